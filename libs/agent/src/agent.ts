@@ -1,0 +1,96 @@
+// The seam between the engine and any agent. The engine owns what is stored; the agent owns the model and the tools.
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface Agent {
+  /** The model that these settings would use, as `provider/id` or a bare id. */
+  model(settings: Environment): string | undefined;
+  /**
+   * Works on from the end of the history until the turn is over. After a crash the engine simply calls this again.
+   * Resolves promptly once `turn.signal` aborts. Expected failures are an outcome, never a rejection.
+   */
+  run(turn: Turn): Promise<TurnOutcome>;
+}
+
+export type TurnOutcome = { readonly status: 'done' } | { readonly status: 'failed'; readonly sentence: string };
+
+export interface Turn {
+  readonly conversation: string;
+  /** Real path of the workspace. */
+  readonly workspace: string;
+  /** The conversation's own folder, which may not exist yet. Output too long for the model goes here. */
+  readonly folder: string;
+  readonly signal: AbortSignal;
+  /** The opener's environment over `config.toml`, with the conversation's model as `BELAY_MODEL`. Holds keys. */
+  settings(): Environment;
+  /** Newest first, read from the store as it is iterated, so stop once there is enough. */
+  history(): Iterable<Memo>;
+  /** Stored before it returns, text aside. Throws if the store refuses; let that end the run. */
+  report(event: AgentEvent): void;
+  /**
+   * Shows the call and waits for the guard or a person. On true, run it and report its result. On false the engine
+   * has already put a result in the history. A call with no result yet may be permitted again after a crash.
+   */
+  permit(call: ToolCall): Promise<boolean>;
+  /** Call between steps: moves messages meant for the running turn into the history. True if there were any. */
+  steer(): boolean;
+}
+
+/** What a conversation remembers for its agent. The engine writes all but `step`. */
+export type Memo =
+  | { readonly kind: 'prompt'; readonly text: string; readonly files: readonly PromptFile[] }
+  | { readonly kind: 'step'; readonly data: unknown }
+  | { readonly kind: 'result'; readonly call: string; readonly result: ToolResult }
+  /** Text that streamed before a stop or a crash, and that no step holds. */
+  | { readonly kind: 'cut'; readonly text: string };
+
+/** A file or folder that came with a message, by its path on the engine. */
+export interface PromptFile {
+  readonly path: string;
+  readonly size?: number;
+}
+
+export type AgentEvent =
+  | { readonly type: 'text' | 'thought'; readonly text: string }
+  /** One model call is complete. `data` is JSON, and comes back as a `step` memo. */
+  | { readonly type: 'step'; readonly data: unknown; readonly usage: Usage }
+  /** The model call failed and will be made again. What it had streamed is marked as cut and forgotten. */
+  | { readonly type: 'retry'; readonly sentence: string }
+  | { readonly type: 'output'; readonly call: string; readonly text: string }
+  /** The call started this process group, for the engine to reap if it crashes first. */
+  | { readonly type: 'spawned'; readonly call: string; readonly pid: number }
+  | { readonly type: 'result'; readonly call: string; readonly result: ToolResult };
+
+export interface Usage {
+  /** Tokens in the context after this step, and how many fit. */
+  readonly context: number;
+  readonly contextLimit: number;
+  /** What this step cost in US dollars, or 0 where the price is not known. */
+  readonly cost: number;
+}
+
+export interface ToolCall {
+  /** Unique in the conversation, and the same when the call is permitted again after a crash. */
+  readonly id: string;
+  readonly tool: string;
+  /** What it acts on, in full: the command, or the path as a person would write it. */
+  readonly subject: string;
+  readonly action: Action;
+}
+
+/** What a call would do, in the terms that the guard judges. Paths are absolute. */
+export type Action =
+  | { readonly kind: 'read'; readonly path: string }
+  | { readonly kind: 'write'; readonly path: string; readonly diff: string }
+  | { readonly kind: 'run'; readonly command: string }
+  /** A call that cannot run, such as one with bad arguments. It is shown, and its result says why. */
+  | { readonly kind: 'none' };
+
+export interface ToolResult {
+  readonly status: 'ok' | 'failed' | 'denied' | 'stopped' | 'unknown';
+  /** For the model, and for a person who unfolds the call. At most 64 KiB. */
+  readonly text: string;
+  /** A few words for the folded line, such as `42 lines` or `exit 1`. */
+  readonly summary?: string;
+  readonly images?: readonly { readonly type: string; readonly base64: string }[];
+}

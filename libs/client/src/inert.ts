@@ -1,0 +1,24 @@
+// Keeps other people's text as text: nothing in it can move the cursor, set a title or reorder a line.
+
+/** C0 but tab and line feed, DEL, C1, line and paragraph separators, and every bidirectional control. */
+const CONTROLS = /(?![\t\n])[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+/** What a reader cannot see or tell from a space, too. */
+const INVISIBLES = /(?![\t\n ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}]/gu;
+
+/** For reading: drops controls and keeps tabs and line feeds. */
+export function inert(text: string): string {
+  return text.replace(CONTROLS, '');
+}
+
+/** For a name or a title: inert, and on one line. */
+export function inertLine(text: string): string {
+  return inert(text).replace(/\s+/g, ' ').trim();
+}
+
+/** For a question, where a hidden character could change what is being allowed: spells each one out. */
+export function revealed(text: string): string {
+  return text.replace(INVISIBLES, (character) => {
+    const code = character.codePointAt(0) ?? 0;
+    return `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;
+  });
+}

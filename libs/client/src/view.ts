@@ -1,0 +1,146 @@
+// The view model: all that a surface draws and all that it can do. Text in it is raw, so make it inert to draw it.
+import type { Choice, Clip } from '@belay/conversation';
+
+export type { Choice, Clip };
+
+/** A window as the terminal or the page sees it. Nothing here throws: what goes wrong becomes `view.aside`. */
+export interface Surface {
+  /** Replaced, never changed. Parts that did not change keep their identity. */
+  readonly view: View;
+  /** Calls back after the view is replaced. Returns the way to stop. */
+  subscribe(listener: () => void): () => void;
+  /** The composer now holds this text. Ignored while another window has the keyboard. */
+  type(text: string): void;
+  /**
+   * Enter. Takes the keyboard if another window has it, and does nothing else. Otherwise runs the draft as a slash
+   * command or sends it, and with an empty draft lets a held queue go on. `steer` aims it at the running turn.
+   */
+  enter(options?: { readonly steer?: boolean }): void;
+  /** Runs a slash command without touching the draft, for a key or a button. */
+  run(command: string): void;
+  /** What the last word of `text` could become. */
+  complete(text: string): Promise<readonly Completion[]>;
+  answer(question: number, choice: Choice): void;
+  /** Escape: dismisses the aside, or else gives up an edit, or else stops the turn. */
+  escape(): void;
+  stop(): void;
+  /** Brings a pending message into an empty composer. Sending replaces it, and sending it empty withdraws it. */
+  edit(message: string): void;
+  withdraw(message: string): void;
+  /** The whole of a clipped text, or its preview if it cannot be had now. */
+  expand(clip: Clip): Promise<string>;
+  /** The person pressed a key or came back, so a lost link is tried at once. */
+  nudge(): void;
+}
+
+export interface Completion {
+  /** The whole draft once this is chosen. */
+  readonly text: string;
+  readonly label: string;
+  readonly description?: string;
+}
+
+export interface View {
+  /** Such as `otter-lamp-42:app`, or `app` on this machine. Empty until it is known. */
+  readonly place: string;
+  readonly link: Link;
+  /** Goes up when `blocks` does not carry on from before, as for `/new` or `/older`: draw them all afresh. */
+  readonly epoch: number;
+  /** Oldest first, with rising ids. Settled blocks drop off the front as the conversation grows. */
+  readonly blocks: readonly Block[];
+  /** There are blocks before these, which `/older` brings. */
+  readonly older: boolean;
+  /** Times in the view are on this device's clock. */
+  readonly turn?: { readonly since: number };
+  readonly question?: Question;
+  readonly pending: readonly Pending[];
+  /** A stop holds the queue until a person goes on. */
+  readonly held: boolean;
+  /** This window's own draft. When it is not what the composer holds, the composer takes it. */
+  readonly draft: string;
+  /** The pending message that the draft will replace. */
+  readonly editing?: string;
+  /** Set while another window has the keyboard. `from` completes "typing from". */
+  readonly watching?: { readonly from: string; readonly draft: string };
+  readonly model?: string;
+  readonly usage?: { readonly context: number; readonly contextLimit: number; readonly cost: number };
+  /** A word from belay to this window alone, such as `/help` or a refusal. It goes at the next Enter or Escape. */
+  readonly aside?: { readonly tone: 'info' | 'warning'; readonly text: string };
+  /** A new object each time that something is worth a bell, if the window is out of focus. */
+  readonly alert?: { readonly text: string };
+  /** The window is over: by `/quit`, or for the reason given. */
+  readonly ended?: { readonly sentence?: string };
+}
+
+export type Link =
+  | { readonly state: 'connecting'; readonly machine: string }
+  | { readonly state: 'connected'; readonly roundTrip?: number }
+  | { readonly state: 'reconnecting'; readonly machine: string; readonly since: number; readonly why?: string };
+
+export type Block = MessageBlock | ReplyBlock | CallBlock | NoticeBlock;
+
+interface BlockBase {
+  readonly id: number;
+  /** It will never change again. */
+  readonly settled: boolean;
+}
+
+export interface MessageBlock extends BlockBase {
+  readonly kind: 'message';
+  readonly message: string;
+  readonly text: Clip;
+  /** The sending device's name, unless it is this one. */
+  readonly from?: string;
+  readonly files: readonly { readonly path: string; readonly size?: number }[];
+}
+
+/** Markdown from the model. Until it is settled, its text only grows. */
+export interface ReplyBlock extends BlockBase {
+  readonly kind: 'reply';
+  readonly text: string;
+  readonly thought: boolean;
+  /** It broke off, by a crash or a dropped model stream. */
+  readonly cut: boolean;
+}
+
+export interface CallBlock extends BlockBase {
+  readonly kind: 'call';
+  readonly tool: string;
+  readonly subject: Clip;
+  /** A unified diff, hunks only. */
+  readonly diff?: Clip;
+  readonly status: 'waiting' | 'running' | 'ok' | 'failed' | 'denied' | 'stopped' | 'unknown';
+  readonly summary?: string;
+  /** The latest output while it runs, and then its result. */
+  readonly output: Clip;
+}
+
+export interface NoticeBlock extends BlockBase {
+  readonly kind: 'notice';
+  readonly tone: 'info' | 'warning' | 'error';
+  readonly text: string;
+}
+
+export interface Question {
+  readonly id: number;
+  readonly tool: string;
+  /** Such as "Run this command?". */
+  readonly title: string;
+  /** The exact command or path, whole, and the whole diff for a write. */
+  readonly subject: string;
+  readonly diff?: string;
+  /** What "always" would cover, such as "`npm test` in this workspace". Absent when it is not on offer. */
+  readonly always?: string;
+  readonly since: number;
+  /** This device has answered, and the engine has not yet said so. */
+  readonly answered?: Choice;
+}
+
+export interface Pending {
+  readonly id: string;
+  readonly state: 'waiting to send' | 'queued';
+  /** Its beginning, if it is long. */
+  readonly text: string;
+  readonly steer: boolean;
+  readonly from?: string;
+}
