@@ -1,0 +1,117 @@
+// A scripted model on loopback, speaking the real OpenAI, Anthropic and Gemini streams, for tests and benchmarks.
+import { type ChatCompletionRequest, type ChatMessage, type Fixture, getTextContent, LLMock } from '@copilotkit/aimock';
+
+/** One model call. A step with no `calls` ends the turn. */
+export interface Step {
+  readonly text?: string;
+  readonly thought?: string;
+  readonly calls?: readonly { readonly tool: string; readonly args: Readonly<Record<string, unknown>> }[];
+  /** Characters in a chunk, and milliseconds before each chunk. */
+  readonly chunkSize?: number;
+  readonly delay?: number;
+  /** Answers with this status instead: the first `times` that the step is asked for, or always. */
+  readonly fail?: {
+    readonly status: number;
+    readonly message?: string;
+    /** Seconds, sent with a 429. */
+    readonly retryAfter?: number;
+    readonly times?: number;
+  };
+  /** Drops the connection after this many chunks: the first `times` that the step is asked for, or always. */
+  readonly cut?: { readonly afterChunks: number; readonly times?: number };
+}
+
+export interface ModelRequest {
+  readonly model: string;
+  /** The person's last message, and which step of its turn was asked for. */
+  readonly prompt: string;
+  readonly step: number;
+  /** In OpenAI's shape, whatever the provider. Emptied once a hundred newer requests have come. */
+  messages: readonly ChatMessage[];
+}
+
+export interface ScriptedModel {
+  /** The server's origin, with no path. */
+  readonly url: string;
+  readonly settings: {
+    readonly BELAY_MODEL_URL: string;
+    readonly BELAY_MODEL: string;
+    readonly BELAY_MODEL_KEY: string;
+  };
+  /** Scripts the turns whose message contains `prompt`. The longest match wins, so `''` scripts all other turns. */
+  script(prompt: string, steps: readonly Step[]): void;
+  requests(): readonly ModelRequest[];
+  close(): Promise<void>;
+}
+
+const WHOLE_REQUESTS = 100;
+/** These have the user's role but are not the person's: the agent's own remarks, and images from tools. */
+const ASIDE = /^(<belay>|Attached image\(s\) from tool result|Tool result image)/;
+
+export async function startModel(): Promise<ScriptedModel> {
+  const mock = new LLMock({ host: '127.0.0.1', port: 0, journalMaxEntries: 1 });
+  const scripts = new Map<string, readonly (() => Fixture)[]>();
+  const requests: ModelRequest[] = [];
+  const chosen = new WeakMap<ChatCompletionRequest, Fixture>();
+
+  function choose(body: ChatCompletionRequest): Fixture {
+    const request = describe(body);
+    requests.push(request);
+    const old = requests.at(-WHOLE_REQUESTS - 1);
+    if (old) old.messages = [];
+    const [prompt] = [...scripts.keys()]
+      .filter((candidate) => request.prompt.includes(candidate))
+      .sort((a, b) => b.length - a.length);
+    const next = prompt === undefined ? undefined : scripts.get(prompt)?.[request.step];
+    return next?.() ?? unscripted;
+  }
+
+  // aimock takes pace and cuts from the fixture, so each behaviour is a fixture that matches when it is chosen.
+  function add(behaviour: Omit<Fixture, 'match'>): Fixture {
+    const predicate = (body: ChatCompletionRequest): boolean => {
+      if (!chosen.has(body)) chosen.set(body, choose(body));
+      return chosen.get(body) === fixture;
+    };
+    const fixture: Fixture = { ...behaviour, match: { predicate } };
+    mock.addFixture(fixture);
+    return fixture;
+  }
+
+  function prepare(step: Step): () => Fixture {
+    const { fail, cut } = step;
+    const whole = add(reply(step));
+    const failed = fail && add({ response: { ...fail, error: { message: fail.message ?? 'Scripted failure' } } });
+    // With no delay, the socket would be destroyed before the chunks left it.
+    const severed = cut && add({ ...reply(step), latency: step.delay ?? 2, truncateAfterChunks: cut.afterChunks });
+    let failures = fail?.times ?? Number.POSITIVE_INFINITY;
+    let cuts = cut?.times ?? Number.POSITIVE_INFINITY;
+    return () => {
+      if (failed && failures-- > 0) return failed;
+      return severed && cuts-- > 0 ? severed : whole;
+    };
+  }
+
+  const unscripted = add({ response: { status: 400, error: { message: 'No script has a step for this request' } } });
+  const url = await mock.start();
+  return {
+    url,
+    settings: { BELAY_MODEL_URL: `${url}/v1`, BELAY_MODEL: 'scripted', BELAY_MODEL_KEY: 'sk-scripted-0123456789' },
+    script: (prompt, steps) => void scripts.set(prompt, steps.map(prepare)),
+    requests: () => [...requests],
+    close: () => mock.stop(),
+  };
+}
+
+/** Only steps that called tools are counted, so a step that is asked for again after a cut reply is the same step. */
+function describe({ model, messages }: ChatCompletionRequest): ModelRequest {
+  const texts = messages.map((message) => (message.role === 'user' && getTextContent(message.content)) || '');
+  const start = texts.findLastIndex((text) => text !== '' && !ASIDE.test(text));
+  const step = messages.slice(start + 1).filter((message) => message.tool_calls?.length).length;
+  return { model, prompt: texts[start] ?? '', step, messages };
+}
+
+function reply({ text, thought, calls, chunkSize, delay }: Step): Omit<Fixture, 'match'> {
+  const toolCalls = calls?.map(({ tool, args }) => ({ name: tool, arguments: JSON.stringify(args) }));
+  const said = toolCalls?.length ? { toolCalls, ...(text && { content: text }) } : { content: text ?? '' };
+  return { response: { ...said, reasoning: thought }, chunkSize, latency: delay };
+}
