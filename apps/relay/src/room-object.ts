@@ -1,0 +1,60 @@
+// Hosts one room in a Durable Object that hibernates: seats ride on the sockets, and the runtime answers pings.
+import { DurableObject } from 'cloudflare:workers';
+import { type Arrival, CLOSE_CODE, PING, PONG, Room, type RoomHost } from '@belay/relay';
+
+/** Written by the Worker, which is the only way in. */
+export const ARRIVAL_HEADER = 'belay-arrival';
+
+export class RoomObject extends DurableObject<unknown> {
+  readonly #room: Room<WebSocket>;
+
+  constructor(state: DurableObjectState, env: unknown) {
+    super(state, env);
+    state.setWebSocketAutoResponse(new WebSocketRequestResponsePair(PING, PONG));
+    this.#room = new Room(hostOn(state), state.getWebSockets());
+  }
+
+  override async fetch(request: Request): Promise<Response> {
+    const arrival: Arrival = JSON.parse(decodeURIComponent(request.headers.get(ARRIVAL_HEADER) ?? ''));
+    const seat = await this.#room.admit(arrival);
+    const { 0: theirs, 1: ours } = new WebSocketPair();
+    this.ctx.acceptWebSocket(ours);
+    seat(ours);
+    return new Response(null, { status: 101, webSocket: theirs });
+  }
+
+  override webSocketMessage(socket: WebSocket, message: ArrayBuffer | string): Promise<void> {
+    return this.#room.message(socket, typeof message === 'string' ? message : new Uint8Array(message));
+  }
+
+  override webSocketClose(socket: WebSocket): void {
+    this.#room.leave(socket);
+    unlessClosed(() => socket.close(1000));
+  }
+
+  override webSocketError(socket: WebSocket): void {
+    this.webSocketClose(socket);
+  }
+}
+
+function hostOn(state: DurableObjectState): RoomHost<WebSocket> {
+  return {
+    now: () => Date.now(),
+    pinnedKey: () => state.storage.kv.get<string>('key'),
+    pin: (key) => state.storage.kv.put('key', key),
+    seatOf: (socket) => socket.deserializeAttachment() ?? undefined,
+    seat: (socket, seat) => socket.serializeAttachment(seat ?? null),
+    send: (socket, message) => unlessClosed(() => socket.send(message)),
+    close: (socket, why) => unlessClosed(() => socket.close(CLOSE_CODE, why)),
+    backlog: () => 0,
+    lastPing: (socket) => state.getWebSocketAutoResponseTimestamp(socket)?.getTime() ?? 0,
+  };
+}
+
+function unlessClosed(use: () => void): void {
+  try {
+    use();
+  } catch {
+    // workerd throws on a socket that has closed, and the room hears of that by its own event.
+  }
+}

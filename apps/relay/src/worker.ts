@@ -1,0 +1,26 @@
+// The relay as a Cloudflare Worker: the app at the door, and a Durable Object for each name.
+import { relayApp } from '@belay/relay';
+import { ARRIVAL_HEADER, RoomObject } from './room-object.ts';
+
+export { RoomObject };
+
+interface Env {
+  readonly ROOMS: DurableObjectNamespace<RoomObject>;
+  readonly BELAY_RELAY_TOKEN?: string;
+  /** `true` in a workerd that listens on loopback alone, which a Worker cannot find out for itself. */
+  readonly BELAY_RELAY_LOOPBACK?: string;
+}
+
+const app = relayApp();
+
+export default {
+  fetch: (request, env) =>
+    app.fetch(request, {
+      token: env.BELAY_RELAY_TOKEN,
+      loopback: env.BELAY_RELAY_LOOPBACK === 'true',
+      enter: (arrival) =>
+        env.ROOMS.getByName(arrival.name).fetch('https://room/', {
+          headers: { upgrade: 'websocket', [ARRIVAL_HEADER]: encodeURIComponent(JSON.stringify(arrival)) },
+        }),
+    }),
+} satisfies ExportedHandler<Env>;

@@ -1,0 +1,26 @@
+// A relay's address, and the two sockets under it.
+import { relayRefusals } from '@belay/wire';
+
+export function isLoopback(host: string): boolean {
+  return /^(localhost\.?|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
+}
+
+/** The one spelling of an address as a person wrote it. A bare host means https, unless it is this machine. */
+export function relayUrl(text: string): string {
+  const written = text.trim();
+  if (written === '') throw relayRefusals.noRelay();
+  const bare = !written.includes('://');
+  const guess = bare ? `http://${written}` : written.replace(/^ws/i, 'http');
+  if (!/^https?:\/\/[^/]/i.test(guess) || !URL.canParse(guess)) throw relayRefusals.badRelayAddress();
+  const url = new URL(bare && !isLoopback(new URL(guess).hostname) ? `https://${written}` : guess);
+  if (url.username || url.password) throw relayRefusals.badRelayAddress();
+  return url.origin + url.pathname.replace(/\/+$/, '');
+}
+
+const roomUrl = (relay: string, name: string): string => `${relay.replace(/^http/, 'ws')}/v1/${name}`;
+
+export const engineUrl = (relay: string, name: string): string => `${roomUrl(relay, name)}/engine`;
+
+/** The ticket rides in the address because a browser cannot set a header on a WebSocket. */
+export const windowUrl = (relay: string, name: string, ticket?: string): string =>
+  `${roomUrl(relay, name)}/window${ticket === undefined ? '' : `?ticket=${ticket}`}`;

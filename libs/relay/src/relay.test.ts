@@ -1,0 +1,45 @@
+// The relay's pure rules. Everything that needs a socket is in harness/src/relay.
+import { expect, test } from 'vitest';
+import { relayUrl } from './address.ts';
+import { displaced } from './crowd.ts';
+import { MAX_WINDOWS } from './protocol.ts';
+import type { Seat } from './seat.ts';
+import { decodeRecords, encodeRecords, type TrunkRecord } from './trunk.ts';
+
+test.each([
+  ['relay.example.com', 'https://relay.example.com'],
+  ['relay.example.com:80', 'https://relay.example.com:80'],
+  [' WSS://Relay.Example.com/belay/?x#y\n', 'https://relay.example.com/belay'],
+  ['ws://10.0.0.2:8787/', 'http://10.0.0.2:8787'],
+  ['localhost:8787', 'http://localhost:8787'],
+  ['[::1]:8787', 'http://[::1]:8787'],
+])('the address %j means %s', (written, url) => {
+  expect(relayUrl(written)).toBe(url);
+});
+
+test.each(['ftp://example.com', 'http://', 'two words', 'https://me:pw@example.com', '/a/path', 'host:port'])(
+  'the address %j is refused',
+  (written) => {
+    expect(() => relayUrl(written)).toThrow(expect.objectContaining({ code: 'bad-relay-address' }));
+  },
+);
+
+test('records survive the trunk, and a cut message gives none', () => {
+  const records: TrunkRecord[] = [
+    { kind: 'close', window: 0xffff_ffff, bytes: new Uint8Array() },
+    { kind: 'data', window: 1, bytes: Uint8Array.of(1, 2, 3) },
+  ];
+  const message = encodeRecords(records);
+  expect(decodeRecords(message)).toEqual(records);
+  for (const length of [3, 10, 16]) expect(decodeRecords(message.subarray(0, length))).toBeUndefined();
+});
+
+test('S1: in a full room, the device with most windows gives up its oldest', () => {
+  const seats = new Map<number, Seat>();
+  for (let id = 0; id < MAX_WINDOWS; id++) {
+    expect(displaced(seats, 'window')).toBeUndefined();
+    seats.set(id, { role: 'window', id, since: id, device: id < 5 ? 'modest' : 'greedy' });
+  }
+  expect(displaced(seats, 'window')).toBe(5);
+  expect(displaced(seats, 'stranger')).toBeUndefined();
+});

@@ -1,0 +1,20 @@
+// Pairing codes: eight digits, shown as 42-715-302.
+
+const CODES = 100_000_000;
+/** Random numbers from here up would favour the low codes. */
+const FAIR_BELOW = Math.floor(2 ** 32 / CODES) * CODES;
+
+export function randomCode(): string {
+  for (;;) {
+    const [number = FAIR_BELOW] = crypto.getRandomValues(new Uint32Array(1));
+    if (number < FAIR_BELOW) return String(number % CODES).padStart(8, '0');
+  }
+}
+
+export const formatCode = (digits: string): string => `${digits.slice(0, 2)}-${digits.slice(2, 5)}-${digits.slice(5)}`;
+
+/** The digits of a code as a person typed, pasted or piped it. */
+export function parseCode(text: string): string | undefined {
+  const digits = text.normalize('NFKC').replace(/[\s.\p{Dash}\p{Cf}]/gu, '');
+  return /^[0-9]{8}$/.test(digits) ? digits : undefined;
+}

@@ -1,0 +1,60 @@
+// A device's keys, on WebCrypto so that a browser can keep them non-extractable.
+import type { Bytes } from '@belay/wire';
+import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
+
+export const KEY_BYTES = 32;
+
+export interface KeyPair {
+  readonly privateKey: CryptoKey;
+  readonly publicKey: Bytes;
+}
+
+export interface Keys {
+  /** X25519, for Noise. The hex of its public key is the device's id. */
+  readonly exchange: KeyPair;
+  /** Ed25519, with which an engine proves its name and signs tickets. */
+  readonly signing: KeyPair;
+}
+
+/** Keys as hex: each private key in PKCS #8, each public key raw. */
+export type StoredKeys = Record<keyof Keys, { readonly privateKey: string; readonly publicKey: string }>;
+
+async function generate(algorithm: string, extractable: boolean, usages: KeyUsage[]): Promise<KeyPair> {
+  const pair = (await crypto.subtle.generateKey(algorithm, extractable, usages)) as CryptoKeyPair;
+  const publicKey = new Uint8Array((await crypto.subtle.exportKey('raw', pair.publicKey)) as ArrayBuffer);
+  return { privateKey: pair.privateKey, publicKey };
+}
+
+export const generateEphemeral = (): Promise<KeyPair> => generate('X25519', false, ['deriveBits']);
+
+export async function generateKeys({ extractable } = { extractable: false }): Promise<Keys> {
+  return {
+    exchange: await generate('X25519', extractable, ['deriveBits']),
+    signing: await generate('Ed25519', extractable, ['sign', 'verify']),
+  };
+}
+
+export async function exportKeys(keys: Keys): Promise<StoredKeys> {
+  const store = async (pair: KeyPair) => ({
+    privateKey: bytesToHex(new Uint8Array((await crypto.subtle.exportKey('pkcs8', pair.privateKey)) as ArrayBuffer)),
+    publicKey: bytesToHex(pair.publicKey),
+  });
+  return { exchange: await store(keys.exchange), signing: await store(keys.signing) };
+}
+
+export async function importKeys(stored: StoredKeys): Promise<Keys> {
+  const load = async (role: keyof Keys, algorithm: string, usage: KeyUsage): Promise<KeyPair> => ({
+    privateKey: await crypto.subtle.importKey('pkcs8', hexToBytes(stored[role].privateKey), algorithm, false, [usage]),
+    publicKey: hexToBytes(stored[role].publicKey),
+  });
+  return {
+    exchange: await load('exchange', 'X25519', 'deriveBits'),
+    signing: await load('signing', 'Ed25519', 'sign'),
+  };
+}
+
+/** Rejects a public key of the wrong length or of low order. */
+export async function sharedSecret(ours: KeyPair, theirs: Bytes): Promise<Bytes> {
+  const algorithm = { name: 'X25519', public: await crypto.subtle.importKey('raw', theirs, 'X25519', false, []) };
+  return new Uint8Array(await crypto.subtle.deriveBits(algorithm, ours.privateKey, KEY_BYTES * 8));
+}

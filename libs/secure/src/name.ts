@@ -1,0 +1,16 @@
+// A machine's name, such as otter-lamp-42. It follows from the signing key, so nothing has to store or choose it.
+import { sha256 } from '@noble/hashes/sha2.js';
+import type { Keys } from './keys.ts';
+import { ANIMALS, THINGS } from './words.ts';
+
+export function machineName(keys: Keys): string {
+  const hash = new DataView(sha256(keys.signing.publicKey).buffer);
+  const pick = (list: string, offset: number) => {
+    const words = list.trim().split(/\s+/);
+    return words[hash.getUint32(offset) % words.length];
+  };
+  return `${pick(ANIMALS, 0)}-${pick(THINGS, 4)}-${10 + (hash.getUint32(8) % 90)}`;
+}
+
+/** Judges the shape alone, which is safe in a path and in an address. */
+export const isMachineName = (text: string): boolean => /^[a-z]{1,20}-[a-z]{1,20}-[0-9]{1,4}$/.test(text);

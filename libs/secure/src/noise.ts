@@ -1,0 +1,119 @@
+// Noise_IK_25519_AESGCM_SHA256:  <- s  ...  -> e, es, s, ss  <- e, ee, se. A message that is not genuine rejects.
+import type { Bytes } from '@belay/wire';
+import { hkdf } from '@noble/hashes/hkdf.js';
+import { sha256 } from '@noble/hashes/sha2.js';
+import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js';
+import { Channel } from './channel.ts';
+import { type Aead, type Cipher, nonceOf, TAG_BYTES } from './cipher.ts';
+import { generateEphemeral, KEY_BYTES, type KeyPair, sharedSecret } from './keys.ts';
+
+const PROTOCOL = 'Noise_IK_25519_AESGCM_SHA256';
+
+export interface NoiseOptions {
+  readonly cipher: Cipher;
+  readonly prologue: Bytes;
+  readonly ours: KeyPair;
+  /** Only test vectors choose it. */
+  readonly ephemeral?: KeyPair;
+}
+
+export interface Initiation {
+  readonly message: Bytes;
+  finish(reply: Bytes): Promise<{ payload: Bytes; channel: Channel }>;
+}
+
+export interface Greeting {
+  /** The initiator's static key. It wrote this message, but perhaps long ago. */
+  readonly theirs: Bytes;
+  readonly payload: Bytes;
+  reply(payload: Uint8Array): Promise<{ message: Bytes; channel: Channel }>;
+}
+
+export async function initiate(options: NoiseOptions, theirs: Bytes, payload: Uint8Array): Promise<Initiation> {
+  const state = new SymmetricState(options, theirs);
+  const ephemeral = options.ephemeral ?? (await generateEphemeral());
+  state.mixHash(ephemeral.publicKey);
+  const identity = await state.seal(await state.mixKey(ephemeral, theirs), options.ours.publicKey);
+  const body = await state.seal(await state.mixKey(options.ours, theirs), payload);
+  return {
+    message: concatBytes(ephemeral.publicKey, identity, body),
+    async finish(reply) {
+      const theirEphemeral = reply.subarray(0, KEY_BYTES);
+      state.mixHash(theirEphemeral);
+      await state.mixKey(ephemeral, theirEphemeral);
+      const payload = await state.open(await state.mixKey(options.ours, theirEphemeral), reply.subarray(KEY_BYTES));
+      const [outgoing, incoming] = state.split();
+      return { payload, channel: new Channel(outgoing, incoming) };
+    },
+  };
+}
+
+export async function respond(options: NoiseOptions, message: Bytes): Promise<Greeting> {
+  const state = new SymmetricState(options, options.ours.publicKey);
+  const bodyAt = 2 * KEY_BYTES + TAG_BYTES;
+  const theirEphemeral = message.subarray(0, KEY_BYTES);
+  state.mixHash(theirEphemeral);
+  const theirs = await state.open(
+    await state.mixKey(options.ours, theirEphemeral),
+    message.subarray(KEY_BYTES, bodyAt),
+  );
+  return {
+    theirs,
+    payload: await state.open(await state.mixKey(options.ours, theirs), message.subarray(bodyAt)),
+    async reply(payload) {
+      const ephemeral = options.ephemeral ?? (await generateEphemeral());
+      state.mixHash(ephemeral.publicKey);
+      await state.mixKey(ephemeral, theirEphemeral);
+      const body = await state.seal(await state.mixKey(ephemeral, theirs), payload);
+      const [incoming, outgoing] = state.split();
+      return { message: concatBytes(ephemeral.publicKey, body), channel: new Channel(outgoing, incoming) };
+    },
+  };
+}
+
+/** In IK each handshake key is used once at most, so its nonce is always zero. */
+class SymmetricState {
+  readonly #cipher: Cipher;
+  #hash: Bytes = utf8ToBytes(PROTOCOL.padEnd(KEY_BYTES, '\0'));
+  #chain = this.#hash;
+
+  constructor({ cipher, prologue }: NoiseOptions, responderKey: Bytes) {
+    this.#cipher = cipher;
+    this.mixHash(prologue);
+    this.mixHash(responderKey);
+  }
+
+  mixHash(data: Bytes): void {
+    this.#hash = sha256(concatBytes(this.#hash, data));
+  }
+
+  async mixKey(ours: KeyPair, theirs: Bytes): Promise<Bytes> {
+    const [chain, key] = this.#derive(await sharedSecret(ours, theirs));
+    this.#chain = chain;
+    return key;
+  }
+
+  async seal(key: Bytes, plain: Uint8Array): Promise<Bytes> {
+    const sealed = await this.#cipher(key).seal(nonceOf(0), plain, this.#hash);
+    this.mixHash(sealed);
+    return sealed;
+  }
+
+  async open(key: Bytes, sealed: Bytes): Promise<Bytes> {
+    const plain = await this.#cipher(key).open(nonceOf(0), sealed, this.#hash);
+    if (!plain) throw new Error('The handshake message is not genuine');
+    this.mixHash(sealed);
+    return plain;
+  }
+
+  /** The initiator's key, then the responder's. */
+  split(): [Aead, Aead] {
+    const [first, second] = this.#derive(new Uint8Array());
+    return [this.#cipher(first), this.#cipher(second)];
+  }
+
+  #derive(input: Bytes): [Bytes, Bytes] {
+    const output = hkdf(sha256, input, this.#chain, undefined, 2 * KEY_BYTES);
+    return [output.slice(0, KEY_BYTES), output.slice(KEY_BYTES)];
+  }
+}

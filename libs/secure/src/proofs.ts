@@ -1,0 +1,45 @@
+// What an engine signs for the relay to check: the proof of its name, and a ticket for each paired device.
+import type { Bytes } from '@belay/wire';
+import { bytesToHex, hexToBytes, utf8ToBytes } from '@noble/hashes/utils.js';
+import { KEY_BYTES, type Keys } from './keys.ts';
+
+/** The purpose comes first, so that a relay cannot pass off a device's id as a nonce and be handed a ticket. */
+const statement = (purpose: 'name' | 'ticket', name: string, subject: string): Bytes =>
+  utf8ToBytes(`belay/1 ${purpose} ${name} ${subject}`);
+
+async function sign(keys: Keys, message: Bytes): Promise<string> {
+  return bytesToHex(new Uint8Array(await crypto.subtle.sign('Ed25519', keys.signing.privateKey, message)));
+}
+
+async function verify(signingKey: string, signature: string, message: Bytes): Promise<boolean> {
+  try {
+    const key = await crypto.subtle.importKey('raw', hexToBytes(signingKey), 'Ed25519', false, ['verify']);
+    return await crypto.subtle.verify('Ed25519', key, hexToBytes(signature), message);
+  } catch {
+    return false;
+  }
+}
+
+/** The signing key and its signature over `nonce`, in hex. */
+export async function proveName(keys: Keys, name: string, nonce: string): Promise<string> {
+  return bytesToHex(keys.signing.publicKey) + (await sign(keys, statement('name', name, nonce)));
+}
+
+/** The signing key that made a true proof. */
+export async function checkNameProof(proof: string, name: string, nonce: string): Promise<string | undefined> {
+  const [key, signature] = split(proof);
+  return (await verify(key, signature, statement('name', name, nonce))) ? key : undefined;
+}
+
+/** The device's id and the engine's signature over it, in hex. */
+export async function issueTicket(keys: Keys, name: string, device: string): Promise<string> {
+  return device + (await sign(keys, statement('ticket', name, device)));
+}
+
+/** The device that a true ticket was issued to. */
+export async function ticketHolder(ticket: string, name: string, signingKey: string): Promise<string | undefined> {
+  const [device, signature] = split(ticket);
+  return (await verify(signingKey, signature, statement('ticket', name, device))) ? device : undefined;
+}
+
+const split = (hex: string): [string, string] => [hex.slice(0, KEY_BYTES * 2), hex.slice(KEY_BYTES * 2)];

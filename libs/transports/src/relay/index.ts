@@ -1,0 +1,8 @@
+// Reaching a machine by name from Node and Deno, and being reachable.
+export { type Machine, relayUrl } from '@belay/relay/ends';
+export { isMachineName, type Keys, machineName } from '@belay/secure';
+export type { Devices } from './devices.ts';
+export { keysPath, loadKeys } from './keys-file.ts';
+export { findMachine, forgetMachine, saveMachine } from './machines.ts';
+export { pair, relayTransport } from './surface.ts';
+export { serveRelay, type Uplink, type UplinkEvent, type UplinkOptions } from './uplink.ts';

@@ -1,0 +1,39 @@
+// The machines that this device has paired with. Each has a file of its own, so two pairings cannot undo each other.
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Machine } from '@belay/relay/ends';
+import { isMachineName } from '@belay/secure';
+import { relayRefusals } from '@belay/wire';
+import * as z from 'zod/mini';
+import { replaceFile } from './private-file.ts';
+
+const hex = (bytes: number) => z.string().check(z.regex(/^[0-9a-f]*$/), z.length(2 * bytes));
+
+const storedMachine = z.object({
+  name: z.string(),
+  relay: z.string(),
+  keys: z.object({ exchange: hex(32), signing: hex(32) }),
+  ticket: hex(96),
+});
+
+function machinePath(home: string, name: string): string {
+  if (!isMachineName(name)) throw relayRefusals.badMachineName();
+  return join(home, 'machines', `${name}.json`);
+}
+
+/** A damaged record counts as none: pairing again mends it. */
+export function findMachine(home: string, name: string): Machine | undefined {
+  try {
+    return storedMachine.parse(JSON.parse(readFileSync(machinePath(home, name), 'utf8')));
+  } catch {
+    return undefined;
+  }
+}
+
+export function saveMachine(home: string, machine: Machine): void {
+  replaceFile(machinePath(home, machine.name), `${JSON.stringify(machine, null, 2)}\n`);
+}
+
+export function forgetMachine(home: string, name: string): void {
+  rmSync(machinePath(home, name), { force: true });
+}

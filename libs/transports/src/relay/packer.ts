@@ -1,0 +1,44 @@
+// Packs one tick's ciphertext for all windows into few relay messages, since the relay is paid by the message.
+import { encodeRecords, MAX_TRUNK_BYTES, RECORD_HEADER_BYTES, type TrunkRecord } from '@belay/relay/ends';
+import type { Bytes } from '@belay/wire';
+
+/** A window hears nothing until a whole message has reached the relay, and on a slow uplink that must be soon. */
+const WINDOW_SHARE_BYTES = 16 * 1024;
+
+interface Parcel {
+  readonly records: TrunkRecord[];
+  bytes: number;
+}
+
+export class Packer {
+  readonly #send: (message: Bytes) => void;
+  #parcels: Parcel[] = [];
+  /** For each window, the last parcel that it is in, and how much of that it fills. */
+  readonly #shares = new Map<number, { parcel: number; bytes: number }>();
+
+  constructor(send: (message: Bytes) => void) {
+    this.#send = send;
+  }
+
+  add(record: TrunkRecord): void {
+    if (this.#parcels.length === 0) setImmediate(() => this.flush());
+    const size = RECORD_HEADER_BYTES + record.bytes.length;
+    let share = this.#shares.get(record.window) ?? { parcel: 0, bytes: 0 };
+    const overShare = () => share.bytes > 0 && share.bytes + size > WINDOW_SHARE_BYTES;
+    const overFull = () => (this.#parcels[share.parcel]?.bytes ?? 0) + size > MAX_TRUNK_BYTES;
+    while (overShare() || overFull()) share = { parcel: share.parcel + 1, bytes: 0 };
+
+    const parcel = this.#parcels[share.parcel] ?? { records: [], bytes: 0 };
+    parcel.records.push(record);
+    parcel.bytes += size;
+    this.#parcels[share.parcel] = parcel;
+    this.#shares.set(record.window, { parcel: share.parcel, bytes: share.bytes + size });
+  }
+
+  flush(): void {
+    const parcels = this.#parcels;
+    this.#parcels = [];
+    this.#shares.clear();
+    for (const { records } of parcels) this.#send(encodeRecords(records));
+  }
+}

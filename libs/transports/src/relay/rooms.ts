@@ -1,0 +1,70 @@
+// Hosts the relay's rooms in one process, on ws, with each name's key in a file.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Arrival, CLOSE_CODE, PING, PONG, Room, type RoomHost, type Seat } from '@belay/relay';
+import type { Clock } from '@belay/wire';
+import type { WebSocket } from 'ws';
+import { createFile } from './private-file.ts';
+
+const INTERNAL_ERROR = 1011;
+
+export class Rooms {
+  readonly #folder: string;
+  readonly #clock: Clock;
+  readonly #rooms = new Map<string, Room<WebSocket>>();
+  readonly #seats = new WeakMap<WebSocket, Seat | undefined>();
+  readonly #pings = new WeakMap<WebSocket, number>();
+
+  constructor(folder: string, clock: Clock) {
+    this.#folder = folder;
+    this.#clock = clock;
+  }
+
+  /** Gives what to do with the socket once it is upgraded. */
+  async admit(arrival: Arrival): Promise<(socket: WebSocket) => void> {
+    const room = this.#roomFor(arrival);
+    const seat = await room.admit(arrival);
+    return (socket) => {
+      socket.on('message', (data: Buffer<ArrayBuffer>, binary) => {
+        const message = binary ? data : data.toString();
+        if (message === PING) this.#pong(socket);
+        else room.message(socket, message).catch(() => socket.close(INTERNAL_ERROR));
+      });
+      socket.on('error', () => room.leave(socket));
+      socket.on('close', () => room.leave(socket));
+      seat(socket);
+    };
+  }
+
+  /** Only a name that is owned or being claimed keeps its room, so that asking after names costs no memory. */
+  #roomFor({ name, role }: Arrival): Room<WebSocket> {
+    const known = this.#rooms.get(name);
+    if (known) return known;
+    const host = this.#host(join(this.#folder, 'names', name));
+    const room = new Room(host, []);
+    if (role === 'engine' || host.pinnedKey() !== undefined) this.#rooms.set(name, room);
+    return room;
+  }
+
+  #pong(socket: WebSocket): void {
+    this.#pings.set(socket, this.#clock.now());
+    // What is already queued will do as an answer, and a peer that never reads must not pile up more.
+    if (socket.bufferedAmount === 0) socket.send(PONG);
+  }
+
+  #host(keyPath: string): RoomHost<WebSocket> {
+    return {
+      now: () => this.#clock.now(),
+      pinnedKey: () => (existsSync(keyPath) ? readFileSync(keyPath, 'utf8').trim() : undefined),
+      pin: (key) => createFile(keyPath, `${key}\n`),
+      seatOf: (socket) => this.#seats.get(socket),
+      seat: (socket, seat) => this.#seats.set(socket, seat),
+      // A queued view would keep the whole relay message alive, unseen by the backlog.
+      send: (socket, message) =>
+        socket.send(typeof message === 'string' || socket.bufferedAmount === 0 ? message : new Uint8Array(message)),
+      close: (socket, why) => socket.close(CLOSE_CODE, why),
+      backlog: (socket) => socket.bufferedAmount,
+      lastPing: (socket) => this.#pings.get(socket) ?? 0,
+    };
+  }
+}

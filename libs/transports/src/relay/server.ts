@@ -1,0 +1,96 @@
+// `belay relay`: the relay's app and rooms behind Node's HTTP server, on Node and Deno.
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, STATUS_CODES } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { type Arrival, isLoopback, MAX_TRUNK_BYTES, relayApp } from '@belay/relay';
+import { type Clock, relayRefusals, systemClock } from '@belay/wire';
+import { getRequestListener } from '@hono/node-server';
+import { WebSocketServer } from 'ws';
+import { errorCode } from './private-file.ts';
+import { Rooms } from './rooms.ts';
+
+/** The kernel's probes find the sockets of windows that vanished, which a room has no timer for. */
+const KEEP_ALIVE_MS = 60_000;
+const CLOSE_WITHIN_MS = 10_000;
+
+export interface RelayOptions {
+  readonly host: string;
+  readonly port: number;
+  readonly token?: string | undefined;
+  /** Where names are kept. */
+  readonly folder: string;
+  readonly clock?: Clock;
+}
+
+export interface RunningRelay {
+  readonly url: string;
+  close(): Promise<void>;
+}
+
+export async function startRelay({ port, token, folder, ...options }: RelayOptions): Promise<RunningRelay> {
+  const host = options.host.replace(/^\[|\]$/g, '');
+  const hostInUrl = host.includes(':') ? `[${host}]` : host;
+  const loopback = isLoopback(host);
+  if (!loopback && !token?.trim()) throw relayRefusals.relayNeedsToken(hostInUrl);
+
+  const app = relayApp();
+  const rooms = new Rooms(folder, options.clock ?? systemClock);
+  const limits = { maxPayload: MAX_TRUNK_BYTES, closeTimeout: CLOSE_WITHIN_MS };
+  const sockets = new WebSocketServer({ noServer: true, ...limits });
+
+  async function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
+    const upgraded = new Response();
+    const enter = async (arrival: Arrival) => {
+      sockets.handleUpgrade(request, stream, head, await rooms.admit(arrival));
+      return upgraded;
+    };
+    const response = await app.fetch(webRequest(request), { token, loopback, enter });
+    if (response !== upgraded) stream.end(await rawResponse(response), () => stream.destroy());
+  }
+
+  const enter = async () => new Response(null, { status: 426 });
+  const server = createServer(
+    { keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MS },
+    getRequestListener((request) => app.fetch(request, { token, loopback, enter }), { overrideGlobalObjects: false }),
+  );
+  server.on('upgrade', (request, stream, head) => {
+    stream.on('error', () => stream.destroy());
+    upgrade(request, stream, head).catch(() => stream.destroy());
+  });
+
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (error) {
+    const [address, code] = [`${hostInUrl}:${port}`, errorCode(error)];
+    throw code === 'EADDRINUSE' ? relayRefusals.portInUse(address) : relayRefusals.cannotListen(address, code);
+  }
+  return {
+    url: `http://${hostInUrl}:${(server.address() as AddressInfo).port}`,
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      sockets.close();
+      for (const socket of sockets.clients) socket.terminate();
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
+
+function webRequest({ url, method = 'GET', headers }: IncomingMessage): Request {
+  const pairs = Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]);
+  return new Request(`http://${headers.host}${url}`, { method, headers: pairs });
+}
+
+/** Once Node has handed over a request as an upgrade, it no longer writes the response. */
+async function rawResponse(response: Response): Promise<string> {
+  const body = await response.text();
+  const headers = { ...Object.fromEntries(response.headers), 'content-length': Buffer.byteLength(body) };
+  return [
+    `HTTP/1.1 ${response.status} ${STATUS_CODES[response.status]}`,
+    ...Object.entries(headers).map(([name, value]) => `${name}: ${value}`),
+    'connection: close',
+    '',
+    body,
+  ].join('\r\n');
+}

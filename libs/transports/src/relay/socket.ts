@@ -1,0 +1,113 @@
+// The socket seam on ws, through the environment's proxy and with its extra certificate authorities.
+import { readFileSync } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
+import tls from 'node:tls';
+import { bearer, CLOSE_CODE, type Connect, DENIAL_HEADER, MAX_TRUNK_BYTES, type SocketEnding } from '@belay/relay/ends';
+import WebSocket, { type ClientOptions } from 'ws';
+import { errorCode } from './private-file.ts';
+import { type Environment, proxyFor } from './proxy.ts';
+
+/** A dead link never confirms a close, and must not keep the process alive. */
+const CLOSE_WITHIN_MS = 1_500;
+
+const CAUSES: Readonly<Record<string, string>> = {
+  ECONNREFUSED: 'connection refused',
+  ECONNRESET: 'connection reset',
+  ENOTFOUND: 'no such host',
+  EAI_AGAIN: 'no answer from DNS',
+  ETIMEDOUT: 'no answer',
+  EHOSTUNREACH: 'no route to it',
+  ENETUNREACH: 'no network',
+  EPROTO: 'it does not speak TLS, so its address may need http://',
+};
+
+export function nodeSockets(env: Environment, token?: string): Connect {
+  const headers: Record<string, string> = token?.trim() ? { authorization: bearer(token) } : {};
+  return (url, listener) => {
+    const abandon = new AbortController();
+    const closed = Promise.withResolvers<void>();
+    let socket: WebSocket | undefined;
+    let ending: SocketEnding | undefined;
+    const finish = (fallback: SocketEnding) => {
+      closed.resolve();
+      listener.closed(ending ?? fallback);
+    };
+
+    const open = async () => {
+      const route = await routeTo(new URL(url), env, abandon.signal, (status) => {
+        ending ??= { kind: 'lost', cause: `the proxy answered ${status}` };
+      });
+      abandon.signal.throwIfAborted();
+      const limits = { perMessageDeflate: false, maxPayload: MAX_TRUNK_BYTES, closeTimeout: CLOSE_WITHIN_MS };
+      // ws sets TCP_NODELAY itself.
+      socket = new WebSocket(url, { ...route, ...limits, headers });
+      socket.on('message', (data: Buffer<ArrayBuffer>, binary) => listener.message(binary ? data : data.toString()));
+      socket.on('unexpected-response', (_, response) => {
+        ending ??= endingOf(response);
+        socket?.terminate();
+      });
+      socket.on('error', (error) => {
+        ending ??= failure(error, route.agent !== undefined);
+      });
+      socket.on('close', (code, reason) => {
+        finish(code === CLOSE_CODE ? { kind: 'told', word: `${reason}` } : { kind: 'lost', cause: 'connection lost' });
+      });
+    };
+    open().catch((error) => finish(failure(error, false)));
+
+    return {
+      send(message) {
+        if (socket?.readyState === WebSocket.OPEN) socket.send(message);
+      },
+      close() {
+        if (socket?.readyState !== WebSocket.OPEN) abandon.abort();
+        socket?.close(1000);
+        return closed.promise;
+      },
+    };
+  };
+}
+
+async function routeTo(
+  target: URL,
+  env: Environment,
+  signal: AbortSignal,
+  proxyRefused: (status: number) => void,
+): Promise<ClientOptions> {
+  const trust = extraAuthorities(env);
+  const proxy = proxyFor(target, env);
+  if (!proxy) return trust;
+  const { HttpsProxyAgent } = await import('https-proxy-agent');
+  // Until the proxy answers, its socket is the agent's alone, and only the signal can close it.
+  const agent = new HttpsProxyAgent(proxy, { ...trust, signal });
+  agent.on('proxyConnect', ({ statusCode }) => statusCode === 200 || proxyRefused(statusCode));
+  return { ...trust, agent };
+}
+
+/** The runtime reads this setting once, as it starts, and an engine may have started before `serve` brought one. */
+function extraAuthorities({ NODE_EXTRA_CA_CERTS: path }: Environment): { ca?: string[] } {
+  if (!path || path === process.env.NODE_EXTRA_CA_CERTS) return {};
+  try {
+    return { ca: [...tls.rootCertificates, readFileSync(path, 'utf8')] };
+  } catch {
+    // As the runtime does. If the file was needed, the untrusted certificate names the setting.
+    return {};
+  }
+}
+
+function endingOf({ statusCode = 0, headers }: IncomingMessage): SocketEnding {
+  const word = headers[DENIAL_HEADER];
+  if (typeof word === 'string') return { kind: 'told', word };
+  const passing = statusCode >= 500 || statusCode === 408 || statusCode === 429;
+  return passing ? { kind: 'lost', cause: `it answered ${statusCode}` } : { kind: 'foreign' };
+}
+
+function failure(error: unknown, proxied: boolean): SocketEnding {
+  const code = errorCode(error);
+  if (code.startsWith('HPE_')) return { kind: 'foreign' };
+  const untrusted = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/.test(code);
+  const cause = untrusted
+    ? 'its certificate is not trusted, which NODE_EXTRA_CA_CERTS can mend'
+    : (CAUSES[code] ?? code);
+  return { kind: 'lost', cause: proxied ? `through the proxy, ${cause}` : cause };
+}

@@ -1,0 +1,20 @@
+// The surface's end of the relay, given Node's sockets and cipher.
+import { type Machine, type PairOptions, pairThrough, transportThrough } from '@belay/relay/ends';
+import type { Keys } from '@belay/secure';
+import { type Clock, systemClock, type Transport } from '@belay/wire';
+import { nodeCipher } from './cipher.ts';
+import type { Environment } from './proxy.ts';
+import { nodeSockets } from './socket.ts';
+
+interface Network {
+  /** Where the proxy settings come from, if not this process's environment. */
+  readonly env?: Environment;
+}
+
+export function pair(options: Omit<PairOptions, 'connect' | 'clock'> & Network): Promise<Machine> {
+  return pairThrough({ ...options, connect: nodeSockets(options.env ?? process.env), clock: systemClock });
+}
+
+export function relayTransport(options: { machine: Machine; keys: Keys; clock: Clock } & Network): Transport {
+  return transportThrough({ ...options, connect: nodeSockets(options.env ?? process.env), cipher: nodeCipher });
+}

@@ -1,0 +1,156 @@
+// Keeps an engine reachable by name: one trunk to the relay, redialled for ever.
+import { randomBytes } from 'node:crypto';
+import { type Connect, relayUrl, type SocketEnding } from '@belay/relay/ends';
+import { type Keys, machineName } from '@belay/secure';
+import {
+  type Accept,
+  Alarm,
+  type Cancel,
+  type Clock,
+  type DialReport,
+  Redial,
+  type Refusal,
+  relayRefusals,
+} from '@belay/wire';
+import type { Devices } from './devices.ts';
+import { EnginePipe } from './engine-pipe.ts';
+import { PairingDesk, type PairingEvent } from './pairing-desk.ts';
+import type { Environment } from './proxy.ts';
+import { nodeSockets } from './socket.ts';
+import { Trunk } from './trunk.ts';
+
+/** How often an engine that another has replaced looks whether its name is free again. */
+const VACANCY_CHECK_MS = 15_000;
+
+/** After a `down` that is final, nothing more is dialled. */
+export type UplinkEvent = { readonly type: 'up' } | { readonly type: 'down'; readonly why: Refusal } | PairingEvent;
+
+export interface UplinkOptions {
+  readonly relay: string;
+  readonly token?: string | undefined;
+  readonly keys: Keys;
+  readonly devices: Devices;
+  readonly accept: Accept;
+  readonly clock: Clock;
+  /** Hears of changes: an outage is reported once for each cause, however many dials fail. */
+  report(event: UplinkEvent): void;
+  /** Where the proxy settings come from, if not this process's environment. */
+  readonly env?: Environment;
+}
+
+export interface Uplink {
+  readonly name: string;
+  /** Replaces any earlier code. */
+  mintCode(): string;
+  /** Resolves once what the engine has sent is on its way. */
+  close(): Promise<void>;
+}
+
+export const serveRelay = (options: UplinkOptions): Uplink => new RelayUplink(options);
+
+class RelayUplink implements Uplink {
+  readonly name: string;
+  readonly #options: UplinkOptions;
+  readonly #relay: string;
+  readonly #connect: Connect;
+  readonly #desk: PairingDesk;
+  readonly #vacancyCheck: Alarm;
+  readonly #run = randomBytes(8).toString('hex');
+  #redial: Redial<Trunk>;
+  #trunk: Trunk | undefined;
+  #replaced = false;
+  /** `up`, or the code of the last refusal. */
+  #reported: string | undefined;
+
+  constructor(options: UplinkOptions) {
+    this.name = machineName(options.keys);
+    this.#options = options;
+    this.#relay = relayUrl(options.relay);
+    this.#connect = nodeSockets(options.env ?? process.env, options.token);
+    this.#desk = new PairingDesk({ ...options, name: this.name });
+    this.#vacancyCheck = new Alarm(options.clock, () => {
+      this.#redial = this.#seek();
+    });
+    this.#redial = this.#seek();
+  }
+
+  mintCode(): string {
+    return this.#desk.mint();
+  }
+
+  async close(): Promise<void> {
+    this.#desk.withdraw();
+    this.#vacancyCheck.clear();
+    this.#redial.close();
+    await this.#trunk?.close();
+  }
+
+  #seek(): Redial<Trunk> {
+    const redial = new Redial<Trunk>({
+      clock: this.#options.clock,
+      dial: (report) => this.#dial(report),
+      up: (trunk) => {
+        this.#trunk = trunk;
+        this.#replaced = false;
+        this.#report({ type: 'up' });
+      },
+      down: (why) => {
+        if (why.code === 'replaced') this.#standBy();
+        this.#report({ type: 'down', why });
+      },
+    });
+    redial.seek();
+    return redial;
+  }
+
+  /** Taking the name back would start a fight, with every window thrown from one engine to the other. */
+  #standBy(): void {
+    this.#replaced = true;
+    this.#redial.close();
+    this.#vacancyCheck.set(VACANCY_CHECK_MS);
+  }
+
+  #dial(report: DialReport<Trunk>): Cancel {
+    const { keys, clock, devices, accept } = this.#options;
+    const { name } = this;
+    const trunk: Trunk = new Trunk({
+      connect: this.#connect,
+      clock,
+      relay: this.#relay,
+      name,
+      keys,
+      run: this.#run,
+      manner: this.#replaced ? 'fill' : 'take',
+      attend: (kind, extension) =>
+        kind === 'stranger' ? this.#desk.attend(extension) : new EnginePipe({ name, keys, devices, accept }, extension),
+      ready: () => report.answered(trunk),
+      silent: () => this.#redial.seek(),
+      recovered: () => this.#redial.settle(),
+      ended: (why, ending) => report.ended(this.#finalRefusal(ending) ?? why),
+    });
+    return () => void trunk.close();
+  }
+
+  #finalRefusal(ending: SocketEnding): Refusal | undefined {
+    if (ending.kind === 'foreign' && !this.#trunk) return relayRefusals.notARelay(this.#relay, true);
+    switch (ending.kind === 'told' && ending.word) {
+      case 'token-missing':
+        return relayRefusals.tokenMissing(this.#relay);
+      case 'token-wrong':
+        return relayRefusals.tokenWrong(this.#relay);
+      case 'token-unset':
+        return relayRefusals.tokenUnset(this.#relay);
+      case 'name-taken':
+        return relayRefusals.nameTaken(this.name);
+      default:
+        return undefined;
+    }
+  }
+
+  #report(event: Exclude<UplinkEvent, PairingEvent>): void {
+    const status = event.type === 'up' ? event.type : event.why.code;
+    if (status === this.#reported) return;
+    this.#reported = status;
+    this.#options.report(event);
+  }
+}
