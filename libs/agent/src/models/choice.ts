@@ -1,0 +1,83 @@
+// Reads from the settings which model to call, where, and with what key.
+import type { Environment } from '../agent.ts';
+import { ENDPOINT, PROVIDERS, type Provider } from './providers.ts';
+
+export interface Choice {
+  readonly provider: Provider;
+  readonly id: string;
+  readonly url: string;
+  readonly key: string | undefined;
+  /** The variable that holds the key, or that would. */
+  readonly keyVariable: string;
+  readonly contextLimit: number | undefined;
+  /** How long the model may send nothing before the call counts as stalled. */
+  readonly patienceMs: number;
+}
+
+/** Reasoning models and local ones can be silent for minutes before their first token. */
+const PATIENCE_SECONDS = 300;
+const MAX_PATIENCE_SECONDS = 86_400;
+
+export function hasModel(settings: Environment): boolean {
+  return modelName(settings) !== undefined;
+}
+
+export function modelName(settings: Environment): string | undefined {
+  const named = setting(settings, 'BELAY_MODEL');
+  if (named || setting(settings, ENDPOINT.urlVariable)) return named;
+  const provider = PROVIDERS.find((each) => each.defaultModel && keyVariableIn(settings, each));
+  return provider && `${provider.id}/${provider.defaultModel}`;
+}
+
+/** The choice, or a sentence saying what to set. */
+export function chooseModel(settings: Environment): Choice | string {
+  const name = modelName(settings);
+  const custom = setting(settings, ENDPOINT.urlVariable) !== undefined;
+  if (!name && custom) return `BELAY_MODEL_URL needs a model's id: set ${where('BELAY_MODEL', settings)}.`;
+  if (!name) {
+    const keys = PROVIDERS.filter((each) => each.needsKey).map((each) => each.keyVariables[0]);
+    return `No model is set: set one of ${keys.join(', ')} or ${where('BELAY_MODEL', settings)}.`;
+  }
+
+  const provider = custom ? ENDPOINT : PROVIDERS.find((each) => name.startsWith(`${each.id}/`));
+  const id = custom ? name : name.slice(name.indexOf('/') + 1);
+  if (!provider || !id) {
+    const ids = PROVIDERS.map((each) => each.id).join(', ');
+    return `"${name}" is not PROVIDER/ID with one of ${ids}: pass --model, or set ${where('BELAY_MODEL', settings)}.`;
+  }
+
+  const keyVariable = keyVariableIn(settings, provider) ?? provider.keyVariables[0] ?? '';
+  const key = setting(settings, keyVariable);
+  if (!key && provider.needsKey) return `${name} needs a key: set ${where(keyVariable, settings)}.`;
+  if (key && /[^ -~]/.test(key))
+    return `The key has a character that no key has: mend ${where(keyVariable, settings)}.`;
+
+  const address = (setting(settings, provider.urlVariable) ?? provider.defaultUrl).replace(/\/+$/, '');
+  const url = provider.base?.(address) ?? address;
+  if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
+    return `The model's address is not an http or https URL: mend ${where(provider.urlVariable, settings)}.`;
+  }
+
+  const wrong = ['BELAY_MODEL_CONTEXT', 'BELAY_MODEL_TIMEOUT'].find(
+    (each) => !(Number(setting(settings, each) ?? 1) > 0),
+  );
+  if (wrong) return `"${settings[wrong]}" is not a number above zero: mend ${where(wrong, settings)}.`;
+  const contextLimit = Number(settings.BELAY_MODEL_CONTEXT) || undefined;
+  const patience = Math.min(Number(settings.BELAY_MODEL_TIMEOUT) || PATIENCE_SECONDS, MAX_PATIENCE_SECONDS);
+  return { provider, id, url, key, keyVariable, contextLimit, patienceMs: patience * 1000 };
+}
+
+/** Names a setting and both places where it can be set, to end a sentence with. */
+export function where(variable: string, settings: Environment): string {
+  const key = variable.replace(/^BELAY_/, '').toLowerCase();
+  const file = `${settings.BELAY_HOME ?? 'BELAY_HOME'}/config.toml`;
+  return `${variable} in the environment, or ${key} in ${file}, on the engine's machine`;
+}
+
+function keyVariableIn(settings: Environment, provider: Provider): string | undefined {
+  return provider.keyVariables.find((variable) => setting(settings, variable));
+}
+
+function setting(settings: Environment, variable: string): string | undefined {
+  return settings[variable]?.trim() || undefined;
+}

@@ -1,0 +1,125 @@
+// Says what a failed model call means: whether to try again, and what a person can do about it.
+import type { AssistantMessage } from '@earendil-works/pi-ai';
+import { isContextOverflow } from '@earendil-works/pi-ai/utils/overflow';
+import * as z from 'zod';
+import type { Environment } from '../agent.ts';
+import { redactor, secretsIn } from '../secrets.ts';
+import { type Choice, where } from './choice.ts';
+import type { Seen } from './exchange.ts';
+import type { Failure } from './model.ts';
+import { proxyFor } from './route.ts';
+
+const LATER = 'send a message to try again';
+const LONGEST_RETRY_AFTER_MS = 300_000;
+const MAX_DETAIL_CHARACTERS = 240;
+const PASSING_NETWORK_ERRORS = ['ECONNRESET', 'EPIPE'];
+/** Reasons for ending a stream that blame the provider or a slip of the model's, rather than the request. */
+const PASSING_STOPS = ['error', 'failed', 'network_error', 'MALFORMED_FUNCTION_CALL', 'OTHER'];
+
+const ErrorBody = z.object({
+  error: z.union([
+    z.string().transform((message) => ({ message, code: undefined, details: undefined })),
+    z.object({
+      message: z.string(),
+      code: z.unknown().optional(),
+      details: z
+        .array(z.object({ reason: z.string().optional() }))
+        .optional()
+        .catch(undefined),
+    }),
+  ]),
+});
+
+export function explain(message: AssistantMessage, seen: Seen, choice: Choice, settings: Environment): Failure {
+  const { label, urlVariable } = choice.provider;
+  const { status = 0 } = seen;
+  const error = errorIn(seen.body);
+  const quote = (text: string | undefined): string => quoted(text, settings);
+  const detail = quote(error?.message ?? message.errorMessage);
+  const check = (variable: string): string => `check ${where(variable, settings)}`;
+
+  if (seen.stalled) {
+    return { kind: 'passing', cause: `${label} sent nothing for ${choice.patienceMs / 1000} s`, mend: LATER };
+  }
+  if (seen.error) return unreachable(seen.error, choice, settings);
+  // Google answers a bad key with 400.
+  if (status === 401 || error?.details?.some(({ reason }) => reason === 'API_KEY_INVALID')) {
+    // No detail, because providers quote part of the key.
+    const cause = choice.key ? `${label} refused the key` : `${label} needs a key`;
+    return { kind: 'final', cause, mend: `set ${where(choice.keyVariable, settings)}` };
+  }
+  if (status === 403)
+    return { kind: 'final', cause: `${label} denied access${detail}`, mend: check(choice.keyVariable) };
+  if (status === 407) return { kind: 'final', cause: 'The proxy wants a login', mend: 'put it in HTTPS_PROXY' };
+  if (status === 402 || error?.code === 'insufficient_quota') {
+    return { kind: 'final', cause: `${label} says the account is out of credit`, mend: `add some, then ${LATER}` };
+  }
+  if (status === 404) {
+    const cause = `${label} has no model "${choice.id}" at ${new URL(choice.url).host}`;
+    return {
+      kind: 'final',
+      cause,
+      mend: `pass --model, or check ${urlVariable} and ${where('BELAY_MODEL', settings)}`,
+    };
+  }
+  // Providers have no status for an overflow, so pi-ai goes by their wording.
+  if (status === 413 || (status !== 429 && isContextOverflow(message))) {
+    const mend = 'send a shorter message, or start a new conversation';
+    return { kind: 'overflow', cause: `The conversation is too long for ${choice.id}`, mend };
+  }
+  if (status === 408 || status === 409 || status === 429 || status >= 500) {
+    const cause =
+      status === 429
+        ? `${label} is limiting requests`
+        : `${label} failed with status ${status}${quote(error?.message)}`;
+    const waitMs = waitFor(seen.retryAfter);
+    if (waitMs === undefined || waitMs <= LONGEST_RETRY_AFTER_MS)
+      return { kind: 'passing', cause, mend: LATER, waitMs };
+    return { kind: 'final', cause, mend: `${LATER} in ${Math.ceil(waitMs / 60_000)} minutes` };
+  }
+  if (status >= 400)
+    return { kind: 'rejected', cause: `${label} refused the request${detail}`, mend: check('BELAY_MODEL') };
+  if (status !== 200) return { kind: 'final', cause: `${label} gave no reply${detail}`, mend: check(urlVariable) };
+  if (message.rawStopReason && !PASSING_STOPS.includes(message.rawStopReason)) {
+    return {
+      kind: 'final',
+      cause: `${label} ended the reply${detail}`,
+      mend: 'reword the message, or try another model',
+    };
+  }
+  return { kind: 'passing', cause: `The reply was cut short${detail}`, mend: LATER };
+}
+
+function unreachable(
+  { code = 'no connection' }: NodeJS.ErrnoException,
+  choice: Choice,
+  settings: Environment,
+): Failure {
+  const url = new URL(choice.url);
+  const way = proxyFor(url, settings) ? ' through the proxy' : '';
+  const cause = `${choice.provider.label} cannot be reached at ${url.host}${way} (${code})`;
+  if (/CERT|SIGNATURE/.test(code)) {
+    return { kind: 'final', cause, mend: "name its authority's file in NODE_EXTRA_CA_CERTS on the engine's machine" };
+  }
+  const mend = `check that it is up, and ${where(choice.provider.urlVariable, settings)}`;
+  return { kind: PASSING_NETWORK_ERRORS.includes(code) ? 'passing' : 'unreachable', cause, mend };
+}
+
+function errorIn(body: string | undefined): z.infer<typeof ErrorBody>['error'] | undefined {
+  try {
+    return ErrorBody.parse(JSON.parse(body ?? '')).error;
+  } catch {
+    return undefined;
+  }
+}
+
+function quoted(text: string | undefined, settings: Environment): string {
+  const line = redactor(secretsIn(settings)).end(text).replace(/\s+/g, ' ').trim().replace(/\.$/, '');
+  return line && ` (${line.slice(0, MAX_DETAIL_CHARACTERS).toWellFormed()})`;
+}
+
+function waitFor(retryAfter: string | undefined): number | undefined {
+  if (!retryAfter) return undefined;
+  const waitMs = /^[\d.]+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
+  return Number.isNaN(waitMs) ? undefined : Math.max(0, waitMs);
+}

@@ -1,0 +1,77 @@
+// Turns memos into the messages that pi-ai sends, with a result after every call.
+import type {
+  Api,
+  AssistantMessage,
+  ImageContent,
+  Model as Listing,
+  Message,
+  TextContent,
+} from '@earendil-works/pi-ai';
+import type { ToolResult } from '../agent.ts';
+import type { Recalled } from '../context.ts';
+import type { Image } from '../images.ts';
+import { callsOf, type Step } from '../step.ts';
+
+const NOT_RUN: ToolResult = { status: 'stopped', text: 'Not run: the turn ended before this call.' };
+const CUT = '<belay>Your reply was cut off there. Unless the person now says otherwise, go on from that point.</belay>';
+
+export function toMessages(memos: readonly Recalled[], listing: Listing<Api>): Message[] {
+  const results = new Map(memos.flatMap((memo) => (memo.kind === 'result' ? [[memo.call, memo.result]] : [])));
+  const origin = { api: listing.api, provider: listing.provider, model: listing.id };
+  return memos.flatMap((memo): Message[] => {
+    switch (memo.kind) {
+      case 'prompt':
+        return [user(memo.text, memo.images)];
+      case 'cut':
+        return memo.text.trim() ? [assistant(origin, [{ type: 'text', text: memo.text }]), user(CUT)] : [];
+      case 'step':
+        return stepMessages(memo.step, results, origin);
+      default:
+        return [];
+    }
+  });
+}
+
+function stepMessages(step: Step, results: ReadonlyMap<string, ToolResult>, now: Step['origin']): Message[] {
+  // A provider ties its signatures to its own ids. Another may refuse those ids, or refuse to see one twice.
+  const own = step.origin.provider === now.provider && step.origin.model === now.model;
+  const calls = callsOf(step).map((call) => ({ ...call, sentId: (own && call.block.id) || call.id }));
+  const content = step.content.map((block) => {
+    const call = calls.find((each) => each.block === block);
+    return call ? { ...block, id: call.sentId } : block;
+  });
+  const answers = calls.map(({ id, block, sentId }): Message => {
+    const { status, text, images } = results.get(id) ?? NOT_RUN;
+    return {
+      role: 'toolResult',
+      toolCallId: sentId,
+      toolName: block.name,
+      content: parts(text || `(${status})`, images),
+      isError: status !== 'ok',
+      timestamp: 0,
+    };
+  });
+  return [assistant(step.origin, content), ...answers];
+}
+
+function user(text: string, images: readonly Image[] = []): Message {
+  return { role: 'user', content: images.length > 0 ? parts(text, images) : text, timestamp: 0 };
+}
+
+function parts(text: string, images: readonly Image[] = []): (TextContent | ImageContent)[] {
+  const pictures = images.map(({ type, base64 }): ImageContent => ({ type: 'image', mimeType: type, data: base64 }));
+  return [{ type: 'text', text }, ...pictures];
+}
+
+function assistant(origin: Step['origin'], content: Step['content']): AssistantMessage {
+  const nothing = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+  return {
+    role: 'assistant',
+    ...origin,
+    // The schema says `unknown` of arguments that have been through JSON.
+    content: content as AssistantMessage['content'],
+    usage: { ...nothing, totalTokens: 0, cost: { ...nothing, total: 0 } },
+    stopReason: content.some((block) => block.type === 'toolCall') ? 'toolUse' : 'stop',
+    timestamp: 0,
+  };
+}

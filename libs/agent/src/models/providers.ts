@@ -1,0 +1,100 @@
+// The providers that BELAY_MODEL can name, in the order in which a key alone picks one.
+import type { Api, Model } from '@earendil-works/pi-ai';
+
+export type Protocol = 'openai-completions' | 'openai-responses' | 'anthropic-messages' | 'google-generative-ai';
+
+export interface Provider {
+  readonly id: string;
+  readonly label: string;
+  /** The first one that is set holds the key. */
+  readonly keyVariables: readonly string[];
+  readonly needsKey: boolean;
+  readonly urlVariable: string;
+  readonly defaultUrl: string;
+  /** Makes an API's base of the address as people write it for this provider's own tools. */
+  readonly base?: (address: string) => string;
+  readonly defaultModel?: string;
+  /** For models that the catalogue lacks. */
+  readonly protocol: Protocol;
+  readonly contextLimit: number;
+  readonly catalogue?: () => Promise<Readonly<Record<string, Model<Api>>>>;
+}
+
+export const PROVIDERS: readonly Provider[] = [
+  {
+    id: 'anthropic',
+    label: 'Anthropic',
+    keyVariables: ['ANTHROPIC_API_KEY'],
+    needsKey: true,
+    urlVariable: 'ANTHROPIC_BASE_URL',
+    defaultUrl: 'https://api.anthropic.com',
+    defaultModel: 'claude-sonnet-5-6',
+    protocol: 'anthropic-messages',
+    contextLimit: 200_000,
+    catalogue: async () => (await import('@earendil-works/pi-ai/providers/anthropic.models')).ANTHROPIC_MODELS,
+  },
+  {
+    id: 'openai',
+    label: 'OpenAI',
+    keyVariables: ['OPENAI_API_KEY'],
+    needsKey: true,
+    urlVariable: 'OPENAI_BASE_URL',
+    defaultUrl: 'https://api.openai.com/v1',
+    defaultModel: 'gpt-6.2-sol',
+    protocol: 'openai-responses',
+    contextLimit: 128_000,
+    catalogue: async () => (await import('@earendil-works/pi-ai/providers/openai.models')).OPENAI_MODELS,
+  },
+  {
+    id: 'google',
+    label: 'Google',
+    keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
+    needsKey: true,
+    urlVariable: 'GOOGLE_GEMINI_BASE_URL',
+    defaultUrl: 'https://generativelanguage.googleapis.com',
+    base: (address) => (/\/v1\w*$/.test(address) ? address : `${address}/v1beta`),
+    defaultModel: 'gemini-pro-latest',
+    protocol: 'google-generative-ai',
+    contextLimit: 128_000,
+    catalogue: async () => (await import('@earendil-works/pi-ai/providers/google.models')).GOOGLE_MODELS,
+  },
+  {
+    id: 'openrouter',
+    label: 'OpenRouter',
+    keyVariables: ['OPENROUTER_API_KEY'],
+    needsKey: true,
+    urlVariable: 'OPENROUTER_BASE_URL',
+    defaultUrl: 'https://openrouter.ai/api/v1',
+    defaultModel: 'anthropic/claude-sonnet-5.6',
+    protocol: 'openai-completions',
+    contextLimit: 128_000,
+    catalogue: async () => (await import('@earendil-works/pi-ai/providers/openrouter.models')).OPENROUTER_MODELS,
+  },
+  {
+    id: 'ollama',
+    label: 'Ollama',
+    keyVariables: ['OLLAMA_API_KEY'],
+    needsKey: false,
+    urlVariable: 'OLLAMA_HOST',
+    defaultUrl: 'http://127.0.0.1:11434',
+    base: (address) => {
+      const origin = address.includes('://') ? address : `http://${address}${/:\d+$/.test(address) ? '' : ':11434'}`;
+      return origin.endsWith('/v1') ? origin : `${origin}/v1`;
+    },
+    protocol: 'openai-completions',
+    contextLimit: 32_000,
+  },
+];
+
+/** Any chat-completions endpoint. It is chosen by its address being set, not by name. */
+export const ENDPOINT: Provider = {
+  id: 'endpoint',
+  label: 'The model endpoint',
+  keyVariables: ['BELAY_MODEL_KEY'],
+  needsKey: false,
+  urlVariable: 'BELAY_MODEL_URL',
+  defaultUrl: '',
+  base: (address) => address.replace(/\/chat\/completions$/, ''),
+  protocol: 'openai-completions',
+  contextLimit: 128_000,
+};

@@ -1,0 +1,95 @@
+// The edit tool: replaces text in a file, and leaves every other byte as it was.
+import { isAscii, isUtf8 } from 'node:buffer';
+import * as z from 'zod';
+import { planChange } from './change.ts';
+import { Path, targetOf } from './target.ts';
+import { defineTool, type Tool, ToolFailure } from './tool.ts';
+
+const Edit = z.object({
+  path: Path,
+  old_text: z.string().min(1).describe('Exactly as in the file, with enough around it to occur only once'),
+  new_text: z.string(),
+  replace_all: z.boolean().default(false).describe('Replace every occurrence'),
+});
+
+export const edit: Tool = defineTool({
+  name: 'edit',
+  description: "Replace text in a file. Write line ends as \\n: the file's own are kept.",
+  schema: Edit,
+  plan(args, context) {
+    const target = targetOf(args.path, context);
+    return planChange(target, (before) => {
+      if (!before) throw new ToolFailure(`${target.shown} does not exist: create it with write.`);
+      return apply(args, before, target.shown);
+    });
+  },
+});
+
+function apply({ old_text, new_text, replace_all }: z.infer<typeof Edit>, bytes: Buffer, name: string): Buffer {
+  if (bytes.includes(0)) throw new ToolFailure(`${name} is binary or UTF-16, not UTF-8 text: change it with bash.`);
+  if (!isUtf8(bytes) && !isAscii(Buffer.from(old_text + new_text))) {
+    throw new ToolFailure(`${name} is not UTF-8, so only its ASCII text can be edited: change the rest with bash.`);
+  }
+  // Latin-1 has one character for each byte, so a BOM and bytes that are not UTF-8 come back out unchanged.
+  const file = bytes.toString('latin1');
+  const asInFile = (text: string): string => Buffer.from(text).toString('latin1').replaceAll('\r\n', '\n');
+  const [wanted, replacement] = [asInFile(old_text), asInFile(new_text)];
+  if (wanted === replacement) throw new ToolFailure('old_text and new_text are the same.');
+
+  const spans = find(wanted, file);
+  if (spans.length === 0)
+    throw new ToolFailure(`old_text is not in ${name}: read it again, and copy the text exactly.`);
+  if (spans.length > 1 && !replace_all) {
+    throw new ToolFailure(`old_text occurs more than once in ${name}: add lines around it, or set replace_all.`);
+  }
+
+  let edited = '';
+  let done = 0;
+  for (const { start, end } of spans) {
+    if (start < done) continue;
+    const nearby = replacement.includes('\n') ? lineEndNear(file, start) : '';
+    edited += file.slice(done, start) + withLineEnds(replacement, file.slice(start, end), nearby);
+    done = end;
+  }
+  return Buffer.from(edited + file.slice(done), 'latin1');
+}
+
+/** Every place where `wanted` is, overlapping ones too, with its LF standing for CRLF as well. */
+function find(wanted: string, file: string): { start: number; end: number }[] {
+  const plain = file.replaceAll('\r\n', '\n');
+  const [startInFile, endInFile] = [positionsIn(file), positionsIn(file)];
+  const spans = [];
+  for (let index = plain.indexOf(wanted); index >= 0; index = plain.indexOf(wanted, index + 1)) {
+    spans.push({ start: startInFile(index), end: endInFile(index + wanted.length) });
+  }
+  return spans;
+}
+
+/** Maps rising positions in the text with each CRLF as LF to positions in `file`. */
+function positionsIn(file: string): (plain: number) => number {
+  let passed = 0;
+  let position = 0;
+  return (plain) => {
+    for (; passed < plain; passed++) position += file.startsWith('\r\n', position) ? 2 : 1;
+    return position;
+  };
+}
+
+function lineEndNear(file: string, position: number): string {
+  const next = file.indexOf('\n', position);
+  return file[(next >= 0 ? next : file.lastIndexOf('\n')) - 1] === '\r' ? '\r\n' : '\n';
+}
+
+/** A line that was there keeps its own end, even where ends are mixed. Any other takes that of the line in its place. */
+function withLineEnds(replacement: string, replaced: string, nearby: string): string {
+  const old = replaced.split('\n').slice(0, -1);
+  const endOf = (line: string): string => (line.endsWith('\r') ? '\r\n' : '\n');
+  const byText = Map.groupBy(old, (line) => line.replace(/\r$/, ''));
+  const lines = replacement.split('\n');
+  const last = lines.pop();
+  const ended = lines.map((line, index) => {
+    const model = byText.get(line)?.shift() ?? old[index] ?? old.at(-1);
+    return line + (model === undefined ? nearby : endOf(model));
+  });
+  return ended.join('') + last;
+}

@@ -1,0 +1,89 @@
+// The grep tool: ripgrep, kept out of what a folder contains but is not part of it (S6).
+import { spawn } from 'node:child_process';
+import { stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { basename, dirname, join, relative } from 'node:path';
+import * as z from 'zod';
+import type { Environment, ToolResult } from '../agent.ts';
+import { leftOut } from '../edges.ts';
+import { redactedText, toolEnvironment } from '../secrets.ts';
+import { linesOf, Page } from './lines.ts';
+import { Path, planToRead, requireFile, type Target, targetOf } from './target.ts';
+import { Argument, counted, defineTool, type Tool, type ToolContext, ToolFailure } from './tool.ts';
+
+const MAX_MATCHES = 200;
+const LONGEST_LINE = 500;
+const MAX_COMPLAINT_CHARACTERS = 2000;
+/** With no config, because one could switch on following links or a preprocessor. */
+const FLAGS = ['--no-config', '--no-messages', '--hidden', '--line-number', '--with-filename', '--crlf'];
+
+const Search = z.object({
+  pattern: Argument.min(1).describe('A ripgrep regular expression. Start it with (?i) to ignore case'),
+  path: Path.default('.'),
+  glob: Argument.optional().describe('Search only files that match, such as *.ts'),
+});
+
+export const grep: Tool = defineTool({
+  name: 'grep',
+  description: 'Search a file or a folder for lines that match. It skips binary files and what git ignores.',
+  schema: Search,
+  plan(args, context) {
+    const target = targetOf(args.path, context);
+    const subject = `${args.pattern} in ${target.shown}${args.glob ? ` (${args.glob})` : ''}`;
+    return { ...planToRead(target, () => search(args, target, context)), subject };
+  },
+});
+
+async function search(args: z.infer<typeof Search>, target: Target, context: ToolContext): Promise<ToolResult> {
+  const stats = await stat(target.real);
+  const folder = stats.isDirectory();
+  if (!folder) requireFile(stats, target);
+  // The last glob that matches wins, so the model's goes first.
+  const globs = [args.glob || [], '!.git', exclusions(target.real, context.settings)].flat();
+  const what = folder ? './' : `./${basename(target.real)}`;
+  const { rgPath } = await import('@vscode/ripgrep');
+  const child = spawn(rgPath, [...FLAGS, ...globs.map((glob) => `--glob=${glob}`), `--regexp=${args.pattern}`, what], {
+    cwd: folder ? target.real : dirname(target.real),
+    env: toolEnvironment(context.settings),
+    stdio: ['ignore', 'pipe', 'pipe'],
+    signal: context.signal,
+  });
+  let complaint = '';
+  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    complaint = (complaint + text).slice(0, MAX_COMPLAINT_CHARACTERS);
+  });
+  child.on('error', (error) => {
+    complaint = error.message;
+  });
+  const closed = new Promise<number | null>((resolve) => child.on('close', resolve));
+
+  const prefix = folder ? `${target.shown}/`.replace(/^\.\//, '') : target.shown;
+  const page = new Page(MAX_MATCHES);
+  try {
+    for await (const lines of linesOf(redactedText(child.stdout, context.settings), LONGEST_LINE)) {
+      if (lines.every((line) => page.add(prefix + line.slice(what.length)))) continue;
+      const text = [...inOrder(page), '[There are more: narrow the pattern, path or glob.]'].join('\n');
+      return { status: 'ok', text, summary: `over ${page.lines.length} matches` };
+    }
+    const code = await closed;
+    context.signal.throwIfAborted();
+    if (page.lines.length === 0 && code !== 1 && complaint) throw new ToolFailure(complaint.trim());
+    const text = inOrder(page).join('\n') || '[No matches.]';
+    return { status: 'ok', text, summary: counted(page.lines.length, 'match', 'matches') };
+  } finally {
+    child.kill();
+  }
+}
+
+/** Globs anchored at `root`. The engine's home folder and the opener's can differ, and both are left out. */
+function exclusions(root: string, settings: Environment): string[] {
+  const literal = (path: string): string => path.replace(/[\\*?[\]{}! ]/g, '\\$&');
+  return [homedir(), settings.HOME || homedir()]
+    .flatMap((userHome) => leftOut(root, { userHome, belayHome: settings.BELAY_HOME ?? join(userHome, '.belay') }))
+    .map(({ parent, name }) => `!${join('/', literal(relative(root, parent)), name ? literal(name) : '.*')}`);
+}
+
+/** ripgrep searches files in parallel, and asking it to sort would stop that. */
+function inOrder({ lines }: Page): string[] {
+  return lines.toSorted(new Intl.Collator('en', { numeric: true }).compare);
+}

@@ -1,0 +1,63 @@
+// The read tool: a page of a text file, or an image.
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import * as z from 'zod';
+import type { ToolResult } from '../agent.ts';
+import { readImage } from '../images.ts';
+import { redactedText } from '../secrets.ts';
+import { linesOf, Page } from './lines.ts';
+import { Path, planToRead, requireFile, type Target, targetOf } from './target.ts';
+import { counted, defineTool, type Tool, type ToolContext, ToolFailure } from './tool.ts';
+
+const MAX_LINES = 2000;
+const LONGEST_LINE = 2000;
+
+export const read: Tool = defineTool({
+  name: 'read',
+  description: `Read a text file, up to ${MAX_LINES} lines at a time, or look at a PNG, JPEG, GIF or WebP image. \
+Each line comes after its number and a tab, which are not part of the file.`,
+  schema: z.object({
+    path: Path,
+    offset: z.int().min(0).default(1).describe('The first line to read, counting from 1'),
+    limit: z.int().min(1).default(MAX_LINES).describe('How many lines to read'),
+  }),
+  plan({ path, offset, limit }, context) {
+    const target = targetOf(path, context);
+    return planToRead(target, async () => {
+      requireFile(await stat(target.real), target);
+      const image = readImage(target.real);
+      if (image) return { status: 'ok', text: `${target.shown} (${image.type})`, summary: 'image', images: [image] };
+      return readPage(target, Math.max(offset, 1), Math.min(limit, MAX_LINES), context);
+    });
+  },
+});
+
+async function readPage(target: Target, offset: number, limit: number, context: ToolContext): Promise<ToolResult> {
+  const bytes = createReadStream(target.real, { signal: context.signal });
+  const page = new Page(limit);
+  let number = 0;
+  for await (const lines of linesOf(redactedText(textOnly(bytes, target), context.settings), LONGEST_LINE)) {
+    for (const line of lines) {
+      if (++number < offset || page.add(`${number}\t${line}`)) continue;
+      return resultOf(page, `[There is more: read on with offset ${number}.]`);
+    }
+  }
+  if (number === 0) return resultOf(page, '[The file is empty.]');
+  if (number < offset) throw new ToolFailure(`${target.shown} has only ${counted(number, 'line')}.`);
+  return resultOf(page);
+}
+
+async function* textOnly(bytes: AsyncIterable<Uint8Array>, { shown }: Target): AsyncGenerator<Uint8Array> {
+  for await (const chunk of bytes) {
+    if (chunk.includes(0))
+      throw new ToolFailure(`${shown} is binary or UTF-16, not UTF-8 text: use bash to convert it.`);
+    yield chunk;
+  }
+}
+
+function resultOf({ lines }: Page, ...notes: string[]): ToolResult {
+  const garbled = lines.some((line) => line.includes('\ufffd'))
+    ? ['[\ufffd may stand for bytes that are not UTF-8.]']
+    : [];
+  return { status: 'ok', text: [...lines, ...garbled, ...notes].join('\n'), summary: counted(lines.length, 'line') };
+}

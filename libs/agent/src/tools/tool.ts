@@ -1,0 +1,78 @@
+// What a tool is. It first plans a call, changing nothing, and the plan runs only once it is permitted.
+import * as z from 'zod';
+import type { Action, Environment, ToolResult } from '../agent.ts';
+
+export interface Tool {
+  readonly name: string;
+  readonly description: string;
+  /** JSON Schema. */
+  readonly parameters: object;
+  plan(args: Readonly<Record<string, unknown>>, context: ToolContext): Promise<Plan>;
+}
+
+export interface Plan {
+  readonly subject: string;
+  readonly action: Action;
+  /** What it rejects with becomes a failed result. */
+  run(): Promise<ToolResult>;
+}
+
+export interface ToolContext {
+  readonly call: string;
+  readonly workspace: string;
+  readonly folder: string;
+  readonly signal: AbortSignal;
+  /** Holds keys. A process gets `toolEnvironment` of it, and streams go through `redactedText`. */
+  readonly settings: Environment;
+  output(text: string): void;
+  spawned(pid: number): void;
+}
+
+/** An expected failure, whose message is a sentence for the model. */
+export class ToolFailure extends Error {}
+
+/** Text that can go to the system as a path or an argument. */
+export const Argument = z.string().refine((text) => !text.includes('\0'), 'Has a NUL character');
+
+interface Definition<Args> extends Pick<Tool, 'name' | 'description'> {
+  readonly schema: z.ZodType<Args>;
+  plan(args: Args, context: ToolContext): Plan | Promise<Plan>;
+}
+
+export function defineTool<Args>({ name, description, schema, plan }: Definition<Args>): Tool {
+  const { $schema: _dialect, ...parameters } = z.toJSONSchema(schema, { io: 'input' });
+  return {
+    name,
+    description,
+    parameters,
+    async plan(args, context): Promise<Plan> {
+      // Many models write null for an argument that they mean to leave out.
+      const parsed = schema.safeParse(Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)));
+      if (parsed.success) return plan(parsed.data, context);
+      const problems = parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
+      return doomed('', `The arguments are wrong. ${problems.join('; ')}.`);
+    },
+  };
+}
+
+/** A call that cannot run. It is still shown, and its result says why. */
+export function doomed(subject: string, sentence: string): Plan {
+  return { subject, action: { kind: 'none' }, run: () => Promise.reject(new ToolFailure(sentence)) };
+}
+
+const SYSTEM_ERRORS: Readonly<Record<string, string>> = {
+  ENOENT: 'does not exist',
+  ENOTDIR: 'is not a folder, or lies under something that is not',
+  EACCES: 'is closed to this user',
+  ELOOP: 'is a loop of links',
+};
+
+export function failure(error: unknown): ToolResult {
+  if (!(error instanceof Error)) return { status: 'failed', text: String(error) };
+  const { code = '', path, message }: NodeJS.ErrnoException = error;
+  return { status: 'failed', text: path && SYSTEM_ERRORS[code] ? `${path} ${SYSTEM_ERRORS[code]}.` : message };
+}
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${count} ${count === 1 ? one : many}`;
+}
