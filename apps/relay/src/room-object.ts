@@ -1,6 +1,6 @@
 // Hosts one room in a Durable Object that hibernates: seats ride on the sockets, and the runtime answers pings.
 import { DurableObject } from 'cloudflare:workers';
-import { type Arrival, CLOSE_CODE, PING, PONG, Room, type RoomHost } from '@belay/relay';
+import { type Arrival, PING, PONG, Room, type RoomHost } from '@belay/relay';
 
 /** Written by the Worker, which is the only way in. */
 export const ARRIVAL_HEADER = 'belay-arrival';
@@ -45,7 +45,7 @@ function hostOn(state: DurableObjectState): RoomHost<WebSocket> {
     seatOf: (socket) => socket.deserializeAttachment() ?? undefined,
     seat: (socket, seat) => socket.serializeAttachment(seat ?? null),
     send: (socket, message) => unlessClosed(() => socket.send(message)),
-    close: (socket, why) => unlessClosed(() => socket.close(CLOSE_CODE, why)),
+    close: (socket) => unlessClosed(() => socket.close(1000)),
     backlog: () => 0,
     lastPing: (socket) => state.getWebSocketAutoResponseTimestamp(socket)?.getTime() ?? 0,
   };

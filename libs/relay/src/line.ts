@@ -1,6 +1,6 @@
 // One socket to the relay, from either end: kept alive by the ping, and with every ending put as a refusal.
 import { Alarm, type Bytes, type Clock, type Refusal, relayRefusals } from '@belay/wire';
-import { PING, PING_EVERY_MS, PONG } from './protocol.ts';
+import { BYE, PING, PING_EVERY_MS, PONG } from './protocol.ts';
 
 const PONG_WITHIN_MS = 10_000;
 
@@ -12,6 +12,8 @@ export interface Socket {
   send(message: Bytes | string): void;
   /** Resolves once what was sent has left, or has been given up on. */
   close(): Promise<void>;
+  /** Closes without waiting for anything. */
+  abort(): void;
 }
 
 /** Neither is called before `Connect` returns. */
@@ -75,6 +77,7 @@ export class Line {
   end(ending: SocketEnding): void {
     if (this.#closing) return;
     void this.close();
+    this.#socket.abort();
     this.#options.ended(explain(ending, this.#options), ending);
   }
 
@@ -88,6 +91,10 @@ export class Line {
 
   #receive(message: Bytes | string): void {
     if (this.#closing) return;
+    if (typeof message === 'string' && message.startsWith(`${BYE} `)) {
+      this.end({ kind: 'told', word: message.slice(BYE.length + 1) });
+      return;
+    }
     this.#deadline.clear();
     this.#options.heard?.();
     if (message !== PONG) this.#options.message(message);

@@ -19,8 +19,11 @@ export const READY = 'ready';
 /** A claim either takes the name from another engine with the same key, or only fills a vacancy. */
 export type Manner = 'take' | 'fill';
 
-/** The relay closes with this code, and a dismissal as the reason. */
-export const CLOSE_CODE = 4000;
+/**
+ * The relay's last word, followed by a dismissal. A close reason would come late: workerd keeps the TCP connection
+ * of a socket that has never spoken for seconds after closing it, and clients report nothing until that ends.
+ */
+export const BYE = 'bye';
 export type Dismissal =
   'engine-away' | 'hung-up' | 'bad-ticket' | 'busy' | 'garbage' | 'name-taken' | 'replaced' | 'redialled';
 

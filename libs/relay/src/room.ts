@@ -6,6 +6,7 @@ import { bytesToHex, randomBytes } from '@noble/hashes/utils.js';
 import { displaced } from './crowd.ts';
 import {
   AWAY,
+  BYE,
   CHALLENGE,
   type Dismissal,
   HERE,
@@ -47,10 +48,10 @@ export class Room<Socket> {
     if (arrival.role === 'engine') return (socket) => this.#challenge(socket, arrival.name);
     const key = this.#host.pinnedKey();
     // Parking at names that nobody owns would let strangers hold any number of rooms.
-    if (key === undefined) return (socket) => this.#host.close(socket, 'engine-away');
+    if (key === undefined) return (socket) => this.#dismiss(socket, 'engine-away');
     if (arrival.ticket === undefined) return (socket) => this.#welcome(socket, undefined);
     const device = await ticketHolder(arrival.ticket, arrival.name, key);
-    return (socket) => (device ? this.#welcome(socket, device) : this.#host.close(socket, 'bad-ticket'));
+    return (socket) => (device ? this.#welcome(socket, device) : this.#dismiss(socket, 'bad-ticket'));
   }
 
   async message(socket: Socket, message: Bytes | string): Promise<void> {
@@ -171,7 +172,8 @@ export class Room<Socket> {
 
   #dismiss(socket: Socket, why: Dismissal): void {
     this.leave(socket);
-    this.#host.close(socket, why);
+    this.#host.send(socket, `${BYE} ${why}`);
+    this.#host.close(socket);
   }
 
   #seat(socket: Socket, seat: Seat): void {

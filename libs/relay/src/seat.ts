@@ -1,6 +1,5 @@
 // The seam between a room and its runtime. All that a room knows is kept here, where hibernation cannot lose it.
 import type { Bytes } from '@belay/wire';
-import type { Dismissal } from './protocol.ts';
 
 export type Arrival =
   | { readonly role: 'engine'; readonly name: string }
@@ -24,7 +23,7 @@ export interface RoomHost<Socket> {
   seatOf(socket: Socket): Seat | undefined;
   seat(socket: Socket, seat: Seat | undefined): void;
   send(socket: Socket, message: Bytes | string): void;
-  close(socket: Socket, why: Dismissal): void;
+  close(socket: Socket): void;
   /** Bytes sent that the far end has yet to take, or 0 where the runtime cannot tell. */
   backlog(socket: Socket): number;
   /** When the runtime last answered the socket's ping, or 0. */

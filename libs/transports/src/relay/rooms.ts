@@ -1,7 +1,7 @@
 // Hosts the relay's rooms in one process, on ws, with each name's key in a file.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Arrival, CLOSE_CODE, PING, PONG, Room, type RoomHost, type Seat } from '@belay/relay';
+import { type Arrival, PING, PONG, Room, type RoomHost, type Seat } from '@belay/relay';
 import type { Clock } from '@belay/wire';
 import type { WebSocket } from 'ws';
 import { createFile } from './private-file.ts';
@@ -62,7 +62,7 @@ export class Rooms {
       // A queued view would keep the whole relay message alive, unseen by the backlog.
       send: (socket, message) =>
         socket.send(typeof message === 'string' || socket.bufferedAmount === 0 ? message : new Uint8Array(message)),
-      close: (socket, why) => socket.close(CLOSE_CODE, why),
+      close: (socket) => socket.close(1000),
       backlog: (socket) => socket.bufferedAmount,
       lastPing: (socket) => this.#pings.get(socket) ?? 0,
     };

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import tls from 'node:tls';
-import { bearer, CLOSE_CODE, type Connect, DENIAL_HEADER, MAX_TRUNK_BYTES, type SocketEnding } from '@belay/relay/ends';
+import { bearer, type Connect, DENIAL_HEADER, MAX_TRUNK_BYTES, type SocketEnding } from '@belay/relay/ends';
 import WebSocket, { type ClientOptions } from 'ws';
 import { errorCode } from './private-file.ts';
 import { type Environment, proxyFor } from './proxy.ts';
@@ -49,9 +49,7 @@ export function nodeSockets(env: Environment, token?: string): Connect {
       socket.on('error', (error) => {
         ending ??= failure(error, route.agent !== undefined);
       });
-      socket.on('close', (code, reason) => {
-        finish(code === CLOSE_CODE ? { kind: 'told', word: `${reason}` } : { kind: 'lost', cause: 'connection lost' });
-      });
+      socket.on('close', () => finish({ kind: 'lost', cause: 'connection lost' }));
     };
     open().catch((error) => finish(failure(error, false)));
 
@@ -63,6 +61,10 @@ export function nodeSockets(env: Environment, token?: string): Connect {
         if (socket?.readyState !== WebSocket.OPEN) abandon.abort();
         socket?.close(1000);
         return closed.promise;
+      },
+      abort() {
+        abandon.abort();
+        socket?.terminate();
       },
     };
   };
