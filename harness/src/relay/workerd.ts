@@ -1,0 +1,101 @@
+// Runs the Worker that `wrangler deploy` would upload on a bare workerd, which starts faster than `wrangler dev`.
+import { execFile } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import * as fs from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+
+const ROOT = join(import.meta.dirname, '..', '..', '..');
+const APP = join(ROOT, 'apps', 'relay');
+const SOURCES = ['apps/relay/src', 'libs/relay/src', 'libs/secure/src', 'libs/wire/src'];
+
+/** The real bundle, with a line printed whenever the runtime builds a room: from outside, the only sign of a wake. */
+const WITNESS = `
+import worker, { RoomObject as Real } from './worker.js';
+export class RoomObject extends Real {
+  constructor(...args) {
+    super(...args);
+    console.log('room built');
+  }
+}
+export default worker;
+`;
+
+interface WorkerdOptions {
+  readonly scratch: string;
+  readonly folder: string;
+  readonly port: number;
+  readonly loopback: boolean;
+}
+
+export async function workerdCommand({ scratch, folder, port, loopback }: WorkerdOptions): Promise<string[]> {
+  const [, date] = /"compatibility_date": "(.+?)"/.exec(fs.readFileSync(join(APP, 'wrangler.jsonc'), 'utf8')) ?? [];
+  const config = join(scratch, 'config.capnp');
+  fs.mkdirSync(folder, { recursive: true });
+  fs.copyFileSync(await workerBundle(), join(scratch, 'worker.js'));
+  fs.writeFileSync(join(scratch, 'witness.js'), WITNESS);
+  fs.writeFileSync(
+    config,
+    `using Workerd = import "/workerd/workerd.capnp";
+    const config :Workerd.Config = (
+      services = [
+        (name = "storage", disk = (path = ${JSON.stringify(folder)}, writable = true)),
+        (name = "relay", worker = (
+          modules = [
+            (name = "witness.js", esModule = embed "witness.js"),
+            (name = "worker.js", esModule = embed "worker.js"),
+          ],
+          compatibilityDate = "${date}",
+          bindings = [
+            (name = "ROOMS", durableObjectNamespace = "RoomObject"),
+            (name = "BELAY_RELAY_TOKEN", fromEnvironment = "BELAY_RELAY_TOKEN"),
+            (name = "BELAY_RELAY_LOOPBACK", text = "${loopback}"),
+          ],
+          durableObjectNamespaces = [(className = "RoomObject", uniqueKey = "rooms", enableSql = true)],
+          durableObjectStorage = (localDisk = "storage"),
+        )),
+      ],
+      sockets = [(name = "http", address = "127.0.0.1:${port}", http = (), service = "relay")],
+    );`,
+  );
+  return [createRequire(import.meta.url)('workerd').default, 'serve', config, '--control-fd=1'];
+}
+
+/** Built once for each state of its sources. Builders that race each rename a whole file into place. */
+async function workerBundle(): Promise<string> {
+  const cache = join(ROOT, '.cache', 'worker');
+  const bundle = join(cache, `${sourcesHash()}.js`);
+  if (fs.existsSync(bundle)) return bundle;
+  fs.mkdirSync(cache, { recursive: true });
+  const out = fs.mkdtempSync(join(cache, 'build-'));
+  const wrangler = dirname(createRequire(join(APP, 'package.json')).resolve('wrangler/package.json'));
+  const env = {
+    ...process.env,
+    WRANGLER_SEND_METRICS: 'false',
+    WRANGLER_SEND_ERROR_REPORTS: 'false',
+    // The banner comes with a check for updates.
+    WRANGLER_HIDE_BANNER: 'true',
+    WRANGLER_LOG_PATH: out,
+    CLOUDFLARE_CF_FETCH_ENABLED: 'false',
+  };
+  try {
+    const args = [join(wrangler, 'bin', 'wrangler.js'), 'deploy', '--dry-run', '--outdir', out];
+    await promisify(execFile)(process.execPath, args, { cwd: APP, env });
+    fs.renameSync(join(out, 'worker.js'), bundle);
+  } finally {
+    fs.rmSync(out, { recursive: true, force: true });
+  }
+  return bundle;
+}
+
+function sourcesHash(): string {
+  const sources = SOURCES.flatMap((folder) =>
+    fs.readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' }).map((file) => join(folder, file)),
+  ).filter((file) => /(?<!\.test)\.ts$/.test(file));
+  const hash = createHash('sha256');
+  for (const file of ['package-lock.json', 'apps/relay/wrangler.jsonc', ...sources.sort()]) {
+    hash.update(file).update(fs.readFileSync(join(ROOT, file)));
+  }
+  return hash.digest('hex').slice(0, 16);
+}
