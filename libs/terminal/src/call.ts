@@ -1,0 +1,91 @@
+// A tool call: folded to a line or a few, or unfolded in full.
+import { type CallBlock, inertLine } from '@belay/client';
+import { diffLine, linesOf } from './diff.ts';
+import { BLANK, dim, type Row, type Span, type Style, span, widthOf } from './row.ts';
+import { fit, hang, prose, wrapExactly } from './wrap.ts';
+
+const OUTPUT_ROWS = 4;
+const DIFF_ROWS = 14;
+const GUTTER: Row = [dim('  │ ')];
+const GUTTER_WIDTH = 4;
+
+/** Each mark differs in shape too, for a terminal without colour. */
+const STATUSES: Record<CallBlock['status'], { mark: string; style: Style; word?: string }> = {
+  waiting: { mark: '○', style: 'dim', word: 'waiting' },
+  running: { mark: '●', style: 'cyan' },
+  ok: { mark: '✓', style: 'green' },
+  failed: { mark: '✗', style: 'red', word: 'failed' },
+  denied: { mark: '✗', style: 'dim', word: 'denied' },
+  stopped: { mark: '■', style: 'dim', word: 'stopped' },
+  unknown: { mark: '?', style: 'yellow' },
+};
+
+const UNKNOWN = 'The outcome is unknown: it may or may not have run, and it was not run again.';
+/** What these found is for the model: the summary says enough, and unfolding shows the rest. */
+const QUIET_TOOLS: readonly string[] = ['read', 'grep', 'list'];
+
+export function drawCall(call: CallBlock, width: number): Row[] {
+  const name = drawName(call);
+  const subject = span(inertLine(call.subject.text.slice(0, 4 * width)));
+  const outcome = outcomeOf(call);
+  const beside = outcome ? [dim(` · ${outcome}`)] : [];
+  // The subject gives way to the outcome, unless that would leave too little of it.
+  const room = width - widthOf(name) - widthOf(beside);
+  const rows =
+    room >= Math.min(widthOf([subject]), width / 2)
+      ? [[...name, ...fit([subject], room), ...beside]]
+      : [fit([...name, subject], width), ...(outcome ? [fit([dim(`  ${outcome}`)], width)] : [])];
+  if (call.status === 'unknown') rows.push(...prose(UNKNOWN, width, [span('  ')]));
+  return [...rows, ...hang(drawExcerpt(call), GUTTER, GUTTER).map((row) => fit(row, width))];
+}
+
+export function drawUnfoldedCall(call: CallBlock, width: number): Row[] {
+  const outcome = call.status === 'unknown' ? UNKNOWN : outcomeOf(call);
+  const section = (lines: Span[]): Row[] => {
+    const rows = lines.flatMap((line) => hang(wrapExactly([line], width - GUTTER_WIDTH), GUTTER, [dim('  ↪ ')]));
+    return rows.length > 0 ? [BLANK, ...rows] : [];
+  };
+  return [
+    ...prose(call.subject.text, width, drawName(call)),
+    ...(outcome ? prose(outcome, width, [span('  ')], 'dim') : []),
+    ...section(linesOf(call.diff?.text ?? '').map(diffLine)),
+    ...section(linesOf(call.output.text).map((line) => span(outputLine(line)))),
+  ];
+}
+
+function drawName({ status, tool }: CallBlock): Row {
+  const { mark, style } = STATUSES[status];
+  return [span(`${mark} `, style), span(inertLine(tool), 'bold'), span(' ')];
+}
+
+function outcomeOf({ status, summary = '' }: CallBlock): string {
+  const { word = '' } = STATUSES[status];
+  const text = inertLine(summary);
+  return text.toLowerCase().includes(word) ? text : [word, text].filter(Boolean).join(' · ');
+}
+
+function drawExcerpt({ status, tool, diff, output }: CallBlock): Row[] {
+  if (status === 'waiting' || status === 'denied') return [];
+  if (diff && status !== 'failed') {
+    const lines = linesOf(diff.text).filter((line, index) => index > 0 || !line.startsWith('@@'));
+    const rows = lines.slice(0, DIFF_ROWS).map((line): Row => [diffLine(line)]);
+    return lines.length > DIFF_ROWS || diff.whole ? [...rows, folded(lines.length - DIFF_ROWS, !diff.whole)] : rows;
+  }
+  if (status === 'ok' && QUIET_TOOLS.includes(tool)) return [];
+  const lines = linesOf(output.text.trimEnd());
+  const rows = lines.slice(-OUTPUT_ROWS).map((line): Row => [dim(outputLine(line))]);
+  const more = status !== 'running' && (lines.length > OUTPUT_ROWS || output.whole);
+  return more ? [folded(lines.length - OUTPUT_ROWS, !output.whole), ...rows] : rows;
+}
+
+/** Stands for what was left out. A preview cannot tell how many lines that is. */
+export function folded(lines: number, counted: boolean): Row {
+  return [dim(`… ${counted ? `${lines} more ${lines === 1 ? 'line' : 'lines'}` : 'more'} · ctrl-o`)];
+}
+
+/** For legibility, not safety: a progress bar shows its last state, and colour codes leave no litter behind. */
+function outputLine(line: string): string {
+  const text = line.trimEnd();
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: it matches escape sequences
+  return text.slice(text.lastIndexOf('\r') + 1).replace(/\x1b\[[0-?]*[ -/]*[@-~]/g, '');
+}

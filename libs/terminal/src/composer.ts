@@ -1,0 +1,129 @@
+// Where the person types. It keeps the editor and the window's draft equal, whichever of them changes.
+import { inertLine, type Surface, type View } from '@belay/client';
+import { DraftEditor } from './editor.ts';
+import { drawKeyGuide, type Key, plainText } from './keys.ts';
+import { Menu } from './menu.ts';
+import { cells, dim, type Row, spaces, span } from './row.ts';
+import type { Cursor } from './screen.ts';
+import { hang, wrapExactly } from './wrap.ts';
+
+const NEWLINE_KEYS: readonly string[] = ['ctrl+j', 'alt+enter', 'shift+enter', 'ctrl+enter'];
+const COMMAND_NAME = /^\/\S*$/;
+const BACKSPACE = '\x7f';
+const PROMPT_WIDTH = 2;
+
+export class Composer {
+  readonly #surface: Surface;
+  readonly #editor: DraftEditor;
+  readonly #menu: Menu;
+  /** The draft that the editor stands for. It differs from the editor's text if it came with controls in it. */
+  #draft = '';
+
+  constructor(surface: Surface, terminal: { readonly rows: number }, changed: () => void) {
+    this.#surface = surface;
+    this.#editor = new DraftEditor(terminal);
+    this.#menu = new Menu(surface, changed);
+  }
+
+  follow({ draft, watching }: View): void {
+    if (watching) this.#menu.close();
+    if (draft === this.#draft) return;
+    this.#draft = draft;
+    this.#menu.close();
+    this.#editor.merge(plainText(draft));
+  }
+
+  remember(message: string): void {
+    this.#editor.remember(plainText(message));
+  }
+
+  press(key: Key): void {
+    const { watching, pending, draft, editing } = this.#surface.view;
+    const last = pending.at(-1);
+    if (this.#menu.open && this.#pressInMenu(key)) return;
+    if (key.name === 'escape') this.#surface.escape();
+    else if (watching) {
+      if (key.name === 'enter') this.#surface.enter();
+    } else if (key.name === 'enter' && !this.#editor.afterBackslash) this.#enter(false);
+    else if (key.name === 'ctrl+s') this.#enter(true);
+    else if (key.name === 'tab') void this.#menu.offer(draft, (only) => this.#take(only.text));
+    else if (key.name === 'up' && draft === '' && last && !editing) this.#surface.edit(last.id);
+    else this.#edit(key);
+  }
+
+  /** The composer's rows, and what goes under it in place of the status line. */
+  draw(view: View, width: number): { rows: Row[]; cursor?: Cursor; below: Row[] } {
+    if (view.watching) return { rows: [drawWatching(view.watching, width)], below: [] };
+    const { rows, cursor } = this.#editor.draw(width - PROMPT_WIDTH);
+    return {
+      rows: hang(view.draft === '' ? [[dim(placeholder(view))]] : rows, [span('› ', 'bold', 'cyan')], [spaces(2)]),
+      cursor: { row: cursor.row, column: cursor.column + PROMPT_WIDTH },
+      below: view.draft === '?' ? drawKeyGuide(width) : this.#menu.draw(),
+    };
+  }
+
+  #pressInMenu({ name }: Key): boolean {
+    const { selected } = this.#menu;
+    if (name === 'escape') this.#menu.close();
+    else if (name === 'up' || name === 'shift+tab') this.#menu.move(-1);
+    else if (name === 'down') this.#menu.move(1);
+    else if (selected && (name === 'tab' || name === 'enter')) {
+      const run = name === 'enter' && COMMAND_NAME.test(this.#draft);
+      this.#take(selected.text);
+      if (run) this.#enter(false);
+    } else return false;
+    return true;
+  }
+
+  #edit(key: Key): void {
+    const before = this.#editor.text;
+    if (key.name === 'enter') this.#editor.press(BACKSPACE);
+    if (key.name === 'enter' || NEWLINE_KEYS.includes(key.name)) this.#editor.press('\n');
+    else if (key.name === 'paste') this.#editor.paste(key.text);
+    else if (key.text || key.name) this.#editor.press(key.text || key.data);
+    const text = this.#editor.text;
+    if (text === before) return;
+    this.#report(text);
+    // A command recalled from history opens no menu, which would take the arrows that are going through history.
+    const recalled = key.name === 'up' || key.name === 'down';
+    const narrowing = this.#menu.open && /\S$/.test(text);
+    if (!recalled && (narrowing || COMMAND_NAME.test(text))) void this.#menu.offer(text);
+    else this.#menu.close();
+  }
+
+  #take(text: string): void {
+    this.#menu.close();
+    this.#editor.replace(plainText(text));
+    this.#report(this.#editor.text);
+  }
+
+  #report(text: string): void {
+    this.#draft = text;
+    this.#surface.type(text);
+  }
+
+  #enter(steer: boolean): void {
+    const draft = this.#draft;
+    this.#menu.close();
+    if (steer) this.#surface.enter({ steer });
+    else this.#surface.enter();
+    if (this.#surface.view.draft === '') this.remember(draft);
+  }
+}
+
+function placeholder({ editing, held, question, turn }: View): string {
+  if (editing) return 'enter withdraws the message';
+  if (held || question) return '';
+  return turn ? 'enter queues · ctrl-s steers' : '? for keys · / for commands';
+}
+
+/** One line that ends with the end of the holder's draft, which is where they are most likely typing. */
+function drawWatching({ from, draft }: NonNullable<View['watching']>, width: number): Row {
+  const label = `typing from ${inertLine(from)}`;
+  const text = inertLine(draft.slice(-2 * width));
+  if (text === '') return [dim(`${label} · enter takes the keyboard`)];
+  const room = width - cells(label) - 2;
+  if (cells(text) <= room) return [dim(`${label}: ${text}`)];
+  const backwards = wrapExactly([span([...text].reverse().join(''))], room - 1)[0]?.[0]?.text ?? '';
+  return [dim(`${label}: …${text.slice(-backwards.length)}`)];
+}

@@ -1,0 +1,13 @@
+// Colours the lines of a unified diff.
+import { type Span, type Style, span } from './row.ts';
+
+const STYLES: Readonly<Record<string, Style>> = { '+': 'green', '-': 'red', '@': 'dim', '\\': 'dim' };
+
+export function diffLine(line: string): Span {
+  const style = STYLES[line.charAt(0)];
+  return style ? span(line, style) : span(line);
+}
+
+export function linesOf(text: string): string[] {
+  return text === '' ? [] : text.replace(/\n$/, '').split('\n');
+}

@@ -1,0 +1,118 @@
+// pi-tui's Editor, fitted to drafts: it keeps tabs, takes outside changes around the cursor, and draws rows.
+// This is the only file that reaches into the Editor's private state, which is why pi-tui's version is pinned.
+import { Editor, type EditorTheme } from '@earendil-works/pi-tui/dist/components/editor.js';
+import { CURSOR_MARKER, type TUI } from '@earendil-works/pi-tui/dist/tui.js';
+import { stripTerminalSequences } from '@earendil-works/pi-tui/dist/utils.js';
+import { PASTE_END, PASTE_START } from './keys.ts';
+import { cells, dim, type Row, span } from './row.ts';
+import type { Cursor } from './screen.ts';
+
+/** The Editor turns tabs into spaces, which would spoil a pasted Makefile. It is given this noncharacter instead. */
+const TAB = '\ufdd0';
+/** A longer draft that comes from outside is folded as a paste is, so that keys stay quick. */
+const LONGEST_UNFOLDED = 20_000;
+const NARROWEST = 4;
+
+interface Snapshot {
+  state: { lines: string[]; cursorLine: number; cursorCol: number };
+  pastes: Map<number, string>;
+  pasteCounter: number;
+}
+
+interface Internals extends Snapshot {
+  undoStack: { stack: Snapshot[] };
+  pushUndoSnapshot(): void;
+}
+
+const UNDO_STEPS = 200;
+
+class BareEditor extends Editor {
+  protected override renderTopBorder(_width: number, hidden: number): string {
+    return hidden > 0 ? `↑ ${hidden} more` : '';
+  }
+
+  protected override renderBottomBorder(_width: number, hidden: number): string {
+    return hidden > 0 ? `↓ ${hidden} more` : '';
+  }
+}
+
+export class DraftEditor {
+  readonly #editor: Editor;
+  readonly #internals: Internals;
+
+  constructor(terminal: { readonly rows: number }) {
+    // Without its borders and its own completion, the Editor needs nothing of a TUI but the height, and no theme.
+    this.#editor = new BareEditor({ terminal } as TUI, {} as EditorTheme);
+    this.#editor.focused = true;
+    this.#editor.disableSubmit = true;
+    this.#internals = this.#editor as unknown as Internals;
+    // The Editor's own snapshots copy every pasted byte at each word typed. These share the strings.
+    this.#internals.pushUndoSnapshot = (): void => {
+      const { state, pastes, pasteCounter, undoStack } = this.#internals;
+      undoStack.stack.push({ state: { ...state, lines: [...state.lines] }, pastes: new Map(pastes), pasteCounter });
+      if (undoStack.stack.length > UNDO_STEPS) undoStack.stack.shift();
+    };
+  }
+
+  /** With every folded paste spelt out. */
+  get text(): string {
+    return this.#editor.getExpandedText().replaceAll(TAB, '\t');
+  }
+
+  get afterBackslash(): boolean {
+    const { lines, cursorLine, cursorCol } = this.#internals.state;
+    return lines[cursorLine]?.[cursorCol - 1] === '\\';
+  }
+
+  press(data: string): void {
+    this.#editor.handleInput(data);
+  }
+
+  paste(text: string): void {
+    this.#editor.handleInput(PASTE_START + text.replaceAll('\t', TAB) + PASTE_END);
+  }
+
+  remember(text: string): void {
+    this.#editor.addToHistory(text.replaceAll('\t', TAB));
+  }
+
+  /** Leaves the cursor at the end. */
+  replace(text: string): void {
+    const folded = text.length > LONGEST_UNFOLDED;
+    this.#editor.setText(folded ? '' : text.replaceAll('\t', TAB));
+    if (folded) this.paste(text);
+  }
+
+  /** Leaves the cursor by the text that it was by. */
+  merge(text: string): void {
+    const { line, col } = this.#editor.getCursor();
+    const before = this.#editor.getText();
+    const offset = this.#internals.state.lines.slice(0, line).reduce((sum, { length }) => sum + length + 1, col);
+    this.replace(text);
+    const after = this.#editor.getText();
+    const rest = before.slice(offset);
+    if (rest === '') return;
+    let kept = after.length;
+    if (after.startsWith(before.slice(0, offset))) kept = offset;
+    if (after.endsWith(rest)) kept = after.length - rest.length;
+    const above = after.slice(0, kept).split('\n');
+    Object.assign(this.#internals.state, { cursorLine: above.length - 1, cursorCol: above.at(-1)?.length ?? 0 });
+  }
+
+  draw(width: number): { rows: Row[]; cursor: Cursor } {
+    const lines = this.#editor.render(Math.max(NARROWEST, width));
+    const rows: Row[] = [];
+    let cursor: Cursor = { row: 0, column: 0 };
+    for (const [index, line] of lines.entries()) {
+      if (index === 0 || index === lines.length - 1) {
+        if (line) rows.push([dim(line)]);
+        continue;
+      }
+      const marker = line.indexOf(CURSOR_MARKER);
+      if (marker >= 0) cursor = { row: rows.length, column: cells(line.slice(0, marker).replaceAll(TAB, ' ')) };
+      const parts = stripTerminalSequences(line).trimEnd().split(TAB);
+      rows.push(parts.flatMap((part, nth) => (nth === 0 ? [span(part)] : [dim('→'), span(part)])));
+    }
+    return { rows, cursor };
+  }
+}

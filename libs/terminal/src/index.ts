@@ -1,0 +1,4 @@
+// The terminal surface: it draws a view and maps keys, and knows nothing of the protocol.
+export { type PickItem, pick } from './picker.ts';
+export type { Terminal, TtyOptions } from './tty.ts';
+export { runTerminal, type TerminalOptions } from './window.ts';

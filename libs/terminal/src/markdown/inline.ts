@@ -1,0 +1,74 @@
+// Inline Markdown as spans. Text is made inert here, after parsing, since `&#27;` is an escape only by then (S5).
+import { Lexer, type MarkedToken, type Token } from 'marked';
+import { dim, type Row, type Span, span, styled, textOf } from '../row.ts';
+
+const MAYBE_MARKUP = /[\\`*_~[<&]|https?:/;
+/** Something that later text could still close. */
+const OPENER = /[`[<]|[*~](?! )|(?<![\p{L}\p{N}])_/u;
+/** The lexer is quadratic on some inputs, so it is never given more than this. */
+export const LONGEST_INLINE = 2000;
+const ENTITIES: Readonly<Record<string, string>> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: '\u00a0' };
+
+export function inline(source: string): Row {
+  return MAYBE_MARKUP.test(source) && source.length <= LONGEST_INLINE ? spans(Lexer.lexInline(source)) : [span(source)];
+}
+
+/** How much of an unfinished line reads the same whatever follows. It ends before a space, outside all markup. */
+export function stableLength(source: string): number {
+  if (!MAYBE_MARKUP.test(source)) return lastGap(source);
+  let offset = 0;
+  let stable = 0;
+  for (const { type, raw } of Lexer.lexInline(source)) {
+    if (type === 'text') {
+      const opener = raw.search(OPENER);
+      const gap = lastGap(opener < 0 ? raw : raw.slice(0, opener));
+      if (gap > 0) stable = offset + gap;
+      if (opener >= 0) break;
+    }
+    offset += raw.length;
+  }
+  return stable;
+}
+
+export function lastGap(text: string): number {
+  return text.slice(0, text.lastIndexOf(' ') + 1).trimEnd().length;
+}
+
+function spans(tokens: readonly Token[]): Row {
+  return (tokens as MarkedToken[]).flatMap((token): Row => {
+    switch (token.type) {
+      case 'strong':
+        return styled(spans(token.tokens), 'bold');
+      case 'em':
+        return styled(spans(token.tokens), 'italic');
+      case 'del':
+        // A single tilde nearly always means "about" or the home folder.
+        return token.raw.startsWith('~~')
+          ? styled(spans(token.tokens), 'struck')
+          : [span('~'), ...spans(token.tokens), span('~')];
+      case 'codespan':
+        return [span(token.text, 'cyan')];
+      case 'link':
+        return link(spans(token.tokens), token.href);
+      case 'image':
+        return link([span(token.text || 'image')], token.href);
+      case 'escape':
+        return [span(token.text)];
+      case 'text':
+        return [
+          span(token.text.replace(/&(amp|lt|gt|quot|apos|nbsp);/g, (all, name: string) => ENTITIES[name] ?? all)),
+        ];
+      default:
+        return [span(/^<br ?\/?>$/i.test(token.raw) ? ' ' : token.raw)];
+    }
+  });
+}
+
+/** The target is always shown, and only the target can be clicked, so a label cannot lie about where it leads. */
+function link(label: Row, href: string): Row {
+  const url = /^https?:\/\//i.test(href) ? URL.parse(href) : null;
+  const target: Span = { ...span(href, 'underline'), link: url ?? undefined };
+  const text = textOf(label);
+  if (text === href) return [target];
+  return href === `mailto:${text}` || href === `http://${text}` ? label : [...label, dim(' ('), target, dim(')')];
+}

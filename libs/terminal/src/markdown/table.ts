@@ -1,0 +1,111 @@
+// A Markdown table. It stays live while new rows can widen its columns, and a long one then fixes them and streams.
+import { BLANK, dim, type Row, type Span, spaces, span, styled, widthOf } from '../row.ts';
+import { hang, wrapWords } from '../wrap.ts';
+import { inline } from './inline.ts';
+
+const MOST_LIVE_ROWS = 20;
+const GAP = 2;
+/** With columns narrower than this, each row is listed as "heading: value" lines instead. */
+const NARROWEST_COLUMN = 10;
+
+function split(line: string): string[] {
+  const inner = line.trim().replace(/^\||(?<!\\)\|$/g, '');
+  return inner.split(/(?<!\\)\|/).map((cell) => cell.trim().replaceAll('\\|', '|'));
+}
+
+export class Table {
+  readonly #edge: Row;
+  readonly #head: readonly Row[];
+  readonly #rules: readonly string[];
+  #body: (readonly Row[])[] = [];
+  /** Each column's widest cell among the rows that were seen before the first was written. */
+  readonly #widest: number[];
+  #begun = false;
+
+  /** The table that these two lines begin, if they begin one. */
+  static from(head: string, rule: string, edge: Row): Table | undefined {
+    const rules = split(rule);
+    const headings = split(head);
+    const valid =
+      rule.includes('|') && rules.length === headings.length && rules.every((cell) => /^:?-+:?$/.test(cell));
+    return valid ? new Table(headings, rules, edge) : undefined;
+  }
+
+  private constructor(headings: readonly string[], rules: readonly string[], edge: Row) {
+    this.#edge = edge;
+    this.#head = headings.map((cell) => styled(inline(cell), 'bold'));
+    this.#rules = rules;
+    this.#widest = this.#head.map((cell) => Math.max(1, widthOf(cell)));
+  }
+
+  /** Returns the rows that this finishes. */
+  add(line: string, width: number): Row[] {
+    const sources = split(line);
+    const cells = this.#head.map((_, column) => inline(sources[column] ?? ''));
+    this.#body.push(cells);
+    if (this.#begun) return this.finish(width);
+    for (const [column, cell] of cells.entries()) {
+      this.#widest[column] = Math.max(this.#widest[column] ?? 0, widthOf(cell));
+    }
+    return this.#body.length > MOST_LIVE_ROWS ? this.finish(width) : [];
+  }
+
+  finish(width: number): Row[] {
+    const rows = this.rest(width);
+    this.#body = [];
+    this.#begun = true;
+    return rows;
+  }
+
+  /** The rows not yet finished, as they stand. */
+  rest(width: number): Row[] {
+    const room = width - widthOf(this.#edge);
+    const widths = this.#widths(room);
+    const rows = widths ? this.#grid(widths) : this.#list(room);
+    return hang(rows, this.#edge, this.#edge);
+  }
+
+  /** Narrow columns keep their width, and the wide ones share what is left. */
+  #widths(width: number): number[] | undefined {
+    const room = width - GAP * (this.#widest.length - 1);
+    for (let most = Math.max(room, NARROWEST_COLUMN); most >= NARROWEST_COLUMN; most--) {
+      const widths = this.#widest.map((widest) => Math.min(widest, most));
+      if (widths.reduce((sum, each) => sum + each) <= room) return widths;
+    }
+    return undefined;
+  }
+
+  #grid(widths: readonly number[]): Row[] {
+    const rule = [dim(widths.map((width) => '─'.repeat(width)).join(' '.repeat(GAP)))];
+    const head = this.#begun ? [] : [...this.#gridRow(this.#head, widths), rule];
+    return [...head, ...this.#body.flatMap((cells) => this.#gridRow(cells, widths))];
+  }
+
+  #gridRow(cells: readonly Row[], widths: readonly number[]): Row[] {
+    const wrapped = cells.map((cell, column) => wrapWords(cell, widths[column] ?? 1));
+    return Array.from({ length: Math.max(...wrapped.map(({ length }) => length)) }, (_, line) => {
+      const row: Span[] = [];
+      let owed = 0;
+      for (const [column, width] of widths.entries()) {
+        const cell = wrapped[column]?.[line] ?? BLANK;
+        const spare = width - widthOf(cell);
+        const rule = this.#rules[column] ?? '';
+        const before = rule.endsWith(':') ? Math.floor(spare / (rule.startsWith(':') ? 2 : 1)) : 0;
+        if (cell.length > 0) row.push(spaces(owed + before), ...cell);
+        owed = (cell.length > 0 ? 0 : owed + before) + spare - before + GAP;
+      }
+      return row;
+    });
+  }
+
+  #list(width: number): Row[] {
+    if (this.#body.length === 0 && !this.#begun) return this.#head.flatMap((cell) => wrapWords(cell, width));
+    return this.#body.flatMap((cells, index) => [
+      ...(index > 0 || this.#begun ? [BLANK] : []),
+      ...cells.flatMap((cell, column) => {
+        const field = [...(this.#head[column] ?? BLANK), span(': '), ...cell];
+        return hang(wrapWords(field, width - 2), [], [spaces(2)]);
+      }),
+    ]);
+  }
+}

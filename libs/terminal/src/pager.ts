@@ -1,0 +1,114 @@
+// Unfolds tool calls and long messages on the alternate screen, since rows in the scrollback cannot change.
+import type { Block, CallBlock, Clip, MessageBlock, Surface } from '@belay/client';
+import { drawMessage, isFolded } from './blocks.ts';
+import { drawUnfoldedCall } from './call.ts';
+import type { Key } from './keys.ts';
+import { BLANK, dim, type Row, span } from './row.ts';
+import { Screen } from './screen.ts';
+import type { Tty } from './tty.ts';
+
+type Foldable = CallBlock | MessageBlock;
+
+const ENTER_ALTERNATE = '\x1b[?1049h\x1b[H';
+const LEAVE_ALTERNATE = '\x1b[?1049l';
+export const CLOSING_KEYS: readonly string[] = ['escape', 'q', 'ctrl+o', 'ctrl+c', 'ctrl+d'];
+
+export function isFoldable(block: Block): block is Foldable {
+  return block.kind === 'call' || (block.kind === 'message' && isFolded(block));
+}
+
+export class Pager {
+  readonly #surface: Surface;
+  readonly #tty: Tty;
+  readonly #screen: Screen;
+  readonly #changed: () => void;
+  /** As the view has it, and then with its clips expanded. */
+  #block: Foldable;
+  #whole: Foldable;
+  #drawn: { readonly block: Foldable; readonly width: number; readonly rows: readonly Row[] } | undefined;
+  #top = 0;
+
+  constructor(surface: Surface, tty: Tty, block: Foldable, changed: () => void) {
+    this.#surface = surface;
+    this.#tty = tty;
+    this.#screen = new Screen(tty);
+    this.#changed = changed;
+    this.#block = block;
+    this.#whole = block;
+    tty.write(ENTER_ALTERNATE);
+    void this.#show(block);
+  }
+
+  close(): void {
+    this.#tty.write(LEAVE_ALTERNATE);
+  }
+
+  press({ name }: Key): void {
+    const page = this.#screen.height - 2;
+    const all = Number.MAX_SAFE_INTEGER;
+    const steps = new Map(
+      Object.entries({ up: -1, k: -1, down: 1, j: 1, pageUp: -page, b: -page, pageDown: page, space: page }),
+    );
+    if (name === 'left' || name === 'right') this.#turn(name);
+    else if (name === 'home' || name === 'g') this.#top = 0;
+    else if (name === 'end' || name === 'G' || name === 'shift+g') this.#top = all;
+    else this.#top += steps.get(name) ?? 0;
+  }
+
+  paint(): void {
+    const { blocks, question } = this.#surface.view;
+    const foldable = blocks.filter(isFoldable);
+    const index = foldable.findIndex(({ id }) => id === this.#block.id);
+    const current = foldable[index];
+    if (current && current !== this.#block) void this.#show(current);
+    const rows = this.#rows();
+    const height = this.#screen.height - 1;
+    this.#top = Math.max(0, Math.min(this.#top, rows.length - height));
+    const page = Array.from({ length: height }, (_, row) => rows[this.#top + row] ?? BLANK);
+    const scroll = rows.length > height ? ` · ↑↓ ${Math.round((100 * (this.#top + height)) / rows.length)}%` : '';
+    const footer = [
+      span(question ? ' a question waits ' : ` ${index + 1} of ${foldable.length} `, 'inverse'),
+      dim(` esc closes · ←→ others${scroll}`),
+    ];
+    this.#screen.paint({ live: [...page, footer] });
+  }
+
+  #rows(): readonly Row[] {
+    const block = this.#whole;
+    const { width } = this.#screen;
+    if (this.#drawn?.block !== block || this.#drawn.width !== width) {
+      const rows = block.kind === 'call' ? drawUnfoldedCall(block, width) : drawMessage(block, width, Infinity);
+      this.#drawn = { block, width, rows };
+    }
+    return this.#drawn.rows;
+  }
+
+  #turn(direction: 'left' | 'right'): void {
+    const foldable = this.#surface.view.blocks.filter(isFoldable);
+    const from = this.#block.id;
+    const next = direction === 'left' ? foldable.findLast(({ id }) => id < from) : foldable.find(({ id }) => id > from);
+    if (!next) return;
+    this.#top = 0;
+    void this.#show(next);
+  }
+
+  /** Shows the previews at once, and the whole when it comes. */
+  async #show(block: Foldable): Promise<void> {
+    this.#block = block;
+    this.#whole = block;
+    const expand = async (clip: Clip): Promise<Clip> => {
+      const text = clip.whole ? await this.#surface.expand(clip) : clip.text;
+      return text === clip.text ? clip : { text };
+    };
+    let whole: Foldable;
+    if (block.kind === 'message') whole = { ...block, text: await expand(block.text) };
+    else {
+      const clips = [expand(block.subject), expand(block.output), block.diff && expand(block.diff)] as const;
+      const [subject, output, diff] = await Promise.all(clips);
+      whole = { ...block, subject, output, diff };
+    }
+    if (this.#block !== block) return;
+    this.#whole = whole;
+    this.#changed();
+  }
+}

@@ -1,0 +1,140 @@
+// The renderer. Finished rows are written once and left to the terminal's scrollback; only the live rows below them
+// are remembered and repainted, so a frame costs the same at any length of conversation.
+import { type Row, SGR, type Span, widthOf } from './row.ts';
+import type { Tty } from './tty.ts';
+import { fit } from './wrap.ts';
+
+export interface Cursor {
+  readonly row: number;
+  readonly column: number;
+}
+
+export interface Frame {
+  readonly finished?: readonly Row[];
+  /** Of more than fit on the screen, the last ones are shown. */
+  readonly live: readonly Row[];
+  /** Within `live`. Without one the cursor is hidden. */
+  readonly cursor?: Cursor;
+}
+
+const BEGIN_FRAME = '\x1b[?2026h';
+const END_FRAME = '\x1b[?2026l';
+const WRAP_ON = '\x1b[?7h';
+const WRAP_OFF = '\x1b[?7l';
+const SHOW_CURSOR = '\x1b[?25h';
+const HIDE_CURSOR = '\x1b[?25l';
+const ERASE_RIGHT = '\x1b[K';
+/** Erases from the second column, because tmux copies the screen into its history if told to erase from the corner. */
+const ERASE_DOWN = '\r\x1b[K\x1b[C\x1b[J\r';
+const FIRST_COLOUR = 30;
+
+export class Screen {
+  readonly #tty: Tty;
+  #shown: { readonly row: Row; readonly bytes: string }[] = [];
+  #cursor: Cursor = { row: 0, column: 0 };
+  #cursorShown: boolean | undefined;
+  #size = '';
+
+  constructor(tty: Tty) {
+    this.#tty = tty;
+  }
+
+  /** The last column stays empty: terminals disagree on where the cursor is once it is filled. */
+  get width(): number {
+    return Math.max(1, this.#tty.columns - 1);
+  }
+
+  get height(): number {
+    return this.#tty.rows;
+  }
+
+  paint({ finished = [], live, cursor }: Frame): void {
+    let output = this.#afterResize();
+    const hidden = Math.max(0, live.length - this.height);
+    const next = (live.length > 0 ? live.slice(hidden) : [[]]).map((whole) => {
+      const row = fit(whole, this.width);
+      return { row, bytes: this.#encode(row) };
+    });
+    let before = this.#shown;
+    let at = this.#cursor.row;
+
+    if (finished.length > 0) {
+      // These may wrap: if the terminal finds some character wider than we do, nothing is lost from the record.
+      output += move(at, 0);
+      for (const row of finished) output += `${this.#encode(row)}${ERASE_RIGHT}\r\n`;
+      at = 0;
+      before = before.slice(finished.length).map(({ row }) => ({ row, bytes: '\0' }));
+    }
+
+    let changes = '';
+    for (const [index, { bytes }] of next.entries()) {
+      if (before[index]?.bytes === bytes) continue;
+      changes += move(at, index) + bytes + ERASE_RIGHT;
+      at = index;
+    }
+    if (before.length > next.length) {
+      changes += move(at, next.length) + ERASE_DOWN;
+      at = next.length;
+    }
+    if (changes) output += WRAP_OFF + changes + WRAP_ON;
+
+    const visible = cursor !== undefined && cursor.row >= hidden;
+    const target = visible ? { row: cursor.row - hidden, column: cursor.column } : { row: 0, column: 0 };
+    if (output || target.row !== at || target.column !== this.#cursor.column) {
+      output += move(at, target.row) + (target.column > 0 ? `\x1b[${target.column}C` : '');
+    }
+    if (visible !== this.#cursorShown) output += visible ? SHOW_CURSOR : HIDE_CURSOR;
+    this.#shown = next;
+    this.#cursor = target;
+    this.#cursorShown = visible;
+    if (output) this.#tty.write(BEGIN_FRAME + output + END_FRAME);
+  }
+
+  /** Takes the live rows away and leaves the cursor where they began, for the shell or for the next frame. */
+  erase(): void {
+    if (this.#shown.length === 0) return;
+    this.#tty.write(this.#afterResize() + move(this.#cursor.row, 0) + ERASE_DOWN);
+    this.#forget();
+    this.#cursorShown = undefined;
+  }
+
+  /** A terminal that narrows has already rewrapped the live rows, so their top is further from the cursor. */
+  #afterResize(): string {
+    const { columns, rows } = this.#tty;
+    const size = `${columns}x${rows}`;
+    if (size === this.#size) return '';
+    this.#size = size;
+    if (this.#shown.length === 0) return '';
+    let above = Math.floor(this.#cursor.column / columns);
+    for (const { row } of this.#shown.slice(0, this.#cursor.row)) above += Math.ceil(widthOf(row) / columns) || 1;
+    this.#forget();
+    return move(above, 0) + ERASE_DOWN;
+  }
+
+  #forget(): void {
+    this.#shown = [];
+    this.#cursor = { row: 0, column: 0 };
+  }
+
+  #encode(row: Row): string {
+    let bytes = '';
+    let current = '';
+    for (const part of row) {
+      const codes = this.#codes(part);
+      if (codes !== current) bytes += codes ? `\x1b[${current ? '0;' : ''}${codes}m` : '\x1b[m';
+      current = codes;
+      bytes += part.link ? `\x1b]8;;${part.link.href}\x1b\\${part.text}\x1b]8;;\x1b\\` : part.text;
+    }
+    return current ? `${bytes}\x1b[m` : bytes;
+  }
+
+  #codes({ styles }: Span): string {
+    const codes = styles.map((style) => SGR[style]);
+    return (this.#tty.colour ? codes : codes.filter((code) => code < FIRST_COLOUR)).join(';');
+  }
+}
+
+/** To the start of another row. Line feeds go down, since they make room at the bottom of the screen. */
+function move(from: number, to: number): string {
+  return to < from ? `\r\x1b[${from - to}A` : `\r${'\n'.repeat(to - from)}`;
+}

@@ -1,0 +1,134 @@
+// Borrows the terminal: sets its modes, sorts its input, and gives it back however the process ends.
+import process from 'node:process';
+import { inertLine } from '@belay/client';
+import { isKeyRelease } from '@earendil-works/pi-tui/dist/keys.js';
+import { type Terminal as PiTerminal, ProcessTerminal } from '@earendil-works/pi-tui/dist/terminal.js';
+
+/** The part of pi-tui's terminal that is used. `start` delivers one key, or one whole paste, at a time. */
+export type Terminal = Pick<PiTerminal, 'start' | 'stop' | 'write' | 'columns' | 'rows'>;
+
+export interface TtyOptions {
+  /** This process's own, unless given. */
+  readonly terminal?: Terminal;
+  /** On, unless `NO_COLOR` is set. */
+  readonly colour?: boolean;
+}
+
+export interface TtyListener {
+  input(data: string): void;
+  /** The size changed, or the terminal is back after a suspension. */
+  redraw(): void;
+  /** The last chance to write before the terminal is given back. */
+  leaving(): void;
+  /** A signal asked the process to end, or the terminal is gone. */
+  hangUp(): void;
+}
+
+const MODES_ON = '\x1b[?1004h';
+const MODES_OFF = '\x1b[?1004l\x1b[?7h\x1b[m\x1b[?25h';
+const FOCUS_IN = '\x1b[I';
+const FOCUS_OUT = '\x1b[O';
+/** Answers to questions that were put to the terminal, which can arrive late. */
+const REPLY_PREFIXES = ['\x1b[?', '\x1b]', '\x1bP'];
+const LONGEST_NOTIFICATION = 200;
+
+export class Tty {
+  readonly colour: boolean;
+  readonly #terminal: Terminal;
+  readonly #listener: TtyListener;
+  readonly #hooks: [NodeJS.EventEmitter, string, () => void][];
+  #held = false;
+  #focused = true;
+  #highSurrogate = '';
+  onFocus: (() => void) | undefined;
+
+  constructor(options: TtyOptions, listener: TtyListener) {
+    this.colour = options.colour ?? !process.env.NO_COLOR;
+    this.#terminal = options.terminal ?? new ProcessTerminal();
+    this.#listener = listener;
+    const hangUp = (): void => listener.hangUp();
+    const release = (): void => this.#release();
+    this.#hooks = [
+      [process, 'SIGTERM', hangUp],
+      [process, 'SIGHUP', hangUp],
+      [process, 'SIGINT', hangUp],
+      [process, 'uncaughtExceptionMonitor', release],
+      [process, 'exit', release],
+    ];
+    if (options.terminal) return;
+    this.#hooks.push([process.stdin, 'end', hangUp]);
+    // Never removed: on a terminal that is gone, the writes that restore it fail after `close` has returned.
+    for (const stream of [process.stdin, process.stdout]) stream.on('error', () => this.#held && hangUp());
+  }
+
+  get columns(): number {
+    return this.#terminal.columns;
+  }
+
+  get rows(): number {
+    return this.#terminal.rows;
+  }
+
+  open(): void {
+    for (const [emitter, event, hook] of this.#hooks) emitter.on(event, hook);
+    this.#hold();
+  }
+
+  close(): void {
+    this.#release();
+    for (const [emitter, event, hook] of this.#hooks) emitter.off(event, hook);
+  }
+
+  write(data: string): void {
+    if (this.#held) this.#terminal.write(data);
+  }
+
+  /** Rings and notifies, unless the person is looking. */
+  alert(text: string): void {
+    // The prefix also keeps a leading "4;" from being read as one of the other commands that share OSC 9.
+    if (!this.#focused) this.write(`\x1b]9;belay: ${inertLine(text).slice(0, LONGEST_NOTIFICATION)}\x1b\\\x07`);
+  }
+
+  suspend(): void {
+    if (process.platform === 'win32') return;
+    this.#release();
+    // This returns once the job is continued, or at once where no shell controls jobs and no SIGCONT would ever come.
+    process.kill(0, 'SIGTSTP');
+    this.#hold();
+    this.#listener.redraw();
+  }
+
+  #hold(): void {
+    this.#held = true;
+    this.#terminal.start(
+      (data) => this.#sort(data),
+      () => this.#listener.redraw(),
+    );
+    this.write(MODES_ON);
+  }
+
+  #release(): void {
+    if (!this.#held) return;
+    try {
+      this.#listener.leaving();
+    } finally {
+      this.write(MODES_OFF);
+      this.#held = false;
+      this.#terminal.stop();
+    }
+  }
+
+  #sort(data: string): void {
+    if (data === FOCUS_IN || data === FOCUS_OUT) {
+      this.#focused = data === FOCUS_IN;
+      if (this.#focused) this.onFocus?.();
+    } else if (/^[\ud800-\udbff]$/.test(data)) {
+      // pi-tui delivers an emoji in two halves, and half of one must never reach a draft.
+      this.#highSurrogate = data;
+    } else if (!isKeyRelease(data) && !REPLY_PREFIXES.some((prefix) => data.startsWith(prefix))) {
+      const whole = this.#highSurrogate + data;
+      this.#highSurrogate = '';
+      this.#listener.input(whole);
+    }
+  }
+}

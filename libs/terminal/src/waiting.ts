@@ -1,0 +1,25 @@
+// What waits above the composer: pending messages, a held queue, an edit, and belay's aside.
+import { inertLine, type Pending, type View } from '@belay/client';
+import { BLANK, dim, type Row, span } from './row.ts';
+import { prose } from './wrap.ts';
+
+const MOST_PENDING = 5;
+
+export function drawPending({ pending, held, editing, draft, watching }: View, width: number): Row[] {
+  const rows = pending.slice(-MOST_PENDING).map((message) => drawMessage(message, message.id === editing));
+  if (pending.length > MOST_PENDING) rows.unshift([dim(`  … ${pending.length - MOST_PENDING} more before these`)]);
+  const hint = (text: string): number => rows.push(...prose(text, width, [span('  ')], 'dim'));
+  if (editing) hint('enter replaces the message · esc keeps it');
+  else if (held && pending.length > 0) hint('held since the stop · enter goes on');
+  else if (pending.length > 0 && draft === '' && !watching) hint('up edits the last one');
+  return rows.length > 0 ? [BLANK, ...rows] : [];
+}
+
+function drawMessage({ state, steer, from, text }: Pending, editing: boolean): Row {
+  const label = [editing ? 'editing' : state, steer && 'to steer', from && `from ${inertLine(from)}`].filter(Boolean);
+  return [span('○ ', state === 'queued' ? 'dim' : 'yellow'), dim(`${label.join(' ')}: `), span(inertLine(text))];
+}
+
+export function drawAside({ tone, text }: NonNullable<View['aside']>, width: number): Row[] {
+  return [BLANK, ...prose(text, width, [tone === 'warning' ? span('! ', 'yellow', 'bold') : span('  ')])];
+}
