@@ -106,12 +106,15 @@ export async function startModel(): Promise<ScriptedModel> {
 function describe({ model, messages }: ChatCompletionRequest): ModelRequest {
   const texts = messages.map((message) => (message.role === 'user' && getTextContent(message.content)) || '');
   const start = texts.findLastIndex((text) => text !== '' && !ASIDE.test(text));
-  const step = messages.slice(start + 1).filter((message) => message.tool_calls?.length).length;
+  // OpenAI's Responses API has a message for each call, so a step is a run of them.
+  const calling = messages.slice(start + 1).map((message) => Boolean(message.tool_calls?.length));
+  const step = calling.filter((calls, index) => calls && !calling[index - 1]).length;
   return { model, prompt: texts[start] ?? '', step, messages };
 }
 
 function reply({ text, thought, calls, chunkSize, delay }: Step): Omit<Fixture, 'match'> {
   const toolCalls = calls?.map(({ tool, args }) => ({ name: tool, arguments: JSON.stringify(args) }));
   const said = toolCalls?.length ? { toolCalls, ...(text && { content: text }) } : { content: text ?? '' };
-  return { response: { ...said, reasoning: thought }, chunkSize, latency: delay };
+  // Left alone, aimock ends a Gemini tool call with FUNCTION_CALL, which the real API never sends.
+  return { response: { ...said, reasoning: thought, finishReason: 'stop' }, chunkSize, latency: delay };
 }

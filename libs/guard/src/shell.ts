@@ -28,8 +28,8 @@ const INERT: ReadonlySet<SyntaxNode['type']> = new Set([
  * them, such as assigning, redirecting to a file, looping or defining a function, or if it does not parse.
  */
 export function simpleCommands(source: string): Words[] | undefined {
-  // A continued line can join two characters into an operator, which a parser and bash may see differently.
-  if (/\S\\\n|[^\P{Cc}\t\n]/u.test(source)) return undefined;
+  // The parser and bash disagree about some continued lines, and a control character can hide part of a command.
+  if (/\\\n|[^\P{Cc}\t\n]/u.test(source)) return undefined;
   const commands: Words[] = [];
   let understood = true;
   const visit = (node: SyntaxNode): void => {

@@ -1,7 +1,6 @@
 // The bash tool: runs a command in a process group of its own, and streams what it prints.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
@@ -13,9 +12,12 @@ import { Argument, defineTool, type Tool, type ToolContext, ToolFailure } from '
 
 /**
  * Joins both streams in the order they were written, through a real pipe: Node's own are sockets, on which
- * `> /dev/stderr` fails. `cat` outlives a SIGTERM, so that a command can say its last words.
+ * `> /dev/stderr` fails. A background process can keep `cat` going, so the exit status comes out on stderr.
+ * The wrapper sits out a SIGTERM, to pass on the command's last words and to leave no zombie.
  */
-const WRAPPER = 'exec > >(trap "" TERM; exec cat) 2>&1; "$BASH" -c "$1"; exit';
+const WRAPPER = `exec 3>&2 2>/dev/null; trap : TERM
+{ trap : TERM; "$BASH" -c "$1" 2>&1 3>&-; echo $? >&3; } | { trap '' TERM; cat; }`;
+const KILLED = 128 + 9;
 /** Nobody is there to page or to type. */
 const UNATTENDED = { PAGER: 'cat', GIT_PAGER: 'cat', GIT_EDITOR: 'true', GIT_TERMINAL_PROMPT: '0', TERM: 'dumb' };
 /** How long after the command's end its pipe may stay open, before a background process is taken to hold it. */
@@ -43,16 +45,17 @@ async function run(command: string, timeout: number | undefined, context: ToolCo
   const child = spawn('bash', ['-c', WRAPPER, 'bash', command], {
     cwd: context.workspace,
     env: { ...toolEnvironment(context.settings), ...UNATTENDED, PWD: context.workspace },
-    stdio: ['ignore', 'pipe', 'ignore'],
+    stdio: ['ignore', 'pipe', 'pipe'],
     detached: true,
   });
-  const { pid, stdout } = child;
+  const { pid, stdout, stderr } = child;
   if (pid === undefined) {
     const [error] = await once(child, 'error');
     throw new ToolFailure(`bash could not start in ${context.workspace} (${error.code}): check that both are there.`);
   }
+  child.unref();
   const exited = new Promise<number>((resolve) => {
-    child.once('exit', (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
+    stderr.once('data', (status: Buffer) => resolve(Number(status.toString()))).once('close', () => resolve(KILLED));
   });
 
   const output = new Output(context);
@@ -78,6 +81,7 @@ async function run(command: string, timeout: number | undefined, context: ToolCo
     clearTimeout(timer);
     context.signal.removeEventListener('abort', stop);
     stdout.destroy();
+    stderr.destroy();
     output.close();
   }
 }

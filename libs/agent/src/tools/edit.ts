@@ -80,7 +80,7 @@ function lineEndNear(file: string, position: number): string {
   return file[(next >= 0 ? next : file.lastIndexOf('\n')) - 1] === '\r' ? '\r\n' : '\n';
 }
 
-/** A line that was there keeps its own end, even where ends are mixed. Any other takes that of the line in its place. */
+/** Ends can be mixed, so a line that was there keeps its own, and a new one takes that of the line in its place. */
 function withLineEnds(replacement: string, replaced: string, nearby: string): string {
   const old = replaced.split('\n').slice(0, -1);
   const endOf = (line: string): string => (line.endsWith('\r') ? '\r\n' : '\n');

@@ -1,0 +1,93 @@
+// A conversation in memory, on real folders: as much of an engine as an agent needs.
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Agent, AgentEvent, Environment, Memo, PromptFile, ToolCall, ToolResult, TurnOutcome } from '@belay/agent';
+
+export class Conversation {
+  readonly home = realpathSync(mkdtempSync(join(tmpdir(), 'belay-agent-')));
+  readonly workspace = join(this.home, 'work');
+  readonly folder = join(this.home, '.belay', 'conversations', 'one');
+  /** Oldest first. */
+  readonly memos: Memo[] = [];
+  readonly events: AgentEvent[] = [];
+  readonly calls: ToolCall[] = [];
+  /** Messages waiting to join the running turn. */
+  readonly steering: string[] = [];
+  settings: Environment;
+  memosRead = 0;
+  answer: (call: ToolCall) => boolean = () => true;
+  onEvent: (event: AgentEvent) => void = () => {};
+  readonly #agent: Agent;
+  #stop = new AbortController();
+
+  constructor(agent: Agent, settings: Environment) {
+    this.#agent = agent;
+    this.settings = settings;
+    mkdirSync(this.workspace);
+  }
+
+  send(text: string, files: readonly PromptFile[] = []): Promise<TurnOutcome> {
+    this.memos.push({ kind: 'prompt', text, files });
+    return this.resume();
+  }
+
+  resume(): Promise<TurnOutcome> {
+    this.#stop = new AbortController();
+    const base = { PATH: process.env.PATH, HOME: this.home, BELAY_HOME: join(this.home, '.belay') };
+    return this.#agent.run({
+      conversation: 'one',
+      workspace: this.workspace,
+      folder: this.folder,
+      signal: this.#stop.signal,
+      settings: () => ({ ...base, ...this.settings }),
+      history: () => this.#history(),
+      report: (event) => this.#report(event),
+      permit: async (call) => this.#permit(call),
+      steer: () =>
+        this.steering.splice(0).map((text) => this.memos.push({ kind: 'prompt', text, files: [] })).length > 0,
+    });
+  }
+
+  stop(): void {
+    this.#stop.abort();
+  }
+
+  /** All the text of one type of event. */
+  streamed(type: 'text' | 'thought' | 'output'): string {
+    return this.events.map((event) => (event.type === type ? event.text : '')).join('');
+  }
+
+  get retries(): string[] {
+    return this.events.flatMap((event) => (event.type === 'retry' ? event.sentence : []));
+  }
+
+  get results(): ToolResult[] {
+    return this.memos.flatMap((memo) => (memo.kind === 'result' ? memo.result : []));
+  }
+
+  remove(): void {
+    rmSync(this.home, { recursive: true, force: true });
+  }
+
+  *#history(): Generator<Memo> {
+    for (const memo of this.memos.toReversed()) {
+      this.memosRead++;
+      yield memo;
+    }
+  }
+
+  #report(event: AgentEvent): void {
+    this.onEvent(event);
+    this.events.push(event);
+    if (event.type === 'step') this.memos.push({ kind: 'step', data: JSON.parse(JSON.stringify(event.data)) });
+    if (event.type === 'result') this.memos.push({ kind: 'result', call: event.call, result: event.result });
+  }
+
+  #permit(call: ToolCall): boolean {
+    this.calls.push(call);
+    const allowed = this.answer(call);
+    if (!allowed) this.memos.push({ kind: 'result', call: call.id, result: { status: 'denied', text: 'Denied.' } });
+    return allowed;
+  }
+}

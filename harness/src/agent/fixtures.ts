@@ -1,0 +1,38 @@
+// What each test of the built-in agent starts with: a scripted model and a conversation that is set to use it.
+import { once } from 'node:events';
+import type { AddressInfo, Server, Socket } from 'node:net';
+import { builtInAgent } from '@belay/agent';
+import { test as base, onTestFinished } from 'vitest';
+import { type ScriptedModel, startModel } from '../model.ts';
+import { Conversation } from './conversation.ts';
+
+export const PNG = Buffer.from(
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==',
+  'base64',
+);
+
+export const test = base.extend<{ model: ScriptedModel; chat: Conversation }>({
+  // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern.
+  model: async ({}, use) => {
+    const model = await startModel();
+    await use(model);
+    await model.close();
+  },
+  chat: async ({ model }, use) => {
+    const chat = new Conversation(builtInAgent(), model.settings);
+    await use(chat);
+    chat.remove();
+  },
+});
+
+/** Listens on loopback until the test ends, and gives the port. */
+export async function listen(server: Server): Promise<number> {
+  const sockets: Socket[] = [];
+  server.on('connection', (socket) => sockets.push(socket));
+  onTestFinished(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return (server.address() as AddressInfo).port;
+}

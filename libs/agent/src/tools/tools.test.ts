@@ -1,0 +1,250 @@
+// The tools, on real files and processes.
+import { execFileSync, spawnSync } from 'node:child_process';
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { afterEach, beforeEach, describe, expect, test } from 'vitest';
+import type { ToolResult } from '../agent.ts';
+import { TOOLS } from './index.ts';
+import { failure, type Plan } from './tool.ts';
+
+const KEY = 'sk-secret-0123456789';
+const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+
+// The workspace is the home folder, which is the hard case for S6.
+let home: string;
+let stop: AbortController;
+let streamed: string;
+let group: number;
+
+beforeEach(() => {
+  home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'belay-[tools] ')));
+  stop = new AbortController();
+  streamed = '';
+});
+afterEach(() => fs.rmSync(home, { recursive: true }));
+
+function plan(name: string, args: Record<string, unknown>): Promise<Plan> {
+  const tool = TOOLS.find((each) => each.name === name);
+  if (!tool) throw new Error(`No tool ${name}`);
+  return tool.plan(args, {
+    call: 'call',
+    workspace: home,
+    folder: join(home, 'state', 'one'),
+    signal: stop.signal,
+    settings: { PATH: process.env.PATH, HOME: home, BELAY_HOME: join(home, 'state'), OPENAI_API_KEY: KEY, MINE: 'yes' },
+    output: (text) => {
+      streamed += text;
+    },
+    spawned: (pid) => {
+      group = pid;
+    },
+  });
+}
+
+const call = async (name: string, args: Record<string, unknown>): Promise<ToolResult> =>
+  (await plan(name, args)).run().catch(failure);
+const said = async (name: string, args: Record<string, unknown>): Promise<string> => (await call(name, args)).text;
+const get = (name: string): string => fs.readFileSync(join(home, name), 'latin1');
+
+function put(name: string, content: string | Buffer): void {
+  fs.mkdirSync(dirname(join(home, name)), { recursive: true });
+  fs.writeFileSync(join(home, name), content, 'latin1');
+}
+
+function living(): string[] {
+  const rows = spawnSync('ps', ['-A', '-o', 'pgid=,stat='], { encoding: 'utf8' }).stdout.split('\n');
+  return rows.filter((row) => new RegExp(`^\\s*${group}\\s+[^Z\\s]`).test(row));
+}
+
+describe('bash', () => {
+  test('streams both outputs in order, has no stdin, and gives the exit status', async () => {
+    const result = await call('bash', { command: 'echo a; echo b > /dev/stderr; cat; pwd; exit 3' });
+    expect(result).toEqual({ status: 'failed', text: `a\nb\n${home}\n[Exit status 3.]`, summary: 'exit 3' });
+    expect(streamed).toBe(`a\nb\n${home}\n`);
+  });
+
+  test('E4: gets the settings without model keys or BELAY_*', async () => {
+    const text = await said('bash', { command: 'env' });
+    expect(text).toContain('MINE=yes');
+    expect(text).not.toMatch(/OPENAI|BELAY_|VITEST/);
+  });
+
+  test('E4: a key printed in two pieces is redacted', async () => {
+    await call('bash', { command: `printf ${KEY.slice(0, 9)}; sleep 0.1; printf %s '${KEY.slice(9)} sk-'` });
+    expect(streamed).toBe('[redacted by belay] sk-');
+  });
+
+  test('E3: a stop ends the whole group, even if it ignores SIGTERM', async () => {
+    const result = call('bash', { command: 'trap "" TERM; sleep 100 & echo ready; sleep 100' });
+    await expect.poll(() => streamed).toBe('ready\n');
+    expect(living()).not.toEqual([]);
+    stop.abort();
+    expect(await result).toMatchObject({ status: 'stopped', text: 'ready\n[Stopped.]' });
+    await expect.poll(living).toEqual([]);
+  });
+
+  test('a time-out ends the command', async () => {
+    expect(await call('bash', { command: 'sleep 100', timeout: 0.1 })).toMatchObject({ summary: 'timed out' });
+  });
+
+  test('a background child that holds the pipe does not hang the call', async () => {
+    const result = await call('bash', { command: 'sleep 100 & echo started' });
+    process.kill(-group, 'SIGKILL');
+    expect(result).toMatchObject({ status: 'ok', text: expect.stringMatching(/^started\n\[A background process/) });
+  });
+
+  test('long output keeps its head and tail, and all of it is in a file', async () => {
+    const text = await said('bash', { command: 'seq 200000' });
+    expect(text).toMatch(/^1\n2\n.*left out here.*call\.txt\]\n.*\n200000$/s);
+    expect(text.length).toBeLessThan(21_000);
+    expect(get('state/one/output/call.txt')).toBe(execFileSync('seq', ['200000'], { maxBuffer: 2 ** 22 }).toString());
+  });
+
+  test('endless output is capped in the file and in the stream', async () => {
+    expect(await said('bash', { command: 'yes | head -c 40000000; echo end' })).toMatch(/first 32 MiB.*end$/s);
+    expect(fs.statSync(join(home, 'state/one/output/call.txt')).size).toBe(32 * 2 ** 20);
+    expect(streamed.length).toBeLessThan(300_000);
+  });
+});
+
+describe('read', () => {
+  test('pages by line, without the BOM or carriage returns', async () => {
+    put('a', '\xef\xbb\xbfone\r\ntwo\r\nthree');
+    expect(await said('read', { path: 'a', limit: 2 })).toBe('1\tone\n2\ttwo\n[There is more: read on with offset 3.]');
+    expect(await said('read', { path: '~/a', offset: 3, limit: null })).toBe('3\tthree');
+    expect(await said('read', { path: 'a', offset: 4 })).toBe('a has only 3 lines.');
+  });
+
+  test('E4: bounds long lines and pages, and leaves no half of a key at a cut', async () => {
+    put('a', `${'x'.repeat(1990)}${KEY}${'x'.repeat(200_000)}\n${`${'y'.repeat(1000)}\n`.repeat(100)}`);
+    const text = await said('read', { path: 'a' });
+    expect(text).toMatch(/^1\tx+\[redacted +\[cut: the line has \d+ characters\]\n.*read on with offset 48\.\]$/s);
+  });
+
+  test('tells an image by its content, and refuses one that no provider would take', async () => {
+    const png = Buffer.from(PNG, 'base64');
+    put('a.txt', png);
+    put('heavy.png', Buffer.concat([png, Buffer.alloc(4e6)]));
+    png.writeUInt32BE(9000, 16);
+    put('wide.png', png);
+    expect((await call('read', { path: 'a.txt' })).images).toEqual([{ type: 'image/png', base64: PNG }]);
+    expect(await said('read', { path: 'heavy.png' })).toContain('read a smaller copy');
+    expect(await said('read', { path: 'wide.png' })).toContain('read a smaller copy');
+  });
+
+  test('what is not text is a sentence', async () => {
+    put('binary', 'a\0b');
+    execFileSync('mkfifo', [join(home, 'fifo')]);
+    expect(await said('read', { path: 'binary' })).toContain('is binary');
+    expect(await said('read', { path: 'fifo' })).toContain('is a FIFO');
+    expect(await said('read', { path: '.' })).toContain('is a folder');
+    expect(await said('read', { path: 'gone' })).toContain('does not exist');
+  });
+
+  test('S6: refuses a link that was turned elsewhere while the question waited', async () => {
+    put('other', 'private');
+    const planned = await plan('read', { path: 'link' });
+    fs.symlinkSync('other', join(home, 'link'));
+    await expect(planned.run()).rejects.toThrow('leads somewhere else');
+  });
+});
+
+describe('edit and write', () => {
+  test.for([
+    ['CRLF', 'a\r\nb\r\nc\r\n', 'a\nb', 'a\nx\nb', 'a\r\nx\r\nb\r\nc\r\n'],
+    ['CRLF around a new line', 'a\r\nb', 'b', 'b\nc', 'a\r\nb\r\nc'],
+    ['mixed line ends', 'a\r\nb\nc\r\nd\n', 'a\nb\nc\n', 'z\na\nb\nc\n', 'z\r\na\r\nb\nc\r\nd\n'],
+    ['a BOM', '\xef\xbb\xbfa\n', 'a', 'é', '\xef\xbb\xbf\xc3\xa9\n'],
+    ['bytes that are not UTF-8', 'caf\xe9\nlonger\n', 'longer', '$&', 'caf\xe9\n$&\n'],
+  ] as const)('edit keeps %s, and the mode', async ([, before, old_text, new_text, after]) => {
+    put('a', before);
+    fs.chmodSync(join(home, 'a'), 0o751);
+    await call('edit', { path: 'a', old_text, new_text });
+    expect(get('a')).toBe(after);
+    expect(fs.statSync(join(home, 'a')).mode & 0o777).toBe(0o751);
+  });
+
+  test('edit replaces several places only when told to', async () => {
+    put('a', 'x\r\nx\nx');
+    expect(await said('edit', { path: 'a', old_text: 'x', new_text: 'y' })).toContain('more than once');
+    await call('edit', { path: 'a', old_text: 'x', new_text: 'y', replace_all: true });
+    expect(get('a')).toBe('y\r\ny\ny');
+  });
+
+  test('edit will not put UTF-8 into a file in another encoding', async () => {
+    put('a', 'caf\xe9 x');
+    expect(await said('edit', { path: 'a', old_text: 'x', new_text: 'é' })).toContain('is not UTF-8');
+  });
+
+  test('S6: an edit that misses is judged as a read, so it cannot probe a file unasked', async () => {
+    put('a', 'secret');
+    expect((await plan('edit', { path: 'a', old_text: 'guess', new_text: '' })).action.kind).toBe('read');
+  });
+
+  test('a change shows its diff, and makes folders only once it runs', async () => {
+    const planned = await plan('write', { path: 'new/a', content: 'one\n' });
+    expect(planned.action).toMatchObject({ diff: '--- new/a\n+++ new/a\n@@ -0,0 +1,1 @@\n+one\n' });
+    expect(fs.readdirSync(home)).toEqual([]);
+    expect(await planned.run()).toMatchObject({ status: 'ok', summary: '+1 -0' });
+    expect(get('new/a')).toBe('one\n');
+  });
+
+  test('a rewrite too large to compare is still shown in full', async () => {
+    put('a', 'old\n'.repeat(1500));
+    expect(await call('write', { path: 'a', content: 'new\n'.repeat(1400) })).toMatchObject({ summary: '+1400 -1500' });
+  });
+
+  test('neither clobbers a file that changed or appeared while the question waited', async () => {
+    put('a', 'one');
+    const edit = await plan('edit', { path: 'a', old_text: 'one', new_text: 'two' });
+    const write = await plan('write', { path: 'b', content: 'two' });
+    put('a', 'one, mine');
+    put('b', 'mine');
+    await expect(edit.run()).rejects.toThrow('changed while this call waited');
+    await expect(write.run()).rejects.toThrow('changed while this call waited');
+    expect([get('a'), get('b')]).toEqual(['one, mine', 'mine']);
+  });
+
+  test('E4: a redacted key is not written over the real one', async () => {
+    put('a', KEY);
+    expect((await call('write', { path: 'a', content: '[redacted by belay]' })).status).toBe('failed');
+    expect(get('a')).toBe(KEY);
+  });
+});
+
+describe('grep and list', () => {
+  test.for([undefined, '*', '**', '{.ssh,state,**}'])(
+    'S6: grep with glob %s leaves out what is not workspace',
+    async (glob) => {
+      for (const name of ['.ssh/id', '.netrc', 'state/config.toml', 'app/.git/HEAD', 'app/.env', 'app/state'])
+        put(name, 'hit');
+      fs.symlinkSync('../.ssh', join(home, 'app/link'));
+      expect(await said('grep', { pattern: 'hit', glob })).toBe('app/.env:1:hit\napp/state:1:hit');
+    },
+  );
+
+  test('grep searches a folder or a file that it is pointed at', async () => {
+    put('.config/a.ts', '-x\r\n');
+    put('.config/b.md', '-x\n');
+    expect(await said('grep', { pattern: '-x$', path: '.config', glob: '*.ts' })).toBe('.config/a.ts:1:-x');
+    expect(await said('grep', { pattern: 'x', path: '.config/b.md' })).toBe('.config/b.md:1:-x');
+  });
+
+  test('grep bounds its matches, and explains a bad pattern', async () => {
+    put('a', 'hit\n'.repeat(100_000));
+    expect(await call('grep', { pattern: 'hit' })).toMatchObject({ summary: 'over 200 matches' });
+    expect(await call('grep', { pattern: 'miss' })).toMatchObject({ status: 'ok', summary: '0 matches' });
+    expect(await call('grep', { pattern: '(' })).toMatchObject({
+      status: 'failed',
+      text: expect.stringContaining('regex'),
+    });
+  });
+
+  test('list marks folders and links, and stops at 2,000 rows', async () => {
+    for (let count = 0; count < 2010; count++) put(`many/${count}`, '');
+    fs.symlinkSync('many', join(home, 'link'));
+    expect(await said('list', {})).toBe('link@\nmany/');
+    expect(await said('list', { path: 'many' })).toMatch(/^0\n1\n.*\[And 10 more\.\]$/s);
+  });
+});
