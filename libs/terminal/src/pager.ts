@@ -45,14 +45,13 @@ export class Pager {
 
   press({ name }: Key): void {
     const page = this.#screen.height - 2;
-    const all = Number.MAX_SAFE_INTEGER;
-    const steps = new Map(
-      Object.entries({ up: -1, k: -1, down: 1, j: 1, pageUp: -page, b: -page, pageDown: page, space: page }),
-    );
     if (name === 'left' || name === 'right') this.#turn(name);
-    else if (name === 'home' || name === 'g') this.#top = 0;
-    else if (name === 'end' || name === 'G' || name === 'shift+g') this.#top = all;
-    else this.#top += steps.get(name) ?? 0;
+    else if (name === 'up' || name === 'k') this.#top -= 1;
+    else if (name === 'down' || name === 'j') this.#top += 1;
+    else if (name === 'pageUp' || name === 'b') this.#top -= page;
+    else if (name === 'pageDown' || name === 'space') this.#top += page;
+    else if (name === 'home') this.#top = 0;
+    else if (name === 'end') this.#top = this.#rows().length;
   }
 
   paint(): void {
@@ -67,8 +66,8 @@ export class Pager {
     const page = Array.from({ length: height }, (_, row) => rows[this.#top + row] ?? BLANK);
     const scroll = rows.length > height ? ` · ↑↓ ${Math.round((100 * (this.#top + height)) / rows.length)}%` : '';
     const footer = [
-      span(question ? ' a question waits ' : ` ${index + 1} of ${foldable.length} `, 'inverse'),
-      dim(` esc closes · ←→ others${scroll}`),
+      span(question ? ' question ' : ` ${index + 1} of ${foldable.length} `, 'inverse'),
+      dim(` esc · ←→ others${scroll}`),
     ];
     this.#screen.paint({ live: [...page, footer] });
   }

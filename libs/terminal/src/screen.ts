@@ -17,6 +17,12 @@ export interface Frame {
   readonly cursor?: Cursor;
 }
 
+interface Line {
+  readonly row: Row;
+  /** Absent when the row may not be where it was. */
+  readonly bytes?: string;
+}
+
 const BEGIN_FRAME = '\x1b[?2026h';
 const END_FRAME = '\x1b[?2026l';
 const WRAP_ON = '\x1b[?7h';
@@ -30,7 +36,7 @@ const FIRST_COLOUR = 30;
 
 export class Screen {
   readonly #tty: Tty;
-  #shown: { readonly row: Row; readonly bytes: string }[] = [];
+  #shown: Line[] = [];
   #cursor: Cursor = { row: 0, column: 0 };
   #cursorShown: boolean | undefined;
   #size = '';
@@ -61,15 +67,17 @@ export class Screen {
     if (finished.length > 0) {
       // These may wrap: if the terminal finds some character wider than we do, nothing is lost from the record.
       output += move(at, 0);
-      for (const row of finished) output += `${this.#encode(row)}${ERASE_RIGHT}\r\n`;
+      for (const [index, row] of finished.entries()) {
+        output += `${overwrite(before[index], { row, bytes: this.#encode(row) })}\r\n`;
+      }
       at = 0;
-      before = before.slice(finished.length).map(({ row }) => ({ row, bytes: '\0' }));
+      before = before.slice(finished.length).map(({ row }) => ({ row }));
     }
 
     let changes = '';
-    for (const [index, { bytes }] of next.entries()) {
-      if (before[index]?.bytes === bytes) continue;
-      changes += move(at, index) + bytes + ERASE_RIGHT;
+    for (const [index, line] of next.entries()) {
+      if (before[index]?.bytes === line.bytes) continue;
+      changes += move(at, index) + overwrite(before[index], line);
       at = index;
     }
     if (before.length > next.length) {
@@ -137,4 +145,9 @@ export class Screen {
 /** To the start of another row. Line feeds go down, since they make room at the bottom of the screen. */
 function move(from: number, to: number): string {
   return to < from ? `\r\x1b[${from - to}A` : `\r${'\n'.repeat(to - from)}`;
+}
+
+/** Erases first only for a shorter row: tmux counts cells erased from mid-row as spaces when it rewraps. */
+function overwrite(old: Line | undefined, { row, bytes = '' }: Line): string {
+  return old && widthOf(old.row) > widthOf(row) ? ERASE_RIGHT + bytes : bytes + ERASE_RIGHT;
 }

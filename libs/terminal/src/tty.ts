@@ -1,5 +1,4 @@
 // Borrows the terminal: sets its modes, sorts its input, and gives it back however the process ends.
-import process from 'node:process';
 import { inertLine } from '@belay/client';
 import { isKeyRelease } from '@earendil-works/pi-tui/dist/keys.js';
 import { type Terminal as PiTerminal, ProcessTerminal } from '@earendil-works/pi-tui/dist/terminal.js';

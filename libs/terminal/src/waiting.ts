@@ -8,7 +8,9 @@ const MOST_PENDING = 5;
 export function drawPending({ pending, held, editing, draft, watching }: View, width: number): Row[] {
   const rows = pending.slice(-MOST_PENDING).map((message) => drawMessage(message, message.id === editing));
   if (pending.length > MOST_PENDING) rows.unshift([dim(`  … ${pending.length - MOST_PENDING} more before these`)]);
-  const hint = (text: string): number => rows.push(...prose(text, width, [span('  ')], 'dim'));
+  const hint = (text: string): void => {
+    rows.push(...prose(text, width, [span('  ')], 'dim'));
+  };
   if (editing) hint('enter replaces the message · esc keeps it');
   else if (held && pending.length > 0) hint('held since the stop · enter goes on');
   else if (pending.length > 0 && draft === '' && !watching) hint('up edits the last one');

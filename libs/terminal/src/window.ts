@@ -1,5 +1,4 @@
 // A running terminal window: routes keys, follows the view, and paints when either has changed something.
-import { clearImmediate, setImmediate } from 'node:timers';
 import type { Surface, View } from '@belay/client';
 import { Alarm, type Clock, systemClock } from '@belay/wire';
 import { AnswerKeys } from './answer-keys.ts';
