@@ -88,7 +88,7 @@ test('Enter never takes a completion that was offered for earlier text', async (
   expect(surface.asked).toEqual(['send /status']);
 });
 
-test('C6: a watcher sees the end of the draft on one line, cannot type, and takes the keyboard with Enter', async () => {
+test('C6: a watcher sees the draft’s end on one line, cannot type, and takes the keyboard with Enter', async () => {
   const watching = { from: 'phone', draft: `${'word '.repeat(40)}\nthe end` };
   const { surface, terminal } = open({ draft: 'mine', watching }, { terminal: new Emulator(40) });
   await terminal.type('abc');

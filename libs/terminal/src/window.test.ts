@@ -14,7 +14,7 @@ test('an empty conversation welcomes, under the banner, and runs no timer', asyn
   expect(clock.timers.size).toBe(0);
 });
 
-test('the shell’s output and every block stay in the scrollback once, as blocks drop off and the size changes', async () => {
+test('scrollback keeps the shell’s output and each block once, as blocks drop off and the size changes', async () => {
   const terminal = new Emulator(100, 12);
   terminal.write('$ earlier output\r\n');
   const { surface, done } = open(
@@ -118,7 +118,8 @@ test('an alert rings and notifies once, and only out of focus', async () => {
 test('S5: no text in a view, nor any entity or link in it, reaches the terminal as a control', async () => {
   const evil = `x\x1b]0;title\x07\x1b[2J\x1b_G\u009b2J\r\b\u202e${'漢'.repeat(60)}`;
   const text = { text: evil };
-  const markdown = `${evil}\n&#27;]0;t&#7; &#x202e; [a](<http://h/&#27;${evil}>)\n\n|${evil}|\n|-|\n|&#27;c|\n\`\`\`js\n${evil}`;
+  const entities = `&#27;]0;t&#7; &#x202e; [a](<http://h/&#27;${evil}>)`;
+  const markdown = `${evil}\n${entities}\n\n|${evil}|\n|-|\n|&#27;c|\n\`\`\`js\n${evil}`;
   const { surface, terminal } = open(
     {
       blocks: [

@@ -19,7 +19,7 @@ function draw(text: string, width: number, step = text.length): { lines: string[
   return { lines: rows.map((row) => textOf(row).trimEnd()), widest: Math.max(...rows.map(widthOf)), mostLive };
 }
 
-const SENTENCE = 'Some **bold words** and `a span` by snake_case, a[0] and [a link](http://example.com/a) &amp; 漢字. ';
+const SENTENCE = 'Some **bold words** and `a span` by snake_case, a[0] and [a link](http://a.test/a) &amp; 漢字. ';
 const SAMPLE = `# Plan
 
 ${SENTENCE.repeat(6)}
@@ -41,9 +41,7 @@ a | b`;
 
 test('lists, quotes, code, links and tables are drawn as such', () => {
   const text = draw(SAMPLE, 200).lines.join('\n');
-  expect(text).toMatch(
-    /^Plan\n\nSome bold words and a span by snake_case, a\[0] and a link \(http:\/\/example.com\/a\) & /,
-  );
+  expect(text).toMatch(/^Plan\n\nSome bold words and a span by snake_case, a\[0] and a link \(http:\/\/a.test\/a\) & /);
   expect(text).toContain('\n   • [✓] done\n     const a = 1; // | not a table\n\n│ Some bold');
   expect(text).toMatch(/\nname {3}count\n───── {2}─────\na \| b {6}1\n\n─+\na \| b$/);
 });
