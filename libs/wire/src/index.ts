@@ -1,6 +1,12 @@
 // What travels between a surface and an engine, whatever the transport.
 export * from './clock.ts';
+export * from './connection.ts';
+export { concat } from './frame.ts';
+export type { Message } from './message.ts';
 export * from './pipe.ts';
+export * from './protocol.ts';
 export * from './redial.ts';
 export * from './refusal.ts';
+export * from './refusals.ts';
 export * from './relay-refusals.ts';
+export type { Stream } from './stream.ts';

@@ -1,6 +1,7 @@
 // Keeps one connection up for ever: dials, backs off, and races a second dial against a silent connection.
 import { Alarm, type Cancel, type Clock } from './clock.ts';
-import { type Refusal, retryable } from './refusal.ts';
+import type { Refusal } from './refusal.ts';
+import { refusals } from './refusals.ts';
 
 const FIRST_PAUSE_MS = 50;
 /** Dials stay this close together for the first minute, so that a short outage ends within a second of its cause. */
@@ -85,10 +86,10 @@ export class Redial<T> {
     // The oldest keeps its place, for a link so slow that only a patient dial gets through.
     const crowded = this.#dials.length >= MAX_DIALS ? this.#dials[1] : undefined;
     if (crowded) this.#drop(crowded);
-    const silent = retryable('no-answer', 'There was no answer: check the network.');
+
     const dial: Dial = {
       started: clock.now(),
-      timeout: new Alarm(clock, () => this.#ended(dial, silent)),
+      timeout: new Alarm(clock, () => this.#ended(dial, refusals.silent())),
       cancel: () => {},
       parked: false,
     };

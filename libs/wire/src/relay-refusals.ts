@@ -79,6 +79,4 @@ export const relayRefusals = {
     final('cannot-listen', `The relay cannot listen on ${address} (${cause}): choose another address with --listen.`),
   keysDamaged: (path: string): Refusal =>
     final('keys-damaged', `The keys in ${path} cannot be read: restore the file, or delete it and pair again.`),
-  notWritten: (path: string, cause: string): Refusal =>
-    final('not-written', `${path} cannot be written (${cause}): check the folder's permissions and free space.`),
 };
