@@ -1,6 +1,13 @@
-export type Choice = 'allow' | 'always' | 'deny';
-/** Text that may be too long to keep in a page. Then `text` is a preview, and `whole` names the rest by hash. */
-export interface Clip {
-  readonly text: string;
-  readonly whole?: { readonly hash: string; readonly size: number };
-}
+// The Yjs shape of a conversation, and its pure rules.
+export * from './clip.ts';
+export * from './controls.ts';
+export * from './draft.ts';
+export * from './entry.ts';
+export * from './id.ts';
+export * from './keyboard.ts';
+export * from './live-page.ts';
+export * from './page.ts';
+export * from './queue.ts';
+export * from './request.ts';
+export * from './status.ts';
+export * from './updates.ts';

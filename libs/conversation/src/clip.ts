@@ -1,0 +1,22 @@
+// Text that may be too long to keep in a page. Then `text` is a preview, and `whole` names all of it by hash.
+import * as z from 'zod/mini';
+import { hashSchema } from './id.ts';
+
+export const clipSchema = z.object({
+  text: z.string(),
+  whole: z.optional(z.object({ hash: hashSchema, size: z.int() })),
+});
+export type Clip = z.infer<typeof clipSchema>;
+
+/** At most `length` UTF-16 units from the start, without splitting a surrogate pair. */
+export function head(text: string, length: number): string {
+  return text.slice(0, splitsPair(text, length) ? length - 1 : length);
+}
+
+/** The same from the end. */
+export function tail(text: string, length: number): string {
+  const start = Math.max(0, text.length - length);
+  return text.slice(splitsPair(text, start) ? start + 1 : start);
+}
+
+export const splitsPair = (text: string, index: number): boolean => (text.codePointAt(index - 1) ?? 0) > 0xffff;

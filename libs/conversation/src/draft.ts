@@ -1,0 +1,67 @@
+// A draft is a Yjs document of its own, so that it merges across any number of generations of the controls.
+import * as Y from 'yjs';
+import { splitsPair } from './clip.ts';
+import type { Span } from './request.ts';
+import { applyWhole, capture } from './updates.ts';
+
+/** No message is longer. A draft that is stays on its device alone. */
+export const MAX_DRAFT_LENGTH = 1024 * 1024;
+
+export class Draft {
+  readonly id: string;
+  readonly doc: Y.Doc = new Y.Doc();
+  readonly #text: Y.Text = this.doc.getText('text');
+
+  constructor(id: string) {
+    this.id = id;
+  }
+
+  get text(): string {
+    return this.#text.toString();
+  }
+
+  get length(): number {
+    return this.#text.length;
+  }
+
+  get empty(): boolean {
+    return this.#text.length === 0;
+  }
+
+  /** Changes only the part that differs, so that edits elsewhere in it still merge. */
+  become(typed: string): void {
+    const before = this.text;
+    const after = typed.toWellFormed();
+    const shortest = Math.min(before.length, after.length);
+    let start = 0;
+    while (start < shortest && before[start] === after[start]) start++;
+    if (splitsPair(before, start)) start--;
+    let end = 0;
+    while (end < shortest - start && before.at(-1 - end) === after.at(-1 - end)) end++;
+    if (splitsPair(before, before.length - end)) end--;
+    this.doc.transact(() => {
+      this.#text.delete(start, before.length - start - end);
+      this.#text.insert(start, after.slice(start, after.length - end));
+    });
+  }
+
+  /** Removes the text as it is now, and names it. What another window adds meanwhile stays. */
+  clear(): Span[] {
+    return this.doc.transact((transaction) => {
+      this.#text.delete(0, this.#text.length);
+      return [...transaction.deleteSet.clients].flatMap(([client, runs]) =>
+        runs.map(({ clock, len }): Span => [client, clock, len]),
+      );
+    });
+  }
+
+  /** Returns what was new in the update, if anything was. */
+  merge(update: Uint8Array): Uint8Array | undefined {
+    return capture(this.doc, () => applyWhole(this.doc, update));
+  }
+
+  /** All of it, or what a replica with this state vector lacks. */
+  encode(vector?: Uint8Array): Uint8Array {
+    return Y.encodeStateAsUpdate(this.doc, vector);
+  }
+}

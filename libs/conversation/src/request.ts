@@ -1,0 +1,35 @@
+// What a window asks of the engine through the controls. Each has an id, and acts at most once.
+import * as z from 'zod/mini';
+import { choiceSchema } from './entry.ts';
+import { idSchema, toBytes } from './id.ts';
+
+const MAX_TEXT_BYTES = 1024 * 1024;
+
+/** A run of characters in a draft, as Yjs names them: writer, clock, length. */
+const spanSchema = z.tuple([z.int(), z.int(), z.int()]);
+export type Span = z.infer<typeof spanSchema>;
+
+export const requestSchema = z.discriminatedUnion('kind', [
+  z.object({
+    id: idSchema,
+    kind: z.literal('message'),
+    text: z.string(),
+    steer: z.optional(z.boolean()),
+    /** An edit names every earlier version, since any of them may have reached the engine. */
+    replaces: z.optional(z.array(idSchema)),
+    /** The draft text that it came from. */
+    source: z.optional(z.array(spanSchema)),
+  }),
+  z.object({ id: idSchema, kind: z.literal('withdraw'), messages: z.array(idSchema) }),
+  z.object({ id: idSchema, kind: z.literal('answer'), question: z.int(), choice: choiceSchema }),
+  z.object({ id: idSchema, kind: z.literal('stop'), turn: z.int() }),
+  /** Lets a held queue go on. It names the queue's first message, so that a stale one does nothing. */
+  z.object({ id: idSchema, kind: z.literal('go'), message: idSchema }),
+  z.object({ id: idSchema, kind: z.literal('model'), model: z.string().check(z.minLength(1), z.maxLength(256)) }),
+]);
+
+type AnyRequest = z.infer<typeof requestSchema>;
+export type ControlRequest<Kind extends AnyRequest['kind'] = AnyRequest['kind']> = Extract<AnyRequest, { kind: Kind }>;
+
+export const fitsMessage = (text: string): boolean =>
+  text.length <= MAX_TEXT_BYTES && toBytes(text).length <= MAX_TEXT_BYTES;

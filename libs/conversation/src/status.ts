@@ -1,0 +1,61 @@
+// What is still open in a conversation. Each live page starts with a copy, so no window needs an earlier page for it.
+import * as z from 'zod/mini';
+import { clipSchema } from './clip.ts';
+import { deviceSchema, fileSchema, questionSchema } from './entry.ts';
+
+const queuedSchema = z.object({
+  id: z.string(),
+  device: deviceSchema,
+  body: clipSchema,
+  files: z.optional(z.array(fileSchema)),
+  /** It goes into the running turn at its next step. */
+  steer: z.optional(z.boolean()),
+});
+export type Queued = z.infer<typeof queuedSchema>;
+
+const openCallSchema = z.object({
+  entry: z.int(),
+  /** The agent's name for it. */
+  id: z.string(),
+  /** The hash of what it would do, as the person was shown it. */
+  action: z.string(),
+  /** Stored before the tool runs, so that after a crash it is never run again. */
+  started: z.boolean(),
+});
+export type OpenCall = z.infer<typeof openCallSchema>;
+
+const statusSchema = z.object({
+  turn: z.optional(
+    z.object({
+      id: z.int(),
+      at: z.number(),
+      /** The first entry that the agent's last finished step does not account for. */
+      step: z.int(),
+      crashes: z.int(),
+      stopping: z.optional(z.boolean()),
+    }),
+  ),
+  calls: z._default(z.array(openCallSchema), []),
+  questions: z._default(z.array(questionSchema), []),
+  queue: z._default(z.array(queuedSchema), []),
+  /** A stop holds the queue until a person goes on. */
+  held: z._default(z.boolean(), false),
+  /** The model of the latest turn, and the one that a person chose for this conversation. */
+  model: z.optional(z.string()),
+  chosenModel: z.optional(z.string()),
+  usage: z.optional(z.object({ context: z.number(), contextLimit: z.number(), cost: z.number() })),
+});
+export type Status = z.infer<typeof statusSchema>;
+
+export const readStatus = (stored: unknown): Status => statusSchema.parse(stored);
+
+export type Activity = 'idle' | 'running' | 'waiting';
+
+/** `running` needs no person to get further; `waiting` does. */
+export function activityOf({ turn, calls, questions, queue, held }: Status): Activity {
+  if (questions.length > 0 && !calls.some((call) => call.started)) return 'waiting';
+  return turn || (queue.length > 0 && !held) ? 'running' : 'idle';
+}
+
+/** A turn is under way and needs no person, so the engine should never be silent for long. */
+export const isWorking = (status: Status): boolean => status.turn !== undefined && activityOf(status) === 'running';

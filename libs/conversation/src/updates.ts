@@ -1,0 +1,33 @@
+// Applies Yjs updates without its two silent failures: a truncated one half applied, and one that waits for another.
+import * as Y from 'yjs';
+
+/** Throws before touching the document if the update is malformed, and after if it depends on one that is missing. */
+export function applyWhole(doc: Y.Doc, update: Uint8Array, origin?: unknown): void {
+  Y.decodeUpdate(update);
+  Y.applyUpdate(doc, update, origin);
+  assertWhole(doc);
+}
+
+export function assertWhole(doc: Y.Doc): void {
+  if (doc.store.pendingStructs || doc.store.pendingDs) throw new Error('an update that follows a missing one');
+}
+
+/** Runs `change` as one transaction, and returns its update if it changed anything. */
+export function capture(doc: Y.Doc, change: (transaction: Y.Transaction) => void): Uint8Array | undefined {
+  let captured: Uint8Array | undefined;
+  const keep = (update: Uint8Array): void => {
+    captured = update;
+  };
+  doc.on('update', keep);
+  try {
+    doc.transact(change);
+  } finally {
+    doc.off('update', keep);
+  }
+  return captured;
+}
+
+/** Whether `doc` has everything that a replica with this state vector has. */
+export function covers(doc: Y.Doc, vector: Uint8Array): boolean {
+  return [...Y.decodeStateVector(vector)].every(([client, clock]) => clock <= Y.getState(doc.store, client));
+}
