@@ -1,10 +1,10 @@
 // This machine's keys on disk: one identity, whether it is the device or the engine.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createFile } from '@belay/home';
 import { exportKeys, generateKeys, importKeys, type Keys } from '@belay/secure';
 import { relayRefusals } from '@belay/wire';
 import * as z from 'zod/mini';
-import { createFile } from './private-file.ts';
 
 const pair = z.object({ privateKey: z.string(), publicKey: z.string().check(z.length(64)) });
 const storedKeys = z.object({ exchange: pair, signing: pair });

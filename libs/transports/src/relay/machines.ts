@@ -1,11 +1,11 @@
 // The machines that this device has paired with. Each has a file of its own, so two pairings cannot undo each other.
-import { readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { readRecord, writeRecord } from '@belay/home';
 import type { Machine } from '@belay/relay/ends';
 import { isMachineName } from '@belay/secure';
 import { relayRefusals } from '@belay/wire';
 import * as z from 'zod/mini';
-import { replaceFile } from './private-file.ts';
 
 const hex = (bytes: number) => z.string().check(z.regex(/^[0-9a-f]*$/), z.length(2 * bytes));
 
@@ -23,15 +23,11 @@ function machinePath(home: string, name: string): string {
 
 /** A damaged record counts as none: pairing again mends it. */
 export function findMachine(home: string, name: string): Machine | undefined {
-  try {
-    return storedMachine.parse(JSON.parse(readFileSync(machinePath(home, name), 'utf8')));
-  } catch {
-    return undefined;
-  }
+  return readRecord(machinePath(home, name), storedMachine);
 }
 
 export function saveMachine(home: string, machine: Machine): void {
-  replaceFile(machinePath(home, machine.name), `${JSON.stringify(machine, null, 2)}\n`);
+  writeRecord(machinePath(home, machine.name), machine);
 }
 
 export function forgetMachine(home: string, name: string): void {

@@ -1,10 +1,10 @@
 // Hosts the relay's rooms in one process, on ws, with each name's key in a file.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createFile } from '@belay/home';
 import { type Arrival, PING, PONG, Room, type RoomHost, type Seat } from '@belay/relay';
 import type { Clock } from '@belay/wire';
 import type { WebSocket } from 'ws';
-import { createFile } from './private-file.ts';
 
 const INTERNAL_ERROR = 1011;
 

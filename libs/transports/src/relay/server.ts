@@ -3,11 +3,11 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
+import { causeOf } from '@belay/home';
 import { type Arrival, isLoopback, MAX_TRUNK_BYTES, relayApp } from '@belay/relay';
 import { type Clock, relayRefusals, systemClock } from '@belay/wire';
 import { getRequestListener } from '@hono/node-server';
 import { WebSocketServer } from 'ws';
-import { errorCode } from './private-file.ts';
 import { Rooms } from './rooms.ts';
 
 /** The kernel's probes find the sockets of windows that vanished, which a room has no timer for. */
@@ -62,7 +62,7 @@ export async function startRelay({ port, token, folder, ...options }: RelayOptio
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {
-    const [address, code] = [`${hostInUrl}:${port}`, errorCode(error)];
+    const [address, code] = [`${hostInUrl}:${port}`, causeOf(error)];
     throw code === 'EADDRINUSE' ? relayRefusals.portInUse(address) : relayRefusals.cannotListen(address, code);
   }
   return {

@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import tls from 'node:tls';
+import { causeOf } from '@belay/home';
 import { bearer, type Connect, DENIAL_HEADER, MAX_TRUNK_BYTES, type SocketEnding } from '@belay/relay/ends';
 import WebSocket, { type ClientOptions } from 'ws';
-import { errorCode } from './private-file.ts';
 import { type Environment, proxyFor } from './proxy.ts';
 
 /** A dead link never confirms a close, and must not keep the process alive. */
@@ -105,7 +105,7 @@ function endingOf({ statusCode = 0, headers }: IncomingMessage): SocketEnding {
 }
 
 function failure(error: unknown, proxied: boolean): SocketEnding {
-  const code = errorCode(error);
+  const code = causeOf(error);
   if (code.startsWith('HPE_')) return { kind: 'foreign' };
   const untrusted = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/.test(code);
   const cause = untrusted

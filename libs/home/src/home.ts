@@ -1,0 +1,71 @@
+// Where each thing lives under BELAY_HOME.
+import { createHash } from 'node:crypto';
+import { chmodSync, lstatSync, mkdirSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { refusals } from '@belay/wire';
+import { diskRefusal } from './failure.ts';
+
+/** macOS allows 104 bytes in a socket's path, and Linux 108. */
+const MAX_SOCKET_PATH_BYTES = 100;
+
+export class Home {
+  readonly root: string;
+
+  constructor(environment: Readonly<Record<string, string | undefined>>) {
+    this.root = resolve(environment.BELAY_HOME || join(homedir(), '.belay'));
+  }
+
+  /** Makes the folder, and makes it the owner's alone. */
+  prepare(): this {
+    try {
+      makeFolder(this.root);
+      if (statSync(this.root).mode & 0o077) chmodSync(this.root, 0o700);
+    } catch (error) {
+      throw diskRefusal(this.root, error);
+    }
+    return this;
+  }
+
+  get config(): string {
+    return join(this.root, 'config.toml');
+  }
+
+  get engineStore(): string {
+    return join(this.root, 'engine.db');
+  }
+
+  get engineLog(): string {
+    return join(this.root, 'engine.log');
+  }
+
+  get deviceStore(): string {
+    return join(this.root, 'device.db');
+  }
+
+  /** A file that matters only while processes run, such as a lock. */
+  run(name: string): string {
+    return join(makeFolder(join(this.root, 'run')), name);
+  }
+
+  conversation(id: string): string {
+    return join(this.root, 'conversations', id);
+  }
+
+  get socket(): string {
+    const near = join(this.root, 'engine.sock');
+    if (Buffer.byteLength(near) <= MAX_SOCKET_PATH_BYTES) return near;
+    // Not TMPDIR, which differs between a desktop session and an ssh login that must find the same engine.
+    const folder = makeFolder(`/tmp/belay-${process.getuid?.()}`);
+    const found = lstatSync(folder);
+    if (!found.isDirectory() || found.uid !== process.getuid?.() || found.mode & 0o077) {
+      throw refusals.storeFailed(folder, 'it is not a folder of yours alone');
+    }
+    return join(folder, `${createHash('sha256').update(this.root).digest('hex').slice(0, 24)}.sock`);
+  }
+}
+
+export function makeFolder(path: string): string {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+  return path;
+}

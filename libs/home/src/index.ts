@@ -1,0 +1,9 @@
+// What belay keeps in BELAY_HOME.
+export * from './database.ts';
+export * from './disk-shelf.ts';
+export { causeOf, codeOf, diskRefusal } from './failure.ts';
+export * from './home.ts';
+export * from './lock.ts';
+export * from './private-file.ts';
+export * from './settings.ts';
+export * from './tenure.ts';

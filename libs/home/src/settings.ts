@@ -1,0 +1,51 @@
+// Settings: the environment over config.toml, under the environment's names.
+import { readFileSync } from 'node:fs';
+import { messageOf, refusals } from '@belay/wire';
+import { parse, TomlError } from 'smol-toml';
+import { codeOf } from './failure.ts';
+import type { Home } from './home.ts';
+
+export type Settings = Readonly<Record<string, string | undefined>>;
+
+const OWN_KEYS = ['relay', 'relay_token', 'model', 'model_url', 'model_key', 'model_context', 'model_timeout'];
+/** The providers' variables, such as `openai_api_key` and `ollama_host`. */
+const PROVIDER_KEY = /^[a-z0-9_]+_(?:api_key|auth_token|base_url|host)$/;
+
+export function readSettings(home: Home, environment: Settings): Settings {
+  const settings: Record<string, string | undefined> = { ...environment, BELAY_HOME: home.root };
+  const named = new Set<string>();
+  for (const [key, value] of Object.entries(readConfig(home.config))) {
+    const variable = variableFor(key);
+    const problem = (cause: string): Error => refusals.badSettings(home.config, `\`${key}\` ${cause}`);
+    if (!variable) throw problem(`is not a setting; use ${OWN_KEYS.join(', ')} or a key such as openai_api_key`);
+    if (typeof value !== 'string' && typeof value !== 'number') throw problem('must be text in quotes');
+    if (named.has(variable)) throw problem('is set twice; remove one');
+    named.add(variable);
+    settings[variable] ||= String(value).trim();
+  }
+  return settings;
+}
+
+function variableFor(key: string): string | undefined {
+  const name = key
+    .toLowerCase()
+    .replaceAll('-', '_')
+    .replace(/^belay_/, '');
+  if (OWN_KEYS.includes(name)) return `BELAY_${name.toUpperCase()}`;
+  return PROVIDER_KEY.test(name) ? name.toUpperCase() : undefined;
+}
+
+function readConfig(path: string): Record<string, unknown> {
+  try {
+    return parse(new TextDecoder().decode(readFileSync(path)));
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return {};
+    if (!(error instanceof TomlError)) throw refusals.badSettings(path, messageOf(error));
+    // The parser's message goes on to quote the line, which may hold a key.
+    const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
+    throw refusals.badSettings(
+      path,
+      `line ${error.line} is not TOML (${cause}); write it as \`name = "value"\` in UTF-8`,
+    );
+  }
+}

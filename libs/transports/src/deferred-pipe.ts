@@ -1,0 +1,26 @@
+// A pipe that takes frames at once, in front of one that takes a while to make.
+import { messageOf, type OpenPipe, type Pipe, type PipeListener, Refusal, refusals } from '@belay/wire';
+
+/** `make` should give up when its signal aborts. If it does not, what it made is closed. */
+export function deferredPipe(listener: PipeListener, make: (signal: AbortSignal) => Promise<OpenPipe>): Pipe {
+  const abort = new AbortController();
+  const waiting: Uint8Array[] = [];
+  let pipe: Pipe | undefined;
+  make(abort.signal).then(
+    (open) => {
+      pipe = open(listener);
+      if (abort.signal.aborted) pipe.close();
+      else for (const frame of waiting.splice(0)) pipe.send(frame);
+    },
+    (error: unknown) => {
+      if (!abort.signal.aborted) listener.ended(error instanceof Refusal ? error : refusals.internal(messageOf(error)));
+    },
+  );
+  return {
+    send: (frame: Uint8Array): void => void (pipe ? pipe.send(frame) : waiting.push(frame)),
+    close(): void {
+      abort.abort();
+      pipe?.close();
+    },
+  };
+}

@@ -1,0 +1,56 @@
+// Frames over a byte stream, each after two bytes of length.
+import type { Duplex } from 'node:stream';
+import { MAX_FRAME_BYTES, type Pipe, type PipeListener, type Refusal, refusals } from '@belay/wire';
+
+const LENGTH_BYTES = 2;
+/** Credit keeps a far end that plays by the rules well under this. */
+const MAX_UNWRITTEN_BYTES = 32 * 1024 * 1024;
+const CLOSE_WITHIN_MS = 5_000;
+
+export function framed(socket: Duplex, listener: PipeListener): Pipe {
+  let open = true;
+  let unread: Buffer = Buffer.alloc(0);
+  let why: Refusal = refusals.lost();
+  const fail = (cause: string): void => {
+    why = refusals.garbled(cause);
+    socket.destroy();
+  };
+
+  socket.on('data', (chunk: Buffer) => {
+    unread = unread.length > 0 ? Buffer.concat([unread, chunk]) : chunk;
+    while (open && !socket.destroyed && unread.length >= LENGTH_BYTES) {
+      const end = LENGTH_BYTES + unread.readUInt16BE();
+      if (end > LENGTH_BYTES + MAX_FRAME_BYTES) fail('an oversized frame');
+      if (end > unread.length) break;
+      const frame = unread.subarray(LENGTH_BYTES, end);
+      unread = unread.subarray(end);
+      listener.frame(frame);
+    }
+  });
+  // Every error is followed by a close.
+  socket.on('error', () => {});
+  socket.on('close', () => {
+    if (open) listener.ended(why);
+    open = false;
+  });
+
+  return {
+    send(frame: Uint8Array): void {
+      if (!open) return;
+      if (socket.writableLength > MAX_UNWRITTEN_BYTES) fail('a reader that stopped');
+      if (!socket.writableCorked) {
+        socket.cork();
+        process.nextTick(() => socket.uncork());
+      }
+      const length = Buffer.allocUnsafe(LENGTH_BYTES);
+      length.writeUInt16BE(frame.length);
+      socket.write(length);
+      socket.write(frame);
+    },
+    close(): void {
+      open = false;
+      socket.end(() => socket.destroy());
+      setTimeout(() => socket.destroy(), CLOSE_WITHIN_MS).unref();
+    },
+  };
+}

@@ -1,0 +1,4 @@
+// Reaching the engine on this machine, and starting it.
+export * from './dial.ts';
+export * from './launcher.ts';
+export * from './listen.ts';
