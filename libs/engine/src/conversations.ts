@@ -1,0 +1,83 @@
+// The conversations that are in memory: loaded on demand, and unloaded when they have been idle for a while.
+import { judge } from '@belay/guard';
+import { Alarm, type Summary } from '@belay/wire';
+import { Conversation } from './conversation/conversation.ts';
+import type { EngineOptions } from './options.ts';
+
+const IDLE_MS = 30 * 60 * 1000;
+
+interface Loaded {
+  readonly conversation: Conversation;
+  readonly unload: Alarm;
+}
+
+export class Conversations {
+  /** False while the engine is on its way out. */
+  mayStart = true;
+  readonly #options: EngineOptions;
+  readonly #changed: () => void;
+  readonly #loaded = new Map<string, Loaded>();
+
+  constructor(options: EngineOptions, changed: () => void) {
+    this.#options = options;
+    this.#changed = changed;
+  }
+
+  all(): Conversation[] {
+    return [...this.#loaded.values()].map(({ conversation }) => conversation);
+  }
+
+  get windows(): number {
+    return this.all().reduce((sum, { attendance }) => sum + attendance.size, 0);
+  }
+
+  get(summary: Summary): Conversation {
+    return this.#loaded.get(summary.id)?.conversation ?? this.#load(summary);
+  }
+
+  withdrawRevoked(conversation: Conversation): void {
+    conversation.withdrawFrom((device) => this.#options.store.devices.find(device)?.revoked ?? false);
+  }
+
+  async unloadAll(): Promise<void> {
+    await Promise.all([...this.#loaded.keys()].map((id) => this.#unload(id)));
+  }
+
+  #load(summary: Summary): Conversation {
+    const { store, agent, clock, home, userHome, settings } = this.#options;
+    const { id, workspace } = summary;
+    const folder = home.conversation(id);
+    const place = { workspace, folder, belayHome: home.root, userHome, added: [] };
+    const conversation = new Conversation({
+      ledger: store.ledger(summary),
+      agent,
+      clock,
+      folder,
+      settings,
+      judge: (action, grants) => judge(action, place, grants),
+      mayStart: () => this.mayStart,
+      changed: () => this.#review(id),
+    });
+    this.withdrawRevoked(conversation);
+    const unload = new Alarm(clock, () => void this.#unload(id).then(this.#changed));
+    this.#loaded.set(id, { conversation, unload });
+    conversation.turns.resume();
+    this.#review(id);
+    return conversation;
+  }
+
+  #review(id: string): void {
+    const loaded = this.#loaded.get(id);
+    if (!loaded) return;
+    if (loaded.conversation.idle) loaded.unload.ensure(IDLE_MS);
+    else loaded.unload.clear();
+    this.#changed();
+  }
+
+  async #unload(id: string): Promise<void> {
+    const loaded = this.#loaded.get(id);
+    this.#loaded.delete(id);
+    loaded?.unload.clear();
+    await loaded?.conversation.unload();
+  }
+}

@@ -1,0 +1,45 @@
+// Everything that an engine is given.
+import type { Agent, Environment } from '@belay/agent';
+import type { Home } from '@belay/home';
+import type { Accept, Build, Clock, Refusal } from '@belay/wire';
+import type { Devices } from './store/devices.ts';
+import type { Store } from './store/store.ts';
+
+export interface EngineOptions {
+  readonly store: Store;
+  readonly agent: Agent;
+  readonly clock: Clock;
+  readonly build: Build;
+  /** What this machine is called. */
+  readonly machine: string;
+  readonly home: Home;
+  readonly userHome: string;
+  /** An opener's environment over the config. With none, that of whoever started the engine. */
+  settings(environment: Environment | undefined): Environment;
+  /** Makes the engine reachable through a relay. */
+  serve(request: UplinkRequest): Promise<Uplink>;
+  /** For faults that are the engine's own. */
+  log(error: unknown): void;
+}
+
+export interface UplinkRequest {
+  readonly relay: string;
+  readonly token: string | undefined;
+  /** For its proxy settings. */
+  readonly env: Environment;
+  readonly devices: Devices;
+  readonly accept: Accept;
+  report(event: UplinkEvent): void;
+}
+
+export type UplinkEvent =
+  | { readonly type: 'up' }
+  | { readonly type: 'down'; readonly why: Refusal }
+  | { readonly type: 'paired'; readonly device: string }
+  | { readonly type: 'code-spent'; readonly why: string };
+
+export interface Uplink {
+  readonly name: string;
+  mintCode(): string;
+  close(): Promise<void>;
+}

@@ -1,0 +1,59 @@
+// The engine's tables. Add a migration to change them: one that has been released stays as it is.
+
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE engine (id TEXT NOT NULL);
+
+  CREATE TABLE conversations (
+    id TEXT PRIMARY KEY,
+    workspace TEXT NOT NULL,
+    title TEXT NOT NULL DEFAULT '',
+    updated INTEGER NOT NULL,
+    messages INTEGER NOT NULL DEFAULT 0,
+    state TEXT NOT NULL DEFAULT 'idle',
+    claim INTEGER NOT NULL DEFAULT 0
+  );
+  CREATE INDEX conversations_by_workspace ON conversations (workspace, updated);
+
+  -- The live page, as the Yjs updates that made it.
+  CREATE TABLE updates (conversation TEXT NOT NULL, data BLOB NOT NULL);
+  CREATE INDEX updates_by_conversation ON updates (conversation);
+
+  -- Sealed pages, which have a number, and text too long for a page.
+  CREATE TABLE blobs (
+    conversation TEXT NOT NULL, hash TEXT NOT NULL, page INTEGER, data BLOB NOT NULL,
+    UNIQUE (conversation, hash)
+  );
+  CREATE INDEX blobs_by_page ON blobs (conversation, page) WHERE page IS NOT NULL;
+
+  -- Every id that has been used. A message withdrawn before it came has no digest.
+  CREATE TABLE requests (
+    conversation TEXT NOT NULL, id TEXT NOT NULL, digest TEXT, outcome TEXT NOT NULL, taken INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (conversation, id)
+  ) WITHOUT ROWID;
+
+  -- The runs of draft text that have been sent.
+  CREATE TABLE spans (
+    conversation TEXT NOT NULL, writer INTEGER NOT NULL, start INTEGER NOT NULL, stop INTEGER NOT NULL,
+    PRIMARY KEY (conversation, writer, start)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE drafts (
+    conversation TEXT NOT NULL, id TEXT NOT NULL, at INTEGER NOT NULL, empty INTEGER NOT NULL, data BLOB NOT NULL,
+    UNIQUE (conversation, id)
+  );
+  CREATE INDEX drafts_by_age ON drafts (conversation, empty, at);
+
+  CREATE TABLE memos (id INTEGER PRIMARY KEY, conversation TEXT NOT NULL, memo TEXT NOT NULL);
+  CREATE INDEX memos_by_conversation ON memos (conversation);
+
+  CREATE TABLE grants (workspace TEXT NOT NULL, rule TEXT NOT NULL, PRIMARY KEY (workspace, rule)) WITHOUT ROWID;
+
+  -- Process groups of running tools.
+  CREATE TABLE processes (conversation TEXT NOT NULL, call TEXT NOT NULL, pid INTEGER NOT NULL, started INTEGER NOT NULL);
+
+  CREATE TABLE devices (
+    id TEXT PRIMARY KEY, name TEXT NOT NULL, paired INTEGER NOT NULL, used INTEGER, revoked INTEGER NOT NULL DEFAULT 0
+  );
+  `,
+];

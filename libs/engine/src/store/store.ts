@@ -1,0 +1,70 @@
+// Everything that the engine keeps: its identity, its conversations and its devices.
+import { newId } from '@belay/conversation';
+import { Database } from '@belay/home';
+import { type Clock, refusals, type Summary } from '@belay/wire';
+import { Devices } from './devices.ts';
+import { Ledger } from './ledger.ts';
+import { MIGRATIONS } from './schema.ts';
+
+const SUMMARY = 'SELECT id, workspace, title, updated, messages, state FROM conversations';
+
+export class Store {
+  /** What a device keeps its replicas under, whatever the transport. */
+  readonly id: string;
+  readonly devices: Devices;
+  readonly #db: Database;
+  readonly #clock: Clock;
+
+  static open(path: string, clock: Clock): Store {
+    return new Store(new Database(path, MIGRATIONS), clock);
+  }
+
+  constructor(db: Database, clock: Clock) {
+    this.#db = db;
+    this.#clock = clock;
+    this.devices = new Devices(db, clock);
+    const identity = (): string | undefined => db.get<{ id: string }>('SELECT id FROM engine')?.id;
+    if (!identity()) db.run('INSERT INTO engine SELECT ? WHERE NOT EXISTS (SELECT 1 FROM engine)', newId());
+    this.id = identity() ?? '';
+  }
+
+  create(id: string, workspace: string): Summary {
+    const sql = 'INSERT OR IGNORE INTO conversations (id, workspace, updated) VALUES (?, ?, ?)';
+    this.#db.run(sql, id, workspace, this.#clock.now());
+    return this.named(id);
+  }
+
+  find(id: string): Summary | undefined {
+    return this.#db.get(`${SUMMARY} WHERE id = ?`, id);
+  }
+
+  /** The one conversation whose id starts so, or a refusal. */
+  named(prefix: string): Summary {
+    const [first, second] = this.#db.all<Summary>(`${SUMMARY} WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2`, prefix);
+    if (!first) throw refusals.noConversation(prefix);
+    if (second && first.id !== prefix) throw refusals.ambiguousConversation(prefix);
+    return first;
+  }
+
+  latest(workspace: string): Summary | undefined {
+    return this.#db.get(`${SUMMARY} WHERE workspace = ? ORDER BY updated DESC, rowid DESC LIMIT 1`, workspace);
+  }
+
+  /** Newest first, leaving out those in which nothing was ever said or typed. */
+  list(): Summary[] {
+    const drafted = 'SELECT 1 FROM drafts WHERE conversation = conversations.id AND empty = 0';
+    return this.#db.all(`${SUMMARY} WHERE messages > 0 OR EXISTS (${drafted}) ORDER BY updated DESC, rowid DESC`);
+  }
+
+  active(): Summary[] {
+    return this.#db.all(`${SUMMARY} WHERE state <> 'idle' ORDER BY updated DESC`);
+  }
+
+  ledger({ id, workspace }: Summary): Ledger {
+    return new Ledger(this.#db, id, workspace);
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+}

@@ -1,0 +1,43 @@
+// Where one model call ends and the next begins, in the transcript and in the agent's history.
+import type { Usage } from '@belay/agent';
+import type { Transcript } from '../conversation/transcript.ts';
+import type { Ledger } from '../store/ledger.ts';
+
+export class Steps {
+  readonly #transcript: Transcript;
+  readonly #ledger: Ledger;
+
+  constructor(transcript: Transcript, ledger: Ledger) {
+    this.#transcript = transcript;
+    this.#ledger = ledger;
+  }
+
+  finish(data: unknown, usage: Usage): void {
+    this.#transcript.commit(() => {
+      this.#ledger.remember({ kind: 'step', data });
+      this.#transcript.set({ usage: { ...usage, cost: (this.#transcript.status.usage?.cost ?? 0) + usage.cost } });
+      this.#next();
+    });
+  }
+
+  /** Marks what streamed since the last step as cut. The model is reminded of it, unless it is to start again. */
+  cut(then: 'remember' | 'forget'): void {
+    const transcript = this.#transcript;
+    transcript.commit(() => {
+      const step = transcript.status.turn?.step ?? transcript.nextId;
+      const replies = transcript.since(step).filter((entry) => entry.kind === 'reply');
+      const last = replies.at(-1);
+      if (!last) return;
+      transcript.append({ kind: 'cut', reply: last.continues ?? last.id });
+      const text = replies.map((reply) => (reply.thought ? '' : reply.text)).join('');
+      if (text && then === 'remember') this.#ledger.remember({ kind: 'cut', text });
+      this.#next();
+    });
+  }
+
+  #next(): void {
+    const { turn } = this.#transcript.status;
+    if (turn) this.#transcript.set({ turn: { ...turn, step: this.#transcript.nextId } });
+    this.#transcript.endStream();
+  }
+}
