@@ -1,3 +1,12 @@
 // A surface without a screen.
+export * from './ask.ts';
+export { columns, type Row } from './commands/columns.ts';
+export { undelivered } from './courier.ts';
+export * from './export.ts';
 export * from './inert.ts';
+export { Link as EngineLink, type Reach } from './link.ts';
+export * from './once.ts';
+export * from './shelf.ts';
+export * from './view/view-model.ts';
 export type * from './view.ts';
+export type { Target, Window, WindowOptions } from './window.ts';

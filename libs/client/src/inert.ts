@@ -22,3 +22,9 @@ export function revealed(text: string): string {
     return `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;
   });
 }
+
+/** JSON that parses to the same value and is safe to print: `JSON.stringify` leaves C1 and bidi controls raw. */
+export function inertJson(value: unknown, indent?: number): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value, null, indent).replace(CONTROLS, escaped);
+}

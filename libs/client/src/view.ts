@@ -21,7 +21,7 @@ export interface Surface {
   /** What the last word of `text` could become. */
   complete(text: string): Promise<readonly Completion[]>;
   answer(question: number, choice: Choice): void;
-  /** Escape: dismisses the aside, or else gives up an edit, or else stops the turn. */
+  /** Escape: dismisses what a command showed, or else gives up an edit, or else stops the turn. */
   escape(): void;
   stop(): void;
   /** Brings a pending message into an empty composer. Sending replaces it, and sending it empty withdraws it. */

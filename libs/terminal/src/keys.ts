@@ -29,7 +29,7 @@ export function plainText(text: string): string {
   return inert(text.replace(/\r\n?/g, '\n'));
 }
 
-const GUIDE = [
+export const KEY_GUIDE = [
   ['enter', 'send'],
   ['ctrl-j', 'new line (or alt-enter, or \\ then enter)'],
   ['ctrl-s', 'send into the running turn'],
@@ -42,5 +42,5 @@ const GUIDE = [
 ] as const;
 
 export function drawKeyGuide(width: number): Row[] {
-  return GUIDE.flatMap(([key, effect]) => prose(effect, width, [dim('  '), span(key.padEnd(8))], 'dim'));
+  return KEY_GUIDE.flatMap(([key, effect]) => prose(effect, width, [dim('  '), span(key.padEnd(8))], 'dim'));
 }

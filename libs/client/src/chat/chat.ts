@@ -1,0 +1,228 @@
+// One conversation as a window has it open: its replica, and the stream that keeps that in step with the engine.
+import { type ControlRequest, isWorking, newId } from '@belay/conversation';
+import {
+  Alarm,
+  type Clock,
+  type EngineMessage,
+  engineMessages,
+  messageOf,
+  type Opening,
+  Refusal,
+  refusals,
+  type Stream,
+  type WindowMessage,
+} from '@belay/wire';
+import { bytesToHex } from '@noble/hashes/utils.js';
+import type { Link } from '../link.ts';
+import type { Replica } from '../replica.ts';
+import type { Change } from '../shelf.ts';
+import { Blobs } from './blobs.ts';
+import { Drafts } from './drafts.ts';
+import { type Ack, Outbox, type Unsent } from './outbox.ts';
+import { Seat } from './seat.ts';
+import { type Reader, Timeline } from './timeline.ts';
+
+const SAVE_PAGE_MS = 2_000;
+
+/** A request before it has an id. */
+export type Asked = { [Kind in ControlRequest['kind']]: Omit<ControlRequest<Kind>, 'id'> }[ControlRequest['kind']];
+
+/** Whoever a chat is for. */
+export interface Audience extends Reader {
+  /** A person, who claims the keyboard and takes up drafts. */
+  readonly typing: boolean;
+  /** The engine did not do what was asked. A person has the text of a message back in the composer by now. */
+  bounced(request: ControlRequest, ack: Ack): void;
+  trouble(sentence: string): void;
+}
+
+export interface ChatHost {
+  readonly window: string;
+  readonly clock: Clock;
+  readonly link: Link;
+  /** Only a local engine is told it. */
+  readonly environment: Record<string, string> | undefined;
+  changed(): void;
+}
+
+export class Chat {
+  readonly replica: Replica;
+  readonly blobs: Blobs;
+  readonly timeline: Timeline;
+  readonly drafts: Drafts;
+  readonly outbox: Outbox;
+  readonly seat: Seat;
+  /** The window stays with this conversation, even if the engine has a later one in the workspace. */
+  pinned = false;
+  readonly #host: ChatHost;
+  readonly #audience: Audience;
+  readonly #savePage: Alarm;
+  #stream: Stream<WindowMessage> | undefined;
+  #everJoined = false;
+  #exists = false;
+
+  constructor(replica: Replica, host: ChatHost, audience: Audience) {
+    const { window, clock, link, changed } = host;
+    const trouble = (sentence: string): void => audience.trouble(sentence);
+    this.replica = replica;
+    this.#host = host;
+    this.#audience = audience;
+    this.#savePage = new Alarm(clock, () => void this.#keepPage());
+    this.blobs = new Blobs(replica, () => link.greeting?.connection);
+    this.timeline = new Timeline(this.blobs, audience, changed);
+    this.drafts = new Drafts(replica, window, clock, {
+      push: (id, data) => this.seat.joined && this.#send({ type: 'draft', id, data }),
+      trouble,
+      changed: () => {
+        this.seat.show(this.drafts.own.id);
+        changed();
+      },
+    });
+    this.seat = new Seat(window, this.drafts.own.id);
+    this.outbox = new Outbox(replica, window, clock, {
+      deliver: (requests) => {
+        link.check();
+        return this.seat.request(requests);
+      },
+      bounced: (item, ack) => this.#bounced(item, ack),
+      trouble,
+      changed,
+    });
+  }
+
+  /** How to ask for this conversation and no other. */
+  get opening(): Opening {
+    const { conversation, workspace } = this.replica.about;
+    const vector = this.timeline.vector;
+    return {
+      mode: this.#exists ? 'existing' : 'new',
+      conversation,
+      dir: workspace,
+      vector: vector && bytesToHex(vector),
+    };
+  }
+
+  get expecting(): boolean {
+    return !this.seat.joined || isWorking(this.timeline.status) || this.outbox.awaitsAck || this.blobs.busy;
+  }
+
+  /** Reads the replica. With `page` false the engine is about to send a whole one anyway. */
+  async load(page: boolean): Promise<void> {
+    const snapshot = page ? await this.replica.shelf.get(this.replica.livePage) : undefined;
+    this.#exists = snapshot !== undefined;
+    if (snapshot) this.timeline.replace(snapshot);
+    await Promise.all([this.drafts.load(), this.outbox.restart(), this.timeline.settled()]);
+    if (this.#audience.typing) this.drafts.adopt([]);
+  }
+
+  /** Reads a stream that has said `opened`, until it ends or another takes its place. Throws what ended it. */
+  async follow(stream: Stream<WindowMessage>): Promise<void> {
+    this.#stream = stream;
+    this.pinned = this.#exists = true;
+    this.seat.leave();
+    this.drafts.reconnected();
+    this.timeline.reconnected();
+    try {
+      for await (const message of stream.read(engineMessages)) {
+        if (this.#stream !== stream) return;
+        this.#receive(message);
+      }
+    } catch (error) {
+      throw error instanceof Refusal ? error : refusals.garbled(messageOf(error));
+    } finally {
+      if (this.#stream === stream) this.#leave();
+    }
+  }
+
+  /** Resolves with its id once it is in the outbox. */
+  async ask(asked: Asked, alongside?: readonly Change[]): Promise<string> {
+    const id = newId();
+    this.pinned = true;
+    await this.outbox.put({ id, ...asked }, alongside);
+    return id;
+  }
+
+  takeKeyboard(): void {
+    this.seat.claim();
+    this.#adopt();
+    this.#host.changed();
+  }
+
+  async close(): Promise<void> {
+    await this.outbox.close();
+    await this.drafts.close();
+    this.#stream?.end();
+    this.#leave();
+    if (this.#savePage.pending) await this.#keepPage();
+  }
+
+  #receive(message: EngineMessage): void {
+    switch (message.type) {
+      case 'page':
+      case 'live':
+        if (message.type === 'page') this.timeline.replace(message.data);
+        else this.timeline.update(message.data);
+        this.#savePage.ensure(SAVE_PAGE_MS);
+        break;
+      case 'generation':
+        this.#join(message);
+        break;
+      case 'controls':
+        if (this.seat.update(message.data)) this.#adopt();
+        this.#host.changed();
+        break;
+      case 'draft':
+        this.drafts.receive(message.id, message.data, this.#host.link.localTime(message.at), message.empty);
+        break;
+      case 'ack':
+        this.outbox.acknowledged(message).catch((error: unknown) => this.#audience.trouble(messageOf(error)));
+        break;
+      case 'trouble':
+        this.#audience.trouble(message.sentence);
+    }
+  }
+
+  #join({ generation, data }: EngineMessage<'generation'>): void {
+    const { window, environment } = this.#host;
+    if (!this.seat.joined) this.#send({ type: 'join', window, first: !this.#everJoined, environment });
+    this.#everJoined = true;
+    const send = (generation: string, data: Uint8Array): void =>
+      void this.#send({ type: 'controls', generation, data });
+    if (this.seat.begin(generation, data, send)) this.#adopt();
+    if (this.#audience.typing && !this.seat.claimed) this.takeKeyboard();
+    this.drafts.push();
+    this.outbox.restart().catch((error: unknown) => this.#audience.trouble(messageOf(error)));
+    this.#host.changed();
+  }
+
+  #adopt(): void {
+    if (this.#audience.typing && !this.seat.holder) this.drafts.adopt(this.seat.others.map(({ draft }) => draft));
+  }
+
+  /** The text goes back to the window that wrote it, or if that is gone, to the next one with a person at it. */
+  async #bounced({ request, window }: Unsent, ack: Ack): Promise<readonly Change[] | undefined> {
+    const { typing } = this.#audience;
+    const mine = window === this.#host.window;
+    if (!mine && (!typing || (await this.replica.shelf.isAlive(window)))) return undefined;
+    const restored = request.kind === 'message' && typing ? this.drafts.restore(request.text) : undefined;
+    this.#audience.bounced(request, ack);
+    return request.kind === 'message' ? restored : [];
+  }
+
+  #send(message: WindowMessage): boolean {
+    this.#stream?.send(message);
+    return this.#stream !== undefined;
+  }
+
+  #leave(): void {
+    this.#stream = undefined;
+    this.seat.leave();
+    this.#host.changed();
+  }
+
+  /** The engine can always send it again, so a disk that refuses it is no trouble. */
+  async #keepPage(): Promise<void> {
+    this.#savePage.clear();
+    await this.replica.shelf.write([[this.replica.livePage, this.timeline.snapshot()]], 'lazy').catch(() => {});
+  }
+}

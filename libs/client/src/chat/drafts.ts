@@ -1,0 +1,214 @@
+// This window's draft, and the others that it knows of: those of this device's dead windows, and the engine's.
+import { Draft, MAX_DRAFT_LENGTH, newId, type Span } from '@belay/conversation';
+import { Alarm, type Clock, concat, messageOf } from '@belay/wire';
+import * as Y from 'yjs';
+import type { Replica } from '../replica.ts';
+import type { Change } from '../shelf.ts';
+
+const PUSH_MS = 50;
+/** Below this size every key press is saved as it happens. */
+const SMALL_LENGTH = 16 * 1024;
+const LARGE_SAVE_MS = 200;
+const TIME_BYTES = 8;
+
+interface Known {
+  readonly draft: Draft;
+  at: number;
+  /** Its copies on this device. They go once both this window and the engine see it empty. */
+  readonly keys: Set<string>;
+  /** What the engine has been sent of it on this connection. */
+  pushed?: Uint8Array;
+  sending?: boolean;
+}
+
+export interface DraftsListener {
+  /** False when there is no connection to put it on. */
+  push(id: string, update: Uint8Array): boolean;
+  trouble(sentence: string): void;
+  changed(): void;
+}
+
+export class Drafts {
+  readonly #replica: Replica;
+  readonly #window: string;
+  readonly #clock: Clock;
+  readonly #listener: DraftsListener;
+  readonly #known = new Map<string, Known>();
+  readonly #unpushed = new Set<Known>();
+  readonly #unsaved = new Set<Known>();
+  readonly #pushing: Alarm;
+  readonly #saving: Alarm;
+  #own: Known;
+
+  constructor(replica: Replica, window: string, clock: Clock, listener: DraftsListener) {
+    this.#replica = replica;
+    this.#window = window;
+    this.#clock = clock;
+    this.#listener = listener;
+    this.#pushing = new Alarm(clock, () => this.push());
+    this.#saving = new Alarm(clock, () => void this.#save());
+    this.#own = this.#find(newId());
+  }
+
+  get own(): Draft {
+    return this.#own.draft;
+  }
+
+  textOf(id: string): string {
+    return this.#known.get(id)?.draft.text ?? '';
+  }
+
+  /** Takes charge of what this device's dead windows left. */
+  async load(): Promise<void> {
+    const { shelf, drafts } = this.#replica;
+    for (const [key, record] of await shelf.list(drafts)) {
+      const [window = '', id = ''] = key.slice(drafts.length).split('/');
+      if (window !== this.#window && (await shelf.isAlive(window))) continue;
+      const known = this.#find(id);
+      known.draft.merge(record.subarray(TIME_BYTES));
+      known.at = Math.max(known.at, new DataView(record.buffer, record.byteOffset).getFloat64(0));
+      known.keys.add(key);
+    }
+  }
+
+  /** With no draft of its own, the window takes up the newest that none of `inUse` names. */
+  adopt(inUse: readonly string[]): void {
+    if (!this.own.empty) return;
+    const orphans = [...this.#known.values()].filter((each) => !each.draft.empty && !each.sending);
+    const newest = orphans.filter(({ draft }) => !inUse.includes(draft.id)).sort((a, b) => b.at - a.at)[0];
+    if (!newest) return;
+    this.#own = newest;
+    this.#edited(newest);
+  }
+
+  type(text: string): void {
+    if (text === this.own.text) return;
+    this.own.become(text);
+    this.#edited(this.#own);
+  }
+
+  /** Puts text back in front of the draft. Returns the record, for the caller to store with its own change. */
+  restore(text: string): Change[] {
+    this.type(this.own.empty ? text : `${text}\n\n${this.own.text}`);
+    return this.#record(this.#own, this.own.encode());
+  }
+
+  /**
+   * The composer is empty at once, but the text leaves its draft only when `store` has put it somewhere safe, together
+   * with the changes that it is given. If that fails, the text is back in the composer.
+   */
+  async send(store: (source: Span[], cleared: Change[]) => Promise<void>): Promise<void> {
+    const sent = this.#own;
+    const copy = new Draft(sent.draft.id);
+    copy.merge(sent.draft.encode());
+    const source = copy.clear();
+    sent.sending = true;
+    this.#own = this.#find(newId());
+    this.#listener.changed();
+    try {
+      await store(source, this.#record(sent, copy.encode()));
+      sent.draft.merge(copy.encode());
+    } catch (error) {
+      const since = this.own.text;
+      this.type('');
+      this.#own = sent;
+      sent.draft.become(sent.draft.text + since);
+      throw error;
+    } finally {
+      sent.sending = false;
+      this.#edited(sent);
+    }
+  }
+
+  /** The engine is about to send every draft that it has, so what was known only from it is forgotten. */
+  reconnected(): void {
+    for (const [id, known] of this.#known) {
+      known.pushed = undefined;
+      if (known.keys.size > 0) this.#unpushed.add(known);
+      else if (known !== this.#own) this.#known.delete(id);
+    }
+  }
+
+  receive(id: string, update: Uint8Array, at: number, emptyThere: boolean): void {
+    const known = this.#find(id);
+    const changed = known.draft.merge(update) !== undefined;
+    if (changed) known.at = at;
+    // Its text was sent from another window, which has moved on to a draft of its own.
+    if (changed && known === this.#own && known.draft.empty) this.#own = this.#find(newId());
+    if (emptyThere && known.draft.empty && !this.#unpushed.has(known) && !known.sending) this.#forget(known);
+    else if (changed && known.keys.size > 0) this.#scheduleSave(known);
+    if (changed) this.#listener.changed();
+  }
+
+  /** Sends the engine what it lacks, and then pauses so that fast typing goes in few updates. */
+  push(): void {
+    for (const known of this.#unpushed) {
+      if (known.draft.length > MAX_DRAFT_LENGTH) continue;
+      if (!this.#listener.push(known.draft.id, known.draft.encode(known.pushed))) return;
+      known.pushed = Y.encodeStateVector(known.draft.doc);
+      this.#unpushed.delete(known);
+      this.#pushing.set(PUSH_MS);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.push();
+    this.#pushing.clear();
+    await this.#save();
+  }
+
+  #find(id: string): Known {
+    const known = this.#known.get(id) ?? { draft: new Draft(id), at: 0, keys: new Set() };
+    this.#known.set(id, known);
+    return known;
+  }
+
+  #edited(known: Known): void {
+    known.at = this.#clock.now();
+    this.#unpushed.add(known);
+    this.#scheduleSave(known);
+    this.#listener.changed();
+    if (!this.#pushing.pending) this.push();
+  }
+
+  #scheduleSave(known: Known): void {
+    this.#unsaved.add(known);
+    known.keys.add(this.#keyOf(known));
+    if (known.draft.length < SMALL_LENGTH) void this.#save();
+    else this.#saving.ensure(LARGE_SAVE_MS);
+  }
+
+  #save(): Promise<void> {
+    this.#saving.clear();
+    const changes = [...this.#unsaved].flatMap((known) => this.#record(known, known.draft.encode()));
+    this.#unsaved.clear();
+    return this.#write(changes);
+  }
+
+  /** This window's copy, which replaces those of dead windows. */
+  #record(known: Known, state: Uint8Array): Change[] {
+    const key = this.#keyOf(known);
+    const time = new Uint8Array(TIME_BYTES);
+    new DataView(time.buffer).setFloat64(0, known.at);
+    const others = [...known.keys].filter((each) => each !== key).map((each): Change => [each]);
+    return [[key, concat([time, state])], ...others];
+  }
+
+  #forget(known: Known): void {
+    void this.#write([...known.keys].map((key): Change => [key]));
+    known.keys.clear();
+    this.#unsaved.delete(known);
+    if (known !== this.#own) this.#known.delete(known.draft.id);
+  }
+
+  async #write(changes: readonly Change[]): Promise<void> {
+    if (changes.length === 0) return;
+    await this.#replica.shelf
+      .write(changes, 'lazy')
+      .catch((error: unknown) => this.#listener.trouble(messageOf(error)));
+  }
+
+  #keyOf({ draft }: Known): string {
+    return `${this.#replica.drafts}${this.#window}/${draft.id}`;
+  }
+}

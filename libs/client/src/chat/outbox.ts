@@ -1,0 +1,151 @@
+// What this device has yet to deliver to one conversation. Any of its windows delivers all of it, in order.
+import { type ControlRequest, requestSchema } from '@belay/conversation';
+import { Alarm, type Clock, type EngineMessage } from '@belay/wire';
+import * as z from 'zod/mini';
+import { decodeRecord, encodeRecord, type Replica } from '../replica.ts';
+import type { Change, Shelf } from '../shelf.ts';
+
+const RETRY_MS = 2_000;
+const BATCH_LENGTH = 1024 * 1024;
+const PLACE_DIGITS = 12;
+
+const recordSchema = z.object({ place: z.int(), window: z.string(), at: z.number(), request: requestSchema });
+
+export interface Unsent extends z.infer<typeof recordSchema> {
+  readonly key: string;
+}
+
+export type Ack = EngineMessage<'ack'>;
+
+export interface OutboxListener {
+  /** False when there is no connection to put them on. */
+  deliver(requests: readonly ControlRequest[]): boolean;
+  /** The engine did not do it. Returns what to store as it leaves the outbox, or nothing to leave it for another. */
+  bounced(item: Unsent, ack: Ack): Promise<readonly Change[] | undefined>;
+  trouble(sentence: string): void;
+  changed(): void;
+}
+
+export async function listUnsent(shelf: Shelf, prefix: string): Promise<Unsent[]> {
+  return (await shelf.list(prefix)).map(([key, bytes]) => ({ key, ...decodeRecord(recordSchema, bytes) }));
+}
+
+export class Outbox {
+  readonly #replica: Replica;
+  readonly #window: string;
+  readonly #clock: Clock;
+  readonly #listener: OutboxListener;
+  readonly #retry: Alarm;
+  readonly #inFlight = new Set<string>();
+  /** Those that the engine has asked to have again later. */
+  readonly #putOff = new Set<string>();
+  /** Those that the engine has dealt with, and that may still be on the shelf. */
+  readonly #settled = new Set<string>();
+  #stored: Unsent[] = [];
+  /** Stops and answers that a full disk would not take. They go all the same. */
+  #unstored: Unsent[] = [];
+  #work: Promise<unknown> = Promise.resolve();
+
+  constructor(replica: Replica, window: string, clock: Clock, listener: OutboxListener) {
+    this.#replica = replica;
+    this.#window = window;
+    this.#clock = clock;
+    this.#listener = listener;
+    this.#retry = new Alarm(clock, () => {
+      this.#putOff.clear();
+      this.#flush();
+    });
+  }
+
+  get requests(): ControlRequest[] {
+    const items = [...this.#stored, ...this.#unstored];
+    return items.map((item) => item.request).filter(({ id }) => !this.#settled.has(id));
+  }
+
+  get awaitsAck(): boolean {
+    return this.#inFlight.size > 0;
+  }
+
+  /** Reads what this device's other windows have left, and puts everything back on a fresh generation. */
+  restart(): Promise<void> {
+    return this.#inTurn(() => {
+      this.#inFlight.clear();
+      this.#putOff.clear();
+      return this.#read();
+    });
+  }
+
+  /** Stores the request and `alongside` in one transaction. An edit takes the place of what it replaces. */
+  put(request: ControlRequest, alongside: readonly Change[] = []): Promise<void> {
+    return this.#inTurn(async () => {
+      await this.#read();
+      const retired = this.#stored.filter((item) => retires(request).includes(item.request.id));
+      const place = retired[0]?.place ?? (this.#stored.at(-1)?.place ?? 0) + 1;
+      const key = `${this.#replica.outbox}${String(place).padStart(PLACE_DIGITS, '0')}-${request.id}`;
+      const record = { place, window: this.#window, at: this.#clock.now(), request };
+      const removals = retired.map((item): Change => [item.key]);
+      try {
+        await this.#replica.shelf.write([[key, encodeRecord(record)], ...removals, ...alongside], 'synced');
+      } catch (error) {
+        if (request.kind === 'message' || request.kind === 'withdraw') throw error;
+        this.#unstored.push({ key, ...record });
+      }
+      await this.#read();
+    });
+  }
+
+  acknowledged(ack: Ack): Promise<void> {
+    return this.#inTurn(async () => {
+      this.#inFlight.delete(ack.id);
+      const item = [...this.#stored, ...this.#unstored].find(({ request }) => request.id === ack.id);
+      if (ack.outcome === 'retry') {
+        this.#putOff.add(ack.id);
+        this.#retry.ensure(RETRY_MS);
+        this.#listener.trouble(ack.sentence ?? '');
+      } else if (item && !this.#settled.has(ack.id)) {
+        const alongside = ack.outcome === 'done' ? [] : await this.#listener.bounced(item, ack);
+        this.#settled.add(ack.id);
+        this.#unstored = this.#unstored.filter((each) => each !== item);
+        if (alongside) await this.#replica.shelf.write([[item.key], ...alongside], 'lazy');
+      }
+    });
+  }
+
+  /** Resolves when all that was put is on the shelf. */
+  async close(): Promise<void> {
+    await this.#work;
+    this.#retry.clear();
+  }
+
+  async #read(): Promise<void> {
+    this.#stored = await listUnsent(this.#replica.shelf, this.#replica.outbox);
+    for (const id of this.#settled)
+      if (!this.#stored.some(({ request }) => request.id === id)) this.#settled.delete(id);
+  }
+
+  /** Messages go one batch at a time, so that none overtakes one that the engine has to put off. */
+  #flush(): void {
+    const unsent = this.requests.filter(({ id }) => !this.#inFlight.has(id) && !this.#putOff.has(id));
+    let room = this.#inFlight.size + this.#putOff.size > 0 ? 0 : BATCH_LENGTH;
+    const batch = unsent.filter((request) => {
+      if (request.kind !== 'message') return true;
+      const fits = room > 0;
+      room -= request.text.length;
+      return fits;
+    });
+    if (batch.length > 0 && this.#listener.deliver(batch)) for (const { id } of batch) this.#inFlight.add(id);
+    this.#listener.changed();
+  }
+
+  #inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.#work.then(work).finally(() => this.#flush());
+    this.#work = done.catch(() => {});
+    return done;
+  }
+}
+
+/** The messages that this request takes the place of, or withdraws. */
+export function retires(request: ControlRequest): readonly string[] {
+  if (request.kind === 'withdraw') return request.messages;
+  return request.kind === 'message' ? (request.replaces ?? []) : [];
+}

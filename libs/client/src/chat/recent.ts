@@ -1,0 +1,25 @@
+// Where to start showing a transcript, so that about so much of it is on screen and nothing starts in the middle.
+import type { Entry, Page } from '@belay/conversation';
+
+/** Weight is roughly characters on screen. Every block takes a couple of lines, whatever it says. */
+export const BLOCK_WEIGHT = 160;
+
+/** The id of the entry to start from, or undefined if these pages do not reach back far enough. */
+export function startOfRecent(
+  pages: readonly Page[],
+  wanted: number,
+  openCall: number | undefined,
+): number | undefined {
+  let weight = 0;
+  for (const entry of pages.flatMap((page) => page.entries).reverse()) {
+    if (entry.kind === 'message') weight += entry.body.text.length;
+    if (entry.kind === 'reply') weight += entry.text.length;
+    if (!startsBlock(entry)) continue;
+    weight += BLOCK_WEIGHT;
+    if (weight >= wanted && entry.id <= (openCall ?? entry.id)) return entry.id;
+  }
+  return undefined;
+}
+
+const startsBlock = (entry: Entry): boolean =>
+  entry.kind === 'message' || entry.kind === 'call' || (entry.kind === 'reply' && entry.continues === undefined);

@@ -1,0 +1,72 @@
+// What a device keeps of a conversation, and under which keys. Everything is by engine identity, not by transport.
+import { toBytes, toText } from '@belay/conversation';
+import * as z from 'zod/mini';
+import type { Change, Shelf } from './shelf.ts';
+
+const aboutSchema = z.object({
+  engine: z.string(),
+  machine: z.string(),
+  conversation: z.string(),
+  workspace: z.string(),
+});
+/** Which conversation this is, and where it lives. */
+export type About = z.infer<typeof aboutSchema>;
+
+export const OUTBOXES = 'outbox/';
+
+export const encodeRecord = (value: unknown): Uint8Array => toBytes(JSON.stringify(value));
+export const decodeRecord = <T>(schema: z.ZodMiniType<T>, bytes: Uint8Array): T =>
+  schema.parse(JSON.parse(toText(bytes)));
+
+export class Replica {
+  readonly shelf: Shelf;
+  readonly about: About;
+  readonly #path: string;
+
+  constructor(shelf: Shelf, about: About) {
+    this.shelf = shelf;
+    this.about = about;
+    this.#path = `${about.engine}/${about.conversation}`;
+  }
+
+  /** The conversation that was last the latest in `dir`, as reached through `address`. */
+  static async latest(shelf: Shelf, address: string, dir: string): Promise<Replica | undefined> {
+    const bytes = await shelf.get(`latest/${address}/${dir}`);
+    return bytes && new Replica(shelf, decodeRecord(aboutSchema, bytes));
+  }
+
+  /** The engine that `address` last led to. */
+  static async engineAt(shelf: Shelf, address: string): Promise<string | undefined> {
+    const bytes = await shelf.get(`engine/${address}`);
+    return bytes && toText(bytes);
+  }
+
+  /** The one conversation of this engine whose id starts so. */
+  static async named(shelf: Shelf, engine: string, prefix: string): Promise<Replica | undefined> {
+    const [first, second] = await shelf.list(`about/${engine}/${prefix}`);
+    return first && !second ? new Replica(shelf, decodeRecord(aboutSchema, first[1])) : undefined;
+  }
+
+  get outbox(): string {
+    return `${OUTBOXES}${this.#path}/`;
+  }
+
+  get drafts(): string {
+    return `draft/${this.#path}/`;
+  }
+
+  get livePage(): string {
+    return `live/${this.#path}`;
+  }
+
+  blob(hash: string): string {
+    return `blob/${this.#path}/${hash}`;
+  }
+
+  /** What lets a later window find this conversation with no network. With `dir`, as the latest there. */
+  signposts(address: string, dir: string | undefined): Change[] {
+    const about = encodeRecord(this.about);
+    const latest: Change[] = dir === undefined ? [] : [[`latest/${address}/${dir}`, about]];
+    return [[`about/${this.#path}`, about], [`engine/${address}`, toBytes(this.about.engine)], ...latest];
+  }
+}

@@ -1,0 +1,45 @@
+// Where a device keeps things between windows: bytes by key, with atomic writes.
+
+/** A key with its new value, or with none to remove it. */
+export type Change = readonly [key: string, value?: Uint8Array];
+
+/** Calls take effect in the order in which they are made. */
+export interface Shelf {
+  get(key: string): Promise<Uint8Array | undefined>;
+  /** In key order. */
+  list(prefix: string): Promise<[string, Uint8Array][]>;
+  /** All or nothing. `synced` survives a power loss. */
+  write(changes: readonly Change[], durability: 'synced' | 'lazy'): Promise<void>;
+  /** Marks a window as alive for as long as its process is. */
+  live(window: string): Promise<void>;
+  isAlive(window: string): Promise<boolean>;
+}
+
+/** For a window that must leave nothing behind, as `--once` must. */
+export class MemoryShelf implements Shelf {
+  readonly alive: Set<string> = new Set();
+  readonly #values = new Map<string, Uint8Array>();
+
+  async get(key: string): Promise<Uint8Array | undefined> {
+    return this.#values.get(key);
+  }
+
+  async list(prefix: string): Promise<[string, Uint8Array][]> {
+    return [...this.#values].filter(([key]) => key.startsWith(prefix)).sort(([a], [b]) => (a < b ? -1 : 1));
+  }
+
+  async write(changes: readonly Change[]): Promise<void> {
+    for (const [key, value] of changes) {
+      if (value) this.#values.set(key, value);
+      else this.#values.delete(key);
+    }
+  }
+
+  async live(window: string): Promise<void> {
+    this.alive.add(window);
+  }
+
+  async isAlive(window: string): Promise<boolean> {
+    return this.alive.has(window);
+  }
+}

@@ -1,0 +1,135 @@
+// Folds entries into the blocks that a surface draws: a reply with its continuations, a call with its outcome.
+import { type Entry, tail } from '@belay/conversation';
+import { BLOCK_WEIGHT } from '../chat/recent.ts';
+import type { Block, CallBlock, NoticeBlock } from '../view.ts';
+
+/** More than a window can be handed at once, so no block is dropped before it has been drawn. */
+const KEPT_WEIGHT = 400_000;
+const OUTPUT_LENGTH = 8 * 1024;
+
+export class Blocks {
+  older = false;
+  readonly #isOwn: (device: string) => boolean;
+  #blocks: Block[] = [];
+  #published: readonly Block[] | undefined;
+  #last: { readonly id: number; readonly length: number } | undefined;
+  #weight = 0;
+  #kept = KEPT_WEIGHT;
+
+  constructor(isOwn: (device: string) => boolean) {
+    this.#isOwn = isOwn;
+  }
+
+  get all(): readonly Block[] {
+    this.#published ??= [...this.#blocks];
+    return this.#published;
+  }
+
+  get weight(): number {
+    return this.#weight;
+  }
+
+  restart(entries: readonly Entry[], older: boolean): void {
+    this.#blocks = [];
+    this.#published = this.#last = undefined;
+    this.#weight = 0;
+    this.#kept = Number.POSITIVE_INFINITY;
+    for (const entry of entries) this.add(entry);
+    this.#kept = this.#weight + KEPT_WEIGHT;
+    this.older = older;
+  }
+
+  add(entry: Entry): void {
+    const text = 'text' in entry ? entry.text : '';
+    const seen = this.#last?.id === entry.id ? this.#last.length : undefined;
+    this.#last = { id: entry.id, length: text.length };
+    if (seen === text.length) return;
+    const open = this.#blocks.at(-1);
+    if (open?.kind === 'reply' && !open.settled) {
+      const goesOn = entry.kind === 'reply' && (entry.continues ?? entry.id) === open.id;
+      const change = goesOn ? { text: open.text + text.slice(seen) } : { settled: true, cut: entry.kind === 'cut' };
+      this.#replace(open, { ...open, ...change });
+      if (goesOn) return;
+    }
+    this.#fold(entry, text.slice(seen));
+  }
+
+  #fold(entry: Entry, text: string): void {
+    const block = blockOf(entry, text, this.#isOwn);
+    if (block) this.#push(block);
+    if (!('call' in entry)) return;
+    const call = this.#blocks.findLast(({ id }) => id === entry.call);
+    if (call?.kind === 'call' && !call.settled) this.#replace(call, amended(call, entry, text));
+  }
+
+  #replace(old: Block, block: Block): void {
+    this.#blocks[this.#blocks.lastIndexOf(old)] = block;
+    this.#weight += weightOf(block) - weightOf(old);
+    this.#published = undefined;
+  }
+
+  #push(block: Block): void {
+    this.#blocks.push(block);
+    this.#weight += weightOf(block);
+    this.#published = undefined;
+    for (
+      let first = this.#blocks[0];
+      first?.settled && this.#weight - weightOf(first) > this.#kept;
+      first = this.#blocks[0]
+    ) {
+      this.#blocks.shift();
+      this.#weight -= weightOf(first);
+      this.older = true;
+    }
+  }
+}
+
+/** The block that this entry begins, if it begins one. */
+function blockOf(entry: Entry, text: string, isOwn: (device: string) => boolean): Block | undefined {
+  const { id } = entry;
+  const notice = (tone: NoticeBlock['tone'], text: string): Block => ({
+    id,
+    kind: 'notice',
+    settled: true,
+    tone,
+    text,
+  });
+  switch (entry.kind) {
+    case 'message': {
+      const { message, body, device, files = [] } = entry;
+      const from = isOwn(device.id) ? undefined : device.name;
+      return { id, kind: 'message', settled: true, message, text: body, from, files };
+    }
+    case 'reply':
+      return { id: entry.continues ?? id, kind: 'reply', settled: false, text, thought: !!entry.thought, cut: false };
+    case 'call': {
+      const { tool, subject, diff } = entry;
+      return { id, kind: 'call', settled: false, tool, subject, diff, status: 'running', output: { text: '' } };
+    }
+    case 'notice':
+      return notice(entry.tone, entry.sentence);
+    case 'end':
+      if (entry.outcome === 'failed') return notice('error', entry.sentence ?? 'The turn failed.');
+      return entry.outcome === 'stopped' ? notice('info', 'Stopped.') : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function amended(call: CallBlock, entry: Entry<'question' | 'answer' | 'output' | 'result'>, text: string): CallBlock {
+  switch (entry.kind) {
+    case 'question':
+      return { ...call, status: 'waiting' };
+    case 'answer':
+      return { ...call, status: 'running' };
+    case 'output':
+      return { ...call, output: { text: tail(call.output.text + text, OUTPUT_LENGTH) } };
+    case 'result':
+      return { ...call, settled: true, status: entry.status, summary: entry.summary, output: entry.output };
+  }
+}
+
+function weightOf(block: Block): number {
+  if (block.kind === 'message') return BLOCK_WEIGHT + block.text.text.length;
+  return BLOCK_WEIGHT + (block.kind === 'reply' ? block.text.length : 0);
+}
