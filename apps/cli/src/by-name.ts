@@ -1,0 +1,76 @@
+// `--at`: the way to a machine through its relay, pairing first if this device has not.
+import type { Reach } from '@belay/client';
+import { deviceName } from '@belay/transports/local';
+import {
+  findMachine,
+  forgetMachine,
+  type Keys,
+  loadKeys,
+  type Machine,
+  pair,
+  relayTransport,
+  relayUrl,
+  saveMachine,
+} from '@belay/transports/relay';
+import { type PipeListener, Refusal, relayRefusals, systemClock } from '@belay/wire';
+import type { Context } from './context.ts';
+import type { Input } from './input.ts';
+import { remark } from './output.ts';
+
+/** The machine itself has said that it does not know this device, so the next `--at` should ask for a code. */
+const DISOWNED = ['revoked', 'not-paired'];
+const WORTH_RETYPING = ['malformed-code', 'wrong-code'];
+const MAX_TYPINGS = 3;
+
+/** A device keeps to the relay that it paired through, unless `--relay` moves it. */
+export async function reachByName(
+  context: Context,
+  name: string,
+  relayFlag: string | undefined,
+  input: Input,
+): Promise<Reach & { readonly paired: boolean }> {
+  const home = context.home.root;
+  const known = findMachine(home, name);
+  const relay = relayUrl(relayFlag ?? known?.relay ?? context.settings().BELAY_RELAY ?? '');
+  const keys = await loadKeys(home);
+  const machine = known ? { ...known, relay } : await pairWith(name, relay, keys, input);
+  let saved = known?.relay === relay;
+  const save = (): void => {
+    if (!saved) saveMachine(home, machine);
+    saved = true;
+  };
+  if (!known) save();
+
+  const { dial } = relayTransport({ machine, keys, clock: systemClock });
+  const watched = (listener: PipeListener): PipeListener => ({
+    ...listener,
+    frame: (frame) => {
+      listener.frame(frame);
+      save();
+    },
+    ended: (why) => {
+      if (DISOWNED.includes(why.code)) forgetMachine(home, name);
+      listener.ended(why);
+    },
+  });
+  return { ...context.reach({ machine: name, dial: (listener) => dial(watched(listener)) }), paired: !known };
+}
+
+async function pairWith(name: string, relay: string, keys: Keys, input: Input): Promise<Machine> {
+  const askCode = async (): Promise<string> => {
+    const code = await input.line(`Pairing code from ${name}: `);
+    if (code === undefined) throw relayRefusals.notPaired(name);
+    return code;
+  };
+  for (let typings = 1; ; typings++) {
+    try {
+      const machine = await pair({ relay, name, keys, deviceName: deviceName(), askCode });
+      remark(`Paired with ${name}.`);
+      return machine;
+    } catch (error) {
+      const again = error instanceof Refusal && WORTH_RETYPING.includes(error.code) && process.stdin.isTTY;
+      if (!again || typings === MAX_TYPINGS) throw error;
+      remark(error.message);
+    }
+  }
+}

@@ -1,0 +1,56 @@
+// `belay chat` and `belay resume`.
+import { askFor, type Target } from '@belay/client';
+import { final } from '@belay/wire';
+import type { Context } from '../context.ts';
+import { Input } from '../input.ts';
+import { ago, count } from '../output.ts';
+import { type Place, type PlaceFlags, placeOf } from '../place.ts';
+import { isTerminal, needsTerminal, showWindow } from '../window.ts';
+
+export interface ChatFlags extends PlaceFlags {
+  readonly new?: boolean;
+  readonly conversation?: string;
+  readonly model?: string;
+  readonly once?: string;
+  readonly yes?: boolean;
+  readonly json?: boolean;
+}
+
+export async function chat(context: Context, flags: ChatFlags): Promise<number | undefined> {
+  if (flags.once === undefined && (flags.yes || flags.json)) {
+    throw final('usage', '--yes and --json are for --once: add --once TEXT, or leave them out.');
+  }
+  const input = new Input();
+  const place = await placeOf(context, flags, input);
+  const options = { ...place, target: targetOf(flags, place), model: flags.model?.trim() };
+  if (flags.once !== undefined) {
+    const { chatOnce } = await import('./once.ts');
+    return chatOnce(options, flags.once === '-' ? await input.rest() : flags.once, flags);
+  }
+  // A code on a pipe pairs the device, and that is all that can be done without a terminal.
+  if (place.paired && !isTerminal()) return 0;
+  return showWindow(context.home, options);
+}
+
+export async function resume(context: Context, flags: PlaceFlags): Promise<number | undefined> {
+  needsTerminal();
+  const place = await placeOf(context, flags, new Input());
+  const pages = await askFor(place, { type: 'list', dir: place.dir }, 'conversations');
+  const here = (workspace: string): boolean => workspace === pages[0]?.workspace;
+  const all = pages.flatMap((page) => page.conversations);
+  const conversations = all.toSorted((a, b) => Number(here(b.workspace)) - Number(here(a.workspace)));
+  if (conversations.length === 0) throw final('none', 'There is no conversation to resume: `belay chat` starts one.');
+  const items = conversations.map(({ title, state, updated, messages, workspace }) => ({
+    label: title || 'Untitled',
+    detail: [state !== 'idle' && state, ago(updated), count(messages, 'message'), !here(workspace) && workspace]
+      .filter(Boolean)
+      .join(' · '),
+  }));
+  const { pick } = await import('@belay/terminal');
+  const picked = conversations[(await pick(items, 'Resume a conversation')) ?? -1];
+  return picked && showWindow(context.home, { ...place, target: { mode: 'existing', conversation: picked.id } });
+}
+
+function targetOf({ conversation, new: fresh }: ChatFlags, { dir }: Place): Target {
+  return conversation ? { mode: 'existing', conversation } : { mode: fresh ? 'new' : 'latest', dir };
+}

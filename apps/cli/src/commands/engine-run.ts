@@ -1,0 +1,92 @@
+// The engine's process, which a window or `serve` launches when there is none.
+import { rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { type Agent, builtInAgent, demoAgent, type Environment, hasModel } from '@belay/agent';
+import { Engine, Store } from '@belay/engine';
+import { diskRefusal, type Home, readSettings, takeTenure } from '@belay/home';
+import { deviceName, listenLocally, reportStart, stopMark } from '@belay/transports/local';
+import { systemClock } from '@belay/wire';
+import { BUILD } from '../build.ts';
+import type { Context } from '../context.ts';
+
+export async function engineRun(context: Context, { demo }: { readonly demo?: boolean }): Promise<number> {
+  const { home } = context;
+  // Google's SDK reads these from the process, whichever conversation it is working for.
+  for (const name of Object.keys(process.env)) if (name.startsWith('GOOGLE_GENAI_USE_')) delete process.env[name];
+  let tenure: ReturnType<typeof takeTenure>;
+  let running: Running;
+  try {
+    tenure = takeTenure(home);
+    // Another start won the race, and the launcher will find that engine.
+    if (!tenure) reportStart();
+    if (!tenure) return 0;
+    running = await start(home, demo ? agentForDemo() : builtInAgent());
+  } catch (error) {
+    tenure?.release();
+    reportStart(diskRefusal(home.root, error));
+    return 1;
+  }
+  reportStart();
+  const { engine, store, stopListening } = running;
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void engine.exit('interrupted'));
+  // A fault in one conversation's callback must not take every other turn down with it.
+  process.on('uncaughtException', log).on('unhandledRejection', log);
+
+  const why = await engine.exited;
+  stopListening();
+  const unfinished = store.active().some(({ state }) => state === 'running');
+  store.close();
+  if (why === 'stopped') leaveStopMark(home);
+  tenure.release();
+  if (why === 'replaced' && unfinished) await context.startEngine();
+  return 0;
+}
+
+interface Running {
+  readonly engine: Engine;
+  readonly store: Store;
+  readonly stopListening: () => void;
+}
+
+async function start(home: Home, agent: Agent): Promise<Running> {
+  const store = Store.open(home.engineStore, systemClock);
+  rmSync(stopMark(home), { force: true });
+  const engine = new Engine({
+    store,
+    agent,
+    home,
+    log,
+    clock: systemClock,
+    build: BUILD,
+    machine: deviceName(),
+    userHome: homedir(),
+    settings: (environment) => readSettings(home, environment ?? process.env),
+    serve: async (request) => {
+      const { loadKeys, serveRelay } = await import('@belay/transports/relay');
+      return serveRelay({ ...request, keys: await loadKeys(home.root), clock: systemClock });
+    },
+  });
+  const stopListening = await listenLocally(home, (peer, open) => engine.accept(peer, open, { folder: homedir() }));
+  return { engine, store, stopListening };
+}
+
+function agentForDemo(): Agent {
+  const [real, scripted] = [builtInAgent(), demoAgent()];
+  const agentFor = (settings: Environment): Agent => (hasModel(settings) ? real : scripted);
+  return {
+    model: (settings) => agentFor(settings).model(settings),
+    run: (turn) => agentFor(turn.settings()).run(turn),
+  };
+}
+
+function leaveStopMark(home: Home): void {
+  try {
+    writeFileSync(stopMark(home), '', { mode: 0o600 });
+  } catch (error) {
+    log(error);
+  }
+}
+
+function log(error: unknown): void {
+  console.error(new Date().toISOString(), error);
+}

@@ -1,0 +1,83 @@
+// `belay serve` and `belay pair`.
+import { askFor } from '@belay/client';
+import { launch, reportStart } from '@belay/transports/local';
+import { relayUrl } from '@belay/transports/relay';
+import { type EngineMessage, Refusal, refusals } from '@belay/wire';
+import { type Context, definedOf } from '../context.ts';
+import { print, tilde } from '../output.ts';
+import { keepServing } from '../serving.ts';
+
+interface ServeFlags {
+  readonly relay?: string;
+  readonly detach?: boolean;
+  readonly stop?: boolean;
+  /** This is the process that `--detach` left behind. */
+  readonly background?: boolean;
+}
+
+export async function serve(context: Context, flags: ServeFlags): Promise<undefined> {
+  if (flags.stop) return stop(context);
+  const settings = context.settings();
+  const relay = relayUrl(flags.relay ?? settings.BELAY_RELAY ?? '');
+  const dir = process.cwd();
+  if (flags.detach) {
+    await launch(context.home, context.program, ['serve', '--background', '--relay', relay], dir);
+    return showCode(context, `Serving ${tilde(dir)} in the background, until \`belay serve --stop\`.\n\n`);
+  }
+
+  const token = settings.BELAY_RELAY_TOKEN || undefined;
+  const request = { type: 'serve', relay, token, dir, environment: definedOf(process.env) } as const;
+  const serving = keepServing(context.engine(), request, flags.background ? () => {} : narrator());
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, serving.close);
+  if (flags.background) {
+    await serving.up.then(() => reportStart(), reportStart);
+  } else {
+    await serving.up;
+    await showCode(context, `Serving ${tilde(dir)}, until Ctrl-C.\n\n`);
+  }
+  await serving.over;
+}
+
+export const pair = (context: Context): Promise<undefined> => showCode(context, '');
+
+async function showCode(context: Context, heading: string): Promise<undefined> {
+  const [answer] = await askServing(context, 'pair');
+  if (!answer) throw refusals.notServing();
+  print(`${heading}A paired device weighs as much as an ssh key: it can read, edit and run things here as you.
+
+  name  ${answer.name}
+  code  ${answer.code}  (works once, for 10 minutes)
+
+On the other machine, run this and type the code:
+
+  belay chat --at ${answer.name} --relay ${answer.relay}
+`);
+}
+
+async function stop(context: Context): Promise<undefined> {
+  await askServing(context, 'unserve');
+  print('This machine is no longer reachable by name. Running turns go on.');
+}
+
+async function askServing(context: Context, type: 'pair' | 'unserve'): Promise<EngineMessage<'code'>[]> {
+  try {
+    return await askFor(context.runningEngine(), { type }, 'code');
+  } catch (error) {
+    throw error instanceof Refusal && error.code === 'engine-not-running' ? refusals.notServing() : error;
+  }
+}
+
+function narrator(): (news: EngineMessage) => void {
+  let down = false;
+  return (news) => {
+    if (news.type === 'paired') print(`Paired with ${news.device}. \`belay devices revoke ${news.device}\` undoes it.`);
+    if (news.type === 'spent') {
+      const why = news.why === 'guesses' ? 'was guessed wrong three times' : 'has expired';
+      print(`The pairing code ${why}: \`belay pair\` gives a new one.`);
+    }
+    if (news.type !== 'serving') return;
+    if (news.down) print(`reconnecting to the relay. ${news.down}`);
+    else if (down) print('Reachable again.');
+    down = news.down !== undefined;
+  };
+}

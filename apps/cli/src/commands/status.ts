@@ -1,0 +1,35 @@
+// `belay status`.
+
+import { undelivered } from '@belay/client';
+import { DiskShelf } from '@belay/home';
+import type { Context } from '../context.ts';
+import { ago, print, printJson, table } from '../output.ts';
+import { describeEngine, statusOf } from './engine.ts';
+import { rowOf } from './ls.ts';
+
+const PREVIEW_LENGTH = 60;
+
+export async function status(context: Context, { json }: { readonly json?: boolean }): Promise<undefined> {
+  const shelf = new DiskShelf(context.home);
+  const [engine, unsent] = await Promise.all([statusOf(context), undelivered(shelf).finally(() => shelf.close())]);
+  if (json) {
+    printJson({ engine: engine ?? null, unsent });
+    return;
+  }
+  const serving = engine?.serving;
+  const relay =
+    serving && `${serving.down ? 'reconnecting to' : 'serving through'} ${serving.relay} as ${serving.name}`;
+  const rows = [
+    ['engine', describeEngine(engine)],
+    ['relay', `${relay ?? 'not serving'}${serving?.down ? `. ${serving.down}` : ''}`],
+    ...(engine?.active ?? []).map((summary) => {
+      const [id, state = '', , workspace, title] = rowOf(summary, true);
+      return [state, `${id} in ${workspace}: ${title}`];
+    }),
+    ...unsent.map(({ machine, conversation, at, text }) => {
+      const preview = [...text.slice(0, 2 * PREVIEW_LENGTH)].slice(0, PREVIEW_LENGTH).join('');
+      return ['waiting to send', `to ${conversation.slice(0, 8)} on ${machine}, written ${ago(at)}: ${preview}`];
+    }),
+  ];
+  print(table(rows));
+}

@@ -1,0 +1,53 @@
+// What every command is given: this machine's BELAY_HOME, and this copy of belay.
+import type { Reach } from '@belay/client';
+import { Home, readSettings, type Settings } from '@belay/home';
+import { launch, localTransport, newestProgram, type Program } from '@belay/transports/local';
+import { systemClock, type Transport } from '@belay/wire';
+import { BUILD } from './build.ts';
+
+/** Left alone, V8 answers a burst of tokens by growing its young generation by tens of megabytes. */
+const V8_FLAG = '--max-semi-space-size=2';
+const FLAGS = process.versions.deno
+  ? ['run', '--allow-all', '--no-config', '--no-lock', '--quiet', `--v8-flags=${V8_FLAG}`]
+  : [V8_FLAG];
+
+export class Context {
+  readonly home: Home;
+  readonly program: Program;
+  readonly #engineArgs: readonly string[];
+
+  constructor(script: string, home: Home = new Home(process.env), engineArgs: readonly string[] = ['engine', 'run']) {
+    this.home = home.prepare();
+    this.program = { build: BUILD, runtime: process.execPath, flags: FLAGS, script };
+    this.#engineArgs = engineArgs;
+  }
+
+  settings(): Settings {
+    return readSettings(this.home, process.env);
+  }
+
+  reach(transport: Transport): Reach {
+    return { transport, clock: systemClock, build: BUILD };
+  }
+
+  /** The engine on this machine, started if need be. */
+  engine(): Reach {
+    newestProgram(this.home, this.program);
+    return this.reach(localTransport(this.home, () => this.startEngine()));
+  }
+
+  /** The engine on this machine as it is: neither started nor replaced by asking. */
+  runningEngine(): Reach {
+    return { ...this.reach(localTransport(this.home)), build: { version: '0.0.0', time: 0 } };
+  }
+
+  startEngine(): Promise<void> {
+    return launch(this.home, newestProgram(this.home, this.program), this.#engineArgs);
+  }
+}
+
+export function definedOf(environment: Settings): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(environment).filter((pair): pair is [string, string] => pair[1] !== undefined),
+  );
+}

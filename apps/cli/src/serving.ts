@@ -1,0 +1,44 @@
+// Keeps this machine's engine serving: starts it, asks it to serve, and does both again after a crash or an upgrade.
+import { EngineLink, type Reach } from '@belay/client';
+import { type EngineMessage, engineMessages, type Refusal, type Request, retryable } from '@belay/wire';
+
+export interface Serving {
+  /** Resolves when the relay has first taken the name, and rejects if the first try fails. */
+  readonly up: Promise<EngineMessage<'serving'>>;
+  /** Resolves when it is told to stop, and rejects on a final refusal. */
+  readonly over: Promise<void>;
+  close(): void;
+}
+
+export function keepServing(reach: Reach, request: Request<'serve'>, hear: (news: EngineMessage) => void): Serving {
+  const up = Promise.withResolvers<EngineMessage<'serving'>>();
+  const over = Promise.withResolvers<void>();
+  let served = false;
+  const link: EngineLink = new EngineLink(reach, {
+    patient: () => served,
+    changed: () => {
+      if (link.state.state !== 'ended') return;
+      const { why } = link.state;
+      if (!served) up.reject(why ?? retryable('closed', 'Serving was stopped before it began.'));
+      if (why && served) over.reject(why);
+      else over.resolve();
+    },
+    up: async ({ connection }) => {
+      try {
+        for await (const news of connection.open(request).read(engineMessages)) {
+          if (served) hear(news);
+          else if (news.type !== 'serving') continue;
+          else if (news.down) return link.close(retryable('relay', news.down));
+          else up.resolve(news);
+          served = true;
+        }
+        link.close();
+      } catch (error) {
+        if ((error as Refusal).final) link.close(error as Refusal);
+        else connection.close(error as Refusal);
+      }
+    },
+  });
+  link.start();
+  return { up: up.promise, over: over.promise, close: () => link.close() };
+}

@@ -1,0 +1,38 @@
+// Puts a window on the terminal, until the person closes it.
+import { ViewModel, type WindowOptions } from '@belay/client';
+import { DiskShelf, type Home } from '@belay/home';
+import { final } from '@belay/wire';
+import { count, remark } from './output.ts';
+
+export const isTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
+
+export function needsTerminal(): void {
+  if (!isTerminal()) throw final('usage', 'A window needs a terminal: in a script, use `belay chat --once TEXT`.');
+}
+
+/** Resolves with the exit status. */
+export async function showWindow(home: Home, options: Omit<WindowOptions, 'shelf'>, banner?: string): Promise<number> {
+  needsTerminal();
+  const shelf = new DiskShelf(home);
+  try {
+    const [model, { runTerminal, KEY_GUIDE }] = await Promise.all([
+      ViewModel.open({ ...options, shelf }),
+      import('@belay/terminal'),
+    ]);
+    model.keys = KEY_GUIDE;
+    try {
+      await runTerminal(model, { banner });
+    } finally {
+      await model.window.close();
+    }
+    const { ended, pending, turn, question } = model.view;
+    const unsent = pending.filter(({ state }) => state === 'waiting to send').length;
+    if (ended?.sentence) remark(ended.sentence);
+    else if (turn)
+      remark(`${question ? 'The question will wait' : 'The turn goes on'}: the same command comes back to it.`);
+    if (unsent > 0) remark(`${count(unsent, 'message')} waiting to send will go from this device's next window.`);
+    return ended?.sentence ? 1 : 0;
+  } finally {
+    shelf.close();
+  }
+}

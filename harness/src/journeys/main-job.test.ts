@@ -1,0 +1,34 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { Machine, RUNTIMES } from '../machine.ts';
+import { startModel } from '../model.ts';
+import { startTestRelay } from '../relays.ts';
+
+const model = await startModel();
+const relay = await startTestRelay('workerd');
+afterAll(() => Promise.all([model.close(), relay.close()]));
+
+beforeAll(() => {
+  model.script('mend the greeting', [
+    { text: 'Let me look.', calls: [{ tool: 'read', args: { path: 'greet.sh' } }] },
+    { calls: [{ tool: 'edit', args: { path: 'greet.sh', old_text: 'helo', new_text: 'hello' } }] },
+    { calls: [{ tool: 'bash', args: { command: 'sh greet.sh | tee said.txt' } }] },
+    { text: 'It says **hello** now. 你好 🎉', chunkSize: 3 },
+  ]);
+});
+
+test.each(RUNTIMES)('on %s, a device pairs and a turn reads, edits and runs through workerd', async (runtime) => {
+  const far = new Machine({ runtime, env: model.settings });
+  const near = new Machine({ runtime, env: { BELAY_RELAY: relay.url } });
+  onTestFinished(async () => void (await Promise.all([far.close(), near.close()])));
+  writeFileSync(join(far.workspace, 'greet.sh'), 'echo helo\n');
+  const { name, code } = await far.serve(relay.url);
+
+  const turn = await near.run(['chat', '--at', name, '--once', 'mend the greeting', '--yes'], { input: `${code}\n` });
+
+  expect(turn).toMatchObject({ status: 0, stdout: 'Let me look.\n\nIt says **hello** now. 你好 🎉\n' });
+  expect(readFileSync(join(far.workspace, 'said.txt'), 'utf8')).toBe('hello\n');
+  const { conversations } = JSON.parse((await near.run(['ls', '--at', name, '--json'])).stdout);
+  expect(conversations).toMatchObject([{ title: 'mend the greeting', workspace: far.workspace, state: 'idle' }]);
+});

@@ -1,0 +1,139 @@
+// A machine for tests and benchmarks: a home, a BELAY_HOME and a workspace of its own, and the built `belay` on them.
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { denoPath } from './relays.ts';
+import { Screen, type ScreenSize } from './screen.ts';
+import { until } from './until.ts';
+
+export const RUNTIMES = ['node', 'deno'] as const;
+export type Runtime = (typeof RUNTIMES)[number];
+
+/** The bundle under test, which `npm run build` makes. */
+export const BUNDLE: string = process.env.BELAY_BUNDLE ?? join(import.meta.dirname, '..', '..', 'dist', 'belay.js');
+
+export interface MachineOptions {
+  readonly runtime?: Runtime;
+  readonly env?: Readonly<Record<string, string>>;
+}
+
+export interface RunOptions {
+  readonly env?: Readonly<Record<string, string>>;
+  readonly cwd?: string;
+  /** Written to stdin, which is then closed. */
+  readonly input?: string | Uint8Array;
+  readonly bundle?: string;
+}
+
+export interface Outcome {
+  readonly status: number | null;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+export class Command {
+  stdout = '';
+  stderr = '';
+  readonly child: ChildProcessWithoutNullStreams;
+  readonly done: Promise<Outcome>;
+
+  constructor(child: ChildProcessWithoutNullStreams) {
+    this.child = child;
+    child.stdin.on('error', () => {});
+    child.stdout.setEncoding('utf8').on('data', (text: string) => {
+      this.stdout += text;
+    });
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      this.stderr += text;
+    });
+    this.done = once(child, 'close').then(([status]) => ({ status, stdout: this.stdout, stderr: this.stderr }));
+  }
+
+  /** Waits for a match in what it has printed. */
+  says(pattern: RegExp): Promise<RegExpExecArray> {
+    const said = (): string => this.stdout + this.stderr;
+    return until(
+      () => pattern.exec(said()),
+      () => `${pattern} in:\n${said()}`,
+    );
+  }
+}
+
+export class Machine {
+  readonly root: string = realpathSync(mkdtempSync(join(tmpdir(), 'belay-')));
+  readonly home: string = join(this.root, 'home');
+  readonly belayHome: string = join(this.home, '.belay');
+  readonly workspace: string = join(this.home, 'app');
+  readonly env: Record<string, string>;
+  readonly #runtime: Runtime;
+  readonly #commands: Command[] = [];
+  readonly #screens: Screen[] = [];
+
+  constructor({ runtime = 'node', env = {} }: MachineOptions = {}) {
+    mkdirSync(this.workspace, { recursive: true });
+    this.#runtime = runtime;
+    this.env = {
+      PATH: process.env.PATH ?? '',
+      LANG: 'C.UTF-8',
+      TERM: 'xterm-256color',
+      HOME: this.home,
+      DENO_NO_UPDATE_CHECK: '1',
+      ...env,
+    };
+  }
+
+  /** The program and arguments that run `belay` here. */
+  argv(args: readonly string[], bundle: string = BUNDLE): [string, ...string[]] {
+    if (this.#runtime === 'node') return [process.execPath, bundle, ...args];
+    return [denoPath(), 'run', '--allow-all', '--no-config', '--no-lock', bundle, ...args];
+  }
+
+  start(args: readonly string[], { env, cwd = this.workspace, input = '', bundle }: RunOptions = {}): Command {
+    const [program, ...rest] = this.argv(args, bundle);
+    const command = new Command(spawn(program, rest, { cwd, env: { ...this.env, ...env } }));
+    command.child.stdin.end(input);
+    this.#commands.push(command);
+    return command;
+  }
+
+  run(args: readonly string[], options?: RunOptions): Promise<Outcome> {
+    return this.start(args, options).done;
+  }
+
+  /** Runs `belay` on a terminal. */
+  window(
+    args: readonly string[],
+    { env, cwd = this.workspace, bundle, ...size }: RunOptions & ScreenSize = {},
+  ): Screen {
+    const screen = new Screen(this.argv(args, bundle), { cwd, env: { ...this.env, ...env }, ...size });
+    this.#screens.push(screen);
+    return screen;
+  }
+
+  /** Runs `belay serve`, and resolves with what it printed. */
+  async serve(relay: string): Promise<{ readonly command: Command; readonly name: string; readonly code: string }> {
+    const command = this.start(['serve', '--relay', relay]);
+    const [, name = '', code = ''] = await command.says(/name +(\S+)\s+code +(\S+)/);
+    return { command, name, code };
+  }
+
+  /** Pairs this machine, as a device, with one that is serving. */
+  async pair({ name, code }: { readonly name: string; readonly code: string }, relay: string): Promise<void> {
+    const { status, stderr } = await this.run(['ls', '--at', name, '--relay', relay], { input: `${code}\n` });
+    if (status !== 0) throw new Error(`Pairing failed: ${stderr}`);
+  }
+
+  async enginePid(): Promise<number | undefined> {
+    return JSON.parse((await this.run(['engine', 'status', '--json'])).stdout).pid ?? undefined;
+  }
+
+  /** Ends all that was started here, the engine last, since a window would start it again. */
+  async close(): Promise<void> {
+    for (const { child } of this.#commands) child.kill('SIGKILL');
+    await Promise.all([...this.#screens.map((screen) => screen.kill()), ...this.#commands.map(({ done }) => done)]);
+    await this.run(['engine', 'stop'], { cwd: this.root });
+    rmSync(this.root, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,17 @@
+// Waits on a condition, so that no test has to sleep.
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const POLL_MS = 10;
+const DEADLINE_MS = 30_000;
+
+/** Resolves with the first value of `probe` that is truthy. `wanted` describes it, for the error. */
+export async function until<T>(
+  probe: () => T | Promise<T>,
+  wanted: () => string = () => String(probe),
+): Promise<NonNullable<T>> {
+  for (const deadline = Date.now() + DEADLINE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    const value = await probe();
+    if (value) return value;
+  }
+  throw new Error(`Gave up waiting for ${wanted()}`);
+}

@@ -1,0 +1,59 @@
+#!/bin/sh
+# The root package's scripts. Each first sets up what a fresh clone lacks: a new enough Node, and the packages.
+set -eu
+cd "$(dirname "$0")/.."
+
+new_enough() {
+  case $("$1" --version 2>/dev/null) in
+    v22.2[2-9].* | v22.[3-9][0-9].* | v2[4-9].* | v[3-9][0-9].*) return 0 ;;
+    *) return 1 ;;
+  esac
+}
+
+if ! new_enough node; then
+  if ! new_enough .cache/node/bin/node; then
+    found=$(node --version 2>/dev/null || echo none)
+    if ! command -v micromamba >/dev/null; then
+      echo "Working on belay needs Node 22.22, or 24 or later, and the one on PATH is $found." >&2
+      echo "Get one from https://nodejs.org, or install micromamba and run this again to have it fetched." >&2
+      exit 1
+    fi
+    echo "Fetching Node 24 into .cache/node, because the one on PATH is $found." >&2
+    rm -rf .cache/node
+    micromamba create --yes --quiet --prefix "$PWD/.cache/node" --override-channels --channel conda-forge nodejs=24 >&2
+  fi
+  PATH="$PWD/.cache/node/bin:$PATH"
+fi
+PATH="$PWD/node_modules/.bin:$PATH"
+export PATH
+
+# `npm pack --dry-run` and `--json` pass their flags down, and the install has to be real all the same.
+unset npm_config_dry_run npm_config_json
+lock=$(cksum <package-lock.json)
+if [ "$(cat node_modules/.installed 2>/dev/null)" != "$lock" ]; then
+  echo "Installing packages." >&2
+  npm ci --include=dev --no-audit --no-fund --loglevel=error >&2
+  echo "$lock" >node_modules/.installed
+fi
+
+# Builds only when the source has changed, so that a second `npm start` does not replace the first one's engine.
+build() {
+  if [ ! -f dist/belay.js ] || [ -n "$(find apps libs tools package*.json -name node_modules -prune -o -type f \
+    -newer dist/belay.js -print | head -n 1)" ]; then
+    node tools/build.ts >&2
+  fi
+}
+
+task=$1
+shift
+case $task in
+  build) build ;;
+  start) build && exec node dist/belay.js demo ;;
+  test) build && exec vitest run "$@" ;;
+  check)
+    biome ci .
+    for project in tsconfig.json tsconfig.portable.json apps/relay; do tsc --project "$project"; done
+    ;;
+  exec) build && exec "$@" ;;
+  *) echo "Unknown task: $task" >&2 && exit 2 ;;
+esac
