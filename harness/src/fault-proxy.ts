@@ -1,0 +1,218 @@
+// A TCP proxy that counts bytes and stands in for a bad network: slow, narrow, cut, silent or closed.
+import { once } from 'node:events';
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+
+/** `up` is towards the target. */
+export type Direction = 'up' | 'down';
+
+export interface FaultProxy {
+  /** The target's URL, with the proxy's host and port. */
+  readonly url: string;
+  /** Bytes delivered so far, over all connections. */
+  readonly bytes: Readonly<Record<Direction, number>>;
+  /** Connections tried so far, refused and stalled ones included. */
+  readonly connections: number;
+  /** Adds half of this each way. A new connection pays for TCP's handshake too. */
+  delay(roundTripMs: number): void;
+  /** Limits each direction, which all connections share. */
+  limit(bitsPerSecond: number): void;
+  /** Resets every connection, at both ends. */
+  reset(): void;
+  /**
+   * Passes nothing until healed, not even a close, on old connections or new.
+   * With `forget` those connections stay silent for good, as when a NAT has forgotten them.
+   */
+  stall(options?: { readonly forget?: boolean }): void;
+  /** Resets each new connection, and leaves the old ones alone. */
+  refuse(): void;
+  /** Ends every fault, delay and limit included. */
+  heal(): void;
+  close(): Promise<void>;
+}
+
+interface Faults {
+  oneWayMs: number;
+  bytesPerMs: number;
+  stall: 'none' | 'hold' | 'forget';
+  refusing: boolean;
+}
+
+/** What all connections share. */
+interface Network {
+  faults: Faults;
+  readonly bytes: Record<Direction, number>;
+  /** When each direction will have sent what it has been given. */
+  readonly busyUntil: Record<Direction, number>;
+}
+
+type Cargo = Buffer | 'end' | 'reset';
+
+const HEALTHY: Readonly<Faults> = { oneWayMs: 0, bytesPerMs: Number.POSITIVE_INFINITY, stall: 'none', refusing: false };
+/** Like TCP's window: 80 MB/s at a 100 ms round trip. */
+const WINDOW_BYTES = 4 * 1024 * 1024;
+/** A narrow link takes little from its sender, and delivers it a packet at a time. */
+const NARROW_WINDOW_BYTES = 16 * 1024;
+const PACKET_BYTES = 1400;
+/** Timers are no finer than this, so a wide link sends several packets at once. */
+const TICK_MS = 4;
+
+export async function startFaultProxy(targetUrl: string): Promise<FaultProxy> {
+  const url = new URL(targetUrl);
+  const target = { host: url.hostname, port: Number(url.port) };
+  const network: Network = { faults: { ...HEALTHY }, bytes: { up: 0, down: 0 }, busyUntil: { up: 0, down: 0 } };
+  const sockets = new Set<Socket>();
+  const lanes = new Set<Lane>();
+  let connections = 0;
+
+  function join(from: Socket, to: Socket, direction: Direction, opensAt: number): void {
+    const lane = new Lane(from, to, { network, direction, opensAt });
+    if (network.faults.stall === 'forget') lane.forget();
+    lanes.add(lane);
+    sockets.add(to);
+    to.on('close', () => {
+      lanes.delete(lane);
+      sockets.delete(to);
+    });
+  }
+
+  const server = createServer({ allowHalfOpen: true, noDelay: true }, (near) => {
+    connections++;
+    if (network.faults.refusing) return void near.on('error', () => {}).resetAndDestroy();
+    const far = connect({ ...target, allowHalfOpen: true, noDelay: true });
+    const opensAt = performance.now() + 2 * network.faults.oneWayMs;
+    join(near, far, 'up', opensAt);
+    join(far, near, 'down', opensAt - network.faults.oneWayMs);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  url.host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+  function change(faults: Partial<Faults>): void {
+    network.faults = { ...network.faults, ...faults };
+    for (const lane of lanes) lane.pump();
+  }
+
+  function reset(): void {
+    for (const socket of sockets) sever(socket);
+  }
+
+  return {
+    url: url.href.replace(/\/$/, ''),
+    get bytes() {
+      return { ...network.bytes };
+    },
+    get connections() {
+      return connections;
+    },
+    delay: (roundTripMs) => change({ oneWayMs: roundTripMs / 2 }),
+    limit: (bitsPerSecond) => change({ bytesPerMs: bitsPerSecond / 8000 }),
+    reset,
+    stall({ forget = false } = {}) {
+      if (forget) for (const lane of lanes) lane.forget();
+      change({ stall: forget ? 'forget' : 'hold' });
+    },
+    refuse: () => change({ refusing: true }),
+    heal: () => change(HEALTHY),
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      reset();
+      await closed;
+    },
+  };
+}
+
+/** The kernel sends no reset on a socket that is still connecting, or that has been shut down. */
+function sever(socket: Socket): void {
+  if (socket.connecting || socket.writableEnded || socket.destroyed) socket.destroy();
+  else socket.resetAndDestroy();
+}
+
+interface LaneOptions {
+  readonly network: Network;
+  readonly direction: Direction;
+  /** When TCP's handshake would let the first byte leave. */
+  readonly opensAt: number;
+}
+
+/** One direction of one connection. */
+class Lane {
+  readonly #from: Socket;
+  readonly #to: Socket;
+  readonly #options: LaneOptions;
+  readonly #queue: { cargo: Cargo; readonly sentAt: number }[] = [];
+  #queuedBytes = 0;
+  #forgotten = false;
+  /** When the packet at the head of the queue will have passed a narrow link. */
+  #passesAt: number | undefined;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(from: Socket, to: Socket, options: LaneOptions) {
+    this.#from = from;
+    this.#to = to;
+    this.#options = options;
+    from.on('data', (chunk: Buffer) => this.#take(chunk));
+    from.on('end', () => this.#take('end'));
+    from.on('error', () => this.#take('reset'));
+    to.on('drain', () => this.pump());
+    to.on('close', () => clearTimeout(this.#timer));
+  }
+
+  forget(): void {
+    this.#forgotten = true;
+  }
+
+  /** Delivers what is due, and reads from the sender only while there is room. */
+  pump(): void {
+    clearTimeout(this.#timer);
+    const { faults } = this.#options.network;
+    const open = !this.#forgotten && faults.stall === 'none' && !this.#to.destroyed;
+    for (let [head] = this.#queue; head && open && !this.#to.writableNeedDrain; [head] = this.#queue) {
+      const packet = typeof head.cargo === 'string' ? head.cargo : head.cargo.subarray(0, packetBytes(faults));
+      const wait = this.#waitFor(packet, head.sentAt + faults.oneWayMs);
+      if (wait > 0) {
+        this.#timer = setTimeout(() => this.pump(), wait);
+        break;
+      }
+      this.#deliver(packet);
+      if (typeof head.cargo !== 'string' && head.cargo.length > packet.length) {
+        head.cargo = head.cargo.subarray(packet.length);
+      } else this.#queue.shift();
+    }
+    const inFlight = Math.min(WINDOW_BYTES, NARROW_WINDOW_BYTES + faults.bytesPerMs * (faults.oneWayMs + TICK_MS));
+    if (this.#queuedBytes < inFlight) this.#from.resume();
+    else this.#from.pause();
+  }
+
+  #take(cargo: Cargo): void {
+    this.#queue.push({ cargo, sentAt: Math.max(performance.now(), this.#options.opensAt) });
+    if (typeof cargo !== 'string') this.#queuedBytes += cargo.length;
+    this.pump();
+  }
+
+  #waitFor(packet: Cargo, arrivesAt: number): number {
+    const { network, direction } = this.#options;
+    const { bytesPerMs } = network.faults;
+    const now = performance.now();
+    if (arrivesAt > now || typeof packet === 'string' || !Number.isFinite(bytesPerMs)) return arrivesAt - now;
+    if (this.#passesAt === undefined) {
+      // A timer that fired late must not cost the link its rate.
+      this.#passesAt = Math.max(network.busyUntil[direction], now - TICK_MS) + packet.length / bytesPerMs;
+      network.busyUntil[direction] = this.#passesAt;
+    }
+    return this.#passesAt - now;
+  }
+
+  #deliver(packet: Cargo): void {
+    this.#passesAt = undefined;
+    if (packet === 'reset') sever(this.#to);
+    else if (packet === 'end') this.#to.end();
+    else {
+      this.#queuedBytes -= packet.length;
+      this.#options.network.bytes[this.#options.direction] += packet.length;
+      this.#to.write(packet);
+    }
+  }
+}
+
+function packetBytes({ bytesPerMs }: Faults): number {
+  return Math.max(PACKET_BYTES, Math.floor(bytesPerMs * TICK_MS));
+}
