@@ -1,0 +1,57 @@
+// Really drops packets, inside a network namespace of the benchmark's own. A proxy that stalls loses none.
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readlinkSync } from 'node:fs';
+
+/** Names the namespace that the benchmark left, so that it can prove that it is in another. */
+const OUTSIDE = 'BELAY_BENCH_OUTSIDE';
+const LOOPBACK_UP = 'ip link set lo up';
+
+const namespace = (): string => readlinkSync('/proc/self/ns/net');
+
+/** Runs this program again in a new namespace, and resolves with its status. Undefined if it is to run here. */
+export async function rerunInNamespace(): Promise<number | undefined> {
+  if (process.env[OUTSIDE]) return undefined;
+  if (spawnSync('unshare', ['--net', 'sh', '-c', `${LOOPBACK_UP} && nft add table ip trial`]).status !== 0) {
+    return undefined;
+  }
+  const self = [process.execPath, ...process.execArgv, ...process.argv.slice(1)];
+  const child = spawn('unshare', ['--net', 'sh', '-c', `${LOOPBACK_UP} && exec "$@"`, 'sh', ...self], {
+    env: { ...process.env, [OUTSIDE]: namespace() },
+    stdio: 'inherit',
+  });
+  for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal));
+  const [status] = await once(child, 'exit');
+  return status ?? 1;
+}
+
+export class Firewall {
+  static readonly NEEDS = 'root, unshare, ip and nft';
+
+  /** Undefined anywhere else, because the host's own rules are never touched. */
+  static ofOwnNamespace(): Firewall | undefined {
+    const outside = process.env[OUTSIDE];
+    return outside?.startsWith('net:') && outside !== namespace() ? new Firewall() : undefined;
+  }
+
+  private constructor() {}
+
+  /** Drops every packet to or from this URL's port, until the function that it returns is called. */
+  drop(url: string): () => void {
+    const { port } = new URL(url);
+    const table = `table ip outage_${port}`;
+    // On the way in, since a sender is told of a drop on the way out.
+    nft(`${table} {
+      chain input {
+        type filter hook input priority 0
+        tcp dport ${port} drop
+        tcp sport ${port} drop
+      }
+    }`);
+    return () => nft(`delete ${table}`);
+  }
+}
+
+function nft(script: string): void {
+  execFileSync('nft', [script]);
+}

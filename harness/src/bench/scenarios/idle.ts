@@ -1,0 +1,53 @@
+// A question that waits costs the relay nothing.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startModel } from '../../model.ts';
+import { startTap } from '../../tap.ts';
+import { type Figure, Samples, type Scenario } from '../scenario.ts';
+import { AT_REST, sight } from '../sight.ts';
+import { cpuMs } from '../usage.ts';
+
+const IDLE_MS = 60_000;
+/** For the acknowledgements of the question itself. */
+const SETTLE_MS = 2_000;
+
+export const idle: Scenario = {
+  about: 'a minute with a question waiting',
+  waits: true,
+  async run(stage) {
+    const model = stage.own(await startModel());
+    model.script('ask me', [{ calls: [{ tool: 'bash', args: { command: 'touch done' } }] }, { text: 'It ran.' }]);
+    const relay = await stage.relay();
+    const tap = stage.own(await startTap(relay.url));
+    const { window, enginePid } = await stage.pair({ model, through: tap });
+    const screen = window('relay');
+    await sight(screen, AT_REST);
+    await screen.send('ask me');
+    await sight(screen, 'allow');
+    await sleep(SETTLE_MS);
+
+    tap.clear();
+    const before = { sockets: tap.requests.length, engine: cpuMs(enginePid), window: cpuMs(screen.pid) };
+    await sleep(IDLE_MS);
+    const sent = tap.messages({ direction: 'up' });
+    const pings = sent.filter(({ data }) => data === 'ping').length;
+    const waking = sent.length - pings + tap.requests.length - before.sockets;
+    const samples = new Samples();
+    samples.add('pings, which the runtime answers', '', pings);
+    samples.add('CPU of the engine', 'ms', cpuMs(enginePid) - before.engine);
+    samples.add('CPU of the window', 'ms', cpuMs(screen.pid) - before.window);
+
+    // The room is built again only if it had really gone to sleep.
+    const asleep = relay.wakes;
+    screen.type('y');
+    await sight(screen, 'It ran.');
+    return [
+      exactly(0, 'messages and dials that wake the Durable Object', waking),
+      exactly(1, 'wakes from hibernation, caused by the answer', relay.wakes - asleep),
+      ...samples.figures(),
+    ];
+  },
+};
+
+function exactly(wanted: number, name: string, found: number): Figure {
+  return { name, unit: '', samples: [found], target: { wanted: String(wanted), met: found === wanted } };
+}
