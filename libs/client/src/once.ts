@@ -75,6 +75,7 @@ class Errand implements Audience {
   #message: string | undefined;
   #turn: number | undefined;
   #ending: Ending | undefined;
+  #trouble: string | undefined;
   #queued = false;
   #offline = false;
   #impatient = false;
@@ -128,8 +129,11 @@ class Errand implements Audience {
     if (request.kind !== 'withdraw') this.#ending = { outcome: 'failed', sentence };
   }
 
-  trouble(sentence: string): void {
-    this.#options.remark(sentence);
+  /** A script has nobody to wait for room, so a message that the engine puts off is refused. */
+  trouble(sentence: string, request?: string): void {
+    if (request !== undefined && request === this.#message) this.#ending = { outcome: 'failed', sentence };
+    else if (sentence !== this.#trouble) this.#options.remark(sentence);
+    this.#trouble = sentence;
   }
 
   /** How it would end now, or undefined while there is reason to wait. */

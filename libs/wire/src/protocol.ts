@@ -55,6 +55,8 @@ export const windowMessages = {
   join: z.object({ window: id, first: z.boolean(), environment: z.optional(environment) }),
   controls: z.object({ generation: id, data: bytes }),
   draft: z.object({ id, data: bytes }),
+  /** A person is at a watcher, and would like to know whether the holder is still there. */
+  probe: nothing,
 };
 export type WindowMessage = MessageOf<typeof windowMessages>;
 

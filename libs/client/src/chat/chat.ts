@@ -9,6 +9,7 @@ import {
   type Opening,
   Refusal,
   refusals,
+  SILENCE_MS,
   type Stream,
   type WindowMessage,
 } from '@belay/wire';
@@ -33,7 +34,8 @@ export interface Audience extends Reader {
   readonly typing: boolean;
   /** The engine did not do what was asked. A person has the text of a message back in the composer by now. */
   bounced(request: ControlRequest, ack: Ack): void;
-  trouble(sentence: string): void;
+  /** Something is being tried again, such as the `request` that a full disk has put off. */
+  trouble(sentence: string, request?: string): void;
 }
 
 export interface ChatHost {
@@ -60,10 +62,11 @@ export class Chat {
   #stream: Stream<WindowMessage> | undefined;
   #everJoined = false;
   #exists = false;
+  #probedAt = 0;
 
   constructor(replica: Replica, host: ChatHost, audience: Audience) {
     const { window, clock, link, changed } = host;
-    const trouble = (sentence: string): void => audience.trouble(sentence);
+    const trouble = (sentence: string, request?: string): void => audience.trouble(sentence, request);
     this.replica = replica;
     this.#host = host;
     this.#audience = audience;
@@ -140,6 +143,15 @@ export class Chat {
     this.pinned = true;
     await this.outbox.put({ id, ...asked }, alongside);
     return id;
+  }
+
+  /** A person is here. If that is at a watcher, the engine looks whether the holder's lid has closed. */
+  nudge(): void {
+    const now = this.#host.clock.now();
+    this.#host.link.nudge();
+    if (!this.seat.holder || now - this.#probedAt < SILENCE_MS) return;
+    this.#probedAt = now;
+    this.#send({ type: 'probe' });
   }
 
   takeKeyboard(): void {

@@ -9,6 +9,7 @@ const PUSH_MS = 50;
 /** Below this size every key press is saved as it happens. */
 const SMALL_LENGTH = 16 * 1024;
 const LARGE_SAVE_MS = 200;
+const RETRY_MS = 2_000;
 const TIME_BYTES = 8;
 
 interface Known {
@@ -155,6 +156,7 @@ export class Drafts {
     this.push();
     this.#pushing.clear();
     await this.#save();
+    this.#saving.clear();
   }
 
   #find(id: string): Known {
@@ -178,11 +180,22 @@ export class Drafts {
     else this.#saving.ensure(LARGE_SAVE_MS);
   }
 
-  #save(): Promise<void> {
+  /** What the disk refuses is tried again, so that it is safe soon after there is room. */
+  async #save(): Promise<void> {
+    const saving = [...this.#unsaved];
     this.#saving.clear();
-    const changes = [...this.#unsaved].flatMap((known) => this.#record(known, known.draft.encode()));
     this.#unsaved.clear();
-    return this.#write(changes);
+    if (saving.length === 0) return;
+    try {
+      await this.#replica.shelf.write(
+        saving.flatMap((known) => this.#record(known, known.draft.encode())),
+        'lazy',
+      );
+    } catch (error) {
+      for (const known of saving) this.#unsaved.add(known);
+      this.#saving.ensure(RETRY_MS);
+      this.#listener.trouble(messageOf(error));
+    }
   }
 
   /** This window's copy, which replaces those of dead windows. */
@@ -195,17 +208,12 @@ export class Drafts {
   }
 
   #forget(known: Known): void {
-    void this.#write([...known.keys].map((key): Change => [key]));
+    // A copy that cannot be removed now is empty, and a later window removes it.
+    const removals = [...known.keys].map((key): Change => [key]);
+    if (removals.length > 0) this.#replica.shelf.write(removals, 'lazy').catch(() => {});
     known.keys.clear();
     this.#unsaved.delete(known);
     if (known !== this.#own) this.#known.delete(known.draft.id);
-  }
-
-  async #write(changes: readonly Change[]): Promise<void> {
-    if (changes.length === 0) return;
-    await this.#replica.shelf
-      .write(changes, 'lazy')
-      .catch((error: unknown) => this.#listener.trouble(messageOf(error)));
   }
 
   #keyOf({ draft }: Known): string {

@@ -22,7 +22,7 @@ export interface OutboxListener {
   deliver(requests: readonly ControlRequest[]): boolean;
   /** The engine did not do it. Returns what to store as it leaves the outbox, or nothing to leave it for another. */
   bounced(item: Unsent, ack: Ack): Promise<readonly Change[] | undefined>;
-  trouble(sentence: string): void;
+  trouble(sentence: string, request: string): void;
   changed(): void;
 }
 
@@ -101,7 +101,7 @@ export class Outbox {
       if (ack.outcome === 'retry') {
         this.#putOff.add(ack.id);
         this.#retry.ensure(RETRY_MS);
-        this.#listener.trouble(ack.sentence ?? '');
+        this.#listener.trouble(ack.sentence ?? '', ack.id);
       } else if (item && !this.#settled.has(ack.id)) {
         const alongside = ack.outcome === 'done' ? [] : await this.#listener.bounced(item, ack);
         this.#settled.add(ack.id);

@@ -1,6 +1,6 @@
 // A window with a person at it. This is the `Surface` that the terminal and the page both draw.
 import type { Choice, Clip, ControlRequest } from '@belay/conversation';
-import { messageOf } from '@belay/wire';
+import { Alarm, messageOf } from '@belay/wire';
 import type { Audience } from '../chat/chat.ts';
 import type { Ack } from '../chat/outbox.ts';
 import type { Row } from '../commands/columns.ts';
@@ -13,6 +13,8 @@ import { Cards } from './cards.ts';
 import { Composer } from './composer.ts';
 import { pendingOf } from './pending.ts';
 
+/** Trouble is reported again at each retry, so when the reports stop it is over. */
+const TROUBLE_MS = 7_000;
 const COMPANY: View['aside'] = { tone: 'info', text: 'Another window is open on this conversation.' };
 
 export class ViewModel implements Surface {
@@ -21,6 +23,7 @@ export class ViewModel implements Surface {
   keys: readonly Row[] = [];
   readonly #options: WindowOptions;
   readonly #listeners = new Set<() => void>();
+  readonly #troubleOver: Alarm;
   #blocks!: Blocks;
   #cards!: Cards;
   #composer: Composer | undefined;
@@ -44,6 +47,7 @@ export class ViewModel implements Surface {
 
   private constructor(options: WindowOptions) {
     this.#options = options;
+    this.#troubleOver = new Alarm(options.clock, () => this.#say(undefined));
     this.window = new Window(options, { audience: () => this.#audience(), changed: () => this.#changed() });
   }
 
@@ -121,7 +125,7 @@ export class ViewModel implements Surface {
   }
 
   nudge(): void {
-    this.window.link.nudge();
+    this.window.chat.nudge();
   }
 
   #composing(): Composer {
@@ -145,7 +149,10 @@ export class ViewModel implements Surface {
       },
       add: (entry) => blocks.add(entry),
       bounced: (request, ack) => this.#say({ tone: 'warning', text: explain(request, ack) }),
-      trouble: (text) => this.#say({ tone: 'warning', text }),
+      trouble: (text) => {
+        this.#say({ tone: 'warning', text });
+        this.#troubleOver.set(TROUBLE_MS);
+      },
     };
   }
 
@@ -221,6 +228,7 @@ export class ViewModel implements Surface {
   }
 
   #say(aside: View['aside'], asked = false): void {
+    this.#troubleOver.clear();
     this.#aside = aside;
     this.#asked = asked;
     this.#changed();

@@ -28,7 +28,7 @@ export class Attendance {
   constructor(clock: Clock, listener: AttendanceListener) {
     this.#clock = clock;
     this.#listener = listener;
-    this.#pause = new Alarm(clock, () => this.#probeDue && this.#probe());
+    this.#pause = new Alarm(clock, () => this.#probeDue && this.probe());
   }
 
   get size(): number {
@@ -52,10 +52,10 @@ export class Attendance {
       old.leaving?.();
       if (old.visitor === visitor) old.stream.end();
       else old.visitor.connection.close();
-      return;
+    } else {
+      this.#listener.arrived(window, visitor.peer.device);
     }
-    this.#listener.arrived(window, visitor.peer.device);
-    this.#probe(window);
+    this.probe(window);
   }
 
   exit(window: string, stream: Stream, how: 'closed' | 'cut off'): void {
@@ -64,7 +64,7 @@ export class Attendance {
     const leave = (): void => {
       this.#places.delete(window);
       this.#listener.left(window);
-      this.#probe();
+      this.probe();
     };
     if (how === 'closed' || place.visitor.peer.via === 'local') leave();
     else place.leaving = this.#clock.after(GRACE_MS, leave);
@@ -77,7 +77,7 @@ export class Attendance {
   }
 
   /** A closed lid leaves a socket half open, and only a question shows it. */
-  #probe(except?: string): void {
+  probe(except?: string): void {
     this.#probeDue = this.#pause.pending;
     if (this.#probeDue) return;
     const others = [...this.#places].filter(([window]) => window !== except);

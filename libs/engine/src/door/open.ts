@@ -27,6 +27,7 @@ export const open: Method<'open'> = async (call, opening) => {
       if (engine.farewell) continue;
       if (message.type === 'join' && !window) window = join(call, conversation, message);
       else if (message.type === 'join' || !window) throw refusals.garbled('a join out of place');
+      else if (message.type === 'probe') conversation.attendance.probe(window);
       else if (message.type === 'draft') conversation.receiveDraft(follower, message.id, message.data);
       else conversation.receiveControls(follower, window, device, message.generation, message.data);
     }
@@ -60,6 +61,7 @@ function join(
   if (!conversation.environment || (local ? first : !inLocalUse)) {
     conversation.environment = (local ? environment : visitor.origin.environment) ?? conversation.environment;
   }
+  conversation.turns.showModel();
   attendance.enter(window, visitor, stream);
   return window;
 }

@@ -72,6 +72,18 @@ export class Turns {
     });
   }
 
+  /** Puts the model that the next step would use in the status. */
+  showModel(): void {
+    const transcript = this.#transcript;
+    try {
+      const model = this.#options.agent.model(this.#settings());
+      if (model !== transcript.status.model) transcript.commit(() => transcript.set({ model }), 'lazy');
+    } catch (error) {
+      // A bad config or a full disk is reported by the turn that it stops.
+      if (!(error instanceof Refusal)) throw error;
+    }
+  }
+
   answer(question: number, choice: Choice, device: Device): void {
     if (this.#calls.answer(question, choice, device)) this.#transcript.afterCommit(() => this.#run?.wake());
   }
@@ -175,10 +187,8 @@ export class Turns {
   }
 
   async #work(run: Run): Promise<TurnOutcome> {
-    const { agent } = this.#options;
-    const model = agent.model(run.settings());
-    if (model !== this.#transcript.status.model) this.#transcript.set({ model });
-    return agent.run(run);
+    this.showModel();
+    return this.#options.agent.run(run);
   }
 
   /** The model that a person chose for this conversation beats the settings. */

@@ -1,0 +1,70 @@
+// An agent that talks, calls tools and resumes from its history as a real one does, and counts what its tools do.
+import type { Agent, Turn, TurnOutcome } from '@belay/agent';
+import type { Dice } from './dice.ts';
+import type { Process } from './time.ts';
+
+const USAGE = { context: 1, contextLimit: 2, cost: 0 };
+/** Split at any point, so that surrogate pairs are split too. */
+const PROSE = 'Quick 🦊 brown 狐 fox. ';
+
+interface Step {
+  readonly calls: readonly { readonly id: string; readonly asks: boolean }[];
+}
+
+/** `ran` gets the id of each call that a live engine runs. */
+export function simulatedAgent(process: Process, dice: Dice, ran: string[]): Agent {
+  const pause = (turn: Turn, ms: number): Promise<void> =>
+    new Promise((resolve) => {
+      process.after(ms, resolve);
+      turn.signal.addEventListener('abort', () => resolve());
+    });
+
+  async function speak(turn: Turn): Promise<Step> {
+    const long = dice.chance(0.1);
+    let rest = PROSE.repeat(long ? dice.between(500, 4_000) : dice.between(0, 8));
+    while (rest && !turn.signal.aborted) {
+      const length = dice.between(1, long ? 9_000 : 40);
+      turn.report({ type: 'text', text: rest.slice(0, length) });
+      rest = rest.slice(length);
+      await pause(turn, dice.between(5, 300));
+    }
+    const count = dice.pick([0, 0, 0, 1, 1, 2]) ?? 0;
+    return { calls: Array.from({ length: count }, () => ({ id: `call-${dice.next()}`, asks: dice.chance(0.5) })) };
+  }
+
+  async function call(turn: Turn, { id, asks }: Step['calls'][number]): Promise<void> {
+    const action = asks ? ({ kind: 'run', command: `./${id}` } as const) : ({ kind: 'none' } as const);
+    if (!(await turn.permit({ id, tool: 'bash', subject: id, action }))) return;
+    if (process.alive) ran.push(id);
+    turn.report({ type: 'output', call: id, text: 'working\n' });
+    await pause(turn, dice.between(0, 4_000));
+    turn.report({ type: 'result', call: id, result: { status: turn.signal.aborted ? 'stopped' : 'ok', text: 'done' } });
+  }
+
+  async function run(turn: Turn): Promise<TurnOutcome> {
+    while (!turn.signal.aborted) {
+      const { step, closed } = lastStep(turn);
+      const open = step?.calls.find(({ id }) => !closed.has(id));
+      if (open) {
+        await call(turn, open);
+      } else if (turn.steer() || step?.calls.length !== 0) {
+        const data = await speak(turn);
+        if (!turn.signal.aborted) turn.report({ type: 'step', data, usage: USAGE });
+      } else break;
+    }
+    return { status: 'done' };
+  }
+
+  return { model: () => 'simulated', run };
+}
+
+/** Since the last prompt. */
+function lastStep(turn: Turn): { readonly step?: Step; readonly closed: ReadonlySet<string> } {
+  const closed = new Set<string>();
+  for (const memo of turn.history()) {
+    if (memo.kind === 'prompt') break;
+    if (memo.kind === 'result') closed.add(memo.call);
+    if (memo.kind === 'step') return { step: memo.data as Step, closed };
+  }
+  return { closed };
+}

@@ -1,0 +1,48 @@
+// A simulated device: one shelf, shared by windows that can be killed between any two writes.
+import { type Change, MemoryShelf, type Shelf } from '@belay/client';
+import { type ControlRequest, requestSchema, toText } from '@belay/conversation';
+import { refusals } from '@belay/wire';
+import type { Process } from './time.ts';
+
+export class Device {
+  readonly name: string;
+  readonly skew: number;
+  /** Everything that has entered its outbox, in order. */
+  readonly sent: ControlRequest[] = [];
+  /** Refuses what must be synced, as a nearly full disk would refuse a message. */
+  full = false;
+  /** Called after each write. */
+  wrote: (process: Process) => void = () => {};
+  readonly #shelf = new MemoryShelf();
+
+  constructor(name: string, skew: number) {
+    this.name = name;
+    this.skew = skew;
+  }
+
+  shelfFor(process: Process): Shelf {
+    const shelf = this.#shelf;
+    return {
+      get: (key) => shelf.get(key),
+      list: (prefix) => shelf.list(prefix),
+      isAlive: (window) => shelf.isAlive(window),
+      live: (window) => {
+        process.onDeath(() => shelf.alive.delete(window));
+        return process.alive ? shelf.live(window) : Promise.resolve();
+      },
+      write: async (changes, durability) => {
+        if (!process.alive) return;
+        if (this.full && durability === 'synced') throw refusals.diskFull('the simulated device');
+        this.#note(changes);
+        void shelf.write(changes);
+        this.wrote(process);
+      },
+    };
+  }
+
+  #note(changes: readonly Change[]): void {
+    for (const [key, value] of changes) {
+      if (value && key.startsWith('outbox/')) this.sent.push(requestSchema.parse(JSON.parse(toText(value)).request));
+    }
+  }
+}

@@ -1,0 +1,74 @@
+// The engine's real database, in memory, with a log from which a power loss rebuilds all but an unsynced tail.
+import type { SQLInputValue } from 'node:sqlite';
+import { MIGRATIONS } from '@belay/engine';
+import { Database, type Durability } from '@belay/home';
+import { refusals } from '@belay/wire';
+import type { Dice } from './dice.ts';
+import type { Process } from './time.ts';
+
+type Statement = readonly [sql: string, values: SQLInputValue[]];
+
+interface Committed {
+  readonly durability: Durability;
+  readonly statements: readonly Statement[];
+}
+
+export class Disk {
+  full = false;
+  /** Called after each commit, which is where a crash can fall in the middle of a task. */
+  committed: () => void = () => {};
+  #log: Committed[] = [];
+
+  losePower(dice: Dice): void {
+    const synced = this.#log.findLastIndex(({ durability }) => durability === 'synced') + 1;
+    this.#log = this.#log.slice(0, dice.between(synced, this.#log.length));
+  }
+
+  mount(process: Process): Database {
+    let replaying = true;
+    const db = new LoggedDatabase((transaction) => {
+      if (replaying || !process.alive) return;
+      if (this.full) throw refusals.diskFull('the simulated disk');
+      this.#log.push(transaction);
+      this.committed();
+    });
+    db.transaction('lazy', () => {
+      for (const { statements } of this.#log) for (const [sql, values] of statements) db.run(sql, ...values);
+    });
+    replaying = false;
+    return db;
+  }
+}
+
+class LoggedDatabase extends Database {
+  readonly #commit: (transaction: Committed) => void;
+  #statements: Statement[] | undefined;
+
+  constructor(commit: (transaction: Committed) => void) {
+    super(':memory:', MIGRATIONS);
+    this.#commit = commit;
+  }
+
+  override run(sql: string, ...values: SQLInputValue[]): number {
+    return this.transaction('synced', () => {
+      this.#statements?.push([sql, values]);
+      return super.run(sql, ...values);
+    });
+  }
+
+  override transaction<T>(durability: Durability, work: () => T): T {
+    // The base class migrates before this class has its fields.
+    if (!(#commit in this) || this.#statements) return super.transaction(durability, work);
+    const statements: Statement[] = [];
+    this.#statements = statements;
+    try {
+      return super.transaction(durability, () => {
+        const result = work();
+        if (statements.length > 0) this.#commit({ durability, statements });
+        return result;
+      });
+    } finally {
+      this.#statements = undefined;
+    }
+  }
+}

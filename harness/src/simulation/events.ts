@@ -1,0 +1,156 @@
+// What can happen in a world: things that people do, and things that go wrong.
+import type { ViewModel } from '@belay/client';
+import type { Device } from './device.ts';
+import { Process } from './time.ts';
+import { spoilControls } from './vandal.ts';
+import type { SimulatedWindow, World } from './world.ts';
+
+const MAX_WINDOWS = 5;
+
+interface Scene {
+  readonly world: World;
+  readonly device: Device;
+  readonly window: SimulatedWindow | undefined;
+  readonly model: ViewModel | undefined;
+}
+
+interface Event {
+  readonly weight: number;
+  happen(scene: Scene): void;
+}
+
+/** A word is one character, so that a merge cannot split it, and a surrogate pair, so that a careless edit would. */
+const FIRST_WORD = 0x20000;
+
+export const wordsOf = (text: string): string[] => text.match(/[\u{20000}-\u{2ffff}]/gu) ?? [];
+
+/** Types a word that has never been typed before, between any two that are there. */
+function type({ world, model }: Scene): void {
+  if (!model || model.view.watching) return;
+  const draft = [...model.view.draft];
+  const word = String.fromCodePoint(FIRST_WORD + world.typed.length);
+  world.typed.push(word);
+  model.type(
+    draft.toSpliced(world.dice.chance(0.7) ? draft.length : world.dice.between(0, draft.length), 0, word).join(''),
+  );
+}
+
+function enter({ world, model }: Scene): void {
+  model?.enter({ steer: world.dice.chance(0.15) });
+}
+
+const EVENTS: Readonly<Record<string, Event>> = {
+  type: { weight: 24, happen: type },
+  enter: { weight: 14, happen: enter },
+  send: {
+    weight: 12,
+    happen(scene) {
+      type(scene);
+      enter(scene);
+    },
+  },
+  answer: {
+    weight: 10,
+    happen({ world }) {
+      for (const { model } of world.windows) {
+        const id = model?.view.question?.id;
+        if (id !== undefined && world.dice.chance(0.6)) model?.answer(id, world.dice.chance(0.7) ? 'allow' : 'deny');
+      }
+    },
+  },
+  stop: { weight: 2, happen: ({ model }) => model?.stop() },
+  edit: {
+    weight: 5,
+    happen({ world, model }) {
+      const pending = world.dice.pick(model?.view.pending ?? []);
+      if (!pending) return;
+      for (const word of wordsOf(pending.text)) world.copied.add(word);
+      model?.edit(pending.id);
+    },
+  },
+  withdraw: {
+    weight: 2,
+    happen({ world, model }) {
+      const pending = world.dice.pick(model?.view.pending ?? []);
+      if (pending) model?.withdraw(pending.id);
+    },
+  },
+  older: { weight: 1, happen: ({ model }) => model?.run('/older') },
+  open: { weight: 12, happen: ({ world, device }) => world.windows.length < MAX_WINDOWS && world.openWindow(device) },
+  close: { weight: 2, happen: ({ world, window }) => window?.model && world.closeWindow(window) },
+  killWindow: { weight: 2, happen: ({ window }) => window?.process.kill() },
+  killWindowWhileSending: {
+    weight: 2,
+    happen(scene) {
+      const { window, world } = scene;
+      if (!window) return;
+      type(scene);
+      window.device.wrote = (process) => process === window.process && process.kill();
+      enter(scene);
+      world.time.after(0, () => {
+        window.device.wrote = () => {};
+      });
+    },
+  },
+  fillDevice: {
+    weight: 1,
+    happen({ world, device }) {
+      device.full = true;
+      world.time.after(world.dice.between(0, 5_000), () => {
+        device.full = false;
+      });
+    },
+  },
+  reset: { weight: 5, happen: ({ world }) => world.network.resetOne() },
+  halfOpen: { weight: 2, happen: ({ world }) => world.network.silenceOne() },
+  unplug: {
+    weight: 4,
+    happen({ world, device }) {
+      world.network.unplug(device.name);
+      world.time.after(world.dice.between(0, 25_000), () => world.network.plug(device.name));
+    },
+  },
+  newGeneration: {
+    weight: 2,
+    happen: ({ world, device }) => spoilControls(world.reach(device, new Process(world.time, 0)), world.workspace),
+  },
+  killEngine: { weight: 1, happen: ({ world }) => crash(world) },
+  killEngineAfterACommit: {
+    weight: 2,
+    happen({ world }) {
+      let commits = world.dice.between(1, 8);
+      world.disk.committed = () => --commits === 0 && crash(world);
+    },
+  },
+  fillEngine: {
+    weight: 1,
+    happen({ world }) {
+      world.disk.full = true;
+      world.time.after(world.dice.between(0, 6_000), () => {
+        world.disk.full = false;
+      });
+    },
+  },
+};
+
+function crash(world: World): void {
+  world.engineProcess.kill();
+  if (world.dice.chance(0.7)) world.disk.losePower(world.dice);
+  world.time.after(world.dice.between(0, 3_000), () => world.startEngine());
+}
+
+const BAG = Object.entries(EVENTS).flatMap(([name, { weight }]) => Array.from({ length: weight }, () => name));
+
+/** Makes one thing happen, and says what it was. */
+export function happen(world: World): string {
+  const { dice, windows, devices } = world;
+  const name = dice.pick(BAG) ?? '';
+  const window = dice.pick(windows);
+  const device = dice.pick(devices);
+  if (device) EVENTS[name]?.happen({ world, device, window, model: window?.model });
+  const drafts = world.windows.map(
+    ({ model }) => `${model?.window.id.slice(0, 4)}:${wordsOf(model?.view.draft ?? '').join('')}`,
+  );
+  const at = `window ${window?.model?.window.id.slice(0, 4)} on ${window?.device.name}, device ${device?.name}`;
+  return `${name} (${at}) ${drafts.join(' ')}`;
+}

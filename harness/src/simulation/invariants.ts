@@ -1,0 +1,117 @@
+// What must be true of a world once it has healed. Each check returns what is wrong, if anything is.
+import { isDeepStrictEqual } from 'node:util';
+import type { Block } from '@belay/client';
+import type { ControlRequest, Entry } from '@belay/conversation';
+import { wordsOf } from './events.ts';
+import type { World } from './world.ts';
+
+type Check = (world: World) => string | undefined;
+
+const twice = (items: readonly unknown[]): unknown => items.find((item, index) => items.indexOf(item) < index);
+
+const ofKind = <Kind extends Entry['kind']>(entries: readonly Entry[], kind: Kind): Entry<Kind>[] =>
+  entries.filter((entry): entry is Entry<Kind> => entry.kind === kind);
+
+function retiredIn(requests: readonly ControlRequest[], by: 'withdrawal' | 'anything'): Set<string> {
+  const edited = requests.flatMap(
+    (request) => (request.kind === 'message' && by === 'anything' && request.replaces) || [],
+  );
+  return new Set([...edited, ...requests.flatMap((request) => (request.kind === 'withdraw' ? request.messages : []))]);
+}
+
+/** Each window shows the end of the engine's transcript, word for word. */
+const replicas: Check = (world) => {
+  const { entries } = world.truth();
+  const expected = new Map<number, unknown>();
+  for (const entry of entries) {
+    const id = (entry.kind === 'reply' ? entry.continues : undefined) ?? entry.id;
+    if (entry.kind === 'reply') expected.set(id, `${expected.get(id) ?? ''}${entry.text}`);
+    if (entry.kind === 'message') expected.set(id, entry.message);
+    if (entry.kind === 'result') expected.set(entry.call, entry.status);
+    if (entry.kind === 'call') expected.set(id, 'open');
+  }
+  const gist = (block: Block): [number, unknown][] => {
+    if (block.kind === 'notice') return [];
+    return [[block.id, block.kind === 'reply' ? block.text : block.kind === 'call' ? block.status : block.message]];
+  };
+  // A stop may fall between the halves of a pair, so only the very end of an entry is excused.
+  if (ofKind(entries, 'reply').some(({ text }) => text.slice(0, -1).includes('\ufffd'))) return 'a character was split';
+  for (const { model } of world.windows) {
+    const shown = model?.view.blocks.flatMap(gist) ?? [];
+    const from = model?.view.older ? (shown[0]?.[0] ?? 0) : 0;
+    if (
+      !isDeepStrictEqual(
+        shown,
+        [...expected].filter(([id]) => id >= from),
+      )
+    ) {
+      return `window ${model?.window.id} differs from the engine`;
+    }
+  }
+  return undefined;
+};
+
+const keyboard: Check = ({ windows }) => {
+  const holders = windows.filter(({ model }) => !model?.view.watching).length;
+  return holders === 1 ? undefined : `${holders} of ${windows.length} windows hold the keyboard`;
+};
+
+/** Each message that was not withdrawn, edited or handed back ran once, in its device's order. */
+const messages: Check = (world) => {
+  const { entries, outcomeOf } = world.truth();
+  const ran = ofKind(entries, 'message').map(({ message }) => message);
+  const retired = retiredIn(
+    world.devices.flatMap(({ sent }) => sent),
+    'anything',
+  );
+  if (twice(ran)) return `${twice(ran)} ran twice`;
+  for (const { sent } of world.devices) {
+    const own = sent.filter((request) => request.kind === 'message');
+    const lost = own.find(({ id }) => !ran.includes(id) && !retired.has(id) && (outcomeOf(id) ?? 'done') === 'done');
+    if (lost) return `${lost.id} never ran`;
+    const places = own.filter(({ steer, replaces }) => !steer && !replaces).map(({ id }) => ran.indexOf(id));
+    if (places.filter((place) => place >= 0).some((place, at, all) => place < (all[at - 1] ?? 0)))
+      return 'one overtook another';
+    const withdrawn = sent
+      .filter((request) => request.kind === 'withdraw')
+      .filter(({ id }) => outcomeOf(id) === 'done');
+    const undead = withdrawn.flatMap(({ messages }) => messages).find((id) => ran.includes(id));
+    if (undead) return `${undead} ran after it was withdrawn`;
+  }
+  return undefined;
+};
+
+/** By now every draft has been taken up and sent. A word may come twice only if a person was asked, or copied it. */
+const drafts: Check = (world) => {
+  const { entries, outcomeOf } = world.truth();
+  const requests = world.devices.flatMap(({ sent }) => sent);
+  const sent = requests.filter((request) => request.kind === 'message');
+  const said = ofKind(entries, 'message').flatMap(({ body }) => wordsOf(body.text));
+  const withdrawn = retiredIn(requests, 'withdrawal');
+  const wordsIn = (chosen: (id: string) => boolean): string[] =>
+    sent.filter(({ id }) => chosen(id)).flatMap(({ text }) => wordsOf(text));
+  const dropped = wordsIn((id) => withdrawn.has(id));
+  const lost = world.typed.find((word) => !said.includes(word) && !dropped.includes(word));
+  if (lost) return `${lost} was typed and is nowhere`;
+  const handedBack = wordsIn((id) => outcomeOf(id) !== 'done');
+  const doubled = twice(said.filter((word) => !handedBack.includes(word) && !world.copied.has(word)));
+  return doubled ? `${doubled} was typed once and sent twice, unasked` : undefined;
+};
+
+const questions: Check = (world) => {
+  const { entries } = world.truth();
+  for (const { id, call } of ofKind(entries, 'question')) {
+    const answers = ofKind(entries, 'answer').filter(({ question }) => question === id);
+    const results = ofKind(entries, 'result').filter((result) => result.call === call);
+    if (answers.length > 1 || results.length !== 1)
+      return `${id} has ${answers.length} answers and ${results.length} results`;
+    const name = ofKind(entries, 'call').find((entry) => entry.id === call)?.subject.text ?? '';
+    if (world.ran.includes(name) && answers[0]?.choice !== 'allow') return `${name} ran without being allowed`;
+  }
+  return undefined;
+};
+
+const tools: Check = ({ ran }) => (twice(ran) ? `${twice(ran)} ran twice` : undefined);
+
+export const INVARIANTS = { replicas, keyboard, messages, drafts, questions, tools } as const;
+export type Invariant = keyof typeof INVARIANTS;

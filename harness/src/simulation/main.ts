@@ -1,0 +1,38 @@
+// Runs the simulation: `[--seeds N] [--from N] [--kept] [--trace] [--plant INVARIANT]`.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import './dice.ts';
+import type { Invariant } from './invariants.ts';
+import { BUGS, plant } from './planted.ts';
+
+/** Seeds that have ever failed. They are run with every test. */
+const KEPT = new URL('kept-seeds.json', import.meta.url);
+
+const { values } = parseArgs({
+  options: {
+    seeds: { type: 'string', default: '10000' },
+    from: { type: 'string', default: '1' },
+    kept: { type: 'boolean' },
+    trace: { type: 'boolean' },
+    plant: { type: 'string' },
+  },
+});
+if (values.plant) plant(BUGS[values.plant as Invariant]);
+const { simulate } = await import('./simulate.ts');
+
+const kept: number[] = JSON.parse(readFileSync(KEPT, 'utf8'));
+const seeds = values.kept ? kept : Array.from({ length: Number(values.seeds) }, (_, at) => Number(values.from) + at);
+const failed: number[] = [];
+let ran = 0;
+for (const seed of seeds) {
+  const failures = await simulate(seed, values.trace ? console.log : () => {});
+  ran++;
+  for (const { broken, detail } of failures) console.log(`seed ${seed} breaks ${broken}: ${detail}`);
+  if (failures.length > 0) failed.push(seed);
+  if (failures.some(({ broken }) => broken === values.plant)) break;
+}
+console.log(`${ran - failed.length} of ${ran} seeds held`);
+if (failed.some((seed) => !kept.includes(seed)) && !values.plant) {
+  writeFileSync(KEPT, `${JSON.stringify([...new Set([...kept, ...failed])].sort((a, b) => a - b))}\n`);
+}
+process.exitCode = failed.length > 0 ? 1 : 0;

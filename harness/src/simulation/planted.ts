@@ -1,0 +1,60 @@
+// Bugs to plant in the product's source as it loads, one for each invariant, to show that the simulation catches them.
+import { registerHooks } from 'node:module';
+import type { Invariant } from './invariants.ts';
+
+interface Bug {
+  readonly file: string;
+  readonly sound: string;
+  readonly buggy: string;
+}
+
+export const BUGS: Readonly<Record<Invariant, Bug>> = {
+  // A window that comes back mid-reply skips what it missed of the page that was sealed meanwhile.
+  replicas: {
+    file: 'libs/client/src/chat/timeline.ts',
+    sound: 'if (pages.every((page) => this.#read(page))) return true;',
+    buggy: 'if (this.#read(live)) return true;',
+  },
+  // A redial does not put the window's claim back.
+  keyboard: {
+    file: 'libs/client/src/chat/seat.ts',
+    sound: 'this.#joined = { generation, controls, send };\n    this.#sit();',
+    buggy: 'this.#joined = { generation, controls, send };',
+  },
+  // A message leaves the outbox when the engine only asked to have it again later.
+  messages: {
+    file: 'libs/engine/src/conversation/requests.ts',
+    sound: "why.final ? 'refused' : 'retry'",
+    buggy: "'done'",
+  },
+  // A draft is saved only when its window closes.
+  drafts: {
+    file: 'libs/client/src/chat/drafts.ts',
+    sound: 'if (known.draft.length < SMALL_LENGTH) void this.#save();',
+    buggy: 'if (known.draft.length < SMALL_LENGTH) return;',
+  },
+  // An answer need not name the question that is open.
+  questions: {
+    file: 'libs/engine/src/turn/calls.ts',
+    sound: 'questions.find((each) => each.id === id)',
+    buggy: 'questions[0]',
+  },
+  // A call that a crash interrupted is forgotten, so the agent makes it again.
+  tools: {
+    file: 'libs/engine/src/turn/calls.ts',
+    sound: 'if (call.started) this.close(call, UNKNOWN);',
+    buggy: 'if (call.started) this.#transcript.set({ calls: [] });',
+  },
+};
+
+export function plant({ file, sound, buggy }: Bug): void {
+  registerHooks({
+    load(url, context, next) {
+      const loaded = next(url, context);
+      if (!url.endsWith(file)) return loaded;
+      const source = String(loaded.source);
+      if (!source.includes(sound)) throw new Error(`${file} no longer has: ${sound}`);
+      return { ...loaded, source: source.replace(sound, buggy) };
+    },
+  });
+}

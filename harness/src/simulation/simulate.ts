@@ -1,0 +1,94 @@
+// One seed's story: a stretch of use and faults, then healing, and then the invariants.
+import { inspect } from 'node:util';
+import { seedEverything } from './dice.ts';
+import { happen } from './events.ts';
+import { INVARIANTS, type Invariant } from './invariants.ts';
+import { World } from './world.ts';
+
+const EVENTS = 90;
+/** Longer than any fault that is still scheduled, and than a dial that waits for its time-out. */
+const HEALING_MS = 30_000;
+const MAX_ROUNDS = 400;
+
+export interface Failure {
+  /** An invariant, or `faults` for an error that nothing caught, or `settles` for a world that never came to rest. */
+  readonly broken: Invariant | 'faults' | 'settles';
+  readonly detail: string;
+}
+
+export async function simulate(seed: number, trace: (line: string) => void): Promise<Failure[]> {
+  seedEverything(seed);
+  const world = new World(seed);
+  const { dice, time } = world;
+  const fault = (error: unknown): number => world.faults.push(error);
+  process.on('unhandledRejection', fault);
+  const check = (...names: Invariant[]): Failure[] =>
+    names.flatMap((broken) => [INVARIANTS[broken](world) ?? []].flat().map((detail) => ({ broken, detail })));
+  const failures: Failure[] = [];
+  try {
+    for (let count = 0; count < EVENTS; count++) {
+      trace(`${time.now} ms: ${happen(world)}`);
+      await time.pass(dice.pick([0, 0, 5, 30, 100, 400, 1_000, 2_500]) ?? 0);
+    }
+    trace(`${time.now} ms: healing`);
+    await heal(world);
+    if (await settle(world)) failures.push(...check('replicas', 'keyboard'));
+    if (await sendEveryDraft(world)) failures.push(...check('messages', 'drafts'));
+    else
+      failures.push({
+        broken: 'settles',
+        detail: inspect(world.windows.map(({ model }) => ({ ...model?.view, blocks: [] }))),
+      });
+    failures.push(...check('questions', 'tools'));
+  } catch (error) {
+    fault(error);
+  }
+  process.off('unhandledRejection', fault);
+  return [...failures, ...world.faults.map((error): Failure => ({ broken: 'faults', detail: inspect(error) }))];
+}
+
+async function heal(world: World): Promise<void> {
+  world.disk.committed = () => {};
+  world.startEngine();
+  await world.time.pass(HEALING_MS);
+  world.network.heal();
+  await world.time.pass(HEALING_MS / 3);
+  // With no polling, only a key press can find out a holder that died behind a half-open socket.
+  for (const { model } of world.windows) model?.nudge();
+  for (const device of world.windows.length === 0 ? world.devices : []) world.openWindow(device);
+}
+
+/** Answers every question and lets a held queue go on, until nothing is left to do. */
+async function settle(world: World): Promise<boolean> {
+  for (let round = 0, quiet = 0; round < MAX_ROUNDS; round++) {
+    await world.time.pass(1_000);
+    const busy = world.windows.some(({ model }) => {
+      if (!model) return true;
+      const { question, held, pending, turn, link } = model.view;
+      const { chat } = model.window;
+      const next = held ? chat.timeline.status.queue[0] : undefined;
+      if (question) model.answer(question.id, 'allow');
+      if (next && chat.outbox.requests.length === 0) void chat.ask({ kind: 'go', message: next.id });
+      return turn || pending.length > 0 || chat.expecting || link.state !== 'connected';
+    });
+    quiet = busy ? 0 : quiet + 1;
+    if (quiet > 5) return true;
+  }
+  return false;
+}
+
+/** On each device in turn, a lone window takes up a draft and sends it, until there is none to take up. */
+async function sendEveryDraft(world: World): Promise<boolean> {
+  for (const device of [...world.devices, ...world.devices]) {
+    for (let round = 0; ; round++) {
+      for (const window of world.windows) world.closeWindow(window);
+      await world.time.pass(0);
+      const window = world.openWindow(device);
+      if (round > MAX_ROUNDS || !(await settle(world))) return false;
+      if (!window.model?.view.draft) break;
+      window.model.enter();
+      if (!(await settle(world))) return false;
+    }
+  }
+  return true;
+}

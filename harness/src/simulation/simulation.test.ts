@@ -1,0 +1,26 @@
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { BUGS } from './planted.ts';
+
+// In a process of its own, because the simulation takes over that process's randomness.
+const simulate = (...args) =>
+  new Promise((resolve) => {
+    execFile(process.execPath, [join(import.meta.dirname, 'main.ts'), ...args], (_, stdout, stderr) =>
+      resolve(stdout + stderr),
+    );
+  });
+
+test('C4-C8, E3: every invariant holds for 200 seeds', { timeout: 180_000 }, async () => {
+  expect(await simulate('--seeds', '200')).toBe('200 of 200 seeds held\n');
+});
+
+test('every seed that has ever failed holds', async () => {
+  const { length } = JSON.parse(readFileSync(join(import.meta.dirname, 'kept-seeds.json'), 'utf8'));
+  expect(await simulate('--kept')).toBe(`${length} of ${length} seeds held\n`);
+});
+
+test.each(Object.keys(BUGS))('a bug planted against "%s" is caught', async (invariant) => {
+  expect(await simulate('--seeds', '200', '--plant', invariant)).toContain(`breaks ${invariant}:`);
+});

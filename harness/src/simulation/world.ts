@@ -1,0 +1,122 @@
+// One simulated world: the real engine and the real client, on simulated time, disks and network.
+import { realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { type Reach, ViewModel } from '@belay/client';
+import type { Entry } from '@belay/conversation';
+import { Engine, Store } from '@belay/engine';
+import { Home } from '@belay/home';
+import { Refusal, refusals } from '@belay/wire';
+import { simulatedAgent } from './agent.ts';
+import { Device } from './device.ts';
+import { Dice } from './dice.ts';
+import { Disk } from './disk.ts';
+import { Network } from './network.ts';
+import { Process, Time } from './time.ts';
+
+const BUILD = { version: '1.0.0', time: 0 };
+const DAY_MS = 86_400_000;
+
+export interface SimulatedWindow {
+  readonly device: Device;
+  readonly process: Process;
+  /** Undefined until it has opened. */
+  model?: ViewModel;
+}
+
+export class World {
+  readonly dice: Dice;
+  readonly time: Time = new Time();
+  readonly disk: Disk = new Disk();
+  readonly network: Network;
+  readonly devices: readonly Device[];
+  readonly workspace: string = realpathSync(tmpdir());
+  /** Every word that was typed, every word that an edit copied into a composer, and every tool call that ran. */
+  readonly typed: string[] = [];
+  readonly copied: Set<string> = new Set();
+  readonly ran: string[] = [];
+  /** What should never happen at all, such as a fault in the engine's log. */
+  readonly faults: unknown[] = [];
+  #windows: SimulatedWindow[] = [];
+  #engine!: Engine;
+  #engineProcess!: Process;
+
+  constructor(seed: number) {
+    this.dice = new Dice(seed);
+    this.network = new Network(this.time, this.dice);
+    this.devices = ['laptop', 'phone', 'desk'].map((name) => new Device(name, this.dice.between(-DAY_MS, DAY_MS)));
+    this.startEngine();
+  }
+
+  get windows(): SimulatedWindow[] {
+    this.#windows = this.#windows.filter(({ process }) => process.alive);
+    return this.#windows;
+  }
+
+  get engineProcess(): Process {
+    return this.#engineProcess;
+  }
+
+  startEngine(): void {
+    if (this.#engineProcess?.alive) return;
+    const process = new Process(this.time, 0);
+    this.#engineProcess = process;
+    const engine = new Engine({
+      store: new Store(this.disk.mount(process), process),
+      agent: simulatedAgent(process, this.dice, this.ran),
+      clock: process,
+      build: BUILD,
+      machine: 'far',
+      home: new Home({ BELAY_HOME: '/nonexistent/.belay' }),
+      userHome: '/nonexistent',
+      settings: () => ({}),
+      serve: () => Promise.reject(refusals.notServing()),
+      log: (error) => process.alive && this.faults.push(error),
+    });
+    this.#engine = engine;
+    void engine.exited.then(() => process.kill());
+    this.network.server = {
+      process,
+      accept: (name, open) => engine.accept({ via: 'relay', device: { id: name, name } }, open, { folder: '/' }),
+    };
+  }
+
+  reach(device: Device, process: Process): Reach {
+    return { transport: this.network.transport(device.name, process), clock: process, build: BUILD };
+  }
+
+  openWindow(device: Device): SimulatedWindow {
+    const process = new Process(this.time, device.skew);
+    const window: SimulatedWindow = { device, process };
+    const target = { mode: 'latest', dir: this.workspace } as const;
+    this.#windows.push(window);
+    ViewModel.open({ ...this.reach(device, process), shelf: device.shelfFor(process), target }).then(
+      (model) => {
+        window.model = model;
+      },
+      (error: unknown) => {
+        // A device with no replica has nothing to show without a network, and says so.
+        if (!(error instanceof Refusal) || error.final) this.faults.push(error);
+        process.kill();
+      },
+    );
+    return window;
+  }
+
+  closeWindow(window: SimulatedWindow): void {
+    const { model, process } = window;
+    window.model = undefined;
+    void (model?.window.close() ?? Promise.resolve()).then(() => process.kill());
+  }
+
+  /** The transcript as the engine has it, and how it dealt with each request. */
+  truth(): { readonly entries: Entry[]; outcomeOf(id: string): string | undefined } {
+    const { store } = this.#engine.options;
+    const summary = store.latest(this.workspace);
+    if (!summary) return { entries: [], outcomeOf: () => undefined };
+    const { transcript } = this.#engine.conversations.get(summary);
+    const entries = [...transcript.pages()].flat().map((entry) => {
+      return entry.kind === 'message' ? { ...entry, body: { text: transcript.expand(entry.body) } } : entry;
+    });
+    return { entries, outcomeOf: (id) => store.ledger(summary).used(id)?.outcome };
+  }
+}
