@@ -1,11 +1,42 @@
 // Bundles the `belay` command into dist/, split so that each command loads only what it needs.
 import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { build } from 'esbuild';
+import { build, type Plugin } from 'esbuild';
 
 const root = join(import.meta.dirname, '..');
 const outdir = process.argv[2] ?? join(root, 'dist');
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+
+/**
+ * Importing one of Node's modules reads every export, and so loads all that it had put off: `node:http` brings the
+ * whole of undici. Requiring it does not.
+ */
+const requireBuiltins: Plugin = {
+  name: 'require-builtins',
+  setup(build) {
+    build.onResolve({ filter: /^node:/ }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'builtin', sideEffects: false } : undefined,
+    );
+    build.onLoad({ filter: /^/, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = require('${path}');`,
+    }));
+  },
+};
+
+/** pi-tui builds a pattern of every emoji as it loads, which holds up each window's first frame by about 10 ms. */
+const deferEmojiPattern: Plugin = {
+  name: 'defer-emoji-pattern',
+  setup(build) {
+    const eager = String.raw`const rgiEmojiRegex = /^\p{RGI_Emoji}$/v;`;
+    const lazy = String.raw`let emoji;
+      const rgiEmojiRegex = { test: (text) => (emoji ??= new RegExp('^\\p{RGI_Emoji}$', 'v')).test(text) };`;
+    build.onLoad({ filter: /pi-tui[\\/]dist[\\/]utils\.js$/ }, ({ path }) => {
+      const source = readFileSync(path, 'utf8');
+      if (!source.includes(eager)) throw new Error('pi-tui has changed its emoji pattern: update or drop this plugin.');
+      return { contents: source.replace(eager, () => lazy) };
+    });
+  },
+};
 
 rmSync(outdir, { recursive: true, force: true });
 await build({
@@ -23,6 +54,7 @@ await build({
   define: { BELAY_BUILD: JSON.stringify({ version: manifest.version, time: Date.now() }) },
   // Bundled CommonJS packages call `require` for Node's own modules.
   banner: { js: "import{createRequire as belayRequire}from'node:module';const require=belayRequire(import.meta.url);" },
+  plugins: [requireBuiltins, deferEmojiPattern],
   legalComments: 'external',
   logLevel: 'warning',
 });
