@@ -1,7 +1,9 @@
 // The surface with no person at it: sends one message, follows its turn to the end, and leaves nothing behind.
-import { type Entry, fitsMessage, newId } from '@belay/conversation';
+import { type Entry, fitsMessage, isCaptured, newId } from '@belay/conversation';
 import { refusals } from '@belay/wire';
 import type { Audience } from './chat/chat.ts';
+import { checkLimits, chipsFor, withCaptured } from './chat/tray.ts';
+import type { Picked } from './device-files.ts';
 import { MemoryShelf } from './shelf.ts';
 import { Window, type WindowOptions } from './window.ts';
 
@@ -10,6 +12,7 @@ const FAREWELL_MS = 5_000;
 
 export interface OnceOptions extends Omit<WindowOptions, 'shelf'> {
   readonly text: string;
+  readonly attach?: readonly Picked[];
   /** Answers its own turn's questions with allow. */
   readonly yes: boolean;
   readonly signal: AbortSignal;
@@ -90,20 +93,33 @@ class Errand implements Audience {
 
   async run(): Promise<Ending> {
     const { window } = this;
-    const { text, signal } = this.#options;
+    const { text, signal, attach = [], files, transport } = this.#options;
+    const chips = chipsFor(attach, transport.machine);
+    checkLimits(chips);
     signal.addEventListener('abort', () =>
       this.#message ? window.changed() : window.link.close(refusals.interrupted()),
     );
     await window.open();
     const { chat } = window;
     if (chat.timeline.status.questions.length > 0) return BLOCKED;
-    this.#message = newId();
-    await chat.outbox.put({ id: this.#message, kind: 'message', text });
+    const id = newId();
+    return withCaptured(chips, files, async (attached) => {
+      this.#message = id;
+      await chat.outbox.put({ id, kind: 'message', text, files: attached.length > 0 ? attached : undefined });
+      const ending = await this.#follow(id);
+      for (const { copy } of attached.filter(isCaptured)) files?.release(copy);
+      return ending;
+    });
+  }
+
+  async #follow(message: string): Promise<Ending> {
+    const { window } = this;
+    const { signal } = this.#options;
     for (;;) {
       await window.until(() => this.#verdict() !== undefined);
       const verdict = this.#verdict() ?? INTERRUPTED;
       if (verdict === this.#ending || verdict === ASKED || verdict === TAKEN_OUT) return verdict;
-      if (!(await this.#retreat(this.#message))) return UNCONFIRMED;
+      if (!(await this.#retreat(message))) return UNCONFIRMED;
       // It was taken just before the withdrawal came, so its turn is worth following after all.
       if (this.#turn === undefined || signal.aborted) return verdict;
     }

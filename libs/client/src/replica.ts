@@ -13,6 +13,13 @@ const aboutSchema = z.object({
 export type About = z.infer<typeof aboutSchema>;
 
 export const OUTBOXES = 'outbox/';
+const TRAYS = 'tray/';
+
+/** Whether any outbox or tray on the device still refers to this copy of a file. */
+export async function mentions(shelf: Shelf, copy: string): Promise<boolean> {
+  const records = [...(await shelf.list(OUTBOXES)), ...(await shelf.list(TRAYS))];
+  return records.some(([, record]) => toText(record).includes(copy));
+}
 
 export const encodeRecord = (value: unknown): Uint8Array => toBytes(JSON.stringify(value));
 export const decodeRecord = <T>(schema: z.ZodMiniType<T>, bytes: Uint8Array): T =>
@@ -53,6 +60,10 @@ export class Replica {
 
   get drafts(): string {
     return `draft/${this.#path}/`;
+  }
+
+  get trays(): string {
+    return `${TRAYS}${this.#path}/`;
   }
 
   get livePage(): string {

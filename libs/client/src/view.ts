@@ -20,6 +20,11 @@ export interface Surface {
   run(command: string): void;
   /** What the last word of `text` could become. */
   complete(text: string): Promise<readonly Completion[]>;
+  /** If pasted text is only the paths of files, as when they are dropped, puts those in the tray and returns true. */
+  drop(pasted: string): boolean;
+  /** Puts the clipboard's image in the tray. */
+  pasteImage(): void;
+  detach(chip: string): void;
   answer(question: number, choice: Choice): void;
   /** Escape: dismisses what a command showed, or else gives up an edit, or else stops the turn. */
   escape(): void;
@@ -38,6 +43,8 @@ export interface Completion {
   readonly text: string;
   readonly label: string;
   readonly description?: string;
+  /** What choosing it with Enter goes on to do: `run` it as a command, or `offer` what it could become next. */
+  readonly next?: 'run' | 'offer';
 }
 
 export interface View {
@@ -58,6 +65,8 @@ export interface View {
   readonly held: boolean;
   /** This window's own draft. When it is not what the composer holds, the composer takes it. */
   readonly draft: string;
+  /** The files that go with the next message. A folder has no size. */
+  readonly tray: readonly { readonly id: string; readonly name: string; readonly size?: number }[];
   /** The pending message that the draft will replace. */
   readonly editing?: string;
   /** Set while another window has the keyboard. `from` completes "typing from". */
@@ -141,6 +150,9 @@ export interface Pending {
   readonly state: 'waiting to send' | 'queued';
   /** Its beginning, if it is long. */
   readonly text: string;
+  /** The names of what is attached, and how many of its bytes have left this device. */
+  readonly files: readonly string[];
+  readonly progress?: { readonly sent: number; readonly size: number };
   readonly steer: boolean;
   readonly from?: string;
 }

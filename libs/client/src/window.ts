@@ -13,6 +13,7 @@ import {
 } from '@belay/wire';
 import { type Audience, Chat, type ChatHost } from './chat/chat.ts';
 import { deliverLeftovers } from './courier.ts';
+import type { DeviceFiles } from './device-files.ts';
 import { type Greeting, Link, type Reach } from './link.ts';
 import { Replica } from './replica.ts';
 import type { Shelf } from './shelf.ts';
@@ -25,6 +26,7 @@ export type Target =
 export interface WindowOptions extends Reach {
   readonly shelf: Shelf;
   readonly target: Target;
+  readonly files?: DeviceFiles;
   /** For a local engine's tools. */
   readonly environment?: Record<string, string>;
   /** The model that the conversation is to use from now on. */
@@ -40,6 +42,7 @@ export interface WindowListener {
 export class Window {
   readonly id: string = newId();
   readonly link: Link;
+  readonly files: DeviceFiles | undefined;
   readonly #options: WindowOptions;
   readonly #listener: WindowListener;
   readonly #host: ChatHost;
@@ -53,10 +56,11 @@ export class Window {
   #onChange: (() => void) | undefined;
 
   constructor(options: WindowOptions, listener: WindowListener) {
-    const { clock, environment, transport } = options;
+    const { clock, environment, transport, files } = options;
     const changed = (): void => this.changed();
     this.#options = options;
     this.#listener = listener;
+    this.files = files;
     this.#address = transport.machine ?? '';
     this.link = new Link(options, {
       opening: () => this.#opening(),
@@ -65,7 +69,7 @@ export class Window {
       up: (greeting) => void this.#attach(greeting, greeting.stream),
       changed,
     });
-    this.#host = { window: this.id, clock, link: this.link, environment, changed };
+    this.#host = { window: this.id, clock, link: this.link, environment, files, machine: transport.machine, changed };
   }
 
   get chat(): Chat {

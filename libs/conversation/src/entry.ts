@@ -9,6 +9,7 @@ export const deviceSchema = z.object({ id: z.string(), name: z.string() });
 export type Device = z.infer<typeof deviceSchema>;
 
 export const fileSchema = z.object({ path: z.string(), size: z.optional(z.int()) });
+export type FileOnEngine = z.infer<typeof fileSchema>;
 
 /** Ids count up through the whole conversation. `at` is the engine's time. */
 const stamp = { id: z.int(), at: z.number() };

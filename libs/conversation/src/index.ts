@@ -1,4 +1,6 @@
 // The Yjs shape of a conversation, and its pure rules.
+
+export * from './attachment.ts';
 export * from './clip.ts';
 export * from './controls.ts';
 export * from './draft.ts';

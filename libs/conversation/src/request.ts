@@ -1,5 +1,6 @@
 // What a window asks of the engine through the controls. Each has an id, and acts at most once.
 import * as z from 'zod/mini';
+import { attachmentSchema, MAX_FILES } from './attachment.ts';
 import { choiceSchema } from './entry.ts';
 import { idSchema, toBytes } from './id.ts';
 
@@ -14,6 +15,7 @@ export const requestSchema = z.discriminatedUnion('kind', [
     id: idSchema,
     kind: z.literal('message'),
     text: z.string(),
+    files: z.optional(z.array(attachmentSchema).check(z.maxLength(MAX_FILES))),
     steer: z.optional(z.boolean()),
     /** An edit names every earlier version, since any of them may have reached the engine. */
     replaces: z.optional(z.array(idSchema)),

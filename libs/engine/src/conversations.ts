@@ -2,6 +2,7 @@
 import { judge } from '@belay/guard';
 import { Alarm, type Summary } from '@belay/wire';
 import { Conversation } from './conversation/conversation.ts';
+import type { Attachments } from './files/attachments.ts';
 import type { EngineOptions } from './options.ts';
 
 const IDLE_MS = 30 * 60 * 1000;
@@ -15,11 +16,13 @@ export class Conversations {
   /** False while the engine is on its way out. */
   mayStart = true;
   readonly #options: EngineOptions;
+  readonly #attachments: Attachments;
   readonly #changed: () => void;
   readonly #loaded = new Map<string, Loaded>();
 
-  constructor(options: EngineOptions, changed: () => void) {
+  constructor(options: EngineOptions, attachments: Attachments, changed: () => void) {
     this.#options = options;
+    this.#attachments = attachments;
     this.#changed = changed;
   }
 
@@ -47,14 +50,18 @@ export class Conversations {
     const { store, agent, clock, home, userHome, settings } = this.#options;
     const { id, workspace } = summary;
     const folder = home.conversation(id);
-    const place = { workspace, folder, belayHome: home.root, userHome, added: [] };
+    const place = { workspace, folder, belayHome: home.root, userHome };
     const conversation = new Conversation({
       ledger: store.ledger(summary),
       agent,
       clock,
       folder,
       settings,
-      judge: (action, grants) => judge(action, place, grants),
+      judge: (action, grants) => {
+        const added = store.attached.added(id, action.kind === 'read' ? 'read' : 'write');
+        return judge(action, { ...place, added }, grants);
+      },
+      locate: (attachment, device) => this.#attachments.resolve(id, attachment, device),
       mayStart: () => this.mayStart,
       changed: () => this.#review(id),
     });

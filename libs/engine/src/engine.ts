@@ -3,6 +3,7 @@ import { Alarm, type OpenPipe, type Peer, type Refusal, refusals } from '@belay/
 import { Conversations } from './conversations.ts';
 import { answer } from './door/answer.ts';
 import { type Origin, Visitor } from './door/visitor.ts';
+import { Attachments } from './files/attachments.ts';
 import type { EngineOptions } from './options.ts';
 import type { Service } from './service.ts';
 
@@ -16,6 +17,7 @@ export type Exit = 'idle' | 'stopped' | 'replaced' | 'interrupted';
 export class Engine {
   readonly options: EngineOptions;
   readonly conversations: Conversations;
+  readonly attachments: Attachments;
   readonly started: number;
   /** Resolves when it has let go of everything but the store. */
   readonly exited: Promise<Exit>;
@@ -29,7 +31,8 @@ export class Engine {
   constructor(options: EngineOptions) {
     this.options = options;
     this.started = options.clock.now();
-    this.conversations = new Conversations(options, () => this.#review());
+    this.attachments = new Attachments(options.store.attached, options.home, options.clock);
+    this.conversations = new Conversations(options, this.attachments, () => this.#review());
     this.#exit = new Alarm(options.clock, () => void this.exit(this.#state === 'retiring' ? 'replaced' : 'idle'));
     this.exited = new Promise((resolve) => {
       this.#resolveExited = resolve;

@@ -56,19 +56,20 @@ function publish(path: string, text: string, move: (draft: string, path: string)
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     try {
       writeFileSync(draft, text, { mode: 0o600 });
-      sync(draft, 'r+');
+      syncPath(draft);
       move(draft, path);
     } finally {
       rmSync(draft, { force: true });
     }
-    sync(dirname(path), 'r');
+    syncPath(dirname(path));
   } catch (error) {
     throw diskRefusal(path, error);
   }
 }
 
-function sync(path: string, flags: string): void {
-  const descriptor = openSync(path, flags);
+/** A file's contents, or a folder's names, reach the disk. */
+export function syncPath(path: string): void {
+  const descriptor = openSync(path, 'r');
   try {
     fsyncSync(descriptor);
   } finally {

@@ -1,6 +1,7 @@
 // What travels between a surface and an engine, whatever the transport.
 export * from './clock.ts';
 export * from './connection.ts';
+export * from './file-refusals.ts';
 export { concat } from './frame.ts';
 export type { Message } from './message.ts';
 export * from './pipe.ts';

@@ -9,6 +9,7 @@ export const OLDEST_PROTOCOL = 1;
 
 const id = z.string().check(z.regex(/^[0-9a-z]{1,32}$/));
 const hex = z.string().check(z.regex(/^(?:[0-9a-f]{2})*$/));
+const hash = z.string().check(z.regex(/^[0-9a-f]{64}$/));
 const environment = z.record(z.string(), z.string());
 const nothing: z.ZodMiniType<object> = z.object({});
 
@@ -37,7 +38,8 @@ export type Opening = z.infer<typeof opening>;
 export const requests = {
   hello: z.object({ protocol: z.int(), oldest: z.int(), build, open: z.optional(opening) }),
   open: opening,
-  blob: z.object({ conversation: id, hash: hex }),
+  blob: z.object({ conversation: id, hash }),
+  upload: z.object({ conversation: id, name: z.string(), size: z.int().check(z.gte(0)), hash }),
   list: z.object({ dir: z.optional(z.string()) }),
   export: z.object({ conversation: z.optional(id), dir: z.optional(z.string()) }),
   status: nothing,
@@ -59,6 +61,10 @@ export const windowMessages = {
   probe: nothing,
 };
 export type WindowMessage = MessageOf<typeof windowMessages>;
+
+/** What follows an `upload`, once the engine has said what it wants. */
+export const uploadMessages = { chunk: z.object({ data: bytes }) };
+export type UploadMessage = MessageOf<typeof uploadMessages>;
 
 const summary = z.object({
   id,
@@ -93,6 +99,8 @@ export const engineMessages = {
   trouble: z.object({ sentence: z.string() }),
 
   chunk: z.object({ data: bytes }),
+  want: z.object({ offset: z.int().check(z.gte(0)) }),
+  landed: z.object({ path: z.string() }),
   conversations: z.object({ workspace: z.optional(z.string()), conversations: z.array(summary) }),
   status: z.object({
     pid: z.int(),

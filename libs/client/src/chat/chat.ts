@@ -22,6 +22,8 @@ import { Drafts } from './drafts.ts';
 import { type Ack, Outbox, type Unsent } from './outbox.ts';
 import { Seat } from './seat.ts';
 import { type Reader, Timeline } from './timeline.ts';
+import { Tray, type TrayHost } from './tray.ts';
+import { Uploads } from './uploads.ts';
 
 const SAVE_PAGE_MS = 2_000;
 
@@ -38,13 +40,11 @@ export interface Audience extends Reader {
   trouble(sentence: string, request?: string): void;
 }
 
-export interface ChatHost {
-  readonly window: string;
+export interface ChatHost extends TrayHost {
   readonly clock: Clock;
   readonly link: Link;
   /** Only a local engine is told it. */
   readonly environment: Record<string, string> | undefined;
-  changed(): void;
 }
 
 export class Chat {
@@ -54,6 +54,8 @@ export class Chat {
   readonly drafts: Drafts;
   readonly outbox: Outbox;
   readonly seat: Seat;
+  readonly tray: Tray;
+  readonly uploads: Uploads;
   /** The window stays with this conversation, even if the engine has a later one in the workspace. */
   pinned = false;
   readonly #host: ChatHost;
@@ -63,6 +65,7 @@ export class Chat {
   #everJoined = false;
   #exists = false;
   #probedAt = 0;
+  #sending: Promise<unknown> = Promise.resolve();
 
   constructor(replica: Replica, host: ChatHost, audience: Audience) {
     const { window, clock, link, changed } = host;
@@ -82,7 +85,19 @@ export class Chat {
       },
     });
     this.seat = new Seat(window, this.drafts.own.id);
+    this.tray = new Tray(replica, host);
+    this.uploads = new Uploads({
+      ...host,
+      conversation: replica.about.conversation,
+      connection: () => (this.seat.joined ? link.greeting?.connection : undefined),
+      unsent: () => this.outbox.requests,
+      wake: () => this.outbox.wake(),
+      refused: (id, sentence) => this.#acknowledged({ type: 'ack', id, outcome: 'refused', sentence }),
+      trouble,
+    });
     this.outbox = new Outbox(replica, window, clock, {
+      ready: (message) => this.uploads.ready(message),
+      gone: (request, successor) => this.uploads.release(request, successor),
       deliver: (requests) => {
         link.check();
         return this.seat.request(requests);
@@ -106,7 +121,8 @@ export class Chat {
   }
 
   get expecting(): boolean {
-    return !this.seat.joined || isWorking(this.timeline.status) || this.outbox.awaitsAck || this.blobs.busy;
+    const { seat, timeline, outbox, blobs, uploads } = this;
+    return !seat.joined || isWorking(timeline.status) || outbox.awaitsAck || blobs.busy || uploads.busy;
   }
 
   /** Reads the replica. With `page` false the engine is about to send a whole one anyway. */
@@ -115,7 +131,9 @@ export class Chat {
     this.#exists = snapshot !== undefined;
     if (snapshot) this.timeline.replace(snapshot);
     await Promise.all([this.drafts.load(), this.outbox.restart(), this.timeline.settled()]);
-    if (this.#audience.typing) this.drafts.adopt([]);
+    if (!this.#audience.typing) return;
+    this.drafts.adopt([]);
+    await this.tray.load();
   }
 
   /** Reads a stream that has said `opened`, until it ends or another takes its place. Throws what ended it. */
@@ -125,6 +143,7 @@ export class Chat {
     this.seat.leave();
     this.drafts.reconnected();
     this.timeline.reconnected();
+    this.uploads.reconnected();
     try {
       for await (const message of stream.read(engineMessages)) {
         if (this.#stream !== stream) return;
@@ -160,7 +179,15 @@ export class Chat {
     this.#host.changed();
   }
 
+  /** Runs after the earlier ones, so that a message whose files take a while to capture keeps its place. */
+  inTurn<T>(send: () => Promise<T>): Promise<T> {
+    const done = this.#sending.then(send);
+    this.#sending = done.catch(() => {});
+    return done;
+  }
+
   async close(): Promise<void> {
+    await this.#sending;
     await this.outbox.close();
     await this.drafts.close();
     this.#stream?.end();
@@ -187,11 +214,16 @@ export class Chat {
         this.drafts.receive(message.id, message.data, this.#host.link.localTime(message.at), message.empty);
         break;
       case 'ack':
-        this.outbox.acknowledged(message).catch((error: unknown) => this.#audience.trouble(messageOf(error)));
+        this.#acknowledged(message);
         break;
       case 'trouble':
         this.#audience.trouble(message.sentence);
     }
+  }
+
+  #acknowledged(ack: Ack): void {
+    if (ack.outcome === 'retry') this.uploads.doubt();
+    this.outbox.acknowledged(ack).catch((error: unknown) => this.#audience.trouble(messageOf(error)));
   }
 
   #join({ generation, data }: EngineMessage<'generation'>): void {
@@ -216,7 +248,10 @@ export class Chat {
     const { typing } = this.#audience;
     const mine = window === this.#host.window;
     if (!mine && (!typing || (await this.replica.shelf.isAlive(window)))) return undefined;
-    const restored = request.kind === 'message' && typing ? this.drafts.restore(request.text) : undefined;
+    const restored =
+      request.kind === 'message' && typing
+        ? [...this.drafts.restore(request.text), this.tray.restore(request.files ?? [])]
+        : undefined;
     this.#audience.bounced(request, ack);
     return request.kind === 'message' ? restored : [];
   }

@@ -90,7 +90,7 @@ export class Drafts {
 
   /** Puts text back in front of the draft. Returns the record, for the caller to store with its own change. */
   restore(text: string): Change[] {
-    this.type(this.own.empty ? text : `${text}\n\n${this.own.text}`);
+    this.type([text, this.own.text].filter(Boolean).join('\n\n'));
     return this.#record(this.#own, this.own.encode());
   }
 

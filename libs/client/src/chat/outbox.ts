@@ -18,6 +18,10 @@ export interface Unsent extends z.infer<typeof recordSchema> {
 export type Ack = EngineMessage<'ack'>;
 
 export interface OutboxListener {
+  /** False while the engine lacks one of its files. */
+  ready(message: ControlRequest): boolean;
+  /** It has left the outbox for good, but for what `successor` carries on. */
+  gone(request: ControlRequest, successor?: ControlRequest): void;
   /** False when there is no connection to put them on. */
   deliver(requests: readonly ControlRequest[]): boolean;
   /** The engine did not do it. Returns what to store as it leaves the outbox, or nothing to leave it for another. */
@@ -86,6 +90,7 @@ export class Outbox {
       const removals = retired.map((item): Change => [item.key]);
       try {
         await this.#replica.shelf.write([[key, encodeRecord(record)], ...removals, ...alongside], 'synced');
+        for (const item of retired) this.#listener.gone(item.request, request);
       } catch (error) {
         if (request.kind === 'message' || request.kind === 'withdraw') throw error;
         this.#unstored.push({ key, ...record });
@@ -107,8 +112,14 @@ export class Outbox {
         this.#settled.add(ack.id);
         this.#unstored = this.#unstored.filter((each) => each !== item);
         if (alongside) await this.#replica.shelf.write([[item.key], ...alongside], 'lazy');
+        if (ack.outcome === 'done') this.#listener.gone(item.request);
       }
     });
+  }
+
+  /** Delivers whatever has become ready. */
+  wake(): void {
+    void this.#inTurn(async () => {});
   }
 
   /** Resolves when all that was put is on the shelf. */
@@ -129,8 +140,8 @@ export class Outbox {
     let room = this.#inFlight.size + this.#putOff.size > 0 ? 0 : BATCH_LENGTH;
     const batch = unsent.filter((request) => {
       if (request.kind !== 'message') return true;
-      const fits = room > 0;
-      room -= request.text.length;
+      const fits = room > 0 && this.#listener.ready(request);
+      room = fits ? room - request.text.length : 0;
       return fits;
     });
     if (batch.length > 0 && this.#listener.deliver(batch)) for (const { id } of batch) this.#inFlight.add(id);

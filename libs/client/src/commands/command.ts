@@ -1,5 +1,5 @@
 // The shape of a slash command.
-import type { View } from '../view.ts';
+import type { Completion, View } from '../view.ts';
 import type { Window } from '../window.ts';
 import type { Row } from './columns.ts';
 
@@ -15,9 +15,15 @@ export interface CommandContext {
   quit(): void;
 }
 
+interface Prompter {
+  /** Leaves this in the composer, with its completions on offer. Call it before any wait. */
+  prompt(start: string): void;
+}
+
 export interface Command {
   readonly name: string;
   readonly description: string;
   /** What it throws is shown as a sentence. */
-  run(context: CommandContext, argument: string): void | Promise<void>;
+  run(context: CommandContext & Prompter, argument: string): void | Promise<void>;
+  complete?(context: CommandContext, argument: string): Promise<readonly Completion[]>;
 }

@@ -1,6 +1,7 @@
 // The table of slash commands, which every surface shares.
 import { final } from '@belay/wire';
 import type { Completion } from '../view.ts';
+import { attach } from './attach.ts';
 import type { Command, CommandContext } from './command.ts';
 import { help } from './help.ts';
 import { newConversation } from './new.ts';
@@ -10,25 +11,36 @@ import { status } from './status.ts';
 
 export type { CommandContext };
 
-const COMMANDS: readonly Command[] = [help(() => COMMANDS), newConversation, older, status, quit];
+const COMMANDS: readonly Command[] = [help(() => COMMANDS), attach, newConversation, older, status, quit];
 
 /** A path such as `/etc/hosts` is no command, so a message can start with one. */
 const COMMAND = /^\/([a-z]+)(?:\s+(.*))?$/is;
 
 export const isCommand = (text: string): boolean => COMMAND.test(text);
 
-/** `accepted` is called first, and not at all for a command that does not exist, so that its text is kept. */
-export async function runCommand(text: string, context: CommandContext, accepted: () => void): Promise<void> {
-  const [, name = '', argument = ''] = COMMAND.exec(text) ?? [];
-  const command = COMMANDS.find((each) => each.name === name.toLowerCase());
+/** `type` is given what the composer should hold next. It is not called for a command that fails at once. */
+export async function runCommand(text: string, context: CommandContext, type: (draft: string) => void): Promise<void> {
+  const { name, command, argument } = parse(text);
   if (!command) {
     throw final('no-command', `There is no /${name}: /help lists the commands, and a space in front sends it as text.`);
   }
-  accepted();
-  await command.run(context, argument.trim());
+  let draft = '';
+  const prompt = (start: string): void => {
+    draft = start;
+  };
+  const running = command.run({ ...context, prompt }, argument?.trim() ?? '');
+  type(draft);
+  await running;
 }
 
-export function completeCommand(text: string): Completion[] {
+export async function completeCommand(text: string, context: CommandContext): Promise<readonly Completion[]> {
+  const { command, argument } = parse(text);
+  if (argument !== undefined) return (await command?.complete?.(context, argument)) ?? [];
   const matches = COMMANDS.filter(({ name }) => text.startsWith('/') && `/${name}`.startsWith(text.toLowerCase()));
-  return matches.map(({ name, description }) => ({ text: `/${name}`, label: `/${name}`, description }));
+  return matches.map(({ name, description }) => ({ text: `/${name}`, label: `/${name}`, description, next: 'run' }));
+}
+
+function parse(text: string): { readonly name: string; readonly command?: Command; readonly argument?: string } {
+  const [, name = '', argument] = COMMAND.exec(text) ?? [];
+  return { name, argument, command: COMMANDS.find((each) => each.name === name.toLowerCase()) };
 }

@@ -1,8 +1,12 @@
 // What becomes of the draft: a message, an edit of one that has not run yet, or a withdrawal.
-import { type ControlRequest, fitsMessage } from '@belay/conversation';
+import { type Attachment, type ControlRequest, fitsMessage, newId } from '@belay/conversation';
 import { refusals } from '@belay/wire';
 import type { Chat } from '../chat/chat.ts';
 import { retires } from '../chat/outbox.ts';
+import { withCaptured } from '../chat/tray.ts';
+import type { DeviceFiles } from '../device-files.ts';
+import type { Pending } from '../view.ts';
+import { waiting } from './pending.ts';
 
 interface Edit {
   readonly message: string;
@@ -13,9 +17,12 @@ interface Edit {
 
 export class Composer {
   readonly #chat: Chat;
+  readonly #files: DeviceFiles | undefined;
   #edit: Edit | undefined;
+  #preparing: readonly Pending[] = [];
 
-  constructor(chat: Chat) {
+  constructor(chat: Chat, files: DeviceFiles | undefined) {
+    this.#files = files;
     this.#chat = chat;
   }
 
@@ -23,14 +30,19 @@ export class Composer {
     return this.#edit?.message;
   }
 
-  /** Rejects with the draft as it was. */
+  /** Messages whose files are still being captured. */
+  get preparing(): readonly Pending[] {
+    return this.#preparing;
+  }
+
+  /** Rejects with the draft and the tray as they were. */
   async send(steer: boolean): Promise<void> {
-    const { drafts, timeline } = this.#chat;
+    const { drafts, timeline, tray } = this.#chat;
     const edit = this.#edit;
     const { text } = drafts.own;
     if (!fitsMessage(text)) throw refusals.messageTooLong();
     this.#edit = undefined;
-    if (text.trim() === '') {
+    if (text.trim() === '' && tray.chips.length === 0) {
       drafts.type('');
       const next = timeline.status.held ? timeline.status.queue[0] : undefined;
       if (edit) await this.#chat.ask({ kind: 'withdraw', messages: edit.versions });
@@ -38,10 +50,7 @@ export class Composer {
       return;
     }
     try {
-      await drafts.send(async (source, cleared) => {
-        const message = { text, steer: steer || edit?.steer, replaces: edit?.versions, source };
-        await this.#chat.ask({ kind: 'message', ...message }, cleared);
-      });
+      await this.#store({ id: newId(), kind: 'message', text, steer: steer || edit?.steer, replaces: edit?.versions });
     } catch (error) {
       this.#edit = edit;
       throw error;
@@ -50,22 +59,45 @@ export class Composer {
 
   /** The message stays where it is until the edit is sent. */
   async edit(message: string): Promise<void> {
-    const { drafts, timeline, blobs } = this.#chat;
+    const { drafts, timeline, blobs, tray } = this.#chat;
     const unsent = this.#unsent(message);
     const queued = timeline.status.queue.find(({ id }) => id === message);
     const text = unsent?.text ?? (queued && (await blobs.whole(queued.body)));
-    if (text === undefined || !drafts.own.empty) return;
-    this.#edit = { message, versions: this.#versions(message), steer: (unsent ?? queued)?.steer };
+    if (text === undefined || !drafts.own.empty || tray.chips.length > 0) return;
+    const { steer, files = [] } = unsent ?? queued ?? {};
+    this.#edit = { message, versions: this.#versions(message), steer };
     drafts.type(text);
+    tray.restore(files);
   }
 
   giveUpEdit(): void {
+    const { drafts, tray } = this.#chat;
     this.#edit = undefined;
-    this.#chat.drafts.type('');
+    drafts.type('');
+    tray.remove(tray.chips.map(({ id }) => id));
   }
 
   async withdraw(message: string): Promise<void> {
     await this.#chat.ask({ kind: 'withdraw', messages: this.#versions(message) });
+  }
+
+  /** The message enters the outbox in the transaction that takes it out of the draft and the tray. */
+  async #store(message: ControlRequest<'message'>): Promise<void> {
+    const chat = this.#chat;
+    const shown = { ...waiting(message), files: chat.tray.chips.map(({ name }) => name) };
+    chat.pinned = true;
+    this.#preparing = [...this.#preparing, shown];
+    await chat.tray.send((chips, emptied) =>
+      chat.drafts.send((source, cleared) => {
+        const put = (files: Attachment[]): Promise<void> =>
+          chat.outbox.put({ ...message, source, files: files.length > 0 ? files : undefined }, [...cleared, emptied()]);
+        return chat
+          .inTurn(() => withCaptured(chips, this.#files, put))
+          .finally(() => {
+            this.#preparing = this.#preparing.filter((each) => each !== shown);
+          });
+      }),
+    );
   }
 
   #versions(message: string): string[] {

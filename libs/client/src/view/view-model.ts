@@ -78,7 +78,10 @@ export class ViewModel implements Surface {
     if (watching) {
       chat.takeKeyboard();
     } else if (!editing && isCommand(draft)) {
-      this.#attempt(runCommand(draft, this.#context(), () => chat.drafts.type('')));
+      this.#attempt(runCommand(draft, this.#context(), (text) => chat.drafts.type(text)));
+    } else if (this.drop(draft)) {
+      // A terminal without bracketed paste types a dropped path.
+      if (!this.#aside) chat.drafts.type('');
     } else {
       this.#attempt(this.#composing().send(steer));
     }
@@ -89,7 +92,29 @@ export class ViewModel implements Surface {
   }
 
   async complete(text: string): Promise<readonly Completion[]> {
-    return completeCommand(text);
+    return completeCommand(text, this.#context());
+  }
+
+  drop(pasted: string): boolean {
+    const { chat, files } = this.window;
+    if (this.view.watching || isCommand(this.view.draft)) return false;
+    try {
+      const picked = files?.recognise(pasted);
+      if (picked) chat.tray.add(picked);
+      return picked !== undefined;
+    } catch (error) {
+      this.#say({ tone: 'warning', text: messageOf(error) });
+      return true;
+    }
+  }
+
+  pasteImage(): void {
+    const { chat, files } = this.window;
+    if (files && !this.view.watching) this.#attempt(files.clipboardImage().then((image) => chat.tray.add([image])));
+  }
+
+  detach(chip: string): void {
+    this.window.chat.tray.remove([chip]);
   }
 
   answer(question: number, choice: Choice): void {
@@ -129,7 +154,7 @@ export class ViewModel implements Surface {
   }
 
   #composing(): Composer {
-    this.#composer ??= new Composer(this.window.chat);
+    this.#composer ??= new Composer(this.window.chat, this.window.files);
     return this.#composer;
   }
 
@@ -186,9 +211,10 @@ export class ViewModel implements Surface {
       older: this.#blocks.older,
       turn: status.turn && { since: link.localTime(status.turn.at) },
       question: this.#cards.current(chat, (at) => link.localTime(at)),
-      pending: pendingOf(status.queue, chat.outbox.requests, blocks, (device) => this.#isOwn(device)),
+      pending: pendingOf(chat, this.#composer?.preparing ?? [], blocks, (device) => this.#isOwn(device)),
       held: status.held,
       draft: chat.drafts.own.text,
+      tray: chat.tray.chips,
       editing: this.#composer?.editing,
       watching: holder && {
         from: this.#isOwn(holder.device.id) ? 'another window' : holder.device.name,

@@ -10,7 +10,7 @@ import { Drafts } from './drafts.ts';
 import type { Feed, Version } from './feed.ts';
 import { Follower } from './follower.ts';
 import { Generation } from './generation.ts';
-import { Requests } from './requests.ts';
+import { type Locate, Requests } from './requests.ts';
 import { Transcript } from './transcript.ts';
 
 /** While a turn works, each window hears something at least every other beat, and can tell quiet from a lost link. */
@@ -20,6 +20,7 @@ export interface ConversationOptions {
   readonly ledger: Ledger;
   readonly agent: Agent;
   readonly judge: Judge;
+  readonly locate: Locate;
   readonly clock: Clock;
   readonly folder: string;
   /** With no environment, that of whoever started the engine. */
@@ -54,7 +55,7 @@ export class Conversation {
       settings: () => options.settings(this.environment),
       trouble: (sentence) => this.#trouble(sentence),
     });
-    this.#requests = new Requests(this.transcript, ledger, this.turns);
+    this.#requests = new Requests(this.transcript, ledger, this.turns, options.locate);
     this.attendance = new Attendance(clock, {
       arrived: (window, device) => this.#control(() => this.generation.arrive(window, device)),
       left: (window) => this.#control(() => this.generation.leave(window)),

@@ -1,8 +1,10 @@
 // What each request in the controls does. Its effect and its used id are one transaction, so it acts at most once.
 import {
+  type Attachment,
   type ControlRequest,
   type Device,
   enqueue,
+  type FileOnEngine,
   fitsMessage,
   hashOf,
   MAX_QUEUE,
@@ -22,12 +24,17 @@ const PREVIEW_LENGTH = 400;
 type Outcome = 'done' | 'late' | 'repeat';
 type Ack = EngineMessage<'ack'>;
 
+/** Where a message's file is on this machine. Throws if it is not here. */
+export type Locate = (attachment: Attachment, device: Device) => FileOnEngine;
+
 export class Requests {
   readonly #transcript: Transcript;
   readonly #ledger: Ledger;
   readonly #turns: Turns;
+  readonly #locate: Locate;
 
-  constructor(transcript: Transcript, ledger: Ledger, turns: Turns) {
+  constructor(transcript: Transcript, ledger: Ledger, turns: Turns, locate: Locate) {
+    this.#locate = locate;
     this.#transcript = transcript;
     this.#ledger = ledger;
     this.#turns = turns;
@@ -106,12 +113,14 @@ export class Requests {
     return 'done';
   }
 
-  #queue({ id, text, steer, replaces = [], source = [] }: ControlRequest<'message'>, device: Device): Outcome {
+  #queue(request: ControlRequest<'message'>, device: Device): Outcome {
+    const { id, text, steer, replaces = [], source = [] } = request;
     const transcript = this.#transcript;
     if (!this.#retire(replaces)) return 'late';
     if (source.some((span) => this.#ledger.wasSent(span))) return 'repeat';
     for (const span of source) this.#ledger.markSent(span);
-    const message: Queued = { id, device, body: transcript.clip(text, PREVIEW_LENGTH), steer };
+    const files = request.files?.map((attachment) => this.#locate(attachment, device));
+    const message: Queued = { id, device, body: transcript.clip(text, PREVIEW_LENGTH), files, steer };
     transcript.set({ queue: enqueue(transcript.status.queue, message, replaces) });
     // A new message is a person going on. An edit may be one of several made while the queue is held.
     if (transcript.status.held && replaces.length === 0) transcript.set({ held: false });

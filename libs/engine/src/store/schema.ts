@@ -44,6 +44,12 @@ export const MIGRATIONS: readonly string[] = [
   );
   CREATE INDEX drafts_by_age ON drafts (conversation, empty, at);
 
+  CREATE TABLE attachments (
+    conversation TEXT NOT NULL, path TEXT NOT NULL, kind TEXT NOT NULL, hash TEXT, name TEXT, stamp TEXT,
+    PRIMARY KEY (conversation, path)
+  );
+  CREATE INDEX attachments_by_hash ON attachments (hash);
+
   CREATE TABLE memos (id INTEGER PRIMARY KEY, conversation TEXT NOT NULL, memo TEXT NOT NULL);
   CREATE INDEX memos_by_conversation ON memos (conversation);
 

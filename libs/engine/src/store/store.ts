@@ -2,6 +2,7 @@
 import { newId } from '@belay/conversation';
 import { Database } from '@belay/home';
 import { type Clock, refusals, type Summary } from '@belay/wire';
+import { AttachedFiles } from './attached-files.ts';
 import { Devices } from './devices.ts';
 import { Ledger } from './ledger.ts';
 import { MIGRATIONS } from './schema.ts';
@@ -12,6 +13,7 @@ export class Store {
   /** What a device keeps its replicas under, whatever the transport. */
   readonly id: string;
   readonly devices: Devices;
+  readonly attached: AttachedFiles;
   readonly #db: Database;
   readonly #clock: Clock;
 
@@ -23,6 +25,7 @@ export class Store {
     this.#db = db;
     this.#clock = clock;
     this.devices = new Devices(db, clock);
+    this.attached = new AttachedFiles(db);
     const identity = (): string | undefined => db.get<{ id: string }>('SELECT id FROM engine')?.id;
     if (!identity()) db.run('INSERT INTO engine SELECT ? WHERE NOT EXISTS (SELECT 1 FROM engine)', newId());
     this.id = identity() ?? '';

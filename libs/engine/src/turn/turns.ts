@@ -1,6 +1,6 @@
 // Runs a conversation's turns, one at a time: takes each message from the queue, and sees its turn to an end.
 import type { Agent, Environment, TurnOutcome } from '@belay/agent';
-import { type Choice, type Device, head, type Queued, without } from '@belay/conversation';
+import { type Choice, type Device, head, nameOf, type Queued, without } from '@belay/conversation';
 import { Alarm, type Clock, messageOf, Refusal } from '@belay/wire';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { Ledger } from '../store/ledger.ts';
@@ -130,7 +130,8 @@ export class Turns {
     const entry = transcript.append({ kind: 'message', message: id, device, body: transcript.clip(text), files, turn });
     transcript.set({ queue: without(transcript.status.queue, [id]) });
     this.#options.ledger.remember({ kind: 'prompt', text, files: files ?? [] });
-    this.#options.ledger.took(id, head(head(text.trim(), 1000).replace(/\s+/g, ' '), TITLE_LENGTH), entry.at);
+    const gist = text.trim() || (files ?? []).map(nameOf).join(', ');
+    this.#options.ledger.took(id, head(head(gist, 1000).replace(/\s+/g, ' '), TITLE_LENGTH), entry.at);
     return entry;
   }
 

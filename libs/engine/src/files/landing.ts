@@ -1,0 +1,41 @@
+// Puts a whole file in a conversation's attachments folder, under a name that nothing else has.
+import { linkSync, rmSync } from 'node:fs';
+import { extname, join } from 'node:path';
+import { codeOf, makeFolder, syncPath } from '@belay/home';
+
+/** Of the 255 bytes that a name may have, after the time, the digest and a counter. */
+const NAME_BYTES = 220;
+const EXTENSION_BYTES = 20;
+const DIGEST_LENGTH = 8;
+
+/** Moves `whole`, and returns where to. */
+export function land(whole: string, folder: string, name: string, hash: string, at: number): string {
+  const time = new Date(at).toISOString().replace(/[-:]|\.\d+/g, '');
+  for (let attempt = 1; ; attempt++) {
+    const digest = hash.slice(0, DIGEST_LENGTH) + (attempt > 1 ? `.${attempt}` : '');
+    const path = join(makeFolder(folder), `${time}-${digest}-${safeName(name)}`);
+    try {
+      // Unlike a rename, a link never replaces what is there.
+      linkSync(whole, path);
+    } catch (error) {
+      if (codeOf(error) === 'EEXIST') continue;
+      throw error;
+    }
+    syncPath(folder);
+    rmSync(whole);
+    return path;
+  }
+}
+
+/** Any script is kept. Separators and controls go, and a long name loses the end of its stem. */
+export function safeName(name: string): string {
+  const plain =
+    name
+      .toWellFormed()
+      .replace(/[/\\\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, '')
+      .trim() || 'file';
+  const extension = Buffer.byteLength(extname(plain)) <= EXTENSION_BYTES ? extname(plain) : '';
+  const stem = plain.slice(0, plain.length - extension.length);
+  const { read } = new TextEncoder().encodeInto(stem, new Uint8Array(NAME_BYTES - Buffer.byteLength(extension)));
+  return stem.slice(0, read) + extension;
+}

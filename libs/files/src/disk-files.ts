@@ -1,0 +1,29 @@
+// A device's files as the client sees them, on a real disk.
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { DeviceFiles } from '@belay/client';
+import type { Home } from '@belay/home';
+import { complete, pick, recognise } from './picking.ts';
+import { Spool } from './spool.ts';
+
+export interface DiskFiles extends DeviceFiles {
+  readonly spool: Spool;
+}
+
+export function diskFiles(home: Home): DiskFiles {
+  const here = { cwd: process.cwd(), home: homedir() };
+  const spool = new Spool(join(home.root, 'outgoing'));
+  return {
+    spool,
+    pick: (typed) => pick(typed, here),
+    recognise: (pasted) => recognise(pasted, here),
+    complete: (typed) => complete(typed, here),
+    capture: (picked) => spool.capture(picked),
+    read: (copy, offset) => spool.read(copy, offset),
+    release: (copy) => spool.release(copy),
+    async clipboardImage() {
+      const image = await (await import('./clipboard.ts')).clipboardPng(process.env);
+      return { source: await spool.keep(image), name: 'clipboard.png', size: image.length, fleeting: true };
+    },
+  };
+}

@@ -1,0 +1,2 @@
+// A device's own files.
+export * from './disk-files.ts';

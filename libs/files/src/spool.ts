@@ -1,0 +1,101 @@
+// The copies that a device makes of attached files, and keeps until the engine has them.
+import { createHash } from 'node:crypto';
+import { constants, readdirSync, rmSync, statSync } from 'node:fs';
+import { type FileHandle, open, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Picked } from '@belay/client';
+import { type Captured, MAX_FILE_BYTES, newId } from '@belay/conversation';
+import { diskRefusal, makeFolder, syncPath } from '@belay/home';
+import { fileRefusals } from '@belay/wire';
+import { unreadable } from './picking.ts';
+
+const COPY_BYTES = 1024 * 1024;
+const SEND_BYTES = 256 * 1024;
+/** A younger file may belong to a message that another window is still putting in the outbox. */
+const STRAY_MS = 24 * 60 * 60 * 1000;
+
+export class Spool {
+  readonly #folder: string;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  async capture({ source, name }: Picked): Promise<Captured> {
+    // It may have become a FIFO since it was picked, and opening one would wait for ever.
+    const from = await open(source, constants.O_RDONLY | constants.O_NONBLOCK).catch((error: unknown) => {
+      throw unreadable(source, error);
+    });
+    const copy = newId();
+    try {
+      if (!(await from.stat()).isFile()) throw fileRefusals.special(source);
+      return { name, copy, ...(await this.#copy(from, source, copy)) };
+    } catch (error) {
+      this.release(copy);
+      throw diskRefusal(this.#folder, error);
+    } finally {
+      await from.close();
+    }
+  }
+
+  /** Gives bytes that have no file of their own a path. */
+  async keep(bytes: Uint8Array): Promise<string> {
+    const path = join(makeFolder(this.#folder), newId());
+    await writeFile(path, bytes, { mode: 0o600 }).catch((error: unknown) => {
+      throw diskRefusal(this.#folder, error);
+    });
+    return path;
+  }
+
+  async *read(copy: string, offset: number): AsyncGenerator<Uint8Array> {
+    const file = await open(join(this.#folder, copy));
+    try {
+      yield* piecesOf(file, offset, SEND_BYTES);
+    } finally {
+      await file.close();
+    }
+  }
+
+  release(copy: string): void {
+    rmSync(join(this.#folder, copy), { force: true });
+  }
+
+  /** Removes what killed windows left, once it is old and no outbox or tray mentions it. */
+  async sweep(isMentioned: (copy: string) => Promise<boolean>): Promise<void> {
+    for (const copy of readdirSync(makeFolder(this.#folder))) {
+      const age = Date.now() - (statSync(join(this.#folder, copy), { throwIfNoEntry: false })?.mtimeMs ?? 0);
+      if (age > STRAY_MS && !(await isMentioned(copy))) this.release(copy);
+    }
+  }
+
+  async #copy(from: FileHandle, source: string, copy: string): Promise<{ size: number; hash: string }> {
+    const to = await open(join(makeFolder(this.#folder), copy), 'wx', 0o600);
+    const hasher = createHash('sha256');
+    let size = 0;
+    try {
+      for await (const piece of piecesOf(from, 0, COPY_BYTES)) {
+        size += piece.length;
+        if (size > MAX_FILE_BYTES) throw fileRefusals.tooLarge(source);
+        const writing = to.writeFile(piece);
+        hasher.update(piece);
+        await writing;
+      }
+      await to.sync();
+      syncPath(this.#folder);
+    } finally {
+      await to.close();
+    }
+    return { size, hash: hasher.digest('hex') };
+  }
+}
+
+/** Through one buffer, so that a large file makes no garbage. */
+async function* piecesOf(file: FileHandle, offset: number, size: number): AsyncGenerator<Uint8Array> {
+  const buffer = Buffer.allocUnsafe(size);
+  for (let position = offset; ; ) {
+    const { bytesRead } = await file.read(buffer, 0, size, position);
+    if (bytesRead === 0) return;
+    position += bytesRead;
+    yield buffer.subarray(0, bytesRead);
+  }
+}

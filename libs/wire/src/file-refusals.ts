@@ -1,0 +1,34 @@
+// The catalogue's entries for files that cross between machines.
+import { final, type Refusal, retryable } from './refusal.ts';
+
+export const fileRefusals = {
+  missing: (path: string): Refusal =>
+    final('no-file', `There is no file ${path} on this machine: Tab completes paths after /attach.`),
+  unreadable: (path: string, cause: string): Refusal =>
+    final('unreadable', `${path} cannot be read (${cause}): check its permissions.`),
+  special: (path: string): Refusal =>
+    final('special-file', `${path} is a device, a pipe or a socket: save what it gives to a file, and use that.`),
+  tooLarge: (path: string): Refusal =>
+    final('file-too-large', `${path} is over the limit of 1 GiB for a file: split it, or copy it with scp or rsync.`),
+  tooMuch: (): Refusal =>
+    final('files-too-large', 'A message can carry 100 files and 2 GiB in all: send the rest with another.'),
+  farFolder: (path: string, machine: string): Refusal =>
+    final(
+      'far-folder',
+      `${path} is a folder here, which ${machine} cannot see: attach an archive of it, or its files.`,
+    ),
+  noImage: (): Refusal => final('no-image', 'There is no image on the clipboard: copy one, or use /attach PATH.'),
+  noClipboard: (): Refusal =>
+    final(
+      'no-clipboard',
+      "This terminal's clipboard cannot be read: install wl-clipboard or xclip, or use /attach PATH.",
+    ),
+  copyLost: (name: string): Refusal =>
+    final('copy-lost', `This device's copy of ${name} is missing or damaged, so it was not sent: attach it again.`),
+  damaged: (name: string): Refusal =>
+    retryable('file-damaged', `${name} did not match its hash, so it is being sent again.`),
+  notArrived: (name: string): Refusal =>
+    retryable('not-arrived', `The engine lacks ${name}, so it is being sent again.`),
+  notThere: (path: string): Refusal =>
+    final('not-there', `The engine cannot use ${path}, so the message did not run: attach it again.`),
+};
