@@ -1,5 +1,5 @@
 // The command line. Each command's code loads only when it runs.
-import { messageOf, Refusal } from '@belay/wire';
+import { final, messageOf, Refusal } from '@belay/wire';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { BUILD } from './build.ts';
 import { Context } from './context.ts';
@@ -12,6 +12,8 @@ const LINGER_MS = 150;
 type Action = (context: Context, ...args: never[]) => Promise<number | undefined>;
 
 export async function main(args: readonly string[], script: string): Promise<void> {
+  // A reader that has had enough, as `head` soon has, is no failure worth a word.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   try {
     await commands(script).parseAsync(args, { from: 'user' });
   } catch (error) {
@@ -50,6 +52,8 @@ function commands(script: string): Command {
     .option('--once <text>', 'send one message, print the reply and exit; - reads it from stdin')
     .option('--yes', 'with --once: answer its questions with allow')
     .option('--json', 'with --once: print the outcome as JSON')
+    .allowExcessArguments()
+    .hook('preAction', refuseStrayWord)
     .action(run(async () => (await import('./commands/chat.ts')).chat));
   placed(belay.command('resume'))
     .description('pick a conversation to open')
@@ -119,6 +123,12 @@ function commands(script: string): Command {
     .description('print the version')
     .action(() => print(BUILD.version));
   return belay;
+}
+
+/** `chat` is the default command, so a mistyped command and a message without `--once` both end up as its words. */
+function refuseStrayWord({ args: [word] }: Command): void {
+  if (word === undefined) return;
+  throw final('usage', `"${word}" is not a command: \`belay help\` lists them, and --once "TEXT" sends a message.`);
 }
 
 function conversationId(typed: string): string {

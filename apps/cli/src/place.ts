@@ -1,5 +1,6 @@
 // Turns a command's flags into the engine that it is about, and the workspace there.
 import type { Reach } from '@belay/client';
+import { final } from '@belay/wire';
 import { type Context, definedOf } from './context.ts';
 import type { Input } from './input.ts';
 
@@ -17,6 +18,9 @@ export interface Place extends Reach {
 }
 
 export async function placeOf(context: Context, { at, relay }: PlaceFlags, input: Input): Promise<Place> {
+  if (at === undefined && relay !== undefined) {
+    throw final('usage', '--relay is for --at: add --at NAME, or leave it out to work on this machine.');
+  }
   if (at === undefined) return { ...context.engine(), dir: process.cwd(), environment: definedOf(process.env) };
   const [name = '', ...dir] = at.split(':');
   const { reachByName } = await import('./by-name.ts');

@@ -75,11 +75,15 @@ export class Database {
   }
 
   #migrate(migrations: readonly string[]): void {
-    this.#useWal();
-    this.transaction('synced', () => {
+    const pending = (): readonly string[] => {
       const version = this.#version();
       if (version > migrations.length) throw refusals.storeTooNew(this.#path);
-      for (const migration of migrations.slice(version)) this.#db.exec(migration);
+      return migrations.slice(version);
+    };
+    // Asked before anything is written, and again under the lock, since another process may be migrating too.
+    if (pending().length > 0) this.#useWal();
+    this.transaction('synced', () => {
+      for (const migration of pending()) this.#db.exec(migration);
       this.#db.exec(`PRAGMA user_version = ${migrations.length}`);
     });
   }

@@ -8,6 +8,7 @@ import { diskRefusal } from './failure.ts';
 
 /** macOS allows 104 bytes in a socket's path, and Linux 108. */
 const MAX_SOCKET_PATH_BYTES = 100;
+const STICKY = 0o1000;
 
 export class Home {
   readonly root: string;
@@ -20,7 +21,10 @@ export class Home {
   prepare(): this {
     try {
       makeFolder(this.root);
-      if (statSync(this.root).mode & 0o077) chmodSync(this.root, 0o700);
+      const { mode } = statSync(this.root);
+      // Closing a folder such as /tmp, as root could, would lock everyone else out of it.
+      if (mode & STICKY) throw refusals.badSettings(this.root, 'all users share it; set BELAY_HOME to a folder in it');
+      if (mode & 0o077) chmodSync(this.root, 0o700);
     } catch (error) {
       throw diskRefusal(this.root, error);
     }
