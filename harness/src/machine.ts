@@ -1,7 +1,7 @@
 // A machine for tests and benchmarks: a home, a BELAY_HOME and a workspace of its own, and the built `belay` on them.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { denoPath } from './relays.ts';
@@ -17,6 +17,8 @@ export const BUNDLE: string = process.env.BELAY_BUNDLE ?? join(import.meta.dirna
 export interface MachineOptions {
   readonly runtime?: Runtime;
   readonly env?: Readonly<Record<string, string>>;
+  /** A program that every `belay` here is run under, such as `nsenter`. */
+  readonly under?: readonly string[];
 }
 
 export interface RunOptions {
@@ -68,12 +70,14 @@ export class Machine {
   readonly workspace: string = join(this.home, 'app');
   readonly env: Record<string, string>;
   readonly #runtime: Runtime;
+  readonly #under: readonly string[];
   readonly #commands: Command[] = [];
   readonly #screens: Screen[] = [];
 
-  constructor({ runtime = 'node', env = {} }: MachineOptions = {}) {
+  constructor({ runtime = 'node', env = {}, under = [] }: MachineOptions = {}) {
     mkdirSync(this.workspace, { recursive: true });
     this.#runtime = runtime;
+    this.#under = under;
     this.env = {
       PATH: process.env.PATH ?? '',
       LANG: 'C.UTF-8',
@@ -86,8 +90,10 @@ export class Machine {
 
   /** The program and arguments that run `belay` here. */
   argv(args: readonly string[], bundle: string = BUNDLE): [string, ...string[]] {
-    if (this.#runtime === 'node') return [process.execPath, bundle, ...args];
-    return [denoPath(), 'run', '--allow-all', '--no-config', '--no-lock', bundle, ...args];
+    const runtime =
+      this.#runtime === 'node' ? [process.execPath] : [denoPath(), 'run', '--allow-all', '--no-config', '--no-lock'];
+    const [program = '', ...rest] = [...this.#under, ...runtime, bundle, ...args];
+    return [program, ...rest];
   }
 
   start(args: readonly string[], { env, cwd = this.workspace, input = '', bundle }: RunOptions = {}): Command {
@@ -129,11 +135,28 @@ export class Machine {
     return JSON.parse((await this.run(['engine', 'status', '--json'])).stdout).pid ?? undefined;
   }
 
+  /** What a command prints with `--json`. */
+  async json(args: readonly string[], options?: RunOptions): Promise<ReturnType<typeof JSON.parse>> {
+    const { status, stdout, stderr } = await this.run([...args, '--json'], options);
+    if (status !== 0) throw new Error(`belay ${args.join(' ')} failed: ${stderr}`);
+    return JSON.parse(stdout);
+  }
+
+  /** Ends the engine as a crash would, and resolves with the pid that it had. */
+  async killEngine(): Promise<number> {
+    const pid = await this.enginePid();
+    if (pid === undefined) throw new Error('There is no engine to kill.');
+    process.kill(pid, 'SIGKILL');
+    return pid;
+  }
+
   /** Ends all that was started here, the engine last, since a window would start it again. */
   async close(): Promise<void> {
     for (const { child } of this.#commands) child.kill('SIGKILL');
     await Promise.all([...this.#screens.map((screen) => screen.kill()), ...this.#commands.map(({ done }) => done)]);
-    await this.run(['engine', 'stop'], { cwd: this.root });
+    const mayHaveEngine =
+      this.#under.length > 0 || existsSync(join(this.env.BELAY_HOME ?? this.belayHome, 'engine.log'));
+    if (mayHaveEngine) await this.run(['engine', 'stop'], { cwd: this.root });
     rmSync(this.root, { recursive: true, force: true });
   }
 }

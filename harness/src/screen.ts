@@ -3,9 +3,13 @@ import headless from '@xterm/headless';
 import { type IPty, spawn } from 'node-pty';
 import { until } from './until.ts';
 
+/** How much of the screen a failure quotes. */
+const QUOTED_LENGTH = 3_000;
+
 export interface ScreenSize {
   readonly columns?: number;
   readonly rows?: number;
+  readonly scrollback?: number;
 }
 
 export interface ScreenOptions extends ScreenSize {
@@ -21,16 +25,20 @@ export class Screen {
   readonly exited: Promise<number>;
   readonly #pty: IPty;
   #running = true;
+  /** Kept until the next write, since waiting reads it a hundred times a second. */
+  #text: string | undefined;
 
   constructor(
     [program, ...args]: readonly [string, ...string[]],
-    { cwd, env, columns = 100, rows = 30 }: ScreenOptions,
+    { cwd, env, columns = 100, rows = 30, scrollback = 100_000 }: ScreenOptions,
   ) {
-    this.terminal = new headless.Terminal({ cols: columns, rows, scrollback: 100_000, allowProposedApi: true });
+    this.terminal = new headless.Terminal({ cols: columns, rows, scrollback, allowProposedApi: true });
     this.#pty = spawn(program, args, { cwd, env, cols: columns, rows });
     this.#pty.onData((data) => {
       this.raw += data;
-      this.terminal.write(data);
+      this.terminal.write(data, () => {
+        this.#text = undefined;
+      });
     });
     this.terminal.onData((data) => this.type(data));
     this.exited = new Promise((resolve) => {
@@ -48,8 +56,9 @@ export class Screen {
   /** The scrollback and the screen. */
   get text(): string {
     const { active } = this.terminal.buffer;
-    const lines = Array.from({ length: active.length }, (_, row) => active.getLine(row)?.translateToString(true));
-    return lines.join('\n').trimEnd();
+    const line = (_: unknown, row: number): string | undefined => active.getLine(row)?.translateToString(true);
+    this.#text ??= Array.from({ length: active.length }, line).join('\n').trimEnd();
+    return this.#text;
   }
 
   type(keys: string): void {
@@ -63,22 +72,35 @@ export class Screen {
     this.type('\r');
   }
 
+  /** Answers the question on screen, once its keys act. */
+  async answer(key: 'y' | 'a' | 'n'): Promise<void> {
+    await this.shows('press a key');
+    this.type(`${key}\r`);
+    await this.loses('press a key');
+  }
+
+  /** How often it shows this, scrollback included. */
+  count(wanted: string): number {
+    return this.text.split(wanted).length - 1;
+  }
+
   async shows(wanted: string | RegExp): Promise<void> {
     await until(
       () => this.#has(wanted),
-      () => `${wanted} on:\n${this.text}`,
+      () => `${wanted} on:\n${this.text.slice(-QUOTED_LENGTH)}`,
     );
   }
 
   async loses(unwanted: string | RegExp): Promise<void> {
     await until(
       () => !this.#has(unwanted),
-      () => `${unwanted} to leave:\n${this.text}`,
+      () => `${unwanted} to leave:\n${this.text.slice(-QUOTED_LENGTH)}`,
     );
   }
 
   resize(columns: number, rows: number): void {
     this.terminal.resize(columns, rows);
+    this.#text = undefined;
     this.#pty.resize(columns, rows);
   }
 

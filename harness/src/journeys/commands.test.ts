@@ -1,0 +1,60 @@
+// The commands around a conversation: ls, export, status, demo, and usage errors.
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { CONNECTED, test } from './stage.ts';
+
+test.concurrent('ls and export show the same conversations here and through the relay', async ({ stage, expect }) => {
+  const { far, near, name, at } = await stage.pair();
+  mkdirSync(join(far.workspace, 'sub'));
+  const { conversation } = await near.json([...at, '--once', 'tally', '--yes']);
+  await near.run(['--at', `${name}:sub`, '--once', 'below']);
+  const listed = await far.json(['ls']);
+  expect(listed.conversations).toMatchObject([
+    { title: 'below', workspace: join(far.workspace, 'sub') },
+    { title: 'tally', workspace: far.workspace, id: conversation },
+  ]);
+  expect(await near.json(['ls', ...at])).toEqual(listed);
+  expect((await far.run(['ls'])).stdout).toMatch(/^\w{8} +just now +1 message +~\/app\/sub +below\n/);
+  const { stdout } = await near.run(['export', ...at]);
+  expect(stdout).toMatch(/^# tally.*echo ran >> tally\.txt.*Tallied\./s);
+  expect((await far.run(['export', conversation.slice(0, 8)], { cwd: far.home })).stdout).toBe(stdout);
+  expect((await far.json(['export'])).entries.at(-1)).toMatchObject({ kind: 'end', outcome: 'done' });
+});
+
+test.concurrent.for([
+  [['chta'], '"chta" is not a command'],
+  [['chat'], 'needs a terminal'],
+  [['--yes'], 'are for --once'],
+  [['--once', ' '], 'The message is empty'],
+  [['--relay', 'http://127.0.0.1:1', '--once', 'hi'], '--relay is for --at'],
+  [['--new', '--conversation', 'abc'], 'cannot be used with'],
+  [['relay', '--listen', 'nowhere'], 'HOST:PORT'],
+] as const)('belay %j is a usage error, and starts no engine', async ([args, sentence], { stage, expect }) => {
+  const machine = stage.device();
+  expect(await machine.run(args)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(sentence) });
+  expect(existsSync(join(machine.belayHome, 'engine.db'))).toBe(false);
+});
+
+test.concurrent('the demo needs no settings, and its second window outlives its first', async ({ stage, expect }) => {
+  const machine = stage.device();
+  const env = { BELAY_HOME: join(machine.belayHome, 'demo') };
+  const first = machine.window(['demo']);
+  try {
+    await first.shows(/a scripted one answers.*second window/s);
+    await first.shows(CONNECTED);
+    await first.send('hello');
+    await first.shows('allow (y)');
+    const window = machine.window(['demo']);
+    await first.shows('typing from another window');
+    first.type('\x04');
+    expect(await first.exited).toBe(0);
+    await window.answer('y');
+    await window.shows('✓ bash');
+    await window.shows('? for keys');
+    await window.send('/quit');
+    expect(await window.exited).toBe(0);
+    expect(await machine.json(['engine', 'status'], { env })).toMatchObject({ running: false });
+  } finally {
+    await machine.run(['engine', 'stop'], { env });
+  }
+});
