@@ -43,6 +43,8 @@ const statusSchema = z.object({
   /** The model of the latest turn, and the one that a person chose for this conversation. */
   model: z.optional(z.string()),
   chosenModel: z.optional(z.string()),
+  /** The last one that answered. A choice that never has is dropped when it fails, so that a typo does not stick. */
+  provenModel: z.optional(z.string()),
   usage: z.optional(z.object({ context: z.number(), contextLimit: z.number(), cost: z.number() })),
 });
 export type Status = z.infer<typeof statusSchema>;

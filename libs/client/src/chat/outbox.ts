@@ -1,6 +1,6 @@
 // What this device has yet to deliver to one conversation. Any of its windows delivers all of it, in order.
 import { type ControlRequest, requestSchema } from '@belay/conversation';
-import { Alarm, type Clock, type EngineMessage } from '@belay/wire';
+import { Alarm, type Clock, type EngineMessage, refusals } from '@belay/wire';
 import * as z from 'zod/mini';
 import { decodeRecord, encodeRecord, type Replica } from '../replica.ts';
 import type { Change, Shelf } from '../shelf.ts';
@@ -82,6 +82,8 @@ export class Outbox {
   /** Stores the request and `alongside` in one transaction. An edit takes the place of what it replaces. */
   put(request: ControlRequest, alongside: readonly Change[] = []): Promise<void> {
     return this.#inTurn(async () => {
+      // Every later window has to be able to read it back.
+      if (!requestSchema.safeParse(request).success) throw refusals.badRequest();
       await this.#read();
       const retired = this.#stored.filter((item) => retires(request).includes(item.request.id));
       const place = retired[0]?.place ?? (this.#stored.at(-1)?.place ?? 0) + 1;

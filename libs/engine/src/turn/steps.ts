@@ -13,9 +13,11 @@ export class Steps {
   }
 
   finish(data: unknown, usage: Usage): void {
+    const { model, provenModel } = this.#transcript.status;
     this.#transcript.commit(() => {
       this.#ledger.remember({ kind: 'step', data });
       this.#transcript.set({ usage: { ...usage, cost: (this.#transcript.status.usage?.cost ?? 0) + usage.cost } });
+      if (model !== provenModel) this.#transcript.set({ provenModel: model });
       this.#next();
     });
   }

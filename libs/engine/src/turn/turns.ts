@@ -213,13 +213,15 @@ export class Turns {
     this.#run?.flush();
     void this.suspend();
     transcript.commit(() => {
-      const { turn } = transcript.status;
+      const { turn, model, chosenModel, provenModel } = transcript.status;
       if (!turn) return;
       if (ending.outcome !== 'done') this.#steps.cut('remember');
       this.#calls.closeStarted();
       this.#calls.closeUnstarted();
       transcript.append({ kind: 'end', turn: turn.id, ...ending });
       transcript.set({ turn: undefined });
+      if (ending.outcome === 'failed' && chosenModel && model !== provenModel)
+        transcript.set({ chosenModel: undefined });
       this.advance();
     });
   }
