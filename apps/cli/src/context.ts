@@ -2,7 +2,7 @@
 import type { Reach } from '@belay/client';
 import { Home, readSettings, type Settings } from '@belay/home';
 import { launch, localTransport, newestProgram, type Program } from '@belay/transports/local';
-import { systemClock, type Transport } from '@belay/wire';
+import { final, systemClock, type Transport } from '@belay/wire';
 import { BUILD } from './build.ts';
 
 /** Left alone, V8 answers a burst of tokens by growing its young generation by tens of megabytes. */
@@ -20,6 +20,15 @@ export class Context {
     this.home = home.prepare();
     this.program = { build: BUILD, runtime: process.execPath, flags: FLAGS, script };
     this.#engineArgs = engineArgs;
+  }
+
+  /** The current folder, which may have been removed from under the shell. */
+  get folder(): string {
+    try {
+      return process.cwd();
+    } catch {
+      throw final('no-folder', 'The current folder no longer exists: `cd` to one that does.');
+    }
   }
 
   settings(): Settings {

@@ -12,7 +12,7 @@ const LINGER_MS = 150;
 type Action = (context: Context, ...args: never[]) => Promise<number | undefined>;
 
 export async function main(args: readonly string[], script: string): Promise<void> {
-  // A reader that has had enough, as `head` soon has, is no failure worth a word.
+  process.stdout.once('error', reportLostOutput);
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   try {
     await commands(script).parseAsync(args, { from: 'user' });
@@ -25,6 +25,15 @@ export async function main(args: readonly string[], script: string): Promise<voi
     }
   }
   process.stdout.write('', () => setTimeout(() => process.exit(), LINGER_MS).unref());
+}
+
+/** A reader that has had enough, as `head` soon has, is no failure. Nor is a terminal that has been closed. */
+function reportLostOutput({ code }: NodeJS.ErrnoException): void {
+  if (code === 'EPIPE' || process.stdout.isTTY) return;
+  remark(`The output could not be written (${code}): check the disk that it goes to.`);
+  process.once('exit', () => {
+    process.exitCode = 1;
+  });
 }
 
 function commands(script: string): Command {
@@ -48,7 +57,7 @@ function commands(script: string): Command {
     .description("open this workspace's latest conversation (the default command)")
     .addOption(new Option('--new', 'start a new conversation').conflicts('conversation'))
     .option('--conversation <id>', 'open this one; the start of its id will do', conversationId)
-    .option('--model <provider/id>', 'the model for this conversation from now on')
+    .option('--model <provider/id>', 'the model for this conversation from now on', modelName)
     .option('--once <text>', 'send one message, print the reply and exit; - reads it from stdin')
     .option('--yes', 'with --once: answer its questions with allow')
     .option('--json', 'with --once: print the outcome as JSON')
@@ -136,4 +145,10 @@ function conversationId(typed: string): string {
   if (!/^[0-9a-z]{1,32}$/.test(id))
     throw new InvalidArgumentError('An id is letters and digits: `belay ls` lists them.');
   return id;
+}
+
+function modelName(typed: string): string {
+  const name = typed.trim();
+  if (!/^.{1,256}$/.test(name)) throw new InvalidArgumentError('A model is named like ollama/qwen3.');
+  return name;
 }

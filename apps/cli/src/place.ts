@@ -21,7 +21,7 @@ export async function placeOf(context: Context, { at, relay }: PlaceFlags, input
   if (at === undefined && relay !== undefined) {
     throw final('usage', '--relay is for --at: add --at NAME, or leave it out to work on this machine.');
   }
-  if (at === undefined) return { ...context.engine(), dir: process.cwd(), environment: definedOf(process.env) };
+  if (at === undefined) return { ...context.engine(), dir: context.folder, environment: definedOf(process.env) };
   const [name = '', ...dir] = at.split(':');
   const { reachByName } = await import('./by-name.ts');
   return { ...(await reachByName(context, name.trim().toLowerCase(), relay, input)), dir: dir.join(':') };

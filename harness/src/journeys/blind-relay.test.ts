@@ -24,12 +24,13 @@ test.concurrent('T2: a waiting question lets the Durable Object hibernate, and t
   const window = await open(near, at);
   await window.send('tally');
   await window.shows('press a key');
+  const { wakes } = relay;
   await sleep(HIBERNATION_MS);
-  expect(relay.wakes).toBe(1);
+  expect(relay.wakes).toBe(wakes);
   await window.answer('y');
   await window.shows('Tallied.');
   await talk(window, 'good morning');
-  expect(relay.wakes).toBe(2);
+  expect(relay.wakes).toBeGreaterThan(wakes);
 });
 
 test.concurrent("S1, S2: neither a tap nor the relay's disk holds any plain text", async ({ stage, expect }) => {

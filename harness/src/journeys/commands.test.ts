@@ -28,6 +28,7 @@ test.concurrent.for([
   [['--once', ' '], 'The message is empty'],
   [['--relay', 'http://127.0.0.1:1', '--once', 'hi'], '--relay is for --at'],
   [['--new', '--conversation', 'abc'], 'cannot be used with'],
+  [['--model', ' ', '--once', 'hi'], 'A model is named like'],
   [['relay', '--listen', 'nowhere'], 'HOST:PORT'],
 ] as const)('belay %j is a usage error, and starts no engine', async ([args, sentence], { stage, expect }) => {
   const machine = stage.device();
@@ -56,5 +57,20 @@ test.concurrent('the demo needs no settings, and its second window outlives its 
     expect(await machine.json(['engine', 'status'], { env })).toMatchObject({ running: false });
   } finally {
     await machine.run(['engine', 'stop'], { env });
+  }
+});
+
+test.concurrent('a folder that was removed, and output that cannot be written, are one sentence each', async ({
+  stage,
+  expect,
+}) => {
+  const inShell = (script: string) => stage.device({ under: ['sh', '-c', script, 'sh'] });
+  const gone = await inShell('mkdir gone && cd gone && rmdir ../gone && exec "$@"').run(['ls']);
+  expect(gone).toMatchObject({ status: 1, stderr: 'The current folder no longer exists: `cd` to one that does.\n' });
+  if (!existsSync('/dev/full')) return;
+  const machine = inShell('exec "$@" > /dev/full');
+  for (const args of [['--once', 'hi', '--json'], ['ls'], ['export']]) {
+    const { status, stderr } = await machine.run(args);
+    expect([status, stderr.split('\n').at(-2)]).toEqual([1, expect.stringContaining('could not be written (ENOSPC)')]);
   }
 });

@@ -102,9 +102,11 @@ test.concurrent('C8: a question rings a window that is out of focus, typing does
 }) => {
   const machine = stage.machine();
   const [away, window] = [await open(machine), await open(machine)];
+  await away.shows('typing from');
   away.type('\x1b[O\r');
   await window.shows('typing from');
   window.type('\r');
+  await away.shows('typing from');
   await window.send('tally');
   await window.shows('press a key');
   await expect.poll(() => away.raw).toContain('\x1b]9;belay: app');

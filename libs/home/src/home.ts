@@ -14,7 +14,8 @@ export class Home {
   readonly root: string;
 
   constructor(environment: Readonly<Record<string, string | undefined>>) {
-    this.root = resolve(environment.BELAY_HOME || join(homedir(), '.belay'));
+    // Service files and quotes leave `~` as it is, and a folder of that name would put the keys in the workspace.
+    this.root = resolve((environment.BELAY_HOME || '~/.belay').replace(/^~(?=\/|$)/, homedir));
   }
 
   /** Makes the folder, and makes it the owner's alone. */

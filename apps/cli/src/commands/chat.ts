@@ -22,7 +22,7 @@ export async function chat(context: Context, flags: ChatFlags): Promise<number |
   }
   const input = new Input();
   const place = await placeOf(context, flags, input);
-  const options = { ...place, target: targetOf(flags, place), model: flags.model?.trim() };
+  const options = { ...place, target: targetOf(flags, place), model: flags.model };
   if (flags.once !== undefined) {
     const { chatOnce } = await import('./once.ts');
     return chatOnce(options, flags.once === '-' ? await input.rest() : flags.once, flags);

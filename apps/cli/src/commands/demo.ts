@@ -15,6 +15,7 @@ import { needsTerminal, showWindow } from '../window.ts';
 import { statusOf, stopEngine } from './engine.ts';
 
 const POLL_MS = 100;
+const LAST_LOOKS = 5;
 
 export async function demo(own: Context): Promise<number> {
   needsTerminal();
@@ -45,7 +46,7 @@ export async function demo(own: Context): Promise<number> {
       hasModel(settings) ? 'It uses your own model.' : 'No model is set, so a scripted one answers. Type anything.',
       `For a second window, run \`${again}\` in another terminal.`,
     ];
-    const target = { mode: 'latest', dir: process.cwd() } as const;
+    const target = { mode: 'latest', dir: own.folder } as const;
     return await showWindow(device, { ...far.reach(transport), target }, banner.join('\n'));
   } finally {
     leaving.abort();
@@ -64,20 +65,30 @@ async function host(far: Context, environment: Record<string, string>, leaving: 
   const relay = await startRelay({ host: '127.0.0.1', port: 0, folder: join(far.home.root, 'relay') });
   const serving = keepServing(
     far.engine(),
-    { type: 'serve', relay: relay.url, dir: process.cwd(), environment },
+    { type: 'serve', relay: relay.url, dir: far.folder, environment },
     () => {},
   );
   try {
     writeRecord(far.home.run('relay.json'), relay.url);
     await serving.up;
     await Promise.race([serving.over, sleep(2 ** 31 - 1, undefined, { signal: leaving }).catch(() => {})]);
-    const status = await statusOf(far);
-    if (status?.windows === 0 && !status.active.some(({ state }) => state === 'running')) await stopEngine(far);
+    if (await isUnused(far)) await stopEngine(far);
   } finally {
     serving.close();
     await relay.close();
     lock.release();
   }
+}
+
+/** This window's goodbye goes round by the relay, so it may reach the engine a little after the first look. */
+async function isUnused(far: Context): Promise<boolean> {
+  for (let looks = 0; looks < LAST_LOOKS; looks++) {
+    const status = await statusOf(far);
+    if (!status || status.active.some(({ state }) => state === 'running')) return false;
+    if (status.windows === 0) return true;
+    await sleep(POLL_MS / 4);
+  }
+  return false;
 }
 
 async function served(far: Context, leaving: AbortSignal): Promise<Serving> {

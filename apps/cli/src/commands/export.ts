@@ -1,7 +1,6 @@
 // `belay export`.
 import { pipeline } from 'node:stream/promises';
 import { ask, exportDocument } from '@belay/client';
-import { codeOf } from '@belay/home';
 import type { Context } from '../context.ts';
 import { Input } from '../input.ts';
 import { type PlaceFlags, placeOf } from '../place.ts';
@@ -16,6 +15,7 @@ export async function exportConversation(
   try {
     await pipeline(exportDocument(answers, flags.json ? 'json' : 'markdown'), process.stdout, { end: false });
   } catch (error) {
-    if (codeOf(error) !== 'EPIPE') throw error;
+    // A failure to write is reported as it is for every command.
+    if ((error as NodeJS.ErrnoException).syscall !== 'write') throw error;
   }
 }

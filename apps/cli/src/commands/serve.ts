@@ -19,7 +19,7 @@ export async function serve(context: Context, flags: ServeFlags): Promise<undefi
   if (flags.stop) return stop(context);
   const settings = context.settings();
   const relay = relayUrl(flags.relay ?? settings.BELAY_RELAY ?? '');
-  const dir = process.cwd();
+  const dir = context.folder;
   if (flags.detach) {
     await launch(context.home, context.program, ['serve', '--background', '--relay', relay], dir);
     return showCode(context, `Serving ${tilde(dir)} in the background, until \`belay serve --stop\`.\n\n`);
