@@ -1,5 +1,5 @@
 // Bundles the `belay` command into dist/, split so that each command loads only what it needs.
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 
@@ -38,6 +38,14 @@ const deferEmojiPattern: Plugin = {
   },
 };
 
+/** On its first run Deno parses every chunk that an `import()` names outright, and keeps the 80 MiB that this takes. */
+function hideLazyChunks(): void {
+  const files = readdirSync(outdir, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.js'));
+  for (const path of files.map((file) => join(outdir, file))) {
+    writeFileSync(path, readFileSync(path, 'utf8').replace(/\bimport\(("\.\/[\w./-]+\.js")\)/g, 'import(String($1))'));
+  }
+}
+
 rmSync(outdir, { recursive: true, force: true });
 await build({
   absWorkingDir: root,
@@ -58,4 +66,5 @@ await build({
   legalComments: 'external',
   logLevel: 'warning',
 });
+hideLazyChunks();
 chmodSync(join(outdir, 'belay.js'), 0o755);
