@@ -32,3 +32,21 @@ test.each(RUNTIMES)('on %s, a device pairs and a turn reads, edits and runs thro
   const { conversations } = JSON.parse((await near.run(['ls', '--at', name, '--json'])).stdout);
   expect(conversations).toMatchObject([{ title: 'mend the greeting', workspace: far.workspace, state: 'idle' }]);
 });
+
+test.each(RUNTIMES)('on %s, every tool works from the bundle', async (runtime) => {
+  const machine = new Machine({ runtime, env: model.settings });
+  onTestFinished(() => machine.close());
+  const calls = [
+    { tool: 'write', args: { path: 'a.txt', content: 'one\n' } },
+    { tool: 'edit', args: { path: 'a.txt', old_text: 'one', new_text: 'two' } },
+    { tool: 'read', args: { path: 'a.txt' } },
+    { tool: 'grep', args: { pattern: 'two' } },
+    { tool: 'list', args: {} },
+    { tool: 'bash', args: { command: 'grep two a.txt' } },
+  ];
+  model.script('try each tool', [...calls.map((call) => ({ calls: [call] })), { text: 'All tried.' }]);
+
+  const outcome = await machine.json(['--yes', '--once', 'try each tool']);
+
+  expect(outcome.calls).toMatchObject(calls.map(({ tool }) => ({ tool, status: 'ok' })));
+});

@@ -1,8 +1,10 @@
 // The grep tool: ripgrep, kept out of what a folder contains but is not part of it (S6).
 import { spawn } from 'node:child_process';
 import { stat } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import * as z from 'zod';
 import type { Environment, ToolResult } from '../agent.ts';
 import { leftOut } from '../edges.ts';
@@ -41,7 +43,7 @@ async function search(args: z.infer<typeof Search>, target: Target, context: Too
   // The last glob that matches wins, so the model's goes first.
   const globs = [args.glob || [], '!.git', exclusions(target.real, context.settings)].flat();
   const what = folder ? './' : `./${basename(target.real)}`;
-  const { rgPath } = await import('@vscode/ripgrep');
+  const { rgPath } = await loadRipgrep();
   const child = spawn(rgPath, [...FLAGS, ...globs.map((glob) => `--glob=${glob}`), `--regexp=${args.pattern}`, what], {
     cwd: folder ? target.real : dirname(target.real),
     env: toolEnvironment(context.settings),
@@ -73,6 +75,11 @@ async function search(args: z.infer<typeof Search>, target: Target, context: Too
   } finally {
     child.kill();
   }
+}
+
+/** It is the one package outside the bundle, and Deno with no config finds a package only the way `require` does. */
+function loadRipgrep(): Promise<typeof import('@vscode/ripgrep')> {
+  return import(pathToFileURL(createRequire(import.meta.url).resolve('@vscode/ripgrep')).href);
 }
 
 /** Globs anchored at `root`. The engine's home folder and the opener's can differ, and both are left out. */

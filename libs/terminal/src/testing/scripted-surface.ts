@@ -22,6 +22,7 @@ export class ScriptedSurface implements Surface {
       pending: [],
       held: false,
       draft: '',
+      tray: [],
       ...view,
     };
   }
@@ -54,6 +55,18 @@ export class ScriptedSurface implements Surface {
   async complete(text: string): Promise<readonly Completion[]> {
     const names = COMMANDS.filter((name) => name.startsWith(text));
     return names.map((name) => ({ text: name, label: name, description: `about ${name.slice(1)}` }));
+  }
+
+  drop(): boolean {
+    return false;
+  }
+
+  pasteImage(): void {
+    this.asked.push('paste image');
+  }
+
+  detach(chip: string): void {
+    this.asked.push(`detach ${chip}`);
   }
 
   answer(question: number, choice: Choice): void {
