@@ -1,0 +1,57 @@
+// The engine's host: belay, sshd and the scripted model, with a way out and no way in.
+import { type Entry, readEntries } from '@belay/conversation';
+import { closeInbound } from './firewall.ts';
+import type { Host } from './host.ts';
+import { Model } from './model.ts';
+
+export interface Invitation {
+  readonly name: string;
+  readonly code: string;
+}
+
+export class Engine {
+  readonly host: Host;
+  readonly model: Model;
+
+  static async start(host: Host): Promise<Engine> {
+    await closeInbound(host);
+    const [model] = await Promise.all([Model.start(host), startSshd(host)]);
+    return new Engine(host, model);
+  }
+
+  private constructor(host: Host, model: Model) {
+    this.host = host;
+    this.model = model;
+  }
+
+  async serve({ url, token }: { readonly url: string; readonly token: string }): Promise<Invitation> {
+    const env = { BELAY_RELAY: url, BELAY_RELAY_TOKEN: token };
+    const [, name = '', code = ''] = await this.host.spawn('serve', 'belay serve', /name +(\S+)\s+code +(\S+) /, {
+      env,
+    });
+    return { name, code };
+  }
+
+  async pid(): Promise<number> {
+    return JSON.parse(await this.host.run('belay engine status --json')).pid;
+  }
+
+  /** What is stored of the workspace's latest conversation. */
+  async entries<Kind extends Entry['kind']>(kind: Kind): Promise<Entry<Kind>[]> {
+    const { entries } = JSON.parse(await this.host.run('belay export --json'));
+    return readEntries(entries).filter((entry): entry is Entry<Kind> => entry.kind === kind);
+  }
+
+  async messages(): Promise<string[]> {
+    return (await this.entries('message')).map(({ body }) => body.text);
+  }
+
+  async replies(): Promise<string[]> {
+    return (await this.entries('reply')).map(({ text }) => text);
+  }
+}
+
+export async function startSshd(host: Host): Promise<void> {
+  await host.run("ssh-keygen -q -t ed25519 -N '' -f /etc/ssh/ssh_host_ed25519_key", { root: true });
+  await host.spawn('sshd', '/usr/sbin/sshd -D -e', /Server listening/, { root: true });
+}

@@ -1,0 +1,52 @@
+// Packet filters on hosts: a door that lets nothing in, and cuts between two of them.
+import type { Host } from './host.ts';
+
+export interface Cut {
+  heal(): Promise<void>;
+}
+
+export async function closeInbound(host: Host): Promise<void> {
+  await nft(host, 'include "/etc/no-inbound.nft"');
+}
+
+export async function openPort(host: Host, port: number): Promise<void> {
+  await nft(host, `add element inet door open { ${port} }`);
+}
+
+/** How many attempts to connect `closeInbound` has dropped. */
+export async function refusedPackets(host: Host): Promise<number> {
+  return Number(/packets (\d+)/.exec(await nft(host, 'list counter inet door refused'))?.[1]);
+}
+
+/** Drops every packet between two hosts, and tells neither. They go on arrival: a sender can see its own filter. */
+export async function cut(one: Host, other: Host): Promise<Cut> {
+  return both(await Promise.all([filter(one, other, 'cut', 'drop'), filter(other, one, 'cut', 'drop')]));
+}
+
+/** Drops what `from` sends `to` once this many more bytes have arrived, which puts a cut inside a transfer. */
+export function cutAfter(bytes: number, from: Host, to: Host): Promise<Cut> {
+  return filter(from, to, 'cut', `quota over ${bytes} bytes drop`);
+}
+
+/** Resolves with a way to read how many bytes `to` has let in from `from` since. */
+export async function meter(from: Host, to: Host): Promise<() => Promise<number>> {
+  await filter(from, to, 'meter', 'counter');
+  return async () => Number(/bytes (\d+)/.exec(await nft(to, `list table ip meter_${from.name}`))?.[1]);
+}
+
+const PRIORITIES = { cut: -20, meter: -10 } as const;
+
+async function filter(from: Host, to: Host, job: keyof typeof PRIORITIES, verdict: string): Promise<Cut> {
+  const table = `table ip ${job}_${from.name}`;
+  const hook = `type filter hook input priority ${PRIORITIES[job]}`;
+  await nft(to, `${table} { chain input { ${hook}; ip saddr ${from.address} ${verdict}; }; }`);
+  return { heal: async () => void (await nft(to, `delete ${table}`)) };
+}
+
+function both(cuts: readonly Cut[]): Cut {
+  return { heal: async () => void (await Promise.all(cuts.map((each) => each.heal()))) };
+}
+
+function nft(host: Host, rules: string): Promise<string> {
+  return host.run('echo "$RULES" | nft --file -', { root: true, env: { RULES: rules } });
+}

@@ -1,0 +1,138 @@
+// One container. It has no mount and no mapped port, so all that a scenario does there is a command.
+import { join } from 'node:path';
+import { GenericContainer, PullPolicy, type StartedNetwork, type StartedTestContainer } from 'testcontainers';
+import type { Outcome, Runtime } from '../machine.ts';
+import { until } from '../until.ts';
+import { KINDS, type Kind } from './kinds.ts';
+import { imageName } from './run/images.ts';
+import type { Run } from './run/run.ts';
+import { Window } from './window.ts';
+
+const LOGS = '/var/log/e2e';
+const LAUNCHERS: Readonly<Record<Runtime, string>> = {
+  node: 'node',
+  deno: 'deno run --allow-all --no-config --no-lock',
+};
+const EVIDENCE = `ps -eo user,pid,stat,etime,args; ss -tanp; nft list ruleset; find /home -type f -ls
+  tail -v -n 500 ${LOGS}/*.log /home/*/.belay/*.log`;
+
+export interface HostOptions {
+  /** Its host name, and so its name as a device. The kind's, unless there are two. */
+  readonly name?: string;
+  readonly runtime?: Runtime;
+}
+
+interface CommandOptions {
+  readonly root?: boolean;
+  readonly env?: Record<string, string>;
+}
+
+export class Host {
+  readonly name: string;
+  readonly address: string;
+  readonly #kind: Kind;
+  readonly #container: StartedTestContainer;
+  readonly #windows: Window[] = [];
+
+  static async start(kind: Kind, run: Run, network: StartedNetwork, options: HostOptions): Promise<Host> {
+    const { name = kind, runtime = 'node' } = options;
+    const { cargo } = KINDS[kind];
+    const launcher = `#!/bin/sh\nexec ${LAUNCHERS[runtime]} /opt/belay/dist/belay.js "$@"\n`;
+    const container = await new GenericContainer(imageName(kind, run.tag))
+      .withPullPolicy(PullPolicy.neverPull())
+      .withName(`${network.getName()}-${name}`)
+      .withHostname(name)
+      .withNetwork(network)
+      .withAddedCapabilities('NET_ADMIN')
+      .withCopyDirectoriesToContainer(cargo.map((part) => ({ source: join(run.cargo, part), target: `/opt/${part}` })))
+      .withCopyContentToContainer(
+        cargo.includes('belay') ? [{ content: launcher, target: '/usr/local/bin/belay', mode: 0o755 }] : [],
+      )
+      .start();
+    return new Host(kind, container, container.getIpAddress(network.getName()));
+  }
+
+  private constructor(kind: Kind, container: StartedTestContainer, address: string) {
+    this.name = container.getHostname();
+    this.address = address;
+    this.#kind = kind;
+    this.#container = container;
+  }
+
+  /** Runs a shell script as the host's user, whatever comes of it. */
+  async attempt(script: string, { root, env }: CommandOptions = {}): Promise<Outcome> {
+    const { user, folder } = KINDS[this.#kind];
+    const options = { user: root ? 'root' : user, workingDir: folder, env };
+    const { exitCode, stdout, stderr } = await this.#container.exec(['sh', '-ec', script], options);
+    return { status: exitCode, stdout, stderr };
+  }
+
+  /** Runs a shell script that has to succeed, and resolves with what it printed. */
+  async run(script: string, options?: CommandOptions): Promise<string> {
+    const { status, stdout, stderr } = await this.attempt(script, options);
+    if (status !== 0) throw new Error(`On ${this.name}, \`${script}\` exited with ${status}:\n${stdout}${stderr}`);
+    return stdout;
+  }
+
+  /** Starts a program that keeps running, and waits for `ready` in its log. */
+  async spawn(name: string, command: string, ready: RegExp, options?: CommandOptions): Promise<RegExpExecArray> {
+    const log = `${LOGS}/${name}.log`;
+    const script = `setsid ${command} >${log} 2>&1 & echo $! | tee ${LOGS}/${name}.pid`;
+    const pid = Number(await this.run(`[ ! -e ${log} ] || mv ${log} ${LOGS}/${name}-earlier.log; ${script}`, options));
+    let said = '';
+    return until(
+      async () => {
+        const { status, stdout } = await this.attempt(`cat ${log} || true; test -e /proc/${pid}`);
+        said = stdout;
+        if (status !== 0) throw new Error(`On ${this.name}, ${name} exited:\n${said}`);
+        return ready.exec(said);
+      },
+      () => `${ready} from ${name} on ${this.name}:\n${said}`,
+    );
+  }
+
+  /** Kills what `spawn` started. */
+  async killSpawned(name: string): Promise<void> {
+    await this.kill(Number(await this.read(`${LOGS}/${name}.pid`)));
+  }
+
+  /** SIGKILL, and a wait until it has gone. */
+  async kill(pid: number): Promise<void> {
+    await this.run(`kill -KILL ${pid}; while [ -e /proc/${pid}/fd/0 ]; do sleep 0.02; done`, { root: true });
+  }
+
+  /** Undefined if there is no such file. */
+  async read(path: string): Promise<string | undefined> {
+    const { status, stdout } = await this.attempt('cat "$FILE"', { env: { FILE: path } });
+    return status === 0 ? stdout : undefined;
+  }
+
+  async write(path: string, text: string): Promise<void> {
+    await this.run('mkdir -p "$(dirname "$FILE")"; printf %s "$TEXT" >"$FILE"', { env: { FILE: path, TEXT: text } });
+  }
+
+  /** The files that hold `text`, wherever a user can write. */
+  async filesHolding(text: string): Promise<string[]> {
+    const script = 'grep -rlF -D skip -e "$TEXT" /home /tmp /var/tmp /var/log/e2e /dev/shm || [ $? = 1 ]';
+    return (await this.run(script, { root: true, env: { TEXT: text } })).match(/.+/g) ?? [];
+  }
+
+  /** Runs a command in tmux. */
+  async window(command: string): Promise<Window> {
+    const window = await Window.open(this, `window-${this.#windows.length + 1}`, command);
+    this.#windows.push(window);
+    return window;
+  }
+
+  /** What is worth keeping of a failure, by file name. */
+  async evidence(): Promise<Map<string, string>> {
+    const files = new Map<string, string>();
+    for (const window of this.#windows) files.set(`${this.name}-${window.name}.txt`, await window.text().catch(String));
+    const { stdout, stderr } = await this.attempt(`set +e; ${EVIDENCE}`, { root: true });
+    return files.set(`${this.name}.log`, stdout + stderr);
+  }
+
+  async stop(): Promise<void> {
+    await this.#container.stop({ timeout: 0 });
+  }
+}

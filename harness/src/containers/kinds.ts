@@ -1,0 +1,17 @@
+// The kinds of host. Each is a stage of the same name in containers/e2e/Dockerfile.
+import type { Cargo } from './run/cargo.ts';
+
+interface HostKind {
+  readonly user: string;
+  /** Where commands run, and where relative paths start. */
+  readonly folder: string;
+  readonly cargo: readonly Cargo[];
+}
+
+export type Kind = 'engine' | 'relay' | 'surface';
+
+export const KINDS: Readonly<Record<Kind, HostKind>> = {
+  engine: { user: 'ada', folder: '/home/ada/app', cargo: ['belay', 'model'] },
+  relay: { user: 'relay', folder: '/home/relay', cargo: ['worker'] },
+  surface: { user: 'sam', folder: '/home/sam', cargo: ['belay'] },
+};

@@ -1,0 +1,38 @@
+// `nx run harness:e2e`: finds a Docker engine, builds what is missing, runs the scenarios and cleans up.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { packCargo } from './run/cargo.ts';
+import { findDocker } from './run/docker.ts';
+import { buildImages } from './run/images.ts';
+import { ROOT, show } from './run/programs.ts';
+import { RUN_VARIABLE, type Run } from './run/run.ts';
+import { namePrefix, sweep } from './run/sweep.ts';
+
+async function runScenarios(scratch: string, signal: AbortSignal): Promise<void> {
+  const failures = join(ROOT, '.cache', 'e2e', 'failures');
+  rmSync(failures, { recursive: true, force: true });
+  const docker = await findDocker(scratch, signal);
+  try {
+    const tag = await buildImages(docker, signal);
+    const run: Run = { prefix: namePrefix(), tag, cargo: await packCargo(scratch), failures };
+    // Ryuk is an image to pull and a port to reach, and a private daemon offers neither. `sweep` does its job.
+    const env = { ...docker.env, TESTCONTAINERS_RYUK_DISABLED: 'true', [RUN_VARIABLE]: JSON.stringify(run) };
+    const config = join(import.meta.dirname, 'vitest.config.ts');
+    await show(['vitest', 'run', '--config', config, ...process.argv.slice(2)], { env, signal });
+  } finally {
+    await sweep(docker).finally(docker.close);
+  }
+}
+
+const interruption = new AbortController();
+for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => interruption.abort());
+const scratch = mkdtempSync(join(tmpdir(), 'belay-e2e-'));
+try {
+  await runScenarios(scratch, interruption.signal);
+} catch (error) {
+  process.exitCode = 1;
+  console.error(interruption.signal.aborted ? 'Interrupted.' : (error as Error).message);
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}

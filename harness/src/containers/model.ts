@@ -1,0 +1,47 @@
+// A scenario's handle on the scripted model, which runs on the engine's host and listens only on its loopback.
+import type { ModelRequest, Step } from '../model.ts';
+import type { Host } from './host.ts';
+
+export const MODEL_PORT = 4010;
+
+/** In a step's text, holds the reply until `resume`. That makes "mid-reply" a state, and not a moment to be caught. */
+export const PAUSE = '⏸';
+
+export class Model {
+  readonly #host: Host;
+
+  /** Also points the host's belay at it, in config.toml so that an ssh login finds it too. */
+  static async start(host: Host): Promise<Model> {
+    const settings = `model = "scripted"\nmodel_url = "http://127.0.0.1:${MODEL_PORT}/v1"\n`;
+    await Promise.all([
+      host.spawn('model', 'node /opt/model/server.mjs', /listening/),
+      host.run('umask 077; mkdir ~/.belay; printf %s "$TEXT" >~/.belay/config.toml', { env: { TEXT: settings } }),
+    ]);
+    return new Model(host);
+  }
+
+  private constructor(host: Host) {
+    this.#host = host;
+  }
+
+  /** Scripts the turns whose message contains `prompt`. Doing it again during a turn changes the steps to come. */
+  async script(prompt: string, steps: readonly Step[]): Promise<void> {
+    // With one character a chunk, nothing after a pause rides along with it.
+    const exact = steps.map((step) => (step.text?.includes(PAUSE) ? { ...step, chunkSize: 1 } : step));
+    await this.#post('script', { prompt, steps: exact });
+  }
+
+  /** Lets a reply past one pause, whether or not it has got there. */
+  async resume(): Promise<void> {
+    await this.#post('resume');
+  }
+
+  async requests(): Promise<ModelRequest[]> {
+    return JSON.parse(await this.#post('requests'));
+  }
+
+  #post(path: string, body: object = {}): Promise<string> {
+    const script = `curl --silent --show-error --fail --data-raw "$BODY" http://127.0.0.1:${MODEL_PORT}/${path}`;
+    return this.#host.run(script, { env: { BODY: JSON.stringify(body) } });
+  }
+}

@@ -1,0 +1,32 @@
+// What is built afresh for each run, and copied to /opt on a host as it starts.
+import { cpSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { build } from 'esbuild';
+import { BUNDLE } from '../../machine.ts';
+import { workerdCommand } from '../../relay/workerd.ts';
+import { ROOT } from './programs.ts';
+
+export type Cargo = 'belay' | 'model' | 'worker';
+
+export async function packCargo(scratch: string): Promise<string> {
+  const root = join(scratch, 'cargo');
+  const folder = (cargo: Cargo): string => join(root, cargo);
+
+  cpSync(dirname(BUNDLE), join(folder('belay'), 'dist'), { recursive: true });
+  cpSync(join(ROOT, 'package.json'), join(folder('belay'), 'package.json'));
+
+  await build({
+    entryPoints: [join(import.meta.dirname, '..', 'model-server.ts')],
+    outfile: join(folder('model'), 'server.mjs'),
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+    logLevel: 'error',
+  });
+
+  // Only the files that this writes are wanted. The relay's host names its own port and storage.
+  mkdirSync(folder('worker'));
+  await workerdCommand({ scratch: folder('worker'), folder: join(scratch, 'unused'), port: 0, loopback: false });
+  return root;
+}

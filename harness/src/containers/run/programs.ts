@@ -1,0 +1,38 @@
+// Runs programs on this machine, from the repository's root.
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+
+export const ROOT: string = join(import.meta.dirname, '..', '..', '..', '..');
+
+type Argv = readonly [string, ...string[]];
+
+interface ProgramOptions {
+  readonly env?: NodeJS.ProcessEnv;
+  readonly signal?: AbortSignal;
+}
+
+/** Resolves with the words that it printed. */
+export async function ask([program, ...args]: Argv, options: ProgramOptions = {}): Promise<string[]> {
+  const { stdout } = await promisify(execFile)(program, args, { cwd: ROOT, ...options });
+  return stdout.match(/\S+/g) ?? [];
+}
+
+export function succeeds(argv: Argv, options?: ProgramOptions): Promise<boolean> {
+  return ask(argv, options).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** Lets it print. An abort ends its whole process group and waits, so that nothing is made after the clean-up. */
+export async function show([program, ...args]: Argv, { env, signal }: ProgramOptions): Promise<void> {
+  signal?.throwIfAborted();
+  const child = spawn(program, args, { cwd: ROOT, env, stdio: ['ignore', 'inherit', 'inherit'], detached: true });
+  const end = (): void => void (child.pid && process.kill(-child.pid, 'SIGTERM'));
+  signal?.addEventListener('abort', end);
+  const [status] = await once(child, 'exit').finally(() => signal?.removeEventListener('abort', end));
+  signal?.throwIfAborted();
+  if (status !== 0) throw new Error(`\`${program} ${args[0]}\` failed.`);
+}

@@ -1,0 +1,103 @@
+// Where a scenario plays: a network of its own with fresh hosts on it, which all go when the test ends.
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { Network, type StartedNetwork } from 'testcontainers';
+import { onTestFinished } from 'vitest';
+import type { Runtime } from '../machine.ts';
+import { Engine } from './engine.ts';
+import { Host, type HostOptions } from './host.ts';
+import type { Kind } from './kinds.ts';
+import type { Model } from './model.ts';
+import { Relay } from './relay.ts';
+import { currentRun, type Run } from './run/run.ts';
+import type { Window } from './window.ts';
+
+export class Stage {
+  readonly #run: Run;
+  readonly #network: StartedNetwork;
+  readonly #starts: Promise<Host>[] = [];
+
+  /** An empty one. Call it inside a test. */
+  static async open(): Promise<Stage> {
+    const run = currentRun();
+    const network = await new Network({ nextUuid: () => `${run.prefix}-${randomUUID().slice(0, 8)}` }).start();
+    const stage = new Stage(run, network);
+    onTestFinished(({ task }) => {
+      const title = `${basename(task.file.name, '.test.ts')}-${task.name.replace(/\W+/g, '-').slice(0, 60)}`;
+      return stage.#close(task.result?.state === 'fail' ? join(run.failures, title) : undefined);
+    });
+    return stage;
+  }
+
+  private constructor(run: Run, network: StartedNetwork) {
+    this.#run = run;
+    this.#network = network;
+  }
+
+  add(kind: Kind, options: HostOptions = {}): Promise<Host> {
+    const start = Host.start(kind, this.#run, this.#network, options);
+    this.#starts.push(start);
+    return start;
+  }
+
+  async #close(evidenceFolder: string | undefined): Promise<void> {
+    const starts = await Promise.allSettled(this.#starts);
+    const hosts = starts.flatMap((start) => (start.status === 'fulfilled' ? start.value : []));
+    if (evidenceFolder) await keepEvidence(hosts, evidenceFolder);
+    await Promise.all(hosts.map((host) => host.stop()));
+    await this.#network.stop();
+  }
+}
+
+async function keepEvidence(hosts: readonly Host[], folder: string): Promise<void> {
+  mkdirSync(folder, { recursive: true });
+  for (const host of hosts) {
+    const files = await host.evidence().catch((error) => new Map([[`${host.name}.log`, String(error)]]));
+    for (const [name, text] of files) writeFileSync(join(folder, name), `${text}\n`);
+  }
+  console.error(`Screens and logs are in ${folder}`);
+}
+
+export interface Hosts {
+  readonly stage: Stage;
+  readonly engine: Engine;
+  readonly model: Model;
+  readonly relay: Relay;
+  readonly surface: Host;
+}
+
+/** The usual three, which have not yet met. */
+export async function threeHosts(runtime?: Runtime): Promise<Hosts> {
+  const stage = await Stage.open();
+  const [engine, relay, surface] = await Promise.all([
+    stage.add('engine', { runtime }).then(Engine.start),
+    stage.add('relay').then(Relay.start),
+    stage.add('surface', { runtime }),
+  ]);
+  return { stage, engine, model: engine.model, relay, surface };
+}
+
+export interface PairedHosts extends Hosts {
+  /** The engine's machine name. */
+  readonly name: string;
+  /** Opens a window on the surface, and waits until it is connected. */
+  chat(dir?: string): Promise<Window>;
+}
+
+/** The status line names the model only once the engine has answered, and times the link only while it is up. */
+export const CONNECTED = /scripted.* \d+ ms$/m;
+
+/** The usual three, with the engine serving and the surface paired. */
+export async function pairedHosts(runtime?: Runtime): Promise<PairedHosts> {
+  const hosts = await threeHosts(runtime);
+  const { engine, relay, surface } = hosts;
+  const { name, code } = await engine.serve(relay);
+  await surface.run(`echo ${code} | belay ls --at ${name} --relay ${relay.url}`);
+  async function chat(dir?: string): Promise<Window> {
+    const window = await surface.window(`belay chat --at ${dir ? `${name}:${dir}` : name}`);
+    await window.shows(CONNECTED);
+    return window;
+  }
+  return { ...hosts, name, chat };
+}

@@ -1,0 +1,16 @@
+// The container scenarios. They spend most of their time waiting out cuts, so a few run side by side.
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    dir: import.meta.dirname,
+    include: ['scenarios/*.test.ts'],
+    reporters: ['verbose'],
+    testTimeout: 180_000,
+    hookTimeout: 60_000,
+    expect: { poll: { timeout: 30_000, interval: 100 } },
+    maxWorkers: 3,
+    // Loading testcontainers takes a second, and no scenario keeps anything in a module.
+    isolate: false,
+  },
+});

@@ -1,0 +1,97 @@
+// A program in tmux on a host, driven by `send-keys` and read by `capture-pane`.
+import { basename } from 'node:path';
+import { until } from '../until.ts';
+import type { Host } from './host.ts';
+
+export class Window {
+  readonly name: string;
+  readonly #host: Host;
+
+  /** A shell keeps the exit status, because tmux 3.3 can miss a pane's SIGCHLD and never learn it. */
+  static async open(host: Host, name: string, command: string): Promise<Window> {
+    const PANE = `sh -c 'echo $$ >/tmp/${name}.pid; eval "exec $COMMAND"'; echo $? >/tmp/${name}.status`;
+    const script = `tmux -u new-session -d -s ${name} -x 120 -y 40 -e "COMMAND=$COMMAND" "$PANE"`;
+    await host.run(script, { env: { COMMAND: command, PANE } });
+    return new Window(host, name);
+  }
+
+  private constructor(host: Host, name: string) {
+    this.name = name;
+    this.#host = host;
+  }
+
+  /** The scrollback and the screen. */
+  async text(): Promise<string> {
+    return (await this.#host.run(`tmux capture-pane -t ${this.name} -p -J -S -`)).replace(/ +$/gm, '').trimEnd();
+  }
+
+  async type(text: string): Promise<void> {
+    await this.#host.run(`tmux send-keys -t ${this.name} -l -- "$TEXT"`, { env: { TEXT: text } });
+  }
+
+  /** Takes tmux's name for a key, such as `Enter` or `C-d`. */
+  async press(key: string): Promise<void> {
+    await this.#host.run(`tmux send-keys -t ${this.name} ${key}`);
+  }
+
+  /** Types into an empty composer, and waits to see it there. */
+  async draft(text: string): Promise<void> {
+    await this.type(text);
+    await this.shows(`› ${text}`);
+  }
+
+  async send(message: string): Promise<void> {
+    await this.draft(message);
+    await this.press('Enter');
+  }
+
+  /** Puts one of the host's files in the tray. */
+  async attach(path: string): Promise<void> {
+    await this.send(`/attach ${path}`);
+    await this.loses('› /attach');
+    await this.shows(basename(path));
+  }
+
+  /** Waits until a question's keys act, and allows it. */
+  async allow(): Promise<void> {
+    await this.shows('press a key');
+    await this.type('y');
+    await this.loses('allow (y)');
+  }
+
+  /** Resolves with the text that matched. */
+  shows(wanted: string | RegExp): Promise<string> {
+    return this.#until((text) => has(text, wanted), `${wanted} on`);
+  }
+
+  loses(unwanted: string | RegExp): Promise<string> {
+    return this.#until((text) => !has(text, unwanted), `${unwanted} to leave`);
+  }
+
+  /** Waits for the program to exit, and resolves with its status. */
+  async exited(): Promise<number> {
+    const status = (): Promise<string | undefined> => this.#host.read(`/tmp/${this.name}.status`);
+    return Number(await until(status, () => `${this.name} on ${this.#host.name} to exit`));
+  }
+
+  async kill(): Promise<void> {
+    await this.#host.run(`kill -KILL $(cat /tmp/${this.name}.pid)`);
+    await this.exited();
+  }
+
+  async #until(holds: (text: string) => boolean, wanted: string): Promise<string> {
+    let text = '';
+    await until(
+      async () => {
+        text = await this.text();
+        return holds(text);
+      },
+      () => `${wanted} ${this.name} of ${this.#host.name}:\n${text}`,
+    );
+    return text;
+  }
+}
+
+function has(text: string, wanted: string | RegExp): boolean {
+  return typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text);
+}
