@@ -1,5 +1,6 @@
 // Puts a window on the terminal, until the person closes it.
-import { ViewModel, type WindowOptions } from '@belay/client';
+import { mentions, ViewModel, type WindowOptions } from '@belay/client';
+import { diskFiles } from '@belay/files';
 import { DiskShelf, type Home } from '@belay/home';
 import { final } from '@belay/wire';
 import { count, remark } from './output.ts';
@@ -14,9 +15,10 @@ export function needsTerminal(): void {
 export async function showWindow(home: Home, options: Omit<WindowOptions, 'shelf'>, banner?: string): Promise<number> {
   needsTerminal();
   const shelf = new DiskShelf(home);
+  const files = diskFiles(home);
   try {
     const [model, { runTerminal, KEY_GUIDE }] = await Promise.all([
-      ViewModel.open({ ...options, shelf }),
+      ViewModel.open({ ...options, shelf, files }),
       import('@belay/terminal'),
     ]);
     model.keys = KEY_GUIDE;
@@ -24,6 +26,7 @@ export async function showWindow(home: Home, options: Omit<WindowOptions, 'shelf
       await runTerminal(model, { banner });
     } finally {
       await model.window.close();
+      await files.spool.sweep((copy) => mentions(shelf, copy));
     }
     const { ended, pending, turn, question } = model.view;
     const unsent = pending.filter(({ state }) => state === 'waiting to send').length;

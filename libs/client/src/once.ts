@@ -2,8 +2,7 @@
 import { type Entry, fitsMessage, isCaptured, newId } from '@belay/conversation';
 import { refusals } from '@belay/wire';
 import type { Audience } from './chat/chat.ts';
-import { checkLimits, chipsFor, withCaptured } from './chat/tray.ts';
-import type { Picked } from './device-files.ts';
+import { withCaptured } from './chat/tray.ts';
 import { MemoryShelf } from './shelf.ts';
 import { Window, type WindowOptions } from './window.ts';
 
@@ -12,7 +11,6 @@ const FAREWELL_MS = 5_000;
 
 export interface OnceOptions extends Omit<WindowOptions, 'shelf'> {
   readonly text: string;
-  readonly attach?: readonly Picked[];
   /** Answers its own turn's questions with allow. */
   readonly yes: boolean;
   readonly signal: AbortSignal;
@@ -93,9 +91,7 @@ class Errand implements Audience {
 
   async run(): Promise<Ending> {
     const { window } = this;
-    const { text, signal, attach = [], files, transport } = this.#options;
-    const chips = chipsFor(attach, transport.machine);
-    checkLimits(chips);
+    const { text, signal, files } = this.#options;
     signal.addEventListener('abort', () =>
       this.#message ? window.changed() : window.link.close(refusals.interrupted()),
     );
@@ -103,7 +99,7 @@ class Errand implements Audience {
     const { chat } = window;
     if (chat.timeline.status.questions.length > 0) return BLOCKED;
     const id = newId();
-    return withCaptured(chips, files, async (attached) => {
+    return withCaptured(chat.tray.chips, files, async (attached) => {
       this.#message = id;
       await chat.outbox.put({ id, kind: 'message', text, files: attached.length > 0 ? attached : undefined });
       const ending = await this.#follow(id);

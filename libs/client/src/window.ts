@@ -12,8 +12,9 @@ import {
   type Stream,
 } from '@belay/wire';
 import { type Audience, Chat, type ChatHost } from './chat/chat.ts';
+import { checkLimits, chipsFor } from './chat/tray.ts';
 import { deliverLeftovers } from './courier.ts';
-import type { DeviceFiles } from './device-files.ts';
+import type { DeviceFiles, Picked } from './device-files.ts';
 import { type Greeting, Link, type Reach } from './link.ts';
 import { Replica } from './replica.ts';
 import type { Shelf } from './shelf.ts';
@@ -27,6 +28,8 @@ export interface WindowOptions extends Reach {
   readonly shelf: Shelf;
   readonly target: Target;
   readonly files?: DeviceFiles;
+  /** For the tray, from the start. */
+  readonly attach?: readonly Picked[];
   /** For a local engine's tools. */
   readonly environment?: Record<string, string>;
   /** The model that the conversation is to use from now on. */
@@ -79,7 +82,9 @@ export class Window {
 
   /** Resolves when there is a conversation to show, from the replica or the engine. With neither, it rejects. */
   async open(): Promise<void> {
-    const { shelf, model } = this.#options;
+    const { shelf, model, attach = [], transport } = this.#options;
+    // A file that cannot go is refused before anything is dialled.
+    checkLimits(chipsFor(attach, transport.machine));
     await shelf.live(this.id);
     const replica = await this.#recall();
     if (replica) await this.#show(replica, 'from the replica');
@@ -87,6 +92,10 @@ export class Window {
     this.link.start();
     await this.until(() => this.#shown || (this.#chat?.timeline.current ?? false));
     this.#shown = true;
+    if (attach.length > 0) {
+      this.chat.pinned = true;
+      this.chat.tray.add(attach);
+    }
     if (model) await this.chat.ask({ kind: 'model', model });
   }
 

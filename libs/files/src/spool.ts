@@ -1,6 +1,6 @@
 // The copies that a device makes of attached files, and keeps until the engine has them.
 import { createHash } from 'node:crypto';
-import { constants, readdirSync, rmSync, statSync } from 'node:fs';
+import { constants, existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { type FileHandle, open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Picked } from '@belay/client';
@@ -62,7 +62,7 @@ export class Spool {
 
   /** Removes what killed windows left, once it is old and no outbox or tray mentions it. */
   async sweep(isMentioned: (copy: string) => Promise<boolean>): Promise<void> {
-    for (const copy of readdirSync(makeFolder(this.#folder))) {
+    for (const copy of existsSync(this.#folder) ? readdirSync(this.#folder) : []) {
       const age = Date.now() - (statSync(join(this.#folder, copy), { throwIfNoEntry: false })?.mtimeMs ?? 0);
       if (age > STRAY_MS && !(await isMentioned(copy))) this.release(copy);
     }

@@ -61,7 +61,7 @@ test('C7: a draft changed elsewhere is taken with the cursor by the same text', 
 });
 
 test('Up edits the last pending message, and with none goes through earlier messages', async () => {
-  const pending = [{ id: 'p', state: 'waiting to send', text: 'later', steer: false }] as const;
+  const pending = [{ id: 'p', state: 'waiting to send', text: 'later', files: [], steer: false }] as const;
   const { surface, terminal } = open({ blocks: [message(1, 'first'), message(2, 'second')], pending });
   expect(await terminal.text()).toContain('waiting to send: later');
   await terminal.type(UP);

@@ -9,6 +9,7 @@ import { hang, wrapExactly } from './wrap.ts';
 
 const NEWLINE_KEYS: readonly string[] = ['ctrl+j', 'alt+enter', 'shift+enter', 'ctrl+enter'];
 const COMMAND_NAME = /^\/\S*$/;
+const PROMPT = /^\/\S+ $/;
 const BACKSPACE = '\x7f';
 const PROMPT_WIDTH = 2;
 
@@ -38,8 +39,9 @@ export class Composer {
   }
 
   press(key: Key): void {
-    const { watching, pending, draft, editing } = this.#surface.view;
+    const { watching, pending, draft, editing, tray } = this.#surface.view;
     const last = pending.at(-1);
+    const chip = tray.at(-1);
     if (this.#menu.open && this.#pressInMenu(key)) return;
     if (key.name === 'escape') this.#surface.escape();
     else if (watching) {
@@ -47,8 +49,11 @@ export class Composer {
     } else if (key.name === 'enter' && !this.#editor.afterBackslash) this.#enter(false);
     else if (key.name === 'ctrl+s') this.#enter(true);
     else if (key.name === 'tab') void this.#menu.offer(draft, (only) => this.#take(only.text));
-    else if (key.name === 'up' && draft === '' && last && !editing) this.#surface.edit(last.id);
-    else this.#edit(key);
+    else if (key.name === 'up' && draft === '' && last && !editing && !chip) this.#surface.edit(last.id);
+    else if (key.name === 'backspace' && draft === '' && chip) this.#surface.detach(chip.id);
+    // A terminal that is asked to paste an image sends an empty paste, if anything.
+    else if (key.name === 'ctrl+v' || (key.name === 'paste' && key.text === '')) this.#surface.pasteImage();
+    else if (key.name !== 'paste' || !this.#surface.drop(key.text)) this.#edit(key);
   }
 
   /** The composer's rows, and what goes under it in place of the status line. */
@@ -68,9 +73,9 @@ export class Composer {
     else if (name === 'up' || name === 'shift+tab') this.#menu.move(-1);
     else if (name === 'down') this.#menu.move(1);
     else if (selected && (name === 'tab' || name === 'enter')) {
-      const run = name === 'enter' && COMMAND_NAME.test(this.#draft);
       this.#take(selected.text);
-      if (run) this.#enter(false);
+      if (selected.next === 'offer') void this.#menu.offer(this.#draft);
+      else if (selected.next === 'run' && name === 'enter') this.#enter(false);
     } else return false;
     return true;
   }
@@ -107,11 +112,17 @@ export class Composer {
     this.#menu.close();
     if (steer) this.#surface.enter({ steer });
     else this.#surface.enter();
-    if (this.#surface.view.draft === '') this.remember(draft);
+    const { view } = this.#surface;
+    if (view.draft === '') this.remember(draft);
+    // A command has left the start of another, to be picked from.
+    if (!PROMPT.test(view.draft) || view.aside) return;
+    this.follow(view);
+    void this.#menu.offer(view.draft);
   }
 }
 
-function placeholder({ editing, held, question, turn }: View): string {
+function placeholder({ editing, held, question, turn, tray }: View): string {
+  if (tray.length > 0) return 'enter sends · backspace takes the last file out';
   if (editing) return 'enter withdraws the message';
   if (held || question) return '';
   return turn ? 'enter queues · ctrl-s steers' : '? for keys · / for commands';

@@ -8,7 +8,7 @@ import { BLANK, dim, type Row, span } from './row.ts';
 import type { Frame } from './screen.ts';
 import { drawStatus, drawWork } from './status.ts';
 import type { Transcript } from './transcript.ts';
-import { drawAside, drawPending } from './waiting.ts';
+import { drawAside, drawPending, drawTray } from './waiting.ts';
 import { prose, wrapWords } from './wrap.ts';
 
 export interface Scene {
@@ -49,15 +49,16 @@ export class Layout {
     if (hint) under = prose(hint, width, [span('  ')]);
     else if (under.length === 0) under = drawStatus(view, moment, width);
     const waiting = [...drawWork(view, moment), ...drawPending(view, width)];
-    const room = height - waiting.length - 1 - composer.rows.length - under.length;
+    const gap = [BLANK, ...drawTray(view)];
+    const room = height - waiting.length - gap.length - composer.rows.length - under.length;
 
     const card = view.question && this.#card.draw(view.question, arming, moment, width, room);
     const aside = this.#aside(view, width, room - (card?.live.length ?? 0));
     const above = [...drawWelcome(view, width), ...conversation.live, ...(card?.live ?? []), ...waiting, ...aside.live];
     return {
       finished: [...banner, ...conversation.finished, ...aside.finished, ...(card?.finished ?? [])],
-      live: [...above, BLANK, ...composer.rows, ...under],
-      cursor: composer.cursor && { ...composer.cursor, row: above.length + 1 + composer.cursor.row },
+      live: [...above, ...gap, ...composer.rows, ...under],
+      cursor: composer.cursor && { ...composer.cursor, row: above.length + gap.length + composer.cursor.row },
     };
   }
 

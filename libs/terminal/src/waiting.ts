@@ -1,5 +1,5 @@
-// What waits above the composer: pending messages, a held queue, an edit, and belay's aside.
-import { inertLine, type Pending, type View } from '@belay/client';
+// What waits above the composer: pending messages, a held queue, an edit, the tray, and belay's aside.
+import { inertLine, type Pending, sizeOf, type View } from '@belay/client';
 import { BLANK, dim, type Row, span } from './row.ts';
 import { prose } from './wrap.ts';
 
@@ -17,9 +17,23 @@ export function drawPending({ pending, held, editing, draft, watching }: View, w
   return rows.length > 0 ? [BLANK, ...rows] : [];
 }
 
-function drawMessage({ state, steer, from, text }: Pending, editing: boolean): Row {
-  const label = [editing ? 'editing' : state, steer && 'to steer', from && `from ${inertLine(from)}`].filter(Boolean);
-  return [span('○ ', state === 'queued' ? 'dim' : 'yellow'), dim(`${label.join(' ')}: `), span(inertLine(text))];
+function drawMessage({ state, steer, from, text, files, progress }: Pending, editing: boolean): Row {
+  const sent = progress?.sent && `${Math.floor((100 * progress.sent) / progress.size)}% of ${sizeOf(progress.size)}`;
+  const label = [editing ? 'editing' : state, sent, steer && 'to steer', from && `from ${inertLine(from)}`];
+  return [
+    span('○ ', state === 'queued' ? 'dim' : 'yellow'),
+    dim(`${label.filter(Boolean).join(' ')}: `),
+    span(inertLine(text)),
+    ...files.map((name) => dim(` + ${inertLine(name)}`)),
+  ];
+}
+
+export function drawTray({ tray, watching }: View): Row[] {
+  if (watching) return [];
+  const rows = tray.slice(-MOST_PENDING).map(({ name, size }): Row => {
+    return [span('+ ', 'cyan'), span(inertLine(name)), dim(size === undefined ? '/' : ` ${sizeOf(size)}`)];
+  });
+  return tray.length > MOST_PENDING ? [[dim(`  … ${tray.length - MOST_PENDING} more files`)], ...rows] : rows;
 }
 
 export function drawAside({ tone, text }: NonNullable<View['aside']>, width: number): Row[] {

@@ -130,7 +130,7 @@ test('S5: no text in a view, nor any entity or link in it, reaches the terminal 
         { kind: 'notice', id: 5, settled: true, tone: 'error', text: `${evil} last` },
       ],
       question: { id: 1, tool: evil, title: evil, subject: evil, diff: evil, always: evil, since: 0 },
-      pending: [{ id: 'p', state: 'queued', text: evil, steer: true, from: evil }],
+      pending: [{ id: 'p', state: 'queued', text: evil, files: [], steer: true, from: evil }],
       aside: { tone: 'info', text: evil },
       ...{ place: evil, model: evil, draft: evil },
     },

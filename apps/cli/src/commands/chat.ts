@@ -1,5 +1,6 @@
 // `belay chat` and `belay resume`.
 import { askFor, type Target } from '@belay/client';
+import { diskFiles } from '@belay/files';
 import { final } from '@belay/wire';
 import type { Context } from '../context.ts';
 import { Input } from '../input.ts';
@@ -11,6 +12,7 @@ export interface ChatFlags extends PlaceFlags {
   readonly new?: boolean;
   readonly conversation?: string;
   readonly model?: string;
+  readonly attach?: readonly string[];
   readonly once?: string;
   readonly yes?: boolean;
   readonly json?: boolean;
@@ -21,8 +23,10 @@ export async function chat(context: Context, flags: ChatFlags): Promise<number |
     throw final('usage', '--yes and --json are for --once: add --once TEXT, or leave them out.');
   }
   const input = new Input();
+  const files = diskFiles(context.home);
+  const attach = (flags.attach ?? []).flatMap((path) => files.pick(path));
   const place = await placeOf(context, flags, input);
-  const options = { ...place, target: targetOf(flags, place), model: flags.model };
+  const options = { ...place, target: targetOf(flags, place), model: flags.model, files, attach };
   if (flags.once !== undefined) {
     const { chatOnce } = await import('./once.ts');
     return chatOnce(options, flags.once === '-' ? await input.rest() : flags.once, flags);

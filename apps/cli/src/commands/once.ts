@@ -13,7 +13,7 @@ export async function chatOnce(
   text: string,
   { yes = false, json = false }: { readonly yes?: boolean; readonly json?: boolean },
 ): Promise<number> {
-  if (text.trim() === '')
+  if (text.trim() === '' && !options.attach?.length)
     throw final('usage', 'The message is empty: give --once some text, or - to read it from stdin.');
   const abort = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => abort.abort());

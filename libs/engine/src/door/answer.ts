@@ -4,12 +4,13 @@ import type { Engine } from '../engine.ts';
 import { pair, recheck, serve, status, stop, unserve } from './admin.ts';
 import { hello } from './hello.ts';
 import type { Method } from './method.ts';
+import { NOTES } from './notes.ts';
 import { open } from './open.ts';
 import { blob, exportEntries, list } from './read.ts';
 import { upload } from './upload.ts';
 import type { Visitor } from './visitor.ts';
 
-const ANYONE = { hello, open, blob, upload, list, export: exportEntries };
+const ANYONE = { hello, open, blob, upload, list, export: exportEntries, ...NOTES };
 const LOCAL_ONLY = { status, stop, serve, unserve, pair, recheck };
 const METHODS: { readonly [Type in Request['type']]: Method<Type> } = { ...ANYONE, ...LOCAL_ONLY };
 

@@ -54,7 +54,7 @@ export class ScriptedSurface implements Surface {
 
   async complete(text: string): Promise<readonly Completion[]> {
     const names = COMMANDS.filter((name) => name.startsWith(text));
-    return names.map((name) => ({ text: name, label: name, description: `about ${name.slice(1)}` }));
+    return names.map((name) => ({ text: name, label: name, description: `about ${name.slice(1)}`, next: 'run' }));
   }
 
   drop(): boolean {

@@ -1,0 +1,57 @@
+// The commands that open, list and export conversations.
+import { final } from '@belay/wire';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Run } from './run.ts';
+
+export function conversationCommands(belay: Command, run: Run): void {
+  const placed = (command: Command): Command =>
+    command
+      .option('--at <name[:dir]>', 'a machine that runs `belay serve`, and a folder there')
+      .option('--relay <url>', "that machine's relay, in place of BELAY_RELAY");
+
+  placed(belay.command('chat', { isDefault: true }))
+    .description("open this workspace's latest conversation (the default command)")
+    .addOption(new Option('--new', 'start a new conversation').conflicts('conversation'))
+    .option('--conversation <id>', 'open this one; the start of its id will do', conversationId)
+    .option('--model <provider/id>', 'the model for this conversation from now on', modelName)
+    .option('--attach <file>', 'send this file with the first message; it can be given more than once', collect)
+    .option('--once <text>', 'send one message, print the reply and exit; - reads it from stdin')
+    .option('--yes', 'with --once: answer its questions with allow')
+    .option('--json', 'with --once: print the outcome as JSON')
+    .allowExcessArguments()
+    .hook('preAction', refuseStrayWord)
+    .action(run(async () => (await import('../commands/chat.ts')).chat));
+  placed(belay.command('resume'))
+    .description('pick a conversation to open')
+    .action(run(async () => (await import('../commands/chat.ts')).resume));
+  placed(belay.command('ls'))
+    .description('list conversations, newest first')
+    .option('--json', 'print JSON')
+    .action(run(async () => (await import('../commands/ls.ts')).ls));
+  placed(belay.command('export'))
+    .description('print a whole conversation as Markdown')
+    .argument('[id]', "the start of its id; by default the workspace's latest", conversationId)
+    .option('--json', 'print JSON, with every entry')
+    .action(run(async () => (await import('../commands/export.ts')).exportConversation));
+}
+
+const collect = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
+
+/** `chat` is the default command, so a mistyped command and a message without `--once` both end up as its words. */
+function refuseStrayWord({ args: [word] }: Command): void {
+  if (word === undefined) return;
+  throw final('usage', `"${word}" is not a command: \`belay help\` lists them, and --once "TEXT" sends a message.`);
+}
+
+function conversationId(typed: string): string {
+  const id = typed.trim().toLowerCase();
+  if (!/^[0-9a-z]{1,32}$/.test(id))
+    throw new InvalidArgumentError('An id is letters and digits: `belay ls` lists them.');
+  return id;
+}
+
+function modelName(typed: string): string {
+  const name = typed.trim();
+  if (!/^.{1,256}$/.test(name)) throw new InvalidArgumentError('A model is named like ollama/qwen3.');
+  return name;
+}

@@ -1,0 +1,35 @@
+// The commands that look after belay on this machine.
+import type { Command } from 'commander';
+import { BUILD } from '../build.ts';
+import { print } from '../output.ts';
+import type { Run } from './run.ts';
+
+export function upkeepCommands(belay: Command, run: Run): void {
+  belay
+    .command('status')
+    .description('show the engine, the relay, what is running or waiting, and what is unsent')
+    .option('--json', 'print JSON')
+    .action(run(async () => (await import('../commands/status.ts')).status));
+  const engine = belay.command('engine').description("look at or stop this machine's engine");
+  engine
+    .command('status')
+    .description('say whether it is running')
+    .option('--json', 'print JSON')
+    .action(run(async () => (await import('../commands/engine.ts')).engineStatus));
+  engine
+    .command('stop')
+    .description('stop it, and the turns that it is running')
+    .action(run(async () => (await import('../commands/engine.ts')).engineStop));
+  engine
+    .command('run', { hidden: true })
+    .option('--demo')
+    .action(run(async () => (await import('../commands/engine-run.ts')).engineRun));
+  belay
+    .command('demo')
+    .description('try belay with nothing to set up: a relay, an engine and a paired window')
+    .action(run(async () => (await import('../commands/demo.ts')).demo));
+  belay
+    .command('version')
+    .description('print the version')
+    .action(() => print(BUILD.version));
+}

@@ -1,0 +1,3 @@
+// Requests about notes between machines.
+
+export const NOTES = {};

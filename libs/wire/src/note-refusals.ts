@@ -1,0 +1,3 @@
+// The catalogue's entries for notes between machines.
+
+export const noteRefusals = {};

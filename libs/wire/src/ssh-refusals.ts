@@ -1,0 +1,3 @@
+// The catalogue's entries for reaching a machine over ssh.
+
+export const sshRefusals = {};
