@@ -9,7 +9,8 @@ export class Window {
 
   /** A shell keeps the exit status, because tmux 3.3 can miss a pane's SIGCHLD and never learn it. */
   static async open(host: Host, name: string, command: string): Promise<Window> {
-    const PANE = `sh -c 'echo $$ >/tmp/${name}.pid; eval "exec $COMMAND"'; echo $? >/tmp/${name}.status`;
+    const program = `sh -c 'echo $$ >/tmp/${name}.pid; eval "exec $COMMAND" 2>&1'`;
+    const PANE = `exec 2>/dev/null; ${program}; echo $? >/tmp/${name}.status`;
     const script = `tmux -u new-session -d -s ${name} -x 120 -y 40 -e "COMMAND=$COMMAND" "$PANE"`;
     await host.run(script, { env: { COMMAND: command, PANE } });
     return new Window(host, name);
