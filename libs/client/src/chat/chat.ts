@@ -25,6 +25,7 @@ import { type Reader, Timeline } from './timeline.ts';
 import { Tray, type TrayHost } from './tray.ts';
 import { Uploads } from './uploads.ts';
 
+/** While a turn streams. At rest the page is saved at once. */
 const SAVE_PAGE_MS = 2_000;
 
 /** A request before it has an id. */
@@ -201,7 +202,8 @@ export class Chat {
       case 'live':
         if (message.type === 'page') this.timeline.replace(message.data);
         else this.timeline.update(message.data);
-        this.#savePage.ensure(SAVE_PAGE_MS);
+        if (isWorking(this.timeline.status)) this.#savePage.ensure(SAVE_PAGE_MS);
+        else this.#savePage.set(0);
         break;
       case 'generation':
         this.#join(message);
