@@ -2,6 +2,7 @@
 import { mentions, ViewModel, type WindowOptions } from '@belay/client';
 import { diskFiles } from '@belay/files';
 import { DiskShelf, type Home } from '@belay/home';
+import type { TerminalOptions } from '@belay/terminal';
 import { final } from '@belay/wire';
 import { count, remark } from './output.ts';
 
@@ -12,18 +13,22 @@ export function needsTerminal(): void {
 }
 
 /** Resolves with the exit status. */
-export async function showWindow(home: Home, options: Omit<WindowOptions, 'shelf'>, banner?: string): Promise<number> {
+export async function showWindow(
+  home: Home,
+  options: Omit<WindowOptions, 'shelf'> & Pick<TerminalOptions, 'share'>,
+  banner?: string,
+): Promise<number> {
   needsTerminal();
   const shelf = new DiskShelf(home);
   const files = diskFiles(home);
   try {
     const [model, { runTerminal, KEY_GUIDE }] = await Promise.all([
-      ViewModel.open({ ...options, shelf, files }),
+      ViewModel.open({ ...options, shelf, files, viewer: files.viewer }),
       import('@belay/terminal'),
     ]);
     model.keys = KEY_GUIDE;
     try {
-      await runTerminal(model, { banner });
+      await runTerminal(model, { share: options.share, banner });
     } finally {
       await model.window.close();
       await files.spool.sweep((copy) => mentions(shelf, copy));

@@ -3,6 +3,9 @@ import type { Choice, Clip } from '@belay/conversation';
 
 export type { Choice, Clip };
 
+/** By path as it was written, the address that opens it. */
+export type Addresses = ReadonlyMap<string, string>;
+
 /** A window as the terminal or the page sees it. Nothing here throws: what goes wrong becomes `view.aside`. */
 export interface Surface {
   /** Replaced, never changed. Parts that did not change keep their identity. */
@@ -34,6 +37,8 @@ export interface Surface {
   withdraw(message: string): void;
   /** The whole of a clipped text, or its preview if it cannot be had now. */
   expand(clip: Clip): Promise<string>;
+  /** For those of the paths that the engine confirms. It answers within moments, whatever the link is like. */
+  links(paths: readonly string[]): Promise<Addresses>;
   /** The person pressed a key or came back, so a lost link is tried at once. */
   nudge(): void;
 }
@@ -71,6 +76,8 @@ export interface View {
   readonly editing?: string;
   /** Set while another window has the keyboard. `from` completes "typing from". */
   readonly watching?: { readonly from: string; readonly draft: string };
+  /** Unread notes, for each machine that has any. `on` names the machine, unless it is this one. */
+  readonly notes?: readonly { readonly count: number; readonly on?: string }[];
   readonly model?: string;
   readonly usage?: { readonly context: number; readonly contextLimit: number; readonly cost: number };
   /** A word from belay to this window alone, such as `/help` or a refusal. It goes at the next Enter or Escape. */

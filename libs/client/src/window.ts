@@ -15,6 +15,8 @@ import { type Audience, Chat, type ChatHost } from './chat/chat.ts';
 import { checkLimits, chipsFor } from './chat/tray.ts';
 import { deliverLeftovers } from './courier.ts';
 import type { DeviceFiles, Picked } from './device-files.ts';
+import { FarFiles } from './far/far-files.ts';
+import type { Viewer } from './far/viewer.ts';
 import { type Greeting, Link, type Reach } from './link.ts';
 import { Replica } from './replica.ts';
 import type { Shelf } from './shelf.ts';
@@ -28,6 +30,10 @@ export interface WindowOptions extends Reach {
   readonly shelf: Shelf;
   readonly target: Target;
   readonly files?: DeviceFiles;
+  /** Called once, when a file from another machine is first wanted. */
+  readonly viewer?: (far: FarFiles) => Promise<Viewer>;
+  /** For a device that is not the engine's machine: tells how many of its own notes are unread, until it is stopped. */
+  readonly watchNotes?: (listener: (count: number) => void) => () => void;
   /** For the tray, from the start. */
   readonly attach?: readonly Picked[];
   /** For a local engine's tools. */
@@ -46,6 +52,7 @@ export class Window {
   readonly id: string = newId();
   readonly link: Link;
   readonly files: DeviceFiles | undefined;
+  readonly far: FarFiles;
   readonly #options: WindowOptions;
   readonly #listener: WindowListener;
   readonly #host: ChatHost;
@@ -53,6 +60,7 @@ export class Window {
   /** The id of the conversation to make, if the target needs one made. */
   readonly #fresh = newId();
   #chat: Chat | undefined;
+  #viewer: Promise<Viewer> | undefined;
   #shown = false;
   /** Counts streams, so that one which has been overtaken stands aside. */
   #attachment = 0;
@@ -67,12 +75,30 @@ export class Window {
     this.#address = transport.machine ?? '';
     this.link = new Link(options, {
       opening: () => this.#opening(),
-      expecting: () => this.#chat?.expecting ?? true,
+      expecting: () => this.far.busy || (this.#chat?.expecting ?? true),
       patient: () => this.#shown,
       up: (greeting) => void this.#attach(greeting, greeting.stream),
       changed,
     });
     this.#host = { window: this.id, clock, link: this.link, environment, files, machine: transport.machine, changed };
+    this.far = new FarFiles({
+      clock,
+      machine: transport.machine ?? 'the engine',
+      about: () => this.chat.replica.about,
+      connection: () => (this.#chat?.seat.joined ? this.link.greeting?.connection : undefined),
+      review: () => this.link.review(),
+    });
+  }
+
+  /** The engine is on this machine, so its paths are this device's too. */
+  get isLocal(): boolean {
+    return this.#options.transport.machine === undefined;
+  }
+
+  /** A local window has none. */
+  viewer(): Promise<Viewer> | undefined {
+    if (!this.isLocal) this.#viewer ??= this.#options.viewer?.(this.far);
+    return this.#viewer;
   }
 
   get chat(): Chat {
@@ -102,6 +128,7 @@ export class Window {
   /** Something has changed that `until` or the listener may care about. */
   changed(): void {
     this.link.review();
+    this.far.changed();
     this.#onChange?.();
     this.#listener.changed();
   }
@@ -132,8 +159,10 @@ export class Window {
 
   async close(): Promise<void> {
     this.#attachment++;
+    this.far.close();
     await this.#chat?.close();
     this.link.close();
+    (await this.#viewer?.catch(() => {}))?.close();
   }
 
   async #recall(): Promise<Replica | undefined> {

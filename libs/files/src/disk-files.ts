@@ -1,13 +1,14 @@
 // A device's files as the client sees them, on a real disk.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { DeviceFiles } from '@belay/client';
+import type { DeviceFiles, FarFiles, Viewer } from '@belay/client';
 import type { Home } from '@belay/home';
 import { complete, pick, recognise } from './picking.ts';
 import { Spool } from './spool.ts';
 
 export interface DiskFiles extends DeviceFiles {
   readonly spool: Spool;
+  viewer(far: FarFiles): Promise<Viewer>;
 }
 
 export function diskFiles(home: Home): DiskFiles {
@@ -15,6 +16,7 @@ export function diskFiles(home: Home): DiskFiles {
   const spool = new Spool(join(home.root, 'outgoing'));
   return {
     spool,
+    viewer: async (far) => (await import('./far/viewer.ts')).startViewer(far, home, spool, process.env),
     pick: (typed) => pick(typed, here),
     recognise: (pasted) => recognise(pasted, here),
     complete: (typed) => complete(typed, here),

@@ -1,2 +1,2 @@
-// A device's own files.
+// A device's own files, and its copies of far ones.
 export * from './disk-files.ts';

@@ -1,16 +1,14 @@
 // The copies that a device makes of attached files, and keeps until the engine has them.
 import { createHash } from 'node:crypto';
 import { constants, existsSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { type FileHandle, open, writeFile } from 'node:fs/promises';
+import { open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Picked } from '@belay/client';
 import { type Captured, MAX_FILE_BYTES, newId } from '@belay/conversation';
-import { diskRefusal, makeFolder, syncPath } from '@belay/home';
+import { diskRefusal, makeFolder, piecesOf, syncPath } from '@belay/home';
 import { fileRefusals } from '@belay/wire';
 import { unreadable } from './picking.ts';
 
-const COPY_BYTES = 1024 * 1024;
-const SEND_BYTES = 256 * 1024;
 /** A younger file may belong to a message that another window is still putting in the outbox. */
 const STRAY_MS = 24 * 60 * 60 * 1000;
 
@@ -26,15 +24,22 @@ export class Spool {
     const from = await open(source, constants.O_RDONLY | constants.O_NONBLOCK).catch((error: unknown) => {
       throw unreadable(source, error);
     });
-    const copy = newId();
     try {
       if (!(await from.stat()).isFile()) throw fileRefusals.special(source);
-      return { name, copy, ...(await this.#copy(from, source, copy)) };
+      return await this.take(name, piecesOf(from));
+    } finally {
+      await from.close();
+    }
+  }
+
+  /** Makes a lasting copy of bytes as they come. */
+  async take(name: string, pieces: AsyncIterable<Uint8Array>): Promise<Captured> {
+    const copy = newId();
+    try {
+      return { name, copy, ...(await this.#copy(pieces, name, copy)) };
     } catch (error) {
       this.release(copy);
       throw diskRefusal(this.#folder, error);
-    } finally {
-      await from.close();
     }
   }
 
@@ -50,7 +55,7 @@ export class Spool {
   async *read(copy: string, offset: number): AsyncGenerator<Uint8Array> {
     const file = await open(join(this.#folder, copy));
     try {
-      yield* piecesOf(file, offset, SEND_BYTES);
+      yield* piecesOf(file, offset);
     } finally {
       await file.close();
     }
@@ -68,14 +73,14 @@ export class Spool {
     }
   }
 
-  async #copy(from: FileHandle, source: string, copy: string): Promise<{ size: number; hash: string }> {
+  async #copy(pieces: AsyncIterable<Uint8Array>, name: string, copy: string): Promise<{ size: number; hash: string }> {
     const to = await open(join(makeFolder(this.#folder), copy), 'wx', 0o600);
     const hasher = createHash('sha256');
     let size = 0;
     try {
-      for await (const piece of piecesOf(from, 0, COPY_BYTES)) {
+      for await (const piece of pieces) {
         size += piece.length;
-        if (size > MAX_FILE_BYTES) throw fileRefusals.tooLarge(source);
+        if (size > MAX_FILE_BYTES) throw fileRefusals.tooLarge(name);
         const writing = to.writeFile(piece);
         hasher.update(piece);
         await writing;
@@ -86,16 +91,5 @@ export class Spool {
       await to.close();
     }
     return { size, hash: hasher.digest('hex') };
-  }
-}
-
-/** Through one buffer, so that a large file makes no garbage. */
-async function* piecesOf(file: FileHandle, offset: number, size: number): AsyncGenerator<Uint8Array> {
-  const buffer = Buffer.allocUnsafe(size);
-  for (let position = offset; ; ) {
-    const { bytesRead } = await file.read(buffer, 0, size, position);
-    if (bytesRead === 0) return;
-    position += bytesRead;
-    yield buffer.subarray(0, bytesRead);
   }
 }

@@ -1,8 +1,9 @@
 // Draws the blocks that are drawn whole: every kind but a reply, which streams.
 import { type Block, inertLine, type MessageBlock, type NoticeBlock, type ReplyBlock } from '@belay/client';
 import { drawCall, folded } from './call.ts';
+import { asPath } from './paths.ts';
 import { dim, type Row, span } from './row.ts';
-import { fit, hang, prose } from './wrap.ts';
+import { fit, hang, prose, wrapWords } from './wrap.ts';
 
 const MESSAGE_LINES = 30;
 const MESSAGE_EDGE: Row = [span('▌ ', 'cyan')];
@@ -28,7 +29,7 @@ export function drawMessage({ text, from, files }: MessageBlock, width: number, 
     ...(from ? [fit([dim(`from ${inertLine(from)}`)], width - 2)] : []),
     ...prose(lines.slice(0, mostLines).join('\n'), width - 2, [], 'bold'),
     ...(lines.length > mostLines || text.whole ? [folded(lines.length - mostLines, !text.whole)] : []),
-    ...files.flatMap(({ path }) => prose(inertLine(path), width - 2, [dim('+ ')], 'dim')),
+    ...files.flatMap(({ path }) => hang(wrapWords(asPath([dim(inertLine(path))], path), width - 4), [dim('+ ')])),
   ];
   return hang(rows, MESSAGE_EDGE, MESSAGE_EDGE);
 }

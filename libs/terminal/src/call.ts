@@ -1,6 +1,7 @@
 // A tool call: folded to a line or a few, or unfolded in full.
 import { type CallBlock, inertLine } from '@belay/client';
 import { diffLine, linesOf } from './diff.ts';
+import { asPath, withPaths } from './paths.ts';
 import { BLANK, dim, type Row, type Span, type Style, span, widthOf } from './row.ts';
 import { fit, hang, prose, wrapExactly } from './wrap.ts';
 
@@ -26,15 +27,16 @@ const QUIET_TOOLS: readonly string[] = ['read', 'grep', 'list'];
 
 export function drawCall(call: CallBlock, width: number): Row[] {
   const name = drawName(call);
-  const subject = span(inertLine(call.subject.text.slice(0, 4 * width)));
+  const line = [span(inertLine(call.subject.text.slice(0, 4 * width)))];
+  const subject = withPaths(call.tool === 'bash' ? line : asPath(line, call.subject.text));
   const outcome = outcomeOf(call);
   const beside = outcome ? [dim(` · ${outcome}`)] : [];
   // The subject gives way to the outcome, unless that would leave too little of it.
   const room = width - widthOf(name) - widthOf(beside);
   const rows =
-    room >= Math.min(widthOf([subject]), width / 2)
-      ? [[...name, ...fit([subject], room), ...beside]]
-      : [fit([...name, subject], width), ...(outcome ? [fit([dim(`  ${outcome}`)], width)] : [])];
+    room >= Math.min(widthOf(subject), width / 2)
+      ? [[...name, ...fit(subject, room), ...beside]]
+      : [fit([...name, ...subject], width), ...(outcome ? [fit([dim(`  ${outcome}`)], width)] : [])];
   if (call.status === 'unknown') rows.push(...prose(UNKNOWN, width, [span('  ')]));
   return [...rows, ...hang(drawExcerpt(call), GUTTER, GUTTER).map((row) => fit(row, width))];
 }
@@ -73,7 +75,7 @@ function drawExcerpt({ status, tool, diff, output }: CallBlock): Row[] {
   }
   if (status === 'ok' && QUIET_TOOLS.includes(tool)) return [];
   const lines = linesOf(output.text.trimEnd());
-  const rows = lines.slice(-OUTPUT_ROWS).map((line): Row => [dim(outputLine(line))]);
+  const rows = lines.slice(-OUTPUT_ROWS).map((line) => withPaths([dim(outputLine(line))]));
   const more = status !== 'running' && (lines.length > OUTPUT_ROWS || output.whole);
   return more ? [folded(lines.length - OUTPUT_ROWS, !output.whole), ...rows] : rows;
 }

@@ -23,6 +23,8 @@ export interface Span {
   readonly text: string;
   readonly styles: readonly Style[];
   readonly link?: URL;
+  /** The paths that this may be part of, likeliest first. It becomes a link to the first that exists. */
+  readonly paths?: readonly string[];
 }
 
 export type Row = readonly Span[];

@@ -127,12 +127,17 @@ export class Screen {
   #encode(row: Row): string {
     let bytes = '';
     let current = '';
+    let address = '';
     for (const part of row) {
       const codes = this.#codes(part);
+      const href = part.link?.href ?? '';
+      if (href !== address) bytes += linkTo(href);
+      address = href;
       if (codes !== current) bytes += codes ? `\x1b[${current ? '0;' : ''}${codes}m` : '\x1b[m';
       current = codes;
-      bytes += part.link ? `\x1b]8;;${part.link.href}\x1b\\${part.text}\x1b]8;;\x1b\\` : part.text;
+      bytes += part.text;
     }
+    if (address) bytes += linkTo('');
     return current ? `${bytes}\x1b[m` : bytes;
   }
 
@@ -140,6 +145,11 @@ export class Screen {
     const codes = styles.map((style) => SGR[style]);
     return (this.#tty.colour ? codes : codes.filter((code) => code < FIRST_COLOUR)).join(';');
   }
+}
+
+/** OSC 8. An empty address ends a link. */
+function linkTo(address: string): string {
+  return `\x1b]8;;${address}\x1b\\`;
 }
 
 /** To the start of another row. Line feeds go down, since they make room at the bottom of the screen. */

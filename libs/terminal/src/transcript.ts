@@ -1,6 +1,7 @@
 // Turns the view's blocks into rows, in order and once each. A block is forgotten as soon as it has been written.
 import type { Block, ReplyBlock, View } from '@belay/client';
 import { drawBlock } from './blocks.ts';
+import type { Linker } from './linker.ts';
 import type { Grammars } from './markdown/grammars.ts';
 import { MarkdownStream } from './markdown/stream.ts';
 import { BLANK, dim, type Row, styled } from './row.ts';
@@ -25,6 +26,7 @@ type Shape = 'one-line call' | 'other';
 export class Transcript {
   readonly #grammars: Grammars;
   readonly #seen: (block: Block) => void;
+  readonly #linker: Linker;
   #entries: Entry[] = [];
   #blocks: readonly Block[] | undefined;
   #epoch: number | undefined;
@@ -32,7 +34,8 @@ export class Transcript {
   #older = false;
   #written: 'nothing' | 'an earlier epoch' | Shape = 'nothing';
 
-  constructor(grammars: Grammars, seen: (block: Block) => void) {
+  constructor(grammars: Grammars, seen: (block: Block) => void, linker: Linker) {
+    this.#linker = linker;
     this.#grammars = grammars;
     this.#seen = seen;
   }
@@ -95,7 +98,8 @@ export class Transcript {
       else live.push(gap, entry.finished.slice(-height), entry.live);
     }
     this.#entries.splice(0, done);
-    return { finished: finished.flat(), live: live.flat() };
+    const { ready, waiting } = this.#linker.pass(finished.flat(), height);
+    return { finished: ready, live: [...waiting, ...live.flat()] };
   }
 
   #update(entry: Entry, width: number): void {

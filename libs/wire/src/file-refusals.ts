@@ -32,3 +32,18 @@ export const fileRefusals = {
   notThere: (path: string): Refusal =>
     final('not-there', `The engine cannot use ${path}, so the message did not run: attach it again.`),
 };
+
+/** For files on the engine's machine. */
+export const farRefusals = {
+  outside: (path: string, machine: string): Refusal =>
+    final('outside', `${path} leads outside this conversation's workspace on ${machine}: copy it into the workspace.`),
+  absent: (path: string, machine: string): Refusal =>
+    final('no-far-file', `There is no ${path} on ${machine}: /files shows what there is.`),
+  notA: (kind: string, path: string): Refusal =>
+    final('wrong-kind', `${path} is not a ${kind}: /files shows what there is.`),
+  changed: (path: string): Refusal =>
+    retryable('file-changed', `${path} kept changing while it was read: try again once it has been written.`),
+  damaged: (path: string): Refusal => retryable('file-damaged', `${path} did not match its hash: try again.`),
+  unreachable: (machine: string): Refusal =>
+    final('far-unreachable', `${machine} cannot be reached just now: try again when the link is back.`),
+};

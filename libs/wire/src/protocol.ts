@@ -1,7 +1,17 @@
 // Every message between a surface and an engine. A stream starts with one of `requests`.
 import * as z from 'zod/mini';
+import { fileMessages, fileRequests } from './file-protocol.ts';
 import { bytes, type MessageOf } from './message.ts';
 import { noteMessages, noteRequests } from './note-protocol.ts';
+
+export {
+  type FolderRow,
+  type Found,
+  LISTING_ROWS,
+  MAX_PATH_LENGTH,
+  MAX_STAT_PATHS,
+  type Prefix,
+} from './file-protocol.ts';
 
 /** Raised only for a change that an older peer cannot ignore. New fields, messages and entries need none. */
 export const PROTOCOL = 1;
@@ -50,6 +60,7 @@ export const requests = {
   pair: nothing,
   /** The list of devices in the store has changed. It says nothing of how. */
   recheck: nothing,
+  ...fileRequests,
   ...noteRequests,
 };
 export type Request<Type extends keyof typeof requests = keyof typeof requests> = MessageOf<typeof requests, Type>;
@@ -117,6 +128,7 @@ export const engineMessages = {
   code: z.object({ name: z.string(), relay: z.string(), code: z.string() }),
   paired: z.object({ device: z.string() }),
   spent: z.object({ why: z.string() }),
+  ...fileMessages,
   ...noteMessages,
 };
 export type EngineMessage<Type extends keyof typeof engineMessages = keyof typeof engineMessages> = MessageOf<

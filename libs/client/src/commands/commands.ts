@@ -3,6 +3,7 @@ import { final } from '@belay/wire';
 import type { Completion } from '../view.ts';
 import { attach } from './attach.ts';
 import type { Command, CommandContext } from './command.ts';
+import { files } from './files.ts';
 import { help } from './help.ts';
 import { newConversation } from './new.ts';
 import { older } from './older.ts';
@@ -11,7 +12,7 @@ import { status } from './status.ts';
 
 export type { CommandContext };
 
-const COMMANDS: readonly Command[] = [help(() => COMMANDS), attach, newConversation, older, status, quit];
+const COMMANDS: readonly Command[] = [help(() => COMMANDS), attach, files, newConversation, older, status, quit];
 
 /** A path such as `/etc/hosts` is no command, so a message can start with one. */
 const COMMAND = /^\/([a-z]+)(?:\s+(.*))?$/is;

@@ -5,13 +5,15 @@ import type { Audience } from '../chat/chat.ts';
 import type { Ack } from '../chat/outbox.ts';
 import type { Row } from '../commands/columns.ts';
 import { type CommandContext, completeCommand, isCommand, runCommand } from '../commands/commands.ts';
-import type { Completion, Link, Surface, View } from '../view.ts';
+import { linksTo } from '../far/links.ts';
+import type { Addresses, Completion, Link, Surface, View } from '../view.ts';
 import { Window, type WindowOptions } from '../window.ts';
 import { alertFor } from './alerts.ts';
 import { Blocks } from './blocks.ts';
 import { Cards } from './cards.ts';
 import { Composer } from './composer.ts';
 import { pendingOf } from './pending.ts';
+import { Unread } from './unread.ts';
 
 /** Trouble is reported again at each retry, so when the reports stop it is over. */
 const TROUBLE_MS = 7_000;
@@ -24,6 +26,7 @@ export class ViewModel implements Surface {
   readonly #options: WindowOptions;
   readonly #listeners = new Set<() => void>();
   readonly #troubleOver: Alarm;
+  readonly #unread: Unread;
   #blocks!: Blocks;
   #cards!: Cards;
   #composer: Composer | undefined;
@@ -37,17 +40,21 @@ export class ViewModel implements Surface {
   #quit = false;
   #telling = false;
   #device: string | undefined;
+  /** On the engine's clock: the last message before this window came, or else the first since. */
+  #workBegan: number | undefined;
 
   /** Resolves when there is something to show. */
   static async open(options: WindowOptions): Promise<ViewModel> {
     const model = new ViewModel(options);
     await model.window.open();
+    model.#unread.watchDevice();
     return model;
   }
 
   private constructor(options: WindowOptions) {
     this.#options = options;
     this.#troubleOver = new Alarm(options.clock, () => this.#say(undefined));
+    this.#unread = new Unread(options, () => this.#changed());
     this.window = new Window(options, { audience: () => this.#audience(), changed: () => this.#changed() });
   }
 
@@ -149,6 +156,10 @@ export class ViewModel implements Surface {
     return this.window.chat.blobs.whole(clip).catch(() => clip.text);
   }
 
+  links(paths: readonly string[]): Promise<Addresses> {
+    return linksTo(this.window, this.#options.clock, paths, this.#workBegan ?? Number.POSITIVE_INFINITY);
+  }
+
   nudge(): void {
     this.window.chat.nudge();
   }
@@ -171,8 +182,12 @@ export class ViewModel implements Surface {
       restart: (entries, older) => {
         if (blocks.all.length > 0 || older) this.#epoch++;
         blocks.restart(entries, older);
+        this.#workBegan ??= entries.findLast(({ kind }) => kind === 'message')?.at;
       },
-      add: (entry) => blocks.add(entry),
+      add: (entry) => {
+        blocks.add(entry);
+        this.#workBegan ??= entry.at;
+      },
       bounced: (request, ack) => this.#say({ tone: 'warning', text: explain(request, ack) }),
       trouble: (text) => {
         this.#say({ tone: 'warning', text });
@@ -222,6 +237,7 @@ export class ViewModel implements Surface {
       },
       model: status.chosenModel ?? status.model,
       usage: status.usage,
+      notes: this.#unread.counts,
       aside: this.#aside,
       ended: link.state.state === 'ended' ? { sentence: link.state.why?.message } : this.#quit ? {} : undefined,
     };
@@ -262,6 +278,7 @@ export class ViewModel implements Surface {
 
   /** Any number of changes in one task make one call to each listener. */
   #changed(): void {
+    this.#unread.follow(this.window.link);
     this.#stale = true;
     if (this.#telling) return;
     this.#telling = true;

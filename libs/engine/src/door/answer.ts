@@ -2,6 +2,7 @@
 import { messageOf, Refusal, type Request, refusals, requests, type Stream } from '@belay/wire';
 import type { Engine } from '../engine.ts';
 import { pair, recheck, serve, status, stop, unserve } from './admin.ts';
+import { FILES } from './files.ts';
 import { hello } from './hello.ts';
 import type { Method } from './method.ts';
 import { NOTES } from './notes.ts';
@@ -10,7 +11,7 @@ import { blob, exportEntries, list } from './read.ts';
 import { upload } from './upload.ts';
 import type { Visitor } from './visitor.ts';
 
-const ANYONE = { hello, open, blob, upload, list, export: exportEntries, ...NOTES };
+const ANYONE = { hello, open, blob, upload, list, export: exportEntries, ...FILES, ...NOTES };
 const LOCAL_ONLY = { status, stop, serve, unserve, pair, recheck };
 const METHODS: { readonly [Type in Request['type']]: Method<Type> } = { ...ANYONE, ...LOCAL_ONLY };
 
@@ -22,7 +23,7 @@ export async function answer(engine: Engine, visitor: Visitor, stream: Stream): 
     if (isHello === visitor.greeted) throw refusals.garbled('a hello out of place');
     if (request === 'unknown') throw refusals.unsupported();
     if (request.type in LOCAL_ONLY && visitor.peer.via !== 'local') throw refusals.localOnly();
-    if (engine.farewell) throw visitor.peer.via === 'local' ? engine.farewell : refusals.restarting();
+    if (engine.farewell) throw visitor.peer.via === 'relay' ? refusals.restarting() : engine.farewell;
     await (METHODS[request.type] as Method<Request['type']>)({ engine, visitor, stream }, request);
     stream.end();
   } catch (error) {

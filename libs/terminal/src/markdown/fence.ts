@@ -1,4 +1,5 @@
 // A fenced block of code, highlighted a line at a time so that a line is finished as soon as it ends.
+import { withPaths } from '../paths.ts';
 import { dim, type Row, type Span, type Style, spaces, span, widthOf } from '../row.ts';
 import { hang, wrapExactly } from '../wrap.ts';
 import type { Grammar, Grammars } from './grammars.ts';
@@ -64,7 +65,8 @@ export class Fence {
     if (open) this.#context.push(code);
     else this.#context = [];
     if (this.#context.length > CONTEXT_LINES + 1) this.#context.splice(1, 1);
-    return this.#rows(row, width);
+    // In code, `a.b` is nearly always a property.
+    return this.#rows(code.includes('/') || !this.#grammar.highlight ? withPaths(row) : row, width);
   }
 
   /** An unfinished line as it stands, unless it may be the closing fence. */

@@ -1,6 +1,7 @@
 // Inline Markdown as spans. Text is made inert here, after parsing, since `&#27;` is an escape only by then (S5).
 import { Lexer, type MarkedToken, type Token } from 'marked';
-import { dim, type Row, type Span, span, styled, textOf } from '../row.ts';
+import { asPath, withPaths } from '../paths.ts';
+import { dim, type Row, span, styled, textOf } from '../row.ts';
 
 const MAYBE_MARKUP = /[\\`*_~[<&]|https?:/;
 /** Something that later text could still close. */
@@ -10,7 +11,8 @@ export const LONGEST_INLINE = 2000;
 const ENTITIES: Readonly<Record<string, string>> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: '\u00a0' };
 
 export function inline(source: string): Row {
-  return MAYBE_MARKUP.test(source) && source.length <= LONGEST_INLINE ? spans(Lexer.lexInline(source)) : [span(source)];
+  const markup = MAYBE_MARKUP.test(source) && source.length <= LONGEST_INLINE;
+  return withPaths(markup ? spans(Lexer.lexInline(source)) : [span(source)]);
 }
 
 /** How much of an unfinished line reads the same whatever follows. It ends before a space, outside all markup. */
@@ -47,7 +49,7 @@ function spans(tokens: readonly Token[]): Row {
           ? styled(spans(token.tokens), 'struck')
           : [span('~'), ...spans(token.tokens), span('~')];
       case 'codespan':
-        return [span(token.text, 'cyan')];
+        return asPath([span(token.text, 'cyan')]);
       case 'link':
         return link(spans(token.tokens), token.href);
       case 'image':
@@ -67,8 +69,11 @@ function spans(tokens: readonly Token[]): Row {
 /** The target is always shown, and only the target can be clicked, so a label cannot lie about where it leads. */
 function link(label: Row, href: string): Row {
   const url = /^https?:\/\//i.test(href) ? URL.parse(href) : null;
-  const target: Span = { ...span(href, 'underline'), link: url ?? undefined };
+  const shown = span(href, 'underline');
+  const target = url
+    ? [{ ...shown, link: url }]
+    : asPath([shown], href.replace(/^file:\/\//, '').replaceAll('%20', ' '));
   const text = textOf(label);
-  if (text === href) return [target];
-  return href === `mailto:${text}` || href === `http://${text}` ? label : [...label, dim(' ('), target, dim(')')];
+  if (text === href) return target;
+  return href === `mailto:${text}` || href === `http://${text}` ? label : [...label, dim(' ('), ...target, dim(')')];
 }

@@ -1,5 +1,15 @@
 // A surface whose view a test sets, and which records what the terminal asks of it.
-import type { CallBlock, Choice, Clip, Completion, MessageBlock, ReplyBlock, Surface, View } from '@belay/client';
+import type {
+  Addresses,
+  CallBlock,
+  Choice,
+  Clip,
+  Completion,
+  MessageBlock,
+  ReplyBlock,
+  Surface,
+  View,
+} from '@belay/client';
 
 const COMMANDS = ['/help', '/new', '/older', '/quit', '/status'];
 
@@ -91,6 +101,10 @@ export class ScriptedSurface implements Surface {
 
   async expand(clip: Clip): Promise<string> {
     return this.wholes.get(clip.whole?.hash ?? '') ?? clip.text;
+  }
+
+  async links(_paths: readonly string[]): Promise<Addresses> {
+    return new Map();
   }
 
   nudge(): void {

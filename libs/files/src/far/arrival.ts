@@ -1,0 +1,105 @@
+// A far file on its way to this device's disk. What has come is kept for the next connection, or the next window.
+import { createHash, type Hash } from 'node:crypto';
+import { readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { type FileHandle, open } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Sink } from '@belay/client';
+import { codeOf, makeFolder, piecesOf } from '@belay/home';
+import type { Found, Prefix } from '@belay/wire';
+import type { Copy } from './copies.ts';
+
+const ABANDONED_MS = 24 * 60 * 60 * 1000;
+
+export class Arrival implements Sink {
+  readonly #path: string;
+  readonly #file: FileHandle;
+  /** An older copy, which stands for the file until the engine says that there is more or other to it. */
+  #older: Copy | undefined;
+  #hasher: Hash = createHash('sha256');
+  #size = 0;
+
+  /** One at a time in a process for each `name`. */
+  static async begin(folder: string, name: string, older: Copy | undefined): Promise<Arrival> {
+    const key = createHash('sha256').update(name).digest('hex');
+    const path = join(makeFolder(folder), `${key}.${process.pid}`);
+    adoptLeftover(folder, key, path);
+    const arrival = new Arrival(path, await open(path, 'a+', 0o600));
+    for await (const piece of piecesOf(arrival.#file)) arrival.#count(piece);
+    if (arrival.#size === 0) arrival.#older = older;
+    return arrival;
+  }
+
+  private constructor(path: string, file: FileHandle) {
+    this.#path = path;
+    this.#file = file;
+  }
+
+  /** The file that holds what `held` describes. */
+  get path(): string {
+    return this.#older?.path ?? this.#path;
+  }
+
+  get size(): number {
+    return this.#older?.size ?? this.#size;
+  }
+
+  held(): Prefix {
+    return { size: this.size, hash: this.#older?.hash ?? this.#hasher.copy().digest('hex') };
+  }
+
+  async begin({ size }: Found, offset: number): Promise<void> {
+    const older = this.#older;
+    if (offset === 0) {
+      await this.#file.truncate(0);
+      [this.#older, this.#hasher, this.#size] = [undefined, createHash('sha256'), 0];
+    } else if (older && offset < size) {
+      this.#older = undefined;
+      const from = await open(older.path);
+      try {
+        for await (const piece of piecesOf(from)) await this.write(piece);
+      } finally {
+        await from.close();
+      }
+    }
+  }
+
+  async write(data: Uint8Array): Promise<void> {
+    const writing = this.#file.writeFile(data);
+    this.#count(data);
+    await writing;
+  }
+
+  async end(rest: 'may follow' | 'none'): Promise<void> {
+    await this.#file.close();
+    if (rest === 'none' || this.#size === 0) rmSync(this.#path, { force: true });
+  }
+
+  #count(data: Uint8Array): void {
+    this.#hasher.update(data);
+    this.#size += data.length;
+  }
+}
+
+/** Takes over what a window that has gone left of this file, and removes what nobody came back for. */
+function adoptLeftover(folder: string, key: string, own: string): void {
+  for (const name of readdirSync(folder)) {
+    const [itsKey, pid] = name.split('.');
+    const path = join(folder, name);
+    try {
+      const { mtimeMs, nlink } = statSync(path);
+      // With a second link it had become a copy already, and must not be written to.
+      if (Date.now() - mtimeMs > ABANDONED_MS || nlink > 1) rmSync(path);
+      else if (itsKey === key && !isRunning(Number(pid))) renameSync(path, own);
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT') throw error;
+    }
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

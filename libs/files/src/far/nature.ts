@@ -1,0 +1,44 @@
+// What a file is, for showing it. The far side chose its name and its bytes, so only what is known to be inert opens.
+import { extname } from 'node:path';
+
+/** Enough of a file's beginning to tell. */
+export const HEAD_BYTES = 8 * 1024;
+
+const IMAGE_TYPES: ReadonlyMap<string, string> = new Map([
+  ...['png', 'jpeg', 'gif', 'webp', 'avif', 'bmp'].map((name) => [name, `image/${name}`] as const),
+  ['jpg', 'image/jpeg'],
+  ['ico', 'image/x-icon'],
+  ['svg', 'image/svg+xml'],
+]);
+const DOCUMENTS =
+  /^(?:pdf|html?|tiff?|heic|docx|xlsx|pptx|od[tsp]|epub|csv|tsv|mp[34]|m4a|mov|mkv|webm|wav|flac|og[gv])$/;
+/** Text that some desktop runs, installs or follows when it is opened. */
+const LAUNCHERS =
+  /^(?:desktop|(?:ba|z|k|c|fi)?sh|run|command|tool|terminal|(?:web|inet|file)loc|applescript|mobileconfig|flatpak(?:ref|repo)|jnlp|bat|cmd|ps1|vb[se]?|jse|ws[fh]|hta|reg|url|scf|msc|pyw)$/;
+/** Under WSL the opener is Windows's, which runs these too. */
+const WINDOWS_LAUNCHERS = /^(?:js|py|pl|rb)$/;
+/** Scripts, and ELF and Windows programs, whatever they are called. */
+const MAGIC = /^(?:#!|[^ -~]ELF|MZ)/;
+const DESKTOP_ENTRY = /^\[(?:KDE )?Desktop Entry\]/m;
+
+/** `program` is anything that is not known to be inert. */
+export type Nature = 'document' | 'text' | 'program';
+
+export const imageTypeOf = (path: string): string | undefined => IMAGE_TYPES.get(extensionOf(path));
+
+export const isText = (head: Uint8Array): boolean => !head.includes(0);
+
+export function natureOf(path: string, head: Buffer, environment: NodeJS.ProcessEnv): Nature {
+  const extension = extensionOf(path);
+  const start = head.toString('latin1');
+  const launches = LAUNCHERS.test(extension) || (environment.WSL_DISTRO_NAME && WINDOWS_LAUNCHERS.test(extension));
+  if (launches || MAGIC.test(start) || DESKTOP_ENTRY.test(start)) return 'program';
+  if (IMAGE_TYPES.has(extension) || DOCUMENTS.test(extension)) return 'document';
+  return isText(head) ? 'text' : 'program';
+}
+
+/** Windows passes over dots and spaces at the end of a name. */
+const extensionOf = (path: string): string =>
+  extname(path.replace(/[. ]+$/, ''))
+    .slice(1)
+    .toLowerCase();

@@ -1,0 +1,49 @@
+// How a window on a desktop shows far files. It is loaded when the first is wanted, and ends with the window.
+import { join } from 'node:path';
+import type { FarFiles, Viewer } from '@belay/client';
+import type { Home } from '@belay/home';
+import type { Found } from '@belay/wire';
+import { addressOf } from '../page/frame.ts';
+import type { Spool } from '../spool.ts';
+import { Cache } from './cache.ts';
+import { display } from './desktop.ts';
+import { startLoopback } from './loopback.ts';
+import { Opener } from './opener.ts';
+import { routesOf } from './routes.ts';
+
+export async function startViewer(
+  far: FarFiles,
+  home: Home,
+  spool: Spool,
+  environment: NodeJS.ProcessEnv,
+): Promise<Viewer> {
+  const cache = new Cache(join(home.root, 'files'), far);
+  const opener = new Opener(far, cache, environment);
+  const server = await startLoopback(routesOf({ far, cache, opener, spool }));
+  const address = ({ kind, path }: Found): string =>
+    server.address + (kind === 'file' ? addressOf('open', { path }) : addressOf('', { path: `${path}/` }));
+  /** By path, the version that was last fetched ahead. They go one at a time, behind whatever the person asks for. */
+  const foreseen = new Map<string, number>();
+  let ahead: Promise<unknown> = Promise.resolve();
+
+  return {
+    address,
+    async show(path): Promise<string> {
+      const done = path ? await opener.open(path) : undefined;
+      if (typeof done === 'string') return done;
+      const page = done ? address(done) : server.address;
+      await display(page, 'document', environment);
+      return `The files on ${far.machine}, while this window is open:\n${page}`;
+    },
+    fetchAhead(found): void {
+      if (foreseen.get(found.path) === found.modified) return;
+      foreseen.set(found.path, found.modified);
+      // If it fails, a click tries again and says why.
+      ahead = ahead.then(() => cache.fetch(found)).catch(() => {});
+    },
+    close(): void {
+      server.close();
+      cache.copies.close();
+    },
+  };
+}

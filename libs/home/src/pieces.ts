@@ -1,0 +1,19 @@
+// Reads a file through one buffer, so that a large one makes no garbage.
+import type { FileHandle } from 'node:fs/promises';
+
+const PIECE_BYTES = 256 * 1024;
+
+/** A piece is overwritten once the next is asked for. The file may end before `end`. */
+export async function* piecesOf(
+  file: FileHandle,
+  start = 0,
+  end: number = Number.POSITIVE_INFINITY,
+): AsyncGenerator<Uint8Array> {
+  const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(PIECE_BYTES, end - start)));
+  for (let position = start; position < end; ) {
+    const { bytesRead } = await file.read(buffer, 0, Math.min(buffer.length, end - position), position);
+    if (bytesRead === 0) return;
+    position += bytesRead;
+    yield buffer.subarray(0, bytesRead);
+  }
+}
