@@ -32,6 +32,8 @@ export interface Turn {
    * has already put a result in the history. A call with no result yet may be permitted again after a crash.
    */
   permit(call: ToolCall): Promise<boolean>;
+  /** Whether the policy keeps this file from a permitted call that searches a folder. */
+  hides?(path: string): boolean;
   /** Call between steps: moves messages meant for the running turn into the history. True if there were any. */
   steer(): boolean;
 }
@@ -56,6 +58,8 @@ export type AgentEvent =
   | { readonly type: 'step'; readonly data: unknown; readonly usage: Usage }
   /** The model call failed and will be made again. What it had streamed is marked as cut and forgotten. */
   | { readonly type: 'retry'; readonly sentence: string }
+  /** Something for the person to know, which stops nothing. */
+  | { readonly type: 'notice'; readonly sentence: string }
   | { readonly type: 'output'; readonly call: string; readonly text: string }
   /** The call started this process group, for the engine to reap if it crashes first. */
   | { readonly type: 'spawned'; readonly call: string; readonly pid: number }
@@ -75,6 +79,8 @@ export interface ToolCall {
   readonly tool: string;
   /** What it acts on, in full: the command, or the path as a person would write it. */
   readonly subject: string;
+  /** As the model gave them. The call's receipt holds their digest, or with none that of the action. */
+  readonly args?: unknown;
   readonly action: Action;
 }
 
@@ -83,6 +89,17 @@ export type Action =
   | { readonly kind: 'read'; readonly path: string }
   | { readonly kind: 'write'; readonly path: string; readonly diff: string }
   | { readonly kind: 'run'; readonly command: string }
+  /** Another program's tool, by its name over there. The paths, commands and URLs in its JSON are judged. */
+  | { readonly kind: 'external'; readonly name: string; readonly args: unknown }
+  /** Starting a server that the workspace names. `digest` stands for all that `shown` shows. */
+  | {
+      readonly kind: 'start';
+      readonly server: string;
+      readonly shown: string;
+      readonly digest: string;
+      readonly command?: string;
+      readonly url?: string;
+    }
   /** A call that cannot run, such as one with bad arguments. It is shown, and its result says why. */
   | { readonly kind: 'none' };
 

@@ -1,4 +1,13 @@
-// Decides which tool calls go ahead and which are questions.
+// Policy, budgets and signed receipts for every tool call. What reads and writes YAML is an entry of its own.
 export { isInside, type Place, realPath } from '@belay/agent';
+export { type Budget, dollars, SPEND_RULE } from './budgets.ts';
+export type * from './call.ts';
+export { Guard, policyDigest, sentenceFor, type Unfinished } from './guard.ts';
 export { judge } from './judge.ts';
+export { openGuard, placeOf } from './open.ts';
+export { describeRemark, type Policy, type Remark, type Scope, workspacePolicy } from './policies.ts';
+export { Log } from './receipts/log.ts';
+export { type Receipt, readReceipt } from './receipts/receipt.ts';
+export { guardRefusals, unenforcedIn } from './sentences.ts';
+export { GUARD_MIGRATIONS } from './tables.ts';
 export type { Always, Verdict } from './verdict.ts';

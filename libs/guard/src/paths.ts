@@ -15,7 +15,7 @@ export function judgeRead(path: string, place: Place, grants: readonly string[])
   if (isInside(path, { ...place, added })) return { decision: 'allow' };
   const real = realPath(path);
   const always = { label: `reading ${real}`, grants: [READ + real] };
-  return ask('Read outside the workspace?', path, real, isBelays(real, place) ? undefined : always);
+  return ask('Read outside the workspace?', path, isBelays(real, place) ? undefined : always);
 }
 
 export function judgeWrite(path: string, place: Place, grants: readonly string[]): Verdict {
@@ -25,16 +25,21 @@ export function judgeWrite(path: string, place: Place, grants: readonly string[]
   const written = [root, place.workspace, place.folder, ...place.added].find((each) => each && contains(each, path));
   const names = [relative(root ?? sep, real), relative(written ?? sep, path)].flatMap((each) => each.split(sep));
   const guarded = PROTECTED.find((each) => names.some((name) => name.toLowerCase() === each));
-  if (guarded) return ask(`Write to ${guarded}?`, path, real);
+  if (guarded) return ask(`Write to ${guarded}?`, path);
   if (root || grants.includes(WRITE + real)) return { decision: 'allow' };
   const always = { label: `writing ${real}`, grants: [WRITE + real] };
-  return ask('Write outside the workspace?', path, real, isBelays(real, place) ? undefined : always);
+  return ask('Write outside the workspace?', path, isBelays(real, place) ? undefined : always);
 }
 
 function isBelays(real: string, place: Place): boolean {
   return contains(realPath(place.belayHome), real);
 }
 
-function ask(title: string, path: string, real: string, always?: Always): Verdict {
-  return { decision: 'ask', title, subject: path === real ? path : `${path} → ${real}`, ...(always && { always }) };
+function ask(title: string, path: string, always?: Always): Verdict {
+  return { decision: 'ask', title, subject: withRealPath(path), ...(always && { always }) };
+}
+
+export function withRealPath(path: string): string {
+  const real = realPath(path);
+  return path === real ? path : `${path} → ${real}`;
 }

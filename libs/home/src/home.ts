@@ -48,6 +48,18 @@ export class Home {
     return join(this.root, 'device.db');
   }
 
+  get policy(): string {
+    return join(this.root, 'policy.yaml');
+  }
+
+  get guardStore(): string {
+    return join(this.root, 'guard.db');
+  }
+
+  get receiptHead(): string {
+    return join(this.root, 'receipts.head');
+  }
+
   /** A file that matters only while processes run, such as a lock. */
   run(name: string): string {
     return join(makeFolder(join(this.root, 'run')), name);

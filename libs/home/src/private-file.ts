@@ -14,7 +14,7 @@ import {
 import { dirname } from 'node:path';
 import { codeOf, diskRefusal } from './failure.ts';
 
-function replaceFile(path: string, text: string): void {
+export function replaceFile(path: string, text: string): void {
   publish(path, text, renameSync);
 }
 

@@ -109,6 +109,10 @@ export class Run implements Turn {
           transcript.append({ kind: 'notice', tone: 'warning', sentence: event.sentence });
         });
         break;
+      case 'notice':
+        this.flush();
+        transcript.append({ kind: 'notice', tone: 'warning', sentence: event.sentence });
+        break;
       case 'result': {
         this.#samplers.get(event.call)?.close();
         this.#samplers.delete(event.call);

@@ -1,0 +1,94 @@
+// Counts calls and dollars, and says when `velocity` has had enough of either.
+import type { Database } from '@belay/home';
+import type { Clock } from '@belay/wire';
+import type { Ruling } from './call.ts';
+import type { Policy, Scope } from './policies.ts';
+import { denial } from './sentences.ts';
+
+export const SPEND_RULE = 'rules.velocity.max_spend_per_window';
+const CALLS_RULE = 'rules.velocity.max_invocations_per_window';
+const MACHINE = '';
+const NANO = 1e9;
+
+export interface Use {
+  readonly calls: number;
+  /** In US dollars. */
+  readonly spend: number;
+}
+
+export interface Budget extends Use {
+  readonly scope: Scope;
+  readonly windowSecs: number;
+  readonly maxCalls: number | undefined;
+  readonly maxSpend: number | undefined;
+}
+
+interface Total {
+  readonly at: number;
+  readonly calls: number;
+  readonly nanodollars: number;
+}
+
+export const dollars = (amount: number): string =>
+  `$${amount.toLocaleString('en', { minimumFractionDigits: 2, maximumFractionDigits: 4 })}`;
+
+export class Budgets {
+  readonly #db: Database;
+  readonly #clock: Clock;
+
+  constructor(db: Database, clock: Clock) {
+    this.#db = db;
+    this.#clock = clock;
+  }
+
+  charge(workspace: string, { calls, spend }: Use): void {
+    this.#db.transaction('synced', () => {
+      for (const scope of [MACHINE, workspace]) {
+        const last = this.#total(scope);
+        const at = Math.max(last.at, Math.floor(this.#clock.now()));
+        const next = [last.calls + calls, last.nanodollars + Math.round(spend * NANO)];
+        this.#db.run('INSERT OR REPLACE INTO totals VALUES (?, ?, ?, ?)', scope, at, ...next);
+      }
+    });
+  }
+
+  /** In the last `seconds`, in one workspace or on the whole machine. */
+  used(seconds: number, workspace: string = MACHINE): Use {
+    const [now, then] = [this.#total(workspace), this.#total(workspace, this.#clock.now() - seconds * 1000)];
+    return { calls: now.calls - then.calls, spend: (now.nanodollars - then.nanodollars) / NANO };
+  }
+
+  of({ scope, rules: { velocity } }: Policy, workspace: string): Budget | undefined {
+    if (!velocity?.enabled) return undefined;
+    const { window_secs: windowSecs, max_invocations_per_window: maxCalls, max_spend_per_window: maxSpend } = velocity;
+    return {
+      scope,
+      windowSecs,
+      maxCalls,
+      maxSpend,
+      ...this.used(windowSecs, scope === 'machine' ? MACHINE : workspace),
+    };
+  }
+
+  /** A denial, if a budget has no room for this much more. */
+  refuse(policies: readonly Policy[], workspace: string, more: Use): Ruling | undefined {
+    for (const policy of policies) {
+      const budget = this.of(policy, workspace);
+      if (!budget) continue;
+      const { calls, spend, maxCalls = Infinity, maxSpend = Infinity } = budget;
+      const advice = `in the last ${budget.windowSecs} s; wait, or raise the budget`;
+      if (spend >= maxSpend || Math.round((spend + more.spend) * NANO) > Math.round(maxSpend * NANO)) {
+        return denial(policy, SPEND_RULE, `${dollars(spend)} of ${dollars(maxSpend)} was spent ${advice}`);
+      }
+      if (more.calls > 0 && calls + more.calls > maxCalls) {
+        return denial(policy, CALLS_RULE, `${calls} of ${maxCalls} calls were made ${advice}`);
+      }
+    }
+    return undefined;
+  }
+
+  #total(scope: string, until: number = Number.MAX_SAFE_INTEGER): Total {
+    const sql = 'SELECT at, calls, nanodollars FROM totals WHERE scope = ? AND at <= ? ORDER BY at DESC LIMIT 1';
+    return this.#db.get<Total>(sql, scope, until) ?? { at: 0, calls: 0, nanodollars: 0 };
+  }
+}

@@ -1,0 +1,35 @@
+// Which processes are still there to report on their calls. Each holds a lock, which the kernel frees if it dies.
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { type Home, isLocked, type Lock, takeLock } from '@belay/home';
+
+export interface Holders {
+  /** This process's name. */
+  mine(): string;
+  isAlive(holder: string): boolean;
+  /** False if it never had a call. */
+  release(): boolean;
+}
+
+export function holdersIn(home: Home): Holders {
+  const name = randomUUID();
+  const pathOf = (holder: string): string => home.run(`guard-${encodeURIComponent(holder)}.lock`);
+  let lock: Lock | undefined;
+  return {
+    mine(): string {
+      lock ??= takeLock(pathOf(name));
+      return name;
+    },
+    isAlive(holder): boolean {
+      if (isLocked(pathOf(holder))) return true;
+      rmSync(pathOf(holder), { force: true });
+      return false;
+    },
+    release(): boolean {
+      if (!lock) return false;
+      lock.release();
+      rmSync(pathOf(name), { force: true });
+      return true;
+    },
+  };
+}

@@ -1,0 +1,24 @@
+// The guard of a BELAY_HOME, on its real files.
+import { homedir } from 'node:os';
+import { type Place, realPath } from '@belay/agent';
+import { Database, type Home } from '@belay/home';
+import { type Clock, systemClock } from '@belay/wire';
+import { Guard } from './guard.ts';
+import { holdersIn } from './holders.ts';
+import { Policies } from './policies.ts';
+import { headFile } from './receipts/head-file.ts';
+import { Log } from './receipts/log.ts';
+import { machineSigner } from './receipts/signer.ts';
+import { GUARD_MIGRATIONS } from './tables.ts';
+
+export function openGuard(home: Home, clock: Clock = systemClock): Guard {
+  const db = new Database(home.guardStore, GUARD_MIGRATIONS);
+  const log = new Log(db, headFile(home.receiptHead), () => machineSigner(home.root));
+  return new Guard({ db, log, clock, policies: new Policies(home.policy), holders: holdersIn(home) });
+}
+
+/** The place of a call that belongs to no conversation. */
+export function placeOf(home: Home, folder: string): Place {
+  const workspace = realPath(folder);
+  return { workspace, folder: workspace, belayHome: home.root, userHome: homedir(), added: [] };
+}

@@ -1,0 +1,28 @@
+// Whether a call reaches what the guard stands on: the policies, and BELAY_HOME with its receipts and keys.
+import { dirname } from 'node:path';
+import { contains, realPath } from '@belay/agent';
+import type { Call } from './call.ts';
+import { type Policy, workspacePolicy } from './policies.ts';
+import type { SeenPath, Sight } from './sight/sight.ts';
+
+const OWN_COMMAND = /(^|[\s/])belay(\.js|@\S*)? (policy (init|add|deploy)|mcp (add|remove))( |$)/;
+/** The policy of any workspace, this one or another. */
+const ANY_POLICY = /\/\.belay(\/policy\.yaml)?\/*$/i;
+
+export function reachesOwnFiles({ action, place }: Call, sight: Sight, policies: readonly Policy[]): boolean {
+  if ([...sight.commands].some((command) => OWN_COMMAND.test(command))) return true;
+  if (sight.paths.length === 0) return false;
+  // A disk may ignore case, and then a file that is not there yet has no one true spelling.
+  const folded = (path: string): string => realPath(path).toLowerCase();
+  const home = folded(place.belayHome);
+  const exempt = [place.folder, place.workspace].map(folded).filter((each) => each !== home && contains(home, each));
+  const inHome = (real: string): boolean => contains(home, real) && !exempt.some((each) => contains(each, real));
+  // Reading a workspace's policy is harmless, but only the read tool is known to do no more than read.
+  if (action.kind === 'read') return sight.paths.some(({ real }) => inHome(real.toLowerCase()));
+
+  const own = workspacePolicy(place.workspace);
+  const files = [own, dirname(own), ...policies.flatMap((policy) => policy.files)].map(folded);
+  const isOwn = ({ path, real }: SeenPath): boolean =>
+    inHome(real.toLowerCase()) || files.includes(real.toLowerCase()) || ANY_POLICY.test(path) || ANY_POLICY.test(real);
+  return sight.paths.some(isOwn);
+}

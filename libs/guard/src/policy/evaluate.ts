@@ -1,0 +1,155 @@
+// HushSpec's rule blocks, each over the actions that the specification gives it.
+import type { Place } from '@belay/agent';
+import type { SeenPath } from '../sight/sight.ts';
+import { isNamed } from '../wildcards.ts';
+import { Glob, hostOf, hostPattern, normalPath } from './globs.ts';
+import { compileRegex } from './regex.ts';
+import type { Rules } from './schema.ts';
+
+export interface Finding {
+  readonly decision: 'allow' | 'ask' | 'deny';
+  readonly rule: string;
+  /** Never quotes a file's contents. */
+  readonly cause: string;
+}
+
+export type Found = Finding | undefined;
+
+/** Gives the first pattern that a path matches. */
+type Matcher = (path: string, kind: SeenPath['kind']) => string | undefined;
+
+const finding = (decision: Finding['decision'], rule: string, cause = ''): Finding => ({
+  decision,
+  rule: `rules.${rule}`,
+  cause,
+});
+
+export function strictest(findings: readonly Found[]): Found {
+  const first = (decision: Finding['decision']): Found => findings.find((each) => each?.decision === decision);
+  return first('deny') ?? first('ask') ?? first('allow');
+}
+
+export class Evaluator {
+  readonly #rules: Rules;
+  readonly #version: string;
+  readonly #globs = memo((text) => new Glob(text));
+  readonly #regexes = memo(compileRegex);
+  readonly #hosts = memo(hostPattern);
+
+  constructor(rules: Rules, version: string) {
+    this.#rules = Object.fromEntries(Object.entries(rules).filter(([, block]) => block?.enabled));
+    this.#version = version;
+  }
+
+  /** A tool may go by two names: its own, and that with its server's in front. */
+  tool(names: readonly string[], argsSize: () => number): Found {
+    const confirm = isNamed(this.#rules.human_in_loop?.require_confirmation ?? [], names);
+    const asked = confirm ? finding('ask', 'human_in_loop.require_confirmation', `${names[0]} needs a yes`) : undefined;
+    return strictest([this.#toolAccess(names, argsSize), asked]);
+  }
+
+  /** A ban holds for the path as it was written too. A permission holds only for where it leads. */
+  forbiddenPaths(place: Place): (seen: SeenPath) => Found {
+    const { patterns = [], exceptions = [] } = this.#rules.forbidden_paths ?? {};
+    const [banned, excepted] = [this.#matcher(patterns, place, true), this.#matcher(exceptions, place)];
+    const judge = (path: string, kind: SeenPath['kind']): Found => {
+      const pattern = banned(path, kind);
+      if (pattern === undefined) return undefined;
+      if (excepted(path, kind) !== undefined) return finding('allow', 'forbidden_paths.exceptions');
+      return finding('deny', 'forbidden_paths.patterns', `${normalPath(path)} matches ${pattern}`);
+    };
+    return ({ path, real, kind }) => strictest([...new Set([real, path])].map((each) => judge(each, kind)));
+  }
+
+  pathAllowlist({ real, kind }: SeenPath, use: 'read' | 'write' | 'patch', place: Place): Found {
+    const lists = this.#rules.path_allowlist;
+    if (!lists) return undefined;
+    const list = use === 'patch' && lists.patch.length === 0 ? 'write' : use;
+    const listed = this.#matcher(lists[list], place)(real, kind) !== undefined;
+    return finding(listed ? 'allow' : 'deny', 'path_allowlist', `${real} is not in its ${list} list`);
+  }
+
+  shell(command: string): Found {
+    const patterns = this.#rules.shell_commands?.forbidden_patterns ?? [];
+    const at = patterns.findIndex((pattern) => this.#regexes(pattern).test(command));
+    if (at < 0) return undefined;
+    return finding('deny', `shell_commands.forbidden_patterns[${at}]`, `the command matches ${patterns[at]}`);
+  }
+
+  egress(target: string): Found {
+    const egress = this.#rules.egress;
+    if (!egress) return undefined;
+    const host = hostOf(target);
+    const listed = (patterns: readonly string[]): boolean => patterns.some((pattern) => this.#hosts(pattern)(host));
+    if (listed(egress.block)) return finding('deny', 'egress.block', `${host} is blocked`);
+    if (listed(egress.allow)) return finding('allow', 'egress.allow');
+    return finding(egress.default === 'allow' ? 'allow' : 'deny', 'egress.default', `${host} is not an allowed host`);
+  }
+
+  secrets(content: string, place: Place, into?: SeenPath): Found {
+    const block = this.#rules.secret_patterns;
+    if (!block) return undefined;
+    if (into && this.#matcher(block.skip_paths, place)(into.real, into.kind) !== undefined) {
+      return finding('allow', 'secret_patterns.skip_paths');
+    }
+    const found = block.patterns.filter(({ pattern }) => this.#regexes(pattern).test(content));
+    const [worst] = ['critical', 'error', 'warn'].flatMap((level) => found.filter((each) => each.severity === level));
+    if (!worst) return undefined;
+    const decision = worst.severity === 'warn' ? 'ask' : 'deny';
+    return finding(decision, `secret_patterns.patterns.${worst.name}`, 'the call holds what looks like a secret');
+  }
+
+  patch(diff: string): Found {
+    const block = this.#rules.patch_integrity;
+    if (!block) return undefined;
+    const deny = (key: string, cause: string): Finding => finding('deny', `patch_integrity.${key}`, cause);
+    const lines = diff.split(/\r?\n/);
+    const at = block.forbidden_patterns.findIndex((pattern) => lines.some((line) => this.#regexes(pattern).test(line)));
+    if (at >= 0) return deny(`forbidden_patterns[${at}]`, `the change matches ${block.forbidden_patterns[at]}`);
+    const count = (sign: string): number =>
+      lines.filter((line) => line.startsWith(sign) && !line.startsWith(sign.repeat(3))).length;
+    const [added, deleted] = [count('+'), count('-')];
+    const size = `the change adds ${added} lines and deletes ${deleted}`;
+    if (added > block.max_additions) return deny('max_additions', `${size}, and may add ${block.max_additions}`);
+    if (deleted > block.max_deletions) return deny('max_deletions', `${size}, and may delete ${block.max_deletions}`);
+    const lopsided = Math.max(added, deleted) > block.max_imbalance_ratio * Math.min(added, deleted);
+    return block.require_balance && lopsided ? deny('max_imbalance_ratio', size) : undefined;
+  }
+
+  #toolAccess(names: readonly string[], argsSize: () => number): Found {
+    const access = this.#rules.tool_access;
+    if (!access) return undefined;
+    const [name] = names;
+    const listed = (list: readonly string[]): boolean =>
+      list.some((entry) => names.some((each) => each.normalize('NFC') === entry.normalize('NFC')));
+    if (access.max_args_size !== undefined && argsSize() > access.max_args_size) {
+      return finding('deny', 'tool_access.max_args_size', `the arguments are over ${access.max_args_size} bytes`);
+    }
+    if (listed(access.block)) return finding('deny', 'tool_access.block', `${name} is blocked`);
+    if (listed(access.require_confirmation))
+      return finding('ask', 'tool_access.require_confirmation', `${name} needs a yes`);
+    if (listed(access.allow)) return finding('allow', 'tool_access.allow');
+    if (access.allow.length === 0 && access.default === 'allow') return finding('allow', 'tool_access.default');
+    // A tool left off the list is denied in every version, but 0.1 names the rule differently.
+    const byDefault = access.allow.length === 0 || (access.default === 'block' && this.#version.startsWith('0.1.'));
+    return finding('deny', `tool_access.${byDefault ? 'default' : 'allow'}`, `${name} is not an allowed tool`);
+  }
+
+  #matcher(patterns: readonly string[], place: Place, links = false): Matcher {
+    const tests = patterns.map((pattern) => this.#globs(pattern).in(place, links));
+    return (path, kind) => {
+      const normal = normalPath(path);
+      // A folder counts as part of what is in it, so that a ban on what is in .ssh covers listing or copying it.
+      return patterns[tests.findIndex((test) => test(normal) || (kind === 'folder' && test(`${normal}/`)))];
+    };
+  }
+}
+
+function memo<Value>(make: (text: string) => Value): (text: string) => Value {
+  const made = new Map<string, Value>();
+  return (text) => {
+    const value = made.get(text) ?? make(text);
+    made.set(text, value);
+    return value;
+  };
+}

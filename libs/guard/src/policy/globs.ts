@@ -1,0 +1,63 @@
+// HushSpec's path globs and host patterns.
+import { posix } from 'node:path';
+import { domainToASCII } from 'node:url';
+import { type Place, realPath } from '@belay/agent';
+
+const PATH_TOKENS: Readonly<Record<string, string>> = { '**/': '(?:[^]*/)?', '**': '[^]*', '*': '[^/]*', '?': '[^/]' };
+const HOST_TOKENS: Readonly<Record<string, string>> = { '**': '.+', '*': '[^.]+' };
+const IP_LITERAL = /^(\[|[\d.]+$)/;
+
+function anchored(tokens: readonly string[], meanings: Readonly<Record<string, string>>): RegExp {
+  const parts = tokens.map((token) => meanings[token] ?? token.replace(/[\\^$.?()[\]{}|+]/, '\\$&'));
+  return new RegExp(`^${parts.join('')}$`, 'u');
+}
+
+export function normalPath(path: string): string {
+  return posix.normalize(path.normalize('NFC').replaceAll('\\', '/')).replace(/(?<=.)\/$/, '');
+}
+
+/** One that starts with neither `/` nor `**` is taken from the workspace, or with `~/` from the home folder. */
+export class Glob {
+  /** The folders before the first wildcard. */
+  readonly #base: string | undefined;
+  readonly #rest: RegExp;
+
+  constructor(text: string) {
+    const pattern = text.normalize('NFC');
+    const wildcard = pattern.search(/[*?]/);
+    const split = wildcard < 0 ? pattern.length : pattern.lastIndexOf('/', wildcard) + 1;
+    this.#base = pattern.startsWith('**') ? undefined : pattern.slice(0, split);
+    const rest = this.#base === undefined || wildcard < 0 ? pattern.slice(split) : `/${pattern.slice(split)}`;
+    // With no wildcard, a final slash can only mean the folder and what is in it.
+    const meant = wildcard < 0 && pattern.endsWith('/') ? '/**' : rest;
+    this.#rest = anchored(meant.match(/(?<=^|\/)\*\*\/|\*\*|./gsu) ?? [], PATH_TOKENS);
+  }
+
+  /** With `links` it also covers where its own folders lead, as /etc does to /private/etc. Only a ban may use that. */
+  in(place: Place, links: boolean): (path: string) => boolean {
+    if (this.#base === undefined) return (path) => this.#rest.test(path);
+    const [, home, rest = ''] = /^(~(?=\/|$))?(.*)$/s.exec(this.#base) ?? [];
+    const root = home ? realPath(place.userHome) : rest.startsWith('/') ? '' : place.workspace;
+    const base = normalPath(`${root}/${rest}`);
+    const bases = (links ? [base, normalPath(realPath(base))] : [base]).map((each) => (each === '/' ? '' : each));
+    return (path) => bases.some((each) => path.startsWith(each) && this.#rest.test(path.slice(each.length)));
+  }
+}
+
+/** The host of a URL, of `host:port` or of `user@host`. */
+export function hostOf(target: string): string {
+  const authority = target.replace(/^[^/]*:\/\//, '').split(/[/?#]/, 1)[0] ?? '';
+  // Programs disagree about where such an authority ends, so it matches no pattern.
+  if (authority.includes('\\')) return `[${authority}]`;
+  const host = authority.slice(authority.lastIndexOf('@') + 1);
+  const bare = host.startsWith('[') ? host.slice(0, host.indexOf(']') + 1) : host.replace(/:\d*$/, '');
+  // This also undoes percent signs and the other spellings of an IPv4 address, as a program that dials it would.
+  return (domainToASCII(bare) || bare.toLowerCase()).replace(/\.$/, '');
+}
+
+export function hostPattern(text: string): (host: string) => boolean {
+  const labels = text.toLowerCase().replace(/\.$/, '').split('.');
+  const pattern = labels.map((label) => (/[^ -~]/.test(label) ? domainToASCII(label) : label)).join('.');
+  const regex = anchored(pattern.match(/\*\*|./gsu) ?? [], HOST_TOKENS);
+  return (host) => (IP_LITERAL.test(host) ? host === pattern : regex.test(host));
+}

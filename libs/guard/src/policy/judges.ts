@@ -1,0 +1,84 @@
+// Puts everything that can be seen of a call before a policy's rules, with a limit on the time that they may take.
+import { createContext, Script } from 'node:vm';
+import { contains, type Place, realPath } from '@belay/agent';
+import { codeOf } from '@belay/home';
+import type { Call } from '../call.ts';
+import { canonical } from '../digest.ts';
+import type { Policy } from '../policies.ts';
+import { type SeenPath, type Sight, seePath } from '../sight/sight.ts';
+import { Evaluator, type Found, strictest } from './evaluate.ts';
+import type { Rules } from './schema.ts';
+
+const LIMIT_MS = 1000;
+const TOO_SLOW: Found = {
+  decision: 'deny',
+  rule: 'policy.too_slow',
+  cause: 'its patterns took over a second on this call; simplify them, or make the call smaller',
+};
+
+export function judgesOf(rules: Rules, version: string): Pick<Policy, 'judge' | 'hides'> {
+  const evaluator = new Evaluator(rules, version);
+  const inTime = timeLimit();
+  return {
+    judge: (call, sight) => inTime(() => strictest(findings(evaluator, call, sight))),
+    hides: (path, place) => {
+      const judge = (): Found => strictest(judgePaths(evaluator, [seePath(path, 'read')], place, 'write'));
+      return inTime(judge)?.decision === 'deny';
+    },
+  };
+}
+
+function findings(evaluator: Evaluator, { action, place, tool, args }: Call, sight: Sight): Found[] {
+  const names = action.kind === 'external' ? [tool, action.name] : [tool];
+  const diff = action.kind === 'write' ? action.diff : undefined;
+  return [
+    // Starting a server is not one of the tools that a policy lists.
+    action.kind === 'start' ? undefined : evaluator.tool(names, () => Buffer.byteLength(canonical(args))),
+    ...[...sight.commands].map((command) => evaluator.shell(command)),
+    ...judgePaths(evaluator, sight.paths, place, tool === 'edit' ? 'patch' : 'write'),
+    ...[...sight.hosts].map((host) => evaluator.egress(host)),
+    ...sight.texts.map((text) => evaluator.secrets(text, place)),
+    ...(diff === undefined ? [] : [evaluator.patch(diff), evaluator.secrets(addedBy(diff), place, sight.paths[0])]),
+  ];
+}
+
+function judgePaths(
+  evaluator: Evaluator,
+  paths: readonly SeenPath[],
+  place: Place,
+  change: 'write' | 'patch',
+): Found[] {
+  const forbidden = evaluator.forbiddenPaths(place);
+  // Attachments and long output are there, which no list written beforehand could name.
+  const isKept = (real: string): boolean => place.folder !== place.workspace && contains(realPath(place.folder), real);
+  const listed = (seen: SeenPath): Found => {
+    if (seen.use === 'write') return evaluator.pathAllowlist(seen, change, place);
+    const found = seen.use === 'read' ? evaluator.pathAllowlist(seen, 'read', place) : undefined;
+    return found?.decision === 'deny' && isKept(seen.real) ? undefined : found;
+  };
+  return paths.flatMap((seen) => [forbidden(seen), listed(seen)]);
+}
+
+/** Only what a change adds, so that a secret can be taken out of a file. */
+const addedBy = (diff: string): string =>
+  diff
+    .split('\n')
+    .flatMap((line) => (line.startsWith('+') ? line.slice(1) : []))
+    .join('\n');
+
+/** A script's time-out is the one thing that can stop a regular expression in mid-match. */
+function timeLimit(): (work: () => Found) => Found {
+  const script = new Script('work()');
+  const context = createContext({});
+  return (work) => {
+    context.work = work;
+    try {
+      return script.runInContext(context, { timeout: LIMIT_MS });
+    } catch (error) {
+      if (codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT' || error instanceof RangeError) return TOO_SLOW;
+      throw error;
+    } finally {
+      context.work = undefined;
+    }
+  };
+}

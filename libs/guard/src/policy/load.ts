@@ -1,0 +1,95 @@
+// Reads a policy and those that it extends, and merges them. Whatever goes wrong is an error with a line.
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, resolve } from 'node:path';
+import { realPath } from '@belay/agent';
+import { causeOf } from '@belay/home';
+import { canonical, sha256 } from '../digest.ts';
+import type { Policy, Remark, Scope } from '../policies.ts';
+import { judgesOf } from './judges.ts';
+import { type Parsed, parsePolicy } from './parse.ts';
+import { PRESET_NAMES, presetText } from './presets.ts';
+import type { PolicyDocument, Rules } from './schema.ts';
+import { unenforcedBy } from './unenforced.ts';
+
+const MAX_BYTES = 2 ** 20;
+const MAX_HOPS = 32;
+const BUILT_IN = 'builtin:';
+
+export interface Source {
+  readonly text: string;
+  readonly problem?: string;
+}
+
+export type Link = Parsed & { readonly document: PolicyDocument };
+
+/** `text` stands in for the file, to try a change before it is saved. */
+export function loadPolicy(path: string, scope: Scope, text?: string): Policy {
+  const sources = new Map<string, Source>([[path, text === undefined ? readSource(path) : { text }]]);
+  const { chain, errors } = follow(path, sources);
+  const replacing = chain.findIndex(({ document }) => document.merge_strategy === 'replace');
+  const merged = errors.length > 0 ? [] : chain.slice(0, replacing < 0 ? undefined : replacing + 1);
+  const rules: Rules = Object.assign({}, ...merged.toReversed().map(({ document }) => document.rules));
+  const files = [...sources.keys()].filter((each) => !each.startsWith(BUILT_IN));
+  return {
+    scope,
+    path,
+    files,
+    errors,
+    rules,
+    digest: sha256(canonical([...sources.values()].map((source) => source.text))),
+    unenforced: unenforcedBy(merged, scope),
+    // Contents and not times, since two edits can fall within one tick of a file's clock.
+    isCurrent: () => errors.length === 0 && files.every((file) => readSource(file).text === sources.get(file)?.text),
+    ...judgesOf(rules, chain[0]?.document.hushspec ?? ''),
+  };
+}
+
+/** The chain starts with the policy itself. */
+function follow(start: string, sources: Map<string, Source>): { chain: Link[]; errors: readonly Remark[] } {
+  const chain: Link[] = [];
+  const fail = (text: string): ReturnType<typeof follow> => {
+    const child = chain.at(-1);
+    const remark = child?.at(['extends'], `extends ${child.document.extends}: ${text}`);
+    return { chain, errors: [remark ?? { path: start, line: 1, text }] };
+  };
+  for (let path = start; ; ) {
+    const source = sources.get(path) ?? readSource(path);
+    sources.set(path, source);
+    if (source.problem) return fail(source.problem);
+    const { document, ...parsed } = parsePolicy(path, source.text);
+    if (!document) return { chain, errors: parsed.errors };
+    chain.push({ document, ...parsed });
+    if (!document.extends) return { chain, errors: [] };
+    if (/^https?:\/\//i.test(document.extends)) return fail('belay fetches no policy; save it and give its path');
+    if (document.extends.includes('#sha256:')) return fail('belay cannot check a pinned digest; remove the pin');
+    path = locate(document.extends, path);
+    if (sources.has(path)) return fail('that leads in a circle');
+    if (chain.length > MAX_HOPS) return fail(`a policy can have ${MAX_HOPS} bases at most`);
+  }
+}
+
+/** The path, or the preset, that a reference in the file `from` stands for. */
+export function locate(reference: string, from: string): string {
+  if (/^(builtin|hushspec):/.test(reference)) return BUILT_IN + reference.slice(reference.indexOf(':') + 1);
+  if (presetText(reference)) return BUILT_IN + reference;
+  const path = resolve(dirname(realPath(from)), reference.replace(/^~(?=\/)/, homedir));
+  return !existsSync(path) && existsSync(`${path}.yaml`) ? `${path}.yaml` : path;
+}
+
+export function readSource(path: string): Source {
+  const failed = (problem: string): Source => ({ text: '', problem });
+  if (path.startsWith(BUILT_IN)) {
+    const text = presetText(path.slice(BUILT_IN.length));
+    return text ? { text } : failed(`belay's presets are ${PRESET_NAMES.join(', ')}; give one, or a path`);
+  }
+  try {
+    // A workspace's policy is a stranger's, and could name a pipe that never ends.
+    const stats = statSync(path);
+    if (!stats.isFile()) return failed('it is not a file');
+    if (stats.size > MAX_BYTES) return failed('it is over the limit of 1 MiB');
+    return { text: new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)) };
+  } catch (error) {
+    return failed(error instanceof TypeError ? 'it must be saved as UTF-8' : `it cannot be read (${causeOf(error)})`);
+  }
+}

@@ -1,0 +1,47 @@
+// Names what a valid policy asks for and belay does not do.
+import type { Remark, Scope } from '../policies.ts';
+import type { Link } from './load.ts';
+import { FOREIGN_RULES, type Rules } from './schema.ts';
+
+type Note = readonly [keys: readonly string[], text: string];
+
+/** The chain starts with the policy itself, whose blocks replace those of its bases. */
+export function unenforcedBy(chain: readonly Link[], scope: Scope): Remark[] {
+  const replaced = new Set<string>();
+  return chain.flatMap(({ document, at }) => {
+    const blocks = Object.entries(document.rules ?? {}).filter(([name]) => !replaced.has(name));
+    for (const [name] of blocks) replaced.add(name);
+    const extensions = Object.keys(document.extensions ?? {}).map(
+      (name): Note => [['extensions', name], 'is not enforced: belay has no HushSpec extensions'],
+    );
+    const notes = [...notesOn(Object.fromEntries(blocks), scope), ...extensions];
+    return notes.map(([keys, text]) => at(keys, `${keys.join('.')} ${text}`));
+  });
+}
+
+function notesOn(rules: Rules, scope: Scope): Note[] {
+  const notes: Note[] = [];
+  const note = (holds: unknown, key: string, text: string): void => {
+    if (holds) notes.push([['rules', ...key.split('.')], text]);
+  };
+  for (const [name, block] of Object.entries(rules)) {
+    if (!block?.enabled) continue;
+    if (name in FOREIGN_RULES) note(true, name, 'is not enforced: belay cannot see such actions');
+    else note('when' in block, `${name}.when`, 'is not evaluated, so the rule always applies');
+  }
+  const { path_allowlist: paths, tool_access: tools, egress, human_in_loop: human } = rules;
+  const listed = paths && [...paths.read, ...paths.write, ...paths.patch].length > 0;
+  note(listed && !paths.enabled, 'path_allowlist', 'is not enforced until it has `enabled: true`');
+  for (const key of ['allow', 'block', 'require_confirmation'] as const) {
+    const starred = tools?.[key].some((name) => name.includes('*'));
+    note(starred, `tool_access.${key}`, 'takes exact names, so one with * matches nothing');
+  }
+  for (const key of ['allow', 'block'] as const) {
+    const overlong = egress?.[key].some((host) => /\/|:\d+$/.test(host));
+    note(overlong, `egress.${key}`, 'takes hosts, so a URL or a port matches nothing');
+  }
+  const loosens = 'is not enforced: a workspace can only tighten the policy';
+  note(scope === 'workspace' && human?.skip_confirmation.length, 'human_in_loop.skip_confirmation', loosens);
+  note(scope === 'workspace' && human?.on_timeout === 'allow', 'human_in_loop.on_timeout', loosens);
+  return notes;
+}

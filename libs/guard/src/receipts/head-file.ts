@@ -1,0 +1,30 @@
+// The file that holds the signed head, apart from the log.
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { diskRefusal, replaceFile } from '@belay/home';
+
+/** One sector, which a disk writes whole or not at all. That spares each receipt a rename and two waits. */
+const SIZE = 512;
+
+export interface HeadFile {
+  read(): string | undefined;
+  write(line: string): void;
+}
+
+export function headFile(path: string): HeadFile {
+  const attempt = <T>(work: () => T): T => {
+    try {
+      return work();
+    } catch (error) {
+      throw diskRefusal(path, error);
+    }
+  };
+  return {
+    read: () => attempt(() => (existsSync(path) ? readFileSync(path, 'utf8').trim() : undefined)),
+    write: (line) =>
+      attempt(() => {
+        const text = `${line.padEnd(SIZE - 1)}\n`;
+        if (statSync(path, { throwIfNoEntry: false })?.size === SIZE) writeFileSync(path, text, { flag: 'r+' });
+        else replaceFile(path, text);
+      }),
+  };
+}

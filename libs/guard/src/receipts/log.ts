@@ -1,0 +1,97 @@
+// The chain of receipts. SQLite's write lock orders the processes that add to it, and guards the head too.
+import type { Database } from '@belay/home';
+import { sha256 } from '../digest.ts';
+import type { HeadFile } from './head-file.ts';
+import { HEAD_LOST, type Link, type Receipt, readHead, START } from './receipt.ts';
+import type { Signer } from './signer.ts';
+
+const PAGE = 500;
+
+export interface Row {
+  readonly seq: number;
+  readonly line: string;
+}
+
+export class Log {
+  readonly #db: Database;
+  readonly #file: HeadFile;
+  readonly #loadSigner: () => Signer;
+  #signer: Signer | undefined;
+  /** The last head that this process wrote or checked. */
+  #trusted: string | undefined;
+
+  constructor(db: Database, file: HeadFile, loadSigner: () => Signer) {
+    this.#db = db;
+    this.#file = file;
+    this.#loadSigner = loadSigner;
+  }
+
+  get signer(): Signer {
+    this.#signer ??= this.#loadSigner();
+    return this.#signer;
+  }
+
+  /** Call it in a synced transaction, and `moveHead` once that has committed: the head must never be ahead. */
+  append(receipt: Omit<Receipt, 'seq' | 'prev'>): Link {
+    const last = this.#end();
+    const seq = last.seq + 1;
+    const line = this.signer.sign('receipt', { seq, prev: last.hash, ...receipt });
+    this.#db.run('INSERT INTO receipts VALUES (?, ?)', seq, line);
+    return { seq, hash: sha256(line) };
+  }
+
+  moveHead(head: Link): void {
+    this.#db.transaction('synced', () => {
+      if ((this.#head()?.seq ?? 0) < head.seq) this.#write(head);
+    });
+  }
+
+  /** The last row, and the head as it was then. No head means that it is missing or forged. */
+  snapshot(): { readonly last: number; readonly head: Link | undefined } {
+    return this.#db.transaction('synced', () => ({ last: this.#last()?.seq ?? 0, head: this.#head() }));
+  }
+
+  /** A page at a time, so that a slow reader holds neither memory nor the file. */
+  *rows(after: number, until: number): Generator<Row> {
+    const sql = `SELECT seq, line FROM receipts WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ${PAGE}`;
+    yield* this.#paged(after, (from) => this.#db.all(sql, from, until));
+  }
+
+  *newestFirst(): Generator<Row> {
+    const sql = `SELECT seq, line FROM receipts WHERE seq < ? ORDER BY seq DESC LIMIT ${PAGE}`;
+    yield* this.#paged(Number.MAX_SAFE_INTEGER, (from) => this.#db.all(sql, from));
+  }
+
+  *#paged(start: number, page: (from: number) => Row[]): Generator<Row> {
+    for (let from: number | undefined = start; from !== undefined; ) {
+      const rows = page(from);
+      yield* rows;
+      from = rows.at(-1)?.seq;
+    }
+  }
+
+  /** The head is believed over the log, so that a cut or an edit stays visible however many receipts follow. */
+  #end(): Link {
+    const [head, last] = [this.#head(), this.#last()];
+    if (!head) return { seq: last?.seq ?? 0, hash: HEAD_LOST };
+    return last && last.seq > head.seq ? { seq: last.seq, hash: sha256(last.line) } : head;
+  }
+
+  #last(): Row | undefined {
+    return this.#db.get('SELECT seq, line FROM receipts ORDER BY seq DESC LIMIT 1');
+  }
+
+  #head(): Link | undefined {
+    const line = this.#file.read();
+    if (line === undefined) return this.#last() ? undefined : this.#write(START);
+    if (line !== this.#trusted && !this.signer.verify('head', line)) return undefined;
+    this.#trusted = line;
+    return readHead(line)?.head;
+  }
+
+  #write(head: Link): Link {
+    this.#trusted = this.signer.sign('head', { head });
+    this.#file.write(this.#trusted);
+    return head;
+  }
+}

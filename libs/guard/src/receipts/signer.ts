@@ -1,0 +1,42 @@
+// Signed lines of JSON. The signature is the last member, and covers the bytes of the line without it.
+import { createPrivateKey, createPublicKey, sign, verify } from 'node:crypto';
+import { keysPath, readKeys } from '@belay/home';
+import { relayRefusals } from '@belay/wire';
+
+/** The same key proves the machine's name, so each signature says what it is for. */
+export type Purpose = 'receipt' | 'head';
+
+export interface Signer {
+  sign(purpose: Purpose, value: object): string;
+  verify(purpose: Purpose, line: string): boolean;
+}
+
+const SIGNATURE = /^,"sig":"([0-9a-f]{128})"\}$/;
+const SIGNATURE_LENGTH = ',"sig":""}'.length + 128;
+
+export function machineSigner(home: string): Signer {
+  const key = Buffer.from(readKeys(home).signing.privateKey, 'hex');
+  try {
+    const secret = createPrivateKey({ key, format: 'der', type: 'pkcs8' });
+    const known = createPublicKey(secret);
+    return {
+      sign(purpose, value): string {
+        const body = inAscii(JSON.stringify(value));
+        return `${body.slice(0, -1)},"sig":"${sign(null, signed(purpose, body), secret).toString('hex')}"}`;
+      },
+      verify(purpose, line): boolean {
+        const signature = SIGNATURE.exec(line.slice(-SIGNATURE_LENGTH))?.[1];
+        const body = `${line.slice(0, -SIGNATURE_LENGTH)}}`;
+        return signature !== undefined && verify(null, signed(purpose, body), known, Buffer.from(signature, 'hex'));
+      },
+    };
+  } catch {
+    throw relayRefusals.keysDamaged(keysPath(home));
+  }
+}
+
+const signed = (purpose: Purpose, body: string): Buffer => Buffer.from(`belay ${purpose} 1\n${body}`);
+
+/** So that a line can be printed, pasted and saved again without a byte of it changing. */
+const inAscii = (json: string): string =>
+  json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);

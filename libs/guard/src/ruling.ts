@@ -1,0 +1,75 @@
+// Weighs the policies, the guard's own files and the default questions. Deny beats ask, and ask beats allow.
+import type { Call, Question, Ruling, Timeout } from './call.ts';
+import { judge, subjectOf } from './judge.ts';
+import { reachesOwnFiles } from './own-files.ts';
+import type { Policy } from './policies.ts';
+import { brokenPolicy, denial, ruleIn } from './sentences.ts';
+import { sightOf } from './sight/sight.ts';
+import { isNamed } from './wildcards.ts';
+
+const OWN_FILES = 'guard.own_files';
+
+export function ruleOn(call: Call, policies: readonly Policy[], now: number): Ruling {
+  const [error] = policies.flatMap(({ errors }) => errors);
+  if (error) return brokenPolicy(error);
+  const sight = sightOf(call);
+  if (sight.tooLarge) {
+    const sentence = 'Denied by guard.too_large: the call names more than the guard can judge; split it up.';
+    return { decision: 'deny', rule: 'guard.too_large', sentence };
+  }
+  const findings = policies.flatMap((policy) => {
+    const finding = policy.judge(call, sight);
+    return finding ? { ...finding, policy } : [];
+  });
+  const denied = findings.find(({ decision }) => decision === 'deny');
+  if (denied) return denial(denied.policy, denied.rule, denied.cause);
+
+  const asked = findings.filter(({ decision }) => decision === 'ask');
+  const question = (rule: string, title: string, lenient: boolean): Question => ({
+    decision: 'ask',
+    rule,
+    title,
+    sentence: `${rule} wants a person's answer.`,
+    subject: subjectOf(call.action),
+    timeout: timeoutOf(policies, now, lenient),
+  });
+  if (reachesOwnFiles(call, sight, policies)) {
+    return { ...question(OWN_FILES, "Touch belay's own policy, receipts or keys?", false), byHand: true };
+  }
+  if (asked[0]) {
+    const { policy, rule, cause } = asked[0];
+    const lenient = asked.every((each) => each.policy.scope === 'machine');
+    const sentence = `${ruleIn(policy, rule)} wants a person's answer: ${cause}.`;
+    return { ...question(rule, `Allow this? ${cause} (${rule})`, lenient), sentence };
+  }
+  const ruling = byDefault(call, policies);
+  if (ruling.decision === 'ask')
+    return { ...question(ruling.rule, ruling.title, call.action.kind !== 'start'), always: ruling.always };
+  const rule = ruling.rule ?? findings[0]?.rule ?? `default.${call.action.kind}`;
+  return { decision: 'allow', rule, sentence: `Allowed by ${rule}.` };
+}
+
+type Default =
+  { readonly decision: 'allow'; readonly rule?: string } | Pick<Question, 'decision' | 'rule' | 'title' | 'always'>;
+
+function byDefault(call: Call, policies: readonly Policy[]): Default {
+  const { action, place, tool, conversation } = call;
+  if (!conversation || judge(action, place, [], tool).decision === 'allow') return { decision: 'allow' };
+  const human = policies.find(({ scope }) => scope === 'machine')?.rules.human_in_loop;
+  if (action.kind !== 'start' && human?.enabled && isNamed(human.skip_confirmation, [tool])) {
+    return { decision: 'allow', rule: 'rules.human_in_loop.skip_confirmation' };
+  }
+  const verdict = judge(action, place, conversation.grants, tool);
+  return { ...verdict, rule: verdict.decision === 'allow' ? 'default.always' : `default.${action.kind}` };
+}
+
+/** The earliest denial. Only the machine's policy can make silence a yes, and only where `lenient`. */
+function timeoutOf(policies: readonly Policy[], now: number, lenient: boolean): Timeout | undefined {
+  const timeouts = policies.flatMap(({ scope, rules: { human_in_loop: human } }): Timeout[] => {
+    if (!human?.enabled || human.timeout_seconds === undefined) return [];
+    const choice = lenient && scope === 'machine' ? human.on_timeout : 'deny';
+    return [{ at: now + human.timeout_seconds * 1000, choice }];
+  });
+  const denials = timeouts.filter(({ choice }) => choice === 'deny').sort((a, b) => a.at - b.at);
+  return denials[0] ?? timeouts[0];
+}

@@ -1,0 +1,41 @@
+// The catalogue of what the guard says when it denies a call or refuses a command.
+import { final, type Refusal } from '@belay/wire';
+import type { Ruling } from './call.ts';
+import { describeRemark, type Policy, type Remark } from './policies.ts';
+
+export const ruleIn = ({ scope }: Policy, rule: string): string => `${rule} in the ${scope}'s policy`;
+
+export const denial = (policy: Policy, rule: string, cause: string): Ruling => ({
+  decision: 'deny',
+  rule,
+  sentence: `Denied by ${ruleIn(policy, rule)}: ${cause}.`,
+});
+
+export const brokenPolicy = ({ path, line, text }: Remark): Ruling => ({
+  decision: 'deny',
+  rule: 'policy.invalid',
+  sentence: `No tool can run until line ${line} of ${path} is mended (\`belay policy lint\` checks it): ${text}.`,
+});
+
+export const unenforcedIn = (policies: readonly Policy[]): string[] =>
+  policies.flatMap(({ unenforced }) => unenforced.map((remark) => `${describeRemark(remark)}.`));
+
+export const guardRefusals = {
+  policyExists: (path: string): Refusal =>
+    final('policy-exists', `${path} is there already: change it with \`belay policy add\`, or pass --force.`),
+  noPreset: (name: string, presets: readonly string[]): Refusal =>
+    final('usage', `There is no preset ${name}: use ${presets.join(', ')}.`),
+  noRule: (name: string, rules: readonly string[]): Refusal =>
+    final('usage', `There is no rule ${name}: use ${rules.join(', ')}.`),
+  badValues: (rule: string, wanted: string): Refusal => final('usage', `${rule} takes ${wanted}.`),
+  notChanged: (remark: Remark): Refusal =>
+    final('bad-policy', `Nothing was changed, because the policy would not be valid: ${describeRemark(remark)}.`),
+  badCall: (): Refusal =>
+    final('usage', 'Give a tool and what it acts on, such as `bash "git push"`, `read .env` or `fetch \'{"url":…}\'`.'),
+  badSpan: (span: string): Refusal =>
+    final('usage', `${span} is not a span of time: use a number and s, m, h, d or w, such as 1h.`),
+  unreadable: (path: string, cause: string): Refusal =>
+    final('unreadable', `${path} cannot be read (${cause}): check the path.`),
+  noKey: (path: string): Refusal =>
+    final('no-key', `There is no ${path} to check receipts against: check them on the machine that signed them.`),
+};

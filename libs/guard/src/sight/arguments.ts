@@ -1,0 +1,40 @@
+// Finds the paths, commands and hosts in another program's JSON arguments, by their names and their looks.
+import { seeCommand } from './command.ts';
+import { seeUrl, URL_START } from './programs.ts';
+import type { Sight } from './sight.ts';
+
+const COMMAND_KEY = /^(command|cmd|script|shell|command ?line)s?$/;
+const HOST_KEY = /\b(host|hostname|domain|url|uri|endpoint)s?$/;
+const PATH_KEY = /\b(path|file|filename|filepath|dir|directory|folder|cwd|workdir|source|destination)s?$/;
+const WRITING_TOOL = /\b(write|edit|patch|create|save|append|move|rename|copy|delete|remove|mkdir)\b/;
+const LOOKS_LIKE_PATH = /^[.~]|\//;
+
+export function seeArguments(sight: Sight, tool: string, args: unknown): void {
+  const { workspace } = sight.place;
+  const use = WRITING_TOOL.test(inWords(tool)) ? 'write' : 'read';
+  // A list and not recursion, since the nesting is the caller's to choose.
+  const pending: [key: string, value: unknown][] = [['', args]];
+  for (const [key, value] of pending) {
+    if (Array.isArray(value)) {
+      const isArgv = COMMAND_KEY.test(key) && value.every((each) => typeof each === 'string');
+      if (isArgv) seeCommand(sight, value.join(' '), workspace);
+      for (const each of value) pending.push([key, each]);
+    } else if (typeof value === 'object' && value !== null) {
+      for (const [name, each] of Object.entries(value)) pending.push([inWords(name), each]);
+    } else if (typeof value === 'string' && value) {
+      sight.texts.push(value);
+      if (COMMAND_KEY.test(key)) seeCommand(sight, value, workspace);
+      else if (URL_START.test(value.trim())) seeUrl(sight, value.trim());
+      else if (HOST_KEY.test(key) && !value.startsWith('/')) sight.hosts.add(value);
+      else if (PATH_KEY.test(key)) sight.addPath(value, workspace, use);
+      else if (LOOKS_LIKE_PATH.test(value)) sight.addPath(value, workspace, 'mention');
+    }
+  }
+}
+
+/** `filePath` and `file_path` both become `file path`. */
+const inWords = (name: string): string =>
+  name
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .replace(/[_-]/g, ' ')
+    .toLowerCase();

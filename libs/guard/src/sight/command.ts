@@ -1,0 +1,59 @@
+// Walks a shell command as far as it can be read without running it, following `cd` and plain variables.
+import { forEachChild, parse, type SyntaxNode } from 'unbash';
+import { expand, type Shell } from './expand.ts';
+import { seeProgram } from './programs.ts';
+import type { Sight } from './sight.ts';
+
+/** Commands in strings in commands, as with `bash -c`. */
+const MAX_DEPTH = 8;
+const SUBSHELLS: readonly SyntaxNode['type'][] = ['Subshell', 'CommandExpansion', 'ProcessSubstitution'];
+
+export function seeCommand(sight: Sight, source: string, folder: string, depth = 0): void {
+  if (depth > MAX_DEPTH) sight.giveUp();
+  sight.commands.add(source);
+  const shell: Shell = { folder, variables: new Map([['HOME', sight.place.userHome]]) };
+  const nested = (inner: string): void => seeCommand(sight, inner, shell.folder, depth + 1);
+  const mention = (word: string): void => sight.addPath(word, shell.folder, 'mention');
+
+  const visit = (node: SyntaxNode): void => {
+    if (sight.tooLarge) return;
+    const before = shell.folder;
+    forEachChild(node, visit);
+    if (SUBSHELLS.includes(node.type)) shell.folder = before;
+    switch (node.type) {
+      case 'Script':
+        // The parser may have dropped words that bash would use.
+        if (node.errors?.length) for (const word of source.split(/[\s'"`;|&<>()]+/)) mention(word);
+        break;
+      case 'Assignment':
+        if (node.value.type === 'Word') shell.variables.set(node.name, expand(node.value, shell, sight)[0] ?? '');
+        break;
+      case 'For':
+        for (const word of node.wordlist ?? []) expand(word, shell, sight).forEach(mention);
+        break;
+      case 'Redirect':
+        if (!node.target || (node.operator.endsWith('&') && /^(\d+|-)$/.test(node.target.value))) break;
+        for (const path of expand(node.target, shell, sight)) {
+          sight.addPath(path, shell.folder, node.operator === '<' ? 'read' : 'write');
+        }
+        break;
+      case 'Command': {
+        const words = [node.name ?? [], node.args].flat().flatMap((word) => {
+          return word.type === 'Word' ? expand(word, shell, sight) : [word.text];
+        });
+        sight.commands.add(words.join(' '));
+        seeProgram(sight, words, shell.folder, nested);
+        if (words[0] === 'cd' || words[0] === 'pushd') {
+          const target = words.slice(1).find((word) => !word.startsWith('-')) ?? '~';
+          shell.folder = sight.absolute(target, shell.folder);
+        }
+      }
+    }
+  };
+  try {
+    visit(parse(source));
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    sight.giveUp();
+  }
+}

@@ -1,0 +1,70 @@
+// What a shell word would come to: known variables, one level of braces, and the files that a glob matches.
+import { readdirSync } from 'node:fs';
+import type { Word, WordPart } from 'unbash';
+import { matchesWildcards } from '../wildcards.ts';
+import type { Sight } from './sight.ts';
+
+const MAX_MATCHES = 1000;
+/** Past this a word is no path, and doubling a variable again and again could fill memory. */
+const MAX_VALUE_LENGTH = 4096;
+
+export interface Shell {
+  folder: string;
+  readonly variables: Map<string, string>;
+}
+
+export function expand(word: Word, shell: Shell, sight: Sight): string[] {
+  const { parts } = word;
+  if (!parts) return [word.value];
+  let values = [''];
+  for (const part of parts) {
+    const endings = valuesOf(part, shell);
+    values = values.flatMap((start) => endings.map((ending) => start + ending)).slice(0, MAX_MATCHES);
+  }
+  if (!parts.some(({ type }) => type === 'Glob' || type === 'BraceExpansion')) return values;
+  const globs = values.filter((value) => /[*?[]/.test(value));
+  return [...values, ...globs.flatMap((glob) => matching(sight.absolute(glob, shell.folder))).slice(0, MAX_MATCHES)];
+}
+
+/** What only the running shell can know stays as it was written. */
+function valuesOf(part: WordPart, shell: Shell): string[] {
+  switch (part.type) {
+    case 'Literal':
+    case 'SingleQuoted':
+    case 'AnsiCQuoted':
+      return [part.value];
+    case 'DoubleQuoted':
+    case 'LocaleString':
+      return [part.parts.flatMap((inner) => valuesOf(inner, shell)).join('')];
+    case 'BraceExpansion':
+      return part.text.slice(1, -1).split(',', MAX_MATCHES);
+    case 'SimpleExpansion':
+    case 'ParameterExpansion': {
+      const name = part.text.replace(/[${}]/g, '');
+      return [(name === 'PWD' ? shell.folder : shell.variables.get(name))?.slice(0, MAX_VALUE_LENGTH) ?? part.text];
+    }
+    default:
+      return [part.text];
+  }
+}
+
+function matching(pattern: string): string[] {
+  let paths = [''];
+  for (const name of pattern.split('/').slice(1)) {
+    // A bracket stands for one character, and which ones is left to the shell.
+    const wildcards = name.replace(/\[[^[\]]+\]/g, '?');
+    const fits = (entry: string): boolean =>
+      (entry[0] !== '.' || name[0] === '.') && matchesWildcards(wildcards, entry);
+    const within = (path: string): string[] => (/[*?]/.test(wildcards) ? entriesOf(path).filter(fits) : [name]);
+    paths = paths.flatMap((path) => within(path).map((entry) => `${path}/${entry}`)).slice(0, MAX_MATCHES);
+  }
+  return paths;
+}
+
+function entriesOf(folder: string): string[] {
+  try {
+    return readdirSync(`${folder}/`);
+  } catch {
+    return [];
+  }
+}

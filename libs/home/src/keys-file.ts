@@ -1,0 +1,34 @@
+// This machine's keys on disk: one identity, whether it is the device, the engine or the signer of receipts.
+import { generateKeyPairSync, type KeyObject } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { relayRefusals } from '@belay/wire';
+import * as z from 'zod/mini';
+import { createFile, readRecord } from './private-file.ts';
+
+const KEY_BYTES = 32;
+
+/** In hex: the private key in PKCS #8, and the public key raw. */
+const pairSchema = z.object({ privateKey: z.string(), publicKey: z.string().check(z.length(2 * KEY_BYTES)) });
+const keysSchema = z.object({ exchange: pairSchema, signing: pairSchema });
+
+export const keysPath = (home: string): string => join(home, 'keys.json');
+
+/** Makes the keys on first use. A damaged file is never replaced, since every pairing and receipt hangs on it. */
+export function readKeys(home: string): z.infer<typeof keysSchema> {
+  const path = keysPath(home);
+  if (!existsSync(path)) {
+    const fresh = { exchange: inHex(generateKeyPairSync('x25519')), signing: inHex(generateKeyPairSync('ed25519')) };
+    createFile(path, `${JSON.stringify(fresh, null, 2)}\n`);
+  }
+  const keys = readRecord(path, keysSchema);
+  if (!keys) throw relayRefusals.keysDamaged(path);
+  return keys;
+}
+
+function inHex({ privateKey, publicKey }: Record<'privateKey' | 'publicKey', KeyObject>): z.infer<typeof pairSchema> {
+  return {
+    privateKey: privateKey.export({ type: 'pkcs8', format: 'der' }).toString('hex'),
+    publicKey: publicKey.export({ type: 'spki', format: 'der' }).subarray(-KEY_BYTES).toString('hex'),
+  };
+}
