@@ -1,0 +1,82 @@
+// `belay link send` and `belay link retry`.
+import { createReadStream } from 'node:fs';
+import { inertJson } from '@belay/client';
+import { causeOf } from '@belay/home';
+import { CALLER_MARK, type Post, recordOf, type Sent, shortId, standingOf, stateOf } from '@belay/link';
+import { final, MAX_NOTE_BYTES, noteRefusals } from '@belay/wire';
+import type { Context } from '../context.ts';
+import { print, printJson, remark } from '../output.ts';
+import { postOf } from '../post.ts';
+
+interface SendFlags {
+  readonly file?: string;
+  readonly replyTo?: string;
+  readonly label?: string;
+  readonly queueOnly?: boolean;
+  readonly json?: boolean;
+}
+
+interface RetryFlags {
+  readonly all?: boolean;
+  readonly to?: string;
+  readonly json?: boolean;
+}
+
+export async function send(context: Context, to: string, flags: SendFlags): Promise<number> {
+  const post = postOf(context);
+  // A wrong name or id is refused before anyone has typed a note for it.
+  post.address({ ...flags, to });
+  const saved = post.save({ ...flags, to, data: await readNote(flags.file) });
+  // The JSON is one object, whose first line is out before any connection.
+  const start = flags.json ? `{\n  "id": "${saved.id}",` : saved.id;
+  print(start);
+  const note = flags.queueOnly ? saved : await post.attempt(saved);
+  if (flags.json) print(inertJson(recordOf(note), 2).slice(start.length + 1));
+  if (!flags.json || note.failure) remark(standingOf(note));
+  const caller = note.failure && note.route.kind === 'ssh' && post.store.callers.named(CALLER_MARK + to);
+  if (caller)
+    remark(`With \`--to ${caller.name}\` it will wait here, for the machine of that name which calls this one.`);
+  return statusOf([note]);
+}
+
+export async function retry(context: Context, id: string | undefined, { all, to, json }: RetryFlags): Promise<number> {
+  if (all ? id !== undefined || to !== undefined : id === undefined) {
+    throw final('usage', 'Name one note, as in `belay link retry ID`, or give --all by itself.');
+  }
+  const post = postOf(context);
+  const notes = id === undefined ? await post.attemptAll() : [await post.attempt(readdressed(post, id, to))];
+  if (json) printJson(all ? { notes: notes.map(recordOf) } : notes.map(recordOf)[0]);
+  else if (notes.length === 0) print('Every note has been delivered.');
+  for (const note of notes) {
+    const line = all ? `${shortId(note.id)}  ${standingOf(note)}` : standingOf(note);
+    if (note.failure) remark(line);
+    else if (!json) print(line);
+  }
+  return statusOf(notes);
+}
+
+function readdressed(post: Post, typed: string, to: string | undefined): Sent {
+  const { outbox } = post.store;
+  const { id, replyTo } = outbox.get(post.store.find(typed).id);
+  if (to !== undefined) outbox.readdress(id, post.address({ to, replyTo }).route);
+  return outbox.get(id);
+}
+
+const statusOf = (notes: readonly Sent[]): number => Number(notes.some((note) => stateOf(note) === 'failed'));
+
+/** Stops just past the limit, so that an endless pipe is refused rather than read. */
+async function readNote(file = '-'): Promise<Uint8Array> {
+  if (file === '-' && process.stdin.isTTY) remark('Type the note, then Ctrl-D on a line of its own.');
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > MAX_NOTE_BYTES) break;
+    }
+  } catch (error) {
+    throw noteRefusals.unreadable(file === '-' ? 'Standard input' : file, causeOf(error));
+  }
+  return Buffer.concat(chunks);
+}

@@ -1,0 +1,40 @@
+// Notes, wired to this machine's transports and its list of devices.
+import { existsSync } from 'node:fs';
+import type { Reach } from '@belay/client';
+import { Store } from '@belay/engine';
+import { type Device, NoteStore, Post, type Route } from '@belay/link';
+import { isGivenName } from '@belay/secure';
+import { deviceName } from '@belay/transports/local';
+import { noteRefusals, systemClock } from '@belay/wire';
+import type { Context } from './context.ts';
+import { Input } from './input.ts';
+
+export function postOf(context: Context, store: NoteStore = new NoteStore(context.home), env = process.env): Post {
+  return new Post(store, {
+    label: deviceName(),
+    isMachine: isGivenName,
+    devices: () => devicesOf(context),
+    reach: (route) => reachOf(context, route, env),
+  });
+}
+
+function devicesOf({ home }: Context): Device[] {
+  if (!existsSync(home.engineStore)) return [];
+  const store = Store.open(home.engineStore, systemClock);
+  try {
+    return store.devices.all();
+  } finally {
+    store.close();
+  }
+}
+
+async function reachOf(context: Context, { kind, address }: Route, env: NodeJS.ProcessEnv): Promise<Reach> {
+  if (kind === 'ssh') return (await import('./over-ssh.ts')).reachOverSsh(context, address, { batch: true, env });
+  const [{ findMachine }, { reachByName }] = await Promise.all([
+    import('@belay/transports/relay'),
+    import('./by-name.ts'),
+  ]);
+  // Standard input holds the note, so it is never read for a pairing code.
+  if (!findMachine(context.home.root, address)) throw noteRefusals.notPaired(address);
+  return reachByName(context, address, undefined, new Input());
+}

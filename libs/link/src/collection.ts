@@ -1,0 +1,91 @@
+// Both ends of collection: an engine offers a device the notes that wait for it, and the device gives receipts.
+import {
+  type Connection,
+  collectorMessages,
+  type EngineMessage,
+  messageOf,
+  noteMessages,
+  type Request,
+  refusals,
+  type Stream,
+} from '@belay/wire';
+import { envelopeOf, type Route } from './note.ts';
+import type { NoteStore } from './store/store.ts';
+
+type Answer = EngineMessage<'receipt'> | { readonly type: 'declined'; readonly sentence: string };
+
+/** The engine's end, for as long as the stream lasts. While nothing waits for the device, it sends nothing. */
+export async function offerNotes(
+  store: NoteStore,
+  device: Route,
+  stream: Stream<EngineMessage>,
+  isRevoked: () => boolean,
+): Promise<void> {
+  const { outbox } = store;
+  /** These wait for the device's next connection. */
+  const declined = new Set<string>();
+  let onOffer: string | undefined;
+  let caughtUp = false;
+
+  function offerNext(): void {
+    if (onOffer || isRevoked()) return;
+    onOffer = outbox.undelivered(device, declined.size + 1).find((id) => !declined.has(id));
+    if (onOffer) stream.send(envelopeOf(outbox.get(onOffer)));
+    else if (!caughtUp) stream.send({ type: 'collected' });
+    caughtUp ||= !onOffer;
+  }
+
+  const stop = store.watch(() => {
+    try {
+      offerNext();
+    } catch (error) {
+      stream.end(refusals.internal(messageOf(error)));
+    }
+  });
+  try {
+    offerNext();
+    for await (const answer of stream.read(collectorMessages)) {
+      if (!onOffer) throw refusals.garbled('an answer to no note');
+      try {
+        if (answer.type === 'declined') throw new Error(answer.sentence);
+        outbox.settle(outbox.get(onOffer), answer);
+      } catch (error) {
+        declined.add(onOffer);
+        outbox.fail([[onOffer, messageOf(error)]]);
+      }
+      onOffer = undefined;
+      offerNext();
+    }
+  } finally {
+    stop();
+  }
+}
+
+/**
+ * The device's end. Resolves when all that was waiting is stored, and rejects if some of it could not be.
+ * Either way it goes on taking later notes, for as long as the connection lasts.
+ */
+export function collectNotes({ inbox }: NoteStore, route: Route, connection: Connection): Promise<void> {
+  const { promise, resolve, reject } = Promise.withResolvers<void>();
+  const source = { route, proof: route.kind === 'ssh' ? 'ssh destination' : 'paired machine' };
+  const stream = connection.open<Request | Answer>({ type: 'collect' });
+  let trouble: unknown;
+
+  async function follow(): Promise<void> {
+    for await (const message of stream.read(noteMessages)) {
+      if (message.type === 'collected' && trouble) reject(trouble);
+      if (message.type === 'collected') resolve();
+      if (message.type !== 'note') continue;
+      try {
+        stream.send({ type: 'receipt', ...inbox.take(message, source) });
+      } catch (error) {
+        trouble ??= error;
+        stream.send({ type: 'declined', sentence: messageOf(error) });
+      }
+    }
+    throw refusals.closed();
+  }
+
+  follow().catch(reject);
+  return promise;
+}

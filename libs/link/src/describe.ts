@@ -1,0 +1,70 @@
+// What is said about a note: in a list, in full, and as JSON. Text here is raw, so make it inert to print it.
+import { digestOf, type Kept, type Sent, textOf } from './note.ts';
+
+const SHORT_ID = 8;
+const PREVIEW_LENGTH = 40;
+
+export const shortId = (id: string): string => id.slice(0, SHORT_ID);
+
+const iso = (time: number): string => new Date(time).toISOString();
+
+/** A note is `waiting` for a device to collect it, or `queued` until someone tries to deliver it. */
+export function stateOf({ receipt, failure, route }: Sent): 'delivered' | 'failed' | 'waiting' | 'queued' {
+  if (receipt) return 'delivered';
+  if (failure) return 'failed';
+  return route.kind === 'device' ? 'waiting' : 'queued';
+}
+
+export function standingOf(note: Sent): string {
+  const { id, route, receipt, failure } = note;
+  const retry = `\`belay link retry ${shortId(id)}\``;
+  if (receipt) return `Stored on ${route.name} at ${iso(receipt.stored)}, with SHA-256 ${receipt.sha256}.`;
+  if (failure) return `${failure} The note stays in the outbox, for ${retry}.`;
+  if (route.kind === 'device') return `It waits here for ${route.name}, which collects it whenever it is connected.`;
+  return `It is in the outbox: ${retry} sends it to ${route.name}.`;
+}
+
+/** The sender's own label is left out: in a list it could pass for the name that was proved. */
+export function rowOf(note: Kept, when: (time: number) => string = iso): string[] {
+  const { id, route, replyTo } = note;
+  const [line = ''] = /\S.*/.exec(textOf(note)) ?? [];
+  const start = [...line.slice(0, 2 * PREVIEW_LENGTH)].slice(0, PREVIEW_LENGTH).join('');
+  const preview = `${replyTo ? `re ${shortId(replyTo)}: ` : ''}${start}${start === line ? '' : '…'}`;
+  if (note.box === 'outbox') return [shortId(id), stateOf(note), when(note.written), `to ${route.name}`, preview];
+  const from = `from ${route.name} (${note.proof})`;
+  return [shortId(id), note.unread ? 'unread' : 'read', when(note.receipt.stored), from, preview];
+}
+
+export function headingOf(note: Kept): string[][] {
+  const { id, route, label, written, replyTo } = note;
+  return [
+    ['id', id],
+    note.box === 'inbox' ? ['from', `${route.name} (${note.proof})`] : ['to', route.name],
+    ['label', `${JSON.stringify(label)}, as the sender chose`],
+    ['written', iso(written)],
+    ...(replyTo ? [['reply to', replyTo]] : []),
+    note.box === 'inbox'
+      ? ['receipt', `Stored here at ${iso(note.receipt.stored)}, with SHA-256 ${note.receipt.sha256}.`]
+      : [stateOf(note), standingOf(note)],
+  ];
+}
+
+export function recordOf(note: Kept): Record<string, unknown> {
+  const { id, box, route, label, written, replyTo, data, receipt } = note;
+  const standing =
+    note.box === 'inbox'
+      ? { from: route.name, authenticated_as: note.proof, unread: note.unread }
+      : { to: route.name, state: stateOf(note), error: note.failure ?? null };
+  return {
+    id,
+    box,
+    ...standing,
+    sender: label,
+    time: iso(written),
+    reply_to: replyTo ?? null,
+    bytes: data.length,
+    sha256: receipt?.sha256 ?? digestOf(note),
+    receipt: receipt ? { ...receipt, stored: iso(receipt.stored) } : null,
+    text: textOf(note),
+  };
+}

@@ -1,0 +1,120 @@
+// What a person or an agent can do with notes: write one, try to deliver it, and fetch those that wait elsewhere.
+import { randomUUID } from 'node:crypto';
+import { EngineLink } from '@belay/client';
+import { type Connection, messageOf, NOTE_ID, noteMessages, noteRefusals, refusals } from '@belay/wire';
+import { call } from './call.ts';
+import { collectNotes } from './collection.ts';
+import { envelopeOf, type Kept, type Route, type Sent } from './note.ts';
+import { type Directory, refuseIfRevoked, routeTo } from './peers.ts';
+import type { NoteStore } from './store/store.ts';
+
+export interface Draft {
+  readonly to: string;
+  readonly data: Uint8Array;
+  /** The start of a note's id, or the whole of one that this machine may never have seen. */
+  readonly replyTo?: string;
+  readonly label?: string;
+}
+
+export class Post {
+  readonly store: NoteStore;
+  readonly #directory: Directory;
+
+  constructor(store: NoteStore, directory: Directory) {
+    this.store = store;
+    this.#directory = directory;
+  }
+
+  /** Where a draft would go, and the note that it would answer. It changes nothing. */
+  address({ to, replyTo }: Omit<Draft, 'data'>): { route: Route; replyTo: string | undefined } {
+    const whole = replyTo?.trim().toLowerCase() ?? '';
+    let answering: Kept | undefined;
+    try {
+      answering = replyTo === undefined ? undefined : this.store.find(replyTo);
+    } catch (error) {
+      if (!NOTE_ID.test(whole)) throw error;
+    }
+    const route = routeTo(to, this.store, this.#directory, answering);
+    return { route, replyTo: answering?.id ?? (whole || undefined) };
+  }
+
+  /** Returns when it is on disk. Nothing has been dialled. */
+  save(draft: Draft): Sent {
+    const { data, label = this.#directory.label } = draft;
+    const { route, replyTo } = this.address(draft);
+    return this.store.outbox.add({ id: randomUUID(), label, written: Date.now(), replyTo, data }, route);
+  }
+
+  /** One attempt, unless it has its receipt. Resolves with the note as it then stands, delivered or not. */
+  async attempt({ id, route, receipt }: Sent, signal?: AbortSignal): Promise<Sent> {
+    if (!receipt) await this.#deliver(route, [id], signal);
+    return this.store.outbox.get(id);
+  }
+
+  /** One attempt for each note that has no receipt, with one connection to each peer. */
+  async attemptAll(): Promise<Sent[]> {
+    const { outbox } = this.store;
+    const batches = outbox.routes().map((route) => ({ route, ids: outbox.undelivered(route) }));
+    await Promise.all(batches.map(({ route, ids }) => this.#deliver(route, ids)));
+    return batches.flatMap(({ ids }) => ids.map((id) => outbox.get(id)));
+  }
+
+  /** Fetches what waits for this device on a peer. */
+  async collect(from: string, signal?: AbortSignal): Promise<void> {
+    const route = this.#dialled(from);
+    await call(this.#directory, route, signal, (connection, progress) => {
+      const stop = this.store.watch(progress);
+      return collectNotes(this.store, route, connection).finally(stop);
+    });
+  }
+
+  /** Goes on fetching, through lost links, until it is stopped or `failed` hears that it cannot. */
+  async keepCollecting(from: string, failed: (why: unknown) => void): Promise<() => void> {
+    const route = this.#dialled(from);
+    let reached = false;
+    const link: EngineLink = new EngineLink(await this.#directory.reach(route), {
+      patient: () => reached,
+      up: ({ connection }) => {
+        reached = true;
+        collectNotes(this.store, route, connection).catch((why) => why.final && failed(why));
+      },
+      changed: () => link.state.state === 'ended' && link.state.why && failed(link.state.why),
+    });
+    link.start();
+    return () => link.close();
+  }
+
+  #dialled(to: string): Route {
+    const { route } = this.address({ to });
+    if (route.kind === 'device') throw noteRefusals.cannotDial(route.name);
+    return route;
+  }
+
+  async #deliver(route: Route, ids: readonly string[], signal?: AbortSignal): Promise<void> {
+    const failures = new Map<string, string>();
+    try {
+      refuseIfRevoked(route, this.#directory);
+      if (route.kind === 'device') return;
+      await call(this.#directory, route, signal, async (connection, progress) => {
+        // What waits there comes back on the same connection. If it cannot, it goes on waiting.
+        const collected = collectNotes(this.store, route, connection).catch(() => {});
+        for (const [index, id] of ids.entries()) {
+          if (index > 0) progress();
+          await this.#handOver(id, connection).catch((error) => failures.set(id, messageOf(error)));
+        }
+        await collected;
+      });
+    } catch (error) {
+      for (const id of ids) failures.set(id, messageOf(error));
+    }
+    if (failures.size > 0) this.store.outbox.fail(failures);
+  }
+
+  async #handOver(id: string, connection: Connection): Promise<void> {
+    const note = this.store.outbox.get(id);
+    for await (const answer of connection.open(envelopeOf(note)).read(noteMessages)) {
+      if (answer.type === 'receipt') return this.store.outbox.settle(note, answer);
+    }
+    throw refusals.closed();
+  }
+}

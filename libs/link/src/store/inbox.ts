@@ -1,0 +1,81 @@
+// The notes that other machines have delivered here.
+import { type Cancel, type Note, noteRefusals, type Receipt } from '@belay/wire';
+import { checkText, digestOf, type Received, type Source } from '../note.ts';
+import { insert, type NoteFile, type Page } from './file.ts';
+
+export class Inbox {
+  readonly #file: NoteFile;
+
+  constructor(file: NoteFile) {
+    this.#file = file;
+  }
+
+  /** Returns once the note is on disk. One that has come before is not stored again, and has the same receipt. */
+  take(note: Note, { route, proof }: Source): Receipt {
+    checkText(note.data);
+    const sha256 = digestOf(note);
+    return this.#file.change((db) => {
+      const [known] = this.#file.notes<Received>("id = ? AND box = 'inbox'", note.id);
+      if (known) {
+        const sameHeading = (['label', 'written', 'replyTo'] as const).every((field) => known[field] === note[field]);
+        if (!sameHeading || known.receipt.sha256 !== sha256) throw noteRefusals.idReused(note.id);
+        return known.receipt;
+      }
+      const stored = Date.now();
+      insert(db, note, route, { proof, stored });
+      return { id: note.id, sha256, stored };
+    });
+  }
+
+  list(page: Page, only?: 'unread'): Received[] {
+    return this.#file.page('inbox', page, only);
+  }
+
+  get unread(): number {
+    return this.#file.rows<{ unread: number }>('SELECT unread FROM tally')[0]?.unread ?? 0;
+  }
+
+  /** Tells the count at once, and whenever it changes. A store that cannot be read has nothing to count. */
+  watchUnread(listener: (count: number) => void): Cancel {
+    let told: number | undefined;
+    const tell = (): void => {
+      let count = 0;
+      try {
+        count = this.unread;
+      } catch {
+        // `belay link inbox` says why.
+      }
+      if (count !== told) listener(count);
+      told = count;
+    };
+    const stop = this.#file.bell.listen(tell);
+    tell();
+    return stop;
+  }
+
+  markRead(notes: readonly Received[]): void {
+    const unread = notes.filter((note) => note.unread);
+    if (unread.length === 0) return;
+    this.#file.change((db) => {
+      for (const { id } of unread) db.run("UPDATE notes SET unread = 0 WHERE id = ? AND box = 'inbox'", id);
+    });
+  }
+
+  /** Resolves with what `look` finds as soon as it finds a note, looking again only when the store has changed. */
+  async waitFor(look: () => Received[], signal: AbortSignal): Promise<Received[]> {
+    let wake = (): void => {};
+    const stop = this.#file.bell.listen(() => wake());
+    signal.addEventListener('abort', () => wake());
+    try {
+      for (let found = look(); ; found = look()) {
+        if (found.length > 0) return found;
+        signal.throwIfAborted();
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+      }
+    } finally {
+      stop();
+    }
+  }
+}

@@ -1,0 +1,46 @@
+// This machine's notes. Nothing is ever taken out.
+import type { Home } from '@belay/home';
+import { type Cancel, noteRefusals } from '@belay/wire';
+import type { Kept } from '../note.ts';
+import { Callers } from './callers.ts';
+import { NoteFile } from './file.ts';
+import { Inbox } from './inbox.ts';
+import { Outbox } from './outbox.ts';
+
+export class NoteStore {
+  readonly inbox: Inbox;
+  readonly outbox: Outbox;
+  readonly callers: Callers;
+  readonly #file: NoteFile;
+
+  /** Touches nothing until it is used. */
+  constructor(home: Home) {
+    this.#file = new NoteFile(home);
+    this.inbox = new Inbox(this.#file);
+    this.outbox = new Outbox(this.#file);
+    this.callers = new Callers(this.#file);
+  }
+
+  /** The note whose id starts so. One that this machine sent to itself is found in the inbox. */
+  find(typed: string): Kept {
+    const prefix = typed.trim().toLowerCase();
+    const [first, ...others] = this.#file.notes('id >= ? AND id < ? ORDER BY id, box LIMIT 3', prefix, `${prefix}~`);
+    if (!first || prefix === '') throw noteRefusals.noNote(typed);
+    if (others.some(({ id }) => id !== first.id)) throw noteRefusals.ambiguous(typed);
+    return first;
+  }
+
+  /** The newest of the notes, sent and received, that reply to one another. */
+  thread({ id }: Kept, limit: number): Kept[] {
+    return this.#file.notes('thread = (SELECT thread FROM notes WHERE id = ?) ORDER BY seq DESC LIMIT ?', id, limit);
+  }
+
+  /** Calls back when any process on this machine may have changed the notes. */
+  watch(listener: () => void): Cancel {
+    return this.#file.bell.listen(listener);
+  }
+
+  close(): void {
+    this.#file.close();
+  }
+}
