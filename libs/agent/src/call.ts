@@ -2,13 +2,12 @@
 import type { AgentEvent, ToolResult, Turn } from './agent.ts';
 import { redactor, secretsIn } from './secrets.ts';
 import type { Call } from './step.ts';
-import { TOOLS } from './tools/index.ts';
-import { doomed, failure, type Plan, type ToolContext } from './tools/tool.ts';
+import { doomed, failure, type Plan, type Tool, type ToolContext } from './tools/tool.ts';
 
 const MAX_RESULT_BYTES = 64 * 1024;
 const STOPPED: ToolResult = { status: 'stopped', text: 'Stopped before it finished.' };
 
-export async function runCall({ id, block }: Call, turn: Turn): Promise<void> {
+export async function runCall({ id, block }: Call, turn: Turn, tools: readonly Tool[]): Promise<void> {
   const settings = turn.settings();
   const secrets = secretsIn(settings);
   const redact = (text: string): string => redactor(secrets).end(text);
@@ -23,18 +22,19 @@ export async function runCall({ id, block }: Call, turn: Turn): Promise<void> {
     }
   };
 
-  const { subject, action, run } = await plan(block, {
+  const { subject, action, run } = await plan(block, tools, {
     call: id,
     workspace: turn.workspace,
     folder: turn.folder,
     signal: turn.signal,
     settings,
     output: (text) => report({ type: 'output', call: id, text }),
+    hides: (path) => turn.hides?.(path) ?? false,
     spawned: (pid) => report({ type: 'spawned', call: id, pid }),
   });
   if (turn.signal.aborted) return;
   const shown = action.kind === 'write' ? { ...action, diff: redact(action.diff) } : action;
-  if (!(await turn.permit({ id, tool: block.name, subject, action: shown }))) return;
+  if (!(await turn.permit({ id, tool: block.name, subject, args: block.arguments, action: shown }))) return;
 
   const result = turn.signal.aborted
     ? STOPPED
@@ -43,9 +43,9 @@ export async function runCall({ id, block }: Call, turn: Turn): Promise<void> {
   turn.report({ type: 'result', call: id, result: { ...result, text: bounded(redact(result.text)) } });
 }
 
-async function plan(block: Call['block'], context: ToolContext): Promise<Plan> {
-  const tool = TOOLS.find(({ name }) => name === block.name);
-  if (!tool) return doomed('', `There is no tool "${block.name}". Use ${TOOLS.map(({ name }) => name).join(', ')}.`);
+async function plan(block: Call['block'], tools: readonly Tool[], context: ToolContext): Promise<Plan> {
+  const tool = tools.find(({ name }) => name === block.name);
+  if (!tool) return doomed('', `There is no tool "${block.name}". Use ${tools.map(({ name }) => name).join(', ')}.`);
   return block.argumentsError ? doomed('', block.argumentsError) : tool.plan(block.arguments, context);
 }
 

@@ -15,6 +15,7 @@ const SIGNATURES: Readonly<Record<string, RegExp>> = {
   'image/gif': /^474946383[79]61/,
   'image/webp': /^52494646.{8}57454250/,
 };
+const SIGNATURE_BYTES = 12;
 /** 5 MB as base64. */
 const MAX_BYTES = 3_750_000;
 const MAX_PIXELS_A_SIDE = 8000;
@@ -22,24 +23,39 @@ const MAX_PIXELS_A_SIDE = 8000;
 /** Undefined if it is not an image. Throws if it is one that cannot be shown. */
 export function readImage(path: string): Image | undefined {
   const stats = statSync(path);
-  const type = stats.isFile() ? typeOf(path) : undefined;
+  if (!stats.isFile() || !typeOf(headOf(path))) return undefined;
+  if (stats.size > MAX_BYTES) throw tooLarge(path);
+  return imageOf(readFileSync(path), path);
+}
+
+/** As `readImage`, for bytes that `name` stands for. */
+export function imageOf(bytes: Buffer, name: string): Image | undefined {
+  const type = typeOf(bytes);
   if (!type) return undefined;
-  const tooLarge = `${path} is an image over 3.75 MB or ${MAX_PIXELS_A_SIDE} pixels a side: read a smaller copy.`;
-  if (stats.size > MAX_BYTES) throw new ToolFailure(tooLarge);
-  const bytes = readFileSync(path);
-  if (longerSide(bytes, path) > MAX_PIXELS_A_SIDE) throw new ToolFailure(tooLarge);
+  if (bytes.length > MAX_BYTES || longerSide(bytes, name) > MAX_PIXELS_A_SIDE) throw tooLarge(name);
   return { type, base64: bytes.toString('base64') };
 }
 
-function typeOf(path: string): string | undefined {
-  const head = Buffer.alloc(12);
+function tooLarge(name: string): ToolFailure {
+  return new ToolFailure(
+    `${name} is an image over 3.75 MB or ${MAX_PIXELS_A_SIDE} pixels a side: read a smaller copy.`,
+  );
+}
+
+function typeOf(bytes: Buffer): string | undefined {
+  const head = bytes.toString('hex', 0, SIGNATURE_BYTES);
+  return Object.entries(SIGNATURES).find(([, signature]) => signature.test(head))?.[0];
+}
+
+function headOf(path: string): Buffer {
+  const head = Buffer.alloc(SIGNATURE_BYTES);
   const file = openSync(path, 'r');
   try {
     readSync(file, head, 0, head.length, 0);
   } finally {
     closeSync(file);
   }
-  return Object.entries(SIGNATURES).find(([, signature]) => signature.test(head.toString('hex')))?.[0];
+  return head;
 }
 
 function longerSide(bytes: Uint8Array, path: string): number {

@@ -8,6 +8,7 @@ import { instructions } from './instructions.ts';
 import type { Model, OpenModel } from './models/model.ts';
 import { type Call, callsOf, Step } from './step.ts';
 import { TOOLS } from './tools/index.ts';
+import type { Tool } from './tools/tool.ts';
 
 const DONE: TurnOutcome = { status: 'done' };
 const MAX_ATTEMPTS = 8;
@@ -16,17 +17,18 @@ const LONGEST_WAIT_MS = 30_000;
 /** The rest of the context is for the instructions, the tools and the reply. */
 const HISTORY_SHARE = 0.75;
 
-export async function runTurn(turn: Turn, openModel: OpenModel): Promise<TurnOutcome> {
+export async function runTurn(turn: Turn, openModel: OpenModel, more: () => Tool[] = () => []): Promise<TurnOutcome> {
+  const tools = (): Tool[] => [...TOOLS, ...more()];
   while (!turn.signal.aborted) {
     const { calls, next } = standing(turn);
     for (const call of calls) {
-      await runCall(call, turn);
+      await runCall(call, turn, tools());
       if (turn.signal.aborted) return DONE;
     }
     if (!turn.steer() && next === 'nothing') break;
 
     const model = await openModel(turn.settings());
-    const sentence = typeof model === 'string' ? model : await takeStep(turn, model, next === 'later step');
+    const sentence = typeof model === 'string' ? model : await takeStep(turn, model, tools(), next === 'later step');
     if (sentence) return { status: 'failed', sentence };
   }
   return DONE;
@@ -55,14 +57,14 @@ function standing(turn: Turn): Standing {
 }
 
 /** Calls the model until it gives a step. Returns a sentence if the turn cannot go on. */
-async function takeStep(turn: Turn, model: Model, reachedBefore: boolean): Promise<string | undefined> {
+async function takeStep(turn: Turn, model: Model, tools: Tool[], reachedBefore: boolean): Promise<string | undefined> {
   let room = { tokens: model.contextLimit * HISTORY_SHARE, images: model.seesImages };
   let context = recall(turn, room);
   for (let attempt = 1; !turn.signal.aborted; attempt++) {
     const reply = await model.call({
       conversation: turn.conversation,
       instructions: instructions(turn.workspace),
-      tools: TOOLS,
+      tools,
       memos: context.memos,
       signal: turn.signal,
       onText: (type, text) => turn.report({ type, text }),

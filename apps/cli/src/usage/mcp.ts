@@ -1,5 +1,51 @@
 // The commands for MCP servers.
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Run } from './run.ts';
 
-export function mcpCommands(_belay: Command, _run: Run): void {}
+const DASHES = "belay's options go first, then `--`, then the server's command.";
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function port(value: string): number {
+  if (!/^\d+$/.test(value) || Number(value) > 65_535) throw new InvalidArgumentError('Use a port from 0 to 65535.');
+  return Number(value);
+}
+
+export function mcpCommands(belay: Command, run: Run): void {
+  const mcp = belay.command('mcp').description("give the agent MCP servers, or put another agent's behind the guard");
+  mcp
+    .command('add')
+    .description('give the agent a server')
+    .usage('[options] <name> <url | -- command...>')
+    .argument('<name>')
+    .argument('<target...>')
+    .showHelpAfterError(DASHES)
+    .option('-e, --env <name=value>', "a variable for a command's environment", collect)
+    .option('-H, --header <name: value>', 'a header to send to a URL', collect)
+    .option('--workspace', "name it in this folder's .mcp.json, and not for the whole machine")
+    .action(run(async () => (await import('../commands/mcp.ts')).add));
+  mcp
+    .command('list')
+    .description('list the servers that the agent has in this folder')
+    .option('--json', 'print JSON')
+    .action(run(async () => (await import('../commands/mcp.ts')).list));
+  mcp
+    .command('remove <name>')
+    .description('take a server away')
+    .option('--workspace', "from this folder's .mcp.json, where both it and the machine have the name")
+    .action(run(async () => (await import('../commands/mcp.ts')).remove));
+  mcp
+    .command('wrap')
+    .description('serve a stdio MCP server behind the guard, for any other agent')
+    .usage('[options] -- <command...>')
+    .argument('<command...>')
+    .showHelpAfterError(DASHES)
+    .option('--name <name>', 'call its tools NAME__tool in receipts, and it NAME when registering')
+    .option('--http [port]', 'serve on loopback HTTP with a token, in place of stdio', port)
+    .option('-e, --env <name[=value]>', 'set a variable for it, or let it have a model key', collect)
+    .addOption(new Option('--register <agent>', "add it to this folder's opencode.json").choices(['opencode']))
+    .action(run(async () => (await import('../commands/mcp-wrap.ts')).wrap));
+  mcp
+    .command('opencode-hooks', { hidden: true })
+    .action(run(async () => (await import('../commands/mcp-wrap.ts')).opencodeHooks));
+}

@@ -64,15 +64,16 @@ export function openExchange(settings: Environment, credentials: Record<string, 
   };
 }
 
-function streamOf(response: IncomingMessage, onChunk: () => void): ReadableStream<Uint8Array> {
+export function streamOf(response: IncomingMessage, onChunk: (chunk: Uint8Array) => void): ReadableStream<Uint8Array> {
   const chunks: AsyncIterator<Uint8Array> = response[Symbol.asyncIterator]();
   return new ReadableStream({
     async pull(controller): Promise<void> {
       const { done, value } = await chunks.next();
       if (done) return controller.close();
-      onChunk();
+      onChunk(value);
       controller.enqueue(value);
     },
+    cancel: () => void response.destroy(),
   });
 }
 

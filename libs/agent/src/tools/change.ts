@@ -1,16 +1,14 @@
 // Plans a change to a file as a diff, and makes it only if the file is still what the diff was made from.
 import { mkdir, open, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { FILE_HEADERS_ONLY, formatPatch, type StructuredPatchHunk, structuredPatch } from 'diff';
 import type { ToolResult } from '../agent.ts';
 import { REDACTED } from '../secrets.ts';
+import { compare } from './compare.ts';
 import { planToRead, requireFile, requireUnmoved, type Target } from './target.ts';
 import { type Plan, ToolFailure } from './tool.ts';
 
 /** A change holds several copies of the file in memory. */
 const MAX_FILE_BYTES = 4 * 2 ** 20;
-/** Finding the shortest diff is quadratic in this, and blocks the engine meanwhile. */
-const MAX_DIFF_EDITS = 1000;
 
 /** `change` gets undefined for a file that is not there. */
 export async function planChange(target: Target, change: (before: Buffer | undefined) => Buffer): Promise<Plan> {
@@ -69,24 +67,4 @@ async function overwrite(path: string, oldLength: number, bytes: Buffer): Promis
   } finally {
     await file.close();
   }
-}
-
-function compare(name: string, before: string, after: string): { diff: string; summary: string } {
-  const options = { context: 3, maxEditLength: MAX_DIFF_EDITS };
-  const hunks = structuredPatch(name, name, before, after, '', '', options)?.hunks ?? [replacement(before, after)];
-  const count = (sign: string): number => hunks.flatMap(({ lines }) => lines).filter((line) => line[0] === sign).length;
-  const patch = { oldFileName: name, newFileName: name, oldHeader: undefined, newHeader: undefined, hunks };
-  return { diff: formatPatch(patch, FILE_HEADERS_ONLY), summary: `+${count('+')} -${count('-')}` };
-}
-
-function replacement(before: string, after: string): StructuredPatchHunk {
-  const marked = (sign: string, text: string): string[] =>
-    text
-      ? text
-          .replace(/\n$/, '')
-          .split('\n')
-          .map((line) => sign + line)
-      : [];
-  const [gone, come] = [marked('-', before), marked('+', after)];
-  return { oldStart: 1, oldLines: gone.length, newStart: 1, newLines: come.length, lines: [...gone, ...come] };
 }

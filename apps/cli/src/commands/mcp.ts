@@ -1,0 +1,77 @@
+// `belay mcp add`, `list` and `remove`. They only edit files, which the agent reads again for every turn.
+import {
+  checkName,
+  mcpRefusals,
+  readJsonFile,
+  readRoster,
+  rosterFiles,
+  SERVERS_KEY,
+  sectionOf,
+  targetOf,
+} from '@belay/agent/mcp';
+import { setMember } from '@belay/mcp';
+import type { Context } from '../context.ts';
+import { print, printJson, remark, table, tilde } from '../output.ts';
+
+interface AddFlags {
+  readonly env?: readonly string[];
+  readonly header?: readonly string[];
+  readonly workspace?: boolean;
+}
+
+export async function add(context: Context, name: string, target: string[], flags: AddFlags): Promise<undefined> {
+  checkName(name);
+  const entry = entryOf(target, flags);
+  const files = rosterFiles(context.home.root, context.folder);
+  const path = flags.workspace ? files.workspace : files.machine;
+  // One of the two would be hidden by the other.
+  const other = readRoster(context.home.root, context.folder).servers.find((server) => server.name === name);
+  if (other || has(path, name)) throw mcpRefusals.taken(name, tilde(other ? files[other.scope] : path));
+  setMember(readJsonFile(path), SERVERS_KEY, name, entry, flags.workspace ? undefined : 0o600);
+  print(`${name} is in ${tilde(path)}. It starts with the next turn${flags.workspace ? ', after a yes' : ''}.`);
+}
+
+export async function list(context: Context, { json }: { readonly json?: boolean }): Promise<number> {
+  const roster = readRoster(context.home.root, context.folder);
+  // Without variables and headers, which is where tokens go.
+  const servers = roster.servers.map(({ name, scope, definition }) => ({ name, scope, target: targetOf(definition) }));
+  if (json) {
+    printJson({ servers, problems: roster.problems });
+  } else {
+    if (servers.length > 0) print(table([['server', 'named by', 'command or URL'], ...servers.map(Object.values)]));
+    else if (roster.problems.length === 0) print('There are no MCP servers: `belay mcp add NAME -- COMMAND` adds one.');
+    for (const problem of roster.problems) remark(problem);
+  }
+  return roster.problems.length > 0 ? 1 : 0;
+}
+
+export async function remove(context: Context, name: string, flags: Pick<AddFlags, 'workspace'>): Promise<undefined> {
+  const { machine, workspace } = rosterFiles(context.home.root, context.folder);
+  const path = (flags.workspace ? [workspace] : [machine, workspace]).find((each) => has(each, name));
+  if (!path) throw mcpRefusals.unknown(name);
+  setMember(readJsonFile(path), SERVERS_KEY, name, undefined);
+  print(`${name} is removed from ${tilde(path)}.`);
+}
+
+const has = (path: string, name: string): boolean => Object.hasOwn(sectionOf(readJsonFile(path), SERVERS_KEY), name);
+
+function entryOf([first = '', ...args]: readonly string[], { env, header }: AddFlags): object {
+  if (!/^https?:\/\//i.test(first)) {
+    if (header) throw mcpRefusals.badFlag('--header', 'a URL');
+    return { command: first, args, env: env && pairsOf(env, /^(\w+)=(.*)$/s, '--env', 'NAME=VALUE') };
+  }
+  if (env) throw mcpRefusals.badFlag('--env', 'a command');
+  if (args.length > 0 || !(URL.canParse(first) || first.includes('${'))) throw mcpRefusals.badUrl();
+  const headers = header && pairsOf(header, /^([\w-]+):\s*(.*)$/, '--header', "'Name: value'");
+  return { type: first.endsWith('/sse') ? 'sse' : 'http', url: first, headers };
+}
+
+function pairsOf(given: readonly string[], pattern: RegExp, flag: string, form: string): Record<string, string> {
+  return Object.fromEntries(
+    given.map((pair) => {
+      const match = pattern.exec(pair);
+      if (!match) throw mcpRefusals.badPair(flag, form);
+      return match.slice(1);
+    }),
+  );
+}

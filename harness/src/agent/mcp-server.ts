@@ -1,0 +1,46 @@
+// An MCP server on the SDK, for what the reference server will not do: crash, hang, outstay and speak either protocol.
+import { writeFileSync } from 'node:fs';
+import { acceptedContent, type CallToolResult, inputRequired, McpServer } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import * as z from 'zod';
+
+const said = (text: string): CallToolResult => ({ content: [{ type: 'text', text }] });
+
+export function testServer(): McpServer {
+  const server = new McpServer({ name: 'test', version: '1' });
+  server.registerTool('pid', {}, () => said(String(process.pid)));
+  const repeat = { inputSchema: z.object({ text: z.string(), times: z.int() }) };
+  server.registerTool('text.repeat', repeat, ({ text, times }) => said(text.repeat(times)));
+  server.registerTool('crash', {}, () => {
+    console.error('Error: out of rope\n    at crash');
+    process.exit(3);
+  });
+  server.registerTool('hang', {}, async ({ mcpReq: { signal, notify, _meta } }) => {
+    const cancelled = new Promise((resolve) => signal.addEventListener('abort', resolve));
+    const params = { progressToken: _meta?.progressToken ?? 0, progress: 1, message: 'hanging' };
+    await notify({ method: 'notifications/progress', params });
+    await cancelled;
+    if (import.meta.main) writeFileSync('cancelled', '');
+    return said('cancelled');
+  });
+  server.registerTool('greet', {}, ({ mcpReq: { inputResponses } }) => {
+    const requestedSchema = z.object({ name: z.string() });
+    const given = acceptedContent(inputResponses, 'who', requestedSchema);
+    if (given) return said(`Hello, ${given.name}`);
+    return inputRequired({ inputRequests: { who: inputRequired.elicit({ message: 'Who?', requestedSchema }) } });
+  });
+  server.registerTool('grow', {}, () => {
+    server.registerTool('grown', {}, () => said('new'));
+    return said('grew');
+  });
+  return server;
+}
+
+if (import.meta.main) {
+  if (process.argv.includes('stubborn')) {
+    process.on('SIGTERM', () => {});
+    setInterval(() => {}, 1000);
+  }
+  console.log('a banner, which is not a message');
+  serveStdio(testServer, { legacy: process.argv.includes('stateless') ? 'reject' : 'serve' });
+}

@@ -1,0 +1,11 @@
+// The commands that run the tests' MCP servers.
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+
+/** The protocol's reference server, as its makers publish it. */
+export const EVERYTHING: readonly string[] = [
+  process.execPath,
+  createRequire(import.meta.url).resolve('@modelcontextprotocol/server-everything/dist/index.js'),
+];
+
+export const TEST_SERVER: readonly string[] = [process.execPath, join(import.meta.dirname, 'mcp-server.ts')];

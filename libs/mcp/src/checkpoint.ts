@@ -1,0 +1,47 @@
+// Where another agent's calls meet the guard. A store that cannot record a call denies it.
+import { randomUUID } from 'node:crypto';
+import type { Action, Place } from '@belay/agent';
+import type { Answer, Call, Guard, Outcome, Question, Ruling } from '@belay/guard';
+import { messageOf } from '@belay/wire';
+
+export class Checkpoint {
+  readonly guard: Guard;
+  readonly place: Place;
+  readonly #source: string;
+  readonly #log: (sentence: string) => void;
+
+  constructor(guard: Guard, place: Place, source: string, log: (sentence: string) => void) {
+    this.guard = guard;
+    this.place = place;
+    this.#source = source;
+    this.#log = log;
+  }
+
+  callOf(tool: string, args: unknown, action: Action): Call {
+    return { id: randomUUID(), source: this.#source, tool, args, action, place: this.place };
+  }
+
+  async before(call: Call, answer?: Answer): Promise<Ruling> {
+    try {
+      if (answer) this.guard.answer(call.id, answer);
+      return await this.guard.before(call);
+    } catch (error) {
+      return { decision: 'deny', rule: 'guard.store', sentence: `This call did not run. ${messageOf(error)}` };
+    }
+  }
+
+  /** Denies a call whose question nobody can be asked, and gives the sentence for that. */
+  unanswered(call: Call, { sentence }: Question): string {
+    this.after(call.id, 'denied');
+    return `${sentence} This agent cannot put that question, so the call did not run.`;
+  }
+
+  /** The call has run by now, so its result is passed on whether or not the receipt can be stored. */
+  after(id: string, outcome: Outcome): void {
+    try {
+      this.guard.after(id, outcome);
+    } catch (error) {
+      this.#log(messageOf(error));
+    }
+  }
+}

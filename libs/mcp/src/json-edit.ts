@@ -1,0 +1,83 @@
+// Changes one member of a JSON file that a person keeps. Comments, order, indentation and line ends stay as they are.
+import { randomUUID } from 'node:crypto';
+import { chmodSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { realPath } from '@belay/agent';
+import { type JsonFile, sectionOf } from '@belay/agent/mcp';
+import { diskRefusal, syncPath } from '@belay/home';
+import { createScanner, type Node, parseTree } from 'jsonc-parser';
+
+/** Sets `section.name`, or with undefined removes it. `mode` is for a file that is new. */
+export function setMember(file: JsonFile, section: string, name: string, value: unknown, mode?: number): void {
+  sectionOf(file, section);
+  const text = treeOf(file.text) ? file.text : `${file.text.replace(/[^\n\ufeff]$/, '$&\n')}{}\n`;
+  const root = treeOf(text) as Node;
+  const object = memberOf(root, section)?.children?.[1];
+  const edited = object ? set(text, object, name, value) : set(text, root, section, { [name]: value });
+  save(file.path, edited, mode);
+}
+
+/** The library's own `modify` reformats the neighbouring member, and moves or drops the comments around it. */
+function set(text: string, object: Node, name: string, value: unknown): string {
+  const members = object.children ?? [];
+  const member = memberOf(object, name);
+  if (member && value === undefined) return remove(text, member, members[members.indexOf(member) - 1]);
+
+  const eol = text.includes('\r\n') ? '\r\n' : '\n';
+  const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const outer = /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', object.offset) + 1))?.[0] ?? '';
+  const newline = eol + outer + step;
+  const written = `${JSON.stringify(name)}: ${JSON.stringify(value, null, step)}`.replaceAll('\n', newline);
+  if (member) return splice(text, member.offset, endOf(member), written);
+
+  const brace = endOf(object) - 1;
+  const at = text.slice(0, brace).trimEnd().length;
+  const added = splice(text, at, at, newline + written + (text.slice(at, brace).includes('\n') ? '' : eol + outer));
+  const last = members.at(-1);
+  return last && commaAfter(text, last) === undefined ? splice(added, endOf(last), endOf(last), ',') : added;
+}
+
+function remove(text: string, member: Node, previous: Node | undefined): string {
+  const before = text.slice(0, member.offset);
+  const comma = commaAfter(text, member) ?? (previous && commaAfter(text, previous));
+  // Its line goes with it, unless that would pull what follows into a comment on the line above.
+  const alone = /^[ \t,]*\r?\n/.test(text.slice(endOf(member), endOf(member) + 100));
+  const start = alone ? before.trimEnd().length : member.offset;
+  if (comma === undefined) return splice(text, start, endOf(member), '');
+  return comma > member.offset
+    ? splice(splice(text, comma, comma + 1, ''), start, endOf(member), '')
+    : splice(splice(text, start, endOf(member), ''), comma, comma + 1, '');
+}
+
+function commaAfter(text: string, member: Node): number | undefined {
+  const scanner = createScanner(text, true);
+  scanner.setPosition(endOf(member));
+  scanner.scan();
+  return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
+}
+
+const treeOf = (text: string): Node | undefined => parseTree(text.replace(/^\ufeff/, ' '));
+
+/** Of two with one name, it is the last that counts. */
+const memberOf = (object: Node, name: string): Node | undefined =>
+  object.children?.findLast((member) => member.children?.[0]?.value === name);
+
+const endOf = (node: Node): number => node.offset + node.length;
+
+const splice = (text: string, from: number, to: number, piece: string): string =>
+  text.slice(0, from) + piece + text.slice(to);
+
+/** Whole or not at all, through any link, and with the mode that the file had. */
+function save(path: string, text: string, mode: number | undefined): void {
+  const real = realPath(path);
+  const draft = `${real}.${randomUUID()}.tmp`;
+  try {
+    const had = statSync(real, { throwIfNoEntry: false })?.mode;
+    writeFileSync(draft, text, { mode: had ?? mode });
+    if (had !== undefined) chmodSync(draft, had);
+    syncPath(draft);
+    renameSync(draft, real);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw diskRefusal(path, error);
+  }
+}

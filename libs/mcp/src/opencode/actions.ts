@@ -1,0 +1,59 @@
+// What a call to one of OpenCode's tools would do, in the terms that the guard judges.
+import { readFileSync, statSync } from 'node:fs';
+import { isAbsolute, sep } from 'node:path';
+import type { Action } from '@belay/agent';
+import { compare } from '@belay/agent/compare';
+import { isObject, quoted } from '@belay/agent/mcp';
+
+const MAX_FILE_BYTES = 4 * 2 ** 20;
+const PATCH_HEADING = /^\*\*\* (?:Add File|Update File|Delete File|Move to):(.*)$/m;
+
+/** A patch can change several files. Any other call is one action. */
+export function actionsOf(tool: string, name: string, args: unknown, workspace: string): Action[] {
+  const text = (key: string): string => (isObject(args) && typeof args[key] === 'string' ? args[key] : '');
+  // Not `resolve`, which would cancel a `..` against a name that is a link.
+  const locate = (path: string): string => (isAbsolute(path) ? path : `${workspace}${sep}${path}`);
+  const write = (path: string, before: string, after: string): Action => ({
+    kind: 'write',
+    path: locate(path),
+    diff: compare(path, before, after).diff,
+  });
+
+  switch (tool) {
+    case 'bash':
+      return [{ kind: 'run', command: (text('workdir') && `cd ${quoted(text('workdir'))}\n`) + text('command') }];
+    case 'read':
+      return [{ kind: 'read', path: locate(text('filePath')) }];
+    case 'grep':
+    case 'glob':
+      return [{ kind: 'read', path: locate(text('path')) }];
+    case 'write':
+      return [write(text('filePath'), contentOf(locate(text('filePath'))), text('content'))];
+    case 'edit':
+      return [write(text('filePath'), text('oldString'), text('newString'))];
+    case 'apply_patch': {
+      const [, ...parts] = text('patchText').split(PATCH_HEADING);
+      const signed = (hunks: string, sign: string): string =>
+        hunks
+          .split('\n')
+          .flatMap((line) => (line.startsWith(sign) ? `${line.slice(1)}\n` : []))
+          .join('');
+      const writes = parts.flatMap((path, at) => {
+        const hunks = parts[at + 1] ?? '';
+        return at % 2 === 0 ? write(path.trim(), signed(hunks, '-'), signed(hunks, '+')) : [];
+      });
+      if (writes.length > 0) return writes;
+    }
+  }
+  return [{ kind: 'external', name, args }];
+}
+
+/** A file that cannot be read counts as empty, so all that is written to it is judged as new. */
+function contentOf(path: string): string {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() && stats.size <= MAX_FILE_BYTES ? readFileSync(path, 'utf8') : '';
+  } catch {
+    return '';
+  }
+}

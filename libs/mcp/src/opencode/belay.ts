@@ -1,0 +1,66 @@
+// The belay command, as the plugin drives it. This runs inside OpenCode, whose runtime cannot open belay's stores.
+import { execFile, spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import type { Reply, Request } from './protocol.ts';
+
+const MAX_OUTPUT_BYTES = 16 * 2 ** 20;
+
+interface Hooks {
+  readonly waiting: ((reply: Reply) => void)[];
+  write(line: string): void;
+  close(): void;
+}
+
+export class Belay {
+  readonly #program: string;
+  readonly #args: readonly string[];
+  readonly #cwd: string;
+  #hooks: Hooks | undefined;
+
+  constructor([program = 'belay', ...args]: readonly string[], cwd: string) {
+    this.#program = program;
+    this.#args = args;
+    this.#cwd = cwd;
+  }
+
+  /** What a command prints, whatever its exit status. */
+  run(args: readonly string[], signal: AbortSignal): Promise<string> {
+    const options = { cwd: this.#cwd, signal, maxBuffer: MAX_OUTPUT_BYTES };
+    return new Promise((resolve) => {
+      execFile(this.#program, [...this.#args, ...args], options, (error, stdout, stderr) =>
+        resolve(stdout + stderr || (error?.message ?? '')),
+      );
+    });
+  }
+
+  /** If belay cannot be asked, the reply is a refusal, and the next request starts it again. */
+  ask(request: Request): Promise<Reply> {
+    return new Promise((resolve) => {
+      this.#hooks ??= this.#start();
+      this.#hooks.waiting.push(resolve);
+      this.#hooks.write(`${JSON.stringify(request)}\n`);
+    });
+  }
+
+  close(): void {
+    this.#hooks?.close();
+  }
+
+  #start(): Hooks {
+    const child = spawn(this.#program, [...this.#args, 'mcp', 'opencode-hooks'], { cwd: this.#cwd });
+    const hooks: Hooks = { waiting: [], write: (line) => child.stdin.write(line), close: () => child.stdin.end() };
+    let complaint = '';
+    const ended = (why: unknown): void => {
+      if (this.#hooks === hooks) this.#hooks = undefined;
+      const refusal = `belay's guard cannot be asked (${complaint.trim() || why}), so the call did not run.`;
+      for (const resolve of hooks.waiting.splice(0)) resolve({ refusal });
+    };
+    child.on('error', ended).on('close', (status, signal) => ended(signal ?? `exit status ${status}`));
+    child.stdin.on('error', () => {});
+    child.stderr.on('data', (text) => {
+      complaint = String(text);
+    });
+    createInterface({ input: child.stdout }).on('line', (line) => hooks.waiting.shift()?.(JSON.parse(line)));
+    return hooks;
+  }
+}

@@ -1,0 +1,42 @@
+// belay's end of the OpenCode plugin: answers its hooks from the guard, for as long as OpenCode runs.
+import type { Readable, Writable } from 'node:stream';
+import { linesIn } from '@belay/agent/mcp';
+import type { Call } from '@belay/guard';
+import type { Checkpoint } from '../checkpoint.ts';
+import { actionsOf } from './actions.ts';
+import type { Reply, Request } from './protocol.ts';
+
+export async function serveHooks(checkpoint: Checkpoint, input: Readable, output: Writable): Promise<void> {
+  /** The guard's id for each call that is running, by OpenCode's, which is the model's and need not be unique. */
+  const running = new Map<string, string>();
+
+  async function before({ call: theirs, tool, name, args }: Extract<Request, { type: 'before' }>): Promise<Reply> {
+    const actions = actionsOf(tool, name, args, checkpoint.place.workspace);
+    const call = await strictest(actions.map((action) => checkpoint.callOf(tool, args, action)));
+    const ruling = await checkpoint.before(call);
+    if (ruling.decision === 'ask') return { refusal: checkpoint.unanswered(call, ruling) };
+    if (ruling.decision === 'deny') return { refusal: ruling.sentence };
+    running.set(theirs, call.id);
+    return {};
+  }
+
+  /** A call has one receipt, so it is judged by the worst thing that it would do. */
+  async function strictest(calls: Call[]): Promise<Call> {
+    for (const call of calls.slice(1)) if ((await checkpoint.guard.check(call)).decision !== 'allow') return call;
+    return calls[0] as Call;
+  }
+
+  async function answer(request: Request): Promise<Reply> {
+    if (request.type === 'before') return before(request);
+    if (request.type === 'spend') {
+      checkpoint.guard.spend(checkpoint.place.workspace, request.cost);
+    } else {
+      const id = running.get(request.call);
+      running.delete(request.call);
+      if (id) checkpoint.after(id, request.outcome);
+    }
+    return {};
+  }
+
+  for await (const line of linesIn(input)) output.write(`${JSON.stringify(await answer(JSON.parse(line)))}\n`);
+}

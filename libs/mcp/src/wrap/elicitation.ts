@@ -1,0 +1,40 @@
+// The guard's question as an MCP elicitation, and the client's reply as an answer.
+import { isObject } from '@belay/agent/mcp';
+import { inert } from '@belay/client';
+import type { Answer, Question } from '@belay/guard';
+import { type Fields, fieldsOf, isStateless, type Message, metaOf } from './message.ts';
+
+export interface Client {
+  readonly name: string;
+  readonly canAsk: boolean;
+}
+
+/** What a client says of itself, in `initialize` or in any stateless request. */
+export function clientIn(request: Message): Client {
+  const [info, capabilities] = isStateless(request)
+    ? [metaOf(request, 'clientInfo'), metaOf(request, 'clientCapabilities')]
+    : [request.params?.clientInfo, request.params?.capabilities];
+  const { elicitation } = fieldsOf(capabilities);
+  const canAsk = isObject(elicitation) && ('form' in elicitation || !('url' in elicitation));
+  return { name: String(fieldsOf(info).name ?? 'MCP client').slice(0, 64), canAsk };
+}
+
+/** It has a field, because some clients accept an empty form without showing it. */
+export function elicitationOf(tool: string, { title, subject }: Question): { method: string; params: Fields } {
+  const allow = { type: 'boolean', title: 'Allow this call', default: false };
+  return {
+    method: 'elicitation/create',
+    params: {
+      message: inert(`belay: ${title}\n${tool} ${subject}`),
+      requestedSchema: { type: 'object', properties: { allow }, required: ['allow'] },
+    },
+  };
+}
+
+/** Undefined if the client failed to ask. */
+export function answerIn(reply: unknown, { name }: Client): Answer | undefined {
+  const { action, content } = fieldsOf(reply);
+  if (action === undefined) return undefined;
+  const allowed = action === 'accept' && fieldsOf(content).allow === true;
+  return { choice: allowed ? 'allow' : 'deny', device: { id: 'mcp', name } };
+}

@@ -1,0 +1,60 @@
+// As much of a JSON-RPC message as the wrapper reads. Whatever else it holds is passed on.
+import { isObject } from '@belay/agent/mcp';
+
+export type Fields = Readonly<Record<string, unknown>>;
+
+export interface Message {
+  readonly jsonrpc: '2.0';
+  readonly id?: unknown;
+  readonly method?: string;
+  readonly params?: Fields;
+  readonly result?: Fields;
+  readonly error?: { readonly code: number; readonly message: string };
+}
+
+export const CANCELLED = 'notifications/cancelled';
+export const INVALID_REQUEST = -32600;
+export const INVALID_PARAMS = -32602;
+export const INTERNAL_ERROR = -32603;
+export const NOT_A_MESSAGE = 'Send one JSON-RPC message at a time, as a JSON object.';
+
+/** Undefined for anything but one message. A batch is none: it could carry a call past the guard. */
+export function messageIn(text: string): Message | undefined {
+  try {
+    const value = JSON.parse(text, /\d{16}/.test(text) ? keepDigits : undefined);
+    const wellFormed = isObject(value) && (value.method === undefined || typeof value.method === 'string');
+    return wellFormed && value.jsonrpc === '2.0' ? (value as unknown as Message) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A 64-bit id in a call's arguments would otherwise arrive rounded. */
+function keepDigits(_key: string, value: unknown, context?: { source: string }): unknown {
+  const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown };
+  return context && Number.isInteger(value) && !Number.isSafeInteger(value) ? rawJSON(context.source) : value;
+}
+
+export const fieldsOf = (value: unknown): Fields => (isObject(value) ? value : {});
+
+/** Tells the id 1 from the id "1". */
+export const keyOf = (id: unknown): string => JSON.stringify(id);
+
+export const metaKey = (name: string): string => `io.modelcontextprotocol/${name}`;
+
+export const metaOf = ({ params }: Message, name: string): unknown => fieldsOf(params?._meta)[metaKey(name)];
+
+/** From 2026-07-28 there is no `initialize`: each request says what its client is, and a server sends it none. */
+export const isStateless = (request: Message): boolean => metaOf(request, 'protocolVersion') !== undefined;
+
+export const errorFor = (id: unknown, code: number, message: string): Message => ({
+  jsonrpc: '2.0',
+  id,
+  error: { code, message },
+});
+
+export const cancellationOf = (requestId: unknown): Message => ({
+  jsonrpc: '2.0',
+  method: CANCELLED,
+  params: { requestId },
+});

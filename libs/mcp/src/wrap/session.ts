@@ -1,0 +1,149 @@
+// A wrapped server behind HTTP, where its one stream of messages has to be shared out among responses.
+import type { ServerResponse } from 'node:http';
+import { mcpRefusals } from '@belay/agent/mcp';
+import {
+  CANCELLED,
+  cancellationOf,
+  errorFor,
+  type Fields,
+  fieldsOf,
+  INTERNAL_ERROR,
+  keyOf,
+  type Message,
+  metaKey,
+  metaOf,
+} from './message.ts';
+import { Wrapper, type Wrapping } from './wrapper.ts';
+
+const IDLE_MS = 30 * 60_000;
+/** Under the five minutes after which `fetch` gives up on a silent response. */
+const KEEP_ALIVE_MS = 30_000;
+const MAX_BACKLOG = 100;
+const SUBSCRIPTION = metaKey('subscriptionId');
+
+interface Exchange {
+  readonly response: ServerResponse;
+  /** As the client wrote them. */
+  readonly id: unknown;
+  readonly progressToken: unknown;
+}
+
+export class Session {
+  readonly #wrapper: Wrapper;
+  /** Stateless clients all share one server. Each counts its own ids, so the server is given others. */
+  readonly #shared: boolean;
+  /** By the id that the server knows, which is the progress token that it knows too. */
+  readonly #exchanges = new Map<string, Exchange>();
+  readonly #backlog: Message[] = [];
+  readonly #idle: NodeJS.Timeout;
+  #listener: ServerResponse | undefined;
+  #count = 0;
+
+  constructor(wrapping: Wrapping, shared: boolean) {
+    this.#shared = shared;
+    this.#wrapper = new Wrapper(wrapping, (message, about) => this.#route(message, about));
+    this.#idle = setTimeout(() => (this.busy ? this.#idle.refresh() : this.close()), IDLE_MS).unref();
+    void this.ended.then((why) => {
+      const { message } = mcpRefusals.ended(wrapping.launch.command, why);
+      if (this.#exchanges.size > 0) wrapping.log(message);
+      for (const key of this.#exchanges.keys()) void this.#route(errorFor(JSON.parse(key), INTERNAL_ERROR, message));
+      this.#listener?.end();
+      clearTimeout(this.#idle);
+    });
+  }
+
+  get ended(): Promise<string> {
+    return this.#wrapper.ended;
+  }
+
+  get busy(): boolean {
+    return this.#exchanges.size > 0 || this.#listener !== undefined;
+  }
+
+  async post(message: Message, response: ServerResponse): Promise<void> {
+    this.#idle.refresh();
+    if (message.method !== undefined && message.id !== undefined) return this.#request(message, response);
+    // Nothing says which stateless client this is from, and those cancel by closing the request.
+    if (!this.#shared) await this.#wrapper.fromClient(message);
+    if (!this.#shared && message.method === CANCELLED)
+      this.#exchanges.get(keyOf(message.params?.requestId))?.response.end();
+    response.writeHead(202).end();
+  }
+
+  /** Opens the stream for what belongs to no request. */
+  listen(response: ServerResponse): void {
+    this.#listener?.end();
+    this.#listener = openStream(response).once('close', () => {
+      if (this.#listener === response) this.#listener = undefined;
+    });
+    for (const message of this.#backlog.splice(0)) void send(response, message);
+  }
+
+  close(): void {
+    this.#wrapper.close();
+  }
+
+  #request(request: Message, response: ServerResponse): Promise<void> {
+    const id = this.#shared ? ++this.#count : request.id;
+    const meta = fieldsOf(request.params?._meta);
+    const exchange: Exchange = { response, id: request.id, progressToken: meta.progressToken };
+    this.#exchanges.set(keyOf(id), exchange);
+    openStream(response).once('close', () => {
+      if (this.#exchanges.get(keyOf(id)) !== exchange) return;
+      this.#exchanges.delete(keyOf(id));
+      // Nothing is kept to resume a stream with, so the answer could reach nobody.
+      void this.#wrapper.fromClient(cancellationOf(id));
+    });
+    const params = meta.progressToken === undefined ? request.params : withMeta(request.params, { progressToken: id });
+    return this.#wrapper.fromClient({ ...request, id, params });
+  }
+
+  async #route(message: Message, about?: unknown): Promise<void> {
+    const { id, method, params } = message;
+    const progressOf = method === 'notifications/progress' ? params?.progressToken : undefined;
+    const owner = method === undefined ? id : (about ?? progressOf ?? metaOf(message, 'subscriptionId'));
+    if (owner === undefined) return this.#broadcast(message);
+    const exchange = this.#exchanges.get(keyOf(owner));
+    if (!exchange) return;
+    const { response, progressToken } = exchange;
+    if (method !== undefined) {
+      const restored = progressOf === undefined ? asSubscribed(params, exchange) : { ...params, progressToken };
+      return send(response, { ...message, params: restored });
+    }
+    this.#exchanges.delete(keyOf(owner));
+    response.end(eventOf({ ...message, id: exchange.id, result: asSubscribed(message.result, exchange) }));
+  }
+
+  async #broadcast(message: Message): Promise<void> {
+    const [only, another] = this.#exchanges.values();
+    const response = this.#listener ?? (this.#shared && another ? undefined : only?.response);
+    if (response) return send(response, message);
+    if (!this.#shared && this.#backlog.length < MAX_BACKLOG) this.#backlog.push(message);
+  }
+}
+
+const withMeta = (fields: Fields | undefined, more: Fields): Fields => ({
+  ...fields,
+  _meta: { ...fieldsOf(fields?._meta), ...more },
+});
+
+/** A subscription is named by the id of the request that opened it. */
+const asSubscribed = (fields: Fields | undefined, { id }: Exchange): Fields | undefined =>
+  SUBSCRIPTION in fieldsOf(fields?._meta) ? withMeta(fields, { [SUBSCRIPTION]: id }) : fields;
+
+function openStream(response: ServerResponse): ServerResponse {
+  response.writeHead(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-cache' }).flushHeaders();
+  const keepAlive = setInterval(() => response.writableEnded || response.write(':\n\n'), KEEP_ALIVE_MS);
+  return response.once('close', () => clearInterval(keepAlive));
+}
+
+const eventOf = (message: Message): string => `event: message\ndata: ${JSON.stringify(message)}\n\n`;
+
+/** Resolves when there is room for more. */
+async function send(response: ServerResponse, message: Message): Promise<void> {
+  if (response.writableEnded || response.destroyed || response.write(eventOf(message))) return;
+  await new Promise<void>((resolve) => {
+    const done = (): void => resolve(void response.off('drain', done).off('close', done));
+    response.on('drain', done).on('close', done);
+  });
+}

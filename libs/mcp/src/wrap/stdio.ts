@@ -1,0 +1,44 @@
+// Serves a wrapped server on this process's standard streams.
+import type { Readable, Writable } from 'node:stream';
+import { linesIn, mcpRefusals } from '@belay/agent/mcp';
+import { messageOf } from '@belay/wire';
+import { errorFor, INVALID_REQUEST, type Message, messageIn, NOT_A_MESSAGE } from './message.ts';
+import { Wrapper, type Wrapping } from './wrapper.ts';
+
+/** How long a server may go on answering after the client has sent its last. */
+const LAST_ANSWERS_MS = 10_000;
+
+/** Resolves when the client has finished or `signal` aborts. Rejects if the server ends first. */
+export async function serveStdio(
+  wrapping: Wrapping,
+  input: Readable,
+  output: Writable,
+  signal: AbortSignal,
+): Promise<void> {
+  let heard = false;
+  const write = (message: Message): Promise<void> => {
+    heard = true;
+    return new Promise((resolve) => output.write(`${JSON.stringify(message)}\n`, () => resolve()));
+  };
+  const wrapper = new Wrapper(wrapping, write);
+  signal.addEventListener('abort', () => wrapper.close());
+
+  let finished = false;
+  async function read(): Promise<void> {
+    for await (const line of linesIn(input)) {
+      const message = messageIn(line);
+      await (message ? wrapper.fromClient(message) : write(errorFor(null, INVALID_REQUEST, NOT_A_MESSAGE)));
+    }
+    finished = true;
+    wrapper.hangUp();
+    setTimeout(() => wrapper.close(), LAST_ANSWERS_MS).unref();
+  }
+  read().catch((error) => {
+    wrapping.log(`The client cannot be read: ${messageOf(error)}.`);
+    wrapper.close();
+  });
+
+  const why = await wrapper.ended;
+  const expected = signal.aborted || (finished && (heard || why === 'exit status 0'));
+  if (!expected) throw mcpRefusals.ended(wrapping.launch.command, why);
+}
