@@ -49,7 +49,7 @@ function hideLazyChunks(): void {
 rmSync(outdir, { recursive: true, force: true });
 await build({
   absWorkingDir: root,
-  entryPoints: ['apps/cli/src/belay.ts'],
+  entryPoints: { belay: 'apps/cli/src/belay.ts', 'opencode-plugin': 'libs/mcp/src/opencode-plugin.ts' },
   outdir,
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
@@ -58,7 +58,9 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node22',
-  external: [...Object.keys(manifest.dependencies), 'bufferutil', 'utf-8-validate'],
+  // Its `main` hides its requires from a bundler.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  external: [...Object.keys(manifest.dependencies), 'bufferutil', 'utf-8-validate', 'cpu-features', '*.node'],
   define: { BELAY_BUILD: JSON.stringify({ version: manifest.version, time: Date.now() }) },
   // Bundled CommonJS packages call `require` for Node's own modules.
   banner: { js: "import{createRequire as belayRequire}from'node:module';const require=belayRequire(import.meta.url);" },

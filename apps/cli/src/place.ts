@@ -1,15 +1,18 @@
 // Turns a command's flags into the engine that it is about, and the workspace there.
 import type { Reach } from '@belay/client';
+import type { TerminalOptions } from '@belay/terminal';
 import { final } from '@belay/wire';
+import type { Collecting } from './collecting.ts';
 import { type Context, definedOf } from './context.ts';
 import type { Input } from './input.ts';
 
 export interface PlaceFlags {
+  readonly host?: string;
   readonly at?: string;
   readonly relay?: string;
 }
 
-export interface Place extends Reach {
+export interface Place extends Reach, Collecting, Pick<TerminalOptions, 'share'> {
   readonly dir: string;
   /** For the tools of an engine on this machine. */
   readonly environment?: Record<string, string>;
@@ -17,12 +20,19 @@ export interface Place extends Reach {
   readonly paired?: boolean;
 }
 
-export async function placeOf(context: Context, { at, relay }: PlaceFlags, input: Input): Promise<Place> {
+export async function placeOf(context: Context, { host, at, relay }: PlaceFlags, input: Input): Promise<Place> {
   if (at === undefined && relay !== undefined) {
     throw final('usage', '--relay is for --at: add --at NAME, or leave it out to work on this machine.');
   }
+  if (host !== undefined) return afar(context, 'ssh', (await import('./over-ssh.ts')).reachOverSsh(context, host));
   if (at === undefined) return { ...context.engine(), dir: context.folder, environment: definedOf(process.env) };
   const [name = '', ...dir] = at.split(':');
   const { reachByName } = await import('./by-name.ts');
-  return { ...(await reachByName(context, name.trim().toLowerCase(), relay, input)), dir: dir.join(':') };
+  const reach = await reachByName(context, name.trim().toLowerCase(), relay, input);
+  return afar(context, 'machine', { ...reach, dir: dir.join(':') });
+}
+
+async function afar({ home }: Context, kind: 'machine' | 'ssh', place: Place): Promise<Place> {
+  const { collecting } = await import('./collecting.ts');
+  return { ...place, ...collecting(home, kind, place.transport.machine ?? '') };
 }

@@ -45,6 +45,8 @@ export interface Reach {
   readonly transport: Transport;
   readonly clock: Clock;
   readonly build: Build;
+  /** What this device does on each connection, beside what it dialled for. A failure waits for the next one. */
+  errand?(connection: Connection): Promise<void>;
 }
 
 export interface LinkListener {
@@ -58,6 +60,8 @@ export interface LinkListener {
 }
 
 export class Link {
+  /** Resolves when the latest connection's errand is over. */
+  errand: Promise<void> | undefined;
   #state: LinkState;
   #greeting: Greeting | undefined;
   readonly #reach: Reach;
@@ -81,6 +85,7 @@ export class Link {
     });
     this.#redial = new Redial({
       clock,
+      costly: reach.transport.costly,
       dial: (report) => this.#dial(report),
       up: (greeting) => this.#up(greeting),
       down: (why) => this.#down(why),
@@ -163,6 +168,7 @@ export class Link {
     this.#silence.clear();
     // Any second frame tells the engine that the hello was no replay.
     greeting.connection.ping();
+    this.errand = this.#reach.errand?.(greeting.connection).catch(() => {});
     this.#listener.up(greeting);
     if (this.#greeting === greeting) this.#become({ state: 'connected' });
   }

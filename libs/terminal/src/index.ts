@@ -3,4 +3,4 @@
 export { KEY_GUIDE } from './keys.ts';
 export { type PickItem, pick } from './picker.ts';
 export type { Terminal, TtyOptions } from './tty.ts';
-export { runTerminal, type TerminalOptions } from './window.ts';
+export { runTerminal, type SharedTerminal, type TerminalOptions } from './window.ts';

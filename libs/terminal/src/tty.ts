@@ -25,6 +25,8 @@ export interface TtyListener {
 
 const MODES_ON = '\x1b[?1004h';
 const MODES_OFF = '\x1b[?1004l\x1b[?7h\x1b[m\x1b[?25h';
+const OTHER_SCREEN = '\x1b[?1049h\x1b[H';
+const OWN_SCREEN = '\x1b[?1049l';
 const FOCUS_IN = '\x1b[I';
 const FOCUS_OUT = '\x1b[O';
 /** Answers to questions that were put to the terminal, which can arrive late. */
@@ -37,6 +39,7 @@ export class Tty {
   readonly #listener: TtyListener;
   readonly #hooks: [NodeJS.EventEmitter, string, () => void][];
   #held = false;
+  #lent = false;
   #focused = true;
   #highSurrogate = '';
   onFocus: (() => void) | undefined;
@@ -68,12 +71,17 @@ export class Tty {
     return this.#terminal.rows;
   }
 
+  get lent(): boolean {
+    return this.#lent;
+  }
+
   open(): void {
     for (const [emitter, event, hook] of this.#hooks) emitter.on(event, hook);
     this.#hold();
   }
 
   close(): void {
+    this.#takeBack();
     this.#release();
     for (const [emitter, event, hook] of this.#hooks) emitter.off(event, hook);
   }
@@ -93,6 +101,26 @@ export class Tty {
     this.#release();
     // This returns once the job is continued, or at once where no shell controls jobs and no SIGCONT would ever come.
     process.kill(0, 'SIGTSTP');
+    this.#hold();
+    this.#listener.redraw();
+  }
+
+  /** Gives the terminal to `work` on the alternate screen, so that it leaves no trace in the scrollback. */
+  async lend<T>(work: () => Promise<T>): Promise<T> {
+    this.#release();
+    this.#lent = true;
+    this.#terminal.write(OTHER_SCREEN);
+    try {
+      return await work();
+    } finally {
+      this.#takeBack();
+    }
+  }
+
+  #takeBack(): void {
+    if (!this.#lent) return;
+    this.#lent = false;
+    this.#terminal.write(OWN_SCREEN);
     this.#hold();
     this.#listener.redraw();
   }

@@ -1,11 +1,12 @@
 // A running terminal window: routes keys, follows the view, and paints when either has changed something.
-import type { Surface, View } from '@belay/client';
+import type { Block, Surface, View } from '@belay/client';
 import { Alarm, type Clock, systemClock } from '@belay/wire';
 import { AnswerKeys } from './answer-keys.ts';
 import { Composer } from './composer.ts';
 import { Moment } from './elapsed.ts';
 import { type Key, readKey } from './keys.ts';
 import { Layout } from './layout.ts';
+import { Linker } from './linker.ts';
 import { Grammars } from './markdown/grammars.ts';
 import { CLOSING_KEYS, isFoldable, Pager } from './pager.ts';
 import { Screen } from './screen.ts';
@@ -16,17 +17,31 @@ export interface TerminalOptions extends TtyOptions {
   /** A few dim lines above the conversation. */
   readonly banner?: string;
   readonly clock?: Clock;
+  /** For another user of the terminal. The window opens once this resolves, and calls it with nothing as it closes. */
+  share?(window: SharedTerminal | undefined): Promise<void>;
+}
+
+/** What a window does for something else that needs its terminal, such as ssh. */
+export interface SharedTerminal {
+  /** Runs `work` with the terminal to itself. Undefined if the signal aborts first. */
+  stepAside<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T | undefined>;
+  /** Shows a line under the composer, until it is called with nothing. */
+  say(line: string | undefined): void;
 }
 
 const HINT_MS = 2000;
+/** Words meant for the composer must not go to a password prompt, so it waits for a pause this long. */
+const TYPING_PAUSE_MS = 1000;
 const QUIT_HINT = 'ctrl-c again closes this window';
 
 /** Draws the surface until its view has ended, and then gives the terminal back. */
-export function runTerminal(surface: Surface, options: TerminalOptions = {}): Promise<void> {
-  return new TerminalWindow(surface, options).run();
+export async function runTerminal(surface: Surface, options: TerminalOptions = {}): Promise<void> {
+  const window = new TerminalWindow(surface, options);
+  if (options.share) await options.share(window);
+  await window.run().finally(() => void options.share?.(undefined));
 }
 
-class TerminalWindow {
+class TerminalWindow implements SharedTerminal {
   readonly #surface: Surface;
   readonly #clock: Clock;
   readonly #tty: Tty;
@@ -41,6 +56,8 @@ class TerminalWindow {
   readonly #ended = Promise.withResolvers<void>();
   #pager: Pager | undefined;
   #hint: string | undefined;
+  #progress: string | undefined;
+  #typedAt = Number.NEGATIVE_INFINITY;
   #alert: View['alert'];
   #nextPaint: NodeJS.Immediate | undefined;
   #closed = false;
@@ -63,9 +80,10 @@ class TerminalWindow {
     this.#screen = new Screen(this.#tty);
     this.#grammars = new Grammars(this.#tty.colour, changed);
     this.#composer = new Composer(surface, this.#tty, changed);
-    this.#transcript = new Transcript(this.#grammars, (block) => {
+    const seen = (block: Block): void => {
       if (block.kind === 'message' && !block.text.whole) this.#composer.remember(block.text.text);
-    });
+    };
+    this.#transcript = new Transcript(this.#grammars, seen, new Linker(surface, changed));
     this.#answerKeys = new AnswerKeys(surface, this.#clock, changed);
     this.#layout = new Layout(this.#transcript, this.#composer, options.banner);
     this.#tick = new Alarm(this.#clock, changed);
@@ -93,6 +111,19 @@ class TerminalWindow {
     }
   }
 
+  async stepAside<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T | undefined> {
+    this.#tty.alert('a login is waiting');
+    const untilPause = (): number => this.#typedAt + TYPING_PAUSE_MS - this.#clock.now();
+    do await new Promise<void>((resolve) => this.#clock.after(Math.max(0, untilPause()), resolve));
+    while (untilPause() > 0 && !signal.aborted);
+    return signal.aborted || this.#closed ? undefined : this.#tty.lend(work);
+  }
+
+  say(line: string | undefined): void {
+    this.#progress = line;
+    this.#changed();
+  }
+
   #follow(): void {
     const { view } = this.#surface;
     this.#transcript.follow(view);
@@ -111,19 +142,22 @@ class TerminalWindow {
   #paint(): void {
     clearImmediate(this.#nextPaint);
     this.#nextPaint = undefined;
+    if (this.#tty.lent) return;
     const { view } = this.#surface;
     this.#answerKeys.showing(this.#pager || view.question?.answered ? undefined : view.question?.id);
     const moment = new Moment(this.#clock.now());
     const { width, height } = this.#screen;
     const { arming } = this.#answerKeys;
+    const hint = this.#hint ?? this.#progress;
     if (this.#pager) this.#pager.paint();
-    else this.#screen.paint(this.#layout.draw({ view, moment, arming, hint: this.#hint, width, height }));
+    else this.#screen.paint(this.#layout.draw({ view, moment, arming, hint, width, height }));
     if (moment.staleIn === undefined) this.#tick.clear();
     else this.#tick.set(moment.staleIn);
   }
 
   #input(key: Key): void {
     this.#surface.nudge();
+    this.#typedAt = this.#clock.now();
     const leaving = this.#hint === QUIT_HINT;
     this.#say(undefined);
     if (key.name === 'ctrl+z') this.#tty.suspend();

@@ -1,5 +1,5 @@
 // Frames over a byte stream, each after two bytes of length.
-import type { Duplex } from 'node:stream';
+import type { Duplex, Readable, Writable } from 'node:stream';
 import { MAX_FRAME_BYTES, type Pipe, type PipeListener, type Refusal, refusals } from '@belay/wire';
 
 const LENGTH_BYTES = 2;
@@ -7,18 +7,20 @@ const LENGTH_BYTES = 2;
 const MAX_UNWRITTEN_BYTES = 32 * 1024 * 1024;
 const CLOSE_WITHIN_MS = 5_000;
 
-export function framed(socket: Duplex, listener: PipeListener): Pipe {
+export const framed = (socket: Duplex, listener: PipeListener): Pipe => framedPair(socket, socket, listener);
+
+export function framedPair(input: Readable, output: Writable, listener: PipeListener): Pipe {
   let open = true;
   let unread: Buffer = Buffer.alloc(0);
   let why: Refusal = refusals.lost();
   const fail = (cause: string): void => {
     why = refusals.garbled(cause);
-    socket.destroy();
+    input.destroy();
   };
 
-  socket.on('data', (chunk: Buffer) => {
+  input.on('data', (chunk: Buffer) => {
     unread = unread.length > 0 ? Buffer.concat([unread, chunk]) : chunk;
-    while (open && !socket.destroyed && unread.length >= LENGTH_BYTES) {
+    while (open && !input.destroyed && unread.length >= LENGTH_BYTES) {
       const end = LENGTH_BYTES + unread.readUInt16BE();
       if (end > LENGTH_BYTES + MAX_FRAME_BYTES) fail('an oversized frame');
       if (end > unread.length) break;
@@ -28,29 +30,35 @@ export function framed(socket: Duplex, listener: PipeListener): Pipe {
     }
   });
   // Every error is followed by a close.
-  socket.on('error', () => {});
-  socket.on('close', () => {
+  for (const stream of [input, output]) stream.on('error', () => {});
+  input.on('close', () => {
     if (open) listener.ended(why);
     open = false;
   });
+  input.resume();
 
   return {
     send(frame: Uint8Array): void {
       if (!open) return;
-      if (socket.writableLength > MAX_UNWRITTEN_BYTES) fail('a reader that stopped');
-      if (!socket.writableCorked) {
-        socket.cork();
-        process.nextTick(() => socket.uncork());
+      if (output.writableLength > MAX_UNWRITTEN_BYTES) fail('a reader that stopped');
+      if (!output.writableCorked) {
+        output.cork();
+        process.nextTick(() => output.uncork());
       }
-      const length = Buffer.allocUnsafe(LENGTH_BYTES);
-      length.writeUInt16BE(frame.length);
-      socket.write(length);
-      socket.write(frame);
+      output.write(lengthOf(frame));
+      output.write(frame);
     },
     close(): void {
       open = false;
-      socket.end(() => socket.destroy());
-      setTimeout(() => socket.destroy(), CLOSE_WITHIN_MS).unref();
+      output.end(() => input.destroy());
+      setTimeout(() => input.destroy(), CLOSE_WITHIN_MS).unref();
     },
   };
+}
+
+/** What goes ahead of a frame. */
+export function lengthOf(frame: Uint8Array): Buffer {
+  const length = Buffer.allocUnsafe(LENGTH_BYTES);
+  length.writeUInt16BE(frame.length);
+  return length;
 }

@@ -28,14 +28,18 @@ export type OpenPipe = (listener: PipeListener) => Pipe;
 export interface Transport {
   /** The machine as the person knows it, such as `otter-lamp-42`. Absent when it is this one. */
   readonly machine?: string;
+  /** A dial is a login: it may wait on a person or a copy, and keeps its own time. So they go one by one, and slowly. */
+  readonly costly?: boolean;
   /** The first frame sent may reach the engine more than once, so it must change nothing there. */
   readonly dial: OpenPipe;
 }
 
 /** Who is at the far end of a pipe, as the transport has proved it to the engine. */
 export interface Peer {
-  readonly via: 'local' | 'relay';
+  readonly via: 'local' | 'ssh' | 'relay';
   readonly device: { readonly id: string; readonly name: string };
+  /** Over ssh: the account that was logged in to, and what the calling machine says that it is called. */
+  readonly login?: { readonly account: string; readonly caller: string };
 }
 
 /** How a transport hands the engine a pipe. The engine calls `open` at once. */

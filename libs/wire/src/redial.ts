@@ -13,6 +13,8 @@ const PAUSE_PER_OUTAGE = 0.01;
 const FIRST_PATIENCE_MS = 2_000;
 const DIAL_TIMEOUT_MS = 10_000;
 const MAX_DIALS = 4;
+/** Servers count logins and ban those who try too often, so costly dials pause this many times as long. */
+const COSTLY_PAUSES = 4;
 /** A connection that ends sooner than this did not prove the way clear, so the back-off carries on. */
 const STABLE_MS = 1_000;
 
@@ -25,6 +27,8 @@ export interface DialReport<T> {
 
 export interface RedialOptions<T> {
   readonly clock: Clock;
+  /** As a transport says it. */
+  readonly costly?: boolean;
   /** Starts one dial. Cancelling it also closes the connection that it became. */
   dial(report: DialReport<T>): Cancel;
   /** This connection replaces any earlier one. */
@@ -46,6 +50,7 @@ export class Redial<T> {
   #dials: Dial[] = [];
   #current: { readonly dial: Dial; readonly since: number } | undefined;
   #seekingSince: number | undefined;
+  #dialledAt = 0;
   #tries = 0;
   #patience = FIRST_PATIENCE_MS;
   #closed = false;
@@ -72,6 +77,7 @@ export class Redial<T> {
     if (this.#seekingSince === undefined || !this.#next.pending) return;
     const now = this.#options.clock.now();
     this.#seekingSince = now;
+    if (this.#options.costly && now - this.#dialledAt < COSTLY_PAUSES * QUICK_PAUSE_MS) return;
     if (this.#dials.every((dial) => now - dial.started >= QUICK_PAUSE_MS)) this.#dial();
   }
 
@@ -95,8 +101,12 @@ export class Redial<T> {
     };
     this.#dials.push(dial);
     this.#tries++;
-    dial.timeout.set(DIAL_TIMEOUT_MS);
-    this.#next.set(Math.max(this.#patience, this.#pause()));
+    this.#dialledAt = dial.started;
+    if (this.#options.costly) this.#next.clear();
+    else {
+      dial.timeout.set(DIAL_TIMEOUT_MS);
+      this.#next.set(Math.max(this.#patience, this.#pause()));
+    }
     dial.cancel = this.#options.dial({
       answered: (connection) => this.#answered(dial, connection),
       parked: (why) => this.#parked(dial, why),
@@ -108,7 +118,8 @@ export class Redial<T> {
     const now = this.#options.clock.now();
     const outage = now - (this.#seekingSince ?? now);
     const ceiling = Math.min(LONGEST_PAUSE_MS, Math.max(QUICK_PAUSE_MS, outage * PAUSE_PER_OUTAGE));
-    return Math.min(ceiling, FIRST_PAUSE_MS * 2 ** this.#tries) * (0.5 + Math.random() / 2);
+    const pause = Math.min(ceiling, FIRST_PAUSE_MS * 2 ** this.#tries) * (0.5 + Math.random() / 2);
+    return this.#options.costly ? COSTLY_PAUSES * pause : pause;
   }
 
   #answered(dial: Dial, connection: T): void {

@@ -6,6 +6,7 @@ import type { Run } from './run.ts';
 export function conversationCommands(belay: Command, run: Run): void {
   const placed = (command: Command): Command =>
     command
+      .addOption(new Option('--host <dest[:dir]>', 'a machine that ssh can reach, and a folder there').conflicts('at'))
       .option('--at <name[:dir]>', 'a machine that runs `belay serve`, and a folder there')
       .option('--relay <url>', "that machine's relay, in place of BELAY_RELAY");
 

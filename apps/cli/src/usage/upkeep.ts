@@ -24,6 +24,12 @@ export function upkeepCommands(belay: Command, run: Run): void {
     .command('run', { hidden: true })
     .option('--demo')
     .action(run(async () => (await import('../commands/engine-run.ts')).engineRun));
+  engine
+    .command('bridge <call>', { hidden: true })
+    .action(run(async () => (await import('../commands/bridge.ts')).engineBridge));
+  engine.command('askpass <prompt>', { hidden: true }).action(async (prompt: string) => {
+    process.exitCode = await (await import('@belay/transports/ssh-askpass')).askpass(prompt);
+  });
   belay
     .command('demo')
     .description('try belay with nothing to set up: a relay, an engine and a paired window')

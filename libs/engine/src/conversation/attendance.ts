@@ -1,10 +1,10 @@
 // Which windows are present in a conversation. Only a connection that answers counts.
 import type { Device } from '@belay/conversation';
-import { Alarm, type Cancel, type Clock, refusals, type Stream } from '@belay/wire';
+import { Alarm, type Cancel, type Clock, type Peer, refusals, type Stream } from '@belay/wire';
 import type { Visitor } from '../door/visitor.ts';
 
 /** A remote window that is cut off has this long to redial before it loses its place, and with it the keyboard. */
-const GRACE_MS = 1_000;
+const GRACE_MS = { ssh: 3_000, relay: 1_000 };
 const PROBE_SPACING_MS = 1_000;
 
 export interface AttendanceListener {
@@ -19,6 +19,8 @@ interface Place {
 }
 
 export class Attendance {
+  /** How the window came whose environment the conversation has. */
+  opener: Peer['via'] = 'local';
   readonly #clock: Clock;
   readonly #listener: AttendanceListener;
   readonly #places = new Map<string, Place>();
@@ -66,8 +68,9 @@ export class Attendance {
       this.#listener.left(window);
       this.probe();
     };
-    if (how === 'closed' || place.visitor.peer.via === 'local') leave();
-    else place.leaving = this.#clock.after(GRACE_MS, leave);
+    const { via } = place.visitor.peer;
+    if (how === 'closed' || via === 'local') leave();
+    else place.leaving = this.#clock.after(GRACE_MS[via], leave);
   }
 
   close(): void {

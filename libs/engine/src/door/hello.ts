@@ -6,7 +6,7 @@ import { open } from './open.ts';
 export const hello: Method<'hello'> = async (call, request) => {
   const { engine, visitor, stream } = call;
   const { build, machine, store, clock } = engine.options;
-  const replaces = visitor.peer.via === 'local' && isNewer(request.build, build);
+  const replaces = visitor.peer.via !== 'relay' && isNewer(request.build, build);
   if (replaces) engine.retire();
   if (engine.farewell) throw engine.farewell;
   if (request.protocol < OLDEST_PROTOCOL) throw refusals.oldSurface(machine);

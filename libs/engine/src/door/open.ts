@@ -6,6 +6,7 @@ import type { Call, Method } from './method.ts';
 import { workspaceOf } from './workspace.ts';
 
 const MAX_WINDOWS = 1_000;
+const DISTANCE = { local: 0, ssh: 1, relay: 2 };
 
 export const open: Method<'open'> = async (call, opening) => {
   const { engine, visitor, stream } = call;
@@ -55,11 +56,17 @@ function join(
   if (!attendance.has(window) && engine.conversations.windows >= MAX_WINDOWS) {
     throw refusals.tooManyWindows(MAX_WINDOWS);
   }
-  // The newest opener's environment wins, but a remote one does not pull it from under local work.
-  const local = visitor.peer.via === 'local';
-  const inLocalUse = conversation.working || attendance.visitors().some(({ peer }) => peer.via === 'local');
-  if (!conversation.environment || (local ? first : !inLocalUse)) {
-    conversation.environment = (local ? environment : visitor.origin.environment) ?? conversation.environment;
+  // The newest opener's environment wins, but it is not pulled from under the work of one who is nearer.
+  const { via } = visitor.peer;
+  const users = [
+    ...attendance.visitors().map(({ peer }) => peer.via),
+    ...(conversation.working ? [attendance.opener] : []),
+  ];
+  const wins = via === 'local' ? first : users.every((user) => DISTANCE[user] >= DISTANCE[via]);
+  const offered = via === 'local' ? environment : visitor.origin.environment;
+  if (offered && (wins || !conversation.environment)) {
+    conversation.environment = offered;
+    attendance.opener = via;
   }
   conversation.turns.showModel();
   attendance.enter(window, visitor, stream);

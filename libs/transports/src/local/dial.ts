@@ -20,18 +20,9 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
   let reached = false;
 
   async function reach(signal: AbortSignal): Promise<OpenPipe> {
-    for (;;) {
-      const socket = await tryConnect(home.socket);
-      if (socket) {
-        reached = true;
-        return (listener) => framed(socket, listener);
-      }
-      signal.throwIfAborted();
-      refuseIfHeldElsewhere(home);
-      // An engine that holds the lock and does not listen is on its way in or out.
-      if (isHeld(home)) await sleep(POLL_MS);
-      else await startOnce();
-    }
+    const socket = await connectToEngine(home, home.socket, startOnce, signal);
+    reached = true;
+    return (listener) => framed(socket, listener);
   }
 
   function startOnce(): Promise<void> {
@@ -44,6 +35,24 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
   }
 
   return { dial: (listener) => deferredPipe(listener, reach) };
+}
+
+/** `path` is one of its sockets. `start` is called when there is no engine. */
+export async function connectToEngine(
+  home: Home,
+  path: string,
+  start: () => Promise<void>,
+  signal: AbortSignal,
+): Promise<Socket> {
+  for (;;) {
+    const socket = await tryConnect(path);
+    if (socket) return socket;
+    signal.throwIfAborted();
+    refuseIfHeldElsewhere(home);
+    // An engine that holds the lock and does not listen is on its way in or out.
+    if (isHeld(home)) await sleep(POLL_MS);
+    else await start();
+  }
 }
 
 async function tryConnect(path: string): Promise<Socket | undefined> {

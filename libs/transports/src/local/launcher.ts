@@ -16,18 +16,21 @@ const programSchema = z.object({
 /** A copy of belay, and how to run it. */
 export type Program = z.infer<typeof programSchema>;
 
-const verdictSchema = z.object({ code: z.string(), message: z.string(), final: z.boolean() });
+/** A refusal, as one process tells it to another. */
+export const verdictSchema = z.object({ code: z.string(), message: z.string(), final: z.boolean() });
+
+/** The newest that has used this BELAY_HOME so far. */
+export const recordedProgram = (home: Home): Program | undefined => readRecord(home.run('newest.json'), programSchema);
 
 /** Records this program if it is the newest, and returns the one that is. */
 export function newestProgram(home: Home, own: Program): Program {
-  const path = home.run('newest.json');
-  const known = readRecord(path, programSchema);
+  const known = recordedProgram(home);
   // A script at our own path has been replaced by us, whichever way the versions went.
   const stands = known && known.script !== own.script && existsSync(known.script) && existsSync(known.runtime);
   if (stands && isNewer(known.build, own.build)) return known;
   if (JSON.stringify(known) === JSON.stringify(programSchema.parse(own))) return own;
   try {
-    writeRecord(path, own);
+    writeRecord(home.run('newest.json'), own);
   } catch {
     // With a full disk an older window may start its own engine, and this one will replace it again.
   }

@@ -1,4 +1,4 @@
-// Which proxy, if any, the environment names for a relay.
+// Which proxy, if any, the environment names for a host.
 import { isLoopback } from '@belay/relay/ends';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -6,7 +6,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** Throws when the setting is not the address of an HTTP proxy. */
 export function proxyFor(target: URL, env: Environment): URL | undefined {
   const setting = (name: string) => (env[name.toLowerCase()] || env[name] || '').trim();
-  const secure = target.protocol === 'wss:';
+  const secure = ['wss:', 'https:'].includes(target.protocol);
   // A WebSocket is tunnelled with or without TLS, so a plain one falls back on the proxy that is meant for tunnels.
   const written = (secure ? '' : setting('HTTP_PROXY')) || setting('HTTPS_PROXY') || setting('ALL_PROXY');
   if (!written || isExempt(target.hostname, target.port || (secure ? '443' : '80'), setting('NO_PROXY'))) {

@@ -1,11 +1,10 @@
 // The socket seam on ws, through the environment's proxy and with its extra certificate authorities.
-import { readFileSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
-import tls from 'node:tls';
 import { causeOf } from '@belay/home';
 import { bearer, type Connect, DENIAL_HEADER, MAX_TRUNK_BYTES, type SocketEnding } from '@belay/relay/ends';
-import WebSocket, { type ClientOptions } from 'ws';
-import { type Environment, proxyFor } from './proxy.ts';
+import WebSocket from 'ws';
+import type { Environment } from './proxy.ts';
+import { routeTo } from './route.ts';
 
 /** A dead link never confirms a close, and must not keep the process alive. */
 const CLOSE_WITHIN_MS = 1_500;
@@ -68,33 +67,6 @@ export function nodeSockets(env: Environment, token?: string): Connect {
       },
     };
   };
-}
-
-async function routeTo(
-  target: URL,
-  env: Environment,
-  signal: AbortSignal,
-  proxyRefused: (status: number) => void,
-): Promise<ClientOptions> {
-  const trust = extraAuthorities(env);
-  const proxy = proxyFor(target, env);
-  if (!proxy) return trust;
-  const { HttpsProxyAgent } = await import('https-proxy-agent');
-  // Until the proxy answers, its socket is the agent's alone, and only the signal can close it.
-  const agent = new HttpsProxyAgent(proxy, { ...trust, signal });
-  agent.on('proxyConnect', ({ statusCode }) => statusCode === 200 || proxyRefused(statusCode));
-  return { ...trust, agent };
-}
-
-/** The runtime reads this setting once, as it starts, and an engine may have started before `serve` brought one. */
-function extraAuthorities({ NODE_EXTRA_CA_CERTS: path }: Environment): { ca?: string[] } {
-  if (!path || path === process.env.NODE_EXTRA_CA_CERTS) return {};
-  try {
-    return { ca: [...tls.rootCertificates, readFileSync(path, 'utf8')] };
-  } catch {
-    // As the runtime does. If the file was needed, the untrusted certificate names the setting.
-    return {};
-  }
 }
 
 function endingOf({ statusCode = 0, headers }: IncomingMessage): SocketEnding {

@@ -1,0 +1,20 @@
+// `--host`: the way to a machine over ssh.
+import type { Reach } from '@belay/client';
+import type { TerminalOptions } from '@belay/terminal';
+import { splitDestination, sshTransport } from '@belay/transports/ssh';
+import { systemClock } from '@belay/wire';
+import { attendant } from './attendant.ts';
+import type { Context } from './context.ts';
+
+export interface SshReach extends Reach, Pick<TerminalOptions, 'share'> {
+  readonly dir: string;
+}
+
+/** `written` is `DEST[:DIR]`. With `batch` nothing is asked or shown, and a host that is not yet known is refused. */
+export function reachOverSsh(context: Context, written: string, { batch = false, env = process.env } = {}): SshReach {
+  const { destination, dir } = splitDestination(written);
+  const { home, program } = context;
+  const person = batch ? undefined : attendant(destination.written);
+  const transport = sshTransport({ destination, home, program, env, clock: systemClock, person, batch });
+  return { ...context.reach(transport), dir, share: person?.share };
+}

@@ -1,0 +1,46 @@
+// A far machine behind sshd and a device that can log in to it, as most ssh journeys begin.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Stage } from '../journeys/stage.ts';
+import type { Machine, Runtime } from '../machine.ts';
+import { type Admission, type Sshd, type SshdOptions, startSshd } from './sshd.ts';
+
+export const HOST: readonly string[] = ['--host', 'devbox'];
+
+export interface SshPair {
+  readonly far: Machine;
+  readonly near: Machine;
+  readonly sshd: Sshd;
+  /** The near machine's `.ssh`. */
+  readonly ssh: string;
+}
+
+export async function overSsh(
+  stage: Stage,
+  options: SshdOptions & Admission & { readonly runtime?: Runtime } = {},
+): Promise<SshPair> {
+  const far = stage.machine();
+  const sshd = stage.own(await startSshd(far, options));
+  const near = stage.device({ runtime: options.runtime });
+  return { far, near, sshd, ssh: sshd.admit(near, options) };
+}
+
+/** Writes a file under the machine's home, which can be run, and returns its path. */
+export function put({ home }: Machine, name: string, text: string): string {
+  const path = join(home, name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, { mode: 0o700 });
+  return path;
+}
+
+export const programsOn = ({ belayHome }: Machine): string[] => readdirSync(join(belayHome, 'programs')).sort();
+
+/** The processes whose command line or environment names this machine's folder, apart from its engine. */
+export function processesOf({ root }: Machine): { pid: number; line: string }[] {
+  const lines = execFileSync('ps', ['axeww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: 2 ** 28 });
+  return lines
+    .split('\n')
+    .filter((line) => line.includes(root) && !line.includes(' engine run'))
+    .map((line) => ({ pid: Number.parseInt(line, 10), line }));
+}

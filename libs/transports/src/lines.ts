@@ -1,0 +1,38 @@
+// Lines of text at the head of a byte stream that goes on as frames.
+import type { Readable } from 'node:stream';
+
+const NEWLINE = 10;
+/** Room for a whole environment. Of a longer line, only the start is kept. */
+const MAX_LINE_BYTES = 4 * 1024 * 1024;
+
+/** Leaves the stream paused, with what follows the line unread. Undefined if the stream ends first. */
+export function nextLine(stream: Readable): Promise<string | undefined> {
+  const parts: Buffer[] = [];
+  let length = 0;
+  return new Promise((resolve) => {
+    const finish = (line?: string): void => {
+      stream.pause().off('data', take).off('end', finish).off('close', cut);
+      resolve(line);
+    };
+    const cut = (): void => finish();
+    const take = (chunk: Buffer): void => {
+      const end = chunk.indexOf(NEWLINE);
+      if (length < MAX_LINE_BYTES) parts.push(end < 0 ? chunk : chunk.subarray(0, end));
+      length += chunk.length;
+      if (end < 0) return;
+      finish(Buffer.concat(parts).toString());
+      if (end + 1 < chunk.length) stream.unshift(chunk.subarray(end + 1));
+    };
+    if (stream.readable) stream.on('data', take).on('end', finish).on('close', cut).resume();
+    else cut();
+  });
+}
+
+/** Undefined unless the text is JSON that the schema accepts. */
+export function parseLine<T>(line: string | undefined, schema: { parse(value: unknown): T }): T | undefined {
+  try {
+    return schema.parse(JSON.parse(line ?? ''));
+  } catch {
+    return undefined;
+  }
+}

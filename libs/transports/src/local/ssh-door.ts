@@ -1,0 +1,78 @@
+// The engine's side of a connection that came over ssh: who it is, and keeping its ssh agent within reach (E4).
+import { createHash } from 'node:crypto';
+import { renameSync, rmSync, symlinkSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { dirname, join } from 'node:path';
+import type { Home } from '@belay/home';
+import type { OpenPipe, Peer } from '@belay/wire';
+import * as z from 'zod/mini';
+import { framed } from '../framed.ts';
+import { nextLine, parseLine } from '../lines.ts';
+
+const introductionSchema = z.object({
+  account: z.string(),
+  caller: z.string(),
+  environment: z.record(z.string(), z.optional(z.string())),
+});
+/** The line that a bridge sends ahead of the frames. The window cannot write it. */
+export type Introduction = z.infer<typeof introductionSchema>;
+
+/** `environment` is the login's, for a connection that came over ssh. */
+export type Admit = (peer: Peer, open: OpenPipe, environment?: Introduction['environment']) => void;
+
+/** Beside the engine's own socket, and no longer. */
+export const sshSocket = (home: Home): string => home.socket.replace(/sock$/, 'ssh');
+
+export class SshDoor {
+  readonly #home: Home;
+  readonly #admit: Admit;
+  /** For each device's link, the agents of its connections, oldest first. */
+  readonly #agents = new Map<string, string[]>();
+
+  constructor(home: Home, admit: Admit) {
+    this.#home = home;
+    this.#admit = admit;
+  }
+
+  async enter(socket: Socket): Promise<void> {
+    socket.on('error', () => {});
+    const introduction = parseLine(await nextLine(socket), introductionSchema);
+    if (!introduction || socket.destroyed) return void socket.destroy();
+    const { account, caller, environment } = introduction;
+    const device = { id: `ssh:${account}:${caller}`, name: `${caller} (ssh as ${account})` };
+    const agent = environment.SSH_AUTH_SOCK;
+    if (agent) environment.SSH_AUTH_SOCK = this.#standIn(agent, device.id, socket);
+    this.#admit(
+      { via: 'ssh', device, login: { account, caller } },
+      (listener) => framed(socket, listener),
+      environment,
+    );
+  }
+
+  /** Each connection's agent has a path of its own, so tools get a link that follows the device's newest. */
+  #standIn(agent: string, device: string, socket: Socket): string {
+    const digest = createHash('sha256').update(`${this.#home.root} ${device}`).digest('hex');
+    const link = join(dirname(this.#home.socket), `auth.${digest.slice(0, 6)}`);
+    const agents = this.#agents.get(link) ?? [];
+    this.#agents.set(link, agents);
+    agents.push(agent);
+    socket.once('close', () => {
+      agents.splice(agents.indexOf(agent), 1);
+      point(link, agents.at(-1));
+    });
+    return point(link, agent) ? link : agent;
+  }
+}
+
+function point(link: string, target: string | undefined): boolean {
+  if (!target) return false;
+  try {
+    rmSync(`${link}.new`, { force: true });
+    symlinkSync(target, `${link}.new`);
+    renameSync(`${link}.new`, link);
+    return true;
+  } catch {
+    // On a full disk the agent is still there by its own path, until the next redial.
+    return false;
+  }
+}

@@ -1,0 +1,82 @@
+// OpenSSH's known_hosts, for when there is no ssh to read it.
+import { createHash, createHmac } from 'node:crypto';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { makeFolder } from '@belay/home';
+
+const DEFAULT_PORT = 22;
+
+interface Entry {
+  readonly revoked: boolean;
+  readonly type: string;
+  readonly key: Buffer;
+  /** The file and the line. */
+  readonly place: string;
+}
+
+export type Verdict = { readonly is: 'known' | 'new' } | { readonly is: 'changed'; readonly place: string };
+
+/** What some files say of one host. New keys go in the first. */
+export class KnownHost {
+  readonly #name: string;
+  readonly #files: readonly [string, ...string[]];
+  readonly #entries: readonly Entry[];
+
+  constructor(files: readonly [string, ...string[]], host: string, port: number = DEFAULT_PORT) {
+    this.#name = port === DEFAULT_PORT ? host.toLowerCase() : `[${host.toLowerCase()}]:${port}`;
+    this.#files = files;
+    this.#entries = files.filter((file) => existsSync(file)).flatMap((file) => entriesOf(file, this.#name));
+  }
+
+  /** The kinds of key that are known, which the host should be asked for first. */
+  get types(): string[] {
+    return this.#entries.filter(({ revoked }) => !revoked).map(({ type }) => type);
+  }
+
+  /** A key of a kind that is not on record counts as changed, or anyone could pass for a known host by offering one. */
+  judge(key: Buffer): Verdict {
+    const same = this.#entries.filter((entry) => entry.key.equals(key));
+    const objection =
+      same.length > 0 ? same.find(({ revoked }) => revoked) : this.#entries.find(({ revoked }) => !revoked);
+    if (objection) return { is: 'changed', place: objection.place };
+    return { is: same.length > 0 ? 'known' : 'new' };
+  }
+
+  remember(key: Buffer): void {
+    const [file] = this.#files;
+    makeFolder(dirname(file));
+    const unfinished = existsSync(file) && /[^\n]$/.test(readFileSync(file, 'utf8'));
+    const line = `${this.#name} ${typeOf(key)} ${key.toString('base64')}\n`;
+    appendFileSync(file, unfinished ? `\n${line}` : line, { mode: 0o600 });
+  }
+}
+
+export const typeOf = (key: Buffer): string => key.toString('latin1', 4, 4 + key.readUInt32BE());
+
+export const fingerprintOf = (key: Buffer): string =>
+  `SHA256:${createHash('sha256').update(key).digest('base64').replace(/=+$/, '')}`;
+
+function entriesOf(file: string, name: string): Entry[] {
+  const lines = readFileSync(file, 'utf8').split('\n');
+  return lines.flatMap((line, index) => {
+    const fields = line.trim().split(/\s+/);
+    const marker = fields[0]?.startsWith('@') ? fields.shift() : undefined;
+    const [hosts = '', type = '', key] = fields;
+    if (!key || hosts.startsWith('#') || (marker && marker !== '@revoked') || !covers(hosts, name)) return [];
+    return { revoked: marker === '@revoked', type, key: Buffer.from(key, 'base64'), place: `${file}:${index + 1}` };
+  });
+}
+
+function covers(hosts: string, name: string): boolean {
+  if (hosts.startsWith('|1|')) {
+    const [, , salt = '', hash] = hosts.split('|');
+    return createHmac('sha1', Buffer.from(salt, 'base64')).update(name).digest('base64') === hash;
+  }
+  const matching = hosts.split(',').filter((pattern) => patternOf(pattern.replace(/^!/, '')).test(name));
+  return matching.length > 0 && !matching.some((pattern) => pattern.startsWith('!'));
+}
+
+function patternOf(glob: string): RegExp {
+  const literal = glob.replace(/[\\^$.+()[\]{}|]/g, '\\$&');
+  return new RegExp(`^${literal.replace(/\*+/g, '.*').replaceAll('?', '.')}$`, 'i');
+}

@@ -1,0 +1,167 @@
+// The ssh transport: each dial is one ssh connection, which brings belay along if it has to.
+import { createHash, randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Home } from '@belay/home';
+import {
+  Alarm,
+  type Clock,
+  type OpenPipe,
+  type Pipe,
+  type PipeListener,
+  type Refusal,
+  sshRefusals,
+  type Transport,
+} from '@belay/wire';
+import { deferredPipe } from '../deferred-pipe.ts';
+import { framedPair } from '../framed.ts';
+import type { Program } from '../local/launcher.ts';
+import { deviceName } from '../local/listen.ts';
+import type { Environment } from '../relay/proxy.ts';
+import { arrive } from './arrival.ts';
+import { bootstrapCommand } from './bootstrap.ts';
+import { encodeCall } from './call.ts';
+import type { Destination } from './destination.ts';
+import { findOpenSsh } from './openssh.ts';
+import type { Attempt, Person, Session, SshClient } from './session.ts';
+
+/** A first login may be waiting on a browser or a touch that ssh says nothing of. */
+const FIRST_LOGIN_MS = 45_000;
+/** TCP's own tries are seconds apart by then, so a new dial finds a mended network sooner. It doubles each time. */
+const LOGIN_MS = 8_000;
+/** ssh has said that it waits on the person. */
+const NOTICE_MS = 120_000;
+/** The login shell and the engine each have a limit of their own within this. */
+const FAR_SIDE_MS = 60_000;
+/** Some csh can take no longer word. */
+const MAX_RIDING_BYTES = 1_024;
+
+export interface SshOptions {
+  readonly destination: Destination;
+  readonly home: Home;
+  /** This copy of belay. */
+  readonly program: Program;
+  readonly env: Environment;
+  readonly clock: Clock;
+  readonly person?: Person;
+  /** Nobody is there: nothing is asked, and a host whose key is not yet known is refused. */
+  readonly batch?: boolean;
+}
+
+export function sshTransport(options: SshOptions): Transport {
+  const dialler = new Dialler(options);
+  return { machine: options.destination.written, costly: true, dial: (listener) => dialler.dial(listener) };
+}
+
+class Dialler {
+  readonly #options: SshOptions;
+  readonly #person: Person;
+  readonly #build: string;
+  #client: Promise<SshClient> | undefined;
+  #reached = false;
+  #connections = 0;
+  #timeouts = 0;
+  #sawSilence = false;
+
+  constructor(options: SshOptions) {
+    const { person = { tell: () => {} }, batch, program } = options;
+    this.#options = options;
+    this.#person = batch ? { tell: person.tell } : person;
+    // The entry names each chunk by its content, so its hash stands for them all.
+    const digest = createHash('sha256').update(readFileSync(program.script)).update(String(program.build.time));
+    this.#build = `belay-${program.build.version}-${digest.digest('hex').slice(0, 12)}`;
+  }
+
+  dial(listener: PipeListener): Pipe {
+    const early: Uint8Array[] = [];
+    let started = false;
+    this.#sawSilence ||= this.#connections > 0;
+    const pipe = deferredPipe(listener, async (signal) => {
+      this.#client ??= this.#findClient();
+      const client = await this.#client;
+      started = true;
+      const rides = early[0] && early[0].length <= MAX_RIDING_BYTES ? early.shift() : undefined;
+      for (const frame of early) pipe.send(frame);
+      return this.#connect(client, rides, signal);
+    });
+    return { send: (frame) => void (started ? pipe.send(frame) : early.push(frame)), close: pipe.close };
+  }
+
+  async #findClient(): Promise<SshClient> {
+    return (await findOpenSsh(this.#options)) ?? (await import('./built-in.ts')).builtInClient(this.#options);
+  }
+
+  async #connect(client: SshClient, first: Uint8Array | undefined, closed: AbortSignal): Promise<OpenPipe> {
+    const { destination, clock, home, program, env } = this.#options;
+    const machine = destination.written;
+    const ending = new AbortController();
+    const signal = AbortSignal.any([closed, ending.signal]);
+    const failed = Promise.withResolvers<never>();
+    const patience = new Alarm(clock, () => {
+      this.#timeouts++;
+      this.#sawSilence = true;
+      failed.reject(sshRefusals.silent(machine));
+    });
+    const marker = `belay${randomBytes(6).toString('hex')}`;
+    const riding = first && Buffer.from(first).toString('base64');
+    const call = encodeCall({ marker, caller: deviceName(), again: this.#reached, first: riding });
+    const attempt: Attempt = {
+      ...this.#attend(patience, signal, failed.reject),
+      command: bootstrapCommand({ marker, build: this.#build, call }),
+      signal,
+      afterSilence: this.#sawSilence,
+    };
+    const tell: Person['tell'] = (line, share) => signal.aborted || this.#person.tell(line, share);
+    const login = async (): Promise<Session> => {
+      signal.throwIfAborted();
+      const session = await client(attempt);
+      const cache = join(home.root, 'fetched');
+      const supply = { machine, script: program.script, build: this.#build, env, cache, signal, tell };
+      const waitingOn = (what: string): void => (what === 'copy' ? patience.clear() : patience.set(FAR_SIDE_MS));
+      await arrive({ session, marker, supply, waitingOn });
+      return session;
+    };
+    closed.addEventListener('abort', () => failed.reject(closed.reason));
+    patience.set(this.#reached ? Math.min(FIRST_LOGIN_MS, LOGIN_MS * 2 ** this.#timeouts) : FIRST_LOGIN_MS);
+    try {
+      return this.#carry(await Promise.race([login(), failed.promise]), ending, signal);
+    } catch (error) {
+      ending.abort();
+      throw error;
+    } finally {
+      patience.clear();
+      this.#person.tell(undefined);
+    }
+  }
+
+  /** The person, as one dial sees them: no time runs out while they are asked, and declining ends it. */
+  #attend(patience: Alarm, dial: AbortSignal, fail: (why: Refusal) => void): Person {
+    const { ask, tell } = this.#person;
+    const attended: Person = {
+      tell(line) {
+        if (dial.aborted) return;
+        if (line && patience.pending) patience.set(NOTICE_MS);
+        tell(line);
+      },
+    };
+    if (!ask) return attended;
+    attended.ask = async (prompt, signal) => {
+      patience.clear();
+      const answer = await ask(prompt, signal);
+      if (dial.aborted) return undefined;
+      patience.set(FIRST_LOGIN_MS);
+      if (answer === undefined && !signal.aborted) fail(sshRefusals.declined(this.#options.destination.written));
+      return answer;
+    };
+    return attended;
+  }
+
+  #carry({ input, output }: Session, ending: AbortController, ended: AbortSignal): OpenPipe {
+    this.#reached = true;
+    this.#timeouts = 0;
+    this.#connections++;
+    ended.addEventListener('abort', () => this.#connections--);
+    output.once('close', () => ending.abort());
+    return (listener) => framedPair(output, input, listener);
+  }
+}
