@@ -6,7 +6,7 @@ import { realPath } from '@belay/agent';
 import { checkName, mcpRefusals, redactor, secretsIn, toolEnvironment } from '@belay/agent/mcp';
 import { openGuard, placeOf, unenforcedIn } from '@belay/guard';
 import { replaceFile } from '@belay/home';
-import { Checkpoint, register, serveHooks, serveHttp, serveStdio, type Wrapping } from '@belay/mcp';
+import { Checkpoint, register, remoteEntry, serveHooks, serveHttp, serveStdio, type Wrapping } from '@belay/mcp';
 import type { Context } from '../context.ts';
 import { print, remark, table, tilde } from '../output.ts';
 
@@ -62,10 +62,8 @@ async function serveOnLoopback(context: Context, wrapping: Wrapping, flags: Wrap
   const { url, close } = await serveHttp(wrapping, typeof flags.http === 'number' ? flags.http : 0, token);
   try {
     if (flags.register && wrapping.name) {
-      // opencode.json is often committed, so it only says where the token is.
       const tokenFile = context.home.run(`mcp-wrap-${wrapping.name}.token`);
-      const headers = { Authorization: `Bearer {file:${tokenFile}}` };
-      const path = register(context.folder, wrapping.name, { type: 'remote', url, headers, oauth: false });
+      const path = register(context.folder, wrapping.name, remoteEntry(url, tokenFile));
       replaceFile(tokenFile, token);
       print(`${wrapping.name} is in ${tilde(path)}, for as long as this runs.`);
     }

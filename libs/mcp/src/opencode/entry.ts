@@ -9,7 +9,15 @@ export interface McpEntry {
   readonly oauth?: false;
 }
 
-/** Whether it is one that `mcp wrap` serves: by its command, or by the file that its token is read from. */
-export function isWrapped(entry: McpEntry): boolean {
-  return /belay(\.js)?","mcp","wrap"|\/mcp-wrap-[\w-]+\.token\}/.test(JSON.stringify(entry));
+/** A URL does not say what serves it, so its entry carries this. */
+const MARK = 'X-Belay-Wrapped';
+
+/** opencode.json is often committed, so it only says where the token is. */
+export function remoteEntry(url: string, tokenFile: string): McpEntry {
+  return { type: 'remote', url, headers: { Authorization: `Bearer {file:${tokenFile}}`, [MARK]: 'yes' }, oauth: false };
+}
+
+/** Whether it is one that `mcp wrap` serves. */
+export function isWrapped({ command, headers }: McpEntry): boolean {
+  return headers?.[MARK] !== undefined || /belay(\.js)?","mcp","wrap"/.test(JSON.stringify(command ?? []));
 }
