@@ -1,11 +1,10 @@
 // Notes, wired to this machine's transports and its list of devices.
-import { existsSync } from 'node:fs';
 import type { Reach } from '@belay/client';
-import { Store } from '@belay/engine';
-import { type Device, NoteStore, Post, type Route } from '@belay/link';
-import { isGivenName } from '@belay/secure';
+import { pairedDevices } from '@belay/engine/paired';
+import { NoteStore, Post, type Route } from '@belay/link';
+import { isGivenName } from '@belay/secure/name';
 import { deviceName } from '@belay/transports/local';
-import { noteRefusals, systemClock } from '@belay/wire';
+import { noteRefusals } from '@belay/wire';
 import type { Context } from './context.ts';
 import { Input } from './input.ts';
 
@@ -13,19 +12,9 @@ export function postOf(context: Context, store: NoteStore = new NoteStore(contex
   return new Post(store, {
     label: deviceName(),
     isMachine: isGivenName,
-    devices: () => devicesOf(context),
+    devices: () => pairedDevices(context.home),
     reach: (route) => reachOf(context, route, env),
   });
-}
-
-function devicesOf({ home }: Context): Device[] {
-  if (!existsSync(home.engineStore)) return [];
-  const store = Store.open(home.engineStore, systemClock);
-  try {
-    return store.devices.all();
-  } finally {
-    store.close();
-  }
 }
 
 async function reachOf(context: Context, { kind, address }: Route, env: NodeJS.ProcessEnv): Promise<Reach> {

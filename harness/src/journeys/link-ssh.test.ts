@@ -19,6 +19,10 @@ describe.concurrent('belay link over ssh', () => {
     const { notes } = await near.json(['link', 'inbox', '--from', 'devbox', '--wait', '--unread']);
     expect(notes).toMatchObject([{ from: 'devbox', reply_to: id, text: 'Built.' }]);
     expect(await until(async () => (await far.json(['link', 'outbox'])).notes[0].receipt)).toEqual(notes[0].receipt);
+
+    await far.json(['link', 'send', note.from], { input: 'And tested.' });
+    await near.run(['ls', '--host', 'devbox']);
+    expect((await near.json(['link', 'inbox'])).notes).toMatchObject([{ text: 'And tested.' }, { text: 'Built.' }]);
   });
 
   test('a send tries once, asks nothing and enrols no host key, whatever the config says', async ({ stage }) => {

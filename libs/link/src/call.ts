@@ -1,5 +1,5 @@
 // One attempt to reach a peer's engine, which does not outlast a failure or a silence.
-import { EngineLink } from '@belay/client';
+import { Link } from '@belay/client/link';
 import { Alarm, type Connection, noteRefusals, type Refusal, refusals, systemClock } from '@belay/wire';
 import type { Route } from './note.ts';
 import type { Directory } from './peers.ts';
@@ -16,7 +16,7 @@ export async function call(
 ): Promise<void> {
   const reach = await directory.reach(route);
   const { promise: answered, resolve, reject } = Promise.withResolvers<Connection>();
-  const link: EngineLink = new EngineLink(reach, {
+  const link: Link = new Link(reach, {
     patient: () => false,
     up: ({ connection }) => resolve(connection),
     changed: () => {

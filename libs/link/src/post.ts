@@ -1,7 +1,16 @@
 // What a person or an agent can do with notes: write one, try to deliver it, and fetch those that wait elsewhere.
 import { randomUUID } from 'node:crypto';
-import { EngineLink } from '@belay/client';
-import { type Connection, messageOf, NOTE_ID, noteMessages, noteRefusals, refusals } from '@belay/wire';
+import { Link } from '@belay/client/link';
+import {
+  type Cancel,
+  type Connection,
+  messageOf,
+  NOTE_ID,
+  noteMessages,
+  noteRefusals,
+  type Refusal,
+  refusals,
+} from '@belay/wire';
 import { call } from './call.ts';
 import { collectNotes } from './collection.ts';
 import { envelopeOf, type Kept, type Route, type Sent } from './note.ts';
@@ -68,19 +77,25 @@ export class Post {
     });
   }
 
-  /** Goes on fetching, through lost links, until it is stopped or `failed` hears that it cannot. */
-  async keepCollecting(from: string, failed: (why: unknown) => void): Promise<() => void> {
+  /** As `collect`, but then goes on through lost links, until it is stopped or `failed` hears that it cannot. */
+  async keepCollecting(from: string, failed: (why: unknown) => void): Promise<Cancel> {
     const route = this.#dialled(from);
-    let reached = false;
-    const link: EngineLink = new EngineLink(await this.#directory.reach(route), {
-      patient: () => reached,
+    const first = Promise.withResolvers<void>();
+    let caughtUp = false;
+    const fail = (why: Refusal): void => (caughtUp ? failed(why) : first.reject(why));
+    const link: Link = new Link(await this.#directory.reach(route), {
+      patient: () => caughtUp,
       up: ({ connection }) => {
-        reached = true;
-        collectNotes(this.store, route, connection).catch((why) => why.final && failed(why));
+        collectNotes(this.store, route, connection).then(first.resolve, (why) => (why.final || !caughtUp) && fail(why));
       },
-      changed: () => link.state.state === 'ended' && link.state.why && failed(link.state.why),
+      changed: () => link.state.state === 'ended' && link.state.why && fail(link.state.why),
     });
     link.start();
+    await first.promise.catch((why) => {
+      link.close();
+      throw why;
+    });
+    caughtUp = true;
     return () => link.close();
   }
 

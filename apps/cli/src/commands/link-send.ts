@@ -1,6 +1,6 @@
 // `belay link send` and `belay link retry`.
 import { createReadStream } from 'node:fs';
-import { inertJson } from '@belay/client';
+import { inertJson } from '@belay/client/inert';
 import { causeOf } from '@belay/home';
 import { CALLER_MARK, type Post, recordOf, type Sent, shortId, standingOf, stateOf } from '@belay/link';
 import { final, MAX_NOTE_BYTES, noteRefusals } from '@belay/wire';

@@ -1,0 +1,18 @@
+// The list of devices, for a command that should not wait for the rest of the engine to load.
+import { existsSync } from 'node:fs';
+import { Database, type Home, refuseIfHeldElsewhere } from '@belay/home';
+import { systemClock } from '@belay/wire';
+import { Devices, type PairedDevice } from './devices.ts';
+import { MIGRATIONS } from './schema.ts';
+
+/** Revoked ones too. */
+export function pairedDevices(home: Home): PairedDevice[] {
+  if (!existsSync(home.engineStore)) return [];
+  refuseIfHeldElsewhere(home);
+  const db = new Database(home.engineStore, MIGRATIONS);
+  try {
+    return new Devices(db, systemClock).all();
+  } finally {
+    db.close();
+  }
+}
