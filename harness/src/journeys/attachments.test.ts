@@ -77,9 +77,9 @@ test.concurrent('an upload shows progress, resumes after a drop and a killed eng
   const arrived = () => filesIn(join(far.belayHome, 'incoming')).reduce((sum, path) => sum + statSync(path).size, 0);
   const window = await open(near, at);
   link.limit(16_000_000);
-  await window.send('/attach big.bin');
-  await window.shows('+ big.bin 6.0 MiB');
-  await window.send('first');
+  window.type('/attach big.bin\rfirst');
+  await window.shows('+ big.bin 6.0 MiB\n› first');
+  window.type('\r');
   await window.send('second');
   await until(() => arrived() > MIB);
   link.stall({ forget: true });

@@ -39,6 +39,8 @@ export class Composer {
   }
 
   press(key: Key): void {
+    // Keys that arrive together are pressed before the surface can tell that an Enter among them emptied the draft.
+    this.follow(this.#surface.view);
     const { watching, pending, draft, editing, tray } = this.#surface.view;
     const last = pending.at(-1);
     const chip = tray.at(-1);

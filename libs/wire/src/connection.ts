@@ -1,6 +1,6 @@
 // Many streams over one pipe. The surface opens them, and the engine answers.
 import type { Clock } from './clock.ts';
-import { decodeFrame, encodeFrame, type Frame, type FrameKind, NOTHING } from './frame.ts';
+import { decodeFrame, encodeFrame, type Frame, type FrameKind } from './frame.ts';
 import { decodeEnding, encodeEnding, type Message } from './message.ts';
 import { Pace } from './pace.ts';
 import type { OpenPipe, Pipe } from './pipe.ts';
@@ -61,12 +61,12 @@ export class Connection {
 
   ping(): void {
     this.#pings.push(this.#clock.now());
-    this.#write(WHOLE, 'ping', NOTHING);
+    this.#write(WHOLE, 'ping');
   }
 
   /** Breaks the silence, if nothing has been sent since the last call. */
   beat(): void {
-    if (!this.#spoke) this.#write(WHOLE, 'beat', NOTHING);
+    if (!this.#spoke) this.#write(WHOLE, 'beat');
     this.#spoke = false;
   }
 
@@ -90,7 +90,7 @@ export class Connection {
 
   #dispatch(frame: Frame): void {
     if (frame.kind === 'beat' || frame.kind === 'reserved') return;
-    if (frame.kind === 'ping') this.#write(WHOLE, 'pong', NOTHING);
+    if (frame.kind === 'ping') this.#write(WHOLE, 'pong');
     else if (frame.kind === 'pong') this.#ponged();
     else if (frame.stream !== WHOLE) this.#deliver(frame);
     else if (frame.kind === 'end') {
@@ -120,7 +120,7 @@ export class Connection {
       clock: this.#clock,
       pace: this.#pace,
       bulkInFlight: () => [...this.#streams.values()].reduce((sum, each) => sum + each.bulkInFlight, 0),
-      write: (kind, payload) => this.#write(id, kind, payload),
+      write: (kind, ...payload) => this.#write(id, kind, ...payload),
       forget: () => this.#streams.delete(id),
     });
     this.#highestStream = id;
@@ -128,10 +128,10 @@ export class Connection {
     return stream;
   }
 
-  #write(stream: number, kind: FrameKind, payload: Uint8Array): void {
+  #write(stream: number, kind: FrameKind, ...payload: Uint8Array[]): void {
     if (this.#ended) return;
     this.#spoke = true;
-    this.#pipe.send(encodeFrame({ stream, kind, payload }));
+    this.#pipe.send(encodeFrame(stream, kind, payload));
   }
 
   #end(why: Refusal): void {

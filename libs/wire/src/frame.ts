@@ -15,8 +15,9 @@ export interface Frame {
 
 export const NOTHING: Uint8Array = new Uint8Array(0);
 
-export function encodeFrame({ stream, kind, payload }: Frame): Uint8Array {
-  return concat([encodeNumber(stream * KINDS.length + KINDS.indexOf(kind)), payload]);
+/** The payload is given in parts, so that this is the only copy that sending makes. */
+export function encodeFrame(stream: number, kind: FrameKind, payload: readonly Uint8Array[]): Uint8Array {
+  return concat([encodeNumber(stream * KINDS.length + KINDS.indexOf(kind)), ...payload]);
 }
 
 export function decodeFrame(bytes: Uint8Array): Frame {

@@ -19,13 +19,16 @@ export type MessageOf<V extends Vocabulary, Type extends keyof V = keyof V> = {
 
 export const bytes: z.ZodMiniType<Uint8Array> = z.instanceof(Uint8Array);
 
-export function encodeMessage({ type, data = NOTHING, ...fields }: Message): Uint8Array {
+/** A message's bytes are these two, one after the other. */
+export type Encoded = readonly [head: Uint8Array, data: Uint8Array];
+
+export function encodeMessage({ type, data = NOTHING, ...fields }: Message): Encoded {
   const json = JSON.stringify(fields);
   const head = encoding.encode((encoder) => {
     encoding.writeVarString(encoder, type);
     encoding.writeVarString(encoder, json === '{}' ? '' : json);
   });
-  return concat([head, data]);
+  return [head, data];
 }
 
 /** Throws on bad bytes or fields. A type that the vocabulary lacks is undefined, so that additions do no harm. */
@@ -52,7 +55,7 @@ export function encodeEnding(why: Refusal | undefined): Uint8Array {
     sentence: why.message,
     final: why.final,
   };
-  return encodeMessage(ending);
+  return concat(encodeMessage(ending));
 }
 
 export function decodeEnding(payload: Uint8Array): Refusal | undefined {

@@ -1,5 +1,6 @@
 // The sending half of a stream: cuts messages into frames, and holds them back until there is credit.
 import type { Clock } from './clock.ts';
+import type { Encoded } from './message.ts';
 import { MIN_FLIGHT_BYTES, type Pace } from './pace.ts';
 
 /** Enough for a whole live page in one round trip, and all that a stopped window can cost the relay. */
@@ -13,14 +14,14 @@ export interface Outlet {
   readonly pace: Pace;
   /** Bytes on the way in all bulk streams together. */
   bulkInFlight(): number;
-  write(piece: Uint8Array, last: boolean): void;
+  write(piece: Encoded, last: boolean): void;
 }
 
 export class Outflow {
   lane: Lane = 'talk';
   readonly #outlet: Outlet;
   readonly #departures: { readonly upTo: number; readonly at: number }[] = [];
-  #unsent: Uint8Array[] = [];
+  #unsent: Encoded[] = [];
   #waiters: (() => void)[] = [];
   #sent = 0;
   #credited = 0;
@@ -37,7 +38,7 @@ export class Outflow {
     return this.#unsent.length > 0;
   }
 
-  send(message: Uint8Array): void {
+  send(message: Encoded): void {
     this.#unsent.push(message);
     this.pump();
   }
@@ -59,13 +60,15 @@ export class Outflow {
 
   pump(): void {
     for (let message = this.#unsent[0]; message && this.#hasRoom(); message = this.#unsent[0]) {
-      const piece = message.subarray(0, this.#outlet.pace.frameBytes);
-      const last = piece.length === message.length;
+      const [head, data] = message;
+      const size = Math.min(head.length + data.length, this.#outlet.pace.frameBytes);
+      const ofData = Math.max(0, size - head.length);
+      const last = size === head.length + data.length;
       if (last) this.#unsent.shift();
-      else this.#unsent[0] = message.subarray(piece.length);
-      this.#sent += piece.length;
+      else this.#unsent[0] = [head.subarray(size), data.subarray(ofData)];
+      this.#sent += size;
       this.#departures.push({ upTo: this.#sent, at: this.#outlet.clock.now() });
-      this.#outlet.write(piece, last);
+      this.#outlet.write([head.subarray(0, size), data.subarray(0, ofData)], last);
     }
     if (this.congested || this.#waiters.length === 0) return;
     const waiters = this.#waiters;

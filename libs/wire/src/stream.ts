@@ -15,7 +15,7 @@ import { messageOf, type Refusal } from './refusal.ts';
 import { refusals } from './refusals.ts';
 
 export interface StreamHost extends Omit<Outlet, 'write'> {
-  write(kind: FrameKind, payload: Uint8Array): void;
+  write(kind: FrameKind, ...payload: Uint8Array[]): void;
   /** The stream is over. */
   forget(): void;
 }
@@ -30,7 +30,7 @@ export class Stream<Out extends Message = Message> {
   constructor(host: StreamHost) {
     this.#host = host;
     this.#in = new Inflow((bytes) => host.write('credit', encodeNumber(bytes)));
-    this.#out = new Outflow({ ...host, write: (piece, last) => host.write(last ? 'last' : 'more', piece) });
+    this.#out = new Outflow({ ...host, write: (piece, last) => host.write(last ? 'last' : 'more', ...piece) });
   }
 
   get open(): boolean {
@@ -51,7 +51,7 @@ export class Stream<Out extends Message = Message> {
     this.#out.lane = 'bulk';
   }
 
-  /** Does nothing once the stream has ended. */
+  /** Does nothing once the stream has ended. Its `data` is not copied, and must not change until it has drained. */
   send(message: Out): void {
     if (this.open) this.#out.send(encodeMessage(message));
   }
@@ -75,6 +75,18 @@ export class Stream<Out extends Message = Message> {
   async *read<V extends Vocabulary>(vocabulary: V): AsyncGenerator<MessageOf<V>, void> {
     for (let message = await this.next(vocabulary); message; message = await this.next(vocabulary)) {
       if (message !== 'unknown') yield message;
+    }
+  }
+
+  /**
+   * As `read`, for a file: each message's `data` is freed when the next is asked for. Left to the collector, those that
+   * had waited their turn would count as old, and stay for a long time.
+   */
+  async *consume<V extends Vocabulary>(vocabulary: V): AsyncGenerator<MessageOf<V>, void> {
+    for await (const message of this.read(vocabulary)) {
+      yield message;
+      const buffer = (message as Message).data?.buffer;
+      if (buffer instanceof ArrayBuffer) buffer.transfer(0);
     }
   }
 

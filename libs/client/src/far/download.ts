@@ -15,6 +15,7 @@ export interface Sink {
   held(): Prefix | undefined;
   /** The bytes will follow from `offset`, which is either 0 or the size of what is held. */
   begin(found: Found, offset: number): void | Promise<void>;
+  /** `data` is gone once this has finished. */
   write(data: Uint8Array): void | Promise<void>;
 }
 
@@ -28,7 +29,7 @@ export async function download(
   let found: Found | undefined;
   let owed = 0;
   try {
-    for await (const message of stream.read(engineMessages)) {
+    for await (const message of stream.consume(engineMessages)) {
       if (message.type === 'file' && !found && [0, held?.size].includes(message.offset)) {
         found = message.found;
         owed = Math.min(found.size, request.most ?? found.size) - message.offset;

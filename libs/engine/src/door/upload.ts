@@ -12,7 +12,7 @@ export const upload: Method<'upload'> = async (call, { conversation, ...wanted }
   const sender: Sender = {
     async *source(offset) {
       stream.send({ type: 'want', offset });
-      for await (const { data } of stream.read(uploadMessages)) yield data;
+      for await (const { data } of stream.consume(uploadMessages)) yield data;
     },
     probe: () => visitor.probe(),
   };

@@ -3,7 +3,7 @@ import { createHash, type Hash } from 'node:crypto';
 import { createReadStream, readdirSync, rmSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { makeFolder } from '@belay/home';
+import { Garbage, makeFolder } from '@belay/home';
 import { fileRefusals, refusals } from '@belay/wire';
 
 const ABANDONED_MS = 7 * 24 * 60 * 60 * 1000;
@@ -39,12 +39,14 @@ export class Incoming {
     try {
       const progress = await this.#progressOf(hash, path, (await file.stat()).size);
       if (progress.length < size) {
+        const garbage = new Garbage();
         for await (const chunk of source(progress.length)) {
           if (progress.length + chunk.length > size) throw refusals.garbled('more of a file than its size');
           const writing = file.writeFile(chunk);
           progress.hasher.update(chunk);
           progress.length += chunk.length;
           await writing;
+          garbage.moved(chunk.length);
           if (progress.length === size) break;
         }
         if (progress.length < size) throw refusals.closed();

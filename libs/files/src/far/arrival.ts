@@ -4,7 +4,7 @@ import { readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Sink } from '@belay/client';
-import { codeOf, makeFolder, piecesOf } from '@belay/home';
+import { codeOf, Garbage, makeFolder, piecesOf } from '@belay/home';
 import type { Found, Prefix } from '@belay/wire';
 import type { Copy } from './copies.ts';
 
@@ -13,6 +13,7 @@ const ABANDONED_MS = 24 * 60 * 60 * 1000;
 export class Arrival implements Sink {
   readonly #path: string;
   readonly #file: FileHandle;
+  readonly #garbage = new Garbage();
   /** An older copy, which stands for the file until the engine says that there is more or other to it. */
   #older: Copy | undefined;
   #hasher: Hash = createHash('sha256');
@@ -67,6 +68,7 @@ export class Arrival implements Sink {
     const writing = this.#file.writeFile(data);
     this.#count(data);
     await writing;
+    this.#garbage.moved(data.length);
   }
 
   async end(rest: 'may follow' | 'none'): Promise<void> {

@@ -57,7 +57,7 @@ async function previewOf(far: FarFiles, { path, size }: Found): Promise<Preview>
     begin: (_, offset) => {
       if (offset === 0) pieces = [];
     },
-    write: (data) => void pieces.push(data),
+    write: (data) => void pieces.push(data.slice()),
   };
   await far.download(path, sink, PREVIEW_TEXT_BYTES);
   const head = Buffer.concat(pieces);

@@ -1,0 +1,116 @@
+// Over ssh a file moves at no less than half of scp's speed on the same link, with the relay's speed beside it.
+import { execFile } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { closeSync, fsyncSync, openSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { startFaultProxy } from '../../fault-proxy.ts';
+import type { Machine } from '../../machine.ts';
+import { startModel } from '../../model.ts';
+import type { Screen } from '../../screen.ts';
+import { startSshd } from '../../ssh/sshd.ts';
+import { giveViewer } from '../../viewer.ts';
+import { median, type Row, Samples, type Scenario } from '../scenario.ts';
+import { AT_REST, sight } from '../sight.ts';
+import type { Stage } from '../stage.ts';
+
+const FILE_BYTES = 256_000_000;
+const BLOCK_BYTES = 1_000_000;
+const LEAST_SHARE = 0.5;
+const WAYS = ['up', 'down'] as const;
+type Way = (typeof WAYS)[number];
+
+/** Makes a file that has never crossed, and returns what moves it and resolves with the milliseconds that took. */
+type Carrier = (way: Way, name: string) => () => Promise<number>;
+
+export const transfer: Scenario = {
+  about: '256 MB each way with no delay, less the time to log in',
+  run: (stage) => measure(stage, 0),
+};
+
+export const distantTransfer: Scenario = {
+  about: '256 MB each way at a 100 ms round trip, by all three at once, less the time to log in',
+  run: (stage) => measure(stage, 100),
+};
+
+async function measure(stage: Stage, roundTrip: number): Promise<Row[]> {
+  const model = stage.own(await startModel());
+  model.script('', [{ text: 'Noted.' }]);
+  const { far, near, links, window } = await stage.pair({ model });
+  const sshd = stage.own(await startSshd(far));
+  const link = stage.own(await startFaultProxy(sshd.url));
+  const caller = await stage.machine();
+  sshd.admit(caller, { port: Number(new URL(link.url).port) });
+  for (const device of [near, caller]) giveViewer(device);
+  const relayed = window('relay');
+  await sight(relayed, AT_REST);
+  const overSsh = caller.window(['chat', '--new', '--host', `devbox:${far.workspace}`]);
+  await sight(overSsh, AT_REST);
+  for (const each of [link, links.window]) each.delay(roundTrip);
+
+  const carriers = {
+    scp: await byScp(caller, far),
+    ssh: byWindow(overSsh, caller, far),
+    relay: byWindow(relayed, near, far),
+  };
+  const samples = new Samples();
+  for (const way of WAYS) {
+    const moves = Object.entries(carriers).map(([name, carrier]) => {
+      const move = carrier(way, `${name}-${way}.pdf`);
+      return async (): Promise<void> => samples.add(`${way}, ${name}`, 'MB/s', FILE_BYTES / 1000 / (await move()));
+    });
+    // With a delay each mostly waits, and one after another they would take over a minute.
+    if (roundTrip > 0) await Promise.all(moves.map((move) => move()));
+    else for (const move of moves) await move();
+  }
+  const figures = samples.figures().toSorted((a, b) => a.name.localeCompare(b.name));
+  const speed = (name: string): number => median(figures.find((figure) => figure.name === name)?.samples ?? []);
+  const shares = WAYS.map((way): Row => {
+    const share = speed(`${way}, ssh`) / speed(`${way}, scp`);
+    const target = { wanted: `at least ${LEAST_SHARE}`, met: share >= LEAST_SHARE };
+    return { name: `${way}, ssh against scp`, unit: 'times', samples: [share], target };
+  });
+  return [...figures, ...shares];
+}
+
+async function byScp(near: Machine, far: Machine): Promise<Carrier> {
+  async function copy(from: string, to: string): Promise<number> {
+    const began = performance.now();
+    await promisify(execFile)('scp', ['-q', from, to], { env: near.env });
+    return performance.now() - began;
+  }
+  writeFileSync(join(near.workspace, 'empty'), '');
+  const login = await copy(join(near.workspace, 'empty'), `devbox:${far.workspace}`);
+  return (way, name) => {
+    const [here, there] = [join(near.workspace, name), join(far.workspace, name)];
+    fill(way === 'up' ? here : there);
+    return async () => {
+      const took = await (way === 'up' ? copy(here, `devbox:${there}`) : copy(`devbox:${there}`, here));
+      if (statSync(here).size !== statSync(there).size) throw new Error('scp copied less than the file.');
+      return took - login;
+    };
+  };
+}
+
+/** Up is from Enter to the message in the transcript, so it includes the copy that the device keeps for its outbox. */
+function byWindow(screen: Screen, near: Machine, far: Machine): Carrier {
+  return (way, name) => {
+    fill(join((way === 'up' ? near : far).workspace, name));
+    const typed = way === 'up' ? 'here it is' : `/files ${name}`;
+    return async () => {
+      screen.type(way === 'up' ? `/attach ${name}\r${typed}` : typed);
+      const began = await sight(screen, `› ${typed}`);
+      screen.type('\r');
+      return (await sight(screen, way === 'up' ? '▌ + /' : 'Opened a read-only copy')) - began;
+    };
+  };
+}
+
+/** Synced, so that writing it out is no part of anyone's time. */
+function fill(path: string): void {
+  const block = randomBytes(BLOCK_BYTES);
+  const file = openSync(path, 'w');
+  for (let size = 0; size < FILE_BYTES; size += BLOCK_BYTES) writeFileSync(file, block);
+  fsyncSync(file);
+  closeSync(file);
+}

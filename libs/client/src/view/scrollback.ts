@@ -1,0 +1,146 @@
+// A bounded run of blocks that slides over a conversation of any length, for a surface that does its own scrolling.
+import { type Entry, type Page, readPage } from '@belay/conversation';
+import { refusals } from '@belay/wire';
+import type { Chat } from '../chat/chat.ts';
+import type { Block, View } from '../view.ts';
+import { Blocks } from './blocks.ts';
+
+export const MOST_BLOCKS = 90;
+const STEP = 24;
+
+export class Scrollback {
+  blocks: readonly Block[] = [];
+  /** The reader is at the end, so new blocks may push old ones out. */
+  following = true;
+  readonly #chat: Chat;
+  readonly #isOwn: (device: string) => boolean;
+  /** By page number. A page names only the one before it, so these are the way forward again. */
+  readonly #hashes = new Map<number, string>();
+  #near = Number.POSITIVE_INFINITY;
+  #view: Pick<View, 'blocks' | 'older'> = { blocks: [], older: false };
+  /** The id of the conversation's first block, once it has been reached. */
+  #first: number | undefined;
+
+  constructor(chat: Chat, isOwn: (device: string) => boolean) {
+    this.#chat = chat;
+    this.#isOwn = isOwn;
+  }
+
+  get earlier(): boolean {
+    const first = this.#view.older ? this.#first : this.#view.blocks[0]?.id;
+    return this.blocks.length > 0 && this.blocks[0]?.id !== first;
+  }
+
+  get later(): boolean {
+    return this.blocks.at(-1)?.id !== this.#view.blocks.at(-1)?.id;
+  }
+
+  /** Call with each new view. */
+  follow(view: View): void {
+    const joined = !this.later;
+    const unchanged = view.blocks === this.#view.blocks;
+    this.#view = view;
+    if (unchanged) return;
+    const [from = 0, to = -1] = [this.blocks[0]?.id, this.blocks.at(-1)?.id];
+    const start = view.blocks[0]?.id ?? 0;
+    if (start > to) {
+      if (this.following || this.blocks.length === 0) this.toEnd();
+      return;
+    }
+    const fresh = view.blocks.filter(({ id }) => id >= from && (joined || id <= to));
+    const blocks = [...this.blocks.filter(({ id }) => id < start), ...fresh];
+    this.blocks = this.following ? blocks.slice(-MOST_BLOCKS) : blocks.slice(0, MOST_BLOCKS);
+  }
+
+  toEnd(): void {
+    this.following = true;
+    this.blocks = this.#view.blocks.slice(-STEP);
+  }
+
+  /** Rejects if the pages are neither on this device nor within reach. */
+  async back(): Promise<void> {
+    const edge = this.blocks[0]?.id ?? 0;
+    const inView = this.#view.blocks.filter(({ id }) => id < edge);
+    const more = (inView.length > 0 ? inView : await this.#before(edge)).slice(-STEP);
+    if (this.blocks[0]?.id !== edge) return;
+    if (more.length === 0) this.#first = edge;
+    this.blocks = [...more, ...this.blocks].slice(0, MOST_BLOCKS);
+  }
+
+  async forward(): Promise<void> {
+    const edge = this.blocks.at(-1)?.id ?? 0;
+    const inView = (this.#view.blocks[0]?.id ?? 0) <= edge;
+    const from = inView ? this.#view.blocks : await this.#from(edge);
+    if (this.blocks.at(-1)?.id !== edge) return;
+    const more = from.filter(({ id }) => id >= edge).slice(0, STEP + 1);
+    this.blocks = [...this.blocks.filter(({ id }) => id < edge), ...more].slice(-MOST_BLOCKS);
+  }
+
+  async #before(edge: number): Promise<Block[]> {
+    const pages = [await this.#containing(edge)];
+    const before = (): Block[] => this.#fold(pages).filter(({ id }) => id < edge);
+    for (let first = pages[0]; first?.previous && before().length < STEP; first = pages[0]) {
+      const page = await this.#page(first.number - 1).catch((error: unknown) => {
+        if (before().length === 0) throw error;
+      });
+      if (!page) break;
+      pages.unshift(page);
+    }
+    return this.#extended(pages, before, () => true);
+  }
+
+  async #from(edge: number): Promise<Block[]> {
+    const pages = [await this.#containing(edge)];
+    const from = (): Block[] => this.#fold(pages).filter(({ id }) => id >= edge);
+    return this.#extended(
+      pages,
+      () => from().slice(0, STEP + 1),
+      (blocks) => blocks.length > STEP,
+    );
+  }
+
+  /** Adds later pages until the wanted blocks are enough and whole, since a reply or a call can end pages later. */
+  async #extended(pages: Page[], wanted: () => Block[], enough: (blocks: Block[]) => boolean): Promise<Block[]> {
+    for (;;) {
+      const blocks = wanted();
+      const next = (pages.at(-1)?.number ?? 0) + 1;
+      if (next > this.#live().number || (enough(blocks) && blocks.every(({ settled }) => settled))) return blocks;
+      pages.push(await this.#page(next));
+    }
+  }
+
+  /** Leaves out the end of a reply that began before these pages. */
+  #fold(pages: readonly Page[]): readonly Block[] {
+    const blocks = new Blocks(this.#isOwn);
+    const entries: Entry[] = pages.flatMap((page) => page.entries);
+    blocks.restart(entries, false);
+    return blocks.all.filter(({ id }) => id >= (pages[0]?.first ?? 0));
+  }
+
+  async #containing(id: number): Promise<Page> {
+    let page = await this.#page(this.#near);
+    while (page.number < this.#live().number && (page.entries.at(-1)?.id ?? -1) < id) {
+      page = await this.#page(page.number + 1);
+    }
+    while (page.first > id) page = await this.#page(page.number - 1);
+    this.#near = page.number;
+    return page;
+  }
+
+  async #page(number: number): Promise<Page> {
+    const live = this.#live();
+    if (number >= live.number) return live;
+    const hash = this.#hashes.get(number) ?? (await this.#page(number + 1)).previous;
+    if (!hash) throw refusals.noBlob();
+    const page = readPage(await this.#chat.blobs.get(hash));
+    this.#hashes.set(number, hash);
+    if (page.previous) this.#hashes.set(number - 1, page.previous);
+    return page;
+  }
+
+  #live(): Page {
+    const { livePage } = this.#chat.timeline;
+    if (!livePage) throw refusals.offline();
+    return livePage;
+  }
+}
