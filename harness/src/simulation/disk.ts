@@ -1,6 +1,5 @@
-// The engine's real database, in memory, with a log from which a power loss rebuilds all but an unsynced tail.
+// A real database, in memory, with a log from which a power loss rebuilds all but an unsynced tail.
 import type { SQLInputValue } from 'node:sqlite';
-import { MIGRATIONS } from '@belay/engine';
 import { Database, type Durability } from '@belay/home';
 import { refusals } from '@belay/wire';
 import type { Dice } from './dice.ts';
@@ -17,7 +16,12 @@ export class Disk {
   full = false;
   /** Called after each commit, which is where a crash can fall in the middle of a task. */
   committed: () => void = () => {};
+  readonly #migrations: readonly string[];
   #log: Committed[] = [];
+
+  constructor(migrations: readonly string[]) {
+    this.#migrations = migrations;
+  }
 
   losePower(dice: Dice): void {
     const synced = this.#log.findLastIndex(({ durability }) => durability === 'synced') + 1;
@@ -26,7 +30,7 @@ export class Disk {
 
   mount(process: Process): Database {
     let replaying = true;
-    const db = new LoggedDatabase((transaction) => {
+    const db = new LoggedDatabase(this.#migrations, (transaction) => {
       if (replaying || !process.alive) return;
       if (this.full) throw refusals.diskFull('the simulated disk');
       this.#log.push(transaction);
@@ -44,8 +48,8 @@ class LoggedDatabase extends Database {
   readonly #commit: (transaction: Committed) => void;
   #statements: Statement[] | undefined;
 
-  constructor(commit: (transaction: Committed) => void) {
-    super(':memory:', MIGRATIONS);
+  constructor(migrations: readonly string[], commit: (transaction: Committed) => void) {
+    super(':memory:', migrations);
     this.#commit = commit;
   }
 

@@ -119,15 +119,16 @@ const EVENTS: Readonly<Record<string, Event>> = {
     weight: 2,
     happen({ world }) {
       let commits = world.dice.between(1, 8);
-      world.disk.committed = () => --commits === 0 && crash(world);
+      for (const disk of world.disks) disk.committed = () => --commits === 0 && crash(world);
     },
   },
   fillEngine: {
     weight: 1,
     happen({ world }) {
-      world.disk.full = true;
+      const disk = world.dice.chance(0.7) ? world.disk : world.guards.disk;
+      disk.full = true;
       world.time.after(world.dice.between(0, 6_000), () => {
-        world.disk.full = false;
+        disk.full = false;
       });
     },
   },
@@ -135,7 +136,7 @@ const EVENTS: Readonly<Record<string, Event>> = {
 
 function crash(world: World): void {
   world.engineProcess.kill();
-  if (world.dice.chance(0.7)) world.disk.losePower(world.dice);
+  if (world.dice.chance(0.7)) for (const disk of world.disks) disk.losePower(world.dice);
   world.time.after(world.dice.between(0, 3_000), () => world.startEngine());
 }
 

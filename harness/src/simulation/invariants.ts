@@ -113,5 +113,20 @@ const questions: Check = (world) => {
 
 const tools: Check = ({ ran }) => (twice(ran) ? `${twice(ran)} ran twice` : undefined);
 
-export const INVARIANTS = { replicas, keyboard, messages, drafts, questions, tools } as const;
+/** Each call has one receipt, with the outcome that the transcript gives it, and none ran that was not allowed. */
+const receipts: Check = (world) => {
+  const { entries } = world.truth();
+  const made = world.guards.receipts();
+  const doubled = twice(made.map(({ call }) => call));
+  if (doubled) return `${doubled} has two receipts`;
+  for (const { id, subject } of ofKind(entries, 'call')) {
+    const receipt = made.find(({ call }) => call.endsWith(`/${subject.text}`));
+    const status = ofKind(entries, 'result').find(({ call }) => call === id)?.status;
+    if (receipt?.outcome !== status) return `${subject.text} ended ${status}, and its receipt says ${receipt?.outcome}`;
+    if (world.ran.includes(subject.text) && receipt?.decision !== 'allow') return `${subject.text} ran unallowed`;
+  }
+  return undefined;
+};
+
+export const INVARIANTS = { replicas, keyboard, messages, drafts, questions, tools, receipts } as const;
 export type Invariant = keyof typeof INVARIANTS;

@@ -45,6 +45,12 @@ export const BUGS: Readonly<Record<Invariant, Bug>> = {
     sound: 'if (call.started) this.close(call, UNKNOWN);',
     buggy: 'if (call.started) this.#transcript.set({ calls: [] });',
   },
+  // A receipt is made as soon as a question is asked.
+  receipts: {
+    file: 'libs/engine/src/turn/calls.ts',
+    sound: "if (ruling.decision === 'ask') this.#ask(call, open, ruling);",
+    buggy: "if (ruling.decision === 'ask') this.#ask(call, open, ruling), this.#checkpoint.settle([], true);",
+  },
 };
 
 export function plant({ file, sound, buggy }: Bug): void {

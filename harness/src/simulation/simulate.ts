@@ -39,7 +39,7 @@ export async function simulate(seed: number, trace: (line: string) => void): Pro
         broken: 'settles',
         detail: inspect(world.windows.map(({ model }) => ({ ...model?.view, blocks: [] }))),
       });
-    failures.push(...check('questions', 'tools'));
+    failures.push(...check('questions', 'tools', 'receipts'));
   } catch (error) {
     fault(error);
   }
@@ -48,7 +48,7 @@ export async function simulate(seed: number, trace: (line: string) => void): Pro
 }
 
 async function heal(world: World): Promise<void> {
-  world.disk.committed = () => {};
+  for (const disk of world.disks) disk.committed = () => {};
   world.startEngine();
   await world.time.pass(HEALING_MS);
   world.network.heal();

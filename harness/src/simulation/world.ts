@@ -3,13 +3,14 @@ import { realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { type Reach, ViewModel } from '@belay/client';
 import type { Entry } from '@belay/conversation';
-import { Engine, Store } from '@belay/engine';
+import { Engine, MIGRATIONS, Store } from '@belay/engine';
 import { Home } from '@belay/home';
 import { Refusal, refusals } from '@belay/wire';
 import { simulatedAgent } from './agent.ts';
 import { Device } from './device.ts';
 import { Dice } from './dice.ts';
 import { Disk } from './disk.ts';
+import { Guards } from './guards.ts';
 import { Network } from './network.ts';
 import { Process, Time } from './time.ts';
 
@@ -26,7 +27,9 @@ export interface SimulatedWindow {
 export class World {
   readonly dice: Dice;
   readonly time: Time = new Time();
-  readonly disk: Disk = new Disk();
+  readonly disk: Disk = new Disk(MIGRATIONS);
+  readonly guards: Guards = new Guards();
+  readonly disks: readonly Disk[] = [this.disk, this.guards.disk];
   readonly network: Network;
   readonly devices: readonly Device[];
   readonly workspace: string = realpathSync(tmpdir());
@@ -62,6 +65,7 @@ export class World {
     this.#engineProcess = process;
     const engine = new Engine({
       store: new Store(this.disk.mount(process), process),
+      guard: this.guards.open(process),
       agent: simulatedAgent(process, this.dice, this.ran),
       clock: process,
       build: BUILD,

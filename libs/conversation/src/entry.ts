@@ -25,6 +25,12 @@ export const questionSchema = z.object({
   subject: clipSchema,
   diff: z.optional(clipSchema),
   always: z.optional(z.object({ label: z.string(), grants: z.array(z.string()) })),
+  /** The guard's name for what asks it. */
+  rule: z.optional(z.string()),
+  /** Nothing may answer it for a person, as `--yes` would. */
+  byHand: z.optional(z.boolean()),
+  /** The engine gives this answer itself at that time. */
+  timeout: z.optional(z.object({ at: z.number(), choice: z.enum(['allow', 'deny']) })),
 });
 export type QuestionEntry = z.infer<typeof questionSchema>;
 

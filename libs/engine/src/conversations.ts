@@ -1,9 +1,9 @@
 // The conversations that are in memory: loaded on demand, and unloaded when they have been idle for a while.
-import { judge } from '@belay/guard';
 import { Alarm, type Summary } from '@belay/wire';
 import { Conversation } from './conversation/conversation.ts';
 import type { Attachments } from './files/attachments.ts';
 import type { EngineOptions } from './options.ts';
+import { Checkpoint } from './turn/checkpoint.ts';
 
 const IDLE_MS = 30 * 60 * 1000;
 
@@ -38,6 +38,27 @@ export class Conversations {
     return this.#loaded.get(summary.id)?.conversation ?? this.#load(summary);
   }
 
+  /** Loads those that need nobody to go on: a running turn, a question that times out, a receipt still to be made. */
+  resume(): void {
+    const { store, guard, log } = this.#options;
+    const attempt = (work: () => unknown): void => {
+      try {
+        work();
+      } catch (error) {
+        log(error);
+      }
+    };
+    for (const summary of store.active()) if (summary.state === 'running') attempt(() => this.get(summary));
+    attempt(() => {
+      for (const { call, conversation, timed } of guard.unfinished()) {
+        if (conversation === undefined) continue;
+        const summary = store.find(conversation);
+        if (!summary) guard.abandon(call);
+        else if (timed || summary.state === 'idle') this.get(summary);
+      }
+    });
+  }
+
   withdrawRevoked(conversation: Conversation): void {
     conversation.withdrawFrom((device) => this.#options.store.devices.find(device)?.revoked ?? false);
   }
@@ -47,20 +68,21 @@ export class Conversations {
   }
 
   #load(summary: Summary): Conversation {
-    const { store, agent, clock, home, userHome, settings } = this.#options;
+    const { store, guard, agent, clock, home, userHome, settings } = this.#options;
     const { id, workspace } = summary;
     const folder = home.conversation(id);
     const place = { workspace, folder, belayHome: home.root, userHome };
+    const ledger = store.ledger(summary);
     const conversation = new Conversation({
-      ledger: store.ledger(summary),
+      ledger,
       agent,
       clock,
       folder,
       settings,
-      judge: (action, grants) => {
-        const added = store.attached.added(id, action.kind === 'read' ? 'read' : 'write');
-        return judge(action, { ...place, added }, grants);
-      },
+      checkpoint: new Checkpoint(guard, ledger, (kind) => ({
+        ...place,
+        added: store.attached.added(id, kind === 'read' ? 'read' : 'write'),
+      })),
       locate: (attachment, device) => this.#attachments.resolve(id, attachment, device),
       mayStart: () => this.mayStart,
       changed: () => this.#review(id),

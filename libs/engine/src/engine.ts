@@ -37,13 +37,7 @@ export class Engine {
     this.exited = new Promise((resolve) => {
       this.#resolveExited = resolve;
     });
-    for (const summary of options.store.active().filter(({ state }) => state === 'running')) {
-      try {
-        this.conversations.get(summary);
-      } catch (error) {
-        options.log(error);
-      }
-    }
+    this.conversations.resume();
     this.#review();
   }
 
@@ -86,7 +80,7 @@ export class Engine {
     // All at once and before any goodbye, so that no window sees another leave and inherits its keyboard.
     const unloaded = this.conversations.unloadAll();
     for (const { peer, connection } of this.visitors()) {
-      connection.close(peer.via === 'local' ? this.farewell : refusals.restarting());
+      connection.close(peer.via === 'relay' ? refusals.restarting() : this.farewell);
     }
     await this.#patiently(Promise.all([unloaded, this.service?.close()]));
     this.#resolveExited(why);

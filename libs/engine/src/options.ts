@@ -1,12 +1,17 @@
 // Everything that an engine is given.
 import type { Agent, Environment } from '@belay/agent';
+import type { Guard } from '@belay/guard';
 import type { Home } from '@belay/home';
+import type { NoteStore } from '@belay/link';
 import type { Accept, Build, Clock, Refusal } from '@belay/wire';
 import type { Devices } from './store/devices.ts';
 import type { Store } from './store/store.ts';
 
 export interface EngineOptions {
   readonly store: Store;
+  /** Without it, the engine takes no notes. */
+  readonly notes?: NoteStore;
+  readonly guard: Guard;
   readonly agent: Agent;
   readonly clock: Clock;
   readonly build: Build;

@@ -29,7 +29,7 @@ export function ruleOn(call: Call, policies: readonly Policy[], now: number): Ru
     decision: 'ask',
     rule,
     title,
-    sentence: `${rule} wants a person's answer.`,
+    sentence: `${rule} asks "${title}"`,
     subject: subjectOf(call.action),
     timeout: timeoutOf(policies, now, lenient),
   });
@@ -39,8 +39,8 @@ export function ruleOn(call: Call, policies: readonly Policy[], now: number): Ru
   if (asked[0]) {
     const { policy, rule, cause } = asked[0];
     const lenient = asked.every((each) => each.policy.scope === 'machine');
-    const sentence = `${ruleIn(policy, rule)} wants a person's answer: ${cause}.`;
-    return { ...question(rule, `Allow this? ${cause} (${rule})`, lenient), sentence };
+    const sentence = `${ruleIn(policy, rule)} asks first: ${cause}.`;
+    return { ...question(rule, `Allow this call? (${rule})`, lenient), sentence };
   }
   const ruling = byDefault(call, policies);
   if (ruling.decision === 'ask')

@@ -20,6 +20,12 @@ export const brokenPolicy = ({ path, line, text }: Remark): Ruling => ({
 export const unenforcedIn = (policies: readonly Policy[]): string[] =>
   policies.flatMap(({ unenforced }) => unenforced.map((remark) => `${describeRemark(remark)}.`));
 
+/** What a person should know of these policies: that one is broken, or has rules that are not enforced. */
+export function warningsOf(policies: readonly Policy[]): string[] {
+  const broken = policies.flatMap(({ errors }) => errors.slice(0, 1));
+  return [...broken.map((error) => brokenPolicy(error).sentence), ...unenforcedIn(policies)];
+}
+
 export const guardRefusals = {
   policyExists: (path: string): Refusal =>
     final('policy-exists', `${path} is there already: change it with \`belay policy add\`, or pass --force.`),
@@ -34,8 +40,9 @@ export const guardRefusals = {
     final('usage', 'Give a tool and what it acts on, such as `bash "git push"`, `read .env` or `fetch \'{"url":…}\'`.'),
   badSpan: (span: string): Refusal =>
     final('usage', `${span} is not a span of time: use a number and s, m, h, d or w, such as 1h.`),
+  spanOfFile: (): Refusal => final('usage', 'An export is verified whole: leave out the span, or --file.'),
   unreadable: (path: string, cause: string): Refusal =>
     final('unreadable', `${path} cannot be read (${cause}): check the path.`),
   noKey: (path: string): Refusal =>
-    final('no-key', `There is no ${path} to check receipts against: check them on the machine that signed them.`),
+    final('no-key', `There is no ${path} to check receipts against: restore it, or check them where they were signed.`),
 };

@@ -1,6 +1,6 @@
 // A SQLite file with a schema version and migrations, whose failures are refusals.
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
-import { refusals } from '@belay/wire';
+import { messageOf, refusals } from '@belay/wire';
 import { diskRefusal, SQLITE_BUSY, sqliteCodeOf } from './failure.ts';
 import { touchPrivately } from './private-file.ts';
 
@@ -113,5 +113,20 @@ export class Database {
     } catch (error) {
       throw sqliteCodeOf(error) === undefined ? error : diskRefusal(this.#path, error);
     }
+  }
+}
+
+/** What SQLite finds wrong with a file, whatever its schema. */
+export function damageIn(path: string): string | undefined {
+  let db: DatabaseSync | undefined;
+  try {
+    db = new DatabaseSync(path);
+    db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    const found = String(db.prepare('PRAGMA quick_check(1)').get()?.quick_check);
+    return found === 'ok' ? undefined : found;
+  } catch (error) {
+    return messageOf(error);
+  } finally {
+    db?.close();
   }
 }

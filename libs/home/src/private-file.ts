@@ -14,7 +14,7 @@ import {
 import { dirname } from 'node:path';
 import { codeOf, diskRefusal } from './failure.ts';
 
-export function replaceFile(path: string, text: string): void {
+export function replaceFile(path: string, text: string | Uint8Array): void {
   publish(path, text, renameSync);
 }
 
@@ -50,7 +50,7 @@ export function readRecord<T>(path: string, schema: { parse(value: unknown): T }
 export const writeRecord = (path: string, value: unknown): void =>
   replaceFile(path, `${JSON.stringify(value, null, 2)}\n`);
 
-function publish(path: string, text: string, move: (draft: string, path: string) => void): void {
+function publish(path: string, text: string | Uint8Array, move: (draft: string, path: string) => void): void {
   const draft = `${path}.${randomUUID()}.tmp`;
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });

@@ -3,7 +3,9 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { type Agent, builtInAgent, demoAgent, type Environment, hasModel } from '@belay/agent';
 import { Engine, Store } from '@belay/engine';
+import { openGuard } from '@belay/guard';
 import { diskRefusal, type Home, readSettings, takeTenure } from '@belay/home';
+import { NoteStore } from '@belay/link';
 import { deviceName, listenLocally, reportStart, stopMark } from '@belay/transports/local';
 import { systemClock } from '@belay/wire';
 import { BUILD } from '../build.ts';
@@ -20,7 +22,9 @@ export async function engineRun(context: Context, { demo }: { readonly demo?: bo
     // Another start won the race, and the launcher will find that engine.
     if (!tenure) reportStart();
     if (!tenure) return 0;
-    running = await start(home, demo ? agentForDemo() : builtInAgent());
+    const notes = new NoteStore(home);
+    const noteTools = async () => (await import('../note-tools.ts')).noteToolsOf(context, notes);
+    running = await start(home, notes, demo ? agentForDemo() : builtInAgent(noteTools));
   } catch (error) {
     tenure?.release();
     reportStart(diskRefusal(home.root, error));
@@ -36,6 +40,7 @@ export async function engineRun(context: Context, { demo }: { readonly demo?: bo
   stopListening();
   const unfinished = store.active().some(({ state }) => state === 'running');
   store.close();
+  engine.options.guard.close();
   if (why === 'stopped') leaveStopMark(home);
   tenure.release();
   if (why === 'replaced' && unfinished) await context.startEngine();
@@ -48,11 +53,13 @@ interface Running {
   readonly stopListening: () => void;
 }
 
-async function start(home: Home, agent: Agent): Promise<Running> {
+async function start(home: Home, notes: NoteStore, agent: Agent): Promise<Running> {
   const store = Store.open(home.engineStore, systemClock);
   rmSync(stopMark(home), { force: true });
   const engine = new Engine({
     store,
+    guard: openGuard(home),
+    notes,
     agent,
     home,
     log,
@@ -66,7 +73,9 @@ async function start(home: Home, agent: Agent): Promise<Running> {
       return serveRelay({ ...request, keys: await loadKeys(home.root), clock: systemClock });
     },
   });
-  const stopListening = await listenLocally(home, (peer, open) => engine.accept(peer, open, { folder: homedir() }));
+  const stopListening = await listenLocally(home, (peer, open, environment) =>
+    engine.accept(peer, open, { folder: homedir(), environment }),
+  );
   return { engine, store, stopListening };
 }
 

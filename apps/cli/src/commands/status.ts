@@ -3,17 +3,20 @@
 import { undelivered } from '@belay/client';
 import { DiskShelf } from '@belay/home';
 import type { Context } from '../context.ts';
+import { withGuard, workspaceOf } from '../guarded.ts';
 import { ago, print, printJson, table } from '../output.ts';
 import { describeEngine, statusOf } from './engine.ts';
 import { rowOf } from './ls.ts';
+import { guardRows, guardStatus } from './status-guard.ts';
 
 const PREVIEW_LENGTH = 60;
 
 export async function status(context: Context, { json }: { readonly json?: boolean }): Promise<undefined> {
   const shelf = new DiskShelf(context.home);
   const [engine, unsent] = await Promise.all([statusOf(context), undelivered(shelf).finally(() => shelf.close())]);
+  const guarded = await withGuard(context, (guard) => guardStatus(guard, workspaceOf(context)));
   if (json) {
-    printJson({ engine: engine ?? null, unsent });
+    printJson({ engine: engine ?? null, unsent, ...guarded });
     return;
   }
   const serving = engine?.serving;
@@ -26,10 +29,17 @@ export async function status(context: Context, { json }: { readonly json?: boole
       const [id, state = '', , workspace, title] = rowOf(summary, true);
       return [state, `${id} in ${workspace}: ${title}`];
     }),
+    ...guarded.questions.map(({ conversation, tool, rule, at }) => {
+      return [
+        'question',
+        `${tool}${conversation ? ` in ${conversation.slice(0, 8)}` : ''}, asked ${ago(at)} by ${rule}`,
+      ];
+    }),
     ...unsent.map(({ machine, conversation, at, text }) => {
       const preview = [...text.slice(0, 2 * PREVIEW_LENGTH)].slice(0, PREVIEW_LENGTH).join('');
       return ['waiting to send', `to ${conversation.slice(0, 8)} on ${machine}, written ${ago(at)}: ${preview}`];
     }),
+    ...guardRows(guarded),
   ];
   print(table(rows));
 }

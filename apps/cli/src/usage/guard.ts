@@ -2,4 +2,72 @@
 import type { Command } from 'commander';
 import type { Run } from './run.ts';
 
-export function guardCommands(_belay: Command, _run: Run): void {}
+const WORKSPACE = "this folder's .belay/policy.yaml, and not the machine's";
+
+const ADD_EXAMPLES = `
+Examples:
+  belay policy add forbidden_paths '**/secrets/**'
+  belay policy add shell_commands 'git\\s+push'
+  belay policy add tool_access.block bash
+  belay policy add egress.allow registry.npmjs.org
+  belay policy add velocity.max_spend_per_window 5
+  belay policy add secret_patterns slack_token 'xox[bp]-\\w+'`;
+
+const CHECK_EXAMPLES = `
+Examples:
+  belay policy check bash 'git push --force'
+  belay policy check read ~/.ssh/config
+  belay policy check write notes.txt --content 'hello'
+  belay policy check fetch '{"url": "https://example.com"}'`;
+
+export function guardCommands(belay: Command, run: Run): void {
+  const policy = belay.command('policy').description('bound what the agent may do');
+  policy
+    .command('init')
+    .description('write a commented policy')
+    .argument('[preset]', 'careful, unattended or read-only', 'careful')
+    .option('--workspace', `write ${WORKSPACE}`)
+    .option('--force', 'replace the one that is there, keeping a copy')
+    .action(run(async () => (await import('../commands/policy-edit.ts')).policyInit));
+  policy
+    .command('add')
+    .description('add to a rule, keeping the comments')
+    .argument('<rule>', 'such as egress.allow')
+    .argument('<values...>')
+    .option('--workspace', `change ${WORKSPACE}`)
+    .addHelpText('after', ADD_EXAMPLES)
+    .action(run(async () => (await import('../commands/policy-edit.ts')).policyAdd));
+  policy
+    .command('lint')
+    .description('check the policies in force here, or a file')
+    .argument('[file]')
+    .option('--json', 'print JSON')
+    .action(run(async () => (await import('../commands/policy-lint.ts')).policyLint));
+  policy
+    .command('check')
+    .description('say what a call would get here, and why')
+    .argument('<tool>', "bash, read, write, edit, grep, list, or another tool's name")
+    .argument('[subject...]', "the command, the path, or another tool's arguments as JSON")
+    .option('--content <text>', 'what write or edit would add')
+    .option('--json', 'print JSON')
+    .addHelpText('after', CHECK_EXAMPLES)
+    .action(run(async () => (await import('../commands/policy-check.ts')).policyCheck));
+  policy
+    .command('deploy')
+    .description("lint a file and make it this machine's policy, showing the difference")
+    .argument('<file>')
+    .option('--dry-run', 'only show the difference')
+    .action(run(async () => (await import('../commands/policy-edit.ts')).policyDeploy));
+  belay
+    .command('replay')
+    .description('list the receipts of tool calls, verifying each')
+    .argument('[span]', 'only the last 30m, 1h, 7d and so on')
+    .option('--json', 'export them as JSON Lines')
+    .option('--file <path>', "verify an export, and not this machine's log")
+    .action(run(async () => (await import('../commands/replay.ts')).replay));
+  belay
+    .command('doctor')
+    .description('check everything that belay needs, and say how to mend what is wrong')
+    .option('--json', 'print JSON')
+    .action(run(async () => (await import('../commands/doctor.ts')).doctor));
+}

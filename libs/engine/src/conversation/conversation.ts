@@ -3,7 +3,7 @@ import type { Agent, Environment } from '@belay/agent';
 import { type Device, isWorking } from '@belay/conversation';
 import { Alarm, type Clock, type EngineMessage, messageOf, Refusal, refusals, type Stream } from '@belay/wire';
 import type { Ledger } from '../store/ledger.ts';
-import type { Judge } from '../turn/calls.ts';
+import type { Checkpoint } from '../turn/checkpoint.ts';
 import { Turns } from '../turn/turns.ts';
 import { Attendance } from './attendance.ts';
 import { Drafts } from './drafts.ts';
@@ -19,7 +19,7 @@ const BEAT_MS = 1_000;
 export interface ConversationOptions {
   readonly ledger: Ledger;
   readonly agent: Agent;
-  readonly judge: Judge;
+  readonly checkpoint: Checkpoint;
   readonly locate: Locate;
   readonly clock: Clock;
   readonly folder: string;
@@ -76,7 +76,8 @@ export class Conversation {
   }
 
   get idle(): boolean {
-    return !this.working && this.#followers.size === 0;
+    const timed = this.transcript.status.questions.some(({ timeout }) => timeout);
+    return !this.working && !timed && this.#followers.size === 0;
   }
 
   follow(stream: Stream<EngineMessage>, vector: Version | undefined): Follower {

@@ -99,7 +99,7 @@ export class Requests {
         this.withdraw(request.messages);
         break;
       case 'answer':
-        this.#turns.answer(request.question, request.choice, device);
+        this.#turns.answer(request.question, { choice: request.choice, device });
         break;
       case 'stop':
         this.#turns.stop(request.turn);

@@ -1,5 +1,5 @@
 // One conversation's rows in the store.
-import type { Memo } from '@belay/agent';
+import type { Memo, ToolResult } from '@belay/agent';
 import { type Activity, hashOf, type Span } from '@belay/conversation';
 import type { Database, Durability } from '@belay/home';
 
@@ -129,6 +129,12 @@ export class Ledger {
     const sql = 'SELECT id, memo FROM memos WHERE conversation = ? AND id < ? ORDER BY id DESC LIMIT 1';
     const before = (id: number): { id: number; memo: string } | undefined => this.#db.get(sql, this.id, id);
     for (let row = before(Number.MAX_SAFE_INTEGER); row; row = before(row.id)) yield JSON.parse(row.memo);
+  }
+
+  outcomeOf(call: string): ToolResult['status'] | undefined {
+    const sql = `SELECT memo ->> '$.result.status' AS status FROM memos
+      WHERE conversation = ? AND memo ->> '$.call' = ? ORDER BY id DESC LIMIT 1`;
+    return this.#db.get<Pick<ToolResult, 'status'>>(sql, this.id, call)?.status;
   }
 
   /** What "always" has allowed in this conversation's workspace. */

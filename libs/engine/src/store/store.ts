@@ -63,7 +63,7 @@ export class Store {
     return this.#db.all(`${SUMMARY} WHERE state <> 'idle' ORDER BY updated DESC`);
   }
 
-  ledger({ id, workspace }: Summary): Ledger {
+  ledger({ id, workspace }: Pick<Summary, 'id' | 'workspace'>): Ledger {
     return new Ledger(this.#db, id, workspace);
   }
 

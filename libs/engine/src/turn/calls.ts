@@ -1,11 +1,13 @@
 // The life of a tool call in the transcript: shown, perhaps asked about, started, and closed with one result.
 import type { Action, ToolCall, ToolResult } from '@belay/agent';
-import { type Choice, type Device, hashOf, type OpenCall, toBytes } from '@belay/conversation';
-import type { Verdict } from '@belay/guard';
+import { type Clip, hashOf, type OpenCall, toBytes } from '@belay/conversation';
+import { type Answer, type Policy, type Question, type Ruling, sentenceFor } from '@belay/guard';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { Ledger } from '../store/ledger.ts';
+import type { Checkpoint } from './checkpoint.ts';
 
-const DENIED: ToolResult = { status: 'denied', text: 'The person denied this call, so it did not run.' };
+/** Stands for the device in the answer to a question that timed out. */
+const NOBODY = { id: '', name: 'the time-out' };
 const NOT_RUN: ToolResult = { status: 'stopped', text: 'The turn ended before this call ran.' };
 const CHANGED: ToolResult = {
   status: 'failed',
@@ -16,17 +18,17 @@ const UNKNOWN: ToolResult = {
   text: 'This call was interrupted, and its outcome is unknown: it may have run in part, in full or not at all.',
 };
 
-export type Judge = (action: Action, grants: readonly string[]) => Verdict;
-
 export class Calls {
   readonly #transcript: Transcript;
   readonly #ledger: Ledger;
-  readonly #judge: Judge;
+  readonly #checkpoint: Checkpoint;
+  readonly #failed: (error: unknown) => void;
 
-  constructor(transcript: Transcript, ledger: Ledger, judge: Judge) {
+  constructor(transcript: Transcript, ledger: Ledger, checkpoint: Checkpoint, failed: (error: unknown) => void) {
     this.#transcript = transcript;
     this.#ledger = ledger;
-    this.#judge = judge;
+    this.#checkpoint = checkpoint;
+    this.#failed = failed;
   }
 
   find(id: string): OpenCall | undefined {
@@ -37,37 +39,34 @@ export class Calls {
     return this.#transcript.status.questions.some((question) => question.call === entry);
   }
 
-  /** Shows the call, with a question if the guard wants one. Otherwise it counts as started from here. */
-  open({ id, tool, subject, action }: ToolCall): OpenCall {
-    const transcript = this.#transcript;
-    const verdict = this.#judge(action, this.#ledger.grants());
-    return transcript.commit(() => {
-      const diff = action.kind === 'write' ? transcript.clip(action.diff) : undefined;
-      const entry = transcript.append({ kind: 'call', tool, subject: transcript.clip(subject), diff }).id;
-      const call: OpenCall = { entry, id, action: digestOf(action), started: verdict.decision === 'allow' };
-      transcript.set({ calls: [...transcript.status.calls, call] });
-      if (verdict.decision === 'ask') {
-        const { title, always } = verdict;
-        const about = { form: 'permission', call: entry, tool, title, diff, always };
-        const question = transcript.append({ kind: 'question', ...about, subject: transcript.clip(verdict.subject) });
-        transcript.set({ questions: [...transcript.status.questions, question] });
-      }
-      return call;
+  /** Puts a call to the guard, for the first time or after its answer. It is then started, closed or asked about. */
+  submit(call: ToolCall, policies: readonly Policy[]): Ruling {
+    const ruling = this.#checkpoint.decide(call, policies);
+    this.#transcript.commit(() => {
+      const open = this.find(call.id) ?? this.#show(call);
+      if (ruling.decision === 'ask') this.#ask(call, open, ruling);
+      else if (ruling.decision === 'allow') this.#start(open);
+      else this.close(open, { status: 'denied', text: ruling.sentence, summary: ruling.rule });
     });
+    return ruling;
   }
 
   /** The first answer wins. Returns whether this was it. */
-  answer(id: number, choice: Choice, device: Device): boolean {
+  answer(id: number, answer: Answer): boolean {
     const transcript = this.#transcript;
     const { questions, calls } = transcript.status;
     const question = questions.find((each) => each.id === id);
     const call = calls.find((each) => each.entry === question?.call);
     if (!question || !call) return false;
+    const { choice, device } = answer;
+    this.#checkpoint.answer(call.id, answer);
     transcript.commit(() => {
-      transcript.append({ kind: 'answer', question: id, call: call.entry, choice, device });
+      transcript.append({ kind: 'answer', question: id, call: call.entry, choice, device: device ?? NOBODY });
       transcript.set({ questions: questions.filter((each) => each !== question) });
       if (choice === 'always') for (const rule of question.always?.grants ?? []) this.#ledger.grant(rule);
-      if (choice === 'deny') this.close(call, DENIED);
+      if (choice !== 'deny') return;
+      const summary = device ? undefined : 'nobody answered in time';
+      this.close(call, { status: 'denied', text: sentenceFor(answer, question.rule ?? ''), summary });
     });
     return true;
   }
@@ -76,11 +75,6 @@ export class Calls {
   closeIfChanged({ id, action }: ToolCall): void {
     const call = this.find(id);
     if (call && !call.started && call.action !== digestOf(action)) this.close(call, CHANGED);
-  }
-
-  start({ entry }: OpenCall): void {
-    const { calls } = this.#transcript.status;
-    this.#transcript.set({ calls: calls.map((call) => (call.entry === entry ? { ...call, started: true } : call)) });
   }
 
   /** The person and the model get the result in one transaction. */
@@ -94,6 +88,21 @@ export class Calls {
       if (questions.length > 0) transcript.set({ questions: questions.filter((question) => question.call !== entry) });
       this.#ledger.remember({ kind: 'result', call: id, result });
       this.#ledger.forgetProcesses(id);
+      this.settle(false);
+    });
+  }
+
+  /** Has the guard make its receipts, once the current commit is safe. What it cannot store now, it stores next time. */
+  settle(turnOver: boolean): void {
+    this.#transcript.afterCommit(() => {
+      try {
+        this.#checkpoint.settle(
+          this.#transcript.status.calls.map(({ id }) => id),
+          turnOver,
+        );
+      } catch (error) {
+        this.#failed(error);
+      }
     });
   }
 
@@ -104,6 +113,34 @@ export class Calls {
 
   closeUnstarted(): void {
     for (const call of this.#transcript.status.calls) if (!call.started) this.close(call, NOT_RUN);
+  }
+
+  #show({ id, tool, subject, action }: ToolCall): OpenCall {
+    const transcript = this.#transcript;
+    const diff = this.#diffOf(action);
+    const entry = transcript.append({ kind: 'call', tool, subject: transcript.clip(subject), diff }).id;
+    const call: OpenCall = { entry, id, action: digestOf(action), started: false };
+    transcript.set({ calls: [...transcript.status.calls, call] });
+    return call;
+  }
+
+  #ask({ tool, action }: ToolCall, { entry }: OpenCall, ruling: Question): void {
+    const transcript = this.#transcript;
+    const { title, always, rule, byHand, timeout } = ruling;
+    const shown = { tool, title, subject: transcript.clip(ruling.subject), diff: this.#diffOf(action) };
+    const about = { form: 'permission', call: entry, always, rule, byHand, timeout };
+    transcript.set({
+      questions: [...transcript.status.questions, transcript.append({ kind: 'question', ...about, ...shown })],
+    });
+  }
+
+  #start({ entry }: OpenCall): void {
+    const { calls } = this.#transcript.status;
+    this.#transcript.set({ calls: calls.map((call) => (call.entry === entry ? { ...call, started: true } : call)) });
+  }
+
+  #diffOf(action: Action): Clip | undefined {
+    return action.kind === 'write' ? this.#transcript.clip(action.diff) : undefined;
   }
 }
 

@@ -1,10 +1,12 @@
 // One run of the agent over a turn, from its start or from a crash. This is the agent's whole view of the engine.
 import type { AgentEvent, Environment, Memo, ToolCall, Turn } from '@belay/agent';
+import { type Policy, SPEND_RULE } from '@belay/guard';
 import type { Clock } from '@belay/wire';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { Ledger } from '../store/ledger.ts';
 import { Batcher } from './batcher.ts';
 import type { Calls } from './calls.ts';
+import type { Checkpoint } from './checkpoint.ts';
 import { OutputSampler } from './output-sampler.ts';
 import type { Steps } from './steps.ts';
 
@@ -12,11 +14,16 @@ export interface RunHost {
   readonly transcript: Transcript;
   readonly ledger: Ledger;
   readonly calls: Calls;
+  readonly checkpoint: Checkpoint;
   readonly steps: Steps;
   readonly clock: Clock;
   readonly folder: string;
   settings(): Environment;
   steer(): boolean;
+  /** These are in force, and a question may have been asked under them. */
+  heed(policies: readonly Policy[]): void;
+  /** Ends the turn as failed. */
+  halt(sentence: string): void;
   /** The store refused a write that the agent was not waiting on. */
   failed(error: unknown): void;
 }
@@ -29,6 +36,7 @@ export class Run implements Turn {
   /** Calls that were open when the run began. One of them may be denied before the agent comes back to it. */
   readonly #inherited: Set<string>;
   #waiters: (() => void)[] = [];
+  #policies: readonly Policy[] = [];
   #over = false;
 
   constructor(host: RunHost) {
@@ -68,19 +76,31 @@ export class Run implements Turn {
   }
 
   async permit(call: ToolCall): Promise<boolean> {
-    const { calls } = this.#host;
+    const { calls, checkpoint } = this.#host;
     if (this.signal.aborted) return false;
     this.flush();
-    if (this.#inherited.has(call.id)) calls.closeIfChanged(call);
-    else if (calls.open(call).started) return true;
-    for (let open = calls.find(call.id); open && !open.started && !this.signal.aborted; open = calls.find(call.id)) {
-      if (!calls.isAsking(open)) {
-        calls.start(open);
-        return true;
+    let shown = this.#inherited.has(call.id);
+    if (shown) calls.closeIfChanged(call);
+    for (;;) {
+      // Read again after each answer, so that a policy edited while the question waited still denies.
+      this.#policies = await checkpoint.policies();
+      const open = calls.find(call.id);
+      if (this.signal.aborted || (shown && (!open || open.started))) return false;
+      if (open && calls.isAsking(open)) {
+        await new Promise<void>((resolve) => this.#waiters.push(resolve));
+        continue;
       }
-      await new Promise<void>((resolve) => this.#waiters.push(resolve));
+      const { decision, rule, sentence } = calls.submit(call, this.#policies);
+      shown = true;
+      this.#host.heed(this.#policies);
+      // The model would go on to spend more on hearing the denial.
+      if (rule === SPEND_RULE) this.#host.halt(sentence);
+      if (decision !== 'ask') return decision === 'allow';
     }
-    return false;
+  }
+
+  hides(path: string): boolean {
+    return this.#host.checkpoint.hides(path, this.#policies);
   }
 
   report(event: AgentEvent): void {
@@ -100,6 +120,7 @@ export class Run implements Turn {
         break;
       case 'step':
         this.flush();
+        this.#host.checkpoint.spend(event.usage.cost);
         steps.finish(event.data, event.usage);
         break;
       case 'retry':

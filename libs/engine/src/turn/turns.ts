@@ -1,13 +1,16 @@
 // Runs a conversation's turns, one at a time: takes each message from the queue, and sees its turn to an end.
 import type { Agent, Environment, TurnOutcome } from '@belay/agent';
-import { type Choice, type Device, head, nameOf, type Queued, without } from '@belay/conversation';
+import { head, nameOf, type Queued, without } from '@belay/conversation';
+import { type Answer, type Policy, policyDigest, warningsOf } from '@belay/guard';
 import { Alarm, type Clock, messageOf, Refusal } from '@belay/wire';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { Ledger } from '../store/ledger.ts';
-import { Calls, type Judge } from './calls.ts';
+import { Calls } from './calls.ts';
+import type { Checkpoint } from './checkpoint.ts';
 import { reap } from './reap.ts';
 import { Run } from './run.ts';
 import { Steps } from './steps.ts';
+import { Timeouts } from './timeouts.ts';
 
 const MAX_CRASHES = 3;
 /** An agent has this long to heed a stop. Its tools get 3 s. */
@@ -19,7 +22,7 @@ export interface TurnsOptions {
   readonly transcript: Transcript;
   readonly ledger: Ledger;
   readonly agent: Agent;
-  readonly judge: Judge;
+  readonly checkpoint: Checkpoint;
   readonly clock: Clock;
   readonly folder: string;
   settings(): Environment;
@@ -36,26 +39,33 @@ export class Turns {
   readonly #transcript: Transcript;
   readonly #calls: Calls;
   readonly #steps: Steps;
+  readonly #timeouts: Timeouts;
   readonly #retry: Alarm;
   readonly #stopping: Alarm;
   #run: Run | undefined;
+  /** The digest of the policies whose faults the transcript has named. */
+  #named: string | undefined;
   #working: Promise<unknown> = Promise.resolve();
 
   constructor(options: TurnsOptions) {
     this.#options = options;
     this.#transcript = options.transcript;
-    this.#calls = new Calls(options.transcript, options.ledger, options.judge);
-    this.#steps = new Steps(options.transcript, options.ledger);
-    this.#retry = new Alarm(options.clock, () => this.resume());
-    this.#stopping = new Alarm(options.clock, () => this.#guarded(() => this.#end({ outcome: 'stopped' })));
+    const { transcript, ledger, checkpoint, clock } = options;
+    this.#calls = new Calls(transcript, ledger, checkpoint, (error) => options.trouble(messageOf(error)));
+    this.#timeouts = new Timeouts(transcript, clock, (id, answer) => this.#guarded(() => this.answer(id, answer)));
+    this.#steps = new Steps(transcript, ledger);
+    this.#retry = new Alarm(clock, () => this.resume());
+    this.#stopping = new Alarm(clock, () => this.#guarded(() => this.#end({ outcome: 'stopped' })));
   }
 
   /** Picks up from the store: a turn that was left open goes on, and then the queue does. */
   resume(): void {
     this.#guarded(() => {
       reap(this.#options.ledger.processes());
+      this.#calls.settle(!this.#transcript.status.turn);
       if (this.#transcript.status.turn) this.#transcript.commit(() => this.#recover());
       else this.advance();
+      this.#timeouts.review();
     });
   }
 
@@ -84,8 +94,8 @@ export class Turns {
     }
   }
 
-  answer(question: number, choice: Choice, device: Device): void {
-    if (this.#calls.answer(question, choice, device)) this.#transcript.afterCommit(() => this.#run?.wake());
+  answer(question: number, answer: Answer): void {
+    if (this.#calls.answer(question, answer)) this.#transcript.afterCommit(() => this.#run?.wake());
   }
 
   /** Does nothing unless `id` is the running turn. */
@@ -114,6 +124,7 @@ export class Turns {
   suspend(): Promise<unknown> {
     this.#retry.clear();
     this.#stopping.clear();
+    this.#timeouts.clear();
     this.#run?.abandon();
     this.#run = undefined;
     return this.#working;
@@ -174,6 +185,8 @@ export class Turns {
       steps: this.#steps,
       settings: () => this.#settings(),
       steer: () => this.#steer(),
+      heed: (policies) => this.#heed(policies),
+      halt: (sentence) => this.#returned(run, { status: 'failed', sentence }),
       failed: (error) => this.interrupt(error),
     });
     this.#run = run;
@@ -189,7 +202,17 @@ export class Turns {
 
   async #work(run: Run): Promise<TurnOutcome> {
     this.showModel();
-    return this.#options.agent.run(run);
+    const { checkpoint, agent } = this.#options;
+    // A call that is still open comes to the guard by itself.
+    const denial = this.#transcript.status.calls.length === 0 && checkpoint.overspent(await checkpoint.policies());
+    return denial ? { status: 'failed', sentence: denial.sentence } : agent.run(run);
+  }
+
+  #heed(policies: readonly Policy[]): void {
+    this.#timeouts.review();
+    if (this.#named === policyDigest(policies)) return;
+    for (const sentence of warningsOf(policies)) this.#transcript.append({ kind: 'notice', tone: 'warning', sentence });
+    this.#named = policyDigest(policies);
   }
 
   /** The model that a person chose for this conversation beats the settings. */
@@ -218,6 +241,7 @@ export class Turns {
       if (ending.outcome !== 'done') this.#steps.cut('remember');
       this.#calls.closeStarted();
       this.#calls.closeUnstarted();
+      this.#calls.settle(true);
       transcript.append({ kind: 'end', turn: turn.id, ...ending });
       transcript.set({ turn: undefined });
       if (ending.outcome === 'failed' && chosenModel && model !== provenModel)

@@ -31,14 +31,14 @@ export function strictest(findings: readonly Found[]): Found {
 
 export class Evaluator {
   readonly #rules: Rules;
-  readonly #version: string;
+  readonly #isFirstVersion: boolean;
   readonly #globs = memo((text) => new Glob(text));
   readonly #regexes = memo(compileRegex);
   readonly #hosts = memo(hostPattern);
 
   constructor(rules: Rules, version: string) {
     this.#rules = Object.fromEntries(Object.entries(rules).filter(([, block]) => block?.enabled));
-    this.#version = version;
+    this.#isFirstVersion = version.startsWith('0.1.');
   }
 
   /** A tool may go by two names: its own, and that with its server's in front. */
@@ -112,7 +112,9 @@ export class Evaluator {
     const size = `the change adds ${added} lines and deletes ${deleted}`;
     if (added > block.max_additions) return deny('max_additions', `${size}, and may add ${block.max_additions}`);
     if (deleted > block.max_deletions) return deny('max_deletions', `${size}, and may delete ${block.max_deletions}`);
-    const lopsided = Math.max(added, deleted) > block.max_imbalance_ratio * Math.min(added, deleted);
+    // After 0.1, a change that only adds or only deletes is never balanced.
+    const smaller = Math.max(Math.min(added, deleted), this.#isFirstVersion ? 1 : 0);
+    const lopsided = Math.max(added, deleted) > block.max_imbalance_ratio * smaller;
     return block.require_balance && lopsided ? deny('max_imbalance_ratio', size) : undefined;
   }
 
@@ -131,7 +133,7 @@ export class Evaluator {
     if (listed(access.allow)) return finding('allow', 'tool_access.allow');
     if (access.allow.length === 0 && access.default === 'allow') return finding('allow', 'tool_access.default');
     // A tool left off the list is denied in every version, but 0.1 names the rule differently.
-    const byDefault = access.allow.length === 0 || (access.default === 'block' && this.#version.startsWith('0.1.'));
+    const byDefault = access.allow.length === 0 || (access.default === 'block' && this.#isFirstVersion);
     return finding('deny', `tool_access.${byDefault ? 'default' : 'allow'}`, `${name} is not an allowed tool`);
   }
 

@@ -15,7 +15,7 @@ export function unenforcedBy(chain: readonly Link[], scope: Scope): Remark[] {
       (name): Note => [['extensions', name], 'is not enforced: belay has no HushSpec extensions'],
     );
     const notes = [...notesOn(Object.fromEntries(blocks), scope), ...extensions];
-    return notes.map(([keys, text]) => at(keys, `${keys.join('.')} ${text}`));
+    return notes.map(([keys, text]) => at(keys, `${keys.join('.')} ${text}`)).sort((a, b) => a.line - b.line);
   });
 }
 

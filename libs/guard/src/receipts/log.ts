@@ -46,6 +46,10 @@ export class Log {
     });
   }
 
+  isEmpty(): boolean {
+    return this.#last() === undefined;
+  }
+
   /** The last row, and the head as it was then. No head means that it is missing or forged. */
   snapshot(): { readonly last: number; readonly head: Link | undefined } {
     return this.#db.transaction('synced', () => ({ last: this.#last()?.seq ?? 0, head: this.#head() }));

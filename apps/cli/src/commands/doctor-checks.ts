@@ -1,0 +1,106 @@
+// What `belay doctor` looks at. Whatever is not well says how to mend it.
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { chooseModel } from '@belay/agent';
+import { describeTally, machineSigner, replayLog } from '@belay/guard';
+import { damageIn, keysPath, refuseIfHeldElsewhere } from '@belay/home';
+import { relayUrl } from '@belay/transports/relay';
+import type { Context } from '../context.ts';
+import { withGuard } from '../guarded.ts';
+import { tilde } from '../output.ts';
+import { probe } from '../probe.ts';
+import { describeEngine, statusOf } from './engine.ts';
+import { describeFaults, inForce, NO_POLICY, straysIn } from './policy-lint.ts';
+
+export interface Diagnosis {
+  readonly status: 'ok' | 'warn' | 'fail';
+  readonly detail: string;
+}
+
+const ok = (detail: string): Diagnosis => ({ status: 'ok', detail });
+const warn = (detail: string): Diagnosis => ({ status: 'warn', detail });
+const fail = (detail: string): Diagnosis => ({ status: 'fail', detail });
+
+export const CHECKS: Readonly<Record<string, (context: Context) => Promise<Diagnosis>>> = {
+  // One that is too old has said so before any command runs.
+  async runtime({ program }) {
+    const { deno, node } = process.versions;
+    return ok(`${deno ? `Deno ${deno}` : `Node ${node}`} on ${process.platform}, belay ${program.build.version}`);
+  },
+
+  async engine(context) {
+    refuseIfHeldElsewhere(context.home);
+    return ok(describeEngine(await statusOf(context)));
+  },
+
+  async store({ home }) {
+    const stores = readdirSync(home.root).filter((name) => name.endsWith('.db'));
+    for (const path of stores.map((name) => join(home.root, name))) {
+      const damage = damageIn(path);
+      if (damage)
+        return fail(`${tilde(path)} is damaged (${damage}): stop the engine, and restore it or move it away.`);
+    }
+    return ok(stores.length > 0 ? `${stores.join(', ')} in ${tilde(home.root)}` : 'nothing is stored yet');
+  },
+
+  async keys({ home }) {
+    const path = keysPath(home.root);
+    const isOpen = (file: string): boolean => ((statSync(file, { throwIfNoEntry: false })?.mode ?? 0) & 0o077) !== 0;
+    if (isOpen(path)) return fail(`${tilde(path)} is open to other users: run \`chmod 600 ${tilde(path)}\`.`);
+    if (existsSync(path)) machineSigner(home.root);
+    if (isOpen(home.config))
+      return warn(`${tilde(home.config)} may hold keys: run \`chmod 600 ${tilde(home.config)}\`.`);
+    return ok(existsSync(path) ? `${tilde(path)} is yours alone` : 'none yet; they are made when first needed');
+  },
+
+  async model(context) {
+    const settings = context.settings();
+    const choice = chooseModel(settings);
+    if (typeof choice === 'string') return fail(choice);
+    const { host } = new URL(choice.url);
+    const { cause } = await probe(choice.url, settings);
+    if (cause)
+      return fail(`${host} cannot be reached (${cause}): check the network and ${choice.provider.urlVariable}.`);
+    return ok(`${choice.id} at ${host}, which answers${choice.key ? '; its key is set, and was not tried' : ''}`);
+  },
+
+  async relay(context) {
+    const serving = (await statusOf(context).catch(() => undefined))?.serving;
+    if (serving) return serving.down ? fail(serving.down) : ok(`serving through ${serving.relay} as ${serving.name}`);
+    const settings = context.settings();
+    if (!settings.BELAY_RELAY) return ok('none is set; only `serve` and --at need one');
+    const url = relayUrl(settings.BELAY_RELAY);
+    const { cause, text } = await probe(url.replace(/^ws/, 'http'), settings);
+    if (cause) return fail(`${url} cannot be reached (${cause}): check the network and BELAY_RELAY.`);
+    const [greeting, complaint] = text.split('\n');
+    if (!greeting?.includes('belay relay')) return fail(`${url} is not a belay relay: check BELAY_RELAY.`);
+    return complaint ? fail(complaint) : ok(`${url} answers`);
+  },
+
+  async policy(context) {
+    const policies = await inForce(context);
+    const broken = policies.find(({ errors }) => errors.length > 0);
+    if (broken) return fail(`${describeFaults(broken)[0]} No tool runs until it is mended: see \`belay policy lint\`.`);
+    const [stray] = straysIn(context);
+    if (stray) return fail(stray);
+    const unenforced = policies.flatMap(describeFaults);
+    if (unenforced.length > 0) return warn(unenforced.join(' '));
+    return ok(policies.map(({ path }) => tilde(path)).join(' and ') || NO_POLICY);
+  },
+
+  async receipts(context) {
+    const { root, guardStore, receiptHead } = context.home;
+    if (!existsSync(guardStore) && !existsSync(receiptHead)) return ok('none yet');
+    return withGuard(context, async (guard) => {
+      if (!existsSync(keysPath(root))) {
+        return guard.log.isEmpty() ? ok('none yet') : fail(`Their key is gone: restore ${tilde(keysPath(root))}.`);
+      }
+      guard.sweep();
+      const { audit, checked } = replayLog(guard.log);
+      for await (const _ of checked);
+      if (audit.tally.invalid === 0) return ok(describeTally(audit.tally));
+      const afresh = `to start afresh, stop the engine and move guard.db* and receipts.head out of ${tilde(root)}`;
+      return fail(`${describeTally(audit.tally)}: \`belay replay\` shows which; ${afresh}.`);
+    });
+  },
+};

@@ -1,0 +1,19 @@
+// `belay doctor`. It starts no engine and spends no tokens.
+import { messageOf } from '@belay/wire';
+import type { Context } from '../context.ts';
+import { print, printJson, table } from '../output.ts';
+import { CHECKS, type Diagnosis } from './doctor-checks.ts';
+
+export async function doctor(context: Context, { json }: { readonly json?: boolean }): Promise<number> {
+  const checks = await Promise.all(
+    Object.entries(CHECKS).map(async ([name, check]) => {
+      // A refusal is already a cause and its mend.
+      const found = await check(context).catch((error): Diagnosis => ({ status: 'fail', detail: messageOf(error) }));
+      return { name, ...found };
+    }),
+  );
+  const ok = checks.every(({ status }) => status !== 'fail');
+  if (json) printJson({ ok, checks });
+  else print(table(checks.map(({ name, status, detail }) => [status === 'fail' ? 'FAIL' : status, name, detail])));
+  return ok ? 0 : 1;
+}

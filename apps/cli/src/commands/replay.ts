@@ -1,0 +1,97 @@
+// `belay replay`. Times are in UTC and nothing depends on when it runs, so one log always gives one trace.
+import { createReadStream, existsSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { inert } from '@belay/client';
+import {
+  type Checked,
+  describeTally,
+  guardRefusals,
+  type Receipt,
+  type Replay,
+  replayExport,
+  replayLog,
+  type Unfinished,
+} from '@belay/guard';
+import { causeOf, keysPath } from '@belay/home';
+import type { Context } from '../context.ts';
+import { withGuard } from '../guarded.ts';
+import { print, remark, tilde } from '../output.ts';
+
+const UNIT_SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3_600, d: 86_400, w: 604_800 };
+const BATCH_LENGTH = 32 * 1024;
+const SHORT_DIGEST = 8;
+
+interface Flags {
+  readonly json?: boolean;
+  readonly file?: string;
+}
+
+export async function replay(context: Context, span: string | undefined, { json, file }: Flags): Promise<number> {
+  if (span !== undefined && file !== undefined) throw guardRefusals.spanOfFile();
+  const since = span === undefined ? undefined : Date.now() - secondsIn(span) * 1000;
+  const keys = keysPath(context.home.root);
+  return withGuard(context, async (guard) => {
+    const signedHere = file !== undefined || !guard.log.isEmpty();
+    if (signedHere && !existsSync(keys)) throw guardRefusals.noKey(tilde(keys));
+    if (file !== undefined) return show(replayExport(guard.log.signer, linesOf(file)), json, []);
+    guard.sweep();
+    return show(replayLog(guard.log, since), json, guard.unfinished());
+  });
+}
+
+function secondsIn(span: string): number {
+  const [, number, unit = ''] = /^(\d+(?:\.\d+)?) ?([smhdw])$/.exec(span.toLowerCase()) ?? [];
+  const seconds = UNIT_SECONDS[unit];
+  if (!seconds) throw guardRefusals.badSpan(span);
+  return Number(number) * seconds;
+}
+
+async function* linesOf(file: string): AsyncGenerator<string> {
+  try {
+    yield* createInterface({ input: file === '-' ? process.stdin : createReadStream(file), crlfDelay: Infinity });
+  } catch (error) {
+    throw guardRefusals.unreadable(file, causeOf(error));
+  }
+}
+
+async function show(
+  { audit, checked }: Replay,
+  json: boolean | undefined,
+  open: readonly Unfinished[],
+): Promise<number> {
+  let batch = '';
+  // Waiting for each write keeps a slow reader from filling memory.
+  const flush = (): Promise<unknown> => {
+    const text = batch;
+    batch = '';
+    return new Promise((resolve) => process.stdout.write(text, resolve));
+  };
+  for await (const each of checked) {
+    if (json && each.fault) remark(traceOf(each));
+    if (!json || each.line) batch += `${inert(json ? each.line : traceOf(each))}\n`;
+    if (batch.length > BATCH_LENGTH) await flush();
+  }
+  await flush();
+  const sound = audit.tally.invalid === 0;
+  // A head on a damaged export would vouch for it.
+  if (json && sound) print(audit.exportedHead());
+  const say = json ? remark : print;
+  for (const call of open) say(rowOf('open', call, call.decision === 'ask' ? 'waiting' : 'running'));
+  say(describeTally(audit.tally));
+  return sound ? 0 : 1;
+}
+
+function traceOf({ receipt, fault }: Checked): string {
+  if (!receipt) return `INVALID: ${fault}`;
+  return `${rowOf(String(receipt.seq), receipt, receipt.outcome)}${fault ? `  INVALID: ${fault}` : ''}`;
+}
+
+function rowOf(seq: string, call: Omit<Receipt, 'seq' | 'prev' | 'outcome' | 'ended'>, outcome: string): string {
+  const { at, decision, tool, source, args, policy, rule, answer } = call;
+  const time = new Date(at).toJSON()?.replace(/\.\d+/, '');
+  const digests = `args ${args.slice(0, SHORT_DIGEST)}  policy ${policy.slice(0, SHORT_DIGEST)}`;
+  const who = answer ? `  ${answer.choice} ${answer.device ? `from ${answer.device.name}` : 'by time-out'}` : '';
+  const what = `${decision.padEnd(5)}  ${outcome.padEnd(7)}  ${`${source}:${tool}`.padEnd(10)}`;
+  // A model names its tools, and must not be able to add a line of its own.
+  return `${seq.padStart(4)}  ${time}  ${what}  ${digests}  ${rule}${who}`.replace(/\s/g, ' ');
+}

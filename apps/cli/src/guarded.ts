@@ -1,0 +1,14 @@
+// The guard, for the length of one command.
+import { type Guard, openGuard, realPath } from '@belay/guard';
+import type { Context } from './context.ts';
+
+export async function withGuard<T>(context: Context, work: (guard: Guard) => Promise<T>): Promise<T> {
+  const guard = openGuard(context.home);
+  try {
+    return await work(guard);
+  } finally {
+    guard.close();
+  }
+}
+
+export const workspaceOf = (context: Context): string => realPath(context.folder);

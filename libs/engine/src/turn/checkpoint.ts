@@ -1,0 +1,63 @@
+// The guard, as one conversation uses it. Its store is not the engine's, so receipts follow what the ledger says.
+import type { Action, Place, ToolCall } from '@belay/agent';
+import type { Answer, Guard, Policy, Ruling } from '@belay/guard';
+import type { Ledger } from '../store/ledger.ts';
+
+export class Checkpoint {
+  readonly #guard: Guard;
+  readonly #ledger: Ledger;
+  readonly #placeFor: (kind: Action['kind']) => Place;
+
+  constructor(guard: Guard, ledger: Ledger, placeFor: (kind: Action['kind']) => Place) {
+    this.#guard = guard;
+    this.#ledger = ledger;
+    this.#placeFor = placeFor;
+  }
+
+  policies(): Promise<Policy[]> {
+    return this.#guard.policies(this.#ledger.workspace);
+  }
+
+  decide({ id, tool, action, args = action }: ToolCall, policies: readonly Policy[]): Ruling {
+    const conversation = { id: this.#ledger.id, grants: this.#ledger.grants() };
+    const place = this.#placeFor(action.kind);
+    return this.#guard.decide(
+      { id: this.#named(id), source: 'chat', tool, args, action, place, conversation },
+      policies,
+    );
+  }
+
+  answer(call: string, answer: Answer): void {
+    this.#guard.answer(this.#named(call), answer);
+  }
+
+  hides(path: string, policies: readonly Policy[]): boolean {
+    return policies.some((policy) => policy.hides(path, this.#placeFor('read')));
+  }
+
+  spend(cost: number): void {
+    this.#guard.spend(this.#ledger.workspace, cost);
+  }
+
+  /** The denial, if there is no money left for another step. */
+  overspent(policies: readonly Policy[]): Ruling | undefined {
+    return this.#guard.budgets.refuse(policies, this.#ledger.workspace, { calls: 0, spend: 0 });
+  }
+
+  /**
+   * Makes the receipt of each call that has a result. One that the transcript never got to, because of a crash, comes
+   * to the guard again unless its turn is over.
+   */
+  settle(open: readonly string[], turnOver: boolean): void {
+    for (const { call, conversation, decision } of this.#guard.unfinished()) {
+      const id = call.slice(this.#named('').length);
+      if (conversation !== this.#ledger.id || open.includes(id)) continue;
+      const outcome = this.#ledger.outcomeOf(id);
+      if (outcome || turnOver) this.#guard.after(call, outcome ?? (decision === 'deny' ? 'denied' : 'stopped'));
+    }
+  }
+
+  #named(call: string): string {
+    return `${this.#ledger.id}/${call}`;
+  }
+}

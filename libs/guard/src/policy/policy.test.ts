@@ -1,0 +1,98 @@
+// Policy files: what is refused and on which line, what they extend, and how they are edited.
+import { execFileSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { policyOf, Site } from '../testing.ts';
+import { withRule } from './edit.ts';
+import { loadPolicy } from './load.ts';
+import { PRESET_NAMES, presetText } from './presets.ts';
+import { compileRegex } from './regex.ts';
+
+const HEAD = 'hushspec: "1.0.0"\n';
+const load = (text, scope = 'machine' as const) => loadPolicy('/nowhere/policy.yaml', scope, text);
+const lines = (remarks) => remarks.map(({ line, text }) => `${line}: ${text}`).join('\n');
+
+test.each([
+  ['', /^1: hushspec must give the version/],
+  ['hushspec: 0.1', /^1: hushspec must give the version/],
+  ['hushspec: "1.1.0"', /^1: hushspec must give/],
+  [`${HEAD}rules:\n  egress:\n    alow: [a]`, /^4: rules.egress.alow is not a key; use enabled, allow, block, default/],
+  [`${HEAD}rules:\n  egress:\n    enabled: yes`, /^4: rules.egress.enabled must be true or false/],
+  [`${HEAD}rules:\n  egress:\n\tallow: []`, /^4: YAML is indented with spaces/],
+  [`${HEAD}rules:\n  egress: {}\n  egress: {}`, /^4: egress is there twice/],
+  [`${HEAD}rules:\n  forbidden_paths:\n    patterns:\n      - **/.env`, /^5: .*in quotes/],
+  [`${HEAD}rules:\n  shell_commands:\n    forbidden_patterns:\n      - a\n      - "\\s"`, /^6: .*single quotes/],
+  [
+    `${HEAD}rules:\n  shell_commands:\n    forbidden_patterns:\n      - a\n      - (a+)+`,
+    /^6: .*\[1\] .*repeats a repeat/,
+  ],
+  [`${HEAD}---\n${HEAD}`, /^2: a policy is one YAML document/],
+  [`${HEAD}\nextends: https://example.invalid/p.yaml`, /^3: .*fetches no policy/],
+  [`${HEAD}extends: hushspec:default`, /^2: .*presets are careful/],
+  [`${HEAD}extends: policy.yaml`, /^2: .*circle/],
+  [`${HEAD}name: ${'['.repeat(20_000)}`, /^2: this is not YAML/],
+])('bad policy %# is refused with its line', (text, expected) => {
+  expect(lines(load(text).errors)).toMatch(expected);
+});
+
+test.each(PRESET_NAMES)('the %s preset is clean, and reads the same with a BOM and CRLF', (name) => {
+  const site = new Site();
+  site.file('saved.yaml', `\ufeff${presetText(name)?.replaceAll('\n', '\r\n')}`);
+  const { errors, unenforced, rules } = loadPolicy(site.at('saved.yaml'), 'machine');
+  expect([errors, unenforced, rules]).toEqual([[], [], load(presetText(name)).rules]);
+});
+
+test('a rule that cannot be enforced is named with its line', () => {
+  const rules = '  computer_use: {enabled: true}\n  egress:\n    when: {}\n  path_allowlist: {read: [a]}\n';
+  expect(lines(load(`${HEAD}rules:\n${rules}extensions: {posture: {}}`).unenforced)).toMatch(
+    /^3: rules.computer_use is not enf.*\n5: rules.egress.when is not eval.*\n6: .*enabled: true.*\n7: extensions.posture/,
+  );
+});
+
+test('an edit to a base applies from the next call, and a base that is a pipe stops tools at once', async () => {
+  const site = new Site();
+  site.file('../base.yaml', policyOf({}));
+  site.file(site.home.policy, `${HEAD}extends: ../base`);
+  expect(await site.read('a')).toBe('allow default.read');
+  site.file('../base.yaml', policyOf({ tool_access: { block: ['read'] } }));
+  expect(await site.read('a')).toBe('deny tool_access.block');
+  expect(await site.write('../base.yaml')).toBe('ask guard.own_files');
+  execFileSync('mkfifo', [site.at('pipe')]);
+  site.file(site.home.policy, `${HEAD}extends: ../app/pipe`);
+  expect(await site.write('a')).toBe('deny policy.invalid');
+});
+
+test.each([
+  ['(?i)api[_-]?key', 'API-KEY', true],
+  ['a$', 'a\n', false],
+  ['(?m)^b$', 'a\nb\nc', true],
+  ['a.b', 'a\rb', true],
+  ['a.b', 'a\nb', false],
+  ['(?s)^a.b$', 'a\nb', true],
+  ['^.$', '🦊', true],
+  ['\\s', '\u00a0', false],
+  ['^[\\S]\\S$', '\u00a0\u00a0', true],
+  ['[\\s_-]\\-\\"{', ' -"{', true],
+])('%s on %j is %s', (pattern, text, matches) => {
+  expect(compileRegex(pattern).test(text)).toBe(matches);
+});
+
+test.each(['(?=a)', '(a)\\1', '(?<n>a)', 'a(?i)b', '\\p{L}', '\\Aa', '((a*)b)*', 'a++', '[a', 'a'.repeat(2049)])(
+  'pattern %# is outside the profile',
+  (pattern) => expect(() => compileRegex(pattern)).toThrow(),
+);
+
+test('adding a rule changes nothing but its own line, whatever the line ends', () => {
+  for (const end of ['\n', '\r\n']) {
+    const text = presetText('unattended')?.replaceAll('\n', end) ?? '';
+    const after = withRule(text, load(text).rules, 'egress.allow', ['pypi.org', 'github.com']);
+    expect(after).toBe(text.replace(`    default: block`, `      - pypi.org${end}    default: block`));
+  }
+});
+
+test('adding a ban keeps those that were inherited, and bans nothing else', () => {
+  const text = `${HEAD}extends: careful\n`;
+  const { patterns = [] } = load(text).rules.forbidden_paths ?? {};
+  const after = load(withRule(text, load(text).rules, 'forbidden_paths', ['**/x']));
+  expect(after.rules.forbidden_paths?.patterns).toEqual([...patterns, '**/x']);
+  expect(load(withRule(HEAD, {}, 'egress.block', ['a.example'])).rules.egress?.default).toBe('allow');
+});

@@ -1,0 +1,144 @@
+// Checks a run of receipts, one at a time, against the machine's key, each other and the signed head.
+import { sha256 } from '../digest.ts';
+import type { Log } from './log.ts';
+import { HEAD_LOST, type Head, type Link, type Receipt, readHead, readReceipt, START } from './receipt.ts';
+import type { Signer } from './signer.ts';
+
+export interface Checked {
+  /** Empty where the fault is that lines are missing. */
+  readonly line: string;
+  /** Undefined if the line is none. Believe it only if there is no fault. */
+  readonly receipt?: Receipt | undefined;
+  readonly fault?: string | undefined;
+}
+
+export interface Tally {
+  total: number;
+  invalid: number;
+  allow: number;
+  ask: number;
+  deny: number;
+}
+
+export class Audit {
+  readonly tally: Tally = { total: 0, invalid: 0, allow: 0, ask: 0, deny: 0 };
+  readonly #signer: Signer;
+  /** What the first receipt comes after. In an export, only its head can vouch for that. */
+  #after: Link | undefined;
+  #last: Link | undefined;
+  /** False after a line that cannot be believed, so that its fault is not counted against the next one too. */
+  #sound = true;
+
+  constructor(signer: Signer, after?: Link) {
+    this.#signer = signer;
+    this.#after = after;
+    this.#last = after;
+  }
+
+  check(line: string, head?: Link): Checked {
+    const receipt = readReceipt(line);
+    const signed = receipt !== undefined && this.#signer.verify('receipt', line);
+    this.#after ??= signed ? { seq: receipt.seq - 1, hash: receipt.prev } : START;
+    const last = this.#last ?? this.#after;
+    const link = { seq: signed ? receipt.seq : last.seq + 1, hash: sha256(line) };
+    const fault = signed
+      ? this.#faultOf(receipt, last, link, head)
+      : "it was edited, or not signed with this machine's key";
+    this.#last = link;
+    this.#sound = signed;
+    if (receipt && !fault) this.tally[receipt.decision]++;
+    return this.#counted({ line, receipt, fault });
+  }
+
+  /** What is wrong with where the receipts began or ended. */
+  *finish(signed: Head | undefined): Generator<Checked> {
+    const fault = (text: string): Checked => this.#counted({ line: '', fault: text });
+    if (!signed) return yield fault('the signed head is missing or forged, so receipts may have been cut from the end');
+    const { head, after } = signed;
+    const last = this.#last ?? after ?? START;
+    if (after && this.#after && this.#after.seq > after.seq)
+      yield fault(`${span(after.seq, this.#after.seq)} cut from the start`);
+    if (last.seq < head.seq) yield fault(`${span(last.seq, head.seq)} cut from the end`);
+    else if (after && this.#sound && last.hash !== head.hash) yield fault('the head is that of other receipts');
+  }
+
+  /** The last line of an export, which fixes where it starts and ends. */
+  exportedHead(): string {
+    return this.#signer.sign('export', { head: this.#last ?? START, after: this.#after ?? START });
+  }
+
+  #faultOf({ seq, prev }: Receipt, last: Link, link: Link, head: Link | undefined): string | undefined {
+    if (prev === HEAD_LOST) return 'the signed head was missing when it was written, so some before it may be gone';
+    if (seq > last.seq + 1) return `${span(last.seq, seq - 1)} removed or moved from before it`;
+    if (seq <= last.seq) return `it is out of order, after receipt ${last.seq}`;
+    if (this.#sound && prev !== last.hash) return 'the receipt before it is not the one that it was written after';
+    return head?.seq === seq && head.hash !== link.hash ? 'it is not the one that the signed head names' : undefined;
+  }
+
+  #counted(checked: Checked): Checked {
+    this.tally.total++;
+    if (checked.fault) this.tally.invalid++;
+    return checked;
+  }
+}
+
+const span = (after: number, last: number): string =>
+  last === after + 1 ? `receipt ${last} was` : `receipts ${after + 1} to ${last} were`;
+
+export interface Replay {
+  readonly audit: Audit;
+  readonly checked: Iterable<Checked> | AsyncIterable<Checked>;
+}
+
+/** The receipts made since a time, up to the last one that there is now. */
+export function replayLog(log: Log, since?: number): Replay {
+  const { last, head } = log.snapshot();
+  const after = since === undefined ? START : lastBefore(log, since);
+  const audit = new Audit(log.signer, after);
+  function* checked(): Generator<Checked> {
+    for (const { line } of log.rows(after.seq, last)) yield audit.check(line, head);
+    yield* audit.finish(head && { head });
+  }
+  return { audit, checked: checked() };
+}
+
+/** Only a signed time counts, or an edit could move a receipt out of view. */
+function lastBefore(log: Log, time: number): Link {
+  for (const { seq, line } of log.newestFirst()) {
+    const receipt = readReceipt(line);
+    if (receipt?.seq === seq && receipt.ended < time && log.signer.verify('receipt', line))
+      return { seq, hash: sha256(line) };
+  }
+  return START;
+}
+
+export function replayExport(signer: Signer, lines: AsyncIterable<string>): Replay {
+  const audit = new Audit(signer);
+  async function* checked(): AsyncGenerator<Checked> {
+    let head: Head | undefined;
+    for await (const text of lines) {
+      const line = text.trim();
+      if (!head && line.startsWith('{"head"') && signer.verify('export', line)) head = readHead(line);
+      else if (line) yield audit.check(line);
+    }
+    yield* audit.finish(head);
+  }
+  return { audit, checked: checked() };
+}
+
+/** How the calls since a time were decided, unverified. */
+export function decisionsSince(log: Log, time: number): Pick<Tally, Receipt['decision']> {
+  const counts = { allow: 0, ask: 0, deny: 0 };
+  for (const { line } of log.newestFirst()) {
+    const receipt = readReceipt(line);
+    if (receipt && receipt.ended < time) break;
+    if (receipt) counts[receipt.decision]++;
+  }
+  return counts;
+}
+
+export const describeDecisions = ({ allow, ask, deny }: Pick<Tally, Receipt['decision']>): string =>
+  `allow ${allow} · deny ${deny}${ask > 0 ? ` · unanswered ${ask}` : ''}`;
+
+export const describeTally = (tally: Tally): string =>
+  `verified ${tally.total - tally.invalid}/${tally.total} · invalid ${tally.invalid} · ${describeDecisions(tally)}`;

@@ -1,0 +1,130 @@
+// The chain of receipts: what it shows when it is tampered with, and that several processes keep it sound.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { DatabaseSync } from 'node:sqlite';
+import { expect, onTestFinished, test } from 'vitest';
+import { Site } from '../testing.ts';
+import { type Checked, describeTally, type Replay, replayExport, replayLog } from './audit.ts';
+import { machineSigner } from './signer.ts';
+
+async function five(): Promise<Site> {
+  const site = new Site({ tool_access: { block: ['no'] } });
+  for (const tool of ['a', 'no', 'é  b', 'a', 'no']) {
+    site.now += 1000;
+    await site.hosted(tool, { password: 'hunter2' });
+  }
+  return site;
+}
+
+async function read({ audit, checked }: Replay) {
+  const all: Checked[] = [];
+  for await (const each of checked) all.push(each);
+  const faults = all.flatMap(({ fault }) => fault ?? []).join('\n');
+  return { all, faults, lines: all.map(({ line }) => line), summary: describeTally(audit.tally) };
+}
+
+const sql = (statement: string) => (site: Site) => {
+  const db = new DatabaseSync(site.home.guardStore);
+  db.exec(statement);
+  db.close();
+};
+const cut = sql('DELETE FROM receipts WHERE seq > 3');
+const afterCut = (then) => (site: Site) => [cut(site), then(site.home.receiptHead)];
+
+test('a sound log verifies, whole or from a time, and holds no argument', async () => {
+  const site = await five();
+  const { summary, lines } = await read(replayLog(site.guard.log));
+  expect(summary).toBe('verified 5/5 · invalid 0 · allow 3 · deny 2');
+  expect(lines.join()).not.toContain('hunter2');
+  expect((await read(replayLog(site.guard.log, site.now - 1000))).summary).toMatch(/^verified 2\/2/);
+});
+
+test.each([
+  [
+    'an edit',
+    sql(`UPDATE receipts SET line = replace(line, '"deny"', '"allow"') WHERE seq = 2`),
+    /^it was edited[^\n]*$/,
+  ],
+  ['a removal', sql('DELETE FROM receipts WHERE seq = 2'), /^receipt 2 was removed[^\n]*$/],
+  ['the first removed', sql('DELETE FROM receipts WHERE seq = 1'), /receipt 1 was removed/],
+  [
+    'a swap',
+    sql(
+      'UPDATE receipts SET seq = 0 WHERE seq = 2; UPDATE receipts SET seq = 2 WHERE seq = 3; UPDATE receipts SET seq = 3 WHERE seq = 0',
+    ),
+    /out of order/,
+  ],
+  ['a cut tail', cut, /receipts 4 to 5 were/],
+  ['an emptied log', sql('DELETE FROM receipts'), /receipts 1 to 5 were/],
+  ['a cut with the head removed', afterCut(rmSync), /head (is|was) missing/],
+  [
+    'a cut with the head edited',
+    afterCut((path) => writeFileSync(path, readFileSync(path, 'utf8').replace(':5', ':3'))),
+    /head (is|was) missing/,
+  ],
+])('%s is found, and later receipts do not cover it', async (_, tamper, fault) => {
+  const site = await five();
+  tamper(site);
+  expect((await read(replayLog(site.guard.log))).faults).toMatch(fault);
+  await site.hosted('a');
+  expect((await read(replayLog(site.guard.log))).faults).toMatch(fault);
+});
+
+test('an edit cannot move a receipt out of the span that is checked', async () => {
+  const site = await five();
+  sql(`UPDATE receipts SET line = replace(line, '"ended":18', '"ended":17') WHERE seq = 5`)(site);
+  expect((await read(replayLog(site.guard.log, site.now - 1500))).faults).toMatch(/edited/);
+});
+
+test("an export verifies with this machine's key only, and not with any line changed or gone", async () => {
+  const site = await five();
+  const replay = replayLog(site.guard.log, site.now - 2500);
+  const lines = [...(await read(replay)).lines, replay.audit.exportedHead()];
+  const faultsIn = async (some: string[], home = site.home) =>
+    (await read(replayExport(machineSigner(home.root), ReadableStream.from(some)))).faults;
+  expect(await faultsIn([...lines.map((line) => `${line}\r`), ''])).toBe('');
+  expect(await faultsIn(lines, new Site().home)).toMatch(/not signed with this machine's key/);
+  for (const [at, line] of lines.entries()) {
+    expect(await faultsIn(lines.toSpliced(at, 1))).not.toBe('');
+    expect(await faultsIn(lines.with(at, line.replace('"seq"', '"seq" ')))).not.toBe('');
+  }
+});
+
+test('writers that race and are killed leave one sound chain, a receipt for every call, and a budget kept', async () => {
+  const site = new Site({ velocity: { max_invocations_per_window: 40 } });
+  const writer = `
+    import { writeSync } from 'node:fs';
+    import { openGuard, placeOf } from '@belay/guard';
+    import { Home } from '@belay/home';
+    const home = new Home(process.env);
+    const [guard, place] = [openGuard(home), placeOf(home, process.env.WORKSPACE)];
+    for (let count = 0; ; count++) {
+      const id = process.pid + '-' + count;
+      await guard.before({ id, source: 'mcp', tool: 'a', args: {}, action: { kind: 'none' }, place });
+      writeSync(1, id + '\\n');
+      if (count > 0) guard.after(id, 'ok');
+      await new Promise((resolve) => setTimeout(resolve));
+    }`;
+  const env = { BELAY_HOME: site.home.root, WORKSPACE: site.place.workspace };
+  const said = await Promise.all(
+    [20, 30, 40].map(async (enough) => {
+      const child = spawn(process.execPath, ['--input-type=module', '-e', writer], { env, cwd: import.meta.dirname });
+      onTestFinished(() => void child.kill('SIGKILL'));
+      let text = '';
+      child.stdout.on('data', (chunk) => {
+        text += chunk;
+        if (text.split('\n').length > enough) child.kill('SIGKILL');
+      });
+      await once(child, 'close');
+      return text.trim().split('\n');
+    }),
+  );
+  site.guard.sweep();
+  const { all, faults, summary } = await read(replayLog(site.guard.log));
+  const calls = all.map(({ receipt }) => receipt?.call);
+  expect([faults, new Set(calls).size, site.guard.unfinished()]).toEqual(['', calls.length, []]);
+  expect(calls).toEqual(expect.arrayContaining(said.flat()));
+  expect(summary).toContain('allow 40 ');
+  expect(all.map(({ receipt }) => receipt?.outcome)).toContain('unknown');
+}, 30_000);

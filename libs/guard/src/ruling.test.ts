@@ -1,0 +1,185 @@
+// What each call gets, on real folders and links. Nothing here is run or dialled.
+import { symlinkSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { gistOf, policyOf, Site } from './testing.ts';
+
+const FORBIDDEN = 'deny forbidden_paths.patterns';
+const OWN = 'ask guard.own_files';
+const UNASKED = { human_in_loop: { skip_confirmation: ['*'] } };
+const SKIPPED = 'allow human_in_loop.skip_confirmation';
+
+async function expectAll(judge, expected: string, subjects: readonly string[]) {
+  for (const subject of subjects) expect(await judge(subject), subject).toBe(expected);
+}
+
+test('a forbidden path is denied by its name, through a link, and wherever a command shows it', async () => {
+  const site = new Site({
+    ...UNASKED,
+    forbidden_paths: { patterns: ['~/.ssh/**', '**/.env', 'private/', '~/via/**'] },
+  });
+  for (const path of ['../.ssh/id', '.env', 'private/a', '../behind/a']) site.file(path);
+  symlinkSync('../.ssh', site.at('keys'));
+  symlinkSync('behind', site.at('../via'));
+  await expectAll((path) => site.read(path), FORBIDDEN, ['keys/id', '../.ssh', 'private/a', '../behind/a']);
+  await expectAll((command) => site.bash(command), FORBIDDEN, [
+    'cat keys/id',
+    'cat "$HOME"/.ssh/id',
+    'cd .. && cd .ssh && cat id',
+    'ls; echo $(head -1 <.env)',
+    'sudo bash -lc \'cat .e"n"v\'',
+    'cat .e*',
+    'cat {a,.env}',
+    'F=.env; cat $F',
+    'cat keys/../.ssh/id',
+    'node --env-file=.env x',
+    'tar c ~/.ssh',
+    'if cat .env; then (',
+  ]);
+  await expectAll((command) => site.bash(command), SKIPPED, [
+    'cat *nv',
+    '(cd /); cat src/private',
+    'echo "no .env here"',
+  ]);
+});
+
+test('an allowlist judges where a path leads, and tells reading from writing and patching', async () => {
+  const lists = { enabled: true, read: ['./**'], write: ['./src/**'], patch: ['./docs/**'] };
+  const site = new Site({ ...UNASKED, path_allowlist: lists });
+  site.file('src/a');
+  symlinkSync('..', site.at('src/up'));
+  const [allowed, denied] = ['allow path_allowlist', 'deny path_allowlist'];
+  expect([await site.read('.'), await site.write('src/b'), await site.write('docs/a', '', 'edit')]).toEqual([
+    allowed,
+    allowed,
+    allowed,
+  ]);
+  expect([await site.read('..'), await site.write('src/up/b'), await site.write('src/a', '', 'edit')]).toEqual([
+    denied,
+    denied,
+    denied,
+  ]);
+  await expectAll((command) => site.bash(command), denied, ['ls ..', 'echo >b', 'cp src/a b', 'sed -i s/a/b/ c']);
+  await expectAll((command) => site.bash(command), SKIPPED, ['/bin/sed s/a/b/ src/a 2>/dev/null >src/b']);
+});
+
+test('the hosts in a command are judged, however they are spelt', async () => {
+  const site = new Site({ ...UNASKED, egress: { allow: ['*.good.example', 'localhost'] } });
+  await expectAll((command) => site.bash(command), 'deny egress.default', [
+    'curl -s HTTPS://a.good.example@bad.example/',
+    'wget bad.example/a.good.example',
+    'curl https://a.b.good.example',
+    'ssh -p 22 me@bad.example',
+    'git clone git@bad.example:a/b',
+    'scp a bad.example:',
+    'python3 -c "get(\'https://bad.example\')"',
+    'echo >/dev/tcp/bad.example/80',
+  ]);
+  await expectAll((command) => site.bash(command), SKIPPED, [
+    'curl -o out.txt -H "A: b.c" https://API.good.example.:8443/x localhost:3000',
+    'git commit -m "see https://bad.example" && git show HEAD:a',
+  ]);
+});
+
+test("another program's arguments are judged, and its calls are questions only in a conversation", async () => {
+  const site = new Site({
+    forbidden_paths: { patterns: ['**/.env'] },
+    egress: { block: ['bad.example'], default: 'allow' },
+    shell_commands: { forbidden_patterns: ['^git push'] },
+    secret_patterns: { patterns: [{ name: 'key', pattern: 'KEY\\d+', severity: 'error' }] },
+  });
+  expect(await site.hosted('open', { files: [{ filePath: '.env' }] })).toBe(FORBIDDEN);
+  expect(await site.hosted('open', { uri: 'file:///a/.env' })).toBe(FORBIDDEN);
+  expect(await site.hosted('get', { from: 'https://bad.example' })).toBe('deny egress.block');
+  expect(await site.hosted('run', { cmd: 'ls && "git"  push' })).toBe('deny shell_commands.forbidden_patterns[0]');
+  expect(await site.hosted('say', { text: 'KEY1' })).toBe('deny secret_patterns.patterns.key');
+  expect(await site.hosted('say', { text: 'hello' })).toBe('allow default.external');
+  expect(await site.write('a', '-KEY1\n+gone')).toBe('allow default.write');
+  const call = site.call('notes__say', { kind: 'external', name: 'say', args: {} });
+  const ruling = await site.guard.check(call);
+  site.grants.push(...((ruling.decision === 'ask' && ruling.always?.grants) || []));
+  expect([ruling, await site.guard.check(call)].map(gistOf)).toEqual(['ask default.external', 'allow default.always']);
+});
+
+test('deny beats ask, ask beats allow and "always", and a workspace can only tighten', async () => {
+  const site = new Site({ tool_access: { block: ['write'], allow: ['bash', 'read'] } });
+  site.grants.push('prefix:ls');
+  expect([await site.bash('ls'), await site.bash('pwd')]).toEqual(['allow default.always', 'ask default.run']);
+  const loose = {
+    require_confirmation: ['re*', 'write'],
+    skip_confirmation: ['bash'],
+    timeout_seconds: 1,
+    on_timeout: 'allow',
+  };
+  site.file('.belay/policy.yaml', policyOf({ human_in_loop: loose, shell_commands: { forbidden_patterns: ['ls'] } }));
+  expect(await site.write('a')).toBe('deny tool_access.block');
+  expect(await site.read('a')).toBe('ask human_in_loop.require_confirmation');
+  expect(await site.bash('ls')).toBe('deny shell_commands.forbidden_patterns[0]');
+  const ruling = await site.guard.check(site.call('bash', { kind: 'run', command: 'pwd' }));
+  expect(ruling).toMatchObject({ decision: 'ask', timeout: { choice: 'deny' } });
+});
+
+test("the guard's own files need a person, whatever is granted, skipped or timed out", async () => {
+  const site = new Site({ human_in_loop: { skip_confirmation: ['*'], timeout_seconds: 1, on_timeout: 'allow' } });
+  symlinkSync('../.belay', site.at('state'));
+  site.grants.push('prefix:cat', `write:${site.home.policy}`);
+  await expectAll((path) => site.write(path), OWN, ['state/policy.yaml', '.belay/policy.yaml', 'b/.BELAY/Policy.yaml']);
+  await expectAll((command) => site.bash(command), OWN, [
+    'cat ~/.belay/keys.json',
+    'rm ~/.bel*/guard.db',
+    'cd .belay && echo >policy.yaml',
+    'mv .belay old',
+    'npx belay "policy" init --force',
+  ]);
+  expect(await site.hosted('write_file', { path: 'state/receipts.head' })).toBe(OWN);
+  expect(await site.read('state/keys.json')).toBe(OWN);
+  expect([await site.read('.belay/policy.yaml'), await site.write('state/conversations/one/a')]).toEqual([
+    'allow default.read',
+    'allow default.write',
+  ]);
+  const ruling = await site.guard.check(site.call('bash', { kind: 'run', command: 'rm -r ~/.belay' }));
+  expect(ruling).toMatchObject({ byHand: true, timeout: { choice: 'deny' } });
+  expect(ruling).not.toHaveProperty('always');
+});
+
+test('a pattern that would run for ages is cut off, and denies', async () => {
+  const site = new Site({ shell_commands: { forbidden_patterns: ['(a|aa)*b'] } });
+  expect([await site.bash('a'.repeat(200)), await site.bash('c')]).toEqual(['deny policy.too_slow', 'ask default.run']);
+});
+
+test('an answer settles a question, and never a denial that came while it waited', async () => {
+  const site = new Site();
+  const [first, second] = ['ls', 'pwd'].map((command) => site.call('bash', { kind: 'run', command }));
+  for (const call of [first, second]) {
+    await site.guard.before(call);
+    site.guard.answer(call.id, { choice: 'always', device: { id: 'a', name: 'phone' } });
+  }
+  site.rules({ shell_commands: { forbidden_patterns: ['pwd'] } });
+  expect((await site.guard.before(first)).decision).toBe('allow');
+  expect((await site.guard.before(second)).decision).toBe('deny');
+});
+
+test('a budget slides, survives a restart and counts model cost, and a denied call costs nothing', async () => {
+  const velocity = { max_invocations_per_window: 3, max_spend_per_window: 0.3, window_secs: 60 };
+  const site = new Site({ velocity, tool_access: { block: ['no'] } });
+  const calls = async (...tools: string[]) => {
+    const decisions: string[] = [];
+    for (const tool of tools) decisions.push((await site.hosted(tool, {}, tool === 'no' ? 9 : 0)).split(' ')[0]);
+    return decisions.join(' ');
+  };
+  expect(await calls('a', 'no', 'no', 'a')).toBe('allow deny deny allow');
+  site.restart();
+  site.now += 30_000;
+  expect(await calls('a', 'a')).toBe('allow deny');
+  site.now += 30_000;
+  expect(await calls('a', 'a', 'a')).toBe('allow allow deny');
+  site.now += 60_000;
+  site.guard.spend('/elsewhere', 0.1);
+  expect(await site.hosted('a', {}, 0.25)).toBe('deny velocity.max_spend_per_window');
+  expect([await site.hosted('a', {}, 0.2), await site.hosted('a')]).toEqual([
+    'allow tool_access.default',
+    'deny velocity.max_spend_per_window',
+  ]);
+  site.rules({});
+  site.file('.belay/policy.yaml', policyOf({ velocity }));
+  expect(await calls('a')).toBe('allow');
+});
