@@ -16,6 +16,9 @@ FROM host AS relay
 COPY --from=runtimes /opt/workerd /usr/local/bin/
 RUN useradd --create-home --uid 1001 relay
 
+FROM host AS bare
+RUN useradd --create-home --uid 1004 --shell /bin/bash bea && install -d -o bea -g bea /home/bea/app
+
 FROM host AS with-runtimes
 COPY --from=runtimes /opt/node /opt/node
 COPY --from=runtimes /opt/node_modules /opt/node_modules

@@ -3,7 +3,7 @@ import { closeSync, openSync, writeSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { ReadStream } from 'node:tty';
-import { inert, inertLine } from '@belay/client';
+import { inert, inertLine } from '@belay/client/inert';
 import type { SharedTerminal, TerminalOptions } from '@belay/terminal';
 import type { Person, Prompt } from '@belay/transports/ssh';
 import { remark } from './output.ts';
@@ -19,7 +19,7 @@ export function attendant(machine: string): Person & Pick<TerminalOptions, 'shar
     const answer = asking.then(() => {
       progress.show(undefined);
       if (!window) return askAtTerminal(prompt, signal);
-      const text = `reconnecting to ${machine} · ctrl-c closes this window and keeps your draft\n\n${prompt.text}`;
+      const text = `logging in to ${machine} · ctrl-c closes this window and keeps your draft\n\n${prompt.text}`;
       return window.stepAside(() => askAtTerminal({ ...prompt, text }, signal), signal);
     });
     asking = answer.catch(() => {});

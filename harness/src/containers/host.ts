@@ -111,6 +111,11 @@ export class Host {
     await this.run('mkdir -p "$(dirname "$FILE")"; printf %s "$TEXT" >"$FILE"', { env: { FILE: path, TEXT: text } });
   }
 
+  /** `source` is a file on the machine that runs the scenarios. */
+  copyIn(source: string, target: string): Promise<void> {
+    return this.#container.copyFilesToContainer([{ source, target, mode: 0o644 }]);
+  }
+
   /** The files that hold `text`, wherever a user can write. */
   async filesHolding(text: string): Promise<string[]> {
     const script = 'grep -rlF -D skip -e "$TEXT" /home /tmp /var/tmp /var/log/e2e /dev/shm || [ $? = 1 ]';

@@ -8,9 +8,10 @@ interface HostKind {
   readonly cargo: readonly Cargo[];
 }
 
-export type Kind = 'engine' | 'relay' | 'surface';
+export type Kind = 'bare' | 'engine' | 'relay' | 'surface';
 
 export const KINDS: Readonly<Record<Kind, HostKind>> = {
+  bare: { user: 'bea', folder: '/home/bea/app', cargo: ['model'] },
   engine: { user: 'ada', folder: '/home/ada/app', cargo: ['belay', 'model'] },
   relay: { user: 'relay', folder: '/home/relay', cargo: ['worker'] },
   surface: { user: 'sam', folder: '/home/sam', cargo: ['belay'] },

@@ -11,11 +11,11 @@ export class Model {
   readonly #host: Host;
 
   /** Also points the host's belay at it, in config.toml so that an ssh login finds it too. */
-  static async start(host: Host): Promise<Model> {
+  static async start(host: Host, runtime = 'node'): Promise<Model> {
     const settings = `model = "scripted"\nmodel_url = "http://127.0.0.1:${MODEL_PORT}/v1"\n`;
     await Promise.all([
-      host.spawn('model', 'node /opt/model/server.mjs', /listening/),
-      host.run('umask 077; mkdir ~/.belay; printf %s "$TEXT" >~/.belay/config.toml', { env: { TEXT: settings } }),
+      host.spawn('model', `${runtime} /opt/model/server.mjs`, /listening/),
+      host.run('umask 077; mkdir -p ~/.belay; printf %s "$TEXT" >~/.belay/config.toml', { env: { TEXT: settings } }),
     ]);
     return new Model(host);
   }

@@ -64,7 +64,10 @@ export async function startSshd(far: Machine, options?: SshdOptions): Promise<Ss
   const file = (name: string): string => join(folder, name);
   const hostKey = keyAt(file('host_key'));
   const exports = Object.entries(loginOf(far, options)).map(([name, value]) => `export ${name}='${value}'`);
-  writeFileSync(file('login'), [...exports, 'cd; exec "$SHELL" -c "$SSH_ORIGINAL_COMMAND"\n'].join('\n'));
+  writeFileSync(
+    file('login'),
+    [...exports, 'cd; exec env -u SSH_ORIGINAL_COMMAND "$SHELL" -c "$SSH_ORIGINAL_COMMAND"\n'].join('\n'),
+  );
   const config = [
     `HostKey ${file('host_key')}`,
     `AuthorizedKeysFile ${file('authorized_keys')}`,

@@ -1,0 +1,99 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { join } from 'node:path';
+import { CODE, PASSWORD, startGuardedHost } from '../ssh/guarded-host.ts';
+import { HOST, overSsh, processesOf, programsOn } from '../ssh/hosts.ts';
+import { introduce } from '../ssh/sshd.ts';
+import { CONNECTED, talk, test } from './stage.ts';
+
+async function reply(window, prompt, answer) {
+  await window.shows(prompt);
+  window.type(`${answer}\r`);
+}
+
+const PASSWORD_PROMPT = /password:\s*$/;
+const CODE_PROMPT = /Verification code:\s*$/;
+
+test.concurrent.for(['ssh', 'ssh2'])(
+  'with %s, a new host key, a password and a code are asked for, and a redial asks without leaving a mark',
+  async (client, { stage, expect }) => {
+    const far = stage.machine();
+    const host = stage.own(await startGuardedHost(far, { secondFactor: true }));
+    const near = stage.device();
+    introduce(near, { ...host, known: false });
+    if (client === 'ssh2') near.env.PATH = near.workspace;
+    const window = near.window(['--host', client === 'ssh' ? 'devbox' : `ssh://ada@127.0.0.1:${host.port}`]);
+    await reply(window, /SHA256:.*\(yes\/no.*\?\s*$/s, 'yes');
+    await reply(window, PASSWORD_PROMPT, 'wrong');
+    await reply(window, /try again\.\n.*password:\s*$/, PASSWORD);
+    await reply(window, CODE_PROMPT, CODE);
+    await window.shows(CONNECTED);
+    await talk(window, 'hello');
+    window.type('half a thought');
+    await window.shows('› half a thought');
+    const screen = () => window.text.replace(CONNECTED, '');
+    const before = screen();
+
+    host.drop();
+    await reply(window, PASSWORD_PROMPT, PASSWORD);
+    await reply(window, CODE_PROMPT, CODE);
+    await window.shows(CONNECTED);
+    await expect.poll(screen).toBe(before);
+
+    host.drop();
+    await window.shows(PASSWORD_PROMPT);
+    window.type('\x03');
+    expect(await window.exited).toBe(1);
+    expect(window.text).toContain('was cancelled');
+    expect(host.heard).toEqual(['wrong', PASSWORD, CODE, PASSWORD, CODE]);
+    expect(window.raw).not.toMatch(new RegExp(`${PASSWORD}|${CODE}`));
+    expect(readFileSync(join(near.home, '.ssh', 'known_hosts'), 'utf8')).toContain(host.hostKey);
+    await expect.poll(() => processesOf(near)).toEqual([]);
+  },
+);
+
+test.concurrent('a copy that is cut short leaves nothing, and is made again', async ({ stage, expect }) => {
+  const far = stage.machine();
+  const host = stage.own(await startGuardedHost(far));
+  const near = stage.device();
+  introduce(near, host);
+  const ls = async () => {
+    const window = near.window(['ls', ...HOST]);
+    await reply(window, PASSWORD_PROMPT, PASSWORD);
+    return { status: await window.exited, text: window.text };
+  };
+  host.cutAfter = 200_000;
+  expect(await ls()).toMatchObject({ status: 1, text: expect.stringContaining('ssh cannot reach devbox') });
+  await expect.poll(() => programsOn(far)).toEqual([]);
+  host.cutAfter = undefined;
+  expect(await ls()).toMatchObject({
+    status: 0,
+    text: expect.stringMatching(/password:\s+There are no conversations/),
+  });
+});
+
+test.concurrent('on Deno with no ssh: a hashed known host and a key with a passphrase, and a changed key is final', async ({
+  stage,
+  expect,
+}) => {
+  const { near, sshd, ssh } = await overSsh(stage, { runtime: 'deno' });
+  const knownHosts = join(ssh, 'known_hosts');
+  execFileSync('ssh-keygen', ['-H', '-f', knownHosts], { stdio: 'ignore' });
+  execFileSync('ssh-keygen', ['-p', '-a', '1', '-N', 'a phrase', '-f', join(ssh, 'id_ed25519')]);
+  const host = ['--host', `ssh://${userInfo().username}@127.0.0.1:${sshd.port}`];
+  const withSsh = near.window([...HOST, '--once', 'one']);
+  await reply(withSsh, 'Enter passphrase', 'a phrase');
+  await withSsh.shows('Noted.');
+
+  near.env.PATH = near.workspace;
+  const without = near.window([...host, '--once', 'two']);
+  await reply(without, 'Enter passphrase', 'a phrase');
+  await without.shows('Noted.');
+  expect(await without.exited).toBe(0);
+
+  const otherKey = readFileSync(join(ssh, 'id_ed25519.pub'), 'utf8').trim();
+  writeFileSync(knownHosts, readFileSync(knownHosts, 'utf8').replace(sshd.hostKey, otherKey));
+  const changed = await near.run(['ls', ...host]);
+  expect(changed).toMatchObject({ status: 1, stderr: expect.stringMatching(/^The host key .* has changed.*:1\.\n$/) });
+});
