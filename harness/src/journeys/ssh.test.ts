@@ -30,7 +30,7 @@ test.concurrent('E4: belay copies itself over once, through a jump host, and wor
 
   const first = await near.run([...host, '--yes', '--once', 'look'], { env: { NEAR: 'leaked' } });
   expect(first).toMatchObject({ status: 0, stdout: 'Seen.\n' });
-  expect(first.stderr).toContain('Copying belay to devbox\n');
+  expect(first.stderr).toMatch(/^Copying belay to devbox \([\d.]+ MB\)$/m);
   expect(readFileSync(join(far.home, folder, 'seen'), 'utf8')).toBe("managed it's\ntwo \n");
   expect(gate.connections).toBe(1);
   expect(statSync(join(far.belayHome, 'programs')).mode & 0o077).toBe(0);

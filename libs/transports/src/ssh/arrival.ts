@@ -7,6 +7,8 @@ import type { Parcel, Supply } from './parcels.ts';
 import type { Session } from './session.ts';
 
 const PIECE_BYTES = 64 * 1024;
+/** ssh takes the first few megabytes at once, so for a small parcel a percentage would only mislead. */
+const MEASURABLE_BYTES = 8_000_000;
 
 export interface Arrival {
   readonly session: Session;
@@ -56,11 +58,11 @@ async function hear({ session, marker, supply }: Arrival): Promise<[word: string
 
 async function deliver({ title, folder, program, bytes }: Parcel, arrival: Arrival): Promise<void> {
   const { session, supply } = arrival;
-  const line = `Copying ${title} to ${supply.machine}`;
+  const line = `Copying ${title} to ${supply.machine} (${(bytes.length / 1e6).toFixed(1)} MB)`;
   session.complaints.clear();
   session.input.write(`${folder} ${bytes.length} ${program}\n`);
   // A far side that gives up stops reading, so its word must not wait behind the writes.
-  void pour(bytes, session.input, (share) => supply.tell(line, share));
+  void pour(bytes, session.input, (share) => supply.tell(line, bytes.length < MEASURABLE_BYTES ? undefined : share));
   await hear(arrival);
 }
 

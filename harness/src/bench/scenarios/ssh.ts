@@ -1,0 +1,44 @@
+// Opening over ssh costs little more than ssh's own login.
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { startFaultProxy } from '../../fault-proxy.ts';
+import { startSshd } from '../../ssh/sshd.ts';
+import { forgetReplicas, LAST_WORDS, LENGTHS } from '../histories.ts';
+import { Samples, type Scenario } from '../scenario.ts';
+import { quit, sight } from '../sight.ts';
+
+const RUNS = 3;
+const ROUND_TRIPS_MS = [0, 200];
+
+export const ssh: Scenario = {
+  about: 'launch with --host to the last message shown, beside a bare login',
+  async run(stage) {
+    const far = await stage.machine({ messages: LENGTHS[0] });
+    const sshd = stage.own(await startSshd(far));
+    const link = stage.own(await startFaultProxy(sshd.url));
+    const near = await stage.machine();
+    sshd.admit(near, { port: Number(new URL(link.url).port) });
+    const samples = new Samples();
+
+    async function timeOpening(name: string): Promise<void> {
+      const began = performance.now();
+      const window = near.window(['chat', '--host', `devbox:${far.workspace}`]);
+      samples.add(name, 'ms', (await sight(window, LAST_WORDS)) - began);
+      await quit(window);
+    }
+
+    await timeOpening('first contact, with the copy');
+    for (const roundTrip of ROUND_TRIPS_MS) {
+      link.delay(roundTrip);
+      for (let run = 0; run < RUNS; run++) {
+        const began = performance.now();
+        await promisify(execFile)('ssh', ['devbox', 'true'], { env: near.env });
+        samples.add(`${roundTrip} ms round trip, \`ssh devbox true\``, 'ms', performance.now() - began);
+        forgetReplicas(near);
+        await timeOpening(`${roundTrip} ms round trip, no replica`);
+        await timeOpening(`${roundTrip} ms round trip, replica`);
+      }
+    }
+    return samples.figures();
+  },
+};
