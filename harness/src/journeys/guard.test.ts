@@ -1,7 +1,6 @@
 // The guard as a person meets it: a policy, a conversation under it, and the receipts afterwards.
 import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openGuard } from '@belay/guard';
 import { Home } from '@belay/home';
 import type { Machine } from '../machine.ts';
 import { bash, type Stage, test } from './stage.ts';
@@ -38,6 +37,7 @@ test.concurrent.for(['node', 'deno'] as const)(
     const { status, stderr } = await machine.run(['--yes', '--once', 'work']);
     expect([status, stderr]).toEqual([0, expect.stringContaining('denied: rules.forbidden_paths.patterns')]);
     expect(heard(stage)).toMatch(/Denied by rules.forbidden_paths.patterns.*notes:1:WORD=plain.*aws_access_key/);
+    expect(stderr.match(/No price is known/g)).toHaveLength(1);
     expect(heard(stage)).not.toContain('swordfish');
     expect(['tally.txt', 'key'].map((name) => existsSync(join(machine.workspace, name)))).toEqual([true, false]);
 
@@ -71,7 +71,7 @@ test.concurrent('a question outlives a crash, a policy edited meanwhile denies, 
 
 test.concurrent('a question times out with no window open, even across a crash', async ({ stage, expect }) => {
   const machine = stage.machine();
-  setRules(machine, { human_in_loop: { timeout_seconds: 2 } });
+  setRules(machine, { human_in_loop: { timeout_seconds: 3 } });
   const script = machine.start(['--once', 'tally']);
   await script.says(/Run this command/);
   script.child.kill('SIGKILL');
@@ -86,7 +86,7 @@ test.concurrent('--yes cannot rewrite the policy, a broken one stops tools, and 
   expect,
 }) => {
   const machine = stage.machine();
-  const once = (text: string) => machine.run(['--new', '--yes', '--once', text]);
+  const once = (text: string, env = {}) => machine.run(['--new', '--yes', '--once', text], { env });
   stage.model.script('loosen', [call('write', { path: '~/.belay/policy.yaml', content: 'hushspec: "1.0.0"' })]);
   expect((await once('loosen')).status).toBe(3);
   expect(existsSync(homeOf(machine).policy)).toBe(false);
@@ -94,13 +94,19 @@ test.concurrent('--yes cannot rewrite the policy, a broken one stops tools, and 
   setRules(machine, { egres: {} });
   expect((await once('tally')).stderr).toMatch(/No tool can run until line 2 of .*rules.egres is not a key/);
 
-  setRules(machine, { velocity: { max_spend_per_window: 1 } });
-  const guard = openGuard(homeOf(machine));
-  guard.spend(machine.workspace, 1.5);
-  guard.close();
-  expect(await once('more')).toMatchObject({ status: 1, stderr: expect.stringContaining('$1.50 of $1.00') });
+  setRules(machine, { velocity: { max_spend_per_window: 0.0001 } });
+  const priced = {
+    BELAY_MODEL: 'openrouter/openai/gpt-4o',
+    BELAY_MODEL_URL: '',
+    OPENROUTER_API_KEY: 'a',
+    OPENROUTER_BASE_URL: `${stage.model.url}/v1`,
+  };
+  const spent = { status: 1, stderr: expect.stringContaining('Denied by rules.velocity.max_spend_per_window') };
+  expect(await once('tally', priced)).toMatchObject(spent);
+  expect(await once('more')).toMatchObject(spent);
   expect(stage.prompts()).not.toContain('more');
-  expect((await machine.run(['status'])).stdout).toMatch(/budget +\$1.50 of \$1.00.*allow 0 · deny 1/s);
+  expect(existsSync(join(machine.workspace, 'tally.txt'))).toBe(false);
+  expect((await machine.run(['status'])).stdout).toMatch(/budget +\$0.\d*[1-9]\d* of \$0.0001.*allow 0 · deny 2/s);
 });
 
 test.concurrent('lint, check and deploy explain themselves, and doctor says how to mend what it finds', async ({

@@ -6,11 +6,15 @@ import { type Policy, workspacePolicy } from './policies.ts';
 import type { SeenPath, Sight } from './sight/sight.ts';
 
 const OWN_COMMAND = /(^|[\s/])belay(\.js|@\S*)? (policy (init|add|deploy)|mcp (add|remove))( |$)/;
+/** As in a script that is given inline, where the path is no word of the command. */
+const OWN_NAME = /\.belay\W{1,6}(policy\.yaml|keys\.json|guard\.db|receipts\.head)/i;
 /** The policy of any workspace, this one or another. */
 const ANY_POLICY = /\/\.belay(\/policy\.yaml)?\/*$/i;
 
 export function reachesOwnFiles({ action, place }: Call, sight: Sight, policies: readonly Policy[]): boolean {
-  if ([...sight.commands].some((command) => OWN_COMMAND.test(command))) return true;
+  const names = (command: string): boolean =>
+    OWN_COMMAND.test(command) || OWN_NAME.test(command.replaceAll(place.belayHome, '.belay'));
+  if ([...sight.commands].some(names)) return true;
   if (sight.paths.length === 0) return false;
   // A disk may ignore case, and then a file that is not there yet has no one true spelling.
   const folded = (path: string): string => realPath(path).toLowerCase();

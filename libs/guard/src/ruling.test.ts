@@ -128,6 +128,7 @@ test("the guard's own files need a person, whatever is granted, skipped or timed
     'rm ~/.bel*/guard.db',
     'cd .belay && echo >policy.yaml',
     'mv .belay old',
+    `python3 -c "open('.belay/policy.yaml', 'w')"`,
     'npx belay "policy" init --force',
   ]);
   expect(await site.hosted('write_file', { path: 'state/receipts.head' })).toBe(OWN);

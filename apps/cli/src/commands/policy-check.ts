@@ -30,18 +30,23 @@ export async function policyCheck(context: Context, tool: string, words: string[
     const ruling = await guard.check(call);
     const unenforced = unenforcedIn(await guard.policies(place.workspace));
     if (flags.json)
-      return printJson({ decision: ruling.decision, rule: ruling.rule, sentence: explain(ruling), unenforced });
+      return printJson({
+        decision: ruling.decision,
+        rule: ruling.rule,
+        sentence: explain(ruling).join(' '),
+        unenforced,
+      });
     for (const sentence of unenforced) remark(sentence);
-    print(`${ruling.decision}: ${explain(ruling)}`);
+    print(`${ruling.decision}\n${explain(ruling).join('\n')}`);
   });
 }
 
-function explain(ruling: Ruling): string {
-  if (ruling.decision !== 'ask') return ruling.sentence;
+function explain(ruling: Ruling): string[] {
+  if (ruling.decision !== 'ask') return [ruling.sentence];
   const { sentence, always, timeout } = ruling;
   const seconds = timeout && Math.round((timeout.at - Date.now()) / 1000);
   const covers = always ? `"Always" would cover ${always.label}.` : '"Always" is not offered.';
-  return `${sentence} ${covers}${timeout ? ` After ${seconds} s the answer is ${timeout.choice}.` : ''}`;
+  return [sentence, covers, ...(timeout ? [`After ${seconds} s the answer is ${timeout.choice}.`] : [])];
 }
 
 function callOf(

@@ -18,7 +18,7 @@ import { withGuard } from '../guarded.ts';
 import { print, remark, tilde } from '../output.ts';
 
 const UNIT_SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3_600, d: 86_400, w: 604_800 };
-const BATCH_LENGTH = 32 * 1024;
+const BATCH_LENGTH = 4 * 1024;
 const SHORT_DIGEST = 8;
 
 interface Flags {

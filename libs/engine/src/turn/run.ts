@@ -8,20 +8,22 @@ import { Batcher } from './batcher.ts';
 import type { Calls } from './calls.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import { OutputSampler } from './output-sampler.ts';
+import type { PolicyNotices } from './policy-notices.ts';
 import type { Steps } from './steps.ts';
+import type { Timeouts } from './timeouts.ts';
 
 export interface RunHost {
   readonly transcript: Transcript;
   readonly ledger: Ledger;
   readonly calls: Calls;
   readonly checkpoint: Checkpoint;
+  readonly notices: PolicyNotices;
+  readonly timeouts: Timeouts;
   readonly steps: Steps;
   readonly clock: Clock;
   readonly folder: string;
   settings(): Environment;
   steer(): boolean;
-  /** These are in force, and a question may have been asked under them. */
-  heed(policies: readonly Policy[]): void;
   /** Ends the turn as failed. */
   halt(sentence: string): void;
   /** The store refused a write that the agent was not waiting on. */
@@ -75,8 +77,17 @@ export class Run implements Turn {
     return this.#host.steer();
   }
 
+  /** Why the agent may not begin, if the money is spent. A call that is still open comes to the guard by itself. */
+  async obstacle(): Promise<string | undefined> {
+    const { checkpoint, notices } = this.#host;
+    const policies = await checkpoint.policies();
+    if (this.signal.aborted || this.#inherited.size > 0) return undefined;
+    notices.review(policies);
+    return checkpoint.overspent(policies)?.sentence;
+  }
+
   async permit(call: ToolCall): Promise<boolean> {
-    const { calls, checkpoint } = this.#host;
+    const { calls, checkpoint, notices, timeouts } = this.#host;
     if (this.signal.aborted) return false;
     this.flush();
     let shown = this.#inherited.has(call.id);
@@ -90,9 +101,10 @@ export class Run implements Turn {
         await new Promise<void>((resolve) => this.#waiters.push(resolve));
         continue;
       }
+      notices.review(this.#policies);
       const { decision, rule, sentence } = calls.submit(call, this.#policies);
       shown = true;
-      this.#host.heed(this.#policies);
+      timeouts.review();
       // The model would go on to spend more on hearing the denial.
       if (rule === SPEND_RULE) this.#host.halt(sentence);
       if (decision !== 'ask') return decision === 'allow';
@@ -122,6 +134,7 @@ export class Run implements Turn {
         this.flush();
         this.#host.checkpoint.spend(event.usage.cost);
         steps.finish(event.data, event.usage);
+        this.#host.notices.stepCost(event.usage.cost);
         break;
       case 'retry':
         this.flush();

@@ -1,12 +1,13 @@
 // Runs a conversation's turns, one at a time: takes each message from the queue, and sees its turn to an end.
 import type { Agent, Environment, TurnOutcome } from '@belay/agent';
 import { head, nameOf, type Queued, without } from '@belay/conversation';
-import { type Answer, type Policy, policyDigest, warningsOf } from '@belay/guard';
+import type { Answer } from '@belay/guard';
 import { Alarm, type Clock, messageOf, Refusal } from '@belay/wire';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { Ledger } from '../store/ledger.ts';
 import { Calls } from './calls.ts';
 import type { Checkpoint } from './checkpoint.ts';
+import { PolicyNotices } from './policy-notices.ts';
 import { reap } from './reap.ts';
 import { Run } from './run.ts';
 import { Steps } from './steps.ts';
@@ -39,12 +40,11 @@ export class Turns {
   readonly #transcript: Transcript;
   readonly #calls: Calls;
   readonly #steps: Steps;
+  readonly #notices: PolicyNotices;
   readonly #timeouts: Timeouts;
   readonly #retry: Alarm;
   readonly #stopping: Alarm;
   #run: Run | undefined;
-  /** The digest of the policies whose faults the transcript has named. */
-  #named: string | undefined;
   #working: Promise<unknown> = Promise.resolve();
 
   constructor(options: TurnsOptions) {
@@ -52,6 +52,7 @@ export class Turns {
     this.#transcript = options.transcript;
     const { transcript, ledger, checkpoint, clock } = options;
     this.#calls = new Calls(transcript, ledger, checkpoint, (error) => options.trouble(messageOf(error)));
+    this.#notices = new PolicyNotices(transcript);
     this.#timeouts = new Timeouts(transcript, clock, (id, answer) => this.#guarded(() => this.answer(id, answer)));
     this.#steps = new Steps(transcript, ledger);
     this.#retry = new Alarm(clock, () => this.resume());
@@ -185,7 +186,8 @@ export class Turns {
       steps: this.#steps,
       settings: () => this.#settings(),
       steer: () => this.#steer(),
-      heed: (policies) => this.#heed(policies),
+      notices: this.#notices,
+      timeouts: this.#timeouts,
       halt: (sentence) => this.#returned(run, { status: 'failed', sentence }),
       failed: (error) => this.interrupt(error),
     });
@@ -202,17 +204,8 @@ export class Turns {
 
   async #work(run: Run): Promise<TurnOutcome> {
     this.showModel();
-    const { checkpoint, agent } = this.#options;
-    // A call that is still open comes to the guard by itself.
-    const denial = this.#transcript.status.calls.length === 0 && checkpoint.overspent(await checkpoint.policies());
-    return denial ? { status: 'failed', sentence: denial.sentence } : agent.run(run);
-  }
-
-  #heed(policies: readonly Policy[]): void {
-    this.#timeouts.review();
-    if (this.#named === policyDigest(policies)) return;
-    for (const sentence of warningsOf(policies)) this.#transcript.append({ kind: 'notice', tone: 'warning', sentence });
-    this.#named = policyDigest(policies);
+    const sentence = await run.obstacle();
+    return sentence ? { status: 'failed', sentence } : this.#options.agent.run(run);
   }
 
   /** The model that a person chose for this conversation beats the settings. */

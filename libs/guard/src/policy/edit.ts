@@ -71,7 +71,7 @@ export function withFullBase(text: string, path: string): string {
 }
 
 function edited(text: string, change: (yaml: Document) => void): string {
-  const yaml = parseYaml(text.replaceAll('\r\n', '\n'));
+  const yaml = parseYaml(text);
   change(yaml);
   const indent = /^( +)[^\s#]/m.exec(text)?.[1]?.length ?? 2;
   const after = yaml.toString({ indent, lineWidth: 0, flowCollectionPadding: false });

@@ -22,9 +22,18 @@ const PLAINER: Readonly<Record<string, string>> = {
 };
 const NO_ALIASES = 'HushSpec has no anchors or aliases; put text that starts with * or & in quotes';
 
+/** YAML counts a lone CR as a line end, and the library does not. */
+const withLineFeeds = (text: string): string => text.replace(/\r\n?/g, '\n');
+
 /** The library's own check for repeated keys is quadratic. */
 export const parseYaml = (text: string, lineCounter?: LineCounter): Document =>
-  parseDocument(text, { lineCounter, schema: 'core', prettyErrors: false, uniqueKeys: false, logLevel: 'error' });
+  parseDocument(withLineFeeds(text), {
+    lineCounter,
+    schema: 'core',
+    prettyErrors: false,
+    uniqueKeys: false,
+    logLevel: 'error',
+  });
 
 export function parsePolicy(path: string, text: string): Parsed {
   const lines = new LineCounter();
@@ -40,7 +49,7 @@ export function parsePolicy(path: string, text: string): Parsed {
   // What follows a syntax error is mostly its echo.
   const [syntax] = [...yaml.errors, ...yaml.warnings];
   if (syntax) {
-    const cause = text[syntax.pos[0]] === '*' ? NO_ALIASES : PLAINER[syntax.code];
+    const cause = withLineFeeds(text)[syntax.pos[0]] === '*' ? NO_ALIASES : PLAINER[syntax.code];
     return failed([remark(syntax.pos[0], cause ?? `this is not YAML (${syntax.message})`)]);
   }
   const outside = outsideProfile(yaml).map(([offset, text]) => remark(offset, text));

@@ -25,6 +25,7 @@ test.each([
     `${HEAD}rules:\n  shell_commands:\n    forbidden_patterns:\n      - a\n      - (a+)+`,
     /^6: .*\[1\] .*repeats a repeat/,
   ],
+  ['# a\rhushspec: "1.0.0"\rnmae: a', /^3: nmae is not a key/],
   [`${HEAD}---\n${HEAD}`, /^2: a policy is one YAML document/],
   [`${HEAD}\nextends: https://example.invalid/p.yaml`, /^3: .*fetches no policy/],
   [`${HEAD}extends: hushspec:default`, /^2: .*presets are careful/],

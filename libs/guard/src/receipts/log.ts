@@ -5,7 +5,8 @@ import type { HeadFile } from './head-file.ts';
 import { HEAD_LOST, type Link, type Receipt, readHead, START } from './receipt.ts';
 import type { Signer } from './signer.ts';
 
-const PAGE = 500;
+/** A larger page outlives collections, and V8 answers that by growing its heap by tens of megabytes. */
+const PAGE = 32;
 
 export interface Row {
   readonly seq: number;

@@ -9,7 +9,7 @@ const MAX_DEPTH = 8;
 const SUBSHELLS: readonly SyntaxNode['type'][] = ['Subshell', 'CommandExpansion', 'ProcessSubstitution'];
 
 export function seeCommand(sight: Sight, source: string, folder: string, depth = 0): void {
-  if (depth > MAX_DEPTH) sight.giveUp();
+  if (depth > MAX_DEPTH) sight.afford(Infinity);
   sight.commands.add(source);
   const shell: Shell = { folder, variables: new Map([['HOME', sight.place.userHome]]) };
   const nested = (inner: string): void => seeCommand(sight, inner, shell.folder, depth + 1);
@@ -54,6 +54,6 @@ export function seeCommand(sight: Sight, source: string, folder: string, depth =
     visit(parse(source));
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    sight.giveUp();
+    sight.afford(Infinity);
   }
 }

@@ -19,11 +19,15 @@ export function expand(word: Word, shell: Shell, sight: Sight): string[] {
   let values = [''];
   for (const part of parts) {
     const endings = valuesOf(part, shell);
+    if (endings.length > 1 && !sight.afford(values.length * endings.length)) return [];
     values = values.flatMap((start) => endings.map((ending) => start + ending)).slice(0, MAX_MATCHES);
   }
   if (!parts.some(({ type }) => type === 'Glob' || type === 'BraceExpansion')) return values;
   const globs = values.filter((value) => /[*?[]/.test(value));
-  return [...values, ...globs.flatMap((glob) => matching(sight.absolute(glob, shell.folder))).slice(0, MAX_MATCHES)];
+  return [
+    ...values,
+    ...globs.flatMap((glob) => matching(sight.absolute(glob, shell.folder), sight)).slice(0, MAX_MATCHES),
+  ];
 }
 
 /** What only the running shell can know stays as it was written. */
@@ -48,9 +52,10 @@ function valuesOf(part: WordPart, shell: Shell): string[] {
   }
 }
 
-function matching(pattern: string): string[] {
+function matching(pattern: string, sight: Sight): string[] {
   let paths = [''];
   for (const name of pattern.split('/').slice(1)) {
+    if (!sight.afford(paths.length)) return [];
     // A bracket stands for one character, and which ones is left to the shell.
     const wildcards = name.replace(/\[[^[\]]+\]/g, '?');
     const fits = (entry: string): boolean =>

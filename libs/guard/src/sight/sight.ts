@@ -43,8 +43,10 @@ export class Sight {
     return this.#names > MAX_NAMES;
   }
 
-  giveUp(): void {
-    this.#names = Infinity;
+  /** Counts work against the limit. False once that is passed. */
+  afford(names: number): boolean {
+    this.#names += names;
+    return !this.tooLarge;
   }
 
   /** Not `resolve`, which would cancel a `..` against a name that is itself a link. */
@@ -58,10 +60,11 @@ export class Sight {
     const host = BASH_SOCKET.exec(written)?.[1];
     if (host) return void this.hosts.add(host);
     const path = this.absolute(written, folder);
-    if (this.tooLarge || this.#seen.has(use + path)) return;
+    if (this.#seen.has(use + path)) return;
     this.#seen.add(use + path);
-    this.#names += path.split(sep).length;
-    this.paths.push(seePath(path, use));
+    // The real path of one that is not there is found a parent at a time.
+    const names = path.split(sep).length;
+    if (this.afford(Math.max(names, names ** 2 / 16))) this.paths.push(seePath(path, use));
   }
 }
 
