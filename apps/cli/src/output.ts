@@ -1,6 +1,6 @@
 // How commands print. Whatever they print is inert, so no name or title can drive the terminal.
 import { homedir } from 'node:os';
-import { inert, inertJson, inertLine } from '@belay/client';
+import { inert, inertJson, inertLine } from '@belay/client/inert';
 
 export const print = (text: string): void => void process.stdout.write(`${inert(text)}\n`);
 

@@ -2,22 +2,12 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { BUNDLE, type Machine } from '../machine.ts';
+import { newerBuild } from './newer-build.ts';
 import { bash, isRunning, open, STORY, talk, test } from './stage.ts';
 
 const LINGERING = 'echo ran >> tally.txt; (trap "" TERM; exec sleep 60) & echo "child $!."; wait';
 
 /** The bundle under test, as if it had been built again just now. */
-function newerBuild({ root }: Machine): string {
-  const folder = join(root, 'newer');
-  cpSync(dirname(BUNDLE), folder, { recursive: true });
-  writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
-  for (const chunk of readdirSync(join(folder, 'chunks'))) {
-    const path = join(folder, 'chunks', chunk);
-    writeFileSync(path, readFileSync(path, 'utf8').replace(/(version:"[^"]+",time:)[\de]{4,}/, `$1${Date.now()}`));
-  }
-  return join(folder, 'belay.js');
-}
-
 test.concurrent('E3: killed mid-reply, the engine keeps the cut reply and goes on, for local and remote windows', async ({
   stage,
   expect,

@@ -17,6 +17,7 @@ export async function* ask(reach: Reach, request: Request): AsyncGenerator<Engin
     const greeting = await promise;
     yield greeting.welcome;
     yield* greeting.connection.open(request).read(engineMessages);
+    await link.errand;
   } finally {
     link.close();
   }

@@ -34,6 +34,11 @@ const BLOCKED: Ending = {
   sentence:
     'An earlier turn is waiting on a question, so the message was not left: answer it in a window, or pass --new.',
 };
+const BY_HAND: Ending = {
+  outcome: 'question',
+  sentence:
+    "The turn is waiting on a question about belay's own files, which --yes does not cover: answer it in a window.",
+};
 const ASKED: Ending = {
   outcome: 'question',
   sentence: 'The turn is waiting on a question: answer it in a window, or pass --yes next time.',
@@ -114,7 +119,7 @@ class Errand implements Audience {
     for (;;) {
       await window.until(() => this.#verdict() !== undefined);
       const verdict = this.#verdict() ?? INTERRUPTED;
-      if (verdict === this.#ending || verdict === ASKED || verdict === TAKEN_OUT) return verdict;
+      if (verdict === this.#ending || [ASKED, BY_HAND, TAKEN_OUT].includes(verdict)) return verdict;
       if (!(await this.#retreat(message))) return UNCONFIRMED;
       // It was taken just before the withdrawal came, so its turn is worth following after all.
       if (this.#turn === undefined || signal.aborted) return verdict;
@@ -156,7 +161,10 @@ class Errand implements Audience {
     if (this.#options.signal.aborted) return INTERRUPTED;
     if (!timeline.current) return undefined;
     if (this.#turn !== undefined) {
-      return questions.some(({ form }) => !this.#options.yes || form !== 'permission') ? ASKED : undefined;
+      if (questions.some(({ byHand, timeout }) => byHand && !timeout)) return BY_HAND;
+      return questions.some(({ form, timeout }) => !timeout && (!this.#options.yes || form !== 'permission'))
+        ? ASKED
+        : undefined;
     }
     const queued = queue.some(({ id }) => id === this.#message);
     if (this.#queued && !queued) return TAKEN_OUT;
@@ -193,8 +201,8 @@ class Errand implements Audience {
     this.#offline = offline;
     const { turn, questions } = chat.timeline.status;
     if (!this.#options.yes || this.#turn === undefined || turn?.id !== this.#turn) return;
-    for (const { id, form } of questions) {
-      if (form !== 'permission' || this.#answered.has(id)) continue;
+    for (const { id, form, byHand } of questions) {
+      if (form !== 'permission' || byHand || this.#answered.has(id)) continue;
       this.#answered.add(id);
       void chat.ask({ kind: 'answer', question: id, choice: 'allow' });
     }

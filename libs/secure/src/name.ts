@@ -3,10 +3,12 @@ import { sha256 } from '@noble/hashes/sha2.js';
 import type { Keys } from './keys.ts';
 import { ANIMALS, THINGS } from './words.ts';
 
+const wordsOf = (list: string): string[] => list.trim().split(/\s+/);
+
 export function machineName(keys: Keys): string {
   const hash = new DataView(sha256(keys.signing.publicKey).buffer);
   const pick = (list: string, offset: number) => {
-    const words = list.trim().split(/\s+/);
+    const words = wordsOf(list);
     return words[hash.getUint32(offset) % words.length];
   };
   return `${pick(ANIMALS, 0)}-${pick(THINGS, 4)}-${10 + (hash.getUint32(8) % 90)}`;
@@ -14,3 +16,9 @@ export function machineName(keys: Keys): string {
 
 /** Judges the shape alone, which is safe in a path and in an address. */
 export const isMachineName = (text: string): boolean => /^[a-z]{1,20}-[a-z]{1,20}-[0-9]{1,4}$/.test(text);
+
+/** Judges the words too, so that an ssh host such as web-prod-01 is not taken for a machine. */
+export function isGivenName(text: string): boolean {
+  const [animal = '', thing = ''] = text.split('-');
+  return isMachineName(text) && wordsOf(ANIMALS).includes(animal) && wordsOf(THINGS).includes(thing);
+}

@@ -29,11 +29,15 @@ export function drawStatus(view: View, moment: Moment, width: number): Row[] {
 }
 
 /** In the order shown. The lightest go first when the line is too narrow. */
-function statusParts({ place, model = '', usage, link }: View): { text: string; weight: number }[] {
+function statusParts({ place, model = '', usage, link, notes = [] }: View): { text: string; weight: number }[] {
   const used = usage && usage.contextLimit > 0 ? Math.round((100 * usage.context) / usage.contextLimit) : undefined;
   const roundTrip = link.state === 'connected' ? link.roundTrip : undefined;
   return [
     { weight: 5, text: link.state === 'connecting' ? `connecting to ${inertLine(link.machine)}` : inertLine(place) },
+    ...notes.map(({ count, on }) => ({
+      weight: 4.5,
+      text: `${count} unread ${count === 1 ? 'note' : 'notes'}${on ? ` on ${inertLine(on)}` : ''}`,
+    })),
     { weight: 3, text: inertLine(model) },
     { weight: 4, text: used === undefined ? '' : `${used}% context` },
     { weight: 2, text: usage?.cost ? `$${usage.cost.toFixed(usage.cost < 0.01 ? 3 : 2)}` : '' },

@@ -1,5 +1,6 @@
 // The grep tool: ripgrep, kept out of what a folder contains but is not part of it (S6).
 import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
@@ -17,7 +18,7 @@ const MAX_MATCHES = 200;
 const LONGEST_LINE = 500;
 const MAX_COMPLAINT_CHARACTERS = 2000;
 /** With no config, because one could switch on following links or a preprocessor. */
-const FLAGS = ['--no-config', '--no-messages', '--hidden', '--line-number', '--with-filename', '--crlf'];
+const FLAGS = ['--no-config', '--no-messages', '--hidden', '--line-number', '--with-filename', '--crlf', '--null'];
 
 const Search = z.object({
   pattern: Argument.min(1).describe('A ripgrep regular expression. Start it with (?i) to ignore case'),
@@ -43,7 +44,7 @@ async function search(args: z.infer<typeof Search>, target: Target, context: Too
   // The last glob that matches wins, so the model's goes first.
   const globs = [args.glob || [], '!.git', exclusions(target.real, context.settings)].flat();
   const what = folder ? './' : `./${basename(target.real)}`;
-  const { rgPath } = await loadRipgrep();
+  const rgPath = await findRipgrep(context.settings);
   const child = spawn(rgPath, [...FLAGS, ...globs.map((glob) => `--glob=${glob}`), `--regexp=${args.pattern}`, what], {
     cwd: folder ? target.real : dirname(target.real),
     env: toolEnvironment(context.settings),
@@ -55,15 +56,24 @@ async function search(args: z.infer<typeof Search>, target: Target, context: Too
     complaint = (complaint + text).slice(0, MAX_COMPLAINT_CHARACTERS);
   });
   child.on('error', (error) => {
-    complaint = error.message;
+    complaint = `ripgrep could not be run (${error.message}): install rg on this machine, or search with bash.`;
   });
   const closed = new Promise<number | null>((resolve) => child.on('close', resolve));
 
   const prefix = folder ? `${target.shown}/`.replace(/^\.\//, '') : target.shown;
   const page = new Page(MAX_MATCHES);
+  const hidden = new Map<string, boolean>();
+  /** A line that has lost the end of its file's name cannot be judged, and is left out. */
+  const shown = (line: string): boolean => {
+    if (!folder) return true;
+    const [file = '', match] = line.split('\0', 2);
+    if (match === undefined || !file.startsWith(what)) return false;
+    if (!hidden.has(file)) hidden.set(file, context.hides?.(join(target.real, file)) ?? false);
+    return !hidden.get(file);
+  };
   try {
     for await (const lines of linesOf(redactedText(child.stdout, context.settings), LONGEST_LINE)) {
-      if (lines.every((line) => page.add(prefix + line.slice(what.length)))) continue;
+      if (lines.filter(shown).every((line) => page.add(prefix + line.slice(what.length).replace('\0', ':')))) continue;
       const text = [...inOrder(page), '[There are more: narrow the pattern, path or glob.]'].join('\n');
       return { status: 'ok', text, summary: `over ${page.lines.length} matches` };
     }
@@ -77,9 +87,15 @@ async function search(args: z.infer<typeof Search>, target: Target, context: Too
   }
 }
 
-/** It is the one package outside the bundle, and Deno with no config finds a package only the way `require` does. */
-function loadRipgrep(): Promise<typeof import('@vscode/ripgrep')> {
-  return import(pathToFileURL(createRequire(import.meta.url).resolve('@vscode/ripgrep')).href);
+/** A belay that was copied here over ssh has no packages. It brought ripgrep along, unless PATH had it. */
+async function findRipgrep({ BELAY_HOME = '' }: Environment): Promise<string> {
+  try {
+    // Deno with no config finds a package only the way `require` does.
+    return (await import(pathToFileURL(createRequire(import.meta.url).resolve('@vscode/ripgrep')).href)).rgPath;
+  } catch {
+    const brought = join(BELAY_HOME, 'programs', 'ripgrep', 'bin', 'rg');
+    return BELAY_HOME && existsSync(brought) ? brought : 'rg';
+  }
 }
 
 /** Globs anchored at `root`. The engine's home folder and the opener's can differ, and both are left out. */

@@ -26,6 +26,8 @@ export interface ToolContext {
   readonly settings: Environment;
   output(text: string): void;
   spawned(pid: number): void;
+  /** Whether the policy keeps this file from a search of its folder. */
+  hides?(path: string): boolean;
 }
 
 /** An expected failure, whose message is a sentence for the model. */

@@ -28,8 +28,12 @@ export class Devices {
     return row && fromRow(row);
   }
 
+  all(): PairedDevice[] {
+    return this.#db.all<Row>('SELECT * FROM devices ORDER BY paired').map(fromRow);
+  }
+
   list(): PairedDevice[] {
-    return this.#db.all<Row>('SELECT * FROM devices WHERE NOT revoked ORDER BY paired').map(fromRow);
+    return this.all().filter(({ revoked }) => !revoked);
   }
 
   /** The name is made one that a person can type to revoke it, and that no other device has. */
