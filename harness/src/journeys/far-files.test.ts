@@ -18,31 +18,38 @@ import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { startFaultProxy } from '../fault-proxy.ts';
-import { RUNTIMES } from '../machine.ts';
+import { overSsh } from '../ssh/hosts.ts';
 import { until } from '../until.ts';
 import { browseAddress, giveViewer, linksIn } from '../viewer.ts';
 import { bash, open, type Stage, talk, test } from './stage.ts';
 
 const MIB = 1024 * 1024;
 
+function sides({ far, near, at, name }) {
+  const there = (path) => join(far.workspace, path);
+  const here = (path) => join(near.belayHome, 'files', name, far.workspace, path);
+  return { far, near, there, here, opened: giveViewer(near), window: () => open(near, at, { columns: 240 }) };
+}
+
 async function setUp(stage: Stage, runtime?) {
   const { url } = await stage.relay();
   const link = stage.own(await startFaultProxy(url));
-  const { far, near, at, name } = await stage.pair({ runtime, via: { far: url, near: link.url } });
-  const there = (path) => join(far.workspace, path);
-  const here = (path) => join(near.belayHome, 'files', name, far.workspace, path);
-  const opened = giveViewer(near);
-  return { link, far, near, name, there, here, opened, window: () => open(near, at, { columns: 240 }) };
+  return { link, ...sides(await stage.pair({ runtime, via: { far: url, near: link.url } })) };
 }
+
+const ROUTES = {
+  'over ssh': async (stage) => sides({ ...(await overSsh(stage)), at: ['--host', 'devbox:app'], name: 'devbox' }),
+  'through the relay, on Deno': (stage) => setUp(stage, 'deno'),
+};
 
 const click = async (address) => (await fetch(address)).text();
 
-for (const runtime of RUNTIMES) {
-  test.concurrent(`on ${runtime}, a confirmed path is a link that opens a fresh read-only copy`, async ({
+for (const [route, setUpRoute] of Object.entries(ROUTES)) {
+  test.concurrent(`${route}, a confirmed path is a link that opens a fresh read-only copy`, async ({
     stage,
     expect,
   }) => {
-    const { there, here, opened, window: openWindow } = await setUp(stage, runtime);
+    const { there, here, opened, window: openWindow } = await setUpRoute(stage);
     mkdirSync(there('my docs'));
     writeFileSync(there('my docs/old.txt'), 'old');
     writeFileSync(there('tool'), 'echo hello', { mode: 0o755 });

@@ -53,6 +53,8 @@ export class Window {
   readonly link: Link;
   readonly files: DeviceFiles | undefined;
   readonly far: FarFiles;
+  /** What `/older` does on a surface that scrolls by itself. */
+  scrollBack: (() => void) | undefined;
   readonly #options: WindowOptions;
   readonly #listener: WindowListener;
   readonly #host: ChatHost;

@@ -1,11 +1,10 @@
 // The copies that a device makes of attached files, and keeps until the engine has them.
-import { createHash } from 'node:crypto';
 import { constants, existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Picked } from '@belay/client';
 import { type Captured, MAX_FILE_BYTES, newId } from '@belay/conversation';
-import { diskRefusal, makeFolder, piecesOf, syncPath } from '@belay/home';
+import { diskRefusal, makeFolder, piecesOf, syncPath, Tally } from '@belay/home';
 import { fileRefusals } from '@belay/wire';
 import { unreadable } from './picking.ts';
 
@@ -75,21 +74,17 @@ export class Spool {
 
   async #copy(pieces: AsyncIterable<Uint8Array>, name: string, copy: string): Promise<{ size: number; hash: string }> {
     const to = await open(join(makeFolder(this.#folder), copy), 'wx', 0o600);
-    const hasher = createHash('sha256');
-    let size = 0;
+    const tally = new Tally();
     try {
       for await (const piece of pieces) {
-        size += piece.length;
-        if (size > MAX_FILE_BYTES) throw fileRefusals.tooLarge(name);
-        const writing = to.writeFile(piece);
-        hasher.update(piece);
-        await writing;
+        if (tally.size + piece.length > MAX_FILE_BYTES) throw fileRefusals.tooLarge(name);
+        await tally.appendLasting(to, piece);
       }
-      await to.sync();
+      await tally.sync(to);
       syncPath(this.#folder);
     } finally {
       await to.close();
     }
-    return { size, hash: hasher.digest('hex') };
+    return { size: tally.size, hash: tally.hash };
   }
 }

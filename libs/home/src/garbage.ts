@@ -1,9 +1,11 @@
 // Each byte of a file leaves several of garbage in buffers outside V8's heap, which V8 lets pile up by the hundred MiB.
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
+// Its flags are not set at start-up, since code that is cached for a quick start is good only for the flags it had.
 
 /** Longer than a buffer is in use: one that outlives two collections is not looked at again for a long time. */
-const EVERY_BYTES = Number(4) * 1024 * 1024;
+const EVERY_BYTES = 4 * 1024 * 1024;
+/** The buffers count towards the heap's limit, and with the usual room they set off twenty full collections a second. */
+const ROOM_PERCENT = 250;
+const REST_MS = 2_000;
 
 type Collect = (options: { readonly type: 'minor' }) => void;
 
@@ -11,6 +13,7 @@ type Collect = (options: { readonly type: 'minor' }) => void;
 export class Garbage {
   #bytes = 0;
   #collect: Collect | undefined;
+  #rest: NodeJS.Timeout | undefined;
 
   moved(bytes: number): void {
     this.#bytes += bytes;
@@ -18,14 +21,20 @@ export class Garbage {
     this.#bytes = 0;
     this.#collect ??= collector();
     this.#collect({ type: 'minor' });
+    setFlag(`--heap-growing-percent=${ROOM_PERCENT}`);
+    clearTimeout(this.#rest);
+    this.#rest = setTimeout(setFlag, REST_MS, '--heap-growing-percent=0').unref();
   }
 }
 
 function collector(): Collect {
-  setFlagsFromString('--expose-gc');
-  const collect = runInNewContext('globalThis.gc ?? (() => {})');
-  // V8 would answer so many collections by doubling the young generation. This is not done at start-up, since the
-  // code that is cached for a quick start is good only for the flags that it was made with.
-  setFlagsFromString('--semi-space-growth-factor=1');
-  return collect;
+  // V8 would answer so many collections by doubling the young generation.
+  setFlag('--semi-space-growth-factor=1');
+  setFlag('--expose-gc');
+  return process.getBuiltinModule('node:vm').runInNewContext('globalThis.gc ?? (() => {})');
+}
+
+/** Every command loads this file, and few of them move a large one. */
+function setFlag(flag: string): void {
+  process.getBuiltinModule('node:v8').setFlagsFromString(flag);
 }

@@ -1,6 +1,6 @@
 // A tool call: folded to a line or a few, or unfolded in full.
-import { type CallBlock, inertLine } from '@belay/client';
-import { diffLine, linesOf } from './diff.ts';
+import { type CallBlock, inertLine, linesOf, outcomeOf, outputLine, QUIET_TOOLS, UNKNOWN_OUTCOME } from '@belay/client';
+import { diffLine } from './diff.ts';
 import { asPath, withPaths } from './paths.ts';
 import { BLANK, dim, type Row, type Span, type Style, span, widthOf } from './row.ts';
 import { fit, hang, prose, wrapExactly } from './wrap.ts';
@@ -11,19 +11,15 @@ const GUTTER: Row = [dim('  │ ')];
 const GUTTER_WIDTH = 4;
 
 /** Each mark differs in shape too, for a terminal without colour. */
-const STATUSES: Record<CallBlock['status'], { mark: string; style: Style; word?: string }> = {
-  waiting: { mark: '○', style: 'dim', word: 'waiting' },
+const STATUSES: Record<CallBlock['status'], { mark: string; style: Style }> = {
+  waiting: { mark: '○', style: 'dim' },
   running: { mark: '●', style: 'cyan' },
   ok: { mark: '✓', style: 'green' },
-  failed: { mark: '✗', style: 'red', word: 'failed' },
-  denied: { mark: '✗', style: 'dim', word: 'denied' },
-  stopped: { mark: '■', style: 'dim', word: 'stopped' },
+  failed: { mark: '✗', style: 'red' },
+  denied: { mark: '✗', style: 'dim' },
+  stopped: { mark: '■', style: 'dim' },
   unknown: { mark: '?', style: 'yellow' },
 };
-
-const UNKNOWN = 'The outcome is unknown: it may or may not have run, and it was not run again.';
-/** What these found is for the model: the summary says enough, and unfolding shows the rest. */
-const QUIET_TOOLS: readonly string[] = ['read', 'grep', 'list'];
 
 export function drawCall(call: CallBlock, width: number): Row[] {
   const name = drawName(call);
@@ -37,12 +33,12 @@ export function drawCall(call: CallBlock, width: number): Row[] {
     room >= Math.min(widthOf(subject), width / 2)
       ? [[...name, ...fit(subject, room), ...beside]]
       : [fit([...name, ...subject], width), ...(outcome ? [fit([dim(`  ${outcome}`)], width)] : [])];
-  if (call.status === 'unknown') rows.push(...prose(UNKNOWN, width, [span('  ')]));
+  if (call.status === 'unknown') rows.push(...prose(UNKNOWN_OUTCOME, width, [span('  ')]));
   return [...rows, ...hang(drawExcerpt(call), GUTTER, GUTTER).map((row) => fit(row, width))];
 }
 
 export function drawUnfoldedCall(call: CallBlock, width: number): Row[] {
-  const outcome = call.status === 'unknown' ? UNKNOWN : outcomeOf(call);
+  const outcome = call.status === 'unknown' ? UNKNOWN_OUTCOME : outcomeOf(call);
   const section = (lines: Span[]): Row[] => {
     const rows = lines.flatMap((line) => hang(wrapExactly([line], width - GUTTER_WIDTH), GUTTER, [dim('  ↪ ')]));
     return rows.length > 0 ? [BLANK, ...rows] : [];
@@ -58,12 +54,6 @@ export function drawUnfoldedCall(call: CallBlock, width: number): Row[] {
 function drawName({ status, tool }: CallBlock): Row {
   const { mark, style } = STATUSES[status];
   return [span(`${mark} `, style), span(inertLine(tool), 'bold'), span(' ')];
-}
-
-function outcomeOf({ status, summary = '' }: CallBlock): string {
-  const { word = '' } = STATUSES[status];
-  const text = inertLine(summary);
-  return text.toLowerCase().includes(word) ? text : [word, text].filter(Boolean).join(' · ');
 }
 
 function drawExcerpt({ status, tool, diff, output }: CallBlock): Row[] {
@@ -83,11 +73,4 @@ function drawExcerpt({ status, tool, diff, output }: CallBlock): Row[] {
 /** Stands for what was left out. A preview cannot tell how many lines that is. */
 export function folded(lines: number, counted: boolean): Row {
   return [dim(`… ${counted ? `${lines} more ${lines === 1 ? 'line' : 'lines'}` : 'more'} · ctrl-o`)];
-}
-
-/** For legibility, not safety: a progress bar shows its last state, and colour codes leave no litter behind. */
-function outputLine(line: string): string {
-  const text = line.trimEnd();
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: it matches escape sequences
-  return text.slice(text.lastIndexOf('\r') + 1).replace(/\x1b\[[0-?]*[ -/]*[@-~]/g, '');
 }

@@ -1,5 +1,5 @@
 // A written row never changes, so one that may name a path waits here, among the live rows, until the engine has said.
-import type { Addresses, Surface } from '@belay/client';
+import type { Surface } from '@belay/client';
 import type { Row, Span } from './row.ts';
 
 interface Batch {
@@ -11,18 +11,22 @@ export class Linker {
   readonly #surface: Surface;
   readonly #changed: () => void;
   readonly #batches: Batch[] = [];
+  /** What the engine has said, so that a reply asks about each word once. */
+  #known = new Map<string, string | undefined>();
 
   constructor(surface: Surface, changed: () => void) {
     this.#surface = surface;
     this.#changed = changed;
   }
 
+  /** A tool may have made or removed any file. */
+  forget(): void {
+    this.#known = new Map();
+  }
+
   /** Takes newly finished rows. Returns those that can be written now, and the last `height` of those that wait. */
   pass(rows: readonly Row[], height: number): { ready: Row[]; waiting: Row[] } {
-    const first = rows.findIndex((row) => row.some(({ paths }) => paths));
-    const plain = first < 0 ? rows : rows.slice(0, first);
-    if (plain.length > 0) this.#batches.push({ rows: plain, answered: true });
-    if (first >= 0) this.#ask(rows.slice(first));
+    if (rows.length > 0) this.#batches.push(this.#batchOf(rows));
     const unanswered = this.#batches.findIndex(({ answered }) => !answered);
     const ready = this.#batches.splice(0, unanswered < 0 ? this.#batches.length : unanswered);
     return {
@@ -31,19 +35,23 @@ export class Linker {
     };
   }
 
-  #ask(rows: readonly Row[]): void {
+  #batchOf(rows: readonly Row[]): Batch {
+    const known = this.#known;
+    const link = (): Row[] => rows.map((row) => row.map((part) => linked(part, known)));
+    const unknown = [...new Set(rows.flat().flatMap((part) => part.paths ?? []))].filter((path) => !known.has(path));
+    if (unknown.length === 0) return { rows: link(), answered: true };
     const batch: Batch = { rows, answered: false };
-    const paths = new Set(rows.flat().flatMap((part) => part.paths ?? []));
-    this.#batches.push(batch);
-    void this.#surface.links([...paths]).then((addresses) => {
-      batch.rows = rows.map((row) => row.map((part) => linked(part, addresses)));
+    void this.#surface.links(unknown).then((addresses) => {
+      for (const path of unknown) known.set(path, addresses.get(path));
+      batch.rows = link();
       batch.answered = true;
       this.#changed();
     });
+    return batch;
   }
 }
 
-function linked(part: Span, addresses: Addresses): Span {
-  const address = part.paths?.map((path) => addresses.get(path)).find(Boolean);
+function linked(part: Span, known: ReadonlyMap<string, string | undefined>): Span {
+  const address = part.paths?.map((path) => known.get(path)).find(Boolean);
   return address && !part.link ? { ...part, link: new URL(address) } : part;
 }

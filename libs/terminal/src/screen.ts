@@ -1,6 +1,6 @@
 // The renderer. Finished rows are written once and left to the terminal's scrollback; only the live rows below them
 // are remembered and repainted, so a frame costs the same at any length of conversation.
-import { type Row, SGR, type Span, widthOf } from './row.ts';
+import { isNarrow, type Row, SGR, type Span, textOf, widthOf } from './row.ts';
 import type { Tty } from './tty.ts';
 import { fit } from './wrap.ts';
 
@@ -68,7 +68,10 @@ export class Screen {
       // These may wrap: if the terminal finds some character wider than we do, nothing is lost from the record.
       output += move(at, 0);
       for (const [index, row] of finished.entries()) {
-        output += `${overwrite(before[index], { row, bytes: this.#encode(row) })}\r\n`;
+        const bytes = this.#encode(row);
+        // It is there already, and every terminal agrees that it fits.
+        const stays = before[index]?.bytes === bytes && isNarrow(textOf(row));
+        output += `${stays ? '' : overwrite(before[index], { row, bytes })}\r\n`;
       }
       at = 0;
       before = before.slice(finished.length).map(({ row }) => ({ row }));

@@ -2,7 +2,7 @@
 import type { Block, ReplyBlock, View } from '@belay/client';
 import { drawBlock } from './blocks.ts';
 import type { Linker } from './linker.ts';
-import type { Grammars } from './markdown/grammars.ts';
+import type { Grammars } from '@belay/client';
 import { MarkdownStream } from './markdown/stream.ts';
 import { BLANK, dim, type Row, styled } from './row.ts';
 import { prose } from './wrap.ts';
@@ -98,6 +98,7 @@ export class Transcript {
       else live.push(gap, entry.finished.slice(-height), entry.live);
     }
     this.#entries.splice(0, done);
+    if (done > 0) this.#linker.forget();
     const { ready, waiting } = this.#linker.pass(finished.flat(), height);
     return { finished: ready, live: [...waiting, ...live.flat()] };
   }

@@ -14,6 +14,8 @@ export class Inflow {
   #pieces: Uint8Array[] = [];
   #pieceBytes = 0;
   #owed = 0;
+  /** In whole messages that have not been read. */
+  #unreadBytes = 0;
   #end: { readonly why: Refusal | undefined } | undefined;
   #wake: (() => void) | undefined;
 
@@ -31,6 +33,7 @@ export class Inflow {
     this.#pieces.push(piece);
     if (last) {
       this.#messages.push(concat(this.#pieces));
+      this.#unreadBytes += this.#pieceBytes;
       this.#pieces = [];
       this.#pieceBytes = 0;
     }
@@ -48,14 +51,22 @@ export class Inflow {
     while (this.#messages.length === 0) {
       if (this.#end?.why) throw this.#end.why;
       if (this.#end) return undefined;
-      if (this.#owed >= CREDIT_BYTES) {
-        this.#credit(this.#owed);
-        this.#owed = 0;
-      }
+      this.#repay(CREDIT_BYTES);
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
       });
     }
-    return this.#messages.shift();
+    const message = this.#messages.shift();
+    this.#unreadBytes -= message?.length ?? 0;
+    // A reader that is behind keeps its sender busy too, or the two would take turns.
+    if (!this.#end) this.#repay(MAX_FRAME_BYTES);
+    return message;
+  }
+
+  #repay(least: number): void {
+    const bytes = this.#owed - this.#unreadBytes;
+    if (bytes < least) return;
+    this.#owed -= bytes;
+    this.#credit(bytes);
   }
 }

@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { fileMessages, fileRequests } from './file-protocol.ts';
 import { bytes, type MessageOf } from './message.ts';
 import { noteMessages, noteRequests } from './note-protocol.ts';
+import { attention, pushRequests } from './push-protocol.ts';
 
 export {
   type FolderRow,
@@ -53,6 +54,7 @@ export const requests = {
   upload: z.object({ conversation: id, name: z.string(), size: z.int().check(z.gte(0)), hash }),
   list: z.object({ dir: z.optional(z.string()) }),
   export: z.object({ conversation: z.optional(id), dir: z.optional(z.string()) }),
+  checkpoints: z.object({ conversation: id }),
   status: nothing,
   stop: nothing,
   serve: z.object({ relay: z.string(), token: z.optional(z.string()), dir: z.string(), environment }),
@@ -62,6 +64,7 @@ export const requests = {
   recheck: nothing,
   ...fileRequests,
   ...noteRequests,
+  ...pushRequests,
 };
 export type Request<Type extends keyof typeof requests = keyof typeof requests> = MessageOf<typeof requests, Type>;
 
@@ -72,6 +75,7 @@ export const windowMessages = {
   draft: z.object({ id, data: bytes }),
   /** A person is at a watcher, and would like to know whether the holder is still there. */
   probe: nothing,
+  attention,
 };
 export type WindowMessage = MessageOf<typeof windowMessages>;
 
@@ -113,6 +117,7 @@ export const engineMessages = {
 
   chunk: z.object({ data: bytes }),
   want: z.object({ offset: z.int().check(z.gte(0)) }),
+  checkpoints: z.object({ checkpoints: z.array(z.object({ number: z.int(), gist: z.string(), at: z.number() })) }),
   landed: z.object({ path: z.string() }),
   conversations: z.object({ workspace: z.optional(z.string()), conversations: z.array(summary) }),
   status: z.object({

@@ -6,7 +6,8 @@ import type { Command } from './command.ts';
 export const attach: Command = {
   name: 'attach',
   description: 'send a file from this device with the next message',
-  run({ window, prompt }, argument): void {
+  run({ window, prompt }, argument): void | Promise<void> {
+    if (window.files?.choose) return window.files.choose().then((picked) => window.chat.tray.add(picked));
     if (argument === '') prompt('/attach ');
     else window.chat.tray.add(window.files?.pick(argument) ?? []);
   },

@@ -7,6 +7,7 @@ export const older: Command = {
   description: 'show earlier messages',
   async run({ window, view, shownWeight, say }): Promise<void> {
     if (!view.older) say('This is the whole conversation.');
+    else if (window.scrollBack) window.scrollBack();
     else if (!(await window.chat.timeline.older(shownWeight))) throw refusals.offline();
   },
 };

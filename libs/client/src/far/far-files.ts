@@ -96,6 +96,11 @@ export class FarFiles {
     return this.#ask('listing', (conversation) => ({ type: 'folder', conversation, ...wanted }));
   }
 
+  /** Newest first. */
+  async checkpoints(): Promise<EngineMessage<'checkpoints'>['checkpoints']> {
+    return (await this.#ask('checkpoints', (conversation) => ({ type: 'checkpoints', conversation }))).checkpoints;
+  }
+
   /** With `most`, only that much of its beginning. */
   download(path: string, sink: Sink, most?: number): Promise<Found> {
     return this.#persist((connection, conversation) =>

@@ -5,7 +5,8 @@ import type { Audience } from '../chat/chat.ts';
 import type { Ack } from '../chat/outbox.ts';
 import type { Row } from '../commands/columns.ts';
 import { type CommandContext, completeCommand, isCommand, runCommand } from '../commands/commands.ts';
-import { linksTo } from '../far/links.ts';
+import type { Picked } from '../device-files.ts';
+import { Links } from '../far/links.ts';
 import type { Addresses, Completion, Link, Surface, View } from '../view.ts';
 import { Window, type WindowOptions } from '../window.ts';
 import { alertFor } from './alerts.ts';
@@ -13,6 +14,7 @@ import { Blocks } from './blocks.ts';
 import { Cards } from './cards.ts';
 import { Composer } from './composer.ts';
 import { pendingOf } from './pending.ts';
+import { Scrollback } from './scrollback.ts';
 import { Unread } from './unread.ts';
 
 /** Trouble is reported again at each retry, so when the reports stop it is over. */
@@ -30,6 +32,7 @@ export class ViewModel implements Surface {
   #blocks!: Blocks;
   #cards!: Cards;
   #composer: Composer | undefined;
+  #links: Links | undefined;
   #view: View | undefined;
   #stale = true;
   #epoch = 0;
@@ -120,6 +123,17 @@ export class ViewModel implements Surface {
     if (files && !this.view.watching) this.#attempt(files.clipboardImage().then((image) => chat.tray.add([image])));
   }
 
+  /** Puts files that the device has handed over in the tray. */
+  attach(picked: Promise<readonly Picked[]>): void {
+    const { tray } = this.window.chat;
+    this.#attempt(picked.then((files) => tray.add(files)));
+  }
+
+  /** For the conversation that is open now. */
+  scrollback(): Scrollback {
+    return new Scrollback(this.window.chat, (device) => this.#isOwn(device));
+  }
+
   detach(chip: string): void {
     this.window.chat.tray.remove([chip]);
   }
@@ -127,6 +141,11 @@ export class ViewModel implements Surface {
   answer(question: number, choice: Choice): void {
     if (this.view.question?.id !== question || this.view.question.answered) return;
     this.#attempt(this.window.chat.ask({ kind: 'answer', question, choice }));
+  }
+
+  /** Closes the aside, and unlike Escape never does more. */
+  dismiss(): void {
+    this.#say(undefined);
   }
 
   escape(): void {
@@ -157,7 +176,8 @@ export class ViewModel implements Surface {
   }
 
   links(paths: readonly string[]): Promise<Addresses> {
-    return linksTo(this.window, this.#options.clock, paths, this.#workBegan ?? Number.POSITIVE_INFINITY);
+    this.#links ??= new Links(this.window, this.#options.clock);
+    return this.#links.to(paths, this.#workBegan ?? Number.POSITIVE_INFINITY);
   }
 
   nudge(): void {

@@ -1,9 +1,8 @@
 // Files on their way in, by hash. What has arrived is kept across drops and restarts, until it is whole and checked.
-import { createHash, type Hash } from 'node:crypto';
-import { createReadStream, readdirSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, rmSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Garbage, makeFolder } from '@belay/home';
+import { makeFolder, Tally } from '@belay/home';
 import { fileRefusals, refusals } from '@belay/wire';
 
 const ABANDONED_MS = 7 * 24 * 60 * 60 * 1000;
@@ -17,15 +16,10 @@ export interface Wanted {
 /** The file's bytes from `offset` on. */
 export type Source = (offset: number) => AsyncIterable<Uint8Array>;
 
-interface Progress {
-  readonly hasher: Hash;
-  length: number;
-}
-
 export class Incoming {
   readonly #folder: string;
   /** So that a resumed file need not be read again. */
-  readonly #progress = new Map<string, Progress>();
+  readonly #progress = new Map<string, Tally>();
 
   constructor(folder: string) {
     this.#folder = folder;
@@ -35,41 +29,29 @@ export class Incoming {
   async receive({ name, size, hash }: Wanted, source: Source): Promise<string> {
     this.#forgetAbandoned();
     const path = join(this.#folder, hash);
-    const file = await open(path, 'a', 0o600);
+    const file = await open(path, 'a+', 0o600);
     try {
-      const progress = await this.#progressOf(hash, path, (await file.stat()).size);
-      if (progress.length < size) {
-        const garbage = new Garbage();
-        for await (const chunk of source(progress.length)) {
-          if (progress.length + chunk.length > size) throw refusals.garbled('more of a file than its size');
-          const writing = file.writeFile(chunk);
-          progress.hasher.update(chunk);
-          progress.length += chunk.length;
-          await writing;
-          garbage.moved(chunk.length);
-          if (progress.length === size) break;
+      const known = this.#progress.get(hash);
+      const tally = known?.size === (await file.stat()).size ? known : await Tally.of(file);
+      this.#progress.set(hash, tally);
+      if (tally.size < size) {
+        for await (const chunk of source(tally.size)) {
+          if (tally.size + chunk.length > size) throw refusals.garbled('more of a file than its size');
+          await tally.appendLasting(file, chunk);
+          if (tally.size === size) break;
         }
-        if (progress.length < size) throw refusals.closed();
+        if (tally.size < size) throw refusals.closed();
       }
       this.#progress.delete(hash);
-      if (progress.length !== size || progress.hasher.digest('hex') !== hash) {
+      if (tally.size !== size || tally.hash !== hash) {
         rmSync(path, { force: true });
         throw fileRefusals.damaged(name);
       }
-      await file.sync();
+      await tally.sync(file);
       return path;
     } finally {
       await file.close();
     }
-  }
-
-  async #progressOf(hash: string, path: string, length: number): Promise<Progress> {
-    const known = this.#progress.get(hash);
-    if (known?.length === length) return known;
-    const progress: Progress = { hasher: createHash('sha256'), length };
-    if (length > 0) for await (const chunk of createReadStream(path)) progress.hasher.update(chunk);
-    this.#progress.set(hash, progress);
-    return progress;
   }
 
   #forgetAbandoned(): void {

@@ -1,10 +1,10 @@
 // A far file on its way to this device's disk. What has come is kept for the next connection, or the next window.
-import { createHash, type Hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Sink } from '@belay/client';
-import { codeOf, Garbage, makeFolder, piecesOf } from '@belay/home';
+import { codeOf, makeFolder, piecesOf, Tally } from '@belay/home';
 import type { Found, Prefix } from '@belay/wire';
 import type { Copy } from './copies.ts';
 
@@ -13,26 +13,24 @@ const ABANDONED_MS = 24 * 60 * 60 * 1000;
 export class Arrival implements Sink {
   readonly #path: string;
   readonly #file: FileHandle;
-  readonly #garbage = new Garbage();
   /** An older copy, which stands for the file until the engine says that there is more or other to it. */
   #older: Copy | undefined;
-  #hasher: Hash = createHash('sha256');
-  #size = 0;
+  #tally: Tally;
 
   /** One at a time in a process for each `name`. */
   static async begin(folder: string, name: string, older: Copy | undefined): Promise<Arrival> {
     const key = createHash('sha256').update(name).digest('hex');
     const path = join(makeFolder(folder), `${key}.${process.pid}`);
     adoptLeftover(folder, key, path);
-    const arrival = new Arrival(path, await open(path, 'a+', 0o600));
-    for await (const piece of piecesOf(arrival.#file)) arrival.#count(piece);
-    if (arrival.#size === 0) arrival.#older = older;
-    return arrival;
+    const file = await open(path, 'a+', 0o600);
+    return new Arrival(path, file, await Tally.of(file), older);
   }
 
-  private constructor(path: string, file: FileHandle) {
+  private constructor(path: string, file: FileHandle, tally: Tally, older: Copy | undefined) {
     this.#path = path;
     this.#file = file;
+    this.#tally = tally;
+    this.#older = tally.size === 0 ? older : undefined;
   }
 
   /** The file that holds what `held` describes. */
@@ -41,18 +39,19 @@ export class Arrival implements Sink {
   }
 
   get size(): number {
-    return this.#older?.size ?? this.#size;
+    return (this.#older ?? this.#tally).size;
   }
 
   held(): Prefix {
-    return { size: this.size, hash: this.#older?.hash ?? this.#hasher.copy().digest('hex') };
+    return { size: this.size, hash: (this.#older ?? this.#tally).hash };
   }
 
   async begin({ size }: Found, offset: number): Promise<void> {
     const older = this.#older;
     if (offset === 0) {
       await this.#file.truncate(0);
-      [this.#older, this.#hasher, this.#size] = [undefined, createHash('sha256'), 0];
+      this.#older = undefined;
+      this.#tally = new Tally();
     } else if (older && offset < size) {
       this.#older = undefined;
       const from = await open(older.path);
@@ -64,21 +63,13 @@ export class Arrival implements Sink {
     }
   }
 
-  async write(data: Uint8Array): Promise<void> {
-    const writing = this.#file.writeFile(data);
-    this.#count(data);
-    await writing;
-    this.#garbage.moved(data.length);
+  write(data: Uint8Array): Promise<void> {
+    return this.#tally.append(this.#file, data);
   }
 
   async end(rest: 'may follow' | 'none'): Promise<void> {
     await this.#file.close();
-    if (rest === 'none' || this.#size === 0) rmSync(this.#path, { force: true });
-  }
-
-  #count(data: Uint8Array): void {
-    this.#hasher.update(data);
-    this.#size += data.length;
+    if (rest === 'none' || this.#tally.size === 0) rmSync(this.#path, { force: true });
   }
 }
 

@@ -104,7 +104,8 @@ export class Copies {
   /** The least recently used go first. */
   #evict(spared: string): void {
     const sql = `SELECT hash FROM (
-        SELECT hash, SUM(MAX(size) + COUNT(*) * ?) OVER (ORDER BY MAX(used) DESC, hash) AS total FROM copies GROUP BY hash)
+        SELECT hash, SUM(MAX(size) + COUNT(*) * ?) OVER (ORDER BY MAX(used) DESC, hash) AS total
+        FROM copies GROUP BY hash)
       WHERE total > ? AND hash <> ?`;
     for (const { hash } of this.#db.all<Prefix>(sql, OVERHEAD_BYTES, this.#mostBytes, spared)) {
       for (const { path } of this.#db.all<Copy>('SELECT * FROM copies WHERE hash = ?', hash)) this.#unmirror(path);

@@ -13,8 +13,11 @@ const IMAGE_TYPES: ReadonlyMap<string, string> = new Map([
 const DOCUMENTS =
   /^(?:pdf|html?|tiff?|heic|docx|xlsx|pptx|od[tsp]|epub|csv|tsv|mp[34]|m4a|mov|mkv|webm|wav|flac|og[gv])$/;
 /** Text that some desktop runs, installs or follows when it is opened. */
-const LAUNCHERS =
-  /^(?:desktop|(?:ba|z|k|c|fi)?sh|run|command|tool|terminal|(?:web|inet|file)loc|applescript|mobileconfig|flatpak(?:ref|repo)|jnlp|bat|cmd|ps1|vb[se]?|jse|ws[fh]|hta|reg|url|scf|msc|pyw)$/;
+const LAUNCHERS = new Set(
+  `desktop sh bash zsh ksh csh fish run flatpakref flatpakrepo jnlp
+   command tool terminal webloc inetloc fileloc applescript mobileconfig
+   bat cmd ps1 vb vbs vbe jse wsf wsh hta reg url scf msc pyw`.split(/\s+/),
+);
 /** Under WSL the opener is Windows's, which runs these too. */
 const WINDOWS_LAUNCHERS = /^(?:js|py|pl|rb)$/;
 /** Scripts, and ELF and Windows programs, whatever they are called. */
@@ -31,7 +34,7 @@ export const isText = (head: Uint8Array): boolean => !head.includes(0);
 export function natureOf(path: string, head: Buffer, environment: NodeJS.ProcessEnv): Nature {
   const extension = extensionOf(path);
   const start = head.toString('latin1');
-  const launches = LAUNCHERS.test(extension) || (environment.WSL_DISTRO_NAME && WINDOWS_LAUNCHERS.test(extension));
+  const launches = LAUNCHERS.has(extension) || (environment.WSL_DISTRO_NAME && WINDOWS_LAUNCHERS.test(extension));
   if (launches || MAGIC.test(start) || DESKTOP_ENTRY.test(start)) return 'program';
   if (IMAGE_TYPES.has(extension) || DOCUMENTS.test(extension)) return 'document';
   return isText(head) ? 'text' : 'program';

@@ -83,7 +83,7 @@ async function open({ far, cache, opener }: Backing, { query, response }: Visit)
   }
 }
 
-/** Always a download, and sandboxed, so that far HTML or SVG is never a page of this origin. An <img> still shows it. */
+/** Always a sandboxed download, so far HTML or SVG is never a page of this origin. An <img> still shows it. */
 async function bytes({ far, cache }: Backing, { query, response }: Visit): Promise<void> {
   const found = await far.find(query.get('path') ?? '');
   if (found.kind !== 'file' || found.size > MAX_FILE_BYTES) throw fileRefusals.tooLarge(found.path);

@@ -17,6 +17,7 @@ export function folderPage({ path, places, rows, total, before, next }: Listing,
   };
   const attachments = path === places[1];
   const nothing = attachments ? 'Nothing is attached yet. Drop a file anywhere on this page.' : 'This folder is empty.';
+  const empty = html`<p class="empty">${match ? 'No name here has that in it.' : nothing}</p>`;
   const [first, last, all] = [before + 1, before + rows.length, total].map((count) => count.toLocaleString('en'));
   const count = rows.length < total ? `${first}–${last} of ${all}` : `${all} ${total === 1 ? 'item' : 'items'}`;
   const pages = html`${before > 0 && html`<a class="button" href="${folderAddress(path, { match })}">First page</a>`}
@@ -28,7 +29,7 @@ export function folderPage({ path, places, rows, total, before, next }: Listing,
         <input type="search" name="match" value="${match}" placeholder="Filter by name" aria-label="Filter by name">
         <span>${count}</span>
       </form>
-      ${rows.length > 0 ? html`<ul class="rows">${rows.map(rowOf)}</ul>` : html`<p class="empty">${match ? 'No name here has that in it.' : nothing}</p>`}
+      ${rows.length > 0 ? html`<ul class="rows">${rows.map(rowOf)}</ul>` : empty}
     </section>
     <footer>${pages}</footer></main>`;
 }

@@ -88,6 +88,7 @@ export function clock(): (at: number) => Html {
   return (at) => {
     const date = new Date(at);
     if (Number.isNaN(date.getTime())) return html``;
-    return html`<time datetime="${date.toISOString()}">${(date.getFullYear() === year ? recent : old).format(date)}</time>`;
+    const format = date.getFullYear() === year ? recent : old;
+    return html`<time datetime="${date.toISOString()}">${format.format(date)}</time>`;
   };
 }

@@ -12,4 +12,5 @@ export const progress = (arrived: number, size: number): Html =>
 
 export const outcome = (sentence: string, onward: string, tone: 'done' | 'refused'): Html =>
   html`<div><p class="${tone}" role="status">${inertLine(sentence)}</p>
-    <a class="button" href="./${onward}">${tone === 'done' ? 'Preview it here' : 'Browse the workspace'}</a></div></main>`;
+    <a class="button" href="./${onward}">${tone === 'done' ? 'Preview it here' : 'Browse the workspace'}</a>
+    </div></main>`;

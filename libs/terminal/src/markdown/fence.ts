@@ -1,8 +1,9 @@
 // A fenced block of code, highlighted a line at a time so that a line is finished as soon as it ends.
+
+import { type Grammar, type Grammars, runsOf, type Scope } from '@belay/client';
 import { withPaths } from '../paths.ts';
 import { dim, type Row, type Span, type Style, spaces, span, widthOf } from '../row.ts';
 import { hang, wrapExactly } from '../wrap.ts';
-import type { Grammar, Grammars } from './grammars.ts';
 import { unquote } from './line.ts';
 
 const OPENING = /^( *(?:(?:[-*+]|\d{1,9}[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,}) *([^\s,{:]*)/;
@@ -10,17 +11,14 @@ const OPENING = /^( *(?:(?:[-*+]|\d{1,9}[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,}) *([^\s
 const CONTEXT_LINES = 8;
 const LONGEST_HIGHLIGHTED = 500;
 
-const SCOPES: ReadonlyMap<string, Style> = new Map(
-  Object.entries({
-    magenta: ['keyword', 'doctag', 'name', 'selector-tag', 'template-tag'],
-    green: ['string', 'regexp', 'addition'],
-    cyan: ['number', 'literal', 'built_in', 'type', 'attr', 'attribute', 'symbol', 'variable'],
-    red: ['deletion'],
-    bold: ['title', 'section', 'strong', 'selector-class', 'selector-id'],
-    dim: ['comment', 'meta', 'quote'],
-  }).flatMap(([style, scopes]) => scopes.map((scope) => [scope, style as Style] as const)),
-);
-const ESCAPES: Readonly<Record<string, string>> = { amp: '&', lt: '<', gt: '>', quot: '"', '#x27': "'" };
+const STYLES: Readonly<Record<Scope, Style>> = {
+  keyword: 'magenta',
+  string: 'green',
+  value: 'cyan',
+  deletion: 'red',
+  title: 'bold',
+  comment: 'dim',
+};
 
 export class Fence {
   readonly #edge: Row;
@@ -89,18 +87,11 @@ export class Fence {
     const { highlight } = this.#grammar;
     if (!highlight || code.length > LONGEST_HIGHLIGHTED) return { row: [span(code)], open: false };
     const html = highlight(`${[...this.#context, code].join('\n')}\n`);
-    const scopes: (Style | undefined)[] = [];
     const row: Span[] = [];
     let line = 0;
-    for (const [piece, scope] of html.matchAll(/<span class="(?:hljs-)?([^" ]*)[^>]*>|<\/span>|\n|[^<\n]+/g)) {
-      if (scope !== undefined) scopes.push(scope === 'subst' ? undefined : (SCOPES.get(scope) ?? scopes.at(-1)));
-      else if (piece === '</span>') scopes.pop();
-      else if (piece === '\n') line++;
-      else if (line === this.#context.length) {
-        const text = piece.replace(/&(amp|lt|gt|quot|#x27);/g, (all, name: string) => ESCAPES[name] ?? all);
-        const style = scopes.at(-1);
-        row.push(style ? span(text, style) : span(text));
-      }
+    for (const { text, scope } of runsOf(html)) {
+      if (text === '\n') line++;
+      else if (line === this.#context.length) row.push(scope ? span(text, STYLES[scope]) : span(text));
     }
     return { row, open: !html.endsWith('\n') };
   }

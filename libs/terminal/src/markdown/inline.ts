@@ -1,4 +1,5 @@
 // Inline Markdown as spans. Text is made inert here, after parsing, since `&#27;` is an escape only by then (S5).
+import { LONGEST_INLINE, linkedPath, webAddress, withoutEntities } from '@belay/client';
 import { Lexer, type MarkedToken, type Token } from 'marked';
 import { asPath, withPaths } from '../paths.ts';
 import { dim, type Row, span, styled, textOf } from '../row.ts';
@@ -6,9 +7,6 @@ import { dim, type Row, span, styled, textOf } from '../row.ts';
 const MAYBE_MARKUP = /[\\`*_~[<&]|https?:/;
 /** Something that later text could still close. */
 const OPENER = /[`[<]|[*~](?! )|(?<![\p{L}\p{N}])_/u;
-/** The lexer is quadratic on some inputs, so it is never given more than this. */
-export const LONGEST_INLINE = 2000;
-const ENTITIES: Readonly<Record<string, string>> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: '\u00a0' };
 
 export function inline(source: string): Row {
   const markup = MAYBE_MARKUP.test(source) && source.length <= LONGEST_INLINE;
@@ -57,9 +55,7 @@ function spans(tokens: readonly Token[]): Row {
       case 'escape':
         return [span(token.text)];
       case 'text':
-        return [
-          span(token.text.replace(/&(amp|lt|gt|quot|apos|nbsp);/g, (all, name: string) => ENTITIES[name] ?? all)),
-        ];
+        return [span(withoutEntities(token.text))];
       default:
         return [span(/^<br ?\/?>$/i.test(token.raw) ? ' ' : token.raw)];
     }
@@ -68,11 +64,9 @@ function spans(tokens: readonly Token[]): Row {
 
 /** The target is always shown, and only the target can be clicked, so a label cannot lie about where it leads. */
 function link(label: Row, href: string): Row {
-  const url = /^https?:\/\//i.test(href) ? URL.parse(href) : null;
+  const url = webAddress(href);
   const shown = span(href, 'underline');
-  const target = url
-    ? [{ ...shown, link: url }]
-    : asPath([shown], href.replace(/^file:\/\//, '').replaceAll('%20', ' '));
+  const target = url ? [{ ...shown, link: url }] : asPath([shown], linkedPath(href));
   const text = textOf(label);
   if (text === href) return target;
   return href === `mailto:${text}` || href === `http://${text}` ? label : [...label, dim(' ('), ...target, dim(')')];

@@ -1,7 +1,9 @@
 // One line of Markdown prose: a paragraph, a heading or a list item. A long one finishes row by row as it grows.
+
+import { LONGEST_INLINE } from '@belay/client';
 import { dim, type Row, type Style, spaces, span, styled, widthOf } from '../row.ts';
 import { hang, wrapWords } from '../wrap.ts';
-import { inline, LONGEST_INLINE, lastGap, stableLength } from './inline.ts';
+import { inline, lastGap, stableLength } from './inline.ts';
 
 const HEADING = /^(#{1,6}) +/;
 export const ITEM = /^( *)([-*+]|\d{1,9}[.)]) +(?:\[([ xX])\] +)?/;

@@ -1,10 +1,11 @@
 // Markdown, whole and as it arrives.
+
+import { Grammars } from '@belay/client';
 import { expect, test } from 'vitest';
 import { textOf, widthOf } from '../row.ts';
 import { Emulator } from '../testing/emulator.ts';
 import { count, open } from '../testing/open.ts';
 import { reply } from '../testing/scripted-surface.ts';
-import { Grammars } from './grammars.ts';
 import { MarkdownStream } from './stream.ts';
 
 function draw(text: string, width: number, step = text.length): { lines: string[]; widest: number; mostLive: number } {

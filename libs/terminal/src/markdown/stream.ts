@@ -1,9 +1,10 @@
 // Markdown that is still arriving. It is read line by line and nothing finished is looked at again, so the work
 // follows the new text alone. The price: a line break stays one, and no later line can restyle an earlier one.
+
+import type { Grammars } from '@belay/client';
 import { BLANK, dim, type Row, spaces, span, widthOf } from '../row.ts';
 import { hang, wrapExactly } from '../wrap.ts';
 import { Fence } from './fence.ts';
-import type { Grammars } from './grammars.ts';
 import { ITEM, ProseLine, unquote } from './line.ts';
 import { Table } from './table.ts';
 

@@ -1,0 +1,42 @@
+// /diff, /undo and /restore, which the engine runs as tasks.
+import { inertLine } from '../inert.ts';
+import { ago } from '../text/time.ts';
+import type { Completion } from '../view.ts';
+import type { Command } from './command.ts';
+
+export const diff: Command = {
+  name: 'diff',
+  description: 'show what has changed in the workspace over this conversation, or with "last" in its last change',
+  run: ({ task }, argument) => task('diff', argument),
+};
+
+export const undo: Command = {
+  name: 'undo',
+  description: 'take back the last turn that changed the workspace',
+  run: ({ task }, argument) => task('undo', argument),
+};
+
+export const restore: Command = {
+  name: 'restore',
+  description: 'put the workspace back to a checkpoint',
+  async run({ window, task, prompt, say }, argument): Promise<void> {
+    if (argument !== '') return task('restore', argument);
+    prompt('/restore ');
+    if (!window.far.reachable) say(`The checkpoints are on ${window.far.machine}: try again when the link is back.`);
+    else if ((await window.far.checkpoints()).length === 0) say('No turn has changed the workspace yet.');
+  },
+  async complete({ window: { far } }, argument): Promise<Completion[]> {
+    const checkpoints = far.reachable ? await far.checkpoints().catch(() => []) : [];
+    const wanted = argument.trim().toLowerCase();
+    // Enter takes the first on offer, so a number must offer that checkpoint alone.
+    const matches = checkpoints.filter(({ number, gist }) =>
+      /^\d+$/.test(wanted) ? String(number) === wanted : gist.toLowerCase().includes(wanted),
+    );
+    return matches.map(({ number, gist, at }) => ({
+      text: `/restore ${number}`,
+      label: `${number} · ${ago(at)}`,
+      description: `before “${inertLine(gist)}”`,
+      next: 'run',
+    }));
+  },
+};
