@@ -49,7 +49,7 @@ export const BUGS: Readonly<Record<Invariant, Bug>> = {
   receipts: {
     file: 'libs/engine/src/turn/calls.ts',
     sound: "if (ruling.decision === 'ask') this.#ask(call, open, ruling);",
-    buggy: "if (ruling.decision === 'ask') this.#ask(call, open, ruling), this.#checkpoint.settle([], true);",
+    buggy: "if (ruling.decision === 'ask') this.#ask(call, open, ruling), this.#sentry.settle([], true);",
   },
 };
 

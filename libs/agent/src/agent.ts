@@ -1,10 +1,15 @@
 // The seam between the engine and any agent. The engine owns what is stored; the agent owns the model and the tools.
+import type { Entry, Offers, Status, Task } from '@belay/conversation';
+
+export type { Offers, Task };
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 export interface Agent {
   /** The model that these settings would use, as `provider/id` or a bare id. */
   model(settings: Environment): string | undefined;
+  /** What a person can choose from with these settings. It is asked often, so it must be quick. */
+  offers?(settings: Environment): Offers;
   /**
    * Works on from the end of the history until the turn is over. After a crash the engine simply calls this again.
    * Resolves promptly once `turn.signal` aborts. Expected failures are an outcome, never a rejection.
@@ -12,15 +17,30 @@ export interface Agent {
   run(turn: Turn): Promise<TurnOutcome>;
 }
 
+/** Agents that are programs of their own, with their own tools and history. */
+export interface OutsideAgents {
+  installed(settings: Environment): string[];
+  /** As `Agent.run`, but the questions of an earlier run are closed by then. */
+  run(name: string, turn: OutsideTurn): Promise<TurnOutcome>;
+  /** Ends the conversation's agent, if it has one running. */
+  release(conversation: string): Promise<void>;
+}
+
 export type TurnOutcome = { readonly status: 'done' } | { readonly status: 'failed'; readonly sentence: string };
 
 export interface Turn {
+  /** The id of its message's entry, and the start of that message on one line. */
+  readonly id: number;
+  readonly gist: string;
+  readonly task?: Task;
   readonly conversation: string;
   /** Real path of the workspace. */
   readonly workspace: string;
   /** The conversation's own folder, which may not exist yet. Output too long for the model goes here. */
   readonly folder: string;
   readonly signal: AbortSignal;
+  /** The same object in every turn, until it aborts because the conversation has left memory. */
+  readonly unloaded: AbortSignal;
   /** The opener's environment over `config.toml`, with the conversation's model as `BELAY_MODEL`. Holds keys. */
   settings(): Environment;
   /** Newest first, read from the store as it is iterated, so stop once there is enough. */
@@ -38,11 +58,24 @@ export interface Turn {
   steer(): boolean;
 }
 
+export interface OutsideTurn extends Turn {
+  /** What a person has chosen by now, and what the agent last reported as its `session`. */
+  state(): { readonly model?: string; readonly mode?: string; readonly session?: Session };
+  /** What came before this turn, as text for an agent that was not there. */
+  recap(): string;
+  /** Await this before the agent could change the workspace without asking. */
+  beforeChange(): Promise<void>;
+}
+
+export type Session = NonNullable<Status['session']>;
+
 /** What a conversation remembers for its agent. The engine writes all but `step`. */
 export type Memo =
   | { readonly kind: 'prompt'; readonly text: string; readonly files: readonly PromptFile[] }
   | { readonly kind: 'step'; readonly data: unknown }
   | { readonly kind: 'result'; readonly call: string; readonly result: ToolResult }
+  /** What happened outside the model's turns, such as a command that the person ran. */
+  | { readonly kind: 'aside'; readonly text: string }
   /** Text that streamed before a stop or a crash, and that no step holds. */
   | { readonly kind: 'cut'; readonly text: string };
 
@@ -59,7 +92,19 @@ export type AgentEvent =
   /** The model call failed and will be made again. What it had streamed is marked as cut and forgotten. */
   | { readonly type: 'retry'; readonly sentence: string }
   /** Something for the person to know, which stops nothing. */
-  | { readonly type: 'notice'; readonly sentence: string }
+  | { readonly type: 'notice'; readonly sentence: string; readonly tone?: 'info' }
+  /** Comes back as an `aside` memo. */
+  | { readonly type: 'remember'; readonly text: string }
+  /** Counts even after the run has returned, until `unloaded`. */
+  | { readonly type: 'title'; readonly title: string }
+  /** Replaces the parts that it has, and counts for as long as a title does. */
+  | ({ readonly type: 'offers'; readonly model?: string } & Offers)
+  | { readonly type: 'plan'; readonly steps: Entry<'plan'>['steps'] }
+  /** An outside agent's `step`: what it has streamed so far is whole. */
+  | { readonly type: 'boundary'; readonly usage?: Usage }
+  | { readonly type: 'session'; readonly session: Session }
+  /** An outside agent has begun this call without asking. It may still come to `permit`. */
+  | { readonly type: 'unasked'; readonly call: ToolCall }
   | { readonly type: 'output'; readonly call: string; readonly text: string }
   /** The call started this process group, for the engine to reap if it crashes first. */
   | { readonly type: 'spawned'; readonly call: string; readonly pid: number }
@@ -82,6 +127,12 @@ export interface ToolCall {
   /** As the model gave them. The call's receipt holds their digest, or with none that of the action. */
   readonly args?: unknown;
   readonly action: Action;
+  /** Shown with the call and its question, in place of a `write`'s own. */
+  readonly diff?: string;
+  /** Makes it a question about `subject`, which only a person can answer, and only once. A deny still wins. */
+  readonly ask?: { readonly title: string };
+  /** A person's own command, which is no question. A deny still wins. */
+  readonly own?: true;
 }
 
 /** What a call would do, in the terms that the guard judges. Paths are absolute. */

@@ -1,6 +1,7 @@
 // The kinds of entry in a transcript. Entries are append-only: what happens later names the earlier one by id.
 import * as z from 'zod/mini';
 import { clipSchema } from './clip.ts';
+import { taskSchema } from './offers.ts';
 
 export const choiceSchema = z.enum(['allow', 'always', 'deny']);
 export type Choice = z.infer<typeof choiceSchema>;
@@ -42,6 +43,7 @@ const entrySchema = z.discriminatedUnion('kind', [
     device: deviceSchema,
     body: clipSchema,
     files: z.optional(z.array(fileSchema)),
+    task: z.optional(taskSchema),
     /** The running turn that it went into. Without this, it starts a turn, which its own id names. */
     turn: z.optional(z.int()),
   }),
@@ -72,6 +74,11 @@ const entrySchema = z.discriminatedUnion('kind', [
     status: z.enum(['ok', 'failed', 'denied', 'stopped', 'unknown']),
     summary: z.optional(z.string()),
     output: clipSchema,
+  }),
+  z.object({
+    ...stamp,
+    kind: z.literal('plan'),
+    steps: z.array(z.object({ text: z.string(), state: z.enum(['pending', 'running', 'done']) })),
   }),
   z.object({ ...stamp, kind: z.literal('notice'), tone: z.enum(['info', 'warning']), sentence: z.string() }),
   z.object({

@@ -8,6 +8,7 @@ export * from './entry.ts';
 export * from './id.ts';
 export * from './keyboard.ts';
 export * from './live-page.ts';
+export * from './offers.ts';
 export * from './page.ts';
 export * from './queue.ts';
 export * from './request.ts';

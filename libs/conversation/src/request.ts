@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { attachmentSchema, MAX_FILES } from './attachment.ts';
 import { choiceSchema } from './entry.ts';
 import { idSchema, toBytes } from './id.ts';
+import { nameSchema, taskSchema } from './offers.ts';
 
 const MAX_TEXT_BYTES = 1024 * 1024;
 
@@ -17,6 +18,8 @@ export const requestSchema = z.discriminatedUnion('kind', [
     text: z.string(),
     files: z.optional(z.array(attachmentSchema).check(z.maxLength(MAX_FILES))),
     steer: z.optional(z.boolean()),
+    /** What to do in place of a reply. The text is then only what the person typed. */
+    task: z.optional(taskSchema),
     /** An edit names every earlier version, since any of them may have reached the engine. */
     replaces: z.optional(z.array(idSchema)),
     /** The draft text that it came from. */
@@ -27,7 +30,10 @@ export const requestSchema = z.discriminatedUnion('kind', [
   z.object({ id: idSchema, kind: z.literal('stop'), turn: z.int() }),
   /** Lets a held queue go on. It names the queue's first message, so that a stale one does nothing. */
   z.object({ id: idSchema, kind: z.literal('go'), message: idSchema }),
-  z.object({ id: idSchema, kind: z.literal('model'), model: z.string().check(z.minLength(1), z.maxLength(256)) }),
+  z.object({ id: idSchema, kind: z.literal('model'), model: nameSchema }),
+  z.object({ id: idSchema, kind: z.literal('mode'), mode: nameSchema }),
+  z.object({ id: idSchema, kind: z.literal('agent'), agent: nameSchema }),
+  z.object({ id: idSchema, kind: z.literal('rename'), title: z.string() }),
 ]);
 
 type AnyRequest = z.infer<typeof requestSchema>;

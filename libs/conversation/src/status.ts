@@ -2,6 +2,7 @@
 import * as z from 'zod/mini';
 import { clipSchema } from './clip.ts';
 import { deviceSchema, fileSchema, questionSchema } from './entry.ts';
+import { offersSchema, taskSchema } from './offers.ts';
 
 const queuedSchema = z.object({
   id: z.string(),
@@ -10,6 +11,7 @@ const queuedSchema = z.object({
   files: z.optional(z.array(fileSchema)),
   /** It goes into the running turn at its next step. */
   steer: z.optional(z.boolean()),
+  task: z.optional(taskSchema),
 });
 export type Queued = z.infer<typeof queuedSchema>;
 
@@ -33,6 +35,10 @@ const statusSchema = z.object({
       step: z.int(),
       crashes: z.int(),
       stopping: z.optional(z.boolean()),
+      gist: z.optional(z.string()),
+      task: z.optional(taskSchema),
+      /** The outside agent that is working on it. */
+      agent: z.optional(z.string()),
     }),
   ),
   calls: z._default(z.array(openCallSchema), []),
@@ -40,6 +46,15 @@ const statusSchema = z.object({
   queue: z._default(z.array(queuedSchema), []),
   /** A stop holds the queue until a person goes on. */
   held: z._default(z.boolean(), false),
+  title: z.optional(z.string()),
+  /** A person gave the title. */
+  renamed: z.optional(z.boolean()),
+  /** The outside agent that the next turn would use. There is none for the built-in one. */
+  agent: z.optional(z.string()),
+  chosenAgent: z.optional(z.string()),
+  /** Where an outside agent keeps its own record, and the last turn that it was sent. */
+  session: z.optional(z.object({ agent: z.string(), conversation: z.string(), id: z.string(), turn: z.int() })),
+  offers: z.optional(offersSchema),
   /** The model of the latest turn, and the one that a person chose for this conversation. */
   model: z.optional(z.string()),
   chosenModel: z.optional(z.string()),

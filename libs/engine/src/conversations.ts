@@ -3,7 +3,8 @@ import { Alarm, type Summary } from '@belay/wire';
 import { Conversation } from './conversation/conversation.ts';
 import type { Attachments } from './files/attachments.ts';
 import type { EngineOptions } from './options.ts';
-import { Checkpoint } from './turn/checkpoint.ts';
+import { Changes } from './push/changes.ts';
+import { Sentry } from './turn/sentry.ts';
 
 const IDLE_MS = 30 * 60 * 1000;
 
@@ -15,6 +16,7 @@ interface Loaded {
 export class Conversations {
   /** False while the engine is on its way out. */
   mayStart = true;
+  readonly changes: Changes = new Changes();
   readonly #options: EngineOptions;
   readonly #attachments: Attachments;
   readonly #changed: () => void;
@@ -68,20 +70,21 @@ export class Conversations {
   }
 
   #load(summary: Summary): Conversation {
-    const { store, guard, agent, clock, home, userHome, settings } = this.#options;
+    const { store, guard, clock, home, userHome, manual } = this.#options;
     const { id, workspace } = summary;
     const folder = home.conversation(id);
     const place = { workspace, folder, belayHome: home.root, userHome };
     const ledger = store.ledger(summary);
     const conversation = new Conversation({
+      ...this.#options,
       ledger,
-      agent,
-      clock,
       folder,
-      settings,
-      checkpoint: new Checkpoint(guard, ledger, (kind) => ({
+      sentry: new Sentry(guard, ledger, (kind) => ({
         ...place,
-        added: store.attached.added(id, kind === 'read' ? 'read' : 'write'),
+        added:
+          kind === 'read'
+            ? [...store.attached.added(id, 'read'), ...(manual ? [manual] : [])]
+            : store.attached.added(id, 'write'),
       })),
       locate: (attachment, device) => this.#attachments.resolve(id, attachment, device),
       mayStart: () => this.mayStart,
@@ -98,6 +101,7 @@ export class Conversations {
   #review(id: string): void {
     const loaded = this.#loaded.get(id);
     if (!loaded) return;
+    this.changes.observe(id, loaded.conversation.transcript);
     if (loaded.conversation.idle) loaded.unload.ensure(IDLE_MS);
     else loaded.unload.clear();
     this.#changed();

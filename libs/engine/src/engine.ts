@@ -5,6 +5,8 @@ import { answer } from './door/answer.ts';
 import { type Origin, Visitor } from './door/visitor.ts';
 import { Attachments } from './files/attachments.ts';
 import type { EngineOptions } from './options.ts';
+import { Notifier } from './push/notifier.ts';
+import { senderOf } from './push/sender.ts';
 import type { Service } from './service.ts';
 
 const EXIT_MS = 2 * 60 * 1000;
@@ -18,6 +20,7 @@ export class Engine {
   readonly options: EngineOptions;
   readonly conversations: Conversations;
   readonly attachments: Attachments;
+  readonly notifier: Notifier;
   readonly started: number;
   /** Resolves when it has let go of everything but the store. */
   readonly exited: Promise<Exit>;
@@ -33,6 +36,8 @@ export class Engine {
     this.started = options.clock.now();
     this.attachments = new Attachments(options.store.attached, options.home, options.clock);
     this.conversations = new Conversations(options, this.attachments, () => this.#review());
+    this.notifier = new Notifier(options.clock, senderOf(this));
+    this.conversations.changes.listen((id, before, after) => this.notifier.changed(id, before, after));
     this.#exit = new Alarm(options.clock, () => void this.exit(this.#state === 'retiring' ? 'replaced' : 'idle'));
     this.exited = new Promise((resolve) => {
       this.#resolveExited = resolve;
@@ -74,6 +79,7 @@ export class Engine {
   async exit(why: Exit): Promise<void> {
     if (this.farewell) return;
     this.#state = why;
+    this.notifier.close();
     this.#exit.clear();
     this.conversations.mayStart = false;
     if (why === 'stopped') await this.#patiently(this.#stopTurns());

@@ -1,18 +1,21 @@
 // Everything that an engine is given.
-import type { Agent, Environment } from '@belay/agent';
+import type { Environment } from '@belay/agent';
+import type { Checkpoints } from '@belay/checkpoints';
 import type { Guard } from '@belay/guard';
 import type { Home } from '@belay/home';
 import type { NoteStore } from '@belay/link';
 import type { Accept, Build, Clock, Refusal } from '@belay/wire';
 import type { Devices } from './store/devices.ts';
 import type { Store } from './store/store.ts';
+import type { Crew } from './turn/crew.ts';
 
-export interface EngineOptions {
+export interface EngineOptions extends Crew {
   readonly store: Store;
   /** Without it, the engine takes no notes. */
   readonly notes?: NoteStore;
   readonly guard: Guard;
-  readonly agent: Agent;
+  /** The folder of the manual, which an agent may read unasked. */
+  readonly manual?: string;
   readonly clock: Clock;
   readonly build: Build;
   /** What this machine is called. */
@@ -21,8 +24,12 @@ export interface EngineOptions {
   readonly userHome: string;
   /** An opener's environment over the config. With none, that of whoever started the engine. */
   settings(environment: Environment | undefined): Environment;
+  /** Without it, the engine has no checkpoints and makes no worktrees. */
+  checkpoints?(): Promise<Pick<Checkpoints, 'list' | 'worktree' | 'forget'>>;
   /** Makes the engine reachable through a relay. */
   serve(request: UplinkRequest): Promise<Uplink>;
+  /** Hands a push to its service, through that environment's proxy. Resolves with the status. */
+  post?(url: URL, headers: Record<string, string>, body: Uint8Array, env: Environment): Promise<number>;
   /** For faults that are the engine's own. */
   log(error: unknown): void;
 }

@@ -12,6 +12,10 @@ export interface Call {
   readonly args: unknown;
   readonly action: Action;
   readonly place: Place;
+  /** A question for a person, whatever the policy allows. */
+  readonly ask?: { readonly title: string; readonly subject: string };
+  /** The person typed it, so there is nothing to ask them. */
+  readonly own?: boolean;
   /** In US dollars, where a tool has a price. */
   readonly cost?: number;
   /**

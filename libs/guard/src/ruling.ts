@@ -23,6 +23,7 @@ export function ruleOn(call: Call, policies: readonly Policy[], now: number): Ru
   });
   const denied = findings.find(({ decision }) => decision === 'deny');
   if (denied) return denial(denied.policy, denied.rule, denied.cause);
+  if (call.own) return allowed('person.own');
 
   const asked = findings.filter(({ decision }) => decision === 'ask');
   const question = (rule: string, title: string, lenient: boolean): Question => ({
@@ -33,6 +34,7 @@ export function ruleOn(call: Call, policies: readonly Policy[], now: number): Ru
     subject: subjectOf(call.action),
     timeout: timeoutOf(policies, now, lenient),
   });
+  if (call.ask) return { ...question('person.confirm', call.ask.title, false), ...call.ask, byHand: true };
   if (reachesOwnFiles(call, sight, policies)) {
     return { ...question(OWN_FILES, "Touch belay's own policy, receipts or keys?", false), byHand: true };
   }
@@ -45,9 +47,10 @@ export function ruleOn(call: Call, policies: readonly Policy[], now: number): Ru
   const ruling = byDefault(call, policies);
   if (ruling.decision === 'ask')
     return { ...question(ruling.rule, ruling.title, call.action.kind !== 'start'), always: ruling.always };
-  const rule = ruling.rule ?? findings[0]?.rule ?? `default.${call.action.kind}`;
-  return { decision: 'allow', rule, sentence: `Allowed by ${rule}.` };
+  return allowed(ruling.rule ?? findings[0]?.rule ?? `default.${call.action.kind}`);
 }
+
+const allowed = (rule: string): Ruling => ({ decision: 'allow', rule, sentence: `Allowed by ${rule}.` });
 
 type Default =
   { readonly decision: 'allow'; readonly rule?: string } | Pick<Question, 'decision' | 'rule' | 'title' | 'always'>;

@@ -9,7 +9,10 @@ import { NoteStore } from '@belay/link';
 import { deviceName, listenLocally, reportStart, stopMark } from '@belay/transports/local';
 import { systemClock } from '@belay/wire';
 import { BUILD } from '../build.ts';
+import { checkpointing } from '../checkpointing.ts';
 import type { Context } from '../context.ts';
+import { MANUAL } from '../manual.ts';
+import { MANUAL } from '../manual.ts';
 
 export async function engineRun(context: Context, { demo }: { readonly demo?: boolean }): Promise<number> {
   const { home } = context;
@@ -24,7 +27,7 @@ export async function engineRun(context: Context, { demo }: { readonly demo?: bo
     if (!tenure) return 0;
     const notes = new NoteStore(home);
     const noteTools = async () => (await import('../note-tools.ts')).noteToolsOf(context, notes);
-    running = await start(home, notes, demo ? agentForDemo() : builtInAgent(noteTools));
+    running = await start(home, notes, demo ? agentForDemo() : builtInAgent({ extraTools: noteTools, manual: MANUAL }));
   } catch (error) {
     tenure?.release();
     reportStart(diskRefusal(home.root, error));
@@ -56,9 +59,14 @@ interface Running {
 async function start(home: Home, notes: NoteStore, agent: Agent): Promise<Running> {
   const store = Store.open(home.engineStore, systemClock);
   rmSync(stopMark(home), { force: true });
+  const guard = openGuard(home);
+  const kept = checkpointing(home, guard);
   const engine = new Engine({
+    ...kept,
+    tasks: { ...kept.tasks },
+    manual: MANUAL,
     store,
-    guard: openGuard(home),
+    guard,
     notes,
     agent,
     home,
@@ -68,6 +76,7 @@ async function start(home: Home, notes: NoteStore, agent: Agent): Promise<Runnin
     machine: deviceName(),
     userHome: homedir(),
     settings: (environment) => readSettings(home, environment ?? process.env),
+    post: async (...request) => (await import('@belay/transports/relay')).post(...request),
     serve: async (request) => {
       const { loadKeys, serveRelay } = await import('@belay/transports/relay');
       return serveRelay({ ...request, keys: await loadKeys(home.root), clock: systemClock });

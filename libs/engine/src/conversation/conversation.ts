@@ -1,9 +1,10 @@
 // A loaded conversation: its transcript, controls, drafts and turns, and the windows that follow them.
-import type { Agent, Environment } from '@belay/agent';
+import type { Environment } from '@belay/agent';
 import { type Device, isWorking } from '@belay/conversation';
 import { Alarm, type Clock, type EngineMessage, messageOf, Refusal, refusals, type Stream } from '@belay/wire';
 import type { Ledger } from '../store/ledger.ts';
-import type { Checkpoint } from '../turn/checkpoint.ts';
+import type { Crew } from '../turn/crew.ts';
+import type { Sentry } from '../turn/sentry.ts';
 import { Turns } from '../turn/turns.ts';
 import { Attendance } from './attendance.ts';
 import { Drafts } from './drafts.ts';
@@ -16,10 +17,9 @@ import { Transcript } from './transcript.ts';
 /** While a turn works, each window hears something at least every other beat, and can tell quiet from a lost link. */
 const BEAT_MS = 1_000;
 
-export interface ConversationOptions {
+export interface ConversationOptions extends Crew {
   readonly ledger: Ledger;
-  readonly agent: Agent;
-  readonly checkpoint: Checkpoint;
+  readonly sentry: Sentry;
   readonly locate: Locate;
   readonly clock: Clock;
   readonly folder: string;
@@ -76,8 +76,10 @@ export class Conversation {
   }
 
   get idle(): boolean {
-    const timed = this.transcript.status.questions.some(({ timeout }) => timeout);
-    return !this.working && !timed && this.#followers.size === 0;
+    const { questions, turn } = this.transcript.status;
+    const timed = questions.some(({ timeout }) => timeout);
+    // An outside agent's question would end with its process.
+    return !this.working && !timed && !turn?.agent && this.#followers.size === 0;
   }
 
   follow(stream: Stream<EngineMessage>, vector: Version | undefined): Follower {
@@ -121,7 +123,7 @@ export class Conversation {
     this.#beat.clear();
     this.attendance.close();
     this.#drafts.save();
-    await this.turns.suspend();
+    await this.turns.unload();
   }
 
   #control<T>(change: () => T): T {

@@ -108,19 +108,28 @@ export class Requests {
         if (this.#transcript.status.queue[0]?.id === request.message) this.#transcript.set({ held: false });
         break;
       case 'model':
-        this.#transcript.set({ chosenModel: request.model });
+        this.#turns.choices.chooseModel(request.model);
+        break;
+      case 'mode':
+        this.#turns.choices.chooseMode(request.mode);
+        break;
+      case 'agent':
+        this.#turns.choices.chooseAgent(request.agent);
+        break;
+      case 'rename':
+        this.#turns.intake.entitle(request.title, 'person');
     }
     return 'done';
   }
 
   #queue(request: ControlRequest<'message'>, device: Device): Outcome {
-    const { id, text, steer, replaces = [], source = [] } = request;
+    const { id, text, steer, task, replaces = [], source = [] } = request;
     const transcript = this.#transcript;
     if (!this.#retire(replaces)) return 'late';
     if (source.some((span) => this.#ledger.wasSent(span))) return 'repeat';
     for (const span of source) this.#ledger.markSent(span);
     const files = request.files?.map((attachment) => this.#locate(attachment, device));
-    const message: Queued = { id, device, body: transcript.clip(text, PREVIEW_LENGTH), files, steer };
+    const message: Queued = { id, device, body: transcript.clip(text, PREVIEW_LENGTH), files, steer, task };
     transcript.set({ queue: enqueue(transcript.status.queue, message, replaces) });
     // A new message is a person going on. An edit may be one of several made while the queue is held.
     if (transcript.status.held && replaces.length === 0) transcript.set({ held: false });

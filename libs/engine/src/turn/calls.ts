@@ -1,33 +1,29 @@
 // The life of a tool call in the transcript: shown, perhaps asked about, started, and closed with one result.
-import type { Action, ToolCall, ToolResult } from '@belay/agent';
+import type { ToolCall, ToolResult } from '@belay/agent';
+import { LOST, NOT_RUN, UNKNOWN } from '@belay/agent/unfinished';
 import { type Clip, hashOf, type OpenCall, toBytes } from '@belay/conversation';
 import { type Answer, type Policy, type Question, type Ruling, sentenceFor } from '@belay/guard';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { Ledger } from '../store/ledger.ts';
-import type { Checkpoint } from './checkpoint.ts';
+import type { Sentry } from './sentry.ts';
 
 /** Stands for the device in the answer to a question that timed out. */
 const NOBODY = { id: '', name: 'the time-out' };
-const NOT_RUN: ToolResult = { status: 'stopped', text: 'The turn ended before this call ran.' };
 const CHANGED: ToolResult = {
   status: 'failed',
   text: 'The file changed while the question waited, so this call did not run. Read it again.',
-};
-const UNKNOWN: ToolResult = {
-  status: 'unknown',
-  text: 'This call was interrupted, and its outcome is unknown: it may have run in part, in full or not at all.',
 };
 
 export class Calls {
   readonly #transcript: Transcript;
   readonly #ledger: Ledger;
-  readonly #checkpoint: Checkpoint;
+  readonly #sentry: Sentry;
   readonly #failed: (error: unknown) => void;
 
-  constructor(transcript: Transcript, ledger: Ledger, checkpoint: Checkpoint, failed: (error: unknown) => void) {
+  constructor(transcript: Transcript, ledger: Ledger, sentry: Sentry, failed: (error: unknown) => void) {
     this.#transcript = transcript;
     this.#ledger = ledger;
-    this.#checkpoint = checkpoint;
+    this.#sentry = sentry;
     this.#failed = failed;
   }
 
@@ -41,14 +37,19 @@ export class Calls {
 
   /** Puts a call to the guard, for the first time or after its answer. It is then started, closed or asked about. */
   submit(call: ToolCall, policies: readonly Policy[]): Ruling {
-    const ruling = this.#checkpoint.decide(call, policies);
+    const ruling = this.#sentry.decide(call, policies);
     this.#transcript.commit(() => {
       const open = this.find(call.id) ?? this.#show(call);
       if (ruling.decision === 'ask') this.#ask(call, open, ruling);
-      else if (ruling.decision === 'allow') this.#start(open);
+      else if (ruling.decision === 'allow') this.#mark(open, true);
       else this.close(open, { status: 'denied', text: ruling.sentence, summary: ruling.rule });
     });
     return ruling;
+  }
+
+  /** Shows a call that the guard has not seen. */
+  showUnasked(call: ToolCall): void {
+    if (!this.find(call.id)) this.#transcript.commit(() => this.#mark(this.#show(call), true));
   }
 
   /** The first answer wins. Returns whether this was it. */
@@ -59,7 +60,7 @@ export class Calls {
     const call = calls.find((each) => each.entry === question?.call);
     if (!question || !call) return false;
     const { choice, device } = answer;
-    this.#checkpoint.answer(call.id, answer);
+    this.#sentry.answer(call.id, answer);
     transcript.commit(() => {
       transcript.append({ kind: 'answer', question: id, call: call.entry, choice, device: device ?? NOBODY });
       transcript.set({ questions: questions.filter((each) => each !== question) });
@@ -72,9 +73,9 @@ export class Calls {
   }
 
   /** An answer is to what was shown. After a restart the same call may come to something else. */
-  closeIfChanged({ id, action }: ToolCall): void {
-    const call = this.find(id);
-    if (call && !call.started && call.action !== digestOf(action)) this.close(call, CHANGED);
+  closeIfChanged(now: ToolCall): void {
+    const call = this.find(now.id);
+    if (call && !call.started && call.action !== digestOf(now)) this.close(call, CHANGED);
   }
 
   /** The person and the model get the result in one transaction. */
@@ -96,7 +97,7 @@ export class Calls {
   settle(turnOver: boolean): void {
     this.#transcript.afterCommit(() => {
       try {
-        this.#checkpoint.settle(
+        this.#sentry.settle(
           this.#transcript.status.calls.map(({ id }) => id),
           turnOver,
         );
@@ -115,33 +116,41 @@ export class Calls {
     for (const call of this.#transcript.status.calls) if (!call.started) this.close(call, NOT_RUN);
   }
 
-  #show({ id, tool, subject, action }: ToolCall): OpenCall {
+  /** The outside agent that asked is gone, and no answer could reach it. */
+  closeLost(): void {
+    for (const call of this.#transcript.status.calls) if (!call.started) this.close(call, LOST);
+  }
+
+  #show(shown: ToolCall): OpenCall {
+    const { id, tool, subject } = shown;
     const transcript = this.#transcript;
-    const diff = this.#diffOf(action);
+    const diff = this.#diffOf(shown);
     const entry = transcript.append({ kind: 'call', tool, subject: transcript.clip(subject), diff }).id;
-    const call: OpenCall = { entry, id, action: digestOf(action), started: false };
+    const call: OpenCall = { entry, id, action: digestOf(shown), started: false };
     transcript.set({ calls: [...transcript.status.calls, call] });
     return call;
   }
 
-  #ask({ tool, action }: ToolCall, { entry }: OpenCall, ruling: Question): void {
+  #ask(call: ToolCall, open: OpenCall, ruling: Question): void {
+    if (open.started) this.#mark(open, false);
     const transcript = this.#transcript;
     const { title, always, rule, byHand, timeout } = ruling;
-    const shown = { tool, title, subject: transcript.clip(ruling.subject), diff: this.#diffOf(action) };
-    const about = { form: 'permission', call: entry, always, rule, byHand, timeout };
+    const shown = { tool: call.tool, title, subject: transcript.clip(ruling.subject), diff: this.#diffOf(call) };
+    const about = { form: 'permission', call: open.entry, always, rule, byHand, timeout };
     transcript.set({
       questions: [...transcript.status.questions, transcript.append({ kind: 'question', ...about, ...shown })],
     });
   }
 
-  #start({ entry }: OpenCall): void {
+  #mark({ entry }: OpenCall, started: boolean): void {
     const { calls } = this.#transcript.status;
-    this.#transcript.set({ calls: calls.map((call) => (call.entry === entry ? { ...call, started: true } : call)) });
+    this.#transcript.set({ calls: calls.map((call) => (call.entry === entry ? { ...call, started } : call)) });
   }
 
-  #diffOf(action: Action): Clip | undefined {
-    return action.kind === 'write' ? this.#transcript.clip(action.diff) : undefined;
+  #diffOf({ action, diff = action.kind === 'write' ? action.diff : undefined }: ToolCall): Clip | undefined {
+    return diff === undefined ? undefined : this.#transcript.clip(diff);
   }
 }
 
-const digestOf = (action: Action): string => hashOf(toBytes(JSON.stringify(action)));
+const digestOf = ({ action, diff, ask, subject }: ToolCall): string =>
+  hashOf(toBytes(JSON.stringify([action, diff, ask && subject])));

@@ -1,49 +1,47 @@
 // One run of the agent over a turn, from its start or from a crash. This is the agent's whole view of the engine.
-import type { AgentEvent, Environment, Memo, ToolCall, Turn } from '@belay/agent';
+import type { AgentEvent, Environment, Memo, OutsideTurn, Task, ToolCall } from '@belay/agent';
+import { NOT_RUN } from '@belay/agent/unfinished';
+import type { Status } from '@belay/conversation';
 import { type Policy, SPEND_RULE } from '@belay/guard';
-import type { Clock } from '@belay/wire';
-import type { Transcript } from '../conversation/transcript.ts';
-import type { Ledger } from '../store/ledger.ts';
-import { Batcher } from './batcher.ts';
-import type { Calls } from './calls.ts';
-import type { Checkpoint } from './checkpoint.ts';
-import { OutputSampler } from './output-sampler.ts';
-import type { PolicyNotices } from './policy-notices.ts';
-import type { Steps } from './steps.ts';
+import { messageOf } from '@belay/wire';
+import type { Crew } from './crew.ts';
+import { recap } from './recap.ts';
+import { Scribe, type ScribeHost } from './scribe.ts';
 import type { Timeouts } from './timeouts.ts';
 
-export interface RunHost {
-  readonly transcript: Transcript;
-  readonly ledger: Ledger;
-  readonly calls: Calls;
-  readonly checkpoint: Checkpoint;
-  readonly notices: PolicyNotices;
+export interface RunHost extends ScribeHost, Pick<Crew, 'beforeChange'> {
   readonly timeouts: Timeouts;
-  readonly steps: Steps;
-  readonly clock: Clock;
   readonly folder: string;
-  settings(): Environment;
-  steer(): boolean;
+  readonly unloaded: AbortSignal;
   /** Ends the turn as failed. */
   halt(sentence: string): void;
-  /** The store refused a write that the agent was not waiting on. */
-  failed(error: unknown): void;
 }
 
-export class Run implements Turn {
+export class Run implements OutsideTurn {
+  readonly id: number;
+  readonly gist: string;
+  readonly task: Task | undefined;
+  /** The outside agent's name, if it has one. */
+  readonly agent: string | undefined;
+  readonly unloaded: AbortSignal;
   readonly #host: RunHost;
   readonly #abort = new AbortController();
-  readonly #batcher: Batcher;
-  readonly #samplers = new Map<string, OutputSampler>();
+  readonly #scribe: Scribe;
   /** Calls that were open when the run began. One of them may be denied before the agent comes back to it. */
   readonly #inherited: Set<string>;
   #waiters: (() => void)[] = [];
   #policies: readonly Policy[] = [];
+  #beforeChange: Promise<void> | undefined;
   #over = false;
 
-  constructor(host: RunHost) {
+  constructor(host: RunHost, { id, gist = '', task, agent }: NonNullable<Status['turn']>) {
+    this.id = id;
+    this.gist = gist;
+    this.task = task;
+    this.agent = agent;
+    this.unloaded = host.unloaded;
     this.#host = host;
-    this.#batcher = new Batcher(host.transcript, host.clock, (write) => this.#guarded(write));
+    this.#scribe = new Scribe(host, agent);
     this.#inherited = new Set(host.transcript.status.calls.map((call) => call.id));
   }
 
@@ -64,37 +62,67 @@ export class Run implements Turn {
   }
 
   settings(): Environment {
-    return this.#host.settings();
+    return this.#host.choices.settings();
   }
 
   history(): Iterable<Memo> {
     return this.#host.ledger.history();
   }
 
+  state(): ReturnType<OutsideTurn['state']> {
+    const { agent, chosenModel, offers, session } = this.#host.transcript.status;
+    return agent === this.agent ? { model: chosenModel, mode: offers?.mode, session } : { session };
+  }
+
+  recap(): string {
+    return recap(this.#host.transcript, this.id);
+  }
+
   steer(): boolean {
     if (this.signal.aborted) return false;
     this.flush();
-    return this.#host.steer();
+    return this.#host.intake.steer();
   }
 
   /** Why the agent may not begin, if the money is spent. A call that is still open comes to the guard by itself. */
   async obstacle(): Promise<string | undefined> {
-    const { checkpoint, notices } = this.#host;
-    const policies = await checkpoint.policies();
+    const { sentry, notices } = this.#host;
+    const policies = await sentry.policies();
     if (this.signal.aborted || this.#inherited.size > 0) return undefined;
     notices.review(policies);
-    return checkpoint.overspent(policies)?.sentence;
+    return sentry.overspent(policies)?.sentence;
   }
 
   async permit(call: ToolCall): Promise<boolean> {
-    const { calls, checkpoint, notices, timeouts } = this.#host;
+    if (!(await this.#decide(call))) return false;
+    if (call.action.kind === 'read' || call.action.kind === 'none' || !this.#host.beforeChange) return true;
+    await this.beforeChange();
+    if (this.signal.aborted) this.report({ type: 'result', call: call.id, result: NOT_RUN });
+    return !this.signal.aborted;
+  }
+
+  beforeChange(): Promise<void> {
+    this.#beforeChange ??= this.hook(this.#host.beforeChange);
+    return this.#beforeChange;
+  }
+
+  async hook(hook: Crew['afterTurn']): Promise<void> {
+    try {
+      if (!this.#over) await hook?.(this);
+    } catch (error) {
+      this.report({ type: 'notice', sentence: messageOf(error) });
+    }
+  }
+
+  async #decide(call: ToolCall): Promise<boolean> {
+    const { calls, sentry, notices, timeouts } = this.#host;
     if (this.signal.aborted) return false;
     this.flush();
     let shown = this.#inherited.has(call.id);
     if (shown) calls.closeIfChanged(call);
     for (;;) {
       // Read again after each answer, so that a policy edited while the question waited still denies.
-      this.#policies = await checkpoint.policies();
+      this.#policies = await sentry.policies();
       const open = calls.find(call.id);
       if (this.signal.aborted || (shown && (!open || open.started))) return false;
       if (open && calls.isAsking(open)) {
@@ -112,49 +140,14 @@ export class Run implements Turn {
   }
 
   hides(path: string): boolean {
-    return this.#host.checkpoint.hides(path, this.#policies);
+    return this.#host.sentry.hides(path, this.#policies);
   }
 
   report(event: AgentEvent): void {
-    if (this.#over) return;
-    const { transcript, ledger, calls, steps, clock } = this.#host;
-    switch (event.type) {
-      case 'text':
-      case 'thought':
-        this.#batcher.add({ kind: 'reply', text: event.text, thought: event.type === 'thought' || undefined });
-        break;
-      case 'output':
-        this.#samplerFor(event.call)?.add(event.text);
-        break;
-      case 'spawned':
-        // A power loss ends the process too, so this needs no wait for the disk.
-        ledger.transaction('lazy', () => ledger.addProcess(event.call, { pid: event.pid, started: clock.now() }));
-        break;
-      case 'step':
-        this.flush();
-        this.#host.checkpoint.spend(event.usage.cost);
-        steps.finish(event.data, event.usage);
-        this.#host.notices.stepCost(event.usage.cost);
-        break;
-      case 'retry':
-        this.flush();
-        transcript.commit(() => {
-          steps.cut('forget');
-          transcript.append({ kind: 'notice', tone: 'warning', sentence: event.sentence });
-        });
-        break;
-      case 'notice':
-        this.flush();
-        transcript.append({ kind: 'notice', tone: 'warning', sentence: event.sentence });
-        break;
-      case 'result': {
-        this.#samplers.get(event.call)?.close();
-        this.#samplers.delete(event.call);
-        this.flush();
-        const call = calls.find(event.call);
-        if (call) calls.close(call, event.result);
-      }
-    }
+    const lasting = event.type === 'title' || event.type === 'offers';
+    if (lasting ? this.unloaded.aborted : this.#over) return;
+    this.#scribe.write(event);
+    if (event.type === 'result') this.wake();
   }
 
   /** A question has been answered or closed. */
@@ -163,7 +156,7 @@ export class Run implements Turn {
   }
 
   flush(): void {
-    this.#batcher.flush();
+    this.#scribe.flush();
   }
 
   /** Asks the agent to stop. What it still reports is kept. */
@@ -175,25 +168,7 @@ export class Run implements Turn {
   /** From here on nothing that the agent does is written, as if the engine had crashed. */
   abandon(): void {
     this.#over = true;
-    this.#batcher.discard();
-    for (const sampler of this.#samplers.values()) sampler.close();
+    this.#scribe.discard();
     this.abort();
-  }
-
-  #samplerFor(id: string): OutputSampler | undefined {
-    const call = this.#host.calls.find(id)?.entry;
-    if (call !== undefined && !this.#samplers.has(id)) {
-      const show = (text: string): void => this.#guarded(() => this.#batcher.add({ kind: 'output', call, text }));
-      this.#samplers.set(id, new OutputSampler(this.#host.clock, show));
-    }
-    return this.#samplers.get(id);
-  }
-
-  #guarded(write: () => void): void {
-    try {
-      write();
-    } catch (error) {
-      this.#host.failed(error);
-    }
   }
 }

@@ -12,11 +12,13 @@ export class Steps {
     this.#ledger = ledger;
   }
 
-  finish(data: unknown, usage: Usage): void {
+  /** An outside agent has no `data` to keep, and may not know its usage. */
+  finish(data: unknown, usage: Usage | undefined): void {
     const { model, provenModel } = this.#transcript.status;
     this.#transcript.commit(() => {
-      this.#ledger.remember({ kind: 'step', data });
-      this.#transcript.set({ usage: { ...usage, cost: (this.#transcript.status.usage?.cost ?? 0) + usage.cost } });
+      if (data !== undefined) this.#ledger.remember({ kind: 'step', data });
+      const spent = this.#transcript.status.usage?.cost ?? 0;
+      if (usage) this.#transcript.set({ usage: { ...usage, cost: spent + usage.cost } });
       if (model !== provenModel) this.#transcript.set({ provenModel: model });
       this.#next();
     });

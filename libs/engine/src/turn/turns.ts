@@ -1,15 +1,17 @@
 // Runs a conversation's turns, one at a time: takes each message from the queue, and sees its turn to an end.
-import type { Agent, Environment, TurnOutcome } from '@belay/agent';
-import { head, nameOf, type Queued, without } from '@belay/conversation';
+import type { Environment, TurnOutcome } from '@belay/agent';
 import type { Answer } from '@belay/guard';
 import { Alarm, type Clock, messageOf, Refusal } from '@belay/wire';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { Ledger } from '../store/ledger.ts';
 import { Calls } from './calls.ts';
-import type { Checkpoint } from './checkpoint.ts';
+import { Choices } from './choices.ts';
+import { agentForTask, type Crew, work } from './crew.ts';
+import { gistOf, Intake } from './intake.ts';
 import { PolicyNotices } from './policy-notices.ts';
 import { reap } from './reap.ts';
-import { Run } from './run.ts';
+import { Run, type RunHost } from './run.ts';
+import type { Sentry } from './sentry.ts';
 import { Steps } from './steps.ts';
 import { Timeouts } from './timeouts.ts';
 
@@ -17,13 +19,11 @@ const MAX_CRASHES = 3;
 /** An agent has this long to heed a stop. Its tools get 3 s. */
 const STOP_MS = 4_000;
 const STORE_RETRY_MS = 5_000;
-const TITLE_LENGTH = 80;
 
-export interface TurnsOptions {
+export interface TurnsOptions extends Crew {
   readonly transcript: Transcript;
   readonly ledger: Ledger;
-  readonly agent: Agent;
-  readonly checkpoint: Checkpoint;
+  readonly sentry: Sentry;
   readonly clock: Clock;
   readonly folder: string;
   settings(): Environment;
@@ -36,6 +36,8 @@ export interface TurnsOptions {
 type Ending = { readonly outcome: 'done' | 'stopped' | 'failed'; readonly sentence?: string };
 
 export class Turns {
+  readonly choices: Choices;
+  readonly intake: Intake;
   readonly #options: TurnsOptions;
   readonly #transcript: Transcript;
   readonly #calls: Calls;
@@ -44,14 +46,17 @@ export class Turns {
   readonly #timeouts: Timeouts;
   readonly #retry: Alarm;
   readonly #stopping: Alarm;
+  readonly #unloaded = new AbortController();
   #run: Run | undefined;
   #working: Promise<unknown> = Promise.resolve();
 
   constructor(options: TurnsOptions) {
     this.#options = options;
     this.#transcript = options.transcript;
-    const { transcript, ledger, checkpoint, clock } = options;
-    this.#calls = new Calls(transcript, ledger, checkpoint, (error) => options.trouble(messageOf(error)));
+    const { transcript, ledger, sentry, clock } = options;
+    this.#calls = new Calls(transcript, ledger, sentry, (error) => options.trouble(messageOf(error)));
+    this.choices = new Choices(options);
+    this.intake = new Intake(transcript, ledger);
     this.#notices = new PolicyNotices(transcript);
     this.#timeouts = new Timeouts(transcript, clock, (id, answer) => this.#guarded(() => this.answer(id, answer)));
     this.#steps = new Steps(transcript, ledger);
@@ -77,22 +82,17 @@ export class Turns {
     const next = queue[0];
     if (turn || held || !next || !this.#options.mayStart()) return;
     transcript.commit(() => {
-      const { id, at } = this.#take(next);
-      transcript.set({ turn: { id, at, step: transcript.nextId, crashes: 0 } });
+      const entry = this.intake.take(next);
+      const { id, at, task } = entry;
+      const agent = agentForTask(this.#options, task) ? undefined : this.choices.keepAgent();
+      transcript.set({ turn: { id, at, task, agent, gist: gistOf(entry), step: transcript.nextId, crashes: 0 } });
       transcript.afterCommit(() => this.#start());
     });
   }
 
-  /** Puts the model that the next step would use in the status. */
+  /** Puts in the status what the next turn would use. */
   showModel(): void {
-    const transcript = this.#transcript;
-    try {
-      const model = this.#options.agent.model(this.#settings());
-      if (model !== transcript.status.model) transcript.commit(() => transcript.set({ model }), 'lazy');
-    } catch (error) {
-      // A bad config or a full disk is reported by the turn that it stops.
-      if (!(error instanceof Refusal)) throw error;
-    }
+    this.choices.show();
   }
 
   answer(question: number, answer: Answer): void {
@@ -131,30 +131,16 @@ export class Turns {
     return this.#working;
   }
 
+  /** As `suspend`, for good. */
+  async unload(): Promise<void> {
+    const working = this.suspend();
+    this.#unloaded.abort();
+    await Promise.all([working, this.#options.outside?.release(this.#options.ledger.id)]);
+  }
+
   /** Resolves when the agent has returned from its current run. */
   get working(): Promise<unknown> {
     return this.#working;
-  }
-
-  #take({ id, device, body, files }: Queued, turn?: number): { readonly id: number; readonly at: number } {
-    const transcript = this.#transcript;
-    const text = transcript.expand(body);
-    const entry = transcript.append({ kind: 'message', message: id, device, body: transcript.clip(text), files, turn });
-    transcript.set({ queue: without(transcript.status.queue, [id]) });
-    this.#options.ledger.remember({ kind: 'prompt', text, files: files ?? [] });
-    const gist = text.trim() || (files ?? []).map(nameOf).join(', ');
-    this.#options.ledger.took(id, head(head(gist, 1000).replace(/\s+/g, ' '), TITLE_LENGTH), entry.at);
-    return entry;
-  }
-
-  #steer(): boolean {
-    const { turn, queue } = this.#transcript.status;
-    const steering = queue.filter((message) => message.steer);
-    if (!turn || steering.length === 0) return false;
-    this.#transcript.commit(() => {
-      for (const message of steering) this.#take(message, turn.id);
-    });
-    return true;
   }
 
   #recover(): void {
@@ -163,6 +149,7 @@ export class Turns {
     if (!turn) return;
     // Waiting for a person is not work that a crash can have interrupted.
     const atRest = calls.length > 0 && !calls.some((call) => call.started);
+    if (turn.agent && !turn.stopping) this.#calls.closeLost();
     if (turn.stopping) {
       this.#end({ outcome: 'stopped' });
     } else if (!atRest && turn.crashes + 1 >= MAX_CRASHES) {
@@ -171,7 +158,7 @@ export class Turns {
     } else {
       if (!atRest) {
         transcript.set({ turn: { ...turn, crashes: turn.crashes + 1 } });
-        this.#steps.cut('remember');
+        this.#steps.cut(turn.task ? 'forget' : 'remember');
         this.#calls.closeStarted();
         transcript.append({ kind: 'notice', tone: 'info', sentence: 'The engine was interrupted. The turn goes on.' });
       }
@@ -180,19 +167,23 @@ export class Turns {
   }
 
   #start(): void {
-    const run: Run = new Run({
+    const { turn } = this.#transcript.status;
+    if (!turn) return;
+    const host: RunHost = {
       ...this.#options,
       calls: this.#calls,
+      choices: this.choices,
+      intake: this.intake,
       steps: this.#steps,
-      settings: () => this.#settings(),
-      steer: () => this.#steer(),
       notices: this.#notices,
       timeouts: this.#timeouts,
+      unloaded: this.#unloaded.signal,
       halt: (sentence) => this.#returned(run, { status: 'failed', sentence }),
       failed: (error) => this.interrupt(error),
-    });
+    };
+    const run = new Run(host, turn);
     this.#run = run;
-    this.#working = this.#work(run).then(
+    this.#working = work(this.#options, run).then(
       (outcome) => this.#returned(run, outcome),
       (error: unknown) => {
         const storeRefused = error instanceof Refusal && !error.final;
@@ -200,19 +191,6 @@ export class Turns {
         else if (this.#run === run) this.interrupt(error);
       },
     );
-  }
-
-  async #work(run: Run): Promise<TurnOutcome> {
-    this.showModel();
-    const sentence = await run.obstacle();
-    return sentence ? { status: 'failed', sentence } : this.#options.agent.run(run);
-  }
-
-  /** The model that a person chose for this conversation beats the settings. */
-  #settings(): Environment {
-    const settings = this.#options.settings();
-    const { chosenModel } = this.#transcript.status;
-    return chosenModel ? { ...settings, BELAY_MODEL: chosenModel } : settings;
   }
 
   #returned(run: Run, outcome: TurnOutcome): void {
@@ -229,16 +207,15 @@ export class Turns {
     this.#run?.flush();
     void this.suspend();
     transcript.commit(() => {
-      const { turn, model, chosenModel, provenModel } = transcript.status;
+      const { turn } = transcript.status;
       if (!turn) return;
-      if (ending.outcome !== 'done') this.#steps.cut('remember');
+      if (ending.outcome !== 'done') this.#steps.cut(turn.task ? 'forget' : 'remember');
       this.#calls.closeStarted();
       this.#calls.closeUnstarted();
       this.#calls.settle(true);
       transcript.append({ kind: 'end', turn: turn.id, ...ending });
       transcript.set({ turn: undefined });
-      if (ending.outcome === 'failed' && chosenModel && model !== provenModel)
-        transcript.set({ chosenModel: undefined });
+      if (ending.outcome === 'failed' && !turn.task) this.choices.dropUnprovenModel();
       this.advance();
     });
   }

@@ -3,7 +3,7 @@ import type { Action, Place, ToolCall } from '@belay/agent';
 import type { Answer, Guard, Policy, Ruling } from '@belay/guard';
 import type { Ledger } from '../store/ledger.ts';
 
-export class Checkpoint {
+export class Sentry {
   readonly #guard: Guard;
   readonly #ledger: Ledger;
   readonly #placeFor: (kind: Action['kind']) => Place;
@@ -18,13 +18,11 @@ export class Checkpoint {
     return this.#guard.policies(this.#ledger.workspace);
   }
 
-  decide({ id, tool, action, args = action }: ToolCall, policies: readonly Policy[]): Ruling {
+  decide({ id, tool, subject, action, args = action, ask, own }: ToolCall, policies: readonly Policy[]): Ruling {
     const conversation = { id: this.#ledger.id, grants: this.#ledger.grants() };
-    const place = this.#placeFor(action.kind);
-    return this.#guard.decide(
-      { id: this.#named(id), source: 'chat', tool, args, action, place, conversation },
-      policies,
-    );
+    const where = { source: 'chat', place: this.#placeFor(action.kind), conversation };
+    const what = { tool, args, action, own, ask: ask && { ...ask, subject } };
+    return this.#guard.decide({ id: this.#named(id), ...where, ...what }, policies);
   }
 
   answer(call: string, answer: Answer): void {

@@ -1,0 +1,34 @@
+// Who does the work of a turn: a task, an outside agent or the built-in one, between the engine's two hooks.
+import type { Agent, OutsideAgents, Turn, TurnOutcome } from '@belay/agent';
+import type { Run } from './run.ts';
+
+export interface Crew {
+  readonly agent: Agent;
+  readonly outside?: OutsideAgents;
+  /** A task that is not here goes to the conversation's agent. */
+  readonly tasks?: Readonly<Record<string, Agent>>;
+  /** Awaited once in a run, before anything that could change the workspace. A failure is a notice. */
+  beforeChange?(turn: Turn): Promise<void>;
+  /** Awaited before a turn ends, unless a crash or an agent that will not stop ends it. A failure is a notice. */
+  afterTurn?(turn: Turn): Promise<void>;
+}
+
+export function agentForTask({ tasks = {} }: Crew, task: Turn['task']): Agent | undefined {
+  return task && Object.hasOwn(tasks, task.name) ? tasks[task.name] : undefined;
+}
+
+export async function work(crew: Crew, run: Run): Promise<TurnOutcome> {
+  try {
+    return await (agentForTask(crew, run.task)?.run(run) ?? converse(crew, run));
+  } finally {
+    await run.hook(crew.afterTurn);
+  }
+}
+
+async function converse({ agent, outside }: Crew, run: Run): Promise<TurnOutcome> {
+  const sentence = await run.obstacle();
+  if (sentence) return { status: 'failed', sentence };
+  if (run.agent && outside) return outside.run(run.agent, run);
+  await outside?.release(run.conversation);
+  return agent.run(run);
+}

@@ -1,0 +1,31 @@
+// The end of a transcript as plain text, for an agent that was not there.
+import { type Entry, head, tail } from '@belay/conversation';
+import type { Transcript } from '../conversation/transcript.ts';
+
+const ENTRIES = 400;
+const LENGTH = 48 * 1024;
+const OUTPUT_LENGTH = 500;
+const HEADING = 'The latest part of the conversation so far, for context. All of it has happened: repeat none of it.';
+
+/** What came before the entry with this id. Empty if nothing was said. */
+export function recap(transcript: Transcript, before: number): string {
+  const entries = transcript.since(Math.max(0, before - ENTRIES)).filter(({ id }) => id < before);
+  const text = tail(entries.map(tell).join(''), LENGTH).trim();
+  return text && `${HEADING}\n\n<conversation>\n${text}\n</conversation>`;
+}
+
+function tell(entry: Entry): string {
+  switch (entry.kind) {
+    case 'message':
+      return `\n\nPerson: ${[entry.body.text, ...(entry.files ?? []).map(({ path }) => path)].join('\n')}`;
+    case 'reply':
+      if (entry.thought) return '';
+      return entry.continues === undefined ? `\n\nAgent: ${entry.text}` : entry.text;
+    case 'call':
+      return `\n\nTool call ${entry.id}: ${entry.tool} ${entry.subject.text}`;
+    case 'result':
+      return `\nResult of ${entry.call}, ${entry.status}: ${head(entry.output.text, OUTPUT_LENGTH)}`;
+    default:
+      return '';
+  }
+}
