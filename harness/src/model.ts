@@ -40,9 +40,19 @@ export interface ScriptedModel {
   };
   /** Scripts the turns whose message contains `prompt`. The longest match wins, so `''` scripts all other turns. */
   script(prompt: string, steps: readonly Step[]): void;
+  /** The steps that were asked for. Requests for a title or a summary are kept apart. */
   requests(): readonly ModelRequest[];
+  /** Unless scripted, a request for a title is refused, and one for a summary gets `SUMMARY`. */
+  scriptSide(kind: Side, step: Step): void;
+  sideRequests(kind: Side): readonly ModelRequest[];
   close(): Promise<void>;
 }
+
+export const SUMMARY = 'The story so far.';
+
+/** By how the agent's instructions for each begin. */
+const SIDES = { title: 'You title a conversation', summary: 'You summarise a conversation' } as const;
+type Side = keyof typeof SIDES;
 
 const WHOLE_REQUESTS = 100;
 /** These have the user's role but are not the person's: the agent's own remarks, and images from tools. */
@@ -56,6 +66,11 @@ export async function startModel(): Promise<ScriptedModel> {
 
   function choose(body: ChatCompletionRequest): Fixture {
     const request = describe(body);
+    const side = sideOf(body);
+    if (side) {
+      sides[side].requests.push(request);
+      return sides[side].next();
+    }
     requests.push(request);
     const old = requests.at(-WHOLE_REQUESTS - 1);
     if (old) old.messages = [];
@@ -92,14 +107,27 @@ export async function startModel(): Promise<ScriptedModel> {
   }
 
   const unscripted = add({ response: { status: 400, error: { message: 'No script has a step for this request' } } });
+  const sides: Record<Side, { requests: ModelRequest[]; next: () => Fixture }> = {
+    title: { requests: [], next: () => unscripted },
+    summary: { requests: [], next: prepare({ text: SUMMARY }) },
+  };
   const url = await mock.start();
   return {
     url,
     settings: { BELAY_MODEL_URL: `${url}/v1`, BELAY_MODEL: 'scripted', BELAY_MODEL_KEY: 'sk-scripted-0123456789' },
     script: (prompt, steps) => void scripts.set(prompt, steps.map(prepare)),
     requests: () => [...requests],
+    scriptSide(kind, step): void {
+      sides[kind].next = prepare(step);
+    },
+    sideRequests: (kind) => [...sides[kind].requests],
     close: () => mock.stop(),
   };
+}
+
+function sideOf({ messages: [first] }: ChatCompletionRequest): Side | undefined {
+  const instructions = first?.role === 'user' ? '' : getTextContent(first?.content ?? '');
+  return (['title', 'summary'] as const).find((kind) => instructions?.startsWith(SIDES[kind]));
 }
 
 /** Only steps that called tools are counted, so a step that is asked for again after a cut reply is the same step. */

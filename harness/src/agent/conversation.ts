@@ -2,7 +2,17 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Agent, AgentEvent, Environment, Memo, PromptFile, ToolCall, ToolResult, TurnOutcome } from '@belay/agent';
+import type {
+  Agent,
+  AgentEvent,
+  Environment,
+  Memo,
+  PromptFile,
+  ToolCall,
+  ToolResult,
+  Turn,
+  TurnOutcome,
+} from '@belay/agent';
 
 export class Conversation {
   readonly home = realpathSync(mkdtempSync(join(tmpdir(), 'belay-agent-')));
@@ -19,6 +29,7 @@ export class Conversation {
   answer: (call: ToolCall) => boolean = () => true;
   onEvent: (event: AgentEvent) => void = () => {};
   readonly #agent: Agent;
+  readonly #unload = new AbortController();
   #stop = new AbortController();
 
   constructor(agent: Agent, settings: Environment) {
@@ -32,11 +43,19 @@ export class Conversation {
     return this.resume();
   }
 
-  resume(): Promise<TurnOutcome> {
+  task(name: string, argument = ''): Promise<TurnOutcome> {
+    return this.resume({ name, argument });
+  }
+
+  resume(task?: Turn['task']): Promise<TurnOutcome> {
     this.#stop = new AbortController();
     const base = { PATH: process.env.PATH, HOME: this.home, BELAY_HOME: join(this.home, '.belay') };
     return this.#agent.run({
+      task,
+      id: this.memos.length,
+      gist: '',
       conversation: 'one',
+      unloaded: this.#unload.signal,
       workspace: this.workspace,
       folder: this.folder,
       signal: this.#stop.signal,
@@ -53,6 +72,10 @@ export class Conversation {
     this.#stop.abort();
   }
 
+  unload(): void {
+    this.#unload.abort();
+  }
+
   /** All the text of one type of event. */
   streamed(type: 'text' | 'thought' | 'output'): string {
     return this.events.map((event) => (event.type === type ? event.text : '')).join('');
@@ -62,11 +85,16 @@ export class Conversation {
     return this.events.flatMap((event) => (event.type === 'retry' ? event.sentence : []));
   }
 
+  get notices(): string[] {
+    return this.events.flatMap((event) => (event.type === 'notice' ? event.sentence : []));
+  }
+
   get results(): ToolResult[] {
     return this.memos.flatMap((memo) => (memo.kind === 'result' ? memo.result : []));
   }
 
   remove(): void {
+    this.unload();
     rmSync(this.home, { recursive: true, force: true });
   }
 
@@ -81,6 +109,7 @@ export class Conversation {
     this.onEvent(event);
     this.events.push(event);
     if (event.type === 'step') this.memos.push({ kind: 'step', data: JSON.parse(JSON.stringify(event.data)) });
+    if (event.type === 'remember') this.memos.push({ kind: 'aside', text: event.text });
     if (event.type === 'result') this.memos.push({ kind: 'result', call: event.call, result: event.result });
   }
 

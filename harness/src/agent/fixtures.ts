@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { AddressInfo, Server, Socket } from 'node:net';
 import { builtInAgent } from '@belay/agent';
 import { test as base, onTestFinished } from 'vitest';
-import { type ScriptedModel, startModel } from '../model.ts';
+import { type ModelRequest, type ScriptedModel, startModel } from '../model.ts';
 import { Conversation } from './conversation.ts';
 
 export const PNG = Buffer.from(
@@ -24,6 +24,10 @@ export const test = base.extend<{ model: ScriptedModel; chat: Conversation }>({
     chat.remove();
   },
 });
+
+/** Of each message after the instructions. */
+export const contents = (request: ModelRequest | undefined): unknown[] =>
+  request?.messages.slice(1).map(({ content }) => content) ?? [];
 
 /** Listens on loopback until the test ends, and gives the port. */
 export async function listen(server: Server): Promise<number> {

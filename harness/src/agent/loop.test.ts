@@ -3,15 +3,13 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { demoAgent } from '@belay/agent';
 import { expect } from 'vitest';
-import type { ModelRequest, Step } from '../model.ts';
+import type { Step } from '../model.ts';
 import { Conversation } from './conversation.ts';
-import { test } from './fixtures.ts';
+import { contents, test } from './fixtures.ts';
 
 const bash = (...commands: string[]): Step => ({
   calls: commands.map((command) => ({ tool: 'bash', args: { command } })),
 });
-const contents = (request: ModelRequest | undefined): unknown[] =>
-  request?.messages.slice(1).map(({ content }) => content) ?? [];
 
 test('E3: after a crash, only calls with no result run, under the same ids', async ({ chat, model }) => {
   model.script('go', [bash('echo 1 >> log', 'echo 2 >> log'), { text: 'Done.' }]);
@@ -121,44 +119,6 @@ test('E4: a key in a file reaches neither the diff, the result nor the model', a
   expect(readFileSync(join(chat.workspace, '.env'), 'utf8')).toBe(`A=2\nKEY=${key}\n`);
   expect(chat.results.filter(({ text }) => text.includes('KEY=[redacted by belay]'))).toHaveLength(3);
   expect(JSON.stringify([chat.events, chat.calls, model.requests()])).not.toContain(key);
-});
-
-test('of 50,000 messages only what fits is read, from a start that seldom moves', async ({ chat, model }) => {
-  chat.settings = { ...chat.settings, BELAY_MODEL_CONTEXT: '4000' };
-  model.script('', [{ calls: [{ tool: 'list', args: {} }] }, { text: 'word '.repeat(40) }]);
-  await chat.send('message 0');
-  const turn = chat.memos.splice(0);
-  for (let count = 0; count < 25_000; count++) chat.memos.push(...turn);
-  for (let count = 1; count <= 30; count++) await chat.send(`message ${count}`);
-
-  const requests = model.requests().slice(2);
-  const moves = requests.slice(1).filter((request, index) => {
-    const before = requests[index]?.messages ?? [];
-    return JSON.stringify(request.messages.slice(0, before.length)) !== JSON.stringify(before);
-  });
-  expect(moves.length).toBeGreaterThan(0);
-  expect(moves.length).toBeLessThan(6);
-  expect(requests.every(({ messages }) => messages[1]?.role === 'user')).toBe(true);
-  expect(chat.memosRead / requests.length).toBeLessThan(100);
-});
-
-test('a turn that outgrows the context keeps its message and loses its early steps', async ({ chat, model }) => {
-  chat.settings = { ...chat.settings, BELAY_MODEL_CONTEXT: '4000' };
-  model.script('the task', [bash('seq 1000 2300'), bash('seq 3000 4300')]);
-  chat.onEvent = (event) =>
-    event.type === 'result' && chat.results.length === 1 && model.script('the task', [{}, { text: 'Done.' }]);
-  expect(await chat.send('the task')).toEqual({ status: 'done' });
-  expect(contents(model.requests().at(-1))).toEqual(['the task', null, expect.stringMatching(/^3000\n/)]);
-});
-
-test('when the provider finds the conversation too long, less of it is sent', async ({ chat, model }) => {
-  model.script('', [{ text: 'Yes.' }]);
-  for (let count = 0; count < 6; count++) await chat.send(`message ${count}`);
-  model.script('last', [{ text: 'Fits.', fail: { status: 400, message: 'prompt is too long', times: 1 } }]);
-  expect(await chat.send('last')).toEqual({ status: 'done' });
-  const [refused, taken] = model.requests().slice(-2).map(contents);
-  expect(taken?.length).toBeLessThan(refused?.length ?? 0);
-  expect(taken?.at(-1)).toBe('last');
 });
 
 test.concurrent.for([

@@ -145,8 +145,7 @@ test.for(['stateless', 'reject'] as const)(
     expect(await chat.send('go')).toEqual({ status: 'done' });
     expect([...seen]).toEqual(['http://mcp.test/mcp Bearer t']);
     const [long, severed] = chat.results;
-    const [, path = ''] =
-      /80000 characters are left out here. All of the output is in (.*)\]/.exec(long?.text ?? '') ?? [];
+    const [, path = ''] = /80000 bytes are left out here. All of the output is in (.*)\]/.exec(long?.text ?? '') ?? [];
     expect(readFileSync(path, 'utf8')).toHaveLength(100_000);
     expect(severed).toMatchObject({ status: 'unknown', text: expect.stringContaining('ended before it answered') });
   },

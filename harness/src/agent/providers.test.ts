@@ -133,6 +133,35 @@ test.for(['OpenAI', 'Anthropic', 'Google', 'Claude on OpenRouter'])(
   },
 );
 
+const CLAUDE_CACHES = /^(?=.*"system":[^\]]*"cache_control")(?=.*"text":"hello","cache_control")/;
+const CLAUDE_THINKS = /"thinking":\{"type":"(adaptive|enabled)"[^}]*"display":"summarized"/;
+
+test.for<[string, RegExp, RegExp, Environment?]>([
+  ['Anthropic', CLAUDE_CACHES, CLAUDE_THINKS],
+  ['Claude on OpenRouter', CLAUDE_CACHES, CLAUDE_THINKS],
+  ['an unlisted Claude', CLAUDE_CACHES, CLAUDE_THINKS, { BELAY_MODEL_THINKING: 'High' }],
+  ['OpenAI', /"prompt_cache_key":"one"/, /"reasoning":\{"effort":"medium","summary":"auto"/],
+  // Gemini caches by itself, given a start that does not change.
+  ['Google', /^\{"contents"/, /"includeThoughts":true/],
+])('%s is asked to cache and to think, and is sent the same start each time', async (row, { chat, model }) => {
+  const [name, caches, thinks, more] = row;
+  const { url, seen } = await tap(model.url);
+  chat.settings = { ...PROVIDERS[name]?.(url), ...more };
+  model.script('', [{ thought: 'Hm.', calls: [{ tool: 'list', args: {} }] }, { text: 'Listed.' }]);
+  await chat.send('hello');
+  await chat.send('again');
+  expect(seen[0]?.body).toMatch(caches);
+  expect(seen[0]?.body).toMatch(thinks);
+  expect(chat.streamed('thought')).toMatch(/^Hm\.\s*Hm\.\s*$/);
+
+  const [before, after] = seen.slice(1, 3).map(({ body }) => {
+    const unmarked = JSON.parse(body, (key, value) => (key === 'cache_control' ? undefined : value));
+    const { messages, input, contents, ...rest } = unmarked;
+    return [rest, ...(messages ?? input ?? contents)];
+  });
+  expect(after?.slice(0, before?.length)).toEqual(before);
+});
+
 test('an endpoint with no key is sent no key, and no field that small servers refuse', async ({ chat, model }) => {
   const { url, seen } = await tap(model.url);
   chat.settings = { BELAY_MODEL_URL: `${url}/v1`, BELAY_MODEL: 'local', OPENAI_API_KEY: KEY };

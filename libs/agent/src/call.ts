@@ -1,13 +1,46 @@
-// Takes one tool call from the model's arguments, past the guard, to a result with no key in it (E4).
-import type { AgentEvent, ToolResult, Turn } from './agent.ts';
+// Takes tool calls from the model's arguments, past the guard, to results with no key in them (E4).
+import type { AgentEvent, ToolCall, ToolResult, Turn } from './agent.ts';
 import { redactor, secretsIn } from './secrets.ts';
 import type { Call } from './step.ts';
 import { doomed, failure, type Plan, type Tool, type ToolContext } from './tools/tool.ts';
 
 const MAX_RESULT_BYTES = 64 * 1024;
+const MAX_AT_ONCE = 8;
 const STOPPED: ToolResult = { status: 'stopped', text: 'Stopped before it finished.' };
 
-export async function runCall({ id, block }: Call, turn: Turn, tools: readonly Tool[]): Promise<void> {
+/** Reads that follow one another run side by side, and any other call runs alone. Results are reported in order. */
+export async function runCalls(calls: readonly Call[], turn: Turn, tools: readonly Tool[]): Promise<void> {
+  let reported: Promise<void> = Promise.resolve();
+  let reading = 0;
+  try {
+    for (const call of calls) {
+      const onlyReads = tools.some(({ name, onlyReads }) => onlyReads && name === call.block.name);
+      if (!onlyReads || reading === 0 || reading === MAX_AT_ONCE) {
+        await reported;
+        reading = 0;
+      }
+      if (turn.signal.aborted) return;
+      if (onlyReads) reading++;
+      const running = await startCall(call, turn, tools);
+      if (!running) continue;
+      reported = Promise.all([running.result, reported]).then(([result]) =>
+        turn.report({ type: 'result', call: call.id, result }),
+      );
+      // It is awaited later, perhaps after a question has waited all night.
+      reported.catch(() => {});
+    }
+  } finally {
+    await reported;
+  }
+}
+
+/** Resolves once the call is permitted and under way, or with undefined if it is not to run. */
+export async function startCall(
+  { id, block }: Call,
+  turn: Turn,
+  tools: readonly Tool[],
+  marks: Pick<ToolCall, 'own'> = {},
+): Promise<{ readonly result: Promise<ToolResult> } | undefined> {
   const settings = turn.settings();
   const secrets = secretsIn(settings);
   const redact = (text: string): string => redactor(secrets).end(text);
@@ -32,15 +65,19 @@ export async function runCall({ id, block }: Call, turn: Turn, tools: readonly T
     hides: (path) => turn.hides?.(path) ?? false,
     spawned: (pid) => report({ type: 'spawned', call: id, pid }),
   });
-  if (turn.signal.aborted) return;
+  if (turn.signal.aborted) return undefined;
   const shown = action.kind === 'write' ? { ...action, diff: redact(action.diff) } : action;
-  if (!(await turn.permit({ id, tool: block.name, subject, args: block.arguments, action: shown }))) return;
+  const call = { id, tool: block.name, subject, args: block.arguments, action: shown, ...marks };
+  if (!(await turn.permit(call))) return undefined;
 
-  const result = turn.signal.aborted
-    ? STOPPED
-    : await run().catch((error) => (turn.signal.aborted ? STOPPED : failure(error)));
-  if (refusals.length > 0) throw refusals[0];
-  turn.report({ type: 'result', call: id, result: { ...result, text: bounded(redact(result.text)) } });
+  async function finish(): Promise<ToolResult> {
+    const result = turn.signal.aborted
+      ? STOPPED
+      : await run().catch((error) => (turn.signal.aborted ? STOPPED : failure(error)));
+    if (refusals.length > 0) throw refusals[0];
+    return { ...result, text: bounded(redact(result.text)) };
+  }
+  return { result: finish() };
 }
 
 async function plan(block: Call['block'], tools: readonly Tool[], context: ToolContext): Promise<Plan> {

@@ -1,5 +1,6 @@
 // The agent interface and the built-in agent. Whatever is heavy loads when the first turn runs.
 export type * from './agent.ts';
-export { builtInAgent, demoAgent } from './built-in.ts';
-export { contains, isInside, type Place, realPath, rootOf } from './edges.ts';
-export { hasModel } from './models/choice.ts';
+export { builtInAgent, demoAgent, shellTask } from './built-in.ts';
+export { contains, isInside, leftOut, type Place, realPath, rootOf } from './edges.ts';
+export { chooseModel, hasModel } from './models/choice.ts';
+export { redactedText, toolEnvironment } from './secrets.ts';

@@ -16,8 +16,8 @@ const Block = z.discriminatedUnion('type', [
 
 export const Step = z.object({
   id: z.string(),
-  /** How many memos the model was shown. The next step starts from the same one, so that prompt caches hold. */
-  shown: z.number(),
+  /** In the context after this step, by the provider's count, if it gave one. */
+  tokens: z.number().optional(),
   origin: z.object({
     api: z.string(),
     provider: z.string(),
@@ -28,6 +28,19 @@ export const Step = z.object({
 });
 
 export type Step = z.infer<typeof Step>;
+
+/** Stored as a step. It stands for all that came before it, but for the last `kept` memos. */
+export const Summary = z.object({
+  summary: z.string(),
+  kept: z.number(),
+  /** The message that the turn was working on, if it is not among those. */
+  prompt: z.string().optional(),
+});
+
+export type Summary = z.infer<typeof Summary>;
+
+/** Starts the id of each step, and so of each of its calls. */
+export const CALL_PREFIX = 'call_';
 
 export interface Call {
   /** Unique in the conversation, which a provider's own id is not: some start from `call_0` in every reply. */

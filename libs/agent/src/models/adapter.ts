@@ -47,19 +47,21 @@ export async function openModel(settings: Environment): Promise<Model | string> 
       tools: request.tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
       messages: toMessages(request.memos, listing),
     });
+    const { thinking = 'medium' } = chosen;
     const stream = streamSimple(listing, context, {
       // The exchange adds the real key. With none here, the providers' SDKs would look for their own.
-      apiKey: 'unused',
+      // pi-ai takes an OpenAI key without `sk-` for a ChatGPT login, and leaves out the cache's options.
+      apiKey: 'sk-unused',
       fetch: exchange.fetch,
       signal: request.signal,
       identity: { userAgent: { custom: 'belay' } },
       sessionId: request.conversation,
-      cacheRetention: 'short',
+      cacheRetention: request.isOnTheSide ? 'none' : 'short',
       // Continuation is state kept in pi-ai's memory and on the provider's servers, and the history is the only state.
       disableContinuation: true,
       maxRetries: 0,
       timeoutMs: 2 * chosen.patienceMs,
-      ...(listing.reasoning && { reasoning: 'medium' }),
+      ...(listing.reasoning && thinking !== 'off' && !request.isOnTheSide && { reasoning: thinking }),
     });
     try {
       for await (const event of stream) {
@@ -82,7 +84,13 @@ export async function openModel(settings: Environment): Promise<Model | string> 
   };
 }
 
-async function listingOf({ provider, id, url, contextLimit }: Choice): Promise<Listing<Api> & { api: Protocol }> {
+async function listingOf({
+  provider,
+  id,
+  url,
+  contextLimit,
+  thinking,
+}: Choice): Promise<Listing<Api> & { api: Protocol }> {
   const known = Object.values((await provider.catalogue?.()) ?? {}).find((each) => each.id === id);
   if (known && isProtocol(known.api)) {
     // Anthropic's SDK adds its own `/v1`, and OpenRouter serves Claude through that API.
@@ -97,11 +105,11 @@ async function listingOf({ provider, id, url, contextLimit }: Choice): Promise<L
     provider: provider.id,
     baseUrl: url,
     input: ['text', 'image'],
-    reasoning: false,
+    reasoning: thinking !== undefined && thinking !== 'off',
     cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 },
     contextWindow: contextLimit ?? provider.contextLimit,
     maxTokens: chat ? 0 : UNLISTED_OUTPUT_TOKENS,
-    ...(chat && { compat: { supportsStore: false } }),
+    ...(chat && { compat: { supportsStore: false, supportsDeveloperRole: false } }),
   };
 }
 

@@ -10,6 +10,7 @@ export interface Choice {
   /** The variable that holds the key, or that would. */
   readonly keyVariable: string;
   readonly contextLimit: number | undefined;
+  readonly thinking: (typeof THINKING)[number] | undefined;
   /** How long the model may send nothing before the call counts as stalled. */
   readonly patienceMs: number;
 }
@@ -17,16 +18,21 @@ export interface Choice {
 /** Reasoning models and local ones can be silent for minutes before their first token. */
 const PATIENCE_SECONDS = 300;
 const MAX_PATIENCE_SECONDS = 86_400;
+const THINKING = ['off', 'low', 'medium', 'high'] as const;
 
 export function hasModel(settings: Environment): boolean {
   return modelName(settings) !== undefined;
 }
 
 export function modelName(settings: Environment): string | undefined {
-  const named = setting(settings, 'BELAY_MODEL');
-  if (named || setting(settings, ENDPOINT.urlVariable)) return named;
-  const provider = PROVIDERS.find((each) => each.defaultModel && keyVariableIn(settings, each));
-  return provider && `${provider.id}/${provider.defaultModel}`;
+  const [provider] = keyedProviders(settings);
+  return setting(settings, 'BELAY_MODEL') ?? (provider && `${provider.id}/${provider.defaultModel}`);
+}
+
+/** Those that a key alone makes usable. An endpoint overrides them all. */
+export function keyedProviders(settings: Environment): Provider[] {
+  if (setting(settings, ENDPOINT.urlVariable)) return [];
+  return PROVIDERS.filter((each) => each.defaultModel && keyVariableIn(settings, each));
 }
 
 /** The choice, or a sentence saying what to set. */
@@ -62,9 +68,13 @@ export function chooseModel(settings: Environment): Choice | string {
     (each) => !(Number(setting(settings, each) ?? 1) > 0),
   );
   if (wrong) return `"${settings[wrong]}" is not a number above zero: mend ${where(wrong, settings)}.`;
+  const level = setting(settings, 'BELAY_MODEL_THINKING')?.toLowerCase();
+  const thinking = THINKING.find((each) => each === level);
+  if (level && !thinking)
+    return `"${level}" is not one of ${THINKING.join(', ')}: mend ${where('BELAY_MODEL_THINKING', settings)}.`;
   const contextLimit = Number(settings.BELAY_MODEL_CONTEXT) || undefined;
   const patience = Math.min(Number(settings.BELAY_MODEL_TIMEOUT) || PATIENCE_SECONDS, MAX_PATIENCE_SECONDS);
-  return { provider, id, url, key, keyVariable, contextLimit, patienceMs: patience * 1000 };
+  return { provider, id, url, key, keyVariable, contextLimit, thinking, patienceMs: patience * 1000 };
 }
 
 /** Names a setting and both places where it can be set, to end a sentence with. */

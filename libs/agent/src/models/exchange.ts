@@ -21,7 +21,8 @@ export interface Exchange {
 }
 
 /** The SDKs add headers from process.env (organisation, project, custom ones), which is not this conversation's. */
-const PASSED_HEADERS = /^(accept|content-type|user-agent|anthropic-(version|beta)|session_id|x-session-(id|affinity))$/;
+const PASSED_HEADERS =
+  /^(accept|content-type|user-agent|anthropic-(version|beta)|session[-_]id|x-session-(id|affinity))$/;
 const MAX_ERROR_CHARACTERS = 16_384;
 
 export function openExchange(settings: Environment, credentials: Record<string, string>, patienceMs: number): Exchange {

@@ -8,12 +8,12 @@ import type {
   TextContent,
 } from '@earendil-works/pi-ai';
 import type { ToolResult } from '../agent.ts';
-import type { Recalled } from '../context.ts';
-import type { Image } from '../images.ts';
+import { type Recalled, textOf } from '../context/history.ts';
+import type { Image } from '../images/image.ts';
 import { callsOf, type Step } from '../step.ts';
 
 const NOT_RUN: ToolResult = { status: 'stopped', text: 'Not run: the turn ended before this call.' };
-const CUT = '<belay>Your reply was cut off there. Unless the person now says otherwise, go on from that point.</belay>';
+const CUT = 'Your reply was cut off there. Unless the person now says otherwise, go on from that point.';
 
 export function toMessages(memos: readonly Recalled[], listing: Listing<Api>): Message[] {
   const results = new Map(memos.flatMap((memo) => (memo.kind === 'result' ? [[memo.call, memo.result]] : [])));
@@ -21,9 +21,13 @@ export function toMessages(memos: readonly Recalled[], listing: Listing<Api>): M
   return memos.flatMap((memo): Message[] => {
     switch (memo.kind) {
       case 'prompt':
-        return [user(memo.text, memo.images)];
+        return [user(textOf(memo), memo.images)];
+      case 'summary':
+        return [user(remark(`This summary stands for the conversation before this point.\n\n${memo.text}`))];
+      case 'aside':
+        return [user(remark(memo.text))];
       case 'cut':
-        return memo.text.trim() ? [assistant(origin, [{ type: 'text', text: memo.text }]), user(CUT)] : [];
+        return memo.text.trim() ? [assistant(origin, [{ type: 'text', text: memo.text }]), user(remark(CUT))] : [];
       case 'step':
         return stepMessages(memo.step, results, origin);
       default:
@@ -52,6 +56,11 @@ function stepMessages(step: Step, results: ReadonlyMap<string, ToolResult>, now:
     };
   });
   return [assistant(step.origin, content), ...answers];
+}
+
+/** A command's output cannot close the tag, and so pass for the person's words. */
+function remark(text: string): string {
+  return `<belay>${text.replace(/<(?=\/belay)/gi, '&lt;')}</belay>`;
 }
 
 function user(text: string, images: readonly Image[] = []): Message {

@@ -1,6 +1,6 @@
 // The seam between the loop and a model, real or scripted.
 import type { Environment } from '../agent.ts';
-import type { Recalled } from '../context.ts';
+import type { Recalled } from '../context/history.ts';
 import type { Step } from '../step.ts';
 import type { Tool } from '../tools/tool.ts';
 
@@ -20,6 +20,8 @@ export interface ModelRequest {
   readonly tools: readonly Tool[];
   readonly memos: readonly Recalled[];
   readonly signal: AbortSignal;
+  /** It will not be sent again and needs no thinking, so neither a cache nor thinking is paid for. */
+  readonly isOnTheSide?: boolean;
   onText(type: 'text' | 'thought', text: string): void;
 }
 

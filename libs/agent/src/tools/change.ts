@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import type { ToolResult } from '../agent.ts';
 import { REDACTED } from '../secrets.ts';
 import { compare } from './compare.ts';
+import { endsLinesWithCr } from './lines.ts';
 import { planToRead, requireFile, requireUnmoved, type Target } from './target.ts';
 import { type Plan, ToolFailure } from './tool.ts';
 
@@ -18,7 +19,7 @@ export async function planChange(target: Target, change: (before: Buffer | undef
     if (before && after.includes(REDACTED) && !before.includes(REDACTED)) {
       throw new ToolFailure(`${REDACTED} stands for a key, and writing it would lose the key: edit around it.`);
     }
-    const { diff, summary } = compare(target.shown, before?.toString() ?? '', after.toString());
+    const { diff, summary } = compare(target.shown, inLines(before), inLines(after));
     return {
       subject: target.shown,
       action: { kind: 'write', path: target.path, diff },
@@ -31,6 +32,11 @@ export async function planChange(target: Target, change: (before: Buffer | undef
     // Why a change fails tells the model something of the file, so it is judged as a read.
     return planToRead(target, () => Promise.reject(error));
   }
+}
+
+function inLines(bytes: Buffer | undefined): string {
+  const text = bytes?.toString() ?? '';
+  return endsLinesWithCr(text) ? text.replaceAll('\r', '\n') : text;
 }
 
 async function contentOf(target: Target): Promise<Buffer | undefined> {

@@ -2,6 +2,7 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import * as z from 'zod';
 import { planChange } from './change.ts';
+import { endsLinesWithCr } from './lines.ts';
 import { Path, targetOf } from './target.ts';
 import { defineTool, type Tool, ToolFailure } from './tool.ts';
 
@@ -14,7 +15,8 @@ const Edit = z.object({
 
 export const edit: Tool = defineTool({
   name: 'edit',
-  description: "Replace text in a file. Write line ends as \\n: the file's own are kept.",
+  description: `Replace text in a file that you have read. Copy old_text exactly, with its indentation and without the \
+line numbers. Write line ends as \\n: the file's own are kept. Several edits in one reply are made in order.`,
   schema: Edit,
   plan(args, context) {
     const target = targetOf(args.path, context);
@@ -31,7 +33,9 @@ function apply({ old_text, new_text, replace_all }: z.infer<typeof Edit>, bytes:
     throw new ToolFailure(`${name} is not UTF-8, so only its ASCII text can be edited: change the rest with bash.`);
   }
   // Latin-1 has one character for each byte, so a BOM and bytes that are not UTF-8 come back out unchanged.
-  const file = bytes.toString('latin1');
+  const stored = bytes.toString('latin1');
+  const inCr = endsLinesWithCr(stored);
+  const file = inCr ? stored.replaceAll('\r', '\n') : stored;
   const asInFile = (text: string): string => Buffer.from(text).toString('latin1').replaceAll('\r\n', '\n');
   const [wanted, replacement] = [asInFile(old_text), asInFile(new_text)];
   if (wanted === replacement) throw new ToolFailure('old_text and new_text are the same.');
@@ -51,7 +55,8 @@ function apply({ old_text, new_text, replace_all }: z.infer<typeof Edit>, bytes:
     edited += file.slice(done, start) + withLineEnds(replacement, file.slice(start, end), nearby);
     done = end;
   }
-  return Buffer.from(edited + file.slice(done), 'latin1');
+  edited += file.slice(done);
+  return Buffer.from(inCr ? edited.replaceAll('\n', '\r') : edited, 'latin1');
 }
 
 /** Every place where `wanted` is, overlapping ones too, with its LF standing for CRLF as well. */

@@ -11,6 +11,7 @@ import type { Environment, ToolResult } from '../agent.ts';
 import { leftOut } from '../edges.ts';
 import { redactedText, toolEnvironment } from '../secrets.ts';
 import { linesOf, Page } from './lines.ts';
+import { exclusions, findRipgrep } from './ripgrep.ts';
 import { Path, planToRead, requireFile, type Target, targetOf } from './target.ts';
 import { Argument, counted, defineTool, type Tool, type ToolContext, ToolFailure } from './tool.ts';
 
@@ -23,12 +24,15 @@ const FLAGS = ['--no-config', '--no-messages', '--hidden', '--line-number', '--w
 const Search = z.object({
   pattern: Argument.min(1).describe('A ripgrep regular expression. Start it with (?i) to ignore case'),
   path: Path.default('.'),
-  glob: Argument.optional().describe('Search only files that match, such as *.ts'),
+  glob: Argument.optional().describe('Search only files that match, such as *.ts or src/**/*.{ts,tsx}'),
+  names_only: z.boolean().default(false).describe('Give only the paths of the files that match'),
 });
 
 export const grep: Tool = defineTool({
   name: 'grep',
-  description: 'Search a file or a folder for lines that match. It skips binary files and what git ignores.',
+  onlyReads: true,
+  description: `Search a file or a folder for lines that match, and get up to ${MAX_MATCHES} as path:line:text. It skips \
+binary files and what git ignores. With names_only, the pattern . and a glob, it finds files by name.`,
   schema: Search,
   plan(args, context) {
     const target = targetOf(args.path, context);
@@ -45,7 +49,8 @@ async function search(args: z.infer<typeof Search>, target: Target, context: Too
   const globs = [args.glob || [], '!.git', exclusions(target.real, context.settings)].flat();
   const what = folder ? './' : `./${basename(target.real)}`;
   const rgPath = await findRipgrep(context.settings);
-  const child = spawn(rgPath, [...FLAGS, ...globs.map((glob) => `--glob=${glob}`), `--regexp=${args.pattern}`, what], {
+  const flags = args.names_only ? [...FLAGS, '--max-count=1'] : FLAGS;
+  const child = spawn(rgPath, [...flags, ...globs.map((glob) => `--glob=${glob}`), `--regexp=${args.pattern}`, what], {
     cwd: folder ? target.real : dirname(target.real),
     env: toolEnvironment(context.settings),
     stdio: ['ignore', 'pipe', 'pipe'],
@@ -71,9 +76,11 @@ async function search(args: z.infer<typeof Search>, target: Target, context: Too
     if (!hidden.has(file)) hidden.set(file, context.hides?.(join(target.real, file)) ?? false);
     return !hidden.get(file);
   };
+  const rowOf = (line: string): string =>
+    prefix + (args.names_only ? line.replace(/\0.*/s, '') : line.replace('\0', ':')).slice(what.length);
   try {
     for await (const lines of linesOf(redactedText(child.stdout, context.settings), LONGEST_LINE)) {
-      if (lines.filter(shown).every((line) => page.add(prefix + line.slice(what.length).replace('\0', ':')))) continue;
+      if (lines.filter(shown).every((line) => page.add(rowOf(line)))) continue;
       const text = [...inOrder(page), '[There are more: narrow the pattern, path or glob.]'].join('\n');
       return { status: 'ok', text, summary: `over ${page.lines.length} matches` };
     }
@@ -85,25 +92,6 @@ async function search(args: z.infer<typeof Search>, target: Target, context: Too
   } finally {
     child.kill();
   }
-}
-
-/** A belay that was copied here over ssh has no packages. It brought ripgrep along, unless PATH had it. */
-async function findRipgrep({ BELAY_HOME = '' }: Environment): Promise<string> {
-  try {
-    // Deno with no config finds a package only the way `require` does.
-    return (await import(pathToFileURL(createRequire(import.meta.url).resolve('@vscode/ripgrep')).href)).rgPath;
-  } catch {
-    const brought = join(BELAY_HOME, 'programs', 'ripgrep', 'bin', 'rg');
-    return BELAY_HOME && existsSync(brought) ? brought : 'rg';
-  }
-}
-
-/** Globs anchored at `root`. The engine's home folder and the opener's can differ, and both are left out. */
-function exclusions(root: string, settings: Environment): string[] {
-  const literal = (path: string): string => path.replace(/[\\*?[\]{}! ]/g, '\\$&');
-  return [homedir(), settings.HOME || homedir()]
-    .flatMap((userHome) => leftOut(root, { userHome, belayHome: settings.BELAY_HOME ?? join(userHome, '.belay') }))
-    .map(({ parent, name }) => `!${join('/', literal(relative(root, parent)), name ? literal(name) : '.*')}`);
 }
 
 /** ripgrep searches files in parallel, and asking it to sort would stop that. */

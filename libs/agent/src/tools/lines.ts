@@ -2,6 +2,11 @@
 
 const MAX_PAGE_BYTES = 48 * 1024;
 
+/** As on the classic Mac OS, and in some spreadsheets' exports. */
+export function endsLinesWithCr(text: string): boolean {
+  return text.includes('\r') && !text.includes('\n');
+}
+
 /** Yields in batches, since a promise for each line would make skipping through a large file slow. */
 export async function* linesOf(text: AsyncIterable<string>, longest: number): AsyncGenerator<string[]> {
   let start = '';

@@ -11,7 +11,9 @@ const MAX_ROWS = 2000;
 
 export const list: Tool = defineTool({
   name: 'list',
-  description: 'List a folder. A folder ends in / and a symbolic link in @.',
+  onlyReads: true,
+  description:
+    'List one folder, where a folder ends in / and a symbolic link in @. To find files at any depth, use grep.',
   schema: z.object({ path: Path.default('.') }),
   plan({ path }, context) {
     const target = targetOf(path, context);

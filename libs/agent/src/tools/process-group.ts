@@ -1,7 +1,7 @@
 // Ends a whole process group, politely first (E3).
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const GRACE_MS = 1500;
+export const GRACE_MS = 1500;
 const POLL_MS = 25;
 
 export async function endGroup(pid: number): Promise<void> {

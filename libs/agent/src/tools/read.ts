@@ -3,9 +3,9 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import * as z from 'zod';
 import type { ToolResult } from '../agent.ts';
-import { readImage } from '../images.ts';
+import { readImage } from '../images/image.ts';
 import { redactedText } from '../secrets.ts';
-import { linesOf, Page } from './lines.ts';
+import { endsLinesWithCr, linesOf, Page } from './lines.ts';
 import { Path, planToRead, requireFile, type Target, targetOf } from './target.ts';
 import { counted, defineTool, type Tool, type ToolContext, ToolFailure } from './tool.ts';
 
@@ -14,8 +14,9 @@ const LONGEST_LINE = 2000;
 
 export const read: Tool = defineTool({
   name: 'read',
+  onlyReads: true,
   description: `Read a text file, up to ${MAX_LINES} lines at a time, or look at a PNG, JPEG, GIF or WebP image. \
-Each line comes after its number and a tab, which are not part of the file.`,
+Each line comes after its number and a tab, which are not part of the file. Read a whole file at once unless it is long.`,
   schema: z.object({
     path: Path,
     offset: z.int().min(0).default(1).describe('The first line to read, counting from 1'),
@@ -25,7 +26,7 @@ Each line comes after its number and a tab, which are not part of the file.`,
     const target = targetOf(path, context);
     return planToRead(target, async () => {
       requireFile(await stat(target.real), target);
-      const image = readImage(target.real);
+      const image = await readImage(target.real, context.signal);
       if (image) return { status: 'ok', text: `${target.shown} (${image.type})`, summary: 'image', images: [image] };
       return readPage(target, Math.max(offset, 1), Math.min(limit, MAX_LINES), context);
     });
@@ -36,7 +37,8 @@ async function readPage(target: Target, offset: number, limit: number, context: 
   const bytes = createReadStream(target.real, { signal: context.signal });
   const page = new Page(limit);
   let number = 0;
-  for await (const lines of linesOf(redactedText(textOnly(bytes, target), context.settings), LONGEST_LINE)) {
+  const text = withLf(redactedText(textOnly(bytes, target), context.settings));
+  for await (const lines of linesOf(text, LONGEST_LINE)) {
     for (const line of lines) {
       if (++number < offset || page.add(`${number}\t${line}`)) continue;
       return resultOf(page, `[There is more: read on with offset ${number}.]`);
@@ -52,6 +54,15 @@ async function* textOnly(bytes: AsyncIterable<Uint8Array>, { shown }: Target): A
     if (chunk.includes(0))
       throw new ToolFailure(`${shown} is binary or UTF-16, not UTF-8 text: use bash to convert it.`);
     yield chunk;
+  }
+}
+
+/** Goes by the file's first piece, so that a stray CR elsewhere leaves line numbers as other tools count them. */
+async function* withLf(text: AsyncIterable<string>): AsyncGenerator<string> {
+  let inCr: boolean | undefined;
+  for await (const piece of text) {
+    inCr ??= endsLinesWithCr(piece);
+    yield inCr ? piece.replaceAll('\r', '\n') : piece;
   }
 }
 

@@ -7,6 +7,8 @@ export interface Tool {
   readonly description: string;
   /** JSON Schema. */
   readonly parameters: object;
+  /** It changes nothing, so it may run beside others that do not. */
+  readonly onlyReads?: boolean;
   plan(args: Readonly<Record<string, unknown>>, context: ToolContext): Promise<Plan>;
 }
 
@@ -36,16 +38,15 @@ export class ToolFailure extends Error {}
 /** Text that can go to the system as a path or an argument. */
 export const Argument = z.string().refine((text) => !text.includes('\0'), 'Has a NUL character');
 
-interface Definition<Args> extends Pick<Tool, 'name' | 'description'> {
+interface Definition<Args> extends Pick<Tool, 'name' | 'description' | 'onlyReads'> {
   readonly schema: z.ZodType<Args>;
   plan(args: Args, context: ToolContext): Plan | Promise<Plan>;
 }
 
-export function defineTool<Args>({ name, description, schema, plan }: Definition<Args>): Tool {
+export function defineTool<Args>({ schema, plan, ...about }: Definition<Args>): Tool {
   const { $schema: _dialect, ...parameters } = z.toJSONSchema(schema, { io: 'input' });
   return {
-    name,
-    description,
+    ...about,
     parameters,
     async plan(args, context): Promise<Plan> {
       // Many models write null for an argument that they mean to leave out.

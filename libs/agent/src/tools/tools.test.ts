@@ -3,9 +3,12 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { PhotonImage } from '@cf-wasm/photon/node';
+import { imageMeta } from 'image-meta';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 import type { ToolResult } from '../agent.ts';
-import { TOOLS } from './index.ts';
+import { toolsWith } from './index.ts';
+import { Jobs } from './jobs.ts';
 import { failure, type Plan } from './tool.ts';
 
 const KEY = 'sk-secret-0123456789';
@@ -25,7 +28,7 @@ beforeEach(() => {
 afterEach(() => fs.rmSync(home, { recursive: true }));
 
 function plan(name: string, args: Record<string, unknown>): Promise<Plan> {
-  const tool = TOOLS.find((each) => each.name === name);
+  const tool = toolsWith(new Jobs(home, stop.signal)).find((each) => each.name === name);
   if (!tool) throw new Error(`No tool ${name}`);
   return tool.plan(args, {
     call: 'call',
@@ -101,10 +104,20 @@ describe('bash', () => {
     expect(get('state/one/output/call.txt')).toBe(execFileSync('seq', ['200000'], { maxBuffer: 2 ** 22 }).toString());
   });
 
-  test('endless output is capped in the file and in the stream', async () => {
+  test('endless output is capped in the file', async () => {
     expect(await said('bash', { command: 'yes | head -c 40000000; echo end' })).toMatch(/first 32 MiB.*end$/s);
     expect(fs.statSync(join(home, 'state/one/output/call.txt')).size).toBe(32 * 2 ** 20);
-    expect(streamed.length).toBeLessThan(300_000);
+  });
+
+  test('binary output is kept from the model and the screen, and its file has every byte but a key', async () => {
+    const bytes = Buffer.from(Array.from({ length: 3000 }, (_, index) => index * 7));
+    put('a', Buffer.concat([bytes, Buffer.from(KEY)]));
+    expect(await said('bash', { command: 'cat a' })).toMatch(
+      /^\[The output is 3019 bytes of binary data.*call\.txt\]$/,
+    );
+    expect(get('state/one/output/call.txt')).toBe(`${bytes.toString('latin1')}[redacted by belay]`);
+    expect(streamed).toBe('[Binary output is not shown.]\n');
+    expect(await said('bash', { command: "printf 'one\\0two\\0漢字'" })).toBe('one\0two\0漢字');
   });
 });
 
@@ -122,15 +135,23 @@ describe('read', () => {
     expect(text).toMatch(/^1\tx+\[redacted +\[cut: the line has \d+ characters\]\n.*read on with offset 48\.\]$/s);
   });
 
-  test('tells an image by its content, and refuses one that no provider would take', async () => {
+  test('reads a file whose lines end in CR alone, and leaves a stray CR in its line', async () => {
+    put('mac', 'one\rtwo\r');
+    put('stray', 'one\rtwo\nthree\n');
+    expect(await said('read', { path: 'mac' })).toBe('1\tone\n2\ttwo');
+    expect(await said('read', { path: 'stray' })).toBe('1\tone\rtwo\n2\tthree');
+  });
+
+  test('tells an image by its content, shrinks one that is too large, and refuses a damaged one', async () => {
     const png = Buffer.from(PNG, 'base64');
     put('a.txt', png);
-    put('heavy.png', Buffer.concat([png, Buffer.alloc(4e6)]));
+    put('wide.png', Buffer.from(new PhotonImage(new Uint8Array(9000 * 90 * 4), 9000, 90).get_bytes()));
     png.writeUInt32BE(9000, 16);
-    put('wide.png', png);
+    put('damaged.png', png);
     expect((await call('read', { path: 'a.txt' })).images).toEqual([{ type: 'image/png', base64: PNG }]);
-    expect(await said('read', { path: 'heavy.png' })).toContain('read a smaller copy');
-    expect(await said('read', { path: 'wide.png' })).toContain('read a smaller copy');
+    const [shrunk] = (await call('read', { path: 'wide.png' })).images ?? [];
+    expect(imageMeta(Buffer.from(shrunk?.base64 ?? '', 'base64'))).toMatchObject({ width: 2000, height: 20 });
+    expect(await said('read', { path: 'damaged.png' })).toContain('is a damaged image');
   });
 
   test('what is not text is a sentence', async () => {
@@ -155,6 +176,7 @@ describe('edit and write', () => {
     ['CRLF', 'a\r\nb\r\nc\r\n', 'a\nb', 'a\nx\nb', 'a\r\nx\r\nb\r\nc\r\n'],
     ['CRLF around a new line', 'a\r\nb', 'b', 'b\nc', 'a\r\nb\r\nc'],
     ['mixed line ends', 'a\r\nb\nc\r\nd\n', 'a\nb\nc\n', 'z\na\nb\nc\n', 'z\r\na\r\nb\nc\r\nd\n'],
+    ['CR alone', 'a\rb\rc\r', 'a\nb', 'a\nx\nb', 'a\rx\rb\rc\r'],
     ['a BOM', '\xef\xbb\xbfa\n', 'a', 'é', '\xef\xbb\xbf\xc3\xa9\n'],
     ['bytes that are not UTF-8', 'caf\xe9\nlonger\n', 'longer', '$&', 'caf\xe9\n$&\n'],
   ] as const)('edit keeps %s, and the mode', async ([, before, old_text, new_text, after]) => {
@@ -229,6 +251,7 @@ describe('grep and list', () => {
     put('.config/b.md', '-x\n');
     expect(await said('grep', { pattern: '-x$', path: '.config', glob: '*.ts' })).toBe('.config/a.ts:1:-x');
     expect(await said('grep', { pattern: 'x', path: '.config/b.md' })).toBe('.config/b.md:1:-x');
+    expect(await said('grep', { pattern: '.', path: '.config', names_only: true })).toBe('.config/a.ts\n.config/b.md');
   });
 
   test('grep bounds its matches, and explains a bad pattern', async () => {

@@ -1,0 +1,51 @@
+// The built-in agent in a real engine and window: `!command`, /compact, the manual, and jobs when the engine dies.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { isRunning, open, talk, test } from '../journeys/stage.ts';
+import { SUMMARY } from '../model.ts';
+
+const MANUAL = join(import.meta.dirname, '../../../docs');
+
+test('E3: !command asks nothing, is not run again after a crash, and the model hears of it', async ({ stage }) => {
+  const machine = stage.machine();
+  const window = await open(machine);
+  await window.send('!echo ran >> tally.txt; echo $((6 * 7)) up; sleep 100');
+  await window.shows('42 up');
+  await machine.killEngine();
+  await window.shows('unknown');
+  await window.send('!echo $((7 * 7)) up');
+  await window.shows('49 up');
+  expect(stage.model.requests()).toEqual([]);
+  await talk(window, 'what happened');
+  expect(readFileSync(join(machine.workspace, 'tally.txt'), 'utf8')).toBe('ran\n');
+  expect(JSON.stringify(stage.model.requests()[0]?.messages)).toMatch(/sleep 100.*outcome is unknown.*49 up/);
+
+  await window.send('/compact');
+  await window.shows('Compacted to about');
+  await talk(window, 'go on');
+  expect(stage.model.requests()[1]?.messages.slice(1)).toMatchObject([
+    { content: expect.stringContaining(SUMMARY) },
+    { content: 'go on' },
+  ]);
+  expect(window.text).toContain('what happened');
+});
+
+test('the manual is read unasked, a long message gets a title, and a job dies with the engine', async ({ stage }) => {
+  const { model } = stage;
+  const machine = stage.machine();
+  model.scriptSide('title', { text: 'About pairing' });
+  model.script('pair', [{ calls: [{ tool: 'read', args: { path: join(MANUAL, 'relay.md') } }] }, { text: 'So.' }]);
+  expect(await machine.run(['chat', '--once', 'How do I\npair a phone?'])).toMatchObject({ status: 0 });
+  expect(model.requests()[0]?.messages[0]?.content).toContain(`manual is in ${MANUAL}.`);
+  expect(model.requests()[1]?.messages.at(-1)?.content).toMatch(/^1\t# /);
+  await expect.poll(async () => (await machine.run(['ls'])).stdout, { timeout: 10_000 }).toContain('About pairing');
+
+  const args = { command: 'trap "" TERM; echo $$ > pid; sleep 100', background: true };
+  model.script('serve', [{ calls: [{ tool: 'bash', args }] }, { text: 'Serving.' }]);
+  await machine.run(['chat', '--once', 'serve', '--yes']);
+  const pid = Number(readFileSync(join(machine.workspace, 'pid'), 'utf8'));
+  expect(isRunning(pid)).toBe(true);
+  await machine.killEngine();
+  await expect.poll(() => isRunning(pid), { timeout: 10_000 }).toBe(false);
+});

@@ -1,0 +1,49 @@
+// A tool that prints a gigabyte costs the engine little memory, and the window goes on taking keys.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startModel } from '../../model.ts';
+import { type Figure, Samples, type Scenario, under } from '../scenario.ts';
+import { AT_REST, sight } from '../sight.ts';
+import { memoryMiB } from '../usage.ts';
+
+const LIMIT_MIB = 150;
+const ECHO_LIMIT_MS = 100;
+const KEY_EVERY_MS = 100;
+/** A card takes an answer only once it has been up for a second. */
+const CARD_MS = 1_200;
+const COMMAND = "yes 'a line of a build log, which goes on for about as long as those do' | head -c 1000000000";
+const ENDING = 'That was a lot.';
+
+export const flood: Scenario = {
+  about: 'a command that prints 1 GB, with a person typing meanwhile',
+  async run(stage) {
+    const model = stage.own(await startModel());
+    model.script('flood', [{ calls: [{ tool: 'bash', args: { command: COMMAND } }] }, { text: ENDING }]);
+    const machine = await stage.machine({ model });
+    const window = machine.window(['chat']);
+    await sight(window, AT_REST);
+    await window.send('flood');
+    await sight(window, 'deny');
+    await sleep(CARD_MS);
+    window.type('y');
+    const began = await sight(window, (visible) => !visible.includes('deny'));
+
+    const samples = new Samples();
+    for (let count = 0; model.requests().length < 2; count++) {
+      const typed = performance.now();
+      window.type(`\x15key ${count}.`);
+      samples.add('a key, to its echo', 'ms', (await sight(window, `key ${count}.`)) - typed);
+      await sleep(KEY_EVERY_MS);
+    }
+    const took = (await sight(window, ENDING)) - began;
+    const told = Number(/(\d+) bytes are left out/.exec(JSON.stringify(model.requests()[1]?.messages))?.[1]);
+    if (!(told > 999e6)) throw new Error('The command did not print its gigabyte.');
+    const peak = (name: string, pid: number): Figure =>
+      under(LIMIT_MIB, { name, unit: 'MiB', samples: [memoryMiB(pid).peak] });
+    return [
+      peak('engine, peak', Number(await machine.enginePid())),
+      peak('window, peak', window.pid),
+      ...samples.figures().map((figure) => under(ECHO_LIMIT_MS, figure)),
+      { name: 'the gigabyte', unit: 'ms', samples: [took] },
+    ];
+  },
+};

@@ -1,0 +1,80 @@
+// Starts bash in a process group of its own, with both of its streams joined.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Readable } from 'node:stream';
+import { codeOf, Garbage } from '@belay/home';
+import type { Environment } from '../agent.ts';
+import { redactor, secretsIn, toolEnvironment } from '../secrets.ts';
+import { GRACE_MS } from './process-group.ts';
+import { type ToolContext, ToolFailure } from './tool.ts';
+
+export interface ShellProcess {
+  readonly pid: number;
+  readonly output: Readable;
+  /** The command's exit status. What it left running may still be printing. */
+  readonly exited: Promise<number>;
+  /** Ends the group of a tethered process. */
+  letGo(): void;
+  close(): void;
+}
+
+/**
+ * Joins both streams in the order they were written, through a real pipe: Node's own are sockets, on which
+ * `> /dev/stderr` fails. A background process can keep `cat` going, so the exit status comes out on stderr.
+ * The wrapper sits out a SIGTERM, to pass on the command's last words and to leave no zombie.
+ */
+const WRAPPER = `exec 3>&2 2>/dev/null; trap : TERM
+{ trap : TERM; "$BASH" -c "$1" 2>&1 3>&-; echo $? >&3; } | { trap '' TERM; cat; }`;
+/** Ends the group when stdin closes, which the system sees to even if the engine is killed. */
+const TETHER = `exec 4<&0 </dev/null
+{ trap '' TERM; read -r -u 4; kill -TERM 0; sleep ${GRACE_MS / 1000}; kill -KILL 0; } >/dev/null 2>&1 &
+exec 4<&-
+`;
+const KILLED = 128 + 9;
+/** Nobody is there to page or to type. */
+const UNATTENDED = { PAGER: 'cat', GIT_PAGER: 'cat', GIT_EDITOR: 'true', GIT_TERMINAL_PROMPT: '0', TERM: 'dumb' };
+
+export async function startShell(command: string, context: ToolContext, tethered = false): Promise<ShellProcess> {
+  const { workspace, settings } = context;
+  const child = spawn('bash', ['--norc', '-c', (tethered ? TETHER : '') + WRAPPER, 'bash', command], {
+    cwd: workspace,
+    env: { ...toolEnvironment(settings), ...UNATTENDED, PWD: workspace },
+    stdio: [tethered ? 'pipe' : 'ignore', 'pipe', 'pipe'],
+    detached: true,
+  });
+  const { pid, stdin, stdout, stderr } = child;
+  if (pid === undefined || !stdout || !stderr) {
+    const [error] = await once(child, 'error');
+    throw new ToolFailure(`bash could not start in ${workspace} (${error.code}): check that both are there.`);
+  }
+  child.unref();
+  return {
+    pid,
+    output: stdout,
+    exited: new Promise((resolve) => {
+      stderr.once('data', (status: Buffer) => resolve(Number(status.toString()))).once('close', () => resolve(KILLED));
+    }),
+    letGo: () => void stdin?.destroy(),
+    close(): void {
+      for (const stream of [stdin, stdout, stderr]) stream?.destroy();
+    },
+  };
+}
+
+/** With keys redacted and every other byte as it was, until the output ends or is closed. */
+export async function* printed({ output }: ShellProcess, settings: Environment): AsyncGenerator<Buffer> {
+  // Latin-1 has one character for each byte.
+  const redact = redactor(secretsIn(settings).map((secret) => Buffer.from(secret).toString('latin1')));
+  const garbage = new Garbage();
+  try {
+    for await (const chunk of output as AsyncIterable<Buffer>) {
+      const text = chunk.toString('latin1');
+      const safe = redact.push(text);
+      yield safe === text ? chunk : Buffer.from(safe, 'latin1');
+      garbage.moved(chunk.length);
+    }
+  } catch (error) {
+    if (codeOf(error) !== 'ERR_STREAM_PREMATURE_CLOSE') throw error;
+  }
+  yield Buffer.from(redact.end(), 'latin1');
+}
