@@ -15,6 +15,8 @@ export interface TestRelayOptions {
   readonly token?: string | undefined;
   /** On workerd: as on Cloudflare, where the Worker is not told that it listens on loopback. */
   readonly deployed?: boolean;
+  /** The folder of a built page to serve. */
+  readonly page?: string;
 }
 
 export interface TestRelay {
@@ -41,9 +43,9 @@ export async function startTestRelay(kind: RelayKind, options: TestRelayOptions 
   let wakes = 0;
 
   async function start(): Promise<ChildProcess> {
-    const script = [join(import.meta.dirname, 'relay', 'process.ts'), String(port), folder];
+    const script = [join(import.meta.dirname, 'relay', 'process.ts'), String(port), folder, options.page ?? ''];
     const [program = '', ...args] = await {
-      workerd: () => workerdCommand({ scratch, folder, port, loopback: !options.deployed }),
+      workerd: () => workerdCommand({ scratch, folder, port, loopback: !options.deployed, page: options.page }),
       node: () => [process.execPath, ...script],
       deno: () => [denoPath(), 'run', '--allow-all', '--no-lock', ...script],
     }[kind]();

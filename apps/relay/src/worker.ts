@@ -6,6 +6,8 @@ export { RoomObject };
 
 interface Env {
   readonly ROOMS: DurableObjectNamespace<RoomObject>;
+  /** The built browser page. A workerd of your own may do without. */
+  readonly PAGE?: Fetcher;
   readonly BELAY_RELAY_TOKEN?: string;
   /** `true` in a workerd that listens on loopback alone, which a Worker cannot find out for itself. */
   readonly BELAY_RELAY_LOOPBACK?: string;
@@ -18,6 +20,10 @@ export default {
     app.fetch(request, {
       token: env.BELAY_RELAY_TOKEN,
       loopback: env.BELAY_RELAY_LOOPBACK === 'true',
+      page: async (path) => {
+        const file = await env.PAGE?.fetch(`https://page${path}`);
+        return file?.ok ? file.arrayBuffer() : undefined;
+      },
       enter: (arrival) =>
         env.ROOMS.getByName(arrival.name).fetch('https://room/', {
           headers: { upgrade: 'websocket', [ARRIVAL_HEADER]: encodeURIComponent(JSON.stringify(arrival)) },

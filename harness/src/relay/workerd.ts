@@ -27,9 +27,11 @@ interface WorkerdOptions {
   readonly folder: string;
   readonly port: number;
   readonly loopback: boolean;
+  /** The built page's folder, which stands in for Cloudflare's store of assets. */
+  readonly page?: string | undefined;
 }
 
-export async function workerdCommand({ scratch, folder, port, loopback }: WorkerdOptions): Promise<string[]> {
+export async function workerdCommand({ scratch, folder, port, loopback, page }: WorkerdOptions): Promise<string[]> {
   const [, date] = /"compatibility_date": "(.+?)"/.exec(fs.readFileSync(join(APP, 'wrangler.jsonc'), 'utf8')) ?? [];
   const config = join(scratch, 'config.capnp');
   fs.mkdirSync(folder, { recursive: true });
@@ -41,6 +43,7 @@ export async function workerdCommand({ scratch, folder, port, loopback }: Worker
     const config :Workerd.Config = (
       services = [
         (name = "storage", disk = (path = ${JSON.stringify(folder)}, writable = true)),
+        ${page ? `(name = "page", disk = (path = ${JSON.stringify(page)})),` : ''}
         (name = "relay", worker = (
           modules = [
             (name = "witness.js", esModule = embed "witness.js"),
@@ -49,6 +52,7 @@ export async function workerdCommand({ scratch, folder, port, loopback }: Worker
           compatibilityDate = "${date}",
           bindings = [
             (name = "ROOMS", durableObjectNamespace = "RoomObject"),
+            ${page ? '(name = "PAGE", service = "page"),' : ''}
             (name = "BELAY_RELAY_TOKEN", fromEnvironment = "BELAY_RELAY_TOKEN"),
             (name = "BELAY_RELAY_LOOPBACK", text = "${loopback}"),
           ],
@@ -81,6 +85,8 @@ async function workerBundle(): Promise<string> {
   };
   try {
     const args = [join(wrangler, 'bin', 'wrangler.js'), 'deploy', '--dry-run', '--outdir', out];
+    // The page is no part of the Worker's bundle, and may not have been built.
+    args.push('--assets', fs.mkdtempSync(join(out, 'no-page-')));
     await promisify(execFile)(process.execPath, args, { cwd: APP, env });
     fs.renameSync(join(out, 'worker.js'), bundle);
   } finally {

@@ -24,3 +24,23 @@ export const engineUrl = (relay: string, name: string): string => `${roomUrl(rel
 /** The ticket rides in the address because a browser cannot set a header on a WebSocket. */
 export const windowUrl = (relay: string, name: string, ticket?: string): string =>
   `${roomUrl(relay, name)}/window${ticket === undefined ? '' : `?ticket=${ticket}`}`;
+
+/** What a link to the page carries. It goes in the fragment, which a browser sends to nobody. */
+export interface Invitation {
+  readonly name: string;
+  readonly code: string;
+  readonly relay: string;
+}
+
+/** `page` is where the page is served, if not by the relay. */
+export function invitationLink({ name, code, relay }: Invitation, page: string = relay): string {
+  return `${page}/#${new URLSearchParams({ name, code, ...(page !== relay && { relay }) })}`;
+}
+
+export function readInvitation(link: URL): Invitation | undefined {
+  const fields = new URLSearchParams(link.hash.slice(1));
+  const [name, code] = [fields.get('name'), fields.get('code')];
+  return code === null ? undefined : { name: name ?? '', code, relay: fields.get('relay') ?? servedFrom(link) };
+}
+
+export const servedFrom = (link: URL): string => relayUrl(new URL('.', link).href);

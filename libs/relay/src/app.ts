@@ -4,6 +4,7 @@ import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { Hono } from 'hono/tiny';
 import { isLoopback } from './address.ts';
+import { type PageFiles, pageResponse } from './page.ts';
 import { bearer, DENIAL_HEADER, type Denial } from './protocol.ts';
 import type { Arrival } from './seat.ts';
 
@@ -20,6 +21,7 @@ export interface Runtime {
   readonly token: string | undefined;
   /** The relay listens on loopback alone. A request cannot show this, since anyone can write its Host. */
   readonly loopback: boolean;
+  readonly page?: PageFiles | undefined;
   /** Upgrades the request, and gives the socket to the room of that name. */
   enter(arrival: Arrival): Promise<Response>;
 }
@@ -27,7 +29,9 @@ export interface Runtime {
 export function relayApp(): Hono<{ Bindings: Runtime }> {
   const app = new Hono<{ Bindings: Runtime }>();
 
-  app.get('/', (c) => {
+  app.get('*', async (c, next) => (await pageResponse(c.req.path, c.env.page)) ?? next());
+
+  app.on('GET', ['/', '/v1'], (c) => {
     const usable = c.env.token?.trim() || c.env.loopback;
     return c.text(`This is a belay relay.\n${usable ? '' : `${DENIALS['token-unset'][1]}\n`}`);
   });

@@ -1,5 +1,5 @@
 // What the two ends of a relay connection are made of. This entry loads neither Hono nor the pairing curve.
-export { engineUrl, isLoopback, relayUrl, windowUrl } from './address.ts';
+export * from './address.ts';
 export { type Connect, Line, type Socket, type SocketEnding, type SocketListener } from './line.ts';
 export { type PairOptions, pairThrough } from './pair.ts';
 export * from './protocol.ts';

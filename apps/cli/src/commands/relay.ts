@@ -1,5 +1,5 @@
 // `belay relay`.
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { startRelay } from '@belay/transports/relay-server';
 import { final } from '@belay/wire';
 import type { Context } from '../context.ts';
@@ -12,7 +12,8 @@ export async function relay(context: Context, { listen }: { readonly listen: str
   if (!port || Number(port) > 65_535) throw final('usage', '--listen takes HOST:PORT, such as 127.0.0.1:8787.');
   const token = context.settings().BELAY_RELAY_TOKEN || undefined;
   const folder = join(context.home.root, 'relay');
-  const running = await startRelay({ host: host || '127.0.0.1', port: Number(port), token, folder });
+  const page = join(dirname(context.program.script), 'web');
+  const running = await startRelay({ host: host || '127.0.0.1', port: Number(port), token, folder, page });
   print(`The relay is listening on ${running.url}, until Ctrl-C.`);
   print(`To be reachable through it: ${token ? 'BELAY_RELAY_TOKEN=... ' : ''}belay serve --relay ${running.url}`);
   await new Promise((resolve) => {

@@ -1,5 +1,6 @@
 // `belay serve` and `belay pair`.
 import { askFor } from '@belay/client';
+import { type Invitation, invitationLink, isLoopback } from '@belay/relay/ends';
 import { launch, reportStart } from '@belay/transports/local';
 import { relayUrl } from '@belay/transports/relay';
 import { type EngineMessage, Refusal, refusals } from '@belay/wire';
@@ -52,6 +53,21 @@ On the other machine, run this and type the code:
 
   belay chat --at ${answer.name} --relay ${answer.relay}
 `);
+  await showLink(answer, context.settings().BELAY_PAGE);
+}
+
+async function showLink(invitation: Invitation, page: string | undefined): Promise<void> {
+  const link = invitationLink(invitation, page ? relayUrl(page) : undefined);
+  const { protocol, hostname } = new URL(link);
+  const local = isLoopback(hostname);
+  print(`Or open this in a browser${local ? ' on this machine' : ''}:\n\n  ${link}\n`);
+  if (protocol !== 'https:' && !local) print('A browser needs the relay behind HTTPS.\n');
+  if (!process.stdout.isTTY) return;
+  const { renderUnicodeCompact } = await import('uqr');
+  // Its blocks are the light modules, so they are drawn white on black whatever the terminal's colours.
+  const colours = process.env.NO_COLOR ? ['', ''] : ['\x1b[97;40m', '\x1b[0m'];
+  const rows = renderUnicodeCompact(link, { border: 2 }).split('\n');
+  process.stdout.write(`${rows.map((row) => `  ${colours.join(row)}\n`).join('')}\n`);
 }
 
 async function stop(context: Context): Promise<undefined> {

@@ -35,6 +35,11 @@ export class Scrollback {
     return this.blocks.at(-1)?.id !== this.#view.blocks.at(-1)?.id;
   }
 
+  /** Going back now would drop blocks off the end. */
+  get full(): boolean {
+    return this.blocks.length + STEP > MOST_BLOCKS;
+  }
+
   /** Call with each new view. */
   follow(view: View): void {
     const joined = !this.later;

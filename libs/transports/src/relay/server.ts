@@ -1,12 +1,16 @@
 // `belay relay`: the relay's app and rooms behind Node's HTTP server, on Node and Deno.
 import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { causeOf } from '@belay/home';
-import { type Arrival, isLoopback, MAX_TRUNK_BYTES, relayApp } from '@belay/relay';
+import { type Arrival, isLoopback, MAX_TRUNK_BYTES, type PageFiles, relayApp } from '@belay/relay';
 import { type Clock, relayRefusals, systemClock } from '@belay/wire';
 import { getRequestListener } from '@hono/node-server';
+import { compress } from 'hono/compress';
+import { Hono } from 'hono/tiny';
 import { WebSocketServer } from 'ws';
 import { Rooms } from './rooms.ts';
 
@@ -20,6 +24,8 @@ export interface RelayOptions {
   readonly token?: string | undefined;
   /** Where names are kept. */
   readonly folder: string;
+  /** The folder of the built browser page. */
+  readonly page?: string | undefined;
   readonly clock?: Clock;
 }
 
@@ -50,9 +56,13 @@ export async function startRelay({ port, token, folder, ...options }: RelayOptio
   }
 
   const enter = async () => new Response(null, { status: 426 });
+  const page = options.page === undefined ? undefined : filesIn(options.page);
+  const plain = new Hono().use(compress()).route('/', app);
   const server = createServer(
     { keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MS },
-    getRequestListener((request) => app.fetch(request, { token, loopback, enter }), { overrideGlobalObjects: false }),
+    getRequestListener((request) => plain.fetch(request, { token, loopback, enter, page }), {
+      overrideGlobalObjects: false,
+    }),
   );
   server.on('upgrade', (request, stream, head) => {
     stream.on('error', () => stream.destroy());
@@ -75,6 +85,10 @@ export async function startRelay({ port, token, folder, ...options }: RelayOptio
       await closed;
     },
   };
+}
+
+function filesIn(folder: string): PageFiles {
+  return (path) => readFile(join(folder, path)).catch(() => undefined);
 }
 
 function webRequest({ url, method = 'GET', headers }: IncomingMessage): Request {

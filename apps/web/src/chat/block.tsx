@@ -1,0 +1,83 @@
+// One block of the transcript.
+
+import { type Block, inert, inertLine, type MessageBlock, type ReplyBlock, type Surface, sizeOf } from '@belay/client';
+import type { ComponentChildren, VNode } from 'preact';
+import { useContext, useMemo, useState } from 'preact/hooks';
+import { Sentence } from '../attempt.tsx';
+import { Icon } from '../icon.tsx';
+import { Markdown } from '../text/markdown.tsx';
+import { baseName, LinksContext, PathLink } from '../text/paths.tsx';
+import { Call } from './call.tsx';
+import { useWhole } from './whole.ts';
+
+const MESSAGE_LINES = 30;
+
+export function BlockView({ surface, block }: { readonly surface: Surface; readonly block: Block }): VNode {
+  const links = useContext(LinksContext);
+  const drawn = useMemo(() => <div class={`block ${block.kind}`}>{draw(surface, block)}</div>, [block]);
+  return <LinksContext.Provider value={block.settled ? links : undefined}>{drawn}</LinksContext.Provider>;
+}
+
+function draw(surface: Surface, block: Block): ComponentChildren {
+  switch (block.kind) {
+    case 'message':
+      return <Message surface={surface} block={block} />;
+    case 'reply':
+      return <Reply block={block} />;
+    case 'call':
+      return <Call surface={surface} call={block} />;
+    case 'notice':
+      return (
+        <p class={block.tone}>
+          <Sentence text={block.text} />
+        </p>
+      );
+  }
+}
+
+function Message({ surface, block }: { readonly surface: Surface; readonly block: MessageBlock }): VNode {
+  const [open, setOpen] = useState(false);
+  const lines = useWhole(surface, block.text, open).split('\n');
+  const folds = lines.length > MESSAGE_LINES || block.text.whole !== undefined;
+  return (
+    <>
+      <small class={block.from ? undefined : 'unseen'}>{block.from ? `from ${inertLine(block.from)}` : 'You:'}</small>
+      <div class="bubble">
+        <p dir="auto">{inert((open ? lines : lines.slice(0, MESSAGE_LINES)).join('\n'))}</p>
+        {folds && (
+          <button type="button" class="link" onClick={() => setOpen(!open)}>
+            {open ? 'Show less' : 'Show all'}
+          </button>
+        )}
+        {block.files.map(({ path, size }) => (
+          <PathLink key={path} path={path}>
+            <span class="chip" title={inertLine(path)}>
+              <Icon name="file" /> <b>{baseName(path)}</b> {size !== undefined && sizeOf(size)}
+            </span>
+          </PathLink>
+        ))}
+      </div>
+    </>
+  );
+}
+
+function Reply({ block }: { readonly block: ReplyBlock }): VNode {
+  const [open, setOpen] = useState(false);
+  if (!block.thought) {
+    return (
+      <>
+        <Markdown text={block.text} />
+        {block.cut && <p class="cut">The reply was cut here.</p>}
+      </>
+    );
+  }
+  return (
+    <div class="thought">
+      <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <Icon name="open" /> {block.settled ? 'Thought' : 'Thinking'}
+        {!open && <span>{inertLine(block.text.slice(0, 200))}</span>}
+      </button>
+      {open && <Markdown text={block.text} />}
+    </div>
+  );
+}

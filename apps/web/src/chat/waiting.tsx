@@ -1,0 +1,106 @@
+// What waits above the composer: pending messages, belay's aside, and a lost link.
+import {
+  duration,
+  inert,
+  inertLine,
+  type Link,
+  pendingLabel,
+  SECOND,
+  type Surface,
+  type View,
+  type ViewModel,
+} from '@belay/client';
+import type { VNode } from 'preact';
+import { Sentence } from '../attempt.tsx';
+import { Icon, IconButton } from '../icon.tsx';
+import { useNow } from '../signal.ts';
+
+export function Queue({ model, view }: { readonly model: Surface; readonly view: View }): VNode | null {
+  const { pending, held, editing, draft, tray, watching } = view;
+  if (pending.length === 0) return null;
+  const free = draft === '' && tray.length === 0 && !watching;
+  return (
+    <ul class="queue" aria-label="Not run yet">
+      {pending.map((message) => (
+        <li key={message.id} data-state={message.state}>
+          <p>
+            <small>{pendingLabel(message, message.id === editing)}</small>
+            <span dir="auto">{inertLine([message.text, ...message.files].filter(Boolean).join(' + '))}</span>
+          </p>
+          {message.id === editing ? (
+            <button type="button" class="link" onClick={() => model.escape()}>
+              Keep as it was
+            </button>
+          ) : (
+            <IconButton icon="edit" label="Edit" disabled={!free} onClick={() => model.edit(message.id)} />
+          )}
+          <IconButton icon="close" label="Withdraw" onClick={() => model.withdraw(message.id)} />
+        </li>
+      ))}
+      {held && (
+        <li class="held">
+          <p>Held since the stop.</p>
+          <button type="button" class="button" disabled={!free} onClick={() => model.enter()}>
+            Go on
+          </button>
+        </li>
+      )}
+    </ul>
+  );
+}
+
+export function Aside({
+  model,
+  aside,
+}: {
+  readonly model: ViewModel;
+  readonly aside: NonNullable<View['aside']>;
+}): VNode {
+  return (
+    <div class={`aside ${aside.tone}`} role={aside.tone === 'warning' ? 'alert' : 'status'}>
+      {aside.text.includes('\n') ? (
+        <Lines text={inert(aside.text)} />
+      ) : (
+        <p>
+          <Sentence text={aside.text} />
+        </p>
+      )}
+      <IconButton icon="close" label="Dismiss" onClick={() => model.dismiss()} />
+    </div>
+  );
+}
+
+/** Columns that were padded for a terminal would not fit a phone, so they are laid out again. */
+function Lines({ text }: { readonly text: string }): VNode {
+  return (
+    <div class="lines">
+      {text.split('\n').map((line, index) => {
+        const [, name, meaning] = /^(\S.*?) {2,}(.*)$/.exec(line) ?? [];
+        return name ? [<b key={index}>{name}</b>, <span key={-index - 1}>{meaning}</span>] : <p key={index}>{line}</p>;
+      })}
+    </div>
+  );
+}
+
+export function LinkState({ link, ended }: { readonly link: Link; readonly ended: boolean }): VNode {
+  return (
+    <div role="status">
+      {link.state === 'reconnecting' && !ended && (
+        <p class="lost">
+          <Icon name="running" />
+          <b>reconnecting to {inertLine(link.machine)}</b>
+          <Since time={link.since} />
+          {link.why && (
+            <small>
+              <Sentence text={link.why} />
+            </small>
+          )}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function Since({ time }: { readonly time: number }): VNode {
+  return <span aria-hidden="true">{duration(Math.max(0, useNow(SECOND) - time))}</span>;
+}

@@ -1,0 +1,31 @@
+// All that this browser keeps, in IndexedDB.
+import type { Machine } from '@belay/relay/ends';
+import type { Keys } from '@belay/secure';
+import type { Subscription } from '@belay/wire';
+import { type DBSchema, type IDBPDatabase, openDB } from 'idb';
+import { pageRefusals } from '../refusals.ts';
+
+interface Tables extends DBSchema {
+  shelf: { key: string; value: Uint8Array };
+  /** Attached files, until the engine has them. */
+  files: { key: string; value: { readonly blob: Blob; readonly at: number } };
+  machines: { key: string; value: Machine };
+  /** The private keys are stored as the browser's own objects, whose bytes no script can read. */
+  keys: { key: 'own'; value: Keys };
+  /** Present while notifications are on. */
+  vapid: { key: 'own'; value: Subscription['vapid'] };
+}
+
+export type Database = IDBPDatabase<Tables>;
+
+export function openDatabase(): Promise<Database> {
+  return openDB<Tables>('belay', 1, {
+    upgrade(db): void {
+      for (const name of ['shelf', 'files', 'machines', 'keys', 'vapid'] as const) db.createObjectStore(name);
+    },
+  }).catch(refuse);
+}
+
+export function refuse(error: unknown): never {
+  throw pageRefusals.storage(error);
+}

@@ -1,0 +1,11 @@
+// What this browser suggests calling itself, such as `iphone-safari`.
+
+/** Each agent string also names those that come after it here. */
+const SYSTEMS = ['iPhone', 'iPad', 'Android', 'Windows', 'Mac', 'CrOS', 'Linux'];
+const BROWSERS = { edge: /Edg/, firefox: /Firefox|FxiOS/, chrome: /Chrome|CriOS/, safari: /Safari/ };
+
+export function suggestedName(agent: string): string {
+  const system = SYSTEMS.find((name) => agent.includes(name))?.toLowerCase();
+  const browser = Object.entries(BROWSERS).find(([, pattern]) => pattern.test(agent))?.[0] ?? 'browser';
+  return system ? `${system}-${browser}` : browser;
+}

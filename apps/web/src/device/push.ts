@@ -1,0 +1,62 @@
+// This browser's push subscription, which exists only after a person has asked for it.
+import type { Subscription } from '@belay/wire';
+import { pageRefusals } from '../refusals.ts';
+import { type Database, refuse } from './database.ts';
+
+export class Pushes {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  async current(): Promise<Subscription | undefined> {
+    const vapid = await this.#db.get('vapid', 'own');
+    if (!vapid || Notification.permission !== 'granted') return undefined;
+    const { pushManager } = await navigator.serviceWorker.ready;
+    // A push service may end a subscription at any time, and asking again gives the live one.
+    const subscription = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: vapid.publicKey });
+    const { endpoint = '', keys: { p256dh = '', auth = '' } = {} } = subscription.toJSON();
+    return { endpoint, keys: { p256dh, auth }, vapid };
+  }
+
+  async isOn(): Promise<boolean> {
+    return (await this.#db.count('vapid')) > 0 && Notification.permission === 'granted';
+  }
+
+  /** Each time with a new sender's key, so that no machine which was lent the old one can push any more. */
+  async turnOn(): Promise<void> {
+    if (!('PushManager' in self)) throw pageRefusals.noPush();
+    if ((await Notification.requestPermission()) !== 'granted') throw pageRefusals.pushBlocked();
+    await this.turnOff();
+    await this.#db.put('vapid', await newVapid(), 'own').catch(refuse);
+    await this.current().catch(async (error: unknown) => {
+      await this.turnOff();
+      throw pageRefusals.pushFailed(error);
+    });
+  }
+
+  async turnOff(): Promise<void> {
+    await this.#db.clear('vapid').catch(refuse);
+    const registration = await navigator.serviceWorker.getRegistration();
+    await (await registration?.pushManager.getSubscription())?.unsubscribe();
+  }
+
+  /** The person is looking at that conversation now. */
+  async dismiss(conversation: string): Promise<void> {
+    if (!(await this.isOn())) return;
+    const registration = await navigator.serviceWorker.ready;
+    for (const notification of await registration.getNotifications({ tag: conversation })) notification.close();
+  }
+}
+
+async function newVapid(): Promise<Subscription['vapid']> {
+  const pair = await crypto.subtle.generateKey({ name: 'ECDSA', namedCurve: 'P-256' }, true, ['sign']);
+  const { d = '' } = await crypto.subtle.exportKey('jwk', pair.privateKey);
+  const point = new Uint8Array(await crypto.subtle.exportKey('raw', pair.publicKey));
+  const publicKey = btoa(String.fromCharCode(...point))
+    .replaceAll('+', '-')
+    .replaceAll('/', '_')
+    .replaceAll('=', '');
+  return { subject: `https://${location.host}`, publicKey, privateKey: d };
+}

@@ -1,0 +1,52 @@
+// The shelf on IndexedDB. A window is alive while it holds a Web Lock, which the browser frees when its tab goes.
+import type { Change, Shelf } from '@belay/client';
+import { type Database, refuse } from './database.ts';
+
+export class BrowserShelf implements Shelf {
+  readonly #db: Database;
+  readonly #closed = Promise.withResolvers<void>();
+  readonly #held: Promise<void>[] = [];
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  get(key: string): Promise<Uint8Array | undefined> {
+    return this.#db.get('shelf', key).catch(refuse);
+  }
+
+  async list(prefix: string): Promise<[string, Uint8Array][]> {
+    const range = IDBKeyRange.bound(prefix, `${prefix}\uffff`);
+    const { store } = this.#db.transaction('shelf');
+    const [keys, values] = await Promise.all([store.getAllKeys(range), store.getAll(range)]).catch(refuse);
+    return values.map((value, index) => [keys[index] ?? '', value]);
+  }
+
+  async write(changes: readonly Change[], durability: 'synced' | 'lazy'): Promise<void> {
+    const options = { durability: durability === 'synced' ? 'strict' : 'relaxed' } as const;
+    const { store, done } = this.#db.transaction('shelf', 'readwrite', options);
+    // A view of a larger buffer would be stored with all of that buffer.
+    const writes = changes.map(([key, value]) => (value ? store.put(value.slice(), key) : store.delete(key)));
+    await Promise.all([...writes, done]).catch(refuse);
+  }
+
+  live(window: string): Promise<void> {
+    return new Promise((held) => {
+      const hold = (): Promise<void> => {
+        held();
+        return this.#closed.promise;
+      };
+      this.#held.push(navigator.locks.request(window, hold).then(() => {}));
+    });
+  }
+
+  isAlive(window: string): Promise<boolean> {
+    return navigator.locks.request(window, { mode: 'shared', ifAvailable: true }, (lock) => lock === null);
+  }
+
+  /** Resolves once its windows count as gone. */
+  async close(): Promise<void> {
+    this.#closed.resolve();
+    await Promise.all(this.#held);
+  }
+}

@@ -1,0 +1,3 @@
+// What the bundler supplies.
+declare const BELAY_VERSION: string;
+declare module '*.css';

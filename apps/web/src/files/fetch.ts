@@ -1,0 +1,41 @@
+// Fetches a far file into a Blob, which the browser keeps on disk when it is large.
+import type { FarFiles, Sink } from '@belay/client';
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex } from '@noble/hashes/utils.js';
+
+/** Pieces are handed to the browser this often, so that the page never holds more of them. */
+const HELD_BYTES = 4 * 1024 * 1024;
+
+export interface Wanted {
+  readonly most?: number;
+  readonly signal: AbortSignal;
+  progress?(bytes: number): void;
+}
+
+export async function fetchFile(far: FarFiles, path: string, { most, signal, progress }: Wanted): Promise<Blob> {
+  let [hash, size, stored] = [sha256.create(), 0, new Blob()];
+  let pieces: Uint8Array<ArrayBuffer>[] = [];
+  const sink: Sink = {
+    held: () => ({ size, hash: bytesToHex(hash.clone().digest()) }),
+    begin(_, offset): void {
+      if (offset === 0) [hash, size, stored, pieces] = [sha256.create(), 0, new Blob(), []];
+    },
+    write(data): void {
+      signal.throwIfAborted();
+      hash.update(data);
+      size += data.length;
+      pieces.push(data.slice());
+      if (size - stored.size > HELD_BYTES) stored = new Blob([stored, ...pieces.splice(0)]);
+      progress?.(size);
+    },
+  };
+  await far.download(path, sink, most);
+  return new Blob([stored, ...pieces]);
+}
+
+/** The far side chose the bytes, so they get no type that a browser would run. */
+export function save(blob: Blob, name: string): void {
+  const href = URL.createObjectURL(new Blob([blob], { type: 'application/octet-stream' }));
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

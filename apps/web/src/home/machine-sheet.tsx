@@ -1,0 +1,60 @@
+// One machine's panel: starts a conversation in any folder there, or forgets the machine.
+
+import { inertLine } from '@belay/client';
+import type { VNode } from 'preact';
+import { useAttempt } from '../attempt.tsx';
+import type { Device, Paired } from '../device/device.ts';
+import { Icon } from '../icon.tsx';
+import { hashOf } from '../route.ts';
+import { Sheet } from '../sheet.tsx';
+import { baseName } from '../text/paths.tsx';
+
+const MOST_WORKSPACES = 6;
+
+export async function startIn({ machine, directory }: Paired, dir: string): Promise<void> {
+  location.hash = hashOf({ machine: machine.name, conversation: await directory.start(dir) });
+}
+
+interface MachineSheetProps {
+  readonly device: Device;
+  readonly paired: Paired;
+  close(): void;
+}
+
+export function MachineSheet({ device, paired, close }: MachineSheetProps): VNode {
+  const { refusal, attempt } = useAttempt();
+  const { name, relay } = paired.machine;
+  const start = (dir: string): void => attempt(() => startIn(paired, dir).then(close));
+  const submit = (event: SubmitEvent): void => {
+    event.preventDefault();
+    start(String(new FormData(event.target as HTMLFormElement).get('dir')).trim());
+  };
+  const forget = (): void => {
+    const warning = `Forget ${name}? Its conversations stay there. This browser's copies and unsent messages go.`;
+    if (confirm(warning)) attempt(() => device.forget(name));
+  };
+  return (
+    <Sheet title={name} onClose={close}>
+      <h3>New conversation in</h3>
+      {paired.directory.workspaces.slice(0, MOST_WORKSPACES).map((workspace) => (
+        <button key={workspace} type="button" class="line" onClick={() => start(workspace)}>
+          <Icon name="folder" /> {baseName(workspace)} <small>{inertLine(workspace)}</small>
+        </button>
+      ))}
+      <form class="inline" onSubmit={submit}>
+        <input name="dir" aria-label="Another folder" placeholder="~/another/folder" autocapitalize="none" required />
+        <button type="submit" class="button">
+          Start
+        </button>
+      </form>
+      {refusal}
+      <h3>Pairing</h3>
+      <p class="fine">
+        Through {relay}. To cut this browser off, run <code>belay devices revoke</code> on that machine.
+      </p>
+      <button type="button" class="button danger" onClick={forget}>
+        Forget this machine
+      </button>
+    </Sheet>
+  );
+}

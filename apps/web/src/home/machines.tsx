@@ -1,0 +1,130 @@
+// The list of machines and their conversations.
+
+import { ago, inertLine, MINUTE } from '@belay/client';
+import type { Invitation } from '@belay/relay/ends';
+import type { Summary } from '@belay/wire';
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { Sentence, useAttempt } from '../attempt.tsx';
+import type { Device, Paired } from '../device/device.ts';
+import { Icon, IconButton } from '../icon.tsx';
+import { hashOf, type Route } from '../route.ts';
+import { useNow } from '../signal.ts';
+import { baseName } from '../text/paths.tsx';
+import { MachineSheet, startIn } from './machine-sheet.tsx';
+
+const FIRST_ROWS = 12;
+const MORE_ROWS = 50;
+
+interface MachinesProps {
+  readonly device: Device;
+  readonly route: Route;
+  pair(given: Partial<Invitation>): void;
+}
+
+export function Machines({ device, route, pair }: MachinesProps): VNode {
+  const { busy, refusal, attempt } = useAttempt();
+  const waits = ({ directory }: Paired): number => Number(directory.conversations?.[0]?.state === 'waiting');
+  const machines = [...device.paired.values()].sort((a, b) => waits(b) - waits(a));
+  return (
+    <nav class="machines" aria-label="Conversations">
+      <header class="brand">
+        <Icon name="logo" /> belay
+      </header>
+      <div class="scroll">
+        {machines.map((paired) => (
+          <MachineSection key={paired.machine.name} {...{ paired, device, route, pair }} />
+        ))}
+      </div>
+      <footer>
+        {refusal}
+        <button type="button" class="line" onClick={() => pair({})}>
+          <Icon name="plus" /> Pair a machine
+        </button>
+        <button
+          type="button"
+          class="line"
+          role="switch"
+          aria-checked={device.notifying}
+          aria-busy={busy}
+          onClick={() => attempt(() => device.notify(!device.notifying))}
+        >
+          <Icon name="bell" /> Notifications <span class="switch" />
+        </button>
+      </footer>
+    </nav>
+  );
+}
+
+function MachineSection({ paired, device, route, pair }: MachinesProps & { readonly paired: Paired }): VNode {
+  const [most, setMost] = useState(FIRST_ROWS);
+  const [sheet, setSheet] = useState(false);
+  const { refusal, attempt } = useAttempt();
+  const now = useNow(MINUTE);
+  const { name, relay } = paired.machine;
+  const { conversations, link, workspaces } = paired.directory;
+  const { state } = link;
+  const why = 'why' in state ? state.why?.message : undefined;
+  const [only, another] = workspaces;
+  const start = (): void => (only && !another ? attempt(() => startIn(paired, only)) : setSheet(true));
+  return (
+    <section aria-label={name}>
+      <header>
+        <span class={`dot ${state.state}`} role="img" aria-label={state.state} />
+        <h2>{name}</h2>
+        <IconButton icon="more" label={`More for ${name}`} onClick={() => setSheet(true)} />
+        <IconButton icon="plus" kind="tinted" label={`New conversation on ${name}`} onClick={start} />
+      </header>
+      {why && (
+        <p class="fine">
+          <Sentence text={why} />
+        </p>
+      )}
+      {state.state === 'ended' && (
+        <button type="button" class="button" onClick={() => pair({ name, relay })}>
+          Pair again
+        </button>
+      )}
+      {refusal}
+      {conversations?.length === 0 && !why && <p class="fine">No conversations yet. Start one with +.</p>}
+      <ul>
+        {conversations?.slice(0, most).map((summary) => (
+          <Row key={summary.id} machine={name} current={summary.id === route.conversation} {...{ summary, now }} />
+        ))}
+      </ul>
+      {conversations && conversations.length > most && (
+        <button type="button" class="line" onClick={() => setMost(most + MORE_ROWS)}>
+          Show older
+        </button>
+      )}
+      {sheet && <MachineSheet device={device} paired={paired} close={() => setSheet(false)} />}
+    </section>
+  );
+}
+
+interface RowProps {
+  readonly machine: string;
+  readonly summary: Summary;
+  readonly current: boolean;
+  readonly now: number;
+}
+
+function Row({ machine, summary: { id, title, workspace, state, updated }, current, now }: RowProps): VNode {
+  return (
+    <li>
+      <a href={hashOf({ machine, conversation: id })} aria-current={current ? 'page' : undefined}>
+        <b dir="auto">{inertLine(title.slice(0, 200)) || 'Untitled'}</b>
+        <small>
+          {state !== 'idle' && (
+            <span class="badge" data-state={state}>
+              {state === 'waiting' ? 'waiting for you' : inertLine(state)}
+            </span>
+          )}
+          <span>
+            {baseName(workspace)} · {ago(updated, now)}
+          </span>
+        </small>
+      </a>
+    </li>
+  );
+}

@@ -1,0 +1,12 @@
+// A few words in the middle of an otherwise empty pane.
+import type { ComponentChildren, VNode } from 'preact';
+import { Icon } from './icon.tsx';
+
+export function Notice({ alert, children }: { readonly alert?: boolean; readonly children: ComponentChildren }): VNode {
+  return (
+    <div class="centred">
+      <Icon name="logo" />
+      <p role={alert ? 'alert' : 'status'}>{children}</p>
+    </div>
+  );
+}

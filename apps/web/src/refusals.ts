@@ -1,0 +1,21 @@
+// The catalogue's entries for what only a browser can lack.
+import { final, messageOf, type Refusal, retryable } from '@belay/wire';
+
+export const pageRefusals = {
+  insecure: (): Refusal =>
+    final('insecure', 'belay needs HTTPS here, since a browser keeps no keys on plain HTTP: put the relay behind TLS.'),
+  oldBrowser: (): Refusal =>
+    final('old-browser', 'This browser lacks the cryptography that belay needs: update it, or use another.'),
+  storage: (error: unknown): Refusal =>
+    error instanceof DOMException && error.name === 'QuotaExceededError'
+      ? retryable('disk-full', 'This browser has no room left for belay: free some space on this device.')
+      : retryable('store', `This browser's storage cannot be used (${messageOf(error)}): reload, and allow site data.`),
+  unreadable: (name: string): Refusal =>
+    final('unreadable', `${name} cannot be read: if it is a folder, attach an archive of it, or its files.`),
+  noPush: (): Refusal =>
+    final('no-push', 'This browser has no notifications here: on an iPhone, add belay to the Home Screen first.'),
+  pushBlocked: (): Refusal =>
+    final('push-blocked', "Notifications are blocked: allow them in the browser's settings for this site."),
+  pushFailed: (error: unknown): Refusal =>
+    retryable('push-failed', `The browser's push service refused (${messageOf(error)}): check the network.`),
+};

@@ -1,0 +1,20 @@
+// Where in the page a person is, kept in the fragment so that the relay never learns it.
+
+export interface Route {
+  readonly machine?: string;
+  readonly conversation?: string;
+  /** A path on that machine, shown over the conversation. */
+  readonly file?: string;
+}
+
+const ROUTE = /^#\/([a-z0-9-]+)\/([0-9a-z]{1,32})(?:\?(.*))?$/;
+
+export function routeOf(hash: string): Route {
+  const [, machine, conversation, query] = ROUTE.exec(hash) ?? [];
+  return { machine, conversation, file: new URLSearchParams(query).get('file') ?? undefined };
+}
+
+export function hashOf({ machine, conversation, file }: Route): string {
+  if (!machine || !conversation) return '#/';
+  return `#/${machine}/${conversation}${file === undefined ? '' : `?${new URLSearchParams({ file })}`}`;
+}

@@ -1,0 +1,104 @@
+// Markdown as elements built from marked's tokens. HTML stays text, no image loads, and only web links lead away (S5).
+import { inert, linkedPath, pathOf, webAddress, withoutEntities } from '@belay/client';
+import type { MarkedToken, Token, Tokens } from 'marked';
+import { type ComponentChildren, h, type VNode } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { Code } from './code.tsx';
+import { GrowingMarkdown } from './lexer.ts';
+import { PathLink, withPaths } from './paths.tsx';
+
+const DEEPEST = 16;
+
+export function Markdown({ text }: { readonly text: string }): VNode {
+  const [lexer] = useState(() => new GrowingMarkdown());
+  const tokens = useMemo(() => lexer.read(text), [text]);
+  return (
+    <div class="markdown">
+      {tokens.map((token, index) => (
+        <TopBlock key={index} token={token} />
+      ))}
+    </div>
+  );
+}
+
+function TopBlock({ token }: { readonly token: MarkedToken }): ComponentChildren {
+  return useMemo(() => draw(token, 0), [token]);
+}
+
+function draw(token: MarkedToken, depth: number): ComponentChildren {
+  if (depth > DEEPEST) return inert(token.raw);
+  const inner = (tokens: readonly Token[]): ComponentChildren =>
+    (tokens as MarkedToken[]).map((each) => draw(each, depth + 1));
+  switch (token.type) {
+    case 'space':
+    case 'def':
+      return null;
+    case 'paragraph':
+      return <p dir="auto">{inner(token.tokens)}</p>;
+    case 'heading':
+      return h(`h${Math.min(6, token.depth + 1)}`, { dir: 'auto' }, inner(token.tokens));
+    case 'blockquote':
+    case 'strong':
+    case 'em':
+      return h(token.type, null, inner(token.tokens));
+    case 'del':
+      // A single tilde nearly always means "about" or the home folder.
+      return token.raw.startsWith('~~') ? <del>{inner(token.tokens)}</del> : ['~', inner(token.tokens), '~'];
+    case 'hr':
+    case 'br':
+      return h(token.type, null);
+    case 'list':
+      return token.ordered ? <ol start={Number(token.start)}>{inner(token.items)}</ol> : <ul>{inner(token.items)}</ul>;
+    case 'list_item':
+      return <li class={token.task ? 'task' : undefined}>{inner(token.tokens)}</li>;
+    case 'checkbox':
+      return <input type="checkbox" checked={token.checked} aria-label={token.checked ? 'done' : 'to do'} disabled />;
+    case 'table':
+      return drawTable(token, inner);
+    case 'code':
+      return <Code text={token.text} language={/^[^\s,{:]*/.exec(token.lang ?? '')?.[0] ?? ''} />;
+    case 'codespan':
+      return (
+        <PathLink path={pathOf(token.text)}>
+          <code>{inert(token.text)}</code>
+        </PathLink>
+      );
+    case 'link':
+      return drawLink(token, inner(token.tokens));
+    case 'image':
+      return drawLink(token, inert(token.text) || 'image');
+    case 'escape':
+      return inert(token.text);
+    case 'text':
+      return token.tokens ? inner(token.tokens) : withPaths(inert(withoutEntities(token.text)));
+    case 'html':
+      if (token.block) return <p>{inert(token.raw.trimEnd())}</p>;
+      return /^<br ?\/?>$/i.test(token.raw) ? <br /> : inert(token.raw);
+  }
+}
+
+/** The host is always shown, so a label cannot lie about where it leads. */
+function drawLink({ href, text }: Tokens.Link | Tokens.Image, label: ComponentChildren): VNode {
+  const url = webAddress(href);
+  if (!url) return <PathLink path={pathOf(linkedPath(href))}>{label}</PathLink>;
+  const plain = text === href && href.startsWith(url.origin) && !url.username;
+  return (
+    <a href={url.href} title={url.href} target="_blank" rel="noopener noreferrer">
+      {label}
+      {!plain && <small> ({url.host})</small>}
+    </a>
+  );
+}
+
+function drawTable({ header, rows }: Tokens.Table, inner: (tokens: readonly Token[]) => ComponentChildren): VNode {
+  const row = (cells: readonly Tokens.TableCell[], tag: string): VNode =>
+    h('tr', null, ...cells.map(({ align, tokens }) => h(tag, { class: align ?? undefined }, inner(tokens))));
+  return (
+    <div class="table">
+      <table>
+        <thead>{row(header, 'th')}</thead>
+        <tbody>{rows.map((cells) => row(cells, 'td'))}</tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,62 @@
+// Makes a link of a path once the engine has confirmed that there is such a file.
+import { type Addresses, inertLine, pathsIn, type Surface } from '@belay/client';
+import { nameOf } from '@belay/conversation';
+import { type ComponentChildren, createContext } from 'preact';
+import { useContext, useEffect, useState } from 'preact/hooks';
+
+/** Asks about all the paths that are drawn together in one request. */
+export class Links {
+  readonly #surface: Surface;
+  #batch: { readonly paths: Set<string>; readonly answer: Promise<Addresses> } | undefined;
+
+  constructor(surface: Surface) {
+    this.#surface = surface;
+  }
+
+  async addressOf(path: string): Promise<string | undefined> {
+    this.#batch ??= { paths: new Set(), answer: Promise.resolve().then(() => this.#ask()) };
+    this.#batch.paths.add(path);
+    return (await this.#batch.answer).get(path);
+  }
+
+  #ask(): Promise<Addresses> {
+    const paths = [...(this.#batch?.paths ?? [])];
+    this.#batch = undefined;
+    return this.#surface.links(paths);
+  }
+}
+
+/** Undefined while there is no link, and for text that is still growing. */
+export const LinksContext = createContext<Links | undefined>(undefined);
+
+interface PathLinkProps {
+  readonly path: string | undefined;
+  readonly children: ComponentChildren;
+}
+
+export function PathLink({ path, children }: PathLinkProps): ComponentChildren {
+  const links = useContext(LinksContext);
+  const [found, setFound] = useState<{ readonly path: string; readonly address: string }>();
+  const address = found?.path === path ? found?.address : undefined;
+  useEffect(() => {
+    if (path && !address) void links?.addressOf(path).then((address) => address && setFound({ path, address }));
+  }, [links, path]);
+  if (!address) return children;
+  return (
+    <a class="path" href={address}>
+      {children}
+    </a>
+  );
+}
+
+export function withPaths(text: string): ComponentChildren {
+  const parts: ComponentChildren[] = [];
+  let done = 0;
+  for (const { start, end, path } of pathsIn(text)) {
+    parts.push(text.slice(done, start), <PathLink path={path}>{text.slice(start, end)}</PathLink>);
+    done = end;
+  }
+  return [...parts, text.slice(done)];
+}
+
+export const baseName = (path: string): string => inertLine(nameOf({ path }));

@@ -1,0 +1,46 @@
+// Keeps the page's own files so that it opens offline, and shows pushes. It never sees a key or a conversation.
+import type { Push } from '@belay/wire';
+import { hashOf } from '../src/route.ts';
+
+declare const self: ServiceWorkerGlobalScope;
+declare const EDITION: { readonly name: string; readonly files: readonly string[] };
+
+self.addEventListener('install', (event) => event.waitUntil(install()));
+self.addEventListener('activate', (event) => event.waitUntil(activate()));
+self.addEventListener('fetch', (event) => event.respondWith(answer(event.request)));
+self.addEventListener('push', (event) => event.waitUntil(show(event.data?.json())));
+self.addEventListener('notificationclick', (event) => event.waitUntil(open(event.notification)));
+
+async function install(): Promise<void> {
+  await (await caches.open(EDITION.name)).addAll(EDITION.files);
+  await self.skipWaiting();
+}
+
+/** The edition before this one stays, since an open tab may still load its parts. */
+async function activate(): Promise<void> {
+  const others = (await caches.keys()).filter((name) => name !== EDITION.name);
+  await Promise.all(others.slice(0, -1).map((name) => caches.delete(name)));
+  await self.clients.claim();
+}
+
+async function answer(request: Request): Promise<Response> {
+  const current = await caches.match(request, { cacheName: EDITION.name, ignoreSearch: true });
+  return current ?? (await caches.match(request)) ?? fetch(request);
+}
+
+function show({ machine, conversation, title, body }: Push): Promise<void> {
+  const data = hashOf({ machine, conversation });
+  // A later push about a conversation replaces the earlier one, and still rings.
+  const options = { body, data, tag: conversation, renotify: true, icon: 'icon-192.png' };
+  return self.registration.showNotification(title, options);
+}
+
+async function open(notification: Notification): Promise<unknown> {
+  notification.close();
+  const address = self.registration.scope + notification.data;
+  const windows = await self.clients.matchAll({ type: 'window' });
+  const window = windows.find(({ url }) => url === address) ?? windows[0];
+  if (!window) return self.clients.openWindow(address);
+  window.postMessage(notification.data);
+  return window.focus();
+}

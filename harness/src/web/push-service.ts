@@ -1,0 +1,56 @@
+// A push service on loopback, with a certificate of its own, and the subscribed browser's half of RFC 8291.
+import { execFileSync } from 'node:child_process';
+import { createDecipheriv, createECDH, hkdfSync, randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import type { IncomingHttpHeaders } from 'node:http';
+import { createServer } from 'node:https';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+
+export interface PushService {
+  /** The file that a sender has to trust. */
+  readonly authority: string;
+  /** As `PushSubscription.toJSON` gives it. */
+  readonly subscription: { readonly endpoint: string; readonly keys: Record<'p256dh' | 'auth', string> };
+  readonly received: readonly { readonly headers: IncomingHttpHeaders; readonly body: Buffer }[];
+  decrypt(body: Buffer): string;
+  close(): void;
+}
+
+export async function startPushService(folder: string): Promise<PushService> {
+  const [key, authority] = [join(folder, 'push.key'), join(folder, 'push.pem')];
+  const fresh = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=push';
+  const named = ['-addext', 'subjectAltName=IP:127.0.0.1', '-keyout', key, '-out', authority];
+  execFileSync('openssl', [...fresh.split(' '), ...named], { stdio: 'pipe' });
+  const received: PushService['received'][number][] = [];
+  const server = createServer({ key: readFileSync(key), cert: readFileSync(authority) }, async (request, response) => {
+    received.push({ headers: request.headers, body: await buffer(request) });
+    response.writeHead(201).end();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const [ours, auth] = [createECDH('prime256v1'), randomBytes(16)];
+  const publicKey = ours.generateKeys();
+  const derive = (secret: Buffer, salt: Buffer, info: string | Buffer, bytes: number): Buffer =>
+    Buffer.from(hkdfSync('sha256', secret, salt, info, bytes));
+  return {
+    authority,
+    received,
+    subscription: {
+      endpoint: `https://127.0.0.1:${(server.address() as AddressInfo).port}/push/one`,
+      keys: { p256dh: publicKey.toString('base64url'), auth: auth.toString('base64url') },
+    },
+    decrypt(body): string {
+      const [salt, theirs, sealed] = [body.subarray(0, 16), body.subarray(21, 86), body.subarray(86)];
+      const info = Buffer.concat([Buffer.from('WebPush: info\0'), publicKey, theirs]);
+      const secret = derive(ours.computeSecret(theirs), auth, info, 32);
+      const key = derive(secret, salt, 'Content-Encoding: aes128gcm\0', 16);
+      const cipher = createDecipheriv('aes-128-gcm', key, derive(secret, salt, 'Content-Encoding: nonce\0', 12));
+      cipher.setAuthTag(sealed.subarray(-16));
+      const padded = Buffer.concat([cipher.update(sealed.subarray(0, -16)), cipher.final()]);
+      return padded.subarray(0, padded.lastIndexOf(2)).toString();
+    },
+    close: () => server.close().closeAllConnections(),
+  };
+}

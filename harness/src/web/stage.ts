@@ -1,0 +1,58 @@
+// What the page's tests add to a journey's stage: a Chromium, and a workerd that serves the page.
+import type { Browser, BrowserContext, BrowserContextOptions } from 'playwright-core';
+import { expect, type TestAPI } from 'vitest';
+import { startBrowser } from '../browser.ts';
+import { type FaultProxy, startFaultProxy } from '../fault-proxy.ts';
+import { test as journey, type Stage } from '../journeys/stage.ts';
+import type { Machine } from '../machine.ts';
+import { startTestRelay, type TestRelay } from '../relays.ts';
+import { PAGE, PHONE, Tab } from './tab.ts';
+
+interface Visit {
+  readonly far: Machine;
+  readonly name: string;
+  /** What `belay serve` printed, leading through `network`. */
+  readonly link: string;
+  /** What lies between the browser and the relay. */
+  readonly network: FaultProxy;
+  readonly profile: BrowserContext;
+  /** A tab that fails the test if it has a fault. */
+  open(address: string): Promise<Tab>;
+}
+
+interface Fixtures {
+  stage: Stage;
+  shared: { readonly browser: Browser; readonly relay: TestRelay };
+  visit(options?: BrowserContextOptions, far?: Machine): Promise<Visit>;
+}
+
+export const test: TestAPI<Fixtures> = journey.extend<Omit<Fixtures, 'stage'>>({
+  shared: [
+    // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const [browser, relay] = await Promise.all([startBrowser(), startTestRelay('workerd', { page: PAGE })]);
+      await use({ browser, relay });
+      await Promise.all([browser.close(), relay.close()]);
+    },
+    { scope: 'file' },
+  ],
+  visit: async ({ stage, shared: { browser, relay } }, use) => {
+    const tabs: Tab[] = [];
+    await use(async (options = PHONE, far = stage.machine()) => {
+      const [{ command, name }, network, profile] = await Promise.all([
+        far.serve(relay.url),
+        startFaultProxy(relay.url).then((proxy) => stage.own(proxy)),
+        browser.newContext(options).then((context) => stage.own(context)),
+      ]);
+      const [printed] = await command.says(/http\S+#\S+(?=\n)/);
+      const link = new URL(new URL(printed).hash, network.url).href;
+      const open = async (address: string): Promise<Tab> => {
+        const tab = await Tab.open(profile, address);
+        tabs.push(tab);
+        return tab;
+      };
+      return { far, name, link, network, profile, open };
+    });
+    expect(tabs.flatMap(({ faults }) => faults)).toEqual([]);
+  },
+});

@@ -1,0 +1,67 @@
+// The browser surface in a real Chromium tab, in the words of the person who uses it.
+import { dirname, join } from 'node:path';
+import type { BrowserContext, BrowserContextOptions, Locator, Page } from 'playwright-core';
+import { BUNDLE } from '../machine.ts';
+
+/** The page that was built with the bundle under test. */
+export const PAGE: string = join(dirname(BUNDLE), 'web');
+
+export const PHONE: BrowserContextOptions = { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true };
+export const DESKTOP: BrowserContextOptions = { viewport: { width: 1200, height: 780 } };
+
+export class Tab {
+  readonly page: Page;
+  readonly field: Locator;
+  readonly log: Locator;
+  /** Uncaught errors, and whatever the page tried that its policy forbids. */
+  readonly faults: string[] = [];
+
+  static async open(profile: BrowserContext, address: string): Promise<Tab> {
+    const tab = new Tab(await profile.newPage());
+    await tab.page.goto(address);
+    return tab;
+  }
+
+  private constructor(page: Page) {
+    this.page = page;
+    this.field = page.getByRole('textbox', { name: 'Message' });
+    this.log = page.getByRole('log');
+    page.on('pageerror', (error) => this.faults.push(String(error.stack)));
+    page.on('console', (line) => /Content Security|Trusted/.test(line.text()) && this.faults.push(line.text()));
+  }
+
+  button(name: string | RegExp): Locator {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  /** From a link that has filled in the form. */
+  async pair(): Promise<void> {
+    await this.button('Pair').click();
+    await this.page.getByRole('img', { name: 'connected', exact: true }).waitFor();
+  }
+
+  async start(): Promise<void> {
+    await this.shows('No conversations yet');
+    await this.button(/^New conversation on/).click();
+    await this.connected();
+  }
+
+  /** Only a connected window shows a round trip. */
+  async connected(): Promise<void> {
+    await this.shows(/· \d+ ms$/);
+  }
+
+  async send(message: string): Promise<void> {
+    await this.field.fill(message);
+    await this.button(/^(Send|Queue)$/).click();
+  }
+
+  async shows(text: string | RegExp, within: Locator = this.page.locator('body')): Promise<void> {
+    await within.getByText(text).filter({ visible: true }).first().waitFor();
+  }
+
+  /** Resolves once the page's own files are kept for opening offline. */
+  async installed(): Promise<void> {
+    await this.page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
+  }
+}

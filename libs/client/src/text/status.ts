@@ -1,0 +1,27 @@
+// The words that say how a window and its pending messages stand.
+import { inertLine } from '../inert.ts';
+import { sizeOf } from '../size.ts';
+import type { Pending, View } from '../view.ts';
+
+/** In the order shown. The lightest go first when the line is too narrow. */
+export function statusParts({ place, model = '', usage, link, notes = [] }: View): { text: string; weight: number }[] {
+  const used = usage && usage.contextLimit > 0 ? Math.round((100 * usage.context) / usage.contextLimit) : undefined;
+  const roundTrip = link.state === 'connected' ? link.roundTrip : undefined;
+  return [
+    { weight: 5, text: link.state === 'connecting' ? `connecting to ${inertLine(link.machine)}` : inertLine(place) },
+    ...notes.map(({ count, on }) => ({
+      weight: 4.5,
+      text: `${count} unread ${count === 1 ? 'note' : 'notes'}${on ? ` on ${inertLine(on)}` : ''}`,
+    })),
+    { weight: 3, text: inertLine(model) },
+    { weight: 4, text: used === undefined ? '' : `${used}% context` },
+    { weight: 2, text: usage?.cost ? `$${usage.cost.toFixed(usage.cost < 0.01 ? 3 : 2)}` : '' },
+    { weight: 1, text: roundTrip === undefined ? '' : `${Math.max(1, Math.round(roundTrip))} ms` },
+  ];
+}
+
+export function pendingLabel({ state, steer, from, progress }: Pending, editing: boolean): string {
+  const sent = progress?.sent && `${Math.floor((100 * progress.sent) / progress.size)}% of ${sizeOf(progress.size)}`;
+  const label = [editing ? 'editing' : state, sent, steer && 'to steer', from && `from ${inertLine(from)}`];
+  return label.filter(Boolean).join(' ');
+}

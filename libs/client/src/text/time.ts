@@ -1,0 +1,22 @@
+// Words for how long something has lasted, and how long ago it was.
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+
+/** Such as `12s`, `3m 5s`, `3m` or `9h 2m`. */
+export function duration(ms: number): string {
+  if (ms < MINUTE) return `${Math.floor(ms / SECOND)}s`;
+  if (ms < HOUR) return inUnits(ms, MINUTE, 'm', SECOND, 's');
+  return ms < DAY ? inUnits(ms, HOUR, 'h', MINUTE, 'm') : inUnits(ms, DAY, 'd', HOUR, 'h');
+}
+
+export function ago(at: number, now: number = Date.now()): string {
+  return now - at < MINUTE ? 'just now' : `${duration(now - at).split(' ')[0]} ago`;
+}
+
+function inUnits(ms: number, large: number, largeName: string, small: number, smallName: string): string {
+  const rest = Math.floor((ms % large) / small);
+  return `${Math.floor(ms / large)}${largeName}${rest > 0 ? ` ${rest}${smallName}` : ''}`;
+}

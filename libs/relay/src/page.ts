@@ -1,0 +1,47 @@
+// Serves the browser surface's files, under a policy that lets it run its own code and nothing else.
+
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self'",
+  "img-src 'self' blob:",
+  // A page may be served apart from the relays that it dials.
+  "connect-src 'self' wss: ws://127.0.0.1:* ws://localhost:*",
+  "manifest-src 'self'",
+  "worker-src 'self'",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+  "require-trusted-types-for 'script'",
+  'trusted-types service-worker',
+];
+
+export const PAGE_HEADERS: Readonly<Record<string, string>> = {
+  'Content-Security-Policy': POLICY.join('; '),
+  'Cross-Origin-Opener-Policy': 'same-origin',
+  'Referrer-Policy': 'no-referrer',
+  'X-Content-Type-Options': 'nosniff',
+};
+
+const TYPES: Readonly<Record<string, string>> = {
+  html: 'text/html; charset=utf-8',
+  js: 'text/javascript; charset=utf-8',
+  css: 'text/css; charset=utf-8',
+  svg: 'image/svg+xml',
+  png: 'image/png',
+  webmanifest: 'application/manifest+json',
+};
+/** No path of this shape can leave the page's folder. */
+const FILE = /^\/(assets\/)?[\w-]+\.(html|js|css|svg|png|webmanifest)$/;
+
+/** Reads one of the built page's files, such as `/index.html`. Undefined if there is none. */
+export type PageFiles = (path: string) => Promise<BodyInit | undefined>;
+
+export async function pageResponse(path: string, read: PageFiles | undefined): Promise<Response | undefined> {
+  const [file, hashed, extension = ''] = FILE.exec(path === '/' ? '/index.html' : path) ?? [];
+  const body = file && (await read?.(file));
+  if (!body) return undefined;
+  const caching = hashed ? 'public, max-age=31536000, immutable' : 'no-cache';
+  const headers = { ...PAGE_HEADERS, 'Content-Type': TYPES[extension] ?? '', 'Cache-Control': caching };
+  return new Response(body, { headers });
+}
