@@ -1,0 +1,29 @@
+// The engine's options that have to do with checkpoints, whose code loads when a turn first needs it.
+import { homedir } from 'node:os';
+import type { Checkpoints } from '@belay/checkpoints';
+import type { EngineOptions } from '@belay/engine';
+import type { Guard } from '@belay/guard';
+import type { Home } from '@belay/home';
+import { systemClock } from '@belay/wire';
+
+type Checkpointing = Required<Pick<EngineOptions, 'checkpoints' | 'beforeChange' | 'afterTurn' | 'tasks'>>;
+
+export function checkpointing(home: Home, guard: Guard): Checkpointing {
+  let opened: Checkpoints | undefined;
+  const checkpoints = async (): Promise<Checkpoints> => {
+    const { Checkpoints } = await import('@belay/checkpoints');
+    const policies = guard.policies.bind(guard);
+    opened ??= new Checkpoints({ home, userHome: homedir(), clock: systemClock, policies });
+    return opened;
+  };
+  const task: Checkpointing['tasks'][string] = {
+    model: () => undefined,
+    run: async (turn) => (await checkpoints()).run(turn),
+  };
+  return {
+    checkpoints,
+    beforeChange: async (turn) => (await checkpoints()).beforeChange(turn),
+    afterTurn: async (turn) => (await checkpoints()).afterTurn(turn),
+    tasks: { diff: task, undo: task, restore: task },
+  };
+}

@@ -1,0 +1,61 @@
+// What a turn waits for its checkpoint, in a large repository.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { Checkpoints } from '@belay/checkpoints';
+import { turnIn } from '@belay/checkpoints/testing';
+import { openGuard } from '@belay/guard';
+import { presetText } from '@belay/guard/policy';
+import { Home } from '@belay/home';
+import { systemClock } from '@belay/wire';
+import { Samples, type Scenario, under } from '../scenario.ts';
+
+const FOLDERS = 1_000;
+const FILES_EACH = 20;
+const RUNS = 10;
+const LIMIT_MS = 300;
+const UNCHANGED = 'unchanged';
+
+export const checkpoints: Scenario = {
+  about: 'a checkpoint of a repository of 20,000 files under the careful preset, in this process',
+  async run(stage) {
+    const { workspace, belayHome, env } = await stage.machine();
+    await makeRepository(workspace);
+    const home = new Home({ BELAY_HOME: belayHome }).prepare();
+    writeFileSync(home.policy, presetText('careful') ?? '');
+    const guard = openGuard(home);
+    const policies = guard.policies.bind(guard);
+    const subject = new Checkpoints({ home, userHome: env.HOME ?? '', clock: systemClock, policies });
+    const samples = new Samples();
+    for (let id = 0; id <= 2 * RUNS; id++) {
+      if (id > RUNS) writeFileSync(join(workspace, 'src/0/0.ts'), `// ${id}\n`);
+      const { turn, events } = turnIn({ workspace, home, id, settings: env });
+      const began = performance.now();
+      await subject.beforeChange(turn);
+      samples.add(id === 0 ? 'the first' : id > RUNS ? 'one file changed' : UNCHANGED, 'ms', performance.now() - began);
+      if (subject.list(turn.conversation).length !== 1) throw new Error(`No checkpoint: ${JSON.stringify(events)}`);
+      await subject.afterTurn(turn);
+    }
+    subject.close();
+    guard.close();
+    return samples.figures().map((figure) => (figure.name === UNCHANGED ? under(LIMIT_MS, figure) : figure));
+  },
+};
+
+async function makeRepository(workspace: string): Promise<void> {
+  for (let folder = 0; folder < FOLDERS; folder++) {
+    mkdirSync(join(workspace, `src/${folder}`), { recursive: true });
+    for (let file = 0; file < FILES_EACH; file++) {
+      writeFileSync(
+        join(workspace, `src/${folder}/${file}.ts`),
+        `export const at = [${folder}, ${file}];\n`.repeat(30),
+      );
+    }
+  }
+  writeFileSync(join(workspace, '.gitignore'), 'node_modules\n*.log\n');
+  // Git reads a file again and again if its index was written in the same second.
+  await setTimeout(1000);
+  execFileSync('git', ['init', '--quiet'], { cwd: workspace });
+  execFileSync('git', ['-c', 'core.bigFileThreshold=1', 'add', '.'], { cwd: workspace });
+}

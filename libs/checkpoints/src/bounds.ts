@@ -1,0 +1,53 @@
+// What may be recorded or shown of a workspace: what is inside its edges (S6), and that no policy forbids.
+import { join, relative } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { leftOut, type Place } from '@belay/agent';
+import type { Policy } from '@belay/guard';
+import { type Name, nameOf, textOf } from './names.ts';
+import { refusals } from './refusals.ts';
+
+const SLICE_MS = 10;
+
+export class Bounds {
+  /** Differs whenever what is forbidden may. */
+  readonly digest: string;
+  /** For git, so that it does not even walk what is beyond the edges. */
+  readonly excludes: readonly string[];
+  readonly #place: Place;
+  readonly #policies: readonly Policy[];
+  readonly #beyond: readonly Name[];
+
+  constructor(place: Place, policies: readonly Policy[]) {
+    const broken = policies.find(({ errors }) => errors.length > 0);
+    if (broken) throw refusals.brokenPolicy(broken.path);
+    const starts = leftOut(place.workspace, place).map(({ parent, name }) =>
+      join('/', relative(place.workspace, parent), '/').concat(name === undefined ? '.' : `${name}/`),
+    );
+    this.#place = place;
+    this.#policies = policies;
+    this.#beyond = starts.map((start) => nameOf(start.slice(1)));
+    this.excludes = starts.map((start) => `--exclude=${start.replace(/[\\*?[]/g, '\\$&').replace(/\.$/, '.*')}`);
+    this.digest = policies.map(({ digest }) => digest).join();
+  }
+
+  isBeyond(name: Name): boolean {
+    return this.#beyond.some((start) => name.startsWith(start));
+  }
+
+  /** Slow beside the rest: ask only about files that have changed. */
+  forbids(name: Name): boolean {
+    return this.#policies.some((policy) => policy.hides(join(this.#place.workspace, textOf(name)), this.#place));
+  }
+}
+
+/** Lets the engine's other work in, between items that each block it a little. */
+export async function* paced<Item>(items: Iterable<Item>, signal?: AbortSignal): AsyncGenerator<Item> {
+  let since = performance.now();
+  for (const item of items) {
+    yield item;
+    if (performance.now() - since < SLICE_MS) continue;
+    await setImmediate();
+    signal?.throwIfAborted();
+    since = performance.now();
+  }
+}

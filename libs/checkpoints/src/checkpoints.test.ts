@@ -1,0 +1,341 @@
+import { execFileSync } from 'node:child_process';
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { Policies } from '@belay/guard';
+import { Home } from '@belay/home';
+import { systemClock } from '@belay/wire';
+import { expect, onTestFinished, test } from 'vitest';
+import { Checkpoints } from './index.ts';
+import { turnIn } from './testing.ts';
+
+function site(where = 'home/project') {
+  const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'belay-checkpoints-')));
+  const [userHome, workspace] = [join(root, 'home'), join(root, where)];
+  fs.mkdirSync(workspace, { recursive: true });
+  const home = new Home({ BELAY_HOME: join(userHome, 'state') }).prepare();
+  const known = new Policies(home.policy);
+  const subject = new Checkpoints({ home, userHome, clock: systemClock, policies: (each) => known.inForce(each) });
+  onTestFinished(() => {
+    subject.close();
+    fs.rmSync(root, { recursive: true });
+  });
+  const settings = { PATH: process.env.PATH, HOME: userHome, OPENAI_API_KEY: 'sk-not-to-be-shown' };
+  const at = (name) => join(workspace, name);
+  let turns = 0;
+  const next = (options) => turnIn({ workspace, home, settings, id: ++turns, ...options });
+  const said = (events) => events.map((event) => event.sentence ?? event.text ?? '').join('\n');
+  const self = {
+    ...{ root, home, workspace, subject, settings, at, next },
+    read: (name) => fs.readFileSync(at(name), 'utf8'),
+    has: (name) => fs.existsSync(at(name)),
+    write(files) {
+      for (const [name, text] of Object.entries(files)) {
+        fs.mkdirSync(dirname(at(name)), { recursive: true });
+        if (text === null) fs.rmSync(at(name), { recursive: true });
+        else fs.writeFileSync(at(name), text);
+      }
+    },
+    git: (...args) =>
+      execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@b', ...args], {
+        cwd: workspace,
+        env: settings,
+        encoding: 'utf8',
+        stdio: 'pipe',
+      }),
+    commit(folder = '.') {
+      for (const args of [['init'], ['add', '.'], ['commit', '-m', 'start']]) self.git('-C', folder, ...args);
+    },
+    async turn(change, options = {}) {
+      const { turn, events } = next(options);
+      await subject.beforeChange(turn);
+      await (typeof change === 'function' ? change() : self.write(change));
+      await subject.afterTurn(turn);
+      return said(events);
+    },
+    async command(typed, meanwhile = () => true, options = {}) {
+      const [name, argument = ''] = typed.slice(1).split(' ');
+      const asked = { title: '', diff: '' };
+      const permit = async (call) => {
+        Object.assign(asked, call, call.ask);
+        return (await meanwhile()) !== false;
+      };
+      const { turn, events } = next({ task: { name, argument }, permit, ...options });
+      const outcome = await subject.run(turn);
+      await subject.afterTurn(turn);
+      return { ...asked, said: said([...events, outcome]) };
+    },
+    /** Every byte of every object that has been recorded. */
+    recorded() {
+      const shadows = fs.globSync(join(home.root, 'checkpoints/*/HEAD')).map(dirname);
+      return shadows.map((each) => self.git('--git-dir', each, 'cat-file', '--batch-all-objects', '--batch')).join();
+    },
+  };
+  return self;
+}
+
+/** The names, modes and bytes of all that is in a folder. */
+function contents(folder) {
+  const entries = fs.readdirSync(Buffer.from(folder, 'latin1'), 'latin1').map((name) => {
+    const path = Buffer.from(`${folder}/${name}`, 'latin1');
+    const stats = fs.lstatSync(path);
+    if (stats.isDirectory()) return [name, contents(`${folder}/${name}`)];
+    return [name, stats.isSymbolicLink() ? fs.readlinkSync(path) : [stats.mode, fs.readFileSync(path, 'latin1')]];
+  });
+  return Object.fromEntries(entries);
+}
+
+const forbid = (pattern) => `hushspec: "1.0.0"\nrules:\n  forbidden_paths:\n    patterns: ["${pattern}"]\n`;
+
+/** Sets up all that a repository can run, to leave a mark if it ever is. */
+function trap({ root, at, git }) {
+  const script = join(root, 'trap');
+  fs.writeFileSync(script, `#!/bin/sh\ntouch ${root}/ran\n`, { mode: 0o755 });
+  for (const key of ['core.fsmonitor', 'filter.x.clean', 'filter.x.smudge', 'diff.external']) {
+    for (const scope of ['--local', '--global']) git('config', scope, key, script);
+  }
+  fs.mkdirSync(at('.git/hooks'), { recursive: true });
+  for (const hook of ['post-checkout', 'post-index-change', 'reference-transaction']) {
+    fs.copyFileSync(script, at(`.git/hooks/${hook}`));
+  }
+  return () => fs.existsSync(join(root, 'ran'));
+}
+
+test('bytes, modes, links and odd names come back exactly, and the repository is neither touched nor run', async () => {
+  const here = site();
+  const { write, at, git, workspace } = here;
+  const odd = ['-rf', 'a\nb', ':(glob)*', 'é "q"\\', 'git~1'];
+  write({ 'crlf.txt': 'a\r\nb\n$Id: x $', 'run.sh': 'x', key: 'k', swap: 'file', 'tree/leaf': 'l', plain: 'p' });
+  here.commit();
+  write({ '.gitattributes': '* text=auto eol=crlf ident filter=x\n', bin: Buffer.from([0, 255, 13, 10]) });
+  write(Object.fromEntries(odd.map((name) => [name, name])));
+  // Other systems refuse a name that is not UTF-8.
+  const raw = Buffer.from(at(process.platform === 'linux' ? 'caf\xe9' : 'cafe'), 'latin1');
+  fs.writeFileSync(raw, 'raw');
+  fs.chmodSync(at('run.sh'), 0o755);
+  fs.chmodSync(at('key'), 0o600);
+  fs.symlinkSync('nowhere', at('link'));
+  git('config', 'core.autocrlf', 'true');
+  const ran = trap(here);
+  const outside = join(here.root, 'outside');
+  fs.mkdirSync(outside);
+  fs.writeFileSync(join(outside, 'leaf'), 'not of the workspace');
+  const before = contents(workspace);
+  await here.turn(() => {
+    write(Object.fromEntries([...odd, 'key', 'swap', 'tree', 'link'].map((name) => [name, null])));
+    write({ 'crlf.txt': 'new\n', bin: 'text', 'swap/in': 'now a folder', link: 'now a file', 'new/deep/file': 'n' });
+    fs.rmSync(raw);
+    fs.chmodSync(at('run.sh'), 0o644);
+    fs.symlinkSync(outside, at('tree'));
+  });
+  const after = contents(workspace);
+
+  const { said, diff } = await here.command('/undo');
+  expect(contents(workspace)).toEqual(before);
+  expect(diff).toContain('delete    new/deep/file\n');
+  expect(diff).toContain('recreate  "a\\nb"\n');
+  expect(said).toMatch(/The person put .*crlf\.txt.* back to checkpoint 1/s);
+  expect((await here.command('/undo')).title).toMatch(/^Undo “\/undo”/);
+  expect(contents(workspace)).toEqual(after);
+  expect(fs.readFileSync(join(outside, 'leaf'), 'utf8')).toBe('not of the workspace');
+  expect(here.recorded()).not.toContain('not of the workspace');
+  expect(ran()).toBe(false);
+});
+
+test('an ignored file is never deleted or overwritten, whichever way .gitignore changed', async () => {
+  const here = site();
+  here.write({
+    '.gitignore': '.env\nbuild/\n*.pyc\n',
+    '.env': 'mine',
+    'build/out': 'o',
+    'pkg/a.pyc': 'c',
+    notes: 'old',
+  });
+  await here.turn({ '.gitignore': 'notes\nlog\n', notes: 'new', log: 'l', 'pkg/a.py': 'source' });
+  expect((await here.command('/diff')).said).toContain('2 files changed');
+  const { title } = await here.command('/restore 1');
+  expect(title).toContain('What was ignored or not recorded stays: .env, build/out, notes and pkg/a.pyc.');
+  expect(['.env', 'build/out', 'pkg/a.pyc', 'notes', 'log'].map(here.read)).toEqual(['mine', 'o', 'c', 'new', 'l']);
+  expect(here.has('pkg/a.py')).toBe(false);
+});
+
+test('a file does not come back in the place of a folder that holds an ignored one', async () => {
+  const here = site();
+  here.write({ '.gitignore': '*.log\n', out: 'a file' });
+  await here.turn(() => {
+    here.write({ out: null });
+    here.write({ 'out/a.log': 'kept', 'out/b': 'goes' });
+  });
+  expect((await here.command('/undo')).title).toContain('stays: out.');
+  expect(fs.readdirSync(here.at('out'))).toEqual(['a.log']);
+});
+
+test("/undo leaves a person's other edits alone, and a question names those that would be taken back", async () => {
+  const here = site();
+  here.write({ a: '0', b: '0', c: '0' });
+  await here.turn({ a: '1' });
+  here.write({ c: 'mine' });
+  await here.turn({});
+  await here.turn({ a: '2', b: '2' });
+  here.write({ b: 'mine', d: 'mine' });
+  expect(here.subject.list('one').map(({ gist }) => gist)).toEqual(['turn 3', 'turn 1']);
+  expect((await here.command('/diff last')).said).toMatch(/^2 files changed.*-1\n.*\+2\n/s);
+  expect((await here.command('/restore 1', () => false)).title).toContain('this conversation to b, c and d.');
+  expect((await here.command('/undo')).title).toContain('outside this conversation to b.');
+  expect(['a', 'b', 'c', 'd'].map(here.read)).toEqual(['1', '0', 'mine', 'mine']);
+  await here.command('/restore 3');
+  expect(here.read('b')).toBe('mine');
+  expect((await here.command('/restore 9')).said).toContain('There is no checkpoint 9');
+});
+
+test('nothing is restored if the change is no longer the one that was shown', async () => {
+  const here = site();
+  await here.turn({ a: 'turn', b: 'turn' });
+  const { said } = await here.command('/undo', () => here.write({ b: 'mine' }));
+  expect(said).toContain('changed while the question waited');
+  expect(['a', 'b'].map(here.read)).toEqual(['turn', 'mine']);
+  expect(here.subject.list('one')).toHaveLength(1);
+});
+
+test('a restore that a crash cut short is not run again, and can be undone (E3)', async () => {
+  const here = site();
+  here.write({ a: '0', b: '0' });
+  await here.turn({ a: '1', b: '1' });
+  const { turn } = here.next({ task: { name: 'undo', argument: '' } });
+  await here.subject.run(turn);
+  // What the disk holds if the engine dies between the two files.
+  here.write({ b: '1', '.belay-restoring-0': '' });
+  expect((await here.command('/undo', undefined, { id: turn.id })).said).toMatch(/stopped part.*\/restore 2 puts/s);
+  expect(here.read('b')).toBe('1');
+  await here.command('/restore 2');
+  expect(fs.readdirSync(here.workspace).map(here.read)).toEqual(['1', '1']);
+});
+
+test("a subfolder keeps its repository's rules, and nested repositories and submodules keep theirs", async () => {
+  const here = site('home/project/app');
+  here.write({ '../.gitignore': '*.gen\n', '../other': '0', 'forced.gen': '0', 'skip.gen': '0', 'module/m': '0' });
+  here.commit('module');
+  here.commit('..');
+  here.git('add', '--force', 'forced.gen');
+  here.write({ 'nested/n': '0', 'nested/.gitignore': 'own\n', 'nested/own': '0' });
+  here.commit('nested');
+  const names = ['forced.gen', 'module/m', 'nested/n', 'nested/own', 'skip.gen', '../other'];
+  await here.turn(Object.fromEntries(names.map((name) => [name, '1'])));
+  await here.command('/undo');
+  expect(names.map(here.read).join('')).toBe('000111');
+});
+
+test('a workspace that its enclosing repository ignores is recorded all the same', async () => {
+  const here = site('home/project/scratch');
+  here.write({ '../.gitignore': 'scratch\n', a: '0' });
+  here.commit('..');
+  await here.turn({ a: '1' });
+  await here.command('/undo');
+  expect(here.read('a')).toBe('0');
+});
+
+test('a submodule whose repository is broken is recorded as a plain folder', async () => {
+  const here = site();
+  here.write({ 'module/m': '0' });
+  here.commit('module');
+  here.commit();
+  here.write({ 'module/.git/HEAD': null });
+  await here.turn({ 'module/m': '1' });
+  await here.command('/undo');
+  expect(here.read('module/m')).toBe('0');
+});
+
+test('what is beyond the edges or forbidden is not recorded, and no key is shown (S6, E4)', async () => {
+  const here = site('home');
+  here.write({ '.ssh/id': 'PRIVATE', 'state/keys': 'PRIVATE', 'app/.env': 'PRIVATE', 'app/.rc': '0', late: 'LATE' });
+  fs.writeFileSync(here.home.policy, forbid('**/.env'));
+  await here.turn({ '.profile': 'PRIVATE', 'app/.env': 'PRIVATE 2', 'app/.rc': 'sk-not-to-be-shown ```', late: '' });
+  expect(here.recorded()).toContain('LATE');
+  expect(here.recorded()).not.toContain('PRIVATE');
+  fs.writeFileSync(here.home.policy, forbid('**/late'));
+  const { said } = await here.command('/diff');
+  expect(said).toMatch(/^1 file changed.*````diff.*\+\[redacted by belay\]/s);
+  expect(said).not.toMatch(/LATE|PRIVATE/);
+  await here.command('/restore 1');
+  expect(['.profile', 'app/.env', 'app/.rc', 'late'].map(here.read)).toEqual(['PRIVATE', 'PRIVATE 2', '0', '']);
+});
+
+test('a huge file, a huge workspace and a missing git are each said once, and fail no turn', async () => {
+  const here = site();
+  const grow = (name, mib) => {
+    here.write({ [name]: '' });
+    fs.truncateSync(here.at(name), mib * 2 ** 20);
+  };
+  const without = { conversation: 'two', settings: { PATH: here.root } };
+  expect(await here.turn({}, without)).toContain('There is no git');
+  expect(await here.turn({}, without)).toBe('');
+  grow('video', 17);
+  expect(await here.turn({ a: '1' })).toContain('will not cover video');
+  expect(await here.turn({ video: 'small now' })).toBe('');
+  await here.command('/restore 1');
+  expect(here.read('video')).toBe('small now');
+  for (let number = 0; number < 70; number++) grow(`part-${number}`, 15);
+  expect(await here.turn({})).toContain('over 1 GiB of new files');
+  expect(await here.turn({})).toBe('');
+});
+
+test('a long diff names every file, and the file that has all of it', async () => {
+  const here = site();
+  await here.turn({ a: 'line\n'.repeat(100_000), z: 'the end\n' });
+  const { diff } = await here.command('/undo', () => false);
+  expect(diff).toContain('delete    z\n');
+  expect(fs.readFileSync(/The whole diff is in (.*)/.exec(diff)[1], 'utf8')).toContain('-the end');
+});
+
+test('conversations in one workspace are warned of each other, and deleting one frees only what was its own', async () => {
+  const here = site();
+  const two = { conversation: 'two' };
+  await here.turn(async () => {
+    here.write({ a: 'of one' });
+    await here.turn({ b: 'of both' }, two);
+    here.write({ a: 'ONLY ONE' });
+  });
+  expect((await here.command('/undo', () => false)).title).toContain('Another conversation was working here');
+  here.write({ a: 'mine' });
+  expect(here.recorded()).toContain('ONLY ONE');
+  await here.subject.forget('one', here.workspace, here.settings);
+  expect(here.recorded()).not.toContain('ONLY ONE');
+  await here.command('/restore 1', undefined, two);
+  expect([here.read('a'), here.has('b')]).toEqual(['of one', false]);
+  fs.rmSync(here.workspace, { recursive: true });
+  await here.subject.forget('two', here.workspace, here.settings);
+  expect([here.recorded(), here.subject.list('two')]).toEqual(['', []]);
+});
+
+test('a worktree has the staged and uncommitted work, and the policy, and runs nothing of the repository', async () => {
+  const here = site();
+  await expect(here.subject.worktree(here.workspace, here.settings)).rejects.toThrow('needs a git repository');
+  here.write({
+    '.gitignore': '.belay\nlog\n',
+    '.gitattributes': '* filter=x\n',
+    'app/a': '0',
+    b: '0',
+    c: '0',
+    key: 'k',
+  });
+  here.commit();
+  here.write({
+    'app/a': 'staged',
+    b: 'edited',
+    c: null,
+    new: 'n',
+    log: 'l',
+    'app/.belay/policy.yaml': forbid('**/key'),
+  });
+  here.git('add', 'app/a');
+  const status = ['-c', 'core.fsmonitor=', '-c', 'filter.x.clean=cat', 'status', '--short'];
+  const before = [here.git(...status), here.git('branch')];
+  const ran = trap(here);
+  const path = await here.subject.worktree(here.at('app'), here.settings);
+  expect([path, ran()]).toEqual([`${here.workspace}-fork-1/app`, false]);
+  expect(fs.readdirSync(dirname(path))).toEqual(['.git', '.gitattributes', '.gitignore', 'app', 'b', 'new']);
+  expect(fs.readFileSync(join(path, '.belay/policy.yaml'), 'utf8')).toBe(forbid('**/key'));
+  expect([here.git('-C', dirname(path), ...status), here.git('branch')]).toEqual(before);
+  fs.rmSync(dirname(path), { recursive: true });
+  expect(await here.subject.worktree(here.workspace, here.settings)).toBe(`${here.workspace}-fork-2`);
+});

@@ -1,0 +1,97 @@
+// Runs git's plumbing, with nothing that a repository or the environment could make it run.
+import { spawn } from 'node:child_process';
+import type { Environment } from '@belay/agent';
+import { codeOf } from '@belay/home';
+import type { Name } from './names.ts';
+import { refusals } from './refusals.ts';
+
+const INERT = ['core.fsmonitor=', 'core.hooksPath=/dev/null', 'protocol.allow=never', 'core.quotePath=false'];
+const KEPT_COMPLAINT = 2000;
+
+export interface GitOptions {
+  readonly cwd: string;
+  readonly env: Environment;
+  readonly signal?: AbortSignal;
+}
+
+export class Git {
+  readonly #options: GitOptions;
+
+  constructor(options: GitOptions) {
+    this.#options = options;
+  }
+
+  /** Git as the person has set it up, which is what says which files they ignore. */
+  static theirs(cwd: string, { PATH, HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL }: Environment): Git {
+    return new Git({ cwd, env: { PATH, HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL } });
+  }
+
+  with({ env, ...options }: Partial<GitOptions>): Git {
+    return new Git({ ...this.#options, ...options, env: { ...this.#options.env, ...env } });
+  }
+
+  /** Git has ended by the time that this does, even if the caller stops early. */
+  async *stream(args: readonly string[], input: Iterable<Name> = []): AsyncGenerator<Buffer> {
+    const { cwd, env, signal } = this.#options;
+    signal?.throwIfAborted();
+    const child = spawn('git', [...INERT.flatMap((setting) => ['-c', setting]), ...args], {
+      cwd,
+      env: { ...env, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1' },
+      signal,
+    });
+    let [complaint, failure]: [string, unknown] = ['', undefined];
+    const ended = new Promise<number | null>((resolve) => child.on('close', resolve));
+    child.on('error', (error) => (failure = error));
+    child.stderr.setEncoding('utf8').on('data', (text) => (complaint = (complaint + text).slice(-KEPT_COMPLAINT)));
+    // If git stops reading, its exit status says why.
+    child.stdin.on('error', () => {}).end(Array.from(input, (record) => `${record}\0`).join(''), 'latin1');
+    let status: number | null;
+    try {
+      yield* child.stdout;
+      await ended;
+    } finally {
+      // Without a pid it never started, and there is nothing to signal.
+      if (child.pid) child.kill();
+      status = await ended;
+    }
+    signal?.throwIfAborted();
+    if (codeOf(failure) === 'ENOENT') throw refusals.noGit();
+    if (failure) throw failure;
+    if (status !== 0) throw refusals.gitFailed(/^(?:fatal|error): (.*)/m.exec(complaint)?.[1] ?? `exit ${status}`);
+  }
+
+  async run(args: readonly string[], input?: Iterable<Name>): Promise<string> {
+    const chunks: Buffer[] = [];
+    for await (const chunk of this.stream(args, input)) chunks.push(chunk);
+    return Buffer.concat(chunks).toString().replace(/\n$/, '');
+  }
+
+  /** Undefined where git's answer is no. */
+  attempt(args: readonly string[]): Promise<string | undefined> {
+    return this.run(args).catch((error: unknown) => {
+      if (codeOf(error) !== 'git-failed') throw error;
+      return undefined;
+    });
+  }
+
+  /** What a command prints with `-z`. */
+  async records(args: readonly string[], most: number = Infinity): Promise<Name[]> {
+    const records: Name[] = [];
+    let rest = '';
+    for await (const chunk of this.stream(args)) {
+      const pieces = (rest + chunk.toString('latin1')).split('\0');
+      rest = pieces.pop() ?? '';
+      for (const piece of pieces) records.push(piece);
+      if (records.length > most) throw refusals.tooManyFiles();
+    }
+    return records;
+  }
+}
+
+/** Like `Promise.all`, but leaves no git running behind a failure. */
+export async function together<const Work extends readonly Promise<unknown>[]>(
+  work: Work,
+): Promise<{ -readonly [At in keyof Work]: Awaited<Work[At]> }> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

@@ -1,0 +1,41 @@
+// Why a checkpoint cannot be made or used: each is one sentence with its cause and the next step.
+import { final, type Refusal } from '@belay/wire';
+import { MAX_FILES, MAX_NEW_MIB } from './limits.ts';
+
+export const TOO_LARGE = 'workspace-too-large';
+
+const tooLarge = (why: string): Refusal =>
+  final(TOO_LARGE, `The workspace ${why}: work in a smaller folder, or list what is generated in .gitignore.`);
+
+export const refusals = {
+  noGit: (): Refusal => final('no-git', "There is no git on the engine's machine: install it there."),
+  gitFailed: (cause: string): Refusal =>
+    final('git-failed', `Git failed (${cause}): mend that on the engine's machine, and try again.`),
+  gone: (workspace: string): Refusal => final('no-folder', `The workspace ${workspace} is gone: put it back.`),
+  tooManyFiles: (): Refusal => tooLarge(`has over ${MAX_FILES.toLocaleString('en')} files`),
+  tooManyBytes: (): Refusal => tooLarge(`has over ${MAX_NEW_MIB / 1024} GiB of new files`),
+  tooSlow: (seconds: number): Refusal => tooLarge(`took over ${seconds} s to read`),
+  brokenPolicy: (path: string): Refusal =>
+    final('bad-policy', `The policy in ${path} cannot be read: \`belay policy lint\` says why.`),
+
+  noCheckpoints: (): Refusal =>
+    final('no-checkpoint', 'This conversation has no checkpoint yet: one is made when a turn changes the workspace.'),
+  noCheckpoint: (named: string): Refusal =>
+    final('no-checkpoint', `There is no checkpoint ${named}: /restore alone lists them.`),
+  badUndo: (): Refusal => final('bad-undo', '/undo takes back one change: /restore goes further back.'),
+  badDiff: (): Refusal => final('bad-diff', 'Use /diff for the whole conversation, or /diff last for its last change.'),
+  changedMeanwhile: (command: string): Refusal =>
+    final('changed', `The workspace changed while the question waited, so nothing was restored: run ${command} again.`),
+  cutShort: (cause: string, number: number): Refusal =>
+    final('cut-short', `The restore stopped part of the way (${cause}): /restore ${number} puts back what it changed.`),
+
+  noRepository: (workspace: string): Refusal =>
+    final('no-repository', `A worktree needs a git repository with a commit, and ${workspace} is in none: use /fork.`),
+  homeRepository: (top: string): Refusal =>
+    final(
+      'no-repository',
+      `The repository at ${top} holds your home folder or belay's, so it is not copied: use /fork.`,
+    ),
+  noWorktree: (path: string, cause: string): Refusal =>
+    final('no-worktree', `The worktree ${path} could not be made (${cause}): mend that, or use /fork.`),
+};
