@@ -1,7 +1,8 @@
 // Bundles the `belay` command into dist/, split so that each command loads only what it needs.
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { build, type Plugin } from 'esbuild';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { build, type Metafile, type Plugin } from 'esbuild';
+import { buildPage } from '../apps/web/build.ts';
 
 const root = join(import.meta.dirname, '..');
 const outdir = process.argv[2] ?? join(root, 'dist');
@@ -38,16 +39,26 @@ const deferEmojiPattern: Plugin = {
   },
 };
 
-/** On its first run Deno parses every chunk that an `import()` names outright, and keeps the 80 MiB that this takes. */
-function hideLazyChunks(): void {
-  const files = readdirSync(outdir, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.js'));
-  for (const path of files.map((file) => join(outdir, file))) {
-    writeFileSync(path, readFileSync(path, 'utf8').replace(/\bimport\(("\.\/[\w./-]+\.js")\)/g, 'import(String($1))'));
+/**
+ * On its first run Deno parses every chunk that an `import()` names outright, and keeps the memory that this takes. So
+ * the names are hidden, but for a window's: loading a chunk that it did not foresee, Deno erases the terminal's line.
+ */
+function hideLazyChunks({ outputs }: Metafile): void {
+  const entry = (source: string): string =>
+    Object.keys(outputs).find((file) => outputs[file]?.entryPoint === source) ?? '';
+  const foreseen = new Set([entry('apps/cli/src/commands/chat.ts'), entry('apps/cli/src/context.ts')]);
+  for (const file of foreseen) for (const { path } of outputs[file]?.imports ?? []) foreseen.add(path);
+  const names = [...foreseen, entry('apps/cli/src/main.ts')].map((file) => basename(file));
+  const hide = (call: string, name: string): string =>
+    names.includes(basename(name)) ? call : `import(String("${name}"))`;
+  for (const file of Object.keys(outputs).filter((name) => name.endsWith('.js'))) {
+    const path = resolve(root, file);
+    writeFileSync(path, readFileSync(path, 'utf8').replace(/\bimport\("(\.\/[\w./-]+\.js)"\)/g, hide));
   }
 }
 
 rmSync(outdir, { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   absWorkingDir: root,
   entryPoints: { belay: 'apps/cli/src/belay.ts', 'opencode-plugin': 'libs/mcp/src/opencode-plugin.ts' },
   outdir,
@@ -55,6 +66,7 @@ await build({
   bundle: true,
   splitting: true,
   minify: true,
+  metafile: true,
   format: 'esm',
   platform: 'node',
   target: 'node22',
@@ -68,5 +80,6 @@ await build({
   legalComments: 'external',
   logLevel: 'warning',
 });
-hideLazyChunks();
+hideLazyChunks(metafile);
+await buildPage(join(outdir, 'web'), manifest.version);
 chmodSync(join(outdir, 'belay.js'), 0o755);
