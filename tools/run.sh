@@ -32,7 +32,9 @@ unset npm_config_dry_run npm_config_json
 lock=$(cksum <package-lock.json)
 if [ "$(cat node_modules/.installed 2>/dev/null)" != "$lock" ]; then
   echo "Installing packages." >&2
-  npm ci --include=dev --no-audit --no-fund --loglevel=error >&2
+  # Only these need their install scripts. Others would fetch or compile parts that nothing here uses.
+  npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error >&2
+  npm rebuild --loglevel=error deno esbuild workerd >&2
   echo "$lock" >node_modules/.installed
 fi
 
@@ -52,7 +54,7 @@ case $task in
   test) build && exec vitest run "$@" ;;
   check)
     biome ci .
-    for project in tsconfig.json tsconfig.portable.json apps/relay; do tsc --project "$project"; done
+    for project in tsconfig.json tsconfig.portable.json apps/relay apps/web apps/web/worker; do tsc --project "$project"; done
     ;;
   exec) build && exec "$@" ;;
   *) echo "Unknown task: $task" >&2 && exit 2 ;;
