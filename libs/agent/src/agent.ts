@@ -61,8 +61,10 @@ export interface Turn {
 export interface OutsideTurn extends Turn {
   /** What a person has chosen by now, and what the agent last reported as its `session`. */
   state(): { readonly model?: string; readonly mode?: string; readonly session?: Session };
-  /** What came before this turn, as text for an agent that was not there. */
-  recap(): string;
+  /** The opener's, without the config. With none, that of whoever started the engine. */
+  environment(): Environment | undefined;
+  /** What came before this turn or after its message, as text for an agent that was not there. */
+  recap(part: 'earlier' | 'this turn'): string;
   /** Await this before the agent could change the workspace without asking. */
   beforeChange(): Promise<void>;
 }
@@ -131,6 +133,8 @@ export interface ToolCall {
   readonly diff?: string;
   /** Makes it a question about `subject`, which only a person can answer, and only once. A deny still wins. */
   readonly ask?: { readonly title: string };
+  /** An outside agent wants a person's leave for it, so being inside the workspace is not enough. */
+  readonly asked?: true;
   /** A person's own command, which is no question. A deny still wins. */
   readonly own?: true;
 }

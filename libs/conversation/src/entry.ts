@@ -87,6 +87,8 @@ const entrySchema = z.discriminatedUnion('kind', [
     turn: z.int(),
     outcome: z.enum(['done', 'stopped', 'failed']),
     sentence: z.optional(z.string()),
+    /** In milliseconds. */
+    took: z.optional(z.number()),
   }),
 ]);
 

@@ -53,7 +53,18 @@ const statusSchema = z.object({
   agent: z.optional(z.string()),
   chosenAgent: z.optional(z.string()),
   /** Where an outside agent keeps its own record, and the last turn that it was sent. */
-  session: z.optional(z.object({ agent: z.string(), conversation: z.string(), id: z.string(), turn: z.int() })),
+  session: z.optional(
+    z.object({
+      agent: z.string(),
+      conversation: z.string(),
+      id: z.string(),
+      turn: z.int(),
+      /** It has yet to be told what came before it. */
+      unbriefed: z.optional(z.boolean()),
+      /** In US dollars, as the agent last counted it. */
+      cost: z.optional(z.number()),
+    }),
+  ),
   offers: z.optional(offersSchema),
   /** The model of the latest turn, and the one that a person chose for this conversation. */
   model: z.optional(z.string()),

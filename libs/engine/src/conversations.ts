@@ -1,5 +1,5 @@
 // The conversations that are in memory: loaded on demand, and unloaded when they have been idle for a while.
-import { Alarm, type Summary } from '@belay/wire';
+import { Alarm, type Refusal, type Summary } from '@belay/wire';
 import { Conversation } from './conversation/conversation.ts';
 import type { Attachments } from './files/attachments.ts';
 import type { EngineOptions } from './options.ts';
@@ -63,6 +63,20 @@ export class Conversations {
 
   withdrawRevoked(conversation: Conversation): void {
     conversation.withdrawFrom((device) => this.#options.store.devices.find(device)?.revoked ?? false);
+  }
+
+  /** Ends its windows with `why`, and whatever it has running. `erase` runs at once, so nothing can load it again. */
+  async remove(id: string, why: Refusal, erase: () => void): Promise<void> {
+    const { guard } = this.#options;
+    this.#loaded.get(id)?.conversation.dismiss(why);
+    const unloaded = this.#unload(id);
+    try {
+      erase();
+    } finally {
+      await unloaded;
+      this.#changed();
+    }
+    for (const { call, conversation } of guard.unfinished()) if (conversation === id) guard.abandon(call);
   }
 
   async unloadAll(): Promise<void> {

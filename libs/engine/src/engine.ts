@@ -2,6 +2,7 @@
 import { Alarm, type OpenPipe, type Peer, type Refusal, refusals } from '@belay/wire';
 import { Conversations } from './conversations.ts';
 import { answer } from './door/answer.ts';
+import { PathIndexes } from './door/path-indexes.ts';
 import { type Origin, Visitor } from './door/visitor.ts';
 import { Attachments } from './files/attachments.ts';
 import type { EngineOptions } from './options.ts';
@@ -21,6 +22,7 @@ export class Engine {
   readonly conversations: Conversations;
   readonly attachments: Attachments;
   readonly notifier: Notifier;
+  readonly paths: PathIndexes;
   readonly started: number;
   /** Resolves when it has let go of everything but the store. */
   readonly exited: Promise<Exit>;
@@ -34,6 +36,7 @@ export class Engine {
   constructor(options: EngineOptions) {
     this.options = options;
     this.started = options.clock.now();
+    this.paths = new PathIndexes(options.clock);
     this.attachments = new Attachments(options.store.attached, options.home, options.clock);
     this.conversations = new Conversations(options, this.attachments, () => this.#review());
     this.notifier = new Notifier(options.clock, senderOf(this));
@@ -80,6 +83,7 @@ export class Engine {
     if (this.farewell) return;
     this.#state = why;
     this.notifier.close();
+    this.paths.close();
     this.#exit.clear();
     this.conversations.mayStart = false;
     if (why === 'stopped') await this.#patiently(this.#stopTurns());

@@ -14,6 +14,8 @@ export interface Call {
   readonly place: Place;
   /** A question for a person, whatever the policy allows. */
   readonly ask?: { readonly title: string; readonly subject: string };
+  /** An outside agent wants a person's leave for it. */
+  readonly asked?: boolean;
   /** The person typed it, so there is nothing to ask them. */
   readonly own?: boolean;
   /** In US dollars, where a tool has a price. */

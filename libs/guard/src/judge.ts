@@ -1,11 +1,27 @@
 // The default policy: work inside the workspace goes ahead, and all else is a question.
 import type { Action, Place } from '@belay/agent';
+import type { Call } from './call.ts';
 import { judgeCommand } from './commands.ts';
 import { judgeRead, judgeWrite, withRealPath } from './paths.ts';
 import type { Verdict } from './verdict.ts';
 
 const TOOL = 'tool:';
 const START = 'start:';
+const ASKED = 'asked:';
+const ASKED_ABOUT = {
+  read: { title: 'Read this?', label: 'reading in this workspace' },
+  write: { title: 'Change this file?', label: 'changes in this workspace' },
+};
+
+/** An outside agent asks because its mode or its settings say to, and the default policy does not overrule those. */
+export function judgeCall({ action, place, tool, asked }: Call, grants: readonly string[]): Verdict {
+  const verdict = judge(action, place, grants, tool);
+  if (!asked || (action.kind !== 'read' && action.kind !== 'write')) return verdict;
+  const grant = ASKED + action.kind;
+  if (grants.includes(grant) || judge(action, place, []).decision === 'ask') return verdict;
+  const { title, label } = ASKED_ABOUT[action.kind];
+  return { decision: 'ask', title, subject: subjectOf(action), always: { label, grants: [grant] } };
+}
 
 export function judge(action: Action, place: Place, grants: readonly string[], tool: string = action.kind): Verdict {
   switch (action.kind) {

@@ -5,8 +5,8 @@ import type { Always, Verdict } from './verdict.ts';
 
 const READ = 'read:';
 const WRITE = 'write:';
-/** A write to either can run code later, or change what the guard allows. */
-const PROTECTED = ['.git', '.belay'];
+/** A write to these can run code later, or change what the guard allows or is asked about. */
+const PROTECTED = ['.git', '.belay', '.claude', '.codex', '.gemini', '.opencode', 'opencode.json', 'opencode.jsonc'];
 
 export function judgeRead(path: string, place: Place, grants: readonly string[]): Verdict {
   const granted = grants.filter((grant) => grant.startsWith(READ)).map((grant) => grant.slice(READ.length));

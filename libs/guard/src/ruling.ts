@@ -1,6 +1,6 @@
 // Weighs the policies, the guard's own files and the default questions. Deny beats ask, and ask beats allow.
 import type { Call, Question, Ruling, Timeout } from './call.ts';
-import { judge, subjectOf } from './judge.ts';
+import { judgeCall, subjectOf } from './judge.ts';
 import { reachesOwnFiles } from './own-files.ts';
 import type { Policy } from './policies.ts';
 import { brokenPolicy, denial, ruleIn } from './sentences.ts';
@@ -56,13 +56,13 @@ type Default =
   { readonly decision: 'allow'; readonly rule?: string } | Pick<Question, 'decision' | 'rule' | 'title' | 'always'>;
 
 function byDefault(call: Call, policies: readonly Policy[]): Default {
-  const { action, place, tool, conversation } = call;
-  if (!conversation || judge(action, place, [], tool).decision === 'allow') return { decision: 'allow' };
+  const { action, tool, conversation } = call;
+  if (!conversation || judgeCall(call, []).decision === 'allow') return { decision: 'allow' };
   const human = policies.find(({ scope }) => scope === 'machine')?.rules.human_in_loop;
   if (action.kind !== 'start' && human?.enabled && isNamed(human.skip_confirmation, [tool])) {
     return { decision: 'allow', rule: 'rules.human_in_loop.skip_confirmation' };
   }
-  const verdict = judge(action, place, conversation.grants, tool);
+  const verdict = judgeCall(call, conversation.grants);
   return { ...verdict, rule: verdict.decision === 'allow' ? 'default.always' : `default.${action.kind}` };
 }
 

@@ -1,7 +1,8 @@
 // The engine's process, which a window or `serve` launches when there is none.
 import { rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { type Agent, builtInAgent, demoAgent, type Environment, hasModel } from '@belay/agent';
+import { outsideAgents } from '@belay/acp';
+import { type Agent, builtInAgent, demoAgent, type Environment, hasModel, shellTask } from '@belay/agent';
 import { Engine, Store } from '@belay/engine';
 import { openGuard } from '@belay/guard';
 import { diskRefusal, type Home, readSettings, takeTenure } from '@belay/home';
@@ -11,7 +12,6 @@ import { systemClock } from '@belay/wire';
 import { BUILD } from '../build.ts';
 import { checkpointing } from '../checkpointing.ts';
 import type { Context } from '../context.ts';
-import { MANUAL } from '../manual.ts';
 import { MANUAL } from '../manual.ts';
 
 export async function engineRun(context: Context, { demo }: { readonly demo?: boolean }): Promise<number> {
@@ -63,12 +63,13 @@ async function start(home: Home, notes: NoteStore, agent: Agent): Promise<Runnin
   const kept = checkpointing(home, guard);
   const engine = new Engine({
     ...kept,
-    tasks: { ...kept.tasks },
+    tasks: { ...kept.tasks, shell: shellTask() },
     manual: MANUAL,
     store,
     guard,
     notes,
     agent,
+    outside: outsideAgents(BUILD.version),
     home,
     log,
     clock: systemClock,

@@ -1,10 +1,12 @@
 // `belay status`.
 
+import { GUARD_SEES, installedAgents } from '@belay/acp';
 import { undelivered } from '@belay/client';
+import { ago } from '@belay/client/time';
 import { DiskShelf } from '@belay/home';
 import type { Context } from '../context.ts';
 import { withGuard, workspaceOf } from '../guarded.ts';
-import { ago, print, printJson, table } from '../output.ts';
+import { print, printJson, table } from '../output.ts';
 import { describeEngine, statusOf } from './engine.ts';
 import { rowOf } from './ls.ts';
 import { guardRows, guardStatus } from './status-guard.ts';
@@ -15,8 +17,9 @@ export async function status(context: Context, { json }: { readonly json?: boole
   const shelf = new DiskShelf(context.home);
   const [engine, unsent] = await Promise.all([statusOf(context), undelivered(shelf).finally(() => shelf.close())]);
   const guarded = await withGuard(context, (guard) => guardStatus(guard, workspaceOf(context)));
+  const agents = installedAgents(context.settings());
   if (json) {
-    printJson({ engine: engine ?? null, unsent, ...guarded });
+    printJson({ engine: engine ?? null, unsent, agents, ...guarded });
     return;
   }
   const serving = engine?.serving;
@@ -39,6 +42,7 @@ export async function status(context: Context, { json }: { readonly json?: boole
       const preview = [...text.slice(0, 2 * PREVIEW_LENGTH)].slice(0, PREVIEW_LENGTH).join('');
       return ['waiting to send', `to ${conversation.slice(0, 8)} on ${machine}, written ${ago(at)}: ${preview}`];
     }),
+    ['other agents', `${agents.join(', ') || 'none found'}; ${GUARD_SEES}`],
     ...guardRows(guarded),
   ];
   print(table(rows));

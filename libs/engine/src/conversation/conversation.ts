@@ -53,6 +53,7 @@ export class Conversation {
       ...options,
       transcript: this.transcript,
       settings: () => options.settings(this.environment),
+      environment: () => this.environment,
       trouble: (sentence) => this.#trouble(sentence),
     });
     this.#requests = new Requests(this.transcript, ledger, this.turns, options.locate);
@@ -116,6 +117,10 @@ export class Conversation {
   withdrawFrom(revoked: (device: string) => boolean): void {
     const queued = this.transcript.status.queue.filter(({ device }) => revoked(device.id));
     this.#requests.withdraw(queued.map(({ id }) => id));
+  }
+
+  dismiss(why: Refusal): void {
+    for (const { stream } of this.#followers) stream.end(why);
   }
 
   /** Resolves when its tools have ended. An open turn stays open in the store. */

@@ -148,7 +148,7 @@ export class Calls {
   }
 
   #diffOf({ action, diff = action.kind === 'write' ? action.diff : undefined }: ToolCall): Clip | undefined {
-    return diff === undefined ? undefined : this.#transcript.clip(diff);
+    return diff ? this.#transcript.clip(diff) : undefined;
   }
 }
 

@@ -66,7 +66,7 @@ export class Choices {
     transcript.set({ chosenAgent });
     if (chosenAgent !== agent) {
       transcript.set({ chosenModel: undefined, provenModel: undefined, session: undefined });
-      const text = session && chosenAgent === BUILT_IN && recap(transcript, transcript.nextId);
+      const text = session && chosenAgent === BUILT_IN && recap(transcript);
       if (text) this.#options.ledger.remember({ kind: 'aside', text });
     }
     this.show();

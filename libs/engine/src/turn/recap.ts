@@ -7,9 +7,9 @@ const LENGTH = 48 * 1024;
 const OUTPUT_LENGTH = 500;
 const HEADING = 'The latest part of the conversation so far, for context. All of it has happened: repeat none of it.';
 
-/** What came before the entry with this id. Empty if nothing was said. */
-export function recap(transcript: Transcript, before: number): string {
-  const entries = transcript.since(Math.max(0, before - ENTRIES)).filter(({ id }) => id < before);
+/** The entries between two ids. Empty if nothing was said. */
+export function recap(transcript: Transcript, from = 0, before: number = transcript.nextId): string {
+  const entries = transcript.since(Math.max(from, before - ENTRIES)).filter(({ id }) => id < before);
   const text = tail(entries.map(tell).join(''), LENGTH).trim();
   return text && `${HEADING}\n\n<conversation>\n${text}\n</conversation>`;
 }

@@ -13,6 +13,7 @@ export interface RunHost extends ScribeHost, Pick<Crew, 'beforeChange'> {
   readonly timeouts: Timeouts;
   readonly folder: string;
   readonly unloaded: AbortSignal;
+  environment(): Environment | undefined;
   /** Ends the turn as failed. */
   halt(sentence: string): void;
 }
@@ -29,6 +30,8 @@ export class Run implements OutsideTurn {
   readonly #scribe: Scribe;
   /** Calls that were open when the run began. One of them may be denied before the agent comes back to it. */
   readonly #inherited: Set<string>;
+  /** Calls that have come to `permit` and have no result. An outside agent may give one up at any moment. */
+  readonly #wanted = new Set<string>();
   #waiters: (() => void)[] = [];
   #policies: readonly Policy[] = [];
   #beforeChange: Promise<void> | undefined;
@@ -74,8 +77,13 @@ export class Run implements OutsideTurn {
     return agent === this.agent ? { model: chosenModel, mode: offers?.mode, session } : { session };
   }
 
-  recap(): string {
-    return recap(this.#host.transcript, this.id);
+  environment(): Environment | undefined {
+    return this.#host.environment();
+  }
+
+  recap(part: 'earlier' | 'this turn'): string {
+    const { transcript } = this.#host;
+    return part === 'earlier' ? recap(transcript, 0, this.id) : recap(transcript, this.id + 1);
   }
 
   steer(): boolean {
@@ -118,13 +126,14 @@ export class Run implements OutsideTurn {
     const { calls, sentry, notices, timeouts } = this.#host;
     if (this.signal.aborted) return false;
     this.flush();
+    this.#wanted.add(call.id);
     let shown = this.#inherited.has(call.id);
     if (shown) calls.closeIfChanged(call);
     for (;;) {
       // Read again after each answer, so that a policy edited while the question waited still denies.
       this.#policies = await sentry.policies();
       const open = calls.find(call.id);
-      if (this.signal.aborted || (shown && (!open || open.started))) return false;
+      if (this.signal.aborted || !this.#wanted.has(call.id) || (shown && (!open || open.started))) return false;
       if (open && calls.isAsking(open)) {
         await new Promise<void>((resolve) => this.#waiters.push(resolve));
         continue;
@@ -147,7 +156,7 @@ export class Run implements OutsideTurn {
     const lasting = event.type === 'title' || event.type === 'offers';
     if (lasting ? this.unloaded.aborted : this.#over) return;
     this.#scribe.write(event);
-    if (event.type === 'result') this.wake();
+    if (event.type === 'result' && this.#wanted.delete(event.call)) this.wake();
   }
 
   /** A question has been answered or closed. */

@@ -50,10 +50,7 @@ export class Scribe {
         break;
       case 'spawned':
         // A power loss ends the process too, so this needs no wait for the disk.
-        ledger.transaction('lazy', () => {
-          ledger.forgetProcesses(event.call);
-          ledger.addProcess(event.call, { pid: event.pid, started: clock.now() });
-        });
+        ledger.transaction('lazy', () => ledger.addProcess(event.call, { pid: event.pid, started: clock.now() }));
         break;
       case 'step':
       case 'boundary':

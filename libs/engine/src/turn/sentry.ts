@@ -18,10 +18,11 @@ export class Sentry {
     return this.#guard.policies(this.#ledger.workspace);
   }
 
-  decide({ id, tool, subject, action, args = action, ask, own }: ToolCall, policies: readonly Policy[]): Ruling {
+  decide(call: ToolCall, policies: readonly Policy[]): Ruling {
+    const { id, tool, subject, action, args = action, ask, asked, own } = call;
     const conversation = { id: this.#ledger.id, grants: this.#ledger.grants() };
     const where = { source: 'chat', place: this.#placeFor(action.kind), conversation };
-    const what = { tool, args, action, own, ask: ask && { ...ask, subject } };
+    const what = { tool, args, action, own, asked, ask: ask && { ...ask, subject } };
     return this.#guard.decide({ id: this.#named(id), ...where, ...what }, policies);
   }
 

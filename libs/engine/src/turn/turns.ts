@@ -27,6 +27,7 @@ export interface TurnsOptions extends Crew {
   readonly clock: Clock;
   readonly folder: string;
   settings(): Environment;
+  environment(): Environment | undefined;
   /** False while the engine is making way for a newer one. */
   mayStart(): boolean;
   /** The store is refusing, so the transcript cannot say so. */
@@ -213,7 +214,7 @@ export class Turns {
       this.#calls.closeStarted();
       this.#calls.closeUnstarted();
       this.#calls.settle(true);
-      transcript.append({ kind: 'end', turn: turn.id, ...ending });
+      transcript.append({ kind: 'end', turn: turn.id, took: this.#options.clock.now() - turn.at, ...ending });
       transcript.set({ turn: undefined });
       if (ending.outcome === 'failed' && !turn.task) this.choices.dropUnprovenModel();
       this.advance();

@@ -1,0 +1,133 @@
+// Turns what an agent says during one prompt into the turn's events.
+import type * as acp from '@agentclientprotocol/sdk';
+import type { OutsideTurn, Usage } from '@belay/agent';
+import { head } from '@belay/conversation';
+import { Call } from './call.ts';
+import { textOf } from './describe.ts';
+import type { Listener } from './process.ts';
+import { sentences } from './sentences.ts';
+
+const STATES = { pending: 'pending', in_progress: 'running', completed: 'done' } as const;
+const MAX_STEPS = 100;
+const LINE_LENGTH = 400;
+
+export class Narrator implements Listener {
+  /** Rejects if the store refuses something, which the protocol's library would only log. */
+  readonly failed: Promise<never>;
+  readonly #name: string;
+  readonly #turn: OutsideTurn;
+  readonly #calls = new Map<string, Call>();
+  readonly #fail: (error: unknown) => void;
+  #usage: acp.UsageUpdate | undefined;
+  #plan = '';
+  /** The id of the message that is streaming, or null if it has none. */
+  #speaking: string | null | undefined;
+
+  constructor(name: string, turn: OutsideTurn) {
+    this.#name = name;
+    this.#turn = turn;
+    const { promise, reject } = Promise.withResolvers<never>();
+    this.failed = promise;
+    this.#fail = reject;
+  }
+
+  update(update: acp.SessionUpdate): void {
+    this.#guarded(() => this.#tell(update));
+  }
+
+  /** The agent is never told "always": belay keeps that, so that the guard goes on seeing each call. */
+  async permit({ toolCall, options }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionOutcome> {
+    const optionFor = (kind: acp.PermissionOptionKind): string | undefined =>
+      options.find((option) => option.kind === kind)?.optionId;
+    const yes = optionFor('allow_once');
+    try {
+      this.settle();
+      const call = this.#call(toolCall.toolCallId);
+      if (!yes) {
+        call.refuse();
+        this.#turn.report({ type: 'notice', sentence: sentences.onlyAlways(this.#name) });
+      }
+      const optionId = yes && (await call.permit(toolCall)) ? yes : optionFor('reject_once');
+      if (optionId && !this.#turn.signal.aborted) return { outcome: 'selected', optionId };
+    } catch (error) {
+      this.#fail(error);
+    }
+    return { outcome: 'cancelled' };
+  }
+
+  /** Marks what has streamed as whole. Usage waits for this, since a boundary would split a reply in two. */
+  settle(): void {
+    if (this.#speaking === undefined && !this.#usage) return;
+    this.#turn.report({ type: 'boundary', usage: this.#takeUsage() });
+    this.#speaking = undefined;
+  }
+
+  end(crashed: boolean): void {
+    if (!crashed && !this.#turn.signal.aborted) this.settle();
+    for (const call of this.#calls.values()) call.abandon(crashed);
+  }
+
+  #tell(update: acp.SessionUpdate): void {
+    const turn = this.#turn;
+    switch (update.sessionUpdate) {
+      case 'agent_message_chunk':
+      case 'agent_thought_chunk':
+        if (this.#speaking && update.messageId && update.messageId !== this.#speaking) this.settle();
+        this.#speaking = update.messageId ?? null;
+        turn.report({
+          type: update.sessionUpdate === 'agent_thought_chunk' ? 'thought' : 'text',
+          text: textOf(update.content),
+        });
+        break;
+      case 'tool_call':
+      case 'tool_call_update':
+        if (!this.#calls.has(update.toolCallId)) this.settle();
+        this.#call(update.toolCallId).update(update, (work) => this.#guarded(work));
+        break;
+      case 'plan': {
+        const steps = update.entries.slice(0, MAX_STEPS).map(({ content, status }) => {
+          return { text: head(content, LINE_LENGTH), state: STATES[status] };
+        });
+        if (JSON.stringify(steps) !== this.#plan) turn.report({ type: 'plan', steps });
+        this.#plan = JSON.stringify(steps);
+        break;
+      }
+      case 'usage_update':
+        this.#usage = { ...update, cost: update.cost ?? this.#usage?.cost };
+        break;
+      case 'session_info_update':
+        if (update.title) turn.report({ type: 'title', title: update.title });
+        break;
+      case 'notice': {
+        const sentence = head([update.title, update.description].filter(Boolean).join(': '), LINE_LENGTH);
+        turn.report({ type: 'notice', sentence, tone: update.severity === 'info' ? 'info' : undefined });
+      }
+    }
+  }
+
+  /** An agent counts a session's whole cost, and may start again from nothing when it is reloaded. */
+  #takeUsage(): Usage | undefined {
+    if (!this.#usage) return undefined;
+    const { used, size, cost } = this.#usage;
+    this.#usage = undefined;
+    const { session } = this.#turn.state();
+    const counted = session?.cost ?? 0;
+    const total = cost?.currency === 'USD' ? cost.amount : counted;
+    if (session && total !== counted) this.#turn.report({ type: 'session', session: { ...session, cost: total } });
+    return { context: used, contextLimit: size, cost: total < counted ? total : total - counted };
+  }
+
+  #call(id: string): Call {
+    const call = this.#calls.get(id) ?? new Call(this.#turn, id);
+    this.#calls.set(id, call);
+    return call;
+  }
+
+  #guarded(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+}

@@ -1,0 +1,57 @@
+// An agent's process, and the protocol's connection to it.
+import { setImmediate } from 'node:timers/promises';
+import * as acp from '@agentclientprotocol/sdk';
+import { type OutsideTurn, redactedText } from '@belay/agent';
+import { complaintIn, jsonIn, ServerProcess } from '@belay/agent/mcp';
+import type { Program } from './catalogue.ts';
+
+export interface Listener {
+  update(update: acp.SessionUpdate): void;
+  permit(request: acp.RequestPermissionRequest): Promise<acp.RequestPermissionOutcome>;
+}
+
+export class AgentProcess {
+  readonly agent: acp.ClientContext;
+  /** Resolves with why it ended, and what it said of that. */
+  readonly ended: Promise<string>;
+  readonly #process: ServerProcess;
+  readonly #connection: acp.ClientConnection;
+
+  constructor({ command, args }: Program, turn: OutsideTurn, listener: Listener) {
+    // Not the settings: a key from belay's config would beat the agent's own login, and be billed in its place.
+    const own = Object.entries(turn.environment() ?? process.env).filter(([name]) => !name.startsWith('BELAY_'));
+    const incoming = new TransformStream<acp.AnyMessage, acp.AnyMessage>();
+    const writer = incoming.writable.getWriter();
+    this.#process = new ServerProcess({ command, args, cwd: turn.workspace, env: Object.fromEntries(own) }, (line) => {
+      const message = jsonIn(line);
+      // The SDK dispatches in microtasks, in which a response could overtake the updates before it.
+      return isMessage(message) && writer.write(message).then(() => setImmediate());
+    });
+    this.#connection = acp
+      .client({ name: 'belay' })
+      .onNotification('session/update', ({ params }) => listener.update(params.update))
+      .onRequest('session/request_permission', async ({ params }) => ({ outcome: await listener.permit(params) }))
+      .connect({
+        readable: incoming.readable,
+        writable: new WritableStream({ write: (message) => this.#process.send(message) }),
+      });
+    this.agent = this.#connection.agent;
+    const complaint = complaintIn(redactedText(this.#process.stderr, turn.settings())).catch(() => '');
+    void this.#process.ended.then(() => this.#connection.close());
+    this.ended = Promise.all([this.#process.ended, complaint]).then((parts) => parts.filter(Boolean).join(': '));
+  }
+
+  get alive(): boolean {
+    return !this.#connection.signal.aborted;
+  }
+
+  /** Requests fail at once, and its process group is gone within two seconds. */
+  close(): void {
+    this.#connection.close();
+    this.#process.close();
+  }
+}
+
+/** Some agents log JSON on stdout too. */
+const isMessage = (value: unknown): value is acp.AnyMessage =>
+  typeof value === 'object' && value !== null && 'jsonrpc' in value;

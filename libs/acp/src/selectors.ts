@@ -1,0 +1,71 @@
+// An agent's models and modes. The protocol has had two ways to offer each, and agents use both.
+import type { Offers } from '@belay/agent';
+import { head } from '@belay/conversation';
+import * as z from 'zod/mini';
+
+/** Each live page starts with a copy of what is on offer. */
+export const MAX_OFFERED = 200;
+export const DESCRIPTION_LENGTH = 100;
+
+type Option = NonNullable<Offers['models']>[number];
+
+export interface Selector {
+  readonly options: Option[];
+  current: string;
+  /** The request that changes it. */
+  change(value: string): [method: string, params: Record<string, string>];
+}
+
+export type Selectors = Partial<Record<'model' | 'mode', Selector>>;
+
+const about = { name: z.nullish(z.string()), description: z.nullish(z.string()) };
+const valueSchema = z.object({ value: z.string(), ...about });
+const selectSchema = z.object({
+  id: z.string(),
+  category: z.enum(['model', 'mode']),
+  currentValue: z.string(),
+  options: z.array(z.union([valueSchema, z.object({ options: z.array(valueSchema) })])),
+});
+const modesSchema = z.object({
+  modes: z.object({ currentModeId: z.string(), availableModes: z.array(z.object({ id: z.string(), ...about })) }),
+});
+const modelsSchema = z.object({
+  models: z.object({
+    currentModelId: z.string(),
+    availableModels: z.array(z.object({ modelId: z.string(), ...about })),
+  }),
+});
+const configSchema = z.object({ configOptions: z.array(z.unknown()) });
+
+/** Those that a response or an update speaks of. */
+export function selectorsIn(message: unknown): Selectors {
+  const selectors: Selectors = {};
+  const modes = modesSchema.safeParse(message).data?.modes;
+  if (modes) {
+    const options = modes.availableModes.map((mode) => optionOf(mode.id, mode));
+    selectors.mode = { options, current: modes.currentModeId, change: (modeId) => ['session/set_mode', { modeId }] };
+  }
+  const models = modelsSchema.safeParse(message).data?.models;
+  if (models) {
+    selectors.model = {
+      options: models.availableModels.map((model) => optionOf(model.modelId, model)),
+      current: models.currentModelId,
+      change: (modelId) => ['session/set_model', { modelId }],
+    };
+  }
+  const selects = configSchema.safeParse(message).data?.configOptions ?? [];
+  // The first of a category is the agent's main one.
+  for (const select of selects.flatMap((each) => selectSchema.safeParse(each).data ?? []).toReversed()) {
+    const values = select.options.flatMap((each) => ('value' in each ? each : each.options));
+    selectors[select.category] = {
+      options: values.map((each) => optionOf(each.value, each)),
+      current: select.currentValue,
+      change: (value) => ['session/set_config_option', { configId: select.id, value }],
+    };
+  }
+  return selectors;
+}
+
+function optionOf(id: string, { name, description }: Omit<z.infer<typeof valueSchema>, 'value'>): Option {
+  return { id, name: name ?? undefined, description: description ? head(description, DESCRIPTION_LENGTH) : undefined };
+}
