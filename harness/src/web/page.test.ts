@@ -104,6 +104,9 @@ test('C5: offline, the page reloads with its draft and outbox, and the message t
   const digest = (bytes) => createHash('sha256').update(bytes).digest('hex');
   expect(digest(readFileSync(await (await downloading).path()))).toBe(digest(buffer));
 
+  await tab.button('Close').click();
+  await tab.page.getByRole('dialog').waitFor({ state: 'detached' });
+
   // A sleeping phone's connection is forgotten on the way, and nothing says so.
   network.stall({ forget: true });
   network.heal();
@@ -112,7 +115,7 @@ test('C5: offline, the page reloads with its draft and outbox, and the message t
   await expect.poll(() => tab.log.textContent()).toContain('while asleep');
 
   // A conversation begun offline goes out from the list, with no window on it.
-  await tab.button('Close').click();
+
   network.refuse();
   network.reset();
   await tab.send('/new');

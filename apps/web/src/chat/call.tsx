@@ -37,7 +37,7 @@ export function Call({ surface, call }: { readonly surface: Surface; readonly ca
   const subject = useWhole(surface, call.subject, open);
   const patch = linesOf(inert(useWhole(surface, call.diff, open)));
   const diff = open ? patch : patch.slice(patch.findIndex((line) => line.startsWith('@@')) + 1);
-  const output = linesOf(useWhole(surface, call.output, open).trimEnd());
+  const output = linesOf(useWhole(surface, call.output, open).replace(/^\n+/, '').trimEnd());
   const glimpse = status !== 'waiting' && status !== 'denied';
   const showsDiff = diff.length > 0 && (open || (glimpse && status !== 'failed'));
   const showsOutput = open || (glimpse && !showsDiff && !(status === 'ok' && QUIET_TOOLS.includes(tool)));

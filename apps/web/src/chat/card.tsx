@@ -41,9 +41,9 @@ export function Card({ surface, question }: { readonly surface: Surface; readonl
 
   return (
     <section class="card" ref={card} aria-label="Question" onKeyDown={press}>
-      <h2>
-        <span role="alert">{revealed(title)}</span>
-      </h2>
+      <div role="alert">
+        <h2>{revealed(title)}</h2>
+      </div>
       {waited > MINUTE && <small>waiting {duration(waited - (waited % MINUTE))}</small>}
       {body}
       {always && !answered && <p class="fine">always covers {revealed(always)}</p>}

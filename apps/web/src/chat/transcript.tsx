@@ -8,6 +8,8 @@ import { BlockView } from './block.tsx';
 
 /** Within this many pixels of the end, the reader is at it. */
 const END_PIXELS = 24;
+/** A scroller's sizes are whole pixels and its position is not. */
+const ROUNDING_PIXELS = 2;
 /** More blocks are brought when the reader is this many screens from an edge. */
 const AHEAD_SCREENS = 1.5;
 
@@ -30,6 +32,7 @@ export class Transcript extends Component<TranscriptProps> {
   #place: Place | undefined;
   /** Where the scroller was when last seen, so that any move since is the reader's. */
   #top = 0;
+  #height = 0;
   #loading = false;
   /** The way that failed for want of a page, with the link's state then. It is not tried again until either changes. */
   #stuck: string | undefined;
@@ -103,16 +106,18 @@ export class Transcript extends Component<TranscriptProps> {
     const { scrollTop, scrollHeight, clientHeight } = scroller;
     const left = scrollHeight - scrollTop - clientHeight;
     const scrollback = this.#scrollback;
-    if (scrollTop < this.#top) scrollback.following &&= left <= 1;
+    // A scroller that grows pulls its content down by itself, which is not the reader leaving.
+    if (scrollTop < this.#top) scrollback.following &&= clientHeight !== this.#height || left <= ROUNDING_PIXELS;
     else scrollback.following ||= left < END_PIXELS && !scrollback.later;
     this.#mark(scroller);
   }
 
-  #mark({ scrollTop }: HTMLElement): void {
+  #mark({ scrollTop, clientHeight }: HTMLElement): void {
     const blocks = [...(this.#log.current?.querySelectorAll<HTMLElement>(':scope > .block') ?? [])];
     const element = blocks.find(({ offsetTop, offsetHeight }) => offsetTop + offsetHeight > scrollTop);
     this.#place = element && { element, offset: element.offsetTop - scrollTop };
     this.#top = scrollTop;
+    this.#height = clientHeight;
   }
 
   /** Safari has no scroll anchoring of its own, so every browser gets this one. */
@@ -124,7 +129,7 @@ export class Transcript extends Component<TranscriptProps> {
     const wanted = this.#scrollback.following ? scroller.scrollHeight - scroller.clientHeight : held;
     // Setting it at all would end a fling.
     if (Math.abs(wanted - this.#top) >= 1) scroller.scrollTop = wanted;
-    if (Math.abs(wanted - scroller.scrollTop) < 2) this.#mark(scroller);
+    if (Math.abs(wanted - scroller.scrollTop) <= ROUNDING_PIXELS) this.#mark(scroller);
     this.#bringMore();
   }
 
@@ -138,7 +143,7 @@ export class Transcript extends Component<TranscriptProps> {
     const ahead = AHEAD_SCREENS * clientHeight;
     // Bringing blocks at one edge drops some at the other, which must not be near too.
     const back = scrollback.earlier && above < ahead && (!scrollback.full || below > 2 * ahead || above === 0);
-    const forward = scrollback.later && below < ahead && (above > 2 * ahead || below < 1);
+    const forward = scrollback.later && below < ahead && (above > 2 * ahead || below <= ROUNDING_PIXELS);
     const attempt = `${forward ? 'forward' : 'back'} while ${state}`;
     if (!(forward || back) || this.#stuck === attempt) return;
     this.#loading = true;

@@ -2,7 +2,7 @@
 import type { Machine } from '@belay/relay/ends';
 import type { Keys } from '@belay/secure';
 import type { Subscription } from '@belay/wire';
-import { type DBSchema, type IDBPDatabase, openDB } from 'idb';
+import { type DBSchema, type IDBPDatabase, type IDBPObjectStore, openDB } from 'idb';
 import { pageRefusals } from '../refusals.ts';
 
 interface Tables extends DBSchema {
@@ -17,6 +17,7 @@ interface Tables extends DBSchema {
 }
 
 export type Database = IDBPDatabase<Tables>;
+export type WritableShelf = IDBPObjectStore<Tables, ['shelf'], 'shelf', 'readwrite'>;
 
 export function openDatabase(): Promise<Database> {
   return openDB<Tables>('belay', 1, {

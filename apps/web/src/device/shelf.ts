@@ -1,6 +1,6 @@
 // The shelf on IndexedDB. A window is alive while it holds a Web Lock, which the browser frees when its tab goes.
 import type { Change, Shelf } from '@belay/client';
-import { type Database, refuse } from './database.ts';
+import { type Database, refuse, type WritableShelf } from './database.ts';
 
 export class BrowserShelf implements Shelf {
   readonly #db: Database;
@@ -16,18 +16,21 @@ export class BrowserShelf implements Shelf {
   }
 
   async list(prefix: string): Promise<[string, Uint8Array][]> {
-    const range = IDBKeyRange.bound(prefix, `${prefix}\uffff`);
+    const range = startingWith(prefix);
     const { store } = this.#db.transaction('shelf');
     const [keys, values] = await Promise.all([store.getAllKeys(range), store.getAll(range)]).catch(refuse);
     return values.map((value, index) => [keys[index] ?? '', value]);
   }
 
-  async write(changes: readonly Change[], durability: 'synced' | 'lazy'): Promise<void> {
-    const options = { durability: durability === 'synced' ? 'strict' : 'relaxed' } as const;
-    const { store, done } = this.#db.transaction('shelf', 'readwrite', options);
+  write(changes: readonly Change[], durability: 'synced' | 'lazy'): Promise<void> {
     // A view of a larger buffer would be stored with all of that buffer.
-    const writes = changes.map(([key, value]) => (value ? store.put(value.slice(), key) : store.delete(key)));
-    await Promise.all([...writes, done]).catch(refuse);
+    return this.#change(durability, (store) =>
+      changes.map(([key, value]) => (value ? store.put(value.slice(), key) : store.delete(key))),
+    );
+  }
+
+  clear(prefixes: readonly string[]): Promise<void> {
+    return this.#change('synced', (store) => prefixes.map((prefix) => store.delete(startingWith(prefix))));
   }
 
   live(window: string): Promise<void> {
@@ -49,4 +52,15 @@ export class BrowserShelf implements Shelf {
     this.#closed.resolve();
     await Promise.all(this.#held);
   }
+
+  async #change(durability: 'synced' | 'lazy', change: (store: WritableShelf) => Promise<unknown>[]): Promise<void> {
+    const options = { durability: durability === 'synced' ? 'strict' : 'relaxed' } as const;
+    const transaction = this.#db.transaction('shelf', 'readwrite', options);
+    const changes = change(transaction.store);
+    // Left to itself it would commit only after the page had heard back, and a tab that closes never does.
+    transaction.commit();
+    await Promise.all([...changes, transaction.done]).catch(refuse);
+  }
 }
+
+const startingWith = (prefix: string): IDBKeyRange => IDBKeyRange.bound(prefix, `${prefix}\uffff`);

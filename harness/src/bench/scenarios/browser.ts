@@ -30,7 +30,7 @@ export const browser: Scenario = {
     profile.removeAllListeners('response');
 
     await tab.pair();
-    await tab.page.getByRole('listitem').getByRole('link').click();
+    await tab.page.getByRole('listitem').getByRole('link').first().click();
     await tab.shows(LAST_WORDS, tab.log);
     await tab.installed();
     const opens: number[] = [];
