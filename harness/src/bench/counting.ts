@@ -1,40 +1,64 @@
-// A window on a reply that counts for ever, so that its screen tells how current it is.
+// A window on replies that count, so that its screen tells how current it is.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Contender, openWindow, type Rig } from './contenders/contender.ts';
 import { startPacedModel } from './paced-model.ts';
-import { AT_REST, sight } from './sight.ts';
-import type { Pair, Stage } from './stage.ts';
+import { sight } from './sight.ts';
+import type { Stage } from './stage.ts';
 
-const WORDS_PER_PARAGRAPH = 50;
+/** Some draw only whole lines, so one ends at least this often. */
+const LINES_PER_SECOND = 50;
+/** A turn ends a moment after its last word is drawn. */
+const TURN_END_MS = 300;
 
-export interface Counting {
-  readonly links: Pair['links'];
-  /** Milliseconds from now until the window shows a word that the model has yet to say. */
-  catchUp(): Promise<number>;
-  /** Throws unless the window has shown every word so far, once and in order. */
-  checkWhole(): void;
+export interface Counting<Set extends Rig> {
+  readonly rig: Set;
+  /** Runs `during` while a reply streams. belay's is then checked to have every word, once and in order. */
+  turn<T>(during: () => Promise<T>): Promise<T>;
+  /** Milliseconds from now until the window shows the word that the model said last, or the one that it says next. */
+  catchUp(word: 'last' | 'next', deadlineMs: number): Promise<number>;
 }
 
-export async function startCounting(stage: Stage, tokensPerSecond: number): Promise<Counting> {
+export async function startCounting<Set extends Rig>(
+  stage: Stage,
+  contender: Contender<Set>,
+  tokensPerSecond: number,
+): Promise<Counting<Set>> {
+  const wordsPerLine = Math.ceil(tokensPerSecond / LINES_PER_SECOND);
+  let [turns, first, next, going] = [0, 0, 0, false];
+  function* count(): Generator<string> {
+    for (; going; next++) yield `w${next}${(next + 1) % wordsPerLine ? ' ' : '\n\n'}`;
+    yield `\n\nCounted ${turns}.`;
+  }
   const model = stage.own(await startPacedModel(tokensPerSecond, count));
-  const pair = await stage.pair({ model });
-  const screen = pair.window('relay');
-  await sight(screen, AT_REST);
-  await screen.send('count');
-  await sight(screen, 'w0');
-  return {
-    links: pair.links,
-    async catchUp() {
-      const [began, next] = [performance.now(), model.sent];
-      return (await sight(screen, (visible) => numbersIn(visible).some((number) => number >= next))) - began;
-    },
-    checkWhole() {
-      const wrong = numbersIn(screen.text).findIndex((number, index) => number !== index);
+  const rig = await contender.set(stage, { model, messages: 0 });
+  const { pane } = await openWindow(stage, rig, 0);
+  const reaches = (wanted: number, deadlineMs?: number): Promise<number> =>
+    sight(pane.screen, (visible) => numbersIn(visible).some((number) => number >= wanted), deadlineMs);
+
+  const counting: Counting<Set> = {
+    rig,
+    async turn(during) {
+      await pane.compose(`count ${++turns}`);
+      [first, going] = [next, true];
+      pane.screen.type('\r');
+      const result = await reaches(first)
+        .then(during)
+        .finally(() => {
+          going = false;
+        });
+      await sight(pane.screen, `Counted ${turns}.`);
+      await sleep(TURN_END_MS);
+      const wrong = contender.ours ? numbersIn(pane.text).findIndex((number, index) => number !== index) : -1;
       if (wrong >= 0) throw new Error(`The reply goes wrong at w${wrong}.`);
+      return result;
+    },
+    async catchUp(word, deadlineMs) {
+      const began = performance.now();
+      return (await reaches(first + model.sentAt.length - (word === 'last' ? 1 : 0), deadlineMs)) - began;
     },
   };
+  await counting.turn(async () => {});
+  return counting;
 }
 
-function* count(): Generator<string> {
-  for (let number = 0; ; number++) yield `w${number}${(number + 1) % WORDS_PER_PARAGRAPH ? ' ' : '\n\n'}`;
-}
-
-const numbersIn = (text: string): number[] => [...text.matchAll(/\bw(\d+)/g)].map(([, digits]) => Number(digits));
+const numbersIn = (text: string): number[] => [...text.matchAll(/\bw(\d+)\b/g)].map(([, digits]) => Number(digits));

@@ -9,17 +9,14 @@ const LOOPBACK_UP = 'ip link set lo up';
 
 const namespace = (): string => readlinkSync('/proc/self/ns/net');
 
-/** Runs this program again in a new namespace, and resolves with its status. Undefined if it is to run here. */
-export async function rerunInNamespace(): Promise<number | undefined> {
-  if (process.env[OUTSIDE]) return undefined;
-  if (spawnSync('unshare', ['--net', 'sh', '-c', `${LOOPBACK_UP} && nft add table ip trial`]).status !== 0) {
-    return undefined;
-  }
-  const self = [process.execPath, ...process.execArgv, ...process.argv.slice(1)];
-  const child = spawn('unshare', ['--net', 'sh', '-c', `${LOOPBACK_UP} && exec "$@"`, 'sh', ...self], {
-    env: { ...process.env, [OUTSIDE]: namespace() },
-    stdio: 'inherit',
-  });
+export const isRerun = (): boolean => process.env[OUTSIDE] !== undefined;
+
+/** Runs this program again, in a new namespace that has only loopback if it can, and resolves with its status. */
+export async function rerun(env: Readonly<Record<string, string>>): Promise<number> {
+  const can = spawnSync('unshare', ['--net', 'sh', '-c', `${LOOPBACK_UP} && nft add table ip trial`]).status === 0;
+  const inside = can ? ['unshare', '--net', 'sh', '-c', `${LOOPBACK_UP} && exec "$@"`, 'sh'] : [];
+  const [program = '', ...args] = [...inside, process.execPath, ...process.execArgv, ...process.argv.slice(1)];
+  const child = spawn(program, args, { env: { ...process.env, ...env, [OUTSIDE]: namespace() }, stdio: 'inherit' });
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal));
   const [status] = await once(child, 'exit');
   return status ?? 1;
@@ -38,14 +35,15 @@ export class Firewall {
 
   /** Drops every packet to or from this URL's port, until the function that it returns is called. */
   drop(url: string): () => void {
-    const { port } = new URL(url);
-    const table = `table ip outage_${port}`;
+    const { port, protocol } = new URL(url);
+    const kind = protocol === 'udp:' ? 'udp' : 'tcp';
+    const table = `table ip outage_${kind}_${port}`;
     // On the way in, since a sender is told of a drop on the way out.
     nft(`${table} {
       chain input {
         type filter hook input priority 0
-        tcp dport ${port} drop
-        tcp sport ${port} drop
+        ${kind} dport ${port} drop
+        ${kind} sport ${port} drop
       }
     }`);
     return () => nft(`delete ${table}`);

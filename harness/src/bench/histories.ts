@@ -1,46 +1,82 @@
-// Long conversations, made by the real engine taking real turns with an agent that answers at once.
-import { copyFileSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+// Long conversations: their text, and belay's store of them, made by the real engine with an agent that answers at once.
+import { copyFileSync, globSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Agent } from '@belay/agent';
 import { newId } from '@belay/conversation';
 import { Engine, MIGRATIONS, Store } from '@belay/engine';
+import { openGuard } from '@belay/guard';
 import { Database, Home } from '@belay/home';
 import { systemClock } from '@belay/wire';
 import type { Machine } from '../machine.ts';
+import { cacheFolder, fill, ROOT } from './cache.ts';
 import { Prose } from './prose.ts';
 
-export const LENGTHS = [200, 50_000] as const;
+export const [SHORT, LONG, LONGEST] = [200, 5_000, 50_000] as const;
+export const LENGTHS = [SHORT, LONGEST] as const;
 export const LAST_WORDS = 'That was the last message.';
+/** The longest conversation has this many short ones before it. */
+export const NEIGHBOURS = 1_000;
 const MESSAGE_BYTES = 1024;
+/** What decides how a conversation is stored. */
+const SOURCES = [
+  'libs/conversation/src/**/*.ts',
+  'libs/engine/src/store/**/*.ts',
+  'harness/src/bench/{histories,prose}.ts',
+];
+
+export interface Turn {
+  readonly asked: string;
+  readonly answered: string;
+}
 
 export const describeLength = (messages: number): string => `${messages.toLocaleString('en')} messages`;
+
+/** The same for every contender. */
+export function turnsOf(messages: number): Turn[] {
+  const prose = new Prose(messages);
+  return Array.from({ length: messages / 2 }, (_, turn) => ({
+    asked: prose.markdown(MESSAGE_BYTES, 'What do you make of it?'),
+    answered: prose.markdown(MESSAGE_BYTES, 2 * turn + 2 < messages ? 'Shall I go on?' : LAST_WORDS),
+  }));
+}
 
 /** Makes each length once, and hands out copies. */
 export class Histories {
   readonly #stores = new Map<number, Promise<string>>();
 
-  async give(machine: Machine, messages: number): Promise<void> {
-    const made = this.#stores.get(messages) ?? makeStore(messages);
+  /** Resolves with the BELAY_HOME that has it. */
+  seed(messages: number): Promise<string> {
+    const made = this.#stores.get(messages) ?? fill(folderFor(messages), (draft) => makeStore(draft, messages));
     this.#stores.set(messages, made);
+    return made;
+  }
+
+  async give(machine: Machine, messages: number): Promise<void> {
     const { engineStore } = new Home({ BELAY_HOME: machine.belayHome }).prepare();
-    copyFileSync(await made, engineStore);
+    copyFileSync(new Home({ BELAY_HOME: await this.seed(messages) }).engineStore, engineStore);
     const db = new Database(engineStore, MIGRATIONS);
     db.run('UPDATE conversations SET workspace = ?', machine.workspace);
     db.close();
   }
 }
 
-async function makeStore(messages: number): Promise<string> {
-  const home = new Home({ BELAY_HOME: mkdtempSync(join(tmpdir(), 'belay-history-')) });
-  process.once('exit', () => rmSync(home.root, { recursive: true, force: true }));
+function folderFor(messages: number): string {
+  const sources = globSync(SOURCES, { cwd: ROOT }).filter((file) => !file.endsWith('.test.ts'));
+  const texts = sources.sort().map((file) => readFileSync(join(ROOT, file)));
+  return cacheFolder(`history-${messages}`, texts);
+}
+
+async function makeStore(folder: string, messages: number): Promise<void> {
+  const home = new Home({ BELAY_HOME: folder });
   const db = new Database(home.engineStore, MIGRATIONS);
   const store = new Store(db, systemClock);
-  const prose = new Prose(messages);
+  const guard = openGuard(home);
+  const conversations = [...Array(messages === LONGEST ? NEIGHBOURS : 0).fill(2), messages].map(turnsOf);
   const engine = new Engine({
     store,
     home,
-    agent: instantAgent(prose, messages),
+    guard,
+    agent: instantAgent(conversations.flat()),
     clock: systemClock,
     build: { version: '0.0.0', time: 0 },
     machine: 'bench',
@@ -49,34 +85,39 @@ async function makeStore(messages: number): Promise<string> {
     serve: () => Promise.reject(new Error('This engine only writes history.')),
     log: console.error,
   });
-  const { transcript, turns } = engine.conversations.get(store.create(newId(), home.root));
   const device = { id: 'bench', name: 'bench' };
-  for (let said = 0; said < messages; said += 2) {
-    transcript.commit(() => {
-      const body = transcript.clip(prose.markdown(MESSAGE_BYTES, 'What do you make of it?'));
-      transcript.set({ queue: [{ id: newId(), device, body }] });
-      turns.advance();
-    });
-    await turns.working;
+  for (const conversation of conversations) {
+    const { transcript, turns } = engine.conversations.get(store.create(newId(), home.root));
+    for (const { asked } of conversation) {
+      transcript.commit(() => {
+        transcript.set({ queue: [{ id: newId(), device, body: transcript.clip(asked) }] });
+        turns.advance();
+      });
+      await turns.working;
+    }
   }
   await engine.exit('idle');
   store.close();
-  return home.engineStore;
+  guard.close();
 }
 
 /** Its steps have the built-in agent's shape, so that a later real turn has a full context to read and send. */
-function instantAgent(prose: Prose, messages: number): Agent {
+function instantAgent(turns: readonly Turn[]): Agent {
   const origin = { api: 'openai-completions', provider: 'bench', model: 'scripted' };
-  let said = 0;
+  let taken = 0;
   return {
     model: () => origin.model,
     async run(turn) {
-      said += 2;
-      const text = prose.markdown(MESSAGE_BYTES, said < messages ? 'Shall I go on?' : LAST_WORDS);
-      const data = { id: `call_${said}`, shown: said - 1, origin, content: [{ type: 'text', text }] };
+      const text = turns[taken++]?.answered ?? '';
+      const data = { id: `call_${taken}`, shown: 2 * taken - 1, origin, content: [{ type: 'text', text }] };
       turn.report({ type: 'text', text });
       turn.report({ type: 'step', data, usage: { context: 50_000, contextLimit: 128_000, cost: 0 } });
       return { status: 'done' };
     },
   };
+}
+
+export function forgetReplicas({ belayHome }: Machine): void {
+  const { deviceStore } = new Home({ BELAY_HOME: belayHome });
+  for (const suffix of ['', '-wal', '-shm']) rmSync(deviceStore + suffix, { force: true });
 }

@@ -1,88 +1,73 @@
-// The benchmark's command: `nx run harness:bench -- [SCENARIO]... [--runtime node|deno]`.
-import { parseArgs } from 'node:util';
-import { RUNTIMES, type Runtime } from '../machine.ts';
-import { Firewall, rerunInNamespace } from './firewall.ts';
-import { Histories } from './histories.ts';
-import { describeHost, describeLoad, describeRow } from './report.ts';
-import type { Scenario } from './scenario.ts';
+// The benchmark's command: `nx run harness:bench -- [SCENARIO]... [--peers]`.
+import { messageOf } from '@belay/wire';
+import { type Choice, choose, type Scenarios, usage } from './choice.ts';
+import { isRerun, rerun } from './firewall.ts';
+import { installBelay, installPeers } from './install.ts';
+import { publish } from './results/publish.ts';
+import { run } from './run.ts';
+import { browser } from './scenarios/browser.ts';
+import { commands } from './scenarios/commands.ts';
+import { conversations, windows } from './scenarios/crowds.ts';
+import { fanOut } from './scenarios/fan-out.ts';
+import { far } from './scenarios/far.ts';
+import { flood } from './scenarios/flood.ts';
+import { folder } from './scenarios/folder.ts';
+import { guard } from './scenarios/guard.ts';
 import { handOff } from './scenarios/hand-off.ts';
+import { heavyDay } from './scenarios/heavy-day.ts';
 import { idle } from './scenarios/idle.ts';
+import { largeDownload, largeUpload } from './scenarios/large-file.ts';
+import { machines } from './scenarios/machines.ts';
 import { memory } from './scenarios/memory.ts';
+import { noteInbox, noteSend } from './scenarios/notes.ts';
 import { open } from './scenarios/open.ts';
 import { outage } from './scenarios/outage.ts';
 import { reset } from './scenarios/reset.ts';
-import { start } from './scenarios/start.ts';
+import { ssh } from './scenarios/ssh.ts';
 import { stream } from './scenarios/stream.ts';
-import { Stage } from './stage.ts';
+import { distantTransfer, transfer } from './scenarios/transfer.ts';
 
-const SCENARIOS: Readonly<Record<string, Scenario>> = {
-  start,
+const SCENARIOS: Scenarios = {
   open,
+  far,
+  ssh,
   stream,
   memory,
+  flood,
   reset,
-  'hand-off': handOff,
   outage,
+  'fan-out': fanOut,
+  windows,
+  conversations,
+  machines,
+  commands,
+  'hand-off': handOff,
+  attach: largeUpload,
+  fetch: largeDownload,
+  transfer,
+  'transfer-far': distantTransfer,
+  folder,
+  guard,
+  'link-send': noteSend,
+  'link-inbox': noteInbox,
+  browser,
   idle,
+  'heavy-day': heavyDay,
 };
 
-interface Choice {
-  readonly runtime: Runtime;
-  readonly scenarios: readonly (readonly [string, Scenario])[];
-}
-
-function choose(): Choice | undefined {
+async function main(): Promise<number> {
+  let choice: Choice;
   try {
-    const options = { runtime: { type: 'string', default: 'node' } } as const;
-    const { values, positionals: names } = parseArgs({ options, allowPositionals: true });
-    const runtime = RUNTIMES.find((each) => each === values.runtime);
-    const scenarios = Object.entries(SCENARIOS).filter(([name]) => names.length === 0 || names.includes(name));
-    return runtime && names.every((name) => Object.hasOwn(SCENARIOS, name)) ? { runtime, scenarios } : undefined;
-  } catch {
-    return undefined;
+    choice = choose(SCENARIOS);
+  } catch (error) {
+    console.error(`${messageOf(error)}\n\n${usage(SCENARIOS)}`);
+    return 2;
   }
-}
-
-/** Resolves with 1 if a scenario failed. A missed target is a finding, and no failure. */
-async function bench({ runtime, scenarios }: Choice): Promise<number> {
-  const histories = new Histories();
-  const firewall = Firewall.ofOwnNamespace();
-  const stages = new Set<Stage>();
-  let status = 0;
-
-  async function play([name, scenario]: Choice['scenarios'][number]): Promise<void> {
-    const stage = new Stage({ runtime, histories, firewall });
-    const began = performance.now();
-    stages.add(stage);
-    const rows = await scenario.run(stage).catch((error: Error) => {
-      status = 1;
-      return [`FAILED: ${error.stack}`];
-    });
-    await stage.close();
-    const seconds = Math.round((performance.now() - began) / 1000);
-    console.log(
-      [`\n${name}: ${scenario.about} (${seconds} s, ${describeLoad()})`, ...rows.map(describeRow)].join('\n'),
-    );
-  }
-
-  // Engines are detached, so an interrupt would not reach them.
-  for (const signal of ['SIGINT', 'SIGTERM']) {
-    process.on(signal, async () => {
-      await Promise.all([...stages].map((stage) => stage.close()));
-      process.exit(1);
-    });
-  }
-  console.log(`${describeHost(runtime)}, ${describeLoad()}\nEach figure is a median, with its range.`);
-  for (const entry of scenarios.filter(([, { waits }]) => !waits)) await play(entry);
-  await Promise.all(scenarios.filter(([, { waits }]) => waits).map(play));
+  if (isRerun()) return run(choice);
+  if (choice.peers) await installPeers();
+  const status = await rerun({ BELAY_BUNDLE: process.env.BELAY_BUNDLE ?? (await installBelay()) });
+  if (choice.publish) console.log(publish(Object.keys(SCENARIOS)));
   return status;
 }
 
-const choice = choose();
-if (choice) {
-  process.exitCode = (await rerunInNamespace()) ?? (await bench(choice));
-} else {
-  console.error(`Usage: nx run harness:bench -- [SCENARIO]... [--runtime ${RUNTIMES.join('|')}]\n`);
-  for (const [name, { about }] of Object.entries(SCENARIOS)) console.error(`  ${name.padEnd(10)}${about}`);
-  process.exitCode = 2;
-}
+process.exit(await main());

@@ -1,50 +1,101 @@
 // A model that keeps an exact pace and says how far it has got, which the scripted one cannot.
 import { once } from 'node:events';
-import { createServer, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
+export const MODEL = 'paced';
+
 export interface PacedModel {
+  readonly url: string;
   readonly settings: Readonly<Record<string, string>>;
-  /** How many tokens of the latest reply have been sent. */
-  readonly sent: number;
+  /** The `performance.now()` at which each token of the latest reply was sent. */
+  readonly sentAt: readonly number[];
   close(): Promise<void>;
 }
 
-/** Answers each OpenAI chat-completions request with the tokens of `reply`. */
-export async function startPacedModel(tokensPerSecond: number, reply: () => Iterable<string>): Promise<PacedModel> {
-  let sent = 0;
+/** The events of one of OpenAI's two streams. */
+interface Dialect {
+  readonly opening: readonly object[];
+  token(text: string): object;
+  closing(whole: string): readonly (object | '[DONE]')[];
+}
 
-  async function answer(response: ServerResponse): Promise<void> {
-    const send = (choice: object): boolean => response.write(`data: ${JSON.stringify({ choices: [choice] })}\n\n`);
-    const began = performance.now();
+/** Answers each request with the tokens of `reply`, which is given the request's body and that reply's `sentAt`. */
+export async function startPacedModel(
+  tokensPerSecond: number,
+  reply: (request: string, sentAt: readonly number[]) => Iterable<string>,
+): Promise<PacedModel> {
+  let latest: number[] = [];
+  let requests = 0;
+
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const body = await text(request);
+    if (request.method !== 'POST') return void response.writeHead(404).end();
+    const dialect = request.url?.endsWith('/responses') ? responses(++requests) : COMPLETIONS;
+    const send = (event: object | string): boolean =>
+      response.write(`data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`);
+    const sentAt: number[] = [];
+    // Some peers ask for a conversation's title on the side, and offer no tools when they do.
+    const isTurn = body.includes('"tools":[{');
+    if (isTurn) latest = sentAt;
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    sent = 0;
-    for (const content of reply()) {
-      const wait = began + (1000 * sent) / tokensPerSecond - performance.now();
+    dialect.opening.forEach(send);
+    const began = performance.now();
+    let whole = '';
+    for (const token of isTurn ? reply(body, sentAt) : ['Title']) {
+      const wait = began + (1000 * sentAt.length) / tokensPerSecond - performance.now();
       if (wait > 0) await sleep(wait);
       if (response.destroyed) return;
-      send({ index: 0, delta: { content } });
-      sent++;
+      sentAt.push(performance.now());
+      send(dialect.token(token));
+      whole += token;
     }
-    send({ index: 0, delta: {}, finish_reason: 'stop' });
-    response.end('data: [DONE]\n\n');
+    dialect.closing(whole).forEach(send);
+    response.end();
   }
 
-  const server = createServer((request, response) => request.resume().on('end', () => void answer(response)));
+  const server = createServer((request, response) => void answer(request, response).catch(() => response.destroy()));
   await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
   return {
-    settings: {
-      BELAY_MODEL_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
-      BELAY_MODEL: 'paced',
-    },
-    get sent() {
-      return sent;
+    url,
+    settings: { BELAY_MODEL_URL: url, BELAY_MODEL: MODEL },
+    get sentAt() {
+      return latest;
     },
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));
       server.closeAllConnections();
       await closed;
     },
+  };
+}
+
+const COMPLETIONS: Dialect = {
+  opening: [],
+  token: (content) => ({ choices: [{ index: 0, delta: { content } }] }),
+  closing: () => [{ choices: [{ index: 0, delta: {}, finish_reason: 'stop' }] }, '[DONE]'],
+};
+
+/** Codex speaks nothing else. Ids are as long as OpenAI's would be, or shorter. */
+function responses(serial: number): Dialect {
+  const response = { id: `resp_${serial}` };
+  const item = { type: 'message', id: `msg_${serial}`, role: 'assistant', content: [] };
+  return {
+    opening: [
+      { type: 'response.created', response },
+      { type: 'response.output_item.added', output_index: 0, item },
+    ],
+    token: (delta) => ({ type: 'response.output_text.delta', item_id: item.id, output_index: 0, delta }),
+    closing: (text) => [
+      {
+        type: 'response.output_item.done',
+        output_index: 0,
+        item: { ...item, content: [{ type: 'output_text', text }] },
+      },
+      { type: 'response.completed', response },
+    ],
   };
 }

@@ -1,26 +1,36 @@
 // Times what appears on a screen. `Screen.shows` polls and reads all the scrollback, which would blur a timing.
 import type { Screen } from '../screen.ts';
 
-const DEADLINE_MS = 30_000;
+const DEADLINE_MS = 60_000;
 
 /** The composer's words when it is empty and no turn is running. */
 export const AT_REST = '? for keys';
 
 /** Resolves with the `performance.now()` at which the visible rows first had what is wanted. */
-export function sight(screen: Screen, wanted: string | ((visible: string) => boolean)): Promise<number> {
+export function sight(
+  screen: Screen,
+  wanted: string | ((visible: string) => boolean),
+  deadlineMs: number = DEADLINE_MS,
+): Promise<number> {
   return new Promise((resolve, reject) => {
-    const look = (): void => {
-      const visible = visibleText(screen);
-      if (!(typeof wanted === 'string' ? visible.includes(wanted) : wanted(visible))) return;
-      resolve(performance.now());
+    let seen = '';
+    const stop = (): void => {
       clearTimeout(deadline);
       listener.dispose();
     };
+    const look = (): void => {
+      seen = visibleText(screen);
+      if (!(typeof wanted === 'string' ? seen.includes(wanted) : wanted(seen))) return;
+      resolve(performance.now());
+      stop();
+    };
+    const giveUp = (why: string): void => {
+      stop();
+      reject(new Error(`${why}\nIt was to show ${wanted}, and showed:\n${seen.trimEnd()}`));
+    };
     const listener = screen.terminal.onWriteParsed(look);
-    const deadline = setTimeout(() => {
-      listener.dispose();
-      reject(new Error(`Gave up waiting for ${wanted} on:\n${visibleText(screen)}`));
-    }, DEADLINE_MS);
+    const deadline = setTimeout(giveUp, deadlineMs, `Its window did not get there in ${deadlineMs / 1000} s.`);
+    void screen.exited.then(() => giveUp('Its window exited.'));
     look();
   });
 }

@@ -3,6 +3,7 @@ import { type FaultProxy, startFaultProxy } from '../fault-proxy.ts';
 import { Machine, type Runtime } from '../machine.ts';
 import { startTestRelay, type TestRelay } from '../relays.ts';
 import type { Screen } from '../screen.ts';
+import type { Entrant } from './contest.ts';
 import type { Firewall } from './firewall.ts';
 import type { Histories } from './histories.ts';
 
@@ -16,19 +17,27 @@ export interface StageOptions {
   readonly runtime: Runtime;
   readonly histories: Histories;
   readonly firewall: Firewall | undefined;
+  readonly peers: boolean;
+  /** For the text of replies. */
+  readonly seed: number;
+  /** Only entrants whose names match. */
+  readonly only?: RegExp;
+  /** At most this many runs of anything. */
+  readonly runs?: number;
 }
 
 export interface MachineSetUp {
   readonly model?: { readonly settings: Readonly<Record<string, string>> };
   /** The length of the conversation that is already in its workspace. */
   readonly messages?: number;
+  readonly runtime?: Runtime;
 }
 
 /** A serving machine and a device that is paired with it. */
 export interface Pair {
   readonly far: Machine;
   readonly near: Machine;
-  readonly servePid: number;
+  readonly name: string;
   readonly enginePid: number;
   /** What lies between each side and the relay. */
   readonly links: Readonly<Record<Side, FaultProxy>>;
@@ -40,6 +49,8 @@ interface Owned {
 }
 
 export class Stage {
+  readonly runtime: Runtime;
+  readonly seed: number;
   readonly firewall: Firewall | undefined;
   readonly #options: StageOptions;
   readonly #owned: Owned[] = [];
@@ -49,6 +60,17 @@ export class Stage {
   constructor(options: StageOptions) {
     this.#options = options;
     this.firewall = options.firewall;
+    this.runtime = options.runtime;
+    this.seed = options.seed;
+  }
+
+  admits({ name, ours }: Entrant): boolean {
+    return (ours || this.#options.peers) && (this.#options.only?.test(name) ?? true);
+  }
+
+  /** How many runs to take, of the number that a scenario would like. */
+  runs(wanted: number): number {
+    return Math.min(wanted, this.#options.runs ?? wanted);
   }
 
   /** Closes it when the scenario ends, before all that was owned earlier. */
@@ -62,8 +84,8 @@ export class Stage {
     return this.#relay;
   }
 
-  async machine({ model, messages }: MachineSetUp = {}): Promise<Machine> {
-    const machine = this.own(new Machine({ runtime: this.#options.runtime, env: model?.settings }));
+  async machine({ model, messages, runtime = this.runtime }: MachineSetUp = {}): Promise<Machine> {
+    const machine = this.own(new Machine({ runtime, env: model?.settings }));
     if (messages) await this.#options.histories.give(machine, messages);
     return machine;
   }
@@ -73,16 +95,17 @@ export class Stage {
     const { url } = setUp.through ?? (await this.relay());
     const links = { window: this.own(await startFaultProxy(url)), engine: this.own(await startFaultProxy(url)) };
     const far = await this.machine(setUp);
-    const near = await this.machine();
-    const serving = await far.serve(links.engine.url);
-    await near.pair(serving, links.window.url);
+    const near = await this.machine({ runtime: setUp.runtime });
+    const serving = far.start(['serve', '--detach', '--relay', links.engine.url]);
+    const [, name = '', code = ''] = await serving.says(/name +(\S+)\s+code +(\S+)/);
+    await near.pair({ name, code }, links.window.url);
     return {
       far,
       near,
       links,
-      servePid: Number(serving.command.child.pid),
+      name,
       enginePid: Number(await far.enginePid()),
-      window: (route) => (route === 'local' ? far.window(['chat']) : near.window(['chat', '--at', serving.name])),
+      window: (route) => (route === 'local' ? far.window(['chat']) : near.window(['chat', '--at', name])),
     };
   }
 

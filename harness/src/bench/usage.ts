@@ -1,5 +1,5 @@
 // What a running process has used, from Linux's /proc.
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 
 const MS_PER_TICK = 10;
 
@@ -16,6 +16,31 @@ export function cpuMs(pid: number): number {
 
 export function memoryMiB(pid: number): { readonly resident: number; readonly peak: number } {
   const status = readFileSync(`/proc/${pid}/status`, 'utf8');
-  const field = (name: string): number => Number(new RegExp(`${name}:\\s+(\\d+)`).exec(status)?.[1]) / 1024;
+  const field = (name: string): number => Number(new RegExp(`${name}:\\s+(\\d+)`).exec(status)?.[1] ?? 0) / 1024;
   return { resident: field('VmRSS'), peak: field('VmHWM') };
+}
+
+/** Over these processes and all that descend from them. One that ends meanwhile counts for nothing. */
+export function total(pids: readonly number[], read: (pid: number) => number): number {
+  return [...new Set(pids.flatMap(family))].reduce((sum, pid) => sum + unlessGone(() => read(pid), 0), 0);
+}
+
+/** The benchmark's own descendants that work in this folder. */
+export function processesIn(folder: string): number[] {
+  return family(process.pid).filter((pid) => unlessGone(() => readlinkSync(`/proc/${pid}/cwd`), '').startsWith(folder));
+}
+
+function family(pid: number): number[] {
+  const ofThread = (thread: string): string[] =>
+    unlessGone(() => readFileSync(`/proc/${pid}/task/${thread}/children`, 'utf8'), '').match(/\d+/g) ?? [];
+  const children = unlessGone(() => readdirSync(`/proc/${pid}/task`), []).flatMap(ofThread);
+  return [pid, ...children.map(Number).flatMap(family)];
+}
+
+function unlessGone<T>(read: () => T, otherwise: T): T {
+  try {
+    return read();
+  } catch {
+    return otherwise;
+  }
 }

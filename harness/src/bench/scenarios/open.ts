@@ -1,76 +1,105 @@
-// Opening costs the same at any length.
-import { rmSync } from 'node:fs';
-import { Home } from '@belay/home';
-import type { Machine } from '../../machine.ts';
-import type { Screen } from '../../screen.ts';
-import { describeLength, LAST_WORDS, LENGTHS } from '../histories.ts';
-import { type Figure, median, type Scenario } from '../scenario.ts';
-import { quit, sight } from '../sight.ts';
-import type { Pair, Route } from '../stage.ts';
+// Opening is quick and small, and costs the same at any length.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BELAYS, PEERS } from '../contenders/all.ts';
+import { belay } from '../contenders/belay.ts';
+import { type Contender, openWindow, type Rig } from '../contenders/contender.ts';
+import type { Measure } from '../contest.ts';
+import { describeLength, forgetReplicas, LONG, LONGEST } from '../histories.ts';
+import { startPacedModel } from '../paced-model.ts';
+import { lazily, Race, type Trial } from '../race.ts';
+import type { Scenario } from '../scenario.ts';
+import type { Stage } from '../stage.ts';
+import { memoryMiB, total } from '../usage.ts';
 
-const RUNS = 9;
-const TOLERANCE = 0.1;
+const FLAT = 1.1;
+/** For whatever a window goes on loading once it is usable. */
+const SETTLE_MS = 1_500;
+
+const launch = (of: string): Measure => ({ name: `Launch to last message and key echo, ${of}`, unit: 'ms' });
+const memory = (of: string, messages: number): Measure => ({
+  name: `Memory of ${of}, ${describeLength(messages)}`,
+  unit: 'MiB',
+});
+const flat = (measure: Measure, own: Measure): Measure => ({ ...measure, goal: { ratio: FLAT, own } });
+
+const EMPTY = { ...launch('an empty conversation'), goal: { ratio: 0.7 } };
+const OPEN = { ...launch(describeLength(LONG)), goal: { ratio: 0.5 } };
+const OPEN_LONGEST = flat(launch(describeLength(LONGEST)), OPEN);
+const COLD = launch(`${describeLength(LONG)}, with no engine running and no replica`);
+const COLD_LONGEST = flat(launch(`${describeLength(LONGEST)}, with no engine running and no replica`), COLD);
+const WINDOW = { ...memory('the window', LONG), goal: { ratio: 0.75 } };
+const ENGINE = { ...memory('the engine', LONG), goal: { ratio: 0.75 } };
+const BOTH = memory('window and engine together', LONG);
+const WINDOW_LONGEST = flat(memory('the window', LONGEST), WINDOW);
+const ENGINE_LONGEST = flat(memory('the engine', LONGEST), ENGINE);
 
 interface Case {
-  readonly name: string;
-  readonly route: Route;
-  prepare?(pair: Pair): void | Promise<void>;
+  readonly who: Contender;
+  readonly messages: number;
+  rig(): Promise<Rig>;
 }
 
-const CASES: readonly Case[] = [
-  { name: 'local, replica', route: 'local' },
-  { name: 'local, no replica', route: 'local', prepare: ({ far }) => forgetReplicas(far) },
-  { name: 'relay, replica', route: 'relay' },
-  { name: 'relay, no replica', route: 'relay', prepare: ({ near }) => forgetReplicas(near) },
-  {
-    // Last, because it ends `serve`.
-    name: 'local, no replica, no engine',
-    route: 'local',
-    async prepare({ far }) {
-      await far.run(['engine', 'stop']);
-      forgetReplicas(far);
-    },
-  },
-];
-
 export const open: Scenario = {
-  about: 'launch to the last message shown and a typed key echoed',
+  about: 'launching a window, and the memory that it and its engine then hold',
+  bothRuntimes: true,
   async run(stage) {
-    const [few, many] = LENGTHS;
-    const pairs = { few: await stage.pair({ messages: few }), many: await stage.pair({ messages: many }) };
-    const figures: Figure[] = [];
-    for (const { name, route, prepare } of CASES) {
-      const samples = { few: [] as number[], many: [] as number[] };
-      // Run 0 fills the replica and the compile cache. The lengths take turns to go first, so drift falls on both.
-      for (let run = 0; run <= RUNS; run++) {
-        for (const length of run % 2 ? (['few', 'many'] as const) : (['many', 'few'] as const)) {
-          await prepare?.(pairs[length]);
-          const ms = await timeOpening(() => pairs[length].window(route));
-          if (run > 0) samples[length].push(ms);
-        }
-      }
-      const ratio = median(samples.many) / median(samples.few);
-      const target = { wanted: `within 10% (${ratio.toFixed(2)}x)`, met: Math.abs(ratio - 1) <= TOLERANCE };
-      figures.push(
-        { name: `${name}, ${describeLength(few)}`, unit: 'ms', samples: samples.few },
-        { name: `${name}, ${describeLength(many)}`, unit: 'ms', samples: samples.many, target },
-      );
-    }
-    return figures;
+    const model = stage.own(await startPacedModel(1, () => []));
+    const cases = (contenders: readonly Contender[], messages: number): Case[] =>
+      contenders.map((who) => ({ who, messages, rig: lazily(() => who.set(stage, { model, messages })) }));
+    const everyone = [...BELAYS, ...PEERS];
+    const [long, longest] = [cases(everyone, LONG), cases(BELAYS, LONGEST)];
+    const race = new Race(stage);
+
+    await race.run(
+      [
+        ...cases(everyone, 0).map((each) => timing(stage, each, EMPTY)),
+        ...long.map((each) => timing(stage, each, OPEN)),
+        ...longest.map((each) => timing(stage, each, OPEN_LONGEST)),
+        ...cases(belay('local'), LONG).map((each) => timing(stage, each, COLD, stopEngine)),
+        ...cases(belay('local'), LONGEST).map((each) => timing(stage, each, COLD_LONGEST, stopEngine)),
+      ],
+      { runs: 7, enoughMs: 2_500 },
+    );
+    // Through ssh or mosh, pi only costs more than it does alone.
+    const weighed = long.filter(({ who }) => !(who.whole && who.remote));
+    await race.run(
+      [
+        ...weighed.map((each) => weighing(stage, each, each.who.whole ? [BOTH] : [WINDOW, ENGINE, BOTH])),
+        ...longest.map((each) => weighing(stage, each, [WINDOW_LONGEST, ENGINE_LONGEST])),
+      ],
+      { runs: 3, abreast: 16 },
+    );
+    const launches = [OPEN, OPEN_LONGEST, EMPTY, COLD, COLD_LONGEST];
+    return race.results([...launches, WINDOW, WINDOW_LONGEST, ENGINE, ENGINE_LONGEST, BOTH]);
   },
 };
 
-async function timeOpening(launch: () => Screen): Promise<number> {
-  const began = performance.now();
-  const screen = launch();
-  await sight(screen, LAST_WORDS);
-  screen.type('#');
-  const echoed = await sight(screen, '› #');
-  await quit(screen);
-  return echoed - began;
+function timing(stage: Stage, each: Case, measure: Measure, before?: (rig: Rig) => Promise<void>): Trial {
+  async function sample(): Promise<number[]> {
+    const rig = await each.rig();
+    await before?.(rig);
+    const window = await openWindow(stage, rig, each.messages);
+    await window.close();
+    return [window.usableMs];
+  }
+  // The first launch fills replicas, indexes and compile caches.
+  return { who: each.who, measures: [measure], prepare: () => sample().then(() => sample) };
 }
 
-function forgetReplicas({ belayHome }: Machine): void {
-  const { deviceStore } = new Home({ BELAY_HOME: belayHome });
-  for (const suffix of ['', '-wal', '-shm']) rmSync(deviceStore + suffix, { force: true });
+function weighing(stage: Stage, each: Case, measures: readonly Measure[]): Trial {
+  async function sample(): Promise<number[]> {
+    const rig = await each.rig();
+    const opened = await openWindow(stage, rig, each.messages);
+    await sleep(SETTLE_MS);
+    const weigh = (pids: readonly number[]): number => total(pids, (pid) => memoryMiB(pid).resident);
+    const [window, engine] = [weigh([opened.pane.pid]), weigh(await rig.engine())];
+    await opened.close();
+    return each.who.whole ? [window + engine] : [window, engine, window + engine];
+  }
+  return { who: each.who, measures, prepare: async () => sample };
+}
+
+async function stopEngine({ device }: Rig): Promise<void> {
+  await device.run(['engine', 'stop']);
+  forgetReplicas(device);
 }

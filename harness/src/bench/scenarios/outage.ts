@@ -1,65 +1,76 @@
-// Text moves again soon after a long silence, which nothing announces the start or the end of.
+// A window is current again soon after a long silence, which nothing announces the start or the end of.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FaultProxy } from '../../fault-proxy.ts';
-import { type Counting, startCounting } from '../counting.ts';
+import { REMOTE_PEERS } from '../contenders/all.ts';
+import { belay } from '../contenders/belay.ts';
+import type { Contender, Link, Rig } from '../contenders/contender.ts';
+import type { Measure } from '../contest.ts';
+import { startCounting } from '../counting.ts';
 import { Firewall } from '../firewall.ts';
-import { type Figure, type Scenario, under } from '../scenario.ts';
-import { SIDES, type Side } from '../stage.ts';
+import { Race, type Trial } from '../race.ts';
+import type { Scenario } from '../scenario.ts';
 
-const RUNS = 3;
 const OUTAGE_MS = 20_000;
-const LIMIT_MS = 1_000;
-const SETTLE_MS = 1_500;
-/** The cases run side by side, so each streams slowly, and they recover at different moments. */
-const TOKENS_PER_SECOND = 50;
-const STAGGER_MS = 1_500;
+const DEADLINE_MS = 15_000;
+/** All run side by side, so each streams slowly, and they recover at different moments. */
+const TOKENS_PER_SECOND = 10;
+const STAGGER_MS = 350;
+
+const DROPPED: Measure = {
+  name: 'Current again after 20 s of dropped packets',
+  unit: 'ms',
+  goal: { ratio: 0.15, among: { name: 'the best over TCP', has: (peer) => !peer.includes('mosh') } },
+};
+const OTHERS: Measure = { name: 'Current again after other 20 s outages', unit: 'ms', goal: { under: 1_000 } };
 
 /** Begins an outage, and returns what ends it. */
-type Cut = (link: FaultProxy) => () => void;
-
-interface Case extends Counting {
-  readonly name: string;
-  readonly side: Side;
-  readonly cut: Cut;
-}
+type Cut<Set> = (rig: Set) => (() => void) | undefined;
 
 export const outage: Scenario = {
-  about: 'the end of a 20 s outage, to a word on screen that the model said after it',
+  about: 'the end of a 20 s outage, to the last word that the model had said by then on screen',
   waits: true,
+  bothRuntimes: true,
   async run(stage) {
-    const { firewall } = stage;
-    const cuts: [string, Cut][] = [['connections forgotten', forget]];
-    if (firewall) cuts.push(['packets dropped', ({ url }) => firewall.drop(url)]);
-    const cases: Case[] = [];
-    for (const [how, cut] of cuts) {
-      for (const side of SIDES) {
-        cases.push({
-          ...(await startCounting(stage, TOKENS_PER_SECOND)),
-          name: `the ${side}'s side, ${how}`,
-          side,
-          cut,
-        });
-      }
+    let places = 0;
+    function trial<Set extends Rig>(who: Contender<Set>, measure: Measure, cut: Cut<Set>): Trial {
+      return {
+        who,
+        measures: [measure],
+        async prepare() {
+          const place = places++;
+          const { rig, turn, catchUp } = await startCounting(stage, who, TOKENS_PER_SECOND);
+          return async () => {
+            await sleep(place * STAGGER_MS);
+            return turn(async () => {
+              const heal = cut(rig);
+              await sleep(OUTAGE_MS);
+              heal?.();
+              return [await catchUp('last', DEADLINE_MS)];
+            });
+          };
+        },
+      };
     }
-    const figures = await Promise.all(cases.map((each, index) => sleep(index * STAGGER_MS).then(() => measure(each))));
-    return firewall ? figures : [...figures, `No packets were really dropped: that needs ${Firewall.NEEDS}.`];
+
+    const { firewall } = stage;
+    const drop = (link: Link | undefined): (() => void) | undefined => link && firewall?.drop(link.url);
+    const remote: Contender[] = [...REMOTE_PEERS, ...belay('relay'), ...belay('ssh')];
+    const dropping = [
+      ...remote.map((who) => trial(who, DROPPED, ({ link }) => drop(link))),
+      ...belay('relay', "engine's packets dropped").map((who) => trial(who, OTHERS, ({ uplink }) => drop(uplink))),
+    ];
+    const forgetting = [
+      ...belay('relay', "window's link forgotten").map((who) => trial(who, OTHERS, ({ link }) => forget(link))),
+      ...belay('relay', "engine's link forgotten").map((who) => trial(who, OTHERS, ({ uplink }) => forget(uplink))),
+    ];
+    const race = new Race(stage);
+    await race.run([...(firewall ? dropping : []), ...forgetting], { runs: 3, abreast: Number.POSITIVE_INFINITY });
+    const results = race.results([DROPPED, OTHERS]);
+    return firewall ? results : [...results, `No packets were really dropped: that needs ${Firewall.NEEDS}.`];
   },
 };
 
-const forget: Cut = (link) => {
-  link.stall({ forget: true });
-  return link.heal;
-};
-
-async function measure({ name, side, cut, links, catchUp, checkWhole }: Case): Promise<Figure> {
-  const samples: number[] = [];
-  for (let run = 0; run < RUNS; run++) {
-    await sleep(SETTLE_MS);
-    const heal = cut(links[side]);
-    await sleep(OUTAGE_MS);
-    heal();
-    samples.push(await catchUp());
-  }
-  checkWhole();
-  return under(LIMIT_MS, { name, unit: 'ms', samples });
+function forget(link: FaultProxy | undefined): (() => void) | undefined {
+  link?.stall({ forget: true });
+  return link?.heal;
 }

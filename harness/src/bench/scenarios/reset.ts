@@ -1,29 +1,53 @@
 // Text moves again at once when a connection is reset.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { REMOTE_PEERS } from '../contenders/all.ts';
+import { belay } from '../contenders/belay.ts';
+import type { Contender, Link, Rig } from '../contenders/contender.ts';
+import type { Measure } from '../contest.ts';
 import { startCounting } from '../counting.ts';
-import { Samples, type Scenario, under } from '../scenario.ts';
-import { SIDES } from '../stage.ts';
+import { Race, type Trial } from '../race.ts';
+import { TOKENS_PER_SECOND } from '../reply.ts';
+import type { Scenario } from '../scenario.ts';
 
-const RUNS = 5;
-const LIMIT_MS = 200;
-/** A connection that ends within a second is taken for a flapping one, and is redialled more slowly. */
-const SETTLE_MS = 1_200;
-/** So that the resets fall all over the 50 ms between the engine's updates. */
-const PHASE_STEP_MS = 10;
+const DEADLINE_MS = 10_000;
+/** With the end of a turn and the start of the next, this outlasts the second in which a link counts as flapping. */
+const SETTLE_MS = 500;
+/** So that the resets fall all over the time between anyone's updates. */
+const PHASE_STEP_MS = 30;
+
+const WINDOW: Measure = {
+  name: 'Text moves again after a reset',
+  unit: 'ms',
+  goal: { ratio: 0.5, among: { name: 'mosh', has: (peer) => peer.includes('mosh') } },
+};
+const ENGINE: Measure = { name: 'The same, with the reset between engine and relay', unit: 'ms', goal: { under: 200 } };
 
 export const reset: Scenario = {
   about: 'a reset, to a word on screen that the model said after it',
+  bothRuntimes: true,
   async run(stage) {
-    const { links, catchUp, checkWhole } = await startCounting(stage, 200);
-    const samples = new Samples();
-    for (let run = 0; run < RUNS; run++) {
-      for (const side of SIDES) {
-        await sleep(SETTLE_MS + run * PHASE_STEP_MS);
-        links[side].reset();
-        samples.add(`the ${side}'s side`, 'ms', await catchUp());
-      }
+    function trial<Set extends Rig>(who: Contender<Set>, measure: Measure, of: (rig: Set) => Link | undefined): Trial {
+      return {
+        who,
+        measures: [measure],
+        async prepare() {
+          const { rig, turn, catchUp } = await startCounting(stage, who, TOKENS_PER_SECOND);
+          return (run) =>
+            turn(async () => {
+              await sleep(SETTLE_MS + run * PHASE_STEP_MS);
+              of(rig)?.reset();
+              return [await catchUp('next', DEADLINE_MS)];
+            });
+        },
+      };
     }
-    checkWhole();
-    return samples.figures().map((figure) => under(LIMIT_MS, figure));
+    const race = new Race(stage);
+    const remote: Contender[] = [...belay('relay'), ...belay('ssh'), ...REMOTE_PEERS];
+    const trials = [
+      ...remote.map((who) => trial(who, WINDOW, ({ link }) => link)),
+      ...belay('relay').map((who) => trial(who, ENGINE, ({ uplink }) => uplink)),
+    ];
+    await race.run(trials, { runs: 5, enoughMs: 8_000, abreast: 2 });
+    return race.results([WINDOW, ENGINE]);
   },
 };

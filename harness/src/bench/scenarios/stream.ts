@@ -1,58 +1,86 @@
 // What a streamed reply costs: on the wire, in CPU and on the terminal.
-import type { Screen } from '../../screen.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BELAYS, PEERS } from '../contenders/all.ts';
+import { type Contender, type Link, openWindow } from '../contenders/contender.ts';
+import { yPartyServer } from '../contenders/y-partyserver.ts';
+import type { Measure } from '../contest.ts';
 import { startPacedModel } from '../paced-model.ts';
-import { Prose } from '../prose.ts';
-import { Samples, type Scenario } from '../scenario.ts';
-import { AT_REST, quit, sight } from '../sight.ts';
-import { ROUTES } from '../stage.ts';
-import { cpuMs } from '../usage.ts';
+import { Race, type Trial } from '../race.ts';
+import { replyOf, TOKENS, TOKENS_PER_SECOND, WARM_UP_TOKENS } from '../reply.ts';
+import type { Scenario } from '../scenario.ts';
+import { sight } from '../sight.ts';
+import type { Stage } from '../stage.ts';
+import { cpuMs, total } from '../usage.ts';
 
-const RUNS = 3;
-const TOKENS = 2_000;
-const TOKEN_BYTES = 5.7;
-const TOKENS_PER_SECOND = 200;
+/** For the end of the turn to be stored and drawn. */
+const SETTLE_MS = 400;
+
+const WIRE: Measure = { name: 'Bytes on the wire for each token', unit: 'bytes', goal: { ratio: 0.5 } };
+const CPU: Measure = { name: 'CPU for the reply, engine and window together', unit: 'ms', goal: { ratio: 0.5 } };
+const TERMINAL: Measure = { name: 'Written to the terminal for the reply', unit: 'KB', goal: { ratio: 0.25 } };
 
 export const stream: Scenario = {
   about: 'a reply of 2,000 tokens of 5.7 bytes, at 200 a second',
+  bothRuntimes: true,
   async run(stage) {
-    const prose = new Prose(1);
-    let reply: string[] = [];
-    let replies = 0;
-    const model = stage.own(await startPacedModel(TOKENS_PER_SECOND, () => reply));
-    const { window, links, enginePid } = await stage.pair({ model });
-    const samples = new Samples();
-
-    async function takeTurn(screen: Screen, tokens: number): Promise<void> {
-      const ending = `That ends reply ${++replies}.`;
-      const text = prose.markdown(Math.round(tokens * TOKEN_BYTES), ending);
-      const edge = (token: number): number => Math.round(token * TOKEN_BYTES);
-      reply = Array.from({ length: tokens }, (_, token) => text.slice(edge(token), edge(token + 1)));
-      await screen.send('go on');
-      await sight(screen, (visible) => visible.includes(ending) && visible.includes(AT_REST));
-    }
-
-    for (const route of ROUTES) {
-      const screen = window(route);
-      await sight(screen, AT_REST);
-      // The engine loads a provider's code on first use, and that is no part of streaming.
-      await takeTurn(screen, 50);
-      const meters: [name: string, unit: string, read: () => number][] = [
-        ['CPU of the engine', 'ms', () => cpuMs(enginePid)],
-        ['CPU of the window', 'ms', () => cpuMs(screen.pid)],
-        ['CPU of both', 'ms', () => cpuMs(enginePid) + cpuMs(screen.pid)],
-        ['written to the terminal', 'KB', () => Buffer.byteLength(screen.raw) / 1000],
-      ];
-      if (route === 'relay') {
-        const onWire = (): number => links.window.bytes.up + links.window.bytes.down;
-        meters.push(["a token on the window's socket, both ways", 'bytes', () => onWire() / TOKENS]);
-      }
-      for (let run = 0; run < RUNS; run++) {
-        const started = meters.map(([name, unit, read]) => ({ name, unit, read, before: read() }));
-        await takeTurn(screen, TOKENS);
-        for (const { name, unit, read, before } of started) samples.add(`${route}, ${name}`, unit, read() - before);
-      }
-      await quit(screen);
-    }
-    return samples.figures();
+    const race = new Race(stage);
+    // Each needs only a part of a core. belay and the peers alternate, so that all have the same kind of company.
+    const mixed = BELAYS.flatMap((ours, index) => [ours, ...PEERS.slice(index, index + 1)]);
+    await race.run([...mixed.map((who) => streaming(stage, who)), syncing(stage)], { runs: 3, abreast: 7 });
+    return race.results([WIRE, CPU, TERMINAL]);
   },
 };
+
+const onWire = (link: Link | undefined): number => (link ? link.bytes.up + link.bytes.down : 0);
+
+function streaming(stage: Stage, who: Contender): Trial {
+  // Through ssh or mosh, pi only costs more CPU than it does alone, and what draws is no longer the agent.
+  const measures = [...(who.remote ? [WIRE] : []), ...(who.remote && who.whole ? [] : [CPU, TERMINAL])];
+  return {
+    who,
+    measures,
+    async prepare() {
+      let reply = replyOf(stage.seed, 0, WARM_UP_TOKENS);
+      const model = stage.own(await startPacedModel(TOKENS_PER_SECOND, () => reply.tokens));
+      const rig = await who.set(stage, { model, messages: 0 });
+      const { pane } = await openWindow(stage, rig, 0);
+      const pids = [pane.pid, ...(await rig.engine())];
+      const written = pane.meter();
+      const meters = new Map([
+        [WIRE, () => onWire(rig.link) / TOKENS],
+        [CPU, () => total(pids, cpuMs)],
+        [TERMINAL, () => written() / 1000],
+      ]);
+      const read = (): number[] => measures.map((measure) => meters.get(measure)?.() ?? 0);
+
+      async function takeTurn(turn: number): Promise<number[]> {
+        await pane.compose(`turn ${turn}`);
+        const before = read();
+        pane.screen.type('\r');
+        await sight(pane.screen, reply.ending);
+        await sleep(SETTLE_MS);
+        return read().map((after, index) => after - (before[index] ?? 0));
+      }
+      await takeTurn(0);
+      return (run) => {
+        reply = replyOf(stage.seed, run + 1, TOKENS);
+        return takeTurn(run + 1);
+      };
+    },
+  };
+}
+
+function syncing(stage: Stage): Trial {
+  return {
+    who: yPartyServer,
+    measures: [WIRE],
+    async prepare() {
+      const room = await yPartyServer.gather(stage, { windows: 1, metered: true });
+      return async (run) => {
+        const before = onWire(room.link);
+        await room.play(replyOf(stage.seed, run + 1, TOKENS));
+        return [(onWire(room.link) - before) / TOKENS];
+      };
+    },
+  };
+}

@@ -1,0 +1,76 @@
+// belay, on each runtime and over each transport.
+import { writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type FaultProxy, startFaultProxy } from '../../fault-proxy.ts';
+import { type Machine, RUNTIMES, type Runtime } from '../../machine.ts';
+import { denoPath } from '../../relays.ts';
+import { startSshd } from '../../ssh/sshd.ts';
+import { RUNTIME_NAMES } from '../results/host.ts';
+import { sight } from '../sight.ts';
+import type { MachineSetUp, Stage } from '../stage.ts';
+import { processesIn } from '../usage.ts';
+import type { Contender, Rig } from './contender.ts';
+
+export const TRANSPORTS = ['local', 'relay', 'ssh'] as const;
+export type Transport = (typeof TRANSPORTS)[number];
+
+/** A status line ends in a round trip only once the window is connected. */
+const CONNECTED = /· \d+ ms *$/m;
+
+export interface Way {
+  readonly far: Machine;
+  readonly device: Machine;
+  /** The flags that name the far machine. */
+  readonly place: readonly string[];
+  readonly link?: FaultProxy;
+  /** Between the engine and the relay. */
+  readonly uplink?: FaultProxy;
+}
+
+export type BelayRig = Rig & Way;
+
+const WAYS: Record<Transport, (stage: Stage, setUp: MachineSetUp) => Promise<Way>> = {
+  async local(stage, setUp) {
+    const far = await stage.machine(setUp);
+    return { far, device: far, place: [] };
+  },
+  async relay(stage, setUp) {
+    const { far, near, name, links } = await stage.pair(setUp);
+    return { far, device: near, place: ['--at', name], link: links.window, uplink: links.engine };
+  },
+  async ssh(stage, setUp) {
+    const [far, device] = [await stage.machine(setUp), await stage.machine({ runtime: setUp.runtime })];
+    return { far, device, place: ['--host', 'devbox:app'], link: await admit(stage, far, device, setUp.runtime) };
+  },
+};
+
+/** Lets the device log in to `devbox`, where it finds only this runtime. */
+export async function admit(stage: Stage, far: Machine, device: Machine, runtime?: Runtime): Promise<FaultProxy> {
+  const sshd = stage.own(await startSshd(far));
+  if (runtime === 'deno') writeFileSync(join(far.home, '.profile'), `PATH='${dirname(denoPath())}':$PATH\n`);
+  const link = stage.own(await startFaultProxy(sshd.url));
+  sshd.admit(device, { port: Number(new URL(link.url).port) });
+  return link;
+}
+
+/** One for each runtime. `remark` tells apart entrants that a scenario treats differently. */
+export function belay(transport: Transport, remark?: string): Contender<BelayRig>[] {
+  return RUNTIMES.map((runtime) => ({
+    name: [`belay, ${transport}`, ...(remark ? [remark] : []), RUNTIME_NAMES[runtime]].join(', '),
+    ours: true,
+    remote: transport !== 'local',
+    async set(stage, setUp) {
+      const way = await WAYS[transport](stage, { ...setUp, runtime });
+      const { far, device, place } = way;
+      return {
+        ...way,
+        command: device.argv(['chat', ...place, ...(setUp.messages > 0 ? [] : ['--new'])]),
+        composer: '? for keys',
+        // Over ssh, the bridge counts as part of the engine.
+        engine: async () => [Number(await far.enginePid()), ...(transport === 'ssh' ? processesIn(far.root) : [])],
+        settle: ({ screen }) => sight(screen, (visible) => CONNECTED.test(visible)),
+        leave: '\x04',
+      };
+    },
+  }));
+}

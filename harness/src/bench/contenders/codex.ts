@@ -1,0 +1,93 @@
+// Codex, alone and as a window on its app server.
+import { globSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { startFaultProxy } from '../../fault-proxy.ts';
+import type { Machine } from '../../machine.ts';
+import { turnsOf } from '../histories.ts';
+import { peerProgram } from '../install.ts';
+import { MODEL, startPacedModel } from '../paced-model.ts';
+import type { Stage } from '../stage.ts';
+import type { Contender, SetUp } from './contender.ts';
+import { jsonLines, peerMachine, put, runOn, serveOn } from './peer.ts';
+
+const CODEX = peerProgram('codex');
+const COMPOSER = 'Ask Codex';
+const ONLINE_FEATURES = `plugins apps daemon_updates daemon_auto_start in_app_updates api_key_model_discovery
+  model_catalog_lookup remote_plugin`.split(/\s+/);
+const [ASKED, ANSWERED] = ['what-was-asked', 'what-was-answered'];
+
+export const codex: Contender = {
+  name: 'Codex',
+  ours: false,
+  remote: false,
+  whole: true,
+  async set(stage, setUp) {
+    const { machine, resume } = await prepare(stage, setUp);
+    return { device: machine, command: [CODEX, ...resume], composer: COMPOSER, engine: async () => [] };
+  },
+};
+
+export const codexRemote: Contender = {
+  name: 'Codex --remote',
+  ours: false,
+  remote: true,
+  async set(stage, setUp) {
+    const { machine, resume } = await prepare(stage, setUp);
+    const { url, pid } = await serveOn(stage, machine, [CODEX, 'app-server', '--listen', 'ws://127.0.0.1:0']);
+    const link = stage.own(await startFaultProxy(url));
+    const command = [CODEX, '--remote', link.url, ...resume] as const;
+    return { device: machine, command, composer: COMPOSER, link, engine: async () => [pid] };
+  },
+};
+
+async function prepare(stage: Stage, { model, messages }: SetUp): Promise<{ machine: Machine; resume: string[] }> {
+  const machine = peerMachine(stage, CODEX);
+  const resume = messages > 0 ? ['resume', await seed(stage, machine, messages)] : [];
+  configure(machine, model.url);
+  return { machine, resume };
+}
+
+export function configure(machine: Machine, url: string): void {
+  const config = `model = "${MODEL}"
+    model_provider = "bench"
+    check_for_update_on_startup = false
+    model_providers.bench = { name = "bench", base_url = "${url}", wire_api = "responses" }
+    analytics.enabled = false
+    feedback.enabled = false
+    projects."${machine.workspace}".trust_level = "trusted"
+    ${ONLINE_FEATURES.map((feature) => `features.${feature} = false`).join('\n')}`;
+  put(machine, '.codex/config.toml', config);
+}
+
+/** Takes two real turns, and repeats the second in the rollout file with the common text. Resolves with its id. */
+async function seed(stage: Stage, machine: Machine, messages: number): Promise<string> {
+  const model = stage.own(await startPacedModel(1, () => [ANSWERED]));
+  configure(machine, model.url);
+  const exec = [CODEX, 'exec', '--skip-git-repo-check'] as const;
+  await runOn(machine, [...exec, ASKED]);
+  const [rollout = ''] = globSync(join(machine.home, '.codex/sessions/**/*.jsonl'));
+  const lines = (): string[] => readFileSync(rollout, 'utf8').trimEnd().split('\n');
+  const first = lines();
+  const { id } = JSON.parse(first[0] ?? '').payload;
+  await runOn(machine, [...exec, 'resume', id, ASKED]);
+  const real = lines();
+  const turn = real.slice(first.length).join('\n');
+
+  const copies = turnsOf(messages).flatMap(({ asked, answered }, index) =>
+    turn
+      .replace(/\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|msg_\d+\b/g, (old) => renumber(old, id, index))
+      .replaceAll(`"${ASKED}"`, () => JSON.stringify(asked))
+      .replaceAll(`"${ANSWERED}"`, () => JSON.stringify(answered))
+      .split('\n'),
+  );
+  writeFileSync(rollout, jsonLines(copies.map((line, at) => ({ ...JSON.parse(line), ordinal: real.length + at }))), {
+    flag: 'a',
+  });
+  return id;
+}
+
+/** Every id but the thread's has to be new in each turn. */
+function renumber(old: string, thread: string, turn: number): string {
+  if (old === thread) return old;
+  return old.startsWith('msg_') ? `${old}_${turn}` : old.slice(0, -4) + turn.toString(16).padStart(4, '0');
+}

@@ -1,0 +1,116 @@
+// belay's real client and view model, with no terminal.
+import { EngineLink, MemoryShelf, type Reach, type Target, ViewModel } from '@belay/client';
+import { newId } from '@belay/conversation';
+import { Home } from '@belay/home';
+import { localTransport } from '@belay/transports/local';
+import { findMachine, loadKeys, relayTransport } from '@belay/transports/relay';
+import { engineMessages, type Stream, systemClock, type Transport, type WindowMessage } from '@belay/wire';
+import type { Machine } from '../../machine.ts';
+import { until } from '../../until.ts';
+import { startPacedModel } from '../paced-model.ts';
+import { type Reply, replyOf, TOKENS_PER_SECOND, WARM_UP_TOKENS } from '../reply.ts';
+import { RUNTIME_NAMES } from '../results/host.ts';
+import type { Stage } from '../stage.ts';
+import { Arrivals, delaysOf, type Host } from './room.ts';
+
+export class Headless {
+  readonly #model: ViewModel;
+  #arrivals: Arrivals | undefined;
+  /** The blocks up to this one were there before the reply. */
+  #before = 0;
+
+  static async open(stage: Stage, transport: Transport, target: Target): Promise<Headless> {
+    const model = await ViewModel.open({ ...reachBy(transport), target, shelf: new MemoryShelf() });
+    stage.own(model.window);
+    return new Headless(model);
+  }
+
+  private constructor(model: ViewModel) {
+    this.#model = model;
+    model.subscribe(() => {
+      const last = this.#arrivals && model.view.blocks.at(-1);
+      if (last?.kind === 'reply' && last.id > this.#before) this.#arrivals?.grew(last.text.length);
+    });
+  }
+
+  expect(reply: Reply): Arrivals {
+    this.#before = this.#model.view.blocks.at(-1)?.id ?? -1;
+    this.#arrivals = new Arrivals(reply);
+    return this.#arrivals;
+  }
+
+  async send(message: string): Promise<void> {
+    const model = this.#model;
+    await until(() => model.window.chat.seat.joined && !model.view.turn);
+    if (model.view.watching) model.enter();
+    await until(() => !model.view.watching);
+    model.type(message);
+    model.enter();
+  }
+}
+
+/** Joins like any window and takes all that it is sent, but keeps no replica: one thread cannot keep a thousand. */
+export function openBystander(stage: Stage, transport: Transport, dir: string): Promise<void> {
+  return new Promise((resolve, reject) => {
+    async function follow(stream: Stream<WindowMessage>): Promise<void> {
+      let joined = false;
+      for await (const { type } of stream.read(engineMessages)) {
+        if (joined || type !== 'generation') continue;
+        joined = true;
+        stream.send({ type: 'join', window: newId(), first: true });
+        resolve();
+      }
+    }
+    const link = new EngineLink(reachBy(transport), {
+      opening: () => ({ mode: 'latest', dir, conversation: newId() }),
+      expecting: () => false,
+      patient: () => true,
+      up: ({ stream }) => void follow(stream).catch(reject),
+      changed() {},
+    });
+    stage.own({ close: async () => link.close() });
+    link.start();
+  });
+}
+
+/** The oldest of builds, which replaces no engine. */
+const reachBy = (transport: Transport): Reach => ({
+  transport,
+  clock: systemClock,
+  build: { version: '0.0.0', time: 0 },
+});
+
+export const localTo = ({ belayHome }: Machine): Transport => localTransport(new Home({ BELAY_HOME: belayHome }));
+
+/** As the paired device `near`, straight to the relay. */
+export async function relayTo(stage: Stage, near: Machine, name: string): Promise<Transport> {
+  const paired = findMachine(near.belayHome, name);
+  if (!paired) throw new Error(`The device has not paired with ${name}.`);
+  const machine = { ...paired, relay: (await stage.relay()).url };
+  return relayTransport({ machine, keys: await loadKeys(near.belayHome), clock: systemClock, env: {} });
+}
+
+export function belayRoom({ runtime }: Stage): Host {
+  return {
+    name: `belay, relay, ${RUNTIME_NAMES[runtime]}`,
+    ours: true,
+    async gather(stage, { windows: count }) {
+      let reply = replyOf(stage.seed, 0, WARM_UP_TOKENS);
+      const model = stage.own(await startPacedModel(TOKENS_PER_SECOND, () => reply.tokens));
+      const { far, near, name } = await stage.pair({ model });
+      const transport = await relayTo(stage, near, name);
+      const windows: Headless[] = [];
+      while (windows.length < count) {
+        windows.push(await Headless.open(stage, transport, { mode: 'latest', dir: far.workspace }));
+      }
+      async function play(next: Reply): Promise<number[]> {
+        reply = next;
+        const arrivals = windows.map((window) => window.expect(next));
+        await windows.at(-1)?.send('go on');
+        return delaysOf(arrivals, () => model.sentAt);
+      }
+      await play(reply);
+      return { relayPid: (await stage.relay()).pid, play };
+    },
+  };
+}

@@ -1,0 +1,55 @@
+// What the peers have in common: a home of their own, and a server to start and stop.
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { delimiter, dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { Command, Machine } from '../../machine.ts';
+import type { Argv } from '../pane.ts';
+import type { Stage } from '../stage.ts';
+
+/** Throws unless the program is installed. Each wants `rg`, and would try to download it. */
+export function peerMachine(stage: Stage, program: string, env: Record<string, string> = {}): Machine {
+  if (!existsSync(program)) throw new Error('It could not be installed.');
+  const { rgPath } = createRequire(import.meta.url)('@vscode/ripgrep');
+  const machine = stage.own(
+    new Machine({ env: { ...env, PATH: `${dirname(rgPath)}${delimiter}${process.env.PATH}` } }),
+  );
+  machine.env.TMPDIR = join(machine.root, 'tmp');
+  mkdirSync(machine.env.TMPDIR);
+  return machine;
+}
+
+/** Writes a file under the machine's home, and returns its path. */
+export function put({ home }: Machine, name: string, text: string): string {
+  const path = join(home, name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, { mode: 0o700 });
+  return path;
+}
+
+export const jsonLines = (records: readonly object[]): string =>
+  records.map((record) => `${JSON.stringify(record)}\n`).join('');
+
+export async function runOn({ workspace, env }: Machine, [program, ...args]: Argv): Promise<string> {
+  const running = promisify(execFile)(program, args, { cwd: workspace, env });
+  running.child.stdin?.end();
+  return (await running).stdout;
+}
+
+/** Resolves once it has printed where it listens. */
+export async function serveOn(stage: Stage, machine: Machine, argv: Argv): Promise<{ url: string; pid: number }> {
+  const [program, ...args] = argv;
+  const command = new Command(spawn(program, args, { cwd: machine.workspace, env: machine.env, detached: true }));
+  await once(command.child, 'spawn');
+  const pid = Number(command.child.pid);
+  stage.own({
+    async close() {
+      if (command.child.exitCode === null && command.child.signalCode === null) process.kill(-pid, 'SIGKILL');
+      await command.done;
+    },
+  });
+  const [url] = await command.says(/(?:ws|http):\/\/127\.0\.0\.1:\d+/);
+  return { url, pid };
+}

@@ -1,0 +1,83 @@
+// One measure, taken of belay and its peers alike, and belay's ratio to the best of them. Less is always better.
+import { median } from './scenario.ts';
+
+export interface Entrant {
+  readonly name: string;
+  readonly ours: boolean;
+}
+
+export interface Measure {
+  readonly name: string;
+  readonly unit: string;
+  readonly goal?: Goal;
+}
+
+export type Goal =
+  /** A ratio to the best peer, or to the best of those that `among` picks. `holds` picks who is held to it. */
+  | { readonly ratio: number; readonly among?: Peers; holds?(ours: string): boolean }
+  /** A ratio to its own figure in another measure. */
+  | { readonly ratio: number; readonly own: Measure }
+  /** A limit that every sample has to keep. */
+  | { readonly under: number };
+
+interface Peers {
+  readonly name: string;
+  has(peer: string): boolean;
+}
+
+export interface Entry extends Entrant {
+  readonly samples: number[];
+  /** Why it has no figure, or no more samples. */
+  failure?: string;
+}
+
+export interface Standing extends Entry {
+  readonly ratio?: number;
+  readonly met?: boolean;
+}
+
+export interface Contest {
+  readonly name: string;
+  readonly unit: string;
+  readonly wanted?: string;
+  /** The peer that ratios are to, and the ratio that is wanted. */
+  readonly rival?: { readonly name: string; readonly ratio?: number };
+  readonly standings: readonly Standing[];
+}
+
+export type Entries = ReadonlyMap<Measure, readonly Entry[]>;
+
+export function judge(measure: Measure, all: Entries): Contest {
+  const { name, unit, goal } = measure;
+  const entries = (all.get(measure) ?? []).toSorted((a, b) => Number(b.ours) - Number(a.ours));
+  const stand = (verdict: (entry: Entry) => Partial<Standing>): Standing[] =>
+    entries.map((entry) => (entry.ours && isWhole(entry) ? { ...entry, ...verdict(entry) } : entry));
+
+  if (goal && 'under' in goal) {
+    const standings = stand(({ samples }) => ({ met: Math.max(...samples) < goal.under }));
+    return { name, unit, wanted: `all under ${goal.under.toLocaleString('en')}`, standings };
+  }
+  if (goal && 'own' in goal) {
+    const own = (entry: Entry): Entry | undefined => all.get(goal.own)?.find((other) => other.name === entry.name);
+    const standings = stand((entry) => compare(entry, own(entry), goal.ratio));
+    return { name, unit, wanted: `${goal.ratio}x its own above`, standings };
+  }
+  const [best] = entries
+    .filter((entry) => !entry.ours && isWhole(entry) && (goal?.among?.has(entry.name) ?? true))
+    .toSorted((a, b) => median(a.samples) - median(b.samples));
+  return {
+    name,
+    unit,
+    wanted: goal && `${goal.ratio}x ${goal.among?.name ?? 'the best peer'}`,
+    rival: best && { name: best.name, ratio: goal?.ratio },
+    standings: stand((entry) => compare(entry, best, goal?.holds?.(entry.name) === false ? undefined : goal?.ratio)),
+  };
+}
+
+export const isWhole = ({ samples, failure }: Entry): boolean => samples.length > 0 && failure === undefined;
+
+function compare(entry: Entry, other: Entry | undefined, wanted: number | undefined): Partial<Standing> {
+  if (!other || !isWhole(other)) return {};
+  const ratio = median(entry.samples) / median(other.samples);
+  return { ratio, met: wanted === undefined ? undefined : ratio <= wanted };
+}

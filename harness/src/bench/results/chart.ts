@@ -1,0 +1,52 @@
+// The manual's chart: belay's figures as shares of the best peer's, each beside its target.
+import type { Contest } from '../contest.ts';
+import { judged } from './tables.ts';
+import { times } from './words.ts';
+
+const [WIDTH, LEFT, TOP, ROW, BAR] = [860, 400, 64, 30, 14];
+/** The width of the peer's figure, and how far past it a bar is drawn before it is cut short. */
+const [PEER, MOST] = [220, 1.5];
+
+/** It paints its own ground, since an image cannot see the theme of the page that shows it. */
+const STYLE = `
+  svg { font: 13px system-ui, sans-serif; --ground: #fff; --ink: #1f2328; --met: #0969da; --missed: #bc4c00 }
+  @media (prefers-color-scheme: dark) { svg { --ground: #0d1117; --ink: #e6edf3; --met: #58a6ff; --missed: #f0883e } }
+  text { fill: var(--ink) } line { stroke: var(--ink) }
+  .ground { fill: var(--ground) } .met { fill: var(--met) } .missed { fill: var(--missed) }`;
+
+export function chartOf(contests: readonly Contest[]): string {
+  const bottom = TOP + contests.length * ROW;
+  const title = 'belay as a share of the best peer: shorter is better';
+  return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${bottom + 40}" role="img">
+<title>${title}</title>
+<style>${STYLE}
+</style>
+<rect class="ground" width="100%" height="100%" rx="6"/>
+<text x="16" y="28" font-size="16" font-weight="600">${title}</text>
+<text x="${x(1)}" y="${TOP - 10}" text-anchor="middle">the peer</text>
+<line x1="${x(1)}" x2="${x(1)}" y1="${TOP - 4}" y2="${bottom}" stroke-dasharray="3 3" opacity=".5"/>
+${contests.flatMap(rowOf).join('\n')}
+<text x="16" y="${bottom + 24}">Solid is belay's best transport and runtime, and pale its worst. The upright stroke is the target. Orange misses it.</text>
+</svg>
+`;
+}
+
+const x = (ratio: number): number => Math.round(LEFT + PEER * Math.min(ratio, MOST));
+
+function rowOf(contest: Contest, index: number): string[] {
+  const ratios = judged(contest).map(({ ratio }) => Number(ratio));
+  const target = Number(contest.rival?.ratio);
+  const [best, worst, middle] = [Math.min(...ratios), Math.max(...ratios), TOP + (index + 0.5) * ROW];
+  const bar = (ratio: number, opacity: number): string =>
+    `<rect class="${ratio <= target ? 'met' : 'missed'}" x="${LEFT}" y="${middle - BAR / 2}" ` +
+    `width="${x(ratio) - LEFT}" height="${BAR}" opacity="${opacity}"/>`;
+  const label = `<text x="${LEFT - 10}" y="${middle + 4}" text-anchor="end">${contest.name}</text>`;
+  if (ratios.length === 0) return [label];
+  return [
+    label,
+    bar(worst, 0.4),
+    bar(best, 1),
+    `<line x1="${x(target)}" x2="${x(target)}" y1="${middle - 11}" y2="${middle + 11}" stroke-width="2"/>`,
+    `<text x="${x(MOST) + 10}" y="${middle + 4}">${[...new Set([best, worst].map(times))].join(' to ')}</text>`,
+  ];
+}

@@ -1,0 +1,27 @@
+// Figures in words, the same on the terminal, in the manual and on the chart.
+import type { Standing } from '../contest.ts';
+import { median } from '../scenario.ts';
+
+export function round(value: number): string {
+  return (value >= 100 ? Math.round(value) : Number(value.toPrecision(3))).toLocaleString('en', {
+    maximumFractionDigits: 3,
+  });
+}
+
+export const times = (ratio: number): string => `${ratio.toFixed(ratio < 10 ? 2 : 0)}x`;
+
+/** A median, with its range. */
+export function spread(samples: readonly number[]): string {
+  const middle = round(median(samples));
+  return samples.length > 1 ? `${middle} (${round(Math.min(...samples))}-${round(Math.max(...samples))})` : middle;
+}
+
+export function verdict({ ratio, met }: Pick<Standing, 'ratio' | 'met'>): string {
+  return [ratio !== undefined && times(ratio), met !== undefined && (met ? 'met' : 'MISSED')]
+    .filter(Boolean)
+    .join(', ');
+}
+
+/** A failure's first line says what happened, and the rest is evidence. */
+export const figureOf = ({ samples, failure }: Standing): string =>
+  failure === undefined ? spread(samples) : `no figure: ${failure.split('\n')[0]}`;

@@ -1,0 +1,88 @@
+// One engine under many windows, and under many conversations.
+import { Headless, localTo, openBystander } from '../contenders/headless.ts';
+import { delaysOf } from '../contenders/room.ts';
+import { startPacedModel } from '../paced-model.ts';
+import { replyOf, TOKENS, TOKENS_PER_SECOND } from '../reply.ts';
+import { type Figure, percentile, Samples, type Scenario } from '../scenario.ts';
+import { cpuMs, memoryMiB } from '../usage.ts';
+
+const WINDOWS = 1_000;
+/** The last to come, and so the last to be served, are whole clients. Delay is measured at them. */
+const WITNESSES = 10;
+const ARRIVING_ABREAST = 30;
+const WINDOWS_TOKENS = 400;
+const CONVERSATIONS = 20;
+
+export const windows: Scenario = {
+  about: '1,000 windows on one conversation, and 400 tokens to all of them',
+  async run(stage) {
+    const reply = replyOf(stage.seed, 1, WINDOWS_TOKENS);
+    const answer = (request: string): readonly string[] => (request.includes('"go on"') ? reply.tokens : ['Hello.']);
+    const model = stage.own(await startPacedModel(TOKENS_PER_SECOND, answer));
+    const machine = await stage.machine({ model });
+    await machine.run(['chat', '--once', 'hello']);
+    const engine = Number(await machine.enginePid());
+    const [transport, dir] = [localTo(machine), machine.workspace];
+    const samples = new Samples();
+
+    const [began, idle] = [performance.now(), cpuMs(engine)];
+    for (let opened = 0; opened < WINDOWS - WITNESSES; opened += ARRIVING_ABREAST) {
+      await Promise.all(Array.from({ length: ARRIVING_ABREAST }, () => openBystander(stage, transport, dir)));
+    }
+    const witnesses: Headless[] = [];
+    while (witnesses.length < WITNESSES) {
+      const dialled = performance.now();
+      witnesses.push(await Headless.open(stage, transport, { mode: 'latest', dir }));
+      samples.add('opening one of the last', 'ms', performance.now() - dialled);
+    }
+    samples.add(`opening them all, ${ARRIVING_ABREAST} at a time`, 's', (performance.now() - began) / 1000);
+    samples.add('CPU of the engine for that', 'ms', cpuMs(engine) - idle);
+
+    const arrivals = witnesses.map((window) => window.expect(reply));
+    const before = cpuMs(engine);
+    await witnesses.at(-1)?.send('go on');
+    const delays = await delaysOf(arrivals, () => model.sentAt);
+    samples.add('CPU of the engine for each token', 'ms', (cpuMs(engine) - before) / WINDOWS_TOKENS);
+    return [...samples.figures(), ...delayFigures(delays), peakOf(engine)];
+  },
+};
+
+export const conversations: Scenario = {
+  about: '20 conversations on one engine, each streaming the reply to a window',
+  async run(stage) {
+    const replies = Array.from({ length: CONVERSATIONS }, (_, turn) => replyOf(stage.seed, turn, TOKENS));
+    const sent = new Map<number, readonly number[]>();
+    const model = stage.own(
+      await startPacedModel(TOKENS_PER_SECOND, (request, sentAt) => {
+        const turn = Number(/give reply (\d+)/.exec(request)?.[1]);
+        sent.set(turn, sentAt);
+        return replies[turn]?.tokens ?? ['Hello.'];
+      }),
+    );
+    const machine = await stage.machine({ model });
+    await machine.run(['chat', '--once', 'hello']);
+    const engine = Number(await machine.enginePid());
+    const before = cpuMs(engine);
+    const delays = await Promise.all(
+      replies.map(async (reply, turn) => {
+        const window = await Headless.open(stage, localTo(machine), { mode: 'new', dir: machine.workspace });
+        const arrivals = window.expect(reply);
+        await window.send(`give reply ${turn}`);
+        return delaysOf([arrivals], () => sent.get(turn) ?? []);
+      }),
+    );
+    const cpu = { name: 'CPU of the engine, for all 20', unit: 'ms', samples: [cpuMs(engine) - before] };
+    return [cpu, ...delayFigures(delays.flat()), peakOf(engine)];
+  },
+};
+
+const delayFigures = (delays: readonly number[]): Figure[] => [
+  { name: 'token delay at the median', unit: 'ms', samples: [percentile(delays, 50)] },
+  { name: 'token delay at the 99th percentile', unit: 'ms', samples: [percentile(delays, 99)] },
+];
+
+const peakOf = (pid: number): Figure => ({
+  name: 'peak memory of the engine',
+  unit: 'MiB',
+  samples: [memoryMiB(pid).peak],
+});

@@ -1,0 +1,77 @@
+// What a heavy day takes of Cloudflare's free plan, worked out from the messages that a relay really gets.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Screen } from '../../screen.ts';
+import { startTap } from '../../tap.ts';
+import { startPacedModel } from '../paced-model.ts';
+import { replyOf } from '../reply.ts';
+import { type Figure, Samples, type Scenario } from '../scenario.ts';
+import { AT_REST, sight } from '../sight.ts';
+import type { Stage } from '../stage.ts';
+
+const DAY = { seconds: 8 * 3600, tokens: 200_000, windows: 3, turns: 100, keys: 20_000, dials: 100 };
+const FREE = { requests: 100_000, gbSeconds: 13_000 };
+const MESSAGES_PER_REQUEST = 20;
+const OBJECT_GB = 0.128;
+const AWAKE_AFTER_S = 10;
+/** A slow model costs more, because updates go by the clock. */
+const PACES = [200, 50];
+const STREAM_S = 10;
+const KEY_MS = 200;
+const MESSAGE = 'please go on with the next part';
+const SETTLE_MS = 1_500;
+
+export const heavyDay: Scenario = {
+  about: '8 hours, 200,000 tokens in 100 turns, 20,000 keys, 100 dials and three windows, from counted messages',
+  waits: true,
+  async run(stage) {
+    const figures: Figure[] = [];
+    for (const pace of PACES) figures.push(...(await measure(stage, pace)));
+    return figures;
+  },
+};
+
+async function measure(stage: Stage, pace: number): Promise<Figure[]> {
+  const reply = replyOf(stage.seed, 1, pace * STREAM_S);
+  const model = stage.own(await startPacedModel(pace, () => reply.tokens));
+  const tap = stage.own(await startTap((await stage.relay()).url));
+  const { window } = await stage.pair({ model, through: tap });
+
+  /** Pings are left out: the runtime answers them for nothing. */
+  async function count(job: () => Promise<unknown>): Promise<number> {
+    tap.clear();
+    await job();
+    await sleep(SETTLE_MS);
+    return tap.messages({ direction: 'up' }).filter(({ data }) => data !== 'ping').length;
+  }
+  const screens: Screen[] = [];
+  const opening = await count(async () => {
+    while (screens.length < DAY.windows) {
+      screens.unshift(window('relay'));
+      await sight(screens[0] as Screen, AT_REST);
+    }
+  });
+  const screen = screens[0] as Screen;
+  const typing = await count(async () => {
+    for (const key of MESSAGE) await sleep(KEY_MS, screen.type(key));
+  });
+  const streaming = await count(() => {
+    screen.type('\r');
+    return sight(screen, reply.ending);
+  });
+
+  const [perDial, perKey, perToken] = [opening / DAY.windows, typing / MESSAGE.length, streaming / reply.tokens.length];
+  const messages = perDial * DAY.dials + perKey * DAY.keys + perToken * DAY.tokens;
+  const busyS = DAY.tokens / pace + (DAY.keys * KEY_MS) / 1000 + (2 * DAY.turns + DAY.dials) * AWAKE_AFTER_S;
+  const requests = (perRequest: number): number => (100 * (DAY.dials + messages / perRequest)) / FREE.requests;
+  const samples = new Samples();
+  const add = (name: string, unit: string, sample: number): void =>
+    samples.add(`${pace} tokens a second: ${name}`, unit, sample);
+  add('messages to the relay for each token', '', perToken);
+  add('for each key', '', perKey);
+  add('for each dial', '', perDial);
+  add('in the day', '', messages);
+  add('share of the requests, billed 20 to 1', '%', requests(MESSAGES_PER_REQUEST));
+  add('share of the requests, if the free plan counts every message', '%', requests(1));
+  add('share of the duration', '%', (100 * Math.min(busyS, DAY.seconds) * OBJECT_GB) / FREE.gbSeconds);
+  return samples.figures();
+}

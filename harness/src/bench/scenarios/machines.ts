@@ -1,0 +1,84 @@
+// One relay under a thousand machines. Each is the real uplink and handshake, in front of an echo.
+import { generateKeys } from '@belay/secure';
+import { type Devices, pair, relayTransport, serveRelay, type Uplink } from '@belay/transports/relay';
+import { type Pipe, systemClock } from '@belay/wire';
+import { Samples, type Scenario } from '../scenario.ts';
+import type { Stage } from '../stage.ts';
+import { cpuMs, memoryMiB } from '../usage.ts';
+
+const MACHINES = 1_000;
+const ABREAST = 20;
+const VISITS = 20;
+
+export const machines: Scenario = {
+  about: '1,000 machines serving through one workerd',
+  async run(stage) {
+    const { url, pid } = await stage.relay();
+    const samples = new Samples();
+    async function visitSome(uplinks: readonly Uplink[], when: string): Promise<void> {
+      for (const uplink of uplinks)
+        samples.add(`a window's dial to its first answer, ${when}`, 'ms', await visit(url, uplink));
+    }
+    const register = (): Promise<Uplink[]> => Promise.all(Array.from({ length: ABREAST }, () => serve(stage, url)));
+
+    const uplinks = await register();
+    await visitSome(uplinks, `among ${ABREAST}`);
+    const before = { at: performance.now(), cpu: cpuMs(pid), memory: memoryMiB(pid).resident };
+    while (uplinks.length < MACHINES) uplinks.push(...(await register()));
+    const added = MACHINES - ABREAST;
+    samples.add(`until the rest have registered, ${ABREAST} at a time`, 's', (performance.now() - before.at) / 1000);
+    samples.add('CPU of the relay for each', 'ms', (cpuMs(pid) - before.cpu) / added);
+    samples.add('memory of the relay for each', 'KiB', (1024 * (memoryMiB(pid).resident - before.memory)) / added);
+    await visitSome(
+      uplinks.filter((_, index) => index % (MACHINES / VISITS) === 0),
+      'among 1,000',
+    );
+    return samples.figures();
+  },
+};
+
+async function serve(stage: Stage, relay: string): Promise<Uplink> {
+  const keys = await generateKeys();
+  const devices: Devices = {
+    find: (id) => ({ id, name: 'laptop', revoked: false }),
+    add: (id, name) => ({ id, name }),
+    touch() {},
+  };
+  return new Promise((resolve, reject) => {
+    const uplink = serveRelay({
+      relay,
+      keys,
+      devices,
+      clock: systemClock,
+      env: {},
+      accept(_, open) {
+        const pipe: Pipe = open({ frame: (bytes) => pipe.send(bytes), ended() {} });
+      },
+      report: (event) => (event.type === 'down' ? reject(event.why) : resolve(uplink)),
+    });
+    stage.own(uplink);
+  });
+}
+
+async function visit(relay: string, uplink: Uplink): Promise<number> {
+  const [keys, code] = [await generateKeys(), uplink.mintCode()];
+  const machine = await pair({
+    relay,
+    name: uplink.name,
+    keys,
+    deviceName: 'laptop',
+    askCode: async () => code,
+    env: {},
+  });
+  const began = performance.now();
+  return new Promise((resolve, reject) => {
+    const pipe = relayTransport({ machine, keys, clock: systemClock, env: {} }).dial({
+      frame() {
+        resolve(performance.now() - began);
+        pipe.close();
+      },
+      ended: reject,
+    });
+    pipe.send(Uint8Array.of(1));
+  });
+}
