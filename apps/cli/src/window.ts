@@ -38,7 +38,11 @@ export async function showWindow(
     if (ended?.sentence) remark(ended.sentence);
     else if (turn)
       remark(`${question ? 'The question will wait' : 'The turn goes on'}: the same command comes back to it.`);
-    if (unsent > 0) remark(`${count(unsent, 'message')} waiting to send will go from this device's next window.`);
+    const { state } = model.window.link;
+    if (state.state === 'ended' && state.why?.code === 'removed') {
+      if (unsent > 0 || model.view.draft) remark("What you had not yet sent will be in this device's next window.");
+    } else if (unsent > 0)
+      remark(`${count(unsent, 'message')} waiting to send will go from this device's next window.`);
     return ended?.sentence ? 1 : 0;
   } finally {
     shelf.close();

@@ -1,35 +1,53 @@
-// One request to an engine, for commands that have no window.
+// Requests to an engine, for commands that have no window.
 import { type EngineMessage, engineMessages, type Request, refusals } from '@belay/wire';
 import { type Greeting, Link, type Reach } from './link.ts';
 
+/** Connects once: the link ends with its first connection. The caller closes it, or hands it to a window. */
+export function connect(reach: Reach): Promise<{ readonly link: Link; readonly greeting: Greeting }> {
+  return new Promise((resolve, reject) => {
+    let greeted = false;
+    const link: Link = new Link(reach, {
+      patient: () => false,
+      up: (greeting) => {
+        greeted = true;
+        resolve({ link, greeting });
+      },
+      changed: () => {
+        if (link.state.state === 'ended') reject(link.state.why ?? refusals.closed());
+        else if (greeted && !link.greeting) link.close();
+      },
+    });
+    link.start();
+  });
+}
+
 /** Connects once, and yields the engine's answers. A refusal is thrown. */
 export async function* ask(reach: Reach, request: Request): AsyncGenerator<EngineMessage, void> {
-  const { promise, resolve, reject } = Promise.withResolvers<Greeting>();
-  const link: Link = new Link(reach, {
-    patient: () => false,
-    up: resolve,
-    changed: () => {
-      if (link.state.state === 'ended') reject(link.state.why ?? refusals.closed());
-    },
-  });
-  link.start();
+  const { link, greeting } = await connect(reach);
   try {
-    const greeting = await promise;
     yield greeting.welcome;
-    yield* greeting.connection.open(request).read(engineMessages);
+    yield* answersTo(greeting, request);
     await link.errand;
   } finally {
     link.close();
   }
 }
 
+export const answersTo = ({ connection }: Greeting, request: Request): AsyncGenerator<EngineMessage, void> =>
+  connection.open(request).read(engineMessages);
+
 /** The answers of one type, once they have all come. */
-export async function askFor<Type extends EngineMessage['type']>(
+export async function allOf<Type extends EngineMessage['type']>(
+  answers: AsyncIterable<EngineMessage>,
+  type: Type,
+): Promise<EngineMessage<Type>[]> {
+  const wanted: EngineMessage[] = [];
+  for await (const answer of answers) if (answer.type === type) wanted.push(answer);
+  return wanted as unknown as EngineMessage<Type>[];
+}
+
+export const askFor = <Type extends EngineMessage['type']>(
   reach: Reach,
   request: Request,
   type: Type,
-): Promise<EngineMessage<Type>[]> {
-  const answers: EngineMessage[] = [];
-  for await (const answer of ask(reach, request)) if (answer.type === type) answers.push(answer);
-  return answers as unknown as EngineMessage<Type>[];
-}
+): Promise<EngineMessage<Type>[]> => allOf(ask(reach, request), type);

@@ -1,6 +1,7 @@
 // Delivers what closed windows left unsent in conversations other than the one on screen.
 import { type Connection, engineMessages, type Request, type WindowMessage } from '@belay/wire';
-import { type Audience, Chat, type ChatHost } from './chat/chat.ts';
+import type { Audience } from './chat/audience.ts';
+import { Chat, type ChatHost } from './chat/chat.ts';
 import { listUnsent } from './chat/outbox.ts';
 import { type About, OUTBOXES, Replica } from './replica.ts';
 import type { Shelf } from './shelf.ts';

@@ -19,6 +19,8 @@ export interface DeviceFiles {
   recognise(pasted: string): Picked[] | undefined;
   /** The entries that the path could go on to, each as it should be typed. */
   complete(typed: string): Promise<{ readonly typed: string; readonly name: string; readonly size?: number }[]>;
+  /** Lets the person pick, on a device where files have no paths to type. */
+  choose?(): Promise<Picked[]>;
   clipboardImage(): Promise<Picked>;
   /** Makes a lasting copy of its bytes as they are now. */
   capture(picked: Picked): Promise<Captured>;

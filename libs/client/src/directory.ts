@@ -5,6 +5,7 @@ import * as z from 'zod/mini';
 import { deliverLeftovers, type Undelivered, undelivered } from './courier.ts';
 import type { DeviceFiles } from './device-files.ts';
 import { type Greeting, Link, type Reach } from './link.ts';
+import { learnOfRemovals } from './removals.ts';
 import { decodeRecord, encodeRecord, Replica } from './replica.ts';
 import type { Shelf } from './shelf.ts';
 
@@ -99,9 +100,11 @@ export class Directory {
     await this.#keep({ ...(await list(connection)), engine: welcome.engine });
   }
 
-  async #deliver({ connection, welcome }: Greeting): Promise<void> {
+  async #deliver(greeting: Greeting): Promise<void> {
+    const { connection, welcome } = greeting;
     const { shelf, clock, files, hasWindow } = this.#options;
     if (hasWindow()) return;
+    await learnOfRemovals(shelf, greeting);
     const [machine, link] = [this.#machine, this.link];
     const none = new Replica(shelf, { engine: welcome.engine, machine, conversation: '', workspace: '' });
     const host = { window: newId(), clock, link, files, machine, environment: undefined, changed: () => {} };

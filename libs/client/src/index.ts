@@ -1,6 +1,7 @@
 // A surface without a screen.
 export * from './ask.ts';
 export { columns, type Row } from './commands/columns.ts';
+export { invitesCompletion } from './commands/completion.ts';
 export { undelivered } from './courier.ts';
 export type * from './device-files.ts';
 export { Directory } from './directory.ts';
@@ -9,8 +10,9 @@ export type { Sink } from './far/download.ts';
 export { FarFiles, type Listing, type Located } from './far/far-files.ts';
 export type { Viewer } from './far/viewer.ts';
 export * from './inert.ts';
-export { Link as EngineLink, type Reach } from './link.ts';
+export { type Greeting, Link as EngineLink, type Reach } from './link.ts';
 export * from './once.ts';
+export { learnOfRemovals } from './removals.ts';
 export { mentions } from './replica.ts';
 export * from './shelf.ts';
 export * from './size.ts';

@@ -65,7 +65,7 @@ export class Link {
   #state: LinkState;
   #greeting: Greeting | undefined;
   readonly #reach: Reach;
-  readonly #listener: LinkListener;
+  #listener: LinkListener;
   readonly #redial: Redial<Greeting>;
   readonly #silence: Alarm;
   #stopWatching: Cancel = () => {};
@@ -109,6 +109,12 @@ export class Link {
     return at + this.#skew;
   }
 
+  /** For a link that has started: from here on it serves another. */
+  handOver(listener: LinkListener): this {
+    this.#listener = listener;
+    return this;
+  }
+
   start(): void {
     this.#redial.seek();
     this.#watchForWake();
@@ -119,6 +125,13 @@ export class Link {
     const connection = this.#greeting?.connection;
     if (connection && !connection.awaitsPong) connection.ping();
     this.review();
+  }
+
+  /** The device has slept or changed networks, so a dial races whatever connection it had. */
+  wake(): void {
+    this.#redial.seek();
+    this.#redial.hurry();
+    this.check();
   }
 
   nudge(): void {
@@ -199,10 +212,7 @@ export class Link {
     const asleepAt = clock.now();
     this.#stopWatching = clock.after(WAKE_CHECK_MS, () => {
       this.#watchForWake();
-      if (clock.now() - asleepAt < 3 * WAKE_CHECK_MS) return;
-      this.#redial.seek();
-      this.#redial.hurry();
-      this.check();
+      if (clock.now() - asleepAt >= 3 * WAKE_CHECK_MS) this.wake();
     });
   }
 

@@ -1,8 +1,9 @@
 // The surface with no person at it: sends one message, follows its turn to the end, and leaves nothing behind.
 import { type Entry, fitsMessage, isCaptured, newId } from '@belay/conversation';
 import { refusals } from '@belay/wire';
-import type { Audience } from './chat/chat.ts';
+import type { Audience } from './chat/audience.ts';
 import { withCaptured } from './chat/tray.ts';
+import type { Greeting } from './link.ts';
 import { MemoryShelf } from './shelf.ts';
 import { Window, type WindowOptions } from './window.ts';
 
@@ -18,6 +19,8 @@ export interface OnceOptions extends Omit<WindowOptions, 'shelf'> {
   entry(entry: Entry, fresh: string): void;
   /** Something that is not part of the turn, such as a lost link. */
   remark(sentence: string): void;
+  /** For the device's own upkeep, since this surface has no shelf. */
+  connected?(greeting: Greeting): void;
 }
 
 export interface OnceResult {
@@ -101,7 +104,8 @@ class Errand implements Audience {
       this.#message ? window.changed() : window.link.close(refusals.interrupted()),
     );
     await window.open();
-    const { chat } = window;
+    const { chat, link } = window;
+    if (link.greeting) this.#options.connected?.(link.greeting);
     if (chat.timeline.status.questions.length > 0) return BLOCKED;
     const id = newId();
     return withCaptured(chat.tray.chips, files, async (attached) => {

@@ -54,6 +54,11 @@ export class Replica {
     return first && !second ? new Replica(shelf, decodeRecord(aboutSchema, first[1])) : undefined;
   }
 
+  static async removedFrom(shelf: Shelf, engine: string): Promise<Replica[]> {
+    const records = await shelf.list(`removed/${engine}/`);
+    return records.map(([, record]) => new Replica(shelf, decodeRecord(aboutSchema, record)));
+  }
+
   get outbox(): string {
     return `${OUTBOXES}${this.#path}/`;
   }
@@ -68,6 +73,26 @@ export class Replica {
 
   get livePage(): string {
     return `live/${this.#path}`;
+  }
+
+  /** Set while what a person typed for a removed conversation has yet to be given back. */
+  get removed(): string {
+    return `removed/${this.#path}`;
+  }
+
+  /** The keys of all that can be had from the engine again, as prefixes. */
+  get copies(): string[] {
+    return [this.livePage, this.blob('')];
+  }
+
+  /** The keys of the signposts that lead here. */
+  async signpostKeys(): Promise<string[]> {
+    const leadsHere = (record: Uint8Array): boolean => {
+      const { engine, conversation } = decodeRecord(aboutSchema, record);
+      return `${engine}/${conversation}` === this.#path;
+    };
+    const latest = (await this.shelf.list('latest/')).filter(([, record]) => leadsHere(record));
+    return [`about/${this.#path}`, ...latest.map(([key]) => key)];
   }
 
   blob(hash: string): string {

@@ -10,6 +10,8 @@ export interface Shelf {
   list(prefix: string): Promise<[string, Uint8Array][]>;
   /** All or nothing. `synced` survives a power loss. */
   write(changes: readonly Change[], durability: 'synced' | 'lazy'): Promise<void>;
+  /** Removes every key that starts with one of these, and frees the space. */
+  clear(prefixes: readonly string[]): Promise<void>;
   /** Marks a window as alive for as long as its process is. */
   live(window: string): Promise<void>;
   isAlive(window: string): Promise<boolean>;
@@ -33,6 +35,11 @@ export class MemoryShelf implements Shelf {
       if (value) this.#values.set(key, value);
       else this.#values.delete(key);
     }
+  }
+
+  async clear(prefixes: readonly string[]): Promise<void> {
+    for (const key of this.#values.keys())
+      if (prefixes.some((prefix) => key.startsWith(prefix))) this.#values.delete(key);
   }
 
   async live(window: string): Promise<void> {

@@ -10,18 +10,21 @@ export type Addresses = ReadonlyMap<string, string>;
 export interface Surface {
   /** Replaced, never changed. Parts that did not change keep their identity. */
   readonly view: View;
+  /** Set by whoever draws. A command that needs what it lacks is not on offer. */
+  desk?: Desk;
   /** Calls back after the view is replaced. Returns the way to stop. */
   subscribe(listener: () => void): () => void;
   /** The composer now holds this text. Ignored while another window has the keyboard. */
   type(text: string): void;
   /**
    * Enter. Takes the keyboard if another window has it, and does nothing else. Otherwise runs the draft as a slash
-   * command or sends it, and with an empty draft lets a held queue go on. `steer` aims it at the running turn.
+   * command or a `!command` or sends it, and with an empty draft lets a held queue go on. `steer` aims it at the
+   * running turn.
    */
   enter(options?: { readonly steer?: boolean }): void;
   /** Runs a slash command without touching the draft, for a key or a button. */
   run(command: string): void;
-  /** What the last word of `text` could become. */
+  /** What the draft up to the cursor could become. Ask at Tab, and at each key while `invitesCompletion` says so. */
   complete(text: string): Promise<readonly Completion[]>;
   /** If pasted text is only the paths of files, as when they are dropped, puts those in the tray and returns true. */
   drop(pasted: string): boolean;
@@ -43,8 +46,17 @@ export interface Surface {
   nudge(): void;
 }
 
+/** What commands need of the device that a person is at. Each rejects with a sentence. */
+export interface Desk {
+  copy?(text: string): Promise<void>;
+  /** `name` is a file's name, or a path that the person typed. Resolves with where the file went. */
+  save?(name: string, pieces: AsyncIterable<string>): Promise<string>;
+  /** Resolves with the text as the person's own editor left it. */
+  edit?(text: string): Promise<string>;
+}
+
 export interface Completion {
-  /** The whole draft once this is chosen. */
+  /** The draft up to the cursor, once this is chosen. */
   readonly text: string;
   readonly label: string;
   readonly description?: string;
@@ -55,6 +67,9 @@ export interface Completion {
 export interface View {
   /** Such as `otter-lamp-42:app`, or `app` on this machine. Empty until it is known. */
   readonly place: string;
+  /** The conversation's id, which changes with `/new`, `/resume` and `/fork`. */
+  readonly conversation: string;
+  readonly title?: string;
   readonly link: Link;
   /** Goes up when `blocks` does not carry on from before, as for `/new` or `/older`: draw them all afresh. */
   readonly epoch: number;
@@ -78,6 +93,9 @@ export interface View {
   readonly watching?: { readonly from: string; readonly draft: string };
   /** Unread notes, for each machine that has any. `on` names the machine, unless it is this one. */
   readonly notes?: readonly { readonly count: number; readonly on?: string }[];
+  /** The outside agent and its mode. The built-in agent has neither. */
+  readonly agent?: string;
+  readonly mode?: string;
   readonly model?: string;
   readonly usage?: { readonly context: number; readonly contextLimit: number; readonly cost: number };
   /** A word from belay to this window alone, such as `/help` or a refusal. It goes at the next Enter or Escape. */
@@ -93,7 +111,7 @@ export type Link =
   | { readonly state: 'connected'; readonly roundTrip?: number }
   | { readonly state: 'reconnecting'; readonly machine: string; readonly since: number; readonly why?: string };
 
-export type Block = MessageBlock | ReplyBlock | CallBlock | NoticeBlock;
+export type Block = MessageBlock | ReplyBlock | CallBlock | PlanBlock | NoticeBlock | EndBlock;
 
 interface BlockBase {
   readonly id: number;
@@ -129,12 +147,28 @@ export interface CallBlock extends BlockBase {
   readonly summary?: string;
   /** The latest output while it runs, and then its result. */
   readonly output: Clip;
+  /** A person's own `!command`, whose output is the point: draw all of it. */
+  readonly unfolded?: boolean;
+}
+
+/** The agent's plan as it stood then. Each change is a new block. */
+export interface PlanBlock extends BlockBase {
+  readonly kind: 'plan';
+  readonly steps: readonly { readonly text: string; readonly state: 'pending' | 'running' | 'done' }[];
+}
+
+/** A turn that ended well, after so many milliseconds. */
+export interface EndBlock extends BlockBase {
+  readonly kind: 'end';
+  readonly took: number;
 }
 
 export interface NoticeBlock extends BlockBase {
   readonly kind: 'notice';
   readonly tone: 'info' | 'warning' | 'error';
   readonly text: string;
+  /** For a turn that was stopped or failed, how many milliseconds it had lasted. */
+  readonly took?: number;
 }
 
 export interface Question {

@@ -11,40 +11,26 @@ import {
   refusals,
   type Stream,
 } from '@belay/wire';
-import { type Audience, Chat, type ChatHost } from './chat/chat.ts';
+import type { Audience } from './chat/audience.ts';
+import { Chat, type ChatHost } from './chat/chat.ts';
 import { checkLimits, chipsFor } from './chat/tray.ts';
 import { deliverLeftovers } from './courier.ts';
-import type { DeviceFiles, Picked } from './device-files.ts';
+import type { DeviceFiles } from './device-files.ts';
 import { FarFiles } from './far/far-files.ts';
 import type { Viewer } from './far/viewer.ts';
-import { type Greeting, Link, type Reach } from './link.ts';
-import { Replica } from './replica.ts';
-import type { Shelf } from './shelf.ts';
+import { Inquiries } from './inquiries.ts';
+import { type Greeting, Link, type LinkListener } from './link.ts';
+import { abandon, learnOfRemovals } from './removals.ts';
+import { type About, Replica } from './replica.ts';
+import { recall, type WindowOptions } from './window-options.ts';
 
-/** The workspace's latest conversation, a new one there, or the one whose id starts with `conversation`. */
-export type Target =
-  | { readonly mode: 'latest' | 'new'; readonly dir: string }
-  | { readonly mode: 'existing'; readonly conversation: string };
-
-export interface WindowOptions extends Reach {
-  readonly shelf: Shelf;
-  readonly target: Target;
-  readonly files?: DeviceFiles;
-  /** Called once, when a file from another machine is first wanted. */
-  readonly viewer?: (far: FarFiles) => Promise<Viewer>;
-  /** For a device that is not the engine's machine: tells how many of its own notes are unread, until it is stopped. */
-  readonly watchNotes?: (listener: (count: number) => void) => () => void;
-  /** For the tray, from the start. */
-  readonly attach?: readonly Picked[];
-  /** For a local engine's tools. */
-  readonly environment?: Record<string, string>;
-  /** The model that the conversation is to use from now on. */
-  readonly model?: string;
-}
+export type { Target, WindowOptions } from './window-options.ts';
 
 export interface WindowListener {
   /** For each conversation that the window opens. */
   audience(): Audience;
+  /** On each connection, once the device knows which conversations have been removed. */
+  informed?(chat: Chat): void;
   changed(): void;
 }
 
@@ -53,12 +39,14 @@ export class Window {
   readonly link: Link;
   readonly files: DeviceFiles | undefined;
   readonly far: FarFiles;
+  readonly inquiries: Inquiries;
   /** What `/older` does on a surface that scrolls by itself. */
   scrollBack: (() => void) | undefined;
   readonly #options: WindowOptions;
   readonly #listener: WindowListener;
   readonly #host: ChatHost;
-  readonly #address: string;
+  /** The folder whose latest conversation the window shows, if that is what it shows. */
+  #dir: string | undefined;
   /** The id of the conversation to make, if the target needs one made. */
   readonly #fresh = newId();
   #chat: Chat | undefined;
@@ -74,14 +62,9 @@ export class Window {
     this.#options = options;
     this.#listener = listener;
     this.files = files;
-    this.#address = transport.machine ?? '';
-    this.link = new Link(options, {
-      opening: () => this.#opening(),
-      expecting: () => this.far.busy || (this.#chat?.expecting ?? true),
-      patient: () => this.#shown,
-      up: (greeting) => void this.#attach(greeting, greeting.stream),
-      changed,
-    });
+    this.#dir = 'dir' in options.target ? options.target.dir : undefined;
+    this.link = options.link?.greeting ? options.link : new Link(options, this.#linkListener());
+    this.inquiries = new Inquiries(this.link, options);
     this.#host = { window: this.id, clock, link: this.link, environment, files, machine: transport.machine, changed };
     this.far = new FarFiles({
       clock,
@@ -110,21 +93,22 @@ export class Window {
 
   /** Resolves when there is a conversation to show, from the replica or the engine. With neither, it rejects. */
   async open(): Promise<void> {
-    const { shelf, model, attach = [], transport } = this.#options;
+    const { shelf, agent, model, attach = [], transport } = this.#options;
     // A file that cannot go is refused before anything is dialled.
     checkLimits(chipsFor(attach, transport.machine));
     await shelf.live(this.id);
-    const replica = await this.#recall();
+    const replica = await recall(this.#options, this.#fresh);
     if (replica) await this.#show(replica, 'from the replica');
     this.#shown = replica !== undefined;
-    this.link.start();
+    if (this.link === this.#options.link) this.#takeOverLink();
+    else this.link.start();
     await this.until(() => this.#shown || (this.#chat?.timeline.current ?? false));
     this.#shown = true;
     if (attach.length > 0) {
       this.chat.pinned = true;
       this.chat.tray.add(attach);
     }
-    if (model) await this.chat.ask({ kind: 'model', model });
+    await this.#choose(agent, model);
   }
 
   /** Something has changed that `until` or the listener may care about. */
@@ -151,32 +135,56 @@ export class Window {
 
   /** Starts another conversation in the same workspace. It needs no network. */
   async startNew(): Promise<void> {
-    const { about, shelf } = this.chat.replica;
-    const { chosenModel } = this.chat.timeline.status;
-    this.#attachment++;
-    const chat = await this.#show(new Replica(shelf, { ...about, conversation: newId() }), 'from the replica');
-    if (this.link.greeting) this.#reopen(this.link.greeting, chat);
-    if (chosenModel) await chat.ask({ kind: 'model', model: chosenModel });
+    const { chosenAgent, chosenModel } = this.chat.timeline.status;
+    await this.#move({ conversation: newId() });
+    await this.#choose(chosenAgent, chosenModel);
+  }
+
+  /** Shows another conversation of the same engine, on the same connection. */
+  switchTo(conversation: string, workspace: string): Promise<void> {
+    this.#dir = undefined;
+    return this.#move({ conversation, workspace });
   }
 
   async close(): Promise<void> {
     this.#attachment++;
     this.far.close();
     await this.#chat?.close();
+    const { state } = this.link;
+    const removed = state.state === 'ended' && state.why?.code === 'removed';
+    if (removed && this.#chat) await abandon(this.#chat.replica).catch(() => {});
     this.link.close();
     (await this.#viewer?.catch(() => {}))?.close();
   }
 
-  async #recall(): Promise<Replica | undefined> {
-    const { shelf, target } = this.#options;
-    if (target.mode === 'existing') {
-      const engine = await Replica.engineAt(shelf, this.#address);
-      return engine === undefined ? undefined : Replica.named(shelf, engine, target.conversation);
-    }
-    const latest = await Replica.latest(shelf, this.#address, target.dir);
-    return latest && target.mode === 'new'
-      ? new Replica(shelf, { ...latest.about, conversation: this.#fresh })
-      : latest;
+  #linkListener(): LinkListener {
+    return {
+      opening: () => this.#opening(),
+      expecting: () => this.far.busy || (this.#chat?.expecting ?? true),
+      patient: () => this.#shown,
+      up: (greeting) => void this.#attach(greeting, greeting.stream),
+      changed: () => this.changed(),
+    };
+  }
+
+  #takeOverLink(): void {
+    const { greeting } = this.link.handOver(this.#linkListener());
+    if (greeting) this.#reopen(greeting, this.#opening());
+  }
+
+  /** In this order, since a change of agent drops the model. */
+  async #choose(agent: string | undefined, model: string | undefined): Promise<void> {
+    if (agent) await this.chat.ask({ kind: 'agent', agent });
+    if (model) await this.chat.ask({ kind: 'model', model });
+  }
+
+  async #move(to: Partial<About>): Promise<void> {
+    const { about, shelf } = this.chat.replica;
+    this.#attachment++;
+    this.inquiries.forget();
+    const chat = await this.#show(new Replica(shelf, { ...about, ...to }), 'from the replica');
+    chat.pinned = true;
+    if (this.link.greeting) this.#reopen(this.link.greeting, chat.opening);
   }
 
   #opening(): Opening {
@@ -187,20 +195,18 @@ export class Window {
   }
 
   async #show(replica: Replica, source: 'from the replica' | 'from the engine'): Promise<Chat> {
-    const { shelf, target } = this.#options;
+    const { shelf, transport } = this.#options;
     await this.#chat?.close();
     const chat = new Chat(replica, this.#host, this.#listener.audience());
     this.#chat = chat;
     await chat.load(source === 'from the replica');
     // Without these a later window just waits for the network.
-    await shelf
-      .write(replica.signposts(this.#address, 'dir' in target ? target.dir : undefined), 'lazy')
-      .catch(() => {});
+    await shelf.write(replica.signposts(transport.machine ?? '', this.#dir), 'lazy').catch(() => {});
     return chat;
   }
 
-  #reopen(greeting: Greeting, chat: Chat): void {
-    void this.#attach(greeting, greeting.connection.open<Request>({ type: 'open', ...chat.opening }));
+  #reopen(greeting: Greeting, opening: Opening): void {
+    void this.#attach(greeting, greeting.connection.open<Request>({ type: 'open', ...opening }));
   }
 
   async #attach(greeting: Greeting, stream: Stream): Promise<void> {
@@ -213,10 +219,14 @@ export class Window {
       if (overtaken()) return stream.end();
       if (!chat) {
         stream.end();
-        return this.#reopen(greeting, this.chat);
+        return this.#reopen(greeting, this.chat.opening);
       }
       const following = chat.follow(stream);
       deliverLeftovers(chat.replica, this.#host, greeting.connection).catch(() => {});
+      learnOfRemovals(chat.replica.shelf, greeting).then(
+        () => overtaken() || this.#listener.informed?.(chat),
+        () => {},
+      );
       await following;
       throw refusals.closed();
     } catch (error) {

@@ -23,6 +23,7 @@ export class Database {
       if (path !== ':memory:') touchPrivately(path);
       this.#db = new DatabaseSync(path);
       this.#db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`);
+      this.#db.exec('PRAGMA secure_delete = FAST');
       if (this.#version() !== migrations.length) this.#migrate(migrations);
     } catch (error) {
       throw diskRefusal(path, error);
@@ -64,6 +65,18 @@ export class Database {
         this.#inTransaction = false;
       }
     });
+  }
+
+  /** Gives up to so many free pages back to the file system. False once there are none left. */
+  shrink(pages: number = Number.MAX_SAFE_INTEGER): boolean {
+    const free = (): number => this.get<{ freelist_count: number }>('PRAGMA freelist_count')?.freelist_count ?? 0;
+    const before = free();
+    // Through the log, which is where the file is cut. A reader elsewhere puts that off, and is not waited for.
+    this.#attempt(() => {
+      this.#db.exec(`PRAGMA incremental_vacuum(${Math.min(pages, before)}); PRAGMA busy_timeout = 0`);
+      this.#db.exec(`PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    });
+    return free() > 0 && free() < before;
   }
 
   close(): void {

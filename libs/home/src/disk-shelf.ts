@@ -7,6 +7,8 @@ import { isLocked, type Lock, takeLock } from './lock.ts';
 
 const MIGRATIONS = ['CREATE TABLE shelf (key TEXT PRIMARY KEY, value BLOB NOT NULL)'];
 
+const rangeOf = (prefix: string): [string, string] => [prefix, `${prefix}\u{10ffff}`];
+
 export class DiskShelf implements Shelf {
   readonly #home: Home;
   readonly #db: Database;
@@ -23,7 +25,7 @@ export class DiskShelf implements Shelf {
 
   async list(prefix: string): Promise<[string, Uint8Array][]> {
     const sql = 'SELECT key, value FROM shelf WHERE key >= ? AND key < ? ORDER BY key';
-    const rows = this.#db.all<{ key: string; value: Uint8Array }>(sql, prefix, `${prefix}\u{10ffff}`);
+    const rows = this.#db.all<{ key: string; value: Uint8Array }>(sql, ...rangeOf(prefix));
     return rows.map(({ key, value }) => [key, value]);
   }
 
@@ -34,6 +36,13 @@ export class DiskShelf implements Shelf {
         else this.#db.run('DELETE FROM shelf WHERE key = ?', key);
       }
     });
+  }
+
+  async clear(prefixes: readonly string[]): Promise<void> {
+    this.#db.transaction('lazy', () => {
+      for (const prefix of prefixes) this.#db.run('DELETE FROM shelf WHERE key >= ? AND key < ?', ...rangeOf(prefix));
+    });
+    this.#db.shrink();
   }
 
   async live(window: string): Promise<void> {

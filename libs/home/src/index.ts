@@ -2,6 +2,7 @@
 export * from './database.ts';
 export * from './disk-shelf.ts';
 export { causeOf, codeOf, diskRefusal } from './failure.ts';
+export * from './garbage.ts';
 export * from './home.ts';
 export * from './keys-file.ts';
 export * from './lock.ts';

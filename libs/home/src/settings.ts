@@ -7,14 +7,25 @@ import type { Home } from './home.ts';
 
 export type Settings = Readonly<Record<string, string | undefined>>;
 
-const OWN_KEYS = ['relay', 'relay_token', 'model', 'model_url', 'model_key', 'model_context', 'model_timeout'];
+const OWN_KEYS = [
+  'agent',
+  'relay',
+  'relay_token',
+  'page',
+  'model',
+  'model_url',
+  'model_key',
+  'model_context',
+  'model_timeout',
+  'model_thinking',
+];
 /** The providers' variables, such as `openai_api_key` and `ollama_host`. */
 const PROVIDER_KEY = /^[a-z0-9_]+_(?:api_key|auth_token|base_url|host)$/;
 
 export function readSettings(home: Home, environment: Settings): Settings {
   const settings: Record<string, string | undefined> = { ...environment, BELAY_HOME: home.root };
   const named = new Set<string>();
-  for (const [key, value] of Object.entries(readConfig(home.config))) {
+  for (const [key, value] of entriesOf(readConfig(home.config))) {
     const variable = variableFor(key);
     const problem = (cause: string): Error => refusals.badSettings(home.config, `\`${key}\` ${cause}`);
     if (!variable) throw problem(`is not a setting; use ${OWN_KEYS.join(', ')} or a key such as openai_api_key`);
@@ -26,11 +37,22 @@ export function readSettings(home: Home, environment: Settings): Settings {
   return settings;
 }
 
+/** The one table is `agents`, whose keys come out as `agents.NAME`. */
+function entriesOf({ agents = {}, ...rest }: Record<string, unknown>): [string, unknown][] {
+  if (typeof agents !== 'object') return Object.entries({ ...rest, agents });
+  const commands = Object.entries({ ...agents }).map(([name, command]): [string, unknown] => [
+    `agents.${name}`,
+    command,
+  ]);
+  return [...Object.entries(rest), ...commands];
+}
+
 function variableFor(key: string): string | undefined {
   const name = key
     .toLowerCase()
     .replaceAll('-', '_')
     .replace(/^belay_/, '');
+  if (/^agents\.\w+$/.test(name)) return `BELAY_AGENT_${name.slice('agents.'.length).toUpperCase()}`;
   if (OWN_KEYS.includes(name)) return `BELAY_${name.toUpperCase()}`;
   return PROVIDER_KEY.test(name) ? name.toUpperCase() : undefined;
 }

@@ -1,5 +1,13 @@
 // Draws the blocks that are drawn whole: every kind but a reply, which streams.
-import { type Block, inertLine, type MessageBlock, type NoticeBlock, type ReplyBlock } from '@belay/client';
+import {
+  type Block,
+  inertLine,
+  type MessageBlock,
+  type NoticeBlock,
+  type PlanBlock,
+  type ReplyBlock,
+  tookText,
+} from '@belay/client';
 import { drawCall, folded } from './call.ts';
 import { asPath } from './paths.ts';
 import { dim, type Row, span } from './row.ts';
@@ -16,6 +24,10 @@ export function drawBlock(block: Exclude<Block, ReplyBlock>, width: number): Row
       return drawCall(block, width);
     case 'notice':
       return drawNotice(block, width);
+    case 'plan':
+      return drawPlan(block, width);
+    case 'end':
+      return [[dim(`· ${tookText(block.took)}`)]];
   }
 }
 
@@ -34,7 +46,18 @@ export function drawMessage({ text, from, files }: MessageBlock, width: number, 
   return hang(rows, MESSAGE_EDGE, MESSAGE_EDGE);
 }
 
-function drawNotice({ tone, text }: NoticeBlock, width: number): Row[] {
+function drawPlan({ steps }: PlanBlock, width: number): Row[] {
+  const done = steps.filter(({ state }) => state === 'done').length;
+  const rows = steps.flatMap(({ text, state }) => {
+    if (state === 'done') return prose(inertLine(text), width, [span('  ✓ ', 'green')], 'dim');
+    if (state === 'running') return prose(inertLine(text), width, [span('  ● ', 'cyan')], 'bold');
+    return prose(inertLine(text), width, [dim('  ○ ')]);
+  });
+  return [[span('Plan', 'bold'), dim(` · ${done} of ${steps.length} done`)], ...rows];
+}
+
+function drawNotice({ tone, took, ...notice }: NoticeBlock, width: number): Row[] {
+  const text = took === undefined ? notice.text : `${notice.text} (${tookText(took)})`;
   if (tone === 'info') return prose(text, width, [dim('· ')], 'dim');
   return prose(text, width, [tone === 'error' ? span('✗ ', 'red', 'bold') : span('! ', 'yellow', 'bold')]);
 }

@@ -6,6 +6,7 @@ import { BLANK, dim, type Row, type Span, type Style, span, widthOf } from './ro
 import { fit, hang, prose, wrapExactly } from './wrap.ts';
 
 const OUTPUT_ROWS = 4;
+const RUNNING_ROWS = 100;
 const DIFF_ROWS = 14;
 const GUTTER: Row = [dim('  │ ')];
 const GUTTER_WIDTH = 4;
@@ -34,13 +35,14 @@ export function drawCall(call: CallBlock, width: number): Row[] {
       ? [[...name, ...fit(subject, room), ...beside]]
       : [fit([...name, ...subject], width), ...(outcome ? [fit([dim(`  ${outcome}`)], width)] : [])];
   if (call.status === 'unknown') rows.push(...prose(UNKNOWN_OUTCOME, width, [span('  ')]));
+  if (call.unfolded) return [...rows, ...drawOwnOutput(call, width)];
   return [...rows, ...hang(drawExcerpt(call), GUTTER, GUTTER).map((row) => fit(row, width))];
 }
 
 export function drawUnfoldedCall(call: CallBlock, width: number): Row[] {
   const outcome = call.status === 'unknown' ? UNKNOWN_OUTCOME : outcomeOf(call);
   const section = (lines: Span[]): Row[] => {
-    const rows = lines.flatMap((line) => hang(wrapExactly([line], width - GUTTER_WIDTH), GUTTER, [dim('  ↪ ')]));
+    const rows = lines.flatMap((line) => inGutter([line], width));
     return rows.length > 0 ? [BLANK, ...rows] : [];
   };
   return [
@@ -49,6 +51,16 @@ export function drawUnfoldedCall(call: CallBlock, width: number): Row[] {
     ...section(linesOf(call.diff?.text ?? '').map(diffLine)),
     ...section(linesOf(call.output.text).map((line) => span(outputLine(line)))),
   ];
+}
+
+const inGutter = (line: Row, width: number): Row[] =>
+  hang(wrapExactly(line, width - GUTTER_WIDTH), GUTTER, [dim('  ↪ ')]);
+
+function drawOwnOutput({ settled, status, output }: CallBlock, width: number): Row[] {
+  if (status === 'denied') return [];
+  const lines = linesOf(output.text.trimEnd()).slice(settled ? 0 : -RUNNING_ROWS);
+  const rows = lines.flatMap((line) => inGutter(withPaths([span(outputLine(line))]), width));
+  return output.whole ? [...rows, [...GUTTER, ...folded(0, false)]] : rows;
 }
 
 function drawName({ status, tool }: CallBlock): Row {

@@ -1,8 +1,8 @@
 // A question's card: exactly what is asked, whole, and the keys that answer it.
-import { type Choice, type Question, revealed } from '@belay/client';
+import { type Choice, duration, linesOf, MINUTE, type Question, revealed } from '@belay/client';
 import type { Arming } from './answer-keys.ts';
-import { diffLine, linesOf } from './diff.ts';
-import { duration, MINUTE, type Moment } from './elapsed.ts';
+import { diffLine } from './diff.ts';
+import type { Moment } from './elapsed.ts';
 import { BLANK, dim, type Row, type Span, span } from './row.ts';
 import { hang, prose, wrapExactly, wrapWords } from './wrap.ts';
 

@@ -1,5 +1,5 @@
 // Where the person types. It keeps the editor and the window's draft equal, whichever of them changes.
-import { inertLine, type Surface, type View } from '@belay/client';
+import { inertLine, invitesCompletion, type Surface, type View } from '@belay/client';
 import { DraftEditor } from './editor.ts';
 import { drawKeyGuide, type Key, plainText } from './keys.ts';
 import { Menu } from './menu.ts';
@@ -8,7 +8,6 @@ import type { Cursor } from './screen.ts';
 import { hang, wrapExactly } from './wrap.ts';
 
 const NEWLINE_KEYS: readonly string[] = ['ctrl+j', 'alt+enter', 'shift+enter', 'ctrl+enter'];
-const COMMAND_NAME = /^\/\S*$/;
 const PROMPT = /^\/\S+ $/;
 const BACKSPACE = '\x7f';
 const PROMPT_WIDTH = 2;
@@ -49,8 +48,9 @@ export class Composer {
     else if (watching) {
       if (key.name === 'enter') this.#surface.enter();
     } else if (key.name === 'enter' && !this.#editor.afterBackslash) this.#enter(false);
+    else if (key.name === 'ctrl+g') this.#surface.run('/editor');
     else if (key.name === 'ctrl+s') this.#enter(true);
-    else if (key.name === 'tab') void this.#menu.offer(draft, (only) => this.#take(only.text));
+    else if (key.name === 'tab') void this.#menu.offer(this.#editor.beforeCursor, (only) => this.#take(only.text));
     else if (key.name === 'up' && draft === '' && last && !editing && !chip) this.#surface.edit(last.id);
     else if (key.name === 'backspace' && draft === '' && chip) this.#surface.detach(chip.id);
     // A terminal that is asked to paste an image sends an empty paste, if anything.
@@ -65,7 +65,7 @@ export class Composer {
     return {
       rows: hang(view.draft === '' ? [[dim(placeholder(view))]] : rows, [span('› ', 'bold', 'cyan')], [spaces(2)]),
       cursor: { row: cursor.row, column: cursor.column + PROMPT_WIDTH },
-      below: view.draft === '?' ? drawKeyGuide(width) : this.#menu.draw(),
+      below: view.draft === '?' ? drawKeyGuide(width) : this.#menu.draw(width),
     };
   }
 
@@ -76,7 +76,7 @@ export class Composer {
     else if (name === 'down') this.#menu.move(1);
     else if (selected && (name === 'tab' || name === 'enter')) {
       this.#take(selected.text);
-      if (selected.next === 'offer') void this.#menu.offer(this.#draft);
+      if (selected.next === 'offer') void this.#menu.offer(this.#editor.beforeCursor);
       else if (selected.next === 'run' && name === 'enter') this.#enter(false);
     } else return false;
     return true;
@@ -89,18 +89,23 @@ export class Composer {
     else if (key.name === 'paste') this.#editor.paste(key.text);
     else if (key.text || key.name) this.#editor.press(key.text || key.data);
     const text = this.#editor.text;
-    if (text === before) return;
+    // The cursor may have left what the menu would complete.
+    if (text === before) {
+      this.#menu.close();
+      return;
+    }
     this.#report(text);
     // A command recalled from history opens no menu, which would take the arrows that are going through history.
     const recalled = key.name === 'up' || key.name === 'down';
-    const narrowing = this.#menu.open && /\S$/.test(text);
-    if (!recalled && (narrowing || COMMAND_NAME.test(text))) void this.#menu.offer(text);
+    const typed = this.#editor.beforeCursor;
+    const narrowing = this.#menu.open && /\S$/.test(typed);
+    if (!recalled && key.name !== 'paste' && (narrowing || invitesCompletion(typed))) void this.#menu.offer(typed);
     else this.#menu.close();
   }
 
   #take(text: string): void {
     this.#menu.close();
-    this.#editor.replace(plainText(text));
+    this.#editor.complete(plainText(text));
     this.#report(this.#editor.text);
   }
 
@@ -127,7 +132,7 @@ function placeholder({ editing, held, question, turn, tray }: View): string {
   if (tray.length > 0) return 'enter sends · backspace takes the last file out';
   if (editing) return 'enter withdraws the message';
   if (held || question) return '';
-  return turn ? 'enter queues · ctrl-s steers' : '? for keys · / for commands';
+  return turn ? 'enter queues · ctrl-s steers' : '? for keys · / for commands · @ for files · ! for the shell';
 }
 
 /** One line that ends with the end of the holder's draft, which is where they are most likely typing. */

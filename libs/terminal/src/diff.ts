@@ -7,7 +7,3 @@ export function diffLine(line: string): Span {
   const style = STYLES[line.charAt(0)];
   return style ? span(line, style) : span(line);
 }
-
-export function linesOf(text: string): string[] {
-  return text === '' ? [] : text.replace(/\n$/, '').split('\n');
-}

@@ -22,6 +22,7 @@ interface Snapshot {
 interface Internals extends Snapshot {
   undoStack: { stack: Snapshot[] };
   pushUndoSnapshot(): void;
+  expandPasteMarkers(text: string): string;
 }
 
 const UNDO_STEPS = 200;
@@ -57,6 +58,29 @@ export class DraftEditor {
   /** With every folded paste spelt out. */
   get text(): string {
     return this.#editor.getExpandedText().replaceAll(TAB, '\t');
+  }
+
+  get beforeCursor(): string {
+    const { lines, cursorLine, cursorCol } = this.#internals.state;
+    const folded = [...lines.slice(0, cursorLine), lines[cursorLine]?.slice(0, cursorCol)].join('\n');
+    return this.#internals.expandPasteMarkers(folded).replaceAll(TAB, '\t');
+  }
+
+  /** Makes `text` what is before the cursor. Only the end of the line changes, so folded pastes stay folded. */
+  complete(text: string): void {
+    const { state } = this.#internals;
+    const before = this.beforeCursor;
+    let same = 0;
+    while (same < before.length && before[same] === text[same]) same++;
+    const line = state.lines[state.cursorLine] ?? '';
+    if (!line.slice(0, state.cursorCol).endsWith(before.slice(same))) {
+      this.replace(text + this.text.slice(before.length));
+      return;
+    }
+    const start = line.slice(0, state.cursorCol - (before.length - same)) + text.slice(same).replace(/\s/g, ' ');
+    this.#internals.pushUndoSnapshot();
+    state.lines[state.cursorLine] = start + line.slice(state.cursorCol);
+    state.cursorCol = start.length;
   }
 
   get afterBackslash(): boolean {

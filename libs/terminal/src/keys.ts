@@ -36,6 +36,7 @@ export const KEY_GUIDE = [
   ['esc', 'stop the turn'],
   ['up', 'edit a queued message, or go through history'],
   ['/ tab', 'commands and completion'],
+  ['ctrl-g', 'write in $VISUAL or $EDITOR'],
   ['ctrl-v', "attach the clipboard's image"],
   ['ctrl-o', 'unfold tool calls'],
   ['ctrl-l', 'draw the conversation again'],

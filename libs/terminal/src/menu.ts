@@ -49,14 +49,18 @@ export class Menu {
     this.#index = (this.#index + by + this.#items.length) % this.#items.length;
   }
 
-  draw(): Row[] {
+  draw(width: number): Row[] {
     const first = Math.max(0, this.#index - MOST_ROWS + 1);
     const shown = this.#items.slice(first, first + MOST_ROWS);
     const column = Math.max(0, ...shown.map(({ label }) => cells(inertLine(label))));
-    return shown.map((item, index) => {
-      const label = inertLine(item.label);
+    const rows = shown.map((item, index): Row => {
+      // Of a path that is too long, the end says most.
+      const whole = inertLine(item.label);
+      const label = whole.length > width - 2 ? `…${whole.slice(3 - width).toWellFormed()}` : whole;
       const name = first + index === this.#index ? span(`▸ ${label}`, 'bold', 'cyan') : span(`  ${label}`);
       return item.description ? [name, spaces(column - cells(label) + 2), dim(item.description)] : [name];
     });
+    const below = this.#items.length - first - shown.length;
+    return below > 0 ? [...rows, [dim(`  ↓ ${below} more`)]] : rows;
   }
 }

@@ -1,5 +1,5 @@
 // A list to choose from, narrowed by typing.
-import { inertLine } from '@belay/client';
+import { hasWords, inertLine } from '@belay/client';
 import { type Key, readKey } from './keys.ts';
 import { dim, type Row, spaces, span, widthOf } from './row.ts';
 import { type Frame, Screen } from './screen.ts';
@@ -52,7 +52,7 @@ class List {
   #top = 0;
 
   constructor(items: readonly PickItem[]) {
-    this.#all = items.map((item, index) => ({ index, item, text: `${item.label} ${item.detail}`.toLowerCase() }));
+    this.#all = items.map((item, index) => ({ index, item, text: `${item.label} ${item.detail}` }));
     this.#matches = this.#all;
   }
 
@@ -94,9 +94,8 @@ class List {
   }
 
   #narrow(filter: string): void {
-    const words = filter.toLowerCase().split(' ');
     this.#filter = filter;
-    this.#matches = this.#all.filter(({ text }) => words.every((word) => text.includes(word)));
+    this.#matches = this.#all.filter(({ text }) => hasWords(text, filter));
     this.#at = 0;
   }
 }

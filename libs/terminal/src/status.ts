@@ -1,6 +1,6 @@
 // The status line under the composer, and the sign of work above it.
-import { inertLine, type View } from '@belay/client';
-import { duration, type Moment, SECOND } from './elapsed.ts';
+import { duration, inertLine, SECOND, statusParts, type View } from '@belay/client';
+import type { Moment } from './elapsed.ts';
 import { BLANK, cells, dim, type Row, span } from './row.ts';
 import { prose } from './wrap.ts';
 
@@ -26,23 +26,6 @@ export function drawStatus(view: View, moment: Moment, width: number): Row[] {
     parts.splice(index, 1);
   }
   return [[dim(line())]];
-}
-
-/** In the order shown. The lightest go first when the line is too narrow. */
-function statusParts({ place, model = '', usage, link, notes = [] }: View): { text: string; weight: number }[] {
-  const used = usage && usage.contextLimit > 0 ? Math.round((100 * usage.context) / usage.contextLimit) : undefined;
-  const roundTrip = link.state === 'connected' ? link.roundTrip : undefined;
-  return [
-    { weight: 5, text: link.state === 'connecting' ? `connecting to ${inertLine(link.machine)}` : inertLine(place) },
-    ...notes.map(({ count, on }) => ({
-      weight: 4.5,
-      text: `${count} unread ${count === 1 ? 'note' : 'notes'}${on ? ` on ${inertLine(on)}` : ''}`,
-    })),
-    { weight: 3, text: inertLine(model) },
-    { weight: 4, text: used === undefined ? '' : `${used}% context` },
-    { weight: 2, text: usage?.cost ? `$${usage.cost.toFixed(usage.cost < 0.01 ? 3 : 2)}` : '' },
-    { weight: 1, text: roundTrip === undefined ? '' : `${Math.max(1, Math.round(roundTrip))} ms` },
-  ];
 }
 
 /** Nothing while the turn waits for the person, or while the link is down and nobody can say that it works. */

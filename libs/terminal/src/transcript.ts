@@ -1,8 +1,7 @@
 // Turns the view's blocks into rows, in order and once each. A block is forgotten as soon as it has been written.
-import type { Block, ReplyBlock, View } from '@belay/client';
+import type { Block, Grammars, ReplyBlock, View } from '@belay/client';
 import { drawBlock } from './blocks.ts';
 import type { Linker } from './linker.ts';
-import type { Grammars } from '@belay/client';
 import { MarkdownStream } from './markdown/stream.ts';
 import { BLANK, dim, type Row, styled } from './row.ts';
 import { prose } from './wrap.ts';
@@ -84,7 +83,7 @@ export class Transcript {
       this.#update(entry, width);
       const count = entry.finished.length + entry.live.length;
       const shape = entry.block.kind === 'call' && count === 1 ? 'one-line call' : 'other';
-      const together = shape === 'one-line call' && above === shape;
+      const together = entry.block.kind === 'end' || (shape === 'one-line call' && above === shape);
       let gap = entry.begun || together || count === 0 ? [] : [BLANK];
       if (count > 0) above = shape;
       if (index === done && entry.finished.length > 0) {

@@ -1,5 +1,5 @@
 // What waits above the composer: pending messages, a held queue, an edit, the tray, and belay's aside.
-import { inertLine, type Pending, sizeOf, type View } from '@belay/client';
+import { inertLine, type Pending, pendingLabel, sizeOf, type View } from '@belay/client';
 import { BLANK, dim, type Row, span } from './row.ts';
 import { prose } from './wrap.ts';
 
@@ -17,12 +17,11 @@ export function drawPending({ pending, held, editing, draft, watching }: View, w
   return rows.length > 0 ? [BLANK, ...rows] : [];
 }
 
-function drawMessage({ state, steer, from, text, files, progress }: Pending, editing: boolean): Row {
-  const sent = progress?.sent && `${Math.floor((100 * progress.sent) / progress.size)}% of ${sizeOf(progress.size)}`;
-  const label = [editing ? 'editing' : state, sent, steer && 'to steer', from && `from ${inertLine(from)}`];
+function drawMessage(message: Pending, editing: boolean): Row {
+  const { state, text, files } = message;
   return [
     span('○ ', state === 'queued' ? 'dim' : 'yellow'),
-    dim(`${label.filter(Boolean).join(' ')}: `),
+    dim(`${pendingLabel(message, editing)}: `),
     span(inertLine(text)),
     ...files.map((name) => dim(` + ${inertLine(name)}`)),
   ];

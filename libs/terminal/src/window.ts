@@ -1,13 +1,14 @@
 // A running terminal window: routes keys, follows the view, and paints when either has changed something.
 import type { Block, Surface, View } from '@belay/client';
+import { Grammars } from '@belay/client';
 import { Alarm, type Clock, systemClock } from '@belay/wire';
 import { AnswerKeys } from './answer-keys.ts';
 import { Composer } from './composer.ts';
+import { deskOf } from './desk/desk.ts';
 import { Moment } from './elapsed.ts';
 import { type Key, readKey } from './keys.ts';
 import { Layout } from './layout.ts';
 import { Linker } from './linker.ts';
-import { Grammars } from './markdown/grammars.ts';
 import { CLOSING_KEYS, isFoldable, Pager } from './pager.ts';
 import { Screen } from './screen.ts';
 import { Transcript } from './transcript.ts';
@@ -17,6 +18,8 @@ export interface TerminalOptions extends TtyOptions {
   /** A few dim lines above the conversation. */
   readonly banner?: string;
   readonly clock?: Clock;
+  /** For the editor and the clipboard. This process's own, unless given. */
+  readonly environment?: NodeJS.ProcessEnv;
   /** For another user of the terminal. The window opens once this resolves, and calls it with nothing as it closes. */
   share?(window: SharedTerminal | undefined): Promise<void>;
 }
@@ -78,6 +81,7 @@ class TerminalWindow implements SharedTerminal {
     });
     this.#tty.onFocus = () => surface.nudge();
     this.#screen = new Screen(this.#tty);
+    surface.desk = deskOf(this.#tty, options.environment ?? process.env);
     this.#grammars = new Grammars(this.#tty.colour, changed);
     this.#composer = new Composer(surface, this.#tty, changed);
     const seen = (block: Block): void => {
@@ -114,8 +118,11 @@ class TerminalWindow implements SharedTerminal {
   async stepAside<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T | undefined> {
     this.#tty.alert('a login is waiting');
     const untilPause = (): number => this.#typedAt + TYPING_PAUSE_MS - this.#clock.now();
-    do await new Promise<void>((resolve) => this.#clock.after(Math.max(0, untilPause()), resolve));
-    while (untilPause() > 0 && !signal.aborted);
+    do
+      await new Promise<void>((resolve) =>
+        this.#clock.after(this.#tty.lent ? TYPING_PAUSE_MS : Math.max(0, untilPause()), resolve),
+      );
+    while ((untilPause() > 0 || this.#tty.lent) && !signal.aborted);
     return signal.aborted || this.#closed ? undefined : this.#tty.lend(work);
   }
 

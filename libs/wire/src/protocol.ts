@@ -1,10 +1,12 @@
 // Every message between a surface and an engine. A stream starts with one of `requests`.
 import * as z from 'zod/mini';
+import { conversationMessages, conversationRequests } from './conversation-protocol.ts';
 import { fileMessages, fileRequests } from './file-protocol.ts';
 import { bytes, type MessageOf } from './message.ts';
 import { noteMessages, noteRequests } from './note-protocol.ts';
 import { attention, pushRequests } from './push-protocol.ts';
 
+export { type Hit, MAX_EXCERPT_LENGTH, MAX_HITS, MAX_QUERY_LENGTH } from './conversation-protocol.ts';
 export {
   type FolderRow,
   type Found,
@@ -62,6 +64,7 @@ export const requests = {
   pair: nothing,
   /** The list of devices in the store has changed. It says nothing of how. */
   recheck: nothing,
+  ...conversationRequests,
   ...fileRequests,
   ...noteRequests,
   ...pushRequests,
@@ -133,6 +136,7 @@ export const engineMessages = {
   code: z.object({ name: z.string(), relay: z.string(), code: z.string() }),
   paired: z.object({ device: z.string() }),
   spent: z.object({ why: z.string() }),
+  ...conversationMessages,
   ...fileMessages,
   ...noteMessages,
 };

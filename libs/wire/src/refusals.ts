@@ -37,6 +37,13 @@ export const refusals = {
     final('no-conversation', `There is no conversation in ${workspace} yet: \`belay chat\` starts one.`),
   ambiguousConversation: (id: string): Refusal =>
     final('ambiguous', `More than one conversation starts with ${id}: give more of its id.`),
+  removed: (id: string): Refusal =>
+    final('removed', `Conversation ${id.slice(0, 8)} was removed with \`belay rm\`: \`belay chat\` opens another.`),
+  inUse: (id: string, what: string): Refusal =>
+    final('in-use', `Conversation ${id} still has ${what}: wait for it, or add --force to remove it all the same.`),
+  forkMidTurn: (): Refusal => final('mid-turn', 'A turn is under way: fork when it has ended, or stop it first.'),
+  noPaths: (cause: string): Refusal =>
+    final('no-paths', `Paths cannot be listed (${cause}): install ripgrep on the engine's machine.`),
   noBlob: (): Refusal => final('no-blob', 'The engine no longer has that part of the conversation: open it again.'),
 
   messageTooLong: (): Refusal =>

@@ -1,16 +1,16 @@
 // `belay chat` and `belay resume`.
-import { askFor, type Target } from '@belay/client';
+import { allOf, answersTo, connect, resumable, type Target } from '@belay/client';
 import { diskFiles } from '@belay/files';
 import { final } from '@belay/wire';
 import type { Context } from '../context.ts';
 import { Input } from '../input.ts';
-import { ago, count } from '../output.ts';
 import { type Place, type PlaceFlags, placeOf } from '../place.ts';
 import { isTerminal, needsTerminal, showWindow } from '../window.ts';
 
 export interface ChatFlags extends PlaceFlags {
   readonly new?: boolean;
   readonly conversation?: string;
+  readonly agent?: string;
   readonly model?: string;
   readonly attach?: readonly string[];
   readonly once?: string;
@@ -26,10 +26,10 @@ export async function chat(context: Context, flags: ChatFlags): Promise<number |
   const files = diskFiles(context.home);
   const attach = (flags.attach ?? []).flatMap((path) => files.pick(path));
   const place = await placeOf(context, flags, input);
-  const options = { ...place, target: targetOf(flags, place), model: flags.model, files, attach };
+  const options = { ...place, target: targetOf(flags, place), agent: flags.agent, model: flags.model, files, attach };
   if (flags.once !== undefined) {
     const { chatOnce } = await import('./once.ts');
-    return chatOnce(options, flags.once === '-' ? await input.rest() : flags.once, flags);
+    return chatOnce(context.home, options, flags.once === '-' ? await input.rest() : flags.once, flags);
   }
   // A code on a pipe pairs the device, and that is all that can be done without a terminal.
   if (place.paired && !isTerminal()) return 0;
@@ -39,20 +39,21 @@ export async function chat(context: Context, flags: ChatFlags): Promise<number |
 export async function resume(context: Context, flags: PlaceFlags): Promise<number | undefined> {
   needsTerminal();
   const place = await placeOf(context, flags, new Input());
-  const pages = await askFor(place, { type: 'list', dir: place.dir }, 'conversations');
-  const here = (workspace: string): boolean => workspace === pages[0]?.workspace;
-  const all = pages.flatMap((page) => page.conversations);
-  const conversations = all.toSorted((a, b) => Number(here(b.workspace)) - Number(here(a.workspace)));
-  if (conversations.length === 0) throw final('none', 'There is no conversation to resume: `belay chat` starts one.');
-  const items = conversations.map(({ title, state, updated, messages, workspace }) => ({
-    label: title || 'Untitled',
-    detail: [state !== 'idle' && state, ago(updated), count(messages, 'message'), !here(workspace) && workspace]
-      .filter(Boolean)
-      .join(' · '),
-  }));
-  const { pick } = await import('@belay/terminal');
-  const picked = conversations[(await pick(items, 'Resume a conversation')) ?? -1];
-  return picked && showWindow(context.home, { ...place, target: { mode: 'existing', conversation: picked.id } });
+  const { link, greeting } = await connect(place);
+  try {
+    const pages = await allOf(answersTo(greeting, { type: 'list', dir: place.dir }), 'conversations');
+    const conversations = resumable(
+      pages.flatMap((page) => page.conversations),
+      pages[0]?.workspace,
+    );
+    if (conversations.length === 0) throw final('none', 'There is no conversation to resume: `belay chat` starts one.');
+    const { pick } = await import('@belay/terminal');
+    const picked = conversations[(await pick(conversations, 'Resume a conversation')) ?? -1];
+    if (!picked) return undefined;
+    return await showWindow(context.home, { ...place, link, target: { mode: 'existing', conversation: picked.id } });
+  } finally {
+    link.close();
+  }
 }
 
 function targetOf({ conversation, new: fresh }: ChatFlags, { dir }: Place): Target {

@@ -1,16 +1,20 @@
 // `belay ls`.
-import { askFor } from '@belay/client';
+import { allOf, answersTo } from '@belay/client';
+import { ago } from '@belay/client/time';
 import type { Summary } from '@belay/wire';
 import type { Context } from '../context.ts';
 import { Input } from '../input.ts';
-import { ago, count, print, printJson, remark, table, tilde } from '../output.ts';
+import { count, print, printJson, remark, table, tilde } from '../output.ts';
 import { type PlaceFlags, placeOf } from '../place.ts';
+import { visit } from '../visit.ts';
 
 const SHORT_ID = 8;
 
 export async function ls(context: Context, flags: PlaceFlags & { readonly json?: boolean }): Promise<undefined> {
   const place = await placeOf(context, flags, new Input());
-  const pages = await askFor(place, { type: 'list', dir: place.dir }, 'conversations');
+  const pages = await visit(context.home, place, (greeting) =>
+    allOf(answersTo(greeting, { type: 'list', dir: place.dir }), 'conversations'),
+  );
   const conversations = pages.flatMap((page) => page.conversations);
   if (flags.json) printJson({ conversations });
   else if (conversations.length === 0) remark('There are no conversations yet: `belay chat` starts one.');

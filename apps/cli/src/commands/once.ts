@@ -1,14 +1,17 @@
 // `belay chat --once`: the reply on stdout as it streams, and everything else on stderr.
-import { inert, inertLine, type OnceOptions, once } from '@belay/client';
+import { type Greeting, inert, inertLine, type OnceOptions, once } from '@belay/client';
 import type { Entry } from '@belay/conversation';
+import type { Home } from '@belay/home';
 import { final } from '@belay/wire';
 import { printJson, remark } from '../output.ts';
+import { tidy } from '../visit.ts';
 
 const EXIT_STATUS = { done: 0, stopped: 1, failed: 1, question: 3 } as const;
 
 type Options = Omit<OnceOptions, 'text' | 'yes' | 'signal' | 'entry' | 'remark'>;
 
 export async function chatOnce(
+  home: Home,
   options: Options,
   text: string,
   { yes = false, json = false }: { readonly yes?: boolean; readonly json?: boolean },
@@ -21,7 +24,8 @@ export async function chatOnce(
 
   const report = new Report(json ? undefined : (piece) => process.stdout.write(inert(piece)));
   const entry = (each: Entry, fresh: string): void => report.add(each, fresh);
-  const result = await once({ ...options, text, yes, signal: abort.signal, entry, remark }).finally(() =>
+  const connected = (greeting: Greeting): void => void tidy(home, greeting);
+  const result = await once({ ...options, connected, text, yes, signal: abort.signal, entry, remark }).finally(() =>
     report.endLine(),
   );
   if (json) printJson({ ...result, reply: report.reply, calls: [...report.calls.values()] });
@@ -47,6 +51,8 @@ class Report {
     if (entry.kind === 'reply' && !entry.thought) this.#say(entry.continues ?? entry.id, fresh);
     else if (entry.kind === 'cut') this.#remark('(the reply was cut off here)');
     else if (entry.kind === 'notice') this.#remark(entry.sentence);
+    else if (entry.kind === 'plan')
+      this.#remark(entry.steps.map(({ state, text }) => `${state}: ${inertLine(text)}`).join('\n'));
     else if (entry.kind === 'question') this.#remark(`  ${entry.title}`);
     else if (entry.kind === 'answer') this.#remark(`  ${entry.choice}`);
     else if (entry.kind === 'call') {

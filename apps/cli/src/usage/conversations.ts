@@ -1,4 +1,4 @@
-// The commands that open, list and export conversations.
+// The commands that open, list, export and remove conversations.
 import { final } from '@belay/wire';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Run } from './run.ts';
@@ -14,6 +14,11 @@ export function conversationCommands(belay: Command, run: Run): void {
     .description("open this workspace's latest conversation (the default command)")
     .addOption(new Option('--new', 'start a new conversation').conflicts('conversation'))
     .option('--conversation <id>', 'open this one; the start of its id will do', conversationId)
+    .option(
+      '--agent <name>',
+      'its agent from now on: claude, codex, gemini, opencode, one from the config, or belay',
+      agentName,
+    )
     .option('--model <provider/id>', 'the model for this conversation from now on', modelName)
     .option('--attach <file>', 'send this file with the first message; it can be given more than once', collect)
     .option('--once <text>', 'send one message, print the reply and exit; - reads it from stdin')
@@ -34,6 +39,11 @@ export function conversationCommands(belay: Command, run: Run): void {
     .argument('[id]', "the start of its id; by default the workspace's latest", conversationId)
     .option('--json', 'print JSON, with every entry')
     .action(run(async () => (await import('../commands/export.ts')).exportConversation));
+  placed(belay.command('rm'))
+    .description('remove a conversation for good, and reclaim its space')
+    .argument('<id>', 'the start of its id', conversationId)
+    .option('--force', 'stop its turn, and print the messages that were queued')
+    .action(run(async () => (await import('../commands/rm.ts')).rm));
 }
 
 const collect = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
@@ -54,5 +64,11 @@ function conversationId(typed: string): string {
 function modelName(typed: string): string {
   const name = typed.trim();
   if (!/^.{1,256}$/.test(name)) throw new InvalidArgumentError('A model is named like ollama/qwen3.');
+  return name;
+}
+
+function agentName(typed: string): string {
+  const name = typed.trim().toLowerCase();
+  if (!/^\S{1,256}$/.test(name)) throw new InvalidArgumentError('An agent has a name of one word, such as claude.');
   return name;
 }

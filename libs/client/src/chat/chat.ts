@@ -9,7 +9,6 @@ import {
   type Opening,
   Refusal,
   refusals,
-  SILENCE_MS,
   type Stream,
   type WindowMessage,
 } from '@belay/wire';
@@ -17,11 +16,13 @@ import { bytesToHex } from '@noble/hashes/utils.js';
 import type { Link } from '../link.ts';
 import type { Replica } from '../replica.ts';
 import type { Change } from '../shelf.ts';
+import { Attention } from './attention.ts';
+import type { Audience } from './audience.ts';
 import { Blobs } from './blobs.ts';
 import { Drafts } from './drafts.ts';
 import { type Ack, Outbox, type Unsent } from './outbox.ts';
 import { Seat } from './seat.ts';
-import { type Reader, Timeline } from './timeline.ts';
+import { Timeline } from './timeline.ts';
 import { Tray, type TrayHost } from './tray.ts';
 import { Uploads } from './uploads.ts';
 
@@ -30,16 +31,6 @@ const SAVE_PAGE_MS = 2_000;
 
 /** A request before it has an id. */
 export type Asked = { [Kind in ControlRequest['kind']]: Omit<ControlRequest<Kind>, 'id'> }[ControlRequest['kind']];
-
-/** Whoever a chat is for. */
-export interface Audience extends Reader {
-  /** A person, who claims the keyboard and takes up drafts. */
-  readonly typing: boolean;
-  /** The engine did not do what was asked. A person has the text of a message back in the composer by now. */
-  bounced(request: ControlRequest, ack: Ack): void;
-  /** Something is being tried again, such as the `request` that a full disk has put off. */
-  trouble(sentence: string, request?: string): void;
-}
 
 export interface ChatHost extends TrayHost {
   readonly clock: Clock;
@@ -62,10 +53,10 @@ export class Chat {
   readonly #host: ChatHost;
   readonly #audience: Audience;
   readonly #savePage: Alarm;
+  readonly #attention: Attention;
   #stream: Stream<WindowMessage> | undefined;
   #everJoined = false;
   #exists = false;
-  #probedAt = 0;
   #sending: Promise<unknown> = Promise.resolve();
 
   constructor(replica: Replica, host: ChatHost, audience: Audience) {
@@ -75,6 +66,7 @@ export class Chat {
     this.#host = host;
     this.#audience = audience;
     this.#savePage = new Alarm(clock, () => void this.#keepPage());
+    this.#attention = new Attention(clock, (message) => this.seat.joined && this.#send(message));
     this.blobs = new Blobs(replica, () => link.greeting?.connection);
     this.timeline = new Timeline(this.blobs, audience, changed);
     this.drafts = new Drafts(replica, window, clock, {
@@ -107,6 +99,10 @@ export class Chat {
       trouble,
       changed,
     });
+  }
+
+  get window(): string {
+    return this.#host.window;
   }
 
   /** How to ask for this conversation and no other. */
@@ -165,13 +161,14 @@ export class Chat {
     return id;
   }
 
-  /** A person is here. If that is at a watcher, the engine looks whether the holder's lid has closed. */
+  /** A person is here. */
   nudge(): void {
-    const now = this.#host.clock.now();
     this.#host.link.nudge();
-    if (!this.seat.holder || now - this.#probedAt < SILENCE_MS) return;
-    this.#probedAt = now;
-    this.#send({ type: 'probe' });
+    this.#attention.stir(this.seat.holder !== undefined);
+  }
+
+  attend(present: boolean): void {
+    this.#attention.tell(present);
   }
 
   takeKeyboard(): void {

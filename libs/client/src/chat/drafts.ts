@@ -220,3 +220,13 @@ export class Drafts {
     return `${this.#replica.drafts}${this.#window}/${draft.id}`;
   }
 }
+
+/** The text of each draft that is stored under these keys, which end in its id. */
+export function readDrafts(records: readonly [string, Uint8Array][]): string[] {
+  const copies = Map.groupBy(records, ([key]) => key.slice(key.lastIndexOf('/') + 1));
+  return [...copies].map(([id, group]) => {
+    const draft = new Draft(id);
+    for (const [, record] of group) draft.merge(record.subarray(TIME_BYTES));
+    return draft.text;
+  });
+}

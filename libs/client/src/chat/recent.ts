@@ -3,6 +3,8 @@ import type { Entry, Page } from '@belay/conversation';
 
 /** Weight is roughly characters on screen. Every block takes a couple of lines, whatever it says. */
 export const BLOCK_WEIGHT = 160;
+/** A person's own command is drawn with all of its output. */
+const COMMAND_WEIGHT = 1_000;
 
 /** The id of the entry to start from, or undefined if these pages do not reach back far enough. */
 export function startOfRecent(
@@ -14,6 +16,7 @@ export function startOfRecent(
   for (const entry of pages.flatMap((page) => page.entries).reverse()) {
     if (entry.kind === 'message') weight += entry.body.text.length;
     if (entry.kind === 'reply') weight += entry.text.length;
+    if (entry.kind === 'message' && entry.task?.name === 'shell') weight += COMMAND_WEIGHT;
     if (!startsBlock(entry)) continue;
     weight += BLOCK_WEIGHT;
     if (weight >= wanted && entry.id <= (openCall ?? entry.id)) return entry.id;

@@ -52,6 +52,10 @@ export class Timeline {
     return !this.#loading && this.#cursor !== undefined && this.#cursor.page === this.#live?.header.number;
   }
 
+  get livePage(): Page | undefined {
+    return this.#live?.read();
+  }
+
   get vector(): Uint8Array | undefined {
     return this.#live && Y.encodeStateVector(this.#live.doc);
   }

@@ -24,6 +24,8 @@ const chipSchema = z.object({
 });
 export type TrayChip = z.infer<typeof chipSchema>;
 
+export const readChips = (record: Uint8Array): TrayChip[] => decodeRecord(z.array(chipSchema), record);
+
 export interface TrayHost {
   readonly window: string;
   readonly files: DeviceFiles | undefined;
@@ -69,7 +71,7 @@ export class Tray {
     for (const [key, record] of await shelf.list(trays)) {
       const window = key.slice(trays.length);
       if (window !== this.#host.window && (await shelf.isAlive(window))) continue;
-      this.#chips = decodeRecord(z.array(chipSchema), record);
+      this.#chips = readChips(record);
       return this.#save([key]);
     }
   }
@@ -85,9 +87,9 @@ export class Tray {
   }
 
   /** For a message that has come back to the composer. Returns the record, for the caller's own transaction. */
-  restore(attachments: readonly Attachment[]): Change {
+  restore(attachments: readonly Attachment[], others: readonly TrayChip[] = []): Change {
     const chips = attachments.map((from): TrayChip => ({ id: newId(), name: nameOf(from), size: from.size, from }));
-    this.#set([...chips, ...this.#chips]);
+    this.#set([...chips, ...others, ...this.#chips]);
     return this.#record(this.#leaving);
   }
 
@@ -95,14 +97,13 @@ export class Tray {
     this.#set(this.#chips.filter(({ id }) => !ids.includes(id)));
   }
 
-  /** Empties the tray at once. `store` gets the chips and the change that makes that so, or else they come back. */
-  async send(store: (chips: readonly TrayChip[], emptied: () => Change) => Promise<void>): Promise<void> {
-    const chips = this.#chips;
+  /** Takes the chips out at once. `store` gets the change that makes that so, or else they come back. */
+  async send(chips: readonly TrayChip[], store: (emptied: () => Change) => Promise<void>): Promise<void> {
     const others = (): TrayChip[] => this.#leaving.filter((chip) => !chips.includes(chip));
     this.#leaving = [...this.#leaving, ...chips];
-    this.#chips = [];
+    this.#chips = this.#chips.filter((chip) => !chips.includes(chip));
     try {
-      await store(chips, () => this.#record(others()));
+      await store(() => this.#record(others()));
     } catch (error) {
       this.#chips = [...chips, ...this.#chips];
       throw error;

@@ -1,47 +1,87 @@
-// The table of slash commands, which every surface shares.
-import { final } from '@belay/wire';
-import type { Completion } from '../view.ts';
+// The table of slash commands, which every surface shares, and the way from typed text to one of them.
+import { commandRefusals } from '@belay/wire';
+import { agentCommands, commandOfAgent } from './agent-commands.ts';
 import { attach } from './attach.ts';
-import type { Command, CommandContext } from './command.ts';
+import { diff, restore, undo } from './checkpoints.ts';
+import { agent, mode, model } from './choices.ts';
+import type { Command, CommandContext, Origin } from './command.ts';
+import { compact } from './compact.ts';
+import { copy } from './copy.ts';
+import { editor } from './editor.ts';
+import { exportConversation } from './export.ts';
 import { files } from './files.ts';
+import { fork } from './fork.ts';
 import { help } from './help.ts';
 import { newConversation } from './new.ts';
 import { older } from './older.ts';
 import { quit } from './quit.ts';
+import { rename } from './rename.ts';
+import { resume } from './resume.ts';
+import { search } from './search.ts';
+import { shell } from './shell.ts';
 import { status } from './status.ts';
 
-export type { CommandContext };
-
-const COMMANDS: readonly Command[] = [help(() => COMMANDS), attach, files, newConversation, older, status, quit];
+const COMMANDS: readonly Command[] = [
+  help(commandsFor),
+  ...[newConversation, resume, fork, rename, compact],
+  ...[model, agent, mode],
+  ...[diff, undo, restore],
+  ...[attach, files, copy, editor, exportConversation, search, older],
+  ...[status, quit],
+];
 
 /** A path such as `/etc/hosts` is no command, so a message can start with one. */
-const COMMAND = /^\/([a-z]+)(?:\s+(.*))?$/is;
+const COMMAND = /^\/([a-z][\w:-]*)(?:\s+(.*))?$/is;
+/** Nor is a Markdown image. */
+const SHELL = /^!(?!\[[^\]\n]*\]\()/;
 
-export const isCommand = (text: string): boolean => COMMAND.test(text);
+export const isCommand = (text: string): boolean => COMMAND.test(text) || SHELL.test(text);
 
-/** `type` is given what the composer should hold next. It is not called for a command that fails at once. */
-export async function runCommand(text: string, context: CommandContext, type: (draft: string) => void): Promise<void> {
-  const { name, command, argument } = parse(text);
-  if (!command) {
-    throw final('no-command', `There is no /${name}: /help lists the commands, and a space in front sends it as text.`);
-  }
-  let draft = '';
-  const prompt = (start: string): void => {
-    draft = start;
-  };
-  const running = command.run({ ...context, prompt }, argument?.trim() ?? '');
-  type(draft);
-  await running;
+/** Those that this window has now: belay's own, and then its agent's. */
+export function commandsFor({ desk, window }: CommandContext): Command[] {
+  const own = COMMANDS.filter(({ needs }) => !needs || desk[needs]);
+  return [...own, ...agentCommands(window.chat.timeline.status, own)];
 }
 
-export async function completeCommand(text: string, context: CommandContext): Promise<readonly Completion[]> {
-  const { command, argument } = parse(text);
-  if (argument !== undefined) return (await command?.complete?.(context, argument)) ?? [];
-  const matches = COMMANDS.filter(({ name }) => text.startsWith('/') && `/${name}`.startsWith(text.toLowerCase()));
-  return matches.map(({ name, description }) => ({ text: `/${name}`, label: `/${name}`, description, next: 'run' }));
+export interface Parsed {
+  readonly name: string;
+  readonly command?: Command;
+  /** Undefined until a space has been typed. */
+  readonly argument?: string;
 }
 
-function parse(text: string): { readonly name: string; readonly command?: Command; readonly argument?: string } {
+export function parse(text: string, context: CommandContext): Parsed {
+  if (SHELL.test(text)) return { name: shell.name, command: shell, argument: text.slice(1) };
   const [, name = '', argument] = COMMAND.exec(text) ?? [];
-  return { name, argument, command: COMMANDS.find((each) => each.name === name.toLowerCase()) };
+  const command = commandsFor(context).find((each) => each.name.toLowerCase() === name.toLowerCase());
+  return { name, argument, command };
+}
+
+/** A command that throws at once leaves what was typed in the composer. */
+export async function runCommand(text: string, context: CommandContext, origin: Origin): Promise<void> {
+  const { name, argument = '', ...parsed } = parse(text, context);
+  const { agent, offers } = context.window.chat.timeline.status;
+  // An agent names its commands in its first turn, which may well be one of them.
+  const command = parsed.command ?? (agent && !offers?.commands ? commandOfAgent(name) : undefined);
+  if (!command) throw commandRefusals.unknown(name);
+  let next: string | undefined = '';
+  const send: Origin['send'] = (instead) => {
+    next = undefined;
+    return origin.send(instead);
+  };
+  const prompt = (start: string): void => {
+    next = start;
+  };
+  const running = command.run(
+    {
+      ...context,
+      draft: origin.type ? '' : context.view.draft,
+      prompt,
+      task: (name, argument) => send({ task: { name, argument } }),
+      send: (text) => send({ text }),
+    },
+    argument.trim(),
+  );
+  if (next !== undefined) origin.type?.(next);
+  await running;
 }

@@ -1,13 +1,17 @@
 // /help
+import { columns, type Row } from './columns.ts';
+import type { Command, CommandContext } from './command.ts';
 
-import { columns } from './columns.ts';
-import type { Command } from './command.ts';
+const PREFIXES: readonly Row[] = [
+  ['!command', "run it on the engine's machine, and tell the model what it printed"],
+  ['@path', "complete a path in the engine's workspace"],
+];
 
-export const help = (all: () => readonly Command[]): Command => ({
+export const help = (all: (context: CommandContext) => readonly Command[]): Command => ({
   name: 'help',
   description: 'list the commands and keys',
-  run({ say, keys }): void {
-    const commands = all().map(({ name, description }): [string, string] => [`/${name}`, description]);
-    say(columns([...commands, ...keys]));
+  run(context): void {
+    const commands = all(context).map(({ name, description }): [string, string] => [`/${name}`, description]);
+    context.say(columns([...commands, ...PREFIXES, ...context.keys]));
   },
 });

@@ -12,9 +12,11 @@ export const status: Command = {
     const version = window.link.greeting?.welcome.build.version;
     const rows: Row[] = [
       ['conversation', about.conversation],
+      ['title', view.title ?? 'none yet'],
       ['workspace', about.workspace],
       ['engine', version ? `${about.machine}, belay ${version}` : about.machine],
       ['link', linkOf(view)],
+      ...agentOf(view),
       ['model', view.model ?? 'chosen at the first message'],
       ...usageOf(view),
       [
@@ -29,6 +31,14 @@ export const status: Command = {
 function linkOf({ link }: View): string {
   if (link.state !== 'connected') return `${link.state} to ${link.machine}`;
   return link.roundTrip === undefined ? 'connected' : `connected, ${link.roundTrip} ms round trip`;
+}
+
+function agentOf({ agent, mode }: View): Row[] {
+  if (!agent) return [];
+  return [
+    ['agent', mode ? `${agent}, in mode ${mode}` : agent],
+    ['guard', `sees only what ${agent} asks about`],
+  ];
 }
 
 function usageOf({ usage }: View): Row[] {

@@ -1,18 +1,28 @@
 // The words that say how a window and its pending messages stand.
+import { head } from '@belay/conversation';
 import { inertLine } from '../inert.ts';
 import { sizeOf } from '../size.ts';
 import type { Pending, View } from '../view.ts';
 
+const TITLE_LENGTH = 32;
+
+export const shortened = (text: string, length: number): string =>
+  text.length > length ? `${head(text, length - 1).trimEnd()}…` : text;
+
 /** In the order shown. The lightest go first when the line is too narrow. */
-export function statusParts({ place, model = '', usage, link, notes = [] }: View): { text: string; weight: number }[] {
+export function statusParts(view: View): { text: string; weight: number }[] {
+  const { place, title = '', agent = '', mode = '', model = '', usage, link, notes = [] } = view;
   const used = usage && usage.contextLimit > 0 ? Math.round((100 * usage.context) / usage.contextLimit) : undefined;
   const roundTrip = link.state === 'connected' ? link.roundTrip : undefined;
   return [
     { weight: 5, text: link.state === 'connecting' ? `connecting to ${inertLine(link.machine)}` : inertLine(place) },
+    { weight: 0, text: shortened(inertLine(title), TITLE_LENGTH) },
     ...notes.map(({ count, on }) => ({
       weight: 4.5,
       text: `${count} unread ${count === 1 ? 'note' : 'notes'}${on ? ` on ${inertLine(on)}` : ''}`,
     })),
+    { weight: 4.2, text: inertLine(agent) },
+    { weight: 4.1, text: inertLine(mode) },
     { weight: 3, text: inertLine(model) },
     { weight: 4, text: used === undefined ? '' : `${used}% context` },
     { weight: 2, text: usage?.cost ? `$${usage.cost.toFixed(usage.cost < 0.01 ? 3 : 2)}` : '' },

@@ -12,6 +12,9 @@ export function duration(ms: number): string {
   return ms < DAY ? inUnits(ms, HOUR, 'h', MINUTE, 'm') : inUnits(ms, DAY, 'd', HOUR, 'h');
 }
 
+/** For a turn, which can be over within a second. */
+export const tookText = (ms: number): string => (ms < 10 * SECOND ? `${(ms / SECOND).toFixed(1)}s` : duration(ms));
+
 export function ago(at: number, now: number = Date.now()): string {
   return now - at < MINUTE ? 'just now' : `${duration(now - at).split(' ')[0]} ago`;
 }

@@ -1,7 +1,6 @@
 // What is worth a bell: a question that appears, and the end of a turn that was long enough to walk away from.
+import { LONG_TURN_MS } from '@belay/wire';
 import type { View } from '../view.ts';
-
-const LONG_TURN_MS = 15_000;
 
 export function alertFor(before: View | undefined, after: View, now: number): View['alert'] {
   if (!before) return undefined;

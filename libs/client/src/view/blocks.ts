@@ -1,22 +1,34 @@
 // Folds entries into the blocks that a surface draws: a reply with its continuations, a call with its outcome.
-import { type Entry, tail } from '@belay/conversation';
+import { type Clip, type Entry, tail } from '@belay/conversation';
 import { BLOCK_WEIGHT } from '../chat/recent.ts';
 import type { Block, CallBlock, NoticeBlock } from '../view.ts';
 
 /** More than a window can be handed at once, so no block is dropped before it has been drawn. */
 const KEPT_WEIGHT = 400_000;
 const OUTPUT_LENGTH = 8 * 1024;
+/** A task that is over sooner than this needs no word about how long it took. */
+const BRIEF_MS = 1_000;
+
+export interface Unfolder {
+  expand(clip: Clip): Promise<string>;
+  changed(): void;
+}
 
 export class Blocks {
   older = false;
   readonly #isOwn: (device: string) => boolean;
+  readonly #unfolder: Unfolder | undefined;
   #blocks: Block[] = [];
   #published: readonly Block[] | undefined;
   #last: { readonly id: number; readonly length: number } | undefined;
   #weight = 0;
   #kept = KEPT_WEIGHT;
+  /** The running turn's task, if it has one. */
+  #task: string | undefined;
 
-  constructor(isOwn: (device: string) => boolean) {
+  /** With an `unfolder`, a person's own command settles only when all of its output is here. */
+  constructor(isOwn: (device: string) => boolean, unfolder?: Unfolder) {
+    this.#unfolder = unfolder;
     this.#isOwn = isOwn;
   }
 
@@ -31,7 +43,7 @@ export class Blocks {
 
   restart(entries: readonly Entry[], older: boolean): void {
     this.#blocks = [];
-    this.#published = this.#last = undefined;
+    this.#published = this.#last = this.#task = undefined;
     this.#weight = 0;
     this.#kept = Number.POSITIVE_INFINITY;
     for (const entry of entries) this.add(entry);
@@ -55,11 +67,21 @@ export class Blocks {
   }
 
   #fold(entry: Entry, text: string): void {
-    const block = blockOf(entry, text, this.#isOwn);
+    if (entry.kind === 'message' && entry.turn === undefined) this.#task = entry.task?.name;
+    const block = blockOf(entry, text, this.#task, this.#isOwn);
     if (block) this.#push(block);
     if (!('call' in entry)) return;
     const call = this.#blocks.findLast(({ id }) => id === entry.call);
-    if (call?.kind === 'call' && !call.settled) this.#replace(call, amended(call, entry, text));
+    if (call?.kind !== 'call' || call.settled) return;
+    const next = amended(call, entry, text);
+    const unfolder = next.unfolded && next.output.whole ? this.#unfolder : undefined;
+    const shown = unfolder ? { ...call } : next;
+    this.#replace(call, shown);
+    void unfolder?.expand(next.output).then((whole) => {
+      if (!this.#blocks.includes(shown)) return;
+      this.#replace(shown, whole === next.output.text ? next : { ...next, output: { text: whole } });
+      unfolder.changed();
+    });
   }
 
   #replace(old: Block, block: Block): void {
@@ -85,14 +107,20 @@ export class Blocks {
 }
 
 /** The block that this entry begins, if it begins one. */
-function blockOf(entry: Entry, text: string, isOwn: (device: string) => boolean): Block | undefined {
+function blockOf(
+  entry: Entry,
+  text: string,
+  task: string | undefined,
+  isOwn: (device: string) => boolean,
+): Block | undefined {
   const { id } = entry;
-  const notice = (tone: NoticeBlock['tone'], text: string): Block => ({
+  const notice = (tone: NoticeBlock['tone'], text: string, took?: number): Block => ({
     id,
     kind: 'notice',
     settled: true,
     tone,
     text,
+    took,
   });
   switch (entry.kind) {
     case 'message': {
@@ -104,13 +132,29 @@ function blockOf(entry: Entry, text: string, isOwn: (device: string) => boolean)
       return { id: entry.continues ?? id, kind: 'reply', settled: false, text, thought: !!entry.thought, cut: false };
     case 'call': {
       const { tool, subject, diff } = entry;
-      return { id, kind: 'call', settled: false, tool, subject, diff, status: 'running', output: { text: '' } };
+      const unfolded = task === 'shell' || undefined;
+      return {
+        id,
+        kind: 'call',
+        settled: false,
+        tool,
+        subject,
+        diff,
+        status: 'running',
+        output: { text: '' },
+        unfolded,
+      };
     }
+    case 'plan':
+      return { id, kind: 'plan', settled: true, steps: entry.steps };
     case 'notice':
       return notice(entry.tone, entry.sentence);
-    case 'end':
-      if (entry.outcome === 'failed') return notice('error', entry.sentence ?? 'The turn failed.');
-      return entry.outcome === 'stopped' ? notice('info', 'Stopped.') : undefined;
+    case 'end': {
+      const took = task && (entry.took ?? 0) < BRIEF_MS ? undefined : entry.took;
+      if (entry.outcome === 'failed') return notice('error', entry.sentence ?? 'The turn failed.', took);
+      if (entry.outcome === 'stopped') return notice('info', 'Stopped.', took);
+      return took === undefined ? undefined : { id, kind: 'end', settled: true, took };
+    }
     default:
       return undefined;
   }
@@ -131,5 +175,6 @@ function amended(call: CallBlock, entry: Entry<'question' | 'answer' | 'output' 
 
 function weightOf(block: Block): number {
   if (block.kind === 'message') return BLOCK_WEIGHT + block.text.text.length;
+  if (block.kind === 'call' && block.unfolded) return BLOCK_WEIGHT + block.output.text.length;
   return BLOCK_WEIGHT + (block.kind === 'reply' ? block.text.length : 0);
 }

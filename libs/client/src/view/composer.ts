@@ -1,6 +1,6 @@
 // What becomes of the draft: a message, an edit of one that has not run yet, or a withdrawal.
-import { type Attachment, type ControlRequest, fitsMessage, newId } from '@belay/conversation';
-import { refusals } from '@belay/wire';
+import { type Attachment, type ControlRequest, fitsMessage, newId, type Task, taskSchema } from '@belay/conversation';
+import { commandRefusals, refusals } from '@belay/wire';
 import type { Chat } from '../chat/chat.ts';
 import { retires } from '../chat/outbox.ts';
 import { withCaptured } from '../chat/tray.ts';
@@ -13,6 +13,12 @@ interface Edit {
   /** It and all its earlier versions. */
   readonly versions: string[];
   readonly steer: boolean | undefined;
+}
+
+/** What a command sends in place of the draft's own text. */
+export interface Instead {
+  readonly text?: string;
+  readonly task?: Task;
 }
 
 export class Composer {
@@ -36,10 +42,11 @@ export class Composer {
   }
 
   /** Rejects with the draft and the tray as they were. */
-  async send(steer: boolean): Promise<void> {
+  async send(steer: boolean, instead: Instead = {}): Promise<void> {
     const { drafts, timeline, tray } = this.#chat;
     const edit = this.#edit;
-    const { text } = drafts.own;
+    const { text = drafts.own.text, task } = instead;
+    if (task && !taskSchema.safeParse(task).success) throw commandRefusals.tooLong();
     if (!fitsMessage(text)) throw refusals.messageTooLong();
     this.#edit = undefined;
     if (text.trim() === '' && tray.chips.length === 0) {
@@ -50,7 +57,8 @@ export class Composer {
       return;
     }
     try {
-      await this.#store({ id: newId(), kind: 'message', text, steer: steer || edit?.steer, replaces: edit?.versions });
+      const aim = task ? { task } : { steer: steer || edit?.steer };
+      await this.#store({ id: newId(), kind: 'message', text, ...aim, replaces: edit?.versions });
     } catch (error) {
       this.#edit = edit;
       throw error;
@@ -84,10 +92,12 @@ export class Composer {
   /** The message enters the outbox in the transaction that takes it out of the draft and the tray. */
   async #store(message: ControlRequest<'message'>): Promise<void> {
     const chat = this.#chat;
-    const shown = { ...waiting(message), files: chat.tray.chips.map(({ name }) => name) };
+    // A task has no use for files, so they stay for the next message.
+    const chips = message.task ? [] : chat.tray.chips;
+    const shown = { ...waiting(message), files: chips.map(({ name }) => name) };
     chat.pinned = true;
     this.#preparing = [...this.#preparing, shown];
-    await chat.tray.send((chips, emptied) =>
+    await chat.tray.send(chips, (emptied) =>
       chat.drafts.send((source, cleared) => {
         const put = (files: Attachment[]): Promise<void> =>
           chat.outbox.put({ ...message, source, files: files.length > 0 ? files : undefined }, [...cleared, emptied()]);

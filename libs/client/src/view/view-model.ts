@@ -1,33 +1,34 @@
 // A window with a person at it. This is the `Surface` that the terminal and the page both draw.
-import type { Choice, Clip, ControlRequest } from '@belay/conversation';
-import { Alarm, messageOf } from '@belay/wire';
-import type { Audience } from '../chat/chat.ts';
-import type { Ack } from '../chat/outbox.ts';
+import type { Choice, Clip } from '@belay/conversation';
+import { messageOf } from '@belay/wire';
+import type { Audience } from '../chat/audience.ts';
 import type { Row } from '../commands/columns.ts';
-import { type CommandContext, completeCommand, isCommand, runCommand } from '../commands/commands.ts';
+import type { CommandContext, Origin } from '../commands/command.ts';
+import { isCommand, runCommand } from '../commands/commands.ts';
+import { complete } from '../commands/completion.ts';
 import type { Picked } from '../device-files.ts';
 import { Links } from '../far/links.ts';
-import type { Addresses, Completion, Link, Surface, View } from '../view.ts';
+import { salvage } from '../removals.ts';
+import type { Addresses, Completion, Desk, Surface, View } from '../view.ts';
 import { Window, type WindowOptions } from '../window.ts';
 import { alertFor } from './alerts.ts';
+import { Asides } from './asides.ts';
 import { Blocks } from './blocks.ts';
 import { Cards } from './cards.ts';
 import { Composer } from './composer.ts';
 import { pendingOf } from './pending.ts';
 import { Scrollback } from './scrollback.ts';
+import { standingOf } from './standing.ts';
 import { Unread } from './unread.ts';
-
-/** Trouble is reported again at each retry, so when the reports stop it is over. */
-const TROUBLE_MS = 7_000;
-const COMPANY: View['aside'] = { tone: 'info', text: 'Another window is open on this conversation.' };
 
 export class ViewModel implements Surface {
   readonly window: Window;
   /** What the keys of the surface do, for `/help`. */
   keys: readonly Row[] = [];
+  desk: Desk = {};
   readonly #options: WindowOptions;
   readonly #listeners = new Set<() => void>();
-  readonly #troubleOver: Alarm;
+  readonly #asides: Asides;
   readonly #unread: Unread;
   #blocks!: Blocks;
   #cards!: Cards;
@@ -36,10 +37,6 @@ export class ViewModel implements Surface {
   #view: View | undefined;
   #stale = true;
   #epoch = 0;
-  #aside: View['aside'];
-  /** The person asked for the aside, so Escape is for closing it. */
-  #asked = false;
-  #lookedAround = false;
   #quit = false;
   #telling = false;
   #device: string | undefined;
@@ -56,9 +53,13 @@ export class ViewModel implements Surface {
 
   private constructor(options: WindowOptions) {
     this.#options = options;
-    this.#troubleOver = new Alarm(options.clock, () => this.#say(undefined));
+    this.#asides = new Asides(options.clock, () => this.#changed());
     this.#unread = new Unread(options, () => this.#changed());
-    this.window = new Window(options, { audience: () => this.#audience(), changed: () => this.#changed() });
+    this.window = new Window(options, {
+      audience: () => this.#audience(),
+      informed: (chat) => this.#attempt(salvage(chat).then((ids) => this.#asides.salvaged(ids))),
+      changed: () => this.#changed(),
+    });
   }
 
   get view(): View {
@@ -83,26 +84,33 @@ export class ViewModel implements Surface {
 
   enter({ steer = false }: { readonly steer?: boolean } = {}): void {
     const { chat } = this.window;
-    const { watching, draft, editing } = this.view;
-    this.#say(undefined);
+    const { watching, draft } = this.view;
+    this.#asides.clear();
     if (watching) {
       chat.takeKeyboard();
-    } else if (!editing && isCommand(draft)) {
-      this.#attempt(runCommand(draft, this.#context(), (text) => chat.drafts.type(text)));
+    } else if (isCommand(draft)) {
+      const origin: Origin = {
+        type: (text) => chat.drafts.type(text),
+        send: (instead) => this.#composing().send(false, instead),
+      };
+      this.#attempt(runCommand(draft, this.#context(), origin));
     } else if (this.drop(draft)) {
       // A terminal without bracketed paste types a dropped path.
-      if (!this.#aside) chat.drafts.type('');
+      if (!this.#asides.said) chat.drafts.type('');
     } else {
       this.#attempt(this.#composing().send(steer));
     }
   }
 
   run(command: string): void {
-    this.#attempt(runCommand(command, this.#context(), () => {}));
+    const send: Origin['send'] = async ({ text = command, task }) => {
+      await this.window.chat.ask({ kind: 'message', text, task });
+    };
+    this.#attempt(runCommand(command, this.#context(), { send }));
   }
 
-  async complete(text: string): Promise<readonly Completion[]> {
-    return completeCommand(text, this.#context());
+  complete(text: string): Promise<readonly Completion[]> {
+    return complete(text, this.#context());
   }
 
   drop(pasted: string): boolean {
@@ -113,7 +121,7 @@ export class ViewModel implements Surface {
       if (picked) chat.tray.add(picked);
       return picked !== undefined;
     } catch (error) {
-      this.#say({ tone: 'warning', text: messageOf(error) });
+      this.#asides.warn(messageOf(error));
       return true;
     }
   }
@@ -145,12 +153,12 @@ export class ViewModel implements Surface {
 
   /** Closes the aside, and unlike Escape never does more. */
   dismiss(): void {
-    this.#say(undefined);
+    this.#asides.clear();
   }
 
   escape(): void {
-    const asked = this.#aside && this.#asked;
-    this.#say(undefined);
+    const { asked } = this.#asides;
+    this.#asides.clear();
     if (asked) return;
     if (this.view.editing) this.#composing().giveUpEdit();
     else this.stop();
@@ -190,11 +198,14 @@ export class ViewModel implements Surface {
   }
 
   #audience(): Audience {
-    const blocks = new Blocks((device) => this.#isOwn(device));
+    const blocks = new Blocks((device) => this.#isOwn(device), {
+      expand: (clip) => this.expand(clip),
+      changed: () => this.#changed(),
+    });
     this.#blocks = blocks;
     this.#cards = new Cards(() => this.#changed());
-    this.#composer = undefined;
-    this.#lookedAround = false;
+    this.#composer = this.#links = undefined;
+    this.#asides.arrived();
     this.#epoch++;
     return {
       typing: true,
@@ -208,11 +219,8 @@ export class ViewModel implements Surface {
         blocks.add(entry);
         this.#workBegan ??= entry.at;
       },
-      bounced: (request, ack) => this.#say({ tone: 'warning', text: explain(request, ack) }),
-      trouble: (text) => {
-        this.#say({ tone: 'warning', text });
-        this.#troubleOver.set(TROUBLE_MS);
-      },
+      bounced: (request, ack) => this.#asides.bounced(request, ack),
+      trouble: (text) => this.#asides.trouble(text),
     };
   }
 
@@ -221,8 +229,9 @@ export class ViewModel implements Surface {
       window: this.window,
       view: this.view,
       keys: this.keys,
+      desk: this.desk,
       shownWeight: this.#blocks.weight,
-      say: (text) => this.#say({ tone: 'info', text }, true),
+      say: (text) => this.#asides.answer(text),
       quit: () => {
         this.#quit = true;
         this.#changed();
@@ -232,22 +241,15 @@ export class ViewModel implements Surface {
 
   #draw(): View {
     const { chat, link } = this.window;
-    const { status } = chat.timeline;
-    const { about } = chat.replica;
     const holder = link.state.state === 'connected' ? chat.seat.holder : undefined;
-    const folder = about.workspace.split('/').findLast(Boolean) ?? '/';
     const blocks = this.#blocks.all;
-    this.#lookAround();
     return {
-      place: this.#options.transport.machine ? `${this.#options.transport.machine}:${folder}` : folder,
-      link: this.#link(),
+      ...standingOf(this.window, this.#options.transport.machine),
       epoch: this.#epoch,
       blocks,
       older: this.#blocks.older,
-      turn: status.turn && { since: link.localTime(status.turn.at) },
       question: this.#cards.current(chat, (at) => link.localTime(at)),
       pending: pendingOf(chat, this.#composer?.preparing ?? [], blocks, (device) => this.#isOwn(device)),
-      held: status.held,
       draft: chat.drafts.own.text,
       tray: chat.tray.chips,
       editing: this.#composer?.editing,
@@ -255,28 +257,10 @@ export class ViewModel implements Surface {
         from: this.#isOwn(holder.device.id) ? 'another window' : holder.device.name,
         draft: chat.drafts.textOf(holder.draft),
       },
-      model: status.chosenModel ?? status.model,
-      usage: status.usage,
       notes: this.#unread.counts,
-      aside: this.#aside,
+      aside: this.#asides.current(chat),
       ended: link.state.state === 'ended' ? { sentence: link.state.why?.message } : this.#quit ? {} : undefined,
     };
-  }
-
-  #link(): Link {
-    const { state, roundTrip } = this.window.link;
-    const machine = this.#options.transport.machine ?? 'the engine';
-    if (state.state === 'connected') return { state: 'connected', roundTrip };
-    if (state.state !== 'reconnecting') return { state: 'connecting', machine };
-    return { state: 'reconnecting', machine, since: state.since, why: state.why?.message };
-  }
-
-  /** Says once that another window is open, and takes it back if that turns out to be a dead one. */
-  #lookAround(): void {
-    const { joined, others } = this.window.chat.seat;
-    if (joined && !this.#lookedAround && others.length > 0) this.#aside ??= COMPANY;
-    if (this.#aside === COMPANY && (others.length === 0 || this.window.chat.seat.holder)) this.#aside = undefined;
-    this.#lookedAround ||= joined;
   }
 
   #isOwn(device: string): boolean {
@@ -286,14 +270,7 @@ export class ViewModel implements Surface {
 
   #attempt(work: Promise<unknown>): void {
     this.#changed();
-    work.catch((error: unknown) => this.#say({ tone: 'warning', text: messageOf(error) }));
-  }
-
-  #say(aside: View['aside'], asked = false): void {
-    this.#troubleOver.clear();
-    this.#aside = aside;
-    this.#asked = asked;
-    this.#changed();
+    work.catch((error: unknown) => this.#asides.warn(messageOf(error)));
   }
 
   /** Any number of changes in one task make one call to each listener. */
@@ -307,12 +284,4 @@ export class ViewModel implements Surface {
       for (const listener of this.#listeners) listener();
     });
   }
-}
-
-function explain(request: ControlRequest, { outcome, sentence }: Ack): string {
-  if (outcome === 'repeat') return 'This text was already sent from another window. Enter sends it again.';
-  if (outcome !== 'late') return sentence ?? 'The engine refused that.';
-  return request.kind === 'message'
-    ? 'That message had already started, so your edit is back in the composer.'
-    : 'That message had already started, so it was not withdrawn.';
 }

@@ -4,16 +4,21 @@ import type { Engine } from '../engine.ts';
 import { pair, recheck, serve, status, stop, unserve } from './admin.ts';
 import { checkpoints } from './checkpoints.ts';
 import { FILES } from './files.ts';
+import { fork } from './fork.ts';
 import { hello } from './hello.ts';
 import type { Method } from './method.ts';
 import { NOTES } from './notes.ts';
 import { open } from './open.ts';
+import { paths } from './paths.ts';
 import { PUSH } from './push.ts';
 import { blob, exportEntries, list } from './read.ts';
+import { removals, remove } from './remove.ts';
+import { search } from './search.ts';
 import { upload } from './upload.ts';
 import type { Visitor } from './visitor.ts';
 
-const ANYONE = { hello, open, blob, upload, list, export: exportEntries, checkpoints, ...FILES, ...NOTES, ...PUSH };
+const CONVERSATIONS = { list, export: exportEntries, search, paths, checkpoints, fork, remove, removals };
+const ANYONE = { hello, open, blob, upload, ...CONVERSATIONS, ...FILES, ...NOTES, ...PUSH };
 const LOCAL_ONLY = { status, stop, serve, unserve, pair, recheck };
 const METHODS: { readonly [Type in Request['type']]: Method<Type> } = { ...ANYONE, ...LOCAL_ONLY };
 

@@ -29,6 +29,7 @@ export const open: Method<'open'> = async (call, opening) => {
       if (message.type === 'join' && !window) window = join(call, conversation, message);
       else if (message.type === 'join' || !window) throw refusals.garbled('a join out of place');
       else if (message.type === 'probe') conversation.attendance.probe(window);
+      else if (message.type === 'attention') engine.notifier[message.present ? 'present' : 'away'](window, summary.id);
       else if (message.type === 'draft') conversation.receiveDraft(follower, message.id, message.data);
       else conversation.receiveControls(follower, window, device, message.generation, message.data);
     }
@@ -37,6 +38,7 @@ export const open: Method<'open'> = async (call, opening) => {
     throw error;
   } finally {
     if (window) conversation.attendance.exit(window, stream, how);
+    if (window && how === 'closed') engine.notifier.away(window);
     conversation.unfollow(follower);
   }
 };

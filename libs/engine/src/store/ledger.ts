@@ -2,6 +2,7 @@
 import type { Memo, ToolResult } from '@belay/agent';
 import { type Activity, hashOf, type Span } from '@belay/conversation';
 import type { Database, Durability } from '@belay/home';
+import type { Source } from './lineage.ts';
 
 export interface UsedId {
   readonly digest: string | null;
@@ -24,8 +25,10 @@ export class Ledger {
   readonly id: string;
   readonly workspace: string;
   readonly #db: Database;
+  readonly #sources: readonly Source[];
 
-  constructor(db: Database, id: string, workspace: string) {
+  constructor(db: Database, id: string, workspace: string, sources: readonly Source[]) {
+    this.#sources = sources;
     this.#db = db;
     this.id = id;
     this.workspace = workspace;
@@ -51,17 +54,18 @@ export class Ledger {
   /** Returns its hash. */
   addBlob(data: Uint8Array, page?: number): string {
     const hash = hashOf(data);
-    const sql = 'INSERT INTO blobs VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET page = coalesce(excluded.page, page)';
+    const sql = `INSERT INTO blobs (conversation, hash, page, data) VALUES (?, ?, ?, ?)
+      ON CONFLICT DO UPDATE SET page = coalesce(excluded.page, page)`;
     this.#db.run(sql, this.id, hash, page ?? null, data);
     return hash;
   }
 
   blob(hash: string): Uint8Array | undefined {
-    return this.#data('SELECT data FROM blobs WHERE conversation = ? AND hash = ?', hash);
+    return this.#data('hash', hash);
   }
 
   page(number: number): Uint8Array | undefined {
-    return this.#data('SELECT data FROM blobs WHERE conversation = ? AND page = ?', number);
+    return this.#data('page', number);
   }
 
   setActivity(activity: Activity): void {
@@ -73,6 +77,10 @@ export class Ledger {
     this.#db.run('UPDATE requests SET taken = 1 WHERE conversation = ? AND id = ?', this.id, message);
     const sql = "UPDATE conversations SET messages = messages + 1, updated = ?, title = iif(title = '', ?, title)";
     this.#db.run(`${sql} WHERE id = ?`, at, title, this.id);
+  }
+
+  setTitle(title: string): void {
+    this.#db.run('UPDATE conversations SET title = ? WHERE id = ?', title, this.id);
   }
 
   highestClaim(): number {
@@ -126,9 +134,11 @@ export class Ledger {
 
   /** Newest first. A row at a time, so that a reader who stops early leaves no statement open. */
   *history(): Generator<Memo> {
-    const sql = 'SELECT id, memo FROM memos WHERE conversation = ? AND id < ? ORDER BY id DESC LIMIT 1';
-    const before = (id: number): { id: number; memo: string } | undefined => this.#db.get(sql, this.id, id);
-    for (let row = before(Number.MAX_SAFE_INTEGER); row; row = before(row.id)) yield JSON.parse(row.memo);
+    const sql = 'SELECT id, memo FROM memos WHERE conversation = ? AND id <= ? ORDER BY id DESC LIMIT 1';
+    for (const { ancestor, memos } of this.#sources) {
+      const upTo = (id: number): { id: number; memo: string } | undefined => this.#db.get(sql, ancestor, id);
+      for (let row = upTo(memos); row; row = upTo(row.id - 1)) yield JSON.parse(row.memo);
+    }
   }
 
   outcomeOf(call: string): ToolResult['status'] | undefined {
@@ -159,7 +169,12 @@ export class Ledger {
     this.#db.run('DELETE FROM processes WHERE conversation = ? AND call = ?', this.id, call);
   }
 
-  #data(sql: string, key: string | number): Uint8Array | undefined {
-    return this.#db.get<{ data: Uint8Array }>(sql, this.id, key)?.data;
+  #data(column: 'hash' | 'page', key: string | number): Uint8Array | undefined {
+    const sql = `SELECT data FROM blobs WHERE conversation = ? AND ${column} = ? AND +id <= ?`;
+    for (const { ancestor, blobs } of this.#sources) {
+      const row = this.#db.get<{ data: Uint8Array }>(sql, ancestor, key, blobs);
+      if (row) return row.data;
+    }
+    return undefined;
   }
 }

@@ -21,9 +21,10 @@ export const MIGRATIONS: readonly string[] = [
 
   -- Sealed pages, which have a number, and text too long for a page.
   CREATE TABLE blobs (
-    conversation TEXT NOT NULL, hash TEXT NOT NULL, page INTEGER, data BLOB NOT NULL,
+    id INTEGER PRIMARY KEY, conversation TEXT NOT NULL, hash TEXT NOT NULL, page INTEGER, data BLOB NOT NULL,
     UNIQUE (conversation, hash)
   );
+  CREATE INDEX blobs_by_conversation ON blobs (conversation);
   CREATE INDEX blobs_by_page ON blobs (conversation, page) WHERE page IS NOT NULL;
 
   -- Every id that has been used. A message withdrawn before it came has no digest.
@@ -53,10 +54,25 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE memos (id INTEGER PRIMARY KEY, conversation TEXT NOT NULL, memo TEXT NOT NULL);
   CREATE INDEX memos_by_conversation ON memos (conversation);
 
+  -- For each ancestor of a fork, the last of its blobs and memos that the fork shares.
+  CREATE TABLE lineage (
+    conversation TEXT NOT NULL, ancestor TEXT NOT NULL, blobs INTEGER NOT NULL, memos INTEGER NOT NULL,
+    PRIMARY KEY (conversation, ancestor)
+  );
+
+  CREATE TABLE removals (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, workspace TEXT NOT NULL, at INTEGER NOT NULL,
+    swept INTEGER NOT NULL DEFAULT 0
+  );
+  CREATE INDEX removals_to_sweep ON removals (swept) WHERE swept = 0;
+
   CREATE TABLE grants (workspace TEXT NOT NULL, rule TEXT NOT NULL, PRIMARY KEY (workspace, rule)) WITHOUT ROWID;
 
   -- Process groups of running tools.
   CREATE TABLE processes (conversation TEXT NOT NULL, call TEXT NOT NULL, pid INTEGER NOT NULL, started INTEGER NOT NULL);
+
+  -- Where a device wants its pushes.
+  CREATE TABLE subscriptions (device TEXT PRIMARY KEY, data TEXT NOT NULL);
 
   CREATE TABLE devices (
     id TEXT PRIMARY KEY, name TEXT NOT NULL, paired INTEGER NOT NULL, used INTEGER, revoked INTEGER NOT NULL DEFAULT 0

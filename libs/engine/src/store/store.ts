@@ -1,19 +1,25 @@
 // Everything that the engine keeps: its identity, its conversations and its devices.
+import { setImmediate } from 'node:timers/promises';
 import { newId } from '@belay/conversation';
 import { Database } from '@belay/home';
 import { type Clock, refusals, type Summary } from '@belay/wire';
+import { Subscriptions } from '../push/subscriptions.ts';
 import { AttachedFiles } from './attached-files.ts';
 import { Devices } from './devices.ts';
 import { Ledger } from './ledger.ts';
+import { Lineage } from './lineage.ts';
 import { MIGRATIONS } from './schema.ts';
 
 const SUMMARY = 'SELECT id, workspace, title, updated, messages, state FROM conversations';
+const SHRINK_PAGES = 2_000;
 
 export class Store {
   /** What a device keeps its replicas under, whatever the transport. */
   readonly id: string;
   readonly devices: Devices;
+  readonly subscriptions: Subscriptions;
   readonly attached: AttachedFiles;
+  readonly lineage: Lineage;
   readonly #db: Database;
   readonly #clock: Clock;
 
@@ -25,13 +31,16 @@ export class Store {
     this.#db = db;
     this.#clock = clock;
     this.devices = new Devices(db, clock);
+    this.subscriptions = new Subscriptions(db);
     this.attached = new AttachedFiles(db);
+    this.lineage = new Lineage(db);
     const identity = (): string | undefined => db.get<{ id: string }>('SELECT id FROM engine')?.id;
     if (!identity()) db.run('INSERT INTO engine SELECT ? WHERE NOT EXISTS (SELECT 1 FROM engine)', newId());
     this.id = identity() ?? '';
   }
 
   create(id: string, workspace: string): Summary {
+    if (this.lineage.isRemoved(id)) throw refusals.removed(id);
     const sql = 'INSERT OR IGNORE INTO conversations (id, workspace, updated) VALUES (?, ?, ?)';
     this.#db.run(sql, id, workspace, this.#clock.now());
     return this.named(id);
@@ -44,7 +53,7 @@ export class Store {
   /** The one conversation whose id starts so, or a refusal. */
   named(prefix: string): Summary {
     const [first, second] = this.#db.all<Summary>(`${SUMMARY} WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2`, prefix);
-    if (!first) throw refusals.noConversation(prefix);
+    if (!first) throw this.lineage.isRemoved(prefix) ? refusals.removed(prefix) : refusals.noConversation(prefix);
     if (second && first.id !== prefix) throw refusals.ambiguousConversation(prefix);
     return first;
   }
@@ -64,7 +73,12 @@ export class Store {
   }
 
   ledger({ id, workspace }: Pick<Summary, 'id' | 'workspace'>): Ledger {
-    return new Ledger(this.#db, id, workspace);
+    return new Ledger(this.#db, id, workspace, this.lineage.sources(id));
+  }
+
+  /** Gives free pages back to the file system, a few at a time. */
+  async shrink(): Promise<void> {
+    while (this.#db.shrink(SHRINK_PAGES)) await setImmediate();
   }
 
   close(): void {

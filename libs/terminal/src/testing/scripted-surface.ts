@@ -25,6 +25,7 @@ export class ScriptedSurface implements Surface {
     const link = { state: 'connected' } as const;
     this.view = {
       place: 'app',
+      conversation: 'c',
       link,
       epoch: 0,
       blocks: [],

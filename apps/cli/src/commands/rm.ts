@@ -1,0 +1,25 @@
+// `belay rm`.
+import { answersTo, inertLine } from '@belay/client';
+import type { Context } from '../context.ts';
+import { Input } from '../input.ts';
+import { count, print, remark } from '../output.ts';
+import { type PlaceFlags, placeOf } from '../place.ts';
+import { visit } from '../visit.ts';
+
+export async function rm(
+  context: Context,
+  id: string,
+  flags: PlaceFlags & { readonly force?: boolean },
+): Promise<undefined> {
+  const place = await placeOf(context, flags, new Input());
+  await visit(context.home, place, async (greeting) => {
+    for await (const answer of answersTo(greeting, { type: 'remove', conversation: id, force: flags.force ?? false })) {
+      if (answer.type !== 'removed') continue;
+      const { conversation, title, queued } = answer;
+      remark(`Removed ${conversation.slice(0, 8)}${title && `, "${inertLine(title)}"`}.`);
+      if (queued.length === 0) continue;
+      remark(`Its queue held ${count(queued.length, 'message')} that never ran:`);
+      print(queued.join('\n\n'));
+    }
+  });
+}

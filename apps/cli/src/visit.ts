@@ -1,0 +1,28 @@
+// One connection for a command with no window, on which the device also frees what it kept of removed conversations.
+import { existsSync } from 'node:fs';
+import { connect, type Greeting, learnOfRemovals, type Reach } from '@belay/client';
+import { DiskShelf, type Home } from '@belay/home';
+
+export async function visit<T>(home: Home, reach: Reach, work: (greeting: Greeting) => Promise<T>): Promise<T> {
+  const { link, greeting } = await connect(reach);
+  try {
+    const result = await work(greeting);
+    await Promise.all([link.errand, tidy(home, greeting)]);
+    return result;
+  } finally {
+    link.close();
+  }
+}
+
+/** What fails here is done on the next connection. */
+export async function tidy(home: Home, greeting: Greeting): Promise<void> {
+  let shelf: DiskShelf | undefined;
+  try {
+    if (existsSync(home.deviceStore)) shelf = new DiskShelf(home);
+    if (shelf) await learnOfRemovals(shelf, greeting);
+  } catch {
+    // The command's own work is done.
+  } finally {
+    shelf?.close();
+  }
+}

@@ -1,0 +1,69 @@
+// `@` keeps up with typing in a very large repository, and /search and /fork with a very long conversation.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Screen } from '../../screen.ts';
+import { LONGEST } from '../histories.ts';
+import { Samples, type Scenario, under } from '../scenario.ts';
+import { AT_REST, sight } from '../sight.ts';
+import { memoryMiB } from '../usage.ts';
+
+const [PACKAGES, FOLDERS, FILES] = [100, 20, 50];
+const RUNS = 5;
+const CLEAR = '\x15';
+/** Between mentions, as when a sentence is typed. The engine then lists the workspace afresh. */
+const PAUSE_MS = 2_000;
+const LIMITS: Readonly<Record<string, number>> = { ms: 1_000, MiB: 150 };
+
+export const finding: Scenario = {
+  about: '@ among 100,000 files, and /search and /fork in a conversation of 50,000 messages',
+  async run(stage) {
+    const machine = await stage.machine({ messages: LONGEST });
+    plant(machine.workspace);
+    const window = machine.window(['chat']);
+    await sight(window, (visible) => visible.includes(AT_REST) && /\d ms/.test(visible));
+    const samples = new Samples();
+    const time = async (name: string, keys: string, wanted: string): Promise<void> => {
+      const began = performance.now();
+      window.type(keys);
+      samples.add(name, 'ms', (await sight(window, wanted)) - began);
+    };
+
+    for (let run = 0; run < stage.runs(RUNS); run++) {
+      await time(run === 0 ? '@, the first time' : '@, after a pause', '@', '▸ packages/');
+      await typed(window, `p4${run}a13w2`, '@');
+      await sight(window, `part-4${run}/src/area-13/widget-2.ts`);
+      await time('@, one more letter', '7', `▸ packages/part-4${run}/src/area-13/widget-27.ts`);
+      await clear(window);
+      await sleep(PAUSE_MS);
+    }
+    for (let run = 0; run < stage.runs(RUNS); run++) {
+      await typed(window, '/search make of it');
+      await time('/search, with recent matches', '\r', 'shows one whole');
+      await typed(window, `/search xylophone${run}`);
+      await time('/search, through all of it', '\r', 'Nothing in this conversation');
+    }
+    await typed(window, '/fork');
+    await time('/fork', '\r', 'This is a fork');
+    samples.add('The engine at its peak', 'MiB', memoryMiB(Number(await machine.enginePid())).peak);
+    return samples.figures().map((figure) => under(LIMITS[figure.unit] ?? 0, figure));
+  },
+};
+
+function plant(workspace: string): void {
+  for (let folder = 0; folder < PACKAGES * FOLDERS; folder++) {
+    const path = join(workspace, 'packages', `part-${Math.floor(folder / FOLDERS)}`, 'src', `area-${folder % FOLDERS}`);
+    mkdirSync(path, { recursive: true });
+    for (let file = 0; file < FILES; file++) writeFileSync(join(path, `widget-${file}.ts`), '');
+  }
+}
+
+async function typed(window: Screen, text: string, after = ''): Promise<void> {
+  window.type(text);
+  await sight(window, `› ${after}${text}`);
+}
+
+async function clear(window: Screen): Promise<void> {
+  window.type(CLEAR);
+  await sight(window, AT_REST);
+}

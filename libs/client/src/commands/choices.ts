@@ -1,0 +1,90 @@
+// /model, /mode and /agent: each picks from what is on offer, or takes any name that is typed.
+import { BUILT_IN, type Offers, type Status } from '@belay/conversation';
+import { commandRefusals } from '@belay/wire';
+import type { Asked } from '../chat/chat.ts';
+import { hasWords } from '../text/conversations.ts';
+import type { Completion } from '../view.ts';
+import type { Command } from './command.ts';
+
+type Option = NonNullable<Offers['models']>[number];
+
+interface Choice {
+  readonly name: string;
+  readonly description: string;
+  options(status: Status): readonly Option[];
+  current(status: Status): string | undefined;
+  request(id: string): Asked;
+  /** For when nothing is on offer. */
+  none(status: Status): string;
+}
+
+export const model: Command = choosing({
+  name: 'model',
+  description: 'choose the model for this conversation',
+  options: ({ offers }) => offers?.models ?? [],
+  current: ({ chosenModel, model }) => chosenModel ?? model,
+  request: (model) => ({ kind: 'model', model }),
+  none: ({ agent }) =>
+    agent ? `${agent} has named no models yet: type a name.` : "Type a model's name, such as ollama/qwen3.",
+});
+
+export const mode: Command = choosing({
+  name: 'mode',
+  description: "choose an outside agent's mode",
+  options: ({ offers }) => offers?.modes ?? [],
+  current: ({ offers }) => offers?.mode,
+  request: (mode) => ({ kind: 'mode', mode }),
+  none: ({ agent }) =>
+    agent ? `${agent} has named no modes yet: type a name.` : 'The built-in agent has no modes: its policy decides.',
+});
+
+export const agent: Command = choosing({
+  name: 'agent',
+  description: 'choose the agent for this conversation',
+  options: ({ offers }) => [
+    ...(offers?.agents ?? []).map((id) => ({ id })),
+    { id: BUILT_IN, description: 'the built-in agent' },
+  ],
+  current: ({ agent }) => agent ?? BUILT_IN,
+  request: (agent) => ({ kind: 'agent', agent }),
+  none: () => '',
+});
+
+function choosing({ name, description, options, current, request, none }: Choice): Command {
+  const isNamed = (option: Option, typed: string): boolean =>
+    [option.id, option.name].some((each) => each?.toLowerCase() === typed.toLowerCase());
+  const matching = (status: Status, typed: string): Option[] =>
+    options(status)
+      .filter((option) => hasWords(`${option.id} ${option.name ?? ''}`, typed))
+      .sort((a, b) => Number(isNamed(b, typed)) - Number(isNamed(a, typed)));
+  return {
+    name,
+    description,
+    run({ window: { chat }, prompt, say }, argument): void | Promise<void> {
+      const { status } = chat.timeline;
+      if (name === 'mode' && !status.agent) return say(none(status));
+      if (argument === '') {
+        if (options(status).length === 0) say(none(status));
+        return prompt(`/${name} `);
+      }
+      const offered = options(status).find((option) => isNamed(option, argument));
+      const id = offered?.id ?? argument;
+      if (!offered && !/^\S{1,256}$/.test(id)) throw commandRefusals.usage(name, 'one name');
+      return chat.ask(request(id)).then(() => say(`The ${name} is ${id} from the next message on.`));
+    },
+    async complete({ window }, argument): Promise<Completion[]> {
+      const { status } = window.chat.timeline;
+      const typed = argument.trim();
+      const matches = matching(status, typed);
+      const asTyped = /^\S+$/.test(typed) && matches[0] && !isNamed(matches[0], typed);
+      return [...matches, ...(asTyped ? [{ id: typed, description: 'as typed' }] : [])].map((option: Option) => ({
+        text: `/${name} ${option.id}`,
+        label: option.id,
+        description: [option.id === current(status) && 'in use', option.name, option.description]
+          .filter((part) => part && part !== option.id)
+          .join(' · '),
+        next: 'run',
+      }));
+    },
+  };
+}

@@ -1,0 +1,27 @@
+// /fork
+import { commandRefusals } from '@belay/wire';
+import type { Completion } from '../view.ts';
+import type { Command, CommandContext } from './command.ts';
+
+const WORKTREE = '--worktree';
+
+export const fork: Command = {
+  name: 'fork',
+  description: `go on in a copy of this conversation, and with ${WORKTREE} in a separate git worktree`,
+  run(context, argument): Promise<void> {
+    if (argument !== '' && argument !== WORKTREE) throw commandRefusals.usage('fork', `${WORKTREE}, or nothing`);
+    return branch(context, argument === WORKTREE);
+  },
+  async complete(_, argument): Promise<Completion[]> {
+    return WORKTREE.startsWith(argument) ? [{ text: `/fork ${WORKTREE}`, label: WORKTREE, next: 'run' }] : [];
+  },
+};
+
+async function branch({ window, view, say }: CommandContext, worktree: boolean): Promise<void> {
+  if (worktree) say('Making a worktree…');
+  const forked = await window.inquiries.one({ type: 'fork', conversation: view.conversation, worktree }, 'forked');
+  say('');
+  // The person may have gone to another conversation meanwhile.
+  if (window.chat.replica.about.conversation !== view.conversation) return;
+  await window.switchTo(forked.conversation, forked.workspace);
+}

@@ -1,0 +1,38 @@
+// /resume
+import { commandRefusals } from '@belay/wire';
+import { hasWords, type Resumable, resumable } from '../text/conversations.ts';
+import { shortened } from '../text/status.ts';
+import type { Completion } from '../view.ts';
+import type { Command, CommandContext } from './command.ts';
+
+const MOST_COMPLETIONS = 200;
+const LABEL_LENGTH = 44;
+const SHORTEST_ID = 4;
+
+export const resume: Command = {
+  name: 'resume',
+  description: 'switch this window to another conversation',
+  async run(context, argument): Promise<void> {
+    const { window, prompt, say } = context;
+    if (argument === '') prompt('/resume ');
+    const [best] = await matching(context, argument);
+    if (argument === '') return best ? undefined : say('There is no other conversation yet.');
+    if (!best) throw commandRefusals.noMatch(argument);
+    await window.switchTo(best.id, best.workspace);
+  },
+  async complete(context, argument): Promise<Completion[]> {
+    return (await matching(context, argument.trim())).slice(0, MOST_COMPLETIONS).map(({ id, label, detail }) => ({
+      text: `/resume ${id}`,
+      label: shortened(label, LABEL_LENGTH),
+      description: detail,
+      next: 'run',
+    }));
+  },
+};
+
+async function matching({ window, view }: CommandContext, words: string): Promise<Resumable[]> {
+  const others = (await window.inquiries.conversations()).filter(({ id }) => id !== view.conversation);
+  const named = ({ id }: Resumable): boolean => words.length >= SHORTEST_ID && id.startsWith(words.toLowerCase());
+  const all = resumable(others, window.chat.replica.about.workspace);
+  return all.filter((each) => named(each) || hasWords(`${each.label} ${each.detail}`, words));
+}

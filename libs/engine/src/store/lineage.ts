@@ -1,0 +1,95 @@
+// Forks and removals. A fork copies no history: it reads its ancestors' blobs and memos, up to where it left them.
+import type { Database } from '@belay/home';
+import type { Summary } from '@belay/wire';
+
+/** The tables that a fork shares. In `lineage`, a column of the same name has the last id that it can see. */
+const SHARED = ['blobs', 'memos'];
+const UNSHARED = ['updates', 'requests', 'spans', 'drafts', 'attachments', 'processes', 'lineage'];
+const BATCH_ROWS = 200;
+const ALL = Number.MAX_SAFE_INTEGER;
+
+/** Whose rows a conversation reads, and the last of each kind. */
+export interface Source {
+  readonly ancestor: string;
+  readonly blobs: number;
+  readonly memos: number;
+}
+
+export interface Removal {
+  readonly id: string;
+  readonly workspace: string;
+  readonly at: number;
+}
+
+export class Lineage {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** The conversation itself, and then its ancestors, nearest first. */
+  sources(id: string): Source[] {
+    const sql = 'SELECT ancestor, blobs, memos FROM lineage WHERE conversation = ? ORDER BY rowid DESC';
+    return [{ ancestor: id, blobs: ALL, memos: ALL }, ...this.#db.all<Source>(sql, id)];
+  }
+
+  /** Call in the transaction that makes `fork`. */
+  inherit(fork: string, parent: Summary): void {
+    const db = this.#db;
+    const last = (table: string): string => `(SELECT coalesce(max(id), 0) FROM ${table} WHERE conversation = ?2)`;
+    const earlier = 'SELECT ?1, ancestor, blobs, memos FROM lineage WHERE conversation = ?2 ORDER BY rowid';
+    db.run(`INSERT INTO lineage ${earlier}`, fork, parent.id);
+    db.run(`INSERT INTO lineage VALUES (?1, ?2, ${last('blobs')}, ${last('memos')})`, fork, parent.id);
+    // Copies stay in the parent's folder, where the history says that they are.
+    const files = "SELECT ?1, path, iif(kind = 'copy', 'file', kind), NULL, NULL, NULL FROM attachments";
+    db.run(`INSERT INTO attachments ${files} WHERE conversation = ?2`, fork, parent.id);
+    db.run('UPDATE conversations SET messages = ? WHERE id = ?', parent.messages, fork);
+  }
+
+  /** It is gone from here on, and its id is never used again. What it leaves behind waits for a sweep. */
+  remove({ id, workspace }: Summary, at: number): void {
+    const db = this.#db;
+    db.transaction('synced', () => {
+      db.run('INSERT INTO removals (id, workspace, at) VALUES (?, ?, ?)', id, workspace, at);
+      db.run('UPDATE removals SET swept = 0 WHERE id IN (SELECT ancestor FROM lineage WHERE conversation = ?)', id);
+      db.run('DELETE FROM conversations WHERE id = ?', id);
+    });
+  }
+
+  isRemoved(id: string): boolean {
+    return this.#db.get('SELECT 1 FROM removals WHERE id = ?', id) !== undefined;
+  }
+
+  removedAfter(number: number, most: number): { readonly number: number; readonly id: string }[] {
+    return this.#db.all('SELECT number, id FROM removals WHERE number > ? ORDER BY number LIMIT ?', number, most);
+  }
+
+  unswept(): Removal[] {
+    return this.#db.all('SELECT id, workspace, at FROM removals WHERE swept = 0');
+  }
+
+  /** Deletes the rows of a removed conversation that no fork reads. It yields after each batch. */
+  *sweep(id: string): Generator<void> {
+    const db = this.#db;
+    const heirs = 'lineage JOIN conversations ON id = conversation WHERE ancestor = ?';
+    for (const table of SHARED) {
+      const kept = db.get<{ last: number }>(`SELECT max(${table}) AS last FROM ${heirs}`, id)?.last ?? 0;
+      const batch = `SELECT id FROM ${table} WHERE conversation = ? AND id > ? LIMIT ${BATCH_ROWS}`;
+      while (db.transaction('lazy', () => db.run(`DELETE FROM ${table} WHERE id IN (${batch})`, id, kept)) > 0) yield;
+    }
+    db.transaction('lazy', () => {
+      for (const table of UNSHARED) db.run(`DELETE FROM ${table} WHERE conversation = ?`, id);
+    });
+  }
+
+  /** The files under this folder that some conversation still names. */
+  filesUnder(folder: string): string[] {
+    const sql = "SELECT path FROM attachments JOIN conversations ON id = conversation WHERE instr(path, ? || '/') = 1";
+    return this.#db.all<{ path: string }>(sql, folder).map(({ path }) => path);
+  }
+
+  markSwept(id: string): void {
+    this.#db.run('UPDATE removals SET swept = 1 WHERE id = ?', id);
+  }
+}

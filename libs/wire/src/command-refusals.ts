@@ -1,0 +1,24 @@
+// What a window's own commands can refuse.
+import { final, type Refusal } from './refusal.ts';
+
+export const commandRefusals = {
+  unknown: (name: string): Refusal =>
+    final('no-command', `There is no /${name}: /help lists the commands, and a space in front sends it as text.`),
+  usage: (name: string, takes: string): Refusal => final('usage', `/${name} takes ${takes}.`),
+  tooLong: (): Refusal =>
+    final('too-long', 'The command is over the limit of 32,768 characters: put it in a file and run that.'),
+  noCommand: (): Refusal => final('usage', 'There is no command after the !: try !git status.'),
+  noMatch: (words: string): Refusal =>
+    final('no-conversation', `No other conversation matches "${words}": /resume alone lists them.`),
+  noReply: (): Refusal => final('no-reply', 'There is no reply on screen to copy: /older brings earlier ones.'),
+  noCode: (blocks: number): Refusal =>
+    final(
+      'no-code',
+      `The last reply has ${blocks} code block${blocks === 1 ? '' : 's'}: /copy alone copies all of it.`,
+    ),
+  exists: (path: string): Refusal => final('exists', `${path} exists already: give /export another name.`),
+  notSaved: (path: string, cause: string): Refusal =>
+    final('not-saved', `${path} could not be written (${cause}): give /export another path.`),
+  editorFailed: (editor: string, how: string): Refusal =>
+    final('editor', `${editor} ${how}, so the draft is as it was: VISUAL or EDITOR names the editor.`),
+};
