@@ -9,17 +9,21 @@ test.concurrent.for(['node', 'deno'] as const)(
   'on %s, an undo is shown, waits out a crash, is told to the model, and is undone from the list of checkpoints',
   async (runtime, { stage, expect }) => {
     const machine = stage.machine({ runtime });
-    const [knot, fresh] = ['knot.txt', 'new.txt'].map((name) => join(machine.workspace, name));
+    const [knot, fresh] = ['knot.txt', 'spare/new.txt'].map((name) => join(machine.workspace, name));
     writeFileSync(knot, 'bowline\n');
-    stage.model.script('retie', [write('knot.txt', 'granny\n'), write('new.txt', 'slack\n'), { text: 'Retied.' }]);
+    stage.model.script('retie', [
+      write('knot.txt', 'granny\n'),
+      write('spare/new.txt', 'slack\n'),
+      { text: 'Retied.' },
+    ]);
     expect((await machine.run(['--once', 'retie'])).status).toBe(0);
     const window = machine.window(['chat']);
     await window.shows('Retied.');
     await window.send('/diff');
-    await window.shows(/2 files changed.*added +new\.txt.*-bowline.*\+granny/s);
+    await window.shows(/2 files changed.*added +spare\/new\.txt.*-bowline.*\+granny/s);
 
     await window.send('/undo');
-    await window.shows(/delete +new\.txt.*\+bowline.*allow \(y\) +deny \(n\)/s);
+    await window.shows(/delete +spare\/new\.txt.*\+bowline.*allow \(y\) +deny \(n\)/s);
     await machine.killEngine();
     expect(readFileSync(knot, 'utf8')).toBe('granny\n');
     await window.answer('y');
@@ -27,7 +31,7 @@ test.concurrent.for(['node', 'deno'] as const)(
     expect([readFileSync(knot, 'utf8'), existsSync(fresh)]).toEqual(['bowline\n', false]);
     await window.send('hello');
     await window.shows('Noted.');
-    expect(JSON.stringify(stage.model.requests().at(-1)?.messages)).toContain('put knot.txt and new.txt back');
+    expect(JSON.stringify(stage.model.requests().at(-1)?.messages)).toContain('put knot.txt and spare/new.txt back');
 
     await window.send('/restore');
     await window.shows(/2 · just now +before “\/undo”.*1 · just now +before “retie”/s);

@@ -1,7 +1,7 @@
 // Carries a plan out. At every moment each file is whole: either as it was, or as it is to be.
 import { createReadStream, type Stats } from 'node:fs';
-import { mkdir, open, readdir, readlink, rename, rm, rmdir, symlink, unlink, writeFile } from 'node:fs/promises';
-import { foldersOf, type Name, pathOf, statOf } from './names.ts';
+import { open, readdir, readlink, rename, rm, rmdir, symlink, unlink, writeFile } from 'node:fs/promises';
+import { foldersOf, makeFoldersFor, type Name, pathOf, statOf } from './names.ts';
 import type { Change } from './shadow.ts';
 import type { Site, Snapshot } from './snapshot.ts';
 
@@ -35,7 +35,7 @@ async function put(workspace: string, name: Name, write: (draft: Buffer, old?: S
   const draft = pathOf(workspace, `${folder}/${DRAFT}-${crypto.randomUUID().slice(0, 8)}`);
   const old = statOf(workspace, name);
   if (old?.isDirectory()) await removeEmpty(workspace, name);
-  await mkdir(pathOf(workspace, folder), { recursive: true });
+  makeFoldersFor(workspace, name);
   try {
     await write(draft, old?.isFile() ? old : undefined);
     await rename(draft, pathOf(workspace, name));

@@ -287,7 +287,7 @@ test('a long diff names every file, and the file that has all of it', async () =
   expect(fs.readFileSync(/The whole diff is in (.*)/.exec(diff)[1], 'utf8')).toContain('-the end');
 });
 
-test('conversations in one workspace are warned of each other, and deleting one frees only what was its own', async () => {
+test('conversations in one workspace hear of each other, and deleting one frees only what was its own', async () => {
   const here = site();
   const two = { conversation: 'two' };
   await here.turn(async () => {

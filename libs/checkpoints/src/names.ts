@@ -1,5 +1,5 @@
 // A file's name need not be UTF-8, so it is carried as git prints it: byte for byte, in a Latin-1 string.
-import { lstatSync, type Stats } from 'node:fs';
+import { lstatSync, mkdirSync, type Stats } from 'node:fs';
 import { codeOf } from '@belay/home';
 
 /** Relative, with slashes, and one character for each byte. */
@@ -39,4 +39,9 @@ export function statsWithin(root: string): (name: Name) => Stats | undefined {
     return known.get(name) === true;
   };
   return (name) => (foldersOf(name).every(isFolder) ? statOf(root, name) : undefined);
+}
+
+/** One at a time, since Deno's recursive `mkdir` takes no path in bytes. */
+export function makeFoldersFor(root: string, name: Name): void {
+  for (const folder of foldersOf(name)) if (!statOf(root, folder)) mkdirSync(pathOf(root, folder));
 }

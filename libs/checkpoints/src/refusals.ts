@@ -26,6 +26,11 @@ export const refusals = {
   badDiff: (): Refusal => final('bad-diff', 'Use /diff for the whole conversation, or /diff last for its last change.'),
   changedMeanwhile: (command: string): Refusal =>
     final('changed', `The workspace changed while the question waited, so nothing was restored: run ${command} again.`),
+  notRestored: (cause: string): Refusal =>
+    final(
+      'not-restored',
+      `Nothing was restored, since a file could not be written (${cause}): mend that and try again.`,
+    ),
   cutShort: (cause: string, number: number): Refusal =>
     final('cut-short', `The restore stopped part of the way (${cause}): /restore ${number} puts back what it changed.`),
 

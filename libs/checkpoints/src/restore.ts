@@ -34,7 +34,8 @@ export async function restore(recorder: Recorder, turn: Turn): Promise<void> {
   const result = await sites
     .visit(turn, turn.signal, (site) => carryOut(recorder, turn, site, goal, proposal.plan))
     .catch((error: unknown): ToolResult => ({ status: 'failed', text: messageOf(error) }));
-  turn.report({ type: 'result', call: proposal.call.id, result });
+  // A call's text is folded away, and this is to be read.
+  turn.report({ type: 'result', call: proposal.call.id, result: { ...result, text: '' } });
   turn.report({ type: 'notice', tone: result.status === 'ok' ? 'info' : undefined, sentence: result.text });
 }
 
@@ -65,7 +66,8 @@ async function propose(recorder: Recorder, turn: Turn, site: Site, goal: Goal): 
   const until = (scope === 'turn' && checkpoint.ended) || recorder.clock.now();
   const title = [
     scope === 'turn' ? `Undo “${checkpoint.gist}”` : `Restore ${describe(checkpoint)}`,
-    `(${files(names.length)})?`,
+    // A long diff scrolls its list of files out of sight.
+    `(${some(names)})?`,
     ...(lost.length > 0 ? [`This also takes back edits made outside this conversation to ${some(lost)}.`] : []),
     ...(recorder.catalogue.isShared(checkpoint, checkpoint.began, until)
       ? ['Another conversation was working here too, and some of this may be its work.']
@@ -90,7 +92,9 @@ async function carryOut(recorder: Recorder, turn: Turn, site: Site, goal: Goal, 
   const { changes } = await planRestore(site, goal, now);
   if (!isDeepStrictEqual(changes, shown.changes)) throw refusals.changedMeanwhile(turn.gist);
   const { number } = await recorder.begin(turn, site, now);
-  await apply(site, changes, goal.snapshot).catch((error: unknown) => {
+  await apply(site, changes, goal.snapshot).catch(async (error: unknown) => {
+    const left = await snapshot(site).catch(() => undefined);
+    if (left?.tree === now.tree) throw refusals.notRestored(causeOf(error));
     throw cutShort(turn, causeOf(error), number);
   });
   const names = changes.map(({ name }) => name);

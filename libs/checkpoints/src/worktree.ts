@@ -9,7 +9,7 @@ import { messageOf, Refusal } from '@belay/wire';
 import { type Bounds, paced } from './bounds.ts';
 import { Git } from './git.ts';
 import { MAX_FILES } from './limits.ts';
-import { foldersOf, type Name, nameOf, pathOf, statsWithin } from './names.ts';
+import { makeFoldersFor, type Name, nameOf, pathOf, statsWithin } from './names.ts';
 import { refusals } from './refusals.ts';
 
 export interface Source {
@@ -80,10 +80,9 @@ async function fill({ workspace, bounds }: Source, git: Git, top: string, path: 
       if (tracked.has(name)) withheld.push(name);
       continue;
     }
-    await mkdir(pathOf(path, foldersOf(name).at(-1) ?? '.'), { recursive: true });
+    makeFoldersFor(path, stats.isDirectory() ? `${name}/` : name);
     if (stats.isSymbolicLink()) await symlink(await readlink(source, 'buffer'), target);
     else if (stats.isFile()) await copyFile(source, target, constants.COPYFILE_FICLONE);
-    else if (stats.isDirectory()) await mkdir(target, { recursive: true });
   }
   // Otherwise they would look deleted, and the next commit might agree.
   if (withheld.length > 0) await there.run(['update-index', '--skip-worktree', '-z', '--stdin'], withheld);
