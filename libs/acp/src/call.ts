@@ -52,8 +52,9 @@ export class Call {
     this.#exit = terminal?.terminal_exit?.exit_code ?? this.#exit;
     if (terminal?.terminal_output) this.#print(terminal.terminal_output.data);
     if (status === 'completed' || status === 'failed') {
-      const failed = this.#turn.signal.aborted ? 'stopped' : 'failed';
-      this.#finish(status === 'failed' || this.#exit ? failed : 'ok');
+      // Gemini calls a command that it has cancelled complete.
+      if (this.#turn.signal.aborted) this.#finish('stopped');
+      else this.#finish(status === 'failed' || this.#exit ? 'failed' : 'ok');
     } else if (status === 'in_progress' && before.status === status && textIn(this.#known) !== textIn(before)) {
       // Other agents send all the output so far, each time.
       const [old, now] = [textIn(before), textIn(this.#known)];

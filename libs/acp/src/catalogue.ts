@@ -10,6 +10,8 @@ interface Known {
   readonly args: readonly string[];
   readonly npmPackage: string;
   readonly login: string;
+  /** The mode that it comes in, in which it approves its own calls, and the one in which it asks. */
+  readonly modes?: { readonly usual: string; readonly asking: string };
 }
 
 const KNOWN: ReadonlyMap<string, Known> = new Map(
@@ -19,8 +21,15 @@ const KNOWN: ReadonlyMap<string, Known> = new Map(
       args: [],
       npmPackage: '@agentclientprotocol/claude-agent-acp',
       login: 'claude auth login',
+      modes: { usual: 'auto', asking: 'default' },
     },
-    codex: { program: 'codex-acp', args: [], npmPackage: '@agentclientprotocol/codex-acp', login: 'codex login' },
+    codex: {
+      program: 'codex-acp',
+      args: [],
+      npmPackage: '@agentclientprotocol/codex-acp',
+      login: 'codex login',
+      modes: { usual: 'agent', asking: 'read-only' },
+    },
     gemini: { program: 'gemini', args: ['--acp'], npmPackage: '@google/gemini-cli', login: 'gemini' },
     opencode: { program: 'opencode', args: ['acp'], npmPackage: 'opencode-ai', login: 'opencode auth login' },
   }),
@@ -29,23 +38,21 @@ const KNOWN: ReadonlyMap<string, Known> = new Map(
 /** `[agents]` in the config comes as these settings. */
 const CONFIGURED = 'BELAY_AGENT_';
 
-export interface Program {
+export interface Program extends Partial<Pick<Known, 'login' | 'modes'>> {
   readonly name: string;
   readonly command: string;
   readonly args: readonly string[];
-  /** The command that logs it in, where that is known. */
-  readonly login: string | undefined;
 }
 
 /** The program, or a sentence saying how to get it. */
 export function findAgent(name: string, settings: Environment): Program | string {
   const known = KNOWN.get(name.toLowerCase());
   const line = settings[CONFIGURED + name.toUpperCase().replaceAll('-', '_')];
-  if (line) return { name, command: '/bin/sh', args: ['-c', line], login: known?.login };
+  if (line) return { ...known, name, command: '/bin/sh', args: ['-c', line] };
   if (!known) return sentences.unknown(name, [...new Set([...KNOWN.keys(), ...configured(settings)])]);
   const command = onPath(known.program, settings);
   if (!command) return sentences.missing(name, known.program, known.npmPackage);
-  return { name, command, args: known.args, login: known.login };
+  return { ...known, name, command };
 }
 
 /** One whose adapter is missing counts, since choosing it says how to get that. */

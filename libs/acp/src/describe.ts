@@ -7,6 +7,9 @@ import * as z from 'zod/mini';
 
 export type Described = Omit<ToolCall, 'id'> & { readonly summary?: string };
 
+/** Codex names the shell as well. With it, "always" could only ever mean this exact command. */
+const WRAPPED = /^(?:(?:\/usr)?\/bin\/)?(?:ba|z)?sh -l?c '([^']+)'$/;
+
 const optionalText = z.catch(z.optional(z.string()), undefined);
 const commandSchema = z.object({
   command: z.union([z.string(), z.array(z.string())]),
@@ -71,14 +74,8 @@ export function textOf(block: ContentBlock): string {
 
 function commandIn(input: unknown, workspace: string): string | undefined {
   const { command, cwd, workdir: folder = cwd } = commandSchema.safeParse(input).data ?? {};
-  const line = Array.isArray(command) ? scriptIn(command) : command;
+  const line = (Array.isArray(command) ? command.map(quoted).join(' ') : command)?.replace(WRAPPED, '$1');
   return line && folder && folder !== workspace ? `cd ${quoted(folder)} && ${line}` : line;
-}
-
-function scriptIn(words: readonly string[]): string {
-  const [shell = '', flag = '', script, ...rest] = words;
-  const wrapped = /^(\/usr)?(\/bin\/)?(ba|z)?sh$/.test(shell) && /^-l?c$/.test(flag) && rest.length === 0;
-  return (wrapped && script) || words.map(quoted).join(' ');
 }
 
 const quoted = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);

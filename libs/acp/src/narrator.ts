@@ -95,9 +95,6 @@ export class Narrator implements Listener {
       case 'usage_update':
         this.#usage = { ...update, cost: update.cost ?? this.#usage?.cost };
         break;
-      case 'session_info_update':
-        if (update.title) turn.report({ type: 'title', title: update.title });
-        break;
       case 'notice': {
         const sentence = head([update.title, update.description].filter(Boolean).join(': '), LINE_LENGTH);
         turn.report({ type: 'notice', sentence, tone: update.severity === 'info' ? 'info' : undefined });

@@ -78,6 +78,7 @@ export class Pool {
       for (const signal of [patience, turn.signal]) signal.removeEventListener('abort', giveUp);
     }
     if (earlier && earlier !== session.id) turn.report({ type: 'notice', sentence: sentences.forgot(program.name) });
+    if (turn.hasPolicy) turn.report({ type: 'notice', tone: 'info', sentence: sentences.policySees(program.name) });
     return session;
   }
 }

@@ -1,9 +1,12 @@
 // An agent's process, and the protocol's connection to it.
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
 import { type OutsideTurn, redactedText } from '@belay/agent';
 import { complaintIn, jsonIn, ServerProcess } from '@belay/agent/mcp';
 import type { Program } from './catalogue.ts';
+
+/** Its group is killed before this. A daemon that it left behind could hold its pipes open for ever. */
+const GONE_MS = 2_500;
 
 export interface Listener {
   update(update: acp.SessionUpdate): void;
@@ -38,7 +41,8 @@ export class AgentProcess {
     this.agent = this.#connection.agent;
     const complaint = complaintIn(redactedText(this.#process.stderr, turn.settings())).catch(() => '');
     void this.#process.ended.then(() => this.#connection.close());
-    this.ended = Promise.all([this.#process.ended, complaint]).then((parts) => parts.filter(Boolean).join(': '));
+    const told = Promise.all([this.#process.ended, complaint]).then((parts) => parts.filter(Boolean).join(': '));
+    this.ended = Promise.race([told, this.#connection.closed.then(() => sleep(GONE_MS, 'it gave no reason'))]);
   }
 
   get alive(): boolean {

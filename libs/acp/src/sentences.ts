@@ -21,6 +21,8 @@ export const sentences = {
   crashed: (name: string, cause: string): string => `${name} ended unexpectedly (${clause(cause)}). The turn goes on.`,
   crashedAgain: (name: string, times: number, cause: string): string =>
     `${name} ended unexpectedly ${times} times (${clause(cause)}), so the turn has stopped: send a message to go on.`,
+  policySees: (name: string): string =>
+    `The policy sees only the calls that ${name} asks about, which depends on its settings and its /mode.`,
   forgot: (name: string): string =>
     `${name} could not reload its own record, so it was given the latest part of the transcript.`,
   notOffered: (name: string, what: string, wanted: string, offered: readonly string[]): string =>

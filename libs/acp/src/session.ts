@@ -22,7 +22,7 @@ export class Session {
   takesImages = false;
   /** Set while a prompt runs. What comes at other times, such as a replay of its history, is not for the transcript. */
   #listener: Listener | undefined;
-  /** The latest turn, which still takes offers once it is over. */
+  /** The latest turn, which still takes offers and a title once it is over. */
   #turn: OutsideTurn;
   #selectors: Selectors = {};
   #commands: Offers['commands'];
@@ -69,7 +69,7 @@ export class Session {
   async tune(turn: OutsideTurn): Promise<string | undefined> {
     this.#turn = turn;
     const { model, mode } = turn.state();
-    const refusals = [await this.#select('model', model), await this.#select('mode', mode)];
+    const refusals = [await this.#select('model', model), await this.#select('mode', mode ?? this.#firstMode())];
     // A mode chosen meanwhile is for the next message.
     this.#offer(turn.state().mode === mode);
     return refusals.find(Boolean);
@@ -91,6 +91,12 @@ export class Session {
 
   cancel(): void {
     this.process.agent.notify('session/cancel', { sessionId: this.id }).catch(() => this.process.close());
+  }
+
+  /** Someone who has written a policy wants it to see the calls. */
+  #firstMode(): string | undefined {
+    const { modes } = this.program;
+    return this.#turn.hasPolicy && this.#selectors.mode?.current === modes?.usual ? modes?.asking : undefined;
   }
 
   /** Gemini answers a load before it has replayed its history. That is over when a round trip meets no update. */
@@ -122,6 +128,10 @@ export class Session {
 
   #update(update: acp.SessionUpdate): void {
     this.#updates++;
+    if (update.sessionUpdate === 'session_info_update') {
+      if (update.title) this.#turn.report({ type: 'title', title: update.title });
+      return;
+    }
     const mode = this.#selectors.mode?.current;
     if (update.sessionUpdate === 'available_commands_update') {
       this.#commands = update.availableCommands.map(({ name, description, input }) => {

@@ -59,6 +59,7 @@ export interface Turn {
 }
 
 export interface OutsideTurn extends Turn {
+  readonly hasPolicy: boolean;
   /** What a person has chosen by now, and what the agent last reported as its `session`. */
   state(): { readonly model?: string; readonly mode?: string; readonly session?: Session };
   /** The opener's, without the config. With none, that of whoever started the engine. */

@@ -54,21 +54,21 @@ export class Choices {
   /** From its first turn on, a conversation keeps its agent whatever the settings say. Names it, if it is outside. */
   keepAgent(): string | undefined {
     this.show();
-    const { agent } = this.#transcript.status;
+    const { agent, session } = this.#transcript.status;
     this.#update({ chosenAgent: agent ?? BUILT_IN });
+    if (session && !agent) {
+      // The built-in agent's history has none of an outside agent's replies, whose own record is now out of date.
+      this.#options.ledger.remember({ kind: 'aside', text: recap(this.#transcript) });
+      this.#transcript.set({ session: undefined });
+    }
     return agent;
   }
 
   /** A running turn finishes with the agent that it has. */
   chooseAgent(chosenAgent: string): void {
-    const transcript = this.#transcript;
-    const { agent = BUILT_IN, session } = transcript.status;
-    transcript.set({ chosenAgent });
-    if (chosenAgent !== agent) {
-      transcript.set({ chosenModel: undefined, provenModel: undefined, session: undefined });
-      const text = session && chosenAgent === BUILT_IN && recap(transcript);
-      if (text) this.#options.ledger.remember({ kind: 'aside', text });
-    }
+    const { agent = BUILT_IN } = this.#transcript.status;
+    this.#transcript.set({ chosenAgent });
+    if (chosenAgent !== agent) this.#transcript.set({ chosenModel: undefined, provenModel: undefined });
     this.show();
   }
 

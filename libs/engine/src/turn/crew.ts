@@ -30,5 +30,9 @@ async function converse({ agent, outside }: Crew, run: Run): Promise<TurnOutcome
   if (sentence) return { status: 'failed', sentence };
   if (run.agent && outside) return outside.run(run.agent, run);
   await outside?.release(run.conversation);
-  return agent.run(run);
+  const outcome = await agent.run(run);
+  if (outcome.status === 'done' || agent.model(run.settings())) return outcome;
+  const installed = outside?.installed(run.settings()).join(' or ');
+  const offer = `; or use an agent that is installed there, with --agent ${installed}.`;
+  return installed ? { status: 'failed', sentence: outcome.sentence.replace(/\.$/, offer) } : outcome;
 }

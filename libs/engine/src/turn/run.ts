@@ -64,6 +64,10 @@ export class Run implements OutsideTurn {
     return this.#abort.signal;
   }
 
+  get hasPolicy(): boolean {
+    return this.#policies.length > 0;
+  }
+
   settings(): Environment {
     return this.#host.choices.settings();
   }
@@ -96,6 +100,7 @@ export class Run implements OutsideTurn {
   async obstacle(): Promise<string | undefined> {
     const { sentry, notices } = this.#host;
     const policies = await sentry.policies();
+    this.#policies = policies;
     if (this.signal.aborted || this.#inherited.size > 0) return undefined;
     notices.review(policies);
     return sentry.overspent(policies)?.sentence;

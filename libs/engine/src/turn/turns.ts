@@ -83,17 +83,12 @@ export class Turns {
     const next = queue[0];
     if (turn || held || !next || !this.#options.mayStart()) return;
     transcript.commit(() => {
+      const agent = agentForTask(this.#options, next.task) ? undefined : this.choices.keepAgent();
       const entry = this.intake.take(next);
       const { id, at, task } = entry;
-      const agent = agentForTask(this.#options, task) ? undefined : this.choices.keepAgent();
       transcript.set({ turn: { id, at, task, agent, gist: gistOf(entry), step: transcript.nextId, crashes: 0 } });
       transcript.afterCommit(() => this.#start());
     });
-  }
-
-  /** Puts in the status what the next turn would use. */
-  showModel(): void {
-    this.choices.show();
   }
 
   answer(question: number, answer: Answer): void {

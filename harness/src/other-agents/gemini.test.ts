@@ -1,0 +1,29 @@
+// The real Gemini CLI as a conversation's agent.
+import { join } from 'node:path';
+import { ROOT } from '../bench/cache.ts';
+import { test } from '../journeys/stage.ts';
+import { putJson, tryAgent } from './trial.ts';
+
+test('Gemini CLI asks through the guard, and reloads its context after a crash', { timeout: 180_000 }, ({ stage }) =>
+  tryAgent(stage, {
+    name: 'gemini',
+    bin: join(ROOT, 'node_modules', '.bin'),
+    configure(machine, model) {
+      Object.assign(machine.env, {
+        GOOGLE_GEMINI_BASE_URL: model,
+        GEMINI_API_KEY: 'none',
+        GEMINI_CLI_NO_RELAUNCH: '1',
+      });
+      putJson(machine, '.gemini/settings.json', {
+        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+        privacy: { usageStatisticsEnabled: false },
+        telemetry: { enabled: false },
+        security: { auth: { selectedType: 'gemini-api-key' }, folderTrust: { enabled: false } },
+        tools: { useRipgrep: false },
+        // Left to choose, it would ask a model which model to ask.
+        model: { name: 'gemini-2.5-flash' },
+      });
+    },
+    shell: (command) => ({ tool: 'run_shell_command', args: { command } }),
+  }),
+);

@@ -1,0 +1,44 @@
+// Claude, Codex and OpenCode as a conversation's agent. `main.ts` installs them, and runs this with no network.
+import { configure as configureCodex } from '../bench/contenders/codex.ts';
+import { test } from '../journeys/stage.ts';
+import { putJson, type RealAgent, tryAgent } from './trial.ts';
+
+const OPENCODE_OFF = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD', 'AUTOCOMPACT'];
+
+const AGENTS: readonly Omit<RealAgent, 'bin'>[] = [
+  {
+    name: 'claude',
+    configure({ env }, model) {
+      Object.assign(env, { ANTHROPIC_BASE_URL: model, ANTHROPIC_API_KEY: 'none' });
+      env.CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC = '1';
+    },
+    shell: (command) => ({ tool: 'Bash', args: { command } }),
+  },
+  {
+    name: 'codex',
+    configure: (machine, model) => configureCodex(machine, `${model}/v1`),
+    shell: (cmd) => ({
+      tool: 'exec_command',
+      args: { cmd, sandbox_permissions: 'require_escalated', justification: 'The test wants a question.' },
+    }),
+  },
+  {
+    name: 'opencode',
+    configure(machine, model) {
+      for (const name of OPENCODE_OFF) machine.env[`OPENCODE_DISABLE_${name}`] = '1';
+      machine.env.npm_config_offline = 'true';
+      const options = { baseURL: `${model}/v1`, apiKey: 'none' };
+      putJson(machine, '.config/opencode/opencode.json', {
+        model: 'scripted/m',
+        share: 'disabled',
+        permission: { bash: 'ask' },
+        provider: { scripted: { npm: '@ai-sdk/openai-compatible', options, models: { m: {} } } },
+      });
+    },
+    shell: (command) => ({ tool: 'bash', args: { command } }),
+  },
+];
+
+test.for(AGENTS)('$name asks through the guard, and reloads its context after a crash', (agent, { stage }) =>
+  tryAgent(stage, { ...agent, bin: String(process.env.AGENTS_BIN) }),
+);

@@ -1,0 +1,179 @@
+// An outside agent as a person meets it, on good days and bad.
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Home } from '@belay/home';
+import { receipts, writePolicy } from '../journeys/mcp-client.ts';
+import { isRunning, open, type Stage, test } from '../journeys/stage.ts';
+import type { Machine, MachineOptions } from '../machine.ts';
+import { until } from '../until.ts';
+import type { Heard } from './stand-in.ts';
+
+const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+const MINE = ['--agent', 'mine'];
+
+function machineOf(stage: Stage, options?: MachineOptions) {
+  const machine = stage.machine(options);
+  const command = `exec '${process.execPath}' '${join(import.meta.dirname, 'stand-in.ts')}'`;
+  const config = `ollama_api_key = "belays-own"\n[agents]\nmine = "${command}"\ndud = "echo no rope >&2; exit 4"\n`;
+  writeFileSync(new Home({ BELAY_HOME: machine.belayHome }).prepare().config, config);
+  return machine;
+}
+
+const heard = ({ home }: Machine): Heard[] =>
+  readFileSync(join(home, 'heard.jsonl'), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+const flag = ({ home }: Machine, name: string) => writeFileSync(join(home, name), '');
+const latest = (machine: Machine) => heard(machine).at(-1) as Heard;
+const gone = (...pids: number[]) =>
+  until(
+    () => !pids.some(isRunning),
+    () => `${pids} to end`,
+  );
+
+test.concurrent.for(['node', 'deno'] as const)(
+  'on %s, all that an agent says is shown, from one process that has its own keys and ends with the engine',
+  async (runtime, { stage, expect }) => {
+    const machine = machineOf(stage, { runtime, env: { OPENAI_API_KEY: 'sk-the-agents-own' } });
+    writeFileSync(join(machine.workspace, 'dot.png'), Buffer.from(PNG, 'base64'));
+    const first = await machine.json([...MINE, '--attach', 'dot.png', '--once', 'everything']);
+    expect(first).toMatchObject({ reply: 'All done.', calls: [{ tool: 'bash', subject: 'make', status: 'failed' }] });
+    expect(latest(machine)).toMatchObject({ text: expect.stringContaining('/dot.png'), images: ['image/png'] });
+
+    const second = await machine.run(['--model', 'large', '--once', 'settings']);
+    expect(second.stdout).toBe('large careful OPENAI_API_KEY\n');
+    const [exported, listed, status] = await Promise.all([
+      machine.run(['export', '--json']),
+      machine.run(['ls']),
+      machine.run(['status']),
+    ]);
+    expect(exported.stdout).toMatch(/Pondering.*Tie in.*running.*built with \[redacted by belay\].*exit 2/s);
+    expect(exported.stdout).not.toContain('sk-the-agents-own');
+    expect(listed.stdout).toContain('A fine title');
+    expect(status.stdout).toMatch(/mine, dud; the guard sees only the calls .* asks about.*\$0\.25 spent/s);
+    expect(await receipts(machine)).toEqual([]);
+
+    expect(new Set(heard(machine).map(({ pid }) => pid)).size).toBe(1);
+    await machine.run(['engine', 'stop']);
+    await gone(latest(machine).pid);
+  },
+);
+
+test.concurrent('each file of a request is judged, and "always" stays with the guard', async ({ stage, expect }) => {
+  const machine = machineOf(stage);
+  writePolicy(machine, { forbidden_paths: { patterns: ['**/.env'] } });
+  const window = await open(machine, MINE);
+  await window.send('edit a.txt');
+  await window.shows(/Change this file\?.*- ?one.*\+ ?two/s);
+  await window.answer('a');
+  await window.shows('Heard allow_once.');
+  await window.send('edit b.txt .env');
+  await window.shows('Heard reject_once.');
+  await window.send('edit .claude/settings.json');
+  await window.shows('Write to .claude?');
+  await window.answer('n');
+  await window.loses('esc stops');
+  const judged = ['edit allow ok', 'edit deny denied', 'edit allow stopped', 'edit deny denied'];
+  expect(await receipts(machine)).toEqual(judged);
+});
+
+test.concurrent("its modes and commands are a person's to use, and a fork gets a session of its own", async ({
+  stage,
+  expect,
+}) => {
+  const machine = machineOf(stage);
+  const window = await open(machine, MINE);
+  const say = async (message: string, reply: string | RegExp) => {
+    await window.send(message);
+    await window.shows(reply);
+    await window.loses('esc stops');
+  };
+  await say('hello', 'Noted.');
+  await window.send('/mode bold');
+  await say('!echo $((6 * 7))', '42');
+  await say('settings', 'small bold');
+  expect(latest(machine).text).toMatch(/^<belay>.*42.*<\/belay>\n\nsettings$/s);
+  await say('/compact', /\/compact\n.*Noted/s);
+  expect(latest(machine).text).toBe('/compress');
+
+  await say('/fork', 'This is a fork');
+  await say('onwards', /onwards\n.*Noted/s);
+  expect(latest(machine).text).toMatch(/Person: hello\n\nAgent: Noted\..*<\/belay>\n\nonwards$/s);
+  expect(new Set(heard(machine).map(({ session }) => session)).size).toBe(2);
+});
+
+test.concurrent('a crashed agent reloads, doubles nothing, and hears which outcome is unknown', async ({
+  stage,
+  expect,
+}) => {
+  const machine = machineOf(stage);
+  const { status, stdout, stderr } = await machine.run([...MINE, '--once', 'crash']);
+  expect([status, stdout]).toEqual([0, 'Nearly\n\nWent on.\n']);
+  expect(stderr).toMatch(/unknown.*cut off.*mine ended unexpectedly \(exit status 9: Error: out of rope\)/s);
+  const [before, after] = heard(machine);
+  expect(after).toMatchObject({ session: before?.session, text: expect.stringMatching(/deploy\n.*unknown/s) });
+
+  flag(machine, 'doomed');
+  flag(machine, 'amnesia');
+  const doomed = await machine.run(['--once', 'crash']);
+  expect([doomed.status, doomed.stderr]).toEqual([1, expect.stringMatching(/could not reload.*unexpectedly 3 times/s)]);
+  expect(latest(machine).text).toContain('Agent: Went on.');
+});
+
+test.concurrent.for(['engine', 'agent'])(
+  'a question is closed where all can see when the %s dies under it',
+  async (victim, { stage, expect }) => {
+    const machine = machineOf(stage);
+    const window = await open(machine, MINE);
+    await window.send('push');
+    await window.shows('deny');
+    const { pid, session } = latest(machine);
+    if (victim === 'engine') await machine.killEngine();
+    else process.kill(pid, 'SIGKILL');
+    await window.shows(/the agent that asked has gone.*Went on\./s);
+    await gone(pid);
+    expect(latest(machine)).toMatchObject({ session, text: expect.stringContaining('this call did not run') });
+    expect(window.text).not.toContain('REPLAYED');
+    expect(await receipts(machine)).toEqual(['bash ask stopped']);
+  },
+);
+
+test.concurrent('E3: an agent that heeds nothing is ended with its children by a stop, and by a crash', async ({
+  stage,
+}) => {
+  const machine = machineOf(stage);
+  const window = await open(machine, MINE);
+  const children = () => [...window.text.matchAll(/Child (\d+)\./g)].map(([, pid]) => Number(pid));
+  for (const [round, end] of [() => window.type('\x1b'), () => machine.killEngine()].entries()) {
+    await window.send('stubborn');
+    await window.shows(new RegExp(`(Child \\d+\\..*){${round + 1}}`, 's'));
+    const pids = [latest(machine).pid, ...children()];
+    await end();
+    await gone(...pids);
+    await window.loses('esc stops');
+  }
+});
+
+test.concurrent('what is wrong with an agent is a sentence that says how to mend it', async ({ stage, expect }) => {
+  const machine = machineOf(stage, { env: { PATH: '/nowhere' } });
+  const complaint = async (...args: string[]) => {
+    const { status, stderr } = await machine.run(args);
+    return status === 1 && stderr;
+  };
+  const hello = ['--once', 'hello'];
+  const { stderr } = await machine.run(hello, { env: { BELAY_MODEL: '', BELAY_MODEL_URL: '' } });
+  expect(stderr).toMatch(/^No model is set.*with --agent mine or dud\.\n$/);
+  expect(await complaint('--agent', 'codex', ...hello)).toContain('npm install -g @agentclientprotocol/codex-acp');
+  expect(await complaint('--agent', 'clod', ...hello)).toContain('claude, codex, gemini, opencode, mine, dud or belay');
+  expect(await complaint('--agent', 'dud', ...hello)).toContain('dud did not start (exit status 4: no rope)');
+  flag(machine, 'logged-out');
+  expect(await complaint(...MINE, ...hello)).toContain('mine is not logged in');
+  rmSync(join(machine.home, 'logged-out'));
+  expect(await complaint('--model', 'huge', ...hello)).toContain('mine has no model huge: use small, large.');
+  expect(await complaint('--once', 'expired')).toContain('mine is not logged in');
+  expect(await complaint('--once', 'broken')).toContain('mine failed (the model is on fire)');
+
+  expect((await machine.run(['--agent', 'belay', ...hello])).stdout).toBe('Noted.\n');
+  expect(JSON.stringify(stage.model.requests())).toContain('Person: broken');
+});
