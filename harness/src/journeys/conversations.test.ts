@@ -2,7 +2,6 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
 import type { Machine } from '../machine.ts';
 import { HOST, overSsh, put } from '../ssh/hosts.ts';
 import { bash, CONNECTED, isRunning, open, STORY, talk, test } from './stage.ts';
@@ -15,7 +14,10 @@ const stored = ({ belayHome }: Machine, name: string) =>
 const bytes = (files: string[]) => files.reduce((sum, file) => sum + statSync(file).size, 0);
 const mention = (files: string[], text: string) => files.some((file) => readFileSync(file).includes(text));
 
-test.concurrent('resume and /resume search, show who needs a person, and share one login', async ({ stage }) => {
+test.concurrent('resume and /resume search, show who needs a person, and share one login', async ({
+  stage,
+  expect,
+}) => {
   const { far, near, sshd } = await overSsh(stage);
   await begin(far, 'about apples');
   await far.run(['chat', '--new', '--once', 'tally the pears']);
@@ -44,6 +46,7 @@ test.concurrent('resume and /resume search, show who needs a person, and share o
 
 test.concurrent('a fork has the history so far and no more, and keeps it when its parent is removed', async ({
   stage,
+  expect,
 }) => {
   const machine = stage.machine();
   const git = (...args: string[]) =>
@@ -86,11 +89,11 @@ test.concurrent('a fork has the history so far and no more, and keeps it when it
 
 test.concurrent('rm refuses a running turn, and with --force ends it, its windows and all that it kept', async ({
   stage,
+  expect,
 }) => {
   const { far, near, at } = await stage.pair();
   stage.model.script('linger', [bash('echo $$ > pid; sleep 600')]);
   const kept = await begin(far, 'keep me');
-  const before = bytes(stored(far, 'engine.db').slice(0, 1));
   const id = await begin(near, 'bulky '.repeat(30_000), ...at, '--attach', put(near, 'photo.bin', 'pixels'));
   const window = await open(near, at);
   await window.send('linger');
@@ -102,7 +105,8 @@ test.concurrent('rm refuses a running turn, and with --force ends it, its window
   await window.shows('A turn is under way');
   window.type('half a thought');
   await window.shows('› half a thought');
-  expect(mention(stored(near, 'device.db'), 'linger')).toBe(true);
+  expect(mention(stored(near, 'device.db'), 'bulky')).toBe(true);
+  expect(bytes(stored(far, 'engine.db'))).toBeGreaterThan(400_000);
 
   expect(await near.run(['rm', id, ...at])).toMatchObject({ status: 1, stderr: expect.stringContaining('--force') });
   expect(await near.run(['rm', id.slice(0, 6), '--force', ...at])).toMatchObject({ status: 0, stdout: 'never run\n' });
@@ -110,7 +114,7 @@ test.concurrent('rm refuses a running turn, and with --force ends it, its window
   expect(window.text).toContain(`Conversation ${id.slice(0, 8)} was removed`);
   expect(isRunning(Number(readFileSync(join(far.workspace, 'pid'), 'utf8')))).toBe(false);
   expect(mention([...stored(far, 'engine.db'), ...stored(near, 'device.db')], 'bulky')).toBe(false);
-  expect(bytes(stored(far, 'engine.db').slice(0, 1))).toBeLessThan(before + 100_000);
+  expect(bytes(stored(far, 'engine.db'))).toBeLessThan(200_000);
   expect(readdirSync(join(far.belayHome, 'conversations'))).not.toContain(id);
   expect((await far.json(['ls'])).conversations).toMatchObject([{ id: kept }]);
   expect((await far.run(['chat', '--conversation', id, '--once', 'hello'])).stderr).toContain('was removed');

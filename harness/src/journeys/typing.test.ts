@@ -2,7 +2,6 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
 import { Screen } from '../screen.ts';
 import { put } from '../ssh/hosts.ts';
 import { open, talk, test } from './stage.ts';
@@ -20,7 +19,7 @@ const clipboard = ({ raw }: Screen) =>
     'base64',
   ).toString();
 
-test.concurrent('a command needs no model, and every window sees all that it printed', async ({ stage }) => {
+test.concurrent('a command needs no model, and every window sees all that it printed', async ({ stage, expect }) => {
   const machine = stage.device();
   put(machine, "app/it's here.txt", 'found it\n');
   const watcher = await open(machine);
@@ -38,6 +37,7 @@ test.concurrent('a command needs no model, and every window sees all that it pri
 
 test.concurrent('@ offers far paths by scattered letters, but none that is ignored or past the edge', async ({
   stage,
+  expect,
 }) => {
   const { far, near, name } = await stage.pair();
   for (const path of ['app/src/view-model.ts', 'app/src/view.ts', 'app/my notes/to do.md', 'app/.env.example'])
@@ -69,6 +69,7 @@ test.concurrent('@ offers far paths by scattered letters, but none that is ignor
 
 test.concurrent('a person renames, changes model, searches, copies, exports and uses their editor', async ({
   stage,
+  expect,
 }) => {
   stage.model.script('how', [{ text: CODE }]);
   const machine = stage.machine();
@@ -97,9 +98,9 @@ test.concurrent('a person renames, changes model, searches, copies, exports and 
   expect(stage.model.requests().at(-1)?.model).toBe('other-model');
 
   await window.send('/search TEST npm');
-  await window.shows(/#1 reply, just now +Two ways: ```sh npm test/);
+  await window.shows(/#1 reply, just now +….*npm test/);
   await window.send('/search test #2');
-  await window.shows(/just now:\n+ +how do I test/);
+  await window.shows(/just now:\s+how do I test/);
   await window.send('/search (nowhere');
   await window.shows('Nothing in this conversation');
 
@@ -117,7 +118,37 @@ test.concurrent('a person renames, changes model, searches, copies, exports and 
   await window.shows('› begun\n  added\n');
 });
 
-test.concurrent('under tmux a copy reaches the terminal around it, with tmux as it comes', async ({ stage }) => {
+test.concurrent('a first run offers an installed agent, whose plans, modes and commands then show', async ({
+  stage,
+  expect,
+}) => {
+  const machine = stage.device();
+  const standIn = join(import.meta.dirname, '..', 'other-agents', 'stand-in.ts');
+  put(machine, '.belay/config.toml', `[agents]\nmine = "exec '${process.execPath}' '${standIn}'"\n`);
+  const window = await open(machine);
+  await window.shows(/No model is set.*\/agent\s+mine/s);
+  await window.send('/agent mine');
+  await window.shows('app · mine ·');
+  await talk(window, 'everything', 'All done.');
+  await window.shows('Plan · 0 of 1 done\n  ● Tie in');
+  await window.shows('A fine title · mine · careful · small');
+  await window.send('/mode');
+  await window.shows(/▸ careful +in use\n +bold/);
+  window.type('bo');
+  await window.shows('▸ bold');
+  window.type('\r');
+  await window.shows('The mode is bold');
+  await talk(window, 'settings', 'small bold');
+  window.type('/compr');
+  await window.shows(/▸ \/compress +mine: Shorten the context/);
+  window.type('\r');
+  await expect.poll(() => readFileSync(join(machine.home, 'heard.jsonl'), 'utf8')).toContain('"text":"/compress"');
+});
+
+test.concurrent('under tmux a copy reaches the terminal around it, with tmux as it comes', async ({
+  stage,
+  expect,
+}) => {
   const machine = stage.machine();
   const tmux = ['-S', join(machine.root, 'tmux'), '-f', '/dev/null'];
   const window = new Screen(['tmux', ...tmux, 'new-session', ...machine.argv(['chat'])], {

@@ -62,6 +62,8 @@ export interface Completion {
   readonly description?: string;
   /** What choosing it with Enter goes on to do: `run` it as a command, or `offer` what it could become next. */
   readonly next?: 'run' | 'offer';
+  /** It is only what was typed, for when none of the others is meant. */
+  readonly fallback?: boolean;
 }
 
 export interface View {

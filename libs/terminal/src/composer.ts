@@ -122,7 +122,7 @@ export class Composer {
     const { view } = this.#surface;
     if (view.draft === '') this.remember(draft);
     // A command has left the start of another, to be picked from.
-    if (!PROMPT.test(view.draft) || view.aside) return;
+    if (!PROMPT.test(view.draft) || view.aside?.tone === 'warning') return;
     this.follow(view);
     void this.#menu.offer(view.draft);
   }

@@ -32,7 +32,7 @@ export class Menu {
     this.#stale = true;
     const items = await this.#surface.complete(text);
     if (request !== this.#request) return;
-    const exact = items.findIndex((item) => item.text.trim() === text);
+    const exact = items.findIndex((item) => item.text.trim() === text && !item.fallback);
     this.#items = items;
     this.#index = Math.max(0, exact);
     this.#stale = false;

@@ -76,15 +76,15 @@ function choosing({ name, description, options, current, request, none }: Choice
       const { status } = window.chat.timeline;
       const typed = argument.trim();
       const matches = matching(status, typed);
-      const asTyped = /^\S+$/.test(typed) && matches[0] && !isNamed(matches[0], typed);
-      return [...matches, ...(asTyped ? [{ id: typed, description: 'as typed' }] : [])].map((option: Option) => ({
-        text: `/${name} ${option.id}`,
-        label: option.id,
-        description: [option.id === current(status) && 'in use', option.name, option.description]
-          .filter((part) => part && part !== option.id)
-          .join(' · '),
-        next: 'run',
-      }));
+      const offered = matches.map(({ id, ...option }): Completion => {
+        const words = [id === current(status) && 'in use', option.name !== id && option.name, option.description];
+        return { text: `/${name} ${id}`, label: id, description: words.filter(Boolean).join(' · '), next: 'run' };
+      });
+      if (!/^\S+$/.test(typed) || !matches[0] || isNamed(matches[0], typed)) return offered;
+      return [
+        ...offered,
+        { text: `/${name} ${typed}`, label: typed, description: 'as typed', next: 'run', fallback: true },
+      ];
     },
   };
 }

@@ -1,5 +1,5 @@
 // What typed text could become: a command's name, its argument, or a path on the engine after an `@`.
-import { MAX_QUERY_LENGTH } from '@belay/wire';
+import { MAX_QUERY_LENGTH, Refusal } from '@belay/wire';
 import type { Completion } from '../view.ts';
 import type { CommandContext } from './command.ts';
 import { commandsFor, parse } from './commands.ts';
@@ -21,7 +21,10 @@ export async function complete(text: string, context: CommandContext): Promise<r
       .map(({ name, description }) => ({ text: `/${name}`, label: `/${name}`, description, next: 'run' }));
   }
   const { command, argument = '' } = parse(text, context);
-  return (command?.complete?.(context, argument) ?? completeMention(text, context)).catch(() => []);
+  return (command?.complete?.(context, argument) ?? completeMention(text, context)).catch((error: unknown) => {
+    if (error instanceof Refusal && error.code === 'no-paths') context.say(error.message);
+    return [];
+  });
 }
 
 /** Only the end is looked at, since a draft can be long. */

@@ -70,7 +70,7 @@ function join(
     conversation.environment = offered;
     attendance.opener = via;
   }
-  conversation.turns.showModel();
+  conversation.turns.choices.show();
   attendance.enter(window, visitor, stream);
   return window;
 }

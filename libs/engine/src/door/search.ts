@@ -68,7 +68,8 @@ function* passagesOf(ledger: Ledger): Generator<Hit[]> {
 
 function excerptOf(text: string, at: number, length: number): string {
   if (text.length <= length) return text;
-  const before = tail(text.slice(0, at), Math.floor(length / 4));
+  const lead = tail(text.slice(0, at), Math.floor(length / 3));
+  const before = lead.length < at ? lead.replace(/^\S*\s/, '') : lead;
   const after = head(text.slice(at), length - before.length);
   return `${before.length < at ? '…' : ''}${before}${after}${at + after.length < text.length ? '…' : ''}`;
 }
