@@ -13,7 +13,8 @@ const SHARED: BuildOptions = {
   logLevel: 'warning',
 };
 
-export async function buildPage(folder: string, version: string): Promise<void> {
+/** Resolves with the source files that went into it. */
+export async function buildPage(folder: string, version: string): Promise<string[]> {
   const outdir = resolve(folder);
   cpSync(join(import.meta.dirname, 'public'), outdir, { recursive: true });
   const { metafile } = await build({
@@ -41,6 +42,7 @@ export async function buildPage(folder: string, version: string): Promise<void> 
   // Cloudflare Pages and Netlify read this, for a page that is served apart from its relay.
   const headers = Object.entries(PAGE_HEADERS).map(([name, value]) => `  ${name}: ${value}\n`);
   writeFileSync(join(outdir, '_headers'), `/*\n${headers.join('')}`);
+  return Object.keys(metafile.inputs).map((path) => resolve(import.meta.dirname, path));
 }
 
 /** It lists every file with a hash of them all, so a browser that fetches it again sees any change to the page. */

@@ -10,7 +10,7 @@ export function watchPresence(device: Device, windows: Windows): void {
     model()?.window.link.wake();
   };
   const dismiss = (): void => {
-    const conversation = model()?.window.chat.replica.about.conversation;
+    const conversation = model()?.view.conversation;
     if (conversation && !document.hidden) device.pushes.dismiss(conversation).catch(reportError);
   };
   for (const event of ['keydown', 'input', 'pointerdown', 'wheel', 'focus']) {

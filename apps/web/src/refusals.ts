@@ -12,6 +12,8 @@ export const pageRefusals = {
       : retryable('store', `This browser's storage cannot be used (${messageOf(error)}): reload, and allow site data.`),
   unreadable: (name: string): Refusal =>
     final('unreadable', `${name} cannot be read: if it is a folder, attach an archive of it, or its files.`),
+  noClipboard: (): Refusal =>
+    final('no-clipboard', 'This browser would not let belay copy: select the text, and copy it by hand.'),
   noPush: (): Refusal =>
     final('no-push', 'This browser has no notifications here: on an iPhone, add belay to the Home Screen first.'),
   pushBlocked: (): Refusal =>

@@ -1,6 +1,7 @@
 // The one window that a tab has open, which follows the route.
-import { type Viewer, ViewModel } from '@belay/client';
+import { type Directory, type Viewer, ViewModel } from '@belay/client';
 import { messageOf, relayRefusals } from '@belay/wire';
+import { browserDesk } from './device/desk.ts';
 import type { Device, Paired } from './device/device.ts';
 import { BrowserShelf } from './device/shelf.ts';
 import { hashOf, type Route, routeOf } from './route.ts';
@@ -62,7 +63,8 @@ export class Windows extends Signal {
       const target = { mode: 'existing', conversation } as const;
       const model = await ViewModel.open({ ...reach, shelf, files, target, viewer: async () => this.#viewer() });
       model.keys = KEYS;
-      const stop = this.#track(model, () => directory.recount());
+      model.desk = browserDesk;
+      const stop = this.#track(model, directory);
       const close = async (): Promise<void> => {
         stop();
         await model.window.close().catch(reportError);
@@ -78,12 +80,11 @@ export class Windows extends Signal {
   }
 
   /** Keeps the address and the list in step with what commands do, such as `/new` and `/quit`. */
-  #track(model: ViewModel, outboxChanged: () => void): () => void {
-    let unsent = 0;
+  #track(model: ViewModel, directory: Directory): () => void {
+    let [unsent, named] = [0, model.view.title];
     return model.subscribe(() => {
       if (this.shown.is !== 'open' || this.shown.model !== model) return;
-      const { conversation } = model.window.chat.replica.about;
-      const { ended, pending } = model.view;
+      const { conversation, title, ended, pending } = model.view;
       if (conversation !== this.#route.conversation) {
         this.#route = { machine: this.#route.machine, conversation };
         location.hash = hashOf(this.#route);
@@ -91,7 +92,9 @@ export class Windows extends Signal {
       if (ended && !ended.sentence) location.hash = hashOf({});
       const before = unsent;
       unsent = pending.length + model.window.chat.outbox.requests.length;
-      if (unsent !== before) outboxChanged();
+      if (unsent !== before) directory.recount();
+      if (title !== named) directory.refresh();
+      named = title;
     });
   }
 

@@ -1,13 +1,11 @@
-// The browser surface, in Chromium against workerd.
+// A browser as a device: pairing, offline and pushes, in Chromium against workerd.
 import { createHash, randomBytes } from 'node:crypto';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Histories, LAST_WORDS } from '../bench/histories.ts';
-import { PAUSE } from '../journeys/gate.ts';
 import { open as openTerminal, STORY } from '../journeys/stage.ts';
 import { startPushService } from './push-service.ts';
 import { test } from './stage.ts';
-import { DESKTOP } from './tab.ts';
+import { DESKTOP, Tab } from './tab.ts';
 
 test('a browser pairs, shares a turn and the keyboard with a terminal, answers a question, and is revoked', async ({
   stage,
@@ -127,189 +125,6 @@ test('C5: offline, the page reloads with its draft and outbox, and the message t
   await expect.poll(() => stage.prompts().slice(3)).toEqual(['third']);
 });
 
-const HOSTILE = [
-  '<script>document.title = "ran"</script>',
-  'Inline <img src=x onerror="document.title = \'ran\'"> and <b onclick="x">bold</b> &lt;i&gt;',
-  '[one](javascript:alert(1)) [two](JaVaScRiPt:alert(1)) <javascript:alert(1)> [three](data:text/html,x)',
-  '![a pixel](https://pixel.invalid/p.png) [https://bank.invalid](https://thief.invalid/)',
-  'left\u202Eright, in `src/<b>.html`',
-  '```html\n<iframe src="https://frame.invalid"></iframe>\n```',
-].join('\n\n');
-
-test('S5: hostile Markdown and far files stay text, under a policy with nothing unsafe', async ({
-  stage,
-  visit,
-  expect,
-}) => {
-  const { far, link, profile, open } = await visit(DESKTOP);
-  const policy = (await fetch(link)).headers.get('content-security-policy');
-  expect(policy).toContain("default-src 'none'");
-  expect(policy).not.toContain('unsafe-');
-  mkdirSync(join(far.workspace, 'src'));
-  writeFileSync(join(far.workspace, 'src/<b>.html'), '<script>document.title = "ran"</script>');
-  stage.model.script('hostile', [{ text: HOSTILE, chunkSize: 40 }]);
-  stage.model.script('deep', [{ text: `${'>'.repeat(5000)} deep`, chunkSize: 6000 }]);
-  const hosts = new Set();
-  profile.on('request', (request) => hosts.add(new URL(request.url()).host));
-  const tab = await open(link);
-  await tab.pair();
-  await tab.start();
-  await tab.send('<u>hostile</u>');
-  await tab.log.getByRole('link', { name: 'src/<b>.html' }).waitFor();
-  await tab.log.locator('pre .keyword').first().waitFor();
-
-  const text = await tab.log.innerText();
-  for (const literal of ['<u>hostile</u>', '<script>', '<b onclick="x">', ' <i>', '<iframe src', 'leftright']) {
-    expect(text).toContain(literal);
-  }
-  expect(await tab.log.locator('script, img, iframe, b, i, u').count()).toBe(0);
-  const links = await tab.log
-    .getByRole('link')
-    .evaluateAll((all) => all.map((a) => [a.textContent, a.getAttribute('href')]));
-  expect(links).toEqual([
-    ['a pixel (pixel.invalid)', 'https://pixel.invalid/p.png'],
-    ['https://bank.invalid (thief.invalid)', 'https://thief.invalid/'],
-    ['src/<b>.html', expect.stringMatching(/^#\//)],
-  ]);
-  await tab.send('deep');
-  await tab.shows(/>>> deep/, tab.log);
-
-  await tab.send('/files');
-  const files = tab.page.getByRole('dialog');
-  await files.getByRole('link', { name: /^src/ }).click();
-  await files.getByRole('link', { name: '<b>.html' }).click();
-  await expect.poll(() => files.locator('pre').textContent()).toBe('<script>document.title = "ran"</script>');
-  expect([await tab.page.title(), [...hosts]]).toEqual(['<u>hostile</u> · belay', [new URL(link).host]]);
-});
-
-test('a stop holds the queue, whose messages can be edited and withdrawn before it goes on', async ({
-  stage,
-  visit,
-  expect,
-}) => {
-  const { link, open } = await visit();
-  const tab = await open(link);
-  const queue = tab.page.getByRole('list', { name: 'Not run yet' }).getByRole('listitem');
-  await tab.pair();
-  await tab.start();
-  await tab.send('story');
-  await tab.shows(STORY.start, tab.log);
-  await tab.send('one');
-  await tab.send('two');
-  await tab.shows('queued', queue.filter({ hasText: 'two' }));
-  await tab.button('Stop').click();
-  await tab.shows('Held since the stop');
-  await queue.filter({ hasText: 'one' }).getByRole('button', { name: 'Withdraw' }).click();
-  await queue.filter({ hasText: 'two' }).getByRole('button', { name: 'Edit' }).click();
-  await expect.poll(() => tab.field.inputValue()).toBe('two');
-  await tab.send('three');
-  await tab.button('Go on').click();
-  await tab.shows('Noted.', tab.log);
-  expect(stage.prompts()).toEqual(['story', 'three']);
-});
-
-test('two tabs are two windows, and keys, an input method, paste and drop all reach the composer', async ({
-  stage,
-  visit,
-  expect,
-}) => {
-  const { link, profile, open } = await visit(DESKTOP);
-  const one = await open(link);
-  await one.pair();
-  await one.start();
-  const { keyboard } = one.page;
-  await one.send('story');
-  await one.shows(STORY.start, one.log);
-
-  const cdp = await profile.newCDPSession(one.page);
-  await one.field.focus();
-  await cdp.send('Input.imeSetComposition', { text: 'にほん', selectionStart: 3, selectionEnd: 3 });
-  stage.gate.open();
-  await one.shows(STORY.whole, one.log);
-  await cdp.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Enter', windowsVirtualKeyCode: 229 });
-  await cdp.send('Input.insertText', { text: '日本' });
-  await keyboard.press('Shift+Enter');
-  await keyboard.type('go');
-  expect(await one.field.inputValue()).toBe('日本\ngo');
-
-  const two = await open(one.page.url());
-  await one.shows('typing from another window');
-  await two.field.fill('in the second');
-  await expect.poll(() => one.field.inputValue()).toBe('in the second');
-  await keyboard.press('Enter');
-  await two.shows('typing from another window');
-  expect(await one.field.inputValue()).toBe('日本\ngo');
-
-  await one.field.evaluate((field) => {
-    const holding = (name) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([name], name));
-      return transfer;
-    };
-    field.dispatchEvent(new ClipboardEvent('paste', { clipboardData: holding('pasted.txt') }));
-    field.dispatchEvent(new DragEvent('drop', { dataTransfer: holding('dropped.txt'), bubbles: true }));
-  });
-  await Promise.all([one.shows('pasted.txt'), one.shows('dropped.txt')]);
-  await keyboard.press('Enter');
-  await expect.poll(() => stage.prompts()).toEqual(['story', expect.stringMatching(/日本\ngo.*(ped|ted)\.txt/s)]);
-
-  await keyboard.type('/sta');
-  await one.page.getByRole('option', { name: '/status' }).waitFor();
-  await one.page.waitForFunction(() => document.querySelectorAll('[role=option]').length === 1);
-  await keyboard.press('Enter');
-  await one.shows('this one and 1 more');
-});
-
-test('C2: scrolling goes to the first message and back in a bounded page, and holds its place as text streams', async ({
-  stage,
-  visit,
-  expect,
-}) => {
-  const messages = 300;
-  const machine = stage.machine();
-  await new Histories().give(machine, messages);
-  stage.model.script('write at length', [
-    { text: `Begun.${PAUSE}${'\n\nAnother paragraph.'.repeat(60)} Over.`, chunkSize: 6 },
-  ]);
-  const { link, open } = await visit(DESKTOP, machine);
-  const tab = await open(link);
-  await tab.pair();
-  await tab.page.getByRole('listitem').getByRole('link').click();
-  await tab.shows(LAST_WORDS, tab.log);
-
-  const travel = (way) =>
-    tab.log.evaluate(
-      async (log, [way, last]) => {
-        const seen = new Set();
-        let most = 0;
-        for (;;) {
-          const blocks = [...log.querySelectorAll('.block')];
-          for (const block of blocks) seen.add(block.textContent);
-          most = Math.max(most, blocks.length);
-          if (way === 'up' ? !log.querySelector('.edge') : log.textContent.includes(last)) return [seen.size, most];
-          log.scrollTop = way === 'up' ? 0 : log.scrollHeight;
-          await new Promise(requestAnimationFrame);
-        }
-      },
-      [way, LAST_WORDS],
-    );
-  expect(await travel('up')).toEqual([messages, 90]);
-  expect(await travel('down')).toEqual([messages, 90]);
-
-  await tab.send('write at length');
-  await tab.shows('Begun.', tab.log);
-  const fromEnd = () => tab.log.evaluate((log) => Math.round(log.scrollHeight - log.scrollTop - log.clientHeight));
-  await expect.poll(fromEnd).toBe(0);
-  await tab.log.evaluate((log) => log.scrollBy(0, -200));
-  const place = () => tab.log.getByText(LAST_WORDS).boundingBox();
-  const before = await place();
-  stage.gate.open();
-  await tab.shows('Over.', tab.log);
-  expect(await place()).toEqual(before);
-  await tab.button('Go to the latest').click();
-  await expect.poll(fromEnd).toBe(0);
-});
-
 test('a push waits while the person is at a terminal, then decrypts, shows, and opens its conversation', async ({
   stage,
   visit,
@@ -361,9 +176,9 @@ test('a push waits while the person is at a terminal, then decrypts, shows, and 
   expect(tab.page.url()).toContain(push.conversation);
 });
 
-test('`belay relay` serves the page too, which on plain HTTP away from localhost asks for HTTPS', async ({
+test('`belay relay` can serve the page for another relay, and on plain HTTP away from localhost it asks for HTTPS', async ({
   stage,
-  shared: { browser },
+  shared: { browser, relay },
   expect,
 }) => {
   const [url] = await stage
@@ -375,11 +190,18 @@ test('`belay relay` serves the page too, which on plain HTTP away from localhost
   for (const path of ['/_headers', '/..%2Fbelay.js', '/assets/..%2F..%2Fbelay.js', '/absent.js']) {
     expect((await fetch(url + path)).status).toBe(404);
   }
-  const page = stage.own(await browser.newPage());
+  const { command } = await stage.machine({ env: { BELAY_PAGE: url } }).serve(relay.url);
+  const [link] = await command.says(/http\S+#\S+(?=\n)/);
+  const tab = await Tab.open(stage.own(await browser.newContext()), link);
+  const { page } = tab;
+  await tab.pair();
+  expect([page.url(), tab.faults]).toEqual([`${url}/`, []]);
+
   await page.route('http://relay.test/**', async (route) => {
     await route.fulfill({ response: await route.fetch({ url: url + new URL(route.request().url()).pathname }) });
   });
   await page.goto('http://relay.test/#name=otter-lamp-42&code=42-715-302');
   expect(await page.getByRole('alert').textContent()).toContain('needs HTTPS');
   expect(page.url()).toBe('http://relay.test/');
+  await page.unrouteAll({ behavior: 'wait' });
 });

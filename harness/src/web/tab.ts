@@ -9,6 +9,10 @@ export const PAGE: string = join(dirname(BUNDLE), 'web');
 export const PHONE: BrowserContextOptions = { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true };
 export const DESKTOP: BrowserContextOptions = { viewport: { width: 1200, height: 780 } };
 
+const PATIENCE_MS = 20_000;
+/** How much of the page a failure quotes. */
+const QUOTED_LENGTH = 1_000;
+
 export class Tab {
   readonly page: Page;
   readonly field: Locator;
@@ -57,7 +61,11 @@ export class Tab {
   }
 
   async shows(text: string | RegExp, within: Locator = this.page.locator('body')): Promise<void> {
-    await within.getByText(text).filter({ visible: true }).first().waitFor();
+    const found = within.getByText(text).filter({ visible: true }).first();
+    await found.waitFor({ timeout: PATIENCE_MS }).catch(async () => {
+      const shown = await this.page.locator('body').innerText();
+      throw new Error(`Waited in vain for ${text} on:\n${shown.slice(-QUOTED_LENGTH)}`);
+    });
   }
 
   /** Resolves once the page's own files are kept for opening offline. */

@@ -1,6 +1,15 @@
 // One block of the transcript.
 
-import { type Block, inert, inertLine, type MessageBlock, type ReplyBlock, type Surface, sizeOf } from '@belay/client';
+import {
+  type Block,
+  inert,
+  inertLine,
+  type MessageBlock,
+  type ReplyBlock,
+  type Surface,
+  sizeOf,
+  tookText,
+} from '@belay/client';
 import type { ComponentChildren, VNode } from 'preact';
 import { useContext, useMemo, useState } from 'preact/hooks';
 import { Sentence } from '../attempt.tsx';
@@ -8,6 +17,7 @@ import { Icon } from '../icon.tsx';
 import { Markdown } from '../text/markdown.tsx';
 import { baseName, LinksContext, PathLink } from '../text/paths.tsx';
 import { Call } from './call.tsx';
+import { Plan } from './plan.tsx';
 import { useWhole } from './whole.ts';
 
 const MESSAGE_LINES = 30;
@@ -26,10 +36,14 @@ function draw(surface: Surface, block: Block): ComponentChildren {
       return <Reply block={block} />;
     case 'call':
       return <Call surface={surface} call={block} />;
+    case 'plan':
+      return <Plan steps={block.steps} />;
+    case 'end':
+      return <small>{tookText(block.took)}</small>;
     case 'notice':
       return (
         <p class={block.tone}>
-          <Sentence text={block.text} />
+          <Sentence text={block.text} /> {block.took !== undefined && `(${tookText(block.took)})`}
         </p>
       );
   }

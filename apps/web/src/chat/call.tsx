@@ -33,7 +33,7 @@ const MARKS: Readonly<Record<CallBlock['status'], IconName>> = {
 
 export function Call({ surface, call }: { readonly surface: Surface; readonly call: CallBlock }): VNode {
   const { status, tool } = call;
-  const [open, setOpen] = useState(false);
+  const [open, setOpen] = useState(call.unfolded ?? false);
   const subject = useWhole(surface, call.subject, open);
   const patch = linesOf(inert(useWhole(surface, call.diff, open)));
   const diff = open ? patch : patch.slice(patch.findIndex((line) => line.startsWith('@@')) + 1);

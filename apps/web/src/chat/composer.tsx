@@ -9,6 +9,8 @@ import { Menu, useMenu } from './menu.tsx';
 
 /** Safari ends a composition before it reports the Enter that ended it, which then has only this to show for it. */
 const COMPOSING_KEY = 229;
+/** The menu completes what is before the caret, so it closes when that moves. */
+const MOVES_CARET = ['ArrowLeft', 'ArrowRight', 'Home', 'End'];
 
 interface ComposerProps {
   readonly model: ViewModel;
@@ -30,9 +32,10 @@ export function Composer({ model, view, files, sent }: ComposerProps): VNode {
   });
   useLayoutEffect(() => void (touch || field.current?.focus()), []);
 
+  const caret = (): number => field.current?.selectionEnd ?? 0;
   const type = (text: string): void => {
     model.type(text);
-    menu.follow(text);
+    menu.follow(text.slice(0, field.current?.value === text ? caret() : undefined));
   };
   const enter = (steer = false): void => {
     const takesKeyboard = model.view.watching !== undefined;
@@ -47,7 +50,8 @@ export function Composer({ model, view, files, sent }: ComposerProps): VNode {
   const choose = ({ text, next }: Completion, run: boolean): void => {
     composing.current = false;
     menu.close();
-    model.type(text);
+    field.current?.setRangeText(text, 0, caret(), 'end');
+    model.type(field.current?.value ?? text);
     if (next === 'offer') menu.offer(text);
     else if (next === 'run' && run) enter();
   };
@@ -56,9 +60,10 @@ export function Composer({ model, view, files, sent }: ComposerProps): VNode {
   const press = ({ key, shiftKey, altKey, ctrlKey, metaKey }: KeyboardEvent): boolean => {
     const { pending, draft } = model.view;
     const last = pending.at(-1);
+    if (MOVES_CARET.includes(key)) menu.close();
     if (menu.selected && key === 'Escape') menu.close();
     else if (menu.selected && (key === 'ArrowUp' || key === 'ArrowDown')) menu.move(key === 'ArrowUp' ? -1 : 1);
-    else if (menu.selected && !shiftKey && (key === 'Tab' || key === 'Enter') && menu.isFor(draft)) {
+    else if (menu.selected && !shiftKey && (key === 'Tab' || key === 'Enter') && menu.isFor(draft.slice(0, caret()))) {
       choose(menu.selected, key === 'Enter');
     } else if (key === 'Enter' && (ctrlKey || metaKey)) enter(turn !== undefined);
     else if (key === 'Enter' && !shiftKey && !altKey && (!touch || watching)) enter();
@@ -84,7 +89,7 @@ export function Composer({ model, view, files, sent }: ComposerProps): VNode {
         placeholder={placeholder(view)}
         readOnly={watching !== undefined}
         onInput={({ currentTarget }) => type(currentTarget.value)}
-        onClick={() => watching && enter()}
+        onClick={() => (watching ? enter() : menu.close())}
         onBlur={menu.close}
         onCompositionStart={() => {
           composing.current = true;

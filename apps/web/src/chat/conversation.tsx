@@ -1,7 +1,7 @@
 // An open conversation: the transcript, and under it all that waits for the person.
 import { inertLine, statusParts, type View, type ViewModel } from '@belay/client';
 import type { VNode } from 'preact';
-import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import { Refused } from '../attempt.tsx';
 import type { BrowserFiles } from '../device/files.ts';
 import { Files } from '../files/files.tsx';
@@ -26,24 +26,23 @@ interface ConversationProps {
 export function Conversation({ model, files, title, route }: ConversationProps): VNode {
   useChanges(model);
   const { view } = model;
-  const { conversation } = model.window.chat.replica.about;
   const [colours] = useState(() => new Colours());
   const connected = view.link.state === 'connected';
   // A turn may have made files that were only names before it.
   const links = useMemo(() => (connected ? new Links(model) : undefined), [connected, view.turn === undefined]);
-  const transcript = useRef<Transcript>(null);
+  const [sends, setSends] = useState(0);
   const dropping = useDrop((dropped) => model.attach(files.take(dropped)));
-  const name = title || (view.blocks.length > 0 ? 'Conversation' : 'New conversation');
+  const name = view.title || title || (view.blocks.length > 0 ? 'Conversation' : 'New conversation');
   useTitle(name, view);
 
-  const detail = statusParts(view).flatMap(({ text }) => text || []);
+  const detail = statusParts({ ...view, title: undefined }).flatMap(({ text }) => text || []);
   return (
     <ColoursContext.Provider value={colours}>
       <LinksContext.Provider value={links}>
         <Bar title={name} detail={detail.join(' · ')}>
           <IconButton icon="folder" label="Files" onClick={() => model.run('/files')} />
         </Bar>
-        <Transcript key={conversation} ref={transcript} model={model} view={view} />
+        <Transcript key={view.conversation} sends={sends} model={model} view={view} />
         <div class="dock">
           <div class="stack">
             <Queue model={model} view={view} />
@@ -54,7 +53,7 @@ export function Conversation({ model, files, title, route }: ConversationProps):
           {view.ended?.sentence ? (
             <Refused sentence={view.ended.sentence} />
           ) : (
-            <Composer model={model} view={view} files={files} sent={() => transcript.current?.toEnd()} />
+            <Composer model={model} view={view} files={files} sent={() => setSends(sends + 1)} />
           )}
         </div>
         <Announcer view={view} />

@@ -1,11 +1,8 @@
 // The completions on offer above the composer.
-import { type Completion, inertLine, type Surface } from '@belay/client';
+import { type Completion, inertLine, invitesCompletion, type Surface } from '@belay/client';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { keepFocus } from '../icon.tsx';
-
-/** A command, or a word that starts with `@`. A phone has no Tab key, so these are offered as they are typed. */
-const COMPLETES = /^\/[^\n]*$|(?:^|\s)@\S*$/;
 
 interface Offer {
   readonly text: string;
@@ -43,7 +40,8 @@ export function useMenu(surface: Surface): MenuState {
     ...shown,
     selected: items[index],
     isFor: (text) => text === shown.text,
-    follow: (typed) => (COMPLETES.test(typed.slice(-1024)) ? void offer(typed) : close()),
+    // A phone has no Tab key, so a command's argument is offered as it is typed too.
+    follow: (typed) => (invitesCompletion(typed) || /^\/.*$/.test(typed) ? void offer(typed) : close()),
     move: (by) => show({ ...shown, index: (index + by + items.length) % items.length }),
     offer,
     close,

@@ -16,6 +16,8 @@ const AHEAD_SCREENS = 1.5;
 interface TranscriptProps {
   readonly model: ViewModel;
   readonly view: View;
+  /** Goes up when the person sends something, which takes them to the end. */
+  readonly sends: number;
 }
 
 /** A block on screen, and how far below the top of the screen it starts. */
@@ -37,20 +39,14 @@ export class Transcript extends Component<TranscriptProps> {
   /** The way that failed for want of a page, with the link's state then. It is not tried again until either changes. */
   #stuck: string | undefined;
 
-  toEnd(): void {
-    this.#look();
-    if (this.#scrollback.later) this.#scrollback.toEnd();
-    this.#scrollback.following = true;
-    this.forceUpdate();
-  }
-
   override componentDidMount(): void {
     for (const element of [this.#scroller.current, this.#log.current]) if (element) this.#sizes.observe(element);
     this.props.model.window.scrollBack = (): void => this.#scroller.current?.scrollTo({ top: 0 });
     this.#settle();
   }
 
-  override componentDidUpdate(): void {
+  override componentDidUpdate({ sends }: TranscriptProps): void {
+    if (sends !== this.props.sends) this.#toEnd();
     this.#settle();
   }
 
@@ -87,9 +83,16 @@ export class Transcript extends Component<TranscriptProps> {
           </div>
           {blocks.length === 0 && <Notice>What shall we work on?</Notice>}
         </div>
-        {!following && <IconButton icon="down" kind="latest" label="Go to the latest" onClick={() => this.toEnd()} />}
+        {!following && <IconButton icon="down" kind="latest" label="Go to the latest" onClick={() => this.#toEnd()} />}
       </div>
     );
+  }
+
+  #toEnd(): void {
+    this.#look();
+    if (this.#scrollback.later) this.#scrollback.toEnd();
+    this.#scrollback.following = true;
+    this.forceUpdate();
   }
 
   #scrolled(): void {

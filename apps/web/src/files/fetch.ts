@@ -32,10 +32,3 @@ export async function fetchFile(far: FarFiles, path: string, { most, signal, pro
   await far.download(path, sink, most);
   return new Blob([stored, ...pieces]);
 }
-
-/** The far side chose the bytes, so they get no type that a browser would run. */
-export function save(blob: Blob, name: string): void {
-  const href = URL.createObjectURL(new Blob([blob], { type: 'application/octet-stream' }));
-  Object.assign(document.createElement('a'), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}

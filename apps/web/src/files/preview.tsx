@@ -5,9 +5,10 @@ import type { Found } from '@belay/wire';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { Refused, useAttempt } from '../attempt.tsx';
+import { download } from '../device/desk.ts';
 import { Code } from '../text/code.tsx';
 import { baseName } from '../text/paths.tsx';
-import { fetchFile, save } from './fetch.ts';
+import { fetchFile } from './fetch.ts';
 import { useLoaded } from './loaded.ts';
 
 const TEXT_BYTES = 256 * 1024;
@@ -27,12 +28,13 @@ export function Preview({ far, found }: { readonly far: FarFiles; readonly found
   const [over] = useState(() => new AbortController());
   useEffect(() => () => over.abort(), []);
   const progress = (bytes: number): void => setPercent(Math.floor((100 * bytes) / size));
-  const download = async (): Promise<void> => save(await fetchFile(far, path, { signal: over.signal, progress }), name);
+  const save = async (): Promise<void> =>
+    download([await fetchFile(far, path, { signal: over.signal, progress })], name);
   return (
     <>
       <div class="facts">
         <small>{sizeOf(size)}</small>
-        <button type="button" class="button primary" aria-busy={busy} onClick={() => attempt(download)}>
+        <button type="button" class="button primary" aria-busy={busy} onClick={() => attempt(save)}>
           {busy ? `${percent}%` : 'Download'}
         </button>
       </div>

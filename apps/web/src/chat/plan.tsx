@@ -1,0 +1,25 @@
+// The agent's plan.
+import { inertLine, type PlanBlock } from '@belay/client';
+import type { VNode } from 'preact';
+import { Icon } from '../icon.tsx';
+
+const MARKS = { pending: 'ring', running: 'open', done: 'check' } as const;
+
+export function Plan({ steps }: Pick<PlanBlock, 'steps'>): VNode {
+  const done = steps.filter(({ state }) => state === 'done').length;
+  return (
+    <div class="tool">
+      <header>
+        <b>Plan</b> <small>{`${done} of ${steps.length} done`}</small>
+      </header>
+      <ul class="steps">
+        {steps.map(({ text, state }, index) => (
+          <li key={index} data-state={state}>
+            <Icon name={MARKS[state]} />
+            <span class="unseen">{state}:</span> {inertLine(text)}
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
