@@ -184,3 +184,47 @@ test('a budget slides, survives a restart and counts model cost, and a denied ca
   site.file('.belay/policy.yaml', policyOf({ velocity }));
   expect(await calls('a')).toBe('allow');
 });
+
+test('an option is told from an operand, and a command is followed through wrappers and back from a folder', async () => {
+  const site = new Site({
+    ...UNASKED,
+    path_allowlist: { enabled: true, read: ['**'], write: ['./**'] },
+    egress: { allow: ['good.example'] },
+  });
+  await expectAll((command) => site.bash(command), SKIPPED, [
+    "sed -i -e s/a/b/ -e '/x/d' a",
+    "sed -i '' '/x/d' a",
+    'perl -Mstrict -e 1 ../a',
+    'touch -r ../a b',
+    'ln -s ../a',
+    'cp -t . ../a',
+    'cd ..; cd -; touch a',
+    'pushd ..; popd; touch a',
+    'curl --cacert ca.pem --cookie-jar c.txt good.example',
+    'dig +short good.example',
+  ]);
+  await expectAll((command) => site.bash(command), 'deny path_allowlist', [
+    'cp -t .. a',
+    'cp --target-directory=.. a',
+    'chmod -x ../a',
+    'env -u X rm ../a',
+    'timeout -s KILL 5 rm ../a',
+    'perl -pi -e s/a/b/ ../a',
+    'sed -Ei s/a/b/ ../a',
+    'find .. -name a -delete',
+    'wget -P .. good.example',
+    'cd ..; cd app; cd -; touch a',
+  ]);
+  await expectAll((command) => site.bash(command), 'deny egress.default', [
+    'ssh -J good.example bad.example',
+    'ssh -J bad.example good.example',
+  ]);
+});
+
+test("a preset's bans hold for the usual spellings, and stop at the end of a command", async () => {
+  const site = new Site();
+  site.file(site.home.policy, 'hushspec: "1.0.0"\nextends: unattended\n');
+  const banned = ['git push -fu origin a', 'git push origin +a', 'rm -rf "$HOME"', '/usr/bin/sudo ls', 'nice sudo ls'];
+  for (const command of banned) expect(await site.bash(command), command).toMatch(/^deny shell_commands/);
+  await expectAll((command) => site.bash(command), SKIPPED, ['git push && rm -f a', 'rm -rf "$HOME/app/build"']);
+});

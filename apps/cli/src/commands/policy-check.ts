@@ -59,6 +59,7 @@ function callOf(
   if (tool === 'list' || tool === 'grep') return { args: { path: subject }, action: { kind: 'read', path } };
   if (!['bash', 'read', 'write', 'edit'].includes(tool)) {
     const args = jsonIn(subject || '{}');
+    if (tool === 'job' || (tool === 'link_inbox' && !Object(args).from)) return { args, action: { kind: 'none' } };
     return { args, action: { kind: 'external', name: tool.split('__').at(-1) ?? tool, args } };
   }
   if (!subject) throw guardRefusals.badCall();

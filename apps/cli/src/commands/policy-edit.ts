@@ -1,5 +1,6 @@
 // `belay policy init`, `add` and `deploy`. None of them saves a policy that is not valid.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { guardRefusals, type Policy, realPath, type Scope, unenforcedIn, workspacePolicy } from '@belay/guard';
 import {
@@ -43,7 +44,11 @@ export async function policyAdd(context: Context, rule: string, values: string[]
   const there = existsSync(path);
   const { rules } = valid(loadPolicy(path, scope, there ? undefined : EMPTY_POLICY));
   const before = there ? readSource(path).text : '';
-  const after = withRule(before || EMPTY_POLICY, rules, rule, values);
+  const isFolder = (typed: string): boolean => {
+    const full = resolve(workspaceOf(context), typed.replace(/^~(?=\/|$)/, homedir));
+    return typed !== '' && existsSync(full) && statSync(full).isDirectory();
+  };
+  const after = withRule(before || EMPTY_POLICY, rules, rule, values, isFolder);
   if (after === before) return void print(`${tilde(path)} has that already.`);
   save(valid(loadPolicy(path, scope, after)), after);
   print(difference(path, before, path, after));

@@ -23,6 +23,8 @@ const SEEDS: Readonly<Record<string, object>> = {
   'path_allowlist.patch': { enabled: true, read: ['**'], write: ['./**'] },
 };
 
+const PATH_LIST = /^(forbidden_paths|path_allowlist)\.|\.skip_paths$/;
+
 function keysOfRules(): Map<string, z.ZodMiniType> {
   const keys = Object.entries(ENFORCED_RULES).flatMap(([block, schema]) =>
     Object.entries(schema.def.innerType.shape).map(([key, value]) => [`${block}.${key}`, value] as const),
@@ -31,7 +33,13 @@ function keysOfRules(): Map<string, z.ZodMiniType> {
 }
 
 /** Adds to a list, or sets a value. `merged` is what the policy comes to now, with what it extends. */
-export function withRule(text: string, merged: Rules, name: string, values: readonly string[]): string {
+export function withRule(
+  text: string,
+  merged: Rules,
+  name: string,
+  values: readonly string[],
+  isFolder: (path: string) => boolean = () => false,
+): string {
   const known = keysOfRules();
   const spelt = name
     .toLowerCase()
@@ -56,7 +64,9 @@ export function withRule(text: string, merged: Rules, name: string, values: read
     if (!isSeq(list)) return;
     if (list.items.length === 0) list.flow = false;
     if (rule === SHORT.secret_patterns) return list.add(yaml.createNode(secretOf(rule, values)));
-    for (const value of values) {
+    for (const typed of values) {
+      // A folder's bare name would cover nothing that is in it.
+      const value = PATH_LIST.test(rule) && isFolder(typed) ? typed.replace(/\/*$/, '/') : typed;
       if (!list.items.some((item) => isScalar(item) && item.value === value)) list.add(quoted(value));
     }
   });

@@ -97,3 +97,13 @@ test('adding a ban keeps those that were inherited, and bans nothing else', () =
   expect(after.rules.forbidden_paths?.patterns).toEqual([...patterns, '**/x']);
   expect(load(withRule(HEAD, {}, 'egress.block', ['a.example'])).rules.egress?.default).toBe('allow');
 });
+
+test('a folder that is added to a list of paths covers what is in it', () => {
+  const after = withRule(HEAD, {}, 'forbidden_paths', ['secrets', 'key.pem'], (path) => path === 'secrets');
+  expect(load(after).rules.forbidden_paths?.patterns).toEqual(['secrets/', 'key.pem']);
+});
+
+test("a tool's name in the wrong letter case is named, since it matches nothing", () => {
+  const remarks = (block) => lines(load(policyOf({ tool_access: { block } })).unenforced);
+  expect([remarks(['Bash']), remarks(['Bash', 'bash'])]).toEqual([expect.stringContaining('Bash does not match'), '']);
+});

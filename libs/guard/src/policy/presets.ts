@@ -24,9 +24,9 @@ const LIMITS = String.raw`
   # Regular expressions. In single quotes a backslash is only a backslash.
   shell_commands:
     forbidden_patterns:
-      - '\brm\s+(-\S+\s+){1,4}(/|~/?)\*?(\s|$)' # deleting everything
+      - '\brm\s+(-\S+\s+){1,4}(/|~/?|"?\$HOME"?/?)\*?"?(\s|$)' # deleting everything
       - '\b(curl|wget)\b[^|\n]*\|\s*(sudo\s+)?(ba|z)?sh\b' # running a download
-      - '\bgit\b.*\spush\b.*\s(--force|-f)(\s|$)'
+      - '\bgit\b[^;&|\n]*\spush\b[^;&|\n]*\s(--force|-[a-z]*f[a-z]*|\+\S+)(\s|$)' # a forced push
       - '^sudo\s'
 
   # Searched for in what a call writes, runs or sends. "warn" asks, and the others deny.

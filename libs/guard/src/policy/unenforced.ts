@@ -3,6 +3,8 @@ import type { Remark, Scope } from '../policies.ts';
 import type { Link } from './load.ts';
 import { FOREIGN_RULES, type Rules } from './schema.ts';
 
+const BUILT_IN_TOOL = /^(bash|job|read|write|edit|grep|list|link_send|link_inbox)$/i;
+
 type Note = readonly [keys: readonly string[], text: string];
 
 /** The chain starts with the policy itself, whose blocks replace those of its bases. */
@@ -35,6 +37,12 @@ function notesOn(rules: Rules, scope: Scope): Note[] {
   for (const key of ['allow', 'block', 'require_confirmation'] as const) {
     const starred = tools?.[key].some((name) => name.includes('*'));
     note(starred, `tool_access.${key}`, 'takes exact names, so one with * matches nothing');
+    const miscased = tools?.[key].find((name) => BUILT_IN_TOOL.test(name) && !tools[key].includes(name.toLowerCase()));
+    note(
+      miscased,
+      `tool_access.${key}`,
+      `takes exact names, so ${miscased} does not match belay's ${miscased?.toLowerCase()}`,
+    );
   }
   for (const key of ['allow', 'block'] as const) {
     const overlong = egress?.[key].some((host) => /\/|:\d+$/.test(host));

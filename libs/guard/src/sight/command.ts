@@ -12,6 +12,9 @@ export function seeCommand(sight: Sight, source: string, folder: string, depth =
   if (depth > MAX_DEPTH) sight.afford(Infinity);
   sight.commands.add(source);
   const shell: Shell = { folder, variables: new Map([['HOME', sight.place.userHome]]) };
+  /** Where `cd -` and `popd` lead. */
+  let previous = folder;
+  const pushed: string[] = [];
   const nested = (inner: string): void => seeCommand(sight, inner, shell.folder, depth + 1);
   const mention = (word: string): void => sight.addPath(word, shell.folder, 'mention');
 
@@ -43,10 +46,12 @@ export function seeCommand(sight: Sight, source: string, folder: string, depth =
         });
         sight.commands.add(words.join(' '));
         seeProgram(sight, words, shell.folder, nested);
-        if (words[0] === 'cd' || words[0] === 'pushd') {
-          const target = words.slice(1).find((word) => !word.startsWith('-')) ?? '~';
-          shell.folder = sight.absolute(target, shell.folder);
-        }
+        const [name = '', ...args] = words;
+        if (!/^(cd|pushd|popd)$/.test(name)) break;
+        if (name === 'pushd') pushed.push(shell.folder);
+        const back = name === 'popd' ? (pushed.pop() ?? '.') : args.includes('-') ? previous : undefined;
+        previous = shell.folder;
+        shell.folder = sight.absolute(back ?? args.find((word) => !word.startsWith('-')) ?? '~', shell.folder);
       }
     }
   };

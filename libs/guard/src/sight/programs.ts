@@ -1,22 +1,24 @@
-// What common programs do with their arguments: which they write, which are hosts, and which are commands.
+// What common programs do with their arguments: which are paths, which are hosts, and which are commands.
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { Arguments } from './options.ts';
 import type { Sight } from './sight.ts';
+import { writtenBy } from './writes.ts';
 
 const WRAPPER = /^(sudo|doas|env|command|exec|nohup|nice|time|timeout|xargs|setsid|stdbuf)$/;
+/** A wrapper's option with its value, as in `sudo -u bob`. */
+const WRAPPER_OPTION = /^(-[ugI] |-s [A-Z]+$)/;
+const MAX_WRAPPING = 16;
 const SHELL = /^(sh|bash|zsh|dash|ksh)$/;
-const WRITES_ALL = /^(rm|rmdir|mv|tee|touch|mkdir|truncate|shred|unlink)$/;
-const WRITES_LAST = /^(cp|ln|install)$/;
-/** Their first operand is a mode, an owner or a script. */
-const WRITES_REST = /^(chmod|chown|chgrp|sed)$/;
 const FETCHES = /^(curl|wget|https?|xh)$/;
 const CONNECTS = /^(ssh|sftp|mosh|nc|ncat|netcat|telnet|ftp|ping|dig|nslookup)$/;
 const COPIES = /^(scp|rsync|git)$/;
 /** A URL in the middle of their text is only text. */
 const QUOTES = /^(echo|printf|grep|rg|sed|git|gh)$/;
 /** Options of the programs that fetch and connect whose next word is no host. */
-const FETCH_OPTION = /^(-[a-zA-Z]*[odHXuAebcFTwmDK]|--(output.*|data.*|header|request|user.*|form|json|max-time))$/;
-const CONNECT_OPTION = /^-[ipolFLRDcwWE]$/;
+const FETCH_OPTION =
+  /^(-[a-zA-Z]*[odHXuAebcEFTwmDK]|--(output.*|data.*|header|request|user.*|form|json|max-time|cookie.*|ca-?cert.*|cert|key|config|upload-file|unix-socket|referer|write-out))$/;
+const CONNECT_OPTION = /^-[ipolFJLRDcwWE]$/;
 
 export const URL_START = /^[a-z][a-z0-9+.-]{0,30}:\/\//i;
 const URL_WITHIN = /\b(?:https?|wss?|ftps?|ssh|git):\/\/[^\s'"`<>(),;]+/gi;
@@ -32,42 +34,45 @@ export function seeUrl(sight: Sight, url: string): void {
 }
 
 export function seeProgram(sight: Sight, words: string[], folder: string, nested: (source: string) => void): void {
-  const start = words.findIndex((word) => !WRAPPER.test(basename(word)) && !/^[-\d]|=/.test(word));
+  const start = words.findIndex(
+    (word, at) =>
+      !WRAPPER.test(basename(word)) && !/^[-\d]|=/.test(word) && !WRAPPER_OPTION.test(`${words[at - 1]} ${word}`),
+  );
+  // A pattern such as `^git push` is meant for `timeout 9 /usr/bin/git push` too.
+  for (const [at, word] of words.slice(0, Math.min(start + 1, MAX_WRAPPING)).entries()) {
+    const name = basename(word);
+    if (at === start || WRAPPER.test(name)) sight.commands.add([name, ...words.slice(at + 1)].join(' '));
+  }
   const [path = '', ...args] = words.slice(Math.max(start, 0));
   const program = basename(path);
-  const operands = args.filter((word) => !word.startsWith('-'));
   const script = SHELL.test(program) ? args.find((_, at) => /^-[a-z]*c$/.test(args[at - 1] ?? '')) : undefined;
   if (script !== undefined) nested(script);
   if (program === 'eval') nested(args.join(' '));
   if (path.includes('/')) sight.addPath(path, folder, 'program');
 
-  const written = new Set(writtenBy(program, args, operands));
+  const written = new Set(writtenBy(program, args));
+  for (const each of written) sight.addPath(each, folder, 'write');
   for (const host of hostsOf(program, args)) if (!URL_START.test(host) && !written.has(host)) sight.hosts.add(host);
   for (const word of args) {
-    if (word === script) continue;
+    if (word === script || written.has(word)) continue;
     // As in `--file=x`, `if=x` and curl's `@x`.
     const value = word.replace(/^[\w-]+=/, '').replace(/^@/, '');
-    const writes = written.has(word) || /^(of|--output(-document)?)=/.test(word);
+    const writes = /^(of|--output)=/.test(word);
     if (URL_START.test(value)) seeUrl(sight, value.split(/\s/, 1)[0] ?? value);
     else if (!value.startsWith('-')) sight.addPath(value, folder, writes ? 'write' : 'mention');
     if (!QUOTES.test(program)) for (const [url] of word.matchAll(URL_WITHIN)) seeUrl(sight, url);
   }
 }
 
-function writtenBy(program: string, args: readonly string[], operands: readonly string[]): readonly string[] {
-  if (program === 'sed' && !args.some((word) => /^(-[a-zA-Z]*i|--in-place)/.test(word))) return [];
-  if (WRITES_REST.test(program)) return operands.slice(1);
-  if (WRITES_LAST.test(program)) return operands.slice(-1);
-  if (!FETCHES.test(program)) return WRITES_ALL.test(program) ? operands : [];
-  const option = program === 'wget' ? /^(-[a-zA-Z]*O|--output-document)$/ : /^(-[a-zA-Z]*o|--output)$/;
-  return args.filter((_, at) => option.test(args[at - 1] ?? ''));
-}
-
 function hostsOf(program: string, args: readonly string[]): string[] {
-  const without = (option: RegExp): string[] =>
-    args.filter((word, at) => !word.startsWith('-') && !option.test(args[at - 1] ?? ''));
-  if (CONNECTS.test(program)) return without(CONNECT_OPTION).slice(0, 1);
-  if (FETCHES.test(program)) return without(FETCH_OPTION).filter((word) => /^localhost|^[\w@:-]+\.\w|^\[/.test(word));
+  if (CONNECTS.test(program)) {
+    const given = new Arguments(args, CONNECT_OPTION);
+    const jumps = given.valuesOf(/^-J$/).flatMap((list) => list.split(','));
+    // dig's own options begin with a plus.
+    return [...jumps, ...given.operands.filter((word) => !word.startsWith('+')).slice(0, 1)];
+  }
+  if (FETCHES.test(program))
+    return new Arguments(args, FETCH_OPTION).operands.filter((word) => /^localhost|^[\w@:-]+\.\w|^\[/.test(word));
   if (!COPIES.test(program)) return [];
   // In git, `HEAD:file` and `main:main` have the same shape as a host and a path.
   const remotes = program === 'git' ? args.filter((word) => /^[\w.-]+@[\w.-]+:/.test(word)) : args;

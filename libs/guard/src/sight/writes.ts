@@ -1,0 +1,59 @@
+// Which of their arguments common programs write to.
+import { basename } from 'node:path';
+import { Arguments } from './options.ts';
+
+const TARGET = /^(-[a-zA-Z]*t|--target-directory)$/;
+const SCRIPT = /^(-[a-zA-Z]*[ef]|--expression|--file)$/;
+const IN_PLACE = /^(-[a-z]*i|-[A-LN-Z]i|--in-place)/;
+const CURL_OUTPUT = /^(-[a-zA-Z]*[ocD]|--(output|output-dir|cookie-jar|dump-header))$/;
+const WGET_OUTPUT = /^(-[a-zA-Z]*[OoP]|--(output-document|output-file|directory-prefix))$/;
+/** The options whose value is a time, a size, a mode or a file that is only looked at. */
+const NOT_WRITTEN: Readonly<Record<string, RegExp>> = { touch: /^-[rdt]$/, truncate: /^-[rs]$/, mkdir: /^-m$/ };
+
+export function writtenBy(program: string, words: readonly string[]): readonly string[] {
+  switch (program) {
+    case 'rm':
+    case 'rmdir':
+    case 'mv':
+    case 'tee':
+    case 'touch':
+    case 'mkdir':
+    case 'truncate':
+    case 'shred':
+    case 'unlink':
+      return new Arguments(words, NOT_WRITTEN[program]).operands;
+    case 'cp':
+    case 'ln':
+    case 'install': {
+      const args = new Arguments(words, TARGET);
+      if (args.has(TARGET)) return args.valuesOf(TARGET);
+      // With one operand, the link is made here under the same name.
+      const named = program === 'ln' && args.operands.length === 1;
+      return args.operands.slice(-1).map((path) => (named ? basename(path) : path));
+    }
+    case 'chmod':
+    case 'chown':
+    case 'chgrp': {
+      // The first operand is a mode or an owner, unless that was given as an option.
+      const args = new Arguments(words);
+      return args.operands.slice(args.has(/^(-[rwxXst]+|--reference)$/) ? 0 : 1);
+    }
+    case 'sed':
+    case 'perl': {
+      const args = new Arguments(words, SCRIPT);
+      // BSD's sed wants an empty word after -i.
+      return args.has(IN_PLACE) ? args.operands.filter(Boolean).slice(args.has(SCRIPT) ? 0 : 1) : [];
+    }
+    case 'find': {
+      const tests = words.findIndex((word) => /^[-(!]/.test(word));
+      return words.includes('-delete') ? (tests > 0 ? words.slice(0, tests) : ['.']) : [];
+    }
+    case 'curl':
+    case 'wget': {
+      const output = program === 'curl' ? CURL_OUTPUT : WGET_OUTPUT;
+      return new Arguments(words, output).valuesOf(output).filter((path) => path !== '-');
+    }
+    default:
+      return [];
+  }
+}
