@@ -67,7 +67,9 @@ export async function startCall(
   });
   if (turn.signal.aborted) return undefined;
   const shown = action.kind === 'write' ? { ...action, diff: redact(action.diff) } : action;
-  const call = { id, tool: block.name, subject, args: block.arguments, action: shown, ...marks };
+  // A diff would put what the policy hides into the transcript, and from there on every device.
+  const withheld = action.kind === 'write' && turn.hides?.(action.path) && { diff: '' };
+  const call = { id, tool: block.name, subject, args: block.arguments, action: shown, ...withheld, ...marks };
   if (!(await turn.permit(call))) return undefined;
 
   async function finish(): Promise<ToolResult> {

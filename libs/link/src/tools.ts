@@ -5,7 +5,7 @@ import { counted, defineTool, doomed, type Tool, type ToolContext } from '@belay
 import { messageOf } from '@belay/wire';
 import * as z from 'zod';
 import { headingOf, rowOf, standingOf, stateOf } from './describe.ts';
-import { checkText, textOf } from './note.ts';
+import { checkText, type Route, textOf } from './note.ts';
 import type { Post } from './post.ts';
 
 const LISTED = 20;
@@ -30,15 +30,16 @@ const linkSend = (postFor: PostFor): Tool =>
     plan(args, context) {
       const post = postFor(context);
       const draft = { to: args.peer, replyTo: args.reply_to, data: new TextEncoder().encode(args.text) };
+      let route: Route;
       try {
         checkText(draft.data);
-        post.address(draft);
+        route = post.address(draft).route;
       } catch (error) {
         return doomed(args.peer, messageOf(error));
       }
       return {
         subject: `to ${args.peer}:\n${args.text}`,
-        action: { kind: 'external', name: 'link_send', args },
+        action: { kind: 'external', name: 'link_send', args: { ...args, host: hostOf(route) } },
         async run(): Promise<ToolResult> {
           const note = await post.attempt(post.save(draft), context.signal);
           const state = stateOf(note);
@@ -63,10 +64,16 @@ const linkInbox = (postFor: PostFor): Tool =>
     }),
     plan({ id, offset, before, from }, context) {
       const post = postFor(context);
+      let host: string | undefined;
+      try {
+        host = from && hostOf(post.address({ to: from }).route);
+      } catch (error) {
+        return doomed(`from ${from}`, messageOf(error));
+      }
       return {
         subject: [id, from && `from ${from}`].filter(Boolean).join(' '),
         // To collect is to dial wherever the model says.
-        action: from ? { kind: 'external', name: 'link_inbox', args: { from } } : { kind: 'none' },
+        action: from ? { kind: 'external', name: 'link_inbox', args: { from, host } } : { kind: 'none' },
         async run(): Promise<ToolResult> {
           if (from) await post.collect(from, context.signal);
           return id ? readNote(post, id, offset) : listNotes(post, before);
@@ -74,6 +81,10 @@ const linkInbox = (postFor: PostFor): Tool =>
       };
     },
   });
+
+/** What a policy's `egress` judges: an ssh destination, less any folder. The person chose the others by pairing. */
+const hostOf = ({ kind, address }: Route): string | undefined =>
+  kind === 'ssh' ? address.replace(/(?<=^[^:[]+|\]):(?!\/\/).*/s, '') : undefined;
 
 function listNotes({ store }: Post, before: string | undefined): ToolResult {
   const notes = store.inbox.list({ limit: LISTED, before: before ? store.find(before).id : undefined });
