@@ -1,14 +1,9 @@
 // The grep tool: ripgrep, kept out of what a folder contains but is not part of it (S6).
 import { spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { homedir } from 'node:os';
-import { basename, dirname, join, relative } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
-import type { Environment, ToolResult } from '../agent.ts';
-import { leftOut } from '../edges.ts';
+import type { ToolResult } from '../agent.ts';
 import { redactedText, toolEnvironment } from '../secrets.ts';
 import { linesOf, Page } from './lines.ts';
 import { exclusions, findRipgrep } from './ripgrep.ts';

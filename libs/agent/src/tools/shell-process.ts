@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
-import { codeOf, Garbage } from '@belay/home';
+import { codeOf } from '@belay/home';
 import type { Environment } from '../agent.ts';
 import { redactor, secretsIn, toolEnvironment } from '../secrets.ts';
 import { GRACE_MS } from './process-group.ts';
@@ -65,13 +65,11 @@ export async function startShell(command: string, context: ToolContext, tethered
 export async function* printed({ output }: ShellProcess, settings: Environment): AsyncGenerator<Buffer> {
   // Latin-1 has one character for each byte.
   const redact = redactor(secretsIn(settings).map((secret) => Buffer.from(secret).toString('latin1')));
-  const garbage = new Garbage();
   try {
     for await (const chunk of output as AsyncIterable<Buffer>) {
       const text = chunk.toString('latin1');
       const safe = redact.push(text);
       yield safe === text ? chunk : Buffer.from(safe, 'latin1');
-      garbage.moved(chunk.length);
     }
   } catch (error) {
     if (codeOf(error) !== 'ERR_STREAM_PREMATURE_CLOSE') throw error;
