@@ -57,6 +57,8 @@ const has = (path: string, name: string): boolean => Object.hasOwn(sectionOf(rea
 
 function entryOf([first = '', ...args]: readonly string[], { env, header }: AddFlags): object {
   if (!/^https?:\/\//i.test(first)) {
+    if (/^[\w.-]+:(\d+(\/|$)|\/\/)/.test(first)) throw mcpRefusals.badUrl();
+    if (/^[\w.-]+ /.test(first)) throw mcpRefusals.oneWord();
     if (header) throw mcpRefusals.badFlag('--header', 'a URL');
     return { command: first, args, env: env && pairsOf(env, /^(\w+)=(.*)$/s, '--env', 'NAME=VALUE') };
   }

@@ -10,6 +10,8 @@ export const mcpRefusals = {
   badFlag: (flag: string, goesWith: string): Refusal =>
     final('usage', `${flag} goes only with ${goesWith}: leave it out.`),
   badUrl: (): Refusal => final('usage', 'That is not one URL: give it whole, as in https://example.com/mcp.'),
+  oneWord: (): Refusal =>
+    final('usage', 'That command is one quoted word, so it names no program: leave the quotes off.'),
   shortToken: (length: number): Refusal =>
     final('short-token', `BELAY_MCP_TOKEN has under ${length} characters: set a longer random one, or none.`),
   taken: (name: string, path: string): Refusal =>
