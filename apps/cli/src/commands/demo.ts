@@ -3,42 +3,45 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasModel } from '@belay/agent';
 import { askFor } from '@belay/client';
-import { Home, isLocked, readRecord, takeLock, writeRecord } from '@belay/home';
-import { deviceName } from '@belay/transports/local';
+import { Home, isLocked, readRecord } from '@belay/home';
+import { deviceName, launch } from '@belay/transports/local';
 import { findMachine, loadKeys, type Machine, pair, relayTransport, saveMachine } from '@belay/transports/relay';
-import { startRelay } from '@belay/transports/relay-server';
-import { refusals, type Serving, systemClock, type Transport } from '@belay/wire';
+import { type Serving, systemClock, type Transport } from '@belay/wire';
 import * as z from 'zod/mini';
-import { Context, definedOf } from '../context.ts';
-import { keepServing } from '../serving.ts';
+import type { Context } from '../context.ts';
 import { needsTerminal, showWindow } from '../window.ts';
+import { demoMachine } from './demo-host.ts';
 import { statusOf, stopEngine } from './engine.ts';
 
-const POLL_MS = 100;
+const POLL_MS = 25;
 const LAST_LOOKS = 5;
 
 export async function demo(own: Context): Promise<number> {
   needsTerminal();
   const settings = own.settings();
-  const far = new Context(own.program.script, new Home({ BELAY_HOME: join(own.home.root, 'demo') }), [
-    'engine',
-    'run',
-    '--demo',
-  ]);
+  const far = demoMachine(own);
   const device = new Home({ BELAY_HOME: join(far.home.root, 'device') }).prepare();
-  const leaving = new AbortController();
-  const hosting = host(far, definedOf(settings), leaving.signal);
+  let starting: Promise<void> | undefined;
+  const host = async (): Promise<void> => {
+    if (!starting && isLocked(far.home.run('demo.lock'))) return;
+    starting ??= launch(own.home, own.program, ['engine', 'demo-host'], own.folder).finally(() => {
+      starting = undefined;
+    });
+    await starting;
+  };
   try {
-    const serving = await Promise.race([served(far, leaving.signal), hosting]);
-    if (!serving) throw refusals.notServing();
+    const serving = await served(far, host);
     const keys = await loadKeys(device.root);
     const machine = findMachine(device.root, serving.name) ?? (await pairUp(far, device, serving));
-    // The relay moves when the window that ran it closes and another takes over.
+    // The relay ends while every window is stopped, and comes back on another port.
     const relay = (): string => readRecord(far.home.run('relay.json'), z.string()) ?? serving.relay;
     const transport: Transport = {
       machine: machine.name,
-      dial: (listener) =>
-        relayTransport({ machine: { ...machine, relay: relay() }, keys, clock: systemClock }).dial(listener),
+      dial(listener) {
+        // If it cannot start, this dial fails and the next tries again.
+        host().catch(() => {});
+        return relayTransport({ machine: { ...machine, relay: relay() }, keys, clock: systemClock }).dial(listener);
+      },
     };
     const again = process.env.npm_lifecycle_event === 'start' ? 'npm start' : 'belay demo';
     const banner = [
@@ -49,34 +52,8 @@ export async function demo(own: Context): Promise<number> {
     const target = { mode: 'latest', dir: own.folder } as const;
     return await showWindow(device, { ...far.reach(transport), target }, banner.join('\n'));
   } finally {
-    leaving.abort();
-    await hosting.catch(() => {});
-  }
-}
-
-/** One demo window at a time runs the relay and `serve`. The last to leave stops the engine, unless a turn runs. */
-async function host(far: Context, environment: Record<string, string>, leaving: AbortSignal): Promise<undefined> {
-  const path = far.home.run('demo.lock');
-  let lock = isLocked(path) ? undefined : takeLock(path);
-  while (!lock) {
-    await sleep(POLL_MS, undefined, { signal: leaving });
-    lock = isLocked(path) ? undefined : takeLock(path);
-  }
-  const relay = await startRelay({ host: '127.0.0.1', port: 0, folder: join(far.home.root, 'relay') });
-  const serving = keepServing(
-    far.engine(),
-    { type: 'serve', relay: relay.url, dir: far.folder, environment },
-    () => {},
-  );
-  try {
-    writeRecord(far.home.run('relay.json'), relay.url);
-    await serving.up;
-    await Promise.race([serving.over, sleep(2 ** 31 - 1, undefined, { signal: leaving }).catch(() => {})]);
+    // The relay ends with the engine.
     if (await isUnused(far)) await stopEngine(far);
-  } finally {
-    serving.close();
-    await relay.close();
-    lock.release();
   }
 }
 
@@ -86,16 +63,17 @@ async function isUnused(far: Context): Promise<boolean> {
     const status = await statusOf(far);
     if (!status || status.active.some(({ state }) => state === 'running')) return false;
     if (status.windows === 0) return true;
-    await sleep(POLL_MS / 4);
+    await sleep(POLL_MS);
   }
   return false;
 }
 
-async function served(far: Context, leaving: AbortSignal): Promise<Serving> {
+async function served(far: Context, host: () => Promise<void>): Promise<Serving> {
   for (;;) {
+    await host();
     const serving = (await statusOf(far).catch(() => undefined))?.serving;
     if (serving && !serving.down) return serving;
-    await sleep(POLL_MS / 4, undefined, { signal: leaving });
+    await sleep(POLL_MS);
   }
 }
 

@@ -1,0 +1,64 @@
+// The demo's relay and `serve`. They have a process of their own, since a window's stops at Ctrl-Z.
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { diskRefusal, Home, takeLock, writeRecord } from '@belay/home';
+import { reportStart } from '@belay/transports/local';
+import { Context, definedOf } from '../context.ts';
+import { keepServing } from '../serving.ts';
+import { statusOf } from './engine.ts';
+
+const POLL_MS = 1_000;
+/** The first window has to pair before it counts as one. */
+const FIRST_WINDOW_MS = 30_000;
+const NEXT_WINDOW_MS = 2_000;
+
+/** The machine that the demo's windows reach. */
+export const demoMachine = ({ program, home }: Context): Context =>
+  new Context(program.script, new Home({ BELAY_HOME: join(home.root, 'demo') }), ['engine', 'run', '--demo']);
+
+export async function demoHost(own: Context): Promise<number> {
+  const far = demoMachine(own);
+  const lock = takeLock(far.home.run('demo.lock'));
+  let report: typeof reportStart | undefined = reportStart;
+  try {
+    if (!lock) return 0;
+    await host(far, definedOf(own.settings()), () => {
+      report?.();
+      report = undefined;
+    });
+    return 0;
+  } catch (error) {
+    report?.(diskRefusal(far.home.root, error));
+    report = undefined;
+    return 1;
+  } finally {
+    report?.();
+    lock?.release();
+  }
+}
+
+async function host(far: Context, environment: Record<string, string>, up: () => void): Promise<void> {
+  const { startRelay } = await import('@belay/transports/relay-server');
+  const relay = await startRelay({ host: '127.0.0.1', port: 0, folder: join(far.home.root, 'relay') });
+  const request = { type: 'serve', relay: relay.url, dir: far.folder, environment } as const;
+  const serving = keepServing(far.engine(), request, () => {});
+  const over = new AbortController();
+  try {
+    writeRecord(far.home.run('relay.json'), relay.url);
+    await serving.up;
+    up();
+    await Promise.race([serving.over, deserted(far, over.signal)]);
+  } finally {
+    over.abort();
+    serving.close();
+    await relay.close();
+  }
+}
+
+/** A window that was killed, or that left a turn running, has not stopped the engine. */
+async function deserted(far: Context, signal: AbortSignal): Promise<void> {
+  for (let left = FIRST_WINDOW_MS; left > 0; left -= POLL_MS) {
+    await sleep(POLL_MS, undefined, { signal });
+    if ((await statusOf(far).catch(() => undefined))?.windows) left = NEXT_WINDOW_MS + POLL_MS;
+  }
+}
