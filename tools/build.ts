@@ -1,8 +1,10 @@
-// Bundles the `belay` command into dist/, split so that each command loads only what it needs.
+// Fills dist/: the `belay` command, split so that each command loads only what it needs, the page and the Worker.
 import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { build, type Metafile, type Plugin } from 'esbuild';
 import { buildPage } from '../apps/web/build.ts';
+import { buildWorker } from './build-worker.ts';
+import { notices } from './notices.ts';
 
 const root = join(import.meta.dirname, '..');
 const outdir = process.argv[2] ?? join(root, 'dist');
@@ -81,5 +83,10 @@ const { metafile } = await build({
   logLevel: 'warning',
 });
 hideLazyChunks(metafile);
-await buildPage(join(outdir, 'web'), manifest.version);
+const sources = [
+  Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs).map((path) => resolve(root, path))),
+  await buildPage(join(outdir, 'web'), manifest.version),
+  await buildWorker(join(outdir, 'relay')),
+];
+writeFileSync(join(outdir, 'NOTICES.txt'), notices(sources.flat()));
 chmodSync(join(outdir, 'belay.js'), 0o755);

@@ -1,10 +1,10 @@
 #!/bin/sh
-# Installs whatever private-docker.sh and base-images.sh need and this Debian machine lacks.
+# Installs whatever the container scenarios need and this Debian machine lacks.
 set -eu
 PATH=$PATH:/usr/sbin:/sbin
 
 missing=
-for need in dockerd:docker.io iptables:iptables ip:iproute2 mmdebstrap:mmdebstrap; do
+for need in dockerd:docker.io iptables:iptables ip:iproute2 mmdebstrap:mmdebstrap docker-compose:docker-compose; do
   command -v "${need%:*}" >/dev/null || missing="$missing ${need#*:}"
 done
 

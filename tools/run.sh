@@ -3,6 +3,35 @@
 set -eu
 cd "$(dirname "$0")/.."
 
+task=$1
+shift
+
+# npm passes flags such as --dry-run and --global down, and this install has to be real and here all the same.
+install() {
+  echo "Installing packages." >&2
+  npm ci "$@" --ignore-scripts --no-audit --no-fund --loglevel=error \
+    --dry-run=false --json=false --global=false --location=project --prefix "$PWD" >&2
+}
+
+# Builds only when the source has changed, so that a second `npm start` does not replace the first one's engine.
+build() {
+  if [ ! -f dist/belay.js ] || [ -n "$(find apps libs tools package*.json -name node_modules -prune -o -type f \
+    -newer dist/belay.js -print | head -n 1)" ]; then
+    node --import ./tools/strip-types.js tools/build.ts >&2
+  fi
+}
+
+# For `npm pack` and an install from git. It takes any Node from 20.11, and only the packages that go in the bundles.
+if [ "$task" = prepare ]; then
+  if [ -n "${_PACOTE_NO_PREPARE_-}" ]; then
+    # npm is setting up its clone of a git URL, and runs this once more when it packs that.
+    exec sh tools/undo-global-link.sh
+  fi
+  [ -d node_modules/esbuild ] || install --omit=dev
+  build
+  exit
+fi
+
 new_enough() {
   case $("$1" --version 2>/dev/null) in
     v22.2[2-9].* | v22.[3-9][0-9].* | v2[4-9].* | v[3-9][0-9].*) return 0 ;;
@@ -27,27 +56,14 @@ fi
 PATH="$PWD/node_modules/.bin:$PATH"
 export PATH
 
-# `npm pack --dry-run` and `--json` pass their flags down, and the install has to be real all the same.
-unset npm_config_dry_run npm_config_json
 lock=$(cksum <package-lock.json)
 if [ "$(cat node_modules/.installed 2>/dev/null)" != "$lock" ]; then
-  echo "Installing packages." >&2
+  install --include=dev
   # Only these need their install scripts. Others would fetch or compile parts that nothing here uses.
-  npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error >&2
   npm rebuild --loglevel=error deno esbuild workerd >&2
   echo "$lock" >node_modules/.installed
 fi
 
-# Builds only when the source has changed, so that a second `npm start` does not replace the first one's engine.
-build() {
-  if [ ! -f dist/belay.js ] || [ -n "$(find apps libs tools package*.json -name node_modules -prune -o -type f \
-    -newer dist/belay.js -print | head -n 1)" ]; then
-    node tools/build.ts >&2
-  fi
-}
-
-task=$1
-shift
 case $task in
   build) build ;;
   start) build && exec node dist/belay.js demo ;;

@@ -21,6 +21,11 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      # The install checks try Node 20 too.
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 20
+      - run: echo "BELAY_NODE_20=$(command -v node)" >> "$GITHUB_ENV"
       - uses: actions/setup-node@v5
         with:
           node-version: 24

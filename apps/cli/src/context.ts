@@ -4,12 +4,7 @@ import { Home, readSettings, type Settings } from '@belay/home';
 import { launch, localTransport, newestProgram, type Program } from '@belay/transports/local';
 import { final, systemClock, type Transport } from '@belay/wire';
 import { BUILD } from './build.ts';
-
-/** Left alone, V8 answers a burst of tokens by growing its young generation by tens of megabytes. */
-const V8_FLAG = '--max-semi-space-size=2';
-const FLAGS = process.versions.deno
-  ? ['run', '--allow-all', '--no-config', '--no-lock', '--quiet', `--v8-flags=${V8_FLAG}`]
-  : [V8_FLAG];
+import { DENO_FLAGS, NODE_FLAGS } from './runtime-flags.ts';
 
 export class Context {
   readonly home: Home;
@@ -18,7 +13,8 @@ export class Context {
 
   constructor(script: string, home: Home = new Home(process.env), engineArgs: readonly string[] = ['engine', 'run']) {
     this.home = home.prepare();
-    this.program = { build: BUILD, runtime: process.execPath, flags: FLAGS, script };
+    const flags = [...(process.versions.deno ? DENO_FLAGS : NODE_FLAGS)];
+    this.program = { build: BUILD, runtime: process.execPath, flags, script };
     this.#engineArgs = engineArgs;
   }
 

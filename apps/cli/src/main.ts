@@ -4,11 +4,13 @@ import { Command, CommanderError } from 'commander';
 import { BUILD } from './build.ts';
 import { remark } from './output.ts';
 import { conversationCommands } from './usage/conversations.ts';
+import { addExamples } from './usage/examples.ts';
 import { guardCommands } from './usage/guard.ts';
+import { helpCommands } from './usage/help.ts';
 import { linkCommands } from './usage/link.ts';
 import { machineCommands } from './usage/machines.ts';
 import { mcpCommands } from './usage/mcp.ts';
-import { runner } from './usage/run.ts';
+import { type Run, runner } from './usage/run.ts';
 import { upkeepCommands } from './usage/upkeep.ts';
 
 /** Time for a goodbye to leave a socket. Nothing else may keep a finished command waiting. */
@@ -20,7 +22,7 @@ export async function main(args: readonly string[], script: string): Promise<voi
   process.stdout.once('error', reportLostOutput);
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   try {
-    await commands(script).parseAsync(args, { from: 'user' });
+    await commands(runner(script)).parseAsync(args, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : 2;
@@ -41,12 +43,14 @@ function reportLostOutput({ code }: NodeJS.ErrnoException): void {
   });
 }
 
-function commands(script: string): Command {
+export function commands(run: Run): Command {
   const belay = new Command('belay')
     .description('A coding-agent chat whose conversation lives on the machine that owns the work.')
     .version(BUILD.version, '-v, --version', 'print the version')
     .showHelpAfterError('`belay --help` lists the commands and their options.')
     .exitOverride();
-  for (const add of GROUPS) add(belay, runner(script));
+  for (const add of GROUPS) add(belay, run);
+  helpCommands(belay);
+  addExamples(belay);
   return belay;
 }

@@ -10,10 +10,16 @@ export interface Serving {
   close(): void;
 }
 
-export function keepServing(reach: Reach, request: Request<'serve'>, hear: (news: EngineMessage) => void): Serving {
+/** If `patient`, it outlasts a first try that fails too, and `up` is never settled. */
+export function keepServing(
+  reach: Reach,
+  request: Request<'serve'>,
+  hear: (news: EngineMessage) => void,
+  patient = false,
+): Serving {
   const up = Promise.withResolvers<EngineMessage<'serving'>>();
   const over = Promise.withResolvers<void>();
-  let served = false;
+  let served = patient;
   const link: EngineLink = new EngineLink(reach, {
     patient: () => served,
     changed: () => {

@@ -41,7 +41,7 @@ function hostOn(state: DurableObjectState): RoomHost<WebSocket> {
   return {
     now: () => Date.now(),
     pinnedKey: () => state.storage.kv.get<string>('key'),
-    pin: (key) => state.storage.kv.put('key', key),
+    pin: (key) => void (key === undefined ? state.storage.kv.delete('key') : state.storage.kv.put('key', key)),
     seatOf: (socket) => socket.deserializeAttachment() ?? undefined,
     seat: (socket, seat) => socket.serializeAttachment(seat ?? null),
     send: (socket, message) => unlessClosed(() => socket.send(message)),

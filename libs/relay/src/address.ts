@@ -1,4 +1,4 @@
-// A relay's address, and the two sockets under it.
+// A relay's address, and the sockets under it.
 import { relayRefusals } from '@belay/wire';
 
 export function isLoopback(host: string): boolean {
@@ -20,6 +20,8 @@ export function relayUrl(text: string): string {
 const roomUrl = (relay: string, name: string): string => `${relay.replace(/^http/, 'ws')}/v1/${name}`;
 
 export const engineUrl = (relay: string, name: string): string => `${roomUrl(relay, name)}/engine`;
+
+export const releaseUrl = (relay: string, name: string): string => `${roomUrl(relay, name)}/release`;
 
 /** The ticket rides in the address because a browser cannot set a header on a WebSocket. */
 export const windowUrl = (relay: string, name: string, ticket?: string): string =>

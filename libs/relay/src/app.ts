@@ -1,4 +1,4 @@
-// The relay's front door: its routes, and who may register a name.
+// The relay's front door: its routes, and who may register or release a name.
 import { isMachineName } from '@belay/secure';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
@@ -38,7 +38,7 @@ export function relayApp(): Hono<{ Bindings: Runtime }> {
 
   app.get('/v1/:name/:role', (c) => {
     const { name, role } = c.req.param();
-    if (!isMachineName(name) || (role !== 'engine' && role !== 'window')) return c.notFound();
+    if (!isMachineName(name) || (role !== 'engine' && role !== 'window' && role !== 'release')) return c.notFound();
     if (c.req.header('upgrade')?.toLowerCase() !== 'websocket') return c.text('Connect with a WebSocket.\n', 426);
     if (role === 'window') return c.env.enter({ role, name, ticket: c.req.query('ticket') });
     const denial = denialOf(c.req.raw, c.env);

@@ -27,6 +27,9 @@ export const BYE = 'bye';
 export type Dismissal =
   'engine-away' | 'hung-up' | 'bad-ticket' | 'busy' | 'garbage' | 'name-taken' | 'replaced' | 'redialled';
 
+/** The only word to an operator who asks to free a name. */
+export type Release = 'released' | 'in-use' | 'unowned';
+
 /** An engine that may not register gets no socket, and one of these in this header of the response. */
 export const DENIAL_HEADER = 'belay-denial';
 export type Denial = 'token-missing' | 'token-wrong' | 'token-unset';

@@ -14,6 +14,7 @@ import {
   MAX_WINDOW_BYTES,
   PING_EVERY_MS,
   READY,
+  type Release,
 } from './protocol.ts';
 import type { Arrival, RoomHost, Seat } from './seat.ts';
 import { decodeRecords, encodeRecords, type TrunkRecord } from './trunk.ts';
@@ -46,6 +47,7 @@ export class Room<Socket> {
   /** Judges an arrival before its upgrade. The result seats or dismisses the socket, with no gap for an event. */
   async admit(arrival: Arrival): Promise<(socket: Socket) => void> {
     if (arrival.role === 'engine') return (socket) => this.#challenge(socket, arrival.name);
+    if (arrival.role === 'release') return (socket) => this.#release(socket);
     const key = this.#host.pinnedKey();
     // Parking at names that nobody owns would let strangers hold any number of rooms.
     if (key === undefined) return (socket) => this.#dismiss(socket, 'engine-away');
@@ -103,6 +105,16 @@ export class Room<Socket> {
     this.#seat(socket, { role: 'engine', run, since: this.#host.now() });
     this.#host.send(socket, READY);
     for (const window of this.#windows.values()) this.#host.send(window, HERE);
+  }
+
+  #release(socket: Socket): void {
+    const answer: Release = this.#liveEngine() ? 'in-use' : this.#host.pinnedKey() ? 'released' : 'unowned';
+    if (answer === 'released') {
+      this.#host.pin(undefined);
+      for (const window of this.#windows.values()) this.#dismiss(window, 'engine-away');
+    }
+    this.#host.send(socket, answer);
+    this.#host.close(socket);
   }
 
   #welcome(socket: Socket, device: string | undefined): void {

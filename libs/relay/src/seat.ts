@@ -3,6 +3,8 @@ import type { Bytes } from '@belay/wire';
 
 export type Arrival =
   | { readonly role: 'engine'; readonly name: string }
+  /** The operator, who frees the name. */
+  | { readonly role: 'release'; readonly name: string }
   | { readonly role: 'window'; readonly name: string; readonly ticket: string | undefined };
 
 /** What a socket is to the room, and since when. */
@@ -19,7 +21,8 @@ export interface RoomHost<Socket> {
   now(): number;
   /** The signing key that owns this room's name. It is all that a relay stores. */
   pinnedKey(): string | undefined;
-  pin(key: string): void;
+  /** Undefined frees the name. */
+  pin(key: string | undefined): void;
   seatOf(socket: Socket): Seat | undefined;
   seat(socket: Socket, seat: Seat | undefined): void;
   send(socket: Socket, message: Bytes | string): void;

@@ -6,20 +6,25 @@ import { relayUrl } from '@belay/transports/relay';
 import { type EngineMessage, Refusal, refusals } from '@belay/wire';
 import { type Context, definedOf } from '../context.ts';
 import { print, tilde } from '../output.ts';
-import { keepServing } from '../serving.ts';
+import { keepServing, type Serving } from '../serving.ts';
 
 interface ServeFlags {
   readonly relay?: string;
   readonly detach?: boolean;
   readonly stop?: boolean;
+  readonly install?: boolean;
+  readonly uninstall?: boolean;
+  readonly service?: boolean;
   /** This is the process that `--detach` left behind. */
   readonly background?: boolean;
 }
 
 export async function serve(context: Context, flags: ServeFlags): Promise<undefined> {
   if (flags.stop) return stop(context);
+  if (flags.uninstall) return (await import('../service/install.ts')).uninstall(context);
   const settings = context.settings();
   const relay = relayUrl(flags.relay ?? settings.BELAY_RELAY ?? '');
+  if (flags.install) return (await import('../service/install.ts')).install(context, relay);
   const dir = context.folder;
   if (flags.detach) {
     await launch(context.home, context.program, ['serve', '--background', '--relay', relay], dir);
@@ -28,8 +33,9 @@ export async function serve(context: Context, flags: ServeFlags): Promise<undefi
 
   const token = settings.BELAY_RELAY_TOKEN || undefined;
   const request = { type: 'serve', relay, token, dir, environment: definedOf(process.env) } as const;
-  const serving = keepServing(context.engine(), request, flags.background ? () => {} : narrator());
+  const serving = keepServing(context.engine(), request, flags.background ? () => {} : narrator(), flags.service);
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, serving.close);
+  if (flags.service) return runService(serving, `Serving ${tilde(dir)} through ${relay}.`);
   if (flags.background) {
     await serving.up.then(() => reportStart(), reportStart);
   } else {
@@ -37,6 +43,15 @@ export async function serve(context: Context, flags: ServeFlags): Promise<undefi
     await showCode(context, `Serving ${tilde(dir)}, until Ctrl-C.\n\n`);
   }
   await serving.over;
+}
+
+/** A service that fails is started again, which would undo `belay engine stop`. */
+async function runService(serving: Serving, heading: string): Promise<undefined> {
+  print(`${heading} \`belay pair\` gives its name and a code.`);
+  await serving.over.catch((why: Refusal) => {
+    if (why.code !== 'engine-stopped') throw why;
+    print(why.message);
+  });
 }
 
 export const pair = (context: Context): Promise<undefined> => showCode(context, '');

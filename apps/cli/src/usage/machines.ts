@@ -1,14 +1,19 @@
 // The commands that make a machine reachable by name.
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Run } from './run.ts';
+
+const WAYS = ['detach', 'stop', 'install', 'uninstall', 'service'];
 
 export function machineCommands(belay: Command, run: Run): void {
   belay
     .command('serve')
     .description('be reachable by name through a relay, and print a pairing code')
     .option('--relay <url>', 'the relay, in place of BELAY_RELAY')
-    .addOption(new Option('--detach', 'go on in the background').conflicts('stop'))
-    .option('--stop', 'stop being reachable')
+    .addOption(way('--detach', 'go on in the background'))
+    .addOption(way('--stop', 'stop being reachable'))
+    .addOption(way('--install', 'go on after a reboot too, as a systemd user unit or a launchd agent'))
+    .addOption(way('--uninstall', 'stop and remove that service'))
+    .addOption(way('--service', 'for a service or a container: mint no code, and wait for a relay that is down'))
     .addOption(new Option('--background').hideHelp())
     .action(run(async () => (await import('../commands/serve.ts')).serve));
   belay
@@ -24,9 +29,30 @@ export function machineCommands(belay: Command, run: Run): void {
     .command('revoke <name>')
     .description('cut a device off, at once')
     .action(run(async () => (await import('../commands/devices.ts')).revoke));
-  belay
+  const relay = belay
     .command('relay')
-    .description('run a relay on this machine')
+    .description('run a relay on this machine, or deploy one')
     .option('--listen <host:port>', 'where to listen', '127.0.0.1:8787')
     .action(run(async () => (await import('../commands/relay.ts')).relay));
+  relay
+    .command('deploy')
+    .description('put a relay on your Cloudflare account with wrangler, or upgrade the one that is there')
+    .option('--name <name>', "the Worker's name: belay-relay, or the one that was deployed last", workerName)
+    .option('--new-token', 'replace its token, which every serving machine then needs')
+    .option('--dry-run', 'have wrangler check it, and send nothing')
+    .action(run(async () => (await import('../deploy/relay-deploy.ts')).relayDeploy));
+  relay
+    .command('release <name>')
+    .description("free a machine's name whose key is lost, with the operator's token")
+    .option('--relay <url>', 'the relay, in place of BELAY_RELAY')
+    .action(run(async () => (await import('../deploy/relay-release.ts')).relayRelease));
+}
+
+function way(flag: string, description: string): Option {
+  return new Option(flag, description).conflicts(WAYS.filter((other) => `--${other}` !== flag));
+}
+
+function workerName(typed: string): string {
+  if (/^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$/.test(typed)) return typed;
+  throw new InvalidArgumentError('A name is up to 63 small letters, digits and dashes.');
 }

@@ -1,7 +1,5 @@
 // The commands that look after belay on this machine.
 import type { Command } from 'commander';
-import { BUILD } from '../build.ts';
-import { print } from '../output.ts';
 import type { Run } from './run.ts';
 
 export function upkeepCommands(belay: Command, run: Run): void {
@@ -25,6 +23,9 @@ export function upkeepCommands(belay: Command, run: Run): void {
     .option('--demo')
     .action(run(async () => (await import('../commands/engine-run.ts')).engineRun));
   engine
+    .command('demo-host', { hidden: true })
+    .action(run(async () => (await import('../commands/demo-host.ts')).demoHost));
+  engine
     .command('bridge <call>', { hidden: true })
     .action(run(async () => (await import('../commands/bridge.ts')).engineBridge));
   engine.command('askpass <prompt>', { hidden: true }).action(async (prompt: string) => {
@@ -34,8 +35,4 @@ export function upkeepCommands(belay: Command, run: Run): void {
     .command('demo')
     .description('try belay with nothing to set up: a relay, an engine and a paired window')
     .action(run(async () => (await import('../commands/demo.ts')).demo));
-  belay
-    .command('version')
-    .description('print the version')
-    .action(() => print(BUILD.version));
 }

@@ -14,6 +14,8 @@ export interface Platform {
 }
 
 export const DENO_VERSION = '2.9.6';
+/** Where it is kept, under `programs` in BELAY_HOME. */
+export const DENO_FOLDER: string = `deno-${DENO_VERSION}`;
 const RIPGREP_VERSION = '1.18.0';
 
 const INTEGRITY: Readonly<Record<string, string>> = {

@@ -1,5 +1,5 @@
 // Hosts the relay's rooms in one process, on ws, with each name's key in a file.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { createFile } from '@belay/home';
 import { type Arrival, PING, PONG, Room, type RoomHost, type Seat } from '@belay/relay';
@@ -56,7 +56,7 @@ export class Rooms {
     return {
       now: () => this.#clock.now(),
       pinnedKey: () => (existsSync(keyPath) ? readFileSync(keyPath, 'utf8').trim() : undefined),
-      pin: (key) => createFile(keyPath, `${key}\n`),
+      pin: (key) => (key === undefined ? rmSync(keyPath) : createFile(keyPath, `${key}\n`)),
       seatOf: (socket) => this.#seats.get(socket),
       seat: (socket, seat) => this.#seats.set(socket, seat),
       // A queued view would keep the whole relay message alive, unseen by the backlog.

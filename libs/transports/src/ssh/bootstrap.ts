@@ -1,6 +1,6 @@
 // The script that ssh runs over there: it takes on the login's environment, asks for what is missing, and becomes the
 // bridge. It is POSIX sh, and travels in the command itself, since ssh holds back stdin for another round trip.
-import { DENO_VERSION } from '../npm/pins.ts';
+import { DENO_FOLDER } from '../npm/pins.ts';
 
 export interface Bootstrap {
   /** Starts each line that is the script's own, among whatever start-up files print. */
@@ -10,8 +10,6 @@ export interface Bootstrap {
   /** The bridge's argument. */
   readonly call: string;
 }
-
-export const DENO_FOLDER: string = `deno-${DENO_VERSION}`;
 
 /** Interactive first, because nvm and its kind install themselves below `.bashrc`'s test for that. */
 const LOGIN = `

@@ -1,15 +1,14 @@
 // The system's ssh, so that aliases, jump hosts, certificates and hardware keys are as the person set them up.
-import { type ChildProcess, execFile, spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf } from '@belay/home';
 import { type Refusal, refusals, sshRefusals } from '@belay/wire';
+import { BATCH, batchJump, configOf, targetOf } from './openssh-config.ts';
 import { answerPrompts } from './prompts.ts';
 import { type Attempt, Complaints, type Session, type SshClient } from './session.ts';
 import type { SshOptions } from './transport.ts';
 
 const SSH_ITSELF_FAILED = 255;
-const CONFIG_MS = 5_000;
 /** A jump host's ssh shares the stderr, and may outlive the one that belay started. */
 const LAST_WORDS_MS = 200;
 /** What ssh says and then waits on, such as an address to visit, is shown after this. An error is gone by then. */
@@ -25,7 +24,6 @@ const FOR_A_SHELL: Readonly<Record<string, string>> = {
   visualhostkey: 'no',
 };
 const ALWAYS = ['ClearAllForwardings=yes', 'ServerAliveInterval=15', 'ServerAliveCountMax=3'];
-const BATCH = ['BatchMode=yes', 'StrictHostKeyChecking=yes', 'UpdateHostKeys=no'];
 
 /**
  * Ends ssh when its stdin closes, as it does even if belay is killed. Before the login that means the whole group. After
@@ -35,14 +33,8 @@ const MINDER = 'read -r _ || { kill -s TERM -- "-$0"; exit; }; read -r _; sleep 
 
 /** Undefined when there is no ssh on PATH. */
 export async function findOpenSsh(options: SshOptions): Promise<SshClient | undefined> {
-  const { host, user, port } = options.destination;
-  const target = [...(user ? ['-l', user] : []), ...(port ? ['-p', String(port)] : []), '--', host];
-  const config = await new Promise<string | undefined>((resolve) => {
-    // Any other failure is left for the dial, which reports it in ssh's words.
-    execFile('ssh', ['-G', ...target], { env: options.env, timeout: CONFIG_MS }, (error, stdout) =>
-      resolve(codeOf(error) === 'ENOENT' ? undefined : stdout),
-    );
-  });
+  const target = targetOf(options.destination);
+  const config = await configOf(target, options.env);
   if (config === undefined) return undefined;
   const settings = [
     ...ALWAYS,
@@ -51,6 +43,7 @@ export async function findOpenSsh(options: SshOptions): Promise<SshClient | unde
     ),
     // A master that does not persist would take the person's other sessions with it when this window closes.
     ...(/^controlpersist (?!no)/m.test(config) ? [] : ['ControlMaster=no']),
+    ...(options.batch ? await batchJump(config, options.env) : []),
   ];
   return (attempt) => {
     const unattended = options.batch ? BATCH : attempt.ask || options.env.SSH_ASKPASS ? [] : ['BatchMode=yes'];

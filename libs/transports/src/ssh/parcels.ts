@@ -8,9 +8,8 @@ import { gzip } from 'node:zlib';
 import { sshRefusals } from '@belay/wire';
 import { packTar } from 'modern-tar';
 import { fetchPackage } from '../npm/fetch.ts';
-import { denoFor, type Pin, type Platform, ripgrepFor } from '../npm/pins.ts';
+import { DENO_FOLDER, denoFor, type Pin, type Platform, ripgrepFor } from '../npm/pins.ts';
 import type { Environment } from '../relay/proxy.ts';
-import { DENO_FOLDER } from './bootstrap.ts';
 import type { Person } from './session.ts';
 
 /** From `uname -m`. */

@@ -1,0 +1,62 @@
+// Shell completion. Each shell's script only asks belay, so it is never out of date.
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { Home } from '@belay/home';
+import type { Command } from 'commander';
+import { topics } from './help.ts';
+
+/** Where belay offers nothing, each falls back on file names. */
+export const SCRIPTS: Readonly<Record<string, string>> = {
+  bash: `_belay() {
+  local IFS=$'\\n'
+  COMPREPLY=($(belay complete -- "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null | cut -f 1))
+}
+complete -o default -F _belay belay`,
+  zsh: `#compdef belay
+_belay() {
+  local -a offers=(\${(f)"$(belay complete -- "\${(@)words[2,CURRENT]}" 2>/dev/null)"})
+  if (( $#offers )); then offers=("\${(@)offers/$'\\t'/:}"); _describe belay offers; else _files; fi
+}
+if [[ $funcstack[1] == _belay ]]; then _belay; else compdef _belay belay; fi`,
+  fish: `function __belay_offers
+  set -l current (commandline -ct)
+  set -l offers (belay complete -- (commandline -opc)[2..] "$current" 2>/dev/null)
+  if set -q offers[1]; printf '%s\\n' $offers; else; __fish_complete_path "$current"; end
+end
+complete -c belay -f -a '(__belay_offers)'`,
+};
+
+/** A word, and what it does. */
+type Offer = readonly [string, string?];
+
+/** `words` end with the one being typed. Each line is a word, and may go on with a tab and what it does. */
+export function complete(belay: Command, words: readonly string[]): string[] {
+  const typed = words.at(-1) ?? '';
+  return offers(belay, words.slice(0, -1), typed)
+    .filter(([word]) => word.startsWith(typed))
+    .map((offer) => offer.join('\t'));
+}
+
+function offers(belay: Command, before: readonly string[], typed: string): Offer[] {
+  if (before.includes('--')) return [];
+  const child = (parent: Command, name: string): Command => parent.commands.find((c) => c.name() === name) ?? parent;
+  const named = before.reduce(child, belay);
+  const command = named === belay && (before[0] ?? typed).startsWith('-') ? child(belay, 'chat') : named;
+  const help = command.createHelp();
+  const options = help.visibleOptions(command);
+  const plain = (words: readonly string[] = []): Offer[] => words.map((word) => [word]);
+
+  const wanting = options.find(({ long, short, required }) => required && [long, short].includes(before.at(-1) ?? ''));
+  if (wanting) return plain(wanting.long === '--at' ? pairedMachines() : wanting.argChoices);
+  if (typed.startsWith('-')) return options.flatMap(({ long, description }) => (long ? [[long, description]] : []));
+  if (command.name() === 'help') return plain(topics());
+  return [
+    ...help.visibleCommands(command).map((each): Offer => [each.name(), each.description()]),
+    ...plain(command.registeredArguments[0]?.argChoices),
+  ];
+}
+
+function pairedMachines(): string[] {
+  const folder = join(new Home(process.env).root, 'machines');
+  return existsSync(folder) ? readdirSync(folder).flatMap((file) => /^(.+)\.json$/.exec(file)?.[1] ?? []) : [];
+}

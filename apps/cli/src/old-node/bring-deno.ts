@@ -1,0 +1,37 @@
+// Fetches the pinned Deno for this machine, into the place where ssh would have brought it.
+import { execFileSync } from 'node:child_process';
+import { chmodSync, existsSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type Home, makeFolder } from '@belay/home/home';
+import { DENO_VERSION, denoFor, fetchPackage } from '@belay/transports/npm';
+
+export async function bringDeno(home: Home, deno: string): Promise<void> {
+  const { platform: os, arch: cpu, versions } = process;
+  const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
+  const musl = os === 'linux' && !header.glibcVersionRuntime;
+  const pin = denoFor({ os, cpu, musl });
+  if (!pin) throw new Error(`there is none for ${os} ${cpu}${musl ? ' with musl' : ''}`);
+
+  console.error(
+    `Node ${versions.node} is too old for belay, so it will run on Deno ${DENO_VERSION}, fetched once from npm.`,
+  );
+  const { signal } = new AbortController();
+  const tarball = await fetchPackage(pin, {
+    env: process.env,
+    cache: join(home.root, 'fetched'),
+    signal,
+    progress() {},
+  });
+  const part = mkdtempSync(join(makeFolder(dirname(dirname(deno))), '.part-'));
+  try {
+    execFileSync('tar', ['-xzof', tarball], { cwd: part, stdio: 'pipe' });
+    const unpacked = join(part, 'package', 'deno');
+    chmodSync(unpacked, 0o700);
+    execFileSync(unpacked, ['--version'], { stdio: 'pipe' });
+    makeFolder(dirname(deno));
+    // Another first run may have won the race.
+    if (!existsSync(deno)) renameSync(unpacked, deno);
+  } finally {
+    rmSync(part, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,80 @@
+// The examples that end each `--help`, by command. A test parses every one.
+import type { Command } from 'commander';
+
+export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
+  belay: ['belay', 'belay --host devbox:code/app', "belay --once 'why does the build fail?'", 'belay help ssh'],
+  chat: [
+    'belay chat --new --model ollama/qwen3',
+    'belay chat --at otter-lamp-42:code/app',
+    "belay chat --attach crash.log --once 'what went wrong?'",
+    'git diff | belay chat --new --once - --json',
+  ],
+  resume: ['belay resume', 'belay resume --host devbox'],
+  ls: ['belay ls', 'belay ls --at otter-lamp-42 --json'],
+  export: ['belay export > conversation.md', 'belay export 3f9a --json'],
+  rm: ['belay rm 3f9a', 'belay rm 3f9a --host devbox'],
+
+  serve: ['belay serve --relay https://relay.example.com', 'belay serve --detach', 'belay serve --install'],
+  pair: ['belay pair'],
+  devices: ['belay devices', 'belay devices --json'],
+  'devices revoke': ['belay devices revoke old-laptop'],
+  relay: ['belay relay', 'BELAY_RELAY_TOKEN=... belay relay --listen 0.0.0.0:8787', 'belay relay deploy'],
+  'relay deploy': ['belay relay deploy --dry-run', 'belay relay deploy', 'belay relay deploy --new-token'],
+  'relay release': ['belay relay release otter-lamp-42'],
+
+  link: ["echo 'the build is green' | belay link send devbox", 'belay link inbox'],
+  'link send': ['belay link send otter-lamp-42 --file plan.md', 'echo done | belay link send devbox --reply-to 3f9a'],
+  'link inbox': ['belay link inbox --unread', 'belay link inbox --from devbox', 'belay link inbox --wait --json'],
+  'link read': ['belay link read 3f9a'],
+  'link outbox': ['belay link outbox --limit 5'],
+  'link retry': ['belay link retry --all', 'belay link retry 3f9a --to devbox'],
+
+  policy: ['belay policy init', "belay policy check bash 'git push'"],
+  'policy init': ['belay policy init', 'belay policy init read-only --workspace'],
+  'policy add': [
+    "belay policy add forbidden_paths '**/secrets/**'",
+    String.raw`belay policy add shell_commands 'git\s+push'`,
+    'belay policy add tool_access.block bash',
+    'belay policy add egress.allow registry.npmjs.org',
+    'belay policy add velocity.max_spend_per_window 5',
+    String.raw`belay policy add secret_patterns slack_token 'xox[bp]-\w+'`,
+  ],
+  'policy lint': ['belay policy lint', 'belay policy lint team.yaml --json'],
+  'policy check': [
+    "belay policy check bash 'git push --force'",
+    'belay policy check read ~/.ssh/config',
+    "belay policy check write notes.txt --content 'hello'",
+    `belay policy check fetch '{"url": "https://example.com"}'`,
+  ],
+  'policy deploy': ['belay policy deploy team.yaml --dry-run', 'belay policy deploy team.yaml'],
+  replay: ['belay replay 1h', 'belay replay --json > receipts.jsonl', 'belay replay --file receipts.jsonl'],
+  doctor: ['belay doctor'],
+
+  mcp: ['belay mcp add docs https://mcp.example.com/mcp', 'belay mcp list'],
+  'mcp add': [
+    'belay mcp add tickets -e TEAM=web -- node tickets.js',
+    "belay mcp add docs https://mcp.example.com/mcp -H 'Authorization: Bearer ...'",
+  ],
+  'mcp list': ['belay mcp list --json'],
+  'mcp remove': ['belay mcp remove docs'],
+  'mcp wrap': ['belay mcp wrap -- node tickets.js', 'belay mcp wrap --name tickets --http -- node tickets.js'],
+
+  status: ['belay status', 'belay status --json'],
+  engine: ['belay engine status', 'belay engine stop'],
+  'engine status': ['belay engine status --json'],
+  'engine stop': ['belay engine stop'],
+  demo: ['belay demo'],
+  help: ['belay help', 'belay help self-hosting', 'belay help link send'],
+  version: ['belay version'],
+  completion: [
+    'eval "$(belay completion bash)"    # in ~/.bashrc',
+    'eval "$(belay completion zsh)"     # in ~/.zshrc, after compinit',
+    'belay completion fish > ~/.config/fish/completions/belay.fish',
+  ],
+};
+
+export function addExamples(command: Command, path: readonly string[] = []): void {
+  const lines = EXAMPLES[path.join(' ') || command.name()];
+  if (lines) command.addHelpText('after', `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`);
+  for (const child of command.commands) addExamples(child, [...path, child.name()]);
+}

@@ -1,0 +1,50 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from '../journeys/stage.ts';
+import { BUNDLE } from '../machine.ts';
+import { Screen } from '../screen.ts';
+import { put } from '../ssh/hosts.ts';
+import { ROOT } from './installed.ts';
+
+test.concurrent('help shows a page, a command or both lists, and makes no BELAY_HOME', async ({ stage, expect }) => {
+  const machine = stage.device();
+  const asked = [['SSH'], ['self'], ['link', 'send'], [], ['../README']];
+  const [page, prefix, command, lists, none] = await Promise.all(asked.map((words) => machine.run(['help', ...words])));
+  expect(page.stdout).toBe(readFileSync(join(ROOT, 'docs', 'ssh.md'), 'utf8'));
+  expect(prefix.stdout).toMatch(/^# Self-hosting/);
+  expect(command.stdout).toMatch(/^Usage: belay link send.*\nExamples:\n/s);
+  expect(lists.stdout).toMatch(/\nCommands:\n.*\n {2}self-hosting +Self-hosting\n/s);
+  expect(none).toMatchObject({ status: 2, stderr: expect.stringContaining('no page or command') });
+  expect(existsSync(machine.belayHome)).toBe(false);
+});
+
+const SHELLS = {
+  bash: [['--norc'], 'eval "$(belay completion bash)"'],
+  zsh: [['-f'], 'autoload -U compinit; compinit -u; eval "$(belay completion zsh)"'],
+  fish: [['--no-config'], 'belay completion fish | source'],
+};
+
+test.concurrent.for(Object.keys(SHELLS))(
+  '%s completes commands, options, machines and files',
+  async (shell, { stage }) => {
+    const machine = stage.device();
+    const [flags, setUp] = SHELLS[shell];
+    const belay = put(machine, 'bin/belay', `#!/bin/sh\nexec '${process.execPath}' '${BUNDLE}' "$@"\n`);
+    put(machine, '.belay/machines/otter-lamp-42.json', '{}');
+    put(machine, 'app/crash.log', '');
+    const env = { ...machine.env, PATH: `${dirname(belay)}:${machine.env.PATH}` };
+    const screen = new Screen([shell, ...flags], { cwd: machine.workspace, env, columns: 200 });
+    stage.own({ close: () => screen.kill() });
+    screen.type(`${setUp}; echo set'' up\r`);
+    await screen.shows('set up');
+    screen.type('belay cha\t--atta\tcra\t--at \t');
+    await screen.shows('belay chat --attach crash.log --at otter-lamp-42');
+  },
+);
+
+test('the notices hold the licence of what the command, the page and the Worker bundle', ({ expect }) => {
+  const notices = readFileSync(join(dirname(BUNDLE), 'NOTICES.txt'), 'utf8');
+  for (const name of ['commander', 'preact', 'hono']) {
+    expect(notices).toContain(readFileSync(join(ROOT, 'node_modules', name, 'LICENSE'), 'utf8').trim());
+  }
+});

@@ -1,0 +1,13 @@
+// The install checks, which need the npm registry and so are no part of `npm test`.
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    dir: import.meta.dirname,
+    include: ['*.trial.ts'],
+    reporters: ['verbose'],
+    testTimeout: 300_000,
+    hookTimeout: 600_000,
+    expect: { poll: { timeout: 30_000, interval: 50 } },
+  },
+});
