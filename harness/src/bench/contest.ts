@@ -74,7 +74,7 @@ export function judge(measure: Measure, all: Entries): Contest {
   };
 }
 
-export const isWhole = ({ samples, failure }: Entry): boolean => samples.length > 0 && failure === undefined;
+const isWhole = ({ samples, failure }: Entry): boolean => samples.length > 0 && failure === undefined;
 
 function compare(entry: Entry, other: Entry | undefined, wanted: number | undefined): Partial<Standing> {
   if (!other || !isWhole(other)) return {};

@@ -10,6 +10,7 @@ import { commands } from './scenarios/commands.ts';
 import { conversations, windows } from './scenarios/crowds.ts';
 import { fanOut } from './scenarios/fan-out.ts';
 import { far } from './scenarios/far.ts';
+import { finding } from './scenarios/finding.ts';
 import { flood } from './scenarios/flood.ts';
 import { folder } from './scenarios/folder.ts';
 import { guard } from './scenarios/guard.ts';
@@ -33,6 +34,7 @@ const SCENARIOS: Scenarios = {
   ssh,
   stream,
   memory,
+  finding,
   flood,
   reset,
   outage,

@@ -44,14 +44,15 @@ export async function run(choice: Choice): Promise<number> {
       rows,
     };
     keep('latest', result);
-    if (choice.publish) keep('published', result);
+    if (choice.publish && !rows.some(hasOurFailure)) keep('published', result);
     console.log([report(result), ...(choice.verbose ? evidence(result) : [])].join('\n'));
   }
 
   async function prepare(stage: Stage): Promise<void> {
     await stage.relay();
-    for (const messages of [SHORT, LONG, LONGEST]) await histories.seed(messages);
-    if (choice.peers) for (const messages of [SHORT, LONG]) await seedOpenCode(stage, messages);
+    await stage.makeHistories([SHORT, LONG, LONGEST]);
+    // If this fails it is tried again, and reported, where OpenCode would have been measured.
+    if (choice.peers) for (const messages of [SHORT, LONG]) await seedOpenCode(stage, messages).catch(() => {});
   }
 
   // Engines are detached, so an interrupt would not reach them.

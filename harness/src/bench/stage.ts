@@ -75,6 +75,11 @@ export class Stage {
 
   /** Closes it when the scenario ends, before all that was owned earlier. */
   own<T extends Owned>(thing: T): T {
+    if (this.#closed) {
+      // One branch of a scenario has failed, and another has carried on.
+      void thing.close();
+      throw new Error('The scenario is over.');
+    }
     this.#owned.push(thing);
     return thing;
   }
@@ -82,6 +87,11 @@ export class Stage {
   relay(): Promise<TestRelay> {
     this.#relay ??= startTestRelay('workerd').then((relay) => this.own(relay));
     return this.#relay;
+  }
+
+  /** Making a history holds this thread, so a scenario that sets up several things at once has its made first. */
+  async makeHistories(lengths: readonly number[]): Promise<void> {
+    for (const messages of lengths) await this.#options.histories.seed(messages);
   }
 
   async machine({ model, messages, runtime = this.runtime }: MachineSetUp = {}): Promise<Machine> {

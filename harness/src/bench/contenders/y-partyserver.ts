@@ -102,6 +102,7 @@ async function connect(stage: Stage, url: string, perMessageDeflate = false): Pr
     if (origin !== socket) socket.send(Uint8Array.of(SYNC, UPDATE, update.length, ...update));
   });
   await once(socket, 'open');
+  if (perMessageDeflate && !socket.extensions) throw new Error('workerd did not agree to compress.');
   stage.own({ close: async () => socket.terminate() });
   return doc;
 }

@@ -3,7 +3,7 @@ import type { Contest } from '../contest.ts';
 import { judged } from './tables.ts';
 import { times } from './words.ts';
 
-const [WIDTH, LEFT, TOP, ROW, BAR] = [860, 400, 64, 30, 14];
+const [WIDTH, LEFT, TOP, ROW, BAR] = [940, 480, 64, 30, 14];
 /** The width of the peer's figure, and how far past it a bar is drawn before it is cut short. */
 const [PEER, MOST] = [220, 1.5];
 

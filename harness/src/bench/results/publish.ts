@@ -9,6 +9,8 @@ import { headlines, summaryOf, tablesOf } from './tables.ts';
 
 const PAGE = join(ROOT, 'docs', 'performance.md');
 const CHART = join(ROOT, 'docs', 'performance.svg');
+/** More than the benchmark causes by itself. */
+const BUSY_LOAD = 10;
 const SECTION = /<!-- bench (\S+) -->\n[\s\S]*?<!-- end -->/g;
 /** A scenario with no place on the page is given one here. */
 const NEWCOMERS = '<!-- bench: new scenarios go here -->';
@@ -28,7 +30,7 @@ export function publish(order: readonly string[]): string {
 
   // A summary of some scenarios would pass for one of all.
   const compared = [...page.matchAll(SECTION)].filter(([text]) => text.includes('| 1x |')).map(([, name = '']) => name);
-  const lacking = compared.filter((name) => !sections.has(name));
+  const lacking = compared.filter((name) => order.includes(name) && !sections.has(name));
   if (lacking.length === 0) {
     sections.set('summary', summaryOf(results)).set('host', hostOf(results));
     writeFileSync(CHART, chartOf(headlines(results)));
@@ -45,5 +47,6 @@ function hostOf(results: readonly Result[]): string {
   const hosts = [...new Set(results.map(({ host }) => host))].join('; and on ');
   const loads = results.map(({ load }) => load);
   const load = `The load average, which counts the benchmark itself, was ${Math.min(...loads)} to ${Math.max(...loads)}.`;
-  return `Taken on ${hosts}.\n${load}\nThe peers are ${describePeers()}.`;
+  const busy = Math.max(...loads) > BUSY_LOAD ? '\n**The machine was busy with other work**, so times are high.' : '';
+  return `Taken on ${hosts}.\n${load}${busy}\nThe peers are ${describePeers()}.`;
 }

@@ -1,6 +1,6 @@
 // Results as the manual's Markdown tables.
 import { RUNTIMES } from '../../machine.ts';
-import { type Contest, isWhole, type Standing } from '../contest.ts';
+import type { Contest, Standing } from '../contest.ts';
 import { median } from '../scenario.ts';
 import { RUNTIME_NAMES } from './host.ts';
 import { isContest, isFigure, type Result } from './result.ts';
@@ -29,7 +29,7 @@ export function summaryOf(results: readonly Result[]): string {
     const { name, unit, rival, standings } = contest;
     const ours = judged(contest);
     const best = standings.find((each) => each.name === rival?.name)?.samples ?? [];
-    const missed = [...ours.filter(({ met }) => !met), ...standings.filter((each) => each.ours && !isWhole(each))];
+    const missed = ours.filter(({ met }) => !met);
     const who =
       missed.length < ours.length
         ? `: ${missed.map(({ name }) => name.replace('belay, ', '').replace(', ', ' on ')).join(', ')}`
@@ -49,7 +49,15 @@ export function summaryOf(results: readonly Result[]): string {
       missed.length > 0 ? `**missed**${who}` : 'met',
     ];
   });
-  return table(['measure', 'peer', 'belay', 'ratio', 'target', ''], lines);
+  const others = [...new Set(results.filter(missesAnother).map(({ scenario }) => `\`${scenario}\``))];
+  const remark = others.length > 0 ? [`Other targets are missed in ${others.join(', ')}.`] : [];
+  return [table(['measure', 'peer', 'belay', 'ratio', 'target', ''], lines), ...remark].join('\n\n');
+}
+
+function missesAnother({ rows }: Result): boolean {
+  const absolute = rows.filter(isContest).filter(({ rival }) => !rival);
+  const verdicts = [...absolute.flatMap(judged), ...rows.filter(isFigure).map(({ target }) => target)];
+  return verdicts.some((each) => each?.met === false);
 }
 
 function contestTable({ name, unit, wanted, rival, standings }: Contest): string {

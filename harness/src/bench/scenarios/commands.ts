@@ -65,6 +65,11 @@ async function jobsOn(stage: Stage, messages: number): Promise<Record<string, Jo
     ...afar('chat --once hello'),
     '`resume`, to its list': () => untilShown(far, ['resume'], 'Resume a conversation'),
     ...here('doctor'),
+    async '`rm`'() {
+      const machine = await stage.machine({ messages });
+      const { conversations } = await machine.json(['ls']);
+      return time(machine, ['rm', conversations[0].id]);
+    },
     ...(messages === SHORT ? await fixedJobs(stage, pair, here) : {}),
     ...here('serve --stop'),
     ...here('engine stop'),
@@ -97,7 +102,7 @@ async function fixedJobs(
     '`link retry --all`, over ssh': () => time(near, ['link', 'retry', '--all']),
     '`link read`': () => time(far, ['link', 'read', note]),
     async '`devices revoke`'() {
-      const [code = ''] = /\d{4}\W?\d{4}/.exec((await far.run(['pair'])).stdout) ?? [];
+      const [, code = ''] = /code +(\S+)/.exec((await far.run(['pair'])).stdout) ?? [];
       await (await stage.machine()).pair({ name, code }, links.window.url);
       return time(far, ['devices', 'revoke', (await far.json(['devices'])).devices.at(-1).name]);
     },

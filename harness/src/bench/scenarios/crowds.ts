@@ -3,7 +3,7 @@ import { Headless, localTo, openBystander } from '../contenders/headless.ts';
 import { delaysOf } from '../contenders/room.ts';
 import { startPacedModel } from '../paced-model.ts';
 import { replyOf, TOKENS, TOKENS_PER_SECOND } from '../reply.ts';
-import { type Figure, percentile, Samples, type Scenario } from '../scenario.ts';
+import { type Figure, percentile, Samples, type Scenario, under } from '../scenario.ts';
 import { cpuMs, memoryMiB } from '../usage.ts';
 
 const WINDOWS = 1_000;
@@ -12,6 +12,7 @@ const WITNESSES = 10;
 const ARRIVING_ABREAST = 30;
 const WINDOWS_TOKENS = 400;
 const CONVERSATIONS = 20;
+const LIMIT_MIB = 130;
 
 export const windows: Scenario = {
   about: '1,000 windows on one conversation, and 400 tokens to all of them',
@@ -22,6 +23,8 @@ export const windows: Scenario = {
     const machine = await stage.machine({ model });
     await machine.run(['chat', '--once', 'hello']);
     const engine = Number(await machine.enginePid());
+    // While a thousand windows leave, it is too busy to answer `engine stop`.
+    stage.own({ close: async () => void process.kill(engine, 'SIGKILL') });
     const [transport, dir] = [localTo(machine), machine.workspace];
     const samples = new Samples();
 
@@ -81,8 +84,5 @@ const delayFigures = (delays: readonly number[]): Figure[] => [
   { name: 'token delay at the 99th percentile', unit: 'ms', samples: [percentile(delays, 99)] },
 ];
 
-const peakOf = (pid: number): Figure => ({
-  name: 'peak memory of the engine',
-  unit: 'MiB',
-  samples: [memoryMiB(pid).peak],
-});
+const peakOf = (pid: number): Figure =>
+  under(LIMIT_MIB, { name: 'peak memory of the engine', unit: 'MiB', samples: [memoryMiB(pid).peak] });

@@ -18,6 +18,7 @@ export const memory: Scenario = {
   about: 'peak memory, by the end of a turn that reads, writes and streams 2,000 tokens',
   bothRuntimes: true,
   async run(stage) {
+    await stage.makeHistories(LENGTHS);
     const cases = RUNTIMES.flatMap((runtime) => LENGTHS.map((messages) => measure(stage, runtime, messages)));
     return (await Promise.all(cases)).flat().toSorted((a, b) => a.name.localeCompare(b.name));
   },

@@ -43,6 +43,7 @@ export const open: Scenario = {
   about: 'launching a window, and the memory that it and its engine then hold',
   bothRuntimes: true,
   async run(stage) {
+    await stage.makeHistories([LONG, LONGEST]);
     const model = stage.own(await startPacedModel(1, () => []));
     const cases = (contenders: readonly Contender[], messages: number): Case[] =>
       contenders.map((who) => ({ who, messages, rig: lazily(() => who.set(stage, { model, messages })) }));
