@@ -6,6 +6,7 @@ import { installBelay, installPeers } from './install.ts';
 import { publish } from './results/publish.ts';
 import { run } from './run.ts';
 import { browser } from './scenarios/browser.ts';
+import { checkpoints } from './scenarios/checkpoints.ts';
 import { commands } from './scenarios/commands.ts';
 import { conversations, windows } from './scenarios/crowds.ts';
 import { fanOut } from './scenarios/fan-out.ts';
@@ -53,6 +54,7 @@ const SCENARIOS: Scenarios = {
   'link-send': noteSend,
   'link-inbox': noteInbox,
   browser,
+  checkpoints,
   idle,
   'heavy-day': heavyDay,
 };
