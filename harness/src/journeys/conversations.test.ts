@@ -1,6 +1,6 @@
 // Going between conversations, forking them and removing them.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, globSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Machine } from '../machine.ts';
 import { HOST, overSsh, put } from '../ssh/hosts.ts';
@@ -134,4 +134,23 @@ test.concurrent('rm refuses a running turn, and with --force ends it, its window
   expect(mention(stored(near, 'device.db'), 'keep me')).toBe(false);
   expect(stage.prompts()).not.toContain('half a thought');
   expect((await far.json(['ls'])).conversations.map(({ id }: { id: string }) => id)).not.toContain(kept);
+});
+
+test.concurrent('a file that came with a message lasts until the last fork that names it is removed', async ({
+  stage,
+  expect,
+}) => {
+  const { far, near, at } = await stage.pair();
+  const parent = await begin(near, 'look', ...at, '--attach', put(near, 'photo.txt', 'pixels'));
+  const folder = join(far.belayHome, 'conversations', parent);
+  const [path = ''] = globSync(join(folder, '**', 'photo.txt'));
+  stage.model.script('again', [{ calls: [{ tool: 'read', args: { path } }] }, { text: 'Seen.' }]);
+  const window = await open(near, at);
+  await window.send('/fork');
+  await window.shows('Fork of look');
+  await near.run(['rm', parent, ...at]);
+  await talk(window, 'again', 'Seen.');
+  expect(JSON.stringify(stage.model.requests().at(-1)?.messages.at(-1))).toContain('pixels');
+  await far.run(['rm', (await far.json(['ls'])).conversations[0].id]);
+  expect(existsSync(folder)).toBe(false);
 });

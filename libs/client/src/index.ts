@@ -18,7 +18,7 @@ export * from './shelf.ts';
 export * from './size.ts';
 export * from './text/index.ts';
 export * from './upload.ts';
-export { MOST_BLOCKS, Scrollback } from './view/scrollback.ts';
+export { Scrollback } from './view/scrollback.ts';
 export * from './view/view-model.ts';
 export type * from './view.ts';
 export type { Target, Window, WindowOptions } from './window.ts';

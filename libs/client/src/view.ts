@@ -143,7 +143,7 @@ export interface CallBlock extends BlockBase {
   readonly kind: 'call';
   readonly tool: string;
   readonly subject: Clip;
-  /** A unified diff, hunks only. */
+  /** A unified diff: hunks only, unless it is of several files. */
   readonly diff?: Clip;
   readonly status: 'waiting' | 'running' | 'ok' | 'failed' | 'denied' | 'stopped' | 'unknown';
   readonly summary?: string;

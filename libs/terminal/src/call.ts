@@ -8,6 +8,8 @@ import { fit, hang, prose, wrapExactly } from './wrap.ts';
 const OUTPUT_ROWS = 4;
 const RUNNING_ROWS = 100;
 const DIFF_ROWS = 14;
+/** An excerpt has no row to spare for where the change begins. */
+const FIRST_HEADER = /^@@.*\n/;
 const GUTTER: Row = [dim('  │ ')];
 const GUTTER_WIDTH = 4;
 
@@ -71,7 +73,7 @@ function drawName({ status, tool }: CallBlock): Row {
 function drawExcerpt({ status, tool, diff, output }: CallBlock): Row[] {
   if (status === 'waiting' || status === 'denied') return [];
   if (diff && status !== 'failed') {
-    const lines = linesOf(diff.text).filter((line, index) => index > 0 || !line.startsWith('@@'));
+    const lines = linesOf(diff.text.replace(FIRST_HEADER, ''));
     const rows = lines.slice(0, DIFF_ROWS).map((line): Row => [diffLine(line)]);
     return lines.length > DIFF_ROWS || diff.whole ? [...rows, folded(lines.length - DIFF_ROWS, !diff.whole)] : rows;
   }

@@ -74,6 +74,8 @@ export class Composer {
     if (name === 'escape') this.#menu.close();
     else if (name === 'up' || name === 'shift+tab') this.#menu.move(-1);
     else if (name === 'down') this.#menu.move(1);
+    // A path that has been typed in full needs no completing, so Enter sends.
+    else if (name === 'enter' && !selected?.next && selected?.text === `${this.#editor.beforeCursor} `) return false;
     else if (selected && (name === 'tab' || name === 'enter')) {
       this.#take(selected.text);
       if (selected.next === 'offer') void this.#menu.offer(this.#editor.beforeCursor);

@@ -6,7 +6,7 @@ import type { Command } from './command.ts';
 
 export const diff: Command = {
   name: 'diff',
-  description: 'show what has changed in the workspace over this conversation, or with "last" in its last change',
+  description: 'show what this conversation changed; "last" for its last change',
   run: ({ task }, argument) => task('diff', argument),
 };
 

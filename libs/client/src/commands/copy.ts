@@ -8,7 +8,7 @@ const FENCE = /^( *)(?:[-*+] |\d+[.)] )?(`{3,}(?!.*`)|~{3,})/;
 
 export const copy: Command = {
   name: 'copy',
-  description: 'copy the last reply, or with "code" or a number one of its code blocks',
+  description: 'copy the last reply; "code" or a number copies a code block',
   needs: 'copy',
   run({ view, desk, say }, argument): Promise<void> | undefined {
     if (!/^(|code|\d+)$/i.test(argument)) throw commandRefusals.usage('copy', '"code", a number, or nothing');
@@ -39,7 +39,7 @@ function lastReply({ blocks }: View): string {
 }
 
 /** Without their fences or a last line feed, which would run a command as soon as it was pasted. */
-export function codeBlocks(markdown: string): string[] {
+function codeBlocks(markdown: string): string[] {
   const blocks: string[][] = [];
   let open: { readonly closing: RegExp; readonly indent: RegExp } | undefined;
   for (const line of markdown.split('\n')) {

@@ -6,7 +6,7 @@ const NAME_WORDS = 6;
 
 export const exportConversation: Command = {
   name: 'export',
-  description: 'save this conversation on this device, as Markdown or as a .json file',
+  description: 'save this conversation on this device, as Markdown or .json',
   needs: 'save',
   async run({ window, view, desk, say }, argument): Promise<void> {
     const { conversation, title = '' } = view;

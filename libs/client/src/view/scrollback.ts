@@ -5,7 +5,7 @@ import type { Chat } from '../chat/chat.ts';
 import type { Block, View } from '../view.ts';
 import { Blocks } from './blocks.ts';
 
-export const MOST_BLOCKS = 90;
+const MOST_BLOCKS = 90;
 const STEP = 24;
 
 export class Scrollback {

@@ -28,7 +28,7 @@ export const fork: Method<'fork'> = async (call, { conversation, worktree }) => 
 
 function branch({ options: { store, clock } }: Engine, parent: Summary, workspace: string): string {
   const page = LivePage.load(store.ledger(parent).updates());
-  const title = `${parent.title.replace(/ \(fork\)$/, '') || 'Untitled'} (fork)`;
+  const title = `Fork of ${parent.title.replace(/^Fork of /, '') || 'Untitled'}`;
   const moved = workspace === parent.workspace ? '' : ` It goes on in the git worktree ${workspace}.`;
   const sentence = `This is a fork of ${parent.id.slice(0, 8)}, which stays as it was.${moved}`;
   page.set({ queue: [], held: false, title });
