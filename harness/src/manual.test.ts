@@ -41,7 +41,7 @@ test('the README leads to every page', () => {
 });
 
 test('every test and invariant that is named as a proof exists', () => {
-  const names = found('docs/promises.md', /`(?!harness\/)([\w-]+\/[\w-]+)`/g);
+  const names = found('docs/promises.md', /`(?!harness\/)([\w-]+\/[\w/-]+)`/g);
   const filesOf = (name) =>
     name.startsWith('libs/') ? `${name}/src/**/*.test.ts` : `harness/src/{,containers/}${name}.{test,trial}.ts`;
   expect(names).toContain('journeys/main-job');
