@@ -1,3 +1,4 @@
+// How another agent's calls are put to the guard.
 import { expect, test } from 'vitest';
 import { describe } from './describe.ts';
 

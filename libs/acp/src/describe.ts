@@ -35,7 +35,7 @@ export function describe(call: ToolCallUpdate, workspace: string): Described[] {
     if (content.type !== 'diff') return [];
     const path = absolute(content.path);
     const tool = content.oldText ? 'edit' : 'write';
-    return { tool, path, ...compare(shown(path), content.oldText ?? '', content.newText) };
+    return { tool, path, ...compare(content.oldText ?? '', content.newText) };
   });
   const changing = changes.length > 0 || kind === 'edit' || kind === 'delete' || kind === 'move';
   const undiffed = changing ? paths.filter((path) => !changes.some((change) => change.path === path)) : [];

@@ -19,7 +19,7 @@ export async function planChange(target: Target, change: (before: Buffer | undef
     if (before && after.includes(REDACTED) && !before.includes(REDACTED)) {
       throw new ToolFailure(`${REDACTED} stands for a key, and writing it would lose the key: edit around it.`);
     }
-    const { diff, summary } = compare(target.shown, inLines(before), inLines(after));
+    const { diff, summary } = compare(inLines(before), inLines(after));
     return {
       subject: target.shown,
       action: { kind: 'write', path: target.path, diff },

@@ -1,15 +1,16 @@
 // The difference between two texts, as the guard judges it and a question shows it.
-import { FILE_HEADERS_ONLY, formatPatch, type StructuredPatchHunk, structuredPatch } from 'diff';
+import { formatPatch, OMIT_HEADERS, type StructuredPatchHunk, structuredPatch } from 'diff';
 
 /** Finding the shortest diff is quadratic in this, and blocks the engine meanwhile. */
 const MAX_DIFF_EDITS = 1000;
 
-export function compare(name: string, before: string, after: string): { diff: string; summary: string } {
+/** The diff is hunks only, since a call's subject names the file. */
+export function compare(before: string, after: string): { diff: string; summary: string } {
   const options = { context: 3, maxEditLength: MAX_DIFF_EDITS };
-  const hunks = structuredPatch(name, name, before, after, '', '', options)?.hunks ?? [replacement(before, after)];
+  const hunks = structuredPatch('', '', before, after, '', '', options)?.hunks ?? [replacement(before, after)];
   const count = (sign: string): number => hunks.flatMap(({ lines }) => lines).filter((line) => line[0] === sign).length;
-  const patch = { oldFileName: name, newFileName: name, oldHeader: undefined, newHeader: undefined, hunks };
-  return { diff: formatPatch(patch, FILE_HEADERS_ONLY), summary: `+${count('+')} -${count('-')}` };
+  const patch = { oldFileName: '', newFileName: '', oldHeader: undefined, newHeader: undefined, hunks };
+  return { diff: hunks.length > 0 ? formatPatch(patch, OMIT_HEADERS) : '', summary: `+${count('+')} -${count('-')}` };
 }
 
 function replacement(before: string, after: string): StructuredPatchHunk {

@@ -206,7 +206,7 @@ describe('edit and write', () => {
 
   test('a change shows its diff, and makes folders only once it runs', async () => {
     const planned = await plan('write', { path: 'new/a', content: 'one\n' });
-    expect(planned.action).toMatchObject({ diff: '--- new/a\n+++ new/a\n@@ -0,0 +1,1 @@\n+one\n' });
+    expect(planned.action).toMatchObject({ diff: '@@ -0,0 +1,1 @@\n+one\n' });
     expect(fs.readdirSync(home)).toEqual([]);
     expect(await planned.run()).toMatchObject({ status: 'ok', summary: '+1 -0' });
     expect(get('new/a')).toBe('one\n');

@@ -16,7 +16,7 @@ export function actionsOf(tool: string, name: string, args: unknown, workspace: 
   const write = (path: string, before: string, after: string): Action => ({
     kind: 'write',
     path: locate(path),
-    diff: compare(path, before, after).diff,
+    diff: compare(before, after).diff,
   });
 
   switch (tool) {
