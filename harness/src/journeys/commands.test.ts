@@ -43,14 +43,20 @@ test.concurrent('the demo needs no settings, and its second window outlives its 
   try {
     await first.shows(/a scripted one answers.*second window/s);
     await first.shows(CONNECTED);
+    const { serving } = await machine.json(['engine', 'status'], { env });
+    expect(await (await fetch(serving.relay)).text()).toMatch(/^<!doctype html>/i);
     await first.send('hello');
     await first.shows('allow (y)');
     const window = machine.window(['demo']);
     await first.shows('typing from another window');
-    first.type('\x04');
-    expect(await first.exited).toBe(0);
+    // As Ctrl-Z does, where a shell controls jobs.
+    first.signal('SIGSTOP');
     await window.answer('y');
     await window.shows('✓ bash');
+    first.signal('SIGCONT');
+    await first.shows('✓ bash');
+    first.type('\x04');
+    expect(await first.exited).toBe(0);
     await window.shows('? for keys');
     await window.send('/quit');
     expect(await window.exited).toBe(0);

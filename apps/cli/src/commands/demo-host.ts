@@ -1,5 +1,5 @@
 // The demo's relay and `serve`. They have a process of their own, since a window's stops at Ctrl-Z.
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { diskRefusal, Home, takeLock, writeRecord } from '@belay/home';
 import { reportStart } from '@belay/transports/local';
@@ -39,7 +39,8 @@ export async function demoHost(own: Context): Promise<number> {
 
 async function host(far: Context, environment: Record<string, string>, up: () => void): Promise<void> {
   const { startRelay } = await import('@belay/transports/relay-server');
-  const relay = await startRelay({ host: '127.0.0.1', port: 0, folder: join(far.home.root, 'relay') });
+  const page = join(dirname(far.program.script), 'web');
+  const relay = await startRelay({ host: '127.0.0.1', port: 0, folder: join(far.home.root, 'relay'), page });
   const request = { type: 'serve', relay: relay.url, dir: far.folder, environment } as const;
   const serving = keepServing(far.engine(), request, () => {});
   const over = new AbortController();
