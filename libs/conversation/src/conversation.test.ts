@@ -1,3 +1,4 @@
+// The conversation's pure rules.
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import * as Y from 'yjs';

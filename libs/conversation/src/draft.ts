@@ -57,6 +57,7 @@ export class Draft {
 
   /** Returns what was new in the update, if anything was. */
   merge(update: Uint8Array): Uint8Array | undefined {
+    if (!Y.decodeUpdate(update).structs.every(isPlainText)) throw new Error('a draft that is not plain text');
     return capture(this.doc, () => applyWhole(this.doc, update));
   }
 
@@ -64,4 +65,12 @@ export class Draft {
   encode(vector?: Uint8Array): Uint8Array {
     return Y.encodeStateAsUpdate(this.doc, vector);
   }
+}
+
+/** Anything else would count towards the length without being in the text, and no edit could remove it. */
+function isPlainText(struct: Y.AbstractStruct): boolean {
+  if (!(struct instanceof Y.Item)) return false;
+  const { content, parent, parentSub } = struct;
+  const isText = content instanceof Y.ContentString || content instanceof Y.ContentDeleted;
+  return isText && parentSub === null && (parent === null || (parent as unknown) === 'text');
 }

@@ -1,9 +1,15 @@
 // Applies Yjs updates without its two silent failures: a truncated one half applied, and one that waits for another.
 import * as Y from 'yjs';
 
+const MAX_CLOCK = 2 ** 32;
+
 /** Throws before touching the document if the update is malformed, and after if it depends on one that is missing. */
 export function applyWhole(doc: Y.Doc, update: Uint8Array, origin?: unknown): void {
-  Y.decodeUpdate(update);
+  const { structs, ds } = Y.decodeUpdate(update);
+  const deleted = [...ds.clients.values()].flat();
+  const runs = [...structs.map(({ id, length }) => ({ clock: id.clock, len: length })), ...deleted];
+  // Yjs takes these, and throws at a later change beside one.
+  if (runs.some(({ clock, len }) => len === 0 || clock + len > MAX_CLOCK)) throw new Error('an impossible update');
   Y.applyUpdate(doc, update, origin);
   assertWhole(doc);
 }
