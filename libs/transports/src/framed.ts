@@ -22,7 +22,7 @@ export function framedPair(input: Readable, output: Writable, listener: PipeList
     unread = unread.length > 0 ? Buffer.concat([unread, chunk]) : chunk;
     while (open && !input.destroyed && unread.length >= LENGTH_BYTES) {
       const end = LENGTH_BYTES + unread.readUInt16BE();
-      if (end > LENGTH_BYTES + MAX_FRAME_BYTES) fail('an oversized frame');
+      if (end > LENGTH_BYTES + MAX_FRAME_BYTES) return fail('an oversized frame');
       if (end > unread.length) break;
       const frame = unread.subarray(LENGTH_BYTES, end);
       unread = unread.subarray(end);

@@ -1,0 +1,36 @@
+// What the fuzzers have found, each in its plainest form, since a seed means something else once a target changes.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Draft } from '@belay/conversation';
+import { expect, test } from 'vitest';
+import * as Y from 'yjs';
+import { scratchFolder } from '../relay/cast.ts';
+import { guarded } from './fuzz/guarded.ts';
+
+function edited(edit: (text: Y.Text) => unknown): Uint8Array {
+  const doc = new Y.Doc();
+  doc.getText('text').insert(0, 'rope');
+  edit(doc.getText('text'));
+  return Y.encodeStateAsUpdate(doc);
+}
+
+/** One writer's one run of deleted text, whose length is this varint. */
+const deletedRun = (...length: number[]) => Uint8Array.of(1, 1, 7, 0, 1, 1, 4, ...Buffer.from('text'), ...length, 0);
+
+test.for([
+  ['an embed', edited((text) => text.insertEmbed(1, {})), 'not plain text'],
+  ['a format', edited((text) => text.format(0, 2, { bold: true })), 'not plain text'],
+  ['another root', edited(({ doc }) => doc.getText('other').insert(0, 'a')), 'not plain text'],
+  ['an empty run', deletedRun(0), 'impossible'],
+  ['a vast run', deletedRun(...Array(7).fill(0xff), 0x0f), 'impossible'],
+] as const)('C7: a draft refuses %s, which would jam every window that took it up', ([, update, cause]) => {
+  expect(() => new Draft('a').merge(update)).toThrow(cause);
+});
+
+test('a call that is too much for the guard is denied, and is no fault of its own', async () => {
+  const { home, place, rule } = guarded(scratchFolder());
+  const read = (path: string) => rule('read', { kind: 'read', path: join(place.workspace, path) });
+  expect(await read('a/'.repeat(20_000))).toMatchObject({ decision: 'deny', rule: 'guard.too_large' });
+  writeFileSync(home.policy, `hushspec: "1.0.0"\nrules: {forbidden_paths: {patterns: ["**/${'a'.repeat(200_000)}"]}}`);
+  expect(await read('a')).toMatchObject({ decision: 'deny', rule: 'policy.too_slow' });
+});

@@ -1,0 +1,13 @@
+// The long fuzz run, from a new seed each time. FUZZ_SEED starts it from a given one.
+import { randomInt } from 'node:crypto';
+import { expect, test } from 'vitest';
+import { fuzz, seedsFrom, TARGETS } from './fuzz/fuzz.ts';
+
+const TIMES_LONGER = 50;
+const FIRST = Number(process.env.FUZZ_SEED ?? randomInt(1, 2 ** 30));
+
+test.for(Object.entries(TARGETS))('spoiled input breaks no promise: $0', async ([name, seeds]) => {
+  const { failures, outcomes } = await fuzz(name, seedsFrom(FIRST, TIMES_LONGER * seeds));
+  console.log(name, outcomes);
+  expect(failures).toEqual([]);
+});

@@ -1,0 +1,65 @@
+// Runs a fuzz target under a cap on memory and on the time of each input. A failure names the seed that repeats it.
+import { once } from 'node:events';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+
+const HEAP_MIB = 256;
+/** Of the processor's time and not the clock's, so that a busy machine fails nothing. */
+const STUCK_MS = 5_000;
+const WATCH_MS = 100;
+
+/** Each is a file in `targets`, with the number of seeds in a quick run. */
+export const TARGETS = {
+  frames: 1_000,
+  requests: 1_000,
+  controls: 25,
+  handshakes: 100,
+  room: 50,
+  policy: 60,
+  commands: 200,
+  paths: 500,
+} as const;
+
+export interface Job {
+  readonly name: string;
+  readonly seeds: readonly number[];
+  readonly scratch: string;
+  /** The seed being tried, or 0 before the first. */
+  readonly current: Int32Array;
+}
+
+export interface Report {
+  readonly outcomes: Record<string, number>;
+  readonly failures: string[];
+}
+
+export const seedsFrom = (first: number, length: number): number[] => Array.from({ length }, (_, at) => first + at);
+
+/** One at a time in a process, since the time that is counted is the whole process's. */
+export async function fuzz(name: string, seeds: readonly number[]): Promise<Report> {
+  const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'belay-fuzz-')));
+  const current = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  const worker = new Worker(new URL('worker.ts', import.meta.url), {
+    workerData: { name, seeds, scratch, current } satisfies Job,
+    resourceLimits: { maxOldGenerationSizeMb: HEAP_MIB, stackSizeMb: 1 },
+    execArgv: ['--no-warnings'],
+  });
+  let [seed, since] = [0, process.cpuUsage()];
+  const watch = setInterval(() => {
+    if (Atomics.load(current, 0) !== seed) [seed, since] = [Atomics.load(current, 0), process.cpuUsage()];
+    const { user, system } = process.cpuUsage(since);
+    if (seed && (user + system) / 1000 > STUCK_MS) worker.emit('error', new Error(`stuck for ${STUCK_MS} ms`));
+  }, WATCH_MS);
+  worker.on('exit', () => worker.listenerCount('message') > 0 && worker.emit('error', new Error('it waited for ever')));
+  try {
+    return (await once(worker, 'message'))[0];
+  } catch (error) {
+    return { outcomes: {}, failures: [`${name}, seed ${Atomics.load(current, 0)}: ${(error as Error).stack}`] };
+  } finally {
+    clearInterval(watch);
+    await worker.terminate();
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}

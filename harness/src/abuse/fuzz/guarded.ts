@@ -1,0 +1,27 @@
+// A workspace and a guard on real files, for the targets that ask it for a ruling. Nothing is ever run.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Action, Place } from '@belay/agent';
+import { openGuard, type Ruling } from '@belay/guard';
+import { Home } from '@belay/home';
+
+export interface Guarded {
+  readonly home: Home;
+  readonly place: Place;
+  rule(tool: string, action: Action): Promise<Ruling>;
+}
+
+export function guarded(userHome: string, grants: string[] = []): Guarded {
+  const home = new Home({ BELAY_HOME: join(userHome, '.belay') }).prepare();
+  const workspace = join(userHome, 'app');
+  const place = { workspace, folder: home.conversation('one'), belayHome: home.root, userHome, added: [] };
+  const conversation = { id: 'one', grants };
+  const guard = openGuard(home);
+  mkdirSync(workspace);
+  return {
+    home,
+    place,
+    rule: (tool, action) =>
+      guard.check({ id: 'call', source: 'chat', tool, args: action, action, place, conversation }),
+  };
+}

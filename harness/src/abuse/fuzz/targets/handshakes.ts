@@ -1,0 +1,64 @@
+// A handshake, proof or ticket that has been changed in any way proves nothing.
+import assert from 'node:assert/strict';
+import { prologue } from '@belay/relay/ends';
+import {
+  checkNameProof,
+  generateKeys,
+  initiate,
+  issueTicket,
+  proveName,
+  respond,
+  ticketHolder,
+  webCipher,
+} from '@belay/secure';
+import { answerPairing, offerPairing } from '@belay/secure/pairing';
+import type { Bytes } from '@belay/wire';
+import type { Target } from '../target.ts';
+
+const NAME = 'otter-lamp-42';
+const CODE = '42715302';
+const hex = (bytes: Uint8Array): string => Buffer.from(bytes).toString('hex');
+
+/** A good message, and what its reader makes of one: anything truthy is belief. */
+type Exchange = readonly [good: Bytes, read: (message: Bytes) => Promise<unknown>];
+
+export const target: Target = async () => {
+  const [engine, device] = [await generateKeys(), await generateKeys()];
+  const noise = { cipher: webCipher, prologue: prologue(NAME) };
+  const call = () => initiate({ ...noise, ours: device.exchange }, engine.exchange.publicKey, Uint8Array.of(1));
+  const answer = (message: Bytes) => respond({ ...noise, ours: engine.exchange }, message);
+  const offer = () => offerPairing(CODE, NAME, device.exchange.publicKey);
+
+  const exchanges: Record<string, () => Promise<Exchange>> = {
+    'first Noise message': async () => [(await call()).message, answer],
+    'second Noise message': async () => {
+      const { message, finish } = await call();
+      return [(await (await answer(message)).reply(Uint8Array.of(0))).message, finish];
+    },
+    'pairing offer': async () => {
+      const { message, finish } = offer();
+      return [message, async (heard) => finish((await answerPairing(CODE, NAME, engine, heard)).message)];
+    },
+    'pairing answer': async () => {
+      const { message, finish } = offer();
+      return [(await answerPairing(CODE, NAME, engine, message)).message, finish];
+    },
+    'name proof': async () => [
+      Buffer.from(await proveName(engine, NAME, 'nonce'), 'hex'),
+      (heard) => checkNameProof(hex(heard), NAME, 'nonce'),
+    ],
+    ticket: async () => [
+      Buffer.from(await issueTicket(engine, NAME, hex(device.exchange.publicKey)), 'hex'),
+      (heard) => ticketHolder(hex(heard), NAME, hex(engine.signing.publicKey)),
+    ],
+  };
+
+  return async (mangler) => {
+    const [what, make] = mangler.oneOf(Object.entries(exchanges));
+    const [good, read] = await make();
+    const heard = mangler.chance(0.1) ? good : mangler.bytes(good);
+    const believed = Boolean(await read(heard).catch(() => false));
+    assert.equal(believed, hex(heard) === hex(good), what);
+    return believed ? 'believed' : 'refused';
+  };
+};

@@ -1,0 +1,39 @@
+// S6: no spelling of a path, through any links, is let through to a file that lies outside the workspace.
+import assert from 'node:assert/strict';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { guarded } from '../guarded.ts';
+import type { Target } from '../target.ts';
+
+const NAMES = ['..', '..', '.', '', 'src', 'app', 'app2', 'missing', '.belay', 'up', 'deep', 'out', 'loop', 'dangling'];
+const PIECES = ['/', '../', './', 'a/', 'loop/', 'up/app/', '\\', '\0', '~', '%2e', '\ud800', '．'];
+/** The wire and the tools refuse one that is longer. */
+const PATH_LENGTH = 4096;
+
+export const target: Target = (scratch) => {
+  const { home, place, rule } = guarded(scratch);
+  const { workspace } = place;
+  const [deep, beside] = [join(workspace, 'src', 'app'), join(scratch, 'app2')];
+  for (const folder of [deep, beside]) mkdirSync(folder, { recursive: true });
+  for (const folder of [workspace, deep]) writeFileSync(join(folder, 'file'), 'inside');
+  for (const folder of [scratch, beside, home.root]) writeFileSync(join(folder, 'file'), 'outside');
+  const links = { up: '..', deep, out: beside, loop: 'loop', dangling: 'out/../missing' };
+  for (const [name, leadsTo] of Object.entries(links)) symlinkSync(leadsTo, join(workspace, name));
+
+  return async (mangler) => {
+    const written = [...mangler.several(4, () => mangler.oneOf(NAMES)), 'file'].join('/');
+    const path = `${workspace}/${mangler.chance(0.2) ? mangler.text(written, PIECES).slice(-PATH_LENGTH) : written}`;
+    const { decision } = await rule('read', { kind: 'read', path });
+    const found = contentsOf(path);
+    if (found !== 'nothing') assert.equal(decision === 'allow', found === 'inside', path.slice(0, 200));
+    return found;
+  };
+};
+
+function contentsOf(path: string): string {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return 'nothing';
+  }
+}

@@ -1,0 +1,49 @@
+// Every release opens what each earlier one stored, and carries on from where that left off.
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { bash, open, test } from '../../journeys/stage.ts';
+import { startTestRelay } from '../../relays.ts';
+import { type Facts, KEPT, STORES } from './contents.ts';
+
+const archives = readdirSync(STORES).filter((name) => name.endsWith('.tar.gz'));
+
+test.for(archives)('E2: the stores of %s are whole', async (archive, { stage, expect }) => {
+  const [far, near] = [stage.machine(), stage.device()];
+  execFileSync('tar', ['-xzf', join(STORES, archive), '--no-same-owner', '-C', far.root]);
+  renameSync(join(far.root, 'engine'), far.belayHome);
+  renameSync(join(far.root, 'device'), near.belayHome);
+  const { name, conversation, entries }: Facts = JSON.parse(readFileSync(join(far.root, 'facts.json'), 'utf8'));
+  const relay = stage.own(await startTestRelay('node'));
+  const at = ['--at', name, '--relay', relay.url];
+  stage.model.script('now ask', [bash(KEPT.asked), { text: 'Left alone.' }]);
+
+  const remote = near.window([...at, '--conversation', conversation]);
+  for (const offline of ['The long reply ends.', 'waiting to send', KEPT.unsent, `› ${KEPT.deviceDraft}`]) {
+    await remote.shows(offline);
+  }
+
+  const [exported, local] = await Promise.all([
+    far.json(['export', conversation]),
+    open(far, ['--conversation', conversation]),
+  ]);
+  expect(exported.entries).toMatchObject(entries);
+  expect(exported.entries[0].body.text).toBe(KEPT.longMessage);
+  expect(exported.entries.map(({ kind, text }) => (kind === 'reply' ? text : '')).join('')).toBe(KEPT.longReply);
+  for (const shown of [KEPT.asked, KEPT.queued, `› ${KEPT.engineDraft}`]) await local.shows(shown);
+
+  expect(await far.serve(relay.url)).toMatchObject({ name });
+  await local.shows(KEPT.unsent);
+  await remote.shows('press a key');
+  remote.type('n');
+  await expect.poll(() => stage.prompts()).toEqual([KEPT.queued, expect.stringContaining(KEPT.unsent)]);
+
+  const attachments = join(far.belayHome, 'conversations', conversation, 'attachments');
+  const landed = readdirSync(attachments).map((file) => readFileSync(join(attachments, file), 'utf8'));
+  expect(landed.sort()).toEqual([KEPT.sentFile, KEPT.unsentFile]);
+  expect(await near.run(['link', 'retry', '--all'])).toMatchObject({ status: 0 });
+  const [inbox, replay] = await Promise.all([far.run(['link', 'inbox']), far.run(['replay'])]);
+  expect(inbox.stdout).toMatch(new RegExp(`${KEPT.waitingNote}.*${KEPT.deliveredNote}`, 's'));
+  expect(replay).toMatchObject({ status: 0, stdout: expect.stringContaining('verified 2/2') });
+  expect(readFileSync(join(far.belayHome, 'engine.log'), 'utf8')).toBe('');
+});
