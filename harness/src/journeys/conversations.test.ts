@@ -143,7 +143,7 @@ test.concurrent('a file that came with a message lasts until the last fork that 
   const { far, near, at } = await stage.pair();
   const parent = await begin(near, 'look', ...at, '--attach', put(near, 'photo.txt', 'pixels'));
   const folder = join(far.belayHome, 'conversations', parent);
-  const [path = ''] = globSync(join(folder, '**', 'photo.txt'));
+  const [path = ''] = globSync(join(folder, '**', '*photo.txt'));
   stage.model.script('again', [{ calls: [{ tool: 'read', args: { path } }] }, { text: 'Seen.' }]);
   const window = await open(near, at);
   await window.send('/fork');
