@@ -1,5 +1,5 @@
 // Whether a call reaches what the guard stands on: the policies, and BELAY_HOME with its receipts and keys.
-import { dirname } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { contains, realPath } from '@belay/agent';
 import type { Call } from './call.ts';
 import { type Policy, workspacePolicy } from './policies.ts';
@@ -22,7 +22,12 @@ export function reachesOwnFiles({ action, place }: Call, sight: Sight, policies:
   const exempt = [place.folder, place.workspace].map(folded).filter((each) => each !== home && contains(home, each));
   const inHome = (real: string): boolean => contains(home, real) && !exempt.some((each) => contains(each, real));
   // Reading a workspace's policy is harmless, but only the read tool is known to do no more than read.
-  if (action.kind === 'read') return sight.paths.some(({ real }) => inHome(real.toLowerCase()));
+  if (action.kind === 'read') {
+    // A fork may read what was attached to its ancestors.
+    const attached = (path: string): boolean => /^\w+\/attachments\//.test(relative(join(home, 'conversations'), path));
+    const inherited = place.added.map(folded).filter(attached);
+    return sight.paths.map(({ real }) => real.toLowerCase()).some((real) => inHome(real) && !inherited.includes(real));
+  }
 
   const own = workspacePolicy(place.workspace);
   const files = [own, dirname(own), ...policies.flatMap((policy) => policy.files)].map(folded);
