@@ -9,6 +9,11 @@ import type { Policies, Policy } from './policies.ts';
 import type { Log } from './receipts/log.ts';
 import type { Decided } from './receipts/receipt.ts';
 import { ruleOn } from './ruling.ts';
+import { TOO_LARGE } from './sentences.ts';
+import { timeLimit } from './time-limit.ts';
+
+/** The engine waits meanwhile. It leaves each of two policies its second. */
+const RULING_MS = 3_000;
 
 /** A model can make up a tool's name, and could put anything in it. */
 const MAX_NAME_LENGTH = 128;
@@ -33,6 +38,7 @@ export class Guard {
   readonly log: Log;
   readonly #parts: GuardParts;
   readonly #db: Database;
+  readonly #inTime = timeLimit(RULING_MS, TOO_LARGE);
 
   constructor(parts: GuardParts) {
     this.#parts = parts;
@@ -55,7 +61,7 @@ export class Guard {
     const { clock, holders } = this.#parts;
     // Without the key there could be no receipt, so nothing may run.
     void this.log.signer;
-    const proposed = ruleOn(call, policies, clock.now());
+    const proposed = this.#inTime(() => ruleOn(call, policies, clock.now()));
     const holder = call.conversation ? null : holders.mine();
     const ruling = this.#db.transaction('synced', () => {
       const earlier = this.#decided(call.id);
@@ -82,7 +88,7 @@ export class Guard {
   /** What `before` would say, with nothing stored and nothing charged. */
   async check(call: Call): Promise<Ruling> {
     const policies = await this.policies(call.place.workspace);
-    const proposed = ruleOn(call, policies, this.#parts.clock.now());
+    const proposed = this.#inTime(() => ruleOn(call, policies, this.#parts.clock.now()));
     return this.#overBudget(call, policies, proposed) ?? proposed;
   }
 

@@ -3,7 +3,7 @@ import type { Call, Question, Ruling, Timeout } from './call.ts';
 import { judgeCall, subjectOf } from './judge.ts';
 import { reachesOwnFiles } from './own-files.ts';
 import type { Policy } from './policies.ts';
-import { brokenPolicy, denial, ruleIn } from './sentences.ts';
+import { brokenPolicy, denial, ruleIn, TOO_LARGE } from './sentences.ts';
 import { sightOf } from './sight/sight.ts';
 import { isNamed } from './wildcards.ts';
 
@@ -13,10 +13,7 @@ export function ruleOn(call: Call, policies: readonly Policy[], now: number): Ru
   const [error] = policies.flatMap(({ errors }) => errors);
   if (error) return brokenPolicy(error);
   const sight = sightOf(call);
-  if (sight.tooLarge) {
-    const sentence = 'Denied by guard.too_large: the call names more than the guard can judge; split it up.';
-    return { decision: 'deny', rule: 'guard.too_large', sentence };
-  }
+  if (sight.tooLarge) return TOO_LARGE;
   const findings = policies.flatMap((policy) => {
     const finding = policy.judge(call, sight);
     return finding ? { ...finding, policy } : [];

@@ -11,6 +11,12 @@ export const denial = (policy: Policy, rule: string, cause: string): Ruling => (
   sentence: `Denied by ${ruleIn(policy, rule)}: ${cause}.`,
 });
 
+export const TOO_LARGE: Ruling = {
+  decision: 'deny',
+  rule: 'guard.too_large',
+  sentence: 'Denied by guard.too_large: the call names more than the guard can judge; split it up.',
+};
+
 export const brokenPolicy = ({ path, line, text }: Remark): Ruling => ({
   decision: 'deny',
   rule: 'policy.invalid',

@@ -1,11 +1,10 @@
 // Puts everything that can be seen of a call before a policy's rules, with a limit on the time that they may take.
-import { createContext, Script } from 'node:vm';
 import { contains, type Place, realPath } from '@belay/agent';
-import { codeOf } from '@belay/home';
 import type { Call } from '../call.ts';
 import { canonical } from '../digest.ts';
 import type { Policy } from '../policies.ts';
 import { type SeenPath, type Sight, seePath } from '../sight/sight.ts';
+import { timeLimit } from '../time-limit.ts';
 import { Evaluator, type Found, strictest } from './evaluate.ts';
 import type { Rules } from './schema.ts';
 
@@ -18,7 +17,7 @@ const TOO_SLOW: Found = {
 
 export function judgesOf(rules: Rules, version: string): Pick<Policy, 'judge' | 'hides'> {
   const evaluator = new Evaluator(rules, version);
-  const inTime = timeLimit();
+  const inTime = timeLimit<Found>(LIMIT_MS, TOO_SLOW);
   return {
     judge: (call, sight) => inTime(() => strictest(findings(evaluator, call, sight))),
     hides: (path, place) => {
@@ -65,20 +64,3 @@ const addedBy = (diff: string): string =>
     .split('\n')
     .flatMap((line) => (line.startsWith('+') ? line.slice(1) : []))
     .join('\n');
-
-/** A script's time-out is the one thing that can stop a regular expression in mid-match. */
-function timeLimit(): (work: () => Found) => Found {
-  const script = new Script('work()');
-  const context = createContext({});
-  return (work) => {
-    context.work = work;
-    try {
-      return script.runInContext(context, { timeout: LIMIT_MS });
-    } catch (error) {
-      if (codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT' || error instanceof RangeError) return TOO_SLOW;
-      throw error;
-    } finally {
-      context.work = undefined;
-    }
-  };
-}

@@ -5,7 +5,8 @@ import { compileRegex } from './regex.ts';
 
 const text = z.string('must be text; put it in quotes');
 const filled = text.check(z.minLength(1, 'must not be empty'));
-const flag = (otherwise: boolean) => z._default(z.boolean('must be true or false'), otherwise);
+const flag = (otherwise: boolean): z.ZodMiniDefault<z.ZodMiniBoolean<boolean>> =>
+  z._default(z.boolean('must be true or false'), otherwise);
 const count = z.int('must be a whole number').check(z.gte(0, 'must not be negative'));
 const amount = z.number('must be a number').check(z.gte(0, 'must not be negative'));
 const positive = z.number('must be a number').check(z.gt(0, 'must be above 0'));
@@ -13,7 +14,8 @@ const oneOf = <const Value extends string>(...values: Value[]) => z.enum(values,
 const listOf = <Item extends z.ZodMiniType>(item: Item) =>
   z._default(z.array(item, 'must be a list, such as ["a", "b"]'), []);
 const anything = z.optional(z.unknown());
-const unchecked = (keys: string) => Object.fromEntries(keys.split(' ').map((key) => [key, anything]));
+const unchecked = (keys: string): Record<string, typeof anything> =>
+  Object.fromEntries(keys.split(' ').map((key) => [key, anything]));
 
 const regex = text.check((context) => {
   try {
@@ -24,7 +26,7 @@ const regex = text.check((context) => {
   }
 });
 
-function map<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
+function map<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.ZodMiniObject<Shape, z.core.$strict> {
   const keys = Object.keys(shape).join(', ');
   return z.strictObject(shape, {
     error: ({ code }) => (code === 'unrecognized_keys' ? `is not a key; use ${keys}` : `must hold keys: ${keys}`),

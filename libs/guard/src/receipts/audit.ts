@@ -20,7 +20,7 @@ export interface Tally {
   deny: number;
 }
 
-export class Audit {
+class Audit {
   readonly tally: Tally = { total: 0, invalid: 0, allow: 0, ask: 0, deny: 0 };
   readonly #signer: Signer;
   /** What the first receipt comes after. In an export, only its head can vouch for that. */

@@ -6,7 +6,7 @@ import type { Sight } from './sight.ts';
 import { writtenBy } from './writes.ts';
 
 const WRAPPER = /^(sudo|doas|env|command|exec|nohup|nice|time|timeout|xargs|setsid|stdbuf)$/;
-/** A wrapper's option with its value, as in `sudo -u bob`. */
+/** A wrapper's option with its value, as in `sudo -u root`. */
 const WRAPPER_OPTION = /^(-[ugI] |-s [A-Z]+$)/;
 const MAX_WRAPPING = 16;
 const SHELL = /^(sh|bash|zsh|dash|ksh)$/;
