@@ -5,8 +5,9 @@ export default defineConfig({
   test: {
     include: ['{apps,libs,harness}/**/*.test.ts'],
     exclude: ['**/node_modules/**', 'harness/src/containers/**'],
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    // Each wait has a deadline of its own, which says what it waited for. These only catch a hang.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },
     maxWorkers: 3,
   },

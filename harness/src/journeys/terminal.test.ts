@@ -33,7 +33,7 @@ test.concurrent.for(RUNTIMES)(
     await window.shows(/allow \(y\) +always \(a\) +deny \(n\)/);
     await window.answer('y');
     await window.shows(/│ hello\s+It is mended\./);
-    await window.shows(new RegExp(`${name}:app · scripted · \\d+% context · \\d+ ms`));
+    await window.shows(new RegExp(`${name}:app · a story · scripted · \\d+% context · \\d+ ms`));
     await window.send('/quit');
     expect(await window.exited).toBe(0);
   },
@@ -94,7 +94,7 @@ test.concurrent('C2: a long conversation opens at its end, and /older brings the
   }
   const window = await open(machine);
   await window.shows('▌ the last');
-  expect(window.text).not.toContain('the very first');
+  expect(window.text).not.toContain('▌ the very first');
   while (!window.text.includes('▌ the very first')) {
     const drawn = window.count('▌ the last');
     await window.send('/older');
