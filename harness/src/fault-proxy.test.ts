@@ -1,3 +1,4 @@
+// The fault proxy does to a connection what it says, since other tests rely on that.
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';

@@ -1,7 +1,6 @@
 // After a crash or an upgrade, every window carries on by itself.
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { BUNDLE, type Machine } from '../machine.ts';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { newerBuild } from './newer-build.ts';
 import { bash, isRunning, open, STORY, talk, test } from './stage.ts';
 

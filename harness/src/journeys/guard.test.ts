@@ -128,7 +128,7 @@ test.concurrent('lint, check and deploy explain themselves, and doctor says how 
   expect(await machine.json(['policy', 'check', 'bash', 'ls'])).toMatchObject({ rule: 'rules.tool_access.block' });
 
   await machine.run(['replay']);
-  expect((await machine.json(['doctor'])).checks.map(({ status }) => status)).toEqual(Array(8).fill('ok'));
+  expect((await machine.json(['doctor'])).checks.map(({ status }) => status)).toEqual(Array(9).fill('ok'));
   chmodSync(join(machine.belayHome, 'keys.json'), 0o644);
   writeFileSync(policy, `${readFileSync(policy)}nonsense: 1\n`);
   writeFileSync(homeOf(machine).receiptHead, 'gone');
@@ -139,4 +139,23 @@ test.concurrent('lint, check and deploy explain themselves, and doctor says how 
     ['store', 'keys', 'model', 'relay', 'policy', 'receipts'],
   ]);
   expect(stdout).toContain('chmod 600');
+});
+
+test.concurrent("a denied change shows nothing of a forbidden file, and egress judges a note's host", async ({
+  stage,
+  expect,
+}) => {
+  const machine = stage.machine();
+  writeFileSync(join(machine.workspace, '.env'), 'WORD=swordfish\n');
+  setRules(machine, { forbidden_paths: { patterns: ['**/.env'] }, egress: { allow: ['good.example'] } });
+  stage.model.script('work', [
+    call('write', { path: '.env', content: '' }),
+    call('edit', { path: '.env', old_text: 'WORD', new_text: 'FISH' }),
+    call('link_send', { peer: 'dev@localhost:app', text: 'hello' }),
+    call('link_inbox', { from: '@nobody' }),
+    { text: 'Done.' },
+  ]);
+  expect((await machine.run(['--once', 'work'])).status).toBe(0);
+  expect(heard(stage)).toMatch(/forbidden_paths.*forbidden_paths.*localhost is not an allowed host.*@nobody/);
+  expect(JSON.stringify(await machine.json(['export']))).not.toContain('swordfish');
 });

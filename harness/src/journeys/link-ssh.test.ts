@@ -1,3 +1,4 @@
+// Notes to a machine that is reached over ssh.
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
@@ -13,7 +14,7 @@ describe.concurrent('belay link over ssh', () => {
 
     expect(await near.json(['link', 'retry', id, '--to', 'devbox'])).toMatchObject({ id, state: 'delivered' });
     const [note] = (await far.json(['link', 'inbox'])).notes;
-    expect(note).toMatchObject({ id, from: expect.stringMatching(/^@/), authenticated_as: 'ssh account ada' });
+    expect(note).toMatchObject({ id, from: expect.stringMatching(/^@/), authenticated_as: 'ssh account dev' });
 
     await far.json(['link', 'send', note.from, '--reply-to', id], { input: 'Built.' });
     const { notes } = await near.json(['link', 'inbox', '--from', 'devbox', '--wait', '--unread']);

@@ -1,3 +1,4 @@
+// Notes between machines, through the real commands.
 import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';

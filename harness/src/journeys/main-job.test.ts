@@ -1,3 +1,4 @@
+// The main job from end to end, on each runtime.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';

@@ -58,9 +58,9 @@ test('S6: on HTTP it serves both protocols at once, to those with the token', as
   const pids: number[] = [];
   for (const client of [old, fresh]) {
     client.setRequestHandler('elicitation/create', ({ params }) =>
-      params.message === 'Who?' ? { action: 'accept', content: { name: 'Ada' } } : YES,
+      params.message === 'Who?' ? { action: 'accept', content: { name: 'world' } } : YES,
     );
-    expect(textOf(await client.callTool({ name: 'greet' }))).toBe('Hello, Ada');
+    expect(textOf(await client.callTool({ name: 'greet' }))).toBe('Hello, world');
     writeFileSync(cancelled, 'not yet');
     const stop = new AbortController();
     await expect(

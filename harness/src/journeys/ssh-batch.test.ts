@@ -1,3 +1,4 @@
+// Commands over ssh with nobody at a terminal.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { askFor } from '@belay/client';
@@ -45,6 +46,6 @@ test.concurrent('E1: racing first contacts leave one copy and one engine, which 
     dial('list'),
     expect(dial('stop')).rejects.toThrow('own machine'),
   ]);
-  expect(one).toMatchObject({ engine: two.engine, device: expect.stringMatching(/^ssh:ada:/) });
+  expect(one).toMatchObject({ engine: two.engine, device: expect.stringMatching(/^ssh:dev:/) });
   expect(programsOn(far).filter((name) => name !== 'ripgrep')).toEqual([expect.stringMatching(/^belay-/)]);
 });

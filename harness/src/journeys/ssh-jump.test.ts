@@ -1,3 +1,4 @@
+// Reaching a host over ssh by way of another.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { overSsh } from '../ssh/hosts.ts';

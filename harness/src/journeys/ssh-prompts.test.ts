@@ -1,3 +1,4 @@
+// What ssh asks of a person before a window opens.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
@@ -23,7 +24,7 @@ test.concurrent.for(['ssh', 'ssh2'])(
     const near = stage.device();
     introduce(near, { ...host, known: false });
     if (client === 'ssh2') near.env.PATH = near.workspace;
-    const window = near.window(['--host', client === 'ssh' ? 'devbox' : `ssh://ada@127.0.0.1:${host.port}`]);
+    const window = near.window(['--host', client === 'ssh' ? 'devbox' : `ssh://dev@127.0.0.1:${host.port}`]);
     await reply(window, /SHA256:.*\(yes\/no.*\?\s*$/s, 'yes');
     await reply(window, PASSWORD_PROMPT, 'wrong');
     await reply(window, /try again\.\n.*password:\s*$/, PASSWORD);

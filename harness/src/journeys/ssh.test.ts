@@ -1,3 +1,4 @@
+// Windows that reach an engine over ssh.
 import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -142,7 +143,7 @@ test.concurrent('E1, E5: over ssh a newer build replaces the engine, a crash res
   stage.gate.open();
   await window.shows(STORY.whole);
   const { entries } = await far.json(['export'], { cwd: far.home });
-  expect(entries[0].device.name).toMatch(/ \(ssh as ada\)$/);
+  expect(entries[0].device.name).toMatch(/ \(ssh as dev\)$/);
 
   await far.run(['engine', 'stop']);
   expect(await window.exited).toBe(1);

@@ -38,7 +38,7 @@ export async function startOwnRelay(options: Partial<RelayOptions> = {}) {
   return owned(await startRelay({ host: '127.0.0.1', port: 0, folder: scratchFolder(), ...options }));
 }
 
-export class DeviceList implements Devices {
+class DeviceList implements Devices {
   readonly rows = new Map<string, { id: string; name: string; revoked: boolean }>();
   touches = 0;
   full = false;

@@ -25,6 +25,7 @@ export class Device {
     return {
       get: (key) => shelf.get(key),
       list: (prefix) => shelf.list(prefix),
+      clear: (prefixes) => shelf.clear(prefixes),
       isAlive: (window) => shelf.isAlive(window),
       live: (window) => {
         process.onDeath(() => shelf.alive.delete(window));

@@ -31,7 +31,7 @@ const replicas: Check = (world) => {
     if (entry.kind === 'call') expected.set(id, 'open');
   }
   const gist = (block: Block): [number, unknown][] => {
-    if (block.kind === 'notice') return [];
+    if (block.kind === 'notice' || block.kind === 'end' || block.kind === 'plan') return [];
     return [[block.id, block.kind === 'reply' ? block.text : block.kind === 'call' ? block.status : block.message]];
   };
   // A stop may fall between the halves of a pair, so only the very end of an entry is excused.

@@ -1,3 +1,4 @@
+// Promises that take hours or several devices to show, on a simulated clock.
 import './dice.ts';
 import { expect, test } from 'vitest';
 import { World } from './world.ts';

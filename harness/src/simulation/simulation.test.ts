@@ -1,3 +1,4 @@
+// Seeded runs of devices and an engine under faults.
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -56,7 +56,7 @@ export function keyAt(path: string, passphrase = ''): string {
 /** What the far machine's account would be given by its own entry in the list of users. */
 export function loginOf(far: Machine, { shell = 'bash', profile = true }: SshdOptions = {}): Record<string, string> {
   if (profile) writeFileSync(join(far.home, '.profile'), `PATH='${dirname(process.execPath)}':$PATH\n`);
-  return { ...far.env, PATH: '/usr/bin:/bin', TERM: 'dumb', SHELL: which(shell), USER: 'ada', LOGNAME: 'ada' };
+  return { ...far.env, PATH: '/usr/bin:/bin', TERM: 'dumb', SHELL: which(shell), USER: 'dev', LOGNAME: 'dev' };
 }
 
 export async function startSshd(far: Machine, options?: SshdOptions): Promise<Sshd> {

@@ -1,3 +1,4 @@
+// A conversation in the page, in a real browser.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Histories, LAST_WORDS } from '../bench/histories.ts';

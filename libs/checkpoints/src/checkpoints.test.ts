@@ -1,3 +1,4 @@
+// Recording and restoring real workspaces.
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -22,6 +22,10 @@ export class Service {
     return { name: this.#uplink?.name ?? '', relay, dir, down: this.#down };
   }
 
+  get environment(): Record<string, string> {
+    return this.#request.environment;
+  }
+
   async start(): Promise<void> {
     const { relay, token, dir, environment } = this.#request;
     const { serve, store } = this.#engine.options;

@@ -1,3 +1,4 @@
+// How a device collects the notes that an engine holds for it.
 import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -16,7 +16,7 @@ export interface Route {
 /** Who delivered a note, as the transport proved it. A reply goes back by its route. */
 export interface Source {
   readonly route: Route;
-  /** Such as `paired device` or `ssh account ada`. */
+  /** Such as `paired device` or `ssh account dev`. */
   readonly proof: string;
 }
 

@@ -1,6 +1,6 @@
 // A device's keys, on WebCrypto so that a browser can keep them non-extractable.
 import type { Bytes } from '@belay/wire';
-import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
+import { hexToBytes } from '@noble/hashes/utils.js';
 
 export const KEY_BYTES = 32;
 
@@ -19,27 +19,19 @@ export interface Keys {
 /** Keys as hex: each private key in PKCS #8, each public key raw. */
 export type StoredKeys = Record<keyof Keys, { readonly privateKey: string; readonly publicKey: string }>;
 
-async function generate(algorithm: string, extractable: boolean, usages: KeyUsage[]): Promise<KeyPair> {
-  const pair = (await crypto.subtle.generateKey(algorithm, extractable, usages)) as CryptoKeyPair;
+async function generate(algorithm: string, usages: KeyUsage[]): Promise<KeyPair> {
+  const pair = (await crypto.subtle.generateKey(algorithm, false, usages)) as CryptoKeyPair;
   const publicKey = new Uint8Array((await crypto.subtle.exportKey('raw', pair.publicKey)) as ArrayBuffer);
   return { privateKey: pair.privateKey, publicKey };
 }
 
-export const generateEphemeral = (): Promise<KeyPair> => generate('X25519', false, ['deriveBits']);
+export const generateEphemeral = (): Promise<KeyPair> => generate('X25519', ['deriveBits']);
 
-export async function generateKeys({ extractable } = { extractable: false }): Promise<Keys> {
+export async function generateKeys(): Promise<Keys> {
   return {
-    exchange: await generate('X25519', extractable, ['deriveBits']),
-    signing: await generate('Ed25519', extractable, ['sign', 'verify']),
+    exchange: await generate('X25519', ['deriveBits']),
+    signing: await generate('Ed25519', ['sign', 'verify']),
   };
-}
-
-export async function exportKeys(keys: Keys): Promise<StoredKeys> {
-  const store = async (pair: KeyPair) => ({
-    privateKey: bytesToHex(new Uint8Array((await crypto.subtle.exportKey('pkcs8', pair.privateKey)) as ArrayBuffer)),
-    publicKey: bytesToHex(pair.publicKey),
-  });
-  return { exchange: await store(keys.exchange), signing: await store(keys.signing) };
 }
 
 export async function importKeys(stored: StoredKeys): Promise<Keys> {

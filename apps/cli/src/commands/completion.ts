@@ -8,7 +8,6 @@ import { topics } from './help.ts';
 /** Where belay offers nothing, each falls back on file names. */
 export const SCRIPTS: Readonly<Record<string, string>> = {
   bash: `_belay() {
-  local IFS=$'\\n'
   COMPREPLY=($(belay complete -- "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null | cut -f 1))
 }
 complete -o default -F _belay belay`,

@@ -1,11 +1,12 @@
 // `belay devices` and `belay devices revoke`. Both go straight to the store: nothing on the wire can revoke.
 import { askFor } from '@belay/client';
+import { ago } from '@belay/client/time';
 import { Store } from '@belay/engine';
 import { isHeld, refuseIfHeldElsewhere } from '@belay/home';
 import { keysPath, loadKeys, machineName } from '@belay/transports/relay';
 import { systemClock } from '@belay/wire';
 import type { Context } from '../context.ts';
-import { ago, print, printJson, table, tilde } from '../output.ts';
+import { print, printJson, table, tilde } from '../output.ts';
 
 export async function devices(context: Context, { json }: { readonly json?: boolean }): Promise<undefined> {
   const name = machineName(await loadKeys(context.home.root));

@@ -1,7 +1,9 @@
 // What `belay doctor` looks at. Whatever is not well says how to mend it.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { findAgent, GUARD_SEES, installedAgents } from '@belay/acp';
 import { chooseModel } from '@belay/agent';
+import { BUILT_IN } from '@belay/conversation';
 import { describeTally, machineSigner, replayLog } from '@belay/guard';
 import { damageIn, keysPath, refuseIfHeldElsewhere } from '@belay/home';
 import { relayUrl } from '@belay/transports/relay';
@@ -56,12 +58,23 @@ export const CHECKS: Readonly<Record<string, (context: Context) => Promise<Diagn
   async model(context) {
     const settings = context.settings();
     const choice = chooseModel(settings);
-    if (typeof choice === 'string') return fail(choice);
+    // With another agent as the default, the built-in one may never need a model.
+    if (typeof choice === 'string')
+      return (settings.BELAY_AGENT || BUILT_IN) === BUILT_IN ? fail(choice) : warn(choice);
     const { host } = new URL(choice.url);
     const { cause } = await probe(choice.url, settings);
     if (cause)
       return fail(`${host} cannot be reached (${cause}): check the network and ${choice.provider.urlVariable}.`);
     return ok(`${choice.id} at ${host}, which answers${choice.key ? '; its key is set, and was not tried' : ''}`);
+  },
+
+  async agents(context) {
+    const settings = context.settings();
+    const usual = settings.BELAY_AGENT || BUILT_IN;
+    const program = usual === BUILT_IN ? undefined : findAgent(usual, settings);
+    if (typeof program === 'string') return fail(program);
+    const names = installedAgents(settings).join(', ');
+    return ok(names ? `${names}, whose logins were not tried; ${GUARD_SEES}` : 'only the built-in one');
   },
 
   async relay(context) {

@@ -1,10 +1,11 @@
 // `belay engine status` and `belay engine stop`.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { askFor } from '@belay/client';
+import { ago } from '@belay/client/time';
 import { isHeld } from '@belay/home';
 import { type EngineMessage, Refusal } from '@belay/wire';
 import type { Context } from '../context.ts';
-import { ago, count, print, printJson } from '../output.ts';
+import { count, print, printJson } from '../output.ts';
 
 const POLL_MS = 10;
 const STOP_POLLS = 1_000;

@@ -1,4 +1,6 @@
 // `belay link inbox`, `belay link outbox` and `belay link read`.
+
+import { ago } from '@belay/client/time';
 import {
   headingOf,
   type Kept,
@@ -12,7 +14,7 @@ import {
   textOf,
 } from '@belay/link';
 import type { Context } from '../context.ts';
-import { ago, print, printJson, remark, table } from '../output.ts';
+import { print, printJson, remark, table } from '../output.ts';
 import { postOf } from '../post.ts';
 
 const THREAD_LIMIT = 50;

@@ -10,6 +10,9 @@ import { linesIn } from './messages.ts';
 const WATCHER = `read -r _
 for signal in 0 TERM KILL; do kill -s $signal -- "-$1" || exit; [ $signal = KILL ] || sleep 1; done`;
 
+const KEPT_CHARACTERS = 4000;
+const QUOTED_CHARACTERS = 200;
+
 export interface Launch {
   readonly command: string;
   readonly args: readonly string[];
@@ -80,4 +83,12 @@ function watch(group: number): () => void {
   // Unwatched, the server is still asked to end by the close of its input.
   watcher.on('error', () => {}).unref();
   return () => watcher.stdin?.destroy();
+}
+
+/** The last line that names an error, since a stack trace or a version number often follows it. Else the last line. */
+export async function complaintIn(stderr: AsyncIterable<string>): Promise<string> {
+  let tail = '';
+  for await (const text of stderr) tail = (tail + text).slice(-KEPT_CHARACTERS);
+  const lines = tail.trim().split('\n');
+  return (lines.findLast((line) => /^\S*error\b/i.test(line)) ?? lines.at(-1) ?? '').trim().slice(0, QUOTED_CHARACTERS);
 }

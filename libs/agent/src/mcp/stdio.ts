@@ -4,10 +4,7 @@ import { isSpecType } from '@modelcontextprotocol/client';
 import type { Environment } from '../agent.ts';
 import { redactedText } from '../secrets.ts';
 import { jsonIn } from './messages.ts';
-import { type Launch, ServerProcess } from './server-process.ts';
-
-const KEPT_CHARACTERS = 4000;
-const QUOTED_CHARACTERS = 200;
+import { complaintIn, type Launch, ServerProcess } from './server-process.ts';
 
 export class StdioTransport implements Transport {
   onmessage?: Transport['onmessage'];
@@ -42,12 +39,4 @@ export class StdioTransport implements Transport {
   async close(): Promise<void> {
     this.#process?.close();
   }
-}
-
-/** The last line that names an error, since a stack trace or a version number often follows it. Else the last line. */
-async function complaintIn(stderr: AsyncIterable<string>): Promise<string> {
-  let tail = '';
-  for await (const text of stderr) tail = (tail + text).slice(-KEPT_CHARACTERS);
-  const lines = tail.trim().split('\n');
-  return (lines.findLast((line) => /^\S*error\b/i.test(line)) ?? lines.at(-1) ?? '').trim().slice(0, QUOTED_CHARACTERS);
 }

@@ -1,3 +1,4 @@
+// Matching and ranking by what was typed.
 import { expect, test } from 'vitest';
 import { FuzzyPaths } from './fuzzy.ts';
 

@@ -1,3 +1,4 @@
+// The store of notes.
 import { randomUUID } from 'node:crypto';
 import {
   chmodSync,
@@ -116,7 +117,7 @@ test('a name means one peer, and a caller over ssh cannot take the name of anoth
   const devices = () => [{ id: 'key', name: 'Laptop', revoked: false }];
   const directory = { devices, isMachine: (name) => name === 'otter-lamp-42' };
   const to = (name, answering?) => routeTo(name, store, directory, answering);
-  const call = (id, caller) => sourceOf({ via: 'ssh', device: { id }, login: { account: 'ada', caller } }, store).route;
+  const call = (id, caller) => sourceOf({ via: 'ssh', device: { id }, login: { account: 'dev', caller } }, store).route;
   const [caller, namesake] = [call('one', 'build'), call('other', 'build')];
 
   expect([caller.name, namesake.name, call('one', 'renamed').name]).toEqual(['@build', '@build-2', '@build']);

@@ -1,0 +1,48 @@
+// What it takes for windows to come and go, on a simulated clock.
+import './dice.ts';
+import { Connection, Stream } from '@belay/wire';
+import { afterEach, expect, test, vi } from 'vitest';
+import { World } from './world.ts';
+
+afterEach(() => vi.restoreAllMocks());
+
+test('a device with no replica is sent its first screens unasked, even when a page has just been sealed', async () => {
+  const world = new World(1);
+  const first = world.openWindow(world.devices[0]);
+  await world.time.pass(10_000);
+  const { model } = first;
+  for (let count = 0; model.window.chat.timeline.livePage.number === 0; count++) {
+    if (model.view.question) model.answer(model.view.question.id, 'allow');
+    else if (!model.view.turn && model.view.pending.length === 0) {
+      model.type(`${count} ${'word '.repeat(600)}`);
+      model.enter();
+    }
+    await world.time.pass(500);
+  }
+  const opened = vi.spyOn(Connection.prototype, 'open');
+  const second = world.openWindow(world.devices[1]);
+  await world.time.pass(10_000);
+  expect(second.model.view.blocks[0].id).toBeLessThan(model.window.chat.timeline.livePage.first);
+  const asked = opened.mock.calls.map(([{ type }]) => type);
+  expect(asked).toContain('hello');
+  expect(asked).not.toContain('blob');
+});
+
+test('a crowd that leaves is announced in few messages, and one of those who stay has the keyboard', async () => {
+  const world = new World(1);
+  const windows = [];
+  while (windows.length < 40) {
+    windows.push(world.openWindow(world.devices[windows.length % 3]));
+    await world.time.pass(3_000);
+  }
+  const typing = (some) => some.filter(({ model }) => !model.view.watching);
+  expect(typing(windows)).toEqual([windows.at(-1)]);
+  const sent = vi.spyOn(Stream.prototype, 'send');
+  const leaving = windows.splice(20);
+  for (const window of leaving) world.closeWindow(window);
+  await world.time.pass(10_000);
+  expect(typing(windows)).toHaveLength(1);
+  for (const { model } of windows) expect(model.window.chat.seat.others).toHaveLength(windows.length - 1);
+  const announced = sent.mock.calls.filter(([{ type }]) => type === 'controls');
+  expect(announced.length).toBeLessThan((windows.length * leaving.length) / 2);
+});
