@@ -4,6 +4,7 @@ import * as encoding from 'lib0/encoding';
 import * as sync from 'y-protocols/sync';
 import * as Y from 'yjs';
 import { type Entry, readEntries } from './entry.ts';
+import { lengthen, shorten } from './growth.ts';
 import { toBytes } from './id.ts';
 import { headerSchema, type Page, type PageHeader } from './page.ts';
 import { readStatus, type Status } from './status.ts';
@@ -44,16 +45,20 @@ export class LivePage {
     return page;
   }
 
-  /** Wraps an update as the y-protocols message that `receive` takes. */
+  /** Wraps an update as the message that `receive` takes: that of y-protocols, unless there is a shorter. */
   static message(update: Uint8Array): Uint8Array {
-    return encoding.encode((encoder) => sync.writeUpdate(encoder, update));
+    return shorten(update) ?? encoding.encode((encoder) => sync.writeUpdate(encoder, update));
   }
 
   /** After a throw the page may be half changed, and must be replaced. */
   receive(message: Uint8Array): void {
-    sync.readSyncMessage(decoding.createDecoder(message), encoding.createEncoder(), this.doc, undefined, (error) => {
-      throw error;
-    });
+    const growth = lengthen(message);
+    if (growth) Y.applyUpdate(this.doc, growth);
+    else {
+      sync.readSyncMessage(decoding.createDecoder(message), encoding.createEncoder(), this.doc, undefined, (error) => {
+        throw error;
+      });
+    }
     assertWhole(this.doc);
   }
 
