@@ -1,6 +1,6 @@
 // What it takes for windows to come and go, on a simulated clock.
 import './dice.ts';
-import { Connection, Stream } from '@belay/wire';
+import { Connection } from '@belay/wire';
 import { afterEach, expect, test, vi } from 'vitest';
 import { World } from './world.ts';
 
@@ -37,12 +37,11 @@ test('a crowd that leaves is announced in few messages, and one of those who sta
   }
   const typing = (some) => some.filter(({ model }) => !model.view.watching);
   expect(typing(windows)).toEqual([windows.at(-1)]);
-  const sent = vi.spyOn(Stream.prototype, 'send');
+  const announced = vi.spyOn(windows[0].model.window.chat.seat, 'update');
   const leaving = windows.splice(20);
   for (const window of leaving) world.closeWindow(window);
   await world.time.pass(10_000);
   expect(typing(windows)).toHaveLength(1);
   for (const { model } of windows) expect(model.window.chat.seat.others).toHaveLength(windows.length - 1);
-  const announced = sent.mock.calls.filter(([{ type }]) => type === 'controls');
-  expect(announced.length).toBeLessThan((windows.length * leaving.length) / 2);
+  expect(announced.mock.calls.length).toBeLessThan(leaving.length / 2);
 });

@@ -105,6 +105,8 @@ export const engineMessages = {
   welcome: z.object({ engine: id, machine: z.string(), device: z.string(), build, now: z.number() }),
 
   opened: z.object({ conversation: id, workspace: z.string() }),
+  /** A sealed page that the window is about to need. */
+  sealed: z.object({ data: bytes }),
   /** A whole live page, in place of the one that the window holds. */
   page: z.object({ data: bytes }),
   /** A change to the live page. */

@@ -1,5 +1,5 @@
 // One conversation as a window has it open: its replica, and the stream that keeps that in step with the engine.
-import { type ControlRequest, isWorking, newId } from '@belay/conversation';
+import { type ControlRequest, hashOf, isWorking, newId } from '@belay/conversation';
 import {
   Alarm,
   type Clock,
@@ -195,6 +195,9 @@ export class Chat {
 
   #receive(message: EngineMessage): void {
     switch (message.type) {
+      case 'sealed':
+        this.blobs.keep(hashOf(message.data), message.data);
+        break;
       case 'page':
       case 'live':
         if (message.type === 'page') this.timeline.replace(message.data);

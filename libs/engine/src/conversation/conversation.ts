@@ -16,6 +16,9 @@ import { Transcript } from './transcript.ts';
 
 /** While a turn works, each window hears something at least every other beat, and can tell quiet from a lost link. */
 const BEAT_MS = 1_000;
+/** More windows than this hear of each other's comings and goings in batches, or the cost would grow as their square. */
+const CROWD = 16;
+const CROWD_BATCH_MS = 100;
 
 export interface ConversationOptions extends Crew {
   readonly ledger: Ledger;
@@ -42,6 +45,7 @@ export class Conversation {
   readonly #drafts: Drafts;
   readonly #followers = new Set<Follower>();
   readonly #beat: Alarm;
+  readonly #batch: Alarm;
 
   constructor(options: ConversationOptions) {
     const { ledger, clock } = options;
@@ -61,6 +65,7 @@ export class Conversation {
       arrived: (window, device) => this.#control(() => this.generation.arrive(window, device)),
       left: (window) => this.#control(() => this.generation.leave(window)),
     });
+    this.#batch = new Alarm(clock, () => this.#changed());
     this.#beat = new Alarm(clock, () => {
       if (!this.working) return;
       for (const visitor of this.attendance.visitors()) visitor.connection.beat();
@@ -85,10 +90,12 @@ export class Conversation {
 
   follow(stream: Stream<EngineMessage>, vector: Version | undefined): Follower {
     const follower = new Follower(stream, this, vector);
+    const sealed = vector ? undefined : this.transcript.justSealed();
+    if (sealed) stream.send({ type: 'sealed', data: sealed });
     for (const draft of this.#drafts.all()) follower.draftChanged(draft);
     blameWindow(() => follower.wake());
     this.#followers.add(follower);
-    this.#changed();
+    this.#companyChanged();
     return follower;
   }
 
@@ -102,6 +109,7 @@ export class Conversation {
     if (generation !== this.generation.id) return;
     const claim = this.generation.highestClaim;
     const requests = this.#control(() => blameWindow(() => this.generation.admit(window, from, update)));
+    from.wake();
     for (const ack of this.#requests.handle(requests, device)) from.stream.send(ack);
     if (this.generation.highestClaim > claim) this.#keepClaim();
   }
@@ -126,6 +134,7 @@ export class Conversation {
   /** Resolves when its tools have ended. An open turn stays open in the store. */
   async unload(): Promise<void> {
     this.#beat.clear();
+    this.#batch.clear();
     this.attendance.close();
     this.#drafts.save();
     await this.turns.unload();
@@ -136,8 +145,13 @@ export class Conversation {
       return change();
     } finally {
       if (this.generation.spent) this.generation = this.generation.next();
-      this.#changed();
+      this.#companyChanged();
     }
+  }
+
+  #companyChanged(): void {
+    if (this.#followers.size > CROWD) this.#batch.ensure(CROWD_BATCH_MS);
+    else this.#changed();
   }
 
   /** So that a window which opens after a restart outranks those that have yet to come back. */

@@ -8,7 +8,8 @@ export type Version = Uint8Array;
 export class Feed {
   readonly doc: Y.Doc;
   #version: Version;
-  #last: { readonly from: Version; readonly update: Uint8Array } | undefined;
+  /** The latest difference, which windows that are equally far behind share. */
+  #last: { readonly from: Version | undefined; readonly update: Uint8Array } | undefined;
 
   constructor(doc: Y.Doc) {
     this.doc = doc;
@@ -27,6 +28,9 @@ export class Feed {
 
   /** With no version, the whole document. */
   since(version: Version | undefined): Uint8Array {
-    return this.#last && this.#last.from === version ? this.#last.update : Y.encodeStateAsUpdate(this.doc, version);
+    if (!this.#last || this.#last.from !== version) {
+      this.#last = { from: version, update: Y.encodeStateAsUpdate(this.doc, version) };
+    }
+    return this.#last.update;
   }
 }

@@ -21,6 +21,8 @@ import type { Ledger } from '../store/ledger.ts';
 import { Feed } from './feed.ts';
 
 const INLINE_LENGTH = 4 * 1024;
+/** A live page with less in it than this will not fill a window's first screens. */
+const THIN_PAGE_BYTES = 16 * 1024;
 
 /** The entry that streamed text is going into. */
 interface Growing {
@@ -133,6 +135,12 @@ export class Transcript {
     const bytes = this.#ledger.blob(whole.hash);
     if (!bytes) throw refusals.noBlob();
     return toText(bytes);
+  }
+
+  /** The page before the live one, while a window with no replica would have to ask for it. */
+  justSealed(): Uint8Array | undefined {
+    const { number } = this.#page.header;
+    return number > 0 && this.#written < THIN_PAGE_BYTES ? this.#ledger.page(number - 1) : undefined;
   }
 
   /** Each page's entries, oldest first. It follows the conversation if that grows meanwhile. */
