@@ -30,6 +30,8 @@ export class Garbage {
 function collector(): Collect {
   // V8 would answer so many collections by doubling the young generation.
   setFlag('--semi-space-growth-factor=1');
+  // On Deno a new context's collector always does the whole heap, so the processes that belay starts are given their own.
+  if (globalThis.gc) return globalThis.gc;
   setFlag('--expose-gc');
   return process.getBuiltinModule('node:vm').runInNewContext('globalThis.gc ?? (() => {})');
 }
