@@ -54,7 +54,7 @@ describe.each([
   const runtimes = {
     'Node 20': { PATH: OLD, command: () => [commandOf(OLD)], runsOn: 'Deno' },
     'Node 24': { PATH: NEW, command: () => [commandOf(NEW)], runsOn: 'Node' },
-    Deno: { PATH: OLD, command: () => [denoPath(), 'run', '-A', commandOf(OLD)], runsOn: 'Deno' },
+    Deno: { PATH: OLD, command: () => [denoPath(), 'run', '-A', fs.realpathSync(commandOf(OLD))], runsOn: 'Deno' },
   };
   const machineOn = (stage, runtime, env = {}) => {
     const { PATH, command } = runtimes[runtime];

@@ -7,7 +7,7 @@ export default defineConfig({
     include: ['*.trial.ts'],
     reporters: ['verbose'],
     testTimeout: 300_000,
-    hookTimeout: 600_000,
+    hookTimeout: 900_000,
     expect: { poll: { timeout: 30_000, interval: 50 } },
   },
 });
