@@ -1,5 +1,16 @@
 // One test run over the whole repository. Tests start real processes, so the deadlines allow for a busy machine.
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
+
+/** Short files that compute or wait for long. With no earlier run to go by, vitest starts the shortest files last. */
+const LONG = /\/(simulation|hibernation|blind-relay|gemini)\.test\.ts$/;
+
+class LongFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number => (LONG.test(moduleId) ? 0 : 1);
+    return (await super.sort(files)).sort((one, other) => rank(one) - rank(other));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -10,5 +21,6 @@ export default defineConfig({
     hookTimeout: 180_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },
     maxWorkers: 3,
+    sequence: { sequencer: LongFirst },
   },
 });

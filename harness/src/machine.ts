@@ -73,6 +73,7 @@ export class Machine {
   readonly #under: readonly string[];
   readonly #commands: Command[] = [];
   readonly #screens: Screen[] = [];
+  #closed = false;
 
   constructor({ runtime = 'node', env = {}, under = [] }: MachineOptions = {}) {
     mkdirSync(this.workspace, { recursive: true });
@@ -90,6 +91,8 @@ export class Machine {
 
   /** The program and arguments that run `belay` here. */
   argv(args: readonly string[], bundle: string = BUNDLE): [string, ...string[]] {
+    // A test that has timed out runs on, and nothing would end what it started.
+    if (this.#closed) throw new Error('The machine is closed.');
     const runtime =
       this.#runtime === 'node' ? [process.execPath] : [denoPath(), 'run', '--allow-all', '--no-config', '--no-lock'];
     const [program = '', ...rest] = [...this.#under, ...runtime, bundle, ...args];
@@ -152,11 +155,14 @@ export class Machine {
 
   /** Ends all that was started here, the engine last, since a window would start it again. */
   async close(): Promise<void> {
+    if (this.#closed) return;
+    const [program, ...stop] = this.argv(['engine', 'stop']);
+    this.#closed = true;
     for (const { child } of this.#commands) child.kill('SIGKILL');
     await Promise.all([...this.#screens.map((screen) => screen.kill()), ...this.#commands.map(({ done }) => done)]);
     const mayHaveEngine =
       this.#under.length > 0 || existsSync(join(this.env.BELAY_HOME ?? this.belayHome, 'engine.log'));
-    if (mayHaveEngine) await this.run(['engine', 'stop'], { cwd: this.root });
+    if (mayHaveEngine) await new Command(spawn(program, stop, { cwd: this.root, env: this.env })).done;
     rmSync(this.root, { recursive: true, force: true });
   }
 }

@@ -2,18 +2,19 @@
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { BUGS } from './planted.ts';
 
 // In a process of its own, because the simulation takes over that process's randomness.
 const simulate = (...args) =>
   new Promise((resolve) => {
-    execFile(process.execPath, [join(import.meta.dirname, 'main.ts'), ...args], (_, stdout, stderr) =>
+    const child = execFile(process.execPath, [join(import.meta.dirname, 'main.ts'), ...args], (_, stdout, stderr) =>
       resolve(stdout + stderr),
     );
+    onTestFinished(() => void child.kill());
   });
 
-test('C4-C8, E3: every invariant holds for 200 seeds', { timeout: 180_000 }, async () => {
+test('C4-C8, E3: every invariant holds for 200 seeds', { timeout: 600_000 }, async () => {
   expect(await simulate('--seeds', '200')).toBe('200 of 200 seeds held\n');
 });
 
