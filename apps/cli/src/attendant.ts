@@ -6,9 +6,8 @@ import { ReadStream } from 'node:tty';
 import { inert, inertLine } from '@belay/client/inert';
 import type { SharedTerminal, TerminalOptions } from '@belay/terminal';
 import type { Person, Prompt } from '@belay/transports/ssh';
+import { hasTerminal, TERMINAL } from './has-terminal.ts';
 import { remark } from './output.ts';
-
-const TERMINAL = '/dev/tty';
 
 export function attendant(machine: string): Person & Pick<TerminalOptions, 'share'> {
   const progress = new ProgressLine();
@@ -55,15 +54,6 @@ class ProgressLine {
       process.stderr.write(`${'\r\x1b[K\x1b[A'.repeat(wrapped)}\r\x1b[K${next}`);
     } else if (line) remark(line);
     this.#shown = next;
-  }
-}
-
-function hasTerminal(): boolean {
-  try {
-    closeSync(openSync(TERMINAL, 'r'));
-    return true;
-  } catch {
-    return false;
   }
 }
 

@@ -16,17 +16,6 @@ export function table(rows: readonly (readonly string[])[]): string {
   return cells.map((row) => line(row).trimEnd()).join('\n');
 }
 
-const UNITS: readonly (readonly [string, number])[] = [
-  ['d', 86_400_000],
-  ['h', 3_600_000],
-  ['m', 60_000],
-];
-
-export function ago(at: number, now: number = Date.now()): string {
-  const [unit, ms] = UNITS.find(([, size]) => now - at >= size) ?? [];
-  return ms ? `${Math.floor((now - at) / ms)}${unit} ago` : 'just now';
-}
-
 export const tilde = (path: string): string =>
   `${path}/`.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path;
 

@@ -79,7 +79,6 @@ test('nothing that was acknowledged or shown is lost, nothing runs twice, and th
   console.log(kills, `${sent.length} messages, of which ${finished.length} had their turns finish`);
 
   const exported = await far.json(['export']);
-  writeFileSync('/tmp/abuse-export.json', JSON.stringify({ exported, sent: sent.map(({ file, ...r }) => r) }));
   const { entries } = exported;
   const messages = entries.filter(({ kind }) => kind === 'message');
   expect(messages.map(({ body }) => body.text)).toEqual(sent.map(({ message }) => message));

@@ -15,7 +15,8 @@ async function runScenarios(scratch: string, signal: AbortSignal): Promise<void>
   const docker = await findDocker(scratch, signal);
   try {
     const tag = await buildImages(docker, signal);
-    const run: Run = { prefix: namePrefix(), tag, cargo: await packCargo(scratch), failures };
+    const { hasRegistry } = docker;
+    const run: Run = { prefix: namePrefix(), tag, hasRegistry, cargo: await packCargo(scratch), failures };
     // Ryuk is an image to pull and a port to reach, and a private daemon offers neither. `sweep` does its job.
     const env = { ...docker.env, TESTCONTAINERS_RYUK_DISABLED: 'true', [RUN_VARIABLE]: JSON.stringify(run) };
     const config = join(import.meta.dirname, 'vitest.config.ts');

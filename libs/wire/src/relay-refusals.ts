@@ -5,7 +5,10 @@ const guesses = (left: number): string => (left === 1 ? '1 guess' : `${left} gue
 
 export const relayRefusals = {
   noRelay: (): Refusal =>
-    final('no-relay', 'No relay is set: give its address with --relay or in BELAY_RELAY, or run one with `belay relay`.'),
+    final(
+      'no-relay',
+      'No relay is set: give its address with --relay or in BELAY_RELAY, or run one with `belay relay`.',
+    ),
   badRelayAddress: (): Refusal =>
     final('bad-relay-address', "The relay's address is not valid: write it like https://relay.example.com."),
   relayUnreachable: (relay: string, cause: string): Refusal =>

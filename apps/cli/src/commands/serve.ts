@@ -59,12 +59,15 @@ export const pair = (context: Context): Promise<undefined> => showCode(context, 
 async function showCode(context: Context, heading: string): Promise<undefined> {
   const [answer] = await askServing(context, 'pair');
   if (!answer) throw refusals.notServing();
+  const where = isLoopback(new URL(answer.relay).hostname)
+    ? 'Only this machine can dial a relay on loopback. In another terminal'
+    : 'On the other machine';
   print(`${heading}A paired device weighs as much as an ssh key: it can read, edit and run things here as you.
 
   name  ${answer.name}
   code  ${answer.code}  (works once, for 10 minutes)
 
-On the other machine, run this and type the code:
+${where}, run this and type the code:
 
   belay chat --at ${answer.name} --relay ${answer.relay}
 `);
@@ -77,7 +80,7 @@ async function showLink(invitation: Invitation, page: string | undefined): Promi
   const local = isLoopback(hostname);
   print(`Or open this in a browser${local ? ' on this machine' : ''}:\n\n  ${link}\n`);
   if (protocol !== 'https:' && !local) print('A browser needs the relay behind HTTPS.\n');
-  if (!process.stdout.isTTY) return;
+  if (local || !process.stdout.isTTY) return;
   const { renderUnicodeCompact } = await import('uqr');
   // Its blocks are the light modules, so they are drawn white on black whatever the terminal's colours.
   const colours = process.env.NO_COLOR ? ['', ''] : ['\x1b[97;40m', '\x1b[0m'];

@@ -4,22 +4,6 @@ import type { Run } from './run.ts';
 
 const WORKSPACE = "this folder's .belay/policy.yaml, and not the machine's";
 
-const ADD_EXAMPLES = `
-Examples:
-  belay policy add forbidden_paths '**/secrets/**'
-  belay policy add shell_commands 'git\\s+push'
-  belay policy add tool_access.block bash
-  belay policy add egress.allow registry.npmjs.org
-  belay policy add velocity.max_spend_per_window 5
-  belay policy add secret_patterns slack_token 'xox[bp]-\\w+'`;
-
-const CHECK_EXAMPLES = `
-Examples:
-  belay policy check bash 'git push --force'
-  belay policy check read ~/.ssh/config
-  belay policy check write notes.txt --content 'hello'
-  belay policy check fetch '{"url": "https://example.com"}'`;
-
 export function guardCommands(belay: Command, run: Run): void {
   const policy = belay.command('policy').description('bound what the agent may do');
   policy
@@ -35,7 +19,6 @@ export function guardCommands(belay: Command, run: Run): void {
     .argument('<rule>', 'such as egress.allow')
     .argument('<values...>')
     .option('--workspace', `change ${WORKSPACE}`)
-    .addHelpText('after', ADD_EXAMPLES)
     .action(run(async () => (await import('../commands/policy-edit.ts')).policyAdd));
   policy
     .command('lint')
@@ -50,7 +33,6 @@ export function guardCommands(belay: Command, run: Run): void {
     .argument('[subject...]', "the command, the path, or another tool's arguments as JSON")
     .option('--content <text>', 'what write or edit would add')
     .option('--json', 'print JSON')
-    .addHelpText('after', CHECK_EXAMPLES)
     .action(run(async () => (await import('../commands/policy-check.ts')).policyCheck));
   policy
     .command('deploy')

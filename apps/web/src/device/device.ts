@@ -140,7 +140,7 @@ export class Device extends Signal {
 
 /** Of two tabs that race to make the key, both go on with the one that was stored first. */
 async function makeKeys(db: Database): Promise<Keys> {
-  const keys = await generateKeys({ extractable: false }).catch(() => {
+  const keys = await generateKeys().catch(() => {
     throw pageRefusals.oldBrowser();
   });
   await db.add('keys', keys, 'own').catch(() => {});

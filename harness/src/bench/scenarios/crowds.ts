@@ -23,8 +23,6 @@ export const windows: Scenario = {
     const machine = await stage.machine({ model });
     await machine.run(['chat', '--once', 'hello']);
     const engine = Number(await machine.enginePid());
-    // While a thousand windows leave, it is too busy to answer `engine stop`.
-    stage.own({ close: async () => void process.kill(engine, 'SIGKILL') });
     const [transport, dir] = [localTo(machine), machine.workspace];
     const samples = new Samples();
 

@@ -7,6 +7,7 @@ export interface Run {
   readonly prefix: string;
   /** The images' tag. */
   readonly tag: string;
+  readonly hasRegistry: boolean;
   /** Holds a folder for each `Cargo`. */
   readonly cargo: string;
   /** Where a failed scenario's screens and logs go. */

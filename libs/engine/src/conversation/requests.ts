@@ -7,6 +7,7 @@ import {
   type FileOnEngine,
   fitsMessage,
   hashOf,
+  idSchema,
   MAX_QUEUE,
   type Queued,
   requestSchema,
@@ -45,7 +46,8 @@ export class Requests {
     let blocked: Ack | undefined;
     return requests.map((raw): Ack => {
       const request = requestSchema.safeParse(raw).data;
-      if (!request) return refused(String((raw as { id?: unknown } | null)?.id), refusals.badRequest());
+      const id = idSchema.safeParse((raw as { id?: unknown } | null)?.id).data ?? 'unnamed';
+      if (!request) return refused(id, refusals.badRequest());
       if (request.kind === 'message' && blocked) return { ...blocked, id: request.id };
       const ack = this.#attempt(request, device);
       if (request.kind === 'message' && ack.outcome === 'retry') blocked = ack;

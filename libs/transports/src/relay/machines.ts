@@ -7,7 +7,7 @@ import { isMachineName } from '@belay/secure';
 import { relayRefusals } from '@belay/wire';
 import * as z from 'zod/mini';
 
-const hex = (bytes: number) => z.string().check(z.regex(/^[0-9a-f]*$/), z.length(2 * bytes));
+const hex = (bytes: number): z.ZodMiniString<string> => z.string().check(z.regex(/^[0-9a-f]*$/), z.length(2 * bytes));
 
 const storedMachine = z.object({
   name: z.string(),

@@ -38,7 +38,7 @@ test('a paired machine is remembered for the owner alone, until it is forgotten'
   const machine = { name: 'otter-lamp-42', relay: 'https://relay.example.com', keys, ticket: 'c'.repeat(192) };
   saveMachine(home, machine);
   expect(findMachine(home, machine.name)).toEqual(machine);
-  expect(findMachine(home, `../machines/${machine.name}`)).toBeUndefined();
+  expect(() => findMachine(home, `../machines/${machine.name}`)).toThrow("not a machine's name");
   expect(mode(join(home, 'machines', 'otter-lamp-42.json'))).toBe(0o600);
   forgetMachine(home, machine.name);
   expect(findMachine(home, machine.name)).toBeUndefined();

@@ -14,6 +14,7 @@ import {
 } from '@belay/wire';
 import type { Devices } from './devices.ts';
 import { EnginePipe } from './engine-pipe.ts';
+import { tokenRefusal } from './operator.ts';
 import { PairingDesk, type PairingEvent } from './pairing-desk.ts';
 import type { Environment } from './proxy.ts';
 import { nodeSockets } from './socket.ts';
@@ -133,18 +134,8 @@ class RelayUplink implements Uplink {
 
   #finalRefusal(ending: SocketEnding): Refusal | undefined {
     if (ending.kind === 'foreign' && !this.#trunk) return relayRefusals.notARelay(this.#relay, true);
-    switch (ending.kind === 'told' && ending.word) {
-      case 'token-missing':
-        return relayRefusals.tokenMissing(this.#relay);
-      case 'token-wrong':
-        return relayRefusals.tokenWrong(this.#relay);
-      case 'token-unset':
-        return relayRefusals.tokenUnset(this.#relay);
-      case 'name-taken':
-        return relayRefusals.nameTaken(this.name);
-      default:
-        return undefined;
-    }
+    if (ending.kind === 'told' && ending.word === 'name-taken') return relayRefusals.nameTaken(this.name);
+    return tokenRefusal(ending, this.#relay);
   }
 
   #report(event: Exclude<UplinkEvent, PairingEvent>): void {
