@@ -27,7 +27,7 @@ RUN ln -s /opt/node/bin/node /usr/local/bin/node
 ENV DENO_NO_UPDATE_CHECK=1
 
 FROM with-runtimes AS engine
-RUN useradd --create-home --uid 1002 --shell /bin/bash ada && install -d -o ada -g ada /home/ada/app
+RUN useradd --create-home --uid 1002 --shell /bin/bash dev && install -d -o dev -g dev /home/dev/app
 
 FROM with-runtimes AS surface
-RUN useradd --create-home --uid 1003 --shell /bin/bash sam
+RUN useradd --create-home --uid 1003 --shell /bin/bash guest

@@ -12,7 +12,7 @@ export type Kind = 'bare' | 'engine' | 'relay' | 'surface';
 
 export const KINDS: Readonly<Record<Kind, HostKind>> = {
   bare: { user: 'bea', folder: '/home/bea/app', cargo: ['model'] },
-  engine: { user: 'ada', folder: '/home/ada/app', cargo: ['belay', 'model'] },
+  engine: { user: 'dev', folder: '/home/dev/app', cargo: ['belay', 'model'] },
   relay: { user: 'relay', folder: '/home/relay', cargo: ['worker'] },
-  surface: { user: 'sam', folder: '/home/sam', cargo: ['belay'] },
+  surface: { user: 'guest', folder: '/home/guest', cargo: ['belay'] },
 };

@@ -4,7 +4,7 @@ import { PAUSE } from '../model.ts';
 import { pairedHosts } from '../stage.ts';
 
 const MB = 1_000_000;
-const LANDED = /\/home\/ada\/\.belay\/conversations\/[^/]+\/attachments\/\S+-survey\.bin/;
+const LANDED = /\/home\/dev\/\.belay\/conversations\/[^/]+\/attachments\/\S+-survey\.bin/;
 
 test('T1, C5: a 20 MB attachment goes on after a cut, arrives whole, and the model reads it by path', async () => {
   const { engine, model, relay, surface, chat } = await pairedHosts();
@@ -12,7 +12,7 @@ test('T1, C5: a 20 MB attachment goes on after a cut, arrives whole, and the mod
   const greeting = { text: `I have it.${PAUSE}`, calls: [{ tool: 'list', args: { path: '.' } }] };
   await model.script('check the survey', [greeting]);
   const window = await chat();
-  await window.attach('/home/sam/survey.bin');
+  await window.attach('/home/guest/survey.bin');
 
   const received = await meter(surface, relay.host);
   const outage = await cutAfter(12 * MB, surface, relay.host);

@@ -16,7 +16,7 @@ test('C5, C7: a message and its attachment, sent offline from a window that is k
   await first.shows('And to you.');
 
   const outage = await cut(surface, relay.host);
-  await first.attach('/home/sam/minutes.txt');
+  await first.attach('/home/guest/minutes.txt');
   await first.send('file this');
   await first.shows(/waiting to send.*file this/);
   await first.shows('reconnecting to');

@@ -30,7 +30,7 @@ test('S1, S2: a device pairs and takes a turn, which the engine stores and the r
   expect(talkative.length, 'both ways, on both sides').toBeGreaterThanOrEqual(4);
   expect(traffic.includes(name)).toBe(true);
   expect(await relay.host.run('find storage -name "*.sqlite"')).not.toBe('');
-  for (const secret of ['marmalade', 'seville', 'recipe', '/home/ada', 'surface', code, code.replaceAll('-', '')]) {
+  for (const secret of ['marmalade', 'seville', 'recipe', '/home/dev', 'surface', code, code.replaceAll('-', '')]) {
     expect(traffic.includes(secret), `${secret} in the traffic`).toBe(false);
     expect(await relay.host.filesHolding(secret), secret).toEqual([]);
   }

@@ -6,7 +6,7 @@ test("S6: paths are the engine's, and one that exists only on the surface is ref
   await engine.host.write('/tmp/both/whose.txt', 'kept by the engine\n');
   await surface.write('/tmp/both/whose.txt', 'kept by the surface\n');
   await surface.write('/tmp/both/near.txt', 'kept by the surface\n');
-  await surface.write('/home/sam/project/notes.txt', 'kept by the surface\n');
+  await surface.write('/home/guest/project/notes.txt', 'kept by the surface\n');
   await model.script('look around', [
     { calls: [{ tool: 'read', args: { path: '/tmp/both/whose.txt' } }] },
     { calls: [{ tool: 'read', args: { path: '/tmp/both/near.txt' } }] },
@@ -25,9 +25,9 @@ test("S6: paths are the engine's, and one that exists only on the surface is ref
   expect(await engine.host.read('/tmp/both/seen.txt')).toBe('seen\n');
   expect(await surface.read('/tmp/both/seen.txt')).toBeUndefined();
 
-  const refused = await surface.window(`belay chat --at ${name}:/home/sam/project`);
+  const refused = await surface.window(`belay chat --at ${name}:/home/guest/project`);
   expect(await refused.exited()).toBe(1);
-  await refused.shows('There is no folder /home/sam/project on engine');
+  await refused.shows('There is no folder /home/guest/project on engine');
   const { conversations } = JSON.parse(await engine.host.run('belay ls --json'));
   expect(conversations.map(({ workspace }) => workspace)).toEqual(['/tmp/both']);
 });
