@@ -95,6 +95,7 @@ export class Conversation {
     for (const draft of this.#drafts.all()) follower.draftChanged(draft);
     blameWindow(() => follower.wake());
     this.#followers.add(follower);
+    if (vector) this.turns.hurry();
     this.#companyChanged();
     return follower;
   }
@@ -108,7 +109,7 @@ export class Conversation {
   receiveControls(from: Follower, window: string, device: Device, generation: string, update: Uint8Array): void {
     if (generation !== this.generation.id) return;
     const claim = this.generation.highestClaim;
-    const requests = this.#control(() => blameWindow(() => this.generation.admit(window, from, update)));
+    const requests = this.#control(() => blameWindow(() => this.generation.admit(window, from.identity, update)));
     from.wake();
     for (const ack of this.#requests.handle(requests, device)) from.stream.send(ack);
     if (this.generation.highestClaim > claim) this.#keepClaim();

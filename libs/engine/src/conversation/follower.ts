@@ -12,6 +12,8 @@ export interface Followed {
 
 export class Follower {
   readonly stream: Stream<EngineMessage>;
+  /** Stands for it where it must be remembered after it has gone, so that its socket and pages can be freed. */
+  readonly identity: symbol = Symbol();
   readonly #followed: Followed;
   readonly #changedDrafts = new Map<string, SharedDraft>();
   readonly #drafts = new Map<string, Version>();

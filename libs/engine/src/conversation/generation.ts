@@ -12,7 +12,7 @@ export class Generation {
   /** Kept beside the document, so that a bad update cannot change what is carried forward. */
   readonly #present: Map<string, Present>;
   /** Which connection owns each Yjs writer. One that wrote under another's could silence that one's updates. */
-  readonly #writers = new Map<number, object>();
+  readonly #writers = new Map<number, symbol>();
   #highestClaim: number;
   #budget: number;
 
@@ -20,7 +20,7 @@ export class Generation {
     this.#highestClaim = highestClaim;
     this.#present = new Map(present);
     this.#controls = Controls.begin(highestClaim, present.values());
-    this.#writers.set(this.#controls.doc.clientID, this);
+    this.#writers.set(this.#controls.doc.clientID, Symbol());
     this.feed = new Feed(this.#controls.doc);
     this.#budget = Math.max(MIN_BUDGET_BYTES, 2 * this.feed.since(undefined).length);
   }
@@ -48,7 +48,7 @@ export class Generation {
   }
 
   /** Returns the requests in the update. Throws if it is bad, and is spent if that may have left a mark. */
-  admit(window: string, connection: object, update: Uint8Array): unknown[] {
+  admit(window: string, connection: symbol, update: Uint8Array): unknown[] {
     for (const { id } of Y.decodeUpdate(update).structs) {
       if ((this.#writers.get(id.client) ?? connection) !== connection) throw new Error("another window's update");
       this.#writers.set(id.client, connection);

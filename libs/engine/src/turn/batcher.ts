@@ -28,6 +28,11 @@ export class Batcher {
     if (!this.#pause.pending) this.#tick();
   }
 
+  /** Cuts the pause short. */
+  hurry(): void {
+    if (this.#pause.pending) this.#pause.set(0);
+  }
+
   /** Writes all that waits, ahead of an entry that must follow it. */
   flush(): void {
     this.#pause.clear();

@@ -169,6 +169,10 @@ export class Run implements OutsideTurn {
     for (const resolve of this.#waiters.splice(0)) resolve();
   }
 
+  hurry(): void {
+    this.#scribe.hurry();
+  }
+
   flush(): void {
     this.#scribe.flush();
   }

@@ -103,6 +103,10 @@ export class Scribe {
     }
   }
 
+  hurry(): void {
+    this.#batcher.hurry();
+  }
+
   flush(): void {
     this.#batcher.flush();
   }

@@ -95,6 +95,11 @@ export class Turns {
     if (this.#calls.answer(question, answer)) this.#transcript.afterCommit(() => this.#run?.wake());
   }
 
+  /** Text that is waiting for the next update goes now, for a window that has just come back. */
+  hurry(): void {
+    this.#run?.hurry();
+  }
+
   /** Does nothing unless `id` is the running turn. */
   stop(id: number): void {
     const transcript = this.#transcript;
