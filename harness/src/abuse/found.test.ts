@@ -31,6 +31,15 @@ test('a call that is too much for the guard is denied, and is no fault of its ow
   const { home, place, rule } = guarded(scratchFolder());
   const read = (path: string) => rule('read', { kind: 'read', path: join(place.workspace, path) });
   expect(await read('a/'.repeat(20_000))).toMatchObject({ decision: 'deny', rule: 'guard.too_large' });
-  writeFileSync(home.policy, `hushspec: "1.0.0"\nrules: {forbidden_paths: {patterns: ["**/${'a'.repeat(200_000)}"]}}`);
+  writeFileSync(home.policy, `hushspec: "1.0.0"\nrules: {forbidden_paths: {patterns: ["**/${'a'.repeat(60_000)}"]}}`);
   expect(await read('a')).toMatchObject({ decision: 'deny', rule: 'policy.too_slow' });
+});
+
+test.for([
+  ['could take a gigabyte to parse', ']'.repeat(100_000), 'over the limit of 64 KiB'],
+  ["overflows the parser's stack", `rules:\n${'- '.repeat(30_000)}a\nname: a`, 'nested too deeply'],
+])('a policy that %s is refused', async ([, text, cause]) => {
+  const { home, rule } = guarded(scratchFolder());
+  writeFileSync(home.policy, text);
+  expect((await rule('bash', { kind: 'run', command: 'ls' })).sentence).toContain(cause);
 });

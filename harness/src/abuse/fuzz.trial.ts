@@ -7,7 +7,9 @@ const TIMES_LONGER = 50;
 const FIRST = Number(process.env.FUZZ_SEED ?? randomInt(1, 2 ** 30));
 
 test.for(Object.entries(TARGETS))('spoiled input breaks no promise: $0', async ([name, seeds]) => {
+  // Said first, since running out of memory can end the whole process.
+  console.log(`${name}, from seed ${FIRST}`);
   const { failures, outcomes } = await fuzz(name, seedsFrom(FIRST, TIMES_LONGER * seeds));
-  console.log(name, outcomes);
+  console.log(outcomes);
   expect(failures).toEqual([]);
 });

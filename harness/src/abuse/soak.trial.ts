@@ -61,6 +61,7 @@ test.concurrent('memory, descriptors and processes stay flat through turns, visi
       const visitor = await open(near, at, SMALL);
       await visitor.send(message);
       await local.shows(`▌ ${message}`);
+      await local.loses(new RegExp(`typing from.*${message}`));
       visitor.signal(round % 2 ? 'SIGKILL' : 'SIGHUP');
       await visitor.exited;
     },

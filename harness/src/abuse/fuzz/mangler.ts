@@ -7,8 +7,8 @@ const ODD_VALUES: readonly unknown[] = [
   ...[null, undefined, true, 0, -1, 0.5, 2 ** 31, 2 ** 53 - 1, [], [[]], {}, { toString: 1 }, { length: 1e9 }],
   ...['', ' ', '0', '.', '..', '\0', '\ud800', '\x1b[2J', '__proto__', 'constructor', '%', 'a'.repeat(5_000)],
 ];
-/** Enough for a parser that is quadratic, or that recurses, to show it. */
-const STRETCH_LENGTH = 200_000;
+/** Enough for a parser that is quadratic, or that recurses, to show it, and under the limit on a policy. */
+const STRETCH_LENGTH = 60_000;
 
 export class Mangler extends Dice {
   oneOf<T>(items: readonly T[]): T {

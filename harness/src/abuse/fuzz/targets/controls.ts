@@ -1,25 +1,18 @@
 // Whatever one window writes to the controls or its draft, another goes on working, and so does one that opens later.
 import assert from 'node:assert/strict';
-import { EngineLink, type Reach } from '@belay/client';
+import { EngineLink } from '@belay/client';
 import { type ControlRequest, Controls, Draft, newId } from '@belay/conversation';
-import { engineMessages, type OpenPipe, type WindowMessage } from '@belay/wire';
+import { engineMessages, type WindowMessage } from '@belay/wire';
 import * as Y from 'yjs';
 import type { Device } from '../../../simulation/device.ts';
 import { Process } from '../../../simulation/time.ts';
-import { World } from '../../../simulation/world.ts';
+import type { World } from '../../../simulation/world.ts';
+import { CalmWorld } from '../calm-world.ts';
 import type { Mangler } from '../mangler.ts';
-import { shortLink } from '../short-link.ts';
 import type { Target } from '../target.ts';
 
 const UPDATES = 12;
 const SETTLE_MS = 5_000;
-
-class CalmWorld extends World {
-  override reach(device: Device, process: Process): Reach {
-    const dial: OpenPipe = (listener) => shortLink((open) => this.network.server?.accept(device.name, open))(listener);
-    return { ...super.reach(device, process), transport: { dial } };
-  }
-}
 
 export const target: Target = () => async (mangler) => {
   const world = new CalmWorld(mangler.between(1, 2 ** 30));
