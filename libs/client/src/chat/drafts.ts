@@ -118,6 +118,8 @@ export class Drafts {
     } finally {
       sent.sending = false;
       this.#edited(sent);
+      // With the message and not after a pause, or a window lost in between leaves sent text for another to take up.
+      this.push();
     }
   }
 

@@ -12,7 +12,8 @@ import { PRESET_NAMES, presetText } from './presets.ts';
 import type { PolicyDocument, Rules } from './schema.ts';
 import { unenforcedBy } from './unenforced.ts';
 
-const MAX_BYTES = 2 ** 20;
+/** Bad YAML can take over a thousand times its size to parse, and a workspace's policy is a stranger's. */
+const MAX_BYTES = 64 * 1024;
 const MAX_HOPS = 32;
 const BUILT_IN = 'builtin:';
 
@@ -57,7 +58,9 @@ function follow(start: string, sources: Map<string, Source>): { chain: Link[]; e
     const source = sources.get(path) ?? readSource(path);
     sources.set(path, source);
     if (source.problem) return fail(source.problem);
-    const { document, ...parsed } = parsePolicy(path, source.text);
+    const read = unlessTooDeep(() => parsePolicy(path, source.text));
+    if (!read) return fail('it is nested too deeply');
+    const { document, ...parsed } = read;
     if (!document) return { chain, errors: parsed.errors };
     chain.push({ document, ...parsed });
     if (!document.extends) return { chain, errors: [] };
@@ -66,6 +69,16 @@ function follow(start: string, sources: Map<string, Source>): { chain: Link[]; e
     path = locate(document.extends, path);
     if (sources.has(path)) return fail('that leads in a circle');
     if (chain.length > MAX_HOPS) return fail(`a policy can have ${MAX_HOPS} bases at most`);
+  }
+}
+
+/** The YAML library recurses. */
+function unlessTooDeep(parse: () => Parsed): Parsed | undefined {
+  try {
+    return parse();
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
   }
 }
 
@@ -87,7 +100,7 @@ export function readSource(path: string): Source {
     // A workspace's policy is a stranger's, and could name a pipe that never ends.
     const stats = statSync(path);
     if (!stats.isFile()) return failed('it is not a file');
-    if (stats.size > MAX_BYTES) return failed('it is over the limit of 1 MiB');
+    if (stats.size > MAX_BYTES) return failed('it is over the limit of 64 KiB');
     return { text: new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)) };
   } catch (error) {
     return failed(error instanceof TypeError ? 'it must be saved as UTF-8' : `it cannot be read (${causeOf(error)})`);
