@@ -35,7 +35,7 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
     "belay policy add forbidden_paths '**/secrets/**'",
     String.raw`belay policy add shell_commands 'git\s+push'`,
     'belay policy add tool_access.block bash',
-    'belay policy add egress.allow registry.npmjs.org',
+    'belay policy add egress.allow api.example.com',
     'belay policy add velocity.max_spend_per_window 5',
     String.raw`belay policy add secret_patterns slack_token 'xox[bp]-\w+'`,
   ],
