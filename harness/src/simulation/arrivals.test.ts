@@ -7,13 +7,14 @@ import { World } from './world.ts';
 afterEach(() => vi.restoreAllMocks());
 
 test('a device with no replica is sent its first screens unasked, even when a page has just been sealed', async () => {
-  const world = new World(1);
+  // A long reply could fill the new page too, or begin further back.
+  const silent = { model: () => 'silent', run: async () => ({ status: 'done' }) };
+  const world = new World(1, silent);
   const first = world.openWindow(world.devices[0]);
   await world.time.pass(10_000);
   const { model } = first;
   for (let count = 0; model.window.chat.timeline.livePage.number === 0; count++) {
-    if (model.view.question) model.answer(model.view.question.id, 'allow');
-    else if (!model.view.turn && model.view.pending.length === 0) {
+    if (!model.view.turn && model.view.pending.length === 0) {
       model.type(`${count} ${'word '.repeat(600)}`);
       model.enter();
     }

@@ -1,6 +1,7 @@
 // One simulated world: the real engine and the real client, on simulated time, disks and network.
 import { realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
+import type { Agent } from '@belay/agent';
 import { type Reach, ViewModel } from '@belay/client';
 import type { Entry } from '@belay/conversation';
 import { Engine, MIGRATIONS, Store } from '@belay/engine';
@@ -42,8 +43,11 @@ export class World {
   #windows: SimulatedWindow[] = [];
   #engine!: Engine;
   #engineProcess!: Process;
+  readonly #agent: Agent | undefined;
 
-  constructor(seed: number) {
+  /** Without `agent`, one that says and does things at random. */
+  constructor(seed: number, agent?: Agent) {
+    this.#agent = agent;
     this.dice = new Dice(seed);
     this.network = new Network(this.time, this.dice);
     this.devices = ['laptop', 'phone', 'desk'].map((name) => new Device(name, this.dice.between(-DAY_MS, DAY_MS)));
@@ -66,7 +70,7 @@ export class World {
     const engine = new Engine({
       store: new Store(this.disk.mount(process), process),
       guard: this.guards.open(process),
-      agent: simulatedAgent(process, this.dice, this.ran),
+      agent: this.#agent ?? simulatedAgent(process, this.dice, this.ran),
       clock: process,
       build: BUILD,
       machine: 'far',
