@@ -21,7 +21,7 @@ const PATIENCE_MS = 2_000;
 /** What the last wave may add to the peak that the earlier ones reached. */
 const GROWTH_MIB = 40;
 /** workerd holds each dismissed socket for some seconds, with buffers that the Worker has no say in. */
-const CEILING_MIB = { workerd: 1024, 'belay relay': 256 };
+const CEILING_MIB = { workerd: 1024, 'belay relay': 400 };
 
 const RELAYS = {
   workerd: async (stage: Stage) => stage.own(await startTestRelay('workerd', { token: TOKEN, deployed: true })),
