@@ -111,3 +111,21 @@ test('C5: what a closed window left in one conversation goes out from a window o
   expect(next.model.window.chat.replica.about.conversation).not.toBe(conversation);
   expect(world.truth().entries[0]).toMatchObject({ kind: 'message', body: { text: 'left behind' } });
 });
+
+test('the preview of a long result ends as the result does', async () => {
+  const text = Array.from({ length: 2_000 }, (_, index) => index + 1).join('\n');
+  async function run(turn) {
+    await turn.permit({ id: 'count', tool: 'bash', subject: 'seq 2000', action: { kind: 'none' } });
+    turn.report({ type: 'result', call: 'count', result: { status: 'ok', text } });
+    return { status: 'done' };
+  }
+  const world = new World(1, { model: () => 'counter', run });
+  const window = world.openWindow(world.devices[0]);
+  await world.time.pass(10_000);
+  window.model.type('count');
+  window.model.enter();
+  await world.time.pass(20_000);
+  const { output } = window.model.view.blocks.find(({ kind }) => kind === 'call');
+  expect(output.text).toMatch(/^1\n2\n.*\n…\n.*\n1999\n2000$/s);
+  expect(output.whole.size).toBe(text.length);
+});

@@ -11,6 +11,7 @@ import {
   readPage,
   type Status,
   type StreamedKind,
+  tail,
   toBytes,
   toText,
 } from '@belay/conversation';
@@ -128,6 +129,12 @@ export class Transcript {
     if (text.length <= length) return { text };
     const bytes = toBytes(text);
     return { text: head(text, length), whole: { hash: this.#ledger.addBlob(bytes), size: bytes.length } };
+  }
+
+  /** For output, whose last lines a folded call shows. */
+  clipMiddle(text: string): Clip {
+    const { whole } = this.clip(text);
+    return whole ? { text: `${head(text, INLINE_LENGTH / 2)}\n…\n${tail(text, INLINE_LENGTH / 2)}`, whole } : { text };
   }
 
   expand({ text, whole }: Clip): string {

@@ -84,7 +84,7 @@ export class Calls {
     transcript.commit(() => {
       const { status, summary, text } = result;
       const { calls, questions } = transcript.status;
-      transcript.append({ kind: 'result', call: entry, status, summary, output: transcript.clip(text) });
+      transcript.append({ kind: 'result', call: entry, status, summary, output: transcript.clipMiddle(text) });
       transcript.set({ calls: calls.filter((call) => call.entry !== entry) });
       if (questions.length > 0) transcript.set({ questions: questions.filter((question) => question.call !== entry) });
       this.#ledger.remember({ kind: 'result', call: id, result });
