@@ -3,7 +3,6 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import type { Environment } from '../agent.ts';
 import { leftOut } from '../edges.ts';
 
@@ -11,7 +10,7 @@ import { leftOut } from '../edges.ts';
 export async function findRipgrep({ BELAY_HOME = '' }: Environment): Promise<string> {
   try {
     // Deno with no config finds a package only the way `require` does.
-    return (await import(pathToFileURL(createRequire(import.meta.url).resolve('@vscode/ripgrep')).href)).rgPath;
+    return createRequire(import.meta.url)('@vscode/ripgrep').rgPath;
   } catch {
     const brought = join(BELAY_HOME, 'programs', 'ripgrep', 'bin', 'rg');
     return BELAY_HOME && existsSync(brought) ? brought : 'rg';

@@ -1,8 +1,9 @@
 // The socket seam on ws, through the environment's proxy and with its extra certificate authorities.
 import type { IncomingMessage } from 'node:http';
+import { setImmediate } from 'node:timers/promises';
 import { causeOf } from '@belay/home';
 import { bearer, type Connect, DENIAL_HEADER, MAX_TRUNK_BYTES, type SocketEnding } from '@belay/relay/ends';
-import WebSocket from 'ws';
+import type WebSocket from 'ws';
 import type { Environment } from './proxy.ts';
 import { routeTo } from './route.ts';
 
@@ -27,15 +28,19 @@ export function nodeSockets(env: Environment, token?: string): Connect {
     const closed = Promise.withResolvers<void>();
     let socket: WebSocket | undefined;
     let ending: SocketEnding | undefined;
-    const finish = (fallback: SocketEnding) => {
+    const isOpen = (): boolean => socket !== undefined && socket.readyState === socket.OPEN;
+    const finish = (fallback: SocketEnding): void => {
       closed.resolve();
       listener.closed(ending ?? fallback);
     };
 
-    const open = async () => {
+    const open = async (): Promise<void> => {
+      // ws and TLS take 20 ms to load, and a window that has a replica draws it first.
+      await setImmediate();
       const route = await routeTo(new URL(url), env, abandon.signal, (status) => {
         ending ??= { kind: 'lost', cause: `the proxy answered ${status}` };
       });
+      const { WebSocket } = await import('ws');
       abandon.signal.throwIfAborted();
       const limits = { perMessageDeflate: false, maxPayload: MAX_TRUNK_BYTES, closeTimeout: CLOSE_WITHIN_MS };
       // ws sets TCP_NODELAY itself.
@@ -54,10 +59,10 @@ export function nodeSockets(env: Environment, token?: string): Connect {
 
     return {
       send(message) {
-        if (socket?.readyState === WebSocket.OPEN) socket.send(message);
+        if (isOpen()) socket?.send(message);
       },
       close() {
-        if (socket?.readyState !== WebSocket.OPEN) abandon.abort();
+        if (!isOpen()) abandon.abort();
         socket?.close(1000);
         return closed.promise;
       },
