@@ -37,7 +37,7 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
   return { dial: (listener) => deferredPipe(listener, reach) };
 }
 
-/** `path` is one of its sockets. `start` is called when there is no engine. */
+/** `path` is one of its sockets. `start` is called when there is no engine. Nothing is read until it is resumed. */
 export async function connectToEngine(
   home: Home,
   path: string,
@@ -56,7 +56,7 @@ export async function connectToEngine(
 }
 
 async function tryConnect(path: string): Promise<Socket | undefined> {
-  const socket = connect(path);
+  const socket = connect(path).pause();
   try {
     await once(socket, 'connect');
     return socket;

@@ -1,4 +1,4 @@
-// The script that ssh runs over there: it takes on the login's environment, asks for what is missing, and becomes the
+// The script that ssh runs over there: it takes on the login's environment, asks for what is missing, and starts the
 // bridge. It is POSIX sh, and travels in the command itself, since ssh holds back stdin for another round trip.
 import { DENO_FOLDER } from '../npm/pins.ts';
 
@@ -38,7 +38,7 @@ programs=$programs/programs`;
 const RUNTIME = `
 fits() {
   [ -x "$1" ] && case $("$1" --version 2>/dev/null </dev/null) in
-    v22.19.* | v22.[2-9][0-9].* | v2[3-9].* | v[3-9][0-9].*) flags=--max-semi-space-size=2 ;;
+    v22.19.* | v22.[2-9][0-9].* | v2[3-9].* | v[3-9][0-9].*) flags= ;;
     'deno 2.9.'* | 'deno 2.'[1-9][0-9].* | 'deno '[3-9].*) flags='run --allow-all --no-config --no-lock --quiet' ;;
     *) false ;;
   esac && runtime=$1
@@ -65,6 +65,7 @@ receive() (
     { mv "$part/$1" "$programs/" || [ -f "$programs/$1/$3" ]; }
 )`;
 
+/** sshd closes stdin when its command ends, so the last `cat` stays for as long as what the bridge leaves behind. */
 const MAIN = `
 lacks=
 find_runtime || { [ -f "$programs/${DENO_FOLDER}/deno" ] || lacks=deno; runtime=; }
@@ -84,7 +85,7 @@ if [ -z "$runtime" ] && ! find_runtime; then
   say unfit; exit 1
 fi
 export DENO_NO_UPDATE_CHECK=1
-exec "$runtime" $flags "$programs/$build/belay.js" engine bridge "$call"`;
+"$runtime" $flags "$programs/$build/belay.js" engine bridge "$call" | cat`;
 
 /** The values must need no quotes. */
 export function bootstrapCommand({ marker, build, call }: Bootstrap): string {

@@ -1,8 +1,10 @@
-// The far end of an ssh connection: it joins this process's stdin and stdout to the engine's socket.
+// The far end of an ssh connection: it joins its stdin and stdout to the engine's socket.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { userInfo } from 'node:os';
-import { finished } from 'node:stream/promises';
+import type { Writable } from 'node:stream';
 import { diskRefusal, type Home } from '@belay/home';
 import { refusals } from '@belay/wire';
 import { lengthOf } from '../framed.ts';
@@ -15,6 +17,12 @@ export { tidyCopies } from './copies.ts';
 /** An engine that is on its way in or out takes a few seconds at most. */
 const ENGINE_MS = 20_000;
 
+/**
+ * Copies both ways until either side hangs up, in a twentieth of a runtime's memory. The socket is its stderr, because
+ * only the first three descriptors are made to block.
+ */
+const PUMP = 'cat <&2 2>/dev/null & exec >&2 2>/dev/null; cat; kill $!';
+
 export interface BridgeOptions {
   readonly home: Home;
   /** Runs first: the chance to replace an older engine without costing the caller a second login. */
@@ -22,32 +30,34 @@ export interface BridgeOptions {
   start(): Promise<void>;
 }
 
-/** Resolves when either side has hung up. `word` is what the bootstrap was given. */
+/** Resolves when the two are joined, which outlasts this process. `word` is what the bootstrap was given. */
 export async function bridge(word: string, options: BridgeOptions): Promise<void> {
   const call = decodeCall(word);
   if (!call) throw refusals.badRequest();
-  const say = (line: string): boolean => process.stdout.write(`\n${call.marker} ${line}\n`);
+  const say = (line: string): Promise<void> => write(process.stdout, `\n${call.marker} ${line}\n`);
   let engine: Socket;
   try {
     engine = await reach(call, options);
   } catch (error) {
     const { code, message, final } = diskRefusal(options.home.root, error);
-    say(`refused ${JSON.stringify({ code, message, final })}`);
-    return;
+    return say(`refused ${JSON.stringify({ code, message, final })}`);
   }
   const introduction: Introduction = { account: account(), caller: call.caller, environment: process.env };
-  engine.write(`${JSON.stringify(introduction)}\n`);
-  if (call.first) {
-    const frame = Buffer.from(call.first, 'base64');
-    engine.write(Buffer.concat([lengthOf(frame), frame]));
-  }
-  say('ready');
-  for (const stream of [process.stdin, process.stdout]) stream.on('error', () => engine.destroy());
-  process.stdin.pipe(engine).pipe(process.stdout, { end: false });
-  // Whatever broke, the window sees the connection end, and redials.
-  await finished(engine).catch(() => {});
-  process.stdin.destroy();
+  const first = Buffer.from(call.first ?? '', 'base64');
+  const riding = first.length > 0 ? [lengthOf(first), first] : [];
+  // If it has broken, the window sees the connection end, and redials.
+  engine.on('error', () => {});
+  await write(engine, Buffer.concat([Buffer.from(`${JSON.stringify(introduction)}\n`), ...riding]));
+  await say('ready');
+  if (engine.destroyed) return;
+  const pump = spawn('/bin/sh', ['-c', PUMP], { stdio: ['inherit', 'inherit', engine] });
+  await once(pump, 'spawn');
+  pump.unref();
+  engine.destroy();
 }
+
+const write = (stream: Writable, data: string | Buffer): Promise<void> =>
+  new Promise((resolve) => stream.write(data, () => resolve()));
 
 async function reach({ again }: Call, { home, prepare, start }: BridgeOptions): Promise<Socket> {
   const startUnlessStopped = (): Promise<void> => {
