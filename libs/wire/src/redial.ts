@@ -157,7 +157,9 @@ export class Redial<T> {
     this.#seekingSince ??= now;
     const wasStable = current !== undefined && now - current.since >= STABLE_MS;
     if (wasStable) this.#tries = 0;
-    this.#next.set(wasStable ? 0 : this.#pause());
+    // What a server counts is how often logins begin.
+    const spent = this.#options.costly && !current ? now - dial.started : 0;
+    this.#next.set(wasStable ? 0 : Math.max(0, this.#pause() - spent));
   }
 
   #stopSeeking(): void {

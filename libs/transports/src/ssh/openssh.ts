@@ -3,6 +3,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Refusal, refusals, sshRefusals } from '@belay/wire';
+import { ConnectLimit } from './connect-limit.ts';
 import { BATCH, batchJump, configOf, targetOf } from './openssh-config.ts';
 import { answerPrompts } from './prompts.ts';
 import { type Attempt, Complaints, type Session, type SshClient } from './session.ts';
@@ -45,10 +46,18 @@ export async function findOpenSsh(options: SshOptions): Promise<SshClient | unde
     ...(/^controlpersist (?!no)/m.test(config) ? [] : ['ControlMaster=no']),
     ...(options.batch ? await batchJump(config, options.env) : []),
   ];
-  return (attempt) => {
-    const unattended = options.batch ? BATCH : attempt.ask || options.env.SSH_ASKPASS ? [] : ['BatchMode=yes'];
-    const all = [...settings, ...unattended, ...(attempt.afterSilence ? ['ControlPath=none'] : [])];
-    return run(['-T', '-x', ...all.map((setting) => `-o${setting}`), ...target, attempt.command], attempt, options);
+  const limit = new ConnectLimit(config);
+  return async (attempt) => {
+    const all = [
+      ...settings,
+      ...(options.batch ? BATCH : attempt.ask || options.env.SSH_ASKPASS ? [] : ['BatchMode=yes']),
+      ...(attempt.again ? limit.settings : []),
+      ...(attempt.afterSilence ? ['ControlPath=none'] : []),
+    ];
+    const args = ['-T', '-x', ...all.map((setting) => `-o${setting}`), ...target, attempt.command];
+    const session = await run(args, attempt, options);
+    void session.ended.then(() => limit.learn(session.complaints));
+    return session;
   };
 }
 

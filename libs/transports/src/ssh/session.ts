@@ -19,6 +19,8 @@ export interface Attempt extends Person {
   readonly command: string;
   /** Aborting it ends the session, and all that was started for it here. */
   readonly signal: AbortSignal;
+  /** An earlier one got in, so the way is known to work when the network does. */
+  readonly again: boolean;
   /** An earlier connection went silent, so one that is shared with other programs is not to be trusted. */
   readonly afterSilence: boolean;
 }

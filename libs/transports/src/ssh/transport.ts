@@ -27,7 +27,7 @@ import type { Attempt, Person, Session, SshClient } from './session.ts';
 
 /** A first login may be waiting on a browser or a touch that ssh says nothing of. */
 const FIRST_LOGIN_MS = 45_000;
-/** TCP's own tries are seconds apart by then, so a new dial finds a mended network sooner. It doubles each time. */
+/** For a later one that hangs, as behind a jump host that has gone. It doubles each time. */
 const LOGIN_MS = 8_000;
 /** ssh has said that it waits on the person. */
 const NOTICE_MS = 120_000;
@@ -109,6 +109,7 @@ class Dialler {
       ...this.#attend(patience, signal, failed.reject),
       command: bootstrapCommand({ marker, build: this.#build, call }),
       signal,
+      again: this.#reached,
       afterSilence: this.#sawSilence,
     };
     const tell: Person['tell'] = (line, share) => signal.aborted || this.#person.tell(line, share);
