@@ -3,12 +3,11 @@ import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Home } from '@belay/home';
 import type { Machine } from '../machine.ts';
+import { writePolicy } from './mcp-client.ts';
 import { bash, type Stage, test } from './stage.ts';
 
 const call = (tool, args) => ({ calls: [{ tool, args }] });
 const homeOf = ({ belayHome }: Machine) => new Home({ BELAY_HOME: belayHome }).prepare();
-const setRules = (machine: Machine, rules: object) =>
-  writeFileSync(homeOf(machine).policy, `hushspec: "1.0.0"\nrules: ${JSON.stringify(rules)}\n`);
 const heard = (stage: Stage) => JSON.stringify(stage.model.requests().at(-1)?.messages);
 
 async function receipts(machine: Machine) {
@@ -71,7 +70,7 @@ test.concurrent('a question outlives a crash, a policy edited meanwhile denies, 
 
 test.concurrent('a question times out with no window open, even across a crash', async ({ stage, expect }) => {
   const machine = stage.machine();
-  setRules(machine, { human_in_loop: { timeout_seconds: 3 } });
+  writePolicy(machine, { human_in_loop: { timeout_seconds: 3 } });
   const script = machine.start(['--once', 'tally']);
   await script.says(/Run this command/);
   script.child.kill('SIGKILL');
@@ -91,10 +90,10 @@ test.concurrent('--yes cannot rewrite the policy, a broken one stops tools, and 
   expect((await once('loosen')).status).toBe(3);
   expect(existsSync(homeOf(machine).policy)).toBe(false);
 
-  setRules(machine, { egres: {} });
+  writePolicy(machine, { egres: {} });
   expect((await once('tally')).stderr).toMatch(/No tool can run until line 2 of .*rules.egres is not a key/);
 
-  setRules(machine, { velocity: { max_spend_per_window: 0.0001 } });
+  writePolicy(machine, { velocity: { max_spend_per_window: 0.0001 } });
   const priced = {
     BELAY_MODEL: 'openrouter/openai/gpt-4o',
     BELAY_MODEL_URL: '',
@@ -147,7 +146,7 @@ test.concurrent("a denied change shows nothing of a forbidden file, and egress j
 }) => {
   const machine = stage.machine();
   writeFileSync(join(machine.workspace, '.env'), 'WORD=swordfish\n');
-  setRules(machine, { forbidden_paths: { patterns: ['**/.env'] }, egress: { allow: ['good.example'] } });
+  writePolicy(machine, { forbidden_paths: { patterns: ['**/.env'] }, egress: { allow: ['good.example'] } });
   stage.model.script('work', [
     call('write', { path: '.env', content: '' }),
     call('edit', { path: '.env', old_text: 'WORD', new_text: 'FISH' }),
@@ -158,4 +157,6 @@ test.concurrent("a denied change shows nothing of a forbidden file, and egress j
   expect((await machine.run(['--once', 'work'])).status).toBe(0);
   expect(heard(stage)).toMatch(/forbidden_paths.*forbidden_paths.*localhost is not an allowed host.*@nobody/);
   expect(JSON.stringify(await machine.json(['export']))).not.toContain('swordfish');
+  const tried = await machine.json(['policy', 'check', 'link_send', '{"peer":"dev@localhost:app"}']);
+  expect(tried).toMatchObject({ decision: 'deny', rule: 'rules.egress.default' });
 });

@@ -21,7 +21,7 @@ export interface Call {
   /** In US dollars, where a tool has a price. */
   readonly cost?: number;
   /**
-   * A conversation's calls get the default questions, and outlive the process. Without this the caller is an agent
+   * A conversation's calls get the usual questions, and outlive the process. Without this the caller is an agent
    * that does its own asking, so only the policy applies.
    */
   readonly conversation?: { readonly id: string; readonly grants: readonly string[] };

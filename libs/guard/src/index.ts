@@ -1,16 +1,16 @@
 // Policy, budgets and signed receipts for every tool call. What reads and writes YAML is an entry of its own.
-export { isInside, type Place, realPath } from '@belay/agent';
 export { type Budget, dollars, SPEND_RULE } from './budgets.ts';
 export type * from './call.ts';
 export { Guard, policyDigest, sentenceFor, type Unfinished } from './guard.ts';
-export { judge } from './judge.ts';
 export { openGuard, placeOf } from './open.ts';
 export { describeRemark, Policies, type Policy, type Remark, type Scope, workspacePolicy } from './policies.ts';
-export * from './receipts/audit.ts';
+export { type Replay, replayExport, replayLog } from './receipts/audit.ts';
 export { headFile } from './receipts/head-file.ts';
 export { Log } from './receipts/log.ts';
 export { type Receipt, readReceipt } from './receipts/receipt.ts';
 export { machineSigner } from './receipts/signer.ts';
+export * from './receipts/trace.ts';
 export { guardRefusals, unenforcedIn, warningsOf } from './sentences.ts';
+export * from './status.ts';
 export { GUARD_MIGRATIONS } from './tables.ts';
-export type { Always, Verdict } from './verdict.ts';
+export * from './trial.ts';

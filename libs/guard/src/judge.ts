@@ -1,4 +1,4 @@
-// The default policy: work inside the workspace goes ahead, and all else is a question.
+// The usual questions: work inside the workspace goes ahead, and all else is a question.
 import type { Action, Place } from '@belay/agent';
 import type { Call } from './call.ts';
 import { judgeCommand } from './commands.ts';
@@ -13,7 +13,7 @@ const ASKED_ABOUT = {
   write: { title: 'Change this file?', label: 'changes in this workspace' },
 };
 
-/** An outside agent asks because its mode or its settings say to, and the default policy does not overrule those. */
+/** An outside agent asks because its mode or its settings say to, and the usual questions do not overrule those. */
 export function judgeCall({ action, place, tool, asked }: Call, grants: readonly string[]): Verdict {
   const verdict = judge(action, place, grants, tool);
   if (!asked || (action.kind !== 'read' && action.kind !== 'write')) return verdict;

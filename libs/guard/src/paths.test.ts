@@ -2,8 +2,10 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { isInside, type Place } from '@belay/agent';
 import { afterAll, expect, test } from 'vitest';
-import { isInside, judge, type Place, type Verdict } from './index.ts';
+import { judge } from './judge.ts';
+import type { Verdict } from './verdict.ts';
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'belay-guard-')));
 afterAll(() => rmSync(home, { recursive: true }));

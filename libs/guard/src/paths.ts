@@ -1,5 +1,5 @@
 // Judges reads and writes by where they really lead (S6).
-import { relative, sep } from 'node:path';
+import { relative, resolve, sep } from 'node:path';
 import { contains, isInside, type Place, realPath, rootOf } from '@belay/agent';
 import type { Always, Verdict } from './verdict.ts';
 
@@ -42,4 +42,10 @@ function ask(title: string, path: string, always?: Always): Verdict {
 export function withRealPath(path: string): string {
   const real = realPath(path);
   return path === real ? path : `${path} → ${real}`;
+}
+
+/** Where a path that a person typed leads. */
+export function typedPath(typed: string, { workspace, userHome }: Place): string {
+  const path = typed.replace(/^~(?=\/|$)/, () => userHome);
+  return resolve(workspace, path);
 }

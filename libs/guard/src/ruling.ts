@@ -1,4 +1,4 @@
-// Weighs the policies, the guard's own files and the default questions. Deny beats ask, and ask beats allow.
+// Weighs the policies, the guard's own files and the usual questions. Deny beats ask, and ask beats allow.
 import type { Call, Question, Ruling, Timeout } from './call.ts';
 import { judgeCall, subjectOf } from './judge.ts';
 import { reachesOwnFiles } from './own-files.ts';

@@ -1,4 +1,4 @@
-// What the guard says of a call.
+// What the usual questions make of a call, apart from any policy.
 
 export type Verdict =
   | { readonly decision: 'allow' }

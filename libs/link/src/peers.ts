@@ -62,6 +62,10 @@ export function refuseIfRevoked({ kind, address, name }: Route, directory: Direc
   if (device?.revoked) throw noteRefusals.revoked(name);
 }
 
+/** What a policy's `egress` judges: an ssh destination, less any folder. The person chose the others by pairing. */
+export const hostOf = ({ kind, address }: Route): string | undefined =>
+  kind === 'ssh' ? address.replace(/(?<=^[^:[]+|\]):(?!\/\/).*/s, '') : undefined;
+
 const routeOf = ({ id, name }: Peer['device']): Route => ({ kind: 'device', address: id, name });
 
 /** Who has called, as the transport proved it. */

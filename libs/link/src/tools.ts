@@ -6,6 +6,7 @@ import { messageOf } from '@belay/wire';
 import * as z from 'zod';
 import { headingOf, rowOf, standingOf, stateOf } from './describe.ts';
 import { checkText, type Route, textOf } from './note.ts';
+import { hostOf } from './peers.ts';
 import type { Post } from './post.ts';
 
 const LISTED = 20;
@@ -81,10 +82,6 @@ const linkInbox = (postFor: PostFor): Tool =>
       };
     },
   });
-
-/** What a policy's `egress` judges: an ssh destination, less any folder. The person chose the others by pairing. */
-const hostOf = ({ kind, address }: Route): string | undefined =>
-  kind === 'ssh' ? address.replace(/(?<=^[^:[]+|\]):(?!\/\/).*/s, '') : undefined;
 
 function listNotes({ store }: Post, before: string | undefined): ToolResult {
   const notes = store.inbox.list({ limit: LISTED, before: before ? store.find(before).id : undefined });

@@ -1,15 +1,15 @@
-// `belay replay`. Times are in UTC and nothing depends on when it runs, so one log always gives one trace.
+// `belay replay`.
 import { createReadStream, existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { inert } from '@belay/client';
 import {
-  type Checked,
   describeTally,
   guardRefusals,
-  type Receipt,
   type Replay,
   replayExport,
   replayLog,
+  traceOf,
+  traceOfOpen,
   type Unfinished,
 } from '@belay/guard';
 import { causeOf, keysPath } from '@belay/home';
@@ -19,7 +19,6 @@ import { print, remark, tilde } from '../output.ts';
 
 const UNIT_SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3_600, d: 86_400, w: 604_800 };
 const BATCH_LENGTH = 4 * 1024;
-const SHORT_DIGEST = 8;
 
 interface Flags {
   readonly json?: boolean;
@@ -76,22 +75,7 @@ async function show(
   // A head on a damaged export would vouch for it.
   if (json && sound) print(audit.exportedHead());
   const say = json ? remark : print;
-  for (const call of open) say(rowOf('open', call, call.decision === 'ask' ? 'waiting' : 'running'));
+  for (const call of open) say(traceOfOpen(call));
   say(describeTally(audit.tally));
   return sound ? 0 : 1;
-}
-
-function traceOf({ receipt, fault }: Checked): string {
-  if (!receipt) return `INVALID: ${fault}`;
-  return `${rowOf(String(receipt.seq), receipt, receipt.outcome)}${fault ? `  INVALID: ${fault}` : ''}`;
-}
-
-function rowOf(seq: string, call: Omit<Receipt, 'seq' | 'prev' | 'outcome' | 'ended'>, outcome: string): string {
-  const { at, decision, tool, source, args, policy, rule, answer } = call;
-  const time = new Date(at).toJSON()?.replace(/\.\d+/, '');
-  const digests = `args ${args.slice(0, SHORT_DIGEST)}  policy ${policy.slice(0, SHORT_DIGEST)}`;
-  const who = answer ? `  ${answer.choice} ${answer.device ? `from ${answer.device.name}` : 'by time-out'}` : '';
-  const what = `${decision.padEnd(5)}  ${outcome.padEnd(7)}  ${`${source}:${tool}`.padEnd(10)}`;
-  // A model names its tools, and must not be able to add a line of its own.
-  return `${seq.padStart(4)}  ${time}  ${what}  ${digests}  ${rule}${who}`.replace(/\s/g, ' ');
 }

@@ -6,8 +6,6 @@ import { locate } from './load.ts';
 import { parseYaml } from './parse.ts';
 import { ENFORCED_RULES, type Rules } from './schema.ts';
 
-export const EMPTY_POLICY = 'hushspec: "1.0.0"\n';
-
 /** A rule that has one obvious list can be named without it. */
 const SHORT: Readonly<Record<string, string>> = {
   forbidden_paths: 'forbidden_paths.patterns',

@@ -1,5 +1,4 @@
 // Reading, checking and editing policy files.
-
-export { EMPTY_POLICY, withFullBase, withRule } from './edit.ts';
-export { loadPolicy, readSource } from './load.ts';
+export { loadPolicy } from './load.ts';
 export { PRESET_NAMES, presetText } from './presets.ts';
+export { Revision, type Target } from './revision.ts';

@@ -1,11 +1,13 @@
 // Policy files: what is refused and on which line, what they extend, and how they are edited.
 import { execFileSync } from 'node:child_process';
+import { chmodSync, lstatSync, statSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { policyOf, Site } from '../testing.ts';
 import { withRule } from './edit.ts';
 import { loadPolicy } from './load.ts';
 import { PRESET_NAMES, presetText } from './presets.ts';
 import { compileRegex } from './regex.ts';
+import { Revision } from './revision.ts';
 
 const HEAD = 'hushspec: "1.0.0"\n';
 const load = (text, scope = 'machine' as const) => loadPolicy('/nowhere/policy.yaml', scope, text);
@@ -45,7 +47,7 @@ test.each(PRESET_NAMES)('the %s preset is clean, and reads the same with a BOM a
 test('a rule that cannot be enforced is named with its line', () => {
   const rules = '  computer_use: {enabled: true}\n  egress:\n    when: {}\n  path_allowlist: {read: [a]}\n';
   expect(lines(load(`${HEAD}rules:\n${rules}extensions: {posture: {}}`).unenforced)).toMatch(
-    /^3: rules.computer_use is not enf.*\n5: rules.egress.when is not eval.*\n6: .*enabled: true.*\n7: extensions.posture/,
+    /^3: .*computer_use is not enf.*\n5: rules.egress.when is not eval.*\n6: .*enabled: true.*\n7: extensions.posture/,
   );
 });
 
@@ -98,10 +100,21 @@ test('adding a ban keeps those that were inherited, and bans nothing else', () =
   expect(load(withRule(HEAD, {}, 'egress.block', ['a.example'])).rules.egress?.default).toBe('allow');
 });
 
-test('a folder that is added to a list of paths covers what is in it', () => {
-  const after = withRule(HEAD, {}, 'forbidden_paths', ['secrets', 'key.pem'], (path) => path === 'secrets');
-  expect(load(after).rules.forbidden_paths?.patterns).toEqual(['secrets/', 'key.pem']);
+test('a folder that is added covers what is in it, and the file keeps its link and its mode', () => {
+  const site = new Site();
+  for (const path of ['secrets/a', 'key.pem', 'shared.yaml']) site.file(path, HEAD);
+  chmodSync(site.at('shared.yaml'), 0o664);
+  const path = site.home.policy;
+  symlinkSync(site.at('shared.yaml'), path);
+  Revision.withRule({ path, scope: 'machine' }, 'forbidden_paths', ['secrets', 'key.pem'], site.place).save();
+  expect(loadPolicy(path, 'machine').rules.forbidden_paths?.patterns).toEqual(['secrets/', 'key.pem']);
+  expect([lstatSync(path).isSymbolicLink(), statSync(path).mode & 0o777]).toEqual([true, 0o664]);
 });
+
+test.each(['https://a.example', 'a.example:443', 'a.example,b.example', 'a.example b.example'])(
+  'the host %s is named, since it matches nothing',
+  (host) => expect(lines(load(policyOf({ egress: { block: [host] } })).unenforced)).toContain('matches nothing'),
+);
 
 test("a tool's name in the wrong letter case is named, since it matches nothing", () => {
   const remarks = (block) => lines(load(policyOf({ tool_access: { block } })).unenforced);

@@ -45,8 +45,8 @@ function notesOn(rules: Rules, scope: Scope): Note[] {
     );
   }
   for (const key of ['allow', 'block'] as const) {
-    const overlong = egress?.[key].some((host) => /\/|:\d+$/.test(host));
-    note(overlong, `egress.${key}`, 'takes hosts, so a URL or a port matches nothing');
+    const overlong = egress?.[key].some((host) => /[/,\s]|:\d+$/.test(host));
+    note(overlong, `egress.${key}`, 'takes one host in each entry, so a URL, a port or a list matches nothing');
   }
   const loosens = 'is not enforced: a workspace can only tighten the policy';
   note(scope === 'workspace' && human?.skip_confirmation.length, 'human_in_loop.skip_confirmation', loosens);

@@ -12,12 +12,11 @@ export interface Checked {
   readonly fault?: string | undefined;
 }
 
-export interface Tally {
+export type Decisions = Record<Receipt['decision'], number>;
+
+export interface Tally extends Decisions {
   total: number;
   invalid: number;
-  allow: number;
-  ask: number;
-  deny: number;
 }
 
 class Audit {
@@ -125,20 +124,3 @@ export function replayExport(signer: Signer, lines: AsyncIterable<string>): Repl
   }
   return { audit, checked: checked() };
 }
-
-/** How the calls since a time were decided, unverified. */
-export function decisionsSince(log: Log, time: number): Pick<Tally, Receipt['decision']> {
-  const counts = { allow: 0, ask: 0, deny: 0 };
-  for (const { line } of log.newestFirst()) {
-    const receipt = readReceipt(line);
-    if (receipt && receipt.ended < time) break;
-    if (receipt) counts[receipt.decision]++;
-  }
-  return counts;
-}
-
-export const describeDecisions = ({ allow, ask, deny }: Pick<Tally, Receipt['decision']>): string =>
-  `allow ${allow} · deny ${deny}${ask > 0 ? ` · unanswered ${ask}` : ''}`;
-
-export const describeTally = (tally: Tally): string =>
-  `verified ${tally.total - tally.invalid}/${tally.total} · invalid ${tally.invalid} · ${describeDecisions(tally)}`;

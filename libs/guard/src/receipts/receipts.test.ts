@@ -5,8 +5,9 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, onTestFinished, test } from 'vitest';
 import { Site } from '../testing.ts';
-import { type Checked, describeTally, type Replay, replayExport, replayLog } from './audit.ts';
+import { type Checked, type Replay, replayExport, replayLog } from './audit.ts';
 import { machineSigner } from './signer.ts';
+import { describeTally } from './trace.ts';
 
 async function five(): Promise<Site> {
   const site = new Site({ tool_access: { block: ['no'] } });
@@ -50,9 +51,9 @@ test.each([
   ['the first removed', sql('DELETE FROM receipts WHERE seq = 1'), /receipt 1 was removed/],
   [
     'a swap',
-    sql(
-      'UPDATE receipts SET seq = 0 WHERE seq = 2; UPDATE receipts SET seq = 2 WHERE seq = 3; UPDATE receipts SET seq = 3 WHERE seq = 0',
-    ),
+    sql(`UPDATE receipts SET seq = 0 WHERE seq = 2;
+      UPDATE receipts SET seq = 2 WHERE seq = 3;
+      UPDATE receipts SET seq = 3 WHERE seq = 0`),
     /out of order/,
   ],
   ['a cut tail', cut, /receipts 4 to 5 were/],
@@ -91,7 +92,7 @@ test("an export verifies with this machine's key only, and not with any line cha
   }
 });
 
-test('writers that race and are killed leave one sound chain, a receipt for every call, and a budget kept', async () => {
+test('writers that race and are killed leave a sound chain, a receipt for each call and a budget kept', async () => {
   const site = new Site({ velocity: { max_invocations_per_window: 40 } });
   const writer = `
     import { writeSync } from 'node:fs';
@@ -127,4 +128,4 @@ test('writers that race and are killed leave one sound chain, a receipt for ever
   expect(calls).toEqual(expect.arrayContaining(said.flat()));
   expect(summary).toContain('allow 40 ');
   expect(all.map(({ receipt }) => receipt?.outcome)).toContain('unknown');
-}, 30_000);
+});

@@ -1,0 +1,29 @@
+// Receipts as a person reads them. Times are in UTC, so one log always gives one trace. Make it inert to print it.
+import type { Checked, Decisions, Tally } from './audit.ts';
+import type { Decided } from './receipt.ts';
+
+const SHORT_DIGEST = 8;
+
+export function traceOf({ receipt, fault }: Checked): string {
+  if (!receipt) return `INVALID: ${fault}`;
+  return `${rowOf(String(receipt.seq), receipt, receipt.outcome)}${fault ? `  INVALID: ${fault}` : ''}`;
+}
+
+export const traceOfOpen = (call: Decided): string =>
+  rowOf('open', call, call.decision === 'ask' ? 'waiting' : 'running');
+
+function rowOf(seq: string, call: Decided, outcome: string): string {
+  const { at, decision, tool, source, args, policy, rule, answer } = call;
+  const time = new Date(at).toJSON()?.replace(/\.\d+/, '');
+  const digests = `args ${args.slice(0, SHORT_DIGEST)}  policy ${policy.slice(0, SHORT_DIGEST)}`;
+  const who = answer ? `  ${answer.choice} ${answer.device ? `from ${answer.device.name}` : 'by time-out'}` : '';
+  const what = `${decision.padEnd(5)}  ${outcome.padEnd(7)}  ${`${source}:${tool}`.padEnd(10)}`;
+  // A model names its tools, and must not be able to add a line of its own.
+  return `${seq.padStart(4)}  ${time}  ${what}  ${digests}  ${rule}${who}`.replace(/\s/g, ' ');
+}
+
+export const describeDecisions = ({ allow, ask, deny }: Decisions): string =>
+  `allow ${allow} · deny ${deny}${ask > 0 ? ` · unanswered ${ask}` : ''}`;
+
+export const describeTally = (tally: Tally): string =>
+  `verified ${tally.total - tally.invalid}/${tally.total} · invalid ${tally.invalid} · ${describeDecisions(tally)}`;

@@ -1,0 +1,42 @@
+// How the guard stands: its policies and budgets, the last day's decisions, and the questions that wait.
+import type { Budget } from './budgets.ts';
+import type { Guard } from './guard.ts';
+import type { Decisions } from './receipts/audit.ts';
+import type { Log } from './receipts/log.ts';
+import { readReceipt } from './receipts/receipt.ts';
+import { warningsOf } from './sentences.ts';
+
+const DAY_SECS = 86_400;
+
+export interface GuardStatus {
+  readonly policies: readonly string[];
+  readonly warnings: readonly string[];
+  readonly budgets: readonly Budget[];
+  /** In the last 24 hours, on the whole machine. */
+  readonly day: Decisions & { readonly spend: number };
+  readonly questions: readonly { conversation: string | undefined; tool: string; rule: string; at: number }[];
+}
+
+export async function guardStatus(guard: Guard, workspace: string): Promise<GuardStatus> {
+  const policies = await guard.policies(workspace);
+  guard.sweep();
+  const waiting = guard.unfinished().filter(({ decision, answer }) => decision === 'ask' && !answer);
+  return {
+    policies: policies.map(({ path }) => path),
+    warnings: warningsOf(policies),
+    budgets: policies.flatMap((policy) => guard.budgets.of(policy, workspace) ?? []),
+    day: { ...decisionsSince(guard.log, Date.now() - DAY_SECS * 1000), spend: guard.budgets.used(DAY_SECS).spend },
+    questions: waiting.map(({ conversation, tool, rule, at }) => ({ conversation, tool, rule, at })),
+  };
+}
+
+/** The receipts are not verified. */
+function decisionsSince(log: Log, time: number): Decisions {
+  const counts = { allow: 0, ask: 0, deny: 0 };
+  for (const { line } of log.newestFirst()) {
+    const receipt = readReceipt(line);
+    if (receipt && receipt.ended < time) break;
+    if (receipt) counts[receipt.decision]++;
+  }
+  return counts;
+}
