@@ -27,6 +27,9 @@ test('a forbidden path is denied by its name, through a link, and wherever a com
     'cd .. && cd .ssh && cat id',
     'ls; echo $(head -1 <.env)',
     'sudo bash -lc \'cat .e"n"v\'',
+    'bash -e <<EOF\ncat .env\nEOF',
+    'sh <<< "cat .env"',
+    'cat <<EOF\n$(cat .env)\nEOF',
     'cat .e*',
     'cat {a,.env}',
     'F=.env; cat $F',
@@ -37,6 +40,7 @@ test('a forbidden path is denied by its name, through a link, and wherever a com
   ]);
   await expectAll((command) => site.bash(command), SKIPPED, [
     'cat *nv',
+    'cat >notes <<EOF\ncat .env\nEOF',
     '(cd /); cat src/private',
     'echo "no .env here"',
   ]);
@@ -185,7 +189,7 @@ test('a budget slides, survives a restart and counts model cost, and a denied ca
   expect(await calls('a')).toBe('allow');
 });
 
-test('an option is told from an operand, and a command is followed through wrappers and back from a folder', async () => {
+test('an option is told from an operand, and a command is followed through wrappers and folders', async () => {
   const site = new Site({
     ...UNASKED,
     path_allowlist: { enabled: true, read: ['**'], write: ['./**'] },
@@ -202,10 +206,16 @@ test('an option is told from an operand, and a command is followed through wrapp
     'pushd ..; popd; touch a',
     'curl --cacert ca.pem --cookie-jar c.txt good.example',
     'dig +short good.example',
+    'curl --connect-timeout 1.5 -uroot:/x good.example',
+    'install -oroot ../a a',
   ]);
   await expectAll((command) => site.bash(command), 'deny path_allowlist', [
     'cp -t .. a',
     'cp --target-directory=.. a',
+    'mv --target-directory=.. a',
+    'cp -t.. a',
+    'install a ../a -m 755',
+    'curl -so../a good.example',
     'chmod -x ../a',
     'env -u X rm ../a',
     'timeout -s KILL 5 rm ../a',
@@ -218,6 +228,9 @@ test('an option is told from an operand, and a command is followed through wrapp
   await expectAll((command) => site.bash(command), 'deny egress.default', [
     'ssh -J good.example bad.example',
     'ssh -J bad.example good.example',
+    'curl -XPOST bad.example',
+    'curl --url=bad.example',
+    'wget -c bad.example',
   ]);
 });
 

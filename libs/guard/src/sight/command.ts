@@ -45,7 +45,11 @@ export function seeCommand(sight: Sight, source: string, folder: string, depth =
           return word.type === 'Word' ? expand(word, shell, sight) : [word.text];
         });
         sight.commands.add(words.join(' '));
-        seeProgram(sight, words, shell.folder, nested);
+        const inputs = node.redirects.flatMap((each) => {
+          if (each.type === 'HereDoc') return each.body.text;
+          return each.type === 'HereString' && each.target ? expand(each.target, shell, sight) : [];
+        });
+        seeProgram(sight, { words, inputs, folder: shell.folder }, nested);
         const [name = '', ...args] = words;
         if (!/^(cd|pushd|popd)$/.test(name)) break;
         if (name === 'pushd') pushed.push(shell.folder);

@@ -1,14 +1,34 @@
 // Tells a program's operands from its options and their values.
 
+const MAX_JOINED_OPTIONS = 16;
+
+/** The options of curl and wget that take a value which is no host. */
+export const FETCH_OPTION = {
+  curl: anyOf(
+    '-[a-zA-Z]*[AbcCdDeEFHKmorTuwX]',
+    '--(output.*|data.*|header|request|user.*|form|json|cookie.*|ca-?cert.*|cert|key|config|upload-file|unix-socket)',
+    '--(referer|write-out|dump-header|.*max-time|.*-timeout|limit-rate)',
+  ),
+  wget: anyOf(
+    '-[a-zA-Z]*[aAeiIlOoPRtTUwX]',
+    '--(output.*|directory-prefix|post-.*|header|user.*|(load|save)-cookies|ca-cert.*|config|referer|.*timeout|wait)',
+    '--limit-rate',
+  ),
+};
+
+function anyOf(...patterns: string[]): RegExp {
+  return new RegExp(`^(${patterns.join('|')})$`);
+}
+
 export class Arguments {
   readonly operands: string[] = [];
   readonly #options: [name: string, value: string | undefined][] = [];
 
-  /** `valued` matches the options whose value is the next word. */
+  /** `valued` matches the options that take a value. */
   constructor(words: readonly string[], valued?: RegExp) {
     const rest = words.values();
     for (const word of rest) {
-      const [, name, value] = /^(--[^=]+)=(.*)$/s.exec(word) ?? [];
+      const [name, value] = /^(--[^=]+)=(.*)$/s.exec(word)?.slice(1) ?? joined(word, valued);
       if (word === '--') this.operands.push(...rest);
       else if (name) this.#options.push([name, value]);
       else if (word.startsWith('-')) this.#options.push([word, valued?.test(word) ? rest.next().value : undefined]);
@@ -23,4 +43,12 @@ export class Arguments {
   valuesOf(option: RegExp): string[] {
     return this.#options.flatMap(([name, value]) => (option.test(name) ? (value ?? []) : []));
   }
+}
+
+/** `-sofile` is `-so` with the value `file`. Empty if the word holds no value. */
+function joined(word: string, valued: RegExp | undefined): string[] {
+  for (let end = 2; word[1] !== '-' && end < Math.min(word.length, MAX_JOINED_OPTIONS); end++) {
+    if (valued?.test(word.slice(0, end))) return [word.slice(0, end), word.slice(end)];
+  }
+  return [];
 }

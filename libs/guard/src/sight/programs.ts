@@ -1,7 +1,7 @@
 // What common programs do with their arguments: which are paths, which are hosts, and which are commands.
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Arguments } from './options.ts';
+import { Arguments, FETCH_OPTION } from './options.ts';
 import type { Sight } from './sight.ts';
 import { writtenBy } from './writes.ts';
 
@@ -15,9 +15,7 @@ const CONNECTS = /^(ssh|sftp|mosh|nc|ncat|netcat|telnet|ftp|ping|dig|nslookup)$/
 const COPIES = /^(scp|rsync|git)$/;
 /** A URL in the middle of their text is only text. */
 const QUOTES = /^(echo|printf|grep|rg|sed|git|gh)$/;
-/** Options of the programs that fetch and connect whose next word is no host. */
-const FETCH_OPTION =
-  /^(-[a-zA-Z]*[odHXuAebcEFTwmDK]|--(output.*|data.*|header|request|user.*|form|json|max-time|cookie.*|ca-?cert.*|cert|key|config|upload-file|unix-socket|referer|write-out))$/;
+/** Options of the programs that connect whose next word is no host. */
 const CONNECT_OPTION = /^-[ipolFJLRDcwWE]$/;
 
 export const URL_START = /^[a-z][a-z0-9+.-]{0,30}:\/\//i;
@@ -33,7 +31,15 @@ export function seeUrl(sight: Sight, url: string): void {
   }
 }
 
-export function seeProgram(sight: Sight, words: string[], folder: string, nested: (source: string) => void): void {
+export interface Invocation {
+  readonly words: readonly string[];
+  /** Its here-documents and here-strings. */
+  readonly inputs: readonly string[];
+  readonly folder: string;
+}
+
+export function seeProgram(sight: Sight, invocation: Invocation, nested: (source: string) => void): void {
+  const { words, inputs, folder } = invocation;
   const start = words.findIndex(
     (word, at) =>
       !WRAPPER.test(basename(word)) && !/^[-\d]|=/.test(word) && !WRAPPER_OPTION.test(`${words[at - 1]} ${word}`),
@@ -47,6 +53,7 @@ export function seeProgram(sight: Sight, words: string[], folder: string, nested
   const program = basename(path);
   const script = SHELL.test(program) ? args.find((_, at) => /^-[a-z]*c$/.test(args[at - 1] ?? '')) : undefined;
   if (script !== undefined) nested(script);
+  else if (SHELL.test(program)) for (const input of inputs) nested(input);
   if (program === 'eval') nested(args.join(' '));
   if (path.includes('/')) sight.addPath(path, folder, 'program');
 
@@ -71,8 +78,11 @@ function hostsOf(program: string, args: readonly string[]): string[] {
     // dig's own options begin with a plus.
     return [...jumps, ...given.operands.filter((word) => !word.startsWith('+')).slice(0, 1)];
   }
-  if (FETCHES.test(program))
-    return new Arguments(args, FETCH_OPTION).operands.filter((word) => /^localhost|^[\w@:-]+\.\w|^\[/.test(word));
+  if (FETCHES.test(program)) {
+    const given = new Arguments(args, FETCH_OPTION[program === 'wget' ? 'wget' : 'curl']);
+    const words = [...given.operands, ...given.valuesOf(/^--(url|proxy)$/)];
+    return words.filter((word) => /^localhost|^[\w@:-]+\.\w|^\[/.test(word));
+  }
   if (!COPIES.test(program)) return [];
   // In git, `HEAD:file` and `main:main` have the same shape as a host and a path.
   const remotes = program === 'git' ? args.filter((word) => /^[\w.-]+@[\w.-]+:/.test(word)) : args;

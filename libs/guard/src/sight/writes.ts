@@ -1,8 +1,9 @@
 // Which of their arguments common programs write to.
 import { basename } from 'node:path';
-import { Arguments } from './options.ts';
+import { Arguments, FETCH_OPTION } from './options.ts';
 
 const TARGET = /^(-[a-zA-Z]*t|--target-directory)$/;
+const INSTALL_OPTION = /^(-[a-zA-Z]*[tmog]|--(target-directory|mode|owner|group))$/;
 const SCRIPT = /^(-[a-zA-Z]*[ef]|--expression|--file)$/;
 const IN_PLACE = /^(-[a-z]*i|-[A-LN-Z]i|--in-place)/;
 const CURL_OUTPUT = /^(-[a-zA-Z]*[ocD]|--(output|output-dir|cookie-jar|dump-header))$/;
@@ -14,7 +15,6 @@ export function writtenBy(program: string, words: readonly string[]): readonly s
   switch (program) {
     case 'rm':
     case 'rmdir':
-    case 'mv':
     case 'tee':
     case 'touch':
     case 'mkdir':
@@ -22,10 +22,14 @@ export function writtenBy(program: string, words: readonly string[]): readonly s
     case 'shred':
     case 'unlink':
       return new Arguments(words, NOT_WRITTEN[program]).operands;
+    case 'mv': {
+      const args = new Arguments(words, TARGET);
+      return [...args.operands, ...args.valuesOf(TARGET)];
+    }
     case 'cp':
     case 'ln':
     case 'install': {
-      const args = new Arguments(words, TARGET);
+      const args = new Arguments(words, program === 'install' ? INSTALL_OPTION : TARGET);
       if (args.has(TARGET)) return args.valuesOf(TARGET);
       // With one operand, the link is made here under the same name.
       const named = program === 'ln' && args.operands.length === 1;
@@ -51,7 +55,7 @@ export function writtenBy(program: string, words: readonly string[]): readonly s
     case 'curl':
     case 'wget': {
       const output = program === 'curl' ? CURL_OUTPUT : WGET_OUTPUT;
-      return new Arguments(words, output).valuesOf(output).filter((path) => path !== '-');
+      return new Arguments(words, FETCH_OPTION[program]).valuesOf(output).filter((path) => path !== '-');
     }
     default:
       return [];
