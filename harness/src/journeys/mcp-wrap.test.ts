@@ -119,6 +119,16 @@ test('no call gets past in a batch or as a notification, and numbers keep their 
   });
 });
 
+test('E4: a call with null for its parameters is refused, and no message shows a key', async ({ stage }) => {
+  const key = 'sk-of-the-model';
+  const machine = stage.device({ env: { OPENAI_API_KEY: key } });
+  const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: null };
+  const logged = { jsonrpc: '2.0', method: 'notifications/message', params: { data: key } };
+  const input = `${JSON.stringify(call)}\n${JSON.stringify(logged)}\n`;
+  const { status, stdout } = await machine.run(['mcp', 'wrap', '--', 'cat'], { input });
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/Name the tool.*\n.*"data":"\[redacted by belay\]"/)]);
+});
+
 test('--register adds a command that works, and keeps the rest of the file', async ({ stage }) => {
   const machine = stage.device();
   const path = join(machine.workspace, 'opencode.json');
@@ -137,4 +147,10 @@ test('--register adds a command that works, and keeps the rest of the file', asy
   expect(existsSync(join(machine.workspace, 'ran'))).toBe(false);
   await machine.run(command.slice(command.indexOf('mcp')));
   expect(existsSync(join(machine.workspace, 'ran'))).toBe(true);
+
+  writeFileSync(path, JSON.stringify({ mcp: { touch: { type: 'local', command, environment: { MINE: '1' } } } }));
+  machine.env.BELAY_HOME = machine.belayHome;
+  await register();
+  const { environment } = JSON.parse(readFileSync(path, 'utf8')).mcp.touch;
+  expect(environment).toEqual({ MINE: '1', BELAY_HOME: machine.belayHome });
 });

@@ -16,6 +16,11 @@ interface Part extends ToolUse {
   readonly cost?: number;
 }
 
+interface ToolResult {
+  readonly isError?: boolean;
+  readonly metadata?: { readonly exit?: number };
+}
+
 interface Options {
   /** What runs belay, in place of the copy beside this file. */
   readonly command?: readonly string[];
@@ -56,7 +61,7 @@ async function server({ directory }: { readonly directory: string }, { command }
       const { refusal } = await belay.ask({ type: 'before', call: idOf(use), tool, name, args });
       if (refusal) throw new Error(refusal);
     },
-    async 'tool.execute.after'(use: ToolUse, result?: { isError?: boolean; metadata?: { exit?: number } }) {
+    async 'tool.execute.after'(use: ToolUse, result?: ToolResult): Promise<void> {
       const outcome = result?.isError || result?.metadata?.exit ? 'failed' : 'ok';
       await belay.ask({ type: 'after', call: idOf(use), outcome });
     },

@@ -38,7 +38,8 @@ export async function list(context: Context, { json }: { readonly json?: boolean
   if (json) {
     printJson({ servers, problems: roster.problems });
   } else {
-    if (servers.length > 0) print(table([['server', 'named by', 'command or URL'], ...servers.map(Object.values)]));
+    const rows = servers.map(({ name, scope, target }) => [name, scope, target]);
+    if (rows.length > 0) print(table([['server', 'named by', 'command or URL'], ...rows]));
     else if (roster.problems.length === 0) print('There are no MCP servers: `belay mcp add NAME -- COMMAND` adds one.');
     for (const problem of roster.problems) remark(problem);
   }

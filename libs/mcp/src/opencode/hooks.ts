@@ -2,19 +2,19 @@
 import type { Readable, Writable } from 'node:stream';
 import { linesIn } from '@belay/agent/mcp';
 import type { Call } from '@belay/guard';
-import type { Checkpoint } from '../checkpoint.ts';
+import type { Sentry } from '../sentry.ts';
 import { actionsOf } from './actions.ts';
 import type { Reply, Request } from './protocol.ts';
 
-export async function serveHooks(checkpoint: Checkpoint, input: Readable, output: Writable): Promise<void> {
+export async function serveHooks(sentry: Sentry, input: Readable, output: Writable): Promise<void> {
   /** The guard's id for each call that is running, by OpenCode's, which is the model's and need not be unique. */
   const running = new Map<string, string>();
 
   async function before({ call: theirs, tool, name, args }: Extract<Request, { type: 'before' }>): Promise<Reply> {
-    const actions = actionsOf(tool, name, args, checkpoint.place.workspace);
-    const call = await strictest(actions.map((action) => checkpoint.callOf(tool, args, action)));
-    const ruling = await checkpoint.before(call);
-    if (ruling.decision === 'ask') return { refusal: checkpoint.unanswered(call, ruling) };
+    const actions = actionsOf(tool, name, args, sentry.place.workspace);
+    const call = await strictest(actions.map((action) => sentry.callOf(tool, args, action)));
+    const ruling = await sentry.before(call);
+    if (ruling.decision === 'ask') return { refusal: sentry.unanswered(call, ruling) };
     if (ruling.decision === 'deny') return { refusal: ruling.sentence };
     running.set(theirs, call.id);
     return {};
@@ -22,18 +22,18 @@ export async function serveHooks(checkpoint: Checkpoint, input: Readable, output
 
   /** A call has one receipt, so it is judged by the worst thing that it would do. */
   async function strictest(calls: Call[]): Promise<Call> {
-    for (const call of calls.slice(1)) if ((await checkpoint.guard.check(call)).decision !== 'allow') return call;
+    for (const call of calls.slice(1)) if ((await sentry.guard.check(call)).decision !== 'allow') return call;
     return calls[0] as Call;
   }
 
   async function answer(request: Request): Promise<Reply> {
     if (request.type === 'before') return before(request);
     if (request.type === 'spend') {
-      checkpoint.guard.spend(checkpoint.place.workspace, request.cost);
+      sentry.guard.spend(sentry.place.workspace, request.cost);
     } else {
       const id = running.get(request.call);
       running.delete(request.call);
-      if (id) checkpoint.after(id, request.outcome);
+      if (id) sentry.after(id, request.outcome);
     }
     return {};
   }

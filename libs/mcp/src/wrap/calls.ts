@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Answer, Call, Outcome, Question } from '@belay/guard';
-import type { Checkpoint } from '../checkpoint.ts';
+import type { Sentry } from '../sentry.ts';
 import { answerIn, type Client, clientIn, elicitationOf } from './elicitation.ts';
 import {
   cancellationOf,
@@ -46,14 +46,14 @@ interface Wait {
 export class Calls {
   /** As it was in `initialize`. */
   client: Client | undefined;
-  readonly #checkpoint: Checkpoint;
+  readonly #sentry: Sentry;
   readonly #prefix: string;
   readonly #ends: Ends;
   readonly #byRequest = new Map<string, Open>();
   readonly #byToken = new Map<unknown, Open>();
 
-  constructor(checkpoint: Checkpoint, server: string | undefined, ends: Ends) {
-    this.#checkpoint = checkpoint;
+  constructor(sentry: Sentry, server: string | undefined, ends: Ends) {
+    this.#sentry = sentry;
     this.#prefix = server ? `${server}__` : '';
     this.#ends = ends;
   }
@@ -64,7 +64,8 @@ export class Calls {
 
   /** Resolves once the call has been sent on, refused or asked about. */
   async take(request: Message): Promise<void> {
-    const { id, params: { name, arguments: args = {}, requestState } = {} } = request;
+    const { id, params } = request;
+    const { name, arguments: args = {}, requestState } = fieldsOf(params);
     if (typeof name !== 'string') return this.#ends.toClient(errorFor(id, INVALID_PARAMS, 'Name the tool to call.'));
     if (this.has(id)) return this.#ends.toClient(errorFor(id, INVALID_REQUEST, 'A call with this id is under way.'));
 
@@ -72,7 +73,7 @@ export class Calls {
     const earlier = this.#byToken.get(requestState);
     // An answer is to the call that was shown, and to no other.
     if (earlier && isDeepStrictEqual(earlier.call.action, action)) return this.#resume(earlier, request);
-    const open: Open = { call: this.#checkpoint.callOf(this.#prefix + name, args, action), request, started: false };
+    const open: Open = { call: this.#sentry.callOf(this.#prefix + name, args, action), request, started: false };
     this.#byRequest.set(keyOf(id), open);
     return this.#judge(open);
   }
@@ -110,12 +111,12 @@ export class Calls {
 
   async #judge(open: Open, answer?: Answer): Promise<void> {
     const { call, request } = open;
-    const ruling = await this.#checkpoint.before(call, answer);
+    const ruling = await this.#sentry.before(call, answer);
     // Cancelled meanwhile, and before the guard had a decision to make a receipt of.
-    if (this.#byRequest.get(keyOf(request.id)) !== open) return this.#checkpoint.after(call.id, 'stopped');
+    if (this.#byRequest.get(keyOf(request.id)) !== open) return this.#sentry.after(call.id, 'stopped');
     if (ruling.decision === 'ask') {
       const askable = !answer && this.#clientOf(open)?.canAsk;
-      return askable ? this.#ask(open, ruling) : this.#refuse(open, this.#checkpoint.unanswered(call, ruling));
+      return askable ? this.#ask(open, ruling) : this.#refuse(open, this.#sentry.unanswered(call, ruling));
     }
     if (ruling.decision === 'deny') return this.#refuse(open, ruling.sentence);
     open.started = true;
@@ -149,7 +150,7 @@ export class Calls {
     const { timeout } = question;
     if (timeout && (timedOut || Date.now() >= timeout.at)) return this.#judge(open, { choice: timeout.choice });
     const answer = answerIn(reply, this.#clientOf(open) ?? clientIn(open.request));
-    return answer ? this.#judge(open, answer) : this.#refuse(open, this.#checkpoint.unanswered(open.call, question));
+    return answer ? this.#judge(open, answer) : this.#refuse(open, this.#sentry.unanswered(open.call, question));
   }
 
   #wait(open: Open, restore: Fields, question?: Question): string {
@@ -196,6 +197,6 @@ export class Calls {
     const key = keyOf(open.request.id);
     if (this.#byRequest.get(key) === open) this.#byRequest.delete(key);
     this.#endWait(open);
-    this.#checkpoint.after(open.call.id, outcome);
+    this.#sentry.after(open.call.id, outcome);
   }
 }

@@ -1,5 +1,5 @@
 // Serves a wrapped server as Streamable HTTP on loopback, to those who have the token (S6).
-import { hash, randomUUID, timingSafeEqual } from 'node:crypto';
+import { hash, randomBytes, randomUUID, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -11,6 +11,7 @@ import type { Wrapping } from './wrapper.ts';
 
 const PATH = '/mcp';
 const SESSION_HEADER = 'mcp-session-id';
+const SHORTEST_TOKEN = 32;
 /** Each is a process. */
 const MAX_SESSIONS = 16;
 /** The key of the stateless clients' session, which no header can hold. */
@@ -18,10 +19,13 @@ const SHARED = '\n';
 
 export interface Serving {
   readonly url: string;
+  readonly token: string;
   close(): Promise<void>;
 }
 
-export async function serveHttp(wrapping: Wrapping, port: number, token: string): Promise<Serving> {
+export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: string): Promise<Serving> {
+  const token = chosenToken || randomBytes(32).toString('base64url');
+  if (token.length < SHORTEST_TOKEN) throw mcpRefusals.shortToken(SHORTEST_TOKEN);
   const sessions = new Map<string, Session>();
 
   /** Few clients end their sessions, so at the limit the oldest that is not in use makes way. */
@@ -80,6 +84,7 @@ export async function serveHttp(wrapping: Wrapping, port: number, token: string)
   });
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${PATH}`,
+    token,
     async close(): Promise<void> {
       server.close();
       const ended = [...sessions.values()].map((session) => session.ended);

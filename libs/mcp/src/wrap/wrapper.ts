@@ -1,6 +1,6 @@
 // One running server behind the guard. It reads only `tools/call`, so it is the same for any version of the protocol.
 import { type Launch, ServerProcess } from '@belay/agent/mcp';
-import type { Checkpoint } from '../checkpoint.ts';
+import type { Sentry } from '../sentry.ts';
 import { Calls, type Ends } from './calls.ts';
 import { clientIn } from './elicitation.ts';
 import { CANCELLED, type Message, messageIn } from './message.ts';
@@ -9,7 +9,7 @@ export interface Wrapping {
   readonly launch: Launch;
   /** With a name, the policy and the receipts know a tool as `name__tool`. */
   readonly name: string | undefined;
-  readonly checkpoint: Checkpoint;
+  readonly sentry: Sentry;
   redact(text: string): string;
   /** For the wrapper's own stderr, which is also the server's. */
   log(text: string): void;
@@ -29,7 +29,7 @@ export class Wrapper {
     this.#server = new ServerProcess(wrapping.launch, (line) => this.#fromServer(line));
     this.#server.stderr.on('data', (chunk) => process.stderr.write(chunk));
     const toServer = (message: Message): Promise<void> => this.#server.send(message);
-    this.#calls = new Calls(wrapping.checkpoint, wrapping.name, { toServer, toClient });
+    this.#calls = new Calls(wrapping.sentry, wrapping.name, { toServer, toClient });
     this.ended = this.#server.ended.finally(() => this.#calls.abandon());
   }
 
@@ -53,10 +53,11 @@ export class Wrapper {
   }
 
   async #fromServer(line: string): Promise<void> {
-    const message = messageIn(line);
-    if (!message) return this.#wrapping.log(line);
-    if (message.method !== undefined || !this.#calls.has(message.id)) return this.#toClient(message);
     const redacted = this.#wrapping.redact(line);
-    return this.#calls.takeResponse(redacted === line ? message : (messageIn(redacted) ?? message));
+    // A key that is all digits could have stood where JSON takes no text.
+    const message = messageIn(redacted) ?? messageIn(line);
+    if (!message) return this.#wrapping.log(redacted);
+    const endsCall = message.method === undefined && this.#calls.has(message.id);
+    return endsCall ? this.#calls.takeResponse(message) : this.#toClient(message);
   }
 }

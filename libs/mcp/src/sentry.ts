@@ -4,7 +4,7 @@ import type { Action, Place } from '@belay/agent';
 import type { Answer, Call, Guard, Outcome, Question, Ruling } from '@belay/guard';
 import { messageOf } from '@belay/wire';
 
-export class Checkpoint {
+export class Sentry {
   readonly guard: Guard;
   readonly place: Place;
   readonly #source: string;
