@@ -112,6 +112,8 @@ describe.concurrent('belay link', () => {
     expect((await link(near, ['inbox'])).notes).toMatchObject([{ text: 'for the first' }]);
 
     await far.run(['devices', 'revoke', second]);
+    const [held] = (await link(far, ['outbox'])).notes;
+    expect(held).toMatchObject({ id, state: 'failed', error: expect.stringContaining('was revoked') });
     const refusals = await Promise.all([
       other.run(['link', 'inbox', '--from', name]),
       far.run(['link', 'retry', id]),

@@ -32,7 +32,7 @@ const fold = (name: string): string => name.normalize('NFC').toLowerCase();
 export function routeTo(typed: string, store: NoteStore, directory: Directory, answering?: Kept): Route {
   const name = typed.trim();
   const route = answering && isCalled(answering.route, name) ? answering.route : lookUp(name, store, directory);
-  refuseIfRevoked(route, directory);
+  if (isRevoked(route, () => directory.devices())) throw noteRefusals.revoked(route.name);
   return route;
 }
 
@@ -56,11 +56,8 @@ function lookUp(name: string, store: NoteStore, directory: Directory): Route {
   return device ? routeOf(device) : ssh;
 }
 
-export function refuseIfRevoked({ kind, address, name }: Route, directory: Directory): void {
-  if (kind !== 'device') return;
-  const device = directory.devices().find(({ id }) => id === address);
-  if (device?.revoked) throw noteRefusals.revoked(name);
-}
+export const isRevoked = ({ kind, address }: Route, devices: () => readonly Device[]): boolean =>
+  kind === 'device' && devices().some(({ id, revoked }) => revoked && id === address);
 
 /** What a policy's `egress` judges: an ssh destination, less any folder. The person chose the others by pairing. */
 export const hostOf = ({ kind, address }: Route): string | undefined =>

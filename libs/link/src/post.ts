@@ -14,7 +14,8 @@ import {
 import { call } from './call.ts';
 import { collectNotes } from './collection.ts';
 import { envelopeOf, type Kept, type Route, type Sent } from './note.ts';
-import { type Directory, refuseIfRevoked, routeTo } from './peers.ts';
+import { type Device, type Directory, isRevoked, routeTo } from './peers.ts';
+import type { Page } from './store/file.ts';
 import type { NoteStore } from './store/store.ts';
 
 export interface Draft {
@@ -54,10 +55,31 @@ export class Post {
     return this.store.outbox.add({ id: randomUUID(), label, written: Date.now(), replyTo, data }, route);
   }
 
+  /** The note whose id starts so, as it stands. */
+  find(typed: string): Kept {
+    return this.#withRevocations()(this.store.find(typed));
+  }
+
+  thread(note: Kept, limit: number): Kept[] {
+    return this.store.thread(note, limit).map(this.#withRevocations());
+  }
+
+  outbox(page: Page): Sent[] {
+    return this.store.outbox.list(page).map(this.#withRevocations());
+  }
+
+  /** A note that was written here, after it has been given another peer if there is one. */
+  readdressed(typed: string, to: string | undefined): Sent {
+    const { outbox } = this.store;
+    const { id, replyTo } = outbox.get(this.store.find(typed).id);
+    if (to !== undefined) outbox.readdress(id, this.address({ to, replyTo }).route);
+    return outbox.get(id);
+  }
+
   /** One attempt, unless it has its receipt. Resolves with the note as it then stands, delivered or not. */
   async attempt({ id, route, receipt }: Sent, signal?: AbortSignal): Promise<Sent> {
     if (!receipt) await this.#deliver(route, [id], signal);
-    return this.store.outbox.get(id);
+    return this.#withRevocations()(this.store.outbox.get(id));
   }
 
   /** One attempt for each note that has no receipt, with one connection to each peer. */
@@ -65,7 +87,7 @@ export class Post {
     const { outbox } = this.store;
     const batches = outbox.routes().map((route) => ({ route, ids: outbox.undelivered(route) }));
     await Promise.all(batches.map(({ route, ids }) => this.#deliver(route, ids)));
-    return batches.flatMap(({ ids }) => ids.map((id) => outbox.get(id)));
+    return batches.flatMap(({ ids }) => ids.map((id) => outbox.get(id))).map(this.#withRevocations());
   }
 
   /** Fetches what waits for this device on a peer. */
@@ -99,6 +121,16 @@ export class Post {
     return () => link.close();
   }
 
+  /** A note that waits for a revoked device has failed. That is not stored, since the device may pair again. */
+  #withRevocations(): <Note extends Kept>(note: Note) => Note {
+    let known: readonly Device[] | undefined;
+    const devices = (): readonly Device[] => (known ??= this.#directory.devices());
+    return (note) =>
+      !note.receipt && isRevoked(note.route, devices)
+        ? { ...note, failure: noteRefusals.revoked(note.route.name).message }
+        : note;
+  }
+
   #dialled(to: string): Route {
     const { route } = this.address({ to });
     if (route.kind === 'device') throw noteRefusals.cannotDial(route.name);
@@ -106,10 +138,9 @@ export class Post {
   }
 
   async #deliver(route: Route, ids: readonly string[], signal?: AbortSignal): Promise<void> {
+    if (route.kind === 'device') return;
     const failures = new Map<string, string>();
     try {
-      refuseIfRevoked(route, this.#directory);
-      if (route.kind === 'device') return;
       await call(this.#directory, route, signal, async (connection, progress) => {
         // What waits there comes back on the same connection. If it cannot, it goes on waiting.
         const collected = collectNotes(this.store, route, connection).catch(() => {});

@@ -1,5 +1,4 @@
 // `belay link inbox`, `belay link outbox` and `belay link read`.
-
 import { ago } from '@belay/client/time';
 import {
   headingOf,
@@ -44,16 +43,16 @@ export async function inbox(context: Context, flags: InboxFlags): Promise<undefi
 }
 
 export async function outbox(context: Context, flags: ListFlags): Promise<undefined> {
-  const { store } = postOf(context);
-  const { notes, older } = cut(store.outbox.list(pageOf(store, flags)), flags);
+  const post = postOf(context);
+  const { notes, older } = cut(post.outbox(pageOf(post.store, flags)), flags);
   if (flags.json) printJson({ older, notes: notes.map(recordOf) });
   else list(notes, older, 'No note has been written here: `belay link send PEER` sends one.');
 }
 
 export async function read(context: Context, id: string, { json }: { readonly json?: boolean }): Promise<undefined> {
-  const { store } = postOf(context);
-  const note = store.find(id);
-  const thread = store.thread(note, THREAD_LIMIT);
+  const post = postOf(context);
+  const note = post.find(id);
+  const thread = post.thread(note, THREAD_LIMIT);
   if (json) {
     printJson({ ...recordOf(note), thread: thread.map(recordOf) });
   } else {
@@ -62,7 +61,7 @@ export async function read(context: Context, id: string, { json }: { readonly js
     if (thread.length > 1) print(`thread\n${tableOf(thread).replace(/^/gm, '  ')}\n`);
     print(textOf(note).replace(/\r?\n$/, ''));
   }
-  if (note.box === 'inbox') store.inbox.markRead([note]);
+  if (note.box === 'inbox') post.store.inbox.markRead([note]);
 }
 
 /** New is since this process began, so that a note which comes while it loads is not missed. */

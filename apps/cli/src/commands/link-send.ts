@@ -2,7 +2,7 @@
 import { createReadStream } from 'node:fs';
 import { inertJson } from '@belay/client/inert';
 import { causeOf } from '@belay/home';
-import { CALLER_MARK, type Post, recordOf, type Sent, shortId, standingOf, stateOf } from '@belay/link';
+import { CALLER_MARK, recordOf, type Sent, shortId, standingOf, stateOf } from '@belay/link';
 import { final, MAX_NOTE_BYTES, noteRefusals } from '@belay/wire';
 import type { Context } from '../context.ts';
 import { print, printJson, remark } from '../output.ts';
@@ -44,7 +44,7 @@ export async function retry(context: Context, id: string | undefined, { all, to,
     throw final('usage', 'Name one note, as in `belay link retry ID`, or give --all by itself.');
   }
   const post = postOf(context);
-  const notes = id === undefined ? await post.attemptAll() : [await post.attempt(readdressed(post, id, to))];
+  const notes = id === undefined ? await post.attemptAll() : [await post.attempt(post.readdressed(id, to))];
   if (json) printJson(all ? { notes: notes.map(recordOf) } : notes.map(recordOf)[0]);
   else if (notes.length === 0) print('Every note has been delivered.');
   for (const note of notes) {
@@ -53,13 +53,6 @@ export async function retry(context: Context, id: string | undefined, { all, to,
     else if (!json) print(line);
   }
   return statusOf(notes);
-}
-
-function readdressed(post: Post, typed: string, to: string | undefined): Sent {
-  const { outbox } = post.store;
-  const { id, replyTo } = outbox.get(post.store.find(typed).id);
-  if (to !== undefined) outbox.readdress(id, post.address({ to, replyTo }).route);
-  return outbox.get(id);
 }
 
 const statusOf = (notes: readonly Sent[]): number => Number(notes.some((note) => stateOf(note) === 'failed'));

@@ -92,7 +92,8 @@ export function insert(db: Database, note: Note, route: Route, arrival?: { proof
   // Replies that came before this note began a thread in its name.
   if (thread !== id) db.run('UPDATE notes SET thread = ? WHERE thread = ?', thread, id);
   db.run(
-    `INSERT INTO notes (id, label, written, reply_to, thread, kind, address, name, sha256, data, box, unread, proof, stored)
+    `INSERT INTO notes
+     (id, label, written, reply_to, thread, kind, address, name, sha256, data, box, unread, proof, stored)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     ...[id, label, written, replyTo, thread, route.kind, route.address, route.name, digestOf(note), data],
     ...(arrival ? ['inbox', 1, arrival.proof, arrival.stored] : ['outbox', 0, null, null]),
