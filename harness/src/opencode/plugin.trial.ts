@@ -7,12 +7,7 @@ import { EVERYTHING } from '../agent/mcp-servers.ts';
 import { receipts, writePolicy } from '../journeys/mcp-client.ts';
 import { test } from '../journeys/stage.ts';
 import { BUNDLE, Command } from '../machine.ts';
-
-const SWITCHES = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD', 'AUTOCOMPACT'];
-const OFFLINE = {
-  ...Object.fromEntries(SWITCHES.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
-  npm_config_offline: 'true',
-};
+import { OFFLINE } from './offline.ts';
 
 test("OpenCode's calls go through the guard, each with one receipt", async ({ stage }) => {
   const machine = stage.device({ env: OFFLINE });
@@ -32,17 +27,9 @@ test("OpenCode's calls go through the guard, each with one receipt", async ({ st
     shell_commands: { forbidden_patterns: ['touch forbidden'] },
     tool_access: { block: ['get-env'] },
   });
-  const wrap = (...flags: string[]): string[] => [
-    'mcp',
-    'wrap',
-    '--register',
-    'opencode',
-    ...flags,
-    '--',
-    ...EVERYTHING,
-  ];
-  await machine.run(wrap('--name', 'piped'));
-  await machine.start(wrap('--name', 'served', '--http')).says(/^url/m);
+  const wrap = ['mcp', 'wrap', '--register', 'opencode'];
+  await machine.run([...wrap, '--name', 'piped', '--', ...EVERYTHING]);
+  await machine.start([...wrap, '--name', 'served', '--http', '--', ...EVERYTHING]).says(/^url/m);
 
   const calls = [
     ['bash', { command: 'touch allowed' }, ''],

@@ -1,9 +1,8 @@
 // Claude, Codex and OpenCode as a conversation's agent. `main.ts` installs them, and runs this with no network.
 import { configure as configureCodex } from '../bench/contenders/codex.ts';
 import { test } from '../journeys/stage.ts';
+import { OFFLINE } from '../opencode/offline.ts';
 import { putJson, type RealAgent, tryAgent } from './trial.ts';
-
-const OPENCODE_OFF = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD', 'AUTOCOMPACT'];
 
 const AGENTS: readonly Omit<RealAgent, 'bin'>[] = [
   {
@@ -25,8 +24,7 @@ const AGENTS: readonly Omit<RealAgent, 'bin'>[] = [
   {
     name: 'opencode',
     configure(machine, model) {
-      for (const name of OPENCODE_OFF) machine.env[`OPENCODE_DISABLE_${name}`] = '1';
-      machine.env.npm_config_offline = 'true';
+      Object.assign(machine.env, OFFLINE);
       const options = { baseURL: `${model}/v1`, apiKey: 'none' };
       putJson(machine, '.config/opencode/opencode.json', {
         model: 'scripted/m',

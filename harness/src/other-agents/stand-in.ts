@@ -45,7 +45,7 @@ async function run(command: string, output: string): Promise<acp.ToolCallUpdate>
 }
 
 const ACTS: Readonly<Record<string, (words: string[]) => Promise<unknown>>> = {
-  async everything() {
+  async everything(): Promise<void> {
     await tell({ sessionUpdate: 'agent_thought_chunk', content: { type: 'text', text: 'Pondering.' } });
     await tell({ sessionUpdate: 'plan', entries: [{ content: 'Tie in', priority: 'high', status: 'in_progress' }] });
     const { toolCallId } = await run('make', `built with ${process.env.OPENAI_API_KEY}\n`);
@@ -55,22 +55,22 @@ const ACTS: Readonly<Record<string, (words: string[]) => Promise<unknown>>> = {
     await tell({ sessionUpdate: 'usage_update', used: 500, size: 1000, cost: { amount: 0.25, currency: 'USD' } });
     await say('done.');
   },
-  async edit(paths) {
+  async edit(paths): Promise<void> {
     const content = paths.map((path) => ({ type: 'diff', path, oldText: 'one\n', newText: 'two\n' }) as const);
     const answer = await ask({ toolCallId: 'edit', title: 'Edit', kind: 'edit', content });
     await update({ toolCallId: 'edit', status: answer === 'allow_once' ? 'completed' : 'failed' });
     await say(`Heard ${answer}.`);
   },
-  async push() {
+  async push(): Promise<void> {
     await say(`Heard ${await ask(await run('git push', 'about to\n'))}.`);
   },
-  async crash() {
+  async crash(): Promise<void> {
     await run('deploy', 'half way\n');
     await say('Nearly');
     console.error('Error: out of rope');
     process.exit(9);
   },
-  async stubborn() {
+  async stubborn(): Promise<void> {
     process.on('SIGTERM', () => {});
     await say(`Child ${spawn('sleep', ['600']).pid}.`);
     await forever();

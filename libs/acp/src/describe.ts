@@ -78,4 +78,5 @@ function commandIn(input: unknown, workspace: string): string | undefined {
   return line && folder && folder !== workspace ? `cd ${quoted(folder)} && ${line}` : line;
 }
 
+/** A word with `=` is quoted too, or at the start of a command it would pass for an assignment. */
 const quoted = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);

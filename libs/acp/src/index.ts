@@ -1,5 +1,5 @@
 // Other agents, over the Agent Client Protocol. All but their names loads when one first runs.
-import type { OutsideAgents } from '@belay/agent';
+import type { OutsideAgents, TurnOutcome } from '@belay/agent';
 import { installedAgents } from './catalogue.ts';
 import type { Pool } from './pool.ts';
 
@@ -11,7 +11,7 @@ export function outsideAgents(version: string): OutsideAgents {
   let pool: Promise<Pool> | undefined;
   return {
     installed: installedAgents,
-    async run(name, turn) {
+    async run(name, turn): Promise<TurnOutcome> {
       pool ??= import('./pool.ts').then(({ Pool }) => new Pool(version));
       return (await pool).run(name, turn);
     },

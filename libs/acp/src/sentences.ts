@@ -10,13 +10,16 @@ const clause = (text: string): string => text.trim().replace(/\s+/g, ' ').replac
 
 export const sentences = {
   unknown: (name: string, names: readonly string[]): string =>
-    `There is no agent ${name}: pass --agent with ${names.join(', ')} or ${BUILT_IN}, or add its command under [agents] in config.toml.`,
+    `There is no agent ${name}: pass --agent with ${names.join(', ')} or ${BUILT_IN}, ` +
+    'or add its command under [agents] in config.toml.',
   missing: (name: string, program: string, npmPackage: string): string =>
     `${name} needs ${program}, which is not on the engine's PATH: run \`npm install -g ${npmPackage}\` ${THERE}.`,
   loggedOut: ({ name, login }: Program, cause: string): string =>
-    `${name} is not logged in (${clause(cause)}): ${login ? `run \`${login}\`` : 'log in with its own command'} ${THERE}, and send the message again.`,
+    `${name} is not logged in (${clause(cause)}): ` +
+    `${login ? `run \`${login}\`` : 'log in with its own command'} ${THERE}, and send the message again.`,
   wouldNotStart: ({ name, command, args }: Program, cause: string): string =>
-    `${name} did not start (${clause(cause)}): try \`${args[0] === '-c' ? args[1] : [command, ...args].join(' ')}\` ${THERE}.`,
+    `${name} did not start (${clause(cause)}): ` +
+    `try \`${args[0] === '-c' ? args[1] : [command, ...args].join(' ')}\` ${THERE}.`,
   failed: (name: string, cause: string): string => `${name} failed (${clause(cause)}): send a message to go on.`,
   crashed: (name: string, cause: string): string => `${name} ended unexpectedly (${clause(cause)}). The turn goes on.`,
   crashedAgain: (name: string, times: number, cause: string): string =>

@@ -10,8 +10,9 @@ const flag = (otherwise: boolean): z.ZodMiniDefault<z.ZodMiniBoolean<boolean>> =
 const count = z.int('must be a whole number').check(z.gte(0, 'must not be negative'));
 const amount = z.number('must be a number').check(z.gte(0, 'must not be negative'));
 const positive = z.number('must be a number').check(z.gt(0, 'must be above 0'));
-const oneOf = <const Value extends string>(...values: Value[]) => z.enum(values, `must be one of ${values.join(', ')}`);
-const listOf = <Item extends z.ZodMiniType>(item: Item) =>
+const oneOf = <const Value extends string>(...values: Value[]): z.ZodMiniEnum<{ [Each in Value]: Each }> =>
+  z.enum(values, `must be one of ${values.join(', ')}`);
+const listOf = <Item extends z.ZodMiniType>(item: Item): z.ZodMiniDefault<z.ZodMiniArray<Item>> =>
   z._default(z.array(item, 'must be a list, such as ["a", "b"]'), []);
 const anything = z.optional(z.unknown());
 const unchecked = (keys: string): Record<string, typeof anything> =>
@@ -33,7 +34,11 @@ function map<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.ZodMiniObject
   });
 }
 
-const block = <Shape extends z.core.$ZodLooseShape>(enabled: boolean, shape: Shape) =>
+type Block<Shape> = z.ZodMiniOptional<
+  z.ZodMiniObject<{ enabled: ReturnType<typeof flag> } & Shape & { when: typeof anything }, z.core.$strict>
+>;
+
+const block = <Shape extends z.core.$ZodLooseShape>(enabled: boolean, shape: Shape): Block<Shape> =>
   z.optional(map({ enabled: flag(enabled), ...shape, when: anything }));
 
 /** Valid HushSpec about things that belay has no view of. Only their keys are checked. */
