@@ -25,7 +25,7 @@ interface WrapFlags {
 
 export async function wrap(context: Context, words: string[], flags: WrapFlags): Promise<undefined> {
   const { register, http, env: variables = [] } = flags;
-  const name = flags.name ?? (register && nameIn(words));
+  const name = flags.name ?? (register && nameIn(words, context.folder));
   if (name !== undefined) checkName(name);
   const env = { ...toolEnvironment(process.env), ...Object.fromEntries(variables.map(variableOf)) };
   if (name && register && http === undefined) {

@@ -1,6 +1,6 @@
 // Names a wrapped server in a folder's OpenCode settings.
 import { existsSync } from 'node:fs';
-import { basename, delimiter, join } from 'node:path';
+import { basename, delimiter, join, resolve } from 'node:path';
 import { realPath } from '@belay/agent';
 import { mcpRefusals, readJsonFile, sectionOf } from '@belay/agent/mcp';
 import { type Home, replaceFile } from '@belay/home';
@@ -8,7 +8,10 @@ import { setMember } from '../json-edit.ts';
 import { isWrapped, type McpEntry, remoteEntry } from './entry.ts';
 
 /** Words that run a server and do not name it. */
-const LAUNCHER = /^(-.*|npx|npm|pnpm|bunx?|deno|node|uvx?|pipx|python[\d.]*|docker|run|exec|dlx|index|main)$/;
+const LAUNCHER = /^(-.*|npx|npm|pnpm|bunx?|deno|node|uvx?|pipx|python[\d.]*|docker|run|exec|dlx)$/;
+const LAUNCHER_OPTION = /^(-[ev]|--(env|volume|mount|with|from|directory))$/;
+/** The end of a path that any server's program could have. */
+const ENTRY_POINT = /(\/(dist|build|src|lib))*\/(index|main)(\.\w+)?$/;
 
 /** Where `mcp wrap` is running, and as which copy of belay. */
 export interface Here {
@@ -17,9 +20,11 @@ export interface Here {
   readonly program: { readonly runtime: string; readonly flags: readonly string[]; readonly script: string };
 }
 
-/** `server-github`, of `npx -y @modelcontextprotocol/server-github@latest`. */
-export function nameIn(words: readonly string[]): string {
-  const names = words.map((word) => basename(word).replace(/[@:=].*|\.\w+$/, ''));
+/** `server-github`, of `npx -y @modelcontextprotocol/server-github@latest` or `node server-github/dist/index.js`. */
+export function nameIn(words: readonly string[], folder: string): string {
+  const names = words
+    .filter((_, at) => !LAUNCHER_OPTION.test(words[at - 1] ?? ''))
+    .map((word) => basename(resolve(folder, word).replace(ENTRY_POINT, '')).replace(/[@:=].*|\.\w+$/, ''));
   const name = names.find((each) => each && !LAUNCHER.test(each)) ?? 'wrapped';
   return name.replace(/[^\w-]/g, '-').slice(0, 32);
 }

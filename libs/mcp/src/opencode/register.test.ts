@@ -1,0 +1,13 @@
+// What a registered server is called. Two with one name would replace each other.
+import { expect, test } from 'vitest';
+import { nameIn } from './register.ts';
+
+test.for([
+  ['npx -y @modelcontextprotocol/server-github@latest', 'server-github'],
+  ['node /opt/tracker/dist/index.js', 'tracker'],
+  ['python3 main.py', 'app'],
+  ['docker run -i --rm -e TOKEN example.test/team/db:1.2', 'db'],
+  ['uv run --with mcp weather.py', 'weather'],
+] as const)('%s is called %s', ([command, name]) => {
+  expect(nameIn(command.split(' '), '/home/app')).toBe(name);
+});
