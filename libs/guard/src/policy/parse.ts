@@ -42,7 +42,7 @@ export function parsePolicy(path: string, text: string): Parsed {
   const at = (keys: KeyPath, text: string): Remark => remark(offsetOf(yaml, keys), text);
   const failed = (errors: Remark[]): Parsed => ({
     document: undefined,
-    errors: errors.sort((a, b) => a.line - b.line).slice(0, MAX_ERRORS),
+    errors: withHiddenCauses(errors.sort((a, b) => a.line - b.line).slice(0, MAX_ERRORS), text),
     at,
   });
 
@@ -61,6 +61,13 @@ export function parsePolicy(path: string, text: string): Parsed {
     return all.map((keys) => ({ keys, message: issue.message }));
   });
   return failed(faults.slice(0, MAX_ERRORS).map(({ keys, message }) => at(keys, `${nameOf(keys)} ${message}`)));
+}
+
+/** Text that is pasted from a page may have no-break spaces, which look right and which YAML takes for letters. */
+function withHiddenCauses(errors: readonly Remark[], source: string): Remark[] {
+  const lines = withLineFeeds(source).split('\n');
+  const text = 'this line has a no-break space; type a plain one in its place';
+  return errors.map((error) => (lines[error.line - 1]?.includes('\u00a0') ? { ...error, text } : error));
 }
 
 const nameOf = (keys: KeyPath): string =>

@@ -27,6 +27,8 @@ test.each([
     `${HEAD}rules:\n  shell_commands:\n    forbidden_patterns:\n      - a\n      - (a+)+`,
     /^6: .*\[1\] .*repeats a repeat/,
   ],
+  ['hushspec:\u00a0"1.0.0"\nname: a', /^1: this line has a no-break space/],
+  [`${HEAD}rules:\n\u00a0\u00a0egress: {}`, /^3: this line has a no-break space/],
   ['# a\rhushspec: "1.0.0"\rnmae: a', /^3: nmae is not a key/],
   [`${HEAD}---\n${HEAD}`, /^2: a policy is one YAML document/],
   [`${HEAD}\nextends: https://example.invalid/p.yaml`, /^3: .*fetches no policy/],
