@@ -150,7 +150,7 @@ test.concurrent("a denied change shows nothing of a forbidden file, and egress j
   stage.model.script('work', [
     call('write', { path: '.env', content: '' }),
     call('edit', { path: '.env', old_text: 'WORD', new_text: 'FISH' }),
-    call('link_send', { peer: 'dev@localhost:app', text: 'hello' }),
+    call('link_send', { peer: 'dev@localhost:app', text: 'hello', reply_to: '' }),
     call('link_inbox', { from: '@nobody' }),
     { text: 'Done.' },
   ]);
