@@ -15,7 +15,6 @@ import { EVERYTHING, TEST_SERVER } from './mcp-servers.ts';
 const program = ([command, ...args]: readonly string[], env = {}) => ({ command, args, env });
 const call = (tool: string, args = {}): Step => ({ calls: [{ tool, args }] });
 const DONE = { text: 'Done.' };
-const notices = (chat: Conversation) => chat.events.flatMap((event) => (event.type === 'notice' ? event.sentence : []));
 
 function name(chat: Conversation, mcpServers: object, path = join(chat.home, '.belay', 'mcp.json')) {
   mkdirSync(join(path, '..'), { recursive: true });
@@ -54,7 +53,7 @@ test('one process serves every turn, a stop cancels its call, and a crash costs 
   const [first, stopped, , same, grown, crashed, second] = chat.results;
   expect([stopped?.status, same?.text, grown?.text]).toEqual(['stopped', first?.text, 'new']);
   expect(crashed).toEqual({ status: 'unknown', text: expect.stringContaining('(exit status 3: Error: out of rope)') });
-  expect(notices(chat)).toEqual([expect.stringContaining('starting it again')]);
+  expect(chat.notices).toEqual([expect.stringContaining('starting it again')]);
   expect(isRunning(Number(second?.text))).toBe(true);
 
   name(chat, {});
@@ -75,7 +74,7 @@ test('a server that cannot start is a sentence, and the turn goes on', async ({ 
   writeFileSync(join(chat.workspace, '.mcp.json'), '{\n"mcpServers": {\n"a" {}}}');
   model.script('', [DONE]);
   expect(await chat.send('go')).toEqual({ status: 'done' });
-  expect(notices(chat)).toEqual(
+  expect(chat.notices).toEqual(
     [
       /server shapeless in .*mcp.json cannot be used \(command: /,
       /\.mcp\.json cannot be used \(line 3: colon expected\)/,

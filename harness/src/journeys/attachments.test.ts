@@ -12,16 +12,12 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { PNG } from '../agent/fixtures.ts';
 import { startFaultProxy } from '../fault-proxy.ts';
 import { until } from '../until.ts';
 import { open, type Stage, test } from './stage.ts';
 
 const MIB = 1024 * 1024;
-/** One transparent pixel. */
-const PNG = Buffer.from(
-  '89504e470d0a1a0a0000000d49484452000000010000000108060000001f15c4890000000b49444154789c6360000200000500017a5eab3f0000000049454e44ae426082',
-  'hex',
-);
 
 const filesIn = (folder) =>
   existsSync(folder)
@@ -67,7 +63,7 @@ test.concurrent('a file lands by time, digest and name, the model is told its pa
   expect(spooled(near)).toEqual([]);
 });
 
-test.concurrent('an upload shows progress, resumes after a drop and a killed engine, and its message waits for it', async ({
+test.concurrent('an upload shows progress, resumes after a drop and a killed engine, and holds its message', async ({
   stage,
   expect,
 }) => {

@@ -23,7 +23,7 @@ async function untilQuestion(world, model) {
   }
 }
 
-test('E1: the engine unloads after 30 idle minutes and exits 2 minutes later, but never under an open window', async () => {
+test('E1: the engine unloads after 30 idle minutes and exits 2 later, but never under an open window', async () => {
   const { world, window } = await worldWithWindow();
   await world.time.pass(60 * MINUTE);
   expect(world.engineProcess.alive).toBe(true);
@@ -75,7 +75,7 @@ test('C5: past 100 queued messages the rest wait on the device, and all run in o
   expect(said.slice(-105)).toEqual(texts);
 });
 
-test('C7: text that a phone took up and sent is held for confirmation when the offline laptop sends it too', async () => {
+test('C7: text that a phone took up and sent is held for confirmation when the offline laptop sends it', async () => {
   const { world, model: laptop } = await worldWithWindow();
   laptop.type('deploy it');
   await world.time.pass(10_000);

@@ -108,7 +108,7 @@ export class Network {
     this.#unplugged.delete(device);
   }
 
-  /** A window's end of a silent wire is reset, as a transport's idle ping would see to. The engine's stays half open. */
+  /** A window's end of a silent wire is reset, as an idle ping would see to. The engine's stays half open. */
   heal(): void {
     this.#unplugged.clear();
     for (const { silent, near } of this.#open()) {

@@ -176,7 +176,7 @@ test('a push waits while the person is at a terminal, then decrypts, shows, and 
   expect(tab.page.url()).toContain(push.conversation);
 });
 
-test('`belay relay` can serve the page for another relay, and on plain HTTP away from localhost it asks for HTTPS', async ({
+test('`belay relay` can serve the page for another relay, and away from localhost the page asks for HTTPS', async ({
   stage,
   shared: { browser, relay },
   expect,

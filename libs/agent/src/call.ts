@@ -1,6 +1,6 @@
 // Takes tool calls from the model's arguments, past the guard, to results with no key in them (E4).
 import type { AgentEvent, ToolCall, ToolResult, Turn } from './agent.ts';
-import { redactor, secretsIn } from './secrets.ts';
+import { redacted } from './secrets.ts';
 import type { Call } from './step.ts';
 import { doomed, failure, type Plan, type Tool, type ToolContext } from './tools/tool.ts';
 
@@ -42,8 +42,6 @@ export async function startCall(
   marks: Pick<ToolCall, 'own'> = {},
 ): Promise<{ readonly result: Promise<ToolResult> } | undefined> {
   const settings = turn.settings();
-  const secrets = secretsIn(settings);
-  const redact = (text: string): string => redactor(secrets).end(text);
   // Whatever a tool throws is its result, except for what the store threw at it.
   const refusals: unknown[] = [];
   const report = (event: AgentEvent): void => {
@@ -66,7 +64,7 @@ export async function startCall(
     spawned: (pid) => report({ type: 'spawned', call: id, pid }),
   });
   if (turn.signal.aborted) return undefined;
-  const shown = action.kind === 'write' ? { ...action, diff: redact(action.diff) } : action;
+  const shown = action.kind === 'write' ? { ...action, diff: redacted(action.diff, settings) } : action;
   // A diff would put what the policy hides into the transcript, and from there on every device.
   const withheld = action.kind === 'write' && turn.hides?.(action.path) && { diff: '' };
   const call = { id, tool: block.name, subject, args: block.arguments, action: shown, ...withheld, ...marks };
@@ -77,7 +75,7 @@ export async function startCall(
       ? STOPPED
       : await run().catch((error) => (turn.signal.aborted ? STOPPED : failure(error)));
     if (refusals.length > 0) throw refusals[0];
-    return { ...result, text: bounded(redact(result.text)) };
+    return { ...result, text: bounded(redacted(result.text, settings)) };
   }
   return { result: finish() };
 }

@@ -59,6 +59,10 @@ export function redactor(secrets: readonly string[]): Redactor {
   };
 }
 
+export function redacted(text: string, settings: Environment): string {
+  return redactor(secretsIn(settings)).end(text);
+}
+
 /** Decodes and redacts a stream. This comes before any cutting, which could leave half a key unrecognised. */
 export async function* redactedText(bytes: AsyncIterable<Uint8Array>, settings: Environment): AsyncGenerator<string> {
   const decoder = new TextDecoder();

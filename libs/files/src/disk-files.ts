@@ -1,7 +1,7 @@
 // A device's files as the client sees them, on a real disk.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { DeviceFiles, FarFiles, Viewer } from '@belay/client';
+import type { DeviceFiles, FarFiles, Picked, Viewer } from '@belay/client';
 import type { Home } from '@belay/home';
 import { complete, pick, recognise } from './picking.ts';
 import { Spool } from './spool.ts';
@@ -23,7 +23,7 @@ export function diskFiles(home: Home): DiskFiles {
     capture: (picked) => spool.capture(picked),
     read: (copy, offset) => spool.read(copy, offset),
     release: (copy) => spool.release(copy),
-    async clipboardImage() {
+    async clipboardImage(): Promise<Picked> {
       const image = await (await import('./clipboard.ts')).clipboardPng(process.env);
       return { source: await spool.keep(image), name: 'clipboard.png', size: image.length, fleeting: true };
     },

@@ -1,5 +1,4 @@
 // One block of the transcript.
-
 import {
   type Block,
   inert,

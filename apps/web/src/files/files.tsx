@@ -1,5 +1,4 @@
 // The other machine's files, over the conversation: a folder's rows, or a look at one file.
-
 import { ago, type FarFiles, inertLine, type Located, sizeOf } from '@belay/client';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';

@@ -1,5 +1,4 @@
 // One far file: a look at it if it is text or a picture, and a way to save it.
-
 import { type FarFiles, sizeOf } from '@belay/client';
 import type { Found } from '@belay/wire';
 import type { VNode } from 'preact';

@@ -1,5 +1,4 @@
 // One machine's panel: starts a conversation in any folder there, or forgets the machine.
-
 import { inertLine } from '@belay/client';
 import type { VNode } from 'preact';
 import { useAttempt } from '../attempt.tsx';

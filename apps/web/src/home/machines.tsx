@@ -1,5 +1,4 @@
 // The list of machines and their conversations.
-
 import { ago, inertLine, MINUTE } from '@belay/client';
 import type { Invitation } from '@belay/relay/ends';
 import type { Summary } from '@belay/wire';

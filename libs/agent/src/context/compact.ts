@@ -102,7 +102,8 @@ export async function compact(
   };
   const { tokens } = await recall({ history, folder: turn.folder, signal: turn.signal }, room);
   turn.report({ type: 'step', data, usage: { context: tokens, contextLimit: model.contextLimit, cost } });
-  const sentence = `Compacted to about ${tokens.toLocaleString('en')} tokens: the model goes on from a summary, and the transcript is whole.`;
+  const size = `about ${tokens.toLocaleString('en')} tokens`;
+  const sentence = `Compacted to ${size}: the model goes on from a summary, and the transcript is whole.`;
   turn.report({ type: 'notice', tone: 'info', sentence });
   return undefined;
 }

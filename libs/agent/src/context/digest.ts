@@ -10,7 +10,7 @@ export interface Digest {
   readonly parts: readonly string[];
 }
 
-/** What is newest is written in full. Of what is older than that there is one more part, of the person's words alone. */
+/** The newest is written in full. Of all that is older there is one more part, of the person's words alone. */
 const FULL_PARTS = 3;
 const RESULT_TOKENS = 700;
 const OLD_PROMPT_TOKENS = 100;

@@ -40,9 +40,9 @@ Follow these. A later file beats an earlier one, and the person's own words beat
 AGENTS.md too: read it before you change files there.`;
 
 export function instructions({ workspace, guidance, manual }: Surroundings): string {
-  const where = `The workspace is ${workspace}, on a ${process.platform} machine. Today is ${new Date().toDateString()}.`;
+  const where = `The workspace is ${workspace}, on a ${process.platform} machine.`;
   return [
-    `You are belay, a coding agent. ${where}`,
+    `You are belay, a coding agent. ${where} Today is ${new Date().toDateString()}.`,
     CONDUCT,
     manual ? `belay's own manual is in ${manual}. For a question about belay itself, grep or read it first.` : [],
     guidance.length > 0 ? GUIDANCE : [],

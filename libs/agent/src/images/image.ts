@@ -41,7 +41,7 @@ export async function imageOf(bytes: Buffer, name: string, signal: AbortSignal):
   return encoded(fits(bytes, name) ? bytes : await shrink(name, signal, Readable.from([bytes])));
 }
 
-/** The file `name`, or `source`. In a process of its own, because a decoded photo is larger than all the rest of the engine. */
+/** The file `name`, or `source`. In a process of its own, because a decoded photo is larger than the engine. */
 export async function shrink(name: string, signal: AbortSignal, source?: Readable): Promise<Buffer> {
   const { SHRINKER } = await import('./shrinker.ts');
   const script = `import(${JSON.stringify(SHRINKER)}).then((shrinker) => shrinker.main())`;

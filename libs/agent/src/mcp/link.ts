@@ -1,5 +1,4 @@
 // One connection to an MCP server, through the SDK. This is the only way in to the SDK, and it loads on first use.
-
 import { messageOf } from '@belay/wire';
 import {
   type CallToolResult,

@@ -2,7 +2,7 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
 import type { ToolResult } from '../agent.ts';
 import { type Image, imageOf } from '../images/image.ts';
-import { redactor, secretsIn } from '../secrets.ts';
+import { redacted } from '../secrets.ts';
 import { Output } from '../tools/output.ts';
 import { counted, failure, type ToolContext } from '../tools/tool.ts';
 
@@ -20,7 +20,7 @@ export async function resultOf(
     parts.push(JSON.stringify(structuredContent));
   }
   const output = new Output({ ...context, output: () => {} });
-  output.add(Buffer.from(redactor(secretsIn(context.settings)).end(parts.join('\n'))));
+  output.add(Buffer.from(redacted(parts.join('\n'), context.settings)));
   const text = output.end() || '[No output.]';
   output.close();
   if (isError) return { status: 'failed', text, images };

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@belay/wire';
 import type { ToolCall, Turn } from '../agent.ts';
-import { redactor, secretsIn } from '../secrets.ts';
+import { redacted } from '../secrets.ts';
 import type { Tool } from '../tools/tool.ts';
 import { inFull, targetOf } from './definition.ts';
 import type { Link } from './link.ts';
@@ -91,7 +91,8 @@ async function ready(server: Server, turn: Turn): Promise<string | undefined> {
     const patience = sleep(Math.max(0, PATIENCE_MS - server.waitedMs), late, { ref: false });
     return await unlessStopped(Promise.race([linked.then(() => undefined), patience]), turn.signal);
   } catch (error) {
-    return `The MCP server ${name} did not start (${messageOf(error)}), so its tools are left out: see \`belay mcp list\`.`;
+    const cause = messageOf(error);
+    return `The MCP server ${name} did not start (${cause}), so its tools are left out: see \`belay mcp list\`.`;
   }
 }
 
@@ -102,6 +103,5 @@ function connect(server: Server, turn: Turn): Promise<Link> {
 }
 
 function notify(turn: Turn, sentence: string): void {
-  if (!turn.signal.aborted)
-    turn.report({ type: 'notice', sentence: redactor(secretsIn(turn.settings())).end(sentence) });
+  if (!turn.signal.aborted) turn.report({ type: 'notice', sentence: redacted(sentence, turn.settings()) });
 }

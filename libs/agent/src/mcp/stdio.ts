@@ -1,6 +1,5 @@
 // The SDK's transport over a server's process. The SDK's own adds the engine's environment, and ends no process group.
-import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
-import { isSpecType } from '@modelcontextprotocol/client';
+import { isSpecType, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client';
 import type { Environment } from '../agent.ts';
 import { redactedText } from '../secrets.ts';
 import { jsonIn } from './messages.ts';

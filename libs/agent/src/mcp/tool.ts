@@ -1,7 +1,8 @@
 // One of an MCP server's tools, as a tool of the agent's.
 import { messageOf } from '@belay/wire';
 import type { Tool as Offer } from '@modelcontextprotocol/client';
-import { redactor, secretsIn } from '../secrets.ts';
+import type { ToolResult } from '../agent.ts';
+import { redacted } from '../secrets.ts';
 import { type Tool, type ToolContext, ToolFailure } from '../tools/tool.ts';
 import type { Link } from './link.ts';
 import { digestOf } from './pool.ts';
@@ -21,7 +22,7 @@ export function toolOf(server: string, offer: Offer, connect: () => Promise<Link
     plan: async (args, context) => ({
       subject: Object.keys(args).length > 0 ? JSON.stringify(args) : '',
       action: { kind: 'external', name: offer.name, args },
-      async run() {
+      async run(): Promise<ToolResult> {
         const link = await unlessStopped(connect(), context.signal).catch((error) => {
           throw new ToolFailure(`The MCP server ${server} did not start (${messageOf(error)}), so nothing ran.`);
         });
@@ -56,10 +57,9 @@ function nameOf(wanted: string): string {
 }
 
 function progressTo(context: ToolContext): (text: string) => void {
-  const redact = redactor(secretsIn(context.settings));
   let shown = 0;
   return (text) => {
     shown += text.length + 1;
-    if (shown <= MAX_PROGRESS) context.output(redact.end(`${text}\n`));
+    if (shown <= MAX_PROGRESS) context.output(redacted(`${text}\n`, context.settings));
   };
 }

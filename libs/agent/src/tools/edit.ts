@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { planChange } from './change.ts';
 import { endsLinesWithCr } from './lines.ts';
 import { Path, targetOf } from './target.ts';
-import { defineTool, type Tool, ToolFailure } from './tool.ts';
+import { defineTool, type Plan, type Tool, ToolFailure } from './tool.ts';
 
 const Edit = z.object({
   path: Path,
@@ -18,7 +18,7 @@ export const edit: Tool = defineTool({
   description: `Replace text in a file that you have read. Copy old_text exactly, with its indentation and without the \
 line numbers. Write line ends as \\n: the file's own are kept. Several edits in one reply are made in order.`,
   schema: Edit,
-  plan(args, context) {
+  plan(args, context): Promise<Plan> {
     const target = targetOf(args.path, context);
     return planChange(target, (before) => {
       if (!before) throw new ToolFailure(`${target.shown} does not exist: create it with write.`);

@@ -8,7 +8,7 @@ import { redactedText, toolEnvironment } from '../secrets.ts';
 import { linesOf, Page } from './lines.ts';
 import { exclusions, findRipgrep } from './ripgrep.ts';
 import { Path, planToRead, requireFile, type Target, targetOf } from './target.ts';
-import { Argument, counted, defineTool, type Tool, type ToolContext, ToolFailure } from './tool.ts';
+import { Argument, counted, defineTool, type Plan, type Tool, type ToolContext, ToolFailure } from './tool.ts';
 
 const MAX_MATCHES = 200;
 const LONGEST_LINE = 500;
@@ -26,10 +26,10 @@ const Search = z.object({
 export const grep: Tool = defineTool({
   name: 'grep',
   onlyReads: true,
-  description: `Search a file or a folder for lines that match, and get up to ${MAX_MATCHES} as path:line:text. It skips \
-binary files and what git ignores. With names_only, the pattern . and a glob, it finds files by name.`,
+  description: `Search a file or a folder for lines that match, and get up to ${MAX_MATCHES} as path:line:text. It \
+skips binary files and what git ignores. With names_only, the pattern . and a glob, it finds files by name.`,
   schema: Search,
-  plan(args, context) {
+  plan(args, context): Plan {
     const target = targetOf(args.path, context);
     const subject = `${args.pattern} in ${target.shown}${args.glob ? ` (${args.glob})` : ''}`;
     return { ...planToRead(target, () => search(args, target, context)), subject };

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import type { ToolResult } from '../agent.ts';
 import { Page } from './lines.ts';
 import { Path, planToRead, targetOf } from './target.ts';
-import { counted, defineTool, type Tool } from './tool.ts';
+import { counted, defineTool, type Plan, type Tool } from './tool.ts';
 
 const MAX_ROWS = 2000;
 
@@ -15,7 +15,7 @@ export const list: Tool = defineTool({
   description:
     'List one folder, where a folder ends in / and a symbolic link in @. To find files at any depth, use grep.',
   schema: z.object({ path: Path.default('.') }),
-  plan({ path }, context) {
+  plan({ path }, context): Plan {
     const target = targetOf(path, context);
     return planToRead(target, () => listFolder(target.real, context.signal));
   },

@@ -7,7 +7,7 @@ import { readImage } from '../images/image.ts';
 import { redactedText } from '../secrets.ts';
 import { endsLinesWithCr, linesOf, Page } from './lines.ts';
 import { Path, planToRead, requireFile, type Target, targetOf } from './target.ts';
-import { counted, defineTool, type Tool, type ToolContext, ToolFailure } from './tool.ts';
+import { counted, defineTool, type Plan, type Tool, type ToolContext, ToolFailure } from './tool.ts';
 
 const MAX_LINES = 2000;
 const LONGEST_LINE = 2000;
@@ -16,13 +16,14 @@ export const read: Tool = defineTool({
   name: 'read',
   onlyReads: true,
   description: `Read a text file, up to ${MAX_LINES} lines at a time, or look at a PNG, JPEG, GIF or WebP image. \
-Each line comes after its number and a tab, which are not part of the file. Read a whole file at once unless it is long.`,
+Each line comes after its number and a tab, which are not part of the file. Read a whole file at once unless it is \
+long.`,
   schema: z.object({
     path: Path,
     offset: z.int().min(0).default(1).describe('The first line to read, counting from 1'),
     limit: z.int().min(1).default(MAX_LINES).describe('How many lines to read'),
   }),
-  plan({ path, offset, limit }, context) {
+  plan({ path, offset, limit }, context): Plan {
     const target = targetOf(path, context);
     return planToRead(target, async () => {
       requireFile(await stat(target.real), target);

@@ -1,4 +1,4 @@
-// /attach
+// /attach: puts a file of this device's in the tray.
 import { sizeOf } from '../size.ts';
 import type { Completion } from '../view.ts';
 import type { Command } from './command.ts';

@@ -1,4 +1,4 @@
-// /compact
+// /compact: has the model summarise its history now.
 import type { Command } from './command.ts';
 
 export const compact: Command = {

@@ -1,4 +1,4 @@
-// /copy
+// /copy: puts the last reply, or one of its code blocks, on the clipboard.
 import { commandRefusals } from '@belay/wire';
 import { inert } from '../inert.ts';
 import type { Completion, View } from '../view.ts';

@@ -1,4 +1,4 @@
-// /editor
+// /editor: hands the draft to the person's own editor.
 import type { Command } from './command.ts';
 
 export const editor: Command = {

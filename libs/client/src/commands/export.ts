@@ -1,4 +1,4 @@
-// /export
+// /export: saves the whole conversation on this device.
 import { exportDocument } from '../export.ts';
 import type { Command } from './command.ts';
 

@@ -1,4 +1,4 @@
-// /files
+// /files: shows a file or a folder of the engine's machine.
 import { sizeOf } from '../size.ts';
 import type { Completion } from '../view.ts';
 import type { Command } from './command.ts';

@@ -1,4 +1,4 @@
-// /fork
+// /fork: goes on in a copy of the conversation.
 import { commandRefusals } from '@belay/wire';
 import type { Completion } from '../view.ts';
 import type { Command, CommandContext } from './command.ts';

@@ -1,4 +1,4 @@
-// /help
+// /help: lists the commands and keys that this window has.
 import { columns, type Row } from './columns.ts';
 import type { Command, CommandContext } from './command.ts';
 

@@ -1,4 +1,4 @@
-// /new
+// /new: starts another conversation.
 import type { Command } from './command.ts';
 
 export const newConversation: Command = {

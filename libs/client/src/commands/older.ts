@@ -1,4 +1,4 @@
-// /older
+// /older: brings earlier messages on screen.
 import { refusals } from '@belay/wire';
 import type { Command } from './command.ts';
 

@@ -1,4 +1,4 @@
-// /quit
+// /quit: closes the window.
 import type { Command } from './command.ts';
 
 export const quit: Command = {

@@ -1,4 +1,4 @@
-// /rename
+// /rename: sets the conversation's title.
 import { head } from '@belay/conversation';
 import type { Command } from './command.ts';
 

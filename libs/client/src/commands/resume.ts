@@ -1,4 +1,4 @@
-// /resume
+// /resume: moves the window to another conversation.
 import { commandRefusals } from '@belay/wire';
 import { hasWords, type Resumable, resumable } from '../text/conversations.ts';
 import { shortened } from '../text/status.ts';

@@ -1,4 +1,4 @@
-// /search
+// /search: lists the matches in a conversation, or shows one whole.
 import { commandRefusals, type Hit, MAX_EXCERPT_LENGTH, MAX_QUERY_LENGTH } from '@belay/wire';
 import { inertLine } from '../inert.ts';
 import { shortened } from '../text/status.ts';

@@ -1,4 +1,4 @@
-// !command
+// !command: runs a person's own command on the engine's machine.
 import { commandRefusals } from '@belay/wire';
 import type { Command } from './command.ts';
 

@@ -1,4 +1,4 @@
-// /status
+// /status: says where the conversation lives and how it stands.
 import type { View } from '../view.ts';
 import { columns, type Row } from './columns.ts';
 import type { Command } from './command.ts';

@@ -10,7 +10,7 @@ export const upload: Method<'upload'> = async (call, { conversation, ...wanted }
   const { attachments, options } = engine;
   if (wanted.size > MAX_FILE_BYTES) throw fileRefusals.tooLarge(wanted.name);
   const sender: Sender = {
-    async *source(offset) {
+    async *source(offset): AsyncGenerator<Uint8Array> {
       stream.send({ type: 'want', offset });
       for await (const { data } of stream.consume(uploadMessages)) yield data;
     },

@@ -1,3 +1,4 @@
+// What another machine is told of a workspace's files, and what it is not.
 import { mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -26,7 +27,7 @@ function setUp(Kind = Edge) {
   return { root, home, edge, list };
 }
 
-test('S6: a listing leaves out what is no part of the workspace, and tells nothing of where a link leads out', async () => {
+test('S6: a listing leaves out what is no part of the workspace, and where a link leads out to', async () => {
   const { root, home, edge, list } = setUp();
   symlinkSync(join(root, 'outside'), join(home, 'app/out'));
   symlinkSync(join(home, 'app'), join(home, 'app/self'));

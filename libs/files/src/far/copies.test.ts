@@ -1,3 +1,4 @@
+// Where copies of far files are kept, when they go, and which may be opened.
 import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
