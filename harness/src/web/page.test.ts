@@ -125,7 +125,7 @@ test('C5: offline, the page reloads with its draft and outbox, and the message t
   await expect.poll(() => stage.prompts().slice(3)).toEqual(['third']);
 });
 
-test('a push waits while the person is at a terminal, then decrypts, shows, and opens its conversation', async ({
+test('a push waits while the person is at a terminal, is tried again, shows, and opens its conversation', async ({
   stage,
   visit,
   expect,
@@ -149,8 +149,8 @@ test('a push waits while the person is at a terminal, then decrypts, shows, and 
   await terminal.shows('press a key');
   expect(service.received).toEqual([]);
   terminal.type('\x04');
-  await expect.poll(() => service.received.length).toBe(1);
-  const [{ headers, body }] = service.received;
+  await expect.poll(() => service.received.length, { timeout: 10_000 }).toBe(2);
+  const [, { headers, body }] = service.received;
   const data = service.decrypt(body);
   const push = JSON.parse(data);
   expect(push).toMatchObject({ machine: name, title: `${name}:app`, body: expect.stringContaining('echo ran') });

@@ -19,6 +19,7 @@ export interface PushService {
   close(): void;
 }
 
+/** It is too busy for the first push that it is handed. */
 export async function startPushService(folder: string): Promise<PushService> {
   const [key, authority] = [join(folder, 'push.key'), join(folder, 'push.pem')];
   const fresh = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=push';
@@ -27,7 +28,7 @@ export async function startPushService(folder: string): Promise<PushService> {
   const received: PushService['received'][number][] = [];
   const server = createServer({ key: readFileSync(key), cert: readFileSync(authority) }, async (request, response) => {
     received.push({ headers: request.headers, body: await buffer(request) });
-    response.writeHead(201).end();
+    response.writeHead(received.length === 1 ? 503 : 201).end();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const [ours, auth] = [createECDH('prime256v1'), randomBytes(16)];

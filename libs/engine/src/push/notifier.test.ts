@@ -10,7 +10,12 @@ afterEach(() => vi.useRealTimers());
 function setUp() {
   vi.useFakeTimers({ now: 0 });
   const sent = [];
-  const notifier = new Notifier(systemClock, { wanted: () => true, send: (_, { kind }) => sent.push(kind) });
+  const standing = [];
+  const send = (_, { kind }, stands) => {
+    sent.push(kind);
+    standing.push(stands);
+  };
+  const notifier = new Notifier(systemClock, { wanted: () => true, send });
   const changes = new Changes();
   const transcript = { status: readStatus({}) };
   changes.listen((...change) => notifier.changed(...change));
@@ -18,16 +23,17 @@ function setUp() {
     transcript.status = { ...readStatus({}), ...status };
     changes.observe('c', transcript);
   };
-  return { sent, notifier, become };
+  return { sent, standing, notifier, become };
 }
 
 const turn = { id: 1, at: 0 };
 const asking = (id) => ({ turn, questions: [{ id, title: 'Run this?', subject: { text: 'ls' } }] });
 
 test('each question is pushed once, but not one that was waiting when its conversation was loaded', () => {
-  const { sent, become } = setUp();
+  const { sent, standing, become } = setUp();
   for (const status of [asking(2), asking(2), { turn }, asking(3), asking(3), asking(4)]) become(status);
   expect(sent).toEqual(['question', 'question']);
+  expect(standing.map((stands) => stands())).toEqual([false, true]);
 });
 
 test.each([

@@ -11,14 +11,17 @@ export type News = { readonly kind: 'question'; readonly text: string } | { read
 export interface Sender {
   /** Some device has asked for pushes, and could open what they point to. */
   wanted(): boolean;
-  send(conversation: string, news: News): void;
+  /** `stands` turns false once the news is out of date, and no longer worth another try. */
+  send(conversation: string, news: News, stands: () => boolean): void;
 }
 
 export class Notifier {
   readonly #clock: Clock;
   readonly #sender: Sender;
   readonly #alarm: Alarm;
-  readonly #held = new Map<string, News>();
+  /** By conversation, the news that still stands. */
+  readonly #news = new Map<string, News>();
+  readonly #sent = new WeakSet<News>();
   /** By window, when its person stops counting as active. */
   readonly #activeUntil = new Map<string, number>();
 
@@ -31,16 +34,16 @@ export class Notifier {
   changed(conversation: string, before: Status, after: Status): void {
     const question = after.questions[0];
     if (question && question.id === before.questions[0]?.id) return;
-    this.#held.delete(conversation);
+    this.#news.delete(conversation);
     const news = newsOf(before, after, this.#clock.now());
-    if (news && this.#sender.wanted()) this.#held.set(conversation, news);
+    if (news && this.#sender.wanted()) this.#news.set(conversation, news);
     this.#release();
   }
 
   /** A person has used this window, and so has seen its turn end. A question that they leave waiting is still news. */
   present(window: string, conversation: string): void {
     this.#activeUntil.set(window, this.#clock.now() + QUIET_MS);
-    if (this.#held.get(conversation)?.kind === 'ended') this.#held.delete(conversation);
+    if (this.#news.get(conversation)?.kind === 'ended') this.#news.delete(conversation);
     this.#release();
   }
 
@@ -50,7 +53,7 @@ export class Notifier {
   }
 
   close(): void {
-    this.#held.clear();
+    this.#news.clear();
     this.#alarm.clear();
   }
 
@@ -58,10 +61,13 @@ export class Notifier {
     const now = this.#clock.now();
     this.#alarm.clear();
     for (const [window, until] of this.#activeUntil) if (until <= now) this.#activeUntil.delete(window);
+    const held = [...this.#news].filter(([, news]) => !this.#sent.has(news));
     if (this.#activeUntil.size === 0) {
-      for (const [conversation, news] of this.#held) this.#sender.send(conversation, news);
-      this.#held.clear();
-    } else if (this.#held.size > 0) this.#alarm.set(Math.max(...this.#activeUntil.values()) - now);
+      for (const [conversation, news] of held) {
+        this.#sent.add(news);
+        this.#sender.send(conversation, news, () => this.#news.get(conversation) === news);
+      }
+    } else if (held.length > 0) this.#alarm.set(Math.max(...this.#activeUntil.values()) - now);
   }
 }
 

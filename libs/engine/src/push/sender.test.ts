@@ -1,0 +1,60 @@
+// What becomes of a push that its service does not take.
+import { createECDH, randomBytes } from 'node:crypto';
+import { expect, test } from 'vitest';
+import { senderOf } from './sender.ts';
+
+const pair = createECDH('prime256v1');
+pair.setPrivateKey(Buffer.alloc(32, 7));
+const SUBSCRIPTION = {
+  endpoint: 'https://127.0.0.1/push',
+  keys: { p256dh: pair.getPublicKey('base64url'), auth: randomBytes(16).toString('base64url') },
+  vapid: {
+    subject: 'https://127.0.0.1',
+    publicKey: pair.getPublicKey('base64url'),
+    privateKey: pair.getPrivateKey('base64url'),
+  },
+};
+
+/** Sends one push, whose waits end when the test says. */
+function send(answers) {
+  const world = { subscriptions: new Map([['phone', SUBSCRIPTION]]), stands: true, posts: 0, waits: [], log: [] };
+  const options = {
+    store: { subscriptions: { all: () => world.subscriptions }, find: () => ({ title: 'Work', workspace: '/app' }) },
+    clock: { after: (_, end) => world.waits.push(end) },
+    log: (line) => world.log.push(line),
+    async post() {
+      const answer = answers[world.posts++];
+      if (answer instanceof Error) throw answer;
+      return answer;
+    },
+  };
+  senderOf({ options, service: { state: { name: 'far' } } }).send('c', { kind: 'ended' }, () => world.stands);
+  return world;
+}
+
+const soon = (read) => expect.poll(read, { interval: 5, timeout: 10_000 });
+
+test.each([
+  ['five times at most', [new Error('ECONNRESET'), 429, 408, 500, 503]],
+  ['until it is refused for good', [503, 403]],
+])('a failure that may pass is tried again, %s', async (_, answers) => {
+  const world = send(answers);
+  for (let retry = 1; retry < answers.length; retry++) {
+    await soon(() => world.waits.length).toBe(retry);
+    world.waits.at(-1)();
+  }
+  await soon(() => world.log).toEqual([`A push was not sent: its service answered ${answers.at(-1)}`]);
+  expect(world.posts).toBe(answers.length);
+});
+
+test('S4: it is not tried again once its device is revoked, or its news no longer stands', async () => {
+  const worlds = [send([503, 403]), send([503, 403]), send([503, 503, 403])];
+  const [revoked, stale, unchanged] = worlds;
+  await soon(() => worlds.map(({ waits }) => waits.length)).toEqual([1, 1, 1]);
+  revoked.subscriptions.clear();
+  stale.stands = false;
+  for (const { waits } of worlds) waits[0]();
+  await soon(() => unchanged.waits.length).toBe(2);
+  unchanged.waits[1]();
+  await soon(() => worlds.map(({ posts }) => posts)).toEqual([1, 1, 3]);
+});
