@@ -26,8 +26,12 @@ export function App({ device, windows, route, invitation }: AppProps): VNode {
   useChanges(windows);
   useLayoutEffect(() => setPairing(invitation), [invitation, route]);
 
-  if (pairing || device.paired.size === 0) {
-    const leave = (): void => setPairing(undefined);
+  const isStranger = (): boolean => route.machine !== undefined && !device.paired.has(route.machine);
+  if (pairing || device.paired.size === 0 || isStranger()) {
+    const leave = (): void => {
+      if (isStranger()) location.replace(hashOf({}));
+      setPairing(undefined);
+    };
     const given = pairing ?? { name: route.machine };
     return <Pairing key={given.code} device={device} given={given} leave={leave} />;
   }

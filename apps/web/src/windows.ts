@@ -1,6 +1,6 @@
 // The one window that a tab has open, which follows the route.
 import { type Directory, type Viewer, ViewModel } from '@belay/client';
-import { messageOf, relayRefusals } from '@belay/wire';
+import { messageOf } from '@belay/wire';
 import { browserDesk } from './device/desk.ts';
 import type { Device, Paired } from './device/device.ts';
 import { BrowserShelf } from './device/shelf.ts';
@@ -47,13 +47,12 @@ export class Windows extends Signal {
     if (this.shown.is === 'open') this.#closing = this.shown.close();
     this.#paired = paired;
     this.#device.windowOn = paired?.machine.name;
-    const { machine, conversation } = route;
-    if (!machine || !conversation) this.#show({ is: 'nothing' });
-    else if (paired) void this.#open(paired, conversation);
-    else this.#show({ is: 'refused', sentence: relayRefusals.notPaired(machine).message });
+    if (paired && route.conversation) void this.#open(paired, route.conversation);
+    else this.#show({ is: 'nothing' });
   }
 
-  async #open({ reach, directory }: Paired, conversation: string): Promise<void> {
+  async #open(paired: Paired, conversation: string): Promise<void> {
+    const { reach, directory } = paired;
     const opening: Shown = { is: 'opening' };
     const { db, files } = this.#device;
     const shelf = new BrowserShelf(db);
@@ -69,6 +68,7 @@ export class Windows extends Signal {
         stop();
         await model.window.close().catch(reportError);
         await shelf.close();
+        await this.#device.wipeIfForgotten(paired).catch(reportError);
         directory.refresh();
       };
       if (this.shown === opening) this.#show({ is: 'open', model, close });

@@ -125,6 +125,43 @@ test('C5: offline, the page reloads with its draft and outbox, and the message t
   await expect.poll(() => stage.prompts().slice(3)).toEqual(['third']);
 });
 
+test('forgetting a machine leaves nothing of it, not even what another tab had yet to save', async ({
+  stage,
+  visit,
+  expect,
+}) => {
+  const { name, link, open } = await visit(DESKTOP);
+  const one = await open(link);
+  await one.pair();
+  await one.start();
+  // A window puts off saving for as long as a turn runs.
+  stage.model.script('go on', [{ text: 'More. '.repeat(25), chunkSize: 6, delay: 80 }]);
+  await one.send('go on');
+  const two = await open(one.page.url());
+  await two.shows('More.', two.log);
+  const choosing = two.page.waitForEvent('filechooser');
+  await two.button('Attach files').click();
+  await (await choosing).setFiles({ name: 'private.txt', mimeType: 'text/plain', buffer: Buffer.from('private') });
+  await two.shows('private.txt');
+  await two.field.fill('a thought');
+
+  one.page.on('dialog', (dialog) => dialog.accept());
+  await one.button(`More for ${name}`).click();
+  await one.button('Forget this machine').click();
+  await Promise.all([one.shows('Pair this browser'), two.shows('Pair this browser')]);
+  const left = () =>
+    two.page.evaluate(async () => {
+      const done = (request) =>
+        new Promise((resolve) => request.addEventListener('success', () => resolve(request.result)));
+      // A window holds its lock until it has saved.
+      const { held } = await navigator.locks.query();
+      const db = await done(indexedDB.open('belay'));
+      const keysOf = (store) => done(db.transaction(store).objectStore(store).getAllKeys());
+      return [held, await Promise.all(['machines', 'shelf', 'files'].map(keysOf))].flat(2);
+    });
+  await expect.poll(left, { timeout: 10_000 }).toEqual([]);
+});
+
 test('a push waits while the person is at a terminal, is tried again, shows, and opens its conversation', async ({
   stage,
   visit,

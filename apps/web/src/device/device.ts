@@ -60,17 +60,23 @@ export class Device extends Signal {
 
   /** Removes the pairing, and all that this browser holds of that machine's conversations. */
   async forget(name: string): Promise<void> {
-    const directory = this.paired.get(name)?.directory;
-    this.#drop(name);
-    this.changed();
+    const paired = this.paired.get(name);
     await this.db.delete('machines', name).catch(refuse);
-    const owners = [name, directory?.engine];
+    await this.#share();
+    if (paired) await this.wipeIfForgotten(paired);
+    if (this.notifying) await this.notify(this.paired.size > 0);
+  }
+
+  /** A window saves as it closes, perhaps in another tab, so each calls this afterwards. */
+  async wipeIfForgotten({ machine, directory }: Paired): Promise<void> {
+    if (await this.db.get('machines', machine.name)) return;
+    const owners = [machine.name, directory.engine];
     const keys = (await this.db.getAllKeys('shelf')).filter((key) => owners.includes(key.split('/')[1] ?? ''));
     await this.#shelf.write(
       keys.map((key) => [key]),
       'synced',
     );
-    await (this.notifying ? this.notify(this.paired.size > 0) : this.#share());
+    await this.files.sweep(0);
   }
 
   async notify(on: boolean): Promise<void> {

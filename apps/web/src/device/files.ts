@@ -94,9 +94,10 @@ export class BrowserFiles implements DeviceFiles {
       .catch(() => {});
   }
 
-  async sweep(): Promise<void> {
+  /** Releases the files that have been kept for at least this long. */
+  async sweep(ms: number = STRAY_MS): Promise<void> {
     for (const copy of await this.#db.getAllKeys('files')) {
-      if (Date.now() - ((await this.#db.get('files', copy))?.at ?? 0) > STRAY_MS) this.release(copy);
+      if (Date.now() - ((await this.#db.get('files', copy))?.at ?? 0) >= ms) this.release(copy);
     }
   }
 }

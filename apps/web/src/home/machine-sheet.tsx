@@ -4,7 +4,7 @@ import type { VNode } from 'preact';
 import { useAttempt } from '../attempt.tsx';
 import type { Device, Paired } from '../device/device.ts';
 import { Icon } from '../icon.tsx';
-import { hashOf } from '../route.ts';
+import { hashOf, routeOf } from '../route.ts';
 import { Sheet } from '../sheet.tsx';
 import { baseName } from '../text/paths.tsx';
 
@@ -30,7 +30,9 @@ export function MachineSheet({ device, paired, close }: MachineSheetProps): VNod
   };
   const forget = (): void => {
     const warning = `Forget ${name}? Its conversations stay there. This browser's copies and unsent messages go.`;
-    if (confirm(warning)) attempt(() => device.forget(name));
+    if (!confirm(warning)) return;
+    if (routeOf(location.hash).machine === name) location.replace(hashOf({}));
+    attempt(() => device.forget(name));
   };
   return (
     <Sheet title={name} onClose={close}>
@@ -49,7 +51,7 @@ export function MachineSheet({ device, paired, close }: MachineSheetProps): VNod
       {refusal}
       <h3>Pairing</h3>
       <p class="fine">
-        Through {relay}. To cut this browser off, run <code>belay devices revoke</code> on that machine.
+        Through {relay}. To cut this browser off, run <code>belay devices revoke NAME</code> on that machine.
       </p>
       <button type="button" class="button danger" onClick={forget}>
         Forget this machine
