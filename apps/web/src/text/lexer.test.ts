@@ -22,3 +22,12 @@ test.each([1, 3, 17])('in pieces of %i characters', (size) => {
   expect(seen.at(-1)).toEqual([...Lexer.lex(REPLY)]);
   expect(seen.at(-1)[0]).toBe(seen.at(-2)[0]);
 });
+
+test.each([`See [it][1].\n\n${REPLY}\n\n[1]: /there`, `[1]: /there\n\n${REPLY}\n\nSee [it][1].`])(
+  'a link is found however far it is from its definition (%#)',
+  (reply) => {
+    const growing = new GrowingMarkdown();
+    for (let end = 0; end < reply.length; end += 5) growing.read(reply.slice(0, end));
+    expect(growing.read(reply)).toEqual([...Lexer.lex(reply)]);
+  },
+);

@@ -27,6 +27,8 @@ export class GrowingMarkdown {
     if (!text.startsWith(this.#source)) [this.#finished, this.#source] = [[], ''];
     const rest = text.slice(this.#source.length);
     const tokens = lex(rest);
+    // A definition can make a link of text anywhere, so from the first one on nothing is finished.
+    if (tokens.some(({ type }) => type === 'def')) return [...lex(text)];
     const done = tokens.slice(0, -OPEN_BLOCKS);
     const source = done.map(({ raw }) => raw).join('');
     // marked does not always hand back the text that it took.
