@@ -28,7 +28,7 @@ const MIB = 1024 * 1024;
 function sides({ far, near, at, name }) {
   const there = (path) => join(far.workspace, path);
   const here = (path) => join(near.belayHome, 'files', name, far.workspace, path);
-  return { far, near, there, here, opened: giveViewer(near), window: () => open(near, at, { columns: 240 }) };
+  return { far, near, name, there, here, opened: giveViewer(near), window: () => open(near, at, { columns: 240 }) };
 }
 
 async function setUp(stage: Stage, runtime?) {
@@ -80,6 +80,12 @@ for (const [route, setUpRoute] of Object.entries(ROUTES)) {
     expect(opened().at(-1)).toBe(process.platform === 'darwin' ? here('tool') : dirname(here('tool')));
     expect(await click(links.out)).toContain('<b>報告.md</b>');
 
+    writeFileSync(there('at 12:30'), '');
+    for (const [typed, path] of Object.entries({ 'my docs/old.txt:7': 'my docs/old.txt', 'at 12:30': 'at 12:30' })) {
+      await window.send(`/files ${typed}`);
+      await window.shows(here(path));
+    }
+
     await window.send('/quit');
     await window.exited;
     await expect(click(links.tool)).rejects.toThrow('fetch failed');
@@ -90,7 +96,7 @@ test.concurrent("S6: what cannot cross gets the engine's sentence, and a strange
   stage,
   expect,
 }) => {
-  const { far, near, there, opened, window: openWindow } = await setUp(stage);
+  const { far, near, name, there, opened, window: openWindow } = await setUp(stage);
   writeFileSync(join(far.root, 'x'), 'outside');
   writeFileSync(there('fine.txt'), 'fine');
   symlinkSync(join(far.root, 'x'), there('out'));
@@ -111,9 +117,9 @@ test.concurrent("S6: what cannot cross gets the engine's sentence, and a strange
     await window.shows(sentence);
   }
   await window.send('/files ghost');
-  await window.shows('There is no ghost on');
+  await window.shows(`There is no ghost on ${name}`);
   expect(opened()).toEqual([]);
-  expect(readdirSync(join(near.belayHome, 'files')).filter((name) => !name.startsWith('.'))).toEqual([]);
+  expect(readdirSync(join(near.belayHome, 'files')).filter((entry) => !entry.startsWith('.'))).toEqual([]);
 
   const address = await browseAddress(window);
   expect(opened()).toEqual([address]);

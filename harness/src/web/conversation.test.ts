@@ -51,11 +51,24 @@ test('S5: hostile Markdown and far files stay text, under a policy with nothing 
     ['https://bank.invalid (thief.invalid)', 'https://thief.invalid/'],
     ['src/<b>.html', expect.stringMatching(/^#\//)],
   ]);
+  await profile.grantPermissions(['clipboard-read', 'clipboard-write']);
+  await tab.send('/copy code');
+  await tab.shows('Copied code block 1 of 1');
+  expect(await tab.page.evaluate(() => navigator.clipboard.readText())).toMatch(/^<iframe .*<\/iframe>$/);
+  await profile.clearPermissions();
+  await profile.grantPermissions([]);
+  await tab.button('Copy code').click();
+  await tab.shows('would not let belay copy', tab.log);
   await tab.send('deep');
   await tab.shows(/>>> deep/, tab.log);
 
-  await tab.send('/files');
+  await tab.send('/files src/<b>.html');
   const files = tab.page.getByRole('dialog');
+  await files.getByRole('link', { name: 'attachments' }).click();
+  await tab.shows('Nothing here.');
+  await tab.button('Close').click();
+  await tab.send('/files ghost');
+  await files.getByRole('link', { name: 'Browse the workspace' }).click();
   await files.getByRole('link', { name: /^src/ }).click();
   await files.getByRole('link', { name: '<b>.html' }).click();
   await expect.poll(() => files.locator('pre').textContent()).toBe('<script>document.title = "ran"</script>');
@@ -120,16 +133,17 @@ test('two tabs are two windows, and keys, an input method, paste and drop all re
   await two.shows('typing from another window');
   expect(await one.field.inputValue()).toBe('日本\ngo');
 
-  await one.field.evaluate((field) => {
-    const holding = (name) => {
+  await two.field.press('Enter');
+  await one.shows('typing from another window');
+  for (const way of ['dropped', 'pasted']) {
+    await one.field.evaluate((field, way) => {
       const transfer = new DataTransfer();
-      transfer.items.add(new File([name], name));
-      return transfer;
-    };
-    field.dispatchEvent(new ClipboardEvent('paste', { clipboardData: holding('pasted.txt') }));
-    field.dispatchEvent(new DragEvent('drop', { dataTransfer: holding('dropped.txt'), bubbles: true }));
-  });
-  await Promise.all([one.shows('pasted.txt'), one.shows('dropped.txt')]);
+      transfer.items.add(new File([way], `${way}.txt`));
+      if (way === 'pasted') field.dispatchEvent(new ClipboardEvent('paste', { clipboardData: transfer }));
+      else field.dispatchEvent(new DragEvent('drop', { dataTransfer: transfer, bubbles: true }));
+    }, way);
+    await one.shows(`${way}.txt`);
+  }
   await keyboard.press('Enter');
   await expect.poll(() => stage.prompts()).toEqual(['story', expect.stringMatching(/日本\ngo.*(ped|ted)\.txt/s)]);
 

@@ -31,7 +31,11 @@ export function Conversation({ model, files, title, route }: ConversationProps):
   // A turn may have made files that were only names before it.
   const links = useMemo(() => (connected ? new Links(model) : undefined), [connected, view.turn === undefined]);
   const [sends, setSends] = useState(0);
-  const dropping = useDrop((dropped) => model.attach(files.take(dropped)));
+  const dropping = useDrop((dropped) => {
+    // A watcher's tray is out of sight, so a drop takes the keyboard as a tap would.
+    if (model.view.watching) model.enter();
+    model.attach(files.take(dropped));
+  });
   const name = view.title || title || (view.blocks.length > 0 ? 'Conversation' : 'New conversation');
   useTitle(name, view);
 

@@ -3,7 +3,7 @@ import { inertLine, type PlanBlock } from '@belay/client';
 import type { VNode } from 'preact';
 import { Icon } from '../icon.tsx';
 
-const MARKS = { pending: 'ring', running: 'open', done: 'check' } as const;
+const MARKS = { pending: 'ring', running: 'ring', done: 'check' } as const;
 
 export function Plan({ steps }: Pick<PlanBlock, 'steps'>): VNode {
   const done = steps.filter(({ state }) => state === 'done').length;

@@ -5,7 +5,7 @@ import { pageRefusals } from '../refusals.ts';
 const ADDRESS_MS = 60_000;
 
 export const browserDesk: Desk = {
-  copy: (text) => navigator.clipboard.writeText(text).catch(() => Promise.reject(pageRefusals.noClipboard())),
+  copy: copyText,
   async save(name, pieces): Promise<string> {
     const parts: Blob[] = [];
     for await (const piece of pieces) parts.push(new Blob([piece]));
@@ -13,6 +13,10 @@ export const browserDesk: Desk = {
     return `${name} in your downloads`;
   },
 };
+
+export function copyText(text: string): Promise<void> {
+  return navigator.clipboard.writeText(text).catch(() => Promise.reject(pageRefusals.noClipboard()));
+}
 
 /** The far side chose the bytes, so they get no type that a browser would run. */
 export function download(parts: Blob[], name: string): void {

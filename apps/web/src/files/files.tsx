@@ -21,6 +21,11 @@ export function Files({ far, path, address, close }: FilesProps): VNode {
   return (
     <Sheet title={`Files on ${far.machine}`} wide onClose={close}>
       {sentence && <Refused sentence={sentence} />}
+      {sentence && path !== '' && (
+        <a class="button" href={address('')}>
+          Browse the workspace
+        </a>
+      )}
       {!sentence && !found && <p class="fine">Asking {far.machine}…</p>}
       {found && <Way found={found} address={address} />}
       {found?.kind === 'folder' && <Folder key={found.path} far={far} path={found.path} address={address} />}

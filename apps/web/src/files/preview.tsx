@@ -40,7 +40,8 @@ export function Preview({ far, found }: { readonly far: FarFiles; readonly found
       {refusal ?? (sentence && <Refused sentence={sentence} />)}
       {look === 'none' && <p class="fine">There is no preview of this kind of file.</p>}
       {typeof look === 'object' && 'image' in look && <img src={look.image} alt={name} />}
-      {typeof look === 'object' && 'text' in look && (
+      {size === 0 && <p class="fine">This file is empty.</p>}
+      {size > 0 && typeof look === 'object' && 'text' in look && (
         <>
           <Code text={look.text} language={extension} />
           {size > TEXT_BYTES && <p class="fine">This is the first {sizeOf(TEXT_BYTES)}.</p>}
@@ -51,7 +52,7 @@ export function Preview({ far, found }: { readonly far: FarFiles; readonly found
 }
 
 async function lookAt(far: FarFiles, { path, size }: Found, extension: string, signal: AbortSignal): Promise<Look> {
-  if (IMAGES.includes(extension) && size <= IMAGE_BYTES) {
+  if (IMAGES.includes(extension) && size > 0 && size <= IMAGE_BYTES) {
     // A browser tells one kind of picture from another by its bytes.
     const image = URL.createObjectURL(new Blob([await fetchFile(far, path, { signal })], { type: 'image/png' }));
     signal.addEventListener('abort', () => URL.revokeObjectURL(image));

@@ -2,6 +2,8 @@
 import { Grammars, inert, inertLine, runsOf } from '@belay/client';
 import { createContext, type VNode } from 'preact';
 import { useContext, useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import { useAttempt } from '../attempt.tsx';
+import { copyText } from '../device/desk.ts';
 import { IconButton } from '../icon.tsx';
 import { Signal, useRedraw } from '../signal.ts';
 
@@ -36,23 +38,27 @@ export function Code({ text, language }: { readonly text: string; readonly langu
   }, [code, highlight]);
   return (
     <figure class="code">
-      <figcaption>
-        {inertLine(language)}
-        <Copy text={code} label="Copy code" />
-      </figcaption>
+      <Caption language={language} code={code} />
       <pre>{runs}</pre>
     </figure>
   );
 }
 
-function Copy({ text, label }: { readonly text: string; readonly label: string }): VNode {
+function Caption({ language, code }: { readonly language: string; readonly code: string }): VNode {
   const [copied, setCopied] = useState(false);
+  const { refusal, attempt } = useAttempt();
   const copy = async (): Promise<void> => {
-    await navigator.clipboard.writeText(text);
+    await copyText(code);
     setCopied(true);
     setTimeout(() => setCopied(false), COPIED_MS);
   };
-  return <IconButton icon={copied ? 'check' : 'copy'} label={copied ? 'Copied' : label} onClick={copy} />;
+  const label = copied ? 'Copied' : 'Copy code';
+  return (
+    <figcaption>
+      {refusal ?? inertLine(language)}
+      <IconButton icon={copied ? 'check' : 'copy'} label={label} onClick={() => attempt(copy)} />
+    </figcaption>
+  );
 }
 
 /** The lines must be inert already. Those of one kind share an element, so that a long diff costs few. */

@@ -1,5 +1,7 @@
 // /files: shows a file or a folder of the engine's machine.
+import type { FarFiles } from '../far/far-files.ts';
 import { sizeOf } from '../size.ts';
+import { pathOf } from '../text/paths.ts';
 import type { Completion } from '../view.ts';
 import type { Command } from './command.ts';
 
@@ -12,7 +14,7 @@ export const files: Command = {
     const { machine, workspace } = window.far;
     const opening = window.viewer();
     if (!opening) return say(`This conversation is on this machine, so its paths are already yours: see ${workspace}.`);
-    const path = argument.replace(/^(["'`])(.*)\1$/s, '$2');
+    const path = await withoutLineNumber(argument.replace(/^(["'`])(.*)\1$/s, '$2'), window.far);
     if (path) say(`Fetching ${path} from ${machine}…`);
     say(await (await opening).show(path));
   },
@@ -30,3 +32,10 @@ export const files: Command = {
       });
   },
 };
+
+/** A reply names a file as `src/a.ts:12`, but a file's own name can end that way too. */
+async function withoutLineNumber(written: string, far: FarFiles): Promise<string> {
+  const path = pathOf(written) ?? written;
+  const isWholeName = path === written || (far.reachable && (await far.stat([written])).has(written));
+  return isWholeName ? written : path;
+}

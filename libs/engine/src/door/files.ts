@@ -16,12 +16,13 @@ const stat: Method<'stat'> = (call, { conversation, paths }) => {
 
 const find: Method<'find'> = (call, { conversation, path }) => {
   const edge = edgeOf(call, conversation);
+  // It is offered as a place to look before anything has landed in it.
+  makeFolder(edge.attachments);
   call.stream.send({ type: 'found', found: edge.find(path), places: edge.places });
 };
 
 const folder: Method<'folder'> = (call, request) => {
   const edge = edgeOf(call, request.conversation);
-  // It is offered as a place to look before anything has landed in it.
   makeFolder(edge.attachments);
   return withOpened(call, edge, request.path, 'folder', async (opened) => {
     const page = await pageOf(edge, opened, request);
@@ -85,8 +86,10 @@ function withOpened(
   });
 }
 
-function edgeOf({ engine }: Call, conversation: string): Edge {
-  const { store, home, userHome, machine } = engine.options;
+function edgeOf({ engine, visitor }: Call, conversation: string): Edge {
+  const { store, home, userHome } = engine.options;
+  // Through a relay, the person knows this machine by the name that it serves under.
+  const machine = (visitor.peer.via === 'relay' && engine.service?.state.name) || engine.options.machine;
   const { id, workspace } = store.named(conversation);
   const added = store.attached.added(id, 'read');
   return new Edge({ workspace, folder: home.conversation(id), belayHome: home.root, userHome, added }, machine);

@@ -69,7 +69,7 @@ footer { display: flex; justify-content: center; gap: 8px; margin-top: 16px }
   display: grid; grid-template-columns: 16px 1fr 64px 104px; align-items: center; gap: 12px; padding: 7px 16px;
 }
 .rows a:hover { background: var(--hover) }
-.rows b { overflow: hidden; font-weight: 400; white-space: pre; text-overflow: ellipsis }
+.rows b { font-weight: 400; white-space: pre-wrap; overflow-wrap: anywhere }
 .rows span, .rows time {
   color: var(--dim); font-size: 13px; font-variant-numeric: tabular-nums; text-align: right; white-space: nowrap;
 }
