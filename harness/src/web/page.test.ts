@@ -126,7 +126,6 @@ test('C5: offline, the page reloads with its draft and outbox, and the message t
 });
 
 test('forgetting a machine leaves nothing of it, not even what another tab had yet to save', async ({
-  stage,
   visit,
   expect,
 }) => {
@@ -135,10 +134,9 @@ test('forgetting a machine leaves nothing of it, not even what another tab had y
   await one.pair();
   await one.start();
   // A window puts off saving for as long as a turn runs.
-  stage.model.script('go on', [{ text: 'More. '.repeat(25), chunkSize: 6, delay: 80 }]);
-  await one.send('go on');
+  await one.send('!while :; do echo $((6 * 7)) up; sleep 0.05; done');
   const two = await open(one.page.url());
-  await two.shows('More.', two.log);
+  await two.shows('42 up', two.log);
   const choosing = two.page.waitForEvent('filechooser');
   await two.button('Attach files').click();
   await (await choosing).setFiles({ name: 'private.txt', mimeType: 'text/plain', buffer: Buffer.from('private') });
