@@ -6,7 +6,6 @@ const V8_FLAG = '--max-semi-space-size=2';
 export const NODE_FLAGS: readonly string[] = [V8_FLAG];
 export const DENO_FLAGS: readonly string[] = [
   ...['run', '--allow-all', '--no-config', '--no-lock', '--quiet'],
-  // Moving a file needs the process's own collector, which Deno cannot be given later. Deno starts out larger than
-  // Node, so the last two flags lower the peak of compacting a long history.
-  `--v8-flags=${V8_FLAG},--expose-gc,--optimize-for-size,--heap-growing-percent=20`,
+  // Moving a file needs the process's own collector, which Deno cannot be given later.
+  `--v8-flags=${V8_FLAG},--expose-gc`,
 ];

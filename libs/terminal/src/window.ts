@@ -35,6 +35,8 @@ export interface SharedTerminal {
 const HINT_MS = 2000;
 /** Words meant for the composer must not go to a password prompt, so it waits for a pause this long. */
 const TYPING_PAUSE_MS = 1000;
+/** While text streams, its next frame moves the spinner too. */
+const TICK_SLACK_MS = 60;
 const QUIT_HINT = 'ctrl-c again closes this window';
 
 /** Draws the surface until its view has ended, and then gives the terminal back. */
@@ -159,7 +161,7 @@ class TerminalWindow implements SharedTerminal {
     if (this.#pager) this.#pager.paint();
     else this.#screen.paint(this.#layout.draw({ view, moment, arming, hint, width, height }));
     if (moment.staleIn === undefined) this.#tick.clear();
-    else this.#tick.set(moment.staleIn);
+    else this.#tick.set(moment.staleIn + TICK_SLACK_MS);
   }
 
   #input(key: Key): void {

@@ -19,8 +19,8 @@ export function* pathsIn(text: string): Generator<{ start: number; end: number; 
   }
 }
 
-/** For text that stands alone, as in backticks: all of it may be one path, with any name. */
+/** For text that stands alone, as in backticks: all of it may be one path, with any name but a call's. */
 export function pathOf(written: string): string | undefined {
   const path = written.replace(LINE_NUMBER, '');
-  return path.length <= LONGEST_PATH && /[\p{L}\p{N}]/u.test(path) ? path : undefined;
+  return path.length <= LONGEST_PATH && /[\p{L}\p{N}]/u.test(path) && !path.endsWith('()') ? path : undefined;
 }

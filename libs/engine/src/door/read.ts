@@ -1,5 +1,5 @@
 // Requests that only read: a blob by its hash, the list of conversations, and a whole transcript.
-import { clipSchema, toBytes } from '@belay/conversation';
+import { clipSchema, type Entry, toBytes } from '@belay/conversation';
 import { type EngineMessage, refusals, type Stream } from '@belay/wire';
 import type { Method } from './method.ts';
 import { workspaceOf } from './workspace.ts';
@@ -34,11 +34,15 @@ export const exportEntries: Method<'export'> = async (call, { conversation, dir 
     const clipped = typeof value === 'object' && value !== null && 'whole' in value;
     return clipped ? { text: transcript.expand(clipSchema.parse(value)) } : value;
   };
+  const lineOf = (entry: Entry): string => {
+    const line = JSON.stringify(entry);
+    return `${line.includes('"whole":') ? JSON.stringify(entry, whole) : line}\n`;
+  };
   stream.yieldToTalk();
   stream.send({ type: 'conversations', conversations: [summary] });
   for (const entries of transcript.pages()) {
     if (!stream.open) return;
-    await sendChunks(stream, toBytes(entries.map((entry) => `${JSON.stringify(entry, whole)}\n`).join('')));
+    await sendChunks(stream, toBytes(entries.map(lineOf).join('')));
   }
 };
 
