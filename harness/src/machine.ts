@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { DENO_FLAGS } from '@belay/transports/local';
 import { denoPath } from './relays.ts';
 import { Screen, type ScreenSize } from './screen.ts';
 import { until } from './until.ts';
@@ -93,8 +94,7 @@ export class Machine {
   argv(args: readonly string[], bundle: string = BUNDLE): [string, ...string[]] {
     // A test that has timed out runs on, and nothing would end what it started.
     if (this.#closed) throw new Error('The machine is closed.');
-    const runtime =
-      this.#runtime === 'node' ? [process.execPath] : [denoPath(), 'run', '--allow-all', '--no-config', '--no-lock'];
+    const runtime = this.#runtime === 'node' ? [process.execPath] : [denoPath(), ...DENO_FLAGS];
     const [program = '', ...rest] = [...this.#under, ...runtime, bundle, ...args];
     return [program, ...rest];
   }

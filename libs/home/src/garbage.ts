@@ -36,7 +36,7 @@ function collector(): Collect {
   return process.getBuiltinModule('node:vm').runInNewContext('globalThis.gc ?? (() => {})');
 }
 
-/** Every command loads this file, and few of them move a large one. */
+/** It does nothing on Deno. Every command loads this file, and few of them move a large one. */
 function setFlag(flag: string): void {
   process.getBuiltinModule('node:v8').setFlagsFromString(flag);
 }

@@ -4,10 +4,10 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Home } from '@belay/home/home';
+import { DENO_FLAGS } from '@belay/transports/local';
 import { DENO_FOLDER } from '@belay/transports/npm-pins';
 import { hostingRefusals, messageOf, Refusal } from '@belay/wire';
 import { hasTerminal } from '../has-terminal.ts';
-import { DENO_FLAGS } from '../runtime-flags.ts';
 
 /** SIGKILL cannot be passed on, but it closes this shell's stdin. */
 const MINDER = 'read -r _ || kill -s KILL "$0"';

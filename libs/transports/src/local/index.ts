@@ -1,4 +1,5 @@
 // Reaching the engine on this machine, and starting it.
 export * from './dial.ts';
+export * from './flags.ts';
 export * from './launcher.ts';
 export * from './listen.ts';
