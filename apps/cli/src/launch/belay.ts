@@ -10,7 +10,9 @@ process.removeAllListeners('warning');
 const args = process.argv.slice(2);
 const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
 if (process.versions.deno || major > 22 || (major === 22 && minor >= 19)) {
-  const load = chunkLoader(`${import.meta.dirname}/chunks`, new CodeCache(args, BUILD.time));
+  // Not BELAY_HOME, which some commands never make, and which unlike machines may share.
+  const cache = new CodeCache(`/tmp/belay-${process.getuid?.()}`, args, BUILD.time);
+  const load = chunkLoader(`${import.meta.dirname}/chunks`, cache);
   await (load('./main.cjs') as typeof import('../main.ts')).main(args, import.meta.filename);
 } else if (import.meta.filename) {
   // Deno would read, at every start, a file that is named outright.

@@ -10,7 +10,7 @@ type Index = [build: number, chunks: [name: string, size: number][]];
 
 export class CodeCache {
   readonly #fs = process.getBuiltinModule('node:fs');
-  readonly #folder = `/tmp/belay-${process.getuid?.()}`;
+  readonly #folder: string;
   readonly #file: string;
   readonly #build: number;
   readonly #scripts = new Map<string, Script>();
@@ -18,9 +18,10 @@ export class CodeCache {
   #forgetting: NodeJS.Timeout | undefined;
   #missed = false;
 
-  constructor(args: readonly string[], build: number) {
+  constructor(folder: string, args: readonly string[], build: number) {
     const { deno, node } = process.versions;
-    this.#file = `${this.#folder}/${deno ? `deno-${deno}` : `node-${node}`}-${process.arch}-${commandOf(args)}.code`;
+    this.#folder = folder;
+    this.#file = `${folder}/${deno ? `deno-${deno}` : `node-${node}`}-${process.arch}-${commandOf(args)}.code`;
     this.#build = build;
     process.once('exit', (status) => status === USAGE_STATUS || this.#save());
   }
