@@ -15,13 +15,13 @@ import { footprint } from './footprint.ts';
 const TOKEN = 'only-for-this-test';
 const MIB = 1024 * 1024;
 const AT_ONCE = 25;
-const WAVES = 3;
+const WAVES = 6;
 /** How long a stranger waits for the relay to take or answer anything. */
 const PATIENCE_MS = 2_000;
 /** What the last wave may add to the peak that the earlier ones reached. */
 const GROWTH_MIB = 40;
 /** workerd holds each dismissed socket for some seconds, with buffers that the Worker has no say in. */
-const CEILING_MIB = { workerd: 1024, 'belay relay': 400 };
+const CEILING_MIB = { workerd: 1024, 'belay relay': 200 };
 
 const RELAYS = {
   workerd: async (stage: Stage) => stage.own(await startTestRelay('workerd', { token: TOKEN, deployed: true })),

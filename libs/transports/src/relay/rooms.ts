@@ -1,12 +1,16 @@
 // Hosts the relay's rooms in one process, on ws, with each name's key in a file.
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Duplex } from 'node:stream';
 import { createFile } from '@belay/home';
 import { type Arrival, PING, PONG, Room, type RoomHost, type Seat } from '@belay/relay';
 import type { Clock } from '@belay/wire';
 import type { WebSocket } from 'ws';
+import { Lobby } from './lobby.ts';
 
 const INTERNAL_ERROR = 1011;
+/** Sockets that have been dismissed and have yet to agree. Each may hold most of a message. */
+const MAX_LEAVING = 32;
 
 export class Rooms {
   readonly #folder: string;
@@ -14,6 +18,8 @@ export class Rooms {
   readonly #rooms = new Map<string, Room<WebSocket>>();
   readonly #seats = new WeakMap<WebSocket, Seat | undefined>();
   readonly #pings = new WeakMap<WebSocket, number>();
+  readonly #streams = new WeakMap<WebSocket, Duplex>();
+  readonly #leaving = new Lobby(MAX_LEAVING);
 
   constructor(folder: string, clock: Clock) {
     this.#folder = folder;
@@ -21,16 +27,20 @@ export class Rooms {
   }
 
   /** Gives what to do with the socket once it is upgraded. */
-  async admit(arrival: Arrival): Promise<(socket: WebSocket) => void> {
+  async admit(arrival: Arrival): Promise<(socket: WebSocket, stream: Duplex) => void> {
     const room = this.#roomFor(arrival);
     const seat = await room.admit(arrival);
-    return (socket) => {
+    return (socket, stream) => {
+      this.#streams.set(socket, stream);
       socket.on('message', (data: Buffer<ArrayBuffer>, binary) => {
         const message = binary ? data : data.toString();
         if (message === PING) this.#pong(socket);
-        else room.message(socket, message).catch(() => socket.close(INTERNAL_ERROR));
+        else room.message(socket, message).catch(() => this.#close(socket, INTERNAL_ERROR));
       });
-      socket.on('error', () => room.leave(socket));
+      socket.on('error', () => {
+        room.leave(socket);
+        this.#leaving.enter(stream);
+      });
       socket.on('close', () => room.leave(socket));
       seat(socket);
     };
@@ -52,6 +62,12 @@ export class Rooms {
     if (socket.bufferedAmount === 0) socket.send(PONG);
   }
 
+  #close(socket: WebSocket, code: number): void {
+    const stream = this.#streams.get(socket);
+    socket.close(code);
+    if (stream) this.#leaving.enter(stream);
+  }
+
   #host(keyPath: string): RoomHost<WebSocket> {
     return {
       now: () => this.#clock.now(),
@@ -62,7 +78,7 @@ export class Rooms {
       // A queued view would keep the whole relay message alive, unseen by the backlog.
       send: (socket, message) =>
         socket.send(typeof message === 'string' || socket.bufferedAmount === 0 ? message : new Uint8Array(message)),
-      close: (socket) => socket.close(1000),
+      close: (socket) => this.#close(socket, 1000),
       backlog: (socket) => socket.bufferedAmount,
       lastPing: (socket) => this.#pings.get(socket) ?? 0,
     };

@@ -5,18 +5,21 @@ import { createServer, type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
-import { causeOf } from '@belay/home';
+import { causeOf, Garbage } from '@belay/home';
 import { type Arrival, isLoopback, MAX_TRUNK_BYTES, type PageFiles, relayApp } from '@belay/relay';
 import { type Clock, relayRefusals, systemClock } from '@belay/wire';
 import { getRequestListener } from '@hono/node-server';
 import { compress } from 'hono/compress';
 import { Hono } from 'hono/tiny';
 import { WebSocketServer } from 'ws';
+import { Lobby } from './lobby.ts';
 import { Rooms } from './rooms.ts';
 
 /** The kernel's probes find the sockets of windows that vanished, which a room has no timer for. */
 const KEEP_ALIVE_MS = 60_000;
 const CLOSE_WITHIN_MS = 10_000;
+/** Connections that have yet to ask for a room, or that ask only for the page. */
+const MAX_ARRIVING = 512;
 
 export interface RelayOptions {
   readonly host: string;
@@ -43,19 +46,26 @@ export async function startRelay({ port, token, folder, ...options }: RelayOptio
   const app = relayApp();
   const rooms = new Rooms(folder, options.clock ?? systemClock);
   const limits = { maxPayload: MAX_TRUNK_BYTES, closeTimeout: CLOSE_WITHIN_MS };
+  const garbage = new Garbage();
+  const arriving = new Lobby(MAX_ARRIVING);
   const sockets = new WebSocketServer({ noServer: true, ...limits });
 
   async function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
     const upgraded = new Response();
-    const enter = async (arrival: Arrival) => {
-      sockets.handleUpgrade(request, stream, head, await rooms.admit(arrival));
+    const enter = async (arrival: Arrival): Promise<Response> => {
+      const seat = await rooms.admit(arrival);
+      sockets.handleUpgrade(request, stream, head, (socket) => {
+        arriving.leave(stream);
+        stream.on('data', (bytes: Buffer) => garbage.moved(bytes.length));
+        seat(socket, stream);
+      });
       return upgraded;
     };
     const response = await app.fetch(webRequest(request), { token, loopback, enter });
     if (response !== upgraded) stream.end(await rawResponse(response), () => stream.destroy());
   }
 
-  const enter = async () => new Response(null, { status: 426 });
+  const enter = async (): Promise<Response> => new Response(null, { status: 426 });
   const page = options.page === undefined ? undefined : filesIn(options.page);
   const plain = new Hono().use(compress()).route('/', app);
   const server = createServer(
@@ -64,6 +74,7 @@ export async function startRelay({ port, token, folder, ...options }: RelayOptio
       overrideGlobalObjects: false,
     }),
   );
+  server.on('connection', (stream) => arriving.enter(stream));
   server.on('upgrade', (request, stream, head) => {
     stream.on('error', () => stream.destroy());
     upgrade(request, stream, head).catch(() => stream.destroy());
@@ -77,7 +88,7 @@ export async function startRelay({ port, token, folder, ...options }: RelayOptio
   }
   return {
     url: `http://${hostInUrl}:${(server.address() as AddressInfo).port}`,
-    async close() {
+    async close(): Promise<void> {
       const closed = new Promise((resolve) => server.close(resolve));
       sockets.close();
       for (const socket of sockets.clients) socket.terminate();
