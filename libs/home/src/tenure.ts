@@ -17,16 +17,20 @@ export function takeTenure(home: Home): Lock | undefined {
   const lock = takeLock(home.run('engine.lock'));
   if (!lock) return undefined;
   const record = home.run('holder.json');
+  let signed: string | undefined;
   const sign = (): void => {
     try {
       writeRecord(record, { host: hostname() });
+      signed = hostname();
     } catch {
       // A full disk must not keep the engine from showing what is stored.
     }
   };
   const renew = (): void => {
     try {
-      utimesSync(record, new Date(), new Date());
+      // A Mac takes its name from the network that it is on.
+      if (signed === hostname()) utimesSync(record, new Date(), new Date());
+      else sign();
     } catch {
       sign();
     }
