@@ -18,6 +18,27 @@ test.concurrent('help shows a page, a command or both lists, and makes no BELAY_
   expect(existsSync(machine.belayHome)).toBe(false);
 });
 
+test.concurrent('help finds a page by its title or a heading, and lists those that share a word', async ({
+  stage,
+  expect,
+}) => {
+  const machine = stage.device();
+  const [title, heading, several] = await Promise.all(
+    ['models', 'runtimes', 'rel'].map(async (word) => (await machine.run(['help', word])).stdout),
+  );
+  expect(title).toMatch(/^# The agent and its models/);
+  expect(heading).toMatch(/^# Install/);
+  expect(several).toMatch(/^Several pages.*\n {2}relay-protocol /s);
+});
+
+test.concurrent('in a terminal a page is drawn to fit, with its links as commands', async ({ stage, expect }) => {
+  const screen = stage.device().window(['help', 'install'], { env: { PAGER: 'cat' }, columns: 70 });
+  await screen.exited;
+  const text = screen.text.replace(/\s+/g, ' ');
+  expect(text).toContain('brings a runtime to an ssh host (belay help ssh)');
+  expect(text).not.toMatch(/```|## |\| ---|\]\(/);
+});
+
 const SHELLS = {
   bash: [['--norc'], 'eval "$(belay completion bash)"'],
   zsh: [['-f'], 'autoload -U compinit; compinit -u; eval "$(belay completion zsh)"'],

@@ -1,6 +1,7 @@
 // The renderer. Finished rows are written once and left to the terminal's scrollback; only the live rows below them
 // are remembered and repainted, so a frame costs the same at any length of conversation.
-import { isNarrow, type Row, SGR, type Span, textOf, widthOf } from './row.ts';
+import { encode } from './encode.ts';
+import { isNarrow, type Row, textOf, widthOf } from './row.ts';
 import type { Tty } from './tty.ts';
 import { fit } from './wrap.ts';
 
@@ -32,7 +33,6 @@ const HIDE_CURSOR = '\x1b[?25l';
 const ERASE_RIGHT = '\x1b[K';
 /** Erases from the second column, because tmux copies the screen into its history if told to erase from the corner. */
 const ERASE_DOWN = '\r\x1b[K\x1b[C\x1b[J\r';
-const FIRST_COLOUR = 30;
 
 export class Screen {
   readonly #tty: Tty;
@@ -59,7 +59,7 @@ export class Screen {
     const hidden = Math.max(0, live.length - this.height);
     const next = (live.length > 0 ? live.slice(hidden) : [[]]).map((whole) => {
       const row = fit(whole, this.width);
-      return { row, bytes: this.#encode(row) };
+      return { row, bytes: encode(row, this.#tty.colour) };
     });
     let before = this.#shown;
     let at = this.#cursor.row;
@@ -68,7 +68,7 @@ export class Screen {
       // These may wrap: if the terminal finds some character wider than we do, nothing is lost from the record.
       output += move(at, 0);
       for (const [index, row] of finished.entries()) {
-        const bytes = this.#encode(row);
+        const bytes = encode(row, this.#tty.colour);
         // It is there already, and every terminal agrees that it fits.
         const stays = before[index]?.bytes === bytes && isNarrow(textOf(row));
         output += `${stays ? '' : overwrite(before[index], { row, bytes })}\r\n`;
@@ -126,33 +126,6 @@ export class Screen {
     this.#shown = [];
     this.#cursor = { row: 0, column: 0 };
   }
-
-  #encode(row: Row): string {
-    let bytes = '';
-    let current = '';
-    let address = '';
-    for (const part of row) {
-      const codes = this.#codes(part);
-      const href = part.link?.href ?? '';
-      if (href !== address) bytes += linkTo(href);
-      address = href;
-      if (codes !== current) bytes += codes ? `\x1b[${current ? '0;' : ''}${codes}m` : '\x1b[m';
-      current = codes;
-      bytes += part.text;
-    }
-    if (address) bytes += linkTo('');
-    return current ? `${bytes}\x1b[m` : bytes;
-  }
-
-  #codes({ styles }: Span): string {
-    const codes = styles.map((style) => SGR[style]);
-    return (this.#tty.colour ? codes : codes.filter((code) => code < FIRST_COLOUR)).join(';');
-  }
-}
-
-/** OSC 8. An empty address ends a link. */
-function linkTo(address: string): string {
-  return `\x1b]8;;${address}\x1b\\`;
 }
 
 /** To the start of another row. Line feeds go down, since they make room at the bottom of the screen. */

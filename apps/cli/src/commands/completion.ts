@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Home } from '@belay/home';
 import type { Command } from 'commander';
-import { topics } from './help.ts';
+import { topics } from '../manual.ts';
 
 /** Where belay offers nothing, each falls back on file names. */
 export const SCRIPTS: Readonly<Record<string, string>> = {

@@ -1,44 +1,46 @@
 // `belay help TOPIC`: the manual's pages.
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { hostingRefusals } from '@belay/wire';
 import type { Command } from 'commander';
-import { MANUAL } from '../manual.ts';
+import { MANUAL, pageOn, topics, topicsAbout, withoutFiles } from '../manual.ts';
 import { print, table } from '../output.ts';
 
 const NOT_FOUND = 127;
-
-export function topics(): string[] {
-  return MANUAL ? readdirSync(MANUAL).flatMap((file) => /^(.+)\.md$/.exec(file)?.[1] ?? []) : [];
-}
+const WIDEST = 120;
 
 /** A page comes before a command of the same name, which has `--help` too. */
-export function help(belay: Command, typed: readonly string[]): void {
-  const words = typed.map((word) => word.toLowerCase());
-  const topic = words.join('-').replace(/\.md$/, '');
+export async function help(belay: Command, typed: readonly string[]): Promise<void> {
+  const words = typed.map((word) => word.toLowerCase().replace(/\.md$/, ''));
+  if (topics().includes(words.join('-'))) return show(pageOn(words.join('-')));
   const command = words.reduce<Command | undefined>(
     (parent, word) => parent?.commands.find((each) => each.name() === word),
     belay,
   );
-  const [page, rival] = topics().filter((name) => name.startsWith(topic));
-  if (topics().includes(topic)) show(read(topic));
-  else if (command) command.outputHelp();
-  else if (page && !rival) show(read(page));
-  else throw MANUAL ? hostingRefusals.noTopic(typed.join(' ')) : hostingRefusals.noManual();
-
-  if (command !== belay || !MANUAL) return;
-  const rows = topics().map((name) => [name, /^# (.+)/.exec(read(name))?.[1] ?? '']);
-  print(`\nThe manual, with \`belay help TOPIC\`:\n${table(rows).replace(/^/gm, '  ')}`);
+  if (command) {
+    command.outputHelp();
+    if (command === belay && MANUAL) list('\nThe manual', topics());
+    return;
+  }
+  const [topic, ...others] = topicsAbout(words);
+  if (!topic) throw MANUAL ? hostingRefusals.noTopic(typed.join(' ')) : hostingRefusals.noManual();
+  if (others.length > 0) list('Several pages speak of that', [topic, ...others]);
+  else await show(pageOn(topic));
 }
 
-const read = (topic: string): string => readFileSync(join(MANUAL ?? '', `${topic}.md`), 'utf8').trimEnd();
+function list(heading: string, names: readonly string[]): void {
+  const rows = names.map((name) => [name, /^# (.+)/.exec(pageOn(name))?.[1] ?? '']);
+  print(`${heading}, with \`belay help TOPIC\`:\n${table(rows).replace(/^/gm, '  ')}`);
+}
 
-function show(page: string): void {
-  const pager = process.stdout.isTTY && (process.env.PAGER ?? 'less');
-  const options = { input: `${page}\n`, env: { LESS: 'FRX', ...process.env } };
+async function show(page: string): Promise<void> {
+  if (!process.stdout.isTTY) return print(page);
+  const { drawDocument } = await import('@belay/terminal');
+  const width = Math.min(WIDEST, (process.stdout.columns || WIDEST) - 1);
+  const input = `${drawDocument(withoutFiles(page), width, !process.env.NO_COLOR)}\n`;
+  const pager = process.env.PAGER ?? 'less';
   // Ctrl-C is the pager's to answer.
-  if (pager) process.on('SIGINT', () => {});
-  const paged = pager && spawnSync('/bin/sh', ['-c', pager], { ...options, stdio: ['pipe', 'inherit', 'ignore'] });
-  if (!paged || paged.status === NOT_FOUND) print(page);
+  process.on('SIGINT', () => {});
+  const env = { ...process.env, LESS: `${process.env.LESS ?? '-FX'} -R` };
+  const paged = pager && spawnSync('/bin/sh', ['-c', pager], { input, env, stdio: ['pipe', 'inherit', 'ignore'] });
+  if (!paged || paged.status === NOT_FOUND) process.stdout.write(input);
 }
