@@ -7,7 +7,7 @@ WORKDIR /src
 COPY . .
 RUN sh tools/run.sh prepare \
   && mkdir -p /opt/belay/node_modules \
-  && cp -R dist docs package.json LICENSE /opt/belay/ \
+  && cp -R dist package.json LICENSE /opt/belay/ \
   && cp -R node_modules/@vscode /opt/belay/node_modules/ \
   && chmod -R a+rX /opt/belay
 

@@ -1,5 +1,5 @@
-// Fills dist/: the `belay` command, the page and the Worker.
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+// Fills dist/: the `belay` command, its manual, the page and the Worker.
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { buildPage } from '../apps/web/build.ts';
 import { buildCli } from './build-cli.ts';
@@ -16,4 +16,5 @@ const sources = [
   await buildPage(join(outdir, 'web'), version),
   await buildWorker(join(outdir, 'relay')),
 ];
+cpSync(join(root, 'docs'), join(outdir, 'manual'), { recursive: true, filter: (path) => /docs$|\.md$/.test(path) });
 writeFileSync(join(outdir, 'NOTICES.txt'), notices(sources.flat()));

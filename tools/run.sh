@@ -15,7 +15,7 @@ install() {
 
 # Builds only when the source has changed, so that a second `npm start` does not replace the first one's engine.
 build() {
-  if [ ! -f dist/belay.js ] || [ -n "$(find apps libs tools package*.json -name node_modules -prune -o -type f \
+  if [ ! -f dist/belay.js ] || [ -n "$(find apps libs tools docs package*.json -name node_modules -prune -o -type f \
     -newer dist/belay.js -print | head -n 1)" ]; then
     node --import ./tools/strip-types.js tools/build.ts >&2
   fi

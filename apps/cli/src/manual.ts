@@ -1,15 +1,13 @@
-// The manual: the package's docs folder. A belay that was copied here over ssh has none.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+// The manual, which the build puts beside the chunks so that it goes wherever they do.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
-export const MANUAL: string | undefined = findManual();
+export const MANUAL: string = fileURLToPath(new URL('../manual', import.meta.url));
 
-export function topics(): string[] {
-  return MANUAL ? readdirSync(MANUAL).flatMap((file) => /^(.+)\.md$/.exec(file)?.[1] ?? []) : [];
-}
+export const topics = (): string[] => readdirSync(MANUAL).map((file) => file.replace(/\.md$/, ''));
 
-export const pageOn = (topic: string): string => readFileSync(join(MANUAL ?? '', `${topic}.md`), 'utf8').trimEnd();
+export const pageOn = (topic: string): string => readFileSync(join(MANUAL, `${topic}.md`), 'utf8').trimEnd();
 
 /** The pages that some words may mean: by the start of their names, or else by their titles, or else their headings. */
 export function topicsAbout(words: readonly string[]): string[] {
@@ -29,13 +27,4 @@ export function withoutFiles(page: string): string {
     .replace(/^(<!--.*-->|!\[.*\))$/gm, '')
     .replace(/\[([^\]]+)\]\(([\w-]+)\.md[^)]*\)/g, '$1 (`belay help $2`)')
     .replace(/\[([^\]]+)\]\([#.][^)]*\)/g, '$1');
-}
-
-function findManual(): string | undefined {
-  try {
-    const docs = join(dirname(createRequire(import.meta.url).resolve('belay/package.json')), 'docs');
-    return existsSync(docs) ? docs : undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -3,9 +3,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { isRunning, open, talk, test } from '../journeys/stage.ts';
+import { BUNDLE } from '../machine.ts';
 import { SUMMARY } from '../model.ts';
 
-const MANUAL = join(import.meta.dirname, '../../../docs');
+const MANUAL = join(BUNDLE, '../manual');
 
 test('E3: !command asks nothing, is not run again after a crash, and the model hears of it', async ({ stage }) => {
   const machine = stage.machine();

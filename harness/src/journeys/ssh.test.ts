@@ -1,6 +1,6 @@
 // Windows that reach an engine over ssh.
 import { spawn } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, globSync, mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startFaultProxy } from '../fault-proxy.ts';
 import { HOST, overSsh, processesOf, programsOn, put } from '../ssh/hosts.ts';
@@ -175,4 +175,17 @@ test.concurrent('each way that ssh can fail is one sentence, said once', async (
     devbox: /^1 belay could not be copied to .*programs on devbox \(mkdir: .*\n$/,
   };
   await Promise.all(Object.entries(cases).map(async ([host, said]) => expect(await refusal(host)).toMatch(said)));
+});
+
+test.concurrent('a copy brings the manual along, and leaves no runtime but the engine', async ({ stage, expect }) => {
+  const { far, near } = await overSsh(stage);
+  const window = await open(near, HOST);
+  const runtimes = () => processesOf(far).filter(({ line }) => /^\s*\d+ \S*node /.test(line));
+  await expect.poll(runtimes).toEqual([]);
+  const [manual] = globSync(join(far.belayHome, 'programs/belay-*/manual'));
+  const read = { calls: [{ tool: 'read', args: { path: join(manual, 'ssh.md') } }] };
+  stage.model.script('how', [read, { text: 'Like so.' }]);
+  await window.send('how');
+  await window.shows('Like so.');
+  expect(JSON.stringify(stage.model.requests().at(-1))).toContain('# Over ssh');
 });

@@ -10,6 +10,8 @@ const OWN_COMMAND = /(^|[\s/])belay(\.js|@\S*)? (policy (init|add|deploy)|mcp (a
 const OWN_NAME = /\.belay\W{1,6}(policy\.yaml|keys\.json|guard\.db|receipts\.head)/i;
 /** The policy of any workspace, this one or another. */
 const ANY_POLICY = /\/\.belay(\/policy\.yaml)?\/*$/i;
+/** Of a belay that ssh brought, within BELAY_HOME. */
+const COPIED_MANUAL = /^programs\/belay-[^/]+\/manual(\/|$)/;
 
 export function reachesOwnFiles({ action, place }: Call, sight: Sight, policies: readonly Policy[]): boolean {
   const names = (command: string): boolean =>
@@ -26,7 +28,8 @@ export function reachesOwnFiles({ action, place }: Call, sight: Sight, policies:
     // A fork may read what was attached to its ancestors.
     const attached = (path: string): boolean => /^\w+\/attachments\//.test(relative(join(home, 'conversations'), path));
     const inherited = place.added.map(folded).filter(attached);
-    return sight.paths.map(({ real }) => real.toLowerCase()).some((real) => inHome(real) && !inherited.includes(real));
+    const isOpen = (real: string): boolean => inherited.includes(real) || COPIED_MANUAL.test(relative(home, real));
+    return sight.paths.map(({ real }) => real.toLowerCase()).some((real) => inHome(real) && !isOpen(real));
   }
 
   const own = workspacePolicy(place.workspace);

@@ -4,7 +4,6 @@ import { final, type Refusal } from './refusal.ts';
 export const hostingRefusals = {
   noDeno: (node: string, cause: string): Refusal =>
     final('no-runtime', `Node ${node} is too old for belay, and Deno cannot stand in (${cause}): install Node 22.19.`),
-  noManual: (): Refusal => final('no-manual', 'This copy of belay came without its manual: install the package.'),
   noTopic: (topic: string): Refusal =>
     final('usage', `There is no page or command called "${topic}": \`belay help\` lists both.`),
 

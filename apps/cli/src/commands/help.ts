@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { hostingRefusals } from '@belay/wire';
 import type { Command } from 'commander';
-import { MANUAL, pageOn, topics, topicsAbout, withoutFiles } from '../manual.ts';
+import { pageOn, topics, topicsAbout, withoutFiles } from '../manual.ts';
 import { print, table } from '../output.ts';
 
 const NOT_FOUND = 127;
@@ -18,11 +18,11 @@ export async function help(belay: Command, typed: readonly string[]): Promise<vo
   );
   if (command) {
     command.outputHelp();
-    if (command === belay && MANUAL) list('\nThe manual', topics());
+    if (command === belay) list('\nThe manual', topics());
     return;
   }
   const [topic, ...others] = topicsAbout(words);
-  if (!topic) throw MANUAL ? hostingRefusals.noTopic(typed.join(' ')) : hostingRefusals.noManual();
+  if (!topic) throw hostingRefusals.noTopic(typed.join(' '));
   if (others.length > 0) list('Several pages speak of that', [topic, ...others]);
   else await show(pageOn(topic));
 }
