@@ -21,11 +21,15 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      # The install checks try Node 20 too.
+      # The install checks try Node 20 and 22.19 too.
       - uses: actions/setup-node@v5
         with:
           node-version: 20
       - run: echo "BELAY_NODE_20=$(command -v node)" >> "$GITHUB_ENV"
+      - uses: actions/setup-node@v5
+        with:
+          node-version: "22.19"
+      - run: echo "BELAY_NODE_22=$(command -v node)" >> "$GITHUB_ENV"
       - uses: actions/setup-node@v5
         with:
           node-version: 24

@@ -5,12 +5,14 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect } from 'vitest';
 import { bash, isRunning, open, STORY, test } from '../journeys/stage.ts';
 import { denoPath } from '../relays.ts';
-import { InstalledMachine, npm, oldNode, outsideEnvironment, pathWith, repositoryAt } from './installed.ts';
+import { findNode, InstalledMachine, npm, outsideEnvironment, pathWith, repositoryAt } from './installed.ts';
 
 const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'belay-install-')));
 afterAll(() => fs.rmSync(scratch, { recursive: true, force: true }));
 
-const OLD = pathWith(oldNode(), join(scratch, 'old'));
+const OLD = pathWith(findNode('20'), join(scratch, 'old'));
+/** The oldest that belay runs on by itself. */
+const OLDEST = pathWith(findNode('22.19'), join(scratch, 'oldest'));
 const NEW = pathWith(process.execPath, join(scratch, 'new'));
 const repository = repositoryAt(join(scratch, 'repository'));
 const TOO_OLD = /^Node 20\.\S+ is too old for belay, so it will run on Deno .*\n$/;
@@ -53,6 +55,7 @@ describe.each([
 
   const runtimes = {
     'Node 20': { PATH: OLD, command: () => [commandOf(OLD)], runsOn: 'Deno' },
+    'Node 22.19': { PATH: OLDEST, command: () => [commandOf(NEW)], runsOn: 'Node' },
     'Node 24': { PATH: NEW, command: () => [commandOf(NEW)], runsOn: 'Node' },
     Deno: { PATH: OLD, command: () => [denoPath(), 'run', '-A', fs.realpathSync(commandOf(OLD))], runsOn: 'Deno' },
   };

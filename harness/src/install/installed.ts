@@ -8,12 +8,14 @@ import { Machine, type MachineOptions } from '../machine.ts';
 export const ROOT: string = join(import.meta.dirname, '..', '..', '..');
 const COMPILERS = ['cc', 'c++', 'gcc', 'g++', 'clang', 'clang++', 'make'];
 
-/** The first Node 20 in BELAY_NODE_20 or on PATH. */
-export function oldNode(): string {
+/** The first Node whose version starts so, such as `22.19`, in BELAY_NODE_22 or on PATH. */
+export function findNode(version: string): string {
+  const variable = `BELAY_NODE_${Number.parseInt(version, 10)}`;
   const onPath = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, 'node'));
-  const isOld = (path: string): boolean => existsSync(path) && `${execFileSync(path, ['-v'])}`.startsWith('v20.');
-  const found = [process.env.BELAY_NODE_20 ?? '', ...onPath].find(isOld);
-  if (!found) throw new Error('The install checks need a Node 20: put it last on PATH, or in BELAY_NODE_20.');
+  const fits = (path: string): boolean =>
+    existsSync(path) && `${execFileSync(path, ['-v'])}`.startsWith(`v${version}.`);
+  const found = [process.env[variable] ?? '', ...onPath].find(fits);
+  if (!found) throw new Error(`The install checks need Node ${version}: put it last on PATH, or in ${variable}.`);
   return found;
 }
 

@@ -9,6 +9,7 @@ const BUSY_TIMEOUT_MS = 10_000;
 /** `synced` survives a power loss. `lazy` survives a killed process, and costs no wait for the disk. */
 export type Durability = 'synced' | 'lazy';
 
+/** Parameters are a plain `?`. Node 22 takes `?1` for a name, and binds nothing to it. */
 export class Database {
   readonly #path: string;
   readonly #db: DatabaseSync;

@@ -37,13 +37,19 @@ export class Lineage {
   /** Call in the transaction that makes `fork`. */
   inherit(fork: string, parent: Summary): void {
     const db = this.#db;
-    const last = (table: string): string => `(SELECT coalesce(max(id), 0) FROM ${table} WHERE conversation = ?2)`;
-    const earlier = 'SELECT ?1, ancestor, blobs, memos FROM lineage WHERE conversation = ?2 ORDER BY rowid';
+    const last = (table: string): string => `(SELECT coalesce(max(id), 0) FROM ${table} WHERE conversation = ?)`;
+    const earlier = 'SELECT ?, ancestor, blobs, memos FROM lineage WHERE conversation = ? ORDER BY rowid';
     db.run(`INSERT INTO lineage ${earlier}`, fork, parent.id);
-    db.run(`INSERT INTO lineage VALUES (?1, ?2, ${last('blobs')}, ${last('memos')})`, fork, parent.id);
+    db.run(
+      `INSERT INTO lineage VALUES (?, ?, ${last('blobs')}, ${last('memos')})`,
+      fork,
+      parent.id,
+      parent.id,
+      parent.id,
+    );
     // Copies stay in the parent's folder, where the history says that they are.
-    const files = "SELECT ?1, path, iif(kind = 'copy', 'file', kind), NULL, NULL, NULL FROM attachments";
-    db.run(`INSERT INTO attachments ${files} WHERE conversation = ?2`, fork, parent.id);
+    const files = "SELECT ?, path, iif(kind = 'copy', 'file', kind), NULL, NULL, NULL FROM attachments";
+    db.run(`INSERT INTO attachments ${files} WHERE conversation = ?`, fork, parent.id);
     db.run('UPDATE conversations SET messages = ? WHERE id = ?', parent.messages, fork);
   }
 

@@ -52,7 +52,7 @@ export class Store {
 
   /** The one conversation whose id starts so, or a refusal. */
   named(prefix: string): Summary {
-    const [first, second] = this.#db.all<Summary>(`${SUMMARY} WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2`, prefix);
+    const [first, second] = this.#db.all<Summary>(`${SUMMARY} WHERE id >= ? AND id < ? LIMIT 2`, prefix, `${prefix}~`);
     if (!first) throw this.lineage.isRemoved(prefix) ? refusals.removed(prefix) : refusals.noConversation(prefix);
     if (second && first.id !== prefix) throw refusals.ambiguousConversation(prefix);
     return first;
