@@ -97,22 +97,22 @@ export async function startFaultProxy(targetUrl: string): Promise<FaultProxy> {
 
   return {
     url: url.href.replace(/\/$/, ''),
-    get bytes() {
+    get bytes(): Record<Direction, number> {
       return { ...network.bytes };
     },
-    get connections() {
+    get connections(): number {
       return connections;
     },
     delay: (roundTripMs) => change({ oneWayMs: roundTripMs / 2 }),
     limit: (bitsPerSecond) => change({ bytesPerMs: bitsPerSecond / 8000 }),
     reset,
-    stall({ forget = false } = {}) {
+    stall({ forget = false } = {}): void {
       if (forget) for (const lane of lanes) lane.forget();
       change({ stall: forget ? 'forget' : 'hold' });
     },
     refuse: () => change({ refusing: true }),
     heal: () => change(HEALTHY),
-    async close() {
+    async close(): Promise<void> {
       const closed = new Promise((resolve) => server.close(resolve));
       reset();
       await closed;

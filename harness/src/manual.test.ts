@@ -1,3 +1,4 @@
+// The manual's links lead somewhere, and the files and tests that it names exist.
 import { existsSync, globSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { expect, test } from 'vitest';

@@ -51,7 +51,7 @@ export async function startTestRelay(kind: RelayKind, options: TestRelayOptions 
     }[kind]();
     const env = { ...process.env, BELAY_RELAY_TOKEN: options.token ?? '', DENO_NO_UPDATE_CHECK: '1' };
     const child = spawn(program, args, { env });
-    const kill = () => child.kill('SIGKILL');
+    const kill = (): boolean => child.kill('SIGKILL');
     process.once('exit', kill);
     child.once('exit', () => process.off('exit', kill));
 
@@ -71,21 +71,23 @@ export async function startTestRelay(kind: RelayKind, options: TestRelayOptions 
   }
 
   let child = await start();
-  const stop = async () => child.kill('SIGKILL') && (await once(child, 'exit'));
+  async function stop(): Promise<void> {
+    if (child.kill('SIGKILL')) await once(child, 'exit');
+  }
   return {
     url: `http://127.0.0.1:${port}`,
     folder,
-    get pid() {
+    get pid(): number {
       return child.pid as number;
     },
-    get wakes() {
+    get wakes(): number {
       return wakes;
     },
-    async restart() {
+    async restart(): Promise<void> {
       await stop();
       child = await start();
     },
-    async close() {
+    async close(): Promise<void> {
       await stop();
       rmSync(scratch, { recursive: true, force: true });
     },

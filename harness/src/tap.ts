@@ -85,8 +85,8 @@ export async function startTap(relay: string): Promise<Tap> {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
-  const messages = (match: Match = {}) => recorded.filter((message) => matches(message, match));
-  const cut = () => {
+  const messages = (match: Match = {}): Tapped[] => recorded.filter((message) => matches(message, match));
+  const cut = (): void => {
     for (const socket of open) socket.terminate();
   };
   return {
@@ -97,18 +97,18 @@ export async function startTap(relay: string): Promise<Tap> {
       const found = messages(match);
       return { messages: found.length, bytes: found.reduce((sum, message) => sum + wireBytes(message), 0) };
     },
-    clear() {
+    clear(): void {
       recorded = [];
     },
     spoil: (fault, match = {}) =>
       new Promise((resolve) => {
         meddler = spoiler(fault, { ...match, binary: true }, resolve);
       }),
-    meddle(next) {
+    meddle(next): void {
       meddler = next;
     },
     cut,
-    async close() {
+    async close(): Promise<void> {
       const closed = new Promise((resolve) => server.close(resolve));
       cut();
       await closed;

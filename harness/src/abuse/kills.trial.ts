@@ -25,8 +25,8 @@ interface Sent extends Outcome {
   readonly file: Buffer;
 }
 
-const filesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder) : []);
-const squeezed = (text: string) => text.replace(/\s/g, '');
+const filesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
+const squeezed = (text: string): string => text.replace(/\s/g, '');
 
 test('nothing that was acknowledged or shown is lost, nothing runs twice, and the store always opens', async ({
   stage,
@@ -40,7 +40,7 @@ test('nothing that was acknowledged or shown is lost, nothing runs twice, and th
   const prose = new Prose(1);
   const sent: Sent[] = [];
   const kills = { 'in a turn': 0, 'in an upload': 0 };
-  const killing = () => kills['in a turn'] + kills['in an upload'] < KILLS;
+  const killing = (): boolean => kills['in a turn'] + kills['in an upload'] < KILLS;
   link.limit(BITS_PER_SECOND);
 
   async function keepSending(): Promise<void> {
@@ -56,7 +56,7 @@ test('nothing that was acknowledged or shown is lost, nothing runs twice, and th
   }
 
   /** Only an engine that has opened its store answers. */
-  async function busyEngine() {
+  async function busyEngine(): Promise<{ pid: number; moment: keyof typeof kills } | undefined> {
     const [status] = await askFor(reach, { type: 'status' }, 'status').catch(() => []);
     if (status?.active.length) return { pid: status.pid, moment: 'in a turn' };
     const uploading = status?.windows && filesIn(join(home.root, 'incoming')).length > 0;

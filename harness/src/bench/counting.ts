@@ -37,7 +37,7 @@ export async function startCounting<Set extends Rig>(
 
   const counting: Counting<Set> = {
     rig,
-    async turn(during) {
+    async turn<T>(during: () => Promise<T>): Promise<T> {
       await pane.compose(`count ${++turns}`);
       [first, going] = [next, true];
       pane.screen.type('\r');
@@ -52,7 +52,7 @@ export async function startCounting<Set extends Rig>(
       if (wrong >= 0) throw new Error(`The reply goes wrong at w${wrong}.`);
       return result;
     },
-    async catchUp(word, deadlineMs) {
+    async catchUp(word, deadlineMs): Promise<number> {
       const began = performance.now();
       return (await reaches(first + model.sentAt.length - (word === 'last' ? 1 : 0), deadlineMs)) - began;
     },

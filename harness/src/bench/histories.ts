@@ -1,4 +1,4 @@
-// Long conversations: their text, and belay's store of them, made by the real engine with an agent that answers at once.
+// Long conversations: their text, and belay's store of them, which the real engine writes.
 import { copyFileSync, globSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Agent } from '@belay/agent';
@@ -107,7 +107,7 @@ function instantAgent(turns: readonly Turn[]): Agent {
   let taken = 0;
   return {
     model: () => origin.model,
-    async run(turn) {
+    async run(turn): ReturnType<Agent['run']> {
       const text = turns[taken++]?.answered ?? '';
       const data = { id: `call_${taken}`, shown: 2 * taken - 1, origin, content: [{ type: 'text', text }] };
       turn.report({ type: 'text', text });

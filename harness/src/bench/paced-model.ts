@@ -62,10 +62,10 @@ export async function startPacedModel(
   return {
     url,
     settings: { BELAY_MODEL_URL: url, BELAY_MODEL: MODEL },
-    get sentAt() {
+    get sentAt(): readonly number[] {
       return latest;
     },
-    async close() {
+    async close(): Promise<void> {
       const closed = new Promise((resolve) => server.close(resolve));
       server.closeAllConnections();
       await closed;

@@ -8,6 +8,8 @@ const WORDS = `the a of to in that is it for on with as this when before after e
   /\s+/,
 );
 
+const fenced = (code: string): string => ['```ts', code, '```'].join('\n');
+
 export class Prose {
   #state: number;
 
@@ -38,7 +40,7 @@ export class Prose {
         return lines(2, (index) => `${index + 1}. ${this.#sentence()}`);
       case 3:
       case 4:
-        return `\`\`\`ts\nfunction ${this.#name()}(${this.#name()}: string) {\n${lines(2, () => this.#code())}\n}\n\`\`\``;
+        return fenced(`function ${this.#name()}(${this.#name()}: string) {\n${lines(2, () => this.#code())}\n}`);
       case 5:
         return `| name | ms | note |\n| --- | --- | --- |\n${lines(2, () => this.#tableRow())}`;
       default:

@@ -43,15 +43,15 @@ export async function startUdpLink(): Promise<UdpLink> {
     url: `udp://127.0.0.1:${front.address().port}`,
     target,
     bytes,
-    delay(roundTripMs) {
+    delay(roundTripMs): void {
       oneWayMs = roundTripMs / 2;
     },
     // UDP has no reset. The same event, a NAT losing its table, gives the client a new address.
-    reset() {
+    reset(): void {
       back.close();
       back = dial();
     },
-    async close() {
+    async close(): Promise<void> {
       open = false;
       front.close();
       back.close();

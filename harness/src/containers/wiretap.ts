@@ -22,7 +22,7 @@ export async function wiretap({ host }: Relay): Promise<Wiretap> {
   await host.spawn('tap', `socat -d -d TCP-LISTEN:${PORT},fork 'EXEC:sh tap/record'`, /listening on/);
   return {
     url: `http://${host.address}:${PORT}`,
-    async flows() {
+    async flows(): Promise<Flow[]> {
       const listing = await host.run('for flow in tap/*.up tap/*.down; do base64 -w 0 $flow; echo; done');
       return (listing.match(/.+/g) ?? []).map((line) => readFlow(Buffer.from(line, 'base64')));
     },

@@ -9,6 +9,7 @@ import {
   pair,
   relayTransport,
   serveRelay,
+  type Uplink,
   type UplinkEvent,
   type UplinkOptions,
 } from '@belay/transports/relay';
@@ -16,7 +17,7 @@ import { type RelayOptions, startRelay } from '@belay/transports/relay-server';
 import { type Clock, type Peer, type Pipe, type Refusal, systemClock, type Transport } from '@belay/wire';
 import { expect, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
-import { startTap } from '../tap.ts';
+import { startTap, type Tap } from '../tap.ts';
 
 export const text = (frame: Uint8Array): string => new TextDecoder().decode(frame);
 export const frame = (words: string): Uint8Array => new TextEncoder().encode(words);
@@ -34,20 +35,26 @@ export function scratchFolder(): string {
 }
 
 /** In the test's own process. */
-export async function startOwnRelay(options: Partial<RelayOptions> = {}) {
+export async function startOwnRelay(options: Partial<RelayOptions> = {}): ReturnType<typeof startRelay> {
   return owned(await startRelay({ host: '127.0.0.1', port: 0, folder: scratchFolder(), ...options }));
 }
 
+interface DeviceRow {
+  readonly id: string;
+  readonly name: string;
+  revoked: boolean;
+}
+
 class DeviceList implements Devices {
-  readonly rows = new Map<string, { id: string; name: string; revoked: boolean }>();
+  readonly rows = new Map<string, DeviceRow>();
   touches = 0;
   full = false;
 
-  find(id: string) {
+  find(id: string): DeviceRow | undefined {
     return this.rows.get(id);
   }
 
-  add(id: string, name: string) {
+  add(id: string, name: string): Peer['device'] {
     if (this.full) throw new Error('database or disk is full');
     this.rows.set(id, { id, name, revoked: false });
     return { id, name };
@@ -67,7 +74,7 @@ export class HandClock implements Clock {
     return this.#now;
   }
 
-  after(ms: number, run: () => void) {
+  after(ms: number, run: () => void): () => void {
     const timer = { at: this.#now + ms, run };
     this.#timers.add(timer);
     return () => void this.#timers.delete(timer);
@@ -90,17 +97,34 @@ export class HandClock implements Clock {
 
 type EngineOptions = Partial<Pick<UplinkOptions, 'token' | 'keys' | 'clock' | 'env'>> & { devices?: DeviceList };
 
+/** The engine's end of one window's pipe. */
+interface End {
+  readonly peer: Peer;
+  readonly pipe: Pipe;
+  readonly frames: string[];
+  ended?: Refusal;
+}
+
+export interface Engine {
+  readonly uplink: Uplink;
+  readonly name: string;
+  readonly keys: Keys;
+  readonly devices: DeviceList;
+  readonly events: readonly UplinkEvent[];
+  readonly pipes: readonly End[];
+}
+
 /** Sends every frame back. */
-export async function startEngine(relay: string, options: EngineOptions = {}) {
+export async function startEngine(relay: string, options: EngineOptions = {}): Promise<Engine> {
   const { keys = await generateKeys(), devices = new DeviceList() } = options;
   const events: UplinkEvent[] = [];
-  const pipes: { peer: Peer; pipe: Pipe; frames: string[]; ended?: Refusal }[] = [];
+  const pipes: End[] = [];
   const accept: UplinkOptions['accept'] = (peer, open) => {
-    const end: (typeof pipes)[number] = {
+    const end: End = {
       peer,
       frames: [],
       pipe: open({
-        frame(bytes) {
+        frame(bytes): void {
           end.frames.push(text(bytes));
           end.pipe.send(bytes);
         },
@@ -109,13 +133,11 @@ export async function startEngine(relay: string, options: EngineOptions = {}) {
     };
     pipes.push(end);
   };
-  const report = (event: UplinkEvent) => events.push(event);
+  const report = (event: UplinkEvent): number => events.push(event);
   const uplink = owned(serveRelay({ clock: systemClock, env: {}, ...options, relay, keys, devices, accept, report }));
   await expect.poll(() => events).not.toEqual([]);
   return { uplink, name: uplink.name, keys, devices, events, pipes };
 }
-
-export type Engine = Awaited<ReturnType<typeof startEngine>>;
 
 export interface Device {
   readonly keys: Keys;
@@ -124,12 +146,12 @@ export interface Device {
 
 export async function pairDevice(relay: string, engine: Engine, code = engine.uplink.mintCode()): Promise<Device> {
   const keys = await generateKeys();
-  const askCode = async () => code;
+  const askCode = async (): Promise<string> => code;
   return { keys, machine: await pair({ relay, name: engine.name, keys, deviceName: 'laptop', askCode, env: {} }) };
 }
 
 /** An engine and a paired device, both behind a tap. The engine's socket is the tap's first. */
-export async function tapped(clock: Clock = systemClock) {
+export async function tapped(clock: Clock = systemClock): Promise<{ tap: Tap; engine: Engine; device: Device }> {
   const tap = owned(await startTap((await startOwnRelay()).url));
   const engine = await startEngine(tap.url, { clock });
   return { tap, engine, device: await pairDevice(tap.url, engine) };

@@ -10,9 +10,13 @@ const uplink = serveRelay({
   token: 'token',
   keys,
   clock,
-  devices: { find: (id) => ({ id, name: 'self', revoked: false }), add: (id, name) => ({ id, name }), touch() {} },
-  accept(_, open) {
-    const echo: Pipe = open({ frame: (frame) => echo.send(frame), ended() {} });
+  devices: {
+    find: (id) => ({ id, name: 'self', revoked: false }),
+    add: (id, name) => ({ id, name }),
+    touch(): void {},
+  },
+  accept(_, open): void {
+    const echo: Pipe = open({ frame: (frame) => echo.send(frame), ended(): void {} });
   },
   report: (event) => (event.type === 'down' ? up.reject(event.why) : up.resolve()),
 });

@@ -79,10 +79,10 @@ export async function startGuardedHost(far: Machine, { secondFactor = false } = 
     hostKey,
     heard,
     cutAfter: undefined,
-    drop() {
+    drop(): void {
       for (const client of clients) client.end();
     },
-    close() {
+    close(): void {
       host.drop();
       server.close();
     },

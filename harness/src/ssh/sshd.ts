@@ -93,15 +93,15 @@ export async function startSshd(far: Machine, options?: SshdOptions): Promise<Ss
     port,
     url: `http://127.0.0.1:${port}`,
     hostKey,
-    get connections() {
+    get connections(): number {
       return sessions.size;
     },
-    admit(near, admission) {
+    admit(near, admission): string {
       const ssh = introduce(near, { port, hostKey, ...admission });
       writeFileSync(file('authorized_keys'), `${keyAt(join(ssh, 'id_ed25519'))}\n`, { flag: 'a' });
       return ssh;
     },
-    async close() {
+    async close(): Promise<void> {
       server.close();
       const running = [...sessions].filter((session) => session.kill());
       await Promise.all(running.map((session) => once(session, 'exit')));

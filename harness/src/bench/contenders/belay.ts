@@ -30,15 +30,15 @@ export interface Way {
 export type BelayRig = Rig & Way;
 
 const WAYS: Record<Transport, (stage: Stage, setUp: MachineSetUp) => Promise<Way>> = {
-  async local(stage, setUp) {
+  async local(stage, setUp): Promise<Way> {
     const far = await stage.machine(setUp);
     return { far, device: far, place: [] };
   },
-  async relay(stage, setUp) {
+  async relay(stage, setUp): Promise<Way> {
     const { far, near, name, links } = await stage.pair(setUp);
     return { far, device: near, place: ['--at', name], link: links.window, uplink: links.engine };
   },
-  async ssh(stage, setUp) {
+  async ssh(stage, setUp): Promise<Way> {
     const [far, device] = [await stage.machine(setUp), await stage.machine({ runtime: setUp.runtime })];
     return { far, device, place: ['--host', 'devbox:app'], link: await admit(stage, far, device, setUp.runtime) };
   },
@@ -59,7 +59,7 @@ export function belay(transport: Transport, remark?: string): Contender<BelayRig
     name: [`belay, ${transport}`, ...(remark ? [remark] : []), RUNTIME_NAMES[runtime]].join(', '),
     ours: true,
     remote: transport !== 'local',
-    async set(stage, setUp) {
+    async set(stage, setUp): Promise<BelayRig> {
       const way = await WAYS[transport](stage, { ...setUp, runtime });
       const { far, device, place } = way;
       return {

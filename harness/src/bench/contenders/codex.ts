@@ -7,7 +7,7 @@ import { turnsOf } from '../histories.ts';
 import { peerProgram } from '../install.ts';
 import { MODEL, startPacedModel } from '../paced-model.ts';
 import type { Stage } from '../stage.ts';
-import type { Contender, SetUp } from './contender.ts';
+import type { Contender, Rig, SetUp } from './contender.ts';
 import { jsonLines, peerMachine, put, runOn, serveOn } from './peer.ts';
 
 const CODEX = peerProgram('codex');
@@ -21,7 +21,7 @@ export const codex: Contender = {
   ours: false,
   remote: false,
   whole: true,
-  async set(stage, setUp) {
+  async set(stage, setUp): Promise<Rig> {
     const { machine, resume } = await prepare(stage, setUp);
     return { device: machine, command: [CODEX, ...resume], composer: COMPOSER, engine: async () => [] };
   },
@@ -31,7 +31,7 @@ export const codexRemote: Contender = {
   name: 'Codex --remote',
   ours: false,
   remote: true,
-  async set(stage, setUp) {
+  async set(stage, setUp): Promise<Rig> {
     const { machine, resume } = await prepare(stage, setUp);
     const { url, pid } = await serveOn(stage, machine, [CODEX, 'app-server', '--listen', 'ws://127.0.0.1:0']);
     const link = stage.own(await startFaultProxy(url));

@@ -67,7 +67,7 @@ export async function openWindow(stage: Stage, rig: Rig, messages: number): Prom
     pane,
     shownMs: shown - began,
     usableMs: echoed - began,
-    async close() {
+    async close(): Promise<void> {
       if (rig.leave) {
         screen.type(rig.leave);
         await Promise.race([screen.exited, sleep(5_000, undefined, { ref: false })]);

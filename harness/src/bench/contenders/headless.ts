@@ -11,7 +11,7 @@ import { startPacedModel } from '../paced-model.ts';
 import { type Reply, replyOf, TOKENS_PER_SECOND, WARM_UP_TOKENS } from '../reply.ts';
 import { RUNTIME_NAMES } from '../results/host.ts';
 import type { Stage } from '../stage.ts';
-import { Arrivals, delaysOf, type Host } from './room.ts';
+import { Arrivals, delaysOf, type Host, type Room } from './room.ts';
 
 export class Headless {
   readonly #model: ViewModel;
@@ -66,7 +66,7 @@ export function openBystander(stage: Stage, transport: Transport, dir: string): 
       expecting: () => false,
       patient: () => true,
       up: ({ stream }) => void follow(stream).catch(reject),
-      changed() {},
+      changed(): void {},
     });
     stage.own({ close: async () => link.close() });
     link.start();
@@ -94,7 +94,7 @@ export function belayRoom({ runtime }: Stage): Host {
   return {
     name: `belay, relay, ${RUNTIME_NAMES[runtime]}`,
     ours: true,
-    async gather(stage, { windows: count }) {
+    async gather(stage, { windows: count }): Promise<Room> {
       let reply = replyOf(stage.seed, 0, WARM_UP_TOKENS);
       const model = stage.own(await startPacedModel(TOKENS_PER_SECOND, () => reply.tokens));
       const { far, near, name } = await stage.pair({ model });

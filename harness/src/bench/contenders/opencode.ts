@@ -9,7 +9,7 @@ import { turnsOf } from '../histories.ts';
 import { peerProgram } from '../install.ts';
 import { MODEL } from '../paced-model.ts';
 import type { Stage } from '../stage.ts';
-import type { Contender } from './contender.ts';
+import type { Contender, Rig } from './contender.ts';
 import { peerMachine, put, runOn, serveOn } from './peer.ts';
 
 const OPENCODE = peerProgram('opencode');
@@ -21,7 +21,7 @@ export const opencode: Contender = {
   name: 'OpenCode attach',
   ours: false,
   remote: true,
-  async set(stage, { model, messages }) {
+  async set(stage, { model, messages }): Promise<Rig> {
     const machine = offline(stage, model.url);
     if (messages > 0) {
       cpSync(await seedOpenCode(stage, messages), join(machine.home, DATA), { recursive: true });

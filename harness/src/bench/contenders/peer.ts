@@ -45,7 +45,7 @@ export async function serveOn(stage: Stage, machine: Machine, argv: Argv): Promi
   await once(command.child, 'spawn');
   const pid = Number(command.child.pid);
   stage.own({
-    async close() {
+    async close(): Promise<void> {
       if (command.child.exitCode === null && command.child.signalCode === null) process.kill(-pid, 'SIGKILL');
       await command.done;
     },

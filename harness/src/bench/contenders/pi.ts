@@ -29,7 +29,7 @@ export const piOverSsh: Contender = {
   ours: false,
   remote: true,
   whole: true,
-  async set(stage, setUp) {
+  async set(stage, setUp): Promise<Rig> {
     const { attach, ...rig } = await inTmux(stage, setUp);
     return { ...rig, command: ['ssh', '-C', '-t', 'devbox', 'env', 'TERM=tmux-256color', ...attach] };
   },
@@ -40,7 +40,7 @@ export const piOverMosh: Contender = {
   ours: false,
   remote: true,
   whole: true,
-  async set(stage, setUp) {
+  async set(stage, setUp): Promise<Rig> {
     if (!existsSync(MOSH)) throw new Error('mosh could not be installed.');
     const udp = stage.own(await startUdpLink());
     const { attach, link: login, ...rig } = await inTmux(stage, setUp);

@@ -15,7 +15,7 @@ import { NPM_PEERS } from '../install.ts';
 import { startPacedModel } from '../paced-model.ts';
 import { type Reply, replyOf, TOKENS_PER_SECOND, WARM_UP_TOKENS } from '../reply.ts';
 import type { Stage } from '../stage.ts';
-import { Arrivals, delaysOf, type Host } from './room.ts';
+import { Arrivals, delaysOf, type Host, type Room } from './room.ts';
 
 const WORKER = `
 import { routePartykitRequest } from 'partyserver';
@@ -44,7 +44,7 @@ const [SYNC, UPDATE] = [0, 2];
 export const yPartyServer: Host = {
   name: 'y-partyserver',
   ours: false,
-  async gather(stage, { windows, metered }) {
+  async gather(stage, { windows, metered }): Promise<Room> {
     let reply = replyOf(stage.seed, 0, WARM_UP_TOKENS);
     const model = stage.own(await startPacedModel(TOKENS_PER_SECOND, () => reply.tokens));
     const { url, pid } = await startServer(stage);

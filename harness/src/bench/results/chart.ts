@@ -7,6 +7,10 @@ const [WIDTH, LEFT, TOP, ROW, BAR] = [940, 480, 64, 30, 14];
 /** The width of the peer's figure, and how far past it a bar is drawn before it is cut short. */
 const [PEER, MOST] = [220, 1.5];
 
+const LEGEND =
+  "Solid is belay's best transport and runtime, and pale its worst. " +
+  'The upright stroke is the target. Orange misses it.';
+
 /** It paints its own ground, since an image cannot see the theme of the page that shows it. */
 const STYLE = `
   svg { font: 13px system-ui, sans-serif; --ground: #fff; --ink: #1f2328; --met: #0969da; --missed: #bc4c00 }
@@ -26,7 +30,7 @@ export function chartOf(contests: readonly Contest[]): string {
 <text x="${x(1)}" y="${TOP - 10}" text-anchor="middle">the peer</text>
 <line x1="${x(1)}" x2="${x(1)}" y1="${TOP - 4}" y2="${bottom}" stroke-dasharray="3 3" opacity=".5"/>
 ${contests.flatMap(rowOf).join('\n')}
-<text x="16" y="${bottom + 24}">Solid is belay's best transport and runtime, and pale its worst. The upright stroke is the target. Orange misses it.</text>
+<text x="16" y="${bottom + 24}">${LEGEND}</text>
 </svg>
 `;
 }

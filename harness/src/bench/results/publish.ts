@@ -46,7 +46,8 @@ export function publish(order: readonly string[]): string {
 function hostOf(results: readonly Result[]): string {
   const hosts = [...new Set(results.map(({ host }) => host))].join('; and on ');
   const loads = results.map(({ load }) => load);
-  const load = `The load average, which counts the benchmark itself, was ${Math.min(...loads)} to ${Math.max(...loads)}.`;
-  const busy = Math.max(...loads) > BUSY_LOAD ? '\n**The machine was busy with other work**, so times are high.' : '';
+  const [least, most] = [Math.min(...loads), Math.max(...loads)];
+  const load = `The load average, which counts the benchmark itself, was ${least} to ${most}.`;
+  const busy = most > BUSY_LOAD ? '\n**The machine was busy with other work**, so times are high.' : '';
   return `Taken on ${hosts}.\n${load}${busy}\nThe peers are ${describePeers()}.`;
 }

@@ -6,7 +6,7 @@ import { startBrowser } from '../../browser.ts';
 import { startTestRelay } from '../../relays.ts';
 import { PAGE, PHONE, Tab } from '../../web/tab.ts';
 import { describeLength, LAST_WORDS, LENGTHS } from '../histories.ts';
-import { type Scenario, under } from '../scenario.ts';
+import { type Row, type Scenario, under } from '../scenario.ts';
 
 const RUNS = 7;
 const STEPS = 40;
@@ -14,7 +14,7 @@ const [, MESSAGES] = LENGTHS;
 
 export const browser: Scenario = {
   about: 'the page in Chromium at 360 px, served by workerd',
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const relay = stage.own(await startTestRelay('workerd', { page: PAGE }));
     const { name, code } = await (await stage.machine({ messages: MESSAGES })).serve(relay.url);
     const profile = await stage.own(await startBrowser()).newContext(PHONE);

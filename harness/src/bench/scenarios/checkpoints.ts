@@ -9,7 +9,7 @@ import { openGuard } from '@belay/guard';
 import { presetText } from '@belay/guard/policy';
 import { Home } from '@belay/home';
 import { systemClock } from '@belay/wire';
-import { Samples, type Scenario, under } from '../scenario.ts';
+import { type Row, Samples, type Scenario, under } from '../scenario.ts';
 
 const FOLDERS = 1_000;
 const FILES_EACH = 20;
@@ -19,7 +19,7 @@ const UNCHANGED = 'unchanged';
 
 export const checkpoints: Scenario = {
   about: 'a checkpoint of a repository of 20,000 files under the careful preset, in this process',
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const { workspace, belayHome, env } = await stage.machine();
     await makeRepository(workspace);
     const home = new Home({ BELAY_HOME: belayHome }).prepare();

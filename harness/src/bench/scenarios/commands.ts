@@ -5,7 +5,7 @@ import type { Machine, RunOptions } from '../../machine.ts';
 import { admit } from '../contenders/belay.ts';
 import { LONGEST, SHORT } from '../histories.ts';
 import { startPacedModel } from '../paced-model.ts';
-import { median, Samples, type Scenario } from '../scenario.ts';
+import { median, type Row, Samples, type Scenario } from '../scenario.ts';
 import { AT_REST, sight } from '../sight.ts';
 import type { Pair, Stage } from '../stage.ts';
 
@@ -19,7 +19,7 @@ type Job = () => Promise<number>;
 
 export const commands: Scenario = {
   about: 'launch to exit, with 200 messages (small) and with 50,000 and 1,000 more conversations (large)',
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const samples = new Samples();
     for (const [size, messages] of Object.entries(SIZES)) {
       const jobs = await jobsOn(stage, messages);
@@ -65,7 +65,7 @@ async function jobsOn(stage: Stage, messages: number): Promise<Record<string, Jo
     ...afar('chat --once hello'),
     '`resume`, to its list': () => untilShown(far, ['resume'], 'Resume a conversation'),
     ...here('doctor'),
-    async '`rm`'() {
+    async '`rm`'(): Promise<number> {
       const machine = await stage.machine({ messages });
       const { conversations } = await machine.json(['ls']);
       return time(machine, ['rm', conversations[0].id]);
@@ -101,7 +101,7 @@ async function fixedJobs(
     '`link outbox`': () => time(near, ['link', 'outbox']),
     '`link retry --all`, over ssh': () => time(near, ['link', 'retry', '--all']),
     '`link read`': () => time(far, ['link', 'read', note]),
-    async '`devices revoke`'() {
+    async '`devices revoke`'(): Promise<number> {
       const [, code = ''] = /code +(\S+)/.exec((await far.run(['pair'])).stdout) ?? [];
       await (await stage.machine()).pair({ name, code }, links.window.url);
       return time(far, ['devices', 'revoke', (await far.json(['devices'])).devices.at(-1).name]);

@@ -3,7 +3,7 @@ import { Headless, localTo, openBystander } from '../contenders/headless.ts';
 import { delaysOf } from '../contenders/room.ts';
 import { startPacedModel } from '../paced-model.ts';
 import { replyOf, TOKENS, TOKENS_PER_SECOND } from '../reply.ts';
-import { type Figure, percentile, Samples, type Scenario, under } from '../scenario.ts';
+import { type Figure, percentile, type Row, Samples, type Scenario, under } from '../scenario.ts';
 import { cpuMs, memoryMiB } from '../usage.ts';
 
 const WINDOWS = 1_000;
@@ -16,7 +16,7 @@ const LIMIT_MIB = 130;
 
 export const windows: Scenario = {
   about: '1,000 windows on one conversation, and 400 tokens to all of them',
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const reply = replyOf(stage.seed, 1, WINDOWS_TOKENS);
     const answer = (request: string): readonly string[] => (request.includes('"go on"') ? reply.tokens : ['Hello.']);
     const model = stage.own(await startPacedModel(TOKENS_PER_SECOND, answer));
@@ -50,7 +50,7 @@ export const windows: Scenario = {
 
 export const conversations: Scenario = {
   about: '20 conversations on one engine, each streaming the reply to a window',
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const replies = Array.from({ length: CONVERSATIONS }, (_, turn) => replyOf(stage.seed, turn, TOKENS));
     const sent = new Map<number, readonly number[]>();
     const model = stage.own(

@@ -2,9 +2,9 @@
 import { belayRoom } from '../contenders/headless.ts';
 import { yPartyServer } from '../contenders/y-partyserver.ts';
 import type { Measure } from '../contest.ts';
-import { Race, type Trial } from '../race.ts';
+import { Race, type Sampler, type Trial } from '../race.ts';
 import { replyOf, TOKENS } from '../reply.ts';
-import { percentile, type Scenario } from '../scenario.ts';
+import { percentile, type Row, type Scenario } from '../scenario.ts';
 import { cpuMs } from '../usage.ts';
 
 const CPU: Measure = { name: 'Relay CPU for each token, 100 windows', unit: 'ms', goal: { ratio: 0.33 } };
@@ -16,7 +16,7 @@ const SHORT_REPLY = 400;
 
 export const fanOut: Scenario = {
   about: 'a reply through the relay to 100 windows, and to two',
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     function trials(
       { windows, tokens }: { readonly windows: number; readonly tokens: number },
       measures: readonly Measure[],
@@ -25,7 +25,7 @@ export const fanOut: Scenario = {
       return [belayRoom(stage), yPartyServer].map((who) => ({
         who,
         measures,
-        async prepare() {
+        async prepare(): Promise<Sampler> {
           const { relayPid, play } = await who.gather(stage, { windows });
           return async (run) => {
             const before = cpuMs(relayPid);

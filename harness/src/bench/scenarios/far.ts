@@ -6,8 +6,8 @@ import { type Contender, KEY, openWindow, type Rig } from '../contenders/contend
 import type { Measure } from '../contest.ts';
 import { forgetReplicas, SHORT } from '../histories.ts';
 import { startPacedModel } from '../paced-model.ts';
-import { lazily, Race, type Trial } from '../race.ts';
-import type { Scenario } from '../scenario.ts';
+import { lazily, Race, type Sampler, type Trial } from '../race.ts';
+import type { Row, Scenario } from '../scenario.ts';
 import { sight } from '../sight.ts';
 
 const ROUND_TRIP_MS = 200;
@@ -32,7 +32,7 @@ interface Case {
 export const far: Scenario = {
   about: 'opening 200 messages, and typing, a 200 ms round trip from the engine',
   bothRuntimes: true,
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const model = stage.own(await startPacedModel(1, () => []));
     const cases = [...belay('relay'), ...belay('ssh'), ...REMOTE_PEERS].map((who: Contender) => ({
       who,
@@ -47,7 +47,7 @@ export const far: Scenario = {
     const launching = ({ who, rig }: Case): Trial => ({
       who,
       measures: [NO_REPLICA, REPLICA],
-      async prepare() {
+      async prepare(): Promise<Sampler> {
         const set = await rig();
         async function time(): Promise<number> {
           const window = await openWindow(stage, set, SHORT);
@@ -66,7 +66,7 @@ export const far: Scenario = {
     const typing = ({ who, rig }: Case): Trial => ({
       who,
       measures: [ECHO],
-      async prepare() {
+      async prepare(): Promise<Sampler> {
         const { screen } = (await openWindow(stage, await rig(), SHORT)).pane;
         let keys = 0;
         async function press(): Promise<number[]> {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Screen } from '../../screen.ts';
 import { LONGEST } from '../histories.ts';
-import { Samples, type Scenario, under } from '../scenario.ts';
+import { type Row, Samples, type Scenario, under } from '../scenario.ts';
 import { AT_REST, sight } from '../sight.ts';
 import { memoryMiB } from '../usage.ts';
 
@@ -17,7 +17,7 @@ const LIMITS: Readonly<Record<string, number>> = { ms: 1_000, MiB: 150 };
 
 export const finding: Scenario = {
   about: '@ among 100,000 files, and /search and /fork in a conversation of 50,000 messages',
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const machine = await stage.machine({ messages: LONGEST });
     plant(machine.workspace);
     const window = machine.window(['chat']);

@@ -1,7 +1,7 @@
 // A tool that prints a gigabyte costs the engine little memory, and the window goes on taking keys.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startModel } from '../../model.ts';
-import { type Figure, Samples, type Scenario, under } from '../scenario.ts';
+import { type Figure, type Row, Samples, type Scenario, under } from '../scenario.ts';
 import { AT_REST, sight } from '../sight.ts';
 import { memoryMiB } from '../usage.ts';
 
@@ -15,7 +15,7 @@ const ENDING = 'That was a lot.';
 
 export const flood: Scenario = {
   about: 'a command that prints 1 GB, with a person typing meanwhile',
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const model = stage.own(await startModel());
     model.script('flood', [{ calls: [{ tool: 'bash', args: { command: COMMAND } }] }, { text: ENDING }]);
     const machine = await stage.machine({ model });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { startBrowser } from '../../browser.ts';
 import { startSshd } from '../../ssh/sshd.ts';
 import { browseAddress, giveViewer } from '../../viewer.ts';
-import { Samples, type Scenario, under } from '../scenario.ts';
+import { type Row, Samples, type Scenario, under } from '../scenario.ts';
 import { AT_REST, sight } from '../sight.ts';
 
 const ENTRIES = 100_000;
@@ -13,7 +13,7 @@ const LIMIT_MS = 1_000;
 
 export const folder: Scenario = {
   about: 'a folder of 100,000 entries, from the click to its first page painted in Chromium',
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const { far, near, window } = await stage.pair();
     mkdirSync(join(far.workspace, 'frames'));
     for (let number = 0; number < ENTRIES; number++)

@@ -25,7 +25,7 @@ const LIMIT_MIB = 130;
 
 export const guard: Scenario = {
   about: 'a decision with its receipt, and a replay of 100,000 receipts',
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const machine = await stage.machine();
     const home = new Home({ BELAY_HOME: machine.belayHome }).prepare();
     const decisions = await decide(home, machine.workspace);

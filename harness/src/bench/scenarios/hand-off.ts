@@ -1,6 +1,6 @@
 // Taking the keyboard costs one round trip.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Samples, type Scenario, under } from '../scenario.ts';
+import { type Row, Samples, type Scenario, under } from '../scenario.ts';
 import { AT_REST, sight } from '../sight.ts';
 
 const RUNS = 9;
@@ -9,7 +9,7 @@ const WATCHING = 'typing from';
 
 export const handOff: Scenario = {
   about: 'Enter in a watcher, with both windows a 200 ms round trip from the engine',
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const { window, links } = await stage.pair();
     let watcher = window('relay');
     await sight(watcher, AT_REST);

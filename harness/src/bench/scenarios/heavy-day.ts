@@ -4,7 +4,7 @@ import type { Screen } from '../../screen.ts';
 import { startTap } from '../../tap.ts';
 import { startPacedModel } from '../paced-model.ts';
 import { replyOf } from '../reply.ts';
-import { type Figure, Samples, type Scenario } from '../scenario.ts';
+import { type Figure, type Row, Samples, type Scenario } from '../scenario.ts';
 import { AT_REST, sight } from '../sight.ts';
 import type { Stage } from '../stage.ts';
 
@@ -23,7 +23,7 @@ const SETTLE_MS = 1_500;
 export const heavyDay: Scenario = {
   about: '8 hours, 200,000 tokens in 100 turns, 20,000 keys, 100 dials and three windows, from counted messages',
   waits: true,
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const figures: Figure[] = [];
     for (const pace of PACES) figures.push(...(await measure(stage, pace)));
     return figures;

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startModel } from '../../model.ts';
 import { startTap } from '../../tap.ts';
-import { type Figure, Samples, type Scenario } from '../scenario.ts';
+import { type Figure, type Row, Samples, type Scenario } from '../scenario.ts';
 import { AT_REST, sight } from '../sight.ts';
 import { cpuMs } from '../usage.ts';
 
@@ -13,7 +13,7 @@ const SETTLE_MS = 2_000;
 export const idle: Scenario = {
   about: 'a minute with a question waiting',
   waits: true,
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const model = stage.own(await startModel());
     model.script('ask me', [{ calls: [{ tool: 'bash', args: { command: 'touch done' } }] }, { text: 'It ran.' }]);
     const relay = await stage.relay();

@@ -2,7 +2,7 @@
 import { generateKeys } from '@belay/secure';
 import { type Devices, pair, relayTransport, serveRelay, type Uplink } from '@belay/transports/relay';
 import { type Pipe, systemClock } from '@belay/wire';
-import { Samples, type Scenario } from '../scenario.ts';
+import { type Row, Samples, type Scenario } from '../scenario.ts';
 import type { Stage } from '../stage.ts';
 import { cpuMs, memoryMiB } from '../usage.ts';
 
@@ -12,7 +12,7 @@ const VISITS = 20;
 
 export const machines: Scenario = {
   about: '1,000 machines serving through one workerd',
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const { url, pid } = await stage.relay();
     const samples = new Samples();
     async function visitSome(uplinks: readonly Uplink[], when: string): Promise<void> {
@@ -42,7 +42,7 @@ async function serve(stage: Stage, relay: string): Promise<Uplink> {
   const devices: Devices = {
     find: (id) => ({ id, name: 'laptop', revoked: false }),
     add: (id, name) => ({ id, name }),
-    touch() {},
+    touch(): void {},
   };
   return new Promise((resolve, reject) => {
     const uplink = serveRelay({
@@ -51,8 +51,8 @@ async function serve(stage: Stage, relay: string): Promise<Uplink> {
       devices,
       clock: systemClock,
       env: {},
-      accept(_, open) {
-        const pipe: Pipe = open({ frame: (bytes) => pipe.send(bytes), ended() {} });
+      accept(_, open): void {
+        const pipe: Pipe = open({ frame: (bytes) => pipe.send(bytes), ended(): void {} });
       },
       report: (event) => (event.type === 'down' ? reject(event.why) : resolve(uplink)),
     });
@@ -73,7 +73,7 @@ async function visit(relay: string, uplink: Uplink): Promise<number> {
   const began = performance.now();
   return new Promise((resolve, reject) => {
     const pipe = relayTransport({ machine, keys, clock: systemClock, env: {} }).dial({
-      frame() {
+      frame(): void {
         resolve(performance.now() - began);
         pipe.close();
       },

@@ -6,7 +6,7 @@ import { startModel } from '../../model.ts';
 import { describeLength, LAST_WORDS, LENGTHS } from '../histories.ts';
 import { Prose } from '../prose.ts';
 import { RUNTIME_NAMES } from '../results/host.ts';
-import { type Figure, type Scenario, under } from '../scenario.ts';
+import { type Figure, type Row, type Scenario, under } from '../scenario.ts';
 import { AT_REST, sight } from '../sight.ts';
 import type { Stage } from '../stage.ts';
 import { memoryMiB } from '../usage.ts';
@@ -17,7 +17,7 @@ const ENDING = 'The notes are mended.';
 export const memory: Scenario = {
   about: 'peak memory, by the end of a turn that reads, writes and streams 2,000 tokens',
   bothRuntimes: true,
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     await stage.makeHistories(LENGTHS);
     const cases = RUNTIMES.flatMap((runtime) => LENGTHS.map((messages) => measure(stage, runtime, messages)));
     return (await Promise.all(cases)).flat().toSorted((a, b) => a.name.localeCompare(b.name));

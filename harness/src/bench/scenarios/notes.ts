@@ -7,7 +7,7 @@ import { Home } from '@belay/home';
 import { NoteStore } from '@belay/link';
 import type { Machine } from '../../machine.ts';
 import { startSshd } from '../../ssh/sshd.ts';
-import { type Figure, median, Samples, type Scenario } from '../scenario.ts';
+import { type Figure, median, type Row, Samples, type Scenario } from '../scenario.ts';
 
 const RUNS = 9;
 const OVER_LOGIN_MS = 300;
@@ -18,7 +18,7 @@ const TEXT = 'Run the upload tests on Linux, and reply with what fails.\n'.repea
 
 export const noteSend: Scenario = {
   about: 'a note over ssh to a running engine, launch to receipt',
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const [far, near] = [await stage.machine(), await stage.machine()];
     stage.own(await startSshd(far)).admit(near);
     const [login, send] = await timeInTurn({
@@ -32,7 +32,7 @@ export const noteSend: Scenario = {
 
 export const noteInbox: Scenario = {
   about: '`belay link inbox`, launch to exit',
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const listings: Record<string, () => Promise<unknown>> = {};
     for (const size of SIZES) {
       const machine = await stage.machine();

@@ -7,7 +7,7 @@ import type { Measure } from '../contest.ts';
 import { describeLength, forgetReplicas, LONG, LONGEST } from '../histories.ts';
 import { startPacedModel } from '../paced-model.ts';
 import { lazily, Race, type Trial } from '../race.ts';
-import type { Scenario } from '../scenario.ts';
+import type { Row, Scenario } from '../scenario.ts';
 import type { Stage } from '../stage.ts';
 import { memoryMiB, total } from '../usage.ts';
 
@@ -42,7 +42,7 @@ interface Case {
 export const open: Scenario = {
   about: 'launching a window, and the memory that it and its engine then hold',
   bothRuntimes: true,
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     await stage.makeHistories([LONG, LONGEST]);
     const model = stage.own(await startPacedModel(1, () => []));
     const cases = (contenders: readonly Contender[], messages: number): Case[] =>

@@ -7,8 +7,8 @@ import type { Contender, Link, Rig } from '../contenders/contender.ts';
 import type { Measure } from '../contest.ts';
 import { startCounting } from '../counting.ts';
 import { Firewall } from '../firewall.ts';
-import { Race, type Trial } from '../race.ts';
-import type { Scenario } from '../scenario.ts';
+import { Race, type Sampler, type Trial } from '../race.ts';
+import type { Row, Scenario } from '../scenario.ts';
 
 const OUTAGE_MS = 20_000;
 const DEADLINE_MS = 15_000;
@@ -30,13 +30,13 @@ export const outage: Scenario = {
   about: 'the end of a 20 s outage, to the last word that the model had said by then on screen',
   waits: true,
   bothRuntimes: true,
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     let places = 0;
     function trial<Set extends Rig>(who: Contender<Set>, measure: Measure, cut: Cut<Set>): Trial {
       return {
         who,
         measures: [measure],
-        async prepare() {
+        async prepare(): Promise<Sampler> {
           const place = places++;
           const { rig, turn, catchUp } = await startCounting(stage, who, TOKENS_PER_SECOND);
           return async () => {

@@ -5,9 +5,9 @@ import { belay } from '../contenders/belay.ts';
 import type { Contender, Link, Rig } from '../contenders/contender.ts';
 import type { Measure } from '../contest.ts';
 import { startCounting } from '../counting.ts';
-import { Race, type Trial } from '../race.ts';
+import { Race, type Sampler, type Trial } from '../race.ts';
 import { TOKENS_PER_SECOND } from '../reply.ts';
-import type { Scenario } from '../scenario.ts';
+import type { Row, Scenario } from '../scenario.ts';
 
 const DEADLINE_MS = 10_000;
 /** With the end of a turn and the start of the next, this outlasts the second in which a link counts as flapping. */
@@ -25,12 +25,12 @@ const ENGINE: Measure = { name: 'The same, with the reset between engine and rel
 export const reset: Scenario = {
   about: 'a reset, to a word on screen that the model said after it',
   bothRuntimes: true,
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     function trial<Set extends Rig>(who: Contender<Set>, measure: Measure, of: (rig: Set) => Link | undefined): Trial {
       return {
         who,
         measures: [measure],
-        async prepare() {
+        async prepare(): Promise<Sampler> {
           const { rig, turn, catchUp } = await startCounting(stage, who, TOKENS_PER_SECOND);
           return (run) =>
             turn(async () => {

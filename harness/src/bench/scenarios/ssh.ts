@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import { startFaultProxy } from '../../fault-proxy.ts';
 import { startSshd } from '../../ssh/sshd.ts';
 import { forgetReplicas, LAST_WORDS, LENGTHS } from '../histories.ts';
-import { Samples, type Scenario } from '../scenario.ts';
+import { type Row, Samples, type Scenario } from '../scenario.ts';
 import { quit, sight } from '../sight.ts';
 
 const RUNS = 3;
@@ -12,7 +12,7 @@ const ROUND_TRIPS_MS = [0, 200];
 
 export const ssh: Scenario = {
   about: 'launch with --host to the last message shown, beside a bare login',
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const far = await stage.machine({ messages: LENGTHS[0] });
     const sshd = stage.own(await startSshd(far));
     const link = stage.own(await startFaultProxy(sshd.url));

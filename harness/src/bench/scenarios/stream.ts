@@ -5,9 +5,9 @@ import { type Contender, type Link, openWindow } from '../contenders/contender.t
 import { yPartyServer } from '../contenders/y-partyserver.ts';
 import type { Measure } from '../contest.ts';
 import { startPacedModel } from '../paced-model.ts';
-import { Race, type Trial } from '../race.ts';
+import { Race, type Sampler, type Trial } from '../race.ts';
 import { replyOf, TOKENS, TOKENS_PER_SECOND, WARM_UP_TOKENS } from '../reply.ts';
-import type { Scenario } from '../scenario.ts';
+import type { Row, Scenario } from '../scenario.ts';
 import { sight } from '../sight.ts';
 import type { Stage } from '../stage.ts';
 import { cpuMs, total } from '../usage.ts';
@@ -22,7 +22,7 @@ const TERMINAL: Measure = { name: 'Written to the terminal for the reply', unit:
 export const stream: Scenario = {
   about: 'a reply of 2,000 tokens of 5.7 bytes, at 200 a second',
   bothRuntimes: true,
-  async run(stage) {
+  async run(stage): Promise<Row[]> {
     const race = new Race(stage);
     // Each needs only a part of a core. belay and the peers alternate, so that all have the same kind of company.
     const mixed = BELAYS.flatMap((ours, index) => [ours, ...PEERS.slice(index, index + 1)]);
@@ -39,7 +39,7 @@ function streaming(stage: Stage, who: Contender): Trial {
   return {
     who,
     measures,
-    async prepare() {
+    async prepare(): Promise<Sampler> {
       let reply = replyOf(stage.seed, 0, WARM_UP_TOKENS);
       const model = stage.own(await startPacedModel(TOKENS_PER_SECOND, () => reply.tokens));
       const rig = await who.set(stage, { model, messages: 0 });
@@ -74,7 +74,7 @@ function syncing(stage: Stage): Trial {
   return {
     who: yPartyServer,
     measures: [WIRE],
-    async prepare() {
+    async prepare(): Promise<Sampler> {
       const room = await yPartyServer.gather(stage, { windows: 1, metered: true });
       return async (run) => {
         const before = onWire(room.link);

@@ -51,7 +51,7 @@ async function startPrivate(socket: string, signal: AbortSignal): Promise<Docker
   return {
     env,
     hasRegistry: false,
-    async close() {
+    async close(): Promise<void> {
       daemon.stdin.end();
       await exited;
     },

@@ -1,3 +1,4 @@
+// A large attachment crosses the relay through a cut.
 import { expect, test } from 'vitest';
 import { cutAfter, meter } from '../firewall.ts';
 import { PAUSE } from '../model.ts';

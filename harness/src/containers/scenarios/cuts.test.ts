@@ -1,3 +1,4 @@
+// A turn outlasts dropped packets on either side of the relay, and a restart of it.
 import { expect, test } from 'vitest';
 import { cut } from '../firewall.ts';
 import { PAUSE } from '../model.ts';

@@ -1,3 +1,4 @@
+// A whole turn with both ends on Deno.
 import { expect, test } from 'vitest';
 import { pairedHosts } from '../stage.ts';
 

@@ -1,3 +1,4 @@
+// The keyboard passes between windows on two devices.
 import { expect, test } from 'vitest';
 import { cut } from '../firewall.ts';
 import { PAUSE } from '../model.ts';

@@ -1,3 +1,4 @@
+// An engine behind a firewall needs no open port.
 import { expect, test } from 'vitest';
 import { openPort, refusedPackets } from '../firewall.ts';
 import { pairedHosts } from '../stage.ts';

@@ -1,3 +1,4 @@
+// Notes go both ways between two hosts, through cuts.
 import { expect, test } from 'vitest';
 import { cut, cutAfter } from '../firewall.ts';
 import { pairedHosts } from '../stage.ts';

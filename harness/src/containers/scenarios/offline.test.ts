@@ -1,3 +1,4 @@
+// What a window sent while offline goes out from its device's next one.
 import { expect, test } from 'vitest';
 import { cut } from '../firewall.ts';
 import { pairedHosts } from '../stage.ts';

@@ -1,3 +1,4 @@
+// Pairing and a first turn, as the relay's operator sees them.
 import { expect, test } from 'vitest';
 import { CONNECTED, threeHosts } from '../stage.ts';
 import { wiretap } from '../wiretap.ts';

@@ -1,3 +1,4 @@
+// Which host a path means, when the two have different files.
 import { expect, test } from 'vitest';
 import { pairedHosts } from '../stage.ts';
 

@@ -1,3 +1,4 @@
+// A device is revoked in the middle of a reply.
 import { expect, test } from 'vitest';
 import { PAUSE } from '../model.ts';
 import { pairedHosts } from '../stage.ts';

@@ -1,3 +1,4 @@
+// The compose file, run as someone who hosts a relay and an engine would run it.
 import { execFile, spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -29,7 +30,7 @@ async function standInBase(name) {
   return { SLIM_BASE: name, FULL_BASE: name };
 }
 
-test('the compose file runs a relay and an engine without root, and names and pairings outlive the containers', async () => {
+test('a relay and an engine run without root, and names and pairings outlive the containers', async () => {
   const { prefix, hasRegistry } = currentRun();
   const project = `${prefix}-compose`;
   const bases = hasRegistry ? {} : await standInBase(`${project}-base`);

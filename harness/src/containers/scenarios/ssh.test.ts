@@ -1,3 +1,4 @@
+// `--host` between two hosts: first contact, and a connection that breaks.
 import { DENO_VERSION } from '@belay/transports/npm';
 import { expect, test } from 'vitest';
 import { Engine, startSshd } from '../engine.ts';

@@ -2,7 +2,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { presetText } from '@belay/guard/policy';
 import { guarded } from '../guarded.ts';
-import type { Target } from '../target.ts';
+import type { Attempt, Target } from '../target.ts';
 
 const COMMANDS = [
   'ls -la src/*.ts 2>/dev/null | cat && echo "$(ls) $HOME"',
@@ -16,9 +16,9 @@ const PIECES = [
   ...['<<', '>', '[[ ', '[', ']', '*', '/', '../', '~', '$a', ' ', '#', '!', '@(', 'a=', 'if ', 'case a in ', 'eval '],
 ];
 
-export const target: Target = (scratch) => {
+export const target: Target = (scratch): Attempt => {
   const { home, rule } = guarded(scratch, ['prefix:ls', 'prefix:cat', 'prefix:echo']);
-  return async (mangler) => {
+  return async (mangler): Promise<string> => {
     if (mangler.chance(0.5)) writeFileSync(home.policy, presetText('default') ?? '');
     else rmSync(home.policy, { force: true });
     return (await rule('bash', { kind: 'run', command: mangler.text(mangler.oneOf(COMMANDS), PIECES) })).decision;

@@ -14,37 +14,39 @@ import type { Target } from '../target.ts';
 const UPDATES = 12;
 const SETTLE_MS = 5_000;
 
-export const target: Target = () => async (mangler) => {
-  const world = new CalmWorld(mangler.between(1, 2 ** 30));
-  const [laptop, phone, desk] = world.devices as [Device, Device, Device];
-  const witness = world.openWindow(laptop);
-  await world.time.pass(SETTLE_MS);
-  witness.model?.type('half a thought');
-  const { connection } = witness.model?.window.link.greeting ?? {};
-  assert(connection);
-
-  let refused = 0;
-  for (let count = 0; count < UPDATES; count++) {
-    meddle(world, phone, mangler, () => refused++);
+export const target: Target =
+  () =>
+  async (mangler): Promise<string> => {
+    const world = new CalmWorld(mangler.between(1, 2 ** 30));
+    const [laptop, phone, desk] = world.devices as [Device, Device, Device];
+    const witness = world.openWindow(laptop);
     await world.time.pass(SETTLE_MS);
-  }
-  assert.equal(witness.model?.window.link.greeting?.connection === connection, true, 'another window was cut off');
-  assert.equal(witness.model?.view.draft, 'half a thought');
+    witness.model?.type('half a thought');
+    const { connection } = witness.model?.window.link.greeting ?? {};
+    assert(connection);
 
-  witness.process.kill();
-  world.engineProcess.kill();
-  world.startEngine();
-  const latecomer = world.openWindow(desk);
-  await world.time.pass(SETTLE_MS);
-  assert.equal(latecomer.model?.view.link.state, 'connected', `a later window could not open: ${world.faults}`);
-  latecomer.model.type('still here');
-  assert.equal(latecomer.model.view.draft, 'still here', 'the draft that it took up could not be replaced');
-  latecomer.model.enter();
-  await world.time.pass(SETTLE_MS);
-  assert.equal(latecomer.model.window.chat.outbox.requests.length, 0, 'its message was not acknowledged');
-  assert.deepEqual(world.faults, []);
-  return refused > UPDATES / 2 ? 'mostly refused' : 'mostly taken';
-};
+    let refused = 0;
+    for (let count = 0; count < UPDATES; count++) {
+      meddle(world, phone, mangler, () => refused++);
+      await world.time.pass(SETTLE_MS);
+    }
+    assert.equal(witness.model?.window.link.greeting?.connection === connection, true, 'another window was cut off');
+    assert.equal(witness.model?.view.draft, 'half a thought');
+
+    witness.process.kill();
+    world.engineProcess.kill();
+    world.startEngine();
+    const latecomer = world.openWindow(desk);
+    await world.time.pass(SETTLE_MS);
+    assert.equal(latecomer.model?.view.link.state, 'connected', `a later window could not open: ${world.faults}`);
+    latecomer.model.type('still here');
+    assert.equal(latecomer.model.view.draft, 'still here', 'the draft that it took up could not be replaced');
+    latecomer.model.enter();
+    await world.time.pass(SETTLE_MS);
+    assert.equal(latecomer.model.window.chat.outbox.requests.length, 0, 'its message was not acknowledged');
+    assert.deepEqual(world.faults, []);
+    return refused > UPDATES / 2 ? 'mostly refused' : 'mostly taken';
+  };
 
 /** Joins, sends one update, and leaves. */
 function meddle(world: World, device: Device, mangler: Mangler, refused: () => void): void {

@@ -5,6 +5,7 @@ import {
   Connection,
   MAX_FRAME_BYTES,
   type Message,
+  type Pipe,
   type PipeListener,
   Refusal,
   refusals,
@@ -15,31 +16,33 @@ import {
 import type { Mangler } from '../mangler.ts';
 import type { Target } from '../target.ts';
 
-export const target: Target = () => async (mangler) => {
-  let pipe!: PipeListener;
-  let ending: Refusal | undefined;
-  const sent: number[] = [];
-  const readers: Promise<void>[] = [];
-  const open = (listener: PipeListener) => {
-    pipe = listener;
-    return { send: (frame: Uint8Array) => void sent.push(frame.length), close: () => {} };
+export const target: Target =
+  () =>
+  async (mangler): Promise<string> => {
+    let pipe!: PipeListener;
+    let ending: Refusal | undefined;
+    const sent: number[] = [];
+    const readers: Promise<void>[] = [];
+    const open = (listener: PipeListener): Pipe => {
+      pipe = listener;
+      return { send: (frame: Uint8Array) => void sent.push(frame.length), close: () => {} };
+    };
+    const connection = new Connection(open, systemClock, {
+      stream: (stream) => void readers.push(echo(stream)),
+      ended: (why) => {
+        ending = why;
+      },
+    });
+    for (const frame of goodFrames(mangler)) {
+      pipe.frame(mangler.chance(0.15) ? mangler.bytes(frame) : frame);
+      if (mangler.chance(0.2)) await settled();
+    }
+    const outcome = ending ? 'ended' : 'open';
+    connection.close();
+    await Promise.all(readers);
+    assert(Math.max(...sent) <= MAX_FRAME_BYTES, 'an oversized frame was sent');
+    return outcome;
   };
-  const connection = new Connection(open, systemClock, {
-    stream: (stream) => void readers.push(echo(stream)),
-    ended: (why) => {
-      ending = why;
-    },
-  });
-  for (const frame of goodFrames(mangler)) {
-    pipe.frame(mangler.chance(0.15) ? mangler.bytes(frame) : frame);
-    if (mangler.chance(0.2)) await settled();
-  }
-  const outcome = ending ? 'ended' : 'open';
-  connection.close();
-  await Promise.all(readers);
-  assert(Math.max(...sent) <= MAX_FRAME_BYTES, 'an oversized frame was sent');
-  return outcome;
-};
 
 async function echo(stream: Stream): Promise<void> {
   try {
@@ -52,7 +55,7 @@ async function echo(stream: Stream): Promise<void> {
 
 function goodFrames(mangler: Mangler): Uint8Array[] {
   const frames: Uint8Array[] = [];
-  const open = () => ({ send: (frame: Uint8Array) => void frames.push(frame), close: () => {} });
+  const open = (): Pipe => ({ send: (frame: Uint8Array) => void frames.push(frame), close: () => {} });
   const connection = new Connection(open, systemClock, { ended: () => {} });
   const note = { type: 'note', id: crypto.randomUUID(), label: 'a', written: 1, data: new Uint8Array(9_000) };
   const message = (): Message => mangler.oneOf<Message>([note, { type: 'list' }, { type: 'newer' }]);

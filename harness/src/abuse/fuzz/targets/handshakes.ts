@@ -13,7 +13,7 @@ import {
 } from '@belay/secure';
 import { answerPairing, offerPairing } from '@belay/secure/pairing';
 import type { Bytes } from '@belay/wire';
-import type { Target } from '../target.ts';
+import type { Attempt, Target } from '../target.ts';
 
 const NAME = 'otter-lamp-42';
 const CODE = '42715302';
@@ -22,12 +22,13 @@ const hex = (bytes: Uint8Array): string => Buffer.from(bytes).toString('hex');
 /** A good message, and what its reader makes of one: anything truthy is belief. */
 type Exchange = readonly [good: Bytes, read: (message: Bytes) => Promise<unknown>];
 
-export const target: Target = async () => {
+export const target: Target = async (): Promise<Attempt> => {
   const [engine, device] = [await generateKeys(), await generateKeys()];
   const noise = { cipher: webCipher, prologue: prologue(NAME) };
-  const call = () => initiate({ ...noise, ours: device.exchange }, engine.exchange.publicKey, Uint8Array.of(1));
-  const answer = (message: Bytes) => respond({ ...noise, ours: engine.exchange }, message);
-  const offer = () => offerPairing(CODE, NAME, device.exchange.publicKey);
+  const call = (): ReturnType<typeof initiate> =>
+    initiate({ ...noise, ours: device.exchange }, engine.exchange.publicKey, Uint8Array.of(1));
+  const answer = (message: Bytes): ReturnType<typeof respond> => respond({ ...noise, ours: engine.exchange }, message);
+  const offer = (): ReturnType<typeof offerPairing> => offerPairing(CODE, NAME, device.exchange.publicKey);
 
   const exchanges: Record<string, () => Promise<Exchange>> = {
     'first Noise message': async () => [(await call()).message, answer],
@@ -53,7 +54,7 @@ export const target: Target = async () => {
     ],
   };
 
-  return async (mangler) => {
+  return async (mangler): Promise<string> => {
     const [what, make] = mangler.oneOf(Object.entries(exchanges));
     const [good, read] = await make();
     const heard = mangler.chance(0.1) ? good : mangler.bytes(good);

@@ -3,14 +3,14 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { guarded } from '../guarded.ts';
-import type { Target } from '../target.ts';
+import type { Attempt, Target } from '../target.ts';
 
 const NAMES = ['..', '..', '.', '', 'src', 'app', 'app2', 'missing', '.belay', 'up', 'deep', 'out', 'loop', 'dangling'];
 const PIECES = ['/', '../', './', 'a/', 'loop/', 'up/app/', '\\', '\0', '~', '%2e', '\ud800', '．'];
 /** The wire and the tools refuse one that is longer. */
 const PATH_LENGTH = 4096;
 
-export const target: Target = (scratch) => {
+export const target: Target = (scratch): Attempt => {
   const { home, place, rule } = guarded(scratch);
   const { workspace } = place;
   const [deep, beside] = [join(workspace, 'src', 'app'), join(scratch, 'app2')];
@@ -20,7 +20,7 @@ export const target: Target = (scratch) => {
   const links = { up: '..', deep, out: beside, loop: 'loop', dangling: 'out/../missing' };
   for (const [name, leadsTo] of Object.entries(links)) symlinkSync(leadsTo, join(workspace, name));
 
-  return async (mangler) => {
+  return async (mangler): Promise<string> => {
     const written = [...mangler.several(4, () => mangler.oneOf(NAMES)), 'file'].join('/');
     const path = `${workspace}/${mangler.chance(0.2) ? mangler.text(written, PIECES).slice(-PATH_LENGTH) : written}`;
     const { decision } = await rule('read', { kind: 'read', path });

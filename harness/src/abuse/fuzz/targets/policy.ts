@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadPolicy, PRESET_NAMES, presetText } from '@belay/guard/policy';
 import { guarded } from '../guarded.ts';
-import type { Target } from '../target.ts';
+import type { Attempt, Target } from '../target.ts';
 
 const PIECES = [
   ...['[', ']', '{', '}', ': ', '- ', '? ', ',', '\n', '\r', '\t', ' ', '"', "'", '#', '|', '>', '\\', '\0', '\ufeff'],
@@ -12,9 +12,9 @@ const PIECES = [
   ...['*', '**/', '?', '(', ')', '+', '{9999}', '(a|a)', '~/', '../', 'a', '\nextends: policy\n', '\nrules:\n'],
 ];
 
-export const target: Target = (scratch) => {
+export const target: Target = (scratch): Attempt => {
   const { home, place, rule } = guarded(scratch);
-  return async (mangler) => {
+  return async (mangler): Promise<string> => {
     const text = mangler.text(presetText(mangler.oneOf(PRESET_NAMES)) ?? '', PIECES);
     writeFileSync(home.policy, text);
     const { errors } = loadPolicy(home.policy, 'machine');

@@ -18,14 +18,14 @@ import {
   systemClock,
 } from '@belay/wire';
 import { shortLink } from '../short-link.ts';
-import type { Target } from '../target.ts';
+import type { Attempt, Target } from '../target.ts';
 
 const BUILD = { version: '1.0.0', time: 0 };
 const HELLO = { type: 'hello', protocol: PROTOCOL, oldest: 1, build: BUILD };
 const PEER: Peer = { via: 'relay', device: { id: 'device', name: 'device' } };
 const CONVERSATION = 'c0ffee';
 
-export const target: Target = async (scratch) => {
+export const target: Target = async (scratch): Promise<Attempt> => {
   const workspace = join(scratch, 'app');
   mkdirSync(workspace);
   writeFileSync(join(workspace, 'a.txt'), 'text');
@@ -33,7 +33,7 @@ export const target: Target = async (scratch) => {
   const engine = startEngine(scratch, (error) => faults.push(error));
   engine.options.store.create(CONVERSATION, workspace);
 
-  return async (mangler) => {
+  return async (mangler): Promise<string> => {
     const { type, ...fields } = mangler.oneOf(goodRequests());
     const link = shortLink((open) => engine.accept(PEER, open, { folder: workspace }));
     const connection = new Connection(link, systemClock, { ended: () => {} });

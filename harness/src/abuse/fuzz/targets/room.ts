@@ -4,7 +4,7 @@ import { type Arrival, Room, type Seat } from '@belay/relay';
 import { decodeRecords, encodeRecords, READY, type TrunkRecord } from '@belay/relay/ends';
 import { generateKeys, issueTicket, type Keys, proveName } from '@belay/secure';
 import type { Bytes } from '@belay/wire';
-import type { Target } from '../target.ts';
+import type { Attempt, Target } from '../target.ts';
 
 const NAME = 'otter-lamp-42';
 
@@ -14,11 +14,11 @@ interface Socket {
   closed?: true;
 }
 
-export const target: Target = async () => {
+export const target: Target = async (): Promise<Attempt> => {
   const [owner, thief] = [await generateKeys(), await generateKeys()];
   const ticket = await issueTicket(owner, NAME, 'd'.repeat(64));
 
-  return async (mangler) => {
+  return async (mangler): Promise<string> => {
     const room = emptyRoom();
     const enter = async (arrival: Arrival): Promise<Socket> => {
       const socket: Socket = { heard: [] };
