@@ -12,6 +12,8 @@ import { until } from './until.ts';
 export const RUNTIMES = ['node', 'deno'] as const;
 export type Runtime = (typeof RUNTIMES)[number];
 
+export const programOf = (runtime: Runtime): string => (runtime === 'node' ? process.execPath : denoPath());
+
 /** The bundle under test, which `npm run build` makes. */
 export const BUNDLE: string = process.env.BELAY_BUNDLE ?? join(import.meta.dirname, '..', '..', 'dist', 'belay.js');
 
@@ -94,7 +96,7 @@ export class Machine {
   argv(args: readonly string[], bundle: string = BUNDLE): [string, ...string[]] {
     // A test that has timed out runs on, and nothing would end what it started.
     if (this.#closed) throw new Error('The machine is closed.');
-    const runtime = this.#runtime === 'node' ? [process.execPath] : [denoPath(), ...DENO_FLAGS];
+    const runtime = [programOf(this.#runtime), ...(this.#runtime === 'deno' ? DENO_FLAGS : [])];
     const [program = '', ...rest] = [...this.#under, ...runtime, bundle, ...args];
     return [program, ...rest];
   }
@@ -109,6 +111,13 @@ export class Machine {
 
   run(args: readonly string[], options?: RunOptions): Promise<Outcome> {
     return this.start(args, options).done;
+  }
+
+  /** Runs a command that has to succeed, and resolves with what it printed. */
+  async output(args: readonly string[], options?: RunOptions): Promise<string> {
+    const { status, stdout, stderr } = await this.run(args, options);
+    if (status !== 0) throw new Error(`belay ${args.join(' ')} failed: ${stderr || stdout}`);
+    return stdout;
   }
 
   /** Runs `belay` on a terminal. */
@@ -130,8 +139,7 @@ export class Machine {
 
   /** Pairs this machine, as a device, with one that is serving. */
   async pair({ name, code }: { readonly name: string; readonly code: string }, relay: string): Promise<void> {
-    const { status, stderr } = await this.run(['ls', '--at', name, '--relay', relay], { input: `${code}\n` });
-    if (status !== 0) throw new Error(`Pairing failed: ${stderr}`);
+    await this.output(['ls', '--at', name, '--relay', relay], { input: `${code}\n` });
   }
 
   async enginePid(): Promise<number | undefined> {
@@ -140,9 +148,7 @@ export class Machine {
 
   /** What a command prints with `--json`. */
   async json(args: readonly string[], options?: RunOptions): Promise<ReturnType<typeof JSON.parse>> {
-    const { status, stdout, stderr } = await this.run([...args, '--json'], options);
-    if (status !== 0) throw new Error(`belay ${args.join(' ')} failed: ${stderr}`);
-    return JSON.parse(stdout);
+    return JSON.parse(await this.output([...args, '--json'], options));
   }
 
   /** Ends the engine as a crash would, and resolves with the pid that it had. */

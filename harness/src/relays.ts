@@ -32,8 +32,7 @@ export interface TestRelay {
 }
 
 export function denoPath(): string {
-  const folder = dirname(createRequire(import.meta.url).resolve('deno/package.json'));
-  return join(folder, process.platform === 'win32' ? 'deno.exe' : 'deno');
+  return join(dirname(createRequire(import.meta.url).resolve('deno/package.json')), 'deno');
 }
 
 export async function startTestRelay(kind: RelayKind, options: TestRelayOptions = {}): Promise<TestRelay> {

@@ -27,8 +27,6 @@ export interface Tap {
   readonly requests: readonly string[];
   /** What has arrived so far, before any meddling. */
   messages(match?: Match): Tapped[];
-  /** `bytes` includes the WebSocket's own framing. */
-  count(match?: Match): { messages: number; bytes: number };
   /** Forgets what was recorded. */
   clear(): void;
   /** Does this to the next binary message that matches, and resolves then. `reorder` holds it back for one more. */
@@ -93,10 +91,6 @@ export async function startTap(relay: string): Promise<Tap> {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
     messages,
-    count(match) {
-      const found = messages(match);
-      return { messages: found.length, bytes: found.reduce((sum, message) => sum + wireBytes(message), 0) };
-    },
     clear(): void {
       recorded = [];
     },
@@ -119,11 +113,6 @@ export async function startTap(relay: string): Promise<Tap> {
 function matches(message: Tapped, match: Match): boolean {
   const fields = { ...message, binary: typeof message.data !== 'string' };
   return Object.entries(match).every(([field, value]) => fields[field as keyof Match] === value);
-}
-
-function wireBytes({ data, direction }: Tapped): number {
-  const length = Buffer.byteLength(data);
-  return length + (length < 126 ? 2 : length < 65_536 ? 4 : 10) + (direction === 'up' ? 4 : 0);
 }
 
 function spoiler(fault: Fault, match: Match, spoiled: () => void): Meddler {

@@ -12,10 +12,9 @@ import { cacheFolder, fill, ROOT } from './cache.ts';
 import { Prose } from './prose.ts';
 
 export const [SHORT, LONG, LONGEST] = [200, 5_000, 50_000] as const;
-export const LENGTHS = [SHORT, LONGEST] as const;
 export const LAST_WORDS = 'That was the last message.';
 /** The longest conversation has this many short ones before it. */
-export const NEIGHBOURS = 1_000;
+const NEIGHBOURS = 1_000;
 const MESSAGE_BYTES = 1024;
 /** What decides how a conversation is stored. */
 const SOURCES = [

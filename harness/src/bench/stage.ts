@@ -1,17 +1,13 @@
 // All that one scenario starts, and the ending of it.
+import { dirname } from 'node:path';
 import { type FaultProxy, startFaultProxy } from '../fault-proxy.ts';
-import { Machine, type Runtime } from '../machine.ts';
+import { Machine, programOf, type Runtime } from '../machine.ts';
 import { startTestRelay, type TestRelay } from '../relays.ts';
 import type { Screen } from '../screen.ts';
+import { startSshd } from '../ssh/sshd.ts';
 import type { Entrant } from './contest.ts';
 import type { Firewall } from './firewall.ts';
 import type { Histories } from './histories.ts';
-
-export const SIDES = ['window', 'engine'] as const;
-export type Side = (typeof SIDES)[number];
-
-export const ROUTES = ['local', 'relay'] as const;
-export type Route = (typeof ROUTES)[number];
 
 export interface StageOptions {
   readonly runtime: Runtime;
@@ -40,8 +36,8 @@ export interface Pair {
   readonly name: string;
   readonly enginePid: number;
   /** What lies between each side and the relay. */
-  readonly links: Readonly<Record<Side, FaultProxy>>;
-  window(route: Route): Screen;
+  readonly links: Readonly<Record<'window' | 'engine', FaultProxy>>;
+  window(route: 'local' | 'relay'): Screen;
 }
 
 interface Owned {
@@ -119,14 +115,20 @@ export class Stage {
     };
   }
 
-  /** Ends all that is here so far. The stage can then be set again. */
-  async clear(): Promise<void> {
-    this.#relay = undefined;
-    for (let thing = this.#owned.pop(); thing; thing = this.#owned.pop()) await thing.close();
+  /** Lets the device log in to `devbox`, where it finds this runtime, and resolves with the link between the two. */
+  async allowLogin(far: Machine, device: Machine, runtime: Runtime = this.runtime): Promise<FaultProxy> {
+    const sshd = this.own(await startSshd(far, { bin: dirname(programOf(runtime)) }));
+    const link = this.own(await startFaultProxy(sshd.url));
+    sshd.admit(device, { port: Number(new URL(link.url).port) });
+    return link;
   }
 
   close(): Promise<void> {
-    this.#closed ??= this.clear();
+    this.#closed ??= this.#closeOwned();
     return this.#closed;
+  }
+
+  async #closeOwned(): Promise<void> {
+    for (let thing = this.#owned.pop(); thing; thing = this.#owned.pop()) await thing.close();
   }
 }

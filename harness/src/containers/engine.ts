@@ -3,6 +3,7 @@ import { type Entry, readEntries } from '@belay/conversation';
 import { closeInbound } from './firewall.ts';
 import type { Host } from './host.ts';
 import { Model } from './model.ts';
+import { startSshd } from './ssh.ts';
 
 export interface Invitation {
   readonly name: string;
@@ -49,9 +50,4 @@ export class Engine {
   async replies(): Promise<string[]> {
     return (await this.entries('reply')).map(({ text }) => text);
   }
-}
-
-export async function startSshd(host: Host): Promise<void> {
-  await host.run("ssh-keygen -q -t ed25519 -N '' -f /etc/ssh/ssh_host_ed25519_key", { root: true });
-  await host.spawn('sshd', '/usr/sbin/sshd -D -e', /Server listening/, { root: true });
 }

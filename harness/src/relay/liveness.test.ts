@@ -3,7 +3,8 @@ import { setImmediate as tick } from 'node:timers/promises';
 import { decodeRecords, engineUrl, MAX_TRUNK_BYTES, windowUrl } from '@belay/relay/ends';
 import { generateKeys, issueTicket, machineName } from '@belay/secure';
 import { expect, test } from 'vitest';
-import { BareSocket, frame, HandClock, openWindow, startEngine, startOwnRelay, tapped } from './cast.ts';
+import { BareSocket, frame, openWindow, startEngine, startOwnRelay, tapped } from './cast.ts';
+import { HandClock } from './hand-clock.ts';
 
 test('T2: an idle window sends only the ping, and ends when it goes unanswered', async () => {
   const { tap, device } = await tapped(new HandClock());

@@ -3,7 +3,8 @@ import { generateKeys } from '@belay/secure';
 import { pair } from '@belay/transports/relay';
 import { expect, test } from 'vitest';
 import { startTap } from '../tap.ts';
-import { HandClock, openWindow, owned, pairDevice, startEngine, startOwnRelay } from './cast.ts';
+import { openWindow, owned, pairDevice, startEngine, startOwnRelay } from './cast.ts';
+import { HandClock } from './hand-clock.ts';
 
 const TEN_MINUTES = 10 * 60_000;
 

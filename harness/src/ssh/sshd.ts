@@ -12,8 +12,9 @@ const SSHD = '/usr/sbin/sshd';
 export interface SshdOptions {
   /** The account's login shell, by name. */
   readonly shell?: string;
-  /** Unless this is false, `.profile` puts the tests' Node on PATH. */
+  /** Unless this is false, `.profile` puts the tests' Node on PATH, or the folder `bin` in its place. */
   readonly profile?: boolean;
+  readonly bin?: string;
 }
 
 export interface Admission {
@@ -54,8 +55,9 @@ export function keyAt(path: string, passphrase = ''): string {
 }
 
 /** What the far machine's account would be given by its own entry in the list of users. */
-export function loginOf(far: Machine, { shell = 'bash', profile = true }: SshdOptions = {}): Record<string, string> {
-  if (profile) writeFileSync(join(far.home, '.profile'), `PATH='${dirname(process.execPath)}':$PATH\n`);
+export function loginOf(far: Machine, options: SshdOptions = {}): Record<string, string> {
+  const { shell = 'bash', profile = true, bin = dirname(process.execPath) } = options;
+  if (profile) writeFileSync(join(far.home, '.profile'), `PATH='${bin}':$PATH\n`);
   return { ...far.env, PATH: '/usr/bin:/bin', TERM: 'dumb', SHELL: which(shell), USER: 'dev', LOGNAME: 'dev' };
 }
 

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { Machine, type RunOptions } from '../../machine.ts';
+import { Machine } from '../../machine.ts';
 import { type Step, startModel } from '../../model.ts';
 import { startTestRelay } from '../../relays.ts';
 import type { Screen } from '../../screen.ts';
@@ -24,8 +24,8 @@ try {
   model.script('now ask', [bash(KEPT.asked)]);
   writeFileSync(join(near.workspace, 'sent.txt'), KEPT.sentFile);
   writeFileSync(join(near.workspace, 'unsent.txt'), KEPT.unsentFile);
-  await run(near, [...at, '--yes', '--attach', 'sent.txt', '--once', KEPT.longMessage]);
-  await run(near, ['link', 'send', name], { input: KEPT.deliveredNote });
+  await near.output([...at, '--yes', '--attach', 'sent.txt', '--once', KEPT.longMessage]);
+  await near.output(['link', 'send', name], { input: KEPT.deliveredNote });
 
   const remote = near.window(at);
   await remote.shows('The long reply ends.');
@@ -41,21 +41,16 @@ try {
   await remote.send(KEPT.unsent);
   await remote.shows('waiting to send');
   await leaveDraft(remote, KEPT.deviceDraft);
-  await run(near, ['link', 'send', name, '--queue-only'], { input: KEPT.waitingNote });
+  await near.output(['link', 'send', name, '--queue-only'], { input: KEPT.waitingNote });
   const local = far.window([]);
   await local.shows('allow (y)');
   await leaveDraft(local, KEPT.engineDraft);
 
   const { id: conversation, entries } = await far.json(['export']);
-  await run(far, ['engine', 'stop']);
+  await far.output(['engine', 'stop']);
   keep({ engine: far, device: near }, { name, conversation, entries });
 } finally {
   for (const thing of [near, far, relay, model]) await thing.close();
-}
-
-async function run(machine: Machine, args: readonly string[], options?: RunOptions): Promise<void> {
-  const { status, stderr } = await machine.run(args, options);
-  if (status !== 0) throw new Error(`belay ${args[0]} failed: ${stderr}`);
 }
 
 async function leaveDraft(window: Screen, draft: string): Promise<void> {

@@ -1,10 +1,6 @@
 // belay, on each runtime and over each transport.
-import { writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { type FaultProxy, startFaultProxy } from '../../fault-proxy.ts';
+import type { FaultProxy } from '../../fault-proxy.ts';
 import { type Machine, RUNTIMES, type Runtime } from '../../machine.ts';
-import { denoPath } from '../../relays.ts';
-import { startSshd } from '../../ssh/sshd.ts';
 import { RUNTIME_NAMES } from '../results/host.ts';
 import { sight } from '../sight.ts';
 import type { MachineSetUp, Stage } from '../stage.ts';
@@ -40,18 +36,9 @@ const WAYS: Record<Transport, (stage: Stage, setUp: MachineSetUp) => Promise<Way
   },
   async ssh(stage, setUp): Promise<Way> {
     const [far, device] = [await stage.machine(setUp), await stage.machine({ runtime: setUp.runtime })];
-    return { far, device, place: ['--host', 'devbox:app'], link: await admit(stage, far, device, setUp.runtime) };
+    return { far, device, place: ['--host', 'devbox:app'], link: await stage.allowLogin(far, device, setUp.runtime) };
   },
 };
-
-/** Lets the device log in to `devbox`, where it finds only this runtime. */
-export async function admit(stage: Stage, far: Machine, device: Machine, runtime?: Runtime): Promise<FaultProxy> {
-  const sshd = stage.own(await startSshd(far));
-  if (runtime === 'deno') writeFileSync(join(far.home, '.profile'), `PATH='${dirname(denoPath())}':$PATH\n`);
-  const link = stage.own(await startFaultProxy(sshd.url));
-  sshd.admit(device, { port: Number(new URL(link.url).port) });
-  return link;
-}
 
 /** One for each runtime. `remark` tells apart entrants that a scenario treats differently. */
 export function belay(transport: Transport, remark?: string): Contender<BelayRig>[] {

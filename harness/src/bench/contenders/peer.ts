@@ -1,13 +1,15 @@
 // What the peers have in common: a home of their own, and a server to start and stop.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { Command, Machine } from '../../machine.ts';
 import type { Argv } from '../pane.ts';
 import type { Stage } from '../stage.ts';
+
+export { put } from '../../ssh/hosts.ts';
 
 /** Throws unless the program is installed. Each wants `rg`, and would try to download it. */
 export function peerMachine(stage: Stage, program: string, env: Record<string, string> = {}): Machine {
@@ -19,14 +21,6 @@ export function peerMachine(stage: Stage, program: string, env: Record<string, s
   machine.env.TMPDIR = join(machine.root, 'tmp');
   mkdirSync(machine.env.TMPDIR);
   return machine;
-}
-
-/** Writes a file under the machine's home, and returns its path. */
-export function put({ home }: Machine, name: string, text: string): string {
-  const path = join(home, name);
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text, { mode: 0o700 });
-  return path;
 }
 
 export const jsonLines = (records: readonly object[]): string =>

@@ -9,7 +9,6 @@ import { MODEL } from '../paced-model.ts';
 import { type Argv, tmuxOn } from '../pane.ts';
 import type { Stage } from '../stage.ts';
 import { startUdpLink } from '../udp-link.ts';
-import { admit } from './belay.ts';
 import type { Contender, Rig, SetUp } from './contender.ts';
 import { jsonLines, peerMachine, put, runOn } from './peer.ts';
 
@@ -76,7 +75,7 @@ async function inTmux(stage: Stage, setUp: SetUp): Promise<Rig & { link: FaultPr
   const tmux = tmuxOn(far);
   const start = ['new-session', '-d', '-x', '100', '-y', '30', '-P', '-F', '#{pid}', ...rig.command];
   const pid = Number(await runOn(far, [...tmux, ...start]));
-  const link = await admit(stage, far, device);
+  const link = await stage.allowLogin(far, device);
   stage.own({ close: async () => void (await runOn(far, [...tmux, 'kill-server'])) });
   // The pane's own tmux takes the first C-b, and passes on the second.
   return { ...rig, device, link, attach: [...tmux, 'attach'], engine: async () => [pid], leave: '\x02\x02d' };

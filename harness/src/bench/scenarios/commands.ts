@@ -2,7 +2,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Machine, RunOptions } from '../../machine.ts';
-import { admit } from '../contenders/belay.ts';
 import { LONGEST, SHORT } from '../histories.ts';
 import { startPacedModel } from '../paced-model.ts';
 import { median, type Row, Samples, type Scenario } from '../scenario.ts';
@@ -10,7 +9,7 @@ import { AT_REST, sight } from '../sight.ts';
 import type { Pair, Stage } from '../stage.ts';
 
 const RUNS = 3;
-/** A command that takes longer than this is run once. */
+/** A command that takes longer than this is run only twice. Its first run may have had no bytecode cache. */
 const SLOW_MS = 1_000;
 const SIZES = { small: SHORT, large: LONGEST };
 
@@ -41,7 +40,7 @@ async function jobsOn(stage: Stage, messages: number): Promise<Record<string, Jo
   const model = stage.own(await startPacedModel(1, () => ['Noted.']));
   const pair = await stage.pair({ model, messages });
   const { far, near, name, links } = pair;
-  await admit(stage, far, near, stage.runtime);
+  await stage.allowLogin(far, near);
   const [at, host] = [
     ['--at', name],
     ['--host', 'devbox:app'],
@@ -102,7 +101,7 @@ async function fixedJobs(
     '`link retry --all`, over ssh': () => time(near, ['link', 'retry', '--all']),
     '`link read`': () => time(far, ['link', 'read', note]),
     async '`devices revoke`'(): Promise<number> {
-      const [, code = ''] = /code +(\S+)/.exec((await far.run(['pair'])).stdout) ?? [];
+      const [, code = ''] = /code +(\S+)/.exec(await far.output(['pair'])) ?? [];
       await (await stage.machine()).pair({ name, code }, links.window.url);
       return time(far, ['devices', 'revoke', (await far.json(['devices'])).devices.at(-1).name]);
     },
@@ -113,8 +112,7 @@ async function fixedJobs(
 
 async function time(machine: Machine, args: readonly string[], options?: RunOptions): Promise<number> {
   const began = performance.now();
-  const { status, stdout, stderr } = await machine.run(args, options);
-  if (status !== 0) throw new Error(`belay ${args.join(' ')} failed: ${stderr || stdout}`);
+  await machine.output(args, options);
   return performance.now() - began;
 }
 

@@ -21,7 +21,7 @@ export const windows: Scenario = {
     const answer = (request: string): readonly string[] => (request.includes('"go on"') ? reply.tokens : ['Hello.']);
     const model = stage.own(await startPacedModel(TOKENS_PER_SECOND, answer));
     const machine = await stage.machine({ model });
-    await machine.run(['chat', '--once', 'hello']);
+    await machine.output(['chat', '--once', 'hello']);
     const engine = Number(await machine.enginePid());
     const [transport, dir] = [localTo(machine), machine.workspace];
     const samples = new Samples();
@@ -61,7 +61,7 @@ export const conversations: Scenario = {
       }),
     );
     const machine = await stage.machine({ model });
-    await machine.run(['chat', '--once', 'hello']);
+    await machine.output(['chat', '--once', 'hello']);
     const engine = Number(await machine.enginePid());
     const before = cpuMs(engine);
     const delays = await Promise.all(

@@ -1,5 +1,5 @@
 // What watchers cost the relay, and how long a token takes to reach them.
-import { belayRoom } from '../contenders/headless.ts';
+import { belayRoom } from '../contenders/belay-room.ts';
 import { yPartyServer } from '../contenders/y-partyserver.ts';
 import type { Measure } from '../contest.ts';
 import { Race, type Sampler, type Trial } from '../race.ts';

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { RUNTIMES, type Runtime } from '../../machine.ts';
 import { startModel } from '../../model.ts';
-import { describeLength, LAST_WORDS, LENGTHS } from '../histories.ts';
+import { describeLength, LAST_WORDS, LONGEST, SHORT } from '../histories.ts';
 import { Prose } from '../prose.ts';
 import { RUNTIME_NAMES } from '../results/host.ts';
 import { type Figure, type Row, type Scenario, under } from '../scenario.ts';
@@ -11,6 +11,7 @@ import { AT_REST, sight } from '../sight.ts';
 import type { Stage } from '../stage.ts';
 import { memoryMiB } from '../usage.ts';
 
+const LENGTHS = [SHORT, LONGEST];
 const LIMIT_MIB = 130;
 const ENDING = 'The notes are mended.';
 

@@ -1,11 +1,11 @@
 // What a note costs beside the login that carries it, and whether a full inbox costs more than a new one.
 import { execFile } from 'node:child_process';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { promisify } from 'node:util';
 import { Home } from '@belay/home';
 import { NoteStore } from '@belay/link';
-import type { Machine } from '../../machine.ts';
+import { type Machine, programOf } from '../../machine.ts';
 import { startSshd } from '../../ssh/sshd.ts';
 import { type Figure, median, type Row, Samples, type Scenario } from '../scenario.ts';
 
@@ -20,7 +20,7 @@ export const noteSend: Scenario = {
   about: 'a note over ssh to a running engine, launch to receipt',
   async run(stage): Promise<Row[]> {
     const [far, near] = [await stage.machine(), await stage.machine()];
-    stage.own(await startSshd(far)).admit(near);
+    stage.own(await startSshd(far, { bin: dirname(programOf(stage.runtime)) })).admit(near);
     const [login, send] = await timeInTurn({
       'ssh HOST true': () => promisify(execFile)('ssh', ['devbox', 'true'], { env: near.env }),
       'belay link send HOST': () => near.json(['link', 'send', 'devbox'], { input: TEXT }),
@@ -47,7 +47,7 @@ export const noteInbox: Scenario = {
   },
 };
 
-/** Run 0 starts the engine and fills the compile cache. */
+/** Run 0 starts the engine and fills the bytecode cache. */
 async function timeInTurn(jobs: Record<string, () => Promise<unknown>>): Promise<[Figure, Figure]> {
   const samples = new Samples();
   for (let run = 0; run <= RUNS; run++) {

@@ -101,6 +101,6 @@ function weighing(stage: Stage, each: Case, measures: readonly Measure[]): Trial
 }
 
 async function stopEngine({ device }: Rig): Promise<void> {
-  await device.run(['engine', 'stop']);
+  await device.output(['engine', 'stop']);
   forgetReplicas(device);
 }

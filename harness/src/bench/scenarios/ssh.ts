@@ -1,9 +1,7 @@
 // Opening over ssh costs little more than ssh's own login.
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { startFaultProxy } from '../../fault-proxy.ts';
-import { startSshd } from '../../ssh/sshd.ts';
-import { forgetReplicas, LAST_WORDS, LENGTHS } from '../histories.ts';
+import { forgetReplicas, LAST_WORDS, SHORT } from '../histories.ts';
 import { type Row, Samples, type Scenario } from '../scenario.ts';
 import { quit, sight } from '../sight.ts';
 
@@ -13,11 +11,9 @@ const ROUND_TRIPS_MS = [0, 200];
 export const ssh: Scenario = {
   about: 'launch with --host to the last message shown, beside a bare login',
   async run(stage): Promise<Row[]> {
-    const far = await stage.machine({ messages: LENGTHS[0] });
-    const sshd = stage.own(await startSshd(far));
-    const link = stage.own(await startFaultProxy(sshd.url));
+    const far = await stage.machine({ messages: SHORT });
     const near = await stage.machine();
-    sshd.admit(near, { port: Number(new URL(link.url).port) });
+    const link = await stage.allowLogin(far, near);
     const samples = new Samples();
 
     async function timeOpening(name: string): Promise<void> {

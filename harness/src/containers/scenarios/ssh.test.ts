@@ -1,10 +1,11 @@
 // `--host` between two hosts: first contact, and a connection that breaks.
 import { DENO_VERSION } from '@belay/transports/npm';
 import { expect, test } from 'vitest';
-import { Engine, startSshd } from '../engine.ts';
+import { Engine } from '../engine.ts';
 import { cut, openPort } from '../firewall.ts';
 import { Model } from '../model.ts';
-import { allowLogin, serveFromNpm } from '../ssh.ts';
+import { serveFromNpm } from '../registry.ts';
+import { allowLogin, startSshd } from '../ssh.ts';
 import { CONNECTED, Stage } from '../stage.ts';
 
 const LEFT_BEHIND = "ps -eo args | grep -E '^(ssh |sshd: [a-z]+[@ ].*(notty|priv))|engine [b]ridge|[r]ead -r' || true";

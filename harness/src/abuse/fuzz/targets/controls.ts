@@ -30,7 +30,7 @@ export const target: Target =
       meddle(world, phone, mangler, () => refused++);
       await world.time.pass(SETTLE_MS);
     }
-    assert.equal(witness.model?.window.link.greeting?.connection === connection, true, 'another window was cut off');
+    assert(witness.model?.window.link.greeting?.connection === connection, 'another window was cut off');
     assert.equal(witness.model?.view.draft, 'half a thought');
 
     witness.process.kill();
