@@ -77,6 +77,7 @@ test('nothing that was acknowledged or shown is lost, nothing runs twice, and th
   await Promise.all([keepSending(), keepKilling()]);
   const finished = sent.filter(({ status }) => status === 0);
   console.log(kills, `${sent.length} messages, of which ${finished.length} had their turns finish`);
+  expect(Math.min(...Object.values(kills), finished.length), 'both kinds of kill, and a turn').toBeGreaterThan(0);
 
   const exported = await far.json(['export']);
   const { entries } = exported;

@@ -48,8 +48,7 @@ export async function startCounting<Set extends Rig>(
         });
       await sight(pane.screen, `Counted ${turns}.`);
       await sleep(TURN_END_MS);
-      const wrong = contender.ours ? numbersIn(pane.text).findIndex((number, index) => number !== index) : -1;
-      if (wrong >= 0) throw new Error(`The reply goes wrong at w${wrong}.`);
+      if (contender.ours) checkCount(numbersIn(pane.text), next);
       return result;
     },
     async catchUp(word, deadlineMs): Promise<number> {
@@ -62,3 +61,9 @@ export async function startCounting<Set extends Rig>(
 }
 
 const numbersIn = (text: string): number[] => [...text.matchAll(/\bw(\d+)\b/g)].map(([, digits]) => Number(digits));
+
+function checkCount(shown: readonly number[], said: number): void {
+  const wrong = shown.findIndex((number, index) => number !== index);
+  if (wrong >= 0) throw new Error(`The reply goes wrong at w${wrong}.`);
+  if (shown.length !== said) throw new Error(`The window has ${shown.length} words of ${said}.`);
+}

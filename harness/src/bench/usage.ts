@@ -25,9 +25,10 @@ export function total(pids: readonly number[], read: (pid: number) => number): n
   return [...new Set(pids.flatMap(family))].reduce((sum, pid) => sum + unlessGone(() => read(pid), 0), 0);
 }
 
-/** The benchmark's own descendants that work in this folder. */
+/** Those that work in this folder, whoever their parent is: one whose parent has exited is in nobody's family. */
 export function processesIn(folder: string): number[] {
-  return family(process.pid).filter((pid) => unlessGone(() => readlinkSync(`/proc/${pid}/cwd`), '').startsWith(folder));
+  const pids = readdirSync('/proc').map(Number).filter(Number.isInteger);
+  return pids.filter((pid) => unlessGone(() => readlinkSync(`/proc/${pid}/cwd`), '').startsWith(`${folder}/`));
 }
 
 function family(pid: number): number[] {

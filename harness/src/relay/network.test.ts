@@ -1,5 +1,5 @@
 // Proxies, certificates, wrong addresses and ports.
-import { execFile, execFileSync, spawnSync } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -13,8 +13,6 @@ import { systemClock } from '@belay/wire';
 import { expect, onTestFinished, test } from 'vitest';
 import { denoPath } from '../relays.ts';
 import { openWindow, pairDevice, scratchFolder, startEngine, startOwnRelay, Window } from './cast.ts';
-
-const hasOpenssl = spawnSync('openssl', ['version']).status === 0;
 
 async function listen(server: Server): Promise<number> {
   server.on('connection', (socket: Socket) => socket.on('error', () => socket.destroy()).unref());
@@ -88,7 +86,7 @@ test('a dial that a proxy leaves hanging is really closed', async () => {
   await expect.poll(() => tunnels[0]?.readableEnded).toBe(true);
 });
 
-test.skipIf(!hasOpenssl)('T3: a private authority is trusted only when NODE_EXTRA_CA_CERTS names it', async () => {
+test('T3: a private authority is trusted only when NODE_EXTRA_CA_CERTS names it', async () => {
   const { url, authority } = await startTlsRelay();
   const why = { message: expect.stringContaining('NODE_EXTRA_CA_CERTS') };
   expect((await startEngine(url, { token: 'token' })).events).toMatchObject([{ why }]);
@@ -96,7 +94,7 @@ test.skipIf(!hasOpenssl)('T3: a private authority is trusted only when NODE_EXTR
   expect(trusting.events).toEqual([{ type: 'up' }]);
 });
 
-test.skipIf(!hasOpenssl).each([
+test.each([
   ['Node', [process.execPath]],
   ['Deno', [denoPath(), 'run', '--allow-all', '--no-lock']],
 ])('T3: on %s both ends work through a proxy and TLS, and leave nothing running', async (_, [program, ...args]) => {

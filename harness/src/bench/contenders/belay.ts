@@ -1,6 +1,7 @@
 // belay, on each runtime and over each transport.
+import { realpathSync } from 'node:fs';
 import type { FaultProxy } from '../../fault-proxy.ts';
-import { type Machine, RUNTIMES, type Runtime } from '../../machine.ts';
+import { type Machine, programOf, RUNTIMES, type Runtime } from '../../machine.ts';
 import { RUNTIME_NAMES } from '../results/host.ts';
 import { sight } from '../sight.ts';
 import type { MachineSetUp, Stage } from '../stage.ts';
@@ -53,11 +54,20 @@ export function belay(transport: Transport, remark?: string): Contender<BelayRig
         ...way,
         command: device.argv(['chat', ...place, ...(setUp.messages > 0 ? [] : ['--new'])]),
         composer: '? for keys',
-        // Over ssh, the bridge counts as part of the engine.
-        engine: async () => [Number(await far.enginePid()), ...(transport === 'ssh' ? processesIn(far.root) : [])],
+        // Over ssh, the shells and `cat`s that the bridge leaves behind count as part of the engine.
+        engine: async () => [await engineOn(far, runtime), ...(transport === 'ssh' ? processesIn(far.root) : [])],
         settle: ({ screen }) => sight(screen, (visible) => CONNECTED.test(visible)),
         leave: '\x04',
       };
     },
   }));
+}
+
+/** A missing engine would weigh nothing, and an ssh login takes any Node that the system has before Deno. */
+async function engineOn(far: Machine, runtime: Runtime): Promise<number> {
+  const pid = await far.enginePid();
+  if (pid === undefined || realpathSync(`/proc/${pid}/exe`) !== realpathSync(programOf(runtime))) {
+    throw new Error(`No engine is running on ${RUNTIME_NAMES[runtime]}.`);
+  }
+  return pid;
 }

@@ -45,6 +45,12 @@ export interface Rig {
   readonly leave?: string;
 }
 
+/** A link that is not there would carry no bytes and suffer no fault, which would pass for a good figure. */
+export function present<T extends Link>(link: T | undefined): T {
+  if (!link) throw new Error('It has no such link.');
+  return link;
+}
+
 export interface Opened {
   readonly pane: Pane;
   /** From launch until it showed the last message, and until it had echoed a key as well. */

@@ -88,6 +88,7 @@ async function replay(machine: Machine): Promise<Row[]> {
   });
   await once(child, 'close');
   if (!end.includes(`verified ${RECEIPTS}/${RECEIPTS}`)) throw new Error(`The replay ended: ${end}`);
+  if (peak === 0) throw new Error('The replay had gone before its memory could be read.');
   return [
     { name: 'replay', unit: 's', samples: [(performance.now() - began) / 1000] },
     under(LIMIT_MIB, { name: 'replay, peak memory', unit: 'MiB', samples: [peak] }),

@@ -83,7 +83,7 @@ function timing(stage: Stage, each: Case, measure: Measure, before?: (rig: Rig) 
     await window.close();
     return [window.usableMs];
   }
-  // The first launch fills replicas, indexes and compile caches.
+  // The first launch fills replicas, indexes and bytecode caches.
   return { who: each.who, measures: [measure], prepare: () => sample().then(() => sample) };
 }
 

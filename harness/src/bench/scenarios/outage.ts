@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { FaultProxy } from '../../fault-proxy.ts';
 import { REMOTE_PEERS } from '../contenders/all.ts';
 import { belay } from '../contenders/belay.ts';
-import type { Contender, Link, Rig } from '../contenders/contender.ts';
+import { type Contender, type Link, present, type Rig } from '../contenders/contender.ts';
 import type { Measure } from '../contest.ts';
 import { startCounting } from '../counting.ts';
 import { Firewall } from '../firewall.ts';
@@ -24,7 +24,7 @@ const DROPPED: Measure = {
 const OTHERS: Measure = { name: 'Current again after other 20 s outages', unit: 'ms', goal: { under: 1_000 } };
 
 /** Begins an outage, and returns what ends it. */
-type Cut<Set> = (rig: Set) => (() => void) | undefined;
+type Cut<Set> = (rig: Set) => () => void;
 
 export const outage: Scenario = {
   about: 'the end of a 20 s outage, to the last word that the model had said by then on screen',
@@ -44,7 +44,7 @@ export const outage: Scenario = {
             return turn(async () => {
               const heal = cut(rig);
               await sleep(OUTAGE_MS);
-              heal?.();
+              heal();
               return [await catchUp('last', DEADLINE_MS)];
             });
           };
@@ -53,24 +53,31 @@ export const outage: Scenario = {
     }
 
     const { firewall } = stage;
-    const drop = (link: Link | undefined): (() => void) | undefined => link && firewall?.drop(link.url);
     const remote: Contender[] = [...REMOTE_PEERS, ...belay('relay'), ...belay('ssh')];
-    const dropping = [
-      ...remote.map((who) => trial(who, DROPPED, ({ link }) => drop(link))),
-      ...belay('relay', "engine's packets dropped").map((who) => trial(who, OTHERS, ({ uplink }) => drop(uplink))),
+    const dropping = (wall: Firewall): Trial[] => [
+      ...remote.map((who) => trial(who, DROPPED, ({ link }) => drop(wall, link))),
+      ...belay('relay', "engine's packets dropped").map((who) =>
+        trial(who, OTHERS, ({ uplink }) => drop(wall, uplink)),
+      ),
     ];
     const forgetting = [
       ...belay('relay', "window's link forgotten").map((who) => trial(who, OTHERS, ({ link }) => forget(link))),
       ...belay('relay', "engine's link forgotten").map((who) => trial(who, OTHERS, ({ uplink }) => forget(uplink))),
     ];
     const race = new Race(stage);
-    await race.run([...(firewall ? dropping : []), ...forgetting], { runs: 3, abreast: Number.POSITIVE_INFINITY });
+    await race.run([...(firewall ? dropping(firewall) : []), ...forgetting], {
+      runs: 3,
+      abreast: Number.POSITIVE_INFINITY,
+    });
     const results = race.results([DROPPED, OTHERS]);
     return firewall ? results : [...results, `No packets were really dropped: that needs ${Firewall.NEEDS}.`];
   },
 };
 
-function forget(link: FaultProxy | undefined): (() => void) | undefined {
-  link?.stall({ forget: true });
-  return link?.heal;
+const drop = (firewall: Firewall, link: Link | undefined): (() => void) => firewall.drop(present(link).url);
+
+function forget(link: FaultProxy | undefined): () => void {
+  const { stall, heal } = present(link);
+  stall({ forget: true });
+  return heal;
 }

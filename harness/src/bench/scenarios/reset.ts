@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { REMOTE_PEERS } from '../contenders/all.ts';
 import { belay } from '../contenders/belay.ts';
-import type { Contender, Link, Rig } from '../contenders/contender.ts';
+import { type Contender, type Link, present, type Rig } from '../contenders/contender.ts';
 import type { Measure } from '../contest.ts';
 import { startCounting } from '../counting.ts';
 import { Race, type Sampler, type Trial } from '../race.ts';
@@ -35,7 +35,7 @@ export const reset: Scenario = {
           return (run) =>
             turn(async () => {
               await sleep(SETTLE_MS + run * PHASE_STEP_MS);
-              of(rig)?.reset();
+              present(of(rig)).reset();
               return [await catchUp('next', DEADLINE_MS)];
             });
         },

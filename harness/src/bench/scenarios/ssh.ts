@@ -7,6 +7,7 @@ import { quit, sight } from '../sight.ts';
 
 const RUNS = 3;
 const ROUND_TRIPS_MS = [0, 200];
+const SHARED_CACHE = 'At first contact the far side may have a bytecode cache, which a new host would not.';
 
 export const ssh: Scenario = {
   about: 'launch with --host to the last message shown, beside a bare login',
@@ -35,6 +36,6 @@ export const ssh: Scenario = {
         await timeOpening(`${roundTrip} ms round trip, replica`);
       }
     }
-    return samples.figures();
+    return [...samples.figures(), SHARED_CACHE];
   },
 };

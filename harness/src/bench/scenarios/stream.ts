@@ -1,7 +1,7 @@
 // What a streamed reply costs: on the wire, in CPU and on the terminal.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BELAYS, PEERS } from '../contenders/all.ts';
-import { type Contender, type Link, openWindow } from '../contenders/contender.ts';
+import { type Contender, type Link, openWindow, present } from '../contenders/contender.ts';
 import { yPartyServer } from '../contenders/y-partyserver.ts';
 import type { Measure } from '../contest.ts';
 import { startPacedModel } from '../paced-model.ts';
@@ -31,7 +31,10 @@ export const stream: Scenario = {
   },
 };
 
-const onWire = (link: Link | undefined): number => (link ? link.bytes.up + link.bytes.down : 0);
+function onWire(link: Link | undefined): number {
+  const { up, down } = present(link).bytes;
+  return up + down;
+}
 
 function streaming(stage: Stage, who: Contender): Trial {
   // Through ssh or mosh, pi only costs more CPU than it does alone, and what draws is no longer the agent.

@@ -8,7 +8,9 @@ import { serveFromNpm } from '../registry.ts';
 import { allowLogin, startSshd } from '../ssh.ts';
 import { CONNECTED, Stage } from '../stage.ts';
 
-const LEFT_BEHIND = "ps -eo args | grep -E '^(ssh |sshd: [a-z]+[@ ].*(notty|priv))|engine [b]ridge|[r]ead -r' || true";
+/** ssh, its session, the bootstrap, the bridge, and the shell and `cat`s that the bridge leaves in its place. */
+const SESSION = '^(ssh |sshd: [a-z]+[@ ].*(notty|priv))|[r]ead -r|engine [b]ridge|[c]at <&2|^cat$';
+const sessionOn = (host) => host.run(`ps -eo args | grep -E '${SESSION}' || true`);
 
 async function firstContact(surface) {
   const window = await surface.window('belay chat --host devbox:app');
@@ -70,7 +72,9 @@ test('T2: with ssh killed mid-tool, and then its packets dropped, the tool runs 
   await window.shows('Built.');
   expect(await engine.host.read('runs.txt')).toBe('ran\n');
 
+  expect(await sessionOn(surface)).toMatch(/^ssh /m);
+  expect(await sessionOn(engine.host)).toMatch(/^cat$/m);
   await window.press('C-d');
   expect(await window.exited()).toBe(0);
-  for (const host of [surface, engine.host]) await expect.poll(() => host.run(LEFT_BEHIND)).toBe('');
+  for (const host of [surface, engine.host]) await expect.poll(() => sessionOn(host)).toBe('');
 });
