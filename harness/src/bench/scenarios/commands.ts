@@ -7,6 +7,7 @@ import { startPacedModel } from '../paced-model.ts';
 import { median, type Row, Samples, type Scenario } from '../scenario.ts';
 import { AT_REST, sight } from '../sight.ts';
 import type { Pair, Stage } from '../stage.ts';
+import { timeMcpWrap } from './mcp-wrap.ts';
 
 const RUNS = 3;
 /** A command that takes longer than this is run only twice. Its first run may have had no bytecode cache. */
@@ -31,7 +32,8 @@ export const commands: Scenario = {
         }
       }
     }
-    return samples.figures().toSorted((a, b) => median(b.samples) - median(a.samples));
+    const slowestFirst = samples.figures().toSorted((a, b) => median(b.samples) - median(a.samples));
+    return [...slowestFirst, ...(await timeMcpWrap(stage, stage.runs(RUNS)))];
   },
 };
 
