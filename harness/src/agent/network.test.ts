@@ -2,12 +2,14 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { connect } from 'node:net';
+import { connect, createServer as createTcpServer } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { createServer as createTlsServer } from 'node:tls';
 import { expect } from 'vitest';
 import { listen, PNG, test } from './fixtures.ts';
+
+const LOOK = { calls: [{ tool: 'list', args: { path: '.' } }] };
 
 const failed = (pattern: RegExp): object => ({ status: 'failed', sentence: expect.stringMatching(pattern) });
 
@@ -99,11 +101,64 @@ test("T3: model traffic goes through the settings' proxy, and trusts their autho
     bridge(socket, secure);
   });
   const HTTPS_PROXY = `127.0.0.1:${await listen(proxy)}`;
-  model.script('', [{ text: 'Through.' }]);
+  model.script('', [LOOK, { text: 'Through.' }]);
 
   chat.settings = { BELAY_MODEL_URL: 'https://model.test/v1', BELAY_MODEL: 'm', HTTPS_PROXY };
   expect(await chat.send('hello')).toEqual(failed(/through the proxy .* NODE_EXTRA_CA_CERTS/));
   chat.settings = { ...chat.settings, NODE_EXTRA_CA_CERTS: cert };
   expect(await chat.send('hello')).toEqual({ status: 'done' });
   expect(tunnels).toEqual(['model.test:443', 'model.test:443']);
+});
+
+test('T3: a proxy that belay cannot use is named, and not gone round', async ({ chat }) => {
+  chat.settings = { BELAY_MODEL_URL: 'https://model.test/v1', BELAY_MODEL: 'm', ALL_PROXY: 'socks5://127.0.0.1:1' };
+  expect(await chat.send('hello')).toEqual(failed(/not an http or https address\): mend HTTPS_PROXY/));
+});
+
+test('a stop closes a tunnel that the proxy has left hanging', async ({ chat }) => {
+  const tunnels: Duplex[] = [];
+  const port = await listen(createServer().on('connect', (_, socket) => tunnels.push(socket.resume())));
+  chat.settings = { BELAY_MODEL_URL: 'https://model.test/v1', BELAY_MODEL: 'm', HTTPS_PROXY: `127.0.0.1:${port}` };
+  const outcome = chat.send('hello');
+  await expect.poll(() => tunnels).toHaveLength(1);
+  chat.stop();
+  await expect.poll(() => tunnels[0]?.readableEnded).toBe(true);
+  expect(await outcome).toEqual({ status: 'done' });
+});
+
+test.for([
+  ['anthropic/claude', 'ANTHROPIC_API_KEY', 'ANTHROPIC_BASE_URL', ''],
+  ['openai/gpt', 'OPENAI_API_KEY', 'OPENAI_BASE_URL', '/v1'],
+  ['google/gemini', 'GEMINI_API_KEY', 'GOOGLE_GEMINI_BASE_URL', ''],
+  ['m', 'BELAY_MODEL_KEY', 'BELAY_MODEL_URL', '/v1'],
+] as const)("a turn's steps share one connection to %s", async ([BELAY_MODEL, key, url, path], { chat, model }) => {
+  let connections = 0;
+  const front = createTcpServer((socket) => {
+    connections++;
+    bridge(socket, Number(new URL(model.url).port));
+  });
+  chat.settings = { BELAY_MODEL, [key]: 'sk-0123456789', [url]: `http://127.0.0.1:${await listen(front)}${path}` };
+  model.script('', [LOOK, LOOK, { text: 'Seen.' }]);
+  expect(await chat.send('look')).toEqual({ status: 'done' });
+  expect(model.requests()).toHaveLength(3);
+  expect(connections).toBe(1);
+});
+
+test.for([
+  ['as the request leaves is replaced unseen', 0, 0],
+  ['once the model may have begun is a retry that shows', 1_100, 1],
+] as const)('a kept connection that is reset %s', async ([, delay, retries], { chat, model }) => {
+  const front = createTcpServer((socket) => {
+    const far = connect(Number(new URL(model.url).port), '127.0.0.1');
+    far.pipe(socket.on('close', () => far.destroy()).on('error', () => {}));
+    socket.on('data', (bytes) => {
+      if (far.bytesRead === 0) far.write(bytes);
+      else setTimeout(() => socket.destroy(), delay);
+    });
+  });
+  chat.settings = { BELAY_MODEL_URL: `http://127.0.0.1:${await listen(front)}/v1`, BELAY_MODEL: 'm' };
+  model.script('', [LOOK, { text: 'Seen.' }]);
+  expect(await chat.send('look')).toEqual({ status: 'done' });
+  expect(chat.retries).toHaveLength(retries);
+  expect(model.requests()).toHaveLength(2);
 });

@@ -6,11 +6,11 @@ import { chooseModel } from '@belay/agent';
 import { BUILT_IN } from '@belay/conversation';
 import { describeTally, machineSigner, replayLog } from '@belay/guard';
 import { damageIn, keysPath, refuseIfHeldElsewhere } from '@belay/home';
+import { probe } from '@belay/transports/outbound';
 import { relayUrl } from '@belay/transports/relay';
 import type { Context } from '../context.ts';
 import { withGuard } from '../guarded.ts';
 import { tilde } from '../output.ts';
-import { probe } from '../probe.ts';
 import { describeEngine, statusOf } from './engine.ts';
 import { describeFaults, inForce, NO_POLICY, straysIn } from './policy-lint.ts';
 
@@ -83,7 +83,7 @@ export const CHECKS: Readonly<Record<string, (context: Context) => Promise<Diagn
     const settings = context.settings();
     if (!settings.BELAY_RELAY) return ok('none is set; only `serve` and --at need one');
     const url = relayUrl(settings.BELAY_RELAY);
-    const { cause, text } = await probe(url.replace(/^ws/, 'http'), settings);
+    const { cause, text } = await probe(url, settings, true);
     if (cause) return fail(`${url} cannot be reached (${cause}): check the network and BELAY_RELAY.`);
     const [greeting, complaint] = text.split('\n');
     if (!greeting?.includes('belay relay')) return fail(`${url} is not a belay relay: check BELAY_RELAY.`);

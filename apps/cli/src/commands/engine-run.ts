@@ -77,7 +77,7 @@ async function start(home: Home, notes: NoteStore, agent: Agent): Promise<Runnin
     machine: deviceName(),
     userHome: homedir(),
     settings: (environment) => readSettings(home, environment ?? process.env),
-    post: async (...request) => (await import('@belay/transports/relay')).post(...request),
+    post: async (...request) => (await import('@belay/transports/outbound')).post(...request),
     serve: async (request) => {
       const { loadKeys, serveRelay } = await import('@belay/transports/relay');
       return serveRelay({ ...request, keys: await loadKeys(home.root), clock: systemClock });

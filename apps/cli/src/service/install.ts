@@ -17,7 +17,7 @@ import type { Job, Supervisor } from './supervisor.ts';
 import { systemd } from './systemd.ts';
 
 /** How to find programs and the network. Keys are left to config.toml. */
-const CARRIED = /^(LANG|SHELL|NODE_EXTRA_CA_CERTS|(https?|all|no)_proxy)$/i;
+const CARRIED = /^(LANG|SHELL|NODE_EXTRA_CA_CERTS|SSL_CERT_FILE|DENO_CERT|(https?|all|no)_proxy)$/i;
 const PATIENCE_MS = 30_000;
 const POLL_MS = 100;
 

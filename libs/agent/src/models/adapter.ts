@@ -4,6 +4,7 @@ import { normalizeContext } from '@earendil-works/pi-ai/utils/transcript';
 import type { Environment } from '../agent.ts';
 import { Step } from '../step.ts';
 import { type Choice, chooseModel } from './choice.ts';
+import { Connections } from './connection.ts';
 import { openExchange } from './exchange.ts';
 import { explain } from './failures.ts';
 import { toMessages } from './messages.ts';
@@ -33,6 +34,9 @@ const SPEAKERS: Readonly<Record<Protocol, Speaker>> = {
 /** For a model that is not in the catalogue. Chat-completions servers differ too much, and are sent no limit. */
 const UNLISTED_OUTPUT_TOKENS = 16_384;
 
+/** A model is opened afresh for each step, and its connections have to outlast that. */
+const connections = new Connections();
+
 export async function openModel(settings: Environment): Promise<Model | string> {
   const choice = chooseModel(settings);
   if (typeof choice === 'string') return choice;
@@ -41,7 +45,14 @@ export async function openModel(settings: Environment): Promise<Model | string> 
   const { streamSimple } = await speaker.load();
 
   async function call(chosen: Choice, request: ModelRequest): Promise<Reply | Failure> {
-    const exchange = openExchange(settings, chosen.key ? speaker.authorise(chosen.key) : {}, chosen.patienceMs);
+    const connection = connections.take(chosen.url, settings);
+    const exchange = openExchange({
+      connection,
+      credentials: chosen.key ? speaker.authorise(chosen.key) : {},
+      patienceMs: chosen.patienceMs,
+      signal: request.signal,
+      keep: () => connections.keep(connection),
+    });
     const context = normalizeContext({
       systemPrompt: request.instructions,
       tools: request.tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
@@ -63,6 +74,7 @@ export async function openModel(settings: Environment): Promise<Model | string> 
       timeoutMs: 2 * chosen.patienceMs,
       ...(listing.reasoning && thinking !== 'off' && !request.isOnTheSide && { reasoning: thinking }),
     });
+    let whole = false;
     try {
       for await (const event of stream) {
         if (request.signal.aborted) break;
@@ -70,10 +82,10 @@ export async function openModel(settings: Environment): Promise<Model | string> 
         else if (event.type === 'thinking_delta') request.onText('thought', event.delta);
       }
       const message = await stream.result();
-      const failed = message.stopReason === 'error' || message.stopReason === 'aborted';
-      return failed ? explain(message, exchange.seen, chosen, settings) : replyOf(message);
+      whole = message.stopReason !== 'error' && message.stopReason !== 'aborted';
+      return whole ? replyOf(message) : explain(message, exchange.seen, chosen, settings);
     } finally {
-      exchange.close();
+      exchange.close(whole);
     }
   }
 

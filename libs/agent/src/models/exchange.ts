@@ -1,8 +1,6 @@
-// The `fetch` for one model call. It goes by the conversation's settings, and keeps the facts that SDKs turn into text.
-import { type ClientRequest, request as httpRequest, type IncomingMessage } from 'node:http';
-import { request as httpsRequest } from 'node:https';
-import type { Environment } from '../agent.ts';
-import { routeTo } from './route.ts';
+// The `fetch` for one model call. It keeps the facts that SDKs turn into text.
+import type { IncomingMessage } from 'node:http';
+import type { Connection } from './connection.ts';
 
 export interface Seen {
   status?: number;
@@ -11,61 +9,83 @@ export interface Seen {
   body?: string;
   /** Why there was no response. */
   error?: NodeJS.ErrnoException;
+  proxied?: boolean;
   stalled?: boolean;
 }
 
 export interface Exchange {
   readonly fetch: typeof fetch;
   readonly seen: Readonly<Seen>;
-  close(): void;
+  /** After a `whole` reply, the connection is kept if the response then ends. Otherwise it is closed. */
+  close(whole: boolean): void;
 }
 
 /** The SDKs add headers from process.env (organisation, project, custom ones), which is not this conversation's. */
 const PASSED_HEADERS =
   /^(accept|content-type|user-agent|anthropic-(version|beta)|session[-_]id|x-session-(id|affinity))$/;
 const MAX_ERROR_CHARACTERS = 16_384;
+const DRAIN_MS = 1_000;
 
-export function openExchange(settings: Environment, credentials: Record<string, string>, patienceMs: number): Exchange {
+const leaveOpen = (): void => {};
+
+export interface ExchangeOptions {
+  readonly connection: Connection;
+  readonly credentials: Record<string, string>;
+  readonly patienceMs: number;
+  /** The SDKs' own is not used: some abort it at a reply's last event, which would cost the connection. */
+  readonly signal: AbortSignal;
+  /** The connection is fit for another call. */
+  keep(): void;
+}
+
+export function openExchange({ connection, credentials, patienceMs, signal, keep }: ExchangeOptions): Exchange {
   const seen: Seen = {};
-  let request: ClientRequest | undefined;
+  let response: IncomingMessage | undefined;
+  const hangUp = (): void => connection.close();
   const watchdog = setTimeout(() => {
     seen.stalled = true;
-    request?.destroy(new Error('stalled'));
+    hangUp();
   }, patienceMs);
+  signal.addEventListener('abort', hangUp);
 
-  async function send(url: URL, init: RequestInit): Promise<IncomingMessage> {
-    const passed = [...new Headers(init.headers)].filter(([name]) => PASSED_HEADERS.test(name));
-    const headers = { ...Object.fromEntries(passed), ...credentials };
-    const route = await routeTo(url, settings);
-    return new Promise((resolve, reject) => {
-      const open = url.protocol === 'https:' ? httpsRequest : httpRequest;
-      request = open(url, { ...route, method: init.method, headers, signal: init.signal ?? undefined }, resolve);
-      request.on('error', reject).end(init.body);
-    });
+  async function send(url: URL, { method, headers, body }: RequestInit): Promise<IncomingMessage> {
+    const passed = [...new Headers(headers)].filter(([name]) => PASSED_HEADERS.test(name));
+    try {
+      signal.throwIfAborted();
+      return await connection.send(url, { method, headers: { ...Object.fromEntries(passed), ...credentials } }, body);
+    } catch (error) {
+      seen.error = error as Error;
+      seen.proxied = connection.proxied;
+      throw error;
+    }
   }
 
   return {
     seen,
     async fetch(input, init = {}): Promise<Response> {
-      const response = await send(new URL(String(input)), init).catch((error: Error) => {
-        seen.error = error;
-        throw error;
-      });
+      response = await send(new URL(String(input)), init);
       const { statusCode: status = 0, headers } = response;
       seen.status = status;
       seen.retryAfter = headers['retry-after'];
       seen.body = status === 200 ? undefined : await startOf(response);
-      const body = seen.body ?? streamOf(response, () => watchdog.refresh());
+      const heard = (): void => void watchdog.refresh();
+      const body = seen.body ?? streamOf(response, heard, leaveOpen);
       return new Response(body, { status, headers: { 'content-type': headers['content-type'] ?? 'text/plain' } });
     },
-    close(): void {
+    close(whole): void {
       clearTimeout(watchdog);
-      request?.destroy();
+      signal.removeEventListener('abort', hangUp);
+      if (whole && response && !signal.aborted) drain(response).then(keep, hangUp);
+      else hangUp();
     },
   };
 }
 
-export function streamOf(response: IncomingMessage, onChunk: (chunk: Uint8Array) => void): ReadableStream<Uint8Array> {
+export function streamOf(
+  response: IncomingMessage,
+  onChunk: (chunk: Uint8Array) => void,
+  cancel: () => void = () => void response.destroy(),
+): ReadableStream<Uint8Array> {
   const chunks: AsyncIterator<Uint8Array> = response[Symbol.asyncIterator]();
   return new ReadableStream({
     async pull(controller): Promise<void> {
@@ -74,8 +94,17 @@ export function streamOf(response: IncomingMessage, onChunk: (chunk: Uint8Array)
       onChunk(value);
       controller.enqueue(value);
     },
-    cancel: () => void response.destroy(),
+    cancel,
   });
+}
+
+async function drain(response: IncomingMessage): Promise<void> {
+  const deadline = setTimeout(() => response.destroy(), DRAIN_MS);
+  try {
+    for await (const _ of response);
+  } finally {
+    clearTimeout(deadline);
+  }
 }
 
 async function startOf(response: IncomingMessage): Promise<string> {

@@ -1,18 +1,18 @@
 // Says what a failed model call means: whether to try again, and what a person can do about it.
+import { BadProxy } from '@belay/transports/outbound';
 import type { AssistantMessage } from '@earendil-works/pi-ai';
 import { isContextOverflow } from '@earendil-works/pi-ai/utils/overflow';
 import * as z from 'zod';
 import type { Environment } from '../agent.ts';
 import { redactor, secretsIn } from '../secrets.ts';
 import { type Choice, where } from './choice.ts';
+import { RESETS } from './connection.ts';
 import type { Seen } from './exchange.ts';
 import type { Failure } from './model.ts';
-import { proxyFor } from './route.ts';
 
 const LATER = 'send a message to try again';
 const LONGEST_RETRY_AFTER_MS = 300_000;
 const MAX_DETAIL_CHARACTERS = 240;
-const PASSING_NETWORK_ERRORS = ['ECONNRESET', 'EPIPE'];
 /** Reasons for ending a stream that blame the provider or a slip of the model's, rather than the request. */
 const PASSING_STOPS = ['error', 'failed', 'network_error', 'MALFORMED_FUNCTION_CALL', 'OTHER'];
 
@@ -41,7 +41,7 @@ export function explain(message: AssistantMessage, seen: Seen, choice: Choice, s
   if (seen.stalled) {
     return { kind: 'passing', cause: `${label} sent nothing for ${choice.patienceMs / 1000} s`, mend: LATER };
   }
-  if (seen.error) return unreachable(seen.error, choice, settings);
+  if (seen.error) return unreachable(seen, choice, settings);
   // Google answers a bad key with 400.
   if (status === 401 || error?.details?.some(({ reason }) => reason === 'API_KEY_INVALID')) {
     // No detail, because providers quote part of the key.
@@ -90,19 +90,18 @@ export function explain(message: AssistantMessage, seen: Seen, choice: Choice, s
   return { kind: 'passing', cause: `The reply was cut short${detail}`, mend: LATER };
 }
 
-function unreachable(
-  { code = 'no connection' }: NodeJS.ErrnoException,
-  choice: Choice,
-  settings: Environment,
-): Failure {
-  const url = new URL(choice.url);
-  const way = proxyFor(url, settings) ? ' through the proxy' : '';
-  const cause = `${choice.provider.label} cannot be reached at ${url.host}${way} (${code})`;
+function unreachable({ error, proxied }: Seen, choice: Choice, settings: Environment): Failure {
+  const code = error instanceof BadProxy ? error.message : (error?.code ?? 'no connection');
+  const way = proxied ? ' through the proxy' : '';
+  const cause = `${choice.provider.label} cannot be reached at ${new URL(choice.url).host}${way} (${code})`;
+  if (error instanceof BadProxy) {
+    return { kind: 'final', cause, mend: "mend HTTPS_PROXY, HTTP_PROXY or ALL_PROXY on the engine's machine" };
+  }
   if (/CERT|SIGNATURE/.test(code)) {
     return { kind: 'final', cause, mend: "name its authority's file in NODE_EXTRA_CA_CERTS on the engine's machine" };
   }
   const mend = `check that it is up, and ${where(choice.provider.urlVariable, settings)}`;
-  return { kind: PASSING_NETWORK_ERRORS.includes(code) ? 'passing' : 'unreachable', cause, mend };
+  return { kind: RESETS.includes(code) ? 'passing' : 'unreachable', cause, mend };
 }
 
 function errorIn(body: string | undefined): z.infer<typeof ErrorBody>['error'] | undefined {

@@ -6,8 +6,8 @@ import https from 'node:https';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, Refusal, sshRefusals } from '@belay/wire';
-import type { Environment } from '../relay/proxy.ts';
-import { routeTo } from '../relay/route.ts';
+import type { Environment } from '../outbound/proxy.ts';
+import { routeTo } from '../outbound/route.ts';
 import type { Pin } from './pins.ts';
 import { Registry } from './registry.ts';
 
@@ -48,7 +48,7 @@ export async function fetchPackage(pin: Pin, options: FetchOptions): Promise<str
 }
 
 async function get(url: URL, registry: Registry, signal: AbortSignal, redirects = 0): Promise<IncomingMessage> {
-  const route = await routeTo(url, registry.network, signal, () => {});
+  const route = await routeTo(url, registry.network, { signal, tunnel: true });
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const options = { ...route, signal, headers: registry.headersFor(url), timeout: SILENT_MS };
     const request = (url.protocol === 'https:' ? https : http).get(url, options, resolve);

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { Environment } from '../relay/proxy.ts';
+import type { Environment } from '../outbound/proxy.ts';
 import type { Pin } from './pins.ts';
 
 const PUBLIC_REGISTRY = 'https://registry.npmjs.org/';

@@ -5,6 +5,5 @@ export type { Devices } from './devices.ts';
 export { keysPath, loadKeys } from './keys-file.ts';
 export { findMachine, forgetMachine, saveMachine } from './machines.ts';
 export { releaseName, tryToken } from './operator.ts';
-export { post } from './post.ts';
 export { pair, relayTransport } from './surface.ts';
 export { serveRelay, type Uplink, type UplinkEvent, type UplinkOptions } from './uplink.ts';

@@ -2,7 +2,7 @@
 import { CHALLENGE, engineUrl, releaseUrl, type SocketEnding } from '@belay/relay/ends';
 import { isMachineName } from '@belay/secure';
 import { hostingRefusals, type Refusal, relayRefusals } from '@belay/wire';
-import type { Environment } from './proxy.ts';
+import type { Environment } from '../outbound/proxy.ts';
 import { nodeSockets } from './socket.ts';
 
 const PATIENCE_MS = 15_000;

@@ -1,4 +1,4 @@
-// What a device keeps on disk, and how it reads proxy settings.
+// What a device keeps on disk.
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,7 +6,6 @@ import { machineName } from '@belay/secure';
 import { expect, onTestFinished, test } from 'vitest';
 import { keysPath, loadKeys } from './keys-file.ts';
 import { findMachine, forgetMachine, saveMachine } from './machines.ts';
-import { proxyFor } from './proxy.ts';
 
 function freshHome(): string {
   const folder = mkdtempSync(join(tmpdir(), 'belay-test-'));
@@ -42,21 +41,4 @@ test('a paired machine is remembered for the owner alone, until it is forgotten'
   expect(mode(join(home, 'machines', 'otter-lamp-42.json'))).toBe(0o600);
   forgetMachine(home, machine.name);
   expect(findMachine(home, machine.name)).toBeUndefined();
-});
-
-test.each([
-  ['wss://a.example.com', { HTTPS_PROXY: 'p:1', HTTP_PROXY: 'q:2' }, 'http://p:1'],
-  ['ws://a.example.com', { HTTPS_PROXY: 'p:1', HTTP_PROXY: 'https://q:2' }, 'https://q:2'],
-  ['wss://a.example.com', { HTTP_PROXY: 'q:2' }, undefined],
-  ['wss://a.example.com', { all_proxy: 'p:1', no_proxy: 'example.com' }, undefined],
-  ['wss://a.example.com', { ALL_PROXY: 'p:1', NO_PROXY: 'x,*.example.com:443' }, undefined],
-  ['wss://a.example.com', { ALL_PROXY: 'p:1', NO_PROXY: 'ample.com,example.com:80' }, 'http://p:1'],
-  ['wss://a.example.com', { ALL_PROXY: 'socks5://p:1', NO_PROXY: '*' }, undefined],
-  ['ws://127.0.0.1:8787', { HTTP_PROXY: 'p:1' }, undefined],
-])('T3: %s with %o goes through %s', (target, env, proxy) => {
-  expect(proxyFor(new URL(target), env)?.origin).toBe(proxy);
-});
-
-test('T3: a proxy that belay cannot use is never silently skipped', () => {
-  expect(() => proxyFor(new URL('wss://a.example.com'), { ALL_PROXY: 'socks5://p:1' })).toThrow('not an http');
 });

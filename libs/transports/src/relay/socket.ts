@@ -4,8 +4,8 @@ import { setImmediate } from 'node:timers/promises';
 import { causeOf } from '@belay/home';
 import { bearer, type Connect, DENIAL_HEADER, MAX_TRUNK_BYTES, type SocketEnding } from '@belay/relay/ends';
 import type WebSocket from 'ws';
-import type { Environment } from './proxy.ts';
-import { routeTo } from './route.ts';
+import type { Environment } from '../outbound/proxy.ts';
+import { routeTo } from '../outbound/route.ts';
 
 /** A dead link never confirms a close, and must not keep the process alive. */
 const CLOSE_WITHIN_MS = 1_500;
@@ -37,8 +37,9 @@ export function nodeSockets(env: Environment, token?: string): Connect {
     const open = async (): Promise<void> => {
       // ws and TLS take 20 ms to load, and a window that has a replica draws it first.
       await setImmediate();
-      const route = await routeTo(new URL(url), env, abandon.signal, (status) => {
-        ending ??= { kind: 'lost', cause: `the proxy answered ${status}` };
+      const route = await routeTo(new URL(url), env, { signal: abandon.signal, tunnel: true });
+      route.agent.on('proxyConnect', ({ statusCode }) => {
+        if (statusCode !== 200) ending ??= { kind: 'lost', cause: `the proxy answered ${statusCode}` };
       });
       const { WebSocket } = await import('ws');
       abandon.signal.throwIfAborted();
@@ -51,7 +52,7 @@ export function nodeSockets(env: Environment, token?: string): Connect {
         socket?.terminate();
       });
       socket.on('error', (error) => {
-        ending ??= failure(error, route.agent !== undefined);
+        ending ??= failure(error, route.proxied);
       });
       socket.on('close', () => finish({ kind: 'lost', cause: 'connection lost' }));
     };

@@ -2,8 +2,8 @@
 import { type Machine, type PairOptions, pairThrough, transportThrough } from '@belay/relay/ends';
 import type { Keys } from '@belay/secure';
 import { type Clock, systemClock, type Transport } from '@belay/wire';
+import type { Environment } from '../outbound/proxy.ts';
 import { nodeCipher } from './cipher.ts';
-import type { Environment } from './proxy.ts';
 import { nodeSockets } from './socket.ts';
 
 interface Network {

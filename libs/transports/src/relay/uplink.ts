@@ -12,11 +12,11 @@ import {
   type Refusal,
   relayRefusals,
 } from '@belay/wire';
+import type { Environment } from '../outbound/proxy.ts';
 import type { Devices } from './devices.ts';
 import { EnginePipe } from './engine-pipe.ts';
 import { tokenRefusal } from './operator.ts';
 import { PairingDesk, type PairingEvent } from './pairing-desk.ts';
-import type { Environment } from './proxy.ts';
 import { nodeSockets } from './socket.ts';
 import { Trunk } from './trunk.ts';
 

@@ -9,7 +9,7 @@ import { sshRefusals } from '@belay/wire';
 import { packTar } from 'modern-tar';
 import { fetchPackage } from '../npm/fetch.ts';
 import { DENO_FOLDER, denoFor, type Pin, type Platform, ripgrepFor } from '../npm/pins.ts';
-import type { Environment } from '../relay/proxy.ts';
+import type { Environment } from '../outbound/proxy.ts';
 import type { Person } from './session.ts';
 
 /** From `uname -m`. */

@@ -17,7 +17,7 @@ import { deferredPipe } from '../deferred-pipe.ts';
 import { framedPair } from '../framed.ts';
 import type { Program } from '../local/launcher.ts';
 import { deviceName } from '../local/listen.ts';
-import type { Environment } from '../relay/proxy.ts';
+import type { Environment } from '../outbound/proxy.ts';
 import { arrive } from './arrival.ts';
 import { bootstrapCommand } from './bootstrap.ts';
 import { encodeCall } from './call.ts';

@@ -13,7 +13,7 @@ export async function post(
   env: Environment,
 ): Promise<number> {
   const signal = AbortSignal.timeout(PATIENCE_MS);
-  const route = await routeTo(url, env, signal, () => {});
+  const route = await routeTo(url, env, { signal, tunnel: true });
   return new Promise((resolve, reject) => {
     request(url, { ...route, method: 'POST', headers, signal }, (response) => {
       resolve(response.statusCode ?? 0);
