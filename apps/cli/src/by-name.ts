@@ -3,11 +3,12 @@ import type { Reach } from '@belay/client';
 import { deviceName } from '@belay/transports/local';
 import {
   findMachine,
-  forgetMachine,
+  forgetPairing,
   type Keys,
   loadKeys,
   type Machine,
   pair,
+  relayOf,
   relayTransport,
   relayUrl,
   saveMachine,
@@ -31,7 +32,7 @@ export async function reachByName(
 ): Promise<Reach & { readonly paired: boolean }> {
   const home = context.home.root;
   const known = findMachine(home, name);
-  const relay = relayUrl(relayFlag ?? known?.relay ?? context.settings().BELAY_RELAY ?? '');
+  const relay = relayUrl(relayFlag ?? relayOf(home, name) ?? context.settings().BELAY_RELAY ?? '');
   const keys = await loadKeys(home);
   const machine = known ? { ...known, relay } : await pairWith(name, relay, keys, input);
   let saved = known?.relay === relay;
@@ -49,7 +50,11 @@ export async function reachByName(
       save();
     },
     ended: (why) => {
-      if (DISOWNED.includes(why.code)) forgetMachine(home, name);
+      try {
+        if (DISOWNED.includes(why.code)) forgetPairing(home, machine);
+      } catch {
+        // With a full disk the pairing stays, and the machine refuses it again next time.
+      }
       listener.ended(why);
     },
   });

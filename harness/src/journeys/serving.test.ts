@@ -24,11 +24,11 @@ test.concurrent('each refusal of --at has a sentence of its own', async ({ stage
   expectRefusal(await ls(there), 'This device is not paired');
   expectRefusal(await ls(there, wrong), 'wrong code');
   expect(await ls(there, code)).toMatchObject({ status: 0 });
-  expectRefusal(await ls([`${name}:missing`]), 'There is no folder');
+  expectRefusal(await ls([`${name}:missing`]), `missing on ${name}:`);
   await far.run(['devices', 'revoke', (await far.json(['devices'])).devices[0].name]);
   expectRefusal(await ls([name]), 'This device was revoked');
   expectRefusal(await ls(there, code), 'expired or is used up');
-  expect(await ls(there, codeIn(await far.run(['pair'])))).toMatchObject({ status: 0 });
+  expect(await ls([name], codeIn(await far.run(['pair'])))).toMatchObject({ status: 0 });
 });
 
 test.concurrent('S4: revoking cuts a live window and withdraws what it had queued', async ({ stage, expect }) => {

@@ -124,6 +124,20 @@ test('T2: an engine that starts before its relay says so once, and comes up by i
   await expect.poll(() => engine.events).toMatchObject([{ why: { code: 'relay-unreachable' } }, { type: 'up' }]);
 });
 
+test('a relay that has worked and then goes away is not blamed on its address', async () => {
+  const relay = await startOwnRelay();
+  const engine = await startEngine(relay.url);
+  const transport = relayTransport({ ...(await pairDevice(relay.url, engine)), clock: systemClock });
+  const first = new Window(transport);
+  await first.echoes('hello');
+  first.pipe.close();
+  await relay.close();
+  const why = { message: expect.stringMatching(/was lost \(.*\): check the network\.$/) };
+  const second = new Window(transport);
+  await expect.poll(() => second.ended).toMatchObject(why);
+  await expect.poll(() => engine.events.at(-1)).toMatchObject({ why });
+});
+
 test('S1: a relay does not start on a port in use, nor beyond loopback without a token', async () => {
   const port = await listen(createServer());
   await expect(startOwnRelay({ port })).rejects.toMatchObject({ code: 'port-in-use', final: true });

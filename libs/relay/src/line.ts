@@ -35,6 +35,8 @@ export interface LineOptions {
   readonly relay: string;
   readonly name: string;
   readonly url: string;
+  /** An earlier line has heard from the relay at this address. */
+  readonly reached?: boolean;
   /** Called for pongs too, before any `message`. */
   heard?(): void;
   message(message: Bytes | string): void;
@@ -48,9 +50,11 @@ export class Line {
   readonly #nextPing: Alarm;
   readonly #deadline: Alarm;
   #closing: Promise<void> | undefined;
+  #reached: boolean;
 
   constructor(options: LineOptions) {
     this.#options = options;
+    this.#reached = options.reached ?? false;
     this.#deadline = new Alarm(options.clock, () => this.end({ kind: 'lost', cause: 'no answer' }));
     this.#nextPing = new Alarm(options.clock, () => this.ping());
     this.#deadline.set(PONG_WITHIN_MS);
@@ -78,7 +82,7 @@ export class Line {
     if (this.#closing) return;
     void this.close();
     this.#socket.abort();
-    this.#options.ended(explain(ending, this.#options), ending);
+    this.#options.ended(explain(ending, this.#options, this.#reached), ending);
   }
 
   /** Closes, and says nothing more. */
@@ -96,12 +100,14 @@ export class Line {
       return;
     }
     this.#deadline.clear();
+    this.#reached = true;
     this.#options.heard?.();
     if (message !== PONG) this.#options.message(message);
   }
 }
 
-function explain(ending: SocketEnding, { relay, name }: LineOptions): Refusal {
+function explain(ending: SocketEnding, { relay, name }: LineOptions, reached: boolean): Refusal {
+  if (ending.kind === 'lost' && reached) return relayRefusals.relayLost(relay, ending.cause);
   if (ending.kind === 'lost') return relayRefusals.relayUnreachable(relay, ending.cause);
   if (ending.kind === 'foreign') return relayRefusals.notARelay(relay, false);
   switch (ending.word) {

@@ -12,7 +12,7 @@ import {
 } from '@belay/wire';
 import { hexToBytes } from '@noble/hashes/utils.js';
 import { windowUrl } from './address.ts';
-import { type Connect, Line } from './line.ts';
+import { type Connect, Line, type LineOptions } from './line.ts';
 import { AWAY, HERE, prologue, Verdict } from './protocol.ts';
 
 /** A dial that was parked has no other deadline. */
@@ -46,7 +46,11 @@ type State =
   | { readonly is: 'over' };
 
 export function transportThrough(options: WindowOptions): Transport {
-  return { machine: options.machine.name, dial: (listener) => new WindowPipe(options, listener) };
+  let reached = false;
+  const heard = (): void => {
+    reached = true;
+  };
+  return { machine: options.machine.name, dial: (listener) => new WindowPipe(options, { reached, heard }, listener) };
 }
 
 class WindowPipe implements Pipe {
@@ -61,13 +65,14 @@ class WindowPipe implements Pipe {
   /** Undefined until the first frame, which rides in the handshake and is not among these. */
   #unsent: Uint8Array[] | undefined;
 
-  constructor(options: WindowOptions, listener: PipeListener) {
+  constructor(options: WindowOptions, memory: Pick<LineOptions, 'reached' | 'heard'>, listener: PipeListener) {
     const { relay, name, ticket } = options.machine;
     this.#options = options;
     this.#name = name;
     this.#listener = listener;
     this.#patience = new Alarm(options.clock, () => this.#end(relayRefusals.notAnswering(name)));
     this.#line = new Line({
+      ...memory,
       connect: options.connect,
       clock: options.clock,
       relay,

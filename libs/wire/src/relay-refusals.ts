@@ -16,6 +16,9 @@ export const relayRefusals = {
       'relay-unreachable',
       `The relay at ${relay} cannot be reached (${cause}): check its address and the network.`,
     ),
+  /** For an address that has worked, and so needs no checking. */
+  relayLost: (relay: string, cause: string): Refusal =>
+    retryable('relay-unreachable', `The link to the relay at ${relay} was lost (${cause}): check the network.`),
   /** Final only where the address has never worked: later on, it is a captive portal or a deploy in progress. */
   notARelay: (relay: string, isFinal: boolean): Refusal =>
     new Refusal('not-a-relay', `What answers at ${relay} is not a belay relay: check the address.`, isFinal),

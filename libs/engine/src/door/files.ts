@@ -6,7 +6,7 @@ import { type Found, farRefusals, fileRefusals, type Request } from '@belay/wire
 import { Edge, type Opened } from '../files/edge.ts';
 import { pageOf } from '../files/listing.ts';
 import { beating } from './beating.ts';
-import type { Call, Method } from './method.ts';
+import { type Call, type Method, machineFor } from './method.ts';
 
 const stat: Method<'stat'> = (call, { conversation, paths }) => {
   const edge = edgeOf(call, conversation);
@@ -86,11 +86,10 @@ function withOpened(
   });
 }
 
-function edgeOf({ engine, visitor }: Call, conversation: string): Edge {
-  const { store, home, userHome } = engine.options;
-  // Through a relay, the person knows this machine by the name that it serves under.
-  const machine = (visitor.peer.via === 'relay' && engine.service?.state.name) || engine.options.machine;
+function edgeOf(call: Call, conversation: string): Edge {
+  const { store, home, userHome } = call.engine.options;
   const { id, workspace } = store.named(conversation);
   const added = store.attached.added(id, 'read');
-  return new Edge({ workspace, folder: home.conversation(id), belayHome: home.root, userHome, added }, machine);
+  const place = { workspace, folder: home.conversation(id), belayHome: home.root, userHome, added };
+  return new Edge(place, machineFor(call));
 }

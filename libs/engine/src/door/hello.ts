@@ -1,6 +1,6 @@
 // The first request of a connection: agrees on a version, and opens a conversation in the same round trip.
 import { isNewer, OLDEST_PROTOCOL, PROTOCOL, refusals } from '@belay/wire';
-import type { Method } from './method.ts';
+import { type Method, machineFor } from './method.ts';
 import { open } from './open.ts';
 
 export const hello: Method<'hello'> = async (call, request) => {
@@ -9,8 +9,8 @@ export const hello: Method<'hello'> = async (call, request) => {
   const replaces = visitor.peer.via !== 'relay' && isNewer(request.build, build);
   if (replaces) engine.retire();
   if (engine.farewell) throw engine.farewell;
-  if (request.protocol < OLDEST_PROTOCOL) throw refusals.oldSurface(machine);
-  if (request.oldest > PROTOCOL) throw replaces ? refusals.restarting() : refusals.oldEngine(machine);
+  if (request.protocol < OLDEST_PROTOCOL) throw refusals.oldSurface(machineFor(call));
+  if (request.oldest > PROTOCOL) throw replaces ? refusals.restarting() : refusals.oldEngine(machineFor(call));
   visitor.greeted = true;
   stream.send({ type: 'welcome', engine: store.id, machine, device: visitor.peer.device.id, build, now: clock.now() });
   if (request.open) await open(call, { ...request.open, type: 'open' });

@@ -1,5 +1,4 @@
 // The machines that this device has paired with. Each has a file of its own, so two pairings cannot undo each other.
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readRecord, writeRecord } from '@belay/home';
 import type { Machine } from '@belay/relay/ends';
@@ -30,6 +29,12 @@ export function saveMachine(home: string, machine: Machine): void {
   writeRecord(machinePath(home, machine.name), machine);
 }
 
-export function forgetMachine(home: string, name: string): void {
-  rmSync(machinePath(home, name), { force: true });
+/** Only its relay is kept, for pairing again. */
+export function forgetPairing(home: string, { name, relay }: Machine): void {
+  writeRecord(machinePath(home, name), { name, relay });
+}
+
+/** The relay that this device last reached it through, whether or not it is still paired. */
+export function relayOf(home: string, name: string): string | undefined {
+  return readRecord(machinePath(home, name), z.pick(storedMachine, { relay: true }))?.relay;
 }

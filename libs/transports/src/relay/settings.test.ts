@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { machineName } from '@belay/secure';
 import { expect, onTestFinished, test } from 'vitest';
 import { keysPath, loadKeys } from './keys-file.ts';
-import { findMachine, forgetMachine, saveMachine } from './machines.ts';
+import { findMachine, forgetPairing, relayOf, saveMachine } from './machines.ts';
 
 function freshHome(): string {
   const folder = mkdtempSync(join(tmpdir(), 'belay-test-'));
@@ -39,6 +39,7 @@ test('a paired machine is remembered for the owner alone, until it is forgotten'
   expect(findMachine(home, machine.name)).toEqual(machine);
   expect(() => findMachine(home, `../machines/${machine.name}`)).toThrow("not a machine's name");
   expect(mode(join(home, 'machines', 'otter-lamp-42.json'))).toBe(0o600);
-  forgetMachine(home, machine.name);
+  forgetPairing(home, machine);
   expect(findMachine(home, machine.name)).toBeUndefined();
+  expect(relayOf(home, machine.name)).toBe(machine.relay);
 });

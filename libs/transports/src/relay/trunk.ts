@@ -28,6 +28,8 @@ export interface TrunkOptions {
   readonly keys: Keys;
   readonly run: string;
   readonly manner: Manner;
+  /** An earlier trunk has been up. */
+  readonly reached: boolean;
   attend(kind: 'data' | 'stranger', extension: Extension): Caller;
   ready(): void;
   silent(): void;
@@ -46,7 +48,7 @@ export class Trunk {
   #doubt: 'none' | 'pinged' | 'silent' = 'none';
 
   constructor(options: TrunkOptions) {
-    const { connect, clock, relay, name } = options;
+    const { connect, clock, relay, name, reached } = options;
     this.#options = options;
     this.#silence = new Alarm(clock, () => this.#stillSilent());
     this.#line = new Line({
@@ -54,6 +56,7 @@ export class Trunk {
       clock,
       relay,
       name,
+      reached,
       url: engineUrl(relay, name),
       heard: () => this.#heard(),
       message: (message) => (typeof message === 'string' ? this.#signal(message) : this.#receive(message)),
@@ -96,13 +99,13 @@ export class Trunk {
   }
 
   #attend(kind: 'data' | 'stranger', window: number): Caller | undefined {
-    const hangUp = () => this.#packer.add({ kind: 'close', window, bytes: new Uint8Array() });
+    const hangUp = (): void => this.#packer.add({ kind: 'close', window, bytes: new Uint8Array() });
     // An honest relay keeps to these limits itself.
     if (this.#callers.size >= MAX_WINDOWS + MAX_STRANGERS) {
       hangUp();
       return undefined;
     }
-    const connected = () => this.#callers.get(window) === caller;
+    const connected = (): boolean => this.#callers.get(window) === caller;
     const caller: Caller = this.#options.attend(kind, {
       send: (bytes) => {
         if (connected()) this.#packer.add({ kind: 'data', window, bytes });

@@ -122,6 +122,7 @@ class RelayUplink implements Uplink {
       keys,
       run: this.#run,
       manner: this.#replaced ? 'fill' : 'take',
+      reached: this.#trunk !== undefined,
       attend: (kind, extension) =>
         kind === 'stranger' ? this.#desk.attend(extension) : new EnginePipe({ name, keys, devices, accept }, extension),
       ready: () => report.answered(trunk),
