@@ -94,13 +94,19 @@ test.concurrent('a person renames, changes model, searches, copies, exports and 
   await window.shows('app · Ways to test ·');
   await window.send('/model other-model');
   await window.shows('The model is other-model');
-  await talk(window, 'again');
+  await talk(window, 'again issue #1');
   expect(stage.model.requests().at(-1)?.model).toBe('other-model');
 
   await window.send('/search TEST npm');
   await window.shows(/#1 reply, just now +….*npm test/);
   await window.send('/search test #2');
   await window.shows(/just now:\s+how do I test/);
+  await window.send('/search issue #1');
+  await window.shows('/search issue #1 #1 shows one whole');
+  await window.send('/search issue');
+  await window.shows('/search issue #1 shows one whole');
+  await window.send('/search issue #1');
+  await window.shows(/just now:\s+again issue #1/);
   await window.send('/search (nowhere');
   await window.shows('Nothing in this conversation');
 
@@ -132,7 +138,9 @@ test.concurrent('a first run offers an installed agent, whose plans, modes and c
   await talk(window, 'everything', 'All done.');
   await window.shows('Plan · 0 of 1 done\n  ● Tie in');
   await window.shows('A fine title · mine · careful · small');
-  await window.send('/mode');
+  await window.send('/mode nope');
+  await window.shows('There is no mode "nope": choose one of careful, bold.');
+  await window.send(`${CLEAR}/mode`);
   await window.shows(/▸ careful +in use\n +bold/);
   window.type('bo');
   await window.shows('▸ bold');

@@ -7,6 +7,8 @@ import type { Link, Reach } from './link.ts';
 const LIST_MS = 3_000;
 
 export class Inquiries {
+  /** The words whose matches `/search` listed last. */
+  listed: string | undefined;
   readonly #link: Link;
   readonly #reach: Reach;
   #list: { readonly at: number; readonly conversations: Promise<Summary[]> } | undefined;
@@ -41,6 +43,6 @@ export class Inquiries {
 
   /** The window has moved to another conversation, which may be a new one. */
   forget(): void {
-    this.#list = undefined;
+    this.#list = this.listed = undefined;
   }
 }

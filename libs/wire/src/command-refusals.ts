@@ -5,6 +5,8 @@ export const commandRefusals = {
   unknown: (name: string): Refusal =>
     final('no-command', `There is no /${name}: /help lists the commands, and a space in front sends it as text.`),
   usage: (name: string, takes: string): Refusal => final('usage', `/${name} takes ${takes}.`),
+  notOffered: (what: string, typed: string, offered: readonly string[]): Refusal =>
+    final('not-offered', `There is no ${what} "${typed}": choose one of ${offered.join(', ')}.`),
   tooLong: (): Refusal =>
     final('too-long', 'The command is over the limit of 32,768 characters: put it in a file and run that.'),
   noCommand: (): Refusal => final('usage', 'There is no command after the !: try !git status.'),

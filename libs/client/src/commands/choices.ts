@@ -1,4 +1,4 @@
-// /model, /mode and /agent: each picks from what is on offer, or takes any name that is typed.
+// /model, /mode and /agent: each picks from what is on offer, or takes a name that is typed.
 import { BUILT_IN, type Offers, type Status } from '@belay/conversation';
 import { commandRefusals } from '@belay/wire';
 import type { Asked } from '../chat/chat.ts';
@@ -14,6 +14,8 @@ interface Choice {
   options(status: Status): readonly Option[];
   current(status: Status): string | undefined;
   request(id: string): Asked;
+  /** What is on offer, if anything is, is all that there is. */
+  readonly exhaustive?: boolean;
   /** For when nothing is on offer. */
   none(status: Status): string;
 }
@@ -34,6 +36,7 @@ export const mode: Command = choosing({
   options: ({ offers }) => offers?.modes ?? [],
   current: ({ offers }) => offers?.mode,
   request: (mode) => ({ kind: 'mode', mode }),
+  exhaustive: true,
   none: ({ agent }) =>
     agent ? `${agent} has named no modes yet: type a name.` : 'The built-in agent has no modes: its policy decides.',
 });
@@ -50,7 +53,7 @@ export const agent: Command = choosing({
   none: () => '',
 });
 
-function choosing({ name, description, options, current, request, none }: Choice): Command {
+function choosing({ name, description, options, current, request, exhaustive, none }: Choice): Command {
   const isNamed = (option: Option, typed: string): boolean =>
     [option.id, option.name].some((each) => each?.toLowerCase() === typed.toLowerCase());
   const matching = (status: Status, typed: string): Option[] =>
@@ -69,6 +72,8 @@ function choosing({ name, description, options, current, request, none }: Choice
       }
       const offered = options(status).find((option) => isNamed(option, argument));
       const id = offered?.id ?? argument;
+      const all = options(status).map((option) => option.id);
+      if (!offered && exhaustive && all.length > 0) throw commandRefusals.notOffered(name, argument, all);
       if (!offered && !/^\S{1,256}$/.test(id)) throw commandRefusals.usage(name, 'one name');
       return chat.ask(request(id)).then(() => say(`The ${name} is ${id} from the next message on.`));
     },
@@ -80,7 +85,7 @@ function choosing({ name, description, options, current, request, none }: Choice
         const words = [id === current(status) && 'in use', option.name !== id && option.name, option.description];
         return { text: `/${name} ${id}`, label: id, description: words.filter(Boolean).join(' · '), next: 'run' };
       });
-      if (!/^\S+$/.test(typed) || !matches[0] || isNamed(matches[0], typed)) return offered;
+      if (exhaustive || !/^\S+$/.test(typed) || !matches[0] || isNamed(matches[0], typed)) return offered;
       return [
         ...offered,
         { text: `/${name} ${typed}`, label: typed, description: 'as typed', next: 'run', fallback: true },

@@ -1,5 +1,5 @@
 // /search: lists the matches in a conversation, or shows one whole.
-import { commandRefusals, type Hit, MAX_EXCERPT_LENGTH, MAX_QUERY_LENGTH } from '@belay/wire';
+import { commandRefusals, type EngineMessage, type Hit, MAX_EXCERPT_LENGTH, MAX_QUERY_LENGTH } from '@belay/wire';
 import { inertLine } from '../inert.ts';
 import { shortened } from '../text/status.ts';
 import { ago } from '../text/time.ts';
@@ -19,14 +19,29 @@ export const search: Command = {
     if (argument === '') return context.prompt('/search ');
     if (argument.length > MAX_QUERY_LENGTH)
       throw commandRefusals.usage('search', `at most ${MAX_QUERY_LENGTH} characters`);
-    const [, query = '', sign, number = 0] = ARGUMENT.exec(argument) ?? [];
-    return sign === '#' ? open(context, query, Number(number)) : list(context, query, Number(number));
+    return find(context, argument);
   },
 };
 
-async function list({ window, view, say }: CommandContext, query: string, skip: number): Promise<void> {
+/** After the words that were last listed, a number refers to that list. Elsewhere it may be a word: `issue #12`. */
+async function find(context: CommandContext, argument: string): Promise<void> {
+  const [, query = '', sign, number = 0] = ARGUMENT.exec(argument) ?? [];
+  if (!sign || query !== context.window.inquiries.listed) {
+    const page = await pageOf(context, argument, 0);
+    if (!sign || page.hits.length > 0) return list(context, argument, 0, page);
+  }
+  if (sign === '#') await open(context, query, Number(number));
+  else list(context, query, Number(number), await pageOf(context, query, Number(number)));
+}
+
+function pageOf({ window, view }: CommandContext, query: string, skip: number): Promise<EngineMessage<'hits'>> {
   const request = { conversation: view.conversation, query, skip, most: PAGE, length: LINE_LENGTH };
-  const { hits, more, until } = await window.inquiries.one({ type: 'search', ...request }, 'hits');
+  return window.inquiries.one({ type: 'search', ...request }, 'hits');
+}
+
+function list({ window, say }: CommandContext, query: string, skip: number, page: EngineMessage<'hits'>): void {
+  const { hits, more, until } = page;
+  window.inquiries.listed = query;
   const rows = hits.map((hit, index): Row => [`#${skip + index + 1} ${sourceOf(hit)}`, inertLine(hit.text)]);
   const lines = [
     hits.length > 0 ? columns(rows) : `Nothing ${skip > 0 ? 'more ' : ''}in this conversation has those words.`,
