@@ -2,9 +2,9 @@
 import { Alarm, type OpenPipe, type Peer, type Refusal, refusals } from '@belay/wire';
 import { Conversations } from './conversations.ts';
 import { answer } from './door/answer.ts';
-import { PathIndexes } from './door/path-indexes.ts';
 import { type Origin, Visitor } from './door/visitor.ts';
 import { Attachments } from './files/attachments.ts';
+import { PathIndexes } from './files/path-indexes.ts';
 import type { EngineOptions } from './options.ts';
 import { Notifier } from './push/notifier.ts';
 import { senderOf } from './push/sender.ts';

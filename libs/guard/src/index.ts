@@ -2,6 +2,7 @@
 export { type Budget, dollars, SPEND_RULE } from './budgets.ts';
 export type * from './call.ts';
 export { Guard, policyDigest, sentenceFor, type Unfinished } from './guard.ts';
+export { enabledRules, strayPolicies } from './lint.ts';
 export { openGuard, placeOf } from './open.ts';
 export { describeRemark, Policies, type Policy, type Remark, type Scope, workspacePolicy } from './policies.ts';
 export { type Replay, replayExport, replayLog } from './receipts/audit.ts';

@@ -3,6 +3,7 @@ export { setMember } from './json-edit.ts';
 export { serveHooks } from './opencode/hooks.ts';
 export { nameIn, registerCommand, registerUrl } from './opencode/register.ts';
 export { Sentry } from './sentry.ts';
+export { type EntryFlags, entryOf } from './server-entry.ts';
 export { serveHttp } from './wrap/http.ts';
 export { serveStdio } from './wrap/stdio.ts';
 export type { Wrapping } from './wrap/wrapper.ts';

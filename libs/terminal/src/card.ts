@@ -2,7 +2,7 @@
 import { type Choice, duration, linesOf, MINUTE, type Question, revealed } from '@belay/client';
 import type { Arming } from './answer-keys.ts';
 import { diffLine } from './diff.ts';
-import type { Moment } from './elapsed.ts';
+import type { Moment } from './moment.ts';
 import { BLANK, dim, type Row, type Span, span } from './row.ts';
 import { hang, prose, wrapExactly, wrapWords } from './wrap.ts';
 

@@ -3,7 +3,7 @@ import type { View } from '@belay/client';
 import type { Arming } from './answer-keys.ts';
 import { Card } from './card.ts';
 import type { Composer } from './composer.ts';
-import type { Moment } from './elapsed.ts';
+import type { Moment } from './moment.ts';
 import { BLANK, dim, type Row, span } from './row.ts';
 import type { Frame } from './screen.ts';
 import { drawStatus, drawWork } from './status.ts';

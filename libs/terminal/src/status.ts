@@ -1,6 +1,6 @@
 // The status line under the composer, and the sign of work above it.
 import { duration, inertLine, SECOND, statusParts, type View } from '@belay/client';
-import type { Moment } from './elapsed.ts';
+import type { Moment } from './moment.ts';
 import { BLANK, cells, dim, type Row, span } from './row.ts';
 import { prose } from './wrap.ts';
 

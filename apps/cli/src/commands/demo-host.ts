@@ -1,10 +1,10 @@
 // The demo's relay and `serve`. They have a process of their own, since a window's stops at Ctrl-Z.
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { keepServing } from '@belay/client';
 import { diskRefusal, Home, takeLock, writeRecord } from '@belay/home';
 import { reportStart } from '@belay/transports/local';
 import { Context, definedOf } from '../context.ts';
-import { keepServing } from '../serving.ts';
 import { statusOf } from './engine.ts';
 
 const POLL_MS = 1_000;

@@ -9,13 +9,11 @@ import {
   sectionOf,
   targetOf,
 } from '@belay/agent/mcp';
-import { setMember } from '@belay/mcp';
+import { type EntryFlags, entryOf, setMember } from '@belay/mcp';
 import type { Context } from '../context.ts';
 import { print, printJson, remark, table, tilde } from '../output.ts';
 
-interface AddFlags {
-  readonly env?: readonly string[];
-  readonly header?: readonly string[];
+interface AddFlags extends EntryFlags {
   readonly workspace?: boolean;
 }
 
@@ -55,26 +53,3 @@ export async function remove(context: Context, name: string, flags: Pick<AddFlag
 }
 
 const has = (path: string, name: string): boolean => Object.hasOwn(sectionOf(readJsonFile(path), SERVERS_KEY), name);
-
-function entryOf([first = '', ...args]: readonly string[], { env, header }: AddFlags): object {
-  if (!/^https?:\/\//i.test(first)) {
-    if (/^[\w.-]+:(\d+(\/|$)|\/\/)/.test(first)) throw mcpRefusals.badUrl();
-    if (/^[\w.-]+ /.test(first)) throw mcpRefusals.oneWord();
-    if (header) throw mcpRefusals.badFlag('--header', 'a URL');
-    return { command: first, args, env: env && pairsOf(env, /^(\w+)=(.*)$/s, '--env', 'NAME=VALUE') };
-  }
-  if (env) throw mcpRefusals.badFlag('--env', 'a command');
-  if (args.length > 0 || !(URL.canParse(first) || first.includes('${'))) throw mcpRefusals.badUrl();
-  const headers = header && pairsOf(header, /^([\w-]+):\s*(.*)$/, '--header', "'Name: value'");
-  return { type: first.endsWith('/sse') ? 'sse' : 'http', url: first, headers };
-}
-
-function pairsOf(given: readonly string[], pattern: RegExp, flag: string, form: string): Record<string, string> {
-  return Object.fromEntries(
-    given.map((pair) => {
-      const match = pattern.exec(pair);
-      if (!match) throw mcpRefusals.badPair(flag, form);
-      return match.slice(1);
-    }),
-  );
-}

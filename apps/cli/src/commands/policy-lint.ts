@@ -1,7 +1,14 @@
 // `belay policy lint`.
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { describeRemark, Policies, type Policy, type Remark, workspacePolicy } from '@belay/guard';
+import {
+  describeRemark,
+  enabledRules,
+  Policies,
+  type Policy,
+  type Remark,
+  strayPolicies,
+  workspacePolicy,
+} from '@belay/guard';
 import type { Context } from '../context.ts';
 import { workspaceOf } from '../guarded.ts';
 import { print, printJson, tilde } from '../output.ts';
@@ -35,19 +42,16 @@ async function named(context: Context, file: string): Promise<Policy> {
   return (await import('@belay/guard/policy')).loadPolicy(path, scope);
 }
 
-/** A file that someone takes for a policy, and belay does not read. */
-export function straysIn(context: Context): string[] {
-  return [...new Set([context.home.policy, workspacePolicy(workspaceOf(context))])]
-    .map((path) => path.replace(/yaml$/, 'yml'))
-    .filter((path) => existsSync(path))
-    .map((path) => `${tilde(path)} is not read: name it policy.yaml.`);
-}
+export const straysIn = (context: Context): string[] =>
+  strayPolicies(context.home.policy, workspaceOf(context)).map(
+    (path) => `${tilde(path)} is not read: name it policy.yaml.`,
+  );
 
 const shown = (remark: Remark): string => `${describeRemark({ ...remark, path: tilde(remark.path) })}.`;
 
 export const describeFaults = ({ errors, unenforced }: Policy): string[] => [...errors, ...unenforced].map(shown);
 
-function describeSound({ path, errors, rules }: Policy): string[] {
-  const enabled = Object.entries(rules).flatMap(([name, block]) => (block?.enabled ? name : []));
-  return errors.length > 0 ? [] : [`${tilde(path)} is valid: ${enabled.join(', ') || 'it has no rules'}.`];
+function describeSound(policy: Policy): string[] {
+  const rules = enabledRules(policy).join(', ') || 'it has no rules';
+  return policy.errors.length > 0 ? [] : [`${tilde(policy.path)} is valid: ${rules}.`];
 }

@@ -1,12 +1,11 @@
 // `belay serve` and `belay pair`.
-import { askFor } from '@belay/client';
+import { askFor, type KeptServing, keepServing } from '@belay/client';
 import { type Invitation, invitationLink, isLoopback } from '@belay/relay/ends';
 import { launch, reportStart } from '@belay/transports/local';
 import { relayUrl } from '@belay/transports/relay';
 import { type EngineMessage, Refusal, refusals } from '@belay/wire';
 import { type Context, definedOf } from '../context.ts';
 import { print, tilde } from '../output.ts';
-import { keepServing, type Serving } from '../serving.ts';
 
 interface ServeFlags {
   readonly relay?: string;
@@ -46,7 +45,7 @@ export async function serve(context: Context, flags: ServeFlags): Promise<undefi
 }
 
 /** A service that fails is started again, which would undo `belay engine stop`. */
-async function runService(serving: Serving, heading: string): Promise<undefined> {
+async function runService(serving: KeptServing, heading: string): Promise<undefined> {
   print(`${heading} \`belay pair\` gives its name and a code.`);
   await serving.over.catch((why: Refusal) => {
     if (why.code !== 'engine-stopped') throw why;

@@ -2,8 +2,6 @@
 import { type Budget, describeDecisions, dollars, type GuardStatus } from '@belay/guard';
 import { count, tilde } from '../output.ts';
 
-export { guardStatus } from '@belay/guard';
-
 export function guardRows({ policies, warnings, budgets, day }: GuardStatus): string[][] {
   return [
     ['policy', policies.map(tilde).join(' and ') || 'none; `belay policy init` writes one'],

@@ -1,15 +1,15 @@
 // `belay status`.
-
 import { GUARD_SEES, installedAgents } from '@belay/acp';
 import { undelivered } from '@belay/client';
 import { ago } from '@belay/client/time';
+import { guardStatus } from '@belay/guard';
 import { DiskShelf } from '@belay/home';
 import type { Context } from '../context.ts';
 import { withGuard, workspaceOf } from '../guarded.ts';
 import { print, printJson, table } from '../output.ts';
 import { describeEngine, statusOf } from './engine.ts';
 import { rowOf } from './ls.ts';
-import { guardRows, guardStatus } from './status-guard.ts';
+import { guardRows } from './status-guard.ts';
 
 const PREVIEW_LENGTH = 60;
 

@@ -1,5 +1,5 @@
 // /attach: puts a file of this device's in the tray.
-import { sizeOf } from '../size.ts';
+import { sizeOf } from '../text/size.ts';
 import type { Completion } from '../view.ts';
 import type { Command } from './command.ts';
 

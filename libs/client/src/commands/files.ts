@@ -1,7 +1,7 @@
 // /files: shows a file or a folder of the engine's machine.
 import type { FarFiles } from '../far/far-files.ts';
-import { sizeOf } from '../size.ts';
 import { pathOf } from '../text/paths.ts';
+import { sizeOf } from '../text/size.ts';
 import type { Completion } from '../view.ts';
 import type { Command } from './command.ts';
 

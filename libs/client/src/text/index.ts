@@ -5,5 +5,6 @@ export * from './grammars.ts';
 export * from './markdown.ts';
 export * from './paths.ts';
 export * from './scopes.ts';
+export * from './size.ts';
 export * from './status.ts';
 export * from './time.ts';

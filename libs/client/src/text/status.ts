@@ -1,8 +1,8 @@
 // The words that say how a window and its pending messages stand.
 import { head } from '@belay/conversation';
 import { inertLine } from '../inert.ts';
-import { sizeOf } from '../size.ts';
 import type { Pending, View } from '../view.ts';
+import { sizeOf } from './size.ts';
 
 const TITLE_LENGTH = 32;
 

@@ -3,12 +3,12 @@ import { setImmediate } from 'node:timers/promises';
 import { newId } from '@belay/conversation';
 import { Database } from '@belay/home';
 import { type Clock, refusals, type Summary } from '@belay/wire';
-import { Subscriptions } from '../push/subscriptions.ts';
 import { AttachedFiles } from './attached-files.ts';
 import { Devices } from './devices.ts';
 import { Ledger } from './ledger.ts';
 import { Lineage } from './lineage.ts';
 import { MIGRATIONS } from './schema.ts';
+import { Subscriptions } from './subscriptions.ts';
 
 const SUMMARY = 'SELECT id, workspace, title, updated, messages, state FROM conversations';
 const SHRINK_PAGES = 2_000;

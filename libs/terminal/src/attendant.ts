@@ -4,29 +4,28 @@ import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { ReadStream } from 'node:tty';
 import { inert, inertLine } from '@belay/client/inert';
-import type { SharedTerminal, TerminalOptions } from '@belay/terminal';
 import type { Person, Prompt } from '@belay/transports/ssh';
-import { hasTerminal, TERMINAL } from './has-terminal.ts';
-import { remark } from './output.ts';
+import type { SharedTerminal, TerminalOptions } from './window.ts';
 
-export function attendant(machine: string): Person & Pick<TerminalOptions, 'share'> {
+/** `terminal` is the path of the one to ask on, if the process has one. */
+export function attendant(machine: string, terminal: string | undefined): Person & Pick<TerminalOptions, 'share'> {
   const progress = new ProgressLine();
   let window: SharedTerminal | undefined;
   let asking: Promise<unknown> = Promise.resolve();
 
-  const ask: Person['ask'] = (prompt, signal) => {
+  const ask = (at: string, prompt: Prompt, signal: AbortSignal): Promise<string | undefined> => {
     const answer = asking.then(() => {
       progress.show(undefined);
-      if (!window) return askAtTerminal(prompt, signal);
+      if (!window) return askAtTerminal(at, prompt, signal);
       const text = `logging in to ${machine} · ctrl-c closes this window and keeps your draft\n\n${prompt.text}`;
-      return window.stepAside(() => askAtTerminal({ ...prompt, text }, signal), signal);
+      return window.stepAside(() => askAtTerminal(at, { ...prompt, text }, signal), signal);
     });
     asking = answer.catch(() => {});
     return answer;
   };
 
   return {
-    ask: hasTerminal() ? ask : undefined,
+    ask: terminal ? (prompt, signal) => ask(terminal, prompt, signal) : undefined,
     tell(line, share) {
       const percent = share === undefined ? '' : ` ${Math.floor(share * 100)}%`;
       const plain = line && inertLine(line);
@@ -52,15 +51,15 @@ class ProgressLine {
     if (isTTY) {
       const wrapped = Math.floor(Math.max(0, this.#shown.length - 1) / (columns || Number.POSITIVE_INFINITY));
       process.stderr.write(`${'\r\x1b[K\x1b[A'.repeat(wrapped)}\r\x1b[K${next}`);
-    } else if (line) remark(line);
+    } else if (line) process.stderr.write(`${line}\n`);
     this.#shown = next;
   }
 }
 
 /** On the terminal itself, as ssh asks, so that it works with stdin and stdout in pipes. */
-async function askAtTerminal({ text, secret }: Prompt, signal: AbortSignal): Promise<string | undefined> {
-  const screen = openSync(TERMINAL, 'w');
-  const input = process.stdin.isTTY ? process.stdin : new ReadStream(openSync(TERMINAL, 'r'));
+async function askAtTerminal(path: string, { text, secret }: Prompt, signal: AbortSignal): Promise<string | undefined> {
+  const screen = openSync(path, 'w');
+  const input = process.stdin.isTTY ? process.stdin : new ReadStream(openSync(path, 'r'));
   const output = new Writable({
     write(chunk, _encoding, done) {
       if (!secret) writeSync(screen, chunk);

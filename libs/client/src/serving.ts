@@ -1,8 +1,9 @@
 // Keeps this machine's engine serving: starts it, asks it to serve, and does both again after a crash or an upgrade.
-import { EngineLink, type Reach } from '@belay/client';
-import { type EngineMessage, engineMessages, type Refusal, type Request, retryable } from '@belay/wire';
 
-export interface Serving {
+import { type EngineMessage, engineMessages, type Refusal, type Request, retryable } from '@belay/wire';
+import { Link, type Reach } from './link.ts';
+
+export interface KeptServing {
   /** Resolves when the relay has first taken the name, and rejects if the first try fails. */
   readonly up: Promise<EngineMessage<'serving'>>;
   /** Resolves when it is told to stop, and rejects on a final refusal. */
@@ -16,11 +17,11 @@ export function keepServing(
   request: Request<'serve'>,
   hear: (news: EngineMessage) => void,
   patient = false,
-): Serving {
+): KeptServing {
   const up = Promise.withResolvers<EngineMessage<'serving'>>();
   const over = Promise.withResolvers<void>();
   let served = patient;
-  const link: EngineLink = new EngineLink(reach, {
+  const link: Link = new Link(reach, {
     patient: () => served,
     changed: () => {
       if (link.state.state !== 'ended') return;

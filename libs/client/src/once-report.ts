@@ -1,0 +1,102 @@
+// Tells a turn to a script: the reply as it streams, and a line apart from it for each other thing that happens.
+import type { Entry } from '@belay/conversation';
+import { inert, inertLine } from './inert.ts';
+import { shortened } from './text/status.ts';
+
+const SUBJECT_LENGTH = 60;
+
+export interface ReportOutput {
+  /** Without it, the reply is only gathered. */
+  reply?(piece: string): void;
+  remark(text: string): void;
+}
+
+interface ReportedCall {
+  readonly tool: string;
+  readonly subject: string;
+  status: string;
+}
+
+export class Report {
+  readonly #output: ReportOutput;
+  readonly #calls = new Map<number, ReportedCall>();
+  readonly #replies = new Map<number, string>();
+  #midLine = false;
+  /** The call that the last remark was about. */
+  #above: number | undefined;
+
+  constructor(output: ReportOutput) {
+    this.#output = output;
+  }
+
+  get reply(): string {
+    return [...this.#replies.values()].join('\n\n');
+  }
+
+  get calls(): ReportedCall[] {
+    return [...this.#calls.values()];
+  }
+
+  add(entry: Entry, fresh: string): void {
+    switch (entry.kind) {
+      case 'reply':
+        if (!entry.thought) this.#say(entry.continues ?? entry.id, fresh);
+        break;
+      case 'cut':
+        this.#remark('(the reply was cut off here)');
+        break;
+      case 'notice':
+        this.#remark(entry.sentence);
+        break;
+      case 'plan':
+        this.#remark(entry.steps.map(({ state, text }) => `${state}: ${inertLine(text)}`).join('\n'));
+        break;
+      case 'call':
+        this.#calls.set(entry.id, { tool: entry.tool, subject: entry.subject.text, status: 'waiting' });
+        this.#remark(`${entry.tool}: ${inertLine(entry.subject.text)}`, entry.id);
+        break;
+      case 'question':
+        this.#under(entry.call, entry.title);
+        break;
+      case 'answer':
+        this.#under(entry.call, entry.choice);
+        break;
+      case 'result':
+        this.#close(entry);
+    }
+  }
+
+  endLine(): void {
+    if (this.#midLine) this.#output.reply?.('\n');
+    this.#midLine = false;
+  }
+
+  #say(reply: number, text: string): void {
+    if (!this.#replies.has(reply) && this.#replies.size > 0) {
+      this.endLine();
+      this.#output.reply?.('\n');
+    }
+    this.#replies.set(reply, (this.#replies.get(reply) ?? '') + text);
+    this.#output.reply?.(inert(text));
+    if (text) this.#midLine = !text.endsWith('\n');
+  }
+
+  #close({ call: id, status, summary }: Entry<'result'>): void {
+    const call = this.#calls.get(id);
+    if (call) call.status = status;
+    if (status !== 'ok') this.#under(id, summary ? `${status}: ${inertLine(summary)}` : status);
+  }
+
+  /** Calls can run side by side, so a line names its call unless it stands right under it. */
+  #under(id: number, text: string): void {
+    const call = this.#above === id ? undefined : this.#calls.get(id);
+    if (call) this.#remark(`  ${text} (${call.tool}: ${shortened(inertLine(call.subject), SUBJECT_LENGTH)})`);
+    else this.#remark(`  ${text}`, id);
+  }
+
+  #remark(text: string, about?: number): void {
+    this.endLine();
+    this.#output.remark(text);
+    this.#above = about;
+  }
+}
