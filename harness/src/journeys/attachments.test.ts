@@ -159,7 +159,7 @@ test.concurrent('what cannot be attached is a sentence, and the draft stays', as
   expect(stage.prompts()).toEqual([]);
 });
 
-test.concurrent('locally nothing is copied: a named file can be read unasked, and a folder joins the workspace', async ({
+test.concurrent('locally nothing is copied: a named file is read unasked, and a folder joins the workspace', async ({
   stage,
   expect,
 }) => {

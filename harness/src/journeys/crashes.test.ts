@@ -7,7 +7,7 @@ import { bash, isRunning, open, STORY, talk, test } from './stage.ts';
 const LINGERING = 'echo ran >> tally.txt; (trap "" TERM; exec sleep 60) & echo "child $!."; wait';
 
 /** The bundle under test, as if it had been built again just now. */
-test.concurrent('E3: killed mid-reply, the engine keeps the cut reply and goes on, for local and remote windows', async ({
+test.concurrent('E3: killed mid-reply, the engine keeps the cut reply and goes on, for near and far windows', async ({
   stage,
   expect,
 }) => {

@@ -33,7 +33,7 @@ test.concurrent('a batch dial asks nothing and trusts no new host, whatever the 
   expect(readFileSync(join(ssh, 'known_hosts'), 'utf8')).toBe('');
 });
 
-test.concurrent('E1: racing first contacts leave one copy and one engine, which keeps its local requests local', async ({
+test.concurrent('E1: racing first contacts leave one copy and one engine, which keeps local requests local', async ({
   stage,
   expect,
 }) => {

@@ -74,7 +74,7 @@ test.concurrent('a copy that is cut short leaves nothing, and is made again', as
   });
 });
 
-test.concurrent('on Deno with no ssh: a hashed known host and a key with a passphrase, and a changed key is final', async ({
+test.concurrent('on Deno with no ssh: a hashed known host, a passphrase, and a changed key is final', async ({
   stage,
   expect,
 }) => {

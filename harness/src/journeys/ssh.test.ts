@@ -61,7 +61,7 @@ test.concurrent.for([
   expect(existsSync(far.belayHome)).toBe(false);
 });
 
-test.concurrent('T2, E4: a window outlasts a silent link and an outage, keeps its agent, and leaves no process', async ({
+test.concurrent('T2, E4: a window outlasts silence and an outage, keeps its agent, and leaves no process', async ({
   stage,
   expect,
 }) => {

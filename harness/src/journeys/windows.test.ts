@@ -96,7 +96,7 @@ test.concurrent('Ctrl-S sends a message into the running turn at its next step',
   expect(kinds).toEqual(['message', 'reply', 'call', 'result', 'message', 'reply', 'end']);
 });
 
-test.concurrent('C8: a question rings a window that is out of focus, typing does not answer it, and it has one outcome', async ({
+test.concurrent('C8: a question rings an unfocused window, typing does not answer it, and it has one outcome', async ({
   stage,
   expect,
 }) => {

@@ -1,3 +1,4 @@
+// The short spelling of a streamed reply's updates.
 import { expect, test } from 'vitest';
 import * as Y from 'yjs';
 import { lengthen, shorten } from './growth.ts';

@@ -67,7 +67,8 @@ async function visit<T>({ connect, clock, relay, name }: PairOptions, talk: (ask
     message: (message) => next.resolve(message),
     ended: (why, { kind }) => ended.resolve(kind === 'foreign' ? relayRefusals.notARelay(relay, true) : why),
   });
-  const hear = () => Promise.race([next.promise, ended.promise.then((why) => Promise.reject(why))]);
+  const hear = (): Promise<Bytes | string> =>
+    Promise.race([next.promise, ended.promise.then((why) => Promise.reject(why))]);
 
   patience.set(ANSWER_WITHIN_MS);
   try {

@@ -7,7 +7,7 @@ const wordsOf = (list: string): string[] => list.trim().split(/\s+/);
 
 export function machineName(keys: Keys): string {
   const hash = new DataView(sha256(keys.signing.publicKey).buffer);
-  const pick = (list: string, offset: number) => {
+  const pick = (list: string, offset: number): string | undefined => {
     const words = wordsOf(list);
     return words[hash.getUint32(offset) % words.length];
   };

@@ -15,7 +15,7 @@ test.each([
   expect([...new Set(inline(source).flatMap((part) => part.paths ?? []))]).toEqual(paths);
 });
 
-test('a row shows at once, waits for the engine with those after it, and is linked on every line it wraps over', async () => {
+test('a row shows at once, waits for the engine with those after it, and is linked on all its lines', async () => {
   const { surface, terminal } = open({}, { terminal: new Emulator(31, 12) });
   const { promise, resolve } = Promise.withResolvers();
   const path = `${'long/'.repeat(8)}a.txt`;

@@ -1,6 +1,5 @@
 // A running terminal window: routes keys, follows the view, and paints when either has changed something.
-import type { Block, Surface, View } from '@belay/client';
-import { Grammars } from '@belay/client';
+import { type Block, Grammars, type Surface, type View } from '@belay/client';
 import { Alarm, type Clock, systemClock } from '@belay/wire';
 import { AnswerKeys } from './answer-keys.ts';
 import { Composer } from './composer.ts';

@@ -1,3 +1,4 @@
+// Streams over one pipe: order, credit and endings.
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Connection, engineMessages, isNewer, MAX_FRAME_BYTES, refusals } from './index.ts';

@@ -1,11 +1,11 @@
 // Requests about a conversation as a whole: its workspace's paths, a search of it, a fork, and its removal.
 import * as z from 'zod/mini';
+import { count, id } from './fields.ts';
 
 export const MAX_QUERY_LENGTH = 256;
-export const MAX_HITS = 20;
+const MAX_HITS = 20;
 export const MAX_EXCERPT_LENGTH = 16_000;
 
-const id = z.string().check(z.regex(/^[0-9a-z]{1,32}$/));
 const query = z.string().check(z.maxLength(MAX_QUERY_LENGTH));
 const upTo = (most: number): z.ZodMiniInt => z.int().check(z.gte(0), z.lte(most));
 
@@ -15,7 +15,7 @@ export const conversationRequests = {
   search: z.object({
     conversation: id,
     query,
-    skip: z.int().check(z.gte(0)),
+    skip: count,
     most: upTo(MAX_HITS),
     length: upTo(MAX_EXCERPT_LENGTH),
   }),

@@ -1,14 +1,12 @@
 // The messages for files on the engine's machine. A path is absolute, or starts at `~`, or is in the workspace.
 import * as z from 'zod/mini';
+import { id as conversation, hash, count as size } from './fields.ts';
 
 export const MAX_PATH_LENGTH = 4096;
 export const MAX_STAT_PATHS = 200;
 export const LISTING_ROWS = 2_000;
 
-const conversation = z.string().check(z.regex(/^[0-9a-z]{1,32}$/));
 const path = z.string().check(z.maxLength(MAX_PATH_LENGTH));
-const size = z.int().check(z.gte(0));
-const hash = z.string().check(z.regex(/^[0-9a-f]{64}$/));
 
 /** Its path is the real one. */
 const found = z.object({ path, kind: z.enum(['file', 'folder']), size, modified: z.number(), executable: z.boolean() });

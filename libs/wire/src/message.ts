@@ -1,4 +1,4 @@
-// A message's bytes: its type, its fields as JSON, and its `data` raw, so that a streamed token pays for no field names.
+// A message's bytes: its type, its fields as JSON, and its `data` raw, so a streamed token pays for no field names.
 import * as decoding from 'lib0/decoding';
 import * as encoding from 'lib0/encoding';
 import * as z from 'zod/mini';
@@ -16,8 +16,6 @@ export type Vocabulary = Readonly<Record<string, z.ZodMiniType<object>>>;
 export type MessageOf<V extends Vocabulary, Type extends keyof V = keyof V> = {
   [T in Type]: { readonly type: T } & z.infer<V[T]>;
 }[Type];
-
-export const bytes: z.ZodMiniType<Uint8Array> = z.instanceof(Uint8Array);
 
 /** A message's bytes are these two, one after the other. */
 export type Encoded = readonly [head: Uint8Array, data: Uint8Array];

@@ -1,6 +1,6 @@
 // The messages that carry notes between machines.
 import * as z from 'zod/mini';
-import { bytes } from './message.ts';
+import { bytes, nothing } from './fields.ts';
 
 export const MAX_NOTE_BYTES = 64 * 1024;
 export const MAX_LABEL_LENGTH = 80;
@@ -10,7 +10,6 @@ const LAST_DATE = 8.64e15;
 
 const id = z.string().check(z.regex(NOTE_ID));
 const time = z.int().check(z.gte(0), z.lte(LAST_DATE));
-const nothing: z.ZodMiniType<object> = z.object({});
 
 const note = z.object({
   id,

@@ -28,7 +28,7 @@ export type OpenPipe = (listener: PipeListener) => Pipe;
 export interface Transport {
   /** The machine as the person knows it, such as `otter-lamp-42`. Absent when it is this one. */
   readonly machine?: string;
-  /** A dial is a login: it may wait on a person or a copy, and keeps its own time. So they go one by one, and slowly. */
+  /** A dial is a login: it may wait on a person or a copy, and keeps its own time. So they go singly, and slowly. */
   readonly costly?: boolean;
   /** The first frame sent may reach the engine more than once, so it must change nothing there. */
   readonly dial: OpenPipe;

@@ -1,12 +1,13 @@
 // Every message between a surface and an engine. A stream starts with one of `requests`.
 import * as z from 'zod/mini';
 import { conversationMessages, conversationRequests } from './conversation-protocol.ts';
+import { bytes, count, hash, id, nothing } from './fields.ts';
 import { fileMessages, fileRequests } from './file-protocol.ts';
-import { bytes, type MessageOf } from './message.ts';
+import type { MessageOf } from './message.ts';
 import { noteMessages, noteRequests } from './note-protocol.ts';
 import { attention, pushRequests } from './push-protocol.ts';
 
-export { type Hit, MAX_EXCERPT_LENGTH, MAX_HITS, MAX_QUERY_LENGTH } from './conversation-protocol.ts';
+export { type Hit, MAX_EXCERPT_LENGTH, MAX_QUERY_LENGTH } from './conversation-protocol.ts';
 export {
   type FolderRow,
   type Found,
@@ -21,11 +22,8 @@ export const PROTOCOL = 1;
 /** The oldest protocol that this build still speaks. */
 export const OLDEST_PROTOCOL = 1;
 
-const id = z.string().check(z.regex(/^[0-9a-z]{1,32}$/));
 const hex = z.string().check(z.regex(/^(?:[0-9a-f]{2})*$/));
-const hash = z.string().check(z.regex(/^[0-9a-f]{64}$/));
 const environment = z.record(z.string(), z.string());
-const nothing: z.ZodMiniType<object> = z.object({});
 
 export const buildSchema = z.object({ version: z.string(), time: z.number() });
 export type Build = z.infer<typeof buildSchema>;
@@ -53,7 +51,7 @@ export const requests = {
   hello: z.object({ protocol: z.int(), oldest: z.int(), build, open: z.optional(opening) }),
   open: opening,
   blob: z.object({ conversation: id, hash }),
-  upload: z.object({ conversation: id, name: z.string(), size: z.int().check(z.gte(0)), hash }),
+  upload: z.object({ conversation: id, name: z.string(), size: count, hash }),
   list: z.object({ dir: z.optional(z.string()) }),
   export: z.object({ conversation: z.optional(id), dir: z.optional(z.string()) }),
   checkpoints: z.object({ conversation: id }),
@@ -121,7 +119,7 @@ export const engineMessages = {
   trouble: z.object({ sentence: z.string() }),
 
   chunk: z.object({ data: bytes }),
-  want: z.object({ offset: z.int().check(z.gte(0)) }),
+  want: z.object({ offset: count }),
   checkpoints: z.object({ checkpoints: z.array(z.object({ number: z.int(), gist: z.string(), at: z.number() })) }),
   landed: z.object({ path: z.string() }),
   conversations: z.object({ workspace: z.optional(z.string()), conversations: z.array(summary) }),

@@ -1,6 +1,6 @@
 // How a device hears of conversations that it does not have open: on a stream, or by Web Push.
 import * as z from 'zod/mini';
-import { final, type Refusal } from './refusal.ts';
+import { nothing } from './fields.ts';
 
 /** A turn that lasts this long is one that a person walks away from. */
 export const LONG_TURN_MS = 15_000;
@@ -29,13 +29,8 @@ export const pushRequests = {
   /** Where this device's pushes go from now on. With no subscription, nowhere. */
   push: z.object({ subscription: z.optional(subscriptionSchema) }),
   /** A conversation's summary each time that it starts or ceases to run or wait, for as long as the stream lasts. */
-  watch: z.object({}) as z.ZodMiniType<object>,
+  watch: nothing,
 };
 
 /** A person has just used this window, or has put it away. */
 export const attention = z.object({ present: z.boolean() });
-
-export const pushRefusals = {
-  endpoint: (): Refusal =>
-    final('push-endpoint', "This browser's push address is not https, so nothing is sent to it: use another browser."),
-};

@@ -67,5 +67,7 @@ export const refusals = {
       `This machine is already serving as ${name}: \`belay pair\` gives a code, and \`belay serve --stop\` ends it.`,
     ),
   notServing: (): Refusal => final('not-serving', 'This machine is not serving: run `belay serve` first.'),
+  pushEndpoint: (): Refusal =>
+    final('push-endpoint', "This browser's push address is not https, so nothing is sent to it: use another browser."),
   noDevice: (name: string): Refusal => final('no-device', `No device is called ${name}: \`belay devices\` lists them.`),
 };

@@ -32,7 +32,8 @@ export const sshRefusals = {
   hostKeyChanged: (machine: string, place = 'known_hosts'): Refusal =>
     final(
       'ssh-host-changed',
-      `The host key of ${machine} has changed or was revoked, so this may be an impostor: if you expected a new key, remove the old one from ${place}.`,
+      `The host key of ${machine} has changed or was revoked, so this may be an impostor: ` +
+        `if you expected a new key, remove the old one from ${place}.`,
     ),
   farFailed: (machine: string, cause: string): Refusal =>
     final(
@@ -51,7 +52,8 @@ export const sshRefusals = {
   cannotFetch: (name: string, source: string, cause: string): Refusal =>
     final(
       'cannot-fetch',
-      `${name} could not be fetched from ${source} (${quote(cause)}): check npm's settings here, or install Node 22.19 or later where belay is to run.`,
+      `${name} could not be fetched from ${source} (${quote(cause)}): check npm's settings here, ` +
+        `or install Node 22.19 or later where belay is to run.`,
     ),
   wrongPackage: (name: string, source: string): Refusal =>
     final(

@@ -3,6 +3,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { outsideAgents } from '@belay/acp';
 import { type Agent, builtInAgent, demoAgent, type Environment, hasModel, shellTask } from '@belay/agent';
+import type { Tool } from '@belay/agent/tool';
 import { Engine, Store } from '@belay/engine';
 import { openGuard } from '@belay/guard';
 import { diskRefusal, type Home, readSettings, takeTenure } from '@belay/home';
@@ -23,10 +24,12 @@ export async function engineRun(context: Context, { demo }: { readonly demo?: bo
   try {
     tenure = takeTenure(home);
     // Another start won the race, and the launcher will find that engine.
-    if (!tenure) reportStart();
-    if (!tenure) return 0;
+    if (!tenure) {
+      reportStart();
+      return 0;
+    }
     const notes = new NoteStore(home);
-    const noteTools = async () => (await import('../note-tools.ts')).noteToolsOf(context, notes);
+    const noteTools = async (): Promise<Tool[]> => (await import('../note-tools.ts')).noteToolsOf(context, notes);
     running = await start(home, notes, demo ? agentForDemo() : builtInAgent({ extraTools: noteTools, manual: MANUAL }));
   } catch (error) {
     tenure?.release();

@@ -1,3 +1,4 @@
+// The examples in `--help` are commands that belay takes.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { WRANGLER } from '../deploy/wrangler.ts';

@@ -29,7 +29,7 @@ export class Asides {
     return this.#aside !== undefined;
   }
 
-  /** Call to draw. With nothing else to say, it tells of another window, or of agents that could stand in for a model. */
+  /** With nothing else to say, it tells of another window, or of agents that could stand in for a model. */
   current({ seat, timeline, replica }: Chat): Aside {
     const { joined, others, holder } = seat;
     if (joined && !this.#lookedAround && others.length > 0) this.#aside ??= COMPANY;
@@ -40,7 +40,8 @@ export class Asides {
     const found = (agent ?? model ?? chosenModel) ? [] : (offers?.agents ?? []);
     if (this.#aside || found.length === 0) return this.#aside;
     const choices = new Intl.ListFormat('en', { type: 'disjunction' }).format(found.map((name) => `/agent ${name}`));
-    const text = `No model is set on ${replica.about.machine}. To use an agent that is installed there, type ${choices}.`;
+    const { machine } = replica.about;
+    const text = `No model is set on ${machine}. To use an agent that is installed there, type ${choices}.`;
     if (this.#offer?.text !== text) this.#offer = { tone: 'info', text };
     return this.#offer;
   }

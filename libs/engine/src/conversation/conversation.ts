@@ -16,7 +16,7 @@ import { Transcript } from './transcript.ts';
 
 /** While a turn works, each window hears something at least every other beat, and can tell quiet from a lost link. */
 const BEAT_MS = 1_000;
-/** More windows than this hear of each other's comings and goings in batches, or the cost would grow as their square. */
+/** More windows than this hear of comings and goings in batches, or the cost would grow as their square. */
 const CROWD = 16;
 const CROWD_BATCH_MS = 100;
 

@@ -1,9 +1,9 @@
 // Requests for word of conversations that the device does not have open.
-import { pushRefusals } from '@belay/wire';
+import { refusals } from '@belay/wire';
 import type { Method } from './method.ts';
 
 const push: Method<'push'> = ({ engine, visitor }, { subscription }) => {
-  if (subscription && URL.parse(subscription.endpoint)?.protocol !== 'https:') throw pushRefusals.endpoint();
+  if (subscription && URL.parse(subscription.endpoint)?.protocol !== 'https:') throw refusals.pushEndpoint();
   engine.options.store.subscriptions.set(visitor.peer.device.id, subscription);
 };
 

@@ -93,7 +93,7 @@ export class Calls {
     });
   }
 
-  /** Has the guard make its receipts, once the current commit is safe. What it cannot store now, it stores next time. */
+  /** Has the guard make its receipts, once the current commit is safe. What it cannot store waits for next time. */
   settle(turnOver: boolean): void {
     this.#transcript.afterCommit(() => {
       try {

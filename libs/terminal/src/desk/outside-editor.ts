@@ -16,7 +16,7 @@ export async function edit(text: string, tty: Tty, environment: NodeJS.ProcessEn
   const path = join(folder, 'message.md');
   try {
     await writeFile(path, text && `${text}\n`);
-    // Through a shell, as git does, so that it can have arguments. An editor with a window of its own shows nothing here.
+    // Through a shell, as git does, so that it can have arguments. One with a window of its own shows nothing here.
     const script = `echo 'Waiting for the editor to close the file…'; ${editor} "$1"`;
     const [status] = await tty.lend(() =>
       once(spawn('sh', ['-c', script, 'sh', path], { env: environment, stdio: 'inherit' }), 'exit'),

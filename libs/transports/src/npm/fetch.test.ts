@@ -1,3 +1,4 @@
+// Fetching a pinned package by the person's npm settings.
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -45,7 +46,7 @@ test('the pins are those of the lock file, and there is no Deno for musl', () =>
   expect(denoFor({ os: 'linux', cpu: 'x64', musl: true })).toBeUndefined();
 });
 
-test("a package comes once from the person's registry, whose token goes nowhere else, and again if it is damaged", async () => {
+test("a package comes once from the person's registry, which alone gets the token, and again if damaged", async () => {
   const storage = await serve((response) => response.end(BODY));
   const registry = await serve((response) => response.writeHead(302, { location: `http://${storage.host}/b` }).end());
   const lines = [

@@ -24,8 +24,8 @@ export class Packer {
     if (this.#parcels.length === 0) setImmediate(() => this.flush());
     const size = RECORD_HEADER_BYTES + record.bytes.length;
     let share = this.#shares.get(record.window) ?? { parcel: 0, bytes: 0 };
-    const overShare = () => share.bytes > 0 && share.bytes + size > WINDOW_SHARE_BYTES;
-    const overFull = () => (this.#parcels[share.parcel]?.bytes ?? 0) + size > MAX_TRUNK_BYTES;
+    const overShare = (): boolean => share.bytes > 0 && share.bytes + size > WINDOW_SHARE_BYTES;
+    const overFull = (): boolean => (this.#parcels[share.parcel]?.bytes ?? 0) + size > MAX_TRUNK_BYTES;
     while (overShare() || overFull()) share = { parcel: share.parcel + 1, bytes: 0 };
 
     const parcel = this.#parcels[share.parcel] ?? { records: [], bytes: 0 };

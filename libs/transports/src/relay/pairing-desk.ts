@@ -63,7 +63,7 @@ export class PairingDesk {
   attend(extension: Extension): Caller {
     let guess: Promise<Guess | undefined> | undefined;
     let confirmed = false;
-    const finish = () => {
+    const finish = (): void => {
       extension.hangUp();
       const code = this.#code;
       if (code?.open.delete(extension) && code.guessesLeft === 0 && code.open.size === 0) this.#spend('guesses');

@@ -27,8 +27,8 @@ const FOR_A_SHELL: Readonly<Record<string, string>> = {
 const ALWAYS = ['ClearAllForwardings=yes', 'ServerAliveInterval=15', 'ServerAliveCountMax=3'];
 
 /**
- * Ends ssh when its stdin closes, as it does even if belay is killed. Before the login that means the whole group. After
- * it, ssh has a second to pass on a goodbye, and the group is spared: a shared connection's jump host is in it.
+ * Ends ssh when its stdin closes, as it does even if belay is killed. Before the login that means the whole group.
+ * After it, ssh has a second to pass on a goodbye, and the group is spared: a shared connection's jump host is in it.
  */
 const MINDER = 'read -r _ || { kill -s TERM -- "-$0"; exit; }; read -r _; sleep 1; kill "$0"';
 
