@@ -140,7 +140,9 @@ test.concurrent('a first run offers an installed agent, whose plans, modes and c
   await window.shows('A fine title · mine · careful · small');
   await window.send('/mode nope');
   await window.shows('There is no mode "nope": choose one of careful, bold.');
-  await window.send(`${CLEAR}/mode`);
+  window.type(CLEAR);
+  await window.loses('› /mode nope');
+  await window.send('/mode');
   await window.shows(/▸ careful +in use\n +bold/);
   window.type('bo');
   await window.shows('▸ bold');
