@@ -8,9 +8,8 @@ import { BUGS } from './planted.ts';
 // In a process of its own, because the simulation takes over that process's randomness.
 const simulate = (...args) =>
   new Promise((resolve) => {
-    const child = execFile(process.execPath, [join(import.meta.dirname, 'main.ts'), ...args], (_, stdout, stderr) =>
-      resolve(stdout + stderr),
-    );
+    const command = ['--disable-warning=ExperimentalWarning', join(import.meta.dirname, 'main.ts'), ...args];
+    const child = execFile(process.execPath, command, (_, stdout, stderr) => resolve(stdout + stderr));
     onTestFinished(() => void child.kill());
   });
 

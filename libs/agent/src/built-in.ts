@@ -2,6 +2,7 @@
 import type { Agent, Turn, TurnOutcome } from './agent.ts';
 import type { Servers } from './mcp/servers.ts';
 import { modelName } from './models/choice.ts';
+import type { OpenModel } from './models/model.ts';
 import { offersFor } from './models/offers.ts';
 import type { Jobs } from './tools/jobs.ts';
 import type { Tool } from './tools/tool.ts';
@@ -15,17 +16,19 @@ export interface BuiltInOptions {
 
 export function builtInAgent({ extraTools, manual }: BuiltInOptions = {}): Agent {
   let servers: Promise<Servers> | undefined;
+  let openModel: OpenModel | undefined;
   const loaded = new WeakMap<AbortSignal, Jobs>();
   return {
     model: modelName,
     offers: offersFor,
     async run(turn: Turn): Promise<TurnOutcome> {
-      const [{ runTurn }, { Jobs }, { openModel }, { entitle, untitledMessage }] = await Promise.all([
+      const [{ runTurn }, { Jobs }, { modelOpener }, { entitle, untitledMessage }] = await Promise.all([
         import('./loop.ts'),
         import('./tools/jobs.ts'),
         import('./models/adapter.ts'),
         import('./title.ts'),
       ]);
+      openModel ??= modelOpener();
       const jobs = loaded.get(turn.unloaded) ?? new Jobs(turn.folder, turn.unloaded);
       loaded.set(turn.unloaded, jobs);
       const kit = { openModel, jobs, manual };
@@ -38,7 +41,7 @@ export function builtInAgent({ extraTools, manual }: BuiltInOptions = {}): Agent
         runTurn(turn, { ...kit, moreTools: () => [...extra, ...served()] }),
       );
       // Afterwards, since a local model answers one request at a time.
-      if (untitled && outcome.status === 'done') void entitle(turn, openModel, untitled);
+      if (untitled && outcome.status === 'done') void entitle(turn, kit.openModel, untitled);
       return outcome;
     },
   };

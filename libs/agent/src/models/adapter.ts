@@ -8,7 +8,7 @@ import { Connections } from './connection.ts';
 import { openExchange } from './exchange.ts';
 import { explain } from './failures.ts';
 import { toMessages } from './messages.ts';
-import type { Failure, Model, ModelRequest, Reply } from './model.ts';
+import type { Failure, Model, ModelRequest, OpenModel, Reply } from './model.ts';
 import type { Protocol } from './providers.ts';
 
 interface Speaker {
@@ -34,10 +34,13 @@ const SPEAKERS: Readonly<Record<Protocol, Speaker>> = {
 /** For a model that is not in the catalogue. Chat-completions servers differ too much, and are sent no limit. */
 const UNLISTED_OUTPUT_TOKENS = 16_384;
 
-/** A model is opened afresh for each step, and its connections have to outlast that. */
-const connections = new Connections();
+/** A model is opened afresh for each step, and its connections outlast that. */
+export function modelOpener(): OpenModel {
+  const connections = new Connections();
+  return (settings) => openModel(settings, connections);
+}
 
-export async function openModel(settings: Environment): Promise<Model | string> {
+async function openModel(settings: Environment, connections: Connections): Promise<Model | string> {
   const choice = chooseModel(settings);
   if (typeof choice === 'string') return choice;
   const listing = await listingOf(choice);
