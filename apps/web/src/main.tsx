@@ -4,6 +4,7 @@ import { messageOf } from '@belay/wire';
 import { render } from 'preact';
 import { App } from './app.tsx';
 import { Device } from './device/device.ts';
+import { markTrail } from './files/trail.ts';
 import { Notice } from './notice.tsx';
 import { fitViewport, watchPresence } from './presence.ts';
 import { pageRefusals } from './refusals.ts';
@@ -42,6 +43,7 @@ async function start(): Promise<void> {
     windows.follow(route);
     render(<App device={device} windows={windows} route={route} invitation={invitation} />, document.body);
   };
+  markTrail();
   addEventListener('hashchange', () => draw(takeInvitation()));
   draw(first);
   watchPresence(device, windows);

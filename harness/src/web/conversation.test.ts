@@ -75,6 +75,31 @@ test('S5: hostile Markdown and far files stay text, under a policy with nothing 
   expect([await tab.page.title(), [...hosts]]).toEqual(['<u>hostile</u> · belay', [new URL(link).host]]);
 });
 
+test('Back steps through the files sheet, and does not reopen one that was closed', async ({ visit, expect }) => {
+  const { link, open } = await visit();
+  const tab = await open(link);
+  const { page } = tab;
+  const files = page.getByRole('dialog');
+  await tab.pair();
+  await tab.start();
+  await tab.button('Files').click();
+  await files.waitFor();
+  const workspace = page.url();
+  await files.getByRole('link', { name: 'attachments' }).click();
+  await page.goBack();
+  expect(page.url()).toBe(workspace);
+  await files.getByRole('link', { name: 'attachments' }).click();
+  await page.reload();
+  await tab.button('Close').click();
+  await files.waitFor({ state: 'detached' });
+  await page.goBack();
+  expect(page.url()).not.toContain('file=');
+
+  await page.goto(workspace);
+  await tab.button('Close').click();
+  await expect.poll(() => page.url()).toBe(workspace.replace(/\?.*/, ''));
+});
+
 test('a stop holds the queue, whose messages can be edited and withdrawn before it goes on', async ({
   stage,
   visit,

@@ -5,6 +5,7 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import { Refused } from '../attempt.tsx';
 import type { BrowserFiles } from '../device/files.ts';
 import { Files } from '../files/files.tsx';
+import { leaveTrail } from '../files/trail.ts';
 import { IconButton } from '../icon.tsx';
 import { hashOf, type Route } from '../route.ts';
 import { useChanges } from '../signal.ts';
@@ -67,7 +68,7 @@ export function Conversation({ model, files, title, route }: ConversationProps):
             far={model.window.far}
             path={route.file}
             address={(file) => hashOf({ ...route, file })}
-            close={() => location.replace(hashOf({ ...route, file: undefined }))}
+            close={leaveTrail}
           />
         )}
       </LinksContext.Provider>
