@@ -87,9 +87,18 @@ test.concurrent('a closed stdout ends a command with no stack trace, and stops i
 
 test.concurrent('a bad key and no model are status 1, with what to set', async ({ stage, expect }) => {
   stage.model.script('', [{ fail: { status: 401 } }]);
-  const [badKey, noModel] = await Promise.all(
-    [stage.machine(), stage.device()].map((each) => each.run(['--once', 'hi'])),
-  );
+  const machines = [stage.machine(), stage.device()];
+  const [badKey, noModel] = await Promise.all(machines.map((each) => each.run(['--once', 'hi'])));
   expect(badKey).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining('BELAY_MODEL_KEY') });
   expect(noModel).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining('No model is set') });
+  const listed = await Promise.all(machines.map((each) => each.json(['ls'])));
+  expect(listed.map(({ conversations }) => conversations.length)).toEqual([1, 0]);
+});
+
+test.concurrent('with no model, a conversation that was there before is kept', async ({ stage, expect }) => {
+  const machine = stage.machine();
+  stage.model.script('', [{ text: 'Hello.' }]);
+  await machine.run(['--once', 'hi']);
+  const { status } = await machine.run(['--once', 'again'], { env: { BELAY_MODEL: '', BELAY_MODEL_URL: '' } });
+  expect([status, (await machine.json(['ls'])).conversations]).toMatchObject([1, [{ messages: 2 }]]);
 });

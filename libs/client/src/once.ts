@@ -1,6 +1,7 @@
 // The surface with no person at it: sends one message, follows its turn to the end, and leaves nothing behind.
 import { type Entry, fitsMessage, isCaptured, newId } from '@belay/conversation';
 import { refusals } from '@belay/wire';
+import { allOf, answersTo } from './ask.ts';
 import type { Audience } from './chat/audience.ts';
 import { withCaptured } from './chat/tray.ts';
 import type { Greeting } from './link.ts';
@@ -67,7 +68,10 @@ export async function once(options: OnceOptions): Promise<OnceResult> {
   if (!fitsMessage(options.text)) throw refusals.messageTooLong();
   const errand = new Errand(options);
   try {
-    return { ...(await errand.run()), conversation: errand.window.chat.replica.about.conversation };
+    const ending = await errand.run();
+    const { conversation } = errand.window.chat.replica.about;
+    if (ending.outcome === 'failed') await errand.removeIfFutile();
+    return { ...ending, conversation };
   } finally {
     await errand.window.close();
   }
@@ -115,6 +119,18 @@ class Errand implements Audience {
       for (const { copy } of attached.filter(isCaptured)) files?.release(copy);
       return ending;
     });
+  }
+
+  /** A conversation that it made, only to find that no model is set, has nothing to come back to. */
+  async removeIfFutile(): Promise<void> {
+    const { chat, link, madeIt } = this.window;
+    const { agent, model } = chat.timeline.status;
+    // Its message is the first entry, and the turn's end is the only other.
+    const bare = this.#turn === 0 && this.#passed.size === 1;
+    if (!madeIt || !bare || agent || model || chat.seat.others.length > 0 || !link.greeting) return;
+    const request = { type: 'remove', conversation: chat.replica.about.conversation, force: false } as const;
+    // The engine refuses if another message has come meanwhile, and the conversation then stays.
+    await allOf(answersTo(link.greeting, request), 'removed').catch(() => {});
   }
 
   async #follow(message: string): Promise<Ending> {

@@ -80,6 +80,11 @@ export class Window {
     return this.#options.transport.machine === undefined;
   }
 
+  /** The conversation did not exist until this window opened it. */
+  get madeIt(): boolean {
+    return this.chat.replica.about.conversation === this.#fresh;
+  }
+
   /** A local window has none. */
   viewer(): Promise<Viewer> | undefined {
     if (!this.isLocal) this.#viewer ??= this.#options.viewer?.(this.far);
