@@ -33,6 +33,8 @@ test.concurrent('a command needs no model, and every window sees all that it pri
   await window.shows("▸ it's here.txt");
   window.type('\r\r');
   await window.shows('│ found it');
+  window.type('/hlep\r');
+  await window.shows('There is no /hlep: try /help');
 });
 
 test.concurrent('@ offers far paths by scattered letters, but none that is ignored or past the edge', async ({

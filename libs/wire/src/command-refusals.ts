@@ -1,9 +1,13 @@
 // What a window's own commands can refuse.
 import { final, type Refusal } from './refusal.ts';
 
+const USUAL_STEP = '/help lists the commands, and a space in front sends it as text';
+
 export const commandRefusals = {
-  unknown: (name: string): Refusal =>
-    final('no-command', `There is no /${name}: /help lists the commands, and a space in front sends it as text.`),
+  unknown: (name: string, meant?: string): Refusal => {
+    const next = meant ? `try /${meant}, or put a space in front to send it as text` : USUAL_STEP;
+    return final('no-command', `There is no /${name}: ${next}.`);
+  },
   usage: (name: string, takes: string): Refusal => final('usage', `/${name} takes ${takes}.`),
   notOffered: (what: string, typed: string, offered: readonly string[]): Refusal =>
     final('not-offered', `There is no ${what} "${typed}": choose one of ${offered.join(', ')}.`),

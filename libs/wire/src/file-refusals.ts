@@ -3,7 +3,7 @@ import { final, type Refusal, retryable } from './refusal.ts';
 
 export const fileRefusals = {
   missing: (path: string): Refusal =>
-    final('no-file', `There is no file ${path} on this machine: Tab completes paths after /attach.`),
+    final('no-file', `There is no file ${path} on this machine: check the path, which Tab completes.`),
   unreadable: (path: string, cause: string): Refusal =>
     final('unreadable', `${path} cannot be read (${cause}): check its permissions.`),
   special: (path: string): Refusal =>

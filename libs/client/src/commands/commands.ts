@@ -1,5 +1,5 @@
 // The table of slash commands, which every surface shares, and the way from typed text to one of them.
-import { commandRefusals } from '@belay/wire';
+import { commandRefusals, meant } from '@belay/wire';
 import { agentCommands, commandOfAgent } from './agent-commands.ts';
 import { attach } from './attach.ts';
 import { diff, restore, undo } from './checkpoints.ts';
@@ -63,7 +63,10 @@ export async function runCommand(text: string, context: CommandContext, origin: 
   const { agent, offers } = context.window.chat.timeline.status;
   // An agent names its commands in its first turn, which may well be one of them.
   const command = parsed.command ?? (agent && !offers?.commands ? commandOfAgent(name) : undefined);
-  if (!command) throw commandRefusals.unknown(name);
+  if (!command) {
+    const names = commandsFor(context).map((each) => each.name);
+    throw commandRefusals.unknown(name, meant(name, names));
+  }
   let next: string | undefined = '';
   const send: Origin['send'] = (instead) => {
     next = undefined;

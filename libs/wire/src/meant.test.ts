@@ -1,0 +1,16 @@
+import { expect, test } from 'vitest';
+import { meant } from './meant.ts';
+
+test.for([
+  ['stauts', 'status'],
+  ['sttus', 'status'],
+  ['statuss', 'status'],
+  ['statos', 'status'],
+  ['Status', 'status'],
+  ['doc', 'doctor'],
+  ['re', undefined],
+  ['hello', undefined],
+  ['', undefined],
+])('"%s" is taken for %s', ([typed, name]) => {
+  expect(meant(typed, ['status', 'doctor', 'relay', 'resume', 'help'])).toBe(name);
+});
