@@ -5,11 +5,13 @@ import { BUILD } from './build.ts';
 import { remark } from './output.ts';
 import { conversationCommands } from './usage/conversations.ts';
 import { addExamples } from './usage/examples.ts';
+import { FITTED_HELP } from './usage/fitted-help.ts';
 import { guardCommands } from './usage/guard.ts';
 import { helpCommands } from './usage/help.ts';
 import { linkCommands } from './usage/link.ts';
 import { machineCommands } from './usage/machines.ts';
 import { mcpCommands } from './usage/mcp.ts';
+import { explainMistakes } from './usage/mistakes.ts';
 import { type Run, runner } from './usage/run.ts';
 import { upkeepCommands } from './usage/upkeep.ts';
 
@@ -47,10 +49,11 @@ export function commands(run: Run): Command {
   const belay = new Command('belay')
     .description('A coding-agent chat whose conversation lives on the machine that owns the work.')
     .version(BUILD.version, '-v, --version', 'print the version')
-    .showHelpAfterError('`belay --help` lists the commands and their options.')
+    .configureHelp(FITTED_HELP)
     .exitOverride();
   for (const add of GROUPS) add(belay, run);
   helpCommands(belay);
   addExamples(belay);
+  explainMistakes(belay);
   return belay;
 }

@@ -16,6 +16,27 @@ export function table(rows: readonly (readonly string[])[]): string {
   return cells.map((row) => line(row).trimEnd()).join('\n');
 }
 
+/** A table whose last column is prose. In a terminal that wraps under itself, and never inside `a command`. */
+export function proseTable(rows: readonly (readonly string[])[]): string {
+  const heads = table(rows.map((row) => [...row.slice(0, -1), '.'])).split('\n');
+  const lines = rows.map((row, at) => {
+    const head = heads[at]?.slice(0, -1) ?? '';
+    const room = (process.stdout.columns || Number.POSITIVE_INFINITY) - head.length;
+    return head + wrap(inertLine(row.at(-1) ?? ''), room).join(`\n${' '.repeat(head.length)}`);
+  });
+  return lines.join('\n');
+}
+
+function wrap(text: string, width: number): string[] {
+  const lines: string[] = [];
+  for (const word of text.match(/\s*(?:`[^`]*`|\S)+/g) ?? []) {
+    const last = lines.at(-1);
+    if (last !== undefined && last.length + word.length <= width) lines[lines.length - 1] = last + word;
+    else lines.push(word.trimStart());
+  }
+  return lines;
+}
+
 export const tilde = (path: string): string =>
   `${path}/`.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path;
 

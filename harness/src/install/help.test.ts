@@ -39,6 +39,16 @@ test.concurrent('in a terminal a page is drawn to fit, with its links as command
   expect(text).not.toMatch(/```|## |\| ---|\]\(/);
 });
 
+test.concurrent.for([
+  [['serve', '--help'], /\n {2}--stop\n {6}stop being reachable\n/],
+  [['help', 'getting-started'], /\n {2}# once: puts a relay on your Cloudflare\n(.*\n){2} {2}belay relay deploy\n/],
+  [['doctor'], /\nFAIL +model +No model is set: set one of\n {16}ANTHROPIC_API_KEY,/],
+] as const)('belay %j wraps at words in a narrow terminal', async ([args, wrapped], { stage, expect }) => {
+  const screen = stage.device().window(args, { env: { PAGER: 'cat' }, columns: 44 });
+  await screen.exited;
+  expect(screen.text).toMatch(wrapped);
+});
+
 const SHELLS = {
   bash: [['--norc'], 'eval "$(belay completion bash)"'],
   zsh: [['-f'], 'autoload -U compinit; compinit -u; eval "$(belay completion zsh)"'],

@@ -1,7 +1,7 @@
 // `belay doctor`. It starts no engine and spends no tokens.
 import { messageOf } from '@belay/wire';
 import type { Context } from '../context.ts';
-import { print, printJson, table } from '../output.ts';
+import { print, printJson, proseTable } from '../output.ts';
 import { CHECKS, type Diagnosis } from './doctor-checks.ts';
 
 export async function doctor(context: Context, { json }: { readonly json?: boolean }): Promise<number> {
@@ -13,7 +13,8 @@ export async function doctor(context: Context, { json }: { readonly json?: boole
     }),
   );
   const ok = checks.every(({ status }) => status !== 'fail');
+  const rows = checks.map(({ name, status, detail }) => [status === 'fail' ? 'FAIL' : status, name, detail]);
   if (json) printJson({ ok, checks });
-  else print(table(checks.map(({ name, status, detail }) => [status === 'fail' ? 'FAIL' : status, name, detail])));
+  else print(proseTable(rows));
   return ok ? 0 : 1;
 }

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { hostingRefusals } from '@belay/wire';
 import type { Command } from 'commander';
 import { pageOn, topics, topicsAbout, withoutFiles } from '../manual.ts';
-import { print, table } from '../output.ts';
+import { print, proseTable } from '../output.ts';
 
 const NOT_FOUND = 127;
 const WIDEST = 120;
@@ -28,8 +28,8 @@ export async function help(belay: Command, typed: readonly string[]): Promise<vo
 }
 
 function list(heading: string, names: readonly string[]): void {
-  const rows = names.map((name) => [name, /^# (.+)/.exec(pageOn(name))?.[1] ?? '']);
-  print(`${heading}, with \`belay help TOPIC\`:\n${table(rows).replace(/^/gm, '  ')}`);
+  const rows = names.map((name) => ['', name, /^# (.+)/.exec(pageOn(name))?.[1] ?? '']);
+  print(`${heading}, with \`belay help TOPIC\`:\n${proseTable(rows)}`);
 }
 
 async function show(page: string): Promise<void> {

@@ -59,9 +59,10 @@ async function showCode(context: Context, heading: string): Promise<undefined> {
   const [answer] = await askServing(context, 'pair');
   if (!answer) throw refusals.notServing();
   const where = isLoopback(new URL(answer.relay).hostname)
-    ? 'Only this machine can dial a relay on loopback. In another terminal'
+    ? 'Only this machine can dial a relay on loopback.\nIn another terminal'
     : 'On the other machine';
-  print(`${heading}A paired device weighs as much as an ssh key: it can read, edit and run things here as you.
+  print(`${heading}A paired device weighs as much as an ssh key:
+it can read, edit and run things here as you.
 
   name  ${answer.name}
   code  ${answer.code}  (works once, for 10 minutes)

@@ -6,7 +6,7 @@ import { guardStatus } from '@belay/guard';
 import { DiskShelf } from '@belay/home';
 import type { Context } from '../context.ts';
 import { withGuard, workspaceOf } from '../guarded.ts';
-import { print, printJson, table } from '../output.ts';
+import { print, printJson, proseTable } from '../output.ts';
 import { describeEngine, statusOf } from './engine.ts';
 import { rowOf } from './ls.ts';
 import { guardRows } from './status-guard.ts';
@@ -45,5 +45,5 @@ export async function status(context: Context, { json }: { readonly json?: boole
     ['other agents', `${agents.join(', ') || 'none found'}; ${GUARD_SEES}`],
     ...guardRows(guarded),
   ];
-  print(table(rows));
+  print(proseTable(rows));
 }

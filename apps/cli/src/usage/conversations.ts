@@ -1,6 +1,6 @@
 // The commands that open, list, export and remove conversations.
-import { final } from '@belay/wire';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { notACommand } from './mistakes.ts';
 import type { Run } from './run.ts';
 
 export function conversationCommands(belay: Command, run: Run): void {
@@ -25,7 +25,7 @@ export function conversationCommands(belay: Command, run: Run): void {
     .option('--yes', 'with --once: answer its questions with allow')
     .option('--json', 'with --once: print the outcome as JSON')
     .allowExcessArguments()
-    .hook('preAction', refuseStrayWord)
+    .hook('preAction', (chat) => refuseStrayWord(belay, chat))
     .action(run(async () => (await import('../commands/chat.ts')).chat));
   placed(belay.command('resume'))
     .description('pick a conversation to open')
@@ -49,9 +49,9 @@ export function conversationCommands(belay: Command, run: Run): void {
 const collect = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
 
 /** `chat` is the default command, so a mistyped command and a message without `--once` both end up as its words. */
-function refuseStrayWord({ args: [word] }: Command): void {
+function refuseStrayWord(belay: Command, { args: [word] }: Command): void {
   if (word === undefined) return;
-  throw final('usage', `"${word}" is not a command: \`belay help\` lists them, and --once "TEXT" sends a message.`);
+  throw notACommand(belay, word, '`belay help` lists them, and --once "TEXT" sends a message');
 }
 
 function conversationId(typed: string): string {
