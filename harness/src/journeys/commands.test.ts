@@ -1,6 +1,8 @@
 // The commands around a conversation: ls, export, status, demo, and usage errors.
 import { existsSync, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { BUNDLE } from '../machine.ts';
+import { startTestRelay } from '../relays.ts';
 import { CONNECTED, test } from './stage.ts';
 
 test.concurrent('ls and export show the same conversations here and through the relay', async ({ stage, expect }) => {
@@ -22,7 +24,9 @@ test.concurrent('ls and export show the same conversations here and through the 
 });
 
 test.concurrent.for([
-  [['chta'], '"chta" is not a command'],
+  [['chta'], '"chta" is not a command: try `belay chat`.'],
+  [['relay', 'deplyo'], '"deplyo" is not a command: try `belay relay deploy`.'],
+  [['devices', 'revoke'], '`belay devices revoke --help` shows'],
   [['chat'], 'needs a terminal'],
   [['--yes'], 'are for --once'],
   [['--once', ' '], 'The message is empty'],
@@ -34,6 +38,13 @@ test.concurrent.for([
   const machine = stage.device();
   expect(await machine.run(args)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(sentence) });
   expect(existsSync(join(machine.belayHome, 'engine.db'))).toBe(false);
+});
+
+test.concurrent('doctor knows a relay that also serves the page', async ({ stage, expect }) => {
+  const relay = await startTestRelay('node', { page: join(dirname(BUNDLE), 'web') });
+  stage.own(relay);
+  const { checks } = await stage.machine().json(['doctor'], { env: { BELAY_RELAY: relay.url } });
+  expect(checks).toContainEqual({ name: 'relay', status: 'ok', detail: `${relay.url} answers` });
 });
 
 test.concurrent('the demo needs no settings, and its second window outlives its first', async ({ stage, expect }) => {

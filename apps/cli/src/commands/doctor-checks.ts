@@ -83,7 +83,7 @@ export const CHECKS: Readonly<Record<string, (context: Context) => Promise<Diagn
     const settings = context.settings();
     if (!settings.BELAY_RELAY) return ok('none is set; only `serve` and --at need one');
     const url = relayUrl(settings.BELAY_RELAY);
-    const { cause, text } = await probe(url, settings, true);
+    const { cause, text } = await probe(`${url}/v1`, settings, true);
     if (cause) return fail(`${url} cannot be reached (${cause}): check the network and BELAY_RELAY.`);
     const [greeting, complaint] = text.split('\n');
     if (!greeting?.includes('belay relay')) return fail(`${url} is not a belay relay: check BELAY_RELAY.`);
