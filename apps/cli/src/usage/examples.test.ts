@@ -25,7 +25,7 @@ test('every command has examples, and nothing else has', () => {
 
 test('every example is a command line that belay accepts', async () => {
   for (const example of Object.values(EXAMPLES).flat()) {
-    const [, ...words] = /\bbelay(?: (?:'[^']*'|[^\s>)]+))*/.exec(example)[0].match(/'[^']*'|\S+/g);
+    const [, ...words] = /\bbelay(?: (?:'[^']*'|[^\s>)|]+))*/.exec(example)[0].match(/'[^']*'|\S+/g);
     const all = idle();
     for (const { command } of all) command.action(() => {});
     const args = words.map((word) => word.replaceAll("'", ''));

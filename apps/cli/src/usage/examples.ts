@@ -69,7 +69,7 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   completion: [
     'eval "$(belay completion bash)"    # in ~/.bashrc',
     'eval "$(belay completion zsh)"     # in ~/.zshrc, after compinit',
-    'belay completion fish > ~/.config/fish/completions/belay.fish',
+    'belay completion fish | source     # in ~/.config/fish/config.fish',
   ],
 };
 
