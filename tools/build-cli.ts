@@ -2,7 +2,7 @@
 import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type BuildOptions, build, transform } from 'esbuild';
-import { deferBuiltins, deferPiTui } from './deferring.ts';
+import { deferModules, deferPiTui } from './deferring.ts';
 
 const ROOT = join(import.meta.dirname, '..');
 const manifest = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
@@ -52,7 +52,7 @@ export async function buildCli(folder: string): Promise<string[]> {
     outExtension: { '.js': '.cjs' },
     splitting: true,
     write: false,
-    plugins: [deferBuiltins, deferPiTui],
+    plugins: [deferModules, deferPiTui],
   });
   mkdirSync(join(folder, 'chunks'));
   await Promise.all(

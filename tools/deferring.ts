@@ -2,22 +2,23 @@
 import { readFileSync } from 'node:fs';
 import type { Plugin } from 'esbuild';
 
-/** Each takes milliseconds to load, exports only functions, and is imported by code that most starts never run. */
-const SLOW_BUILTINS = /^node:(child_process|crypto|fs\/promises|https?|perf_hooks|readline.*|tls|util|zlib)$/;
+/** Each takes milliseconds to load, is used only by calling it, and is imported by code that many starts never run. */
+const SLOW_MODULES = /^(marked|node:(child_process|crypto|fs\/promises|https?|perf_hooks|readline.*|tls|util|zlib))$/;
 
-export const deferBuiltins: Plugin = {
-  name: 'defer-builtins',
+export const deferModules: Plugin = {
+  name: 'defer-modules',
   setup(build) {
-    build.onResolve({ filter: /^node:/ }, ({ path, kind }) =>
-      kind === 'import-statement' ? { path, namespace: 'builtin', sideEffects: false } : undefined,
+    build.onResolve({ filter: SLOW_MODULES }, ({ path, kind, resolveDir }) =>
+      kind === 'import-statement'
+        ? { path, namespace: 'later', sideEffects: false, pluginData: resolveDir }
+        : undefined,
     );
     // An importer copies a module's own keys, and keeps its prototype. With no keys, nothing is read before it is used.
-    build.onLoad({ filter: /^/, namespace: 'builtin' }, ({ path }) => ({
-      contents: SLOW_BUILTINS.test(path)
-        ? `let loaded;
-           const get = (_, key) => (key === '__esModule' ? undefined : (loaded ??= require('${path}'))[key]);
-           module.exports = Object.create(new Proxy({}, { get }));`
-        : `module.exports = require('${path}');`,
+    build.onLoad({ filter: /^/, namespace: 'later' }, ({ path, pluginData }) => ({
+      resolveDir: pluginData,
+      contents: `let loaded;
+        const get = (_, key) => (key === '__esModule' ? undefined : (loaded ??= require('${path}'))[key]);
+        module.exports = Object.create(new Proxy({}, { get }));`,
     }));
   },
 };
