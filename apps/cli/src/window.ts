@@ -1,10 +1,13 @@
 // Puts a window on the terminal, until the person closes it.
 import { mentions, ViewModel, type WindowOptions } from '@belay/client';
 import { diskFiles } from '@belay/files';
-import { DiskShelf, type Home } from '@belay/home';
+import { DiskShelf, type Home, stayCompact } from '@belay/home';
 import type { TerminalOptions } from '@belay/terminal';
 import { final } from '@belay/wire';
 import { count, remark } from './output.ts';
+
+/** Once the start is over, and its bytecode has been kept. */
+const COMPACT_AFTER_MS = 5_000;
 
 export const isTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
 
@@ -19,6 +22,7 @@ export async function showWindow(
   banner?: string,
 ): Promise<number> {
   needsTerminal();
+  setTimeout(stayCompact, COMPACT_AFTER_MS).unref();
   const shelf = new DiskShelf(home);
   const files = diskFiles(home);
   try {

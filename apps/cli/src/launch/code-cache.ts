@@ -10,9 +10,12 @@ type Index = [build: number, chunks: [name: string, size: number][]];
 
 export class CodeCache {
   readonly #fs = process.getBuiltinModule('node:fs');
+  readonly #vm = process.getBuiltinModule('node:vm');
   readonly #folder: string;
   readonly #file: string;
   readonly #build: number;
+  /** Made under the flags that a start has. V8 rejects bytecode under any others. */
+  readonly #witness = new this.#vm.Script('').createCachedData();
   readonly #scripts = new Map<string, Script>();
   #stored: Map<string, Buffer> | undefined;
   #forgetting: NodeJS.Timeout | undefined;
@@ -30,7 +33,7 @@ export class CodeCache {
     const name = path.slice(path.lastIndexOf('/') + 1);
     this.#stored ??= this.#read();
     const cachedData = this.#stored.get(name);
-    const script = new (process.getBuiltinModule('node:vm').Script)(source, { filename: path, cachedData });
+    const script = new this.#vm.Script(source, { filename: path, cachedData });
     this.#scripts.set(name, script);
     if (!cachedData || script.cachedDataRejected) {
       this.#missed = true;
@@ -65,7 +68,7 @@ export class CodeCache {
   }
 
   #save(): void {
-    if (!this.#missed) return;
+    if (!this.#missed || this.#flagsChanged()) return;
     this.#missed = false;
     const code = new Map(this.#stored);
     for (const [name, script] of this.#scripts) code.set(name, script.createCachedData());
@@ -84,6 +87,11 @@ export class CodeCache {
     } catch {
       // The next start is as slow as this one, and no worse.
     }
+  }
+
+  #flagsChanged(): boolean {
+    // Under its first name, V8 would find the script in memory and not look at the bytecode.
+    return new this.#vm.Script('', { filename: 'again', cachedData: this.#witness }).cachedDataRejected === true;
   }
 
   /** Whoever can write the file can run code as this user. */
