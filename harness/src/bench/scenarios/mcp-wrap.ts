@@ -10,7 +10,8 @@ import type { Machine } from '../../machine.ts';
 import { type Figure, Samples } from '../scenario.ts';
 import type { Stage } from '../stage.ts';
 
-const CALLS = 200;
+/** All the runs together stay within the preset's 600 calls an hour. */
+const CALLS = 150;
 
 export async function timeMcpWrap(stage: Stage, runs: number): Promise<Figure[]> {
   const machine = await stage.machine();

@@ -14,6 +14,7 @@ import type { Stage } from '../stage.ts';
 
 const FILE_BYTES = 256_000_000;
 const BLOCK_BYTES = 1_000_000;
+const RUNS = 3;
 const LEAST_SHARE = 0.5;
 const WAYS = ['up', 'down'] as const;
 type Way = (typeof WAYS)[number];
@@ -50,14 +51,15 @@ async function measure(stage: Stage, roundTrip: number): Promise<Row[]> {
     relay: byWindow(relayed, near, far),
   };
   const samples = new Samples();
-  for (const way of WAYS) {
+  const passes = Array.from({ length: roundTrip > 0 ? 1 : stage.runs(RUNS) }, () => WAYS).flat();
+  for (const [pass, way] of passes.entries()) {
     const moves = Object.entries(carriers).map(([name, carrier]) => {
-      const move = carrier(way, `${name}-${way}.pdf`);
+      const move = carrier(way, `${name}-${way}-${pass}.pdf`);
       return async (): Promise<void> => samples.add(`${way}, ${name}`, 'MB/s', FILE_BYTES / 1000 / (await move()));
     });
     // With a delay each mostly waits, and one after another they would take over a minute.
     if (roundTrip > 0) await Promise.all(moves.map((move) => move()));
-    else for (const move of moves) await move();
+    else for (const move of moves) await move().then(() => promisify(execFile)('sync'));
   }
   const figures = samples.figures().toSorted((a, b) => a.name.localeCompare(b.name));
   const speed = (name: string): number => median(figures.find((figure) => figure.name === name)?.samples ?? []);
@@ -92,12 +94,14 @@ async function byScp(near: Machine, far: Machine): Promise<Carrier> {
 function byWindow(screen: Screen, near: Machine, far: Machine): Carrier {
   return (way, name) => {
     fill(join((way === 'up' ? near : far).workspace, name));
-    const typed = way === 'up' ? 'here it is' : `/files ${name}`;
+    const typed = way === 'up' ? `here is ${name}` : `/files ${name}`;
     return async () => {
       screen.type(way === 'up' ? `/attach ${name}\r${typed}` : typed);
       const began = await sight(screen, `› ${typed}`);
       screen.type('\r');
-      return (await sight(screen, way === 'up' ? '▌ + /' : 'Opened a read-only copy')) - began;
+      // Only then has what was said of the last file gone.
+      await sight(screen, (visible) => !visible.includes(`› ${typed}`));
+      return (await sight(screen, way === 'up' ? `▌ ${typed}` : 'Opened a read-only copy')) - began;
     };
   };
 }
