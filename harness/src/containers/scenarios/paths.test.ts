@@ -28,7 +28,7 @@ test("S6: paths are the engine's, and one that exists only on the surface is ref
 
   const refused = await surface.window(`belay chat --at ${name}:/home/guest/project`);
   expect(await refused.exited()).toBe(1);
-  await refused.shows('There is no folder /home/guest/project on engine');
+  await refused.shows(`There is no folder /home/guest/project on ${name}`);
   const { conversations } = JSON.parse(await engine.host.run('belay ls --json'));
   expect(conversations.map(({ workspace }) => workspace)).toEqual(['/tmp/both']);
 });
