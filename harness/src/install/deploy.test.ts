@@ -1,3 +1,4 @@
+// `belay relay deploy`, against a stand-in for Cloudflare.
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from '../journeys/stage.ts';

@@ -1,3 +1,4 @@
+// Help, completion and the notices, from the built command.
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from '../journeys/stage.ts';

@@ -1,3 +1,4 @@
+// Both installs, outside the checkout, on each runtime.
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { homedir, tmpdir } from 'node:os';

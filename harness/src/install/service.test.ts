@@ -1,3 +1,4 @@
+// `belay serve --install`, against stand-ins for systemd and launchd.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';

@@ -96,19 +96,19 @@ test.concurrent('a person renames, changes model, searches, copies, exports and 
   await window.shows('app · Ways to test ·');
   await window.send('/model other-model');
   await window.shows('The model is other-model');
-  await talk(window, 'again issue #1');
+  await talk(window, 'again ticket #1');
   expect(stage.model.requests().at(-1)?.model).toBe('other-model');
 
   await window.send('/search TEST npm');
   await window.shows(/#1 reply, just now +….*npm test/);
   await window.send('/search test #2');
   await window.shows(/just now:\s+how do I test/);
-  await window.send('/search issue #1');
-  await window.shows('/search issue #1 #1 shows one whole');
+  await window.send('/search ticket #1');
+  await window.shows('/search ticket #1 #1 shows one whole');
   await window.send('/search issue');
-  await window.shows('/search issue #1 shows one whole');
-  await window.send('/search issue #1');
-  await window.shows(/just now:\s+again issue #1/);
+  await window.shows('/search ticket #1 shows one whole');
+  await window.send('/search ticket #1');
+  await window.shows(/just now:\s+again ticket #1/);
   await window.send('/search (nowhere');
   await window.shows('Nothing in this conversation');
 

@@ -1,3 +1,4 @@
+// Which name a mistyped word is taken for.
 import { expect, test } from 'vitest';
 import { meant } from './meant.ts';
 

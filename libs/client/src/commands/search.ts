@@ -23,7 +23,7 @@ export const search: Command = {
   },
 };
 
-/** After the words that were last listed, a number refers to that list. Elsewhere it may be a word: `issue #12`. */
+/** After the words that were last listed, a number refers to that list. Elsewhere it may be a word: `ticket #12`. */
 async function find(context: CommandContext, argument: string): Promise<void> {
   const [, query = '', sign, number = 0] = ARGUMENT.exec(argument) ?? [];
   if (!sign || query !== context.window.inquiries.listed) {
