@@ -105,7 +105,7 @@ test.concurrent('a person renames, changes model, searches, copies, exports and 
   await window.shows(/just now:\s+how do I test/);
   await window.send('/search ticket #1');
   await window.shows('/search ticket #1 #1 shows one whole');
-  await window.send('/search issue');
+  await window.send('/search ticket');
   await window.shows('/search ticket #1 shows one whole');
   await window.send('/search ticket #1');
   await window.shows(/just now:\s+again ticket #1/);
