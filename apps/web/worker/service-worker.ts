@@ -5,10 +5,13 @@ import { hashOf } from '../src/route.ts';
 declare const self: ServiceWorkerGlobalScope;
 declare const EDITION: { readonly name: string; readonly files: readonly string[] };
 
+let latest: Promise<void> = Promise.resolve();
+
 self.addEventListener('install', (event) => event.waitUntil(install()));
 self.addEventListener('activate', (event) => event.waitUntil(activate()));
 self.addEventListener('fetch', (event) => event.respondWith(answer(event.request)));
-self.addEventListener('push', (event) => event.waitUntil(show(event.data?.json())));
+self.addEventListener('push', (event) => event.waitUntil(inOrder(() => show(event.data?.json()))));
+self.addEventListener('message', (event) => event.waitUntil(inOrder(() => dismiss(event.data))));
 self.addEventListener('notificationclick', (event) => event.waitUntil(open(event.notification)));
 
 async function install(): Promise<void> {
@@ -28,11 +31,21 @@ async function answer(request: Request): Promise<Response> {
   return current ?? (await caches.match(request)) ?? fetch(request);
 }
 
+/** Chromium forgets a notification that is still being shown when the list is read, and a tap on it does nothing. */
+function inOrder(work: () => Promise<void>): Promise<void> {
+  latest = latest.then(work, work);
+  return latest;
+}
+
 function show({ machine, conversation, title, body }: Push): Promise<void> {
   const data = hashOf({ machine, conversation });
   // A later push about a conversation replaces the earlier one, and still rings.
   const options = { body, data, tag: conversation, renotify: true, icon: 'icon-192.png' };
   return self.registration.showNotification(title, options);
+}
+
+async function dismiss(conversation: string): Promise<void> {
+  for (const notification of await self.registration.getNotifications({ tag: conversation })) notification.close();
 }
 
 async function open(notification: Notification): Promise<unknown> {

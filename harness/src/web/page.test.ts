@@ -196,10 +196,25 @@ test('a push waits while the person is at a terminal, is tried again, shows, and
   const registered = new Promise((resolve) => cdp.on('ServiceWorker.workerRegistrationUpdated', resolve));
   await cdp.send('ServiceWorker.enable');
   const [{ registrationId }] = (await registered).registrations;
-  await cdp.send('ServiceWorker.deliverPushMessage', { origin: new URL(link).origin, registrationId, data });
   const [worker] = profile.serviceWorkers();
+  // Chromium forgets a notification that is still being shown when the list is read, so each read waits for the show.
+  await worker.evaluate(() => {
+    const show = registration.showNotification.bind(registration);
+    globalThis.counts = { begun: 0, ended: 0 };
+    registration.showNotification = async (...given) => {
+      counts.begun++;
+      await globalThis.gate;
+      await show(...given);
+      counts.ended++;
+    };
+  });
+  const deliver = () =>
+    cdp.send('ServiceWorker.deliverPushMessage', { origin: new URL(link).origin, registrationId, data });
+  const shows = () => worker.evaluate(() => globalThis.counts);
   const shown = () => worker.evaluate(async () => (await registration.getNotifications()).map(({ body }) => body));
-  await expect.poll(shown).toEqual([push.body]);
+  await deliver();
+  await expect.poll(shows).toEqual({ begun: 1, ended: 1 });
+  expect(await shown()).toEqual([push.body]);
   await worker.evaluate(async () => {
     const [notification] = await registration.getNotifications();
     const click = new NotificationEvent('notificationclick', { notification });
@@ -209,6 +224,16 @@ test('a push waits while the person is at a terminal, is tried again, shows, and
   });
   await tab.page.getByRole('region', { name: 'Question' }).waitFor();
   expect(tab.page.url()).toContain(push.conversation);
+
+  // Looking at the conversation takes its notification away, even one that is still being shown.
+  await worker.evaluate(() => {
+    globalThis.gate = new Promise((resolve) => addEventListener('message', () => counts.begun === 2 && resolve()));
+  });
+  await deliver();
+  await expect.poll(shows).toMatchObject({ begun: 2 });
+  await tab.page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')));
+  await expect.poll(shows).toEqual({ begun: 2, ended: 2 });
+  await expect.poll(shown).toEqual([]);
 });
 
 test('`belay relay` can serve the page for another relay, and away from localhost the page asks for HTTPS', async ({

@@ -45,8 +45,7 @@ export class Pushes {
   /** The person is looking at that conversation now. */
   async dismiss(conversation: string): Promise<void> {
     if (!(await this.isOn())) return;
-    const registration = await navigator.serviceWorker.ready;
-    for (const notification of await registration.getNotifications({ tag: conversation })) notification.close();
+    (await navigator.serviceWorker.ready).active?.postMessage(conversation);
   }
 }
 
