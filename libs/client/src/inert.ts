@@ -1,7 +1,7 @@
 // Keeps other people's text as text: nothing in it can move the cursor, set a title or reorder a line.
 
 /** C0 but tab and line feed, DEL, C1, line and paragraph separators, and every bidirectional control. */
-// biome-ignore lint/suspicious/noControlCharactersInRegex: by their Unicode properties, it takes three times as long.
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for.
 const CONTROLS = /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
 /** What a reader cannot see or tell from a space, too. */
 const INVISIBLES = /(?![\t\n ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}]/gu;

@@ -1,5 +1,4 @@
 // Keeps this machine's engine serving: starts it, asks it to serve, and does both again after a crash or an upgrade.
-
 import { type EngineMessage, engineMessages, type Refusal, type Request, retryable } from '@belay/wire';
 import { Link, type Reach } from './link.ts';
 

@@ -102,7 +102,7 @@ export class CodeCache {
   }
 }
 
-/** The engine and the bridge live long, and should not hold each other's code. */
+/** Each command has a cache of its own, so that a long-lived one holds no other's code. */
 function commandOf([first = '', second = '']: readonly string[]): string {
   const words = first === 'engine' ? `${first}-${second}` : first;
   return /^[a-z][a-z-]{0,20}$/.test(words) ? words : 'chat';

@@ -4,7 +4,7 @@ import type { AssistantMessage } from '@earendil-works/pi-ai';
 import { isContextOverflow } from '@earendil-works/pi-ai/utils/overflow';
 import * as z from 'zod';
 import type { Environment } from '../agent.ts';
-import { redactor, secretsIn } from '../secrets.ts';
+import { redacted } from '../secrets.ts';
 import { type Choice, where } from './choice.ts';
 import { RESETS } from './connection.ts';
 import type { Seen } from './exchange.ts';
@@ -113,7 +113,10 @@ function errorIn(body: string | undefined): z.infer<typeof ErrorBody>['error'] |
 }
 
 function quoted(text: string | undefined, settings: Environment): string {
-  const line = redactor(secretsIn(settings)).end(text).replace(/\s+/g, ' ').trim().replace(/\.$/, '');
+  const line = redacted(text ?? '', settings)
+    .replace(/\s+/g, ' ')
+    .trim()
+    .replace(/\.$/, '');
   return line && ` (${line.slice(0, MAX_DETAIL_CHARACTERS).toWellFormed()})`;
 }
 

@@ -18,7 +18,7 @@ export { tidyCopies } from './copies.ts';
 const ENGINE_MS = 20_000;
 
 /**
- * Copies both ways until either side hangs up, in a twentieth of a runtime's memory. The socket is its stderr, because
+ * Copies both ways until either side hangs up, in a tenth of a runtime's memory. The socket is its stderr, because
  * only the first three descriptors are made to block.
  */
 const PUMP = 'cat <&2 2>/dev/null & exec >&2 2>/dev/null; cat; kill $!';
