@@ -49,9 +49,14 @@ describe.each([
   const commandOf = (PATH) => join(prefixOf(PATH), 'bin', 'belay');
   beforeAll(async () => {
     const spec = await source();
-    // The last is an upgrade, over the one before it.
-    for (const PATH of [NEW, OLD, OLD])
-      await npm(PATH, scratch, 'install', '--global', '--prefix', prefixOf(PATH), spec);
+    for (const PATH of [NEW, OLD]) {
+      const globally = (...words) => npm(PATH, scratch, ...words, '--global', '--prefix', prefixOf(PATH));
+      await globally('install', spec);
+      // And an upgrade, as the manual has it.
+      const major = Number.parseInt(await npm(PATH, scratch, '--version'), 10);
+      if (spec.startsWith('git+') && major < 11) await globally('uninstall', 'belay');
+      await globally('install', spec);
+    }
   });
 
   const runtimes = {
