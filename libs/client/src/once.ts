@@ -1,7 +1,6 @@
 // The surface with no person at it: sends one message, follows its turn to the end, and leaves nothing behind.
 import { type Entry, fitsMessage, isCaptured, newId } from '@belay/conversation';
 import { refusals } from '@belay/wire';
-import { allOf, answersTo } from './ask.ts';
 import type { Audience } from './chat/audience.ts';
 import { withCaptured } from './chat/tray.ts';
 import type { Greeting } from './link.ts';
@@ -123,14 +122,14 @@ class Errand implements Audience {
 
   /** A conversation that it made, only to find that no model is set, has nothing to come back to. */
   async removeIfFutile(): Promise<void> {
-    const { chat, link, madeIt } = this.window;
+    const { chat, inquiries, madeIt } = this.window;
     const { agent, model } = chat.timeline.status;
     // Its message is the first entry, and the turn's end is the only other.
     const bare = this.#turn === 0 && this.#passed.size === 1;
-    if (!madeIt || !bare || agent || model || chat.seat.others.length > 0 || !link.greeting) return;
+    if (!madeIt || !bare || agent || model || chat.seat.others.length > 0) return;
     const request = { type: 'remove', conversation: chat.replica.about.conversation, force: false } as const;
     // The engine refuses if another message has come meanwhile, and the conversation then stays.
-    await allOf(answersTo(link.greeting, request), 'removed').catch(() => {});
+    await inquiries.one(request, 'removed').catch(() => {});
   }
 
   async #follow(message: string): Promise<Ending> {
