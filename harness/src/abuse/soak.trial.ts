@@ -14,7 +14,7 @@ const SOAK_MS = Number(process.env.SOAK_MINUTES ?? 30) * MINUTE;
 const ROUND_MS = 10_000;
 const OUTAGE_MS = 4_000;
 const SMALL = { scrollback: 100 };
-/** What the last third's median may be above both earlier ones. Resident memory can dip for a while, and come back. */
+/** What the last third's median may be above the middle third's. The first third is for warming up. */
 const DRIFT: Footprint = { mib: 10, descriptors: 2, processes: 0 };
 /** workerd collects only after about 64 MiB of garbage, which takes longer than a soak. So it has a ceiling instead. */
 const RELAY_CEILING_MIB = 160;
@@ -111,7 +111,7 @@ test.concurrent('memory, descriptors and processes stay flat through turns, visi
       const [first, middle, last] = thirds.map((third) => median(third.map((sample) => sample[who][what])));
       console.log(who, what, first, middle, last);
       if (who === 'relay' && what === 'mib') continue;
-      expect.soft(last - Math.max(first, middle), `${who}: ${what}`).toBeLessThanOrEqual(drift);
+      expect.soft(last - middle, `${who}: ${what}`).toBeLessThanOrEqual(drift);
     }
   }
 });
