@@ -1,11 +1,12 @@
 // Fetching a pinned package by the person's npm settings.
-import { createHash } from 'node:crypto';
+import { createHash, pbkdf2 } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { fetchPackage } from './fetch.ts';
 import { denoFor, ripgrepFor } from './pins.ts';
@@ -87,6 +88,9 @@ test.for([
   ],
 ])('a bad download is refused (%s), and nothing is kept', async ([said, answer]) => {
   const { fetch, cache } = person(`registry=http://${(await serve(answer)).host}`);
+  // While Node's four threads are busy, a file that is opened in the background appears only after the failure.
+  const busy = Array.from({ length: 8 }, () => promisify(pbkdf2)('', '', 100_000, 64, 'sha512'));
   await expect(fetch()).rejects.toThrow(said);
+  await Promise.all(busy);
   expect(readdirSync(cache)).toEqual([]);
 });

@@ -1,6 +1,6 @@
 // Fetches a pinned package's tarball, once. It runs on Node 20, where the rest of belay cannot.
 import { createHash, randomUUID } from 'node:crypto';
-import { createReadStream, createWriteStream, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { createReadStream, createWriteStream, existsSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { join } from 'node:path';
@@ -72,7 +72,8 @@ function save(response: IncomingMessage, path: string, { progress }: FetchOption
       yield chunk;
     }
   }
-  return pipeline(counted, createWriteStream(path, { mode: 0o600 }));
+  // Left to the stream, the file could be made after a failure has been cleaned up.
+  return pipeline(counted, createWriteStream(path, { fd: openSync(path, 'w', 0o600) }));
 }
 
 async function integrityOf(path: string): Promise<string> {
