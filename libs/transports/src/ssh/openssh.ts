@@ -86,7 +86,11 @@ async function run(args: readonly string[], attempt: Attempt, options: SshOption
     clearTimeout(waiting);
     minder.stdin.end();
     ssh.stderr.destroy();
-    if (!admitted) ssh.stdout.destroy();
+    if (!admitted) {
+      // The minder may act only after belay has gone, and ssh would by then have sent an empty password.
+      endGroup(ssh);
+      ssh.stdout.destroy();
+    }
     for (const child of [ssh, minder]) child.unref();
   };
   if (attempt.signal.aborted) release();
