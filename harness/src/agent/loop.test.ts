@@ -110,7 +110,7 @@ test('E4: a key in a file reaches neither the diff, the result nor the model', a
     {
       calls: [
         { tool: 'read', args: { path: '.env' } },
-        { tool: 'grep', args: { pattern: 'KEY' } },
+        { tool: 'grep', args: { pattern: 'KEY', path: '.env' } },
       ],
     },
     { text: 'Done.' },

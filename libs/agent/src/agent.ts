@@ -52,10 +52,23 @@ export interface Turn {
    * has already put a result in the history. A call with no result yet may be permitted again after a crash.
    */
   permit(call: ToolCall): Promise<boolean>;
+  /** Await these around a call that may change any file. What changes between them is the turn's (W2). */
+  beforeChange?(): Promise<void>;
+  afterChange?(): Promise<void>;
+  /** Await this before a file tool writes. If it rejects, the write could not be undone and must not be made (W1). */
+  keep?(write: FileWrite): Promise<void>;
   /** Whether the policy keeps this file from a permitted call that searches a folder. */
   hides?(path: string): boolean;
   /** Call between steps: moves messages meant for the running turn into the history. True if there were any. */
   steer(): boolean;
+}
+
+export interface FileWrite {
+  /** The file's real path. */
+  readonly path: string;
+  /** None for a new file. */
+  readonly before: Uint8Array | undefined;
+  readonly after: Uint8Array;
 }
 
 export interface OutsideTurn extends Turn {
@@ -166,4 +179,20 @@ export interface ToolResult {
   /** A few words for the folded line, such as `42 lines` or `exit 1`. */
   readonly summary?: string;
   readonly images?: readonly { readonly type: string; readonly base64: string }[];
+  /** For the transcript, in place of a `text` that only the model may have (W3). */
+  readonly shown?: string;
+  readonly seen?: Seen;
+}
+
+/** The part of a file that a call has shown the model, or that the model wrote (W2). */
+export interface Seen {
+  /** The file's real path, and the SHA-256 of all its bytes. */
+  readonly path: string;
+  readonly digest: string;
+  /** The first and last line. None for the whole file. */
+  readonly lines?: readonly [first: number, last: number];
+  /** The line at which the file ends, if these lines reach it. */
+  readonly end?: number;
+  /** The model needs no result to know what it wrote. */
+  readonly written?: true;
 }

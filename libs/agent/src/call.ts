@@ -1,8 +1,10 @@
 // Takes tool calls from the model's arguments, past the guard, to results with no key in them (E4).
-import type { AgentEvent, ToolCall, ToolResult, Turn } from './agent.ts';
+import type { AgentEvent, Environment, ToolCall, ToolResult, Turn } from './agent.ts';
+import { seenOf } from './context/seen.ts';
 import { redacted } from './secrets.ts';
 import type { Call } from './step.ts';
 import { doomed, failure, type Plan, type Tool, type ToolContext } from './tools/tool.ts';
+import { NOT_RUN } from './unfinished.ts';
 
 const MAX_RESULT_BYTES = 64 * 1024;
 const MAX_AT_ONCE = 8;
@@ -41,7 +43,6 @@ export async function startCall(
   tools: readonly Tool[],
   marks: Pick<ToolCall, 'own'> = {},
 ): Promise<{ readonly result: Promise<ToolResult> } | undefined> {
-  const settings = turn.settings();
   // Whatever a tool throws is its result, except for what the store threw at it.
   const refusals: unknown[] = [];
   const report = (event: AgentEvent): void => {
@@ -58,24 +59,32 @@ export async function startCall(
     workspace: turn.workspace,
     folder: turn.folder,
     signal: turn.signal,
-    settings,
+    // Read when they are used, since a secret may have been added while the question waited.
+    get settings(): Environment {
+      return turn.settings();
+    },
+    seen: (path) => seenOf(turn, path),
+    keep: async (write) => turn.keep?.(write),
     output: (text) => report({ type: 'output', call: id, text }),
     hides: (path) => turn.hides?.(path) ?? false,
     spawned: (pid) => report({ type: 'spawned', call: id, pid }),
   });
   if (turn.signal.aborted) return undefined;
-  const shown = action.kind === 'write' ? { ...action, diff: redacted(action.diff, settings) } : action;
+  const shown = action.kind === 'write' ? { ...action, diff: redacted(action.diff, turn.settings()) } : action;
   // A diff would put what the policy hides into the transcript, and from there on every device.
   const withheld = action.kind === 'write' && turn.hides?.(action.path) && { diff: '' };
   const call = { id, tool: block.name, subject, args: block.arguments, action: shown, ...withheld, ...marks };
   if (!(await turn.permit(call))) return undefined;
 
   async function finish(): Promise<ToolResult> {
+    const mayChangeAnyFile = action.kind === 'run' || action.kind === 'external';
+    if (mayChangeAnyFile) await turn.beforeChange?.();
     const result = turn.signal.aborted
-      ? STOPPED
+      ? NOT_RUN
       : await run().catch((error) => (turn.signal.aborted ? STOPPED : failure(error)));
+    if (mayChangeAnyFile) await turn.afterChange?.();
     if (refusals.length > 0) throw refusals[0];
-    return { ...result, text: bounded(redacted(result.text, settings)) };
+    return { ...result, text: bounded(redacted(result.text, turn.settings())) };
   }
   return { result: finish() };
 }

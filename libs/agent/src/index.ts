@@ -3,4 +3,4 @@ export type * from './agent.ts';
 export { builtInAgent, demoAgent, shellTask } from './built-in.ts';
 export { contains, isInside, leftOut, type Place, realPath, rootOf } from './edges.ts';
 export { chooseModel, hasModel } from './models/choice.ts';
-export { redactedText, toolEnvironment } from './secrets.ts';
+export { redacted, redactedText, toolEnvironment, withSecrets } from './secrets.ts';

@@ -19,3 +19,8 @@ test("E4: model keys and belay's tokens are secrets, and a placeholder is not", 
   const settings = { GEMINI_API_KEY: 'AIza-123456', BELAY_RELAY_TOKEN: 'token-123456', BELAY_MODEL_KEY: 'none' };
   expect(secretsIn({ ...settings, BELAY_HOME: '/home/me/.belay' })).toEqual(['AIza-123456', 'token-123456']);
 });
+
+test.for(['lm-studio', 'not-needed', 'sk-no-key-required', 'sk-xxxxxxxxxxxxxxxxxxxx', 'whatever', 'YOUR_API_KEY_HERE'])(
+  'E4: the dummy key %s is not redacted',
+  (key) => expect(secretsIn({ BELAY_MODEL_KEY: key, OPENAI_API_KEY: key })).toEqual([]),
+);

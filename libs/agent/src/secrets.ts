@@ -1,4 +1,4 @@
-// Keeps model keys from tools, and out of what tools print (E4).
+// Keeps model keys from tools, and secrets out of what tools print (E4, W3).
 import type { Environment } from './agent.ts';
 import { PROVIDERS } from './models/providers.ts';
 
@@ -12,6 +12,17 @@ const MODEL_KEYS: readonly string[] = [
 ];
 /** Anything shorter is a placeholder such as `ollama` or `none`, and hiding it would mangle ordinary text. */
 const SHORTEST_SECRET = 8;
+/** No provider issues a key this short with no digit in it. */
+const MADE_UP_MODEL_KEY = /^[a-z_. -]{1,15}$/i;
+/** What people and manuals put where a key or a password is required and not checked. */
+const PLACEHOLDER_WORDS: ReadonlySet<string> = new Set(
+  `a abc admin anything api blank change changeit changeme cpp default dev development disabled dummy empty enabled
+  example fake false here insert is key litellm llama lm lmstudio local localai localhost me my mysql needed no none
+  not null ollama openai optional password placeholder postgres production redis replace required root secret set sk
+  studio test testing todo token true undefined unused used value vllm your`.split(/\s+/),
+);
+/** Carries the workspace's secrets in the settings, as JSON. Like all of `BELAY_*`, it reaches no process. */
+const WORKSPACE_SECRETS = 'BELAY_WORKSPACE_SECRETS';
 
 export function toolEnvironment(settings: Environment): Environment {
   return Object.fromEntries(
@@ -20,10 +31,24 @@ export function toolEnvironment(settings: Environment): Environment {
 }
 
 export function secretsIn(settings: Environment): string[] {
-  return Object.entries(settings)
-    .filter(([name]) => MODEL_KEYS.includes(name) || /^BELAY_\w*(KEY|TOKEN)$/.test(name))
-    .map(([, value]) => value?.trim() ?? '')
-    .filter((value) => value.length >= SHORTEST_SECRET);
+  const keys = Object.entries(settings).flatMap(([name, written = '']) => {
+    const value = written.trim();
+    const isModelKey = MODEL_KEYS.includes(name) || name === 'BELAY_MODEL_KEY';
+    const isKey = isModelKey ? !MADE_UP_MODEL_KEY.test(value) : /^BELAY_\w*(KEY|TOKEN)$/.test(name);
+    return isKey && value.length >= SHORTEST_SECRET && !isPlaceholder(value) ? value : [];
+  });
+  return [...keys, ...JSON.parse(settings[WORKSPACE_SECRETS] ?? '[]')];
+}
+
+/** Settings under which these values are redacted too. */
+export function withSecrets(settings: Environment, values: readonly string[]): Environment {
+  return { ...settings, [WORKSPACE_SECRETS]: JSON.stringify(values) };
+}
+
+/** As `lm-studio`, `sk-no-key-required` and `xxxxxxxx` are. */
+export function isPlaceholder(value: string): boolean {
+  const words = value.toLowerCase().split(/[-_. <>]+/);
+  return words.every((word) => PLACEHOLDER_WORDS.has(word) || /^(x*|\*+)$/.test(word));
 }
 
 export interface Redactor {

@@ -1,20 +1,39 @@
 // Judges a shell command against the grants, and works out what "always" would add to them.
+import { resolve } from 'node:path';
+import { realPath } from '@belay/agent';
+import { isInGitFolder } from '@belay/agent/workspace';
 import { prefixOf } from './prefixes.ts';
-import { simpleCommands } from './shell.ts';
+import { simpleCommands, type Words } from './shell.ts';
 import type { Always, Verdict } from './verdict.ts';
 
 const PREFIX = 'prefix:';
 const EXACT = 'exact:';
+/** Each `cd` may or may not have happened, which doubles the folders that a command could be in. */
+const MAX_FOLDERS = 256;
 
-export function judgeCommand(command: string, grants: readonly string[]): Verdict {
+export function judgeCommand(command: string, grants: readonly string[], workspace = '/'): Verdict {
   if (grants.includes(EXACT + command)) return { decision: 'allow' };
-  const prefixes = simpleCommands(command)?.map(prefixOf);
+  const commands = simpleCommands(command);
+  const prefixes = commands && !mayRunGitInBareRepository(commands, workspace) ? commands.map(prefixOf) : undefined;
   if (!prefixes?.length || !prefixes.every((prefix) => prefix !== undefined)) {
     return ask(command, { label: 'this exact command', grants: [EXACT + command] });
   }
   const missing = [...new Set(prefixes)].filter((prefix) => !grants.includes(PREFIX + prefix));
   if (missing.length === 0) return { decision: 'allow' };
   return ask(command, { label: missing.join(', '), grants: missing.map((prefix) => PREFIX + prefix) });
+}
+
+/** A clone or an archive can bring such a folder, whose config even `git status` would obey and run. */
+function mayRunGitInBareRepository(commands: readonly Words[], workspace: string): boolean {
+  if (!commands.some(([name]) => name === 'git')) return false;
+  const folders = new Set([workspace]);
+  for (const [name, folder, ...rest] of commands) {
+    if (name !== 'cd') continue;
+    if (folder === undefined || /^[-~]/.test(folder) || rest.length > 0 || folders.size > MAX_FOLDERS) return true;
+    for (const from of [...folders]) folders.add(resolve(from, folder));
+  }
+  folders.delete(workspace);
+  return [...folders].some((folder) => isInGitFolder(realPath(folder)));
 }
 
 function ask(command: string, always: Always): Verdict {

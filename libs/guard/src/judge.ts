@@ -32,7 +32,7 @@ export function judge(action: Action, place: Place, grants: readonly string[], t
     case 'write':
       return judgeWrite(action.path, place, grants);
     case 'run':
-      return judgeCommand(action.command, grants);
+      return judgeCommand(action.command, grants, place.workspace);
     case 'external': {
       if (grants.includes(TOOL + tool)) return { decision: 'allow' };
       const always = { label: tool, grants: [TOOL + tool] };

@@ -1,34 +1,38 @@
-// Judges reads and writes by where they really lead (S6).
-import { relative, resolve, sep } from 'node:path';
+// Judges reads and writes by where they really lead (S6), and by what kind of file is there (W1, W3).
+import { resolve } from 'node:path';
 import { contains, isInside, type Place, realPath, rootOf } from '@belay/agent';
+import { isSecretFile, kindOf, type Unrecorded } from '@belay/agent/workspace';
 import type { Always, Verdict } from './verdict.ts';
 
 const READ = 'read:';
 const WRITE = 'write:';
-/** A write to these can run code later, or change what the guard allows or is asked about. */
-const PROTECTED = ['.git', '.belay', '.claude', '.codex', '.gemini', '.opencode', 'opencode.json', 'opencode.jsonc'];
+const WRITING: Readonly<Record<Unrecorded['kind'], (name: string) => string>> = {
+  protected: (name) => `Write to ${name}?`,
+  rebuildable: (name) => `Write in ${name}, which a tool generates?`,
+  large: (name) => `Write in ${name}, which git ignores and is too large for checkpoints?`,
+};
 
 export function judgeRead(path: string, place: Place, grants: readonly string[]): Verdict {
   const granted = grants.filter((grant) => grant.startsWith(READ)).map((grant) => grant.slice(READ.length));
   // A granted path that has since become a link no longer leads to what the person saw.
   const added = [...place.added, ...granted.filter((each) => realPath(each) === each)];
-  if (isInside(path, { ...place, added })) return { decision: 'allow' };
   const real = realPath(path);
-  const always = { label: `reading ${real}`, grants: [READ + real] };
-  return ask('Read outside the workspace?', path, isBelays(real, place) ? undefined : always);
+  const always = isBelays(real, place) ? undefined : { label: `reading ${real}`, grants: [READ + real] };
+  if (!isInside(path, { ...place, added })) return ask('Read outside the workspace?', path, always);
+  // The person has attached this very file, or allowed it for good.
+  const isGiven = added.includes(real) || (place.folder !== place.workspace && contains(realPath(place.folder), real));
+  if (isGiven || !(isSecretFile(path) || isSecretFile(real))) return { decision: 'allow' };
+  return ask('Read a file that holds secrets?', path, always);
 }
 
 export function judgeWrite(path: string, place: Place, grants: readonly string[]): Verdict {
   const real = realPath(path);
   const root = rootOf(path, place);
-  // The path as written counts too, since `.git` may be a link to a folder with another name.
-  const written = [root, place.workspace, place.folder, ...place.added].find((each) => each && contains(each, path));
-  const names = [relative(root ?? sep, real), relative(written ?? sep, path)].flatMap((each) => each.split(sep));
-  const guarded = PROTECTED.find((each) => names.some((name) => name.toLowerCase() === each));
-  if (guarded) return ask(`Write to ${guarded}?`, path);
-  if (root || grants.includes(WRITE + real)) return { decision: 'allow' };
-  const always = { label: `writing ${real}`, grants: [WRITE + real] };
-  return ask('Write outside the workspace?', path, isBelays(real, place) ? undefined : always);
+  const found = kindOf(path, root, place);
+  if (found.kind === 'protected') return ask(WRITING.protected(found.name), path);
+  if ((root && found.kind === 'recorded') || grants.includes(WRITE + real)) return { decision: 'allow' };
+  const title = found.kind === 'recorded' ? 'Write outside the workspace?' : WRITING[found.kind](found.name);
+  return ask(title, path, isBelays(real, place) ? undefined : { label: `writing ${real}`, grants: [WRITE + real] });
 }
 
 function isBelays(real: string, place: Place): boolean {

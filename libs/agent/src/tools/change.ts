@@ -1,31 +1,45 @@
 // Plans a change to a file as a diff, and makes it only if the file is still what the diff was made from.
-import { mkdir, open, readFile, stat, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { readFile, stat } from 'node:fs/promises';
 import type { ToolResult } from '../agent.ts';
 import { REDACTED } from '../secrets.ts';
 import { compare } from './compare.ts';
+import { digestOf, MAX_FILE_BYTES } from './knowledge.ts';
 import { endsLinesWithCr } from './lines.ts';
+import { saveFile } from './save.ts';
 import { planToRead, requireFile, requireUnmoved, type Target } from './target.ts';
-import { type Plan, ToolFailure } from './tool.ts';
+import { type Plan, type ToolContext, ToolFailure } from './tool.ts';
 
-/** A change holds several copies of the file in memory. */
-const MAX_FILE_BYTES = 4 * 2 ** 20;
+export interface Change {
+  readonly after: Buffer;
+  /** The model will know all that is in the file. */
+  readonly isKnown: boolean;
+}
 
 /** `change` gets undefined for a file that is not there. */
-export async function planChange(target: Target, change: (before: Buffer | undefined) => Buffer): Promise<Plan> {
+export async function planChange(
+  target: Target,
+  context: ToolContext,
+  change: (before: Buffer | undefined) => Change,
+): Promise<Plan> {
   try {
     const before = await contentOf(target);
-    const after = change(before);
-    if (before && after.includes(REDACTED) && !before.includes(REDACTED)) {
-      throw new ToolFailure(`${REDACTED} stands for a key, and writing it would lose the key: edit around it.`);
+    const { after, isKnown } = change(before);
+    if (marksIn(after) > marksIn(before)) {
+      throw new ToolFailure(`${REDACTED} stands for a secret, and writing it would lose the secret: edit around it.`);
     }
     const { diff, summary } = compare(inLines(before), inLines(after));
     return {
       subject: target.shown,
       action: { kind: 'write', path: target.path, diff },
       async run(): Promise<ToolResult> {
-        await save(target, before, after);
-        return { status: 'ok', text: `${before ? 'Changed' : 'Created'} ${target.shown} (${summary}).`, summary };
+        await requireUnchanged(target, before);
+        await context.keep({ path: target.real, before, after });
+        // Again, since a turn's first checkpoint can take seconds.
+        await requireUnchanged(target, before);
+        const note = await saveFile(target.real, before, after, context.workspace);
+        const text = `${before ? 'Changed' : 'Created'} ${target.shown} (${summary}).${note}`;
+        const seen = { path: target.real, digest: digestOf(after), written: true } as const;
+        return { status: 'ok', text, summary, ...(isKnown && { seen }) };
       },
     };
   } catch (error) {
@@ -33,6 +47,8 @@ export async function planChange(target: Target, change: (before: Buffer | undef
     return planToRead(target, () => Promise.reject(error));
   }
 }
+
+const marksIn = (bytes: Buffer | undefined): number => (bytes?.toString('latin1') ?? '').split(REDACTED).length;
 
 function inLines(bytes: Buffer | undefined): string {
   const text = bytes?.toString() ?? '';
@@ -49,28 +65,10 @@ async function contentOf(target: Target): Promise<Buffer | undefined> {
   return readFile(target.real);
 }
 
-async function save(target: Target, before: Buffer | undefined, after: Buffer): Promise<void> {
+async function requireUnchanged(target: Target, before: Buffer | undefined): Promise<void> {
   requireUnmoved(target);
   const now = await contentOf(target);
   if (before ? !now?.equals(before) : now) {
     throw new ToolFailure(`${target.shown} changed while this call waited, so it was left alone: read it again.`);
-  }
-  if (before) return overwrite(target.real, before.length, after);
-  await mkdir(dirname(target.real), { recursive: true });
-  await writeFile(target.real, after, { flag: 'wx' });
-}
-
-/** In place, which keeps mode, owner and hard links. The file grows first, so a full disk leaves it as it was. */
-async function overwrite(path: string, oldLength: number, bytes: Buffer): Promise<void> {
-  const file = await open(path, 'r+');
-  try {
-    await writeFile(path, bytes.subarray(oldLength), { flag: 'a' }).catch(async (error: unknown) => {
-      await file.truncate(oldLength);
-      throw error;
-    });
-    await file.writeFile(bytes);
-    await file.truncate(bytes.length);
-  } finally {
-    await file.close();
   }
 }

@@ -2,7 +2,8 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import * as z from 'zod';
 import { planChange } from './change.ts';
-import { endsLinesWithCr } from './lines.ts';
+import { knowledgeOf } from './knowledge.ts';
+import { endsLinesWithCr, withLineEnds } from './lines.ts';
 import { Path, targetOf } from './target.ts';
 import { defineTool, type Plan, type Tool, ToolFailure } from './tool.ts';
 
@@ -20,9 +21,13 @@ line numbers. Write line ends as \\n: the file's own are kept. Several edits in 
   schema: Edit,
   plan(args, context): Promise<Plan> {
     const target = targetOf(args.path, context);
-    return planChange(target, (before) => {
+    return planChange(target, context, (before) => {
       if (!before) throw new ToolFailure(`${target.shown} does not exist: create it with write.`);
-      return apply(args, before, target.shown);
+      const knowledge = knowledgeOf(target, before, context);
+      if (args.replace_all && knowledge === 'changed') {
+        throw new ToolFailure(`${target.shown} has changed since you read it: read it again before you replace all.`);
+      }
+      return { after: apply(args, before, target.shown), isKnown: knowledge === 'whole' };
     });
   },
 });
@@ -83,18 +88,4 @@ function positionsIn(file: string): (plain: number) => number {
 function lineEndNear(file: string, position: number): string {
   const next = file.indexOf('\n', position);
   return file[(next >= 0 ? next : file.lastIndexOf('\n')) - 1] === '\r' ? '\r\n' : '\n';
-}
-
-/** Ends can be mixed, so a line that was there keeps its own, and a new one takes that of the line in its place. */
-function withLineEnds(replacement: string, replaced: string, nearby: string): string {
-  const old = replaced.split('\n').slice(0, -1);
-  const endOf = (line: string): string => (line.endsWith('\r') ? '\r\n' : '\n');
-  const byText = Map.groupBy(old, (line) => line.replace(/\r$/, ''));
-  const lines = replacement.split('\n');
-  const last = lines.pop();
-  const ended = lines.map((line, index) => {
-    const model = byText.get(line)?.shift() ?? old[index] ?? old.at(-1);
-    return line + (model === undefined ? nearby : endOf(model));
-  });
-  return ended.join('') + last;
 }

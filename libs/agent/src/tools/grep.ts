@@ -5,6 +5,9 @@ import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import type { ToolResult } from '../agent.ts';
 import { redactedText, toolEnvironment } from '../secrets.ts';
+import { topOf } from '../workspace/repository.ts';
+import { isSecretFile } from '../workspace/secret-files.ts';
+import { type Selection, selectFiles } from './file-selection.ts';
 import { linesOf, Page } from './lines.ts';
 import { exclusions, findRipgrep } from './ripgrep.ts';
 import { Path, planToRead, requireFile, type Target, targetOf } from './target.ts';
@@ -27,7 +30,7 @@ export const grep: Tool = defineTool({
   name: 'grep',
   onlyReads: true,
   description: `Search a file or a folder for lines that match, and get up to ${MAX_MATCHES} as path:line:text. It \
-skips binary files and what git ignores. With names_only, the pattern . and a glob, it finds files by name.`,
+skips binary files, secrets and what git ignores, unless path names them. With names_only, the pattern . and a glob, it finds files by name.`,
   schema: Search,
   plan(args, context): Plan {
     const target = targetOf(args.path, context);
@@ -40,13 +43,16 @@ async function search(args: z.infer<typeof Search>, target: Target, context: Too
   const stats = await stat(target.real);
   const folder = stats.isDirectory();
   if (!folder) requireFile(stats, target);
-  // The last glob that matches wins, so the model's goes first.
-  const globs = [args.glob || [], '!.git', exclusions(target.real, context.settings)].flat();
   const what = folder ? './' : `./${basename(target.real)}`;
   const rgPath = await findRipgrep(context.settings);
-  const flags = args.names_only ? [...FLAGS, '--max-count=1'] : FLAGS;
-  const child = spawn(rgPath, [...flags, ...globs.map((glob) => `--glob=${glob}`), `--regexp=${args.pattern}`, what], {
-    cwd: folder ? target.real : dirname(target.real),
+  const cwd = folder ? target.real : dirname(target.real);
+  const scope = ['!.git', ...exclusions(target.real, context.settings)].map((glob) => `--glob=${glob}`);
+  // Without a repository ripgrep would not read .gitignore. With one, this would have it read those above it too.
+  if (!topOf(cwd)) scope.push('--no-require-git');
+  const selection: Selection = folder && args.glob ? await selectFiles(args.glob, { rgPath, cwd, scope }, context) : {};
+  const flags = [...FLAGS, ...(args.names_only ? ['--max-count=1'] : []), ...(selection.flags ?? []), ...scope];
+  const child = spawn(rgPath, [...flags, `--regexp=${args.pattern}`, what], {
+    cwd,
     env: toolEnvironment(context.settings),
     stdio: ['ignore', 'pipe', 'pipe'],
     signal: context.signal,
@@ -63,12 +69,16 @@ async function search(args: z.infer<typeof Search>, target: Target, context: Too
   const prefix = folder ? `${target.shown}/`.replace(/^\.\//, '') : target.shown;
   const page = new Page(MAX_MATCHES);
   const hidden = new Map<string, boolean>();
+  const isHidden = (file: string): boolean => {
+    const path = join(target.real, file);
+    return selection.files?.has(file) === false || context.hides?.(path) || isSecretFile(path);
+  };
   /** A line that has lost the end of its file's name cannot be judged, and is left out. */
   const shown = (line: string): boolean => {
     if (!folder) return true;
     const [file = '', match] = line.split('\0', 2);
     if (match === undefined || !file.startsWith(what)) return false;
-    if (!hidden.has(file)) hidden.set(file, context.hides?.(join(target.real, file)) ?? false);
+    if (!hidden.has(file)) hidden.set(file, isHidden(file));
     return !hidden.get(file);
   };
   const rowOf = (line: string): string =>

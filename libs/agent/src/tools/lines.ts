@@ -52,3 +52,17 @@ export class Page {
     return true;
   }
 }
+
+/** Ends can be mixed, so a line that was there keeps its own, and a new one takes that of the line in its place. */
+export function withLineEnds(replacement: string, replaced: string, nearby: string): string {
+  const old = replaced.split('\n').slice(0, -1);
+  const endOf = (line: string): string => (line.endsWith('\r') ? '\r\n' : '\n');
+  const byText = Map.groupBy(old, (line) => line.replace(/\r$/, ''));
+  const lines = replacement.split('\n');
+  const last = lines.pop();
+  const ended = lines.map((line, index) => {
+    const model = byText.get(line)?.shift() ?? old[index] ?? old.at(-1);
+    return line + (model === undefined ? nearby : endOf(model));
+  });
+  return ended.join('') + last;
+}

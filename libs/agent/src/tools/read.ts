@@ -1,10 +1,12 @@
 // The read tool: a page of a text file, or an image.
 import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
+import { Readable } from 'node:stream';
 import * as z from 'zod';
-import type { ToolResult } from '../agent.ts';
+import type { Seen, ToolResult } from '../agent.ts';
 import { readImage } from '../images/image.ts';
 import { redactedText } from '../secrets.ts';
+import { digestOf, MAX_FILE_BYTES } from './knowledge.ts';
 import { endsLinesWithCr, linesOf, Page } from './lines.ts';
 import { Path, planToRead, requireFile, type Target, targetOf } from './target.ts';
 import { counted, defineTool, type Plan, type Tool, type ToolContext, ToolFailure } from './tool.ts';
@@ -26,28 +28,40 @@ long.`,
   plan({ path, offset, limit }, context): Plan {
     const target = targetOf(path, context);
     return planToRead(target, async () => {
-      requireFile(await stat(target.real), target);
+      const stats = await stat(target.real);
+      requireFile(stats, target);
       const image = await readImage(target.real, context.signal);
       if (image) return { status: 'ok', text: `${target.shown} (${image.type})`, summary: 'image', images: [image] };
-      return readPage(target, Math.max(offset, 1), Math.min(limit, MAX_LINES), context);
+      // In one piece if it is small enough to be written, so that the digest is of the very bytes that are shown.
+      const whole = stats.size <= MAX_FILE_BYTES ? await readFile(target.real) : undefined;
+      const bytes = whole ? Readable.from(whole) : createReadStream(target.real, { signal: context.signal });
+      const first = Math.max(offset, 1);
+      const { page, last, more } = await readPage(bytes, target, first, Math.min(limit, MAX_LINES), context);
+      const result = resultOf(page, last, more);
+      // A line that was cut has not been seen.
+      if (!whole || page.lines.some((line) => line.length - line.indexOf('\t') - 1 > LONGEST_LINE)) return result;
+      const seen: Seen = { path: target.real, digest: digestOf(whole), lines: [first, last] };
+      return { ...result, seen: more ? seen : { ...seen, end: last } };
     });
   },
 });
 
-async function readPage(target: Target, offset: number, limit: number, context: ToolContext): Promise<ToolResult> {
-  const bytes = createReadStream(target.real, { signal: context.signal });
+async function readPage(
+  bytes: AsyncIterable<Uint8Array>,
+  target: Target,
+  offset: number,
+  limit: number,
+  { settings }: ToolContext,
+): Promise<{ page: Page; last: number; more: boolean }> {
   const page = new Page(limit);
   let number = 0;
-  const text = withLf(redactedText(textOnly(bytes, target), context.settings));
-  for await (const lines of linesOf(text, LONGEST_LINE)) {
+  for await (const lines of linesOf(withLf(redactedText(textOnly(bytes, target), settings)), LONGEST_LINE)) {
     for (const line of lines) {
-      if (++number < offset || page.add(`${number}\t${line}`)) continue;
-      return resultOf(page, `[There is more: read on with offset ${number}.]`);
+      if (++number >= offset && !page.add(`${number}\t${line}`)) return { page, last: number - 1, more: true };
     }
   }
-  if (number === 0) return resultOf(page, '[The file is empty.]');
-  if (number < offset) throw new ToolFailure(`${target.shown} has only ${counted(number, 'line')}.`);
-  return resultOf(page);
+  if (number > 0 && number < offset) throw new ToolFailure(`${target.shown} has only ${counted(number, 'line')}.`);
+  return { page, last: number, more: false };
 }
 
 async function* textOnly(bytes: AsyncIterable<Uint8Array>, { shown }: Target): AsyncGenerator<Uint8Array> {
@@ -67,7 +81,8 @@ async function* withLf(text: AsyncIterable<string>): AsyncGenerator<string> {
   }
 }
 
-function resultOf({ lines }: Page, ...notes: string[]): ToolResult {
+function resultOf({ lines }: Page, last: number, more: boolean): ToolResult {
+  const notes = more ? [`[There is more: read on with offset ${last + 1}.]`] : last ? [] : ['[The file is empty.]'];
   const garbled = lines.some((line) => line.includes('\ufffd'))
     ? ['[\ufffd may stand for bytes that are not UTF-8.]']
     : [];

@@ -1,6 +1,6 @@
 // What a tool is. It first plans a call, changing nothing, and the plan runs only once it is permitted.
 import * as z from 'zod';
-import type { Action, Environment, ToolResult } from '../agent.ts';
+import type { Action, Environment, FileWrite, Seen, ToolResult } from '../agent.ts';
 
 export interface Tool {
   readonly name: string;
@@ -28,6 +28,9 @@ export interface ToolContext {
   readonly settings: Environment;
   output(text: string): void;
   spawned(pid: number): void;
+  /** What the model has been shown of the file at this real path, newest first. */
+  seen(path: string): Iterable<Seen>;
+  keep(write: FileWrite): Promise<void>;
   /** Whether the policy keeps this file from a search of its folder. */
   hides?(path: string): boolean;
 }

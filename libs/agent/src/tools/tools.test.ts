@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import { PhotonImage } from '@cf-wasm/photon/node';
 import { imageMeta } from 'image-meta';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
-import type { ToolResult } from '../agent.ts';
+import type { Seen, ToolResult } from '../agent.ts';
 import { toolsWith } from './index.ts';
 import { Jobs } from './jobs.ts';
 import { failure, type Plan } from './tool.ts';
@@ -19,11 +19,13 @@ let home: string;
 let stop: AbortController;
 let streamed: string;
 let group: number;
+let seen: Seen[];
 
 beforeEach(() => {
   home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'belay-[tools] ')));
   stop = new AbortController();
   streamed = '';
+  seen = [];
 });
 afterEach(() => fs.rmSync(home, { recursive: true }));
 
@@ -36,6 +38,8 @@ function plan(name: string, args: Record<string, unknown>): Promise<Plan> {
     folder: join(home, 'state', 'one'),
     signal: stop.signal,
     settings: { PATH: process.env.PATH, HOME: home, BELAY_HOME: join(home, 'state'), OPENAI_API_KEY: KEY, MINE: 'yes' },
+    seen: (path) => seen.filter((each) => each.path === path),
+    keep: async () => {},
     output: (text) => {
       streamed += text;
     },
@@ -45,8 +49,11 @@ function plan(name: string, args: Record<string, unknown>): Promise<Plan> {
   });
 }
 
-const call = async (name: string, args: Record<string, unknown>): Promise<ToolResult> =>
-  (await plan(name, args)).run().catch(failure);
+const call = async (name: string, args: Record<string, unknown>): Promise<ToolResult> => {
+  const result = await (await plan(name, args)).run().catch(failure);
+  if (result.seen) seen.unshift(result.seen);
+  return result;
+};
 const said = async (name: string, args: Record<string, unknown>): Promise<string> => (await call(name, args)).text;
 const get = (name: string): string => fs.readFileSync(join(home, name), 'latin1');
 
@@ -214,6 +221,7 @@ describe('edit and write', () => {
 
   test('a rewrite too large to compare is still shown in full', async () => {
     put('a', 'old\n'.repeat(1500));
+    await call('read', { path: 'a' });
     expect(await call('write', { path: 'a', content: 'new\n'.repeat(1400) })).toMatchObject({ summary: '+1400 -1500' });
   });
 
@@ -230,8 +238,79 @@ describe('edit and write', () => {
 
   test('E4: a redacted key is not written over the real one', async () => {
     put('a', KEY);
-    expect((await call('write', { path: 'a', content: '[redacted by belay]' })).status).toBe('failed');
-    expect(get('a')).toBe(KEY);
+    await call('read', { path: 'a' });
+    expect(await said('write', { path: 'a', content: '[redacted by belay]' })).toContain('stands for a secret');
+    expect(await said('write', { path: 'copy', content: '[redacted by belay]' })).toContain('stands for a secret');
+    expect([get('a'), fs.readdirSync(home)]).toEqual([KEY, ['a']]);
+  });
+
+  test('W2: write replaces only what has been read in full, as it now is', async () => {
+    const write = () => said('write', { path: 'a', content: 'new\n' });
+    put('a', 'one\ntwo\nthree\n');
+    expect(await write()).toContain('have not read');
+    await call('edit', { path: 'a', old_text: 'one', new_text: 'first' });
+    expect(await write()).toContain('have not read');
+    await call('read', { path: 'a', limit: 1 });
+    await call('read', { path: 'a', offset: 3 });
+    expect(await write()).toContain('has lines that you have not read');
+    await call('read', { path: 'a', offset: 2, limit: 1 });
+    put('a', 'first\ntwo\nthree\nmine\n');
+    expect(await write()).toContain('has changed since you read it');
+    expect(await said('edit', { path: 'a', old_text: 'i', new_text: 'I', replace_all: true })).toContain('has changed');
+    await call('edit', { path: 'a', old_text: 'two', new_text: 'second' });
+    expect(await write()).toContain('has changed since you read it');
+    expect(get('a')).toBe('first\nsecond\nthree\nmine\n');
+    await call('read', { path: 'a', limit: 2 });
+    await call('read', { path: 'a', offset: 3 });
+    await call('edit', { path: 'a', old_text: 'second', new_text: '2' });
+    expect([await write(), await write()]).toEqual(['Changed a (+1 -4).', 'Changed a (+0 -0).']);
+  });
+
+  test('W2: a line that was cut has not been read', async () => {
+    put('a', 'x'.repeat(2001));
+    await call('read', { path: 'a' });
+    expect(await said('write', { path: 'a', content: 'x' })).toContain('have not read');
+  });
+
+  test.for([
+    ['CRLF and a BOM', '\xef\xbb\xbfa\r\nb\r\n', 'a\nx\nb\n', '\xef\xbb\xbfa\r\nx\r\nb\r\n'],
+    ['one BOM', '\xef\xbb\xbfa\n', '\ufeffb\n', '\xef\xbb\xbfb\n'],
+    ['mixed line ends', 'a\r\nb\nc\r\n', 'a\nb\nc\nd\n', 'a\r\nb\nc\r\nd\r\n'],
+    ['CR alone', 'a\rb\r', 'a\nx\n', 'a\rx\r'],
+    ['CRLF that it is given', 'a\n', 'a\r\n', 'a\r\n'],
+    ['Latin-1', 'caf\xe9\r\n\r\ncaf\xe8\r\nb', 'x\ncaf\ufffd\n\ncaf\ufffd\n', 'x\r\ncaf\xe9\r\n\r\ncaf\xe8\r\n'],
+  ] as const)('write keeps %s', async ([, before, content, after]) => {
+    put('a', before);
+    await call('read', { path: 'a' });
+    await call('write', { path: 'a', content });
+    expect(get('a')).toBe(after);
+  });
+
+  test.for(['caf\ufffd!\ncaf\ufffd\n', 'café\ncafè\n', 'caf\ufffd\n'])(
+    'write refuses %j for a file that is not UTF-8, since the bytes that it means are not known',
+    async (content) => {
+      put('a', 'caf\xe9\ncaf\xe8\n');
+      await call('read', { path: 'a' });
+      expect(await said('write', { path: 'a', content })).toContain('is not UTF-8');
+      expect(get('a')).toBe('caf\xe9\ncaf\xe8\n');
+    },
+  );
+
+  test('a change does not pass through a hard link, and keeps the mode', async () => {
+    put('store', 'one');
+    fs.chmodSync(join(home, 'store'), 0o751);
+    fs.linkSync(join(home, 'store'), join(home, 'a'));
+    expect(await said('edit', { path: 'a', old_text: 'one', new_text: 'two' })).toContain('hard link');
+    expect([get('a'), get('store'), fs.statSync(join(home, 'a')).mode & 0o777]).toEqual(['two', 'one', 0o751]);
+    expect(fs.readdirSync(home)).toEqual(['a', 'store']);
+  });
+
+  test('write does not make again a workspace that has been moved', async () => {
+    const planned = await plan('write', { path: 'new/a', content: '' });
+    fs.renameSync(home, `${home}-moved`);
+    await expect(planned.run()).rejects.toThrow('ENOENT');
+    expect(fs.existsSync(home)).toBe(false);
+    fs.renameSync(`${home}-moved`, home);
   });
 });
 
@@ -239,12 +318,34 @@ describe('grep and list', () => {
   test.for([undefined, '*', '**', '{.ssh,state,**}'])(
     'S6: grep with glob %s leaves out what is not workspace',
     async (glob) => {
-      for (const name of ['.ssh/id', '.netrc', 'state/config.toml', 'app/.git/HEAD', 'app/.env', 'app/state'])
+      for (const name of ['.ssh/id', '.netrc', 'state/config.toml', 'app/.git/HEAD', 'app/.rc', 'app/state'])
         put(name, 'hit');
       fs.symlinkSync('../.ssh', join(home, 'app/link'));
-      expect(await said('grep', { pattern: 'hit', glob })).toBe('app/.env:1:hit\napp/state:1:hit');
+      expect(await said('grep', { pattern: 'hit', glob })).toBe('app/.rc:1:hit\napp/state:1:hit');
     },
   );
+
+  test.for([
+    [undefined, 'a.ts src/.b.ts src/c.md src/deep/d.ts'],
+    ['*', 'a.ts src/.b.ts src/c.md src/deep/d.ts'],
+    ['**/*', 'a.ts src/.b.ts src/c.md src/deep/d.ts'],
+    ['*.{ts,env}', 'a.ts src/.b.ts src/deep/d.ts'],
+    ['src/**', 'src/.b.ts src/c.md src/deep/d.ts'],
+    ['src/*.ts', 'src/.b.ts'],
+    ['{a.ts,src/deep/*,node_modules/**}', 'a.ts src/deep/d.ts'],
+    ['!*.ts', 'src/c.md'],
+    ['nowhere/*', '[No matches.]'],
+  ] as const)('W3: grep with glob %s finds neither what git ignores nor secrets', async ([glob, found]) => {
+    const names = ['a.ts', 'src/.b.ts', 'src/c.md', 'src/deep/d.ts', 'node_modules/x/e.ts', 'src/made.ts', '.env'];
+    for (const name of [...names, 'prod.env']) put(`app/${name}`, 'hit');
+    put('app/deploy', '-----BEGIN PRIVATE KEY-----\nhit\n');
+    put('app/.gitignore', '.env\nnode_modules\nmade.ts\n');
+    for (const _ of ['with no repository', 'in one']) {
+      const text = await said('grep', { pattern: 'hit', path: 'app', glob, names_only: true });
+      expect(text.replaceAll('app/', '').replaceAll('\n', ' ')).toBe(found);
+      execFileSync('git', ['init', '--quiet', join(home, 'app')]);
+    }
+  });
 
   test('grep searches a folder or a file that it is pointed at', async () => {
     put('.config/a.ts', '-x\r\n');

@@ -137,8 +137,8 @@ export class Evaluator {
     return finding('deny', `tool_access.${byDefault ? 'default' : 'allow'}`, `${name} is not an allowed tool`);
   }
 
-  #matcher(patterns: readonly string[], place: Place, links = false): Matcher {
-    const tests = patterns.map((pattern) => this.#globs(pattern).in(place, links));
+  #matcher(patterns: readonly string[], place: Place, isBan = false): Matcher {
+    const tests = patterns.map((pattern) => this.#globs(pattern).in(place, isBan));
     return (path, kind) => {
       const normal = normalPath(path);
       // A folder counts as part of what is in it, so that a ban on what is in .ssh covers listing or copying it.

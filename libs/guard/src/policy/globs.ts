@@ -21,6 +21,7 @@ export class Glob {
   /** The folders before the first wildcard. */
   readonly #base: string | undefined;
   readonly #rest: RegExp;
+  readonly #restInAnyCase: RegExp;
 
   constructor(text: string) {
     const pattern = text.normalize('NFC');
@@ -31,16 +32,25 @@ export class Glob {
     // With no wildcard, a final slash can only mean the folder and what is in it.
     const meant = wildcard < 0 && pattern.endsWith('/') ? '/**' : rest;
     this.#rest = anchored(meant.match(/(?<=^|\/)\*\*\/|\*\*|./gsu) ?? [], PATH_TOKENS);
+    this.#restInAnyCase = new RegExp(this.#rest, 'iu');
   }
 
-  /** With `links` it also covers where its own folders lead, as /etc does to /private/etc. Only a ban may use that. */
-  in(place: Place, links: boolean): (path: string) => boolean {
-    if (this.#base === undefined) return (path) => this.#rest.test(path);
+  /**
+   * A ban also covers where its own folders lead, as /etc does to /private/etc, and holds in any letter case, since on
+   * many disks `.ENV` is `.env`. A permission does neither.
+   */
+  in(place: Place, isBan: boolean): (path: string) => boolean {
+    const pattern = isBan ? this.#restInAnyCase : this.#rest;
+    if (this.#base === undefined) return (path) => pattern.test(path);
     const [, home, rest = ''] = /^(~(?=\/|$))?(.*)$/s.exec(this.#base) ?? [];
     const root = home ? realPath(place.userHome) : rest.startsWith('/') ? '' : place.workspace;
     const base = normalPath(`${root}/${rest}`);
-    const bases = (links ? [base, normalPath(realPath(base))] : [base]).map((each) => (each === '/' ? '' : each));
-    return (path) => bases.some((each) => path.startsWith(each) && this.#rest.test(path.slice(each.length)));
+    const bases = (isBan ? [base, normalPath(realPath(base))] : [base]).map((each) => (each === '/' ? '' : each));
+    const spelling = (text: string): string => (isBan ? text.toLowerCase() : text);
+    return (path) =>
+      bases.some(
+        (each) => spelling(path.slice(0, each.length)) === spelling(each) && pattern.test(path.slice(each.length)),
+      );
   }
 }
 

@@ -1,0 +1,100 @@
+// The secret values in a workspace's untracked `.env` files, which are redacted from what tools print (W3).
+import { readFileSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parseEnv } from 'node:util';
+import { isPlaceholder } from '../secrets.ts';
+import { TOOL_FOLDERS } from './kinds.ts';
+import { isTracked } from './repository.ts';
+import { isEnvFile } from './secret-files.ts';
+import { walk } from './walk.ts';
+
+/** The search is for `apps/web/.env` and the like. It goes nearest first, and stops here. */
+const MAX_DEPTH = 4;
+const MAX_FOLDERS = 500;
+const MAX_FILE_BYTES = 256 * 1024;
+const SHORTEST = 6;
+const SECRET_NAME = /(SECRET|PASS(WORD|WD|PHRASE)?|PWD?|TOKEN|KEY|CREDENTIAL|AUTH|SALT|DSN|WEBHOOK)S?(_|\d|$)/i;
+/** As in `SSH_KEY_PATH` and `TOKEN_TTL`, which say something about a secret and hold none. */
+const ABOUT_A_SECRET = /PUBLIC|_(PATH|FILE|DIR|ID|NAME|USER|HOST|DOMAIN|TYPE|METHOD|PROVIDER|PREFIX|TTL|ENABLED)$/i;
+const PASSWORD_IN_URL = /:\/\/[^/\s:@]*:([^\s@]+)@/g;
+const PLAIN_URL = /^\w+:\/\/[\w.:-]+(\/[a-z/.-]*\d?)?$/;
+const RANDOM = /^(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[\w+/=-]{24,}$/;
+
+export class EnvSecrets {
+  readonly #workspace: string;
+  readonly #userHome: string;
+  /** Each file, and how it looked when it was last read. */
+  readonly #files = new Map<string, string>();
+  /** A value stays here after its file has been changed or moved. */
+  readonly #values = new Set<string>();
+
+  constructor(workspace: string, userHome: string) {
+    this.#workspace = workspace;
+    this.#userHome = userHome;
+  }
+
+  /** Looks for files in the workspace's folders, down to `depth`. */
+  search(depth: number = MAX_DEPTH): void {
+    let folders = 0;
+    const entries = walk(Buffer.from(this.#workspace), (name, entry) => {
+      if (!entry.isDirectory()) return !/env/i.test(entry.name);
+      const isPassed = entry.name === '.git' || TOOL_FOLDERS.includes(entry.name);
+      return isPassed || name.split('/').length > depth || ++folders > MAX_FOLDERS;
+    });
+    for (const { path, isFolder } of entries) {
+      const file = path.toString();
+      if (!isFolder && isEnvFile(file) && !this.#files.has(file)) this.#files.set(file, '');
+    }
+  }
+
+  /** Those of the files that have been found, and of any in the workspace's top folder. */
+  values(): string[] {
+    this.search(0);
+    for (const [path, read] of this.#files) {
+      const stamp = stampOf(path);
+      if (stamp === read) continue;
+      this.#files.set(path, stamp);
+      // What is committed is no secret, and its values are likely to be in the source too.
+      if (isTracked(path, { userHome: this.#userHome })) continue;
+      for (const value of secretValues(textOf(path), textOf(join(dirname(path), '.env.example')))) {
+        this.#values.add(value);
+      }
+    }
+    return [...this.#values];
+  }
+}
+
+/** A value that the example has, or that is also the name of a user or a database, would mangle ordinary text. */
+export function secretValues(text: string, example: string): string[] {
+  const ordinary = new Set(Object.values(parseEnv(example)));
+  const secrets: string[] = [];
+  for (const [name, value = ''] of Object.entries(parseEnv(text))) {
+    for (const [, password = ''] of value.matchAll(PASSWORD_IN_URL)) secrets.push(password);
+    const looksSecret = SECRET_NAME.test(name) ? !PLAIN_URL.test(value) : RANDOM.test(value);
+    // Line by line, so that a key is found however its lines are ended or numbered.
+    if (looksSecret && !ABOUT_A_SECRET.test(name)) secrets.push(...value.split(/\r?\n|\\n/));
+    else if (/(USER|NAME|DB|DATABASE|HOST)$/i.test(name)) ordinary.add(value);
+  }
+  const isSecret = (value: string): boolean =>
+    value.length >= SHORTEST && !/^(\d{1,7}$|-----|\$\{\w+\}$)/.test(value) && !isPlaceholder(value);
+  return secrets.filter((value) => isSecret(value) && !ordinary.has(value));
+}
+
+function stampOf(path: string): string {
+  try {
+    const { ino, size, mtimeMs } = statSync(path);
+    return `${ino} ${size} ${mtimeMs}`;
+  } catch {
+    return '';
+  }
+}
+
+/** Empty for a pipe, as a password manager's `.env` is, and for a file that cannot be read. */
+function textOf(path: string): string {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() && stats.size <= MAX_FILE_BYTES ? new TextDecoder().decode(readFileSync(path)) : '';
+  } catch {
+    return '';
+  }
+}

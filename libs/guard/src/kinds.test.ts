@@ -1,0 +1,91 @@
+// Which reads and writes inside a real repository are questions (W1, W3).
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, symlinkSync, truncateSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { judge } from './judge.ts';
+import { presetText } from './policy/presets.ts';
+import { Site } from './testing.ts';
+
+function repository(files: Record<string, string>) {
+  const site = new Site();
+  const git = (...args) => execFileSync('git', args, { cwd: site.place.workspace, stdio: 'ignore' });
+  for (const [name, text] of Object.entries(files)) site.file(name, text);
+  git('init');
+  git('add', '.');
+  const titles = (kind, paths) => {
+    const verdicts = paths.map((path) => [path, judge({ kind, path: site.at(path), diff: '' }, site.place, [])]);
+    return Object.fromEntries(verdicts.flatMap(([path, { title }]) => (title ? [[path, title]] : [])));
+  };
+  return { site, git, titles };
+}
+
+test('W1: what a tool generates, and an ignored folder that is too large, are questions', () => {
+  const ignored = '.env\n/dist\nnode_modules\ndata\nmodels\nsmall\ncache\n';
+  const { site, titles } = repository({ '.gitignore': ignored, 'lib/dist/a': '', 'fixtures/.venv/a': '' });
+  for (const name of ['env/pyvenv.cfg', 'cache/CACHEDIR.TAG', 'small/a', 'models/weights']) site.file(name);
+  for (let count = 0; count <= 1000; count++) site.file(`data/${count}`);
+  truncateSync(site.at('models/weights'), 33 * 2 ** 20);
+  const free = ['.env', 'small/b', 'lib/dist/b', 'fixtures/.venv/b', 'src/target/new.ts', ':(glob)odd'];
+  const asked = {
+    '.venv/lib/x.pth': 'Write in .venv, which a tool generates?',
+    'env/lib/x.pth': 'Write in env, which a tool generates?',
+    'app/node_modules/x/node_modules/y': 'Write in app/node_modules, which a tool generates?',
+    'cache/a': 'Write in cache, which a tool generates?',
+    'dist/a.js': 'Write in dist, which a tool generates?',
+    'data/new': 'Write in data, which git ignores and is too large for checkpoints?',
+    'models/new': 'Write in models, which git ignores and is too large for checkpoints?',
+  };
+  expect(titles('write', [...free, ...Object.keys(asked)])).toEqual(asked);
+});
+
+test('W1: what runs by itself is a question, under any name that leads to it', () => {
+  const { site, git, titles } = repository({ 'scripts/lint': '', 'team.gitconfig': '', 'env.sh': '' });
+  git('config', 'core.hooksPath', 'tools/hooks');
+  git('config', 'include.path', '../team.gitconfig');
+  mkdirSync(site.at('tools/hooks'), { recursive: true });
+  symlinkSync('../../scripts/lint', site.at('tools/hooks/pre-push'));
+  symlinkSync('env.sh', site.at('.envrc'));
+  site.file('bare/HEAD');
+  site.file('bare/refs/x');
+  const asked = [
+    ...['tools/hooks/pre-commit', 'TOOLS/Hooks/pre-commit', 'scripts/lint', 'team.gitconfig', '.husky/_/pre-commit'],
+    ...['env.sh', 'a/.ENVRC', '.vscode/tasks.json', '.mcp.json', '.g\u200cit/config', 'd/HEAD', 'bare/config'],
+  ];
+  const free = ['tools/other', 'scripts/build', 'd/config', 'header', 'AGENTS.md'];
+  expect(Object.keys(titles('write', [...asked, ...free]))).toEqual(asked);
+});
+
+test('"always" for git status does not cover a folder that has been made to look like a repository', async () => {
+  const { site } = repository({ 'd/HEAD': 'ref: refs/heads/x\n', 'd/refs/x': '', 'd/objects/x': '', 'src/a': '' });
+  symlinkSync('d/refs', site.at('link'));
+  site.grants.push('prefix:git status', 'prefix:cd', 'prefix:echo');
+  const folders = ['src', 'd', 'src; cd ../d/refs', 'link', '$(echo d)', '-P d'];
+  const rulings = await Promise.all(folders.map((folder) => site.bash(`cd ${folder} && git status`)));
+  expect(rulings).toEqual(['allow default.always', ...Array(5).fill('ask default.run')]);
+});
+
+test('W3: reading .env or a private key is a question, and "always" covers that file alone', async () => {
+  const key = '-----BEGIN OPENSSH PRIVATE KEY-----\r\nb3BlbnNzaC1rZXk\r\n';
+  const asked = { '.env': '', 'a/.Env.local': '', 'prod.env': '', deploy: key, 'tls.pem': `\ufeff${key}` };
+  const free = { '.env.example': '', 'env.ts': '', 'id_rsa.pub': '', 'a.ts': `const key = '${key}'` };
+  const { site, titles } = repository({ ...asked, ...free });
+  symlinkSync('.env', site.at('settings'));
+  expect(Object.keys(titles('read', [...Object.keys({ ...asked, ...free }), 'settings', 'no/.env']))).toEqual([
+    ...Object.keys(asked),
+    'settings',
+  ]);
+  site.grants.push(`read:${site.at('.env')}`, `read:${site.at('a')}`);
+  expect([await site.read('.env'), await site.read('a/.Env.local')]).toEqual([
+    'allow default.always',
+    'ask default.read',
+  ]);
+});
+
+test('a ban holds in any letter case', async () => {
+  const site = new Site();
+  site.file(site.home.policy, presetText('careful'));
+  const rulings = [await site.write('.ENV'), await site.read('~/../.SSH/id'), await site.bash('cat .Env.local')];
+  expect(rulings).toEqual(Array(3).fill('deny forbidden_paths.patterns'));
+  site.rules({ forbidden_paths: { patterns: ['private/*.txt'] } });
+  expect(await site.read('PRIVATE/a.TXT')).toBe('deny forbidden_paths.patterns');
+});
