@@ -6,14 +6,14 @@ import type { Guard } from '@belay/guard';
 import type { Home } from '@belay/home';
 import { systemClock } from '@belay/wire';
 
-type Checkpointing = Required<Pick<EngineOptions, 'checkpoints' | 'beforeChange' | 'afterTurn' | 'tasks'>>;
+type Checkpointing = Required<Pick<EngineOptions, 'checkpoints' | 'recorder' | 'tasks'>>;
 
-export function checkpointing(home: Home, guard: Guard): Checkpointing {
+export function checkpointing(home: Home, guard: Guard, log: (error: unknown) => void): Checkpointing {
   let opened: Checkpoints | undefined;
   const checkpoints = async (): Promise<Checkpoints> => {
     const { Checkpoints } = await import('@belay/checkpoints');
     const policies = guard.policies.bind(guard);
-    opened ??= new Checkpoints({ home, userHome: homedir(), clock: systemClock, policies });
+    opened ??= new Checkpoints({ home, userHome: homedir(), clock: systemClock, policies, log });
     return opened;
   };
   const task: Checkpointing['tasks'][string] = {
@@ -22,8 +22,12 @@ export function checkpointing(home: Home, guard: Guard): Checkpointing {
   };
   return {
     checkpoints,
-    beforeChange: async (turn) => (await checkpoints()).beforeChange(turn),
-    afterTurn: async (turn) => (await checkpoints()).afterTurn(turn),
+    recorder: {
+      beforeChange: async (turn) => (await checkpoints()).beforeChange(turn),
+      afterChange: async (turn) => opened?.afterChange(turn),
+      keep: async (turn, write) => (await checkpoints()).keep(turn, write),
+      afterTurn: async (turn) => (await checkpoints()).afterTurn(turn),
+    },
     tasks: { diff: task, undo: task, restore: task },
   };
 }

@@ -12,6 +12,7 @@ test.concurrent.for(['node', 'deno'] as const)(
     const [knot, fresh] = ['knot.txt', 'spare/new.txt'].map((name) => join(machine.workspace, name));
     writeFileSync(knot, 'bowline\n');
     stage.model.script('retie', [
+      { calls: [{ tool: 'read', args: { path: 'knot.txt' } }] },
       write('knot.txt', 'granny\n'),
       write('spare/new.txt', 'slack\n'),
       { text: 'Retied.' },

@@ -13,7 +13,7 @@ export class Bounds {
   readonly digest: string;
   /** For git, so that it does not even walk what is beyond the edges. */
   readonly excludes: readonly string[];
-  readonly #place: Place;
+  readonly place: Place;
   readonly #policies: readonly Policy[];
   readonly #beyond: readonly Name[];
 
@@ -23,7 +23,7 @@ export class Bounds {
     const starts = leftOut(place.workspace, place).map(({ parent, name }) =>
       join('/', relative(place.workspace, parent), '/').concat(name === undefined ? '.' : `${name}/`),
     );
-    this.#place = place;
+    this.place = place;
     this.#policies = policies;
     this.#beyond = starts.map((start) => nameOf(start.slice(1)));
     this.excludes = starts.map((start) => `--exclude=${start.replace(/[\\*?[]/g, '\\$&').replace(/\.$/, '.*')}`);
@@ -36,7 +36,7 @@ export class Bounds {
 
   /** Slow beside the rest: ask only about files that have changed. */
   forbids(name: Name): boolean {
-    return this.#policies.some((policy) => policy.hides(join(this.#place.workspace, textOf(name)), this.#place));
+    return this.#policies.some((policy) => policy.hides(join(this.place.workspace, textOf(name)), this.place));
   }
 }
 

@@ -1,6 +1,7 @@
-// The list of every conversation's checkpoints. Their files are in the shadows.
+// The list of every conversation's checkpoints, and of what each call changed. The files' bytes are in the shadows.
 import { Database } from '@belay/home';
 import type { Snapshot } from './snapshot.ts';
+import type { PendingStep, Step } from './step.ts';
 
 const MIGRATIONS = [
   `CREATE TABLE checkpoints (
@@ -9,11 +10,25 @@ const MIGRATIONS = [
     PRIMARY KEY (conversation, number)
   ) STRICT;
   CREATE TABLE said (conversation TEXT NOT NULL, what TEXT NOT NULL, PRIMARY KEY (conversation, what)) STRICT;`,
+  // Each turn that was recorded whole becomes one step, from its start to its end.
+  `CREATE TABLE steps (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, conversation TEXT NOT NULL, number INTEGER NOT NULL, step TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX steps_by_checkpoint ON steps (conversation, number);
+  INSERT INTO steps (conversation, number, step)
+    SELECT conversation, number, json_object('opened', json(snapshot), 'closed', CASE WHEN after IS NOT NULL
+      THEN json_object('tree', after, 'modes', json_array(), 'leftOut', json_array()) END)
+    FROM checkpoints;
+  ALTER TABLE checkpoints DROP COLUMN after;
+  ALTER TABLE checkpoints ADD COLUMN expired TEXT;
+  CREATE TABLE shadows (workspace TEXT PRIMARY KEY, used INTEGER NOT NULL, bytes INTEGER, collected INTEGER) STRICT;
+  INSERT INTO shadows (workspace, used) SELECT workspace, max(began) FROM checkpoints GROUP BY workspace;`,
 ];
-const COLUMNS = 'conversation, number, workspace, turn, gist, began, ended, before, after';
+const COLUMNS = 'conversation, number, workspace, turn, gist, began, ended, before, expired';
 const ONE = 'conversation = ? AND number = ?';
+const LIVE = "expired IS NOT 'all'";
 
-/** The workspace before a turn, and after it. */
+/** The workspace before a turn. */
 export interface Checkpoint {
   readonly conversation: string;
   readonly number: number;
@@ -23,9 +38,24 @@ export interface Checkpoint {
   readonly gist: string;
   readonly began: number;
   readonly ended: number | null;
+  /** Its tree. Empty if the workspace could not be recorded, and it has only the steps of file tools. */
   readonly before: string;
-  /** None while the turn runs, or if its end could not be recorded. */
-  readonly after: string | null;
+  /** The files whose bytes it no longer holds. */
+  readonly expired: 'ignored' | 'all' | null;
+}
+
+export interface StoredStep {
+  readonly id: number;
+  readonly step: Step | PendingStep;
+}
+
+export interface ShadowUse {
+  readonly workspace: string;
+  /** When a turn last recorded anything there. */
+  readonly used: number;
+  /** Its size when it was last measured, and just after it was last rid of what nothing holds. */
+  readonly bytes: number | null;
+  readonly collected: number | null;
 }
 
 type Beginning = Pick<Checkpoint, 'conversation' | 'workspace' | 'turn' | 'gist' | 'began'>;
@@ -37,9 +67,14 @@ export class Catalogue {
     this.#db = new Database(path, MIGRATIONS);
   }
 
-  /** Oldest first. */
+  /** Oldest first, with those that have expired. */
   of(conversation: string): Checkpoint[] {
     return this.#db.all(`SELECT ${COLUMNS} FROM checkpoints WHERE conversation = ? ORDER BY number`, conversation);
+  }
+
+  /** Of every conversation, oldest first. */
+  live(): Checkpoint[] {
+    return this.#db.all(`SELECT ${COLUMNS} FROM checkpoints WHERE ${LIVE} ORDER BY began, number`);
   }
 
   latest(conversation: string): Checkpoint | undefined {
@@ -47,27 +82,67 @@ export class Catalogue {
     return this.#db.get(sql, conversation);
   }
 
-  snapshotOf({ conversation, number }: Checkpoint): Snapshot {
-    const row = this.#db.get<{ snapshot: string }>(
-      `SELECT snapshot FROM checkpoints WHERE ${ONE}`,
-      conversation,
-      number,
-    );
-    return JSON.parse(row?.snapshot ?? '');
+  snapshotOf({ conversation, number }: Checkpoint): Snapshot | undefined {
+    const sql = `SELECT snapshot FROM checkpoints WHERE ${ONE}`;
+    const text = this.#db.get<{ snapshot: string }>(sql, conversation, number)?.snapshot;
+    return text ? JSON.parse(text) : undefined;
   }
 
-  begin(beginning: Beginning, snapshot: Snapshot): Checkpoint {
+  begin(beginning: Beginning, snapshot: Snapshot | undefined): Checkpoint {
     const { conversation, workspace, turn, gist, began } = beginning;
     const number = (this.latest(conversation)?.number ?? 0) + 1;
-    const row = [conversation, number, workspace, turn, gist, began, snapshot.tree, JSON.stringify(snapshot)];
-    this.#db.run('INSERT INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, NULL, ?, NULL, ?)', ...row);
-    return { ...beginning, number, before: snapshot.tree, ended: null, after: null };
+    const before = snapshot?.tree ?? '';
+    const row = [conversation, number, workspace, turn, gist, began, before, snapshot ? JSON.stringify(snapshot) : ''];
+    this.#db.transaction('synced', () => {
+      this.#db.run('INSERT INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, NULL, ?, ?, NULL)', ...row);
+      const sql = 'INSERT INTO shadows (workspace, used) VALUES (?, ?) ON CONFLICT DO UPDATE SET used = excluded.used';
+      this.#db.run(sql, workspace, began);
+    });
+    return { ...beginning, number, before, ended: null, expired: null };
   }
 
-  /** A turn that changed nothing leaves no checkpoint. */
-  end({ conversation, number, before }: Checkpoint, ended: number, after: string | null): void {
-    if (after === before) this.#db.run(`DELETE FROM checkpoints WHERE ${ONE}`, conversation, number);
-    else this.#db.run(`UPDATE checkpoints SET ended = ?, after = ? WHERE ${ONE}`, ended, after, conversation, number);
+  end({ conversation, number }: Checkpoint, ended: number): void {
+    this.#db.run(`UPDATE checkpoints SET ended = ? WHERE ${ONE}`, ended, conversation, number);
+  }
+
+  remove({ conversation, number }: Checkpoint): void {
+    this.#db.transaction('lazy', () => {
+      for (const table of ['checkpoints', 'steps']) {
+        this.#db.run(`DELETE FROM ${table} WHERE ${ONE}`, conversation, number);
+      }
+    });
+  }
+
+  /** Its row stays, so that its number is not used again and a person can be told what became of it. */
+  expire({ conversation, number }: Checkpoint, what: 'ignored' | 'all'): void {
+    this.#db.transaction('synced', () => {
+      this.#db.run(`UPDATE checkpoints SET expired = ? WHERE ${ONE}`, what, conversation, number);
+      if (what === 'ignored') return;
+      this.#db.run(`UPDATE checkpoints SET snapshot = '' WHERE ${ONE}`, conversation, number);
+      this.#db.run(`DELETE FROM steps WHERE ${ONE}`, conversation, number);
+    });
+  }
+
+  /** Oldest first. */
+  stepsOf({ conversation, number }: Checkpoint): StoredStep[] {
+    const sql = `SELECT id, step FROM steps WHERE ${ONE} ORDER BY id`;
+    const rows = this.#db.all<{ id: number; step: string }>(sql, conversation, number);
+    return rows.map(({ id, step }) => ({ id, step: JSON.parse(step) }));
+  }
+
+  /** A pending one does not wait for the disk: the checkpoint before it has. */
+  addStep({ conversation, number }: Checkpoint, step: Step | PendingStep): number {
+    const sql = 'INSERT INTO steps (conversation, number, step) VALUES (?, ?, ?) RETURNING id';
+    const add = (): number => this.#db.get<{ id: number }>(sql, conversation, number, JSON.stringify(step))?.id ?? 0;
+    return this.#db.transaction('opened' in step ? 'lazy' : 'synced', add);
+  }
+
+  replaceStep(id: number, step: Step): void {
+    this.#db.run('UPDATE steps SET step = ? WHERE id = ?', JSON.stringify(step), id);
+  }
+
+  removeStep(id: number): void {
+    this.#db.transaction('lazy', () => this.#db.run('DELETE FROM steps WHERE id = ?', id));
   }
 
   /** Whether another conversation was changing the same workspace at some time between these two. */
@@ -77,9 +152,17 @@ export class Catalogue {
     return this.#db.get(sql, workspace, conversation, to, from) !== undefined;
   }
 
-  isUsedBesides(conversation: string, workspace: string): boolean {
-    const sql = 'SELECT 1 FROM checkpoints WHERE workspace = ? AND conversation != ?';
-    return this.#db.get(sql, workspace, conversation) !== undefined;
+  shadows(): ShadowUse[] {
+    return this.#db.all('SELECT * FROM shadows');
+  }
+
+  measured(workspace: string, bytes: number, collected: number): void {
+    const sql = 'UPDATE shadows SET bytes = ?, collected = ? WHERE workspace = ?';
+    this.#db.transaction('lazy', () => this.#db.run(sql, bytes, collected, workspace));
+  }
+
+  forgetShadow(workspace: string): void {
+    this.#db.run('DELETE FROM shadows WHERE workspace = ?', workspace);
   }
 
   /** Those of these that the conversation has not been told of, which from now on it has. */
@@ -97,8 +180,9 @@ export class Catalogue {
 
   forget(conversation: string): void {
     this.#db.transaction('synced', () => {
-      for (const table of ['checkpoints', 'said'])
+      for (const table of ['checkpoints', 'steps', 'said']) {
         this.#db.run(`DELETE FROM ${table} WHERE conversation = ?`, conversation);
+      }
     });
   }
 

@@ -1,90 +1,8 @@
 // Recording and restoring real workspaces.
-import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
-import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { Policies } from '@belay/guard';
-import { Home } from '@belay/home';
-import { systemClock } from '@belay/wire';
-import { expect, onTestFinished, test } from 'vitest';
-import { Checkpoints } from './index.ts';
-import { turnIn } from './testing.ts';
-
-function site(where = 'home/project') {
-  const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'belay-checkpoints-')));
-  const [userHome, workspace] = [join(root, 'home'), join(root, where)];
-  fs.mkdirSync(workspace, { recursive: true });
-  const home = new Home({ BELAY_HOME: join(userHome, 'state') }).prepare();
-  const known = new Policies(home.policy);
-  const subject = new Checkpoints({ home, userHome, clock: systemClock, policies: (each) => known.inForce(each) });
-  onTestFinished(() => {
-    subject.close();
-    fs.rmSync(root, { recursive: true });
-  });
-  const settings = { PATH: process.env.PATH, HOME: userHome, OPENAI_API_KEY: 'sk-not-to-be-shown' };
-  const at = (name) => join(workspace, name);
-  let turns = 0;
-  const next = (options) => turnIn({ workspace, home, settings, id: ++turns, ...options });
-  const said = (events) => events.map((event) => event.sentence ?? event.text ?? '').join('\n');
-  const self = {
-    ...{ root, home, workspace, subject, settings, at, next },
-    read: (name) => fs.readFileSync(at(name), 'utf8'),
-    has: (name) => fs.existsSync(at(name)),
-    write(files) {
-      for (const [name, text] of Object.entries(files)) {
-        fs.mkdirSync(dirname(at(name)), { recursive: true });
-        if (text === null) fs.rmSync(at(name), { recursive: true });
-        else fs.writeFileSync(at(name), text);
-      }
-    },
-    git: (...args) =>
-      execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@b', ...args], {
-        cwd: workspace,
-        env: settings,
-        encoding: 'utf8',
-        stdio: 'pipe',
-      }),
-    commit(folder = '.') {
-      for (const args of [['init'], ['add', '.'], ['commit', '-m', 'start']]) self.git('-C', folder, ...args);
-    },
-    async turn(change, options = {}) {
-      const { turn, events } = next(options);
-      await subject.beforeChange(turn);
-      await (typeof change === 'function' ? change() : self.write(change));
-      await subject.afterTurn(turn);
-      return said(events);
-    },
-    async command(typed, meanwhile = () => true, options = {}) {
-      const [name, argument = ''] = typed.slice(1).split(' ');
-      const asked = { title: '', diff: '' };
-      const permit = async (call) => {
-        Object.assign(asked, call, call.ask);
-        return (await meanwhile()) !== false;
-      };
-      const { turn, events } = next({ task: { name, argument }, permit, ...options });
-      const outcome = await subject.run(turn);
-      await subject.afterTurn(turn);
-      return { ...asked, said: said([...events, outcome]) };
-    },
-    /** Every byte of every object that has been recorded. */
-    recorded() {
-      const shadows = fs.globSync(join(home.root, 'checkpoints/*/HEAD')).map(dirname);
-      return shadows.map((each) => self.git('--git-dir', each, 'cat-file', '--batch-all-objects', '--batch')).join();
-    },
-  };
-  return self;
-}
-
-/** The names, modes and bytes of all that is in a folder. */
-function contents(folder) {
-  const entries = fs.readdirSync(Buffer.from(folder, 'latin1'), 'latin1').map((name) => {
-    const path = Buffer.from(`${folder}/${name}`, 'latin1');
-    const stats = fs.lstatSync(path);
-    if (stats.isDirectory()) return [name, contents(`${folder}/${name}`)];
-    return [name, stats.isSymbolicLink() ? fs.readlinkSync(path) : [stats.mode, fs.readFileSync(path, 'latin1')]];
-  });
-  return Object.fromEntries(entries);
-}
+import { expect, test } from 'vitest';
+import { contents, site } from './test-site.ts';
 
 const forbid = (pattern) => `hushspec: "1.0.0"\nrules:\n  forbidden_paths:\n    patterns: ["${pattern}"]\n`;
 
@@ -143,7 +61,7 @@ test('bytes, modes, links and odd names come back exactly, and the repository is
   expect(ran()).toBe(false);
 });
 
-test('an ignored file is never deleted or overwritten, whichever way .gitignore changed', async () => {
+test('W1: an ignored file goes back only if a call changed it, whichever way .gitignore changed', async () => {
   const here = site();
   here.write({
     '.gitignore': '.env\nbuild/\n*.pyc\n',
@@ -153,11 +71,12 @@ test('an ignored file is never deleted or overwritten, whichever way .gitignore 
     notes: 'old',
   });
   await here.turn({ '.gitignore': 'notes\nlog\n', notes: 'new', log: 'l', 'pkg/a.py': 'source' });
-  expect((await here.command('/diff')).said).toContain('2 files changed');
+  here.write({ '.env': 'mine too' });
+  expect((await here.command('/diff')).said).toMatch(/^4 files changed.*not shown:\nadded +log\nchanged +notes\n/s);
   const { title } = await here.command('/restore 1');
-  expect(title).toContain('What was ignored or not recorded stays: .env, build/out, notes and pkg/a.pyc.');
-  expect(['.env', 'build/out', 'pkg/a.pyc', 'notes', 'log'].map(here.read)).toEqual(['mine', 'o', 'c', 'new', 'l']);
-  expect(here.has('pkg/a.py')).toBe(false);
+  expect(title).toContain('What was ignored or not recorded stays: .env, build/out and pkg/a.pyc.');
+  expect(['.env', 'build/out', 'pkg/a.pyc', 'notes'].map(here.read)).toEqual(['mine too', 'o', 'c', 'old']);
+  expect(['pkg/a.py', 'log'].map(here.has)).toEqual([false, false]);
 });
 
 test('a file does not come back in the place of a folder that holds an ignored one', async () => {
@@ -165,13 +84,14 @@ test('a file does not come back in the place of a folder that holds an ignored o
   here.write({ '.gitignore': '*.log\n', out: 'a file' });
   await here.turn(() => {
     here.write({ out: null });
-    here.write({ 'out/a.log': 'kept', 'out/b': 'goes' });
+    here.write({ 'out/b': 'goes' });
   });
+  here.write({ 'out/a.log': 'kept' });
   expect((await here.command('/undo')).title).toContain('stays: out.');
   expect(fs.readdirSync(here.at('out'))).toEqual(['a.log']);
 });
 
-test("/undo leaves a person's other edits alone, and a question names those that would be taken back", async () => {
+test("W2: /undo leaves a person's edits alone, and /restore names those that it would take back", async () => {
   const here = site();
   here.write({ a: '0', b: '0', c: '0' });
   await here.turn({ a: '1' });
@@ -182,10 +102,10 @@ test("/undo leaves a person's other edits alone, and a question names those that
   expect(here.subject.list('one').map(({ gist }) => gist)).toEqual(['turn 3', 'turn 1']);
   expect((await here.command('/diff last')).said).toMatch(/^2 files changed.*-1\n.*\+2\n/s);
   expect((await here.command('/restore 1', () => false)).title).toContain('this conversation to b, c and d.');
-  expect((await here.command('/undo')).title).toContain('outside this conversation to b.');
-  expect(['a', 'b', 'c', 'd'].map(here.read)).toEqual(['1', '0', 'mine', 'mine']);
-  await here.command('/restore 3');
-  expect(here.read('b')).toBe('mine');
+  expect((await here.command('/undo')).title).toContain('stays as it is: b.');
+  expect(['a', 'b', 'c', 'd'].map(here.read)).toEqual(['1', 'mine', 'mine', 'mine']);
+  await here.command('/restore 2');
+  expect(here.read('b')).toBe('0');
   expect((await here.command('/restore 9')).said).toContain('There is no checkpoint 9');
 });
 
@@ -222,8 +142,8 @@ test("a subfolder keeps its repository's rules, and nested repositories and subm
   here.commit('nested');
   const names = ['forced.gen', 'module/m', 'nested/n', 'nested/own', 'skip.gen', '../other'];
   await here.turn(Object.fromEntries(names.map((name) => [name, '1'])));
-  await here.command('/undo');
-  expect(names.map(here.read).join('')).toBe('000111');
+  expect((await here.command('/undo')).diff).toMatch(/not shown:\nrevert +nested\/own\nrevert +skip\.gen\n\n/);
+  expect(names.map(here.read).join('')).toBe('000001');
 });
 
 test('a workspace that its enclosing repository ignores is recorded all the same', async () => {

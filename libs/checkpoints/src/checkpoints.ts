@@ -1,10 +1,12 @@
 // An engine's checkpoints: everything that it asks of this library.
 import { join } from 'node:path';
-import type { Environment, Turn, TurnOutcome } from '@belay/agent';
-import { makeFolder } from '@belay/home';
+import type { Environment, FileWrite, Turn, TurnOutcome } from '@belay/agent';
+import { codeOf, makeFolder } from '@belay/home';
 import { type Clock, messageOf } from '@belay/wire';
 import { Catalogue } from './catalogue.ts';
 import { diff } from './diff.ts';
+import { Expiry } from './expiry.ts';
+import { RETENTION, type Retention } from './limits.ts';
 import { Recorder } from './recorder.ts';
 import { restore } from './restore.ts';
 import { Sites, type Surroundings } from './sites.ts';
@@ -12,6 +14,9 @@ import { makeWorktree } from './worktree.ts';
 
 export interface CheckpointsOptions extends Surroundings {
   readonly clock: Clock;
+  readonly retention?: Retention;
+  /** For trouble in freeing space, which is tried again later. */
+  log?(error: unknown): void;
 }
 
 export interface Listed {
@@ -26,11 +31,15 @@ const TASKS: Readonly<Record<string, typeof diff>> = { diff, undo: restore, rest
 export class Checkpoints {
   readonly #options: CheckpointsOptions;
   readonly #recorder: Recorder;
+  readonly #expiry: Expiry;
 
   constructor(options: CheckpointsOptions) {
     const root = makeFolder(join(options.home.root, 'checkpoints'));
     this.#options = options;
-    this.#recorder = new Recorder(new Catalogue(join(root, 'catalogue.db')), new Sites(options, root), options.clock);
+    const [catalogue, sites] = [new Catalogue(join(root, 'catalogue.db')), new Sites(options, root)];
+    const expiry = new Expiry(catalogue, sites, options.clock, options.retention ?? RETENTION);
+    this.#expiry = expiry;
+    this.#recorder = new Recorder(catalogue, sites, options.clock, (workspace, bytes) => expiry.grew(workspace, bytes));
   }
 
   /** Runs the tasks `undo`, `restore` and `diff`. */
@@ -43,18 +52,30 @@ export class Checkpoints {
     }
   }
 
-  async beforeChange(turn: Turn): Promise<void> {
-    // A restore makes its own, which must be the very one that it checks its plan against.
-    if (!TASKS[turn.task?.name ?? '']) await this.#recorder.beforeChange(turn);
+  beforeChange(turn: Turn): Promise<void> {
+    return this.#recorder.beforeChange(turn);
   }
 
-  afterTurn(turn: Turn): Promise<void> {
-    return this.#recorder.afterTurn(turn);
+  async afterChange(turn: Turn): Promise<void> {
+    await this.#recorder.afterChange(turn);
+    await this.#freeSpace(turn, (settings) => this.#expiry.afterGrowth(turn.workspace, settings));
+  }
+
+  keep(turn: Turn, write: FileWrite): Promise<void> {
+    return this.#recorder.keep(turn, write);
+  }
+
+  async afterTurn(turn: Turn): Promise<void> {
+    await this.#recorder.afterTurn(turn);
+    await this.#freeSpace(turn, async (settings) => {
+      await this.#expiry.afterGrowth(turn.workspace, settings);
+      await this.#expiry.expireByAge(settings);
+    });
   }
 
   /** Newest first. */
   list(conversation: string): Listed[] {
-    const checkpoints = this.#recorder.catalogue.of(conversation);
+    const checkpoints = this.#recorder.catalogue.of(conversation).filter(({ expired }) => expired !== 'all');
     return checkpoints.map(({ number, gist, began }) => ({ number, gist, at: began })).reverse();
   }
 
@@ -67,12 +88,20 @@ export class Checkpoints {
 
   /** Deletes a conversation's checkpoints, and the files that no other conversation's hold. */
   async forget(conversation: string, workspace: string, settings: Environment): Promise<void> {
-    const { catalogue, sites } = this.#recorder;
-    await sites.release(workspace, conversation, () => catalogue.isUsedBesides(conversation, workspace), settings);
-    catalogue.forget(conversation);
+    this.#recorder.catalogue.forget(conversation);
+    await this.#expiry.release(workspace, settings);
   }
 
   close(): void {
     this.#recorder.catalogue.close();
+  }
+
+  /** A turn that is being stopped does not wait for it. */
+  async #freeSpace(turn: Turn, work: (settings: Environment) => Promise<void>): Promise<void> {
+    if (turn.signal.aborted) return;
+    await work(turn.settings()).catch((error: unknown) => {
+      // The person has been told that there is no git.
+      if (codeOf(error) !== 'no-git') this.#options.log?.(error);
+    });
   }
 }

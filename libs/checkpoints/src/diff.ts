@@ -1,33 +1,66 @@
 // /diff: what has changed in the workspace over the conversation, or in the last turn that changed it.
 import type { Turn } from '@belay/agent';
-import { isUnder } from './names.ts';
-import { permittedChanges } from './plan.ts';
-import { preview } from './preview.ts';
+import type { Checkpoint } from './catalogue.ts';
+import type { Change } from './change.ts';
+import { changesBetween, permitted, visible } from './compare.ts';
+import { isUnder, type Name } from './names.ts';
+import { listed, preview } from './preview.ts';
 import type { Recorder } from './recorder.ts';
 import { refusals } from './refusals.ts';
-import { snapshot } from './snapshot.ts';
+import type { Site } from './sites.ts';
+import { type Snapshot, withoutIgnored } from './snapshot.ts';
+import { combine } from './unwind.ts';
 import { files } from './wording.ts';
 
-export async function diff({ catalogue, sites }: Recorder, turn: Turn): Promise<void> {
+export async function diff(recorder: Recorder, turn: Turn): Promise<void> {
   const argument = turn.task?.argument ?? '';
   if (argument !== '' && argument !== 'last') throw refusals.badDiff();
-  const checkpoint = catalogue.of(turn.conversation).at(argument ? -1 : 0);
-  const text = await sites.visit(turn, turn.signal, async (site) => {
-    // First, so that a workspace which cannot be recorded is told why.
-    const now = await snapshot(site);
-    if (!checkpoint) return 'No turn of this conversation has changed the workspace.';
-    const { before, after, gist } = checkpoint;
-    const [unseenThen, unseenNow] = [new Set(catalogue.snapshotOf(checkpoint).leftOut), new Set(now.leftOut)];
-    // A file that merely came into view, or went out of it, is neither new nor deleted.
-    const changes = (await permittedChanges(site, before, (argument && after) || now.tree)).filter(
-      ({ name, from, to }) => (from || !isUnder(unseenThen, name)) && (to || !isUnder(unseenNow, name)),
-    );
-    const when = argument ? `in the turn ${code(gist, ' ')}` : 'since this conversation first changed the workspace';
+  const all = recorder.catalogue.of(turn.conversation);
+  const checkpoints = all.filter(({ expired }) => expired !== 'all').slice(argument ? -1 : 0);
+  const text = await recorder.sites.visit(turn, turn.signal, async (site) => {
+    const [first] = checkpoints;
+    const now = await recorder.look(turn, site).then(withoutIgnored, (why: unknown) => {
+      // A workspace that cannot be recorded is told why, unless file tools have changed it.
+      if (!first || site.signal?.aborted) throw why;
+      return undefined;
+    });
+    if (!first)
+      return all[0] ? 'Its checkpoints have expired.' : 'No turn of this conversation has changed the workspace.';
+    const made: Change[][] = [];
+    for (const each of checkpoints) made.push(await madeIn(recorder, turn, site, each));
+    const then = recorder.catalogue.snapshotOf(first);
+    const ignored = new Set([then, now].flatMap((snapshot) => snapshot?.leftOut ?? []));
+    const found =
+      !argument && then && now ? await since(site, then, now, made.flat(), ignored) : await combine(site, made.flat());
+    const changes = await permitted(site, found);
+    const start = first === all[0] ? 'this conversation first changed the workspace' : `checkpoint ${first.number}`;
+    const when = argument ? `in the turn ${code(first.gist, ' ')}` : `since ${start}`;
     if (changes.length === 0) return `Nothing is different ${when}.`;
-    const body = await preview(turn, site, before, changes, ['added', 'changed', 'deleted']);
-    return `${files(changes.length)} changed ${when}:\n\n${code(body.replace(/\n$/, ''), '\n', 'diff')}\n`;
+    const body = await preview(turn, site, changes, ignored, ['added', 'changed', 'deleted']);
+    return `${files(listed(changes).length)} changed ${when}:\n\n${code(body.replace(/\n$/, ''), '\n', 'diff')}\n`;
   });
   turn.report({ type: 'text', text });
+}
+
+async function madeIn(recorder: Recorder, turn: Turn, site: Site, checkpoint: Checkpoint): Promise<Change[]> {
+  return (await recorder.stepsOf(turn, site, checkpoint)).flatMap(({ changes }) => changes);
+}
+
+/** Whoever changed it, but an ignored file only if a call did. */
+async function since(
+  site: Site,
+  then: Snapshot,
+  now: Snapshot,
+  made: readonly Change[],
+  ignored: ReadonlySet<Name>,
+): Promise<Change[]> {
+  const apart = await combine(
+    site,
+    made.filter((change) => change.ignored || isUnder(ignored, change.name)),
+  );
+  const named = new Set(apart.map(({ name }) => name));
+  const recorded = visible(await changesBetween(site, then, now), then, now);
+  return [...recorded.filter(({ name }) => !named.has(name) && !site.bounds.isBeyond(name)), ...apart];
 }
 
 /** Markdown code that nothing in it can end (S5). */

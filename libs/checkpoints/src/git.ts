@@ -1,12 +1,15 @@
 // Runs git's plumbing, with nothing that a repository or the environment could make it run.
 import { spawn } from 'node:child_process';
 import type { Environment } from '@belay/agent';
+import { gitEnvironment, INERT_GIT } from '@belay/agent/workspace';
 import { codeOf } from '@belay/home';
 import type { Name } from './names.ts';
 import { refusals } from './refusals.ts';
 
-const INERT = ['core.fsmonitor=', 'core.hooksPath=/dev/null', 'protocol.allow=never', 'core.quotePath=false'];
 const KEPT_COMPLAINT = 2000;
+
+/** Bytes, or records for a command that reads with `-z`. */
+type Input = Buffer | readonly Name[];
 
 export interface GitOptions {
   readonly cwd: string;
@@ -22,8 +25,8 @@ export class Git {
   }
 
   /** Git as the person has set it up, which is what says which files they ignore. */
-  static theirs(cwd: string, { PATH, HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL }: Environment): Git {
-    return new Git({ cwd, env: { PATH, HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL } });
+  static theirs(cwd: string, settings: Environment): Git {
+    return new Git({ cwd, env: gitEnvironment(settings) });
   }
 
   with({ env, ...options }: Partial<GitOptions>): Git {
@@ -31,20 +34,21 @@ export class Git {
   }
 
   /** Git has ended by the time that this does, even if the caller stops early. */
-  async *stream(args: readonly string[], input: Iterable<Name> = []): AsyncGenerator<Buffer> {
+  async *stream(args: readonly string[], input: Input = []): AsyncGenerator<Buffer> {
     const { cwd, env, signal } = this.#options;
     signal?.throwIfAborted();
-    const child = spawn('git', [...INERT.flatMap((setting) => ['-c', setting]), ...args], {
+    const child = spawn('git', [...INERT_GIT, '-c', 'core.quotePath=false', ...args], {
       cwd,
-      env: { ...env, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1' },
+      env: { ...env, LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1' },
       signal,
     });
     let [complaint, failure]: [string, unknown] = ['', undefined];
     const ended = new Promise<number | null>((resolve) => child.on('close', resolve));
     child.on('error', (error) => (failure = error));
     child.stderr.setEncoding('utf8').on('data', (text) => (complaint = (complaint + text).slice(-KEPT_COMPLAINT)));
+    const bytes = Buffer.isBuffer(input) ? input : Buffer.from(input.map((record) => `${record}\0`).join(''), 'latin1');
     // If git stops reading, its exit status says why.
-    child.stdin.on('error', () => {}).end(Array.from(input, (record) => `${record}\0`).join(''), 'latin1');
+    child.stdin.on('error', () => {}).end(bytes);
     let status: number | null;
     try {
       yield* child.stdout;
@@ -60,7 +64,7 @@ export class Git {
     if (status !== 0) throw refusals.gitFailed(/^(?:fatal|error): (.*)/m.exec(complaint)?.[1] ?? `exit ${status}`);
   }
 
-  async run(args: readonly string[], input?: Iterable<Name>): Promise<string> {
+  async run(args: readonly string[], input?: Input): Promise<string> {
     const chunks: Buffer[] = [];
     for await (const chunk of this.stream(args, input)) chunks.push(chunk);
     return Buffer.concat(chunks).toString().replace(/\n$/, '');

@@ -69,7 +69,7 @@ async function ask(git: Git, excludes: readonly string[]): Promise<Found> {
   const others = ['ls-files', '-z', '--others', '--exclude-standard', ...excludes];
   const [entries, ignored] = await together([
     git.records([...others, '--cached'], MAX_FILES),
-    git.records([...others, '--ignored', '--directory'], MAX_FILES),
+    git.records([...others, '--ignored', '--directory']),
   ]);
   // Git also names a folder that merely holds nothing but ignored files, and then goes on to name those.
   const isRuled = (name: Name, at: number): boolean => !(name.endsWith('/') && ignored[at + 1]?.startsWith(name));

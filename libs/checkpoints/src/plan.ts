@@ -1,75 +1,167 @@
-// What a restore would change, and what it must leave. It only ever overwrites or deletes what has been recorded.
+// What an undo or a restore would change, and what it must leave. It only overwrites or deletes what has been recorded.
 import { readdirSync } from 'node:fs';
+import { MAX_FILE_MIB } from '@belay/agent/workspace';
 import { paced } from './bounds.ts';
 import type { Checkpoint } from './catalogue.ts';
+import { type Change, fileOf, historiesOf, inOrder, isFolder, isSame } from './change.ts';
+import { changesBetween, permitted } from './compare.ts';
+import { databaseOf, filesOfDatabase } from './databases.ts';
+import { MIB } from './limits.ts';
 import { foldersOf, isUnder, type Name, pathOf, statsWithin } from './names.ts';
-import type { Change } from './shadow.ts';
-import type { Site, Snapshot } from './snapshot.ts';
+import { hashOf } from './objects.ts';
+import type { Site } from './sites.ts';
+import { type Snapshot, withoutIgnored } from './snapshot.ts';
+import type { Step } from './step.ts';
+import { unwind } from './unwind.ts';
 
-export interface Goal {
-  readonly checkpoint: Checkpoint;
-  readonly snapshot: Snapshot;
-  /** The checkpoints after it. */
-  readonly later: readonly Checkpoint[];
-  /** All of the workspace, or only the files that the checkpoint's turn changed. */
-  readonly scope: 'workspace' | 'turn';
-}
+/** Why something stays as it is. */
+export type Reason = 'overlapping' | 'unrecorded' | 'expired' | 'only copy' | 'database';
 
 export interface Plan {
   readonly changes: readonly Change[];
-  /** Left as they are, because one side was never recorded. */
-  readonly spared: readonly Name[];
+  readonly spared: ReadonlyMap<Name, Reason>;
+  /** What a restore takes back that none of the conversation's calls did. */
+  readonly edited: readonly Name[];
 }
 
-export async function planRestore(site: Site, { checkpoint, snapshot, scope }: Goal, now: Snapshot): Promise<Plan> {
-  const { before, after } = checkpoint;
-  const turns = scope === 'turn' && after ? namesIn(await site.shadow.changes(before, after)) : undefined;
-  const all = (await permittedChanges(site, now.tree, before)).filter(({ name }) => turns?.has(name) ?? true);
-  const leftOutThen = new Set(snapshot.leftOut);
-  const going = namesIn(all.filter(({ name, to }) => !to && !isUnder(leftOutThen, name)));
-  const isFree = roomAfter(site.workspace, going);
-  const [changes, spared]: [Change[], Name[]] = [[], []];
-  for await (const change of paced(all, site.signal)) {
-    const { name, from, to } = change;
-    if (to ? from || isFree(name) : going.has(name)) changes.push(change);
-    else spared.push(name);
+/** A turn that is to be taken back. */
+export interface Past {
+  readonly checkpoint: Checkpoint;
+  readonly steps: readonly Step[];
+}
+
+type Spared = readonly [Change, Reason];
+
+const EMPTY_FILE = hashOf(new Uint8Array());
+
+/** Takes back what these turns' calls changed, and nothing else. */
+export async function planUndo(site: Site, turns: readonly Past[]): Promise<Plan> {
+  const { changes, spared } = await takeBack(site, turns, () => true);
+  return { ...(await feasible(site, changes, spared, turns)), edited: [] };
+}
+
+/** Puts back all that the checkpoint holds. An ignored file goes back only by what the calls since then did to it. */
+export async function planRestore(site: Site, goal: Snapshot, now: Snapshot, since: readonly Past[]): Promise<Plan> {
+  const recorded = withoutIgnored(now);
+  const unseen = new Set([...goal.leftOut, ...recorded.leftOut]);
+  const made = historiesOf(since.flatMap(({ steps }) => steps.flatMap(({ changes }) => changes)));
+  const isApart = (name: Name): boolean =>
+    isUnder(unseen, name) || (made.get(name)?.some(({ ignored }) => ignored) ?? false);
+  const all = (await changesBetween(site, recorded, goal)).filter(({ name }) => !site.bounds.isBeyond(name));
+  const [allowed, apart] = [await permitted(site, all), await takeBack(site, since, isApart)];
+  const changes = allowed.filter(({ name }) => !isApart(name));
+  const unrecorded = allowed.filter(({ name }) => isApart(name) && !made.has(name));
+  const spared = [...apart.spared, ...unrecorded.map((change): Spared => [change, 'unrecorded'])];
+  const plan = await feasible(site, [...changes, ...apart.changes], spared, since);
+  const isCalls = ({ name, from, to }: Change): boolean => {
+    const [only, ...more] = made.get(name) ?? [];
+    return isApart(name) || (only !== undefined && more.length === 0 && isSame(only.from, to) && isSame(only.to, from));
+  };
+  const edited = plan.changes.filter((change) => fileOf(change.from ?? change.to) && !isCalls(change));
+  return { ...plan, edited: edited.map(({ name }) => name) };
+}
+
+async function takeBack(
+  site: Site,
+  turns: readonly Past[],
+  isWanted: (name: Name) => boolean,
+): Promise<{ changes: Change[]; spared: Spared[] }> {
+  const madeIn = ({ steps }: Past): Change[] => steps.flatMap(({ changes }) => changes);
+  const made = await permitted(
+    site,
+    turns.flatMap(madeIn).filter(({ name }) => isWanted(name)),
+  );
+  const expired = turns.flatMap((turn) =>
+    turn.checkpoint.expired ? madeIn(turn).filter(({ ignored }) => ignored) : [],
+  );
+  const gone = new Set(expired.map(({ name }) => name));
+  const { changes, overlapping } = await unwind(
+    site,
+    made.filter(({ name }) => !gone.has(name)),
+  );
+  const spared = [
+    ...overlapping.map((change): Spared => [change, 'overlapping']),
+    ...expired.map((change): Spared => [change, 'expired']),
+  ];
+  return { changes, spared };
+}
+
+/** Leaves out each change that would do harm, or has no room, because of what stays. */
+async function feasible(
+  site: Site,
+  wanted: readonly Change[],
+  known: readonly Spared[],
+  turns: readonly Past[],
+): Promise<Omit<Plan, 'edited'>> {
+  const spared = new Map<Name, Reason>();
+  const needed = new Set<string | undefined>();
+  // A folder that stays needs no mention.
+  const spare = (name: Name, reason: Reason, ...versions: Change['to'][]): void => {
+    if (versions.some(fileOf)) spared.set(name, reason);
+  };
+  for (const [{ name, from, to }, reason] of known) {
+    spare(name, reason, from, to);
+    needed.add(fileOf(from)?.hash);
+  }
+  const movedIn = new Set(turns.flatMap(({ steps }) => steps.flatMap((step) => step.movedIn ?? [])));
+  const isTorn = tornDatabases(site, wanted, turns.at(-1)?.checkpoint.ended ?? Number.POSITIVE_INFINITY);
+
+  // One that is left may be in the way of another, or hold the only copy of a file that now cannot go back.
+  let changes = inOrder(wanted);
+  for (let count = -1; count !== changes.length; ) {
+    count = changes.length;
+    const hasRoom = roomAfter(site.workspace, changes);
+    const staying = new Set([...spared.keys()].map(databaseOf));
+    const reasonFor = (change: Change): Reason | undefined => {
+      const { name, from, to } = change;
+      const deleted = fileOf(to) ? undefined : fileOf(from)?.hash;
+      if (deleted && deleted !== EMPTY_FILE && (movedIn.has(name) || needed.has(deleted))) return 'only copy';
+      if (isTorn(name) || (!spared.has(name) && staying.has(databaseOf(name)))) return 'database';
+      return hasRoom(change) ? undefined : 'unrecorded';
+    };
+    const kept: Change[] = [];
+    for await (const change of paced(changes, site.signal)) {
+      const reason = reasonFor(change);
+      if (!reason) kept.push(change);
+      else {
+        spare(change.name, reason, change.from, change.to);
+        needed.add(fileOf(change.to)?.hash);
+      }
+    }
+    changes = kept;
   }
   return { changes, spared };
 }
 
-/** The policy may have become stricter since a tree was recorded. */
-export async function permittedChanges({ shadow, bounds, signal }: Site, from: string, to: string): Promise<Change[]> {
-  const permitted: Change[] = [];
-  for await (const change of paced(await shadow.changes(from, to), signal)) {
-    if (!bounds.isBeyond(change.name) && !bounds.forbids(change.name)) permitted.push(change);
-  }
-  return permitted;
-}
-
-/** What has changed since the goal's checkpoint while none of the conversation's turns was at work. */
-export async function editedBetweenTurns({ shadow }: Site, goal: Goal, now: Snapshot): Promise<Set<Name>> {
-  const edited = new Set<Name>();
-  for (const [at, { before, after }] of [goal.checkpoint, ...goal.later].entries()) {
-    const [from, to] = [after ?? before, goal.later[at]?.before ?? now.tree];
-    if (from !== to) for (const { name } of await shadow.changes(from, to)) edited.add(name);
-  }
-  return edited;
-}
-
-const namesIn = (changes: readonly Change[]): Set<Name> => new Set(changes.map(({ name }) => name));
-
-/** Whether a file can be made, once those that are `going` have gone, with nothing else lost. */
-function roomAfter(workspace: string, going: ReadonlySet<Name>): (name: Name) => boolean {
+/** Whether a file is part of a database whose other files would not go back with it. */
+function tornDatabases({ workspace }: Site, changes: readonly Change[], ended: number): (name: Name) => boolean {
   const stat = statsWithin(workspace);
+  const names = new Set(changes.map(({ name }) => name));
+  // A main file that is too large to record may have been written while the turn ran.
+  const isLeftBehind = (file: Name): boolean => {
+    const stats = names.has(file) ? undefined : stat(file);
+    return stats?.isFile() === true && (stats.mtimeMs > ended || stats.size > MAX_FILE_MIB * MIB);
+  };
+  const torn = new Set([...names].filter((name) => filesOfDatabase(name).some(isLeftBehind)));
+  return (name) => torn.has(name);
+}
+
+/** Whether a change can be made, once the others have been, with nothing else lost. */
+function roomAfter(workspace: string, changes: readonly Change[]): (change: Change) => boolean {
+  const stat = statsWithin(workspace);
+  const leaves = ({ from, to }: Change): boolean => from !== undefined && (!to || isFolder(from) !== isFolder(to));
+  const going = new Set(changes.filter(leaves).map(({ name }) => name));
   const folded = new Map([...going].map((name) => [name.toLowerCase(), name]));
   // Where a disk ignores case, one file answers to several names.
   const goes = (name: Name): boolean =>
     going.has(name) || stat(folded.get(name.toLowerCase()) ?? '.')?.ino === stat(name)?.ino;
   const empties = (name: Name): boolean =>
-    stat(name)?.isDirectory()
-      ? readdirSync(pathOf(workspace, name), 'latin1').every((entry) => empties(`${name}/${entry}`))
-      : goes(name);
-  return (name) => {
+    goes(name) &&
+    (!stat(name)?.isDirectory() ||
+      readdirSync(pathOf(workspace, name), 'latin1').every((entry) => empties(`${name}/${entry}`)));
+  return (change) => {
+    const { name, from } = change;
+    if (from) return !(isFolder(from) && leaves(change)) || empties(name);
     const obstacle = foldersOf(name).find((folder) => stat(folder)?.isDirectory() === false);
     return obstacle === undefined ? !stat(name) || empties(name) : goes(obstacle);
   };

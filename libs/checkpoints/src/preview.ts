@@ -1,34 +1,67 @@
-// Changes as a person reads them. Model keys are redacted, as in any tool's output (E4).
+// Changes as a person reads them. Secrets are redacted, and the content of an ignored file is never shown (E4, W3).
 import { createHash } from 'node:crypto';
 import { open, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { redactedText, type Turn } from '@belay/agent';
+import { hasSecretName } from '@belay/agent/workspace';
 import { makeFolder } from '@belay/home';
+import { type Change, fileOf, inOrder } from './change.ts';
 import { MAX_SHOWN_CHARACTERS } from './limits.ts';
-import { shown } from './names.ts';
-import type { Change } from './shadow.ts';
-import type { Site } from './snapshot.ts';
+import { foldersOf, isUnder, type Name, shown } from './names.ts';
+import { hashOf } from './objects.ts';
+import type { Site } from './sites.ts';
 
 /** For a file that is new, one that differs, and one that is gone. */
 export type Verbs = readonly [added: string, changed: string, deleted: string];
 
-/** Every file by name, and then the diff. Of a long diff this has the start, and says which file has it all. */
+const APART = 'Ignored by git or secret, so their content is not shown:';
+
+/** The files, and the folders that no other change is inside. */
+export function listed(changes: readonly Change[]): Change[] {
+  const implied = new Set(changes.flatMap(({ name }) => foldersOf(name)));
+  const isListed = ({ name, from, to }: Change): boolean => Boolean(fileOf(from) || fileOf(to)) || !implied.has(name);
+  return inOrder(changes.filter(isListed));
+}
+
+/**
+ * Every file by name, and then the diff. Of a long diff this has the start, and says which file has it all.
+ * `ignored` is what git ignored at any of the moments concerned.
+ */
 export async function preview(
   turn: Turn,
   site: Site,
-  base: string,
   changes: readonly Change[],
+  ignored: Iterable<Name>,
   verbs: Verbs,
 ): Promise<string> {
+  const { open: plain = [], apart = [] } = Object.groupBy(listed(changes), sorterOf(changes, new Set(ignored)));
   const width = Math.max(...verbs.map((verb) => verb.length));
-  const list = changes.map(({ name, from, to }) => `${verbs[from ? (to ? 1 : 2) : 0].padEnd(width)}  ${shown(name)}\n`);
+  const lineOf = ({ name, from, to }: Change): string =>
+    `${verbs[from ? (to ? 1 : 2) : 0].padEnd(width)}  ${shown(fileOf(from) || fileOf(to) ? name : `${name}/`)}\n`;
   // The text differs whenever the changes do, so that after a restart an answer counts only for what was shown.
   const digest = createHash('sha256').update(JSON.stringify(changes)).digest('hex').slice(0, 12);
-  const path = join(makeFolder(turn.folder), `changes-${digest}.diff`);
+  const diff = await patchOf(site, plain, join(makeFolder(turn.folder), `changes-${digest}.diff`));
+  const parts = [plain.map(lineOf).join(''), apart.length > 0 ? `${APART}\n${apart.map(lineOf).join('')}` : '', diff];
+  return parts.filter(Boolean).join('\n');
+}
+
+/** An ignored file that has been moved is as private under its new name. */
+function sorterOf(changes: readonly Change[], ignored: ReadonlySet<Name>): (change: Change) => 'open' | 'apart' {
+  const isPrivate = (change: Change): boolean =>
+    change.ignored || isUnder(ignored, change.name) || hasSecretName(change.name);
+  const hashesOf = ({ from, to }: Change): string[] => [from, to].flatMap((version) => fileOf(version)?.hash ?? []);
+  const hashes = new Set(
+    changes.filter((change) => !(change.from && change.to) && isPrivate(change)).flatMap(hashesOf),
+  );
+  hashes.delete(hashOf(new Uint8Array()));
+  return (change) => (isPrivate(change) || hashesOf(change).some((hash) => hashes.has(hash)) ? 'apart' : 'open');
+}
+
+async function patchOf(site: Site, changes: readonly Change[], path: string): Promise<string> {
   const file = await open(path, 'w', 0o600);
   let diff = '';
   try {
-    for await (const text of redactedText(site.shadow.patch(base, changes), site.settings)) {
+    for await (const text of redactedText(site.shadow.patch(changes), site.settings)) {
       site.signal?.throwIfAborted();
       if (diff.length <= MAX_SHOWN_CHARACTERS) diff += text;
       await file.writeFile(text);
@@ -38,5 +71,5 @@ export async function preview(
   }
   if (diff.length <= MAX_SHOWN_CHARACTERS) await rm(path);
   else diff = `${diff.slice(0, diff.lastIndexOf('\n', MAX_SHOWN_CHARACTERS) + 1)}\nThe whole diff is in ${path}\n`;
-  return `${list.join('')}\n${diff.replace(/^index [0-9a-f]+\.\..*\n(?!Binary)/gm, '')}`;
+  return diff.replace(/^index [0-9a-f]+\.\..*\n(?!Binary)/gm, '');
 }

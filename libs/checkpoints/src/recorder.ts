@@ -1,63 +1,96 @@
-// Records the workspace before a turn changes it and when the turn ends. Trouble is said once, and stops nothing.
-import type { Turn } from '@belay/agent';
+// Records the workspace before a turn changes it, and what each call changes. Trouble is said once, and stops nothing.
+import type { FileWrite, Turn } from '@belay/agent';
+import { MAX_FILE_MIB } from '@belay/agent/workspace';
 import { codeOf } from '@belay/home';
 import { type Clock, messageOf } from '@belay/wire';
 import type { Catalogue, Checkpoint } from './catalogue.ts';
-import { MAX_FILE_MIB, REST_MS } from './limits.ts';
+import { historiesOf } from './change.ts';
+import { changesBetween, visible } from './compare.ts';
+import { isSwitch } from './head.ts';
+import { REST_MS } from './limits.ts';
 import { TOO_LARGE } from './refusals.ts';
-import type { Sites } from './sites.ts';
-import { type Site, type Snapshot, snapshot } from './snapshot.ts';
+import type { Site, Sites } from './sites.ts';
+import { type Snapshot, type Taken, takeSnapshot, withoutIgnored } from './snapshot.ts';
+import { commandStep, isEmpty, type Step, writeStep } from './step.ts';
 import { some } from './wording.ts';
 
 const TROUBLE = 'trouble:';
 const MISSED = 'missed:';
 const SLOW_MS = 2000;
 
+/** What is remembered of one run of a turn. */
+interface Progress {
+  latest?: Taken;
+  /** The step of the command that is running. */
+  open?: { readonly id: number; readonly before: Snapshot };
+}
+
 export class Recorder {
   readonly catalogue: Catalogue;
   readonly sites: Sites;
   readonly clock: Clock;
+  readonly #grew: (workspace: string, bytes: number) => void;
+  readonly #progress = new WeakMap<Turn, Progress>();
   /** Workspaces that were past a limit. */
   readonly #resting = new Map<string, { readonly until: number; readonly why: unknown }>();
 
-  constructor(catalogue: Catalogue, sites: Sites, clock: Clock) {
+  constructor(catalogue: Catalogue, sites: Sites, clock: Clock, grew: (workspace: string, bytes: number) => void) {
     this.catalogue = catalogue;
     this.sites = sites;
     this.clock = clock;
+    this.#grew = grew;
   }
 
+  /** What has changed before this is the person's. */
   async beforeChange(turn: Turn): Promise<void> {
-    const { conversation, workspace, signal } = turn;
-    // A turn that goes on after a crash keeps the checkpoint from before its first change.
-    if (this.checkpointOf(turn)) return;
-    const rest = this.#resting.get(workspace);
-    if (rest && rest.until > this.clock.now()) return this.#warn(turn, rest.why);
-    const cancel = this.clock.after(SLOW_MS, () => {
-      if (this.catalogue.news(conversation, ['slow']).length === 0) return;
-      turn.report({ type: 'notice', tone: 'info', sentence: 'Recording the workspace first, so that /undo can work.' });
-    });
-    try {
-      await this.sites.visit(turn, signal, async (site) => this.begin(turn, site, await snapshot(site)));
-      this.catalogue.mended(conversation, TROUBLE);
-    } catch (why) {
-      if (codeOf(why) === TOO_LARGE) this.#resting.set(workspace, { until: this.clock.now() + REST_MS, why });
-      if (!signal.aborted) this.#warn(turn, why);
-    } finally {
-      cancel();
-    }
+    const progress = this.#progressOf(turn);
+    if (progress.open) return;
+    await this.#orWarn(turn, () =>
+      this.sites.visit(turn, turn.signal, async (site) => {
+        const began = this.clock.now();
+        const before = await this.look(turn, site);
+        const checkpoint = await this.begin(turn, site, before, began);
+        progress.open = { id: this.catalogue.addStep(checkpoint, { opened: before }), before };
+      }),
+    );
   }
 
-  /** A stopped turn is recorded too: it is the likeliest to be undone. */
+  /** A stopped call is recorded too: it is the likeliest to be undone. */
+  async afterChange(turn: Turn): Promise<void> {
+    const progress = this.#progressOf(turn);
+    const { open } = progress;
+    if (!open) return;
+    progress.open = undefined;
+    await this.#orWarn(turn, () =>
+      this.sites.visit(turn, undefined, async (site) => {
+        const began = this.checkpointOf(turn)?.began ?? 0;
+        this.#store(open.id, await commandStep(site, open.before, await this.look(turn, site), began));
+      }),
+    );
+  }
+
+  /** Needs no git, and no snapshot. */
+  keep(turn: Turn, write: FileWrite): Promise<void> {
+    return this.sites.visit(turn, turn.signal, async (site) => {
+      const began = this.clock.now();
+      const isFirst = !this.checkpointOf(turn);
+      const now = isFirst ? await this.#orWarn(turn, () => this.look(turn, site)) : undefined;
+      turn.signal.throwIfAborted();
+      const checkpoint = await this.begin(turn, site, now, began);
+      this.catalogue.addStep(checkpoint, await writeStep(site, write));
+      this.#grew(turn.workspace, (write.before?.length ?? 0) + write.after.length);
+    });
+  }
+
+  /** A turn that changed nothing leaves no checkpoint. */
   async afterTurn(turn: Turn): Promise<void> {
+    await this.afterChange(turn);
     const checkpoint = this.checkpointOf(turn);
     if (checkpoint?.ended !== null) return;
-    try {
-      await this.sites.visit(turn, undefined, (site) => this.#end(turn, site, checkpoint));
-    } catch (why) {
-      this.catalogue.end(checkpoint, this.clock.now(), null);
-      const sentence = `The end of this turn was not recorded, so /undo would take later edits too. ${messageOf(why)}`;
-      turn.report({ type: 'notice', sentence });
+    if (this.catalogue.stepsOf(checkpoint).some(({ step }) => 'opened' in step)) {
+      await this.#orWarn(turn, () => this.sites.visit(turn, undefined, (site) => this.stepsOf(turn, site, checkpoint)));
     }
+    this.#end(checkpoint);
   }
 
   checkpointOf({ conversation, id }: Turn): Checkpoint | undefined {
@@ -65,25 +98,80 @@ export class Recorder {
     return latest?.turn === String(id) ? latest : undefined;
   }
 
-  async begin(turn: Turn, { shadow }: Site, now: Snapshot): Promise<Checkpoint> {
+  /** The workspace as it is now. */
+  async look(turn: Turn, site: Site): Promise<Snapshot> {
+    const { conversation, workspace } = turn;
+    const progress = this.#progressOf(turn);
+    if (progress.latest?.isCurrent(site)) return progress.latest.snapshot;
+    const rest = this.#resting.get(workspace);
+    if (rest && rest.until > this.clock.now()) throw rest.why;
+    const cancel = this.clock.after(SLOW_MS, () => {
+      if (this.catalogue.news(conversation, ['slow']).length === 0) return;
+      turn.report({ type: 'notice', tone: 'info', sentence: 'Recording the workspace first, so that /undo can work.' });
+    });
+    try {
+      progress.latest = await takeSnapshot(site);
+    } catch (why) {
+      if (codeOf(why) === TOO_LARGE) this.#resting.set(workspace, { until: this.clock.now() + REST_MS, why });
+      throw why;
+    } finally {
+      cancel();
+    }
+    this.catalogue.mended(conversation, TROUBLE);
+    this.#tellMissed(turn, progress.latest);
+    this.#grew(workspace, progress.latest.bytes);
+    return progress.latest.snapshot;
+  }
+
+  /** The turn's checkpoint, which is made from `now` if it has none. One that goes on after a crash keeps its own. */
+  async begin(turn: Turn, site: Site, now: Snapshot | undefined, began: number): Promise<Checkpoint> {
     const { conversation, workspace, id, gist } = turn;
-    const began = this.clock.now();
-    await shadow.keep(conversation, now.tree);
     const latest = this.catalogue.latest(conversation);
-    // The engine gave that turn up without ending it.
-    if (latest?.ended === null) this.catalogue.end(latest, began, null);
-    this.#tellMissed(turn, now);
-    return this.catalogue.begin({ conversation, workspace, turn: String(id), gist, began }, now);
+    // A step that a crash left open ends here, before anything else can change.
+    if (latest?.ended === null && now) await this.stepsOf(turn, site, latest);
+    if (latest?.turn === String(id)) return latest;
+    if (latest?.ended === null) this.#end(latest);
+    return this.catalogue.begin({ conversation, workspace, turn: String(id), gist, began }, now && withoutIgnored(now));
   }
 
-  async #end(turn: Turn, site: Site, checkpoint: Checkpoint): Promise<void> {
-    const now = await snapshot(site);
-    await site.shadow.keep(turn.conversation, now.tree);
-    this.catalogue.end(checkpoint, this.clock.now(), now.tree);
-    this.#tellMissed(turn, now);
+  /** Oldest first. Any that are pending are worked out now. */
+  async stepsOf(turn: Turn, site: Site, checkpoint: Checkpoint): Promise<Step[]> {
+    const steps: Step[] = [];
+    for (const { id, step } of this.catalogue.stepsOf(checkpoint)) {
+      if (!('opened' in step)) {
+        steps.push(step);
+        continue;
+      }
+      const { opened, closed } = step;
+      const done = closed
+        ? { changes: visible(await changesBetween(site, opened, closed), opened, closed) }
+        : { ...(await commandStep(site, opened, await this.look(turn, site), checkpoint.began)), late: true };
+      this.#store(id, done);
+      steps.push(done);
+    }
+    return steps;
   }
 
-  #tellMissed(turn: Turn, { missed }: Snapshot): void {
+  #store(id: number, step: Step): void {
+    if (isEmpty(step) && !isSwitch(step.headBefore, step.headAfter)) this.catalogue.removeStep(id);
+    else this.catalogue.replaceStep(id, step);
+  }
+
+  #end(checkpoint: Checkpoint): void {
+    const steps = this.catalogue.stepsOf(checkpoint).map(({ step }) => step);
+    const changes = steps.flatMap((step) => ('opened' in step ? [] : step.changes));
+    const isNeeded = historiesOf(changes).size > 0 || steps.some((step) => 'opened' in step || step.lost?.length);
+    if (isNeeded) this.catalogue.end(checkpoint, this.clock.now());
+    else this.catalogue.remove(checkpoint);
+  }
+
+  #progressOf(turn: Turn): Progress {
+    const progress = this.#progress.get(turn) ?? {};
+    this.#progress.set(turn, progress);
+    return progress;
+  }
+
+  #tellMissed(turn: Turn, { missed }: Taken): void {
     const things = missed.map((name) => MISSED + name);
     const names = this.catalogue.news(turn.conversation, things).map((thing) => thing.slice(MISSED.length));
     if (names.length === 0) return;
@@ -91,8 +179,15 @@ export class Recorder {
     turn.report({ type: 'notice', sentence: `Checkpoints leave out ${what}, so /undo will not cover ${some(names)}.` });
   }
 
-  #warn(turn: Turn, why: unknown): void {
-    if (this.catalogue.news(turn.conversation, [TROUBLE + messageOf(why)]).length === 0) return;
-    turn.report({ type: 'notice', sentence: `Checkpoints cannot be made, so /undo is off for now. ${messageOf(why)}` });
+  async #orWarn<Result>(turn: Turn, work: () => Promise<Result>): Promise<Result | undefined> {
+    try {
+      return await work();
+    } catch (why) {
+      if (turn.signal.aborted || this.catalogue.news(turn.conversation, [TROUBLE + messageOf(why)]).length === 0)
+        return;
+      const sentence = `Checkpoints cannot be made, so /undo will cover only the write and edit tools. ${messageOf(why)}`;
+      turn.report({ type: 'notice', sentence });
+      return undefined;
+    }
   }
 }

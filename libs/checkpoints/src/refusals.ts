@@ -22,6 +22,14 @@ export const refusals = {
     final('no-checkpoint', 'This conversation has no checkpoint yet: one is made when a turn changes the workspace.'),
   noCheckpoint: (named: string): Refusal =>
     final('no-checkpoint', `There is no checkpoint ${named}: /restore alone lists them.`),
+  expired: (number: number): Refusal =>
+    final('no-checkpoint', `Checkpoint ${number} has expired, to make room for newer ones: /restore lists the rest.`),
+  otherBranch: (then: string, now: string, number: number): Refusal =>
+    final(
+      'other-branch',
+      `That turn worked on ${then}, and the workspace is now on ${now}, so nothing was changed: switch back and ` +
+        `/undo there, or bring that branch's files here with /restore ${number}.`,
+    ),
   badUndo: (): Refusal => final('bad-undo', '/undo takes back one change: /restore goes further back.'),
   badDiff: (): Refusal => final('bad-diff', 'Use /diff for the whole conversation, or /diff last for its last change.'),
   changedMeanwhile: (command: string): Refusal =>

@@ -5,13 +5,16 @@ import type { ToolCall, ToolResult, Turn } from '@belay/agent';
 import { causeOf } from '@belay/home';
 import { messageOf } from '@belay/wire';
 import { apply } from './apply.ts';
-import type { Catalogue } from './catalogue.ts';
+import { isSame } from './change.ts';
+import { type Goal, goalOf, planFor } from './goal.ts';
 import { foldersOf, type Name, textOf } from './names.ts';
-import { editedBetweenTurns, type Goal, type Plan, planRestore } from './plan.ts';
-import { preview } from './preview.ts';
+import type { Plan } from './plan.ts';
+import { presentIn } from './present.ts';
+import { listed, preview } from './preview.ts';
+import { exceptionsTo, warningsAbout } from './question.ts';
 import type { Recorder } from './recorder.ts';
 import { refusals } from './refusals.ts';
-import { type Site, snapshot } from './snapshot.ts';
+import type { Site } from './sites.ts';
 import { describe, files, some } from './wording.ts';
 
 const NAMED_TO_MODEL = 50;
@@ -39,42 +42,29 @@ export async function restore(recorder: Recorder, turn: Turn): Promise<void> {
   turn.report({ type: 'notice', tone: result.status === 'ok' ? 'info' : undefined, sentence: result.text });
 }
 
-function goalOf(catalogue: Catalogue, { conversation, task }: Turn): Goal {
-  const all = catalogue.of(conversation);
-  if (all.length === 0) throw refusals.noCheckpoints();
-  const isUndo = task?.name === 'undo';
-  if (isUndo && task.argument) throw refusals.badUndo();
-  const checkpoint = isUndo ? all.at(-1) : all.find(({ number }) => String(number) === task?.argument);
-  if (!checkpoint) throw refusals.noCheckpoint(task?.argument ?? '');
-  const later = all.filter(({ number }) => number > checkpoint.number);
-  return { checkpoint, later, snapshot: catalogue.snapshotOf(checkpoint), scope: isUndo ? 'turn' : 'workspace' };
-}
-
 async function propose(recorder: Recorder, turn: Turn, site: Site, goal: Goal): Promise<Proposal | undefined> {
   const { checkpoint, scope } = goal;
-  const now = await snapshot(site);
-  const plan = await planRestore(site, goal, now);
-  const spared = plan.spared.length > 0 ? [`What was ignored or not recorded stays: ${some(plan.spared)}.`] : [];
+  const { plan, turns, heads, now } = await planFor(recorder, turn, site, goal);
+  const exceptions = exceptionsTo(plan, turns);
   if (plan.changes.length === 0) {
-    const sentence = [`There is nothing to take back for ${describe(checkpoint)}.`, ...spared].join(' ');
+    const overwrite = [...plan.spared.values()].includes('overlapping') && scope === 'turn' && checkpoint.before;
+    const way = overwrite ? [`/restore ${checkpoint.number} takes your edits back too.`] : [];
+    const sentence = [`There is nothing to take back for ${describe(checkpoint)}.`, ...exceptions, ...way].join(' ');
     turn.report({ type: 'notice', tone: 'info', sentence });
     return undefined;
   }
-  const names = plan.changes.map(({ name }) => name);
-  const edited = await editedBetweenTurns(site, goal, now);
-  const lost = names.filter((name) => edited.has(name));
+  const names = listed(plan.changes).map(({ name }) => name);
   const until = (scope === 'turn' && checkpoint.ended) || recorder.clock.now();
+  const isShared = recorder.catalogue.isShared(checkpoint, checkpoint.began, until);
   const title = [
     scope === 'turn' ? `Undo “${checkpoint.gist}”` : `Restore ${describe(checkpoint)}`,
     // A long diff scrolls its list of files out of sight.
     `(${some(names)})?`,
-    ...(lost.length > 0 ? [`This also takes back edits made outside this conversation to ${some(lost)}.`] : []),
-    ...(recorder.catalogue.isShared(checkpoint, checkpoint.began, until)
-      ? ['Another conversation was working here too, and some of this may be its work.']
-      : []),
-    ...spared,
+    ...warningsAbout(plan, turns, { heads, isShared }),
+    ...exceptions,
   ].join(' ');
-  const diff = await preview(turn, site, now.tree, plan.changes, ['recreate', 'revert', 'delete']);
+  const ignored = [recorder.catalogue.snapshotOf(checkpoint)?.leftOut ?? [], now?.ignored?.roots ?? []].flat();
+  const diff = await preview(turn, site, plan.changes, ignored, ['recreate', 'revert', 'delete']);
   const call: ToolCall = {
     id: `restore-${turn.id}`,
     tool: turn.task?.name ?? 'restore',
@@ -88,18 +78,26 @@ async function propose(recorder: Recorder, turn: Turn, site: Site, goal: Goal): 
 }
 
 async function carryOut(recorder: Recorder, turn: Turn, site: Site, goal: Goal, shown: Plan): Promise<ToolResult> {
-  const now = await snapshot(site);
-  const { changes } = await planRestore(site, goal, now);
+  const began = recorder.clock.now();
+  const { plan, heads, now } = await planFor(recorder, turn, site, goal);
+  const { changes } = plan;
   if (!isDeepStrictEqual(changes, shown.changes)) throw refusals.changedMeanwhile(turn.gist);
-  const { number } = await recorder.begin(turn, site, now);
-  await apply(site, changes, goal.snapshot).catch(async (error: unknown) => {
-    const left = await snapshot(site).catch(() => undefined);
-    if (left?.tree === now.tree) throw refusals.notRestored(causeOf(error));
-    throw cutShort(turn, causeOf(error), number);
+  const own = await recorder.begin(turn, site, now, began);
+  const step = recorder.catalogue.addStep(own, { changes, headBefore: heads[1], headAfter: heads[1] });
+  await apply(site, changes).catch((error: unknown) => {
+    const present = presentIn(site.workspace);
+    const hasChanged = changes.some(({ name, from }) => !isSame(present(name)?.version, from));
+    if (hasChanged) throw cutShort(turn, causeOf(error), own.number);
+    recorder.catalogue.removeStep(step);
+    throw refusals.notRestored(causeOf(error));
   });
-  const names = changes.map(({ name }) => name);
-  const done = `The person put ${some(names, NAMED_TO_MODEL)} back to ${describe(goal.checkpoint)}.`;
-  turn.report({ type: 'remember', text: `${done} Later changes to them are gone. ${READ_AGAIN}` });
+  const names = listed(changes).map(({ name }) => name);
+  const what = some(names, NAMED_TO_MODEL);
+  const done =
+    goal.scope === 'turn'
+      ? `The person put ${what} back to ${describe(goal.checkpoint)}, but for their own edits.`
+      : `The person put ${what} back to ${describe(goal.checkpoint)}. Later changes to them are gone.`;
+  turn.report({ type: 'remember', text: `${done} ${READ_AGAIN}` });
   const text = `Restored ${files(names.length)}. /undo reverses this, and /restore goes further back.`;
   return { status: 'ok', text, summary: files(names.length) };
 }

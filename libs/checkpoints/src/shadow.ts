@@ -1,10 +1,13 @@
-// A workspace's shadow: a git repository under BELAY_HOME, with an index of its own, that holds its files as trees.
+// A workspace's shadow: a git repository under BELAY_HOME, with indexes of its own, that holds the recorded files.
 import { existsSync, rmSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '@belay/agent';
-import { makeFolder, replaceFile } from '@belay/home';
+import { codeOf, makeFolder, replaceFile } from '@belay/home';
+import { type Change, FILE, fileOf, type Version } from './change.ts';
 import { Git } from './git.ts';
 import type { Name } from './names.ts';
+import { writeObject } from './objects.ts';
 
 const CONFIG = `[core]
 bare = false
@@ -13,8 +16,6 @@ protectNTFS = false
 looseCompression = 1
 fsync = objects,reference
 fsyncMethod = batch
-[gc]
-autoDetach = false
 [pack]
 threads = 1
 windowMemory = 32m
@@ -22,58 +23,84 @@ windowMemory = 32m
 /** This outranks every .gitattributes, so bytes go in and come out as they are. */
 const ATTRIBUTES = '* -text -eol -ident -filter -working-tree-encoding !diff\n';
 const ABSENT = '000000';
+/** Git knows this tree without storing it. */
+export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
+/** Neither has an index's usual name, so that the repository also serves as an empty one. */
+export const INDEXES = ['files', 'ignored'] as const;
 
-/** A file in a tree. */
-export interface Version {
-  readonly mode: string;
-  readonly hash: string;
-}
+export type IndexName = (typeof INDEXES)[number];
 
-export interface Change {
-  readonly name: Name;
-  readonly from: Version | undefined;
-  readonly to: Version | undefined;
+export interface Objects {
+  readonly trees: ReadonlySet<string>;
+  readonly blobs: ReadonlySet<string>;
 }
 
 /** Whoever uses one must be its only user meanwhile. */
 export class Shadow {
   readonly root: string;
-  readonly git: Git;
-  readonly index: string;
+  readonly #git: Git;
   readonly #draft: Git;
 
   constructor(root: string, workspace: string, { PATH }: Environment) {
     this.root = root;
-    // Not under its usual name, so that the repository also serves as an empty one.
-    this.index = join(root, 'files');
-    const own = { GIT_DIR: root, GIT_INDEX_FILE: this.index, GIT_WORK_TREE: workspace, GIT_CONFIG_NOSYSTEM: '1' };
-    this.git = new Git({ cwd: workspace, env: { PATH, ...own } });
-    this.#draft = this.git.with({ env: { GIT_INDEX_FILE: join(root, 'draft') } });
+    const own = { GIT_DIR: root, GIT_WORK_TREE: workspace, GIT_CONFIG_NOSYSTEM: '1' };
+    this.#git = new Git({ cwd: workspace, env: { PATH, ...own } });
+    this.#draft = this.withIndex('draft');
     if (!existsSync(join(root, 'HEAD'))) this.#create();
     // Only a git that was killed can have left these.
-    for (const lock of ['files.lock', 'draft.lock', 'packed-refs.lock']) rmSync(join(root, lock), { force: true });
+    for (const index of [...INDEXES, 'draft']) rmSync(join(root, `${index}.lock`), { force: true });
   }
 
-  /** Keeps the tree for as long as the conversation is kept. */
-  async keep(conversation: string, tree: string): Promise<void> {
-    const ref = `refs/kept/${conversation}/${tree}`;
-    if (existsSync(join(this.root, ref))) return;
-    rmSync(join(this.root, `${ref}.lock`), { force: true });
-    await this.git.run(['update-ref', ref, tree]);
+  withIndex(index: IndexName | 'draft'): Git {
+    return this.#git.with({ env: { GIT_INDEX_FILE: join(this.root, index) } });
   }
 
-  /** Deletes whatever only this conversation kept. */
-  async release(conversation: string): Promise<void> {
-    const refs = await this.git.run(['for-each-ref', '--format=%(refname)', `refs/kept/${conversation}`]);
-    const deletions = refs.split('\n').flatMap((ref) => (ref ? [`delete ${ref}`, ''] : []));
-    await this.git.run(['update-ref', '-z', '--stdin'], deletions);
-    // The index names files that may be about to go.
-    rmSync(this.index, { force: true });
-    await this.git.run(['gc', '--quiet', '--prune=now']);
+  hasIndex(index: IndexName): boolean {
+    return existsSync(join(this.root, index));
   }
 
+  /** An index is only a cache of the workspace as it was last recorded. */
+  dropIndexes(...indexes: IndexName[]): void {
+    for (const index of indexes.length > 0 ? indexes : INDEXES) rmSync(join(this.root, index), { force: true });
+  }
+
+  put(bytes: Uint8Array): string {
+    return writeObject(this.root, bytes);
+  }
+
+  /** In bytes, on the disk. */
+  async size(): Promise<number> {
+    const counts = (await this.#git.run(['count-objects', '-v'])).matchAll(/^size.*: (\d+)$/gm);
+    return [...counts].reduce((sum, [, kib]) => sum + Number(kib) * 1024, 0);
+  }
+
+  async sizesOf(hashes: readonly string[]): Promise<Map<string, number>> {
+    const lines = Buffer.from(hashes.map((hash) => `${hash}\n`).join(''));
+    const rows = (await this.#git.run(['cat-file', '--batch-check'], lines)).matchAll(/^(\w+) blob (\d+)$/gm);
+    return new Map([...rows].map(([, hash = '', size]) => [hash, Number(size)]));
+  }
+
+  /** Deletes every object but these and what the indexes hold. */
+  async keepOnly({ trees, blobs }: Objects): Promise<void> {
+    // A git that outlives a killed engine must not take what the next engine writes.
+    const expire = `--expire=@${Math.ceil(Date.now() / 1000)} +0000`;
+    const kept = new Set(trees);
+    for (const index of INDEXES) if (this.hasIndex(index)) kept.add(await this.withIndex(index).run(['write-tree']));
+    const entries = [
+      ...[...kept].map((hash) => `040000 tree ${hash}\t${hash}`),
+      ...[...blobs].map((hash) => `${FILE} blob ${hash}\t${hash}`),
+    ];
+    const all = await this.#git.run(['mktree', '-z'], entries);
+    for (const refs of ['refs/kept', 'packed-refs']) rmSync(join(this.root, refs), { recursive: true, force: true });
+    replaceFile(join(this.root, 'refs', 'kept'), `${all}\n`);
+    // With no search for deltas, which would make the next turn wait.
+    await this.#git.run(['repack', '-a', '-d', '-q', '-n', '--window=0']);
+    await this.#git.run(['prune', expire]);
+  }
+
+  /** Of files and links, without their permissions. */
   async changes(from: string, to: string): Promise<Change[]> {
-    const records = await this.git.records(['diff-tree', '-r', '-z', from, to]);
+    const records = from === to ? [] : await this.#git.records(['diff-tree', '-r', '-z', from, to]);
     return records.flatMap((record, at) => {
       if (at % 2 === 1) return [];
       const [fromMode, toMode, fromHash, toHash] = record.slice(1).split(' ');
@@ -81,30 +108,49 @@ export class Shadow {
     });
   }
 
-  /** The unified diff of these changes to the tree `base`, and of no others. */
-  async *patch(base: string, changes: readonly Change[]): AsyncGenerator<Buffer> {
-    await this.#draft.run(['read-tree', base]);
-    await this.#enter(changes);
-    yield* this.git.stream(['diff-tree', '-r', '-p', base, await this.#draft.run(['write-tree'])]);
+  foldersIn(tree: string): Promise<Name[]> {
+    return this.#git.records(['ls-tree', '-r', '-d', '-z', '--name-only', tree]);
   }
 
-  /** Writes the files that these changes lead to in a folder that lasts as long as `use`. */
-  async unpack(changes: readonly Change[], use: (folder: string) => Promise<void>): Promise<void> {
+  async *patch(changes: readonly Change[]): AsyncGenerator<Buffer> {
+    const trees: string[] = [];
+    for (const side of ['from', 'to'] as const) {
+      await this.#fillDraft(changes.map((change) => [change.name, fileOf(change[side])]));
+      trees.push(await this.#draft.run(['write-tree']));
+    }
+    yield* this.#git.stream(['diff-tree', '-r', '-p', ...trees]);
+  }
+
+  /** Writes these objects, each named by its hash, in a folder that lasts as long as `use`. */
+  async unpack<Result>(hashes: readonly string[], use: (folder: string) => Promise<Result>): Promise<Result> {
     const folder = join(this.root, 'unpacked');
     const clear = (): void => rmSync(folder, { recursive: true, force: true });
     clear();
     try {
-      await this.#draft.run(['read-tree', '--empty']);
-      await this.#enter(changes);
+      await this.#fillDraft(hashes.map((hash) => [hash, { mode: FILE, hash }]));
       await this.#draft.run(['checkout-index', '--all', `--prefix=${folder}/`]);
-      await use(folder);
+      return await use(folder);
     } finally {
       clear();
     }
   }
 
-  async #enter(changes: readonly Change[]): Promise<void> {
-    const entries = changes.map(({ name, from, to }) => `${to?.mode ?? 0} ${(to ?? from)?.hash}\t${name}`);
+  /** Makes in `ours` the change from `base` to `theirs`. Undefined if the two overlap, or a file is not text. */
+  merge(ours: string, base: string, theirs: string): Promise<string | undefined> {
+    return this.unpack([ours, base, theirs], async (folder) => {
+      try {
+        await this.#git.run(['merge-file', '--quiet', ...[ours, base, theirs].map((hash) => join(folder, hash))]);
+      } catch (error) {
+        if (codeOf(error) === 'git-failed') return undefined;
+        throw error;
+      }
+      return this.put(await readFile(join(folder, ours)));
+    });
+  }
+
+  async #fillDraft(files: readonly (readonly [Name, Version | undefined])[]): Promise<void> {
+    rmSync(join(this.root, 'draft'), { force: true });
+    const entries = files.flatMap(([name, version]) => (version ? `${version.mode} ${version.hash}\t${name}` : []));
     await this.#draft.run(['update-index', '-z', '--index-info'], entries);
   }
 

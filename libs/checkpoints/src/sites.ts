@@ -1,14 +1,21 @@
 // Gives one piece of work at a time a workspace's shadow. All the conversations in a workspace share one.
 import { createHash } from 'node:crypto';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment, Turn } from '@belay/agent';
 import type { Policy } from '@belay/guard';
 import type { Home } from '@belay/home';
 import { Bounds } from './bounds.ts';
 import { refusals } from './refusals.ts';
-import { Shadow } from './shadow.ts';
-import type { Site } from './snapshot.ts';
+import { INDEXES, Shadow } from './shadow.ts';
+
+export interface Site {
+  readonly workspace: string;
+  readonly shadow: Shadow;
+  readonly bounds: Bounds;
+  readonly settings: Environment;
+  readonly signal: AbortSignal | undefined;
+}
 
 export interface Surroundings {
   readonly home: Home;
@@ -43,17 +50,21 @@ export class Sites {
     });
   }
 
-  /** Frees what only this conversation kept. The workspace itself may be gone. */
-  release(workspace: string, conversation: string, isShared: () => boolean, settings: Environment): Promise<void> {
-    return this.#alone(workspace, async (root) => {
-      if (isShared()) await new Shadow(root, root, settings).release(conversation);
-      else rmSync(root, { recursive: true, force: true });
-    });
+  /** For work on what is stored. The workspace itself may be gone. */
+  maintain(workspace: string, settings: Environment, work: (shadow: Shadow) => Promise<void>): Promise<void> {
+    return this.#alone(workspace, (root) => work(new Shadow(root, root, settings)));
+  }
+
+  hasIndex(workspace: string): boolean {
+    return INDEXES.some((index) => existsSync(join(this.#rootOf(workspace), index)));
+  }
+
+  #rootOf(workspace: string): string {
+    return join(this.#root, createHash('sha256').update(workspace).digest('hex').slice(0, 24));
   }
 
   async #alone<Result>(workspace: string, work: (root: string) => Promise<Result>): Promise<Result> {
-    const start = (): Promise<Result> =>
-      work(join(this.#root, createHash('sha256').update(workspace).digest('hex').slice(0, 24)));
+    const start = (): Promise<Result> => work(this.#rootOf(workspace));
     const mine = (this.#queues.get(workspace) ?? Promise.resolve()).then(start, start);
     this.#queues.set(workspace, mine);
     try {

@@ -63,7 +63,7 @@ async function start(home: Home, notes: NoteStore, agent: Agent): Promise<Runnin
   const store = Store.open(home.engineStore, systemClock);
   rmSync(stopMark(home), { force: true });
   const guard = openGuard(home);
-  const kept = checkpointing(home, guard);
+  const kept = checkpointing(home, guard, log);
   const engine = new Engine({
     ...kept,
     tasks: { ...kept.tasks, shell: shellTask() },

@@ -82,9 +82,9 @@ export class Calls {
   close({ entry, id }: OpenCall, result: ToolResult): void {
     const transcript = this.#transcript;
     transcript.commit(() => {
-      const { status, summary, text } = result;
+      const { status, summary, text, shown = text } = result;
       const { calls, questions } = transcript.status;
-      transcript.append({ kind: 'result', call: entry, status, summary, output: transcript.clipMiddle(text) });
+      transcript.append({ kind: 'result', call: entry, status, summary, output: transcript.clipMiddle(shown) });
       transcript.set({ calls: calls.filter((call) => call.entry !== entry) });
       if (questions.length > 0) transcript.set({ questions: questions.filter((question) => question.call !== entry) });
       this.#ledger.remember({ kind: 'result', call: id, result });

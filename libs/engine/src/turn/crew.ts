@@ -1,5 +1,5 @@
-// Who does the work of a turn: a task, an outside agent or the built-in one, between the engine's two hooks.
-import type { Agent, OutsideAgents, Turn, TurnOutcome } from '@belay/agent';
+// Who does the work of a turn: a task, an outside agent or the built-in one.
+import type { Agent, FileWrite, OutsideAgents, Turn, TurnOutcome } from '@belay/agent';
 import type { Run } from './run.ts';
 
 export interface Crew {
@@ -7,10 +7,16 @@ export interface Crew {
   readonly outside?: OutsideAgents;
   /** A task that is not here goes to the conversation's agent. */
   readonly tasks?: Readonly<Record<string, Agent>>;
-  /** Awaited once in a run, before anything that could change the workspace. A failure is a notice. */
-  beforeChange?(turn: Turn): Promise<void>;
-  /** Awaited before a turn ends, unless a crash or an agent that will not stop ends it. A failure is a notice. */
-  afterTurn?(turn: Turn): Promise<void>;
+  readonly recorder?: Recorder;
+}
+
+/** Records what a turn changes, so that it can be undone. Each method serves the one of that name on `Turn`. */
+export interface Recorder {
+  beforeChange(turn: Turn): Promise<void>;
+  afterChange(turn: Turn): Promise<void>;
+  keep(turn: Turn, write: FileWrite): Promise<void>;
+  /** Awaited before a turn ends, unless a crash or an agent that will not stop ends it. */
+  afterTurn(turn: Turn): Promise<void>;
 }
 
 export function agentForTask({ tasks = {} }: Crew, task: Turn['task']): Agent | undefined {
@@ -21,7 +27,7 @@ export async function work(crew: Crew, run: Run): Promise<TurnOutcome> {
   try {
     return await (agentForTask(crew, run.task)?.run(run) ?? converse(crew, run));
   } finally {
-    await run.hook(crew.afterTurn);
+    await run.afterTurn();
   }
 }
 

@@ -1,15 +1,26 @@
 // One run of the agent over a turn, from its start or from a crash. This is the agent's whole view of the engine.
-import type { AgentEvent, Environment, Memo, OutsideTurn, Task, ToolCall } from '@belay/agent';
+import { existsSync } from 'node:fs';
+import {
+  type AgentEvent,
+  type Environment,
+  type FileWrite,
+  type Memo,
+  type OutsideTurn,
+  type Task,
+  type ToolCall,
+  withSecrets,
+} from '@belay/agent';
 import { NOT_RUN } from '@belay/agent/unfinished';
 import type { Status } from '@belay/conversation';
 import { type Policy, SPEND_RULE } from '@belay/guard';
 import { messageOf } from '@belay/wire';
 import type { Crew } from './crew.ts';
+import { NOT_SHOWN } from './privacy.ts';
 import { recap } from './recap.ts';
 import { Scribe, type ScribeHost } from './scribe.ts';
 import type { Timeouts } from './timeouts.ts';
 
-export interface RunHost extends ScribeHost, Pick<Crew, 'beforeChange'> {
+export interface RunHost extends ScribeHost, Pick<Crew, 'recorder'> {
   readonly timeouts: Timeouts;
   readonly folder: string;
   readonly unloaded: AbortSignal;
@@ -32,9 +43,12 @@ export class Run implements OutsideTurn {
   readonly #inherited: Set<string>;
   /** Calls that have come to `permit` and have no result. An outside agent may give one up at any moment. */
   readonly #wanted = new Set<string>();
+  /** Calls whose results the transcript must not hold. */
+  readonly #private = new Set<string>();
   #waiters: (() => void)[] = [];
   #policies: readonly Policy[] = [];
-  #beforeChange: Promise<void> | undefined;
+  #recording: Promise<void> = Promise.resolve();
+  #hasFoundSecrets = false;
   #over = false;
 
   constructor(host: RunHost, { id, gist = '', task, agent }: NonNullable<Status['turn']>) {
@@ -69,7 +83,10 @@ export class Run implements OutsideTurn {
   }
 
   settings(): Environment {
-    return this.#host.choices.settings();
+    const { choices, sentry } = this.#host;
+    if (!this.#hasFoundSecrets) sentry.secrets.search();
+    this.#hasFoundSecrets = true;
+    return withSecrets(choices.settings(), sentry.secrets.values());
   }
 
   history(): Iterable<Memo> {
@@ -107,24 +124,54 @@ export class Run implements OutsideTurn {
   }
 
   async permit(call: ToolCall): Promise<boolean> {
-    if (!(await this.#decide(call))) return false;
-    if (call.action.kind === 'read' || call.action.kind === 'none' || !this.#host.beforeChange) return true;
-    await this.beforeChange();
+    const isAllowed = await this.#decide(this.#screened(call));
+    // An outside agent goes on to change what it likes, whatever the answer.
+    if (this.agent && !this.signal.aborted) await this.beforeChange();
+    if (!isAllowed) return false;
+    if (call.action.kind !== 'none' && !existsSync(this.workspace)) {
+      const text = `The workspace ${this.workspace} has been moved or deleted: put it back, or open belay where it now is.`;
+      this.report({ type: 'result', call: call.id, result: { status: 'failed', text } });
+      this.#host.halt(text);
+      return false;
+    }
     if (this.signal.aborted) this.report({ type: 'result', call: call.id, result: NOT_RUN });
     return !this.signal.aborted;
   }
 
   beforeChange(): Promise<void> {
-    this.#beforeChange ??= this.hook(this.#host.beforeChange);
-    return this.#beforeChange;
+    return this.#record('beforeChange');
   }
 
-  async hook(hook: Crew['afterTurn']): Promise<void> {
-    try {
-      if (!this.#over) await hook?.(this);
-    } catch (error) {
-      this.report({ type: 'notice', sentence: messageOf(error) });
-    }
+  afterChange(): Promise<void> {
+    return this.#record('afterChange');
+  }
+
+  afterTurn(): Promise<void> {
+    return this.#record('afterTurn');
+  }
+
+  async keep(write: FileWrite): Promise<void> {
+    await this.#host.recorder?.keep(this, write);
+  }
+
+  /** One at a time, since an outside agent may ask several things at once. A failure is a notice. */
+  #record(moment: 'beforeChange' | 'afterChange' | 'afterTurn'): Promise<void> {
+    const record = async (): Promise<void> => {
+      try {
+        if (!this.#over) await this.#host.recorder?.[moment](this);
+      } catch (error) {
+        this.report({ type: 'notice', sentence: messageOf(error) });
+      }
+    };
+    this.#recording = this.#recording.then(record, record);
+    return this.#recording;
+  }
+
+  #screened(original: ToolCall): ToolCall {
+    const { call, isPrivate } = this.#host.sentry.screen(original, () => this.settings());
+    // The built-in agent's result for a write says only how many lines changed.
+    if (isPrivate && (this.agent || call.action.kind === 'read')) this.#private.add(call.id);
+    return call;
   }
 
   async #decide(call: ToolCall): Promise<boolean> {
@@ -132,6 +179,9 @@ export class Run implements OutsideTurn {
     if (this.signal.aborted) return false;
     this.flush();
     this.#wanted.add(call.id);
+    // What changes while an outside agent only waits for an answer is the person's (W2).
+    const isBusy = this.#host.transcript.status.calls.some(({ id, started }) => started && id !== call.id);
+    if (this.agent && !isBusy) await this.afterChange();
     let shown = this.#inherited.has(call.id);
     if (shown) calls.closeIfChanged(call);
     for (;;) {
@@ -160,7 +210,10 @@ export class Run implements OutsideTurn {
   report(event: AgentEvent): void {
     const lasting = event.type === 'title' || event.type === 'offers';
     if (lasting ? this.unloaded.aborted : this.#over) return;
-    this.#scribe.write(event);
+    if (event.type === 'unasked') this.#scribe.write({ ...event, call: this.#screened(event.call) });
+    else if (event.type === 'result' && this.#private.delete(event.call) && event.result.status === 'ok') {
+      this.#scribe.write({ ...event, result: { ...event.result, shown: NOT_SHOWN } });
+    } else this.#scribe.write(event);
     if (event.type === 'result' && this.#wanted.delete(event.call)) this.wake();
   }
 

@@ -1,9 +1,12 @@
 // The guard, as one conversation uses it. Its store is not the engine's, so receipts follow what the ledger says.
-import type { Action, Place, ToolCall } from '@belay/agent';
+import type { Action, Environment, Place, ToolCall } from '@belay/agent';
+import { EnvSecrets } from '@belay/agent/workspace';
 import type { Answer, Guard, Policy, Ruling } from '@belay/guard';
 import type { Ledger } from '../store/ledger.ts';
+import { type Screened, screen } from './privacy.ts';
 
 export class Sentry {
+  readonly secrets: EnvSecrets;
   readonly #guard: Guard;
   readonly #ledger: Ledger;
   readonly #placeFor: (kind: Action['kind']) => Place;
@@ -12,6 +15,7 @@ export class Sentry {
     this.#guard = guard;
     this.#ledger = ledger;
     this.#placeFor = placeFor;
+    this.secrets = new EnvSecrets(ledger.workspace, placeFor('none').userHome);
   }
 
   policies(): Promise<Policy[]> {
@@ -32,6 +36,10 @@ export class Sentry {
 
   hides(path: string, policies: readonly Policy[]): boolean {
     return policies.some((policy) => policy.hides(path, this.#placeFor('read')));
+  }
+
+  screen(call: ToolCall, settings: () => Environment): Screened {
+    return screen(call, this.#placeFor(call.action.kind), settings);
   }
 
   spend(cost: number): void {

@@ -1,0 +1,58 @@
+// What is at one name in a workspace, and a change to it.
+import type { Name } from './names.ts';
+
+/** Git's modes. */
+export const FILE = '100644';
+export const EXECUTABLE = '100755';
+export const LINK = '120000';
+export const FOLDER = '040000';
+
+export interface Version {
+  readonly mode: string;
+  /** Of the file's bytes or the link's target, in the shadow. A folder's is empty. */
+  readonly hash: string;
+  /** None for a link, and where they are not known. */
+  readonly permissions?: number;
+}
+
+export interface Change {
+  readonly name: Name;
+  readonly from: Version | undefined;
+  readonly to: Version | undefined;
+  /** Git ignored it on one side or the other, or it is outside the workspace. Its content is never shown (W3). */
+  readonly ignored?: boolean;
+}
+
+export const folderWith = (permissions?: number): Version => ({ mode: FOLDER, hash: '', permissions });
+
+export const isFolder = (version: Version | undefined): boolean => version?.mode === FOLDER;
+
+export const isRegular = (version: Version | undefined): version is Version =>
+  version?.mode === FILE || version?.mode === EXECUTABLE;
+
+/** Undefined for a folder. */
+export const fileOf = (version: Version | undefined): Version | undefined => (isFolder(version) ? undefined : version);
+
+export function isSame(one: Version | undefined, other: Version | undefined): boolean {
+  if (!one || !other) return one === other;
+  const { permissions = other.permissions } = one;
+  return one.mode === other.mode && one.hash === other.hash && permissions === (other.permissions ?? permissions);
+}
+
+/** Each name's changes, oldest first. Those that follow straight on from one another become one, or cancel out. */
+export function historiesOf(changes: Iterable<Change>): Map<Name, Change[]> {
+  const histories = new Map<Name, Change[]>();
+  for (const change of changes) {
+    const history = histories.get(change.name) ?? [];
+    const last = history.at(-1);
+    const earlier = last && isSame(last.to, change.from) ? history.pop() : undefined;
+    const joined = earlier ? { ...change, from: earlier.from, ignored: earlier.ignored || change.ignored } : change;
+    if (!isSame(joined.from, joined.to)) history.push(joined);
+    if (history.length > 0) histories.set(change.name, history);
+    else histories.delete(change.name);
+  }
+  return histories;
+}
+
+export const inOrder = (changes: readonly Change[]): Change[] =>
+  changes.toSorted((one, other) => (one.name < other.name ? -1 : 1));

@@ -1,0 +1,139 @@
+// Keeps the store within its bounds: deletes what no checkpoint holds, and lets the oldest checkpoints expire.
+import { rmSync } from 'node:fs';
+import type { Environment } from '@belay/agent';
+import type { Clock } from '@belay/wire';
+import type { Catalogue, Checkpoint } from './catalogue.ts';
+import { fileOf } from './change.ts';
+import { MIB, type Retention } from './limits.ts';
+import type { Objects, Shadow } from './shadow.ts';
+import type { Sites } from './sites.ts';
+
+/** A shadow is measured once this much has gone into it, and collected once it has grown by this and by a quarter. */
+const SLACK_BYTES = 4 * MIB;
+const SLACK_SHARE = 1 / 4;
+const AGE_CHECK_MS = 60 * 60_000;
+
+export class Expiry {
+  readonly #catalogue: Catalogue;
+  readonly #sites: Sites;
+  readonly #clock: Clock;
+  readonly #retention: Retention;
+  /** The bytes that have gone into each shadow since it was measured. */
+  readonly #added = new Map<string, number>();
+  readonly #measured = new Set<string>();
+  #nextByAge = 0;
+
+  constructor(catalogue: Catalogue, sites: Sites, clock: Clock, retention: Retention) {
+    this.#catalogue = catalogue;
+    this.#sites = sites;
+    this.#clock = clock;
+    this.#retention = retention;
+  }
+
+  grew(workspace: string, bytes: number): void {
+    this.#added.set(workspace, (this.#added.get(workspace) ?? 0) + bytes);
+  }
+
+  /** Does nothing unless the shadow may have grown much. */
+  async afterGrowth(workspace: string, settings: Environment): Promise<void> {
+    const added = this.#added.get(workspace);
+    if (added === undefined || (added < SLACK_BYTES && this.#measured.has(workspace))) return;
+    this.#added.delete(workspace);
+    this.#measured.add(workspace);
+    await this.#sites.maintain(workspace, settings, async (shadow) => {
+      const bytes = await shadow.size();
+      const collected = this.#catalogue.shadows().find((each) => each.workspace === workspace)?.collected ?? bytes;
+      if (bytes - collected > Math.max(SLACK_BYTES, collected * SLACK_SHARE)) await this.#collect(workspace, shadow);
+      else this.#catalogue.measured(workspace, bytes, collected);
+    });
+    await this.#keepWithinSize(settings);
+  }
+
+  /** Of every workspace. One that is not in use also loses its indexes, which hold its ignored files. */
+  async expireByAge(settings: Environment): Promise<void> {
+    if (this.#clock.now() < this.#nextByAge) return;
+    this.#nextByAge = this.#clock.now() + AGE_CHECK_MS;
+    const oldest = this.#clock.now() - this.#retention.ignoredMs;
+    const due = this.#catalogue.live().filter(({ expired, ended }) => !expired && ended !== null && ended < oldest);
+    for (const { workspace, used } of this.#catalogue.shadows()) {
+      const expiring = due.filter((checkpoint) => checkpoint.workspace === workspace);
+      const isIdle = used < oldest && this.#sites.hasIndex(workspace);
+      if (expiring.length === 0 && !isIdle) continue;
+      await this.#sites.maintain(workspace, settings, async (shadow) => {
+        const held = expiring.flatMap((checkpoint) => this.#ignoredIn(checkpoint));
+        for (const checkpoint of expiring) this.#catalogue.expire(checkpoint, 'ignored');
+        if (isIdle) shadow.dropIndexes();
+        if (isIdle || held.length > 0) await this.#collect(workspace, shadow, isIdle);
+      });
+    }
+  }
+
+  /** Frees at once all that the workspace's checkpoints do not hold. */
+  release(workspace: string, settings: Environment): Promise<void> {
+    return this.#sites.maintain(workspace, settings, (shadow) => {
+      shadow.dropIndexes();
+      return this.#collect(workspace, shadow, true);
+    });
+  }
+
+  /** A tenth of the checkpoints at a time. The newest stays whatever its size, as does any whose turn is running. */
+  async #keepWithinSize(settings: Environment): Promise<void> {
+    const total = (): number => this.#catalogue.shadows().reduce((sum, { bytes }) => sum + (bytes ?? 0), 0);
+    while (total() > this.#retention.bytes) {
+      const ended = this.#catalogue.live().filter((each) => each.ended !== null);
+      const oldest = ended.slice(0, -1).slice(0, Math.ceil(ended.length / 10));
+      if (oldest.length === 0) return;
+      for (const [workspace, checkpoints] of Map.groupBy(oldest, (each) => each.workspace)) {
+        await this.#sites.maintain(workspace, settings, (shadow) => {
+          for (const checkpoint of checkpoints) this.#catalogue.expire(checkpoint, 'all');
+          return this.#collect(workspace, shadow, true);
+        });
+      }
+    }
+  }
+
+  async #collect(workspace: string, shadow: Shadow, mayRemove = false): Promise<void> {
+    const live = (): Checkpoint[] => this.#catalogue.live().filter((each) => each.workspace === workspace);
+    if (mayRemove && live().length === 0) {
+      rmSync(shadow.root, { recursive: true, force: true });
+      return this.#catalogue.forgetShadow(workspace);
+    }
+    await this.#keepIgnoredWithinSize(shadow, live());
+    await shadow.keepOnly(this.#heldBy(live()));
+    const bytes = await shadow.size();
+    this.#catalogue.measured(workspace, bytes, bytes);
+  }
+
+  async #keepIgnoredWithinSize(shadow: Shadow, checkpoints: readonly Checkpoint[]): Promise<void> {
+    const newestFirst = checkpoints.toReversed().map((each) => [each, this.#ignoredIn(each)] as const);
+    const sizes = await shadow.sizesOf(newestFirst.flatMap(([, hashes]) => hashes));
+    let bytes = 0;
+    for (const [at, [checkpoint, hashes]] of newestFirst.entries()) {
+      for (const hash of hashes) {
+        bytes += sizes.get(hash) ?? 0;
+        sizes.delete(hash);
+      }
+      const mayExpire = at > 0 && checkpoint.ended !== null && hashes.length > 0;
+      if (mayExpire && bytes > this.#retention.ignoredBytes) this.#catalogue.expire(checkpoint, 'ignored');
+    }
+  }
+
+  #ignoredIn(checkpoint: Checkpoint): string[] {
+    return checkpoint.expired ? [] : this.#blobsOf(checkpoint, true);
+  }
+
+  #blobsOf(checkpoint: Checkpoint, ignored: boolean): string[] {
+    const changes = this.#catalogue.stepsOf(checkpoint).flatMap(({ step }) => ('opened' in step ? [] : step.changes));
+    const wanted = changes.filter((change) => (change.ignored ?? false) === ignored);
+    return wanted.flatMap(({ from, to }) => [from, to].flatMap((version) => fileOf(version)?.hash ?? []));
+  }
+
+  #heldBy(checkpoints: readonly Checkpoint[]): Objects {
+    const pending = checkpoints
+      .flatMap((checkpoint) => this.#catalogue.stepsOf(checkpoint))
+      .flatMap(({ step }) => ('opened' in step ? [step.opened, step.opened.ignored, step.closed] : []));
+    const trees = [...checkpoints.map(({ before }) => before), ...pending.map((each) => each?.tree ?? '')];
+    const blobs = checkpoints.flatMap((each) => [...this.#blobsOf(each, false), ...this.#ignoredIn(each)]);
+    return { trees: new Set(trees.filter(Boolean)), blobs: new Set(blobs) };
+  }
+}

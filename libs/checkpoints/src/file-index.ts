@@ -1,0 +1,151 @@
+// One of a shadow's indexes, brought up to date with the workspace. Only files that have changed are judged and read.
+import { accessSync, constants } from 'node:fs';
+import { join } from 'node:path';
+import { MAX_FILE_MIB } from '@belay/agent/workspace';
+import { readRecord, replaceFile } from '@belay/home';
+import * as z from 'zod/mini';
+import { paced } from './bounds.ts';
+import { type Git, together } from './git.ts';
+import { MAX_NEW_MIB, MIB } from './limits.ts';
+import { type Name, pathOf, statsWithin } from './names.ts';
+import { refusals } from './refusals.ts';
+import { EMPTY_TREE, type IndexName } from './shadow.ts';
+import type { Site } from './sites.ts';
+
+/** More new files than this go in one pack, which is several times quicker and smaller than a file for each. */
+const MANY = 500;
+/** Git's batched syncing fails on a pack whose first file is empty or a link. */
+const PACKING = ['-c', 'core.bigFileThreshold=1', '-c', 'core.fsyncMethod=fsync'];
+/** Git compares whole seconds, so it misses a `chmod` that comes this soon after another change. */
+const RECENT_MS = 2000;
+
+/** What goes with an index: the policies that its files passed, and the permissions that git does not keep. */
+const memory = z.object({
+  policies: z.string(),
+  usual: z.int(),
+  modes: z.array(z.tuple([z.string(), z.int()])),
+  recent: z.array(z.string()),
+});
+
+/** Files as they were at one moment. */
+export interface Recorded {
+  readonly tree: string;
+  /** The permissions of a file that is neither executable nor in `modes`. */
+  readonly usual?: number;
+  readonly modes: readonly (readonly [Name, number])[];
+}
+
+export interface Update {
+  readonly recorded: Recorded;
+  readonly forbidden: readonly Name[];
+  /** Too large, or unreadable. */
+  readonly missed: readonly Name[];
+  /** The size of the files that were read. */
+  readonly bytes: number;
+}
+
+export const NOTHING: Recorded = { tree: EMPTY_TREE, modes: [] };
+
+export const withExecute = (permissions: number): number => permissions | ((permissions & 0o444) >> 2);
+
+export class FileIndex {
+  /** The files that it holds and that need no second look. Take out each one that is to stay in it. */
+  readonly untouched: Promise<Set<Name>>;
+  readonly #touched: Promise<Name[]>;
+  readonly #site: Site;
+  readonly #name: IndexName;
+  readonly #signal: AbortSignal;
+  readonly #git: Git;
+  readonly #memoryFile: string;
+  readonly #known: z.infer<typeof memory> | undefined;
+
+  constructor(site: Site, name: IndexName, signal: AbortSignal) {
+    const { shadow, bounds } = site;
+    this.#site = site;
+    this.#name = name;
+    this.#signal = signal;
+    this.#git = shadow.withIndex(name).with({ signal });
+    this.#memoryFile = join(shadow.root, `${name}.json`);
+    const known = readRecord(this.#memoryFile, memory);
+    if (known?.policies !== bounds.digest) shadow.dropIndexes(name);
+    this.#known = shadow.hasIndex(name) ? known : undefined;
+    const ask = async (args: string[]): Promise<Name[]> => (this.#known ? this.#git.records(args) : []);
+    this.#touched = ask(['diff-files', '-z', '--name-only']);
+    this.untouched = together([ask(['ls-files', '-z']), this.#touched]).then(([held, touched]) => {
+      const rest = new Set(held);
+      for (const each of touched) rest.delete(each);
+      return rest;
+    });
+  }
+
+  /** Enters these files, and drops those that are still in `untouched`. */
+  async update(files: readonly Name[]): Promise<Update> {
+    if (!this.#known && files.length === 0) return { recorded: NOTHING, forbidden: [], missed: [], bytes: 0 };
+    const stale = [...(await this.#touched), ...(await this.untouched)];
+    const { fresh, ...sifted } = await this.#sift(files);
+    const permissions = await this.#permissions(stale, fresh);
+    const git = this.#git;
+    if (stale.length > 0) await git.run(['update-index', '--force-remove', '-z', '--stdin'], stale);
+    if (fresh.length > 0) {
+      const packing = fresh.length > MANY && (await canPack(git)) ? PACKING : [];
+      await git.run([...packing, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'], fresh);
+    }
+    const tree = await git.run(['write-tree']);
+    if (tree === EMPTY_TREE) this.#site.shadow.dropIndexes(this.#name);
+    return { recorded: { tree, ...permissions }, ...sifted };
+  }
+
+  async #sift(names: readonly Name[]): Promise<Omit<Update, 'recorded'> & { fresh: Name[] }> {
+    const { workspace, bounds } = this.#site;
+    const sifted = { fresh: [] as Name[], forbidden: [] as Name[], missed: [] as Name[], bytes: 0 };
+    const stat = statsWithin(workspace);
+    for await (const name of paced(names, this.#signal)) {
+      try {
+        const stats = stat(name);
+        if (!stats || stats.isDirectory()) continue;
+        if (bounds.forbids(name)) sifted.forbidden.push(name);
+        else if (stats.isSymbolicLink()) sifted.fresh.push(name);
+        else if (!stats.isFile() || stats.size > MAX_FILE_MIB * MIB) sifted.missed.push(name);
+        else {
+          accessSync(pathOf(workspace, name), constants.R_OK);
+          sifted.fresh.push(name);
+          sifted.bytes += stats.size;
+        }
+      } catch {
+        sifted.missed.push(name);
+      }
+      if (sifted.bytes > MAX_NEW_MIB * MIB) throw refusals.tooManyBytes();
+    }
+    return sifted;
+  }
+
+  /** Stored before the index changes, so that after a crash the same files are looked at again. */
+  async #permissions(stale: readonly Name[], fresh: readonly Name[]): Promise<Omit<Recorded, 'tree'>> {
+    const stat = statsWithin(this.#site.workspace);
+    const gone = new Set(stale);
+    const found = new Map<Name, number>();
+    const recent: Name[] = [];
+    const again = this.#known?.recent.filter((name) => !gone.has(name)) ?? [];
+    for await (const name of paced([...again, ...fresh], this.#signal)) {
+      const stats = stat(name);
+      if (stats?.isFile()) found.set(name, stats.mode & 0o777);
+      if (stats && stats.ctimeMs > Date.now() - RECENT_MS) recent.push(name);
+    }
+    const usual = this.#known?.usual ?? commonest(found.values());
+    const modes = new Map(this.#known?.modes.filter(([name]) => !gone.has(name) && !found.has(name)));
+    for (const [name, mode] of found) if (mode !== usual && mode !== withExecute(usual)) modes.set(name, mode);
+    const remembered = JSON.stringify({ policies: this.#site.bounds.digest, usual, modes: [...modes], recent });
+    if (remembered !== JSON.stringify(this.#known)) replaceFile(this.#memoryFile, remembered);
+    return { usual, modes: [...modes] };
+  }
+}
+
+function commonest(modes: Iterable<number>): number {
+  const groups = [...Map.groupBy(modes, (mode) => mode & 0o666)];
+  return groups.sort(([, one], [, other]) => other.length - one.length)[0]?.[0] ?? 0o644;
+}
+
+/** Before 2.37, git would make a pack of each file. */
+async function canPack(git: Git): Promise<boolean> {
+  return (await git.run(['version'])).localeCompare('git version 2.37', 'en', { numeric: true }) >= 0;
+}

@@ -1,0 +1,69 @@
+// Which checkpoint an /undo or a /restore means, and which of the turns' steps lie between it and the present.
+import type { Turn } from '@belay/agent';
+import type { Catalogue, Checkpoint } from './catalogue.ts';
+import { describeHead, type Head, headOf, isSwitch } from './head.ts';
+import { type Past, type Plan, planRestore, planUndo } from './plan.ts';
+import type { Recorder } from './recorder.ts';
+import { refusals } from './refusals.ts';
+import type { Site } from './sites.ts';
+import type { Snapshot } from './snapshot.ts';
+import type { Step } from './step.ts';
+
+export interface Goal {
+  readonly checkpoint: Checkpoint;
+  /** The checkpoints after it. */
+  readonly later: readonly Checkpoint[];
+  /** All of the workspace, or only what the checkpoint's turn changed. */
+  readonly scope: 'workspace' | 'turn';
+}
+
+export interface Planned {
+  readonly plan: Plan;
+  readonly turns: readonly Past[];
+  /** When the files were as they will be, and now. */
+  readonly heads: readonly [Head | undefined, Head | undefined];
+  /** None if the workspace cannot be recorded, which an undo can do without. */
+  readonly now: Snapshot | undefined;
+}
+
+export function goalOf(catalogue: Catalogue, { conversation, task }: Turn): Goal {
+  const all = catalogue.of(conversation);
+  if (all.length === 0) throw refusals.noCheckpoints();
+  const isUndo = task?.name === 'undo';
+  if (isUndo && task.argument) throw refusals.badUndo();
+  const checkpoint = isUndo ? all.at(-1) : all.find(({ number }) => String(number) === task?.argument);
+  if (!checkpoint) throw refusals.noCheckpoint(task?.argument ?? '');
+  if (checkpoint.expired === 'all') throw refusals.expired(checkpoint.number);
+  const later = all.filter(({ number }) => number > checkpoint.number);
+  return { checkpoint, later, scope: isUndo ? 'turn' : 'workspace' };
+}
+
+export async function planFor(recorder: Recorder, turn: Turn, site: Site, goal: Goal): Promise<Planned> {
+  const turns: Past[] = [];
+  for (const checkpoint of [goal.checkpoint, ...goal.later]) {
+    turns.push({ checkpoint, steps: await recorder.stepsOf(turn, site, checkpoint) });
+  }
+  const head = await headOf(site);
+  const then = recorder.catalogue.snapshotOf(goal.checkpoint);
+  if (goal.scope === 'workspace' && then) {
+    const now = await recorder.look(turn, site);
+    return { plan: await planRestore(site, then, now, turns), turns, heads: [then.head, head], now };
+  }
+
+  // With no snapshot to go back to, a restore takes back each turn since, as an undo does its own.
+  const all = turns.flatMap(({ steps }) => steps);
+  const steps = new Set(sinceLastSwitch(all, head));
+  if (steps.size === 0 && all.length > 0) {
+    throw refusals.otherBranch(describeHead(all.at(-1)?.headAfter), describeHead(head), goal.checkpoint.number);
+  }
+  const reached = turns.map((past) => ({ ...past, steps: past.steps.filter((step) => steps.has(step)) }));
+  const now = await recorder.look(turn, site).catch(() => site.signal?.throwIfAborted() ?? undefined);
+  const [first] = steps;
+  return { plan: await planUndo(site, reached), turns: reached, heads: [first?.headBefore, head], now };
+}
+
+/** What was done on a branch that the person has since left belongs to that branch. */
+function sinceLastSwitch(steps: readonly Step[], now: Head | undefined): readonly Step[] {
+  const left = steps.findLastIndex(({ headAfter }, at) => isSwitch(headAfter, steps[at + 1]?.headBefore ?? now));
+  return steps.slice(left + 1);
+}

@@ -1,0 +1,29 @@
+// The branch and commit that a workspace has checked out.
+import { Git } from './git.ts';
+import type { Site } from './sites.ts';
+
+export interface Head {
+  /** Or `HEAD`, on no branch. */
+  readonly branch: string;
+  readonly commit: string;
+  /** The repository's own folder, which changes whenever either does. */
+  readonly folder: string;
+}
+
+/** Undefined outside a repository, before its first commit, and without git. */
+export async function headOf({ workspace, settings }: Site): Promise<Head | undefined> {
+  const asked = ['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--absolute-git-dir'];
+  const answer = await Git.theirs(workspace, settings)
+    .run(asked)
+    .catch(() => '');
+  const [commit, branch, folder] = answer.split('\n');
+  return commit && branch && folder ? { branch: branch.replace(/^refs\/heads\//, ''), commit, folder } : undefined;
+}
+
+/** A commit on the same branch is no switch, and neither is a new branch at the same commit. */
+export function isSwitch(one: Head | undefined, other: Head | undefined): boolean {
+  return one !== undefined && other !== undefined && one.branch !== other.branch && one.commit !== other.commit;
+}
+
+export const describeHead = (head: Head | undefined): string =>
+  head?.branch === 'HEAD' ? `commit ${head.commit.slice(0, 7)}` : `branch ${head?.branch}`;

@@ -1,0 +1,17 @@
+// Writes a file's bytes as a loose object of git's, which takes no git. So a file tool can always keep what it replaces.
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { deflateSync } from 'node:zlib';
+import { replaceFile } from '@belay/home';
+
+const headerOf = (bytes: Uint8Array): Buffer => Buffer.from(`blob ${bytes.length}\0`);
+
+export const hashOf = (bytes: Uint8Array): string =>
+  createHash('sha1').update(headerOf(bytes)).update(bytes).digest('hex');
+
+export function writeObject(repository: string, bytes: Uint8Array): string {
+  const hash = hashOf(bytes);
+  const path = join(repository, 'objects', hash.slice(0, 2), hash.slice(2));
+  replaceFile(path, deflateSync(Buffer.concat([headerOf(bytes), bytes]), { level: 1 }));
+  return hash;
+}

@@ -1,0 +1,52 @@
+// What is at a name on the disk now, read without git.
+import { readdirSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
+import { MAX_FILE_MIB } from '@belay/agent/workspace';
+import { EXECUTABLE, FILE, folderWith, LINK, type Version } from './change.ts';
+import { MIB } from './limits.ts';
+import { foldersOf, type Name, pathOf, statsWithin, textOf } from './names.ts';
+import { hashOf } from './objects.ts';
+
+export interface Present {
+  /** None if nothing is there. */
+  readonly version: Version | undefined;
+  readonly bytes?: Buffer;
+}
+
+export const fileVersion = (hash: string, permissions: number): Version => ({
+  mode: permissions & 0o100 ? EXECUTABLE : FILE,
+  hash,
+  permissions: permissions & 0o777,
+});
+
+/** The reader gives undefined for what cannot be recorded. It remembers folders, so use it for one pass. */
+export function presentIn(workspace: string): (name: Name) => Present | undefined {
+  const stat = statsWithin(workspace);
+  const listings = new Map<Name, Set<string>>();
+  const normal = (name: Name): string => textOf(name).normalize();
+  // Where a disk ignores case, a file also answers to the name that it had before it was renamed.
+  const isSpelledSo = (name: Name): boolean => {
+    const folder = foldersOf(name).at(-1) ?? '.';
+    const listing = listings.get(folder) ?? new Set(readdirSync(pathOf(workspace, folder), 'latin1').map(normal));
+    listings.set(folder, listing);
+    return listing.has(normal(name.slice(name.lastIndexOf('/') + 1)));
+  };
+  return (name) => {
+    try {
+      const stats = stat(name);
+      return stats && isSpelledSo(name) ? read(pathOf(workspace, name), stats) : { version: undefined };
+    } catch {
+      return undefined;
+    }
+  };
+}
+
+function read(path: Buffer, stats: Stats): Present | undefined {
+  if (stats.isDirectory()) return { version: folderWith(stats.mode & 0o7777) };
+  if (stats.isSymbolicLink()) {
+    const bytes = readlinkSync(path, { encoding: 'buffer' });
+    return { version: { mode: LINK, hash: hashOf(bytes) }, bytes };
+  }
+  if (!stats.isFile() || stats.size > MAX_FILE_MIB * MIB) return undefined;
+  const bytes = readFileSync(path);
+  return { version: fileVersion(hashOf(bytes), stats.mode), bytes };
+}

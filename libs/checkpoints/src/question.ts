@@ -1,0 +1,43 @@
+// What a person is told before an undo or a restore: all that would surprise them about it.
+import { describeHead, type Head, isSwitch } from './head.ts';
+import type { Name } from './names.ts';
+import type { Past, Plan, Reason } from './plan.ts';
+import { some } from './wording.ts';
+
+const SPARED: Readonly<Record<Reason, (names: string) => string>> = {
+  overlapping: (names) => `Your own edits overlap the turn's, so what they touch stays as it is: ${names}.`,
+  unrecorded: (names) => `What was ignored or not recorded stays: ${names}.`,
+  expired: (names) => `The earlier versions of ignored files have expired, so these stay: ${names}.`,
+  'only copy': (names) => `What was moved, and cannot go back to where it was, stays: ${names}.`,
+  database: (names) => `A database goes back whole or not at all, so these stay: ${names}.`,
+};
+
+/** What will not go back. */
+export function exceptionsTo({ spared }: Plan, turns: readonly Past[]): string[] {
+  const byReason = Map.groupBy([...spared.keys()].sort(), (name: Name) => spared.get(name) ?? 'unrecorded');
+  const lost = turns.flatMap(({ steps }) => steps.flatMap((step) => step.lost ?? []));
+  const isPartial = turns.some(({ checkpoint }) => !checkpoint.before && checkpoint.expired !== 'all');
+  return [
+    ...[...byReason].map(([reason, names]) => SPARED[reason](some(names))),
+    ...(lost.length > 0 ? [`What was deleted and had not been recorded cannot come back: ${some(lost)}.`] : []),
+    ...(isPartial ? ['The workspace could not be recorded, so what commands changed may stay.'] : []),
+  ];
+}
+
+export interface Circumstances {
+  /** When the files were as they will be, and now. */
+  readonly heads: readonly [Head | undefined, Head | undefined];
+  readonly isShared: boolean;
+}
+
+/** What will go back that the person may not expect to. */
+export function warningsAbout({ edited }: Plan, turns: readonly Past[], { heads, isShared }: Circumstances): string[] {
+  const [then, now] = heads.map(describeHead);
+  const isLate = turns.some(({ steps }) => steps.some(({ late }) => late));
+  return [
+    isSwitch(...heads) && `These files are from ${then}, and the workspace stays on ${now}.`,
+    edited.length > 0 && `This also takes back edits made outside this conversation to ${some(edited)}.`,
+    isShared && 'Another conversation was working here too, and some of this may be its work.',
+    isLate && "A command's end was not recorded at the time, so some of this may be your own work.",
+  ].filter((sentence) => sentence !== false);
+}

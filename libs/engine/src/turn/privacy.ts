@@ -1,0 +1,28 @@
+// What the transcript may hold of a call (W3). It goes to every device and into exports, so no ignored file is in it.
+import { type Environment, type Place, realPath, redacted, rootOf, type ToolCall } from '@belay/agent';
+import { hasSecretName, ignoredRoot, isSecretFile, kindOf } from '@belay/agent/workspace';
+
+export const NOT_SHOWN = '[Not shown here, because git ignores this file or it holds secrets.]';
+
+export interface Screened {
+  readonly call: ToolCall;
+  /** Its result may hold the file's content, and is for the model alone. */
+  readonly isPrivate: boolean;
+}
+
+export function screen(call: ToolCall, place: Place, settings: () => Environment): Screened {
+  const { action, tool } = call;
+  const isAboutFile = action.kind === 'write' || (action.kind === 'read' && tool !== 'list');
+  if (!isAboutFile || call.diff !== undefined) return { call, isPrivate: false };
+  const [real, root] = [realPath(action.path), rootOf(action.path, place)];
+  const isOwn = root === realPath(place.folder);
+  const isSecret = hasSecretName(action.path) || hasSecretName(real) || isSecretFile(real);
+  const isPrivate =
+    isSecret || (root !== undefined && root !== real && !isOwn && Boolean(ignoredRoot(real, root, place)));
+  if (action.kind === 'read') return { call, isPrivate };
+  if (!isPrivate) return { call: { ...call, diff: redacted(action.diff, settings()) }, isPrivate };
+  // A person who is asked about code that will run has to see it. The lines that a call adds are the model's own.
+  const isAsked = !isSecret && kindOf(action.path, root, place).kind !== 'recorded';
+  const added = action.diff.split('\n').filter((line) => isAsked && /^(\+|@@)/.test(line));
+  return { call: { ...call, diff: redacted(added.join('\n'), settings()) }, isPrivate };
+}
