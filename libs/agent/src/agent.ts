@@ -56,7 +56,7 @@ export interface Turn {
   beforeChange?(): Promise<void>;
   afterChange?(): Promise<void>;
   /** Await this before a file tool writes. If it rejects, the write could not be undone and must not be made (W1). */
-  keep?(write: FileWrite): Promise<void>;
+  keep?(write: FileWrite): Promise<KeptWrite | undefined>;
   /** Whether the policy keeps this file from a permitted call that searches a folder. */
   hides?(path: string): boolean;
   /** Call between steps: moves messages meant for the running turn into the history. True if there were any. */
@@ -69,6 +69,11 @@ export interface FileWrite {
   /** None for a new file. */
   readonly before: Uint8Array | undefined;
   readonly after: Uint8Array;
+}
+
+export interface KeptWrite {
+  /** The write was not made after all. */
+  cancel(): void;
 }
 
 export interface OutsideTurn extends Turn {

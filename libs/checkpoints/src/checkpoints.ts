@@ -1,6 +1,6 @@
 // An engine's checkpoints: everything that it asks of this library.
 import { join } from 'node:path';
-import type { Environment, FileWrite, Turn, TurnOutcome } from '@belay/agent';
+import type { Environment, FileWrite, KeptWrite, Turn, TurnOutcome } from '@belay/agent';
 import { codeOf, makeFolder } from '@belay/home';
 import { type Clock, messageOf } from '@belay/wire';
 import { Catalogue } from './catalogue.ts';
@@ -61,7 +61,7 @@ export class Checkpoints {
     await this.#freeSpace(turn, (settings) => this.#expiry.afterGrowth(turn.workspace, settings));
   }
 
-  keep(turn: Turn, write: FileWrite): Promise<void> {
+  keep(turn: Turn, write: FileWrite): Promise<KeptWrite> {
     return this.#recorder.keep(turn, write);
   }
 

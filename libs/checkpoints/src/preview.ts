@@ -14,7 +14,7 @@ import type { Site } from './sites.ts';
 /** For a file that is new, one that differs, and one that is gone. */
 export type Verbs = readonly [added: string, changed: string, deleted: string];
 
-const APART = 'Ignored by git or secret, so their content is not shown:';
+const APART = 'Ignored by git, secret or outside the workspace, so content is not shown:';
 
 /** The files, and the folders that no other change is inside. */
 export function listed(changes: readonly Change[]): Change[] {

@@ -1,5 +1,5 @@
 // Records the workspace before a turn changes it, and what each call changes. Trouble is said once, and stops nothing.
-import type { FileWrite, Turn } from '@belay/agent';
+import type { FileWrite, KeptWrite, Turn } from '@belay/agent';
 import { MAX_FILE_MIB } from '@belay/agent/workspace';
 import { codeOf } from '@belay/home';
 import { type Clock, messageOf } from '@belay/wire';
@@ -70,15 +70,16 @@ export class Recorder {
   }
 
   /** Needs no git, and no snapshot. */
-  keep(turn: Turn, write: FileWrite): Promise<void> {
+  keep(turn: Turn, write: FileWrite): Promise<KeptWrite> {
     return this.sites.visit(turn, turn.signal, async (site) => {
       const began = this.clock.now();
       const isFirst = !this.checkpointOf(turn);
       const now = isFirst ? await this.#orWarn(turn, () => this.look(turn, site)) : undefined;
       turn.signal.throwIfAborted();
       const checkpoint = await this.begin(turn, site, now, began);
-      this.catalogue.addStep(checkpoint, await writeStep(site, write));
+      const step = this.catalogue.addStep(checkpoint, await writeStep(site, write));
       this.#grew(turn.workspace, (write.before?.length ?? 0) + write.after.length);
+      return { cancel: () => this.catalogue.removeStep(step) };
     });
   }
 

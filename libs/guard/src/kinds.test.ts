@@ -47,11 +47,12 @@ test('W1: what runs by itself is a question, under any name that leads to it', (
   symlinkSync('env.sh', site.at('.envrc'));
   site.file('bare/HEAD');
   site.file('bare/refs/x');
+  site.file('bare/worktree/.git', 'gitdir: ../worktrees/one');
   const asked = [
     ...['tools/hooks/pre-commit', 'TOOLS/Hooks/pre-commit', 'scripts/lint', 'team.gitconfig', '.husky/_/pre-commit'],
     ...['env.sh', 'a/.ENVRC', '.vscode/tasks.json', '.mcp.json', '.g\u200cit/config', 'd/HEAD', 'bare/config'],
   ];
-  const free = ['tools/other', 'scripts/build', 'd/config', 'header', 'AGENTS.md'];
+  const free = ['tools/other', 'scripts/build', 'd/config', 'header', 'bare/worktree/a', 'AGENTS.md'];
   expect(Object.keys(titles('write', [...asked, ...free]))).toEqual(asked);
 });
 

@@ -32,11 +32,7 @@ export async function planChange(
       subject: target.shown,
       action: { kind: 'write', path: target.path, diff },
       async run(): Promise<ToolResult> {
-        await requireUnchanged(target, before);
-        await context.keep({ path: target.real, before, after });
-        // Again, since a turn's first checkpoint can take seconds.
-        await requireUnchanged(target, before);
-        const note = await saveFile(target.real, before, after, context.workspace);
+        const note = await keepAndSave(target, before, after, context);
         const text = `${before ? 'Changed' : 'Created'} ${target.shown} (${summary}).${note}`;
         const seen = { path: target.real, digest: digestOf(after), written: true } as const;
         return { status: 'ok', text, summary, ...(isKnown && { seen }) };
@@ -65,10 +61,34 @@ async function contentOf(target: Target): Promise<Buffer | undefined> {
   return readFile(target.real);
 }
 
+async function keepAndSave(
+  target: Target,
+  before: Buffer | undefined,
+  after: Buffer,
+  context: ToolContext,
+): Promise<string> {
+  await requireUnchanged(target, before);
+  const kept = await context.keep({ path: target.real, before, after });
+  let hasBegun = false;
+  try {
+    // Again, since a turn's first checkpoint can take seconds.
+    await requireUnchanged(target, before);
+    hasBegun = true;
+    return await saveFile(target.real, before, after, context.workspace);
+  } catch (error) {
+    if (!hasBegun || (await holds(target, before))) kept?.cancel();
+    throw error;
+  }
+}
+
+async function holds(target: Target, bytes: Buffer | undefined): Promise<boolean> {
+  const now = await contentOf(target);
+  return bytes && now ? now.equals(bytes) : bytes === now;
+}
+
 async function requireUnchanged(target: Target, before: Buffer | undefined): Promise<void> {
   requireUnmoved(target);
-  const now = await contentOf(target);
-  if (before ? !now?.equals(before) : now) {
+  if (!(await holds(target, before))) {
     throw new ToolFailure(`${target.shown} changed while this call waited, so it was left alone: read it again.`);
   }
 }

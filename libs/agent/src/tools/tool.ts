@@ -1,6 +1,6 @@
 // What a tool is. It first plans a call, changing nothing, and the plan runs only once it is permitted.
 import * as z from 'zod';
-import type { Action, Environment, FileWrite, Seen, ToolResult } from '../agent.ts';
+import type { Action, Environment, FileWrite, KeptWrite, Seen, ToolResult } from '../agent.ts';
 
 export interface Tool {
   readonly name: string;
@@ -30,7 +30,7 @@ export interface ToolContext {
   spawned(pid: number): void;
   /** What the model has been shown of the file at this real path, newest first. */
   seen(path: string): Iterable<Seen>;
-  keep(write: FileWrite): Promise<void>;
+  keep(write: FileWrite): Promise<KeptWrite | undefined>;
   /** Whether the policy keeps this file from a search of its folder. */
   hides?(path: string): boolean;
 }

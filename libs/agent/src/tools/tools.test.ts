@@ -5,11 +5,11 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { PhotonImage } from '@cf-wasm/photon/node';
 import { imageMeta } from 'image-meta';
-import { afterEach, beforeEach, describe, expect, test } from 'vitest';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import type { Seen, ToolResult } from '../agent.ts';
 import { toolsWith } from './index.ts';
 import { Jobs } from './jobs.ts';
-import { failure, type Plan } from './tool.ts';
+import { failure, type Plan, type ToolContext } from './tool.ts';
 
 const KEY = 'sk-secret-0123456789';
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
@@ -20,12 +20,14 @@ let stop: AbortController;
 let streamed: string;
 let group: number;
 let seen: Seen[];
+let keep: ToolContext['keep'];
 
 beforeEach(() => {
   home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'belay-[tools] ')));
   stop = new AbortController();
   streamed = '';
   seen = [];
+  keep = async () => undefined;
 });
 afterEach(() => fs.rmSync(home, { recursive: true }));
 
@@ -39,7 +41,7 @@ function plan(name: string, args: Record<string, unknown>): Promise<Plan> {
     signal: stop.signal,
     settings: { PATH: process.env.PATH, HOME: home, BELAY_HOME: join(home, 'state'), OPENAI_API_KEY: KEY, MINE: 'yes' },
     seen: (path) => seen.filter((each) => each.path === path),
-    keep: async () => {},
+    keep: (write) => keep(write),
     output: (text) => {
       streamed += text;
     },
@@ -264,6 +266,20 @@ describe('edit and write', () => {
     await call('read', { path: 'a', offset: 3 });
     await call('edit', { path: 'a', old_text: 'second', new_text: '2' });
     expect([await write(), await write()]).toEqual(['Changed a (+1 -4).', 'Changed a (+0 -0).']);
+  });
+
+  test('W1: nothing is written that could not be kept, or that the person saved while it was being kept', async () => {
+    const edit = () => said('edit', { path: 'a', old_text: 'one', new_text: 'two' });
+    put('a', 'one');
+    keep = () => Promise.reject(new Error('The disk is full.'));
+    expect([await edit(), get('a')]).toEqual(['The disk is full.', 'one']);
+    const cancel = vi.fn();
+    keep = async () => {
+      put('a', 'one, mine');
+      return { cancel };
+    };
+    expect([await edit(), get('a')]).toEqual([expect.stringContaining('changed while'), 'one, mine']);
+    expect(cancel).toHaveBeenCalledOnce();
   });
 
   test('W2: a line that was cut has not been read', async () => {

@@ -32,7 +32,11 @@ export function topOf(path: string): string | undefined {
 /** Git takes any such folder for a repository, whatever it is called, and runs what its config names. */
 export function isInGitFolder(path: string): boolean {
   const has = (folder: string, name: string): boolean => existsSync(join(folder, name));
-  return ancestorsOf(path).some((folder) => has(folder, 'HEAD') && (has(folder, 'refs') || has(folder, 'commondir')));
+  const isGitFolder = (folder: string): boolean =>
+    has(folder, 'HEAD') && (has(folder, 'refs') || has(folder, 'commondir'));
+  // The nearest counts, since people keep worktrees inside a bare repository.
+  const nearest = ancestorsOf(path).find((folder) => has(folder, '.git') || isGitFolder(folder));
+  return nearest !== undefined && !has(nearest, '.git');
 }
 
 /** The outermost ignored file or folder that a real path under `root` is, or is in. It need not exist. */

@@ -1,5 +1,5 @@
 // Who does the work of a turn: a task, an outside agent or the built-in one.
-import type { Agent, FileWrite, OutsideAgents, Turn, TurnOutcome } from '@belay/agent';
+import type { Agent, FileWrite, KeptWrite, OutsideAgents, Turn, TurnOutcome } from '@belay/agent';
 import type { Run } from './run.ts';
 
 export interface Crew {
@@ -14,7 +14,7 @@ export interface Crew {
 export interface Recorder {
   beforeChange(turn: Turn): Promise<void>;
   afterChange(turn: Turn): Promise<void>;
-  keep(turn: Turn, write: FileWrite): Promise<void>;
+  keep(turn: Turn, write: FileWrite): Promise<KeptWrite>;
   /** Awaited before a turn ends, unless a crash or an agent that will not stop ends it. */
   afterTurn(turn: Turn): Promise<void>;
 }

@@ -4,6 +4,7 @@ import {
   type AgentEvent,
   type Environment,
   type FileWrite,
+  type KeptWrite,
   type Memo,
   type OutsideTurn,
   type Task,
@@ -150,8 +151,8 @@ export class Run implements OutsideTurn {
     return this.#record('afterTurn');
   }
 
-  async keep(write: FileWrite): Promise<void> {
-    await this.#host.recorder?.keep(this, write);
+  async keep(write: FileWrite): Promise<KeptWrite | undefined> {
+    return this.#host.recorder?.keep(this, write);
   }
 
   /** One at a time, since an outside agent may ask several things at once. A failure is a notice. */
