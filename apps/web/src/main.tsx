@@ -9,6 +9,7 @@ import { Notice } from './notice.tsx';
 import { fitViewport, watchPresence } from './presence.ts';
 import { pageRefusals } from './refusals.ts';
 import { routeOf } from './route.ts';
+import { guardTaps } from './tap-guard.ts';
 import { Windows } from './windows.ts';
 import './style/index.css';
 
@@ -44,6 +45,7 @@ async function start(): Promise<void> {
     render(<App device={device} windows={windows} route={route} invitation={invitation} />, document.body);
   };
   markTrail();
+  guardTaps();
   addEventListener('hashchange', () => draw(takeInvitation()));
   draw(first);
   watchPresence(device, windows);

@@ -81,18 +81,19 @@ export class Windows extends Signal {
 
   /** Keeps the address and the list in step with what commands do, such as `/new` and `/quit`. */
   #track(model: ViewModel, directory: Directory): () => void {
-    let [unsent, named] = [0, model.view.title];
+    let [unsent, drafted, named] = [0, false, model.view.title];
     return model.subscribe(() => {
       if (this.shown.is !== 'open' || this.shown.model !== model) return;
-      const { conversation, title, ended, pending } = model.view;
+      const { conversation, title, ended, pending, draft, tray } = model.view;
       if (conversation !== this.#route.conversation) {
         this.#route = { machine: this.#route.machine, conversation };
         location.hash = hashOf(this.#route);
       }
       if (ended && !ended.sentence) location.hash = hashOf({});
-      const before = unsent;
+      const before = { unsent, drafted };
+      drafted = draft !== '' || tray.length > 0;
       unsent = pending.length + model.window.chat.outbox.requests.length;
-      if (unsent !== before) directory.recount();
+      if (unsent !== before.unsent || drafted !== before.drafted) directory.recount();
       if (title !== named) directory.refresh();
       named = title;
     });

@@ -7,7 +7,7 @@ import type { Process } from './time.ts';
 export class Device {
   readonly name: string;
   readonly skew: number;
-  /** Everything that has entered its outbox, in order. */
+  /** Everything that has entered its outbox, in order, and what went without because the disk refused it. */
   readonly sent: ControlRequest[] = [];
   /** Refuses what must be synced, as a nearly full disk would refuse a message. */
   full = false;
@@ -33,17 +33,19 @@ export class Device {
       },
       write: async (changes, durability) => {
         if (!process.alive) return;
-        if (this.full && durability === 'synced') throw refusals.diskFull('the simulated device');
-        this.#note(changes);
+        if (this.full && durability === 'synced') {
+          this.sent.push(...requestsIn(changes).filter(({ kind }) => kind === 'hold' || kind === 'release'));
+          throw refusals.diskFull('the simulated device');
+        }
+        this.sent.push(...requestsIn(changes));
         void shelf.write(changes);
         this.wrote(process);
       },
     };
   }
-
-  #note(changes: readonly Change[]): void {
-    for (const [key, value] of changes) {
-      if (value && key.startsWith('outbox/')) this.sent.push(requestSchema.parse(JSON.parse(toText(value)).request));
-    }
-  }
 }
+
+const requestsIn = (changes: readonly Change[]): ControlRequest[] =>
+  changes.flatMap(([key, value]) =>
+    value && key.startsWith('outbox/') ? [requestSchema.parse(JSON.parse(toText(value)).request)] : [],
+  );

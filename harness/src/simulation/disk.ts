@@ -28,6 +28,14 @@ export class Disk {
     this.#log = this.#log.slice(0, dice.between(synced, this.#log.length));
   }
 
+  /** Returns the way to put the disk back as it is now. */
+  backUp(): () => void {
+    const log = [...this.#log];
+    return () => {
+      this.#log = [...log];
+    };
+  }
+
   mount(process: Process): Database {
     let replaying = true;
     const db = new LoggedDatabase(this.#migrations, (transaction) => {

@@ -63,16 +63,24 @@ const EVENTS: Readonly<Record<string, Event>> = {
     weight: 5,
     happen({ world, model }) {
       const pending = world.dice.pick(model?.view.pending ?? []);
-      if (!pending) return;
-      for (const word of wordsOf(pending.text)) world.copied.add(word);
-      model?.edit(pending.id);
+      if (pending) model?.edit(pending.id);
+    },
+  },
+  giveUpEdit: {
+    weight: 2,
+    happen({ world, model }) {
+      if (!model?.view.editing) return;
+      for (const word of wordsOf(model.view.draft)) world.givenUp.add(word);
+      model.giveUpEdit();
     },
   },
   withdraw: {
     weight: 2,
     happen({ world, model }) {
       const pending = world.dice.pick(model?.view.pending ?? []);
-      if (pending) model?.withdraw(pending.id);
+      if (!pending || !model) return;
+      if (pending.id === model.view.editing) for (const word of wordsOf(model.view.draft)) world.givenUp.add(word);
+      model.withdraw(pending.id);
     },
   },
   older: { weight: 1, happen: ({ model }) => model?.run('/older') },

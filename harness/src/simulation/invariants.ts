@@ -81,7 +81,7 @@ const messages: Check = (world) => {
   return undefined;
 };
 
-/** By now every draft has been taken up and sent. A word may come twice only if a person was asked, or copied it. */
+/** By now every draft has been taken up and sent. A word may come twice only if a person was asked. */
 const drafts: Check = (world) => {
   const { entries, outcomeOf } = world.truth();
   const requests = world.devices.flatMap(({ sent }) => sent);
@@ -90,12 +90,26 @@ const drafts: Check = (world) => {
   const withdrawn = retiredIn(requests, 'withdrawal');
   const wordsIn = (chosen: (id: string) => boolean): string[] =>
     sent.filter(({ id }) => chosen(id)).flatMap(({ text }) => wordsOf(text));
-  const dropped = wordsIn((id) => withdrawn.has(id));
+  const dropped = [...wordsIn((id) => withdrawn.has(id)), ...world.givenUp];
   const lost = world.typed.find((word) => !said.includes(word) && !dropped.includes(word));
   if (lost) return `${lost} was typed and is nowhere`;
   const handedBack = wordsIn((id) => outcomeOf(id) !== 'done');
-  const doubled = twice(said.filter((word) => !handedBack.includes(word) && !world.copied.has(word)));
+  const doubled = twice(said.filter((word) => !handedBack.includes(word)));
   return doubled ? `${doubled} was typed once and sent twice, unasked` : undefined;
+};
+
+/** A message that the engine agreed to hold for an edit started only if a hold on it was released. */
+const holds: Check = (world) => {
+  const { entries, outcomeOf } = world.truth();
+  const requests = world.devices.flatMap(({ sent }) => sent);
+  const all = requests.filter((request) => request.kind === 'hold');
+  const released = requests.flatMap((request) => (request.kind === 'release' ? request.holds : []));
+  for (const { message } of ofKind(entries, 'message')) {
+    const own = all.filter(({ messages }) => messages.includes(message));
+    const agreed = own.some(({ id }) => outcomeOf(id) === 'done');
+    if (agreed && !own.some(({ id }) => released.includes(id))) return `${message} started while it was being edited`;
+  }
+  return undefined;
 };
 
 const questions: Check = (world) => {
@@ -128,5 +142,5 @@ const receipts: Check = (world) => {
   return undefined;
 };
 
-export const INVARIANTS = { replicas, keyboard, messages, drafts, questions, tools, receipts } as const;
+export const INVARIANTS = { replicas, keyboard, messages, drafts, holds, questions, tools, receipts } as const;
 export type Invariant = keyof typeof INVARIANTS;

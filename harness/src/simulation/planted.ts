@@ -33,6 +33,12 @@ export const BUGS: Readonly<Record<Invariant, Bug>> = {
     sound: 'if (known.draft.length < SMALL_LENGTH) void this.#save();',
     buggy: 'if (known.draft.length < SMALL_LENGTH) return;',
   },
+  // The queue does not wait for an edit.
+  holds: {
+    file: 'libs/conversation/src/edit.ts',
+    sound: ' && !isHeldForEdit(status, next.id)',
+    buggy: '',
+  },
   // An answer need not name the question that is open.
   questions: {
     file: 'libs/engine/src/turn/calls.ts',

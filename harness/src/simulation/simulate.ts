@@ -33,7 +33,7 @@ export async function simulate(seed: number, trace: (line: string) => void): Pro
     trace(`${time.now} ms: healing`);
     await heal(world);
     if (await settle(world)) failures.push(...check('replicas', 'keyboard'));
-    if (await sendEveryDraft(world)) failures.push(...check('messages', 'drafts'));
+    if (await sendEveryDraft(world)) failures.push(...check('messages', 'drafts', 'holds'));
     else
       failures.push({
         broken: 'settles',
@@ -58,7 +58,7 @@ async function heal(world: World): Promise<void> {
   for (const device of world.windows.length === 0 ? world.devices : []) world.openWindow(device);
 }
 
-/** Answers every question and lets a held queue go on, until nothing is left to do. */
+/** Answers every question and lets a queue that is held, by a stop or an edit, go on, until nothing is left to do. */
 async function settle(world: World): Promise<boolean> {
   for (let round = 0, quiet = 0; round < MAX_ROUNDS; round++) {
     await world.time.pass(1_000);
@@ -67,8 +67,11 @@ async function settle(world: World): Promise<boolean> {
       const { question, held, pending, turn, link } = model.view;
       const { chat } = model.window;
       const next = held ? chat.timeline.status.queue[0] : undefined;
+      const edited = pending.find(({ heldForEdit }) => heldForEdit);
       if (question) model.answer(question.id, 'allow');
       if (next && chat.outbox.requests.length === 0) void chat.ask({ kind: 'go', message: next.id });
+      if (edited && chat.outbox.requests.length === 0)
+        void chat.ask({ kind: 'release', holds: chat.edits.holdsOn(edited.id) });
       return turn || pending.length > 0 || chat.expecting || link.state !== 'connected';
     });
     quiet = busy ? 0 : quiet + 1;

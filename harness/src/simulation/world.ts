@@ -34,9 +34,9 @@ export class World {
   readonly network: Network;
   readonly devices: readonly Device[];
   readonly workspace: string = realpathSync(tmpdir());
-  /** Every word that was typed, every word that an edit copied into a composer, and every tool call that ran. */
+  /** Every word that was typed, every word of an edit that was given up, and every tool call that ran. */
   readonly typed: string[] = [];
-  readonly copied: Set<string> = new Set();
+  readonly givenUp: Set<string> = new Set();
   readonly ran: string[] = [];
   /** What should never happen at all, such as a fault in the engine's log. */
   readonly faults: unknown[] = [];
@@ -61,6 +61,10 @@ export class World {
 
   get engineProcess(): Process {
     return this.#engineProcess;
+  }
+
+  get store(): Store {
+    return this.#engine.options.store;
   }
 
   startEngine(): void {

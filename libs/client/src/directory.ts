@@ -4,7 +4,9 @@ import { type Connection, engineMessages, type Request, refusals, type Summary }
 import * as z from 'zod/mini';
 import { deliverLeftovers, type Undelivered, undelivered } from './courier.ts';
 import type { DeviceFiles } from './device-files.ts';
+import { type Drafted, listDrafted } from './drafted.ts';
 import { type Greeting, Link, type Reach } from './link.ts';
+import { notePairing } from './pairing.ts';
 import { learnOfRemovals } from './removals.ts';
 import { decodeRecord, encodeRecord, Replica } from './replica.ts';
 import type { Shelf } from './shelf.ts';
@@ -75,13 +77,14 @@ export class Directory {
     this.#catchUp(this.link.greeting).catch(() => {});
   }
 
-  /** For when a window's outbox has grown or shrunk. */
+  /** For when a window's outbox has grown or shrunk, or its draft has begun or ended. */
   recount(): void {
     this.#countUnsent().catch(() => {});
   }
 
   async #follow(greeting: Greeting): Promise<void> {
     const changes = greeting.connection.open<Request>({ type: 'watch' });
+    notePairing(this.#options.shelf, greeting).catch(() => {});
     await this.#list(greeting);
     this.#deliver(greeting).catch(() => {});
     for await (const message of changes.read(engineMessages)) {
@@ -101,14 +104,14 @@ export class Directory {
   }
 
   async #deliver(greeting: Greeting): Promise<void> {
-    const { connection, welcome } = greeting;
+    const { welcome } = greeting;
     const { shelf, clock, files, hasWindow } = this.#options;
     if (hasWindow()) return;
     await learnOfRemovals(shelf, greeting);
     const [machine, link] = [this.#machine, this.link];
     const none = new Replica(shelf, { engine: welcome.engine, machine, conversation: '', workspace: '' });
     const host = { window: newId(), clock, link, files, machine, environment: undefined, changed: () => {} };
-    await deliverLeftovers(none, host, connection);
+    await deliverLeftovers(none, host, greeting);
     await this.#countUnsent();
   }
 
@@ -120,8 +123,10 @@ export class Directory {
   }
 
   async #countUnsent(): Promise<void> {
-    const unsent = (await undelivered(this.#options.shelf)).filter(({ engine }) => engine === this.#known?.engine);
-    this.conversations = this.#known && ordered(this.#known.conversations, unsent);
+    const { shelf, clock } = this.#options;
+    const unsent = (await undelivered(shelf)).filter(({ engine }) => engine === this.#known?.engine);
+    const drafted = this.#known ? await listDrafted(shelf, this.#known.engine) : [];
+    this.conversations = this.#known && ordered(this.#known.conversations, unsent, drafted, clock.now());
     this.#options.changed();
   }
 }
@@ -137,11 +142,23 @@ async function list(connection: Connection, dir?: string): Promise<Omit<Known, '
 }
 
 /** A conversation that was begun offline is listed too, though the engine has never heard of it. */
-function ordered(summaries: readonly Summary[], unsent: readonly Undelivered[]): Summary[] {
+function ordered(
+  summaries: readonly Summary[],
+  unsent: readonly Undelivered[],
+  drafted: readonly Drafted[],
+  now: number,
+): Summary[] {
   const all = new Map(summaries.map((summary) => [summary.id, summary]));
   for (const { conversation: id, workspace, text, at } of unsent) {
     const summary = all.get(id) ?? { id, workspace, title: text, updated: at, messages: 0, state: 'idle' };
     if (summary.state !== 'waiting') all.set(id, { ...summary, state: 'waiting to send' });
   }
-  return [...all.values()].sort((a, b) => STATES.indexOf(b.state) - STATES.indexOf(a.state) || b.updated - a.updated);
+  for (const { replica, text, at = now } of drafted) {
+    const { conversation: id, workspace } = replica.about;
+    const summary = all.get(id) ?? { id, workspace, title: '', updated: at, messages: 0, state: 'idle' };
+    const onlyDraft = summary.messages === 0 && summary.state === 'idle';
+    if (onlyDraft) all.set(id, { ...summary, title: summary.title || text, state: 'draft' });
+  }
+  const rank = ({ state }: Summary): number => Math.max(0, STATES.indexOf(state));
+  return [...all.values()].sort((a, b) => rank(b) - rank(a) || b.updated - a.updated);
 }

@@ -13,7 +13,8 @@ const aboutSchema = z.object({
 export type About = z.infer<typeof aboutSchema>;
 
 export const OUTBOXES = 'outbox/';
-const TRAYS = 'tray/';
+export const DRAFTS = 'draft/';
+export const TRAYS = 'tray/';
 
 /** Whether any outbox or tray on the device still refers to this copy of a file. */
 export async function mentions(shelf: Shelf, copy: string): Promise<boolean> {
@@ -64,11 +65,15 @@ export class Replica {
   }
 
   get drafts(): string {
-    return `draft/${this.#path}/`;
+    return `${DRAFTS}${this.#path}/`;
   }
 
   get trays(): string {
     return `${TRAYS}${this.#path}/`;
+  }
+
+  get withdrawn(): string {
+    return `withdrawn/${this.#path}/`;
   }
 
   get livePage(): string {

@@ -35,8 +35,12 @@ export interface Surface {
   /** Escape: dismisses what a command showed, or else gives up an edit, or else stops the turn. */
   escape(): void;
   stop(): void;
-  /** Brings a pending message into an empty composer. Sending replaces it, and sending it empty withdraws it. */
+  /**
+   * Brings a pending message into an empty composer, and holds it meanwhile. Sending replaces it, and sending it empty
+   * withdraws it.
+   */
   edit(message: string): void;
+  /** `/withdrawn` brings its text back. */
   withdraw(message: string): void;
   /** The whole of a clipped text, or its preview if it cannot be had now. */
   expand(clip: Clip): Promise<string>;
@@ -101,7 +105,12 @@ export interface View {
   readonly model?: string;
   readonly usage?: { readonly context: number; readonly contextLimit: number; readonly cost: number };
   /** A word from belay to this window alone, such as `/help` or a refusal. It goes at the next Enter or Escape. */
-  readonly aside?: { readonly tone: 'info' | 'warning'; readonly text: string };
+  readonly aside?: {
+    readonly tone: 'info' | 'warning';
+    readonly text: string;
+    /** The command that the text speaks of, for a surface with buttons. */
+    readonly action?: { readonly label: string; readonly command: string };
+  };
   /** A new object each time that something is worth a bell, if the window is out of focus. */
   readonly alert?: { readonly text: string };
   /** The window is over: by `/quit`, or for the reason given. */
@@ -198,4 +207,6 @@ export interface Pending {
   readonly progress?: { readonly sent: number; readonly size: number };
   readonly steer: boolean;
   readonly from?: string;
+  /** An edit of it is open, perhaps in another window or in one that has gone. It waits, as do those behind it. */
+  readonly heldForEdit?: boolean;
 }

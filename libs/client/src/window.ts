@@ -20,17 +20,21 @@ import { FarFiles } from './far/far-files.ts';
 import type { Viewer } from './far/viewer.ts';
 import { Inquiries } from './inquiries.ts';
 import { type Greeting, Link, type LinkListener } from './link.ts';
+import { notePairing } from './pairing.ts';
 import { abandon, learnOfRemovals } from './removals.ts';
 import { type About, Replica } from './replica.ts';
+import { typedFor } from './salvage.ts';
 import { recall, type WindowOptions } from './window-options.ts';
 
 export type { Target, WindowOptions } from './window-options.ts';
 
+const REMOVED = 'that conversation was removed';
+
 export interface WindowListener {
   /** For each conversation that the window opens. */
   audience(): Audience;
-  /** On each connection, once the device knows which conversations have been removed. */
-  informed?(chat: Chat): void;
+  /** What was typed for these conversations cannot be delivered, for a reason that completes "since". */
+  stranded?(chat: Chat, replicas: readonly Replica[], why: string): void;
   changed(): void;
 }
 
@@ -52,6 +56,8 @@ export class Window {
   #chat: Chat | undefined;
   #viewer: Promise<Viewer> | undefined;
   #shown = false;
+  /** The conversation that was on screen until the engine turned out not to have it. */
+  #missing: Replica | undefined;
   /** Counts streams, so that one which has been overtaken stands aside. */
   #attachment = 0;
   #onChange: (() => void) | undefined;
@@ -218,6 +224,8 @@ export class Window {
     const attachment = ++this.#attachment;
     const overtaken = (): boolean => attachment !== this.#attachment;
     try {
+      // If the disk refuses it, what is asked offline is handed back, which is safe.
+      notePairing(this.#options.shelf, greeting).catch(() => {});
       const opened = await stream.next(engineMessages);
       if (typeof opened !== 'object' || opened.type !== 'opened') throw refusals.garbled('no conversation');
       const chat = overtaken() ? undefined : await this.#chatFor(greeting, opened);
@@ -227,16 +235,41 @@ export class Window {
         return this.#reopen(greeting, this.chat.opening);
       }
       const following = chat.follow(stream);
-      deliverLeftovers(chat.replica, this.#host, greeting.connection).catch(() => {});
-      learnOfRemovals(chat.replica.shelf, greeting).then(
-        () => overtaken() || this.#listener.informed?.(chat),
-        () => {},
-      );
+      this.#catchUp(chat, greeting, overtaken).catch(() => {});
       await following;
       throw refusals.closed();
     } catch (error) {
-      if (!overtaken()) this.#fail(greeting.connection, error);
+      if (overtaken()) return;
+      const left = await this.#leaveIfMissing(error).catch(() => false);
+      if (!left && !overtaken()) this.#fail(greeting.connection, error);
     }
+  }
+
+  /** Delivers what was left in other conversations, and reports what never can be. */
+  async #catchUp(chat: Chat, greeting: Greeting, overtaken: () => boolean): Promise<void> {
+    const { shelf, about } = chat.replica;
+    const absent = `${this.#options.transport.machine ?? 'the engine'} no longer has that conversation or its folder`;
+    const report = (replicas: readonly Replica[], why: string): void => {
+      if (replicas.length > 0 && !overtaken()) this.#listener.stranded?.(chat, replicas, why);
+    };
+    if (this.#missing) report([this.#missing], absent);
+    this.#missing = undefined;
+    const delivering = deliverLeftovers(chat.replica, this.#host, greeting).catch(() => []);
+    await learnOfRemovals(shelf, greeting);
+    report(await Replica.removedFrom(shelf, about.engine), REMOVED);
+    report(await delivering, absent);
+  }
+
+  /** If the engine lacks the conversation on screen, what was typed for it goes to the composer of a new one. */
+  async #leaveIfMissing(error: unknown): Promise<boolean> {
+    const chat = this.#chat;
+    const missing = error instanceof Refusal && error.code === 'no-conversation';
+    if (!missing || !chat || !this.#listener.stranded) return false;
+    const attachment = this.#attachment;
+    if ((chat.drafts.own.empty && !(await typedFor(chat.replica)).any) || attachment !== this.#attachment) return false;
+    this.#missing = chat.replica;
+    await this.#move({ conversation: newId() });
+    return true;
   }
 
   /** Undefined when the person has begun in the conversation on screen, and the engine opened another. */
@@ -249,6 +282,8 @@ export class Window {
     const sameEngine = chat?.replica.about.engine === welcome.engine;
     if (sameEngine && chat.replica.about.conversation === conversation) return chat;
     if (sameEngine && (chat.pinned || chat.opening.mode === 'new')) return undefined;
+    // The address leads to another engine now, as when that machine's home was made anew.
+    if (chat && !sameEngine) this.#missing ??= chat.replica;
     const about = { engine: welcome.engine, machine: transport.machine ?? welcome.machine, conversation, workspace };
     return this.#show(new Replica(shelf, about), 'from the engine');
   }

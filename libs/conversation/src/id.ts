@@ -5,7 +5,7 @@ import * as z from 'zod/mini';
 
 /** Digits and letters that cannot be mistaken for one another, five bits each. */
 const ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
-const ID_LENGTH = 16;
+export const ID_LENGTH = 16;
 
 export const idSchema: z.ZodMiniString<string> = z.string().check(z.regex(/^[0-9a-z]{1,32}$/));
 export const hashSchema: z.ZodMiniString<string> = z.string().check(z.regex(/^[0-9a-f]{64}$/));

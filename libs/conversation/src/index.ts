@@ -4,6 +4,7 @@ export * from './attachment.ts';
 export * from './clip.ts';
 export * from './controls.ts';
 export * from './draft.ts';
+export * from './edit.ts';
 export * from './entry.ts';
 export * from './id.ts';
 export * from './keyboard.ts';

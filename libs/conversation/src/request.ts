@@ -6,14 +6,23 @@ import { idSchema, toBytes } from './id.ts';
 import { nameSchema, taskSchema } from './offers.ts';
 
 const MAX_TEXT_BYTES = 1024 * 1024;
+const MAX_VERSIONS = 1_000;
 
 /** A run of characters in a draft, as Yjs names them: writer, clock, length. */
 const spanSchema = z.tuple([z.int(), z.int(), z.int()]);
 export type Span = z.infer<typeof spanSchema>;
 
+const base = {
+  id: idSchema,
+  /** The pairing under which a person made it. The engine refuses it under a later one. */
+  pairing: z.optional(z.number()),
+};
+/** When the question or the turn began. An engine that was restored from a backup uses ids again, but not times. */
+const since = z.optional(z.number());
+
 export const requestSchema = z.discriminatedUnion('kind', [
   z.object({
-    id: idSchema,
+    ...base,
     kind: z.literal('message'),
     text: z.string(),
     files: z.optional(z.array(attachmentSchema).check(z.maxLength(MAX_FILES))),
@@ -24,16 +33,21 @@ export const requestSchema = z.discriminatedUnion('kind', [
     replaces: z.optional(z.array(idSchema)),
     /** The draft text that it came from. */
     source: z.optional(z.array(spanSchema)),
+    /** That of the versions which it replaces before they were delivered. */
+    earlierSource: z.optional(z.array(spanSchema)),
   }),
-  z.object({ id: idSchema, kind: z.literal('withdraw'), messages: z.array(idSchema) }),
-  z.object({ id: idSchema, kind: z.literal('answer'), question: z.int(), choice: choiceSchema }),
-  z.object({ id: idSchema, kind: z.literal('stop'), turn: z.int() }),
+  z.object({ ...base, kind: z.literal('withdraw'), messages: z.array(idSchema) }),
+  /** Keeps a message from starting until it is replaced, withdrawn or released. It names every version. */
+  z.object({ ...base, kind: z.literal('hold'), messages: z.array(idSchema).check(z.maxLength(MAX_VERSIONS)) }),
+  z.object({ ...base, kind: z.literal('release'), holds: z.array(idSchema) }),
+  z.object({ ...base, kind: z.literal('answer'), question: z.int(), choice: choiceSchema, since }),
+  z.object({ ...base, kind: z.literal('stop'), turn: z.int(), since }),
   /** Lets a held queue go on. It names the queue's first message, so that a stale one does nothing. */
-  z.object({ id: idSchema, kind: z.literal('go'), message: idSchema }),
-  z.object({ id: idSchema, kind: z.literal('model'), model: nameSchema }),
-  z.object({ id: idSchema, kind: z.literal('mode'), mode: nameSchema }),
-  z.object({ id: idSchema, kind: z.literal('agent'), agent: nameSchema }),
-  z.object({ id: idSchema, kind: z.literal('rename'), title: z.string() }),
+  z.object({ ...base, kind: z.literal('go'), message: idSchema }),
+  z.object({ ...base, kind: z.literal('model'), model: nameSchema }),
+  z.object({ ...base, kind: z.literal('mode'), mode: nameSchema }),
+  z.object({ ...base, kind: z.literal('agent'), agent: nameSchema }),
+  z.object({ ...base, kind: z.literal('rename'), title: z.string() }),
 ]);
 
 type AnyRequest = z.infer<typeof requestSchema>;

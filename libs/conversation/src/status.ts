@@ -1,6 +1,7 @@
 // What is still open in a conversation. Each live page starts with a copy, so no window needs an earlier page for it.
 import * as z from 'zod/mini';
 import { clipSchema } from './clip.ts';
+import { nextToStart } from './edit.ts';
 import { deviceSchema, fileSchema, questionSchema } from './entry.ts';
 import { offersSchema, taskSchema } from './offers.ts';
 
@@ -14,6 +15,10 @@ const queuedSchema = z.object({
   task: z.optional(taskSchema),
 });
 export type Queued = z.infer<typeof queuedSchema>;
+
+/** Keeps a message from starting while a person edits it. It names every version of the message. */
+const holdSchema = z.object({ id: z.string(), device: z.string(), messages: z.array(z.string()) });
+export type Hold = z.infer<typeof holdSchema>;
 
 const openCallSchema = z.object({
   entry: z.int(),
@@ -46,6 +51,7 @@ const statusSchema = z.object({
   queue: z._default(z.array(queuedSchema), []),
   /** A stop holds the queue until a person goes on. */
   held: z._default(z.boolean(), false),
+  holds: z.optional(z.array(holdSchema)),
   title: z.optional(z.string()),
   /** A person gave the title. */
   renamed: z.optional(z.boolean()),
@@ -80,9 +86,10 @@ export const readStatus = (stored: unknown): Status => statusSchema.parse(stored
 export type Activity = 'idle' | 'running' | 'waiting';
 
 /** `running` needs no person to get further; `waiting` does. */
-export function activityOf({ turn, calls, questions, queue, held }: Status): Activity {
+export function activityOf(status: Status): Activity {
+  const { turn, calls, questions } = status;
   if (questions.length > 0 && !calls.some((call) => call.started)) return 'waiting';
-  return turn || (queue.length > 0 && !held) ? 'running' : 'idle';
+  return turn || nextToStart(status) ? 'running' : 'idle';
 }
 
 /** A turn is under way and needs no person, so the engine should never be silent for long. */

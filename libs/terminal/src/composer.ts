@@ -1,5 +1,5 @@
 // Where the person types. It keeps the editor and the window's draft equal, whichever of them changes.
-import { inertLine, invitesCompletion, type Surface, type View } from '@belay/client';
+import { inertLine, invitesCompletion, nextToEdit, type Surface, type View } from '@belay/client';
 import { DraftEditor } from './editor.ts';
 import { drawKeyGuide, type Key, plainText } from './keys.ts';
 import { Menu } from './menu.ts';
@@ -41,7 +41,7 @@ export class Composer {
     // Keys that arrive together are pressed before the surface can tell that an Enter among them emptied the draft.
     this.follow(this.#surface.view);
     const { watching, pending, draft, editing, tray } = this.#surface.view;
-    const last = pending.at(-1);
+    const last = nextToEdit(pending);
     const chip = tray.at(-1);
     if (this.#menu.open && this.#pressInMenu(key)) return;
     if (key.name === 'escape') this.#surface.escape();

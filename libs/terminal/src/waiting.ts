@@ -11,7 +11,9 @@ export function drawPending({ pending, held, editing, draft, watching }: View, w
   const hint = (text: string): void => {
     rows.push(...prose(text, width, [span('  ')], 'dim'));
   };
-  if (editing) hint('enter replaces the message · esc keeps it');
+  if (editing && !watching) hint('enter replaces the message · esc keeps it');
+  else if (pending.some(({ heldForEdit }) => heldForEdit))
+    hint(`the queue waits for that edit${draft === '' && !watching ? ' · up opens it' : ''}`);
   else if (held && pending.length > 0) hint('held since the stop · enter goes on');
   else if (pending.length > 0 && draft === '' && !watching) hint('up edits the last one');
   return rows.length > 0 ? [BLANK, ...rows] : [];

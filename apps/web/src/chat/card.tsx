@@ -52,20 +52,19 @@ export function Card({ surface, question }: { readonly surface: Surface; readonl
           <b>{answered}</b> · waiting for the engine
         </p>
       ) : (
-        <div class="choices">
+        <fieldset class="choices" aria-label="Answers" aria-disabled={!armed}>
           {choices.map((choice) => (
             <button
               key={choice}
               type="button"
               class={`button ${choice}`}
-              aria-disabled={!armed}
               aria-keyshortcuts={KEYS[choice]}
               onClick={() => answer(choice)}
             >
               {choice} <kbd>{KEYS[choice]}</kbd>
             </button>
           ))}
-        </div>
+        </fieldset>
       )}
     </section>
   );

@@ -1,5 +1,5 @@
 // Where the person types. The field is left to the browser while it has an input method's text under way.
-import { type Completion, inertLine, sizeOf, type View, type ViewModel } from '@belay/client';
+import { type Completion, inertLine, nextToEdit, sizeOf, type View, type ViewModel } from '@belay/client';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { BrowserFiles } from '../device/files.ts';
@@ -57,10 +57,12 @@ export function Composer({ model, view, files, sent }: ComposerProps): VNode {
   };
 
   /** Returns whether the key was for belay rather than for the field. */
-  const press = ({ key, shiftKey, altKey, ctrlKey, metaKey }: KeyboardEvent): boolean => {
+  const press = ({ key, repeat, shiftKey, altKey, ctrlKey, metaKey }: KeyboardEvent): boolean => {
     const { pending, draft } = model.view;
-    const last = pending.at(-1);
+    const last = nextToEdit(pending);
     if (MOVES_CARET.includes(key)) menu.close();
+    // An Enter that is held down would go on to send what its first press brought into the composer.
+    if (key === 'Enter' && repeat && !shiftKey && !altKey && !touch) return true;
     if (menu.selected && key === 'Escape') menu.close();
     else if (menu.selected && (key === 'ArrowUp' || key === 'ArrowDown')) menu.move(key === 'ArrowUp' ? -1 : 1);
     else if (menu.selected && !shiftKey && (key === 'Tab' || key === 'Enter') && menu.isFor(draft.slice(0, caret()))) {

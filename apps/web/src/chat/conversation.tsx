@@ -51,7 +51,7 @@ export function Conversation({ model, files, title, route }: ConversationProps):
         <div class="dock">
           <div class="stack">
             <Queue model={model} view={view} />
-            {view.aside?.text && <Aside model={model} aside={view.aside} />}
+            {view.aside?.text && <Aside key={view.aside.text} model={model} aside={view.aside} />}
           </div>
           {view.question && <Card key={view.question.id} surface={model} question={view.question} />}
           <LinkState link={view.link} ended={view.ended !== undefined} />

@@ -1,24 +1,14 @@
 // What waits above the composer: pending messages, belay's aside, and a lost link.
-import {
-  duration,
-  inert,
-  inertLine,
-  type Link,
-  pendingLabel,
-  SECOND,
-  type Surface,
-  type View,
-  type ViewModel,
-} from '@belay/client';
+import { duration, inert, inertLine, type Link, pendingLabel, SECOND, type View, type ViewModel } from '@belay/client';
 import type { VNode } from 'preact';
 import { Sentence } from '../attempt.tsx';
 import { Icon, IconButton } from '../icon.tsx';
 import { useNow } from '../signal.ts';
 
-export function Queue({ model, view }: { readonly model: Surface; readonly view: View }): VNode | null {
-  const { pending, held, editing, draft, tray, watching } = view;
+export function Queue({ model, view }: { readonly model: ViewModel; readonly view: View }): VNode | null {
+  const { pending, held, editing, draft, tray, watching, ended } = view;
   if (pending.length === 0) return null;
-  const free = draft === '' && tray.length === 0 && !watching;
+  const free = draft === '' && tray.length === 0 && !watching && !editing && !ended;
   return (
     <ul class="queue" aria-label="Not run yet">
       {pending.map((message) => (
@@ -27,14 +17,14 @@ export function Queue({ model, view }: { readonly model: Surface; readonly view:
             <small>{pendingLabel(message, message.id === editing)}</small>
             <span dir="auto">{inertLine([message.text, ...message.files].filter(Boolean).join(' + '))}</span>
           </p>
-          {message.id === editing ? (
-            <button type="button" class="link" onClick={() => model.escape()}>
+          {message.id === editing && !watching && !ended ? (
+            <button type="button" class="link" onClick={() => model.giveUpEdit()}>
               Keep as it was
             </button>
           ) : (
             <IconButton icon="edit" label="Edit" disabled={!free} onClick={() => model.edit(message.id)} />
           )}
-          <IconButton icon="close" label="Withdraw" onClick={() => model.withdraw(message.id)} />
+          <IconButton icon="close" label="Withdraw" disabled={!!ended} onClick={() => model.withdraw(message.id)} />
         </li>
       ))}
       {held && (
@@ -56,6 +46,7 @@ export function Aside({
   readonly model: ViewModel;
   readonly aside: NonNullable<View['aside']>;
 }): VNode {
+  const { action } = aside;
   return (
     <div class={`aside ${aside.tone}`} role={aside.tone === 'warning' ? 'alert' : 'status'}>
       {aside.text.includes('\n') ? (
@@ -64,6 +55,11 @@ export function Aside({
         <p>
           <Sentence text={aside.text} />
         </p>
+      )}
+      {action && (
+        <button type="button" class="link" onClick={() => model.run(action.command)}>
+          {action.label}
+        </button>
       )}
       <IconButton icon="close" label="Dismiss" onClick={() => model.dismiss()} />
     </div>

@@ -1,5 +1,5 @@
 // One conversation as a window has it open: its replica, and the stream that keeps that in step with the engine.
-import { type ControlRequest, hashOf, isWorking, newId } from '@belay/conversation';
+import { type Attachment, type ControlRequest, hashOf, isWorking, newId } from '@belay/conversation';
 import {
   Alarm,
   type Clock,
@@ -14,16 +14,18 @@ import {
 } from '@belay/wire';
 import { bytesToHex } from '@noble/hashes/utils.js';
 import type { Link } from '../link.ts';
+import { lastPairing } from '../pairing.ts';
 import type { Replica } from '../replica.ts';
 import type { Change } from '../shelf.ts';
 import { Attention } from './attention.ts';
 import type { Audience } from './audience.ts';
 import { Blobs } from './blobs.ts';
 import { Drafts } from './drafts.ts';
+import { Edits } from './edits.ts';
 import { type Ack, Outbox, type Unsent } from './outbox.ts';
 import { Seat } from './seat.ts';
 import { Timeline } from './timeline.ts';
-import { Tray, type TrayHost } from './tray.ts';
+import { Tray, type TrayChip, type TrayHost } from './tray.ts';
 import { Uploads } from './uploads.ts';
 
 /** While a turn streams. At rest the page is saved at once. */
@@ -46,12 +48,13 @@ export class Chat {
   readonly drafts: Drafts;
   readonly outbox: Outbox;
   readonly seat: Seat;
-  readonly tray: Tray;
+  readonly edits: Edits;
   readonly uploads: Uploads;
   /** The window stays with this conversation, even if the engine has a later one in the workspace. */
   pinned = false;
   readonly #host: ChatHost;
   readonly #audience: Audience;
+  readonly #tray: Tray;
   readonly #savePage: Alarm;
   readonly #attention: Attention;
   #stream: Stream<WindowMessage> | undefined;
@@ -74,11 +77,13 @@ export class Chat {
       trouble,
       changed: () => {
         this.seat.show(this.drafts.own.id);
+        this.edits.follow();
         changed();
       },
     });
     this.seat = new Seat(window, this.drafts.own.id);
-    this.tray = new Tray(replica, host);
+    this.#tray = new Tray(replica, host);
+    this.edits = new Edits(this, host, trouble);
     this.uploads = new Uploads({
       ...host,
       conversation: replica.about.conversation,
@@ -89,6 +94,7 @@ export class Chat {
       trouble,
     });
     this.outbox = new Outbox(replica, window, clock, {
+      pairing: async () => link.greeting?.welcome.pairing ?? lastPairing(replica.shelf, replica.about.engine),
       ready: (message) => this.uploads.ready(message),
       gone: (request, successor) => this.uploads.release(request, successor),
       deliver: (requests) => {
@@ -103,6 +109,11 @@ export class Chat {
 
   get window(): string {
     return this.#host.window;
+  }
+
+  /** The files that go with the draft. */
+  get tray(): Tray {
+    return this.edits.tray ?? this.#tray;
   }
 
   /** How to ask for this conversation and no other. */
@@ -129,8 +140,8 @@ export class Chat {
     if (snapshot) this.timeline.replace(snapshot);
     await Promise.all([this.drafts.load(), this.outbox.restart(), this.timeline.settled()]);
     if (!this.#audience.typing) return;
-    this.drafts.adopt([]);
-    await this.tray.load();
+    this.#adopt();
+    await this.#tray.load();
   }
 
   /** Reads a stream that has said `opened`, until it ends or another takes its place. Throws what ended it. */
@@ -159,6 +170,12 @@ export class Chat {
     this.pinned = true;
     await this.outbox.put({ id, ...asked }, alongside);
     return id;
+  }
+
+  /** Puts text and files back in the composer. Returns their records, for the caller's own transaction. */
+  restore(text: string, files: readonly Attachment[], chips?: readonly TrayChip[]): Change[] {
+    this.pinned = true;
+    return [...this.drafts.restore(text), this.tray.restore(files, chips)];
   }
 
   /** A person is here. */
@@ -242,7 +259,9 @@ export class Chat {
   }
 
   #adopt(): void {
-    if (this.#audience.typing && !this.seat.holder) this.drafts.adopt(this.seat.others.map(({ draft }) => draft));
+    if (!this.#audience.typing || this.seat.holder) return;
+    const inUse = this.seat.others.map(({ draft }) => draft);
+    this.drafts.adopt((draft, local) => !inUse.includes(draft.id) && this.edits.isOnOffer(draft, local));
   }
 
   /** The text goes back to the window that wrote it, or if that is gone, to the next one with a person at it. */
@@ -250,12 +269,16 @@ export class Chat {
     const { typing } = this.#audience;
     const mine = window === this.#host.window;
     if (!mine && (!typing || (await this.replica.shelf.isAlive(window)))) return undefined;
-    const restored =
-      request.kind === 'message' && typing
-        ? [...this.drafts.restore(request.text), this.tray.restore(request.files ?? [])]
-        : undefined;
+    const restored = request.kind === 'message' && typing ? this.#giveBack(request) : undefined;
     this.#audience.bounced(request, ack);
     return request.kind === 'message' ? restored : [];
+  }
+
+  /** An edit that was refused comes back as an edit, since its original is still queued. */
+  #giveBack({ text, files = [], replaces = [] }: ControlRequest<'message'>): Change[] {
+    const original = this.timeline.status.queue.find(({ id }) => replaces.includes(id));
+    if (original && this.edits.mayBegin) this.drafts.beginEdit(original.id, '');
+    return this.restore(text, files);
   }
 
   #send(message: WindowMessage): boolean {

@@ -1,5 +1,5 @@
 // This window's draft, and the others that it knows of: those of this device's dead windows, and the engine's.
-import { Draft, MAX_DRAFT_LENGTH, newId, type Span } from '@belay/conversation';
+import { Draft, MAX_DRAFT_LENGTH, messageEditedIn, newEditId, newId, type Span } from '@belay/conversation';
 import { Alarm, type Clock, concat, messageOf } from '@belay/wire';
 import * as Y from 'yjs';
 import type { Replica } from '../replica.ts';
@@ -67,19 +67,35 @@ export class Drafts {
       if (window !== this.#window && (await shelf.isAlive(window))) continue;
       const known = this.#find(id);
       known.draft.merge(record.subarray(TIME_BYTES));
-      known.at = Math.max(known.at, new DataView(record.buffer, record.byteOffset).getFloat64(0));
+      known.at = Math.max(known.at, timeOf(record));
       known.keys.add(key);
     }
   }
 
-  /** With no draft of its own, the window takes up the newest that none of `inUse` names. */
-  adopt(inUse: readonly string[]): void {
-    if (!this.own.empty) return;
-    const orphans = [...this.#known.values()].filter((each) => !each.draft.empty && !each.sending);
-    const newest = orphans.filter(({ draft }) => !inUse.includes(draft.id)).sort((a, b) => b.at - a.at)[0];
+  /** With no draft of its own, the window takes up the newest on offer. `local`: this device has a copy of it. */
+  adopt(isOnOffer: (draft: Draft, local: boolean) => boolean): void {
+    if (!this.own.empty || this.#editing) return;
+    const newest = this.#newest(({ draft, keys }) => isOnOffer(draft, keys.size > 0));
     if (!newest) return;
     this.#own = newest;
     this.#edited(newest);
+  }
+
+  /** Goes on with the edit of this message that some window has begun, or else begins one with `text`. */
+  beginEdit(message: string, text: string): void {
+    const begun = this.#newest(({ draft }) => !draft.empty && messageEditedIn(draft.id) === message);
+    this.#own = begun ?? this.#find(newEditId(message));
+    if (!begun) this.own.become(text);
+    this.#edited(this.#own);
+  }
+
+  /** Empties the edit, and goes on to a new draft. */
+  endEdit(): void {
+    const ended = this.#own;
+    ended.draft.become('');
+    this.#own = this.#find(newId());
+    this.#edited(ended);
+    this.push();
   }
 
   type(text: string): void {
@@ -138,7 +154,8 @@ export class Drafts {
     if (changed) known.at = at;
     // Its text was sent from another window, which has moved on to a draft of its own.
     if (changed && known === this.#own && known.draft.empty) this.#own = this.#find(newId());
-    if (emptyThere && known.draft.empty && !this.#unpushed.has(known) && !known.sending) this.#forget(known);
+    const needed = this.#unpushed.has(known) || known.sending || (known === this.#own && this.#editing);
+    if (emptyThere && known.draft.empty && !needed) this.#forget(known);
     else if (changed && known.keys.size > 0) this.#scheduleSave(known);
     if (changed) this.#listener.changed();
   }
@@ -159,6 +176,14 @@ export class Drafts {
     this.#pushing.clear();
     await this.#save();
     this.#saving.clear();
+  }
+
+  get #editing(): boolean {
+    return messageEditedIn(this.own.id) !== undefined;
+  }
+
+  #newest(wanted: (known: Known) => boolean): Known | undefined {
+    return [...this.#known.values()].filter((each) => !each.sending && wanted(each)).sort((a, b) => b.at - a.at)[0];
   }
 
   #find(id: string): Known {
@@ -223,12 +248,14 @@ export class Drafts {
   }
 }
 
-/** The text of each draft that is stored under these keys, which end in its id. */
-export function readDrafts(records: readonly [string, Uint8Array][]): string[] {
+const timeOf = (record: Uint8Array): number => new DataView(record.buffer, record.byteOffset).getFloat64(0);
+
+/** Each draft that is stored under these keys, which end in its id. */
+export function readDrafts(records: readonly [string, Uint8Array][]): { text: string; at: number }[] {
   const copies = Map.groupBy(records, ([key]) => key.slice(key.lastIndexOf('/') + 1));
   return [...copies].map(([id, group]) => {
     const draft = new Draft(id);
     for (const [, record] of group) draft.merge(record.subarray(TIME_BYTES));
-    return draft.text;
+    return { text: draft.text, at: Math.max(...group.map(([, record]) => timeOf(record))) };
   });
 }

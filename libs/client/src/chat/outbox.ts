@@ -18,6 +18,8 @@ export interface Unsent extends z.infer<typeof recordSchema> {
 export type Ack = EngineMessage<'ack'>;
 
 export interface OutboxListener {
+  /** The pairing that a request made now is made under. */
+  pairing(): Promise<number | undefined>;
   /** False while the engine lacks one of its files. */
   ready(message: ControlRequest): boolean;
   /** It has left the outbox for good, but for what `successor` carries on. */
@@ -80,8 +82,9 @@ export class Outbox {
   }
 
   /** Stores the request and `alongside` in one transaction. An edit takes the place of what it replaces. */
-  put(request: ControlRequest, alongside: readonly Change[] = []): Promise<void> {
+  put(asked: ControlRequest, alongside: readonly Change[] = []): Promise<void> {
     return this.#inTurn(async () => {
+      const request = { ...asked, pairing: await this.#listener.pairing() };
       // Every later window has to be able to read it back.
       if (!requestSchema.safeParse(request).success) throw refusals.badRequest();
       await this.#read();
@@ -125,8 +128,12 @@ export class Outbox {
   }
 
   /** Resolves when all that was put is on the shelf. */
-  async close(): Promise<void> {
+  async stored(): Promise<void> {
     await this.#work;
+  }
+
+  async close(): Promise<void> {
+    await this.stored();
     this.#retry.clear();
   }
 
@@ -146,6 +153,8 @@ export class Outbox {
       room = fits ? room - request.text.length : 0;
       return fits;
     });
+    // A hold goes ahead of its message, which could otherwise start as it arrives.
+    batch.sort((a, b) => Number(b.kind === 'hold') - Number(a.kind === 'hold'));
     if (batch.length > 0 && this.#listener.deliver(batch)) for (const { id } of batch) this.#inFlight.add(id);
     this.#listener.changed();
   }

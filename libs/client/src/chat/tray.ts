@@ -6,6 +6,7 @@ import {
   MAX_FILE_BYTES,
   MAX_FILES,
   MAX_MESSAGE_FILE_BYTES,
+  messageEditedIn,
   nameOf,
   newId,
 } from '@belay/conversation';
@@ -49,14 +50,22 @@ export function checkLimits(chips: readonly Pick<TrayChip, 'size' | 'from'>[]): 
   if (chips.length > MAX_FILES || bytes > MAX_MESSAGE_FILE_BYTES) throw fileRefusals.tooMuch();
 }
 
+const chipOf = (from: Attachment): TrayChip => ({ id: newId(), name: nameOf(from), size: from.size, from });
+
 export class Tray {
   readonly #replica: Replica;
   readonly #host: TrayHost;
   #chips: readonly TrayChip[] = [];
   /** Out of sight, but still stored until their message is. */
   #leaving: readonly TrayChip[] = [];
+  readonly #key: string;
+  /** It is an open edit's, so it is stored even when empty: a person may have taken the message's files out. */
+  #keepsEmpty: boolean;
 
-  constructor(replica: Replica, host: TrayHost) {
+  /** With `edit`, it belongs to the draft with that id instead of to the window. */
+  constructor(replica: Replica, host: TrayHost, edit?: string) {
+    this.#key = replica.trays + (edit ?? host.window);
+    this.#keepsEmpty = edit !== undefined;
     this.#replica = replica;
     this.#host = host;
   }
@@ -70,10 +79,27 @@ export class Tray {
     const { shelf, trays } = this.#replica;
     for (const [key, record] of await shelf.list(trays)) {
       const window = key.slice(trays.length);
+      if (messageEditedIn(window) !== undefined) continue;
       if (window !== this.#host.window && (await shelf.isAlive(window))) continue;
       this.#chips = readChips(record);
       return this.#save([key]);
     }
+  }
+
+  /** An edit has the files of its message, unless it was left with others on this device. */
+  async loadEdit(files: readonly Attachment[]): Promise<void> {
+    const chips = files.map(chipOf);
+    this.#chips = chips;
+    const record = await this.#replica.shelf.get(this.#key);
+    if (this.#chips === chips) this.#set(record ? readChips(record) : chips);
+  }
+
+  /** For when the window has left the edit. Returns whether it was discarded. */
+  discardUnlessSent(): boolean {
+    if (!this.#keepsEmpty) return false;
+    this.#keepsEmpty = false;
+    this.#set([]);
+    return true;
   }
 
   /** All of them or, with a refusal, none. */
@@ -88,8 +114,7 @@ export class Tray {
 
   /** For a message that has come back to the composer. Returns the record, for the caller's own transaction. */
   restore(attachments: readonly Attachment[], others: readonly TrayChip[] = []): Change {
-    const chips = attachments.map((from): TrayChip => ({ id: newId(), name: nameOf(from), size: from.size, from }));
-    this.#set([...chips, ...others, ...this.#chips]);
+    this.#set([...attachments.map(chipOf), ...others, ...this.#chips]);
     return this.#record(this.#leaving);
   }
 
@@ -100,11 +125,14 @@ export class Tray {
   /** Takes the chips out at once. `store` gets the change that makes that so, or else they come back. */
   async send(chips: readonly TrayChip[], store: (emptied: () => Change) => Promise<void>): Promise<void> {
     const others = (): TrayChip[] => this.#leaving.filter((chip) => !chips.includes(chip));
+    const keepsEmpty = this.#keepsEmpty;
+    this.#keepsEmpty = false;
     this.#leaving = [...this.#leaving, ...chips];
     this.#chips = this.#chips.filter((chip) => !chips.includes(chip));
     try {
       await store(() => this.#record(others()));
     } catch (error) {
+      this.#keepsEmpty = keepsEmpty;
       this.#chips = [...chips, ...this.#chips];
       throw error;
     } finally {
@@ -126,7 +154,7 @@ export class Tray {
 
   #record(leaving: readonly TrayChip[]): Change {
     const all = [...leaving, ...this.#chips];
-    return [this.#replica.trays + this.#host.window, all.length > 0 ? encodeRecord(all) : undefined];
+    return [this.#key, all.length > 0 || this.#keepsEmpty ? encodeRecord(all) : undefined];
   }
 }
 

@@ -20,13 +20,14 @@ import { resume } from './resume.ts';
 import { search } from './search.ts';
 import { shell } from './shell.ts';
 import { status } from './status.ts';
+import { withdrawn } from './withdrawn.ts';
 
 const COMMANDS: readonly Command[] = [
   help(commandsFor),
   ...[newConversation, resume, fork, rename, compact],
   ...[model, agent, mode],
   ...[diff, undo, restore],
-  ...[attach, files, copy, editor, exportConversation, search, older],
+  ...[attach, files, copy, editor, withdrawn, exportConversation, search, older],
   ...[status, quit],
 ];
 

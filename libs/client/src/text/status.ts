@@ -30,8 +30,13 @@ export function statusParts(view: View): { text: string; weight: number }[] {
   ];
 }
 
-export function pendingLabel({ state, steer, from, progress }: Pending, editing: boolean): string {
+/** The message that Up edits: one that already waits for its edit, or else the last. */
+export const nextToEdit = (pending: readonly Pending[]): Pending | undefined =>
+  pending.find(({ heldForEdit }) => heldForEdit) ?? pending.at(-1);
+
+export function pendingLabel({ state, steer, from, progress, heldForEdit }: Pending, editing: boolean): string {
   const sent = progress?.sent && `${Math.floor((100 * progress.sent) / progress.size)}% of ${sizeOf(progress.size)}`;
-  const label = [editing ? 'editing' : state, sent, steer && 'to steer', from && `from ${inertLine(from)}`];
+  const standing = editing ? 'editing' : heldForEdit ? 'held for an edit' : state;
+  const label = [standing, sent, steer && 'to steer', from && `from ${inertLine(from)}`];
   return label.filter(Boolean).join(' ');
 }

@@ -10,6 +10,15 @@ type Aside = View['aside'];
 /** Trouble is reported again at each retry, so when the reports stop it is over. */
 const TROUBLE_MS = 7_000;
 const COMPANY: Aside = { tone: 'info', text: 'Another window is open on this conversation.' };
+/** By outcome, what had become of a message before a change to it reached the engine. */
+const MISSED: Readonly<Record<string, string>> = {
+  late: 'had already started',
+  superseded: 'had already been changed or withdrawn',
+};
+const CONSEQUENCES: Readonly<Record<string, string>> = {
+  message: 'your edit is back in the composer',
+  hold: 'an edit cannot replace it',
+};
 
 export class Asides {
   /** The person asked for it, so Escape is for closing it. */
@@ -64,18 +73,22 @@ export class Asides {
     this.#troubleOver.set(TROUBLE_MS);
   }
 
-  bounced(request: ControlRequest, { outcome, sentence = 'The engine refused that.' }: Ack): void {
-    const late =
-      request.kind === 'message'
-        ? 'That message had already started, so your edit is back in the composer.'
-        : 'That message had already started, so it was not withdrawn.';
+  bounced({ kind }: ControlRequest, { outcome, sentence = 'The engine refused that.' }: Ack): void {
+    const missed = MISSED[outcome];
     if (outcome === 'repeat') this.warn('This text was already sent from another window. Enter sends it again.');
-    else this.warn(outcome === 'late' ? late : sentence);
+    else this.warn(missed ? `That message ${missed}, so ${CONSEQUENCES[kind] ?? 'it was not withdrawn'}.` : sentence);
   }
 
-  salvaged(conversations: readonly string[]): void {
+  /** Text has gone where `/withdrawn` finds it. */
+  kept(what: 'message' | 'edit'): void {
+    const text = `${what === 'message' ? 'Withdrawn' : 'The edit was given up'}. /withdrawn brings its text back.`;
+    this.#show({ tone: 'info', text, action: { label: 'Bring it back', command: '/withdrawn' } }, false);
+  }
+
+  /** `why` completes "since". */
+  salvaged(conversations: readonly string[], why: string): void {
     const ids = conversations.map((id) => id.slice(0, 8)).join(', ');
-    if (ids) this.warn(`What you had not yet sent to ${ids} is in the composer, since that conversation was removed.`);
+    if (ids) this.warn(`What you had not yet sent to ${ids} is in the composer, since ${why}.`);
   }
 
   clear(): void {

@@ -1,19 +1,20 @@
 // What becomes of the draft: a message, an edit of one that has not run yet, or a withdrawal.
-import { type Attachment, type ControlRequest, fitsMessage, newId, type Task, taskSchema } from '@belay/conversation';
+import {
+  type Attachment,
+  type Clip,
+  type ControlRequest,
+  fitsMessage,
+  newId,
+  type Task,
+  taskSchema,
+} from '@belay/conversation';
 import { commandRefusals, refusals } from '@belay/wire';
 import type { Chat } from '../chat/chat.ts';
-import { retires } from '../chat/outbox.ts';
 import { withCaptured } from '../chat/tray.ts';
+import { keepWithdrawn } from '../chat/withdrawn.ts';
 import type { DeviceFiles } from '../device-files.ts';
 import type { Pending } from '../view.ts';
 import { waiting } from './pending.ts';
-
-interface Edit {
-  readonly message: string;
-  /** It and all its earlier versions. */
-  readonly versions: string[];
-  readonly steer: boolean | undefined;
-}
 
 /** What a command sends in place of the draft's own text. */
 export interface Instead {
@@ -24,16 +25,14 @@ export interface Instead {
 export class Composer {
   readonly #chat: Chat;
   readonly #files: DeviceFiles | undefined;
-  #edit: Edit | undefined;
+  readonly #kept: (what: 'message' | 'edit') => void;
   #preparing: readonly Pending[] = [];
 
-  constructor(chat: Chat, files: DeviceFiles | undefined) {
+  /** `kept` is called when text has gone where `/withdrawn` finds it. */
+  constructor(chat: Chat, files: DeviceFiles | undefined, kept: (what: 'message' | 'edit') => void) {
+    this.#kept = kept;
     this.#files = files;
     this.#chat = chat;
-  }
-
-  get editing(): string | undefined {
-    return this.#edit?.message;
   }
 
   /** Messages whose files are still being captured. */
@@ -43,50 +42,67 @@ export class Composer {
 
   /** Rejects with the draft and the tray as they were. */
   async send(steer: boolean, instead: Instead = {}): Promise<void> {
-    const { drafts, timeline, tray } = this.#chat;
-    const edit = this.#edit;
+    const { drafts, edits, timeline, tray } = this.#chat;
+    const edited = edits.message;
     const { text = drafts.own.text, task } = instead;
     if (task && !taskSchema.safeParse(task).success) throw commandRefusals.tooLong();
     if (!fitsMessage(text)) throw refusals.messageTooLong();
-    this.#edit = undefined;
     if (text.trim() === '' && tray.chips.length === 0) {
       drafts.type('');
-      const next = timeline.status.held ? timeline.status.queue[0] : undefined;
-      if (edit) await this.#chat.ask({ kind: 'withdraw', messages: edit.versions });
-      else if (next) await this.#chat.ask({ kind: 'go', message: next.id });
+      const next = timeline.status.held && !edits.pending ? timeline.status.queue[0] : undefined;
+      if (edited) await this.withdraw(edited);
+      if (next) await this.#chat.ask({ kind: 'go', message: next.id });
       return;
     }
+    const original = edited ? edits.original(edited) : undefined;
+    const aim = task ? { task } : { steer: steer || original?.steer };
+    const replaces = edited ? edits.versions(edited) : undefined;
+    await this.#store({ id: newId(), kind: 'message', text, ...aim, replaces, earlierSource: original?.source });
+  }
+
+  /** The message stays where it is, and does not start, until the edit is sent or given up. */
+  async edit(message: string): Promise<void> {
+    const { drafts, edits, blobs } = this.#chat;
+    if (this.#isPreparing(message)) await this.#chat.inTurn(async () => {});
+    const body = edits.original(message)?.body;
+    const text = body?.whole ? await blobs.whole(body) : body?.text;
+    if (text === undefined || !edits.mayBegin) return;
+    this.#chat.pinned = true;
+    drafts.beginEdit(message, text);
+  }
+
+  async giveUpEdit(message: string): Promise<void> {
+    const { drafts, edits, replica } = this.#chat;
+    const changed = this.#changedText(message);
+    drafts.endEdit();
+    await Promise.all([
+      edits.release(message),
+      this.#chat.inTurn(async () => {
+        if (changed.length === 0) return;
+        await replica.shelf.write(await keepWithdrawn(replica, changed), 'lazy');
+        this.#kept('edit');
+      }),
+    ]);
+  }
+
+  /** An open edit of it goes too. */
+  async withdraw(message: string): Promise<void> {
+    const chat = this.#chat;
+    const { drafts, edits, replica } = chat;
+    if (this.#isPreparing(message)) await chat.inTurn(async () => {});
+    const texts = [edits.original(message)?.body ?? [], this.#changedText(message)].flat();
+    const kept = texts.filter(({ text }) => text !== '');
+    const messages = edits.versions(message);
+    const edit = edits.message === message ? drafts.own.text : undefined;
+    if (edit !== undefined) drafts.endEdit();
     try {
-      const aim = task ? { task } : { steer: steer || edit?.steer };
-      await this.#store({ id: newId(), kind: 'message', text, ...aim, replaces: edit?.versions });
+      await chat.ask({ kind: 'withdraw', messages }, await keepWithdrawn(replica, kept));
     } catch (error) {
-      this.#edit = edit;
+      if (edit !== undefined && edits.mayBegin) drafts.beginEdit(message, edit);
+      else if (edit) drafts.restore(edit);
       throw error;
     }
-  }
-
-  /** The message stays where it is until the edit is sent. */
-  async edit(message: string): Promise<void> {
-    const { drafts, timeline, blobs, tray } = this.#chat;
-    const unsent = this.#unsent(message);
-    const queued = timeline.status.queue.find(({ id }) => id === message);
-    const text = unsent?.text ?? (queued && (await blobs.whole(queued.body)));
-    if (text === undefined || !drafts.own.empty || tray.chips.length > 0) return;
-    const { steer, files = [] } = unsent ?? queued ?? {};
-    this.#edit = { message, versions: this.#versions(message), steer };
-    drafts.type(text);
-    tray.restore(files);
-  }
-
-  giveUpEdit(): void {
-    const { drafts, tray } = this.#chat;
-    this.#edit = undefined;
-    drafts.type('');
-    tray.remove(tray.chips.map(({ id }) => id));
-  }
-
-  async withdraw(message: string): Promise<void> {
-    await this.#chat.ask({ kind: 'withdraw', messages: this.#versions(message) });
+    if (kept.length > 0) this.#kept('message');
   }
 
   /** The message enters the outbox in the transaction that takes it out of the draft and the tray. */
@@ -110,12 +126,14 @@ export class Composer {
     );
   }
 
-  #versions(message: string): string[] {
-    const unsent = this.#unsent(message);
-    return [message, ...(unsent ? retires(unsent) : [])];
+  #isPreparing(message: string): boolean {
+    return this.#preparing.some(({ id }) => id === message);
   }
 
-  #unsent(id: string): ControlRequest<'message'> | undefined {
-    return this.#chat.outbox.requests.filter((request) => request.kind === 'message').find((each) => each.id === id);
+  /** The draft, if it is an edit of this message and says something else. */
+  #changedText(message: string): Clip[] {
+    const { drafts, edits } = this.#chat;
+    const { text } = drafts.own;
+    return edits.message === message && text !== '' && text !== edits.original(message)?.body.text ? [{ text }] : [];
   }
 }

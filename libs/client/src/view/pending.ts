@@ -7,7 +7,7 @@ import type { Block, Pending } from '../view.ts';
 const PREVIEW_LENGTH = 400;
 
 export function pendingOf(
-  { timeline, outbox, uploads }: Chat,
+  { timeline, outbox, uploads, edits }: Chat,
   preparing: readonly Pending[],
   blocks: readonly Block[],
   isOwn: (device: string) => boolean,
@@ -25,6 +25,7 @@ export function pendingOf(
     if (request.kind !== 'message' || isShown(request.id)) continue;
     pending.splice(place < 0 ? pending.length : place, 0, { ...waiting(request), progress: uploads.progress(request) });
   }
+  pending = pending.map((each) => (edits.holdsOn(each.id).length > 0 ? { ...each, heldForEdit: true } : each));
   return [...pending, ...preparing.filter(({ id }) => !isShown(id))];
 }
 

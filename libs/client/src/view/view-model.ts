@@ -8,7 +8,7 @@ import { isCommand, runCommand } from '../commands/commands.ts';
 import { complete } from '../commands/completion.ts';
 import type { Picked } from '../device-files.ts';
 import { Links } from '../far/links.ts';
-import { salvage } from '../removals.ts';
+import { salvage } from '../salvage.ts';
 import type { Addresses, Completion, Desk, Surface, View } from '../view.ts';
 import { Window, type WindowOptions } from '../window.ts';
 import { alertFor } from './alerts.ts';
@@ -57,7 +57,8 @@ export class ViewModel implements Surface {
     this.#unread = new Unread(options, () => this.#changed());
     this.window = new Window(options, {
       audience: () => this.#audience(),
-      informed: (chat) => this.#attempt(salvage(chat).then((ids) => this.#asides.salvaged(ids))),
+      stranded: (chat, replicas, why) =>
+        this.#attempt(salvage(chat, replicas).then((ids) => this.#asides.salvaged(ids, why))),
       changed: () => this.#changed(),
     });
   }
@@ -148,7 +149,9 @@ export class ViewModel implements Surface {
 
   answer(question: number, choice: Choice): void {
     if (this.view.question?.id !== question || this.view.question.answered) return;
-    this.#attempt(this.window.chat.ask({ kind: 'answer', question, choice }));
+    const { chat } = this.window;
+    const since = chat.timeline.status.questions.find(({ id }) => id === question)?.at;
+    this.#attempt(chat.ask({ kind: 'answer', question, choice, since }));
   }
 
   /** Closes the aside, and unlike Escape never does more. */
@@ -160,15 +163,22 @@ export class ViewModel implements Surface {
     const { asked } = this.#asides;
     this.#asides.clear();
     if (asked) return;
-    if (this.view.editing) this.#composing().giveUpEdit();
+    const { editing, watching } = this.view;
+    if (editing && !watching) this.giveUpEdit();
     else this.stop();
+  }
+
+  /** Lets the message that is being edited run as it was. */
+  giveUpEdit(): void {
+    const { editing } = this.view;
+    if (editing) this.#attempt(this.#composing().giveUpEdit(editing));
   }
 
   stop(): void {
     const { chat } = this.window;
-    const turn = chat.timeline.status.turn?.id;
+    const { id: turn, at: since } = chat.timeline.status.turn ?? {};
     const asked = chat.outbox.requests.some((request) => request.kind === 'stop' && request.turn === turn);
-    if (turn !== undefined && !asked) this.#attempt(chat.ask({ kind: 'stop', turn }));
+    if (turn !== undefined && !asked) this.#attempt(chat.ask({ kind: 'stop', turn, since }));
   }
 
   edit(message: string): void {
@@ -193,7 +203,7 @@ export class ViewModel implements Surface {
   }
 
   #composing(): Composer {
-    this.#composer ??= new Composer(this.window.chat, this.window.files);
+    this.#composer ??= new Composer(this.window.chat, this.window.files, (what) => this.#asides.kept(what));
     return this.#composer;
   }
 
@@ -248,11 +258,11 @@ export class ViewModel implements Surface {
       epoch: this.#epoch,
       blocks,
       older: this.#blocks.older,
-      question: this.#cards.current(chat, (at) => link.localTime(at)),
+      question: link.state.state === 'ended' ? undefined : this.#cards.current(chat, (at) => link.localTime(at)),
       pending: pendingOf(chat, this.#composer?.preparing ?? [], blocks, (device) => this.#isOwn(device)),
       draft: chat.drafts.own.text,
       tray: chat.tray.chips,
-      editing: this.#composer?.editing,
+      editing: chat.edits.pending,
       watching: holder && {
         from: this.#isOwn(holder.device.id) ? 'another window' : holder.device.name,
         draft: chat.drafts.textOf(holder.draft),

@@ -1,6 +1,6 @@
 // A loaded conversation: its transcript, controls, drafts and turns, and the windows that follow them.
 import type { Environment } from '@belay/agent';
-import { type Device, isWorking } from '@belay/conversation';
+import { isWorking } from '@belay/conversation';
 import { Alarm, type Clock, type EngineMessage, messageOf, Refusal, refusals, type Stream } from '@belay/wire';
 import type { Ledger } from '../store/ledger.ts';
 import type { Crew } from '../turn/crew.ts';
@@ -11,7 +11,7 @@ import { Drafts } from './drafts.ts';
 import type { Feed, Version } from './feed.ts';
 import { Follower } from './follower.ts';
 import { Generation } from './generation.ts';
-import { type Locate, Requests } from './requests.ts';
+import { type Locate, Requests, type Sender } from './requests.ts';
 import { Transcript } from './transcript.ts';
 
 /** While a turn works, each window hears something at least every other beat, and can tell quiet from a lost link. */
@@ -106,12 +106,12 @@ export class Conversation {
   }
 
   /** An update to an earlier generation is dropped: its window puts back what it still needs to. */
-  receiveControls(from: Follower, window: string, device: Device, generation: string, update: Uint8Array): void {
+  receiveControls(from: Follower, window: string, sender: Sender, generation: string, update: Uint8Array): void {
     if (generation !== this.generation.id) return;
     const claim = this.generation.highestClaim;
     const requests = this.#control(() => blameWindow(() => this.generation.admit(window, from.identity, update)));
     from.wake();
-    for (const ack of this.#requests.handle(requests, device)) from.stream.send(ack);
+    for (const ack of this.#requests.handle(requests, sender)) from.stream.send(ack);
     if (this.generation.highestClaim > claim) this.#keepClaim();
   }
 
@@ -124,8 +124,7 @@ export class Conversation {
   }
 
   withdrawFrom(revoked: (device: string) => boolean): void {
-    const queued = this.transcript.status.queue.filter(({ device }) => revoked(device.id));
-    this.#requests.withdraw(queued.map(({ id }) => id));
+    this.#requests.withdrawFrom(revoked);
   }
 
   dismiss(why: Refusal): void {

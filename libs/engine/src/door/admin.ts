@@ -49,5 +49,9 @@ export const recheck: Method<'recheck'> = ({ engine }) => {
     if (options.store.devices.find(peer.device.id)?.revoked) connection.close();
   }
   for (const summary of options.store.active()) conversations.get(summary);
-  for (const conversation of conversations.all()) conversations.withdrawRevoked(conversation);
+  for (const conversation of conversations.all()) {
+    conversations.withdrawRevoked(conversation);
+    // The queue may have been waiting for that device's edit.
+    conversation.turns.advance();
+  }
 };

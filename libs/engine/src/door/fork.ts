@@ -31,7 +31,7 @@ function branch({ options: { store, clock } }: Engine, parent: Summary, workspac
   const title = `Fork of ${parent.title.replace(/^Fork of /, '') || 'Untitled'}`;
   const moved = workspace === parent.workspace ? '' : ` It goes on in the git worktree ${workspace}.`;
   const sentence = `This is a fork of ${parent.id.slice(0, 8)}, which stays as it was.${moved}`;
-  page.set({ queue: [], held: false, title });
+  page.set({ queue: [], held: false, holds: undefined, title });
   page.append({ id: page.nextId, at: clock.now(), kind: 'notice', tone: 'info', sentence });
   const ledger = store.ledger({ id: newId(), workspace });
   ledger.transaction('synced', () => {

@@ -2,6 +2,7 @@
 import { isNewer, OLDEST_PROTOCOL, PROTOCOL, refusals } from '@belay/wire';
 import { type Method, machineFor } from './method.ts';
 import { open } from './open.ts';
+import { pairingOf } from './pairing.ts';
 
 export const hello: Method<'hello'> = async (call, request) => {
   const { engine, visitor, stream } = call;
@@ -12,6 +13,7 @@ export const hello: Method<'hello'> = async (call, request) => {
   if (request.protocol < OLDEST_PROTOCOL) throw refusals.oldSurface(machineFor(call));
   if (request.oldest > PROTOCOL) throw replaces ? refusals.restarting() : refusals.oldEngine(machineFor(call));
   visitor.greeted = true;
-  stream.send({ type: 'welcome', engine: store.id, machine, device: visitor.peer.device.id, build, now: clock.now() });
+  const [device, pairing] = [visitor.peer.device.id, pairingOf(call)];
+  stream.send({ type: 'welcome', engine: store.id, machine, device, pairing, build, now: clock.now() });
   if (request.open) await open(call, { ...request.open, type: 'open' });
 };

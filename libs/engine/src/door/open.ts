@@ -3,6 +3,7 @@ import { type Opening, Refusal, refusals, type Summary, type WindowMessage, wind
 import { hexToBytes } from '@noble/hashes/utils.js';
 import type { Conversation } from '../conversation/conversation.ts';
 import type { Call, Method } from './method.ts';
+import { pairingOf } from './pairing.ts';
 import { workspaceOf } from './workspace.ts';
 
 const MAX_WINDOWS = 1_000;
@@ -20,7 +21,7 @@ export const open: Method<'open'> = async (call, opening) => {
   const conversation = engine.conversations.get(summary);
   stream.send({ type: 'opened', conversation: summary.id, workspace: summary.workspace });
   const follower = conversation.follow(stream, opening.vector ? hexToBytes(opening.vector) : undefined);
-  const { device } = visitor.peer;
+  const sender = { device: visitor.peer.device, pairing: pairingOf(call) };
   let window: string | undefined;
   let how: 'closed' | 'cut off' = 'closed';
   try {
@@ -31,7 +32,7 @@ export const open: Method<'open'> = async (call, opening) => {
       else if (message.type === 'probe') conversation.attendance.probe(window);
       else if (message.type === 'attention') engine.notifier[message.present ? 'present' : 'away'](window, summary.id);
       else if (message.type === 'draft') conversation.receiveDraft(follower, message.id, message.data);
-      else conversation.receiveControls(follower, window, device, message.generation, message.data);
+      else conversation.receiveControls(follower, window, sender, message.generation, message.data);
     }
   } catch (error) {
     if (!(error instanceof Refusal && error.final)) how = 'cut off';
