@@ -154,7 +154,10 @@ test('two tabs are two windows, and keys, an input method, paste and drop all re
   await one.shows('typing from another window');
   await two.field.fill('in the second');
   await expect.poll(() => one.field.inputValue()).toBe('in the second');
-  await keyboard.press('Enter');
+  // Held down, it repeats.
+  await keyboard.down('Enter');
+  await keyboard.down('Enter');
+  await keyboard.up('Enter');
   await two.shows('typing from another window');
   expect(await one.field.inputValue()).toBe('日本\ngo');
 

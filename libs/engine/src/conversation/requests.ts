@@ -93,8 +93,8 @@ export class Requests {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       // A stop has to end the tools even when it cannot be written down.
-      const stops = request.kind === 'stop' && error.code !== 'earlier-pairing' && this.#isCurrent(request);
-      if (stops) this.#turns.interrupt(error);
+      const stops = request.kind === 'stop' && request.turn === this.#transcript.status.turn?.id;
+      if (stops && error.code !== 'earlier-pairing' && !this.#isForAnother(request)) this.#turns.interrupt(error);
       return refused(request.id, error);
     }
   }
@@ -135,10 +135,10 @@ export class Requests {
         this.#holds.remove(({ id }) => request.holds.includes(id));
         break;
       case 'answer':
-        if (this.#isCurrent(request)) this.#turns.answer(request.question, { choice: request.choice, device });
+        if (!this.#isForAnother(request)) this.#turns.answer(request.question, { choice: request.choice, device });
         break;
       case 'stop':
-        if (this.#isCurrent(request)) this.#turns.stop(request.turn);
+        if (!this.#isForAnother(request)) this.#turns.stop(request.turn);
         break;
       case 'go':
         if (this.#transcript.status.queue[0]?.id === request.message) this.#transcript.set({ held: false });
@@ -193,11 +193,11 @@ export class Requests {
     return this.#transcript.status.queue.some(({ id }) => versions.includes(id));
   }
 
-  /** Whether it is for the very question or turn that is open now. */
-  #isCurrent(request: ControlRequest<'answer' | 'stop'>): boolean {
+  /** Its id is that of an open question or turn, but it was meant for one that a restored backup lacks. */
+  #isForAnother(request: ControlRequest<'answer' | 'stop'>): boolean {
     const { questions, turn } = this.#transcript.status;
     const [id, open] = request.kind === 'answer' ? [request.question, questions] : [request.turn, turn ? [turn] : []];
-    return open.some((each) => each.id === id && each.at === (request.since ?? each.at));
+    return open.some((each) => each.id === id && each.at !== (request.since ?? each.at));
   }
 
   /** Uses up the ids, so that a copy still on its way does nothing. False if one has been taken already. */
