@@ -1,5 +1,5 @@
 // The surface with no person at it: sends one message, follows its turn to the end, and leaves nothing behind.
-import { type Entry, fitsMessage, isCaptured, newId } from '@belay/conversation';
+import { type Entry, fitsMessage, isCaptured, isHeldForEdit, newId } from '@belay/conversation';
 import { refusals } from '@belay/wire';
 import type { Audience } from './chat/audience.ts';
 import { withCaptured } from './chat/tray.ts';
@@ -49,6 +49,10 @@ const ASKED: Ending = {
 const HELD: Ending = {
   outcome: 'stopped',
   sentence: 'A stop held the queue, so the message was withdrawn: send it again.',
+};
+const EDITED: Ending = {
+  outcome: 'stopped',
+  sentence: 'An open edit holds the queue, so the message was withdrawn: finish the edit in a window, or pass --new.',
 };
 const TAKEN_OUT: Ending = {
   outcome: 'stopped',
@@ -188,7 +192,11 @@ class Errand implements Audience {
     const queued = queue.some(({ id }) => id === this.#message);
     if (this.#queued && !queued) return TAKEN_OUT;
     this.#queued = queued;
-    return questions.length > 0 ? BLOCKED : queued && held ? HELD : undefined;
+    if (questions.length > 0) return BLOCKED;
+    const [first] = queue;
+    const behindEdit = first && first.id !== this.#message && isHeldForEdit(timeline.status, first.id);
+    if (queued && behindEdit && !timeline.status.turn) return EDITED;
+    return queued && held ? HELD : undefined;
   }
 
   /** Withdraws the message, or if interrupted stops its turn. False if the engine does not confirm it in time. */

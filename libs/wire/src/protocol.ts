@@ -100,7 +100,15 @@ export type Serving = z.infer<typeof serving>;
 
 /** What an engine says, on any stream. */
 export const engineMessages = {
-  welcome: z.object({ engine: id, machine: z.string(), device: z.string(), build, now: z.number() }),
+  welcome: z.object({
+    engine: id,
+    machine: z.string(),
+    device: z.string(),
+    /** Through a relay: a number that changes whenever the device is paired again. */
+    pairing: z.optional(z.number()),
+    build,
+    now: z.number(),
+  }),
 
   opened: z.object({ conversation: id, workspace: z.string() }),
   /** A sealed page that the window is about to need. */
@@ -113,7 +121,7 @@ export const engineMessages = {
   generation: z.object({ generation: id, data: bytes }),
   controls: z.object({ data: bytes }),
   draft: z.object({ id, at: z.number(), empty: z.boolean(), data: bytes }),
-  /** Every outcome but `retry` is stored and final. `late` and `repeat` give the text back to the person. */
+  /** Every outcome but `retry` is stored and final. All but `done` give the text back to the person. */
   ack: z.object({ id, outcome: z.string(), sentence: z.optional(z.string()) }),
   /** Something that the engine could not write in the transcript, such as that its disk is full. */
   trouble: z.object({ sentence: z.string() }),

@@ -1,5 +1,5 @@
 // Moves messages from the queue into the transcript and the agent's history, and keeps the conversation's title.
-import { type Entry, head, nameOf, type Queued, without } from '@belay/conversation';
+import { type Entry, head, isHeldForEdit, nameOf, type Queued, without } from '@belay/conversation';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { Ledger } from '../store/ledger.ts';
 
@@ -31,8 +31,9 @@ export class Intake {
 
   /** Takes the messages that are meant for the running turn. True if there were any. */
   steer(): boolean {
-    const { turn, queue } = this.#transcript.status;
-    const steering = queue.filter((message) => message.steer && !message.task);
+    const { status } = this.#transcript;
+    const { turn, queue } = status;
+    const steering = queue.filter(({ id, steer, task }) => steer && !task && !isHeldForEdit(status, id));
     if (!turn || turn.task || steering.length === 0) return false;
     this.#transcript.commit(() => {
       for (const message of steering) this.take(message, turn.id);

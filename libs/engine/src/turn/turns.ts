@@ -1,5 +1,6 @@
 // Runs a conversation's turns, one at a time: takes each message from the queue, and sees its turn to an end.
 import type { Environment, TurnOutcome } from '@belay/agent';
+import { nextToStart } from '@belay/conversation';
 import type { Answer } from '@belay/guard';
 import { Alarm, type Clock, messageOf, Refusal } from '@belay/wire';
 import type { Transcript } from '../conversation/transcript.ts';
@@ -79,9 +80,8 @@ export class Turns {
   /** Starts the next turn, if one may start. */
   advance(): void {
     const transcript = this.#transcript;
-    const { turn, held, queue } = transcript.status;
-    const next = queue[0];
-    if (turn || held || !next || !this.#options.mayStart()) return;
+    const next = nextToStart(transcript.status);
+    if (transcript.status.turn || !next || !this.#options.mayStart()) return;
     transcript.commit(() => {
       const agent = agentForTask(this.#options, next.task) ? undefined : this.choices.keepAgent();
       const entry = this.intake.take(next);
