@@ -1,14 +1,14 @@
-// A stdio MCP server's process, in a group of its own that ends with this process, however this process ends.
+// A stdio MCP server's process, in a session of its own that ends with this process, however this process ends.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { messageOf } from '@belay/wire';
 import type { Environment } from '../agent.ts';
+import { Watcher } from '../processes/watcher.ts';
 import { linesIn } from './messages.ts';
 
-/** Waits for its stdin to close, as even `kill -9` makes it. The server then gets a second to go, and one more. */
-const WATCHER = `read -r _
-for signal in 0 TERM KILL; do kill -s $signal -- "-$1" || exit; [ $signal = KILL ] || sleep 1; done`;
+/** A server gets a second to go after its input closes, and one more after SIGTERM. */
+const GRACE = { secondsBeforeTerm: 1, secondsBeforeKill: 1 };
 
 const KEPT_CHARACTERS = 4000;
 const QUOTED_CHARACTERS = 200;
@@ -24,13 +24,13 @@ export class ServerProcess {
   /** Resolves with why it ended, once every line that it wrote has been handled. */
   readonly ended: Promise<string>;
   readonly #child: ChildProcessWithoutNullStreams;
-  readonly #release: () => void;
+  readonly #watcher: Watcher | undefined;
 
   /** While `onLine` is pending, the server is held back. */
   constructor({ command, args, cwd, env }: Launch, onLine: (line: string) => unknown) {
     const child = spawn(command, args, { cwd, env: { ...env, PWD: cwd }, detached: true });
     this.#child = child;
-    this.#release = child.pid === undefined ? () => {} : watch(child.pid);
+    this.#watcher = child.pid === undefined ? undefined : new Watcher({ leader: child.pid, ...GRACE });
     // A write to a server that has gone fails, and `ended` tells of that.
     child.stdin.on('error', () => {});
     const exited = once(child, 'exit').then(
@@ -58,7 +58,7 @@ export class ServerProcess {
 
   close(): void {
     this.hangUp();
-    this.#release();
+    void this.#watcher?.end();
   }
 
   async #read(onLine: (line: string) => unknown): Promise<string | undefined> {
@@ -71,18 +71,6 @@ export class ServerProcess {
       this.close();
     }
   }
-}
-
-function watch(group: number): () => void {
-  const watcher = spawn('/bin/sh', ['-c', WATCHER, 'belay-mcp-watcher', String(group)], {
-    cwd: '/',
-    env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
-    stdio: ['pipe', 'ignore', 'ignore'],
-    detached: true,
-  });
-  // Unwatched, the server is still asked to end by the close of its input.
-  watcher.on('error', () => {}).unref();
-  return () => watcher.stdin?.destroy();
 }
 
 /** The last line that names an error, since a stack trace or a version number often follows it. Else the last line. */

@@ -4,7 +4,6 @@ import * as z from 'zod';
 import type { ToolResult } from '../agent.ts';
 import type { Jobs } from './jobs.ts';
 import { Output } from './output.ts';
-import { endGroup } from './process-group.ts';
 import { printed, type ShellProcess, startShell } from './shell-process.ts';
 import { Argument, defineTool, type Tool, type ToolContext } from './tool.ts';
 
@@ -36,25 +35,27 @@ many minutes, set background and do not add &.`,
 
 async function run(command: string, timeout: number | undefined, context: ToolContext): Promise<ToolResult> {
   const shell = await startShell(command, context);
-  const { pid, exited } = shell;
+  const { pid, exited, watcher } = shell;
   const output = new Output(context);
   const ending = Promise.withResolvers<'stopped' | 'timed out'>();
   const stop = (): void => ending.resolve('stopped');
   context.signal.addEventListener('abort', stop);
+  if (context.signal.aborted) stop();
   const timer = timeout ? setTimeout(ending.resolve, timeout * 1000, 'timed out') : undefined;
   try {
     context.spawned(pid);
     const copied = copy(shell, output, context);
     const outcome = await Promise.race([exited, ending.promise, copied.then(() => exited)]);
-    if (typeof outcome === 'string') await endGroup(pid);
+    if (typeof outcome === 'string') await watcher.end();
     // After a busy spell the timer comes due before the pipe is looked at, hence the extra turn of the event loop.
     const grace = sleep(DRAIN_MS, undefined, { ref: false }).then(() => nextTurn(true));
     const held = await Promise.race([copied, grace]);
     shell.close();
     await copied;
+    await (context.signal.aborted ? watcher.end() : watcher.release());
     return resultOf(outcome, output.end(), held ? [LEFT_RUNNING] : [], timeout);
   } catch (error) {
-    await endGroup(pid);
+    await watcher.end();
     throw error;
   } finally {
     clearTimeout(timer);

@@ -9,6 +9,8 @@ import { printed, type ShellProcess } from './shell-process.ts';
 const MAX_LOG_BYTES = 4 * 2 ** 20;
 /** Nobody is waiting for a job, so one that floods is held back, and does not keep a core busy. */
 const PAUSE_MS = 5;
+/** After a stop, for its last words. What holds its output open for longer is beyond a signal, as `sudo` is. */
+const DRAIN_MS = 500;
 
 export class Job {
   readonly command: string;
@@ -33,6 +35,11 @@ export class Job {
     return this.#ending === undefined;
   }
 
+  /** True also of a job that has ended and left a daemon. */
+  get hasProcesses(): boolean {
+    return this.#shell.watcher.isWatching;
+  }
+
   /** To follow the job's name in a sentence. */
   get state(): string {
     return this.#ending ?? `is running as process group ${this.#shell.pid}`;
@@ -44,10 +51,12 @@ export class Job {
     return text;
   }
 
-  stop(cause = 'was stopped'): Promise<void> {
+  async stop(cause = 'was stopped'): Promise<void> {
     this.#cause ??= cause;
-    this.#shell.letGo();
-    return this.ended;
+    await this.#shell.watcher.end();
+    await Promise.race([this.ended, sleep(DRAIN_MS, undefined, { ref: false })]);
+    this.#shell.close();
+    await this.ended;
   }
 
   async #follow(settings: Environment): Promise<void> {
@@ -59,8 +68,10 @@ export class Job {
       }
       const status = await this.#shell.exited;
       this.#ending = this.#cause ?? `ended with exit status ${status}`;
+      this.#shell.watcher.leaderExited();
     } catch {
       this.#ending = 'was stopped, since its output could not be read';
+      void this.#shell.watcher.end();
     }
     this.#shell.close();
   }

@@ -30,7 +30,7 @@ export class Jobs {
     }
     const id = this.#nextId();
     writeFileSync(this.#logOf(id), '', { mode: 0o600 });
-    const job = new Job(command, await startShell(command, context, true), this.#logOf(id), context.settings);
+    const job = new Job(command, await startShell(command, context), this.#logOf(id), context.settings);
     this.#jobs.set(id, job);
     if (timeout) {
       const timer = setTimeout(() => job.stop(`timed out after ${timeout} s`), timeout * 1000);
@@ -80,7 +80,7 @@ export class Jobs {
     const logs = readdirSync(this.folder).map((name) => ({ name, id: Number.parseInt(name, 10) || 0 }));
     const next = Math.max(0, ...logs.map(({ id }) => id), ...this.#jobs.keys()) + 1;
     for (const { name, id } of logs) {
-      if (id === 0 || id > next - MAX_KEPT || this.#jobs.get(id)?.isRunning) continue;
+      if (id === 0 || id > next - MAX_KEPT || this.#jobs.get(id)?.hasProcesses) continue;
       rmSync(join(this.folder, name), { force: true });
       this.#jobs.delete(id);
     }

@@ -1,11 +1,11 @@
-// Starts bash in a process group of its own, with both of its streams joined.
+// Starts bash in a session of its own, with both of its streams joined, and a watcher that can end all that it starts.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { codeOf } from '@belay/home';
 import type { Environment } from '../agent.ts';
+import { newMark, Watcher } from '../processes/watcher.ts';
 import { redactor, secretsIn, toolEnvironment } from '../secrets.ts';
-import { GRACE_MS } from './process-group.ts';
 import { type ToolContext, ToolFailure } from './tool.ts';
 
 export interface ShellProcess {
@@ -13,8 +13,8 @@ export interface ShellProcess {
   readonly output: Readable;
   /** The command's exit status. What it left running may still be printing. */
   readonly exited: Promise<number>;
-  /** Ends the group of a tethered process. */
-  letGo(): void;
+  readonly watcher: Watcher;
+  /** Closes its output, and ends nothing. */
   close(): void;
 }
 
@@ -23,26 +23,24 @@ export interface ShellProcess {
  * `> /dev/stderr` fails. A background process can keep `cat` going, so the exit status comes out on stderr.
  * The wrapper sits out a SIGTERM, to pass on the command's last words and to leave no zombie.
  */
-const WRAPPER = `exec 3>&2 2>/dev/null; trap : TERM
+const WRAPPER = `trap : TERM
 { trap : TERM; "$BASH" -c "$1" 2>&1 3>&-; echo $? >&3; } | { trap '' TERM; cat; }`;
-/** Ends the group when stdin closes, which the system sees to even if the engine is killed. */
-const TETHER = `exec 4<&0 </dev/null
-{ trap '' TERM; read -r -u 4; kill -TERM 0; sleep ${GRACE_MS / 1000}; kill -KILL 0; } >/dev/null 2>&1 &
-exec 4<&-
-`;
+const GRACE_SECONDS = 1.5;
 const KILLED = 128 + 9;
 /** Nobody is there to page or to type. */
 const UNATTENDED = { PAGER: 'cat', GIT_PAGER: 'cat', GIT_EDITOR: 'true', GIT_TERMINAL_PROMPT: '0', TERM: 'dumb' };
 
-export async function startShell(command: string, context: ToolContext, tethered = false): Promise<ShellProcess> {
+export async function startShell(command: string, context: ToolContext): Promise<ShellProcess> {
   const { workspace, settings } = context;
-  const child = spawn('bash', ['--norc', '-c', (tethered ? TETHER : '') + WRAPPER, 'bash', command], {
+  const mark = newMark();
+  const script = `exec 3>&2 2>/dev/null\n${mark.prelude}\n${WRAPPER}`;
+  const child = spawn('bash', ['--norc', '-c', script, 'bash', command], {
     cwd: workspace,
-    env: { ...toolEnvironment(settings), ...UNATTENDED, PWD: workspace },
-    stdio: [tethered ? 'pipe' : 'ignore', 'pipe', 'pipe'],
+    env: { ...toolEnvironment(settings), ...UNATTENDED, ...mark.env, PWD: workspace },
+    stdio: ['ignore', 'pipe', 'pipe'],
     detached: true,
   });
-  const { pid, stdin, stdout, stderr } = child;
+  const { pid, stdout, stderr } = child;
   if (pid === undefined || !stdout || !stderr) {
     const [error] = await once(child, 'error');
     throw new ToolFailure(`bash could not start in ${workspace} (${error.code}): check that both are there.`);
@@ -54,9 +52,9 @@ export async function startShell(command: string, context: ToolContext, tethered
     exited: new Promise((resolve) => {
       stderr.once('data', (status: Buffer) => resolve(Number(status.toString()))).once('close', () => resolve(KILLED));
     }),
-    letGo: () => void stdin?.destroy(),
+    watcher: new Watcher({ leader: pid, mark, secondsBeforeTerm: 0, secondsBeforeKill: GRACE_SECONDS }),
     close(): void {
-      for (const stream of [stdin, stdout, stderr]) stream?.destroy();
+      for (const stream of [stdout, stderr]) stream.destroy();
     },
   };
 }

@@ -1,0 +1,96 @@
+// The shell script that finds and ends all that a process started. It is not TypeScript, since it outlives the engine.
+
+/** Holds a command's mark where there is no /proc. Only `ps` can read it there, and `env -i` drops it. */
+export const MARK_VARIABLE = 'STARTED_BY_BELAY';
+
+/*
+ * Each lister prints a row for every living process: id, parent, group, session, start time, and 1 if it has the mark.
+ *
+ * On Linux the mark is the limit on file locks. The kernel does not enforce that limit, and every descendant inherits
+ * it, even one that clears or overwrites its environment. A name in `stat` may hold anything, line ends included.
+ */
+const FROM_PROC = String.raw`
+cd /proc && grep -s -e ') ' -e "^Max file locks  *$mark " [0-9]*/stat [0-9]*/limits | awk '
+  { pid = $0 + 0 }
+  /^[0-9]+\/limits/ { marked[pid] = 1; next }
+  { sub(/.*\) /, ""); row[pid] = $1 == "Z" ? "" : $2 " " $3 " " $4 " " $20 }
+  END { for (pid in row) if (row[pid] != "") print pid, row[pid], marked[pid] + 0 }'`;
+
+/** macOS does not give sessions, so the group stands for one. */
+const FROM_PS = `
+ps axeww -o pid= -o ppid= -o pgid= -o stat= -o lstart= -o command= | awk -v mark="$mark" '
+  $4 !~ /^Z/ { print $1, $2, $3, $3, $6 $7 $8, (index($0 " ", " ${MARK_VARIABLE}=" mark " ") > 0) }'`;
+
+/**
+ * Keeps those in the leader's session, with the mark, or found before, and all their descendants. A start time tells a
+ * process that was found before from a later one with its id.
+ */
+const SELECT = `awk -v leader="$leader" -v known=" $found " '
+  { parent[$1] = $2; name[$1] = $1 "/" $3 "/" $5 }
+  $4 == leader || $6 || index(known, " " name[$1] " ") { ours[$1] = 1 }
+  END {
+    do {
+      more = 0
+      for (pid in parent) if (!(pid in ours) && (parent[pid] in ours)) more = ours[pid] = 1
+    } while (more)
+    for (pid in ours) printf "%s ", name[pid]
+  }'`;
+
+/**
+ * Its arguments are the leader, the mark, and the seconds to wait before SIGTERM and then before SIGKILL. `none` is a
+ * leader or a mark that matches nothing. It acts when its input closes, which even `kill -9` of the engine brings about.
+ * Before that it may read `release`, to do nothing, or `exited`, to end the leader's session and go on watching the rest.
+ */
+export function watcherScript(platform: NodeJS.Platform): string {
+  return `trap '' HUP INT TERM
+leader=$1 mark=$2 before_term=$3 before_kill=$4 found=
+
+list() { ${platform === 'linux' ? FROM_PROC : FROM_PS}
+}
+
+find_any() {
+  found=$(list | ${SELECT})
+  [ -n "$found" ]
+}
+
+# The group is signalled as one, so that a child that is forked meanwhile is not missed.
+signal() {
+  [ "$leader" = none ] || kill -s "$1" -- "-$leader"
+  for each in $found; do
+    case $each in */"$leader"/*) ;; *) kill -s "$1" "\${each%%/*}" ;; esac
+  done
+}
+
+outlasts() {
+  sleep "$1" &
+  timer=$!
+  while find_any; do
+    kill -0 $timer || return 0
+    sleep 0.05
+  done
+  kill -s KILL $timer
+  wait $timer
+  return 1
+}
+
+end_all() {
+  [ "$before_term" = 0 ] || outlasts "$before_term" || return
+  find_any
+  signal TERM
+  signal CONT
+  outlasts "$before_kill" || return
+  for _ in 1 2 3 4 5; do
+    signal KILL
+    find_any || return
+  done
+}
+
+while read -r request; do
+  [ "$request" = exited ] || exit
+  mark=none
+  end_all
+  leader=none mark=$2
+  find_any || exit
+done
+end_all`;
+}
