@@ -6,6 +6,8 @@ export interface Step {
   readonly text?: string;
   readonly thought?: string;
   readonly calls?: readonly { readonly tool: string; readonly args: Readonly<Record<string, unknown>> }[];
+  /** The reply ends as one does at the limit on length. */
+  readonly tooLong?: boolean;
   /** Characters in a chunk, and milliseconds before each chunk. */
   readonly chunkSize?: number;
   readonly delay?: number;
@@ -140,9 +142,13 @@ function describe({ model, messages }: ChatCompletionRequest): ModelRequest {
   return { model, prompt: texts[start] ?? '', step, messages };
 }
 
-function reply({ text, thought, calls, chunkSize, delay }: Step): Omit<Fixture, 'match'> {
+function reply({ text, thought, calls, tooLong, chunkSize, delay }: Step): Omit<Fixture, 'match'> {
   const toolCalls = calls?.map(({ tool, args }) => ({ name: tool, arguments: JSON.stringify(args) }));
   const said = toolCalls?.length ? { toolCalls, ...(text && { content: text }) } : { content: text ?? '' };
   // Left alone, aimock ends a Gemini tool call with FUNCTION_CALL, which the real API never sends.
-  return { response: { ...said, reasoning: thought, finishReason: 'stop' }, chunkSize, latency: delay };
+  return {
+    response: { ...said, reasoning: thought, finishReason: tooLong ? 'length' : 'stop' },
+    chunkSize,
+    latency: delay,
+  };
 }

@@ -101,8 +101,10 @@ describe.for(Object.entries(PROVIDERS))('with %s', ([, settingsFor]) => {
     writeFileSync(path, PNG);
     model.script('look', [{ calls: [{ tool: 'read', args: { path } }] }, { text: 'A dot.' }]);
     expect(await chat.send('look', [{ path, size: PNG.length }])).toEqual({ status: 'done' });
-    expect(seen.map(({ body }) => body.split(PNG.toString('base64')).length - 1)).toEqual([1, 2]);
-    expect(seen[0]?.body).toContain(`[Attached: ${path} (70 bytes)]`);
+    // Ollama is first asked about the model.
+    const steps = seen.filter(({ body }) => body.includes('look'));
+    expect(steps.map(({ body }) => body.split(PNG.toString('base64')).length - 1)).toEqual([1, 2]);
+    expect(steps[0]?.body).toContain(`[Attached: ${path} (70 bytes)]`);
     expect(JSON.stringify(seen[0]?.headers)).toContain(KEY);
     expect(JSON.stringify(seen)).not.toMatch(/leaked|unused/);
   });

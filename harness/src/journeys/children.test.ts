@@ -23,7 +23,8 @@ const job = (command: string) => ({ calls: [{ tool: 'bash', args: { command, bac
 function childrenOn({ workspace }: Machine): (count?: number) => Promise<number[]> {
   writeFileSync(join(workspace, 'child'), '#!/bin/sh\necho $$ >> pids\nexec sleep 100\n', { mode: 0o755 });
   const path = join(workspace, 'pids');
-  const pids = () => (existsSync(path) ? readFileSync(path, 'utf8').trim().split('\n').map(Number).filter(Boolean) : []);
+  const pids = () =>
+    existsSync(path) ? readFileSync(path, 'utf8').trim().split('\n').map(Number).filter(Boolean) : [];
   return (count = ESCAPES.length) =>
     until(
       () => pids().length === count && pids(),
@@ -72,7 +73,7 @@ describe.runIf(process.platform === 'linux').concurrent('before the model is tol
   const living = bash('for pid in $(cat pids); do grep -s "(sleep) [^Z]" /proc/$pid/stat; done > living; true');
 
   test.for([
-    ['a time-out', [{ calls: [{ tool: 'bash', args: { command: COMMAND, timeout: 2 } }] }]],
+    ['a time-out', [{ calls: [{ tool: 'bash', args: { command: COMMAND, timeout: 3 } }] }]],
     ['stopping a job', [job(COMMAND), bash(started), { calls: [{ tool: 'job', args: { id: 1, stop: true } }] }]],
   ] as const)('E3: %s has ended every child', async ([, steps], { stage, expect }) => {
     const machine = stage.machine();

@@ -155,6 +155,13 @@ test.concurrent('E3: an agent that heeds nothing is ended with its children by a
   }
 });
 
+test.concurrent('E3: an agent that exits when it is hung up on leaves no tool running', async ({ stage }) => {
+  const machine = machineOf(stage);
+  const [, child] = await machine.start([...MINE, '--once', 'careless']).says(/Child (\d+)\./);
+  await machine.run(['engine', 'stop']);
+  await gone(Number(child));
+});
+
 test.concurrent('what is wrong with an agent is a sentence that says how to mend it', async ({ stage, expect }) => {
   const machine = machineOf(stage, { env: { PATH: '/nowhere' } });
   const complaint = async (...args: string[]) => {

@@ -72,7 +72,12 @@ const ACTS: Readonly<Record<string, (words: string[]) => Promise<unknown>>> = {
   },
   async stubborn(): Promise<void> {
     process.on('SIGTERM', () => {});
-    await say(`Child ${spawn('sleep', ['600']).pid}.`);
+    await say(`Child ${spawn('sleep', ['600'], { detached: true }).pid}.`);
+    await forever();
+  },
+  async careless(): Promise<void> {
+    process.stdin.on('end', () => process.exit());
+    await say(`Child ${spawn('sleep', ['600'], { detached: true }).pid}.`);
     await forever();
   },
   expired: () => Promise.reject(acp.RequestError.authRequired()),

@@ -49,7 +49,7 @@ export class AgentProcess {
     return !this.#connection.signal.aborted;
   }
 
-  /** Requests fail at once, and its process group is gone within two seconds. */
+  /** Requests fail at once, and it is gone within two seconds, with the tools that it is running. */
   close(): void {
     this.#connection.close();
     this.#process.close();

@@ -3,6 +3,7 @@ import type { Turn, TurnOutcome } from './agent.ts';
 import { runCalls } from './call.ts';
 import { remembered } from './context/history.ts';
 import type { OpenModel } from './models/model.ts';
+import { RunawayCheck } from './runaway/check.ts';
 import { type Call, callsOf } from './step.ts';
 import { Stepper } from './stepper.ts';
 import { toolsWith } from './tools/index.ts';
@@ -26,9 +27,14 @@ export async function runTurn(turn: Turn, { openModel, jobs, manual, moreTools }
   if (turn.task?.name === 'compact') return outcomeOf(await stepper.compact(turn.task.argument));
   if (turn.task) return outcomeOf(`This belay has no task "${turn.task.name}": update it on the engine's machine.`);
 
-  while (!turn.signal.aborted) {
+  const runaway = new RunawayCheck(turn);
+  for (let isFirst = true; !turn.signal.aborted; isFirst = false) {
     const { calls, next } = standing(turn);
     await runCalls(calls, turn, tools());
+    if (turn.signal.aborted) break;
+    // A run that begins at a later step is going on after a crash.
+    const refusal = next === 'later step' && (await runaway.beforeStep(isFirst));
+    if (refusal) return outcomeOf(refusal);
     if (turn.signal.aborted || (!turn.steer() && next === 'nothing')) break;
     for (const text of jobs.news()) turn.report({ type: 'remember', text });
     const sentence = await stepper.step(next === 'later step');

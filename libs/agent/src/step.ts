@@ -18,6 +18,8 @@ export const Step = z.object({
   id: z.string(),
   /** In the context after this step, by the provider's count, if it gave one. */
   tokens: z.number().optional(),
+  /** The request, by the server's count and in words, where the server might drop part of a later one. */
+  sent: z.object({ tokens: z.number(), words: z.number() }).optional(),
   origin: z.object({
     api: z.string(),
     provider: z.string(),

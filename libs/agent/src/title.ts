@@ -27,7 +27,7 @@ export async function entitle(turn: Turn, openModel: OpenModel, message: string)
     if (typeof model === 'string') return;
     const signal = AbortSignal.any([turn.unloaded, AbortSignal.timeout(PATIENCE_MS)]);
     const reply = await model.call({ ...onTheSide(turn, INSTRUCTIONS, shorten(message, MESSAGE_TOKENS)), signal });
-    if (reply.kind !== 'step' || signal.aborted) return;
+    if (reply.kind !== 'step' || reply.outOfRoom || signal.aborted) return;
     const title = saidIn(reply).replace(/^[\s"'“#*]+|[\s"'”*.]+$/g, '');
     if (title && title.length <= LONGEST_TITLE && !title.includes('\n')) turn.report({ type: 'title', title });
   } catch {

@@ -30,7 +30,9 @@ Learned: facts about the code, commands that work, and what failed and why.
 Open: what was under way, jobs still running, calls that were denied, and the next steps.
 
 Keep paths, names, commands and error messages exact. If there is an earlier summary, carry over all of it that still \
-holds. Write under 1,000 words.`;
+holds.`;
+/** One for each attempt at a summary, since a model that was cut off needs to be asked for less. */
+const LENGTHS = ['1,000', '400', '150'];
 
 /** Undefined if too little would be summarised to be worth a call. `limit` is what the context is taken to hold. */
 export function tailOf(turn: Turn, { placed }: Context, limit: number): Tail | undefined {
@@ -70,22 +72,35 @@ export async function compact(
   focus = '',
 ): Promise<Failure | undefined> {
   turn.report({ type: 'notice', tone: 'info', sentence: 'Compacting the conversation.' });
-  const instructions = focus ? `${INSTRUCTIONS}\n\nThe person adds, about this summary: ${focus}` : INSTRUCTIONS;
+  const addition = focus && `\n\nThe person adds, about this summary: ${focus}`;
+  const onText = (_type: string, text: string): void => turn.report({ type: 'thought', text });
   let cost = 0;
+
+  /** Only a whole summary will do, since whatever it lacks is lost to the model. */
+  async function write(text: string, reachedBefore: boolean): Promise<string | Failure> {
+    let cause = '';
+    for (const words of LENGTHS) {
+      if (cause) turn.report({ type: 'retry', sentence: `${cause}; asking for a shorter one.` });
+      const request = onTheSide(turn, `${INSTRUCTIONS} Write under ${words} words.${addition}`, text);
+      const reply = await callPatiently(turn, model, { ...request, onText }, reachedBefore || cause !== '');
+      if (reply.kind !== 'step') return reply;
+      cost += reply.cost;
+      if (turn.signal.aborted || (saidIn(reply) && !reply.outOfRoom)) return saidIn(reply);
+      cause = reply.outOfRoom ? "The summary reached the model's limit on length" : 'The model wrote no summary';
+    }
+    return { kind: 'final', cause: `${cause}, so nothing was compacted`, mend: 'try again, or use another model' };
+  }
 
   async function summarise(partTokens: number): Promise<string | Failure> {
     const digest = await digestOf(turn, tail.kept, partTokens);
     let summary = digest.summary ?? '';
     for (const part of digest.parts) {
       const earlier = summary && `<earlier-summary>\n${summary}\n</earlier-summary>\n\n`;
-      const request = onTheSide(turn, instructions, `${earlier}<conversation>\n${part}\n</conversation>`);
-      const onText = (_type: string, text: string): void => turn.report({ type: 'thought', text });
-      const reply = await callPatiently(turn, model, { ...request, onText }, summary !== '');
-      if (reply.kind === 'overflow' && partTokens > MIN_PART_TOKENS) return summarise(partTokens / 2);
-      if (reply.kind !== 'step') return reply;
-      cost += reply.cost;
-      summary = saidIn(reply);
-      if (!summary) return { kind: 'final', cause: 'The model wrote no summary', mend: 'try again, or another model' };
+      const written = await write(`${earlier}<conversation>\n${part}\n</conversation>`, summary !== '');
+      if (typeof written !== 'string') {
+        return written.kind === 'overflow' && partTokens > MIN_PART_TOKENS ? summarise(partTokens / 2) : written;
+      }
+      summary = written;
       onText('thought', '\n\n');
     }
     return summary;
@@ -93,7 +108,11 @@ export async function compact(
 
   const summary = await summarise(Math.min(room.limit * PART_SHARE, MAX_PART_TOKENS));
   if (turn.signal.aborted) return undefined;
-  if (typeof summary !== 'string') return summary;
+  if (typeof summary !== 'string') {
+    const { tokens: context } = await recall(turn, room);
+    if (cost > 0) turn.report({ type: 'boundary', usage: { context, contextLimit: model.contextLimit, cost } });
+    return summary;
+  }
 
   const data: Summary = { summary, ...tail };
   const history = function* (): ReturnType<Turn['history']> {

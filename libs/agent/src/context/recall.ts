@@ -2,13 +2,16 @@
 import type { ToolResult, Turn } from '../agent.ts';
 import { attachedImage } from '../images/attached.ts';
 import type { Image } from '../images/image.ts';
-import { imagesOf, type Placed, type Recalled, remembered, shorten, weigh } from './history.ts';
+import { imagesOf, type Placed, type Recalled, remembered, weigh } from './history.ts';
+import { withResultsShortened } from './results.ts';
 
 export interface Room {
   /** The model's context, and how much of it the instructions and the tools take, in tokens. */
   readonly limit: number;
   readonly fixed: number;
   readonly images: boolean;
+  /** The most that one step's results may take, once the server has found a request too long. */
+  readonly results?: number;
 }
 
 export interface Context {
@@ -28,8 +31,6 @@ type Source = Pick<Turn, 'history' | 'folder' | 'signal'>;
 const FULL_SHARE = 0.8;
 /** An estimate this far over beats the provider's count: a server that cuts a request short counts what it kept. */
 const OVERFULL_SHARE = 1.5;
-/** So that one call cannot fill a small model's context. */
-const RESULT_SHARE = 0.3;
 /** Under every provider's limit on a request, and small enough to hold in memory a few times over. */
 const MAX_IMAGES = 20;
 const MAX_IMAGE_CHARACTERS = 6 * 2 ** 20;
@@ -40,9 +41,9 @@ export async function recall(turn: Source, room: Room): Promise<Context> {
   const placed: Placed[] = [];
   let estimate = 0;
   let counted: number | undefined;
-  for (const each of remembered(turn)) {
+  for (const each of withResultsShortened(remembered(turn), room)) {
     let { memo } = each;
-    if (memo.kind === 'result') memo = { ...memo, result: fitted(memo.result, room, allowance) };
+    if (memo.kind === 'result') memo = { ...memo, result: fitted(memo.result, allowance) };
     if (memo.kind === 'prompt' && memo.files.length > 0) memo = await illustrated(memo, turn, allowance);
     if (memo.kind === 'step' && memo.step.tokens && !each.kept) counted ??= estimate + memo.step.tokens;
     placed.push({ ...each, memo });
@@ -55,8 +56,8 @@ export async function recall(turn: Source, room: Room): Promise<Context> {
   return { placed, tokens, weight: estimate, isFull: tokens > room.limit * FULL_SHARE, hasImages };
 }
 
-function fitted(result: ToolResult, room: Room, allowance: ImageAllowance): ToolResult {
-  const text = shorten(result.text, room.limit * RESULT_SHARE);
+function fitted(result: ToolResult, allowance: ImageAllowance): ToolResult {
+  const { text } = result;
   const images = result.images?.filter((image) => allowance.admit(image));
   return { ...result, images, text: images?.length === result.images?.length ? text : `${text}\n${IMAGE_LEFT_OUT}` };
 }

@@ -6,8 +6,8 @@ export const TOO_LONG = 'a message was over the limit of 16 MiB';
 const NEWLINE = 0x0a;
 
 /** The lines that are not blank. Throws at one that is over the limit. */
-export async function* linesIn(bytes: AsyncIterable<Buffer>): AsyncGenerator<string> {
-  let pieces: Buffer[] = [];
+export async function* linesIn(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
+  let pieces: Uint8Array[] = [];
   let length = 0;
   for await (const chunk of bytes) {
     for (let start = 0; start < chunk.length; ) {

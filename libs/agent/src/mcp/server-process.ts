@@ -57,8 +57,8 @@ export class ServerProcess {
   }
 
   close(): void {
-    this.hangUp();
     void this.#watcher?.end();
+    void Promise.resolve(this.#watcher?.listed).then(() => this.hangUp());
   }
 
   async #read(onLine: (line: string) => unknown): Promise<string | undefined> {

@@ -18,6 +18,7 @@ export interface Choice {
 /** Reasoning models and local ones can be silent for minutes before their first token. */
 const PATIENCE_SECONDS = 300;
 const MAX_PATIENCE_SECONDS = 86_400;
+const CALL_LIMIT = 1000;
 const THINKING = ['off', 'low', 'medium', 'high'] as const;
 
 export function hasModel(settings: Environment): boolean {
@@ -68,6 +69,10 @@ export function chooseModel(settings: Environment): Choice | string {
     (each) => !(Number(setting(settings, each) ?? 1) > 0),
   );
   if (wrong) return `"${settings[wrong]}" is not a number above zero: mend ${where(wrong, settings)}.`;
+  if (!/^0*[1-9]\d*$/.test(setting(settings, 'BELAY_MODEL_CALLS') ?? '1')) {
+    const mend = `mend ${where('BELAY_MODEL_CALLS', settings)}`;
+    return `"${settings.BELAY_MODEL_CALLS}" is not a whole number above zero: ${mend}.`;
+  }
   const level = setting(settings, 'BELAY_MODEL_THINKING')?.toLowerCase();
   const thinking = THINKING.find((each) => each === level);
   if (level && !thinking)
@@ -75,6 +80,12 @@ export function chooseModel(settings: Environment): Choice | string {
   const contextLimit = Number(settings.BELAY_MODEL_CONTEXT) || undefined;
   const patience = Math.min(Number(settings.BELAY_MODEL_TIMEOUT) || PATIENCE_SECONDS, MAX_PATIENCE_SECONDS);
   return { provider, id, url, key, keyVariable, contextLimit, thinking, patienceMs: patience * 1000 };
+}
+
+/** How many steps the model may take with no word from a person. `chooseModel` refuses a bad value. */
+export function callLimit(settings: Environment): number {
+  const limit = Number(settings.BELAY_MODEL_CALLS);
+  return limit >= 1 ? limit : CALL_LIMIT;
 }
 
 /** Names a setting and both places where it can be set, to end a sentence with. */

@@ -1,7 +1,6 @@
 // Says what a failed model call means: whether to try again, and what a person can do about it.
 import { BadProxy } from '@belay/transports/outbound';
 import type { AssistantMessage } from '@earendil-works/pi-ai';
-import { isContextOverflow } from '@earendil-works/pi-ai/utils/overflow';
 import * as z from 'zod';
 import type { Environment } from '../agent.ts';
 import { redacted } from '../secrets.ts';
@@ -30,7 +29,9 @@ const ErrorBody = z.object({
   ]),
 });
 
-export function explain(message: AssistantMessage, seen: Seen, choice: Choice, settings: Environment): Failure {
+type Ending = Pick<AssistantMessage, 'errorMessage' | 'rawStopReason'> & { readonly isOverflow?: boolean };
+
+export function explain(message: Ending, seen: Seen, choice: Choice, settings: Environment): Failure {
   const { label, urlVariable } = choice.provider;
   const { status = 0 } = seen;
   const error = errorIn(seen.body);
@@ -62,11 +63,7 @@ export function explain(message: AssistantMessage, seen: Seen, choice: Choice, s
       mend: `pass --model, or check ${urlVariable} and ${where('BELAY_MODEL', settings)}`,
     };
   }
-  // Providers have no status for an overflow, so pi-ai goes by their wording.
-  if (status === 413 || (status !== 429 && isContextOverflow(message))) {
-    const mend = 'send a shorter message, or start a new conversation';
-    return { kind: 'overflow', cause: `The conversation is too long for ${choice.id}`, mend };
-  }
+  if (status === 413 || (status !== 429 && message.isOverflow)) return overflow(choice);
   if (status === 408 || status === 409 || status === 429 || status >= 500) {
     const cause =
       status === 429
@@ -88,6 +85,21 @@ export function explain(message: AssistantMessage, seen: Seen, choice: Choice, s
     };
   }
   return { kind: 'passing', cause: `The reply was cut short${detail}`, mend: LATER };
+}
+
+export function overflow({ id }: Choice): Failure {
+  const mend = 'send a shorter message, or start a new conversation';
+  return { kind: 'overflow', cause: `The conversation is too long for ${id}`, mend };
+}
+
+export function suspectedTruncation({ provider }: Choice): Failure {
+  return { kind: 'passing', cause: `${provider.label} counted fewer tokens than it was sent`, mend: LATER, waitMs: 0 };
+}
+
+export function truncation({ provider }: Choice, tokens: number, settings: Environment): Failure {
+  const cause = `${provider.label} dropped part of the conversation, and read only ${tokens.toLocaleString('en')} tokens`;
+  const mend = `give the server a larger context, and put its size in ${where('BELAY_MODEL_CONTEXT', settings)}`;
+  return { kind: 'overflow', cause, mend };
 }
 
 function unreachable({ error, proxied }: Seen, choice: Choice, settings: Environment): Failure {

@@ -18,6 +18,7 @@ const CUT = 'Your reply was cut off there. Unless the person now says otherwise,
 export function toMessages(memos: readonly Recalled[], listing: Listing<Api>): Message[] {
   const results = new Map(memos.flatMap((memo) => (memo.kind === 'result' ? [[memo.call, memo.result]] : [])));
   const origin = { api: listing.api, provider: listing.provider, model: listing.id };
+  const usedIds = new Set<string>();
   return memos.flatMap((memo): Message[] => {
     switch (memo.kind) {
       case 'prompt':
@@ -29,17 +30,28 @@ export function toMessages(memos: readonly Recalled[], listing: Listing<Api>): M
       case 'cut':
         return memo.text.trim() ? [assistant(origin, [{ type: 'text', text: memo.text }]), user(remark(CUT))] : [];
       case 'step':
-        return stepMessages(memo.step, results, origin);
+        return stepMessages(memo.step, results, origin, usedIds);
       default:
         return [];
     }
   });
 }
 
-function stepMessages(step: Step, results: ReadonlyMap<string, ToolResult>, now: Step['origin']): Message[] {
-  // A provider ties its signatures to its own ids. Another may refuse those ids, or refuse to see one twice.
+function stepMessages(
+  step: Step,
+  results: ReadonlyMap<string, ToolResult>,
+  now: Step['origin'],
+  usedIds: Set<string>,
+): Message[] {
+  // A provider ties its signatures to its own ids. Another may refuse those ids, and any may refuse to see one twice.
   const own = step.origin.provider === now.provider && step.origin.model === now.model;
-  const calls = callsOf(step).map((call) => ({ ...call, sentId: (own && call.block.id) || call.id }));
+  const calls = callsOf(step).map((call) => {
+    // In OpenAI's Responses API the call's id is followed by that of its item.
+    const [given = ''] = call.block.id.split('|');
+    const sentId = own && given && !usedIds.has(given) ? call.block.id : call.id;
+    if (own) usedIds.add(given);
+    return { ...call, sentId };
+  });
   const content = step.content.map((block) => {
     const call = calls.find((each) => each.block === block);
     return call ? { ...block, id: call.sentId } : block;

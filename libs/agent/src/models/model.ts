@@ -8,6 +8,7 @@ import type { Tool } from '../tools/tool.ts';
 export type OpenModel = (settings: Environment) => Promise<Model | string>;
 
 export interface Model {
+  /** A call may change it, by what it learns of the server. */
   readonly contextLimit: number;
   readonly seesImages: boolean;
   /** One attempt. Rejects only with what `onText` throws. What it returns after a stop is not used. */
@@ -23,9 +24,11 @@ export interface ModelRequest {
   /** It will not be sent again and needs no thinking, so neither a cache nor thinking is paid for. */
   readonly isOnTheSide?: boolean;
   onText(type: 'text' | 'thought', text: string): void;
+  /** Something about the model for a person to know. */
+  onNotice?(sentence: string): void;
 }
 
-export interface Reply extends Pick<Step, 'origin' | 'content'> {
+export interface Reply extends Pick<Step, 'origin' | 'content' | 'sent'> {
   readonly kind: 'step';
   /** In the context after this reply, or 0 if the provider does not say. */
   readonly tokens: number;

@@ -17,6 +17,8 @@ export interface Provider {
   /** For models that the catalogue lacks. */
   readonly protocol: Protocol;
   readonly contextLimit: number;
+  /** It may be a server that drops what does not fit in its context, and gives no error. */
+  readonly mayTruncate?: true;
   readonly catalogue?: () => Promise<Readonly<Record<string, Model<Api>>>>;
 }
 
@@ -83,6 +85,7 @@ export const PROVIDERS: readonly Provider[] = [
     },
     protocol: 'openai-completions',
     contextLimit: 32_000,
+    mayTruncate: true,
   },
 ];
 
@@ -97,4 +100,5 @@ export const ENDPOINT: Provider = {
   base: (address) => address.replace(/\/chat\/completions$/, ''),
   protocol: 'openai-completions',
   contextLimit: 128_000,
+  mayTruncate: true,
 };

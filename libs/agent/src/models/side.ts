@@ -2,14 +2,20 @@
 import type { Turn } from '../agent.ts';
 import type { ModelRequest, Reply } from './model.ts';
 
-export function onTheSide({ conversation, signal }: Turn, instructions: string, text: string): ModelRequest {
+export function onTheSide(turn: Turn, instructions: string, text: string): ModelRequest {
   const memos = [{ kind: 'prompt', text, files: [] }] as const;
-  return { conversation, signal, instructions, memos, tools: [], isOnTheSide: true, onText: () => {} };
+  const { conversation, signal } = turn;
+  const onNotice = (sentence: string): void => turn.report({ type: 'notice', sentence });
+  return { conversation, signal, instructions, memos, tools: [], isOnTheSide: true, onText: () => {}, onNotice };
 }
+
+/** A server that does not part thinking from the reply sends it as text, in these tags. */
+const THINKING = /^\s*<think>.*?(<\/think>|$)/s;
 
 export function saidIn({ content }: Reply): string {
   return content
     .map((block) => (block.type === 'text' ? block.text : ''))
     .join('')
+    .replace(THINKING, '')
     .trim();
 }

@@ -40,9 +40,10 @@ const SELECT = `awk -v leader="$leader" -v known=" $found " '
  * Its arguments are the leader, the mark, and the seconds to wait before SIGTERM and then before SIGKILL. `none` is a
  * leader or a mark that matches nothing. It acts when its input closes, which even `kill -9` of the engine brings about.
  * Before that it may read `release`, to do nothing, or `exited`, to end the leader's session and go on watching the rest.
+ * It prints a line once it has listed what it will end.
  */
 export function watcherScript(platform: NodeJS.Platform): string {
-  return `trap '' HUP INT TERM
+  return `trap '' HUP INT TERM PIPE
 leader=$1 mark=$2 before_term=$3 before_kill=$4 found=
 
 list() { ${platform === 'linux' ? FROM_PROC : FROM_PS}
@@ -74,8 +75,9 @@ outlasts() {
 }
 
 end_all() {
-  [ "$before_term" = 0 ] || outlasts "$before_term" || return
   find_any
+  echo listed
+  [ "$before_term" = 0 ] || outlasts "$before_term" || return
   signal TERM
   signal CONT
   outlasts "$before_kill" || return

@@ -28,6 +28,7 @@ export function newMark(): Mark {
 
 export class Watcher {
   readonly #done = Promise.withResolvers<void>();
+  readonly #listed = Promise.withResolvers<void>();
   #watched: Omit<Watched, 'leader'> & { readonly leader: number | 'none' };
   #child: ChildProcess;
   #state: 'watching' | 'ending' | 'over' = 'watching';
@@ -40,6 +41,11 @@ export class Watcher {
   /** False once there is nothing left that it would end. */
   get isWatching(): boolean {
     return this.#state !== 'over';
+  }
+
+  /** Resolves during `end`, once the leader may exit without its children being lost from sight. */
+  get listed(): Promise<void> {
+    return this.#listed.promise;
   }
 
   /** Resolves when they have ended, or have been sent SIGKILL in vain. */
@@ -71,11 +77,12 @@ export class Watcher {
     const child = spawn('/bin/sh', ['-c', 'eval "$SCRIPT"', 'belay-watcher', ...args], {
       cwd: '/',
       env: { PATH: `/usr/bin:/bin:${process.env.PATH}`, LC_ALL: 'C', SCRIPT: watcherScript(process.platform) },
-      stdio: ['pipe', 'ignore', 'ignore'],
+      stdio: ['pipe', 'pipe', 'ignore'],
       detached: true,
     });
     child.stdin?.on('error', () => {});
-    child.on('error', () => this.#abandon()).unref();
+    child.stdout?.on('data', () => this.#listed.resolve());
+    child.on('error', () => this.#abandon());
     child.on('exit', (_status, signal) => (signal === 'SIGKILL' && this.isWatching ? this.#restart() : this.#finish()));
     return child;
   }
@@ -98,6 +105,7 @@ export class Watcher {
 
   #finish(): void {
     this.#state = 'over';
+    this.#listed.resolve();
     this.#done.resolve();
   }
 }

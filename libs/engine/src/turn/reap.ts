@@ -1,4 +1,4 @@
-// Ends the process groups that a crashed engine's tools left behind.
+// Ends the process groups that a crashed engine's tools left behind, in case their watchers were killed with it.
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { uptime } from 'node:os';

@@ -1,0 +1,37 @@
+// A model server that sends exactly the lines that a test gives it, for streams that no well-behaved mock would send.
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { listen } from './fixtures.ts';
+
+export interface RawRequest {
+  readonly path: string;
+  readonly body: ReturnType<typeof JSON.parse>;
+}
+
+export interface RawReply {
+  readonly status?: number;
+  /** Server-sent events under /v1, and otherwise lines of JSON. */
+  readonly lines: readonly unknown[];
+}
+
+export async function rawModel(
+  answer: (request: RawRequest, index: number) => RawReply,
+): Promise<{ readonly url: string; readonly requests: RawRequest[] }> {
+  const requests: RawRequest[] = [];
+  const server = createServer(async (incoming, outgoing) => {
+    const request = { path: incoming.url ?? '', body: JSON.parse((await text(incoming)) || '{}') };
+    const { status = 200, lines } = answer(request, requests.push(request) - 1);
+    const isEvents = status === 200 && request.path.startsWith('/v1/');
+    outgoing.writeHead(status, { 'content-type': isEvents ? 'text/event-stream' : 'application/x-ndjson' });
+    for (const line of lines.map((each) => JSON.stringify(each)))
+      outgoing.write(isEvents ? `data: ${line}\n\n` : `${line}\n`);
+    outgoing.end();
+  });
+  return { url: `http://127.0.0.1:${await listen(server)}`, requests };
+}
+
+/** A chat completion of these deltas. `more` goes in every chunk. */
+export function completion(deltas: readonly object[], more: object = {}, ending = 'stop'): RawReply {
+  const choices = [...deltas.map((delta) => ({ delta })), { delta: {}, finish_reason: ending }];
+  return { lines: choices.map((choice) => ({ choices: [{ index: 0, ...choice }], ...more })) };
+}

@@ -1,0 +1,4 @@
+// The run against real Ollama. Its files are not named *.test.ts, so `npm test` leaves them out.
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({ test: { dir: import.meta.dirname, include: ['*.trial.ts'], testTimeout: 180_000 } });

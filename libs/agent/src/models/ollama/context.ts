@@ -1,0 +1,42 @@
+// Asks an Ollama server about a model, and chooses the context to run it with.
+import * as z from 'zod';
+
+/** Ollama's own default is 4,096 on most machines, half of which the instructions and the tools take. */
+export const RAISED_CONTEXT = 32_768;
+export const SMALLEST_CONTEXT = 4_096;
+
+/** Sends a request to a path of Ollama's own API, and resolves with the JSON of a success. */
+export type Query = (path: string, body?: object) => Promise<unknown>;
+
+export interface OllamaModel {
+  readonly context: number;
+  readonly seesImages: boolean;
+}
+
+const Shown = z.object({
+  parameters: z.string().default(''),
+  model_info: z.record(z.string(), z.unknown()),
+  capabilities: z.array(z.string()).optional(),
+});
+
+const Loaded = z.object({ models: z.array(z.object({ name: z.string(), context_length: z.number().default(0) })) });
+
+/** Undefined if the server does not describe the model as Ollama would. `wanted` is a person's setting. */
+export async function describeModel(query: Query, id: string, wanted?: number): Promise<OllamaModel | undefined> {
+  const shown = Shown.safeParse(await query('show', { model: id })).data;
+  if (!shown) return undefined;
+  const { parameters, model_info: info, capabilities } = shown;
+  const trained = Number(info[`${info['general.architecture']}.context_length`]) || Number.POSITIVE_INFINITY;
+  const inModelfile = Number(/^num_ctx\s+(\d+)/m.exec(parameters)?.[1] ?? 0);
+  const asksServer = !wanted && !inModelfile && trained > RAISED_CONTEXT;
+  const context = wanted ?? Math.max(RAISED_CONTEXT, asksServer ? await serverContext(query, id) : inModelfile);
+  return { context: Math.ceil(Math.min(context, trained)), seesImages: capabilities?.includes('vision') ?? true };
+}
+
+/** It depends on the server's memory and settings, and shows only once the model is loaded. 0 if it does not show. */
+async function serverContext(query: Query, id: string): Promise<number> {
+  await query('chat', { model: id, messages: [], stream: false });
+  const names = [id, `${id}:latest`].map((name) => name.toLowerCase());
+  const { models = [] } = Loaded.safeParse(await query('ps')).data ?? {};
+  return models.find(({ name }) => names.includes(name.toLowerCase()))?.context_length ?? 0;
+}
