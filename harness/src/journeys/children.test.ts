@@ -73,14 +73,14 @@ describe.runIf(process.platform === 'linux').concurrent('before the model is tol
   const living = bash('for pid in $(cat pids); do grep -s "(sleep) [^Z]" /proc/$pid/stat; done > living; true');
 
   test.for([
-    ['a time-out', [{ calls: [{ tool: 'bash', args: { command: COMMAND, timeout: 3 } }] }]],
+    ['a time-out', [{ calls: [{ tool: 'bash', args: { command: COMMAND, timeout: 2 } }] }]],
     ['stopping a job', [job(COMMAND), bash(started), { calls: [{ tool: 'job', args: { id: 1, stop: true } }] }]],
   ] as const)('E3: %s has ended every child', async ([, steps], { stage, expect }) => {
     const machine = stage.machine();
-    const children = childrenOn(machine);
+    childrenOn(machine);
     stage.model.script('go', [...steps, living, { text: 'Done.' }]);
     expect(await machine.output(['--yes', '--once', 'go'])).toBe('Done.\n');
-    await children();
+    expect(readFileSync(join(machine.workspace, 'pids'), 'utf8')).toMatch(/^\d+\n/);
     expect(readFileSync(join(machine.workspace, 'living'), 'utf8')).toBe('');
   });
 });

@@ -49,12 +49,13 @@ export class RunawayCheck {
 
   async #ask(id: string, { title, subject }: Question): Promise<string | undefined> {
     const turn = this.#turn;
+    const ask = { title, aboutTurn: true } as const;
     const call: ToolCall = {
       id,
       tool: 'continue',
       subject: redacted(subject, turn.settings()),
       action: { kind: 'none' },
-      ask: { title, aboutTurn: true },
+      ask,
     };
     if (!(await turn.permit(call))) return turn.signal.aborted ? undefined : endingFor(this.#read().refusal);
     turn.report({ type: 'result', call: id, result: ALLOWED });
