@@ -121,7 +121,7 @@ export type AgentEvent =
   /** Replaces the parts that it has, and counts for as long as a title does. */
   | ({ readonly type: 'offers'; readonly model?: string } & Offers)
   | { readonly type: 'plan'; readonly steps: Entry<'plan'>['steps'] }
-  /** An outside agent's `step`: what it has streamed so far is whole. */
+  /** An outside agent's `step`, or a model call that is paid for and not kept: what it has streamed so far is whole. */
   | { readonly type: 'boundary'; readonly usage?: Usage }
   | { readonly type: 'session'; readonly session: Session }
   /** An outside agent has begun this call without asking. It may still come to `permit`. */
@@ -151,7 +151,11 @@ export interface ToolCall {
   /** Shown with the call and its question, in place of a `write`'s own. */
   readonly diff?: string;
   /** Makes it a question about `subject`, which only a person can answer, and only once. A deny still wins. */
-  readonly ask?: { readonly title: string };
+  readonly ask?: {
+    readonly title: string;
+    /** It asks whether the turn may go on, and calls no tool, so no rule about tools denies it. */
+    readonly aboutTurn?: true;
+  };
   /** An outside agent wants a person's leave for it, so being inside the workspace is not enough. */
   readonly asked?: true;
   /** A person's own command, which is no question. A deny still wins. */

@@ -39,8 +39,7 @@ const BLOCKED: Ending = {
 };
 const BY_HAND: Ending = {
   outcome: 'question',
-  sentence:
-    "The turn is waiting on a question about belay's own files, which --yes does not cover: answer it in a window.",
+  sentence: 'The turn is waiting on a question for a person, which --yes does not cover: answer it in a window.',
 };
 const ASKED: Ending = {
   outcome: 'question',

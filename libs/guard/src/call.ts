@@ -13,7 +13,7 @@ export interface Call {
   readonly action: Action;
   readonly place: Place;
   /** A question for a person, whatever the policy allows. */
-  readonly ask?: { readonly title: string; readonly subject: string };
+  readonly ask?: { readonly title: string; readonly subject: string; readonly aboutTurn?: true };
   /** An outside agent wants a person's leave for it. */
   readonly asked?: boolean;
   /** The person typed it, so there is nothing to ask them. */

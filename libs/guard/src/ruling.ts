@@ -19,7 +19,7 @@ export function ruleOn(call: Call, policies: readonly Policy[], now: number): Ru
     return finding ? { ...finding, policy } : [];
   });
   const denied = findings.find(({ decision }) => decision === 'deny');
-  if (denied) return denial(denied.policy, denied.rule, denied.cause);
+  if (denied && !call.ask?.aboutTurn) return denial(denied.policy, denied.rule, denied.cause);
   if (call.own) return allowed('person.own');
 
   const asked = findings.filter(({ decision }) => decision === 'ask');

@@ -17,6 +17,7 @@ const OWN_KEYS = [
   'model_key',
   'model_context',
   'model_timeout',
+  'model_calls',
   'model_thinking',
 ];
 /** The providers' variables, such as `openai_api_key` and `ollama_host`. */
