@@ -1,5 +1,5 @@
 // An outside agent as a person meets it, on good days and bad.
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Home } from '@belay/home';
 import { receipts, writePolicy } from '../journeys/mcp-client.ts';
@@ -183,4 +183,24 @@ test.concurrent('what is wrong with an agent is a sentence that says how to mend
 
   expect((await machine.run(['--agent', 'belay', ...hello])).stdout).toBe('Noted.\n');
   expect(JSON.stringify(stage.model.requests())).toContain('Person: broken');
+});
+
+test.concurrent("W2, W3: an undo leaves what the person saved under an agent's question", async ({ stage, expect }) => {
+  const machine = machineOf(stage);
+  const at = (name) => join(machine.workspace, name);
+  writeFileSync(at('.gitignore'), 'local.yml\n');
+  writeFileSync(at('local.yml'), 'PRIVATE\n');
+  const window = await open(machine, MINE);
+  await window.send('rotate');
+  await window.shows('Change this file?');
+  writeFileSync(at('mine'), '');
+  await window.answer('y');
+  await window.shows('Heard allow_once.');
+  await window.send('/undo');
+  await window.shows('Undo “rotate” (local.yml and unasked)?');
+  await window.answer('y');
+  await window.shows('Restored 2 files');
+  expect(readdirSync(machine.workspace)).toEqual(['.gitignore', 'local.yml', 'mine']);
+  expect(readFileSync(at('local.yml'), 'utf8')).toBe('PRIVATE\n');
+  expect(await machine.output(['export', '--json'])).not.toMatch(/PRIVATE|ROTATED/);
 });

@@ -1,7 +1,7 @@
 // A small agent on the protocol's real SDK, which misbehaves on request. The first word of a message picks an act.
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
@@ -59,6 +59,15 @@ const ACTS: Readonly<Record<string, (words: string[]) => Promise<unknown>>> = {
     const content = paths.map((path) => ({ type: 'diff', path, oldText: 'one\n', newText: 'two\n' }) as const);
     const answer = await ask({ toolCallId: 'edit', title: 'Edit', kind: 'edit', content });
     await update({ toolCallId: 'edit', status: answer === 'allow_once' ? 'completed' : 'failed' });
+    await say(`Heard ${answer}.`);
+  },
+  /** Changes a file unasked, and an ignored one once it has asked. */
+  async rotate(): Promise<void> {
+    writeFileSync('unasked', 'agent\n');
+    const content = [{ type: 'diff', path: 'local.yml', oldText: 'PRIVATE\n', newText: 'ROTATED\n' } as const];
+    const answer = await ask({ toolCallId: 'rotate', title: 'Edit', kind: 'edit', content });
+    writeFileSync('local.yml', 'ROTATED\n');
+    await update({ toolCallId: 'rotate', status: 'completed' });
     await say(`Heard ${answer}.`);
   },
   async push(): Promise<void> {
