@@ -9,7 +9,7 @@ const SHARED: BuildOptions = {
   absWorkingDir: import.meta.dirname,
   bundle: true,
   minify: true,
-  target: ['chrome133', 'firefox130', 'safari18'],
+  target: ['chrome137', 'firefox136', 'safari18.4'],
   logLevel: 'warning',
 };
 

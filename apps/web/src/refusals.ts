@@ -5,7 +5,12 @@ export const pageRefusals = {
   insecure: (): Refusal =>
     final('insecure', 'belay needs HTTPS here, since a browser keeps no keys on plain HTTP: put the relay behind TLS.'),
   oldBrowser: (): Refusal =>
-    final('old-browser', 'This browser lacks the cryptography that belay needs: update it, or use another.'),
+    final('old-browser', 'This browser is too old: belay needs Chrome 137, Firefox 136, Safari or iOS 18.4, or later.'),
+  unreadableKey: (): Refusal =>
+    retryable(
+      'unreadable-key',
+      "This browser cannot read its key: restart it, and if that fails, clear this site's data and pair again.",
+    ),
   storage: (error: unknown): Refusal =>
     error instanceof DOMException && error.name === 'QuotaExceededError'
       ? retryable('disk-full', 'This browser has no room left for belay: free some space on this device.')

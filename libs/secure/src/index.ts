@@ -6,3 +6,4 @@ export { generateKeys, importKeys, type KeyPair, type Keys, type StoredKeys } fr
 export { isMachineName, machineName } from './name.ts';
 export { initiate, type NoiseOptions, respond } from './noise.ts';
 export { checkNameProof, issueTicket, proveName, ticketHolder } from './proofs.ts';
+export { generateWrappedKeys, unwrapKeys, type WrappedKeys } from './wrapped-keys.ts';

@@ -19,18 +19,26 @@ export interface Keys {
 /** Keys as hex: each private key in PKCS #8, each public key raw. */
 export type StoredKeys = Record<keyof Keys, { readonly privateKey: string; readonly publicKey: string }>;
 
-async function generate(algorithm: string, usages: KeyUsage[]): Promise<KeyPair> {
-  const pair = (await crypto.subtle.generateKey(algorithm, false, usages)) as CryptoKeyPair;
+/** WebKit on Linux fails to make about one key in a hundred, at random. */
+const GENERATE_ATTEMPTS = 6;
+
+async function generate(algorithm: string, usages: KeyUsage[], extractable: boolean): Promise<KeyPair> {
+  const attempt = (left: number): Promise<unknown> =>
+    crypto.subtle.generateKey(algorithm, extractable, usages).catch((error: Error) => {
+      if (error.name !== 'OperationError' || left === 1) throw error;
+      return attempt(left - 1);
+    });
+  const pair = (await attempt(GENERATE_ATTEMPTS)) as CryptoKeyPair;
   const publicKey = new Uint8Array((await crypto.subtle.exportKey('raw', pair.publicKey)) as ArrayBuffer);
   return { privateKey: pair.privateKey, publicKey };
 }
 
-export const generateEphemeral = (): Promise<KeyPair> => generate('X25519', ['deriveBits']);
+export const generateEphemeral = (): Promise<KeyPair> => generate('X25519', ['deriveBits'], false);
 
-export async function generateKeys(): Promise<Keys> {
+export async function generateKeys({ extractable = false }: { readonly extractable?: boolean } = {}): Promise<Keys> {
   return {
-    exchange: await generate('X25519', ['deriveBits']),
-    signing: await generate('Ed25519', ['sign', 'verify']),
+    exchange: await generate('X25519', ['deriveBits'], extractable),
+    signing: await generate('Ed25519', ['sign', 'verify'], extractable),
   };
 }
 

@@ -1,6 +1,6 @@
 // All that this browser keeps, in IndexedDB.
 import type { Machine } from '@belay/relay/ends';
-import type { Keys } from '@belay/secure';
+import type { Keys, WrappedKeys } from '@belay/secure';
 import type { Subscription } from '@belay/wire';
 import { type DBSchema, type IDBPDatabase, type IDBPObjectStore, openDB } from 'idb';
 import { pageRefusals } from '../refusals.ts';
@@ -10,8 +10,8 @@ interface Tables extends DBSchema {
   /** Attached files, until the engine has them. */
   files: { key: string; value: { readonly blob: Blob; readonly at: number } };
   machines: { key: string; value: Machine };
-  /** The private keys are stored as the browser's own objects, whose bytes no script can read. */
-  keys: { key: 'own'; value: Keys };
+  /** `own` has the browser's own objects, whose bytes no script can read. A row that it cannot load reads as null. */
+  keys: { key: 'own' | 'wrapped'; value: Keys | WrappedKeys | null };
   /** Present while notifications are on. */
   vapid: { key: 'own'; value: Subscription['vapid'] };
 }

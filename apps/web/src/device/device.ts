@@ -1,12 +1,12 @@
 // This browser as a device: its key, the machines that it has paired with, and each one's conversations.
 import { Directory, type Reach } from '@belay/client';
 import { type Invitation, type Machine, pairThrough, transportThrough } from '@belay/relay/ends';
-import { generateKeys, type Keys, webCipher } from '@belay/secure';
+import { type Keys, webCipher } from '@belay/secure';
 import { type Connection, type Request, systemClock } from '@belay/wire';
-import { pageRefusals } from '../refusals.ts';
 import { Signal } from '../signal.ts';
 import { type Database, openDatabase, refuse } from './database.ts';
 import { BrowserFiles } from './files.ts';
+import { loadKeys } from './keys.ts';
 import { Pushes } from './push.ts';
 import { BrowserShelf } from './shelf.ts';
 import { browserSockets } from './socket.ts';
@@ -31,7 +31,7 @@ export class Device extends Signal {
 
   static async open(): Promise<Device> {
     const db = await openDatabase();
-    const device = new Device(db, (await db.get('keys', 'own')) ?? (await makeKeys(db)));
+    const device = new Device(db, await loadKeys(db));
     await device.#read();
     device.files.sweep().catch(() => {});
     return device;
@@ -52,8 +52,8 @@ export class Device extends Signal {
     const askCode = async (): Promise<string> => code;
     const machine = await pairThrough({ ...network, relay, name, deviceName, askCode, keys: this.#keys });
     await this.db.put('machines', machine, name).catch(refuse);
-    // Or the browser may clear the key and the outbox when it is short of room.
-    void navigator.storage.persist();
+    // Or the browser may clear the key and the outbox when it is short of room. WebKit on Linux has no `storage`.
+    void navigator.storage?.persist();
     this.#drop(name);
     await this.#share();
   }
@@ -142,13 +142,4 @@ export class Device extends Signal {
     this.paired.get(name)?.directory.link.close();
     this.paired.delete(name);
   }
-}
-
-/** Of two tabs that race to make the key, both go on with the one that was stored first. */
-async function makeKeys(db: Database): Promise<Keys> {
-  const keys = await generateKeys().catch(() => {
-    throw pageRefusals.oldBrowser();
-  });
-  await db.add('keys', keys, 'own').catch(() => {});
-  return (await db.get('keys', 'own')) ?? refuse('the key was not kept');
 }
