@@ -1,6 +1,8 @@
 // One test run over the whole repository. Tests start real processes, so the deadlines allow for a busy machine.
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
+import { SUITE_PROGRAMS } from './harness/src/programs/catalogue.ts';
+import { testPrograms } from './harness/src/programs/plugin.ts';
 
 /** Short files that compute or wait for long. With no earlier run to go by, vitest starts the shortest files last. */
 const LONG = /\/(simulation|hibernation|blind-relay|gemini)\.test\.ts$/;
@@ -13,6 +15,7 @@ class LongFirst extends BaseSequencer {
 }
 
 export default defineConfig({
+  plugins: [testPrograms(SUITE_PROGRAMS)],
   test: {
     include: ['{apps,libs,harness}/**/*.test.ts'],
     exclude: ['**/node_modules/**', 'harness/src/containers/**'],

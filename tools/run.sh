@@ -48,8 +48,7 @@ if ! new_enough node; then
       exit 1
     fi
     echo "Fetching Node 24 into .cache/node, because the one on PATH is $found." >&2
-    rm -rf .cache/node
-    micromamba create --yes --quiet --prefix "$PWD/.cache/node" --override-channels --channel conda-forge nodejs=24 >&2
+    sh tools/conda-install.sh "$PWD/.cache/node" nodejs=24
   fi
   PATH="$PWD/.cache/node/bin:$PATH"
 fi

@@ -1,6 +1,8 @@
 // A program on a real pseudo-terminal, read through a terminal emulator.
+
 import headless from '@xterm/headless';
 import { type IPty, spawn } from 'node-pty';
+import { need } from './programs/need.ts';
 import { until } from './until.ts';
 
 /** How much of the screen a failure quotes. */
@@ -32,6 +34,7 @@ export class Screen {
     [program, ...args]: readonly [string, ...string[]],
     { cwd, env, columns = 100, rows = 30, scrollback = 100_000 }: ScreenOptions,
   ) {
+    need(program);
     this.terminal = new headless.Terminal({ cols: columns, rows, scrollback, allowProposedApi: true });
     this.#pty = spawn(program, args, { cwd, env, cols: columns, rows });
     this.#pty.onData((data) => {

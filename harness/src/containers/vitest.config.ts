@@ -1,7 +1,9 @@
 // The container scenarios. They spend most of their time waiting out cuts, so a few run side by side.
 import { defineConfig } from 'vitest/config';
+import { testPrograms } from '../programs/plugin.ts';
 
 export default defineConfig({
+  plugins: [testPrograms()],
   test: {
     dir: import.meta.dirname,
     include: ['scenarios/*.test.ts'],

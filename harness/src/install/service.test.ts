@@ -1,9 +1,11 @@
 // `belay serve --install`, against stand-ins for systemd and launchd.
+
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { test } from '../journeys/stage.ts';
+import { need } from '../programs/need.ts';
 import { put } from '../ssh/hosts.ts';
 
 const TOKEN = 'the operator’s token';
@@ -29,7 +31,7 @@ const SYSTEMS = {
     stops: 'launchctl bootout gui/',
     read(path) {
       const script = 'import json, plistlib, sys; print(json.dumps(plistlib.load(open(sys.argv[1], "rb"))))';
-      const plist = JSON.parse(`${execFileSync('python3', ['-c', script, path])}`);
+      const plist = JSON.parse(`${execFileSync(need('python3'), ['-c', script, path])}`);
       return { argv: plist.ProgramArguments, cwd: plist.WorkingDirectory, env: plist.EnvironmentVariables };
     },
   },
@@ -110,8 +112,8 @@ test.concurrent('a wrong token or a missing systemd leaves no service behind', a
   expect(existsSync(join(far.home, SYSTEMS.linux.path))).toBe(false);
 });
 
-test.concurrent('systemd finds nothing wrong with the unit', async ({ stage, expect, skip }) => {
-  skip(spawnSync('systemd-analyze', ['--version']).status !== 0, 'systemd-analyze is not installed');
+test.concurrent('systemd finds nothing wrong with the unit', async ({ stage, expect }) => {
+  need('systemd-analyze');
   const { far, options, orders } = machineOn(stage, 'linux');
   far.start(['serve', '--install', '--relay', (await relayOn(stage.device())).url], options);
   await expect.poll(orders).toContain(SYSTEMS.linux.starts);

@@ -1,7 +1,9 @@
 // The install checks, which need the npm registry and so are no part of `npm test`.
 import { defineConfig } from 'vitest/config';
+import { testPrograms } from '../programs/plugin.ts';
 
 export default defineConfig({
+  plugins: [testPrograms()],
   test: {
     dir: import.meta.dirname,
     include: ['*.trial.ts'],

@@ -12,7 +12,7 @@ test('the page browses, previews, downloads and uploads, and far markup never ru
   stage,
   expect,
 }) => {
-  const [{ far, near, at }, browser] = await Promise.all([stage.pair(), startBrowser().then((it) => stage.own(it))]);
+  const [browser, { far, near, at }] = await Promise.all([startBrowser().then((it) => stage.own(it)), stage.pair()]);
   const there = (path) => join(far.workspace, path);
   mkdirSync(there('src/deep'), { recursive: true });
   writeFileSync(there('a10.txt'), 'x'.repeat(2048));

@@ -1,8 +1,10 @@
 // Windows that reach an engine over ssh.
+
 import { spawn } from 'node:child_process';
 import { existsSync, globSync, mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startFaultProxy } from '../fault-proxy.ts';
+import { need } from '../programs/need.ts';
 import { HOST, overSsh, processesOf, programsOn, put } from '../ssh/hosts.ts';
 import { startSshd } from '../ssh/sshd.ts';
 import { until } from '../until.ts';
@@ -74,7 +76,7 @@ test.concurrent('T2, E4: a window outlasts silence and an outage, keeps its agen
     config: ['ForwardAgent yes', 'AddKeysToAgent yes'],
   });
   near.env.SSH_AUTH_SOCK = join(near.root, 'agent');
-  const agent = spawn('ssh-agent', ['-D', '-a', near.env.SSH_AUTH_SOCK], { stdio: 'ignore' });
+  const agent = spawn(need('ssh-agent'), ['-D', '-a', near.env.SSH_AUTH_SOCK], { stdio: 'ignore' });
   stage.own({ close: () => agent.kill() });
   await until(() => existsSync(near.env.SSH_AUTH_SOCK));
   stage.model.script('wait', [

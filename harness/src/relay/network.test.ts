@@ -1,4 +1,5 @@
 // Proxies, certificates, wrong addresses and ports.
+
 import { execFile, execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -11,6 +12,7 @@ import { promisify } from 'node:util';
 import { relayTransport } from '@belay/transports/relay';
 import { systemClock } from '@belay/wire';
 import { expect, onTestFinished, test } from 'vitest';
+import { need } from '../programs/need.ts';
 import { denoPath } from '../relays.ts';
 import { openWindow, pairDevice, scratchFolder, startEngine, startOwnRelay, Window } from './cast.ts';
 
@@ -45,7 +47,7 @@ async function startTlsRelay() {
   const folder = scratchFolder();
   const openssl = (args: string) => {
     const fresh = 'req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256';
-    execFileSync('openssl', `${fresh} ${args}`.split(' '), { cwd: folder, stdio: 'pipe' });
+    execFileSync(need('openssl'), `${fresh} ${args}`.split(' '), { cwd: folder, stdio: 'pipe' });
   };
   openssl('-subj /CN=authority -keyout ca.key -out ca.pem');
   openssl(

@@ -1,9 +1,11 @@
 // A far machine behind sshd and a device that can log in to it, as most ssh journeys begin.
+
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Stage } from '../journeys/stage.ts';
 import type { Machine, Runtime } from '../machine.ts';
+import { need } from '../programs/need.ts';
 import { type Admission, type Sshd, type SshdOptions, startSshd } from './sshd.ts';
 
 export const HOST: readonly string[] = ['--host', 'devbox'];
@@ -38,7 +40,7 @@ export const programsOn = ({ belayHome }: Machine): string[] => readdirSync(join
 
 /** The processes whose command line or environment names this machine's folder, apart from its engine. */
 export function processesOf({ root }: Machine): { pid: number; line: string }[] {
-  const lines = execFileSync('ps', ['axeww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: 2 ** 28 });
+  const lines = execFileSync(need('ps'), ['axeww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: 2 ** 28 });
   return lines
     .split('\n')
     .filter((line) => line.includes(root) && !line.includes(' engine run'))

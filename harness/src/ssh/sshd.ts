@@ -6,8 +6,7 @@ import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { userInfo } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import type { Machine } from '../machine.ts';
-
-const SSHD = '/usr/sbin/sshd';
+import { need } from '../programs/need.ts';
 
 export interface SshdOptions {
   /** The account's login shell, by name. */
@@ -41,16 +40,10 @@ export interface Sshd {
   close(): Promise<void>;
 }
 
-export function which(name: string): string {
-  const paths = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name));
-  const found = paths.find((path) => existsSync(path));
-  if (!found) throw new Error(`These tests need ${name}: see docs/ssh.md.`);
-  return found;
-}
-
 /** Makes a key unless it is there, and returns its public half. */
 export function keyAt(path: string, passphrase = ''): string {
-  if (!existsSync(path)) execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-C', '', '-N', passphrase, '-f', path]);
+  if (!existsSync(path))
+    execFileSync(need('ssh-keygen'), ['-q', '-t', 'ed25519', '-C', '', '-N', passphrase, '-f', path]);
   return readFileSync(`${path}.pub`, 'utf8').trim();
 }
 
@@ -58,10 +51,11 @@ export function keyAt(path: string, passphrase = ''): string {
 export function loginOf(far: Machine, options: SshdOptions = {}): Record<string, string> {
   const { shell = 'bash', profile = true, bin = dirname(process.execPath) } = options;
   if (profile) writeFileSync(join(far.home, '.profile'), `PATH='${bin}':$PATH\n`);
-  return { ...far.env, PATH: '/usr/bin:/bin', TERM: 'dumb', SHELL: which(shell), USER: 'dev', LOGNAME: 'dev' };
+  return { ...far.env, PATH: '/usr/bin:/bin', TERM: 'dumb', SHELL: need(shell), USER: 'dev', LOGNAME: 'dev' };
 }
 
 export async function startSshd(far: Machine, options?: SshdOptions): Promise<Sshd> {
+  const sshd = need('sshd');
   const folder = mkdtempSync(join(far.root, 'sshd-'));
   const file = (name: string): string => join(folder, name);
   const hostKey = keyAt(file('host_key'));
@@ -81,12 +75,12 @@ export async function startSshd(far: Machine, options?: SshdOptions): Promise<Ss
   writeFileSync(file('config'), config.join('\n'));
   // Run as root, sshd insists on the folder that its service would have made.
   if (process.getuid?.() === 0) mkdirSync('/run/sshd', { recursive: true });
-  execFileSync(SSHD, ['-t', '-f', file('config')]);
+  execFileSync(sshd, ['-t', '-f', file('config')]);
 
   // As inetd would, because sshd cannot listen on a port of the kernel's choosing.
   const sessions = new Set<ReturnType<typeof spawn>>();
   const server = createServer({ pauseOnConnect: true, noDelay: true }, (socket: Socket) => {
-    sessions.add(spawn(SSHD, ['-i', '-f', file('config')], { stdio: [socket, socket, 'ignore'], env: {} }));
+    sessions.add(spawn(sshd, ['-i', '-f', file('config')], { stdio: [socket, socket, 'ignore'], env: {} }));
     socket.destroy();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -129,7 +123,7 @@ export function introduce(
   writeFileSync(join(ssh, 'known_hosts'), known ? `[127.0.0.1]:${port} ${hostKey}\n` : '', { flag: 'a' });
   // The far side has no sftp, so scp speaks its older protocol.
   for (const [name, flags] of Object.entries({ ssh: '', scp: '-O' })) {
-    const script = `#!/bin/sh\nexec ${which(name)} ${flags} -F '${join(ssh, 'config')}' "$@"\n`;
+    const script = `#!/bin/sh\nexec ${need(name)} ${flags} -F '${join(ssh, 'config')}' "$@"\n`;
     writeFileSync(join(bin, name), script, { mode: 0o755 });
   }
   near.env.PATH = `${bin}${delimiter}${near.env.PATH}`;

@@ -1,4 +1,5 @@
 // A push service on loopback, with a certificate of its own, and the subscribed browser's half of RFC 8291.
+
 import { execFileSync } from 'node:child_process';
 import { createDecipheriv, createECDH, hkdfSync, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -8,6 +9,7 @@ import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { need } from '../programs/need.ts';
 
 export interface PushService {
   /** The file that a sender has to trust. */
@@ -24,7 +26,7 @@ export async function startPushService(folder: string): Promise<PushService> {
   const [key, authority] = [join(folder, 'push.key'), join(folder, 'push.pem')];
   const fresh = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=push';
   const named = ['-addext', 'subjectAltName=IP:127.0.0.1', '-keyout', key, '-out', authority];
-  execFileSync('openssl', [...fresh.split(' '), ...named], { stdio: 'pipe' });
+  execFileSync(need('openssl'), [...fresh.split(' '), ...named], { stdio: 'pipe' });
   const received: PushService['received'][number][] = [];
   const server = createServer({ key: readFileSync(key), cert: readFileSync(authority) }, async (request, response) => {
     received.push({ headers: request.headers, body: await buffer(request) });

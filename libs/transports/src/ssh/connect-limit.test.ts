@@ -1,4 +1,5 @@
 // The limit on a redial, against what the real ssh says of its config and of a server that does not answer.
+/** @module-tag ssh */
 import { execFile, execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';

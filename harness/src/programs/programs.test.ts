@@ -1,0 +1,51 @@
+// What a test run does about a program that is missing, seen through a real vitest on a PATH of its own.
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+
+const MODULES = join(import.meta.dirname, '../../../node_modules');
+const folder = mkdtempSync(join(tmpdir(), 'belay-programs-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+mkdirSync(join(folder, 'bin'));
+symlinkSync(MODULES, join(folder, 'node_modules'));
+writeFileSync(join(folder, 'bin/zsh'), '', { mode: 0o755 });
+writeFileSync(
+  join(folder, 'vitest.config.mts'),
+  `import { testPrograms } from '${import.meta.dirname}/plugin.ts';
+  export default { plugins: [testPrograms()], cacheDir: 'cache' };`,
+);
+writeFileSync(
+  join(folder, 'shells.test.ts'),
+  `import { test } from 'vitest';
+  import { need } from '${import.meta.dirname}/need.ts';
+  test.concurrent('asks for fish', async () => need(await 'fish'));
+  test.concurrent('asks for zsh', async () => need(await 'zsh'));
+  test('is tagged', { tags: ['tmux'] }, () => { throw new Error('ran'); });
+  test.skip('has its own reason', () => {});`,
+);
+
+function run(env) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [join(MODULES, 'vitest/vitest.mjs'), 'run'], {
+    cwd: folder,
+    env: { PATH: join(folder, 'bin'), HOME: folder, NO_COLOR: '1', ...env },
+    encoding: 'utf8',
+  });
+  return { status, said: stdout + stderr };
+}
+
+test('a missing program skips only the tests that need it, with the command that installs it', () => {
+  const { status, said } = run({});
+  expect(said).toContain('1 passed | 3 skipped');
+  for (const name of ['fish', 'tmux'])
+    expect(said).toMatch(new RegExp(`${name} is not installed: run .*install ${name}`));
+  expect(status).toBe(0);
+});
+
+test('in CI any skip fails, unless it is allowed by name', () => {
+  const { status, said } = run({ CI: 'true', BELAY_ALLOWED_SKIPS: '^is tagged$' });
+  expect(said.match(/(?<=In CI a skip fails: shells.test.ts > ).*/g)).toEqual(['asks for fish', 'has its own reason']);
+  expect(status).toBe(1);
+});
