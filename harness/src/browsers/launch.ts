@@ -1,0 +1,129 @@
+// Starts a real WebKit or Firefox behind its WebDriver, with a home of its own and no way off this machine.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Builder, type WebDriver } from 'selenium-webdriver';
+import { need } from '../programs/need.ts';
+import { until } from '../until.ts';
+
+const START_MS = 90_000;
+
+export const BROWSERS = ['webkit', 'firefox'] as const;
+export type BrowserName = (typeof BROWSERS)[number];
+
+export interface RunningBrowser {
+  readonly driver: WebDriver;
+  /** Where its downloads go. */
+  readonly downloads: string;
+  close(): Promise<void>;
+}
+
+interface Launch {
+  /** The driver's command line, less its port. */
+  readonly command: readonly [string, ...string[]];
+  readonly capabilities: object;
+  /** It has no headless mode. */
+  readonly xvfb?: string;
+}
+
+const LAUNCHES: Readonly<Record<BrowserName, (home: string) => Launch>> = {
+  webkit: () => ({
+    command: [need('WebKitWebDriver')],
+    capabilities: { browserName: 'MiniBrowser' },
+    xvfb: need('Xvfb'),
+  }),
+  firefox: (home) => ({
+    command: [need('geckodriver'), '--websocket-port=0', `--profile-root=${home}`],
+    capabilities: {
+      browserName: 'firefox',
+      'moz:firefoxOptions': {
+        binary: need('firefox'),
+        args: ['-headless'],
+        prefs: {
+          'browser.download.folderList': 2,
+          'browser.download.dir': join(home, 'Downloads'),
+          'network.dns.disabled': true,
+          'network.proxy.allow_bypass': false,
+          'network.proxy.failover_direct': false,
+        },
+      },
+    },
+  }),
+};
+
+export async function launch(name: BrowserName): Promise<RunningBrowser> {
+  const home = mkdtempSync(join(tmpdir(), 'belay-browser-'));
+  const children: ChildProcess[] = [];
+  // All but loopback goes to a proxy that hangs up, so the browser's own requests go nowhere.
+  const deadEnd = createServer((socket) => socket.destroy());
+  const stop = async (): Promise<void> => {
+    deadEnd.close();
+    for (const child of children.toReversed()) if (child.kill()) await once(child, 'exit');
+    rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  };
+  try {
+    const { command, capabilities, xvfb } = LAUNCHES[name](home);
+    await once(deadEnd.listen(0, '127.0.0.1'), 'listening');
+    const address = `127.0.0.1:${(deadEnd.address() as AddressInfo).port}`;
+    const proxy = { proxyType: 'manual', httpProxy: address, sslProxy: address, noProxy: ['127.0.0.1'] };
+    const env: NodeJS.ProcessEnv = { PATH: process.env.PATH, HOME: home, XDG_RUNTIME_DIR: home, LANG: 'C.UTF-8' };
+    env.DBUS_SESSION_BUS_ADDRESS = env.DBUS_SYSTEM_BUS_ADDRESS = 'disabled:';
+    // WebKit's sandbox does not start for root.
+    if (process.getuid?.() === 0) env.WEBKIT_DISABLE_SANDBOX_THIS_IS_DANGEROUS = '1';
+
+    if (xvfb) {
+      // By default it restarts when its last client leaves, and turns away one that is arriving.
+      const args = ['-displayfd', '1', '-noreset', '-nolisten', 'tcp', '-screen', '0', '1280x1024x24'];
+      const display = spawn(xvfb, args, { stdio: ['ignore', 'pipe', 'ignore'] });
+      children.push(display);
+      const said = collect(display.stdout);
+      env.DISPLAY = `:${await until(
+        () => /^\d+(?=\n)/.exec(said()),
+        () => 'Xvfb to start',
+      )}`;
+    }
+
+    const [program, ...args] = command;
+    const url = new URL(`http://127.0.0.1:${await freePort()}`);
+    const server = spawn(program, [...args, `--port=${url.port}`], { env });
+    children.push(server);
+    server.stdout.resume();
+    const said = collect(server.stderr);
+    await until(
+      () => fetch(`${url}status`).catch(() => undefined),
+      () => `the driver of ${name}:\n${said()}`,
+    );
+    const builder = new Builder().disableEnvironmentOverrides().usingServer(url.origin);
+    // WebKit's driver waits for ever for a browser that has failed to start.
+    const late = sleep(START_MS, undefined, { ref: false }).then(() => {
+      throw new Error(`${name} did not start:\n${said()}`);
+    });
+    const driver = await Promise.race([builder.withCapabilities({ ...capabilities, proxy }).build(), late]);
+    return { driver, downloads: join(home, 'Downloads'), close: () => driver.quit().finally(stop) };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+/** WebKit's driver cannot report a port of the kernel's choosing. */
+async function freePort(): Promise<number> {
+  const server = createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+function collect(stream: Readable): () => string {
+  let text = '';
+  stream.on('data', (chunk) => {
+    text += chunk;
+  });
+  return () => text;
+}

@@ -1,0 +1,54 @@
+// What a journey in WebKit or Firefox adds to its stage: the browser, and a workerd that serves the page.
+import { expect, type TestAPI } from 'vitest';
+import { type FaultProxy, startFaultProxy } from '../fault-proxy.ts';
+import { test as journey, type Stage } from '../journeys/stage.ts';
+import type { Machine } from '../machine.ts';
+import { startTestRelay, type TestRelay } from '../relays.ts';
+import { PAGE } from '../web/tab.ts';
+import { type BrowserName, launch } from './launch.ts';
+import { DriverTab } from './tab.ts';
+
+/** Each browser widens this to the narrowest window that it allows, which still has the phone's layout. */
+const PHONE = { width: 360, height: 800 };
+
+interface Visit {
+  readonly far: Machine;
+  /** What `belay serve` printed, leading through `network`. */
+  readonly link: string;
+  /** What lies between the browser and the relay. */
+  readonly network: FaultProxy;
+  /** Blank at first. It fails the test if it has a fault. */
+  readonly tab: DriverTab;
+  readonly downloads: string;
+}
+
+interface Fixtures {
+  stage: Stage;
+  relay: TestRelay;
+  visit(browser: BrowserName, far?: Machine): Promise<Visit>;
+}
+
+export const test: TestAPI<Fixtures> = journey.extend<Omit<Fixtures, 'stage'>>({
+  relay: [
+    // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const relay = await startTestRelay('workerd', { page: PAGE });
+      await use(relay);
+      await relay.close();
+    },
+    { scope: 'file' },
+  ],
+  visit: async ({ stage, relay }, use) => {
+    const tabs: DriverTab[] = [];
+    await use(async (browser, far = stage.machine()) => {
+      const { driver, downloads } = stage.own(await launch(browser));
+      await driver.manage().window().setRect(PHONE);
+      const network = stage.own(await startFaultProxy(relay.url));
+      const [printed] = await (await far.serve(relay.url)).command.says(/http\S+#\S+(?=\n)/);
+      const tab = new DriverTab(driver);
+      tabs.push(tab);
+      return { far, link: new URL(new URL(printed).hash, network.url).href, network, tab, downloads };
+    });
+    for (const tab of tabs) expect(await tab.faults()).toEqual([]);
+  },
+});

@@ -1,0 +1,138 @@
+// The page in a tab of a browser that is driven over WebDriver.
+import { By, error, type WebDriver, type WebElement } from 'selenium-webdriver';
+import { until } from '../until.ts';
+
+/** How much of the page a failure quotes. */
+const QUOTED_LENGTH = 1_000;
+export const LOG = '[role=log]';
+const FIELD = 'textarea[aria-label=Message]';
+
+const RECORD_FAULTS = `
+  window.faults = [];
+  addEventListener('error', ({ message }) => faults.push(message));
+  addEventListener('unhandledrejection', ({ reason }) => faults.push(String(reason)));
+  addEventListener('securitypolicyviolation', ({ violatedDirective }) => faults.push(violatedDirective));`;
+
+const FIND_CONTROL = `
+  const [name, within] = arguments;
+  const label = (control) => (control.ariaLabel ?? control.innerText).replace(/\\s+/g, ' ').trim();
+  const controls = document.querySelectorAll(within + ' :is(button, a):not(:disabled, [aria-disabled=true])');
+  return [...controls].find((control) => control.checkVisibility() && new RegExp(name).test(label(control)));`;
+
+export class DriverTab {
+  readonly driver: WebDriver;
+  readonly #faults: string[] = [];
+
+  constructor(driver: WebDriver) {
+    this.driver = driver;
+  }
+
+  async open(address: string): Promise<void> {
+    await this.#load(() => this.driver.get(address));
+  }
+
+  async reload(): Promise<void> {
+    // Firefox's driver makes `refresh` a forced reload, which goes around the service worker.
+    await this.#load(async () => {
+      await this.driver.executeScript('setTimeout(() => location.reload())');
+      // A script fails if the page goes while it runs.
+      await until(() => this.driver.executeScript('return !window.faults').catch(() => false));
+    });
+  }
+
+  /** Uncaught errors, and whatever the page tried that its policy forbids, from the end of each load. */
+  async faults(): Promise<string[]> {
+    this.#faults.push(...(await this.driver.executeScript<string[]>('return window.faults?.splice(0) ?? []')));
+    return this.#faults;
+  }
+
+  text(within = 'body'): Promise<string> {
+    return this.driver.executeScript('return document.querySelector(arguments[0])?.innerText ?? ""', within);
+  }
+
+  async shows(text: string | RegExp, within = 'body'): Promise<void> {
+    await this.#waitFor(String(text), async () => {
+      const shown = await this.text(within);
+      return typeof text === 'string' ? shown.includes(text) : text.test(shown);
+    });
+  }
+
+  /** Clicks the button or link with this name, once it is enabled and has stopped moving. */
+  async click(name: string | RegExp, within = 'body'): Promise<void> {
+    const pattern = typeof name === 'string' ? `^${name}$` : name.source;
+    let last = '';
+    await this.#waitFor(`a control named ${name}`, async () => {
+      const control = await this.driver.executeScript<WebElement | null>(FIND_CONTROL, pattern, within);
+      if (!control) return false;
+      const before = last;
+      last = JSON.stringify(await control.getRect());
+      if (last !== before) return false;
+      await control.click();
+      return true;
+    });
+  }
+
+  find(selector: string): Promise<WebElement> {
+    return this.#waitFor(selector, async () => (await this.driver.findElements(By.css(selector)))[0]);
+  }
+
+  async type(...keys: string[]): Promise<void> {
+    await (await this.find(`${FIELD}:not([readonly])`)).sendKeys(...keys);
+  }
+
+  async draft(): Promise<string> {
+    return this.driver.executeScript('return arguments[0].value', await this.find(FIELD));
+  }
+
+  async send(message: string): Promise<void> {
+    await this.type(message);
+    await this.click(/^(Send|Queue)$/);
+    await this.#waitFor('an empty composer', async () => (await this.draft()) === '');
+  }
+
+  /** From a link that has filled in the form. */
+  async pair(): Promise<void> {
+    await this.click('Pair');
+    await this.find('[role=img][aria-label=connected]');
+  }
+
+  async start(): Promise<void> {
+    await this.shows('No conversations yet');
+    await this.click(/^New conversation on/);
+    await this.connected();
+  }
+
+  /** Only a connected window shows a round trip. */
+  async connected(): Promise<void> {
+    await this.shows(/· \d+ ms$/m);
+  }
+
+  /** Resolves once the page's own files are kept for opening offline. */
+  async installed(): Promise<void> {
+    await this.driver.executeScript('return navigator.serviceWorker.ready.then(() => true)');
+  }
+
+  async attach(path: string): Promise<void> {
+    // A driver cannot work the system's file dialog, so that stays shut, and the driver fills in the page's input.
+    await this.driver.executeScript(
+      `addEventListener('click', (event) => event.target.type === 'file' && event.preventDefault())`,
+    );
+    await this.click('Attach files');
+    await (await this.find('input[type=file]')).sendKeys(path);
+  }
+
+  async #load(go: () => Promise<void>): Promise<void> {
+    await this.faults();
+    await go();
+    await this.driver.executeScript(RECORD_FAULTS);
+  }
+
+  #waitFor<T>(wanted: string, probe: () => Promise<T>): Promise<NonNullable<T>> {
+    const again = (cause: unknown): undefined => {
+      if (!(cause instanceof error.StaleElementReferenceError)) throw cause;
+    };
+    return until(() => probe().catch(again)).catch(async (cause: unknown) => {
+      throw new Error(`Waited in vain for ${wanted} on:\n${(await this.text()).slice(-QUOTED_LENGTH)}`, { cause });
+    });
+  }
+}
