@@ -67,7 +67,7 @@ export async function startSshd(far: Machine, options?: SshdOptions): Promise<Ss
   const config = [
     `HostKey ${file('host_key')}`,
     `AuthorizedKeysFile ${file('authorized_keys')}`,
-    'AuthenticationMethods publickey\nStrictModes no\nUsePAM no\nPermitUserRC no\nLogLevel QUIET',
+    'AuthenticationMethods publickey\nStrictModes no\nPermitUserRC no\nLogLevel QUIET',
     // sshd starts the real account's shell first, which must find no start-up file.
     `SetEnv HOME=${folder} ZDOTDIR=${folder}`,
     `ForceCommand exec /bin/sh ${file('login')}\n`,
