@@ -64,7 +64,8 @@ describe.each(BROWSERS)('%s', (browser) => {
     await tab.shows('メモ.bin', '[aria-label=Attached]');
     writeFileSync(path, 'changed since');
     await tab.send('second');
-    await tab.shows('waiting to send');
+    // The queue shows it while its file is still being hashed. The list's badge comes once it is in the outbox.
+    await tab.shows('waiting to send', '.badge');
     await tab.type('a thought');
     await tab.reload();
     for (const text of ['Noted.', 'second + メモ.bin', 'reconnecting to']) await tab.shows(text);

@@ -24,6 +24,7 @@ export const SUITE_PROGRAMS = {
   },
   fish: { debian: 'fish', conda: 'fish', brew: 'fish' },
   git: { debian: 'git', conda: 'git' },
+  lsof: { debian: 'lsof', aliases: ['/usr/sbin/lsof'] },
   openssl: { debian: 'openssl', conda: 'openssl' },
   ps: { debian: 'procps', conda: 'procps-ng' },
   python3: { debian: 'python3', conda: 'python' },

@@ -19,16 +19,19 @@ writeFileSync(
 );
 writeFileSync(
   join(folder, 'shells.test.ts'),
-  `import { test } from 'vitest';
+  `import { describe, test } from 'vitest';
   import { need } from '${import.meta.dirname}/need.ts';
   test.concurrent('asks for fish', async () => need(await 'fish'));
   test.concurrent('asks for zsh', async () => need(await 'zsh'));
   test('is tagged', { tags: ['tmux'] }, () => { throw new Error('ran'); });
-  test.skip('has its own reason', () => {});`,
+  describe('a suite', () => {
+    test.skip('has its own reason', () => {});
+    test('is left out', () => {});
+  });`,
 );
 
-function run(env) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, [join(MODULES, 'vitest/vitest.mjs'), 'run'], {
+function run(env, ...args) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [join(MODULES, 'vitest/vitest.mjs'), 'run', ...args], {
     cwd: folder,
     env: { PATH: join(folder, 'bin'), HOME: folder, NO_COLOR: '1', ...env },
     encoding: 'utf8',
@@ -38,14 +41,17 @@ function run(env) {
 
 test('a missing program skips only the tests that need it, with the command that installs it', () => {
   const { status, said } = run({});
-  expect(said).toContain('1 passed | 3 skipped');
+  expect(said).toContain('2 passed | 3 skipped');
   for (const name of ['fish', 'tmux'])
     expect(said).toMatch(new RegExp(`${name} is not installed: run .*install ${name}`));
   expect(status).toBe(0);
 });
 
-test('in CI any skip fails, unless it is allowed by name', () => {
-  const { status, said } = run({ CI: 'true', BELAY_ALLOWED_SKIPS: '^is tagged$' });
-  expect(said.match(/(?<=In CI a skip fails: shells.test.ts > ).*/g)).toEqual(['asks for fish', 'has its own reason']);
+test('in CI any skip fails, unless it is allowed by name or left out by -t', () => {
+  const { status, said } = run({ CI: 'true', BELAY_ALLOWED_SKIPS: '^is tagged$' }, '-t', 'asks|tagged|suite > has');
+  expect(said.match(/(?<=In CI a skip fails: shells.test.ts > ).*/g)).toEqual([
+    'asks for fish',
+    'a suite > has its own reason',
+  ]);
   expect(status).toBe(1);
 });

@@ -13,7 +13,7 @@ export class SkipReporter implements Reporter {
     // vitest also calls a test skipped when `-t` leaves it out.
     const skipped = modules
       .flatMap((module) => [...module.children.allTests('skipped')])
-      .filter((test) => config.testNamePattern?.test(test.fullName.replaceAll(' > ', ' ')) ?? true);
+      .filter((test) => config.testNamePattern?.test(test.fullName) ?? true);
     for (const [reason, tests] of Map.groupBy(skipped, reasonOf)) {
       const files = Map.groupBy(tests, (test) => test.module.relativeModuleId);
       logger.log(`Skipped, because ${reason}`);
