@@ -16,8 +16,13 @@ const RECORD_FAULTS = `
 const FIND_CONTROL = `
   const [name, within] = arguments;
   const label = (control) => (control.ariaLabel ?? control.innerText).replace(/\\s+/g, ' ').trim();
-  const controls = document.querySelectorAll(within + ' :is(button, a):not(:disabled, [aria-disabled=true])');
+  const disabled = ':disabled, [aria-disabled=true], [aria-disabled=true] *';
+  const controls = document.querySelectorAll(within + ' :is(button, a):not(' + disabled + ')');
   return [...controls].find((control) => control.checkVisibility() && new RegExp(name).test(label(control)));`;
+
+const WATCH_CLICK = `
+  window.clicked = false;
+  arguments[0].addEventListener('click', () => { window.clicked = true; }, { once: true });`;
 
 export class DriverTab {
   readonly driver: WebDriver;
@@ -67,8 +72,10 @@ export class DriverTab {
       const before = last;
       last = JSON.stringify(await control.getRect());
       if (last !== before) return false;
+      // The page ignores a click on a control that has moved since it was found, and then a person clicks again.
+      await this.driver.executeScript(WATCH_CLICK, control);
       await control.click();
-      return true;
+      return this.driver.executeScript<boolean>('return window.clicked');
     });
   }
 
