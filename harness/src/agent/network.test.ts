@@ -1,4 +1,5 @@
 // What the built-in agent does about failing models, proxies and private authorities.
+
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -7,6 +8,7 @@ import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { createServer as createTlsServer } from 'node:tls';
 import { expect } from 'vitest';
+import { need } from '../programs/need.ts';
 import { listen, PNG, test } from './fixtures.ts';
 
 const LOOK = { calls: [{ tool: 'list', args: { path: '.' } }] };
@@ -91,7 +93,7 @@ test("T3: model traffic goes through the settings' proxy, and trusts their autho
   const [key, cert] = [join(chat.home, 'key.pem'), join(chat.home, 'cert.pem')];
   const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=model.test';
   const files = ['-addext', 'subjectAltName=DNS:model.test', '-keyout', key, '-out', cert];
-  execFileSync('openssl', [...request.split(' '), ...files], { stdio: 'ignore' });
+  execFileSync(need('openssl'), [...request.split(' '), ...files], { stdio: 'ignore' });
   const identity = { key: readFileSync(key), cert: readFileSync(cert) };
   const secure = await listen(createTlsServer(identity, (socket) => bridge(socket, Number(new URL(model.url).port))));
   const tunnels: unknown[] = [];

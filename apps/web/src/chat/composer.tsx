@@ -200,6 +200,7 @@ function show(field: HTMLTextAreaElement, wanted: string): void {
     field.setRangeText(text.slice(start, text.length - end), start, now.length - end, caret);
   }
   if (CSS.supports('field-sizing', 'content')) return;
-  field.style.height = 'auto';
-  field.style.height = `${field.scrollHeight}px`;
+  // The margin holds the field's room while it is measured, or the transcript would grow and lose its place.
+  Object.assign(field.style, { marginTop: `${field.offsetHeight}px`, height: 'auto' });
+  Object.assign(field.style, { height: `${field.scrollHeight}px`, marginTop: '' });
 }

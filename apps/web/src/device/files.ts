@@ -1,22 +1,21 @@
 // The files that a page is handed. They have no paths, so each is stored as it comes and known by an id.
 import { type DeviceFiles, mentions, type Picked, type Shelf } from '@belay/client';
-import { type Captured, MAX_FILE_BYTES, newId } from '@belay/conversation';
+import { type Captured, MAX_FILE_BYTES } from '@belay/conversation';
 import { fileRefusals } from '@belay/wire';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
-import { pageRefusals } from '../refusals.ts';
-import { type Database, refuse } from './database.ts';
+import { Copies } from './copies.ts';
+import type { Database } from './database.ts';
 
-const PIECE_BYTES = 256 * 1024;
 /** A younger file may be one that another tab is still putting in its tray. */
 const STRAY_MS = 60 * 60 * 1000;
 
 export class BrowserFiles implements DeviceFiles {
-  readonly #db: Database;
+  readonly #copies: Copies;
   readonly #shelf: Shelf;
 
   constructor(db: Database, shelf: Shelf) {
-    this.#db = db;
+    this.#copies = new Copies(db);
     this.#shelf = shelf;
   }
 
@@ -25,13 +24,7 @@ export class BrowserFiles implements DeviceFiles {
     for (const file of files) {
       const { name, size } = file;
       if (size > MAX_FILE_BYTES) throw fileRefusals.tooLarge(name);
-      // A dropped folder looks like a file until it is read.
-      await (size > 0 ? file.slice(0, 1) : file).arrayBuffer().catch(() => {
-        throw pageRefusals.unreadable(name);
-      });
-      const source = newId();
-      await this.#db.put('files', { blob: file, at: Date.now() }, source).catch(refuse);
-      picked.push({ source, name, size });
+      picked.push({ source: await this.#copies.add(file), name, size });
     }
     return picked;
   }
@@ -79,25 +72,19 @@ export class BrowserFiles implements DeviceFiles {
     return { name, size, hash: bytesToHex(hash.digest()), copy: source };
   }
 
-  async *read(copy: string, offset: number): AsyncGenerator<Uint8Array> {
-    const kept = await this.#db.get('files', copy);
-    if (!kept) throw new Error('the copy is gone');
-    for (let start = offset; start < kept.blob.size; start += PIECE_BYTES) {
-      yield new Uint8Array(await kept.blob.slice(start, start + PIECE_BYTES).arrayBuffer());
-    }
+  read(copy: string, offset: number): AsyncGenerator<Uint8Array> {
+    return this.#copies.read(copy, offset);
   }
 
   /** The tray and the outbox share one copy, so it stays while either has it. What fails here is swept later. */
   release(copy: string): void {
     mentions(this.#shelf, copy)
-      .then((needed) => (needed ? undefined : this.#db.delete('files', copy)))
+      .then((needed) => (needed ? undefined : this.#copies.remove(copy)))
       .catch(() => {});
   }
 
   /** Releases the files that have been kept for at least this long. */
   async sweep(ms: number = STRAY_MS): Promise<void> {
-    for (const copy of await this.#db.getAllKeys('files')) {
-      if (Date.now() - ((await this.#db.get('files', copy))?.at ?? 0) >= ms) this.release(copy);
-    }
+    for (const copy of await this.#copies.olderThan(ms)) this.release(copy);
   }
 }

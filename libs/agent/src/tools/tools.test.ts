@@ -87,7 +87,7 @@ describe('bash', () => {
     expect(streamed).toBe('[redacted by belay] sk-');
   });
 
-  test('E3: a stop ends the whole group, even if it ignores SIGTERM', async () => {
+  test('E3: a stop ends the whole group, even if it ignores SIGTERM', { tags: ['ps'] }, async () => {
     const result = call('bash', { command: 'trap "" TERM; sleep 100 & echo ready; sleep 100' });
     await expect.poll(() => streamed).toBe('ready\n');
     expect(living()).not.toEqual([]);
