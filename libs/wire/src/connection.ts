@@ -7,8 +7,8 @@ import type { OpenPipe, Pipe } from './pipe.ts';
 import { messageOf, type Refusal } from './refusal.ts';
 import { refusals } from './refusals.ts';
 import { Stream } from './stream.ts';
+import { MAX_STREAMS, StreamLimit } from './stream-limit.ts';
 
-const MAX_STREAMS = 64;
 /** Pings, beats and the goodbye belong to no stream. */
 const WHOLE = 0;
 
@@ -32,6 +32,9 @@ export class Connection {
   readonly #pipe: Pipe;
   readonly #pace = new Pace();
   readonly #streams = new Map<number, Stream>();
+  /** Opened here, and held back by the limit. They have no number yet. */
+  readonly #waiting = new Set<Stream>();
+  readonly #limit = new StreamLimit();
   readonly #pings: number[] = [];
   #highestStream = WHOLE;
   #spoke = false;
@@ -47,11 +50,30 @@ export class Connection {
     });
   }
 
-  /** Opens a stream, whose first message says what it is for. */
+  /** Opens a stream, whose first message says what it is for. At the limit, what it sends waits for another to end. */
   open<Out extends Message>(request: Out): Stream<Out> {
-    const stream = this.#addStream(this.#highestStream + 1);
-    if (this.#ended) stream.sever(this.#ended);
+    let id: number | undefined;
+    const entry = {
+      start: (): void => {
+        // The far end takes a number below the highest for a stream that is over, so they are given in this order.
+        id = this.#highestStream + 1;
+        this.#waiting.delete(stream);
+        this.#startStream(id, stream);
+      },
+    };
+    const stream = this.#createStream(
+      () => id,
+      () => {
+        this.#waiting.delete(stream);
+        if (!this.#ended) this.#limit.remove(entry);
+      },
+    );
     stream.send(request);
+    if (this.#ended) stream.sever(this.#ended);
+    else {
+      this.#waiting.add(stream);
+      this.#limit.add(request.type, entry);
+    }
     return stream;
   }
 
@@ -109,23 +131,36 @@ export class Connection {
     if (frame.stream > this.#highestStream) {
       if (!this.#listener.stream) throw new Error('a stream that was never opened');
       if (this.#streams.size >= MAX_STREAMS) throw new Error(`over ${MAX_STREAMS} streams at once`);
-      this.#listener.stream(this.#addStream(frame.stream));
+      const stream = this.#createStream(() => frame.stream);
+      this.#startStream(frame.stream, stream);
+      this.#listener.stream(stream);
     }
     this.#streams.get(frame.stream)?.receive(frame);
     if (frame.kind === 'credit') for (const stream of this.#streams.values()) stream.pump();
   }
 
-  #addStream(id: number): Stream {
-    const stream = new Stream({
+  /** `number` is undefined until it has started, and until then the far end knows nothing of it. */
+  #createStream(number: () => number | undefined, ended?: () => void): Stream {
+    return new Stream({
       clock: this.#clock,
       pace: this.#pace,
       bulkInFlight: () => [...this.#streams.values()].reduce((sum, each) => sum + each.bulkInFlight, 0),
-      write: (kind, ...payload) => this.#write(id, kind, ...payload),
-      forget: () => this.#streams.delete(id),
+      write: (kind, ...payload) => {
+        const id = number();
+        if (id !== undefined) this.#write(id, kind, ...payload);
+      },
+      forget: () => {
+        const id = number();
+        if (id !== undefined) this.#streams.delete(id);
+        ended?.();
+      },
     });
+  }
+
+  #startStream(id: number, stream: Stream): void {
     this.#highestStream = id;
     this.#streams.set(id, stream);
-    return stream;
+    stream.start();
   }
 
   #write(stream: number, kind: FrameKind, ...payload: Uint8Array[]): void {
@@ -137,7 +172,7 @@ export class Connection {
   #end(why: Refusal): void {
     if (this.#ended) return;
     this.#ended = why;
-    for (const stream of this.#streams.values()) stream.sever(why);
+    for (const stream of [...this.#streams.values(), ...this.#waiting]) stream.sever(why);
     this.#listener.ended(why);
   }
 }

@@ -25,6 +25,7 @@ export class Outflow {
   #waiters: (() => void)[] = [];
   #sent = 0;
   #credited = 0;
+  #started = false;
 
   constructor(outlet: Outlet) {
     this.#outlet = outlet;
@@ -36,6 +37,12 @@ export class Outflow {
 
   get congested(): boolean {
     return this.#unsent.length > 0;
+  }
+
+  /** Everything is held back until this is called. */
+  start(): void {
+    this.#started = true;
+    this.pump();
   }
 
   send(message: Encoded): void {
@@ -82,6 +89,7 @@ export class Outflow {
   }
 
   #hasRoom(): boolean {
+    if (!this.#started) return false;
     if (this.lane === 'talk') return this.inFlight < TALK_FLIGHT_BYTES;
     return this.inFlight < MIN_FLIGHT_BYTES || this.#outlet.bulkInFlight() < this.#outlet.pace.flight;
   }

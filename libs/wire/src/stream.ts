@@ -109,6 +109,11 @@ export class Stream<Out extends Message = Message> {
     else if (this.open) this.#in.receive(payload, kind === 'last');
   }
 
+  /** For the connection: it has a number, so what it sends may leave. */
+  start(): void {
+    this.#out.start();
+  }
+
   /** For the connection: there may be room again. */
   pump(): void {
     this.#out.pump();
