@@ -1,4 +1,5 @@
 // Standard input, which may hold a pairing code on its first line and a message after it.
+import { isUtf8 } from 'node:buffer';
 import { createInterface } from 'node:readline/promises';
 import { refusals } from '@belay/wire';
 
@@ -9,6 +10,12 @@ export class Input {
   readonly #decoder = new TextDecoder();
   #chunks: AsyncIterator<Uint8Array> | undefined;
   #text = '';
+  readonly #bytes: Uint8Array[] = [];
+
+  /** False if reading has had to replace any byte. */
+  get isUtf8(): boolean {
+    return isUtf8(Buffer.concat(this.#bytes));
+  }
 
   /** Asks at a terminal, and otherwise takes the next line that is not blank. Undefined if there is none. */
   async line(prompt: string): Promise<string | undefined> {
@@ -17,6 +24,12 @@ export class Input {
     const [taken = '', line] = /^\s*(\S.*)?(?:\r?\n|\r|$)/.exec(this.#text) ?? [];
     this.#text = this.#text.slice(taken.length);
     return line;
+  }
+
+  /** Resolves when there is more than white space to read, or else at the end. */
+  async hasText(): Promise<boolean> {
+    while (!/\S/.test(this.#text)) if (!(await this.#more())) return false;
+    return true;
   }
 
   async rest(): Promise<string> {
@@ -28,6 +41,7 @@ export class Input {
     if (this.#text.length > MAX_LENGTH) throw refusals.messageTooLong();
     this.#chunks ??= process.stdin[Symbol.asyncIterator]();
     const { done, value } = await this.#chunks.next();
+    if (!done) this.#bytes.push(value);
     this.#text += this.#decoder.decode(value, { stream: !done });
     return !done;
   }

@@ -4,6 +4,7 @@ import { diskFiles } from '@belay/files';
 import { final } from '@belay/wire';
 import type { Context } from '../context.ts';
 import { Input } from '../input.ts';
+import { onceMessage } from '../once-message.ts';
 import { type Place, type PlaceFlags, placeOf } from '../place.ts';
 import { isTerminal, needsTerminal, showWindow } from '../window.ts';
 
@@ -29,7 +30,7 @@ export async function chat(context: Context, flags: ChatFlags): Promise<number |
   const options = { ...place, target: targetOf(flags, place), agent: flags.agent, model: flags.model, files, attach };
   if (flags.once !== undefined) {
     const { chatOnce } = await import('./once.ts');
-    return chatOnce(context.home, options, flags.once === '-' ? await input.rest() : flags.once, flags);
+    return chatOnce(context.home, options, await onceMessage(flags.once, input), flags);
   }
   // A code on a pipe pairs the device, and that is all that can be done without a terminal.
   if (place.paired && !isTerminal()) return 0;

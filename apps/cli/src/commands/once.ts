@@ -3,6 +3,7 @@ import { type Greeting, type OnceOptions, once, Report } from '@belay/client';
 import type { Entry } from '@belay/conversation';
 import type { Home } from '@belay/home';
 import { final } from '@belay/wire';
+import type { OnceMessage } from '../once-message.ts';
 import { printJson, remark } from '../output.ts';
 import { tidy } from '../visit.ts';
 
@@ -13,7 +14,7 @@ type Options = Omit<OnceOptions, 'text' | 'yes' | 'signal' | 'entry' | 'remark'>
 export async function chatOnce(
   home: Home,
   options: Options,
-  text: string,
+  { text, missed }: OnceMessage,
   { yes = false, json = false }: { readonly yes?: boolean; readonly json?: boolean },
 ): Promise<number> {
   if (text.trim() === '' && !options.attach?.length)
@@ -25,9 +26,11 @@ export async function chatOnce(
   const report = new Report({ remark, reply: json ? undefined : (piece) => process.stdout.write(piece) });
   const entry = (each: Entry, fresh: string): void => report.add(each, fresh);
   const connected = (greeting: Greeting): void => void tidy(home, greeting);
-  const result = await once({ ...options, connected, text, yes, signal: abort.signal, entry, remark }).finally(() =>
+  const ended = await once({ ...options, connected, text, yes, signal: abort.signal, entry, remark }).finally(() =>
     report.endLine(),
   );
+  const sentence = missed?.();
+  const result = sentence && ended.outcome === 'done' ? { ...ended, outcome: 'failed' as const, sentence } : ended;
   if (json) printJson({ ...result, reply: report.reply, calls: report.calls });
   if (result.outcome !== 'done') remark(result.sentence ?? 'The turn was stopped from another window.');
   return EXIT_STATUS[result.outcome];

@@ -21,7 +21,7 @@ export function conversationCommands(belay: Command, run: Run): void {
     )
     .option('--model <provider/id>', 'the model for this conversation from now on', modelName)
     .option('--attach <file>', 'send this file with the first message; it can be given more than once', collect)
-    .option('--once <text>', 'send one message, print the reply and exit; - reads it from stdin')
+    .option('--once <text>', 'send this and any piped stdin, print the reply and exit; - sends stdin alone')
     .option('--yes', 'with --once: answer its questions with allow')
     .option('--json', 'with --once: print the outcome as JSON')
     .allowExcessArguments()
