@@ -73,7 +73,8 @@ test.concurrent('an upload shows progress, resumes after a drop and a killed eng
   const arrived = () => filesIn(join(far.belayHome, 'incoming')).reduce((sum, path) => sum + statSync(path).size, 0);
   const window = await open(near, at);
   link.limit(16_000_000);
-  window.type('/attach big.bin\rfirst');
+  await window.send('/attach big.bin');
+  window.type('first');
   await window.shows('+ big.bin 6.0 MiB\n› first');
   window.type('\r');
   await window.send('second');

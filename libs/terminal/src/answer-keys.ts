@@ -1,7 +1,7 @@
 // Decides whether y, a or n is an answer or the next letter of a message (C8).
 import type { Choice, Surface } from '@belay/client';
 import { Alarm, type Clock } from '@belay/wire';
-import type { Key } from './keys.ts';
+import { isInsertion, type Key } from './keys.ts';
 
 /** How long a card must be up, with no typing, before its keys act. */
 const QUIET_MS = 1000;
@@ -52,7 +52,7 @@ export class AnswerKeys {
       else this.#disarm();
       return ['enter', 'escape', 'backspace', 'ctrl+c'].includes(key.name) ? [] : [arming.key, key];
     }
-    const choice = key.name !== 'paste' && key.text.length === 1 ? CHOICES[key.text] : undefined;
+    const choice = !isInsertion(key) && key.text.length === 1 ? CHOICES[key.text] : undefined;
     if (arming.state === 'unarmed' || !choice || (choice === 'always' && !question?.always)) {
       this.#disarm();
       return [key];

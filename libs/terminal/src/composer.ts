@@ -1,7 +1,7 @@
 // Where the person types. It keeps the editor and the window's draft equal, whichever of them changes.
 import { inertLine, invitesCompletion, type Surface, type View } from '@belay/client';
 import { DraftEditor } from './editor.ts';
-import { drawKeyGuide, type Key, plainText } from './keys.ts';
+import { drawKeyGuide, isInsertion, type Key, plainText } from './keys.ts';
 import { Menu } from './menu.ts';
 import { cells, dim, type Row, spaces, span } from './row.ts';
 import type { Cursor } from './screen.ts';
@@ -18,6 +18,8 @@ export class Composer {
   readonly #menu: Menu;
   /** The draft that the editor stands for. It differs from the editor's text if it came with controls in it. */
   #draft = '';
+  /** Only a backslash that was the last key typed makes Enter a new line. A pasted or recalled one is text. */
+  #afterBackslash = false;
 
   constructor(surface: Surface, terminal: { readonly rows: number }, changed: () => void) {
     this.#surface = surface;
@@ -29,6 +31,7 @@ export class Composer {
     if (watching) this.#menu.close();
     if (draft === this.#draft) return;
     this.#draft = draft;
+    this.#afterBackslash = false;
     this.#menu.close();
     this.#editor.merge(plainText(draft));
   }
@@ -43,11 +46,15 @@ export class Composer {
     const { watching, pending, draft, editing, tray } = this.#surface.view;
     const last = pending.at(-1);
     const chip = tray.at(-1);
+    const afterBackslash = this.#afterBackslash;
+    this.#afterBackslash = false;
     if (this.#menu.open && this.#pressInMenu(key)) return;
     if (key.name === 'escape') this.#surface.escape();
     else if (watching) {
       if (key.name === 'enter') this.#surface.enter();
-    } else if (key.name === 'enter' && !this.#editor.afterBackslash) this.#enter(false);
+    } else if (key.name === 'enter' && !afterBackslash) this.#enter(false);
+    // Typed before the window was up, so a draft or files that it has come back with would go unseen.
+    else if (key.name === 'line' && draft === '' && !chip) this.#enterLine(key);
     else if (key.name === 'ctrl+g') this.#surface.run('/editor');
     else if (key.name === 'ctrl+s') this.#enter(true);
     else if (key.name === 'tab') void this.#menu.offer(this.#editor.beforeCursor, (only) => this.#take(only.text));
@@ -88,8 +95,9 @@ export class Composer {
     const before = this.#editor.text;
     if (key.name === 'enter') this.#editor.press(BACKSPACE);
     if (key.name === 'enter' || NEWLINE_KEYS.includes(key.name)) this.#editor.press('\n');
-    else if (key.name === 'paste') this.#editor.paste(key.text);
-    else if (key.text || key.name) this.#editor.press(key.text || key.data);
+    else if (isInsertion(key)) this.#editor.paste(key.text);
+    else if (key.text) this.#editor.type(key.text);
+    else if (key.name) this.#editor.press(key.data);
     const text = this.#editor.text;
     // The cursor may have left what the menu would complete.
     if (text === before) {
@@ -97,12 +105,19 @@ export class Composer {
       return;
     }
     this.#report(text);
+    this.#afterBackslash = key.text === '\\' && !isInsertion(key);
     // A command recalled from history opens no menu, which would take the arrows that are going through history.
     const recalled = key.name === 'up' || key.name === 'down';
     const typed = this.#editor.beforeCursor;
     const narrowing = this.#menu.open && /\S$/.test(typed);
-    if (!recalled && key.name !== 'paste' && (narrowing || invitesCompletion(typed))) void this.#menu.offer(typed);
+    if (!recalled && !isInsertion(key) && (narrowing || invitesCompletion(typed))) void this.#menu.offer(typed);
     else this.#menu.close();
+  }
+
+  #enterLine(key: Key): void {
+    const continued = key.text.endsWith('\\\n');
+    this.#edit({ ...key, text: continued ? key.text : key.text.slice(0, -1) });
+    if (!continued) this.#enter(false);
   }
 
   #take(text: string): void {

@@ -1,14 +1,17 @@
-// pi-tui's Editor, fitted to drafts: it keeps tabs, takes outside changes around the cursor, and draws rows.
+// pi-tui's Editor, fitted to drafts: it keeps text exact, takes outside changes around the cursor, and draws rows.
 // This is the only file that reaches into the Editor's private state, which is why pi-tui's version is pinned.
 import { Editor, type EditorTheme } from '@earendil-works/pi-tui/dist/components/editor.js';
 import { CURSOR_MARKER, type TUI } from '@earendil-works/pi-tui/dist/tui.js';
 import { stripTerminalSequences } from '@earendil-works/pi-tui/dist/utils.js';
-import { PASTE_END, PASTE_START } from './keys.ts';
+import { forDisplay, fromEditor, TAB, toEditor } from './editor-text.ts';
 import { cells, dim, type Row, span } from './row.ts';
 import type { Cursor } from './screen.ts';
 
-/** The Editor turns tabs into spaces, which would spoil a pasted Makefile. It is given this noncharacter instead. */
-const TAB = '\ufdd0';
+/** A paste of more than either shows as one marker. */
+const MOST_PASTED_LINES = 10;
+const MOST_PASTED_LENGTH = 1_000;
+const MARKER = /\[paste #\d+ [^\]]*\]/g;
+const HISTORY_LENGTH = 100;
 /** A longer draft that comes from outside is folded as a paste is, so that keys stay quick. */
 const LONGEST_UNFOLDED = 20_000;
 const NARROWEST = 4;
@@ -21,6 +24,8 @@ interface Snapshot {
 
 interface Internals extends Snapshot {
   undoStack: { stack: Snapshot[] };
+  history: string[];
+  killRing: { push(text: string, options: unknown): void };
   pushUndoSnapshot(): void;
   expandPasteMarkers(text: string): string;
 }
@@ -53,17 +58,21 @@ export class DraftEditor {
       undoStack.stack.push({ state: { ...state, lines: [...state.lines] }, pastes: new Map(pastes), pasteCounter });
       if (undoStack.stack.length > UNDO_STEPS) undoStack.stack.shift();
     };
+    // A marker's number is soon another paste's, or nobody's, so what is cut is kept spelt out.
+    const { killRing } = this.#internals;
+    const keep = killRing.push.bind(killRing);
+    killRing.push = (text, options): void => keep(this.#internals.expandPasteMarkers(text), options);
   }
 
   /** With every folded paste spelt out. */
   get text(): string {
-    return this.#editor.getExpandedText().replaceAll(TAB, '\t');
+    return fromEditor(this.#editor.getExpandedText());
   }
 
   get beforeCursor(): string {
     const { lines, cursorLine, cursorCol } = this.#internals.state;
     const folded = [...lines.slice(0, cursorLine), lines[cursorLine]?.slice(0, cursorCol)].join('\n');
-    return this.#internals.expandPasteMarkers(folded).replaceAll(TAB, '\t');
+    return fromEditor(this.#internals.expandPasteMarkers(folded));
   }
 
   /** Makes `text` what is before the cursor. Only the end of the line changes, so folded pastes stay folded. */
@@ -73,37 +82,57 @@ export class DraftEditor {
     let same = 0;
     while (same < before.length && before[same] === text[same]) same++;
     const line = state.lines[state.cursorLine] ?? '';
-    if (!line.slice(0, state.cursorCol).endsWith(before.slice(same))) {
+    const [removed, added] = [toEditor(before.slice(same)), toEditor(text.slice(same))];
+    if (!line.slice(0, state.cursorCol).endsWith(removed) || added.includes('\n')) {
       this.replace(text + this.text.slice(before.length));
       return;
     }
-    const start = line.slice(0, state.cursorCol - (before.length - same)) + text.slice(same).replace(/\s/g, ' ');
+    const start = line.slice(0, state.cursorCol - removed.length) + added;
     this.#internals.pushUndoSnapshot();
     state.lines[state.cursorLine] = start + line.slice(state.cursorCol);
     state.cursorCol = start.length;
   }
 
-  get afterBackslash(): boolean {
-    const { lines, cursorLine, cursorCol } = this.#internals.state;
-    return lines[cursorLine]?.[cursorCol - 1] === '\\';
-  }
-
+  /** A key that types nothing. */
   press(data: string): void {
     this.#editor.handleInput(data);
   }
 
-  paste(text: string): void {
-    this.#editor.handleInput(PASTE_START + text.replaceAll('\t', TAB) + PASTE_END);
+  type(character: string): void {
+    this.#editor.handleInput(toEditor(character));
+    // After Ctrl-] the Editor jumps to that character, even into a marker, where typing would lose the paste.
+    const { state } = this.#internals;
+    for (const { index, 0: marker } of state.lines[state.cursorLine]?.matchAll(MARKER) ?? []) {
+      if (state.cursorCol > index && state.cursorCol < index + marker.length) state.cursorCol = index + marker.length;
+    }
   }
 
+  /** Not the Editor's own paste, which puts a space before anything that starts like a path. */
+  paste(text: string): void {
+    const lines = text.split('\n').length;
+    if (lines <= MOST_PASTED_LINES && text.length <= MOST_PASTED_LENGTH) {
+      this.#editor.insertTextAtCursor(toEditor(text));
+      return;
+    }
+    const id = this.#internals.pasteCounter + 1;
+    const size = lines > MOST_PASTED_LINES ? `+${lines} lines` : `${text.length} chars`;
+    this.#editor.insertTextAtCursor(`[paste #${id} ${size}]`);
+    this.#internals.pasteCounter = id;
+    this.#internals.pastes.set(id, toEditor(text));
+  }
+
+  /** Not the Editor's own way, which trims, and so would turn the text " !rm" into a command. */
   remember(text: string): void {
-    this.#editor.addToHistory(text.replaceAll('\t', TAB));
+    if (text.trim() === '') return;
+    const entry = toEditor(text);
+    const others = this.#internals.history.filter((each) => each !== entry);
+    this.#internals.history = [entry, ...others].slice(0, HISTORY_LENGTH);
   }
 
   /** Leaves the cursor at the end. */
   replace(text: string): void {
     const folded = text.length > LONGEST_UNFOLDED;
-    this.#editor.setText(folded ? '' : text.replaceAll('\t', TAB));
+    this.#editor.setText(folded ? '' : toEditor(text));
     if (folded) this.paste(text);
   }
 
@@ -133,8 +162,9 @@ export class DraftEditor {
         continue;
       }
       const marker = line.indexOf(CURSOR_MARKER);
-      if (marker >= 0) cursor = { row: rows.length, column: cells(line.slice(0, marker).replaceAll(TAB, ' ')) };
-      const parts = stripTerminalSequences(line).trimEnd().split(TAB);
+      if (marker >= 0)
+        cursor = { row: rows.length, column: cells(forDisplay(line.slice(0, marker)).replaceAll(TAB, ' ')) };
+      const parts = forDisplay(stripTerminalSequences(line)).trimEnd().split(TAB);
       rows.push(parts.flatMap((part, nth) => (nth === 0 ? [span(part)] : [dim('→'), span(part)])));
     }
     return { rows, cursor };

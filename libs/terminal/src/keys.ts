@@ -1,32 +1,49 @@
 // Names the terminal's input, and lists the keys for the person.
 import { inert } from '@belay/client';
 import { decodePrintableKey, parseKey } from '@earendil-works/pi-tui/dist/keys.js';
+import type { Input } from './burst.ts';
 import { dim, type Row, span } from './row.ts';
+import { PASTE_END, PASTE_START, withoutEncodedKeys } from './sequences.ts';
 import { prose } from './wrap.ts';
 
 export interface Key {
-  /** Such as `enter`, `ctrl+c` or `paste`. Empty when it has none. */
+  /** Such as `enter` or `ctrl+c`; `paste`; or `text` or `line`, as an `Input` has them. Empty when it has none. */
   readonly name: string;
-  /** What it types or pastes, inert and with line feeds for line ends. Empty for any other key. */
+  /** What it types or pastes, as `plainText`. Empty for any other key. */
   readonly text: string;
   readonly data: string;
+  /** Control characters were left out of `text`. */
+  readonly filtered?: boolean;
 }
 
-export const PASTE_START = '\x1b[200~';
-export const PASTE_END = '\x1b[201~';
+export { PASTE_END, PASTE_START };
 
-export function readKey(data: string): Key {
-  if (data.startsWith(PASTE_START)) {
-    return { name: 'paste', text: plainText(data.slice(PASTE_START.length, -PASTE_END.length)), data };
-  }
+/** Every line end that Unicode has, and the vertical tab that word processors copy one as. */
+const LINE_END = /\r\n?|[\v\f\u0085\u2028\u2029]/g;
+/** Right-to-left keyboards have keys for these marks, so they belong in a message. They are never drawn. */
+const ALL_BUT_DIRECTION_MARKS = /[^\u061c\u200e\u200f]+/g;
+
+export function readKey(data: string, kind?: Input['kind']): Key {
+  if (kind) return inserting(kind, data, data);
+  if (data.startsWith(PASTE_START)) return inserting('paste', data.slice(PASTE_START.length, -PASTE_END.length), data);
   // pi-tui takes a bare line feed for Enter, but it is the one newline key that every terminal can send.
   if (data === '\n') return { name: 'ctrl+j', text: '', data };
   const text = decodePrintableKey(data) ?? (data.charCodeAt(0) < 32 ? '' : data);
-  return { name: parseKey(data) ?? '', text: inert(text), data };
+  return { name: parseKey(data) ?? '', text: plainText(text), data };
 }
 
+/** Text that goes in as a whole, and of which no character acts as a key. */
+export const isInsertion = ({ name }: Key): boolean => ['paste', 'text', 'line'].includes(name);
+
+function inserting(name: string, raw: string, data: string): Key {
+  const whole = withoutEncodedKeys(raw).replace(LINE_END, '\n');
+  const text = plainText(whole);
+  return { name, text, data, filtered: text !== whole };
+}
+
+/** With line feeds for line ends, and no other controls but tabs. */
 export function plainText(text: string): string {
-  return inert(text.replace(/\r\n?/g, '\n'));
+  return text.replace(LINE_END, '\n').replace(ALL_BUT_DIRECTION_MARKS, inert);
 }
 
 export const KEY_GUIDE = [

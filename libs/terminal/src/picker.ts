@@ -1,6 +1,6 @@
 // A list to choose from, narrowed by typing.
 import { hasWords, inertLine } from '@belay/client';
-import { type Key, readKey } from './keys.ts';
+import type { Key } from './keys.ts';
 import { dim, type Row, spaces, span, widthOf } from './row.ts';
 import { type Frame, Screen } from './screen.ts';
 import { Tty, type TtyOptions } from './tty.ts';
@@ -24,8 +24,7 @@ export function pick(items: readonly PickItem[], title: string, options: TtyOpti
       resolve(index);
     };
     const tty = new Tty(options, {
-      input(data: string): void {
-        const key = readKey(data);
+      input(key: Key): void {
         if (['escape', 'ctrl+c', 'ctrl+d'].includes(key.name)) finish();
         else if (key.name === 'enter' && list.selected !== undefined) finish(list.selected);
         else if (key.name === 'ctrl+z') tty.suspend();

@@ -1,10 +1,11 @@
 // Borrows the terminal: sets its modes, sorts its input, and gives it back however the process ends.
 import { inertLine } from '@belay/client';
 import { isKeyRelease } from '@earendil-works/pi-tui/dist/keys.js';
-import { type Terminal as PiTerminal, ProcessTerminal } from '@earendil-works/pi-tui/dist/terminal.js';
+import type { Input } from './burst.ts';
+import { type Key, readKey } from './keys.ts';
+import { ProcessTerminal, type Terminal } from './process-terminal.ts';
 
-/** The part of pi-tui's terminal that is used. `start` delivers one key, or one whole paste, at a time. */
-export type Terminal = Pick<PiTerminal, 'start' | 'stop' | 'write' | 'columns' | 'rows'>;
+export type { Terminal };
 
 export interface TtyOptions {
   /** This process's own, unless given. */
@@ -14,7 +15,7 @@ export interface TtyOptions {
 }
 
 export interface TtyListener {
-  input(data: string): void;
+  input(key: Key): void;
   /** The size changed, or the terminal is back after a suspension. */
   redraw(): void;
   /** The last chance to write before the terminal is given back. */
@@ -38,10 +39,17 @@ export class Tty {
   readonly #terminal: Terminal;
   readonly #listener: TtyListener;
   readonly #hooks: [NodeJS.EventEmitter, string, () => void][];
+  /** A shell that saw the job stop, by a signal from elsewhere, has put the terminal in its own modes. */
+  readonly #continued = (): void => {
+    // First, because in the background this stops the process again before anything is erased.
+    this.#terminal.resetModes?.();
+    this.#listener.leaving();
+    this.write(MODES_ON);
+    this.#listener.redraw();
+  };
   #held = false;
   #lent = false;
   #focused = true;
-  #highSurrogate = '';
   onFocus: (() => void) | undefined;
 
   constructor(options: TtyOptions, listener: TtyListener) {
@@ -128,14 +136,16 @@ export class Tty {
   #hold(): void {
     this.#held = true;
     this.#terminal.start(
-      (data) => this.#sort(data),
+      (data, kind) => this.#sort(data, kind),
       () => this.#listener.redraw(),
     );
     this.write(MODES_ON);
+    process.on('SIGCONT', this.#continued);
   }
 
   #release(): void {
     if (!this.#held) return;
+    process.off('SIGCONT', this.#continued);
     try {
       this.#listener.leaving();
     } finally {
@@ -145,17 +155,13 @@ export class Tty {
     }
   }
 
-  #sort(data: string): void {
-    if (data === FOCUS_IN || data === FOCUS_OUT) {
+  #sort(data: string, kind: Input['kind']): void {
+    if (kind) this.#listener.input(readKey(data, kind));
+    else if (data === FOCUS_IN || data === FOCUS_OUT) {
       this.#focused = data === FOCUS_IN;
       if (this.#focused) this.onFocus?.();
-    } else if (/^[\ud800-\udbff]$/.test(data)) {
-      // pi-tui delivers an emoji in two halves, and half of one must never reach a draft.
-      this.#highSurrogate = data;
     } else if (!isKeyRelease(data) && !REPLY_PREFIXES.some((prefix) => data.startsWith(prefix))) {
-      const whole = this.#highSurrogate + data;
-      this.#highSurrogate = '';
-      this.#listener.input(whole);
+      this.#listener.input(readKey(data));
     }
   }
 }

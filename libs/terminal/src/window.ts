@@ -4,7 +4,7 @@ import { Alarm, type Clock, systemClock } from '@belay/wire';
 import { AnswerKeys } from './answer-keys.ts';
 import { Composer } from './composer.ts';
 import { deskOf } from './desk/desk.ts';
-import { type Key, readKey } from './keys.ts';
+import type { Key } from './keys.ts';
 import { Layout } from './layout.ts';
 import { Linker } from './linker.ts';
 import { Moment } from './moment.ts';
@@ -36,6 +36,7 @@ const HINT_MS = 2000;
 const TYPING_PAUSE_MS = 1000;
 /** While text streams, its next frame moves the spinner too. */
 const TICK_SLACK_MS = 60;
+const FILTERED_HINT = 'control characters were left out of the paste';
 const QUIT_HINT = 'ctrl-c again closes this window';
 
 /** Draws the surface until its view has ended, and then gives the terminal back. */
@@ -71,7 +72,7 @@ class TerminalWindow implements SharedTerminal {
     this.#surface = surface;
     this.#clock = options.clock ?? systemClock;
     this.#tty = new Tty(options, {
-      input: (data) => this.#input(readKey(data)),
+      input: (key) => this.#input(key),
       redraw: changed,
       leaving: () => {
         this.#closePager();
@@ -167,7 +168,7 @@ class TerminalWindow implements SharedTerminal {
     this.#surface.nudge();
     this.#typedAt = this.#clock.now();
     const leaving = this.#hint === QUIT_HINT;
-    this.#say(undefined);
+    this.#say(key.filtered ? FILTERED_HINT : undefined);
     if (key.name === 'ctrl+z') this.#tty.suspend();
     else if (this.#pager && CLOSING_KEYS.includes(key.name)) this.#closePager();
     else if (this.#pager) this.#pager.press(key);

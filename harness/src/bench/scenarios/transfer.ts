@@ -96,7 +96,8 @@ function byWindow(screen: Screen, near: Machine, far: Machine): Carrier {
     fill(join((way === 'up' ? near : far).workspace, name));
     const typed = way === 'up' ? `here is ${name}` : `/files ${name}`;
     return async () => {
-      screen.type(way === 'up' ? `/attach ${name}\r${typed}` : typed);
+      if (way === 'up') await screen.send(`/attach ${name}`);
+      screen.type(typed);
       const began = await sight(screen, `› ${typed}`);
       screen.type('\r');
       // Only then has what was said of the last file gone.

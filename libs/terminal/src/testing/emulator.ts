@@ -1,15 +1,17 @@
 // A terminal emulator behind the real terminal interface.
 import { setImmediate } from 'node:timers/promises';
-import { StdinBuffer } from '@earendil-works/pi-tui/dist/stdin-buffer.js';
 import xterm from '@xterm/headless';
-import { PASTE_END, PASTE_START } from '../keys.ts';
+import type { Input } from '../burst.ts';
+import { InputDecoder } from '../input-decoder.ts';
+import { PASTE_END, PASTE_START, sequenceAt } from '../sequences.ts';
 import type { Terminal } from '../tty.ts';
 
 export class Emulator implements Terminal {
   readonly xterm: xterm.Terminal;
   /** Every byte written. */
   output = '';
-  #input: StdinBuffer | undefined;
+  #decoder = new InputDecoder();
+  #input: ((data: string, kind?: Input['kind']) => void) | undefined;
   #resized: (() => void) | undefined;
 
   constructor(columns = 80, rows = 24) {
@@ -28,15 +30,13 @@ export class Emulator implements Terminal {
     return this.#input !== undefined;
   }
 
-  start(onInput: (data: string) => void, onResize: () => void): void {
-    this.#input = new StdinBuffer();
-    this.#input.on('data', onInput);
-    this.#input.on('paste', (text) => onInput(PASTE_START + text + PASTE_END));
+  start(onInput: (data: string, kind?: Input['kind']) => void, onResize: () => void): void {
+    this.#decoder = new InputDecoder();
+    this.#input = onInput;
     this.#resized = onResize;
   }
 
   stop(): void {
-    this.#input?.destroy();
     this.#input = undefined;
   }
 
@@ -45,11 +45,28 @@ export class Emulator implements Terminal {
     this.xterm.write(data);
   }
 
-  /** Sends bytes as a keyboard would, and waits for what they draw. */
+  /** Sends keys as a person would, with a pause after each, and waits for what they draw. */
   async type(data: string): Promise<void> {
-    this.#input?.process(data);
-    for (const rest of this.#input?.flush() ?? []) this.#input?.emit('data', rest);
+    for (let offset = 0; offset < data.length; ) {
+      const rest = data.slice(offset);
+      const key = rest.startsWith(PASTE_START) ? rest : (sequenceAt(rest, 0) ?? rest);
+      this.#read([key]);
+      offset += key.length;
+    }
     await this.drawn();
+  }
+
+  /** Sends these reads with no pause between them. */
+  burst(...chunks: string[]): Promise<void> {
+    this.#read(chunks);
+    return this.drawn();
+  }
+
+  #read(chunks: readonly string[]): void {
+    const decoder = this.#decoder;
+    for (const { data, kind } of [...chunks.flatMap((chunk) => decoder.read(chunk)), ...decoder.pause()]) {
+      this.#input?.(data, kind);
+    }
   }
 
   paste(text: string): Promise<void> {

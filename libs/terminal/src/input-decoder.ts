@@ -1,0 +1,139 @@
+// Turns a terminal's reads into keys and pastes, wherever the reads were cut. It keeps no time: its owner calls
+// `pause` when nothing has come for `waitMs`.
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: they are what it reads.
+import { Burst, type Input } from './burst.ts';
+import { characterOf, ESC, PASTE_END, PASTE_START, sequenceAt } from './sequences.ts';
+
+/** Reads that are closer together than this belong to one burst, or to one key. */
+const GAP_MS = 50;
+/** A paste whose end has not come is shown as far as it has. */
+const STALLED_PASTE_MS = 1_000;
+/** What, after a pause, still completes a sequence that was cut. Nobody types all of one of these in a single read. */
+const CUT_SEQUENCE = /^\x1b(?:\[\d[\d;:]*[~u]|\[[\d;]*[A-DFHIO]$|O[A-DFH]$)/;
+/** No key sends just this, so the rest is sure to come. */
+const CUT_FOR_CERTAIN = /^\x1b\[[0-?]+$/;
+/** The end of a stalled paste that may be half of a CRLF, of an encoded key or of the end marker. */
+const OPEN_END = /\r?(?:\x1b(?:\[[\d;]*)?)?$/;
+/** Some terminals report their focus as soon as they are asked to, which can be in the same read. */
+const TYPED_AHEAD_LINE = /^[^\x00-\x08\x0a-\x1f\x7f]+\n(?=(?:\x1b\[[IO])?$)/;
+
+interface Paste {
+  readonly parts: string[];
+  /** Its last characters, which are searched again with the next read for the end marker. */
+  tail: string;
+  stalled: boolean;
+}
+
+export class InputDecoder {
+  #burst = new Burst();
+  #paste: Paste | undefined;
+  /** The start of a sequence, at the end of the last read. */
+  #unfinished = '';
+  #paused = true;
+  /** A read before the first pause holds what was typed while the terminal was still in line mode. */
+  #first = true;
+
+  get waitMs(): number {
+    return this.#paste ? STALLED_PASTE_MS : GAP_MS;
+  }
+
+  read(chunk: string): Input[] {
+    // Line mode has turned its Enter into a line feed, which at any other time is Ctrl-J.
+    const line = this.#first ? TYPED_AHEAD_LINE.exec(chunk)?.[0] : undefined;
+    this.#first = false;
+    const inputs: Input[] = line ? [{ data: line, kind: 'line' }] : [];
+    let rest = this.#resume(chunk.slice(line?.length), inputs);
+    this.#paused = false;
+    while (rest) rest = this.#paste ? this.#readPaste(this.#paste, rest, inputs) : this.#readKeys(rest, inputs);
+    return [...inputs, ...this.#burst.endRead()];
+  }
+
+  /** Gives up whatever was held back to see what would follow it. */
+  pause(): Input[] {
+    this.#first = false;
+    if (this.#paused) return [];
+    this.#paused = true;
+    if (this.#paste) return stall(this.#paste);
+    const inputs = this.#endBurst();
+    const unfinished = this.#unfinished;
+    // Esc, or Alt and one of the characters that start a sequence.
+    return unfinished !== '' && unfinished.length <= 2 ? [...inputs, { data: unfinished }] : inputs;
+  }
+
+  /** For when reading ends: all that is held, as text, so that it is kept and does nothing. */
+  drain(): string {
+    const paste = this.#paste;
+    return paste ? paste.parts.join('') + paste.tail : this.#burst.held;
+  }
+
+  /** Joins a read to what the last one left open, if it belongs there. */
+  #resume(chunk: string, inputs: Input[]): string {
+    const paste = this.#paste;
+    // A paste goes on in bulk. A single key is the person's, and the end marker has been lost.
+    if (paste && this.#paused && !paste.tail.includes(ESC) && chunk !== PASTE_END && sequenceAt(chunk, 0) === chunk) {
+      if (paste.tail) inputs.push(pasted(paste.tail));
+      this.#paste = undefined;
+    }
+    const unfinished = this.#unfinished;
+    const joined = unfinished + chunk;
+    this.#unfinished = '';
+    if (this.#paused) return CUT_FOR_CERTAIN.test(unfinished) || CUT_SEQUENCE.test(joined) ? joined : chunk;
+    if (unfinished !== ESC || /^[[O\r]/.test(chunk)) return joined;
+    // Esc and then a letter, which Alt and that letter would have sent in one read.
+    inputs.push(...this.#burst.endText(), { data: ESC });
+    return chunk;
+  }
+
+  /** Returns what follows the start of a paste, if it meets one. */
+  #readKeys(text: string, inputs: Input[]): string {
+    for (let offset = 0; offset < text.length; ) {
+      const data = sequenceAt(text, offset);
+      if (data === undefined) {
+        this.#unfinished = text.slice(offset);
+        break;
+      }
+      offset += data.length;
+      if (data === PASTE_START) {
+        inputs.push(...this.#endBurst());
+        this.#paste = { parts: [], tail: '', stalled: false };
+        return text.slice(offset);
+      }
+      const character = characterOf(data);
+      if (character !== undefined) this.#burst.add(data, character);
+      else if (data !== PASTE_END) inputs.push(...this.#burst.endText(), ...this.#burst.key(data));
+    }
+    return '';
+  }
+
+  /** Returns what follows the end of the paste, if it meets it. */
+  #readPaste(paste: Paste, text: string, inputs: Input[]): string {
+    const searched = paste.tail + text;
+    const end = searched.indexOf(PASTE_END);
+    if (end < 0) {
+      paste.parts.push(searched.slice(0, -PASTE_END.length));
+      paste.tail = searched.slice(-PASTE_END.length);
+      return '';
+    }
+    const rest = paste.parts.join('') + searched.slice(0, end);
+    // An empty paste would ask for the clipboard's image.
+    if (rest || !paste.stalled) inputs.push(pasted(rest));
+    this.#paste = undefined;
+    return searched.slice(end + PASTE_END.length);
+  }
+
+  #endBurst(): Input[] {
+    const inputs = this.#burst.endText();
+    this.#burst = new Burst();
+    return inputs;
+  }
+}
+
+const pasted = (text: string): Input => ({ data: PASTE_START + text + PASTE_END });
+
+function stall(paste: Paste): Input[] {
+  const text = paste.parts.splice(0).join('') + paste.tail;
+  const end = text.search(OPEN_END);
+  paste.tail = text.slice(end);
+  paste.stalled = true;
+  return end > 0 ? [pasted(text.slice(0, end))] : [];
+}
