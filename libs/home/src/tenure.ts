@@ -11,10 +11,12 @@ import { readRecord, writeRecord } from './private-file.ts';
 const RENEW_MS = 30_000;
 const LAPSE_MS = 3 * RENEW_MS;
 
+export const engineLock = (home: Home): string => home.run('engine.lock');
+
 /** Undefined when another engine on this machine has it. */
 export function takeTenure(home: Home): Lock | undefined {
   refuseIfHeldElsewhere(home);
-  const lock = takeLock(home.run('engine.lock'));
+  const lock = takeLock(engineLock(home));
   if (!lock) return undefined;
   const record = home.run('holder.json');
   let signed: string | undefined;
@@ -46,7 +48,7 @@ export function takeTenure(home: Home): Lock | undefined {
   };
 }
 
-export const isHeld = (home: Home): boolean => isLocked(home.run('engine.lock'));
+export const isHeld = (home: Home): boolean => isLocked(engineLock(home));
 
 export function refuseIfHeldElsewhere(home: Home): void {
   const record = home.run('holder.json');

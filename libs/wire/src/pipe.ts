@@ -17,7 +17,7 @@ export interface PipeListener {
   frame(frame: Uint8Array): void;
   /** Called once, last, and never from inside a call to the pipe. */
   ended(why: Refusal): void;
-  /** The engine is away, and the dial waits at the relay until it returns. */
+  /** The engine is away or does not answer, and the dial waits until it does. */
   parked?(why: Refusal): void;
 }
 

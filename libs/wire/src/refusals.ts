@@ -17,6 +17,24 @@ export const refusals = {
     final('engine-stopped', 'The engine was stopped with `belay engine stop`: run belay again to start it.'),
   engineNotRunning: (): Refusal => final('engine-not-running', 'The engine is not running: `belay chat` starts it.'),
   engineDidNotStart: (log: string): Refusal => retryable('no-engine', `The engine did not start: see ${log}.`),
+  engineSuspended: (pid: number): Refusal =>
+    retryable(
+      'engine-suspended',
+      `The engine (pid ${pid}) is suspended: \`belay ls\` resumes it, and \`belay engine stop\` ends it.`,
+    ),
+  engineFrozen: (): Refusal =>
+    retryable('engine-frozen', 'The engine is running but does not answer: `belay engine stop` ends it.'),
+  remoteEngineFrozen: (machine: string): Refusal =>
+    retryable('engine-frozen', `The engine on ${machine} does not answer: \`belay engine stop\` there ends it.`),
+  engineSocketGone: (path: string): Refusal =>
+    retryable('engine-frozen', `The engine is running but its socket ${path} is gone: \`belay engine stop\` ends it.`),
+  engineNotFound: (home: string): Refusal =>
+    final(
+      'engine-not-found',
+      `What holds ${home} does not answer, and is no engine that can be seen from here: end it where it was started.`,
+    ),
+  engineWillNotEnd: (pid: number): Refusal =>
+    retryable('engine-frozen', `The engine (pid ${pid}) has not ended even on SIGKILL: check the disk that it uses.`),
   heldElsewhere: (home: string, host: string): Refusal =>
     final('held', `An engine on ${host} holds ${home}: stop it there, or set BELAY_HOME to a folder of this machine.`),
   oldSurface: (machine: string): Refusal =>

@@ -11,7 +11,8 @@ import * as z from 'zod/mini';
 import type { Context } from '../context.ts';
 import { needsTerminal, showWindow } from '../window.ts';
 import { demoMachine } from './demo-host.ts';
-import { statusOf, stopEngine } from './engine.ts';
+import { statusOf } from './engine.ts';
+import { stopEngine } from './engine-stop.ts';
 
 const POLL_MS = 25;
 const LAST_LOOKS = 5;

@@ -1,5 +1,4 @@
 // The engine's process, which a window or `serve` launches when there is none.
-import { rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { outsideAgents } from '@belay/acp';
 import { type Agent, builtInAgent, demoAgent, type Environment, hasModel, shellTask } from '@belay/agent';
@@ -8,7 +7,7 @@ import { Engine, Store } from '@belay/engine';
 import { openGuard } from '@belay/guard';
 import { diskRefusal, type Home, readSettings, takeTenure } from '@belay/home';
 import { NoteStore } from '@belay/link';
-import { deviceName, listenLocally, reportStart, stopMark } from '@belay/transports/local';
+import { deviceName, leaveStopMark, listenLocally, reportStart, takeStopMark } from '@belay/transports/local';
 import { systemClock } from '@belay/wire';
 import { BUILD } from '../build.ts';
 import { checkpointing } from '../checkpointing.ts';
@@ -47,7 +46,7 @@ export async function engineRun(context: Context, { demo }: { readonly demo?: bo
   const unfinished = store.active().some(({ state }) => state === 'running');
   store.close();
   engine.options.guard.close();
-  if (why === 'stopped') leaveStopMark(home);
+  if (why === 'stopped') recordStop(home);
   tenure.release();
   if (why === 'replaced' && unfinished) await context.startEngine();
   return 0;
@@ -61,7 +60,7 @@ interface Running {
 
 async function start(home: Home, notes: NoteStore, agent: Agent): Promise<Running> {
   const store = Store.open(home.engineStore, systemClock);
-  rmSync(stopMark(home), { force: true });
+  const lastStop = takeStopMark(home);
   const guard = openGuard(home);
   const kept = checkpointing(home, guard);
   const engine = new Engine({
@@ -86,6 +85,7 @@ async function start(home: Home, notes: NoteStore, agent: Agent): Promise<Runnin
       return serveRelay({ ...request, keys: await loadKeys(home.root), clock: systemClock });
     },
   });
+  if (lastStop === 'forced') stopResumedTurns(engine);
   const stopListening = await listenLocally(home, (peer, open, environment) =>
     engine.accept(peer, open, { folder: homedir(), environment }),
   );
@@ -101,9 +101,16 @@ function agentForDemo(): Agent {
   };
 }
 
-function leaveStopMark(home: Home): void {
+/** Finishes a stop that the last engine was in no state to carry out. Waiting questions stay, as after any stop. */
+function stopResumedTurns({ conversations }: Engine): void {
+  for (const { working, turns, transcript } of conversations.all()) {
+    if (working && transcript.status.turn) turns.stop(transcript.status.turn.id);
+  }
+}
+
+function recordStop(home: Home): void {
   try {
-    writeFileSync(stopMark(home), '', { mode: 0o600 });
+    leaveStopMark(home, 'clean');
   } catch (error) {
     log(error);
   }

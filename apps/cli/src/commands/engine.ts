@@ -1,14 +1,9 @@
-// `belay engine status` and `belay engine stop`.
-import { setTimeout as sleep } from 'node:timers/promises';
+// `belay engine status`.
 import { askFor } from '@belay/client';
 import { ago } from '@belay/client/time';
-import { isHeld } from '@belay/home';
 import { type EngineMessage, Refusal } from '@belay/wire';
 import type { Context } from '../context.ts';
 import { count, print, printJson } from '../output.ts';
-
-const POLL_MS = 10;
-const STOP_POLLS = 1_000;
 
 export type EngineStatus = Omit<EngineMessage<'status'>, 'type'>;
 
@@ -33,20 +28,4 @@ export async function engineStatus(context: Context, { json }: { readonly json?:
   const status = await statusOf(context);
   if (json) printJson({ running: status !== undefined, pid: null, ...status });
   else print(`The engine is ${describeEngine(status)}.`);
-}
-
-export async function engineStop(context: Context): Promise<undefined> {
-  print((await stopEngine(context)) ? 'The engine has stopped.' : 'The engine is not running.');
-}
-
-/** Resolves when it has let go of BELAY_HOME. False if it was not running. */
-export async function stopEngine(context: Context): Promise<boolean> {
-  try {
-    await askFor(context.runningEngine(), { type: 'stop' }, 'welcome');
-  } catch (error) {
-    if (error instanceof Refusal && error.code === 'engine-not-running') return false;
-    if (!(error instanceof Refusal && error.code === 'engine-stopped')) throw error;
-  }
-  for (let polls = 0; isHeld(context.home) && polls < STOP_POLLS; polls++) await sleep(POLL_MS);
-  return true;
 }

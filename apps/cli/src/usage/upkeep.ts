@@ -17,7 +17,7 @@ export function upkeepCommands(belay: Command, run: Run): void {
   engine
     .command('stop')
     .description('stop it, and the turns that it is running')
-    .action(run(async () => (await import('../commands/engine.ts')).engineStop));
+    .action(run(async () => (await import('../commands/engine-stop.ts')).engineStop));
   engine
     .command('run', { hidden: true })
     .option('--demo')

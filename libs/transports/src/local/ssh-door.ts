@@ -49,6 +49,11 @@ export class SshDoor {
     );
   }
 
+  /** Makes the links to ssh agents again, after their folder was deleted. */
+  relink(): void {
+    for (const [link, agents] of this.#agents) point(link, agents.at(-1));
+  }
+
   /** Each connection's agent has a path of its own, so tools get a link that follows the device's newest. */
   #standIn(agent: string, device: string, socket: Socket): string {
     const digest = createHash('sha256').update(`${this.#home.root} ${device}`).digest('hex');

@@ -8,8 +8,10 @@ import type { Writable } from 'node:stream';
 import { diskRefusal, type Home } from '@belay/home';
 import { refusals } from '@belay/wire';
 import { lengthOf } from '../framed.ts';
-import { connectToEngine, stopMark } from '../local/dial.ts';
+import { connectToEngine } from '../local/dial.ts';
+import { findEngine, signalEngine } from '../local/engine-process.ts';
 import { type Introduction, sshSocket } from '../local/ssh-door.ts';
+import { stopMark } from '../local/stop-mark.ts';
 import { type Call, decodeCall } from './call.ts';
 
 export { tidyCopies } from './copies.ts';
@@ -54,6 +56,9 @@ export async function bridge(word: string, options: BridgeOptions): Promise<void
   await once(pump, 'spawn');
   pump.unref();
   engine.destroy();
+  // As on this machine, a new command resumes a suspended engine. Last, so that no connection waits for the search.
+  const found = call.again ? undefined : await findEngine(options.home);
+  if (found?.suspended) await signalEngine(options.home, found.pid, 'SIGCONT');
 }
 
 const write = (stream: Writable, data: string | Buffer): Promise<void> =>

@@ -10,6 +10,7 @@ import {
   type Pipe,
   type PipeListener,
   type Refusal,
+  refusals,
   sshRefusals,
   type Transport,
 } from '@belay/wire';
@@ -18,6 +19,7 @@ import { framedPair } from '../framed.ts';
 import type { Program } from '../local/launcher.ts';
 import { deviceName } from '../local/listen.ts';
 import type { Environment } from '../outbound/proxy.ts';
+import { untilHeard } from '../until-heard.ts';
 import { arrive } from './arrival.ts';
 import { bootstrapCommand } from './bootstrap.ts';
 import { encodeCall } from './call.ts';
@@ -33,6 +35,8 @@ const LOGIN_MS = 8_000;
 const NOTICE_MS = 120_000;
 /** The login shell and the engine each have a limit of their own within this. */
 const FAR_SIDE_MS = 60_000;
+/** The bridge has just said that it reached the engine, so a silence this long is the engine's. */
+const ENGINE_ANSWER_MS = 15_000;
 /** Some csh can take no longer word. */
 const MAX_RIDING_BYTES = 1_024;
 
@@ -163,6 +167,12 @@ class Dialler {
     this.#connections++;
     ended.addEventListener('abort', () => this.#connections--);
     output.once('close', () => ending.abort());
-    return (listener) => framedPair(output, input, listener);
+    const { clock, destination } = this.#options;
+    const open: OpenPipe = (listener) => framedPair(output, input, listener);
+    return (listener) =>
+      untilHeard(open, listener, (over) => {
+        const frozen = (): void => listener.parked?.(refusals.remoteEngineFrozen(destination.written));
+        over.addEventListener('abort', clock.after(ENGINE_ANSWER_MS, frozen));
+      });
   }
 }

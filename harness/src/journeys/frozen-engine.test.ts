@@ -1,0 +1,114 @@
+// An engine that is there but cannot be reached: suspended, stuck in a loop, or without its socket.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { engineLock, Home, takeLock } from '@belay/home';
+import { enginesByLsof } from '@belay/transports/local';
+import { RUNTIMES } from '../machine.ts';
+import { until } from '../until.ts';
+import { CONNECTED, isRunning, open, STORY, test } from './stage.ts';
+
+/** Sends a signal to an engine that the test started, and sees that it does not outlive a test that fails. */
+function disable(stage, pid, signal) {
+  stage.own({ close: () => isRunning(pid) && process.kill(pid, 'SIGKILL') });
+  process.kill(pid, signal);
+}
+
+test.concurrent.for(RUNTIMES)(
+  'on %s sockets deleted from the temp folder come back',
+  async (runtime, { stage, expect }) => {
+    const machine = stage.machine({ runtime });
+    machine.env.BELAY_HOME = join(machine.home, 'long'.repeat(30));
+    await machine.output(['ls']);
+    const pid = await machine.enginePid();
+    const { socket } = new Home(machine.env);
+    expect(socket).toMatch(/^\/tmp\/belay-\d+\//);
+    const sockets = [socket, socket.replace(/sock$/, 'ssh')];
+    for (const path of sockets) rmSync(path);
+    expect(await machine.enginePid()).toBe(pid);
+    await until(() => sockets.every((path) => existsSync(path)));
+    rmSync(socket);
+    expect(await machine.output(['engine', 'stop'])).toBe('The engine has stopped.\n');
+    expect(sockets.filter((path) => existsSync(path))).toEqual([]);
+  },
+);
+
+test.concurrent('a suspended engine is named by those who look, and resumed by a new command', async ({
+  stage,
+  expect,
+}) => {
+  const machine = stage.machine();
+  await machine.output(['ls']);
+  const pid = await machine.enginePid();
+  disable(stage, pid, 'SIGSTOP');
+  const status = await machine.run(['engine', 'status']);
+  expect(status).toMatchObject({ status: 1, stderr: expect.stringContaining(`(pid ${pid}) is suspended`) });
+  expect(await machine.output(['--once', 'hi'])).toBe('Noted.\n');
+  expect(await machine.enginePid()).toBe(pid);
+  process.kill(pid, 'SIGSTOP');
+  expect(await machine.output(['engine', 'stop'])).toBe('The engine has stopped.\n');
+  await until(() => !isRunning(pid));
+});
+
+test.concurrent('an open window names a suspended engine, and goes on when it does', async ({ stage }) => {
+  const machine = stage.machine();
+  const window = await open(machine);
+  const pid = await machine.enginePid();
+  disable(stage, pid, 'SIGSTOP');
+  await window.send('hello');
+  await window.shows('is suspended');
+  process.kill(pid, 'SIGCONT');
+  await window.shows('Noted.');
+  await window.shows(CONNECTED);
+});
+
+test.concurrent('an engine stuck in a loop is named and ended, and its turn stays stopped', async ({
+  stage,
+  expect,
+}) => {
+  const [machine, other] = [stage.machine(), stage.machine()];
+  const loop = join(machine.root, 'loop.cjs');
+  writeFileSync(loop, "process.on('SIGUSR2', () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0));");
+  await Promise.all([machine.output(['ls'], { env: { NODE_OPTIONS: `--require ${loop}` } }), other.output(['ls'])]);
+  const [pid, otherPid] = await Promise.all([machine.enginePid(), other.enginePid()]);
+  const window = await open(machine);
+  await window.send('a story');
+  await window.shows(STORY.start);
+  disable(stage, pid, 'SIGUSR2');
+  await window.shows('running but does not answer: `belay engine stop` ends it');
+
+  expect(await machine.output(['engine', 'stop'])).toContain('ended with a signal');
+  await until(() => !isRunning(pid));
+  await window.exited;
+  expect(window.text).toContain('was stopped with');
+  expect(await other.enginePid()).toBe(otherPid);
+  await expect.poll(async () => (await machine.json(['ls'])).conversations).toMatchObject([{ state: 'idle' }]);
+  expect(stage.prompts()).toEqual(['a story']);
+});
+
+test.concurrent('no signal goes to a process that only holds the lock, or only looks like an engine', async ({
+  stage,
+  expect,
+}) => {
+  const machine = stage.machine();
+  const lookalike = spawn('sh', ['-c', 'read -r _', 'belay', 'engine', 'run']);
+  stage.own({ close: () => lookalike.kill() });
+  await once(lookalike, 'spawn');
+  const lock = takeLock(engineLock(new Home({ BELAY_HOME: machine.belayHome })));
+  stage.own({ close: () => lock.release() });
+  const refused = await machine.run(['engine', 'stop']);
+  expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('no engine that can be seen from here') });
+  expect(isRunning(lookalike.pid)).toBe(true);
+});
+
+test.concurrent('lsof and ps find the engine, as they must on macOS', async ({ stage, expect, skip }) => {
+  skip(!['/usr/bin/lsof', '/usr/sbin/lsof'].some((path) => existsSync(path)), 'needs lsof: apt-get install lsof');
+  const machine = stage.machine();
+  await machine.output(['ls']);
+  const pid = await machine.enginePid();
+  const lock = engineLock(new Home({ BELAY_HOME: machine.belayHome }));
+  expect(await enginesByLsof(lock)).toEqual([{ pid, suspended: false }]);
+  disable(stage, pid, 'SIGSTOP');
+  expect(await enginesByLsof(lock)).toEqual([{ pid, suspended: true }]);
+});

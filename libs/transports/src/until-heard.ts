@@ -1,0 +1,25 @@
+// Gives a pipe a signal that aborts when the far end first speaks or the pipe is over, to time its silence by.
+import type { OpenPipe, Pipe, PipeListener } from '@belay/wire';
+
+export function untilHeard(open: OpenPipe, listener: PipeListener, waiting: (signal: AbortSignal) => void): Pipe {
+  const over = new AbortController();
+  const pipe = open({
+    ...listener,
+    frame(frame): void {
+      if (!over.signal.aborted) over.abort();
+      listener.frame(frame);
+    },
+    ended(why): void {
+      over.abort();
+      listener.ended(why);
+    },
+  });
+  waiting(over.signal);
+  return {
+    send: (frame) => pipe.send(frame),
+    close(): void {
+      over.abort();
+      pipe.close();
+    },
+  };
+}
