@@ -63,6 +63,18 @@ test.concurrent('an open window names a suspended engine, and goes on when it do
   await window.shows(CONNECTED);
 });
 
+test.concurrent('--once names an engine that is suspended in the middle of its turn', async ({ stage, expect }) => {
+  const machine = stage.machine();
+  const command = machine.start(['--once', 'a story']);
+  await command.says(new RegExp(STORY.start));
+  const pid = await machine.enginePid();
+  disable(stage, pid, 'SIGSTOP');
+  await command.says(/is suspended/);
+  process.kill(pid, 'SIGCONT');
+  stage.gate.open();
+  expect(await command.done).toMatchObject({ status: 0, stdout: `${STORY.whole}\n` });
+});
+
 test.concurrent('an engine stuck in a loop is named and ended, and its turn stays stopped', async ({
   stage,
   expect,

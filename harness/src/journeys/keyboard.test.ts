@@ -69,6 +69,18 @@ test.concurrent.for(RUNTIMES)(
   },
 );
 
+test.concurrent('what is typed while an outside editor closes follows its text', async ({ stage }) => {
+  const machine = stage.machine({ env: { EDITOR: 'sh editor' } });
+  writeFileSync(join(machine.workspace, 'editor'), 'echo edited >"$1"; until [ -e close ]; do sleep 0.05; done');
+  const window = await open(machine);
+  window.type('\x07');
+  await window.shows('Waiting for the editor');
+  window.type(' and typed');
+  await window.shows('and typed');
+  writeFileSync(join(machine.workspace, 'close'), '');
+  await window.shows('› edited and typed');
+});
+
 test.concurrent('a hang-up in the middle of a paste leaves it in the draft', async ({ stage, expect }) => {
   const machine = stage.machine();
   const window = await open(machine);
@@ -86,7 +98,7 @@ test.concurrent('under tmux with extended keys, lines are one message however th
 }) => {
   const machine = stage.machine();
   const config = join(machine.root, 'tmux.conf');
-  writeFileSync(config, 'set -g status off\nset -s extended-keys always\nset -sq extended-keys-format csi-u\n');
+  writeFileSync(config, 'set -g status off\nset -s extended-keys on\nset -sq extended-keys-format csi-u\n');
   const tmux = ['-u', '-S', join(machine.root, 'tmux'), '-f', config];
   const ask = (...args) => execFileSync('tmux', [...tmux, ...args], { env: machine.env });
   const screen = new Screen(['tmux', ...tmux, 'new-session', ...machine.argv([])], {

@@ -86,6 +86,7 @@ export class Link {
     this.#redial = new Redial({
       clock,
       costly: reach.transport.costly,
+      selfTimed: reach.transport.selfTimed,
       dial: (report) => this.#dial(report),
       up: (greeting) => this.#up(greeting),
       down: (why) => this.#down(why),

@@ -9,6 +9,7 @@ import { Window, type WindowOptions } from './window.ts';
 
 /** How long it waits, on its way out, for the engine to confirm a withdrawal or a stop. */
 const FAREWELL_MS = 5_000;
+const ENGINE_STUCK = ['engine-suspended', 'engine-frozen'];
 
 export interface OnceOptions extends Omit<WindowOptions, 'shelf'> {
   readonly text: string;
@@ -218,6 +219,9 @@ class Errand implements Audience {
     const offline = link.state.state === 'reconnecting';
     if (offline && !this.#offline) this.#options.remark(`reconnecting to ${chat.replica.about.machine}`);
     this.#offline = offline;
+    // The network may recover by itself, but a frozen engine needs the person.
+    const why = link.state.state === 'reconnecting' ? link.state.why : undefined;
+    if (why && ENGINE_STUCK.includes(why.code)) this.trouble(why.message);
     const { turn, questions } = chat.timeline.status;
     if (!this.#options.yes || this.#turn === undefined || turn?.id !== this.#turn) return;
     for (const { id, form, byHand } of questions) {

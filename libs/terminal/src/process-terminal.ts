@@ -65,9 +65,12 @@ export class ProcessTerminal implements Terminal {
       cancelPause();
       stdout.off('resize', onResize);
       stdin.off('data', read).pause();
-      this.#restoreModes();
-      const held = decoder.drain();
-      if (held) onInput(held, 'text');
+      try {
+        this.#restoreModes();
+      } finally {
+        const held = decoder.drain();
+        if (held) onInput(held, 'text');
+      }
     };
   }
 

@@ -30,6 +30,8 @@ export interface Transport {
   readonly machine?: string;
   /** A dial is a login: it may wait on a person or a copy, and keeps its own time. So they go singly, and slowly. */
   readonly costly?: boolean;
+  /** A dial keeps its own time, and says itself why the engine is silent. */
+  readonly selfTimed?: boolean;
   /** The first frame sent may reach the engine more than once, so it must change nothing there. */
   readonly dial: OpenPipe;
 }

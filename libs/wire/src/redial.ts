@@ -27,8 +27,9 @@ export interface DialReport<T> {
 
 export interface RedialOptions<T> {
   readonly clock: Clock;
-  /** As a transport says it. */
+  /** As a transport says them. */
   readonly costly?: boolean;
+  readonly selfTimed?: boolean;
   /** Starts one dial. Cancelling it also closes the connection that it became. */
   dial(report: DialReport<T>): Cancel;
   /** This connection replaces any earlier one. */
@@ -104,7 +105,7 @@ export class Redial<T> {
     this.#dialledAt = dial.started;
     if (this.#options.costly) this.#next.clear();
     else {
-      dial.timeout.set(DIAL_TIMEOUT_MS);
+      if (!this.#options.selfTimed) dial.timeout.set(DIAL_TIMEOUT_MS);
       this.#next.set(Math.max(this.#patience, this.#pause()));
     }
     dial.cancel = this.#options.dial({

@@ -27,7 +27,7 @@ export const refusals = {
   remoteEngineFrozen: (machine: string): Refusal =>
     retryable('engine-frozen', `The engine on ${machine} does not answer: \`belay engine stop\` there ends it.`),
   engineSocketGone: (path: string): Refusal =>
-    retryable('engine-frozen', `The engine is running but its socket ${path} is gone: \`belay engine stop\` ends it.`),
+    retryable('engine-frozen', `The engine is running but has no socket at ${path}: \`belay engine stop\` ends it.`),
   engineNotFound: (home: string): Refusal =>
     final(
       'engine-not-found',

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, diskRefusal, type Home, isHeld, refuseIfHeldElsewhere } from '@belay/home';
-import { type OpenPipe, type PipeListener, type Refusal, refusals, type Transport } from '@belay/wire';
+import { type OpenPipe, type Refusal, refusals, type Transport } from '@belay/wire';
 import { deferredPipe } from '../deferred-pipe.ts';
 import { framed } from '../framed.ts';
 import { untilHeard } from '../until-heard.ts';
@@ -12,10 +12,9 @@ import { findEngine, signalEngine } from './engine-process.ts';
 import { stopMark } from './stop-mark.ts';
 
 const POLL_MS = 15;
-/** After this much silence, a dial looks at the engine's process. */
-const INSPECT_MS = 1_000;
-/** Just short of the timeout of any dial, whose sentence blames the network. */
-const ANSWER_MS = 9_000;
+const ANSWER_SECONDS = 10;
+/** For an engine that this process has launched, which may have a large store to migrate on a busy machine. */
+const START_SECONDS = 30;
 const NOT_LISTENING: readonly unknown[] = ['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'EAGAIN'];
 
 /** `start` resolves when an engine has been launched. Without it, there has to be one already. */
@@ -33,22 +32,25 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
     return (listener) => framed(socket, listener);
   }
 
-  function explainSilence({ parked }: PipeListener, over: AbortSignal): void {
-    const deadline = setTimeout(() => parked?.(whySilent(home)), ANSWER_MS);
-    const inspect = async (): Promise<void> => {
-      const engine = await findEngine(home);
-      if (!engine?.suspended || over.aborted) return;
+  /** Resolves with why the engine does not answer, unless `over` aborts first. */
+  async function awaitSilence(over: AbortSignal): Promise<Refusal> {
+    // Counted, and not read from a clock, so that time for which this process was itself suspended is left out.
+    const second = (): Promise<void> => sleep(1_000, undefined, { signal: over });
+    await second();
+    for (let seconds = 1; starting; seconds++) {
+      if (seconds === START_SECONDS) return refusals.engineDidNotStart(home.engineLog);
+      await second();
+    }
+    const engine = await findEngine(home);
+    over.throwIfAborted();
+    if (engine?.suspended) {
       // Someone may have paused it on purpose. A new command that would start one resumes it, and no open window does.
-      if (start && !answered) return signalEngine(home, engine.pid, 'SIGCONT');
-      clearTimeout(deadline);
-      parked?.(refusals.engineSuspended(engine.pid));
-    };
-    // If that fails, the deadline says what is known.
-    const inspection = setTimeout(() => inspect().catch(() => {}), INSPECT_MS);
-    over.addEventListener('abort', () => {
-      clearTimeout(inspection);
-      clearTimeout(deadline);
-    });
+      if (!start || answered) return refusals.engineSuspended(engine.pid);
+      await signalEngine(home, engine.pid, 'SIGCONT');
+    }
+    for (let seconds = 1; seconds < ANSWER_SECONDS; seconds++) await second();
+    if (!isHeld(home)) return refusals.engineDidNotStart(home.engineLog);
+    return existsSync(home.socket) ? refusals.engineFrozen() : refusals.engineSocketGone(home.socket);
   }
 
   function startOnce(): Promise<void> {
@@ -61,16 +63,12 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
   }
 
   const open: OpenPipe = (listener) => deferredPipe(listener, reach);
-  return { dial: (listener) => untilHeard(open, listener, (over) => explainSilence(listener, over)) };
-}
-
-function whySilent(home: Home): Refusal {
-  try {
-    if (!isHeld(home)) return refusals.engineDidNotStart(home.engineLog);
-    return existsSync(home.socket) ? refusals.engineFrozen() : refusals.engineSocketGone(home.socket);
-  } catch (error) {
-    return diskRefusal(home.root, error);
-  }
+  const dial: OpenPipe = (listener) =>
+    untilHeard(open, listener, async (over) => {
+      const why = await awaitSilence(over).catch((error: unknown) => diskRefusal(home.root, error));
+      if (!over.aborted) listener.parked?.(why);
+    });
+  return { dial, selfTimed: true };
 }
 
 /** `path` is one of its sockets. `start` is called when there is no engine. Nothing is read until it is resumed. */
