@@ -15,6 +15,14 @@ function disable(stage, pid, signal) {
   process.kill(pid, signal);
 }
 
+/** Starts an engine whose event loop SIGUSR2 blocks for good, and resolves with its pid. */
+async function startBlockable(machine) {
+  const script = join(machine.root, 'block.cjs');
+  writeFileSync(script, "process.on('SIGUSR2', () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0));");
+  await machine.output(['ls'], { env: { NODE_OPTIONS: `--require ${script}` } });
+  return machine.enginePid();
+}
+
 test.concurrent.for(RUNTIMES)(
   'on %s sockets deleted from the temp folder come back',
   async (runtime, { stage, expect }) => {
@@ -75,20 +83,21 @@ test.concurrent('--once names an engine that is suspended in the middle of its t
   expect(await command.done).toMatchObject({ status: 0, stdout: `${STORY.whole}\n` });
 });
 
-test.concurrent('an engine stuck in a loop is named and ended, and its turn stays stopped', async ({
-  stage,
-  expect,
-}) => {
+test.concurrent('an engine that is stuck is named as the cause', async ({ stage, expect }) => {
+  const machine = stage.machine();
+  disable(stage, await startBlockable(machine), 'SIGUSR2');
+  const stderr = 'The engine is running but does not answer: `belay engine stop` ends it.\n';
+  expect(await machine.run(['ls'])).toEqual({ status: 1, stdout: '', stderr });
+});
+
+test.concurrent('engine stop ends one that is stuck, and its turn stays stopped', async ({ stage, expect }) => {
   const [machine, other] = [stage.machine(), stage.machine()];
-  const loop = join(machine.root, 'loop.cjs');
-  writeFileSync(loop, "process.on('SIGUSR2', () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0));");
-  await Promise.all([machine.output(['ls'], { env: { NODE_OPTIONS: `--require ${loop}` } }), other.output(['ls'])]);
-  const [pid, otherPid] = await Promise.all([machine.enginePid(), other.enginePid()]);
+  const [pid] = await Promise.all([startBlockable(machine), other.output(['ls'])]);
+  const otherPid = await other.enginePid();
   const window = await open(machine);
   await window.send('a story');
   await window.shows(STORY.start);
   disable(stage, pid, 'SIGUSR2');
-  await window.shows('running but does not answer: `belay engine stop` ends it');
 
   expect(await machine.output(['engine', 'stop'])).toContain('ended with a signal');
   await until(() => !isRunning(pid));
