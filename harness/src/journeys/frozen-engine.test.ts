@@ -42,22 +42,22 @@ test.concurrent.for(RUNTIMES)(
   },
 );
 
-test.concurrent('a suspended engine is named by those who look, and resumed by a new command', async ({
-  stage,
-  expect,
-}) => {
-  const machine = stage.machine();
-  await machine.output(['ls']);
-  const pid = await machine.enginePid();
-  disable(stage, pid, 'SIGSTOP');
-  const status = await machine.run(['engine', 'status']);
-  expect(status).toMatchObject({ status: 1, stderr: expect.stringContaining(`(pid ${pid}) is suspended`) });
-  expect(await machine.output(['--once', 'hi'])).toBe('Noted.\n');
-  expect(await machine.enginePid()).toBe(pid);
-  process.kill(pid, 'SIGSTOP');
-  expect(await machine.output(['engine', 'stop'])).toBe('The engine has stopped.\n');
-  await until(() => !isRunning(pid));
-});
+test.concurrent.for(RUNTIMES)(
+  'on %s a suspended engine is named by those who look, and resumed by a new command',
+  async (runtime, { stage, expect }) => {
+    const machine = stage.machine({ runtime });
+    await machine.output(['ls']);
+    const pid = await machine.enginePid();
+    disable(stage, pid, 'SIGSTOP');
+    const status = await machine.run(['engine', 'status']);
+    expect(status).toMatchObject({ status: 1, stderr: expect.stringContaining(`(pid ${pid}) is suspended`) });
+    expect(await machine.output(['--once', 'hi'])).toBe('Noted.\n');
+    expect(await machine.enginePid()).toBe(pid);
+    process.kill(pid, 'SIGSTOP');
+    expect(await machine.output(['engine', 'stop'])).toBe('The engine has stopped.\n');
+    await until(() => !isRunning(pid));
+  },
+);
 
 test.concurrent('an open window names a suspended engine, and goes on when it does', async ({ stage }) => {
   const machine = stage.machine();

@@ -31,7 +31,8 @@ export function isLocked(path: string): boolean {
   let db: DatabaseSync | undefined;
   try {
     db = new DatabaseSync(path, { readOnly: true });
-    db.exec('PRAGMA schema_version');
+    // Deno would wait 5 s for the lock.
+    db.exec('PRAGMA busy_timeout = 0; PRAGMA schema_version');
     return false;
   } catch (error) {
     return sqliteCodeOf(error) === SQLITE_BUSY;
