@@ -4,8 +4,19 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 import { SUITE_PROGRAMS } from './harness/src/programs/catalogue.ts';
 import { testPrograms } from './harness/src/programs/plugin.ts';
 
+/** Tests that wait or compute for long, or drive a browser. `npm test` leaves them out unless it is given a pattern. */
+const SLOW = [
+  'harness/src/{web,other-agents}/*.test.ts',
+  'harness/src/simulation/many-seeds.test.ts',
+  'harness/src/install/{deploy,service}.test.ts',
+  'harness/src/relay/hibernation.test.ts',
+  'harness/src/journeys/{blind-relay,children,far-files-page,frozen-engine,full-disk,older,ssh-prompts}.test.ts',
+  'libs/checkpoints/src/expiry.test.ts',
+];
+const { SUITE } = process.env;
+
 /** Short files that compute or wait for long. With no earlier run to go by, vitest starts the shortest files last. */
-const LONG = /\/(simulation|hibernation|blind-relay|gemini)\.test\.ts$/;
+const LONG = /\/(many-seeds|simulation|hibernation|blind-relay|gemini)\.test\.ts$/;
 
 class LongFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
@@ -17,8 +28,8 @@ class LongFirst extends BaseSequencer {
 export default defineConfig({
   plugins: [testPrograms(SUITE_PROGRAMS)],
   test: {
-    include: ['{apps,libs,harness}/**/*.test.ts'],
-    exclude: ['**/node_modules/**', 'harness/src/containers/**'],
+    include: SUITE === 'slow' ? SLOW : ['{apps,libs,harness}/**/*.test.ts'],
+    exclude: ['**/node_modules/**', 'harness/src/containers/**', ...(SUITE === 'quick' ? SLOW : [])],
     // Each wait has a deadline of its own, which says what it waited for. These only catch a hang.
     testTimeout: 180_000,
     hookTimeout: 180_000,

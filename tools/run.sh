@@ -66,7 +66,10 @@ fi
 case $task in
   build) build ;;
   start) build && exec node dist/belay.js demo ;;
-  test) build && exec vitest run "$@" ;;
+  test)
+    [ $# -gt 0 ] || export SUITE=quick
+    build && exec vitest run "$@"
+    ;;
   check)
     biome ci .
     for project in tsconfig.json tsconfig.portable.json apps/relay apps/web apps/web/worker; do tsc --project "$project"; done

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { engineLock, Home, takeLock } from '@belay/home';
 import { enginesByLsof } from '@belay/transports/local';
 import { RUNTIMES } from '../machine.ts';
+import { need } from '../programs/need.ts';
 import { until } from '../until.ts';
 import { CONNECTED, isRunning, open, STORY, test } from './stage.ts';
 
@@ -123,8 +124,8 @@ test.concurrent('no signal goes to a process that only holds the lock, or only l
   expect(isRunning(lookalike.pid)).toBe(true);
 });
 
-test.concurrent('lsof and ps find the engine, as they must on macOS', async ({ stage, expect, skip }) => {
-  skip(!['/usr/bin/lsof', '/usr/sbin/lsof'].some((path) => existsSync(path)), 'needs lsof: apt-get install lsof');
+test.concurrent('lsof and ps find the engine, as they must on macOS', async ({ stage, expect }) => {
+  need('lsof');
   const machine = stage.machine();
   await machine.output(['ls']);
   const pid = await machine.enginePid();

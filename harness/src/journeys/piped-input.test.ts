@@ -15,13 +15,13 @@ function shell(stage, machine, line, args = []) {
 test.concurrent.for(RUNTIMES)('on %s a pipe or a file follows the text', async (runtime, { stage, expect }) => {
   const machine = stage.machine({ runtime });
   writeFileSync(join(machine.workspace, 'data'), '\tfrom a file 🎉');
-  const line = `echo data | "$@" 'summarise this' && "$@" second <data && "$@" 'as under nohup' 0>/dev/null`;
+  const line = `echo data | "$@" 'summarise this' && "$@" second <data && "$@" '  under nohup' 0>/dev/null`;
   const outcome = await shell(stage, machine, line, ['--once']).done;
   expect(outcome).toEqual({ status: 0, stdout: 'Noted.\n'.repeat(3), stderr: '' });
   expect(stage.prompts().map((prompt) => prompt.trimEnd())).toEqual([
     'summarise this\n\ndata',
     'second\n\n\tfrom a file 🎉',
-    'as under nohup',
+    '  under nohup',
   ]);
 });
 

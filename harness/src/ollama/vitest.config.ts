@@ -1,4 +1,9 @@
 // The run against real Ollama. Its files are not named *.test.ts, so `npm test` leaves them out.
 import { defineConfig } from 'vitest/config';
+import { MODEL_PROGRAMS } from '../programs/catalogue.ts';
+import { testPrograms } from '../programs/plugin.ts';
 
-export default defineConfig({ test: { dir: import.meta.dirname, include: ['*.trial.ts'], testTimeout: 180_000 } });
+export default defineConfig({
+  plugins: [testPrograms(MODEL_PROGRAMS)],
+  test: { dir: import.meta.dirname, include: ['*.trial.ts'], testTimeout: 180_000 },
+});

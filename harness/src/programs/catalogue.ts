@@ -52,7 +52,16 @@ export const BROWSER_PROGRAMS = {
   Xvfb: { debian: 'xvfb' },
 } satisfies Record<string, Program>;
 
-export const PROGRAMS: Readonly<Record<string, Program>> = { ...SUITE_PROGRAMS, ...BROWSER_PROGRAMS };
+/** For `harness:ollama`. */
+export const MODEL_PROGRAMS = {
+  ollama: { conda: 'ollama=0.24.0=cpu*', brew: 'ollama' },
+} satisfies Record<string, Program>;
+
+export const PROGRAMS: Readonly<Record<string, Program>> = {
+  ...SUITE_PROGRAMS,
+  ...BROWSER_PROGRAMS,
+  ...MODEL_PROGRAMS,
+};
 
 function isExecutable(path: string): boolean {
   try {

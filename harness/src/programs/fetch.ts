@@ -16,7 +16,7 @@ export function fetchPrograms(names: readonly string[]): void {
   for (const [condaPackage, wanted = []] of Map.groupBy(missing, (name) => PROGRAMS[name]?.conda)) {
     if (!condaPackage || !findProgram('micromamba')) continue;
     console.error(`Fetching ${condaPackage} into .cache/programs, because PATH has no ${wanted.join(' or ')}.`);
-    const prefix = join(CACHE, 'packages', condaPackage);
+    const prefix = join(CACHE, 'packages', condaPackage.replace(/=.*/, ''));
     if (!install(condaPackage, prefix)) continue;
     mkdirSync(links, { recursive: true });
     for (const name of wanted) {

@@ -12,8 +12,8 @@ const MODEL_KEYS: readonly string[] = [
 ];
 /** Anything shorter is a placeholder such as `ollama` or `none`, and hiding it would mangle ordinary text. */
 const SHORTEST_SECRET = 8;
-/** No provider issues a key this short with no digit in it. */
-const MADE_UP_MODEL_KEY = /^[a-z_. -]{1,15}$/i;
+/** One short word, such as `whatever`, which no provider would issue. */
+const MADE_UP_MODEL_KEY = /^[a-z]{1,10}$/i;
 /** What people and manuals put where a key or a password is required and not checked. */
 const PLACEHOLDER_WORDS: ReadonlySet<string> = new Set(
   `a abc admin anything api blank change changeit changeme cpp default dev development disabled dummy empty enabled

@@ -52,7 +52,7 @@ function revive(memo: Memo): Recalled | undefined {
 export function textOf(memo: Recalled): string {
   switch (memo.kind) {
     case 'prompt':
-      return [memo.text, ...memo.files.map(mention)].join('\n').trim();
+      return [memo.text, ...memo.files.map(mention)].filter(Boolean).join('\n').trimEnd();
     case 'step':
       return memo.step.content.flatMap(blockText).join('\n');
     case 'result':
