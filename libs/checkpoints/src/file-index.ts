@@ -11,6 +11,7 @@ import { type Name, pathOf, statsWithin } from './names.ts';
 import { refusals } from './refusals.ts';
 import { EMPTY_TREE, type IndexName } from './shadow.ts';
 import type { Site } from './sites.ts';
+import { stamp } from './stamps.ts';
 
 /** More new files than this go in one pack, which is several times quicker and smaller than a file for each. */
 const MANY = 500;
@@ -42,9 +43,19 @@ export interface Update {
   readonly missed: readonly Name[];
   /** The size of the files that were read. */
   readonly bytes: number;
+  /** True only while the index and all the files in it are as they were. */
+  isCurrent(): Promise<boolean>;
 }
 
 export const NOTHING: Recorded = { tree: EMPTY_TREE, modes: [] };
+
+export const NO_UPDATE: Update = {
+  recorded: NOTHING,
+  forbidden: [],
+  missed: [],
+  bytes: 0,
+  isCurrent: async () => true,
+};
 
 export const withExecute = (permissions: number): number => permissions | ((permissions & 0o444) >> 2);
 
@@ -57,6 +68,7 @@ export class FileIndex {
   readonly #signal: AbortSignal;
   readonly #git: Git;
   readonly #memoryFile: string;
+  readonly #began = Date.now();
   readonly #known: z.infer<typeof memory> | undefined;
 
   constructor(site: Site, name: IndexName, signal: AbortSignal) {
@@ -80,10 +92,10 @@ export class FileIndex {
 
   /** Enters these files, and drops those that are still in `untouched`. */
   async update(files: readonly Name[]): Promise<Update> {
-    if (!this.#known && files.length === 0) return { recorded: NOTHING, forbidden: [], missed: [], bytes: 0 };
+    if (!this.#known && files.length === 0) return NO_UPDATE;
     const stale = [...(await this.#touched), ...(await this.untouched)];
     const { fresh, ...sifted } = await this.#sift(files);
-    const permissions = await this.#permissions(stale, fresh);
+    const { recent, ...permissions } = await this.#permissions(stale, fresh);
     const git = this.#git;
     if (stale.length > 0) await git.run(['update-index', '--force-remove', '-z', '--stdin'], stale);
     if (fresh.length > 0) {
@@ -92,10 +104,22 @@ export class FileIndex {
     }
     const tree = await git.run(['write-tree']);
     if (tree === EMPTY_TREE) this.#site.shadow.dropIndexes(this.#name);
-    return { recorded: { tree, ...permissions }, ...sifted };
+    return { recorded: { tree, ...permissions }, ...sifted, isCurrent: this.#checkFor(recent) };
   }
 
-  async #sift(names: readonly Name[]): Promise<Omit<Update, 'recorded'> & { fresh: Name[] }> {
+  #checkFor(recent: readonly Name[]): () => Promise<boolean> {
+    const { workspace, shadow } = this.#site;
+    const git = shadow.withIndex(this.#name);
+    // Another conversation may bring the index up to date meanwhile.
+    const isSameIndex = stamp([join(shadow.root, this.#name)]);
+    const areSame = stamp(
+      recent.map((name) => pathOf(workspace, name)),
+      this.#began,
+    );
+    return async () => isSameIndex() && areSame() && (await git.attempt(['diff-files', '--quiet'])) !== undefined;
+  }
+
+  async #sift(names: readonly Name[]): Promise<Omit<Update, 'recorded' | 'isCurrent'> & { fresh: Name[] }> {
     const { workspace, bounds } = this.#site;
     const sifted = { fresh: [] as Name[], forbidden: [] as Name[], missed: [] as Name[], bytes: 0 };
     const stat = statsWithin(workspace);
@@ -120,7 +144,10 @@ export class FileIndex {
   }
 
   /** Stored before the index changes, so that after a crash the same files are looked at again. */
-  async #permissions(stale: readonly Name[], fresh: readonly Name[]): Promise<Omit<Recorded, 'tree'>> {
+  async #permissions(
+    stale: readonly Name[],
+    fresh: readonly Name[],
+  ): Promise<Omit<Recorded, 'tree'> & { recent: Name[] }> {
     const stat = statsWithin(this.#site.workspace);
     const gone = new Set(stale);
     const found = new Map<Name, number>();
@@ -129,14 +156,14 @@ export class FileIndex {
     for await (const name of paced([...again, ...fresh], this.#signal)) {
       const stats = stat(name);
       if (stats?.isFile()) found.set(name, stats.mode & 0o777);
-      if (stats && stats.ctimeMs > Date.now() - RECENT_MS) recent.push(name);
+      if (stats && stats.ctimeMs > this.#began - RECENT_MS) recent.push(name);
     }
     const usual = this.#known?.usual ?? commonest(found.values());
     const modes = new Map(this.#known?.modes.filter(([name]) => !gone.has(name) && !found.has(name)));
     for (const [name, mode] of found) if (mode !== usual && mode !== withExecute(usual)) modes.set(name, mode);
     const remembered = JSON.stringify({ policies: this.#site.bounds.digest, usual, modes: [...modes], recent });
     if (remembered !== JSON.stringify(this.#known)) replaceFile(this.#memoryFile, remembered);
-    return { usual, modes: [...modes] };
+    return { usual, modes: [...modes], recent };
   }
 }
 

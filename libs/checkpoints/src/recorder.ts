@@ -103,7 +103,7 @@ export class Recorder {
   async look(turn: Turn, site: Site): Promise<Snapshot> {
     const { conversation, workspace } = turn;
     const progress = this.#progressOf(turn);
-    if (progress.latest?.isCurrent(site)) return progress.latest.snapshot;
+    if (progress.latest && (await progress.latest.isCurrent(site))) return progress.latest.snapshot;
     const rest = this.#resting.get(workspace);
     if (rest && rest.until > this.clock.now()) throw rest.why;
     const cancel = this.clock.after(SLOW_MS, () => {

@@ -1,15 +1,18 @@
 // Records the workspace as it is now.
+
+import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '@belay/home';
-import { FileIndex, NOTHING, type Recorded, type Update } from './file-index.ts';
+import { FileIndex, NO_UPDATE, type Recorded, type Update } from './file-index.ts';
+import { listFolders } from './folders.ts';
 import { Git, together } from './git.ts';
 import { type Head, headOf } from './head.ts';
 import { chooseIgnored } from './ignored.ts';
 import { MAX_LISTING_SECONDS, MAX_RECORDING_SECONDS } from './limits.ts';
 import { list } from './listing.ts';
-import { isUnder, type Name } from './names.ts';
+import { isUnder, type Name, pathOf } from './names.ts';
 import { refusals } from './refusals.ts';
 import type { Site } from './sites.ts';
-import { survey } from './survey.ts';
+import { stamp, TICK_MS } from './stamps.ts';
 
 /** Its own tree has the files that git tracks or would track. */
 export interface Snapshot extends Recorded {
@@ -29,7 +32,7 @@ export interface Taken {
   /** The size of the files that were read. */
   readonly bytes: number;
   /** True only if another snapshot would be the same, which it takes far less time to find. */
-  isCurrent(site: Site): boolean;
+  isCurrent(site: Site): Promise<boolean>;
 }
 
 export function takeSnapshot(site: Site): Promise<Taken> {
@@ -49,6 +52,8 @@ export function withoutIgnored({ ignored, ...snapshot }: Snapshot): Snapshot {
 
 async function record(site: Site, signal: AbortSignal): Promise<Taken> {
   const { workspace, shadow, bounds } = site;
+  // So that the times of what a command has just written can be trusted later, which saves the next snapshot.
+  await sleep(TICK_MS + 1);
   const began = Date.now();
   const index = new FileIndex(site, 'files', signal);
   const theirs = Git.theirs(workspace, site.settings);
@@ -61,7 +66,7 @@ async function record(site: Site, signal: AbortSignal): Promise<Taken> {
   ]);
   const [files, ignored] = await together([index.update(listing.files), recordIgnored(site, listing.ignored, signal)]);
   const leftOut = new Set([files.forbidden, files.missed, ignored.forbidden, ignored.missed, ignored.leftOut].flat());
-  const { folders, unreadable, isUnchanged } = await survey(site, leftOut, head ? [head.folder] : [], began, signal);
+  const { folders, unreadable, repositories } = await listFolders(site, leftOut, signal);
   const snapshot: Snapshot = {
     ...files.recorded,
     ignored: { ...ignored.recorded, roots: listing.ignored },
@@ -69,7 +74,13 @@ async function record(site: Site, signal: AbortSignal): Promise<Taken> {
     leftOut: [...leftOut, ...unreadable],
     head,
   };
-  const isCurrent = (now: Site): boolean => now.bounds.digest === bounds.digest && isUnchanged();
+  // A file that comes, goes or is renamed changes its folder, and a commit or a switch changes the repository's.
+  const names = ['.', ...folders.map(([name]) => name), ...repositories];
+  const hasSameNames = stamp([...names.map((name) => pathOf(workspace, name)), ...(head ? [head.folder] : [])], began);
+  const isCurrent = async (now: Site): Promise<boolean> =>
+    now.bounds.digest === bounds.digest &&
+    hasSameNames() &&
+    (await together([files.isCurrent(), ignored.isCurrent()])).every(Boolean);
   return { snapshot, missed: files.missed, bytes: files.bytes + ignored.bytes, isCurrent };
 }
 
@@ -86,7 +97,7 @@ async function recordIgnored(
   } catch {
     signal.throwIfAborted();
     site.shadow.dropIndexes('ignored');
-    return { recorded: NOTHING, forbidden: [], missed: [], bytes: 0, leftOut: roots };
+    return { ...NO_UPDATE, leftOut: roots };
   }
 }
 

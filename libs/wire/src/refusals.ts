@@ -13,6 +13,12 @@ export const refusals = {
   internal: (cause: string): Refusal =>
     retryable('internal', `The engine failed (${cause}): see engine.log in its BELAY_HOME.`),
 
+  earlierPairing: (): Refusal =>
+    final(
+      'earlier-pairing',
+      'This device has been paired again, so what it asked for before was not done: check it, and ask again.',
+    ),
+
   engineStopped: (): Refusal =>
     final('engine-stopped', 'The engine was stopped with `belay engine stop`: run belay again to start it.'),
   engineNotRunning: (): Refusal => final('engine-not-running', 'The engine is not running: `belay chat` starts it.'),

@@ -1,4 +1,4 @@
-// What a turn waits for its checkpoint, in a large repository.
+// What a turn waits for its checkpoint, and for the record of each command, in a large repository.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -16,6 +16,7 @@ const FILES_EACH = 20;
 const RUNS = 10;
 const LIMIT_MS = 300;
 const UNCHANGED = 'unchanged';
+const COMMANDS = ['around a later command that changes nothing', 'around one that changes a file'];
 
 export const checkpoints: Scenario = {
   about: 'a checkpoint of a repository of 20,000 files under the careful preset, in this process',
@@ -34,7 +35,18 @@ export const checkpoints: Scenario = {
       const began = performance.now();
       await subject.beforeChange(turn);
       samples.add(id === 0 ? 'the first' : id > RUNS ? 'one file changed' : UNCHANGED, 'ms', performance.now() - began);
-      if (subject.list(turn.conversation).length !== 1) throw new Error(`No checkpoint: ${JSON.stringify(events)}`);
+      if (subject.list(turn.conversation)[0]?.gist !== turn.gist)
+        throw new Error(`No checkpoint: ${JSON.stringify(events)}`);
+      for (const name of id > 0 && id <= RUNS ? COMMANDS : []) {
+        await subject.afterChange(turn);
+        // As a model's reply would, this lets the times of earlier changes settle.
+        await setTimeout(50);
+        const started = performance.now();
+        await subject.beforeChange(turn);
+        if (name !== COMMANDS[0]) writeFileSync(join(workspace, 'src/0/1.ts'), `// ${id}\n`);
+        await subject.afterChange(turn);
+        samples.add(name, 'ms', performance.now() - started);
+      }
       await subject.afterTurn(turn);
     }
     subject.close();

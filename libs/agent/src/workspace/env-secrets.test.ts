@@ -8,6 +8,7 @@ import { EnvSecrets, secretValues } from './env-secrets.ts';
 
 test.for([
   ['DB_PASSWORD=hunter2', ['hunter2']],
+  ['MODE=dev\rDB_PASSWORD=hunter2\r', ['hunter2']],
   ['export api_token = "two words here" # a note', ['two words here']],
   ['DATABASE_URL=postgres://app:s3cr3t-pw@db:5432/app', ['s3cr3t-pw']],
   ['STRIPE=sk_live_51Hx9aB3cD4eF5gH6iJ7kL8m', ['sk_live_51Hx9aB3cD4eF5gH6iJ7kL8m']],

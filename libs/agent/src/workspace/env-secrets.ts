@@ -66,19 +66,21 @@ export class EnvSecrets {
 
 /** A value that the example has, or that is also the name of a user or a database, would mangle ordinary text. */
 export function secretValues(text: string, example: string): string[] {
-  const ordinary = new Set(Object.values(parseEnv(example)));
+  const ordinary = new Set(Object.values(parseEnv(withLf(example))));
   const secrets: string[] = [];
-  for (const [name, value = ''] of Object.entries(parseEnv(text))) {
+  for (const [name, value = ''] of Object.entries(parseEnv(withLf(text)))) {
     for (const [, password = ''] of value.matchAll(PASSWORD_IN_URL)) secrets.push(password);
     const looksSecret = SECRET_NAME.test(name) ? !PLAIN_URL.test(value) : RANDOM.test(value);
     // Line by line, so that a key is found however its lines are ended or numbered.
-    if (looksSecret && !ABOUT_A_SECRET.test(name)) secrets.push(...value.split(/\r?\n|\\n/));
+    if (looksSecret && !ABOUT_A_SECRET.test(name)) secrets.push(...value.split(/\n|\\n/));
     else if (/(USER|NAME|DB|DATABASE|HOST)$/i.test(name)) ordinary.add(value);
   }
   const isSecret = (value: string): boolean =>
     value.length >= SHORTEST && !/^(\d{1,7}$|-----|\$\{\w+\}$)/.test(value) && !isPlaceholder(value);
   return secrets.filter((value) => isSecret(value) && !ordinary.has(value));
 }
+
+const withLf = (text: string): string => text.replace(/\r\n?/g, '\n');
 
 function stampOf(path: string): string {
   try {

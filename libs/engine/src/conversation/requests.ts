@@ -14,7 +14,7 @@ import {
   toBytes,
   without,
 } from '@belay/conversation';
-import { type EngineMessage, final, Refusal, refusals } from '@belay/wire';
+import { type EngineMessage, Refusal, refusals } from '@belay/wire';
 import type { Ledger } from '../store/ledger.ts';
 import type { Turns } from '../turn/turns.ts';
 import { Holds } from './holds.ts';
@@ -34,12 +34,6 @@ export interface Sender {
   readonly device: Device;
   readonly pairing: number | undefined;
 }
-
-const earlierPairing = (): Refusal =>
-  final(
-    'earlier-pairing',
-    'This device has been paired again, so what it asked for before was not done: check it, and ask again.',
-  );
 
 /** Where a message's file is on this machine. Throws if it is not here. */
 export type Locate = (attachment: Attachment, device: Device) => FileOnEngine;
@@ -104,7 +98,7 @@ export class Requests {
     const used = this.#ledger.used(request.id);
     if (used?.digest && used.digest !== digest) throw refusals.idReused();
     if (used) return used.outcome;
-    if (pairing !== undefined && (request.pairing ?? pairing) !== pairing) throw earlierPairing();
+    if (pairing !== undefined && (request.pairing ?? pairing) !== pairing) throw refusals.earlierPairing();
     if (request.kind === 'message') this.#check(request);
     return this.#transcript.commit(() => {
       const outcome = this.#act(request, device);
