@@ -22,6 +22,8 @@ test.for<[string, Step[], number, number]>([
   ['a cycle with a failure', [call('list', {}), MISSING, call('grep', { pattern: 'a' })], 3, 6],
   ['a cycle that changes nothing', [call('list', {}), call('grep', { pattern: 'a' })], 5, 10],
   ['a failure that always differs', [bash(`${COUNT}; exit 1`)], 10, 20],
+  ['a cycle whose failure always differs', [call('list', { path: '.' }), bash(`${COUNT}; exit 1`)], 10, 20],
+  ['a failure that only pretends to wait', [bash('sleep 0; false')], 3, 6],
 ])('%s is told once, and then asked about', async ([, round, tellAt, askAt], { chat, model }) => {
   chat.settings = { ...chat.settings, BELAY_MODEL_CONTEXT: '1000000' };
   model.script(

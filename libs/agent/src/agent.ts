@@ -202,6 +202,8 @@ export interface Seen {
   readonly lines?: readonly [first: number, last: number];
   /** The line at which the file ends, if these lines reach it. */
   readonly end?: number;
+  /** A line was too long to show in full. */
+  readonly cut?: true;
   /** The model needs no result to know what it wrote. */
   readonly written?: true;
 }

@@ -45,6 +45,9 @@ export function withSecrets(settings: Environment, values: readonly string[]): E
   return { ...settings, [WORKSPACE_SECRETS]: JSON.stringify(values) };
 }
 
+/** A secret that is redacted only after `lead`, which stays. */
+export const secretAfter = (lead: string, secret: string): string => `${lead}\0${secret}`;
+
 /** As `lm-studio`, `sk-no-key-required` and `xxxxxxxx` are. */
 export function isPlaceholder(value: string): boolean {
   const words = value.toLowerCase().split(/[-_. <>]+/);
@@ -57,7 +60,10 @@ export interface Redactor {
   end(text?: string): string;
 }
 
-export function redactor(secrets: readonly string[]): Redactor {
+export function redactor(given: readonly string[]): Redactor {
+  const leads = new Map(given.map((each) => [each.replace('\0', ''), each.slice(0, Math.max(each.indexOf('\0'), 0))]));
+  const secrets = [...leads.keys()];
+  const marked = (found: string): string => leads.get(found) + REDACTED;
   const longestFirst = secrets.toSorted((a, b) => b.length - a.length);
   const pattern = new RegExp(longestFirst.map((secret) => secret.replace(/\W/g, '\\$&')).join('|') || '(?!)', 'g');
   let held = '';
@@ -78,9 +84,9 @@ export function redactor(secrets: readonly string[]): Redactor {
         if (index < cut && index + secret.length > cut) cut = undecidedFrom(text, index + secret.length);
       }
       held = text.slice(cut);
-      return text.slice(0, cut).replace(pattern, REDACTED);
+      return text.slice(0, cut).replace(pattern, marked);
     },
-    end: (piece = ''): string => (held + piece).replace(pattern, REDACTED),
+    end: (piece = ''): string => (held + piece).replace(pattern, marked),
   };
 }
 

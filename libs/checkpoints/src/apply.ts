@@ -2,7 +2,7 @@
 import { createReadStream, type Stats } from 'node:fs';
 import { chmod, open, readdir, readFile, rename, rm, rmdir, symlink, unlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Change, EXECUTABLE, fileOf, inOrder, isFolder, LINK, type Version } from './change.ts';
+import { blobOf, type Change, EXECUTABLE, fileOf, inOrder, isFolder, LINK, type Version } from './change.ts';
 import { withExecute } from './file-index.ts';
 import { foldersOf, makeFoldersFor, type Name, pathOf, statOf } from './names.ts';
 import type { Site } from './sites.ts';
@@ -13,9 +13,14 @@ const DRAFT = '.belay-restoring';
 export function apply({ workspace, shadow }: Site, changes: readonly Change[]): Promise<void> {
   const outermostFirst = inOrder(changes);
   const innermostFirst = outermostFirst.toReversed();
-  const hashes = changes.flatMap(({ to }) => fileOf(to)?.hash ?? []);
+  const hashes = changes.flatMap(({ to }) => blobOf(to) ?? []);
   // Everything is read out of the shadow before the workspace is touched.
   return shadow.unpack(hashes, async (unpacked) => {
+    // The turn may have closed a folder to writing.
+    for (const { name, from } of outermostFirst) {
+      const permissions = isFolder(from) ? from?.permissions : undefined;
+      if (permissions !== undefined && ~permissions & 0o700) await chmod(pathOf(workspace, name), permissions | 0o700);
+    }
     for (const { name, from, to } of innermostFirst) {
       if (fileOf(from) && !fileOf(to)) await unlink(pathOf(workspace, name));
       if (isFolder(from) && !isFolder(to)) await removeEmpty(workspace, name);

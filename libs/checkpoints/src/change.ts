@@ -6,6 +6,8 @@ export const FILE = '100644';
 export const EXECUTABLE = '100755';
 export const LINK = '120000';
 export const FOLDER = '040000';
+/** A file that is too large or cannot be read. Its hash is only a stamp, which tells whether it has changed. */
+export const UNRECORDED = 'unrecorded';
 
 export interface Version {
   readonly mode: string;
@@ -21,6 +23,8 @@ export interface Change {
   readonly to: Version | undefined;
   /** Git ignored it on one side or the other, or it is outside the workspace. Its content is never shown (W3). */
   readonly ignored?: boolean;
+  /** It is a copy of an ignored file, or came from where nothing is recorded, so its content is not shown either. */
+  readonly private?: boolean;
 }
 
 export const folderWith = (permissions?: number): Version => ({ mode: FOLDER, hash: '', permissions });
@@ -32,6 +36,14 @@ export const isRegular = (version: Version | undefined): version is Version =>
 
 /** Undefined for a folder. */
 export const fileOf = (version: Version | undefined): Version | undefined => (isFolder(version) ? undefined : version);
+
+export const isUnrecorded = (version: Version | undefined): boolean => version?.mode === UNRECORDED;
+
+/** The object that the shadow holds for it, if it has one. */
+export const blobOf = (version: Version | undefined): string | undefined =>
+  isUnrecorded(version) ? undefined : fileOf(version)?.hash;
+
+export const blobsOf = ({ from, to }: Change): string[] => [from, to].flatMap((version) => blobOf(version) ?? []);
 
 export function isSame(one: Version | undefined, other: Version | undefined): boolean {
   if (!one || !other) return one === other;
@@ -46,12 +58,17 @@ export function historiesOf(changes: Iterable<Change>): Map<Name, Change[]> {
     const history = histories.get(change.name) ?? [];
     const last = history.at(-1);
     const earlier = last && isSame(last.to, change.from) ? history.pop() : undefined;
-    const joined = earlier ? { ...change, from: earlier.from, ignored: earlier.ignored || change.ignored } : change;
+    const joined = earlier ? join(earlier, change) : change;
     if (!isSame(joined.from, joined.to)) history.push(joined);
     if (history.length > 0) histories.set(change.name, history);
     else histories.delete(change.name);
   }
   return histories;
+}
+
+function join(earlier: Change, later: Change): Change {
+  const marks = { ignored: earlier.ignored || later.ignored, private: earlier.private || later.private };
+  return { ...later, from: earlier.from, ...marks };
 }
 
 export const inOrder = (changes: readonly Change[]): Change[] =>

@@ -4,7 +4,7 @@ import type { Checkpoint } from './catalogue.ts';
 import type { Change } from './change.ts';
 import { changesBetween, permitted, visible } from './compare.ts';
 import { isUnder, type Name } from './names.ts';
-import { listed, preview } from './preview.ts';
+import { listed, preview, privateIn } from './preview.ts';
 import type { Recorder } from './recorder.ts';
 import { refusals } from './refusals.ts';
 import type { Site } from './sites.ts';
@@ -36,7 +36,8 @@ export async function diff(recorder: Recorder, turn: Turn): Promise<void> {
     const start = first === all[0] ? 'this conversation first changed the workspace' : `checkpoint ${first.number}`;
     const when = argument ? `in the turn ${code(first.gist, ' ')}` : `since ${start}`;
     if (changes.length === 0) return `Nothing is different ${when}.`;
-    const body = await preview(turn, site, changes, ignored, ['added', 'changed', 'deleted']);
+    const hidden = [...ignored, ...privateIn(made.flat())];
+    const body = await preview(turn, site, changes, hidden, ['added', 'changed', 'deleted']);
     return `${files(listed(changes).length)} changed ${when}:\n\n${code(body.replace(/\n$/, ''), '\n', 'diff')}\n`;
   });
   turn.report({ type: 'text', text });

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import type { Environment } from '@belay/agent';
 import type { Clock } from '@belay/wire';
 import type { Catalogue, Checkpoint } from './catalogue.ts';
-import { fileOf } from './change.ts';
+import { blobsOf } from './change.ts';
 import { MIB, type Retention } from './limits.ts';
 import type { Objects, Shadow } from './shadow.ts';
 import type { Sites } from './sites.ts';
@@ -125,7 +125,7 @@ export class Expiry {
   #blobsOf(checkpoint: Checkpoint, ignored: boolean): string[] {
     const changes = this.#catalogue.stepsOf(checkpoint).flatMap(({ step }) => ('opened' in step ? [] : step.changes));
     const wanted = changes.filter((change) => (change.ignored ?? false) === ignored);
-    return wanted.flatMap(({ from, to }) => [from, to].flatMap((version) => fileOf(version)?.hash ?? []));
+    return wanted.flatMap(blobsOf);
   }
 
   #heldBy(checkpoints: readonly Checkpoint[]): Objects {

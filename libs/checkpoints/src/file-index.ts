@@ -1,13 +1,12 @@
 // One of a shadow's indexes, brought up to date with the workspace. Only files that have changed are judged and read.
-import { accessSync, constants } from 'node:fs';
 import { join } from 'node:path';
-import { MAX_FILE_MIB } from '@belay/agent/workspace';
 import { readRecord, replaceFile } from '@belay/home';
 import * as z from 'zod/mini';
 import { paced } from './bounds.ts';
 import { type Git, together } from './git.ts';
 import { MAX_NEW_MIB, MIB } from './limits.ts';
 import { type Name, pathOf, statsWithin } from './names.ts';
+import { canRecord } from './present.ts';
 import { refusals } from './refusals.ts';
 import { EMPTY_TREE, type IndexName } from './shadow.ts';
 import type { Site } from './sites.ts';
@@ -129,9 +128,8 @@ export class FileIndex {
         if (!stats || stats.isDirectory()) continue;
         if (bounds.forbids(name)) sifted.forbidden.push(name);
         else if (stats.isSymbolicLink()) sifted.fresh.push(name);
-        else if (!stats.isFile() || stats.size > MAX_FILE_MIB * MIB) sifted.missed.push(name);
+        else if (!canRecord(pathOf(workspace, name), stats)) sifted.missed.push(name);
         else {
-          accessSync(pathOf(workspace, name), constants.R_OK);
           sifted.fresh.push(name);
           sifted.bytes += stats.size;
         }

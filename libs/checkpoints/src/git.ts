@@ -70,12 +70,8 @@ export class Git {
     return Buffer.concat(chunks).toString().replace(/\n$/, '');
   }
 
-  /** Undefined where git's answer is no. */
   attempt(args: readonly string[]): Promise<string | undefined> {
-    return this.run(args).catch((error: unknown) => {
-      if (codeOf(error) !== 'git-failed') throw error;
-      return undefined;
-    });
+    return unlessNo(this.run(args));
   }
 
   /** What a command prints with `-z`. */
@@ -90,6 +86,14 @@ export class Git {
     }
     return records;
   }
+}
+
+/** Undefined where git's answer is no. */
+export function unlessNo<Answer>(answer: Promise<Answer>): Promise<Answer | undefined> {
+  return answer.catch((error: unknown) => {
+    if (codeOf(error) !== 'git-failed') throw error;
+    return undefined;
+  });
 }
 
 /** Like `Promise.all`, but leaves no git running behind a failure. */

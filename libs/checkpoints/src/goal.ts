@@ -1,8 +1,11 @@
 // Which checkpoint an /undo or a /restore means, and which of the turns' steps lie between it and the present.
 import type { Turn } from '@belay/agent';
 import type { Catalogue, Checkpoint } from './catalogue.ts';
+import { historiesOf, isSame } from './change.ts';
+import { Git } from './git.ts';
 import { describeHead, type Head, headOf, isSwitch } from './head.ts';
 import { type Past, type Plan, planRestore, planUndo } from './plan.ts';
+import { presentIn } from './present.ts';
 import type { Recorder } from './recorder.ts';
 import { refusals } from './refusals.ts';
 import type { Site } from './sites.ts';
@@ -52,7 +55,7 @@ export async function planFor(recorder: Recorder, turn: Turn, site: Site, goal: 
 
   // With no snapshot to go back to, a restore takes back each turn since, as an undo does its own.
   const all = turns.flatMap(({ steps }) => steps);
-  const steps = new Set(sinceLastSwitch(all, head));
+  const steps = new Set(sinceLastSwitch(all, (await cameAlong(site, all, head)) ? all.at(-1)?.headAfter : head));
   if (steps.size === 0 && all.length > 0) {
     throw refusals.otherBranch(describeHead(all.at(-1)?.headAfter), describeHead(head), goal.checkpoint.number);
   }
@@ -66,4 +69,19 @@ export async function planFor(recorder: Recorder, turn: Turn, site: Site, goal: 
 function sinceLastSwitch(steps: readonly Step[], now: Head | undefined): readonly Step[] {
   const left = steps.findLastIndex(({ headAfter }, at) => isSwitch(headAfter, steps[at + 1]?.headBefore ?? now));
   return steps.slice(left + 1);
+}
+
+/** Whether the person has taken all of the work to a branch that grew from its own, as `git switch -c` does. */
+async function cameAlong(
+  { workspace, settings }: Site,
+  steps: readonly Step[],
+  now: Head | undefined,
+): Promise<boolean> {
+  const then = steps.at(-1)?.headAfter;
+  if (!then || !isSwitch(then, now)) return false;
+  const present = presentIn(workspace);
+  const histories = [...historiesOf(steps.flatMap(({ changes }) => changes))];
+  if (!histories.every(([name, history]) => isSame(present(name)?.version, history.at(-1)?.to))) return false;
+  const asked = ['merge-base', '--is-ancestor', then.commit, 'HEAD'];
+  return (await Git.theirs(workspace, settings).attempt(asked)) !== undefined;
 }

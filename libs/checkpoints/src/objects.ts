@@ -9,6 +9,8 @@ const headerOf = (bytes: Uint8Array): Buffer => Buffer.from(`blob ${bytes.length
 export const hashOf = (bytes: Uint8Array): string =>
   createHash('sha1').update(headerOf(bytes)).update(bytes).digest('hex');
 
+export const EMPTY_FILE: string = hashOf(new Uint8Array());
+
 export function writeObject(repository: string, bytes: Uint8Array): string {
   const hash = hashOf(bytes);
   const path = join(repository, 'objects', hash.slice(0, 2), hash.slice(2));

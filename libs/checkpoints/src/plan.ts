@@ -3,12 +3,12 @@ import { readdirSync } from 'node:fs';
 import { MAX_FILE_MIB } from '@belay/agent/workspace';
 import { paced } from './bounds.ts';
 import type { Checkpoint } from './catalogue.ts';
-import { type Change, fileOf, historiesOf, inOrder, isFolder, isSame } from './change.ts';
+import { type Change, fileOf, historiesOf, inOrder, isFolder, isSame, isUnrecorded } from './change.ts';
 import { changesBetween, permitted } from './compare.ts';
 import { databaseOf, filesOfDatabase } from './databases.ts';
 import { MIB } from './limits.ts';
 import { foldersOf, isUnder, type Name, pathOf, statsWithin } from './names.ts';
-import { hashOf } from './objects.ts';
+import { EMPTY_FILE } from './objects.ts';
 import type { Site } from './sites.ts';
 import { type Snapshot, withoutIgnored } from './snapshot.ts';
 import type { Step } from './step.ts';
@@ -31,8 +31,6 @@ export interface Past {
 }
 
 type Spared = readonly [Change, Reason];
-
-const EMPTY_FILE = hashOf(new Uint8Array());
 
 /** Takes back what these turns' calls changed, and nothing else. */
 export async function planUndo(site: Site, turns: readonly Past[]): Promise<Plan> {
@@ -114,6 +112,8 @@ async function feasible(
     const staying = new Set([...spared.keys()].map(databaseOf));
     const reasonFor = (change: Change): Reason | undefined => {
       const { name, from, to } = change;
+      // A file that has grown too large to record gives way only to the version of it that was recorded.
+      if (isUnrecorded(to) || (isUnrecorded(from) && !fileOf(to))) return 'unrecorded';
       const deleted = fileOf(to) ? undefined : fileOf(from)?.hash;
       if (deleted && deleted !== EMPTY_FILE && (movedIn.has(name) || needed.has(deleted))) return 'only copy';
       if (isTorn(name) || (!spared.has(name) && staying.has(databaseOf(name)))) return 'database';

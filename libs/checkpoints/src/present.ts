@@ -1,7 +1,7 @@
 // What is at a name on the disk now, read without git.
-import { readdirSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
+import { accessSync, constants, readdirSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { MAX_FILE_MIB } from '@belay/agent/workspace';
-import { EXECUTABLE, FILE, folderWith, LINK, type Version } from './change.ts';
+import { EXECUTABLE, FILE, folderWith, LINK, UNRECORDED, type Version } from './change.ts';
 import { MIB } from './limits.ts';
 import { foldersOf, type Name, pathOf, statsWithin, textOf } from './names.ts';
 import { hashOf } from './objects.ts';
@@ -18,7 +18,22 @@ export const fileVersion = (hash: string, permissions: number): Version => ({
   permissions: permissions & 0o777,
 });
 
-/** The reader gives undefined for what cannot be recorded. It remembers folders, so use it for one pass. */
+export const unrecordedVersion = ({ ino, size, mtimeMs }: Stats): Version => ({
+  mode: UNRECORDED,
+  hash: `${ino} ${size} ${Math.floor(mtimeMs)}`,
+});
+
+export function canRecord(path: Buffer, stats: Stats): boolean {
+  if (!stats.isFile() || stats.size > MAX_FILE_MIB * MIB) return false;
+  try {
+    accessSync(path, constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The reader gives undefined for what cannot be looked at, and for a pipe or a socket. It remembers folders, so use it for one pass. */
 export function presentIn(workspace: string): (name: Name) => Present | undefined {
   const stat = statsWithin(workspace);
   const listings = new Map<Name, Set<string>>();
@@ -46,7 +61,8 @@ function read(path: Buffer, stats: Stats): Present | undefined {
     const bytes = readlinkSync(path, { encoding: 'buffer' });
     return { version: { mode: LINK, hash: hashOf(bytes) }, bytes };
   }
-  if (!stats.isFile() || stats.size > MAX_FILE_MIB * MIB) return undefined;
+  if (!stats.isFile()) return undefined;
+  if (!canRecord(path, stats)) return { version: unrecordedVersion(stats) };
   const bytes = readFileSync(path);
   return { version: fileVersion(hashOf(bytes), stats.mode), bytes };
 }

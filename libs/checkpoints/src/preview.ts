@@ -3,18 +3,21 @@ import { createHash } from 'node:crypto';
 import { open, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { redactedText, type Turn } from '@belay/agent';
-import { hasSecretName } from '@belay/agent/workspace';
+import { hasSecretName, SECRET_LINE } from '@belay/agent/workspace';
 import { makeFolder } from '@belay/home';
-import { type Change, fileOf, inOrder } from './change.ts';
+import { blobsOf, type Change, fileOf, inOrder, isUnrecorded } from './change.ts';
 import { MAX_SHOWN_CHARACTERS } from './limits.ts';
 import { foldersOf, isUnder, type Name, shown } from './names.ts';
-import { hashOf } from './objects.ts';
+import { EMPTY_FILE } from './objects.ts';
 import type { Site } from './sites.ts';
 
 /** For a file that is new, one that differs, and one that is gone. */
 export type Verbs = readonly [added: string, changed: string, deleted: string];
 
-const APART = 'Ignored by git, secret or outside the workspace, so content is not shown:';
+const APART = 'Ignored by git, secret, too large or outside the workspace, so content is not shown:';
+
+export const privateIn = (changes: readonly Change[]): Name[] =>
+  changes.flatMap((change) => (change.private ? change.name : []));
 
 /** The files, and the folders that no other change is inside. */
 export function listed(changes: readonly Change[]): Change[] {
@@ -34,27 +37,33 @@ export async function preview(
   ignored: Iterable<Name>,
   verbs: Verbs,
 ): Promise<string> {
-  const { open: plain = [], apart = [] } = Object.groupBy(listed(changes), sorterOf(changes, new Set(ignored)));
+  const { open: plain = [], apart = [] } = Object.groupBy(listed(changes), await sorterOf(site, changes, ignored));
   const width = Math.max(...verbs.map((verb) => verb.length));
   const lineOf = ({ name, from, to }: Change): string =>
     `${verbs[from ? (to ? 1 : 2) : 0].padEnd(width)}  ${shown(fileOf(from) || fileOf(to) ? name : `${name}/`)}\n`;
   // The text differs whenever the changes do, so that after a restart an answer counts only for what was shown.
   const digest = createHash('sha256').update(JSON.stringify(changes)).digest('hex').slice(0, 12);
-  const diff = await patchOf(site, plain, join(makeFolder(turn.folder), `changes-${digest}.diff`));
+  const diff = await patchOf(site, plain.filter(isRecorded), join(makeFolder(turn.folder), `changes-${digest}.diff`));
   const parts = [plain.map(lineOf).join(''), apart.length > 0 ? `${APART}\n${apart.map(lineOf).join('')}` : '', diff];
   return parts.filter(Boolean).join('\n');
 }
 
-/** An ignored file that has been moved is as private under its new name. */
-function sorterOf(changes: readonly Change[], ignored: ReadonlySet<Name>): (change: Change) => 'open' | 'apart' {
+const isRecorded = ({ from, to }: Change): boolean => !isUnrecorded(from) && !isUnrecorded(to);
+
+async function sorterOf(
+  { shadow }: Site,
+  changes: readonly Change[],
+  ignored: Iterable<Name>,
+): Promise<(change: Change) => 'open' | 'apart'> {
+  const hidden = new Set(ignored);
   const isPrivate = (change: Change): boolean =>
-    change.ignored || isUnder(ignored, change.name) || hasSecretName(change.name);
-  const hashesOf = ({ from, to }: Change): string[] => [from, to].flatMap((version) => fileOf(version)?.hash ?? []);
-  const hashes = new Set(
-    changes.filter((change) => !(change.from && change.to) && isPrivate(change)).flatMap(hashesOf),
-  );
-  hashes.delete(hashOf(new Uint8Array()));
-  return (change) => (isPrivate(change) || hashesOf(change).some((hash) => hashes.has(hash)) ? 'apart' : 'open');
+    change.ignored || change.private || isUnder(hidden, change.name) || hasSecretName(change.name);
+  const others = changes.filter((change) => isRecorded(change) && !isPrivate(change));
+  for (const name of await shadow.matching(others, SECRET_LINE)) hidden.add(name);
+  // A file that has been moved is as private under its other name.
+  const hashes = new Set(changes.filter((change) => !(change.from && change.to) && isPrivate(change)).flatMap(blobsOf));
+  hashes.delete(EMPTY_FILE);
+  return (change) => (isPrivate(change) || blobsOf(change).some((hash) => hashes.has(hash)) ? 'apart' : 'open');
 }
 
 async function patchOf(site: Site, changes: readonly Change[], path: string): Promise<string> {

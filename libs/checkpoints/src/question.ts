@@ -1,4 +1,5 @@
 // What a person is told before an undo or a restore: all that would surprise them about it.
+import { isUnrecorded } from './change.ts';
 import { describeHead, type Head, isSwitch } from './head.ts';
 import type { Name } from './names.ts';
 import type { Past, Plan, Reason } from './plan.ts';
@@ -31,13 +32,22 @@ export interface Circumstances {
 }
 
 /** What will go back that the person may not expect to. */
-export function warningsAbout({ edited }: Plan, turns: readonly Past[], { heads, isShared }: Circumstances): string[] {
+export function warningsAbout(
+  { changes, edited }: Plan,
+  turns: readonly Past[],
+  { heads, isShared }: Circumstances,
+): string[] {
   const [then, now] = heads.map(describeHead);
   const isLate = turns.some(({ steps }) => steps.some(({ late }) => late));
+  const touched = [...new Set(turns.flatMap(({ steps }) => steps.flatMap((step) => step.touched ?? [])))];
+  const large = changes.filter(({ from }) => isUnrecorded(from)).map(({ name }) => name);
   return [
     isSwitch(...heads) && `These files are from ${then}, and the workspace stays on ${now}.`,
     edited.length > 0 && `This also takes back edits made outside this conversation to ${some(edited)}.`,
     isShared && 'Another conversation was working here too, and some of this may be its work.',
-    isLate && "A command's end was not recorded at the time, so some of this may be your own work.",
+    isLate && "This was not recorded call by call, so some of it may be your own work, or another branch's.",
+    touched.length > 0 &&
+      `The turn also changed ${some(touched)}, which is not recorded: check that no file to be deleted came from there.`,
+    large.length > 0 && `What is too large or unreadable is replaced for good: ${some(large)}.`,
   ].filter((sentence) => sentence !== false);
 }

@@ -4,14 +4,14 @@ import { MAX_FILE_MIB } from '@belay/agent/workspace';
 import { codeOf } from '@belay/home';
 import { type Clock, messageOf } from '@belay/wire';
 import type { Catalogue, Checkpoint } from './catalogue.ts';
-import { historiesOf } from './change.ts';
-import { changesBetween, visible } from './compare.ts';
+import { type Change, historiesOf, isSame } from './change.ts';
+import { commandStep, turnStep } from './command-step.ts';
 import { isSwitch } from './head.ts';
 import { REST_MS } from './limits.ts';
 import { TOO_LARGE } from './refusals.ts';
 import type { Site, Sites } from './sites.ts';
 import { type Snapshot, type Taken, takeSnapshot, withoutIgnored } from './snapshot.ts';
-import { commandStep, isEmpty, type Step, writeStep } from './step.ts';
+import { isEmpty, type Step, writeStep } from './step.ts';
 import { some } from './wording.ts';
 
 const TROUBLE = 'trouble:';
@@ -31,6 +31,8 @@ export class Recorder {
   readonly clock: Clock;
   readonly #grew: (workspace: string, bytes: number) => void;
   readonly #progress = new WeakMap<Turn, Progress>();
+  /** By conversation, while its command runs: what other conversations' file tools have written in its workspace. */
+  readonly #meanwhile = new Map<string, { readonly workspace: string; readonly writes: Change[] }>();
   /** Workspaces that were past a limit. */
   readonly #resting = new Map<string, { readonly until: number; readonly why: unknown }>();
 
@@ -51,6 +53,7 @@ export class Recorder {
         const before = await this.look(turn, site);
         const checkpoint = await this.begin(turn, site, before, began);
         progress.open = { id: this.catalogue.addStep(checkpoint, { opened: before }), before };
+        this.#meanwhile.set(turn.conversation, { workspace: turn.workspace, writes: [] });
       }),
     );
   }
@@ -64,7 +67,10 @@ export class Recorder {
     await this.#orWarn(turn, () =>
       this.sites.visit(turn, undefined, async (site) => {
         const began = this.checkpointOf(turn)?.began ?? 0;
-        this.#store(open.id, await commandStep(site, open.before, await this.look(turn, site), began));
+        const others = this.#meanwhile.get(turn.conversation)?.writes ?? [];
+        this.#meanwhile.delete(turn.conversation);
+        const step = await commandStep(site, open.before, await this.look(turn, site), began);
+        this.#store(open.id, { ...step, changes: without(others, step.changes) });
       }),
     );
   }
@@ -77,9 +83,13 @@ export class Recorder {
       const now = isFirst ? await this.#orWarn(turn, () => this.look(turn, site)) : undefined;
       turn.signal.throwIfAborted();
       const checkpoint = await this.begin(turn, site, now, began);
-      const step = this.catalogue.addStep(checkpoint, await writeStep(site, write));
+      const step = await writeStep(site, write);
+      const id = this.catalogue.addStep(checkpoint, step);
+      for (const { workspace, writes } of this.#meanwhile.values()) {
+        if (workspace === turn.workspace) writes.push(...step.changes);
+      }
       this.#grew(turn.workspace, (write.before?.length ?? 0) + write.after.length);
-      return { cancel: () => this.catalogue.removeStep(step) };
+      return { cancel: () => this.catalogue.removeStep(id) };
     });
   }
 
@@ -145,7 +155,7 @@ export class Recorder {
       }
       const { opened, closed } = step;
       const done = closed
-        ? { changes: visible(await changesBetween(site, opened, closed), opened, closed) }
+        ? await turnStep(site, opened, closed, checkpoint.began)
         : { ...(await commandStep(site, opened, await this.look(turn, site), checkpoint.began)), late: true };
       this.#store(id, done);
       steps.push(done);
@@ -191,4 +201,10 @@ export class Recorder {
       return undefined;
     }
   }
+}
+
+/** Leaves out each change that is just what some of these others came to. */
+function without(others: readonly Change[], changes: readonly Change[]): Change[] {
+  const results = new Map(others.map(({ name, to }) => [name, to]));
+  return changes.filter(({ name, to }) => !results.has(name) || !isSame(results.get(name), to));
 }

@@ -10,7 +10,7 @@ import { type Goal, goalOf, planFor } from './goal.ts';
 import { foldersOf, type Name, textOf } from './names.ts';
 import type { Plan } from './plan.ts';
 import { presentIn } from './present.ts';
-import { listed, preview } from './preview.ts';
+import { listed, preview, privateIn } from './preview.ts';
 import { exceptionsTo, warningsAbout } from './question.ts';
 import type { Recorder } from './recorder.ts';
 import { refusals } from './refusals.ts';
@@ -63,7 +63,12 @@ async function propose(recorder: Recorder, turn: Turn, site: Site, goal: Goal): 
     ...warningsAbout(plan, turns, { heads, isShared }),
     ...exceptions,
   ].join(' ');
-  const ignored = [recorder.catalogue.snapshotOf(checkpoint)?.leftOut ?? [], now?.ignored?.roots ?? []].flat();
+  const made = turns.flatMap(({ steps }) => steps.flatMap(({ changes }) => changes));
+  const ignored = [
+    recorder.catalogue.snapshotOf(checkpoint)?.leftOut ?? [],
+    now?.ignored?.roots ?? [],
+    privateIn(made),
+  ].flat();
   const diff = await preview(turn, site, plan.changes, ignored, ['recreate', 'revert', 'delete']);
   const call: ToolCall = {
     id: `restore-${turn.id}`,
@@ -87,9 +92,10 @@ async function carryOut(recorder: Recorder, turn: Turn, site: Site, goal: Goal, 
   await apply(site, changes).catch((error: unknown) => {
     const present = presentIn(site.workspace);
     const hasChanged = changes.some(({ name, from }) => !isSame(present(name)?.version, from));
-    if (hasChanged) throw cutShort(turn, causeOf(error), own.number);
+    const cause = [causeOf(error), Object(error).path].filter(Boolean).join(' on ');
+    if (hasChanged) throw cutShort(turn, cause, own.number);
     recorder.catalogue.removeStep(step);
-    throw refusals.notRestored(causeOf(error));
+    throw refusals.notRestored(cause);
   });
   const names = listed(changes).map(({ name }) => name);
   const what = some(names, NAMED_TO_MODEL);

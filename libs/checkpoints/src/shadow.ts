@@ -3,9 +3,9 @@ import { existsSync, rmSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '@belay/agent';
-import { codeOf, makeFolder, replaceFile } from '@belay/home';
+import { makeFolder, replaceFile } from '@belay/home';
 import { type Change, FILE, fileOf, type Version } from './change.ts';
-import { Git } from './git.ts';
+import { Git, unlessNo } from './git.ts';
 import type { Name } from './names.ts';
 import { writeObject } from './objects.ts';
 
@@ -113,12 +113,14 @@ export class Shadow {
   }
 
   async *patch(changes: readonly Change[]): AsyncGenerator<Buffer> {
-    const trees: string[] = [];
-    for (const side of ['from', 'to'] as const) {
-      await this.#fillDraft(changes.map((change) => [change.name, fileOf(change[side])]));
-      trees.push(await this.#draft.run(['write-tree']));
-    }
-    yield* this.#git.stream(['diff-tree', '-r', '-p', ...trees]);
+    yield* this.#git.stream(['diff-tree', '-r', '-p', ...(await this.#treesOf(changes))]);
+  }
+
+  /** The names of those that have a line like this, an extended regular expression, before or after. */
+  async matching(changes: readonly Change[], pattern: string): Promise<Name[]> {
+    const trees = await this.#treesOf(changes);
+    const found = await unlessNo(this.#git.records(['grep', '-z', '-l', '-I', '-E', '-e', pattern, ...trees]));
+    return (found ?? []).map((record) => record.slice(record.indexOf(':') + 1));
   }
 
   /** Writes these objects, each named by its hash, in a folder that lasts as long as `use`. */
@@ -138,14 +140,19 @@ export class Shadow {
   /** Makes in `ours` the change from `base` to `theirs`. Undefined if the two overlap, or a file is not text. */
   merge(ours: string, base: string, theirs: string): Promise<string | undefined> {
     return this.unpack([ours, base, theirs], async (folder) => {
-      try {
-        await this.#git.run(['merge-file', '--quiet', ...[ours, base, theirs].map((hash) => join(folder, hash))]);
-      } catch (error) {
-        if (codeOf(error) === 'git-failed') return undefined;
-        throw error;
-      }
-      return this.put(await readFile(join(folder, ours)));
+      const files = [ours, base, theirs].map((hash) => join(folder, hash));
+      const merged = await this.#git.attempt(['merge-file', '--quiet', ...files]);
+      return merged === undefined ? undefined : this.put(await readFile(join(folder, ours)));
     });
+  }
+
+  async #treesOf(changes: readonly Change[]): Promise<string[]> {
+    const trees: string[] = [];
+    for (const side of ['from', 'to'] as const) {
+      await this.#fillDraft(changes.map((change) => [change.name, fileOf(change[side])]));
+      trees.push(await this.#draft.run(['write-tree']));
+    }
+    return trees;
   }
 
   async #fillDraft(files: readonly (readonly [Name, Version | undefined])[]): Promise<void> {

@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '@belay/home';
+import type { Version } from './change.ts';
 import { FileIndex, NO_UPDATE, type Recorded, type Update } from './file-index.ts';
 import { listFolders } from './folders.ts';
 import { Git, together } from './git.ts';
@@ -10,9 +11,10 @@ import { chooseIgnored } from './ignored.ts';
 import { MAX_LISTING_SECONDS, MAX_RECORDING_SECONDS } from './limits.ts';
 import { list } from './listing.ts';
 import { isUnder, type Name, pathOf } from './names.ts';
+import { unrecordedVersion } from './present.ts';
 import { refusals } from './refusals.ts';
 import type { Site } from './sites.ts';
-import { stamp, TICK_MS } from './stamps.ts';
+import { stamp, statsOf, TICK_MS } from './stamps.ts';
 
 /** Its own tree has the files that git tracks or would track. */
 export interface Snapshot extends Recorded {
@@ -22,6 +24,10 @@ export interface Snapshot extends Recorded {
   readonly folders?: readonly (readonly [Name, number])[];
   /** What was there and is not recorded, so that its absence from a tree is no reason to delete it. */
   readonly leftOut: readonly Name[];
+  /** The files among those that are too large or cannot be read. */
+  readonly unrecorded?: readonly (readonly [Name, Version])[];
+  /** Every `.git`. */
+  readonly repositories?: readonly Name[];
   readonly head?: Head;
 }
 
@@ -67,15 +73,21 @@ async function record(site: Site, signal: AbortSignal): Promise<Taken> {
   const [files, ignored] = await together([index.update(listing.files), recordIgnored(site, listing.ignored, signal)]);
   const leftOut = new Set([files.forbidden, files.missed, ignored.forbidden, ignored.missed, ignored.leftOut].flat());
   const { folders, unreadable, repositories } = await listFolders(site, leftOut, signal);
+  const unrecorded = [...files.missed, ...ignored.missed].flatMap((name) => {
+    const stats = statsOf(pathOf(workspace, name));
+    return stats?.isFile() ? [[name, unrecordedVersion(stats)] as const] : [];
+  });
   const snapshot: Snapshot = {
     ...files.recorded,
     ignored: { ...ignored.recorded, roots: listing.ignored },
     folders,
     leftOut: [...leftOut, ...unreadable],
+    unrecorded,
+    repositories,
     head,
   };
   // A file that comes, goes or is renamed changes its folder, and a commit or a switch changes the repository's.
-  const names = ['.', ...folders.map(([name]) => name), ...repositories];
+  const names = ['.', ...[...folders, ...unrecorded].map(([name]) => name), ...repositories];
   const hasSameNames = stamp([...names.map((name) => pathOf(workspace, name)), ...(head ? [head.folder] : [])], began);
   const isCurrent = async (now: Site): Promise<boolean> =>
     now.bounds.digest === bounds.digest &&

@@ -3,11 +3,10 @@ import { lstatSync } from 'node:fs';
 import { relative } from 'node:path';
 import { contains, type FileWrite } from '@belay/agent';
 import { ignoredRoot } from '@belay/agent/workspace';
-import { type Change, FILE, fileOf, folderWith, isSame } from './change.ts';
-import { changesBetween } from './compare.ts';
+import { type Change, FILE, folderWith } from './change.ts';
 import { type Head, headOf } from './head.ts';
-import { foldersOf, isUnder, type Name, nameOf, statOf, statsWithin } from './names.ts';
-import { fileVersion, presentIn } from './present.ts';
+import { foldersOf, type Name, nameOf, statOf } from './names.ts';
+import { fileVersion } from './present.ts';
 import type { Site } from './sites.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -17,9 +16,11 @@ export interface Step {
   readonly lost?: readonly Name[];
   /** Files that it moved here from where nothing is recorded, so that these are the only copies. */
   readonly movedIn?: readonly Name[];
+  /** Unrecorded folders that changed, from which it may have taken a file that it made. */
+  readonly touched?: readonly Name[];
   readonly headBefore?: Head;
   readonly headAfter?: Head;
-  /** Its end was not recorded at the time, so it may hold the person's changes too. */
+  /** It was not recorded as the call ended, so it may hold the person's changes too. */
   readonly late?: boolean;
 }
 
@@ -30,25 +31,6 @@ export interface PendingStep {
 }
 
 export const isEmpty = ({ changes, lost = [] }: Step): boolean => changes.length + lost.length === 0;
-
-/** Of a command. `after` must be the workspace as it is now, and `began` is when the turn's checkpoint was. */
-export async function commandStep(site: Site, before: Snapshot, after: Snapshot, began: number): Promise<Step> {
-  if (before === after) return { changes: [] };
-  const [unseenBefore, unseenAfter] = [new Set(before.leftOut), new Set(after.leftOut)];
-  const [present, stat] = [presentIn(site.workspace), statsWithin(site.workspace)];
-  const changes = (await changesBetween(site, before, after)).flatMap((change) => {
-    if (!change.from && isUnder(unseenBefore, change.name)) return [];
-    if (change.to || !isUnder(unseenAfter, change.name)) return change;
-    // It has gone out of view, as in a folder that has grown too large, and may or may not have changed.
-    const now = site.bounds.forbids(change.name) ? undefined : present(change.name);
-    if (!now || isSame(change.from, now.version)) return [];
-    if (now.bytes) site.shadow.put(now.bytes);
-    return { ...change, to: now.version };
-  });
-  const isGone = (name: Name): boolean => !isUnder(unseenAfter, name) && !stat(name);
-  const lost = before.leftOut.filter(isGone);
-  return { changes, lost, movedIn: movedIn(site, changes, began), headBefore: before.head, headAfter: after.head };
-}
 
 /** Of a file tool, which is about to write. */
 export async function writeStep(site: Site, { path, before, after }: FileWrite): Promise<Step> {
@@ -62,16 +44,4 @@ export async function writeStep(site: Site, { path, before, after }: FileWrite):
   const to = { mode: FILE, ...from, hash: shadow.put(after) };
   const head = await headOf(site);
   return { changes: [...folders, { name, from, to, ignored }], headBefore: head, headAfter: head };
-}
-
-/** The new files that are older than the turn, unless as many recorded ones have gone and could have become them. */
-function movedIn({ workspace }: Site, changes: readonly Change[], began: number): Name[] {
-  const [gone, come] = (['from', 'to'] as const).map((side) => new Set(changes.map((change) => change[side]?.hash)));
-  const stat = statsWithin(workspace);
-  const older = changes.filter(({ name, from, to }) => {
-    const stats = fileOf(to) && !fileOf(from) && !gone?.has(to?.hash) ? stat(name) : undefined;
-    return stats?.nlink === 1 && stats.birthtimeMs > 0 && stats.birthtimeMs < began;
-  });
-  const deleted = changes.filter(({ from, to }) => fileOf(from) && !fileOf(to) && !come?.has(from?.hash));
-  return older.length > deleted.length ? older.map(({ name }) => name) : [];
 }

@@ -93,8 +93,10 @@ test('after a branch switch /undo changes nothing, and /restore says whose files
   here.commit();
   await here.turn({ a: 'turn', old: null });
   here.git('commit', '-am', 'work');
-  here.git('switch', '-c', 'other');
-  here.git('commit', '--allow-empty', '-m', 'more');
+  here.git('switch', '--orphan', 'other');
+  here.write({ a: 'turn' });
+  here.git('add', 'a');
+  here.git('commit', '-m', 'unrelated');
   expect((await here.command('/undo')).said).toContain('on branch main, and the workspace is now on branch other');
   expect([here.read('a'), here.has('old')]).toEqual(['turn', false]);
   const { title } = await here.command('/restore 1', () => false);
@@ -102,6 +104,65 @@ test('after a branch switch /undo changes nothing, and /restore says whose files
   here.git('switch', 'main');
   await here.command('/undo');
   expect(['a', 'old'].map(here.read)).toEqual(['main', 'main']);
+});
+
+test('a turn is undone on a new branch to which the person has taken its work', async () => {
+  const here = site();
+  here.write({ a: '0' });
+  here.commit();
+  await here.turn({ a: '1' });
+  here.git('switch', '-c', 'feature');
+  here.git('commit', '-am', 'work');
+  expect((await here.command('/undo')).title).toContain('stays on branch feature');
+  expect(here.read('a')).toBe('0');
+});
+
+test('a file that a turn has made too large comes back, and one that always was is named', async () => {
+  const here = site();
+  const grow = (name, mib) => fs.truncateSync(here.at(name), mib * 2 ** 20);
+  here.write({ log: 'mine', video: '' });
+  grow('video', 17);
+  await here.turn({ earlier: 'stays' });
+  await here.calls(async ({ command }) => {
+    for (const mib of [18, 19]) await command(() => ['log', 'video'].map((name) => grow(name, mib)));
+  });
+  expect((await here.command('/diff last')).said).toMatch(/changed +log\nchanged +video/);
+  expect((await here.command('/undo')).title).toMatch(/replaced for good: log\..*not recorded stays: video\./);
+  expect(['log', 'earlier'].map(here.read)).toEqual(['mine', 'stays']);
+  expect((await here.command('/undo')).said).toContain('nothing to take back');
+});
+
+test('W3: neither a private key nor a copy of an ignored file is shown', async () => {
+  const here = site();
+  const key = '-----BEGIN OPENSSH PRIVATE KEY-----\nKEYBYTES\n';
+  here.write({ '.gitignore': 'creds\n', creds: 'PRIVATE\n', deploy: key });
+  await here.turn({ deploy: null, 'keys/deploy': `${key}MORE\n`, 'creds.bak': 'PRIVATE\n', creds: 'new', a: 'shown' });
+  for (const typed of ['/diff', '/diff last', '/restore 1', '/undo']) {
+    const { said, diff } = await here.command(typed, () => false);
+    expect(said + diff).toMatch(/creds\.bak.*keys\/deploy.*[+-]shown/s);
+    expect(said + diff).not.toMatch(/KEYBYTES|PRIVATE/);
+  }
+});
+
+test('the question names a deleted repository, and an unrecorded folder that a new file may have come from', async () => {
+  const here = site();
+  here.write({ '.gitignore': 'data\n', 'data/raw/one': 'row', 'data/big': '', 'lib/a': '' });
+  fs.truncateSync(here.at('data/big'), 2 ** 30);
+  here.commit('lib');
+  await sleep(20);
+  await here.turn({ 'data/raw/one': null, one: 'ROW', lib: null });
+  const { title } = await here.command('/undo', () => false);
+  expect(title).toMatch(/also changed data, which is not recorded.*cannot come back: lib\/\.git\./);
+});
+
+test("another conversation's write during a command is not that command's", async () => {
+  const here = site();
+  await here.turn(async () => {
+    await here.calls(({ tool }) => tool('new/theirs', ''), { conversation: 'two' });
+    here.write({ ours: '' });
+  });
+  await here.command('/undo');
+  expect(['new/theirs', 'ours'].map(here.has)).toEqual([true, false]);
 });
 
 test('a turn that makes a branch of its own is undone whole', async () => {
@@ -178,7 +239,7 @@ test('a command that a crash cut short is undone, with a warning', async () => {
   await here.subject.beforeChange(here.next().turn);
   here.write({ a: '1' });
   here.restart();
-  expect((await here.command('/undo')).title).toContain("A command's end was not recorded");
+  expect((await here.command('/undo')).title).toContain('not recorded call by call');
   expect(here.read('a')).toBe('0');
 });
 

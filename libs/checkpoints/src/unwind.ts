@@ -44,7 +44,8 @@ export async function combine({ shadow, signal }: Site, made: readonly Change[])
 }
 
 function changeOf(name: Name, history: readonly Change[], from: Version | undefined, to: Version | undefined): Change {
-  return { name, from, to, ignored: history.some(({ ignored }) => ignored) };
+  const has = (mark: 'ignored' | 'private'): boolean => history.some((change) => change[mark]);
+  return { name, from, to, ignored: has('ignored'), private: has('private') };
 }
 
 /** Goes back as far as it can. The changes that it could not take out are `left`. */

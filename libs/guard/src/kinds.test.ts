@@ -51,6 +51,7 @@ test('W1: what runs by itself is a question, under any name that leads to it', (
   const asked = [
     ...['tools/hooks/pre-commit', 'TOOLS/Hooks/pre-commit', 'scripts/lint', 'team.gitconfig', '.husky/_/pre-commit'],
     ...['env.sh', 'a/.ENVRC', '.vscode/tasks.json', '.mcp.json', '.g\u200cit/config', 'd/HEAD', 'bare/config'],
+    ...['lefthook-local.yml', '.config/lefthook.toml', '.lefthook/pre-commit/a.sh', '.mise.toml', 'mise.local.toml'],
   ];
   const free = ['tools/other', 'scripts/build', 'd/config', 'header', 'bare/worktree/a', 'AGENTS.md'];
   expect(Object.keys(titles('write', [...asked, ...free]))).toEqual(asked);
@@ -67,8 +68,23 @@ test('"always" for git status does not cover a folder that has been made to look
 
 test('W3: reading .env or a private key is a question, and "always" covers that file alone', async () => {
   const key = '-----BEGIN OPENSSH PRIVATE KEY-----\r\nb3BlbnNzaC1rZXk\r\n';
-  const asked = { '.env': '', 'a/.Env.local': '', 'prod.env': '', deploy: key, 'tls.pem': `\ufeff${key}` };
-  const free = { '.env.example': '', 'env.ts': '', 'id_rsa.pub': '', 'a.ts': `const key = '${key}'` };
+  const asked = {
+    '.env': '',
+    'a/.Env.local': '',
+    'prod.env': '',
+    '.env_prod': '',
+    '.dev.vars': '',
+    '.npmrc': '//r.example/:_authToken=abc',
+    deploy: key,
+    'tls.pem': `\ufeff${key}`,
+  };
+  const free = {
+    '.env.example': '',
+    'env.ts': '',
+    'a/.npmrc': 'save-exact=true',
+    'id_rsa.pub': '',
+    'a.ts': `const key = '${key}'`,
+  };
   const { site, titles } = repository({ ...asked, ...free });
   symlinkSync('.env', site.at('settings'));
   expect(Object.keys(titles('read', [...Object.keys({ ...asked, ...free }), 'settings', 'no/.env']))).toEqual([

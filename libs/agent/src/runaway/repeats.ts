@@ -40,8 +40,8 @@ const RULES: readonly Rule[] = [
   {
     tellAt: 10,
     askAt: 20,
-    covers: (round) => round.every(({ failed }) => failed),
-    same: (one, other) => one.calls === other.calls && other.failed,
+    covers: (round) => round.some(({ failed }) => failed),
+    same: (one, other) => one.calls === other.calls && one.failed === other.failed,
   },
 ];
 
@@ -49,7 +49,7 @@ const MAX_ROUND_STEPS = 12;
 export const MAX_TRACES: number = MAX_ROUND_STEPS * Math.max(...RULES.map(({ askAt }) => askAt));
 
 const LINE_LENGTH = 200;
-const SLEEPS = /(^|[\s;&|(])sleep\s+[\d$"]/;
+const SLEEPS = /(^|[\s;&|(])sleep\s+([0.]*[1-9]|[$"])/;
 /** Durations, clock times, process ids, ports and addresses, which differ between two runs of one failure. */
 const NOISE = /\d+([.:]\d+)+|\d+ ?m?s\b|0x[\da-f]+|\d{4,}/g;
 
@@ -102,6 +102,10 @@ function lineFor({ name, arguments: args }: Call['block']): string {
   return line.length > LINE_LENGTH ? `${line.slice(0, LINE_LENGTH).toWellFormed()}…` : line;
 }
 
-const sorted = (args: object): unknown => Object.entries(args).sort(([one], [other]) => (one < other ? -1 : 1));
+/** Another time limit does not make it another call. */
+const sorted = (args: object): unknown =>
+  Object.entries(args)
+    .filter(([name]) => name !== 'timeout')
+    .sort(([one], [other]) => (one < other ? -1 : 1));
 
 const digest = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('base64');

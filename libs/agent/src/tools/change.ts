@@ -1,13 +1,18 @@
 // Plans a change to a file as a diff, and makes it only if the file is still what the diff was made from.
 import { readFile, stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import type { ToolResult } from '../agent.ts';
 import { REDACTED } from '../secrets.ts';
+import { isSecretFile } from '../workspace/secret-files.ts';
 import { compare } from './compare.ts';
 import { digestOf, MAX_FILE_BYTES } from './knowledge.ts';
 import { endsLinesWithCr } from './lines.ts';
 import { saveFile } from './save.ts';
 import { planToRead, requireFile, requireUnmoved, type Target } from './target.ts';
 import { type Plan, type ToolContext, ToolFailure } from './tool.ts';
+
+/** A failure that tells the model nothing of what is in the file. */
+export class NotRead extends ToolFailure {}
 
 export interface Change {
   readonly after: Buffer;
@@ -40,7 +45,10 @@ export async function planChange(
     };
   } catch (error) {
     // Why a change fails tells the model something of the file, so it is judged as a read.
-    return planToRead(target, () => Promise.reject(error));
+    const failing = planToRead(target, () => Promise.reject(error));
+    // This tells it only what a list of the folder would, so nobody need be asked about the file's secrets.
+    const isLikeList = error instanceof NotRead && isSecretFile(target.real) && !context.hides?.(target.path);
+    return isLikeList ? { ...failing, action: { kind: 'read', path: dirname(target.real) } } : failing;
   }
 }
 

@@ -6,7 +6,7 @@ import type { ToolContext } from './tool.ts';
 /** Of a file that `write` or `edit` may change. A change holds several copies of it in memory. */
 export const MAX_FILE_BYTES: number = 4 * 2 ** 20;
 
-export type Knowledge = 'whole' | 'part' | 'changed' | 'none';
+export type Knowledge = 'whole' | 'part' | 'cut' | 'changed' | 'none';
 
 export const digestOf = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex');
 
@@ -17,6 +17,7 @@ export function knowledgeOf({ real }: Target, bytes: Buffer, context: ToolContex
   let end = Number.POSITIVE_INFINITY;
   for (const seen of context.seen(real)) {
     if (seen.digest !== digest) return pages.length > 0 ? 'part' : 'changed';
+    if (seen.cut) return 'cut';
     if (!seen.lines) return 'whole';
     pages.push(seen.lines);
     end = seen.end ?? end;

@@ -38,10 +38,10 @@ long.`,
       const first = Math.max(offset, 1);
       const { page, last, more } = await readPage(bytes, target, first, Math.min(limit, MAX_LINES), context);
       const result = resultOf(page, last, more);
-      // A line that was cut has not been seen.
-      if (!whole || page.lines.some((line) => line.length - line.indexOf('\t') - 1 > LONGEST_LINE)) return result;
+      if (!whole) return result;
+      const isCut = page.lines.some((line) => line.length - line.indexOf('\t') - 1 > LONGEST_LINE);
       const seen: Seen = { path: target.real, digest: digestOf(whole), lines: [first, last] };
-      return { ...result, seen: more ? seen : { ...seen, end: last } };
+      return { ...result, seen: { ...seen, ...(!more && { end: last }), ...(isCut && { cut: true }) } };
     });
   },
 });

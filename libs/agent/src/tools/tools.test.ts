@@ -285,7 +285,14 @@ describe('edit and write', () => {
   test('W2: a line that was cut has not been read', async () => {
     put('a', 'x'.repeat(2001));
     await call('read', { path: 'a' });
-    expect(await said('write', { path: 'a', content: 'x' })).toContain('have not read');
+    expect(await said('write', { path: 'a', content: 'x' })).toContain('too long for read to show');
+  });
+
+  test('a write to a .env that has not been read is refused with no question about reading it', async () => {
+    put('app/.env', 'A=1');
+    const { action, run } = await plan('write', { path: 'app/.env', content: '' });
+    expect(action).toEqual({ kind: 'read', path: join(home, 'app') });
+    await expect(run()).rejects.toThrow('have not read');
   });
 
   test.for([

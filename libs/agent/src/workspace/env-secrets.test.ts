@@ -4,22 +4,33 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { EnvSecrets, secretValues } from './env-secrets.ts';
+import { REDACTED, redactor } from '../secrets.ts';
+import { EnvSecrets } from './env-secrets.ts';
+import { secretValues } from './env-values.ts';
 
 test.for([
-  ['DB_PASSWORD=hunter2', ['hunter2']],
-  ['MODE=dev\rDB_PASSWORD=hunter2\r', ['hunter2']],
-  ['export api_token = "two words here" # a note', ['two words here']],
-  ['DATABASE_URL=postgres://app:s3cr3t-pw@db:5432/app', ['s3cr3t-pw']],
-  ['STRIPE=sk_live_51Hx9aB3cD4eF5gH6iJ7kL8m', ['sk_live_51Hx9aB3cD4eF5gH6iJ7kL8m']],
-  ['KEY="-----BEGIN KEY-----\nMIIEvQIBADANBg\n-----END KEY-----"', ['MIIEvQIBADANBg']],
-  ['NODE_ENV=development\nPORT=3000\nAPP_NAME=knot-shop', []],
-  ['POSTGRES_PASSWORD=postgres\nJWT_SECRET=change-me\nAUTH_REQUIRED=enabled', []],
-  ['DB_PASSWORD=knot-shop\nDB_USER=knot-shop', []],
-  ['SSH_KEY_PATH=keys/deploy\nTOKEN_TTL=3600000\nNEXTAUTH_URL=http://localhost:3000', []],
-  ['SECRET=as-in-the-example', []],
-] as const)('W3: in %j the secrets are %j', ([text, secrets]) => {
-  expect(secretValues(text, 'SECRET=as-in-the-example')).toEqual(secrets);
+  ['DB_PASSWORD=hunter2', 'DB_PASSWORD=#', 'hunter2'],
+  ['MODE=dev\rDB_PASSWORD=hunter2\r', 'MODE=dev\rDB_PASSWORD=#\r', 'hunter2'],
+  ['export api_token = "two words here" ; a note', 'export api_token = "#" ; a note', 'two words here'],
+  ['DB_PASSWORD=x9#Tr0ub4dor # old', 'DB_PASSWORD=# # old', 'x9#Tr0ub4dor'],
+  ['SMTP_PASS="ab\\"cdefghijk99"', 'SMTP_PASS="#"', 'ab\\"cdefghijk99'],
+  ['URL=redis://:p@ssw0rdzz@localhost', 'URL=redis://:#@localhost', 'p@ssw0rdzz'],
+  ['STRIPE_SK=sk_live_abcdefghijklmnop1234', 'STRIPE_SK=#', 'sk_live_abcdefghijklmnop1234'],
+  ['SLACK_URL=https://hooks.example/T1/B2/a1B2c3D4e5F6g7H8i9J0k1L2', 'SLACK_URL=#', undefined],
+  ['KEY="-----BEGIN KEY-----\nMIIEvQIBADANBg9\n-----END KEY-----"', 'KEY="-----BEGIN KEY-----\n#\n-----END KEY-----"'],
+  ["POSTGRES_PASSWORD='django'\nURL=pg://me:django@db", "POSTGRES_PASSWORD='#'\nURL=pg://me:#@db", undefined],
+] as const)('W3: %j is shown as %j', ([text, shown, alone]) => {
+  const redact = (each) => redactor(secretValues(text, '')).end(each).replaceAll(REDACTED, '#');
+  expect(redact(text)).toBe(shown);
+  if (alone) expect(redact(alone)).toBe('#');
+});
+
+test('W3: ordinary words in a .env do not mangle other text', () => {
+  const text = `AUTH_STRATEGY=session\nSORT_KEY=created_at\nTOKEN_HEADER=Authorization\nAUTH_REDIRECT=/login
+    PASSWORD_HASHER=bcrypt\nPOSTGRES_PASSWORD=django\nJWT_SECRET=change-me\nSSH_KEY_PATH=keys/deploy-2024
+    TOKEN_TTL=3600000\nDB_PASSWORD=knot-shop-2024\nDB_USER=knot-shop-2024\nSECRET=as-in-the-example\nNODE_ENV=development`;
+  const values = text.replace(/^.*=/gm, '');
+  expect(redactor(secretValues(text, 'SECRET=as-in-the-example')).end(values)).toBe(values);
 });
 
 test('W3: every untracked .env counts, however it was saved, and a value outlasts its file', () => {

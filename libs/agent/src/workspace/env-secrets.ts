@@ -1,8 +1,7 @@
 // The secret values in a workspace's untracked `.env` files, which are redacted from what tools print (W3).
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { parseEnv } from 'node:util';
-import { isPlaceholder } from '../secrets.ts';
+import { secretValues } from './env-values.ts';
 import { TOOL_FOLDERS } from './kinds.ts';
 import { isTracked } from './repository.ts';
 import { isEnvFile } from './secret-files.ts';
@@ -12,13 +11,6 @@ import { walk } from './walk.ts';
 const MAX_DEPTH = 4;
 const MAX_FOLDERS = 500;
 const MAX_FILE_BYTES = 256 * 1024;
-const SHORTEST = 6;
-const SECRET_NAME = /(SECRET|PASS(WORD|WD|PHRASE)?|PWD?|TOKEN|KEY|CREDENTIAL|AUTH|SALT|DSN|WEBHOOK)S?(_|\d|$)/i;
-/** As in `SSH_KEY_PATH` and `TOKEN_TTL`, which say something about a secret and hold none. */
-const ABOUT_A_SECRET = /PUBLIC|_(PATH|FILE|DIR|ID|NAME|USER|HOST|DOMAIN|TYPE|METHOD|PROVIDER|PREFIX|TTL|ENABLED)$/i;
-const PASSWORD_IN_URL = /:\/\/[^/\s:@]*:([^\s@]+)@/g;
-const PLAIN_URL = /^\w+:\/\/[\w.:-]+(\/[a-z/.-]*\d?)?$/;
-const RANDOM = /^(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[\w+/=-]{24,}$/;
 
 export class EnvSecrets {
   readonly #workspace: string;
@@ -63,24 +55,6 @@ export class EnvSecrets {
     return [...this.#values];
   }
 }
-
-/** A value that the example has, or that is also the name of a user or a database, would mangle ordinary text. */
-export function secretValues(text: string, example: string): string[] {
-  const ordinary = new Set(Object.values(parseEnv(withLf(example))));
-  const secrets: string[] = [];
-  for (const [name, value = ''] of Object.entries(parseEnv(withLf(text)))) {
-    for (const [, password = ''] of value.matchAll(PASSWORD_IN_URL)) secrets.push(password);
-    const looksSecret = SECRET_NAME.test(name) ? !PLAIN_URL.test(value) : RANDOM.test(value);
-    // Line by line, so that a key is found however its lines are ended or numbered.
-    if (looksSecret && !ABOUT_A_SECRET.test(name)) secrets.push(...value.split(/\n|\\n/));
-    else if (/(USER|NAME|DB|DATABASE|HOST)$/i.test(name)) ordinary.add(value);
-  }
-  const isSecret = (value: string): boolean =>
-    value.length >= SHORTEST && !/^(\d{1,7}$|-----|\$\{\w+\}$)/.test(value) && !isPlaceholder(value);
-  return secrets.filter((value) => isSecret(value) && !ordinary.has(value));
-}
-
-const withLf = (text: string): string => text.replace(/\r\n?/g, '\n');
 
 function stampOf(path: string): string {
   try {

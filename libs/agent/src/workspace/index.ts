@@ -2,5 +2,5 @@
 export { EnvSecrets } from './env-secrets.ts';
 export { isRebuildable, type Kind, kindOf, MAX_FILE_MIB, smallFolder, type Unrecorded } from './kinds.ts';
 export { gitEnvironment, INERT_GIT, ignoredRoot, isInGitFolder, topOf } from './repository.ts';
-export { hasSecretName, isSecretFile } from './secret-files.ts';
+export { hasSecretLine, hasSecretName, isSecretFile, SECRET_LINE } from './secret-files.ts';
 export { type Entry, walk } from './walk.ts';

@@ -12,10 +12,13 @@ const MIB = 2 ** 20;
 
 /** These run code by themselves, or change what an agent or its guard does. */
 const PROTECTED = [
-  ...['.git', '.husky', '.githooks', '.pre-commit-config.yaml', 'lefthook.yml', '.lefthook.yml'],
-  ...['.envrc', '.direnv', '.vscode', '.idea', '.zed', '.devcontainer', '.exrc', '.nvim.lua'],
+  ...['.git', '.husky', '.githooks', '.lefthook', '.lefthook-local', '.pre-commit-config.yaml', '.overcommit.yml'],
+  ...['.envrc', '.direnv', '.mise', '.vscode', '.idea', '.zed', '.devcontainer', '.exrc', '.nvim.lua'],
   ...['.belay', '.mcp.json', '.claude', '.codex', '.cursor', '.gemini', '.opencode', 'opencode.json', 'opencode.jsonc'],
 ];
+/** So do these, which go by many names. */
+const PROTECTED_SETTINGS =
+  /^\.?(lefthook(-local)?|mise(\.\w+)*)\.(ya?ml|toml|jsonc?)$|^\.?(simple-git-hooks|lintstagedrc|lint-staged\.config)(\.\w+)?$|\.code-workspace$/;
 /** Folders that only a tool makes. */
 export const TOOL_FOLDERS: readonly string[] = [
   ...['node_modules', '.next', '.nuxt', '.svelte-kit', '.turbo', '.nx', '.parcel-cache'],
@@ -92,7 +95,7 @@ function protectedName(path: string, real: string, root: string | undefined, pla
   // The path as written counts too, since `.git` may be a link to a folder with another name.
   const written = [root, place.workspace, place.folder, ...place.added].find((each) => each && contains(each, path));
   const names = [relative(root ?? sep, real), relative(written ?? sep, path)].flatMap((each) => each.split(sep));
-  const named = PROTECTED.find((each) => names.some((name) => folded(name) === each));
+  const named = names.map(folded).find((name) => PROTECTED.includes(name) || PROTECTED_SETTINGS.test(name));
   if (named) return named;
   // HEAD is the one file that it takes to turn a folder into a repository.
   if (folded(basename(real)) === 'head' || isInGitFolder(real)) return "a git repository's own files";

@@ -4,14 +4,19 @@ import { basename } from 'node:path';
 import { headOf } from '../head.ts';
 import { folded } from './kinds.ts';
 
-const ENV_FILE = /^\.env([.-].+)?$|\.env$/;
-const EXAMPLE = /(^|[.-])(example|sample|template|dist|defaults|schema)([.-]|$)/;
+const ENV_FILE = /^\.env([._-].+)?$|\.env$|^\.dev\.vars/;
+const EXAMPLE = /(^|[._-])(example|sample|template|dist|defaults|schema)([._-]|$)/;
 /** As `.env.js` and `.env.d.ts` are. */
 const SOURCE = /\.([cm]?[jt]s|md)$/;
 const KEY_FILE = /^(id_(rsa|dsa|ecdsa|ed25519)(_sk)?|\.netrc|\.pgpass|\.git-credentials)$|\.(p12|pfx|jks)$/;
-/** PEM and OpenSSH, PuTTY, age, and the JSON of a Google service account. */
-const KEY_TEXT =
-  /^-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----\r?\n[\w\r\n]|^PuTTY-User-Key-File|^AGE-SECRET-KEY-1|"private_key": *"-----BEGIN/m;
+/** A line of a PEM, OpenSSH, PuTTY, age or Google key, or npm's token. It is valid for `git grep -E` too. */
+export const SECRET_LINE: string = [
+  '^-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----.?$',
+  '^PuTTY-User-Key-File',
+  '^AGE-SECRET-KEY-1',
+  '"private_key": *"-----BEGIN',
+  '^//[^ ]*:_(authToken|auth|password)=[^$]',
+].join('|');
 /** Enough for a certificate or two before the key. */
 const HEAD_BYTES = 8192;
 
@@ -24,11 +29,13 @@ export function hasSecretName(path: string): boolean {
   return isEnvFile(path) || KEY_FILE.test(folded(basename(path)));
 }
 
+export const hasSecretLine = (text: string): boolean => new RegExp(SECRET_LINE, 'm').test(text);
+
 /** False for what is not there, or is no file. */
 export function isSecretFile(path: string): boolean {
   try {
     if (!statSync(path).isFile()) return false;
-    return hasSecretName(path) || KEY_TEXT.test(new TextDecoder().decode(headOf(path, HEAD_BYTES)));
+    return hasSecretName(path) || hasSecretLine(new TextDecoder().decode(headOf(path, HEAD_BYTES)));
   } catch {
     return false;
   }

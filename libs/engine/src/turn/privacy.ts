@@ -1,6 +1,6 @@
 // What the transcript may hold of a call (W3). It goes to every device and into exports, so no ignored file is in it.
 import { type Environment, type Place, realPath, redacted, rootOf, type ToolCall } from '@belay/agent';
-import { hasSecretName, ignoredRoot, isSecretFile, kindOf } from '@belay/agent/workspace';
+import { hasSecretLine, hasSecretName, ignoredRoot, isSecretFile, kindOf } from '@belay/agent/workspace';
 
 export const NOT_SHOWN = '[Not shown here, because git ignores this file or it holds secrets.]';
 
@@ -16,7 +16,8 @@ export function screen(call: ToolCall, place: Place, settings: () => Environment
   if (!isAboutFile || call.diff !== undefined) return { call, isPrivate: false };
   const [real, root] = [realPath(action.path), rootOf(action.path, place)];
   const isOwn = root === realPath(place.folder);
-  const isSecret = hasSecretName(action.path) || hasSecretName(real) || isSecretFile(real);
+  const addsKey = action.kind === 'write' && hasSecretLine(action.diff.replace(/^./gm, ''));
+  const isSecret = addsKey || hasSecretName(action.path) || hasSecretName(real) || isSecretFile(real);
   const isPrivate =
     isSecret || (root !== undefined && root !== real && !isOwn && Boolean(ignoredRoot(real, root, place)));
   if (action.kind === 'read') return { call, isPrivate };
