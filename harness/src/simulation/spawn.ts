@@ -6,6 +6,8 @@ import { onTestFinished } from 'vitest';
 export const spawnSimulation = (...args: string[]): Promise<string> =>
   new Promise((resolve) => {
     const command = ['--disable-warning=ExperimentalWarning', join(import.meta.dirname, 'main.ts'), ...args];
-    const child = execFile(process.execPath, command, (_, stdout, stderr) => resolve(stdout + stderr));
+    // nx sets this, and with NO_COLOR too Node would print a warning.
+    const env = { ...process.env, FORCE_COLOR: undefined };
+    const child = execFile(process.execPath, command, { env }, (_, stdout, stderr) => resolve(stdout + stderr));
     onTestFinished(() => void child.kill());
   });
