@@ -6,6 +6,9 @@ const SETTLE_MS = 500;
 const SLACK_PIXELS = 8;
 /** A click on a dialog's backdrop closes it, and one on a watcher's field takes the keyboard. */
 const CONTROLS = 'button, a[href], summary, dialog, textarea[readonly]';
+/** The links and buttons in it change nothing, and move for as long as a reply streams. */
+const TRANSCRIPT = '[role=log]';
+const IGNORED_TAP: Keyframe[] = [{ opacity: 1 }, { opacity: 0.3 }, { opacity: 1 }];
 /** The attributes by which the page moves or changes a control. */
 const ATTRIBUTES = ['class', 'style', 'hidden', 'open', 'readonly', 'href', 'data-pane'];
 
@@ -37,6 +40,7 @@ export function guardTaps(): void {
     pressedAt = undefined;
     // A key acts on what has the focus, wherever that is. Its click counts no presses.
     if (!control || event.detail === 0 || places.use(control, aimedAt)) return;
+    if (control.localName !== 'dialog') control.animate(IGNORED_TAP, SETTLE_MS / 2);
     event.preventDefault();
     event.stopImmediatePropagation();
   };
@@ -50,6 +54,7 @@ class Places {
   /** The message field grows with no change to the document, and moves what is above it. */
   readonly #sizes = new ResizeObserver(() => this.measure());
   #field: Element | null = null;
+  #lastUsed = Number.NEGATIVE_INFINITY;
 
   measure(): void {
     this.#watchField();
@@ -64,9 +69,12 @@ class Places {
       control.removeAttribute('aria-disabled');
       this.#places.delete(control);
     }
+    const followsTap = performance.now() - this.#lastUsed < SETTLE_MS;
     for (const [control, box] of boxes) {
       if (box.width === 0) continue;
       const place = this.#places.get(control);
+      // Moving with the transcript counts only just after a tap, whose second half could land on it.
+      if (place && !followsTap && control.closest(TRANSCRIPT)) place.box = box;
       const stayed = place && place.href === control.getAttribute('href') && isNear(place.box, box);
       // One that lay under a control that has gone, such as a menu's row, has just appeared too.
       if (!stayed || vacated.some((other) => overlaps(other, box))) this.#unsettle(control, box);
@@ -82,6 +90,7 @@ class Places {
     const place = this.#places.get(control);
     if (!place) this.measure();
     if (!place || pressedAt - place.since < SETTLE_MS) return false;
+    this.#lastUsed = performance.now();
     // A click on a dialog's text does nothing, and must not disable what is in it.
     if (control.localName !== 'dialog') this.#unsettle(control, place.box);
     return true;

@@ -11,7 +11,9 @@ import { Builder, type WebDriver } from 'selenium-webdriver';
 import { need } from '../programs/need.ts';
 import { until } from '../until.ts';
 
-const START_MS = 90_000;
+const START_MS = 45_000;
+
+class NotStarted extends Error {}
 
 export const BROWSERS = ['webkit', 'firefox'] as const;
 export type BrowserName = (typeof BROWSERS)[number];
@@ -56,7 +58,16 @@ const LAUNCHES: Readonly<Record<BrowserName, (home: string) => Launch>> = {
   }),
 };
 
-export async function launch(name: BrowserName): Promise<RunningBrowser> {
+/** Now and then WebKit's driver never hears from its browser, before any page is loaded. That gets one more try. */
+export function launch(name: BrowserName): Promise<RunningBrowser> {
+  return launchOnce(name).catch((error: unknown) => {
+    if (!(error instanceof NotStarted)) throw error;
+    console.warn(error.message);
+    return launchOnce(name);
+  });
+}
+
+async function launchOnce(name: BrowserName): Promise<RunningBrowser> {
   const home = mkdtempSync(join(tmpdir(), 'belay-browser-'));
   const children: ChildProcess[] = [];
   // All but loopback goes to a proxy that hangs up, so the browser's own requests go nowhere.
@@ -101,7 +112,7 @@ export async function launch(name: BrowserName): Promise<RunningBrowser> {
     const builder = new Builder().disableEnvironmentOverrides().usingServer(url.origin);
     // WebKit's driver waits for ever for a browser that has failed to start.
     const late = sleep(START_MS, undefined, { ref: false }).then(() => {
-      throw new Error(`${name} did not start:\n${said()}`);
+      throw new NotStarted(`${name} did not start:\n${said()}`);
     });
     const driver = await Promise.race([builder.withCapabilities({ ...capabilities, proxy }).build(), late]);
     return { driver, downloads: join(home, 'Downloads'), close: () => driver.quit().finally(stop) };

@@ -115,3 +115,27 @@ test('S4, C7: a revoked page takes no answer, and a draft typed offline has a ro
   await tab.button(/^allow/).waitFor();
   expect(existsSync(join(far.workspace, 'tally.txt'))).toBe(false);
 });
+
+test('a link can be tapped while the reply that it is in streams past', async ({ stage, visit, expect }) => {
+  const { link, open } = await visit();
+  const tab = await open(link);
+  const lines = Array.from({ length: 120 }, (_, at) => `[link ${at}](https://example.invalid/${at})\n\n`);
+  stage.model.script('links', [{ text: lines.join(''), chunkSize: 45, delay: 100 }]);
+  await tab.pair();
+  await tab.button(/New conversation/).click();
+  await tab.field.fill('links');
+  await tab.button('Send').click();
+  await tab.shows('link 30', tab.log);
+  // The whole tap is made between two frames, so that it cannot miss. It gives the number of links so far, if it acts.
+  const tap = () => {
+    const anchors = document.querySelectorAll('[role=log] a[href]');
+    let count = 0;
+    anchors[20].onclick = (event) => {
+      count = anchors.length;
+      event.preventDefault();
+    };
+    anchors[20].dispatchEvent(new MouseEvent('click', { bubbles: true, cancelable: true, detail: 1 }));
+    return count;
+  };
+  expect(await (await tab.page.waitForFunction(tap)).jsonValue()).toBeLessThan(lines.length);
+});
