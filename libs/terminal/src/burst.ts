@@ -1,6 +1,8 @@
 // Tells typing from a paste that the terminal did not mark, among keys that arrive with no pause between them.
-// Letters go on at once. Enter and Tab wait for the end of the burst, unless they came by themselves.
+// Letters go on at once. A read with Enter or Tab waits for the end of the burst, unless no text came with them.
 import { parseKey } from '@earendil-works/pi-tui/dist/keys.js';
+import { characterOf, withoutEncodedKeys } from './sequences.ts';
+import type { TypingHistory } from './typing-history.ts';
 
 export interface Input {
   /** One key or one bracketed paste, unless `kind` says otherwise. */
@@ -9,69 +11,128 @@ export interface Input {
   readonly kind?: 'text' | 'line';
 }
 
+interface HeldKey {
+  readonly data: string;
+  /** Undefined for a control character or a key such as an arrow. */
+  readonly character: string | undefined;
+}
+
 /** More characters than this are inserted together, because each key costs an update of the draft. */
 const MOST_KEYS = 256;
+/** As many keys as a person types while a slow link holds them up. */
+const FEW_KEYS = 12;
 /** Text that came in this many reads is still arriving, so a lone Enter right behind it may be part of it. */
 const STREAMING_READS = 2;
+const STOP_KEYS: readonly unknown[] = ['escape', 'ctrl+c'];
 
-const BREAK_OR_TAB = /[\r\n\t]/;
 const TEXT = /[^\r\n\t]/;
 const TEXT_AFTER_BREAK_OR_TAB = /[\r\n\t][^\r\n\t]/;
-/** Enter or Tab for what was typed earlier, and then the start of what is typed next. */
-const KEY_THEN_TYPING = /^[\r\t][^\r\n\t]*$/;
+/** Ctrl-L and Ctrl-K, which in a paste are line ends. */
+const PAGE_BREAK = /^[\f\v]$/;
+/** Enter for what was typed earlier, and then the start of what is typed next. */
+const ENTER_THEN_TYPING = /^\r[^\r\n\t\f\v]*$/;
+const AROUND_ONE_ENTER = /^[^\r\n\t\f\v]*\r[^\r\n\t\f\v]*$/;
+const TAB_THEN_TYPING = /^\t[^\r\n\t\f\v]*$/;
 
 export class Burst {
-  #keys: string[] = [];
-  #text = '';
+  readonly #history: TypingHistory;
+  #keys: HeldKey[] = [];
+  #hasText = false;
+  #hasBreakOrTab = false;
   #reads = 0;
-  #isPaste = false;
+
+  constructor(history: TypingHistory) {
+    this.#history = history;
+  }
 
   get held(): string {
-    return this.#text;
+    return textOf(this.#keys);
   }
 
-  /** A key that stands for `character`. */
-  add(data: string, character: string): void {
-    this.#keys.push(data);
-    this.#text += character;
-  }
-
-  /** Any other key, after `endText`. */
-  key(data: string): Input[] {
-    // What follows may have been meant for the shell, so it must not act when the window is back.
-    if (parseKey(data) === 'ctrl+z') this.#isPaste = true;
-    this.#reads = 0;
-    return [{ data }];
+  add(data: string): void {
+    const key = { data, character: characterOf(data) };
+    this.#keys.push(key);
+    if (isText(key)) this.#hasText = true;
+    else if (key.character) this.#hasBreakOrTab = true;
   }
 
   /** Returns what need not wait for more. */
   endRead(): Input[] {
-    if (this.#isPaste || this.#text === '') return [];
-    if (BREAK_OR_TAB.test(this.#text)) return TEXT.test(this.#text) || this.#streaming ? [] : this.endText();
-    const reads = this.#reads;
-    const inputs = this.endText();
-    this.#reads = reads + 1;
+    if (this.#hasBreakOrTab && (this.#hasText || this.#streaming)) return [];
+    const reads = this.#hasBreakOrTab ? 0 : this.#reads + Number(this.#hasText);
+    const inputs = this.end();
+    this.#reads = reads;
     return inputs;
   }
 
-  /** Returns all that is held, because another key or a pause has come. */
-  endText(): Input[] {
-    const [keys, text] = [this.#keys, this.#text];
-    this.#isPaste ||= TEXT_AFTER_BREAK_OR_TAB.test(text) && (this.#streaming || !KEY_THEN_TYPING.test(text));
+  /** Returns all that is held, because a pause or a bracketed paste has come. */
+  end(): Input[] {
+    const keys = this.#keys;
+    const inputs = this.#isPaste(keys) ? this.#asPaste(keys) : this.#asTyping(keys);
     this.#keys = [];
-    this.#text = '';
+    this.#hasText = this.#hasBreakOrTab = false;
     this.#reads = 0;
-    if (text === '') return [];
-    if (this.#isPaste) return [{ data: text, kind: 'text' }];
+    return inputs;
+  }
+
+  #isPaste(keys: readonly HeldKey[]): boolean {
+    // Other keys are passed over, so that a control character cannot hide the line that follows it.
+    const text = keys
+      .map(({ data, character }) => character ?? PAGE_BREAK.exec(withoutEncodedKeys(data))?.[0])
+      .join('');
+    if (!TEXT_AFTER_BREAK_OR_TAB.test(text)) return false;
+    if (this.#streaming) return true;
+    if (ENTER_THEN_TYPING.test(text)) return keys.length > FEW_KEYS && !keys.every(({ character }) => character);
+    if (keys.length > FEW_KEYS) return true;
+    if (TAB_THEN_TYPING.test(text)) return !this.#history.completing;
+    return !(AROUND_ONE_ENTER.test(text) && this.#history.continuing);
+  }
+
+  /** No key in a paste acts, but Esc or Ctrl-C just before one still stops the turn. */
+  #asPaste(keys: readonly HeldKey[]): Input[] {
+    const stops = STOP_KEYS.includes(parseKey(keys[0]?.data ?? '')) ? keys.slice(0, 1) : [];
+    const text = textOf(keys.slice(stops.length));
+    this.#history.pasted(text);
+    return [...stops.map(({ data }) => ({ data })), { data: text, kind: 'text' }];
+  }
+
+  #asTyping(keys: readonly HeldKey[]): Input[] {
     // The line feed of a CRLF is no Ctrl-J.
-    const typed = text.endsWith('\r\n') ? keys.slice(0, -1) : keys;
-    if (typed.length <= MOST_KEYS) return typed.map((data) => ({ data }));
-    const characters = [...text].slice(0, typed.length);
-    const end = characters.findLastIndex((character) => TEXT.test(character)) + 1;
-    return [{ data: characters.slice(0, end).join(''), kind: 'text' }, ...typed.slice(end).map((data) => ({ data }))];
+    const typed = textOf(keys.slice(-2)) === '\r\n' ? keys.slice(0, -1) : keys;
+    const alone = typed.length === 1 && this.#reads === 0;
+    const inputs: Input[] = [];
+    let start = 0;
+    for (const [index, key] of typed.entries()) {
+      if (isText(key)) continue;
+      inputs.push(...this.#letters(typed.slice(start, index)), this.#press(key, alone));
+      start = index + 1;
+      // What follows may have been meant for the shell, so it must not act when the window is back.
+      if (parseKey(key.data) === 'ctrl+z' && start < typed.length) {
+        return [...inputs, { data: textOf(typed.slice(start)), kind: 'text' }];
+      }
+    }
+    return [...inputs, ...this.#letters(typed.slice(start))];
+  }
+
+  #letters(keys: readonly HeldKey[]): Input[] {
+    if (keys.length === 0) return [];
+    const text = textOf(keys);
+    this.#history.typed(text);
+    return keys.length > MOST_KEYS ? [{ data: text, kind: 'text' }] : keys.map(({ data }) => ({ data }));
+  }
+
+  #press({ data, character }: HeldKey, alone: boolean): Input {
+    if (character === '\r' || parseKey(data) === 'ctrl+s') {
+      return this.#history.trySend(alone) ? { data } : { data: '\n', kind: 'text' };
+    }
+    if (alone) this.#history.edited();
+    return { data };
   }
 
   get #streaming(): boolean {
     return this.#reads >= STREAMING_READS;
   }
 }
+
+const isText = ({ character }: HeldKey): boolean => character !== undefined && TEXT.test(character);
+const textOf = (keys: readonly HeldKey[]): string => keys.map(({ data, character }) => character ?? data).join('');

@@ -4,6 +4,7 @@ import { InputDecoder } from './input-decoder.ts';
 import { isInsertion, readKey } from './keys.ts';
 
 const PAUSE = undefined;
+const REST = [PAUSE, PAUSE];
 const bracketed = (text) => `\x1b[200~${text}\x1b[201~`;
 
 /** What the composer gets: text as it is, and every key that acts as `<name>`. */
@@ -65,6 +66,63 @@ test('typing that a slow link has run together keeps its Enter and Tab', () => {
   expect(decode('hello', PAUSE, '\rnext')).toBe('hello<enter>next');
   expect(decode('helo\x7flo\r')).toBe('helo<backspace>lo<enter>');
   expect(decode(`${'🎉x'.repeat(500)}\r`)).toBe(`${'🎉x'.repeat(500)}<enter>`);
+});
+
+/** Reads with a short pause after each. */
+const laggy = (...reads) => decode(...reads.flatMap((read) => [read, PAUSE]));
+
+test('a few keys around one Enter continue typing', () => {
+  expect(laggy('first messag', 'e\rsec', 'ond\r')).toBe('first message<enter>second<enter>');
+  expect(laggy('!echo on', 'e\rth', 'anks\r')).toBe('!echo one<enter>thanks<enter>');
+  expect(laggy('on', 'r\x7fe\rt')).toBe('onr<backspace>e<enter>t');
+  expect(laggy('see', 'a\rb\rc')).toBe('seea\nb\nc');
+  expect(laggy('see: ', 'a\rb')).toBe('see: a\nb');
+  expect(decode('see', ...REST, 'a\rb')).toBe('seea\nb');
+});
+
+test('lines that may be two messages are not sent before they can have been seen', () => {
+  expect(decode('!echo on', ...REST, 'e\rth', ...REST, 'anks\r')).toBe('!echo one\nthanks\n');
+  expect(laggy('!ls\rth', 'anks', '\r')).toBe('!ls\nthanks\n');
+  expect(laggy('!ls\rth', 'anks\x13')).toBe('!ls\nthanks\n');
+  expect(laggy('!l', 's\rthank you very much', '\r')).toBe('!ls\nthank you very much\n');
+  expect(laggy('!l', 's\rok\rth', 'en', '\x7f', 'n\rgo', 'od\r')).toBe('!ls\nok\nthen<backspace>n\ngood\n');
+});
+
+test('such lines are sent by a second Enter or after a rest, and later messages are not held', () => {
+  expect(laggy('a\rb', 'c\r', '\r', 'next\r')).toBe('a\nbc\n<enter>next<enter>');
+  expect(decode('a\rb', ...REST, 'c', PAUSE, '\r')).toBe('a\nbc<enter>');
+  expect(decode('a\rb', ...REST, '\x15', PAUSE, 'c\r')).toBe('a\nb<ctrl+u>c<enter>');
+});
+
+test.each(['no wait', 'do not delete', 'but why', 'OK stop', 'Obviously not', 'Please', 'é', 'n'])(
+  'Esc together with %j is Esc and all of the text',
+  (text) => {
+    expect(decode(`\x1b${text}\r`)).toBe(`<escape>${text}<enter>`);
+    expect(decode(`\x1b${text}.\rtwo\rthree`)).toBe(`<escape>${text}.\ntwo\nthree`);
+  },
+);
+
+test('Alt keys work by themselves and repeated', () => {
+  expect(laggy('\x1bd', 'x', '\x1by', '\x1bOP')).toBe('<alt+d>x<alt+y><f1>');
+  expect(decode('one\x1bb\x1bbx')).toBe('one<alt+left><alt+left>x');
+  expect(decode('a\x1b\x7fb\x1b\rc')).toBe('a<alt+backspace>b<alt+enter>c');
+});
+
+test('a control character in a paste does without brackets what it does with them', () => {
+  const controls = [...Array(32).keys(), 0x7f].map((code) => String.fromCharCode(code));
+  for (const control of [...controls, '\x1b[31m', '\x1b[108;5u']) {
+    for (const text of [`!echo first\r${control}second\rthird\r`, `title\r${control}page two`, `a${control}z\rc`]) {
+      expect(decode(text), JSON.stringify(text)).toBe(decode(bracketed(text)));
+    }
+  }
+  expect(decode('title\r', '\f', 'page two')).toBe('title\n\npage two');
+  expect(decode('bye\r\x04')).toBe('bye<enter><ctrl+d>');
+  expect(decode('\x01\x0bnew\f')).toBe('<ctrl+a><ctrl+k>new<ctrl+l>');
+});
+
+test('a Tab before text is pasted, unless it has something to complete', () => {
+  for (const typed of ['', 'x', 'x:']) expect(laggy(typed, '\tfoo()', '\r')).toBe(`${typed}\tfoo()<enter>`);
+  expect(laggy('see @RE', '\tand')).toBe('see @RE<tab>and');
 });
 
 test('a letter, and an Enter by itself, wait for nothing', () => {

@@ -1,11 +1,14 @@
 // Turns a terminal's reads into keys and pastes, wherever the reads were cut. It keeps no time: its owner calls
-// `pause` when nothing has come for `waitMs`.
+// `pause` whenever nothing has come for `waitMs`.
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: they are what it reads.
 import { Burst, type Input } from './burst.ts';
-import { characterOf, ESC, PASTE_END, PASTE_START, sequenceAt } from './sequences.ts';
+import { ESC, isEscapeThenKey, isReport, PASTE_END, PASTE_START, sequenceAt } from './sequences.ts';
+import { TypingHistory } from './typing-history.ts';
 
 /** Reads that are closer together than this belong to one burst, or to one key. */
 const GAP_MS = 50;
+/** After a pause this much longer, the person has stopped typing and can have seen the draft. */
+const REST_MS = 1_000;
 /** A paste whose end has not come is shown as far as it has. */
 const STALLED_PASTE_MS = 1_000;
 /** What, after a pause, still completes a sequence that was cut. Nobody types all of one of these in a single read. */
@@ -25,15 +28,19 @@ interface Paste {
 }
 
 export class InputDecoder {
-  #burst = new Burst();
+  readonly #history = new TypingHistory();
+  readonly #burst = new Burst(this.#history);
   #paste: Paste | undefined;
   /** The start of a sequence, at the end of the last read. */
   #unfinished = '';
   #paused = true;
+  #rested = false;
   /** A read before the first pause holds what was typed while the terminal was still in line mode. */
   #first = true;
 
-  get waitMs(): number {
+  /** Undefined when there is nothing more to wait for. */
+  get waitMs(): number | undefined {
+    if (this.#paused && !this.#first) return this.#rested ? undefined : REST_MS;
     return this.#paste ? STALLED_PASTE_MS : GAP_MS;
   }
 
@@ -43,7 +50,7 @@ export class InputDecoder {
     this.#first = false;
     const inputs: Input[] = line ? [{ data: line, kind: 'line' }] : [];
     let rest = this.#resume(chunk.slice(line?.length), inputs);
-    this.#paused = false;
+    this.#paused = this.#rested = false;
     while (rest) rest = this.#paste ? this.#readPaste(this.#paste, rest, inputs) : this.#readKeys(rest, inputs);
     return [...inputs, ...this.#burst.endRead()];
   }
@@ -51,10 +58,15 @@ export class InputDecoder {
   /** Gives up whatever was held back to see what would follow it. */
   pause(): Input[] {
     this.#first = false;
-    if (this.#paused) return [];
+    if (this.#paused) {
+      this.#rested = true;
+      this.#history.rested();
+      return [];
+    }
     this.#paused = true;
     if (this.#paste) return stall(this.#paste);
-    const inputs = this.#endBurst();
+    const inputs = this.#burst.end();
+    this.#history.paused();
     const unfinished = this.#unfinished;
     // Esc, or Alt and one of the characters that start a sequence.
     return unfinished !== '' && unfinished.length <= 2 ? [...inputs, { data: unfinished }] : inputs;
@@ -80,27 +92,28 @@ export class InputDecoder {
     if (this.#paused) return CUT_FOR_CERTAIN.test(unfinished) || CUT_SEQUENCE.test(joined) ? joined : chunk;
     if (unfinished !== ESC || /^[[O\r]/.test(chunk)) return joined;
     // Esc and then a letter, which Alt and that letter would have sent in one read.
-    inputs.push(...this.#burst.endText(), { data: ESC });
+    this.#burst.add(ESC);
     return chunk;
   }
 
   /** Returns what follows the start of a paste, if it meets one. */
   #readKeys(text: string, inputs: Input[]): string {
     for (let offset = 0; offset < text.length; ) {
-      const data = sequenceAt(text, offset);
-      if (data === undefined) {
+      const sequence = sequenceAt(text, offset);
+      if (sequence === undefined) {
         this.#unfinished = text.slice(offset);
         break;
       }
+      const data = isEscapeThenKey(text, offset, sequence) ? ESC : sequence;
       offset += data.length;
       if (data === PASTE_START) {
-        inputs.push(...this.#endBurst());
+        inputs.push(...this.#burst.end());
+        this.#history.pasted();
         this.#paste = { parts: [], tail: '', stalled: false };
         return text.slice(offset);
       }
-      const character = characterOf(data);
-      if (character !== undefined) this.#burst.add(data, character);
-      else if (data !== PASTE_END) inputs.push(...this.#burst.endText(), ...this.#burst.key(data));
+      if (isReport(data)) inputs.push(...this.#burst.endRead(), { data });
+      else if (data !== PASTE_END) this.#burst.add(data);
     }
     return '';
   }
@@ -119,12 +132,6 @@ export class InputDecoder {
     if (rest || !paste.stalled) inputs.push(pasted(rest));
     this.#paste = undefined;
     return searched.slice(end + PASTE_END.length);
-  }
-
-  #endBurst(): Input[] {
-    const inputs = this.#burst.endText();
-    this.#burst = new Burst();
-    return inputs;
   }
 }
 

@@ -45,10 +45,17 @@ export class ProcessTerminal implements Terminal {
     };
     const awaitPause = (): void => {
       cancelPause();
+      const { waitMs } = decoder;
+      if (waitMs === undefined) return;
       // Timers run before reads, so a process that was busy looks for input once more before it calls this a pause.
       timer = setTimeout(() => {
-        afterReads = setImmediate(() => deliver(decoder.pause()));
-      }, decoder.waitMs);
+        afterReads = setImmediate(pause);
+      }, waitMs);
+    };
+    const pause = (): void => {
+      const inputs = decoder.pause();
+      awaitPause();
+      deliver(inputs);
     };
     const read = (chunk: string): void => {
       const inputs = decoder.read(chunk);

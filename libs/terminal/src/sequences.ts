@@ -21,6 +21,11 @@ const NEXT = new RegExp(WHOLE.join('|'), 'suy');
 const UNFINISHED = new RegExp(String.raw`(?:\x1b(?:\[[0-?]*|[O\]P])?|${REPLY}\x1b?)$`, 'y');
 /** A key as the kitty protocol and tmux's `csi-u` format send it, or as xterm's modifyOtherKeys does. */
 const ENCODED_KEY = /\x1b\[(?:(\d+)(?:;(\d+))?u|27;(\d+);(\d+)~)/g;
+const REPORT = new RegExp(String.raw`^(?:${REPLY}|\x1b\[(?:[IO]$|\?))`);
+/** Alt with Enter, Backspace or Ctrl-], every CSI sequence, and the cursor keys in their other form. */
+const ALWAYS_ONE_KEY = /^\x1b(?:[\r\n\x08\x7f\x1d[]|O[A-DFH])/;
+/** The editor's Alt keys, and the function, keypad and rxvt keys, all of which Esc and a word can start like. */
+const ONE_KEY_UNLESS_TEXT_FOLLOWS = /^\x1b(?:[bdfyBF]|O[EMP-Sa-d])$/;
 const NO_MODIFIER = '1';
 const CTRL = '5';
 
@@ -28,6 +33,17 @@ const CTRL = '5';
 export function sequenceAt(input: string, offset: number): string | undefined {
   UNFINISHED.lastIndex = NEXT.lastIndex = offset;
   return UNFINISHED.test(input) ? undefined : NEXT.exec(input)?.[0];
+}
+
+/** The terminal's own words, about its focus or in answer to a question. */
+export const isReport = (sequence: string): boolean => REPORT.test(sequence);
+
+/** Whether the `sequence` at `offset` is Esc and what was typed next, which Alt and that key would also send. */
+export function isEscapeThenKey(input: string, offset: number, sequence: string): boolean {
+  if (!sequence.startsWith(ESC) || ALWAYS_ONE_KEY.test(sequence) || isReport(sequence)) return false;
+  if (!ONE_KEY_UNLESS_TEXT_FOLLOWS.test(sequence)) return true;
+  const afterAltKey = ONE_KEY_UNLESS_TEXT_FOLLOWS.test(input.slice(Math.max(0, offset - 2), offset));
+  return !afterAltKey && /[^\x00-\x1f\x7f]/.test(input.charAt(offset + sequence.length));
 }
 
 /** With extended keys on, some versions of tmux encode pasted control characters as if they had been typed. */
