@@ -40,7 +40,8 @@ export async function reachByName(
     if (!saved) saveMachine(home, machine);
     saved = true;
   };
-  if (!known) save();
+  if (known) input.leaveOutCode();
+  else save();
 
   const { dial } = relayTransport({ machine, keys, clock: systemClock });
   const watched = (listener: PipeListener): PipeListener => ({

@@ -52,6 +52,16 @@ test.concurrent('a pairing code is not sent, and a stdin that then stays silent 
   expect(stage.prompts()).toEqual(['one\n\ndata', 'two']);
 });
 
+test.concurrent('a device that is already paired leaves a piped code out, and says so', async ({ stage, expect }) => {
+  const { far, near, at } = await stage.pair();
+  const code = /code +(\S+)/.exec(await far.output(['pair']))[1];
+  const leftOut = { status: 0, stderr: expect.stringContaining('pairing code, and was left out') };
+  expect(await near.run([...at, '--once', 'again'], { input: `${code}\n` })).toMatchObject(leftOut);
+  expect(await near.run([...at, '--once', '-'], { input: `${code}\r\ndata` })).toMatchObject(leftOut);
+  expect(await near.run([...at, '--once', 'log'], { input: '2024-01-02\nup' })).toMatchObject({ stderr: '' });
+  expect(stage.prompts()).toEqual(['again', 'data', 'log\n\n2024-01-02\nup']);
+});
+
 test.concurrent('data that comes after the message has gone fails the command', async ({ stage, expect }) => {
   const command = shell(stage, stage.machine(), 'exec "$@"', ['--once', 'a story']);
   await command.says(new RegExp(STORY.start));
