@@ -187,7 +187,10 @@ export class Recorder {
     const names = this.catalogue.news(turn.conversation, things).map((thing) => thing.slice(MISSED.length));
     if (names.length === 0) return;
     const what = `what is over ${MAX_FILE_MIB} MiB or cannot be read`;
-    turn.report({ type: 'notice', sentence: `Checkpoints leave out ${what}, so /undo will not cover ${some(names)}.` });
+    turn.report({
+      type: 'notice',
+      sentence: `Checkpoints leave out ${what}, so /undo will not cover ${some(names)} from here on.`,
+    });
   }
 
   async #orWarn<Result>(turn: Turn, work: () => Promise<Result>): Promise<Result | undefined> {

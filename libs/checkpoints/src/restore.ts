@@ -5,7 +5,7 @@ import type { ToolCall, ToolResult, Turn } from '@belay/agent';
 import { causeOf } from '@belay/home';
 import { messageOf } from '@belay/wire';
 import { apply } from './apply.ts';
-import { isSame } from './change.ts';
+import { isSame, isUnrecorded } from './change.ts';
 import { type Goal, goalOf, planFor } from './goal.ts';
 import { foldersOf, type Name, textOf } from './names.ts';
 import type { Plan } from './plan.ts';
@@ -104,7 +104,8 @@ async function carryOut(recorder: Recorder, turn: Turn, site: Site, goal: Goal, 
       ? `The person put ${what} back to ${describe(goal.checkpoint)}, but for their own edits.`
       : `The person put ${what} back to ${describe(goal.checkpoint)}. Later changes to them are gone.`;
   turn.report({ type: 'remember', text: `${done} ${READ_AGAIN}` });
-  const text = `Restored ${files(names.length)}. /undo reverses this, and /restore goes further back.`;
+  const exception = changes.some(({ from }) => isUnrecorded(from)) ? ' but for what was too large' : '';
+  const text = `Restored ${files(names.length)}. /undo reverses this${exception}, and /restore goes further back.`;
   return { status: 'ok', text, summary: files(names.length) };
 }
 
