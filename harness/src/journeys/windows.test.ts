@@ -20,9 +20,10 @@ test.concurrent('C6: a second window joins mid-reply and takes the keyboard, and
   await second.shows(/Once upon a time.*Another window is open/s);
   second.type('theirs');
   await first.shows('typing from another window: theirs');
-  first.type('ignored\r');
-  await first.shows(/› mine\n/);
-  await second.shows('typing from another window: mine');
+  first.type(' too');
+  await first.shows('typing from another window: theirs\n› mine too');
+  first.type('\r');
+  await second.shows('typing from another window: mine too');
   stage.gate.open();
   for (const window of [first, second]) await window.shows(STORY.whole);
 

@@ -1,5 +1,5 @@
 // A simulated device: one shelf, shared by windows that can be killed between any two writes.
-import { type Change, MemoryShelf, type Shelf } from '@belay/client';
+import { type Change, type DeviceFiles, MemoryShelf, type Shelf } from '@belay/client';
 import { type ControlRequest, requestSchema, toText } from '@belay/conversation';
 import { refusals } from '@belay/wire';
 import type { Process } from './time.ts';
@@ -11,6 +11,8 @@ export class Device {
   readonly sent: ControlRequest[] = [];
   /** Refuses what must be synced, as a nearly full disk would refuse a message. */
   full = false;
+  /** It has none unless a test gives it some. */
+  files: DeviceFiles | undefined;
   /** Called after each write. */
   wrote: (process: Process) => void = () => {};
   readonly #shelf = new MemoryShelf();

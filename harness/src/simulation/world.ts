@@ -101,7 +101,8 @@ export class World {
     const window: SimulatedWindow = { device, process };
     const target = { mode: 'latest', dir: this.workspace } as const;
     this.#windows.push(window);
-    ViewModel.open({ ...this.reach(device, process), shelf: device.shelfFor(process), target }).then(
+    const { files } = device;
+    ViewModel.open({ ...this.reach(device, process), shelf: device.shelfFor(process), files, target }).then(
       (model) => {
         window.model = model;
       },

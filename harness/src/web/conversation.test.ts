@@ -153,13 +153,14 @@ test('two tabs are two windows, and keys, an input method, paste and drop all re
   const two = await open(one.page.url());
   await one.shows('typing from another window');
   await two.field.fill('in the second');
-  await expect.poll(() => one.field.inputValue()).toBe('in the second');
+  await one.shows('in the second');
+  await keyboard.type(' on');
   // Held down, it repeats.
   await keyboard.down('Enter');
   await keyboard.down('Enter');
   await keyboard.up('Enter');
   await two.shows('typing from another window');
-  expect(await one.field.inputValue()).toBe('日本\ngo');
+  expect(await one.field.inputValue()).toBe('日本\ngo on');
 
   await two.field.press('Enter');
   await one.shows('typing from another window');
@@ -173,7 +174,7 @@ test('two tabs are two windows, and keys, an input method, paste and drop all re
     await one.shows(`${way}.txt`);
   }
   await keyboard.press('Enter');
-  await expect.poll(() => stage.prompts()).toEqual(['story', expect.stringMatching(/日本\ngo.*(ped|ted)\.txt/s)]);
+  await expect.poll(() => stage.prompts()).toEqual(['story', expect.stringMatching(/日本\ngo on.*(ped|ted)\.txt/s)]);
 
   await keyboard.type('/sta');
   await one.page.getByRole('option', { name: '/status' }).waitFor();
@@ -243,4 +244,35 @@ test('C2: scrolling goes to the first message and back in a bounded page, and ho
   expect(await place()).toEqual(before);
   await tab.button('Go to the latest').click();
   await expect.poll(fromEnd).toBe(0);
+});
+
+test('C7: a reload gives back messages that were not yet in the outbox', async ({ visit, stage, expect }) => {
+  const { link, open } = await visit(DESKTOP);
+  const tab = await open(link);
+  await tab.pair();
+  await tab.start();
+  await tab.field.evaluate((field) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File(['contents'], 'large.txt'));
+    field.dispatchEvent(new ClipboardEvent('paste', { clipboardData: transfer }));
+  });
+  await tab.shows('large.txt');
+  // Reading the stored copy never ends, as with a file large enough to outlast the page.
+  await tab.page.evaluate(() => {
+    const { get } = IDBObjectStore.prototype;
+    const unanswered = () => Object.setPrototypeOf(new EventTarget(), IDBRequest.prototype);
+    IDBObjectStore.prototype.get = function (key) {
+      return this.name === 'shelf' ? get.call(this, key) : unanswered();
+    };
+  });
+  await tab.send('first with file');
+  await tab.send('B follow');
+  await tab.field.fill('typed next');
+  await tab.shows('B follow');
+  await tab.page.reload();
+  await expect.poll(() => tab.field.inputValue()).toBe('first with file\n\nB follow\n\ntyped next');
+  await tab.shows('large.txt');
+  await tab.button('Send').click();
+  await tab.shows('Noted.', tab.log);
+  expect(stage.prompts()).toEqual([expect.stringContaining('first with file\n\nB follow\n\ntyped next')]);
 });

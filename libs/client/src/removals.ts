@@ -24,5 +24,5 @@ export async function abandon(replica: Replica): Promise<void> {
   const { shelf, about } = replica;
   const signposts = (await replica.signpostKeys()).map((key): Change => [key]);
   await shelf.write([[replica.removed, encodeRecord(about)], ...signposts], 'lazy');
-  await shelf.clear([...replica.copies, replica.withdrawn]);
+  await shelf.clear([...replica.copies, replica.withdrawn, replica.sending]);
 }

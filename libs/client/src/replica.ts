@@ -72,6 +72,11 @@ export class Replica {
     return `${TRAYS}${this.#path}/`;
   }
 
+  /** What it takes to give back messages that a dead window had not yet put in the outbox. */
+  get sending(): string {
+    return `sending/${this.#path}/`;
+  }
+
   get withdrawn(): string {
     return `withdrawn/${this.#path}/`;
   }

@@ -23,7 +23,7 @@ export async function typedFor(replica: Replica): Promise<Typed> {
   const unsent = await listUnsent(shelf, replica.outbox);
   const [drafts, trays] = [await shelf.list(replica.drafts), await shelf.list(replica.trays)];
   const messages = unsent.flatMap(({ request }) => (request.kind === 'message' ? [request] : []));
-  const texts = [...messages, ...readDrafts(drafts)].map(({ text }) => text);
+  const texts = [...messages, ...readDrafts(drafts).sort((a, b) => a.at - b.at)].map(({ text }) => text);
   const text = texts.filter(Boolean).join('\n\n');
   const files = messages.flatMap((message) => message.files ?? []);
   const chips = trays.flatMap(([, record]) => readChips(record));
@@ -36,7 +36,15 @@ export async function typedFor(replica: Replica): Promise<Typed> {
   return { text, files, chips, any: text !== '' || files.length + chips.length > 0, writers, keys };
 }
 
-/** Moves what was typed for these into the composer of `chat`. Resolves with the ids of those that had any. */
+/** A draft that another window began keeps its own text and files. False if it has to stay in the composer. */
+function makeRoom({ drafts, tray }: Chat): boolean {
+  return !drafts.borrowed || (tray.chips.length === 0 && drafts.putBack());
+}
+
+/**
+ * Moves what was typed for these into the composer of `chat`. Resolves with the ids of those that had any. What finds
+ * no room there stays stored, for a later connection or window.
+ */
 export function salvage(chat: Chat, replicas: readonly Replica[]): Promise<string[]> {
   return chat.inTurn(async () => {
     const { shelf } = chat.replica;
@@ -45,7 +53,7 @@ export function salvage(chat: Chat, replicas: readonly Replica[]): Promise<strin
       const { text, files, chips, any, writers, keys } = await typedFor(replica);
       // A window that has not heard yet still shows them.
       const alive = await Promise.all(writers.map((window) => window !== chat.window && shelf.isAlive(window)));
-      if (alive.includes(true)) continue;
+      if (alive.includes(true) || (any && !makeRoom(chat))) continue;
       const restored = any ? chat.restore(text, files, chips) : [];
       await shelf.write([...restored, ...[replica.removed, ...keys].map((key): Change => [key])], 'synced');
       if (any) salvaged.push(replica.about.conversation);

@@ -14,7 +14,7 @@ export interface Surface {
   desk?: Desk;
   /** Calls back after the view is replaced. Returns the way to stop. */
   subscribe(listener: () => void): () => void;
-  /** The composer now holds this text. Ignored while another window has the keyboard. */
+  /** The composer now holds this text. Ignored while another window has the keyboard, unless `keepsKeys`. */
   type(text: string): void;
   /**
    * Enter. Takes the keyboard if another window has it, and does nothing else. Otherwise runs the draft as a slash
@@ -95,8 +95,14 @@ export interface View {
   readonly tray: readonly { readonly id: string; readonly name: string; readonly size?: number }[];
   /** The pending message that the draft will replace. */
   readonly editing?: string;
-  /** Set while another window has the keyboard. `from` completes "typing from". */
-  readonly watching?: { readonly from: string; readonly draft: string };
+  /** Set while another window has the keyboard. */
+  readonly watching?: {
+    /** Completes "typing from". */
+    readonly from: string;
+    readonly draft: string;
+    /** This window has only just lost the keyboard, so what is typed or pasted still goes into its own draft. */
+    readonly keepsKeys?: boolean;
+  };
   /** Unread notes, for each machine that has any. `on` names the machine, unless it is this one. */
   readonly notes?: readonly { readonly count: number; readonly on?: string }[];
   /** The outside agent and its mode. The built-in agent has neither. */

@@ -9,8 +9,8 @@ const MAX_TEXT_BYTES = 1024 * 1024;
 const MAX_VERSIONS = 1_000;
 
 /** A run of characters in a draft, as Yjs names them: writer, clock, length. */
-const spanSchema = z.tuple([z.int(), z.int(), z.int()]);
-export type Span = z.infer<typeof spanSchema>;
+export const spanSchema: z.ZodMiniType<Span> = z.tuple([z.int(), z.int(), z.int()]);
+export type Span = [client: number, clock: number, length: number];
 
 const base = {
   id: idSchema,

@@ -8,6 +8,8 @@ import type { Cursor } from './screen.ts';
 import { hang, wrapExactly } from './wrap.ts';
 
 const NEWLINE_KEYS: readonly string[] = ['ctrl+j', 'alt+enter', 'shift+enter', 'ctrl+enter'];
+/** They send, complete or open something, which takes the keyboard. */
+const HOLDER_KEYS: readonly string[] = ['ctrl+s', 'ctrl+g', 'tab'];
 const PROMPT = /^\/\S+ $/;
 const BACKSPACE = '\x7f';
 const PROMPT_WIDTH = 2;
@@ -20,6 +22,8 @@ export class Composer {
   #draft = '';
   /** Only a backslash that was the last key typed makes Enter a new line. A pasted or recalled one is text. */
   #afterBackslash = false;
+  /** The draft has changed here since another window took the keyboard, so it is shown too. */
+  #typedWhileWatching = false;
 
   constructor(surface: Surface, terminal: { readonly rows: number }, changed: () => void) {
     this.#surface = surface;
@@ -29,6 +33,7 @@ export class Composer {
 
   follow({ draft, watching }: View): void {
     if (watching) this.#menu.close();
+    else this.#typedWhileWatching = false;
     if (draft === this.#draft) return;
     this.#draft = draft;
     this.#afterBackslash = false;
@@ -51,7 +56,11 @@ export class Composer {
     if (this.#menu.open && this.#pressInMenu(key)) return;
     if (key.name === 'escape') this.#surface.escape();
     else if (watching) {
-      if (key.name === 'enter') this.#surface.enter();
+      if (key.name === 'enter' && !(afterBackslash && watching.keepsKeys)) this.#surface.enter();
+      else if (watching.keepsKeys && !HOLDER_KEYS.includes(key.name) && (key.name !== 'up' || draft !== '')) {
+        this.#insert(key);
+        this.#typedWhileWatching ||= this.#draft !== draft;
+      }
     } else if (key.name === 'enter' && !afterBackslash) this.#enter(false);
     // Typed before the window was up, so a draft or files that it has come back with would go unseen.
     else if (key.name === 'line' && draft === '' && !chip) this.#enterLine(key);
@@ -60,18 +69,18 @@ export class Composer {
     else if (key.name === 'tab') void this.#menu.offer(this.#editor.beforeCursor, (only) => this.#take(only.text));
     else if (key.name === 'up' && draft === '' && last && !editing && !chip) this.#surface.edit(last.id);
     else if (key.name === 'backspace' && draft === '' && chip) this.#surface.detach(chip.id);
-    // A terminal that is asked to paste an image sends an empty paste, if anything.
-    else if (key.name === 'ctrl+v' || (key.name === 'paste' && key.text === '')) this.#surface.pasteImage();
-    else if (key.name !== 'paste' || !this.#surface.drop(key.text)) this.#edit(key);
+    else this.#insert(key);
   }
 
   /** The composer's rows, and what goes under it in place of the status line. */
   draw(view: View, width: number): { rows: Row[]; cursor?: Cursor; below: Row[] } {
-    if (view.watching) return { rows: [drawWatching(view.watching, width)], below: [] };
+    const above = view.watching ? [drawWatching(view.watching, width)] : [];
+    if (view.watching && !(view.watching.keepsKeys && this.#typedWhileWatching)) return { rows: above, below: [] };
     const { rows, cursor } = this.#editor.draw(width - PROMPT_WIDTH);
+    const text = view.draft === '' ? [[dim(placeholder(view))]] : rows;
     return {
-      rows: hang(view.draft === '' ? [[dim(placeholder(view))]] : rows, [span('› ', 'bold', 'cyan')], [spaces(2)]),
-      cursor: { row: cursor.row, column: cursor.column + PROMPT_WIDTH },
+      rows: [...above, ...hang(text, [span('› ', 'bold', 'cyan')], [spaces(2)])],
+      cursor: { row: cursor.row + above.length, column: cursor.column + PROMPT_WIDTH },
       below: view.draft === '?' ? drawKeyGuide(width) : this.#menu.draw(width),
     };
   }
@@ -89,6 +98,12 @@ export class Composer {
       else if (selected.next === 'run' && name === 'enter') this.#enter(false);
     } else return false;
     return true;
+  }
+
+  #insert(key: Key): void {
+    // A terminal that is asked to paste an image sends an empty paste, if anything.
+    if (key.name === 'ctrl+v' || (key.name === 'paste' && key.text === '')) this.#surface.pasteImage();
+    else if (key.name !== 'paste' || !this.#surface.drop(key.text)) this.#edit(key);
   }
 
   #edit(key: Key): void {
@@ -110,7 +125,8 @@ export class Composer {
     const recalled = key.name === 'up' || key.name === 'down';
     const typed = this.#editor.beforeCursor;
     const narrowing = this.#menu.open && /\S$/.test(typed);
-    if (!recalled && !isInsertion(key) && (narrowing || invitesCompletion(typed))) void this.#menu.offer(typed);
+    const mayOffer = !recalled && !isInsertion(key) && !this.#surface.view.watching;
+    if (mayOffer && (narrowing || invitesCompletion(typed))) void this.#menu.offer(typed);
     else this.#menu.close();
   }
 

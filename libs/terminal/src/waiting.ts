@@ -30,7 +30,7 @@ function drawMessage(message: Pending, editing: boolean): Row {
 }
 
 export function drawTray({ tray, watching }: View): Row[] {
-  if (watching) return [];
+  if (watching && !watching.keepsKeys) return [];
   const rows = tray.slice(-MOST_PENDING).map(({ name, size }): Row => {
     return [span('+ ', 'cyan'), span(inertLine(name)), dim(size === undefined ? '/' : ` ${sizeOf(size)}`)];
   });

@@ -11,6 +11,8 @@ import { Menu, useMenu } from './menu.tsx';
 const COMPOSING_KEY = 229;
 /** The menu completes what is before the caret, so it closes when that moves. */
 const MOVES_CARET = ['ArrowLeft', 'ArrowRight', 'Home', 'End'];
+/** How much of the end of the holder's draft is shown above a field that still has this window's own. */
+const HOLDER_DRAFT_LENGTH = 80;
 
 interface ComposerProps {
   readonly model: ViewModel;
@@ -21,6 +23,7 @@ interface ComposerProps {
 
 export function Composer({ model, view, files, sent }: ComposerProps): VNode {
   const { draft, watching, turn, tray, editing } = view;
+  const readOnly = watching !== undefined && !watching.keepsKeys;
   const field = useRef<HTMLTextAreaElement>(null);
   const composing = useRef(false);
   const redraw = useRedraw();
@@ -28,14 +31,14 @@ export function Composer({ model, view, files, sent }: ComposerProps): VNode {
   const touch = matchMedia('(pointer: coarse)').matches;
 
   useLayoutEffect(() => {
-    if (field.current && !composing.current) show(field.current, watching?.draft ?? draft);
+    if (field.current && !composing.current) show(field.current, readOnly ? watching.draft : draft);
   });
   useLayoutEffect(() => void (touch || field.current?.focus()), []);
 
   const caret = (): number => field.current?.selectionEnd ?? 0;
   const type = (text: string): void => {
     model.type(text);
-    menu.follow(text.slice(0, field.current?.value === text ? caret() : undefined));
+    if (!watching) menu.follow(text.slice(0, field.current?.value === text ? caret() : undefined));
   };
   const enter = (steer = false): void => {
     const takesKeyboard = model.view.watching !== undefined;
@@ -61,12 +64,13 @@ export function Composer({ model, view, files, sent }: ComposerProps): VNode {
     const { pending, draft } = model.view;
     const last = nextToEdit(pending);
     if (MOVES_CARET.includes(key)) menu.close();
+    const selected = watching ? undefined : menu.selected;
     // An Enter that is held down would go on to send what its first press brought into the composer.
     if (key === 'Enter' && repeat && !shiftKey && !altKey && !touch) return true;
-    if (menu.selected && key === 'Escape') menu.close();
-    else if (menu.selected && (key === 'ArrowUp' || key === 'ArrowDown')) menu.move(key === 'ArrowUp' ? -1 : 1);
-    else if (menu.selected && !shiftKey && (key === 'Tab' || key === 'Enter') && menu.isFor(draft.slice(0, caret()))) {
-      choose(menu.selected, key === 'Enter');
+    if (selected && key === 'Escape') menu.close();
+    else if (selected && (key === 'ArrowUp' || key === 'ArrowDown')) menu.move(key === 'ArrowUp' ? -1 : 1);
+    else if (selected && !shiftKey && (key === 'Tab' || key === 'Enter') && menu.isFor(draft.slice(0, caret()))) {
+      choose(selected, key === 'Enter');
     } else if (key === 'Enter' && (ctrlKey || metaKey)) enter(turn !== undefined);
     else if (key === 'Enter' && !shiftKey && !altKey && (!touch || watching)) enter();
     else if (key === 'Escape') model.escape();
@@ -79,8 +83,9 @@ export function Composer({ model, view, files, sent }: ComposerProps): VNode {
   return (
     <div class={watching ? 'composer watching' : 'composer'}>
       {!watching && <Menu menu={menu} choose={(completion) => choose(completion, true)} />}
-      {!watching && <Tray model={model} tray={tray} />}
+      {!readOnly && <Tray model={model} tray={tray} />}
       {watching && <small role="status">typing from {inertLine(watching.from)}</small>}
+      {watching?.keepsKeys && watching.draft !== '' && <small dir="auto">{endOf(watching.draft)}</small>}
       <textarea
         ref={field}
         rows={1}
@@ -89,7 +94,7 @@ export function Composer({ model, view, files, sent }: ComposerProps): VNode {
         aria-controls="menu"
         aria-activedescendant={menu.selected ? `menu-${menu.index}` : undefined}
         placeholder={placeholder(view)}
-        readOnly={watching !== undefined}
+        readOnly={readOnly}
         onInput={({ currentTarget }) => type(currentTarget.value)}
         onClick={() => (watching ? enter() : menu.close())}
         onBlur={menu.close}
@@ -106,7 +111,7 @@ export function Composer({ model, view, files, sent }: ComposerProps): VNode {
         onPaste={(event) => {
           const pasted = [...(event.clipboardData?.files ?? [])];
           // A spreadsheet puts a picture of its cells beside their text.
-          if (pasted.length === 0 || watching || event.clipboardData?.types.includes('text/rtf')) return;
+          if (pasted.length === 0 || readOnly || event.clipboardData?.types.includes('text/rtf')) return;
           event.preventDefault();
           model.attach(files.take(pasted));
         }}
@@ -180,6 +185,11 @@ function Tray({ model, tray }: { readonly model: ViewModel; readonly tray: View[
       ))}
     </ul>
   );
+}
+
+function endOf(draft: string): string {
+  const end = draft.slice(-HOLDER_DRAFT_LENGTH).toWellFormed();
+  return inertLine(end.length < draft.length ? `…${end}` : end);
 }
 
 function placeholder({ watching, editing, turn }: View): string {

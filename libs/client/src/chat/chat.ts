@@ -140,6 +140,7 @@ export class Chat {
     if (snapshot) this.timeline.replace(snapshot);
     await Promise.all([this.drafts.load(), this.outbox.restart(), this.timeline.settled()]);
     if (!this.#audience.typing) return;
+    await this.drafts.recoverSends();
     this.#adopt();
     await this.#tray.load();
   }

@@ -4,6 +4,7 @@ import { Alarm, type Clock, concat, messageOf } from '@belay/wire';
 import * as Y from 'yjs';
 import type { Replica } from '../replica.ts';
 import type { Change } from '../shelf.ts';
+import { listMovedSources, listSendOrders, movedSourceRecord, sendOrderRecord } from './interrupted-sends.ts';
 
 const PUSH_MS = 50;
 /** Below this size every key press is saved as it happens. */
@@ -11,6 +12,7 @@ const SMALL_LENGTH = 16 * 1024;
 const LARGE_SAVE_MS = 200;
 const RETRY_MS = 2_000;
 const TIME_BYTES = 8;
+const INTERRUPTED = 'A window closed before it could send what is now back in the composer.';
 
 interface Known {
   readonly draft: Draft;
@@ -19,7 +21,10 @@ interface Known {
   readonly keys: Set<string>;
   /** What the engine has been sent of it on this connection. */
   pushed?: Uint8Array;
-  sending?: boolean;
+  /** Where text that was moved into it came from, so that the engine can tell if another window has sent that. */
+  movedSource?: Span[];
+  /** Set if this window took it up instead of beginning it. */
+  adopted?: 'untouched' | 'typed in';
 }
 
 export interface DraftsListener {
@@ -37,9 +42,12 @@ export class Drafts {
   readonly #known = new Map<string, Known>();
   readonly #unpushed = new Set<Known>();
   readonly #unsaved = new Set<Known>();
+  /** Those on their way into the outbox, oldest first. */
+  readonly #sending = new Set<Known>();
   readonly #pushing: Alarm;
   readonly #saving: Alarm;
   #own: Known;
+  #orderStored = false;
 
   constructor(replica: Replica, window: string, clock: Clock, listener: DraftsListener) {
     this.#replica = replica;
@@ -70,6 +78,26 @@ export class Drafts {
       known.at = Math.max(known.at, timeOf(record));
       known.keys.add(key);
     }
+    for (const [id, source] of await listMovedSources(this.#replica)) {
+      const known = this.#known.get(id);
+      if (known) known.movedSource = source;
+    }
+  }
+
+  /** Joins the messages that a dead window was still preparing with what it typed next, as the newest draft. */
+  async recoverSends(): Promise<void> {
+    const { shelf } = this.#replica;
+    for (const [window, ids] of await listSendOrders(this.#replica)) {
+      if (window !== this.#window && (await shelf.isAlive(window))) continue;
+      // An edit stays apart, since its message shows as held for it.
+      const all = ids.flatMap((id) => (messageEditedIn(id) ? [] : (this.#known.get(id) ?? [])));
+      const parts = all.filter(({ draft }) => !draft.empty);
+      const changes = [...this.#join(parts), sendOrderRecord(this.#replica, window)];
+      // If the disk refuses, the drafts are saved again below.
+      shelf.write(changes, 'lazy').catch(() => {});
+      for (const known of parts) this.#edited(known);
+      if (parts.some(({ draft }) => draft.id !== ids.at(-1))) this.#listener.trouble(INTERRUPTED);
+    }
   }
 
   /** With no draft of its own, the window takes up the newest on offer. `local`: this device has a copy of it. */
@@ -78,7 +106,21 @@ export class Drafts {
     const newest = this.#newest(({ draft, keys }) => isOnOffer(draft, keys.size > 0));
     if (!newest) return;
     this.#own = newest;
+    newest.adopted = 'untouched';
     this.#edited(newest);
+  }
+
+  /** The composer has a draft that another window began, or an edit. */
+  get borrowed(): boolean {
+    return this.#own.adopted !== undefined || this.#editing;
+  }
+
+  /** Leaves a draft that was taken up as it is, and begins a new one. False if a person is at work on it here. */
+  putBack(): boolean {
+    if (this.#editing || (this.#own.adopted === 'typed in' && !this.own.empty)) return false;
+    this.#own = this.#find(newId());
+    this.#listener.changed();
+    return true;
   }
 
   /** Goes on with the edit of this message that some window has begun, or else begins one with `text`. */
@@ -101,6 +143,7 @@ export class Drafts {
   type(text: string): void {
     if (text === this.own.text) return;
     this.own.become(text);
+    this.#own.adopted &&= 'typed in';
     this.#edited(this.#own);
   }
 
@@ -118,12 +161,15 @@ export class Drafts {
     const sent = this.#own;
     const copy = new Draft(sent.draft.id);
     copy.merge(sent.draft.encode());
-    const source = copy.clear();
-    sent.sending = true;
+    const source = [...copy.clear(), ...(sent.movedSource ?? [])];
+    // A large draft may be waiting for a pause in the typing.
+    void this.#save();
+    this.#sending.add(sent);
     this.#own = this.#find(newId());
     this.#listener.changed();
     try {
-      await store(source, this.#record(sent, copy.encode()));
+      await store(source, [...this.#record(sent, copy.encode()), movedSourceRecord(this.#replica, copy.id)]);
+      sent.movedSource = undefined;
       sent.draft.merge(copy.encode());
     } catch (error) {
       const since = this.own.text;
@@ -132,7 +178,7 @@ export class Drafts {
       sent.draft.become(sent.draft.text + since);
       throw error;
     } finally {
-      sent.sending = false;
+      this.#sending.delete(sent);
       this.#edited(sent);
       // With the message and not after a pause, or a window lost in between leaves sent text for another to take up.
       this.push();
@@ -154,7 +200,7 @@ export class Drafts {
     if (changed) known.at = at;
     // Its text was sent from another window, which has moved on to a draft of its own.
     if (changed && known === this.#own && known.draft.empty) this.#own = this.#find(newId());
-    const needed = this.#unpushed.has(known) || known.sending || (known === this.#own && this.#editing);
+    const needed = this.#unpushed.has(known) || this.#sending.has(known) || (known === this.#own && this.#editing);
     if (emptyThere && known.draft.empty && !needed) this.#forget(known);
     else if (changed && known.keys.size > 0) this.#scheduleSave(known);
     if (changed) this.#listener.changed();
@@ -183,7 +229,31 @@ export class Drafts {
   }
 
   #newest(wanted: (known: Known) => boolean): Known | undefined {
-    return [...this.#known.values()].filter((each) => !each.sending && wanted(each)).sort((a, b) => b.at - a.at)[0];
+    const free = [...this.#known.values()].filter((each) => !this.#sending.has(each));
+    return free.filter(wanted).sort((a, b) => b.at - a.at)[0];
+  }
+
+  /** Moves the text of all of them into the last. Returns their records. */
+  #join(parts: readonly Known[]): Change[] {
+    const last = parts.at(-1);
+    if (!last) return [];
+    const text = parts.map(({ draft }) => draft.text).join('\n\n');
+    last.movedSource = parts.flatMap((each) => [
+      ...(each.movedSource ?? []),
+      ...(each === last ? [] : each.draft.clear()),
+    ]);
+    last.draft.become(text);
+    const records = parts.flatMap((known) => this.#record(known, known.draft.encode()));
+    return [...records, movedSourceRecord(this.#replica, last.draft.id, last.movedSource)];
+  }
+
+  /** Stored with each save during a send, since only the newest of several drafts would be taken up otherwise. */
+  #sendOrder(): Change[] {
+    const sending = this.#sending.size > 0;
+    if (!sending && !this.#orderStored) return [];
+    this.#orderStored = sending;
+    const ids = [...this.#sending, this.#own].map(({ draft }) => draft.id);
+    return [sendOrderRecord(this.#replica, this.#window, sending ? ids : undefined)];
   }
 
   #find(id: string): Known {
@@ -214,10 +284,8 @@ export class Drafts {
     this.#unsaved.clear();
     if (saving.length === 0) return;
     try {
-      await this.#replica.shelf.write(
-        saving.flatMap((known) => this.#record(known, known.draft.encode())),
-        'lazy',
-      );
+      const records = saving.flatMap((known) => this.#record(known, known.draft.encode()));
+      await this.#replica.shelf.write([...records, ...this.#sendOrder()], 'lazy');
     } catch (error) {
       for (const known of saving) this.#unsaved.add(known);
       this.#saving.ensure(RETRY_MS);
@@ -237,6 +305,8 @@ export class Drafts {
   #forget(known: Known): void {
     // A copy that cannot be removed now is empty, and a later window removes it.
     const removals = [...known.keys].map((key): Change => [key]);
+    if (known.movedSource) removals.push(movedSourceRecord(this.#replica, known.draft.id));
+    known.movedSource = undefined;
     if (removals.length > 0) this.#replica.shelf.write(removals, 'lazy').catch(() => {});
     known.keys.clear();
     this.#unsaved.delete(known);

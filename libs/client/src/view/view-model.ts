@@ -16,6 +16,7 @@ import { Asides } from './asides.ts';
 import { Blocks } from './blocks.ts';
 import { Cards } from './cards.ts';
 import { Composer } from './composer.ts';
+import { KeyboardGrace } from './keyboard-grace.ts';
 import { pendingOf } from './pending.ts';
 import { Scrollback } from './scrollback.ts';
 import { standingOf } from './standing.ts';
@@ -30,6 +31,7 @@ export class ViewModel implements Surface {
   readonly #listeners = new Set<() => void>();
   readonly #asides: Asides;
   readonly #unread: Unread;
+  readonly #grace: KeyboardGrace;
   #blocks!: Blocks;
   #cards!: Cards;
   #composer: Composer | undefined;
@@ -55,6 +57,7 @@ export class ViewModel implements Surface {
     this.#options = options;
     this.#asides = new Asides(options.clock, () => this.#changed());
     this.#unread = new Unread(options, () => this.#changed());
+    this.#grace = new KeyboardGrace(options.clock, () => this.#changed());
     this.window = new Window(options, {
       audience: () => this.#audience(),
       stranded: (chat, replicas, why) =>
@@ -78,7 +81,8 @@ export class ViewModel implements Surface {
   }
 
   type(text: string): void {
-    if (this.view.watching) return;
+    if (this.#ignoresKeys) return;
+    this.#grace.extend();
     this.window.chat.pinned = true;
     this.window.chat.drafts.type(text);
   }
@@ -116,7 +120,7 @@ export class ViewModel implements Surface {
 
   drop(pasted: string): boolean {
     const { chat, files } = this.window;
-    if (this.view.watching || isCommand(this.view.draft)) return false;
+    if (this.#ignoresKeys || isCommand(this.view.draft)) return false;
     try {
       const picked = files?.recognise(pasted);
       if (picked) chat.tray.add(picked);
@@ -129,7 +133,7 @@ export class ViewModel implements Surface {
 
   pasteImage(): void {
     const { chat, files } = this.window;
-    if (files && !this.view.watching) this.#attempt(files.clipboardImage().then((image) => chat.tray.add([image])));
+    if (files && !this.#ignoresKeys) this.#attempt(files.clipboardImage().then((image) => chat.tray.add([image])));
   }
 
   /** Puts files that the device has handed over in the tray. */
@@ -202,6 +206,11 @@ export class ViewModel implements Surface {
     this.window.chat.nudge();
   }
 
+  get #ignoresKeys(): boolean {
+    const { watching } = this.view;
+    return watching !== undefined && !watching.keepsKeys;
+  }
+
   #composing(): Composer {
     this.#composer ??= new Composer(this.window.chat, this.window.files, (what) => this.#asides.kept(what));
     return this.#composer;
@@ -253,6 +262,7 @@ export class ViewModel implements Surface {
     const { chat, link } = this.window;
     const holder = link.state.state === 'connected' ? chat.seat.holder : undefined;
     const blocks = this.#blocks.all;
+    this.#grace.follow(holder !== undefined && !this.#quit);
     return {
       ...standingOf(this.window, this.#options.transport.machine),
       epoch: this.#epoch,
@@ -266,6 +276,7 @@ export class ViewModel implements Surface {
       watching: holder && {
         from: this.#isOwn(holder.device.id) ? 'another window' : holder.device.name,
         draft: chat.drafts.textOf(holder.draft),
+        keepsKeys: this.#grace.active,
       },
       notes: this.#unread.counts,
       aside: this.#asides.current(chat),

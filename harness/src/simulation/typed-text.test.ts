@@ -1,0 +1,120 @@
+// Typed text survives a kill during a send and the loss of the keyboard, and stays out of other drafts.
+import { describe, expect, test } from 'vitest';
+import { Scene } from './scene.ts';
+
+describe('C7: a window is killed while a file is being copied', () => {
+  async function copying(first = 'with file') {
+    const scene = new Scene();
+    scene.laptop.files = { recognise: () => undefined, capture: () => new Promise(() => {}), release: () => {} };
+    const model = await scene.open(scene.laptop);
+    await scene.send(model, 'old');
+    model.attach(Promise.resolve([{ source: '/large', name: 'large', size: 40e6 }]));
+    await scene.rest();
+    model.type(first);
+    model.enter();
+    return { scene, model };
+  }
+  async function sendWithoutFile(scene, model) {
+    for (const { id } of model.view.tray) model.detach(id);
+    model.enter();
+    await scene.rest();
+  }
+
+  test.each([
+    [[], 'typed next', 'with file\n\ntyped next'],
+    [['B', 'C'], '', 'with file\n\nB\n\nC'],
+    [['B'], 'typed next', 'with file\n\nB\n\ntyped next'],
+  ])('the message, %j and %j come back in order, once', async (behind, draft, expected) => {
+    const { scene, model } = await copying();
+    await scene.send(model, ...behind);
+    model.type(draft);
+    await scene.kill(model);
+    await scene.kill(await scene.open(scene.laptop));
+    const next = await scene.open(scene.laptop);
+    expect(next.view).toMatchObject({ draft: expected, tray: [{ name: 'large' }], pending: [] });
+    await sendWithoutFile(scene, next);
+    await scene.kill(next);
+    for (const device of [scene.laptop, scene.phone]) expect((await scene.open(device)).view.draft).toBe('');
+    expect(scene.started).toEqual(['old', expected]);
+  });
+
+  test('a large message that was sent as soon as it was pasted comes back', async () => {
+    const large = 'x'.repeat(20_000);
+    const { scene, model } = await copying(large);
+    await scene.kill(model);
+    expect((await scene.open(scene.laptop)).view.draft).toHaveLength(large.length);
+  });
+
+  test('text that another device has sent meanwhile is not sent again unasked', async () => {
+    const { scene, model } = await copying();
+    await scene.rest();
+    await scene.goOffline(scene.laptop);
+    model.type('typed next');
+    await scene.kill(model);
+    await scene.kill(await scene.open(scene.laptop));
+    await sendWithoutFile(scene, await scene.open(scene.phone));
+    await scene.goOnline();
+    const next = await scene.open(scene.laptop);
+    await sendWithoutFile(scene, next);
+    expect(scene.started).toEqual(['old', 'with file']);
+    expect(next.view).toMatchObject({
+      draft: 'with file\n\ntyped next',
+      aside: { text: expect.stringContaining('already sent') },
+    });
+  });
+});
+
+describe('C6, C7: a window that has lost the keyboard', () => {
+  async function overtaken() {
+    const scene = new Scene();
+    const model = await scene.open(scene.laptop);
+    model.subscribe(() => model.view);
+    model.type('drop the table');
+    return { scene, model, newest: await scene.open(scene.phone) };
+  }
+
+  test('keeps what is typed for as long as the typing goes on, and leaves the keyboard where it is', async () => {
+    const { scene, model, newest } = await overtaken();
+    for (const word of ['only', 'if', 'it', 'is', 'empty']) {
+      model.type(`${model.view.draft} ${word}`);
+      await scene.rest();
+    }
+    expect(newest.view).toMatchObject({ watching: undefined, draft: '' });
+    model.enter();
+    await scene.rest();
+    expect(scene.started).toEqual([]);
+    model.enter();
+    await scene.rest();
+    expect(scene.started).toEqual(['drop the table only if it is empty']);
+  });
+
+  test('only watches after a minute', async () => {
+    const { scene, model } = await overtaken();
+    await scene.world.time.pass(60_000);
+    model.type('stray keys');
+    expect(model.view).toMatchObject({ draft: 'drop the table', watching: { keepsKeys: false } });
+  });
+});
+
+test("C7: after a restore, what was left for a lost conversation stays out of another device's draft", async () => {
+  const scene = new Scene();
+  const laptop = await scene.open(scene.laptop);
+  await scene.send(laptop, 'old');
+  const phone = await scene.open(scene.phone);
+  phone.type('from the phone');
+  await scene.rest();
+  await scene.kill(phone);
+  await scene.rest();
+  const restore = scene.world.disk.backUp();
+  laptop.run('/new');
+  await scene.rest();
+  await scene.send(laptop, 'newer');
+  await scene.goOffline(scene.laptop);
+  await scene.send(laptop, 'unsent');
+  laptop.type('a draft');
+  await scene.kill(laptop);
+  await scene.restartEngine(restore);
+  await scene.goOnline();
+  expect((await scene.open(scene.laptop)).view.draft).toBe('unsent\n\na draft');
+  expect((await scene.open(scene.phone)).view.draft).toBe('from the phone');
+});
