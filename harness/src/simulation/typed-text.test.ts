@@ -3,14 +3,14 @@ import { describe, expect, test } from 'vitest';
 import { Scene } from './scene.ts';
 
 describe('C7: a window is killed while a file is being copied', () => {
-  async function copying(first = 'with file') {
+  async function copying() {
     const scene = new Scene();
     scene.laptop.files = { recognise: () => undefined, capture: () => new Promise(() => {}), release: () => {} };
     const model = await scene.open(scene.laptop);
     await scene.send(model, 'old');
     model.attach(Promise.resolve([{ source: '/large', name: 'large', size: 40e6 }]));
     await scene.rest();
-    model.type(first);
+    model.type('with file');
     model.enter();
     return { scene, model };
   }
@@ -40,9 +40,12 @@ describe('C7: a window is killed while a file is being copied', () => {
 
   test('a large message that was sent as soon as it was pasted comes back', async () => {
     const large = 'x'.repeat(20_000);
-    const { scene, model } = await copying(large);
+    const { scene, model } = await copying();
+    await scene.goOffline(scene.laptop);
+    model.type(large);
+    model.enter();
     await scene.kill(model);
-    expect((await scene.open(scene.laptop)).view.draft).toHaveLength(large.length);
+    expect((await scene.open(scene.laptop)).view.draft).toBe(`with file\n\n${large}`);
   });
 
   test('text that another device has sent meanwhile is not sent again unasked', async () => {
