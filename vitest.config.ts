@@ -10,7 +10,8 @@ const SLOW = [
   'harness/src/simulation/many-seeds.test.ts',
   'harness/src/install/{deploy,service}.test.ts',
   'harness/src/relay/hibernation.test.ts',
-  'harness/src/journeys/{blind-relay,children,far-files-page,frozen-engine,full-disk,older,ssh-prompts}.test.ts',
+  'harness/src/journeys/{blind-relay,children,far-files-page,frozen-engine,full-disk}.test.ts',
+  'harness/src/journeys/{link,link-ssh,networks,older,serving,ssh-prompts}.test.ts',
   'libs/checkpoints/src/expiry.test.ts',
 ];
 const { SUITE } = process.env;
