@@ -58,12 +58,12 @@ const LAUNCHES: Readonly<Record<BrowserName, (home: string) => Launch>> = {
   }),
 };
 
-/** Now and then WebKit's driver never hears from its browser, before any page is loaded. That gets one more try. */
-export function launch(name: BrowserName): Promise<RunningBrowser> {
+/** WebKit's browser exits as it starts about once in 40 times, before it has loaded any page, and is started again. */
+export function launch(name: BrowserName, attempts = 3): Promise<RunningBrowser> {
   return launchOnce(name).catch((error: unknown) => {
-    if (!(error instanceof NotStarted)) throw error;
+    if (!(error instanceof NotStarted) || attempts === 1) throw error;
     console.warn(error.message);
-    return launchOnce(name);
+    return launch(name, attempts - 1);
   });
 }
 

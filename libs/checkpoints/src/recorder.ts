@@ -1,4 +1,5 @@
 // Records the workspace before a turn changes it, and what each call changes. Trouble is said once, and stops nothing.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { FileWrite, KeptWrite, Turn } from '@belay/agent';
 import { MAX_FILE_MIB } from '@belay/agent/workspace';
 import { codeOf } from '@belay/home';
@@ -11,6 +12,7 @@ import { REST_MS } from './limits.ts';
 import { TOO_LARGE } from './refusals.ts';
 import type { Site, Sites } from './sites.ts';
 import { type Snapshot, type Taken, takeSnapshot, withoutIgnored } from './snapshot.ts';
+import { TICK_MS } from './stamps.ts';
 import { isEmpty, type Step, writeStep } from './step.ts';
 import { some } from './wording.ts';
 
@@ -114,6 +116,8 @@ export class Recorder {
     const { conversation, workspace } = turn;
     const progress = this.#progressOf(turn);
     if (progress.latest && (await progress.latest.isCurrent(site))) return progress.latest.snapshot;
+    // So that the times of what a command has just written can be trusted later, which saves the next snapshot.
+    if (progress.latest) await sleep(TICK_MS + 1);
     const rest = this.#resting.get(workspace);
     if (rest && rest.until > this.clock.now()) throw rest.why;
     const cancel = this.clock.after(SLOW_MS, () => {

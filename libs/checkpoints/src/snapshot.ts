@@ -1,6 +1,5 @@
 // Records the workspace as it is now.
 
-import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '@belay/home';
 import type { Version } from './change.ts';
 import { FileIndex, NO_UPDATE, type Recorded, type Update } from './file-index.ts';
@@ -14,7 +13,7 @@ import { isUnder, type Name, pathOf } from './names.ts';
 import { unrecordedVersion } from './present.ts';
 import { refusals } from './refusals.ts';
 import type { Site } from './sites.ts';
-import { stamp, statsOf, TICK_MS } from './stamps.ts';
+import { stamp, statsOf } from './stamps.ts';
 
 /** Its own tree has the files that git tracks or would track. */
 export interface Snapshot extends Recorded {
@@ -58,8 +57,6 @@ export function withoutIgnored({ ignored, ...snapshot }: Snapshot): Snapshot {
 
 async function record(site: Site, signal: AbortSignal): Promise<Taken> {
   const { workspace, shadow, bounds } = site;
-  // So that the times of what a command has just written can be trusted later, which saves the next snapshot.
-  await sleep(TICK_MS + 1);
   const began = Date.now();
   const index = new FileIndex(site, 'files', signal);
   const theirs = Git.theirs(workspace, site.settings);
@@ -70,9 +67,20 @@ async function record(site: Site, signal: AbortSignal): Promise<Taken> {
     headOf(site),
     index.untouched,
   ]);
-  const [files, ignored] = await together([index.update(listing.files), recordIgnored(site, listing.ignored, signal)]);
-  const leftOut = new Set([files.forbidden, files.missed, ignored.forbidden, ignored.missed, ignored.leftOut].flat());
-  const { folders, unreadable, repositories } = await listFolders(site, leftOut, signal);
+  const recording = recordIgnored(site, listing.ignored, signal);
+  const [files, ignored, { folders, unreadable, repositories }] = await together([
+    index.update(listing.files),
+    recording,
+    recording.then(({ leftOut }) => listFolders(site, new Set(leftOut), signal)),
+  ]);
+  const leftOut = [
+    files.forbidden,
+    files.missed,
+    ignored.forbidden,
+    ignored.missed,
+    ignored.leftOut,
+    unreadable,
+  ].flat();
   const unrecorded = [...files.missed, ...ignored.missed].flatMap((name) => {
     const stats = statsOf(pathOf(workspace, name));
     return stats?.isFile() ? [[name, unrecordedVersion(stats)] as const] : [];
@@ -81,7 +89,7 @@ async function record(site: Site, signal: AbortSignal): Promise<Taken> {
     ...files.recorded,
     ignored: { ...ignored.recorded, roots: listing.ignored },
     folders,
-    leftOut: [...leftOut, ...unreadable],
+    leftOut,
     unrecorded,
     repositories,
     head,
