@@ -68,10 +68,11 @@ async function record(site: Site, signal: AbortSignal): Promise<Taken> {
     index.untouched,
   ]);
   const recording = recordIgnored(site, listing.ignored, signal);
+  const walking = recording.then(({ leftOut }) => listFolders(site, new Set(leftOut), signal));
   const [files, ignored, { folders, unreadable, repositories }] = await together([
     index.update(listing.files),
     recording,
-    recording.then(({ leftOut }) => listFolders(site, new Set(leftOut), signal)),
+    walking,
   ]);
   const leftOut = [
     files.forbidden,
