@@ -43,12 +43,13 @@ test('W3: every untracked .env counts, however it was saved, and a value outlast
   put('.env.test', 'SECRET=committed-1');
   for (const args of [['init'], ['add', '.']]) execFileSync('git', args, { cwd: root, stdio: 'ignore' });
   put('apps/web/.ENV.local', '\ufeffSECRET=nested-1\r\n\r\nTOKEN=nested-2\r\n');
+  put('worker/.dev.vars', 'TOKEN=worker-1');
   put('node_modules/x/.env', 'SECRET=packaged-1');
   execFileSync('mkfifo', [join(root, '.env.pipe')]);
   const secrets = new EnvSecrets(root, root);
   secrets.search();
   put('.env', 'SECRET=later-1');
-  expect(secrets.values().sort()).toEqual(['later-1', 'nested-1', 'nested-2']);
+  expect(secrets.values().sort()).toEqual(['later-1', 'nested-1', 'nested-2', 'worker-1']);
   put('.env', 'SECRET=later-22');
-  expect(secrets.values().sort()).toEqual(['later-1', 'later-22', 'nested-1', 'nested-2']);
+  expect(secrets.values().sort()).toEqual(['later-1', 'later-22', 'nested-1', 'nested-2', 'worker-1']);
 });

@@ -29,13 +29,13 @@ export class EnvSecrets {
   search(depth: number = MAX_DEPTH): void {
     let folders = 0;
     const entries = walk(Buffer.from(this.#workspace), (name, entry) => {
-      if (!entry.isDirectory()) return !/env/i.test(entry.name);
+      if (!entry.isDirectory()) return !isEnvFile(entry.name);
       const isPassed = entry.name === '.git' || TOOL_FOLDERS.includes(entry.name);
       return isPassed || name.split('/').length > depth || ++folders > MAX_FOLDERS;
     });
     for (const { path, isFolder } of entries) {
       const file = path.toString();
-      if (!isFolder && isEnvFile(file) && !this.#files.has(file)) this.#files.set(file, '');
+      if (!isFolder && !this.#files.has(file)) this.#files.set(file, '');
     }
   }
 
