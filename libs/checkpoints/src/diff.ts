@@ -1,6 +1,5 @@
 // /diff: what has changed in the workspace over the conversation, or in the last turn that changed it.
 import type { Turn } from '@belay/agent';
-import type { Checkpoint } from './catalogue.ts';
 import type { Change } from './change.ts';
 import { changesBetween, permitted, visible } from './compare.ts';
 import { isUnder, type Name } from './names.ts';
@@ -9,6 +8,7 @@ import type { Recorder } from './recorder.ts';
 import { refusals } from './refusals.ts';
 import type { Site } from './sites.ts';
 import { type Snapshot, withoutIgnored } from './snapshot.ts';
+import { changesOf } from './step.ts';
 import { combine } from './unwind.ts';
 import { files } from './wording.ts';
 
@@ -27,7 +27,7 @@ export async function diff(recorder: Recorder, turn: Turn): Promise<void> {
     if (!first)
       return all[0] ? 'Its checkpoints have expired.' : 'No turn of this conversation has changed the workspace.';
     const made: Change[][] = [];
-    for (const each of checkpoints) made.push(await madeIn(recorder, turn, site, each));
+    for (const each of checkpoints) made.push(changesOf(await recorder.stepsOf(turn, site, each)));
     const then = recorder.catalogue.snapshotOf(first);
     const ignored = new Set([then, now].flatMap((snapshot) => snapshot?.leftOut ?? []));
     const found =
@@ -41,10 +41,6 @@ export async function diff(recorder: Recorder, turn: Turn): Promise<void> {
     return `${files(listed(changes).length)} changed ${when}:\n\n${code(body.replace(/\n$/, ''), '\n', 'diff')}\n`;
   });
   turn.report({ type: 'text', text });
-}
-
-async function madeIn(recorder: Recorder, turn: Turn, site: Site, checkpoint: Checkpoint): Promise<Change[]> {
-  return (await recorder.stepsOf(turn, site, checkpoint)).flatMap(({ changes }) => changes);
 }
 
 /** Whoever changed it, but an ignored file only if a call did. */

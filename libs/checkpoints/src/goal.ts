@@ -10,7 +10,7 @@ import type { Recorder } from './recorder.ts';
 import { refusals } from './refusals.ts';
 import type { Site } from './sites.ts';
 import type { Snapshot } from './snapshot.ts';
-import type { Step } from './step.ts';
+import { changesOf, type Step } from './step.ts';
 
 export interface Goal {
   readonly checkpoint: Checkpoint;
@@ -80,7 +80,7 @@ async function cameAlong(
   const then = steps.at(-1)?.headAfter;
   if (!then || !isSwitch(then, now)) return false;
   const present = presentIn(workspace);
-  const histories = [...historiesOf(steps.flatMap(({ changes }) => changes))];
+  const histories = [...historiesOf(changesOf(steps))];
   if (!histories.every(([name, history]) => isSame(present(name)?.version, history.at(-1)?.to))) return false;
   const asked = ['merge-base', '--is-ancestor', then.commit, 'HEAD'];
   return (await Git.theirs(workspace, settings).attempt(asked)) !== undefined;

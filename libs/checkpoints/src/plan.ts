@@ -11,7 +11,7 @@ import { foldersOf, isUnder, type Name, pathOf, statsWithin } from './names.ts';
 import { EMPTY_FILE } from './objects.ts';
 import type { Site } from './sites.ts';
 import { type Snapshot, withoutIgnored } from './snapshot.ts';
-import type { Step } from './step.ts';
+import { changesOf, type Step } from './step.ts';
 import { unwind } from './unwind.ts';
 
 /** Why something stays as it is. */
@@ -30,6 +30,8 @@ export interface Past {
   readonly steps: readonly Step[];
 }
 
+export const madeIn = ({ steps }: Past): Change[] => changesOf(steps);
+
 type Spared = readonly [Change, Reason];
 
 /** Takes back what these turns' calls changed, and nothing else. */
@@ -42,7 +44,7 @@ export async function planUndo(site: Site, turns: readonly Past[]): Promise<Plan
 export async function planRestore(site: Site, goal: Snapshot, now: Snapshot, since: readonly Past[]): Promise<Plan> {
   const recorded = withoutIgnored(now);
   const unseen = new Set([...goal.leftOut, ...recorded.leftOut]);
-  const made = historiesOf(since.flatMap(({ steps }) => steps.flatMap(({ changes }) => changes)));
+  const made = historiesOf(since.flatMap(madeIn));
   const isApart = (name: Name): boolean =>
     isUnder(unseen, name) || (made.get(name)?.some(({ ignored }) => ignored) ?? false);
   const all = (await changesBetween(site, recorded, goal)).filter(({ name }) => !site.bounds.isBeyond(name));
@@ -64,7 +66,6 @@ async function takeBack(
   turns: readonly Past[],
   isWanted: (name: Name) => boolean,
 ): Promise<{ changes: Change[]; spared: Spared[] }> {
-  const madeIn = ({ steps }: Past): Change[] => steps.flatMap(({ changes }) => changes);
   const made = await permitted(
     site,
     turns.flatMap(madeIn).filter(({ name }) => isWanted(name)),

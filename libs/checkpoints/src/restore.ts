@@ -8,7 +8,7 @@ import { apply } from './apply.ts';
 import { isSame, isUnrecorded } from './change.ts';
 import { type Goal, goalOf, planFor } from './goal.ts';
 import { foldersOf, type Name, textOf } from './names.ts';
-import type { Plan } from './plan.ts';
+import { madeIn, type Plan } from './plan.ts';
 import { presentIn } from './present.ts';
 import { listed, preview, privateIn } from './preview.ts';
 import { exceptionsTo, warningsAbout } from './question.ts';
@@ -63,7 +63,7 @@ async function propose(recorder: Recorder, turn: Turn, site: Site, goal: Goal): 
     ...warningsAbout(plan, turns, { heads, isShared }),
     ...exceptions,
   ].join(' ');
-  const made = turns.flatMap(({ steps }) => steps.flatMap(({ changes }) => changes));
+  const made = turns.flatMap(madeIn);
   const ignored = [
     recorder.catalogue.snapshotOf(checkpoint)?.leftOut ?? [],
     now?.ignored?.roots ?? [],

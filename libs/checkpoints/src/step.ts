@@ -30,6 +30,8 @@ export interface PendingStep {
   readonly closed?: Snapshot | null;
 }
 
+export const changesOf = (steps: readonly Step[]): Change[] => steps.flatMap(({ changes }) => changes);
+
 export const isEmpty = ({ changes, lost = [] }: Step): boolean => changes.length + lost.length === 0;
 
 /** Of a file tool, which is about to write. */

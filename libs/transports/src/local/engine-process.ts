@@ -30,7 +30,7 @@ export async function signalEngine(home: Home, pid: number, signal: NodeJS.Signa
   }
 }
 
-export function enginesInProc(lock: string): EngineProcess[] {
+function enginesInProc(lock: string): EngineProcess[] {
   const { dev, ino } = statSync(lock, { bigint: true });
   const isLock = (descriptor: string): boolean => {
     const file = statSync(descriptor, { bigint: true, throwIfNoEntry: false });

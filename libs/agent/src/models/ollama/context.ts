@@ -2,7 +2,7 @@
 import * as z from 'zod';
 
 /** Ollama's own default is 4,096 on most machines, half of which the instructions and the tools take. */
-export const RAISED_CONTEXT = 32_768;
+const RAISED_CONTEXT = 32_768;
 export const SMALLEST_CONTEXT = 4_096;
 
 /** Sends a request to a path of Ollama's own API, and resolves with the JSON of a success. */
