@@ -41,7 +41,7 @@ jobs:
         env:
           # The first two read ../shared, which is no part of the repository. The last needs root, and runs below.
           BELAY_ALLOWED_SKIPS: ^published vectors|^HushSpec 0\.1 fixtures|is another user's is refused$
-      - run: sudo env CI=true "PATH=$PATH" npm test -- libs/link/src/store
+      - run: sudo env CI=true "PATH=$PATH" npm test -- libs/notes/src/store
       - name: Keep the screens and logs of failed scenarios
         if: failure()
         uses: actions/upload-artifact@v5

@@ -1,5 +1,5 @@
 // `--at`: the way to a machine through its relay, pairing first if this device has not.
-import type { Reach } from '@belay/client';
+import type { DialOptions } from '@belay/client';
 import { deviceName } from '@belay/transports/local';
 import {
   findMachine,
@@ -29,7 +29,7 @@ export async function reachByName(
   name: string,
   relayFlag: string | undefined,
   input: Input,
-): Promise<Reach & { readonly paired: boolean }> {
+): Promise<DialOptions & { readonly paired: boolean }> {
   const home = context.home.root;
   const known = findMachine(home, name);
   const relay = relayUrl(relayFlag ?? relayOf(home, name) ?? context.settings().BELAY_RELAY ?? '');

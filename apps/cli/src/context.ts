@@ -1,5 +1,5 @@
 // What every command is given: this machine's BELAY_HOME, and this copy of belay.
-import type { Reach } from '@belay/client';
+import type { DialOptions } from '@belay/client';
 import { Home, readSettings, type Settings } from '@belay/home';
 import { DENO_FLAGS, launch, localTransport, NODE_FLAGS, newestProgram, type Program } from '@belay/transports/local';
 import { final, systemClock, type Transport } from '@belay/wire';
@@ -30,18 +30,18 @@ export class Context {
     return readSettings(this.home, process.env);
   }
 
-  reach(transport: Transport): Reach {
+  reach(transport: Transport): DialOptions {
     return { transport, clock: systemClock, build: BUILD };
   }
 
   /** The engine on this machine, started if need be. */
-  engine(): Reach {
+  engine(): DialOptions {
     newestProgram(this.home, this.program);
     return this.reach(localTransport(this.home, () => this.startEngine()));
   }
 
   /** The engine on this machine as it is: neither started nor replaced by asking. */
-  runningEngine(): Reach {
+  runningEngine(): DialOptions {
     return { ...this.reach(localTransport(this.home)), build: { version: '0.0.0', time: 0 } };
   }
 

@@ -1,6 +1,7 @@
 // The guard, for the length of one command.
-import { realPath } from '@belay/agent';
+
 import { type Guard, openGuard } from '@belay/guard';
+import { realPath } from '@belay/workspace';
 import type { Context } from './context.ts';
 
 export async function withGuard<T>(context: Context, work: (guard: Guard) => Promise<T>): Promise<T> {

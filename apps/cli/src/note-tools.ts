@@ -1,8 +1,9 @@
 // The built-in agent's tools for notes, wired to this machine.
-import { toolEnvironment } from '@belay/agent';
+
 import type { Tool } from '@belay/agent/tool';
-import type { NoteStore } from '@belay/link';
-import { noteTools } from '@belay/link/tools';
+import type { NoteStore } from '@belay/notes';
+import { noteTools } from '@belay/notes/tools';
+import { toolEnvironment } from '@belay/workspace';
 import type { Context } from './context.ts';
 import { postOf } from './post.ts';
 

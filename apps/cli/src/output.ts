@@ -1,16 +1,16 @@
 // How commands print. Whatever they print is inert, so no name or title can drive the terminal.
 import { homedir } from 'node:os';
-import { inert, inertJson, inertLine } from '@belay/client/inert';
+import { inertJson, sanitize, sanitizeLine } from '@belay/client/sanitize';
 
-export const print = (text: string): void => void process.stdout.write(`${inert(text)}\n`);
+export const print = (text: string): void => void process.stdout.write(`${sanitize(text)}\n`);
 
-export const remark = (text: string): void => void process.stderr.write(`${inert(text)}\n`);
+export const remark = (text: string): void => void process.stderr.write(`${sanitize(text)}\n`);
 
 export const printJson = (value: unknown): void => void process.stdout.write(`${inertJson(value, 2)}\n`);
 
 /** Aligns every column but the last. */
 export function table(rows: readonly (readonly string[])[]): string {
-  const cells = rows.map((row) => row.map(inertLine));
+  const cells = rows.map((row) => row.map(sanitizeLine));
   const widths = (cells[0] ?? []).map((_, at) => cells.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0));
   const line = (row: readonly string[]): string => row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join('  ');
   return cells.map((row) => line(row).trimEnd()).join('\n');
@@ -22,7 +22,7 @@ export function proseTable(rows: readonly (readonly string[])[]): string {
   const lines = rows.map((row, at) => {
     const head = heads[at]?.slice(0, -1) ?? '';
     const room = (process.stdout.columns || Number.POSITIVE_INFINITY) - head.length;
-    return head + wrap(inertLine(row.at(-1) ?? ''), room).join(`\n${' '.repeat(head.length)}`);
+    return head + wrap(sanitizeLine(row.at(-1) ?? ''), room).join(`\n${' '.repeat(head.length)}`);
   });
   return lines.join('\n');
 }

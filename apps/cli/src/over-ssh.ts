@@ -1,13 +1,13 @@
 // `--host`: the way to a machine over ssh.
-import type { Reach } from '@belay/client';
+import type { DialOptions } from '@belay/client';
 import type { TerminalOptions } from '@belay/terminal';
-import { attendant } from '@belay/terminal/attendant';
 import { splitDestination, sshTransport } from '@belay/transports/ssh';
 import { systemClock } from '@belay/wire';
 import type { Context } from './context.ts';
 import { hasTerminal, TERMINAL } from './has-terminal.ts';
+import { sshPrompter } from './ssh-prompter.ts';
 
-export interface SshReach extends Reach, Pick<TerminalOptions, 'share'> {
+export interface SshReach extends DialOptions, Pick<TerminalOptions, 'share'> {
   readonly dir: string;
 }
 
@@ -15,7 +15,7 @@ export interface SshReach extends Reach, Pick<TerminalOptions, 'share'> {
 export function reachOverSsh(context: Context, written: string, { batch = false, env = process.env } = {}): SshReach {
   const { destination, dir } = splitDestination(written);
   const { home, program } = context;
-  const person = batch ? undefined : attendant(destination.written, hasTerminal() ? TERMINAL : undefined);
+  const person = batch ? undefined : sshPrompter(destination.written, hasTerminal() ? TERMINAL : undefined);
   const transport = sshTransport({ destination, home, program, env, clock: systemClock, person, batch });
   return { ...context.reach(transport), dir, share: person?.share };
 }

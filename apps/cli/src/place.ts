@@ -1,5 +1,5 @@
 // Turns a command's flags into the engine that it is about, and the workspace there.
-import type { Reach } from '@belay/client';
+import type { DialOptions } from '@belay/client';
 import type { TerminalOptions } from '@belay/terminal';
 import { final } from '@belay/wire';
 import type { Collecting } from './collecting.ts';
@@ -12,7 +12,7 @@ export interface PlaceFlags {
   readonly relay?: string;
 }
 
-export interface Place extends Reach, Collecting, Pick<TerminalOptions, 'share'> {
+export interface Place extends DialOptions, Collecting, Pick<TerminalOptions, 'share'> {
   readonly dir: string;
   /** For the tools of an engine on this machine. */
   readonly environment?: Record<string, string>;

@@ -1,15 +1,19 @@
 // Notes, wired to this machine's transports and its list of devices.
-import type { Reach } from '@belay/client';
+import type { DialOptions } from '@belay/client';
 import { pairedDevices } from '@belay/engine/paired';
-import { NoteStore, Post, type Route } from '@belay/link';
+import { NoteService, NoteStore, type Route } from '@belay/notes';
 import { isGivenName } from '@belay/secure/name';
 import { deviceName } from '@belay/transports/local';
 import { noteRefusals } from '@belay/wire';
 import type { Context } from './context.ts';
 import { Input } from './input.ts';
 
-export function postOf(context: Context, store: NoteStore = new NoteStore(context.home), env = process.env): Post {
-  return new Post(store, {
+export function postOf(
+  context: Context,
+  store: NoteStore = new NoteStore(context.home),
+  env = process.env,
+): NoteService {
+  return new NoteService(store, {
     label: deviceName(),
     isMachine: isGivenName,
     devices: () => pairedDevices(context.home),
@@ -17,7 +21,7 @@ export function postOf(context: Context, store: NoteStore = new NoteStore(contex
   });
 }
 
-async function reachOf(context: Context, { kind, address }: Route, env: NodeJS.ProcessEnv): Promise<Reach> {
+async function reachOf(context: Context, { kind, address }: Route, env: NodeJS.ProcessEnv): Promise<DialOptions> {
   if (kind === 'ssh') return (await import('./over-ssh.ts')).reachOverSsh(context, address, { batch: true, env });
   const [{ findMachine }, { reachByName }] = await Promise.all([
     import('@belay/transports/relay'),

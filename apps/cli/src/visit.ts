@@ -1,9 +1,10 @@
 // One connection for a command with no window, on which the device also frees what it kept of removed conversations.
 import { existsSync } from 'node:fs';
-import { connect, type Greeting, learnOfRemovals, type Reach } from '@belay/client';
-import { DiskShelf, type Home } from '@belay/home';
+import { connect, type DialOptions, type Greeting, learnOfRemovals } from '@belay/client';
+import { SqliteDeviceStore } from '@belay/files';
+import type { Home } from '@belay/home';
 
-export async function visit<T>(home: Home, reach: Reach, work: (greeting: Greeting) => Promise<T>): Promise<T> {
+export async function visit<T>(home: Home, reach: DialOptions, work: (greeting: Greeting) => Promise<T>): Promise<T> {
   const { link, greeting } = await connect(reach);
   try {
     const result = await work(greeting);
@@ -16,9 +17,9 @@ export async function visit<T>(home: Home, reach: Reach, work: (greeting: Greeti
 
 /** What fails here is done on the next connection. */
 export async function tidy(home: Home, greeting: Greeting): Promise<void> {
-  let shelf: DiskShelf | undefined;
+  let shelf: SqliteDeviceStore | undefined;
   try {
-    if (existsSync(home.deviceStore)) shelf = new DiskShelf(home);
+    if (existsSync(home.deviceStore)) shelf = new SqliteDeviceStore(home);
     if (shelf) await learnOfRemovals(shelf, greeting);
   } catch {
     // The command's own work is done.

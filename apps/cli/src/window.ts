@@ -1,7 +1,7 @@
 // Puts a window on the terminal, until the person closes it.
 import { mentions, ViewModel, type WindowOptions } from '@belay/client';
-import { diskFiles } from '@belay/files';
-import { DiskShelf, type Home, stayCompact } from '@belay/home';
+import { diskFiles, SqliteDeviceStore } from '@belay/files';
+import { type Home, stayCompact } from '@belay/home';
 import type { TerminalOptions } from '@belay/terminal';
 import { final } from '@belay/wire';
 import { count, remark } from './output.ts';
@@ -23,7 +23,7 @@ export async function showWindow(
 ): Promise<number> {
   needsTerminal();
   setTimeout(stayCompact, COMPACT_AFTER_MS).unref();
-  const shelf = new DiskShelf(home);
+  const shelf = new SqliteDeviceStore(home);
   const files = diskFiles(home);
   try {
     const [model, { runTerminal, KEY_GUIDE }] = await Promise.all([

@@ -1,5 +1,5 @@
 // Work that a person asked for, with whether it is under way and why it was refused.
-import { inertLine } from '@belay/client';
+import { sanitizeLine } from '@belay/client';
 import { messageOf } from '@belay/wire';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
@@ -36,6 +36,6 @@ export function Refused({ sentence }: { readonly sentence: string }): VNode {
 
 /** belay's own sentences put commands in backticks. */
 export function Sentence({ text }: { readonly text: string }): VNode {
-  const parts = inertLine(text).split(/`([^`]+)`/);
+  const parts = sanitizeLine(text).split(/`([^`]+)`/);
   return <>{parts.map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
 }

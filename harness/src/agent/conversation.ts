@@ -2,24 +2,15 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type {
-  Agent,
-  AgentEvent,
-  Environment,
-  Memo,
-  PromptFile,
-  ToolCall,
-  ToolResult,
-  Turn,
-  TurnOutcome,
-} from '@belay/agent';
+import type { Agent, AgentEvent, HistoryItem, PromptFile, ToolCall, ToolResult, Turn, TurnOutcome } from '@belay/agent';
+import type { Environment } from '@belay/home';
 
 export class Conversation {
   readonly home = realpathSync(mkdtempSync(join(tmpdir(), 'belay-agent-')));
   readonly workspace = join(this.home, 'work');
   readonly folder = join(this.home, '.belay', 'conversations', 'one');
   /** Oldest first. */
-  readonly memos: Memo[] = [];
+  readonly memos: HistoryItem[] = [];
   readonly events: AgentEvent[] = [];
   readonly calls: ToolCall[] = [];
   /** Messages waiting to join the running turn. */
@@ -98,7 +89,7 @@ export class Conversation {
     rmSync(this.home, { recursive: true, force: true });
   }
 
-  *#history(): Generator<Memo> {
+  *#history(): Generator<HistoryItem> {
     for (const memo of this.memos.toReversed()) {
       this.memosRead++;
       yield memo;

@@ -3,7 +3,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer, type IncomingHttpHeaders, request } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { builtInAgent, type Environment, hasModel } from '@belay/agent';
+import { builtInAgent, hasModel } from '@belay/agent';
+import type { Environment } from '@belay/home';
 import { afterEach, describe, expect, vi } from 'vitest';
 import { listen, PNG, test } from './fixtures.ts';
 

@@ -1,6 +1,6 @@
 // Going back over more long output than a connection has streams for.
 
-import { MemoryShelf, ViewModel } from '@belay/client';
+import { MemoryDeviceStore, ViewModel } from '@belay/client';
 import { Home } from '@belay/home';
 import { localTransport } from '@belay/transports/local';
 import { systemClock } from '@belay/wire';
@@ -15,7 +15,7 @@ test('T1: /older brings the whole output of many commands, on the same connectio
     const transport = localTransport(new Home({ BELAY_HOME: machine.belayHome }));
     const reach = { transport, clock: systemClock, build: { version: '0.0.0', time: 0 } };
     const target = { mode: 'latest', dir: machine.workspace };
-    const model = await ViewModel.open({ ...reach, target, shelf: new MemoryShelf() });
+    const model = await ViewModel.open({ ...reach, target, shelf: new MemoryDeviceStore() });
     stage.own(model.window);
     return model;
   };

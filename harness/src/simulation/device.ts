@@ -1,5 +1,5 @@
 // A simulated device: one shelf, shared by windows that can be killed between any two writes.
-import { type Change, type DeviceFiles, MemoryShelf, type Shelf } from '@belay/client';
+import { type DeviceFiles, type DeviceStore, MemoryDeviceStore, type StoreChange } from '@belay/client';
 import { type ControlRequest, requestSchema, toText } from '@belay/conversation';
 import { refusals } from '@belay/wire';
 import type { Process } from './time.ts';
@@ -15,14 +15,14 @@ export class Device {
   files: DeviceFiles | undefined;
   /** Called after each write. */
   wrote: (process: Process) => void = () => {};
-  readonly #shelf = new MemoryShelf();
+  readonly #shelf = new MemoryDeviceStore();
 
   constructor(name: string, skew: number) {
     this.name = name;
     this.skew = skew;
   }
 
-  shelfFor(process: Process): Shelf {
+  shelfFor(process: Process): DeviceStore {
     const shelf = this.#shelf;
     return {
       get: (key) => shelf.get(key),
@@ -47,7 +47,7 @@ export class Device {
   }
 }
 
-const requestsIn = (changes: readonly Change[]): ControlRequest[] =>
+const requestsIn = (changes: readonly StoreChange[]): ControlRequest[] =>
   changes.flatMap(([key, value]) =>
     value && key.startsWith('outbox/') ? [requestSchema.parse(JSON.parse(toText(value)).request)] : [],
   );

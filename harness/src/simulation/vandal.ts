@@ -1,10 +1,10 @@
 // A broken window, whose bad update makes the engine start a new generation of the controls.
-import { EngineLink, type Reach } from '@belay/client';
+import { type DialOptions, EngineLink } from '@belay/client';
 import { Controls, newId } from '@belay/conversation';
 import { engineMessages, type WindowMessage } from '@belay/wire';
 import * as Y from 'yjs';
 
-export function spoilControls(reach: Reach, dir: string): void {
+export function spoilControls(reach: DialOptions, dir: string): void {
   const link: EngineLink = new EngineLink(reach, {
     opening: () => ({ mode: 'latest', conversation: newId(), dir }),
     patient: () => false,

@@ -2,7 +2,7 @@
 import { realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import type { Agent } from '@belay/agent';
-import { type Reach, ViewModel } from '@belay/client';
+import { type DialOptions, ViewModel } from '@belay/client';
 import type { Entry } from '@belay/conversation';
 import { Engine, MIGRATIONS, Store } from '@belay/engine';
 import { Home } from '@belay/home';
@@ -92,7 +92,7 @@ export class World {
     };
   }
 
-  reach(device: Device, process: Process): Reach {
+  reach(device: Device, process: Process): DialOptions {
     return { transport: this.network.transport(device.name, process), clock: process, build: BUILD };
   }
 

@@ -1,9 +1,9 @@
 // One of an agent's tool calls, pieced together from its updates. An entry cannot change, so it is shown when whole.
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 import type { OutsideTurn, ToolResult } from '@belay/agent';
-import { type Redactor, redactor, secretsIn } from '@belay/agent/mcp';
 import { LOST, NOT_RUN, UNKNOWN } from '@belay/agent/unfinished';
 import { newId, tail } from '@belay/conversation';
+import { createRedactor, listSecrets, type Redactor } from '@belay/workspace';
 import * as z from 'zod/mini';
 import { type Described, describe, textIn } from './describe.ts';
 
@@ -38,8 +38,8 @@ export class Call {
   constructor(turn: OutsideTurn, toolCallId: string) {
     this.#turn = turn;
     this.#known = { toolCallId };
-    this.#secrets = secretsIn(turn.settings());
-    this.#redactor = redactor(this.#secrets);
+    this.#secrets = listSecrets(turn.settings());
+    this.#redactor = createRedactor(this.#secrets);
   }
 
   /** `later` runs work that no caller waits on. */
@@ -127,7 +127,7 @@ export class Call {
     this.#show();
     const { rawOutput } = this.#known;
     const said = textIn(this.#known) || (typeof rawOutput === 'string' ? rawOutput : '');
-    const redacted = (text: string): string => tail(redactor(this.#secrets).end(text), RESULT_LENGTH);
+    const redacted = (text: string): string => tail(createRedactor(this.#secrets).end(text), RESULT_LENGTH);
     const text = redacted(said) || this.#output + this.#redactor.end();
     const final = describe(this.#known, this.#turn.workspace);
     this.#close(({ described }) => {

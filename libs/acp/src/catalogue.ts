@@ -1,7 +1,7 @@
 // The agents that belay knows by name, and those that the config names.
 import { accessSync, constants } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import type { Environment } from '@belay/agent';
+import type { Environment } from '@belay/home';
 import { sentences } from './sentences.ts';
 
 interface Known {

@@ -1,8 +1,9 @@
 // An agent's tool call in belay's terms: what to show, and what the guard should judge.
 import { isAbsolute, relative, sep } from 'node:path';
 import type { ContentBlock, ToolCallUpdate } from '@agentclientprotocol/sdk';
-import { contains, type ToolCall } from '@belay/agent';
-import { compare } from '@belay/agent/compare';
+import type { ToolCall } from '@belay/agent';
+import { contains } from '@belay/workspace';
+import { diffTexts } from '@belay/workspace/diff';
 import * as z from 'zod/mini';
 
 export type Described = Omit<ToolCall, 'id'> & { readonly summary?: string };
@@ -35,7 +36,7 @@ export function describe(call: ToolCallUpdate, workspace: string): Described[] {
     if (content.type !== 'diff') return [];
     const path = absolute(content.path);
     const tool = content.oldText ? 'edit' : 'write';
-    return { tool, path, ...compare(content.oldText ?? '', content.newText) };
+    return { tool, path, ...diffTexts(content.oldText ?? '', content.newText) };
   });
   const changing = changes.length > 0 || kind === 'edit' || kind === 'delete' || kind === 'move';
   const undiffed = changing ? paths.filter((path) => !changes.some((change) => change.path === path)) : [];

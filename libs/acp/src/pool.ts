@@ -1,8 +1,8 @@
 // One agent process for each loaded conversation, and a turn's way through its starts and crashes.
 import { RequestError } from '@agentclientprotocol/sdk';
 import type { OutsideTurn, TurnOutcome } from '@belay/agent';
-import { redacted } from '@belay/agent/mcp';
 import { messageOf, Refusal } from '@belay/wire';
+import { redact } from '@belay/workspace';
 import { findAgent, type Program } from './catalogue.ts';
 import { exchange, failure, keptSession } from './exchange.ts';
 import { sentences } from './sentences.ts';
@@ -89,5 +89,5 @@ function causeOf(error: unknown, turn: OutsideTurn): string {
   const details = typeof data === 'object' ? Object.values({ ...data }).find((each) => typeof each === 'string') : data;
   const message = messageOf(error);
   const cause = message === 'Internal error' && typeof details === 'string' ? details : message;
-  return redacted(cause, turn.settings());
+  return redact(cause, turn.settings());
 }

@@ -1,8 +1,9 @@
 // An agent's process, and the protocol's connection to it.
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
-import { type OutsideTurn, redactedText } from '@belay/agent';
-import { complaintIn, jsonIn, ServerProcess } from '@belay/agent/mcp';
+import type { OutsideTurn } from '@belay/agent';
+import { redactStream } from '@belay/workspace';
+import { lastErrorLine, parseJsonLine, StdioServer } from '@belay/workspace/processes';
 import type { Program } from './catalogue.ts';
 
 /** Its group is killed before this. A daemon that it left behind could hold its pipes open for ever. */
@@ -17,7 +18,7 @@ export class AgentProcess {
   readonly agent: acp.ClientContext;
   /** Resolves with why it ended, and what it said of that. */
   readonly ended: Promise<string>;
-  readonly #process: ServerProcess;
+  readonly #process: StdioServer;
   readonly #connection: acp.ClientConnection;
 
   constructor({ command, args }: Program, turn: OutsideTurn, listener: Listener) {
@@ -25,8 +26,8 @@ export class AgentProcess {
     const own = Object.entries(turn.environment() ?? process.env).filter(([name]) => !name.startsWith('BELAY_'));
     const incoming = new TransformStream<acp.AnyMessage, acp.AnyMessage>();
     const writer = incoming.writable.getWriter();
-    this.#process = new ServerProcess({ command, args, cwd: turn.workspace, env: Object.fromEntries(own) }, (line) => {
-      const message = jsonIn(line);
+    this.#process = new StdioServer({ command, args, cwd: turn.workspace, env: Object.fromEntries(own) }, (line) => {
+      const message = parseJsonLine(line);
       // The SDK dispatches in microtasks, in which a response could overtake the updates before it.
       return isMessage(message) && writer.write(message).then(() => setImmediate());
     });
@@ -39,7 +40,7 @@ export class AgentProcess {
         writable: new WritableStream({ write: (message) => this.#process.send(message) }),
       });
     this.agent = this.#connection.agent;
-    const complaint = complaintIn(redactedText(this.#process.stderr, turn.settings())).catch(() => '');
+    const complaint = lastErrorLine(redactStream(this.#process.stderr, turn.settings())).catch(() => '');
     void this.#process.ended.then(() => this.#connection.close());
     const told = Promise.all([this.#process.ended, complaint]).then((parts) => parts.filter(Boolean).join(': '));
     this.ended = Promise.race([told, this.#connection.closed.then(() => sleep(GONE_MS, 'it gave no reason'))]);

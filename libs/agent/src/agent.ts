@@ -1,9 +1,9 @@
 // The seam between the engine and any agent. The engine owns what is stored; the agent owns the model and the tools.
 import type { Entry, Offers, Status, Task } from '@belay/conversation';
+import type { Environment } from '@belay/home';
+import type { Action } from '@belay/workspace';
 
 export type { Offers, Task };
-
-export type Environment = Readonly<Record<string, string | undefined>>;
 
 export interface Agent {
   /** The model that these settings would use, as `provider/id` or a bare id. */
@@ -44,7 +44,7 @@ export interface Turn {
   /** The opener's environment over `config.toml`, with the conversation's model as `BELAY_MODEL`. Holds keys. */
   settings(): Environment;
   /** Newest first, read from the store as it is iterated, so stop once there is enough. */
-  history(): Iterable<Memo>;
+  history(): Iterable<HistoryItem>;
   /** Stored before it returns, text aside. Throws if the store refuses; let that end the run. */
   report(event: AgentEvent): void;
   /**
@@ -91,7 +91,7 @@ export interface OutsideTurn extends Turn {
 export type Session = NonNullable<Status['session']>;
 
 /** What a conversation remembers for its agent. The engine writes all but `step`. */
-export type Memo =
+export type HistoryItem =
   | { readonly kind: 'prompt'; readonly text: string; readonly files: readonly PromptFile[] }
   | { readonly kind: 'step'; readonly data: unknown }
   | { readonly kind: 'result'; readonly call: string; readonly result: ToolResult }
@@ -161,25 +161,6 @@ export interface ToolCall {
   /** A person's own command, which is no question. A deny still wins. */
   readonly own?: true;
 }
-
-/** What a call would do, in the terms that the guard judges. Paths are absolute. */
-export type Action =
-  | { readonly kind: 'read'; readonly path: string }
-  | { readonly kind: 'write'; readonly path: string; readonly diff: string }
-  | { readonly kind: 'run'; readonly command: string }
-  /** Another program's tool, by its name over there. The paths, commands and URLs in its JSON are judged. */
-  | { readonly kind: 'external'; readonly name: string; readonly args: unknown }
-  /** Starting a server that the workspace names. `digest` stands for all that `shown` shows. */
-  | {
-      readonly kind: 'start';
-      readonly server: string;
-      readonly shown: string;
-      readonly digest: string;
-      readonly command?: string;
-      readonly url?: string;
-    }
-  /** A call that cannot run, such as one with bad arguments. It is shown, and its result says why. */
-  | { readonly kind: 'none' };
 
 export interface ToolResult {
   readonly status: 'ok' | 'failed' | 'denied' | 'stopped' | 'unknown';

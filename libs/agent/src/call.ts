@@ -1,9 +1,11 @@
 // Takes tool calls from the model's arguments, past the guard, to results with no key in them (E4).
-import type { AgentEvent, Environment, ToolCall, ToolResult, Turn } from './agent.ts';
+
+import type { Environment } from '@belay/home';
+import { redact } from '@belay/workspace';
+import type { AgentEvent, ToolCall, ToolResult, Turn } from './agent.ts';
 import { seenOf } from './context/seen.ts';
-import { redacted } from './secrets.ts';
 import type { Call } from './step.ts';
-import { doomed, failure, type Plan, type Tool, type ToolContext } from './tools/tool.ts';
+import { failedPlan, failure, type Plan, type Tool, type ToolContext } from './tools/tool.ts';
 import { NOT_RUN } from './unfinished.ts';
 
 const MAX_RESULT_BYTES = 64 * 1024;
@@ -70,7 +72,7 @@ export async function startCall(
     spawned: (pid) => report({ type: 'spawned', call: id, pid }),
   });
   if (turn.signal.aborted) return undefined;
-  const shown = action.kind === 'write' ? { ...action, diff: redacted(action.diff, turn.settings()) } : action;
+  const shown = action.kind === 'write' ? { ...action, diff: redact(action.diff, turn.settings()) } : action;
   // A diff would put what the policy hides into the transcript, and from there on every device.
   const withheld = action.kind === 'write' && turn.hides?.(action.path) && { diff: '' };
   const call = { id, tool: block.name, subject, args: block.arguments, action: shown, ...withheld, ...marks };
@@ -84,15 +86,16 @@ export async function startCall(
       : await run().catch((error) => (turn.signal.aborted ? STOPPED : failure(error)));
     if (mayChangeAnyFile) await turn.afterChange?.();
     if (refusals.length > 0) throw refusals[0];
-    return { ...result, text: bounded(redacted(result.text, turn.settings())) };
+    return { ...result, text: bounded(redact(result.text, turn.settings())) };
   }
   return { result: finish() };
 }
 
 async function plan(block: Call['block'], tools: readonly Tool[], context: ToolContext): Promise<Plan> {
   const tool = tools.find(({ name }) => name === block.name);
-  if (!tool) return doomed('', `There is no tool "${block.name}". Use ${tools.map(({ name }) => name).join(', ')}.`);
-  return block.argumentsError ? doomed('', block.argumentsError) : tool.plan(block.arguments, context);
+  if (!tool)
+    return failedPlan('', `There is no tool "${block.name}". Use ${tools.map(({ name }) => name).join(', ')}.`);
+  return block.argumentsError ? failedPlan('', block.argumentsError) : tool.plan(block.arguments, context);
 }
 
 function bounded(text: string): string {

@@ -1,6 +1,4 @@
 // The agent interface and the built-in agent. Whatever is heavy loads when the first turn runs.
 export type * from './agent.ts';
 export { builtInAgent, demoAgent, shellTask } from './built-in.ts';
-export { contains, isInside, leftOut, type Place, realPath, rootOf } from './edges.ts';
 export { chooseModel, hasModel } from './models/choice.ts';
-export { redacted, redactedText, toolEnvironment, withSecrets } from './secrets.ts';

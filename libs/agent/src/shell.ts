@@ -1,5 +1,5 @@
 // The task behind `!command`: a person's own command, which needs no model, and which the model is told of.
-import type { Memo, Turn, TurnOutcome } from './agent.ts';
+import type { HistoryItem, Turn, TurnOutcome } from './agent.ts';
 import { startCall } from './call.ts';
 import { bashTool } from './tools/bash.ts';
 
@@ -7,7 +7,7 @@ export async function runShell(turn: Turn): Promise<TurnOutcome> {
   const command = turn.task?.argument.trim();
   if (!command) return { status: 'failed', sentence: 'There is no command after the !: try !git status.' };
   const id = `shell_${turn.conversation}_${turn.id}`;
-  const isResult = (memo: Memo | undefined): memo is Extract<Memo, { kind: 'result' }> =>
+  const isResult = (memo: HistoryItem | undefined): memo is Extract<HistoryItem, { kind: 'result' }> =>
     memo?.kind === 'result' && memo.call === id;
 
   // After a crash the history says how far this had got, and the command never runs twice (E3).

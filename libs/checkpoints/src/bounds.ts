@@ -1,8 +1,8 @@
 // What may be recorded or shown of a workspace: what is inside its edges (S6), and that no policy forbids.
 import { join, relative } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { leftOut, type Place } from '@belay/agent';
 import type { Policy } from '@belay/guard';
+import { excludedEntries, type WorkspaceRoots } from '@belay/workspace';
 import { type Name, nameOf, textOf } from './names.ts';
 import { refusals } from './refusals.ts';
 
@@ -13,14 +13,14 @@ export class Bounds {
   readonly digest: string;
   /** For git, so that it does not even walk what is beyond the edges. */
   readonly excludes: readonly string[];
-  readonly place: Place;
+  readonly place: WorkspaceRoots;
   readonly #policies: readonly Policy[];
   readonly #beyond: readonly Name[];
 
-  constructor(place: Place, policies: readonly Policy[]) {
+  constructor(place: WorkspaceRoots, policies: readonly Policy[]) {
     const broken = policies.find(({ errors }) => errors.length > 0);
     if (broken) throw refusals.brokenPolicy(broken.path);
-    const starts = leftOut(place.workspace, place).map(({ parent, name }) =>
+    const starts = excludedEntries(place.workspace, place).map(({ parent, name }) =>
       join('/', relative(place.workspace, parent), '/').concat(name === undefined ? '.' : `${name}/`),
     );
     this.place = place;

@@ -1,6 +1,7 @@
 // An engine's checkpoints: everything that it asks of this library.
 import { join } from 'node:path';
-import type { Environment, FileWrite, KeptWrite, Turn, TurnOutcome } from '@belay/agent';
+import type { FileWrite, KeptWrite, Turn, TurnOutcome } from '@belay/agent';
+import type { Environment } from '@belay/home';
 import { codeOf, makeFolder } from '@belay/home';
 import { type Clock, messageOf } from '@belay/wire';
 import { Catalogue } from './catalogue.ts';

@@ -1,5 +1,5 @@
 // Works out what a command changed, from the snapshots before and after it.
-import { isRebuildable, walk } from '@belay/agent/workspace';
+import { isRebuildable, walk } from '@belay/workspace';
 import { blobOf, type Change, isSame } from './change.ts';
 import { changesBetween, visible } from './compare.ts';
 import { isUnder, type Name, pathOf, statsWithin } from './names.ts';

@@ -1,6 +1,6 @@
 // Keeps the store within its bounds: deletes what no checkpoint holds, and lets the oldest checkpoints expire.
 import { rmSync } from 'node:fs';
-import type { Environment } from '@belay/agent';
+import type { Environment } from '@belay/home';
 import type { Clock } from '@belay/wire';
 import type { Catalogue, Checkpoint } from './catalogue.ts';
 import { blobsOf } from './change.ts';

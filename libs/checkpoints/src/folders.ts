@@ -1,5 +1,5 @@
 // Lists a workspace's folders, which git does not keep.
-import { walk } from '@belay/agent/workspace';
+import { walk } from '@belay/workspace';
 import { paced } from './bounds.ts';
 import type { Name } from './names.ts';
 import type { Site } from './sites.ts';

@@ -1,8 +1,9 @@
 // Runs git's plumbing, with nothing that a repository or the environment could make it run.
-import { spawn } from 'node:child_process';
-import type { Environment } from '@belay/agent';
-import { gitEnvironment, INERT_GIT } from '@belay/agent/workspace';
+
+import type { Environment } from '@belay/home';
 import { codeOf } from '@belay/home';
+import { gitEnvironment, SAFE_GIT_FLAGS } from '@belay/workspace';
+import { startProcess } from '@belay/workspace/processes';
 import type { Name } from './names.ts';
 import { refusals } from './refusals.ts';
 
@@ -37,18 +38,19 @@ export class Git {
   async *stream(args: readonly string[], input: Input = []): AsyncGenerator<Buffer> {
     const { cwd, env, signal } = this.#options;
     signal?.throwIfAborted();
-    const child = spawn('git', [...INERT_GIT, '-c', 'core.quotePath=false', ...args], {
+    const command = {
+      program: 'git',
+      args: [...SAFE_GIT_FLAGS, '-c', 'core.quotePath=false', ...args],
       cwd,
       env: { ...env, LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1' },
-      signal,
-    });
+    };
+    const child = startProcess(command, { signal });
     let [complaint, failure]: [string, unknown] = ['', undefined];
     const ended = new Promise<number | null>((resolve) => child.on('close', resolve));
     child.on('error', (error) => (failure = error));
     child.stderr.setEncoding('utf8').on('data', (text) => (complaint = (complaint + text).slice(-KEPT_COMPLAINT)));
     const bytes = Buffer.isBuffer(input) ? input : Buffer.from(input.map((record) => `${record}\0`).join(''), 'latin1');
-    // If git stops reading, its exit status says why.
-    child.stdin.on('error', () => {}).end(bytes);
+    child.stdin.end(bytes);
     let status: number | null;
     try {
       yield* child.stdout;

@@ -1,5 +1,5 @@
 // Chooses the ignored files to record (W1): small files and small folders, within a budget of their own.
-import { hasSecretName, isRebuildable, smallFolder } from '@belay/agent/workspace';
+import { hasSecretName, isRebuildable, listIfSmall } from '@belay/workspace';
 import { paced } from './bounds.ts';
 import { databaseOf } from './databases.ts';
 import { MAX_IGNORED_FILES, MAX_IGNORED_MIB, MIB } from './limits.ts';
@@ -48,7 +48,7 @@ function measurerIn({ workspace, bounds }: Site): (name: Name) => Contents | und
       const stats = stat(name);
       if (!stats?.isDirectory()) return { files: [name], leftOut: [], bytes: stats?.size ?? 0 };
       const path = pathOf(workspace, name);
-      const folder = isRebuildable(path, true) ? undefined : smallFolder(path);
+      const folder = isRebuildable(path, true) ? undefined : listIfSmall(path);
       if (!folder) return undefined;
       const files = folder.entries.flatMap((entry) => (entry.isFolder ? [] : `${name}/${entry.name}`));
       const leftOut = folder.left.map((left) => `${name}/${left}`);

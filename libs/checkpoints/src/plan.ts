@@ -1,6 +1,6 @@
 // What an undo or a restore would change, and what it must leave. It only overwrites or deletes what has been recorded.
 import { readdirSync } from 'node:fs';
-import { MAX_FILE_MIB } from '@belay/agent/workspace';
+import { MAX_FILE_MIB } from '@belay/workspace';
 import { paced } from './bounds.ts';
 import type { Checkpoint } from './catalogue.ts';
 import { type Change, fileOf, historiesOf, inOrder, isFolder, isSame, isUnrecorded } from './change.ts';

@@ -1,6 +1,6 @@
 // What is at a name on the disk now, read without git.
 import { accessSync, constants, readdirSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
-import { MAX_FILE_MIB } from '@belay/agent/workspace';
+import { MAX_FILE_MIB } from '@belay/workspace';
 import { EXECUTABLE, FILE, folderWith, LINK, UNRECORDED, type Version } from './change.ts';
 import { MIB } from './limits.ts';
 import { foldersOf, type Name, pathOf, statsWithin, textOf } from './names.ts';

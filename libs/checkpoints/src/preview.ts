@@ -2,9 +2,9 @@
 import { createHash } from 'node:crypto';
 import { open, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { redactedText, type Turn } from '@belay/agent';
-import { hasSecretName, SECRET_LINE } from '@belay/agent/workspace';
+import type { Turn } from '@belay/agent';
 import { makeFolder } from '@belay/home';
+import { hasSecretName, redactStream, SECRET_LINE } from '@belay/workspace';
 import { blobsOf, type Change, fileOf, inOrder, isUnrecorded } from './change.ts';
 import { MAX_SHOWN_CHARACTERS } from './limits.ts';
 import { foldersOf, isUnder, type Name, shown } from './names.ts';
@@ -70,7 +70,7 @@ async function patchOf(site: Site, changes: readonly Change[], path: string): Pr
   const file = await open(path, 'w', 0o600);
   let diff = '';
   try {
-    for await (const text of redactedText(site.shadow.patch(changes), site.settings)) {
+    for await (const text of redactStream(site.shadow.patch(changes), site.settings)) {
       site.signal?.throwIfAborted();
       if (diff.length <= MAX_SHOWN_CHARACTERS) diff += text;
       await file.writeFile(text);

@@ -1,9 +1,9 @@
 // Records the workspace before a turn changes it, and what each call changes. Trouble is said once, and stops nothing.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FileWrite, KeptWrite, Turn } from '@belay/agent';
-import { MAX_FILE_MIB } from '@belay/agent/workspace';
 import { codeOf } from '@belay/home';
 import { type Clock, messageOf } from '@belay/wire';
+import { MAX_FILE_MIB } from '@belay/workspace';
 import type { Catalogue, Checkpoint } from './catalogue.ts';
 import { type Change, historiesOf, isSame } from './change.ts';
 import { commandStep, turnStep } from './command-step.ts';

@@ -2,7 +2,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Environment } from '@belay/agent';
+import type { Environment } from '@belay/home';
 import { makeFolder, replaceFile } from '@belay/home';
 import { type Change, FILE, fileOf, type Version } from './change.ts';
 import { Git, unlessNo } from './git.ts';

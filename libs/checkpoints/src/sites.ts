@@ -2,9 +2,9 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Environment, Turn } from '@belay/agent';
+import type { Turn } from '@belay/agent';
 import type { Policy } from '@belay/guard';
-import type { Home } from '@belay/home';
+import type { Environment, Home } from '@belay/home';
 import { Bounds } from './bounds.ts';
 import { refusals } from './refusals.ts';
 import { INDEXES, Shadow } from './shadow.ts';

@@ -1,8 +1,8 @@
 // A step is what one call changed. A turn's steps are all that /undo takes back (W2).
 import { lstatSync } from 'node:fs';
 import { relative } from 'node:path';
-import { contains, type FileWrite } from '@belay/agent';
-import { ignoredRoot } from '@belay/agent/workspace';
+import type { FileWrite } from '@belay/agent';
+import { contains, ignoredRoot } from '@belay/workspace';
 import { type Change, FILE, folderWith } from './change.ts';
 import { type Head, headOf } from './head.ts';
 import { foldersOf, type Name, nameOf, statOf } from './names.ts';

@@ -1,6 +1,6 @@
 // A turn with no engine behind it, for tests and the benchmark.
-import type { AgentEvent, Environment, Turn } from '@belay/agent';
-import type { Home } from '@belay/home';
+import type { AgentEvent, Turn } from '@belay/agent';
+import type { Environment, Home } from '@belay/home';
 
 interface Options extends Partial<Pick<Turn, 'conversation' | 'task' | 'permit'>> {
   readonly workspace: string;

@@ -2,10 +2,10 @@
 import { constants, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { copyFile, mkdir, readlink, symlink } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import { contains, type Environment, realPath } from '@belay/agent';
 import { workspacePolicy } from '@belay/guard';
-import { causeOf, codeOf } from '@belay/home';
+import { causeOf, codeOf, type Environment } from '@belay/home';
 import { messageOf, Refusal } from '@belay/wire';
+import { contains, realPath } from '@belay/workspace';
 import { type Bounds, paced } from './bounds.ts';
 import { Git } from './git.ts';
 import { MAX_FILES } from './limits.ts';

@@ -1,12 +1,12 @@
 // Requests to an engine, for commands that have no window.
 import { type EngineMessage, engineMessages, type Request, refusals } from '@belay/wire';
-import { type Greeting, Link, type Reach } from './link.ts';
+import { type DialOptions, EngineConnection, type Greeting } from './link.ts';
 
 /** Connects once: the link ends with its first connection. The caller closes it, or hands it to a window. */
-export function connect(reach: Reach): Promise<{ readonly link: Link; readonly greeting: Greeting }> {
+export function connect(reach: DialOptions): Promise<{ readonly link: EngineConnection; readonly greeting: Greeting }> {
   return new Promise((resolve, reject) => {
     let greeted = false;
-    const link: Link = new Link(reach, {
+    const link: EngineConnection = new EngineConnection(reach, {
       patient: () => false,
       up: (greeting) => {
         greeted = true;
@@ -22,7 +22,7 @@ export function connect(reach: Reach): Promise<{ readonly link: Link; readonly g
 }
 
 /** Connects once, and yields the engine's answers. A refusal is thrown. */
-export async function* ask(reach: Reach, request: Request): AsyncGenerator<EngineMessage, void> {
+export async function* ask(reach: DialOptions, request: Request): AsyncGenerator<EngineMessage, void> {
   const { link, greeting } = await connect(reach);
   try {
     yield greeting.welcome;
@@ -47,7 +47,7 @@ export async function allOf<Type extends EngineMessage['type']>(
 }
 
 export const askFor = <Type extends EngineMessage['type']>(
-  reach: Reach,
+  reach: DialOptions,
   request: Request,
   type: Type,
 ): Promise<EngineMessage<Type>[]> => allOf(ask(reach, request), type);

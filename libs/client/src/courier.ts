@@ -4,10 +4,10 @@ import { allOf, answersTo } from './ask.ts';
 import type { Audience } from './chat/audience.ts';
 import { Chat, type ChatHost } from './chat/chat.ts';
 import { listUnsent } from './chat/outbox.ts';
+import type { DeviceStore } from './device-store.ts';
 import { listDrafted } from './drafted.ts';
 import type { Greeting } from './link.ts';
 import { type About, OUTBOXES, Replica } from './replica.ts';
-import type { Shelf } from './shelf.ts';
 
 const MISSING = ['no-conversation', 'no-folder', 'removed'];
 
@@ -81,7 +81,7 @@ export interface Undelivered extends About {
 }
 
 /** Every message that this device has yet to deliver, to any engine. */
-export async function undelivered(shelf: Shelf): Promise<Undelivered[]> {
+export async function undelivered(shelf: DeviceStore): Promise<Undelivered[]> {
   const messages: Undelivered[] = [];
   for (const { key, at, request } of await listUnsent(shelf, OUTBOXES)) {
     const [engine = '', conversation = ''] = key.slice(OUTBOXES.length).split('/');

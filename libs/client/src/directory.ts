@@ -4,12 +4,12 @@ import { type Connection, engineMessages, type Request, refusals, type Summary }
 import * as z from 'zod/mini';
 import { deliverLeftovers, type Undelivered, undelivered } from './courier.ts';
 import type { DeviceFiles } from './device-files.ts';
+import type { DeviceStore } from './device-store.ts';
 import { type Drafted, listDrafted } from './drafted.ts';
-import { type Greeting, Link, type Reach } from './link.ts';
+import { type DialOptions, EngineConnection, type Greeting } from './link.ts';
 import { notePairing } from './pairing.ts';
 import { learnOfRemovals } from './removals.ts';
 import { decodeRecord, encodeRecord, Replica } from './replica.ts';
-import type { Shelf } from './shelf.ts';
 
 const knownSchema = z.extend(engineMessages.conversations, { engine: z.string() });
 type Known = z.infer<typeof knownSchema>;
@@ -17,8 +17,8 @@ type Known = z.infer<typeof knownSchema>;
 /** Those that need a person come first. */
 const STATES = ['idle', 'running', 'waiting to send', 'waiting'];
 
-export interface DirectoryOptions extends Reach {
-  readonly shelf: Shelf;
+export interface DirectoryOptions extends DialOptions {
+  readonly shelf: DeviceStore;
   readonly files?: DeviceFiles;
   /** A window is open on this machine, and delivers what closed ones left. */
   hasWindow(): boolean;
@@ -26,7 +26,7 @@ export interface DirectoryOptions extends Reach {
 }
 
 export class Directory {
-  readonly link: Link;
+  readonly link: EngineConnection;
   /** Undefined until either the device or the engine has said. */
   conversations: readonly Summary[] | undefined;
   readonly #options: DirectoryOptions;
@@ -36,7 +36,7 @@ export class Directory {
   constructor(options: DirectoryOptions) {
     this.#options = options;
     this.#machine = options.transport.machine ?? '';
-    this.link = new Link(options, {
+    this.link = new EngineConnection(options, {
       patient: () => true,
       up: (greeting) => void this.#follow(greeting).catch(() => {}),
       changed: options.changed,

@@ -1,8 +1,8 @@
 // Finds the conversations in which this device has a draft or attached files.
 import { readDrafts } from './chat/drafts.ts';
 import { readChips } from './chat/tray.ts';
+import type { DeviceStore } from './device-store.ts';
 import { DRAFTS, Replica, TRAYS } from './replica.ts';
-import type { Shelf } from './shelf.ts';
 
 export interface Drafted {
   readonly replica: Replica;
@@ -14,7 +14,7 @@ export interface Drafted {
 }
 
 /** The conversations of this engine for which the device has a draft or attached files. */
-export async function listDrafted(shelf: Shelf, engine: string): Promise<Drafted[]> {
+export async function listDrafted(shelf: DeviceStore, engine: string): Promise<Drafted[]> {
   const records = [...(await shelf.list(`${DRAFTS}${engine}/`)), ...(await shelf.list(`${TRAYS}${engine}/`))];
   const drafted: Drafted[] = [];
   for (const [conversation, own] of Map.groupBy(records, ([key]) => key.split('/')[2] ?? '')) {

@@ -1,7 +1,7 @@
 // A conversation as a document: Markdown for people, or JSON with every entry as it is stored.
 import { type Entry, readEntries } from '@belay/conversation';
 import type { EngineMessage, Summary } from '@belay/wire';
-import { inert, inertJson, inertLine } from './inert.ts';
+import { inertJson, sanitize, sanitizeLine } from './text/sanitize.ts';
 
 /** Takes the engine's answer to `export`, and yields the document a piece at a time. */
 export async function* exportDocument(
@@ -21,14 +21,14 @@ export async function* exportDocument(
     const stored: unknown[] = lines.map((line) => JSON.parse(line));
     yield format === 'json'
       ? separator + stored.map((entry) => inertJson(entry)).join(',\n')
-      : inert(readEntries(stored).map(markdown).join(''));
+      : sanitize(readEntries(stored).map(markdown).join(''));
     separator = ',\n';
   }
   yield format === 'json' ? '\n]}\n' : '\n';
 }
 
 const heading = ({ id, title, workspace }: Summary): string =>
-  `# ${inertLine(title) || 'Untitled'}\n\nConversation ${id} in ${inertLine(workspace)}`;
+  `# ${sanitizeLine(title) || 'Untitled'}\n\nConversation ${id} in ${sanitizeLine(workspace)}`;
 
 function markdown(entry: Entry): string {
   switch (entry.kind) {
@@ -59,7 +59,7 @@ function markdown(entry: Entry): string {
 
 /** The fence is longer than any run of backticks inside, so the text cannot close it. */
 function fenced(text: string, language = ''): string {
-  const inside = inert(text).replace(/\n$/, '');
+  const inside = sanitize(text).replace(/\n$/, '');
   const longest = (inside.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
   return `\n\n${fence}${language}\n${inside}\n${fence}`;

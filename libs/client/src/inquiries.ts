@@ -1,7 +1,7 @@
 // What a window's commands ask of its engine. A person is waiting, so with no link each is refused at once.
 import { type EngineMessage, farRefusals, type Request, refusals, type Summary } from '@belay/wire';
 import { allOf, answersTo } from './ask.ts';
-import type { Link, Reach } from './link.ts';
+import type { DialOptions, EngineConnection } from './link.ts';
 
 /** One list serves the keys of a search through it. */
 const LIST_MS = 3_000;
@@ -9,11 +9,11 @@ const LIST_MS = 3_000;
 export class Inquiries {
   /** The words whose matches `/search` listed last. */
   listed: string | undefined;
-  readonly #link: Link;
-  readonly #reach: Reach;
+  readonly #link: EngineConnection;
+  readonly #reach: DialOptions;
   #list: { readonly at: number; readonly conversations: Promise<Summary[]> } | undefined;
 
-  constructor(link: Link, reach: Reach) {
+  constructor(link: EngineConnection, reach: DialOptions) {
     this.#link = link;
     this.#reach = reach;
   }

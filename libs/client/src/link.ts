@@ -41,7 +41,7 @@ export type LinkState =
   | { readonly state: 'reconnecting'; readonly since: number; readonly why?: Refusal }
   | { readonly state: 'ended'; readonly why?: Refusal };
 
-export interface Reach {
+export interface DialOptions {
   readonly transport: Transport;
   readonly clock: Clock;
   readonly build: Build;
@@ -59,12 +59,12 @@ export interface LinkListener {
   changed(): void;
 }
 
-export class Link {
+export class EngineConnection {
   /** Resolves when the latest connection's errand is over. */
   errand: Promise<void> | undefined;
   #state: LinkState;
   #greeting: Greeting | undefined;
-  readonly #reach: Reach;
+  readonly #reach: DialOptions;
   #listener: LinkListener;
   readonly #redial: Redial<Greeting>;
   readonly #silence: Alarm;
@@ -74,7 +74,7 @@ export class Link {
   #failures = 0;
   #skew = 0;
 
-  constructor(reach: Reach, listener: LinkListener) {
+  constructor(reach: DialOptions, listener: LinkListener) {
     const { clock } = reach;
     this.#reach = reach;
     this.#listener = listener;

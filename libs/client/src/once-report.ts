@@ -1,6 +1,6 @@
 // Tells a turn to a script: the reply as it streams, and a line apart from it for each other thing that happens.
 import type { Entry } from '@belay/conversation';
-import { inert, inertLine } from './inert.ts';
+import { sanitize, sanitizeLine } from './text/sanitize.ts';
 import { shortened } from './text/status.ts';
 
 const SUBJECT_LENGTH = 60;
@@ -49,11 +49,11 @@ export class Report {
         this.#remark(entry.sentence);
         break;
       case 'plan':
-        this.#remark(entry.steps.map(({ state, text }) => `${state}: ${inertLine(text)}`).join('\n'));
+        this.#remark(entry.steps.map(({ state, text }) => `${state}: ${sanitizeLine(text)}`).join('\n'));
         break;
       case 'call':
         this.#calls.set(entry.id, { tool: entry.tool, subject: entry.subject.text, status: 'waiting' });
-        this.#remark(`${entry.tool}: ${inertLine(entry.subject.text)}`, entry.id);
+        this.#remark(`${entry.tool}: ${sanitizeLine(entry.subject.text)}`, entry.id);
         break;
       case 'question':
         this.#under(entry.call, entry.title);
@@ -77,20 +77,20 @@ export class Report {
       this.#output.reply?.('\n');
     }
     this.#replies.set(reply, (this.#replies.get(reply) ?? '') + text);
-    this.#output.reply?.(inert(text));
+    this.#output.reply?.(sanitize(text));
     if (text) this.#midLine = !text.endsWith('\n');
   }
 
   #close({ call: id, status, summary }: Entry<'result'>): void {
     const call = this.#calls.get(id);
     if (call) call.status = status;
-    if (status !== 'ok') this.#under(id, summary ? `${status}: ${inertLine(summary)}` : status);
+    if (status !== 'ok') this.#under(id, summary ? `${status}: ${sanitizeLine(summary)}` : status);
   }
 
   /** Calls can run side by side, so a line names its call unless it stands right under it. */
   #under(id: number, text: string): void {
     const call = this.#above === id ? undefined : this.#calls.get(id);
-    if (call) this.#remark(`  ${text} (${call.tool}: ${shortened(inertLine(call.subject), SUBJECT_LENGTH)})`);
+    if (call) this.#remark(`  ${text} (${call.tool}: ${shortened(sanitizeLine(call.subject), SUBJECT_LENGTH)})`);
     else this.#remark(`  ${text}`, id);
   }
 

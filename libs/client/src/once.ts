@@ -3,8 +3,8 @@ import { type Entry, fitsMessage, isCaptured, isHeldForEdit, newId } from '@bela
 import { refusals } from '@belay/wire';
 import type { Audience } from './chat/audience.ts';
 import { withCaptured } from './chat/tray.ts';
+import { MemoryDeviceStore } from './device-store.ts';
 import type { Greeting } from './link.ts';
-import { MemoryShelf } from './shelf.ts';
 import { Window, type WindowOptions } from './window.ts';
 
 /** How long it waits, on its way out, for the engine to confirm a withdrawal or a stop. */
@@ -99,7 +99,7 @@ class Errand implements Audience {
   constructor(options: OnceOptions) {
     this.#options = options;
     this.window = new Window(
-      { ...options, shelf: new MemoryShelf() },
+      { ...options, shelf: new MemoryDeviceStore() },
       { audience: () => this, changed: () => this.#watch() },
     );
   }

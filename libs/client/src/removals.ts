@@ -1,12 +1,12 @@
 // Frees what a device keeps of conversations that were removed, all but what a person has yet to send.
 import { toBytes, toText } from '@belay/conversation';
 import { allOf, answersTo } from './ask.ts';
+import type { DeviceStore, StoreChange } from './device-store.ts';
 import type { Greeting } from './link.ts';
 import { encodeRecord, Replica } from './replica.ts';
-import type { Change, Shelf } from './shelf.ts';
 
 /** Asks which have gone since this device last asked. */
-export async function learnOfRemovals(shelf: Shelf, greeting: Greeting): Promise<void> {
+export async function learnOfRemovals(shelf: DeviceStore, greeting: Greeting): Promise<void> {
   const { engine } = greeting.welcome;
   const key = `removals/${engine}`;
   const after = Number(toText((await shelf.get(key)) ?? new Uint8Array()));
@@ -22,7 +22,7 @@ export async function learnOfRemovals(shelf: Shelf, greeting: Greeting): Promise
 /** What it leaves is for `salvage`. */
 export async function abandon(replica: Replica): Promise<void> {
   const { shelf, about } = replica;
-  const signposts = (await replica.signpostKeys()).map((key): Change => [key]);
+  const signposts = (await replica.signpostKeys()).map((key): StoreChange => [key]);
   await shelf.write([[replica.removed, encodeRecord(about)], ...signposts], 'lazy');
   await shelf.clear([...replica.copies, replica.withdrawn, replica.sending]);
 }

@@ -1,7 +1,7 @@
 // What a device keeps of a conversation, and under which keys. Everything is by engine identity, not by transport.
 import { toBytes, toText } from '@belay/conversation';
 import * as z from 'zod/mini';
-import type { Change, Shelf } from './shelf.ts';
+import type { DeviceStore, StoreChange } from './device-store.ts';
 
 const aboutSchema = z.object({
   engine: z.string(),
@@ -17,7 +17,7 @@ export const DRAFTS = 'draft/';
 export const TRAYS = 'tray/';
 
 /** Whether any outbox or tray on the device still refers to this copy of a file. */
-export async function mentions(shelf: Shelf, copy: string): Promise<boolean> {
+export async function mentions(shelf: DeviceStore, copy: string): Promise<boolean> {
   const records = [...(await shelf.list(OUTBOXES)), ...(await shelf.list(TRAYS))];
   return records.some(([, record]) => toText(record).includes(copy));
 }
@@ -27,35 +27,35 @@ export const decodeRecord = <T>(schema: z.ZodMiniType<T>, bytes: Uint8Array): T 
   schema.parse(JSON.parse(toText(bytes)));
 
 export class Replica {
-  readonly shelf: Shelf;
+  readonly shelf: DeviceStore;
   readonly about: About;
   readonly #path: string;
 
-  constructor(shelf: Shelf, about: About) {
+  constructor(shelf: DeviceStore, about: About) {
     this.shelf = shelf;
     this.about = about;
     this.#path = `${about.engine}/${about.conversation}`;
   }
 
   /** The conversation that was last the latest in `dir`, as reached through `address`. */
-  static async latest(shelf: Shelf, address: string, dir: string): Promise<Replica | undefined> {
+  static async latest(shelf: DeviceStore, address: string, dir: string): Promise<Replica | undefined> {
     const bytes = await shelf.get(`latest/${address}/${dir}`);
     return bytes && new Replica(shelf, decodeRecord(aboutSchema, bytes));
   }
 
   /** The engine that `address` last led to. */
-  static async engineAt(shelf: Shelf, address: string): Promise<string | undefined> {
+  static async engineAt(shelf: DeviceStore, address: string): Promise<string | undefined> {
     const bytes = await shelf.get(`engine/${address}`);
     return bytes && toText(bytes);
   }
 
   /** The one conversation of this engine whose id starts so. */
-  static async named(shelf: Shelf, engine: string, prefix: string): Promise<Replica | undefined> {
+  static async named(shelf: DeviceStore, engine: string, prefix: string): Promise<Replica | undefined> {
     const [first, second] = await shelf.list(`about/${engine}/${prefix}`);
     return first && !second ? new Replica(shelf, decodeRecord(aboutSchema, first[1])) : undefined;
   }
 
-  static async removedFrom(shelf: Shelf, engine: string): Promise<Replica[]> {
+  static async removedFrom(shelf: DeviceStore, engine: string): Promise<Replica[]> {
     const records = await shelf.list(`removed/${engine}/`);
     return records.map(([, record]) => new Replica(shelf, decodeRecord(aboutSchema, record)));
   }
@@ -110,9 +110,9 @@ export class Replica {
   }
 
   /** What lets a later window find this conversation with no network. With `dir`, as the latest there. */
-  signposts(address: string, dir: string | undefined): Change[] {
+  signposts(address: string, dir: string | undefined): StoreChange[] {
     const about = encodeRecord(this.about);
-    const latest: Change[] = dir === undefined ? [] : [[`latest/${address}/${dir}`, about]];
+    const latest: StoreChange[] = dir === undefined ? [] : [[`latest/${address}/${dir}`, about]];
     return [[`about/${this.#path}`, about], [`engine/${address}`, toBytes(this.about.engine)], ...latest];
   }
 }

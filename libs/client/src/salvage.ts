@@ -4,8 +4,8 @@ import type { Chat } from './chat/chat.ts';
 import { readDrafts } from './chat/drafts.ts';
 import { listUnsent } from './chat/outbox.ts';
 import { readChips, type TrayChip } from './chat/tray.ts';
+import type { StoreChange } from './device-store.ts';
 import type { Replica } from './replica.ts';
-import type { Change } from './shelf.ts';
 
 interface Typed {
   readonly text: string;
@@ -55,7 +55,7 @@ export function salvage(chat: Chat, replicas: readonly Replica[]): Promise<strin
       const alive = await Promise.all(writers.map((window) => window !== chat.window && shelf.isAlive(window)));
       if (alive.includes(true) || (any && !makeRoom(chat))) continue;
       const restored = any ? chat.restore(text, files, chips) : [];
-      await shelf.write([...restored, ...[replica.removed, ...keys].map((key): Change => [key])], 'synced');
+      await shelf.write([...restored, ...[replica.removed, ...keys].map((key): StoreChange => [key])], 'synced');
       if (any) salvaged.push(replica.about.conversation);
     }
     return salvaged;

@@ -1,6 +1,6 @@
 // Keeps this machine's engine serving: starts it, asks it to serve, and does both again after a crash or an upgrade.
 import { type EngineMessage, engineMessages, type Refusal, type Request, retryable } from '@belay/wire';
-import { Link, type Reach } from './link.ts';
+import { type DialOptions, EngineConnection } from './link.ts';
 
 export interface KeptServing {
   /** Resolves when the relay has first taken the name, and rejects if the first try fails. */
@@ -12,7 +12,7 @@ export interface KeptServing {
 
 /** If `patient`, it outlasts a first try that fails too, and `up` is never settled. */
 export function keepServing(
-  reach: Reach,
+  reach: DialOptions,
   request: Request<'serve'>,
   hear: (news: EngineMessage) => void,
   patient = false,
@@ -20,7 +20,7 @@ export function keepServing(
   const up = Promise.withResolvers<EngineMessage<'serving'>>();
   const over = Promise.withResolvers<void>();
   let served = patient;
-  const link: Link = new Link(reach, {
+  const link: EngineConnection = new EngineConnection(reach, {
     patient: () => served,
     changed: () => {
       if (link.state.state !== 'ended') return;

@@ -76,7 +76,7 @@ export interface View {
   /** The conversation's id, which changes with `/new`, `/resume` and `/fork`. */
   readonly conversation: string;
   readonly title?: string;
-  readonly link: Link;
+  readonly link: ConnectionState;
   /** Goes up when `blocks` does not carry on from before, as for `/new` or `/older`: draw them all afresh. */
   readonly epoch: number;
   /** Oldest first, with rising ids. Settled blocks drop off the front as the conversation grows. */
@@ -123,7 +123,7 @@ export interface View {
   readonly ended?: { readonly sentence?: string };
 }
 
-export type Link =
+export type ConnectionState =
   | { readonly state: 'connecting'; readonly machine: string }
   | { readonly state: 'connected'; readonly roundTrip?: number }
   | { readonly state: 'reconnecting'; readonly machine: string; readonly since: number; readonly why?: string };

@@ -1,18 +1,18 @@
 // What a window is opened with, and which conversation that means before the engine has said.
 import type { DeviceFiles, Picked } from './device-files.ts';
+import type { DeviceStore } from './device-store.ts';
 import type { FarFiles } from './far/far-files.ts';
 import type { Viewer } from './far/viewer.ts';
-import type { Link, Reach } from './link.ts';
+import type { DialOptions, EngineConnection } from './link.ts';
 import { Replica } from './replica.ts';
-import type { Shelf } from './shelf.ts';
 
 /** The workspace's latest conversation, a new one there, or the one whose id starts with `conversation`. */
 export type Target =
   | { readonly mode: 'latest' | 'new'; readonly dir: string }
   | { readonly mode: 'existing'; readonly conversation: string };
 
-export interface WindowOptions extends Reach {
-  readonly shelf: Shelf;
+export interface WindowOptions extends DialOptions {
+  readonly shelf: DeviceStore;
   readonly target: Target;
   readonly files?: DeviceFiles;
   /** Called once, when a file from another machine is first wanted. */
@@ -24,7 +24,7 @@ export interface WindowOptions extends Reach {
   /** For a local engine's tools. */
   readonly environment?: Record<string, string>;
   /** A link that has connected already, for the window to take over. */
-  readonly link?: Link;
+  readonly link?: EngineConnection;
   /** The agent and the model that the conversation is to use from now on. */
   readonly agent?: string;
   readonly model?: string;

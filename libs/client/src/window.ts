@@ -19,7 +19,7 @@ import type { DeviceFiles } from './device-files.ts';
 import { FarFiles } from './far/far-files.ts';
 import type { Viewer } from './far/viewer.ts';
 import { Inquiries } from './inquiries.ts';
-import { type Greeting, Link, type LinkListener } from './link.ts';
+import { EngineConnection, type Greeting, type LinkListener } from './link.ts';
 import { notePairing } from './pairing.ts';
 import { abandon, learnOfRemovals } from './removals.ts';
 import { type About, Replica } from './replica.ts';
@@ -40,7 +40,7 @@ export interface WindowListener {
 
 export class Window {
   readonly id: string = newId();
-  readonly link: Link;
+  readonly link: EngineConnection;
   readonly files: DeviceFiles | undefined;
   readonly far: FarFiles;
   readonly inquiries: Inquiries;
@@ -69,7 +69,7 @@ export class Window {
     this.#listener = listener;
     this.files = files;
     this.#dir = 'dir' in options.target ? options.target.dir : undefined;
-    this.link = options.link?.greeting ? options.link : new Link(options, this.#linkListener());
+    this.link = options.link?.greeting ? options.link : new EngineConnection(options, this.#linkListener());
     this.inquiries = new Inquiries(this.link, options);
     this.#host = { window: this.id, clock, link: this.link, environment, files, machine: transport.machine, changed };
     this.far = new FarFiles({

@@ -1,9 +1,9 @@
 // Everything that an engine is given.
-import type { Environment } from '@belay/agent';
+
 import type { Checkpoints } from '@belay/checkpoints';
 import type { Guard } from '@belay/guard';
-import type { Home } from '@belay/home';
-import type { NoteStore } from '@belay/link';
+import type { Environment, Home } from '@belay/home';
+import type { NoteStore } from '@belay/notes';
 import type { Accept, Build, Clock, Refusal } from '@belay/wire';
 import type { Devices } from './store/devices.ts';
 import type { Store } from './store/store.ts';

@@ -1,5 +1,7 @@
 // A call as the guard sees it, and what the guard says of it.
-import type { Action, Place, ToolResult } from '@belay/agent';
+
+import type { ToolResult } from '@belay/agent';
+import type { Action, WorkspaceRoots } from '@belay/workspace';
 import type { Always } from './verdict.ts';
 
 export interface Call {
@@ -11,7 +13,7 @@ export interface Call {
   /** JSON. Only its digest is kept. */
   readonly args: unknown;
   readonly action: Action;
-  readonly place: Place;
+  readonly place: WorkspaceRoots;
   /** A question for a person, whatever the policy allows. */
   readonly ask?: { readonly title: string; readonly subject: string; readonly aboutTurn?: true };
   /** An outside agent wants a person's leave for it. */

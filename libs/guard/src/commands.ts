@@ -1,7 +1,6 @@
 // Judges a shell command against the grants, and works out what "always" would add to them.
 import { resolve } from 'node:path';
-import { realPath } from '@belay/agent';
-import { isInGitFolder } from '@belay/agent/workspace';
+import { isInGitFolder, realPath } from '@belay/workspace';
 import { prefixOf } from './prefixes.ts';
 import { simpleCommands, type Words } from './shell.ts';
 import type { Always, Verdict } from './verdict.ts';

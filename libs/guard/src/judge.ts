@@ -1,5 +1,5 @@
 // The usual questions: work inside the workspace goes ahead, and all else is a question.
-import type { Action, Place } from '@belay/agent';
+import type { Action, WorkspaceRoots } from '@belay/workspace';
 import type { Call } from './call.ts';
 import { judgeCommand } from './commands.ts';
 import { judgeRead, judgeWrite, withRealPath } from './paths.ts';
@@ -23,7 +23,12 @@ export function judgeCall({ action, place, tool, asked }: Call, grants: readonly
   return { decision: 'ask', title, subject: subjectOf(action), always: { label, grants: [grant] } };
 }
 
-export function judge(action: Action, place: Place, grants: readonly string[], tool: string = action.kind): Verdict {
+export function judge(
+  action: Action,
+  place: WorkspaceRoots,
+  grants: readonly string[],
+  tool: string = action.kind,
+): Verdict {
   switch (action.kind) {
     case 'none':
       return { decision: 'allow' };

@@ -1,8 +1,8 @@
 // The guard of a BELAY_HOME, on its real files.
 import { homedir } from 'node:os';
-import { type Place, realPath } from '@belay/agent';
 import { Database, type Home } from '@belay/home';
 import { type Clock, systemClock } from '@belay/wire';
+import { realPath, type WorkspaceRoots } from '@belay/workspace';
 import { Guard } from './guard.ts';
 import { holdersIn } from './holders.ts';
 import { Policies } from './policies.ts';
@@ -18,7 +18,7 @@ export function openGuard(home: Home, clock: Clock = systemClock): Guard {
 }
 
 /** The place of a call that belongs to no conversation. */
-export function placeOf(home: Home, folder: string): Place {
+export function placeOf(home: Home, folder: string): WorkspaceRoots {
   const workspace = realPath(folder);
   return { workspace, folder: workspace, belayHome: home.root, userHome: homedir(), added: [] };
 }

@@ -1,6 +1,6 @@
 // Whether a call reaches what the guard stands on: the policies, and BELAY_HOME with its receipts and keys.
 import { dirname, join, relative } from 'node:path';
-import { contains, realPath } from '@belay/agent';
+import { contains, realPath } from '@belay/workspace';
 import type { Call } from './call.ts';
 import { type Policy, workspacePolicy } from './policies.ts';
 import type { SeenPath, Sight } from './sight/sight.ts';

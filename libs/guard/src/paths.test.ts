@@ -2,7 +2,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { isInside, type Place } from '@belay/agent';
+import { isInside, type WorkspaceRoots } from '@belay/workspace';
 import { afterAll, expect, test } from 'vitest';
 import { judge } from './judge.ts';
 import type { Verdict } from './verdict.ts';
@@ -25,7 +25,7 @@ const LINKS = {
 for (const [link, target] of Object.entries(LINKS)) symlinkSync(target, join(home, link));
 
 const at = (path: string): string => `${home}/${path}`;
-const place = (workspace: string): Place => ({
+const place = (workspace: string): WorkspaceRoots => ({
   workspace: join(home, workspace),
   folder: at('state/one'),
   belayHome: at('state'),

@@ -1,18 +1,26 @@
 // Judges reads and writes by where they really lead (S6), and by what kind of file is there (W1, W3).
 import { resolve } from 'node:path';
-import { contains, isInside, type Place, realPath, rootOf } from '@belay/agent';
-import { isSecretFile, kindOf, type Unrecorded } from '@belay/agent/workspace';
+import {
+  classifyPath,
+  contains,
+  findRoot,
+  isInside,
+  isSecretFile,
+  realPath,
+  type UnrecordedPath,
+  type WorkspaceRoots,
+} from '@belay/workspace';
 import type { Always, Verdict } from './verdict.ts';
 
 const READ = 'read:';
 const WRITE = 'write:';
-const WRITING: Readonly<Record<Unrecorded['kind'], (name: string) => string>> = {
+const WRITING: Readonly<Record<UnrecordedPath['kind'], (name: string) => string>> = {
   protected: (name) => `Write to ${name}?`,
   rebuildable: (name) => `Write in ${name}, which a tool generates?`,
   large: (name) => `Write in ${name}, which git ignores and is too large for checkpoints?`,
 };
 
-export function judgeRead(path: string, place: Place, grants: readonly string[]): Verdict {
+export function judgeRead(path: string, place: WorkspaceRoots, grants: readonly string[]): Verdict {
   const granted = grants.filter((grant) => grant.startsWith(READ)).map((grant) => grant.slice(READ.length));
   // A granted path that has since become a link no longer leads to what the person saw.
   const added = [...place.added, ...granted.filter((each) => realPath(each) === each)];
@@ -25,17 +33,17 @@ export function judgeRead(path: string, place: Place, grants: readonly string[])
   return ask('Read a file that holds secrets?', path, always);
 }
 
-export function judgeWrite(path: string, place: Place, grants: readonly string[]): Verdict {
+export function judgeWrite(path: string, place: WorkspaceRoots, grants: readonly string[]): Verdict {
   const real = realPath(path);
-  const root = rootOf(path, place);
-  const found = kindOf(path, root, place);
+  const root = findRoot(path, place);
+  const found = classifyPath(path, root, place);
   if (found.kind === 'protected') return ask(WRITING.protected(found.name), path);
   if ((root && found.kind === 'recorded') || grants.includes(WRITE + real)) return { decision: 'allow' };
   const title = found.kind === 'recorded' ? 'Write outside the workspace?' : WRITING[found.kind](found.name);
   return ask(title, path, isBelays(real, place) ? undefined : { label: `writing ${real}`, grants: [WRITE + real] });
 }
 
-function isBelays(real: string, place: Place): boolean {
+function isBelays(real: string, place: WorkspaceRoots): boolean {
   return contains(realPath(place.belayHome), real);
 }
 
@@ -49,7 +57,7 @@ export function withRealPath(path: string): string {
 }
 
 /** Where a path that a person typed leads. */
-export function typedPath(typed: string, { workspace, userHome }: Place): string {
+export function typedPath(typed: string, { workspace, userHome }: WorkspaceRoots): string {
   const path = typed.replace(/^~(?=\/|$)/, () => userHome);
   return resolve(workspace, path);
 }

@@ -1,7 +1,7 @@
 // The policies in force in a workspace, read afresh for each call. YAML loads only once there is a file.
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Place, realPath } from '@belay/agent';
+import { realPath, type WorkspaceRoots } from '@belay/workspace';
 import type { Call } from './call.ts';
 import type { Finding } from './policy/evaluate.ts';
 import type { Rules } from './policy/schema.ts';
@@ -29,7 +29,7 @@ export interface Policy {
   isCurrent(): boolean;
   /** The strictest thing that its rules say. */
   judge(call: Call, sight: Sight): Finding | undefined;
-  hides(path: string, place: Place): boolean;
+  hides(path: string, place: WorkspaceRoots): boolean;
 }
 
 export const workspacePolicy = (workspace: string): string => join(workspace, '.belay', 'policy.yaml');

@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import type { Action, Place } from '@belay/agent';
 import { Home } from '@belay/home';
+import type { Action, WorkspaceRoots } from '@belay/workspace';
 import { onTestFinished } from 'vitest';
 import type { Call, Ruling } from './call.ts';
 import type { Guard } from './guard.ts';
@@ -15,7 +15,7 @@ export const policyOf = (rules: object): string => `hushspec: "1.0.0"\nrules: ${
 export class Site {
   readonly root: string = realpathSync(mkdtempSync(join(tmpdir(), 'belay-guard-')));
   readonly home: Home = new Home({ BELAY_HOME: join(this.root, '.belay') }).prepare();
-  readonly place: Place = {
+  readonly place: WorkspaceRoots = {
     workspace: join(this.root, 'app'),
     folder: this.home.conversation('one'),
     belayHome: this.home.root,

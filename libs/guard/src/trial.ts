@@ -1,5 +1,5 @@
 // A call that a person types to see what it would get, and the ruling on it in words.
-import type { Place } from '@belay/agent';
+import type { WorkspaceRoots } from '@belay/workspace';
 import type { Call, Ruling } from './call.ts';
 import { typedPath } from './paths.ts';
 import { guardRefusals } from './sentences.ts';
@@ -10,7 +10,7 @@ export interface Trial {
   readonly subject: string;
   /** What `write` or `edit` would add. */
   readonly content?: string;
-  readonly place: Place;
+  readonly place: WorkspaceRoots;
   readonly grants: readonly string[];
   /** The host that a note to this peer would dial. */
   hostOf(peer: string): string | undefined;

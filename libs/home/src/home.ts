@@ -1,9 +1,9 @@
 // Where each thing lives under BELAY_HOME.
 import { createHash } from 'node:crypto';
 import { chmodSync, lstatSync, mkdirSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { refusals } from '@belay/wire';
+import { type Environment, expandHome } from './environment.ts';
 import { diskRefusal } from './failure.ts';
 
 /** macOS allows 104 bytes in a socket's path, and Linux 108. */
@@ -13,9 +13,9 @@ const STICKY = 0o1000;
 export class Home {
   readonly root: string;
 
-  constructor(environment: Readonly<Record<string, string | undefined>>) {
+  constructor(environment: Environment) {
     // Service files and quotes leave `~` as it is, and a folder of that name would put the keys in the workspace.
-    this.root = resolve((environment.BELAY_HOME || '~/.belay').replace(/^~(?=\/|$)/, homedir));
+    this.root = resolve(expandHome(environment.BELAY_HOME || '~/.belay'));
   }
 
   /** Makes the folder, and makes it the owner's alone. */

@@ -1,6 +1,6 @@
 // What belay keeps in BELAY_HOME.
 export * from './database.ts';
-export * from './disk-shelf.ts';
+export * from './environment.ts';
 export { causeOf, codeOf, diskRefusal } from './failure.ts';
 export * from './garbage.ts';
 export * from './home.ts';

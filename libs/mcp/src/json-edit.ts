@@ -1,9 +1,9 @@
 // Changes one member of a JSON file that a person keeps. Comments, order, indentation and line ends stay as they are.
 import { randomUUID } from 'node:crypto';
 import { chmodSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { realPath } from '@belay/agent';
 import { type JsonFile, sectionOf } from '@belay/agent/mcp';
 import { diskRefusal, syncPath } from '@belay/home';
+import { realPath } from '@belay/workspace';
 import { createScanner, type Node, parseTree } from 'jsonc-parser';
 
 /** Sets `section.name`, or with undefined removes it. `mode` is for a file that is new. */

@@ -1,16 +1,16 @@
 // Where another agent's calls meet the guard. A store that cannot record a call denies it.
 import { randomUUID } from 'node:crypto';
-import type { Action, Place } from '@belay/agent';
 import type { Answer, Call, Guard, Outcome, Question, Ruling } from '@belay/guard';
 import { messageOf } from '@belay/wire';
+import type { Action, WorkspaceRoots } from '@belay/workspace';
 
 export class Sentry {
   readonly guard: Guard;
-  readonly place: Place;
+  readonly place: WorkspaceRoots;
   readonly #source: string;
   readonly #log: (sentence: string) => void;
 
-  constructor(guard: Guard, place: Place, source: string, log: (sentence: string) => void) {
+  constructor(guard: Guard, place: WorkspaceRoots, source: string, log: (sentence: string) => void) {
     this.guard = guard;
     this.place = place;
     this.#source = source;

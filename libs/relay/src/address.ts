@@ -1,9 +1,5 @@
 // A relay's address, and the sockets under it.
-import { relayRefusals } from '@belay/wire';
-
-export function isLoopback(host: string): boolean {
-  return /^(localhost\.?|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
-}
+import { isLoopback, relayRefusals } from '@belay/wire';
 
 /** The one spelling of an address as a person wrote it. A bare host means https, unless it is this machine. */
 export function relayUrl(text: string): string {

@@ -1,9 +1,9 @@
 // The relay's front door: its routes, and who may register or release a name.
 import { isMachineName } from '@belay/secure';
+import { isLoopback } from '@belay/wire';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { Hono } from 'hono/tiny';
-import { isLoopback } from './address.ts';
 import { type PageFiles, pageResponse } from './page.ts';
 import { bearer, DENIAL_HEADER, type Denial } from './protocol.ts';
 import type { Arrival } from './seat.ts';

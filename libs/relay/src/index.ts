@@ -1,5 +1,4 @@
 // The relay itself, for a runtime to host. What connects to it is in ends.ts.
-export { isLoopback } from './address.ts';
 export { type Runtime, relayApp } from './app.ts';
 export { PAGE_HEADERS, type PageFiles } from './page.ts';
 export { MAX_TRUNK_BYTES, PING, PONG } from './protocol.ts';

@@ -1,11 +1,11 @@
 // Draws the blocks that are drawn whole: every kind but a reply, which streams.
 import {
   type Block,
-  inertLine,
   type MessageBlock,
   type NoticeBlock,
   type PlanBlock,
   type ReplyBlock,
+  sanitizeLine,
   tookText,
 } from '@belay/client';
 import { drawCall, folded } from './call.ts';
@@ -38,10 +38,10 @@ export function isFolded({ text }: MessageBlock): boolean {
 export function drawMessage({ text, from, files }: MessageBlock, width: number, mostLines: number): Row[] {
   const lines = text.text.split('\n');
   const rows = [
-    ...(from ? [fit([dim(`from ${inertLine(from)}`)], width - 2)] : []),
+    ...(from ? [fit([dim(`from ${sanitizeLine(from)}`)], width - 2)] : []),
     ...prose(lines.slice(0, mostLines).join('\n'), width - 2, [], 'bold'),
     ...(lines.length > mostLines || text.whole ? [folded(lines.length - mostLines, !text.whole)] : []),
-    ...files.flatMap(({ path }) => hang(wrapWords(asPath([dim(inertLine(path))], path), width - 4), [dim('+ ')])),
+    ...files.flatMap(({ path }) => hang(wrapWords(asPath([dim(sanitizeLine(path))], path), width - 4), [dim('+ ')])),
   ];
   return hang(rows, MESSAGE_EDGE, MESSAGE_EDGE);
 }
@@ -49,9 +49,9 @@ export function drawMessage({ text, from, files }: MessageBlock, width: number, 
 function drawPlan({ steps }: PlanBlock, width: number): Row[] {
   const done = steps.filter(({ state }) => state === 'done').length;
   const rows = steps.flatMap(({ text, state }) => {
-    if (state === 'done') return prose(inertLine(text), width, [span('  ✓ ', 'green')], 'dim');
-    if (state === 'running') return prose(inertLine(text), width, [span('  ● ', 'cyan')], 'bold');
-    return prose(inertLine(text), width, [dim('  ○ ')]);
+    if (state === 'done') return prose(sanitizeLine(text), width, [span('  ✓ ', 'green')], 'dim');
+    if (state === 'running') return prose(sanitizeLine(text), width, [span('  ● ', 'cyan')], 'bold');
+    return prose(sanitizeLine(text), width, [dim('  ○ ')]);
   });
   return [[span('Plan', 'bold'), dim(` · ${done} of ${steps.length} done`)], ...rows];
 }

@@ -1,5 +1,13 @@
 // A tool call: folded to a line or a few, or unfolded in full.
-import { type CallBlock, inertLine, linesOf, outcomeOf, outputLine, QUIET_TOOLS, UNKNOWN_OUTCOME } from '@belay/client';
+import {
+  type CallBlock,
+  linesOf,
+  outcomeOf,
+  outputLine,
+  QUIET_TOOLS,
+  sanitizeLine,
+  UNKNOWN_OUTCOME,
+} from '@belay/client';
 import { diffLine } from './diff.ts';
 import { asPath, withPaths } from './paths.ts';
 import { BLANK, dim, type Row, type Span, type Style, span, widthOf } from './row.ts';
@@ -26,7 +34,7 @@ const STATUSES: Record<CallBlock['status'], { mark: string; style: Style }> = {
 
 export function drawCall(call: CallBlock, width: number): Row[] {
   const name = drawName(call);
-  const line = [span(inertLine(call.subject.text.slice(0, 4 * width)))];
+  const line = [span(sanitizeLine(call.subject.text.slice(0, 4 * width)))];
   const subject = withPaths(call.tool === 'bash' ? line : asPath(line, call.subject.text));
   const outcome = outcomeOf(call);
   const beside = outcome ? [dim(` · ${outcome}`)] : [];
@@ -67,7 +75,7 @@ function drawOwnOutput({ settled, status, output }: CallBlock, width: number): R
 
 function drawName({ status, tool }: CallBlock): Row {
   const { mark, style } = STATUSES[status];
-  return [span(`${mark} `, style), span(inertLine(tool), 'bold'), span(' ')];
+  return [span(`${mark} `, style), span(sanitizeLine(tool), 'bold'), span(' ')];
 }
 
 function drawExcerpt({ status, tool, diff, output }: CallBlock): Row[] {

@@ -1,5 +1,5 @@
 // Where the person types. It keeps the editor and the window's draft equal, whichever of them changes.
-import { inertLine, invitesCompletion, nextToEdit, type Surface, type View } from '@belay/client';
+import { invitesCompletion, nextToEdit, type Surface, sanitizeLine, type View } from '@belay/client';
 import { DraftEditor } from './editor.ts';
 import { drawKeyGuide, isInsertion, type Key, plainText } from './keys.ts';
 import { Menu } from './menu.ts';
@@ -170,8 +170,8 @@ function placeholder({ editing, held, question, turn, tray }: View): string {
 
 /** One line that ends with the end of the holder's draft, which is where they are most likely typing. */
 function drawWatching({ from, draft }: NonNullable<View['watching']>, width: number): Row {
-  const label = `typing from ${inertLine(from)}`;
-  const text = inertLine(draft.slice(-2 * width));
+  const label = `typing from ${sanitizeLine(from)}`;
+  const text = sanitizeLine(draft.slice(-2 * width));
   if (text === '') return [dim(`${label} · enter takes the keyboard`)];
   const room = width - cells(label) - 2;
   if (cells(text) <= room) return [dim(`${label}: ${text}`)];

@@ -1,5 +1,5 @@
 // Names the terminal's input, and lists the keys for the person.
-import { inert } from '@belay/client';
+import { sanitize } from '@belay/client';
 import { decodePrintableKey, parseKey } from '@earendil-works/pi-tui/dist/keys.js';
 import type { Input } from './burst.ts';
 import { dim, type Row, span } from './row.ts';
@@ -43,7 +43,7 @@ function inserting(name: string, raw: string, data: string): Key {
 
 /** With line feeds for line ends, and no other controls but tabs. */
 export function plainText(text: string): string {
-  return text.replace(LINE_END, '\n').replace(ALL_BUT_DIRECTION_MARKS, inert);
+  return text.replace(LINE_END, '\n').replace(ALL_BUT_DIRECTION_MARKS, sanitize);
 }
 
 export const KEY_GUIDE = [

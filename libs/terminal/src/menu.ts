@@ -1,5 +1,5 @@
 // The completions on offer under the composer.
-import { type Completion, inertLine, type Surface } from '@belay/client';
+import { type Completion, type Surface, sanitizeLine } from '@belay/client';
 import { cells, dim, type Row, spaces, span } from './row.ts';
 
 const MOST_ROWS = 8;
@@ -52,10 +52,10 @@ export class Menu {
   draw(width: number): Row[] {
     const first = Math.max(0, this.#index - MOST_ROWS + 1);
     const shown = this.#items.slice(first, first + MOST_ROWS);
-    const column = Math.max(0, ...shown.map(({ label }) => cells(inertLine(label))));
+    const column = Math.max(0, ...shown.map(({ label }) => cells(sanitizeLine(label))));
     const rows = shown.map((item, index): Row => {
       // Of a path that is too long, the end says most.
-      const whole = inertLine(item.label);
+      const whole = sanitizeLine(item.label);
       const label = whole.length > width - 2 ? `…${whole.slice(3 - width).toWellFormed()}` : whole;
       const name = first + index === this.#index ? span(`▸ ${label}`, 'bold', 'cyan') : span(`  ${label}`);
       return item.description ? [name, spaces(column - cells(label) + 2), dim(item.description)] : [name];

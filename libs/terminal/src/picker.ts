@@ -1,5 +1,5 @@
 // A list to choose from, narrowed by typing.
-import { hasWords, inertLine } from '@belay/client';
+import { hasWords, sanitizeLine } from '@belay/client';
 import type { Key } from './keys.ts';
 import { dim, type Row, spaces, span, widthOf } from './row.ts';
 import { type Frame, Screen } from './screen.ts';
@@ -100,8 +100,8 @@ class List {
 }
 
 function drawItem(item: PickItem, selected: boolean, width: number): Row {
-  const text = inertLine(item.label);
-  const detail = fit([dim(inertLine(item.detail))], Math.floor(width / 2));
+  const text = sanitizeLine(item.label);
+  const detail = fit([dim(sanitizeLine(item.detail))], Math.floor(width / 2));
   const room = width - widthOf(detail);
   const label = fit([selected ? span(`▸ ${text}`, 'bold', 'cyan') : span(`  ${text}`)], room - 2);
   return [...label, spaces(room - widthOf(label)), ...detail];

@@ -1,5 +1,5 @@
 // Rows of styled text: all that is ever drawn. Styles travel beside the text, so no text can carry one (S5).
-import { inert } from '@belay/client';
+import { sanitize } from '@belay/client';
 import { visibleWidth } from '@earendil-works/pi-tui/dist/utils.js';
 
 /** SGR codes. Colours come from the terminal's own palette, and yellow is for marks only: it fades on white. */
@@ -33,7 +33,7 @@ export const BLANK: Row = [];
 
 /** The one way from raw text to a span: inert, and on one line. */
 export function span(text: string, ...styles: Style[]): Span {
-  return { text: inert(text).replaceAll('\t', '    ').replaceAll('\n', ' '), styles };
+  return { text: sanitize(text).replaceAll('\t', '    ').replaceAll('\n', ' '), styles };
 }
 
 export function dim(text: string): Span {

@@ -1,5 +1,5 @@
 // The status line under the composer, and the sign of work above it.
-import { duration, inertLine, SECOND, statusParts, type View } from '@belay/client';
+import { duration, SECOND, sanitizeLine, statusParts, type View } from '@belay/client';
 import type { Moment } from './moment.ts';
 import { BLANK, cells, dim, type Row, span } from './row.ts';
 import { prose } from './wrap.ts';
@@ -14,8 +14,13 @@ export function drawStatus(view: View, moment: Moment, width: number): Row[] {
   if (link.state === 'reconnecting') {
     const down = duration(moment.since(link.since, SECOND));
     return [
-      ...prose(`reconnecting to ${inertLine(link.machine)}${SEPARATOR}${down}`, width, [span('! ', 'yellow')], 'bold'),
-      ...(link.why ? prose(inertLine(link.why), width, [span(INDENT)], 'dim') : []),
+      ...prose(
+        `reconnecting to ${sanitizeLine(link.machine)}${SEPARATOR}${down}`,
+        width,
+        [span('! ', 'yellow')],
+        'bold',
+      ),
+      ...(link.why ? prose(sanitizeLine(link.why), width, [span(INDENT)], 'dim') : []),
     ];
   }
   const parts = statusParts(view).filter(({ text }) => text !== '');

@@ -1,5 +1,5 @@
 // Borrows the terminal: sets its modes, sorts its input, and gives it back however the process ends.
-import { inertLine } from '@belay/client';
+import { sanitizeLine } from '@belay/client';
 import { isKeyRelease } from '@earendil-works/pi-tui/dist/keys.js';
 import type { Input } from './burst.ts';
 import { type Key, readKey } from './keys.ts';
@@ -101,7 +101,7 @@ export class Tty {
   /** Rings and notifies, unless the person is looking. */
   alert(text: string): void {
     // The prefix also keeps a leading "4;" from being read as one of the other commands that share OSC 9.
-    if (!this.#focused) this.write(`\x1b]9;belay: ${inertLine(text).slice(0, LONGEST_NOTIFICATION)}\x1b\\\x07`);
+    if (!this.#focused) this.write(`\x1b]9;belay: ${sanitizeLine(text).slice(0, LONGEST_NOTIFICATION)}\x1b\\\x07`);
   }
 
   suspend(): void {

@@ -1,5 +1,5 @@
 // What waits above the composer: pending messages, a held queue, an edit, the tray, and belay's aside.
-import { inertLine, type Pending, pendingLabel, sizeOf, type View } from '@belay/client';
+import { type Pending, pendingLabel, sanitizeLine, sizeOf, type View } from '@belay/client';
 import { BLANK, dim, type Row, span } from './row.ts';
 import { prose } from './wrap.ts';
 
@@ -24,15 +24,15 @@ function drawMessage(message: Pending, editing: boolean): Row {
   return [
     span('○ ', state === 'queued' ? 'dim' : 'yellow'),
     dim(`${pendingLabel(message, editing)}: `),
-    span(inertLine(text)),
-    ...files.map((name) => dim(` + ${inertLine(name)}`)),
+    span(sanitizeLine(text)),
+    ...files.map((name) => dim(` + ${sanitizeLine(name)}`)),
   ];
 }
 
 export function drawTray({ tray, watching }: View): Row[] {
   if (watching && !watching.keepsKeys) return [];
   const rows = tray.slice(-MOST_PENDING).map(({ name, size }): Row => {
-    return [span('+ ', 'cyan'), span(inertLine(name)), dim(size === undefined ? '/' : ` ${sizeOf(size)}`)];
+    return [span('+ ', 'cyan'), span(sanitizeLine(name)), dim(size === undefined ? '/' : ` ${sizeOf(size)}`)];
   });
   return tray.length > MOST_PENDING ? [[dim(`  … ${tray.length - MOST_PENDING} more files`)], ...rows] : rows;
 }

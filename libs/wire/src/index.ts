@@ -5,6 +5,7 @@ export * from './connection.ts';
 export * from './file-refusals.ts';
 export { concat } from './frame.ts';
 export * from './hosting-refusals.ts';
+export * from './loopback.ts';
 export * from './meant.ts';
 export type { Message } from './message.ts';
 export * from './note-protocol.ts';

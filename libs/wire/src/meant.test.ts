@@ -1,6 +1,6 @@
 // Which name a mistyped word is taken for.
 import { expect, test } from 'vitest';
-import { meant } from './meant.ts';
+import { didYouMean } from './meant.ts';
 
 test.for([
   ['stauts', 'status'],
@@ -13,5 +13,5 @@ test.for([
   ['hello', undefined],
   ['', undefined],
 ])('"%s" is taken for %s', ([typed, name]) => {
-  expect(meant(typed, ['status', 'doctor', 'relay', 'resume', 'help'])).toBe(name);
+  expect(didYouMean(typed, ['status', 'doctor', 'relay', 'resume', 'help'])).toBe(name);
 });

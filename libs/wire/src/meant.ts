@@ -1,7 +1,7 @@
 // Which name a mistyped word was meant to be, for a refusal's next step.
 
 /** The first name that is one slip of the fingers away, or else the only one that starts with the word. */
-export function meant(typed: string, names: readonly string[]): string | undefined {
+export function didYouMean(typed: string, names: readonly string[]): string | undefined {
   const word = typed.toLowerCase();
   const longer = names.filter((name) => word !== '' && name.startsWith(word));
   return names.find((name) => isSlip(word, name)) ?? (longer.length === 1 ? longer[0] : undefined);

@@ -6,7 +6,7 @@ import { chooseModel } from '@belay/agent';
 import { BUILT_IN } from '@belay/conversation';
 import { describeTally, machineSigner, replayLog } from '@belay/guard';
 import { damageIn, keysPath, refuseIfHeldElsewhere } from '@belay/home';
-import { probe } from '@belay/transports/outbound';
+import { probe } from '@belay/network';
 import { relayUrl } from '@belay/transports/relay';
 import type { Context } from '../context.ts';
 import { withGuard } from '../guarded.ts';

@@ -1,12 +1,12 @@
 // The engine's process, which a window or `serve` launches when there is none.
 import { homedir } from 'node:os';
 import { outsideAgents } from '@belay/acp';
-import { type Agent, builtInAgent, demoAgent, type Environment, hasModel, shellTask } from '@belay/agent';
+import { type Agent, builtInAgent, demoAgent, hasModel, shellTask } from '@belay/agent';
 import type { Tool } from '@belay/agent/tool';
 import { Engine, Store } from '@belay/engine';
 import { openGuard } from '@belay/guard';
-import { diskRefusal, type Home, readSettings, takeTenure } from '@belay/home';
-import { NoteStore } from '@belay/link';
+import { diskRefusal, type Environment, type Home, readSettings, takeTenure } from '@belay/home';
+import { NoteStore } from '@belay/notes';
 import { deviceName, leaveStopMark, listenLocally, reportStart, takeStopMark } from '@belay/transports/local';
 import { systemClock } from '@belay/wire';
 import { BUILD } from '../build.ts';
@@ -79,7 +79,7 @@ async function start(home: Home, notes: NoteStore, agent: Agent): Promise<Runnin
     machine: deviceName(),
     userHome: homedir(),
     settings: (environment) => readSettings(home, environment ?? process.env),
-    post: async (...request) => (await import('@belay/transports/outbound')).post(...request),
+    post: async (...request) => (await import('@belay/network')).post(...request),
     serve: async (request) => {
       const { loadKeys, serveRelay } = await import('@belay/transports/relay');
       return serveRelay({ ...request, keys: await loadKeys(home.root), clock: systemClock });

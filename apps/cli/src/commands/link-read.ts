@@ -3,15 +3,15 @@ import { ago } from '@belay/client/time';
 import {
   headingOf,
   type Kept,
+  type NoteService,
   type NoteStore,
   type Page,
-  type Post,
   type Received,
   recordOf,
   rowOf,
   shortId,
   textOf,
-} from '@belay/link';
+} from '@belay/notes';
 import type { Context } from '../context.ts';
 import { print, printJson, remark, table } from '../output.ts';
 import { postOf } from '../post.ts';
@@ -65,7 +65,7 @@ export async function read(context: Context, id: string, { json }: { readonly js
 }
 
 /** New is since this process began, so that a note which comes while it loads is not missed. */
-async function awaitNew(post: Post, look: () => Received[], { from, unread }: InboxFlags): Promise<Received[]> {
+async function awaitNew(post: NoteService, look: () => Received[], { from, unread }: InboxFlags): Promise<Received[]> {
   const failure = new AbortController();
   const stop = from === undefined ? undefined : await post.keepCollecting(from, (why) => failure.abort(why));
   const isNew = ({ receipt }: Received): boolean => unread || receipt.stored >= performance.timeOrigin;

@@ -1,8 +1,8 @@
 // `belay link send` and `belay link retry`.
 import { createReadStream } from 'node:fs';
-import { inertJson } from '@belay/client/inert';
+import { inertJson } from '@belay/client/sanitize';
 import { causeOf } from '@belay/home';
-import { CALLER_MARK, recordOf, type Sent, shortId, standingOf, stateOf } from '@belay/link';
+import { CALLER_MARK, recordOf, type Sent, shortId, standingOf, stateOf } from '@belay/notes';
 import { final, MAX_NOTE_BYTES, noteRefusals } from '@belay/wire';
 import type { Context } from '../context.ts';
 import { print, printJson, remark } from '../output.ts';

@@ -1,6 +1,6 @@
 // The guard for other agents: `belay mcp wrap`, and the process behind the OpenCode plugin.
 import { once } from 'node:events';
-import { checkName, mcpRefusals, redactor, secretsIn, toolEnvironment } from '@belay/agent/mcp';
+import { checkName, mcpRefusals } from '@belay/agent/mcp';
 import { placeOf, unenforcedIn } from '@belay/guard';
 import {
   nameIn,
@@ -12,6 +12,7 @@ import {
   serveStdio,
   type Wrapping,
 } from '@belay/mcp';
+import { createRedactor, listSecrets, toolEnvironment } from '@belay/workspace';
 import type { Context } from '../context.ts';
 import { withGuard } from '../guarded.ts';
 import { print, remark, table, tilde } from '../output.ts';
@@ -35,7 +36,7 @@ export async function wrap(context: Context, words: string[], flags: WrapFlags):
 
   const [command = '', ...args] = words;
   const launch = { command, args, cwd: context.folder, env };
-  const redact = redactor(secretsIn(context.settings())).end;
+  const redact = createRedactor(listSecrets(context.settings())).end;
   await withSentry(context, 'mcp', async (sentry) => {
     for (const sentence of unenforcedIn(await sentry.guard.policies(sentry.place.workspace))) remark(sentence);
     const wrapping: Wrapping = { launch, name, sentry, redact, log: remark };

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { Store } from '@belay/engine';
 import { explain, placeOf, trialCall, unenforcedIn } from '@belay/guard';
-import { hostOf } from '@belay/link';
+import { hostOf } from '@belay/notes';
 import { systemClock } from '@belay/wire';
 import type { Context } from '../context.ts';
 import { withGuard } from '../guarded.ts';

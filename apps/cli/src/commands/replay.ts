@@ -1,7 +1,7 @@
 // `belay replay`.
 import { createReadStream, existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { inert } from '@belay/client';
+import { sanitize } from '@belay/client';
 import {
   describeTally,
   guardRefusals,
@@ -67,7 +67,7 @@ async function show(
   };
   for await (const each of checked) {
     if (json && each.fault) remark(traceOf(each));
-    if (!json || each.line) batch += `${inert(json ? each.line : traceOf(each))}\n`;
+    if (!json || each.line) batch += `${sanitize(json ? each.line : traceOf(each))}\n`;
     if (batch.length > BATCH_LENGTH) await flush();
   }
   await flush();

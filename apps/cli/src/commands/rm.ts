@@ -1,5 +1,5 @@
 // `belay rm`.
-import { answersTo, inertLine } from '@belay/client';
+import { answersTo, sanitizeLine } from '@belay/client';
 import type { Context } from '../context.ts';
 import { Input } from '../input.ts';
 import { count, print, remark } from '../output.ts';
@@ -16,7 +16,7 @@ export async function rm(
     for await (const answer of answersTo(greeting, { type: 'remove', conversation: id, force: flags.force ?? false })) {
       if (answer.type !== 'removed') continue;
       const { conversation, title, queued } = answer;
-      remark(`Removed ${conversation.slice(0, 8)}${title && `, "${inertLine(title)}"`}.`);
+      remark(`Removed ${conversation.slice(0, 8)}${title && `, "${sanitizeLine(title)}"`}.`);
       if (queued.length === 0) continue;
       remark(`Its queue held ${count(queued.length, 'message')} that never ran:`);
       print(queued.join('\n\n'));

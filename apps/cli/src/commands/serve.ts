@@ -1,9 +1,9 @@
 // `belay serve` and `belay pair`.
 import { askFor, type KeptServing, keepServing } from '@belay/client';
-import { type Invitation, invitationLink, isLoopback } from '@belay/relay/ends';
+import { type Invitation, invitationLink } from '@belay/relay/ends';
 import { launch, reportStart } from '@belay/transports/local';
 import { relayUrl } from '@belay/transports/relay';
-import { type EngineMessage, Refusal, refusals } from '@belay/wire';
+import { type EngineMessage, isLoopback, Refusal, refusals } from '@belay/wire';
 import { type Context, definedOf } from '../context.ts';
 import { print, tilde } from '../output.ts';
 

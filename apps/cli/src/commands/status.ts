@@ -2,8 +2,8 @@
 import { GUARD_SEES, installedAgents } from '@belay/acp';
 import { undelivered } from '@belay/client';
 import { ago } from '@belay/client/time';
+import { SqliteDeviceStore } from '@belay/files';
 import { guardStatus } from '@belay/guard';
-import { DiskShelf } from '@belay/home';
 import type { Context } from '../context.ts';
 import { withGuard, workspaceOf } from '../guarded.ts';
 import { print, printJson, proseTable } from '../output.ts';
@@ -14,7 +14,7 @@ import { guardRows } from './status-guard.ts';
 const PREVIEW_LENGTH = 60;
 
 export async function status(context: Context, { json }: { readonly json?: boolean }): Promise<undefined> {
-  const shelf = new DiskShelf(context.home);
+  const shelf = new SqliteDeviceStore(context.home);
   const [engine, unsent] = await Promise.all([statusOf(context), undelivered(shelf).finally(() => shelf.close())]);
   const guarded = await withGuard(context, (guard) => guardStatus(guard, workspaceOf(context)));
   const agents = installedAgents(context.settings());

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Home, makeFolder } from '@belay/home/home';
-import { DENO_VERSION, denoFor, fetchPackage } from '@belay/transports/npm';
+import { DENO_VERSION, denoFor, fetchPackage } from '@belay/network/npm';
 
 export async function bringDeno(home: Home, deno: string): Promise<void> {
   const { platform: os, arch: cpu, versions } = process;

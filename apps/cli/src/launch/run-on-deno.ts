@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Home } from '@belay/home/home';
+import { DENO_FOLDER } from '@belay/network/npm-pins';
 import { DENO_FLAGS } from '@belay/transports/local';
-import { DENO_FOLDER } from '@belay/transports/npm-pins';
 import { hostingRefusals, messageOf, Refusal } from '@belay/wire';
 import { hasTerminal } from '../has-terminal.ts';
 

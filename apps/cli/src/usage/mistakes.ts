@@ -1,5 +1,5 @@
 // What belay says of a command line that it cannot take.
-import { final, meant, type Refusal } from '@belay/wire';
+import { didYouMean, final, type Refusal } from '@belay/wire';
 import type { Command } from 'commander';
 
 const titleOf = (command: Command): string => `${command.parent ? `${titleOf(command.parent)} ` : ''}${command.name()}`;
@@ -8,7 +8,7 @@ const titleOf = (command: Command): string => `${command.parent ? `${titleOf(com
 export function notACommand(parent: Command, word: string, otherwise: string): Refusal {
   const commands = parent.createHelp().visibleCommands(parent);
   const names = commands.map((each) => each.name());
-  const name = meant(word, names);
+  const name = didYouMean(word, names);
   return final('usage', `"${word}" is not a command: ${name ? `try \`${titleOf(parent)} ${name}\`` : otherwise}.`);
 }
 

@@ -1,5 +1,5 @@
 // The bar above a conversation.
-import { inertLine } from '@belay/client';
+import { sanitizeLine } from '@belay/client';
 import type { ComponentChildren, VNode } from 'preact';
 import { Icon } from '../icon.tsx';
 import { hashOf } from '../route.ts';
@@ -17,7 +17,7 @@ export function Bar({ title, detail, children }: BarProps): VNode {
         <Icon name="back" />
       </a>
       <div>
-        <h1 dir="auto">{inertLine(title.slice(0, 200))}</h1>
+        <h1 dir="auto">{sanitizeLine(title.slice(0, 200))}</h1>
         <p>{detail}</p>
       </div>
       {children}

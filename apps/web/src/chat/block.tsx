@@ -1,11 +1,11 @@
 // One block of the transcript.
 import {
   type Block,
-  inert,
-  inertLine,
   type MessageBlock,
   type ReplyBlock,
   type Surface,
+  sanitize,
+  sanitizeLine,
   sizeOf,
   tookText,
 } from '@belay/client';
@@ -54,9 +54,11 @@ function Message({ surface, block }: { readonly surface: Surface; readonly block
   const folds = lines.length > MESSAGE_LINES || block.text.whole !== undefined;
   return (
     <>
-      <small class={block.from ? undefined : 'unseen'}>{block.from ? `from ${inertLine(block.from)}` : 'You:'}</small>
+      <small class={block.from ? undefined : 'unseen'}>
+        {block.from ? `from ${sanitizeLine(block.from)}` : 'You:'}
+      </small>
       <div class="bubble">
-        <p dir="auto">{inert((open ? lines : lines.slice(0, MESSAGE_LINES)).join('\n'))}</p>
+        <p dir="auto">{sanitize((open ? lines : lines.slice(0, MESSAGE_LINES)).join('\n'))}</p>
         {folds && (
           <button type="button" class="link" onClick={() => setOpen(!open)}>
             {open ? 'Show less' : 'Show all'}
@@ -64,7 +66,7 @@ function Message({ surface, block }: { readonly surface: Surface; readonly block
         )}
         {block.files.map(({ path, size }) => (
           <PathLink key={path} path={path}>
-            <span class="chip" title={inertLine(path)}>
+            <span class="chip" title={sanitizeLine(path)}>
               <Icon name="file" /> <b>{baseName(path)}</b> {size !== undefined && sizeOf(size)}
             </span>
           </PathLink>
@@ -88,7 +90,7 @@ function Reply({ block }: { readonly block: ReplyBlock }): VNode {
     <div class="thought">
       <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
         <Icon name="open" /> {block.settled ? 'Thought' : 'Thinking'}
-        {!open && <span>{inertLine(block.text.slice(0, 200))}</span>}
+        {!open && <span>{sanitizeLine(block.text.slice(0, 200))}</span>}
       </button>
       {open && <Markdown text={block.text} />}
     </div>

@@ -1,14 +1,14 @@
 // A tool call: a line and a glimpse of what it did, or unfolded in full.
 import {
   type CallBlock,
-  inert,
-  inertLine,
   linesOf,
   outcomeOf,
   outputLine,
   pathOf,
   QUIET_TOOLS,
   type Surface,
+  sanitize,
+  sanitizeLine,
   UNKNOWN_OUTCOME,
 } from '@belay/client';
 import type { VNode } from 'preact';
@@ -35,27 +35,27 @@ export function Call({ surface, call }: { readonly surface: Surface; readonly ca
   const { status, tool } = call;
   const [open, setOpen] = useState(call.unfolded ?? false);
   const subject = useWhole(surface, call.subject, open);
-  const patch = linesOf(inert(useWhole(surface, call.diff, open)));
+  const patch = linesOf(sanitize(useWhole(surface, call.diff, open)));
   const diff = open ? patch : patch.slice(patch.findIndex((line) => line.startsWith('@@')) + 1);
   const output = linesOf(useWhole(surface, call.output, open).replace(/^\n+/, '').trimEnd());
   const glimpse = status !== 'waiting' && status !== 'denied';
   const showsDiff = diff.length > 0 && (open || (glimpse && status !== 'failed'));
   const showsOutput = open || (glimpse && !showsDiff && !(status === 'ok' && QUIET_TOOLS.includes(tool)));
-  const printed = inert((open ? output : output.slice(-OUTPUT_LINES)).map(outputLine).join('\n'));
+  const printed = sanitize((open ? output : output.slice(-OUTPUT_LINES)).map(outputLine).join('\n'));
   const more = showsDiff ? diff.length > DIFF_LINES : showsOutput && output.length > OUTPUT_LINES;
-  const named = open ? inert(subject) : inertLine(subject.slice(0, 400));
+  const named = open ? sanitize(subject) : sanitizeLine(subject.slice(0, 400));
   const toggle = (): void => setOpen(!open);
   return (
     <div class="tool" data-status={status} data-open={open}>
       <header>
         <Icon name={MARKS[status]} />
-        <b>{inertLine(tool)}</b>
+        <b>{sanitizeLine(tool)}</b>
         <code>{tool === 'bash' ? withPaths(named) : <PathLink path={pathOf(subject)}>{named}</PathLink>}</code>
         <small>{outcomeOf(call)}</small>
         <button
           type="button"
           aria-expanded={open}
-          aria-label={`Details of ${inertLine(tool)}, ${status}`}
+          aria-label={`Details of ${sanitizeLine(tool)}, ${status}`}
           onClick={toggle}
         >
           <Icon name="open" />

@@ -1,5 +1,5 @@
 // Where the person types. The field is left to the browser while it has an input method's text under way.
-import { type Completion, inertLine, nextToEdit, sizeOf, type View, type ViewModel } from '@belay/client';
+import { type Completion, nextToEdit, sanitizeLine, sizeOf, type View, type ViewModel } from '@belay/client';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { BrowserFiles } from '../device/files.ts';
@@ -84,7 +84,7 @@ export function Composer({ model, view, files, sent }: ComposerProps): VNode {
     <div class={watching ? 'composer watching' : 'composer'}>
       {!watching && <Menu menu={menu} choose={(completion) => choose(completion, true)} />}
       {!readOnly && <Tray model={model} tray={tray} />}
-      {watching && <small role="status">typing from {inertLine(watching.from)}</small>}
+      {watching && <small role="status">typing from {sanitizeLine(watching.from)}</small>}
       {watching?.keepsKeys && watching.draft !== '' && <small dir="auto">{endOf(watching.draft)}</small>}
       <textarea
         ref={field}
@@ -179,8 +179,8 @@ function Tray({ model, tray }: { readonly model: ViewModel; readonly tray: View[
     <ul class="tray" aria-label="Attached">
       {tray.map(({ id, name, size }) => (
         <li key={id} class="chip">
-          <Icon name="file" /> <b>{inertLine(name)}</b> {size !== undefined && sizeOf(size)}
-          <IconButton icon="close" label={`Remove ${inertLine(name)}`} onClick={() => model.detach(id)} />
+          <Icon name="file" /> <b>{sanitizeLine(name)}</b> {size !== undefined && sizeOf(size)}
+          <IconButton icon="close" label={`Remove ${sanitizeLine(name)}`} onClick={() => model.detach(id)} />
         </li>
       ))}
     </ul>
@@ -189,7 +189,7 @@ function Tray({ model, tray }: { readonly model: ViewModel; readonly tray: View[
 
 function endOf(draft: string): string {
   const end = draft.slice(-HOLDER_DRAFT_LENGTH).toWellFormed();
-  return inertLine(end.length < draft.length ? `…${end}` : end);
+  return sanitizeLine(end.length < draft.length ? `…${end}` : end);
 }
 
 function placeholder({ watching, editing, turn }: View): string {

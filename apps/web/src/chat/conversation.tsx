@@ -1,5 +1,5 @@
 // An open conversation: the transcript, and under it all that waits for the person.
-import { inertLine, statusParts, type View, type ViewModel } from '@belay/client';
+import { sanitizeLine, statusParts, type View, type ViewModel } from '@belay/client';
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { Refused } from '../attempt.tsx';
@@ -83,7 +83,7 @@ function Announcer({ view }: { readonly view: View }): VNode {
   const news = last && last.id !== before && 'text' in last && typeof last.text === 'string' ? last.text : '';
   return (
     <div class="unseen" aria-live="polite">
-      {useMemo(() => inertLine(news), [news])}
+      {useMemo(() => sanitizeLine(news), [news])}
     </div>
   );
 }
@@ -92,7 +92,7 @@ function Announcer({ view }: { readonly view: View }): VNode {
 function useTitle(name: string, { alert }: View): void {
   useEffect(() => {
     const show = (mark: string): void => {
-      document.title = `${mark}${inertLine(name.slice(0, 80))} · belay`;
+      document.title = `${mark}${sanitizeLine(name.slice(0, 80))} · belay`;
     };
     const clear = (): void => show('');
     show(alert && document.hidden ? '● ' : '');

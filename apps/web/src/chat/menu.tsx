@@ -1,5 +1,5 @@
 // The completions on offer above the composer.
-import { type Completion, inertLine, invitesCompletion, type Surface } from '@belay/client';
+import { type Completion, invitesCompletion, type Surface, sanitizeLine } from '@belay/client';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { keepFocus } from '../icon.tsx';
@@ -64,7 +64,7 @@ export function Menu({ menu, choose }: { readonly menu: MenuState; choose(comple
           onMouseDown={keepFocus}
           onClick={() => choose(item)}
         >
-          <b>{inertLine(item.label)}</b> <small>{inertLine(item.description ?? '')}</small>
+          <b>{sanitizeLine(item.label)}</b> <small>{sanitizeLine(item.description ?? '')}</small>
         </button>
       ))}
     </div>

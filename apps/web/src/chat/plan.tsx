@@ -1,5 +1,5 @@
 // The agent's plan.
-import { inertLine, type PlanBlock } from '@belay/client';
+import { type PlanBlock, sanitizeLine } from '@belay/client';
 import type { VNode } from 'preact';
 import { Icon } from '../icon.tsx';
 
@@ -16,7 +16,7 @@ export function Plan({ steps }: Pick<PlanBlock, 'steps'>): VNode {
         {steps.map(({ text, state }, index) => (
           <li key={index} data-state={state}>
             <Icon name={MARKS[state]} />
-            <span class="unseen">{state}:</span> {inertLine(text)}
+            <span class="unseen">{state}:</span> {sanitizeLine(text)}
           </li>
         ))}
       </ul>

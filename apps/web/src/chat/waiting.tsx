@@ -1,5 +1,14 @@
 // What waits above the composer: pending messages, belay's aside, and a lost link.
-import { duration, inert, inertLine, type Link, pendingLabel, SECOND, type View, type ViewModel } from '@belay/client';
+import {
+  type ConnectionState,
+  duration,
+  pendingLabel,
+  SECOND,
+  sanitize,
+  sanitizeLine,
+  type View,
+  type ViewModel,
+} from '@belay/client';
 import type { VNode } from 'preact';
 import { Sentence } from '../attempt.tsx';
 import { Icon, IconButton } from '../icon.tsx';
@@ -15,7 +24,7 @@ export function Queue({ model, view }: { readonly model: ViewModel; readonly vie
         <li key={message.id} data-state={message.state}>
           <p>
             <small>{pendingLabel(message, message.id === editing)}</small>
-            <span dir="auto">{inertLine([message.text, ...message.files].filter(Boolean).join(' + '))}</span>
+            <span dir="auto">{sanitizeLine([message.text, ...message.files].filter(Boolean).join(' + '))}</span>
           </p>
           {message.id === editing && !watching && !ended ? (
             <button type="button" class="link" onClick={() => model.giveUpEdit()}>
@@ -50,7 +59,7 @@ export function Aside({
   return (
     <div class={`aside ${aside.tone}`} role={aside.tone === 'warning' ? 'alert' : 'status'}>
       {aside.text.includes('\n') ? (
-        <Lines text={inert(aside.text)} />
+        <Lines text={sanitize(aside.text)} />
       ) : (
         <p>
           <Sentence text={aside.text} />
@@ -78,13 +87,13 @@ function Lines({ text }: { readonly text: string }): VNode {
   );
 }
 
-export function LinkState({ link, ended }: { readonly link: Link; readonly ended: boolean }): VNode {
+export function LinkState({ link, ended }: { readonly link: ConnectionState; readonly ended: boolean }): VNode {
   return (
     <div role="status">
       {link.state === 'reconnecting' && !ended && (
         <p class="lost">
           <Icon name="running" />
-          <b>reconnecting to {inertLine(link.machine)}</b>
+          <b>reconnecting to {sanitizeLine(link.machine)}</b>
           <Since time={link.since} />
           {link.why && (
             <small>

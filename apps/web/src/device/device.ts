@@ -1,5 +1,5 @@
 // This browser as a device: its key, the machines that it has paired with, and each one's conversations.
-import { Directory, type Reach } from '@belay/client';
+import { type DialOptions, Directory } from '@belay/client';
 import { type Invitation, type Machine, pairThrough, transportThrough } from '@belay/relay/ends';
 import { type Keys, webCipher } from '@belay/secure';
 import { type Connection, type Request, systemClock } from '@belay/wire';
@@ -13,7 +13,7 @@ import { browserSockets } from './socket.ts';
 
 export interface Paired {
   readonly machine: Machine;
-  readonly reach: Reach;
+  readonly reach: DialOptions;
   readonly directory: Directory;
 }
 
@@ -124,7 +124,7 @@ export class Device extends Signal {
       connect: browserSockets,
       cipher: webCipher,
     });
-    const reach: Reach = { transport, clock, build: { version: BELAY_VERSION, time: 0 } };
+    const reach: DialOptions = { transport, clock, build: { version: BELAY_VERSION, time: 0 } };
     const directory = new Directory({
       ...reach,
       shelf: this.#shelf,

@@ -1,5 +1,5 @@
 // The files that a page is handed. They have no paths, so each is stored as it comes and known by an id.
-import { type DeviceFiles, mentions, type Picked, type Shelf } from '@belay/client';
+import { type DeviceFiles, type DeviceStore, mentions, type Picked } from '@belay/client';
 import { type Captured, MAX_FILE_BYTES } from '@belay/conversation';
 import { fileRefusals } from '@belay/wire';
 import { sha256 } from '@noble/hashes/sha2.js';
@@ -12,9 +12,9 @@ const STRAY_MS = 60 * 60 * 1000;
 
 export class BrowserFiles implements DeviceFiles {
   readonly #copies: Copies;
-  readonly #shelf: Shelf;
+  readonly #shelf: DeviceStore;
 
-  constructor(db: Database, shelf: Shelf) {
+  constructor(db: Database, shelf: DeviceStore) {
     this.#copies = new Copies(db);
     this.#shelf = shelf;
   }

@@ -1,8 +1,8 @@
 // The shelf on IndexedDB. A window is alive while it holds a Web Lock, which the browser frees when its tab goes.
-import type { Change, Shelf } from '@belay/client';
+import type { DeviceStore, StoreChange } from '@belay/client';
 import { type Database, refuse, type WritableShelf } from './database.ts';
 
-export class BrowserShelf implements Shelf {
+export class BrowserShelf implements DeviceStore {
   readonly #db: Database;
   readonly #closed = Promise.withResolvers<void>();
   readonly #held: Promise<void>[] = [];
@@ -22,7 +22,7 @@ export class BrowserShelf implements Shelf {
     return values.map((value, index) => [keys[index] ?? '', value]);
   }
 
-  write(changes: readonly Change[], durability: 'synced' | 'lazy'): Promise<void> {
+  write(changes: readonly StoreChange[], durability: 'synced' | 'lazy'): Promise<void> {
     // A view of a larger buffer would be stored with all of that buffer.
     return this.#change(durability, (store) =>
       changes.map(([key, value]) => (value ? store.put(value.slice(), key) : store.delete(key))),

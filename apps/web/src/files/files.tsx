@@ -1,5 +1,5 @@
 // The other machine's files, over the conversation: a folder's rows, or a look at one file.
-import { ago, type FarFiles, inertLine, type Located, sizeOf } from '@belay/client';
+import { ago, type FarFiles, type Located, sanitizeLine, sizeOf } from '@belay/client';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { Refused } from '../attempt.tsx';
@@ -76,7 +76,7 @@ function Folder({ far, path, address }: Omit<FilesProps, 'close'>): VNode {
         {listing?.rows.map(({ name, kind, size, modified }) => (
           <li key={name}>
             <a class="line" href={kind === 'other' ? undefined : address(`${path}/${name}`)}>
-              <Icon name={kind === 'folder' ? 'folder' : 'file'} /> <span>{inertLine(name)}</span>
+              <Icon name={kind === 'folder' ? 'folder' : 'file'} /> <span>{sanitizeLine(name)}</span>
               <small>
                 {[size !== undefined && sizeOf(size), modified && ago(modified)].filter(Boolean).join(' · ')}
               </small>

@@ -1,5 +1,5 @@
 // One machine's panel: starts a conversation in any folder there, or forgets the machine.
-import { inertLine } from '@belay/client';
+import { sanitizeLine } from '@belay/client';
 import type { VNode } from 'preact';
 import { useAttempt } from '../attempt.tsx';
 import type { Device, Paired } from '../device/device.ts';
@@ -39,7 +39,7 @@ export function MachineSheet({ device, paired, close }: MachineSheetProps): VNod
       <h3>New conversation in</h3>
       {paired.directory.workspaces.slice(0, MOST_WORKSPACES).map((workspace) => (
         <button key={workspace} type="button" class="line" onClick={() => start(workspace)}>
-          <Icon name="folder" /> {baseName(workspace)} <small>{inertLine(workspace)}</small>
+          <Icon name="folder" /> {baseName(workspace)} <small>{sanitizeLine(workspace)}</small>
         </button>
       ))}
       <form class="inline" onSubmit={submit}>

@@ -1,5 +1,5 @@
 // The list of machines and their conversations.
-import { ago, inertLine, MINUTE } from '@belay/client';
+import { ago, MINUTE, sanitizeLine } from '@belay/client';
 import type { Invitation } from '@belay/relay/ends';
 import type { Summary } from '@belay/wire';
 import type { VNode } from 'preact';
@@ -112,11 +112,11 @@ function Row({ machine, summary: { id, title, workspace, state, updated }, curre
   return (
     <li>
       <a href={hashOf({ machine, conversation: id })} aria-current={current ? 'page' : undefined}>
-        <b dir="auto">{inertLine(title.slice(0, 200)) || 'Untitled'}</b>
+        <b dir="auto">{sanitizeLine(title.slice(0, 200)) || 'Untitled'}</b>
         <small>
           {state !== 'idle' && (
             <span class="badge" data-state={state}>
-              {state === 'waiting' ? 'waiting for you' : inertLine(state)}
+              {state === 'waiting' ? 'waiting for you' : sanitizeLine(state)}
             </span>
           )}
           <span>

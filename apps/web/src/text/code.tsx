@@ -1,5 +1,5 @@
 // Code, coloured once its grammar has loaded, and unified diffs.
-import { Grammars, inert, inertLine, runsOf } from '@belay/client';
+import { Grammars, runsOf, sanitize, sanitizeLine } from '@belay/client';
 import { createContext, type VNode } from 'preact';
 import { useContext, useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { useAttempt } from '../attempt.tsx';
@@ -23,7 +23,7 @@ export function Code({ text, language }: { readonly text: string; readonly langu
   const redraw = useRedraw();
   const { highlight, loading } = colours?.grammars.get(language) ?? {};
   useLayoutEffect(() => (loading ? colours?.subscribe(redraw) : undefined), [loading]);
-  const code = inert(text);
+  const code = sanitize(text);
   const runs = useMemo(() => {
     if (!highlight || code.length > LONGEST_COLOURED) return code;
     return [...runsOf(highlight(code))].map((run, index) =>
@@ -55,7 +55,7 @@ function Caption({ language, code }: { readonly language: string; readonly code:
   const label = copied ? 'Copied' : 'Copy code';
   return (
     <figcaption>
-      {refusal ?? inertLine(language)}
+      {refusal ?? sanitizeLine(language)}
       <IconButton icon={copied ? 'check' : 'copy'} label={label} onClick={() => attempt(copy)} />
     </figcaption>
   );

@@ -1,5 +1,5 @@
 // Markdown as elements built from marked's tokens. HTML stays text, no image loads, and only web links lead away (S5).
-import { inert, linkedPath, pathOf, webAddress, withoutEntities } from '@belay/client';
+import { linkedPath, pathOf, sanitize, webAddress, withoutEntities } from '@belay/client';
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { type ComponentChildren, h, type VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
@@ -26,7 +26,7 @@ function TopBlock({ token }: { readonly token: MarkedToken }): ComponentChildren
 }
 
 function draw(token: MarkedToken, depth: number): ComponentChildren {
-  if (depth > DEEPEST) return inert(token.raw);
+  if (depth > DEEPEST) return sanitize(token.raw);
   const inner = (tokens: readonly Token[]): ComponentChildren =>
     (tokens as MarkedToken[]).map((each) => draw(each, depth + 1));
   switch (token.type) {
@@ -60,20 +60,20 @@ function draw(token: MarkedToken, depth: number): ComponentChildren {
     case 'codespan':
       return (
         <PathLink path={pathOf(token.text)}>
-          <code>{inert(token.text)}</code>
+          <code>{sanitize(token.text)}</code>
         </PathLink>
       );
     case 'link':
       return drawLink(token, inner(token.tokens));
     case 'image':
-      return drawLink(token, inert(token.text) || 'image');
+      return drawLink(token, sanitize(token.text) || 'image');
     case 'escape':
-      return inert(token.text);
+      return sanitize(token.text);
     case 'text':
-      return token.tokens ? inner(token.tokens) : withPaths(inert(withoutEntities(token.text)));
+      return token.tokens ? inner(token.tokens) : withPaths(sanitize(withoutEntities(token.text)));
     case 'html':
-      if (token.block) return <p>{inert(token.raw.trimEnd())}</p>;
-      return /^<br ?\/?>$/i.test(token.raw) ? <br /> : inert(token.raw);
+      if (token.block) return <p>{sanitize(token.raw.trimEnd())}</p>;
+      return /^<br ?\/?>$/i.test(token.raw) ? <br /> : sanitize(token.raw);
   }
 }
 

@@ -1,5 +1,5 @@
 // Makes a link of a path once the engine has confirmed that there is such a file.
-import { type Addresses, inertLine, pathsIn, type Surface } from '@belay/client';
+import { type Addresses, pathsIn, type Surface, sanitizeLine } from '@belay/client';
 import { nameOf } from '@belay/conversation';
 import { type ComponentChildren, createContext } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
@@ -59,4 +59,4 @@ export function withPaths(text: string): ComponentChildren {
   return [...parts, text.slice(done)];
 }
 
-export const baseName = (path: string): string => inertLine(nameOf({ path }));
+export const baseName = (path: string): string => sanitizeLine(nameOf({ path }));

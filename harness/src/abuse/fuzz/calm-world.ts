@@ -1,5 +1,5 @@
 // The simulation's world, with a network that does nothing wrong.
-import type { Reach } from '@belay/client';
+import type { DialOptions } from '@belay/client';
 import type { OpenPipe } from '@belay/wire';
 import type { Device } from '../../simulation/device.ts';
 import type { Process } from '../../simulation/time.ts';
@@ -7,7 +7,7 @@ import { World } from '../../simulation/world.ts';
 import { shortLink } from './short-link.ts';
 
 export class CalmWorld extends World {
-  override reach(device: Device, process: Process): Reach {
+  override reach(device: Device, process: Process): DialOptions {
     const dial: OpenPipe = (listener) => shortLink((open) => this.network.server?.accept(device.name, open))(listener);
     return { ...super.reach(device, process), transport: { dial } };
   }

@@ -1,13 +1,13 @@
 // A workspace and a guard on real files, for the targets that ask it for a ruling. Nothing is ever run.
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Action, Place } from '@belay/agent';
 import { openGuard, type Ruling } from '@belay/guard';
 import { Home } from '@belay/home';
+import type { Action, WorkspaceRoots } from '@belay/workspace';
 
 export interface Guarded {
   readonly home: Home;
-  readonly place: Place;
+  readonly place: WorkspaceRoots;
   rule(tool: string, action: Action): Promise<Ruling>;
 }
 

@@ -1,5 +1,5 @@
 // belay's real client and view model, with no terminal.
-import { EngineLink, MemoryShelf, type Reach, type Target, ViewModel } from '@belay/client';
+import { type DialOptions, EngineLink, MemoryDeviceStore, type Target, ViewModel } from '@belay/client';
 import { newId } from '@belay/conversation';
 import { Home } from '@belay/home';
 import { localTransport } from '@belay/transports/local';
@@ -17,7 +17,7 @@ export class Headless {
   #before = 0;
 
   static async open(stage: Stage, transport: Transport, target: Target): Promise<Headless> {
-    const model = await ViewModel.open({ ...reachBy(transport), target, shelf: new MemoryShelf() });
+    const model = await ViewModel.open({ ...reachBy(transport), target, shelf: new MemoryDeviceStore() });
     stage.own(model.window);
     return new Headless(model);
   }
@@ -71,7 +71,7 @@ export function openBystander(stage: Stage, transport: Transport, dir: string): 
 }
 
 /** The oldest of builds, which replaces no engine. */
-const reachBy = (transport: Transport): Reach => ({
+const reachBy = (transport: Transport): DialOptions => ({
   transport,
   clock: systemClock,
   build: { version: '0.0.0', time: 0 },

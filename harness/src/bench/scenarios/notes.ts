@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { promisify } from 'node:util';
 import { Home } from '@belay/home';
-import { NoteStore } from '@belay/link';
+import { NoteStore } from '@belay/notes';
 import { type Machine, programOf } from '../../machine.ts';
 import { startSshd } from '../../ssh/sshd.ts';
 import { type Figure, median, type Row, Samples, type Scenario } from '../scenario.ts';

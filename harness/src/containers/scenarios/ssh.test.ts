@@ -1,5 +1,5 @@
 // `--host` between two hosts: first contact, and a connection that breaks.
-import { DENO_VERSION } from '@belay/transports/npm';
+import { DENO_VERSION } from '@belay/network/npm';
 import { expect, test } from 'vitest';
 import { Engine } from '../engine.ts';
 import { cut, openPort } from '../firewall.ts';

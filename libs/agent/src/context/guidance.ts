@@ -1,10 +1,8 @@
 // Reads the AGENTS.md files that bear on a workspace: the machine's, its parents' and its own.
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Environment } from '../agent.ts';
-import { contains } from '../edges.ts';
-import { headOf } from '../head.ts';
-import { redactor, secretsIn } from '../secrets.ts';
+import type { Environment } from '@belay/home';
+import { contains, createRedactor, listSecrets, readStart } from '@belay/workspace';
 
 export interface Guidance {
   readonly path: string;
@@ -35,7 +33,7 @@ export function readGuidance(workspace: string, settings: Environment, contextLi
       seen.add(real);
       // A cloned repository could link this name to a secret. Left to the model, the read goes through the guard.
       const staysHere = folder === BELAY_HOME || (contains(folder, real) && /\.md$/i.test(real));
-      const bytes = headOf(real, staysHere ? room : 0);
+      const bytes = readStart(real, staysHere ? room : 0);
       room -= bytes.length;
       const text = textOf(bytes, size, settings);
       if (text) found.unshift({ path, text });
@@ -60,6 +58,6 @@ function fileIn(folder: string): string | undefined {
 function textOf(bytes: Buffer, size: number, settings: Environment): string {
   if (bytes.includes(0) || (bytes.length === 0 && size > 0)) return NOT_READ;
   const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
-  const redact = redactor(secretsIn(settings));
+  const redact = createRedactor(listSecrets(settings));
   return bytes.length < size ? `${redact.push(text)}\n${CUT}` : redact.end(text).trim();
 }

@@ -1,13 +1,13 @@
 // Reads the history as the model is to see it: back to the last summary, which stands for all before it.
-import type { Memo, PromptFile, Turn } from '../agent.ts';
+import type { HistoryItem, PromptFile, Turn } from '../agent.ts';
 import type { Image } from '../images/image.ts';
 import { CALL_PREFIX, Step, Summary } from '../step.ts';
 
 export type Recalled =
-  | (Extract<Memo, { kind: 'prompt' }> & { readonly images?: readonly Image[] })
+  | (Extract<HistoryItem, { kind: 'prompt' }> & { readonly images?: readonly Image[] })
   | { readonly kind: 'step'; readonly step: Step }
   | { readonly kind: 'summary'; readonly text: string }
-  | Extract<Memo, { kind: 'result' | 'cut' | 'aside' }>;
+  | Extract<HistoryItem, { kind: 'result' | 'cut' | 'aside' }>;
 
 export interface Placed {
   readonly memo: Recalled;
@@ -42,7 +42,7 @@ export function* remembered(turn: Pick<Turn, 'history'>): Generator<Placed> {
 }
 
 /** Undefined for a summary, and for the steps and results of tasks and of other agents. */
-function revive(memo: Memo): Recalled | undefined {
+function revive(memo: HistoryItem): Recalled | undefined {
   if (memo.kind === 'result') return memo.call.startsWith(CALL_PREFIX) ? memo : undefined;
   if (memo.kind !== 'step') return memo;
   const { data: step } = Step.safeParse(memo.data);

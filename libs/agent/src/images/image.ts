@@ -1,10 +1,12 @@
 // Tells an image by its content, and loads it at a size that every provider takes.
-import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
+import { readStart } from '@belay/workspace';
+import { startProcess } from '@belay/workspace/processes';
 import { imageMeta } from 'image-meta';
-import { headOf } from '../head.ts';
 import { ToolFailure } from '../tools/tool.ts';
 
 export interface Image {
@@ -29,7 +31,7 @@ const SHRINK_MS = 60_000;
 /** Undefined if it is not an image. Rejects if it is one that cannot be shown. */
 export async function readImage(path: string, signal: AbortSignal, shrinker = shrink): Promise<Image | undefined> {
   const stats = statSync(path);
-  if (!stats.isFile() || !typeOf(headOf(path, SIGNATURE_BYTES))) return undefined;
+  if (!stats.isFile() || !typeOf(readStart(path, SIGNATURE_BYTES))) return undefined;
   if (stats.size > MAX_SOURCE_BYTES) throw new ToolFailure(`${path} is an image over 64 MiB: read a smaller copy.`);
   const whole = stats.size <= MAX_BYTES && readFileSync(path);
   return encoded(whole && fits(whole, path) ? whole : await shrinker(path, signal));
@@ -45,20 +47,17 @@ export async function imageOf(bytes: Buffer, name: string, signal: AbortSignal):
 export async function shrink(name: string, signal: AbortSignal, source?: Readable): Promise<Buffer> {
   const { SHRINKER } = await import('./shrinker.ts');
   const script = `import(${JSON.stringify(SHRINKER)}).then((shrinker) => shrinker.main())`;
-  const options = { encoding: 'buffer', env: {}, maxBuffer: 3 * MAX_BYTES, timeout: SHRINK_MS, signal } as const;
-  return new Promise((resolve, reject) => {
-    const { stdin } = execFile(
-      process.execPath,
-      [process.versions.deno ? 'eval' : '-e', script],
-      options,
-      (error, bytes) => {
-        if (!error) resolve(bytes);
-        else reject(new ToolFailure(`${name} is a damaged image, or has too many pixels: read a smaller copy.`));
-      },
-    );
-    // If either end fails, so does the process.
-    if (stdin) pipeline(source ?? createReadStream(name), stdin).catch(() => {});
-  });
+  const args = [process.versions.deno ? 'eval' : '-e', script];
+  const limit = AbortSignal.any([signal, AbortSignal.timeout(SHRINK_MS)]);
+  const child = startProcess({ program: process.execPath, args, env: {} }, { signal: limit });
+  child.stderr.resume();
+  // If either end fails, so does the process.
+  pipeline(source ?? createReadStream(name), child.stdin).catch(() => {});
+  const [bytes, [status]] = await Promise.all([buffer(child.stdout), once(child, 'close')]).catch(
+    () => [undefined, [1]] as const,
+  );
+  if (bytes && status === 0) return bytes;
+  throw new ToolFailure(`${name} is a damaged image, or has too many pixels: read a smaller copy.`);
 }
 
 function encoded(bytes: Buffer): Image | undefined {

@@ -1,6 +1,7 @@
 // How to reach one MCP server, as `.mcp.json` writes it.
+
+import type { Environment } from '@belay/home';
 import * as z from 'zod';
-import type { Environment } from '../agent.ts';
 
 const Texts = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).default({});
 

@@ -1,11 +1,11 @@
 // The `fetch` for an HTTP server. It goes by the conversation's proxies and authorities (T3), and bounds each message.
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
-import { routeTo } from '@belay/transports/outbound';
+import type { Environment } from '@belay/home';
+import { routeTo } from '@belay/network';
+import { MAX_MESSAGE_BYTES, TOO_LONG } from '@belay/workspace/processes';
 import type { FetchLike } from '@modelcontextprotocol/client';
-import type { Environment } from '../agent.ts';
 import { streamOf } from '../models/exchange.ts';
-import { MAX_MESSAGE_BYTES, TOO_LONG } from './messages.ts';
 
 /** `Response` refuses a body with these. */
 const BODILESS = [204, 205, 304];

@@ -1,5 +1,8 @@
 // One connection to an MCP server, through the SDK. This is the only way in to the SDK, and it loads on first use.
+
+import type { Environment } from '@belay/home';
 import { messageOf } from '@belay/wire';
+import { toolEnvironment } from '@belay/workspace';
 import {
   type CallToolResult,
   Client,
@@ -12,8 +15,6 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from '@modelcontextprotocol/client';
-import type { Environment } from '../agent.ts';
-import { toolEnvironment } from '../secrets.ts';
 import { type Definition, expand } from './definition.ts';
 import { fetchFor } from './fetch.ts';
 import { StdioTransport } from './stdio.ts';
@@ -34,7 +35,7 @@ export interface LinkOptions {
   readonly signal: AbortSignal;
 }
 
-export class Link {
+export class McpConnection {
   offers: readonly Offer[] = [];
   /** Why it is of no more use. */
   ending: string | undefined;
@@ -43,13 +44,13 @@ export class Link {
   readonly #signal: AbortSignal;
 
   /** Most servers want `initialize` first, and some die of anything else, so the stateless protocol comes second. */
-  static async open(options: LinkOptions): Promise<Link> {
+  static async open(options: LinkOptions): Promise<McpConnection> {
     try {
-      return await new Link(options, 'legacy').#start();
+      return await new McpConnection(options, 'legacy').#start();
     } catch (error) {
       const { cause } = error as Error;
       if (!(cause instanceof ProtocolError || (cause instanceof SdkHttpError && cause.status === 400))) throw error;
-      return new Link(options, 'auto').#start();
+      return new McpConnection(options, 'auto').#start();
     }
   }
 

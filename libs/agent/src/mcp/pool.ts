@@ -1,7 +1,7 @@
 // The engine's MCP servers. Turns in one workspace share them, and those that no turn wants any more are ended.
 import { createHash } from 'node:crypto';
+import { toolEnvironment } from '@belay/workspace';
 import type { Turn } from '../agent.ts';
-import { toolEnvironment } from '../secrets.ts';
 import type { Named } from './roster.ts';
 import { Server } from './server.ts';
 

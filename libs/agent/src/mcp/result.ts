@@ -1,8 +1,9 @@
 // Turns what an MCP tool returned into a result: text bounded like a command's, and images as images.
+
+import { redact } from '@belay/workspace';
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
 import type { ToolResult } from '../agent.ts';
 import { type Image, imageOf } from '../images/image.ts';
-import { redacted } from '../secrets.ts';
 import { Output } from '../tools/output.ts';
 import { counted, failure, type ToolContext } from '../tools/tool.ts';
 
@@ -20,7 +21,7 @@ export async function resultOf(
     parts.push(JSON.stringify(structuredContent));
   }
   const output = new Output({ ...context, output: () => {} });
-  output.add(Buffer.from(redacted(parts.join('\n'), context.settings)));
+  output.add(Buffer.from(redact(parts.join('\n'), context.settings)));
   const text = output.end() || '[No output.]';
   output.close();
   if (isError) return { status: 'failed', text, images };

@@ -1,15 +1,16 @@
 // One MCP server as the agent holds it: started when it is needed, and started again if it has ended.
+
+import type { Environment } from '@belay/home';
 import type { Tool as Offer } from '@modelcontextprotocol/client';
-import type { Environment } from '../agent.ts';
-import type { Link, LinkOptions } from './link.ts';
+import type { LinkOptions, McpConnection } from './link.ts';
 import type { Named } from './roster.ts';
 
 export class Server {
   readonly named: Named;
   readonly #closing = new AbortController();
   readonly #options: LinkOptions;
-  #link: Link | undefined;
-  #opening: Promise<Link> | undefined;
+  #link: McpConnection | undefined;
+  #opening: Promise<McpConnection> | undefined;
   #openingSince = 0;
 
   constructor(named: Named, workspace: string, settings: Environment) {
@@ -34,7 +35,7 @@ export class Server {
   }
 
   /** A link that works. `onRestart` is told why the last one ended. */
-  async link(onRestart: (why: string) => void): Promise<Link> {
+  async link(onRestart: (why: string) => void): Promise<McpConnection> {
     if (this.#opening) return this.#opening;
     if (this.#link && !this.#link.ending) return this.#link;
     if (this.#link?.ending) onRestart(this.#link.ending);
@@ -47,9 +48,9 @@ export class Server {
     this.#closing.abort();
   }
 
-  async #open(): Promise<Link> {
+  async #open(): Promise<McpConnection> {
     try {
-      this.#link = await (await import('./link.ts')).Link.open(this.#options);
+      this.#link = await (await import('./link.ts')).McpConnection.open(this.#options);
       return this.#link;
     } catch (error) {
       this.#link = undefined;

@@ -1,11 +1,11 @@
 // Gets a turn its MCP servers' tools. Whatever goes wrong with a server is a notice, and the turn goes on without it.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@belay/wire';
+import { redact } from '@belay/workspace';
 import type { ToolCall, Turn } from '../agent.ts';
-import { redacted } from '../secrets.ts';
 import type { Tool } from '../tools/tool.ts';
 import { inFull, targetOf } from './definition.ts';
-import type { Link } from './link.ts';
+import type { McpConnection } from './link.ts';
 import { digestOf, Pool } from './pool.ts';
 import { type Named, readRoster } from './roster.ts';
 import type { Server } from './server.ts';
@@ -96,12 +96,12 @@ async function ready(server: Server, turn: Turn): Promise<string | undefined> {
   }
 }
 
-function connect(server: Server, turn: Turn): Promise<Link> {
+function connect(server: Server, turn: Turn): Promise<McpConnection> {
   return server.link((why) =>
     notify(turn, `The MCP server ${server.named.name} was lost (${why}); starting it again.`),
   );
 }
 
 function notify(turn: Turn, sentence: string): void {
-  if (!turn.signal.aborted) turn.report({ type: 'notice', sentence: redacted(sentence, turn.settings()) });
+  if (!turn.signal.aborted) turn.report({ type: 'notice', sentence: redact(sentence, turn.settings()) });
 }

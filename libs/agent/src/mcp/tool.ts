@@ -1,10 +1,10 @@
 // One of an MCP server's tools, as a tool of the agent's.
 import { messageOf } from '@belay/wire';
+import { redact } from '@belay/workspace';
 import type { Tool as Offer } from '@modelcontextprotocol/client';
 import type { ToolResult } from '../agent.ts';
-import { redacted } from '../secrets.ts';
 import { type Tool, type ToolContext, ToolFailure } from '../tools/tool.ts';
-import type { Link } from './link.ts';
+import type { McpConnection } from './link.ts';
 import { digestOf } from './pool.ts';
 import { resultOf } from './result.ts';
 
@@ -13,7 +13,7 @@ const MAX_NAME = 64;
 const MAX_DESCRIPTION = 4000;
 const MAX_PROGRESS = 64 * 1024;
 
-export function toolOf(server: string, offer: Offer, connect: () => Promise<Link>): Tool {
+export function toolOf(server: string, offer: Offer, connect: () => Promise<McpConnection>): Tool {
   const { $schema: _dialect, ...schema } = offer.inputSchema;
   return {
     name: nameOf(`${server}__${offer.name}`),
@@ -60,6 +60,6 @@ function progressTo(context: ToolContext): (text: string) => void {
   let shown = 0;
   return (text) => {
     shown += text.length + 1;
-    if (shown <= MAX_PROGRESS) context.output(redacted(`${text}\n`, context.settings));
+    if (shown <= MAX_PROGRESS) context.output(redact(`${text}\n`, context.settings));
   };
 }

@@ -1,8 +1,9 @@
 // A real model, through pi-ai. Its API modules are called directly, since its registry looks for keys in process.env.
+
+import type { Environment } from '@belay/home';
 import type { Api, AssistantMessage, Model as Listing, ProviderStreams } from '@earendil-works/pi-ai';
 import { isContextOverflow } from '@earendil-works/pi-ai/utils/overflow';
 import { normalizeContext } from '@earendil-works/pi-ai/utils/transcript';
-import type { Environment } from '../agent.ts';
 import { Step } from '../step.ts';
 import { withSeparateCalls } from './call-stream.ts';
 import { type Choice, chooseModel } from './choice.ts';

@@ -1,8 +1,9 @@
 // Gives each tool call in a chat-completions stream an index of its own, and an id only if no other has it.
 //
 // pi-ai joins the pieces that share an index or an id. Servers repeat both, and two calls would become one.
+
+import { parseJsonLine } from '@belay/workspace/processes';
 import * as z from 'zod';
-import { jsonIn } from '../mcp/messages.ts';
 
 const Piece = z.looseObject({
   index: z.number().nullish(),
@@ -48,7 +49,7 @@ function separator(): TransformStream<Uint8Array, Uint8Array> {
 
 function rewritten(line: string, calls: Begun[]): string {
   if (!line.startsWith(DATA) || !line.includes('"tool_calls"')) return line;
-  const chunk = Chunk.safeParse(jsonIn(line.slice(DATA.length))).data;
+  const chunk = Chunk.safeParse(parseJsonLine(line.slice(DATA.length))).data;
   const delta = chunk?.choices[0]?.delta;
   if (!delta) return line;
   delta.tool_calls = delta.tool_calls.map((piece) => placed(piece, calls));
@@ -91,4 +92,4 @@ function beginsAnother({ index, id, function: called }: Piece, args: string, cal
   return (isOther || (args.trimStart().startsWith('{') && args !== call.args)) && isWhole(call.args);
 }
 
-const isWhole = (args: string): boolean => args.trimEnd().endsWith('}') && jsonIn(args) !== undefined;
+const isWhole = (args: string): boolean => args.trimEnd().endsWith('}') && parseJsonLine(args) !== undefined;

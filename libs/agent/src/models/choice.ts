@@ -1,5 +1,5 @@
 // Reads from the settings which model to call, where, and with what key.
-import type { Environment } from '../agent.ts';
+import type { Environment } from '@belay/home';
 import { ENDPOINT, PROVIDERS, type Provider } from './providers.ts';
 
 export interface Choice {

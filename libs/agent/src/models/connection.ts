@@ -1,9 +1,9 @@
 // A connection to a model's host, which is kept for a moment after a call so that the next step needs no handshake.
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest, type RequestOptions } from 'node:https';
+import type { Environment } from '@belay/home';
 import { causeOf } from '@belay/home';
-import { type Route, routeTo } from '@belay/transports/outbound';
-import type { Environment } from '../agent.ts';
+import { type Route, routeTo } from '@belay/network';
 
 /** Under the 5 s after which many servers close one. */
 const IDLE_MS = 4_000;

@@ -1,9 +1,10 @@
 // Says what a failed model call means: whether to try again, and what a person can do about it.
-import { BadProxy } from '@belay/transports/outbound';
+
+import type { Environment } from '@belay/home';
+import { BadProxy } from '@belay/network';
+import { redact } from '@belay/workspace';
 import type { AssistantMessage } from '@earendil-works/pi-ai';
 import * as z from 'zod';
-import type { Environment } from '../agent.ts';
-import { redacted } from '../secrets.ts';
 import { type Choice, where } from './choice.ts';
 import { RESETS } from './connection.ts';
 import type { Seen } from './exchange.ts';
@@ -125,7 +126,7 @@ function errorIn(body: string | undefined): z.infer<typeof ErrorBody>['error'] |
 }
 
 function quoted(text: string | undefined, settings: Environment): string {
-  const line = redacted(text ?? '', settings)
+  const line = redact(text ?? '', settings)
     .replace(/\s+/g, ' ')
     .trim()
     .replace(/\.$/, '');

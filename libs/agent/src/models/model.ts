@@ -1,5 +1,5 @@
 // The seam between the loop and a model, real or scripted.
-import type { Environment } from '../agent.ts';
+import type { Environment } from '@belay/home';
 import type { Recalled } from '../context/history.ts';
 import type { Step } from '../step.ts';
 import type { Tool } from '../tools/tool.ts';

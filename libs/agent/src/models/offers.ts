@@ -1,8 +1,10 @@
 // The models that the settings can use, for a person to choose from.
+
+import type { Environment } from '@belay/home';
 import { ANTHROPIC_MODELS } from '@earendil-works/pi-ai/providers/anthropic.models';
 import { GOOGLE_MODELS } from '@earendil-works/pi-ai/providers/google.models';
 import { OPENAI_MODELS } from '@earendil-works/pi-ai/providers/openai.models';
-import type { Environment, Offers } from '../agent.ts';
+import type { Offers } from '../agent.ts';
 import { keyedProviders, modelName } from './choice.ts';
 
 /** OpenRouter's catalogue has hundreds, too many to load at start and to put in every page of a transcript. */

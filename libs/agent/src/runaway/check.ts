@@ -1,7 +1,8 @@
 // Stops a turn that runs away: tells a model that repeats itself, and asks a person before it goes on for ever.
+
+import { redact } from '@belay/workspace';
 import type { ToolCall, ToolResult, Turn } from '../agent.ts';
 import { callLimit } from '../models/choice.ts';
-import { redacted } from '../secrets.ts';
 import { type Repeat, repeatIn } from './repeats.ts';
 import { NONE, QUESTION_PREFIX, type Unattended, unattendedIn } from './unattended.ts';
 
@@ -53,7 +54,7 @@ export class RunawayCheck {
     const call: ToolCall = {
       id,
       tool: 'continue',
-      subject: redacted(subject, turn.settings()),
+      subject: redact(subject, turn.settings()),
       action: { kind: 'none' },
       ask,
     };

@@ -1,10 +1,9 @@
 // Plans a change to a file as a diff, and makes it only if the file is still what the diff was made from.
 import { readFile, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { isSecretFile, REDACTED } from '@belay/workspace';
+import { diffTexts } from '@belay/workspace/diff';
 import type { ToolResult } from '../agent.ts';
-import { REDACTED } from '../secrets.ts';
-import { isSecretFile } from '../workspace/secret-files.ts';
-import { compare } from './compare.ts';
 import { digestOf, MAX_FILE_BYTES } from './knowledge.ts';
 import { endsLinesWithCr } from './lines.ts';
 import { saveFile } from './save.ts';
@@ -32,7 +31,7 @@ export async function planChange(
     if (marksIn(after) > marksIn(before)) {
       throw new ToolFailure(`${REDACTED} stands for a secret, and writing it would lose the secret: edit around it.`);
     }
-    const { diff, summary } = compare(inLines(before), inLines(after));
+    const { diff, summary } = diffTexts(inLines(before), inLines(after));
     return {
       subject: target.shown,
       action: { kind: 'write', path: target.path, diff },

@@ -1,23 +1,19 @@
 // The grep tool: ripgrep, kept out of what a folder contains but is not part of it (S6).
-import { spawn } from 'node:child_process';
+
 import { stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { isSecretFile, redactStream, startRipgrep } from '@belay/workspace';
 import * as z from 'zod';
 import type { ToolResult } from '../agent.ts';
-import { redactedText, toolEnvironment } from '../secrets.ts';
-import { topOf } from '../workspace/repository.ts';
-import { isSecretFile } from '../workspace/secret-files.ts';
-import { type Selection, selectFiles } from './file-selection.ts';
+import { ignoreFlags, type Selection, selectFiles } from './file-selection.ts';
 import { linesOf, Page } from './lines.ts';
-import { exclusions, findRipgrep } from './ripgrep.ts';
 import { Path, planToRead, requireFile, type Target, targetOf } from './target.ts';
 import { Argument, counted, defineTool, type Plan, type Tool, type ToolContext, ToolFailure } from './tool.ts';
 
 const MAX_MATCHES = 200;
 const LONGEST_LINE = 500;
 const MAX_COMPLAINT_CHARACTERS = 2000;
-/** With no config, because one could switch on following links or a preprocessor. */
-const FLAGS = ['--no-config', '--no-messages', '--hidden', '--line-number', '--with-filename', '--crlf', '--null'];
+const FLAGS = ['--line-number', '--with-filename', '--crlf'];
 
 const Search = z.object({
   pattern: Argument.min(1).describe('A ripgrep regular expression. Start it with (?i) to ignore case'),
@@ -44,19 +40,19 @@ async function search(args: z.infer<typeof Search>, target: Target, context: Too
   const folder = stats.isDirectory();
   if (!folder) requireFile(stats, target);
   const what = folder ? './' : `./${basename(target.real)}`;
-  const rgPath = await findRipgrep(context.settings);
-  const cwd = folder ? target.real : dirname(target.real);
-  const scope = ['!.git', ...exclusions(target.real, context.settings)].map((glob) => `--glob=${glob}`);
-  // Without a repository ripgrep would not read .gitignore. With one, this would have it read those above it too.
-  if (!topOf(cwd)) scope.push('--no-require-git');
-  const selection: Selection = folder && args.glob ? await selectFiles(args.glob, { rgPath, cwd, scope }, context) : {};
-  const flags = [...FLAGS, ...(args.names_only ? ['--max-count=1'] : []), ...(selection.flags ?? []), ...scope];
-  const child = spawn(rgPath, [...flags, `--regexp=${args.pattern}`, what], {
-    cwd,
-    env: toolEnvironment(context.settings),
-    stdio: ['ignore', 'pipe', 'pipe'],
+  const scope = {
+    folder: folder ? target.real : dirname(target.real),
+    settings: context.settings,
     signal: context.signal,
-  });
+  };
+  const selection: Selection = folder && args.glob ? await selectFiles(args.glob, scope) : {};
+  const flags = [
+    ...FLAGS,
+    ...ignoreFlags(scope),
+    ...(args.names_only ? ['--max-count=1'] : []),
+    ...(selection.flags ?? []),
+  ];
+  const child = startRipgrep(scope, [...flags, `--regexp=${args.pattern}`], what);
   let complaint = '';
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
     complaint = (complaint + text).slice(0, MAX_COMPLAINT_CHARACTERS);
@@ -84,7 +80,7 @@ async function search(args: z.infer<typeof Search>, target: Target, context: Too
   const rowOf = (line: string): string =>
     prefix + (args.names_only ? line.replace(/\0.*/s, '') : line.replace('\0', ':')).slice(what.length);
   try {
-    for await (const lines of linesOf(redactedText(child.stdout, context.settings), LONGEST_LINE)) {
+    for await (const lines of linesOf(redactStream(child.stdout, context.settings), LONGEST_LINE)) {
       if (lines.filter(shown).every((line) => page.add(rowOf(line)))) continue;
       const text = [...inOrder(page), '[There are more: narrow the pattern, path or glob.]'].join('\n');
       return { status: 'ok', text, summary: `over ${page.lines.length} matches` };

@@ -1,7 +1,7 @@
 // One command that runs in the background, with what it has printed since the model last looked, and a bounded log.
 import { appendFileSync, renameSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Environment } from '../agent.ts';
+import type { Environment } from '@belay/home';
 import { Ends } from './ends.ts';
 import { printed, type ShellProcess } from './shell-process.ts';
 

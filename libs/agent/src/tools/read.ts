@@ -2,10 +2,10 @@
 import { createReadStream } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { Readable } from 'node:stream';
+import { redactStream } from '@belay/workspace';
 import * as z from 'zod';
 import type { Seen, ToolResult } from '../agent.ts';
 import { readImage } from '../images/image.ts';
-import { redactedText } from '../secrets.ts';
 import { digestOf, MAX_FILE_BYTES } from './knowledge.ts';
 import { endsLinesWithCr, linesOf, Page } from './lines.ts';
 import { Path, planToRead, requireFile, type Target, targetOf } from './target.ts';
@@ -55,7 +55,7 @@ async function readPage(
 ): Promise<{ page: Page; last: number; more: boolean }> {
   const page = new Page(limit);
   let number = 0;
-  for await (const lines of linesOf(withLf(redactedText(textOnly(bytes, target), settings)), LONGEST_LINE)) {
+  for await (const lines of linesOf(withLf(redactStream(textOnly(bytes, target), settings)), LONGEST_LINE)) {
     for (const line of lines) {
       if (++number >= offset && !page.add(`${number}\t${line}`)) return { page, last: number - 1, more: true };
     }

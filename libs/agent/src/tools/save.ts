@@ -2,7 +2,7 @@
 import type { Stats } from 'node:fs';
 import { mkdir, open, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { contains } from '../edges.ts';
+import { contains } from '@belay/workspace';
 
 /** Resolves with what the model should be told besides, or with no text. */
 export async function saveFile(

@@ -1,11 +1,11 @@
 // Starts bash in a session of its own, with both of its streams joined, and a watcher that can end all that it starts.
-import { spawn } from 'node:child_process';
+
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
+import type { Environment } from '@belay/home';
 import { codeOf } from '@belay/home';
-import type { Environment } from '../agent.ts';
-import { newMark, Watcher } from '../processes/watcher.ts';
-import { redactor, secretsIn, toolEnvironment } from '../secrets.ts';
+import { createRedactor, listSecrets, toolEnvironment } from '@belay/workspace';
+import { newMark, startProcess, Watcher } from '@belay/workspace/processes';
 import { type ToolContext, ToolFailure } from './tool.ts';
 
 export interface ShellProcess {
@@ -33,18 +33,16 @@ const UNATTENDED = { PAGER: 'cat', GIT_PAGER: 'cat', GIT_EDITOR: 'true', GIT_TER
 export async function startShell(command: string, context: ToolContext): Promise<ShellProcess> {
   const { workspace, settings } = context;
   const mark = newMark();
-  const script = `exec 3>&2 2>/dev/null\n${mark.prelude}\n${WRAPPER}`;
-  const child = spawn('bash', ['--norc', '-c', script, 'bash', command], {
-    cwd: workspace,
-    env: { ...toolEnvironment(settings), ...UNATTENDED, ...mark.env, PWD: workspace },
-    stdio: ['ignore', 'pipe', 'pipe'],
-    detached: true,
-  });
+  const script = `exec 3>&2 2>/dev/null </dev/null\n${mark.prelude}\n${WRAPPER}`;
+  const args = ['--norc', '-c', script, 'bash', command];
+  const env = { ...toolEnvironment(settings), ...UNATTENDED, ...mark.env, PWD: workspace };
+  const child = startProcess({ program: 'bash', args, cwd: workspace, env }, { detached: true });
   const { pid, stdout, stderr } = child;
   if (pid === undefined || !stdout || !stderr) {
     const [error] = await once(child, 'error');
     throw new ToolFailure(`bash could not start in ${workspace} (${error.code}): check that both are there.`);
   }
+  child.stdin.destroy();
   child.unref();
   return {
     pid,
@@ -62,7 +60,7 @@ export async function startShell(command: string, context: ToolContext): Promise
 /** With keys redacted and every other byte as it was, until the output ends or is closed. */
 export async function* printed({ output }: ShellProcess, settings: Environment): AsyncGenerator<Buffer> {
   // Latin-1 has one character for each byte.
-  const redact = redactor(secretsIn(settings).map((secret) => Buffer.from(secret).toString('latin1')));
+  const redact = createRedactor(listSecrets(settings).map((secret) => Buffer.from(secret).toString('latin1')));
   try {
     for await (const chunk of output as AsyncIterable<Buffer>) {
       const text = chunk.toString('latin1');

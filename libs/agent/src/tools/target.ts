@@ -2,8 +2,8 @@
 import type { Stats } from 'node:fs';
 import { homedir } from 'node:os';
 import { relative, resolve } from 'node:path';
+import { contains, realPath } from '@belay/workspace';
 import type { ToolResult } from '../agent.ts';
-import { contains, realPath } from '../edges.ts';
 import { Argument, type Plan, type ToolContext, ToolFailure } from './tool.ts';
 
 export const Path = Argument.max(4096).describe('Relative to the workspace, or absolute');

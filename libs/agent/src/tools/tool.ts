@@ -1,6 +1,9 @@
 // What a tool is. It first plans a call, changing nothing, and the plan runs only once it is permitted.
+
+import type { Environment } from '@belay/home';
+import type { Action } from '@belay/workspace';
 import * as z from 'zod';
-import type { Action, Environment, FileWrite, KeptWrite, Seen, ToolResult } from '../agent.ts';
+import type { FileWrite, KeptWrite, Seen, ToolResult } from '../agent.ts';
 
 export interface Tool {
   readonly name: string;
@@ -56,13 +59,13 @@ export function defineTool<Args>({ schema, plan, ...about }: Definition<Args>): 
       const parsed = schema.safeParse(Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)));
       if (parsed.success) return plan(parsed.data, context);
       const problems = parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
-      return doomed('', `The arguments are wrong. ${problems.join('; ')}.`);
+      return failedPlan('', `The arguments are wrong. ${problems.join('; ')}.`);
     },
   };
 }
 
 /** A call that cannot run. It is still shown, and its result says why. */
-export function doomed(subject: string, sentence: string): Plan {
+export function failedPlan(subject: string, sentence: string): Plan {
   return { subject, action: { kind: 'none' }, run: () => Promise.reject(new ToolFailure(sentence)) };
 }
 

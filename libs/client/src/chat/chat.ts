@@ -13,10 +13,10 @@ import {
   type WindowMessage,
 } from '@belay/wire';
 import { bytesToHex } from '@noble/hashes/utils.js';
-import type { Link } from '../link.ts';
+import type { StoreChange } from '../device-store.ts';
+import type { EngineConnection } from '../link.ts';
 import { lastPairing } from '../pairing.ts';
 import type { Replica } from '../replica.ts';
-import type { Change } from '../shelf.ts';
 import { Attention } from './attention.ts';
 import type { Audience } from './audience.ts';
 import { Blobs } from './blobs.ts';
@@ -36,7 +36,7 @@ export type Asked = { [Kind in ControlRequest['kind']]: Omit<ControlRequest<Kind
 
 export interface ChatHost extends TrayHost {
   readonly clock: Clock;
-  readonly link: Link;
+  readonly link: EngineConnection;
   /** Only a local engine is told it. */
   readonly environment: Record<string, string> | undefined;
 }
@@ -166,7 +166,7 @@ export class Chat {
   }
 
   /** Resolves with its id once it is in the outbox. */
-  async ask(asked: Asked, alongside?: readonly Change[]): Promise<string> {
+  async ask(asked: Asked, alongside?: readonly StoreChange[]): Promise<string> {
     const id = newId();
     this.pinned = true;
     await this.outbox.put({ id, ...asked }, alongside);
@@ -174,7 +174,7 @@ export class Chat {
   }
 
   /** Puts text and files back in the composer. Returns their records, for the caller's own transaction. */
-  restore(text: string, files: readonly Attachment[], chips?: readonly TrayChip[]): Change[] {
+  restore(text: string, files: readonly Attachment[], chips?: readonly TrayChip[]): StoreChange[] {
     this.pinned = true;
     return [...this.drafts.restore(text), this.tray.restore(files, chips)];
   }
@@ -266,7 +266,7 @@ export class Chat {
   }
 
   /** The text goes back to the window that wrote it, or if that is gone, to the next one with a person at it. */
-  async #bounced({ request, window }: Unsent, ack: Ack): Promise<readonly Change[] | undefined> {
+  async #bounced({ request, window }: Unsent, ack: Ack): Promise<readonly StoreChange[] | undefined> {
     const { typing } = this.#audience;
     const mine = window === this.#host.window;
     if (!mine && (!typing || (await this.replica.shelf.isAlive(window)))) return undefined;
@@ -276,7 +276,7 @@ export class Chat {
   }
 
   /** An edit that was refused comes back as an edit, since its original is still queued. */
-  #giveBack({ text, files = [], replaces = [] }: ControlRequest<'message'>): Change[] {
+  #giveBack({ text, files = [], replaces = [] }: ControlRequest<'message'>): StoreChange[] {
     const original = this.timeline.status.queue.find(({ id }) => replaces.includes(id));
     if (original && this.edits.mayBegin) this.drafts.beginEdit(original.id, '');
     return this.restore(text, files);

@@ -2,8 +2,8 @@
 import { Draft, MAX_DRAFT_LENGTH, messageEditedIn, newEditId, newId, type Span } from '@belay/conversation';
 import { Alarm, type Clock, concat, messageOf } from '@belay/wire';
 import * as Y from 'yjs';
+import type { StoreChange } from '../device-store.ts';
 import type { Replica } from '../replica.ts';
-import type { Change } from '../shelf.ts';
 import { listMovedSources, listSendOrders, movedSourceRecord, sendOrderRecord } from './interrupted-sends.ts';
 
 const PUSH_MS = 50;
@@ -148,7 +148,7 @@ export class Drafts {
   }
 
   /** Puts text back in front of the draft. Returns the record, for the caller to store with its own change. */
-  restore(text: string): Change[] {
+  restore(text: string): StoreChange[] {
     this.type([text, this.own.text].filter(Boolean).join('\n\n'));
     return this.#record(this.#own, this.own.encode());
   }
@@ -157,7 +157,7 @@ export class Drafts {
    * The composer is empty at once, but the text leaves its draft only when `store` has put it somewhere safe, together
    * with the changes that it is given. If that fails, the text is back in the composer.
    */
-  async send(store: (source: Span[], cleared: Change[]) => Promise<void>): Promise<void> {
+  async send(store: (source: Span[], cleared: StoreChange[]) => Promise<void>): Promise<void> {
     const sent = this.#own;
     const copy = new Draft(sent.draft.id);
     copy.merge(sent.draft.encode());
@@ -234,7 +234,7 @@ export class Drafts {
   }
 
   /** Moves the text of all of them into the last. Returns their records. */
-  #join(parts: readonly Known[]): Change[] {
+  #join(parts: readonly Known[]): StoreChange[] {
     const last = parts.at(-1);
     if (!last) return [];
     const text = parts.map(({ draft }) => draft.text).join('\n\n');
@@ -248,7 +248,7 @@ export class Drafts {
   }
 
   /** Stored with each save during a send, since only the newest of several drafts would be taken up otherwise. */
-  #sendOrder(): Change[] {
+  #sendOrder(): StoreChange[] {
     const sending = this.#sending.size > 0;
     if (!sending && !this.#orderStored) return [];
     this.#orderStored = sending;
@@ -294,17 +294,17 @@ export class Drafts {
   }
 
   /** This window's copy, which replaces those of dead windows. */
-  #record(known: Known, state: Uint8Array): Change[] {
+  #record(known: Known, state: Uint8Array): StoreChange[] {
     const key = this.#keyOf(known);
     const time = new Uint8Array(TIME_BYTES);
     new DataView(time.buffer).setFloat64(0, known.at);
-    const others = [...known.keys].filter((each) => each !== key).map((each): Change => [each]);
+    const others = [...known.keys].filter((each) => each !== key).map((each): StoreChange => [each]);
     return [[key, concat([time, state])], ...others];
   }
 
   #forget(known: Known): void {
     // A copy that cannot be removed now is empty, and a later window removes it.
-    const removals = [...known.keys].map((key): Change => [key]);
+    const removals = [...known.keys].map((key): StoreChange => [key]);
     if (known.movedSource) removals.push(movedSourceRecord(this.#replica, known.draft.id));
     known.movedSource = undefined;
     if (removals.length > 0) this.#replica.shelf.write(removals, 'lazy').catch(() => {});

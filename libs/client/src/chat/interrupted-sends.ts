@@ -1,14 +1,14 @@
 // What a device stores so that messages come back if their window dies before they reach the outbox.
 import { type Span, spanSchema } from '@belay/conversation';
 import * as z from 'zod/mini';
+import type { StoreChange } from '../device-store.ts';
 import { decodeRecord, encodeRecord, type Replica } from '../replica.ts';
-import type { Change } from '../shelf.ts';
 
 const orderPrefix = ({ sending }: Replica): string => `${sending}order/`;
 const sourcePrefix = ({ sending }: Replica): string => `${sending}source/`;
 
 /** The drafts that a window is sending, oldest first, and then the one in its composer. With none, the removal. */
-export function sendOrderRecord(replica: Replica, window: string, drafts?: readonly string[]): Change {
+export function sendOrderRecord(replica: Replica, window: string, drafts?: readonly string[]): StoreChange {
   return [orderPrefix(replica) + window, drafts && encodeRecord(drafts)];
 }
 
@@ -18,7 +18,7 @@ export function listSendOrders(replica: Replica): Promise<[string, string[]][]> 
 }
 
 /** The characters of other drafts whose text was moved into this one. With none, the removal. */
-export function movedSourceRecord(replica: Replica, draft: string, source?: readonly Span[]): Change {
+export function movedSourceRecord(replica: Replica, draft: string, source?: readonly Span[]): StoreChange {
   return [sourcePrefix(replica) + draft, source && encodeRecord(source)];
 }
 

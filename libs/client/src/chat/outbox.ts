@@ -2,8 +2,8 @@
 import { type ControlRequest, requestSchema } from '@belay/conversation';
 import { Alarm, type Clock, type EngineMessage, refusals } from '@belay/wire';
 import * as z from 'zod/mini';
+import type { DeviceStore, StoreChange } from '../device-store.ts';
 import { decodeRecord, encodeRecord, type Replica } from '../replica.ts';
-import type { Change, Shelf } from '../shelf.ts';
 
 const RETRY_MS = 2_000;
 const BATCH_LENGTH = 1024 * 1024;
@@ -27,12 +27,12 @@ export interface OutboxListener {
   /** False when there is no connection to put them on. */
   deliver(requests: readonly ControlRequest[]): boolean;
   /** The engine did not do it. Returns what to store as it leaves the outbox, or nothing to leave it for another. */
-  bounced(item: Unsent, ack: Ack): Promise<readonly Change[] | undefined>;
+  bounced(item: Unsent, ack: Ack): Promise<readonly StoreChange[] | undefined>;
   trouble(sentence: string, request: string): void;
   changed(): void;
 }
 
-export async function listUnsent(shelf: Shelf, prefix: string): Promise<Unsent[]> {
+export async function listUnsent(shelf: DeviceStore, prefix: string): Promise<Unsent[]> {
   return (await shelf.list(prefix)).map(([key, bytes]) => ({ key, ...decodeRecord(recordSchema, bytes) }));
 }
 
@@ -82,7 +82,7 @@ export class Outbox {
   }
 
   /** Stores the request and `alongside` in one transaction. An edit takes the place of what it replaces. */
-  put(asked: ControlRequest, alongside: readonly Change[] = []): Promise<void> {
+  put(asked: ControlRequest, alongside: readonly StoreChange[] = []): Promise<void> {
     return this.#inTurn(async () => {
       const request = { ...asked, pairing: await this.#listener.pairing() };
       // Every later window has to be able to read it back.
@@ -92,7 +92,7 @@ export class Outbox {
       const place = retired[0]?.place ?? (this.#stored.at(-1)?.place ?? 0) + 1;
       const key = `${this.#replica.outbox}${String(place).padStart(PLACE_DIGITS, '0')}-${request.id}`;
       const record = { place, window: this.#window, at: this.#clock.now(), request };
-      const removals = retired.map((item): Change => [item.key]);
+      const removals = retired.map((item): StoreChange => [item.key]);
       try {
         await this.#replica.shelf.write([[key, encodeRecord(record)], ...removals, ...alongside], 'synced');
         for (const item of retired) this.#listener.gone(item.request, request);

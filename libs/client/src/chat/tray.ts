@@ -13,8 +13,8 @@ import {
 import { fileRefusals } from '@belay/wire';
 import * as z from 'zod/mini';
 import type { DeviceFiles, Picked } from '../device-files.ts';
+import type { StoreChange } from '../device-store.ts';
 import { decodeRecord, encodeRecord, type Replica } from '../replica.ts';
-import type { Change } from '../shelf.ts';
 
 const chipSchema = z.object({
   id: z.string(),
@@ -113,7 +113,7 @@ export class Tray {
   }
 
   /** For a message that has come back to the composer. Returns the record, for the caller's own transaction. */
-  restore(attachments: readonly Attachment[], others: readonly TrayChip[] = []): Change {
+  restore(attachments: readonly Attachment[], others: readonly TrayChip[] = []): StoreChange {
     this.#set([...attachments.map(chipOf), ...others, ...this.#chips]);
     return this.#record(this.#leaving);
   }
@@ -123,7 +123,7 @@ export class Tray {
   }
 
   /** Takes the chips out at once. `store` gets the change that makes that so, or else they come back. */
-  async send(chips: readonly TrayChip[], store: (emptied: () => Change) => Promise<void>): Promise<void> {
+  async send(chips: readonly TrayChip[], store: (emptied: () => StoreChange) => Promise<void>): Promise<void> {
     const others = (): TrayChip[] => this.#leaving.filter((chip) => !chips.includes(chip));
     const keepsEmpty = this.#keepsEmpty;
     this.#keepsEmpty = false;
@@ -148,11 +148,11 @@ export class Tray {
   }
 
   /** With a full disk the chips stay on screen, and sending says what is wrong. */
-  #save(...alongside: Change[]): Promise<void> {
+  #save(...alongside: StoreChange[]): Promise<void> {
     return this.#replica.shelf.write([...alongside, this.#record(this.#leaving)], 'lazy').catch(() => {});
   }
 
-  #record(leaving: readonly TrayChip[]): Change {
+  #record(leaving: readonly TrayChip[]): StoreChange {
     const all = [...leaving, ...this.#chips];
     return [this.#key, all.length > 0 || this.#keepsEmpty ? encodeRecord(all) : undefined];
   }

@@ -1,5 +1,5 @@
 // /diff, /undo and /restore, which the engine runs as tasks.
-import { inertLine } from '../inert.ts';
+import { sanitizeLine } from '../text/sanitize.ts';
 import { ago } from '../text/time.ts';
 import type { Completion } from '../view.ts';
 import type { Command } from './command.ts';
@@ -35,7 +35,7 @@ export const restore: Command = {
     return matches.map(({ number, gist, at }) => ({
       text: `/restore ${number}`,
       label: `${number} · ${ago(at)}`,
-      description: `before “${inertLine(gist)}”`,
+      description: `before “${sanitizeLine(gist)}”`,
       next: 'run',
     }));
   },

@@ -1,5 +1,5 @@
 // The table of slash commands, which every surface shares, and the way from typed text to one of them.
-import { commandRefusals, meant } from '@belay/wire';
+import { commandRefusals, didYouMean } from '@belay/wire';
 import { agentCommands, commandOfAgent } from './agent-commands.ts';
 import { attach } from './attach.ts';
 import { diff, restore, undo } from './checkpoints.ts';
@@ -66,7 +66,7 @@ export async function runCommand(text: string, context: CommandContext, origin: 
   const command = parsed.command ?? (agent && !offers?.commands ? commandOfAgent(name) : undefined);
   if (!command) {
     const names = commandsFor(context).map((each) => each.name);
-    throw commandRefusals.unknown(name, meant(name, names));
+    throw commandRefusals.unknown(name, didYouMean(name, names));
   }
   let next: string | undefined = '';
   const send: Origin['send'] = (instead) => {

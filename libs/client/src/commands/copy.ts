@@ -1,6 +1,6 @@
 // /copy: puts the last reply, or one of its code blocks, on the clipboard.
 import { commandRefusals } from '@belay/wire';
-import { inert } from '../inert.ts';
+import { sanitize } from '../text/sanitize.ts';
 import type { Completion, View } from '../view.ts';
 import type { Command } from './command.ts';
 
@@ -35,7 +35,7 @@ export const copy: Command = {
 /** Inert, since what is on a clipboard gets pasted into terminals (S5). */
 function lastReply({ blocks }: View): string {
   const reply = blocks.findLast((block) => block.kind === 'reply' && !block.thought);
-  return reply?.kind === 'reply' ? inert(reply.text).trim() : '';
+  return reply?.kind === 'reply' ? sanitize(reply.text).trim() : '';
 }
 
 /** Without their fences or a last line feed, which would run a command as soon as it was pasted. */

@@ -1,6 +1,6 @@
 // /search: lists the matches in a conversation, or shows one whole.
 import { commandRefusals, type EngineMessage, type Hit, MAX_EXCERPT_LENGTH, MAX_QUERY_LENGTH } from '@belay/wire';
-import { inertLine } from '../inert.ts';
+import { sanitizeLine } from '../text/sanitize.ts';
 import { shortened } from '../text/status.ts';
 import { ago } from '../text/time.ts';
 import { columns, type Row } from './columns.ts';
@@ -42,7 +42,7 @@ function pageOf({ window, view }: CommandContext, query: string, skip: number): 
 function list({ window, say }: CommandContext, query: string, skip: number, page: EngineMessage<'hits'>): void {
   const { hits, more, until } = page;
   window.inquiries.listed = query;
-  const rows = hits.map((hit, index): Row => [`#${skip + index + 1} ${sourceOf(hit)}`, inertLine(hit.text)]);
+  const rows = hits.map((hit, index): Row => [`#${skip + index + 1} ${sourceOf(hit)}`, sanitizeLine(hit.text)]);
   const lines = [
     hits.length > 0 ? columns(rows) : `Nothing ${skip > 0 ? 'more ' : ''}in this conversation has those words.`,
     hits.length > 0 &&
@@ -59,4 +59,4 @@ async function open({ window, view, say }: CommandContext, query: string, number
   say(hit ? `${sourceOf(hit)}:\n\n${hit.text.trim()}` : `There is no match #${number}: /search ${query} lists them.`);
 }
 
-const sourceOf = ({ who, at }: Hit): string => `${shortened(inertLine(who), WHO_LENGTH)}, ${ago(at)}`;
+const sourceOf = ({ who, at }: Hit): string => `${shortened(sanitizeLine(who), WHO_LENGTH)}, ${ago(at)}`;

@@ -1,6 +1,7 @@
 // The words for a tool call's outcome, and its output made legible.
-import { inertLine } from '../inert.ts';
+
 import type { CallBlock } from '../view.ts';
+import { sanitizeLine } from './sanitize.ts';
 
 export const UNKNOWN_OUTCOME = 'The outcome is unknown: it may or may not have run, and it was not run again.';
 /** What these found is for the model: the summary says enough, and unfolding shows the rest. */
@@ -8,7 +9,7 @@ export const QUIET_TOOLS: readonly string[] = ['read', 'grep', 'list'];
 
 export function outcomeOf({ status, summary = '' }: CallBlock): string {
   const word = ['waiting', 'failed', 'denied', 'stopped'].includes(status) ? status : '';
-  const text = inertLine(summary);
+  const text = sanitizeLine(summary);
   return text.toLowerCase().includes(word) ? text : [word, text].filter(Boolean).join(' · ');
 }
 

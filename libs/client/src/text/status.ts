@@ -1,7 +1,7 @@
 // The words that say how a window and its pending messages stand.
 import { head } from '@belay/conversation';
-import { inertLine } from '../inert.ts';
 import type { Pending, View } from '../view.ts';
+import { sanitizeLine } from './sanitize.ts';
 import { sizeOf } from './size.ts';
 
 const TITLE_LENGTH = 32;
@@ -15,15 +15,18 @@ export function statusParts(view: View): { text: string; weight: number }[] {
   const used = usage && usage.contextLimit > 0 ? Math.round((100 * usage.context) / usage.contextLimit) : undefined;
   const roundTrip = link.state === 'connected' ? link.roundTrip : undefined;
   return [
-    { weight: 5, text: link.state === 'connecting' ? `connecting to ${inertLine(link.machine)}` : inertLine(place) },
-    { weight: 0, text: shortened(inertLine(title), TITLE_LENGTH) },
+    {
+      weight: 5,
+      text: link.state === 'connecting' ? `connecting to ${sanitizeLine(link.machine)}` : sanitizeLine(place),
+    },
+    { weight: 0, text: shortened(sanitizeLine(title), TITLE_LENGTH) },
     ...notes.map(({ count, on }) => ({
       weight: 4.5,
-      text: `${count} unread ${count === 1 ? 'note' : 'notes'}${on ? ` on ${inertLine(on)}` : ''}`,
+      text: `${count} unread ${count === 1 ? 'note' : 'notes'}${on ? ` on ${sanitizeLine(on)}` : ''}`,
     })),
-    { weight: 4.2, text: inertLine(agent) },
-    { weight: 4.1, text: inertLine(mode) },
-    { weight: 3, text: inertLine(model) },
+    { weight: 4.2, text: sanitizeLine(agent) },
+    { weight: 4.1, text: sanitizeLine(mode) },
+    { weight: 3, text: sanitizeLine(model) },
     { weight: 4, text: used === undefined ? '' : `${used}% context` },
     { weight: 2, text: usage?.cost ? `$${usage.cost.toFixed(usage.cost < 0.01 ? 3 : 2)}` : '' },
     { weight: 1, text: roundTrip === undefined ? '' : `${Math.max(1, Math.round(roundTrip))} ms` },
@@ -37,6 +40,6 @@ export const nextToEdit = (pending: readonly Pending[]): Pending | undefined =>
 export function pendingLabel({ state, steer, from, progress, heldForEdit }: Pending, editing: boolean): string {
   const sent = progress?.sent && `${Math.floor((100 * progress.sent) / progress.size)}% of ${sizeOf(progress.size)}`;
   const standing = editing ? 'editing' : heldForEdit ? 'held for an edit' : state;
-  const label = [standing, sent, steer && 'to steer', from && `from ${inertLine(from)}`];
+  const label = [standing, sent, steer && 'to steer', from && `from ${sanitizeLine(from)}`];
   return label.filter(Boolean).join(' ');
 }

@@ -1,5 +1,5 @@
 // The parts of a view that say where a conversation lives and how it stands.
-import type { Link, View } from '../view.ts';
+import type { ConnectionState, View } from '../view.ts';
 import type { Window } from '../window.ts';
 
 type Standing = Pick<
@@ -26,7 +26,7 @@ export function standingOf({ chat, link }: Window, machine: string | undefined):
   };
 }
 
-function linkOf({ state, roundTrip }: Window['link'], machine: string): Link {
+function linkOf({ state, roundTrip }: Window['link'], machine: string): ConnectionState {
   if (state.state === 'connected') return { state: 'connected', roundTrip };
   if (state.state !== 'reconnecting') return { state: 'connecting', machine };
   return { state: 'reconnecting', machine, since: state.since, why: state.why?.message };

@@ -1,6 +1,6 @@
 // Counts the unread notes that a window speaks of: those on its engine's machine, and its own device's.
 import { type Cancel, type Connection, noteMessages, type Request } from '@belay/wire';
-import type { Link } from '../link.ts';
+import type { EngineConnection } from '../link.ts';
 import type { View } from '../view.ts';
 import type { WindowOptions } from '../window.ts';
 
@@ -31,7 +31,7 @@ export class Unread {
   }
 
   /** Call whenever the link may have changed. */
-  follow({ state, greeting }: Link): void {
+  follow({ state, greeting }: EngineConnection): void {
     if (state.state === 'ended') this.#stopWatching?.();
     if (greeting && greeting.connection !== this.#connection) this.#listen(greeting.connection).catch(() => {});
   }

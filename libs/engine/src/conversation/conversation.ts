@@ -1,6 +1,7 @@
 // A loaded conversation: its transcript, controls, drafts and turns, and the windows that follow them.
-import type { Environment } from '@belay/agent';
+
 import { isWorking } from '@belay/conversation';
+import type { Environment } from '@belay/home';
 import { Alarm, type Clock, type EngineMessage, messageOf, Refusal, refusals, type Stream } from '@belay/wire';
 import type { Ledger } from '../store/ledger.ts';
 import type { Crew } from '../turn/crew.ts';

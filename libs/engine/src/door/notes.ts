@@ -1,5 +1,5 @@
 // Requests about notes between machines. A note goes to the store and nowhere else: no conversation hears of it.
-import { type NoteStore, offerNotes, sourceOf } from '@belay/link';
+import { type NoteStore, offerNotes, sourceOf } from '@belay/notes';
 import { refusals } from '@belay/wire';
 import type { Call, Method } from './method.ts';
 

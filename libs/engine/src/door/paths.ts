@@ -1,5 +1,5 @@
 // What `@` could become.
-import { listPaths } from '../files/workspace-paths.ts';
+import { listPaths } from '@belay/workspace';
 import { beating } from './beating.ts';
 import type { Method } from './method.ts';
 

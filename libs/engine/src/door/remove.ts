@@ -2,8 +2,8 @@
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { contains } from '@belay/agent';
 import { refusals } from '@belay/wire';
+import { contains } from '@belay/workspace';
 import type { Engine } from '../engine.ts';
 import { beating } from './beating.ts';
 import type { Method } from './method.ts';

@@ -1,5 +1,5 @@
 // One connection to the engine: who it is, and whether it is still there.
-import type { Environment } from '@belay/agent';
+import type { Environment } from '@belay/home';
 import {
   Alarm,
   type Clock,

@@ -2,9 +2,9 @@
 import { constants, existsSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { isInside, type Place, realPath } from '@belay/agent';
 import { causeOf, codeOf } from '@belay/home';
 import { type Found, farRefusals, fileRefusals, Refusal } from '@belay/wire';
+import { isInside, realPath, type WorkspaceRoots } from '@belay/workspace';
 
 /** macOS refuses a link anywhere in the path with this flag, which Node does not name. */
 const O_NOFOLLOW_ANY = 0x20000000;
@@ -20,10 +20,10 @@ export interface Opened {
 }
 
 export class Edge {
-  readonly #place: Place;
+  readonly #place: WorkspaceRoots;
   readonly #machine: string;
 
-  constructor(place: Place, machine: string) {
+  constructor(place: WorkspaceRoots, machine: string) {
     this.#place = place;
     this.#machine = machine;
   }

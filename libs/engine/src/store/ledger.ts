@@ -1,7 +1,9 @@
 // One conversation's rows in the store.
-import type { Memo, ToolResult } from '@belay/agent';
+
+import type { HistoryItem, ToolResult } from '@belay/agent';
 import { type Activity, hashOf, type Span } from '@belay/conversation';
 import type { Database, Durability } from '@belay/home';
+import type { ToolProcess } from '@belay/workspace/processes';
 import type { Source } from './lineage.ts';
 
 export interface UsedId {
@@ -14,11 +16,6 @@ export interface StoredDraft {
   readonly id: string;
   readonly at: number;
   readonly data: Uint8Array;
-}
-
-export interface ToolProcess {
-  readonly pid: number;
-  readonly started: number;
 }
 
 export class Ledger {
@@ -128,12 +125,12 @@ export class Ledger {
     this.#db.run('DELETE FROM drafts WHERE conversation = ? AND empty = 1 AND at < ?', this.id, before);
   }
 
-  remember(memo: Memo): void {
+  remember(memo: HistoryItem): void {
     this.#db.run('INSERT INTO memos (conversation, memo) VALUES (?, ?)', this.id, JSON.stringify(memo));
   }
 
   /** Newest first. A row at a time, so that a reader who stops early leaves no statement open. */
-  *history(): Generator<Memo> {
+  *history(): Generator<HistoryItem> {
     const sql = 'SELECT id, memo FROM memos WHERE conversation = ? AND id <= ? ORDER BY id DESC LIMIT 1';
     for (const { ancestor, memos } of this.#sources) {
       const upTo = (id: number): { id: number; memo: string } | undefined => this.#db.get(sql, ancestor, id);

@@ -1,6 +1,7 @@
 // Which agent, model and mode a conversation uses, and what else is on offer.
-import type { Agent, Environment, OutsideAgents } from '@belay/agent';
+import type { Agent, OutsideAgents } from '@belay/agent';
 import { BUILT_IN, type Offers, type Status } from '@belay/conversation';
+import type { Environment } from '@belay/home';
 import { Refusal } from '@belay/wire';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { Ledger } from '../store/ledger.ts';

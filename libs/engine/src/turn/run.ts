@@ -1,20 +1,12 @@
 // One run of the agent over a turn, from its start or from a crash. This is the agent's whole view of the engine.
 import { existsSync } from 'node:fs';
-import {
-  type AgentEvent,
-  type Environment,
-  type FileWrite,
-  type KeptWrite,
-  type Memo,
-  type OutsideTurn,
-  type Task,
-  type ToolCall,
-  withSecrets,
-} from '@belay/agent';
+import type { AgentEvent, FileWrite, HistoryItem, KeptWrite, OutsideTurn, Task, ToolCall } from '@belay/agent';
 import { NOT_RUN } from '@belay/agent/unfinished';
 import type { Status } from '@belay/conversation';
 import { type Policy, SPEND_RULE } from '@belay/guard';
+import type { Environment } from '@belay/home';
 import { messageOf } from '@belay/wire';
+import { withSecrets } from '@belay/workspace';
 import type { Crew } from './crew.ts';
 import { NOT_SHOWN } from './privacy.ts';
 import { recap } from './recap.ts';
@@ -90,7 +82,7 @@ export class Run implements OutsideTurn {
     return withSecrets(choices.settings(), sentry.secrets.values());
   }
 
-  history(): Iterable<Memo> {
+  history(): Iterable<HistoryItem> {
     return this.#host.ledger.history();
   }
 

@@ -1,7 +1,10 @@
 // The guard, as one conversation uses it. Its store is not the engine's, so receipts follow what the ledger says.
-import type { Action, Environment, Place, ToolCall } from '@belay/agent';
-import { EnvSecrets } from '@belay/agent/workspace';
+
+import type { ToolCall } from '@belay/agent';
 import type { Answer, Guard, Policy, Ruling } from '@belay/guard';
+import type { Environment } from '@belay/home';
+import type { Action, WorkspaceRoots } from '@belay/workspace';
+import { EnvSecrets } from '@belay/workspace';
 import type { Ledger } from '../store/ledger.ts';
 import { type Screened, screen } from './privacy.ts';
 
@@ -9,9 +12,9 @@ export class Sentry {
   readonly secrets: EnvSecrets;
   readonly #guard: Guard;
   readonly #ledger: Ledger;
-  readonly #placeFor: (kind: Action['kind']) => Place;
+  readonly #placeFor: (kind: Action['kind']) => WorkspaceRoots;
 
-  constructor(guard: Guard, ledger: Ledger, placeFor: (kind: Action['kind']) => Place) {
+  constructor(guard: Guard, ledger: Ledger, placeFor: (kind: Action['kind']) => WorkspaceRoots) {
     this.#guard = guard;
     this.#ledger = ledger;
     this.#placeFor = placeFor;

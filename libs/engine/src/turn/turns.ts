@@ -1,8 +1,11 @@
 // Runs a conversation's turns, one at a time: takes each message from the queue, and sees its turn to an end.
-import type { Environment, TurnOutcome } from '@belay/agent';
+
+import type { TurnOutcome } from '@belay/agent';
 import { nextToStart } from '@belay/conversation';
 import type { Answer } from '@belay/guard';
+import type { Environment } from '@belay/home';
 import { Alarm, type Clock, messageOf, Refusal } from '@belay/wire';
+import { killOrphans } from '@belay/workspace/processes';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { Ledger } from '../store/ledger.ts';
 import { Calls } from './calls.ts';
@@ -10,7 +13,6 @@ import { Choices } from './choices.ts';
 import { agentForTask, type Crew, work } from './crew.ts';
 import { gistOf, Intake } from './intake.ts';
 import { PolicyNotices } from './policy-notices.ts';
-import { reap } from './reap.ts';
 import { Run, type RunHost } from './run.ts';
 import type { Sentry } from './sentry.ts';
 import { Steps } from './steps.ts';
@@ -69,7 +71,7 @@ export class Turns {
   /** Picks up from the store: a turn that was left open goes on, and then the queue does. */
   resume(): void {
     this.#guarded(() => {
-      reap(this.#options.ledger.processes());
+      killOrphans(this.#options.ledger.processes());
       this.#calls.settle(!this.#transcript.status.turn);
       if (this.#transcript.status.turn) this.#transcript.commit(() => this.#recover());
       else this.advance();

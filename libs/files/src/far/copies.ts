@@ -1,7 +1,7 @@
 // This device's copies of far files: kept once by hash, and linked read-only under `<machine>/<far path>`.
 import { chmodSync, existsSync, linkSync, lstatSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { inert } from '@belay/client';
+import { sanitize } from '@belay/client';
 import { newId } from '@belay/conversation';
 import { Database, makeFolder } from '@belay/home';
 import type { Found, Prefix } from '@belay/wire';
@@ -129,7 +129,7 @@ export class Copies {
 }
 
 const localName = (name: string): string =>
-  inert(name.toWellFormed())
+  sanitize(name.toWellFormed())
     .replace(/[/\\\t\n]/g, '_')
     .replace(/^\.{0,2}$/, '_$&');
 

@@ -1,5 +1,5 @@
 // A file's page: what it is, a look at it, and the ways to have it.
-import { inert, type Located, sizeOf } from '@belay/client';
+import { type Located, sanitize, sizeOf } from '@belay/client';
 import { MAX_FILE_BYTES } from '@belay/conversation';
 import { type Found, fileRefusals } from '@belay/wire';
 import { html } from 'hono/html';
@@ -19,7 +19,7 @@ export function filePage(found: Located, preview: Preview): Html {
   return html`<main>${wayTo(path, places)}
     <section>
       <div class="bar"><span class="facts">${sizeOf(size)} · ${clock()(modified)}</span>${ways}</div>
-      ${!ways && html`<p class="empty refused">${inert(fileRefusals.tooLarge(path).message)}</p>`}
+      ${!ways && html`<p class="empty refused">${sanitize(fileRefusals.tooLarge(path).message)}</p>`}
       ${previewOf(found, preview)}
     </section></main>`;
 }
@@ -28,7 +28,7 @@ function previewOf({ path, size }: Found, preview: Preview): Html {
   if (size === 0) return html`<p class="empty">This file is empty.</p>`;
   if (preview.kind === 'image') return html`<figure><img src="${addressOf('bytes', { path })}" alt="Preview"></figure>`;
   if (preview.kind !== 'text') return html`<p class="empty">There is no preview of this kind of file.</p>`;
-  const text = inert(preview.text).replace(/\n$/, '');
+  const text = sanitize(preview.text).replace(/\n$/, '');
   const numbers = text.split('\n').map((_, index) => index + 1);
   return html`<div class="text"><pre aria-hidden="true">${numbers.join('\n')}</pre><pre><code>${text}</code></pre></div>
     ${preview.bytes < size && html`<p class="empty">This is the first ${sizeOf(preview.bytes)}.</p>`}`;

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { posix } from 'node:path';
-import { inertLine, revealed } from '@belay/client';
+import { revealed, sanitizeLine } from '@belay/client';
 import { MAX_FILE_BYTES } from '@belay/conversation';
 import { fileRefusals } from '@belay/wire';
 import { html, raw } from 'hono/html';
@@ -38,7 +38,7 @@ export async function beginPage(response: ServerResponse, machine: string, title
   return String(
     await html`<!doctype html><html lang="en"><meta charset="utf-8">
       <meta name="viewport" content="width=device-width, initial-scale=1">
-      <title>${inertLine(title || '/')} · ${machine}</title><link rel="icon" href="data:,">
+      <title>${sanitizeLine(title || '/')} · ${machine}</title><link rel="icon" href="data:,">
       <style>${raw(STYLE)}</style>
       <header>
         <a class="brand" href="./"><b>belay</b> <span>${machine}</span></a>
@@ -69,14 +69,14 @@ export function wayTo(path: string, places: readonly string[]): Html {
     crumbs.unshift(html`<a href="${folderAddress(folder)}">${nameOf(posix.basename(folder) || '/')}</a>`);
   }
   return html`<nav class="places" aria-label="Places">${tabs}</nav>
-    <nav class="crumbs" aria-label="Breadcrumbs" title="${inertLine(path)}">${crumbs}</nav>`;
+    <nav class="crumbs" aria-label="Breadcrumbs" title="${sanitizeLine(path)}">${crumbs}</nav>`;
 }
 
 export const folderAddress = (path: string, more: Readonly<Record<string, string | undefined>> = {}): string =>
   addressOf('', { path: posix.join(path, '/'), ...more });
 
 export const notice = (sentence: string): Html =>
-  html`<main class="card"><p class="refused" role="alert">${inertLine(sentence)}</p>
+  html`<main class="card"><p class="refused" role="alert">${sanitizeLine(sentence)}</p>
     <a class="button" href="./">Back to the workspace</a></main>`;
 
 /** Formats times on this device's clock and in its zone. */

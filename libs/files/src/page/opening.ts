@@ -1,6 +1,6 @@
 // The page behind a click on a link, in the parts that it is written in. Each hides the one before.
 import { posix } from 'node:path';
-import { inertLine, sizeOf } from '@belay/client';
+import { sanitizeLine, sizeOf } from '@belay/client';
 import { html } from 'hono/html';
 import { type Html, nameOf } from './frame.ts';
 
@@ -11,6 +11,6 @@ export const progress = (arrived: number, size: number): Html =>
   html`<div><p>${sizeOf(arrived)} of ${sizeOf(size)}</p><progress value="${arrived}" max="${size}"></progress></div>`;
 
 export const outcome = (sentence: string, onward: string, tone: 'done' | 'refused'): Html =>
-  html`<div><p class="${tone}" role="status">${inertLine(sentence)}</p>
+  html`<div><p class="${tone}" role="status">${sanitizeLine(sentence)}</p>
     <a class="button" href="./${onward}">${tone === 'done' ? 'Preview it here' : 'Browse the workspace'}</a>
     </div></main>`;

@@ -1,5 +1,5 @@
 // HushSpec's rule blocks, each over the actions that the specification gives it.
-import type { Place } from '@belay/agent';
+import type { WorkspaceRoots } from '@belay/workspace';
 import type { SeenPath } from '../sight/sight.ts';
 import { isNamed } from '../wildcards.ts';
 import { Glob, hostOf, hostPattern, normalPath } from './globs.ts';
@@ -49,7 +49,7 @@ export class Evaluator {
   }
 
   /** A ban holds for the path as it was written too. A permission holds only for where it leads. */
-  forbiddenPaths(place: Place): (seen: SeenPath) => Found {
+  forbiddenPaths(place: WorkspaceRoots): (seen: SeenPath) => Found {
     const { patterns = [], exceptions = [] } = this.#rules.forbidden_paths ?? {};
     const [banned, excepted] = [this.#matcher(patterns, place, true), this.#matcher(exceptions, place)];
     const judge = (path: string, kind: SeenPath['kind']): Found => {
@@ -61,7 +61,7 @@ export class Evaluator {
     return ({ path, real, kind }) => strictest([...new Set([real, path])].map((each) => judge(each, kind)));
   }
 
-  pathAllowlist({ real, kind }: SeenPath, use: 'read' | 'write' | 'patch', place: Place): Found {
+  pathAllowlist({ real, kind }: SeenPath, use: 'read' | 'write' | 'patch', place: WorkspaceRoots): Found {
     const lists = this.#rules.path_allowlist;
     if (!lists) return undefined;
     const list = use === 'patch' && lists.patch.length === 0 ? 'write' : use;
@@ -86,7 +86,7 @@ export class Evaluator {
     return finding(egress.default === 'allow' ? 'allow' : 'deny', 'egress.default', `${host} is not an allowed host`);
   }
 
-  secrets(content: string, place: Place, into?: SeenPath): Found {
+  secrets(content: string, place: WorkspaceRoots, into?: SeenPath): Found {
     const block = this.#rules.secret_patterns;
     if (!block) return undefined;
     if (into && this.#matcher(block.skip_paths, place)(into.real, into.kind) !== undefined) {
@@ -137,7 +137,7 @@ export class Evaluator {
     return finding('deny', `tool_access.${byDefault ? 'default' : 'allow'}`, `${name} is not an allowed tool`);
   }
 
-  #matcher(patterns: readonly string[], place: Place, isBan = false): Matcher {
+  #matcher(patterns: readonly string[], place: WorkspaceRoots, isBan = false): Matcher {
     const tests = patterns.map((pattern) => this.#globs(pattern).in(place, isBan));
     return (path, kind) => {
       const normal = normalPath(path);

@@ -1,7 +1,7 @@
 // HushSpec's path globs and host patterns.
 import { posix } from 'node:path';
 import { domainToASCII } from 'node:url';
-import { type Place, realPath } from '@belay/agent';
+import { realPath, type WorkspaceRoots } from '@belay/workspace';
 
 const PATH_TOKENS: Readonly<Record<string, string>> = { '**/': '(?:[^]*/)?', '**': '[^]*', '*': '[^/]*', '?': '[^/]' };
 const HOST_TOKENS: Readonly<Record<string, string>> = { '**': '.+', '*': '[^.]+' };
@@ -39,7 +39,7 @@ export class Glob {
    * A ban also covers where its own folders lead, as /etc does to /private/etc, and holds in any letter case, since on
    * many disks `.ENV` is `.env`. A permission does neither.
    */
-  in(place: Place, isBan: boolean): (path: string) => boolean {
+  in(place: WorkspaceRoots, isBan: boolean): (path: string) => boolean {
     const pattern = isBan ? this.#restInAnyCase : this.#rest;
     if (this.#base === undefined) return (path) => pattern.test(path);
     const [, home, rest = ''] = /^(~(?=\/|$))?(.*)$/s.exec(this.#base) ?? [];

@@ -1,5 +1,5 @@
 // Puts everything that can be seen of a call before a policy's rules, with a limit on the time that they may take.
-import { contains, type Place, realPath } from '@belay/agent';
+import { contains, realPath, type WorkspaceRoots } from '@belay/workspace';
 import type { Call } from '../call.ts';
 import { canonical } from '../digest.ts';
 import type { Policy } from '../policies.ts';
@@ -44,7 +44,7 @@ function findings(evaluator: Evaluator, { action, place, tool, args }: Call, sig
 function judgePaths(
   evaluator: Evaluator,
   paths: readonly SeenPath[],
-  place: Place,
+  place: WorkspaceRoots,
   change: 'write' | 'patch',
 ): Found[] {
   const forbidden = evaluator.forbiddenPaths(place);

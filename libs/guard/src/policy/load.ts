@@ -2,8 +2,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import { realPath } from '@belay/agent';
 import { causeOf } from '@belay/home';
+import { realPath } from '@belay/workspace';
 import { canonical, sha256 } from '../digest.ts';
 import type { Policy, Remark, Scope } from '../policies.ts';
 import { judgesOf } from './judges.ts';

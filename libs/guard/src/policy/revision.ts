@@ -1,7 +1,7 @@
 // A policy file's next text. There is a revision only of a valid one, so no other can be saved.
 import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
-import { type Place, realPath } from '@belay/agent';
 import { replaceFile } from '@belay/home';
+import { realPath, type WorkspaceRoots } from '@belay/workspace';
 import { typedPath } from '../paths.ts';
 import type { Policy } from '../policies.ts';
 import { guardRefusals } from '../sentences.ts';
@@ -37,7 +37,7 @@ export class Revision {
   }
 
   /** Paths among the values are taken from `place`. */
-  static withRule(target: Target, rule: string, values: readonly string[], place: Place): Revision {
+  static withRule(target: Target, rule: string, values: readonly string[], place: WorkspaceRoots): Revision {
     const { text, problem } = existsSync(target.path) ? readSource(target.path) : { text: EMPTY_POLICY };
     if (problem) throw guardRefusals.notChanged({ path: target.path, line: 1, text: problem });
     const { rules } = new Revision(target, text).policy;

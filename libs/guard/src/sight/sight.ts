@@ -1,7 +1,7 @@
 // What can be seen of a call before it runs: the paths, hosts and commands in it.
 import { statSync } from 'node:fs';
 import { isAbsolute, sep } from 'node:path';
-import { type Place, realPath } from '@belay/agent';
+import { realPath, type WorkspaceRoots } from '@belay/workspace';
 import type { Call } from '../call.ts';
 import { seeArguments } from './arguments.ts';
 import { seeCommand } from './command.ts';
@@ -24,7 +24,7 @@ export interface SeenPath {
 }
 
 export class Sight {
-  readonly place: Place;
+  readonly place: WorkspaceRoots;
   readonly paths: SeenPath[] = [];
   /** Hosts or URLs. */
   readonly hosts = new Set<string>();
@@ -35,7 +35,7 @@ export class Sight {
   readonly #seen = new Set<string>();
   #names = 0;
 
-  constructor(place: Place) {
+  constructor(place: WorkspaceRoots) {
     this.place = place;
   }
 

@@ -1,9 +1,9 @@
 // What a call to one of OpenCode's tools would do, in the terms that the guard judges.
 import { readFileSync, statSync } from 'node:fs';
 import { isAbsolute, sep } from 'node:path';
-import type { Action } from '@belay/agent';
-import { compare } from '@belay/agent/compare';
 import { isObject, quoted } from '@belay/agent/mcp';
+import type { Action } from '@belay/workspace';
+import { diffTexts } from '@belay/workspace/diff';
 
 const MAX_FILE_BYTES = 4 * 2 ** 20;
 const PATCH_HEADING = /^\*\*\* (?:Add File|Update File|Delete File|Move to):(.*)$/m;
@@ -16,7 +16,7 @@ export function actionsOf(tool: string, name: string, args: unknown, workspace: 
   const write = (path: string, before: string, after: string): Action => ({
     kind: 'write',
     path: locate(path),
-    diff: compare(before, after).diff,
+    diff: diffTexts(before, after).diff,
   });
 
   switch (tool) {

@@ -1,7 +1,7 @@
 // belay's end of the OpenCode plugin: answers its hooks from the guard, for as long as OpenCode runs.
 import type { Readable, Writable } from 'node:stream';
-import { linesIn } from '@belay/agent/mcp';
 import type { Call } from '@belay/guard';
+import { readLines } from '@belay/workspace/processes';
 import type { Sentry } from '../sentry.ts';
 import { actionsOf } from './actions.ts';
 import type { Reply, Request } from './protocol.ts';
@@ -38,5 +38,5 @@ export async function serveHooks(sentry: Sentry, input: Readable, output: Writab
     return {};
   }
 
-  for await (const line of linesIn(input)) output.write(`${JSON.stringify(await answer(JSON.parse(line)))}\n`);
+  for await (const line of readLines(input)) output.write(`${JSON.stringify(await answer(JSON.parse(line)))}\n`);
 }

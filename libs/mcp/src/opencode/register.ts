@@ -1,9 +1,9 @@
 // Names a wrapped server in a folder's OpenCode settings.
 import { existsSync } from 'node:fs';
 import { basename, delimiter, join, resolve } from 'node:path';
-import { realPath } from '@belay/agent';
 import { mcpRefusals, readJsonFile, sectionOf } from '@belay/agent/mcp';
 import { type Home, replaceFile } from '@belay/home';
+import { realPath } from '@belay/workspace';
 import { setMember } from '../json-edit.ts';
 import { isWrapped, type McpEntry, remoteEntry } from './entry.ts';
 

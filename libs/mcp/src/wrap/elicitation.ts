@@ -1,6 +1,6 @@
 // The guard's question as an MCP elicitation, and the client's reply as an answer.
 import { isObject } from '@belay/agent/mcp';
-import { inert } from '@belay/client';
+import { sanitize } from '@belay/client';
 import type { Answer, Question } from '@belay/guard';
 import { type Fields, fieldsOf, isStateless, type Message, metaOf } from './message.ts';
 
@@ -25,7 +25,7 @@ export function elicitationOf(tool: string, { title, subject }: Question): { met
   return {
     method: 'elicitation/create',
     params: {
-      message: inert(`belay: ${title}\n${tool} ${subject}`),
+      message: sanitize(`belay: ${title}\n${tool} ${subject}`),
       requestedSchema: { type: 'object', properties: { allow }, required: ['allow'] },
     },
   };

@@ -1,7 +1,8 @@
 // Serves a wrapped server on this process's standard streams.
 import type { Readable, Writable } from 'node:stream';
-import { linesIn, mcpRefusals } from '@belay/agent/mcp';
+import { mcpRefusals } from '@belay/agent/mcp';
 import { messageOf } from '@belay/wire';
+import { readLines } from '@belay/workspace/processes';
 import { errorFor, INVALID_REQUEST, type Message, messageIn, NOT_A_MESSAGE } from './message.ts';
 import { Wrapper, type Wrapping } from './wrapper.ts';
 
@@ -25,7 +26,7 @@ export async function serveStdio(
 
   let finished = false;
   async function read(): Promise<void> {
-    for await (const line of linesIn(input)) {
+    for await (const line of readLines(input)) {
       const message = messageIn(line);
       await (message ? wrapper.fromClient(message) : write(errorFor(null, INVALID_REQUEST, NOT_A_MESSAGE)));
     }

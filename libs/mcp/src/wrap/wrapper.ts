@@ -1,12 +1,12 @@
 // One running server behind the guard. It reads only `tools/call`, so it is the same for any version of the protocol.
-import { type Launch, ServerProcess } from '@belay/agent/mcp';
+import { type ServerCommand, StdioServer } from '@belay/workspace/processes';
 import type { Sentry } from '../sentry.ts';
 import { Calls, type Ends } from './calls.ts';
 import { clientIn } from './elicitation.ts';
 import { CANCELLED, type Message, messageIn } from './message.ts';
 
 export interface Wrapping {
-  readonly launch: Launch;
+  readonly launch: ServerCommand;
   /** With a name, the policy and the receipts know a tool as `name__tool`. */
   readonly name: string | undefined;
   readonly sentry: Sentry;
@@ -20,13 +20,13 @@ export class Wrapper {
   readonly ended: Promise<string>;
   readonly #wrapping: Wrapping;
   readonly #toClient: Ends['toClient'];
-  readonly #server: ServerProcess;
+  readonly #server: StdioServer;
   readonly #calls: Calls;
 
   constructor(wrapping: Wrapping, toClient: Ends['toClient']) {
     this.#wrapping = wrapping;
     this.#toClient = toClient;
-    this.#server = new ServerProcess(wrapping.launch, (line) => this.#fromServer(line));
+    this.#server = new StdioServer(wrapping.launch, (line) => this.#fromServer(line));
     this.#server.stderr.on('data', (chunk) => process.stderr.write(chunk));
     const toServer = (message: Message): Promise<void> => this.#server.send(message);
     this.#calls = new Calls(wrapping.sentry, wrapping.name, { toServer, toClient });

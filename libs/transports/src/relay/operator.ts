@@ -1,8 +1,9 @@
 // What a relay's operator asks of it with the token. Each is one socket, and the relay's first word is the answer.
+
+import type { Environment } from '@belay/home';
 import { CHALLENGE, engineUrl, releaseUrl, type SocketEnding } from '@belay/relay/ends';
 import { isMachineName } from '@belay/secure';
 import { hostingRefusals, type Refusal, relayRefusals } from '@belay/wire';
-import type { Environment } from '../outbound/proxy.ts';
 import { nodeSockets } from './socket.ts';
 
 const PATIENCE_MS = 15_000;

@@ -1,11 +1,11 @@
 // The socket seam on ws, through the environment's proxy and with its extra certificate authorities.
 import type { IncomingMessage } from 'node:http';
 import { setImmediate } from 'node:timers/promises';
+import type { Environment } from '@belay/home';
 import { causeOf } from '@belay/home';
+import { routeTo } from '@belay/network';
 import { bearer, type Connect, DENIAL_HEADER, MAX_TRUNK_BYTES, type SocketEnding } from '@belay/relay/ends';
 import type WebSocket from 'ws';
-import type { Environment } from '../outbound/proxy.ts';
-import { routeTo } from '../outbound/route.ts';
 
 /** A dead link never confirms a close, and must not keep the process alive. */
 const CLOSE_WITHIN_MS = 1_500;

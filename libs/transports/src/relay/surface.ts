@@ -1,8 +1,9 @@
 // The surface's end of the relay, given Node's sockets and cipher.
+
+import type { Environment } from '@belay/home';
 import { type Machine, type PairOptions, pairThrough, transportThrough } from '@belay/relay/ends';
 import type { Keys } from '@belay/secure';
 import { type Clock, systemClock, type Transport } from '@belay/wire';
-import type { Environment } from '../outbound/proxy.ts';
 import { nodeCipher } from './cipher.ts';
 import { nodeSockets } from './socket.ts';
 

@@ -1,5 +1,6 @@
 // Keeps an engine reachable by name: one trunk to the relay, redialled for ever.
 import { randomBytes } from 'node:crypto';
+import type { Environment } from '@belay/home';
 import { type Connect, relayUrl, type SocketEnding } from '@belay/relay/ends';
 import { type Keys, machineName } from '@belay/secure';
 import {
@@ -12,7 +13,6 @@ import {
   type Refusal,
   relayRefusals,
 } from '@belay/wire';
-import type { Environment } from '../outbound/proxy.ts';
 import type { Devices } from './devices.ts';
 import { EnginePipe } from './engine-pipe.ts';
 import { tokenRefusal } from './operator.ts';

@@ -1,6 +1,6 @@
 // The script that ssh runs over there: it takes on the login's environment, asks for what is missing, and starts the
 // bridge. It is POSIX sh, and travels in the command itself, since ssh holds back stdin for another round trip.
-import { DENO_FOLDER } from '../npm/pins.ts';
+import { DENO_FOLDER } from '@belay/network/npm-pins';
 
 export interface Bootstrap {
   /** Starts each line that is the script's own, among whatever start-up files print. */

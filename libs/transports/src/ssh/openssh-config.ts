@@ -1,7 +1,7 @@
 // What the person's ssh config says of a host, and how a dial with nobody there gets through its jump hosts.
 import { execFile } from 'node:child_process';
+import type { Environment } from '@belay/home';
 import { codeOf } from '@belay/home';
-import type { Environment } from '../outbound/proxy.ts';
 
 const CONFIG_MS = 5_000;
 /** Jump hosts can name each other in a ring. */

@@ -5,11 +5,11 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
+import type { Environment } from '@belay/home';
+import { fetchPackage } from '@belay/network/npm';
+import { DENO_FOLDER, denoFor, type Pin, type Platform, ripgrepFor } from '@belay/network/npm-pins';
 import { sshRefusals } from '@belay/wire';
 import { packTar } from 'modern-tar';
-import { fetchPackage } from '../npm/fetch.ts';
-import { DENO_FOLDER, denoFor, type Pin, type Platform, ripgrepFor } from '../npm/pins.ts';
-import type { Environment } from '../outbound/proxy.ts';
 import type { Person } from './session.ts';
 
 /** From `uname -m`. */

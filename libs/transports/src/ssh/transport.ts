@@ -2,7 +2,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Home } from '@belay/home';
+import type { Environment, Home } from '@belay/home';
 import {
   Alarm,
   type Clock,
@@ -18,7 +18,6 @@ import { deferredPipe } from '../deferred-pipe.ts';
 import { framedPair } from '../framed.ts';
 import type { Program } from '../local/launcher.ts';
 import { deviceName } from '../local/listen.ts';
-import type { Environment } from '../outbound/proxy.ts';
 import { untilHeard } from '../until-heard.ts';
 import { arrive } from './arrival.ts';
 import { bootstrapCommand } from './bootstrap.ts';

@@ -6,7 +6,7 @@ import { hashOf, newId, toBytes } from '@belay/conversation';
 import { Engine, Store } from '@belay/engine';
 import { openGuard } from '@belay/guard';
 import { Home } from '@belay/home';
-import { NoteStore } from '@belay/link';
+import { NoteStore } from '@belay/notes';
 import {
   Connection,
   engineMessages,

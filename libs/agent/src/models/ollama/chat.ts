@@ -1,7 +1,8 @@
 // One reply over Ollama's own chat API, which unlike its /v1 can set the context and refuse what does not fit.
+
+import { readLines } from '@belay/workspace/processes';
 import type { ImageContent, Message, TextContent } from '@earendil-works/pi-ai';
 import * as z from 'zod';
-import { linesIn } from '../../mcp/messages.ts';
 import type { Step } from '../../step.ts';
 import type { Choice } from '../choice.ts';
 import type { ModelRequest, Reply } from '../model.ts';
@@ -60,7 +61,7 @@ export async function readReply(
 ): Promise<Reply> {
   const calls: Step['content'] = [];
   let [text, thinking] = ['', ''];
-  for await (const json of linesIn(body)) {
+  for await (const json of readLines(body)) {
     signal.throwIfAborted();
     const { error, message = {}, done, done_reason, prompt_eval_count, eval_count } = Line.parse(JSON.parse(json));
     if (error) throw new Error(error);

@@ -1,8 +1,9 @@
 // A model on a server that is taken to be Ollama, and what has been learned of it since the engine started.
+
+import type { Environment } from '@belay/home';
 import { messageOf } from '@belay/wire';
+import { parseJsonLine } from '@belay/workspace/processes';
 import type { Api, Model as Listing } from '@earendil-works/pi-ai';
-import type { Environment } from '../../agent.ts';
-import { jsonIn } from '../../mcp/messages.ts';
 import { type Choice, where } from '../choice.ts';
 import type { Exchange } from '../exchange.ts';
 import { explain, overflow } from '../failures.ts';
@@ -68,7 +69,7 @@ export class OllamaServer {
       const { status = 0 } = exchange.seen;
       exchange.close(false);
       if (text === undefined) failure ??= explain({}, exchange.seen, choice, settings);
-      return status === 200 ? jsonIn(text ?? '') : undefined;
+      return status === 200 ? parseJsonLine(text ?? '') : undefined;
     }
     const model = await describeModel(query, choice.id, choice.contextLimit);
     if (failure) return failure;

@@ -1,0 +1,68 @@
+// A device's replicas, drafts and outbox in SQLite, shared by all of its windows.
+import { rmSync } from 'node:fs';
+import type { DeviceStore, StoreChange } from '@belay/client';
+import type { Home } from '@belay/home';
+import { Database, type Durability, isLocked, type Lock, takeLock } from '@belay/home';
+
+const MIGRATIONS = ['CREATE TABLE shelf (key TEXT PRIMARY KEY, value BLOB NOT NULL)'];
+
+const rangeOf = (prefix: string): [string, string] => [prefix, `${prefix}\u{10ffff}`];
+
+export class SqliteDeviceStore implements DeviceStore {
+  readonly #home: Home;
+  readonly #db: Database;
+  readonly #locks = new Map<string, Lock | undefined>();
+
+  constructor(home: Home) {
+    this.#home = home;
+    this.#db = new Database(home.deviceStore, MIGRATIONS);
+  }
+
+  async get(key: string): Promise<Uint8Array | undefined> {
+    return this.#db.get<{ value: Uint8Array }>('SELECT value FROM shelf WHERE key = ?', key)?.value;
+  }
+
+  async list(prefix: string): Promise<[string, Uint8Array][]> {
+    const sql = 'SELECT key, value FROM shelf WHERE key >= ? AND key < ? ORDER BY key';
+    const rows = this.#db.all<{ key: string; value: Uint8Array }>(sql, ...rangeOf(prefix));
+    return rows.map(({ key, value }) => [key, value]);
+  }
+
+  async write(changes: readonly StoreChange[], durability: Durability): Promise<void> {
+    this.#db.transaction(durability, () => {
+      for (const [key, value] of changes) {
+        if (value) this.#db.run('INSERT OR REPLACE INTO shelf VALUES (?, ?)', key, value);
+        else this.#db.run('DELETE FROM shelf WHERE key = ?', key);
+      }
+    });
+  }
+
+  async clear(prefixes: readonly string[]): Promise<void> {
+    this.#db.transaction('lazy', () => {
+      for (const prefix of prefixes) this.#db.run('DELETE FROM shelf WHERE key >= ? AND key < ?', ...rangeOf(prefix));
+    });
+    this.#db.shrink();
+  }
+
+  async live(window: string): Promise<void> {
+    this.#locks.set(window, takeLock(this.#lockOf(window)));
+  }
+
+  async isAlive(window: string): Promise<boolean> {
+    if (isLocked(this.#lockOf(window))) return true;
+    rmSync(this.#lockOf(window), { force: true });
+    return false;
+  }
+
+  close(): void {
+    for (const [window, lock] of this.#locks) {
+      rmSync(this.#lockOf(window), { force: true });
+      lock?.release();
+    }
+    this.#db.close();
+  }
+
+  #lockOf(window: string): string {
+    return this.#home.run(`window-${window}.lock`);
+  }
+}

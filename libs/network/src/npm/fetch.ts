@@ -1,0 +1,83 @@
+// Fetches a pinned package's tarball, once. It runs on Node 20, where the rest of belay cannot.
+import { createHash, randomUUID } from 'node:crypto';
+import { createReadStream, createWriteStream, existsSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { Environment } from '@belay/home';
+import { messageOf, Refusal, sshRefusals } from '@belay/wire';
+import { routeTo } from '../route.ts';
+import type { Pin } from './pins.ts';
+import { Registry } from './registry.ts';
+
+const MAX_REDIRECTS = 5;
+const MAX_BYTES = 256 * 1024 * 1024;
+const SILENT_MS = 20_000;
+
+export interface FetchOptions {
+  readonly env: Environment;
+  /** The folder that keeps what has been fetched. */
+  readonly cache: string;
+  readonly signal: AbortSignal;
+  /** From 0 to 1, or undefined if the registry gives no size. */
+  progress(share: number | undefined): void;
+}
+
+/** Resolves with the path of a .tgz that matches the pin. */
+export async function fetchPackage(pin: Pin, options: FetchOptions): Promise<string> {
+  const path = join(options.cache, `${pin.name.replace('@', '').replace('/', '-')}-${pin.version}.tgz`);
+  if (existsSync(path) && (await integrityOf(path)) === pin.integrity) return path;
+  const draft = `${path}.${randomUUID()}.tmp`;
+  let source = 'the npm registry';
+  try {
+    const registry = new Registry(options.env);
+    const url = registry.tarball(pin);
+    source = url.host;
+    mkdirSync(options.cache, { recursive: true, mode: 0o700 });
+    options.progress(undefined);
+    await save(await get(url, registry, options.signal), draft, options);
+    if ((await integrityOf(draft)) !== pin.integrity) throw sshRefusals.wrongPackage(pin.name, source);
+    renameSync(draft, path);
+    return path;
+  } catch (error) {
+    throw error instanceof Refusal ? error : sshRefusals.cannotFetch(pin.name, source, messageOf(error));
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+async function get(url: URL, registry: Registry, signal: AbortSignal, redirects = 0): Promise<IncomingMessage> {
+  const route = await routeTo(url, registry.network, { signal, tunnel: true });
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    const options = { ...route, signal, headers: registry.headersFor(url), timeout: SILENT_MS };
+    const request = (url.protocol === 'https:' ? https : http).get(url, options, resolve);
+    request.on('error', reject).on('timeout', () => request.destroy(new Error('no answer')));
+  });
+  const { statusCode, headers } = response;
+  if (statusCode === 200) return response;
+  response.destroy();
+  if (!headers.location || redirects === MAX_REDIRECTS) throw new Error(`it answered ${statusCode}`);
+  return get(new URL(headers.location, url), registry, signal, redirects + 1);
+}
+
+function save(response: IncomingMessage, path: string, { progress }: FetchOptions): Promise<void> {
+  const size = Number(response.headers['content-length']);
+  async function* counted(): AsyncGenerator<Buffer> {
+    let bytes = 0;
+    for await (const chunk of response) {
+      bytes += chunk.length;
+      if (bytes > MAX_BYTES) throw new Error('it sent far too much');
+      progress(size ? bytes / size : undefined);
+      yield chunk;
+    }
+  }
+  // Left to the stream, the file could be made after a failure has been cleaned up.
+  return pipeline(counted, createWriteStream(path, { fd: openSync(path, 'w', 0o600) }));
+}
+
+async function integrityOf(path: string): Promise<string> {
+  const hash = createHash('sha512');
+  for await (const chunk of createReadStream(path)) hash.update(chunk);
+  return `sha512-${hash.digest('base64')}`;
+}

@@ -1,0 +1,68 @@
+// Where the person's npm settings say a package is. A project's .npmrc is not read: it may be a stranger's.
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import type { Environment } from '@belay/home';
+import type { Pin } from './pins.ts';
+
+const PUBLIC_REGISTRY = 'https://registry.npmjs.org/';
+
+export class Registry {
+  /** The environment, with npm's own proxy and certificate settings under the usual names. */
+  readonly network: Environment;
+  readonly #settings: ReadonlyMap<string, string>;
+
+  constructor(env: Environment) {
+    const given = new Map(Object.entries(env).flatMap(settingIn));
+    const global = given.get('globalconfig') ?? join(dirname(dirname(process.execPath)), 'etc', 'npmrc');
+    const own = given.get('userconfig') ?? join(env.HOME || homedir(), '.npmrc');
+    const settings = new Map([...readNpmrc(global, env), ...readNpmrc(own, env), ...given]);
+    const proxy = [settings.get('https-proxy'), settings.get('proxy')].find((value) => value?.includes(':'));
+    this.#settings = settings;
+    this.network = {
+      ...env,
+      ...(proxy && { http_proxy: proxy, https_proxy: proxy }),
+      no_proxy: settings.get('noproxy') || env.no_proxy,
+      NODE_EXTRA_CA_CERTS: settings.get('cafile') || env.NODE_EXTRA_CA_CERTS,
+    };
+  }
+
+  /** Throws if the setting is not an address. */
+  tarball({ name, version }: Pin): URL {
+    const [scope, bare] = name.split('/');
+    const registry = this.#settings.get(`${scope}:registry`) || this.#settings.get('registry') || PUBLIC_REGISTRY;
+    return new URL(`${registry.replace(/\/+$/, '')}/${name}/-/${bare}-${version}.tgz`);
+  }
+
+  /** Credentials go only to the host and path that they are written for. */
+  headersFor({ host, pathname }: URL): Record<string, string> {
+    const folders = pathname.split('/');
+    for (let depth = folders.length - 1; depth > 0; depth--) {
+      const place = `//${host}${folders.slice(0, depth).join('/')}`;
+      const read = (key: string): string | undefined =>
+        this.#settings.get(`${place}/:${key}`) ?? this.#settings.get(`${place}:${key}`);
+      const [token, user, password] = [read('_authToken'), read('username'), read('_password')];
+      const basic = read('_auth') ?? (user && password && btoa(`${user}:${atob(password)}`));
+      if (token || basic) return { authorization: token ? `Bearer ${token}` : `Basic ${basic}` };
+    }
+    return {};
+  }
+}
+
+function settingIn([variable, value]: [string, string | undefined]): [string, string][] {
+  const key = /^npm_config_(.+)/i.exec(variable)?.[1];
+  return key && value ? [[key.startsWith('//') ? key : key.toLowerCase().replaceAll('_', '-'), value]] : [];
+}
+
+function readNpmrc(path: string, env: Environment): [string, string][] {
+  const expanded = (text: string): string => text.replace(/\$\{(\w+)\??\}/g, (_, name: string) => env[name] ?? '');
+  try {
+    const lines = readFileSync(path, 'utf8').matchAll(
+      /^\s*([^\s;#=]+)[ \t]*=[ \t]*(["']?)(.*?)\2(?:[ \t]+[;#].*)?[ \t]*$/gm,
+    );
+    return [...lines].map(([, key = '', , value = '']) => [expanded(key), expanded(value)]);
+  } catch {
+    // As for npm, a file that is not there holds no settings.
+    return [];
+  }
+}

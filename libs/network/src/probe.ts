@@ -1,0 +1,38 @@
+// Whether an address answers a GET, by the route that belay's own traffic to it would take.
+import http from 'node:http';
+import https from 'node:https';
+import { causeOf, type Environment } from '@belay/home';
+import { isSecure } from './proxy.ts';
+import { type RouteOptions, routeTo } from './route.ts';
+
+const PATIENCE_MS = 5_000;
+
+export interface Probed {
+  /** Why it did not answer. */
+  readonly cause?: string;
+  /** How its answer began. */
+  readonly text: string;
+}
+
+export async function probe(address: string, env: Environment, tunnel = false): Promise<Probed> {
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  try {
+    return { text: await startOf(new URL(address), env, { signal, tunnel }) };
+  } catch (error) {
+    return { cause: signal.aborted ? 'no answer' : causeOf(error), text: '' };
+  }
+}
+
+async function startOf(url: URL, env: Environment, way: RouteOptions): Promise<string> {
+  const options = { ...(await routeTo(url, env, way)), signal: way.signal };
+  return new Promise((resolve, reject) => {
+    const request = (isSecure(url) ? https : http).get(url, options, (response) => {
+      const answered = (text = ''): void => {
+        resolve(text);
+        request.destroy();
+      };
+      response.setEncoding('utf8').once('data', answered).once('end', answered).on('error', reject);
+    });
+    request.on('error', reject);
+  });
+}

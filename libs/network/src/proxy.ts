@@ -1,0 +1,52 @@
+// Which proxy, if any, an environment names for a host.
+// The usual libraries read process.env, and one engine serves conversations with different environments.
+import { BlockList, isIP } from 'node:net';
+import type { Environment } from '@belay/home';
+import { isLoopback } from '@belay/wire';
+
+export class BadProxy extends Error {
+  override readonly message = 'the proxy setting is not an http or https address';
+}
+
+export const isSecure = ({ protocol }: URL): boolean => protocol === 'https:' || protocol === 'wss:';
+
+/**
+ * With `tunnel`, even plain traffic goes by CONNECT, so the proxy for https will do for it, and one on this machine is
+ * used for loopback too. Throws `BadProxy` rather than go round a proxy that it cannot use.
+ */
+export function proxyFor(target: URL, env: Environment, tunnel = false): URL | undefined {
+  const setting = (name: string): string => (env[name.toLowerCase()] || env[name] || '').trim();
+  const secure = isSecure(target);
+  const written =
+    (!secure && setting('HTTP_PROXY')) || ((secure || tunnel) && setting('HTTPS_PROXY')) || setting('ALL_PROXY');
+  const exemptions =
+    setting('NO_PROXY')
+      .toLowerCase()
+      .match(/[^\s,]+/g) ?? [];
+  if (!written || exemptions.some((exemption) => covers(exemption, target))) return undefined;
+  const address = written.includes('://') ? written : `http://${written}`;
+  const proxy = /^https?:/i.test(address) && URL.canParse(address) ? new URL(address) : undefined;
+  // Another machine's loopback is not ours.
+  if (isLoopback(target.hostname) && !(tunnel && isLoopback(proxy?.hostname ?? ''))) return undefined;
+  if (!proxy) throw new BadProxy();
+  return proxy;
+}
+
+/** As in curl, a name covers the names under it too. */
+function covers(exemption: string, target: URL): boolean {
+  const host = target.hostname.replace(/^\[|\]$/g, '');
+  const [network = '', bits] = exemption.split('/');
+  if (bits && isIP(network)) return inSubnet(host, network, Number(bits));
+  const name = exemption.replace(/^\*?\./, '');
+  const port = target.port || (isSecure(target) ? '443' : '80');
+  const spellings = [host, target.hostname, `${target.hostname}:${port}`];
+  return name === '*' || spellings.some((spelling) => spelling === name || spelling.endsWith(`.${name}`));
+}
+
+function inSubnet(host: string, network: string, bits: number): boolean {
+  const [family, width] = isIP(network) === 4 ? (['ipv4', 32] as const) : (['ipv6', 128] as const);
+  if (isIP(host) !== isIP(network) || !Number.isInteger(bits) || bits < 0 || bits > width) return false;
+  const subnet = new BlockList();
+  subnet.addSubnet(network, bits, family);
+  return subnet.check(host, family);
+}

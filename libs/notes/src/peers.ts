@@ -1,0 +1,72 @@
+// What the name of a peer means, in both directions: from what a person types, and from whoever has called.
+import type { DialOptions } from '@belay/client';
+import { noteRefusals, type Peer } from '@belay/wire';
+import type { Kept, Route, Source } from './note.ts';
+import { CALLER_MARK } from './store/callers.ts';
+import type { NoteStore } from './store/store.ts';
+
+export interface Device {
+  readonly id: string;
+  readonly name: string;
+  readonly revoked: boolean;
+}
+
+/** What this machine knows of others, and its ways to them. */
+export interface Directory {
+  /** What this machine calls itself. */
+  readonly label: string;
+  /** Whether it is a name that `belay serve` gives, paired or not. */
+  isMachine(name: string): boolean;
+  /** Every device that has paired with this machine. */
+  devices(): readonly Device[];
+  /** It never asks a person anything. */
+  reach(route: Route): Promise<DialOptions>;
+}
+
+const SSH_SCHEME = 'ssh://';
+/** Nothing that ssh would take for an option, and nothing that hides. */
+const PLAIN_NAME = /^(?!-)[^\p{C}\p{Z}]{1,255}$/u;
+
+const fold = (name: string): string => name.normalize('NFC').toLowerCase();
+
+export function routeTo(typed: string, store: NoteStore, directory: Directory, answering?: Kept): Route {
+  const name = typed.trim();
+  const route = answering && isCalled(answering.route, name) ? answering.route : lookUp(name, store, directory);
+  if (isRevoked(route, () => directory.devices())) throw noteRefusals.revoked(route.name);
+  return route;
+}
+
+/** A reply goes back the way that its note came, whatever else has the same name. */
+const isCalled = (route: Route, name: string): boolean =>
+  [name, CALLER_MARK + name].map(fold).includes(fold(route.name));
+
+function lookUp(name: string, store: NoteStore, directory: Directory): Route {
+  if (!PLAIN_NAME.test(name)) throw noteRefusals.badPeer(name);
+  if (name.startsWith(CALLER_MARK)) {
+    const caller = store.callers.named(name);
+    if (!caller) throw noteRefusals.noCaller(name);
+    return caller;
+  }
+  const ssh: Route = { kind: 'ssh', address: name, name };
+  if (name.startsWith(SSH_SCHEME) || name.includes('@')) return ssh;
+  const folded = fold(name);
+  if (directory.isMachine(folded)) return { kind: 'machine', address: folded, name: folded };
+  const namesakes = directory.devices().filter((device) => fold(device.name) === folded);
+  const device = namesakes.find(({ revoked }) => !revoked) ?? namesakes[0];
+  return device ? routeOf(device) : ssh;
+}
+
+export const isRevoked = ({ kind, address }: Route, devices: () => readonly Device[]): boolean =>
+  kind === 'device' && devices().some(({ id, revoked }) => revoked && id === address);
+
+/** What a policy's `egress` judges: an ssh destination, less any folder. The person chose the others by pairing. */
+export const hostOf = ({ kind, address }: Route): string | undefined =>
+  kind === 'ssh' ? address.replace(/(?<=^[^:[]+|\]):(?!\/\/).*/s, '') : undefined;
+
+const routeOf = ({ id, name }: Peer['device']): Route => ({ kind: 'device', address: id, name });
+
+/** Who has called, as the transport proved it. */
+export function sourceOf({ via, device, login }: Peer, store: NoteStore): Source {
+  if (!login) return { route: routeOf(device), proof: via === 'relay' ? 'paired device' : 'this machine' };
+  return { route: store.callers.meet(device.id, login.caller), proof: `ssh account ${login.account}` };
+}

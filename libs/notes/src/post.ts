@@ -1,0 +1,166 @@
+// What a person or an agent can do with notes: write one, try to deliver it, and fetch those that wait elsewhere.
+import { randomUUID } from 'node:crypto';
+import { EngineConnection } from '@belay/client/link';
+import {
+  type Cancel,
+  type Connection,
+  messageOf,
+  NOTE_ID,
+  noteMessages,
+  noteRefusals,
+  type Refusal,
+  refusals,
+} from '@belay/wire';
+import { call } from './call.ts';
+import { collectNotes } from './collection.ts';
+import { envelopeOf, type Kept, type Route, type Sent } from './note.ts';
+import { type Device, type Directory, isRevoked, routeTo } from './peers.ts';
+import type { Page } from './store/file.ts';
+import type { NoteStore } from './store/store.ts';
+
+export interface Draft {
+  readonly to: string;
+  readonly data: Uint8Array;
+  /** The start of a note's id, or the whole of one that this machine may never have seen. */
+  readonly replyTo?: string;
+  readonly label?: string;
+}
+
+export class NoteService {
+  readonly store: NoteStore;
+  readonly #directory: Directory;
+
+  constructor(store: NoteStore, directory: Directory) {
+    this.store = store;
+    this.#directory = directory;
+  }
+
+  /** Where a draft would go, and the note that it would answer. It changes nothing. */
+  address({ to, replyTo }: Omit<Draft, 'data'>): { route: Route; replyTo: string | undefined } {
+    const whole = replyTo?.trim().toLowerCase() ?? '';
+    let answering: Kept | undefined;
+    try {
+      answering = replyTo === undefined ? undefined : this.store.find(replyTo);
+    } catch (error) {
+      if (!NOTE_ID.test(whole)) throw error;
+    }
+    const route = routeTo(to, this.store, this.#directory, answering);
+    return { route, replyTo: answering?.id ?? (whole || undefined) };
+  }
+
+  /** Returns when it is on disk. Nothing has been dialled. */
+  save(draft: Draft): Sent {
+    const { data, label = this.#directory.label } = draft;
+    const { route, replyTo } = this.address(draft);
+    return this.store.outbox.add({ id: randomUUID(), label, written: Date.now(), replyTo, data }, route);
+  }
+
+  /** The note whose id starts so, as it stands. */
+  find(typed: string): Kept {
+    return this.#withRevocations()(this.store.find(typed));
+  }
+
+  thread(note: Kept, limit: number): Kept[] {
+    return this.store.thread(note, limit).map(this.#withRevocations());
+  }
+
+  outbox(page: Page): Sent[] {
+    return this.store.outbox.list(page).map(this.#withRevocations());
+  }
+
+  /** A note that was written here, after it has been given another peer if there is one. */
+  readdressed(typed: string, to: string | undefined): Sent {
+    const { outbox } = this.store;
+    const { id, replyTo } = outbox.get(this.store.find(typed).id);
+    if (to !== undefined) outbox.readdress(id, this.address({ to, replyTo }).route);
+    return outbox.get(id);
+  }
+
+  /** One attempt, unless it has its receipt. Resolves with the note as it then stands, delivered or not. */
+  async attempt({ id, route, receipt }: Sent, signal?: AbortSignal): Promise<Sent> {
+    if (!receipt) await this.#deliver(route, [id], signal);
+    return this.#withRevocations()(this.store.outbox.get(id));
+  }
+
+  /** One attempt for each note that has no receipt, with one connection to each peer. */
+  async attemptAll(): Promise<Sent[]> {
+    const { outbox } = this.store;
+    const batches = outbox.routes().map((route) => ({ route, ids: outbox.undelivered(route) }));
+    await Promise.all(batches.map(({ route, ids }) => this.#deliver(route, ids)));
+    return batches.flatMap(({ ids }) => ids.map((id) => outbox.get(id))).map(this.#withRevocations());
+  }
+
+  /** Fetches what waits for this device on a peer. */
+  async collect(from: string, signal?: AbortSignal): Promise<void> {
+    const route = this.#dialled(from);
+    await call(this.#directory, route, signal, (connection, progress) => {
+      const stop = this.store.watch(progress);
+      return collectNotes(this.store, route, connection).finally(stop);
+    });
+  }
+
+  /** As `collect`, but then goes on through lost links, until it is stopped or `failed` hears that it cannot. */
+  async keepCollecting(from: string, failed: (why: unknown) => void): Promise<Cancel> {
+    const route = this.#dialled(from);
+    const first = Promise.withResolvers<void>();
+    let caughtUp = false;
+    const fail = (why: Refusal): void => (caughtUp ? failed(why) : first.reject(why));
+    const link: EngineConnection = new EngineConnection(await this.#directory.reach(route), {
+      patient: () => caughtUp,
+      up: ({ connection }) => {
+        collectNotes(this.store, route, connection).then(first.resolve, (why) => (why.final || !caughtUp) && fail(why));
+      },
+      changed: () => link.state.state === 'ended' && link.state.why && fail(link.state.why),
+    });
+    link.start();
+    await first.promise.catch((why) => {
+      link.close();
+      throw why;
+    });
+    caughtUp = true;
+    return () => link.close();
+  }
+
+  /** A note that waits for a revoked device has failed. That is not stored, since the device may pair again. */
+  #withRevocations(): <Note extends Kept>(note: Note) => Note {
+    let known: readonly Device[] | undefined;
+    const devices = (): readonly Device[] => (known ??= this.#directory.devices());
+    return (note) =>
+      !note.receipt && isRevoked(note.route, devices)
+        ? { ...note, failure: noteRefusals.revoked(note.route.name).message }
+        : note;
+  }
+
+  #dialled(to: string): Route {
+    const { route } = this.address({ to });
+    if (route.kind === 'device') throw noteRefusals.cannotDial(route.name);
+    return route;
+  }
+
+  async #deliver(route: Route, ids: readonly string[], signal?: AbortSignal): Promise<void> {
+    if (route.kind === 'device') return;
+    const failures = new Map<string, string>();
+    try {
+      await call(this.#directory, route, signal, async (connection, progress) => {
+        // What waits there comes back on the same connection. If it cannot, it goes on waiting.
+        const collected = collectNotes(this.store, route, connection).catch(() => {});
+        for (const [index, id] of ids.entries()) {
+          if (index > 0) progress();
+          await this.#handOver(id, connection).catch((error) => failures.set(id, messageOf(error)));
+        }
+        await collected;
+      });
+    } catch (error) {
+      for (const id of ids) failures.set(id, messageOf(error));
+    }
+    if (failures.size > 0) this.store.outbox.fail(failures);
+  }
+
+  async #handOver(id: string, connection: Connection): Promise<void> {
+    const note = this.store.outbox.get(id);
+    for await (const answer of connection.open(envelopeOf(note)).read(noteMessages)) {
+      if (answer.type === 'receipt') return this.store.outbox.settle(note, answer);
+    }
+    throw refusals.closed();
+  }
+}

@@ -1,0 +1,26 @@
+// The difference between two texts, as the guard judges it and a question shows it.
+import { formatPatch, OMIT_HEADERS, type StructuredPatchHunk, structuredPatch } from 'diff';
+
+/** Finding the shortest diff is quadratic in this, and blocks the engine meanwhile. */
+const MAX_DIFF_EDITS = 1000;
+
+/** The diff is hunks only, since a call's subject names the file. */
+export function diffTexts(before: string, after: string): { diff: string; summary: string } {
+  const options = { context: 3, maxEditLength: MAX_DIFF_EDITS };
+  const hunks = structuredPatch('', '', before, after, '', '', options)?.hunks ?? [replacement(before, after)];
+  const count = (sign: string): number => hunks.flatMap(({ lines }) => lines).filter((line) => line[0] === sign).length;
+  const patch = { oldFileName: '', newFileName: '', oldHeader: undefined, newHeader: undefined, hunks };
+  return { diff: hunks.length > 0 ? formatPatch(patch, OMIT_HEADERS) : '', summary: `+${count('+')} -${count('-')}` };
+}
+
+function replacement(before: string, after: string): StructuredPatchHunk {
+  const marked = (sign: string, text: string): string[] =>
+    text
+      ? text
+          .replace(/\n$/, '')
+          .split('\n')
+          .map((line) => sign + line)
+      : [];
+  const [gone, come] = [marked('-', before), marked('+', after)];
+  return { oldStart: 1, oldLines: gone.length, newStart: 1, newLines: come.length, lines: [...gone, ...come] };
+}

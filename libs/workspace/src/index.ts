@@ -1,0 +1,28 @@
+// A workspace's boundaries, kinds of path and secrets. The agent, the guard and checkpoints all build on these.
+export type { Action } from './action.ts';
+export {
+  classifyPath,
+  isRebuildable,
+  listIfSmall,
+  MAX_FILE_MIB,
+  type PathKind,
+  type UnrecordedPath,
+} from './paths/kinds.ts';
+export { readStart } from './paths/read-start.ts';
+export { findCheckoutRoot, gitEnvironment, ignoredRoot, isInGitFolder, SAFE_GIT_FLAGS } from './paths/repository.ts';
+export { contains, excludedEntries, findRoot, isInside, realPath, type WorkspaceRoots } from './paths/roots.ts';
+export { type WalkEntry, walk } from './paths/walk.ts';
+export { listPaths } from './search/list-paths.ts';
+export { findRipgrep, type SearchScope, startRipgrep } from './search/ripgrep.ts';
+export { EnvSecrets } from './secrets/env-secrets.ts';
+export {
+  createRedactor,
+  listSecrets,
+  REDACTED,
+  type Redactor,
+  redact,
+  redactStream,
+  toolEnvironment,
+  withSecrets,
+} from './secrets/redact.ts';
+export { hasSecretLine, hasSecretName, isSecretFile, SECRET_LINE } from './secrets/secret-files.ts';

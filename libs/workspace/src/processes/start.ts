@@ -1,0 +1,44 @@
+// The one place where the engine starts a process: commands, git, ripgrep, MCP servers and outside agents.
+import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from 'node:child_process';
+import type { Environment } from '@belay/home';
+
+export type Subprocess = ChildProcessWithoutNullStreams;
+
+export interface Command {
+  readonly program: string;
+  readonly args: readonly string[];
+  readonly cwd?: string;
+  /** The whole environment. Nothing is inherited, because the engine's own may hold model keys. */
+  readonly env: Environment;
+}
+
+export interface StartOptions {
+  /** Aborting it sends the process SIGTERM. */
+  readonly signal?: AbortSignal;
+  /** Makes the process the leader of a new session, which a `Watcher` needs. */
+  readonly detached?: boolean;
+}
+
+/** Starts a process with a pipe on each of its three streams. If it cannot start, it emits `error`. */
+export function startProcess({ program, args, cwd, env }: Command, options: StartOptions = {}): Subprocess {
+  const child = spawn(program, args, { cwd, env, ...options });
+  // Writing to a process that has ended fails, and its exit status already reports that.
+  child.stdin?.on('error', () => {});
+  return child;
+}
+
+export interface SyncResult {
+  /** Null if the program could not start, or was killed at the time limit. */
+  readonly status: number | null;
+  readonly stdout: string;
+}
+
+/** Blocks until the process ends, so it is only for programs that answer in milliseconds. */
+export function runProcessSync(
+  { program, args, cwd, env }: Command,
+  { input, timeoutMs }: { readonly input?: string; readonly timeoutMs?: number } = {},
+): SyncResult {
+  const options = { cwd, env, input, timeout: timeoutMs, maxBuffer: Number.POSITIVE_INFINITY };
+  const { status, stdout } = spawnSync(program, args, options);
+  return { status, stdout: stdout?.toString() ?? '' };
+}

@@ -1,0 +1,107 @@
+// Keeps model keys from tools, and secrets out of what tools print (E4, W3).
+import type { Environment } from '@belay/home';
+
+export const REDACTED = '[redacted by belay]';
+
+const MODEL_KEYS: readonly string[] = [
+  'ANTHROPIC_API_KEY',
+  'OPENAI_API_KEY',
+  'GEMINI_API_KEY',
+  'GOOGLE_API_KEY',
+  'OPENROUTER_API_KEY',
+  'OLLAMA_API_KEY',
+  'ANTHROPIC_AUTH_TOKEN',
+  'ANTHROPIC_OAUTH_TOKEN',
+  'OPENAI_ADMIN_KEY',
+];
+/** Anything shorter is a placeholder such as `ollama` or `none`, and hiding it would mangle ordinary text. */
+const SHORTEST_SECRET = 8;
+/** One short word, such as `whatever`, which no provider would issue. */
+const MADE_UP_MODEL_KEY = /^[a-z]{1,10}$/i;
+/** What people and manuals put where a key or a password is required and not checked. */
+const PLACEHOLDER_WORDS: ReadonlySet<string> = new Set(
+  `a abc admin anything api blank change changeit changeme cpp default dev development disabled dummy empty enabled
+  example fake false here insert is key litellm llama lm lmstudio local localai localhost me my mysql needed no none
+  not null ollama openai optional password placeholder postgres production redis replace required root secret set sk
+  studio test testing todo token true undefined unused used value vllm your`.split(/\s+/),
+);
+/** Carries the workspace's secrets in the settings, as JSON. Like all of `BELAY_*`, it reaches no process. */
+const WORKSPACE_SECRETS = 'BELAY_WORKSPACE_SECRETS';
+
+export function toolEnvironment(settings: Environment): Environment {
+  return Object.fromEntries(
+    Object.entries(settings).filter(([name]) => !name.startsWith('BELAY_') && !MODEL_KEYS.includes(name)),
+  );
+}
+
+export function listSecrets(settings: Environment): string[] {
+  const keys = Object.entries(settings).flatMap(([name, written = '']) => {
+    const value = written.trim();
+    const isModelKey = MODEL_KEYS.includes(name) || name === 'BELAY_MODEL_KEY';
+    const isKey = isModelKey ? !MADE_UP_MODEL_KEY.test(value) : /^BELAY_\w*(KEY|TOKEN)$/.test(name);
+    return isKey && value.length >= SHORTEST_SECRET && !isPlaceholder(value) ? value : [];
+  });
+  return [...keys, ...JSON.parse(settings[WORKSPACE_SECRETS] ?? '[]')];
+}
+
+/** Settings under which these values are redacted too. */
+export function withSecrets(settings: Environment, values: readonly string[]): Environment {
+  return { ...settings, [WORKSPACE_SECRETS]: JSON.stringify(values) };
+}
+
+/** A secret that is redacted only after `lead`, which stays. */
+export const secretAfter = (lead: string, secret: string): string => `${lead}\0${secret}`;
+
+/** As `lm-studio`, `sk-no-key-required` and `xxxxxxxx` are. */
+export function isPlaceholder(value: string): boolean {
+  const words = value.toLowerCase().split(/[-_. <>]+/);
+  return words.every((word) => PLACEHOLDER_WORDS.has(word) || /^(x*|\*+)$/.test(word));
+}
+
+export interface Redactor {
+  /** Holds back an ending that could be the start of a secret, until the next piece shows whether it is. */
+  push(text: string): string;
+  end(text?: string): string;
+}
+
+export function createRedactor(given: readonly string[]): Redactor {
+  const leads = new Map(given.map((each) => [each.replace('\0', ''), each.slice(0, Math.max(each.indexOf('\0'), 0))]));
+  const secrets = [...leads.keys()];
+  const marked = (found: string): string => leads.get(found) + REDACTED;
+  const longestFirst = secrets.toSorted((a, b) => b.length - a.length);
+  const pattern = new RegExp(longestFirst.map((secret) => secret.replace(/\W/g, '\\$&')).join('|') || '(?!)', 'g');
+  let held = '';
+
+  function undecidedFrom(text: string, from: number): number {
+    for (let index = Math.max(from, text.length - (longestFirst[0]?.length ?? 0)); index < text.length; index++) {
+      const ending = text.slice(index);
+      if (secrets.some((secret) => secret.length > ending.length && secret.startsWith(ending))) return index;
+    }
+    return text.length;
+  }
+
+  return {
+    push(piece: string): string {
+      const text = held + piece;
+      let cut = undecidedFrom(text, 0);
+      for (const { index, 0: secret } of text.matchAll(pattern)) {
+        if (index < cut && index + secret.length > cut) cut = undecidedFrom(text, index + secret.length);
+      }
+      held = text.slice(cut);
+      return text.slice(0, cut).replace(pattern, marked);
+    },
+    end: (piece = ''): string => (held + piece).replace(pattern, marked),
+  };
+}
+
+export function redact(text: string, settings: Environment): string {
+  return createRedactor(listSecrets(settings)).end(text);
+}
+
+/** Decodes and redacts a stream. This comes before any cutting, which could leave half a key unrecognised. */
+export async function* redactStream(bytes: AsyncIterable<Uint8Array>, settings: Environment): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
+  const redact = createRedactor(listSecrets(settings));
+  for await (const chunk of bytes) yield redact.push(decoder.decode(chunk, { stream: true }));
+  yield redact.end(decoder.decode());
+}
