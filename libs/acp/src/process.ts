@@ -1,13 +1,13 @@
-// An agent's process, and the protocol's connection to it.
+// An outside agent's process, and the ACP connection to it.
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
 import type { OutsideTurn } from '@belay/agent';
 import { redactStream } from '@belay/workspace';
 import { lastErrorLine, parseJsonLine, StdioServer } from '@belay/workspace/processes';
-import type { Program } from './catalogue.ts';
+import type { AgentProgram } from './find-agent.ts';
 
-/** Its group is killed before this. A daemon that it left behind could hold its pipes open for ever. */
-const GONE_MS = 2_500;
+/** The process group is dead by then, but a daemon that it left behind could hold its pipes open for ever. */
+const EXIT_WAIT_MS = 2_500;
 
 export interface Listener {
   update(update: acp.SessionUpdate): void;
@@ -16,19 +16,19 @@ export interface Listener {
 
 export class AgentProcess {
   readonly agent: acp.ClientContext;
-  /** Resolves with why it ended, and what it said of that. */
+  /** Resolves with why the process ended, and its last error output. */
   readonly ended: Promise<string>;
   readonly #process: StdioServer;
   readonly #connection: acp.ClientConnection;
 
-  constructor({ command, args }: Program, turn: OutsideTurn, listener: Listener) {
-    // Not the settings: a key from belay's config would beat the agent's own login, and be billed in its place.
+  constructor({ command, args }: AgentProgram, turn: OutsideTurn, listener: Listener) {
+    // Not the settings: a key from belay's config would override the agent's own login, and be billed instead.
     const own = Object.entries(turn.environment() ?? process.env).filter(([name]) => !name.startsWith('BELAY_'));
     const incoming = new TransformStream<acp.AnyMessage, acp.AnyMessage>();
     const writer = incoming.writable.getWriter();
     this.#process = new StdioServer({ command, args, cwd: turn.workspace, env: Object.fromEntries(own) }, (line) => {
       const message = parseJsonLine(line);
-      // The SDK dispatches in microtasks, in which a response could overtake the updates before it.
+      // The SDK dispatches in microtasks, so without this pause a response could overtake the updates before it.
       return isMessage(message) && writer.write(message).then(() => setImmediate());
     });
     this.#connection = acp
@@ -40,17 +40,17 @@ export class AgentProcess {
         writable: new WritableStream({ write: (message) => this.#process.send(message) }),
       });
     this.agent = this.#connection.agent;
-    const complaint = lastErrorLine(redactStream(this.#process.stderr, turn.settings())).catch(() => '');
+    const errorOutput = lastErrorLine(redactStream(this.#process.stderr, turn.settings())).catch(() => '');
     void this.#process.ended.then(() => this.#connection.close());
-    const told = Promise.all([this.#process.ended, complaint]).then((parts) => parts.filter(Boolean).join(': '));
-    this.ended = Promise.race([told, this.#connection.closed.then(() => sleep(GONE_MS, 'it gave no reason'))]);
+    const told = Promise.all([this.#process.ended, errorOutput]).then((parts) => parts.filter(Boolean).join(': '));
+    this.ended = Promise.race([told, this.#connection.closed.then(() => sleep(EXIT_WAIT_MS, 'it gave no reason'))]);
   }
 
   get alive(): boolean {
     return !this.#connection.signal.aborted;
   }
 
-  /** Requests fail at once, and it is gone within two seconds, with the tools that it is running. */
+  /** Pending requests fail at once. The agent and its running tools are gone within two seconds. */
   close(): void {
     this.#connection.close();
     this.#process.close();

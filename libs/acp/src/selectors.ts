@@ -1,9 +1,9 @@
-// An agent's models and modes. The protocol has had two ways to offer each, and agents use both.
+// Reads an agent's choice of models and modes. ACP has had two ways to offer each, and agents use both.
 import type { Offers } from '@belay/agent';
 import { head } from '@belay/conversation';
 import * as z from 'zod/mini';
 
-/** Each live page starts with a copy of what is on offer. */
+/** Kept small, because each live transcript page starts with a copy of the lists. */
 export const MAX_OFFERED = 200;
 export const DESCRIPTION_LENGTH = 100;
 
@@ -12,7 +12,7 @@ type Option = NonNullable<Offers['models']>[number];
 export interface Selector {
   readonly options: Option[];
   current: string;
-  /** The request that changes it. */
+  /** Builds the request that selects a value. */
   change(value: string): [method: string, params: Record<string, string>];
 }
 
@@ -37,28 +37,28 @@ const modelsSchema = z.object({
 });
 const configSchema = z.object({ configOptions: z.array(z.unknown()) });
 
-/** Those that a response or an update speaks of. */
-export function selectorsIn(message: unknown): Selectors {
+/** Returns the selectors that a response or an update mentions. */
+export function parseSelectors(message: unknown): Selectors {
   const selectors: Selectors = {};
   const modes = modesSchema.safeParse(message).data?.modes;
   if (modes) {
-    const options = modes.availableModes.map((mode) => optionOf(mode.id, mode));
+    const options = modes.availableModes.map((mode) => toOption(mode.id, mode));
     selectors.mode = { options, current: modes.currentModeId, change: (modeId) => ['session/set_mode', { modeId }] };
   }
   const models = modelsSchema.safeParse(message).data?.models;
   if (models) {
     selectors.model = {
-      options: models.availableModels.map((model) => optionOf(model.modelId, model)),
+      options: models.availableModels.map((model) => toOption(model.modelId, model)),
       current: models.currentModelId,
       change: (modelId) => ['session/set_model', { modelId }],
     };
   }
   const selects = configSchema.safeParse(message).data?.configOptions ?? [];
-  // The first of a category is the agent's main one.
+  // Reversed so that the first selector of each category, which is the agent's main one, wins.
   for (const select of selects.flatMap((each) => selectSchema.safeParse(each).data ?? []).toReversed()) {
     const values = select.options.flatMap((each) => ('value' in each ? each : each.options));
     selectors[select.category] = {
-      options: values.map((each) => optionOf(each.value, each)),
+      options: values.map((each) => toOption(each.value, each)),
       current: select.currentValue,
       change: (value) => ['session/set_config_option', { configId: select.id, value }],
     };
@@ -66,6 +66,6 @@ export function selectorsIn(message: unknown): Selectors {
   return selectors;
 }
 
-function optionOf(id: string, { name, description }: Omit<z.infer<typeof valueSchema>, 'value'>): Option {
+function toOption(id: string, { name, description }: Omit<z.infer<typeof valueSchema>, 'value'>): Option {
   return { id, name: name ?? undefined, description: description ? head(description, DESCRIPTION_LENGTH) : undefined };
 }

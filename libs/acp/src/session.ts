@@ -1,35 +1,35 @@
-// One conversation's session with its agent: begun or reloaded, and kept to the model and mode that were chosen.
+// One conversation's ACP session: creates or reloads it, and keeps it on the chosen model and mode.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
 import type { Offers, OutsideTurn } from '@belay/agent';
 import { head } from '@belay/conversation';
-import type { Program } from './catalogue.ts';
+import type { AgentProgram } from './find-agent.ts';
+import { messages } from './messages.ts';
 import { AgentProcess, type Listener } from './process.ts';
-import { DESCRIPTION_LENGTH, MAX_OFFERED, type Selectors, selectorsIn } from './selectors.ts';
-import { sentences } from './sentences.ts';
+import { DESCRIPTION_LENGTH, MAX_OFFERED, parseSelectors, type Selectors } from './selectors.ts';
 
 const AUTH_REQUIRED = -32000;
-/** Agents list their commands just after a session begins, if they have any. */
+/** How long to wait for the list of commands, which agents send just after a session starts, if they have any. */
 const COMMANDS_MS = 2_000;
 
 export const isLoggedOut = (error: unknown): boolean =>
   error instanceof acp.RequestError && error.code === AUTH_REQUIRED;
 
-export class Session {
-  readonly program: Program;
+export class AcpSession {
+  readonly program: AgentProgram;
   readonly process: AgentProcess;
   id = '';
   takesImages = false;
-  /** Set while a prompt runs. What comes at other times, such as a replay of its history, is not for the transcript. */
+  /** Set while a prompt runs. Updates at other times, such as replayed history, stay out of the transcript. */
   #listener: Listener | undefined;
-  /** The latest turn, which still takes offers and a title once it is over. */
+  /** The latest turn, which still accepts offers and a title after it has ended. */
   #turn: OutsideTurn;
   #selectors: Selectors = {};
   #commands: Offers['commands'];
   readonly #listed = Promise.withResolvers<void>();
   #updates = 0;
 
-  constructor(program: Program, turn: OutsideTurn) {
+  constructor(program: AgentProgram, turn: OutsideTurn) {
     this.program = program;
     this.#turn = turn;
     this.process = new AgentProcess(program, turn, {
@@ -38,40 +38,42 @@ export class Session {
     });
   }
 
-  /** Goes on from the agent's own record of `earlier` if it can. `id` tells whether it could. */
+  /** Resumes the session `earlier` if the agent can, and otherwise starts a new one. Compare `id` to tell which. */
   async open(version: string, earlier: string | undefined): Promise<void> {
     const { agent } = this.process;
-    const { protocolVersion, agentCapabilities: can } = await agent.request('initialize', {
+    const { protocolVersion, agentCapabilities: capabilities } = await agent.request('initialize', {
       protocolVersion: acp.PROTOCOL_VERSION,
       clientInfo: { name: 'belay', version },
-      // The agent is on the machine with the files, so it needs neither ours nor our terminals: only to show its own.
+      // The agent runs on the machine with the files, so it needs no file or terminal access from belay.
       clientCapabilities: { _meta: { terminal_output: true } },
     });
     if (protocolVersion !== acp.PROTOCOL_VERSION) throw new Error(`it speaks protocol ${protocolVersion}, and not 1`);
-    this.takesImages = can?.promptCapabilities?.image ?? false;
-    const place: acp.NewSessionRequest = { cwd: this.#turn.workspace, mcpServers: [] };
-    const reload = can?.sessionCapabilities?.resume ? 'session/resume' : can?.loadSession && 'session/load';
+    this.takesImages = capabilities?.promptCapabilities?.image ?? false;
+    const request: acp.NewSessionRequest = { cwd: this.#turn.workspace, mcpServers: [] };
+    const reload = capabilities?.sessionCapabilities?.resume
+      ? 'session/resume'
+      : capabilities?.loadSession && 'session/load';
     if (earlier && reload) {
       try {
-        this.#selectors = selectorsIn(await agent.request(reload, { ...place, sessionId: earlier }));
+        this.#selectors = parseSelectors(await agent.request(reload, { ...request, sessionId: earlier }));
         this.id = earlier;
-        return await this.#outlastReplay();
+        return await this.#waitForReplay();
       } catch (error) {
         if (isLoggedOut(error) || !this.process.alive) throw error;
       }
     }
-    const begun = await agent.request('session/new', place);
-    this.#selectors = selectorsIn(begun);
-    this.id = begun.sessionId;
+    const created = await agent.request('session/new', request);
+    this.#selectors = parseSelectors(created);
+    this.id = created.sessionId;
   }
 
-  /** Applies the person's choices. Resolves with a sentence if one of them is not to be had. */
-  async tune(turn: OutsideTurn): Promise<string | undefined> {
+  /** Applies the user's model and mode. Resolves with an error message if one of them is not available. */
+  async applyChoices(turn: OutsideTurn): Promise<string | undefined> {
     this.#turn = turn;
     const { model, mode } = turn.state();
     const refusals = [await this.#select('model', model), await this.#select('mode', mode ?? this.#firstMode())];
-    // A mode chosen meanwhile is for the next message.
-    this.#offer(turn.state().mode === mode);
+    // If the user chose another mode meanwhile, that choice must survive for the next message.
+    this.#reportOffers(turn.state().mode === mode);
     return refusals.find(Boolean);
   }
 
@@ -93,14 +95,14 @@ export class Session {
     this.process.agent.notify('session/cancel', { sessionId: this.id }).catch(() => this.process.close());
   }
 
-  /** Someone who has written a policy wants it to see the calls. */
+  /** A user who has written a policy wants it to see the calls, so the agent starts in the mode that asks. */
   #firstMode(): string | undefined {
     const { modes } = this.program;
     return this.#turn.hasPolicy && this.#selectors.mode?.current === modes?.usual ? modes?.asking : undefined;
   }
 
-  /** Gemini answers a load before it has replayed its history. That is over when a round trip meets no update. */
-  async #outlastReplay(): Promise<void> {
+  /** Gemini responds to a load before it has replayed its history. The replay is over when a ping meets no update. */
+  async #waitForReplay(): Promise<void> {
     for (let seen = -1; seen < this.#updates; ) {
       seen = this.#updates;
       await this.process.agent.request('_belay/ping', {}).catch(() => undefined);
@@ -111,14 +113,14 @@ export class Session {
     const selector = this.#selectors[what];
     if (!wanted || wanted === selector?.current) return undefined;
     const offered = selector?.options.map(({ id }) => id) ?? [];
-    const refusal = sentences.notOffered(this.program.name, what, wanted, offered);
-    // A list of models is seldom all that an agent takes.
+    const refusal = messages.notOffered(this.program.name, what, wanted, offered);
+    // An unlisted model is still tried, since agents often accept more models than they list.
     if (!selector || (what === 'mode' && !offered.includes(wanted))) return refusal;
     try {
       const [method, params] = selector.change(wanted);
       const response = await this.process.agent.request(method, { ...params, sessionId: this.id });
       selector.current = wanted;
-      Object.assign(this.#selectors, selectorsIn(response));
+      Object.assign(this.#selectors, parseSelectors(response));
       return undefined;
     } catch (error) {
       if (!this.process.alive) throw error;
@@ -139,18 +141,18 @@ export class Session {
       });
       this.#listed.resolve();
     } else if (update.sessionUpdate === 'config_option_update') {
-      Object.assign(this.#selectors, selectorsIn(update));
+      Object.assign(this.#selectors, parseSelectors(update));
     } else if (update.sessionUpdate === 'current_mode_update') {
       if (this.#selectors.mode) this.#selectors.mode.current = update.currentModeId;
     } else {
       this.#listener?.update(update);
       return;
     }
-    this.#offer(this.#listener !== undefined && mode !== this.#selectors.mode?.current);
+    this.#reportOffers(this.#listener !== undefined && mode !== this.#selectors.mode?.current);
   }
 
-  /** The status has one mode, which is also the person's wish, so only a real change may overwrite it. */
-  #offer(withMode: boolean): void {
+  /** The status's mode is also the user's choice, so it is overwritten only when the mode has really changed. */
+  #reportOffers(withMode: boolean): void {
     const { model, mode } = this.#selectors;
     this.#turn.report({
       type: 'offers',

@@ -1,4 +1,4 @@
-// The seam between the engine and any agent. The engine owns what is stored; the agent owns the model and the tools.
+// The interface between the engine and any agent. The engine owns storage; the agent owns the model and the tools.
 import type { Entry, Offers, Status, Task } from '@belay/conversation';
 import type { Environment } from '@belay/home';
 import type { Action } from '@belay/workspace';
@@ -8,99 +8,99 @@ export type { Offers, Task };
 export interface Agent {
   /** The model that these settings would use, as `provider/id` or a bare id. */
   model(settings: Environment): string | undefined;
-  /** What a person can choose from with these settings. It is asked often, so it must be quick. */
+  /** The models, modes and commands that a user can choose from. Called often, so it must be fast. */
   offers?(settings: Environment): Offers;
   /**
-   * Works on from the end of the history until the turn is over. After a crash the engine simply calls this again.
-   * Resolves promptly once `turn.signal` aborts. Expected failures are an outcome, never a rejection.
+   * Continues from the end of the history until the turn is over. After a crash the engine calls this again. Resolves
+   * promptly once `turn.signal` aborts. Expected failures are returned as an outcome and never thrown.
    */
   run(turn: Turn): Promise<TurnOutcome>;
 }
 
-/** Agents that are programs of their own, with their own tools and history. */
+/** Agents that are separate programs, with their own tools and history. */
 export interface OutsideAgents {
   installed(settings: Environment): string[];
-  /** As `Agent.run`, but the questions of an earlier run are closed by then. */
+  /** Like `Agent.run`, except that questions left open by an earlier run have been closed first. */
   run(name: string, turn: OutsideTurn): Promise<TurnOutcome>;
-  /** Ends the conversation's agent, if it has one running. */
+  /** Ends the conversation's agent process, if it has one. */
   release(conversation: string): Promise<void>;
 }
 
 export type TurnOutcome = { readonly status: 'done' } | { readonly status: 'failed'; readonly sentence: string };
 
 export interface Turn {
-  /** The id of its message's entry, and the start of that message on one line. */
+  /** The id of the transcript entry that started the turn, and a one-line excerpt of that message. */
   readonly id: number;
   readonly gist: string;
   readonly task?: Task;
   readonly conversation: string;
   /** Real path of the workspace. */
   readonly workspace: string;
-  /** The conversation's own folder, which may not exist yet. Output too long for the model goes here. */
+  /** The conversation's private folder, which may not exist yet. Output too long for the model is saved here. */
   readonly folder: string;
   readonly signal: AbortSignal;
-  /** The same object in every turn, until it aborts because the conversation has left memory. */
+  /** Aborts when the conversation is unloaded from memory. Until then, every turn gets the same object. */
   readonly unloaded: AbortSignal;
-  /** The opener's environment over `config.toml`, with the conversation's model as `BELAY_MODEL`. Holds keys. */
+  /** `config.toml`, overridden by the opening window's environment and the chosen `BELAY_MODEL`. Contains API keys. */
   settings(): Environment;
-  /** Newest first, read from the store as it is iterated, so stop once there is enough. */
+  /** Newest first. Items are read from the store lazily, so stop iterating once you have enough. */
   history(): Iterable<HistoryItem>;
-  /** Stored before it returns, text aside. Throws if the store refuses; let that end the run. */
+  /** Every event but streamed text is stored before this returns. A storage error is thrown, and should end the run. */
   report(event: AgentEvent): void;
   /**
-   * Shows the call and waits for the guard or a person. On true, run it and report its result. On false the engine
-   * has already put a result in the history. A call with no result yet may be permitted again after a crash.
+   * Shows the call, and waits for the guard or the user to decide. On true, run the call and report its result. On
+   * false, the engine has already recorded a result. After a crash, a call with no result may be permitted again.
    */
   permit(call: ToolCall): Promise<boolean>;
-  /** Await these around a call that may change any file. What changes between them is the turn's (W2). */
+  /** Await these around a call that may change any file. Changes between the two belong to the turn (W2). */
   beforeChange?(): Promise<void>;
   afterChange?(): Promise<void>;
-  /** Await this before a file tool writes. If it rejects, the write could not be undone and must not be made (W1). */
+  /** Await this before a file tool writes. If it rejects, the write could not be undone, so do not make it (W1). */
   keep?(write: FileWrite): Promise<KeptWrite | undefined>;
-  /** Whether the policy keeps this file from a permitted call that searches a folder. */
+  /** Whether the policy hides this file from a search of its folder. */
   hides?(path: string): boolean;
-  /** Call between steps: moves messages meant for the running turn into the history. True if there were any. */
+  /** Call between steps. Moves steering messages into the history, and returns true if there were any. */
   steer(): boolean;
 }
 
 export interface FileWrite {
   /** The file's real path. */
   readonly path: string;
-  /** None for a new file. */
+  /** Undefined for a new file. */
   readonly before: Uint8Array | undefined;
   readonly after: Uint8Array;
 }
 
 export interface KeptWrite {
-  /** The write was not made after all. */
+  /** Call this if the write did not happen after all. */
   cancel(): void;
 }
 
 export interface OutsideTurn extends Turn {
   readonly hasPolicy: boolean;
-  /** What a person has chosen by now, and what the agent last reported as its `session`. */
-  state(): { readonly model?: string; readonly mode?: string; readonly session?: Session };
-  /** The opener's, without the config. With none, that of whoever started the engine. */
+  /** The model and mode that the user has chosen, and the session that the agent last reported. */
+  state(): { readonly model?: string; readonly mode?: string; readonly session?: OutsideSession };
+  /** The opening window's environment, without `config.toml`. If undefined, use the engine's own. */
   environment(): Environment | undefined;
-  /** What came before this turn or after its message, as text for an agent that was not there. */
+  /** The conversation before this turn, or this turn so far, as text for an agent that has not seen it. */
   recap(part: 'earlier' | 'this turn'): string;
   /** Await this before the agent could change the workspace without asking. */
   beforeChange(): Promise<void>;
 }
 
-export type Session = NonNullable<Status['session']>;
+export type OutsideSession = NonNullable<Status['session']>;
 
-/** What a conversation remembers for its agent. The engine writes all but `step`. */
+/** An item of the history that the engine keeps for the agent. The agent supplies only the data of a `step`. */
 export type HistoryItem =
   | { readonly kind: 'prompt'; readonly text: string; readonly files: readonly PromptFile[] }
   | { readonly kind: 'step'; readonly data: unknown }
   | { readonly kind: 'result'; readonly call: string; readonly result: ToolResult }
-  /** What happened outside the model's turns, such as a command that the person ran. */
+  /** Something that happened outside the model's replies, such as a command that the user ran. */
   | { readonly kind: 'aside'; readonly text: string }
-  /** Text that streamed before a stop or a crash, and that no step holds. */
+  /** Text that had streamed when a stop or a crash interrupted the step. */
   | { readonly kind: 'cut'; readonly text: string };
 
-/** A file or folder that came with a message, by its path on the engine. */
+/** A file or folder attached to a message, by its path on the engine's machine. */
 export interface PromptFile {
   readonly path: string;
   readonly size?: number;
@@ -108,31 +108,31 @@ export interface PromptFile {
 
 export type AgentEvent =
   | { readonly type: 'text' | 'thought'; readonly text: string }
-  /** One model call is complete. `data` is JSON, and comes back as a `step` memo. */
+  /** One model call is complete. `data` must be JSON, and is returned in the history as a `step` item. */
   | { readonly type: 'step'; readonly data: unknown; readonly usage: Usage }
-  /** The model call failed and will be made again. What it had streamed is marked as cut and forgotten. */
+  /** The model call failed and will be retried. Its streamed text is marked as cut off, and left out of the history. */
   | { readonly type: 'retry'; readonly sentence: string }
-  /** Something for the person to know, which stops nothing. */
+  /** A message for the user, which does not interrupt the turn. */
   | { readonly type: 'notice'; readonly sentence: string; readonly tone?: 'info' }
-  /** Comes back as an `aside` memo. */
+  /** Adds an `aside` item to the history. */
   | { readonly type: 'remember'; readonly text: string }
-  /** Counts even after the run has returned, until `unloaded`. */
+  /** Accepted even after the run has returned, until `unloaded` aborts. */
   | { readonly type: 'title'; readonly title: string }
-  /** Replaces the parts that it has, and counts for as long as a title does. */
+  /** Replaces only the fields that it includes. Like a title, it is accepted after the run has returned. */
   | ({ readonly type: 'offers'; readonly model?: string } & Offers)
   | { readonly type: 'plan'; readonly steps: Entry<'plan'>['steps'] }
-  /** An outside agent's `step`, or a model call that is paid for and not kept: what it has streamed so far is whole. */
+  /** Marks the streamed text as complete without storing a step: for outside agents, and for discarded replies. */
   | { readonly type: 'boundary'; readonly usage?: Usage }
-  | { readonly type: 'session'; readonly session: Session }
-  /** An outside agent has begun this call without asking. It may still come to `permit`. */
+  | { readonly type: 'session'; readonly session: OutsideSession }
+  /** An outside agent has started this call without asking. It may still ask later, through `permit`. */
   | { readonly type: 'unasked'; readonly call: ToolCall }
   | { readonly type: 'output'; readonly call: string; readonly text: string }
-  /** The call started this process group, for the engine to reap if it crashes first. */
+  /** The call started this process group. If the engine crashes, the next engine kills the group. */
   | { readonly type: 'spawned'; readonly call: string; readonly pid: number }
   | { readonly type: 'result'; readonly call: string; readonly result: ToolResult };
 
 export interface Usage {
-  /** Tokens in the context after this step, and how many fit. */
+  /** The tokens in the context after this step, and the size of the context window. */
   readonly context: number;
   readonly contextLimit: number;
   /** What this step cost in US dollars, or 0 where the price is not known. */
@@ -140,51 +140,51 @@ export interface Usage {
 }
 
 export interface ToolCall {
-  /** Unique in the conversation, and the same when the call is permitted again after a crash. */
+  /** Unique in the conversation, and unchanged when the call is permitted again after a crash. */
   readonly id: string;
   readonly tool: string;
-  /** What it acts on, in full: the command, or the path as a person would write it. */
+  /** What the call acts on, in full: the command, or the path as a user would write it. */
   readonly subject: string;
-  /** As the model gave them. The call's receipt holds their digest, or with none that of the action. */
+  /** The model's arguments. The receipt records their digest or, without them, the digest of the action. */
   readonly args?: unknown;
   readonly action: Action;
-  /** Shown with the call and its question, in place of a `write`'s own. */
+  /** Shown with the call and its question, instead of the diff of a `write` action. */
   readonly diff?: string;
-  /** Makes it a question about `subject`, which only a person can answer, and only once. A deny still wins. */
+  /** Forces a question about `subject`, which a user must answer and "always" cannot cover. A deny rule still wins. */
   readonly ask?: {
     readonly title: string;
-    /** It asks whether the turn may go on, and calls no tool, so no rule about tools denies it. */
+    /** The question is whether the turn may continue. It calls no tool, so tool rules cannot deny it. */
     readonly aboutTurn?: true;
   };
-  /** An outside agent wants a person's leave for it, so being inside the workspace is not enough. */
+  /** An outside agent asked for the user's permission, so the call is a question even inside the workspace. */
   readonly asked?: true;
-  /** A person's own command, which is no question. A deny still wins. */
+  /** The user typed this command, so it needs no question. A deny rule still wins. */
   readonly own?: true;
 }
 
 export interface ToolResult {
   readonly status: 'ok' | 'failed' | 'denied' | 'stopped' | 'unknown';
-  /** For the model, and for a person who unfolds the call. At most 64 KiB. */
+  /** Sent to the model, and shown when a user expands the call. At most 64 KiB. */
   readonly text: string;
-  /** A few words for the folded line, such as `42 lines` or `exit 1`. */
+  /** A few words for the collapsed call, such as `42 lines` or `exit 1`. */
   readonly summary?: string;
   readonly images?: readonly { readonly type: string; readonly base64: string }[];
-  /** For the transcript, in place of a `text` that only the model may have (W3). */
+  /** Replaces `text` in the transcript, when only the model may see `text` (W3). */
   readonly shown?: string;
-  readonly seen?: Seen;
+  readonly seen?: FileView;
 }
 
 /** The part of a file that a call has shown the model, or that the model wrote (W2). */
-export interface Seen {
-  /** The file's real path, and the SHA-256 of all its bytes. */
+export interface FileView {
+  /** The file's real path, and the SHA-256 of its whole content. */
   readonly path: string;
   readonly digest: string;
-  /** The first and last line. None for the whole file. */
+  /** The first and last line shown. Undefined means the whole file. */
   readonly lines?: readonly [first: number, last: number];
-  /** The line at which the file ends, if these lines reach it. */
+  /** The file's last line, if the lines shown reach it. */
   readonly end?: number;
   /** A line was too long to show in full. */
   readonly cut?: true;
-  /** The model needs no result to know what it wrote. */
+  /** The model wrote this content, so it knows it even before the result is sent. */
   readonly written?: true;
 }

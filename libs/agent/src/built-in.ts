@@ -1,47 +1,47 @@
-// The agents that belay ships: the built-in one, the demo's with a scripted model, and the task behind `!command`.
+// The agents that belay ships: the built-in agent, the scripted demo, and the task that runs `!command`.
 import type { Agent, Turn, TurnOutcome } from './agent.ts';
-import type { Servers } from './mcp/servers.ts';
-import { modelName } from './models/choice.ts';
+import type { McpTools } from './mcp/turn-tools.ts';
+import { modelName } from './models/config.ts';
+import { listModels } from './models/list-models.ts';
 import type { OpenModel } from './models/model.ts';
-import { offersFor } from './models/offers.ts';
-import type { Jobs } from './tools/jobs.ts';
+import type { Jobs } from './tools/shell/jobs.ts';
 import type { Tool } from './tools/tool.ts';
 
 export interface BuiltInOptions {
-  /** Those of other projects, which are offered beside the agent's own and its MCP servers'. */
+  /** Tools from other libs, offered alongside the agent's own and those of MCP servers. */
   extraTools?(): Promise<readonly Tool[]>;
   /** The folder of belay's manual. */
   readonly manual?: string;
 }
 
 export function builtInAgent({ extraTools, manual }: BuiltInOptions = {}): Agent {
-  let servers: Promise<Servers> | undefined;
+  let servers: Promise<McpTools> | undefined;
   let openModel: OpenModel | undefined;
   const loaded = new WeakMap<AbortSignal, Jobs>();
   return {
     model: modelName,
-    offers: offersFor,
+    offers: listModels,
     async run(turn: Turn): Promise<TurnOutcome> {
-      const [{ runTurn }, { Jobs }, { modelOpener }, { entitle, untitledMessage }] = await Promise.all([
+      const [{ runTurn }, { Jobs }, { modelOpener }, { generateTitle, untitledMessage }] = await Promise.all([
         import('./loop.ts'),
-        import('./tools/jobs.ts'),
+        import('./tools/shell/jobs.ts'),
         import('./models/adapter.ts'),
         import('./title.ts'),
       ]);
       openModel ??= modelOpener();
       const jobs = loaded.get(turn.unloaded) ?? new Jobs(turn.folder, turn.unloaded);
       loaded.set(turn.unloaded, jobs);
-      const kit = { openModel, jobs, manual };
-      if (turn.task) return runTurn(turn, kit);
+      const options = { openModel, jobs, manual };
+      if (turn.task) return runTurn(turn, options);
 
-      servers ??= import('./mcp/servers.ts').then(({ Servers }) => new Servers());
+      servers ??= import('./mcp/turn-tools.ts').then(({ McpTools }) => new McpTools());
       const extra = (await extraTools?.()) ?? [];
-      const untitled = untitledMessage(turn);
-      const outcome = await (await servers).lend(turn, (served) =>
-        runTurn(turn, { ...kit, moreTools: () => [...extra, ...served()] }),
+      const message = untitledMessage(turn);
+      const outcome = await (await servers).use(turn, (served) =>
+        runTurn(turn, { ...options, moreTools: () => [...extra, ...served()] }),
       );
-      // Afterwards, since a local model answers one request at a time.
-      if (untitled && outcome.status === 'done') void entitle(turn, kit.openModel, untitled);
+      // The title is requested after the turn, because a local model answers one request at a time.
+      if (message && outcome.status === 'done') void generateTitle(turn, options.openModel, message);
       return outcome;
     },
   };
@@ -54,7 +54,7 @@ export function demoAgent(): Agent {
       if (turn.task) return { status: 'failed', sentence: 'The demo has no model to do that with: set a key first.' };
       const [{ runTurn }, { Jobs }, { demoModel }] = await Promise.all([
         import('./loop.ts'),
-        import('./tools/jobs.ts'),
+        import('./tools/shell/jobs.ts'),
         import('./models/demo.ts'),
       ]);
       return runTurn(turn, { openModel: async () => demoModel(), jobs: new Jobs(turn.folder, turn.signal) });
@@ -63,5 +63,5 @@ export function demoAgent(): Agent {
 }
 
 export function shellTask(): Agent {
-  return { model: () => undefined, run: async (turn) => (await import('./shell.ts')).runShell(turn) };
+  return { model: () => undefined, run: async (turn) => (await import('./shell-task.ts')).runShell(turn) };
 }

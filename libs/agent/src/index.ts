@@ -1,4 +1,4 @@
-// The agent interface and the built-in agent. Whatever is heavy loads when the first turn runs.
+// The agent interface and the built-in agent. Large dependencies load when the first turn runs.
 export type * from './agent.ts';
 export { builtInAgent, demoAgent, shellTask } from './built-in.ts';
-export { chooseModel, hasModel } from './models/choice.ts';
+export { chooseModel, hasModel } from './models/config.ts';

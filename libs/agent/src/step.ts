@@ -1,7 +1,7 @@
-// One model call as it is stored. It comes back from the store as unknown JSON, perhaps from another agent.
+// The stored form of one model call. It is validated when read, because another agent may have written it.
 import * as z from 'zod';
 
-/** Loose, because providers sign their blocks and want the signatures back. */
+/** Unknown fields are kept, because providers sign their blocks and expect the signatures back. */
 const Block = z.discriminatedUnion('type', [
   z.looseObject({ type: z.literal('text'), text: z.string() }),
   z.looseObject({ type: z.literal('thinking'), thinking: z.string() }),
@@ -16,9 +16,9 @@ const Block = z.discriminatedUnion('type', [
 
 export const Step = z.object({
   id: z.string(),
-  /** In the context after this step, by the provider's count, if it gave one. */
+  /** The tokens in the context after this step, if the provider counted them. */
   tokens: z.number().optional(),
-  /** The request, by the server's count and in words, where the server might drop part of a later one. */
+  /** The request's size in the server's tokens and in words. Kept for servers that may truncate a later request. */
   sent: z.object({ tokens: z.number(), words: z.number() }).optional(),
   origin: z.object({
     api: z.string(),
@@ -31,26 +31,26 @@ export const Step = z.object({
 
 export type Step = z.infer<typeof Step>;
 
-/** Stored as a step. It stands for all that came before it, but for the last `kept` memos. */
+/** Stored as a step. It replaces all earlier history except the last `kept` items. */
 export const Summary = z.object({
   summary: z.string(),
   kept: z.number(),
-  /** The message that the turn was working on, if it is not among those. */
+  /** The message that the turn was working on, if it is not among the kept items. */
   prompt: z.string().optional(),
 });
 
 export type Summary = z.infer<typeof Summary>;
 
-/** Starts the id of each step, and so of each of its calls. */
+/** The prefix of each step's id, and so of the ids of its calls. */
 export const CALL_PREFIX = 'call_';
 
-export interface Call {
-  /** Unique in the conversation, which a provider's own id is not: some start from `call_0` in every reply. */
+export interface StepCall {
+  /** Unique in the conversation, unlike a provider's own id: some start from `call_0` in every reply. */
   readonly id: string;
   readonly block: Extract<Step['content'][number], { type: 'toolCall' }>;
 }
 
-export function callsOf(step: Step): Call[] {
+export function listCalls(step: Step): StepCall[] {
   return step.content
     .filter((block) => block.type === 'toolCall')
     .map((block, index) => ({ id: `${step.id}_${index}`, block }));

@@ -1,13 +1,13 @@
 // What a tool call would do. Agents describe their calls in these terms, and the guard judges them.
 
-/** What a call would do, in the terms that the guard judges. Paths are absolute. */
+/** Paths are absolute. */
 export type Action =
   | { readonly kind: 'read'; readonly path: string }
   | { readonly kind: 'write'; readonly path: string; readonly diff: string }
   | { readonly kind: 'run'; readonly command: string }
-  /** Another program's tool, by its name over there. The paths, commands and URLs in its JSON are judged. */
+  /** A tool of another program, under that program's name for it. Paths, commands and URLs in `args` are judged. */
   | { readonly kind: 'external'; readonly name: string; readonly args: unknown }
-  /** Starting a server that the workspace names. `digest` stands for all that `shown` shows. */
+  /** Starting an MCP server that the workspace defines. `digest` identifies the definition that `shown` displays. */
   | {
       readonly kind: 'start';
       readonly server: string;

@@ -1,10 +1,10 @@
-// The difference between two texts, as the guard judges it and a question shows it.
+// Computes the diff of a file change, which the guard judges and a question shows.
 import { formatPatch, OMIT_HEADERS, type StructuredPatchHunk, structuredPatch } from 'diff';
 
-/** Finding the shortest diff is quadratic in this, and blocks the engine meanwhile. */
+/** Finding the shortest diff takes time quadratic in the number of edits, and blocks the engine meanwhile. */
 const MAX_DIFF_EDITS = 1000;
 
-/** The diff is hunks only, since a call's subject names the file. */
+/** The diff has hunks but no file header, since the call already names the file. */
 export function diffTexts(before: string, after: string): { diff: string; summary: string } {
   const options = { context: 3, maxEditLength: MAX_DIFF_EDITS };
   const hunks = structuredPatch('', '', before, after, '', '', options)?.hunks ?? [replacement(before, after)];

@@ -9,7 +9,14 @@ export {
   type UnrecordedPath,
 } from './paths/kinds.ts';
 export { readStart } from './paths/read-start.ts';
-export { findCheckoutRoot, gitEnvironment, ignoredRoot, isInGitFolder, SAFE_GIT_FLAGS } from './paths/repository.ts';
+export {
+  findCheckoutRoot,
+  gitEnvironment,
+  ignoredRoot,
+  isInGitFolder,
+  listAncestors,
+  SAFE_GIT_FLAGS,
+} from './paths/repository.ts';
 export { contains, excludedEntries, findRoot, isInside, realPath, type WorkspaceRoots } from './paths/roots.ts';
 export { type WalkEntry, walk } from './paths/walk.ts';
 export { listPaths } from './search/list-paths.ts';

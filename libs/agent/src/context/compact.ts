@@ -1,21 +1,22 @@
-// Has the model summarise the older part of a conversation. The summary is one memo, so a crash leaves all or nothing.
+// Has the model summarise the older history. The summary is stored as one item, so a crash cannot leave half of it.
 import type { Turn } from '../agent.ts';
 import type { Failure, Model } from '../models/model.ts';
-import { callPatiently } from '../models/patience.ts';
-import { onTheSide, saidIn } from '../models/side.ts';
+import { oneOffRequest, replyText } from '../models/one-off-request.ts';
+import { callWithRetries } from '../models/retry.ts';
 import type { Summary } from '../step.ts';
-import { digestOf } from './digest.ts';
-import { type Placed, remembered, shorten, textOf, weigh } from './history.ts';
-import { type Context, type Room, recall } from './recall.ts';
+import type { Context, ContextBudget } from './budget.ts';
+import { buildContext } from './build-context.ts';
+import { estimateItemTokens, type HistoryEntry, itemText, readHistory, shorten } from './history.ts';
+import { renderForSummary } from './summary-input.ts';
 
-/** What stays word for word after the summary. */
+/** The recent history that is kept verbatim after the summary. */
 export type Tail = Pick<Summary, 'kept' | 'prompt'>;
 
 const KEPT_SHARE = 0.15;
 const MAX_KEPT_TOKENS = 20_000;
-/** The newest step and its results may take more, since the model has yet to see those. */
+/** The newest step and its results get a larger share, because the model has not seen those results yet. */
 const NEWEST_SHARE = 0.4;
-/** With less to gain, a context that is mostly instructions and tools would be compacted at every step. */
+/** Without this minimum, a context that is mostly instructions and tools would be compacted at every step. */
 const WORTHWHILE_SHARE = 0.1;
 const PART_SHARE = 0.5;
 const MAX_PART_TOKENS = 200_000;
@@ -31,43 +32,43 @@ Open: what was under way, jobs still running, calls that were denied, and the ne
 
 Keep paths, names, commands and error messages exact. If there is an earlier summary, carry over all of it that still \
 holds.`;
-/** One for each attempt at a summary, since a model that was cut off needs to be asked for less. */
-const LENGTHS = ['1,000', '400', '150'];
+/** The word limit for each attempt. A model whose summary was cut off is asked for a shorter one. */
+const WORD_LIMITS = ['1,000', '400', '150'];
 
-/** Undefined if too little would be summarised to be worth a call. `limit` is what the context is taken to hold. */
-export function tailOf(turn: Turn, { placed }: Context, limit: number): Tail | undefined {
+/** Chooses what to keep in a context of `limit` tokens. Undefined if too little would be summarised to pay off. */
+export function chooseTail(turn: Turn, { entries }: Context, limit: number): Tail | undefined {
   let tokens = 0;
-  let start: Placed | undefined;
-  for (const each of placed) {
-    const { memo, depth } = each;
-    tokens += weigh(memo);
+  let start: HistoryEntry | undefined;
+  for (const each of entries) {
+    const { item, depth } = each;
+    tokens += estimateItemTokens(item);
     if (depth === undefined) break;
-    if (memo.kind !== 'prompt' && memo.kind !== 'step') continue;
+    if (item.kind !== 'prompt' && item.kind !== 'step') continue;
     const room = start ? Math.min(limit * KEPT_SHARE, MAX_KEPT_TOKENS) : limit * NEWEST_SHARE;
-    // A message that is yet to be answered stays, whatever its length.
-    if (tokens > room && (start || memo.kind === 'step')) break;
-    if (memo.kind === 'prompt' || start?.memo.kind !== 'prompt') start = each;
+    // A message that has not been answered yet is kept, whatever its length.
+    if (tokens > room && (start || item.kind === 'step')) break;
+    if (item.kind === 'prompt' || start?.item.kind !== 'prompt') start = each;
   }
-  const older = placed.slice(start ? placed.indexOf(start) + 1 : 0).filter(({ depth }) => depth !== undefined);
-  if (older.reduce((sum, { memo }) => sum + weigh(memo), 0) < limit * WORTHWHILE_SHARE) return undefined;
+  const older = entries.slice(start ? entries.indexOf(start) + 1 : 0).filter(({ depth }) => depth !== undefined);
+  if (older.reduce((sum, { item }) => sum + estimateItemTokens(item), 0) < limit * WORTHWHILE_SHARE) return undefined;
 
   const kept = start?.depth ?? 0;
   const prompt = newestPrompt(turn);
-  // One long turn can outgrow the context. It never loses the message that it is working on.
+  // One long turn can outgrow the context, but it must never lose the message that it is working on.
   const isKept = !prompt || (prompt.depth !== undefined && prompt.depth <= kept);
-  return isKept ? { kept } : { kept, prompt: shorten(textOf(prompt.memo), limit * KEPT_SHARE) };
+  return isKept ? { kept } : { kept, prompt: shorten(itemText(prompt.item), limit * KEPT_SHARE) };
 }
 
-function newestPrompt(turn: Turn): Placed | undefined {
-  for (const each of remembered(turn)) if (each.memo.kind === 'prompt') return each;
+function newestPrompt(turn: Turn): HistoryEntry | undefined {
+  for (const each of readHistory(turn)) if (each.item.kind === 'prompt') return each;
   return undefined;
 }
 
-/** The summary streams as thinking, which is shown, and which a cut does not put in the history. */
+/** The summary streams as thinking, so that it is visible but stays out of the history if it is interrupted. */
 export async function compact(
   turn: Turn,
   model: Model,
-  room: Room,
+  budget: ContextBudget,
   tail: Tail,
   focus = '',
 ): Promise<Failure | undefined> {
@@ -76,23 +77,23 @@ export async function compact(
   const onText = (_type: string, text: string): void => turn.report({ type: 'thought', text });
   let cost = 0;
 
-  /** Only a whole summary will do, since whatever it lacks is lost to the model. */
+  /** Accepts only a complete summary, because the model loses whatever the summary leaves out. */
   async function write(text: string, reachedBefore: boolean): Promise<string | Failure> {
     let cause = '';
-    for (const words of LENGTHS) {
+    for (const words of WORD_LIMITS) {
       if (cause) turn.report({ type: 'retry', sentence: `${cause}; asking for a shorter one.` });
-      const request = onTheSide(turn, `${INSTRUCTIONS} Write under ${words} words.${addition}`, text);
-      const reply = await callPatiently(turn, model, { ...request, onText }, reachedBefore || cause !== '');
+      const request = oneOffRequest(turn, `${INSTRUCTIONS} Write under ${words} words.${addition}`, text);
+      const reply = await callWithRetries(turn, model, { ...request, onText }, reachedBefore || cause !== '');
       if (reply.kind !== 'step') return reply;
       cost += reply.cost;
-      if (turn.signal.aborted || (saidIn(reply) && !reply.outOfRoom)) return saidIn(reply);
-      cause = reply.outOfRoom ? "The summary reached the model's limit on length" : 'The model wrote no summary';
+      if (turn.signal.aborted || (replyText(reply) && !reply.isCutOff)) return replyText(reply);
+      cause = reply.isCutOff ? "The summary reached the model's limit on length" : 'The model wrote no summary';
     }
-    return { kind: 'final', cause: `${cause}, so nothing was compacted`, mend: 'try again, or use another model' };
+    return { kind: 'final', cause: `${cause}, so nothing was compacted`, fix: 'try again, or use another model' };
   }
 
   async function summarise(partTokens: number): Promise<string | Failure> {
-    const digest = await digestOf(turn, tail.kept, partTokens);
+    const digest = await renderForSummary(turn, tail.kept, partTokens);
     let summary = digest.summary ?? '';
     for (const part of digest.parts) {
       const earlier = summary && `<earlier-summary>\n${summary}\n</earlier-summary>\n\n`;
@@ -106,10 +107,10 @@ export async function compact(
     return summary;
   }
 
-  const summary = await summarise(Math.min(room.limit * PART_SHARE, MAX_PART_TOKENS));
+  const summary = await summarise(Math.min(budget.limit * PART_SHARE, MAX_PART_TOKENS));
   if (turn.signal.aborted) return undefined;
   if (typeof summary !== 'string') {
-    const { tokens: context } = await recall(turn, room);
+    const { tokens: context } = await buildContext(turn, budget);
     if (cost > 0) turn.report({ type: 'boundary', usage: { context, contextLimit: model.contextLimit, cost } });
     return summary;
   }
@@ -119,7 +120,7 @@ export async function compact(
     yield { kind: 'step', data };
     yield* turn.history();
   };
-  const { tokens } = await recall({ history, folder: turn.folder, signal: turn.signal }, room);
+  const { tokens } = await buildContext({ history, folder: turn.folder, signal: turn.signal }, budget);
   turn.report({ type: 'step', data, usage: { context: tokens, contextLimit: model.contextLimit, cost } });
   const size = `about ${tokens.toLocaleString('en')} tokens`;
   const sentence = `Compacted to ${size}: the model goes on from a summary, and the transcript is whole.`;

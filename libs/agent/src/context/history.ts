@@ -1,68 +1,68 @@
-// Reads the history as the model is to see it: back to the last summary, which stands for all before it.
+// Reads the history as the model sees it: back to the last summary, which replaces everything before it.
 import type { HistoryItem, PromptFile, Turn } from '../agent.ts';
 import type { Image } from '../images/image.ts';
 import { CALL_PREFIX, Step, Summary } from '../step.ts';
 
-export type Recalled =
+export type ContextItem =
   | (Extract<HistoryItem, { kind: 'prompt' }> & { readonly images?: readonly Image[] })
   | { readonly kind: 'step'; readonly step: Step }
   | { readonly kind: 'summary'; readonly text: string }
   | Extract<HistoryItem, { kind: 'result' | 'cut' | 'aside' }>;
 
-export interface Placed {
-  readonly memo: Recalled;
-  /** How many stored memos there are from the newest to this one. Undefined for what comes out of a summary. */
+export interface HistoryEntry {
+  readonly item: ContextItem;
+  /** The item's position in the stored history, counting from 1 at the newest. Undefined if it comes from a summary. */
   readonly depth?: number;
-  /** A summary has been made since. */
+  /** The item is older than the last summary, and was kept verbatim. */
   readonly kept: boolean;
 }
 
 const BYTES_PER_TOKEN = 3;
-const TOKENS_PER_MEMO = 8;
+const TOKENS_PER_ITEM = 8;
 const TOKENS_PER_IMAGE = 1600;
 
-/** Newest first, and read from the store only as far as it is iterated. */
-export function* remembered(turn: Pick<Turn, 'history'>): Generator<Placed> {
+/** Yields the newest first, and reads from the store only as far as it is iterated. */
+export function* readHistory(turn: Pick<Turn, 'history'>): Generator<HistoryEntry> {
   let summary: Summary | undefined;
   let end = Number.POSITIVE_INFINITY;
   let depth = 0;
   for (const stored of turn.history()) {
     depth++;
-    const memo = revive(stored);
-    if (memo) {
-      yield { memo, depth, kept: summary !== undefined };
+    const item = parseItem(stored);
+    if (item) {
+      yield { item, depth, kept: summary !== undefined };
     } else if (!summary && stored.kind === 'step') {
       summary = Summary.safeParse(stored.data).data;
       if (summary) end = depth + summary.kept;
     }
     if (depth === end) break;
   }
-  if (summary?.prompt) yield { memo: { kind: 'prompt', text: summary.prompt, files: [] }, kept: true };
-  if (summary) yield { memo: { kind: 'summary', text: summary.summary }, kept: true };
+  if (summary?.prompt) yield { item: { kind: 'prompt', text: summary.prompt, files: [] }, kept: true };
+  if (summary) yield { item: { kind: 'summary', text: summary.summary }, kept: true };
 }
 
-/** Undefined for a summary, and for the steps and results of tasks and of other agents. */
-function revive(memo: HistoryItem): Recalled | undefined {
-  if (memo.kind === 'result') return memo.call.startsWith(CALL_PREFIX) ? memo : undefined;
-  if (memo.kind !== 'step') return memo;
-  const { data: step } = Step.safeParse(memo.data);
+/** Undefined for a summary, and for the steps and results of tasks and outside agents. */
+function parseItem(item: HistoryItem): ContextItem | undefined {
+  if (item.kind === 'result') return item.call.startsWith(CALL_PREFIX) ? item : undefined;
+  if (item.kind !== 'step') return item;
+  const { data: step } = Step.safeParse(item.data);
   return step && { kind: 'step', step };
 }
 
-export function textOf(memo: Recalled): string {
-  switch (memo.kind) {
+export function itemText(item: ContextItem): string {
+  switch (item.kind) {
     case 'prompt':
-      return [memo.text, ...memo.files.map(mention)].filter(Boolean).join('\n').trimEnd();
+      return [item.text, ...item.files.map(describeAttachment)].filter(Boolean).join('\n').trimEnd();
     case 'step':
-      return memo.step.content.flatMap(blockText).join('\n');
+      return item.step.content.flatMap(blockText).join('\n');
     case 'result':
-      return memo.result.text;
+      return item.result.text;
     default:
-      return memo.text;
+      return item.text;
   }
 }
 
-function mention({ path, size }: PromptFile): string {
+function describeAttachment({ path, size }: PromptFile): string {
   return `[Attached: ${path}${size === undefined ? '' : ` (${size} bytes)`}]`;
 }
 
@@ -71,23 +71,23 @@ function blockText(block: Step['content'][number]): string[] {
   return [block.type === 'text' ? block.text : `[Calls ${block.name} ${JSON.stringify(block.arguments)}]`];
 }
 
-export function imagesOf(memo: Recalled): readonly Image[] {
-  if (memo.kind === 'result') return memo.result.images ?? [];
-  return (memo.kind === 'prompt' && memo.images) || [];
+export function itemImages(item: ContextItem): readonly Image[] {
+  if (item.kind === 'result') return item.result.images ?? [];
+  return (item.kind === 'prompt' && item.images) || [];
 }
 
-/** An estimate in tokens, on the high side. */
-export function weigh(memo: Recalled): number {
-  return TOKENS_PER_MEMO + tokensIn(textOf(memo)) + imagesOf(memo).length * TOKENS_PER_IMAGE;
+/** Errs on the high side. */
+export function estimateItemTokens(item: ContextItem): number {
+  return TOKENS_PER_ITEM + estimateTokens(itemText(item)) + itemImages(item).length * TOKENS_PER_IMAGE;
 }
 
-export function tokensIn(text: string): number {
+export function estimateTokens(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
 }
 
-/** Keeps both ends of a text that weighs more than `tokens`. */
+/** Cuts the middle out of a text that is longer than `tokens`. */
 export function shorten(text: string, tokens: number): string {
-  const weight = tokensIn(text);
+  const weight = estimateTokens(text);
   if (weight <= tokens) return text;
   const end = Math.ceil((text.length * tokens) / weight / 2);
   const gap = `\n[${text.length - 2 * end} characters are left out here.]\n`;

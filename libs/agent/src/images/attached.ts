@@ -1,11 +1,13 @@
-// The image that came with a message. It is sent at every step, so one that had to be shrunk is kept that way.
+// Loads an image attached to a message. It is sent at every step, so a shrunk copy is cached on disk.
+
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { replaceFile } from '@belay/home';
 import type { Turn } from '../agent.ts';
 import { type Image, readImage, shrink } from './image.ts';
 
-export function attachedImage(
+export function loadAttachedImage(
   path: string,
   { folder, signal }: Pick<Turn, 'folder' | 'signal'>,
 ): Promise<Image | undefined> {
@@ -13,14 +15,12 @@ export function attachedImage(
     const { size, mtimeMs } = statSync(path);
     const copy = join(folder, 'images', createHash('sha256').update(`${size} ${mtimeMs} ${path}`).digest('hex'));
     if (existsSync(copy)) return readFileSync(copy);
-    // An empty copy records that it cannot be shrunk.
+    // An empty copy records that the image cannot be shrunk.
     const bytes = await shrink(path, signal).catch(() => Buffer.alloc(0));
     signal.throwIfAborted();
-    mkdirSync(dirname(copy), { recursive: true, mode: 0o700 });
-    writeFileSync(`${copy}.part`, bytes, { mode: 0o600 });
-    renameSync(`${copy}.part`, copy);
+    replaceFile(copy, bytes);
     return bytes;
   }
-  // The model still has the path, and `read` will tell it what is wrong with the file.
+  // On failure the model still has the path, and the `read` tool will tell it what is wrong with the file.
   return readImage(path, signal, shrinkOnce).catch(() => undefined);
 }

@@ -1,4 +1,4 @@
-// Tells an image by its content, and loads it at a size that every provider takes.
+// Detects an image by its content, and loads it at a size that every provider accepts.
 import { once } from 'node:events';
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { Readable } from 'node:stream';
@@ -14,7 +14,7 @@ export interface Image {
   readonly base64: string;
 }
 
-/** The formats that providers take, by the hex of their first bytes. */
+/** The formats that providers accept, by the hex of their first bytes. */
 const SIGNATURES: Readonly<Record<string, RegExp>> = {
   'image/png': /^89504e470d0a1a0a/,
   'image/jpeg': /^ffd8ff/,
@@ -22,28 +22,28 @@ const SIGNATURES: Readonly<Record<string, RegExp>> = {
   'image/webp': /^52494646.{8}57454250/,
 };
 const SIGNATURE_BYTES = 12;
-/** Providers take 5 MB of base64 and 8,000 pixels. These leave room for several images in one request. */
+/** Providers accept 5 MB of base64 and 8,000 pixels a side. The byte limit leaves room for several images a request. */
 const MAX_BYTES = 1_500_000;
 const MAX_PIXELS_A_SIDE = 8000;
 const MAX_SOURCE_BYTES = 64 * 2 ** 20;
 const SHRINK_MS = 60_000;
 
-/** Undefined if it is not an image. Rejects if it is one that cannot be shown. */
+/** Resolves with undefined if the file is not an image, and rejects if the image is damaged or too large. */
 export async function readImage(path: string, signal: AbortSignal, shrinker = shrink): Promise<Image | undefined> {
   const stats = statSync(path);
-  if (!stats.isFile() || !typeOf(readStart(path, SIGNATURE_BYTES))) return undefined;
+  if (!stats.isFile() || !detectType(readStart(path, SIGNATURE_BYTES))) return undefined;
   if (stats.size > MAX_SOURCE_BYTES) throw new ToolFailure(`${path} is an image over 64 MiB: read a smaller copy.`);
   const whole = stats.size <= MAX_BYTES && readFileSync(path);
-  return encoded(whole && fits(whole, path) ? whole : await shrinker(path, signal));
+  return encode(whole && fits(whole, path) ? whole : await shrinker(path, signal));
 }
 
-/** As `readImage`, for bytes that `name` stands for. */
-export async function imageOf(bytes: Buffer, name: string, signal: AbortSignal): Promise<Image | undefined> {
-  if (!typeOf(bytes)) return undefined;
-  return encoded(fits(bytes, name) ? bytes : await shrink(name, signal, Readable.from([bytes])));
+/** Like `readImage`, for bytes in memory. `name` is used in error messages. */
+export async function loadImage(bytes: Buffer, name: string, signal: AbortSignal): Promise<Image | undefined> {
+  if (!detectType(bytes)) return undefined;
+  return encode(fits(bytes, name) ? bytes : await shrink(name, signal, Readable.from([bytes])));
 }
 
-/** The file `name`, or `source`. In a process of its own, because a decoded photo is larger than the engine. */
+/** Shrinks `source`, or the file `name`, in a child process: a decoded photo takes more memory than the engine. */
 export async function shrink(name: string, signal: AbortSignal, source?: Readable): Promise<Buffer> {
   const { SHRINKER } = await import('./shrinker.ts');
   const script = `import(${JSON.stringify(SHRINKER)}).then((shrinker) => shrinker.main())`;
@@ -51,21 +51,20 @@ export async function shrink(name: string, signal: AbortSignal, source?: Readabl
   const limit = AbortSignal.any([signal, AbortSignal.timeout(SHRINK_MS)]);
   const child = startProcess({ program: process.execPath, args, env: {} }, { signal: limit });
   child.stderr.resume();
-  // If either end fails, so does the process.
+  // If either end of the pipe fails, the process exits with an error.
   pipeline(source ?? createReadStream(name), child.stdin).catch(() => {});
-  const [bytes, [status]] = await Promise.all([buffer(child.stdout), once(child, 'close')]).catch(
-    () => [undefined, [1]] as const,
-  );
-  if (bytes && status === 0) return bytes;
+  const exited = once(child, 'close').catch(() => []);
+  const [bytes, [status]] = await Promise.all([buffer(child.stdout), exited]);
+  if (status === 0) return bytes;
   throw new ToolFailure(`${name} is a damaged image, or has too many pixels: read a smaller copy.`);
 }
 
-function encoded(bytes: Buffer): Image | undefined {
-  const type = typeOf(bytes);
+function encode(bytes: Buffer): Image | undefined {
+  const type = detectType(bytes);
   return type === undefined ? undefined : { type, base64: bytes.toString('base64') };
 }
 
-function typeOf(bytes: Buffer): string | undefined {
+function detectType(bytes: Buffer): string | undefined {
   const head = bytes.toString('hex', 0, SIGNATURE_BYTES);
   return Object.entries(SIGNATURES).find(([, signature]) => signature.test(head))?.[0];
 }

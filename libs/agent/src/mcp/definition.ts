@@ -1,26 +1,26 @@
-// How to reach one MCP server, as `.mcp.json` writes it.
+// The definition of one MCP server, in the format of `.mcp.json`.
 
 import type { Environment } from '@belay/home';
 import * as z from 'zod';
 
-const Texts = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).default({});
+const StringMap = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).default({});
 
-const Program = z.object({ command: z.string().min(1), args: z.array(z.string()).default([]), env: Texts });
-const Address = z.object({ type: z.string().optional(), url: z.string().min(1), headers: Texts });
+const StdioDefinition = z.object({ command: z.string().min(1), args: z.array(z.string()).default([]), env: StringMap });
+const HttpDefinition = z.object({ type: z.string().optional(), url: z.string().min(1), headers: StringMap });
 
-export type Program = z.infer<typeof Program>;
-export type Address = z.infer<typeof Address>;
-export type Definition = Program | Address;
+export type StdioDefinition = z.infer<typeof StdioDefinition>;
+export type HttpDefinition = z.infer<typeof HttpDefinition>;
+export type ServerDefinition = StdioDefinition | HttpDefinition;
 
-/** A definition, or what is wrong with it. */
-export function definitionOf(entry: unknown): Definition | string {
-  const parsed = (Object.hasOwn(Object(entry), 'url') ? Address : Program).safeParse(entry);
+/** Returns the definition, or a message saying what is wrong with it. */
+export function parseDefinition(entry: unknown): ServerDefinition | string {
+  const parsed = (Object.hasOwn(Object(entry), 'url') ? HttpDefinition : StdioDefinition).safeParse(entry);
   if (parsed.success) return parsed.data;
   return parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'its entry'}: ${message}`).join('; ');
 }
 
 /** Fills in `${NAME}` and `${NAME:-default}`. Throws for a variable that is not set. */
-export function expand(definition: Definition, environment: Environment): Definition {
+export function expandVariables(definition: ServerDefinition, environment: Environment): ServerDefinition {
   const fill = (text: string): string =>
     text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback: string | undefined) => {
       const value = environment[name] || (fallback ?? environment[name]);
@@ -30,13 +30,13 @@ export function expand(definition: Definition, environment: Environment): Defini
   return JSON.parse(JSON.stringify(definition), (_, value) => (typeof value === 'string' ? fill(value) : value));
 }
 
-/** Its command as a shell would take it, or its address. */
-export function targetOf(definition: Definition): string {
+/** The server's command line, quoted for a shell, or its URL. */
+export function targetOf(definition: ServerDefinition): string {
   return 'url' in definition ? definition.url : [definition.command, ...definition.args].map(quoted).join(' ');
 }
 
-/** All that a yes to it covers. A variable such as NODE_OPTIONS matters as much as the command. */
-export function inFull(definition: Definition): string {
+/** Everything that approving the server covers. A variable such as NODE_OPTIONS matters as much as the command. */
+export function formatDefinition(definition: ServerDefinition): string {
   const target = targetOf(definition);
   return 'url' in definition
     ? [target, ...Object.entries(definition.headers).map(([name, value]) => `${name}: ${value}`)].join('\n')

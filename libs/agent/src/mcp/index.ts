@@ -1,5 +1,6 @@
-// What the commands and the wrapper share with the agent's use of MCP servers. None of it loads the SDK.
+// MCP configuration, shared with the `belay mcp` commands and the wrapper. Nothing here loads the SDK.
+
+export * from './config.ts';
 export * from './definition.ts';
 export * from './json-file.ts';
 export * from './refusals.ts';
-export * from './roster.ts';

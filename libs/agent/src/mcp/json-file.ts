@@ -1,4 +1,4 @@
-// Reads a JSON file that a person keeps, perhaps with comments, and says where its mistake is.
+// Reads a hand-written JSON file, which may have comments, and reports the line of any syntax error.
 import { readFileSync, statSync } from 'node:fs';
 import { messageOf } from '@belay/wire';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
@@ -14,7 +14,7 @@ export interface JsonFile {
 }
 
 export function readJsonFile(path: string): JsonFile {
-  const text = textOf(path);
+  const text = readText(path);
   const errors: ParseError[] = [];
   const value =
     parse(text.replace(/^\ufeff/, ' '), errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
@@ -37,11 +37,11 @@ export function sectionOf({ path, value }: JsonFile, key: string): Readonly<Reco
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-function textOf(path: string): string {
+function readText(path: string): string {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) return '';
-    // A workspace can link this name to a device or a pipe, which would never end.
+    // A workspace could link this name to a device or a pipe, and reading that would never finish.
     if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error('it is not a file of up to 1 MiB');
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
   } catch (error) {

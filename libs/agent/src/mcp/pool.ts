@@ -1,14 +1,14 @@
-// The engine's MCP servers. Turns in one workspace share them, and those that no turn wants any more are ended.
+// The engine's running MCP servers. Turns in one workspace share them, and unused ones are stopped.
 import { createHash } from 'node:crypto';
 import { toolEnvironment } from '@belay/workspace';
 import type { Turn } from '../agent.ts';
-import type { Named } from './roster.ts';
-import { Server } from './server.ts';
+import type { ConfiguredServer } from './config.ts';
+import { McpServer } from './server.ts';
 
 const IDLE_MS = 30 * 60_000;
 
-interface Held {
-  readonly server: Server;
+interface PoolEntry {
+  readonly server: McpServer;
   readonly workspace: string;
   readonly digest: string;
   readonly environment: string;
@@ -18,51 +18,54 @@ interface Held {
   idle?: NodeJS.Timeout;
 }
 
-export const digestOf = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex');
+export const digestJson = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex');
 
-export class Pool {
-  readonly #held = new Set<Held>();
+export class ServerPool {
+  readonly #entries = new Set<PoolEntry>();
 
-  /** One that was started with this turn's environment (E4), or by its conversation, whose work it may be holding. */
-  borrow(named: Named, turn: Turn): Server | undefined {
-    const wanted = marksOf(named, turn);
-    const held = [...this.#held].find(
+  /** Finds a server started with this turn's environment (E4), or by its conversation, whose state it may hold. */
+  acquire(config: ConfiguredServer, turn: Turn): McpServer | undefined {
+    const wanted = identify(config, turn);
+    const entry = [...this.#entries].find(
       ({ workspace, digest, environment, conversation }) =>
         workspace === wanted.workspace &&
         digest === wanted.digest &&
         (environment === wanted.environment || conversation === wanted.conversation),
     );
-    clearTimeout(held?.idle);
-    held?.turns.add(turn);
-    return held?.server;
+    clearTimeout(entry?.idle);
+    entry?.turns.add(turn);
+    return entry?.server;
   }
 
-  add(named: Named, turn: Turn): Server {
-    const server = new Server(named, turn.workspace, turn.settings());
-    this.#held.add({ server, ...marksOf(named, turn), turns: new Set([turn]) });
+  add(config: ConfiguredServer, turn: Turn): McpServer {
+    const server = new McpServer(config, turn.workspace, turn.settings());
+    this.#entries.add({ server, ...identify(config, turn), turns: new Set([turn]) });
     return server;
   }
 
-  /** Ends the workspace's servers that no turn has borrowed: they were removed or changed, or are being replaced. */
-  sweep(workspace: string): void {
-    for (const held of this.#held) if (held.workspace === workspace && held.turns.size === 0) this.#end(held);
+  /** Stops the workspace's servers that no turn is using: they were removed or changed, or are being replaced. */
+  stopUnused(workspace: string): void {
+    for (const entry of this.#entries) if (entry.workspace === workspace && entry.turns.size === 0) this.#end(entry);
   }
 
-  giveBack(turn: Turn): void {
-    for (const held of this.#held) {
-      if (held.turns.delete(turn) && held.turns.size === 0)
-        held.idle = setTimeout(() => this.#end(held), IDLE_MS).unref();
+  release(turn: Turn): void {
+    for (const entry of this.#entries) {
+      if (entry.turns.delete(turn) && entry.turns.size === 0)
+        entry.idle = setTimeout(() => this.#end(entry), IDLE_MS).unref();
     }
   }
 
-  #end(held: Held): void {
-    clearTimeout(held.idle);
-    this.#held.delete(held);
-    held.server.close();
+  #end(entry: PoolEntry): void {
+    clearTimeout(entry.idle);
+    this.#entries.delete(entry);
+    entry.server.close();
   }
 }
 
-function marksOf(named: Named, turn: Turn): Pick<Held, 'workspace' | 'digest' | 'environment' | 'conversation'> {
-  const environment = digestOf(Object.entries(toolEnvironment(turn.settings())).sort());
-  return { workspace: turn.workspace, digest: digestOf(named), environment, conversation: turn.conversation };
+function identify(
+  config: ConfiguredServer,
+  turn: Turn,
+): Pick<PoolEntry, 'workspace' | 'digest' | 'environment' | 'conversation'> {
+  const environment = digestJson(Object.entries(toolEnvironment(turn.settings())).sort());
+  return { workspace: turn.workspace, digest: digestJson(config), environment, conversation: turn.conversation };
 }

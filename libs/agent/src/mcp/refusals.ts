@@ -1,9 +1,9 @@
-// The catalogue's entries for MCP servers.
+// Error messages about MCP servers and their configuration.
 import { final, type Refusal } from '@belay/wire';
 
 export const mcpRefusals = {
   badFile: (path: string, problem: string): Refusal =>
-    final('bad-mcp-file', `${path} cannot be used (${problem}): mend it, and try again.`),
+    final('bad-mcp-file', `${path} cannot be used (${problem}): fix it, and try again.`),
   badName: (name: string): Refusal =>
     final('usage', `"${name}" cannot name a server: use up to 32 letters, digits, - and _.`),
   badPair: (flag: string, form: string): Refusal => final('usage', `${flag} takes ${form}: write it that way.`),

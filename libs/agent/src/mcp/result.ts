@@ -1,26 +1,26 @@
-// Turns what an MCP tool returned into a result: text bounded like a command's, and images as images.
+// Converts an MCP tool's response to a tool result. Text is limited like a command's output, and images are kept.
 
 import { redact } from '@belay/workspace';
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
 import type { ToolResult } from '../agent.ts';
-import { type Image, imageOf } from '../images/image.ts';
-import { Output } from '../tools/output.ts';
-import { counted, failure, type ToolContext } from '../tools/tool.ts';
+import { type Image, loadImage } from '../images/image.ts';
+import { CommandOutput } from '../tools/shell/command-output.ts';
+import { counted, failedResult, type ToolContext } from '../tools/tool.ts';
 
 const MAX_IMAGES = 4;
 
-export async function resultOf(
+export async function toToolResult(
   { content, structuredContent, isError }: CallToolResult,
   context: ToolContext,
 ): Promise<ToolResult> {
   const images: Image[] = [];
   const parts: string[] = [];
   for (const block of content)
-    parts.push(await textOf(block, (data, name) => keep(data, name, images, context.signal)));
+    parts.push(await blockText(block, (data, name) => collectImage(data, name, images, context.signal)));
   if (structuredContent !== undefined && !content.some(({ type }) => type === 'text')) {
     parts.push(JSON.stringify(structuredContent));
   }
-  const output = new Output({ ...context, output: () => {} });
+  const output = new CommandOutput({ ...context, output: () => {} });
   output.add(Buffer.from(redact(parts.join('\n'), context.settings)));
   const text = output.end() || '[No output.]';
   output.close();
@@ -29,7 +29,10 @@ export async function resultOf(
   return { status: 'ok', text, summary, images };
 }
 
-async function textOf(block: ContentBlock, binary: (base64: string, name: string) => Promise<string>): Promise<string> {
+async function blockText(
+  block: ContentBlock,
+  binary: (base64: string, name: string) => Promise<string>,
+): Promise<string> {
   switch (block.type) {
     case 'text':
       return block.text;
@@ -42,15 +45,15 @@ async function textOf(block: ContentBlock, binary: (base64: string, name: string
   }
 }
 
-/** Keeps data that is an image which a model can be shown, and says what became of it. */
-async function keep(base64: string, name: string, images: Image[], signal: AbortSignal): Promise<string> {
+/** Adds the data to `images` if a model can be shown it, and returns the text that goes in its place. */
+async function collectImage(base64: string, name: string, images: Image[], signal: AbortSignal): Promise<string> {
   if (images.length === MAX_IMAGES) return `[${name} is left out: a result holds ${MAX_IMAGES} images.]`;
   try {
-    const image = await imageOf(Buffer.from(base64, 'base64'), name, signal);
+    const image = await loadImage(Buffer.from(base64, 'base64'), name, signal);
     if (!image) return `[${name} is left out: it is not text, PNG, JPEG, GIF or WebP.]`;
     images.push(image);
     return `[${image.type}]`;
   } catch (error) {
-    return `[${failure(error).text}]`;
+    return `[${failedResult(error).text}]`;
   }
 }

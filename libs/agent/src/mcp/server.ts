@@ -1,44 +1,44 @@
-// One MCP server as the agent holds it: started when it is needed, and started again if it has ended.
+// One MCP server, which is started on first use and restarted if it has ended.
 
 import type { Environment } from '@belay/home';
-import type { Tool as Offer } from '@modelcontextprotocol/client';
-import type { LinkOptions, McpConnection } from './link.ts';
-import type { Named } from './roster.ts';
+import type { Tool as McpTool } from '@modelcontextprotocol/client';
+import type { ConfiguredServer } from './config.ts';
+import type { ConnectionOptions, McpConnection } from './connection.ts';
 
-export class Server {
-  readonly named: Named;
+export class McpServer {
+  readonly config: ConfiguredServer;
   readonly #closing = new AbortController();
-  readonly #options: LinkOptions;
-  #link: McpConnection | undefined;
+  readonly #options: ConnectionOptions;
+  #connection: McpConnection | undefined;
   #opening: Promise<McpConnection> | undefined;
   #openingSince = 0;
 
-  constructor(named: Named, workspace: string, settings: Environment) {
-    this.named = named;
-    this.#options = { definition: named.definition, workspace, settings, signal: this.#closing.signal };
+  constructor(config: ConfiguredServer, workspace: string, settings: Environment) {
+    this.config = config;
+    this.#options = { definition: config.definition, workspace, settings, signal: this.#closing.signal };
   }
 
-  /** What it last offered. That outlasts its end, so that the model's tools, and so its prompt cache, stay put. */
-  get offers(): readonly Offer[] {
-    return this.#link?.offers ?? [];
+  /** The last known tools. They stay listed after the server ends, so that the model's prompt cache stays valid. */
+  get tools(): readonly McpTool[] {
+    return this.#connection?.tools ?? [];
   }
 
-  /** For how long it has been starting. */
+  /** How long the server has been starting. */
   get waitedMs(): number {
     return this.#opening ? performance.now() - this.#openingSince : 0;
   }
 
-  /** Finds out what it offers now, and whether it is still there. */
+  /** Refreshes the list of tools, which also checks that the server is still running. */
   async check(): Promise<void> {
-    // The link notes a failure, and `link` then reports it.
-    if (!this.#opening && !this.#link?.ending) await this.#link?.refresh().catch(() => {});
+    // The connection records a failure, and `connect` then reports it.
+    if (!this.#opening && !this.#connection?.closeReason) await this.#connection?.refresh().catch(() => {});
   }
 
-  /** A link that works. `onRestart` is told why the last one ended. */
-  async link(onRestart: (why: string) => void): Promise<McpConnection> {
+  /** Resolves with a working connection. `onRestart` receives the reason why the previous one ended. */
+  async connect(onRestart: (why: string) => void): Promise<McpConnection> {
     if (this.#opening) return this.#opening;
-    if (this.#link && !this.#link.ending) return this.#link;
-    if (this.#link?.ending) onRestart(this.#link.ending);
+    if (this.#connection && !this.#connection.closeReason) return this.#connection;
+    if (this.#connection?.closeReason) onRestart(this.#connection.closeReason);
     this.#openingSince = performance.now();
     this.#opening = this.#open();
     return this.#opening;
@@ -50,10 +50,10 @@ export class Server {
 
   async #open(): Promise<McpConnection> {
     try {
-      this.#link = await (await import('./link.ts')).McpConnection.open(this.#options);
-      return this.#link;
+      this.#connection = await (await import('./connection.ts')).McpConnection.open(this.#options);
+      return this.#connection;
     } catch (error) {
-      this.#link = undefined;
+      this.#connection = undefined;
       throw error;
     } finally {
       this.#opening = undefined;

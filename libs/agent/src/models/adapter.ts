@@ -1,29 +1,29 @@
-// A real model, through pi-ai. Its API modules are called directly, since its registry looks for keys in process.env.
+// Calls real models through pi-ai. Its API modules are used directly, because its registry reads keys from process.env.
 
 import type { Environment } from '@belay/home';
 import type { Api, AssistantMessage, Model as Listing, ProviderStreams } from '@earendil-works/pi-ai';
 import { isContextOverflow } from '@earendil-works/pi-ai/utils/overflow';
 import { normalizeContext } from '@earendil-works/pi-ai/utils/transcript';
 import { Step } from '../step.ts';
-import { withSeparateCalls } from './call-stream.ts';
-import { type Choice, chooseModel } from './choice.ts';
-import { Connections } from './connection.ts';
-import { type Exchange, openExchange } from './exchange.ts';
-import { explain, overflow, suspectedTruncation, truncation } from './failures.ts';
+import { chooseModel, type ModelConfig } from './config.ts';
+import { ConnectionPool } from './connection.ts';
+import { classifyFailure, overflow, suspectedTruncation, truncation } from './failures.ts';
+import { type HttpExchange, openExchange } from './http-exchange.ts';
 import { toMessages } from './messages.ts';
 import type { Failure, Model, ModelRequest, OpenModel, Reply } from './model.ts';
-import { type Access, isFromOllama, OllamaServer } from './ollama/server.ts';
+import { isFromOllama, type ModelAccess, OllamaServer } from './ollama/server.ts';
 import { ENDPOINT, type Protocol } from './providers.ts';
-import { TruncationCheck, wordsIn } from './truncation.ts';
+import { withSeparateCalls } from './separate-calls.ts';
+import { countWords, TruncationCheck } from './truncation.ts';
 
-interface Speaker {
+interface ProtocolClient {
   load(): Promise<Pick<ProviderStreams, 'streamSimple'>>;
   authorise(key: string): Record<string, string>;
 }
 
 const bearer = (key: string): Record<string, string> => ({ authorization: `Bearer ${key}` });
 
-const SPEAKERS: Readonly<Record<Protocol, Speaker>> = {
+const PROTOCOLS: Readonly<Record<Protocol, ProtocolClient>> = {
   'openai-completions': { load: () => import('@earendil-works/pi-ai/api/openai-completions'), authorise: bearer },
   'openai-responses': { load: () => import('@earendil-works/pi-ai/api/openai-responses'), authorise: bearer },
   'anthropic-messages': {
@@ -36,63 +36,63 @@ const SPEAKERS: Readonly<Record<Protocol, Speaker>> = {
   },
 };
 
-/** For a model that is not in the catalogue. Chat-completions servers differ too much, and are sent no limit. */
+/** The output limit for a model that is not in the catalogue. Chat-completions servers vary too much to be sent one. */
 const UNLISTED_OUTPUT_TOKENS = 16_384;
 
-/** A model is opened afresh for each step. Its connections, and what is known of its server, outlast that. */
+/** A model is opened again for each step, but connections and what was learned about its server are kept. */
 export function modelOpener(): OpenModel {
-  const connections = new Connections();
-  const servers = new Map<string, Known>();
+  const connections = new ConnectionPool();
+  const servers = new Map<string, ServerState>();
   return (settings) => openModel(settings, connections, servers);
 }
 
-/** Of one model at one address, with one setting for its context. */
-interface Known {
+/** What has been learned about one model, at one address, with one context setting. */
+interface ServerState {
   ollama?: OllamaServer;
   readonly truncation: TruncationCheck;
 }
 
 async function openModel(
   settings: Environment,
-  connections: Connections,
-  servers: Map<string, Known>,
+  connections: ConnectionPool,
+  servers: Map<string, ServerState>,
 ): Promise<Model | string> {
-  const choice = chooseModel(settings);
-  if (typeof choice === 'string') return choice;
-  const listing = await listingOf(choice);
-  const key = JSON.stringify([choice.url, choice.id, choice.contextLimit]);
-  const known = servers.get(key) ?? { truncation: new TruncationCheck() };
-  servers.set(key, known);
-  if (choice.provider.id === 'ollama') known.ollama ??= new OllamaServer();
+  const config = chooseModel(settings);
+  if (typeof config === 'string') return config;
+  const listing = await findListing(config);
+  const key = JSON.stringify([config.url, config.id, config.contextLimit]);
+  const server = servers.get(key) ?? { truncation: new TruncationCheck() };
+  servers.set(key, server);
+  if (config.provider.id === 'ollama') server.ollama ??= new OllamaServer();
 
-  const open = (signal: AbortSignal): Exchange => {
-    const connection = connections.take(choice.url, settings);
-    const credentials = choice.key ? SPEAKERS[listing.api].authorise(choice.key) : {};
-    const keep = (): void => connections.keep(connection);
-    return openExchange({ connection, credentials, patienceMs: choice.patienceMs, signal, keep });
+  const open = (signal: AbortSignal): HttpExchange => {
+    const connection = connections.acquire(config.url, settings);
+    const credentials = config.key ? PROTOCOLS[listing.api].authorise(config.key) : {};
+    const keep = (): void => connections.release(connection);
+    return openExchange({ connection, credentials, timeoutMs: config.timeoutMs, signal, onReusable: keep });
   };
-  const access = { choice, settings, listing, open };
+  const access = { config, settings, listing, open };
 
   const call = async (request: ModelRequest): Promise<Reply | Failure> => {
-    const { ollama } = known;
+    const { ollama } = server;
     const own = await ollama?.call(access, request);
     if (own) return own;
-    if (known.truncation.mayNotFit(request, choice.id)) return overflow(choice);
-    // An endpoint is sent nothing but chat completions until it shows that it is Ollama.
-    const reply = await callThroughPi(access, request, !ollama && choice.provider === ENDPOINT);
+    if (server.truncation.mayNotFit(request, config.id)) return overflow(config);
+    // A custom endpoint is sent only chat completions until its reply shows that it is Ollama.
+    const reply = await callThroughPi(access, request, !ollama && config.provider === ENDPOINT);
     if (reply === 'ollama') {
-      known.ollama ??= new OllamaServer();
+      server.ollama ??= new OllamaServer();
       return call(request);
     }
     if (reply.kind !== 'step' || !reply.sent) return reply;
-    const verdict = known.truncation.judge(reply.sent, request, choice.id);
+    const verdict = server.truncation.judge(reply.sent, request, config.id);
     if (verdict === 'whole') return reply;
-    return verdict === 'suspect' ? suspectedTruncation(choice) : truncation(choice, reply.sent.tokens, settings);
+    return verdict === 'suspect' ? suspectedTruncation(config) : truncation(config, reply.sent.tokens, settings);
   };
 
   return {
     get contextLimit(): number {
-      const { ollama, truncation: check } = known;
+      const { ollama, truncation: check } = server;
       return ollama?.context ?? Math.min(listing.contextWindow, check.context ?? listing.contextWindow);
     },
     seesImages: listing.input.includes('image'),
@@ -100,40 +100,40 @@ async function openModel(
   };
 }
 
-/** With `leavesOllama`, it gives up at the first sign that the server is Ollama, before any text is passed on. */
+/** With `stopIfOllama`, returns `'ollama'` at the first sign of an Ollama server, before any text is passed on. */
 async function callThroughPi(
-  { choice, settings, listing, open }: Access & { readonly listing: { readonly api: Protocol } },
+  { config, settings, listing, open }: ModelAccess & { readonly listing: { readonly api: Protocol } },
   request: ModelRequest,
-  leavesOllama: boolean,
+  stopIfOllama: boolean,
 ): Promise<Reply | Failure | 'ollama'> {
-  const { streamSimple } = await SPEAKERS[listing.api].load();
+  const { streamSimple } = await PROTOCOLS[listing.api].load();
   const exchange = open(request.signal);
   const context = normalizeContext({
     systemPrompt: request.instructions,
     tools: request.tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
-    messages: toMessages(request.memos, listing),
+    messages: toMessages(request.items, listing),
   });
-  const { thinking = 'medium' } = choice;
+  const { thinking = 'medium' } = config;
   let isOllama = false;
   const stream = streamSimple(listing, context, {
-    // The exchange adds the real key. With none here, the providers' SDKs would look for their own.
-    // pi-ai takes an OpenAI key without `sk-` for a ChatGPT login, and leaves out the cache's options.
+    // The real key is added by our own `fetch`. Without a placeholder, the providers' SDKs would look for their own. It
+    // starts with `sk-`, or pi-ai would take it for a ChatGPT login and leave out the cache options.
     apiKey: 'sk-unused',
     fetch: listing.api === 'openai-completions' ? withSeparateCalls(exchange.fetch) : exchange.fetch,
     signal: request.signal,
     identity: { userAgent: { custom: 'belay' } },
     sessionId: request.conversation,
-    cacheRetention: request.isOnTheSide ? 'none' : 'short',
-    // Continuation is state kept in pi-ai's memory and on the provider's servers, and the history is the only state.
+    cacheRetention: request.isOneOff ? 'none' : 'short',
+    // Continuation keeps state in pi-ai's memory and on the provider's servers, but the history must be the only state.
     disableContinuation: true,
     maxRetries: 0,
-    timeoutMs: 2 * choice.patienceMs,
+    timeoutMs: 2 * config.timeoutMs,
     onProviderStreamEvent(chunk): void {
-      isOllama ||= leavesOllama && isFromOllama(chunk);
+      isOllama ||= stopIfOllama && isFromOllama(chunk);
     },
-    ...(listing.reasoning && thinking !== 'off' && !request.isOnTheSide && { reasoning: thinking }),
+    ...(listing.reasoning && thinking !== 'off' && !request.isOneOff && { reasoning: thinking }),
   });
-  let whole = false;
+  let complete = false;
   try {
     for await (const event of stream) {
       if (isOllama) return 'ollama';
@@ -142,29 +142,35 @@ async function callThroughPi(
       else if (event.type === 'thinking_delta') request.onText('thought', event.delta);
     }
     const message = await stream.result();
-    whole = message.stopReason !== 'error' && message.stopReason !== 'aborted';
-    // Providers have no status for an overflow, so pi-ai goes by their wording.
-    if (!whole) return explain({ ...message, isOverflow: isContextOverflow(message) }, exchange.seen, choice, settings);
-    if (!choice.provider.mayTruncate) return replyOf(message);
+    complete = message.stopReason !== 'error' && message.stopReason !== 'aborted';
+    // Providers have no status code for a context overflow, so pi-ai matches their wording.
+    if (!complete)
+      return classifyFailure(
+        { ...message, isOverflow: isContextOverflow(message) },
+        exchange.outcome,
+        config,
+        settings,
+      );
+    if (!config.provider.mayTruncate) return toReply(message);
     const { input, cacheRead, cacheWrite } = message.usage;
-    return { ...replyOf(message), sent: { tokens: input + cacheRead + cacheWrite, words: wordsIn(request) } };
+    return { ...toReply(message), sent: { tokens: input + cacheRead + cacheWrite, words: countWords(request) } };
   } finally {
-    exchange.close(whole);
+    exchange.close(complete);
   }
 }
 
-async function listingOf({
+async function findListing({
   provider,
   id,
   url,
   contextLimit,
   thinking,
-}: Choice): Promise<Listing<Api> & { api: Protocol }> {
-  const known = Object.values((await provider.catalogue?.()) ?? {}).find((each) => each.id === id);
-  if (known && isProtocol(known.api)) {
+}: ModelConfig): Promise<Listing<Api> & { api: Protocol }> {
+  const listed = Object.values((await provider.catalogue?.()) ?? {}).find((each) => each.id === id);
+  if (listed && isProtocol(listed.api)) {
     // Anthropic's SDK adds its own `/v1`, and OpenRouter serves Claude through that API.
-    const baseUrl = known.api === 'anthropic-messages' ? url.replace(/\/v1$/, '') : url;
-    return { ...known, api: known.api, baseUrl, contextWindow: contextLimit ?? known.contextWindow };
+    const baseUrl = listed.api === 'anthropic-messages' ? url.replace(/\/v1$/, '') : url;
+    return { ...listed, api: listed.api, baseUrl, contextWindow: contextLimit ?? listed.contextWindow };
   }
   const chat = provider.protocol === 'openai-completions';
   return {
@@ -183,10 +189,10 @@ async function listingOf({
 }
 
 function isProtocol(api: string): api is Protocol {
-  return api in SPEAKERS;
+  return api in PROTOCOLS;
 }
 
-function replyOf(message: AssistantMessage): Reply {
+function toReply(message: AssistantMessage): Reply {
   const { input, output, cacheRead, cacheWrite, cost } = message.usage;
   return {
     kind: 'step',
@@ -195,6 +201,6 @@ function replyOf(message: AssistantMessage): Reply {
     tokens: input + output + cacheRead + cacheWrite,
     // Routers that pick a model for each request are listed with a negative price.
     cost: Math.max(0, cost.total),
-    outOfRoom: message.stopReason === 'length',
+    isCutOff: message.stopReason === 'length',
   };
 }

@@ -1,19 +1,19 @@
-// A connection to a model's host, which is kept for a moment after a call so that the next step needs no handshake.
+// Keep-alive connections to a model's host, so that the next step needs no new handshake.
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest, type RequestOptions } from 'node:https';
 import type { Environment } from '@belay/home';
 import { causeOf } from '@belay/home';
 import { type Route, routeTo } from '@belay/network';
 
-/** Under the 5 s after which many servers close one. */
+/** Shorter than the 5 s after which many servers close an idle connection. */
 const IDLE_MS = 4_000;
-/** A server that closed it as the request left shows that within a round trip. Later on, the model may have begun. */
-const CROSSING_MS = 1_000;
+/** A reset this soon means that the server had already closed the socket. Later, the model may have started work. */
+const STALE_SOCKET_MS = 1_000;
 export const RESETS: readonly string[] = ['ECONNRESET', 'EPIPE'];
 
-/** For one call at a time. */
+/** Serves one call at a time. */
 export class Connection {
-  /** Two with the same key go to the same host by the same route. */
+  /** Connections with the same key go to the same host by the same route. */
   readonly key: string;
   readonly #settings: Environment;
   readonly #closed = new AbortController();
@@ -37,24 +37,24 @@ export class Connection {
     try {
       return await new Promise((resolve, reject) => request.on('response', resolve).on('error', reject).end(body));
     } catch (error) {
-      const crossed = request.reusedSocket && performance.now() - sent < CROSSING_MS;
+      const crossed = request.reusedSocket && performance.now() - sent < STALE_SOCKET_MS;
       if (!crossed || signal.aborted || !RESETS.includes(causeOf(error))) throw error;
       return this.send(url, options, body);
     }
   }
 
-  /** Also ends a request that is under way. */
+  /** Also aborts a request in progress. */
   close(): void {
     this.#closed.abort();
     this.#route?.agent.destroy();
   }
 }
 
-/** Those that are between calls. None of them keeps the process alive. */
-export class Connections {
+/** Idle connections. They do not keep the process alive. */
+export class ConnectionPool {
   readonly #idle = new Map<Connection, NodeJS.Timeout>();
 
-  take(address: string, settings: Environment): Connection {
+  acquire(address: string, settings: Environment): Connection {
     const fresh = new Connection(address, settings);
     const connection = [...this.#idle.keys()].findLast(({ key }) => key === fresh.key) ?? fresh;
     clearTimeout(this.#idle.get(connection));
@@ -62,7 +62,7 @@ export class Connections {
     return connection;
   }
 
-  keep(connection: Connection): void {
+  release(connection: Connection): void {
     const expire = (): void => {
       this.#idle.delete(connection);
       connection.close();

@@ -4,7 +4,7 @@ import type { ToolResult } from '../agent.ts';
 import type { Step } from '../step.ts';
 import type { Model, ModelRequest, Reply } from './model.ts';
 
-interface Scene {
+interface ScriptedReply {
   readonly text: string;
   readonly call?: { readonly name: string; readonly arguments: Record<string, unknown> };
 }
@@ -31,12 +31,12 @@ const TO_TRY = `Send another message, and try these:
 - Press **Esc** to stop a turn, or type \`/help\`.`;
 
 export function demoModel(): Model {
-  return { contextLimit: 128_000, seesImages: false, call: perform };
+  return { contextLimit: 128_000, seesImages: false, call: streamReply };
 }
 
-async function perform({ memos, signal, onText }: ModelRequest): Promise<Reply> {
-  const thisTurn = memos.slice(memos.findLastIndex((memo) => memo.kind === 'prompt'));
-  const { text, call } = sceneAfter(thisTurn.flatMap((memo) => (memo.kind === 'result' ? memo.result : [])));
+async function streamReply({ items, signal, onText }: ModelRequest): Promise<Reply> {
+  const thisTurn = items.slice(items.findLastIndex((item) => item.kind === 'prompt'));
+  const { text, call } = nextReply(thisTurn.flatMap((item) => (item.kind === 'result' ? item.result : [])));
   for (const word of text.split(/(?<=\s)(?=\S)/)) {
     if (signal.aborted) break;
     onText('text', word);
@@ -45,10 +45,10 @@ async function perform({ memos, signal, onText }: ModelRequest): Promise<Reply> 
   const content: Step['content'] = [{ type: 'text', text }];
   if (call) content.push({ type: 'toolCall', id: '', ...call });
   const origin = { api: 'demo', provider: 'demo', model: 'scripted demo' };
-  return { kind: 'step', origin, content, tokens: 0, cost: 0, outOfRoom: false };
+  return { kind: 'step', origin, content, tokens: 0, cost: 0, isCutOff: false };
 }
 
-function sceneAfter([listed, ran]: readonly ToolResult[]): Scene {
+function nextReply([listed, ran]: readonly ToolResult[]): ScriptedReply {
   if (!listed) return { text: OPENING, call: { name: 'list', arguments: { path: '.' } } };
   if (!ran) return { text: ASKING, call: { name: 'bash', arguments: { command: 'uname -sm' } } };
   return { text: `${outcome(ran)}\n\n${TO_TRY}` };

@@ -1,20 +1,21 @@
-// Says what a failed model call means: whether to try again, and what a person can do about it.
+// Classifies a failed model call: whether to retry it, and what the user can do about it.
 
 import type { Environment } from '@belay/home';
 import { BadProxy } from '@belay/network';
 import { redact } from '@belay/workspace';
+import { parseJsonLine } from '@belay/workspace/processes';
 import type { AssistantMessage } from '@earendil-works/pi-ai';
 import * as z from 'zod';
-import { type Choice, where } from './choice.ts';
+import { type ModelConfig, whereToSet } from './config.ts';
 import { RESETS } from './connection.ts';
-import type { Seen } from './exchange.ts';
+import type { HttpOutcome } from './http-exchange.ts';
 import type { Failure } from './model.ts';
 
-const LATER = 'send a message to try again';
+const TRY_AGAIN = 'send a message to try again';
 const LONGEST_RETRY_AFTER_MS = 300_000;
 const MAX_DETAIL_CHARACTERS = 240;
-/** Reasons for ending a stream that blame the provider or a slip of the model's, rather than the request. */
-const PASSING_STOPS = ['error', 'failed', 'network_error', 'MALFORMED_FUNCTION_CALL', 'OTHER'];
+/** Stop reasons that blame the provider or a one-off mistake by the model, and not the request. */
+const TRANSIENT_STOP_REASONS = ['error', 'failed', 'network_error', 'MALFORMED_FUNCTION_CALL', 'OTHER'];
 
 const ErrorBody = z.object({
   error: z.union([
@@ -32,100 +33,106 @@ const ErrorBody = z.object({
 
 type Ending = Pick<AssistantMessage, 'errorMessage' | 'rawStopReason'> & { readonly isOverflow?: boolean };
 
-export function explain(message: Ending, seen: Seen, choice: Choice, settings: Environment): Failure {
-  const { label, urlVariable } = choice.provider;
-  const { status = 0 } = seen;
-  const error = errorIn(seen.body);
-  const quote = (text: string | undefined): string => quoted(text, settings);
+export function classifyFailure(
+  message: Ending,
+  outcome: HttpOutcome,
+  config: ModelConfig,
+  settings: Environment,
+): Failure {
+  const { label, urlVariable } = config.provider;
+  const { status = 0 } = outcome;
+  const error = parseErrorBody(outcome.body);
+  const quote = (text: string | undefined): string => formatDetail(text, settings);
   const detail = quote(error?.message ?? message.errorMessage);
-  const check = (variable: string): string => `check ${where(variable, settings)}`;
+  const check = (variable: string): string => `check ${whereToSet(variable, settings)}`;
 
-  if (seen.stalled) {
-    return { kind: 'passing', cause: `${label} sent nothing for ${choice.patienceMs / 1000} s`, mend: LATER };
+  if (outcome.stalled) {
+    return { kind: 'transient', cause: `${label} sent nothing for ${config.timeoutMs / 1000} s`, fix: TRY_AGAIN };
   }
-  if (seen.error) return unreachable(seen, choice, settings);
+  if (outcome.error) return unreachable(outcome, config, settings);
   // Google answers a bad key with 400.
   if (status === 401 || error?.details?.some(({ reason }) => reason === 'API_KEY_INVALID')) {
-    // No detail, because providers quote part of the key.
-    const cause = choice.key ? `${label} refused the key` : `${label} needs a key`;
-    return { kind: 'final', cause, mend: `set ${where(choice.keyVariable, settings)}` };
+    // The provider's message is left out, because it may quote part of the key.
+    const cause = config.key ? `${label} refused the key` : `${label} needs a key`;
+    return { kind: 'final', cause, fix: `set ${whereToSet(config.keyVariable, settings)}` };
   }
   if (status === 403)
-    return { kind: 'final', cause: `${label} denied access${detail}`, mend: check(choice.keyVariable) };
-  if (status === 407) return { kind: 'final', cause: 'The proxy wants a login', mend: 'put it in HTTPS_PROXY' };
+    return { kind: 'final', cause: `${label} denied access${detail}`, fix: check(config.keyVariable) };
+  if (status === 407) return { kind: 'final', cause: 'The proxy wants a login', fix: 'put it in HTTPS_PROXY' };
   if (status === 402 || error?.code === 'insufficient_quota') {
-    return { kind: 'final', cause: `${label} says the account is out of credit`, mend: `add some, then ${LATER}` };
+    return { kind: 'final', cause: `${label} says the account is out of credit`, fix: `add some, then ${TRY_AGAIN}` };
   }
   if (status === 404) {
-    const cause = `${label} has no model "${choice.id}" at ${new URL(choice.url).host}`;
+    const cause = `${label} has no model "${config.id}" at ${new URL(config.url).host}`;
     return {
       kind: 'final',
       cause,
-      mend: `pass --model, or check ${urlVariable} and ${where('BELAY_MODEL', settings)}`,
+      fix: `pass --model, or check ${urlVariable} and ${whereToSet('BELAY_MODEL', settings)}`,
     };
   }
-  if (status === 413 || (status !== 429 && message.isOverflow)) return overflow(choice);
+  if (status === 413 || (status !== 429 && message.isOverflow)) return overflow(config);
   if (status === 408 || status === 409 || status === 429 || status >= 500) {
     const cause =
       status === 429
         ? `${label} is limiting requests`
         : `${label} failed with status ${status}${quote(error?.message)}`;
-    const waitMs = waitFor(seen.retryAfter);
+    const waitMs = parseRetryAfter(outcome.retryAfter);
     if (waitMs === undefined || waitMs <= LONGEST_RETRY_AFTER_MS)
-      return { kind: 'passing', cause, mend: LATER, waitMs };
-    return { kind: 'final', cause, mend: `${LATER} in ${Math.ceil(waitMs / 60_000)} minutes` };
+      return { kind: 'transient', cause, fix: TRY_AGAIN, waitMs };
+    return { kind: 'final', cause, fix: `${TRY_AGAIN} in ${Math.ceil(waitMs / 60_000)} minutes` };
   }
   if (status >= 400)
-    return { kind: 'rejected', cause: `${label} refused the request${detail}`, mend: check('BELAY_MODEL') };
-  if (status !== 200) return { kind: 'final', cause: `${label} gave no reply${detail}`, mend: check(urlVariable) };
-  if (message.rawStopReason && !PASSING_STOPS.includes(message.rawStopReason)) {
+    return { kind: 'rejected', cause: `${label} refused the request${detail}`, fix: check('BELAY_MODEL') };
+  if (status !== 200) return { kind: 'final', cause: `${label} gave no reply${detail}`, fix: check(urlVariable) };
+  if (message.rawStopReason && !TRANSIENT_STOP_REASONS.includes(message.rawStopReason)) {
     return {
       kind: 'final',
       cause: `${label} ended the reply${detail}`,
-      mend: 'reword the message, or try another model',
+      fix: 'reword the message, or try another model',
     };
   }
-  return { kind: 'passing', cause: `The reply was cut short${detail}`, mend: LATER };
+  return { kind: 'transient', cause: `The reply was cut short${detail}`, fix: TRY_AGAIN };
 }
 
-export function overflow({ id }: Choice): Failure {
-  const mend = 'send a shorter message, or start a new conversation';
-  return { kind: 'overflow', cause: `The conversation is too long for ${id}`, mend };
+export function overflow({ id }: ModelConfig): Failure {
+  const fix = 'send a shorter message, or start a new conversation';
+  return { kind: 'overflow', cause: `The conversation is too long for ${id}`, fix };
 }
 
-export function suspectedTruncation({ provider }: Choice): Failure {
-  return { kind: 'passing', cause: `${provider.label} counted fewer tokens than it was sent`, mend: LATER, waitMs: 0 };
+export function suspectedTruncation({ provider }: ModelConfig): Failure {
+  return {
+    kind: 'transient',
+    cause: `${provider.label} counted fewer tokens than it was sent`,
+    fix: TRY_AGAIN,
+    waitMs: 0,
+  };
 }
 
-export function truncation({ provider }: Choice, tokens: number, settings: Environment): Failure {
+export function truncation({ provider }: ModelConfig, tokens: number, settings: Environment): Failure {
   const cause = `${provider.label} dropped part of the conversation, and read only ${tokens.toLocaleString('en')} tokens`;
-  const mend = `give the server a larger context, and put its size in ${where('BELAY_MODEL_CONTEXT', settings)}`;
-  return { kind: 'overflow', cause, mend };
+  const fix = `give the server a larger context, and put its size in ${whereToSet('BELAY_MODEL_CONTEXT', settings)}`;
+  return { kind: 'overflow', cause, fix };
 }
 
-function unreachable({ error, proxied }: Seen, choice: Choice, settings: Environment): Failure {
+function unreachable({ error, proxied }: HttpOutcome, config: ModelConfig, settings: Environment): Failure {
   const code = error instanceof BadProxy ? error.message : (error?.code ?? 'no connection');
   const way = proxied ? ' through the proxy' : '';
-  const cause = `${choice.provider.label} cannot be reached at ${new URL(choice.url).host}${way} (${code})`;
+  const cause = `${config.provider.label} cannot be reached at ${new URL(config.url).host}${way} (${code})`;
   if (error instanceof BadProxy) {
-    return { kind: 'final', cause, mend: "mend HTTPS_PROXY, HTTP_PROXY or ALL_PROXY on the engine's machine" };
+    return { kind: 'final', cause, fix: "fix HTTPS_PROXY, HTTP_PROXY or ALL_PROXY on the engine's machine" };
   }
   if (/CERT|SIGNATURE/.test(code)) {
-    return { kind: 'final', cause, mend: "name its authority's file in NODE_EXTRA_CA_CERTS on the engine's machine" };
+    return { kind: 'final', cause, fix: "name its authority's file in NODE_EXTRA_CA_CERTS on the engine's machine" };
   }
-  const mend = `check that it is up, and ${where(choice.provider.urlVariable, settings)}`;
-  return { kind: RESETS.includes(code) ? 'passing' : 'unreachable', cause, mend };
+  const fix = `check that it is up, and ${whereToSet(config.provider.urlVariable, settings)}`;
+  return { kind: RESETS.includes(code) ? 'transient' : 'unreachable', cause, fix };
 }
 
-function errorIn(body: string | undefined): z.infer<typeof ErrorBody>['error'] | undefined {
-  try {
-    return ErrorBody.parse(JSON.parse(body ?? '')).error;
-  } catch {
-    return undefined;
-  }
+function parseErrorBody(body: string | undefined): z.infer<typeof ErrorBody>['error'] | undefined {
+  return ErrorBody.safeParse(parseJsonLine(body ?? '')).data?.error;
 }
 
-function quoted(text: string | undefined, settings: Environment): string {
+function formatDetail(text: string | undefined, settings: Environment): string {
   const line = redact(text ?? '', settings)
     .replace(/\s+/g, ' ')
     .trim()
@@ -133,7 +140,7 @@ function quoted(text: string | undefined, settings: Environment): string {
   return line && ` (${line.slice(0, MAX_DETAIL_CHARACTERS).toWellFormed()})`;
 }
 
-function waitFor(retryAfter: string | undefined): number | undefined {
+function parseRetryAfter(retryAfter: string | undefined): number | undefined {
   if (!retryAfter) return undefined;
   const waitMs = /^[\d.]+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
   return Number.isNaN(waitMs) ? undefined : Math.max(0, waitMs);

@@ -1,4 +1,4 @@
-// Turns memos into the messages that pi-ai sends, with a result after every call.
+// Converts the history to pi-ai's messages, making sure that every tool call is followed by a result.
 import type {
   Api,
   AssistantMessage,
@@ -8,29 +8,29 @@ import type {
   TextContent,
 } from '@earendil-works/pi-ai';
 import type { ToolResult } from '../agent.ts';
-import { type Recalled, textOf } from '../context/history.ts';
+import { type ContextItem, itemText } from '../context/history.ts';
 import type { Image } from '../images/image.ts';
-import { callsOf, type Step } from '../step.ts';
+import { listCalls, type Step } from '../step.ts';
 
 const NOT_RUN: ToolResult = { status: 'stopped', text: 'Not run: the turn ended before this call.' };
 const CUT = 'Your reply was cut off there. Unless the person now says otherwise, go on from that point.';
 
-export function toMessages(memos: readonly Recalled[], listing: Listing<Api>): Message[] {
-  const results = new Map(memos.flatMap((memo) => (memo.kind === 'result' ? [[memo.call, memo.result]] : [])));
+export function toMessages(items: readonly ContextItem[], listing: Listing<Api>): Message[] {
+  const results = new Map(items.flatMap((item) => (item.kind === 'result' ? [[item.call, item.result]] : [])));
   const origin = { api: listing.api, provider: listing.provider, model: listing.id };
   const usedIds = new Set<string>();
-  return memos.flatMap((memo): Message[] => {
-    switch (memo.kind) {
+  return items.flatMap((item): Message[] => {
+    switch (item.kind) {
       case 'prompt':
-        return [user(textOf(memo), memo.images)];
+        return [user(itemText(item), item.images)];
       case 'summary':
-        return [user(remark(`This summary stands for the conversation before this point.\n\n${memo.text}`))];
+        return [user(remark(`This summary stands for the conversation before this point.\n\n${item.text}`))];
       case 'aside':
-        return [user(remark(memo.text))];
+        return [user(remark(item.text))];
       case 'cut':
-        return memo.text.trim() ? [assistant(origin, [{ type: 'text', text: memo.text }]), user(remark(CUT))] : [];
+        return item.text.trim() ? [assistant(origin, [{ type: 'text', text: item.text }]), user(remark(CUT))] : [];
       case 'step':
-        return stepMessages(memo.step, results, origin, usedIds);
+        return stepMessages(item.step, results, origin, usedIds);
       default:
         return [];
     }
@@ -43,10 +43,10 @@ function stepMessages(
   now: Step['origin'],
   usedIds: Set<string>,
 ): Message[] {
-  // A provider ties its signatures to its own ids. Another may refuse those ids, and any may refuse to see one twice.
+  // A provider's signatures depend on its own call ids. Another provider may reject those, and any may reject a repeat.
   const own = step.origin.provider === now.provider && step.origin.model === now.model;
-  const calls = callsOf(step).map((call) => {
-    // In OpenAI's Responses API the call's id is followed by that of its item.
+  const calls = listCalls(step).map((call) => {
+    // In OpenAI's Responses API, the id has the form `callId|itemId`.
     const [given = ''] = call.block.id.split('|');
     const sentId = own && given && !usedIds.has(given) ? call.block.id : call.id;
     if (own) usedIds.add(given);
@@ -70,7 +70,7 @@ function stepMessages(
   return [assistant(step.origin, content), ...answers];
 }
 
-/** A command's output cannot close the tag, and so pass for the person's words. */
+/** The closing tag is escaped, so that a command's output cannot pose as the user's words. */
 function remark(text: string): string {
   return `<belay>${text.replace(/<(?=\/belay)/gi, '&lt;')}</belay>`;
 }
@@ -89,7 +89,7 @@ function assistant(origin: Step['origin'], content: Step['content']): AssistantM
   return {
     role: 'assistant',
     ...origin,
-    // The schema says `unknown` of arguments that have been through JSON.
+    // The schema types the arguments as `unknown`, but they came from JSON.
     content: content as AssistantMessage['content'],
     usage: { ...nothing, totalTokens: 0, cost: { ...nothing, total: 0 } },
     stopReason: content.some((block) => block.type === 'toolCall') ? 'toolUse' : 'stop',

@@ -1,4 +1,4 @@
-// The providers that BELAY_MODEL can name, in the order in which a key alone picks one.
+// The providers that BELAY_MODEL can name. With no model set, the first one that has a key is used.
 import type { Api, Model } from '@earendil-works/pi-ai';
 
 export type Protocol = 'openai-completions' | 'openai-responses' | 'anthropic-messages' | 'google-generative-ai';
@@ -6,18 +6,18 @@ export type Protocol = 'openai-completions' | 'openai-responses' | 'anthropic-me
 export interface Provider {
   readonly id: string;
   readonly label: string;
-  /** The first one that is set holds the key. */
+  /** The first variable that is set holds the key. List each in the workspace lib's MODEL_KEYS too. */
   readonly keyVariables: readonly string[];
   readonly needsKey: boolean;
   readonly urlVariable: string;
   readonly defaultUrl: string;
-  /** Makes an API's base of the address as people write it for this provider's own tools. */
+  /** Turns the address, as users write it for this provider's own tools, into the API's base URL. */
   readonly base?: (address: string) => string;
   readonly defaultModel?: string;
-  /** For models that the catalogue lacks. */
+  /** Defaults for models that are not in the catalogue. */
   readonly protocol: Protocol;
   readonly contextLimit: number;
-  /** It may be a server that drops what does not fit in its context, and gives no error. */
+  /** The server may silently drop whatever does not fit in its context. */
   readonly mayTruncate?: true;
   readonly catalogue?: () => Promise<Readonly<Record<string, Model<Api>>>>;
 }

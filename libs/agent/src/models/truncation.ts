@@ -1,5 +1,5 @@
-// Tells from a server's own count of tokens that it has dropped part of a request, as some do without an error.
-import { type Recalled, textOf, weigh } from '../context/history.ts';
+// Uses a server's own token counts to detect that it silently dropped part of a request.
+import { type ContextItem, estimateItemTokens, itemText } from '../context/history.ts';
 import type { Step } from '../step.ts';
 import type { ModelRequest } from './model.ts';
 
@@ -15,34 +15,34 @@ const TOKENS_PER_WORD = 0.75;
 const SLACK_TOKENS = 100;
 /** Some gateways do not count, and report a token for every four characters. */
 const CHARACTERS_PER_WORD = 4;
-/** Numbers and code can take more tokens than they are estimated to. */
+/** Numbers and code can take more tokens than estimated. */
 const ESTIMATE_MARGIN = 1.5;
 const WORD = /[A-Za-z]+|\d+/g;
 
-/** What one server's counts have shown since the engine started. */
+/** What one server's token counts have shown since the engine started. */
 export class TruncationCheck {
-  /** The most that it was seen to read when it last dropped something. */
+  /** The largest request that the server was seen to read, as of its last truncation. */
   context: number | undefined;
   #suspect: Sent | undefined;
   #countsAll = true;
 
-  /** A count shows only a large loss, so a server that is known to drop things is sent nothing that may not fit. */
-  mayNotFit({ memos }: ModelRequest, model: string): boolean {
-    const before = comparableIn(memos, model);
+  /** Counts reveal only large losses, so a server that is known to truncate is sent nothing that may not fit. */
+  mayNotFit({ items }: ModelRequest, model: string): boolean {
+    const before = previousRequestSize(items, model);
     if (!this.context || !before) return false;
-    const added = memos.slice(memos.findLastIndex(({ kind }) => kind === 'step'));
-    return added.reduce((sum, memo) => sum + weigh(memo) * ESTIMATE_MARGIN, before.tokens) > this.context;
+    const added = items.slice(items.findLastIndex(({ kind }) => kind === 'step'));
+    return added.reduce((sum, item) => sum + estimateItemTokens(item) * ESTIMATE_MARGIN, before.tokens) > this.context;
   }
 
   /**
-   * A count is also low where a server leaves out what it had cached. So a `suspect` request is sent again, and was
-   * `truncated` only if the count is then the same.
+   * A count is also low when a server leaves out cached tokens. So a `suspect` request is sent again, and counts as
+   * `truncated` only if the second count is the same.
    */
   judge(sent: Sent, request: ModelRequest, model: string): 'whole' | 'suspect' | 'truncated' {
     const suspect = this.#suspect?.words === sent.words ? this.#suspect : undefined;
     if (suspect) this.#suspect = undefined;
     if (suspect && suspect.tokens !== sent.tokens) this.#countsAll = false;
-    const before = comparableIn(request.memos, model);
+    const before = previousRequestSize(request.items, model);
     if (!this.#countsAll || !isTooLow(sent, before)) return 'whole';
     if (!suspect && !this.context) {
       this.#suspect = sent;
@@ -53,14 +53,14 @@ export class TruncationCheck {
   }
 }
 
-/** Templates leave out thinking, tools and parts of the model's own replies, so those do not count. */
-export function wordsIn({ instructions, memos }: ModelRequest): number {
-  const texts = [instructions, ...memos.filter(({ kind }) => kind !== 'step').map(textOf)];
+/** Steps are not counted, since chat templates leave out thinking, tools and parts of the model's own replies. */
+export function countWords({ instructions, items }: ModelRequest): number {
+  const texts = [instructions, ...items.filter(({ kind }) => kind !== 'step').map(itemText)];
   const counts = texts.map((text) => Math.min(text.match(WORD)?.length ?? 0, text.length / CHARACTERS_PER_WORD));
   return Math.floor(counts.reduce((sum, count) => sum + count, 0));
 }
 
-/** The count is too low for the words that were sent, or has not grown with them since the turn's last step. */
+/** True if the count is too low for the words sent, or has not grown with them since the turn's previous step. */
 function isTooLow({ tokens, words }: Sent, before: Sent | undefined): boolean {
   if (tokens < SMALLEST_COUNT) return false;
   if (tokens < words * TOKENS_PER_WORD) return true;
@@ -68,9 +68,11 @@ function isTooLow({ tokens, words }: Sent, before: Sent | undefined): boolean {
   return tokens + SLACK_TOKENS < before.tokens + (words - before.words) * TOKENS_PER_WORD;
 }
 
-/** Old images leave the request, and templates drop the thinking of earlier turns, so a count may rightly fall. */
-function comparableIn(memos: readonly Recalled[], model: string): Sent | undefined {
-  const last = memos.findLast(({ kind }) => kind !== 'result');
+/**
+ * The previous step's size, if it is comparable. Dropped images and dropped thinking can lower a count legitimately.
+ */
+function previousRequestSize(items: readonly ContextItem[], model: string): Sent | undefined {
+  const last = items.findLast(({ kind }) => kind !== 'result');
   if (last?.kind !== 'step' || last.step.origin.model !== model) return undefined;
-  return memos.some((memo) => memo.kind === 'result' && memo.result.images) ? undefined : last.step.sent;
+  return items.some((item) => item.kind === 'result' && item.result.images) ? undefined : last.step.sent;
 }

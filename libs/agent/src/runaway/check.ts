@@ -1,10 +1,10 @@
-// Stops a turn that runs away: tells a model that repeats itself, and asks a person before it goes on for ever.
+// Stops a runaway turn: warns a model that repeats itself, and asks the user before letting it go on indefinitely.
 
 import { redact } from '@belay/workspace';
 import type { ToolCall, ToolResult, Turn } from '../agent.ts';
-import { callLimit } from '../models/choice.ts';
-import { type Repeat, repeatIn } from './repeats.ts';
-import { NONE, QUESTION_PREFIX, type Unattended, unattendedIn } from './unattended.ts';
+import { callLimit } from '../models/config.ts';
+import { findRepeat, type Repeat } from './repeats.ts';
+import { findUnattendedSteps, NONE, QUESTION_PREFIX, type UnattendedSteps } from './unattended-steps.ts';
 
 const SHOWN_CALLS = 12;
 const ALLOWED: ToolResult = { status: 'ok', text: 'The turn goes on.' };
@@ -14,38 +14,40 @@ If you are waiting for something, put a sleep in the command, or use the job too
 
 export class RunawayCheck {
   readonly #turn: Turn;
-  #unattended: Unattended = NONE;
+  #unattended: UnattendedSteps = NONE;
 
   constructor(turn: Turn) {
     this.#turn = turn;
   }
 
-  /** Call before each step, and before taking in new messages. Resolves with a sentence if the turn is to end. */
+  /**
+   * Call before each step, and before taking steering messages. Resolves with an error message if the turn must end.
+   */
   async beforeStep(isResumed: boolean): Promise<string | undefined> {
     const turn = this.#turn;
     const { count, traces, newest, asides, refusal } = this.#read();
-    if (refusal) return endingFor(refusal);
+    if (refusal) return refusalMessage(refusal);
     if (!newest) return undefined;
     const id = QUESTION_PREFIX + newest;
-    const repeat = repeatIn(traces);
+    const repeat = findRepeat(traces);
     const question = questionFor(repeat, count, callLimit(turn.settings()));
     if (question && !turn.steer()) return this.#ask(id, question);
-    // It was waiting when the engine crashed, and since then a message has come or the limit was raised.
+    // Closes a question that was open at a crash, and that a new message or a higher limit has made unnecessary.
     if (isResumed) turn.report({ type: 'result', call: id, result: NOT_NEEDED });
-    if (repeat?.response === 'tell') this.#tell(repeat, asides);
+    if (repeat?.response === 'warn') this.#warn(repeat, asides);
     return undefined;
   }
 
-  #read(): Unattended {
-    this.#unattended = unattendedIn(this.#turn, this.#unattended);
+  #read(): UnattendedSteps {
+    this.#unattended = findUnattendedSteps(this.#turn, this.#unattended);
     return this.#unattended;
   }
 
-  #tell(repeat: Repeat, asides: readonly string[]): void {
-    const text = `You have ${described(repeat)}. ${ADVICE}`;
+  #warn(repeat: Repeat, asides: readonly string[]): void {
+    const text = `You have ${describeRepeat(repeat)}. ${ADVICE}`;
     if (asides.includes(text)) return;
     this.#turn.report({ type: 'remember', text });
-    this.#turn.report({ type: 'notice', sentence: `The model has ${described(repeat)}, and has been told so.` });
+    this.#turn.report({ type: 'notice', sentence: `The model has ${describeRepeat(repeat)}, and has been told so.` });
   }
 
   async #ask(id: string, { title, subject }: Question): Promise<string | undefined> {
@@ -58,7 +60,7 @@ export class RunawayCheck {
       action: { kind: 'none' },
       ask,
     };
-    if (!(await turn.permit(call))) return turn.signal.aborted ? undefined : endingFor(this.#read().refusal);
+    if (!(await turn.permit(call))) return turn.signal.aborted ? undefined : refusalMessage(this.#read().refusal);
     turn.report({ type: 'result', call: id, result: ALLOWED });
     return undefined;
   }
@@ -71,21 +73,21 @@ interface Question {
 
 function questionFor(repeat: Repeat | undefined, count: number, limit: number): Question | undefined {
   if (repeat?.response === 'ask') {
-    const title = `The model has ${described(repeat)}. Let it go on?`;
+    const title = `The model has ${describeRepeat(repeat)}. Let it go on?`;
     return { title, subject: repeat.lines.slice(0, SHOWN_CALLS).join('\n') };
   }
   if (count < limit) return undefined;
   const calls = `${count.toLocaleString('en')} model ${count === 1 ? 'call' : 'calls'}`;
-  const title = `This turn has made ${calls} with no word from a person. Let it go on?`;
+  const title = `This turn has made ${calls} without input from you. Let it go on?`;
   return { title, subject: `${calls} (BELAY_MODEL_CALLS sets the limit)` };
 }
 
-function described({ lines, times, failed }: Repeat): string {
+function describeRepeat({ lines, times, failed }: Repeat): string {
   const calls = lines.length === 1 ? 'call' : `${lines.length} calls`;
   return `made the same ${calls} ${times} times in a row, ${failed ? 'without success' : 'with the same result'}`;
 }
 
-function endingFor(refusal: ToolResult | undefined): string {
+function refusalMessage(refusal: ToolResult | undefined): string {
   const why = refusal?.summary ? ` (${refusal.summary})` : '';
   return `The turn was not allowed to go on${why}: send a message that says what to do next.`;
 }

@@ -1,44 +1,45 @@
-// Tells a model that repeats itself to no effect from one that polls, or reruns a check between changes.
+// Detects a model that repeats itself to no effect, as opposed to one that polls or reruns a check between changes.
 import { createHash } from 'node:crypto';
 import type { ToolResult } from '../agent.ts';
-import { type Call, callsOf, type Step } from '../step.ts';
+import { listCalls, type Step, type StepCall } from '../step.ts';
 
-/** What is kept of a step to compare it with others. */
-export interface Trace {
-  /** Digests. */
+/** A step reduced to what is needed to compare it with other steps. */
+export interface StepTrace {
+  /** Digests of the calls and of their results. */
   readonly calls: string;
   readonly results: string;
   readonly failed: boolean;
-  /** It waited for something, so the same result next time is no fault of the model's. */
+  /** The step waited for something, so getting the same result again is not the model's fault. */
   readonly waited: boolean;
-  /** Its calls, for a person. */
+  /** The calls, one line each, to show to the user. */
   readonly lines: readonly string[];
 }
 
 export interface Repeat {
-  readonly response: 'tell' | 'ask';
+  readonly response: 'warn' | 'ask';
   readonly times: number;
-  /** The calls of one round, in order. */
+  /** The calls of one repetition, in order. */
   readonly lines: readonly string[];
   readonly failed: boolean;
 }
 
 interface Rule {
-  readonly tellAt: number;
+  readonly warnAt: number;
   readonly askAt: number;
-  covers(round: readonly Trace[]): boolean;
-  same(one: Trace, other: Trace): boolean;
+  covers(round: readonly StepTrace[]): boolean;
+  same(one: StepTrace, other: StepTrace): boolean;
 }
 
-const sameResults = (one: Trace, other: Trace): boolean => one.calls === other.calls && one.results === other.results;
+const sameResults = (one: StepTrace, other: StepTrace): boolean =>
+  one.calls === other.calls && one.results === other.results;
 
 const RULES: readonly Rule[] = [
-  { tellAt: 3, askAt: 6, covers: (round) => round.some(({ failed }) => failed), same: sameResults },
-  // A call that succeeds may have an effect that its result does not show.
-  { tellAt: 5, askAt: 10, covers: (round) => !round.some(({ failed }) => failed), same: sameResults },
-  // Failures that differ may be progress, or only noise.
+  { warnAt: 3, askAt: 6, covers: (round) => round.some(({ failed }) => failed), same: sameResults },
+  // Successful calls get more tries, since they may have an effect that their result does not show.
+  { warnAt: 5, askAt: 10, covers: (round) => !round.some(({ failed }) => failed), same: sameResults },
+  // Failures with different output get the most, since the difference may be progress or only noise.
   {
-    tellAt: 10,
+    warnAt: 10,
     askAt: 20,
     covers: (round) => round.some(({ failed }) => failed),
     same: (one, other) => one.calls === other.calls && one.failed === other.failed,
@@ -53,21 +54,23 @@ const SLEEPS = /(^|[\s;&|(])sleep\s+([0.]*[1-9]|[$"])/;
 /** Durations, clock times, process ids, ports and addresses, which differ between two runs of one failure. */
 const NOISE = /\d+([.:]\d+)+|\d+ ?m?s\b|0x[\da-f]+|\d{4,}/g;
 
-export function traceOf(step: Step, results: ReadonlyMap<string, ToolResult>): Trace {
-  const calls = callsOf(step).map((call) => ({ ...call, result: results.get(call.id) }));
+export function traceStep(step: Step, results: ReadonlyMap<string, ToolResult>): StepTrace {
+  const calls = listCalls(step).map((call) => ({ ...call, result: results.get(call.id) }));
   return {
-    calls: digest(calls.map(({ block }) => [block.name, block.argumentsError ? null : sorted(block.arguments)])),
-    results: digest(calls.map(({ id, result }) => result && comparable(result, id))),
+    calls: digest(
+      calls.map(({ block }) => [block.name, block.argumentsError ? null : comparableArguments(block.arguments)]),
+    ),
+    results: digest(calls.map(({ id, result }) => result && comparableResult(result, id))),
     failed: calls.some(({ result }) => result?.status !== 'ok'),
     waited: calls.some(({ block, result }) => waits(block, result)),
-    lines: calls.map(({ block }) => lineFor(block)),
+    lines: calls.map(({ block }) => formatCall(block)),
   };
 }
 
-/** Of traces that are newest first. It says `tell` only at the step that reaches the count, and so only once. */
-export function repeatIn(traces: readonly Trace[]): Repeat | undefined {
+/** `traces` are newest first. The response is `warn` only at the step that reaches the threshold, so it comes once. */
+export function findRepeat(traces: readonly StepTrace[]): Repeat | undefined {
   let found: Repeat | undefined;
-  for (const { tellAt, askAt, covers, same } of RULES) {
+  for (const { warnAt: tellAt, askAt, covers, same } of RULES) {
     for (let length = 1; length <= MAX_ROUND_STEPS; length++) {
       const round = traces.slice(0, length);
       if (round.some(({ waited }) => waited) || !covers(round)) continue;
@@ -77,7 +80,7 @@ export function repeatIn(traces: readonly Trace[]): Repeat | undefined {
       const lines = round.toReversed().flatMap((trace) => trace.lines);
       const repeat = { times: Math.floor(times), lines, failed: round.some(({ failed }) => failed) };
       if (times >= askAt) return { response: 'ask', ...repeat };
-      if (times === tellAt) found ??= { response: 'tell', ...repeat };
+      if (times === tellAt) found ??= { response: 'warn', ...repeat };
       // Longer rounds would only be multiples of this one.
       break;
     }
@@ -85,25 +88,25 @@ export function repeatIn(traces: readonly Trace[]): Repeat | undefined {
   return found;
 }
 
-/** Long output names a file after its call. */
-function comparable({ status, text, images }: ToolResult, call: string): unknown {
-  const said = text.replaceAll(call, '');
-  return [status, status === 'ok' ? said : said.replace(NOISE, '0'), images];
+/** The call's id is removed, because long output mentions a file that is named after it. */
+function comparableResult({ status, text, images }: ToolResult, call: string): unknown {
+  const output = text.replaceAll(call, '');
+  return [status, status === 'ok' ? output : output.replace(NOISE, '0'), images];
 }
 
-function waits({ name, arguments: { command } }: Call['block'], result: ToolResult | undefined): boolean {
+function waits({ name, arguments: { command } }: StepCall['block'], result: ToolResult | undefined): boolean {
   if (name === 'bash') return typeof command === 'string' && SLEEPS.test(command);
   if (name === 'job') return result?.summary?.endsWith('is running') ?? false;
   return /wait|sleep/i.test(name) && result?.status === 'ok';
 }
 
-function lineFor({ name, arguments: args }: Call['block']): string {
+function formatCall({ name, arguments: args }: StepCall['block']): string {
   const line = `${name} ${typeof args.command === 'string' ? args.command : JSON.stringify(args)}`.replace(/\s+/g, ' ');
   return line.length > LINE_LENGTH ? `${line.slice(0, LINE_LENGTH).toWellFormed()}…` : line;
 }
 
-/** Another time limit does not make it another call. */
-const sorted = (args: object): unknown =>
+/** Ignores `timeout`, since the same call with another time limit is still a repeat. */
+const comparableArguments = (args: object): unknown =>
   Object.entries(args)
     .filter(([name]) => name !== 'timeout')
     .sort(([one], [other]) => (one < other ? -1 : 1));

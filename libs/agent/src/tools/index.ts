@@ -1,14 +1,15 @@
 // The built-in agent's tools.
-import { bashTool } from './bash.ts';
-import { edit } from './edit.ts';
-import { grep } from './grep.ts';
-import { jobTool } from './job-tool.ts';
-import type { Jobs } from './jobs.ts';
-import { list } from './list.ts';
-import { read } from './read.ts';
-import type { Tool } from './tool.ts';
-import { write } from './write.ts';
 
-export function toolsWith(jobs: Jobs): Tool[] {
+import { edit } from './files/edit.ts';
+import { grep } from './files/grep.ts';
+import { list } from './files/list.ts';
+import { read } from './files/read.ts';
+import { write } from './files/write.ts';
+import { bashTool } from './shell/bash.ts';
+import { jobTool } from './shell/job-tool.ts';
+import type { Jobs } from './shell/jobs.ts';
+import type { Tool } from './tool.ts';
+
+export function builtInTools(jobs: Jobs): Tool[] {
   return [bashTool(jobs), read, write, edit, grep, list, jobTool(jobs)];
 }

@@ -1,24 +1,24 @@
-// What a tool is. It first plans a call, changing nothing, and the plan runs only once it is permitted.
+// The tool interface. A tool first plans a call without changing anything, and the plan runs once it is permitted.
 
 import type { Environment } from '@belay/home';
 import type { Action } from '@belay/workspace';
 import * as z from 'zod';
-import type { FileWrite, KeptWrite, Seen, ToolResult } from '../agent.ts';
+import type { FileView, FileWrite, KeptWrite, ToolResult } from '../agent.ts';
 
 export interface Tool {
   readonly name: string;
   readonly description: string;
   /** JSON Schema. */
   readonly parameters: object;
-  /** It changes nothing, so it may run beside others that do not. */
-  readonly onlyReads?: boolean;
+  /** The tool changes nothing, so it may run in parallel with other read-only tools. */
+  readonly readOnly?: boolean;
   plan(args: Readonly<Record<string, unknown>>, context: ToolContext): Promise<Plan>;
 }
 
 export interface Plan {
   readonly subject: string;
   readonly action: Action;
-  /** What it rejects with becomes a failed result. */
+  /** A rejection becomes a failed result. */
   run(): Promise<ToolResult>;
 }
 
@@ -27,35 +27,35 @@ export interface ToolContext {
   readonly workspace: string;
   readonly folder: string;
   readonly signal: AbortSignal;
-  /** Holds keys. A process gets `toolEnvironment` of it, and streams go through `redactedText`. */
+  /** Contains API keys. Pass it through `toolEnvironment` for a process, and use `redactStream` on output. */
   readonly settings: Environment;
   output(text: string): void;
   spawned(pid: number): void;
-  /** What the model has been shown of the file at this real path, newest first. */
-  seen(path: string): Iterable<Seen>;
-  keep(write: FileWrite): Promise<KeptWrite | undefined>;
-  /** Whether the policy keeps this file from a search of its folder. */
-  hides?(path: string): boolean;
+  /** The parts of the file at this real path that the model has seen, newest first. */
+  fileViews(path: string): Iterable<FileView>;
+  recordWrite(write: FileWrite): Promise<KeptWrite | undefined>;
+  /** Whether the policy hides this file from a search of its folder. */
+  isHidden?(path: string): boolean;
 }
 
-/** An expected failure, whose message is a sentence for the model. */
+/** An expected failure, whose message is written for the model. */
 export class ToolFailure extends Error {}
 
-/** Text that can go to the system as a path or an argument. */
+/** A string that can be passed to the system as a path or an argument. */
 export const Argument = z.string().refine((text) => !text.includes('\0'), 'Has a NUL character');
 
-interface Definition<Args> extends Pick<Tool, 'name' | 'description' | 'onlyReads'> {
+interface ToolDefinition<Args> extends Pick<Tool, 'name' | 'description' | 'readOnly'> {
   readonly schema: z.ZodType<Args>;
   plan(args: Args, context: ToolContext): Plan | Promise<Plan>;
 }
 
-export function defineTool<Args>({ schema, plan, ...about }: Definition<Args>): Tool {
+export function defineTool<Args>({ schema, plan, ...about }: ToolDefinition<Args>): Tool {
   const { $schema: _dialect, ...parameters } = z.toJSONSchema(schema, { io: 'input' });
   return {
     ...about,
     parameters,
     async plan(args, context): Promise<Plan> {
-      // Many models write null for an argument that they mean to leave out.
+      // Many models send null for an argument that they mean to leave out.
       const parsed = schema.safeParse(Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)));
       if (parsed.success) return plan(parsed.data, context);
       const problems = parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
@@ -76,7 +76,7 @@ const SYSTEM_ERRORS: Readonly<Record<string, string>> = {
   ELOOP: 'is a loop of links',
 };
 
-export function failure(error: unknown): ToolResult {
+export function failedResult(error: unknown): ToolResult {
   if (!(error instanceof Error)) return { status: 'failed', text: String(error) };
   const { code = '', path, message }: NodeJS.ErrnoException = error;
   return { status: 'failed', text: path && SYSTEM_ERRORS[code] ? `${path} ${SYSTEM_ERRORS[code]}.` : message };

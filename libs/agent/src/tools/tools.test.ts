@@ -6,10 +6,10 @@ import { dirname, join } from 'node:path';
 import { PhotonImage } from '@cf-wasm/photon/node';
 import { imageMeta } from 'image-meta';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import type { Seen, ToolResult } from '../agent.ts';
-import { toolsWith } from './index.ts';
-import { Jobs } from './jobs.ts';
-import { failure, type Plan, type ToolContext } from './tool.ts';
+import type { FileView, ToolResult } from '../agent.ts';
+import { builtInTools } from './index.ts';
+import { Jobs } from './shell/jobs.ts';
+import { failedResult, type Plan, type ToolContext } from './tool.ts';
 
 const KEY = 'sk-secret-0123456789';
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
@@ -19,8 +19,8 @@ let home: string;
 let stop: AbortController;
 let streamed: string;
 let group: number;
-let seen: Seen[];
-let keep: ToolContext['keep'];
+let seen: FileView[];
+let keep: ToolContext['recordWrite'];
 
 beforeEach(() => {
   home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'belay-[tools] ')));
@@ -32,7 +32,7 @@ beforeEach(() => {
 afterEach(() => fs.rmSync(home, { recursive: true }));
 
 function plan(name: string, args: Record<string, unknown>): Promise<Plan> {
-  const tool = toolsWith(new Jobs(home, stop.signal)).find((each) => each.name === name);
+  const tool = builtInTools(new Jobs(home, stop.signal)).find((each) => each.name === name);
   if (!tool) throw new Error(`No tool ${name}`);
   return tool.plan(args, {
     call: 'call',
@@ -40,8 +40,8 @@ function plan(name: string, args: Record<string, unknown>): Promise<Plan> {
     folder: join(home, 'state', 'one'),
     signal: stop.signal,
     settings: { PATH: process.env.PATH, HOME: home, BELAY_HOME: join(home, 'state'), OPENAI_API_KEY: KEY, MINE: 'yes' },
-    seen: (path) => seen.filter((each) => each.path === path),
-    keep: (write) => keep(write),
+    fileViews: (path) => seen.filter((each) => each.path === path),
+    recordWrite: (write) => keep(write),
     output: (text) => {
       streamed += text;
     },
@@ -52,7 +52,7 @@ function plan(name: string, args: Record<string, unknown>): Promise<Plan> {
 }
 
 const call = async (name: string, args: Record<string, unknown>): Promise<ToolResult> => {
-  const result = await (await plan(name, args)).run().catch(failure);
+  const result = await (await plan(name, args)).run().catch(failedResult);
   if (result.seen) seen.unshift(result.seen);
   return result;
 };

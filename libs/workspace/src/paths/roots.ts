@@ -1,60 +1,60 @@
-// Where a workspace ends (S6), judged by real path.
+// Decides whether a path is inside a workspace (S6), after resolving symlinks.
 import { readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 
-/** Absolute paths, which need be neither real nor there. */
+/** All paths are absolute. They may contain symlinks, and need not exist. */
 export interface WorkspaceRoots {
   readonly workspace: string;
-  /** The conversation's own folder. */
+  /** The conversation's private folder. */
   readonly folder: string;
   readonly belayHome: string;
   readonly userHome: string;
-  /** Other folders that count as workspace. */
+  /** Other folders that count as part of the workspace. */
   readonly added: readonly string[];
 }
 
 type Homes = Pick<WorkspaceRoots, 'belayHome' | 'userHome'>;
 
-/** The entries of `parent` that have this name or, with no name, that start with a dot. */
-export interface LeftOut {
+/** Matches the entry of `parent` with this name or, without a name, every entry that starts with a dot. */
+export interface ExcludedEntry {
   readonly parent: string;
   readonly name?: string;
 }
 
-/** As in Linux. Past this the system refuses the path too, so where it would lead does not matter. */
+/** Linux's limit on symlinks in a path. Past it the system refuses the path, so its target does not matter. */
 const MAX_LINKS = 40;
 
-export function isInside(path: string, place: WorkspaceRoots): boolean {
-  return findRoot(path, place) !== undefined;
+export function isInside(path: string, roots: WorkspaceRoots): boolean {
+  return findRoot(path, roots) !== undefined;
 }
 
-/** The real path of the workspace, added folder or conversation's folder that `path` is part of. */
-export function findRoot(path: string, place: WorkspaceRoots): string | undefined {
+/** The real path of the workspace, added folder or conversation folder that `path` belongs to. */
+export function findRoot(path: string, roots: WorkspaceRoots): string | undefined {
   const real = realPath(path);
-  return [place.workspace, place.folder, ...place.added]
+  return [roots.workspace, roots.folder, ...roots.added]
     .map(realPath)
-    .find((root) => contains(root, real) && !excludedEntries(root, place).some((part) => belongsTo(part, real)));
+    .find((root) => contains(root, real) && !excludedEntries(root, roots).some((part) => belongsTo(part, real)));
 }
 
-/** What lies under the real path `root` without being part of it. */
-export function excludedEntries(root: string, homes: Homes): LeftOut[] {
+/** BELAY_HOME and the user's dotfiles are never part of a workspace, even when they are under its real path `root`. */
+export function excludedEntries(root: string, homes: Homes): ExcludedEntry[] {
   const belayHome = realPath(homes.belayHome);
   const parts = [{ parent: dirname(belayHome), name: basename(belayHome) }, { parent: realPath(homes.userHome) }];
   return parts.filter(({ parent }) => contains(root, parent));
 }
 
-function belongsTo({ parent, name }: LeftOut, real: string): boolean {
+function belongsTo({ parent, name }: ExcludedEntry, real: string): boolean {
   if (!contains(parent, real)) return false;
   const [entry = ''] = relative(parent, real).split(sep);
   return name === undefined ? entry.startsWith('.') : entry === name;
 }
 
-/** Whether `path` is `folder` or lies under it, by spelling alone. */
+/** Whether `path` is `folder` or is under it. Symlinks are not resolved. */
 export function contains(folder: string, path: string): boolean {
   return relative(folder, path).split(sep)[0] !== '..';
 }
 
-/** Where `path` leads, or would lead if it were created: through links, dangling ones too. */
+/** Resolves symlinks in `path`, including dangling ones. The path need not exist. */
 export function realPath(path: string): string {
   let links = 0;
   const follow = (current: string): string => {
@@ -67,7 +67,7 @@ export function realPath(path: string): string {
     const entry = join(parent, basename(current));
     const target = linkTarget(entry);
     if (target === undefined || ++links > MAX_LINKS) return entry;
-    // Not `join`, which would cancel a `..` against a name that is itself a link.
+    // Not `join`, which would wrongly cancel `..` against a name that is a symlink.
     return follow(isAbsolute(target) ? target : `${parent}${sep}${target}`);
   };
   return follow(path);

@@ -1,14 +1,14 @@
-// Lists all that is under a folder, nearest first, without following links.
+// Lists everything under a folder, breadth first, without following symlinks.
 import { type Dirent, readdirSync } from 'node:fs';
 
 export interface WalkEntry {
-  /** From the folder, with one character for each byte, since a name need not be UTF-8. */
+  /** The path relative to the folder, decoded as Latin-1 because a name need not be UTF-8. */
   readonly name: string;
   readonly path: Buffer;
   readonly isFolder: boolean;
 }
 
-/** What `skip` names is neither listed nor entered. A folder that cannot be read goes to `unreadable`. */
+/** Entries that `skip` matches are neither listed nor entered. Folders that cannot be read go to `unreadable`. */
 export function* walk(
   folder: Buffer,
   skip: (name: string, entry: Dirent) => boolean,

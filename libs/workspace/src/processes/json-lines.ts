@@ -1,11 +1,11 @@
-// MCP on a byte stream: a JSON message on each line.
+// Reads one JSON message a line from a byte stream, as MCP and ACP send them.
 
 export const MAX_MESSAGE_BYTES = 16 * 2 ** 20;
-export const TOO_LONG = 'a message was over the limit of 16 MiB';
+export const MESSAGE_TOO_LONG = 'a message was over the limit of 16 MiB';
 
 const NEWLINE = 0x0a;
 
-/** The lines that are not blank. Throws at one that is over the limit. */
+/** Yields the lines that are not blank. Throws at a line that is over the size limit. */
 export async function* readLines(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
   let pieces: Uint8Array[] = [];
   let length = 0;
@@ -15,7 +15,7 @@ export async function* readLines(bytes: AsyncIterable<Uint8Array>): AsyncGenerat
       pieces.push(chunk.subarray(start, end));
       length += end - start;
       start = end;
-      if (length > MAX_MESSAGE_BYTES) throw new Error(TOO_LONG);
+      if (length > MAX_MESSAGE_BYTES) throw new Error(MESSAGE_TOO_LONG);
       if (chunk[end - 1] !== NEWLINE) break;
       const line = Buffer.concat(pieces).toString().trim();
       pieces = [];
@@ -25,7 +25,7 @@ export async function* readLines(bytes: AsyncIterable<Uint8Array>): AsyncGenerat
   }
 }
 
-/** Undefined for what is not JSON, such as the banner that a careless server prints. */
+/** Undefined if the text is not JSON, such as a banner that a server prints on stdout. */
 export function parseJsonLine(text: string): unknown {
   try {
     return JSON.parse(text);

@@ -1,4 +1,4 @@
-// Ends the process groups that a crashed engine's tools left behind, in case their watchers were killed with it.
+// Kills the process groups that a crashed engine's tools left behind, in case their watchers were killed too.
 
 import { readdirSync, readFileSync } from 'node:fs';
 import { uptime } from 'node:os';
@@ -10,7 +10,7 @@ export interface ToolProcess {
   readonly started: number;
 }
 
-/** A group is the tool's if its oldest process began this soon after the tool did. Its leader may be gone. */
+/** Ids are reused, so a group counts as the tool's only if its oldest process started this soon after the tool. */
 const STARTED_WITHIN_MS = 60_000;
 const CLOCK_SLACK_MS = 2_000;
 /** /proc counts in USER_HZ, which is 100 on every architecture that Node runs on. */
@@ -31,7 +31,7 @@ export function killOrphans(tools: readonly ToolProcess[]): void {
     try {
       process.kill(-pid, 'SIGKILL');
     } catch {
-      // It ended by itself meanwhile.
+      // The group has ended meanwhile.
     }
   }
 }
@@ -42,7 +42,7 @@ function fromProc(booted: number): Running[] {
     .flatMap((pid) => {
       try {
         const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-        // The command's name comes first, in brackets, and may hold anything.
+        // The command's name comes first, in parentheses, and may contain any character.
         const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
         return { group: Number(fields[2]), started: booted + Number(fields[19]) * TICK_MS };
       } catch {

@@ -1,4 +1,5 @@
-// A stdio MCP server's process, in a session of its own that ends with this process, however this process ends.
+// A child process that exchanges JSON lines on stdin and stdout: an MCP server or an outside agent. It runs in its own
+// session, and ends whenever this process does.
 
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
@@ -8,7 +9,7 @@ import { readLines } from './json-lines.ts';
 import { type Subprocess, startProcess } from './start.ts';
 import { Watcher } from './watcher.ts';
 
-/** A server gets a second to go after its input closes, and one more after SIGTERM. */
+/** A server gets one second to exit after its stdin closes, and one more after SIGTERM. */
 const GRACE = { secondsBeforeTerm: 1, secondsBeforeKill: 1 };
 
 const KEPT_CHARACTERS = 4000;
@@ -22,12 +23,12 @@ export interface ServerCommand {
 }
 
 export class StdioServer {
-  /** Resolves with why it ended, once every line that it wrote has been handled. */
+  /** Resolves with the reason why it ended, once every line of its output has been handled. */
   readonly ended: Promise<string>;
   readonly #child: Subprocess;
   readonly #watcher: Watcher | undefined;
 
-  /** While `onLine` is pending, the server is held back. */
+  /** If `onLine` returns a promise, reading pauses until it settles. */
   constructor({ command, args, cwd, env }: ServerCommand, onLine: (line: string) => unknown) {
     const child = startProcess({ program: command, args, cwd, env: { ...env, PWD: cwd } }, { detached: true });
     this.#child = child;
@@ -40,17 +41,17 @@ export class StdioServer {
     this.ended = Promise.all([this.#read(onLine), exited]).then(([fault, exit]) => fault ?? exit);
   }
 
-  /** It has to be read, or the server will block. */
+  /** The caller must read this, or the server will block. */
   get stderr(): Readable {
     return this.#child.stderr;
   }
 
-  /** Resolves when the server's pipe has taken it. */
+  /** Resolves when the message has been written to the pipe. */
   send(message: unknown): Promise<void> {
     return new Promise((resolve) => this.#child.stdin.write(`${JSON.stringify(message)}\n`, () => resolve()));
   }
 
-  /** Closes its input, which is how a server is asked to end. */
+  /** Closes its stdin, which is how a server is asked to exit. */
   hangUp(): void {
     this.#child.stdin.end();
   }
@@ -72,7 +73,7 @@ export class StdioServer {
   }
 }
 
-/** The last line that names an error, since a stack trace or a version number often follows it. Else the last line. */
+/** The last line that mentions an error, since a stack trace or a version often follows it. Otherwise the last line. */
 export async function lastErrorLine(stderr: AsyncIterable<string>): Promise<string> {
   let tail = '';
   for await (const text of stderr) tail = (tail + text).slice(-KEPT_CHARACTERS);

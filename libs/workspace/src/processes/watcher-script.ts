@@ -1,6 +1,6 @@
-// The shell script that finds and ends all that a process started. It is not TypeScript, since it outlives the engine.
+// The shell script that finds and ends a process's descendants. It is a shell script because it outlives the engine.
 
-/** Holds a command's mark where there is no /proc. Only `ps` can read it there, and `env -i` drops it. */
+/** Carries a command's mark on systems without /proc. Only `ps` can read it there, and `env -i` drops it. */
 export const MARK_VARIABLE = 'STARTED_BY_BELAY';
 
 /*
@@ -16,14 +16,14 @@ cd /proc && grep -s -e ') ' -e "^Max file locks  *$mark " [0-9]*/stat [0-9]*/lim
   { sub(/.*\) /, ""); row[pid] = $1 == "Z" ? "" : $2 " " $3 " " $4 " " $20 }
   END { for (pid in row) if (row[pid] != "") print pid, row[pid], marked[pid] + 0 }'`;
 
-/** macOS does not give sessions, so the group stands for one. */
+/** macOS's ps does not report sessions, so the process group is used instead. */
 const FROM_PS = `
 ps axeww -o pid= -o ppid= -o pgid= -o stat= -o lstart= -o command= | awk -v mark="$mark" '
   $4 !~ /^Z/ { print $1, $2, $3, $3, $6 $7 $8, (index($0 " ", " ${MARK_VARIABLE}=" mark " ") > 0) }'`;
 
 /**
- * Keeps those in the leader's session, with the mark, or found before, and all their descendants. A start time tells a
- * process that was found before from a later one with its id.
+ * Selects the processes that are in the leader's session, have the mark or were found before, and their descendants.
+ * The start time distinguishes a process that was found before from a later one that reuses its id.
  */
 const SELECT = `awk -v leader="$leader" -v known=" $found " '
   { parent[$1] = $2; name[$1] = $1 "/" $3 "/" $5 }
@@ -37,10 +37,10 @@ const SELECT = `awk -v leader="$leader" -v known=" $found " '
   }'`;
 
 /**
- * Its arguments are the leader, the mark, and the seconds to wait before SIGTERM and then before SIGKILL. `none` is a
- * leader or a mark that matches nothing. It acts when its input closes, which even `kill -9` of the engine brings about.
- * Before that it may read `release`, to do nothing, or `exited`, to end the leader's session and go on watching the rest.
- * It prints a line once it has listed what it will end.
+ * The arguments are the leader, the mark, and the seconds to wait before SIGTERM and then before SIGKILL. `none` as the
+ * leader or the mark matches nothing. The script acts when its stdin closes, which happens even on `kill -9` of the
+ * engine. Before that it accepts two requests: `release` makes it exit, and `exited` ends the leader's session but
+ * keeps watching other descendants. It prints a line once it has listed the processes that it will end.
  */
 export function watcherScript(platform: NodeJS.Platform): string {
   return `trap '' HUP INT TERM PIPE

@@ -1,22 +1,22 @@
-// Ends a process with all that it started, in whatever group or session, when told to or when this process dies (E3).
+// Ends a process and all its descendants, in any group or session, on request or when this process dies (E3).
 
 import { randomInt } from 'node:crypto';
 import { startExitHook } from './exit-hook.ts';
 import type { Subprocess } from './start.ts';
 import { MARK_VARIABLE, watcherScript } from './watcher-script.ts';
 
-/** What a command's descendants inherit, by which they are found after their parents have gone. */
+/** A value that a command's descendants inherit, so that they can be found after their parents have exited. */
 export interface Mark {
   readonly value: string;
-  /** The command gets these variables, and runs this line of bash first. */
+  /** Give the command these variables, and run this line of bash before it. */
   readonly env: Readonly<Record<string, string>>;
   readonly prelude: string;
 }
 
 export interface Watched {
-  /** A process that was spawned `detached`, and so leads a session. */
+  /** A process that was started `detached`, and so leads a session. */
   readonly leader: number;
-  /** Without one, a daemon that has left both the session and its parent is left alone. */
+  /** Without a mark, a daemon that has left both its session and its parent is not found. */
   readonly mark?: Mark;
   readonly secondsBeforeTerm: number;
   readonly secondsBeforeKill: number;
@@ -40,17 +40,17 @@ export class Watcher {
     this.#child = this.#start();
   }
 
-  /** False once there is nothing left that it would end. */
+  /** False once there is nothing left to end. */
   get isWatching(): boolean {
     return this.#state !== 'over';
   }
 
-  /** Resolves during `end`, once the leader may exit without its children being lost from sight. */
+  /** Resolves during `end`, once the descendants are listed. The leader may then exit without hiding them. */
   get listed(): Promise<void> {
     return this.#listed.promise;
   }
 
-  /** Resolves when they have ended, or have been sent SIGKILL in vain. */
+  /** Resolves when the processes have ended, or have survived SIGKILL. */
   end(): Promise<void> {
     if (this.#state !== 'watching') return this.#done.promise;
     this.#state = 'ending';
@@ -58,14 +58,14 @@ export class Watcher {
     return this.#done.promise;
   }
 
-  /** Ends what is left in the leader's session, whose id may then be reused. Daemons run on until `end`. */
+  /** Ends the rest of the leader's session, whose id may then be reused. Daemons keep running until `end`. */
   leaderExited(): void {
     if (this.#state !== 'watching') return;
     this.#watched = { ...this.#watched, leader: 'none' };
     this.#child.stdin?.write('exited\n');
   }
 
-  /** Leaves them running for good. */
+  /** Stops watching, and leaves the processes running. */
   release(): void {
     if (this.#state !== 'watching') return;
     this.#child.stdin?.end('release\n');
@@ -87,13 +87,13 @@ export class Watcher {
     if (this.#state === 'ending') this.#child.stdin?.end();
   }
 
-  /** There is no room for another process, and one that nothing could end must not run. */
+  /** The watcher could not start, so the command is killed: a process that nothing can end must not run. */
   #abandon(): void {
     const { leader } = this.#watched;
     try {
       if (this.isWatching && leader !== 'none') process.kill(-leader, 'SIGKILL');
     } catch {
-      // It has ended by itself.
+      // The group has already ended.
     }
     this.#finish();
   }

@@ -1,13 +1,13 @@
-// Lists a workspace's files and folders, but for what git ignores and what lies past its edges (S6).
+// Lists a workspace's files and folders, except what git ignores and what is not part of the workspace (S6).
 
 import { once } from 'node:events';
 import type { Environment } from '@belay/home';
 import { messageOf, refusals } from '@belay/wire';
 import { startRipgrep } from './ripgrep.ts';
 
-/** A workspace can be a whole disk. Past either limit, what has been found by then is offered. */
-const MOST_PATHS = 200_000;
-const LONGEST_LISTING_MS = 10_000;
+/** A workspace can be a whole disk. At either limit, the paths found so far are returned. */
+const MAX_PATHS = 200_000;
+const TIME_LIMIT_MS = 10_000;
 
 export async function listPaths(workspace: string, settings: Environment, signal: AbortSignal): Promise<string[]> {
   const child = startRipgrep({ folder: workspace, settings, signal }, ['--files', '--no-require-git']);
@@ -15,20 +15,20 @@ export async function listPaths(workspace: string, settings: Environment, signal
     throw refusals.noPaths(messageOf(error));
   });
   child.on('error', () => {}).stderr.resume();
-  const deadline = setTimeout(() => child.kill(), LONGEST_LISTING_MS);
+  const deadline = setTimeout(() => child.kill(), TIME_LIMIT_MS);
   const files: string[] = [];
   let partial = '';
   for await (const text of child.stdout.setEncoding('utf8')) {
     const names = `${partial}${text}`.split('\0');
     partial = names.pop() ?? '';
-    if (files.push(...names) >= MOST_PATHS) break;
+    if (files.push(...names) >= MAX_PATHS) break;
   }
   clearTimeout(deadline);
   child.kill();
-  return files.concat(foldersOf(files));
+  return files.concat(parentFolders(files));
 }
 
-function foldersOf(files: readonly string[]): string[] {
+function parentFolders(files: readonly string[]): string[] {
   const folders = new Set<string>();
   const parentOf = (path: string): string => path.slice(0, path.slice(0, -1).lastIndexOf('/') + 1);
   for (const file of files) {

@@ -1,4 +1,4 @@
-// Finds ripgrep, and keeps it out of what a folder contains but is not part of it (S6).
+// Finds and starts ripgrep, and keeps it out of folders that are not part of the workspace (S6).
 
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -31,10 +31,10 @@ export function startRipgrep(scope: SearchScope, flags: readonly string[], ...ta
   );
 }
 
-/** A belay that was copied here over ssh has no packages. It brought ripgrep along, unless PATH had it. */
+/** A belay that was copied over ssh has no node_modules. It uses the ripgrep that came with it, or the one on PATH. */
 export function findRipgrep({ BELAY_HOME = '' }: Environment): string {
   try {
-    // Deno with no config finds a package only the way `require` does.
+    // Without a config file, Deno can find a package only through `require`.
     return createRequire(import.meta.url)('@vscode/ripgrep').rgPath;
   } catch {
     const brought = join(BELAY_HOME, 'programs', 'ripgrep', 'bin', 'rg');
@@ -42,7 +42,7 @@ export function findRipgrep({ BELAY_HOME = '' }: Environment): string {
   }
 }
 
-/** Globs anchored at `root`. The engine's home folder and the opener's can differ, and both are left out. */
+/** Globs anchored at `root`. The engine's home folder and the opening window's can differ, so both are excluded. */
 function exclusions(root: string, settings: Environment): string[] {
   const literal = (path: string): string => path.replace(/[\\*?[\]{}! ]/g, '\\$&');
   return [homedir(), settings.HOME || homedir()]

@@ -1,4 +1,4 @@
-// The secret values in a workspace's untracked `.env` files, which are redacted from what tools print (W3).
+// Collects the secret values in a workspace's untracked `.env` files, so that tool output can be redacted (W3).
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { TOOL_FOLDERS } from '../paths/kinds.ts';
@@ -7,7 +7,7 @@ import { walk } from '../paths/walk.ts';
 import { secretValues } from './env-values.ts';
 import { isEnvFile } from './secret-files.ts';
 
-/** The search is for `apps/web/.env` and the like. It goes nearest first, and stops here. */
+/** Deep enough for `apps/web/.env` and the like. The search is breadth first, and stops at these limits. */
 const MAX_DEPTH = 4;
 const MAX_FOLDERS = 500;
 const MAX_FILE_BYTES = 256 * 1024;
@@ -15,9 +15,9 @@ const MAX_FILE_BYTES = 256 * 1024;
 export class EnvSecrets {
   readonly #workspace: string;
   readonly #userHome: string;
-  /** Each file, and how it looked when it was last read. */
+  /** Each file's path, with its inode, size and modification time when it was last read. */
   readonly #files = new Map<string, string>();
-  /** A value stays here after its file has been changed or moved. */
+  /** A value stays secret after its file has been changed or moved. */
   readonly #values = new Set<string>();
 
   constructor(workspace: string, userHome: string) {
@@ -25,7 +25,7 @@ export class EnvSecrets {
     this.#userHome = userHome;
   }
 
-  /** Looks for files in the workspace's folders, down to `depth`. */
+  /** Looks for `.env` files in the workspace, down to `depth` folders. */
   search(depth: number = MAX_DEPTH): void {
     let folders = 0;
     const entries = walk(Buffer.from(this.#workspace), (name, entry) => {
@@ -39,16 +39,16 @@ export class EnvSecrets {
     }
   }
 
-  /** Those of the files that have been found, and of any in the workspace's top folder. */
+  /** The secrets of the files found so far, and of any now in the workspace's top folder. */
   values(): string[] {
     this.search(0);
     for (const [path, read] of this.#files) {
-      const stamp = stampOf(path);
+      const stamp = fileStamp(path);
       if (stamp === read) continue;
       this.#files.set(path, stamp);
-      // What is committed is no secret, and its values are likely to be in the source too.
+      // A committed file is not secret, and its values are likely to appear in the source too.
       if (isTracked(path, { userHome: this.#userHome })) continue;
-      for (const value of secretValues(textOf(path), textOf(join(dirname(path), '.env.example')))) {
+      for (const value of secretValues(readText(path), readText(join(dirname(path), '.env.example')))) {
         this.#values.add(value);
       }
     }
@@ -56,7 +56,7 @@ export class EnvSecrets {
   }
 }
 
-function stampOf(path: string): string {
+function fileStamp(path: string): string {
   try {
     const { ino, size, mtimeMs } = statSync(path);
     return `${ino} ${size} ${mtimeMs}`;
@@ -65,8 +65,8 @@ function stampOf(path: string): string {
   }
 }
 
-/** Empty for a pipe, as a password manager's `.env` is, and for a file that cannot be read. */
-function textOf(path: string): string {
+/** Empty for a file that cannot be read, and for a pipe, which some password managers use as `.env`. */
+function readText(path: string): string {
   try {
     const stats = statSync(path);
     return stats.isFile() && stats.size <= MAX_FILE_BYTES ? new TextDecoder().decode(readFileSync(path)) : '';

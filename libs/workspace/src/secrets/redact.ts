@@ -1,4 +1,4 @@
-// Keeps model keys from tools, and secrets out of what tools print (E4, W3).
+// Keeps model API keys out of tools' environments, and redacts secrets from their output (E4, W3).
 import type { Environment } from '@belay/home';
 
 export const REDACTED = '[redacted by belay]';
@@ -14,18 +14,18 @@ const MODEL_KEYS: readonly string[] = [
   'ANTHROPIC_OAUTH_TOKEN',
   'OPENAI_ADMIN_KEY',
 ];
-/** Anything shorter is a placeholder such as `ollama` or `none`, and hiding it would mangle ordinary text. */
+/** Anything shorter is a placeholder such as `ollama` or `none`, and redacting it would mangle ordinary text. */
 const SHORTEST_SECRET = 8;
 /** One short word, such as `whatever`, which no provider would issue. */
 const MADE_UP_MODEL_KEY = /^[a-z]{1,10}$/i;
-/** What people and manuals put where a key or a password is required and not checked. */
+/** Words that users and manuals put where a key or a password is required but not checked. */
 const PLACEHOLDER_WORDS: ReadonlySet<string> = new Set(
   `a abc admin anything api blank change changeit changeme cpp default dev development disabled dummy empty enabled
   example fake false here insert is key litellm llama lm lmstudio local localai localhost me my mysql needed no none
   not null ollama openai optional password placeholder postgres production redis replace required root secret set sk
   studio test testing todo token true undefined unused used value vllm your`.split(/\s+/),
 );
-/** Carries the workspace's secrets in the settings, as JSON. Like all of `BELAY_*`, it reaches no process. */
+/** Carries the workspace's secrets in the settings, as JSON. Like all `BELAY_*` variables, no tool receives it. */
 const WORKSPACE_SECRETS = 'BELAY_WORKSPACE_SECRETS';
 
 export function toolEnvironment(settings: Environment): Environment {
@@ -44,22 +44,22 @@ export function listSecrets(settings: Environment): string[] {
   return [...keys, ...JSON.parse(settings[WORKSPACE_SECRETS] ?? '[]')];
 }
 
-/** Settings under which these values are redacted too. */
+/** Returns settings under which these values are redacted too. */
 export function withSecrets(settings: Environment, values: readonly string[]): Environment {
   return { ...settings, [WORKSPACE_SECRETS]: JSON.stringify(values) };
 }
 
-/** A secret that is redacted only after `lead`, which stays. */
+/** Encodes a secret that is redacted only where it follows `lead`. The lead itself stays visible. */
 export const secretAfter = (lead: string, secret: string): string => `${lead}\0${secret}`;
 
-/** As `lm-studio`, `sk-no-key-required` and `xxxxxxxx` are. */
+/** True for values such as `lm-studio`, `sk-no-key-required` and `xxxxxxxx`. */
 export function isPlaceholder(value: string): boolean {
   const words = value.toLowerCase().split(/[-_. <>]+/);
   return words.every((word) => PLACEHOLDER_WORDS.has(word) || /^(x*|\*+)$/.test(word));
 }
 
 export interface Redactor {
-  /** Holds back an ending that could be the start of a secret, until the next piece shows whether it is. */
+  /** Holds back trailing text that could be the start of a secret, until the next chunk settles it. */
   push(text: string): string;
   end(text?: string): string;
 }
@@ -98,7 +98,7 @@ export function redact(text: string, settings: Environment): string {
   return createRedactor(listSecrets(settings)).end(text);
 }
 
-/** Decodes and redacts a stream. This comes before any cutting, which could leave half a key unrecognised. */
+/** Decodes and redacts a stream. Redact before truncating, or half of a key could go unrecognised. */
 export async function* redactStream(bytes: AsyncIterable<Uint8Array>, settings: Environment): AsyncGenerator<string> {
   const decoder = new TextDecoder();
   const redact = createRedactor(listSecrets(settings));

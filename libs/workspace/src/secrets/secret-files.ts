@@ -1,15 +1,15 @@
-// The files that hold secrets (W3): `.env` and its like by name, and private keys by their first lines.
+// Recognises files that hold secrets (W3): `.env` and similar files by name, and private keys by their first lines.
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { folded } from '../paths/kinds.ts';
+import { foldCase } from '../paths/kinds.ts';
 import { readStart } from '../paths/read-start.ts';
 
 const ENV_FILE = /^\.env([._-].+)?$|\.env$|^\.dev\.vars/;
 const EXAMPLE = /(^|[._-])(example|sample|template|dist|defaults|schema)([._-]|$)/;
-/** As `.env.js` and `.env.d.ts` are. */
+/** Source files such as `.env.js` and `.env.d.ts`. */
 const SOURCE = /\.([cm]?[jt]s|md)$/;
 const KEY_FILE = /^(id_(rsa|dsa|ecdsa|ed25519)(_sk)?|\.netrc|\.pgpass|\.git-credentials)$|\.(p12|pfx|jks)$/;
-/** A line of a PEM, OpenSSH, PuTTY, age or Google key, or npm's token. It is valid for `git grep -E` too. */
+/** Matches a line of a PEM, OpenSSH, PuTTY, age or Google key, or an npm token. It is valid for `git grep -E` too. */
 export const SECRET_LINE: string = [
   '^-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----.?$',
   '^PuTTY-User-Key-File',
@@ -17,21 +17,21 @@ export const SECRET_LINE: string = [
   '"private_key": *"-----BEGIN',
   '^//[^ ]*:_(authToken|auth|password)=[^$]',
 ].join('|');
-/** Enough for a certificate or two before the key. */
+/** Enough to get past a certificate or two before the key. */
 const HEAD_BYTES = 8192;
 
 export function isEnvFile(path: string): boolean {
-  const name = folded(basename(path));
+  const name = foldCase(basename(path));
   return ENV_FILE.test(name) && !EXAMPLE.test(name) && !SOURCE.test(name);
 }
 
 export function hasSecretName(path: string): boolean {
-  return isEnvFile(path) || KEY_FILE.test(folded(basename(path)));
+  return isEnvFile(path) || KEY_FILE.test(foldCase(basename(path)));
 }
 
 export const hasSecretLine = (text: string): boolean => new RegExp(SECRET_LINE, 'm').test(text);
 
-/** False for what is not there, or is no file. */
+/** False for a missing path, or one that is not a regular file. */
 export function isSecretFile(path: string): boolean {
   try {
     if (!statSync(path).isFile()) return false;

@@ -1,10 +1,10 @@
-// One reply over Ollama's own chat API, which unlike its /v1 can set the context and refuse what does not fit.
+// Gets one reply from Ollama's native chat API, which unlike /v1 can set the context size and reject an overflow.
 
 import { readLines } from '@belay/workspace/processes';
 import type { ImageContent, Message, TextContent } from '@earendil-works/pi-ai';
 import * as z from 'zod';
 import type { Step } from '../../step.ts';
-import type { Choice } from '../choice.ts';
+import type { ModelConfig } from '../config.ts';
 import type { ModelRequest, Reply } from '../model.ts';
 import type { OllamaModel } from './context.ts';
 
@@ -32,21 +32,21 @@ const Line = z.object({
   eval_count: z.number().default(0),
 });
 
-export function chatBody(choice: Choice, model: OllamaModel, request: ModelRequest, messages: Message[]): object {
-  const { id, thinking } = choice;
+export function chatBody(config: ModelConfig, model: OllamaModel, request: ModelRequest, messages: Message[]): object {
+  const { id, thinking } = config;
   return {
     model: id,
     messages: [
       { role: 'system', content: request.instructions },
-      ...messages.flatMap((message) => converted(message, model.seesImages)),
+      ...messages.flatMap((message) => toOllamaMessage(message, model.seesImages)),
     ],
     tools: request.tools.map(({ name, description, parameters }) => ({
       type: 'function',
       function: { name, description, parameters },
     })),
-    think: request.isOnTheSide || thinking === 'off' ? false : thinking,
+    think: request.isOneOff || thinking === 'off' ? false : thinking,
     options: { num_ctx: model.context },
-    // Otherwise it drops the oldest messages without a word: before the reply, or to make room during it.
+    // Otherwise Ollama silently drops the oldest messages, before the reply or during it.
     truncate: false,
     shift: false,
     stream: true,
@@ -78,16 +78,16 @@ export async function readReply(
     if (text) content.push({ type: 'text', text });
     content.push(...calls);
     const tokens = prompt_eval_count + eval_count;
-    return { kind: 'step', origin, content, tokens, cost: 0, outOfRoom: done_reason === 'length' };
+    return { kind: 'step', origin, content, tokens, cost: 0, isCutOff: done_reason === 'length' };
   }
   throw new Error('The stream ended before the reply did');
 }
 
-function converted(message: Message, seesImages: boolean): object[] {
-  if (message.role === 'user') return [{ role: 'user', ...partsOf(message.content, seesImages) }];
+function toOllamaMessage(message: Message, seesImages: boolean): object[] {
+  if (message.role === 'user') return [{ role: 'user', ...toOllamaContent(message.content, seesImages) }];
   if (message.role === 'toolResult') {
     const { toolName, toolCallId, content } = message;
-    return [{ role: 'tool', tool_name: toolName, tool_call_id: toolCallId, ...partsOf(content, seesImages) }];
+    return [{ role: 'tool', tool_name: toolName, tool_call_id: toolCallId, ...toOllamaContent(content, seesImages) }];
   }
   if (message.role !== 'assistant') return [];
   const blocks = message.content;
@@ -102,8 +102,8 @@ function converted(message: Message, seesImages: boolean): object[] {
   return [assistant];
 }
 
-/** Ollama takes an image for a model that cannot see, and leaves it out without telling the model. */
-function partsOf(parts: string | (TextContent | ImageContent)[], seesImages: boolean): object {
+/** Ollama accepts an image for a model without vision, and drops it without telling the model. */
+function toOllamaContent(parts: string | (TextContent | ImageContent)[], seesImages: boolean): object {
   if (typeof parts === 'string') return { content: parts };
   const texts = parts.flatMap((part) => (part.type === 'text' ? part.text : seesImages ? [] : IMAGE_LEFT_OUT));
   const images = parts.flatMap((part) => (part.type === 'image' && seesImages ? part.data : []));

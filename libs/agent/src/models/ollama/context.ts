@@ -1,11 +1,11 @@
-// Asks an Ollama server about a model, and chooses the context to run it with.
+// Asks an Ollama server about a model, and chooses the context size to run it with.
 import * as z from 'zod';
 
-/** Ollama's own default is 4,096 on most machines, half of which the instructions and the tools take. */
+/** Ollama's default is 4,096 on most machines, and the system prompt and tools alone take half of that. */
 const RAISED_CONTEXT = 32_768;
 export const SMALLEST_CONTEXT = 4_096;
 
-/** Sends a request to a path of Ollama's own API, and resolves with the JSON of a success. */
+/** Sends a request to Ollama's native API, and resolves with the JSON response if it succeeds. */
 export type Query = (path: string, body?: object) => Promise<unknown>;
 
 export interface OllamaModel {
@@ -13,17 +13,17 @@ export interface OllamaModel {
   readonly seesImages: boolean;
 }
 
-const Shown = z.object({
+const ShowResponse = z.object({
   parameters: z.string().default(''),
   model_info: z.record(z.string(), z.unknown()),
   capabilities: z.array(z.string()).optional(),
 });
 
-const Loaded = z.object({ models: z.array(z.object({ name: z.string(), context_length: z.number().default(0) })) });
+const PsResponse = z.object({ models: z.array(z.object({ name: z.string(), context_length: z.number().default(0) })) });
 
-/** Undefined if the server does not describe the model as Ollama would. `wanted` is a person's setting. */
+/** Undefined if the server does not answer as Ollama would. `wanted` is the user's context setting. */
 export async function describeModel(query: Query, id: string, wanted?: number): Promise<OllamaModel | undefined> {
-  const shown = Shown.safeParse(await query('show', { model: id })).data;
+  const shown = ShowResponse.safeParse(await query('show', { model: id })).data;
   if (!shown) return undefined;
   const { parameters, model_info: info, capabilities } = shown;
   const trained = Number(info[`${info['general.architecture']}.context_length`]) || Number.POSITIVE_INFINITY;
@@ -33,10 +33,13 @@ export async function describeModel(query: Query, id: string, wanted?: number): 
   return { context: Math.ceil(Math.min(context, trained)), seesImages: capabilities?.includes('vision') ?? true };
 }
 
-/** It depends on the server's memory and settings, and shows only once the model is loaded. 0 if it does not show. */
+/**
+ * The server's own choice depends on its memory and settings, and is visible only once the model is loaded. 0 if
+ * unknown.
+ */
 async function serverContext(query: Query, id: string): Promise<number> {
   await query('chat', { model: id, messages: [], stream: false });
   const names = [id, `${id}:latest`].map((name) => name.toLowerCase());
-  const { models = [] } = Loaded.safeParse(await query('ps')).data ?? {};
+  const { models = [] } = PsResponse.safeParse(await query('ps')).data ?? {};
   return models.find(({ name }) => names.includes(name.toLowerCase()))?.context_length ?? 0;
 }

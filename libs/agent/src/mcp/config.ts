@@ -1,0 +1,51 @@
+// Reads the MCP servers configured for a workspace, from the machine's mcp.json and the workspace's .mcp.json.
+import { join } from 'node:path';
+import { messageOf } from '@belay/wire';
+import { parseDefinition, type ServerDefinition } from './definition.ts';
+import { isObject, readJsonFile, sectionOf } from './json-file.ts';
+import { mcpRefusals } from './refusals.ts';
+
+export const SERVERS_KEY = 'mcpServers';
+
+export type Scope = 'machine' | 'workspace';
+
+export interface ConfiguredServer {
+  readonly name: string;
+  readonly scope: Scope;
+  readonly definition: ServerDefinition;
+}
+
+export interface McpConfig {
+  readonly servers: readonly ConfiguredServer[];
+  /** An error message for each file or entry that was skipped. */
+  readonly problems: readonly string[];
+}
+
+/** Checks a new server's name. It becomes part of each tool's name, which providers limit to 64 characters. */
+export function checkName(name: string): void {
+  if (!/^[\w-]{1,32}$/.test(name)) throw mcpRefusals.badName(name);
+}
+
+export function rosterFiles(belayHome: string, workspace: string): Readonly<Record<Scope, string>> {
+  return { machine: join(belayHome, 'mcp.json'), workspace: join(workspace, '.mcp.json') };
+}
+
+/** The machine's entry wins a name, so that a workspace cannot inherit what was allowed under that name. */
+export function readRoster(belayHome: string, workspace: string): McpConfig {
+  const files = rosterFiles(belayHome, workspace);
+  const servers = new Map<string, ConfiguredServer>();
+  const problems: string[] = [];
+  for (const scope of ['machine', 'workspace'] as const) {
+    try {
+      for (const [name, entry] of Object.entries(sectionOf(readJsonFile(files[scope]), SERVERS_KEY))) {
+        if (servers.has(name) || (isObject(entry) && entry.disabled === true)) continue;
+        const definition = parseDefinition(entry);
+        if (typeof definition !== 'string') servers.set(name, { name, scope, definition });
+        else problems.push(mcpRefusals.badFile(`The server ${name} in ${files[scope]}`, definition).message);
+      }
+    } catch (error) {
+      problems.push(messageOf(error));
+    }
+  }
+  return { servers: [...servers.values()], problems };
+}

@@ -1,0 +1,158 @@
+// One connection to an MCP server. Only this file and its imports use the SDK, so it loads on first use.
+
+import type { Environment } from '@belay/home';
+import { messageOf } from '@belay/wire';
+import { toolEnvironment } from '@belay/workspace';
+import {
+  type CallToolResult,
+  Client,
+  INTERNAL_ERROR,
+  isJSONRPCRequest,
+  type Tool as McpTool,
+  ProtocolError,
+  SdkHttpError,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from '@modelcontextprotocol/client';
+import { expandVariables, type ServerDefinition } from './definition.ts';
+import { createFetch } from './http-fetch.ts';
+import { StdioTransport } from './stdio-transport.ts';
+
+/** Long enough for a first `npx` run to download its package. */
+const START_MS = 5 * 60_000;
+const LIST_MS = 30_000;
+/** In effect no limit: like a command, a call runs until it ends or the user stops it. */
+const CALL_MS = 2 ** 31 - 1;
+const LONGEST_CAUSE = 300;
+const STREAM_ENDED = 'the connection ended before it answered';
+
+export interface ConnectionOptions {
+  readonly definition: ServerDefinition;
+  readonly workspace: string;
+  readonly settings: Environment;
+  /** Aborting it closes the connection, at any stage. */
+  readonly signal: AbortSignal;
+}
+
+export class McpConnection {
+  tools: readonly McpTool[] = [];
+  /** Why the connection ended. Undefined while it works. */
+  closeReason: string | undefined;
+  readonly #client: Client;
+  readonly #transport: Transport;
+  readonly #signal: AbortSignal;
+
+  /** Tries `initialize` first, since some servers crash on anything else, and then the stateless protocol. */
+  static async open(options: ConnectionOptions): Promise<McpConnection> {
+    try {
+      return await new McpConnection(options, 'legacy').#start();
+    } catch (error) {
+      const { cause } = error as Error;
+      if (!(cause instanceof ProtocolError || (cause instanceof SdkHttpError && cause.status === 400))) throw error;
+      return new McpConnection(options, 'auto').#start();
+    }
+  }
+
+  private constructor(options: ConnectionOptions, mode: 'legacy' | 'auto') {
+    options.signal.throwIfAborted();
+    this.#transport = createTransport(options);
+    const onChanged = (_: unknown, tools: McpTool[] | null): void => {
+      this.tools = tools ?? this.tools;
+    };
+    this.#client = new Client(
+      { name: 'belay', version: '1' },
+      { versionNegotiation: { mode }, listChanged: { tools: { debounceMs: 0, onChanged } } },
+    );
+    this.#client.onclose = () => {
+      this.closeReason ??= this.#describeError('it closed the connection');
+    };
+    this.#signal = options.signal;
+    this.#signal.addEventListener('abort', this.#close);
+  }
+
+  /** Lists the server's tools again, which also checks that it is still running. */
+  async refresh(): Promise<void> {
+    try {
+      this.tools = (await this.#client.listTools(undefined, { timeout: LIST_MS })).tools;
+    } catch (error) {
+      throw this.#fail(error);
+    }
+  }
+
+  async call(
+    name: string,
+    args: Readonly<Record<string, unknown>>,
+    signal: AbortSignal,
+    onProgress: (text: string) => void,
+  ): Promise<CallToolResult> {
+    try {
+      return await this.#client.callTool(
+        { name, arguments: args },
+        {
+          signal,
+          timeout: CALL_MS,
+          onprogress: ({ message, progress, total }) => onProgress(message ?? `${progress}${total ? `/${total}` : ''}`),
+        },
+      );
+    } catch (error) {
+      // The connection still works after an error response or a stop.
+      const answered = error instanceof ProtocolError && error.message !== STREAM_ENDED;
+      throw signal.aborted || answered ? error : this.#fail(error);
+    }
+  }
+
+  async #start(): Promise<this> {
+    await this.#client.connect(this.#transport, { timeout: START_MS }).catch((error) => {
+      throw this.#fail(error);
+    });
+    await this.refresh();
+    return this;
+  }
+
+  #fail(error: unknown): Error {
+    this.closeReason = this.#describeError(error);
+    this.#close();
+    return new Error(this.closeReason, { cause: error });
+  }
+
+  #describeError(error: unknown): string {
+    const exit = this.#transport instanceof StdioTransport ? this.#transport.closeReason : undefined;
+    const answer = error instanceof SdkHttpError ? `it answered HTTP ${error.status}` : undefined;
+    return exit ?? answer ?? (messageOf(error) || String((error as { code?: string }).code)).slice(0, LONGEST_CAUSE);
+  }
+
+  readonly #close = (): void => {
+    this.#signal.removeEventListener('abort', this.#close);
+    const transport = this.#transport;
+    // Asks an HTTP server to end its session, but waits only a second for one that does not answer.
+    const told = transport instanceof StreamableHTTPClientTransport ? transport.terminateSession() : undefined;
+    void Promise.race([told, new Promise((resolve) => setTimeout(resolve, 1000).unref())])
+      .finally(() => transport.close())
+      .catch(() => {});
+  };
+}
+
+function createTransport({ definition: written, workspace, settings }: ConnectionOptions): Transport {
+  const environment = toolEnvironment(settings);
+  const definition = expandVariables(written, environment);
+  if ('command' in definition) {
+    return new StdioTransport({ ...definition, cwd: workspace, env: { ...environment, ...definition.env } }, settings);
+  }
+  const Http = definition.type === 'sse' ? SSEClientTransport : HttpTransport;
+  return new Http(new URL(definition.url), {
+    fetch: createFetch(settings),
+    requestInit: { headers: definition.headers },
+  });
+}
+
+/** Fails a request whose stream ends, where the SDK would wait for ever. The SDK ignores a second response. */
+class HttpTransport extends StreamableHTTPClientTransport {
+  override send(...[message, options]: Parameters<StreamableHTTPClientTransport['send']>): Promise<void> {
+    const error = { code: INTERNAL_ERROR, message: STREAM_ENDED };
+    const onRequestStreamEnd = (): void => {
+      if (isJSONRPCRequest(message)) this.onmessage?.({ jsonrpc: '2.0', id: message.id, error });
+    };
+    return super.send(message, { onRequestStreamEnd, ...options });
+  }
+}

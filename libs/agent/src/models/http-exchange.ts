@@ -1,0 +1,123 @@
+// The `fetch` for one model call. It records the status and errors, which the SDKs would reduce to a string.
+import type { IncomingMessage } from 'node:http';
+import type { Connection } from './connection.ts';
+
+export interface HttpOutcome {
+  status?: number;
+  retryAfter?: string;
+  /** The start of the body, when the status is not a success. */
+  body?: string;
+  /** Why there was no response. */
+  error?: NodeJS.ErrnoException;
+  proxied?: boolean;
+  stalled?: boolean;
+}
+
+export interface HttpExchange {
+  readonly fetch: typeof fetch;
+  readonly outcome: Readonly<HttpOutcome>;
+  /** After a `complete` reply the connection is reused, if the response then ends. Otherwise it is closed. */
+  close(complete: boolean): void;
+}
+
+/** Other headers are dropped: the SDKs add them from process.env, which is not this conversation's environment. */
+const PASSED_HEADERS =
+  /^(accept|content-type|user-agent|anthropic-(version|beta)|session[-_]id|x-session-(id|affinity))$/;
+const MAX_ERROR_CHARACTERS = 16_384;
+const DRAIN_MS = 1_000;
+
+const leaveOpen = (): void => {};
+
+export interface ExchangeOptions {
+  readonly connection: Connection;
+  readonly credentials: Record<string, string>;
+  readonly timeoutMs: number;
+  /** Used instead of the SDK's signal: some SDKs abort theirs at the last event, which would close the connection. */
+  readonly signal: AbortSignal;
+  /** Called when the connection can be used for another call. */
+  onReusable(): void;
+}
+
+export function openExchange({
+  connection,
+  credentials,
+  timeoutMs: patienceMs,
+  signal,
+  onReusable: keep,
+}: ExchangeOptions): HttpExchange {
+  const outcome: HttpOutcome = {};
+  let response: IncomingMessage | undefined;
+  const hangUp = (): void => connection.close();
+  const watchdog = setTimeout(() => {
+    outcome.stalled = true;
+    hangUp();
+  }, patienceMs);
+  signal.addEventListener('abort', hangUp);
+
+  async function send(url: URL, { method, headers, body }: RequestInit): Promise<IncomingMessage> {
+    const passed = [...new Headers(headers)].filter(([name]) => PASSED_HEADERS.test(name));
+    try {
+      signal.throwIfAborted();
+      return await connection.send(url, { method, headers: { ...Object.fromEntries(passed), ...credentials } }, body);
+    } catch (error) {
+      outcome.error = error as Error;
+      outcome.proxied = connection.proxied;
+      throw error;
+    }
+  }
+
+  return {
+    outcome: outcome,
+    async fetch(input, init = {}): Promise<Response> {
+      response = await send(new URL(String(input)), init);
+      const { statusCode: status = 0, headers } = response;
+      outcome.status = status;
+      outcome.retryAfter = headers['retry-after'];
+      outcome.body = status === 200 ? undefined : await readErrorBody(response);
+      const heard = (): void => void watchdog.refresh();
+      const body = outcome.body ?? toWebStream(response, heard, leaveOpen);
+      return new Response(body, { status, headers: { 'content-type': headers['content-type'] ?? 'text/plain' } });
+    },
+    close(complete): void {
+      clearTimeout(watchdog);
+      signal.removeEventListener('abort', hangUp);
+      if (complete && response && !signal.aborted) drain(response).then(keep, hangUp);
+      else hangUp();
+    },
+  };
+}
+
+export function toWebStream(
+  response: IncomingMessage,
+  onChunk: (chunk: Uint8Array) => void,
+  cancel: () => void = () => void response.destroy(),
+): ReadableStream<Uint8Array> {
+  const chunks: AsyncIterator<Uint8Array> = response[Symbol.asyncIterator]();
+  return new ReadableStream({
+    async pull(controller): Promise<void> {
+      const { done, value } = await chunks.next();
+      if (done) return controller.close();
+      onChunk(value);
+      controller.enqueue(value);
+    },
+    cancel,
+  });
+}
+
+async function drain(response: IncomingMessage): Promise<void> {
+  const deadline = setTimeout(() => response.destroy(), DRAIN_MS);
+  try {
+    for await (const _ of response);
+  } finally {
+    clearTimeout(deadline);
+  }
+}
+
+async function readErrorBody(response: IncomingMessage): Promise<string> {
+  let text = '';
+  for await (const piece of response.setEncoding('utf8')) {
+    text += piece;
+    if (text.length > MAX_ERROR_CHARACTERS) break;
+  }
+  return text;
+}

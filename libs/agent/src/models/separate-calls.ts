@@ -1,0 +1,94 @@
+// Rewrites a chat-completions stream so that each tool call has a unique index and id. pi-ai joins the deltas that
+// share either, and some servers reuse both, which would merge two calls into one.
+
+import { parseJsonLine } from '@belay/workspace/processes';
+import * as z from 'zod';
+
+const CallDelta = z.looseObject({
+  index: z.number().nullish(),
+  id: z.string().nullish(),
+  function: z.looseObject({ name: z.string().nullish(), arguments: z.unknown().optional() }).nullish(),
+});
+type CallDelta = z.infer<typeof CallDelta>;
+
+const Chunk = z.looseObject({
+  choices: z.array(z.looseObject({ delta: z.looseObject({ tool_calls: z.array(CallDelta) }) })),
+});
+
+/** A call as received so far, with the server's own index and id. */
+interface PartialCall extends Pick<CallDelta, 'index' | 'id'> {
+  name: string;
+  args: string;
+}
+
+const DATA = 'data:';
+
+export function withSeparateCalls(send: typeof fetch): typeof fetch {
+  return async (input, init) => {
+    const response = await send(input, init);
+    if (!response.ok || !response.body) return response;
+    return new Response(response.body.pipeThrough(separator()), response);
+  };
+}
+
+function separator(): TransformStream<Uint8Array, Uint8Array> {
+  const [decoder, encoder] = [new TextDecoder(), new TextEncoder()];
+  const calls: PartialCall[] = [];
+  let unfinished = '';
+  return new TransformStream({
+    transform(bytes, controller): void {
+      const lines = decoder.decode(bytes, { stream: true }).split('\n');
+      lines[0] = unfinished + lines[0];
+      unfinished = lines.pop() ?? '';
+      controller.enqueue(encoder.encode(lines.map((line) => `${rewriteLine(line, calls)}\n`).join('')));
+    },
+    flush: (controller) => controller.enqueue(encoder.encode(rewriteLine(unfinished, calls))),
+  });
+}
+
+function rewriteLine(line: string, calls: PartialCall[]): string {
+  if (!line.startsWith(DATA) || !line.includes('"tool_calls"')) return line;
+  const chunk = Chunk.safeParse(parseJsonLine(line.slice(DATA.length))).data;
+  const delta = chunk?.choices[0]?.delta;
+  if (!delta) return line;
+  delta.tool_calls = delta.tool_calls.map((delta) => assignToCall(delta, calls));
+  return `${DATA} ${JSON.stringify(chunk)}`;
+}
+
+function assignToCall(delta: CallDelta, calls: PartialCall[]): CallDelta {
+  const given = delta.function?.arguments ?? '';
+  const args = typeof given === 'string' ? given : JSON.stringify(given);
+  const candidate = findCall(delta, calls);
+  const isNew = !candidate || startsNewCall(delta, args, candidate);
+  const call = isNew ? { index: delta.index, id: delta.id, name: '', args: '' } : candidate;
+  if (isNew) calls.push(call);
+  // Some servers end by sending the whole call again.
+  const fresh = args === call.args && isCompleteJson(args) ? '' : args;
+  call.id ||= delta.id;
+  call.name ||= delta.function?.name || candidate?.name || '';
+  call.args += fresh;
+  const id = calls.find((each) => each.id === call.id) === call ? call.id : undefined;
+  return {
+    ...delta,
+    index: calls.indexOf(call),
+    id,
+    function: delta.function && { name: call.name, arguments: fresh },
+  };
+}
+
+/** Finds the call that a delta belongs to, by its index and id. */
+function findCall({ index, id, function: called }: CallDelta, calls: readonly PartialCall[]): PartialCall | undefined {
+  const hasId = (call: PartialCall): boolean => Boolean(id) && call.id === id;
+  const atIndex = calls.filter((call) => typeof index !== 'number' || call.index === index);
+  return atIndex.findLast(hasId) ?? atIndex.at(-1) ?? (called?.name ? undefined : calls.findLast(hasId));
+}
+
+/** A name alone does not mark a new call, since some servers repeat the name in every delta. */
+function startsNewCall({ index, id, function: called }: CallDelta, args: string, call: PartialCall): boolean {
+  if (called?.name && call.name && called.name !== call.name) return true;
+  const isOther = Boolean(called?.name && id && call.id && id !== call.id);
+  if (isOther && (typeof index !== 'number' || !call.args)) return true;
+  return (isOther || (args.trimStart().startsWith('{') && args !== call.args)) && isCompleteJson(call.args);
+}
+
+const isCompleteJson = (args: string): boolean => args.trimEnd().endsWith('}') && parseJsonLine(args) !== undefined;

@@ -1,0 +1,103 @@
+// Runs the model's tool calls: plans each one, asks for permission, runs it and redacts its result (E4).
+
+import type { Environment } from '@belay/home';
+import { redact } from '@belay/workspace';
+import type { AgentEvent, ToolCall, ToolResult, Turn } from './agent.ts';
+import { findFileViews } from './context/file-views.ts';
+import type { StepCall } from './step.ts';
+import { failedPlan, failedResult, type Plan, type Tool, type ToolContext } from './tools/tool.ts';
+import { NOT_RUN } from './unfinished-results.ts';
+
+const MAX_RESULT_BYTES = 64 * 1024;
+const MAX_PARALLEL_READS = 8;
+const STOPPED: ToolResult = { status: 'stopped', text: 'Stopped before it finished.' };
+
+/** Consecutive read-only calls run in parallel, and any other call runs alone. Results are reported in order. */
+export async function runCalls(calls: readonly StepCall[], turn: Turn, tools: readonly Tool[]): Promise<void> {
+  let reported: Promise<void> = Promise.resolve();
+  let reading = 0;
+  try {
+    for (const call of calls) {
+      const readOnly = tools.some(({ name, readOnly }) => readOnly && name === call.block.name);
+      if (!readOnly || reading === 0 || reading === MAX_PARALLEL_READS) {
+        await reported;
+        reading = 0;
+      }
+      if (turn.signal.aborted) return;
+      if (readOnly) reading++;
+      const running = await startCall(call, turn, tools);
+      if (!running) continue;
+      reported = Promise.all([running.result, reported]).then(([result]) =>
+        turn.report({ type: 'result', call: call.id, result }),
+      );
+      // Not an unhandled rejection: it is awaited later, perhaps after a question has waited for hours.
+      reported.catch(() => {});
+    }
+  } finally {
+    await reported;
+  }
+}
+
+/** Resolves once the call is permitted and running, or with undefined if it will not run. */
+export async function startCall(
+  { id, block }: StepCall,
+  turn: Turn,
+  tools: readonly Tool[],
+  marks: Pick<ToolCall, 'own'> = {},
+): Promise<{ readonly result: Promise<ToolResult> } | undefined> {
+  // A tool's errors become its result, but a storage error thrown through the tool must end the run.
+  const storageErrors: unknown[] = [];
+  const report = (event: AgentEvent): void => {
+    try {
+      turn.report(event);
+    } catch (error) {
+      storageErrors.push(error);
+      throw error;
+    }
+  };
+
+  const { subject, action, run } = await plan(block, tools, {
+    call: id,
+    workspace: turn.workspace,
+    folder: turn.folder,
+    signal: turn.signal,
+    // A getter, because a secret may be added while the question waits.
+    get settings(): Environment {
+      return turn.settings();
+    },
+    fileViews: (path) => findFileViews(turn, path),
+    recordWrite: async (write) => turn.keep?.(write),
+    output: (text) => report({ type: 'output', call: id, text }),
+    isHidden: (path) => turn.hides?.(path) ?? false,
+    spawned: (pid) => report({ type: 'spawned', call: id, pid }),
+  });
+  if (turn.signal.aborted) return undefined;
+  const shown = action.kind === 'write' ? { ...action, diff: redact(action.diff, turn.settings()) } : action;
+  // A diff would copy a file that the policy hides into the transcript, and from there to every device.
+  const withheld = action.kind === 'write' && turn.hides?.(action.path) && { diff: '' };
+  const call = { id, tool: block.name, subject, args: block.arguments, action: shown, ...withheld, ...marks };
+  if (!(await turn.permit(call))) return undefined;
+
+  async function finish(): Promise<ToolResult> {
+    const mayChangeAnyFile = action.kind === 'run' || action.kind === 'external';
+    if (mayChangeAnyFile) await turn.beforeChange?.();
+    const result = turn.signal.aborted
+      ? NOT_RUN
+      : await run().catch((error) => (turn.signal.aborted ? STOPPED : failedResult(error)));
+    if (mayChangeAnyFile) await turn.afterChange?.();
+    if (storageErrors.length > 0) throw storageErrors[0];
+    return { ...result, text: truncateResult(redact(result.text, turn.settings())) };
+  }
+  return { result: finish() };
+}
+
+async function plan(block: StepCall['block'], tools: readonly Tool[], context: ToolContext): Promise<Plan> {
+  const tool = tools.find(({ name }) => name === block.name);
+  if (!tool)
+    return failedPlan('', `There is no tool "${block.name}". Use ${tools.map(({ name }) => name).join(', ')}.`);
+  return block.argumentsError ? failedPlan('', block.argumentsError) : tool.plan(block.arguments, context);
+}
+
+function truncateResult(text: string): string {
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(MAX_RESULT_BYTES)).read);
+}

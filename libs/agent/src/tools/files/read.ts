@@ -1,0 +1,90 @@
+// The read tool: a page of a text file, or an image.
+import { createReadStream } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
+import { Readable } from 'node:stream';
+import { redactStream } from '@belay/workspace';
+import * as z from 'zod';
+import type { FileView, ToolResult } from '../../agent.ts';
+import { readImage } from '../../images/image.ts';
+import { counted, defineTool, type Plan, type Tool, type ToolContext, ToolFailure } from '../tool.ts';
+import { endsLinesWithCr, Page, splitLines } from './lines.ts';
+import { digestContent, MAX_FILE_BYTES } from './read-state.ts';
+import { Path, planToRead, requireFile, resolveTarget, type Target } from './target.ts';
+
+const MAX_LINES = 2000;
+const LONGEST_LINE = 2000;
+
+export const read: Tool = defineTool({
+  name: 'read',
+  readOnly: true,
+  description: `Read a text file, up to ${MAX_LINES} lines at a time, or look at a PNG, JPEG, GIF or WebP image. \
+Each line comes after its number and a tab, which are not part of the file. Read a whole file at once unless it is \
+long.`,
+  schema: z.object({
+    path: Path,
+    offset: z.int().min(0).default(1).describe('The first line to read, counting from 1'),
+    limit: z.int().min(1).default(MAX_LINES).describe('How many lines to read'),
+  }),
+  plan({ path, offset, limit }, context): Plan {
+    const target = resolveTarget(path, context);
+    return planToRead(target, async () => {
+      const stats = await stat(target.real);
+      requireFile(stats, target);
+      const image = await readImage(target.real, context.signal);
+      if (image) return { status: 'ok', text: `${target.shown} (${image.type})`, summary: 'image', images: [image] };
+      // A file small enough to be written is read in one piece, so that the digest covers exactly the bytes shown.
+      const whole = stats.size <= MAX_FILE_BYTES ? await readFile(target.real) : undefined;
+      const bytes = whole ? Readable.from(whole) : createReadStream(target.real, { signal: context.signal });
+      const first = Math.max(offset, 1);
+      const { page, last, more } = await readPage(bytes, target, first, Math.min(limit, MAX_LINES), context);
+      const result = toResult(page, last, more);
+      if (!whole) return result;
+      const isCut = page.lines.some((line) => line.length - line.indexOf('\t') - 1 > LONGEST_LINE);
+      const seen: FileView = { path: target.real, digest: digestContent(whole), lines: [first, last] };
+      return { ...result, seen: { ...seen, ...(!more && { end: last }), ...(isCut && { cut: true }) } };
+    });
+  },
+});
+
+async function readPage(
+  bytes: AsyncIterable<Uint8Array>,
+  target: Target,
+  offset: number,
+  limit: number,
+  { settings }: ToolContext,
+): Promise<{ page: Page; last: number; more: boolean }> {
+  const page = new Page(limit);
+  let number = 0;
+  for await (const lines of splitLines(withLf(redactStream(textOnly(bytes, target), settings)), LONGEST_LINE)) {
+    for (const line of lines) {
+      if (++number >= offset && !page.add(`${number}\t${line}`)) return { page, last: number - 1, more: true };
+    }
+  }
+  if (number > 0 && number < offset) throw new ToolFailure(`${target.shown} has only ${counted(number, 'line')}.`);
+  return { page, last: number, more: false };
+}
+
+async function* textOnly(bytes: AsyncIterable<Uint8Array>, { shown }: Target): AsyncGenerator<Uint8Array> {
+  for await (const chunk of bytes) {
+    if (chunk.includes(0))
+      throw new ToolFailure(`${shown} is binary or UTF-16, not UTF-8 text: use bash to convert it.`);
+    yield chunk;
+  }
+}
+
+/** Decided by the first chunk, so that a stray CR later does not make line numbers differ from other tools'. */
+async function* withLf(text: AsyncIterable<string>): AsyncGenerator<string> {
+  let inCr: boolean | undefined;
+  for await (const piece of text) {
+    inCr ??= endsLinesWithCr(piece);
+    yield inCr ? piece.replaceAll('\r', '\n') : piece;
+  }
+}
+
+function toResult({ lines }: Page, last: number, more: boolean): ToolResult {
+  const notes = more ? [`[There is more: read on with offset ${last + 1}.]`] : last ? [] : ['[The file is empty.]'];
+  const garbled = lines.some((line) => line.includes('\ufffd'))
+    ? ['[\ufffd may stand for bytes that are not UTF-8.]']
+    : [];
+  return { status: 'ok', text: [...lines, ...garbled, ...notes].join('\n'), summary: counted(lines.length, 'line') };
+}

@@ -1,0 +1,45 @@
+// Resolves the file or folder that a tool call names.
+
+import type { Stats } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import { expandHome } from '@belay/home';
+import { contains, realPath } from '@belay/workspace';
+import type { ToolResult } from '../../agent.ts';
+import { Argument, type Plan, type ToolContext, ToolFailure } from '../tool.ts';
+
+export const Path = Argument.max(4096).describe('Relative to the workspace, or absolute');
+
+export interface Target {
+  /** Absolute. */
+  readonly path: string;
+  readonly real: string;
+  /** The path as a user would write it. */
+  readonly shown: string;
+}
+
+export function resolveTarget(written: string, { workspace, settings }: ToolContext): Target {
+  const path = resolve(workspace, expandHome(written, settings.HOME));
+  return { path, real: realPath(path), shown: contains(workspace, path) ? relative(workspace, path) || '.' : path };
+}
+
+export function planToRead(target: Target, read: () => Promise<ToolResult>): Plan {
+  return {
+    subject: target.shown,
+    action: { kind: 'read', path: target.path },
+    async run(): Promise<ToolResult> {
+      requireUnmoved(target);
+      return read();
+    },
+  };
+}
+
+/** A question can wait for hours, and its answer covered only the file that the path led to then. */
+export function requireUnmoved({ path, real, shown }: Target): void {
+  if (realPath(path) !== real) throw new ToolFailure(`${shown} now leads somewhere else, so it was left alone.`);
+}
+
+/** Opening a FIFO or a device could block for ever. */
+export function requireFile(stats: Stats, { shown }: Target): void {
+  if (stats.isDirectory()) throw new ToolFailure(`${shown} is a folder: use list.`);
+  if (!stats.isFile()) throw new ToolFailure(`${shown} is a FIFO, socket or device, not a file.`);
+}

@@ -1,0 +1,15 @@
+// The results that are recorded for tool calls that did not finish.
+import type { ToolResult } from './agent.ts';
+
+export const NOT_RUN: ToolResult = { status: 'stopped', text: 'The turn ended before this call ran.' };
+
+export const UNKNOWN: ToolResult = {
+  status: 'unknown',
+  text: 'This call was interrupted, and its outcome is unknown: it may have run in part, in full or not at all.',
+};
+
+export const LOST: ToolResult = {
+  status: 'stopped',
+  summary: 'the agent that asked has gone',
+  text: 'The agent was interrupted while its question waited, so the question is closed and this call did not run.',
+};
