@@ -70,7 +70,7 @@ export function chooseModel(settings: Environment): ModelConfig | string {
   );
   if (wrong) return `"${settings[wrong]}" is not a number above zero: fix ${whereToSet(wrong, settings)}.`;
   if (!/^0*[1-9]\d*$/.test(setting(settings, 'BELAY_MODEL_CALLS') ?? '1')) {
-    const fix = `mend ${whereToSet('BELAY_MODEL_CALLS', settings)}`;
+    const fix = `fix ${whereToSet('BELAY_MODEL_CALLS', settings)}`;
     return `"${settings.BELAY_MODEL_CALLS}" is not a whole number above zero: ${fix}.`;
   }
   const level = setting(settings, 'BELAY_MODEL_THINKING')?.toLowerCase();
