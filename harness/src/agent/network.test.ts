@@ -114,7 +114,7 @@ test("T3: model traffic goes through the settings' proxy, and trusts their autho
 
 test('T3: a proxy that belay cannot use is named, and not gone round', async ({ chat }) => {
   chat.settings = { BELAY_MODEL_URL: 'https://model.test/v1', BELAY_MODEL: 'm', ALL_PROXY: 'socks5://127.0.0.1:1' };
-  expect(await chat.send('hello')).toEqual(failed(/not an http or https address\): mend HTTPS_PROXY/));
+  expect(await chat.send('hello')).toEqual(failed(/not an http or https address\): fix HTTPS_PROXY/));
 });
 
 test('a stop closes a tunnel that the proxy has left hanging', async ({ chat }) => {

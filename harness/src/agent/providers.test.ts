@@ -186,7 +186,7 @@ test.for<[Environment, RegExp]>([
   [{ BELAY_MODEL: 'gpt-5' }, /^"gpt-5" is not PROVIDER\/ID/],
   [{ BELAY_MODEL: 'openai/gpt-5' }, /needs a key: set OPENAI_API_KEY in the environment, or openai_api_key in/],
   [{ BELAY_MODEL_URL: 'http://127.0.0.1:1/v1' }, /needs a model's id: set BELAY_MODEL/],
-  [{ BELAY_MODEL_URL: 'localhost:1', BELAY_MODEL: 'm' }, /not an http or https URL: mend BELAY_MODEL_URL/],
+  [{ BELAY_MODEL_URL: 'localhost:1', BELAY_MODEL: 'm' }, /not an http or https URL: fix BELAY_MODEL_URL/],
   [{ BELAY_MODEL_URL: 'http://127.0.0.1:1', BELAY_MODEL: 'm', BELAY_MODEL_CONTEXT: '32k' }, /^"32k" is not a number/],
 ])('settings of %j are a sentence that says what to set', async ([settings, sentence], { chat }) => {
   chat.settings = settings;

@@ -82,7 +82,7 @@ test('the limit on calls holds across crashes and compactions, and a no holds to
   expect([outcome.status, await chat.resume()]).toEqual(['failed', outcome]);
   expect([model.requests().length, model.sideRequests('summary').length > 0]).toEqual([9, true]);
   const [first, ...others] = questions(chat);
-  expect([first?.ask?.title, others]).toEqual([expect.stringContaining('9 model calls with no word'), [first]]);
+  expect([first?.ask?.title, others]).toEqual([expect.stringContaining('9 model calls without input'), [first]]);
 });
 
 test('the limit is 1,000 unless it is set', async ({ chat, model }) => {
@@ -102,6 +102,6 @@ test('the limit is 1,000 unless it is set', async ({ chat, model }) => {
 
 test.for(['0', '-1', '2.5', '1,000', 'many'])('a limit of %s is a sentence', async (BELAY_MODEL_CALLS, { chat }) => {
   chat.settings = { ...chat.settings, BELAY_MODEL_CALLS };
-  const sentence = expect.stringMatching(/not a whole number above zero: mend BELAY_MODEL_CALLS .* or model_calls in/);
+  const sentence = expect.stringMatching(/not a whole number above zero: fix BELAY_MODEL_CALLS .* or model_calls in/);
   expect(await chat.send('go')).toEqual({ status: 'failed', sentence });
 });
