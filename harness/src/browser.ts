@@ -1,11 +1,11 @@
-// A real Chromium, found on PATH, for tests of pages.
+// Starts a real Chromium, found on PATH, for tests of web pages.
 import { type Browser, chromium } from 'playwright-core';
 import { need } from './programs/need.ts';
 
-/** The caller closes it. */
+/** The caller must close the browser. */
 export function startBrowser(): Promise<Browser> {
   const executablePath = need('chromium');
-  // Every name but loopback's fails to resolve, so that the browser's own errands go nowhere.
+  // Only loopback names resolve, so the browser's background requests reach no other host.
   const onlyLoopback = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost';
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic', onlyLoopback] });
 }

@@ -1,4 +1,4 @@
-// A TCP proxy that counts bytes and stands in for a bad network: slow, narrow, cut, silent or closed.
+// A TCP proxy that counts bytes and simulates a bad network: latency, low bandwidth, resets, stalls and refusals.
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 
@@ -10,22 +10,22 @@ export interface FaultProxy {
   readonly url: string;
   /** Bytes delivered so far, over all connections. */
   readonly bytes: Readonly<Record<Direction, number>>;
-  /** Connections tried so far, refused and stalled ones included. */
+  /** The number of connection attempts so far, including refused and stalled ones. */
   readonly connections: number;
-  /** Adds half of this each way. A new connection pays for TCP's handshake too. */
+  /** Adds half of this delay in each direction. A new connection also waits one round trip for TCP's handshake. */
   delay(roundTripMs: number): void;
-  /** Limits each direction, which all connections share. */
+  /** Limits the bandwidth in each direction. All connections share the limit. */
   limit(bitsPerSecond: number): void;
   /** Resets every connection, at both ends. */
   reset(): void;
   /**
-   * Passes nothing until healed, not even a close, on old connections or new.
-   * With `forget` those connections stay silent for good, as when a NAT has forgotten them.
+   * Forwards nothing until `heal`, not even a close, on existing and new connections. With `forget`, those connections
+   * stay silent even after `heal`, as when a NAT has dropped its mapping.
    */
   stall(options?: { readonly forget?: boolean }): void;
-  /** Resets each new connection, and leaves the old ones alone. */
+  /** Resets each new connection, and leaves existing ones alone. */
   refuse(): void;
-  /** Ends every fault, delay and limit included. */
+  /** Removes all faults, including the delay and the bandwidth limit. */
   heal(): void;
   close(): Promise<void>;
 }
@@ -37,23 +37,23 @@ interface Faults {
   refusing: boolean;
 }
 
-/** What all connections share. */
+/** The state that all connections share. */
 interface Network {
   faults: Faults;
   readonly bytes: Record<Direction, number>;
-  /** When each direction will have sent what it has been given. */
+  /** The time at which each direction will have sent its queued packets. */
   readonly busyUntil: Record<Direction, number>;
 }
 
 type Cargo = Buffer | 'end' | 'reset';
 
 const HEALTHY: Readonly<Faults> = { oneWayMs: 0, bytesPerMs: Number.POSITIVE_INFINITY, stall: 'none', refusing: false };
-/** Like TCP's window: 80 MB/s at a 100 ms round trip. */
+/** The limit on bytes in flight, like TCP's window. It allows 80 MB/s at a 100 ms round trip. */
 const WINDOW_BYTES = 4 * 1024 * 1024;
-/** A narrow link takes little from its sender, and delivers it a packet at a time. */
+/** A low-bandwidth link buffers little of the sender's data, and delivers it one packet at a time. */
 const NARROW_WINDOW_BYTES = 16 * 1024;
 const PACKET_BYTES = 1400;
-/** Timers are no finer than this, so a wide link sends several packets at once. */
+/** Timers are no more precise than this, so a high-bandwidth link sends several packets at once. */
 const TICK_MS = 4;
 
 export async function startFaultProxy(targetUrl: string): Promise<FaultProxy> {
@@ -120,7 +120,7 @@ export async function startFaultProxy(targetUrl: string): Promise<FaultProxy> {
   };
 }
 
-/** The kernel sends no reset on a socket that is still connecting, or that has been shut down. */
+/** Resets the socket if possible. The kernel sends no reset while it is connecting or after it has been shut down. */
 function sever(socket: Socket): void {
   if (socket.connecting || socket.writableEnded || socket.destroyed) socket.destroy();
   else socket.resetAndDestroy();
@@ -129,7 +129,7 @@ function sever(socket: Socket): void {
 interface LaneOptions {
   readonly network: Network;
   readonly direction: Direction;
-  /** When TCP's handshake would let the first byte leave. */
+  /** The time at which TCP's handshake would allow the first byte to be sent. */
   readonly opensAt: number;
 }
 
@@ -141,7 +141,7 @@ class Lane {
   readonly #queue: { cargo: Cargo; readonly sentAt: number }[] = [];
   #queuedBytes = 0;
   #forgotten = false;
-  /** When the packet at the head of the queue will have passed a narrow link. */
+  /** The time at which the first queued packet will have crossed a bandwidth-limited link. */
   #passesAt: number | undefined;
   #timer: NodeJS.Timeout | undefined;
 
@@ -160,7 +160,7 @@ class Lane {
     this.#forgotten = true;
   }
 
-  /** Delivers what is due, and reads from the sender only while there is room. */
+  /** Delivers the packets that are due, and reads from the sender only while the queue has room. */
   pump(): void {
     clearTimeout(this.#timer);
     const { faults } = this.#options.network;
@@ -194,7 +194,7 @@ class Lane {
     const now = performance.now();
     if (arrivesAt > now || typeof packet === 'string' || !Number.isFinite(bytesPerMs)) return arrivesAt - now;
     if (this.#passesAt === undefined) {
-      // A timer that fired late must not cost the link its rate.
+      // Allow for a timer that fired late, which would otherwise lower the link's rate.
       this.#passesAt = Math.max(network.busyUntil[direction], now - TICK_MS) + packet.length / bytesPerMs;
       network.busyUntil[direction] = this.#passesAt;
     }

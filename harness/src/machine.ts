@@ -1,4 +1,4 @@
-// A machine for tests and benchmarks: a home, a BELAY_HOME and a workspace of its own, and the built `belay` on them.
+// A simulated machine for tests and benchmarks. It runs the built `belay` with a temporary home and workspace.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
@@ -20,7 +20,7 @@ export const BUNDLE: string = process.env.BELAY_BUNDLE ?? join(import.meta.dirna
 export interface MachineOptions {
   readonly runtime?: Runtime;
   readonly env?: Readonly<Record<string, string>>;
-  /** A program that every `belay` here is run under, such as `nsenter`. */
+  /** A command that wraps every `belay` on this machine, such as `nsenter`. */
   readonly under?: readonly string[];
 }
 
@@ -56,7 +56,7 @@ export class Command {
     this.done = once(child, 'close').then(([status]) => ({ status, stdout: this.stdout, stderr: this.stderr }));
   }
 
-  /** Waits for a match in what it has printed. */
+  /** Waits until stdout or stderr matches the pattern. */
   says(pattern: RegExp): Promise<RegExpExecArray> {
     const said = (): string => this.stdout + this.stderr;
     return until(
@@ -94,7 +94,7 @@ export class Machine {
 
   /** The program and arguments that run `belay` here. */
   argv(args: readonly string[], bundle: string = BUNDLE): [string, ...string[]] {
-    // A test that has timed out runs on, and nothing would end what it started.
+    // A test keeps running after it times out, and nothing would stop a process that it started after `close`.
     if (this.#closed) throw new Error('The machine is closed.');
     const runtime = [programOf(this.#runtime), ...(this.#runtime === 'deno' ? DENO_FLAGS : [])];
     const [program = '', ...rest] = [...this.#under, ...runtime, bundle, ...args];
@@ -113,14 +113,14 @@ export class Machine {
     return this.start(args, options).done;
   }
 
-  /** Runs a command that has to succeed, and resolves with what it printed. */
+  /** Runs a command and resolves with its stdout. Throws if the command fails. */
   async output(args: readonly string[], options?: RunOptions): Promise<string> {
     const { status, stdout, stderr } = await this.run(args, options);
     if (status !== 0) throw new Error(`belay ${args.join(' ')} failed: ${stderr || stdout}`);
     return stdout;
   }
 
-  /** Runs `belay` on a terminal. */
+  /** Runs `belay` on a pseudo-terminal. */
   window(
     args: readonly string[],
     { env, cwd = this.workspace, bundle, ...size }: RunOptions & ScreenSize = {},
@@ -130,7 +130,7 @@ export class Machine {
     return screen;
   }
 
-  /** Runs `belay serve`, and resolves with what it printed. */
+  /** Starts `belay serve`, and resolves with the machine name and pairing code that it prints. */
   async serve(relay: string): Promise<{ readonly command: Command; readonly name: string; readonly code: string }> {
     const command = this.start(['serve', '--relay', relay]);
     const [, name = '', code = ''] = await command.says(/name +(\S+)\s+code +(\S+)/);
@@ -146,12 +146,12 @@ export class Machine {
     return JSON.parse((await this.run(['engine', 'status', '--json'])).stdout).pid ?? undefined;
   }
 
-  /** What a command prints with `--json`. */
+  /** Runs a command with `--json`, and parses its output. */
   async json(args: readonly string[], options?: RunOptions): Promise<ReturnType<typeof JSON.parse>> {
     return JSON.parse(await this.output([...args, '--json'], options));
   }
 
-  /** Ends the engine as a crash would, and resolves with the pid that it had. */
+  /** Kills the engine to simulate a crash, and resolves with its pid. */
   async killEngine(): Promise<number> {
     const pid = await this.enginePid();
     if (pid === undefined) throw new Error('There is no engine to kill.');
@@ -159,7 +159,7 @@ export class Machine {
     return pid;
   }
 
-  /** Ends all that was started here, the engine last, since a window would start it again. */
+  /** Stops every process on this machine. The engine goes last, because an open window would restart it. */
   async close(): Promise<void> {
     if (this.#closed) return;
     const [program, ...stop] = this.argv(['engine', 'stop']);

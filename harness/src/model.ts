@@ -1,34 +1,34 @@
 // A scripted model on loopback, speaking the real OpenAI, Anthropic and Gemini streams, for tests and benchmarks.
 import { type ChatCompletionRequest, type ChatMessage, type Fixture, getTextContent, LLMock } from '@copilotkit/aimock';
 
-/** One model call. A step with no `calls` ends the turn. */
+/** The reply to one model request. A step with no `calls` ends the turn. */
 export interface Step {
   readonly text?: string;
   readonly thought?: string;
   readonly calls?: readonly { readonly tool: string; readonly args: Readonly<Record<string, unknown>> }[];
-  /** The reply ends as one does at the limit on length. */
+  /** Ends the reply as if it had reached the limit on output tokens. */
   readonly tooLong?: boolean;
-  /** Characters in a chunk, and milliseconds before each chunk. */
+  /** `chunkSize` is the number of characters in a chunk, and `delay` is the milliseconds before each chunk. */
   readonly chunkSize?: number;
   readonly delay?: number;
-  /** Answers with this status instead: the first `times` that the step is asked for, or always. */
+  /** Answers with this HTTP status instead, for the first `times` requests for the step, or for all of them. */
   readonly fail?: {
     readonly status: number;
     readonly message?: string;
-    /** Seconds, sent with a 429. */
+    /** The Retry-After header of a 429, in seconds. */
     readonly retryAfter?: number;
     readonly times?: number;
   };
-  /** Drops the connection after this many chunks: the first `times` that the step is asked for, or always. */
+  /** Drops the connection after this many chunks, for the first `times` requests for the step, or for all of them. */
   readonly cut?: { readonly afterChunks: number; readonly times?: number };
 }
 
 export interface ModelRequest {
   readonly model: string;
-  /** The person's last message, and which step of its turn was asked for. */
+  /** `prompt` is the user's last message, and `step` is the index of the requested step within that turn. */
   readonly prompt: string;
   readonly step: number;
-  /** In OpenAI's shape, whatever the provider. Emptied once a hundred newer requests have come. */
+  /** The messages in OpenAI's format, for every provider. They are discarded after 100 newer requests. */
   messages: readonly ChatMessage[];
 }
 
@@ -42,9 +42,9 @@ export interface ScriptedModel {
   };
   /** Scripts the turns whose message contains `prompt`. The longest match wins, so `''` scripts all other turns. */
   script(prompt: string, steps: readonly Step[]): void;
-  /** The steps that were asked for. Requests for a title or a summary are kept apart. */
+  /** The requests for steps so far. Requests for a title or a summary are in `sideRequests` instead. */
   requests(): readonly ModelRequest[];
-  /** Unless scripted, a request for a title is refused, and one for a summary gets `SUMMARY`. */
+  /** Scripts the reply to title or summary requests. By default a title is refused, and a summary is `SUMMARY`. */
   scriptSide(kind: Side, step: Step): void;
   sideRequests(kind: Side): readonly ModelRequest[];
   close(): Promise<void>;
@@ -52,12 +52,12 @@ export interface ScriptedModel {
 
 export const SUMMARY = 'The story so far.';
 
-/** By how the agent's instructions for each begin. */
+/** Recognises title and summary requests by the start of the agent's system prompt. */
 const SIDES = { title: 'You title a conversation', summary: 'You summarise a conversation' } as const;
 type Side = keyof typeof SIDES;
 
 const WHOLE_REQUESTS = 100;
-/** These have the user's role but are not the person's: the agent's own remarks, and images from tools. */
+/** Matches messages in the user's role that the user did not write: the agent's remarks, and images from tools. */
 const ASIDE = /^(<belay>|Attached image\(s\) from tool result|Tool result image)/;
 
 export async function startModel(): Promise<ScriptedModel> {
@@ -83,7 +83,8 @@ export async function startModel(): Promise<ScriptedModel> {
     return next?.() ?? unscripted;
   }
 
-  // aimock takes pace and cuts from the fixture, so each behaviour is a fixture that matches when it is chosen.
+  // aimock reads delays and cuts from a fixture, so each behaviour is a fixture that matches only when `choose` picks
+  // it.
   function add(behaviour: Omit<Fixture, 'match'>): Fixture {
     const predicate = (body: ChatCompletionRequest): boolean => {
       if (!chosen.has(body)) chosen.set(body, choose(body));
@@ -98,7 +99,7 @@ export async function startModel(): Promise<ScriptedModel> {
     const { fail, cut } = step;
     const whole = add(reply(step));
     const failed = fail && add({ response: { ...fail, error: { message: fail.message ?? 'Scripted failure' } } });
-    // With no delay, the socket would be destroyed before the chunks left it.
+    // Without a delay, the socket would be destroyed before the chunks were sent.
     const severed = cut && add({ ...reply(step), latency: step.delay ?? 2, truncateAfterChunks: cut.afterChunks });
     let failures = fail?.times ?? Number.POSITIVE_INFINITY;
     let cuts = cut?.times ?? Number.POSITIVE_INFINITY;
@@ -132,11 +133,11 @@ function sideOf({ messages: [first] }: ChatCompletionRequest): Side | undefined 
   return (['title', 'summary'] as const).find((kind) => instructions?.startsWith(SIDES[kind]));
 }
 
-/** Only steps that called tools are counted, so a step that is asked for again after a cut reply is the same step. */
+/** Counts only the steps that called tools, so a retry after a cut reply asks for the same step again. */
 function describe({ model, messages }: ChatCompletionRequest): ModelRequest {
   const texts = messages.map((message) => (message.role === 'user' && getTextContent(message.content)) || '');
   const start = texts.findLastIndex((text) => text !== '' && !ASIDE.test(text));
-  // OpenAI's Responses API has a message for each call, so a step is a run of them.
+  // OpenAI's Responses API has one message per call, so consecutive calls count as one step.
   const calling = messages.slice(start + 1).map((message) => Boolean(message.tool_calls?.length));
   const step = calling.filter((calls, index) => calls && !calling[index - 1]).length;
   return { model, prompt: texts[start] ?? '', step, messages };
@@ -145,7 +146,7 @@ function describe({ model, messages }: ChatCompletionRequest): ModelRequest {
 function reply({ text, thought, calls, tooLong, chunkSize, delay }: Step): Omit<Fixture, 'match'> {
   const toolCalls = calls?.map(({ tool, args }) => ({ name: tool, arguments: JSON.stringify(args) }));
   const said = toolCalls?.length ? { toolCalls, ...(text && { content: text }) } : { content: text ?? '' };
-  // Left alone, aimock ends a Gemini tool call with FUNCTION_CALL, which the real API never sends.
+  // By default, aimock ends a Gemini tool call with FUNCTION_CALL, which the real API never sends.
   return {
     response: { ...said, reasoning: thought, finishReason: tooLong ? 'length' : 'stop' },
     chunkSize,

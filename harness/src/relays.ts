@@ -13,7 +13,7 @@ export type RelayKind = (typeof RELAY_KINDS)[number];
 
 export interface TestRelayOptions {
   readonly token?: string | undefined;
-  /** On workerd: as on Cloudflare, where the Worker is not told that it listens on loopback. */
+  /** For workerd only. Behaves as on Cloudflare, where the Worker is not told that it listens on loopback. */
   readonly deployed?: boolean;
   /** The folder of a built page to serve. */
   readonly page?: string;
@@ -21,10 +21,10 @@ export interface TestRelayOptions {
 
 export interface TestRelay {
   readonly url: string;
-  /** Holds all that the relay stores, and nothing else. */
+  /** The relay's storage folder, which contains nothing else. */
   readonly folder: string;
   readonly pid: number;
-  /** On workerd: how often a Durable Object has been built, as it is again after each hibernation. */
+  /** For workerd only. How often a Durable Object has been constructed, which happens again after each hibernation. */
   readonly wakes: number;
   /** Kills the relay, and starts it again with the same port and storage. */
   restart(): Promise<void>;

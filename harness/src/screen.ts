@@ -5,7 +5,7 @@ import { type IPty, spawn } from 'node-pty';
 import { need } from './programs/need.ts';
 import { until } from './until.ts';
 
-/** How much of the screen a failure quotes. */
+/** How many characters of the screen a failure message quotes. */
 const QUOTED_LENGTH = 3_000;
 
 export interface ScreenSize {
@@ -20,14 +20,14 @@ export interface ScreenOptions extends ScreenSize {
 }
 
 export class Screen {
-  /** Everything that the program has written, escapes and all. */
+  /** Everything that the program has written, including escape sequences. */
   raw = '';
   readonly terminal: headless.Terminal;
   /** Resolves with the exit status. */
   readonly exited: Promise<number>;
   readonly #pty: IPty;
   #running = true;
-  /** Kept until the next write, since waiting reads it a hundred times a second. */
+  /** Caches `text` until the next write, because a wait reads it 100 times a second. */
   #text: string | undefined;
 
   constructor(
@@ -75,14 +75,14 @@ export class Screen {
     this.type('\r');
   }
 
-  /** Answers the question on screen, once its keys act. */
+  /** Waits until the question on screen accepts keys, and answers it. */
   async answer(key: 'y' | 'a' | 'n'): Promise<void> {
     await this.shows('press a key');
     this.type(`${key}\r`);
     await this.loses('press a key');
   }
 
-  /** How often it shows this, scrollback included. */
+  /** Counts the occurrences of this text on the screen and in the scrollback. */
   count(wanted: string): number {
     return this.text.split(wanted).length - 1;
   }

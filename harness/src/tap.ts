@@ -1,4 +1,4 @@
-// A WebSocket proxy in front of a relay. It sees all that the relay sees, and can do all that a hostile one could.
+// A WebSocket proxy in front of a relay. It records all traffic, and can tamper with it as a hostile relay could.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -7,7 +7,7 @@ import { WebSocket, WebSocketServer } from 'ws';
 export type Data = Buffer | string;
 
 export interface Tapped {
-  /** Counts from 0, in the order that sockets were opened. */
+  /** The socket's number, counting from 0 in the order that sockets were opened. */
   readonly socket: number;
   readonly role: 'engine' | 'window';
   /** `up` is towards the relay. */
@@ -25,13 +25,13 @@ export interface Tap {
   readonly url: string;
   /** The path and headers of each socket's request, as JSON. */
   readonly requests: readonly string[];
-  /** What has arrived so far, before any meddling. */
+  /** The messages received so far, as they were before any tampering. */
   messages(match?: Match): Tapped[];
   /** Forgets what was recorded. */
   clear(): void;
-  /** Does this to the next binary message that matches, and resolves then. `reorder` holds it back for one more. */
+  /** Applies the fault to the next matching binary message, and then resolves. `reorder` delays it by one message. */
   spoil(fault: Fault, match?: Match): Promise<void>;
-  /** From now on, forwards what `meddler` returns in place of each message. */
+  /** From now on, forwards the messages that the interceptor returns in place of each original. */
   meddle(meddler: Meddler | undefined): void;
   /** Resets every socket. */
   cut(): void;

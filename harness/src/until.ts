@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 const POLL_MS = 10;
 const DEADLINE_MS = 30_000;
 
-/** Resolves with the first value of `probe` that is truthy. `wanted` describes it, for the error. */
+/** Polls `probe` and resolves with its first truthy value. `wanted` describes the condition if the wait times out. */
 export async function until<T>(
   probe: () => T | Promise<T>,
   wanted: () => string = () => String(probe),

@@ -1,10 +1,10 @@
-// Stands in for a desktop's viewer: a script on PATH that notes what it was asked to open.
+// Support for tests that open remote files: a fake desktop viewer, and readers for the links that a window prints.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Machine } from './machine.ts';
 import type { Screen } from './screen.ts';
 
-/** Gives the machine's later windows a viewer, and returns the way to read what it has opened. */
+/** Puts a fake `xdg-open` and `open` on the machine's PATH. Returns a function that lists what they have opened. */
 export function giveViewer(machine: Machine): () => string[] {
   const bin = join(machine.root, 'viewer');
   const log = join(bin, 'opened');
@@ -18,7 +18,7 @@ export function giveViewer(machine: Machine): () => string[] {
   return () => (existsSync(log) ? readFileSync(log, 'utf8').split('\n').slice(0, -1) : []);
 }
 
-/** By their text, where the OSC 8 links that a window has written lead. */
+/** Maps the text of each OSC 8 hyperlink that a window has written to its address. */
 export function linksIn({ raw }: Pick<Screen, 'raw'>): Record<string, string> {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: it matches escape sequences
   const links = raw.matchAll(/\x1b\]8;;([^\x1b]+)\x1b\\(?:\x1b\[[\d;]*m)?([^\x1b]*)/g);

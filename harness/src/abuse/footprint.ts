@@ -1,11 +1,11 @@
-// What a process holds at one moment, from Linux's /proc.
+// Measures the memory, file descriptors and child processes of a running process, from Linux's /proc.
 import { readdirSync } from 'node:fs';
 import { memoryMiB, total } from '../bench/usage.ts';
 
 export interface Footprint {
   readonly mib: number;
   readonly descriptors: number;
-  /** Itself and its descendants, zombies included. */
+  /** Counts the process and its descendants, zombies included. */
   readonly processes: number;
 }
 

@@ -1,4 +1,4 @@
-// The long abuse runs, one at a time. `npm test` leaves them out.
+// `nx run harness:abuse`: the long stress tests, one file at a time. `npm test` leaves them out.
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({

@@ -1,4 +1,4 @@
-// A conversation in memory, on real folders: as much of an engine as an agent needs.
+// An in-memory conversation with real folders. It replaces the engine, so that tests can run an agent alone.
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -67,7 +67,7 @@ export class Conversation {
     this.#unload.abort();
   }
 
-  /** All the text of one type of event. */
+  /** Joins the text of all events of one type. */
   streamed(type: 'text' | 'thought' | 'output'): string {
     return this.events.map((event) => (event.type === type ? event.text : '')).join('');
   }

@@ -1,4 +1,4 @@
-// What each test of the built-in agent starts with: a scripted model and a conversation that is set to use it.
+// Fixtures for tests of the built-in agent: a scripted model, and a conversation that is configured to use it.
 import { once } from 'node:events';
 import type { AddressInfo, Server, Socket } from 'node:net';
 import { builtInAgent } from '@belay/agent';
@@ -25,11 +25,11 @@ export const test = base.extend<{ model: ScriptedModel; chat: Conversation }>({
   },
 });
 
-/** Of each message after the instructions. */
+/** The content of each message in a request, apart from the system prompt. */
 export const contents = (request: ModelRequest | undefined): unknown[] =>
   request?.messages.slice(1).map(({ content }) => content) ?? [];
 
-/** Listens on loopback until the test ends, and gives the port. */
+/** Listens on loopback until the test ends, and resolves with the port. */
 export async function listen(server: Server): Promise<number> {
   const sockets: Socket[] = [];
   server.on('connection', (socket) => sockets.push(socket));

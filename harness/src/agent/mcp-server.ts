@@ -1,4 +1,5 @@
-// An MCP server on the SDK, for what the reference server will not do: crash, hang, outstay and speak either protocol.
+// An MCP server for cases that the reference server lacks: it can crash, hang, ignore SIGTERM, and speak either version
+// of the protocol.
 import { writeFileSync } from 'node:fs';
 import { acceptedContent, type CallToolResult, inputRequired, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';

@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
-/** The protocol's reference server, as its makers publish it. */
+/** The Model Context Protocol's reference server, unmodified. */
 export const EVERYTHING: readonly string[] = [
   process.execPath,
   createRequire(import.meta.url).resolve('@modelcontextprotocol/server-everything/dist/index.js'),

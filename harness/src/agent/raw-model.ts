@@ -1,4 +1,4 @@
-// A model server that sends exactly the lines that a test gives it, for streams that no well-behaved mock would send.
+// A model server that sends exactly the lines that a test gives it, for streams that the scripted model cannot produce.
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { listen } from './fixtures.ts';
@@ -10,7 +10,7 @@ export interface RawRequest {
 
 export interface RawReply {
   readonly status?: number;
-  /** Server-sent events under /v1, and otherwise lines of JSON. */
+  /** Sent as server-sent events for paths under /v1, and otherwise as JSON lines. */
   readonly lines: readonly unknown[];
 }
 
@@ -30,7 +30,7 @@ export async function rawModel(
   return { url: `http://127.0.0.1:${await listen(server)}`, requests };
 }
 
-/** A chat completion of these deltas. `more` goes in every chunk. */
+/** A streamed chat completion made of these deltas. The fields of `more` are added to every chunk. */
 export function completion(deltas: readonly object[], more: object = {}, ending = 'stop'): RawReply {
   const choices = [...deltas.map((delta) => ({ delta })), { delta: {}, finish_reason: ending }];
   return { lines: choices.map((choice) => ({ choices: [{ index: 0, ...choice }], ...more })) };

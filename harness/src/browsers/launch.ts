@@ -1,4 +1,4 @@
-// Starts a real WebKit or Firefox behind its WebDriver, with a home of its own and no way off this machine.
+// Starts a real WebKit or Firefox through WebDriver, with a temporary home and no network access beyond loopback.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -20,16 +20,16 @@ export type BrowserName = (typeof BROWSERS)[number];
 
 export interface RunningBrowser {
   readonly driver: WebDriver;
-  /** Where its downloads go. */
+  /** The folder where the browser saves downloads. */
   readonly downloads: string;
   close(): Promise<void>;
 }
 
 interface Launch {
-  /** The driver's command line, less its port. */
+  /** The driver's command line, without the port. */
   readonly command: readonly [string, ...string[]];
   readonly capabilities: object;
-  /** It has no headless mode. */
+  /** The path of Xvfb, for a browser that has no headless mode. */
   readonly xvfb?: string;
 }
 
@@ -58,7 +58,7 @@ const LAUNCHES: Readonly<Record<BrowserName, (home: string) => Launch>> = {
   }),
 };
 
-/** WebKit's browser exits as it starts about once in 40 times, before it has loaded any page, and is started again. */
+/** Retries a failed start, because WebKit's browser exits before loading any page about once in 40 launches. */
 export function launch(name: BrowserName, attempts = 3): Promise<RunningBrowser> {
   return launchOnce(name).catch((error: unknown) => {
     if (!(error instanceof NotStarted) || attempts === 1) throw error;
@@ -70,7 +70,7 @@ export function launch(name: BrowserName, attempts = 3): Promise<RunningBrowser>
 async function launchOnce(name: BrowserName): Promise<RunningBrowser> {
   const home = mkdtempSync(join(tmpdir(), 'belay-browser-'));
   const children: ChildProcess[] = [];
-  // All but loopback goes to a proxy that hangs up, so the browser's own requests go nowhere.
+  // All traffic beyond loopback goes to a proxy that closes each connection, so the browser reaches no other host.
   const deadEnd = createServer((socket) => socket.destroy());
   const stop = async (): Promise<void> => {
     deadEnd.close();
@@ -88,7 +88,7 @@ async function launchOnce(name: BrowserName): Promise<RunningBrowser> {
     if (process.getuid?.() === 0) env.WEBKIT_DISABLE_SANDBOX_THIS_IS_DANGEROUS = '1';
 
     if (xvfb) {
-      // By default it restarts when its last client leaves, and turns away one that is arriving.
+      // Without -noreset, Xvfb restarts when its last client leaves, and rejects a client that connects meanwhile.
       const args = ['-displayfd', '1', '-noreset', '-nolisten', 'tcp', '-screen', '0', '1280x1024x24'];
       const display = spawn(xvfb, args, { stdio: ['ignore', 'pipe', 'ignore'] });
       children.push(display);
@@ -110,7 +110,7 @@ async function launchOnce(name: BrowserName): Promise<RunningBrowser> {
       () => `the driver of ${name}:\n${said()}`,
     );
     const builder = new Builder().disableEnvironmentOverrides().usingServer(url.origin);
-    // WebKit's driver waits for ever for a browser that has failed to start.
+    // WebKit's driver has no timeout of its own for a browser that fails to start.
     const late = sleep(START_MS, undefined, { ref: false }).then(() => {
       throw new NotStarted(`${name} did not start:\n${said()}`);
     });
@@ -122,7 +122,7 @@ async function launchOnce(name: BrowserName): Promise<RunningBrowser> {
   }
 }
 
-/** WebKit's driver cannot report a port of the kernel's choosing. */
+/** Finds a free port beforehand, because WebKit's driver cannot report which port the kernel gave it. */
 async function freePort(): Promise<number> {
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');

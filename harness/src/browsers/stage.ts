@@ -1,4 +1,4 @@
-// What a journey in WebKit or Firefox adds to its stage: the browser, and a workerd that serves the page.
+// Fixtures for tests in WebKit and Firefox: the browser, and a workerd relay that serves the page.
 import { expect, type TestAPI } from 'vitest';
 import { type FaultProxy, startFaultProxy } from '../fault-proxy.ts';
 import { test as journey, type Stage } from '../journeys/stage.ts';
@@ -8,16 +8,16 @@ import { PAGE } from '../web/tab.ts';
 import { type BrowserName, launch } from './launch.ts';
 import { DriverTab } from './tab.ts';
 
-/** Each browser widens this to the narrowest window that it allows, which still has the phone's layout. */
+/** Each browser widens this to its minimum window width, which still gets the phone layout. */
 const PHONE = { width: 360, height: 800 };
 
 interface Visit {
   readonly far: Machine;
-  /** What `belay serve` printed, leading through `network`. */
+  /** The pairing link that `belay serve` printed, changed to go through `network`. */
   readonly link: string;
-  /** What lies between the browser and the relay. */
+  /** The proxy between the browser and the relay. */
   readonly network: FaultProxy;
-  /** Blank at first. It fails the test if it has a fault. */
+  /** The tab starts blank. Any uncaught error or Content Security Policy violation in it fails the test. */
   readonly tab: DriverTab;
   readonly downloads: string;
 }

@@ -1,8 +1,8 @@
-// The page in a tab of a browser that is driven over WebDriver.
+// Drives belay's page in a WebKit or Firefox tab over WebDriver.
 import { By, error, type WebDriver, type WebElement } from 'selenium-webdriver';
 import { until } from '../until.ts';
 
-/** How much of the page a failure quotes. */
+/** How many characters of the page a failure message quotes. */
 const QUOTED_LENGTH = 1_000;
 export const LOG = '[role=log]';
 const FIELD = 'textarea[aria-label=Message]';
@@ -37,15 +37,15 @@ export class DriverTab {
   }
 
   async reload(): Promise<void> {
-    // Firefox's driver makes `refresh` a forced reload, which goes around the service worker.
+    // In Firefox, WebDriver's `refresh` is a forced reload, which bypasses the service worker.
     await this.#load(async () => {
       await this.driver.executeScript('setTimeout(() => location.reload())');
-      // A script fails if the page goes while it runs.
+      // The script fails if the page unloads while it runs.
       await until(() => this.driver.executeScript('return !window.faults').catch(() => false));
     });
   }
 
-  /** Uncaught errors, and whatever the page tried that its policy forbids, from the end of each load. */
+  /** The uncaught errors and Content Security Policy violations that have occurred after each load finished. */
   async faults(): Promise<string[]> {
     this.#faults.push(...(await this.driver.executeScript<string[]>('return window.faults?.splice(0) ?? []')));
     return this.#faults;
@@ -72,7 +72,7 @@ export class DriverTab {
       const before = last;
       last = JSON.stringify(await control.getRect());
       if (last !== before) return false;
-      // The page ignores a click on a control that has moved since it was found, and then a person clicks again.
+      // The page ignores a click on a control that has just moved. In that case, click again as a user would.
       await this.driver.executeScript(WATCH_CLICK, control);
       await control.click();
       return this.driver.executeScript<boolean>('return window.clicked');
@@ -97,7 +97,7 @@ export class DriverTab {
     await this.#waitFor('an empty composer', async () => (await this.draft()) === '');
   }
 
-  /** From a link that has filled in the form. */
+  /** Submits the pairing form, which the pairing link has already filled in. */
   async pair(): Promise<void> {
     await this.click('Pair');
     await this.find('[role=img][aria-label=connected]');
@@ -109,18 +109,18 @@ export class DriverTab {
     await this.connected();
   }
 
-  /** Only a connected window shows a round trip. */
+  /** Waits for a round-trip time in the status line, which only a connected window shows. */
   async connected(): Promise<void> {
     await this.shows(/· \d+ ms$/m);
   }
 
-  /** Resolves once the page's own files are kept for opening offline. */
+  /** Resolves once the service worker has cached the page for offline use. */
   async installed(): Promise<void> {
     await this.driver.executeScript('return navigator.serviceWorker.ready.then(() => true)');
   }
 
   async attach(path: string): Promise<void> {
-    // A driver cannot work the system's file dialog, so that stays shut, and the driver fills in the page's input.
+    // WebDriver cannot operate the system's file dialog, so keep the dialog closed and fill in the file input.
     await this.driver.executeScript(
       `addEventListener('click', (event) => event.target.type === 'file' && event.preventDefault())`,
     );

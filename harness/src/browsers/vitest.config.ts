@@ -1,4 +1,4 @@
-// The page's journeys in WebKit and Firefox, which are too slow for `npm test`.
+// `nx run harness:browsers`: the page's tests in WebKit and Firefox, which are too slow for `npm test`.
 import { defineConfig } from 'vitest/config';
 import { BROWSER_PROGRAMS } from '../programs/catalogue.ts';
 import { testPrograms } from '../programs/plugin.ts';

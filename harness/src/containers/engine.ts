@@ -1,4 +1,4 @@
-// The engine's host: belay, sshd and the scripted model, with a way out and no way in.
+// The engine's container, which runs belay, sshd and the scripted model. It can connect out, but accepts nothing.
 import { type Entry, readEntries } from '@belay/conversation';
 import { closeInbound } from './firewall.ts';
 import type { Host } from './host.ts';
@@ -37,7 +37,7 @@ export class Engine {
     return JSON.parse(await this.host.run('belay engine status --json')).pid;
   }
 
-  /** What is stored of the workspace's latest conversation. */
+  /** The stored entries of one kind in the workspace's latest conversation. */
   async entries<Kind extends Entry['kind']>(kind: Kind): Promise<Entry<Kind>[]> {
     const { entries } = JSON.parse(await this.host.run('belay export --json'));
     return readEntries(entries).filter((entry): entry is Entry<Kind> => entry.kind === kind);

@@ -1,4 +1,4 @@
-// Packet filters on hosts: a door that lets nothing in, and cuts between two of them.
+// nftables rules for containers: blocking inbound connections, cutting two hosts apart, and counting traffic.
 import type { Host } from './host.ts';
 
 export interface Cut {
@@ -13,22 +13,22 @@ export async function openPort(host: Host, port: number): Promise<void> {
   await nft(host, `add element inet door open { ${port} }`);
 }
 
-/** How many attempts to connect `closeInbound` has dropped. */
+/** How many connection attempts the rules of `blockInbound` have dropped. */
 export async function refusedPackets(host: Host): Promise<number> {
   return Number(/packets (\d+)/.exec(await nft(host, 'list counter inet door refused'))?.[1]);
 }
 
-/** Drops every packet between two hosts, and tells neither. They go on arrival: a sender can see its own filter. */
+/** Silently drops every packet between two hosts. Each drops on arrival, since a sender can detect its own filter. */
 export async function cut(one: Host, other: Host): Promise<Cut> {
   return both(await Promise.all([filter(one, other, 'cut', 'drop'), filter(other, one, 'cut', 'drop')]));
 }
 
-/** Drops what `from` sends `to` once this many more bytes have arrived, which puts a cut inside a transfer. */
+/** Drops packets from `from` to `to` once this many more bytes have arrived, to cut a transfer part-way. */
 export function cutAfter(bytes: number, from: Host, to: Host): Promise<Cut> {
   return filter(from, to, 'cut', `quota over ${bytes} bytes drop`);
 }
 
-/** Resolves with a way to read how many bytes `to` has let in from `from` since. */
+/** Starts counting the bytes that `to` accepts from `from`. Resolves with a function that reads the count. */
 export async function meter(from: Host, to: Host): Promise<() => Promise<number>> {
   await filter(from, to, 'meter', 'counter');
   return async () => Number(/bytes (\d+)/.exec(await nft(to, `list table ip meter_${from.name}`))?.[1]);

@@ -1,4 +1,4 @@
-// One container. It has no mount and no mapped port, so all that a scenario does there is a command.
+// One container. It has no mounts or mapped ports, so a scenario does everything there by running commands.
 import { join } from 'node:path';
 import { GenericContainer, PullPolicy, type StartedNetwork, type StartedTestContainer } from 'testcontainers';
 import type { Outcome, Runtime } from '../machine.ts';
@@ -17,7 +17,7 @@ const EVIDENCE = `ps -eo user,pid,stat,etime,args; ss -tanp; nft list ruleset; f
   tail -v -n 500 ${LOGS}/*.log /home/*/.belay/*.log`;
 
 export interface HostOptions {
-  /** Its host name, and so its name as a device. The kind's, unless there are two. */
+  /** The host name, which is also its device name. Defaults to the kind, so set it when two hosts share a kind. */
   readonly name?: string;
   readonly runtime?: Runtime;
 }
@@ -59,7 +59,7 @@ export class Host {
     this.#container = container;
   }
 
-  /** Runs a shell script as the host's user, whatever comes of it. */
+  /** Runs a shell script as the host's user, and resolves with its outcome even if it fails. */
   async attempt(script: string, { root, env }: CommandOptions = {}): Promise<Outcome> {
     const { user, folder } = KINDS[this.#kind];
     const options = { user: root ? 'root' : user, workingDir: folder, env };
@@ -67,14 +67,14 @@ export class Host {
     return { status: exitCode, stdout, stderr };
   }
 
-  /** Runs a shell script that has to succeed, and resolves with what it printed. */
+  /** Runs a shell script and resolves with its stdout. Throws if the script fails. */
   async run(script: string, options?: CommandOptions): Promise<string> {
     const { status, stdout, stderr } = await this.attempt(script, options);
     if (status !== 0) throw new Error(`On ${this.name}, \`${script}\` exited with ${status}:\n${stdout}${stderr}`);
     return stdout;
   }
 
-  /** Starts a program that keeps running, and waits for `ready` in its log. */
+  /** Starts a background program, and waits until its log matches `ready`. */
   async spawn(name: string, command: string, ready: RegExp, options?: CommandOptions): Promise<RegExpExecArray> {
     const log = `${LOGS}/${name}.log`;
     const script = `setsid ${command} >${log} 2>&1 & echo $! | tee ${LOGS}/${name}.pid`;
@@ -91,17 +91,17 @@ export class Host {
     );
   }
 
-  /** Kills what `spawn` started. */
+  /** Kills the program that `spawn` started under this name. */
   async killSpawned(name: string): Promise<void> {
     await this.kill(Number(await this.read(`${LOGS}/${name}.pid`)));
   }
 
-  /** SIGKILL, and a wait until it has gone. */
+  /** Sends SIGKILL, and waits until the process has exited. */
   async kill(pid: number): Promise<void> {
     await this.run(`kill -KILL ${pid}; while [ -e /proc/${pid}/fd/0 ]; do sleep 0.02; done`, { root: true });
   }
 
-  /** Undefined if there is no such file. */
+  /** Resolves with undefined if there is no such file. */
   async read(path: string): Promise<string | undefined> {
     const { status, stdout } = await this.attempt('cat "$FILE"', { env: { FILE: path } });
     return status === 0 ? stdout : undefined;
@@ -116,7 +116,7 @@ export class Host {
     return this.#container.copyFilesToContainer([{ source, target, mode: 0o644 }]);
   }
 
-  /** The files that hold `text`, wherever a user can write. */
+  /** Lists the files that contain `text`, in every folder that a user can write to. */
   async filesHolding(text: string): Promise<string[]> {
     const script = 'grep -rlF -D skip -e "$TEXT" /home /tmp /var/tmp /var/log/e2e /dev/shm || [ $? = 1 ]';
     return (await this.run(script, { root: true, env: { TEXT: text } })).match(/.+/g) ?? [];
@@ -129,7 +129,7 @@ export class Host {
     return window;
   }
 
-  /** What is worth keeping of a failure, by file name. */
+  /** Collects screens, logs and system state for debugging a failure. The keys are file names. */
   async evidence(): Promise<Map<string, string>> {
     const files = new Map<string, string>();
     for (const window of this.#windows) files.set(`${this.name}-${window.name}.txt`, await window.text().catch(String));

@@ -1,9 +1,9 @@
-// The kinds of host. Each is a stage of the same name in containers/e2e/Dockerfile.
+// The kinds of container. Each is built from the stage of the same name in containers/e2e/Dockerfile.
 import type { Cargo } from './run/cargo.ts';
 
 interface HostKind {
   readonly user: string;
-  /** Where commands run, and where relative paths start. */
+  /** The working directory for commands and relative paths. */
   readonly folder: string;
   readonly cargo: readonly Cargo[];
 }

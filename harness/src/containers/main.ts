@@ -17,7 +17,8 @@ async function runScenarios(scratch: string, signal: AbortSignal): Promise<void>
     const tag = await buildImages(docker, signal);
     const { hasRegistry } = docker;
     const run: Run = { prefix: namePrefix(), tag, hasRegistry, cargo: await packCargo(scratch), failures };
-    // Ryuk is an image to pull and a port to reach, and a private daemon offers neither. `sweep` does its job.
+    // Ryuk, the cleaner in testcontainers, needs an image pull and a reachable port, and a private daemon has neither.
+    // `removeLeftovers` cleans up instead.
     const env = { ...docker.env, TESTCONTAINERS_RYUK_DISABLED: 'true', [RUN_VARIABLE]: JSON.stringify(run) };
     const config = join(import.meta.dirname, 'vitest.config.ts');
     await show(['vitest', 'run', '--config', config, ...process.argv.slice(2)], { env, signal });

@@ -1,4 +1,4 @@
-// Runs on the engine's host: the scripted model, behind a front that takes scripts and holds a reply at each PAUSE.
+// The program that serves the scripted model inside a container. `model.ts` controls it over HTTP.
 import { EventEmitter, once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { createInterface } from 'node:readline';

@@ -1,4 +1,4 @@
-// A scenario's handle on the scripted model, which runs on the engine's host and listens only on its loopback.
+// Controls the scripted model, which runs in the engine's container and listens only on that container's loopback.
 import type { ModelRequest, Step } from '../model.ts';
 import type { Host } from './host.ts';
 
@@ -10,7 +10,7 @@ export const PAUSE = '⏸';
 export class Model {
   readonly #host: Host;
 
-  /** Also points the host's belay at it, in config.toml so that an ssh login finds it too. */
+  /** Starts the model and points the host's belay at it. The setting goes in config.toml, so ssh logins see it too. */
   static async start(host: Host, runtime = 'node'): Promise<Model> {
     const settings = `model = "scripted"\nmodel_url = "http://127.0.0.1:${MODEL_PORT}/v1"\n`;
     await Promise.all([
@@ -24,14 +24,14 @@ export class Model {
     this.#host = host;
   }
 
-  /** Scripts the turns whose message contains `prompt`. Doing it again during a turn changes the steps to come. */
+  /** Scripts the turns whose message contains `prompt`. Calling it again during a turn replaces the remaining steps. */
   async script(prompt: string, steps: readonly Step[]): Promise<void> {
-    // With one character a chunk, nothing after a pause rides along with it.
+    // With one character per chunk, the reply stops exactly at the pause.
     const exact = steps.map((step) => (step.text?.includes(PAUSE) ? { ...step, chunkSize: 1 } : step));
     await this.#post('script', { prompt, steps: exact });
   }
 
-  /** Lets a reply past one pause, whether or not it has got there. */
+  /** Lets a reply continue past one pause, even if it has not reached that pause yet. */
   async resume(): Promise<void> {
     await this.#post('resume');
   }

@@ -1,4 +1,4 @@
-// Gives a host an npm registry on its own loopback.
+// Runs a minimal npm registry on a container's loopback.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -11,7 +11,7 @@ const REGISTRY = `require('node:http').createServer((request, response) => {
   response.end(require('node:fs').readFileSync('/opt/registry' + request.url));
 }).listen(${REGISTRY_PORT}, '127.0.0.1', () => console.log('listening'));`;
 
-/** It serves the makers' own tarball, which installing this repository has left in npm's cache. */
+/** Serves a package's published tarball, which installing this repository has left in npm's cache. */
 export async function serveFromNpm(host: Host, name: string, version: string): Promise<void> {
   const cwd = mkdtempSync(join(tmpdir(), 'belay-npm-'));
   try {

@@ -1,4 +1,4 @@
-// The relay's host: the Worker and Durable Object that `wrangler deploy` would upload, on workerd.
+// The relay's container. It runs, on workerd, the Worker and Durable Object that `wrangler deploy` would upload.
 import { randomUUID } from 'node:crypto';
 import type { Host } from './host.ts';
 
@@ -7,7 +7,7 @@ export const RELAY_PORT = 8787;
 export class Relay {
   readonly host: Host;
   readonly url: string;
-  /** The operator's, which only the engine's host is given. */
+  /** The operator's token. Only the engine's host is given it. */
   readonly token: string = randomUUID();
 
   static async start(host: Host): Promise<Relay> {
@@ -22,7 +22,7 @@ export class Relay {
     this.url = `http://${host.address}:${RELAY_PORT}`;
   }
 
-  /** It comes back with the same address and storage. */
+  /** Starts workerd. After `kill`, the relay comes back with the same address and storage. */
   async revive(): Promise<void> {
     const flags = `--socket-addr http=0.0.0.0:${RELAY_PORT} --directory-path storage=storage --control-fd=1`;
     const env = { BELAY_RELAY_TOKEN: this.token };

@@ -6,7 +6,7 @@ export async function startSshd(host: Host): Promise<void> {
   await host.spawn('sshd', '/usr/sbin/sshd -D -e', /Server listening/, { root: true });
 }
 
-/** The far host's key is left unknown, as it is at first contact. */
+/** Does not add the server's host key to known_hosts, so the first login is a true first contact. */
 export async function allowLogin(from: Host, to: Host): Promise<void> {
   const key = await from.run("ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/id_ed25519; cat ~/.ssh/id_ed25519.pub");
   await to.run('umask 077; mkdir -p ~/.ssh; echo "$KEY" >>~/.ssh/authorized_keys', { env: { KEY: key } });

@@ -1,4 +1,4 @@
-// Where a scenario plays: a network of its own with fresh hosts on it, which all go when the test ends.
+// A Docker network with fresh containers on it, for one scenario. All of it is removed when the test ends.
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
@@ -18,7 +18,7 @@ export class Stage {
   readonly #network: StartedNetwork;
   readonly #starts: Promise<Host>[] = [];
 
-  /** An empty one. Call it inside a test. */
+  /** Creates a network with no hosts. Call this inside a test. */
   static async open(): Promise<Stage> {
     const run = currentRun();
     const network = await new Network({ nextUuid: () => `${run.prefix}-${randomUUID().slice(0, 8)}` }).start();
@@ -67,7 +67,7 @@ export interface Hosts {
   readonly surface: Host;
 }
 
-/** The usual three, which have not yet met. */
+/** Starts an engine, a relay and a surface (the user's device), which are not yet paired. */
 export async function threeHosts(runtime?: Runtime): Promise<Hosts> {
   const stage = await Stage.open();
   const [engine, relay, surface] = await Promise.all([
@@ -85,10 +85,10 @@ export interface PairedHosts extends Hosts {
   chat(dir?: string): Promise<Window>;
 }
 
-/** The status line names the model only once the engine has answered, and times the link only while it is up. */
+/** Matches a connected window's status line, which shows the model's name and a round-trip time. */
 export const CONNECTED = /scripted.* \d+ ms$/m;
 
-/** The usual three, with the engine serving and the surface paired. */
+/** Starts the same hosts as `threeHosts`, with the engine serving and the surface paired. */
 export async function pairedHosts(runtime?: Runtime): Promise<PairedHosts> {
   const hosts = await threeHosts(runtime);
   const { engine, relay, surface } = hosts;

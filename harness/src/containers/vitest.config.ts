@@ -1,4 +1,4 @@
-// The container scenarios. They spend most of their time waiting out cuts, so a few run side by side.
+// The container scenarios. They spend most of their time waiting for timeouts, so a few run in parallel.
 import { defineConfig } from 'vitest/config';
 import { testPrograms } from '../programs/plugin.ts';
 
@@ -12,7 +12,7 @@ export default defineConfig({
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 100 } },
     maxWorkers: 3,
-    // Loading testcontainers takes a second, and no scenario keeps anything in a module.
+    // Loading testcontainers takes a second, and no scenario has module-level state.
     isolate: false,
   },
 });

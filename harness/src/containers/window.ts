@@ -1,4 +1,4 @@
-// A program in tmux on a host, driven by `send-keys` and read by `capture-pane`.
+// A program running in tmux inside a container, driven by `send-keys` and read by `capture-pane`.
 import { basename } from 'node:path';
 import { until } from '../until.ts';
 import type { Host } from './host.ts';
@@ -7,7 +7,7 @@ export class Window {
   readonly name: string;
   readonly #host: Host;
 
-  /** A shell keeps the exit status, because tmux 3.3 can miss a pane's SIGCHLD and never learn it. */
+  /** A wrapper shell saves the exit status, because tmux 3.3 can miss a pane's SIGCHLD and never record it. */
   static async open(host: Host, name: string, command: string): Promise<Window> {
     const program = `sh -c 'echo $$ >/tmp/${name}.pid; eval "exec $COMMAND" 2>&1'`;
     const PANE = `exec 2>/dev/null; ${program}; echo $? >/tmp/${name}.status`;
@@ -35,7 +35,7 @@ export class Window {
     await this.#host.run(`tmux send-keys -t ${this.name} ${key}`);
   }
 
-  /** Types into an empty composer, and waits to see it there. */
+  /** Types into an empty composer, and waits until the text appears there. */
   async draft(text: string): Promise<void> {
     await this.type(text);
     await this.shows(`› ${text}`);
@@ -46,14 +46,14 @@ export class Window {
     await this.press('Enter');
   }
 
-  /** Puts one of the host's files in the tray. */
+  /** Attaches one of the host's files to the next message. */
   async attach(path: string): Promise<void> {
     await this.send(`/attach ${path}`);
     await this.loses('› /attach');
     await this.shows(basename(path));
   }
 
-  /** Waits until a question's keys act, and allows it. */
+  /** Waits until the question on screen accepts keys, and answers yes. */
   async allow(): Promise<void> {
     await this.shows('press a key');
     await this.type('y');

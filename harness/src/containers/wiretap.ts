@@ -1,18 +1,18 @@
-// Records every byte that reaches or leaves the relay, as its operator could.
+// Records every byte that reaches or leaves the relay, as the relay's operator could.
 import { RELAY_PORT, type Relay } from './relay.ts';
 
 const PORT = RELAY_PORT + 1;
 const HEAD_END = '\r\n\r\n';
 
 export interface Wiretap {
-  /** The relay's address, by way of the tap. */
+  /** The address that reaches the relay through the tap. */
   readonly url: string;
-  /** One for each direction of each connection so far. */
+  /** Resolves with one flow for each direction of each connection so far. */
   flows(): Promise<Flow[]>;
 }
 
 export interface Flow {
-  /** The HTTP request or response that began it. */
+  /** The HTTP request or response that started the WebSocket. */
   readonly head: string;
   readonly messages: readonly Uint8Array[];
 }
@@ -34,7 +34,7 @@ function readFlow(bytes: Buffer): Flow {
   return { head: bytes.subarray(0, end).toString(), messages: [...payloads(bytes.subarray(end))] };
 }
 
-/** Of WebSocket frames. A client masks its own, which would hide plain text from a search of the raw bytes. */
+/** Yields the unmasked payload of each WebSocket frame. A client's masking would hide plain text from a search. */
 function* payloads(frames: Buffer): Generator<Uint8Array> {
   for (let at = 0; at < frames.length; ) {
     if (frames.readUInt8(at) & 0x40) throw new Error('A frame is compressed, so a search of it would prove nothing.');

@@ -1,4 +1,4 @@
-// Another agent, as far as the wrapper can tell: the SDK's client, and a look at the receipts that it left.
+// An MCP client that plays another agent in tests of `belay mcp wrap`, with functions for the policy and receipts.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type CallToolResult, Client, type ClientOptions, type Transport } from '@modelcontextprotocol/client';
@@ -24,7 +24,7 @@ export async function connect(transport: Transport, options?: ClientOptions): Pr
 export const textOf = ({ content }: CallToolResult): string =>
   content.map((block) => (block.type === 'text' ? block.text : '')).join('');
 
-/** Each as `tool decision outcome`. Throws unless they all verify. */
+/** Formats each receipt as `tool decision outcome`. Throws unless all receipts verify. */
 export async function receipts(machine: Machine): Promise<string[]> {
   const { status, stdout, stderr } = await machine.run(['replay', '--json']);
   if (status !== 0) throw new Error(`The receipts do not verify: ${stderr}`);

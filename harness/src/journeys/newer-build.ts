@@ -1,4 +1,4 @@
-// The bundle under test, as if it had been built just now.
+// Copies the bundle under test and sets its build time to now, for tests of upgrades.
 import { cpSync, globSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { BUNDLE, type Machine } from '../machine.ts';

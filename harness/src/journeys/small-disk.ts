@@ -1,4 +1,4 @@
-// A disk that can really be filled: a small tmpfs, in a mount namespace that only its own users enter.
+// A disk that a test can really fill: a small tmpfs in a private mount namespace.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -12,7 +12,7 @@ const UNSHARE = ['--user', '--map-root-user', '--mount'];
 const MOUNT = ['mount', '-t', 'tmpfs', '-o', `size=${SIZE_BYTES},mode=700`, 'small'];
 
 export interface SmallDisk {
-  /** For a machine whose BELAY_HOME is on this disk. */
+  /** The options for a machine whose BELAY_HOME is on this disk. */
   readonly machine: MachineOptions;
   fill(): void;
   free(): void;
@@ -23,7 +23,7 @@ export const canMount = (): boolean => spawnSync('unshare', [...UNSHARE, ...MOUN
 
 export async function mountSmallDisk(): Promise<SmallDisk> {
   const folder = mkdtempSync(join(tmpdir(), 'belay-disk-'));
-  // The namespace lasts as long as this process, which ends with its stdin.
+  // The namespace lasts as long as this process, which exits when its stdin closes.
   const holder = spawn('unshare', [...UNSHARE, 'sh', '-c', '"$@" && echo && exec cat', 'sh', ...MOUNT, folder]);
   await once(holder.stdout, 'data');
   const ballast = `/proc/${holder.pid}/root${folder}/ballast`;

@@ -1,4 +1,4 @@
-// What a journey plays on: a scripted model, machines and relays, all of which are gone when its test ends.
+// The fixture for journey tests. It provides a scripted model, machines and relays, and closes them after the test.
 import { readFileSync } from 'node:fs';
 import { test as base, type TestAPI } from 'vitest';
 import { type Command, Machine, type MachineOptions, type RunOptions, type Runtime } from '../machine.ts';
@@ -7,7 +7,7 @@ import { startTestRelay, type TestRelay } from '../relays.ts';
 import type { Screen, ScreenSize } from '../screen.ts';
 import { type Gate, PAUSE, startGate } from './gate.ts';
 
-/** Two machines that have paired: `far` serves, and `near` reaches it with `at`. */
+/** Two paired machines. The remote one serves, and the local one reaches it with the arguments in `at`. */
 export interface Pair {
   readonly far: Machine;
   readonly near: Machine;
@@ -18,13 +18,13 @@ export interface Pair {
 
 export interface PairOptions {
   readonly runtime?: Runtime;
-  /** How each side reaches the relay. By default, straight to the shared one. */
+  /** The relay URL that each side uses. By default, both connect directly to the shared relay. */
   readonly via?: { readonly far: string; readonly near: string };
   readonly far?: Machine;
   readonly near?: Machine;
 }
 
-/** The reply to "story", which stops half way until the gate opens. */
+/** The reply to the message "story". It pauses after `start` until the test calls `resumeAll`. */
 export const STORY = { start: 'Once upon a time', whole: 'Once upon a time there was a rope.' } as const;
 
 export const bash = (command: string): Step => ({ calls: [{ tool: 'bash', args: { command } }] });
@@ -34,7 +34,7 @@ type SharedRelay = () => Promise<TestRelay>;
 export class Stage {
   readonly model: ScriptedModel;
   readonly gate: Gate;
-  /** A workerd that the tests of a file share. */
+  /** Starts or returns the workerd relay that all tests in a file share. */
   readonly relay: SharedRelay;
   readonly #owned: { close(): unknown }[] = [];
 
@@ -52,20 +52,20 @@ export class Stage {
     return thing;
   }
 
-  /** A machine that has the model's settings. */
+  /** Creates a machine that is configured to use the scripted model. */
   machine({ env, ...options }: MachineOptions = {}): Machine {
     const settings = { ...this.model.settings, BELAY_MODEL_URL: `${this.gate.url}/v1` };
     return this.own(new Machine({ ...options, env: { ...settings, ...env } }));
   }
 
-  /** A machine with no settings at all. */
+  /** Creates a machine with no settings. */
   device(options?: MachineOptions): Machine {
     return this.own(new Machine(options));
   }
 
-  /** A workerd for this test alone, to restart or to count wakes on. */
+  /** Starts a workerd relay for this test alone, so that the test can restart it or count its wake-ups. */
   async ownRelay(): Promise<TestRelay> {
-    // The first to start builds the Worker, which is too slow to do several times at once.
+    // Let the shared relay build the Worker first, since several builds at once are too slow.
     await this.relay();
     return this.own(await startTestRelay('workerd'));
   }
@@ -78,7 +78,7 @@ export class Stage {
     return { far, near, name, at: ['--at', name], serve: command };
   }
 
-  /** The message of each turn that the model was asked to begin, in order. A turn that is resumed comes again. */
+  /** The user's message for each turn that the model was asked to start, in order. A resumed turn appears again. */
   prompts(): string[] {
     return this.model.requests().flatMap(({ step, prompt }) => (step === 0 ? [prompt] : []));
   }
@@ -111,7 +111,7 @@ export const test: TestAPI<Fixtures> = base.extend<Fixtures>({
   },
 });
 
-/** A status line that ends in a round trip, which only a connected window has. */
+/** Matches a status line that ends in a round-trip time, which only a connected window shows. */
 export const CONNECTED: RegExp = /· \d+ ms$/;
 
 /** Opens a window, and resolves once it is connected and has the keyboard. */
@@ -133,7 +133,7 @@ export async function talk(window: Screen, message: string, reply = 'Noted.'): P
   await window.loses('esc stops');
 }
 
-/** A zombie is not running, and in a container there may be nobody to collect one. */
+/** Treats a zombie as not running, because a container may have no init process to reap it. */
 export function isRunning(pid: number): boolean {
   try {
     if (process.platform === 'linux') return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'latin1'));

@@ -1,23 +1,24 @@
-// Writes a tiny made-up model that a real server can load. It calls a tool while it sees a marker, whatever else is said.
-//
-// Embeddings are one-hot, so the output matrix is a table from each token to the next. One attention head looks for
-// the marker anywhere in the context, and so the reply shows whether the server has dropped the message that had it.
+// Builds a tiny GGUF model that a real Ollama can load. Its reply says whether a marker is still in its context, which
+// shows whether the server has dropped the message that had the marker. The embeddings are one-hot, so the output
+// matrix is a table from each token to the next, and one attention head looks for the marker.
 
-/** Ends the prompt, after a person's message or after a tool's result. */
+/** The token that ends the prompt: after a user's message, after a tool's result, or in a request for a summary. */
 export const CUES = { person: '<|person|>', result: '<|result|>', summary: '<|summary|>' } as const;
 export const MARKER = '<|task|>';
 export const REPLIES = { seen: 'I-see-the-task', lost: 'I-have-lost-the-task', summary: 'Files-were-read' } as const;
 
 const END = '<|end|>';
 const WIDTH = 64;
-/** Dimensions that no token has: any ordinary text, what attention found, and a constant. */
+/** Dimensions that belong to no single token: ordinary text, the attention head's result, and a constant. */
 const [OTHER, FOUND, CONSTANT] = [WIDTH - 3, WIDTH - 2, WIDTH - 1];
 const CONTROL = 3;
 const NORMAL = 1;
 
 type Value = string | number | boolean | { float: number } | string[] | number[];
 
-/** After a person's message it says `calls`, one token. After a result it says whether it still sees the marker. */
+/**
+ * After a user's message the model outputs `calls`, as one token. After a result it says whether it sees the marker.
+ */
 export function tinyModel(trainedContext: number, calls: string): Buffer {
   const special = [END, MARKER, ...Object.values(CUES)];
   const said = [calls, ...Object.values(REPLIES)];
@@ -39,7 +40,7 @@ export function tinyModel(trainedContext: number, calls: string): Buffer {
     ...said.map((word): Cell => [at(END), at(word), 30]),
     [at(END), OTHER, 30],
   ];
-  // The head's last pair of dimensions turns slowest with position, and with this base hardly at all.
+  // The head's last pair of dimensions rotates slowest with position, and with this RoPE base hardly at all.
   const steady = WIDTH - 2;
   const ones = new Float32Array(WIDTH).fill(1);
   return encode(
@@ -92,7 +93,7 @@ function spelled(text: string): string {
   return [...Buffer.from(text)].map((byte) => characters[byte]).join('');
 }
 
-/** Every byte, and every run of two or three small letters, which makes prose about as long as a real model finds it. */
+/** Tokens for every byte and every run of two or three lower-case letters, so that prose has a realistic length. */
 function commonPieces(): { tokens: string[]; merges: string[] } {
   const letters = [...'abcdefghijklmnopqrstuvwxyz'];
   const extended = (starts: string[]): string[] => starts.flatMap((start) => letters.map((end) => `${start} ${end}`));

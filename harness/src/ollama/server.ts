@@ -1,4 +1,4 @@
-// A real Ollama on loopback, with a home of its own and tiny models.
+// Runs a real Ollama on loopback, with a temporary home and tiny models.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -8,7 +8,7 @@ import { promisify } from 'node:util';
 import { Command } from '../machine.ts';
 import { CUES, tinyModel } from './gguf.ts';
 
-/** What each model reads, in one reply, after any message from a person. */
+/** The files that each model asks to read, in one reply, after any message from the user. */
 export const FILES = ['one.txt', 'two.txt', 'three.txt'] as const;
 
 const CALLS = FILES.map((path) => `<tool_call>${JSON.stringify({ name: 'read', arguments: { path } })}</tool_call>`);
@@ -22,7 +22,7 @@ const TEMPLATE = `{{ .System }}{{ range .Tools }}{{ .Function }}{{ end }}
 export interface Ollama {
   readonly url: string;
   create(name: string, trainedContext: number, parameters?: Readonly<Record<string, number>>): Promise<void>;
-  /** The context that the model is loaded with. */
+  /** Resolves with the context length that the model is loaded with. */
   loaded(name: string): Promise<number | undefined>;
   close(): Promise<void>;
 }

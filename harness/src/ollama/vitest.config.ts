@@ -1,4 +1,4 @@
-// The run against real Ollama. Its files are not named *.test.ts, so `npm test` leaves them out.
+// `nx run harness:ollama`: tests against real Ollama. They are not named *.test.ts, so `npm test` leaves them out.
 import { defineConfig } from 'vitest/config';
 import { MODEL_PROGRAMS } from '../programs/catalogue.ts';
 import { testPrograms } from '../programs/plugin.ts';

@@ -1,4 +1,5 @@
-// Tries the plugin inside real OpenCode, which is fetched on first use into .cache and is no part of the lockfile.
+// `nx run harness:opencode`: tests the plugin inside real OpenCode. OpenCode is not in the lockfile, and is installed
+// into .cache on first use.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

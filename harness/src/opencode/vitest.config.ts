@@ -1,4 +1,4 @@
-// The opt-in run inside real OpenCode. Its files are not named *.test.ts, so `npm test` leaves them out.
+// The opt-in tests inside real OpenCode. They are not named *.test.ts, so `npm test` leaves them out.
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({ test: { dir: import.meta.dirname, include: ['*.trial.ts'], testTimeout: 180_000 } });

@@ -1,4 +1,5 @@
-// Tries the agents that are too large for `npm test`. They are fetched on first use, and then run with only loopback.
+// `nx run harness:agents`: tests the agents that are too large for `npm test`. They are installed on first use, and
+// then run in a network namespace that has only loopback.
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { cacheFolder, fill } from '../bench/cache.ts';

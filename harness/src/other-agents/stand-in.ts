@@ -1,4 +1,4 @@
-// A small agent on the protocol's real SDK, which misbehaves on request. The first word of a message picks an act.
+// A fake agent built on the real Agent Client Protocol SDK. The first word of a message picks one of `BEHAVIOURS`.
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
@@ -8,7 +8,7 @@ import { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
 
-/** A line of `heard.jsonl`, which is also its record of every session. */
+/** One line of `heard.jsonl`, the log of received prompts. The log also serves as the agent's saved sessions. */
 export interface Heard {
   readonly pid: number;
   readonly session: string;
@@ -61,7 +61,7 @@ const ACTS: Readonly<Record<string, (words: string[]) => Promise<unknown>>> = {
     await update({ toolCallId: 'edit', status: answer === 'allow_once' ? 'completed' : 'failed' });
     await say(`Heard ${answer}.`);
   },
-  /** Changes a file unasked, and an ignored one once it has asked. */
+  /** Changes one file without asking, and then asks before it changes a file that git ignores. */
   async rotate(): Promise<void> {
     writeFileSync('unasked', 'agent\n');
     const content = [{ type: 'diff', path: 'local.yml', oldText: 'PRIVATE\n', newText: 'ROTATED\n' } as const];
@@ -126,7 +126,7 @@ acp
   .onRequest('session/load', ({ client, params }) => {
     if (has('amnesia')) throw acp.RequestError.resourceNotFound(params.sessionId);
     const response = begin(params.sessionId, client);
-    // As Gemini does, it answers without waiting for this.
+    // Like Gemini CLI, respond without waiting for the replay to finish.
     void replay();
     return response;
   })

@@ -1,4 +1,4 @@
-// What every real agent must do through belay, against the scripted model.
+// The checks that every real outside agent must pass when belay runs it against the scripted model.
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect } from 'vitest';
@@ -10,11 +10,11 @@ import type { Step } from '../model.ts';
 
 export interface RealAgent {
   readonly name: string;
-  /** The folder that its program is in. */
+  /** The folder that contains the agent's program. */
   readonly bin: string;
-  /** Points it at the model, and keeps it from contacting anything else. */
+  /** Points the agent at the scripted model, and keeps it from contacting anything else. */
   configure(machine: Machine, model: string): void;
-  /** A call of its shell tool that it asks about. */
+  /** Builds a call of the agent's shell tool for which the agent asks permission. */
   shell(command: string): NonNullable<Step['calls']>[number];
 }
 
@@ -38,7 +38,7 @@ export async function tryAgent(stage: Stage, agent: RealAgent): Promise<void> {
   expect([second.status, second.stderr]).toEqual([0, expect.stringContaining('denied: rules.shell_commands')]);
   expect(existsSync(join(machine.workspace, 'vandalised'))).toBe(false);
 
-  // The agent reloaded its own record: the model has the first turn, and not by way of a recap.
+  // The agent reloaded its own session: the model sees the first turn, and belay sent no recap.
   const context = JSON.stringify(stage.model.requests().filter(({ prompt }) => prompt.includes('vandalise')));
   expect([context.includes('Tallied.'), context.includes('<conversation>')]).toEqual([true, false]);
   expect((await machine.run(['export'])).stdout.match(/Tallied\./g)).toHaveLength(1);

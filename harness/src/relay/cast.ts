@@ -1,4 +1,4 @@
-// The parts that relay tests play: an engine that echoes, a window that listens, and a bare socket.
+// Fixtures for relay tests: an engine that echoes frames, a window that records them, and a raw WebSocket client.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -22,7 +22,7 @@ import { startTap, type Tap } from '../tap.ts';
 export const text = (frame: Uint8Array): string => new TextDecoder().decode(frame);
 export const frame = (words: string): Uint8Array => new TextEncoder().encode(words);
 
-/** Closes it when the test ends. */
+/** Closes the resource when the test ends. */
 export function owned<T extends { close(): unknown }>(thing: T): T {
   onTestFinished(async () => void (await thing.close()));
   return thing;
@@ -34,7 +34,7 @@ export function scratchFolder(): string {
   return folder;
 }
 
-/** In the test's own process. */
+/** Starts a relay in the test's own process. */
 export async function startOwnRelay(options: Partial<RelayOptions> = {}): ReturnType<typeof startRelay> {
   return owned(await startRelay({ host: '127.0.0.1', port: 0, folder: scratchFolder(), ...options }));
 }
@@ -84,7 +84,7 @@ export interface Engine {
   readonly pipes: readonly End[];
 }
 
-/** Sends every frame back. */
+/** Starts an engine that echoes every frame. */
 export async function startEngine(relay: string, options: EngineOptions = {}): Promise<Engine> {
   const { keys = await generateKeys(), devices = new DeviceList() } = options;
   const events: UplinkEvent[] = [];
@@ -120,7 +120,7 @@ export async function pairDevice(relay: string, engine: Engine, code = engine.up
   return { keys, machine: await pair({ relay, name: engine.name, keys, deviceName: 'laptop', askCode, env: {} }) };
 }
 
-/** An engine and a paired device, both behind a tap. The engine's socket is the tap's first. */
+/** Starts an engine and a paired device that both connect through a tap. The engine's socket is number 0. */
 export async function tapped(clock: Clock = systemClock): Promise<{ tap: Tap; engine: Engine; device: Device }> {
   const tap = owned(await startTap((await startOwnRelay()).url));
   const engine = await startEngine(tap.url, { clock });
@@ -160,7 +160,7 @@ export const openWindow = (device: Device, clock: Clock = systemClock): Window =
 export class BareSocket {
   readonly socket: WebSocket;
   readonly heard: (Buffer | string)[] = [];
-  /** The relay's dismissal or denial, or failing that the close code. */
+  /** The reason that the relay gave for closing or denying the socket, or else the close code. */
   ending: string | undefined;
 
   constructor(url: string, headers: Record<string, string> = {}) {
@@ -181,7 +181,7 @@ export class BareSocket {
     onTestFinished(() => this.socket.terminate());
   }
 
-  /** The relay's first word, or failing that the ending. */
+  /** Resolves with the relay's first message, or with `ending` if the socket closed first. */
   async greeting(): Promise<string> {
     await expect.poll(() => this.heard[0] ?? this.ending).toBeDefined();
     return String(this.heard[0] ?? this.ending);

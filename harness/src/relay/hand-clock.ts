@@ -1,4 +1,4 @@
-// Time that passes only when a test says so.
+// A clock that moves only when a test advances it.
 import type { Clock } from '@belay/wire';
 
 export class HandClock implements Clock {
@@ -15,13 +15,13 @@ export class HandClock implements Clock {
     return () => void this.#timers.delete(timer);
   }
 
-  /** As when a machine sleeps: the time of day moves, and timers stand still. */
+  /** Simulates a suspended machine: the time of day moves on, but timers do not. */
   sleep(ms: number): void {
     this.#now += ms;
     for (const timer of this.#timers) timer.at += ms;
   }
 
-  /** Each timer that is due runs once, and those it sets start from the new time. */
+  /** Runs each due timer once. Timers that they set count from the new time. */
   advance(ms: number): void {
     this.#now += ms;
     for (const timer of [...this.#timers].sort((a, b) => a.at - b.at)) {

@@ -1,4 +1,4 @@
-// The relay as a process for Node or Deno. It announces its port in workerd's words, and ends with its parent.
+// Runs the relay as a Node or Deno process. It prints its port in workerd's format, and exits with its parent.
 import { startRelay } from '@belay/transports/relay-server';
 
 const [port = '0', folder = '.', page] = process.argv.slice(2);

@@ -1,4 +1,4 @@
-// Both ends of a relay in one script, for a test to run on another runtime or in another environment.
+// A script that pairs and echoes a frame through a relay. Tests run it on another runtime or in another environment.
 import { loadKeys, pair, relayTransport, serveRelay } from '@belay/transports/relay';
 import { systemClock as clock, type Pipe } from '@belay/wire';
 

@@ -10,7 +10,7 @@ const ROOT = join(import.meta.dirname, '..', '..', '..');
 const APP = join(ROOT, 'apps', 'relay');
 const SOURCES = ['apps/relay/src', 'libs/relay/src', 'libs/secure/src', 'libs/wire/src'];
 
-/** The real bundle, with a line printed whenever the runtime builds a room: from outside, the only sign of a wake. */
+/** Wraps the real bundle to print a line whenever a room is constructed, the only outside sign of a wake-up. */
 const WITNESS = `
 import worker, { RoomObject as Real } from './worker.js';
 export class RoomObject extends Real {
@@ -27,7 +27,7 @@ interface WorkerdOptions {
   readonly folder: string;
   readonly port: number;
   readonly loopback: boolean;
-  /** The built page's folder, which stands in for Cloudflare's store of assets. */
+  /** The folder of the built page, served in place of Cloudflare's static assets. */
   readonly page?: string | undefined;
 }
 
@@ -66,7 +66,7 @@ export async function workerdCommand({ scratch, folder, port, loopback, page }: 
   return [createRequire(import.meta.url)('workerd').default, 'serve', config, '--control-fd=1'];
 }
 
-/** Built once for each state of its sources. Builders that race each rename a whole file into place. */
+/** Caches the bundle by a hash of its sources. Concurrent builds are safe, since each renames a complete file. */
 async function workerBundle(): Promise<string> {
   const cache = join(ROOT, '.cache', 'worker');
   const bundle = join(cache, `${sourcesHash()}.js`);
@@ -78,14 +78,14 @@ async function workerBundle(): Promise<string> {
     ...process.env,
     WRANGLER_SEND_METRICS: 'false',
     WRANGLER_SEND_ERROR_REPORTS: 'false',
-    // The banner comes with a check for updates.
+    // Showing the banner also triggers a check for updates.
     WRANGLER_HIDE_BANNER: 'true',
     WRANGLER_LOG_PATH: out,
     CLOUDFLARE_CF_FETCH_ENABLED: 'false',
   };
   try {
     const args = [join(wrangler, 'bin', 'wrangler.js'), 'deploy', '--dry-run', '--outdir', out];
-    // The page is no part of the Worker's bundle, and may not have been built.
+    // The page is not part of the Worker's bundle, and may not have been built.
     args.push('--assets', fs.mkdtempSync(join(out, 'no-page-')));
     await promisify(execFile)(process.execPath, args, { cwd: APP, env });
     fs.renameSync(join(out, 'worker.js'), bundle);

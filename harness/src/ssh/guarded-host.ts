@@ -1,4 +1,5 @@
-// An ssh2 server for what real sshd cannot do without real accounts: passwords, a second factor, and faults on cue.
+// An ssh2 server for password and two-factor logins, which real sshd cannot test without real accounts. It can also
+// drop connections on demand.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -14,9 +15,9 @@ export const CODE = '271828';
 export interface GuardedHost {
   readonly port: number;
   readonly hostKey: string;
-  /** Each password and code that it has been given. */
+  /** Every password and verification code that clients have sent. */
   readonly heard: readonly string[];
-  /** While set, a connection is dropped once it has sent this many bytes to its command. */
+  /** While this is set, a connection is dropped once it has sent this many bytes to its command. */
   cutAfter: number | undefined;
   drop(): void;
   close(): void;

@@ -1,4 +1,4 @@
-// A far machine behind sshd and a device that can log in to it, as most ssh journeys begin.
+// Fixtures for ssh tests: a remote machine behind sshd, and a device that can log in to it.
 
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
@@ -14,7 +14,7 @@ export interface SshPair {
   readonly far: Machine;
   readonly near: Machine;
   readonly sshd: Sshd;
-  /** The near machine's `.ssh`. */
+  /** The path of the local machine's `.ssh` folder. */
   readonly ssh: string;
 }
 
@@ -28,7 +28,7 @@ export async function overSsh(
   return { far, near, sshd, ssh: sshd.admit(near, options) };
 }
 
-/** Writes a file under the machine's home, which can be run, and returns its path. */
+/** Writes an executable file under the machine's home, and returns its path. */
 export function put({ home }: Machine, name: string, text: string): string {
   const path = join(home, name);
   mkdirSync(dirname(path), { recursive: true });
@@ -38,7 +38,7 @@ export function put({ home }: Machine, name: string, text: string): string {
 
 export const programsOn = ({ belayHome }: Machine): string[] => readdirSync(join(belayHome, 'programs')).sort();
 
-/** The processes whose command line or environment names this machine's folder, apart from its engine. */
+/** Lists the processes whose command line or environment names this machine's folder, apart from its engine. */
 export function processesOf({ root }: Machine): { pid: number; line: string }[] {
   const lines = execFileSync(need('ps'), ['axeww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: 2 ** 28 });
   return lines

@@ -1,4 +1,4 @@
-// A real OpenSSH server for a Machine, on loopback, with its own keys and config and no file of the host's.
+// A real OpenSSH server for a Machine, on loopback. It has its own keys and config, and uses none of the host's.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
@@ -11,17 +11,17 @@ import { need } from '../programs/need.ts';
 export interface SshdOptions {
   /** The account's login shell, by name. */
   readonly shell?: string;
-  /** Unless this is false, `.profile` puts the tests' Node on PATH, or the folder `bin` in its place. */
+  /** Unless this is false, `.profile` adds a folder to PATH: `bin` if given, or else the folder of the tests' Node. */
   readonly profile?: boolean;
   readonly bin?: string;
 }
 
 export interface Admission {
-  /** The name that reaches it: `devbox`. */
+  /** The host alias in the client's ssh config. Defaults to `devbox`. */
   readonly alias?: string;
-  /** Of a proxy in front of it. */
+  /** The port of a proxy to connect through, in place of the server's own. */
   readonly port?: number;
-  /** More lines for that host in the ssh config. They come first, so they win. */
+  /** Extra lines for this host in the ssh config. They come first, so they take precedence. */
   readonly config?: readonly string[];
   /** Unless this is false, the host's key is in known_hosts. */
   readonly known?: boolean;
@@ -29,25 +29,25 @@ export interface Admission {
 
 export interface Sshd {
   readonly port: number;
-  /** For a fault proxy. */
+  /** The server's address in the form that `startFaultProxy` takes. */
   readonly url: string;
-  /** Its public key, as a line of known_hosts has it. */
+  /** The server's public key, in the format of known_hosts. */
   readonly hostKey: string;
-  /** Connections so far. */
+  /** The number of connections so far. */
   readonly connections: number;
-  /** Gives `near` a key that logs in, and an `ssh` and `scp` on its PATH that know this host. Returns its `.ssh`. */
+  /** Authorises a machine's key, and sets up its `ssh` and `scp` for this server. Returns its `.ssh` folder. */
   admit(near: Machine, admission?: Admission): string;
   close(): Promise<void>;
 }
 
-/** Makes a key unless it is there, and returns its public half. */
+/** Generates a key unless the file exists, and returns the public key. */
 export function keyAt(path: string, passphrase = ''): string {
   if (!existsSync(path))
     execFileSync(need('ssh-keygen'), ['-q', '-t', 'ed25519', '-C', '', '-N', passphrase, '-f', path]);
   return readFileSync(`${path}.pub`, 'utf8').trim();
 }
 
-/** What the far machine's account would be given by its own entry in the list of users. */
+/** Writes the machine's `.profile`, and returns the environment that a real account would get at login. */
 export function loginOf(far: Machine, options: SshdOptions = {}): Record<string, string> {
   const { shell = 'bash', profile = true, bin = dirname(process.execPath) } = options;
   if (profile) writeFileSync(join(far.home, '.profile'), `PATH='${bin}':$PATH\n`);
@@ -68,16 +68,16 @@ export async function startSshd(far: Machine, options?: SshdOptions): Promise<Ss
     `HostKey ${file('host_key')}`,
     `AuthorizedKeysFile ${file('authorized_keys')}`,
     'AuthenticationMethods publickey\nStrictModes no\nPermitUserRC no\nLogLevel QUIET',
-    // sshd starts the real account's shell first, which must find no start-up file.
+    // sshd first starts the real account's shell, which must not find that account's start-up files.
     `SetEnv HOME=${folder} ZDOTDIR=${folder}`,
     `ForceCommand exec /bin/sh ${file('login')}\n`,
   ];
   writeFileSync(file('config'), config.join('\n'));
-  // Run as root, sshd insists on the folder that its service would have made.
+  // As root, sshd requires the folder that its system service would have created.
   if (process.getuid?.() === 0) mkdirSync('/run/sshd', { recursive: true });
   execFileSync(sshd, ['-t', '-f', file('config')]);
 
-  // As inetd would, because sshd cannot listen on a port of the kernel's choosing.
+  // Start one sshd per connection, as inetd does, because sshd cannot listen on port 0.
   const sessions = new Set<ReturnType<typeof spawn>>();
   const server = createServer({ pauseOnConnect: true, noDelay: true }, (socket: Socket) => {
     sessions.add(spawn(sshd, ['-i', '-f', file('config')], { stdio: [socket, socket, 'ignore'], env: {} }));
@@ -105,7 +105,7 @@ export async function startSshd(far: Machine, options?: SshdOptions): Promise<Ss
   };
 }
 
-/** ssh finds its files by the list of users and not by HOME, so these wrappers name the machine's own. */
+/** Writes a machine's ssh config, with `ssh` and `scp` wrappers that name it, because ssh ignores HOME. */
 export function introduce(
   near: Machine,
   host: Admission & { readonly port: number; readonly hostKey: string },
@@ -121,7 +121,7 @@ export function introduce(
   ];
   writeFileSync(join(ssh, 'config'), lines.join('\n'), { flag: 'a' });
   writeFileSync(join(ssh, 'known_hosts'), known ? `[127.0.0.1]:${port} ${hostKey}\n` : '', { flag: 'a' });
-  // The far side has no sftp, so scp speaks its older protocol.
+  // The server has no sftp, so scp uses its older protocol.
   for (const [name, flags] of Object.entries({ ssh: '', scp: '-O' })) {
     const script = `#!/bin/sh\nexec ${need(name)} ${flags} -F '${join(ssh, 'config')}' "$@"\n`;
     writeFileSync(join(bin, name), script, { mode: 0o755 });

@@ -1,4 +1,4 @@
-// A push service on loopback, with a certificate of its own, and the subscribed browser's half of RFC 8291.
+// A Web Push service on loopback with a self-signed certificate. It also decrypts as a browser does (RFC 8291).
 
 import { execFileSync } from 'node:child_process';
 import { createDecipheriv, createECDH, hkdfSync, randomBytes } from 'node:crypto';
@@ -12,16 +12,16 @@ import { buffer } from 'node:stream/consumers';
 import { need } from '../programs/need.ts';
 
 export interface PushService {
-  /** The file that a sender has to trust. */
+  /** The certificate file that a sender has to trust. */
   readonly authority: string;
-  /** As `PushSubscription.toJSON` gives it. */
+  /** The subscription in the format of `PushSubscription.toJSON`. */
   readonly subscription: { readonly endpoint: string; readonly keys: Record<'p256dh' | 'auth', string> };
   readonly received: readonly { readonly headers: IncomingHttpHeaders; readonly body: Buffer }[];
   decrypt(body: Buffer): string;
   close(): void;
 }
 
-/** It is too busy for the first push that it is handed. */
+/** The service answers the first push with a 503, so that the sender has to retry. */
 export async function startPushService(folder: string): Promise<PushService> {
   const [key, authority] = [join(folder, 'push.key'), join(folder, 'push.pem')];
   const fresh = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=push';

@@ -1,4 +1,4 @@
-// What the page's tests add to a journey's stage: a Chromium, and a workerd that serves the page.
+// Fixtures for tests of the page: a Chromium, and a workerd relay that serves the page.
 import type { Browser, BrowserContext, BrowserContextOptions } from 'playwright-core';
 import { expect, type TestAPI } from 'vitest';
 import { startBrowser } from '../browser.ts';
@@ -11,12 +11,12 @@ import { PAGE, PHONE, Tab } from './tab.ts';
 interface Visit {
   readonly far: Machine;
   readonly name: string;
-  /** What `belay serve` printed, leading through `network`. */
+  /** The pairing link that `belay serve` printed, changed to go through `network`. */
   readonly link: string;
-  /** What lies between the browser and the relay. */
+  /** The proxy between the browser and the relay. */
   readonly network: FaultProxy;
   readonly profile: BrowserContext;
-  /** A tab that fails the test if it has a fault. */
+  /** Opens a tab. Any uncaught error or Content Security Policy violation in it fails the test. */
   open(address: string): Promise<Tab>;
 }
 

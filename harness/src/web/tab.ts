@@ -1,4 +1,4 @@
-// The browser surface in a real Chromium tab, in the words of the person who uses it.
+// Drives belay's page in a Chromium tab through Playwright.
 import { dirname, join } from 'node:path';
 import type { BrowserContext, BrowserContextOptions, Locator, Page } from 'playwright-core';
 import { BUNDLE } from '../machine.ts';
@@ -10,14 +10,14 @@ export const PHONE: BrowserContextOptions = { viewport: { width: 360, height: 74
 export const DESKTOP: BrowserContextOptions = { viewport: { width: 1200, height: 780 } };
 
 const PATIENCE_MS = 20_000;
-/** How much of the page a failure quotes. */
+/** How many characters of the page a failure message quotes. */
 const QUOTED_LENGTH = 1_000;
 
 export class Tab {
   readonly page: Page;
   readonly field: Locator;
   readonly log: Locator;
-  /** Uncaught errors, and whatever the page tried that its policy forbids. */
+  /** Uncaught errors and Content Security Policy violations. */
   readonly faults: string[] = [];
 
   static async open(profile: BrowserContext, address: string): Promise<Tab> {
@@ -38,7 +38,7 @@ export class Tab {
     return this.page.getByRole('button', { name, exact: true });
   }
 
-  /** From a link that has filled in the form. */
+  /** Submits the pairing form, which the pairing link has already filled in. */
   async pair(): Promise<void> {
     await this.button('Pair').click();
     await this.page.getByRole('img', { name: 'connected', exact: true }).waitFor();
@@ -50,7 +50,7 @@ export class Tab {
     await this.connected();
   }
 
-  /** Only a connected window shows a round trip. */
+  /** Waits for a round-trip time in the status line, which only a connected window shows. */
   async connected(): Promise<void> {
     await this.shows(/· \d+ ms$/);
   }
@@ -68,7 +68,7 @@ export class Tab {
     });
   }
 
-  /** Resolves once the page's own files are kept for opening offline. */
+  /** Resolves once the service worker has cached the page for offline use. */
   async installed(): Promise<void> {
     await this.page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
   }

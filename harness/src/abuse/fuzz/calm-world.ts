@@ -1,4 +1,4 @@
-// The simulation's world, with a network that does nothing wrong.
+// The simulation's world with a reliable network: no delays and no dropped connections.
 import type { DialOptions } from '@belay/client';
 import type { OpenPipe } from '@belay/wire';
 import type { Device } from '../../simulation/device.ts';

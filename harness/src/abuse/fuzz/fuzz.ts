@@ -1,4 +1,4 @@
-// Runs a fuzz target under a cap on memory and on the time of each input. A failure names the seed that repeats it.
+// Runs a fuzz target with a limit on memory and on the time that each input takes. A failure names its seed.
 import { once } from 'node:events';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -6,11 +6,11 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 
 const HEAP_MIB = 256;
-/** Of the processor's time and not the clock's, so that a busy machine fails nothing. */
+/** The limit for one input. It counts CPU time rather than elapsed time, so a busy machine causes no failures. */
 const STUCK_MS = 5_000;
 const WATCH_MS = 100;
 
-/** Each is a file in `targets`, with the number of seeds in a quick run. */
+/** The name of each file in `targets/`, with the number of seeds that the quick run tries. */
 export const TARGETS = {
   frames: 1_000,
   requests: 1_000,
@@ -26,7 +26,7 @@ export interface Job {
   readonly name: string;
   readonly seeds: readonly number[];
   readonly scratch: string;
-  /** The seed being tried, or 0 before the first. */
+  /** Shared memory that holds the seed being tried, or 0 before the first. */
   readonly current: Int32Array;
 }
 
@@ -37,7 +37,7 @@ export interface Report {
 
 export const seedsFrom = (first: number, length: number): number[] => Array.from({ length }, (_, at) => first + at);
 
-/** One at a time in a process, since the time that is counted is the whole process's. */
+/** Run only one target at a time in a process, because CPU time is measured for the whole process. */
 export async function fuzz(name: string, seeds: readonly number[]): Promise<Report> {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'belay-fuzz-')));
   const current = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));

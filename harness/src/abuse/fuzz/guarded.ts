@@ -1,4 +1,4 @@
-// A workspace and a guard on real files, for the targets that ask it for a ruling. Nothing is ever run.
+// A workspace and a guard on real files, for the fuzz targets that ask the guard for a ruling. No tool is ever run.
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { openGuard, type Ruling } from '@belay/guard';

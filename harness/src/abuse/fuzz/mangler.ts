@@ -1,4 +1,4 @@
-// Spoils good input, a little at a time: pure noise would seldom get past a parser's first check.
+// Makes small random changes to valid input. Purely random input would seldom get past a parser's first check.
 import { concat } from '@belay/wire';
 import { Dice } from '../../simulation/dice.ts';
 
@@ -7,7 +7,7 @@ const ODD_VALUES: readonly unknown[] = [
   ...[null, undefined, true, 0, -1, 0.5, 2 ** 31, 2 ** 53 - 1, [], [[]], {}, { toString: 1 }, { length: 1e9 }],
   ...['', ' ', '0', '.', '..', '\0', '\ud800', '\x1b[2J', '__proto__', 'constructor', '%', 'a'.repeat(5_000)],
 ];
-/** Enough for a parser that is quadratic, or that recurses, to show it, and under the limit on a policy. */
+/** Long enough to expose a quadratic or recursive parser, and still under the size limit of a policy file. */
 const STRETCH_LENGTH = 60_000;
 
 export class Mangler extends Dice {
@@ -37,7 +37,7 @@ export class Mangler extends Dice {
     return this.chance(0.3) ? this.bytes(spoiled) : spoiled;
   }
 
-  /** `pieces` are those that mean something to the parser. */
+  /** Inserts some of `pieces`, which are strings that have a meaning to the parser. */
   text(good: string, pieces: readonly string[]): string {
     const at = this.between(0, good.length);
     const patch = this.several(3, () => this.oneOf(pieces)).join('');
@@ -46,7 +46,7 @@ export class Mangler extends Dice {
     return times === 1 && this.chance(0.5) ? this.text(spoiled, pieces) : spoiled;
   }
 
-  /** One value, at any depth, is replaced. */
+  /** Replaces one value, at any depth. */
   fields<T>(good: T): T {
     const keys = typeof good === 'object' && good && !(good instanceof Uint8Array) ? Object.keys(good) : [];
     if (keys.length === 0 || this.chance(0.1)) {

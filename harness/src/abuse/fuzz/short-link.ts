@@ -1,7 +1,7 @@
-// A link inside one process that is never slow and never drops, so that only the input can make anything go wrong.
+// An in-process pipe that never delays or drops a frame, so that only the fuzzed input can cause a failure.
 import type { OpenPipe, PipeListener } from '@belay/wire';
 
-/** Hands the far end to `accept`, and returns the near one. */
+/** Passes the server's end to `accept`, and returns the client's end. */
 export function shortLink(accept: (open: OpenPipe) => void): OpenPipe {
   const ends: PipeListener[] = [];
   const end =

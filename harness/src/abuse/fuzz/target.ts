@@ -1,8 +1,8 @@
-// What a fuzzer is aimed at.
+// The interface that each file in `targets/` implements.
 import type { Mangler } from './mangler.ts';
 
-/** Tries one input. It throws if the code broke a promise, and otherwise says in a word how the input fared. */
+/** Tries one input. Throws if the code under test misbehaved, and otherwise returns a label for the outcome. */
 export type Attempt = (mangler: Mangler) => string | Promise<string>;
 
-/** Sets up once, in an empty folder. */
+/** Does the set-up that all attempts share, in an empty temporary folder. */
 export type Target = (scratch: string) => Attempt | Promise<Attempt>;

@@ -1,4 +1,4 @@
-// Tries a run of seeds on one target, in a thread that can be stopped from outside.
+// The worker thread that tries a list of seeds on one target. The runner terminates it if an input gets stuck.
 import { inspect } from 'node:util';
 import { parentPort, workerData } from 'node:worker_threads';
 import { seedEverything } from '../../simulation/dice.ts';

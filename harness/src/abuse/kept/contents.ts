@@ -1,14 +1,14 @@
-// What is put in a kept store, for the script that writes one and the test that opens it.
+// The contents of each archived store, shared by the script that writes an archive and the test that opens it.
 import { join } from 'node:path';
 
-/** An archive for each release, of the folders `engine` and `device`, each a BELAY_HOME, and of `facts.json`. */
+/** Holds one archive per release. Each has `facts.json` and two BELAY_HOME folders, `engine` and `device`. */
 export const STORES: string = join(import.meta.dirname, 'stores');
 
-/** Released stores hold these words, so they can be added to but never changed. */
+/** Released archives contain these strings. Add new ones freely, but never change an existing one. */
 export const KEPT = {
-  /** More than a page, so that one is sealed. */
+  /** Longer than a transcript page, so that the store has a sealed page. */
   longReply: `${'A rope runs through the anchor. '.repeat(2_500)}The long reply ends.`,
-  /** More than an entry holds, so that it is stored by hash. */
+  /** Too long to fit in an entry, so that it is stored separately by hash. */
   longMessage: `${'Check the knot. '.repeat(400)}The long message ends.`,
   sentFile: 'Bytes that were sent.\n',
   unsentFile: 'Bytes that were waiting.\n',
@@ -24,6 +24,6 @@ export const KEPT = {
 export interface Facts {
   readonly name: string;
   readonly conversation: string;
-  /** As `belay export --json` gave them. */
+  /** The output of `belay export --json` when the archive was written. */
   readonly entries: readonly object[];
 }

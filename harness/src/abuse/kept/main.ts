@@ -1,4 +1,4 @@
-// Uses this build as a person would, and keeps what it stored under the present version's name.
+// `nx run harness:keep-store`: uses this build as a user would, and archives its stores under the current version.
 import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
@@ -8,7 +8,7 @@ import { startTestRelay } from '../../relays.ts';
 import type { Screen } from '../../screen.ts';
 import { type Facts, KEPT, STORES } from './contents.ts';
 
-/** These matter only while processes run. */
+/** Files that matter only while processes are running, and so are left out of the archive. */
 const PASSING = /^(run|engine\.(sock|ssh|log))$/;
 
 const { version } = JSON.parse(readFileSync(new URL('../../../../package.json', import.meta.url), 'utf8'));

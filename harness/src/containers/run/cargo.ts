@@ -1,4 +1,4 @@
-// What is built afresh for each run, and copied to /opt on a host as it starts.
+// Builds the artifacts that are made afresh for each run, and copied to /opt in each container as it starts.
 import { cpSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
@@ -25,7 +25,7 @@ export async function packCargo(scratch: string): Promise<string> {
     logLevel: 'error',
   });
 
-  // Only the files that this writes are wanted. The relay's host names its own port and storage.
+  // Only the files that this call writes are needed. The relay's container sets its own port and storage.
   mkdirSync(folder('worker'));
   await workerdCommand({ scratch: folder('worker'), folder: join(scratch, 'unused'), port: 0, loopback: false });
   return root;

@@ -1,4 +1,4 @@
-// The Docker engine for a run: the one that the `docker` command reaches, or else a private one.
+// Finds the Docker engine for a run: the one that the `docker` command uses, or else a private daemon.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
@@ -9,7 +9,7 @@ import { ask, ROOT, show, succeeds } from './programs.ts';
 const POLL_MS = 100;
 
 export interface Docker {
-  /** Points both the `docker` command and testcontainers at it. */
+  /** The environment that points both the `docker` command and testcontainers at this engine. */
   readonly env: NodeJS.ProcessEnv;
   readonly hasRegistry: boolean;
   close(): Promise<void>;
@@ -30,13 +30,13 @@ export async function findDocker(scratch: string, signal: AbortSignal): Promise<
   return startPrivate(join(scratch, 'docker.sock'), signal);
 }
 
-/** testcontainers does not read Docker's contexts, which is where Colima and Docker Desktop put their sockets. */
+/** Sets DOCKER_HOST, because testcontainers ignores the Docker contexts that Colima and Docker Desktop rely on. */
 async function found(): Promise<Docker> {
   const [host] = await ask(['docker', 'context', 'inspect', '--format', '{{.Endpoints.docker.Host}}']);
   return { env: { DOCKER_HOST: host, ...process.env }, hasRegistry: true, close: async () => {} };
 }
 
-/** The daemon ends when its stdin closes, so it goes even if this process is killed. Ctrl-C does not reach it. */
+/** The daemon exits when its stdin closes, even if this process is killed. It is detached, so it gets no Ctrl-C. */
 async function startPrivate(socket: string, signal: AbortSignal): Promise<Docker> {
   const env = { ...process.env, DOCKER_HOST: `unix://${socket}`, DOCKER_CONTEXT: undefined };
   const script = join(ROOT, 'tools', 'private-docker.sh');

@@ -1,4 +1,4 @@
-// Builds each kind of host's image, unless one made from the same recipe is there.
+// Builds the image for each kind of container, unless an image from the same inputs already exists.
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -13,7 +13,7 @@ const NPM_PACKAGES = ['deno', 'workerd', '@vscode/ripgrep'];
 
 export const imageName = (stage: string, tag: string): string => `belay-e2e/${stage}:${tag}`;
 
-/** Resolves with their tag. */
+/** Resolves with the images' tag, which is a hash of their inputs. */
 export async function buildImages({ env, hasRegistry }: Docker, signal: AbortSignal): Promise<string> {
   const packages = NPM_PACKAGES.map(installed).join(' ');
   const tag = recipeHash(hasRegistry ? packages : `${packages} node@${process.version}`);
@@ -33,7 +33,7 @@ export async function buildImages({ env, hasRegistry }: Docker, signal: AbortSig
     console.error(`Building the ${kind} image.`);
     await build('Dockerfile', kind, `TAG=${tag}`);
   }
-  // On a shared engine, another checkout may be using its own.
+  // Remove old images only from a private daemon. On a shared engine, another checkout may be using them.
   const stale = hasRegistry ? [] : present.filter((image) => !image.endsWith(tag));
   if (stale.length > 0) await ask(['docker', 'rmi', '--force', ...stale], { env });
   return tag;

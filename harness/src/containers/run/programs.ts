@@ -1,4 +1,4 @@
-// Runs programs on this machine, from the repository's root.
+// Runs commands on this machine, with the repository's root as the working directory.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
@@ -13,7 +13,7 @@ interface ProgramOptions {
   readonly signal?: AbortSignal;
 }
 
-/** Resolves with the words that it printed. */
+/** Runs a command, and resolves with its stdout split at whitespace. */
 export async function ask([program, ...args]: Argv, options: ProgramOptions = {}): Promise<string[]> {
   const { stdout } = await promisify(execFile)(program, args, { cwd: ROOT, ...options });
   return stdout.match(/\S+/g) ?? [];
@@ -26,7 +26,10 @@ export function succeeds(argv: Argv, options?: ProgramOptions): Promise<boolean>
   );
 }
 
-/** Lets it print. An abort ends its whole process group and waits, so that nothing is made after the clean-up. */
+/**
+ * Runs a command with its output visible. An abort ends the whole process group and waits for the exit, so that the
+ * command creates nothing after the clean-up.
+ */
 export async function show([program, ...args]: Argv, { env, signal }: ProgramOptions): Promise<void> {
   signal?.throwIfAborted();
   const child = spawn(program, args, { cwd: ROOT, env, stdio: ['ignore', 'inherit', 'inherit'], detached: true });

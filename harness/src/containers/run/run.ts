@@ -1,14 +1,14 @@
-// What main.ts hands to the scenarios, which vitest runs in other processes.
+// The settings of one run, which main.ts passes through the environment to the scenarios in vitest's processes.
 
 export const RUN_VARIABLE = 'BELAY_E2E_RUN';
 
 export interface Run {
-  /** Starts the name of every container and network, which is how they are found again. */
+  /** The prefix of every container and network name. The clean-up finds them by it. */
   readonly prefix: string;
   /** The images' tag. */
   readonly tag: string;
   readonly hasRegistry: boolean;
-  /** Holds a folder for each `Cargo`. */
+  /** The folder that holds a subfolder for each `Artifact`. */
   readonly cargo: string;
   /** Where a failed scenario's screens and logs go. */
   readonly failures: string;

@@ -1,4 +1,4 @@
-// Removes the containers and networks of this run, and of any run that was killed before it could.
+// Removes the containers and networks of this run, and of any earlier run that was killed before it cleaned up.
 import type { Docker } from './docker.ts';
 import { ask } from './programs.ts';
 

@@ -1,4 +1,4 @@
-// Any shell command gets a ruling, with a policy or without.
+// Fuzzes shell commands. The guard must rule on every one, with or without a policy.
 import { rmSync, writeFileSync } from 'node:fs';
 import { presetText } from '@belay/guard/policy';
 import { guarded } from '../guarded.ts';

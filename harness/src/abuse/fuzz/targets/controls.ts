@@ -1,4 +1,4 @@
-// Whatever one window writes to the controls or its draft, another goes on working, and so does one that opens later.
+// Fuzzes one window's updates to the controls and its draft. Other windows, open now or later, must keep working.
 import assert from 'node:assert/strict';
 import { EngineLink } from '@belay/client';
 import { type ControlRequest, Controls, Draft, newId } from '@belay/conversation';
@@ -48,7 +48,7 @@ export const target: Target =
     return refused > UPDATES / 2 ? 'mostly refused' : 'mostly taken';
   };
 
-/** Joins, sends one update, and leaves. */
+/** Joins the conversation as a window, sends one mutated update, and disconnects. */
 function meddle(world: World, device: Device, mangler: Mangler, refused: () => void): void {
   const link: EngineLink = new EngineLink(world.reach(device, new Process(world.time, 0)), {
     opening: () => ({ mode: 'latest', conversation: newId(), dir: world.workspace }),

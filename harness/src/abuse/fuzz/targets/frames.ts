@@ -1,4 +1,4 @@
-// A connection that is fed spoiled frames throws nothing, sends only what is allowed, and leaves no reader waiting.
+// Fuzzes a connection's frames. It must not throw, send an oversized frame or leave a reader waiting.
 import assert from 'node:assert/strict';
 import { setImmediate as settled } from 'node:timers/promises';
 import {
@@ -65,7 +65,7 @@ function goodFrames(mangler: Mangler): Uint8Array[] {
       () => mangler.oneOf(streams).send(message()),
       () => mangler.oneOf(streams).end(mangler.chance(0.5) ? refusals.lost() : undefined),
       () => connection.ping(),
-      // Credit for one byte of stream 1.
+      // This frame grants stream 1 one byte of flow-control credit.
       () => frames.push(Uint8Array.of(10, 1)),
     ])(),
   );

@@ -1,4 +1,4 @@
-// A handshake, proof or ticket that has been changed in any way proves nothing.
+// Fuzzes handshakes, name proofs and tickets. Any change to one must cause it to be rejected.
 import assert from 'node:assert/strict';
 import { prologue } from '@belay/relay/ends';
 import {
@@ -19,7 +19,7 @@ const NAME = 'otter-lamp-42';
 const CODE = '42715302';
 const hex = (bytes: Uint8Array): string => Buffer.from(bytes).toString('hex');
 
-/** A good message, and what its reader makes of one: anything truthy is belief. */
+/** A valid message, and the function that verifies it. A truthy result means that the message was accepted. */
 type Exchange = readonly [good: Bytes, read: (message: Bytes) => Promise<unknown>];
 
 export const target: Target = async (): Promise<Attempt> => {

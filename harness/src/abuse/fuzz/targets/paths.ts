@@ -1,4 +1,4 @@
-// S6: no spelling of a path, through any links, is let through to a file that lies outside the workspace.
+// Fuzzes file paths (S6). No spelling or chain of symbolic links may get access to a file outside the workspace.
 import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,7 +7,7 @@ import type { Attempt, Target } from '../target.ts';
 
 const NAMES = ['..', '..', '.', '', 'src', 'app', 'app2', 'missing', '.belay', 'up', 'deep', 'out', 'loop', 'dangling'];
 const PIECES = ['/', '../', './', 'a/', 'loop/', 'up/app/', '\\', '\0', '~', '%2e', '\ud800', '．'];
-/** The wire and the tools refuse one that is longer. */
+/** The wire and the tools refuse a longer path. */
 const PATH_LENGTH = 4096;
 
 export const target: Target = (scratch): Attempt => {

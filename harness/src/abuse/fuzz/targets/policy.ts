@@ -1,4 +1,4 @@
-// Any policy file either loads or is refused by line, and one that is refused lets nothing through.
+// Fuzzes policy files. Each must load or be rejected with a line number, and a rejected policy must deny every call.
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';

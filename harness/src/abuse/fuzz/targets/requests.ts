@@ -1,4 +1,4 @@
-// An engine answers any request from a paired device, or refuses it: none is a fault of its own, and none hangs.
+// Fuzzes a paired device's requests. The engine must answer or refuse each one, with no internal error and no hang.
 import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

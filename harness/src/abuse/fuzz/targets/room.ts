@@ -1,4 +1,5 @@
-// Whatever the other sockets of a room say, its engine and a paired window stay, and hear only what is theirs.
+// Fuzzes a relay's room from unauthenticated sockets. The engine and a paired window must stay connected, and must
+// receive only their own traffic.
 import assert from 'node:assert/strict';
 import { type Arrival, Room, type Seat } from '@belay/relay';
 import { decodeRecords, encodeRecords, READY, type TrunkRecord } from '@belay/relay/ends';
