@@ -1,4 +1,4 @@
-// The fault proxy does to a connection what it says, since other tests rely on that.
+// Checks each fault that the fault proxy simulates, since other tests rely on them.
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
@@ -26,7 +26,7 @@ async function echoMs(proxy: FaultProxy, bytes: number): Promise<number> {
   return performance.now() - start;
 }
 
-test('it passes and counts every byte', async () => {
+test('the proxy forwards and counts every byte', async () => {
   const proxy = await proxyToEcho();
   await echoMs(proxy, 50e6);
   expect(proxy.bytes).toEqual({ up: 50e6, down: 50e6 });
@@ -41,7 +41,7 @@ test('a delay costs a round trip for the handshake and one for the echo, and a l
   expect(await echoMs(proxy, 4000)).toBeGreaterThan(490);
 });
 
-test('a stall pushes back on the sender, and loses nothing', async () => {
+test('a stall applies backpressure to the sender, and loses nothing', async () => {
   const proxy = await proxyToEcho();
   proxy.stall();
   const socket = dial(proxy).end(Buffer.alloc(64e6));
@@ -63,7 +63,7 @@ test('a forgotten connection stays silent once the network has healed', async ()
   expect(proxy.bytes.up).toBe(11);
 });
 
-test('a refusal spares old connections, and a reset does not', async () => {
+test('refusing leaves existing connections open, and a reset closes them', async () => {
   const proxy = await proxyToEcho();
   const old = dial(proxy);
   old.write('a');

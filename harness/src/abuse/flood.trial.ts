@@ -1,4 +1,4 @@
-// S1: a relay that strangers are filling still carries its paired devices, in bounded memory.
+// S1: a relay that is flooded by unauthenticated clients keeps serving its paired devices, in bounded memory.
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -16,11 +16,11 @@ const TOKEN = 'only-for-this-test';
 const MIB = 1024 * 1024;
 const AT_ONCE = 25;
 const WAVES = 6;
-/** How long a stranger waits for the relay to take or answer anything. */
+/** How long a flooding client waits for the relay to accept or answer anything. */
 const PATIENCE_MS = 2_000;
-/** What the last wave may add to the peak that the earlier ones reached. */
+/** How much the last wave may add to the peak memory of the earlier waves. */
 const GROWTH_MIB = 40;
-/** workerd holds each dismissed socket for some seconds, with buffers that the Worker has no say in. */
+/** workerd keeps each closed socket for some seconds, with buffers that the Worker cannot control. */
 const CEILING_MIB = { workerd: 1024, 'belay relay': 200 };
 
 const RELAYS = {
@@ -44,7 +44,7 @@ const sent = (send: (done: () => void) => void) =>
 interface Mischief {
   readonly times: number;
   url?(relay: string, name: string): string;
-  /** It has stopped reading, so it never agrees to close. */
+  /** Runs on a socket that has stopped reading, so it never completes the closing handshake. */
   act?(socket: WebSocket, offer: Uint8Array): unknown;
 }
 
@@ -73,7 +73,7 @@ const MISCHIEF: Record<string, Mischief> = {
 };
 
 test.for(Object.keys(RELAYS))(
-  '%s carries paired devices through a flood of strangers',
+  '%s keeps serving paired devices during a flood of unauthenticated clients',
   async (kind, { stage, expect }) => {
     const relay = await RELAYS[kind](stage);
     const far = stage.machine({ env: { BELAY_RELAY_TOKEN: TOKEN } });

@@ -1,4 +1,4 @@
-// What the fuzzers have found, each in its plainest form, since a seed means something else once a target changes.
+// Minimal cases of bugs that the fuzzers found. Seeds are not kept, since their meaning changes with the target.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Draft } from '@belay/conversation';
@@ -14,7 +14,7 @@ function edited(edit: (text: Y.Text) => unknown): Uint8Array {
   return Y.encodeStateAsUpdate(doc);
 }
 
-/** One writer's one run of deleted text, whose length is this varint. */
+/** A Yjs update with a single run of deleted text, whose length is this varint. */
 const deletedRun = (...length: number[]) => Uint8Array.of(1, 1, 7, 0, 1, 1, 4, ...Buffer.from('text'), ...length, 0);
 
 test.for([
@@ -23,11 +23,11 @@ test.for([
   ['another root', edited(({ doc }) => doc.getText('other').insert(0, 'a')), 'not plain text'],
   ['an empty run', deletedRun(0), 'impossible'],
   ['a vast run', deletedRun(...Array(7).fill(0xff), 0x0f), 'impossible'],
-] as const)('C7: a draft refuses %s, which would jam every window that took it up', ([, update, cause]) => {
+] as const)('C7: a draft refuses %s, which would break every window that loaded it', ([, update, cause]) => {
   expect(() => new Draft('a').merge(update)).toThrow(cause);
 });
 
-test('a call that is too much for the guard is denied, and is no fault of its own', async () => {
+test('a call that is too large or slow to check is denied, and the guard does not throw', async () => {
   const { home, place, rule } = guarded(scratchFolder());
   const read = (path: string) => rule('read', { kind: 'read', path: join(place.workspace, path) });
   expect(await read('a/'.repeat(20_000))).toMatchObject({ decision: 'deny', rule: 'guard.too_large' });

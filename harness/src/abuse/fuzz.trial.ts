@@ -6,8 +6,8 @@ import { fuzz, seedsFrom, TARGETS } from './fuzz/fuzz.ts';
 const TIMES_LONGER = 50;
 const FIRST = Number(process.env.FUZZ_SEED ?? randomInt(1, 2 ** 30));
 
-test.for(Object.entries(TARGETS))('spoiled input breaks no promise: $0', async ([name, seeds]) => {
-  // Said first, since running out of memory can end the whole process.
+test.for(Object.entries(TARGETS))('mutated input causes no failure: $0', async ([name, seeds]) => {
+  // Print the seed first, because running out of memory can kill the whole process.
   console.log(`${name}, from seed ${FIRST}`);
   const { failures, outcomes } = await fuzz(name, seedsFrom(FIRST, TIMES_LONGER * seeds));
   console.log(outcomes);

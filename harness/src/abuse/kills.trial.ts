@@ -1,4 +1,4 @@
-// E2, E3: the engine is killed over and over, in turns and in uploads, while a device keeps sending.
+// E2, E3: kills the engine repeatedly, during turns and uploads, while a device keeps sending.
 import { randomBytes, randomInt } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -15,7 +15,7 @@ import type { Outcome } from '../machine.ts';
 import { until } from '../until.ts';
 
 const KILLS = Number(process.env.KILLS ?? 200);
-/** A kill comes at most this long after an engine is seen to be busy, which lets some turns through. */
+/** The longest delay between finding the engine busy and killing it. The delay lets some turns finish. */
 const REPRIEVE_MS = 1_000;
 const FILE_BYTES = 1024 * 1024;
 const BITS_PER_SECOND = 10_000_000;
@@ -55,7 +55,7 @@ test('nothing that was acknowledged or shown is lost, nothing runs twice, and th
     }
   }
 
-  /** Only an engine that has opened its store answers. */
+  /** An answer also shows that the engine has opened its store. */
   async function busyEngine(): Promise<{ pid: number; moment: keyof typeof kills } | undefined> {
     const [status] = await askFor(reach, { type: 'status' }, 'status').catch(() => []);
     if (status?.active.length) return { pid: status.pid, moment: 'in a turn' };

@@ -1,8 +1,8 @@
-// A window that dies just after Enter.
+// A window is killed just after its user presses Enter.
 import { expect, test } from 'vitest';
 import { CalmWorld } from './fuzz/calm-world.ts';
 
-test('C7: text that was sent is not left as a draft for another window to take up', async () => {
+test('C7: text that was sent does not reappear as a draft in another window', async () => {
   const world = new CalmWorld(1);
   const [laptop, phone] = world.devices;
   const sender = world.openWindow(laptop);

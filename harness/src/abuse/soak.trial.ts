@@ -1,4 +1,4 @@
-// Half an hour of work and drops on real clocks, beside an engine that is left alone.
+// Half an hour of turns and dropped connections in real time. Meanwhile a second engine is left idle.
 import { randomBytes } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -14,9 +14,9 @@ const SOAK_MS = Number(process.env.SOAK_MINUTES ?? 30) * MINUTE;
 const ROUND_MS = 10_000;
 const OUTAGE_MS = 4_000;
 const SMALL = { scrollback: 100 };
-/** What the last third's median may be above the middle third's. The first third is for warming up. */
+/** How far the last third's median may exceed the middle third's. The first third is a warm-up. */
 const DRIFT: Footprint = { mib: 10, descriptors: 2, processes: 0 };
-/** workerd collects only after about 64 MiB of garbage, which takes longer than a soak. So it has a ceiling instead. */
+/** workerd collects garbage only after about 64 MiB, which takes longer than this test, so it gets a fixed limit. */
 const RELAY_CEILING_MIB = 160;
 
 const DROPS: readonly ((link: FaultProxy) => void)[] = [
@@ -29,7 +29,7 @@ const DROPS: readonly ((link: FaultProxy) => void)[] = [
   },
 ];
 
-/** A window that was cut off, or had a visitor, may have become a watcher. */
+/** A window may have lost the keyboard after a disconnection, or to another window. */
 async function takeKeyboard(window: Screen): Promise<void> {
   await window.shows(CONNECTED);
   if (window.text.includes('typing from')) window.type('\r');
@@ -38,7 +38,7 @@ async function takeKeyboard(window: Screen): Promise<void> {
 
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
-test.concurrent('memory, descriptors and processes stay flat through turns, visitors and drops', async ({
+test.concurrent('memory, descriptors and processes stay flat through turns, extra windows and drops', async ({
   stage,
   expect,
 }) => {
@@ -51,7 +51,7 @@ test.concurrent('memory, descriptors and processes stay flat through turns, visi
   const prose = new Prose(1);
   const samples: Record<string, Footprint>[] = [];
 
-  /** Each sends the round's message in its own way. */
+  /** The ways to send a round's message: plain, with an attachment, and from a short-lived window. */
   const senders = [
     (message) => remote.send(message),
     (message) => {
@@ -116,7 +116,7 @@ test.concurrent('memory, descriptors and processes stay flat through turns, visi
   }
 });
 
-// The engine is watched from outside, since asking it anything would put off its exit.
+// The test watches only the engine's pid, because any request would postpone its exit.
 test.concurrent('E1: an engine unloads after 30 idle minutes, and exits 2 minutes later', async ({ stage, expect }) => {
   const machine = stage.machine();
   expect(await machine.run(['--once', 'hello'])).toMatchObject({ status: 0 });

@@ -7,7 +7,7 @@ import { contents, test } from './fixtures.ts';
 const SMALL = { BELAY_MODEL_CONTEXT: '8000' };
 const summarised = expect.stringContaining(SUMMARY);
 
-test('it comes before the context fills, and between two the request only grows', async ({ chat, model }) => {
+test('compaction precedes a full context, and between compactions a request only grows', async ({ chat, model }) => {
   chat.settings = { ...chat.settings, ...SMALL };
   model.script('', [{ text: 'word '.repeat(400), chunkSize: 2000 }]);
   for (let count = 0; count < 30; count++) await chat.send(`message ${count}`);
@@ -61,7 +61,7 @@ test('a history far larger than the context takes a few calls, and is then never
   expect(chat.memosRead).toBeLessThan(50);
 });
 
-test('it also comes when the provider finds the conversation too long', async ({ chat, model }) => {
+test('compaction also runs when the provider rejects the conversation as too long', async ({ chat, model }) => {
   model.script('', [{ text: 'Yes.' }]);
   for (let count = 0; count < 6; count++) await chat.send(`message ${count}`);
   model.script('last', [{ text: 'Fits.', fail: { status: 400, message: 'prompt is too long', times: 1 } }]);
@@ -69,7 +69,7 @@ test('it also comes when the provider finds the conversation too long', async ({
   expect(contents(model.requests().at(-1))).toEqual([summarised, 'last']);
 });
 
-test('a message that cannot fit is a sentence, and does not fail the next', async ({ chat, model }) => {
+test('a message too long for the context fails with a reason, and the next one works', async ({ chat, model }) => {
   chat.settings = { ...chat.settings, ...SMALL };
   model.script('huge', [{ fail: { status: 413 } }]);
   model.script('small', [{ text: 'Fits.' }]);

@@ -8,7 +8,7 @@ import { SUMMARY } from '../model.ts';
 
 const MANUAL = join(BUNDLE, '../manual');
 
-test('E3: !command asks nothing, is not run again after a crash, and the model hears of it', async ({ stage }) => {
+test('E3: !command needs no approval, is not rerun after a crash, and reaches the model', async ({ stage }) => {
   const machine = stage.machine();
   const window = await open(machine);
   await window.send('!echo ran >> tally.txt; echo $((6 * 7)) up; sleep 100');
@@ -32,7 +32,7 @@ test('E3: !command asks nothing, is not run again after a crash, and the model h
   expect(window.text).toContain('what happened');
 });
 
-test('the manual is read unasked, a long message gets a title, and a job dies with the engine', async ({ stage }) => {
+test('the manual needs no approval, a long message gets a title, and a job dies with the engine', async ({ stage }) => {
   const { model } = stage;
   const machine = stage.machine();
   model.scriptSide('title', { text: 'About pairing' });

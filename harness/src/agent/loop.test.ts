@@ -1,4 +1,4 @@
-// How a turn works on from its history: after a crash, a stop, a denial, and at any length.
+// How the agent loop continues a turn from its history, after a crash, a stop or a denial.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { demoAgent } from '@belay/agent';
@@ -31,14 +31,14 @@ test('E3: a turn that had finished before a crash calls no model', async ({ chat
   expect(model.requests()).toHaveLength(1);
 });
 
-test('E3: the model is told what it had said before it was cut', async ({ chat, model }) => {
+test('E3: after a crash, the model is given its partial reply', async ({ chat, model }) => {
   model.script('go', [{ text: 'ld.' }]);
   chat.memos.push({ kind: 'prompt', text: 'go', files: [] }, { kind: 'cut', text: 'Hello, wor' });
   expect(await chat.resume()).toEqual({ status: 'done' });
   expect(contents(model.requests()[0])).toEqual(['go', 'Hello, wor', expect.stringContaining('cut off')]);
 });
 
-test('calls that a stop left behind never run, and the model is told so', async ({ chat, model }) => {
+test('calls that were pending at a stop never run, and the model is told so', async ({ chat, model }) => {
   model.script('go', [bash('echo started; sleep 100', 'touch late')]);
   model.script('next', [{ text: 'Fine.' }]);
   chat.onEvent = (event) => event.type === 'output' && chat.stop();
@@ -93,7 +93,7 @@ test('a message steered in during the last step is still answered', async ({ cha
   expect(chat.streamed('text')).toBe('One.Two.');
 });
 
-test.for(['text', 'output', 'spawned'])('E2: a store that refuses %s ends the run', async (type, { chat, model }) => {
+test.for(['text', 'output', 'spawned'])('E2: a failure to store %s ends the run', async (type, { chat, model }) => {
   model.script('go', [{ text: 'Running.', ...bash('echo hi; sleep 100') }]);
   chat.onEvent = (event) => {
     if (event.type === type) throw new Error('disk full');

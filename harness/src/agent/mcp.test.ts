@@ -37,7 +37,7 @@ test('E4: a server gets no keys, its output is redacted, and its images stay ima
   expect(chat.calls[1]?.action).toEqual({ kind: 'external', name: 'echo', args: { message: key } });
 });
 
-test('one process serves every turn, a stop cancels its call, and a crash costs one call', async ({ chat, model }) => {
+test('one process serves all turns, a stop cancels its call, and a crash fails one call', async ({ chat, model }) => {
   name(chat, { t: program(TEST_SERVER) });
   model.script('pid', [call('t__pid'), DONE]);
   model.script('hang', [call('t__hang'), DONE]);
@@ -61,7 +61,7 @@ test('one process serves every turn, a stop cancels its call, and a crash costs 
   await expect.poll(() => isRunning(Number(second?.text))).toBe(false);
 });
 
-test('a server that cannot start is a sentence, and the turn goes on', async ({ chat, model }) => {
+test('a server that cannot start gives a notice, and the turn continues', async ({ chat, model }) => {
   const refusing = await listen(createServer((_, response) => response.writeHead(401).end()));
   name(chat, {
     typo: program(['no-such-server']),

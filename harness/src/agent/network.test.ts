@@ -1,4 +1,4 @@
-// What the built-in agent does about failing models, proxies and private authorities.
+// How the built-in agent handles failing model servers, proxies and private certificate authorities.
 
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -33,7 +33,7 @@ test('retries are bounded', async ({ chat, model }) => {
   expect(model.requests()).toHaveLength(8);
 });
 
-test('a Retry-After of an hour is told, not waited for', async ({ chat, model }) => {
+test('a Retry-After of an hour is reported, not waited for', async ({ chat, model }) => {
   model.script('', [{ fail: { status: 429, retryAfter: 3600 } }]);
   expect(await chat.send('hello')).toEqual(failed(/in 60 minutes\.$/));
 });
@@ -62,12 +62,12 @@ test('a stalled stream is dropped and retried', async ({ chat }) => {
   expect(chat.retries[0]).toContain('sent nothing for 0.5 s');
 });
 
-test('an unknown model is a sentence that names BELAY_MODEL', async ({ chat, model }) => {
+test('an unknown model gives an error that names BELAY_MODEL', async ({ chat, model }) => {
   model.script('', [{ fail: { status: 404 } }]);
   expect(await chat.send('hello')).toEqual(failed(/has no model "scripted" .* BELAY_MODEL in the environment/));
 });
 
-test('an endpoint that nothing listens on is a sentence at once', async ({ chat }) => {
+test('an endpoint that nothing listens on fails at once, with no retry', async ({ chat }) => {
   const server = createServer();
   const port = await listen(server);
   server.close();
@@ -76,7 +76,7 @@ test('an endpoint that nothing listens on is a sentence at once', async ({ chat 
   expect(chat.retries).toEqual([]);
 });
 
-test("E4: a provider's complaint is quoted without the key", async ({ chat, model }) => {
+test("E4: a provider's error is quoted without the key", async ({ chat, model }) => {
   model.script('', [{ fail: { status: 400, message: `Bad\nrequest from ${model.settings.BELAY_MODEL_KEY}.` } }]);
   expect(await chat.send('hello')).toEqual(failed(/refused the request \(Bad request from \[redacted by belay\]\):/));
 });
@@ -89,7 +89,7 @@ test('a model that refuses images is asked again without them', async ({ chat, m
   expect(model.requests().map((request) => JSON.stringify(request).includes('image_url'))).toEqual([true, false]);
 });
 
-test("T3: model traffic goes through the settings' proxy, and trusts their authority", async ({ chat, model }) => {
+test('T3: model traffic uses the proxy and certificate authority in the settings', async ({ chat, model }) => {
   const [key, cert] = [join(chat.home, 'key.pem'), join(chat.home, 'cert.pem')];
   const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=model.test';
   const files = ['-addext', 'subjectAltName=DNS:model.test', '-keyout', key, '-out', cert];
@@ -112,7 +112,7 @@ test("T3: model traffic goes through the settings' proxy, and trusts their autho
   expect(tunnels).toEqual(['model.test:443', 'model.test:443']);
 });
 
-test('T3: a proxy that belay cannot use is named, and not gone round', async ({ chat }) => {
+test('T3: an unusable proxy is reported, and not bypassed', async ({ chat }) => {
   chat.settings = { BELAY_MODEL_URL: 'https://model.test/v1', BELAY_MODEL: 'm', ALL_PROXY: 'socks5://127.0.0.1:1' };
   expect(await chat.send('hello')).toEqual(failed(/not an http or https address\): mend HTTPS_PROXY/));
 });
@@ -149,7 +149,7 @@ test.for([
 test.for([
   ['as the request leaves is replaced unseen', 0, 0],
   ['once the model may have begun is a retry that shows', 1_100, 1],
-] as const)('a kept connection that is reset %s', async ([, delay, retries], { chat, model }) => {
+] as const)('a keep-alive connection that is reset %s', async ([, delay, retries], { chat, model }) => {
   const front = createTcpServer((socket) => {
     const far = connect(Number(new URL(model.url).port), '127.0.0.1');
     far.pipe(socket.on('close', () => far.destroy()).on('error', () => {}));

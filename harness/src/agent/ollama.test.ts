@@ -1,4 +1,4 @@
-// Ollama's context, against a scripted server. `nx run harness:ollama` tries the real one.
+// How the agent sizes Ollama's context, against a scripted server. `nx run harness:ollama` uses a real Ollama.
 import { expect } from 'vitest';
 import type { Conversation } from './conversation.ts';
 import { test } from './fixtures.ts';
@@ -17,7 +17,7 @@ const said = (message: object, ending = 'stop'): RawReply => ({
 const refused = (status: number, error: string): RawReply => ({ status, lines: [{ error }] });
 const overV1 = completion([{ content: 'Over v1.' }], { system_fingerprint: 'fp_ollama' });
 
-/** Gives the bodies of the requests for a reply. */
+/** Points the conversation at a scripted Ollama. `chats` returns the body of each chat request. */
 async function use(chat: Conversation, scripted: Scripted = {}, settings = {}) {
   const { trained = 131_072, modelfile, serverDefault = 4096 } = scripted;
   const { url, requests } = await rawModel(({ path, body }) => {
@@ -47,14 +47,14 @@ test.for<[Scripted, object, number]>([
   expect([limitOf(chat), chat.notices]).toEqual([context, []]);
 });
 
-test('a setting that the model cannot meet is said so, once', async ({ chat }) => {
+test("a context setting above the model's maximum gives one notice", async ({ chat }) => {
   await use(chat, { trained: 8192 }, { BELAY_MODEL_CONTEXT: '64000' });
   await chat.send('one');
   await chat.send('two');
   expect(chat.notices).toEqual([expect.stringMatching(/at most 8,192 tokens.*64,000 of BELAY_MODEL_CONTEXT/)]);
 });
 
-test('BELAY_MODEL_URL moves to its own API at the first sign of Ollama, and stays there', async ({ chat }) => {
+test("when BELAY_MODEL_URL turns out to be Ollama, the agent switches to Ollama's API", async ({ chat }) => {
   const { url, requests } = await use(chat);
   chat.settings = { BELAY_MODEL_URL: `${url}/v1`, BELAY_MODEL: 'qwen' };
   await chat.send('one');
@@ -63,7 +63,7 @@ test('BELAY_MODEL_URL moves to its own API at the first sign of Ollama, and stay
   expect(requests.filter(({ path }) => path.startsWith('/v1'))).toHaveLength(1);
 });
 
-test('a gateway that passes on only /v1 is used as it is', async ({ chat }) => {
+test('a gateway that forwards only /v1 is used through /v1', async ({ chat }) => {
   const { url, requests } = await rawModel(({ path }) => (path.startsWith('/v1') ? overV1 : refused(404, 'no route')));
   chat.settings = { BELAY_MODEL_URL: `${url}/v1`, BELAY_MODEL: 'qwen' };
   await chat.send('one');
@@ -72,7 +72,7 @@ test('a gateway that passes on only /v1 is used as it is', async ({ chat }) => {
   expect(requests.filter(({ path }) => path.startsWith('/v1'))).toHaveLength(3);
 });
 
-test('thinking, calls and their results go both ways', async ({ chat }) => {
+test('thinking, tool calls and results are received and sent back', async ({ chat }) => {
   const call = { function: { name: 'list', arguments: {} } };
   const first = said({ thinking: 'Hm.', content: 'Looking.', tool_calls: [call, call] });
   const scripted = { chat: ({ messages }) => (messages.length === 2 ? first : undefined) };
@@ -86,7 +86,7 @@ test('thinking, calls and their results go both ways', async ({ chat }) => {
   ]);
 });
 
-test('a context that does not fit in memory is halved, unless a person chose it', async ({ chat }) => {
+test('a context that does not fit in memory is halved, unless the user set it', async ({ chat }) => {
   const noMemory = refused(500, 'model requires more system memory (9.1 GiB) than is available (7.0 GiB)');
   await use(chat, { chat: ({ options }) => (options.num_ctx > 10_000 ? noMemory : undefined) });
   expect(await chat.send('hello')).toEqual({ status: 'done' });

@@ -25,7 +25,7 @@ const PROVIDERS: Record<string, (url: string) => Environment> = {
   BELAY_MODEL_URL: (url) => ({ BELAY_MODEL_KEY: KEY, BELAY_MODEL_URL: `${url}/v1/`, BELAY_MODEL: 'org/local' }),
 };
 
-/** Passes requests on to the model, and keeps them as they were on the wire. */
+/** Forwards requests to the model, and records their raw headers and bodies. */
 async function tap(target: string): Promise<{ url: string; seen: { headers: IncomingHttpHeaders; body: string }[] }> {
   const seen: { headers: IncomingHttpHeaders; body: string }[] = [];
   const server = createServer(async (incoming, outgoing) => {
@@ -72,7 +72,7 @@ describe.for(Object.entries(PROVIDERS))('with %s', ([, settingsFor]) => {
     expect(chat.streamed('text')).toMatch(/The second reply, whole\.$/);
   });
 
-  test('a bad key is a sentence that says what to set and where, and quotes no key', async ({ chat, model }) => {
+  test('a bad key gives an error that says what to set and where, and omits the key', async ({ chat, model }) => {
     chat.settings = settingsFor(model.url);
     model.script('', [{ fail: { status: 401, message: `Incorrect key ${KEY}` } }]);
     const outcome = JSON.stringify(await chat.send('hello'));
@@ -144,9 +144,9 @@ test.for<[string, RegExp, RegExp, Environment?]>([
   ['Claude on OpenRouter', CLAUDE_CACHES, CLAUDE_THINKS],
   ['an unlisted Claude', CLAUDE_CACHES, CLAUDE_THINKS, { BELAY_MODEL_THINKING: 'High' }],
   ['OpenAI', /"prompt_cache_key":"one"/, /"reasoning":\{"effort":"medium","summary":"auto"/],
-  // Gemini caches by itself, given a start that does not change.
+  // Gemini caches automatically, as long as the request's prefix does not change.
   ['Google', /^\{"contents"/, /"includeThoughts":true/],
-])('%s is asked to cache and to think, and is sent the same start each time', async (row, { chat, model }) => {
+])('%s is asked to cache and to think, and is sent the same prefix each time', async (row, { chat, model }) => {
   const [name, caches, thinks, more] = row;
   const { url, seen } = await tap(model.url);
   chat.settings = { ...PROVIDERS[name]?.(url), ...more };
@@ -188,12 +188,12 @@ test.for<[Environment, RegExp]>([
   [{ BELAY_MODEL_URL: 'http://127.0.0.1:1/v1' }, /needs a model's id: set BELAY_MODEL/],
   [{ BELAY_MODEL_URL: 'localhost:1', BELAY_MODEL: 'm' }, /not an http or https URL: mend BELAY_MODEL_URL/],
   [{ BELAY_MODEL_URL: 'http://127.0.0.1:1', BELAY_MODEL: 'm', BELAY_MODEL_CONTEXT: '32k' }, /^"32k" is not a number/],
-])('settings of %j are a sentence that says what to set', async ([settings, sentence], { chat }) => {
+])('settings of %j give an error that says what to set', async ([settings, sentence], { chat }) => {
   chat.settings = settings;
   expect(await chat.send('hello')).toEqual({ status: 'failed', sentence: expect.stringMatching(sentence) });
 });
 
-test('a model is set by a name or a key, and not by an empty one', () => {
+test('a model name or an API key counts as a configured model, but a blank one does not', () => {
   const settings = [{}, { OPENAI_API_KEY: ' ' }, { GOOGLE_API_KEY: KEY }, { BELAY_MODEL: 'ollama/x' }];
   expect(settings.map(hasModel)).toEqual([false, false, true, true]);
 });

@@ -1,4 +1,4 @@
-// Replies that are empty, cut off or badly labelled, and servers that drop part of a request.
+// Replies that are empty, cut off or have ambiguous tool call ids, and servers that truncate a request.
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
@@ -29,7 +29,7 @@ test.for<[Step, string]>([
   expect(chat.memos).toHaveLength(1);
 });
 
-test('an empty reply is paid for, and the model that then answers is not reminded of it', async ({ chat, model }) => {
+test('an empty reply counts towards the cost, and is left out of later requests', async ({ chat, model }) => {
   chat.settings = { ANTHROPIC_API_KEY: 'sk-test-0123456789', ANTHROPIC_BASE_URL: model.url };
   model.script('', [{ thought: 'Hm.' }]);
   chat.onEvent = (event) => event.type === 'retry' && model.script('', [{ text: 'Here.' }]);
@@ -120,7 +120,7 @@ test.for<[string, object[]]>([
       piece(1, 'y', 'read', ''),
     ],
   ],
-])('two calls with %s stay two, and no id is sent back twice', async ([, deltas], { chat }) => {
+])('two calls with %s stay separate, and get unique ids', async ([, deltas], { chat }) => {
   for (const name of ['a', 'b']) writeFileSync(join(chat.workspace, name), name);
   const requests = await use(chat, (_, index) => completion(index < 2 ? deltas : [{ content: 'Done.' }]));
   expect(await chat.send('go')).toEqual({ status: 'done' });
@@ -134,7 +134,7 @@ test.for<[string, object[]]>([
 test.for([
   ['is far too low', 6000, 1500],
   ['has not grown', 600, 3000],
-] as const)('a reply is not used if the count of tokens %s', async ([, words, counted], { chat }) => {
+] as const)('a reply is discarded if the token count %s', async ([, words, counted], { chat }) => {
   writeFileSync(join(chat.workspace, 'a'), `${'word '.repeat(100)}\n`.repeat(words / 100));
   const usage = { prompt_tokens: counted };
   const requests = await use(chat, ({ body }, index) => {
@@ -149,7 +149,7 @@ test.for([
   expect(JSON.stringify(chat.memos)).not.toContain('What task?');
 });
 
-test('a server that does not count what it has cached is asked again once, and then believed', async ({ chat }) => {
+test('a server that omits cached tokens from its count is retried once, then trusted', async ({ chat }) => {
   await use(chat, (_, index) =>
     completion([{ content: 'Yes.' }], { usage: { prompt_tokens: index === 1 ? 4 : 1500 } }),
   );
@@ -157,7 +157,7 @@ test('a server that does not count what it has cached is asked again once, and t
   expect([chat.retries.length, chat.notices]).toEqual([1, []]);
 });
 
-test('results that together overfill the context are shortened, and not summarised unseen', async ({ chat, model }) => {
+test('results that together overfill the context are shortened instead of summarised', async ({ chat, model }) => {
   chat.settings = { ...chat.settings, BELAY_MODEL_CONTEXT: '8000' };
   const calls = ['echo short', ...Array(4).fill('seq 1500')].map((command) => ({ tool: 'bash', args: { command } }));
   model.script('go', [{ calls }, { text: 'Done.' }]);
@@ -173,7 +173,7 @@ test('results that the server finds too long are halved before they are summaris
   expect(contents(model.requests()[2])).toEqual(['go', null, expect.stringMatching(/^1\n2\n.*left out.*\n1500$/s)]);
 });
 
-test('a message that a server cuts short fails, with the setting to change', async ({ chat }) => {
+test('a message that the server truncates fails, and the error says what to change', async ({ chat }) => {
   await use(chat, () => completion([{ content: 'What?' }], { usage: { prompt_tokens: 4096 } }));
   expect(await chat.send('word '.repeat(20_000))).toEqual(
     failedWith('read only 4,096 tokens: give the server a larger'),

@@ -1,4 +1,4 @@
-// Which repetition is told and asked about, and which is left alone.
+// Which repeated tool calls lead to a warning and then a question, and which are allowed to continue.
 import { expect } from 'vitest';
 import { bash } from '../journeys/stage.ts';
 import type { Step } from '../model.ts';
@@ -24,7 +24,7 @@ test.for<[string, Step[], number, number]>([
   ['a failure that always differs', [bash(`${COUNT}; exit 1`)], 10, 20],
   ['a cycle whose failure always differs', [call('list', { path: '.' }), bash(`${COUNT}; exit 1`)], 10, 20],
   ['a failure that only pretends to wait', [bash('sleep 0; false')], 3, 6],
-])('%s is told once, and then asked about', async ([, round, tellAt, askAt], { chat, model }) => {
+])('%s gets one warning, then a question', async ([, round, tellAt, askAt], { chat, model }) => {
   chat.settings = { ...chat.settings, BELAY_MODEL_CONTEXT: '1000000' };
   model.script(
     'go',
@@ -47,13 +47,13 @@ test.for<[string, Step[]]>([
   ['a check between waits', rounds(8, () => [bash('sleep 0.01'), MISSING])],
   ['a job', [call('bash', { command: 'sleep 100', background: true }), ...rounds(21, () => [call('job', { id: 1 })])]],
   ['a result that changes', rounds(21, () => [bash(COUNT)])],
-])('repeating %s is left alone', async ([, steps], { chat, model }) => {
+])('repeating %s is allowed', async ([, steps], { chat, model }) => {
   model.script('go', steps);
   expect(await chat.send('go')).toEqual({ status: 'done' });
   expect([model.requests().length, questions(chat), chat.notices]).toEqual([steps.length, [], []]);
 });
 
-test('a yes, or a message, starts the count again', async ({ chat, model }) => {
+test('answering yes, or sending a message, resets the count', async ({ chat, model }) => {
   model.script(
     'go',
     rounds(25, () => [MISSING]),
@@ -65,7 +65,7 @@ test('a yes, or a message, starts the count again', async ({ chat, model }) => {
   expect(askedAt).toEqual([6, 18]);
 });
 
-test('the limit on calls holds across crashes and compactions, and a no holds too', async ({ chat, model }) => {
+test('the limit on model calls, and a denial, both survive crashes and compactions', async ({ chat, model }) => {
   chat.settings = { ...chat.settings, BELAY_MODEL_CALLS: '9', BELAY_MODEL_CONTEXT: '8000' };
   const script = (): void =>
     model.script('go', Array(9).fill(bash(`seq ${model.requests().length}000 99999 | head -1000`)));
@@ -100,7 +100,7 @@ test('the limit is 1,000 unless it is set', async ({ chat, model }) => {
   ]);
 });
 
-test.for(['0', '-1', '2.5', '1,000', 'many'])('a limit of %s is a sentence', async (BELAY_MODEL_CALLS, { chat }) => {
+test.for(['0', '-1', '2.5', '1,000', 'many'])('a limit of %s is an error', async (BELAY_MODEL_CALLS, { chat }) => {
   chat.settings = { ...chat.settings, BELAY_MODEL_CALLS };
   const sentence = expect.stringMatching(/not a whole number above zero: mend BELAY_MODEL_CALLS .* or model_calls in/);
   expect(await chat.send('go')).toEqual({ status: 'failed', sentence });

@@ -1,4 +1,4 @@
-// What makes the built-in agent fit for real work: AGENTS.md, parallel reads, jobs, titles and large images.
+// Everyday features of the built-in agent: AGENTS.md, parallel reads, background jobs, titles and large images.
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -16,7 +16,7 @@ function put(path: string, content: string | Uint8Array): void {
   writeFileSync(path, content);
 }
 
-test('AGENTS.md is read from the machine, the parents and the workspace, as people save it', async ({
+test('AGENTS.md is read from BELAY_HOME, parent folders and the workspace, in any spelling', async ({
   chat,
   model,
 }) => {
@@ -37,7 +37,7 @@ test('AGENTS.md is read from the machine, the parents and the workspace, as peop
   expect(String(instructions()).length).toBeLessThan(40_000);
 });
 
-test('S6: an AGENTS.md that links to a file elsewhere is named and not read', async ({ chat, model }) => {
+test('S6: an AGENTS.md that links outside the workspace is mentioned but not read', async ({ chat, model }) => {
   put(join(chat.home, 'diary.md'), 'Private.');
   symlinkSync('../diary.md', join(chat.workspace, 'AGENTS.md'));
   model.script('', [{ text: 'Yes.' }]);
@@ -47,7 +47,7 @@ test('S6: an AGENTS.md that links to a file elsewhere is named and not read', as
   );
 });
 
-test('reads run side by side with results in order, and a change waits for them', async ({ chat, model }) => {
+test('reads run in parallel with results in order, and a write waits for them', async ({ chat, model }) => {
   put(join(chat.workspace, 'long'), 'old\n'.repeat(500_000));
   const calls = [
     { tool: 'read', args: { path: 'long', offset: 500_000 } },
@@ -63,7 +63,7 @@ test('reads run side by side with results in order, and a change waits for them'
   expect(chat.results.map(({ text }) => text)).toEqual(['500000\told', 'long', 'Created new (+1 -0).', '1\tnew']);
 });
 
-test('a job outlives its turn, gives only new output, and its end is told', async ({ chat, model }) => {
+test('a job outlives its turn, returns only new output, and reports its exit', async ({ chat, model }) => {
   const command = 'echo one; until [ -e go ]; do sleep 0.02; done; echo two; exit 3';
   model.script('start', [call('bash', { command, background: true }), { text: 'Started.' }]);
   model.script('tick', [{ text: 'Tock.' }]);
@@ -98,7 +98,7 @@ test('a job that floods keeps a bounded log, and jobs end when stopped or unload
   await expect.poll(() => isRunning(sleeper)).toBe(false);
 });
 
-test('only a first message that is no title itself gets one, after its turn', async ({ chat, model }) => {
+test('a title is generated only for a long first message, after its turn', async ({ chat, model }) => {
   const long = 'Please look at why\nthe login fails';
   model.script('', [{ text: 'Yes.' }]);
   model.scriptSide('title', { text: '"Mend the login."\n' });

@@ -64,7 +64,7 @@ describe.each(BROWSERS)('%s', (browser) => {
     await tab.shows('メモ.bin', '[aria-label=Attached]');
     writeFileSync(path, 'changed since');
     await tab.send('second');
-    // The queue shows it while its file is still being hashed. The list's badge comes once it is in the outbox.
+    // The queue shows the message while its file is being hashed. The badge appears once it is in the outbox.
     await tab.shows('waiting to send', '.badge');
     await tab.type('a thought');
     await tab.reload();
@@ -118,7 +118,7 @@ describe.each(BROWSERS)('%s', (browser) => {
     await tab.driver.executeScript('history.back()');
     await tab.click(/^notes\.md/, 'dialog');
     await tab.shows('from the machine', 'dialog');
-    // WebKit's test browser asks where to save in a dialog of the system's, which its driver cannot answer.
+    // WebKit's test browser opens a system dialog to ask where to save, which its driver cannot answer.
     if (browser === 'firefox') {
       await tab.click('Download');
       const saved = join(downloads, 'notes.md');

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from './stage.ts';
 import { LOG } from './tab.ts';
 
-/** Runs the body of an async function with the page's database, which it makes as 0.1.1 did if there is none. */
+/** Runs `body` as an async function with the page's database, first creating it as 0.1.1 did if it is missing. */
 const withDatabase = (tab, body) =>
   tab.driver.executeScript(`return (async () => {
     const done = (request) => new Promise((resolve, reject) => {
@@ -20,7 +20,7 @@ const withDatabase = (tab, body) =>
     try { ${body} } finally { db.close(); }
   })()`);
 
-/** Stores keys as 0.1.1 did, and gives the device's id and whether they can be read back. */
+/** Stores keys as 0.1.1 did. Returns the device's id and whether the keys can be read back. */
 const STORE_OWN_KEYS = `
   const generate = async (algorithm, usages) => {
     const pair = await crypto.subtle.generateKey(algorithm, false, usages).catch(() => undefined);
@@ -34,7 +34,7 @@ const STORE_OWN_KEYS = `
 /** An address at the page's origin that does not start the page. */
 const beside = (link) => new URL('/icon-192.png', link).href;
 
-test('webkit starts and pairs beside the unreadable key that 0.1.1 left', async ({ visit, expect }) => {
+test('webkit starts and pairs despite the unreadable key that 0.1.1 left', async ({ visit, expect }) => {
   const { link, tab } = await visit('webkit');
   await tab.open(beside(link));
   expect(await withDatabase(tab, STORE_OWN_KEYS)).toMatchObject({ readable: false });

@@ -1,4 +1,4 @@
-// Files that go with a message: picked, captured, carried, checked and landed.
+// Attachments: choosing a file, copying it at send time, uploading it, verifying it and storing it.
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import {
@@ -41,7 +41,7 @@ async function proxied(stage: Stage) {
   return { link, ...(await stage.pair({ via: { far: url, near: link.url } })) };
 }
 
-test.concurrent('a file lands by time, digest and name, the model is told its path, and it is sent once', async ({
+test.concurrent('a file is stored by time, digest and name, the model gets its path, and it uploads once', async ({
   stage,
   expect,
 }) => {
@@ -90,7 +90,7 @@ test.concurrent('an upload shows progress, resumes after a drop and a killed eng
   expect(link.bytes.up).toBeLessThan(6.9 * MIB);
 });
 
-test.concurrent('C5: offline, the bytes are captured at the send, and go from the next window', async ({
+test.concurrent('C5: offline, a file is copied when its message is sent, and the next window uploads it', async ({
   stage,
   expect,
 }) => {
@@ -119,7 +119,7 @@ test.concurrent('C5: offline, the bytes are captured at the send, and go from th
   expect(stage.prompts()).toHaveLength(1);
 });
 
-test.concurrent('a copy that is damaged on the device never runs, and its message comes back', async ({
+test.concurrent('a message whose file is damaged on the device never runs, and returns to the composer', async ({
   stage,
   expect,
 }) => {
@@ -137,7 +137,7 @@ test.concurrent('a copy that is damaged on the device never runs, and its messag
   expect([landed(far), stage.prompts()]).toEqual([[], []]);
 });
 
-test.concurrent('what cannot be attached is a sentence, and the draft stays', async ({ stage, expect }) => {
+test.concurrent('a file that cannot be attached gives an error, and the draft stays', async ({ stage, expect }) => {
   const { near, at, name } = await stage.pair();
   execFileSync('mkfifo', [join(near.workspace, 'pipe')]);
   truncateSync(write(near, 'huge', ''), 1024 * MIB + 1);
@@ -160,7 +160,7 @@ test.concurrent('what cannot be attached is a sentence, and the draft stays', as
   expect(stage.prompts()).toEqual([]);
 });
 
-test.concurrent('locally nothing is copied: a named file is read unasked, and a folder joins the workspace', async ({
+test.concurrent('locally nothing is copied: an attached file needs no approval, and a folder joins the workspace', async ({
   stage,
   expect,
 }) => {
@@ -182,7 +182,7 @@ test.concurrent('locally nothing is copied: a named file is read unasked, and a 
   expect([landed(machine), spooled(machine)]).toEqual([[], []]);
 });
 
-test.concurrent('a bare /attach opens a picker, and Backspace takes a chip out', async ({ stage, expect }) => {
+test.concurrent('/attach alone opens a picker, and Backspace removes an attachment', async ({ stage, expect }) => {
   const machine = stage.machine();
   mkdirSync(join(machine.workspace, 'my docs'));
   const path = write(machine, 'my docs/plan.md', 'plan');

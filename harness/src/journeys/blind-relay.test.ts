@@ -1,4 +1,4 @@
-// The relay reads nothing, and can spoil nothing for longer than a redial.
+// The relay can read nothing, and tampering with frames causes nothing worse than a reconnection.
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,7 +7,7 @@ import { WebSocket } from 'ws';
 import { FAULTS, startTap } from '../tap.ts';
 import { open, STORY, type Stage, talk, test } from './stage.ts';
 
-/** workerd evicts after 10 s. There is no condition to wait on, because asking would wake the object. */
+/** workerd evicts an idle object after 10 s. The test has to sleep, because polling would wake the object. */
 const HIBERNATION_MS = 13_000;
 
 async function tapped(stage: Stage) {
@@ -49,7 +49,7 @@ test.concurrent("S1, S2: neither a tap nor the relay's disk holds any plain text
 });
 
 test.concurrent.for(FAULTS)(
-  'S3: a relay that can %s frames causes a redial and no wrong state',
+  'S3: a relay that can %s frames causes a reconnection and no wrong state',
   async (fault, { stage, expect }) => {
     const { tap, near, at } = await tapped(stage);
     const window = await open(near, at);
@@ -68,7 +68,7 @@ test.concurrent.for(FAULTS)(
   },
 );
 
-test.concurrent('S3: a replayed first message makes no conversation and takes no keyboard', async ({
+test.concurrent('S3: a replayed first message neither creates a conversation nor takes the keyboard', async ({
   stage,
   expect,
 }) => {

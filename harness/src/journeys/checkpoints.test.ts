@@ -1,4 +1,4 @@
-// Checkpoints as a person meets them: /diff, /undo and /restore in a window.
+// Checkpoints from the user's side: /diff, /undo and /restore in a window.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from './stage.ts';
@@ -6,7 +6,7 @@ import { test } from './stage.ts';
 const write = (path, content) => ({ calls: [{ tool: 'write', args: { path, content } }] });
 
 test.concurrent.for(['node', 'deno'] as const)(
-  'on %s, an undo is shown, waits out a crash, is told to the model, and is undone from the list of checkpoints',
+  'on %s, an undo is previewed, survives a crash, is reported to the model, and can be reversed with /restore',
   async (runtime, { stage, expect }) => {
     const machine = stage.machine({ runtime });
     const [knot, fresh] = ['knot.txt', 'spare/new.txt'].map((name) => join(machine.workspace, name));

@@ -1,4 +1,4 @@
-// Whatever a command starts ends with it, in whichever group or session, and nothing else does.
+// Ending a command ends every process that it started, in any process group or session, and no other process.
 import { spawn } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,7 +7,7 @@ import { type Machine, RUNTIMES } from '../machine.ts';
 import { until } from '../until.ts';
 import { bash, isRunning, test } from './stage.ts';
 
-/** Each leaves the command's process group in its own way. */
+/** Different ways for a child to leave the command's process group. */
 const ESCAPES = [
   'timeout 100 ./child &',
   'setsid ./child &',
@@ -19,7 +19,7 @@ const ESCAPES = [
 const COMMAND = `${ESCAPES.join('\n')}\nsleep 100`;
 const job = (command: string) => ({ calls: [{ tool: 'bash', args: { command, background: true } }] });
 
-/** Gives a function that waits until this many children have started, and resolves with their ids. */
+/** Returns a function that waits until this many children have started, and resolves with their pids. */
 function childrenOn({ workspace }: Machine): (count?: number) => Promise<number[]> {
   writeFileSync(join(workspace, 'child'), '#!/bin/sh\necho $$ >> pids\nexec sleep 100\n', { mode: 0o755 });
   const path = join(workspace, 'pids');
@@ -34,7 +34,7 @@ function childrenOn({ workspace }: Machine): (count?: number) => Promise<number[
 
 // macOS has neither `timeout` nor `setsid`.
 describe.runIf(process.platform === 'linux').concurrent.for(RUNTIMES)('on %s', (runtime) => {
-  test('E3: a stop ends every child, and neither a stranger nor what an earlier command left', async ({
+  test('E3: a stop ends every child, but not unrelated processes or those of an earlier command', async ({
     stage,
     expect,
   }) => {
@@ -53,13 +53,13 @@ describe.runIf(process.platform === 'linux').concurrent.for(RUNTIMES)('on %s', (
     expect([earlier, Number(stranger.pid)].map(isRunning)).toEqual([true, true]);
   });
 
-  test.for(['stopped', 'killed'])('E3: an engine that is %s leaves none', async (how, { stage, expect }) => {
+  test.for(['stopped', 'killed'])('E3: a %s engine leaves no child running', async (how, { stage, expect }) => {
     const machine = stage.machine({ runtime });
     const children = childrenOn(machine);
     stage.model.script('go', [job(COMMAND), job('(setsid ./child >/dev/null 2>&1 &)'), bash(COMMAND)]);
     const script = machine.start(['--yes', '--once', 'go']);
     const pids = await children(2 * ESCAPES.length + 1);
-    // It would start another engine, and these have to end without one.
+    // Kill the script first. It would start another engine, and the children have to end without one.
     script.child.kill('SIGKILL');
     await script.done;
     expect(pids.filter(isRunning)).toEqual(pids);
@@ -68,7 +68,7 @@ describe.runIf(process.platform === 'linux').concurrent.for(RUNTIMES)('on %s', (
   });
 });
 
-describe.runIf(process.platform === 'linux').concurrent('before the model is told', () => {
+describe.runIf(process.platform === 'linux').concurrent('before the model gets the result', () => {
   const started = `until [ "$(wc -l < pids)" = ${ESCAPES.length} ]; do sleep 0.05; done`;
   const living = bash('for pid in $(cat pids); do grep -s "(sleep) [^Z]" /proc/$pid/stat; done > living; true');
 

@@ -40,7 +40,7 @@ test.concurrent.for([
   expect(existsSync(join(machine.belayHome, 'engine.db'))).toBe(false);
 });
 
-test.concurrent('doctor knows a relay that also serves the page', async ({ stage, expect }) => {
+test.concurrent('doctor recognises a relay that also serves the page', async ({ stage, expect }) => {
   const relay = await startTestRelay('node', { page: join(dirname(BUNDLE), 'web') });
   stage.own(relay);
   const { checks } = await stage.machine().json(['doctor'], { env: { BELAY_RELAY: relay.url } });
@@ -60,7 +60,7 @@ test.concurrent('the demo needs no settings, and its second window outlives its 
     await first.shows('allow (y)');
     const window = machine.window(['demo']);
     await first.shows('typing from another window');
-    // As Ctrl-Z does, where a shell controls jobs.
+    // This has the effect of Ctrl-Z in a shell with job control.
     first.signal('SIGSTOP');
     await window.answer('y');
     await window.shows('✓ bash');
@@ -77,7 +77,7 @@ test.concurrent('the demo needs no settings, and its second window outlives its 
   }
 });
 
-test.concurrent('a folder that was removed, and output that cannot be written, are one sentence each', async ({
+test.concurrent('a deleted working folder and an unwritable stdout each give a one-line error', async ({
   stage,
   expect,
 }) => {

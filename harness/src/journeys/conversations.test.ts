@@ -1,4 +1,4 @@
-// Going between conversations, forking them and removing them.
+// Switching between conversations, forking them and removing them.
 import { execFileSync } from 'node:child_process';
 import { existsSync, globSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -14,7 +14,7 @@ const stored = ({ belayHome }: Machine, name: string) =>
 const bytes = (files: string[]) => files.reduce((sum, file) => sum + statSync(file).size, 0);
 const mention = (files: string[], text: string) => files.some((file) => readFileSync(file).includes(text));
 
-test.concurrent('resume and /resume search, show who needs a person, and share one login', async ({
+test.concurrent('resume and /resume search, mark waiting conversations, and share one ssh login', async ({
   stage,
   expect,
 }) => {
@@ -87,7 +87,7 @@ test.concurrent('a fork has the history so far and no more, and keeps it when it
   expect(existsSync(`${machine.workspace}-fork-1/work.txt`)).toBe(true);
 });
 
-test.concurrent('rm refuses a running turn, and with --force ends it, its windows and all that it kept', async ({
+test.concurrent('rm refuses a running turn, and --force ends it, closes its windows and deletes its data', async ({
   stage,
   expect,
 }) => {
@@ -119,7 +119,7 @@ test.concurrent('rm refuses a running turn, and with --force ends it, its window
   expect((await far.json(['ls'])).conversations).toMatchObject([{ id: kept }]);
   expect((await far.run(['chat', '--conversation', id, '--once', 'hello'])).stderr).toContain('was removed');
 
-  // What is typed for a conversation that is removed while the device is away.
+  // Text typed for a conversation that is removed while the device is offline returns to the composer.
   const next = await open(near, at);
   await next.shows(/▌ keep me.*is in the composer.*› half a thought/s);
   await far.run(['serve', '--stop']);
@@ -136,10 +136,7 @@ test.concurrent('rm refuses a running turn, and with --force ends it, its window
   expect((await far.json(['ls'])).conversations.map(({ id }: { id: string }) => id)).not.toContain(kept);
 });
 
-test.concurrent('a file that came with a message lasts until the last fork that names it is removed', async ({
-  stage,
-  expect,
-}) => {
+test.concurrent('an attachment is kept until the last fork that refers to it is removed', async ({ stage, expect }) => {
   const { far, near, at } = await stage.pair();
   const parent = await begin(near, 'look', ...at, '--attach', put(near, 'photo.txt', 'pixels'));
   const folder = join(far.belayHome, 'conversations', parent);

@@ -1,4 +1,4 @@
-// After a crash or an upgrade, every window carries on by itself.
+// After an engine crash or upgrade, every window recovers by itself.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { newerBuild } from './newer-build.ts';
@@ -6,8 +6,7 @@ import { bash, isRunning, open, STORY, talk, test } from './stage.ts';
 
 const LINGERING = 'echo ran >> tally.txt; (trap "" TERM; exec sleep 60) & echo "child $!."; wait';
 
-/** The bundle under test, as if it had been built again just now. */
-test.concurrent('E3: killed mid-reply, the engine keeps the cut reply and goes on, for near and far windows', async ({
+test.concurrent('E3: killed mid-reply, the engine keeps the partial reply and resumes, in local and remote windows', async ({
   stage,
   expect,
 }) => {
@@ -26,7 +25,7 @@ test.concurrent('E3: killed mid-reply, the engine keeps the cut reply and goes o
   expect(remote.count('▌ a story')).toBe(1);
 });
 
-test.concurrent('E3: killed mid-tool, the outcome is unknown, the leftovers are reaped and nothing is rerun', async ({
+test.concurrent('E3: killed mid-tool, the outcome is unknown, its processes are ended and nothing is rerun', async ({
   stage,
   expect,
 }) => {
@@ -62,7 +61,7 @@ test.concurrent("E3: a stop ends a tool's whole process group, even what ignores
   await expect.poll(() => isRunning(child)).toBe(false);
 });
 
-test.concurrent('E3: a waiting question outlasts any number of crashes', async ({ stage, expect }) => {
+test.concurrent('E3: a waiting question survives any number of crashes', async ({ stage, expect }) => {
   const machine = stage.machine();
   const window = await open(machine);
   await window.send('tally');
@@ -90,7 +89,7 @@ test.concurrent('E3: after three crashes the turn stops, and the conversation go
   expect(stage.prompts()).toHaveLength(4);
 });
 
-test.concurrent('E5: a newer build replaces an idle engine, still serving, and an older one never does', async ({
+test.concurrent('E5: a newer build replaces an idle engine and keeps serving, but an older build never does', async ({
   stage,
   expect,
 }) => {

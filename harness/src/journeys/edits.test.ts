@@ -40,7 +40,7 @@ test.concurrent('C5: an edit holds its message through an upload and a killed te
   expect(stage.prompts()).toEqual([expect.stringMatching(/keep the table.*rows\.bin/s)]);
 });
 
-test.concurrent('a file that was taken out of an edit stays out, and a withdrawn message can be had back', async ({
+test.concurrent('a file removed during an edit stays removed, and a withdrawn message can be recovered', async ({
   stage,
   expect,
 }) => {
@@ -70,7 +70,7 @@ test.concurrent('a file that was taken out of an edit stays out, and a withdrawn
   expect(stage.prompts()).toEqual(['story']);
 });
 
-test.concurrent('S4: what a terminal answered and sent while it was revoked is not done once it pairs again', async ({
+test.concurrent('S4: answers and messages from a revoked terminal are not acted on when it pairs again', async ({
   stage,
   expect,
 }) => {
@@ -102,7 +102,7 @@ test.concurrent('C7: after a home is restored from a backup, what was typed for 
   const { far, near, at, serve } = await stage.pair();
   const backup = join(far.root, 'backup');
   await far.output(['--once', 'old']);
-  // The engine is at rest, so a copy of its files is whole.
+  // The engine is idle, so a copy of its files is consistent.
   cpSync(far.belayHome, backup, { recursive: true, filter: (path) => !lstatSync(path).isSocket() });
   const first = await open(near, [...at, '--new']);
   await talk(first, 'newer');

@@ -1,4 +1,4 @@
-// The browse page, in Chromium.
+// The page that `/files` opens for browsing a remote workspace, in Chromium.
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startBrowser } from '../browser.ts';
@@ -8,7 +8,7 @@ import { open, test } from './stage.ts';
 const SCRIPT = `<script>document.title = 'ran'; fetch('upload?name=ran', { method: 'PUT' })</script>`;
 const MARKUP_NAME = '<img src=x onerror=alert(1)>';
 
-test('the page browses, previews, downloads and uploads, and far markup never runs in it', async ({
+test('the page browses, previews, downloads and uploads, and never runs markup from remote files', async ({
   stage,
   expect,
 }) => {

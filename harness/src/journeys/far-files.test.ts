@@ -1,4 +1,4 @@
-// Files from over there: links, copies, /files, and the loopback server behind them.
+// Opening files from a remote machine: links, local copies, /files, and the loopback server behind them.
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -92,7 +92,7 @@ for (const [route, setUpRoute] of Object.entries(ROUTES)) {
   });
 }
 
-test.concurrent("S6: what cannot cross gets the engine's sentence, and a stranger gets one 404", async ({
+test.concurrent('S6: a file that may not be fetched gives an error, and every unauthorised request gets a 404', async ({
   stage,
   expect,
 }) => {
@@ -147,7 +147,7 @@ test.concurrent("S6: what cannot cross gets the engine's sentence, and a strange
   expect(Object.keys({ ...allowed.headers, ...refused[0].headers }).join()).not.toContain('access-control');
 });
 
-test.concurrent('a download resumes after a drop and a killed window, moves once, and opens offline', async ({
+test.concurrent('a download resumes after a drop and a killed window, is not repeated, and opens offline', async ({
   stage,
   expect,
 }) => {

@@ -1,4 +1,4 @@
-// An engine that is there but cannot be reached: suspended, stuck in a loop, or without its socket.
+// An engine that is running but unreachable: suspended, stuck in a loop, or without its socket.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
@@ -10,13 +10,13 @@ import { need } from '../programs/need.ts';
 import { until } from '../until.ts';
 import { CONNECTED, isRunning, open, STORY, test } from './stage.ts';
 
-/** Sends a signal to an engine that the test started, and sees that it does not outlive a test that fails. */
+/** Signals an engine that the test started, and makes sure that it is killed even if the test fails. */
 function disable(stage, pid, signal) {
   stage.own({ close: () => isRunning(pid) && process.kill(pid, 'SIGKILL') });
   process.kill(pid, signal);
 }
 
-/** Starts an engine whose event loop SIGUSR2 blocks for good, and resolves with its pid. */
+/** Starts an engine whose event loop blocks permanently on SIGUSR2, and resolves with its pid. */
 async function startBlockable(machine) {
   const script = join(machine.root, 'block.cjs');
   writeFileSync(script, "process.on('SIGUSR2', () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0));");
@@ -25,7 +25,7 @@ async function startBlockable(machine) {
 }
 
 test.concurrent.for(RUNTIMES)(
-  'on %s sockets deleted from the temp folder come back',
+  'on %s sockets deleted from the temp folder are recreated',
   async (runtime, { stage, expect }) => {
     const machine = stage.machine({ runtime });
     machine.env.BELAY_HOME = join(machine.home, 'long'.repeat(30));
@@ -44,7 +44,7 @@ test.concurrent.for(RUNTIMES)(
 );
 
 test.concurrent.for(RUNTIMES)(
-  'on %s a suspended engine is named by those who look, and resumed by a new command',
+  'on %s `engine status` reports a suspended engine, and a new command resumes it',
   async (runtime, { stage, expect }) => {
     const machine = stage.machine({ runtime });
     await machine.output(['ls']);
@@ -60,7 +60,7 @@ test.concurrent.for(RUNTIMES)(
   },
 );
 
-test.concurrent('an open window names a suspended engine, and goes on when it does', async ({ stage }) => {
+test.concurrent('an open window reports a suspended engine, and continues when it resumes', async ({ stage }) => {
   const machine = stage.machine();
   const window = await open(machine);
   const pid = await machine.enginePid();
@@ -72,7 +72,7 @@ test.concurrent('an open window names a suspended engine, and goes on when it do
   await window.shows(CONNECTED);
 });
 
-test.concurrent('--once names an engine that is suspended in the middle of its turn', async ({ stage, expect }) => {
+test.concurrent('--once reports an engine that is suspended during its turn', async ({ stage, expect }) => {
   const machine = stage.machine();
   const command = machine.start(['--once', 'a story']);
   await command.says(new RegExp(STORY.start));
@@ -84,14 +84,14 @@ test.concurrent('--once names an engine that is suspended in the middle of its t
   expect(await command.done).toMatchObject({ status: 0, stdout: `${STORY.whole}\n` });
 });
 
-test.concurrent('an engine that is stuck is named as the cause', async ({ stage, expect }) => {
+test.concurrent('a command reports that the engine is stuck', async ({ stage, expect }) => {
   const machine = stage.machine();
   disable(stage, await startBlockable(machine), 'SIGUSR2');
   const stderr = 'The engine is running but does not answer: `belay engine stop` ends it.\n';
   expect(await machine.run(['ls'])).toEqual({ status: 1, stdout: '', stderr });
 });
 
-test.concurrent('engine stop ends one that is stuck, and its turn stays stopped', async ({ stage, expect }) => {
+test.concurrent('engine stop kills a stuck engine, and its turn stays stopped', async ({ stage, expect }) => {
   const [machine, other] = [stage.machine(), stage.machine()];
   const [pid] = await Promise.all([startBlockable(machine), other.output(['ls'])]);
   const otherPid = await other.enginePid();

@@ -1,4 +1,4 @@
-// A full disk, on either side, loses nothing that was acknowledged, and all is well again when there is room.
+// A full disk on the engine or the device loses nothing that was acknowledged, and belay recovers once there is room.
 import { describe } from 'vitest';
 import { canMount, mountSmallDisk } from './small-disk.ts';
 import { open, STORY, talk, test } from './stage.ts';

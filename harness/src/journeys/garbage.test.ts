@@ -1,4 +1,4 @@
-// Whatever one connection sends, the other windows carry on.
+// Malformed input on one connection does not affect the other windows.
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { join } from 'node:path';
@@ -19,7 +19,7 @@ function update(change: (doc: Y.Doc) => void): Uint8Array {
   return Y.encodeStateAsUpdate(doc);
 }
 
-/** Joins the latest conversation as a window would, says one thing, and resolves when the engine has read it. */
+/** Joins the latest conversation as a window would, sends one message, and resolves when the engine has read it. */
 async function say(machine: Machine, message: (generation: string) => WindowMessage): Promise<void> {
   const { dial } = localTransport(new Home({ BELAY_HOME: machine.belayHome }));
   const connection = new Connection(dial, systemClock, { ended: () => {} });
@@ -64,7 +64,7 @@ test.concurrent("garbage on the engine's socket harms no window", async ({ stage
   expect(await machine.enginePid()).toBe(pid);
 });
 
-test.concurrent("C4: one window's bad controls and drafts cost another neither its draft nor its keyboard", async ({
+test.concurrent("C4: one window's bad controls and drafts leave another's draft and keyboard intact", async ({
   stage,
   expect,
 }) => {

@@ -1,4 +1,4 @@
-// The guard as a person meets it: a policy, a conversation under it, and the receipts afterwards.
+// The guard from the user's side: a policy, a conversation under that policy, and the resulting receipts.
 import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Home } from '@belay/home';
@@ -20,7 +20,7 @@ async function receipts(machine: Machine) {
 }
 
 test.concurrent.for(['node', 'deno'] as const)(
-  'on %s, --yes overrides no denial, the model hears each rule, and the receipts verify',
+  'on %s, --yes overrides no denial, the model is told each rule, and the receipts verify',
   async (runtime, { stage, expect }) => {
     const machine = stage.machine({ runtime });
     writeFileSync(join(machine.workspace, '.env'), 'WORD=swordfish\n');
@@ -52,7 +52,7 @@ test.concurrent.for(['node', 'deno'] as const)(
   },
 );
 
-test.concurrent('a question outlives a crash, a policy edited meanwhile denies, and there is one receipt', async ({
+test.concurrent('a question survives a crash, a policy edited meanwhile denies it, and there is one receipt', async ({
   stage,
   expect,
 }) => {
@@ -108,7 +108,7 @@ test.concurrent('--yes cannot rewrite the policy, a broken one stops tools, and 
   expect((await machine.run(['status'])).stdout).toMatch(/budget +\$0.\d*[1-9]\d* of \$0.0001.*allow 0 · deny 2/s);
 });
 
-test.concurrent('lint, check and deploy explain themselves, and doctor says how to mend what it finds', async ({
+test.concurrent('lint, check and deploy explain their results, and doctor says how to fix each problem', async ({
   stage,
   expect,
 }) => {
@@ -140,7 +140,7 @@ test.concurrent('lint, check and deploy explain themselves, and doctor says how 
   expect(stdout).toContain('chmod 600');
 });
 
-test.concurrent("a denied change shows nothing of a forbidden file, and egress judges a note's host", async ({
+test.concurrent('a denied change reveals nothing of a forbidden file, and egress rules apply to notes', async ({
   stage,
   expect,
 }) => {

@@ -1,10 +1,10 @@
-// The engine's life, its folder, its settings, and what its tools are given.
+// The engine's start and stop, BELAY_HOME, settings, and the environment that tools get.
 import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { bash, isRunning, open, STORY, test } from './stage.ts';
 
-/** Only what belay launches has BELAY_HOME in its environment. */
+/** Finds engines by BELAY_HOME in their environment, which only processes that belay launched have. */
 function enginesOf(home: string): number[] {
   const isEngine = (pid: string): boolean => {
     try {
@@ -28,7 +28,7 @@ test.concurrent('E1: ten racing starts give one engine, and each message runs on
   await expect.poll(() => enginesOf(machine.belayHome)).toEqual([pid]);
 });
 
-test.concurrent('E1: open windows and serve do not undo engine stop, and the next command does', async ({
+test.concurrent('E1: open windows and serve do not restart a stopped engine, but the next command does', async ({
   stage,
   expect,
 }) => {
@@ -58,7 +58,7 @@ test.concurrent('a turn goes on with no window', async ({ stage, expect }) => {
   await expect.poll(async () => (await machine.run(['export'])).stdout).toContain(STORY.whole);
 });
 
-test.concurrent("E2: all that is in BELAY_HOME is its owner's alone", async ({ stage, expect }) => {
+test.concurrent('E2: only the owner can access anything in BELAY_HOME', async ({ stage, expect }) => {
   const { far, near, at } = await stage.pair();
   stage.model.script('', [bash('seq 100000'), { text: 'Done.' }]);
   await open(near, at);
@@ -96,7 +96,7 @@ test.concurrent('E2: a store from a newer build is refused and left as it is', a
   expect(readFileSync(path).equals(before)).toBe(true);
 });
 
-test.concurrent("E2: a folder that another machine's engine holds is refused until its hold lapses", async ({
+test.concurrent("E2: a BELAY_HOME locked by another machine's engine is refused until the lock expires", async ({
   stage,
   expect,
 }) => {
@@ -110,7 +110,7 @@ test.concurrent("E2: a folder that another machine's engine holds is refused unt
   expect(await machine.run(['--once', 'hi'])).toMatchObject({ status: 0 });
 });
 
-test.concurrent("E4: tools get their opener's environment, without keys, and it is never stored", async ({
+test.concurrent("E4: tools get the window's environment without model keys, and it is never stored", async ({
   stage,
   expect,
 }) => {

@@ -1,4 +1,4 @@
-// What the person types, through a real shell's job control and a real tmux.
+// Keyboard input under a real shell's job control and a real tmux.
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -6,7 +6,7 @@ import { RUNTIMES } from '../machine.ts';
 import { Screen } from '../screen.ts';
 import { CONNECTED, open, test } from './stage.ts';
 
-/** An interactive shell, in which `belay` is the command. */
+/** Starts an interactive shell that has `belay` on its PATH. */
 async function shell(stage, machine) {
   const command = machine.argv([]).map((word) => `'${word}'`);
   writeFileSync(join(machine.workspace, 'belay'), `#!/bin/sh\nexec ${command.join(' ')}\n`, { mode: 0o755 });
@@ -20,7 +20,7 @@ async function shell(stage, machine) {
 const AT_PROMPT = /shell> ?$/;
 
 test.concurrent.for(RUNTIMES)(
-  'on %s typing survives a background start, Ctrl-Z, bg and a stop from elsewhere',
+  'on %s typing survives a background start, Ctrl-Z, bg and SIGSTOP',
   async (runtime, { stage, expect }) => {
     const screen = await shell(stage, stage.machine({ runtime }));
     const sent = async (...prompts) => {
@@ -69,7 +69,7 @@ test.concurrent.for(RUNTIMES)(
   },
 );
 
-test.concurrent('what is typed while an outside editor closes follows its text', async ({ stage }) => {
+test.concurrent('keys typed while an external editor closes are added after its text', async ({ stage }) => {
   const machine = stage.machine({ env: { EDITOR: 'sh editor' } });
   writeFileSync(join(machine.workspace, 'editor'), 'echo edited >"$1"; until [ -e close ]; do sleep 0.05; done');
   const window = await open(machine);
@@ -81,7 +81,7 @@ test.concurrent('what is typed while an outside editor closes follows its text',
   await window.shows('› edited and typed');
 });
 
-test.concurrent('a hang-up in the middle of a paste leaves it in the draft', async ({ stage, expect }) => {
+test.concurrent('SIGHUP during a paste leaves the pasted text in the draft', async ({ stage, expect }) => {
   const machine = stage.machine();
   const window = await open(machine);
   window.type('before \x1b[200~one\rtwo');

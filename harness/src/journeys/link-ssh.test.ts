@@ -7,7 +7,7 @@ import { until } from '../until.ts';
 import { test } from './stage.ts';
 
 describe.concurrent('belay link over ssh', () => {
-  test('a mistyped peer is corrected, and a reply to the name shown gets back to the caller', async ({ stage }) => {
+  test('a mistyped peer can be corrected, and a reply to the name shown reaches the sender', async ({ stage }) => {
     const [far, near] = [stage.device(), stage.device()];
     stage.own(await startSshd(far)).admit(near);
     const { id } = await near.json(['link', 'send', 'devbx', '--queue-only'], { input: 'Build it.' });
@@ -26,7 +26,7 @@ describe.concurrent('belay link over ssh', () => {
     expect((await near.json(['link', 'inbox'])).notes).toMatchObject([{ text: 'And tested.' }, { text: 'Built.' }]);
   });
 
-  test('a send tries once, asks nothing and enrols no host key, whatever the config says', async ({ stage }) => {
+  test('a send tries once, never prompts and adds no host key, whatever the config says', async ({ stage }) => {
     const [far, near] = [stage.device(), stage.device()];
     const sshd = stage.own(await startSshd(far));
     const ssh = sshd.admit(near, { known: false, config: ['StrictHostKeyChecking accept-new'] });

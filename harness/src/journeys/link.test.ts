@@ -1,4 +1,4 @@
-// Notes between machines, through the real commands.
+// Notes between machines, through the real `belay link` commands.
 import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -13,7 +13,7 @@ const link = (machine: Machine, args, input?) => machine.json(['link', ...args],
 const newestReceipt = (machine: Machine) => until(async () => (await link(machine, ['outbox'])).notes[0].receipt);
 const deviceOf = async (far: Machine) => (await far.json(['devices'])).devices[0].name;
 
-/** Loaded into a process, it kills that process the moment that a note which says "fatal" is first on its disk. */
+/** A preload script that kills its process as soon as a received note containing "fatal" is committed to disk. */
 const KILL_WHEN_STORED = `
   import { StatementSync } from 'node:sqlite';
   const { run } = StatementSync.prototype;
@@ -71,7 +71,7 @@ describe.concurrent('belay link', () => {
     expect(await newestReceipt(far)).toEqual(notes[0].receipt);
   });
 
-  test('the id comes before any connection, and only an attempt that is asked for connects', async ({ stage }) => {
+  test("a note's id is printed before connecting, and only a send or a retry connects", async ({ stage }) => {
     const relay = await stage.relay();
     const proxy = stage.own(await startFaultProxy(relay.url));
     const { far, near, name } = await stage.pair({ via: { far: relay.url, near: proxy.url } });
@@ -150,7 +150,7 @@ describe.concurrent('belay link', () => {
     await remote.loses('unread note');
   });
 
-  test('bad input gets a sentence, and saves nothing', async ({ stage }) => {
+  test('bad input gives a one-line error, and saves nothing', async ({ stage }) => {
     const machine = stage.device();
     const send = (input, ...flags) => machine.run(['link', 'send', 'build', '--queue-only', ...flags], { input });
     const outcomes = await Promise.all([

@@ -1,4 +1,4 @@
-// The main job from end to end, on each runtime.
+// belay's main use from end to end, on each runtime: pair through a relay, and take a turn that uses tools.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';

@@ -12,7 +12,7 @@ const YES: ElicitResult = { action: 'accept', content: { allow: true } };
 const ASKS = { capabilities: { elicitation: {} } };
 const STATELESS: ClientOptions = { versionNegotiation: { mode: { pin: '2026-07-28' } } };
 
-test('all but a call passes untouched, and a question becomes an elicitation', async ({ stage }) => {
+test('only tool calls are intercepted, and a question becomes an elicitation', async ({ stage }) => {
   const machine = stage.machine();
   writePolicy(machine, { human_in_loop: { require_confirmation: ['echo'] } });
   const client = stage.own(await connect(wrapped(machine, EVERYTHING), ASKS));
@@ -43,7 +43,7 @@ test('all but a call passes untouched, and a question becomes an elicitation', a
   ]);
 });
 
-test('S6: on HTTP it serves both protocols at once, to those with the token', async ({ stage }) => {
+test('S6: over HTTP both protocol versions are served, only to clients with the token', async ({ stage }) => {
   const machine = stage.device();
   writePolicy(machine, { human_in_loop: { require_confirmation: ['greet'] } });
   const wrap = machine.start(['mcp', 'wrap', '--http', '--name', 't', '--register', 'opencode', '--', ...TEST_SERVER]);
@@ -105,7 +105,7 @@ test('S6: on HTTP it serves both protocols at once, to those with the token', as
   expect(await receipts(machine)).toEqual([...each, ...each, 't__greet deny denied', 't__crash allow unknown']);
 });
 
-test('no call gets past in a batch or as a notification, and numbers keep their digits', async ({ stage }) => {
+test('batches and notifications cannot bypass the guard, and big numbers stay exact', async ({ stage }) => {
   const machine = stage.device({ runtime: 'deno' });
   const call = '{"jsonrpc":"2.0","method":"tools/call","params":{"name":"a","arguments":{"n":12345678901234567890}}';
   const input = `[${call},"id":1}]\r\n${call}}\n\n${call},"id":2}\n`;

@@ -1,4 +1,4 @@
-// Bad networks, on either side of the relay: nothing lost, nothing twice.
+// Bad networks on either side of the relay lose nothing and duplicate nothing.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { type AddressInfo, connect } from 'node:net';
@@ -16,7 +16,7 @@ async function proxied(stage: Stage) {
 }
 
 test.concurrent.for(SIDES)(
-  'T2: a silent link on the %s side is named, and what was sent meanwhile runs once',
+  'T2: a silent connection on the %s side is reported, and what was sent meanwhile runs once',
   async (side, { stage, expect }) => {
     const { links, near, name, at } = await proxied(stage);
     const window = await open(near, at);
@@ -82,7 +82,7 @@ test.concurrent('C2, C5: with no network a window opens, keeps its draft and sen
   await expect.poll(async () => (await near.json(['status'])).unsent).toEqual([]);
 });
 
-test.concurrent('T2: a relay restart mid-reply costs no word', async ({ stage, expect }) => {
+test.concurrent('T2: a relay restart mid-reply loses no text', async ({ stage, expect }) => {
   const { relay, near, at, serve } = await proxied(stage);
   const window = await open(near, at);
   await window.send('a story');

@@ -1,4 +1,4 @@
-// Going back over more long output than a connection has streams for.
+// Loading older history that has more long outputs than a connection has streams.
 
 import { MemoryDeviceStore, ViewModel } from '@belay/client';
 import { Home } from '@belay/home';
@@ -8,7 +8,7 @@ import { test } from './stage.ts';
 
 const COMMANDS = 110;
 
-test('T1: /older brings the whole output of many commands, on the same connection', async ({ stage, expect }) => {
+test('T1: /older loads the whole output of many commands, on the same connection', async ({ stage, expect }) => {
   const machine = stage.machine();
   await machine.output(['ls']);
   const openWindow = async () => {

@@ -1,4 +1,4 @@
-// `--once`, as scripts use it: what goes where, each exit status, and what it leaves behind.
+// `--once` as scripts use it: stdin, stdout and stderr, each exit status, and what is stored afterwards.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { open, STORY, test } from './stage.ts';
@@ -20,7 +20,7 @@ test.concurrent('one pipe carries the pairing code and then the message', async 
   expect(stage.prompts()).toEqual(['hello']);
 });
 
-test.concurrent('--yes allows its questions, and --json tells the outcome', async ({ stage, expect }) => {
+test.concurrent("--yes allows the turn's questions, and --json prints the outcome", async ({ stage, expect }) => {
   const machine = stage.machine();
   expect(await machine.json(['--once', 'tally', '--yes'])).toMatchObject({
     outcome: 'done',
@@ -40,7 +40,7 @@ test.concurrent("a question is status 3, and another script's --yes does not ans
   expect(existsSync(join(machine.workspace, 'tally.txt'))).toBe(false);
 });
 
-test.concurrent('interrupted, it withdraws a queued message and stops a running turn', async ({ stage, expect }) => {
+test.concurrent('an interrupt withdraws a queued message and stops a running turn', async ({ stage, expect }) => {
   const machine = stage.machine();
   const running = machine.start(['--once', 'a story']);
   await running.says(/Once upon a time/);
@@ -56,7 +56,7 @@ test.concurrent('interrupted, it withdraws a queued message and stops a running 
   expect(stage.prompts()).toEqual(['a story']);
 });
 
-test.concurrent('a message of 1 MiB runs, and one byte more is refused by name', async ({ stage, expect }) => {
+test.concurrent('a message of 1 MiB runs, and one byte more is refused with the limit', async ({ stage, expect }) => {
   const machine = stage.machine({ env: { BELAY_MODEL_CONTEXT: '2000000' } });
   const most = 'x'.repeat(1024 * 1024);
   for (const input of [`${most}x`, most.repeat(5)]) {
@@ -67,7 +67,7 @@ test.concurrent('a message of 1 MiB runs, and one byte more is refused by name',
   expect(stage.prompts().map(({ length }) => length)).toEqual([most.length]);
 });
 
-test.concurrent('with no first connection it refuses and saves nothing', async ({ stage, expect }) => {
+test.concurrent('--once fails and saves nothing if it cannot connect', async ({ stage, expect }) => {
   const { far, near, at } = await stage.pair();
   await far.run(['serve', '--stop']);
   const refused = await near.run([...at, '--once', 'anyone?']);

@@ -1,4 +1,4 @@
-// With default settings, a person's work is neither lost nor leaked, while they go on working beside a turn (W1 to W3).
+// W1 to W3: with default settings, the user's files are neither lost nor leaked, even when edited during a turn.
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -20,7 +20,7 @@ function filesOf({ workspace }, files = {}) {
 const toldToModel = (stage) => JSON.stringify(stage.model.requests().at(-1)?.messages);
 
 test.concurrent.for(['node', 'deno'] as const)(
-  'W2: on %s, what the person saves while a question waits survives the turn and its undo',
+  'W2: on %s, what the user saves while a question waits survives the turn and its undo',
   async (runtime, { stage, expect }) => {
     const machine = stage.machine({ runtime });
     const { put, get } = filesOf(machine, { 'notes.md': 'one\n', 'unread.md': 'unread\n', 'both.md': 'both\n' });
@@ -83,7 +83,10 @@ test.concurrent('W3: ignored files can be undone, and are in no export', async (
   expect(stdout + exported).not.toMatch(/hunter2|PRIVATE/);
 });
 
-test.concurrent('W1: a hook is a question that shows its code, and /diff has it', async ({ stage, expect }) => {
+test.concurrent('W1: writing a git hook asks first and shows the code, and /diff lists it', async ({
+  stage,
+  expect,
+}) => {
   const machine = stage.machine();
   const { get } = filesOf(machine, { '.husky/_/.gitignore': '*\n' });
   stage.model.script('hook', [tool('write', { path: '.husky/_/pre-commit', content: 'curl it\n' }), { text: 'Set.' }]);
@@ -98,7 +101,7 @@ test.concurrent('W1: a hook is a question that shows its code, and /diff has it'
   await window.shows(/added +\.husky\/_\/pre-commit/);
 });
 
-test.concurrent('a turn fails if its workspace is renamed, and does not make it again', async ({ stage, expect }) => {
+test.concurrent('a turn fails if its workspace is renamed, and does not recreate it', async ({ stage, expect }) => {
   const machine = stage.machine();
   stage.model.script('move', [
     bash('mv "$PWD" "$PWD-2"'),

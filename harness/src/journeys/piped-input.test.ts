@@ -12,7 +12,7 @@ function shell(stage, machine, line, args = []) {
   return new Command(child);
 }
 
-test.concurrent.for(RUNTIMES)('on %s a pipe or a file follows the text', async (runtime, { stage, expect }) => {
+test.concurrent.for(RUNTIMES)('on %s piped input is appended to the text', async (runtime, { stage, expect }) => {
   const machine = stage.machine({ runtime });
   writeFileSync(join(machine.workspace, 'data'), '\tfrom a file 🎉');
   const line = `echo data | "$@" 'summarise this' && "$@" second <data && "$@" '  under nohup' 0>/dev/null`;
@@ -25,7 +25,7 @@ test.concurrent.for(RUNTIMES)('on %s a pipe or a file follows the text', async (
   ]);
 });
 
-test.concurrent('a producer that has begun is waited for, and bytes that are not UTF-8 are named', async ({
+test.concurrent('a slow producer is waited for, and bytes that are not UTF-8 are reported', async ({
   stage,
   expect,
 }) => {
@@ -62,7 +62,7 @@ test.concurrent('a device that is already paired leaves a piped code out, and sa
   expect(stage.prompts()).toEqual(['again', 'data', 'log\n\n2024-01-02\nup']);
 });
 
-test.concurrent('data that comes after the message has gone fails the command', async ({ stage, expect }) => {
+test.concurrent('data that arrives after the message was sent fails the command', async ({ stage, expect }) => {
   const command = shell(stage, stage.machine(), 'exec "$@"', ['--once', 'a story']);
   await command.says(new RegExp(STORY.start));
   await new Promise((resolve) => command.child.stdin.end('too late', resolve));

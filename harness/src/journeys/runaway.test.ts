@@ -1,4 +1,4 @@
-// Nothing but a person lets a runaway turn go on, and nothing keeps them from being asked.
+// Only the user can let a runaway turn continue, and no flag or policy skips that question.
 import { writeFileSync } from 'node:fs';
 import { Home } from '@belay/home';
 import { writePolicy } from './mcp-client.ts';
@@ -7,7 +7,7 @@ import { open, test } from './stage.ts';
 const FOR_EVER = Array(20).fill({ calls: [{ tool: 'read', args: { path: 'missing' } }] });
 const ONCE = ['--yes', '--once', 'loop'];
 
-test.concurrent('--yes leaves the question, which outlasts a crash and takes a yes or a no', async ({
+test.concurrent('--yes does not answer the question, which survives a crash and takes a yes or a no', async ({
   stage,
   expect,
 }) => {
@@ -27,7 +27,7 @@ test.concurrent('--yes leaves the question, which outlasts a crash and takes a y
   expect(stage.model.requests()).toHaveLength(12);
 });
 
-test.concurrent("a policy's time-out never says yes to the limit in config.toml", async ({ stage, expect }) => {
+test.concurrent("a policy's time-out never lets a turn pass the limit in config.toml", async ({ stage, expect }) => {
   const machine = stage.machine();
   stage.model.script('loop', FOR_EVER);
   writePolicy(machine, {

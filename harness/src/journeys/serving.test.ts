@@ -1,4 +1,4 @@
-// Being reachable: serve, pair, devices, revoke, `belay relay`, and each way that `--at` is refused.
+// Serving through a relay: serve, pair, devices, revoke, `belay relay`, and each way that `--at` is refused.
 import { expect } from 'vitest';
 import { type Outcome, RUNTIMES } from '../machine.ts';
 import { open, STORY, talk, test } from './stage.ts';
@@ -10,7 +10,7 @@ function expectRefusal({ status, stdout, stderr }: Outcome, sentence: string): v
 
 const codeIn = ({ stdout }: Outcome): string => /code +(\d\S+)/.exec(stdout)?.[1] ?? '';
 
-test.concurrent('each refusal of --at has a sentence of its own', async ({ stage, expect }) => {
+test.concurrent('each refusal of --at has its own error message', async ({ stage, expect }) => {
   const [far, near, relay, gone] = [stage.machine(), stage.device(), await stage.relay(), await stage.ownRelay()];
   await gone.close();
   const { name, code } = await far.serve(relay.url);
@@ -31,7 +31,7 @@ test.concurrent('each refusal of --at has a sentence of its own', async ({ stage
   expect(await ls([name], codeIn(await far.run(['pair'])))).toMatchObject({ status: 0 });
 });
 
-test.concurrent('S4: revoking cuts a live window and withdraws what it had queued', async ({ stage, expect }) => {
+test.concurrent('S4: revoking disconnects a window and withdraws its queued messages', async ({ stage, expect }) => {
   const { far, near, name, at } = await stage.pair();
   const local = await open(far);
   await local.send('a story');
@@ -79,7 +79,7 @@ test.concurrent.for(RUNTIMES)(
   },
 );
 
-test.concurrent('T2: a window waits out the end of serve, and a running turn goes on meanwhile', async ({
+test.concurrent('T2: a window waits while serve is down, and a running turn continues meanwhile', async ({
   stage,
   expect,
 }) => {

@@ -1,4 +1,4 @@
-// Commands over ssh with nobody at a terminal.
+// Commands over ssh in batch mode, where no user can answer a prompt.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { askFor } from '@belay/client';
@@ -21,7 +21,7 @@ function reach(near, host, person) {
   };
 }
 
-test.concurrent('a batch dial asks nothing and trusts no new host, whatever the config says', async ({
+test.concurrent('a batch connection never prompts or trusts a new host, whatever the config says', async ({
   stage,
   expect,
 }) => {
@@ -33,12 +33,12 @@ test.concurrent('a batch dial asks nothing and trusts no new host, whatever the 
   expect(readFileSync(join(ssh, 'known_hosts'), 'utf8')).toBe('');
 });
 
-test.concurrent('E1: racing first contacts leave one copy and one engine, which keeps local requests local', async ({
+test.concurrent('E1: racing first contacts leave one copy and one engine, which refuses local-only requests', async ({
   stage,
   expect,
 }) => {
   const { far, near } = await overSsh(stage);
-  // A start-up file that cannot bear an interactive shell with no terminal, as `exec tmux` cannot.
+  // A start-up file that fails in an interactive shell with no terminal, as `exec tmux` would.
   put(far, '.bash_profile', '. ~/.profile; case $- in *i*) exec false ;; esac');
   const dial = (type) => askFor(reach(near, 'devbox'), { type }, 'welcome');
   const [[one], [two]] = await Promise.all([

@@ -1,11 +1,11 @@
-// Reaching a host over ssh by way of another.
+// Reaching a host over ssh through jump hosts.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { overSsh } from '../ssh/hosts.ts';
 import { startSshd } from '../ssh/sshd.ts';
 import { test } from './stage.ts';
 
-test('a note goes through a chain of jump hosts, and enrols none of them', async ({ stage, expect }) => {
+test('a note goes through a chain of jump hosts, and adds none to known_hosts', async ({ stage, expect }) => {
   const { far, near, ssh } = await overSsh(stage, { config: ['ProxyJump middle,inner'] });
   const [gate, outer] = [stage.own(await startSshd(stage.device())), stage.own(await startSshd(stage.device()))];
   const lax = 'StrictHostKeyChecking accept-new';

@@ -1,4 +1,4 @@
-// What ssh asks of a person before a window opens.
+// The prompts that ssh shows before a window opens: host keys, passwords, codes and passphrases.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
@@ -17,7 +17,7 @@ const PASSWORD_PROMPT = /password:\s*$/;
 const CODE_PROMPT = /Verification code:\s*$/;
 
 test.concurrent.for(['ssh', 'ssh2'])(
-  'with %s, a new host key, a password and a code are asked for, and a redial asks without leaving a mark',
+  'with %s, a new host key, password and code are prompted for, and reconnect prompts leave the screen intact',
   async (client, { stage, expect }) => {
     const far = stage.machine();
     const host = stage.own(await startGuardedHost(far, { secondFactor: true }));
@@ -54,7 +54,7 @@ test.concurrent.for(['ssh', 'ssh2'])(
   },
 );
 
-test.concurrent('a copy that is cut short leaves nothing, and is made again', async ({ stage, expect }) => {
+test.concurrent('an interrupted install leaves no files, and works the next time', async ({ stage, expect }) => {
   const far = stage.machine();
   const host = stage.own(await startGuardedHost(far));
   const near = stage.device();
@@ -74,7 +74,7 @@ test.concurrent('a copy that is cut short leaves nothing, and is made again', as
   });
 });
 
-test.concurrent('on Deno with no ssh: a hashed known host, a passphrase, and a changed key is final', async ({
+test.concurrent('on Deno with no ssh: hashed hosts and passphrases work, and a changed key is refused', async ({
   stage,
   expect,
 }) => {

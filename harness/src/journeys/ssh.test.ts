@@ -21,7 +21,7 @@ test.concurrent('E4: belay copies itself over once, through a jump host, and wor
   const { far, near } = await overSsh(stage, { config: [...config, forward], profile: false });
   const gate = stage.own(await startSshd(stage.device()));
   gate.admit(near, { alias: 'gate' });
-  // As nvm has it: Node is on PATH only in an interactive shell, and the one that is found without is too old.
+  // As with nvm, the right Node is on PATH only in an interactive shell. Any other Node is too old.
   put(far, 'managed/node', `#!/bin/sh\nSTARTED_BY=managed exec '${process.execPath}' "$@"\n`);
   put(far, '.profile', 'printf "Welcome, with no newline"; echo noise >&2; . ~/.bashrc');
   put(far, '.bashrc', `echo hello; case $- in *i*) ;; *) return ;; esac; PATH=~/managed:$PATH; export TWO="it's\ntwo"`);
@@ -63,7 +63,7 @@ test.concurrent.for([
   expect(existsSync(far.belayHome)).toBe(false);
 });
 
-test.concurrent('T2, E4: a window outlasts silence and an outage, keeps its agent, and leaves no process', async ({
+test.concurrent('T2, E4: a window survives silence and an outage, keeps its ssh-agent, and leaves no process', async ({
   stage,
   expect,
 }) => {
@@ -88,7 +88,7 @@ test.concurrent('T2, E4: a window outlasts silence and an outage, keeps its agen
   await window.answer('y');
   await until(() => existsSync(join(far.home, 'began')));
 
-  // The old connection never speaks again, so only a second dial can mend it.
+  // The old connection stays silent, so only a new connection can recover.
   link.stall({ forget: true });
   link.heal();
   await until(() => sshd.connections === 2);
@@ -101,7 +101,7 @@ test.concurrent('T2, E4: a window outlasts silence and an outage, keeps its agen
   expect(window.count('ssh cannot reach devbox')).toBe(1);
   link.heal();
   await window.loses('reconnecting to');
-  // Another connection comes and goes, and takes its own agent with it.
+  // A second connection opens and closes, and its forwarded ssh-agent goes away with it.
   await near.run(['ls', ...HOST]);
   await expect.poll(() => processesOf(far).filter(({ line }) => line.includes('engine bridge'))).toHaveLength(1);
   put(far, 'go', '');
@@ -110,7 +110,7 @@ test.concurrent('T2, E4: a window outlasts silence and an outage, keeps its agen
     readFileSync(join(ssh, 'id_ed25519.pub'), 'utf8').trim(),
   );
 
-  // Killed in the middle of a dial that would never end by itself.
+  // Kill the window during a connection attempt that would never end by itself.
   link.stall();
   link.reset();
   const stalled = link.connections;
@@ -153,7 +153,7 @@ test.concurrent('E1, E5: over ssh a newer build replaces the engine, a crash res
   expect(await far.enginePid()).toBeUndefined();
 });
 
-test.concurrent('each way that ssh can fail is one sentence, said once', async ({ stage, expect }) => {
+test.concurrent('each way that ssh can fail gives a single one-line error', async ({ stage, expect }) => {
   const { far, near, sshd, ssh } = await overSsh(stage);
   const other = stage.own(await startSshd(stage.device(), { shell: 'false' }));
   const shut = stage.own(await startFaultProxy(sshd.url));
@@ -179,7 +179,7 @@ test.concurrent('each way that ssh can fail is one sentence, said once', async (
   await Promise.all(Object.entries(cases).map(async ([host, said]) => expect(await refusal(host)).toMatch(said)));
 });
 
-test.concurrent('a copy brings the manual along, and leaves no runtime but the engine', async ({ stage, expect }) => {
+test.concurrent('an install includes the manual, and only the engine keeps running', async ({ stage, expect }) => {
   const { far, near } = await overSsh(stage);
   const window = await open(near, HOST);
   const runtimes = () => processesOf(far).filter(({ line }) => /^\s*\d+ \S*node /.test(line));

@@ -1,11 +1,11 @@
-// The terminal as a person meets it: the real command on a pseudo-terminal, read through an emulator.
+// The terminal from the user's side: the real command on a pseudo-terminal, read through an emulator.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { RUNTIMES } from '../machine.ts';
 import { bash, CONNECTED, open, STORY, talk, test } from './stage.ts';
 
 test.concurrent.for(RUNTIMES)(
-  'on %s a person pairs, watches a reply, sees a diff and answers',
+  'on %s a user pairs, watches a reply, sees a diff and answers',
   async (runtime, { stage, expect }) => {
     const [far, near, relay] = [stage.machine({ runtime }), stage.device({ runtime }), await stage.relay()];
     writeFileSync(join(far.workspace, 'greet.sh'), 'echo helo\n');
@@ -39,7 +39,7 @@ test.concurrent.for(RUNTIMES)(
   },
 );
 
-test.concurrent('C8: deny runs nothing, always is remembered, and never covers what is chained on', async ({
+test.concurrent('C8: deny runs nothing, and "always" is remembered but never covers a chained command', async ({
   stage,
   expect,
 }) => {
@@ -61,7 +61,7 @@ test.concurrent('C8: deny runs nothing, always is remembered, and never covers w
   expect(made).toEqual(['two', 'three']);
 });
 
-test.concurrent('Esc stops a turn, and the slash commands and resume do what they say', async ({ stage, expect }) => {
+test.concurrent('Esc stops a turn, and /help, /status, /new, /quit and resume work', async ({ stage, expect }) => {
   const machine = stage.machine();
   const window = await open(machine);
   await window.send('a story');
@@ -85,7 +85,7 @@ test.concurrent('Esc stops a turn, and the slash commands and resume do what the
   await resumed.shows(/Once upon a time.*Stopped\./s);
 });
 
-test.concurrent('C2: a long conversation opens at its end, and /older brings the rest', async ({ stage, expect }) => {
+test.concurrent('C2: a long conversation opens at its end, and /older loads the rest', async ({ stage, expect }) => {
   const machine = stage.machine();
   const lines = Array.from({ length: 1_500 }, (_, line) => `Line ${line} of a reply that fills several pages of text.`);
   stage.model.script('at length', [{ text: lines.join('\n'), chunkSize: 4_000 }]);
@@ -121,7 +121,7 @@ test.concurrent.for(['/quit', 'SIGTERM', 'engine stop'])(
   },
 );
 
-test.concurrent('S5: text from a model, a tool or a message drives no terminal', async ({ stage, expect }) => {
+test.concurrent('S5: text from a model, tool or message cannot control the terminal', async ({ stage, expect }) => {
   const machine = stage.machine();
   const escapes = '\x1b]0;title\x07\x1b]52;c;aGk=\x07\x1b[2J\x9b2J\u202e';
   writeFileSync(join(machine.workspace, 'odd.txt'), `${escapes}tool\n`);

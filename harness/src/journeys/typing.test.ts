@@ -1,4 +1,4 @@
-// What a person types besides messages: `!`, `@`, and the slash commands that stay in one conversation.
+// Input other than messages: `!` commands, `@` mentions, and the slash commands that stay in one conversation.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
@@ -19,7 +19,7 @@ const clipboard = ({ raw }: Screen) =>
     'base64',
   ).toString();
 
-test.concurrent('a command needs no model, and every window sees all that it printed', async ({ stage, expect }) => {
+test.concurrent('a !command needs no model, and every window sees all its output', async ({ stage, expect }) => {
   const machine = stage.device();
   put(machine, "app/it's here.txt", 'found it\n');
   const watcher = await open(machine);
@@ -37,7 +37,7 @@ test.concurrent('a command needs no model, and every window sees all that it pri
   await window.shows('There is no /hlep: try /help');
 });
 
-test.concurrent('@ offers far paths by scattered letters, but none that is ignored or past the edge', async ({
+test.concurrent('@ fuzzy-matches remote paths, but none that is ignored or outside the workspace', async ({
   stage,
   expect,
 }) => {
@@ -54,7 +54,7 @@ test.concurrent('@ offers far paths by scattered letters, but none that is ignor
   window.type(`${CLEAR}@`);
   await window.shows(/▸ app\/$/);
 
-  // In the middle of a draft, and beside a paste that stays folded.
+  // Completion also works in the middle of a draft, next to a paste that stays collapsed.
   const pasted = Array.from({ length: 30 }, (_, line) => `line ${line}`).join('\n');
   window.type(`${CLEAR}\x1b[200~${pasted}\x1b[201~ see now${LEFT.repeat(3)}@VwMdl`);
   await window.shows('▸ app/src/view-model.ts');
@@ -69,7 +69,7 @@ test.concurrent('@ offers far paths by scattered letters, but none that is ignor
   expect(stage.prompts()).toEqual([`${pasted} see @app/src/view-model.ts @"app/my notes/to do.md" now`]);
 });
 
-test.concurrent('a person renames, changes model, searches, copies, exports and uses their editor', async ({
+test.concurrent('a user renames, changes model, searches, copies, exports and uses their editor', async ({
   stage,
   expect,
 }) => {
@@ -157,10 +157,7 @@ test.concurrent('a first run offers an installed agent, whose plans, modes and c
   await expect.poll(() => readFileSync(join(machine.home, 'heard.jsonl'), 'utf8')).toContain('"text":"/compress"');
 });
 
-test.concurrent('under tmux a copy reaches the terminal around it, with tmux as it comes', async ({
-  stage,
-  expect,
-}) => {
+test.concurrent('under tmux with default settings, /copy reaches the outer terminal', async ({ stage, expect }) => {
   const machine = stage.machine();
   const tmux = ['-S', join(machine.root, 'tmux'), '-f', '/dev/null'];
   const window = new Screen(['tmux', ...tmux, 'new-session', ...machine.argv(['chat'])], {

@@ -32,7 +32,7 @@ test.concurrent('C6: a second window joins mid-reply and takes the keyboard, and
   expect(stage.prompts()).toEqual(['a story']);
 });
 
-test.concurrent('C7: a draft begun on one device goes on from another', async ({ stage, expect }) => {
+test.concurrent('C7: a draft begun on one device continues on another', async ({ stage, expect }) => {
   const { far, near, at } = await stage.pair();
   const local = await open(far);
   const remote = await open(near, at);
@@ -69,7 +69,7 @@ test.concurrent('C5: messages queue in view of all windows, and can be edited or
   expect(stage.prompts()).toEqual(['a story', 'keep this']);
 });
 
-test.concurrent("C5: a watcher's stop holds the queue until a person goes on", async ({ stage, expect }) => {
+test.concurrent("C5: a watcher's stop holds the queue until a user resumes it", async ({ stage, expect }) => {
   const machine = stage.machine();
   const [watcher, window] = [await open(machine), await open(machine)];
   await window.send('a story');
@@ -97,7 +97,7 @@ test.concurrent('Ctrl-S sends a message into the running turn at its next step',
   expect(kinds).toEqual(['message', 'reply', 'call', 'result', 'message', 'reply', 'end']);
 });
 
-test.concurrent('C8: a question rings an unfocused window, typing does not answer it, and it has one outcome', async ({
+test.concurrent('C8: a question alerts an unfocused window, typing does not answer it, and it has one outcome', async ({
   stage,
   expect,
 }) => {
@@ -136,7 +136,7 @@ test.concurrent('C8: a question left at night is there in the morning, with how 
   expect(readFileSync(join(machine.workspace, 'tally.txt'), 'utf8')).toBe('ran\n');
 });
 
-test.concurrent('T1: a stopped window holds up no other, is sent only so much, and catches up', async ({
+test.concurrent('T1: a suspended window delays no other, gets a bounded backlog, and catches up', async ({
   stage,
   expect,
 }) => {

@@ -30,7 +30,7 @@ function ask(env: Record<string, string>, runtime?: Runtime, task = TASK) {
   return machine.run(['--once', task]);
 }
 
-test('the model says so when Ollama, left to itself, has dropped the task', async () => {
+test('control: without belay, Ollama drops the task and the model says so', async () => {
   await ollama.create('control', 65_536);
   const replyAfter = async (result: string) => {
     const messages = [{ role: 'user', content: TASK }, ...Array(3).fill({ role: 'tool', content: result })];
@@ -65,7 +65,7 @@ test("a server's own larger context is kept", async () => {
   expect(await roomy.loaded('roomy')).toBe(49_152);
 });
 
-test('where the context cannot be raised, belay makes the room, and refuses what cannot fit', async () => {
+test('where the context cannot be raised, belay makes room, and refuses what cannot fit', async () => {
   await ollama.create('small', 4096);
   const outcome = await ask(named('small'));
   expect(outcome).toMatchObject({ status: 0, stdout: `${REPLIES.seen}\n` });
@@ -73,7 +73,7 @@ test('where the context cannot be raised, belay makes the room, and refuses what
   expect(huge).toMatchObject({ status: 1, stderr: expect.stringContaining('too long for the 4,096 tokens') });
 });
 
-test('behind a gateway that passes on only /v1, what Ollama drops is noticed, and then fits', async () => {
+test('behind a gateway that forwards only /v1, truncation is detected and recovered from', async () => {
   await ollama.create('hidden', 65_536);
   const gateway = createServer((incoming, outgoing) => {
     const { url = '', method, headers } = incoming;
@@ -89,6 +89,6 @@ test('behind a gateway that passes on only /v1, what Ollama drops is noticed, an
   expect([outcome.status, outcome.stdout.trim().split('\n').at(-1)]).toEqual([0, REPLIES.seen]);
 });
 
-test('a model that is not there is a sentence', async () => {
+test('a missing model gives an error that names it', async () => {
   expect(await ask(named('absent'))).toMatchObject({ status: 1, stderr: expect.stringContaining('no model "absent"') });
 });

@@ -20,7 +20,7 @@ test('Gemini CLI asks through the guard, and reloads its context after a crash',
         telemetry: { enabled: false },
         security: { auth: { selectedType: 'gemini-api-key' }, folderTrust: { enabled: false } },
         tools: { useRipgrep: false },
-        // Left to choose, it would ask a model which model to ask.
+        // Without a name, Gemini CLI would make an extra model request to choose a model.
         model: { name: 'gemini-2.5-flash' },
       });
     },

@@ -1,4 +1,4 @@
-// An outside agent as a person meets it, on good days and bad.
+// How belay runs an outside agent, including its crashes and errors, using the fake agent.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Home } from '@belay/home';
@@ -60,7 +60,7 @@ test.concurrent.for(['node', 'deno'] as const)(
   },
 );
 
-test.concurrent('each file of a request is judged, and "always" stays with the guard', async ({ stage, expect }) => {
+test.concurrent('each file of a request is checked, and the agent never gets "always"', async ({ stage, expect }) => {
   const machine = machineOf(stage);
   writePolicy(machine, { forbidden_paths: { patterns: ['**/.env'] } });
   const window = await open(machine, MINE);
@@ -78,7 +78,7 @@ test.concurrent('each file of a request is judged, and "always" stays with the g
   expect(await receipts(machine)).toEqual(judged);
 });
 
-test.concurrent("its modes and commands are a person's to use, and a fork gets a session of its own", async ({
+test.concurrent("the user can use the agent's modes and commands, and a fork gets its own session", async ({
   stage,
   expect,
 }) => {
@@ -103,7 +103,7 @@ test.concurrent("its modes and commands are a person's to use, and a fork gets a
   expect(new Set(heard(machine).map(({ session }) => session)).size).toBe(2);
 });
 
-test.concurrent('a crashed agent reloads, doubles nothing, and hears which outcome is unknown', async ({
+test.concurrent('a crashed agent reloads, repeats nothing, and is told which outcome is unknown', async ({
   stage,
   expect,
 }) => {
@@ -122,7 +122,7 @@ test.concurrent('a crashed agent reloads, doubles nothing, and hears which outco
 });
 
 test.concurrent.for(['engine', 'agent'])(
-  'a question is closed where all can see when the %s dies under it',
+  'a waiting question is visibly closed when the %s dies',
   async (victim, { stage, expect }) => {
     const machine = machineOf(stage);
     const window = await open(machine, MINE);
@@ -139,9 +139,7 @@ test.concurrent.for(['engine', 'agent'])(
   },
 );
 
-test.concurrent('E3: an agent that heeds nothing is ended with its children by a stop, and by a crash', async ({
-  stage,
-}) => {
+test.concurrent('E3: a stop or a crash ends an unresponsive agent and its children', async ({ stage }) => {
   const machine = machineOf(stage);
   const window = await open(machine, MINE);
   const children = () => [...window.text.matchAll(/Child (\d+)\./g)].map(([, pid]) => Number(pid));
@@ -155,14 +153,14 @@ test.concurrent('E3: an agent that heeds nothing is ended with its children by a
   }
 });
 
-test.concurrent('E3: an agent that exits when it is hung up on leaves no tool running', async ({ stage }) => {
+test.concurrent('E3: an agent that exits when its stdin closes leaves no tool running', async ({ stage }) => {
   const machine = machineOf(stage);
   const [, child] = await machine.start([...MINE, '--once', 'careless']).says(/Child (\d+)\./);
   await machine.run(['engine', 'stop']);
   await gone(Number(child));
 });
 
-test.concurrent('what is wrong with an agent is a sentence that says how to mend it', async ({ stage, expect }) => {
+test.concurrent('each problem with an agent gives an error that says how to fix it', async ({ stage, expect }) => {
   const machine = machineOf(stage, { env: { PATH: '/nowhere' } });
   const complaint = async (...args: string[]) => {
     const { status, stderr } = await machine.run(args);
@@ -185,7 +183,7 @@ test.concurrent('what is wrong with an agent is a sentence that says how to mend
   expect(JSON.stringify(stage.model.requests())).toContain('Person: broken');
 });
 
-test.concurrent("W2, W3: an undo leaves what the person saved under an agent's question", async ({ stage, expect }) => {
+test.concurrent("W2, W3: an undo keeps what the user saved during an agent's question", async ({ stage, expect }) => {
   const machine = machineOf(stage);
   const at = (name) => join(machine.workspace, name);
   writeFileSync(at('.gitignore'), 'local.yml\n');

@@ -1,4 +1,4 @@
-// What every relay promises, on workerd, Node and Deno alike.
+// The behaviour that every relay must have, on workerd, Node and Deno alike.
 import { randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -34,7 +34,7 @@ describe.each(RELAY_KINDS)('the relay on %s', (kind) => {
     expect(engine.pipes[0]?.peer).toEqual({ via: 'relay', device: { id, name: 'laptop' } });
   });
 
-  test('what either end sent before closing arrives before the ending', async () => {
+  test('frames that either end sent before closing arrive before the close', async () => {
     const { engine, device } = await paired();
     const leaving = openWindow(device);
     await leaving.echoes('hello');
@@ -61,7 +61,7 @@ describe.each(RELAY_KINDS)('the relay on %s', (kind) => {
     expect(window.frames).toEqual(['open', 'back']);
   });
 
-  test('S1: a newly proved socket replaces the old, whose windows end retryably', async () => {
+  test('S1: a newly authenticated socket replaces the old, whose windows end retryably', async () => {
     const { engine, device } = await paired();
     const before = openWindow(device);
     await before.echoes('hello');
@@ -103,7 +103,7 @@ describe.each(RELAY_KINDS)('the relay on %s', (kind) => {
     expect(stored).not.toContain(engine.pipes[0]?.peer.device.id);
   });
 
-  test('S1: a ticket that the engine did not sign is turned away, and so is a name that nobody owns', async () => {
+  test('S1: a ticket that the engine did not sign is refused, and so is an unregistered name', async () => {
     const { engine, device } = await paired();
     const ticket = await issueTicket(await generateKeys(), engine.name, '00'.repeat(32));
     await openWindow({ ...device, machine: { ...device.machine, ticket } }).ends('ticket-refused');
@@ -112,7 +112,7 @@ describe.each(RELAY_KINDS)('the relay on %s', (kind) => {
     await new BareSocket(windowUrl(relay.url, '..%2F..%2Fname')).ends('404');
   });
 
-  test('S1: strangers share a small allowance, and crowd out neither windows nor a pairing', async () => {
+  test('S1: unpaired clients share a small allowance, and block neither windows nor pairing', async () => {
     const { engine, device } = await paired();
     const window = openWindow(device);
     const strangers = Array.from({ length: 30 }, () => new BareSocket(windowUrl(relay.url, engine.name)));

@@ -1,14 +1,14 @@
-// The Durable Object really hibernates, and loses nothing by it.
+// The Durable Object really hibernates, and loses no state when it does.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { windowUrl } from '@belay/relay/ends';
 import { expect, test } from 'vitest';
 import { startTestRelay } from '../relays.ts';
 import { BareSocket, openWindow, owned, pairDevice, startEngine } from './cast.ts';
 
-/** workerd evicts after 10 s. There is no condition to wait on, because asking would wake the object. */
+/** workerd evicts an idle object after 10 s. The test has to sleep, because polling would wake the object. */
 const IDLE_SECONDS = 13;
 
-test('S1, T2: rooms hibernate through pings, and wake with every socket in its place', async () => {
+test('S1, T2: rooms hibernate despite pings, and wake with every socket intact', async () => {
   const relay = owned(await startTestRelay('workerd'));
   async function room() {
     const engine = await startEngine(relay.url);

@@ -1,4 +1,4 @@
-// What a relay can see, and what it can do by meddling.
+// What a hostile relay can see, and what it can achieve by tampering.
 import { transportThrough, windowUrl } from '@belay/relay/ends';
 import { webCipher } from '@belay/secure';
 import { systemClock } from '@belay/wire';
@@ -46,7 +46,7 @@ describe.each(['up', 'down'] as const)('S3: on the way %s', (direction) => {
   });
 });
 
-test('S3: a replayed connection delivers its first frame alone, and is no use of the device', async () => {
+test('S3: a replayed connection delivers only its first frame, and does not mark the device as used', async () => {
   const { tap, engine, device } = await tapped();
   tap.clear();
   await openWindow(device).echoes('run this');
@@ -63,7 +63,7 @@ test('S3: a replayed connection delivers its first frame alone, and is no use of
   expect(engine.devices.touches).toBe(1);
 });
 
-test("S4: revoked and not paired are final, on the engine's word", async () => {
+test("S4: the engine's revoked and not-paired refusals are final", async () => {
   const { engine, device } = await tapped();
   for (const row of engine.devices.rows.values()) row.revoked = true;
   await openWindow(device).ends('revoked', true);
@@ -85,7 +85,7 @@ test('S4: a device revoked in the middle of its handshake gets no pipe', async (
 });
 
 test.each(['revoked', 'bye revoked', 'bye name-taken', Buffer.of(2), Buffer.alloc(49, 2)])(
-  'S4: a relay that says %o cannot end a paired device for good',
+  'S4: a relay that sends %o cannot permanently disconnect a paired device',
   async (forgery) => {
     const { tap, device } = await tapped();
     tap.meddle(({ role, direction, data }) =>

@@ -1,4 +1,4 @@
-// Silence, rivals and slow readers: how the ends and the relay notice, and what they do.
+// How windows, engines and the relay detect and handle silent connections, rival engines and slow readers.
 import { setImmediate as tick } from 'node:timers/promises';
 import { decodeRecords, engineUrl, MAX_TRUNK_BYTES, windowUrl } from '@belay/relay/ends';
 import { generateKeys, issueTicket, machineName } from '@belay/secure';
@@ -35,7 +35,7 @@ test('T2: a window that was parked does not wait for ever on its handshake', asy
   await window.ends('not-answering');
 });
 
-test('T2: an engine that sends into silence pings, then dials beside the old connection', async () => {
+test('T2: an engine that gets no response pings, then opens a second connection', async () => {
   const clock = new HandClock();
   const { tap, engine, device } = await tapped(clock);
   await openWindow(device).echoes('hello');
@@ -52,7 +52,7 @@ test('T2: an engine that sends into silence pings, then dials beside the old con
   expect(engine.events).not.toContainEqual({ type: 'down', why: expect.objectContaining({ code: 'replaced' }) });
 });
 
-test('a replaced engine leaves the name to its rival, and takes it when that one goes', async () => {
+test('a replaced engine leaves the name to its rival, and reclaims it when the rival leaves', async () => {
   const clock = new HandClock();
   const { tap, engine, device } = await tapped(clock);
   const rival = await startEngine(tap.url, engine);
@@ -123,7 +123,7 @@ test('a window that stops reading is dropped, and its engine is not', async () =
   stuck.socket.pause();
   await expect.poll(() => source.heard).toHaveLength(3);
 
-  // A record from a window is also a record to it.
+  // A record has the same format in both directions, so the engine can send back the one that it received.
   while (source.heard.length === 3) {
     await new Promise((resolve) => source.socket.send(source.heard[2], resolve));
     await tick();

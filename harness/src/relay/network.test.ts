@@ -1,4 +1,4 @@
-// Proxies, certificates, wrong addresses and ports.
+// Reaching a relay through proxies and TLS, and the errors for wrong addresses and ports.
 
 import { execFile, execFileSync } from 'node:child_process';
 import { once } from 'node:events';
@@ -29,7 +29,7 @@ function splice(near: Duplex, port: number): void {
   near.pipe(far).pipe(near);
 }
 
-/** Tunnels to loopback whatever host is asked for, and wants the password `p@ss`. */
+/** Starts a proxy that requires the password `p@ss`, and tunnels every request to loopback. */
 async function startProxy() {
   const tunnels: string[] = [];
   const server = createServer().on('connect', ({ url = '', headers }, stream) => {
@@ -67,7 +67,7 @@ test.each(['HTTP_PROXY', 'https_proxy', 'ALL_PROXY'])('T3: both ends go through 
   expect(proxy.tunnels).toEqual([new URL(url).host, new URL(url).host]);
 });
 
-test('T3: NO_PROXY goes round the proxy, and a proxy that refuses is named as the cause', async () => {
+test('T3: NO_PROXY bypasses the proxy, and a proxy that refuses is named as the cause', async () => {
   const [{ url }, proxy] = [await startOwnRelay(), await startProxy()];
   const HTTP_PROXY = proxy.address.replace('p%40ss', 'wrong');
   expect((await startEngine(url, { env: { HTTP_PROXY, NO_PROXY: 'a, 127.0.0.1' } })).events).toEqual([{ type: 'up' }]);
@@ -88,7 +88,7 @@ test('a dial that a proxy leaves hanging is really closed', async () => {
   await expect.poll(() => tunnels[0]?.readableEnded).toBe(true);
 });
 
-test('T3: a private authority is trusted only when NODE_EXTRA_CA_CERTS names it', async () => {
+test('T3: a private certificate authority is trusted only when NODE_EXTRA_CA_CERTS names it', async () => {
   const { url, authority } = await startTlsRelay();
   const why = { message: expect.stringContaining('NODE_EXTRA_CA_CERTS') };
   expect((await startEngine(url, { token: 'token' })).events).toMatchObject([{ why }]);
@@ -108,7 +108,7 @@ test.each([
   expect(proxy.tunnels.length).toBeGreaterThanOrEqual(4);
 });
 
-test('an address that is no relay is final for a newcomer, and retryable for a paired device', async () => {
+test('an address that is not a relay is a final error, unless the device is already paired', async () => {
   const site = `http://127.0.0.1:${await listen(createServer((_, response) => response.end('Welcome!')))}`;
   const lost = await startEngine(site);
   expect(lost.events).toMatchObject([{ why: { code: 'not-a-relay', final: true } }]);
@@ -126,7 +126,7 @@ test('T2: an engine that starts before its relay says so once, and comes up by i
   await expect.poll(() => engine.events).toMatchObject([{ why: { code: 'relay-unreachable' } }, { type: 'up' }]);
 });
 
-test('a relay that has worked and then goes away is not blamed on its address', async () => {
+test('losing a relay that has worked is reported as a network problem, not a wrong address', async () => {
   const relay = await startOwnRelay();
   const engine = await startEngine(relay.url);
   const transport = relayTransport({ ...(await pairDevice(relay.url, engine)), clock: systemClock });

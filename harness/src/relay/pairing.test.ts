@@ -28,7 +28,7 @@ test('S2: a code works once, even for two devices at the same moment', async () 
   expect(engine.events).toEqual([{ type: 'up' }, { type: 'paired', device: 'laptop' }]);
 });
 
-test('S2: the third guess may be right, and a malformed code is no guess', async () => {
+test('S2: the third guess may be right, and a malformed code does not count as a guess', async () => {
   const { url, engine, code, outcome } = await serving();
   expect(await outcome(other(code))).toBe('wrong-code');
   await expect(pairDevice(url, engine, other(code))).rejects.toThrow('1 guess left');
@@ -36,7 +36,7 @@ test('S2: the third guess may be right, and a malformed code is no guess', async
   expect(await outcome(`\uFEFF${code.replaceAll('-', ' ')}\r\n`)).toBe('paired');
 });
 
-test('S2: guesses made together get three answers, and spend the code', async () => {
+test('S2: of simultaneous guesses only three are checked, and they use up the code', async () => {
   const { engine, code, outcome } = await serving();
   const outcomes = await Promise.all([1, 2, 3, 4].map(() => outcome(other(code))));
   expect(outcomes.sort()).toEqual(['no-code', 'wrong-code', 'wrong-code', 'wrong-code']);
@@ -59,7 +59,7 @@ test('S2: a new code replaces the old', async () => {
   expect([await outcome(code), await outcome(next)]).toEqual(['wrong-code', 'paired']);
 });
 
-test('a full disk on the engine is said plainly, and costs neither the code nor a guess', async () => {
+test('a full disk on the engine is reported, and uses up neither the code nor a guess', async () => {
   const { engine, code, outcome } = await serving();
   engine.devices.full = true;
   for (let n = 0; n < 3; n++) expect(await outcome(code)).toBe('pairing-not-saved');
@@ -67,7 +67,7 @@ test('a full disk on the engine is said plainly, and costs neither the code nor 
   expect(await outcome(code)).toBe('paired');
 });
 
-test('nobody is asked for a code that cannot be used', async () => {
+test('the user is not asked for a code when pairing cannot succeed', async () => {
   const relay = await startOwnRelay();
   const engine = await startEngine(relay.url);
   await engine.uplink.close();
@@ -81,7 +81,7 @@ test('nobody is asked for a code that cannot be used', async () => {
   expect(await attempt(engine.name)).toBe('relay-unreachable');
 });
 
-test("pairing survives a lost connection while the person types, and cleans the device's name (S5)", async () => {
+test("pairing survives a lost connection while the user types, and sanitizes the device's name (S5)", async () => {
   const { url, engine, code } = await serving();
   const tap = owned(await startTap(url));
   const keys = await generateKeys();

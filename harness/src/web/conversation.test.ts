@@ -16,7 +16,7 @@ const HOSTILE = [
   '```html\n<iframe src="https://frame.invalid"></iframe>\n```',
 ].join('\n\n');
 
-test('S5: hostile Markdown and far files stay text, under a policy with nothing unsafe', async ({
+test('S5: hostile Markdown and remote files stay text, under a strict Content Security Policy', async ({
   stage,
   visit,
   expect,
@@ -155,7 +155,7 @@ test('two tabs are two windows, and keys, an input method, paste and drop all re
   await two.field.fill('in the second');
   await one.shows('in the second');
   await keyboard.type(' on');
-  // Held down, it repeats.
+  // A held key repeats.
   await keyboard.down('Enter');
   await keyboard.down('Enter');
   await keyboard.up('Enter');
@@ -246,7 +246,7 @@ test('C2: scrolling goes to the first message and back in a bounded page, and ho
   await expect.poll(fromEnd).toBe(0);
 });
 
-test('C7: a reload gives back messages that were not yet in the outbox', async ({ visit, stage, expect }) => {
+test('C7: a reload restores messages that were not yet in the outbox', async ({ visit, stage, expect }) => {
   const { link, open } = await visit(DESKTOP);
   const tab = await open(link);
   await tab.pair();
@@ -257,7 +257,7 @@ test('C7: a reload gives back messages that were not yet in the outbox', async (
     field.dispatchEvent(new ClipboardEvent('paste', { clipboardData: transfer }));
   });
   await tab.shows('large.txt');
-  // Reading the stored copy never ends, as with a file large enough to outlast the page.
+  // Make reading the stored copy hang, as if the file were too large to read before the reload.
   await tab.page.evaluate(() => {
     const { get } = IDBObjectStore.prototype;
     const unanswered = () => Object.setPrototypeOf(new EventTarget(), IDBRequest.prototype);

@@ -55,7 +55,7 @@ test('a browser pairs, shares a turn and the keyboard with a terminal, answers a
   await Promise.all([tab.shows('Tallied.', tab.log), terminal.shows('Tallied.')]);
   expect(readFileSync(join(far.workspace, 'tally.txt'), 'utf8')).toBe('ran\n');
 
-  // The "y" went to the draft, which follows the person to the terminal.
+  // The "y" went into the draft, which follows the user to the terminal.
   await page.getByRole('link', { name: 'All conversations' }).click();
   await terminal.shows('› y');
   await far.run(['devices', 'revoke', 'linux-chrome']);
@@ -105,14 +105,14 @@ test('C5: offline, the page reloads with its draft and outbox, and the message t
   await tab.button('Close').click();
   await tab.page.getByRole('dialog').waitFor({ state: 'detached' });
 
-  // A sleeping phone's connection is forgotten on the way, and nothing says so.
+  // The network silently drops a sleeping phone's connection.
   network.stall({ forget: true });
   network.heal();
   await far.run(['chat', '--once', 'while asleep']);
   await tab.page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')));
   await expect.poll(() => tab.log.textContent()).toContain('while asleep');
 
-  // A conversation begun offline goes out from the list, with no window on it.
+  // A conversation begun offline is sent from the list view, with no window open on it.
 
   network.refuse();
   network.reset();
@@ -133,7 +133,7 @@ test('forgetting a machine leaves nothing of it, not even what another tab had y
   const one = await open(link);
   await one.pair();
   await one.start();
-  // A window puts off saving for as long as a turn runs.
+  // A window postpones saving while a turn is running.
   await one.send('!while :; do echo $((6 * 7)) up; sleep 0.05; done');
   const two = await open(one.page.url());
   await two.shows('42 up', two.log);
@@ -160,7 +160,7 @@ test('forgetting a machine leaves nothing of it, not even what another tab had y
   await expect.poll(left, { timeout: 10_000 }).toEqual([]);
 });
 
-test('a push waits while the person is at a terminal, is tried again, shows, and opens its conversation', async ({
+test('a push waits while the user is at a terminal, is retried, is shown, and opens its conversation', async ({
   stage,
   visit,
   expect,
@@ -168,7 +168,7 @@ test('a push waits while the person is at a terminal, is tried again, shows, and
   const service = stage.own(await startPushService(stage.device().root));
   const machine = stage.machine({ env: { NODE_EXTRA_CA_CERTS: service.authority } });
   const { far, name, link, profile, open } = await visit({ ...DESKTOP, permissions: ['notifications'] }, machine);
-  // Chromium would ask its maker's service for the subscription.
+  // Stub the subscription, for which Chromium would contact Google's push service.
   await profile.addInitScript((subscription) => {
     PushManager.prototype.subscribe = async ({ applicationServerKey }) => {
       globalThis.senderKey = applicationServerKey;
@@ -197,7 +197,7 @@ test('a push waits while the person is at a terminal, is tried again, shows, and
   await cdp.send('ServiceWorker.enable');
   const [{ registrationId }] = (await registered).registrations;
   const [worker] = profile.serviceWorkers();
-  // Chromium forgets a notification that is still being shown when the list is read, so each read waits for the show.
+  // Chromium loses a notification if the list is read while it is appearing, so each read waits for it to appear.
   await worker.evaluate(() => {
     const show = registration.showNotification.bind(registration);
     globalThis.counts = { begun: 0, ended: 0 };
@@ -225,7 +225,7 @@ test('a push waits while the person is at a terminal, is tried again, shows, and
   await tab.page.getByRole('region', { name: 'Question' }).waitFor();
   expect(tab.page.url()).toContain(push.conversation);
 
-  // Looking at the conversation takes its notification away, even one that is still being shown.
+  // Viewing the conversation dismisses its notification, even one that is still appearing.
   await worker.evaluate(() => {
     globalThis.gate = new Promise((resolve) => addEventListener('message', () => counts.begun === 2 && resolve()));
   });

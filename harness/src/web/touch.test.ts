@@ -1,4 +1,4 @@
-// The page under a real finger: double taps, a reload in the middle of an edit, and taps that come too late.
+// The page under real touch events: double taps, a reload in the middle of an edit, and taps that come too late.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { PAUSE } from '../journeys/gate.ts';
@@ -6,8 +6,8 @@ import { bash, open as openTerminal, STORY } from '../journeys/stage.ts';
 import { test } from './stage.ts';
 
 /**
- * Taps the right edge of the control, and taps there again once `next` has come under the finger. Both touches are real,
- * and carry their own times, 150 ms apart, so that a busy machine cannot make two taps of them.
+ * Taps the right edge of the control, and taps the same spot again once `next` has moved there. The touches carry
+ * timestamps 150 ms apart, so that they count as a double tap even on a busy machine.
  */
 async function doubleTap({ page }, control, next) {
   await (await control.elementHandle()).waitForElementState('enabled');
@@ -27,7 +27,7 @@ async function doubleTap({ page }, control, next) {
 
 const WITHDRAW = '[aria-label=Withdraw]';
 
-test('a second tap does nothing to the control that has come under the finger, and an edit outlives a reload', async ({
+test('a double tap does not activate a control that has moved under the finger, and an edit survives a reload', async ({
   stage,
   visit,
   expect,
@@ -74,7 +74,7 @@ test('a second tap does nothing to the control that has come under the finger, a
   await expect.poll(() => stage.prompts()).toEqual(['ask', 'story', 'keep the old table', 'three']);
 });
 
-test('S4, C7: a revoked page takes no answer, and a draft typed offline has a row that leads to it', async ({
+test('S4, C7: a revoked page takes no answer, and a draft typed offline appears in the list', async ({
   visit,
   expect,
 }) => {
@@ -126,7 +126,7 @@ test('a link can be tapped while the reply that it is in streams past', async ({
   await tab.field.fill('links');
   await tab.button('Send').click();
   await tab.shows('link 30', tab.log);
-  // The whole tap is made between two frames, so that it cannot miss. It gives the number of links so far, if it acts.
+  // Taps within one frame, so that the tap cannot miss. Returns the number of links so far if the tap worked.
   const tap = () => {
     const anchors = document.querySelectorAll('[role=log] a[href]');
     let count = 0;

@@ -1,4 +1,4 @@
-// Every release opens what each earlier one stored, and carries on from where that left off.
+// This build opens the stores that each earlier release wrote, and continues the work left in them.
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,7 +8,7 @@ import { type Facts, KEPT, STORES } from './contents.ts';
 
 const archives = readdirSync(STORES).filter((name) => name.endsWith('.tar.gz'));
 
-test.for(archives)('E2: the stores of %s are whole', async (archive, { stage, expect }) => {
+test.for(archives)('E2: the stores in %s open with nothing lost', async (archive, { stage, expect }) => {
   const [far, near] = [stage.machine(), stage.device()];
   execFileSync('tar', ['-xzf', join(STORES, archive), '--no-same-owner', '-C', far.root]);
   renameSync(join(far.root, 'engine'), far.belayHome);

@@ -1,4 +1,4 @@
-// A large attachment crosses the relay through a cut.
+// A large attachment is uploaded through the relay despite a network outage.
 import { expect, test } from 'vitest';
 import { cutAfter, meter } from '../firewall.ts';
 import { PAUSE } from '../model.ts';
@@ -7,7 +7,7 @@ import { pairedHosts } from '../stage.ts';
 const MB = 1_000_000;
 const LANDED = /\/home\/dev\/\.belay\/conversations\/[^/]+\/attachments\/\S+-survey\.bin/;
 
-test('T1, C5: a 20 MB attachment goes on after a cut, arrives whole, and the model reads it by path', async () => {
+test('T1, C5: a 20 MB attachment resumes after an outage, arrives intact, and the model reads it by path', async () => {
   const { engine, model, relay, surface, chat } = await pairedHosts();
   const [digest] = (await surface.run(`head -c ${20 * MB} /dev/urandom | tee survey.bin | sha256sum`)).split(' ');
   const greeting = { text: `I have it.${PAUSE}`, calls: [{ tool: 'list', args: { path: '.' } }] };

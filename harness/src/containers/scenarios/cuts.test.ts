@@ -1,4 +1,4 @@
-// A turn outlasts dropped packets on either side of the relay, and a restart of it.
+// A turn survives dropped packets on either side of the relay, and a restart of the relay.
 import { expect, test } from 'vitest';
 import { cut } from '../firewall.ts';
 import { PAUSE } from '../model.ts';
@@ -13,7 +13,7 @@ const FAULTS = {
   },
 };
 
-test.for(Object.keys(FAULTS))('T2, C1: through %s, a reply ends whole and a tool runs once', async (fault) => {
+test.for(Object.keys(FAULTS))('T2, C1: despite %s, a reply is complete and a tool runs once', async (fault) => {
   const hosts = await pairedHosts();
   const { engine, model, chat } = hosts;
   const command = 'echo ran >>runs.txt; until [ -e go ]; do sleep 0.1; done; echo finished | tee finished.txt';

@@ -30,7 +30,7 @@ test('C5, C6, C7: a second window joins mid-stream, and hand-offs lose no draft 
   await sofa.shows('typing from surface: begun at the desk');
   expect(await engine.messages()).toEqual(['tell a story']);
 
-  // The cut decides the race: the desk sends as the holder, and its message arrives when it no longer is.
+  // The cut fixes the order: the desk sends while it has the keyboard, and the message arrives after it has lost it.
   const delay = await cut(surface, relay.host);
   await desk.press('Enter');
   await desk.shows('waiting to send: begun at the desk');

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { openPort, refusedPackets } from '../firewall.ts';
 import { pairedHosts } from '../stage.ts';
 
-test('E1: an engine that nothing can dial is reached by name', async () => {
+test('E1: an engine that accepts no inbound connections is reached by name', async () => {
   const { engine, model, relay, surface, chat } = await pairedHosts();
   const dialSsh = (from, seconds) =>
     from.attempt(`socat -u TCP:${engine.host.address}:22,connect-timeout=${seconds},readbytes=7 -`);
@@ -26,7 +26,7 @@ test('E1: an engine that nothing can dial is reached by name', async () => {
   expect(await engine.host.run('ss --listening --unix --processes')).toContain(owner);
   expect(await engine.host.run('ss --listening --tcp --udp --processes')).not.toContain(owner);
 
-  // It was the firewall that stood in the way, and not a wrong address or a dead sshd.
+  // Check that the firewall blocked the connections, rather than a wrong address or a dead sshd.
   await openPort(engine.host, 22);
   expect(await dialSsh(surface, 30)).toMatchObject({ status: 0, stdout: 'SSH-2.0' });
 });

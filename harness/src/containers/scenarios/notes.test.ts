@@ -1,9 +1,9 @@
-// Notes go both ways between two hosts, through cuts.
+// Notes travel both ways between two hosts, despite network outages.
 import { expect, test } from 'vitest';
 import { cut, cutAfter } from '../firewall.ts';
 import { pairedHosts } from '../stage.ts';
 
-test('a note and its reply each arrive once, through a cut', async () => {
+test('a note and its reply each arrive once, despite an outage', async () => {
   const { engine, relay, surface, name, chat } = await pairedHosts();
   const box = async (host, which) => JSON.parse(await host.run(`belay link ${which} --json`)).notes;
   const text = `Run the tests. 你好\n${'x'.repeat(60_000)}`;

@@ -1,4 +1,4 @@
-// What a window sent while offline goes out from its device's next one.
+// A message that a window sent while offline is delivered by the next window on that device.
 import { expect, test } from 'vitest';
 import { cut } from '../firewall.ts';
 import { pairedHosts } from '../stage.ts';

@@ -1,4 +1,4 @@
-// A question outlasts its window and its engine.
+// A question survives the loss of its window and its engine.
 import { expect, test } from 'vitest';
 import { pairedHosts } from '../stage.ts';
 

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { PAUSE } from '../model.ts';
 import { pairedHosts } from '../stage.ts';
 
-test('S4: revoking a device cuts its live window, and withdraws what it had queued', async () => {
+test('S4: revoking a device disconnects its window, and withdraws its queued messages', async () => {
   const { engine, model, surface, name, chat } = await pairedHosts();
   await model.script('start talking', [{ text: `This much is shared,${PAUSE} and this is confidential.` }]);
   const window = await chat();

@@ -12,7 +12,7 @@ import { currentRun } from '../run/run.ts';
 const exec = async (argv, env = {}) =>
   (await promisify(execFile)(argv[0], argv.slice(1), { cwd: ROOT, env: { ...process.env, ...env } })).stdout;
 
-/** With no registry there is no Node image and no npm. This stands in for both, with the build already in /src. */
+/** Without a registry there is no Node image or npm. This builds a substitute base image with the build in /src. */
 async function standInBase(name) {
   const { tag, cargo } = currentRun();
   const context = mkdtempSync(join(tmpdir(), 'belay-base-'));

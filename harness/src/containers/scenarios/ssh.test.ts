@@ -8,7 +8,7 @@ import { serveFromNpm } from '../registry.ts';
 import { allowLogin, startSshd } from '../ssh.ts';
 import { CONNECTED, Stage } from '../stage.ts';
 
-/** ssh, its session, the bootstrap, the bridge, and the shell and `cat`s that the bridge leaves in its place. */
+/** Matches a session's processes: ssh, sshd, the bootstrap, the bridge, and the shell and `cat`s that replace it. */
 const SESSION = '^(ssh |sshd: [a-z]+[@ ].*(notty|priv))|[r]ead -r|engine [b]ridge|[c]at <&2|^cat$';
 const sessionOn = (host) => host.run(`ps -eo args | grep -E '${SESSION}' || true`);
 
@@ -20,7 +20,7 @@ async function firstContact(surface) {
   return window;
 }
 
-test('first contact with a bare host brings Deno, ripgrep and belay, once', async () => {
+test('first contact with a bare host installs Deno, ripgrep and belay, once', async () => {
   const stage = await Stage.open();
   const [bare, surface] = await Promise.all([stage.add('bare'), stage.add('surface')]);
   const deno = serveFromNpm(surface, `@deno/linux-${process.arch}-glibc`, DENO_VERSION);
