@@ -1,6 +1,5 @@
-// A TCP proxy that counts bytes and simulates a bad network: latency, low bandwidth, resets, stalls and refusals.
-import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { connect, createServer, type Socket } from 'node:net';
+import { listenOnLoopback } from './loopback.ts';
 
 /** `up` is towards the target. */
 export type Direction = 'up' | 'down';
@@ -83,8 +82,7 @@ export async function startFaultProxy(targetUrl: string): Promise<FaultProxy> {
     join(near, far, 'up', opensAt);
     join(far, near, 'down', opensAt - network.faults.oneWayMs);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  url.host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  url.host = `127.0.0.1:${await listenOnLoopback(server)}`;
 
   function change(faults: Partial<Faults>): void {
     network.faults = { ...network.faults, ...faults };

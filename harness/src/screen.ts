@@ -3,7 +3,7 @@
 import headless from '@xterm/headless';
 import { type IPty, spawn } from 'node-pty';
 import { need } from './programs/need.ts';
-import { until } from './until.ts';
+import { containsText, until } from './until.ts';
 
 /** How many characters of the screen a failure message quotes. */
 const QUOTED_LENGTH = 3_000;
@@ -89,14 +89,14 @@ export class Screen {
 
   async shows(wanted: string | RegExp): Promise<void> {
     await until(
-      () => this.#has(wanted),
+      () => containsText(this.text, wanted),
       () => `${wanted} on:\n${this.text.slice(-QUOTED_LENGTH)}`,
     );
   }
 
   async loses(unwanted: string | RegExp): Promise<void> {
     await until(
-      () => !this.#has(unwanted),
+      () => !containsText(this.text, unwanted),
       () => `${unwanted} to leave:\n${this.text.slice(-QUOTED_LENGTH)}`,
     );
   }
@@ -114,9 +114,5 @@ export class Screen {
   async kill(): Promise<void> {
     this.signal('SIGKILL');
     await this.exited;
-  }
-
-  #has(wanted: string | RegExp): boolean {
-    return typeof wanted === 'string' ? this.text.includes(wanted) : wanted.test(this.text);
   }
 }

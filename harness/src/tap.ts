@@ -1,8 +1,6 @@
-// A WebSocket proxy in front of a relay. It records all traffic, and can tamper with it as a hostile relay could.
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { WebSocket, WebSocketServer } from 'ws';
+import { listenOnLoopback } from './loopback.ts';
 
 export type Data = Buffer | string;
 
@@ -81,14 +79,14 @@ export async function startTap(relay: string): Promise<Tap> {
       });
     });
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const port = await listenOnLoopback(server);
 
   const messages = (match: Match = {}): Tapped[] => recorded.filter((message) => matches(message, match));
   const cut = (): void => {
     for (const socket of open) socket.terminate();
   };
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    url: `http://127.0.0.1:${port}`,
     requests,
     messages,
     clear(): void {

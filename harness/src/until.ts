@@ -15,3 +15,7 @@ export async function until<T>(
   }
   throw new Error(`Gave up waiting for ${wanted()}`);
 }
+
+export function containsText(text: string, wanted: string | RegExp): boolean {
+  return typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text);
+}

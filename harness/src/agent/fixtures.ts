@@ -1,8 +1,7 @@
-// Fixtures for tests of the built-in agent: a scripted model, and a conversation that is configured to use it.
-import { once } from 'node:events';
-import type { AddressInfo, Server, Socket } from 'node:net';
+import type { Server, Socket } from 'node:net';
 import { builtInAgent } from '@belay/agent';
 import { test as base, onTestFinished } from 'vitest';
+import { listenOnLoopback } from '../loopback.ts';
 import { type ModelRequest, type ScriptedModel, startModel } from '../model.ts';
 import { Conversation } from './conversation.ts';
 
@@ -37,6 +36,5 @@ export async function listen(server: Server): Promise<number> {
     server.close();
     for (const socket of sockets) socket.destroy();
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return (server.address() as AddressInfo).port;
+  return listenOnLoopback(server);
 }

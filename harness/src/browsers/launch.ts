@@ -2,12 +2,13 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Builder, type WebDriver } from 'selenium-webdriver';
+import { listenOnLoopback } from '../loopback.ts';
 import { need } from '../programs/need.ts';
 import { until } from '../until.ts';
 
@@ -79,8 +80,7 @@ async function launchOnce(name: BrowserName): Promise<RunningBrowser> {
   };
   try {
     const { command, capabilities, xvfb } = LAUNCHES[name](home);
-    await once(deadEnd.listen(0, '127.0.0.1'), 'listening');
-    const address = `127.0.0.1:${(deadEnd.address() as AddressInfo).port}`;
+    const address = `127.0.0.1:${await listenOnLoopback(deadEnd)}`;
     const proxy = { proxyType: 'manual', httpProxy: address, sslProxy: address, noProxy: ['127.0.0.1'] };
     const env: NodeJS.ProcessEnv = { PATH: process.env.PATH, HOME: home, XDG_RUNTIME_DIR: home, LANG: 'C.UTF-8' };
     env.DBUS_SESSION_BUS_ADDRESS = env.DBUS_SYSTEM_BUS_ADDRESS = 'disabled:';
@@ -125,8 +125,7 @@ async function launchOnce(name: BrowserName): Promise<RunningBrowser> {
 /** Finds a free port beforehand, because WebKit's driver cannot report which port the kernel gave it. */
 async function freePort(): Promise<number> {
   const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address() as AddressInfo;
+  const port = await listenOnLoopback(server);
   await once(server.close(), 'close');
   return port;
 }

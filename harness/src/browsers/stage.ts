@@ -1,9 +1,9 @@
 // Fixtures for tests in WebKit and Firefox: the browser, and a workerd relay that serves the page.
 import { expect, type TestAPI } from 'vitest';
-import { type FaultProxy, startFaultProxy } from '../fault-proxy.ts';
 import { test as journey, type Stage } from '../journeys/stage.ts';
 import type { Machine } from '../machine.ts';
 import { startTestRelay, type TestRelay } from '../relays.ts';
+import { type ServingMachine, serveToBrowser } from '../web/serving-machine.ts';
 import { PAGE } from '../web/tab.ts';
 import { type BrowserName, launch } from './launch.ts';
 import { DriverTab } from './tab.ts';
@@ -11,12 +11,7 @@ import { DriverTab } from './tab.ts';
 /** Each browser widens this to its minimum window width, which still gets the phone layout. */
 const PHONE = { width: 360, height: 800 };
 
-interface Visit {
-  readonly far: Machine;
-  /** The pairing link that `belay serve` printed, changed to go through `network`. */
-  readonly link: string;
-  /** The proxy between the browser and the relay. */
-  readonly network: FaultProxy;
+interface Visit extends ServingMachine {
   /** The tab starts blank. Any uncaught error or Content Security Policy violation in it fails the test. */
   readonly tab: DriverTab;
   readonly downloads: string;
@@ -43,11 +38,10 @@ export const test: TestAPI<Fixtures> = journey.extend<Omit<Fixtures, 'stage'>>({
     await use(async (browser, far = stage.machine()) => {
       const { driver, downloads } = stage.own(await launch(browser));
       await driver.manage().window().setRect(PHONE);
-      const network = stage.own(await startFaultProxy(relay.url));
-      const [printed] = await (await far.serve(relay.url)).command.says(/http\S+#\S+(?=\n)/);
+      const serving = await serveToBrowser(stage, far, relay);
       const tab = new DriverTab(driver);
       tabs.push(tab);
-      return { far, link: new URL(new URL(printed).hash, network.url).href, network, tab, downloads };
+      return { ...serving, tab, downloads };
     });
     for (const tab of tabs) expect(await tab.faults()).toEqual([]);
   },

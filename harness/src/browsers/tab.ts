@@ -1,6 +1,6 @@
 // Drives belay's page in a WebKit or Firefox tab over WebDriver.
 import { By, error, type WebDriver, type WebElement } from 'selenium-webdriver';
-import { until } from '../until.ts';
+import { containsText, until } from '../until.ts';
 
 /** How many characters of the page a failure message quotes. */
 const QUOTED_LENGTH = 1_000;
@@ -56,10 +56,7 @@ export class DriverTab {
   }
 
   async shows(text: string | RegExp, within = 'body'): Promise<void> {
-    await this.#waitFor(String(text), async () => {
-      const shown = await this.text(within);
-      return typeof text === 'string' ? shown.includes(text) : text.test(shown);
-    });
+    await this.#waitFor(String(text), async () => containsText(await this.text(within), text));
   }
 
   /** Clicks the button or link with this name, once it is enabled and has stopped moving. */
@@ -139,7 +136,7 @@ export class DriverTab {
       if (!(cause instanceof error.StaleElementReferenceError)) throw cause;
     };
     return until(() => probe().catch(again)).catch(async (cause: unknown) => {
-      throw new Error(`Waited in vain for ${wanted} on:\n${(await this.text()).slice(-QUOTED_LENGTH)}`, { cause });
+      throw new Error(`Timed out waiting for ${wanted} on:\n${(await this.text()).slice(-QUOTED_LENGTH)}`, { cause });
     });
   }
 }

@@ -2,10 +2,11 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { ROOT } from '../repo-root.ts';
 import { packCargo } from './run/cargo.ts';
 import { findDocker } from './run/docker.ts';
 import { buildImages } from './run/images.ts';
-import { ROOT, show } from './run/programs.ts';
+import { show } from './run/programs.ts';
 import { RUN_VARIABLE, type Run } from './run/run.ts';
 import { namePrefix, sweep } from './run/sweep.ts';
 

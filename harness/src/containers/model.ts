@@ -1,11 +1,9 @@
 // Controls the scripted model, which runs in the engine's container and listens only on that container's loopback.
 import type { ModelRequest, Step } from '../model.ts';
+import { PAUSE } from '../pausing-proxy.ts';
 import type { Host } from './host.ts';
 
 export const MODEL_PORT = 4010;
-
-/** In a step's text, holds the reply until `resume`. That makes "mid-reply" a state, and not a moment to be caught. */
-export const PAUSE = '⏸';
 
 export class Model {
   readonly #host: Host;

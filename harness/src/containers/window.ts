@@ -1,14 +1,20 @@
 // A program running in tmux inside a container, driven by `send-keys` and read by `capture-pane`.
 import { basename } from 'node:path';
-import { until } from '../until.ts';
-import type { Host } from './host.ts';
+import { containsText, until } from '../until.ts';
+
+/** The part of a `Host` that a window needs. */
+interface Shell {
+  readonly name: string;
+  run(script: string, options?: { readonly env: Record<string, string> }): Promise<string>;
+  read(path: string): Promise<string | undefined>;
+}
 
 export class Window {
   readonly name: string;
-  readonly #host: Host;
+  readonly #host: Shell;
 
   /** A wrapper shell saves the exit status, because tmux 3.3 can miss a pane's SIGCHLD and never record it. */
-  static async open(host: Host, name: string, command: string): Promise<Window> {
+  static async open(host: Shell, name: string, command: string): Promise<Window> {
     const program = `sh -c 'echo $$ >/tmp/${name}.pid; eval "exec $COMMAND" 2>&1'`;
     const PANE = `exec 2>/dev/null; ${program}; echo $? >/tmp/${name}.status`;
     const script = `tmux -u new-session -d -s ${name} -x 120 -y 40 -e "COMMAND=$COMMAND" "$PANE"`;
@@ -16,7 +22,7 @@ export class Window {
     return new Window(host, name);
   }
 
-  private constructor(host: Host, name: string) {
+  private constructor(host: Shell, name: string) {
     this.name = name;
     this.#host = host;
   }
@@ -62,11 +68,11 @@ export class Window {
 
   /** Resolves with the text that matched. */
   shows(wanted: string | RegExp): Promise<string> {
-    return this.#until((text) => has(text, wanted), `${wanted} on`);
+    return this.#until((text) => containsText(text, wanted), `${wanted} on`);
   }
 
   loses(unwanted: string | RegExp): Promise<string> {
-    return this.#until((text) => !has(text, unwanted), `${unwanted} to leave`);
+    return this.#until((text) => !containsText(text, unwanted), `${unwanted} to leave`);
   }
 
   /** Waits for the program to exit, and resolves with its status. */
@@ -91,8 +97,4 @@ export class Window {
     );
     return text;
   }
-}
-
-function has(text: string, wanted: string | RegExp): boolean {
-  return typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text);
 }

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { type AddressInfo, connect } from 'node:net';
 import { startFaultProxy } from '../fault-proxy.ts';
-import { PAUSE } from './gate.ts';
+import { PAUSE } from '../pausing-proxy.ts';
 import { CONNECTED, open, STORY, type Stage, talk, test } from './stage.ts';
 
 const SIDES = ['near', 'far'] as const;

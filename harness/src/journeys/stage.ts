@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { test as base, type TestAPI } from 'vitest';
 import { type Command, Machine, type MachineOptions, type RunOptions, type Runtime } from '../machine.ts';
 import { type ScriptedModel, type Step, startModel } from '../model.ts';
+import { PAUSE, type PausingProxy, startPausingProxy } from '../pausing-proxy.ts';
 import { startTestRelay, type TestRelay } from '../relays.ts';
 import type { Screen, ScreenSize } from '../screen.ts';
-import { type Gate, PAUSE, startGate } from './gate.ts';
 
 /** Two paired machines. The remote one serves, and the local one reaches it with the arguments in `at`. */
 export interface Pair {
@@ -33,12 +33,12 @@ type SharedRelay = () => Promise<TestRelay>;
 
 export class Stage {
   readonly model: ScriptedModel;
-  readonly gate: Gate;
+  readonly gate: PausingProxy;
   /** Starts or returns the workerd relay that all tests in a file share. */
   readonly relay: SharedRelay;
   readonly #owned: { close(): unknown }[] = [];
 
-  constructor(model: ScriptedModel, gate: Gate, relay: SharedRelay) {
+  constructor(model: ScriptedModel, gate: PausingProxy, relay: SharedRelay) {
     this.relay = relay;
     this.model = this.own(model);
     this.gate = this.own(gate);
@@ -105,7 +105,7 @@ export const test: TestAPI<Fixtures> = base.extend<Fixtures>({
   ],
   stage: async ({ sharedRelay }, use) => {
     const model = await startModel();
-    const stage = new Stage(model, await startGate(model.url), sharedRelay);
+    const stage = new Stage(model, await startPausingProxy(model.url), sharedRelay);
     await use(stage);
     await stage.close();
   },

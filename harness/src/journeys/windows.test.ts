@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startFaultProxy } from '../fault-proxy.ts';
-import { PAUSE } from './gate.ts';
+import { PAUSE } from '../pausing-proxy.ts';
 import { open, STORY, talk, test } from './stage.ts';
 
 test.concurrent('C6: a second window joins mid-reply and takes the keyboard, and Enter takes it back', async ({

@@ -3,11 +3,11 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ROOT } from '../repo-root.ts';
 
 const VERSION = '1.19.5';
 
-const root = join(import.meta.dirname, '..', '..', '..');
-const cache = join(root, '.cache', 'opencode');
+const cache = join(ROOT, '.cache', 'opencode');
 const manifest = join(cache, 'node_modules', 'opencode-ai', 'package.json');
 
 if (!existsSync(manifest) || JSON.parse(readFileSync(manifest, 'utf8')).version !== VERSION) {

@@ -1,6 +1,6 @@
 // The real Gemini CLI as a conversation's agent.
 import { join } from 'node:path';
-import { ROOT } from '../bench/cache.ts';
+import { ROOT } from '../repo-root.ts';
 import { test } from '../journeys/stage.ts';
 import { putJson, tryAgent } from './trial.ts';
 

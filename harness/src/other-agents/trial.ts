@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect } from 'vitest';
-import { put } from '../bench/contenders/peer.ts';
+import { put } from '../ssh/hosts.ts';
 import { receipts, writePolicy } from '../journeys/mcp-client.ts';
 import type { Stage } from '../journeys/stage.ts';
 import type { Machine } from '../machine.ts';

@@ -6,13 +6,13 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 
-const ROOT = join(import.meta.dirname, '..', '..', '..');
 const APP = join(ROOT, 'apps', 'relay');
 const SOURCES = ['apps/relay/src', 'libs/relay/src', 'libs/secure/src', 'libs/wire/src'];
 
 /** Wraps the real bundle to print a line whenever a room is constructed, the only outside sign of a wake-up. */
 const WITNESS = `
 import worker, { RoomObject as Real } from './worker.js';
+import { ROOT } from '../repo-root.ts';
 export class RoomObject extends Real {
   constructor(...args) {
     super(...args);

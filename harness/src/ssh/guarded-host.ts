@@ -1,11 +1,10 @@
 // An ssh2 server for password and two-factor logins, which real sshd cannot test without real accounts. It can also
 // drop connections on demand.
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import ssh2, { type AuthContext, type Connection, type ServerChannel } from 'ssh2';
+import { listenOnLoopback } from '../loopback.ts';
 import type { Machine } from '../machine.ts';
 import { keyAt, loginOf } from './sshd.ts';
 
@@ -74,9 +73,8 @@ export async function startGuardedHost(far: Machine, { secondFactor = false } = 
     client.on('authentication', guard());
     client.on('session', (open) => open().on('exec', (accept, _, { command }) => run(command, accept(), client)));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
   const host: GuardedHost = {
-    port: (server.address() as AddressInfo).port,
+    port: await listenOnLoopback(server),
     hostKey,
     heard,
     cutAfter: undefined,

@@ -2,9 +2,10 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { createServer, type Socket } from 'node:net';
 import { userInfo } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { listenOnLoopback } from '../loopback.ts';
 import type { Machine } from '../machine.ts';
 import { need } from '../programs/need.ts';
 
@@ -83,8 +84,7 @@ export async function startSshd(far: Machine, options?: SshdOptions): Promise<Ss
     sessions.add(spawn(sshd, ['-i', '-f', file('config')], { stdio: [socket, socket, 'ignore'], env: {} }));
     socket.destroy();
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address() as AddressInfo;
+  const port = await listenOnLoopback(server);
   return {
     port,
     url: `http://127.0.0.1:${port}`,

@@ -2,8 +2,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Histories, LAST_WORDS } from '../bench/histories.ts';
-import { PAUSE } from '../journeys/gate.ts';
 import { STORY } from '../journeys/stage.ts';
+import { PAUSE } from '../pausing-proxy.ts';
 import { test } from './stage.ts';
 import { DESKTOP } from './tab.ts';
 

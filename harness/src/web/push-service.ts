@@ -2,13 +2,12 @@
 
 import { execFileSync } from 'node:child_process';
 import { createDecipheriv, createECDH, hkdfSync, randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';
 import { createServer } from 'node:https';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { listenOnLoopback } from '../loopback.ts';
 import { need } from '../programs/need.ts';
 
 export interface PushService {
@@ -32,7 +31,7 @@ export async function startPushService(folder: string): Promise<PushService> {
     received.push({ headers: request.headers, body: await buffer(request) });
     response.writeHead(received.length === 1 ? 503 : 201).end();
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const port = await listenOnLoopback(server);
   const [ours, auth] = [createECDH('prime256v1'), randomBytes(16)];
   const publicKey = ours.generateKeys();
   const derive = (secret: Buffer, salt: Buffer, info: string | Buffer, bytes: number): Buffer =>
@@ -41,7 +40,7 @@ export async function startPushService(folder: string): Promise<PushService> {
     authority,
     received,
     subscription: {
-      endpoint: `https://127.0.0.1:${(server.address() as AddressInfo).port}/push/one`,
+      endpoint: `https://127.0.0.1:${port}/push/one`,
       keys: { p256dh: publicKey.toString('base64url'), auth: auth.toString('base64url') },
     },
     decrypt(body): string {

@@ -2,19 +2,13 @@
 import type { Browser, BrowserContext, BrowserContextOptions } from 'playwright-core';
 import { expect, type TestAPI } from 'vitest';
 import { startBrowser } from '../browser.ts';
-import { type FaultProxy, startFaultProxy } from '../fault-proxy.ts';
 import { test as journey, type Stage } from '../journeys/stage.ts';
 import type { Machine } from '../machine.ts';
 import { startTestRelay, type TestRelay } from '../relays.ts';
+import { type ServingMachine, serveToBrowser } from './serving-machine.ts';
 import { PAGE, PHONE, Tab } from './tab.ts';
 
-interface Visit {
-  readonly far: Machine;
-  readonly name: string;
-  /** The pairing link that `belay serve` printed, changed to go through `network`. */
-  readonly link: string;
-  /** The proxy between the browser and the relay. */
-  readonly network: FaultProxy;
+interface Visit extends ServingMachine {
   readonly profile: BrowserContext;
   /** Opens a tab. Any uncaught error or Content Security Policy violation in it fails the test. */
   open(address: string): Promise<Tab>;
@@ -39,19 +33,16 @@ export const test: TestAPI<Fixtures> = journey.extend<Omit<Fixtures, 'stage'>>({
   visit: async ({ stage, shared: { browser, relay } }, use) => {
     const tabs: Tab[] = [];
     await use(async (options = PHONE, far = stage.machine()) => {
-      const [{ command, name }, network, profile] = await Promise.all([
-        far.serve(relay.url),
-        startFaultProxy(relay.url).then((proxy) => stage.own(proxy)),
+      const [serving, profile] = await Promise.all([
+        serveToBrowser(stage, far, relay),
         browser.newContext(options).then((context) => stage.own(context)),
       ]);
-      const [printed] = await command.says(/http\S+#\S+(?=\n)/);
-      const link = new URL(new URL(printed).hash, network.url).href;
       const open = async (address: string): Promise<Tab> => {
         const tab = await Tab.open(profile, address);
         tabs.push(tab);
         return tab;
       };
-      return { far, name, link, network, profile, open };
+      return { ...serving, profile, open };
     });
     expect(tabs.flatMap(({ faults }) => faults)).toEqual([]);
   },

@@ -64,7 +64,7 @@ export class Tab {
     const found = within.getByText(text).filter({ visible: true }).first();
     await found.waitFor({ timeout: PATIENCE_MS }).catch(async () => {
       const shown = await this.page.locator('body').innerText();
-      throw new Error(`Waited in vain for ${text} on:\n${shown.slice(-QUOTED_LENGTH)}`);
+      throw new Error(`Timed out waiting for ${text} on:\n${shown.slice(-QUOTED_LENGTH)}`);
     });
   }
 

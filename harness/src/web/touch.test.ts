@@ -1,8 +1,8 @@
 // The page under real touch events: double taps, a reload in the middle of an edit, and taps that come too late.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { PAUSE } from '../journeys/gate.ts';
 import { bash, open as openTerminal, STORY } from '../journeys/stage.ts';
+import { PAUSE } from '../pausing-proxy.ts';
 import { test } from './stage.ts';
 
 /**

@@ -5,13 +5,14 @@ import { basename, join } from 'node:path';
 import { Machine } from '../../machine.ts';
 import { type Step, startModel } from '../../model.ts';
 import { startTestRelay } from '../../relays.ts';
+import { ROOT } from '../../repo-root.ts';
 import type { Screen } from '../../screen.ts';
 import { type Facts, KEPT, STORES } from './contents.ts';
 
 /** Files that matter only while processes are running, and so are left out of the archive. */
 const PASSING = /^(run|engine\.(sock|ssh|log))$/;
 
-const { version } = JSON.parse(readFileSync(new URL('../../../../package.json', import.meta.url), 'utf8'));
+const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 const model = await startModel();
 const relay = await startTestRelay('node');
 const [far, near] = [new Machine({ env: model.settings }), new Machine()];

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { BUNDLE } from '../../machine.ts';
 import { workerdCommand } from '../../relay/workerd.ts';
-import { ROOT } from './programs.ts';
+import { ROOT } from '../../repo-root.ts';
 
 export type Cargo = 'belay' | 'model' | 'worker';
 

@@ -4,7 +4,8 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ask, ROOT, show, succeeds } from './programs.ts';
+import { ROOT } from '../../repo-root.ts';
+import { ask, show, succeeds } from './programs.ts';
 
 const POLL_MS = 100;
 

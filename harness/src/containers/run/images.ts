@@ -2,9 +2,10 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ROOT } from '../../repo-root.ts';
 import { KINDS } from '../kinds.ts';
 import type { Docker } from './docker.ts';
-import { ask, ROOT, show } from './programs.ts';
+import { ask, show } from './programs.ts';
 
 const CONTEXT = 'containers/e2e';
 const BASE_SCRIPT = 'tools/base-images.sh';

@@ -1,10 +1,8 @@
 // Runs commands on this machine, with the repository's root as the working directory.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { join } from 'node:path';
 import { promisify } from 'node:util';
-
-export const ROOT: string = join(import.meta.dirname, '..', '..', '..', '..');
+import { ROOT } from '../../repo-root.ts';
 
 type Argv = readonly [string, ...string[]];
 

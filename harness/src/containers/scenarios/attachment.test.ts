@@ -1,7 +1,7 @@
 // A large attachment is uploaded through the relay despite a network outage.
 import { expect, test } from 'vitest';
+import { PAUSE } from '../../pausing-proxy.ts';
 import { cutAfter, meter } from '../firewall.ts';
-import { PAUSE } from '../model.ts';
 import { pairedHosts } from '../stage.ts';
 
 const MB = 1_000_000;

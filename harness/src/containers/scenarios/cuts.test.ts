@@ -1,7 +1,7 @@
 // A turn survives dropped packets on either side of the relay, and a restart of the relay.
 import { expect, test } from 'vitest';
+import { PAUSE } from '../../pausing-proxy.ts';
 import { cut } from '../firewall.ts';
-import { PAUSE } from '../model.ts';
 import { CONNECTED, pairedHosts } from '../stage.ts';
 
 const FAULTS = {

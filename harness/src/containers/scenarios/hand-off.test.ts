@@ -1,7 +1,7 @@
 // The keyboard passes between windows on two devices.
 import { expect, test } from 'vitest';
+import { PAUSE } from '../../pausing-proxy.ts';
 import { cut } from '../firewall.ts';
-import { PAUSE } from '../model.ts';
 import { pairedHosts } from '../stage.ts';
 
 test('C5, C6, C7: a second window joins mid-stream, and hand-offs lose no draft and no message', async () => {

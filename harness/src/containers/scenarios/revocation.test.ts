@@ -1,6 +1,6 @@
 // A device is revoked in the middle of a reply.
 import { expect, test } from 'vitest';
-import { PAUSE } from '../model.ts';
+import { PAUSE } from '../../pausing-proxy.ts';
 import { pairedHosts } from '../stage.ts';
 
 test('S4: revoking a device disconnects its window, and withdraws its queued messages', async () => {

@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
+import { ROOT } from '../../repo-root.ts';
 import { imageName } from '../run/images.ts';
-import { ROOT } from '../run/programs.ts';
 import { currentRun } from '../run/run.ts';
 
 const exec = async (argv, env = {}) =>
