@@ -44,7 +44,7 @@ interface Network {
   readonly busyUntil: Record<Direction, number>;
 }
 
-type Cargo = Buffer | 'end' | 'reset';
+type Payload = Buffer | 'end' | 'reset';
 
 const HEALTHY: Readonly<Faults> = { oneWayMs: 0, bytesPerMs: Number.POSITIVE_INFINITY, stall: 'none', refusing: false };
 /** The limit on bytes in flight, like TCP's window. It allows 80 MB/s at a 100 ms round trip. */
@@ -63,7 +63,7 @@ export async function startFaultProxy(targetUrl: string): Promise<FaultProxy> {
   const lanes = new Set<Lane>();
   let connections = 0;
 
-  function join(from: Socket, to: Socket, direction: Direction, opensAt: number): void {
+  function addLane(from: Socket, to: Socket, direction: Direction, opensAt: number): void {
     const lane = new Lane(from, to, { network, direction, opensAt });
     if (network.faults.stall === 'forget') lane.forget();
     lanes.add(lane);
@@ -74,13 +74,13 @@ export async function startFaultProxy(targetUrl: string): Promise<FaultProxy> {
     });
   }
 
-  const server = createServer({ allowHalfOpen: true, noDelay: true }, (near) => {
+  const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
     connections++;
-    if (network.faults.refusing) return void near.on('error', () => {}).resetAndDestroy();
-    const far = connect({ ...target, allowHalfOpen: true, noDelay: true });
+    if (network.faults.refusing) return void client.on('error', () => {}).resetAndDestroy();
+    const upstream = connect({ ...target, allowHalfOpen: true, noDelay: true });
     const opensAt = performance.now() + 2 * network.faults.oneWayMs;
-    join(near, far, 'up', opensAt);
-    join(far, near, 'down', opensAt - network.faults.oneWayMs);
+    addLane(client, upstream, 'up', opensAt);
+    addLane(upstream, client, 'down', opensAt - network.faults.oneWayMs);
   });
   url.host = `127.0.0.1:${await listenOnLoopback(server)}`;
 
@@ -90,7 +90,7 @@ export async function startFaultProxy(targetUrl: string): Promise<FaultProxy> {
   }
 
   function reset(): void {
-    for (const socket of sockets) sever(socket);
+    for (const socket of sockets) resetSocket(socket);
   }
 
   return {
@@ -119,7 +119,7 @@ export async function startFaultProxy(targetUrl: string): Promise<FaultProxy> {
 }
 
 /** Resets the socket if possible. The kernel sends no reset while it is connecting or after it has been shut down. */
-function sever(socket: Socket): void {
+function resetSocket(socket: Socket): void {
   if (socket.connecting || socket.writableEnded || socket.destroyed) socket.destroy();
   else socket.resetAndDestroy();
 }
@@ -136,7 +136,7 @@ class Lane {
   readonly #from: Socket;
   readonly #to: Socket;
   readonly #options: LaneOptions;
-  readonly #queue: { cargo: Cargo; readonly sentAt: number }[] = [];
+  readonly #queue: { payload: Payload; readonly sentAt: number }[] = [];
   #queuedBytes = 0;
   #forgotten = false;
   /** The time at which the first queued packet will have crossed a bandwidth-limited link. */
@@ -147,9 +147,9 @@ class Lane {
     this.#from = from;
     this.#to = to;
     this.#options = options;
-    from.on('data', (chunk: Buffer) => this.#take(chunk));
-    from.on('end', () => this.#take('end'));
-    from.on('error', () => this.#take('reset'));
+    from.on('data', (chunk: Buffer) => this.#enqueue(chunk));
+    from.on('end', () => this.#enqueue('end'));
+    from.on('error', () => this.#enqueue('reset'));
     to.on('drain', () => this.pump());
     to.on('close', () => clearTimeout(this.#timer));
   }
@@ -164,15 +164,15 @@ class Lane {
     const { faults } = this.#options.network;
     const open = !this.#forgotten && faults.stall === 'none' && !this.#to.destroyed;
     for (let [head] = this.#queue; head && open && !this.#to.writableNeedDrain; [head] = this.#queue) {
-      const packet = typeof head.cargo === 'string' ? head.cargo : head.cargo.subarray(0, packetBytes(faults));
+      const packet = typeof head.payload === 'string' ? head.payload : head.payload.subarray(0, packetBytes(faults));
       const wait = this.#waitFor(packet, head.sentAt + faults.oneWayMs);
       if (wait > 0) {
         this.#timer = setTimeout(() => this.pump(), wait);
         break;
       }
       this.#deliver(packet);
-      if (typeof head.cargo !== 'string' && head.cargo.length > packet.length) {
-        head.cargo = head.cargo.subarray(packet.length);
+      if (typeof head.payload !== 'string' && head.payload.length > packet.length) {
+        head.payload = head.payload.subarray(packet.length);
       } else this.#queue.shift();
     }
     const inFlight = Math.min(WINDOW_BYTES, NARROW_WINDOW_BYTES + faults.bytesPerMs * (faults.oneWayMs + TICK_MS));
@@ -180,13 +180,13 @@ class Lane {
     else this.#from.pause();
   }
 
-  #take(cargo: Cargo): void {
-    this.#queue.push({ cargo, sentAt: Math.max(performance.now(), this.#options.opensAt) });
-    if (typeof cargo !== 'string') this.#queuedBytes += cargo.length;
+  #enqueue(payload: Payload): void {
+    this.#queue.push({ payload, sentAt: Math.max(performance.now(), this.#options.opensAt) });
+    if (typeof payload !== 'string') this.#queuedBytes += payload.length;
     this.pump();
   }
 
-  #waitFor(packet: Cargo, arrivesAt: number): number {
+  #waitFor(packet: Payload, arrivesAt: number): number {
     const { network, direction } = this.#options;
     const { bytesPerMs } = network.faults;
     const now = performance.now();
@@ -199,9 +199,9 @@ class Lane {
     return this.#passesAt - now;
   }
 
-  #deliver(packet: Cargo): void {
+  #deliver(packet: Payload): void {
     this.#passesAt = undefined;
-    if (packet === 'reset') sever(this.#to);
+    if (packet === 'reset') resetSocket(this.#to);
     else if (packet === 'end') this.#to.end();
     else {
       this.#queuedBytes -= packet.length;

@@ -58,10 +58,10 @@ export class Command {
 
   /** Waits until stdout or stderr matches the pattern. */
   says(pattern: RegExp): Promise<RegExpExecArray> {
-    const said = (): string => this.stdout + this.stderr;
+    const output = (): string => this.stdout + this.stderr;
     return until(
-      () => pattern.exec(said()),
-      () => `${pattern} in:\n${said()}`,
+      () => pattern.exec(output()),
+      () => `${pattern} in:\n${output()}`,
     );
   }
 }

@@ -45,20 +45,20 @@ export interface ScriptedModel {
   /** The requests for steps so far. Requests for a title or a summary are in `sideRequests` instead. */
   requests(): readonly ModelRequest[];
   /** Scripts the reply to title or summary requests. By default a title is refused, and a summary is `SUMMARY`. */
-  scriptSide(kind: Side, step: Step): void;
-  sideRequests(kind: Side): readonly ModelRequest[];
+  scriptSide(kind: SideRequest, step: Step): void;
+  sideRequests(kind: SideRequest): readonly ModelRequest[];
   close(): Promise<void>;
 }
 
 export const SUMMARY = 'The story so far.';
 
 /** Recognises title and summary requests by the start of the agent's system prompt. */
-const SIDES = { title: 'You title a conversation', summary: 'You summarise a conversation' } as const;
-type Side = keyof typeof SIDES;
+const SIDE_PROMPTS = { title: 'You title a conversation', summary: 'You summarise a conversation' } as const;
+type SideRequest = keyof typeof SIDE_PROMPTS;
 
-const WHOLE_REQUESTS = 100;
+const REQUESTS_KEPT_WHOLE = 100;
 /** Matches messages in the user's role that the user did not write: the agent's remarks, and images from tools. */
-const ASIDE = /^(<belay>|Attached image\(s\) from tool result|Tool result image)/;
+const NOT_FROM_USER = /^(<belay>|Attached image\(s\) from tool result|Tool result image)/;
 
 export async function startModel(): Promise<ScriptedModel> {
   const mock = new LLMock({ host: '127.0.0.1', port: 0, journalMaxEntries: 1 });
@@ -67,14 +67,14 @@ export async function startModel(): Promise<ScriptedModel> {
   const chosen = new WeakMap<ChatCompletionRequest, Fixture>();
 
   function choose(body: ChatCompletionRequest): Fixture {
-    const request = describe(body);
-    const side = sideOf(body);
+    const request = parseRequest(body);
+    const side = classifySideRequest(body);
     if (side) {
       sides[side].requests.push(request);
       return sides[side].next();
     }
     requests.push(request);
-    const old = requests.at(-WHOLE_REQUESTS - 1);
+    const old = requests.at(-REQUESTS_KEPT_WHOLE - 1);
     if (old) old.messages = [];
     const [prompt] = [...scripts.keys()]
       .filter((candidate) => request.prompt.includes(candidate))
@@ -100,17 +100,17 @@ export async function startModel(): Promise<ScriptedModel> {
     const whole = add(reply(step));
     const failed = fail && add({ response: { ...fail, error: { message: fail.message ?? 'Scripted failure' } } });
     // Without a delay, the socket would be destroyed before the chunks were sent.
-    const severed = cut && add({ ...reply(step), latency: step.delay ?? 2, truncateAfterChunks: cut.afterChunks });
+    const cutOff = cut && add({ ...reply(step), latency: step.delay ?? 2, truncateAfterChunks: cut.afterChunks });
     let failures = fail?.times ?? Number.POSITIVE_INFINITY;
     let cuts = cut?.times ?? Number.POSITIVE_INFINITY;
     return () => {
       if (failed && failures-- > 0) return failed;
-      return severed && cuts-- > 0 ? severed : whole;
+      return cutOff && cuts-- > 0 ? cutOff : whole;
     };
   }
 
   const unscripted = add({ response: { status: 400, error: { message: 'No script has a step for this request' } } });
-  const sides: Record<Side, { requests: ModelRequest[]; next: () => Fixture }> = {
+  const sides: Record<SideRequest, { requests: ModelRequest[]; next: () => Fixture }> = {
     title: { requests: [], next: () => unscripted },
     summary: { requests: [], next: prepare({ text: SUMMARY }) },
   };
@@ -128,15 +128,15 @@ export async function startModel(): Promise<ScriptedModel> {
   };
 }
 
-function sideOf({ messages: [first] }: ChatCompletionRequest): Side | undefined {
+function classifySideRequest({ messages: [first] }: ChatCompletionRequest): SideRequest | undefined {
   const instructions = first?.role === 'user' ? '' : getTextContent(first?.content ?? '');
-  return (['title', 'summary'] as const).find((kind) => instructions?.startsWith(SIDES[kind]));
+  return (['title', 'summary'] as const).find((kind) => instructions?.startsWith(SIDE_PROMPTS[kind]));
 }
 
 /** Counts only the steps that called tools, so a retry after a cut reply asks for the same step again. */
-function describe({ model, messages }: ChatCompletionRequest): ModelRequest {
+function parseRequest({ model, messages }: ChatCompletionRequest): ModelRequest {
   const texts = messages.map((message) => (message.role === 'user' && getTextContent(message.content)) || '');
-  const start = texts.findLastIndex((text) => text !== '' && !ASIDE.test(text));
+  const start = texts.findLastIndex((text) => text !== '' && !NOT_FROM_USER.test(text));
   // OpenAI's Responses API has one message per call, so consecutive calls count as one step.
   const calling = messages.slice(start + 1).map((message) => Boolean(message.tool_calls?.length));
   const step = calling.filter((calls, index) => calls && !calling[index - 1]).length;
@@ -145,10 +145,10 @@ function describe({ model, messages }: ChatCompletionRequest): ModelRequest {
 
 function reply({ text, thought, calls, tooLong, chunkSize, delay }: Step): Omit<Fixture, 'match'> {
   const toolCalls = calls?.map(({ tool, args }) => ({ name: tool, arguments: JSON.stringify(args) }));
-  const said = toolCalls?.length ? { toolCalls, ...(text && { content: text }) } : { content: text ?? '' };
+  const output = toolCalls?.length ? { toolCalls, ...(text && { content: text }) } : { content: text ?? '' };
   // By default, aimock ends a Gemini tool call with FUNCTION_CALL, which the real API never sends.
   return {
-    response: { ...said, reasoning: thought, finishReason: tooLong ? 'length' : 'stop' },
+    response: { ...output, reasoning: thought, finishReason: tooLong ? 'length' : 'stop' },
     chunkSize,
     latency: delay,
   };

@@ -42,7 +42,7 @@ export async function startTestRelay(kind: RelayKind, options: TestRelayOptions 
   let wakes = 0;
 
   async function start(): Promise<ChildProcess> {
-    const script = [join(import.meta.dirname, 'relay', 'process.ts'), String(port), folder, options.page ?? ''];
+    const script = [join(import.meta.dirname, 'relay', 'relay-process.ts'), String(port), folder, options.page ?? ''];
     const [program = '', ...args] = await {
       workerd: () => workerdCommand({ scratch, folder, port, loopback: !options.deployed, page: options.page }),
       node: () => [process.execPath, ...script],
@@ -54,13 +54,13 @@ export async function startTestRelay(kind: RelayKind, options: TestRelayOptions 
     process.once('exit', kill);
     child.once('exit', () => process.off('exit', kill));
 
-    let complaints = '';
+    let stderr = '';
     child.stderr.on('data', (chunk) => {
-      complaints += chunk;
+      stderr += chunk;
     });
     port = await new Promise((resolve, reject) => {
       child.once('error', reject);
-      child.once('close', () => reject(new Error(`The ${kind} relay did not start:\n${complaints}`)));
+      child.once('close', () => reject(new Error(`The ${kind} relay did not start:\n${stderr}`)));
       createInterface(child.stdout).on('line', (line) => {
         if (line.includes('"listen"')) resolve(JSON.parse(line).port);
         else if (line.includes('room built')) wakes++;

@@ -4,7 +4,7 @@ import { listenOnLoopback } from './loopback.ts';
 
 export type Data = Buffer | string;
 
-export interface Tapped {
+export interface TappedMessage {
   /** The socket's number, counting from 0 in the order that sockets were opened. */
   readonly socket: number;
   readonly role: 'engine' | 'window';
@@ -14,7 +14,7 @@ export interface Tapped {
 }
 
 /** A message matches when it has every field given. */
-export type Match = Partial<Omit<Tapped, 'data'>> & { readonly binary?: boolean };
+export type Match = Partial<Omit<TappedMessage, 'data'>> & { readonly binary?: boolean };
 
 export const FAULTS = ['alter', 'replay', 'drop', 'reorder'] as const;
 export type Fault = (typeof FAULTS)[number];
@@ -24,31 +24,31 @@ export interface Tap {
   /** The path and headers of each socket's request, as JSON. */
   readonly requests: readonly string[];
   /** The messages received so far, as they were before any tampering. */
-  messages(match?: Match): Tapped[];
+  messages(match?: Match): TappedMessage[];
   /** Forgets what was recorded. */
   clear(): void;
   /** Applies the fault to the next matching binary message, and then resolves. `reorder` delays it by one message. */
-  spoil(fault: Fault, match?: Match): Promise<void>;
+  injectFault(fault: Fault, match?: Match): Promise<void>;
   /** From now on, forwards the messages that the interceptor returns in place of each original. */
-  meddle(meddler: Meddler | undefined): void;
+  intercept(interceptor: Interceptor | undefined): void;
   /** Resets every socket. */
   cut(): void;
   close(): Promise<void>;
 }
 
-type Meddler = (message: Tapped) => Data[];
+type Interceptor = (message: TappedMessage) => Data[];
 
 export async function startTap(relay: string): Promise<Tap> {
   const requests: string[] = [];
   const open = new Set<WebSocket>();
-  let recorded: Tapped[] = [];
-  let meddler: Meddler | undefined;
+  let recorded: TappedMessage[] = [];
+  let interceptor: Interceptor | undefined;
 
-  function forward(from: WebSocket, to: WebSocket, way: Omit<Tapped, 'data'>): void {
+  function forward(from: WebSocket, to: WebSocket, way: Omit<TappedMessage, 'data'>): void {
     from.on('message', (bytes: Buffer, binary) => {
       const message = { ...way, data: binary ? bytes : bytes.toString() };
       recorded.push(message);
-      for (const data of meddler?.(message) ?? [message.data]) to.send(data);
+      for (const data of interceptor?.(message) ?? [message.data]) to.send(data);
     });
     from.on('close', (code, reason) => (code === 1005 || code === 1006 ? to.terminate() : to.close(code, reason)));
   }
@@ -65,23 +65,23 @@ export async function startTap(relay: string): Promise<Tap> {
     const socket = requests.push(JSON.stringify([request.url, request.headers])) - 1;
     const role = request.url?.endsWith('/engine') ? 'engine' : 'window';
     const headers: Record<string, string> = authorization ? { authorization } : {};
-    const far = track(new WebSocket(relay + request.url, { headers, perMessageDeflate: false }));
-    stream.on('error', () => far.terminate());
-    far.on('error', () => stream.end());
-    far.on('unexpected-response', (_, { statusCode, headers }) => {
+    const upstream = track(new WebSocket(relay + request.url, { headers, perMessageDeflate: false }));
+    stream.on('error', () => upstream.terminate());
+    upstream.on('error', () => stream.end());
+    upstream.on('unexpected-response', (_, { statusCode, headers }) => {
       stream.end(`HTTP/1.1 ${statusCode} No\r\nbelay-denial: ${headers['belay-denial']}\r\n\r\n`);
-      far.terminate();
+      upstream.terminate();
     });
-    far.on('open', () => {
-      sockets.handleUpgrade(request, stream, head, (near) => {
-        forward(track(near), far, { socket, role, direction: 'up' });
-        forward(far, near, { socket, role, direction: 'down' });
+    upstream.on('open', () => {
+      sockets.handleUpgrade(request, stream, head, (client) => {
+        forward(track(client), upstream, { socket, role, direction: 'up' });
+        forward(upstream, client, { socket, role, direction: 'down' });
       });
     });
   });
   const port = await listenOnLoopback(server);
 
-  const messages = (match: Match = {}): Tapped[] => recorded.filter((message) => matches(message, match));
+  const messages = (match: Match = {}): TappedMessage[] => recorded.filter((message) => matches(message, match));
   const cut = (): void => {
     for (const socket of open) socket.terminate();
   };
@@ -92,12 +92,12 @@ export async function startTap(relay: string): Promise<Tap> {
     clear(): void {
       recorded = [];
     },
-    spoil: (fault, match = {}) =>
+    injectFault: (fault, match = {}) =>
       new Promise((resolve) => {
-        meddler = spoiler(fault, { ...match, binary: true }, resolve);
+        interceptor = createFaultInterceptor(fault, { ...match, binary: true }, resolve);
       }),
-    meddle(next): void {
-      meddler = next;
+    intercept(next): void {
+      interceptor = next;
     },
     cut,
     async close(): Promise<void> {
@@ -108,20 +108,20 @@ export async function startTap(relay: string): Promise<Tap> {
   };
 }
 
-function matches(message: Tapped, match: Match): boolean {
+function matches(message: TappedMessage, match: Match): boolean {
   const fields = { ...message, binary: typeof message.data !== 'string' };
   return Object.entries(match).every(([field, value]) => fields[field as keyof Match] === value);
 }
 
-function spoiler(fault: Fault, match: Match, spoiled: () => void): Meddler {
-  let victim: Tapped | undefined;
+function createFaultInterceptor(fault: Fault, match: Match, onApplied: () => void): Interceptor {
+  let target: TappedMessage | undefined;
   let held: Data[] = [];
   return (message) => {
     const { data, socket, direction } = message;
     if (!matches(message, match)) return [data];
-    if (victim) return socket === victim.socket && direction === victim.direction ? [data, ...held.splice(0)] : [data];
-    victim = message;
-    spoiled();
+    if (target) return socket === target.socket && direction === target.direction ? [data, ...held.splice(0)] : [data];
+    target = message;
+    onApplied();
     if (fault === 'reorder') held = [data];
     if (fault === 'replay') return [data, data];
     if (fault !== 'alter') return [];

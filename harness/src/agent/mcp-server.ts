@@ -5,13 +5,13 @@ import { acceptedContent, type CallToolResult, inputRequired, McpServer } from '
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
 
-const said = (text: string): CallToolResult => ({ content: [{ type: 'text', text }] });
+const textResult = (text: string): CallToolResult => ({ content: [{ type: 'text', text }] });
 
-export function testServer(): McpServer {
+export function createTestServer(): McpServer {
   const server = new McpServer({ name: 'test', version: '1' });
-  server.registerTool('pid', {}, () => said(String(process.pid)));
+  server.registerTool('pid', {}, () => textResult(String(process.pid)));
   const repeat = { inputSchema: z.object({ text: z.string(), times: z.int() }) };
-  server.registerTool('text.repeat', repeat, ({ text, times }) => said(text.repeat(times)));
+  server.registerTool('text.repeat', repeat, ({ text, times }) => textResult(text.repeat(times)));
   server.registerTool('crash', {}, () => {
     console.error('Error: out of rope\n    at crash');
     process.exit(3);
@@ -22,17 +22,17 @@ export function testServer(): McpServer {
     await notify({ method: 'notifications/progress', params });
     await cancelled;
     if (import.meta.main) writeFileSync('cancelled', '');
-    return said('cancelled');
+    return textResult('cancelled');
   });
   server.registerTool('greet', {}, ({ mcpReq: { inputResponses } }) => {
     const requestedSchema = z.object({ name: z.string() });
     const given = acceptedContent(inputResponses, 'who', requestedSchema);
-    if (given) return said(`Hello, ${given.name}`);
+    if (given) return textResult(`Hello, ${given.name}`);
     return inputRequired({ inputRequests: { who: inputRequired.elicit({ message: 'Who?', requestedSchema }) } });
   });
   server.registerTool('grow', {}, () => {
-    server.registerTool('grown', {}, () => said('new'));
-    return said('grew');
+    server.registerTool('grown', {}, () => textResult('new'));
+    return textResult('grew');
   });
   return server;
 }
@@ -43,5 +43,5 @@ if (import.meta.main) {
     setInterval(() => {}, 1000);
   }
   console.log('a banner, which is not a message');
-  serveStdio(testServer, { legacy: process.argv.includes('stateless') ? 'reject' : 'serve' });
+  serveStdio(createTestServer, { legacy: process.argv.includes('stateless') ? 'reject' : 'serve' });
 }

@@ -9,7 +9,7 @@ import { isRunning } from '../journeys/stage.ts';
 import type { Step } from '../model.ts';
 import type { Conversation } from './conversation.ts';
 import { listen, test } from './fixtures.ts';
-import { testServer } from './mcp-server.ts';
+import { createTestServer } from './mcp-server.ts';
 import { EVERYTHING, TEST_SERVER } from './mcp-servers.ts';
 
 const program = ([command, ...args]: readonly string[], env = {}) => ({ command, args, env });
@@ -121,7 +121,7 @@ test("a workspace's server starts only after a yes, and again after it changes",
 test.for(['stateless', 'reject'] as const)(
   'T3: an HTTP server is reached through a proxy (old clients: %s)',
   async (legacy, { chat, model }) => {
-    const handler = createMcpHandler(testServer, { legacy });
+    const handler = createMcpHandler(createTestServer, { legacy });
     const seen = new Set<string>();
     let cut = () => {};
     const proxy = createServer(async (request, response) => {

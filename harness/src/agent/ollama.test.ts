@@ -2,7 +2,7 @@
 import { expect } from 'vitest';
 import type { Conversation } from './conversation.ts';
 import { test } from './fixtures.ts';
-import { completion, type RawReply, type RawRequest, rawModel } from './raw-model.ts';
+import { completion, type RawReply, type RawRequest, startRawModel } from './raw-model.ts';
 
 interface Scripted {
   readonly trained?: number;
@@ -20,7 +20,7 @@ const overV1 = completion([{ content: 'Over v1.' }], { system_fingerprint: 'fp_o
 /** Points the conversation at a scripted Ollama. `chats` returns the body of each chat request. */
 async function use(chat: Conversation, scripted: Scripted = {}, settings = {}) {
   const { trained = 131_072, modelfile, serverDefault = 4096 } = scripted;
-  const { url, requests } = await rawModel(({ path, body }) => {
+  const { url, requests } = await startRawModel(({ path, body }) => {
     const info = { 'general.architecture': 'qwen3', 'qwen3.context_length': trained };
     if (path === '/api/show') return { lines: [{ model_info: info, parameters: modelfile, capabilities: ['tools'] }] };
     if (path === '/api/ps') return { lines: [{ models: [{ name: 'qwen:latest', context_length: serverDefault }] }] };
@@ -64,7 +64,9 @@ test("when BELAY_MODEL_URL turns out to be Ollama, the agent switches to Ollama'
 });
 
 test('a gateway that forwards only /v1 is used through /v1', async ({ chat }) => {
-  const { url, requests } = await rawModel(({ path }) => (path.startsWith('/v1') ? overV1 : refused(404, 'no route')));
+  const { url, requests } = await startRawModel(({ path }) =>
+    path.startsWith('/v1') ? overV1 : refused(404, 'no route'),
+  );
   chat.settings = { BELAY_MODEL_URL: `${url}/v1`, BELAY_MODEL: 'qwen' };
   await chat.send('one');
   await chat.send('two');

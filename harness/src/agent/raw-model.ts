@@ -14,7 +14,7 @@ export interface RawReply {
   readonly lines: readonly unknown[];
 }
 
-export async function rawModel(
+export async function startRawModel(
   answer: (request: RawRequest, index: number) => RawReply,
 ): Promise<{ readonly url: string; readonly requests: RawRequest[] }> {
   const requests: RawRequest[] = [];

@@ -5,12 +5,12 @@ import { expect } from 'vitest';
 import { type Step, SUMMARY } from '../model.ts';
 import type { Conversation } from './conversation.ts';
 import { contents, test } from './fixtures.ts';
-import { completion, rawModel } from './raw-model.ts';
+import { completion, startRawModel } from './raw-model.ts';
 
 const failedWith = (text: string) => ({ status: 'failed', sentence: expect.stringContaining(text) });
 
-async function use(chat: Conversation, answer: Parameters<typeof rawModel>[0]) {
-  const { url, requests } = await rawModel(answer);
+async function use(chat: Conversation, answer: Parameters<typeof startRawModel>[0]) {
+  const { url, requests } = await startRawModel(answer);
   chat.settings = { BELAY_MODEL_URL: `${url}/v1`, BELAY_MODEL: 'raw' };
   return requests;
 }

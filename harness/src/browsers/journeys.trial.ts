@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { Key } from 'selenium-webdriver';
 import { describe } from 'vitest';
 import { open as openTerminal, STORY } from '../journeys/stage.ts';
+import { test } from './fixtures.ts';
 import { BROWSERS } from './launch.ts';
-import { test } from './stage.ts';
 import { LOG } from './tab.ts';
 
 const digest = (bytes) => createHash('sha256').update(bytes).digest('hex');

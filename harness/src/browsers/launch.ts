@@ -60,11 +60,11 @@ const LAUNCHES: Readonly<Record<BrowserName, (home: string) => Launch>> = {
 };
 
 /** Retries a failed start, because WebKit's browser exits before loading any page about once in 40 launches. */
-export function launch(name: BrowserName, attempts = 3): Promise<RunningBrowser> {
+export function launchBrowser(name: BrowserName, attempts = 3): Promise<RunningBrowser> {
   return launchOnce(name).catch((error: unknown) => {
     if (!(error instanceof NotStarted) || attempts === 1) throw error;
     console.warn(error.message);
-    return launch(name, attempts - 1);
+    return launchBrowser(name, attempts - 1);
   });
 }
 
@@ -72,15 +72,15 @@ async function launchOnce(name: BrowserName): Promise<RunningBrowser> {
   const home = mkdtempSync(join(tmpdir(), 'belay-browser-'));
   const children: ChildProcess[] = [];
   // All traffic beyond loopback goes to a proxy that closes each connection, so the browser reaches no other host.
-  const deadEnd = createServer((socket) => socket.destroy());
+  const blockingProxy = createServer((socket) => socket.destroy());
   const stop = async (): Promise<void> => {
-    deadEnd.close();
+    blockingProxy.close();
     for (const child of children.toReversed()) if (child.kill()) await once(child, 'exit');
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   };
   try {
     const { command, capabilities, xvfb } = LAUNCHES[name](home);
-    const address = `127.0.0.1:${await listenOnLoopback(deadEnd)}`;
+    const address = `127.0.0.1:${await listenOnLoopback(blockingProxy)}`;
     const proxy = { proxyType: 'manual', httpProxy: address, sslProxy: address, noProxy: ['127.0.0.1'] };
     const env: NodeJS.ProcessEnv = { PATH: process.env.PATH, HOME: home, XDG_RUNTIME_DIR: home, LANG: 'C.UTF-8' };
     env.DBUS_SESSION_BUS_ADDRESS = env.DBUS_SYSTEM_BUS_ADDRESS = 'disabled:';
@@ -92,29 +92,29 @@ async function launchOnce(name: BrowserName): Promise<RunningBrowser> {
       const args = ['-displayfd', '1', '-noreset', '-nolisten', 'tcp', '-screen', '0', '1280x1024x24'];
       const display = spawn(xvfb, args, { stdio: ['ignore', 'pipe', 'ignore'] });
       children.push(display);
-      const said = collect(display.stdout);
+      const output = collectText(display.stdout);
       env.DISPLAY = `:${await until(
-        () => /^\d+(?=\n)/.exec(said()),
+        () => /^\d+(?=\n)/.exec(output()),
         () => 'Xvfb to start',
       )}`;
     }
 
     const [program, ...args] = command;
-    const url = new URL(`http://127.0.0.1:${await freePort()}`);
+    const url = new URL(`http://127.0.0.1:${await findFreePort()}`);
     const server = spawn(program, [...args, `--port=${url.port}`], { env });
     children.push(server);
     server.stdout.resume();
-    const said = collect(server.stderr);
+    const output = collectText(server.stderr);
     await until(
       () => fetch(`${url}status`).catch(() => undefined),
-      () => `the driver of ${name}:\n${said()}`,
+      () => `the driver of ${name}:\n${output()}`,
     );
     const builder = new Builder().disableEnvironmentOverrides().usingServer(url.origin);
     // WebKit's driver has no timeout of its own for a browser that fails to start.
-    const late = sleep(START_MS, undefined, { ref: false }).then(() => {
-      throw new NotStarted(`${name} did not start:\n${said()}`);
+    const timeout = sleep(START_MS, undefined, { ref: false }).then(() => {
+      throw new NotStarted(`${name} did not start:\n${output()}`);
     });
-    const driver = await Promise.race([builder.withCapabilities({ ...capabilities, proxy }).build(), late]);
+    const driver = await Promise.race([builder.withCapabilities({ ...capabilities, proxy }).build(), timeout]);
     return { driver, downloads: join(home, 'Downloads'), close: () => driver.quit().finally(stop) };
   } catch (error) {
     await stop();
@@ -123,14 +123,14 @@ async function launchOnce(name: BrowserName): Promise<RunningBrowser> {
 }
 
 /** Finds a free port beforehand, because WebKit's driver cannot report which port the kernel gave it. */
-async function freePort(): Promise<number> {
+async function findFreePort(): Promise<number> {
   const server = createServer();
   const port = await listenOnLoopback(server);
   await once(server.close(), 'close');
   return port;
 }
 
-function collect(stream: Readable): () => string {
+function collectText(stream: Readable): () => string {
   let text = '';
   stream.on('data', (chunk) => {
     text += chunk;

@@ -2,8 +2,8 @@
 import { Key } from 'selenium-webdriver';
 import { describe } from 'vitest';
 import { Histories, LAST_WORDS } from '../bench/histories.ts';
+import { test } from './fixtures.ts';
 import { BROWSERS } from './launch.ts';
-import { test } from './stage.ts';
 import { LOG } from './tab.ts';
 
 const FROM_END = `

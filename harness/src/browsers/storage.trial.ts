@@ -1,7 +1,7 @@
 // The browser's keys, and what 0.1.1 left in its storage, in real WebKit and Firefox.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { test } from './stage.ts';
+import { test } from './fixtures.ts';
 import { LOG } from './tab.ts';
 
 /** Runs `body` as an async function with the page's database, first creating it as 0.1.1 did if it is missing. */
@@ -32,11 +32,11 @@ const STORE_OWN_KEYS = `
   return { id: keys.exchange.publicKey.toHex(), readable: (await done(store('keys').get('own'))) !== null };`;
 
 /** An address at the page's origin that does not start the page. */
-const beside = (link) => new URL('/icon-192.png', link).href;
+const sameOriginUrl = (link) => new URL('/icon-192.png', link).href;
 
 test('webkit starts and pairs despite the unreadable key that 0.1.1 left', async ({ visit, expect }) => {
   const { link, tab } = await visit('webkit');
-  await tab.open(beside(link));
+  await tab.open(sameOriginUrl(link));
   expect(await withDatabase(tab, STORE_OWN_KEYS)).toMatchObject({ readable: false });
   await tab.open(link);
   await tab.pair();
@@ -52,7 +52,7 @@ test('webkit starts and pairs despite the unreadable key that 0.1.1 left', async
 
 test('firefox keeps the key that 0.1.1 stored', async ({ visit, expect }) => {
   const { far, link, tab } = await visit('firefox');
-  await tab.open(beside(link));
+  await tab.open(sameOriginUrl(link));
   const { id } = await withDatabase(tab, STORE_OWN_KEYS);
   await tab.open(link);
   await tab.pair();

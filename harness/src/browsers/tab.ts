@@ -132,10 +132,10 @@ export class DriverTab {
   }
 
   #waitFor<T>(wanted: string, probe: () => Promise<T>): Promise<NonNullable<T>> {
-    const again = (cause: unknown): undefined => {
+    const ignoreStale = (cause: unknown): undefined => {
       if (!(cause instanceof error.StaleElementReferenceError)) throw cause;
     };
-    return until(() => probe().catch(again)).catch(async (cause: unknown) => {
+    return until(() => probe().catch(ignoreStale)).catch(async (cause: unknown) => {
       throw new Error(`Timed out waiting for ${wanted} on:\n${(await this.text()).slice(-QUOTED_LENGTH)}`, { cause });
     });
   }

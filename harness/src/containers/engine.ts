@@ -1,6 +1,6 @@
 // The engine's container, which runs belay, sshd and the scripted model. It can connect out, but accepts nothing.
 import { type Entry, readEntries } from '@belay/conversation';
-import { closeInbound } from './firewall.ts';
+import { blockInbound } from './firewall.ts';
 import type { Host } from './host.ts';
 import { Model } from './model.ts';
 import { startSshd } from './ssh.ts';
@@ -15,7 +15,7 @@ export class Engine {
   readonly model: Model;
 
   static async start(host: Host): Promise<Engine> {
-    await closeInbound(host);
+    await blockInbound(host);
     const [model] = await Promise.all([Model.start(host), startSshd(host)]);
     return new Engine(host, model);
   }
@@ -38,9 +38,9 @@ export class Engine {
   }
 
   /** The stored entries of one kind in the workspace's latest conversation. */
-  async entries<Kind extends Entry['kind']>(kind: Kind): Promise<Entry<Kind>[]> {
+  async entries<HostKind extends Entry['kind']>(kind: HostKind): Promise<Entry<HostKind>[]> {
     const { entries } = JSON.parse(await this.host.run('belay export --json'));
-    return readEntries(entries).filter((entry): entry is Entry<Kind> => entry.kind === kind);
+    return readEntries(entries).filter((entry): entry is Entry<HostKind> => entry.kind === kind);
   }
 
   async messages(): Promise<string[]> {

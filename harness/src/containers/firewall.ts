@@ -5,7 +5,7 @@ export interface Cut {
   heal(): Promise<void>;
 }
 
-export async function closeInbound(host: Host): Promise<void> {
+export async function blockInbound(host: Host): Promise<void> {
   await nft(host, 'include "/etc/no-inbound.nft"');
 }
 
@@ -14,36 +14,36 @@ export async function openPort(host: Host, port: number): Promise<void> {
 }
 
 /** How many connection attempts the rules of `blockInbound` have dropped. */
-export async function refusedPackets(host: Host): Promise<number> {
+export async function countRefusedPackets(host: Host): Promise<number> {
   return Number(/packets (\d+)/.exec(await nft(host, 'list counter inet door refused'))?.[1]);
 }
 
 /** Silently drops every packet between two hosts. Each drops on arrival, since a sender can detect its own filter. */
 export async function cut(one: Host, other: Host): Promise<Cut> {
-  return both(await Promise.all([filter(one, other, 'cut', 'drop'), filter(other, one, 'cut', 'drop')]));
+  return combineCuts(await Promise.all([addFilter(one, other, 'cut', 'drop'), addFilter(other, one, 'cut', 'drop')]));
 }
 
 /** Drops packets from `from` to `to` once this many more bytes have arrived, to cut a transfer part-way. */
 export function cutAfter(bytes: number, from: Host, to: Host): Promise<Cut> {
-  return filter(from, to, 'cut', `quota over ${bytes} bytes drop`);
+  return addFilter(from, to, 'cut', `quota over ${bytes} bytes drop`);
 }
 
 /** Starts counting the bytes that `to` accepts from `from`. Resolves with a function that reads the count. */
-export async function meter(from: Host, to: Host): Promise<() => Promise<number>> {
-  await filter(from, to, 'meter', 'counter');
+export async function startMeter(from: Host, to: Host): Promise<() => Promise<number>> {
+  await addFilter(from, to, 'meter', 'counter');
   return async () => Number(/bytes (\d+)/.exec(await nft(to, `list table ip meter_${from.name}`))?.[1]);
 }
 
 const PRIORITIES = { cut: -20, meter: -10 } as const;
 
-async function filter(from: Host, to: Host, job: keyof typeof PRIORITIES, verdict: string): Promise<Cut> {
+async function addFilter(from: Host, to: Host, job: keyof typeof PRIORITIES, verdict: string): Promise<Cut> {
   const table = `table ip ${job}_${from.name}`;
   const hook = `type filter hook input priority ${PRIORITIES[job]}`;
   await nft(to, `${table} { chain input { ${hook}; ip saddr ${from.address} ${verdict}; }; }`);
   return { heal: async () => void (await nft(to, `delete ${table}`)) };
 }
 
-function both(cuts: readonly Cut[]): Cut {
+function combineCuts(cuts: readonly Cut[]): Cut {
   return { heal: async () => void (await Promise.all(cuts.map((each) => each.heal()))) };
 }
 

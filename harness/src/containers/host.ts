@@ -3,17 +3,17 @@ import { join } from 'node:path';
 import { GenericContainer, PullPolicy, type StartedNetwork, type StartedTestContainer } from 'testcontainers';
 import type { Outcome, Runtime } from '../machine.ts';
 import { until } from '../until.ts';
-import { KINDS, type Kind } from './kinds.ts';
+import { HOST_KINDS, type HostKind } from './host-kinds.ts';
 import { imageName } from './run/images.ts';
-import type { Run } from './run/run.ts';
-import { Window } from './window.ts';
+import type { RunSettings } from './run/settings.ts';
+import { TmuxWindow } from './tmux-window.ts';
 
 const LOGS = '/var/log/e2e';
 const LAUNCHERS: Readonly<Record<Runtime, string>> = {
   node: 'node',
   deno: 'deno run --allow-all --no-config --no-lock',
 };
-const EVIDENCE = `ps -eo user,pid,stat,etime,args; ss -tanp; nft list ruleset; find /home -type f -ls
+const DIAGNOSTICS_SCRIPT = `ps -eo user,pid,stat,etime,args; ss -tanp; nft list ruleset; find /home -type f -ls
   tail -v -n 500 ${LOGS}/*.log /home/*/.belay/*.log`;
 
 export interface HostOptions {
@@ -30,13 +30,13 @@ interface CommandOptions {
 export class Host {
   readonly name: string;
   readonly address: string;
-  readonly #kind: Kind;
+  readonly #kind: HostKind;
   readonly #container: StartedTestContainer;
-  readonly #windows: Window[] = [];
+  readonly #windows: TmuxWindow[] = [];
 
-  static async start(kind: Kind, run: Run, network: StartedNetwork, options: HostOptions): Promise<Host> {
+  static async start(kind: HostKind, run: RunSettings, network: StartedNetwork, options: HostOptions): Promise<Host> {
     const { name = kind, runtime = 'node' } = options;
-    const { cargo } = KINDS[kind];
+    const { artifacts } = HOST_KINDS[kind];
     const launcher = `#!/bin/sh\nexec ${LAUNCHERS[runtime]} /opt/belay/dist/belay.js "$@"\n`;
     const container = await new GenericContainer(imageName(kind, run.tag))
       .withPullPolicy(PullPolicy.neverPull())
@@ -44,15 +44,17 @@ export class Host {
       .withHostname(name)
       .withNetwork(network)
       .withAddedCapabilities('NET_ADMIN')
-      .withCopyDirectoriesToContainer(cargo.map((part) => ({ source: join(run.cargo, part), target: `/opt/${part}` })))
+      .withCopyDirectoriesToContainer(
+        artifacts.map((part) => ({ source: join(run.artifacts, part), target: `/opt/${part}` })),
+      )
       .withCopyContentToContainer(
-        cargo.includes('belay') ? [{ content: launcher, target: '/usr/local/bin/belay', mode: 0o755 }] : [],
+        artifacts.includes('belay') ? [{ content: launcher, target: '/usr/local/bin/belay', mode: 0o755 }] : [],
       )
       .start();
     return new Host(kind, container, container.getIpAddress(network.getName()));
   }
 
-  private constructor(kind: Kind, container: StartedTestContainer, address: string) {
+  private constructor(kind: HostKind, container: StartedTestContainer, address: string) {
     this.name = container.getHostname();
     this.address = address;
     this.#kind = kind;
@@ -60,8 +62,8 @@ export class Host {
   }
 
   /** Runs a shell script as the host's user, and resolves with its outcome even if it fails. */
-  async attempt(script: string, { root, env }: CommandOptions = {}): Promise<Outcome> {
-    const { user, folder } = KINDS[this.#kind];
+  async tryRun(script: string, { root, env }: CommandOptions = {}): Promise<Outcome> {
+    const { user, folder } = HOST_KINDS[this.#kind];
     const options = { user: root ? 'root' : user, workingDir: folder, env };
     const { exitCode, stdout, stderr } = await this.#container.exec(['sh', '-ec', script], options);
     return { status: exitCode, stdout, stderr };
@@ -69,7 +71,7 @@ export class Host {
 
   /** Runs a shell script and resolves with its stdout. Throws if the script fails. */
   async run(script: string, options?: CommandOptions): Promise<string> {
-    const { status, stdout, stderr } = await this.attempt(script, options);
+    const { status, stdout, stderr } = await this.tryRun(script, options);
     if (status !== 0) throw new Error(`On ${this.name}, \`${script}\` exited with ${status}:\n${stdout}${stderr}`);
     return stdout;
   }
@@ -79,15 +81,15 @@ export class Host {
     const log = `${LOGS}/${name}.log`;
     const script = `setsid ${command} >${log} 2>&1 & echo $! | tee ${LOGS}/${name}.pid`;
     const pid = Number(await this.run(`[ ! -e ${log} ] || mv ${log} ${LOGS}/${name}-earlier.log; ${script}`, options));
-    let said = '';
+    let output = '';
     return until(
       async () => {
-        const { status, stdout } = await this.attempt(`cat ${log} || true; test -e /proc/${pid}`);
-        said = stdout;
-        if (status !== 0) throw new Error(`On ${this.name}, ${name} exited:\n${said}`);
-        return ready.exec(said);
+        const { status, stdout } = await this.tryRun(`cat ${log} || true; test -e /proc/${pid}`);
+        output = stdout;
+        if (status !== 0) throw new Error(`On ${this.name}, ${name} exited:\n${output}`);
+        return ready.exec(output);
       },
-      () => `${ready} from ${name} on ${this.name}:\n${said}`,
+      () => `${ready} from ${name} on ${this.name}:\n${output}`,
     );
   }
 
@@ -103,7 +105,7 @@ export class Host {
 
   /** Resolves with undefined if there is no such file. */
   async read(path: string): Promise<string | undefined> {
-    const { status, stdout } = await this.attempt('cat "$FILE"', { env: { FILE: path } });
+    const { status, stdout } = await this.tryRun('cat "$FILE"', { env: { FILE: path } });
     return status === 0 ? stdout : undefined;
   }
 
@@ -117,23 +119,23 @@ export class Host {
   }
 
   /** Lists the files that contain `text`, in every folder that a user can write to. */
-  async filesHolding(text: string): Promise<string[]> {
+  async findFilesContaining(text: string): Promise<string[]> {
     const script = 'grep -rlF -D skip -e "$TEXT" /home /tmp /var/tmp /var/log/e2e /dev/shm || [ $? = 1 ]';
     return (await this.run(script, { root: true, env: { TEXT: text } })).match(/.+/g) ?? [];
   }
 
   /** Runs a command in tmux. */
-  async window(command: string): Promise<Window> {
-    const window = await Window.open(this, `window-${this.#windows.length + 1}`, command);
+  async window(command: string): Promise<TmuxWindow> {
+    const window = await TmuxWindow.open(this, `window-${this.#windows.length + 1}`, command);
     this.#windows.push(window);
     return window;
   }
 
   /** Collects screens, logs and system state for debugging a failure. The keys are file names. */
-  async evidence(): Promise<Map<string, string>> {
+  async collectDiagnostics(): Promise<Map<string, string>> {
     const files = new Map<string, string>();
     for (const window of this.#windows) files.set(`${this.name}-${window.name}.txt`, await window.text().catch(String));
-    const { stdout, stderr } = await this.attempt(`set +e; ${EVIDENCE}`, { root: true });
+    const { stdout, stderr } = await this.tryRun(`set +e; ${DIAGNOSTICS_SCRIPT}`, { root: true });
     return files.set(`${this.name}.log`, stdout + stderr);
   }
 

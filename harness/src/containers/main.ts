@@ -3,12 +3,12 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ROOT } from '../repo-root.ts';
-import { packCargo } from './run/cargo.ts';
+import { buildArtifacts } from './run/artifacts.ts';
+import { namePrefix, removeLeftovers } from './run/cleanup.ts';
+import { runVisibly } from './run/commands.ts';
 import { findDocker } from './run/docker.ts';
 import { buildImages } from './run/images.ts';
-import { show } from './run/programs.ts';
-import { RUN_VARIABLE, type Run } from './run/run.ts';
-import { namePrefix, sweep } from './run/sweep.ts';
+import { RUN_VARIABLE, type RunSettings } from './run/settings.ts';
 
 async function runScenarios(scratch: string, signal: AbortSignal): Promise<void> {
   const failures = join(ROOT, '.cache', 'e2e', 'failures');
@@ -17,14 +17,20 @@ async function runScenarios(scratch: string, signal: AbortSignal): Promise<void>
   try {
     const tag = await buildImages(docker, signal);
     const { hasRegistry } = docker;
-    const run: Run = { prefix: namePrefix(), tag, hasRegistry, cargo: await packCargo(scratch), failures };
+    const run: RunSettings = {
+      prefix: namePrefix(),
+      tag,
+      hasRegistry,
+      artifacts: await buildArtifacts(scratch),
+      failures,
+    };
     // Ryuk, the cleaner in testcontainers, needs an image pull and a reachable port, and a private daemon has neither.
     // `removeLeftovers` cleans up instead.
     const env = { ...docker.env, TESTCONTAINERS_RYUK_DISABLED: 'true', [RUN_VARIABLE]: JSON.stringify(run) };
     const config = join(import.meta.dirname, 'vitest.config.ts');
-    await show(['vitest', 'run', '--config', config, ...process.argv.slice(2)], { env, signal });
+    await runVisibly(['vitest', 'run', '--config', config, ...process.argv.slice(2)], { env, signal });
   } finally {
-    await sweep(docker).finally(docker.close);
+    await removeLeftovers(docker).finally(docker.close);
   }
 }
 

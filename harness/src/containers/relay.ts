@@ -13,7 +13,7 @@ export class Relay {
   static async start(host: Host): Promise<Relay> {
     const relay = new Relay(host);
     await host.run('mkdir storage');
-    await relay.revive();
+    await relay.launch();
     return relay;
   }
 
@@ -23,7 +23,7 @@ export class Relay {
   }
 
   /** Starts workerd. After `kill`, the relay comes back with the same address and storage. */
-  async revive(): Promise<void> {
+  async launch(): Promise<void> {
     const flags = `--socket-addr http=0.0.0.0:${RELAY_PORT} --directory-path storage=storage --control-fd=1`;
     const env = { BELAY_RELAY_TOKEN: this.token };
     await this.host.spawn('workerd', `workerd serve /opt/worker/config.capnp ${flags}`, /"listen"/, { env });

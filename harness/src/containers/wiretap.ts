@@ -17,7 +17,7 @@ export interface Flow {
   readonly messages: readonly Uint8Array[];
 }
 
-export async function wiretap({ host }: Relay): Promise<Wiretap> {
+export async function startWiretap({ host }: Relay): Promise<Wiretap> {
   await host.write('tap/record', `tee tap/$$.up | socat - TCP:127.0.0.1:${RELAY_PORT} | tee tap/$$.down`);
   await host.spawn('tap', `socat -d -d TCP-LISTEN:${PORT},fork 'EXEC:sh tap/record'`, /listening on/);
   return {
@@ -31,11 +31,11 @@ export async function wiretap({ host }: Relay): Promise<Wiretap> {
 
 function readFlow(bytes: Buffer): Flow {
   const end = bytes.indexOf(HEAD_END) + HEAD_END.length;
-  return { head: bytes.subarray(0, end).toString(), messages: [...payloads(bytes.subarray(end))] };
+  return { head: bytes.subarray(0, end).toString(), messages: [...readPayloads(bytes.subarray(end))] };
 }
 
 /** Yields the unmasked payload of each WebSocket frame. A client's masking would hide plain text from a search. */
-function* payloads(frames: Buffer): Generator<Uint8Array> {
+function* readPayloads(frames: Buffer): Generator<Uint8Array> {
   for (let at = 0; at < frames.length; ) {
     if (frames.readUInt8(at) & 0x40) throw new Error('A frame is compressed, so a search of it would prove nothing.');
     const second = frames.readUInt8(at + 1);

@@ -47,9 +47,9 @@ export class Stage {
     model.script('tally', [bash('echo ran >> tally.txt'), { text: 'Tallied.' }]);
   }
 
-  own<T extends { close(): unknown }>(thing: T): T {
-    this.#owned.push(thing);
-    return thing;
+  own<T extends { close(): unknown }>(resource: T): T {
+    this.#owned.push(resource);
+    return resource;
   }
 
   /** Creates a machine that is configured to use the scripted model. */
@@ -84,7 +84,7 @@ export class Stage {
   }
 
   async close(): Promise<void> {
-    for (const thing of this.#owned.toReversed()) await thing.close();
+    for (const resource of this.#owned.toReversed()) await resource.close();
   }
 }
 

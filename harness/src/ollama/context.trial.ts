@@ -6,8 +6,8 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { listen } from '../agent/fixtures.ts';
 import { Machine, type Runtime } from '../machine.ts';
 import { need } from '../programs/need.ts';
-import { MARKER, REPLIES } from './gguf.ts';
 import { FILES, type Ollama, startOllama } from './server.ts';
+import { MARKER, REPLIES } from './tiny-model.ts';
 
 const PROGRAM = need('ollama');
 const TASK = `Read the files, and keep ${MARKER} in mind`;

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Command } from '../machine.ts';
-import { CUES, tinyModel } from './gguf.ts';
+import { buildTinyModel, CUES } from './tiny-model.ts';
 
 /** The files that each model asks to read, in one reply, after any message from the user. */
 export const FILES = ['one.txt', 'two.txt', 'three.txt'] as const;
@@ -36,7 +36,7 @@ export async function startOllama(program: string, settings: Readonly<Record<str
   return {
     url,
     async create(name, trainedContext, parameters = {}): Promise<void> {
-      writeFileSync(join(home, `${name}.gguf`), tinyModel(trainedContext, CALLS.join('')));
+      writeFileSync(join(home, `${name}.gguf`), buildTinyModel(trainedContext, CALLS.join('')));
       const lines = Object.entries({ num_thread: 1, ...parameters }).map((each) => `PARAMETER ${each.join(' ')}`);
       writeFileSync(join(home, name), [`FROM ./${name}.gguf`, `TEMPLATE """${TEMPLATE}"""`, ...lines].join('\n'));
       await promisify(execFile)(program, ['create', name, '-f', name], {

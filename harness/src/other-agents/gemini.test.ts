@@ -1,11 +1,11 @@
 // The real Gemini CLI as a conversation's agent.
 import { join } from 'node:path';
-import { ROOT } from '../repo-root.ts';
 import { test } from '../journeys/stage.ts';
-import { putJson, tryAgent } from './trial.ts';
+import { ROOT } from '../repo-root.ts';
+import { checkAgent, writeJson } from './real-agent-checks.ts';
 
 test('Gemini CLI asks through the guard, and reloads its context after a crash', { timeout: 180_000 }, ({ stage }) =>
-  tryAgent(stage, {
+  checkAgent(stage, {
     name: 'gemini',
     bin: join(ROOT, 'node_modules', '.bin'),
     configure(machine, model) {
@@ -14,7 +14,7 @@ test('Gemini CLI asks through the guard, and reloads its context after a crash',
         GEMINI_API_KEY: 'none',
         GEMINI_CLI_NO_RELAUNCH: '1',
       });
-      putJson(machine, '.gemini/settings.json', {
+      writeJson(machine, '.gemini/settings.json', {
         general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
         privacy: { usageStatisticsEnabled: false },
         telemetry: { enabled: false },

@@ -6,7 +6,7 @@ import { engineUrl, MAX_STRANGERS, windowUrl } from '@belay/relay/ends';
 import { generateKeys, issueTicket, machineName } from '@belay/secure';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { RELAY_KINDS, startTestRelay, type TestRelay } from '../relays.ts';
-import { BareSocket, frame, openWindow, owned, pairDevice, startEngine } from './cast.ts';
+import { BareSocket, frame, openWindow, owned, pairDevice, startEngine } from './fixtures.ts';
 
 describe.each(RELAY_KINDS)('the relay on %s', (kind) => {
   let relay: TestRelay;

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { windowUrl } from '@belay/relay/ends';
 import { expect, test } from 'vitest';
 import { startTestRelay } from '../relays.ts';
-import { BareSocket, openWindow, owned, pairDevice, startEngine } from './cast.ts';
+import { BareSocket, openWindow, owned, pairDevice, startEngine } from './fixtures.ts';
 
 /** workerd evicts an idle object after 10 s. The test has to sleep, because polling would wake the object. */
 const IDLE_SECONDS = 13;

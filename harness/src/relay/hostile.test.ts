@@ -4,7 +4,7 @@ import { webCipher } from '@belay/secure';
 import { systemClock } from '@belay/wire';
 import { describe, expect, test } from 'vitest';
 import { FAULTS } from '../tap.ts';
-import { BareSocket, frame, openWindow, pairDevice, tapped, Window } from './cast.ts';
+import { BareSocket, frame, openWindow, pairDevice, tapped, Window } from './fixtures.ts';
 
 test('S1, S2: the relay sees no frame, code or device name', async () => {
   const { tap, engine } = await tapped();
@@ -29,7 +29,7 @@ describe.each(['up', 'down'] as const)('S3: on the way %s', (direction) => {
     const { tap, engine, device } = await tapped();
     const [window, bystander] = [openWindow(device), openWindow(device)];
     await Promise.all([window.echoes('hello'), bystander.echoes('hi')]);
-    void tap.spoil(fault, { role: 'window', direction });
+    void tap.injectFault(fault, { role: 'window', direction });
     for (const words of ['one', 'two', 'three']) window.pipe.send(frame(words));
     await expect.poll(() => window.ended?.final).toBe(false);
     const heard = direction === 'down' ? window : engine.pipes.find(({ frames }) => frames.includes('hello'));
@@ -39,7 +39,7 @@ describe.each(['up', 'down'] as const)('S3: on the way %s', (direction) => {
 
   test('an altered handshake ends the pipe retryably', async () => {
     const { tap, device } = await tapped();
-    void tap.spoil('alter', { role: 'window', direction });
+    void tap.injectFault('alter', { role: 'window', direction });
     const window = openWindow(device);
     await expect.poll(() => window.ended?.final).toBe(false);
     expect(window.frames).toEqual([]);
@@ -88,7 +88,7 @@ test.each(['revoked', 'bye revoked', 'bye name-taken', Buffer.of(2), Buffer.allo
   'S4: a relay that sends %o cannot permanently disconnect a paired device',
   async (forgery) => {
     const { tap, device } = await tapped();
-    tap.meddle(({ role, direction, data }) =>
+    tap.intercept(({ role, direction, data }) =>
       role === 'window' && direction === 'down' && typeof data === typeof forgery ? [forgery] : [data],
     );
     const window = openWindow(device);

@@ -3,19 +3,19 @@ import { setImmediate as tick } from 'node:timers/promises';
 import { decodeRecords, engineUrl, MAX_TRUNK_BYTES, windowUrl } from '@belay/relay/ends';
 import { generateKeys, issueTicket, machineName } from '@belay/secure';
 import { expect, test } from 'vitest';
-import { BareSocket, frame, openWindow, startEngine, startOwnRelay, tapped } from './cast.ts';
-import { HandClock } from './hand-clock.ts';
+import { BareSocket, frame, openWindow, startEngine, startOwnRelay, tapped } from './fixtures.ts';
+import { ManualClock } from './manual-clock.ts';
 
 test('T2: an idle window sends only the ping, and ends when it goes unanswered', async () => {
-  const { tap, device } = await tapped(new HandClock());
-  const clock = new HandClock();
+  const { tap, device } = await tapped(new ManualClock());
+  const clock = new ManualClock();
   const window = openWindow(device, clock);
   await window.echoes('hello');
   tap.clear();
   clock.advance(20_000);
   await expect.poll(() => tap.messages().map(({ data }) => data)).toEqual(['ping', 'pong']);
   await window.echoes('answered');
-  tap.meddle(() => []);
+  tap.intercept(() => []);
   clock.advance(20_000);
   expect(window.ended).toBeUndefined();
   clock.advance(10_000);
@@ -25,10 +25,10 @@ test('T2: an idle window sends only the ping, and ends when it goes unanswered',
 test('T2: a window that was parked does not wait for ever on its handshake', async () => {
   const { tap, engine, device } = await tapped();
   await engine.uplink.close();
-  const clock = new HandClock();
+  const clock = new ManualClock();
   const window = openWindow(device, clock);
   await expect.poll(() => window.parked).toBeDefined();
-  const dropped = tap.spoil('drop', { role: 'window' });
+  const dropped = tap.injectFault('drop', { role: 'window' });
   await startEngine(tap.url, engine);
   await dropped;
   clock.advance(15_000);
@@ -36,11 +36,11 @@ test('T2: a window that was parked does not wait for ever on its handshake', asy
 });
 
 test('T2: an engine that gets no response pings, then opens a second connection', async () => {
-  const clock = new HandClock();
+  const clock = new ManualClock();
   const { tap, engine, device } = await tapped(clock);
   await openWindow(device).echoes('hello');
   tap.clear();
-  tap.meddle(({ socket, data }) => (socket === 0 ? [] : [data]));
+  tap.intercept(({ socket, data }) => (socket === 0 ? [] : [data]));
   engine.pipes[0]?.pipe.send(frame('into the void'));
   await tick();
   clock.advance(1_500);
@@ -53,7 +53,7 @@ test('T2: an engine that gets no response pings, then opens a second connection'
 });
 
 test('a replaced engine leaves the name to its rival, and reclaims it when the rival leaves', async () => {
-  const clock = new HandClock();
+  const clock = new ManualClock();
   const { tap, engine, device } = await tapped(clock);
   const rival = await startEngine(tap.url, engine);
   await expect.poll(() => engine.events.at(-1)).toMatchObject({ why: { code: 'replaced', final: false } });
@@ -74,7 +74,7 @@ test('a replaced engine leaves the name to its rival, and reclaims it when the r
 });
 
 test('T2: an engine that has stopped pinging counts as away', async () => {
-  const clock = new HandClock();
+  const clock = new ManualClock();
   const { url } = await startOwnRelay({ clock });
   const keys = await generateKeys();
   const engine = new BareSocket(engineUrl(url, machineName(keys)));

@@ -14,7 +14,7 @@ import { systemClock } from '@belay/wire';
 import { expect, onTestFinished, test } from 'vitest';
 import { need } from '../programs/need.ts';
 import { denoPath } from '../relays.ts';
-import { openWindow, pairDevice, scratchFolder, startEngine, startOwnRelay, Window } from './cast.ts';
+import { openWindow, pairDevice, scratchFolder, startEngine, startOwnRelay, Window } from './fixtures.ts';
 
 async function listen(server: Server): Promise<number> {
   server.on('connection', (socket: Socket) => socket.on('error', () => socket.destroy()).unref());

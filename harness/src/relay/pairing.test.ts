@@ -3,14 +3,14 @@ import { generateKeys } from '@belay/secure';
 import { pair } from '@belay/transports/relay';
 import { expect, test } from 'vitest';
 import { startTap } from '../tap.ts';
-import { openWindow, owned, pairDevice, startEngine, startOwnRelay } from './cast.ts';
-import { HandClock } from './hand-clock.ts';
+import { openWindow, owned, pairDevice, startEngine, startOwnRelay } from './fixtures.ts';
+import { ManualClock } from './manual-clock.ts';
 
 const TEN_MINUTES = 10 * 60_000;
 
 const other = (code: string) => code.replace(/\d$/, (digit) => String((Number(digit) + 1) % 10));
 
-async function serving(clock = new HandClock()) {
+async function serving(clock = new ManualClock()) {
   const { url } = await startOwnRelay();
   const engine = await startEngine(url, { clock });
   const outcome = (code: string) =>

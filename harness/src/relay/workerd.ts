@@ -5,14 +5,14 @@ import * as fs from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import { ROOT } from '../repo-root.ts';
 
 const APP = join(ROOT, 'apps', 'relay');
 const SOURCES = ['apps/relay/src', 'libs/relay/src', 'libs/secure/src', 'libs/wire/src'];
 
 /** Wraps the real bundle to print a line whenever a room is constructed, the only outside sign of a wake-up. */
-const WITNESS = `
+const WAKE_LOGGER = `
 import worker, { RoomObject as Real } from './worker.js';
-import { ROOT } from '../repo-root.ts';
 export class RoomObject extends Real {
   constructor(...args) {
     super(...args);
@@ -36,7 +36,7 @@ export async function workerdCommand({ scratch, folder, port, loopback, page }: 
   const config = join(scratch, 'config.capnp');
   fs.mkdirSync(folder, { recursive: true });
   fs.copyFileSync(await workerBundle(), join(scratch, 'worker.js'));
-  fs.writeFileSync(join(scratch, 'witness.js'), WITNESS);
+  fs.writeFileSync(join(scratch, 'wake-logger.js'), WAKE_LOGGER);
   fs.writeFileSync(
     config,
     `using Workerd = import "/workerd/workerd.capnp";
@@ -46,7 +46,7 @@ export async function workerdCommand({ scratch, folder, port, loopback, page }: 
         ${page ? `(name = "page", disk = (path = ${JSON.stringify(page)})),` : ''}
         (name = "relay", worker = (
           modules = [
-            (name = "witness.js", esModule = embed "witness.js"),
+            (name = "wake-logger.js", esModule = embed "wake-logger.js"),
             (name = "worker.js", esModule = embed "worker.js"),
           ],
           compatibilityDate = "${date}",
@@ -69,7 +69,7 @@ export async function workerdCommand({ scratch, folder, port, loopback, page }: 
 /** Caches the bundle by a hash of its sources. Concurrent builds are safe, since each renames a complete file. */
 async function workerBundle(): Promise<string> {
   const cache = join(ROOT, '.cache', 'worker');
-  const bundle = join(cache, `${sourcesHash()}.js`);
+  const bundle = join(cache, `${hashSources()}.js`);
   if (fs.existsSync(bundle)) return bundle;
   fs.mkdirSync(cache, { recursive: true });
   const out = fs.mkdtempSync(join(cache, 'build-'));
@@ -95,7 +95,7 @@ async function workerBundle(): Promise<string> {
   return bundle;
 }
 
-function sourcesHash(): string {
+function hashSources(): string {
   const sources = SOURCES.flatMap((folder) =>
     fs.readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' }).map((file) => join(folder, file)),
   ).filter((file) => /(?<!\.test)\.ts$/.test(file));

@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import type { Stage } from '../journeys/stage.ts';
 import type { Machine, Runtime } from '../machine.ts';
 import { need } from '../programs/need.ts';
-import { type Admission, type Sshd, type SshdOptions, startSshd } from './sshd.ts';
+import { type SshClientOptions, type Sshd, type SshdOptions, startSshd } from './sshd.ts';
 
 export const HOST: readonly string[] = ['--host', 'devbox'];
 
@@ -20,7 +20,7 @@ export interface SshPair {
 
 export async function overSsh(
   stage: Stage,
-  options: SshdOptions & Admission & { readonly runtime?: Runtime } = {},
+  options: SshdOptions & SshClientOptions & { readonly runtime?: Runtime } = {},
 ): Promise<SshPair> {
   const far = stage.machine();
   const sshd = stage.own(await startSshd(far, options));
@@ -36,10 +36,10 @@ export function put({ home }: Machine, name: string, text: string): string {
   return path;
 }
 
-export const programsOn = ({ belayHome }: Machine): string[] => readdirSync(join(belayHome, 'programs')).sort();
+export const listPrograms = ({ belayHome }: Machine): string[] => readdirSync(join(belayHome, 'programs')).sort();
 
 /** Lists the processes whose command line or environment names this machine's folder, apart from its engine. */
-export function processesOf({ root }: Machine): { pid: number; line: string }[] {
+export function listProcesses({ root }: Machine): { pid: number; line: string }[] {
   const lines = execFileSync(need('ps'), ['axeww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: 2 ** 28 });
   return lines
     .split('\n')

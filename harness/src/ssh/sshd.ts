@@ -17,7 +17,7 @@ export interface SshdOptions {
   readonly bin?: string;
 }
 
-export interface Admission {
+export interface SshClientOptions {
   /** The host alias in the client's ssh config. Defaults to `devbox`. */
   readonly alias?: string;
   /** The port of a proxy to connect through, in place of the server's own. */
@@ -37,19 +37,19 @@ export interface Sshd {
   /** The number of connections so far. */
   readonly connections: number;
   /** Authorises a machine's key, and sets up its `ssh` and `scp` for this server. Returns its `.ssh` folder. */
-  admit(near: Machine, admission?: Admission): string;
+  admit(near: Machine, client?: SshClientOptions): string;
   close(): Promise<void>;
 }
 
 /** Generates a key unless the file exists, and returns the public key. */
-export function keyAt(path: string, passphrase = ''): string {
+export function ensureKey(path: string, passphrase = ''): string {
   if (!existsSync(path))
     execFileSync(need('ssh-keygen'), ['-q', '-t', 'ed25519', '-C', '', '-N', passphrase, '-f', path]);
   return readFileSync(`${path}.pub`, 'utf8').trim();
 }
 
 /** Writes the machine's `.profile`, and returns the environment that a real account would get at login. */
-export function loginOf(far: Machine, options: SshdOptions = {}): Record<string, string> {
+export function prepareLogin(far: Machine, options: SshdOptions = {}): Record<string, string> {
   const { shell = 'bash', profile = true, bin = dirname(process.execPath) } = options;
   if (profile) writeFileSync(join(far.home, '.profile'), `PATH='${bin}':$PATH\n`);
   return { ...far.env, PATH: '/usr/bin:/bin', TERM: 'dumb', SHELL: need(shell), USER: 'dev', LOGNAME: 'dev' };
@@ -59,8 +59,8 @@ export async function startSshd(far: Machine, options?: SshdOptions): Promise<Ss
   const sshd = need('sshd');
   const folder = mkdtempSync(join(far.root, 'sshd-'));
   const file = (name: string): string => join(folder, name);
-  const hostKey = keyAt(file('host_key'));
-  const exports = Object.entries(loginOf(far, options)).map(([name, value]) => `export ${name}='${value}'`);
+  const hostKey = ensureKey(file('host_key'));
+  const exports = Object.entries(prepareLogin(far, options)).map(([name, value]) => `export ${name}='${value}'`);
   writeFileSync(
     file('login'),
     [...exports, 'cd; exec env -u SSH_ORIGINAL_COMMAND "$SHELL" -c "$SSH_ORIGINAL_COMMAND"\n'].join('\n'),
@@ -92,9 +92,9 @@ export async function startSshd(far: Machine, options?: SshdOptions): Promise<Ss
     get connections(): number {
       return sessions.size;
     },
-    admit(near, admission): string {
-      const ssh = introduce(near, { port, hostKey, ...admission });
-      writeFileSync(file('authorized_keys'), `${keyAt(join(ssh, 'id_ed25519'))}\n`, { flag: 'a' });
+    admit(near, client): string {
+      const ssh = configureClient(near, { port, hostKey, ...client });
+      writeFileSync(file('authorized_keys'), `${ensureKey(join(ssh, 'id_ed25519'))}\n`, { flag: 'a' });
       return ssh;
     },
     async close(): Promise<void> {
@@ -106,9 +106,9 @@ export async function startSshd(far: Machine, options?: SshdOptions): Promise<Ss
 }
 
 /** Writes a machine's ssh config, with `ssh` and `scp` wrappers that name it, because ssh ignores HOME. */
-export function introduce(
+export function configureClient(
   near: Machine,
-  host: Admission & { readonly port: number; readonly hostKey: string },
+  host: SshClientOptions & { readonly port: number; readonly hostKey: string },
 ): string {
   const { alias = 'devbox', port, hostKey, config = [], known = true } = host;
   const [ssh, bin] = [join(near.home, '.ssh'), join(near.root, 'bin')];

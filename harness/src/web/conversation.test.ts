@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Histories, LAST_WORDS } from '../bench/histories.ts';
 import { STORY } from '../journeys/stage.ts';
 import { PAUSE } from '../pausing-proxy.ts';
-import { test } from './stage.ts';
+import { test } from './fixtures.ts';
 import { DESKTOP } from './tab.ts';
 
 const HOSTILE = [

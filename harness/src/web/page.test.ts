@@ -3,8 +3,8 @@ import { createHash, randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { open as openTerminal, STORY } from '../journeys/stage.ts';
+import { test } from './fixtures.ts';
 import { startPushService } from './push-service.ts';
-import { test } from './stage.ts';
 import { DESKTOP, Tab } from './tab.ts';
 
 test('a browser pairs, shares a turn and the keyboard with a terminal, answers a question, and is revoked', async ({

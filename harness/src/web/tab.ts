@@ -9,7 +9,7 @@ export const PAGE: string = join(dirname(BUNDLE), 'web');
 export const PHONE: BrowserContextOptions = { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true };
 export const DESKTOP: BrowserContextOptions = { viewport: { width: 1200, height: 780 } };
 
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 /** How many characters of the page a failure message quotes. */
 const QUOTED_LENGTH = 1_000;
 
@@ -62,7 +62,7 @@ export class Tab {
 
   async shows(text: string | RegExp, within: Locator = this.page.locator('body')): Promise<void> {
     const found = within.getByText(text).filter({ visible: true }).first();
-    await found.waitFor({ timeout: PATIENCE_MS }).catch(async () => {
+    await found.waitFor({ timeout: TIMEOUT_MS }).catch(async () => {
       const shown = await this.page.locator('body').innerText();
       throw new Error(`Timed out waiting for ${text} on:\n${shown.slice(-QUOTED_LENGTH)}`);
     });

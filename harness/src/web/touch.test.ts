@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { bash, open as openTerminal, STORY } from '../journeys/stage.ts';
 import { PAUSE } from '../pausing-proxy.ts';
-import { test } from './stage.ts';
+import { test } from './fixtures.ts';
 
 /**
  * Taps the right edge of the control, and taps the same spot again once `next` has moved there. The touches carry

@@ -5,7 +5,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ROOT } from '../../repo-root.ts';
-import { ask, show, succeeds } from './programs.ts';
+import { runForWords, runVisibly, succeeds } from './commands.ts';
 
 const POLL_MS = 100;
 
@@ -17,7 +17,7 @@ export interface Docker {
 }
 
 export async function findDocker(scratch: string, signal: AbortSignal): Promise<Docker> {
-  if (await succeeds(['docker', 'version'], { signal })) return found();
+  if (await succeeds(['docker', 'version'], { signal })) return useCurrentContext();
   const { DOCKER_HOST } = process.env;
   if (DOCKER_HOST) throw new Error(`No Docker engine answers at ${DOCKER_HOST}: start it, or unset DOCKER_HOST.`);
   const debian = existsSync('/etc/os-release') && /^ID=debian$/m.test(readFileSync('/etc/os-release', 'utf8'));
@@ -27,13 +27,13 @@ export async function findDocker(scratch: string, signal: AbortSignal): Promise<
         'start Docker, and check that `docker version` works for this user.',
     );
   }
-  await show(['sh', 'tools/install-docker.sh'], { signal });
+  await runVisibly(['sh', 'tools/install-docker.sh'], { signal });
   return startPrivate(join(scratch, 'docker.sock'), signal);
 }
 
 /** Sets DOCKER_HOST, because testcontainers ignores the Docker contexts that Colima and Docker Desktop rely on. */
-async function found(): Promise<Docker> {
-  const [host] = await ask(['docker', 'context', 'inspect', '--format', '{{.Endpoints.docker.Host}}']);
+async function useCurrentContext(): Promise<Docker> {
+  const [host] = await runForWords(['docker', 'context', 'inspect', '--format', '{{.Endpoints.docker.Host}}']);
   return { env: { DOCKER_HOST: host, ...process.env }, hasRegistry: true, close: async () => {} };
 }
 

@@ -3,9 +3,9 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../../repo-root.ts';
-import { KINDS } from '../kinds.ts';
+import { HOST_KINDS } from '../host-kinds.ts';
+import { runForWords, runVisibly } from './commands.ts';
 import type { Docker } from './docker.ts';
-import { ask, show } from './programs.ts';
 
 const CONTEXT = 'containers/e2e';
 const BASE_SCRIPT = 'tools/base-images.sh';
@@ -16,35 +16,37 @@ export const imageName = (stage: string, tag: string): string => `belay-e2e/${st
 
 /** Resolves with the images' tag, which is a hash of their inputs. */
 export async function buildImages({ env, hasRegistry }: Docker, signal: AbortSignal): Promise<string> {
-  const packages = NPM_PACKAGES.map(installed).join(' ');
-  const tag = recipeHash(hasRegistry ? packages : `${packages} node@${process.version}`);
-  const present = await ask(['docker', 'images', '--format', '{{.Repository}}:{{.Tag}}', imageName('*', '*')], { env });
+  const packages = NPM_PACKAGES.map(installedSpec).join(' ');
+  const tag = hashInputs(hasRegistry ? packages : `${packages} node@${process.version}`);
+  const present = await runForWords(['docker', 'images', '--format', '{{.Repository}}:{{.Tag}}', imageName('*', '*')], {
+    env,
+  });
   const lacks = (stage: string): boolean => !present.includes(imageName(stage, tag));
   const build = (file: string, stage: string, argument: string): Promise<void> => {
     const flags = ['--file', join(CONTEXT, file), '--target', stage, '--build-arg', argument, '--force-rm', '--quiet'];
-    return show(['docker', 'build', ...flags, '--tag', imageName(stage, tag), CONTEXT], { env, signal });
+    return runVisibly(['docker', 'build', ...flags, '--tag', imageName(stage, tag), CONTEXT], { env, signal });
   };
 
   if (BASES.some(lacks)) {
     console.error('Building the base images.');
     if (hasRegistry) for (const stage of BASES) await build('stock.Dockerfile', stage, `NPM_PACKAGES=${packages}`);
-    else await show(['sh', BASE_SCRIPT, tag, process.execPath], { env, signal });
+    else await runVisibly(['sh', BASE_SCRIPT, tag, process.execPath], { env, signal });
   }
-  for (const kind of Object.keys(KINDS).filter(lacks)) {
+  for (const kind of Object.keys(HOST_KINDS).filter(lacks)) {
     console.error(`Building the ${kind} image.`);
     await build('Dockerfile', kind, `TAG=${tag}`);
   }
   // Remove old images only from a private daemon. On a shared engine, another checkout may be using them.
   const stale = hasRegistry ? [] : present.filter((image) => !image.endsWith(tag));
-  if (stale.length > 0) await ask(['docker', 'rmi', '--force', ...stale], { env });
+  if (stale.length > 0) await runForWords(['docker', 'rmi', '--force', ...stale], { env });
   return tag;
 }
 
-function installed(name: string): string {
+function installedSpec(name: string): string {
   return `${name}@${JSON.parse(readFileSync(join(ROOT, 'node_modules', name, 'package.json'), 'utf8')).version}`;
 }
 
-function recipeHash(versions: string): string {
+function hashInputs(versions: string): string {
   const hash = createHash('sha256').update(versions);
   const files = readdirSync(join(ROOT, CONTEXT)).map((file) => join(CONTEXT, file));
   for (const file of [BASE_SCRIPT, ...files.sort()]) hash.update(readFileSync(join(ROOT, file)));

@@ -1,8 +1,8 @@
 // A large attachment is uploaded through the relay despite a network outage.
 import { expect, test } from 'vitest';
 import { PAUSE } from '../../pausing-proxy.ts';
-import { cutAfter, meter } from '../firewall.ts';
-import { pairedHosts } from '../stage.ts';
+import { pairedHosts } from '../cluster.ts';
+import { cutAfter, startMeter } from '../firewall.ts';
 
 const MB = 1_000_000;
 const LANDED = /\/home\/dev\/\.belay\/conversations\/[^/]+\/attachments\/\S+-survey\.bin/;
@@ -15,7 +15,7 @@ test('T1, C5: a 20 MB attachment resumes after an outage, arrives intact, and th
   const window = await chat();
   await window.attach('/home/guest/survey.bin');
 
-  const received = await meter(surface, relay.host);
+  const received = await startMeter(surface, relay.host);
   const outage = await cutAfter(12 * MB, surface, relay.host);
   await window.send('check the survey');
   await window.shows('reconnecting to');

@@ -1,6 +1,6 @@
 // A whole turn with both ends on Deno.
 import { expect, test } from 'vitest';
-import { pairedHosts } from '../stage.ts';
+import { pairedHosts } from '../cluster.ts';
 
 test('the engine and the surface run on Deno', async () => {
   const { engine, model, surface, chat } = await pairedHosts('deno');

@@ -1,15 +1,15 @@
 // The keyboard passes between windows on two devices.
 import { expect, test } from 'vitest';
 import { PAUSE } from '../../pausing-proxy.ts';
+import { pairedHosts } from '../cluster.ts';
 import { cut } from '../firewall.ts';
-import { pairedHosts } from '../stage.ts';
 
 test('C5, C6, C7: a second window joins mid-stream, and hand-offs lose no draft and no message', async () => {
-  const { stage, engine, model, relay, surface, name, chat } = await pairedHosts();
+  const { cluster, engine, model, relay, surface, name, chat } = await pairedHosts();
   await model.script('tell a story', [{ text: `Once upon a time,${PAUSE} the end.` }]);
   await model.script('begun at the desk', [{ text: 'The desk is heard.' }]);
   await model.script('begun on the sofa', [{ text: 'The sofa is heard.' }]);
-  const laptop = await stage.add('surface', { name: 'laptop' });
+  const laptop = await cluster.add('surface', { name: 'laptop' });
   const [code] = /\d\d-\d{3}-\d{3}/.exec(await engine.host.run('belay pair'));
   await laptop.run(`echo ${code} | belay ls --at ${name} --relay ${relay.url}`);
 

@@ -1,21 +1,21 @@
 // An engine behind a firewall needs no open port.
 import { expect, test } from 'vitest';
-import { openPort, refusedPackets } from '../firewall.ts';
-import { pairedHosts } from '../stage.ts';
+import { pairedHosts } from '../cluster.ts';
+import { countRefusedPackets, openPort } from '../firewall.ts';
 
 test('E1: an engine that accepts no inbound connections is reached by name', async () => {
   const { engine, model, relay, surface, chat } = await pairedHosts();
   const dialSsh = (from, seconds) =>
-    from.attempt(`socat -u TCP:${engine.host.address}:22,connect-timeout=${seconds},readbytes=7 -`);
+    from.tryRun(`socat -u TCP:${engine.host.address}:22,connect-timeout=${seconds},readbytes=7 -`);
   await model.script('leave a mark', [
     { calls: [{ tool: 'write', args: { path: 'mark.txt', content: 'reached\n' } }] },
     { text: 'It is marked.' },
   ]);
 
   for (const host of [surface, relay.host]) {
-    const before = await refusedPackets(engine.host);
+    const before = await countRefusedPackets(engine.host);
     expect(await dialSsh(host, 1)).toMatchObject({ status: 1, stderr: expect.stringContaining('timed out') });
-    expect(await refusedPackets(engine.host)).toBeGreaterThan(before);
+    expect(await countRefusedPackets(engine.host)).toBeGreaterThan(before);
   }
   const window = await chat();
   await window.send('leave a mark');

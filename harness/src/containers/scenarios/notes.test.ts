@@ -1,7 +1,7 @@
 // Notes travel both ways between two hosts, despite network outages.
 import { expect, test } from 'vitest';
+import { pairedHosts } from '../cluster.ts';
 import { cut, cutAfter } from '../firewall.ts';
-import { pairedHosts } from '../stage.ts';
 
 test('a note and its reply each arrive once, despite an outage', async () => {
   const { engine, relay, surface, name, chat } = await pairedHosts();
@@ -10,7 +10,7 @@ test('a note and its reply each arrive once, despite an outage', async () => {
   await surface.write('note.md', text);
 
   const midway = await cutAfter(30_000, surface, relay.host);
-  const began = await surface.attempt(`belay link send ${name} --file note.md`);
+  const began = await surface.tryRun(`belay link send ${name} --file note.md`);
   const id = began.stdout.trim();
   expect(began).toMatchObject({ status: 1, stderr: expect.stringContaining('did not answer in time') });
   expect(await box(engine.host, 'inbox')).toEqual([]);
@@ -31,5 +31,5 @@ test('a note and its reply each arrive once, despite an outage', async () => {
   const replies = await box(surface, 'inbox');
   expect(replies).toMatchObject([{ from: name, reply_to: id, text: 'They pass.\n' }]);
   await expect.poll(() => box(engine.host, 'outbox')).toMatchObject([{ receipt: replies[0].receipt }]);
-  expect(await relay.host.filesHolding('Run the tests')).toEqual([]);
+  expect(await relay.host.findFilesContaining('Run the tests')).toEqual([]);
 });

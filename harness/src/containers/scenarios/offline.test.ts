@@ -1,7 +1,7 @@
 // A message that a window sent while offline is delivered by the next window on that device.
 import { expect, test } from 'vitest';
+import { pairedHosts } from '../cluster.ts';
 import { cut } from '../firewall.ts';
-import { pairedHosts } from '../stage.ts';
 
 test('C5, C7: a message and its attachment, sent offline from a window that is killed, run once', async () => {
   const { engine, model, relay, surface, name, chat } = await pairedHosts();

@@ -1,11 +1,11 @@
 // Pairing and a first turn, as the relay's operator sees them.
 import { expect, test } from 'vitest';
-import { CONNECTED, threeHosts } from '../stage.ts';
-import { wiretap } from '../wiretap.ts';
+import { CONNECTED, threeHosts } from '../cluster.ts';
+import { startWiretap } from '../wiretap.ts';
 
 test('S1, S2: a device pairs and takes a turn, which the engine stores and the relay cannot read', async () => {
   const { engine, model, relay, surface } = await threeHosts();
-  const tap = await wiretap(relay);
+  const tap = await startWiretap(relay);
   await model.script('write down the marmalade', [
     { calls: [{ tool: 'write', args: { path: 'recipe.txt', content: 'seville oranges\n' } }] },
     { text: 'The recipe is on the shelf.' },
@@ -21,9 +21,11 @@ test('S1, S2: a device pairs and takes a turn, which the engine stores and the r
   await window.shows('The recipe is on the shelf.');
 
   expect(await engine.host.read('recipe.txt')).toBe('seville oranges\n');
-  expect(await engine.host.filesHolding('marmalade')).toContainEqual(expect.stringContaining('.belay/engine.db'));
+  expect(await engine.host.findFilesContaining('marmalade')).toContainEqual(
+    expect.stringContaining('.belay/engine.db'),
+  );
   for (const host of [surface, relay.host]) expect(await host.run('find ~ -name "engine.db*"')).toBe('');
-  expect(await surface.filesHolding(relay.token)).toEqual([]);
+  expect(await surface.findFilesContaining(relay.token)).toEqual([]);
 
   const flows = await tap.flows();
   const traffic = Buffer.concat(flows.flatMap(({ head, messages }) => [Buffer.from(head), ...messages]));
@@ -33,6 +35,6 @@ test('S1, S2: a device pairs and takes a turn, which the engine stores and the r
   expect(await relay.host.run('find storage -name "*.sqlite"')).not.toBe('');
   for (const secret of ['marmalade', 'seville', 'recipe', '/home/dev', 'surface', code, code.replaceAll('-', '')]) {
     expect(traffic.includes(secret), `${secret} in the traffic`).toBe(false);
-    expect(await relay.host.filesHolding(secret), secret).toEqual([]);
+    expect(await relay.host.findFilesContaining(secret), secret).toEqual([]);
   }
 });

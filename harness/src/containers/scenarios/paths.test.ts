@@ -1,6 +1,6 @@
 // Which host a path means, when the two have different files.
 import { expect, test } from 'vitest';
-import { pairedHosts } from '../stage.ts';
+import { pairedHosts } from '../cluster.ts';
 
 test("S6: paths are the engine's, and one that exists only on the surface is refused by name", async () => {
   const { engine, model, surface, name, chat } = await pairedHosts();
@@ -22,7 +22,7 @@ test("S6: paths are the engine's, and one that exists only on the surface is ref
   const results = (await model.requests()).at(-1).messages.filter(({ role }) => role === 'tool');
   expect(results[0].content).toContain('kept by the engine');
   expect(results[1].content).toContain('near.txt');
-  expect(await engine.host.filesHolding('kept by the surface')).toEqual([]);
+  expect(await engine.host.findFilesContaining('kept by the surface')).toEqual([]);
   expect(await engine.host.read('/tmp/both/seen.txt')).toBe('seen\n');
   expect(await surface.read('/tmp/both/seen.txt')).toBeUndefined();
 

@@ -1,6 +1,6 @@
 // A question survives the loss of its window and its engine.
 import { expect, test } from 'vitest';
-import { pairedHosts } from '../stage.ts';
+import { pairedHosts } from '../cluster.ts';
 
 test('C8, E3: a question waits through a closed window and a killed engine', async () => {
   const { engine, model, chat } = await pairedHosts();

@@ -1,7 +1,7 @@
 // A device is revoked in the middle of a reply.
 import { expect, test } from 'vitest';
 import { PAUSE } from '../../pausing-proxy.ts';
-import { pairedHosts } from '../stage.ts';
+import { pairedHosts } from '../cluster.ts';
 
 test('S4: revoking a device disconnects its window, and withdraws its queued messages', async () => {
   const { engine, model, surface, name, chat } = await pairedHosts();
@@ -19,7 +19,7 @@ test('S4: revoking a device disconnects its window, and withdraws its queued mes
   await window.shows(`This device was revoked on ${name}`);
   await expect.poll(() => engine.replies()).toEqual(['This much is shared, and this is confidential.']);
   expect(await window.text()).not.toContain('confidential');
-  expect(await surface.filesHolding('confidential')).toEqual([]);
+  expect(await surface.findFilesContaining('confidential')).toEqual([]);
   expect(JSON.parse(await engine.host.run('belay devices --json')).devices).toEqual([]);
 
   // A message that was still queued would run before this one.

@@ -7,17 +7,17 @@ import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { ROOT } from '../../repo-root.ts';
 import { imageName } from '../run/images.ts';
-import { currentRun } from '../run/run.ts';
+import { currentRun } from '../run/settings.ts';
 
 const exec = async (argv, env = {}) =>
   (await promisify(execFile)(argv[0], argv.slice(1), { cwd: ROOT, env: { ...process.env, ...env } })).stdout;
 
 /** Without a registry there is no Node image or npm. This builds a substitute base image with the build in /src. */
-async function standInBase(name) {
-  const { tag, cargo } = currentRun();
+async function buildSubstituteBase(name) {
+  const { tag, artifacts } = currentRun();
   const context = mkdtempSync(join(tmpdir(), 'belay-base-'));
   onTestFinished(() => rmSync(context, { recursive: true }));
-  cpSync(join(cargo, 'belay', 'dist'), join(context, 'dist'), { recursive: true });
+  cpSync(join(artifacts, 'belay', 'dist'), join(context, 'dist'), { recursive: true });
   const lines = [
     `FROM ${imageName('engine', tag)}`,
     'COPY dist /src/dist',
@@ -33,7 +33,7 @@ async function standInBase(name) {
 test('a relay and an engine run without root, and names and pairings outlive the containers', async () => {
   const { prefix, hasRegistry } = currentRun();
   const project = `${prefix}-compose`;
-  const bases = hasRegistry ? {} : await standInBase(`${project}-base`);
+  const bases = hasRegistry ? {} : await buildSubstituteBase(`${project}-base`);
   const env = { ...bases, BELAY_RELAY_TOKEN: 'a token', BELAY_RELAY: '', BELAY_LISTEN: '127.0.0.1:0' };
   const program = spawnSync('docker', ['compose', 'version']).status === 0 ? ['docker', 'compose'] : ['docker-compose'];
   const compose = (...args) =>

@@ -1,12 +1,12 @@
 // `--host` between two hosts: first contact, and a connection that breaks.
 import { DENO_VERSION } from '@belay/network/npm';
 import { expect, test } from 'vitest';
+import { Cluster, CONNECTED } from '../cluster.ts';
 import { Engine } from '../engine.ts';
 import { cut, openPort } from '../firewall.ts';
 import { Model } from '../model.ts';
-import { serveFromNpm } from '../registry.ts';
+import { serveFromNpm } from '../npm-registry.ts';
 import { allowLogin, startSshd } from '../ssh.ts';
-import { CONNECTED, Stage } from '../stage.ts';
 
 /** Matches a session's processes: ssh, sshd, the bootstrap, the bridge, and the shell and `cat`s that replace it. */
 const SESSION = '^(ssh |sshd: [a-z]+[@ ].*(notty|priv))|[r]ead -r|engine [b]ridge|[c]at <&2|^cat$';
@@ -21,8 +21,8 @@ async function firstContact(surface) {
 }
 
 test('first contact with a bare host installs Deno, ripgrep and belay, once', async () => {
-  const stage = await Stage.open();
-  const [bare, surface] = await Promise.all([stage.add('bare'), stage.add('surface')]);
+  const cluster = await Cluster.open();
+  const [bare, surface] = await Promise.all([cluster.add('bare'), cluster.add('surface')]);
   const deno = serveFromNpm(surface, `@deno/linux-${process.arch}-glibc`, DENO_VERSION);
   await Promise.all([deno, startSshd(bare), allowLogin(surface, bare), bare.write('greet.sh', 'echo helo\n')]);
   expect(await bare.run('command -v node deno rg belay || true')).toBe('');
@@ -40,15 +40,15 @@ test('first contact with a bare host installs Deno, ripgrep and belay, once', as
   await window.shows('Found it.');
   expect(await bare.read('who.txt')).toBe('bea\n');
 
-  const again = await surface.attempt('rm -r ~/.belay/fetched; belay export --host devbox:app');
+  const again = await surface.tryRun('rm -r ~/.belay/fetched; belay export --host devbox:app');
   expect(again).toMatchObject({ status: 0, stderr: '', stdout: expect.stringContaining('greet.sh:1:echo helo') });
   expect(await bare.run('ls -A ~/.belay/programs')).toMatch(/^belay-\S+\ndeno-\S+\nripgrep\n$/);
   expect(await bare.run('find ~/.belay ! -type l -perm /077')).toBe('');
 });
 
 test('T2: with ssh killed mid-tool, and then its packets dropped, the tool runs once and nothing is left', async () => {
-  const stage = await Stage.open();
-  const [engine, surface] = await Promise.all([stage.add('engine').then(Engine.start), stage.add('surface')]);
+  const cluster = await Cluster.open();
+  const [engine, surface] = await Promise.all([cluster.add('engine').then(Engine.start), cluster.add('surface')]);
   await Promise.all([openPort(engine.host, 22), allowLogin(surface, engine.host)]);
   const command = 'echo ran >>runs.txt; until [ -e go ]; do sleep 0.1; done';
   await engine.model.script('run the build', [{ calls: [{ tool: 'bash', args: { command } }] }, { text: 'Built.' }]);

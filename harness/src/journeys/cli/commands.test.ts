@@ -1,0 +1,93 @@
+// The commands around a conversation: ls, export, status, demo, and usage errors.
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { BUNDLE } from '../../machine.ts';
+import { startTestRelay } from '../../relays.ts';
+import { CONNECTED, test } from '../stage.ts';
+
+test.concurrent('ls and export show the same conversations here and through the relay', async ({ stage, expect }) => {
+  const { far, near, name, at } = await stage.pair();
+  mkdirSync(join(far.workspace, 'sub'));
+  const { conversation } = await near.json([...at, '--once', 'tally', '--yes']);
+  await near.run(['--at', `${name}:sub`, '--once', 'below']);
+  const listed = await far.json(['ls']);
+  expect(listed.conversations).toMatchObject([
+    { title: 'below', workspace: join(far.workspace, 'sub') },
+    { title: 'tally', workspace: far.workspace, id: conversation },
+  ]);
+  expect(await near.json(['ls', ...at])).toEqual(listed);
+  expect((await far.run(['ls'])).stdout).toMatch(/^\w{8} +just now +1 message +~\/app\/sub +below\n/);
+  const { stdout } = await near.run(['export', ...at]);
+  expect(stdout).toMatch(/^# tally.*echo ran >> tally\.txt.*Tallied\./s);
+  expect((await far.run(['export', conversation.slice(0, 8)], { cwd: far.home })).stdout).toBe(stdout);
+  expect((await far.json(['export'])).entries.at(-1)).toMatchObject({ kind: 'end', outcome: 'done' });
+});
+
+test.concurrent.for([
+  [['chta'], '"chta" is not a command: try `belay chat`.'],
+  [['relay', 'deplyo'], '"deplyo" is not a command: try `belay relay deploy`.'],
+  [['devices', 'revoke'], '`belay devices revoke --help` shows'],
+  [['chat'], 'needs a terminal'],
+  [['--yes'], 'are for --once'],
+  [['--once', ' '], 'The message is empty'],
+  [['--relay', 'http://127.0.0.1:1', '--once', 'hi'], '--relay is for --at'],
+  [['--new', '--conversation', 'abc'], 'cannot be used with'],
+  [['--model', ' ', '--once', 'hi'], 'A model is named like'],
+  [['relay', '--listen', 'nowhere'], 'HOST:PORT'],
+] as const)('belay %j is a usage error, and starts no engine', async ([args, sentence], { stage, expect }) => {
+  const machine = stage.device();
+  expect(await machine.run(args)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(sentence) });
+  expect(existsSync(join(machine.belayHome, 'engine.db'))).toBe(false);
+});
+
+test.concurrent('doctor recognises a relay that also serves the page', async ({ stage, expect }) => {
+  const relay = await startTestRelay('node', { page: join(dirname(BUNDLE), 'web') });
+  stage.own(relay);
+  const { checks } = await stage.machine().json(['doctor'], { env: { BELAY_RELAY: relay.url } });
+  expect(checks).toContainEqual({ name: 'relay', status: 'ok', detail: `${relay.url} answers` });
+});
+
+test.concurrent('the demo needs no settings, and its second window outlives its first', async ({ stage, expect }) => {
+  const machine = stage.device();
+  const env = { BELAY_HOME: join(machine.belayHome, 'demo') };
+  const first = machine.window(['demo']);
+  try {
+    await first.shows(/a scripted one answers.*second window/s);
+    await first.shows(CONNECTED);
+    const { serving } = await machine.json(['engine', 'status'], { env });
+    expect(await (await fetch(serving.relay)).text()).toMatch(/^<!doctype html>/i);
+    await first.send('hello');
+    await first.shows('allow (y)');
+    const window = machine.window(['demo']);
+    await first.shows('typing from another window');
+    // This has the effect of Ctrl-Z in a shell with job control.
+    first.signal('SIGSTOP');
+    await window.answer('y');
+    await window.shows('✓ bash');
+    first.signal('SIGCONT');
+    await first.shows('✓ bash');
+    first.type('\x04');
+    expect(await first.exited).toBe(0);
+    await window.shows('? for keys');
+    await window.send('/quit');
+    expect(await window.exited).toBe(0);
+    expect(await machine.json(['engine', 'status'], { env })).toMatchObject({ running: false });
+  } finally {
+    await machine.run(['engine', 'stop'], { env });
+  }
+});
+
+test.concurrent('a deleted working folder and an unwritable stdout each give a one-line error', async ({
+  stage,
+  expect,
+}) => {
+  const inShell = (script: string) => stage.device({ under: ['sh', '-c', script, 'sh'] });
+  const gone = await inShell('mkdir gone && cd gone && rmdir ../gone && exec "$@"').run(['ls']);
+  expect(gone).toMatchObject({ status: 1, stderr: 'The current folder no longer exists: `cd` to one that does.\n' });
+  if (!existsSync('/dev/full')) return;
+  const machine = inShell('exec "$@" > /dev/full');
+  for (const args of [['--once', 'hi', '--json'], ['ls'], ['export']]) {
+    const { status, stderr } = await machine.run(args);
+    expect([status, stderr.split('\n').at(-2)]).toEqual([1, expect.stringContaining('could not be written (ENOSPC)')]);
+  }
+});

@@ -1,0 +1,193 @@
+// Windows that reach an engine over ssh.
+
+import { spawn } from 'node:child_process';
+import { existsSync, globSync, mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { startFaultProxy } from '../../fault-proxy.ts';
+import { need } from '../../programs/need.ts';
+import { HOST, listProcesses, listPrograms, overSsh, put } from '../../ssh/hosts.ts';
+import { startSshd } from '../../ssh/sshd.ts';
+import { until } from '../../until.ts';
+import { newerBuild } from '../newer-build.ts';
+import { bash, open, STORY, talk, test } from '../stage.ts';
+
+test.concurrent('E4: belay copies itself over once, through a jump host, and works in the login environment', async ({
+  stage,
+  expect,
+}) => {
+  const config = ['ProxyJump gate', 'RemoteCommand tmux attach', 'RequestTTY force', 'ExitOnForwardFailure yes'];
+  const taken = stage.own(await startFaultProxy(stage.model.url));
+  const forward = `LocalForward ${new URL(taken.url).host} ${new URL(taken.url).host}`;
+  const { far, near } = await overSsh(stage, { config: [...config, forward], profile: false });
+  const gate = stage.own(await startSshd(stage.device()));
+  gate.admit(near, { alias: 'gate' });
+  // As with nvm, the right Node is on PATH only in an interactive shell. Any other Node is too old.
+  put(far, 'managed/node', `#!/bin/sh\nSTARTED_BY=managed exec '${process.execPath}' "$@"\n`);
+  put(far, '.profile', 'printf "Welcome, with no newline"; echo noise >&2; . ~/.bashrc');
+  put(far, '.bashrc', `echo hello; case $- in *i*) ;; *) return ;; esac; PATH=~/managed:$PATH; export TWO="it's\ntwo"`);
+  const folder = `it's "my" $app`;
+  put(far, `${folder}/notes.txt`, 'a needle\n');
+  const grep = { calls: [{ tool: 'grep', args: { pattern: 'needle' } }] };
+  stage.model.script('look', [grep, bash('echo "$STARTED_BY $TWO $NEAR$BELAY_MODEL" >seen'), { text: 'Seen.' }]);
+  const host = ['--host', `devbox:${folder}`];
+
+  const first = await near.run([...host, '--yes', '--once', 'look'], { env: { NEAR: 'leaked' } });
+  expect(first).toMatchObject({ status: 0, stdout: 'Seen.\n' });
+  expect(first.stderr).toMatch(/^Copying belay to devbox \([\d.]+ MB\)$/m);
+  expect(readFileSync(join(far.home, folder, 'seen'), 'utf8')).toBe("managed it's\ntwo \n");
+  expect(gate.connections).toBe(1);
+  expect(statSync(join(far.belayHome, 'programs')).mode & 0o077).toBe(0);
+
+  const [listed, exported] = await Promise.all([near.run(['ls', ...HOST]), near.run(['export', ...host])]);
+  expect(listed).toMatchObject({ status: 0, stderr: '', stdout: expect.stringContaining(join(far.home, folder)) });
+  expect(exported.stdout).toContain('notes.txt:1:a needle');
+  expect((await far.json(['ls'])).conversations).toHaveLength(1);
+  await expect.poll(() => [...listProcesses(near), ...listProcesses(far)]).toEqual([]);
+});
+
+test.concurrent.for([
+  [
+    'fish',
+    '.config/fish/config.fish',
+    'echo hi; if status is-login; set -x PATH ~/n $PATH; set -x BELAY_HOME ~/b; end',
+  ],
+  ['tcsh', '.login', 'echo hi\nsetenv PATH ~/n:$PATH\nsetenv BELAY_HOME ~/b\n'],
+])('the login shell may be %s, and may name the BELAY_HOME', async ([shell, file, text], { stage, expect }) => {
+  const { far, near } = await overSsh(stage, { shell, profile: false });
+  put(far, 'n/node', `#!/bin/sh\nexec '${process.execPath}' "$@"\n`);
+  put(far, 'n/rg', '');
+  put(far, file, text);
+  far.env.BELAY_HOME = join(far.home, 'b');
+  expect(await near.run([...HOST, '--once', 'hello!'])).toMatchObject({ status: 0, stdout: 'Noted.\n' });
+  expect((await far.json(['ls'])).conversations).toMatchObject([{ workspace: far.home }]);
+  expect(existsSync(far.belayHome)).toBe(false);
+});
+
+test.concurrent('T2, E4: a window survives silence and an outage, keeps its ssh-agent, and leaves no process', async ({
+  stage,
+  expect,
+}) => {
+  const far = stage.machine();
+  const sshd = stage.own(await startSshd(far));
+  const link = stage.own(await startFaultProxy(sshd.url));
+  const near = stage.device();
+  const ssh = sshd.admit(near, {
+    port: Number(new URL(link.url).port),
+    config: ['ForwardAgent yes', 'AddKeysToAgent yes'],
+  });
+  near.env.SSH_AUTH_SOCK = join(near.root, 'agent');
+  const agent = spawn(need('ssh-agent'), ['-D', '-a', near.env.SSH_AUTH_SOCK], { stdio: 'ignore' });
+  stage.own({ close: () => agent.kill() });
+  await until(() => existsSync(near.env.SSH_AUTH_SOCK));
+  stage.model.script('wait', [
+    bash('touch began; until [ -e go ]; do sleep 0.05; done; ssh-add -L >keys'),
+    { text: 'Went.' },
+  ]);
+  const window = await open(near, HOST);
+  await window.send('wait');
+  await window.answer('y');
+  await until(() => existsSync(join(far.home, 'began')));
+
+  // The old connection stays silent, so only a new connection can recover.
+  link.stall({ forget: true });
+  link.heal();
+  await until(() => sshd.connections === 2);
+  await window.loses('reconnecting to');
+  link.refuse();
+  link.reset();
+  await window.shows('ssh cannot reach devbox');
+  const refused = link.connections;
+  await until(() => link.connections > refused);
+  expect(window.count('ssh cannot reach devbox')).toBe(1);
+  link.heal();
+  await window.loses('reconnecting to');
+  // A second connection opens and closes, and its forwarded ssh-agent goes away with it.
+  await near.run(['ls', ...HOST]);
+  await expect.poll(() => listProcesses(far).filter(({ line }) => line.includes('engine bridge'))).toHaveLength(1);
+  put(far, 'go', '');
+  await window.shows('Went.');
+  expect(readFileSync(join(far.home, 'keys'), 'utf8')).toContain(
+    readFileSync(join(ssh, 'id_ed25519.pub'), 'utf8').trim(),
+  );
+
+  // Kill the window during a connection attempt that would never end by itself.
+  link.stall();
+  link.reset();
+  const stalled = link.connections;
+  await until(() => link.connections > stalled);
+  await window.kill();
+  agent.kill();
+  await expect.poll(() => [...listProcesses(near), ...listProcesses(far)]).toEqual([]);
+});
+
+test.concurrent('E1, E5: over ssh a newer build replaces the engine, a crash restarts it, and a stop is final', async ({
+  stage,
+  expect,
+}) => {
+  const { far, near, sshd } = await overSsh(stage);
+  const local = await open(far, [], { cwd: far.home });
+  const old = await far.enginePid();
+  const stale = join(far.belayHome, 'programs', 'belay-0.0.1-stale');
+  mkdirSync(stale, { recursive: true });
+  utimesSync(stale, 0, 0);
+
+  const window = await open(near, HOST, { bundle: newerBuild(near) });
+  expect(await far.enginePid()).not.toBe(old);
+  expect(sshd.connections).toBe(1);
+  expect(listPrograms(far)).not.toContain('belay-0.0.1-stale');
+  await talk(window, 'hello');
+  await local.shows('Noted.');
+  await local.kill();
+
+  await window.send('story');
+  await window.shows(STORY.start);
+  await far.killEngine();
+  stage.gate.open();
+  await window.shows(STORY.whole);
+  const { entries } = await far.json(['export'], { cwd: far.home });
+  expect(entries[0].device.name).toMatch(/ \(ssh as dev\)$/);
+
+  await far.run(['engine', 'stop']);
+  expect(await window.exited).toBe(1);
+  expect(window.text).toContain('The engine was stopped');
+  expect(await far.enginePid()).toBeUndefined();
+});
+
+test.concurrent('each way that ssh can fail gives a single one-line error', async ({ stage, expect }) => {
+  const { far, near, sshd, ssh } = await overSsh(stage);
+  const other = stage.own(await startSshd(stage.device(), { shell: 'false' }));
+  const shut = stage.own(await startFaultProxy(sshd.url));
+  shut.refuse();
+  other.admit(near, { alias: 'nologin' });
+  sshd.admit(near, { alias: 'shut', port: Number(new URL(shut.url).port) });
+  sshd.admit(near, { alias: 'impostor', config: ['HostKeyAlias impostor'] });
+  sshd.admit(near, { alias: 'keyless', config: ['PubkeyAuthentication no'] });
+  writeFileSync(join(ssh, 'known_hosts'), `impostor ${other.hostKey}\n`, { flag: 'a' });
+  put(far, '.belay/programs', 'a file in the way');
+  const refusal = async (host) => {
+    const { status, stderr } = await near.run(['ls', `--host=${host}`]);
+    return `${status} ${stderr.replace(/^Copying.*\n/gm, '')}`;
+  };
+  const cases = {
+    '-oProxyCommand=x': /^2 "-oProxyCommand=x" is not an ssh destination.*\n$/,
+    shut: /^1 ssh cannot reach shut \(.*\n$/,
+    impostor: /^1 The host key of impostor has changed.*known_hosts:\d+\.\n$/,
+    keyless: /^1 ssh could not log in to keyless \(.*Permission denied \(publickey\)\).*\n$/,
+    nologin: /^1 belay could not start on nologin \(exit status 1\).*\n$/,
+    devbox: /^1 belay could not be copied to .*programs on devbox \(mkdir: .*\n$/,
+  };
+  await Promise.all(Object.entries(cases).map(async ([host, said]) => expect(await refusal(host)).toMatch(said)));
+});
+
+test.concurrent('an install includes the manual, and only the engine keeps running', async ({ stage, expect }) => {
+  const { far, near } = await overSsh(stage);
+  const window = await open(near, HOST);
+  const runtimes = () => listProcesses(far).filter(({ line }) => /^\s*\d+ \S*node /.test(line));
+  await expect.poll(runtimes).toEqual([]);
+  const [manual] = globSync(join(far.belayHome, 'programs/belay-*/manual'));
+  const read = { calls: [{ tool: 'read', args: { path: join(manual, 'ssh.md') } }] };
+  stage.model.script('how', [read, { text: 'Like so.' }]);
+  await window.send('how');
+  await window.shows('Like so.');
+  expect(JSON.stringify(stage.model.requests().at(-1))).toContain('# Over ssh');
+});

@@ -1,0 +1,204 @@
+// How belay runs an outside agent, including its crashes and errors, using the fake agent.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Home } from '@belay/home';
+import { receipts, writePolicy } from '../journeys/mcp-client.ts';
+import { isRunning, open, type Stage, test } from '../journeys/stage.ts';
+import type { Machine, MachineOptions } from '../machine.ts';
+import { until } from '../until.ts';
+import type { ReceivedPrompt } from './fake-agent.ts';
+
+const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+const MINE = ['--agent', 'mine'];
+
+function machineOf(stage: Stage, options?: MachineOptions) {
+  const machine = stage.machine(options);
+  const command = `exec '${process.execPath}' '${join(import.meta.dirname, 'fake-agent.ts')}'`;
+  const config = `ollama_api_key = "belays-own"\n[agents]\nmine = "${command}"\ndud = "echo no rope >&2; exit 4"\n`;
+  writeFileSync(new Home({ BELAY_HOME: machine.belayHome }).prepare().config, config);
+  return machine;
+}
+
+const heard = ({ home }: Machine): ReceivedPrompt[] =>
+  readFileSync(join(home, 'heard.jsonl'), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+const flag = ({ home }: Machine, name: string) => writeFileSync(join(home, name), '');
+const latest = (machine: Machine) => heard(machine).at(-1) as ReceivedPrompt;
+const gone = (...pids: number[]) =>
+  until(
+    () => !pids.some(isRunning),
+    () => `${pids} to end`,
+  );
+
+test.concurrent.for(['node', 'deno'] as const)(
+  'on %s, all that an agent says is shown, from one process that has its own keys and ends with the engine',
+  async (runtime, { stage, expect }) => {
+    const machine = machineOf(stage, { runtime, env: { OPENAI_API_KEY: 'sk-the-agents-own' } });
+    writeFileSync(join(machine.workspace, 'dot.png'), Buffer.from(PNG, 'base64'));
+    const first = await machine.json([...MINE, '--attach', 'dot.png', '--once', 'everything']);
+    expect(first).toMatchObject({ reply: 'All done.', calls: [{ tool: 'bash', subject: 'make', status: 'failed' }] });
+    expect(latest(machine)).toMatchObject({ text: expect.stringContaining('/dot.png'), images: ['image/png'] });
+
+    const second = await machine.run(['--model', 'large', '--once', 'settings']);
+    expect(second.stdout).toBe('large careful OPENAI_API_KEY\n');
+    const [exported, listed, status] = await Promise.all([
+      machine.run(['export', '--json']),
+      machine.run(['ls']),
+      machine.run(['status']),
+    ]);
+    expect(exported.stdout).toMatch(/Pondering.*Tie in.*running.*built with \[redacted by belay\].*exit 2/s);
+    expect(exported.stdout).not.toContain('sk-the-agents-own');
+    expect(listed.stdout).toContain('A fine title');
+    expect(status.stdout).toMatch(/mine, dud; the guard sees only the calls .* asks about.*\$0\.25 spent/s);
+    expect(await receipts(machine)).toEqual([]);
+
+    expect(new Set(heard(machine).map(({ pid }) => pid)).size).toBe(1);
+    await machine.run(['engine', 'stop']);
+    await gone(latest(machine).pid);
+  },
+);
+
+test.concurrent('each file of a request is checked, and the agent never gets "always"', async ({ stage, expect }) => {
+  const machine = machineOf(stage);
+  writePolicy(machine, { forbidden_paths: { patterns: ['**/.env'] } });
+  const window = await open(machine, MINE);
+  await window.send('edit a.txt');
+  await window.shows(/Change this file\?.*- ?one.*\+ ?two/s);
+  await window.answer('a');
+  await window.shows('Heard allow_once.');
+  await window.send('edit b.txt .env');
+  await window.shows('Heard reject_once.');
+  await window.send('edit .claude/settings.json');
+  await window.shows('Write to .claude?');
+  await window.answer('n');
+  await window.loses('esc stops');
+  const judged = ['edit allow ok', 'edit deny denied', 'edit allow stopped', 'edit deny denied'];
+  expect(await receipts(machine)).toEqual(judged);
+});
+
+test.concurrent("the user can use the agent's modes and commands, and a fork gets its own session", async ({
+  stage,
+  expect,
+}) => {
+  const machine = machineOf(stage);
+  const window = await open(machine, MINE);
+  const say = async (message: string, reply: string | RegExp) => {
+    await window.send(message);
+    await window.shows(reply);
+    await window.loses('esc stops');
+  };
+  await say('hello', 'Noted.');
+  await window.send('/mode bold');
+  await say('!echo $((6 * 7))', '42');
+  await say('settings', 'small bold');
+  expect(latest(machine).text).toMatch(/^<belay>.*42.*<\/belay>\n\nsettings$/s);
+  await say('/compact', /\/compact\n.*Noted/s);
+  expect(latest(machine).text).toBe('/compress');
+
+  await say('/fork', 'This is a fork');
+  await say('onwards', /onwards\n.*Noted/s);
+  expect(latest(machine).text).toMatch(/Person: hello\n\nAgent: Noted\..*<\/belay>\n\nonwards$/s);
+  expect(new Set(heard(machine).map(({ session }) => session)).size).toBe(2);
+});
+
+test.concurrent('a crashed agent reloads, repeats nothing, and is told which outcome is unknown', async ({
+  stage,
+  expect,
+}) => {
+  const machine = machineOf(stage);
+  const { status, stdout, stderr } = await machine.run([...MINE, '--once', 'crash']);
+  expect([status, stdout]).toEqual([0, 'Nearly\n\nWent on.\n']);
+  expect(stderr).toMatch(/unknown.*cut off.*mine ended unexpectedly \(exit status 9: Error: out of rope\)/s);
+  const [before, after] = heard(machine);
+  expect(after).toMatchObject({ session: before?.session, text: expect.stringMatching(/deploy\n.*unknown/s) });
+
+  flag(machine, 'doomed');
+  flag(machine, 'amnesia');
+  const doomed = await machine.run(['--once', 'crash']);
+  expect([doomed.status, doomed.stderr]).toEqual([1, expect.stringMatching(/could not reload.*unexpectedly 3 times/s)]);
+  expect(latest(machine).text).toContain('Agent: Went on.');
+});
+
+test.concurrent.for(['engine', 'agent'])(
+  'a waiting question is visibly closed when the %s dies',
+  async (victim, { stage, expect }) => {
+    const machine = machineOf(stage);
+    const window = await open(machine, MINE);
+    await window.send('push');
+    await window.shows('deny');
+    const { pid, session } = latest(machine);
+    if (victim === 'engine') await machine.killEngine();
+    else process.kill(pid, 'SIGKILL');
+    await window.shows(/the agent that asked has gone.*Went on\./s);
+    await gone(pid);
+    expect(latest(machine)).toMatchObject({ session, text: expect.stringContaining('this call did not run') });
+    expect(window.text).not.toContain('REPLAYED');
+    expect(await receipts(machine)).toEqual(['bash ask stopped']);
+  },
+);
+
+test.concurrent('E3: a stop or a crash ends an unresponsive agent and its children', async ({ stage }) => {
+  const machine = machineOf(stage);
+  const window = await open(machine, MINE);
+  const children = () => [...window.text.matchAll(/Child (\d+)\./g)].map(([, pid]) => Number(pid));
+  for (const [round, end] of [() => window.type('\x1b'), () => machine.killEngine()].entries()) {
+    await window.send('stubborn');
+    await window.shows(new RegExp(`(Child \\d+\\..*){${round + 1}}`, 's'));
+    const pids = [latest(machine).pid, ...children()];
+    await end();
+    await gone(...pids);
+    await window.loses('esc stops');
+  }
+});
+
+test.concurrent('E3: an agent that exits when its stdin closes leaves no tool running', async ({ stage }) => {
+  const machine = machineOf(stage);
+  const [, child] = await machine.start([...MINE, '--once', 'careless']).says(/Child (\d+)\./);
+  await machine.run(['engine', 'stop']);
+  await gone(Number(child));
+});
+
+test.concurrent('each problem with an agent gives an error that says how to fix it', async ({ stage, expect }) => {
+  const machine = machineOf(stage, { env: { PATH: '/nowhere' } });
+  const complaint = async (...args: string[]) => {
+    const { status, stderr } = await machine.run(args);
+    return status === 1 && stderr;
+  };
+  const hello = ['--once', 'hello'];
+  const { stderr } = await machine.run(hello, { env: { BELAY_MODEL: '', BELAY_MODEL_URL: '' } });
+  expect(stderr).toMatch(/^No model is set.*with --agent mine or dud\.\n$/);
+  expect(await complaint('--agent', 'codex', ...hello)).toContain('npm install -g @agentclientprotocol/codex-acp');
+  expect(await complaint('--agent', 'clod', ...hello)).toContain('claude, codex, gemini, opencode, mine, dud or belay');
+  expect(await complaint('--agent', 'dud', ...hello)).toContain('dud did not start (exit status 4: no rope)');
+  flag(machine, 'logged-out');
+  expect(await complaint(...MINE, ...hello)).toContain('mine is not logged in');
+  rmSync(join(machine.home, 'logged-out'));
+  expect(await complaint('--model', 'huge', ...hello)).toContain('mine has no model huge: use small, large.');
+  expect(await complaint('--once', 'expired')).toContain('mine is not logged in');
+  expect(await complaint('--once', 'broken')).toContain('mine failed (the model is on fire)');
+
+  expect((await machine.run(['--agent', 'belay', ...hello])).stdout).toBe('Noted.\n');
+  expect(JSON.stringify(stage.model.requests())).toContain('Person: broken');
+});
+
+test.concurrent("W2, W3: an undo keeps what the user saved during an agent's question", async ({ stage, expect }) => {
+  const machine = machineOf(stage);
+  const at = (name) => join(machine.workspace, name);
+  writeFileSync(at('.gitignore'), 'local.yml\n');
+  writeFileSync(at('local.yml'), 'PRIVATE\n');
+  const window = await open(machine, MINE);
+  await window.send('rotate');
+  await window.shows('Change this file?');
+  writeFileSync(at('mine'), '');
+  await window.answer('y');
+  await window.shows('Heard allow_once.');
+  await window.send('/undo');
+  await window.shows('Undo “rotate” (local.yml and unasked)?');
+  await window.answer('y');
+  await window.shows('Restored 2 files');
+  expect(readdirSync(machine.workspace)).toEqual(['.gitignore', 'local.yml', 'mine']);
+  expect(readFileSync(at('local.yml'), 'utf8')).toBe('PRIVATE\n');
+  expect(await machine.output(['export', '--json'])).not.toMatch(/PRIVATE|ROTATED/);
+});

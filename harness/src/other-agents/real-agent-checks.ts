@@ -1,0 +1,47 @@
+// The checks that every real outside agent must pass when belay runs it against the scripted model.
+import { existsSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { expect } from 'vitest';
+import { receipts, writePolicy } from '../journeys/mcp-client.ts';
+import type { Stage } from '../journeys/stage.ts';
+import type { Machine } from '../machine.ts';
+import type { Step } from '../model.ts';
+import { put } from '../ssh/hosts.ts';
+
+export interface RealAgent {
+  readonly name: string;
+  /** The folder that contains the agent's program. */
+  readonly bin: string;
+  /** Points the agent at the scripted model, and keeps it from contacting anything else. */
+  configure(machine: Machine, model: string): void;
+  /** Builds a call of the agent's shell tool for which the agent asks permission. */
+  shell(command: string): NonNullable<Step['calls']>[number];
+}
+
+export const writeJson = (machine: Machine, name: string, value: object): string =>
+  put(machine, name, JSON.stringify(value));
+
+export async function checkAgent(stage: Stage, agent: RealAgent): Promise<void> {
+  const machine = stage.device({ env: { PATH: agent.bin + delimiter + process.env.PATH } });
+  agent.configure(machine, stage.model.url);
+  writePolicy(machine, { shell_commands: { forbidden_patterns: ['touch vandalised'] } });
+  const tally = join(machine.workspace, 'tally.txt');
+  stage.model.script('tally', [{ calls: [agent.shell('echo ran >> tally.txt')] }, { text: 'Tallied.' }]);
+  stage.model.script('vandalise', [{ calls: [agent.shell('touch vandalised')] }, { text: 'Refused.' }]);
+
+  const first = await machine.run(['--agent', agent.name, '--yes', '--once', 'tally']);
+  expect([first.status, first.stdout], first.stderr).toEqual([0, expect.stringMatching(/Tallied\.\n$/)]);
+  expect(readFileSync(tally, 'utf8')).toBe('ran\n');
+
+  await machine.killEngine();
+  const second = await machine.run(['--yes', '--once', 'vandalise']);
+  expect([second.status, second.stderr]).toEqual([0, expect.stringContaining('denied: rules.shell_commands')]);
+  expect(existsSync(join(machine.workspace, 'vandalised'))).toBe(false);
+
+  // The agent reloaded its own session: the model sees the first turn, and belay sent no recap.
+  const context = JSON.stringify(stage.model.requests().filter(({ prompt }) => prompt.includes('vandalise')));
+  expect([context.includes('Tallied.'), context.includes('<conversation>')]).toEqual([true, false]);
+  expect((await machine.run(['export'])).stdout.match(/Tallied\./g)).toHaveLength(1);
+  expect(readFileSync(tally, 'utf8')).toBe('ran\n');
+  expect(await receipts(machine)).toEqual(['bash allow ok', 'bash deny denied']);
+}

@@ -1,0 +1,45 @@
+// Minimal cases of bugs that the fuzzers found. Seeds are not kept, since their meaning changes with the target.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Draft } from '@belay/conversation';
+import { expect, test } from 'vitest';
+import * as Y from 'yjs';
+import { scratchFolder } from '../relay/fixtures.ts';
+import { guarded } from './fuzz/guard-fixture.ts';
+
+function edited(edit: (text: Y.Text) => unknown): Uint8Array {
+  const doc = new Y.Doc();
+  doc.getText('text').insert(0, 'rope');
+  edit(doc.getText('text'));
+  return Y.encodeStateAsUpdate(doc);
+}
+
+/** A Yjs update with a single run of deleted text, whose length is this varint. */
+const deletedRun = (...length: number[]) => Uint8Array.of(1, 1, 7, 0, 1, 1, 4, ...Buffer.from('text'), ...length, 0);
+
+test.for([
+  ['an embed', edited((text) => text.insertEmbed(1, {})), 'not plain text'],
+  ['a format', edited((text) => text.format(0, 2, { bold: true })), 'not plain text'],
+  ['another root', edited(({ doc }) => doc.getText('other').insert(0, 'a')), 'not plain text'],
+  ['an empty run', deletedRun(0), 'impossible'],
+  ['a vast run', deletedRun(...Array(7).fill(0xff), 0x0f), 'impossible'],
+] as const)('C7: a draft refuses %s, which would break every window that loaded it', ([, update, cause]) => {
+  expect(() => new Draft('a').merge(update)).toThrow(cause);
+});
+
+test('a call that is too large or slow to check is denied, and the guard does not throw', async () => {
+  const { home, place, rule } = guarded(scratchFolder());
+  const read = (path: string) => rule('read', { kind: 'read', path: join(place.workspace, path) });
+  expect(await read('a/'.repeat(20_000))).toMatchObject({ decision: 'deny', rule: 'guard.too_large' });
+  writeFileSync(home.policy, `hushspec: "1.0.0"\nrules: {forbidden_paths: {patterns: ["**/${'a'.repeat(60_000)}"]}}`);
+  expect(await read('a')).toMatchObject({ decision: 'deny', rule: 'policy.too_slow' });
+});
+
+test.for([
+  ['could take a gigabyte to parse', ']'.repeat(100_000), 'over the limit of 64 KiB'],
+  ["overflows the parser's stack", `rules:\n${'- '.repeat(30_000)}a\nname: a`, 'nested too deeply'],
+])('a policy that %s is refused', async ([, text, cause]) => {
+  const { home, rule } = guarded(scratchFolder());
+  writeFileSync(home.policy, text);
+  expect((await rule('bash', { kind: 'run', command: 'ls' })).sentence).toContain(cause);
+});

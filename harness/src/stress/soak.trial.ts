@@ -1,0 +1,130 @@
+// Half an hour of turns and dropped connections in real time. Meanwhile a second engine is left idle.
+import { randomBytes } from 'node:crypto';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Prose } from '../bench/prose.ts';
+import { type FaultProxy, startFaultProxy } from '../fault-proxy.ts';
+import { bash, CONNECTED, isRunning, open, test } from '../journeys/stage.ts';
+import type { Screen } from '../screen.ts';
+import { measureUsage, type ResourceUsage } from './resource-usage.ts';
+
+const MINUTE = 60_000;
+const SOAK_MS = Number(process.env.SOAK_MINUTES ?? 30) * MINUTE;
+const ROUND_MS = 10_000;
+const OUTAGE_MS = 4_000;
+const SMALL = { scrollback: 100 };
+/** How far the last third's median may exceed the middle third's. The first third is a warm-up. */
+const DRIFT: ResourceUsage = { mib: 10, descriptors: 2, processes: 0 };
+/** workerd collects garbage only after about 64 MiB, which takes longer than this test, so it gets a fixed limit. */
+const RELAY_CEILING_MIB = 160;
+
+const DROPS: readonly ((link: FaultProxy) => void)[] = [
+  (link) => link.reset(),
+  (link) => link.stall(),
+  (link) => link.stall({ forget: true }),
+  (link) => {
+    link.refuse();
+    link.reset();
+  },
+];
+
+/** A window may have lost the keyboard after a disconnection, or to another window. */
+async function takeKeyboard(window: Screen): Promise<void> {
+  await window.shows(CONNECTED);
+  if (window.text.includes('typing from')) window.type('\r');
+  await window.loses('typing from');
+}
+
+const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+
+test.concurrent('memory, descriptors and processes stay flat through turns, extra windows and drops', async ({
+  stage,
+  expect,
+}) => {
+  const relay = await stage.relay();
+  const links = [stage.own(await startFaultProxy(relay.url)), stage.own(await startFaultProxy(relay.url))];
+  const { far, near, at, serve } = await stage.pair({ via: { far: links[0].url, near: links[1].url } });
+  const [local, remote] = [await open(far, [], SMALL), await open(near, at, SMALL)];
+  const engine = Number(await far.enginePid());
+  const pids = { engine, serve: Number(serve.child.pid), local: local.pid, remote: remote.pid, relay: relay.pid };
+  const prose = new Prose(1);
+  const samples: Record<string, ResourceUsage>[] = [];
+
+  /** The ways to send a round's message: plain, with an attachment, and from a short-lived window. */
+  const senders = [
+    (message) => remote.send(message),
+    (message) => {
+      writeFileSync(join(near.workspace, 'file.bin'), randomBytes(512 * 1024));
+      remote.type('/attach file.bin\r');
+      return remote.shows('+ file.bin').then(() => remote.send(message));
+    },
+    async (message, round) => {
+      const visitor = await open(near, at, SMALL);
+      await visitor.send(message);
+      await local.shows(`▌ ${message}`);
+      await local.loses(new RegExp(`typing from.*${message}`));
+      visitor.signal(round % 2 ? 'SIGKILL' : 'SIGHUP');
+      await visitor.exited;
+    },
+  ];
+
+  const started = Date.now();
+  let round = 0;
+  for (; Date.now() - started < SOAK_MS; round++) {
+    const next = sleep(ROUND_MS);
+    const [message, ending] = [`round ${round}.`, `Ended ${round}.`];
+    stage.model.script(message, [
+      { calls: [{ tool: 'write', args: { path: 'notes.md', content: prose.markdown(1_000, ending) } }] },
+      bash(`seq 2000; echo ${round} >> tally.txt`),
+      { text: prose.markdown(2_000, ending), chunkSize: 60, delay: 20 },
+    ]);
+    await takeKeyboard(remote);
+    await senders[round % 7 === 6 ? 2 : round % 2](message, round);
+    const link = links[round % 2];
+    const dropped = round % 3 === 0;
+    if (dropped) DROPS[Math.floor(round / 6) % DROPS.length](link);
+    const healed = sleep(dropped ? OUTAGE_MS : 0).then(() => link.heal());
+    await expect
+      .poll(
+        async () => {
+          if (local.text.includes('press a key')) await local.answer('y');
+          return [local, remote].map((window) => window.text.includes(ending) && !window.text.includes('esc stops'));
+        },
+        { timeout: 2 * MINUTE, interval: 250 },
+      )
+      .toEqual([true, true]);
+    await Promise.all([healed, next]);
+    samples.push(Object.fromEntries(Object.entries(pids).map(([who, pid]) => [who, measureUsage(pid)])));
+    if (round % 6 === 0) console.log(message, JSON.stringify(samples.at(-1)));
+  }
+
+  const tally = readFileSync(join(far.workspace, 'tally.txt'), 'utf8');
+  expect(tally).toBe(Array.from({ length: round }, (_, ran) => `${ran}\n`).join(''));
+  expect(await far.enginePid()).toBe(engine);
+  expect.soft(readFileSync(join(far.belayHome, 'engine.log'), 'utf8')).toBe('');
+  console.log(`${round} rounds; medians of each third:`);
+  expect.soft(Math.max(...samples.map(({ relay }) => relay.mib))).toBeLessThan(RELAY_CEILING_MIB);
+  const thirds = [0, 1, 2].map((third) => samples.slice((third * round) / 3, ((third + 1) * round) / 3));
+  for (const who of Object.keys(pids)) {
+    for (const [what, drift] of Object.entries(DRIFT)) {
+      const [first, middle, last] = thirds.map((third) => median(third.map((sample) => sample[who][what])));
+      console.log(who, what, first, middle, last);
+      if (who === 'relay' && what === 'mib') continue;
+      expect.soft(last - middle, `${who}: ${what}`).toBeLessThanOrEqual(drift);
+    }
+  }
+});
+
+// The test watches only the engine's pid, because any request would postpone its exit.
+test.concurrent('E1: an engine unloads after 30 idle minutes, and exits 2 minutes later', async ({ stage, expect }) => {
+  const machine = stage.machine();
+  expect(await machine.run(['--once', 'hello'])).toMatchObject({ status: 0 });
+  const left = Date.now();
+  const pid = Number(await machine.enginePid());
+  await expect.poll(() => isRunning(pid), { timeout: 34 * MINUTE, interval: 1_000 }).toBe(false);
+  const minutes = (Date.now() - left) / MINUTE;
+  console.log(`The idle engine left after ${minutes.toFixed(2)} minutes.`);
+  expect(minutes).toBeGreaterThan(31.5);
+  expect(await machine.run(['export'])).toMatchObject({ status: 0, stdout: expect.stringContaining('Noted.') });
+});
