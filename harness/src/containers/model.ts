@@ -24,7 +24,7 @@ export class Model {
 
   /** Scripts the turns whose message contains `prompt`. Calling it again during a turn replaces the remaining steps. */
   async script(prompt: string, steps: readonly Step[]): Promise<void> {
-    // With one character per chunk, the reply stops exactly at the pause.
+    // The whole chunk that contains a pause is held back, so give each character its own chunk.
     const exact = steps.map((step) => (step.text?.includes(PAUSE) ? { ...step, chunkSize: 1 } : step));
     await this.#post('script', { prompt, steps: exact });
   }

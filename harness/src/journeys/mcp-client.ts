@@ -10,7 +10,7 @@ export function writePolicy({ belayHome }: Machine, rules: object): void {
   writeFileSync(join(belayHome, 'policy.yaml'), `hushspec: "1.0.0"\nrules: ${JSON.stringify(rules)}\n`);
 }
 
-export function wrapped(machine: Machine, server: readonly string[]): Transport {
+export function wrapServer(machine: Machine, server: readonly string[]): Transport {
   const [command, ...args] = machine.argv(['mcp', 'wrap', '--', ...server]);
   return new StdioClientTransport({ command, args, env: machine.env, cwd: machine.workspace, stderr: 'ignore' });
 }

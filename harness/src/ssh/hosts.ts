@@ -18,7 +18,7 @@ export interface SshPair {
   readonly ssh: string;
 }
 
-export async function overSsh(
+export async function pairOverSsh(
   stage: Stage,
   options: SshdOptions & SshClientOptions & { readonly runtime?: Runtime } = {},
 ): Promise<SshPair> {

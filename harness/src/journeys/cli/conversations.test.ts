@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, globSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Machine } from '../../machine.ts';
-import { HOST, overSsh, put } from '../../ssh/hosts.ts';
+import { HOST, pairOverSsh, put } from '../../ssh/hosts.ts';
 import { bash, CONNECTED, isRunning, open, STORY, talk, test } from '../stage.ts';
 
 const begin = async (machine: Machine, text: string, ...args: string[]): Promise<string> =>
@@ -18,7 +18,7 @@ test.concurrent('resume and /resume search, mark waiting conversations, and shar
   stage,
   expect,
 }) => {
-  const { far, near, sshd } = await overSsh(stage);
+  const { far, near, sshd } = await pairOverSsh(stage);
   await begin(far, 'about apples');
   await far.run(['chat', '--new', '--once', 'tally the pears']);
   await begin(far, 'about plums');

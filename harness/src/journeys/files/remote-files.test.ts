@@ -18,7 +18,7 @@ import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { startFaultProxy } from '../../fault-proxy.ts';
-import { overSsh } from '../../ssh/hosts.ts';
+import { pairOverSsh } from '../../ssh/hosts.ts';
 import { until } from '../../until.ts';
 import { browseAddress, giveViewer, linksIn } from '../../viewer.ts';
 import { bash, open, type Stage, talk, test } from '../stage.ts';
@@ -38,7 +38,7 @@ async function setUp(stage: Stage, runtime?) {
 }
 
 const ROUTES = {
-  'over ssh': async (stage) => sides({ ...(await overSsh(stage)), at: ['--host', 'devbox:app'], name: 'devbox' }),
+  'over ssh': async (stage) => sides({ ...(await pairOverSsh(stage)), at: ['--host', 'devbox:app'], name: 'devbox' }),
   'through the relay, on Deno': (stage) => setUp(stage, 'deno'),
 };
 

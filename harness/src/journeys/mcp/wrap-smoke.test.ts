@@ -2,13 +2,13 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { EVERYTHING } from '../../agent/mcp-servers.ts';
 import { Machine } from '../../machine.ts';
-import { connect, textOf, wrapped, writePolicy } from '../mcp-client.ts';
+import { connect, textOf, wrapServer, writePolicy } from '../mcp-client.ts';
 
 test('a wrapped server shows an allowed call, a denied one, a budget of three and seven receipts', async () => {
   const machine = new Machine();
   const block = { tool_access: { block: ['get-env'] } };
   writePolicy(machine, { ...block, velocity: { max_invocations_per_window: 3, window_secs: 3600 } });
-  const client = await connect(wrapped(machine, EVERYTHING));
+  const client = await connect(wrapServer(machine, EVERYTHING));
   onTestFinished(() => client.close().then(() => machine.close()));
   const call = async (name: string, args = {}) => textOf(await client.callTool({ name, arguments: args }));
 

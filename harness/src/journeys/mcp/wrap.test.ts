@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { type ClientOptions, type ElicitResult, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { expect } from 'vitest';
 import { EVERYTHING, TEST_SERVER } from '../../agent/mcp-servers.ts';
-import { connect, receipts, textOf, wrapped, writePolicy } from '../mcp-client.ts';
+import { connect, receipts, textOf, wrapServer, writePolicy } from '../mcp-client.ts';
 import { isRunning, test } from '../stage.ts';
 
 const YES: ElicitResult = { action: 'accept', content: { allow: true } };
@@ -15,7 +15,7 @@ const STATELESS: ClientOptions = { versionNegotiation: { mode: { pin: '2026-07-2
 test('only tool calls are intercepted, and a question becomes an elicitation', async ({ stage }) => {
   const machine = stage.machine();
   writePolicy(machine, { human_in_loop: { require_confirmation: ['echo'] } });
-  const client = stage.own(await connect(wrapped(machine, EVERYTHING), ASKS));
+  const client = stage.own(await connect(wrapServer(machine, EVERYTHING), ASKS));
   const answers: (ElicitResult | undefined)[] = [YES, { action: 'decline' }, undefined];
   const asked: string[] = [];
   client.setRequestHandler('elicitation/create', ({ params }) => {

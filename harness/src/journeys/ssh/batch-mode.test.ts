@@ -6,7 +6,7 @@ import { Home } from '@belay/home';
 import { splitDestination, sshTransport } from '@belay/transports/ssh';
 import { systemClock as clock } from '@belay/wire';
 import { BUNDLE } from '../../machine.ts';
-import { listPrograms, overSsh, put } from '../../ssh/hosts.ts';
+import { listPrograms, pairOverSsh, put } from '../../ssh/hosts.ts';
 import { test } from '../stage.ts';
 
 function reach(near, host, person) {
@@ -25,7 +25,7 @@ test.concurrent('a batch connection never prompts or trusts a new host, whatever
   stage,
   expect,
 }) => {
-  const { near, ssh } = await overSsh(stage, { known: false, config: ['StrictHostKeyChecking accept-new'] });
+  const { near, ssh } = await pairOverSsh(stage, { known: false, config: ['StrictHostKeyChecking accept-new'] });
   const person = { ask: async () => 'yes', tell() {} };
   await expect(askFor(reach(near, 'devbox', person), { type: 'list' }, 'conversations')).rejects.toThrow(
     'not trusted yet',
@@ -37,7 +37,7 @@ test.concurrent('E1: racing first contacts leave one copy and one engine, which 
   stage,
   expect,
 }) => {
-  const { far, near } = await overSsh(stage);
+  const { far, near } = await pairOverSsh(stage);
   // A start-up file that fails in an interactive shell with no terminal, as `exec tmux` would.
   put(far, '.bash_profile', '. ~/.profile; case $- in *i*) exec false ;; esac');
   const dial = (type) => askFor(reach(near, 'devbox'), { type }, 'welcome');

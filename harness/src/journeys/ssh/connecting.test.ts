@@ -5,7 +5,7 @@ import { existsSync, globSync, mkdirSync, readFileSync, statSync, utimesSync, wr
 import { join } from 'node:path';
 import { startFaultProxy } from '../../fault-proxy.ts';
 import { need } from '../../programs/need.ts';
-import { HOST, listProcesses, listPrograms, overSsh, put } from '../../ssh/hosts.ts';
+import { HOST, listProcesses, listPrograms, pairOverSsh, put } from '../../ssh/hosts.ts';
 import { startSshd } from '../../ssh/sshd.ts';
 import { until } from '../../until.ts';
 import { newerBuild } from '../newer-build.ts';
@@ -18,7 +18,7 @@ test.concurrent('E4: belay copies itself over once, through a jump host, and wor
   const config = ['ProxyJump gate', 'RemoteCommand tmux attach', 'RequestTTY force', 'ExitOnForwardFailure yes'];
   const taken = stage.own(await startFaultProxy(stage.model.url));
   const forward = `LocalForward ${new URL(taken.url).host} ${new URL(taken.url).host}`;
-  const { far, near } = await overSsh(stage, { config: [...config, forward], profile: false });
+  const { far, near } = await pairOverSsh(stage, { config: [...config, forward], profile: false });
   const gate = stage.own(await startSshd(stage.device()));
   gate.admit(near, { alias: 'gate' });
   // As with nvm, the right Node is on PATH only in an interactive shell. Any other Node is too old.
@@ -53,7 +53,7 @@ test.concurrent.for([
   ],
   ['tcsh', '.login', 'echo hi\nsetenv PATH ~/n:$PATH\nsetenv BELAY_HOME ~/b\n'],
 ])('the login shell may be %s, and may name the BELAY_HOME', async ([shell, file, text], { stage, expect }) => {
-  const { far, near } = await overSsh(stage, { shell, profile: false });
+  const { far, near } = await pairOverSsh(stage, { shell, profile: false });
   put(far, 'n/node', `#!/bin/sh\nexec '${process.execPath}' "$@"\n`);
   put(far, 'n/rg', '');
   put(far, file, text);
@@ -124,7 +124,7 @@ test.concurrent('E1, E5: over ssh a newer build replaces the engine, a crash res
   stage,
   expect,
 }) => {
-  const { far, near, sshd } = await overSsh(stage);
+  const { far, near, sshd } = await pairOverSsh(stage);
   const local = await open(far, [], { cwd: far.home });
   const old = await far.enginePid();
   const stale = join(far.belayHome, 'programs', 'belay-0.0.1-stale');
@@ -154,7 +154,7 @@ test.concurrent('E1, E5: over ssh a newer build replaces the engine, a crash res
 });
 
 test.concurrent('each way that ssh can fail gives a single one-line error', async ({ stage, expect }) => {
-  const { far, near, sshd, ssh } = await overSsh(stage);
+  const { far, near, sshd, ssh } = await pairOverSsh(stage);
   const other = stage.own(await startSshd(stage.device(), { shell: 'false' }));
   const shut = stage.own(await startFaultProxy(sshd.url));
   shut.refuse();
@@ -179,8 +179,8 @@ test.concurrent('each way that ssh can fail gives a single one-line error', asyn
   await Promise.all(Object.entries(cases).map(async ([host, said]) => expect(await refusal(host)).toMatch(said)));
 });
 
-test.concurrent('an install includes the manual, and only the engine keeps running', async ({ stage, expect }) => {
-  const { far, near } = await overSsh(stage);
+test.concurrent('an install has the manual, and leaves no Node process but the engine', async ({ stage, expect }) => {
+  const { far, near } = await pairOverSsh(stage);
   const window = await open(near, HOST);
   const runtimes = () => listProcesses(far).filter(({ line }) => /^\s*\d+ \S*node /.test(line));
   await expect.poll(runtimes).toEqual([]);

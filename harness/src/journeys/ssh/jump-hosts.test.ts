@@ -1,12 +1,12 @@
 // Reaching a host over ssh through jump hosts.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { overSsh } from '../../ssh/hosts.ts';
+import { pairOverSsh } from '../../ssh/hosts.ts';
 import { startSshd } from '../../ssh/sshd.ts';
 import { test } from '../stage.ts';
 
 test('a note goes through a chain of jump hosts, and adds none to known_hosts', async ({ stage, expect }) => {
-  const { far, near, ssh } = await overSsh(stage, { config: ['ProxyJump middle,inner'] });
+  const { far, near, ssh } = await pairOverSsh(stage, { config: ['ProxyJump middle,inner'] });
   const [gate, outer] = [stage.own(await startSshd(stage.device())), stage.own(await startSshd(stage.device()))];
   const lax = 'StrictHostKeyChecking accept-new';
   gate.admit(near, { alias: 'inner' });

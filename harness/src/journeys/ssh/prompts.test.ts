@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import { HOST, listProcesses, listPrograms, overSsh } from '../../ssh/hosts.ts';
+import { HOST, listProcesses, listPrograms, pairOverSsh } from '../../ssh/hosts.ts';
 import { CODE, PASSWORD, startPasswordServer } from '../../ssh/password-server.ts';
 import { configureClient } from '../../ssh/sshd.ts';
 import { CONNECTED, talk, test } from '../stage.ts';
@@ -78,7 +78,7 @@ test.concurrent('on Deno with no ssh: hashed hosts and passphrases work, and a c
   stage,
   expect,
 }) => {
-  const { near, sshd, ssh } = await overSsh(stage, { runtime: 'deno' });
+  const { near, sshd, ssh } = await pairOverSsh(stage, { runtime: 'deno' });
   const knownHosts = join(ssh, 'known_hosts');
   execFileSync('ssh-keygen', ['-H', '-f', knownHosts], { stdio: 'ignore' });
   execFileSync('ssh-keygen', ['-p', '-a', '1', '-N', 'a phrase', '-f', join(ssh, 'id_ed25519')]);
