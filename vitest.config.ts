@@ -10,14 +10,15 @@ const SLOW = [
   'harness/src/simulation/many-seeds.test.ts',
   'harness/src/install/{deploy,service}.test.ts',
   'harness/src/relay/hibernation.test.ts',
-  'harness/src/journeys/{blind-relay,children,far-files-page,frozen-engine,full-disk}.test.ts',
-  'harness/src/journeys/{link,link-ssh,networks,older,serving,ssh-prompts}.test.ts',
+  'harness/src/journeys/{notes,relay}/*.test.ts',
+  'harness/src/journeys/engine/{child-processes,frozen,full-disk}.test.ts',
+  'harness/src/journeys/{files/browse-page,ssh/prompts,terminal/older-history}.test.ts',
   'libs/checkpoints/src/expiry.test.ts',
 ];
 const { SUITE } = process.env;
 
 /** Short files that compute or wait for long. With no earlier run to go by, vitest starts the shortest files last. */
-const LONG = /\/(many-seeds|simulation|hibernation|blind-relay|gemini)\.test\.ts$/;
+const LONG = /\/(many-seeds|simulation|hibernation|untrusted-relay|gemini)\.test\.ts$/;
 
 class LongFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {

@@ -10,12 +10,12 @@ export async function blockInbound(host: Host): Promise<void> {
 }
 
 export async function openPort(host: Host, port: number): Promise<void> {
-  await nft(host, `add element inet door open { ${port} }`);
+  await nft(host, `add element inet firewall open { ${port} }`);
 }
 
 /** How many connection attempts the rules of `blockInbound` have dropped. */
 export async function countRefusedPackets(host: Host): Promise<number> {
-  return Number(/packets (\d+)/.exec(await nft(host, 'list counter inet door refused'))?.[1]);
+  return Number(/packets (\d+)/.exec(await nft(host, 'list counter inet firewall refused'))?.[1]);
 }
 
 /** Silently drops every packet between two hosts. Each drops on arrival, since a sender can detect its own filter. */
