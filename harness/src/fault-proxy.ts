@@ -1,6 +1,5 @@
-// A TCP proxy that counts bytes and stands in for a bad network: slow, narrow, cut, silent or closed.
-import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { connect, createServer, type Socket } from 'node:net';
+import { listenOnLoopback } from './loopback.ts';
 
 /** `up` is towards the target. */
 export type Direction = 'up' | 'down';
@@ -10,22 +9,22 @@ export interface FaultProxy {
   readonly url: string;
   /** Bytes delivered so far, over all connections. */
   readonly bytes: Readonly<Record<Direction, number>>;
-  /** Connections tried so far, refused and stalled ones included. */
+  /** The number of connection attempts so far, including refused and stalled ones. */
   readonly connections: number;
-  /** Adds half of this each way. A new connection pays for TCP's handshake too. */
+  /** Adds half of this delay in each direction. A new connection also waits one round trip for TCP's handshake. */
   delay(roundTripMs: number): void;
-  /** Limits each direction, which all connections share. */
+  /** Limits the bandwidth in each direction. All connections share the limit. */
   limit(bitsPerSecond: number): void;
   /** Resets every connection, at both ends. */
   reset(): void;
   /**
-   * Passes nothing until healed, not even a close, on old connections or new.
-   * With `forget` those connections stay silent for good, as when a NAT has forgotten them.
+   * Forwards nothing until `heal`, not even a close, on existing and new connections. With `forget`, those connections
+   * stay silent even after `heal`, as when a NAT has dropped its mapping.
    */
   stall(options?: { readonly forget?: boolean }): void;
-  /** Resets each new connection, and leaves the old ones alone. */
+  /** Resets each new connection, and leaves existing ones alone. */
   refuse(): void;
-  /** Ends every fault, delay and limit included. */
+  /** Removes all faults, including the delay and the bandwidth limit. */
   heal(): void;
   close(): Promise<void>;
 }
@@ -37,23 +36,23 @@ interface Faults {
   refusing: boolean;
 }
 
-/** What all connections share. */
+/** The state that all connections share. */
 interface Network {
   faults: Faults;
   readonly bytes: Record<Direction, number>;
-  /** When each direction will have sent what it has been given. */
+  /** The time at which each direction will have sent its queued packets. */
   readonly busyUntil: Record<Direction, number>;
 }
 
-type Cargo = Buffer | 'end' | 'reset';
+type Payload = Buffer | 'end' | 'reset';
 
 const HEALTHY: Readonly<Faults> = { oneWayMs: 0, bytesPerMs: Number.POSITIVE_INFINITY, stall: 'none', refusing: false };
-/** Like TCP's window: 80 MB/s at a 100 ms round trip. */
+/** The limit on bytes in flight, like TCP's window. It allows 80 MB/s at a 100 ms round trip. */
 const WINDOW_BYTES = 4 * 1024 * 1024;
-/** A narrow link takes little from its sender, and delivers it a packet at a time. */
+/** A low-bandwidth link buffers little of the sender's data, and delivers it one packet at a time. */
 const NARROW_WINDOW_BYTES = 16 * 1024;
 const PACKET_BYTES = 1400;
-/** Timers are no finer than this, so a wide link sends several packets at once. */
+/** Timers are no more precise than this, so a high-bandwidth link sends several packets at once. */
 const TICK_MS = 4;
 
 export async function startFaultProxy(targetUrl: string): Promise<FaultProxy> {
@@ -64,7 +63,7 @@ export async function startFaultProxy(targetUrl: string): Promise<FaultProxy> {
   const lanes = new Set<Lane>();
   let connections = 0;
 
-  function join(from: Socket, to: Socket, direction: Direction, opensAt: number): void {
+  function addLane(from: Socket, to: Socket, direction: Direction, opensAt: number): void {
     const lane = new Lane(from, to, { network, direction, opensAt });
     if (network.faults.stall === 'forget') lane.forget();
     lanes.add(lane);
@@ -75,16 +74,15 @@ export async function startFaultProxy(targetUrl: string): Promise<FaultProxy> {
     });
   }
 
-  const server = createServer({ allowHalfOpen: true, noDelay: true }, (near) => {
+  const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
     connections++;
-    if (network.faults.refusing) return void near.on('error', () => {}).resetAndDestroy();
-    const far = connect({ ...target, allowHalfOpen: true, noDelay: true });
+    if (network.faults.refusing) return void client.on('error', () => {}).resetAndDestroy();
+    const upstream = connect({ ...target, allowHalfOpen: true, noDelay: true });
     const opensAt = performance.now() + 2 * network.faults.oneWayMs;
-    join(near, far, 'up', opensAt);
-    join(far, near, 'down', opensAt - network.faults.oneWayMs);
+    addLane(client, upstream, 'up', opensAt);
+    addLane(upstream, client, 'down', opensAt - network.faults.oneWayMs);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  url.host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  url.host = `127.0.0.1:${await listenOnLoopback(server)}`;
 
   function change(faults: Partial<Faults>): void {
     network.faults = { ...network.faults, ...faults };
@@ -92,7 +90,7 @@ export async function startFaultProxy(targetUrl: string): Promise<FaultProxy> {
   }
 
   function reset(): void {
-    for (const socket of sockets) sever(socket);
+    for (const socket of sockets) resetSocket(socket);
   }
 
   return {
@@ -120,8 +118,8 @@ export async function startFaultProxy(targetUrl: string): Promise<FaultProxy> {
   };
 }
 
-/** The kernel sends no reset on a socket that is still connecting, or that has been shut down. */
-function sever(socket: Socket): void {
+/** Resets the socket if possible. The kernel sends no reset while it is connecting or after it has been shut down. */
+function resetSocket(socket: Socket): void {
   if (socket.connecting || socket.writableEnded || socket.destroyed) socket.destroy();
   else socket.resetAndDestroy();
 }
@@ -129,7 +127,7 @@ function sever(socket: Socket): void {
 interface LaneOptions {
   readonly network: Network;
   readonly direction: Direction;
-  /** When TCP's handshake would let the first byte leave. */
+  /** The time at which TCP's handshake would allow the first byte to be sent. */
   readonly opensAt: number;
 }
 
@@ -138,10 +136,10 @@ class Lane {
   readonly #from: Socket;
   readonly #to: Socket;
   readonly #options: LaneOptions;
-  readonly #queue: { cargo: Cargo; readonly sentAt: number }[] = [];
+  readonly #queue: { payload: Payload; readonly sentAt: number }[] = [];
   #queuedBytes = 0;
   #forgotten = false;
-  /** When the packet at the head of the queue will have passed a narrow link. */
+  /** The time at which the first queued packet will have crossed a bandwidth-limited link. */
   #passesAt: number | undefined;
   #timer: NodeJS.Timeout | undefined;
 
@@ -149,9 +147,9 @@ class Lane {
     this.#from = from;
     this.#to = to;
     this.#options = options;
-    from.on('data', (chunk: Buffer) => this.#take(chunk));
-    from.on('end', () => this.#take('end'));
-    from.on('error', () => this.#take('reset'));
+    from.on('data', (chunk: Buffer) => this.#enqueue(chunk));
+    from.on('end', () => this.#enqueue('end'));
+    from.on('error', () => this.#enqueue('reset'));
     to.on('drain', () => this.pump());
     to.on('close', () => clearTimeout(this.#timer));
   }
@@ -160,21 +158,21 @@ class Lane {
     this.#forgotten = true;
   }
 
-  /** Delivers what is due, and reads from the sender only while there is room. */
+  /** Delivers the packets that are due, and reads from the sender only while the queue has room. */
   pump(): void {
     clearTimeout(this.#timer);
     const { faults } = this.#options.network;
     const open = !this.#forgotten && faults.stall === 'none' && !this.#to.destroyed;
     for (let [head] = this.#queue; head && open && !this.#to.writableNeedDrain; [head] = this.#queue) {
-      const packet = typeof head.cargo === 'string' ? head.cargo : head.cargo.subarray(0, packetBytes(faults));
+      const packet = typeof head.payload === 'string' ? head.payload : head.payload.subarray(0, packetBytes(faults));
       const wait = this.#waitFor(packet, head.sentAt + faults.oneWayMs);
       if (wait > 0) {
         this.#timer = setTimeout(() => this.pump(), wait);
         break;
       }
       this.#deliver(packet);
-      if (typeof head.cargo !== 'string' && head.cargo.length > packet.length) {
-        head.cargo = head.cargo.subarray(packet.length);
+      if (typeof head.payload !== 'string' && head.payload.length > packet.length) {
+        head.payload = head.payload.subarray(packet.length);
       } else this.#queue.shift();
     }
     const inFlight = Math.min(WINDOW_BYTES, NARROW_WINDOW_BYTES + faults.bytesPerMs * (faults.oneWayMs + TICK_MS));
@@ -182,28 +180,28 @@ class Lane {
     else this.#from.pause();
   }
 
-  #take(cargo: Cargo): void {
-    this.#queue.push({ cargo, sentAt: Math.max(performance.now(), this.#options.opensAt) });
-    if (typeof cargo !== 'string') this.#queuedBytes += cargo.length;
+  #enqueue(payload: Payload): void {
+    this.#queue.push({ payload, sentAt: Math.max(performance.now(), this.#options.opensAt) });
+    if (typeof payload !== 'string') this.#queuedBytes += payload.length;
     this.pump();
   }
 
-  #waitFor(packet: Cargo, arrivesAt: number): number {
+  #waitFor(packet: Payload, arrivesAt: number): number {
     const { network, direction } = this.#options;
     const { bytesPerMs } = network.faults;
     const now = performance.now();
     if (arrivesAt > now || typeof packet === 'string' || !Number.isFinite(bytesPerMs)) return arrivesAt - now;
     if (this.#passesAt === undefined) {
-      // A timer that fired late must not cost the link its rate.
+      // Allow for a timer that fired late, which would otherwise lower the link's rate.
       this.#passesAt = Math.max(network.busyUntil[direction], now - TICK_MS) + packet.length / bytesPerMs;
       network.busyUntil[direction] = this.#passesAt;
     }
     return this.#passesAt - now;
   }
 
-  #deliver(packet: Cargo): void {
+  #deliver(packet: Payload): void {
     this.#passesAt = undefined;
-    if (packet === 'reset') sever(this.#to);
+    if (packet === 'reset') resetSocket(this.#to);
     else if (packet === 'end') this.#to.end();
     else {
       this.#queuedBytes -= packet.length;

@@ -13,7 +13,7 @@ export type RelayKind = (typeof RELAY_KINDS)[number];
 
 export interface TestRelayOptions {
   readonly token?: string | undefined;
-  /** On workerd: as on Cloudflare, where the Worker is not told that it listens on loopback. */
+  /** For workerd only. Behaves as on Cloudflare, where the Worker is not told that it listens on loopback. */
   readonly deployed?: boolean;
   /** The folder of a built page to serve. */
   readonly page?: string;
@@ -21,10 +21,10 @@ export interface TestRelayOptions {
 
 export interface TestRelay {
   readonly url: string;
-  /** Holds all that the relay stores, and nothing else. */
+  /** The relay's storage folder, which contains nothing else. */
   readonly folder: string;
   readonly pid: number;
-  /** On workerd: how often a Durable Object has been built, as it is again after each hibernation. */
+  /** For workerd only. How often a Durable Object has been constructed, which happens again after each hibernation. */
   readonly wakes: number;
   /** Kills the relay, and starts it again with the same port and storage. */
   restart(): Promise<void>;
@@ -42,7 +42,7 @@ export async function startTestRelay(kind: RelayKind, options: TestRelayOptions 
   let wakes = 0;
 
   async function start(): Promise<ChildProcess> {
-    const script = [join(import.meta.dirname, 'relay', 'process.ts'), String(port), folder, options.page ?? ''];
+    const script = [join(import.meta.dirname, 'relay', 'relay-process.ts'), String(port), folder, options.page ?? ''];
     const [program = '', ...args] = await {
       workerd: () => workerdCommand({ scratch, folder, port, loopback: !options.deployed, page: options.page }),
       node: () => [process.execPath, ...script],
@@ -54,13 +54,13 @@ export async function startTestRelay(kind: RelayKind, options: TestRelayOptions 
     process.once('exit', kill);
     child.once('exit', () => process.off('exit', kill));
 
-    let complaints = '';
+    let stderr = '';
     child.stderr.on('data', (chunk) => {
-      complaints += chunk;
+      stderr += chunk;
     });
     port = await new Promise((resolve, reject) => {
       child.once('error', reject);
-      child.once('close', () => reject(new Error(`The ${kind} relay did not start:\n${complaints}`)));
+      child.once('close', () => reject(new Error(`The ${kind} relay did not start:\n${stderr}`)));
       createInterface(child.stdout).on('line', (line) => {
         if (line.includes('"listen"')) resolve(JSON.parse(line).port);
         else if (line.includes('room built')) wakes++;

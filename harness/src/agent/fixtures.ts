@@ -1,8 +1,7 @@
-// What each test of the built-in agent starts with: a scripted model and a conversation that is set to use it.
-import { once } from 'node:events';
-import type { AddressInfo, Server, Socket } from 'node:net';
+import type { Server, Socket } from 'node:net';
 import { builtInAgent } from '@belay/agent';
 import { test as base, onTestFinished } from 'vitest';
+import { listenOnLoopback } from '../loopback.ts';
 import { type ModelRequest, type ScriptedModel, startModel } from '../model.ts';
 import { Conversation } from './conversation.ts';
 
@@ -25,11 +24,11 @@ export const test = base.extend<{ model: ScriptedModel; chat: Conversation }>({
   },
 });
 
-/** Of each message after the instructions. */
+/** The content of each message in a request, apart from the system prompt. */
 export const contents = (request: ModelRequest | undefined): unknown[] =>
   request?.messages.slice(1).map(({ content }) => content) ?? [];
 
-/** Listens on loopback until the test ends, and gives the port. */
+/** Listens on loopback until the test ends, and resolves with the port. */
 export async function listen(server: Server): Promise<number> {
   const sockets: Socket[] = [];
   server.on('connection', (socket) => sockets.push(socket));
@@ -37,6 +36,5 @@ export async function listen(server: Server): Promise<number> {
     server.close();
     for (const socket of sockets) socket.destroy();
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return (server.address() as AddressInfo).port;
+  return listenOnLoopback(server);
 }

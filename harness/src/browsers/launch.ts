@@ -1,13 +1,14 @@
-// Starts a real WebKit or Firefox behind its WebDriver, with a home of its own and no way off this machine.
+// Starts a real WebKit or Firefox through WebDriver, with a temporary home and no network access beyond loopback.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Builder, type WebDriver } from 'selenium-webdriver';
+import { listenOnLoopback } from '../loopback.ts';
 import { need } from '../programs/need.ts';
 import { until } from '../until.ts';
 
@@ -20,16 +21,16 @@ export type BrowserName = (typeof BROWSERS)[number];
 
 export interface RunningBrowser {
   readonly driver: WebDriver;
-  /** Where its downloads go. */
+  /** The folder where the browser saves downloads. */
   readonly downloads: string;
   close(): Promise<void>;
 }
 
 interface Launch {
-  /** The driver's command line, less its port. */
+  /** The driver's command line, without the port. */
   readonly command: readonly [string, ...string[]];
   readonly capabilities: object;
-  /** It has no headless mode. */
+  /** The path of Xvfb, for a browser that has no headless mode. */
   readonly xvfb?: string;
 }
 
@@ -58,29 +59,28 @@ const LAUNCHES: Readonly<Record<BrowserName, (home: string) => Launch>> = {
   }),
 };
 
-/** WebKit's browser exits as it starts about once in 40 times, before it has loaded any page, and is started again. */
-export function launch(name: BrowserName, attempts = 3): Promise<RunningBrowser> {
+/** Retries a failed start, because WebKit's browser exits before loading any page about once in 40 launches. */
+export function launchBrowser(name: BrowserName, attempts = 3): Promise<RunningBrowser> {
   return launchOnce(name).catch((error: unknown) => {
     if (!(error instanceof NotStarted) || attempts === 1) throw error;
     console.warn(error.message);
-    return launch(name, attempts - 1);
+    return launchBrowser(name, attempts - 1);
   });
 }
 
 async function launchOnce(name: BrowserName): Promise<RunningBrowser> {
   const home = mkdtempSync(join(tmpdir(), 'belay-browser-'));
   const children: ChildProcess[] = [];
-  // All but loopback goes to a proxy that hangs up, so the browser's own requests go nowhere.
-  const deadEnd = createServer((socket) => socket.destroy());
+  // All traffic beyond loopback goes to a proxy that closes each connection, so the browser reaches no other host.
+  const blockingProxy = createServer((socket) => socket.destroy());
   const stop = async (): Promise<void> => {
-    deadEnd.close();
+    blockingProxy.close();
     for (const child of children.toReversed()) if (child.kill()) await once(child, 'exit');
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   };
   try {
     const { command, capabilities, xvfb } = LAUNCHES[name](home);
-    await once(deadEnd.listen(0, '127.0.0.1'), 'listening');
-    const address = `127.0.0.1:${(deadEnd.address() as AddressInfo).port}`;
+    const address = `127.0.0.1:${await listenOnLoopback(blockingProxy)}`;
     const proxy = { proxyType: 'manual', httpProxy: address, sslProxy: address, noProxy: ['127.0.0.1'] };
     const env: NodeJS.ProcessEnv = { PATH: process.env.PATH, HOME: home, XDG_RUNTIME_DIR: home, LANG: 'C.UTF-8' };
     env.DBUS_SESSION_BUS_ADDRESS = env.DBUS_SYSTEM_BUS_ADDRESS = 'disabled:';
@@ -88,33 +88,33 @@ async function launchOnce(name: BrowserName): Promise<RunningBrowser> {
     if (process.getuid?.() === 0) env.WEBKIT_DISABLE_SANDBOX_THIS_IS_DANGEROUS = '1';
 
     if (xvfb) {
-      // By default it restarts when its last client leaves, and turns away one that is arriving.
+      // Without -noreset, Xvfb restarts when its last client leaves, and rejects a client that connects meanwhile.
       const args = ['-displayfd', '1', '-noreset', '-nolisten', 'tcp', '-screen', '0', '1280x1024x24'];
       const display = spawn(xvfb, args, { stdio: ['ignore', 'pipe', 'ignore'] });
       children.push(display);
-      const said = collect(display.stdout);
+      const output = collectText(display.stdout);
       env.DISPLAY = `:${await until(
-        () => /^\d+(?=\n)/.exec(said()),
+        () => /^\d+(?=\n)/.exec(output()),
         () => 'Xvfb to start',
       )}`;
     }
 
     const [program, ...args] = command;
-    const url = new URL(`http://127.0.0.1:${await freePort()}`);
+    const url = new URL(`http://127.0.0.1:${await findFreePort()}`);
     const server = spawn(program, [...args, `--port=${url.port}`], { env });
     children.push(server);
     server.stdout.resume();
-    const said = collect(server.stderr);
+    const output = collectText(server.stderr);
     await until(
       () => fetch(`${url}status`).catch(() => undefined),
-      () => `the driver of ${name}:\n${said()}`,
+      () => `the driver of ${name}:\n${output()}`,
     );
     const builder = new Builder().disableEnvironmentOverrides().usingServer(url.origin);
-    // WebKit's driver waits for ever for a browser that has failed to start.
-    const late = sleep(START_MS, undefined, { ref: false }).then(() => {
-      throw new NotStarted(`${name} did not start:\n${said()}`);
+    // WebKit's driver has no timeout of its own for a browser that fails to start.
+    const timeout = sleep(START_MS, undefined, { ref: false }).then(() => {
+      throw new NotStarted(`${name} did not start:\n${output()}`);
     });
-    const driver = await Promise.race([builder.withCapabilities({ ...capabilities, proxy }).build(), late]);
+    const driver = await Promise.race([builder.withCapabilities({ ...capabilities, proxy }).build(), timeout]);
     return { driver, downloads: join(home, 'Downloads'), close: () => driver.quit().finally(stop) };
   } catch (error) {
     await stop();
@@ -122,16 +122,15 @@ async function launchOnce(name: BrowserName): Promise<RunningBrowser> {
   }
 }
 
-/** WebKit's driver cannot report a port of the kernel's choosing. */
-async function freePort(): Promise<number> {
+/** Finds a free port beforehand, because WebKit's driver cannot report which port the kernel gave it. */
+async function findFreePort(): Promise<number> {
   const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address() as AddressInfo;
+  const port = await listenOnLoopback(server);
   await once(server.close(), 'close');
   return port;
 }
 
-function collect(stream: Readable): () => string {
+function collectText(stream: Readable): () => string {
   let text = '';
   stream.on('data', (chunk) => {
     text += chunk;

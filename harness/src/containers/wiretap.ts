@@ -1,23 +1,23 @@
-// Records every byte that reaches or leaves the relay, as its operator could.
+// Records every byte that reaches or leaves the relay, as the relay's operator could.
 import { RELAY_PORT, type Relay } from './relay.ts';
 
 const PORT = RELAY_PORT + 1;
 const HEAD_END = '\r\n\r\n';
 
 export interface Wiretap {
-  /** The relay's address, by way of the tap. */
+  /** The address that reaches the relay through the tap. */
   readonly url: string;
-  /** One for each direction of each connection so far. */
+  /** Resolves with one flow for each direction of each connection so far. */
   flows(): Promise<Flow[]>;
 }
 
 export interface Flow {
-  /** The HTTP request or response that began it. */
+  /** The HTTP request or response that started the WebSocket. */
   readonly head: string;
   readonly messages: readonly Uint8Array[];
 }
 
-export async function wiretap({ host }: Relay): Promise<Wiretap> {
+export async function startWiretap({ host }: Relay): Promise<Wiretap> {
   await host.write('tap/record', `tee tap/$$.up | socat - TCP:127.0.0.1:${RELAY_PORT} | tee tap/$$.down`);
   await host.spawn('tap', `socat -d -d TCP-LISTEN:${PORT},fork 'EXEC:sh tap/record'`, /listening on/);
   return {
@@ -31,11 +31,11 @@ export async function wiretap({ host }: Relay): Promise<Wiretap> {
 
 function readFlow(bytes: Buffer): Flow {
   const end = bytes.indexOf(HEAD_END) + HEAD_END.length;
-  return { head: bytes.subarray(0, end).toString(), messages: [...payloads(bytes.subarray(end))] };
+  return { head: bytes.subarray(0, end).toString(), messages: [...readPayloads(bytes.subarray(end))] };
 }
 
-/** Of WebSocket frames. A client masks its own, which would hide plain text from a search of the raw bytes. */
-function* payloads(frames: Buffer): Generator<Uint8Array> {
+/** Yields the unmasked payload of each WebSocket frame. A client's masking would hide plain text from a search. */
+function* readPayloads(frames: Buffer): Generator<Uint8Array> {
   for (let at = 0; at < frames.length; ) {
     if (frames.readUInt8(at) & 0x40) throw new Error('A frame is compressed, so a search of it would prove nothing.');
     const second = frames.readUInt8(at + 1);

@@ -1,4 +1,4 @@
-// A real Ollama on loopback, with a home of its own and tiny models.
+// Runs a real Ollama on loopback, with a temporary home and tiny models.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -6,9 +6,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Command } from '../machine.ts';
-import { CUES, tinyModel } from './gguf.ts';
+import { buildTinyModel, CUES } from './tiny-model.ts';
 
-/** What each model reads, in one reply, after any message from a person. */
+/** The files that each model asks to read, in one reply, after any message from the user. */
 export const FILES = ['one.txt', 'two.txt', 'three.txt'] as const;
 
 const CALLS = FILES.map((path) => `<tool_call>${JSON.stringify({ name: 'read', arguments: { path } })}</tool_call>`);
@@ -22,7 +22,7 @@ const TEMPLATE = `{{ .System }}{{ range .Tools }}{{ .Function }}{{ end }}
 export interface Ollama {
   readonly url: string;
   create(name: string, trainedContext: number, parameters?: Readonly<Record<string, number>>): Promise<void>;
-  /** The context that the model is loaded with. */
+  /** Resolves with the context length that the model is loaded with. */
   loaded(name: string): Promise<number | undefined>;
   close(): Promise<void>;
 }
@@ -36,7 +36,7 @@ export async function startOllama(program: string, settings: Readonly<Record<str
   return {
     url,
     async create(name, trainedContext, parameters = {}): Promise<void> {
-      writeFileSync(join(home, `${name}.gguf`), tinyModel(trainedContext, CALLS.join('')));
+      writeFileSync(join(home, `${name}.gguf`), buildTinyModel(trainedContext, CALLS.join('')));
       const lines = Object.entries({ num_thread: 1, ...parameters }).map((each) => `PARAMETER ${each.join(' ')}`);
       writeFileSync(join(home, name), [`FROM ./${name}.gguf`, `TEMPLATE """${TEMPLATE}"""`, ...lines].join('\n'));
       await promisify(execFile)(program, ['create', name, '-f', name], {

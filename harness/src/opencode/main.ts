@@ -1,12 +1,13 @@
-// Tries the plugin inside real OpenCode, which is fetched on first use into .cache and is no part of the lockfile.
+// `nx run harness:opencode`: tests the plugin inside real OpenCode. OpenCode is not in the lockfile, and is installed
+// into .cache on first use.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ROOT } from '../repo-root.ts';
 
 const VERSION = '1.19.5';
 
-const root = join(import.meta.dirname, '..', '..', '..');
-const cache = join(root, '.cache', 'opencode');
+const cache = join(ROOT, '.cache', 'opencode');
 const manifest = join(cache, 'node_modules', 'opencode-ai', 'package.json');
 
 if (!existsSync(manifest) || JSON.parse(readFileSync(manifest, 'utf8')).version !== VERSION) {

@@ -1,10 +1,10 @@
-// What a relay can see, and what it can do by meddling.
+// What a hostile relay can see, and what it can achieve by tampering.
 import { transportThrough, windowUrl } from '@belay/relay/ends';
 import { webCipher } from '@belay/secure';
 import { systemClock } from '@belay/wire';
 import { describe, expect, test } from 'vitest';
 import { FAULTS } from '../tap.ts';
-import { BareSocket, frame, openWindow, pairDevice, tapped, Window } from './cast.ts';
+import { BareSocket, frame, openWindow, pairDevice, tapped, Window } from './fixtures.ts';
 
 test('S1, S2: the relay sees no frame, code or device name', async () => {
   const { tap, engine } = await tapped();
@@ -29,7 +29,7 @@ describe.each(['up', 'down'] as const)('S3: on the way %s', (direction) => {
     const { tap, engine, device } = await tapped();
     const [window, bystander] = [openWindow(device), openWindow(device)];
     await Promise.all([window.echoes('hello'), bystander.echoes('hi')]);
-    void tap.spoil(fault, { role: 'window', direction });
+    void tap.injectFault(fault, { role: 'window', direction });
     for (const words of ['one', 'two', 'three']) window.pipe.send(frame(words));
     await expect.poll(() => window.ended?.final).toBe(false);
     const heard = direction === 'down' ? window : engine.pipes.find(({ frames }) => frames.includes('hello'));
@@ -39,14 +39,14 @@ describe.each(['up', 'down'] as const)('S3: on the way %s', (direction) => {
 
   test('an altered handshake ends the pipe retryably', async () => {
     const { tap, device } = await tapped();
-    void tap.spoil('alter', { role: 'window', direction });
+    void tap.injectFault('alter', { role: 'window', direction });
     const window = openWindow(device);
     await expect.poll(() => window.ended?.final).toBe(false);
     expect(window.frames).toEqual([]);
   });
 });
 
-test('S3: a replayed connection delivers its first frame alone, and is no use of the device', async () => {
+test('S3: a replayed connection delivers only its first frame, and does not mark the device as used', async () => {
   const { tap, engine, device } = await tapped();
   tap.clear();
   await openWindow(device).echoes('run this');
@@ -63,7 +63,7 @@ test('S3: a replayed connection delivers its first frame alone, and is no use of
   expect(engine.devices.touches).toBe(1);
 });
 
-test("S4: revoked and not paired are final, on the engine's word", async () => {
+test("S4: the engine's revoked and not-paired refusals are final", async () => {
   const { engine, device } = await tapped();
   for (const row of engine.devices.rows.values()) row.revoked = true;
   await openWindow(device).ends('revoked', true);
@@ -85,10 +85,10 @@ test('S4: a device revoked in the middle of its handshake gets no pipe', async (
 });
 
 test.each(['revoked', 'bye revoked', 'bye name-taken', Buffer.of(2), Buffer.alloc(49, 2)])(
-  'S4: a relay that says %o cannot end a paired device for good',
+  'S4: a relay that sends %o cannot permanently disconnect a paired device',
   async (forgery) => {
     const { tap, device } = await tapped();
-    tap.meddle(({ role, direction, data }) =>
+    tap.intercept(({ role, direction, data }) =>
       role === 'window' && direction === 'down' && typeof data === typeof forgery ? [forgery] : [data],
     );
     const window = openWindow(device);

@@ -1,4 +1,4 @@
-// A far machine behind sshd and a device that can log in to it, as most ssh journeys begin.
+// Fixtures for ssh tests: a remote machine behind sshd, and a device that can log in to it.
 
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import type { Stage } from '../journeys/stage.ts';
 import type { Machine, Runtime } from '../machine.ts';
 import { need } from '../programs/need.ts';
-import { type Admission, type Sshd, type SshdOptions, startSshd } from './sshd.ts';
+import { type SshClientOptions, type Sshd, type SshdOptions, startSshd } from './sshd.ts';
 
 export const HOST: readonly string[] = ['--host', 'devbox'];
 
@@ -14,13 +14,13 @@ export interface SshPair {
   readonly far: Machine;
   readonly near: Machine;
   readonly sshd: Sshd;
-  /** The near machine's `.ssh`. */
+  /** The path of the local machine's `.ssh` folder. */
   readonly ssh: string;
 }
 
-export async function overSsh(
+export async function pairOverSsh(
   stage: Stage,
-  options: SshdOptions & Admission & { readonly runtime?: Runtime } = {},
+  options: SshdOptions & SshClientOptions & { readonly runtime?: Runtime } = {},
 ): Promise<SshPair> {
   const far = stage.machine();
   const sshd = stage.own(await startSshd(far, options));
@@ -28,7 +28,7 @@ export async function overSsh(
   return { far, near, sshd, ssh: sshd.admit(near, options) };
 }
 
-/** Writes a file under the machine's home, which can be run, and returns its path. */
+/** Writes an executable file under the machine's home, and returns its path. */
 export function put({ home }: Machine, name: string, text: string): string {
   const path = join(home, name);
   mkdirSync(dirname(path), { recursive: true });
@@ -36,10 +36,10 @@ export function put({ home }: Machine, name: string, text: string): string {
   return path;
 }
 
-export const programsOn = ({ belayHome }: Machine): string[] => readdirSync(join(belayHome, 'programs')).sort();
+export const listPrograms = ({ belayHome }: Machine): string[] => readdirSync(join(belayHome, 'programs')).sort();
 
-/** The processes whose command line or environment names this machine's folder, apart from its engine. */
-export function processesOf({ root }: Machine): { pid: number; line: string }[] {
+/** Lists the processes whose command line or environment names this machine's folder, apart from its engine. */
+export function listProcesses({ root }: Machine): { pid: number; line: string }[] {
   const lines = execFileSync(need('ps'), ['axeww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: 2 ** 28 });
   return lines
     .split('\n')

@@ -1,27 +1,26 @@
-// A push service on loopback, with a certificate of its own, and the subscribed browser's half of RFC 8291.
+// A Web Push service on loopback with a self-signed certificate. It also decrypts as a browser does (RFC 8291).
 
 import { execFileSync } from 'node:child_process';
 import { createDecipheriv, createECDH, hkdfSync, randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';
 import { createServer } from 'node:https';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { listenOnLoopback } from '../loopback.ts';
 import { need } from '../programs/need.ts';
 
 export interface PushService {
-  /** The file that a sender has to trust. */
+  /** The certificate file that a sender has to trust. */
   readonly authority: string;
-  /** As `PushSubscription.toJSON` gives it. */
+  /** The subscription in the format of `PushSubscription.toJSON`. */
   readonly subscription: { readonly endpoint: string; readonly keys: Record<'p256dh' | 'auth', string> };
   readonly received: readonly { readonly headers: IncomingHttpHeaders; readonly body: Buffer }[];
   decrypt(body: Buffer): string;
   close(): void;
 }
 
-/** It is too busy for the first push that it is handed. */
+/** The service answers the first push with a 503, so that the sender has to retry. */
 export async function startPushService(folder: string): Promise<PushService> {
   const [key, authority] = [join(folder, 'push.key'), join(folder, 'push.pem')];
   const fresh = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=push';
@@ -32,7 +31,7 @@ export async function startPushService(folder: string): Promise<PushService> {
     received.push({ headers: request.headers, body: await buffer(request) });
     response.writeHead(received.length === 1 ? 503 : 201).end();
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const port = await listenOnLoopback(server);
   const [ours, auth] = [createECDH('prime256v1'), randomBytes(16)];
   const publicKey = ours.generateKeys();
   const derive = (secret: Buffer, salt: Buffer, info: string | Buffer, bytes: number): Buffer =>
@@ -41,7 +40,7 @@ export async function startPushService(folder: string): Promise<PushService> {
     authority,
     received,
     subscription: {
-      endpoint: `https://127.0.0.1:${(server.address() as AddressInfo).port}/push/one`,
+      endpoint: `https://127.0.0.1:${port}/push/one`,
       keys: { p256dh: publicKey.toString('base64url'), auth: auth.toString('base64url') },
     },
     decrypt(body): string {

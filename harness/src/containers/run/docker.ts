@@ -1,22 +1,23 @@
-// The Docker engine for a run: the one that the `docker` command reaches, or else a private one.
+// Finds the Docker engine for a run: the one that the `docker` command uses, or else a private daemon.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ask, ROOT, show, succeeds } from './programs.ts';
+import { ROOT } from '../../repo-root.ts';
+import { runForWords, runVisibly, succeeds } from './commands.ts';
 
 const POLL_MS = 100;
 
 export interface Docker {
-  /** Points both the `docker` command and testcontainers at it. */
+  /** The environment that points both the `docker` command and testcontainers at this engine. */
   readonly env: NodeJS.ProcessEnv;
   readonly hasRegistry: boolean;
   close(): Promise<void>;
 }
 
 export async function findDocker(scratch: string, signal: AbortSignal): Promise<Docker> {
-  if (await succeeds(['docker', 'version'], { signal })) return found();
+  if (await succeeds(['docker', 'version'], { signal })) return useCurrentContext();
   const { DOCKER_HOST } = process.env;
   if (DOCKER_HOST) throw new Error(`No Docker engine answers at ${DOCKER_HOST}: start it, or unset DOCKER_HOST.`);
   const debian = existsSync('/etc/os-release') && /^ID=debian$/m.test(readFileSync('/etc/os-release', 'utf8'));
@@ -26,17 +27,17 @@ export async function findDocker(scratch: string, signal: AbortSignal): Promise<
         'start Docker, and check that `docker version` works for this user.',
     );
   }
-  await show(['sh', 'tools/install-docker.sh'], { signal });
+  await runVisibly(['sh', 'tools/install-docker.sh'], { signal });
   return startPrivate(join(scratch, 'docker.sock'), signal);
 }
 
-/** testcontainers does not read Docker's contexts, which is where Colima and Docker Desktop put their sockets. */
-async function found(): Promise<Docker> {
-  const [host] = await ask(['docker', 'context', 'inspect', '--format', '{{.Endpoints.docker.Host}}']);
+/** Sets DOCKER_HOST, because testcontainers ignores the Docker contexts that Colima and Docker Desktop rely on. */
+async function useCurrentContext(): Promise<Docker> {
+  const [host] = await runForWords(['docker', 'context', 'inspect', '--format', '{{.Endpoints.docker.Host}}']);
   return { env: { DOCKER_HOST: host, ...process.env }, hasRegistry: true, close: async () => {} };
 }
 
-/** The daemon ends when its stdin closes, so it goes even if this process is killed. Ctrl-C does not reach it. */
+/** The daemon exits when its stdin closes, even if this process is killed. It is detached, so it gets no Ctrl-C. */
 async function startPrivate(socket: string, signal: AbortSignal): Promise<Docker> {
   const env = { ...process.env, DOCKER_HOST: `unix://${socket}`, DOCKER_CONTEXT: undefined };
   const script = join(ROOT, 'tools', 'private-docker.sh');

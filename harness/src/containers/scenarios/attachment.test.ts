@@ -1,13 +1,13 @@
-// A large attachment crosses the relay through a cut.
+// A large attachment is uploaded through the relay despite a network outage.
 import { expect, test } from 'vitest';
-import { cutAfter, meter } from '../firewall.ts';
-import { PAUSE } from '../model.ts';
-import { pairedHosts } from '../stage.ts';
+import { PAUSE } from '../../pausing-proxy.ts';
+import { pairedHosts } from '../cluster.ts';
+import { cutAfter, startMeter } from '../firewall.ts';
 
 const MB = 1_000_000;
 const LANDED = /\/home\/dev\/\.belay\/conversations\/[^/]+\/attachments\/\S+-survey\.bin/;
 
-test('T1, C5: a 20 MB attachment goes on after a cut, arrives whole, and the model reads it by path', async () => {
+test('T1, C5: a 20 MB attachment resumes after an outage, arrives intact, and the model reads it by path', async () => {
   const { engine, model, relay, surface, chat } = await pairedHosts();
   const [digest] = (await surface.run(`head -c ${20 * MB} /dev/urandom | tee survey.bin | sha256sum`)).split(' ');
   const greeting = { text: `I have it.${PAUSE}`, calls: [{ tool: 'list', args: { path: '.' } }] };
@@ -15,7 +15,7 @@ test('T1, C5: a 20 MB attachment goes on after a cut, arrives whole, and the mod
   const window = await chat();
   await window.attach('/home/guest/survey.bin');
 
-  const received = await meter(surface, relay.host);
+  const received = await startMeter(surface, relay.host);
   const outage = await cutAfter(12 * MB, surface, relay.host);
   await window.send('check the survey');
   await window.shows('reconnecting to');

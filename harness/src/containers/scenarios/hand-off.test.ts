@@ -1,15 +1,15 @@
 // The keyboard passes between windows on two devices.
 import { expect, test } from 'vitest';
+import { PAUSE } from '../../pausing-proxy.ts';
+import { pairedHosts } from '../cluster.ts';
 import { cut } from '../firewall.ts';
-import { PAUSE } from '../model.ts';
-import { pairedHosts } from '../stage.ts';
 
 test('C5, C6, C7: a second window joins mid-stream, and hand-offs lose no draft and no message', async () => {
-  const { stage, engine, model, relay, surface, name, chat } = await pairedHosts();
+  const { cluster, engine, model, relay, surface, name, chat } = await pairedHosts();
   await model.script('tell a story', [{ text: `Once upon a time,${PAUSE} the end.` }]);
   await model.script('begun at the desk', [{ text: 'The desk is heard.' }]);
   await model.script('begun on the sofa', [{ text: 'The sofa is heard.' }]);
-  const laptop = await stage.add('surface', { name: 'laptop' });
+  const laptop = await cluster.add('surface', { name: 'laptop' });
   const [code] = /\d\d-\d{3}-\d{3}/.exec(await engine.host.run('belay pair'));
   await laptop.run(`echo ${code} | belay ls --at ${name} --relay ${relay.url}`);
 
@@ -30,7 +30,7 @@ test('C5, C6, C7: a second window joins mid-stream, and hand-offs lose no draft 
   await sofa.shows('typing from surface: begun at the desk');
   expect(await engine.messages()).toEqual(['tell a story']);
 
-  // The cut decides the race: the desk sends as the holder, and its message arrives when it no longer is.
+  // The cut fixes the order: the desk sends while it has the keyboard, and the message arrives after it has lost it.
   const delay = await cut(surface, relay.host);
   await desk.press('Enter');
   await desk.shows('waiting to send: begun at the desk');
