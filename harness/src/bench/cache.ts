@@ -1,4 +1,4 @@
-// What the benchmark keeps between runs: installed programs, seeded conversations and results.
+// The folder that the benchmark keeps between runs, with installed programs, generated conversations and results.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
@@ -6,14 +6,14 @@ import { join } from 'node:path';
 export const ROOT: string = join(import.meta.dirname, '..', '..', '..');
 export const CACHE: string = join(ROOT, '.cache', 'benchmark');
 
-/** The folder for this name and these inputs. */
+/** Returns a cache folder's path, which changes whenever `inputs` do. */
 export function cacheFolder(name: string, inputs: readonly (string | Uint8Array)[]): string {
   const hash = createHash('sha256');
   for (const input of inputs) hash.update(input);
   return join(CACHE, `${name}-${hash.digest('hex').slice(0, 12)}`);
 }
 
-/** Has `make` fill the folder, unless it is there. It appears whole or not at all, even to runs that race. */
+/** Calls `make` to fill the folder, unless it exists. The folder appears atomically, so concurrent runs are safe. */
 export async function fill(folder: string, make: (draft: string) => unknown): Promise<string> {
   if (existsSync(folder)) return folder;
   mkdirSync(CACHE, { recursive: true });

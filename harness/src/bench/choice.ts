@@ -1,4 +1,4 @@
-// What the benchmark's arguments ask for.
+// Parses the benchmark's command line.
 import { randomInt } from 'node:crypto';
 import { parseArgs } from 'node:util';
 import { RUNTIMES } from '../machine.ts';
@@ -40,7 +40,7 @@ const USAGE = `Usage: nx run harness:bench -- [SCENARIO]... [OPTION]...
 export const usage = (all: Scenarios): string =>
   [USAGE, ...Object.entries(all).map(([name, { about }]) => `  ${name.padEnd(16)}${about}`)].join('\n');
 
-/** Throws a sentence that says what is wrong. */
+/** Throws an error for the user if the arguments are wrong. */
 export function choose(all: Scenarios): Choice {
   const { values, positionals: names } = parseArgs({ options: OPTIONS, allowPositionals: true });
   const runtime = RUNTIMES.find((each) => each === values.runtime);

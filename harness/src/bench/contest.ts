@@ -1,4 +1,4 @@
-// One measure, taken of belay and its peers alike, and belay's ratio to the best of them. Less is always better.
+// Compares belay with its peers on one measure, and checks the result against its target. Lower is always better.
 import { median } from './scenario.ts';
 
 export interface Entrant {
@@ -13,11 +13,11 @@ export interface Measure {
 }
 
 export type Goal =
-  /** A ratio to the best peer, or to the best of those that `among` picks. `holds` picks who is held to it. */
+  /** A ratio to the best peer, or to the best one in `among`. `appliesTo` exempts some of belay's contenders. */
   | { readonly ratio: number; readonly among?: Peers; holds?(ours: string): boolean }
-  /** A ratio to its own figure in another measure. */
+  /** A ratio to the same contender's result in another measure. */
   | { readonly ratio: number; readonly own: Measure }
-  /** A limit that every sample has to keep. */
+  /** A limit that every sample must be under. */
   | { readonly under: number };
 
 interface Peers {
@@ -27,7 +27,7 @@ interface Peers {
 
 export interface Entry extends Entrant {
   readonly samples: number[];
-  /** Why it has no figure, or no more samples. */
+  /** The error that stopped this contender from being sampled. */
   failure?: string;
 }
 
@@ -40,7 +40,7 @@ export interface Contest {
   readonly name: string;
   readonly unit: string;
   readonly wanted?: string;
-  /** The peer that ratios are to, and the ratio that is wanted. */
+  /** The peer that the ratios are relative to, and the target ratio. */
   readonly rival?: { readonly name: string; readonly ratio?: number };
   readonly standings: readonly Standing[];
 }

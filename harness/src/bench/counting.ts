@@ -1,20 +1,20 @@
-// A window on replies that count, so that its screen tells how current it is.
+// A window whose model replies with numbered words, so that its screen shows how far behind the model it is.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Contender, openWindow, type Rig } from './contenders/contender.ts';
 import { startPacedModel } from './paced-model.ts';
 import { sight } from './sight.ts';
 import type { Stage } from './stage.ts';
 
-/** Some draw only whole lines, so one ends at least this often. */
+/** Some contenders draw only complete lines, so the reply ends a line at least this often. */
 const LINES_PER_SECOND = 50;
-/** A turn ends a moment after its last word is drawn. */
+/** A turn ends shortly after its last word is drawn. */
 const TURN_END_MS = 300;
 
 export interface Counting<Set extends Rig> {
   readonly rig: Set;
-  /** Runs `during` while a reply streams. belay's is then checked to have every word, once and in order. */
+  /** Runs `during` while a reply streams. For belay, then checks that every word was shown once and in order. */
   turn<T>(during: () => Promise<T>): Promise<T>;
-  /** Milliseconds from now until the window shows the word that the model said last, or the one that it says next. */
+  /** Returns the milliseconds from now until the window shows the model's latest word, or its next one. */
   catchUp(word: 'last' | 'next', deadlineMs: number): Promise<number>;
 }
 

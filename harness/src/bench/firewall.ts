@@ -1,9 +1,9 @@
-// Really drops packets, inside a network namespace of the benchmark's own. A proxy that stalls loses none.
+// Drops real packets, inside the benchmark's own network namespace. A stalled proxy would delay packets but lose none.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readlinkSync } from 'node:fs';
 
-/** Names the namespace that the benchmark left, so that it can prove that it is in another. */
+/** This variable names the original namespace, so that the second run can verify that it is in a different one. */
 const OUTSIDE = 'BELAY_BENCH_OUTSIDE';
 const LOOPBACK_UP = 'ip link set lo up';
 
@@ -11,7 +11,7 @@ const namespace = (): string => readlinkSync('/proc/self/ns/net');
 
 export const isRerun = (): boolean => process.env[OUTSIDE] !== undefined;
 
-/** Runs this program again, in a new namespace that has only loopback if it can, and resolves with its status. */
+/** Runs this program again, if possible in a new namespace with only loopback, and returns its exit status. */
 export async function rerun(env: Readonly<Record<string, string>>): Promise<number> {
   const can = spawnSync('unshare', ['--net', 'sh', '-c', `${LOOPBACK_UP} && nft add table ip trial`]).status === 0;
   const inside = can ? ['unshare', '--net', 'sh', '-c', `${LOOPBACK_UP} && exec "$@"`, 'sh'] : [];
@@ -25,7 +25,7 @@ export async function rerun(env: Readonly<Record<string, string>>): Promise<numb
 export class Firewall {
   static readonly NEEDS = 'root, unshare, ip and nft';
 
-  /** Undefined anywhere else, because the host's own rules are never touched. */
+  /** Returns undefined outside the benchmark's own namespace, so that the host's rules are never changed. */
   static ofOwnNamespace(): Firewall | undefined {
     const outside = process.env[OUTSIDE];
     return outside?.startsWith('net:') && outside !== namespace() ? new Firewall() : undefined;
@@ -33,12 +33,12 @@ export class Firewall {
 
   private constructor() {}
 
-  /** Drops every packet to or from this URL's port, until the function that it returns is called. */
+  /** Drops every packet to or from this URL's port, until the returned function is called. */
   drop(url: string): () => void {
     const { port, protocol } = new URL(url);
     const kind = protocol === 'udp:' ? 'udp' : 'tcp';
     const table = `table ip outage_${kind}_${port}`;
-    // On the way in, since a sender is told of a drop on the way out.
+    // The rules use the input hook, because the kernel tells the sender about a packet that is dropped on output.
     nft(`${table} {
       chain input {
         type filter hook input priority 0

@@ -1,4 +1,4 @@
-// Long conversations: their text, and belay's store of them, which the real engine writes.
+// Generates long conversations: their text, and belay's database of them, which the real engine writes.
 import { copyFileSync, globSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Agent } from '@belay/agent';
@@ -13,10 +13,10 @@ import { Prose } from './prose.ts';
 
 export const [SHORT, LONG, LONGEST] = [200, 5_000, 50_000] as const;
 export const LAST_WORDS = 'That was the last message.';
-/** The longest conversation has this many short ones before it. */
+/** The database with the longest conversation also has this many short ones. */
 const NEIGHBOURS = 1_000;
 const MESSAGE_BYTES = 1024;
-/** What decides how a conversation is stored. */
+/** The source files that determine how a conversation is stored. A change to one invalidates the cached databases. */
 const SOURCES = [
   'libs/conversation/src/**/*.ts',
   'libs/engine/src/store/**/*.ts',
@@ -30,7 +30,7 @@ export interface Turn {
 
 export const describeLength = (messages: number): string => `${messages.toLocaleString('en')} messages`;
 
-/** The same for every contender. */
+/** Returns the same text for every contender. */
 export function turnsOf(messages: number): Turn[] {
   const prose = new Prose(messages);
   return Array.from({ length: messages / 2 }, (_, turn) => ({
@@ -39,11 +39,11 @@ export function turnsOf(messages: number): Turn[] {
   }));
 }
 
-/** Makes each length once, and hands out copies. */
+/** Generates a database for each length of conversation once, and gives machines copies of it. */
 export class Histories {
   readonly #stores = new Map<number, Promise<string>>();
 
-  /** Resolves with the BELAY_HOME that has it. */
+  /** Returns a BELAY_HOME that has a conversation of this length. */
   seed(messages: number): Promise<string> {
     const made = this.#stores.get(messages) ?? fill(folderFor(messages), (draft) => makeStore(draft, messages));
     this.#stores.set(messages, made);
@@ -100,7 +100,7 @@ async function makeStore(folder: string, messages: number): Promise<void> {
   guard.close();
 }
 
-/** Its steps have the built-in agent's shape, so that a later real turn has a full context to read and send. */
+/** Replies at once. Its steps have the built-in agent's format, so a later real turn has a full context to send. */
 function instantAgent(turns: readonly Turn[]): Agent {
   const origin = { api: 'openai-completions', provider: 'bench', model: 'scripted' };
   let taken = 0;

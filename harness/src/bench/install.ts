@@ -1,4 +1,4 @@
-// Installs belay as a user would get it, and its peers. This alone needs a network, so it runs before the namespace.
+// Installs belay as a user would, and its peers. Only this step needs a network, so it runs outside the namespace.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -13,7 +13,7 @@ export const PEER_PACKAGES = {
   partyserver: '0.5.10',
   yjs: '13.6.33',
 } as const;
-/** mosh, and the one library of its that a machine with tmux and ssh lacks. They are unpacked, and not installed. */
+/** mosh, and the one library that it needs beyond those of tmux and ssh. They are unpacked, not installed. */
 const DEBIAN_PACKAGES = ['mosh', 'libprotobuf32'];
 
 export const NPM_PEERS: string = cacheFolder('npm', [JSON.stringify(PEER_PACKAGES)]);
@@ -21,7 +21,7 @@ export const DEBIAN_PEERS: string = cacheFolder('debian', DEBIAN_PACKAGES);
 
 export const peerProgram = (name: string): string => join(NPM_PEERS, 'node_modules', '.bin', name);
 
-/** Packs what is built, and resolves with the command in the installed package. */
+/** Packs and installs the current build, and returns the path of the installed command. */
 export async function installBelay(): Promise<string> {
   const scratch = mkdtempSync(join(tmpdir(), 'belay-pack-'));
   try {
@@ -35,7 +35,7 @@ export async function installBelay(): Promise<string> {
   }
 }
 
-/** A peer that cannot be had is reported wherever it would have been measured. */
+/** A peer that cannot be installed is reported in each comparison that it would have been part of. */
 export async function installPeers(): Promise<void> {
   const packages = Object.entries(PEER_PACKAGES).map(([name, version]) => `${name}@${version}`);
   const complain = (error: Error): void => console.error(`Some peers could not be installed: ${error.message}`);

@@ -1,4 +1,4 @@
-// A model that keeps an exact pace and says how far it has got, which the scripted one cannot.
+// A fake model that streams at an exact rate and records when it sent each token, which the scripted model does not.
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -15,14 +15,14 @@ export interface PacedModel {
   close(): Promise<void>;
 }
 
-/** The events of one of OpenAI's two streams. */
+/** The events of one of OpenAI's two streaming APIs. */
 interface Dialect {
   readonly opening: readonly object[];
   token(text: string): object;
   closing(whole: string): readonly (object | '[DONE]')[];
 }
 
-/** Answers each request with the tokens of `reply`, which is given the request's body and that reply's `sentAt`. */
+/** Answers each request with the tokens from `reply`, which gets the request's body and the reply's `sentAt` list. */
 export async function startPacedModel(
   tokensPerSecond: number,
   reply: (request: string, sentAt: readonly number[]) => Iterable<string>,
@@ -37,7 +37,7 @@ export async function startPacedModel(
     const send = (event: object | string): boolean =>
       response.write(`data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`);
     const sentAt: number[] = [];
-    // Some peers ask for a conversation's title on the side, and offer no tools when they do.
+    // Some peers make a separate request for the conversation's title, which can be recognised by its lack of tools.
     const isTurn = body.includes('"tools":[{');
     if (isTurn) latest = sentAt;
     response.writeHead(200, { 'content-type': 'text/event-stream' });
@@ -79,7 +79,7 @@ const COMPLETIONS: Dialect = {
   closing: () => [{ choices: [{ index: 0, delta: {}, finish_reason: 'stop' }] }, '[DONE]'],
 };
 
-/** Codex speaks nothing else. Ids are as long as OpenAI's would be, or shorter. */
+/** The Responses API, which is the only one that Codex supports. The ids are no longer than OpenAI's would be. */
 function responses(serial: number): Dialect {
   const response = { id: `resp_${serial}` };
   const item = { type: 'message', id: `msg_${serial}`, role: 'assistant', content: [] };

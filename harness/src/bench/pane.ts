@@ -1,4 +1,4 @@
-// The screen that every contender is measured on: a tmux pane of 100 by 30, watched through a terminal emulator.
+// The terminal that every contender is measured in: a tmux pane of 100 by 30, read through a terminal emulator.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,21 +7,21 @@ import type { Machine } from '../machine.ts';
 import { Screen } from '../screen.ts';
 import { sight } from './sight.ts';
 
-/** With colours of its own tmux answers a program that asks for them, which would otherwise wait. */
+/** The window style lets tmux answer a program that asks for the terminal's colours, which would otherwise wait. */
 const CONFIG = `set -g status off
 set -g escape-time 0
 set -g history-limit 20000
 set -g default-terminal tmux-256color
 set -g window-style fg=#d0d0d0,bg=#101010
 `;
-/** tmux is up before the clock starts, and the shell becomes the program at Enter. */
+/** The shell waits for Enter and then becomes the program, so that tmux's start-up is not timed. */
 const ON_YOUR_MARKS = 'echo "pane $$."; read -r _; exec "$@"';
-/** Keys that come closer together than this before an Enter are taken by some for a paste. */
+/** Some contenders treat an Enter that follows other keys more closely than this as part of a paste. */
 const BEFORE_ENTER_MS = 200;
 
 export type Argv = readonly [string, ...string[]];
 
-/** The command for a tmux server of its own on this machine. */
+/** Returns the command line for a new, private tmux server on this machine. */
 export function tmuxOn({ root }: Machine): Argv {
   const folder = mkdtempSync(join(root, 'tmux-'));
   writeFileSync(join(folder, 'config'), CONFIG);
@@ -45,17 +45,17 @@ export class Pane {
     });
   }
 
-  /** Of the program. */
+  /** The pid of the program in the pane. */
   get pid(): number {
     return this.#pid;
   }
 
-  /** The scrollback and the screen. */
+  /** The text of the scrollback and the screen. */
   get text(): string {
     return this.#ask('capture-pane', '-p', '-S', '-');
   }
 
-  /** Starts the program, and resolves with the `performance.now()` at which it did. */
+  /** Starts the program, and returns the `performance.now()` at which it started. */
   async launch(): Promise<number> {
     await sight(this.screen, (visible) => {
       this.#pid = Number(/pane (\d+)\./.exec(visible)?.[1] ?? 0);
@@ -65,14 +65,14 @@ export class Pane {
     return performance.now();
   }
 
-  /** Types a message, and leaves the Enter to the caller. */
+  /** Types a message, and leaves it to the caller to press Enter. */
   async compose(message: string): Promise<void> {
     this.screen.type(message);
     await sight(this.screen, message);
     await sleep(BEFORE_ENTER_MS);
   }
 
-  /** Returns the way to read how many bytes the program has written to its terminal from now on. */
+  /** Starts counting the bytes that the program writes to its terminal, and returns a function that reads the count. */
   meter(): () => number {
     const copy = join(mkdtempSync(join(this.#machine.root, 'meter-')), 'output');
     writeFileSync(copy, '');
@@ -86,7 +86,7 @@ export class Pane {
       if (this.#pid > 0) process.kill(-this.#pid, 'SIGKILL');
       else this.#ask('kill-server');
     } catch {
-      // It ended by itself just now.
+      // The program has just exited by itself.
     }
     await this.screen.exited;
   }

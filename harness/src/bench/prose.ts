@@ -1,4 +1,5 @@
-// Markdown like a coding agent's: varied, so that nothing can be tuned to it, and the same for the same seed.
+// Generates Markdown that resembles a coding agent's. It is varied so that no contender can be tuned to it, and the
+// same seed always gives the same text.
 
 const WORDS = `the a of to in that is it for on with as this when before after each every only not but so because
   request handler cache index query schema migration worker socket buffer token parser module import test fixture
@@ -17,7 +18,7 @@ export class Prose {
     this.#state = seed;
   }
 
-  /** Exactly this many ASCII characters, of which `ending` is the last paragraph. */
+  /** Returns exactly `length` ASCII characters, with `ending` as the last paragraph. */
   markdown(length: number, ending: string): string {
     const room = length - ending.length - 2;
     let text = `${this.#sentence()}\n\n`;

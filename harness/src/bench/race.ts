@@ -1,25 +1,25 @@
-// Takes samples from several entrants in turn, so that whatever else the machine is doing falls on all of them.
+// Runs a comparison. It samples the contenders in turn, so that other load on the machine affects them all equally.
 import { type Contest, type Entrant, type Entry, judge, type Measure } from './contest.ts';
 import type { Stage } from './stage.ts';
 
-/** Setting up is not measured, so it is done a few at a time. */
+/** Preparation is not timed, so several trials are prepared at once. */
 const PREPARED_ABREAST = 3;
 
-/** Takes one sample for each of its trial's measures. */
+/** Takes one sample for each of the trial's measures. */
 export type Sampler = (run: number) => Promise<readonly number[]>;
 
 export interface Trial {
   readonly who: Entrant;
   readonly measures: readonly Measure[];
-  /** Sets up and warms up. */
+  /** Sets up and warms up the contender. */
   prepare(): Promise<Sampler>;
 }
 
 export interface Rules {
   readonly runs: number;
-  /** A slow entrant stops after three runs, once they have taken this long. */
+  /** A slow contender stops early once it has had three runs and has spent this long. */
   readonly enoughMs?: number;
-  /** How many are sampled at once. */
+  /** How many contenders are sampled at once. */
   readonly abreast?: number;
 }
 
@@ -38,7 +38,7 @@ export class Race {
     this.#stage = stage;
   }
 
-  /** An entrant that fails is out, with the reason in place of its figure, and the others go on. */
+  /** A contender that throws is dropped, with the error in place of its result, and the others continue. */
   async run(
     trials: readonly Trial[],
     { runs, enoughMs = Number.POSITIVE_INFINITY, abreast = 1 }: Rules,
@@ -89,7 +89,7 @@ function retire(runner: Runner, { message }: Error): void {
   for (const entry of runner.entries) entry.failure = message;
 }
 
-/** For what several trials share, and only those that run should pay for. */
+/** Calls `make` on first use only, for setup that several trials share and that may not be needed. */
 export function lazily<T>(make: () => Promise<T>): () => Promise<T> {
   let made: Promise<T> | undefined;
   return () => (made ??= make());

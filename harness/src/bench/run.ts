@@ -1,4 +1,4 @@
-// Plays the scenarios that were chosen, and keeps what they find.
+// Runs the selected scenarios, and saves and prints their results.
 import { loadavg } from 'node:os';
 import { BUNDLE } from '../machine.ts';
 import type { Choice } from './choice.ts';
@@ -11,7 +11,7 @@ import { isContest, keep, type Result } from './results/result.ts';
 import type { Row } from './scenario.ts';
 import { Stage } from './stage.ts';
 
-/** Resolves with 1 if belay failed anywhere. A missed target is a finding, and no failure. */
+/** Returns the exit status, which is 1 if belay failed anywhere. A missed target is not a failure. */
 export async function run(choice: Choice): Promise<number> {
   const { scenarios, seed } = choice;
   const [histories, firewall, host] = [new Histories(), Firewall.ofOwnNamespace(), describeHost()];
@@ -51,11 +51,11 @@ export async function run(choice: Choice): Promise<number> {
   async function prepare(stage: Stage): Promise<void> {
     await stage.relay();
     await stage.makeHistories([SHORT, LONG, LONGEST]);
-    // If this fails it is tried again, and reported, where OpenCode would have been measured.
+    // If this fails, each scenario that measures OpenCode tries again and reports the error.
     if (choice.peers) for (const messages of [SHORT, LONG]) await seedOpenCode(stage, messages).catch(() => {});
   }
 
-  // Engines are detached, so an interrupt would not reach them.
+  // Engines are detached processes, so a signal to this one would not stop them.
   for (const signal of ['SIGINT', 'SIGTERM']) {
     process.on(signal, async () => {
       await Promise.all([...stages].map((stage) => stage.close()));

@@ -1,17 +1,17 @@
-// What a scenario is: something that sets a stage, measures, and returns figures.
+// The interface of a benchmark scenario, and the figures that it returns.
 import type { Contest } from './contest.ts';
 import type { Stage } from './stage.ts';
 
 export interface Scenario {
   readonly about: string;
-  /** It spends its time waiting, so it runs last, beside others that do. */
+  /** The scenario mostly waits, so it runs last, at the same time as the others that do. */
   readonly waits?: boolean;
-  /** It measures Node and Deno side by side, whichever runtime was asked for. */
+  /** The scenario measures both Node and Deno, regardless of `--runtime`. */
   readonly bothRuntimes?: boolean;
   run(stage: Stage): Promise<Row[]>;
 }
 
-/** A string is a remark, such as why something could not be measured. */
+/** One row of results. A string is a remark, such as why something could not be measured. */
 export type Row = Figure | Contest | string;
 
 export interface Figure {
@@ -36,12 +36,12 @@ export function percentile(samples: readonly number[], percent: number): number 
   return Float64Array.from(samples).sort()[Math.ceil((samples.length * percent) / 100) - 1] ?? Number.NaN;
 }
 
-/** A limit is a promise, so the worst sample has to keep it. */
+/** Gives a figure a target, which is met only if every sample is under the limit. */
 export function under(limit: number, figure: Figure): Figure {
   return { ...figure, target: { wanted: `all under ${limit}`, met: Math.max(...figure.samples) < limit } };
 }
 
-/** Samples by name, for scenarios that take many figures in each run. */
+/** Collects samples by name, for scenarios that measure many things in each run. */
 export class Samples {
   readonly #figures = new Map<string, Figure>();
 
@@ -49,7 +49,7 @@ export class Samples {
     this.#figures.set(name, { name, unit, samples: [...(this.#figures.get(name)?.samples ?? []), sample] });
   }
 
-  /** In the order that they were first taken. */
+  /** Returns the figures in the order that they were first sampled. */
   figures(): Figure[] {
     return [...this.#figures.values()];
   }

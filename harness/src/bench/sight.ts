@@ -1,12 +1,12 @@
-// Times what appears on a screen. `Screen.shows` polls and reads all the scrollback, which would blur a timing.
+// Times when text appears on a screen. `Screen.shows` is too imprecise, because it polls and reads all the scrollback.
 import type { Screen } from '../screen.ts';
 
 const DEADLINE_MS = 60_000;
 
-/** The composer's words when it is empty and no turn is running. */
+/** The composer's placeholder when it is empty and no turn is running. */
 export const AT_REST = '? for keys';
 
-/** Resolves with the `performance.now()` at which the visible rows first had what is wanted. */
+/** Returns the `performance.now()` at which the visible rows first matched `wanted`. */
 export function sight(
   screen: Screen,
   wanted: string | ((visible: string) => boolean),
@@ -35,7 +35,7 @@ export function sight(
   });
 }
 
-/** Closes a window as a person would, so that it leaves its replica and no draft. */
+/** Closes a window as a user would, so that it saves its replica and leaves no draft. */
 export async function quit(screen: Screen): Promise<void> {
   screen.type('\x15');
   await sight(screen, AT_REST);

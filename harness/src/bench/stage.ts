@@ -1,4 +1,4 @@
-// All that one scenario starts, and the ending of it.
+// Starts the machines, relay and proxies that one scenario needs, and stops them all afterwards.
 import { dirname } from 'node:path';
 import { type FaultProxy, startFaultProxy } from '../fault-proxy.ts';
 import { Machine, programOf, type Runtime } from '../machine.ts';
@@ -14,28 +14,28 @@ export interface StageOptions {
   readonly histories: Histories;
   readonly firewall: Firewall | undefined;
   readonly peers: boolean;
-  /** For the text of replies. */
+  /** The random seed for the text of replies. */
   readonly seed: number;
-  /** Only entrants whose names match. */
+  /** Selects contenders by name. */
   readonly only?: RegExp;
-  /** At most this many runs of anything. */
+  /** An upper limit on the number of runs. */
   readonly runs?: number;
 }
 
 export interface MachineSetUp {
   readonly model?: { readonly settings: Readonly<Record<string, string>> };
-  /** The length of the conversation that is already in its workspace. */
+  /** The number of messages in the conversation that the workspace starts with. */
   readonly messages?: number;
   readonly runtime?: Runtime;
 }
 
-/** A serving machine and a device that is paired with it. */
+/** A machine that runs `belay serve`, and a device that is paired with it. */
 export interface Pair {
   readonly far: Machine;
   readonly near: Machine;
   readonly name: string;
   readonly enginePid: number;
-  /** What lies between each side and the relay. */
+  /** The proxies between each side and the relay. */
   readonly links: Readonly<Record<'window' | 'engine', FaultProxy>>;
   window(route: 'local' | 'relay'): Screen;
 }
@@ -64,15 +64,15 @@ export class Stage {
     return (ours || this.#options.peers) && (this.#options.only?.test(name) ?? true);
   }
 
-  /** How many runs to take, of the number that a scenario would like. */
+  /** Returns how many runs to take: the scenario's own number, or fewer if `--runs` says so. */
   runs(wanted: number): number {
     return Math.min(wanted, this.#options.runs ?? wanted);
   }
 
-  /** Closes it when the scenario ends, before all that was owned earlier. */
+  /** Closes the resource when the scenario ends. Resources are closed in reverse order. */
   own<T extends Owned>(thing: T): T {
     if (this.#closed) {
-      // One branch of a scenario has failed, and another has carried on.
+      // One concurrent branch of the scenario has failed, and this one was still running.
       void thing.close();
       throw new Error('The scenario is over.');
     }
@@ -85,7 +85,7 @@ export class Stage {
     return this.#relay;
   }
 
-  /** Making a history holds this thread, so a scenario that sets up several things at once has its made first. */
+  /** Generating a history blocks this thread, so a scenario that sets up several things at once calls this first. */
   async makeHistories(lengths: readonly number[]): Promise<void> {
     for (const messages of lengths) await this.#options.histories.seed(messages);
   }
@@ -96,7 +96,7 @@ export class Stage {
     return machine;
   }
 
-  /** `through` stands in front of the relay. */
+  /** `through` is a proxy to put in front of the relay. */
   async pair(setUp: MachineSetUp & { readonly through?: { readonly url: string } } = {}): Promise<Pair> {
     const { url } = setUp.through ?? (await this.relay());
     const links = { window: this.own(await startFaultProxy(url)), engine: this.own(await startFaultProxy(url)) };
@@ -115,7 +115,7 @@ export class Stage {
     };
   }
 
-  /** Lets the device log in to `devbox`, where it finds this runtime, and resolves with the link between the two. */
+  /** Lets the device ssh to `remote` as `devbox`, with this runtime on PATH, and returns the proxy between them. */
   async allowLogin(far: Machine, device: Machine, runtime: Runtime = this.runtime): Promise<FaultProxy> {
     const sshd = this.own(await startSshd(far, { bin: dirname(programOf(runtime)) }));
     const link = this.own(await startFaultProxy(sshd.url));

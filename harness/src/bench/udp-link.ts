@@ -1,11 +1,11 @@
-// The fault proxy's counterpart for mosh: it counts datagrams' bytes, delays them, and changes its address.
+// A UDP version of the fault proxy, for mosh. It counts bytes, delays datagrams, and can change its source address.
 import { createSocket, type RemoteInfo, type Socket } from 'node:dgram';
 import { once } from 'node:events';
 import type { Direction } from '../fault-proxy.ts';
 import type { Link } from './contenders/contender.ts';
 
 export interface UdpLink extends Link {
-  /** A free port, for the server to listen on. */
+  /** A free port for the server to listen on. */
   readonly target: number;
   close(): Promise<void>;
 }
@@ -46,7 +46,7 @@ export async function startUdpLink(): Promise<UdpLink> {
     delay(roundTripMs): void {
       oneWayMs = roundTripMs / 2;
     },
-    // UDP has no reset. The same event, a NAT losing its table, gives the client a new address.
+    // UDP has no reset. The equivalent event, a NAT losing its table, gives the client a new address.
     reset(): void {
       back.close();
       back = dial();

@@ -1,12 +1,12 @@
-// What a running process has used, from Linux's /proc.
+// Reads the CPU time and memory of running processes from Linux's /proc.
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 
 const MS_PER_TICK = 10;
 
-/** User and system time, over all its threads. */
+/** Returns the user and system time of all the process's threads. */
 export function cpuMs(pid: number): number {
   const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-  // The program's name comes before these, in brackets, and may hold spaces.
+  // The fields are counted from the end of the program's name, which is in parentheses and may contain spaces.
   const [user, system] = stat
     .slice(stat.lastIndexOf(')') + 2)
     .split(' ')
@@ -20,12 +20,12 @@ export function memoryMiB(pid: number): { readonly resident: number; readonly pe
   return { resident: field('VmRSS'), peak: field('VmHWM') };
 }
 
-/** Over these processes and all that descend from them. One that ends meanwhile counts for nothing. */
+/** Sums `read` over these processes and their descendants. A process that exits meanwhile counts as zero. */
 export function total(pids: readonly number[], read: (pid: number) => number): number {
   return [...new Set(pids.flatMap(family))].reduce((sum, pid) => sum + unlessGone(() => read(pid), 0), 0);
 }
 
-/** Those that work in this folder, whoever their parent is: one whose parent has exited is in nobody's family. */
+/** Finds processes by their working directory, which also finds orphans that are no longer anyone's descendants. */
 export function processesIn(folder: string): number[] {
   const pids = readdirSync('/proc').map(Number).filter(Number.isInteger);
   return pids.filter((pid) => unlessGone(() => readlinkSync(`/proc/${pid}/cwd`), '').startsWith(`${folder}/`));

@@ -1,4 +1,4 @@
-// Everyone who has a terminal window.
+// Lists the contenders that have a terminal interface.
 import { belay, TRANSPORTS } from './belay.ts';
 import { codex, codexRemote } from './codex.ts';
 import type { Contender } from './contender.ts';

@@ -1,4 +1,4 @@
-// belay as the host of a room: headless windows that watch one reply through the relay.
+// belay in the broadcast comparisons: headless windows watch one reply through the relay.
 import { findMachine, loadKeys, relayTransport } from '@belay/transports/relay';
 import { systemClock, type Transport } from '@belay/wire';
 import type { Machine } from '../../machine.ts';
@@ -9,7 +9,7 @@ import type { Stage } from '../stage.ts';
 import { Headless } from './headless.ts';
 import { delaysOf, type Host, type Room } from './room.ts';
 
-/** As the paired device `near`, straight to the relay. */
+/** Connects as the paired device, directly to the relay and not through a fault proxy. */
 async function relayTo(stage: Stage, near: Machine, name: string): Promise<Transport> {
   const paired = findMachine(near.belayHome, name);
   if (!paired) throw new Error(`The device has not paired with ${name}.`);

@@ -1,4 +1,4 @@
-// belay, on each runtime and over each transport.
+// belay as a contender, on each runtime and over each transport.
 import { realpathSync } from 'node:fs';
 import type { FaultProxy } from '../../fault-proxy.ts';
 import { type Machine, programOf, RUNTIMES, type Runtime } from '../../machine.ts';
@@ -11,16 +11,16 @@ import type { Contender, Rig } from './contender.ts';
 export const TRANSPORTS = ['local', 'relay', 'ssh'] as const;
 export type Transport = (typeof TRANSPORTS)[number];
 
-/** A status line ends in a round trip only once the window is connected. */
+/** The status line ends with a round-trip time only once the window is connected. */
 const CONNECTED = /· \d+ ms *$/m;
 
 export interface Way {
   readonly far: Machine;
   readonly device: Machine;
-  /** The flags that name the far machine. */
+  /** The flags that select the engine's machine. */
   readonly place: readonly string[];
   readonly link?: FaultProxy;
-  /** Between the engine and the relay. */
+  /** The proxy between the engine and the relay. */
   readonly uplink?: FaultProxy;
 }
 
@@ -41,7 +41,7 @@ const WAYS: Record<Transport, (stage: Stage, setUp: MachineSetUp) => Promise<Way
   },
 };
 
-/** One for each runtime. `remark` tells apart entrants that a scenario treats differently. */
+/** Returns one contender for each runtime. `remark` distinguishes contenders that a scenario treats differently. */
 export function belay(transport: Transport, remark?: string): Contender<BelayRig>[] {
   return RUNTIMES.map((runtime) => ({
     name: [`belay, ${transport}`, ...(remark ? [remark] : []), RUNTIME_NAMES[runtime]].join(', '),
@@ -54,7 +54,7 @@ export function belay(transport: Transport, remark?: string): Contender<BelayRig
         ...way,
         command: device.argv(['chat', ...place, ...(setUp.messages > 0 ? [] : ['--new'])]),
         composer: '? for keys',
-        // Over ssh, the shells and `cat`s that the bridge leaves behind count as part of the engine.
+        // Over ssh, the shells and `cat` processes that the bridge leaves behind count as part of the engine.
         engine: async () => [await engineOn(far, runtime), ...(transport === 'ssh' ? processesIn(far.root) : [])],
         settle: ({ screen }) => sight(screen, (visible) => CONNECTED.test(visible)),
         leave: '\x04',
@@ -63,7 +63,10 @@ export function belay(transport: Transport, remark?: string): Contender<BelayRig
   }));
 }
 
-/** A missing engine would weigh nothing, and an ssh login takes any Node that the system has before Deno. */
+/**
+ * Returns the engine's pid, after checking that it runs on the right runtime. A missing engine would measure as zero,
+ * and an ssh login prefers any Node on the system to Deno.
+ */
 async function engineOn(far: Machine, runtime: Runtime): Promise<number> {
   const pid = await far.enginePid();
   if (pid === undefined || realpathSync(`/proc/${pid}/exe`) !== realpathSync(programOf(runtime))) {

@@ -1,4 +1,4 @@
-// Codex, alone and as a window on its app server.
+// Codex as a contender, both standalone and as a client of its app server.
 import { globSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startFaultProxy } from '../../fault-proxy.ts';
@@ -59,7 +59,10 @@ export function configure(machine: Machine, url: string): void {
   put(machine, '.codex/config.toml', config);
 }
 
-/** Takes two real turns, and repeats the second in the rollout file with the common text. Resolves with its id. */
+/**
+ * Creates a long session and returns its id. It runs two real turns, and then appends copies of the second to Codex's
+ * rollout file, with the text that every contender gets.
+ */
 async function seed(stage: Stage, machine: Machine, messages: number): Promise<string> {
   const model = stage.own(await startPacedModel(1, () => [ANSWERED]));
   configure(machine, model.url);
@@ -86,7 +89,7 @@ async function seed(stage: Stage, machine: Machine, messages: number): Promise<s
   return id;
 }
 
-/** Every id but the thread's has to be new in each turn. */
+/** Every id except the thread's must be unique to its turn. */
 function renumber(old: string, thread: string, turn: number): string {
   if (old === thread) return old;
   return old.startsWith('msg_') ? `${old}_${turn}` : old.slice(0, -4) + turn.toString(16).padStart(4, '0');

@@ -1,4 +1,4 @@
-// A way of talking to a coding agent, belay's or a peer's, as every comparison drives it.
+// The interface through which comparisons drive a coding agent, whether belay or a peer (a competing tool).
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FaultProxy } from '../../fault-proxy.ts';
 import type { Machine } from '../../machine.ts';
@@ -9,43 +9,43 @@ import { type Argv, Pane } from '../pane.ts';
 import { sight } from '../sight.ts';
 import type { Stage } from '../stage.ts';
 
-/** It is on nobody's screen, and means nothing to anyone's composer. */
+/** The key whose echo is timed. No contender shows this character or treats it specially. */
 export const KEY = '^';
-/** Some throw away what is typed while they start. */
+/** Some contenders discard keys that are typed while they start, so the key is typed again at this interval. */
 const RETYPE_MS = 50;
 
 export type Link = Pick<FaultProxy, 'url' | 'bytes' | 'delay' | 'reset'>;
 
 export interface SetUp {
   readonly model: PacedModel;
-  /** The length of the conversation that its window opens. */
+  /** The number of messages in the conversation that the window opens. */
   readonly messages: number;
 }
 
 export interface Contender<Set extends Rig = Rig> extends Entrant {
-  /** There is a network between its window and its agent. */
+  /** Whether there is a network between the window and the agent. */
   readonly remote: boolean;
-  /** One process is both window and engine, or the window is only a terminal. */
+  /** Whether the agent has no separate window process: it draws for itself, even if ssh or mosh carries the output. */
   readonly whole?: boolean;
   set(stage: Stage, setUp: SetUp): Promise<Set>;
 }
 
-/** A contender that is set up, with whatever serves its windows running. */
+/** A contender that is ready to open windows, with any server that it needs already running. */
 export interface Rig {
   readonly device: Machine;
   readonly command: Argv;
-  /** What an empty conversation shows once there is a composer. */
+  /** Text that an empty conversation shows once it accepts input. */
   readonly composer: string;
   readonly link?: Link;
-  /** The processes that work for the window and are not its children. */
+  /** Returns the pids of the server processes, which work for the window but are not its children. */
   engine(): Promise<readonly number[]>;
-  /** Waits for what a window goes on to do after it is first usable. */
+  /** Waits for work that a window continues after it first becomes usable. */
   settle?(pane: Pane): Promise<unknown>;
-  /** The keys that close a window, where it matters to the next one that this one was not killed. */
+  /** The keys that close a window cleanly, for contenders where killing a window would affect the next one. */
   readonly leave?: string;
 }
 
-/** A link that is not there would carry no bytes and suffer no fault, which would pass for a good figure. */
+/** Throws if there is no proxy. A missing one would count no bytes and cause no fault, which would look like a win. */
 export function present<T extends Link>(link: T | undefined): T {
   if (!link) throw new Error('It has no such link.');
   return link;
@@ -53,7 +53,7 @@ export function present<T extends Link>(link: T | undefined): T {
 
 export interface Opened {
   readonly pane: Pane;
-  /** From launch until it showed the last message, and until it had echoed a key as well. */
+  /** Milliseconds from launch until the last message was shown, and until a key had been echoed as well. */
   readonly shownMs: number;
   readonly usableMs: number;
   close(): Promise<void>;

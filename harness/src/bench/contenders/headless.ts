@@ -1,4 +1,4 @@
-// belay's real client and view model, with no terminal.
+// A belay window with the real client and view model, but no terminal.
 import { EngineLink, MemoryShelf, type Reach, type Target, ViewModel } from '@belay/client';
 import { newId } from '@belay/conversation';
 import { Home } from '@belay/home';
@@ -13,7 +13,7 @@ import { Arrivals } from './room.ts';
 export class Headless {
   readonly #model: ViewModel;
   #arrivals: Arrivals | undefined;
-  /** The blocks up to this one were there before the reply. */
+  /** The id of the last block before the expected reply. */
   #before = 0;
 
   static async open(stage: Stage, transport: Transport, target: Target): Promise<Headless> {
@@ -46,7 +46,10 @@ export class Headless {
   }
 }
 
-/** Joins like any window and takes all that it is sent, but keeps no replica: one thread cannot keep a thousand. */
+/**
+ * Opens a window that joins and reads everything it is sent, but keeps no replica, because one thread cannot maintain a
+ * thousand replicas.
+ */
 export function openBystander(stage: Stage, transport: Transport, dir: string): Promise<void> {
   return new Promise((resolve, reject) => {
     async function follow(stream: Stream<WindowMessage>): Promise<void> {
@@ -70,7 +73,7 @@ export function openBystander(stage: Stage, transport: Transport, dir: string): 
   });
 }
 
-/** The oldest of builds, which replaces no engine. */
+/** Uses the oldest possible build, so that connecting never replaces the engine. */
 const reachBy = (transport: Transport): Reach => ({
   transport,
   clock: systemClock,

@@ -1,4 +1,4 @@
-// OpenCode, as a window attached to its server.
+// OpenCode as a contender, with its window attached to its server.
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
@@ -36,7 +36,7 @@ export const opencode: Contender = {
   },
 };
 
-/** Resolves with a data folder into which OpenCode has imported the common conversation. */
+/** Returns a data folder into which OpenCode has imported the conversation that every contender gets. */
 export function seedOpenCode(stage: Stage, messages: number): Promise<string> {
   const exported = JSON.stringify(exportOf(messages));
   return fill(cacheFolder(`opencode-${messages}`, [OPENCODE, exported]), async (draft) => {
@@ -55,7 +55,7 @@ function offline(stage: Stage, baseURL: string): Machine {
   });
 }
 
-/** In the shape of `opencode export`. */
+/** Builds the conversation in the format of `opencode export`. */
 function exportOf(messages: number): object {
   const began = Date.UTC(2026, 0, 1);
   const model = { providerID: 'bench', modelID: MODEL };

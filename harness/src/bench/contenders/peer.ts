@@ -1,4 +1,4 @@
-// What the peers have in common: a home of their own, and a server to start and stop.
+// Runs a peer (a competing tool) in a home folder of its own, as a command or as a server.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync } from 'node:fs';
@@ -11,7 +11,7 @@ import type { Stage } from '../stage.ts';
 
 export { put } from '../../ssh/hosts.ts';
 
-/** Throws unless the program is installed. Each wants `rg`, and would try to download it. */
+/** Throws unless the program is installed. `rg` is put on PATH because every peer would otherwise download it. */
 export function peerMachine(stage: Stage, program: string, env: Record<string, string> = {}): Machine {
   if (!existsSync(program)) throw new Error('It could not be installed.');
   const { rgPath } = createRequire(import.meta.url)('@vscode/ripgrep');
@@ -32,7 +32,7 @@ export async function runOn({ workspace, env }: Machine, [program, ...args]: Arg
   return (await running).stdout;
 }
 
-/** Resolves once it has printed where it listens. */
+/** Resolves once the server has printed its address. */
 export async function serveOn(stage: Stage, machine: Machine, argv: Argv): Promise<{ url: string; pid: number }> {
   const [program, ...args] = argv;
   const command = new Command(spawn(program, args, { cwd: machine.workspace, env: machine.env, detached: true }));

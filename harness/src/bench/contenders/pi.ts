@@ -1,4 +1,4 @@
-// pi, which has no remote mode: alone, and left running in tmux to be reached by ssh or mosh.
+// pi as a contender. It has no remote mode, so it runs standalone, or in tmux where ssh or mosh attaches to it.
 import { existsSync, globSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FaultProxy } from '../../fault-proxy.ts';
@@ -44,10 +44,10 @@ export const piOverMosh: Contender = {
     const udp = stage.own(await startUdpLink());
     const { attach, link: login, ...rig } = await inTmux(stage, setUp);
     const libraries = `LD_LIBRARY_PATH=${globSync(join(DEBIAN_PEERS, 'usr/lib/*-linux-*')).join(':')}`;
-    // mosh tells its client the server's port, and the link's has to go in its place.
+    // mosh passes the server's port to its client, so this wrapper substitutes the proxy's port.
     const viaLink = `[ "$1" = -c ] || set -- "$1" "$2" ${new URL(udp.url).port}`;
     const client = put(rig.device, 'client', `#!/bin/sh\n${viaLink}\n${libraries} exec ${MOSH}-client "$@"\n`);
-    // A server whose client was killed would otherwise wait for ever.
+    // Without the timeout, a server whose client was killed would wait for ever.
     const server = `env ${libraries} MOSH_SERVER_NETWORK_TMOUT=40 ${MOSH}-server`;
     const flags = [`--client=${client}`, `--server=${server}`, `--port=${udp.target}`];
     const delay = (roundTripMs: number): void => {
@@ -77,7 +77,7 @@ async function inTmux(stage: Stage, setUp: SetUp): Promise<Rig & { link: FaultPr
   const pid = Number(await runOn(far, [...tmux, ...start]));
   const link = await stage.allowLogin(far, device);
   stage.own({ close: async () => void (await runOn(far, [...tmux, 'kill-server'])) });
-  // The pane's own tmux takes the first C-b, and passes on the second.
+  // The outer tmux consumes the first C-b and passes on the second.
   return { ...rig, device, link, attach: [...tmux, 'attach'], engine: async () => [pid], leave: '\x02\x02d' };
 }
 

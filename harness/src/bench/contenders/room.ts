@@ -1,4 +1,5 @@
-// Many windows on one reply. They have no screens and live in the benchmark's process, where a thousand can fit.
+// The interface for comparisons that broadcast one reply to many windows. The windows are headless and run in the
+// benchmark's process, so that a thousand of them fit.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Entrant } from '../contest.ts';
 import { lengthAt, type Reply } from '../reply.ts';
@@ -9,14 +10,14 @@ const DEADLINE_MS = 120_000;
 
 export interface Gathering {
   readonly windows: number;
-  /** The windows connect through a link that counts bytes, which adds a hop. */
+  /** Whether the windows connect through a proxy that counts bytes, which adds a hop. */
   readonly metered?: boolean;
 }
 
 export interface Room {
   readonly relayPid: number;
   readonly link?: Link;
-  /** Resolves with the delay, from the model, of every token at every window. */
+  /** Streams the reply, and returns every token's delay from the model to every window. */
   play(reply: Reply): Promise<number[]>;
 }
 
@@ -24,9 +25,9 @@ export interface Host extends Entrant {
   gather(stage: Stage, gathering: Gathering): Promise<Room>;
 }
 
-/** When each token of one reply reached one window. */
+/** Records when each token of one reply reached one window. */
 export class Arrivals {
-  /** Resolves with each token's `performance.now()`. */
+  /** Resolves once the reply is complete, with the `performance.now()` at which each token arrived. */
   readonly whole: Promise<readonly number[]>;
   readonly #times: number[] = [];
   readonly #tokens: number;
@@ -39,7 +40,7 @@ export class Arrivals {
     });
   }
 
-  /** The reply's text is now this long. */
+  /** Records that the window now has this many characters of the reply. */
   grew(length: number): void {
     const now = performance.now();
     while (lengthAt(this.#times.length + 1) <= length) this.#times.push(now);
@@ -47,7 +48,7 @@ export class Arrivals {
   }
 }
 
-/** `sentAt` is read once the reply is whole everywhere. */
+/** `sentAt` is called only once every window has the whole reply. */
 export async function delaysOf(arrivals: readonly Arrivals[], sentAt: () => readonly number[]): Promise<number[]> {
   const late = sleep(DEADLINE_MS, undefined, { ref: false });
   const times = await Promise.race([Promise.all(arrivals.map(({ whole }) => whole)), late]);

@@ -1,4 +1,5 @@
-// y-partyserver on the same workerd: one client writes each token into a shared text, and the others read it.
+// y-partyserver in the broadcast comparisons, on the same workerd as belay's relay. One client writes each token into a
+// shared text, and the others read it.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, writeFileSync } from 'node:fs';
@@ -34,12 +35,12 @@ const config :Workerd.Config = (
   sockets = [(name = "http", address = "127.0.0.1:0", http = (), service = "party")],
 );`;
 
-/** The first two bytes of y-protocols' message for an update. Its length follows, seven bits to a byte. */
+/** The first two bytes of a y-protocols update message. The update's length follows as a varint. */
 const [SYNC, UPDATE] = [0, 2];
 
 /**
- * It is given every advantage. It stores nothing and does not hibernate, its clients send no awareness, and its sockets
- * are compressed where bytes are counted and not where CPU is.
+ * y-partyserver is given every advantage. It stores nothing and does not hibernate, its clients send no awareness
+ * messages, and its sockets are compressed when bytes are measured but not when CPU is.
  */
 export const yPartyServer: Host = {
   name: 'y-partyserver',
@@ -49,7 +50,7 @@ export const yPartyServer: Host = {
     const model = stage.own(await startPacedModel(TOKENS_PER_SECOND, () => reply.tokens));
     const { url, pid } = await startServer(stage);
     const link = metered ? stage.own(await startFaultProxy(url)) : undefined;
-    // The writer stands where belay's engine does, behind a link of its own.
+    // The writer plays the part of belay's engine, so it also connects through a proxy of its own.
     const writer = await connect(stage, stage.own(await startFaultProxy(url)).url);
     const readers = await Promise.all(Array.from({ length: windows }, () => connect(stage, link?.url ?? url, metered)));
     let turns = 0;
@@ -98,7 +99,7 @@ async function connect(stage: Stage, url: string, perMessageDeflate = false): Pr
     Y.applyUpdate(doc, message.subarray(lengthEnds + 1), socket);
   });
   doc.on('update', (update: Uint8Array, origin: unknown) => {
-    // One token's update is short enough for a length of one byte.
+    // One token's update is short enough for its length to fit in one byte.
     if (origin !== socket) socket.send(Uint8Array.of(SYNC, UPDATE, update.length, ...update));
   });
   await once(socket, 'open');

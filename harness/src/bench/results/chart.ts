@@ -1,17 +1,17 @@
-// The manual's chart: belay's figures as shares of the best peer's, each beside its target.
+// Draws the manual's chart, which shows each of belay's results as a ratio to the best peer, beside its target.
 import type { Contest } from '../contest.ts';
 import { judged } from './tables.ts';
 import { times } from './words.ts';
 
 const [WIDTH, LEFT, TOP, ROW, BAR] = [940, 480, 64, 30, 14];
-/** The width of the peer's figure, and how far past it a bar is drawn before it is cut short. */
+/** The width in pixels of a ratio of 1, and the largest ratio that is drawn before a bar is cut short. */
 const [PEER, MOST] = [220, 1.5];
 
 const LEGEND =
   "Solid is belay's best transport and runtime, and pale its worst. " +
   'The upright stroke is the target. Orange misses it.';
 
-/** It paints its own ground, since an image cannot see the theme of the page that shows it. */
+/** The chart paints its own background, because an image cannot see the theme of the page that shows it. */
 const STYLE = `
   svg { font: 13px system-ui, sans-serif; --ground: #fff; --ink: #1f2328; --met: #0969da; --missed: #bc4c00 }
   @media (prefers-color-scheme: dark) { svg { --ground: #0d1117; --ink: #e6edf3; --met: #58a6ff; --missed: #f0883e } }

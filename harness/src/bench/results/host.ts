@@ -1,4 +1,4 @@
-// What the figures were taken on.
+// Describes the hardware and software that the benchmark ran on.
 import { execFileSync } from 'node:child_process';
 import { availableParallelism, cpus, release, totalmem, type } from 'node:os';
 import type { Runtime } from '../../machine.ts';

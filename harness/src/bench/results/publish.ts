@@ -1,4 +1,4 @@
-// Writes results into the manual, between its markers, and leaves its prose alone.
+// Writes results into the manual, between its `<!-- bench NAME -->` markers, and leaves the rest of the text alone.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../cache.ts';
@@ -9,10 +9,10 @@ import { headlines, summaryOf, tablesOf } from './tables.ts';
 
 const PAGE = join(ROOT, 'docs', 'performance.md');
 const CHART = join(ROOT, 'docs', 'performance.svg');
-/** More than the benchmark causes by itself. */
+/** A load average above this is more than the benchmark causes by itself. */
 const BUSY_LOAD = 10;
 const SECTION = /<!-- bench (\S+) -->\n[\s\S]*?<!-- end -->/g;
-/** A scenario with no place on the page is given one here. */
+/** The marker before which a section is added for a scenario that does not have one yet. */
 const NEWCOMERS = '<!-- bench: new scenarios go here -->';
 
 /** `order` names every scenario. Those with no published result keep what the page has. Returns what it did. */

@@ -1,4 +1,4 @@
-// Lays out a result for the terminal.
+// Formats a scenario's result for the terminal.
 import type { Contest } from '../contest.ts';
 import type { Figure, Row } from '../scenario.ts';
 import { isContest, type Result } from './result.ts';
@@ -8,7 +8,7 @@ export function report({ scenario, about, seconds, load, rows }: Result): string
   return [`\n${scenario}: ${about} (${seconds} s, load ${load})`, ...rows.flatMap(linesOf)].join('\n');
 }
 
-/** What each window that failed was showing. */
+/** Returns the full error of each contender that failed, including what its window was showing. */
 export function evidence({ rows }: Result): string[] {
   const failed = rows.filter(isContest).flatMap(({ standings }) => standings.filter(({ failure }) => failure));
   return [...new Set(failed.map(({ name, failure }) => `${name}: ${failure}`))];

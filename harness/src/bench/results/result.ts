@@ -1,4 +1,4 @@
-// What one run of a scenario found, as it is kept: one JSON file for each scenario and runtime.
+// Saves and loads results, with one JSON file for each scenario and runtime.
 import { globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Runtime } from '../../machine.ts';
@@ -9,17 +9,17 @@ import type { Figure, Row } from '../scenario.ts';
 export interface Result {
   readonly scenario: string;
   readonly about: string;
-  /** Absent when it measures both. */
+  /** Absent if the scenario measures both runtimes. */
   readonly runtime?: Runtime;
   readonly host: string;
   readonly seed: number;
   readonly seconds: number;
-  /** The machine's load average as it ended, the benchmark's own included. */
+  /** The load average when the scenario ended, which includes the benchmark's own load. */
   readonly load: number;
   readonly rows: readonly Row[];
 }
 
-/** The manual is drawn from `published`, so that a casual run cannot find its way in. */
+/** The manual uses only `published`, so that a casual run cannot change it. */
 export type Shelf = 'latest' | 'published';
 
 export function keep(shelf: Shelf, result: Result): void {

@@ -1,4 +1,4 @@
-// Results as the manual's Markdown tables.
+// Formats results as the manual's Markdown tables.
 import { RUNTIMES } from '../../machine.ts';
 import type { Contest, Standing } from '../contest.ts';
 import { median } from '../scenario.ts';
@@ -6,14 +6,14 @@ import { RUNTIME_NAMES } from './host.ts';
 import { isContest, isFigure, type Result } from './result.ts';
 import { figureOf, round, spread, times, verdict } from './words.ts';
 
-/** One scenario's results, which are one for each runtime or one for both. */
+/** Formats one scenario's results. There is one result for each runtime, or a single one for both. */
 export function tablesOf(results: readonly Result[]): string {
   const rows = results.flatMap((result) => result.rows);
   const remarks = new Set(rows.filter((row) => typeof row === 'string'));
   return [...rows.filter(isContest).map(contestTable), ...figureTable(results), ...remarks].join('\n\n');
 }
 
-/** The contests that have a target against a peer. */
+/** Returns the comparisons whose target is a ratio to a peer. */
 export const headlines = (results: readonly Result[]): Contest[] =>
   results
     .filter(({ runtime }) => runtime !== 'deno')

@@ -1,4 +1,4 @@
-// Figures in words, the same on the terminal, in the manual and on the chart.
+// Formats numbers in the same way for the terminal, the manual and the chart.
 import type { Standing } from '../contest.ts';
 import { median } from '../scenario.ts';
 
@@ -10,7 +10,7 @@ export function round(value: number): string {
 
 export const times = (ratio: number): string => `${ratio.toFixed(ratio < 10 ? 2 : 0)}x`;
 
-/** A median, with its range. */
+/** Formats the median, followed by the range if there are several samples. */
 export function spread(samples: readonly number[]): string {
   const middle = round(median(samples));
   return samples.length > 1 ? `${middle} (${round(Math.min(...samples))}-${round(Math.max(...samples))})` : middle;
@@ -22,6 +22,6 @@ export function verdict({ ratio, met }: Pick<Standing, 'ratio' | 'met'>): string
     .join(', ');
 }
 
-/** A failure's first line says what happened, and the rest is evidence. */
+/** For a failure, only the first line of the error is shown. The rest is the screen. */
 export const figureOf = ({ samples, failure }: Standing): string =>
   failure === undefined ? spread(samples) : `no figure: ${failure.split('\n')[0]}`;

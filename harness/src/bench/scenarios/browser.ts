@@ -1,4 +1,4 @@
-// The page is small, opens at once at any length, and scrolls back without growing.
+// Measures the browser page: its size, how fast it opens a long conversation, and whether scrolling back makes it grow.
 import { gzipSync } from 'node:zlib';
 import { invitationLink } from '@belay/relay/ends';
 import type { Page } from 'playwright-core';
@@ -47,7 +47,7 @@ export const browser: Scenario = {
   },
 };
 
-/** From the start of the navigation to the end of the first frame that has the last message. */
+/** Times a return visit, from the start of the navigation to the end of the first frame with the last message. */
 async function timeReturn(tab: Tab): Promise<number> {
   await tab.connected();
   const address = tab.page.url();
@@ -66,7 +66,7 @@ async function timeReturn(tab: Tab): Promise<number> {
   return ms;
 }
 
-/** The number of elements in the page after each batch of earlier messages has come. */
+/** Scrolls back, and returns the number of elements in the page after each batch of earlier messages has loaded. */
 function scrollBack(page: Page): Promise<number[]> {
   return page.getByRole('log').evaluate(async (log, steps) => {
     const counts: number[] = [];

@@ -1,4 +1,4 @@
-// What a turn waits for its checkpoint, and for the record of each command, in a large repository.
+// Measures how long a turn waits for its checkpoint, and for the snapshots around each command, in a large repository.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -39,7 +39,7 @@ export const checkpoints: Scenario = {
         throw new Error(`No checkpoint: ${JSON.stringify(events)}`);
       for (const name of id > 0 && id <= RUNS ? COMMANDS : []) {
         await subject.afterChange(turn);
-        // As a model's reply would, this lets the times of earlier changes settle.
+        // This pause stands for a model's reply, and lets the timestamps of earlier changes age.
         await setTimeout(50);
         const started = performance.now();
         await subject.beforeChange(turn);
@@ -66,7 +66,7 @@ async function makeRepository(workspace: string): Promise<void> {
     }
   }
   writeFileSync(join(workspace, '.gitignore'), 'node_modules\n*.log\n');
-  // Git reads a file again and again if its index was written in the same second.
+  // Git rereads a file every time if the index was written in the same second as the file.
   await setTimeout(1000);
   execFileSync('git', ['init', '--quiet'], { cwd: workspace });
   execFileSync('git', ['-c', 'core.bigFileThreshold=1', 'add', '.'], { cwd: workspace });

@@ -1,4 +1,4 @@
-// Every command that has no scenario of its own, on a new machine and on a well-used one.
+// Times every command that has no scenario of its own, on a machine with little data and on one with a lot.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Machine, RunOptions } from '../../machine.ts';
@@ -10,11 +10,11 @@ import type { Pair, Stage } from '../stage.ts';
 import { timeMcpWrap } from './mcp-wrap.ts';
 
 const RUNS = 3;
-/** A command that takes longer than this is run only twice. Its first run may have had no bytecode cache. */
+/** A command that takes longer than this is run only twice, because its first run may have had a cold cache. */
 const SLOW_MS = 1_000;
 const SIZES = { small: SHORT, large: LONGEST };
 
-/** Resolves with the milliseconds that count. */
+/** Runs one command, and returns its time in milliseconds. */
 type Job = () => Promise<number>;
 
 export const commands: Scenario = {
@@ -37,7 +37,7 @@ export const commands: Scenario = {
   },
 };
 
-/** In an order that can be gone through again and again. */
+/** Returns the jobs in an order that leaves the machine ready for the next run. */
 async function jobsOn(stage: Stage, messages: number): Promise<Record<string, Job>> {
   const model = stage.own(await startPacedModel(1, () => ['Noted.']));
   const pair = await stage.pair({ model, messages });
@@ -78,7 +78,7 @@ async function jobsOn(stage: Stage, messages: number): Promise<Record<string, Jo
   };
 }
 
-/** These read no conversation. */
+/** Returns the jobs whose time does not depend on the size of a conversation. */
 async function fixedJobs(
   stage: Stage,
   { far, near, name, links }: Pair,

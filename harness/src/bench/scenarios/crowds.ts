@@ -1,4 +1,4 @@
-// One engine under many windows, and under many conversations.
+// Measures one engine under load from many windows, and from many conversations.
 import { Headless, localTo, openBystander } from '../contenders/headless.ts';
 import { delaysOf } from '../contenders/room.ts';
 import { startPacedModel } from '../paced-model.ts';
@@ -7,7 +7,7 @@ import { type Figure, percentile, type Row, Samples, type Scenario, under } from
 import { cpuMs, memoryMiB } from '../usage.ts';
 
 const WINDOWS = 1_000;
-/** The last to come, and so the last to be served, are whole clients. Delay is measured at them. */
+/** The last windows to join, which are also served last, are full clients. Token delay is measured at them. */
 const WITNESSES = 10;
 const ARRIVING_ABREAST = 30;
 const WINDOWS_TOKENS = 400;

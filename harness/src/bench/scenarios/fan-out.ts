@@ -1,4 +1,4 @@
-// What watchers cost the relay, and how long a token takes to reach them.
+// Measures the relay's CPU time with many windows, and how long a token takes to reach them.
 import { belayRoom } from '../contenders/belay-room.ts';
 import { yPartyServer } from '../contenders/y-partyserver.ts';
 import type { Measure } from '../contest.ts';
@@ -11,7 +11,7 @@ const CPU: Measure = { name: 'Relay CPU for each token, 100 windows', unit: 'ms'
 const CROWDED: Measure = { name: 'Token delay at the 99th percentile, 100 windows', unit: 'ms', goal: { under: 100 } };
 const TYPICAL: Measure = { name: 'Token delay at the median, two windows', unit: 'ms' };
 const WORST: Measure = { name: 'Token delay at the 99th percentile, two windows', unit: 'ms' };
-/** Delay needs no more than this, and the time is better spent elsewhere. */
+/** This many tokens are enough to measure delay. */
 const SHORT_REPLY = 400;
 
 export const fanOut: Scenario = {

@@ -1,4 +1,4 @@
-// A distant engine opens in few round trips, and typing waits for none.
+// Measures opening a conversation and typing in it when the engine is a 200 ms round trip away.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { REMOTE_PEERS } from '../contenders/all.ts';
 import { belay } from '../contenders/belay.ts';
@@ -11,7 +11,7 @@ import type { Row, Scenario } from '../scenario.ts';
 import { sight } from '../sight.ts';
 
 const ROUND_TRIP_MS = 200;
-/** mosh echoes by itself only after it has seen the far end do so. */
+/** mosh starts to echo keys locally only after it has seen the server echo some. */
 const WARM_UP_KEYS = 4;
 const BETWEEN_KEYS_MS = 25;
 
@@ -57,7 +57,7 @@ export const far: Scenario = {
         return async () => {
           if (who.ours) forgetReplicas(set.device);
           const first = await time();
-          // No peer keeps a replica, so one launch stands for both.
+          // No peer keeps a replica, so one launch counts for both measures.
           return [first, who.ours ? await time() : first];
         };
       },
@@ -81,7 +81,7 @@ export const far: Scenario = {
     });
 
     const race = new Race(stage);
-    // A launch is mostly waiting here, so two go at once.
+    // A launch mostly waits for the network here, so two run at once.
     await race.run(cases.map(launching), { runs: 5, enoughMs: 6_000, abreast: 2 });
     await race.run(cases.map(typing), { runs: 21 });
     return race.results([REPLICA, NO_REPLICA, ECHO]);

@@ -1,4 +1,4 @@
-// `@` keeps up with typing in a very large repository, and /search and /fork with a very long conversation.
+// Measures `@` completion in a very large repository, and /search and /fork in a very long conversation.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -11,7 +11,7 @@ import { memoryMiB } from '../usage.ts';
 const [PACKAGES, FOLDERS, FILES] = [100, 20, 50];
 const RUNS = 5;
 const CLEAR = '\x15';
-/** Between mentions, as when a sentence is typed. The engine then lists the workspace afresh. */
+/** A pause between two `@` paths, as when typing a sentence. After it the engine lists the workspace again. */
 const PAUSE_MS = 2_000;
 const LIMITS: Readonly<Record<string, number>> = { ms: 1_000, MiB: 150 };
 

@@ -1,4 +1,4 @@
-// A tool that prints a gigabyte costs the engine little memory, and the window goes on taking keys.
+// Measures memory and key echo while a tool prints a gigabyte.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startModel } from '../../model.ts';
 import { type Figure, type Row, Samples, type Scenario, under } from '../scenario.ts';
@@ -8,7 +8,7 @@ import { memoryMiB } from '../usage.ts';
 const LIMIT_MIB = 150;
 const ECHO_LIMIT_MS = 100;
 const KEY_EVERY_MS = 100;
-/** A card takes an answer only once it has been up for a second. */
+/** A question accepts an answer only after it has been shown for a second. */
 const CARD_MS = 1_200;
 const COMMAND = "yes 'a line of a build log, which goes on for about as long as those do' | head -c 1000000000";
 const ENDING = 'That was a lot.';

@@ -1,4 +1,4 @@
-// A very large folder shows its first page within a second.
+// Measures how long the browse page takes to show the first page of a very large folder.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startBrowser } from '../../browser.ts';

@@ -1,4 +1,4 @@
-// What the guard adds to a call, and what it takes to verify a long log.
+// Measures the time that the guard adds to a tool call, and the cost of verifying a long log of receipts.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
@@ -34,7 +34,7 @@ export const guard: Scenario = {
   },
 };
 
-/** In this process, and so on Node, whatever the runtime. */
+/** The guard runs in this process, so it is measured on Node regardless of `--runtime`. */
 async function decide(home: Home, workspace: string): Promise<Figure[]> {
   writeFileSync(home.policy, presetText('unattended') ?? '');
   const subject = openGuard(home);
@@ -60,7 +60,7 @@ async function decide(home: Home, workspace: string): Promise<Figure[]> {
   return figures;
 }
 
-/** Copies of the last receipt, in one transaction. */
+/** Fills the log with copies of the last receipt, in one transaction. */
 function fill(home: Home): void {
   const db = new Database(home.guardStore, GUARD_MIGRATIONS);
   const log = new Log(db, headFile(home.receiptHead), () => machineSigner(home.root));
@@ -83,7 +83,7 @@ async function replay(machine: Machine): Promise<Row[]> {
   let [peak, end] = [0, ''];
   child.stdout.setEncoding('utf8').on('data', (text: string) => {
     end = (end + text).slice(-100);
-    // The last of its output may be read after it has gone.
+    // The last of the output may arrive after the process has exited.
     if (child.exitCode === null) peak = memoryMiB(Number(child.pid)).peak || peak;
   });
   await once(child, 'close');

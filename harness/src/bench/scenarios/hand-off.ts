@@ -1,4 +1,4 @@
-// Taking the keyboard costs one round trip.
+// Checks that taking the keyboard from another window costs one round trip.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Row, Samples, type Scenario, under } from '../scenario.ts';
 import { AT_REST, sight } from '../sight.ts';
@@ -27,7 +27,7 @@ export const handOff: Scenario = {
       samples.add('until the other window is watching', 'ms', given - began);
       [watcher, holder] = [holder, watcher];
     }
-    // Half way to a second round trip.
+    // The limit is halfway between one round trip and two.
     return samples.figures().map((figure) => under(1.5 * ROUND_TRIP_MS, figure));
   },
 };

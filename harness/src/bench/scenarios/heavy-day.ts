@@ -1,4 +1,4 @@
-// What a heavy day takes of Cloudflare's free plan, worked out from the messages that a relay really gets.
+// Estimates how much of Cloudflare's free plan a heavy day uses, by counting the messages that a real relay receives.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Screen } from '../../screen.ts';
 import { startTap } from '../../tap.ts';
@@ -13,7 +13,7 @@ const FREE = { requests: 100_000, gbSeconds: 13_000 };
 const MESSAGES_PER_REQUEST = 20;
 const OBJECT_GB = 0.128;
 const AWAKE_AFTER_S = 10;
-/** A slow model costs more, because updates go by the clock. */
+/** Tokens a second. A slow model costs more messages, because updates are sent at a fixed rate. */
 const PACES = [200, 50];
 const STREAM_S = 10;
 const KEY_MS = 200;
@@ -36,7 +36,7 @@ async function measure(stage: Stage, pace: number): Promise<Figure[]> {
   const tap = stage.own(await startTap((await stage.relay()).url));
   const { window } = await stage.pair({ model, through: tap });
 
-  /** Pings are left out: the runtime answers them for nothing. */
+  /** Pings are not counted, because Cloudflare answers them free of charge. */
   async function count(job: () => Promise<unknown>): Promise<number> {
     tap.clear();
     await job();

@@ -1,4 +1,4 @@
-// A question that waits costs the relay nothing.
+// Checks that a waiting question does not wake the relay.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startModel } from '../../model.ts';
 import { startTap } from '../../tap.ts';
@@ -7,7 +7,7 @@ import { AT_REST, sight } from '../sight.ts';
 import { cpuMs } from '../usage.ts';
 
 const IDLE_MS = 60_000;
-/** For the acknowledgements of the question itself. */
+/** Time for the question's own acknowledgements to finish. */
 const SETTLE_MS = 2_000;
 
 export const idle: Scenario = {
@@ -36,7 +36,7 @@ export const idle: Scenario = {
     samples.add('CPU of the engine', 'ms', cpuMs(enginePid) - before.engine);
     samples.add('CPU of the window', 'ms', cpuMs(screen.pid) - before.window);
 
-    // The room is built again only if it had really gone to sleep.
+    // The count of wakes rises only if the Durable Object had really hibernated.
     const asleep = relay.wakes;
     screen.type('y');
     await sight(screen, 'It ran.');

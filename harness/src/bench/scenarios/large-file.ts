@@ -1,4 +1,4 @@
-// A file of the largest size costs little memory anywhere, and chat overtakes it.
+// Measures the memory that a file of the maximum size costs each process, and whether chat stays responsive meanwhile.
 import { truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -52,7 +52,7 @@ async function measure(stage: Stage, way: 'up' | 'down'): Promise<Row[]> {
   if (way === 'up') await screen.send('here it is');
   for (await sleep(PAUSE_MS); !over(); await sleep(PAUSE_MS)) {
     if (performance.now() - began > DEADLINE_MS) throw new Error(`The file did not arrive:\n${screen.text}`);
-    // A device's messages keep their order, so behind an attachment there can be no turn.
+    // A device's messages run in order, so no turn can start behind an attachment. A key press is timed instead.
     if (way === 'down') samples.add('a turn, beside the file', 'ms', await turn(screen, turns++));
     else samples.add('a key, to a watcher over there, beside the file', 'ms', await key(screen, watcher, turns++));
   }
@@ -66,7 +66,7 @@ async function measure(stage: Stage, way: 'up' | 'down'): Promise<Row[]> {
   });
 }
 
-/** From Enter to the reply on screen. */
+/** Times a turn, from Enter until the reply is on screen. */
 async function turn(screen: Screen, number: number): Promise<number> {
   screen.type(`turn ${number}`);
   await sight(screen, `› turn ${number}`);

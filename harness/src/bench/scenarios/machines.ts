@@ -1,4 +1,4 @@
-// One relay under a thousand machines. Each is the real uplink and handshake, in front of an echo.
+// Measures one relay with a thousand machines. Each uses the real uplink and handshake, with an echo as its engine.
 import { generateKeys } from '@belay/secure';
 import { type Devices, pair, relayTransport, serveRelay, type Uplink } from '@belay/transports/relay';
 import { type Pipe, systemClock } from '@belay/wire';

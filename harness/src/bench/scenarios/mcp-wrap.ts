@@ -1,4 +1,4 @@
-// What `belay mcp wrap` costs another agent, beside the same server with no guard. It is part of `commands`.
+// Measures `belay mcp wrap` against the same MCP server without it. This is part of the `commands` scenario.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { presetText } from '@belay/guard/policy';
@@ -10,7 +10,7 @@ import type { Machine } from '../../machine.ts';
 import { type Figure, Samples } from '../scenario.ts';
 import type { Stage } from '../stage.ts';
 
-/** All the runs together stay within the preset's 600 calls an hour. */
+/** The calls of all runs together must stay within the preset's limit of 600 an hour. */
 const CALLS = 150;
 
 export async function timeMcpWrap(stage: Stage, runs: number): Promise<Figure[]> {
@@ -19,7 +19,7 @@ export async function timeMcpWrap(stage: Stage, runs: number): Promise<Figure[]>
   writeFileSync(join(machine.belayHome, 'policy.yaml'), presetText('unattended') ?? '');
   const guarded = machine.argv(['mcp', 'wrap', '--', ...EVERYTHING]);
   const samples = new Samples();
-  // Run 0 fills the bytecode cache, and makes the guard's store and key.
+  // Run 0 is a warm-up, which fills the compile cache and creates the guard's database and key.
   for (let run = 0; run <= runs; run++) {
     const bare = await launch(stage, machine, EVERYTHING);
     const wrapped = await launch(stage, machine, guarded);
@@ -51,7 +51,7 @@ async function launch(
   return { client, ms: performance.now() - began };
 }
 
-/** Resolves with the milliseconds that it took. A denial is quick too, so the answer is checked. */
+/** Times one call. The answer is checked because a denial would be fast too. */
 async function echo(client: Client): Promise<number> {
   const began = performance.now();
   const answer = textOf(await client.callTool({ name: 'echo', arguments: { message: 'rope' } }));

@@ -1,4 +1,4 @@
-// Memory is bounded in every process, whatever the conversation's length.
+// Checks that the memory of every process is bounded, regardless of the conversation's length.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { RUNTIMES, type Runtime } from '../../machine.ts';

@@ -1,4 +1,4 @@
-// What a note costs beside the login that carries it, and whether a full inbox costs more than a new one.
+// Compares sending a note with a bare ssh login, and listing a full inbox with listing a small one.
 import { execFile } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
@@ -12,7 +12,7 @@ import { type Figure, median, type Row, Samples, type Scenario } from '../scenar
 const RUNS = 9;
 const OVER_LOGIN_MS = 300;
 const SIZES = [100, 100_000];
-/** What two runs of the same command can differ by. */
+/** The ratio by which two runs of the same command can differ. */
 const NOISE = 1.1;
 const TEXT = 'Run the upload tests on Linux, and reply with what fails.\n'.repeat(16);
 
@@ -47,7 +47,7 @@ export const noteInbox: Scenario = {
   },
 };
 
-/** Run 0 starts the engine and fills the bytecode cache. */
+/** Times the jobs in turn. Run 0 is a warm-up, which starts the engine and fills the compile cache. */
 async function timeInTurn(jobs: Record<string, () => Promise<unknown>>): Promise<[Figure, Figure]> {
   const samples = new Samples();
   for (let run = 0; run <= RUNS; run++) {
@@ -64,7 +64,7 @@ function within(limit: number, wanted: string, figure: Figure): Figure {
   return { ...figure, target: { wanted, met: median(figure.samples) <= limit } };
 }
 
-/** One note is delivered, and the rest are copies of its row: a sync for each would take minutes. */
+/** Delivers one note and copies its row, because syncing each note to disk would take minutes. */
 function fillInbox({ belayHome }: Machine, size: number): void {
   const store = new NoteStore(new Home({ BELAY_HOME: belayHome }).prepare());
   const note = { id: crypto.randomUUID(), label: 'laptop', written: Date.now(), data: Buffer.from(TEXT) };

@@ -1,4 +1,4 @@
-// Opening is quick and small, and costs the same at any length.
+// Measures the time and memory that opening a conversation takes, and whether they depend on its length.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BELAYS, PEERS } from '../contenders/all.ts';
 import { belay } from '../contenders/belay.ts';
@@ -12,7 +12,7 @@ import type { Stage } from '../stage.ts';
 import { memoryMiB, total } from '../usage.ts';
 
 const FLAT = 1.1;
-/** For whatever a window goes on loading once it is usable. */
+/** Time for a window to finish whatever it keeps loading after it becomes usable. */
 const SETTLE_MS = 1_500;
 
 const launch = (of: string): Measure => ({ name: `Launch to last message and key echo, ${of}`, unit: 'ms' });
@@ -61,7 +61,7 @@ export const open: Scenario = {
       ],
       { runs: 7, enoughMs: 2_500 },
     );
-    // Through ssh or mosh, pi only costs more than it does alone.
+    // The memory of pi through ssh or mosh is not measured, because it can only be more than pi alone.
     const weighed = long.filter(({ who }) => !(who.whole && who.remote));
     await race.run(
       [
@@ -83,7 +83,7 @@ function timing(stage: Stage, each: Case, measure: Measure, before?: (rig: Rig) 
     await window.close();
     return [window.usableMs];
   }
-  // The first launch fills replicas, indexes and bytecode caches.
+  // The first launch is a warm-up, which fills replicas, indexes and compile caches.
   return { who: each.who, measures: [measure], prepare: () => sample().then(() => sample) };
 }
 

@@ -1,4 +1,4 @@
-// A window is current again soon after a long silence, which nothing announces the start or the end of.
+// Measures how soon a window catches up after a long outage that starts and ends without warning.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FaultProxy } from '../../fault-proxy.ts';
 import { REMOTE_PEERS } from '../contenders/all.ts';
@@ -12,7 +12,7 @@ import type { Row, Scenario } from '../scenario.ts';
 
 const OUTAGE_MS = 20_000;
 const DEADLINE_MS = 15_000;
-/** All run side by side, so each streams slowly, and they recover at different moments. */
+/** All contenders run at once, so each streams slowly, and their outages are staggered. */
 const TOKENS_PER_SECOND = 10;
 const STAGGER_MS = 350;
 
@@ -23,7 +23,7 @@ const DROPPED: Measure = {
 };
 const OTHERS: Measure = { name: 'Current again after other 20 s outages', unit: 'ms', goal: { under: 1_000 } };
 
-/** Begins an outage, and returns what ends it. */
+/** Starts an outage, and returns a function that ends it. */
 type Cut<Set> = (rig: Set) => () => void;
 
 export const outage: Scenario = {

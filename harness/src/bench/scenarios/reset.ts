@@ -1,4 +1,4 @@
-// Text moves again at once when a connection is reset.
+// Measures how soon streaming resumes after a connection is reset.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { REMOTE_PEERS } from '../contenders/all.ts';
 import { belay } from '../contenders/belay.ts';
@@ -10,9 +10,9 @@ import { TOKENS_PER_SECOND } from '../reply.ts';
 import type { Row, Scenario } from '../scenario.ts';
 
 const DEADLINE_MS = 10_000;
-/** With the end of a turn and the start of the next, this outlasts the second in which a link counts as flapping. */
+/** With the gap between turns, this exceeds the one second in which a second reset would count as flapping. */
 const SETTLE_MS = 500;
-/** So that the resets fall all over the time between anyone's updates. */
+/** Each run waits this much longer, so that the resets land at different points between a contender's updates. */
 const PHASE_STEP_MS = 30;
 
 const WINDOW: Measure = {

@@ -1,4 +1,4 @@
-// Opening over ssh costs little more than ssh's own login.
+// Compares opening a conversation over ssh with a bare ssh login.
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { forgetReplicas, LAST_WORDS, SHORT } from '../histories.ts';

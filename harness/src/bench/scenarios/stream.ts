@@ -1,4 +1,4 @@
-// What a streamed reply costs: on the wire, in CPU and on the terminal.
+// Measures what a streamed reply costs in network bytes, CPU time and terminal output.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BELAYS, PEERS } from '../contenders/all.ts';
 import { type Contender, type Link, openWindow, present } from '../contenders/contender.ts';
@@ -12,7 +12,7 @@ import { sight } from '../sight.ts';
 import type { Stage } from '../stage.ts';
 import { cpuMs, total } from '../usage.ts';
 
-/** For the end of the turn to be stored and drawn. */
+/** Time for the end of the turn to be stored and drawn. */
 const SETTLE_MS = 400;
 
 const WIRE: Measure = { name: 'Bytes on the wire for each token', unit: 'bytes', goal: { ratio: 0.5 } };
@@ -24,7 +24,7 @@ export const stream: Scenario = {
   bothRuntimes: true,
   async run(stage): Promise<Row[]> {
     const race = new Race(stage);
-    // Each needs only a part of a core. belay and the peers alternate, so that all have the same kind of company.
+    // Each needs only part of a core, so several run at once. belay and the peers alternate to share the load evenly.
     const mixed = BELAYS.flatMap((ours, index) => [ours, ...PEERS.slice(index, index + 1)]);
     await race.run([...mixed.map((who) => streaming(stage, who)), syncing(stage)], { runs: 3, abreast: 7 });
     return race.results([WIRE, CPU, TERMINAL]);
@@ -37,7 +37,7 @@ function onWire(link: Link | undefined): number {
 }
 
 function streaming(stage: Stage, who: Contender): Trial {
-  // Through ssh or mosh, pi only costs more CPU than it does alone, and what draws is no longer the agent.
+  // For pi through ssh or mosh, only bytes are measured: it can only use more CPU than pi alone, and tmux draws.
   const measures = [...(who.remote ? [WIRE] : []), ...(who.remote && who.whole ? [] : [CPU, TERMINAL])];
   return {
     who,

@@ -1,4 +1,4 @@
-// Over ssh a file moves at no less than half of scp's speed on the same link, with the relay's speed beside it.
+// Compares file transfer over ssh and the relay with scp on the same connection. The target is half of scp's speed.
 import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { closeSync, fsyncSync, openSync, statSync, writeFileSync } from 'node:fs';
@@ -19,7 +19,7 @@ const LEAST_SHARE = 0.5;
 const WAYS = ['up', 'down'] as const;
 type Way = (typeof WAYS)[number];
 
-/** Makes a file that has never crossed, and returns what moves it and resolves with the milliseconds that took. */
+/** Creates a new file, and returns a function that transfers it and resolves with the time in milliseconds. */
 type Carrier = (way: Way, name: string) => () => Promise<number>;
 
 export const transfer: Scenario = {
@@ -57,7 +57,7 @@ async function measure(stage: Stage, roundTrip: number): Promise<Row[]> {
       const move = carrier(way, `${name}-${way}-${pass}.pdf`);
       return async (): Promise<void> => samples.add(`${way}, ${name}`, 'MB/s', FILE_BYTES / 1000 / (await move()));
     });
-    // With a delay each mostly waits, and one after another they would take over a minute.
+    // With a delay, each transfer mostly waits, and running them one after another would take over a minute.
     if (roundTrip > 0) await Promise.all(moves.map((move) => move()));
     else for (const move of moves) await move().then(() => promisify(execFile)('sync'));
   }
@@ -90,7 +90,7 @@ async function byScp(near: Machine, far: Machine): Promise<Carrier> {
   };
 }
 
-/** Up is from Enter to the message in the transcript, so it includes the copy that the device keeps for its outbox. */
+/** An upload is timed from Enter until the message is in the transcript, so it includes the copy to the outbox. */
 function byWindow(screen: Screen, near: Machine, far: Machine): Carrier {
   return (way, name) => {
     fill(join((way === 'up' ? near : far).workspace, name));
@@ -100,14 +100,14 @@ function byWindow(screen: Screen, near: Machine, far: Machine): Carrier {
       screen.type(typed);
       const began = await sight(screen, `› ${typed}`);
       screen.type('\r');
-      // Only then has what was said of the last file gone.
+      // The notice about the previous file stays on screen until the composer is cleared.
       await sight(screen, (visible) => !visible.includes(`› ${typed}`));
       return (await sight(screen, way === 'up' ? `▌ ${typed}` : 'Opened a read-only copy')) - began;
     };
   };
 }
 
-/** Synced, so that writing it out is no part of anyone's time. */
+/** Writes random data and syncs it, so that flushing the file is not part of any measured time. */
 function fill(path: string): void {
   const block = randomBytes(BLOCK_BYTES);
   const file = openSync(path, 'w');
