@@ -4,19 +4,23 @@ import { once } from 'node:events';
 import { readlinkSync } from 'node:fs';
 
 /** This variable names the original namespace, so that the second run can verify that it is in a different one. */
-const OUTSIDE = 'BELAY_BENCH_OUTSIDE';
+const ORIGINAL_NAMESPACE = 'BELAY_BENCH_OUTSIDE';
 const LOOPBACK_UP = 'ip link set lo up';
 
 const namespace = (): string => readlinkSync('/proc/self/ns/net');
 
-export const isRerun = (): boolean => process.env[OUTSIDE] !== undefined;
+export const isRerun = (): boolean => process.env[ORIGINAL_NAMESPACE] !== undefined;
 
 /** Runs this program again, if possible in a new namespace with only loopback, and returns its exit status. */
 export async function rerun(env: Readonly<Record<string, string>>): Promise<number> {
-  const can = spawnSync('unshare', ['--net', 'sh', '-c', `${LOOPBACK_UP} && nft add table ip trial`]).status === 0;
-  const inside = can ? ['unshare', '--net', 'sh', '-c', `${LOOPBACK_UP} && exec "$@"`, 'sh'] : [];
+  const canIsolate =
+    spawnSync('unshare', ['--net', 'sh', '-c', `${LOOPBACK_UP} && nft add table ip trial`]).status === 0;
+  const inside = canIsolate ? ['unshare', '--net', 'sh', '-c', `${LOOPBACK_UP} && exec "$@"`, 'sh'] : [];
   const [program = '', ...args] = [...inside, process.execPath, ...process.execArgv, ...process.argv.slice(1)];
-  const child = spawn(program, args, { env: { ...process.env, ...env, [OUTSIDE]: namespace() }, stdio: 'inherit' });
+  const child = spawn(program, args, {
+    env: { ...process.env, ...env, [ORIGINAL_NAMESPACE]: namespace() },
+    stdio: 'inherit',
+  });
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal));
   const [status] = await once(child, 'exit');
   return status ?? 1;
@@ -27,7 +31,7 @@ export class Firewall {
 
   /** Returns undefined outside the benchmark's own namespace, so that the host's rules are never changed. */
   static ofOwnNamespace(): Firewall | undefined {
-    const outside = process.env[OUTSIDE];
+    const outside = process.env[ORIGINAL_NAMESPACE];
     return outside?.startsWith('net:') && outside !== namespace() ? new Firewall() : undefined;
   }
 

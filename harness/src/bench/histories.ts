@@ -14,7 +14,7 @@ import { Prose } from './prose.ts';
 export const [SHORT, LONG, LONGEST] = [200, 5_000, 50_000] as const;
 export const LAST_WORDS = 'That was the last message.';
 /** The database with the longest conversation also has this many short ones. */
-const NEIGHBOURS = 1_000;
+const OTHER_CONVERSATIONS = 1_000;
 const MESSAGE_BYTES = 1024;
 /** The source files that determine how a conversation is stored. A change to one invalidates the cached databases. */
 const SOURCES = [
@@ -31,7 +31,7 @@ export interface Turn {
 export const describeLength = (messages: number): string => `${messages.toLocaleString('en')} messages`;
 
 /** Returns the same text for every contender. */
-export function turnsOf(messages: number): Turn[] {
+export function generateTurns(messages: number): Turn[] {
   const prose = new Prose(messages);
   return Array.from({ length: messages / 2 }, (_, turn) => ({
     asked: prose.markdown(MESSAGE_BYTES, 'What do you make of it?'),
@@ -50,7 +50,7 @@ export class Histories {
     return made;
   }
 
-  async give(machine: Machine, messages: number): Promise<void> {
+  async copyTo(machine: Machine, messages: number): Promise<void> {
     const { engineStore } = new Home({ BELAY_HOME: machine.belayHome }).prepare();
     copyFileSync(new Home({ BELAY_HOME: await this.seed(messages) }).engineStore, engineStore);
     const db = new Database(engineStore, MIGRATIONS);
@@ -70,7 +70,7 @@ async function makeStore(folder: string, messages: number): Promise<void> {
   const db = new Database(home.engineStore, MIGRATIONS);
   const store = new Store(db, systemClock);
   const guard = openGuard(home);
-  const conversations = [...Array(messages === LONGEST ? NEIGHBOURS : 0).fill(2), messages].map(turnsOf);
+  const conversations = [...Array(messages === LONGEST ? OTHER_CONVERSATIONS : 0).fill(2), messages].map(generateTurns);
   const engine = new Engine({
     store,
     home,
@@ -116,7 +116,7 @@ function instantAgent(turns: readonly Turn[]): Agent {
   };
 }
 
-export function forgetReplicas({ belayHome }: Machine): void {
+export function deleteReplicas({ belayHome }: Machine): void {
   const { deviceStore } = new Home({ BELAY_HOME: belayHome });
   for (const suffix of ['', '-wal', '-shm']) rmSync(deviceStore + suffix, { force: true });
 }

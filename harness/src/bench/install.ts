@@ -38,18 +38,18 @@ export async function installBelay(): Promise<string> {
 /** A peer that cannot be installed is reported in each comparison that it would have been part of. */
 export async function installPeers(): Promise<void> {
   const packages = Object.entries(PEER_PACKAGES).map(([name, version]) => `${name}@${version}`);
-  const complain = (error: Error): void => console.error(`Some peers could not be installed: ${error.message}`);
-  await fill(NPM_PEERS, (draft) => npmInstall(draft, packages)).catch(complain);
+  const warn = (error: Error): void => console.error(`Some peers could not be installed: ${error.message}`);
+  await fill(NPM_PEERS, (draft) => npmInstall(draft, packages)).catch(warn);
   await fill(DEBIAN_PEERS, (draft) => {
     run(draft, 'apt-get', 'download', '-qq', ...DEBIAN_PACKAGES);
     for (const archive of readdirSync(draft)) run(draft, 'dpkg-deb', '--extract', archive, '.');
-  }).catch(complain);
+  }).catch(warn);
 }
 
 export function npmInstall(folder: string, packages: readonly string[]): void {
   writeFileSync(join(folder, 'package.json'), '{ "private": true }\n');
-  const quietly = ['--prefer-offline', '--no-audit', '--no-fund', '--loglevel=error'];
-  run(folder, 'npm', 'install', '--prefix', folder, ...quietly, ...packages);
+  const quietFlags = ['--prefer-offline', '--no-audit', '--no-fund', '--loglevel=error'];
+  run(folder, 'npm', 'install', '--prefix', folder, ...quietFlags, ...packages);
 }
 
 function run(cwd: string, program: string, ...args: string[]): void {

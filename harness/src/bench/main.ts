@@ -1,22 +1,24 @@
 // The benchmark's command: `nx run harness:bench -- [SCENARIO]... [--peers]`.
+import { join } from 'node:path';
 import { messageOf } from '@belay/wire';
-import { type Choice, choose, type Scenarios, usage } from './choice.ts';
+import { parseArguments, type RunOptions, type Scenarios, usage } from './arguments.ts';
+import { ROOT } from './cache.ts';
 import { isRerun, rerun } from './firewall.ts';
 import { installBelay, installPeers } from './install.ts';
 import { publish } from './results/publish.ts';
-import { run } from './run.ts';
+import { loadResults } from './results/result.ts';
+import { runScenarios } from './run.ts';
 import { browser } from './scenarios/browser.ts';
 import { checkpoints } from './scenarios/checkpoints.ts';
 import { commands } from './scenarios/commands.ts';
-import { conversations, windows } from './scenarios/crowds.ts';
+import { conversations, windows } from './scenarios/engine-load.ts';
 import { fanOut } from './scenarios/fan-out.ts';
-import { far } from './scenarios/far.ts';
-import { finding } from './scenarios/finding.ts';
 import { flood } from './scenarios/flood.ts';
 import { folder } from './scenarios/folder.ts';
 import { guard } from './scenarios/guard.ts';
 import { handOff } from './scenarios/hand-off.ts';
 import { heavyDay } from './scenarios/heavy-day.ts';
+import { highLatency } from './scenarios/high-latency.ts';
 import { idle } from './scenarios/idle.ts';
 import { largeDownload, largeUpload } from './scenarios/large-file.ts';
 import { machines } from './scenarios/machines.ts';
@@ -25,17 +27,18 @@ import { noteInbox, noteSend } from './scenarios/notes.ts';
 import { open } from './scenarios/open.ts';
 import { outage } from './scenarios/outage.ts';
 import { reset } from './scenarios/reset.ts';
+import { search } from './scenarios/search.ts';
 import { ssh } from './scenarios/ssh.ts';
 import { stream } from './scenarios/stream.ts';
-import { distantTransfer, transfer } from './scenarios/transfer.ts';
+import { highLatencyTransfer, transfer } from './scenarios/transfer.ts';
 
 const SCENARIOS: Scenarios = {
   open,
-  far,
+  far: highLatency,
   ssh,
   stream,
   memory,
-  finding,
+  finding: search,
   flood,
   reset,
   outage,
@@ -48,7 +51,7 @@ const SCENARIOS: Scenarios = {
   attach: largeUpload,
   fetch: largeDownload,
   transfer,
-  'transfer-far': distantTransfer,
+  'transfer-far': highLatencyTransfer,
   folder,
   guard,
   'link-send': noteSend,
@@ -60,17 +63,17 @@ const SCENARIOS: Scenarios = {
 };
 
 async function main(): Promise<number> {
-  let choice: Choice;
+  let options: RunOptions;
   try {
-    choice = choose(SCENARIOS);
+    options = parseArguments(SCENARIOS);
   } catch (error) {
     console.error(`${messageOf(error)}\n\n${usage(SCENARIOS)}`);
     return 2;
   }
-  if (isRerun()) return run(choice);
-  if (choice.peers) await installPeers();
+  if (isRerun()) return runScenarios(options);
+  if (options.peers) await installPeers();
   const status = await rerun({ BELAY_BUNDLE: process.env.BELAY_BUNDLE ?? (await installBelay()) });
-  if (choice.publish) console.log(publish(Object.keys(SCENARIOS)));
+  if (options.publish) console.log(publish(join(ROOT, 'docs'), Object.keys(SCENARIOS), loadResults('published')));
   return status;
 }
 

@@ -31,8 +31,8 @@ export class Prose {
 
   #block(): string {
     const lines = (least: number, line: (index: number) => string): string =>
-      Array.from({ length: least + this.#below(4) }, (_, index) => line(index)).join('\n');
-    switch (this.#below(10)) {
+      Array.from({ length: least + this.#randomBelow(4) }, (_, index) => line(index)).join('\n');
+    switch (this.#randomBelow(10)) {
       case 0:
         return `## ${this.#words(3)}`;
       case 1:
@@ -51,15 +51,15 @@ export class Prose {
 
   #sentence(): string {
     const marked = [`\`${this.#name()}()\``, `**${this.#words(2)}**`, `src/${this.#name()}.ts`, this.#words(2)];
-    return `The ${this.#words(2 + this.#below(6))} ${marked[this.#below(4)]} ${this.#words(2 + this.#below(5))}.`;
+    return `The ${this.#words(2 + this.#randomBelow(6))} ${marked[this.#randomBelow(4)]} ${this.#words(2 + this.#randomBelow(5))}.`;
   }
 
   #code(): string {
-    return `  const ${this.#name()} = await ${this.#name()}('${this.#words(1)}', ${this.#below(500)});`;
+    return `  const ${this.#name()} = await ${this.#name()}('${this.#words(1)}', ${this.#randomBelow(500)});`;
   }
 
   #tableRow(): string {
-    return `| ${this.#name()} | ${this.#below(900)} | ${this.#words(3)} |`;
+    return `| ${this.#name()} | ${this.#randomBelow(900)} | ${this.#words(3)} |`;
   }
 
   #name(): string {
@@ -67,10 +67,10 @@ export class Prose {
   }
 
   #words(count: number): string {
-    return Array.from({ length: count }, () => WORDS[this.#below(WORDS.length)]).join(' ');
+    return Array.from({ length: count }, () => WORDS[this.#randomBelow(WORDS.length)]).join(' ');
   }
 
-  #below(bound: number): number {
+  #randomBelow(bound: number): number {
     this.#state = (Math.imul(this.#state, 1_664_525) + 1_013_904_223) >>> 0;
     return Math.floor((this.#state / 2 ** 32) * bound);
   }

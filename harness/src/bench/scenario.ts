@@ -1,18 +1,18 @@
 // The interface of a benchmark scenario, and the figures that it returns.
-import type { Contest } from './contest.ts';
-import type { Stage } from './stage.ts';
+import type { Comparison } from './comparison.ts';
+import type { Testbed } from './testbed.ts';
 
 export interface Scenario {
   readonly about: string;
   /** The scenario mostly waits, so it runs last, at the same time as the others that do. */
-  readonly waits?: boolean;
+  readonly mostlyWaits?: boolean;
   /** The scenario measures both Node and Deno, regardless of `--runtime`. */
   readonly bothRuntimes?: boolean;
-  run(stage: Stage): Promise<Row[]>;
+  run(testbed: Testbed): Promise<Row[]>;
 }
 
 /** One row of results. A string is a remark, such as why something could not be measured. */
-export type Row = Figure | Contest | string;
+export type Row = Figure | Comparison | string;
 
 export interface Figure {
   readonly name: string;
@@ -22,6 +22,7 @@ export interface Figure {
 }
 
 export interface Target {
+  /** The target, in words. */
   readonly wanted: string;
   readonly met: boolean;
 }
@@ -37,7 +38,7 @@ export function percentile(samples: readonly number[], percent: number): number 
 }
 
 /** Gives a figure a target, which is met only if every sample is under the limit. */
-export function under(limit: number, figure: Figure): Figure {
+export function withLimit(limit: number, figure: Figure): Figure {
   return { ...figure, target: { wanted: `all under ${limit}`, met: Math.max(...figure.samples) < limit } };
 }
 

@@ -22,26 +22,26 @@ export function memoryMiB(pid: number): { readonly resident: number; readonly pe
 
 /** Sums `read` over these processes and their descendants. A process that exits meanwhile counts as zero. */
 export function total(pids: readonly number[], read: (pid: number) => number): number {
-  return [...new Set(pids.flatMap(family))].reduce((sum, pid) => sum + unlessGone(() => read(pid), 0), 0);
+  return [...new Set(pids.flatMap(withDescendants))].reduce((sum, pid) => sum + unlessExited(() => read(pid), 0), 0);
 }
 
 /** Finds processes by their working directory, which also finds orphans that are no longer anyone's descendants. */
-export function processesIn(folder: string): number[] {
+export function findProcessesIn(folder: string): number[] {
   const pids = readdirSync('/proc').map(Number).filter(Number.isInteger);
-  return pids.filter((pid) => unlessGone(() => readlinkSync(`/proc/${pid}/cwd`), '').startsWith(`${folder}/`));
+  return pids.filter((pid) => unlessExited(() => readlinkSync(`/proc/${pid}/cwd`), '').startsWith(`${folder}/`));
 }
 
-function family(pid: number): number[] {
+function withDescendants(pid: number): number[] {
   const ofThread = (thread: string): string[] =>
-    unlessGone(() => readFileSync(`/proc/${pid}/task/${thread}/children`, 'utf8'), '').match(/\d+/g) ?? [];
-  const children = unlessGone(() => readdirSync(`/proc/${pid}/task`), []).flatMap(ofThread);
-  return [pid, ...children.map(Number).flatMap(family)];
+    unlessExited(() => readFileSync(`/proc/${pid}/task/${thread}/children`, 'utf8'), '').match(/\d+/g) ?? [];
+  const children = unlessExited(() => readdirSync(`/proc/${pid}/task`), []).flatMap(ofThread);
+  return [pid, ...children.map(Number).flatMap(withDescendants)];
 }
 
-function unlessGone<T>(read: () => T, otherwise: T): T {
+function unlessExited<T>(read: () => T, fallback: T): T {
   try {
     return read();
   } catch {
-    return otherwise;
+    return fallback;
   }
 }

@@ -3,61 +3,69 @@ import { realpathSync } from 'node:fs';
 import type { FaultProxy } from '../../fault-proxy.ts';
 import { type Machine, programOf, RUNTIMES, type Runtime } from '../../machine.ts';
 import { RUNTIME_NAMES } from '../results/host.ts';
-import { sight } from '../sight.ts';
-import type { MachineSetUp, Stage } from '../stage.ts';
-import { processesIn } from '../usage.ts';
-import type { Contender, Rig } from './contender.ts';
+import { waitForScreen } from '../screen/wait.ts';
+import type { MachineOptions, Testbed } from '../testbed.ts';
+import { findProcessesIn } from '../usage.ts';
+import type { Contender, Setup } from './contender.ts';
 
 export const TRANSPORTS = ['local', 'relay', 'ssh'] as const;
-export type Transport = (typeof TRANSPORTS)[number];
+type Transport = (typeof TRANSPORTS)[number];
 
 /** The status line ends with a round-trip time only once the window is connected. */
 const CONNECTED = /· \d+ ms *$/m;
 
-export interface Way {
-  readonly far: Machine;
+interface Route {
+  readonly remote: Machine;
   readonly device: Machine;
   /** The flags that select the engine's machine. */
-  readonly place: readonly string[];
-  readonly link?: FaultProxy;
+  readonly machineFlags: readonly string[];
+  readonly proxy?: FaultProxy;
   /** The proxy between the engine and the relay. */
-  readonly uplink?: FaultProxy;
+  readonly engineProxy?: FaultProxy;
 }
 
-export type BelayRig = Rig & Way;
+export type BelaySetup = Setup & Route;
 
-const WAYS: Record<Transport, (stage: Stage, setUp: MachineSetUp) => Promise<Way>> = {
-  async local(stage, setUp): Promise<Way> {
-    const far = await stage.machine(setUp);
-    return { far, device: far, place: [] };
+const ROUTES: Record<Transport, (testbed: Testbed, options: MachineOptions) => Promise<Route>> = {
+  async local(testbed, options): Promise<Route> {
+    const remote = await testbed.machine(options);
+    return { remote, device: remote, machineFlags: [] };
   },
-  async relay(stage, setUp): Promise<Way> {
-    const { far, near, name, links } = await stage.pair(setUp);
-    return { far, device: near, place: ['--at', name], link: links.window, uplink: links.engine };
+  async relay(testbed, options): Promise<Route> {
+    const { remote, local, name, proxies } = await testbed.pair(options);
+    return { remote, device: local, machineFlags: ['--at', name], proxy: proxies.window, engineProxy: proxies.engine };
   },
-  async ssh(stage, setUp): Promise<Way> {
-    const [far, device] = [await stage.machine(setUp), await stage.machine({ runtime: setUp.runtime })];
-    return { far, device, place: ['--host', 'devbox:app'], link: await stage.allowLogin(far, device, setUp.runtime) };
+  async ssh(testbed, options): Promise<Route> {
+    const [remote, device] = [await testbed.machine(options), await testbed.machine({ runtime: options.runtime })];
+    return {
+      remote,
+      device,
+      machineFlags: ['--host', 'devbox:app'],
+      proxy: await testbed.allowSsh(remote, device, options.runtime),
+    };
   },
 };
 
 /** Returns one contender for each runtime. `remark` distinguishes contenders that a scenario treats differently. */
-export function belay(transport: Transport, remark?: string): Contender<BelayRig>[] {
+export function belay(transport: Transport, remark?: string): Contender<BelaySetup>[] {
   return RUNTIMES.map((runtime) => ({
     name: [`belay, ${transport}`, ...(remark ? [remark] : []), RUNTIME_NAMES[runtime]].join(', '),
     ours: true,
-    remote: transport !== 'local',
-    async set(stage, setUp): Promise<BelayRig> {
-      const way = await WAYS[transport](stage, { ...setUp, runtime });
-      const { far, device, place } = way;
+    isRemote: transport !== 'local',
+    async setUp(testbed, options): Promise<BelaySetup> {
+      const route = await ROUTES[transport](testbed, { ...options, runtime });
+      const { remote, device, machineFlags } = route;
       return {
-        ...way,
-        command: device.argv(['chat', ...place, ...(setUp.messages > 0 ? [] : ['--new'])]),
-        composer: '? for keys',
+        ...route,
+        command: device.argv(['chat', ...machineFlags, ...(options.messages > 0 ? [] : ['--new'])]),
+        readyText: '? for keys',
         // Over ssh, the shells and `cat` processes that the bridge leaves behind count as part of the engine.
-        engine: async () => [await engineOn(far, runtime), ...(transport === 'ssh' ? processesIn(far.root) : [])],
-        settle: ({ screen }) => sight(screen, (visible) => CONNECTED.test(visible)),
-        leave: '\x04',
+        serverPids: async () => [
+          await checkedEnginePid(remote, runtime),
+          ...(transport === 'ssh' ? findProcessesIn(remote.root) : []),
+        ],
+        settle: ({ screen }) => waitForScreen(screen, (visible) => CONNECTED.test(visible)),
+        quitKeys: '\x04',
       };
     },
   }));
@@ -67,8 +75,8 @@ export function belay(transport: Transport, remark?: string): Contender<BelayRig
  * Returns the engine's pid, after checking that it runs on the right runtime. A missing engine would measure as zero,
  * and an ssh login prefers any Node on the system to Deno.
  */
-async function engineOn(far: Machine, runtime: Runtime): Promise<number> {
-  const pid = await far.enginePid();
+async function checkedEnginePid(remote: Machine, runtime: Runtime): Promise<number> {
+  const pid = await remote.enginePid();
   if (pid === undefined || realpathSync(`/proc/${pid}/exe`) !== realpathSync(programOf(runtime))) {
     throw new Error(`No engine is running on ${RUNTIME_NAMES[runtime]}.`);
   }

@@ -2,80 +2,80 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FaultProxy } from '../../fault-proxy.ts';
 import type { Machine } from '../../machine.ts';
-import type { Entrant } from '../contest.ts';
+import type { Participant } from '../comparison.ts';
 import { LAST_WORDS } from '../histories.ts';
-import type { PacedModel } from '../paced-model.ts';
-import { type Argv, Pane } from '../pane.ts';
-import { sight } from '../sight.ts';
-import type { Stage } from '../stage.ts';
+import type { PacedModel } from '../model/paced-model.ts';
+import { type Argv, TmuxPane } from '../screen/tmux-pane.ts';
+import { waitForScreen } from '../screen/wait.ts';
+import type { Testbed } from '../testbed.ts';
 
 /** The key whose echo is timed. No contender shows this character or treats it specially. */
-export const KEY = '^';
+export const ECHO_KEY = '^';
 /** Some contenders discard keys that are typed while they start, so the key is typed again at this interval. */
 const RETYPE_MS = 50;
 
-export type Link = Pick<FaultProxy, 'url' | 'bytes' | 'delay' | 'reset'>;
+export type NetworkProxy = Pick<FaultProxy, 'url' | 'bytes' | 'delay' | 'reset'>;
 
-export interface SetUp {
+export interface SetupOptions {
   readonly model: PacedModel;
   /** The number of messages in the conversation that the window opens. */
   readonly messages: number;
 }
 
-export interface Contender<Set extends Rig = Rig> extends Entrant {
+export interface Contender<S extends Setup = Setup> extends Participant {
   /** Whether there is a network between the window and the agent. */
-  readonly remote: boolean;
+  readonly isRemote: boolean;
   /** Whether the agent has no separate window process: it draws for itself, even if ssh or mosh carries the output. */
-  readonly whole?: boolean;
-  set(stage: Stage, setUp: SetUp): Promise<Set>;
+  readonly singleProcess?: boolean;
+  setUp(testbed: Testbed, options: SetupOptions): Promise<S>;
 }
 
 /** A contender that is ready to open windows, with any server that it needs already running. */
-export interface Rig {
+export interface Setup {
   readonly device: Machine;
   readonly command: Argv;
   /** Text that an empty conversation shows once it accepts input. */
-  readonly composer: string;
-  readonly link?: Link;
+  readonly readyText: string;
+  readonly proxy?: NetworkProxy;
   /** Returns the pids of the server processes, which work for the window but are not its children. */
-  engine(): Promise<readonly number[]>;
+  serverPids(): Promise<readonly number[]>;
   /** Waits for work that a window continues after it first becomes usable. */
-  settle?(pane: Pane): Promise<unknown>;
+  settle?(pane: TmuxPane): Promise<unknown>;
   /** The keys that close a window cleanly, for contenders where killing a window would affect the next one. */
-  readonly leave?: string;
+  readonly quitKeys?: string;
 }
 
 /** Throws if there is no proxy. A missing one would count no bytes and cause no fault, which would look like a win. */
-export function present<T extends Link>(link: T | undefined): T {
-  if (!link) throw new Error('It has no such link.');
-  return link;
+export function requireProxy<T extends NetworkProxy>(proxy: T | undefined): T {
+  if (!proxy) throw new Error('This contender has no proxy on that connection.');
+  return proxy;
 }
 
-export interface Opened {
-  readonly pane: Pane;
+export interface OpenWindow {
+  readonly pane: TmuxPane;
   /** Milliseconds from launch until the last message was shown, and until a key had been echoed as well. */
   readonly shownMs: number;
   readonly usableMs: number;
   close(): Promise<void>;
 }
 
-export async function openWindow(stage: Stage, rig: Rig, messages: number): Promise<Opened> {
-  const pane = stage.own(new Pane(rig.device, rig.command));
+export async function openWindow(testbed: Testbed, setup: Setup, messages: number): Promise<OpenWindow> {
+  const pane = testbed.own(new TmuxPane(setup.device, setup.command));
   const { screen } = pane;
   const began = await pane.launch();
-  const shown = await sight(screen, messages > 0 ? LAST_WORDS : rig.composer);
-  screen.type(KEY);
-  const retyping = setInterval(() => screen.type(KEY), RETYPE_MS);
-  const echoed = await sight(screen, KEY).finally(() => clearInterval(retyping));
-  await rig.settle?.(pane);
+  const shown = await waitForScreen(screen, messages > 0 ? LAST_WORDS : setup.readyText);
+  screen.type(ECHO_KEY);
+  const retyping = setInterval(() => screen.type(ECHO_KEY), RETYPE_MS);
+  const echoed = await waitForScreen(screen, ECHO_KEY).finally(() => clearInterval(retyping));
+  await setup.settle?.(pane);
   await clear(pane);
   return {
     pane,
     shownMs: shown - began,
     usableMs: echoed - began,
     async close(): Promise<void> {
-      if (rig.leave) {
-        screen.type(rig.leave);
+      if (setup.quitKeys) {
+        screen.type(setup.quitKeys);
         await Promise.race([screen.exited, sleep(5_000, undefined, { ref: false })]);
       }
       await pane.close();
@@ -83,7 +83,7 @@ export async function openWindow(stage: Stage, rig: Rig, messages: number): Prom
   };
 }
 
-async function clear({ screen }: Pane): Promise<void> {
+async function clear({ screen }: TmuxPane): Promise<void> {
   screen.type('\x15');
-  await sight(screen, (visible) => !visible.includes(KEY));
+  await waitForScreen(screen, (visible) => !visible.includes(ECHO_KEY));
 }

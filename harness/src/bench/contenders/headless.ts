@@ -6,32 +6,32 @@ import { localTransport } from '@belay/transports/local';
 import { engineMessages, type Stream, systemClock, type Transport, type WindowMessage } from '@belay/wire';
 import type { Machine } from '../../machine.ts';
 import { until } from '../../until.ts';
-import type { Reply } from '../reply.ts';
-import type { Stage } from '../stage.ts';
-import { Arrivals } from './room.ts';
+import type { Reply } from '../model/reply.ts';
+import type { Testbed } from '../testbed.ts';
+import { Arrivals } from './broadcast.ts';
 
-export class Headless {
+export class HeadlessWindow {
   readonly #model: ViewModel;
   #arrivals: Arrivals | undefined;
   /** The id of the last block before the expected reply. */
-  #before = 0;
+  #lastBlockBefore = 0;
 
-  static async open(stage: Stage, transport: Transport, target: Target): Promise<Headless> {
-    const model = await ViewModel.open({ ...reachBy(transport), target, shelf: new MemoryDeviceStore() });
-    stage.own(model.window);
-    return new Headless(model);
+  static async open(testbed: Testbed, transport: Transport, target: Target): Promise<HeadlessWindow> {
+    const model = await ViewModel.open({ ...dialOptions(transport), target, shelf: new MemoryDeviceStore() });
+    testbed.own(model.window);
+    return new HeadlessWindow(model);
   }
 
   private constructor(model: ViewModel) {
     this.#model = model;
     model.subscribe(() => {
       const last = this.#arrivals && model.view.blocks.at(-1);
-      if (last?.kind === 'reply' && last.id > this.#before) this.#arrivals?.grew(last.text.length);
+      if (last?.kind === 'reply' && last.id > this.#lastBlockBefore) this.#arrivals?.recordLength(last.text.length);
     });
   }
 
   expect(reply: Reply): Arrivals {
-    this.#before = this.#model.view.blocks.at(-1)?.id ?? -1;
+    this.#lastBlockBefore = this.#model.view.blocks.at(-1)?.id ?? -1;
     this.#arrivals = new Arrivals(reply);
     return this.#arrivals;
   }
@@ -50,7 +50,7 @@ export class Headless {
  * Opens a window that joins and reads everything it is sent, but keeps no replica, because one thread cannot maintain a
  * thousand replicas.
  */
-export function openBystander(stage: Stage, transport: Transport, dir: string): Promise<void> {
+export function openPassiveWindow(testbed: Testbed, transport: Transport, dir: string): Promise<void> {
   return new Promise((resolve, reject) => {
     async function follow(stream: Stream<WindowMessage>): Promise<void> {
       let joined = false;
@@ -61,23 +61,24 @@ export function openBystander(stage: Stage, transport: Transport, dir: string): 
         resolve();
       }
     }
-    const link = new EngineLink(reachBy(transport), {
+    const link = new EngineLink(dialOptions(transport), {
       opening: () => ({ mode: 'latest', dir, conversation: newId() }),
       expecting: () => false,
       patient: () => true,
       up: ({ stream }) => void follow(stream).catch(reject),
       changed(): void {},
     });
-    stage.own({ close: async () => link.close() });
+    testbed.own({ close: async () => link.close() });
     link.start();
   });
 }
 
 /** Uses the oldest possible build, so that connecting never replaces the engine. */
-const reachBy = (transport: Transport): DialOptions => ({
+const dialOptions = (transport: Transport): DialOptions => ({
   transport,
   clock: systemClock,
   build: { version: '0.0.0', time: 0 },
 });
 
-export const localTo = ({ belayHome }: Machine): Transport => localTransport(new Home({ BELAY_HOME: belayHome }));
+export const localTransportTo = ({ belayHome }: Machine): Transport =>
+  localTransport(new Home({ BELAY_HOME: belayHome }));

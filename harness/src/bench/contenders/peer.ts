@@ -6,16 +6,16 @@ import { createRequire } from 'node:module';
 import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { Command, Machine } from '../../machine.ts';
-import type { Argv } from '../pane.ts';
-import type { Stage } from '../stage.ts';
+import type { Argv } from '../screen/tmux-pane.ts';
+import type { Testbed } from '../testbed.ts';
 
 export { put } from '../../ssh/hosts.ts';
 
 /** Throws unless the program is installed. `rg` is put on PATH because every peer would otherwise download it. */
-export function peerMachine(stage: Stage, program: string, env: Record<string, string> = {}): Machine {
-  if (!existsSync(program)) throw new Error('It could not be installed.');
+export function peerMachine(testbed: Testbed, program: string, env: Record<string, string> = {}): Machine {
+  if (!existsSync(program)) throw new Error('This peer could not be installed.');
   const { rgPath } = createRequire(import.meta.url)('@vscode/ripgrep');
-  const machine = stage.own(
+  const machine = testbed.own(
     new Machine({ env: { ...env, PATH: `${dirname(rgPath)}${delimiter}${process.env.PATH}` } }),
   );
   machine.env.TMPDIR = join(machine.root, 'tmp');
@@ -33,12 +33,12 @@ export async function runOn({ workspace, env }: Machine, [program, ...args]: Arg
 }
 
 /** Resolves once the server has printed its address. */
-export async function serveOn(stage: Stage, machine: Machine, argv: Argv): Promise<{ url: string; pid: number }> {
+export async function serveOn(testbed: Testbed, machine: Machine, argv: Argv): Promise<{ url: string; pid: number }> {
   const [program, ...args] = argv;
   const command = new Command(spawn(program, args, { cwd: machine.workspace, env: machine.env, detached: true }));
   await once(command.child, 'spawn');
   const pid = Number(command.child.pid);
-  stage.own({
+  testbed.own({
     async close(): Promise<void> {
       if (command.child.exitCode === null && command.child.signalCode === null) process.kill(-pid, 'SIGKILL');
       await command.done;

@@ -13,10 +13,10 @@ import * as Y from 'yjs';
 import { startFaultProxy } from '../../fault-proxy.ts';
 import { Command } from '../../machine.ts';
 import { NPM_PEERS } from '../install.ts';
-import { startPacedModel } from '../paced-model.ts';
-import { type Reply, replyOf, TOKENS_PER_SECOND, WARM_UP_TOKENS } from '../reply.ts';
-import type { Stage } from '../stage.ts';
-import { Arrivals, delaysOf, type Host, type Room } from './room.ts';
+import { startPacedModel } from '../model/paced-model.ts';
+import { generateReply, type Reply, TOKENS_PER_SECOND, WARM_UP_TOKENS } from '../model/reply.ts';
+import type { Testbed } from '../testbed.ts';
+import { Arrivals, type Broadcast, type BroadcastContender, tokenDelays } from './broadcast.ts';
 
 const WORKER = `
 import { routePartykitRequest } from 'partyserver';
@@ -42,17 +42,19 @@ const [SYNC, UPDATE] = [0, 2];
  * y-partyserver is given every advantage. It stores nothing and does not hibernate, its clients send no awareness
  * messages, and its sockets are compressed when bytes are measured but not when CPU is.
  */
-export const yPartyServer: Host = {
+export const yPartyServer: BroadcastContender = {
   name: 'y-partyserver',
   ours: false,
-  async gather(stage, { windows, metered }): Promise<Room> {
-    let reply = replyOf(stage.seed, 0, WARM_UP_TOKENS);
-    const model = stage.own(await startPacedModel(TOKENS_PER_SECOND, () => reply.tokens));
-    const { url, pid } = await startServer(stage);
-    const link = metered ? stage.own(await startFaultProxy(url)) : undefined;
+  async connect(testbed, { windows, metered }): Promise<Broadcast> {
+    let reply = generateReply(testbed.seed, 0, WARM_UP_TOKENS);
+    const model = testbed.own(await startPacedModel(TOKENS_PER_SECOND, () => reply.tokens));
+    const { url, pid } = await startServer(testbed);
+    const proxy = metered ? testbed.own(await startFaultProxy(url)) : undefined;
     // The writer plays the part of belay's engine, so it also connects through a proxy of its own.
-    const writer = await connect(stage, stage.own(await startFaultProxy(url)).url);
-    const readers = await Promise.all(Array.from({ length: windows }, () => connect(stage, link?.url ?? url, metered)));
+    const writer = await connectClient(testbed, testbed.own(await startFaultProxy(url)).url);
+    const readers = await Promise.all(
+      Array.from({ length: windows }, () => connectClient(testbed, proxy?.url ?? url, metered)),
+    );
     let turns = 0;
 
     async function play(next: Reply): Promise<number[]> {
@@ -60,21 +62,21 @@ export const yPartyServer: Host = {
       const name = `reply ${turns++}`;
       const arrivals = readers.map((doc) => {
         const [text, arrived] = [doc.getText(name), new Arrivals(next)];
-        text.observe(() => arrived.grew(text.length));
+        text.observe(() => arrived.recordLength(text.length));
         return arrived;
       });
       const text = writer.getText(name);
-      for await (const token of tokensFrom(model.url)) text.insert(text.length, token);
-      return delaysOf(arrivals, () => model.sentAt);
+      for await (const token of streamTokens(model.url)) text.insert(text.length, token);
+      return tokenDelays(arrivals, () => model.sentAt);
     }
     await play(reply);
-    return { relayPid: pid, link, play };
+    return { relayPid: pid, proxy, play };
   },
 };
 
-async function startServer(stage: Stage): Promise<{ url: string; pid: number }> {
-  if (!existsSync(NPM_PEERS)) throw new Error('It could not be installed.');
-  const { root } = await stage.machine();
+async function startServer(testbed: Testbed): Promise<{ url: string; pid: number }> {
+  if (!existsSync(NPM_PEERS)) throw new Error('y-partyserver could not be installed.');
+  const { root } = await testbed.machine();
   await build({
     stdin: { contents: WORKER, resolveDir: NPM_PEERS },
     outfile: join(root, 'worker.js'),
@@ -85,12 +87,12 @@ async function startServer(stage: Stage): Promise<{ url: string; pid: number }> 
   writeFileSync(join(root, 'config.capnp'), CONFIG);
   const workerd = createRequire(import.meta.url)('workerd').default;
   const command = new Command(spawn(workerd, ['serve', join(root, 'config.capnp'), '--control-fd=1']));
-  stage.own({ close: async () => void (command.child.kill('SIGKILL') && (await command.done)) });
+  testbed.own({ close: async () => void (command.child.kill('SIGKILL') && (await command.done)) });
   const [, port] = await command.says(/"port":(\d+)/);
   return { url: `http://127.0.0.1:${port}`, pid: Number(command.child.pid) };
 }
 
-async function connect(stage: Stage, url: string, perMessageDeflate = false): Promise<Y.Doc> {
+async function connectClient(testbed: Testbed, url: string, perMessageDeflate = false): Promise<Y.Doc> {
   const doc = new Y.Doc();
   const socket = new WebSocket(`${url}/parties/main/bench`, { perMessageDeflate }).on('error', () => {});
   socket.on('message', (message: Buffer) => {
@@ -104,11 +106,11 @@ async function connect(stage: Stage, url: string, perMessageDeflate = false): Pr
   });
   await once(socket, 'open');
   if (perMessageDeflate && !socket.extensions) throw new Error('workerd did not agree to compress.');
-  stage.own({ close: async () => socket.terminate() });
+  testbed.own({ close: async () => socket.terminate() });
   return doc;
 }
 
-async function* tokensFrom(model: string): AsyncGenerator<string> {
+async function* streamTokens(model: string): AsyncGenerator<string> {
   const { body } = await fetch(`${model}/chat/completions`, { method: 'POST', body: '{"tools":[{}]}' });
   for await (const line of createInterface(Readable.from(body ?? []))) {
     const token = line.startsWith('data: {') && JSON.parse(line.slice('data: '.length)).choices[0].delta.content;

@@ -3,7 +3,7 @@ import { globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Runtime } from '../../machine.ts';
 import { CACHE } from '../cache.ts';
-import type { Contest } from '../contest.ts';
+import type { Comparison } from '../comparison.ts';
 import type { Figure, Row } from '../scenario.ts';
 
 export interface Result {
@@ -20,17 +20,17 @@ export interface Result {
 }
 
 /** The manual uses only `published`, so that a casual run cannot change it. */
-export type Shelf = 'latest' | 'published';
+export type ResultFolder = 'latest' | 'published';
 
-export function keep(shelf: Shelf, result: Result): void {
-  mkdirSync(join(CACHE, shelf), { recursive: true });
+export function saveResult(folder: ResultFolder, result: Result): void {
+  mkdirSync(join(CACHE, folder), { recursive: true });
   const name = [result.scenario, result.runtime, 'json'].filter(Boolean).join('.');
-  writeFileSync(join(CACHE, shelf, name), `${JSON.stringify(result)}\n`);
+  writeFileSync(join(CACHE, folder, name), `${JSON.stringify(result)}\n`);
 }
 
-export function kept(shelf: Shelf): Result[] {
-  return globSync(join(CACHE, shelf, '*.json')).map((path) => JSON.parse(readFileSync(path, 'utf8')));
+export function loadResults(folder: ResultFolder): Result[] {
+  return globSync(join(CACHE, folder, '*.json')).map((path) => JSON.parse(readFileSync(path, 'utf8')));
 }
 
-export const isContest = (row: Row): row is Contest => typeof row !== 'string' && 'standings' in row;
+export const isComparison = (row: Row): row is Comparison => typeof row !== 'string' && 'standings' in row;
 export const isFigure = (row: Row): row is Figure => typeof row !== 'string' && 'samples' in row;

@@ -1,67 +1,76 @@
 // Formats results as the manual's Markdown tables.
 import { RUNTIMES } from '../../machine.ts';
-import type { Contest, Standing } from '../contest.ts';
+import type { ComparedEntry, Comparison } from '../comparison.ts';
 import { median } from '../scenario.ts';
+import { formatEntry, formatNumber, formatRange, formatRatio, formatSamples, formatVerdict } from './format-numbers.ts';
 import { RUNTIME_NAMES } from './host.ts';
-import { isContest, isFigure, type Result } from './result.ts';
-import { figureOf, round, spread, times, verdict } from './words.ts';
+import { isComparison, isFigure, type Result } from './result.ts';
 
 /** Formats one scenario's results. There is one result for each runtime, or a single one for both. */
-export function tablesOf(results: readonly Result[]): string {
+export function formatTables(results: readonly Result[]): string {
   const rows = results.flatMap((result) => result.rows);
   const remarks = new Set(rows.filter((row) => typeof row === 'string'));
-  return [...rows.filter(isContest).map(contestTable), ...figureTable(results), ...remarks].join('\n\n');
+  return [...rows.filter(isComparison).map(comparisonTable), ...figureTable(results), ...remarks].join('\n\n');
 }
 
 /** Returns the comparisons whose target is a ratio to a peer. */
-export const headlines = (results: readonly Result[]): Contest[] =>
+export const headlineComparisons = (results: readonly Result[]): Comparison[] =>
   results
     .filter(({ runtime }) => runtime !== 'deno')
-    .flatMap(({ rows }) => rows.filter(isContest))
+    .flatMap(({ rows }) => rows.filter(isComparison))
     .filter(({ rival }) => rival?.ratio !== undefined);
 
-export const judged = ({ standings }: Contest): Standing[] => standings.filter(({ met }) => met !== undefined);
+/** Returns all of belay's entries that have a ratio, including those that are exempt from the target. */
+export const ratedEntries = ({ standings }: Comparison): ComparedEntry[] =>
+  standings.filter(({ ratio }) => ratio !== undefined);
 
-export function summaryOf(results: readonly Result[]): string {
-  const span = (values: readonly number[], say: (value: number) => string): string =>
-    [...new Set([Math.min(...values), Math.max(...values)].map(say))].join(' to ');
-  const lines = headlines(results).map((contest) => {
-    const { name, unit, rival, standings } = contest;
-    const ours = judged(contest);
+/** Formats one row for each headline comparison, with the range from belay's best entry to its worst. */
+export function formatSummary(results: readonly Result[]): string {
+  const lines = headlineComparisons(results).map((comparison) => {
+    const { name, unit, rival, standings } = comparison;
+    const entries = ratedEntries(comparison);
     const best = standings.find((each) => each.name === rival?.name)?.samples ?? [];
-    const missed = ours.filter(({ met }) => !met);
-    const who =
-      missed.length < ours.length
-        ? `: ${missed.map(({ name }) => name.replace('belay, ', '').replace(', ', ' on ')).join(', ')}`
-        : '';
+    const medians = entries.map(({ samples }) => median(samples));
+    const ratios = entries.map(({ ratio }) => Number(ratio));
     return [
       name,
-      `${round(median(best))} ${unit}, ${rival?.name}`,
-      span(
-        ours.map(({ samples }) => median(samples)),
-        round,
-      ),
-      span(
-        ours.map(({ ratio }) => Number(ratio)),
-        times,
-      ),
+      `${formatNumber(median(best))} ${unit}, ${rival?.name}`,
+      formatRange(medians, formatNumber),
+      formatRange(ratios, formatRatio),
       `${rival?.ratio}x`,
-      missed.length > 0 ? `**missed**${who}` : 'met',
+      summariseVerdicts(entries),
     ];
   });
-  const others = [...new Set(results.filter(missesAnother).map(({ scenario }) => `\`${scenario}\``))];
+  const others = [...new Set(results.filter(missesOtherTarget).map(({ scenario }) => `\`${scenario}\``))];
   const remark = others.length > 0 ? [`Other targets are missed in ${others.join(', ')}.`] : [];
-  return [table(['measure', 'peer', 'belay', 'ratio', 'target', ''], lines), ...remark].join('\n\n');
+  return [table(['measure', 'peer', 'belay', 'ratio', 'target', 'result'], lines), ...remark].join('\n\n');
 }
 
-function missesAnother({ rows }: Result): boolean {
-  const absolute = rows.filter(isContest).filter(({ rival }) => !rival);
-  const verdicts = [...absolute.flatMap(judged), ...rows.filter(isFigure).map(({ target }) => target)];
+function summariseVerdicts(entries: readonly ComparedEntry[]): string {
+  const missed = entries.filter(({ met }) => met === false);
+  const exempt = entries.filter(({ met }) => met === undefined);
+  const list = (some: readonly ComparedEntry[]): string =>
+    some.map(({ name }) => name.replace('belay, ', '').replace(', ', ' on ')).join(', ');
+  if (missed.length === entries.length) return '**missed**';
+  const verdict = missed.length > 0 ? `**missed**: ${list(missed)}` : 'met';
+  return exempt.length > 0 ? `${verdict}, but no target applies to ${list(exempt)}` : verdict;
+}
+
+function missesOtherTarget({ rows }: Result): boolean {
+  const absolute = rows.filter(isComparison).filter(({ rival }) => !rival);
+  const verdicts = [
+    ...absolute.flatMap(({ standings }) => standings),
+    ...rows.filter(isFigure).map(({ target }) => target),
+  ];
   return verdicts.some((each) => each?.met === false);
 }
 
-function contestTable({ name, unit, wanted, rival, standings }: Contest): string {
-  const lines = standings.map((each) => [each.name, figureOf(each), each.name === rival?.name ? '1x' : verdict(each)]);
+function comparisonTable({ name, unit, wanted, rival, standings }: Comparison): string {
+  const lines = standings.map((each) => [
+    each.name,
+    formatEntry(each),
+    each.name === rival?.name ? '1x' : formatVerdict(each),
+  ]);
   return table([name, unit, wanted ? `target: ${wanted}` : 'ratio'], lines);
 }
 
@@ -79,7 +88,9 @@ function figureTable(results: readonly Result[]): string[] {
     name,
     ...columns.map(({ figures }) => {
       const figure = figures.find((each) => each.name === name);
-      return figure ? `${spread(figure.samples)} ${figure.unit}${figure.target?.met === false ? ', MISSED' : ''}` : '';
+      return figure
+        ? `${formatSamples(figure.samples)} ${figure.unit}${figure.target?.met === false ? ', MISSED' : ''}`
+        : '';
     }),
     ...(hasTargets ? [target?.wanted ?? ''] : []),
   ]);

@@ -6,17 +6,17 @@ import { startBrowser } from '../../browser.ts';
 import { startTestRelay } from '../../relays.ts';
 import { PAGE, PHONE, Tab } from '../../web/tab.ts';
 import { describeLength, LAST_WORDS, LONGEST } from '../histories.ts';
-import { type Row, type Scenario, under } from '../scenario.ts';
+import { type Row, type Scenario, withLimit } from '../scenario.ts';
 
 const RUNS = 7;
 const STEPS = 40;
 
 export const browser: Scenario = {
   about: 'the page in Chromium at 360 px, served by workerd',
-  async run(stage): Promise<Row[]> {
-    const relay = stage.own(await startTestRelay('workerd', { page: PAGE }));
-    const { name, code } = await (await stage.machine({ messages: LONGEST })).serve(relay.url);
-    const profile = await stage.own(await startBrowser()).newContext(PHONE);
+  async run(testbed): Promise<Row[]> {
+    const relay = testbed.own(await startTestRelay('workerd', { page: PAGE }));
+    const { name, code } = await (await testbed.machine({ messages: LONGEST })).serve(relay.url);
+    const profile = await testbed.own(await startBrowser()).newContext(PHONE);
 
     const fetched: Promise<Buffer>[] = [];
     profile.on('response', (response) => {
@@ -39,8 +39,8 @@ export const browser: Scenario = {
     const [early, late] = [elements.slice(0, STEPS / 2), elements.slice(STEPS / 2)];
     const flat = { wanted: 'within 10% of the first half', met: most(late) < 1.1 * most(early) };
     return [
-      under(150, { name: 'fetched before the first screen, gzipped', unit: 'KB', samples: [bytes / 1000] }),
-      under(300, { name: `return visit to the last of ${describeLength(LONGEST)}`, unit: 'ms', samples: opens }),
+      withLimit(150, { name: 'fetched before the first screen, gzipped', unit: 'KB', samples: [bytes / 1000] }),
+      withLimit(300, { name: `return visit to the last of ${describeLength(LONGEST)}`, unit: 'ms', samples: opens }),
       { name: `elements over the first ${STEPS / 2} steps back`, unit: 'elements', samples: early },
       { name: `elements over the next ${STEPS / 2}`, unit: 'elements', samples: late, target: flat },
     ];

@@ -9,7 +9,7 @@ import { openGuard } from '@belay/guard';
 import { presetText } from '@belay/guard/policy';
 import { Home } from '@belay/home';
 import { systemClock } from '@belay/wire';
-import { type Row, Samples, type Scenario, under } from '../scenario.ts';
+import { type Row, Samples, type Scenario, withLimit } from '../scenario.ts';
 
 const FOLDERS = 1_000;
 const FILES_EACH = 20;
@@ -20,8 +20,8 @@ const COMMANDS = ['around a later command that changes nothing', 'around one tha
 
 export const checkpoints: Scenario = {
   about: 'a checkpoint of a repository of 20,000 files under the careful preset, in this process',
-  async run(stage): Promise<Row[]> {
-    const { workspace, belayHome, env } = await stage.machine();
+  async run(testbed): Promise<Row[]> {
+    const { workspace, belayHome, env } = await testbed.machine();
     await makeRepository(workspace);
     const home = new Home({ BELAY_HOME: belayHome }).prepare();
     writeFileSync(home.policy, presetText('careful') ?? '');
@@ -51,7 +51,7 @@ export const checkpoints: Scenario = {
     }
     subject.close();
     guard.close();
-    return samples.figures().map((figure) => (figure.name === UNCHANGED ? under(LIMIT_MS, figure) : figure));
+    return samples.figures().map((figure) => (figure.name === UNCHANGED ? withLimit(LIMIT_MS, figure) : figure));
   },
 };
 

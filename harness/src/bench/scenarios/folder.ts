@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { startBrowser } from '../../browser.ts';
 import { startSshd } from '../../ssh/sshd.ts';
 import { browseAddress, giveViewer } from '../../viewer.ts';
-import { type Row, Samples, type Scenario, under } from '../scenario.ts';
-import { AT_REST, sight } from '../sight.ts';
+import { type Row, Samples, type Scenario, withLimit } from '../scenario.ts';
+import { IDLE_PROMPT, waitForScreen } from '../screen/wait.ts';
 
 const ENTRIES = 100_000;
 const RUNS = 3;
@@ -13,22 +13,22 @@ const LIMIT_MS = 1_000;
 
 export const folder: Scenario = {
   about: 'a folder of 100,000 entries, from the click to its first page painted in Chromium',
-  async run(stage): Promise<Row[]> {
-    const { far, near, window } = await stage.pair();
-    mkdirSync(join(far.workspace, 'frames'));
+  async run(testbed): Promise<Row[]> {
+    const { remote, local, window } = await testbed.pair();
+    mkdirSync(join(remote.workspace, 'frames'));
     for (let number = 0; number < ENTRIES; number++)
-      writeFileSync(join(far.workspace, `frames/frame-${number}.png`), '');
-    stage.own(await startSshd(far)).admit(near);
-    giveViewer(near);
+      writeFileSync(join(remote.workspace, `frames/frame-${number}.png`), '');
+    testbed.own(await startSshd(remote)).admit(local);
+    giveViewer(local);
     const windows = {
-      ssh: () => near.window(['chat', '--new', '--host', `devbox:${far.workspace}`]),
+      ssh: () => local.window(['chat', '--new', '--host', `devbox:${remote.workspace}`]),
       relay: () => window('relay'),
     };
-    const page = await stage.own(await startBrowser()).newPage();
+    const page = await testbed.own(await startBrowser()).newPage();
     const samples = new Samples();
     for (const [route, open] of Object.entries(windows)) {
       const screen = open();
-      await sight(screen, AT_REST);
+      await waitForScreen(screen, IDLE_PROMPT);
       const address = await browseAddress(screen);
       for (let run = 0; run < RUNS; run++) {
         await page.goto(address);
@@ -40,6 +40,6 @@ export const folder: Scenario = {
         samples.add(route, 'ms', Number(await painted.jsonValue()));
       }
     }
-    return samples.figures().map((figure) => under(LIMIT_MS, figure));
+    return samples.figures().map((figure) => withLimit(LIMIT_MS, figure));
   },
 };

@@ -15,7 +15,7 @@ import {
 import { presetText } from '@belay/guard/policy';
 import { Database, Home } from '@belay/home';
 import type { Machine } from '../../machine.ts';
-import { type Figure, median, type Row, type Scenario, under } from '../scenario.ts';
+import { type Figure, median, type Row, type Scenario, withLimit } from '../scenario.ts';
 import { memoryMiB } from '../usage.ts';
 
 const CALLS = 250;
@@ -25,17 +25,17 @@ const LIMIT_MIB = 130;
 
 export const guard: Scenario = {
   about: 'a decision with its receipt, and a replay of 100,000 receipts',
-  async run(stage): Promise<Row[]> {
-    const machine = await stage.machine();
+  async run(testbed): Promise<Row[]> {
+    const machine = await testbed.machine();
     const home = new Home({ BELAY_HOME: machine.belayHome }).prepare();
-    const decisions = await decide(home, machine.workspace);
-    fill(home);
-    return [...decisions, ...(await replay(machine))];
+    const decisions = await timeDecisions(home, machine.workspace);
+    fillLog(home);
+    return [...decisions, ...(await timeReplay(machine))];
   },
 };
 
 /** The guard runs in this process, so it is measured on Node regardless of `--runtime`. */
-async function decide(home: Home, workspace: string): Promise<Figure[]> {
+async function timeDecisions(home: Home, workspace: string): Promise<Figure[]> {
   writeFileSync(home.policy, presetText('unattended') ?? '');
   const subject = openGuard(home);
   const place = placeOf(home, workspace);
@@ -61,7 +61,7 @@ async function decide(home: Home, workspace: string): Promise<Figure[]> {
 }
 
 /** Fills the log with copies of the last receipt, in one transaction. */
-function fill(home: Home): void {
+function fillLog(home: Home): void {
   const db = new Database(home.guardStore, GUARD_MIGRATIONS);
   const log = new Log(db, headFile(home.receiptHead), () => machineSigner(home.root));
   const last = readReceipt(log.newestFirst().next().value?.line ?? '');
@@ -76,7 +76,7 @@ function fill(home: Home): void {
   db.close();
 }
 
-async function replay(machine: Machine): Promise<Row[]> {
+async function timeReplay(machine: Machine): Promise<Row[]> {
   const [program, ...args] = machine.argv(['replay']);
   const began = performance.now();
   const child = spawn(program, args, { env: machine.env, stdio: ['ignore', 'pipe', 'inherit'] });
@@ -88,9 +88,9 @@ async function replay(machine: Machine): Promise<Row[]> {
   });
   await once(child, 'close');
   if (!end.includes(`verified ${RECEIPTS}/${RECEIPTS}`)) throw new Error(`The replay ended: ${end}`);
-  if (peak === 0) throw new Error('The replay had gone before its memory could be read.');
+  if (peak === 0) throw new Error('The replay exited before its memory could be read.');
   return [
     { name: 'replay', unit: 's', samples: [(performance.now() - began) / 1000] },
-    under(LIMIT_MIB, { name: 'replay, peak memory', unit: 'MiB', samples: [peak] }),
+    withLimit(LIMIT_MIB, { name: 'replay, peak memory', unit: 'MiB', samples: [peak] }),
   ];
 }

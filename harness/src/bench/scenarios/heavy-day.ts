@@ -2,11 +2,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Screen } from '../../screen.ts';
 import { startTap } from '../../tap.ts';
-import { startPacedModel } from '../paced-model.ts';
-import { replyOf } from '../reply.ts';
+import { startPacedModel } from '../model/paced-model.ts';
+import { generateReply } from '../model/reply.ts';
 import { type Figure, type Row, Samples, type Scenario } from '../scenario.ts';
-import { AT_REST, sight } from '../sight.ts';
-import type { Stage } from '../stage.ts';
+import { IDLE_PROMPT, waitForScreen } from '../screen/wait.ts';
+import type { Testbed } from '../testbed.ts';
 
 const DAY = { seconds: 8 * 3600, tokens: 200_000, windows: 3, turns: 100, keys: 20_000, dials: 100 };
 const FREE = { requests: 100_000, gbSeconds: 13_000 };
@@ -22,19 +22,19 @@ const SETTLE_MS = 1_500;
 
 export const heavyDay: Scenario = {
   about: '8 hours, 200,000 tokens in 100 turns, 20,000 keys, 100 dials and three windows, from counted messages',
-  waits: true,
-  async run(stage): Promise<Row[]> {
+  mostlyWaits: true,
+  async run(testbed): Promise<Row[]> {
     const figures: Figure[] = [];
-    for (const pace of PACES) figures.push(...(await measure(stage, pace)));
+    for (const pace of PACES) figures.push(...(await measure(testbed, pace)));
     return figures;
   },
 };
 
-async function measure(stage: Stage, pace: number): Promise<Figure[]> {
-  const reply = replyOf(stage.seed, 1, pace * STREAM_S);
-  const model = stage.own(await startPacedModel(pace, () => reply.tokens));
-  const tap = stage.own(await startTap((await stage.relay()).url));
-  const { window } = await stage.pair({ model, through: tap });
+async function measure(testbed: Testbed, pace: number): Promise<Figure[]> {
+  const reply = generateReply(testbed.seed, 1, pace * STREAM_S);
+  const model = testbed.own(await startPacedModel(pace, () => reply.tokens));
+  const tap = testbed.own(await startTap((await testbed.relay()).url));
+  const { window } = await testbed.pair({ model, through: tap });
 
   /** Pings are not counted, because Cloudflare answers them free of charge. */
   async function count(job: () => Promise<unknown>): Promise<number> {
@@ -47,7 +47,7 @@ async function measure(stage: Stage, pace: number): Promise<Figure[]> {
   const opening = await count(async () => {
     while (screens.length < DAY.windows) {
       screens.unshift(window('relay'));
-      await sight(screens[0] as Screen, AT_REST);
+      await waitForScreen(screens[0] as Screen, IDLE_PROMPT);
     }
   });
   const screen = screens[0] as Screen;
@@ -56,7 +56,7 @@ async function measure(stage: Stage, pace: number): Promise<Figure[]> {
   });
   const streaming = await count(() => {
     screen.type('\r');
-    return sight(screen, reply.ending);
+    return waitForScreen(screen, reply.ending);
   });
 
   const [perDial, perKey, perToken] = [opening / DAY.windows, typing / MESSAGE.length, streaming / reply.tokens.length];

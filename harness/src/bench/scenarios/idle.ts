@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startModel } from '../../model.ts';
 import { startTap } from '../../tap.ts';
 import { type Figure, type Row, Samples, type Scenario } from '../scenario.ts';
-import { AT_REST, sight } from '../sight.ts';
+import { IDLE_PROMPT, waitForScreen } from '../screen/wait.ts';
 import { cpuMs } from '../usage.ts';
 
 const IDLE_MS = 60_000;
@@ -12,17 +12,17 @@ const SETTLE_MS = 2_000;
 
 export const idle: Scenario = {
   about: 'a minute with a question waiting',
-  waits: true,
-  async run(stage): Promise<Row[]> {
-    const model = stage.own(await startModel());
+  mostlyWaits: true,
+  async run(testbed): Promise<Row[]> {
+    const model = testbed.own(await startModel());
     model.script('ask me', [{ calls: [{ tool: 'bash', args: { command: 'touch done' } }] }, { text: 'It ran.' }]);
-    const relay = await stage.relay();
-    const tap = stage.own(await startTap(relay.url));
-    const { window, enginePid } = await stage.pair({ model, through: tap });
+    const relay = await testbed.relay();
+    const tap = testbed.own(await startTap(relay.url));
+    const { window, enginePid } = await testbed.pair({ model, through: tap });
     const screen = window('relay');
-    await sight(screen, AT_REST);
+    await waitForScreen(screen, IDLE_PROMPT);
     await screen.send('ask me');
-    await sight(screen, 'allow');
+    await waitForScreen(screen, 'allow');
     await sleep(SETTLE_MS);
 
     tap.clear();
@@ -39,7 +39,7 @@ export const idle: Scenario = {
     // The count of wakes rises only if the Durable Object had really hibernated.
     const asleep = relay.wakes;
     screen.type('y');
-    await sight(screen, 'It ran.');
+    await waitForScreen(screen, 'It ran.');
     return [
       exactly(0, 'messages and dials that wake the Durable Object', waking),
       exactly(1, 'wakes from hibernation, caused by the answer', relay.wakes - asleep),

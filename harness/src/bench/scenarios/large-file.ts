@@ -5,9 +5,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startModel } from '../../model.ts';
 import type { Screen } from '../../screen.ts';
 import { giveViewer } from '../../viewer.ts';
-import { type Row, Samples, type Scenario, under } from '../scenario.ts';
-import { AT_REST, sight } from '../sight.ts';
-import type { Stage } from '../stage.ts';
+import { type Row, Samples, type Scenario, withLimit } from '../scenario.ts';
+import { IDLE_PROMPT, waitForScreen } from '../screen/wait.ts';
+import type { Testbed } from '../testbed.ts';
 import { memoryMiB } from '../usage.ts';
 
 const FILE_BYTES = 1024 ** 3;
@@ -19,66 +19,72 @@ const DEADLINE_MS = 180_000;
 
 export const largeUpload: Scenario = {
   about: '1 GiB attached through the relay: the memory that it adds, and typing meanwhile',
-  run: (stage) => measure(stage, 'up'),
+  run: (testbed) => measure(testbed, 'up'),
 };
 
 export const largeDownload: Scenario = {
   about: '1 GiB fetched through the relay: the memory that it adds, and turns meanwhile',
-  run: (stage) => measure(stage, 'down'),
+  run: (testbed) => measure(testbed, 'down'),
 };
 
-async function measure(stage: Stage, way: 'up' | 'down'): Promise<Row[]> {
-  const model = stage.own(await startModel());
+async function measure(testbed: Testbed, direction: 'up' | 'down'): Promise<Row[]> {
+  const model = testbed.own(await startModel());
   model.script('', [{ text: 'Noted.' }]);
-  const { far, near, window, enginePid } = await stage.pair({ model });
-  const path = join((way === 'up' ? near : far).workspace, 'large.bin');
+  const { remote, local, window, enginePid } = await testbed.pair({ model });
+  const path = join((direction === 'up' ? local : remote).workspace, 'large.bin');
   writeFileSync(path, '');
   truncateSync(path, FILE_BYTES);
-  const opened = giveViewer(near);
+  const opened = giveViewer(local);
   const watcher = window('local');
-  await sight(watcher, AT_REST);
+  await waitForScreen(watcher, IDLE_PROMPT);
   const screen = window('relay');
-  await sight(screen, AT_REST);
+  await waitForScreen(screen, IDLE_PROMPT);
   const samples = new Samples();
   let turns = 0;
-  while (turns < QUIET_TURNS) await turn(screen, turns++);
-  for (let run = 0; run < QUIET_TURNS; run++) samples.add('a turn, with no file', 'ms', await turn(screen, turns++));
+  while (turns < QUIET_TURNS) await timeTurn(screen, turns++);
+  for (let run = 0; run < QUIET_TURNS; run++)
+    samples.add('a turn, with no file', 'ms', await timeTurn(screen, turns++));
 
-  const pids = { window: screen.pid, engine: enginePid, relay: (await stage.relay()).pid };
+  const pids = { window: screen.pid, engine: enginePid, relay: (await testbed.relay()).pid };
   const before = Object.values(pids).map((pid) => memoryMiB(pid).resident);
   const began = performance.now();
-  const over = (): boolean => (way === 'up' ? screen.text.includes('-large.bin') : opened().length > 0);
-  await screen.send(way === 'up' ? '/attach large.bin' : '/files large.bin');
-  if (way === 'up') await screen.send('here it is');
-  for (await sleep(PAUSE_MS); !over(); await sleep(PAUSE_MS)) {
+  const isDone = (): boolean => (direction === 'up' ? screen.text.includes('-large.bin') : opened().length > 0);
+  await screen.send(direction === 'up' ? '/attach large.bin' : '/files large.bin');
+  if (direction === 'up') await screen.send('here it is');
+  for (await sleep(PAUSE_MS); !isDone(); await sleep(PAUSE_MS)) {
     if (performance.now() - began > DEADLINE_MS) throw new Error(`The file did not arrive:\n${screen.text}`);
     // A device's messages run in order, so no turn can start behind an attachment. A key press is timed instead.
-    if (way === 'down') samples.add('a turn, beside the file', 'ms', await turn(screen, turns++));
-    else samples.add('a key, to a watcher over there, beside the file', 'ms', await key(screen, watcher, turns++));
+    if (direction === 'down') samples.add('a turn, during the download', 'ms', await timeTurn(screen, turns++));
+    else
+      samples.add(
+        'a key, to a watcher on the remote machine, during the upload',
+        'ms',
+        await timeKey(screen, watcher, turns++),
+      );
   }
   samples.add('speed', 'MB/s', FILE_BYTES / 1000 / (performance.now() - began));
   for (const [index, [name, pid]] of Object.entries(pids).entries()) {
     samples.add(`added to the ${name}, at its peak`, 'MiB', memoryMiB(pid).peak - (before[index] ?? 0));
   }
   return samples.figures().map((figure) => {
-    if (figure.unit === 'MiB') return under(LIMIT_MIB, figure);
-    return figure.name.includes('beside') ? under(RESPONSIVE_MS, figure) : figure;
+    if (figure.unit === 'MiB') return withLimit(LIMIT_MIB, figure);
+    return figure.name.includes('during') ? withLimit(RESPONSIVE_MS, figure) : figure;
   });
 }
 
 /** Times a turn, from Enter until the reply is on screen. */
-async function turn(screen: Screen, number: number): Promise<number> {
+async function timeTurn(screen: Screen, number: number): Promise<number> {
   screen.type(`turn ${number}`);
-  await sight(screen, `› turn ${number}`);
+  await waitForScreen(screen, `› turn ${number}`);
   const sent = performance.now();
   screen.type('\r');
-  const answered = await sight(screen, (visible) => new RegExp(`▌ turn ${number}\\n\\s*Noted`).test(visible));
-  await sight(screen, AT_REST);
+  const answered = await waitForScreen(screen, (visible) => new RegExp(`▌ turn ${number}\\n\\s*Noted`).test(visible));
+  await waitForScreen(screen, IDLE_PROMPT);
   return answered - sent;
 }
 
-async function key(screen: Screen, watcher: Screen, number: number): Promise<number> {
+async function timeKey(screen: Screen, watcher: Screen, number: number): Promise<number> {
   const typed = performance.now();
   screen.type(`\x15word ${number}`);
-  return (await sight(watcher, `word ${number}`)) - typed;
+  return (await waitForScreen(watcher, `word ${number}`)) - typed;
 }

@@ -3,41 +3,46 @@ import { generateKeys } from '@belay/secure';
 import { type Devices, pair, relayTransport, serveRelay, type Uplink } from '@belay/transports/relay';
 import { type Pipe, systemClock } from '@belay/wire';
 import { type Row, Samples, type Scenario } from '../scenario.ts';
-import type { Stage } from '../stage.ts';
+import type { Testbed } from '../testbed.ts';
 import { cpuMs, memoryMiB } from '../usage.ts';
 
 const MACHINES = 1_000;
-const ABREAST = 20;
-const VISITS = 20;
+const CONCURRENCY = 20;
+const CONNECTIONS = 20;
 
 export const machines: Scenario = {
   about: '1,000 machines serving through one workerd',
-  async run(stage): Promise<Row[]> {
-    const { url, pid } = await stage.relay();
+  async run(testbed): Promise<Row[]> {
+    const { url, pid } = await testbed.relay();
     const samples = new Samples();
-    async function visitSome(uplinks: readonly Uplink[], when: string): Promise<void> {
+    async function timeConnections(uplinks: readonly Uplink[], when: string): Promise<void> {
       for (const uplink of uplinks)
-        samples.add(`a window's dial to its first answer, ${when}`, 'ms', await visit(url, uplink));
+        samples.add(`a window's dial to its first answer, ${when}`, 'ms', await timeConnection(url, uplink));
     }
-    const register = (): Promise<Uplink[]> => Promise.all(Array.from({ length: ABREAST }, () => serve(stage, url)));
+    const register = (): Promise<Uplink[]> =>
+      Promise.all(Array.from({ length: CONCURRENCY }, () => serve(testbed, url)));
 
     const uplinks = await register();
-    await visitSome(uplinks, `among ${ABREAST}`);
+    await timeConnections(uplinks, `among ${CONCURRENCY}`);
     const before = { at: performance.now(), cpu: cpuMs(pid), memory: memoryMiB(pid).resident };
     while (uplinks.length < MACHINES) uplinks.push(...(await register()));
-    const added = MACHINES - ABREAST;
-    samples.add(`until the rest have registered, ${ABREAST} at a time`, 's', (performance.now() - before.at) / 1000);
+    const added = MACHINES - CONCURRENCY;
+    samples.add(
+      `until the rest have registered, ${CONCURRENCY} at a time`,
+      's',
+      (performance.now() - before.at) / 1000,
+    );
     samples.add('CPU of the relay for each', 'ms', (cpuMs(pid) - before.cpu) / added);
     samples.add('memory of the relay for each', 'KiB', (1024 * (memoryMiB(pid).resident - before.memory)) / added);
-    await visitSome(
-      uplinks.filter((_, index) => index % (MACHINES / VISITS) === 0),
+    await timeConnections(
+      uplinks.filter((_, index) => index % (MACHINES / CONNECTIONS) === 0),
       'among 1,000',
     );
     return samples.figures();
   },
 };
 
-async function serve(stage: Stage, relay: string): Promise<Uplink> {
+async function serve(testbed: Testbed, relay: string): Promise<Uplink> {
   const keys = await generateKeys();
   const devices: Devices = {
     find: (id) => ({ id, name: 'laptop', revoked: false }),
@@ -56,11 +61,11 @@ async function serve(stage: Stage, relay: string): Promise<Uplink> {
       },
       report: (event) => (event.type === 'down' ? reject(event.why) : resolve(uplink)),
     });
-    stage.own(uplink);
+    testbed.own(uplink);
   });
 }
 
-async function visit(relay: string, uplink: Uplink): Promise<number> {
+async function timeConnection(relay: string, uplink: Uplink): Promise<number> {
   const [keys, code] = [await generateKeys(), uplink.mintCode()];
   const machine = await pair({
     relay,

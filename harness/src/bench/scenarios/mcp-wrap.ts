@@ -8,21 +8,21 @@ import { EVERYTHING } from '../../agent/mcp-servers.ts';
 import { connect, receipts, textOf } from '../../journeys/mcp-client.ts';
 import type { Machine } from '../../machine.ts';
 import { type Figure, Samples } from '../scenario.ts';
-import type { Stage } from '../stage.ts';
+import type { Testbed } from '../testbed.ts';
 
 /** The calls of all runs together must stay within the preset's limit of 600 an hour. */
 const CALLS = 150;
 
-export async function timeMcpWrap(stage: Stage, runs: number): Promise<Figure[]> {
-  const machine = await stage.machine();
+export async function timeMcpWrap(testbed: Testbed, runs: number): Promise<Figure[]> {
+  const machine = await testbed.machine();
   mkdirSync(machine.belayHome);
   writeFileSync(join(machine.belayHome, 'policy.yaml'), presetText('unattended') ?? '');
   const guarded = machine.argv(['mcp', 'wrap', '--', ...EVERYTHING]);
   const samples = new Samples();
   // Run 0 is a warm-up, which fills the compile cache and creates the guard's database and key.
   for (let run = 0; run <= runs; run++) {
-    const bare = await launch(stage, machine, EVERYTHING);
-    const wrapped = await launch(stage, machine, guarded);
+    const bare = await launch(testbed, machine, EVERYTHING);
+    const wrapped = await launch(testbed, machine, guarded);
     if (run > 0) {
       samples.add('an MCP server alone, to its first answered call', 'ms', bare.ms);
       samples.add('`mcp wrap`, to its first answered call', 'ms', wrapped.ms);
@@ -40,12 +40,12 @@ export async function timeMcpWrap(stage: Stage, runs: number): Promise<Figure[]>
 }
 
 async function launch(
-  stage: Stage,
+  testbed: Testbed,
   { env, workspace }: Machine,
   [command = '', ...args]: readonly string[],
 ): Promise<{ client: Client; ms: number }> {
   const began = performance.now();
-  const transport = stage.own(new StdioClientTransport({ command, args, env, cwd: workspace, stderr: 'ignore' }));
+  const transport = testbed.own(new StdioClientTransport({ command, args, env, cwd: workspace, stderr: 'ignore' }));
   const client = await connect(transport);
   await echo(client);
   return { client, ms: performance.now() - began };

@@ -18,12 +18,12 @@ const TEXT = 'Run the upload tests on Linux, and reply with what fails.\n'.repea
 
 export const noteSend: Scenario = {
   about: 'a note over ssh to a running engine, launch to receipt',
-  async run(stage): Promise<Row[]> {
-    const [far, near] = [await stage.machine(), await stage.machine()];
-    stage.own(await startSshd(far, { bin: dirname(programOf(stage.runtime)) })).admit(near);
+  async run(testbed): Promise<Row[]> {
+    const [remote, local] = [await testbed.machine(), await testbed.machine()];
+    testbed.own(await startSshd(remote, { bin: dirname(programOf(testbed.runtime)) })).admit(local);
     const [login, send] = await timeInTurn({
-      'ssh HOST true': () => promisify(execFile)('ssh', ['devbox', 'true'], { env: near.env }),
-      'belay link send HOST': () => near.json(['link', 'send', 'devbox'], { input: TEXT }),
+      'ssh HOST true': () => promisify(execFile)('ssh', ['devbox', 'true'], { env: local.env }),
+      'belay link send HOST': () => local.json(['link', 'send', 'devbox'], { input: TEXT }),
     });
     const limit = median(login.samples) + OVER_LOGIN_MS;
     return [login, within(limit, `the login and ${OVER_LOGIN_MS}`, send)];
@@ -32,10 +32,10 @@ export const noteSend: Scenario = {
 
 export const noteInbox: Scenario = {
   about: '`belay link inbox`, launch to exit',
-  async run(stage): Promise<Row[]> {
+  async run(testbed): Promise<Row[]> {
     const listings: Record<string, () => Promise<unknown>> = {};
     for (const size of SIZES) {
-      const machine = await stage.machine();
+      const machine = await testbed.machine();
       fillInbox(machine, size);
       listings[`${size.toLocaleString('en')} unread notes`] = async () => {
         const { unread } = await machine.json(['link', 'inbox']);

@@ -1,12 +1,12 @@
 // Measures how soon streaming resumes after a connection is reset.
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Measure } from '../comparison.ts';
+import { ComparisonRunner, type Sampler, type Trial } from '../comparison-runner.ts';
 import { REMOTE_PEERS } from '../contenders/all.ts';
 import { belay } from '../contenders/belay.ts';
-import { type Contender, type Link, present, type Rig } from '../contenders/contender.ts';
-import type { Measure } from '../contest.ts';
-import { startCounting } from '../counting.ts';
-import { Race, type Sampler, type Trial } from '../race.ts';
-import { TOKENS_PER_SECOND } from '../reply.ts';
+import { type Contender, type NetworkProxy, requireProxy, type Setup } from '../contenders/contender.ts';
+import { openCountingWindow } from '../contenders/counting-window.ts';
+import { TOKENS_PER_SECOND } from '../model/reply.ts';
 import type { Row, Scenario } from '../scenario.ts';
 
 const DEADLINE_MS = 10_000;
@@ -16,7 +16,7 @@ const SETTLE_MS = 500;
 const PHASE_STEP_MS = 30;
 
 const WINDOW: Measure = {
-  name: 'Text moves again after a reset',
+  name: 'Streaming resumes after a connection reset',
   unit: 'ms',
   goal: { ratio: 0.5, among: { name: 'mosh', has: (peer) => peer.includes('mosh') } },
 };
@@ -25,29 +25,33 @@ const ENGINE: Measure = { name: 'The same, with the reset between engine and rel
 export const reset: Scenario = {
   about: 'a reset, to a word on screen that the model said after it',
   bothRuntimes: true,
-  async run(stage): Promise<Row[]> {
-    function trial<Set extends Rig>(who: Contender<Set>, measure: Measure, of: (rig: Set) => Link | undefined): Trial {
+  async run(testbed): Promise<Row[]> {
+    function trial<S extends Setup>(
+      contender: Contender<S>,
+      measure: Measure,
+      pickProxy: (setup: S) => NetworkProxy | undefined,
+    ): Trial {
       return {
-        who,
+        contender,
         measures: [measure],
         async prepare(): Promise<Sampler> {
-          const { rig, turn, catchUp } = await startCounting(stage, who, TOKENS_PER_SECOND);
+          const { setup, turn, catchUp } = await openCountingWindow(testbed, contender, TOKENS_PER_SECOND);
           return (run) =>
             turn(async () => {
               await sleep(SETTLE_MS + run * PHASE_STEP_MS);
-              present(of(rig)).reset();
+              requireProxy(pickProxy(setup)).reset();
               return [await catchUp('next', DEADLINE_MS)];
             });
         },
       };
     }
-    const race = new Race(stage);
+    const runner = new ComparisonRunner(testbed);
     const remote: Contender[] = [...belay('relay'), ...belay('ssh'), ...REMOTE_PEERS];
     const trials = [
-      ...remote.map((who) => trial(who, WINDOW, ({ link }) => link)),
-      ...belay('relay').map((who) => trial(who, ENGINE, ({ uplink }) => uplink)),
+      ...remote.map((contender) => trial(contender, WINDOW, ({ proxy }) => proxy)),
+      ...belay('relay').map((contender) => trial(contender, ENGINE, ({ engineProxy }) => engineProxy)),
     ];
-    await race.run(trials, { runs: 5, enoughMs: 8_000, abreast: 2 });
-    return race.results([WINDOW, ENGINE]);
+    await runner.run(trials, { runs: 5, timeBudgetMs: 8_000, concurrency: 2 });
+    return runner.results([WINDOW, ENGINE]);
   },
 };

@@ -1,15 +1,15 @@
 // Measures what a streamed reply costs in network bytes, CPU time and terminal output.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BELAYS, PEERS } from '../contenders/all.ts';
-import { type Contender, type Link, openWindow, present } from '../contenders/contender.ts';
+import type { Measure } from '../comparison.ts';
+import { ComparisonRunner, type Sampler, type Trial } from '../comparison-runner.ts';
+import { BELAY_CONTENDERS, PEERS } from '../contenders/all.ts';
+import { type Contender, type NetworkProxy, openWindow, requireProxy } from '../contenders/contender.ts';
 import { yPartyServer } from '../contenders/y-partyserver.ts';
-import type { Measure } from '../contest.ts';
-import { startPacedModel } from '../paced-model.ts';
-import { Race, type Sampler, type Trial } from '../race.ts';
-import { replyOf, TOKENS, TOKENS_PER_SECOND, WARM_UP_TOKENS } from '../reply.ts';
+import { startPacedModel } from '../model/paced-model.ts';
+import { generateReply, TOKENS, TOKENS_PER_SECOND, WARM_UP_TOKENS } from '../model/reply.ts';
 import type { Row, Scenario } from '../scenario.ts';
-import { sight } from '../sight.ts';
-import type { Stage } from '../stage.ts';
+import { waitForScreen } from '../screen/wait.ts';
+import type { Testbed } from '../testbed.ts';
 import { cpuMs, total } from '../usage.ts';
 
 /** Time for the end of the turn to be stored and drawn. */
@@ -22,35 +22,41 @@ const TERMINAL: Measure = { name: 'Written to the terminal for the reply', unit:
 export const stream: Scenario = {
   about: 'a reply of 2,000 tokens of 5.7 bytes, at 200 a second',
   bothRuntimes: true,
-  async run(stage): Promise<Row[]> {
-    const race = new Race(stage);
+  async run(testbed): Promise<Row[]> {
+    const runner = new ComparisonRunner(testbed);
     // Each needs only part of a core, so several run at once. belay and the peers alternate to share the load evenly.
-    const mixed = BELAYS.flatMap((ours, index) => [ours, ...PEERS.slice(index, index + 1)]);
-    await race.run([...mixed.map((who) => streaming(stage, who)), syncing(stage)], { runs: 3, abreast: 7 });
-    return race.results([WIRE, CPU, TERMINAL]);
+    const mixed = BELAY_CONTENDERS.flatMap((ours, index) => [ours, ...PEERS.slice(index, index + 1)]);
+    await runner.run([...mixed.map((contender) => streamingTrial(testbed, contender)), partyServerTrial(testbed)], {
+      runs: 3,
+      concurrency: 7,
+    });
+    return runner.results([WIRE, CPU, TERMINAL]);
   },
 };
 
-function onWire(link: Link | undefined): number {
-  const { up, down } = present(link).bytes;
+function bytesOnWire(proxy: NetworkProxy | undefined): number {
+  const { up, down } = requireProxy(proxy).bytes;
   return up + down;
 }
 
-function streaming(stage: Stage, who: Contender): Trial {
+function streamingTrial(testbed: Testbed, contender: Contender): Trial {
   // For pi through ssh or mosh, only bytes are measured: it can only use more CPU than pi alone, and tmux draws.
-  const measures = [...(who.remote ? [WIRE] : []), ...(who.remote && who.whole ? [] : [CPU, TERMINAL])];
+  const measures = [
+    ...(contender.isRemote ? [WIRE] : []),
+    ...(contender.isRemote && contender.singleProcess ? [] : [CPU, TERMINAL]),
+  ];
   return {
-    who,
+    contender,
     measures,
     async prepare(): Promise<Sampler> {
-      let reply = replyOf(stage.seed, 0, WARM_UP_TOKENS);
-      const model = stage.own(await startPacedModel(TOKENS_PER_SECOND, () => reply.tokens));
-      const rig = await who.set(stage, { model, messages: 0 });
-      const { pane } = await openWindow(stage, rig, 0);
-      const pids = [pane.pid, ...(await rig.engine())];
+      let reply = generateReply(testbed.seed, 0, WARM_UP_TOKENS);
+      const model = testbed.own(await startPacedModel(TOKENS_PER_SECOND, () => reply.tokens));
+      const setup = await contender.setUp(testbed, { model, messages: 0 });
+      const { pane } = await openWindow(testbed, setup, 0);
+      const pids = [pane.pid, ...(await setup.serverPids())];
       const written = pane.meter();
       const meters = new Map([
-        [WIRE, () => onWire(rig.link) / TOKENS],
+        [WIRE, () => bytesOnWire(setup.proxy) / TOKENS],
         [CPU, () => total(pids, cpuMs)],
         [TERMINAL, () => written() / 1000],
       ]);
@@ -60,29 +66,29 @@ function streaming(stage: Stage, who: Contender): Trial {
         await pane.compose(`turn ${turn}`);
         const before = read();
         pane.screen.type('\r');
-        await sight(pane.screen, reply.ending);
+        await waitForScreen(pane.screen, reply.ending);
         await sleep(SETTLE_MS);
         return read().map((after, index) => after - (before[index] ?? 0));
       }
       await takeTurn(0);
       return (run) => {
-        reply = replyOf(stage.seed, run + 1, TOKENS);
+        reply = generateReply(testbed.seed, run + 1, TOKENS);
         return takeTurn(run + 1);
       };
     },
   };
 }
 
-function syncing(stage: Stage): Trial {
+function partyServerTrial(testbed: Testbed): Trial {
   return {
-    who: yPartyServer,
+    contender: yPartyServer,
     measures: [WIRE],
     async prepare(): Promise<Sampler> {
-      const room = await yPartyServer.gather(stage, { windows: 1, metered: true });
+      const broadcast = await yPartyServer.connect(testbed, { windows: 1, metered: true });
       return async (run) => {
-        const before = onWire(room.link);
-        await room.play(replyOf(stage.seed, run + 1, TOKENS));
-        return [(onWire(room.link) - before) / TOKENS];
+        const before = bytesOnWire(broadcast.proxy);
+        await broadcast.play(generateReply(testbed.seed, run + 1, TOKENS));
+        return [(bytesOnWire(broadcast.proxy) - before) / TOKENS];
       };
     },
   };

@@ -9,53 +9,54 @@ import { startModel } from '../../model.ts';
 import type { Screen } from '../../screen.ts';
 import { giveViewer } from '../../viewer.ts';
 import { median, type Row, Samples, type Scenario } from '../scenario.ts';
-import { AT_REST, sight } from '../sight.ts';
-import type { Stage } from '../stage.ts';
+import { IDLE_PROMPT, waitForScreen } from '../screen/wait.ts';
+import type { Testbed } from '../testbed.ts';
 
 const FILE_BYTES = 256_000_000;
 const BLOCK_BYTES = 1_000_000;
 const RUNS = 3;
-const LEAST_SHARE = 0.5;
-const WAYS = ['up', 'down'] as const;
-type Way = (typeof WAYS)[number];
+const MIN_RATIO = 0.5;
+const DIRECTIONS = ['up', 'down'] as const;
+type Direction = (typeof DIRECTIONS)[number];
 
 /** Creates a new file, and returns a function that transfers it and resolves with the time in milliseconds. */
-type Carrier = (way: Way, name: string) => () => Promise<number>;
+type TransferMethod = (direction: Direction, name: string) => () => Promise<number>;
 
 export const transfer: Scenario = {
   about: '256 MB each way with no delay, less the time to log in',
-  run: (stage) => measure(stage, 0),
+  run: (testbed) => measure(testbed, 0),
 };
 
-export const distantTransfer: Scenario = {
+export const highLatencyTransfer: Scenario = {
   about: '256 MB each way at a 100 ms round trip, by all three at once, less the time to log in',
-  run: (stage) => measure(stage, 100),
+  run: (testbed) => measure(testbed, 100),
 };
 
-async function measure(stage: Stage, roundTrip: number): Promise<Row[]> {
-  const model = stage.own(await startModel());
+async function measure(testbed: Testbed, roundTrip: number): Promise<Row[]> {
+  const model = testbed.own(await startModel());
   model.script('', [{ text: 'Noted.' }]);
-  const { far, near, links, window } = await stage.pair({ model });
-  const caller = await stage.machine();
-  const link = await stage.allowLogin(far, caller);
-  for (const device of [near, caller]) giveViewer(device);
+  const { remote, local, proxies, window } = await testbed.pair({ model });
+  const sshDevice = await testbed.machine();
+  const proxy = await testbed.allowSsh(remote, sshDevice);
+  for (const device of [local, sshDevice]) giveViewer(device);
   const relayed = window('relay');
-  await sight(relayed, AT_REST);
-  const overSsh = caller.window(['chat', '--new', '--host', `devbox:${far.workspace}`]);
-  await sight(overSsh, AT_REST);
-  for (const each of [link, links.window]) each.delay(roundTrip);
+  await waitForScreen(relayed, IDLE_PROMPT);
+  const overSsh = sshDevice.window(['chat', '--new', '--host', `devbox:${remote.workspace}`]);
+  await waitForScreen(overSsh, IDLE_PROMPT);
+  for (const each of [proxy, proxies.window]) each.delay(roundTrip);
 
-  const carriers = {
-    scp: await byScp(caller, far),
-    ssh: byWindow(overSsh, caller, far),
-    relay: byWindow(relayed, near, far),
+  const methods = {
+    scp: await byScp(sshDevice, remote),
+    ssh: byWindow(overSsh, sshDevice, remote),
+    relay: byWindow(relayed, local, remote),
   };
   const samples = new Samples();
-  const passes = Array.from({ length: roundTrip > 0 ? 1 : stage.runs(RUNS) }, () => WAYS).flat();
-  for (const [pass, way] of passes.entries()) {
-    const moves = Object.entries(carriers).map(([name, carrier]) => {
-      const move = carrier(way, `${name}-${way}-${pass}.pdf`);
-      return async (): Promise<void> => samples.add(`${way}, ${name}`, 'MB/s', FILE_BYTES / 1000 / (await move()));
+  const passes = Array.from({ length: roundTrip > 0 ? 1 : testbed.runs(RUNS) }, () => DIRECTIONS).flat();
+  for (const [pass, direction] of passes.entries()) {
+    const moves = Object.entries(methods).map(([name, method]) => {
+      const move = method(direction, `${name}-${direction}-${pass}.pdf`);
+      return async (): Promise<void> =>
+        samples.add(`${direction}, ${name}`, 'MB/s', FILE_BYTES / 1000 / (await move()));
     });
     // With a delay, each transfer mostly waits, and running them one after another would take over a minute.
     if (roundTrip > 0) await Promise.all(moves.map((move) => move()));
@@ -63,27 +64,27 @@ async function measure(stage: Stage, roundTrip: number): Promise<Row[]> {
   }
   const figures = samples.figures().toSorted((a, b) => a.name.localeCompare(b.name));
   const speed = (name: string): number => median(figures.find((figure) => figure.name === name)?.samples ?? []);
-  const shares = WAYS.map((way): Row => {
-    const share = speed(`${way}, ssh`) / speed(`${way}, scp`);
-    const target = { wanted: `at least ${LEAST_SHARE}`, met: share >= LEAST_SHARE };
-    return { name: `${way}, ssh against scp`, unit: 'times', samples: [share], target };
+  const shares = DIRECTIONS.map((direction): Row => {
+    const share = speed(`${direction}, ssh`) / speed(`${direction}, scp`);
+    const target = { wanted: `at least ${MIN_RATIO}`, met: share >= MIN_RATIO };
+    return { name: `${direction}, ssh against scp`, unit: 'times', samples: [share], target };
   });
   return [...figures, ...shares];
 }
 
-async function byScp(near: Machine, far: Machine): Promise<Carrier> {
+async function byScp(local: Machine, remote: Machine): Promise<TransferMethod> {
   async function copy(from: string, to: string): Promise<number> {
     const began = performance.now();
-    await promisify(execFile)('scp', ['-q', from, to], { env: near.env });
+    await promisify(execFile)('scp', ['-q', from, to], { env: local.env });
     return performance.now() - began;
   }
-  writeFileSync(join(near.workspace, 'empty'), '');
-  const login = await copy(join(near.workspace, 'empty'), `devbox:${far.workspace}`);
-  return (way, name) => {
-    const [here, there] = [join(near.workspace, name), join(far.workspace, name)];
-    fill(way === 'up' ? here : there);
+  writeFileSync(join(local.workspace, 'empty'), '');
+  const login = await copy(join(local.workspace, 'empty'), `devbox:${remote.workspace}`);
+  return (direction, name) => {
+    const [here, there] = [join(local.workspace, name), join(remote.workspace, name)];
+    writeRandomFile(direction === 'up' ? here : there);
     return async () => {
-      const took = await (way === 'up' ? copy(here, `devbox:${there}`) : copy(`devbox:${there}`, here));
+      const took = await (direction === 'up' ? copy(here, `devbox:${there}`) : copy(`devbox:${there}`, here));
       if (statSync(here).size !== statSync(there).size) throw new Error('scp copied less than the file.');
       return took - login;
     };
@@ -91,24 +92,24 @@ async function byScp(near: Machine, far: Machine): Promise<Carrier> {
 }
 
 /** An upload is timed from Enter until the message is in the transcript, so it includes the copy to the outbox. */
-function byWindow(screen: Screen, near: Machine, far: Machine): Carrier {
-  return (way, name) => {
-    fill(join((way === 'up' ? near : far).workspace, name));
-    const typed = way === 'up' ? `here is ${name}` : `/files ${name}`;
+function byWindow(screen: Screen, local: Machine, remote: Machine): TransferMethod {
+  return (direction, name) => {
+    writeRandomFile(join((direction === 'up' ? local : remote).workspace, name));
+    const typed = direction === 'up' ? `here is ${name}` : `/files ${name}`;
     return async () => {
-      if (way === 'up') await screen.send(`/attach ${name}`);
+      if (direction === 'up') await screen.send(`/attach ${name}`);
       screen.type(typed);
-      const began = await sight(screen, `› ${typed}`);
+      const began = await waitForScreen(screen, `› ${typed}`);
       screen.type('\r');
       // The notice about the previous file stays on screen until the composer is cleared.
-      await sight(screen, (visible) => !visible.includes(`› ${typed}`));
-      return (await sight(screen, way === 'up' ? `▌ ${typed}` : 'Opened a read-only copy')) - began;
+      await waitForScreen(screen, (visible) => !visible.includes(`› ${typed}`));
+      return (await waitForScreen(screen, direction === 'up' ? `▌ ${typed}` : 'Opened a read-only copy')) - began;
     };
   };
 }
 
 /** Writes random data and syncs it, so that flushing the file is not part of any measured time. */
-function fill(path: string): void {
+function writeRandomFile(path: string): void {
   const block = randomBytes(BLOCK_BYTES);
   const file = openSync(path, 'w');
   for (let size = 0; size < FILE_BYTES; size += BLOCK_BYTES) writeFileSync(file, block);

@@ -1,79 +1,83 @@
 // Measures one engine under load from many windows, and from many conversations.
-import { Headless, localTo, openBystander } from '../contenders/headless.ts';
-import { delaysOf } from '../contenders/room.ts';
-import { startPacedModel } from '../paced-model.ts';
-import { replyOf, TOKENS, TOKENS_PER_SECOND } from '../reply.ts';
-import { type Figure, percentile, type Row, Samples, type Scenario, under } from '../scenario.ts';
+
+import { tokenDelays } from '../contenders/broadcast.ts';
+import { HeadlessWindow, localTransportTo, openPassiveWindow } from '../contenders/headless.ts';
+import { startPacedModel } from '../model/paced-model.ts';
+import { generateReply, TOKENS, TOKENS_PER_SECOND } from '../model/reply.ts';
+import { type Figure, percentile, type Row, Samples, type Scenario, withLimit } from '../scenario.ts';
 import { cpuMs, memoryMiB } from '../usage.ts';
 
 const WINDOWS = 1_000;
 /** The last windows to join, which are also served last, are full clients. Token delay is measured at them. */
-const WITNESSES = 10;
-const ARRIVING_ABREAST = 30;
+const MEASURED_WINDOWS = 10;
+const OPENING_CONCURRENCY = 30;
 const WINDOWS_TOKENS = 400;
 const CONVERSATIONS = 20;
 const LIMIT_MIB = 130;
 
 export const windows: Scenario = {
   about: '1,000 windows on one conversation, and 400 tokens to all of them',
-  async run(stage): Promise<Row[]> {
-    const reply = replyOf(stage.seed, 1, WINDOWS_TOKENS);
+  async run(testbed): Promise<Row[]> {
+    const reply = generateReply(testbed.seed, 1, WINDOWS_TOKENS);
     const answer = (request: string): readonly string[] => (request.includes('"go on"') ? reply.tokens : ['Hello.']);
-    const model = stage.own(await startPacedModel(TOKENS_PER_SECOND, answer));
-    const machine = await stage.machine({ model });
+    const model = testbed.own(await startPacedModel(TOKENS_PER_SECOND, answer));
+    const machine = await testbed.machine({ model });
     await machine.output(['chat', '--once', 'hello']);
     const engine = Number(await machine.enginePid());
-    const [transport, dir] = [localTo(machine), machine.workspace];
+    const [transport, dir] = [localTransportTo(machine), machine.workspace];
     const samples = new Samples();
 
     const [began, idle] = [performance.now(), cpuMs(engine)];
-    for (let opened = 0; opened < WINDOWS - WITNESSES; opened += ARRIVING_ABREAST) {
-      await Promise.all(Array.from({ length: ARRIVING_ABREAST }, () => openBystander(stage, transport, dir)));
+    for (let opened = 0; opened < WINDOWS - MEASURED_WINDOWS; opened += OPENING_CONCURRENCY) {
+      await Promise.all(Array.from({ length: OPENING_CONCURRENCY }, () => openPassiveWindow(testbed, transport, dir)));
     }
-    const witnesses: Headless[] = [];
-    while (witnesses.length < WITNESSES) {
+    const measured: HeadlessWindow[] = [];
+    while (measured.length < MEASURED_WINDOWS) {
       const dialled = performance.now();
-      witnesses.push(await Headless.open(stage, transport, { mode: 'latest', dir }));
+      measured.push(await HeadlessWindow.open(testbed, transport, { mode: 'latest', dir }));
       samples.add('opening one of the last', 'ms', performance.now() - dialled);
     }
-    samples.add(`opening them all, ${ARRIVING_ABREAST} at a time`, 's', (performance.now() - began) / 1000);
+    samples.add(`opening them all, ${OPENING_CONCURRENCY} at a time`, 's', (performance.now() - began) / 1000);
     samples.add('CPU of the engine for that', 'ms', cpuMs(engine) - idle);
 
-    const arrivals = witnesses.map((window) => window.expect(reply));
+    const arrivals = measured.map((window) => window.expect(reply));
     const before = cpuMs(engine);
-    await witnesses.at(-1)?.send('go on');
-    const delays = await delaysOf(arrivals, () => model.sentAt);
+    await measured.at(-1)?.send('go on');
+    const delays = await tokenDelays(arrivals, () => model.sentAt);
     samples.add('CPU of the engine for each token', 'ms', (cpuMs(engine) - before) / WINDOWS_TOKENS);
-    return [...samples.figures(), ...delayFigures(delays), peakOf(engine)];
+    return [...samples.figures(), ...delayFigures(delays), peakMemory(engine)];
   },
 };
 
 export const conversations: Scenario = {
   about: '20 conversations on one engine, each streaming the reply to a window',
-  async run(stage): Promise<Row[]> {
-    const replies = Array.from({ length: CONVERSATIONS }, (_, turn) => replyOf(stage.seed, turn, TOKENS));
+  async run(testbed): Promise<Row[]> {
+    const replies = Array.from({ length: CONVERSATIONS }, (_, turn) => generateReply(testbed.seed, turn, TOKENS));
     const sent = new Map<number, readonly number[]>();
-    const model = stage.own(
+    const model = testbed.own(
       await startPacedModel(TOKENS_PER_SECOND, (request, sentAt) => {
         const turn = Number(/give reply (\d+)/.exec(request)?.[1]);
         sent.set(turn, sentAt);
         return replies[turn]?.tokens ?? ['Hello.'];
       }),
     );
-    const machine = await stage.machine({ model });
+    const machine = await testbed.machine({ model });
     await machine.output(['chat', '--once', 'hello']);
     const engine = Number(await machine.enginePid());
     const before = cpuMs(engine);
     const delays = await Promise.all(
       replies.map(async (reply, turn) => {
-        const window = await Headless.open(stage, localTo(machine), { mode: 'new', dir: machine.workspace });
+        const window = await HeadlessWindow.open(testbed, localTransportTo(machine), {
+          mode: 'new',
+          dir: machine.workspace,
+        });
         const arrivals = window.expect(reply);
         await window.send(`give reply ${turn}`);
-        return delaysOf([arrivals], () => sent.get(turn) ?? []);
+        return tokenDelays([arrivals], () => sent.get(turn) ?? []);
       }),
     );
     const cpu = { name: 'CPU of the engine, for all 20', unit: 'ms', samples: [cpuMs(engine) - before] };
-    return [cpu, ...delayFigures(delays.flat()), peakOf(engine)];
+    return [cpu, ...delayFigures(delays.flat()), peakMemory(engine)];
   },
 };
 
@@ -82,5 +86,5 @@ const delayFigures = (delays: readonly number[]): Figure[] => [
   { name: 'token delay at the 99th percentile', unit: 'ms', samples: [percentile(delays, 99)] },
 ];
 
-const peakOf = (pid: number): Figure =>
-  under(LIMIT_MIB, { name: 'peak memory of the engine', unit: 'MiB', samples: [memoryMiB(pid).peak] });
+const peakMemory = (pid: number): Figure =>
+  withLimit(LIMIT_MIB, { name: 'peak memory of the engine', unit: 'MiB', samples: [memoryMiB(pid).peak] });

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Screen } from '../../screen.ts';
 import { LONGEST } from '../histories.ts';
-import { type Row, Samples, type Scenario, under } from '../scenario.ts';
-import { AT_REST, sight } from '../sight.ts';
+import { type Row, Samples, type Scenario, withLimit } from '../scenario.ts';
+import { IDLE_PROMPT, waitForScreen } from '../screen/wait.ts';
 import { memoryMiB } from '../usage.ts';
 
 const [PACKAGES, FOLDERS, FILES] = [100, 20, 50];
@@ -15,42 +15,42 @@ const CLEAR = '\x15';
 const PAUSE_MS = 2_000;
 const LIMITS: Readonly<Record<string, number>> = { ms: 1_000, MiB: 150 };
 
-export const finding: Scenario = {
+export const search: Scenario = {
   about: '@ among 100,000 files, and /search and /fork in a conversation of 50,000 messages',
-  async run(stage): Promise<Row[]> {
-    const machine = await stage.machine({ messages: LONGEST });
-    plant(machine.workspace);
+  async run(testbed): Promise<Row[]> {
+    const machine = await testbed.machine({ messages: LONGEST });
+    createFiles(machine.workspace);
     const window = machine.window(['chat']);
-    await sight(window, (visible) => visible.includes(AT_REST) && /\d ms/.test(visible));
+    await waitForScreen(window, (visible) => visible.includes(IDLE_PROMPT) && /\d ms/.test(visible));
     const samples = new Samples();
     const time = async (name: string, keys: string, wanted: string): Promise<void> => {
       const began = performance.now();
       window.type(keys);
-      samples.add(name, 'ms', (await sight(window, wanted)) - began);
+      samples.add(name, 'ms', (await waitForScreen(window, wanted)) - began);
     };
 
-    for (let run = 0; run < stage.runs(RUNS); run++) {
+    for (let run = 0; run < testbed.runs(RUNS); run++) {
       await time(run === 0 ? '@, the first time' : '@, after a pause', '@', '▸ packages/');
-      await typed(window, `p4${run}a13w2`, '@');
-      await sight(window, `part-4${run}/src/area-13/widget-2.ts`);
+      await typeAndWait(window, `p4${run}a13w2`, '@');
+      await waitForScreen(window, `part-4${run}/src/area-13/widget-2.ts`);
       await time('@, one more letter', '7', `▸ packages/part-4${run}/src/area-13/widget-27.ts`);
       await clear(window);
       await sleep(PAUSE_MS);
     }
-    for (let run = 0; run < stage.runs(RUNS); run++) {
-      await typed(window, '/search make of it');
+    for (let run = 0; run < testbed.runs(RUNS); run++) {
+      await typeAndWait(window, '/search make of it');
       await time('/search, with recent matches', '\r', 'shows one whole');
-      await typed(window, `/search xylophone${run}`);
+      await typeAndWait(window, `/search xylophone${run}`);
       await time('/search, through all of it', '\r', 'Nothing in this conversation');
     }
-    await typed(window, '/fork');
+    await typeAndWait(window, '/fork');
     await time('/fork', '\r', 'This is a fork');
     samples.add('The engine at its peak', 'MiB', memoryMiB(Number(await machine.enginePid())).peak);
-    return samples.figures().map((figure) => under(LIMITS[figure.unit] ?? 0, figure));
+    return samples.figures().map((figure) => withLimit(LIMITS[figure.unit] ?? 0, figure));
   },
 };
 
-function plant(workspace: string): void {
+function createFiles(workspace: string): void {
   for (let folder = 0; folder < PACKAGES * FOLDERS; folder++) {
     const path = join(workspace, 'packages', `part-${Math.floor(folder / FOLDERS)}`, 'src', `area-${folder % FOLDERS}`);
     mkdirSync(path, { recursive: true });
@@ -58,12 +58,12 @@ function plant(workspace: string): void {
   }
 }
 
-async function typed(window: Screen, text: string, after = ''): Promise<void> {
+async function typeAndWait(window: Screen, text: string, after = ''): Promise<void> {
   window.type(text);
-  await sight(window, `› ${after}${text}`);
+  await waitForScreen(window, `› ${after}${text}`);
 }
 
 async function clear(window: Screen): Promise<void> {
   window.type(CLEAR);
-  await sight(window, AT_REST);
+  await waitForScreen(window, IDLE_PROMPT);
 }

@@ -5,11 +5,11 @@ import { Machine, programOf, type Runtime } from '../machine.ts';
 import { startTestRelay, type TestRelay } from '../relays.ts';
 import type { Screen } from '../screen.ts';
 import { startSshd } from '../ssh/sshd.ts';
-import type { Entrant } from './contest.ts';
+import type { Participant } from './comparison.ts';
 import type { Firewall } from './firewall.ts';
 import type { Histories } from './histories.ts';
 
-export interface StageOptions {
+export interface TestbedOptions {
   readonly runtime: Runtime;
   readonly histories: Histories;
   readonly firewall: Firewall | undefined;
@@ -22,7 +22,7 @@ export interface StageOptions {
   readonly runs?: number;
 }
 
-export interface MachineSetUp {
+export interface MachineOptions {
   readonly model?: { readonly settings: Readonly<Record<string, string>> };
   /** The number of messages in the conversation that the workspace starts with. */
   readonly messages?: number;
@@ -30,37 +30,37 @@ export interface MachineSetUp {
 }
 
 /** A machine that runs `belay serve`, and a device that is paired with it. */
-export interface Pair {
-  readonly far: Machine;
-  readonly near: Machine;
+export interface PairedMachines {
+  readonly remote: Machine;
+  readonly local: Machine;
   readonly name: string;
   readonly enginePid: number;
   /** The proxies between each side and the relay. */
-  readonly links: Readonly<Record<'window' | 'engine', FaultProxy>>;
+  readonly proxies: Readonly<Record<'window' | 'engine', FaultProxy>>;
   window(route: 'local' | 'relay'): Screen;
 }
 
-interface Owned {
+interface Resource {
   close(): Promise<void>;
 }
 
-export class Stage {
+export class Testbed {
   readonly runtime: Runtime;
   readonly seed: number;
   readonly firewall: Firewall | undefined;
-  readonly #options: StageOptions;
-  readonly #owned: Owned[] = [];
+  readonly #options: TestbedOptions;
+  readonly #resources: Resource[] = [];
   #relay: Promise<TestRelay> | undefined;
   #closed: Promise<void> | undefined;
 
-  constructor(options: StageOptions) {
+  constructor(options: TestbedOptions) {
     this.#options = options;
     this.firewall = options.firewall;
     this.runtime = options.runtime;
     this.seed = options.seed;
   }
 
-  admits({ name, ours }: Entrant): boolean {
+  isSelected({ name, ours }: Participant): boolean {
     return (ours || this.#options.peers) && (this.#options.only?.test(name) ?? true);
   }
 
@@ -70,14 +70,14 @@ export class Stage {
   }
 
   /** Closes the resource when the scenario ends. Resources are closed in reverse order. */
-  own<T extends Owned>(thing: T): T {
+  own<T extends Resource>(resource: T): T {
     if (this.#closed) {
       // One concurrent branch of the scenario has failed, and this one was still running.
-      void thing.close();
+      void resource.close();
       throw new Error('The scenario is over.');
     }
-    this.#owned.push(thing);
-    return thing;
+    this.#resources.push(resource);
+    return resource;
   }
 
   relay(): Promise<TestRelay> {
@@ -90,45 +90,45 @@ export class Stage {
     for (const messages of lengths) await this.#options.histories.seed(messages);
   }
 
-  async machine({ model, messages, runtime = this.runtime }: MachineSetUp = {}): Promise<Machine> {
+  async machine({ model, messages, runtime = this.runtime }: MachineOptions = {}): Promise<Machine> {
     const machine = this.own(new Machine({ runtime, env: model?.settings }));
-    if (messages) await this.#options.histories.give(machine, messages);
+    if (messages) await this.#options.histories.copyTo(machine, messages);
     return machine;
   }
 
   /** `through` is a proxy to put in front of the relay. */
-  async pair(setUp: MachineSetUp & { readonly through?: { readonly url: string } } = {}): Promise<Pair> {
-    const { url } = setUp.through ?? (await this.relay());
-    const links = { window: this.own(await startFaultProxy(url)), engine: this.own(await startFaultProxy(url)) };
-    const far = await this.machine(setUp);
-    const near = await this.machine({ runtime: setUp.runtime });
-    const serving = far.start(['serve', '--detach', '--relay', links.engine.url]);
+  async pair(options: MachineOptions & { readonly through?: { readonly url: string } } = {}): Promise<PairedMachines> {
+    const { url } = options.through ?? (await this.relay());
+    const proxies = { window: this.own(await startFaultProxy(url)), engine: this.own(await startFaultProxy(url)) };
+    const remote = await this.machine(options);
+    const local = await this.machine({ runtime: options.runtime });
+    const serving = remote.start(['serve', '--detach', '--relay', proxies.engine.url]);
     const [, name = '', code = ''] = await serving.says(/name +(\S+)\s+code +(\S+)/);
-    await near.pair({ name, code }, links.window.url);
+    await local.pair({ name, code }, proxies.window.url);
     return {
-      far,
-      near,
-      links,
+      remote,
+      local,
+      proxies,
       name,
-      enginePid: Number(await far.enginePid()),
-      window: (route) => (route === 'local' ? far.window(['chat']) : near.window(['chat', '--at', name])),
+      enginePid: Number(await remote.enginePid()),
+      window: (route) => (route === 'local' ? remote.window(['chat']) : local.window(['chat', '--at', name])),
     };
   }
 
   /** Lets the device ssh to `remote` as `devbox`, with this runtime on PATH, and returns the proxy between them. */
-  async allowLogin(far: Machine, device: Machine, runtime: Runtime = this.runtime): Promise<FaultProxy> {
-    const sshd = this.own(await startSshd(far, { bin: dirname(programOf(runtime)) }));
-    const link = this.own(await startFaultProxy(sshd.url));
-    sshd.admit(device, { port: Number(new URL(link.url).port) });
-    return link;
+  async allowSsh(remote: Machine, device: Machine, runtime: Runtime = this.runtime): Promise<FaultProxy> {
+    const sshd = this.own(await startSshd(remote, { bin: dirname(programOf(runtime)) }));
+    const proxy = this.own(await startFaultProxy(sshd.url));
+    sshd.admit(device, { port: Number(new URL(proxy.url).port) });
+    return proxy;
   }
 
   close(): Promise<void> {
-    this.#closed ??= this.#closeOwned();
+    this.#closed ??= this.#closeResources();
     return this.#closed;
   }
 
-  async #closeOwned(): Promise<void> {
-    for (let thing = this.#owned.pop(); thing; thing = this.#owned.pop()) await thing.close();
+  async #closeResources(): Promise<void> {
+    for (let resource = this.#resources.pop(); resource; resource = this.#resources.pop()) await resource.close();
   }
 }

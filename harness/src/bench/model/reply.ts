@@ -1,5 +1,5 @@
 // The reply that every contender streams: 2,000 tokens of 5.7 bytes, at 200 tokens a second.
-import { Prose } from './prose.ts';
+import { Prose } from '../prose.ts';
 
 export const TOKENS = 2_000;
 export const TOKENS_PER_SECOND = 200;
@@ -16,7 +16,7 @@ export interface Reply {
 export const lengthAt = (tokens: number): number => Math.round(tokens * TOKEN_BYTES);
 
 /** Returns the same reply for the same arguments. */
-export function replyOf(seed: number, turn: number, tokens: number): Reply {
+export function generateReply(seed: number, turn: number, tokens: number): Reply {
   const ending = `That ends reply ${turn}.`;
   const text = new Prose(seed + turn).markdown(lengthAt(tokens), ending);
   return { ending, tokens: Array.from({ length: tokens }, (_, at) => text.slice(lengthAt(at), lengthAt(at + 1))) };

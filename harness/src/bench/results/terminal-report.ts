@@ -1,0 +1,46 @@
+// Formats a scenario's result for the terminal.
+import type { Comparison } from '../comparison.ts';
+import type { Figure, Row } from '../scenario.ts';
+import { formatEntry, formatSamples, formatVerdict } from './format-numbers.ts';
+import { isComparison, type Result } from './result.ts';
+
+export function formatReport({ scenario, about, seconds, load, rows }: Result): string {
+  return [`\n${scenario}: ${about} (${seconds} s, load ${load})`, ...rows.flatMap(formatRow)].join('\n');
+}
+
+/** Returns the full error of each contender that failed, including what its window was showing. */
+export function failureDetails({ rows }: Result): string[] {
+  const failed = rows.filter(isComparison).flatMap(({ standings }) => standings.filter(({ failure }) => failure));
+  return [...new Set(failed.map(({ name, failure }) => `${name}: ${failure}`))];
+}
+
+function formatRow(row: Row): string[] {
+  if (typeof row === 'string') return [`  ${row}`];
+  return isComparison(row) ? formatComparison(row) : [formatFigure(row)];
+}
+
+function formatFigure({ name, unit, samples, target }: Figure): string {
+  return line(
+    name,
+    `${formatSamples(samples)} ${unit}`,
+    samples.length,
+    target ? `${formatVerdict(target)}: ${target.wanted}` : '',
+  );
+}
+
+function formatComparison({ name, unit, wanted, rival, standings }: Comparison): string[] {
+  return [
+    `  ${name}, in ${unit}${wanted ? `. Target: ${wanted}` : ''}`,
+    ...standings.map((each) =>
+      line(
+        `  ${each.name}`,
+        formatEntry(each),
+        each.samples.length,
+        each.name === rival?.name ? '1x' : formatVerdict(each),
+      ),
+    ),
+  ];
+}
+
+const line = (name: string, figure: string, runs: number, remark: string): string =>
+  `  ${name.padEnd(60)} ${figure.padEnd(26)} ${`n=${runs}`.padEnd(5)} ${remark}`.trimEnd();
