@@ -15,7 +15,7 @@ export interface Trial {
   prepare(): Promise<Sampler>;
 }
 
-export interface SamplingOptions {
+interface SamplingOptions {
   readonly runs: number;
   /** A slow contender stops early once it has had three runs and has spent this long. */
   readonly timeBudgetMs?: number;

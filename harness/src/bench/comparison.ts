@@ -1,5 +1,5 @@
 // Compares belay with its peers on one measure, and checks the result against its target. Lower is always better.
-import { median } from './scenario.ts';
+import { median } from './statistics.ts';
 
 export interface Participant {
   readonly name: string;

@@ -27,16 +27,6 @@ export interface Target {
   readonly met: boolean;
 }
 
-export function median(samples: readonly number[]): number {
-  const sorted = samples.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? Number.NaN)) / 2;
-}
-
-export function percentile(samples: readonly number[], percent: number): number {
-  return Float64Array.from(samples).sort()[Math.ceil((samples.length * percent) / 100) - 1] ?? Number.NaN;
-}
-
 /** Gives a figure a target, which is met only if every sample is under the limit. */
 export function withLimit(limit: number, figure: Figure): Figure {
   return { ...figure, target: { wanted: `all under ${limit}`, met: Math.max(...figure.samples) < limit } };

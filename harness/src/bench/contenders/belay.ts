@@ -24,7 +24,7 @@ interface Route {
   readonly engineProxy?: FaultProxy;
 }
 
-export type BelaySetup = Setup & Route;
+type BelaySetup = Setup & Route;
 
 const ROUTES: Record<Transport, (testbed: Testbed, options: MachineOptions) => Promise<Route>> = {
   async local(testbed, options): Promise<Route> {

@@ -8,7 +8,7 @@ import type { NetworkProxy } from './contender.ts';
 
 const DEADLINE_MS = 120_000;
 
-export interface BroadcastOptions {
+interface BroadcastOptions {
   readonly windows: number;
   /** Whether the windows connect through a proxy that counts bytes, which adds a hop. */
   readonly metered?: boolean;

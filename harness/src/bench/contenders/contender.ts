@@ -51,7 +51,7 @@ export function requireProxy<T extends NetworkProxy>(proxy: T | undefined): T {
   return proxy;
 }
 
-export interface OpenWindow {
+interface OpenWindow {
   readonly pane: TmuxPane;
   /** Milliseconds from launch until the last message was shown, and until a key had been echoed as well. */
   readonly shownMs: number;

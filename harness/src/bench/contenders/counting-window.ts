@@ -10,7 +10,7 @@ const LINES_PER_SECOND = 50;
 /** A turn ends shortly after its last word is drawn. */
 const TURN_END_MS = 300;
 
-export interface CountingWindow<S extends Setup> {
+interface CountingWindow<S extends Setup> {
   readonly setup: S;
   /** Runs `during` while a reply streams. For belay, then checks that every word was shown once and in order. */
   turn<T>(during: () => Promise<T>): Promise<T>;

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import type { Direction } from '../../fault-proxy.ts';
 import type { NetworkProxy } from './contender.ts';
 
-export interface UdpProxy extends NetworkProxy {
+interface UdpProxy extends NetworkProxy {
   /** A free port for the server to listen on. */
   readonly target: number;
   close(): Promise<void>;

@@ -1,6 +1,6 @@
 // Formats numbers in the same way for the terminal, the manual and the chart.
 import type { ComparedEntry } from '../comparison.ts';
-import { median } from '../scenario.ts';
+import { median } from '../statistics.ts';
 
 export function formatNumber(value: number): string {
   return (value >= 100 ? Math.round(value) : Number(value.toPrecision(3))).toLocaleString('en', {

@@ -20,7 +20,7 @@ export interface Result {
 }
 
 /** The manual uses only `published`, so that a casual run cannot change it. */
-export type ResultFolder = 'latest' | 'published';
+type ResultFolder = 'latest' | 'published';
 
 export function saveResult(folder: ResultFolder, result: Result): void {
   mkdirSync(join(CACHE, folder), { recursive: true });

@@ -1,7 +1,7 @@
 // Formats results as the manual's Markdown tables.
 import { RUNTIMES } from '../../machine.ts';
 import type { ComparedEntry, Comparison } from '../comparison.ts';
-import { median } from '../scenario.ts';
+import { median } from '../statistics.ts';
 import { formatEntry, formatNumber, formatRange, formatRatio, formatSamples, formatVerdict } from './format-numbers.ts';
 import { RUNTIME_NAMES } from './host.ts';
 import { isComparison, isFigure, type Result } from './result.ts';

@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import type { Machine, RunOptions } from '../../machine.ts';
 import { LONGEST, SHORT } from '../histories.ts';
 import { startPacedModel } from '../model/paced-model.ts';
-import { median, type Row, Samples, type Scenario } from '../scenario.ts';
+import { type Row, Samples, type Scenario } from '../scenario.ts';
 import { IDLE_PROMPT, waitForScreen } from '../screen/wait.ts';
+import { median } from '../statistics.ts';
 import type { PairedMachines, Testbed } from '../testbed.ts';
 import { timeMcpWrap } from './mcp-wrap.ts';
 

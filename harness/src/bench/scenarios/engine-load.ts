@@ -4,7 +4,8 @@ import { tokenDelays } from '../contenders/broadcast.ts';
 import { HeadlessWindow, localTransportTo, openPassiveWindow } from '../contenders/headless.ts';
 import { startPacedModel } from '../model/paced-model.ts';
 import { generateReply, TOKENS, TOKENS_PER_SECOND } from '../model/reply.ts';
-import { type Figure, percentile, type Row, Samples, type Scenario, withLimit } from '../scenario.ts';
+import { type Figure, type Row, Samples, type Scenario, withLimit } from '../scenario.ts';
+import { percentile } from '../statistics.ts';
 import { cpuMs, memoryMiB } from '../usage.ts';
 
 const WINDOWS = 1_000;

@@ -5,7 +5,8 @@ import { ComparisonRunner, type Sampler, type Trial } from '../comparison-runner
 import { belayBroadcast } from '../contenders/belay-broadcast.ts';
 import { yPartyServer } from '../contenders/y-partyserver.ts';
 import { generateReply, TOKENS } from '../model/reply.ts';
-import { percentile, type Row, type Scenario } from '../scenario.ts';
+import type { Row, Scenario } from '../scenario.ts';
+import { percentile } from '../statistics.ts';
 import { cpuMs } from '../usage.ts';
 
 const CPU: Measure = { name: 'Relay CPU for each token, 100 windows', unit: 'ms', goal: { ratio: 0.33 } };

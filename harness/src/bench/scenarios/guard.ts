@@ -15,7 +15,8 @@ import {
 import { presetText } from '@belay/guard/policy';
 import { Database, Home } from '@belay/home';
 import type { Machine } from '../../machine.ts';
-import { type Figure, median, type Row, type Scenario, withLimit } from '../scenario.ts';
+import { type Figure, type Row, type Scenario, withLimit } from '../scenario.ts';
+import { median } from '../statistics.ts';
 import { memoryMiB } from '../usage.ts';
 
 const CALLS = 250;

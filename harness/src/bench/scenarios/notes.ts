@@ -7,7 +7,8 @@ import { Home } from '@belay/home';
 import { NoteStore } from '@belay/notes';
 import { type Machine, programOf } from '../../machine.ts';
 import { startSshd } from '../../ssh/sshd.ts';
-import { type Figure, median, type Row, Samples, type Scenario } from '../scenario.ts';
+import { type Figure, type Row, Samples, type Scenario } from '../scenario.ts';
+import { median } from '../statistics.ts';
 
 const RUNS = 9;
 const OVER_LOGIN_MS = 300;

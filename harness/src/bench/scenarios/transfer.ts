@@ -8,8 +8,9 @@ import type { Machine } from '../../machine.ts';
 import { startModel } from '../../model.ts';
 import type { Screen } from '../../screen.ts';
 import { giveViewer } from '../../viewer.ts';
-import { median, type Row, Samples, type Scenario } from '../scenario.ts';
+import { type Row, Samples, type Scenario } from '../scenario.ts';
 import { IDLE_PROMPT, waitForScreen } from '../screen/wait.ts';
+import { median } from '../statistics.ts';
 import type { Testbed } from '../testbed.ts';
 
 const FILE_BYTES = 256_000_000;
