@@ -1,4 +1,4 @@
-# A relay, and with `--profile engine` a machine that serves through it. See docs/self-hosting.md.
+# A relay, and with `--profile engine` a machine that serves through it. See docs/guide/self-hosting.md.
 services:
   relay:
     build: { context: .., dockerfile: containers/Dockerfile, target: relay, args: [SLIM_BASE, FULL_BASE] }

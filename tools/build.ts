@@ -1,8 +1,9 @@
 // Fills dist/: the `belay` command, its manual, the page and the Worker.
-import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { buildPage } from '../apps/web/build.ts';
 import { buildCli } from './build-cli.ts';
+import { buildManual } from './build-manual.ts';
 import { buildWorker } from './build-worker.ts';
 import { notices } from './notices.ts';
 
@@ -16,5 +17,5 @@ const sources = [
   await buildPage(join(outdir, 'web'), version),
   await buildWorker(join(outdir, 'relay')),
 ];
-cpSync(join(root, 'docs'), join(outdir, 'manual'), { recursive: true, filter: (path) => /docs$|\.md$/.test(path) });
+buildManual(join(root, 'docs'), join(outdir, 'manual'));
 writeFileSync(join(outdir, 'NOTICES.txt'), notices(sources.flat()));

@@ -107,7 +107,10 @@ describe.each(BROWSERS)('%s', (browser) => {
   test("shows the machine's files, and Back steps through them", async ({ visit, expect }) => {
     const { far, link, tab, downloads } = await visit(browser);
     writeFileSync(join(far.workspace, 'notes.md'), 'from the machine');
-    writeFileSync(join(far.workspace, 'icon.png'), readFileSync(new URL('../../../docs/browser.png', import.meta.url)));
+    writeFileSync(
+      join(far.workspace, 'icon.png'),
+      readFileSync(new URL('../../../docs/guide/browser.png', import.meta.url)),
+    );
     await tab.open(link);
     await tab.pair();
     await tab.start();

@@ -11,7 +11,7 @@ test.concurrent('help shows a page, a command or both lists, and makes no BELAY_
   const machine = stage.device();
   const asked = [['SSH'], ['self'], ['link', 'send'], [], ['../README']];
   const [page, prefix, command, lists, none] = await Promise.all(asked.map((words) => machine.run(['help', ...words])));
-  expect(page.stdout).toBe(readFileSync(join(ROOT, 'docs', 'ssh.md'), 'utf8'));
+  expect(page.stdout).toBe(readFileSync(join(ROOT, 'docs', 'guide', 'ssh.md'), 'utf8'));
   expect(prefix.stdout).toMatch(/^# Self-hosting/);
   expect(command.stdout).toMatch(/^Usage: belay link send.*\nExamples:\n/s);
   expect(lists.stdout).toMatch(/\nCommands:\n.*\n {2}self-hosting +Self-hosting\n/s);

@@ -1,4 +1,4 @@
-// The words and limits that the relay and its two ends agree on. docs/relay-protocol.md tells them in order.
+// The words and limits that the relay and its two ends agree on. See docs/internals/relay-protocol.md.
 import type { Bytes } from '@belay/wire';
 import { utf8ToBytes } from '@noble/hashes/utils.js';
 
