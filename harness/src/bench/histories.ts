@@ -1,4 +1,4 @@
-// Long conversations: their text, and belay's store of them, which the real engine writes.
+// Generates long conversations: their text, and belay's database of them, which the real engine writes.
 import { copyFileSync, globSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Agent } from '@belay/agent';
@@ -13,10 +13,10 @@ import { Prose } from './prose.ts';
 
 export const [SHORT, LONG, LONGEST] = [200, 5_000, 50_000] as const;
 export const LAST_WORDS = 'That was the last message.';
-/** The longest conversation has this many short ones before it. */
-const NEIGHBOURS = 1_000;
+/** The database with the longest conversation also has this many short ones. */
+const OTHER_CONVERSATIONS = 1_000;
 const MESSAGE_BYTES = 1024;
-/** What decides how a conversation is stored. */
+/** The source files that determine how a conversation is stored. A change to one invalidates the cached databases. */
 const SOURCES = [
   'libs/conversation/src/**/*.ts',
   'libs/engine/src/store/**/*.ts',
@@ -30,8 +30,8 @@ export interface Turn {
 
 export const describeLength = (messages: number): string => `${messages.toLocaleString('en')} messages`;
 
-/** The same for every contender. */
-export function turnsOf(messages: number): Turn[] {
+/** Returns the same text for every contender. */
+export function generateTurns(messages: number): Turn[] {
   const prose = new Prose(messages);
   return Array.from({ length: messages / 2 }, (_, turn) => ({
     asked: prose.markdown(MESSAGE_BYTES, 'What do you make of it?'),
@@ -39,18 +39,18 @@ export function turnsOf(messages: number): Turn[] {
   }));
 }
 
-/** Makes each length once, and hands out copies. */
+/** Generates a database for each length of conversation once, and gives machines copies of it. */
 export class Histories {
   readonly #stores = new Map<number, Promise<string>>();
 
-  /** Resolves with the BELAY_HOME that has it. */
+  /** Returns a BELAY_HOME that has a conversation of this length. */
   seed(messages: number): Promise<string> {
     const made = this.#stores.get(messages) ?? fill(folderFor(messages), (draft) => makeStore(draft, messages));
     this.#stores.set(messages, made);
     return made;
   }
 
-  async give(machine: Machine, messages: number): Promise<void> {
+  async copyTo(machine: Machine, messages: number): Promise<void> {
     const { engineStore } = new Home({ BELAY_HOME: machine.belayHome }).prepare();
     copyFileSync(new Home({ BELAY_HOME: await this.seed(messages) }).engineStore, engineStore);
     const db = new Database(engineStore, MIGRATIONS);
@@ -70,7 +70,7 @@ async function makeStore(folder: string, messages: number): Promise<void> {
   const db = new Database(home.engineStore, MIGRATIONS);
   const store = new Store(db, systemClock);
   const guard = openGuard(home);
-  const conversations = [...Array(messages === LONGEST ? NEIGHBOURS : 0).fill(2), messages].map(turnsOf);
+  const conversations = [...Array(messages === LONGEST ? OTHER_CONVERSATIONS : 0).fill(2), messages].map(generateTurns);
   const engine = new Engine({
     store,
     home,
@@ -100,7 +100,7 @@ async function makeStore(folder: string, messages: number): Promise<void> {
   guard.close();
 }
 
-/** Its steps have the built-in agent's shape, so that a later real turn has a full context to read and send. */
+/** Replies at once. Its steps have the built-in agent's format, so a later real turn has a full context to send. */
 function instantAgent(turns: readonly Turn[]): Agent {
   const origin = { api: 'openai-completions', provider: 'bench', model: 'scripted' };
   let taken = 0;
@@ -116,7 +116,7 @@ function instantAgent(turns: readonly Turn[]): Agent {
   };
 }
 
-export function forgetReplicas({ belayHome }: Machine): void {
+export function deleteReplicas({ belayHome }: Machine): void {
   const { deviceStore } = new Home({ BELAY_HOME: belayHome });
   for (const suffix of ['', '-wal', '-shm']) rmSync(deviceStore + suffix, { force: true });
 }

@@ -1,18 +1,18 @@
-// What a scenario is: something that sets a stage, measures, and returns figures.
-import type { Contest } from './contest.ts';
-import type { Stage } from './stage.ts';
+// The interface of a benchmark scenario, and the figures that it returns.
+import type { Comparison } from './comparison.ts';
+import type { Testbed } from './testbed.ts';
 
 export interface Scenario {
   readonly about: string;
-  /** It spends its time waiting, so it runs last, beside others that do. */
-  readonly waits?: boolean;
-  /** It measures Node and Deno side by side, whichever runtime was asked for. */
+  /** The scenario mostly waits, so it runs last, at the same time as the others that do. */
+  readonly mostlyWaits?: boolean;
+  /** The scenario measures both Node and Deno, regardless of `--runtime`. */
   readonly bothRuntimes?: boolean;
-  run(stage: Stage): Promise<Row[]>;
+  run(testbed: Testbed): Promise<Row[]>;
 }
 
-/** A string is a remark, such as why something could not be measured. */
-export type Row = Figure | Contest | string;
+/** One row of results. A string is a remark, such as why something could not be measured. */
+export type Row = Figure | Comparison | string;
 
 export interface Figure {
   readonly name: string;
@@ -22,26 +22,17 @@ export interface Figure {
 }
 
 export interface Target {
+  /** The target, in words. */
   readonly wanted: string;
   readonly met: boolean;
 }
 
-export function median(samples: readonly number[]): number {
-  const sorted = samples.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? Number.NaN)) / 2;
-}
-
-export function percentile(samples: readonly number[], percent: number): number {
-  return Float64Array.from(samples).sort()[Math.ceil((samples.length * percent) / 100) - 1] ?? Number.NaN;
-}
-
-/** A limit is a promise, so the worst sample has to keep it. */
-export function under(limit: number, figure: Figure): Figure {
+/** Gives a figure a target, which is met only if every sample is under the limit. */
+export function withLimit(limit: number, figure: Figure): Figure {
   return { ...figure, target: { wanted: `all under ${limit}`, met: Math.max(...figure.samples) < limit } };
 }
 
-/** Samples by name, for scenarios that take many figures in each run. */
+/** Collects samples by name, for scenarios that measure many things in each run. */
 export class Samples {
   readonly #figures = new Map<string, Figure>();
 
@@ -49,7 +40,7 @@ export class Samples {
     this.#figures.set(name, { name, unit, samples: [...(this.#figures.get(name)?.samples ?? []), sample] });
   }
 
-  /** In the order that they were first taken. */
+  /** Returns the figures in the order that they were first sampled. */
   figures(): Figure[] {
     return [...this.#figures.values()];
   }

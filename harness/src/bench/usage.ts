@@ -1,12 +1,12 @@
-// What a running process has used, from Linux's /proc.
+// Reads the CPU time and memory of running processes from Linux's /proc.
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 
 const MS_PER_TICK = 10;
 
-/** User and system time, over all its threads. */
+/** Returns the user and system time of all the process's threads. */
 export function cpuMs(pid: number): number {
   const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-  // The program's name comes before these, in brackets, and may hold spaces.
+  // The fields are counted from the end of the program's name, which is in parentheses and may contain spaces.
   const [user, system] = stat
     .slice(stat.lastIndexOf(')') + 2)
     .split(' ')
@@ -20,28 +20,28 @@ export function memoryMiB(pid: number): { readonly resident: number; readonly pe
   return { resident: field('VmRSS'), peak: field('VmHWM') };
 }
 
-/** Over these processes and all that descend from them. One that ends meanwhile counts for nothing. */
+/** Sums `read` over these processes and their descendants. A process that exits meanwhile counts as zero. */
 export function total(pids: readonly number[], read: (pid: number) => number): number {
-  return [...new Set(pids.flatMap(family))].reduce((sum, pid) => sum + unlessGone(() => read(pid), 0), 0);
+  return [...new Set(pids.flatMap(withDescendants))].reduce((sum, pid) => sum + unlessExited(() => read(pid), 0), 0);
 }
 
-/** Those that work in this folder, whoever their parent is: one whose parent has exited is in nobody's family. */
-export function processesIn(folder: string): number[] {
+/** Finds processes by their working directory, which also finds orphans that are no longer anyone's descendants. */
+export function findProcessesIn(folder: string): number[] {
   const pids = readdirSync('/proc').map(Number).filter(Number.isInteger);
-  return pids.filter((pid) => unlessGone(() => readlinkSync(`/proc/${pid}/cwd`), '').startsWith(`${folder}/`));
+  return pids.filter((pid) => unlessExited(() => readlinkSync(`/proc/${pid}/cwd`), '').startsWith(`${folder}/`));
 }
 
-function family(pid: number): number[] {
+function withDescendants(pid: number): number[] {
   const ofThread = (thread: string): string[] =>
-    unlessGone(() => readFileSync(`/proc/${pid}/task/${thread}/children`, 'utf8'), '').match(/\d+/g) ?? [];
-  const children = unlessGone(() => readdirSync(`/proc/${pid}/task`), []).flatMap(ofThread);
-  return [pid, ...children.map(Number).flatMap(family)];
+    unlessExited(() => readFileSync(`/proc/${pid}/task/${thread}/children`, 'utf8'), '').match(/\d+/g) ?? [];
+  const children = unlessExited(() => readdirSync(`/proc/${pid}/task`), []).flatMap(ofThread);
+  return [pid, ...children.map(Number).flatMap(withDescendants)];
 }
 
-function unlessGone<T>(read: () => T, otherwise: T): T {
+function unlessExited<T>(read: () => T, fallback: T): T {
   try {
     return read();
   } catch {
-    return otherwise;
+    return fallback;
   }
 }

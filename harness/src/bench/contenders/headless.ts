@@ -1,4 +1,4 @@
-// belay's real client and view model, with no terminal.
+// A belay window with the real client and view model, but no terminal.
 import { type DialOptions, EngineLink, MemoryDeviceStore, type Target, ViewModel } from '@belay/client';
 import { newId } from '@belay/conversation';
 import { Home } from '@belay/home';
@@ -6,32 +6,32 @@ import { localTransport } from '@belay/transports/local';
 import { engineMessages, type Stream, systemClock, type Transport, type WindowMessage } from '@belay/wire';
 import type { Machine } from '../../machine.ts';
 import { until } from '../../until.ts';
-import type { Reply } from '../reply.ts';
-import type { Stage } from '../stage.ts';
-import { Arrivals } from './room.ts';
+import type { Reply } from '../model/reply.ts';
+import type { Testbed } from '../testbed.ts';
+import { Arrivals } from './broadcast.ts';
 
-export class Headless {
+export class HeadlessWindow {
   readonly #model: ViewModel;
   #arrivals: Arrivals | undefined;
-  /** The blocks up to this one were there before the reply. */
-  #before = 0;
+  /** The id of the last block before the expected reply. */
+  #lastBlockBefore = 0;
 
-  static async open(stage: Stage, transport: Transport, target: Target): Promise<Headless> {
-    const model = await ViewModel.open({ ...reachBy(transport), target, shelf: new MemoryDeviceStore() });
-    stage.own(model.window);
-    return new Headless(model);
+  static async open(testbed: Testbed, transport: Transport, target: Target): Promise<HeadlessWindow> {
+    const model = await ViewModel.open({ ...dialOptions(transport), target, shelf: new MemoryDeviceStore() });
+    testbed.own(model.window);
+    return new HeadlessWindow(model);
   }
 
   private constructor(model: ViewModel) {
     this.#model = model;
     model.subscribe(() => {
       const last = this.#arrivals && model.view.blocks.at(-1);
-      if (last?.kind === 'reply' && last.id > this.#before) this.#arrivals?.grew(last.text.length);
+      if (last?.kind === 'reply' && last.id > this.#lastBlockBefore) this.#arrivals?.recordLength(last.text.length);
     });
   }
 
   expect(reply: Reply): Arrivals {
-    this.#before = this.#model.view.blocks.at(-1)?.id ?? -1;
+    this.#lastBlockBefore = this.#model.view.blocks.at(-1)?.id ?? -1;
     this.#arrivals = new Arrivals(reply);
     return this.#arrivals;
   }
@@ -46,8 +46,11 @@ export class Headless {
   }
 }
 
-/** Joins like any window and takes all that it is sent, but keeps no replica: one thread cannot keep a thousand. */
-export function openBystander(stage: Stage, transport: Transport, dir: string): Promise<void> {
+/**
+ * Opens a window that joins and reads everything it is sent, but keeps no replica, because one thread cannot maintain a
+ * thousand replicas.
+ */
+export function openPassiveWindow(testbed: Testbed, transport: Transport, dir: string): Promise<void> {
   return new Promise((resolve, reject) => {
     async function follow(stream: Stream<WindowMessage>): Promise<void> {
       let joined = false;
@@ -58,23 +61,24 @@ export function openBystander(stage: Stage, transport: Transport, dir: string): 
         resolve();
       }
     }
-    const link = new EngineLink(reachBy(transport), {
+    const link = new EngineLink(dialOptions(transport), {
       opening: () => ({ mode: 'latest', dir, conversation: newId() }),
       expecting: () => false,
       patient: () => true,
       up: ({ stream }) => void follow(stream).catch(reject),
       changed(): void {},
     });
-    stage.own({ close: async () => link.close() });
+    testbed.own({ close: async () => link.close() });
     link.start();
   });
 }
 
-/** The oldest of builds, which replaces no engine. */
-const reachBy = (transport: Transport): DialOptions => ({
+/** Uses the oldest possible build, so that connecting never replaces the engine. */
+const dialOptions = (transport: Transport): DialOptions => ({
   transport,
   clock: systemClock,
   build: { version: '0.0.0', time: 0 },
 });
 
-export const localTo = ({ belayHome }: Machine): Transport => localTransport(new Home({ BELAY_HOME: belayHome }));
+export const localTransportTo = ({ belayHome }: Machine): Transport =>
+  localTransport(new Home({ BELAY_HOME: belayHome }));

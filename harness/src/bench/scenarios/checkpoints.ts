@@ -1,4 +1,4 @@
-// What a turn waits for its checkpoint, and for the record of each command, in a large repository.
+// Measures how long a turn waits for its checkpoint, and for the snapshots around each command, in a large repository.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -9,7 +9,7 @@ import { openGuard } from '@belay/guard';
 import { presetText } from '@belay/guard/policy';
 import { Home } from '@belay/home';
 import { systemClock } from '@belay/wire';
-import { type Row, Samples, type Scenario, under } from '../scenario.ts';
+import { type Row, Samples, type Scenario, withLimit } from '../scenario.ts';
 
 const FOLDERS = 1_000;
 const FILES_EACH = 20;
@@ -20,8 +20,8 @@ const COMMANDS = ['around a later command that changes nothing', 'around one tha
 
 export const checkpoints: Scenario = {
   about: 'a checkpoint of a repository of 20,000 files under the careful preset, in this process',
-  async run(stage): Promise<Row[]> {
-    const { workspace, belayHome, env } = await stage.machine();
+  async run(testbed): Promise<Row[]> {
+    const { workspace, belayHome, env } = await testbed.machine();
     await makeRepository(workspace);
     const home = new Home({ BELAY_HOME: belayHome }).prepare();
     writeFileSync(home.policy, presetText('careful') ?? '');
@@ -39,7 +39,7 @@ export const checkpoints: Scenario = {
         throw new Error(`No checkpoint: ${JSON.stringify(events)}`);
       for (const name of id > 0 && id <= RUNS ? COMMANDS : []) {
         await subject.afterChange(turn);
-        // As a model's reply would, this lets the times of earlier changes settle.
+        // This pause stands for a model's reply, and lets the timestamps of earlier changes age.
         await setTimeout(50);
         const started = performance.now();
         await subject.beforeChange(turn);
@@ -51,7 +51,7 @@ export const checkpoints: Scenario = {
     }
     subject.close();
     guard.close();
-    return samples.figures().map((figure) => (figure.name === UNCHANGED ? under(LIMIT_MS, figure) : figure));
+    return samples.figures().map((figure) => (figure.name === UNCHANGED ? withLimit(LIMIT_MS, figure) : figure));
   },
 };
 
@@ -66,7 +66,7 @@ async function makeRepository(workspace: string): Promise<void> {
     }
   }
   writeFileSync(join(workspace, '.gitignore'), 'node_modules\n*.log\n');
-  // Git reads a file again and again if its index was written in the same second.
+  // Git rereads a file every time if the index was written in the same second as the file.
   await setTimeout(1000);
   execFileSync('git', ['init', '--quiet'], { cwd: workspace });
   execFileSync('git', ['-c', 'core.bigFileThreshold=1', 'add', '.'], { cwd: workspace });

@@ -1,4 +1,4 @@
-// What a note costs beside the login that carries it, and whether a full inbox costs more than a new one.
+// Compares sending a note with a bare ssh login, and listing a full inbox with listing a small one.
 import { execFile } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
@@ -7,23 +7,24 @@ import { Home } from '@belay/home';
 import { NoteStore } from '@belay/notes';
 import { type Machine, programOf } from '../../machine.ts';
 import { startSshd } from '../../ssh/sshd.ts';
-import { type Figure, median, type Row, Samples, type Scenario } from '../scenario.ts';
+import { type Figure, type Row, Samples, type Scenario } from '../scenario.ts';
+import { median } from '../statistics.ts';
 
 const RUNS = 9;
 const OVER_LOGIN_MS = 300;
 const SIZES = [100, 100_000];
-/** What two runs of the same command can differ by. */
+/** The ratio by which two runs of the same command can differ. */
 const NOISE = 1.1;
 const TEXT = 'Run the upload tests on Linux, and reply with what fails.\n'.repeat(16);
 
 export const noteSend: Scenario = {
   about: 'a note over ssh to a running engine, launch to receipt',
-  async run(stage): Promise<Row[]> {
-    const [far, near] = [await stage.machine(), await stage.machine()];
-    stage.own(await startSshd(far, { bin: dirname(programOf(stage.runtime)) })).admit(near);
+  async run(testbed): Promise<Row[]> {
+    const [remote, local] = [await testbed.machine(), await testbed.machine()];
+    testbed.own(await startSshd(remote, { bin: dirname(programOf(testbed.runtime)) })).admit(local);
     const [login, send] = await timeInTurn({
-      'ssh HOST true': () => promisify(execFile)('ssh', ['devbox', 'true'], { env: near.env }),
-      'belay link send HOST': () => near.json(['link', 'send', 'devbox'], { input: TEXT }),
+      'ssh HOST true': () => promisify(execFile)('ssh', ['devbox', 'true'], { env: local.env }),
+      'belay link send HOST': () => local.json(['link', 'send', 'devbox'], { input: TEXT }),
     });
     const limit = median(login.samples) + OVER_LOGIN_MS;
     return [login, within(limit, `the login and ${OVER_LOGIN_MS}`, send)];
@@ -32,10 +33,10 @@ export const noteSend: Scenario = {
 
 export const noteInbox: Scenario = {
   about: '`belay link inbox`, launch to exit',
-  async run(stage): Promise<Row[]> {
+  async run(testbed): Promise<Row[]> {
     const listings: Record<string, () => Promise<unknown>> = {};
     for (const size of SIZES) {
-      const machine = await stage.machine();
+      const machine = await testbed.machine();
       fillInbox(machine, size);
       listings[`${size.toLocaleString('en')} unread notes`] = async () => {
         const { unread } = await machine.json(['link', 'inbox']);
@@ -47,7 +48,7 @@ export const noteInbox: Scenario = {
   },
 };
 
-/** Run 0 starts the engine and fills the bytecode cache. */
+/** Times the jobs in turn. Run 0 is a warm-up, which starts the engine and fills the compile cache. */
 async function timeInTurn(jobs: Record<string, () => Promise<unknown>>): Promise<[Figure, Figure]> {
   const samples = new Samples();
   for (let run = 0; run <= RUNS; run++) {
@@ -64,7 +65,7 @@ function within(limit: number, wanted: string, figure: Figure): Figure {
   return { ...figure, target: { wanted, met: median(figure.samples) <= limit } };
 }
 
-/** One note is delivered, and the rest are copies of its row: a sync for each would take minutes. */
+/** Delivers one note and copies its row, because syncing each note to disk would take minutes. */
 function fillInbox({ belayHome }: Machine, size: number): void {
   const store = new NoteStore(new Home({ BELAY_HOME: belayHome }).prepare());
   const note = { id: crypto.randomUUID(), label: 'laptop', written: Date.now(), data: Buffer.from(TEXT) };
