@@ -1,8 +1,9 @@
-// Hosts one room in a Durable Object that hibernates: seats ride on the sockets, and the runtime answers pings.
+// Hosts one room in a Durable Object that hibernates. Each socket's state is stored in its attachment, and the runtime
+// answers pings without waking the object.
 import { DurableObject } from 'cloudflare:workers';
 import { type Arrival, PING, PONG, Room, type RoomHost } from '@belay/relay';
 
-/** Written by the Worker, which is the only way in. */
+/** Carries the JoinRequest. It can be trusted because only the Worker can reach the object. */
 export const ARRIVAL_HEADER = 'belay-arrival';
 
 export class RoomObject extends DurableObject<unknown> {
@@ -55,6 +56,6 @@ function unlessClosed(use: () => void): void {
   try {
     use();
   } catch {
-    // workerd throws on a socket that has closed, and the room hears of that by its own event.
+    // workerd throws if the socket has closed. The room learns about that from the close event.
   }
 }

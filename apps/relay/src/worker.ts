@@ -1,4 +1,4 @@
-// The relay as a Cloudflare Worker: the app at the door, and a Durable Object for each name.
+// The relay as a Cloudflare Worker: the Hono app routes each request to the Durable Object for its machine name.
 import { relayApp } from '@belay/relay';
 import { ARRIVAL_HEADER, RoomObject } from './room-object.ts';
 
@@ -6,10 +6,10 @@ export { RoomObject };
 
 interface Env {
   readonly ROOMS: DurableObjectNamespace<RoomObject>;
-  /** The built browser page. A workerd of your own may do without. */
+  /** The built browser page. It is optional in a self-hosted workerd. */
   readonly PAGE?: Fetcher;
   readonly BELAY_RELAY_TOKEN?: string;
-  /** `true` in a workerd that listens on loopback alone, which a Worker cannot find out for itself. */
+  /** Set to `true` if workerd listens only on loopback, which a Worker cannot detect. */
   readonly BELAY_RELAY_LOOPBACK?: string;
 }
 

@@ -1,4 +1,4 @@
-// Reads an image from the desktop's clipboard, through whichever program this desktop has for it.
+// Reads an image from the desktop's clipboard, using osascript, wl-paste or xclip.
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { codeOf } from '@belay/home';
@@ -30,7 +30,7 @@ export async function clipboardPng(environment: NodeJS.ProcessEnv): Promise<Buff
     const options = { encoding: 'buffer', env: environment, maxBuffer: MAX_IMAGE_BYTES, timeout: TIMEOUT_MS } as const;
     try {
       const image = decode((await promisify(execFile)(program, args, options)).stdout);
-      // xclip answers with the clipboard's text, whatever it was asked for.
+      // xclip returns the clipboard's text even when it is asked for an image.
       if (image.subarray(0, PNG.length).equals(PNG)) return image;
       asked = true;
     } catch (error) {

@@ -1,4 +1,4 @@
-// A device's files as the client sees them, on a real disk.
+// Implements the client's DeviceFiles interface on the local disk.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { DeviceFiles, FarFiles, Picked, Viewer } from '@belay/client';

@@ -1,3 +1,3 @@
-// A device's own files, and its copies of far ones.
+// A device's files: attachments from its disk, cached copies of remote files, and its SQLite store.
 export * from './disk-files.ts';
 export * from './sqlite-device-store.ts';

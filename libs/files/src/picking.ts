@@ -1,4 +1,4 @@
-// Finds the files that a person means, and says why when one will not do.
+// Finds the files to attach from typed or pasted paths, and completes partly typed ones.
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
@@ -7,14 +7,14 @@ import { causeOf, codeOf } from '@belay/home';
 import { fileRefusals, type Refusal } from '@belay/wire';
 import { absolute, escaped, isFull, readings, shellWords, type Whereabouts } from './spelling.ts';
 
-/** A paste longer than this is text, and not worth a look at the disk. */
+/** A longer paste is treated as text, without checking whether it names files. */
 const MAX_PASTE_LENGTH = 64 * 1024;
 const MAX_COMPLETIONS = 200;
 
 export function pick(typed: string, here: Whereabouts): Picked[] {
   const ways = readings(typed).map((words) => words.map((word) => absolute(word, here)));
   const exact = ways.find((paths) => paths.length > 0 && paths.every(existsSync));
-  // With nothing that exists as a whole, name the word that is wrong if others are right, or else all of the text.
+  // If no interpretation matches, the error names the one missing word when others exist, and otherwise the whole text.
   const [whole = [], , words = []] = ways;
   return (exact ?? (words.length === 1 || words.some(existsSync) ? words : whole)).map(inspect);
 }

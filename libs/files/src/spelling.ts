@@ -1,4 +1,4 @@
-// Paths as people type them and terminals drop them: bare, quoted, backslash-escaped, `file://` or from `~`.
+// Parses paths as users type them and terminals paste them: bare, quoted, backslash-escaped, `file://` or with `~`.
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -7,11 +7,11 @@ export interface Whereabouts {
   readonly home: string;
 }
 
-/** An open quote runs to the end, since completion sees paths that are still being typed. */
+/** An unclosed quote extends to the end of the text, because completion sees paths that are still being typed. */
 const WORD = /(?:'[^']*'?|"(?:\\.|[^"\\])*"?|\\.?|[^ \t\r\n'"\\])+/gs;
 const QUOTING = /'([^']*)'?|"((?:\\.|[^"\\])*)"?|\\(.?)/gs;
 
-/** Each way to read the text, likeliest first: as one path, as one to a line, and as a shell's words. */
+/** Splits the text in each possible way, likeliest first: as one path, as one path per line, and as shell words. */
 export function readings(text: string): string[][] {
   const lines = text
     .split(/[\r\n]+/)
@@ -26,19 +26,19 @@ export function shellWords(text: string): string[] {
   return (text.match(WORD) ?? []).map((word) => word.replace(QUOTING, unquote));
 }
 
-/** It says where it is without help from the current folder. */
+/** Whether a path is independent of the current folder. */
 export const isFull = (word: string): boolean => /^(?:\/|~\/|file:\/\/)/i.test(word);
 
 export function absolute(word: string, { cwd, home }: Whereabouts): string {
   if (/^~(?:\/|$)/.test(word)) return resolve(home, word.slice(2));
   if (!/^file:\/\//i.test(word)) return resolve(cwd, word);
   try {
-    // Some desktops name this machine as the host, and leave `#` and `?` unescaped.
+    // Some desktops put this machine's name in the URL, and leave `#` and `?` unescaped.
     return fileURLToPath(word.replace(/^file:\/\/[^/]*/i, 'file://').replace(/[#?]/g, encodeURIComponent));
   } catch {
     return word;
   }
 }
 
-/** As `shellWords` will read it back. */
+/** Escapes a path so that `splitShellWords` reads it as one word. */
 export const escaped = (path: string): string => path.replace(/[ \t\r\n'"\\]/g, '\\$&');

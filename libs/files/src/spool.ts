@@ -1,4 +1,4 @@
-// The copies that a device makes of attached files, and keeps until the engine has them.
+// Holds copies of attached files until they have been uploaded to the engine.
 import { constants, existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -8,7 +8,7 @@ import { diskRefusal, makeFolder, piecesOf, syncPath, Tally } from '@belay/home'
 import { fileRefusals } from '@belay/wire';
 import { unreadable } from './picking.ts';
 
-/** A younger file may belong to a message that another window is still putting in the outbox. */
+/** A newer file may belong to a message that another window is still adding to the outbox. */
 const STRAY_MS = 24 * 60 * 60 * 1000;
 
 export class Spool {
@@ -19,7 +19,7 @@ export class Spool {
   }
 
   async capture({ source, name }: Picked): Promise<Captured> {
-    // It may have become a FIFO since it was picked, and opening one would wait for ever.
+    // The file may have become a FIFO since it was picked, and a blocking open would then never return.
     const from = await open(source, constants.O_RDONLY | constants.O_NONBLOCK).catch((error: unknown) => {
       throw unreadable(source, error);
     });
@@ -31,7 +31,7 @@ export class Spool {
     }
   }
 
-  /** Makes a lasting copy of bytes as they come. */
+  /** Stores a stream of bytes as a copy that is synced to disk. */
   async take(name: string, pieces: AsyncIterable<Uint8Array>): Promise<Captured> {
     const copy = newId();
     try {
@@ -42,7 +42,7 @@ export class Spool {
     }
   }
 
-  /** Gives bytes that have no file of their own a path. */
+  /** Writes bytes, such as a clipboard image, to a new file and returns its path. */
   async keep(bytes: Uint8Array): Promise<string> {
     const path = join(makeFolder(this.#folder), newId());
     await writeFile(path, bytes, { mode: 0o600 }).catch((error: unknown) => {
@@ -64,7 +64,7 @@ export class Spool {
     rmSync(join(this.#folder, copy), { force: true });
   }
 
-  /** Removes what killed windows left, once it is old and no outbox or tray mentions it. */
+  /** Deletes old copies that killed windows left behind, unless a draft or an outbox still refers to them. */
   async sweep(isMentioned: (copy: string) => Promise<boolean>): Promise<void> {
     for (const copy of existsSync(this.#folder) ? readdirSync(this.#folder) : []) {
       const age = Date.now() - (statSync(join(this.#folder, copy), { throwIfNoEntry: false })?.mtimeMs ?? 0);

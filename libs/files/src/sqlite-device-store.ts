@@ -1,4 +1,4 @@
-// A device's replicas, drafts and outbox in SQLite, shared by all of its windows.
+// A device's replicas, drafts and outbox, in a SQLite key-value table (`shelf`) that all of its windows share.
 import { rmSync } from 'node:fs';
 import type { DeviceStore, StoreChange } from '@belay/client';
 import type { Home } from '@belay/home';

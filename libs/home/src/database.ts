@@ -1,4 +1,4 @@
-// A SQLite file with a schema version and migrations, whose failures are refusals.
+// A SQLite database with versioned migrations. SQLite's errors are thrown as refusals.
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
 import { messageOf, refusals } from '@belay/wire';
 import { diskRefusal, SQLITE_BUSY, sqliteCodeOf } from './failure.ts';
@@ -6,10 +6,13 @@ import { touchPrivately } from './private-file.ts';
 
 const BUSY_TIMEOUT_MS = 10_000;
 
-/** `synced` survives a power loss. `lazy` survives a killed process, and costs no wait for the disk. */
+/**
+ * A `synced` write survives a power loss. A `lazy` write survives only a killed process, but does not wait for the
+ * disk.
+ */
 export type Durability = 'synced' | 'lazy';
 
-/** Parameters are a plain `?`. Node 22 takes `?1` for a name, and binds nothing to it. */
+/** Write SQL parameters as a plain `?`. Node 22 treats `?1` as a named parameter and binds nothing to it. */
 export class Database {
   readonly #path: string;
   readonly #db: DatabaseSync;
@@ -17,7 +20,7 @@ export class Database {
   #durability: Durability = 'synced';
   #inTransaction = false;
 
-  /** Each migration takes the schema one version on. A released one never changes. */
+  /** Each migration advances the schema by one version. Never change a migration that has been released. */
   constructor(path: string, migrations: readonly string[]) {
     this.#path = path;
     try {
@@ -39,12 +42,12 @@ export class Database {
     return this.#attempt(() => this.#prepare(sql).all(...values) as Row[]);
   }
 
-  /** Returns how many rows changed. Outside a transaction it is synced. */
+  /** Returns the number of changed rows. Outside a transaction, the write is synced. */
   run(sql: string, ...values: SQLInputValue[]): number {
     return this.transaction('synced', () => Number(this.#prepare(sql).run(...values).changes));
   }
 
-  /** Inside another transaction it is simply part of that one. */
+  /** A nested call joins the enclosing transaction. */
   transaction<T>(durability: Durability, work: () => T): T {
     if (this.#inTransaction) return this.#attempt(work);
     return this.#attempt(() => {
@@ -59,7 +62,7 @@ export class Database {
         this.#prepare('COMMIT').run();
         return result;
       } catch (error) {
-        // After some failures, a full disk among them, SQLite has rolled back already.
+        // After some failures, such as a full disk, SQLite has already rolled back.
         if (this.#db.isTransaction) this.#db.exec('ROLLBACK');
         throw error;
       } finally {
@@ -68,11 +71,11 @@ export class Database {
     });
   }
 
-  /** Gives up to so many free pages back to the file system. False once there are none left. */
+  /** Returns up to `pages` free pages to the file system. The result is true if another call could free more. */
   shrink(pages: number = Number.MAX_SAFE_INTEGER): boolean {
     const free = (): number => this.get<{ freelist_count: number }>('PRAGMA freelist_count')?.freelist_count ?? 0;
     const before = free();
-    // Through the log, which is where the file is cut. A reader elsewhere puts that off, and is not waited for.
+    // The file is truncated at a WAL checkpoint. A reader in another process postpones that, and is not waited for.
     this.#attempt(() => {
       this.#db.exec(`PRAGMA incremental_vacuum(${Math.min(pages, before)}); PRAGMA busy_timeout = 0`);
       this.#db.exec(`PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
@@ -94,7 +97,8 @@ export class Database {
       if (version > migrations.length) throw refusals.storeTooNew(this.#path);
       return migrations.slice(version);
     };
-    // Asked before anything is written, and again under the lock, since another process may be migrating too.
+    // The version is checked before any write, and again inside the transaction, since another process may be
+    // migrating.
     if (pending().length > 0) this.#useWal();
     this.transaction('synced', () => {
       for (const migration of pending()) this.#db.exec(migration);
@@ -102,7 +106,9 @@ export class Database {
     });
   }
 
-  /** Two processes that both change the journal mode can deadlock, and then SQLite fails one without waiting. */
+  /**
+   * Retries, because two processes that both change the journal mode can deadlock, and SQLite then fails one at once.
+   */
   #useWal(): void {
     const deadline = Date.now() + BUSY_TIMEOUT_MS;
     for (;;) {
@@ -130,7 +136,7 @@ export class Database {
   }
 }
 
-/** What SQLite finds wrong with a file, whatever its schema. */
+/** Runs SQLite's integrity check on a file of any schema. Returns the first problem, or undefined if there is none. */
 export function damageIn(path: string): string | undefined {
   let db: DatabaseSync | undefined;
   try {

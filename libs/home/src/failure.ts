@@ -1,12 +1,12 @@
-// The sentence for when a disk says no.
+// Reads the codes of system and SQLite errors, and turns disk errors into refusals.
 import { messageOf, Refusal, refusals } from '@belay/wire';
 
 export const SQLITE_BUSY = 5;
 const SQLITE_FULL = 13;
-/** What SQLite reports when it cannot grow a WAL's index, which in practice is a full disk too. */
+/** SQLite reports this when it cannot grow the WAL index, which in practice means that the disk is full. */
 const SQLITE_IOERR_SHMSIZE = 4874;
 
-/** Deno's errors can come with no `errcode`. These are SQLite's own fixed words for each. */
+/** On Deno an error may have no `errcode`, so these codes are also recognized by SQLite's fixed messages. */
 const SQLITE_MESSAGES: ReadonlyMap<string, number> = new Map([
   ['database is locked', SQLITE_BUSY],
   ['database or disk is full', SQLITE_FULL],

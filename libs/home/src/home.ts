@@ -1,4 +1,4 @@
-// Where each thing lives under BELAY_HOME.
+// The layout of BELAY_HOME: the path of each file and folder in it.
 import { createHash } from 'node:crypto';
 import { chmodSync, lstatSync, mkdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -14,16 +14,16 @@ export class Home {
   readonly root: string;
 
   constructor(environment: Environment) {
-    // Service files and quotes leave `~` as it is, and a folder of that name would put the keys in the workspace.
+    // Service files and quoted values leave `~` unexpanded, and a folder named `~` would put the keys in the workspace.
     this.root = resolve(expandHome(environment.BELAY_HOME || '~/.belay'));
   }
 
-  /** Makes the folder, and makes it the owner's alone. */
+  /** Creates the folder, and restricts it to its owner. */
   prepare(): this {
     try {
       makeFolder(this.root);
       const { mode } = statSync(this.root);
-      // Closing a folder such as /tmp, as root could, would lock everyone else out of it.
+      // If root restricted a shared folder such as /tmp, every other user would be locked out of it.
       if (mode & STICKY) throw refusals.badSettings(this.root, 'all users share it; set BELAY_HOME to a folder in it');
       if (mode & 0o077) chmodSync(this.root, 0o700);
     } catch (error) {
@@ -60,7 +60,7 @@ export class Home {
     return join(this.root, 'receipts.head');
   }
 
-  /** A file that matters only while processes run, such as a lock. */
+  /** The path of a file that matters only while processes are running, such as a lock. */
   run(name: string): string {
     return join(makeFolder(join(this.root, 'run')), name);
   }
@@ -72,7 +72,7 @@ export class Home {
   get socket(): string {
     const near = join(this.root, 'engine.sock');
     if (Buffer.byteLength(near) <= MAX_SOCKET_PATH_BYTES) return near;
-    // Not TMPDIR, which differs between a desktop session and an ssh login that must find the same engine.
+    // TMPDIR is not used, because a desktop session and an ssh login have different ones but must find the same engine.
     const folder = makeFolder(`/tmp/belay-${process.getuid?.()}`);
     const found = lstatSync(folder);
     if (!found.isDirectory() || found.uid !== process.getuid?.() || found.mode & 0o077) {

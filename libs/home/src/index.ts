@@ -1,4 +1,4 @@
-// What belay keeps in BELAY_HOME.
+// The files in BELAY_HOME, and the means to read and write them safely.
 export * from './database.ts';
 export * from './environment.ts';
 export { causeOf, codeOf, diskRefusal } from './failure.ts';

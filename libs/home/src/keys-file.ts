@@ -1,4 +1,4 @@
-// This machine's keys on disk: one identity, whether it is the device, the engine or the signer of receipts.
+// This machine's key file. The same keys identify it as a device, as an engine and as the signer of receipts.
 import { generateKeyPairSync, type KeyObject } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,13 +8,13 @@ import { createFile, readRecord } from './private-file.ts';
 
 const KEY_BYTES = 32;
 
-/** In hex: the private key in PKCS #8, and the public key raw. */
+/** Both keys are in hex. The private key is PKCS #8, and the public key is raw. */
 const pairSchema = z.object({ privateKey: z.string(), publicKey: z.string().check(z.length(2 * KEY_BYTES)) });
 const keysSchema = z.object({ exchange: pairSchema, signing: pairSchema });
 
 export const keysPath = (home: string): string => join(home, 'keys.json');
 
-/** Makes the keys on first use. A damaged file is never replaced, since every pairing and receipt hangs on it. */
+/** Creates the keys on first use. A damaged file is never replaced, because every pairing and receipt depends on it. */
 export function readKeys(home: string): z.infer<typeof keysSchema> {
   const path = keysPath(home);
   if (!existsSync(path)) {

@@ -1,17 +1,21 @@
-// A lock that the kernel frees when its holder dies: an exclusive SQLite transaction on a file of its own.
+// A file lock that the kernel releases when its holder dies, implemented as an exclusive SQLite transaction.
 import { existsSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
 import { diskRefusal, SQLITE_BUSY, sqliteCodeOf } from './failure.ts';
 import { touchPrivately } from './private-file.ts';
 
-/** Takers that start together each hold a shared lock for a moment, and without a wait both could fail. */
+/**
+ * Processes that start together each hold a shared lock for a moment, so without a short wait all of them could fail.
+ */
 const PATIENCE_MS = 250;
 
 export interface Lock {
   release(): void;
 }
 
-/** Undefined when another holds it. Keep the lock reachable: collecting it frees it. */
+/**
+ * Undefined if the lock is already held. Keep a reference to the result, because garbage collection releases the lock.
+ */
 export function takeLock(path: string): Lock | undefined {
   let db: DatabaseSync | undefined;
   try {
@@ -31,7 +35,7 @@ export function isLocked(path: string): boolean {
   let db: DatabaseSync | undefined;
   try {
     db = new DatabaseSync(path, { readOnly: true });
-    // Deno would wait 5 s for the lock.
+    // Deno's default is to wait 5 s for the lock.
     db.exec('PRAGMA busy_timeout = 0; PRAGMA schema_version');
     return false;
   } catch (error) {

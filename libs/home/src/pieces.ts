@@ -1,4 +1,4 @@
-// Reads and writes a large file a piece at a time, in little memory.
+// Reads and writes large files in chunks, using little memory.
 import { createHash } from 'node:crypto';
 import type { FileHandle } from 'node:fs/promises';
 import { Garbage } from './garbage.ts';
@@ -6,7 +6,7 @@ import { Garbage } from './garbage.ts';
 const PIECE_BYTES = 512 * 1024;
 const FLUSH_BYTES = 16 * 1024 * 1024;
 
-/** A piece is overwritten once the next is asked for. The file may end before `end`. */
+/** Each chunk is overwritten when the next is requested. Reading stops early if the file ends before `end`. */
 export async function* piecesOf(
   file: FileHandle,
   start = 0,
@@ -23,7 +23,7 @@ export async function* piecesOf(
   }
 }
 
-/** The size and hash of a file that is being written. */
+/** Appends to a file, and tracks its size and SHA-256 hash. */
 export class Tally {
   readonly #hasher = createHash('sha256');
   readonly #garbage = new Garbage();
@@ -31,7 +31,7 @@ export class Tally {
   #flushed = 0;
   #flushing: Promise<void> | undefined;
 
-  /** Starts from what the file holds. */
+  /** Creates a writer that starts from the file's existing content. */
   static async of(file: FileHandle): Promise<Tally> {
     const tally = new Tally();
     for await (const piece of piecesOf(file)) tally.#count(piece);
@@ -53,7 +53,7 @@ export class Tally {
     this.#garbage.moved(piece.length);
   }
 
-  /** As `append`, for a file that will be synced: the disk works meanwhile, so that `sync` has little left to wait for. */
+  /** Like `append`, but also flushes to disk in the background, so that the final `sync` is quick. */
   async appendLasting(file: FileHandle, piece: Uint8Array): Promise<void> {
     await this.append(file, piece);
     if (this.#flushing || this.#size - this.#flushed < FLUSH_BYTES) return;
@@ -61,7 +61,7 @@ export class Tally {
     this.#flushing = file.datasync().then(() => {
       this.#flushing = undefined;
     });
-    // A disk reports a failure only once, so this one is kept for `sync`.
+    // The kernel reports a write error only once, so the rejected promise is kept for `sync` to throw.
     this.#flushing.catch(() => {});
   }
 

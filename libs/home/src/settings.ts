@@ -1,4 +1,4 @@
-// Settings: the environment over config.toml, under the environment's names.
+// Reads config.toml and merges it with the environment. Settings are keyed by variable name, and the environment wins.
 import { readFileSync } from 'node:fs';
 import { messageOf, refusals } from '@belay/wire';
 import { parse, TomlError } from 'smol-toml';
@@ -20,7 +20,7 @@ const OWN_KEYS = [
   'model_calls',
   'model_thinking',
 ];
-/** The providers' variables, such as `openai_api_key` and `ollama_host`. */
+/** Matches the keys for model providers, such as `openai_api_key` and `ollama_host`. */
 const PROVIDER_KEY = /^[a-z0-9_]+_(?:api_key|auth_token|base_url|host)$/;
 
 export function readSettings(home: Home, environment: Settings): Settings {
@@ -38,7 +38,7 @@ export function readSettings(home: Home, environment: Settings): Settings {
   return settings;
 }
 
-/** The one table is `agents`, whose keys come out as `agents.NAME`. */
+/** Flattens the config. Its only table is `agents`, whose keys become `agents.NAME`. */
 function entriesOf({ agents = {}, ...rest }: Record<string, unknown>): [string, unknown][] {
   if (typeof agents !== 'object') return Object.entries({ ...rest, agents });
   const commands = Object.entries({ ...agents }).map(([name, command]): [string, unknown] => [
@@ -64,7 +64,7 @@ function readConfig(path: string): Record<string, unknown> {
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return {};
     if (!(error instanceof TomlError)) throw refusals.badSettings(path, messageOf(error));
-    // The parser's message goes on to quote the line, which may hold a key.
+    // Only the first line of the parser's message is used. The rest quotes the file, and could reveal an API key.
     const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
     throw refusals.badSettings(
       path,

@@ -1,4 +1,4 @@
-// One engine to a BELAY_HOME, even when several machines share the folder.
+// The lock that allows only one engine per BELAY_HOME, even when several machines share the folder.
 import { rmSync, statSync, utimesSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { refusals } from '@belay/wire';
@@ -7,13 +7,13 @@ import type { Home } from './home.ts';
 import { isLocked, type Lock, takeLock } from './lock.ts';
 import { readRecord, writeRecord } from './private-file.ts';
 
-/** Some network file systems keep locks to each machine, so the holder also keeps a file fresh. */
+/** Some network file systems do not share locks between machines, so the holder also keeps touching `holder.json`. */
 const RENEW_MS = 30_000;
 const LAPSE_MS = 3 * RENEW_MS;
 
 export const engineLock = (home: Home): string => home.run('engine.lock');
 
-/** Undefined when another engine on this machine has it. */
+/** Undefined if another engine on this machine holds the lock. Throws if an engine on another machine does. */
 export function takeTenure(home: Home): Lock | undefined {
   refuseIfHeldElsewhere(home);
   const lock = takeLock(engineLock(home));
@@ -25,12 +25,12 @@ export function takeTenure(home: Home): Lock | undefined {
       writeRecord(record, { host: hostname() });
       signed = hostname();
     } catch {
-      // A full disk must not keep the engine from showing what is stored.
+      // A full disk must not stop the engine from serving stored conversations.
     }
   };
   const renew = (): void => {
     try {
-      // A Mac takes its name from the network that it is on.
+      // The host name can change: macOS derives it from the current network.
       if (signed === hostname()) utimesSync(record, new Date(), new Date());
       else sign();
     } catch {

@@ -1,4 +1,4 @@
-// The guard for other agents' tools, and the files that name MCP servers.
+// The guard for other agents' tool calls, and editing of the config files that list MCP servers.
 export { setMember } from './json-edit.ts';
 export { serveHooks } from './opencode/hooks.ts';
 export { nameIn, registerCommand, registerUrl } from './opencode/register.ts';

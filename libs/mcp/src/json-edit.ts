@@ -1,4 +1,4 @@
-// Changes one member of a JSON file that a person keeps. Comments, order, indentation and line ends stay as they are.
+// Edits one member of a user's JSON file, preserving comments, order, indentation and line endings.
 import { randomUUID } from 'node:crypto';
 import { chmodSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { type JsonFile, sectionOf } from '@belay/agent/mcp';
@@ -6,7 +6,7 @@ import { diskRefusal, syncPath } from '@belay/home';
 import { realPath } from '@belay/workspace';
 import { createScanner, type Node, parseTree } from 'jsonc-parser';
 
-/** Sets `section.name`, or with undefined removes it. `mode` is for a file that is new. */
+/** Sets `section.name`, or removes it if `value` is undefined. `mode` applies only to a new file. */
 export function setMember(file: JsonFile, section: string, name: string, value: unknown, mode?: number): void {
   sectionOf(file, section);
   const text = treeOf(file.text) ? file.text : `${file.text.replace(/[^\n\ufeff]$/, '$&\n')}{}\n`;
@@ -16,7 +16,9 @@ export function setMember(file: JsonFile, section: string, name: string, value: 
   save(file.path, edited, mode);
 }
 
-/** The library's own `modify` reformats the neighbouring member, and moves or drops the comments around it. */
+/**
+ * jsonc-parser's `modify` is not used, because it reformats the neighbouring member and moves or drops its comments.
+ */
 function set(text: string, object: Node, name: string, value: unknown): string {
   const members = object.children ?? [];
   const member = memberOf(object, name);
@@ -39,7 +41,7 @@ function set(text: string, object: Node, name: string, value: unknown): string {
 function remove(text: string, member: Node, previous: Node | undefined): string {
   const before = text.slice(0, member.offset);
   const comma = commaAfter(text, member) ?? (previous && commaAfter(text, previous));
-  // Its line goes with it, unless that would pull what follows into a comment on the line above.
+  // The member's line is removed too, unless that would join the following text to a comment on the line above.
   const alone = /^[ \t,]*\r?\n/.test(text.slice(endOf(member), endOf(member) + 100));
   const start = alone ? before.trimEnd().length : member.offset;
   if (comma === undefined) return splice(text, start, endOf(member), '');
@@ -57,7 +59,7 @@ function commaAfter(text: string, member: Node): number | undefined {
 
 const treeOf = (text: string): Node | undefined => parseTree(text.replace(/^\ufeff/, ' '));
 
-/** Of two with one name, it is the last that counts. */
+/** If a name occurs twice, the last one wins. */
 const memberOf = (object: Node, name: string): Node | undefined =>
   object.children?.findLast((member) => member.children?.[0]?.value === name);
 

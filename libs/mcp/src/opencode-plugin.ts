@@ -1,4 +1,4 @@
-// The OpenCode plugin: puts OpenCode's tool calls to belay's guard, and gives its model belay's commands as tools.
+// The OpenCode plugin. It checks OpenCode's tool calls with belay's guard, and offers some belay commands as tools.
 import { fileURLToPath } from 'node:url';
 import { Belay } from './opencode/belay.ts';
 import { isWrapped, type McpEntry } from './opencode/entry.ts';
@@ -9,7 +9,7 @@ interface ToolUse {
   readonly callID: string;
 }
 
-/** A piece of a message: a tool call and how far it has got, or the end of a model call and its cost. */
+/** A part of an OpenCode message: either a tool call with its status, or the end of a model call with its cost. */
 interface Part extends ToolUse {
   readonly type: string;
   readonly state?: { readonly status: string };
@@ -22,11 +22,11 @@ interface ToolResult {
 }
 
 interface Options {
-  /** What runs belay, in place of the copy beside this file. */
+  /** The command that runs belay. The default is the copy next to this file. */
   readonly command?: readonly string[];
 }
 
-/** Only those that change nothing: OpenCode can be set to answer its own questions, and this must not be one. */
+/** Only read-only commands are offered, because OpenCode can be configured to approve tool calls automatically. */
 const COMMANDS: Readonly<Record<string, { description: string; args?: Readonly<Record<string, string>> }>> = {
   status: { description: "Show belay's spend against budget, and how many calls were allowed and denied." },
   doctor: { description: "Check belay's runtime, store, keys, policy and receipts." },
@@ -55,7 +55,7 @@ async function server({ directory }: { readonly directory: string }, { command }
     async 'tool.execute.before'(use: ToolUse, { args }: { readonly args: unknown }): Promise<void> {
       const { tool } = use;
       const [prefix, entry] = servers.find(([name]) => tool.startsWith(`${name}_`) && tool !== 'apply_patch') ?? [];
-      // Its wrapper will judge it, and a call has one receipt.
+      // `mcp wrap` will check this call, and checking it here too would give it two receipts.
       if (entry && isWrapped(entry)) return;
       const name = prefix ? tool.slice(prefix.length + 1) : tool;
       const { refusal } = await belay.ask({ type: 'before', call: idOf(use), tool, name, args });
@@ -67,7 +67,7 @@ async function server({ directory }: { readonly directory: string }, { command }
     },
     async event({ event }: { readonly event: { type: string; properties: { part?: Part } } }): Promise<void> {
       const part = event.type === 'message.part.updated' ? event.properties.part : undefined;
-      // A tool that throws gets no `after`.
+      // OpenCode does not call `tool.execute.after` for a tool that throws.
       if (part?.state?.status === 'error') await belay.ask({ type: 'after', call: idOf(part), outcome: 'failed' });
       if (part?.type === 'step-finish' && part.cost) await belay.ask({ type: 'spend', cost: part.cost });
     },

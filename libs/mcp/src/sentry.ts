@@ -1,4 +1,4 @@
-// Where another agent's calls meet the guard. A store that cannot record a call denies it.
+// Applies the guard to another agent's tool calls. A call is denied if the guard's store cannot record it.
 import { randomUUID } from 'node:crypto';
 import type { Answer, Call, Guard, Outcome, Question, Ruling } from '@belay/guard';
 import { messageOf } from '@belay/wire';
@@ -30,13 +30,13 @@ export class Sentry {
     }
   }
 
-  /** Denies a call whose question nobody can be asked, and gives the sentence for that. */
+  /** Denies a call that needs a question when the user cannot be asked. Returns the message for the agent. */
   unanswered(call: Call, { sentence }: Question): string {
     this.after(call.id, 'denied');
     return `${sentence} This agent cannot put that question, so the call did not run.`;
   }
 
-  /** The call has run by now, so its result is passed on whether or not the receipt can be stored. */
+  /** Records the outcome. The call has already run, so a failure to store its receipt is only logged. */
   after(id: string, outcome: Outcome): void {
     try {
       this.guard.after(id, outcome);

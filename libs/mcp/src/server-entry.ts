@@ -1,4 +1,4 @@
-// A server's entry in an MCP file, from the words and flags that a person gave for it.
+// Builds a server's entry for an MCP config file from the arguments of `belay mcp add`.
 import { mcpRefusals } from '@belay/agent/mcp';
 
 export interface EntryFlags {

@@ -1,4 +1,4 @@
-// Connections to other hosts, through the proxy and with the authorities that an environment names (T3).
+// Outbound connections through an environment's proxy (T3), and HTTP servers on loopback (S6).
 export { post } from './post.ts';
 export { probe } from './probe.ts';
 export { BadProxy } from './proxy.ts';

@@ -1,11 +1,11 @@
-// One https POST through the environment's proxy (T3). It follows no redirect and reads no reply.
+// Sends one HTTPS POST through the environment's proxy (T3). It follows no redirects and ignores the response body.
 import { request } from 'node:https';
 import type { Environment } from '@belay/home';
 import { routeTo } from './route.ts';
 
 const PATIENCE_MS = 20_000;
 
-/** Resolves with the status. */
+/** Resolves with the HTTP status code. */
 export async function post(
   url: URL,
   headers: Record<string, string>,

@@ -1,4 +1,4 @@
-// Whether an address answers a GET, by the route that belay's own traffic to it would take.
+// Checks whether a URL answers a GET request, through the same proxy that belay's real traffic would use.
 import http from 'node:http';
 import https from 'node:https';
 import { causeOf, type Environment } from '@belay/home';
@@ -8,9 +8,9 @@ import { type RouteOptions, routeTo } from './route.ts';
 const PATIENCE_MS = 5_000;
 
 export interface Probed {
-  /** Why it did not answer. */
+  /** The reason for the failure, if there was no response. */
   readonly cause?: string;
-  /** How its answer began. */
+  /** The first chunk of the response body. */
   readonly text: string;
 }
 

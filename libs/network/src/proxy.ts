@@ -1,5 +1,5 @@
-// Which proxy, if any, an environment names for a host.
-// The usual libraries read process.env, and one engine serves conversations with different environments.
+// Chooses the proxy for a URL from environment variables. The usual libraries read only process.env, but one engine
+// serves conversations with different environments.
 import { BlockList, isIP } from 'node:net';
 import type { Environment } from '@belay/home';
 import { isLoopback } from '@belay/wire';
@@ -11,8 +11,8 @@ export class BadProxy extends Error {
 export const isSecure = ({ protocol }: URL): boolean => protocol === 'https:' || protocol === 'wss:';
 
 /**
- * With `tunnel`, even plain traffic goes by CONNECT, so the proxy for https will do for it, and one on this machine is
- * used for loopback too. Throws `BadProxy` rather than go round a proxy that it cannot use.
+ * With `tunnel`, plain HTTP also uses CONNECT. It can then fall back to HTTPS_PROXY, and a proxy on this machine is
+ * used even for loopback targets. Throws `BadProxy` rather than bypass a proxy setting that is unusable.
  */
 export function proxyFor(target: URL, env: Environment, tunnel = false): URL | undefined {
   const setting = (name: string): string => (env[name.toLowerCase()] || env[name] || '').trim();
@@ -26,13 +26,13 @@ export function proxyFor(target: URL, env: Environment, tunnel = false): URL | u
   if (!written || exemptions.some((exemption) => covers(exemption, target))) return undefined;
   const address = written.includes('://') ? written : `http://${written}`;
   const proxy = /^https?:/i.test(address) && URL.canParse(address) ? new URL(address) : undefined;
-  // Another machine's loopback is not ours.
+  // A proxy on another machine cannot reach this machine's loopback.
   if (isLoopback(target.hostname) && !(tunnel && isLoopback(proxy?.hostname ?? ''))) return undefined;
   if (!proxy) throw new BadProxy();
   return proxy;
 }
 
-/** As in curl, a name covers the names under it too. */
+/** Matches one entry of NO_PROXY. As in curl, a domain also matches its subdomains. */
 function covers(exemption: string, target: URL): boolean {
   const host = target.hostname.replace(/^\[|\]$/g, '');
   const [network = '', bits] = exemption.split('/');

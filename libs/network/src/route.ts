@@ -1,4 +1,4 @@
-// The way out to a host: through the environment's proxy, and with its extra certificate authorities (T3).
+// Builds the HTTP agent for a URL, with the environment's proxy and extra certificate authorities (T3).
 import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
@@ -8,7 +8,7 @@ import { isSecure, proxyFor } from './proxy.ts';
 
 const CA_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'DENO_CERT'];
 
-/** To spread into the options of a request or a WebSocket. */
+/** Spread this into the options of an HTTP request or a WebSocket. */
 export interface Route {
   readonly agent: http.Agent;
   readonly ca: string[] | undefined;
@@ -16,11 +16,14 @@ export interface Route {
 }
 
 export interface RouteOptions {
-  /** Until a proxy answers, its socket is the agent's alone, and only this can close it. */
+  /**
+   * The only way to close the socket to a proxy that has not answered yet, since the request does not own it until
+   * then.
+   */
   readonly signal?: AbortSignal;
-  /** The connection stays open for another request, until the agent is destroyed. */
+  /** Keeps the connection open for later requests, until the agent is destroyed. */
   readonly keepAlive?: boolean;
-  /** Without it, a plain request is handed to a proxy whole. A WebSocket needs it. */
+  /** Uses CONNECT even for plain HTTP, which a WebSocket needs. Otherwise the proxy receives the request itself. */
   readonly tunnel?: boolean;
 }
 
@@ -43,7 +46,7 @@ export async function routeTo(
   return { agent: new HttpsProxyAgent(proxy, { ...options, ca }), ca, proxied: true };
 }
 
-/** Undefined where the runtime's own will do: it read NODE_EXTRA_CA_CERTS as it started, from its own environment. */
+/** Undefined if the runtime's defaults are enough. They include this process's own NODE_EXTRA_CA_CERTS. */
 function authorities(env: Environment): string[] | undefined {
   const paths = new Set(CA_VARIABLES.flatMap((variable) => env[variable] || []));
   if ([...paths].every((path) => path === process.env.NODE_EXTRA_CA_CERTS)) return undefined;
@@ -54,7 +57,7 @@ function certificatesIn(path: string): string[] {
   try {
     return [readFileSync(path, 'utf8')];
   } catch {
-    // As the runtime does. If the file was needed, the untrusted certificate names the setting.
+    // The runtime also ignores an unreadable file. If it was needed, the certificate error names the setting.
     return [];
   }
 }

@@ -1,13 +1,15 @@
-// One attempt to reach a peer's engine, which does not outlast a failure or a silence.
+// Opens a single connection to a peer's engine, with a timeout and no retries.
 import { EngineConnection } from '@belay/client/link';
 import { Alarm, type Connection, noteRefusals, type Refusal, refusals, systemClock } from '@belay/wire';
 import type { Route } from './note.ts';
 import type { Directory } from './peers.ts';
 
-/** An attempt is over within 20 s, with time left to start and to say so. */
+/** An attempt must end within 20 s, which includes starting the command and printing the result. */
 const PATIENCE_MS = 19_000;
 
-/** `work` calls `progress` to be given as long again. Whatever it waits for on the connection ends with the call. */
+/**
+ * `work` calls `progress` to restart the timeout. On a timeout the connection closes, which fails its pending reads.
+ */
 export async function call(
   directory: Directory,
   route: Route,
@@ -21,7 +23,7 @@ export async function call(
     up: ({ connection }) => resolve(connection),
     changed: () => {
       if (link.state.state === 'ended') reject(link.state.why ?? refusals.closed());
-      // A link would dial again after an ending with no reason, and a server counts each login.
+      // EngineConnection retries after an unexplained close, but an ssh server counts each login attempt.
       if (link.state.state === 'reconnecting' && reach.transport.costly && !link.greeting) reject(refusals.lost());
     },
   });

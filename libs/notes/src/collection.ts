@@ -1,4 +1,5 @@
-// Both ends of collection: an engine offers a device the notes that wait for it, and the device gives receipts.
+// Both ends of collection: an engine offers a device the notes that are waiting for it, and the device returns
+// receipts.
 import {
   type Connection,
   collectorMessages,
@@ -14,7 +15,7 @@ import type { NoteStore } from './store/store.ts';
 
 type Answer = EngineMessage<'receipt'> | { readonly type: 'declined'; readonly sentence: string };
 
-/** The engine's end, for as long as the stream lasts. While nothing waits for the device, it sends nothing. */
+/** The engine's end. It runs until the stream ends, and sends nothing while no note is waiting for the device. */
 export async function offerNotes(
   store: NoteStore,
   device: Route,
@@ -22,7 +23,7 @@ export async function offerNotes(
   isRevoked: () => boolean,
 ): Promise<void> {
   const { outbox } = store;
-  /** These wait for the device's next connection. */
+  /** Notes that the device declined. They are offered again on its next connection. */
   const declined = new Set<string>();
   let onOffer: string | undefined;
   let caughtUp = false;
@@ -62,8 +63,8 @@ export async function offerNotes(
 }
 
 /**
- * The device's end. Resolves when all that was waiting is stored, and rejects if some of it could not be.
- * Either way it goes on taking later notes, for as long as the connection lasts.
+ * The device's end. Resolves when every waiting note is stored, and rejects if any could not be stored. In both cases
+ * it keeps receiving new notes until the connection closes.
  */
 export function collectNotes({ inbox }: NoteStore, route: Route, connection: Connection): Promise<void> {
   const { promise, resolve, reject } = Promise.withResolvers<void>();

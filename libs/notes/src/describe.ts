@@ -1,4 +1,4 @@
-// What is said about a note: in a list, in full, and as JSON. Text here is raw, so make it inert to print it.
+// Formats a note as a list row, as headers and as JSON. The text is untrusted, so sanitize it before printing.
 import { digestOf, type Kept, type Sent, textOf } from './note.ts';
 
 const SHORT_ID = 8;
@@ -24,7 +24,7 @@ export function standingOf(note: Sent): string {
   return `It is in the outbox: ${retry} sends it to ${route.name}.`;
 }
 
-/** The sender's own label is left out: in a list it could pass for the name that was proved. */
+/** The sender's self-chosen label is omitted, because in a list it could be mistaken for the authenticated name. */
 export function rowOf(note: Kept, when: (time: number) => string = iso): string[] {
   const { id, route, replyTo } = note;
   const [line = ''] = /\S.*/.exec(textOf(note)) ?? [];

@@ -1,22 +1,25 @@
-// A note as a machine keeps it, and what its text has to be.
+// The types of stored notes, and the validation of a note's text.
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { MAX_NOTE_BYTES, type Note, noteRefusals, type Receipt } from '@belay/wire';
 
-/** The other end of a note. */
+/** The peer that a note goes to or came from. */
 export interface Route {
-  /** A `machine` is dialled through its relay, and `ssh` by its destination. A `device` can only call here. */
+  /**
+   * A `machine` is reached through its relay, and `ssh` by its destination. A `device` cannot be dialled: it connects
+   * here.
+   */
   readonly kind: 'machine' | 'ssh' | 'device';
-  /** What is dialled, or the id that the device proves when it calls. */
+  /** The machine name or ssh destination to dial, or the device's authenticated id. */
   readonly address: string;
-  /** What a person types to send a note there. */
+  /** The name that the user types to send a note to this peer. */
   readonly name: string;
 }
 
-/** Who delivered a note, as the transport proved it. A reply goes back by its route. */
+/** The peer that delivered a note, as authenticated by the transport. Replies use its route. */
 export interface Source {
   readonly route: Route;
-  /** Such as `paired device` or `ssh account dev`. */
+  /** How the peer was authenticated, such as `paired device` or `ssh account dev`. */
   readonly proof: string;
 }
 
@@ -30,7 +33,7 @@ export interface Sent extends Note {
   readonly box: 'outbox';
   readonly route: Route;
   readonly receipt: Receipt | undefined;
-  /** Why the last attempt failed. */
+  /** The reason that the last delivery attempt failed. */
   readonly failure: string | undefined;
 }
 
@@ -38,7 +41,7 @@ export type Kept = Received | Sent;
 
 export const digestOf = ({ data }: Note): string => createHash('sha256').update(data).digest('hex');
 
-/** Byte for byte: a byte order mark is part of it. */
+/** Decodes the text exactly, keeping any byte order mark. */
 export const textOf = ({ data }: Pick<Note, 'data'>): string =>
   new TextDecoder('utf-8', { ignoreBOM: true }).decode(data);
 
@@ -48,7 +51,7 @@ export function checkText(data: Uint8Array): void {
   if (textOf({ data }).trim() === '') throw noteRefusals.empty();
 }
 
-/** The message that carries a note, without what this machine knows about it. */
+/** Builds the wire message for a note, leaving out this machine's local fields. */
 export function envelopeOf({ id, label, written, replyTo, data }: Note): Note & { readonly type: 'note' } {
   return { type: 'note', id, label, written, replyTo, data };
 }

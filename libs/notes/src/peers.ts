@@ -1,4 +1,4 @@
-// What the name of a peer means, in both directions: from what a person types, and from whoever has called.
+// Finds the route to a peer, from a name that the user typed or from an incoming connection.
 import type { DialOptions } from '@belay/client';
 import { noteRefusals, type Peer } from '@belay/wire';
 import type { Kept, Route, Source } from './note.ts';
@@ -11,20 +11,20 @@ export interface Device {
   readonly revoked: boolean;
 }
 
-/** What this machine knows of others, and its ways to them. */
+/** The peers that this machine knows, and how to connect to them. */
 export interface Directory {
-  /** What this machine calls itself. */
+  /** This machine's name, which is the default label on its notes. */
   readonly label: string;
-  /** Whether it is a name that `belay serve` gives, paired or not. */
+  /** Whether `name` is the kind that `belay serve` generates, even if that machine is not paired. */
   isMachine(name: string): boolean;
   /** Every device that has paired with this machine. */
   devices(): readonly Device[];
-  /** It never asks a person anything. */
+  /** Never prompts the user. */
   reach(route: Route): Promise<DialOptions>;
 }
 
 const SSH_SCHEME = 'ssh://';
-/** Nothing that ssh would take for an option, and nothing that hides. */
+/** Excludes names that ssh would read as an option, and names with whitespace or invisible characters. */
 const PLAIN_NAME = /^(?!-)[^\p{C}\p{Z}]{1,255}$/u;
 
 const fold = (name: string): string => name.normalize('NFC').toLowerCase();
@@ -36,7 +36,7 @@ export function routeTo(typed: string, store: NoteStore, directory: Directory, a
   return route;
 }
 
-/** A reply goes back the way that its note came, whatever else has the same name. */
+/** A reply uses the route of the original note, even if another peer has the same name. */
 const isCalled = (route: Route, name: string): boolean =>
   [name, CALLER_MARK + name].map(fold).includes(fold(route.name));
 
@@ -59,13 +59,13 @@ function lookUp(name: string, store: NoteStore, directory: Directory): Route {
 export const isRevoked = ({ kind, address }: Route, devices: () => readonly Device[]): boolean =>
   kind === 'device' && devices().some(({ id, revoked }) => revoked && id === address);
 
-/** What a policy's `egress` judges: an ssh destination, less any folder. The person chose the others by pairing. */
+/** The ssh destination without its folder, for a policy's `egress` rules. Other peers were approved by pairing. */
 export const hostOf = ({ kind, address }: Route): string | undefined =>
   kind === 'ssh' ? address.replace(/(?<=^[^:[]+|\]):(?!\/\/).*/s, '') : undefined;
 
 const routeOf = ({ id, name }: Peer['device']): Route => ({ kind: 'device', address: id, name });
 
-/** Who has called, as the transport proved it. */
+/** Identifies the sender of the notes on an incoming connection. */
 export function sourceOf({ via, device, login }: Peer, store: NoteStore): Source {
   if (!login) return { route: routeOf(device), proof: via === 'relay' ? 'paired device' : 'this machine' };
   return { route: store.callers.meet(device.id, login.caller), proof: `ssh account ${login.account}` };

@@ -1,4 +1,4 @@
-// What a person or an agent can do with notes: write one, try to deliver it, and fetch those that wait elsewhere.
+// The operations on notes for users and agents: saving a note, delivering it, and collecting notes from a peer.
 import { randomUUID } from 'node:crypto';
 import { EngineConnection } from '@belay/client/link';
 import {
@@ -21,7 +21,7 @@ import type { NoteStore } from './store/store.ts';
 export interface Draft {
   readonly to: string;
   readonly data: Uint8Array;
-  /** The start of a note's id, or the whole of one that this machine may never have seen. */
+  /** A prefix of a stored note's id, or the full id of a note that this machine may never have seen. */
   readonly replyTo?: string;
   readonly label?: string;
 }
@@ -35,7 +35,7 @@ export class NoteService {
     this.#directory = directory;
   }
 
-  /** Where a draft would go, and the note that it would answer. It changes nothing. */
+  /** Resolves a draft's peer and the full id of the note that it replies to. Nothing is stored. */
   address({ to, replyTo }: Omit<Draft, 'data'>): { route: Route; replyTo: string | undefined } {
     const whole = replyTo?.trim().toLowerCase() ?? '';
     let answering: Kept | undefined;
@@ -48,14 +48,14 @@ export class NoteService {
     return { route, replyTo: answering?.id ?? (whole || undefined) };
   }
 
-  /** Returns when it is on disk. Nothing has been dialled. */
+  /** Stores the note in the outbox, synced to disk, without trying to deliver it. */
   save(draft: Draft): Sent {
     const { data, label = this.#directory.label } = draft;
     const { route, replyTo } = this.address(draft);
     return this.store.outbox.add({ id: randomUUID(), label, written: Date.now(), replyTo, data }, route);
   }
 
-  /** The note whose id starts so, as it stands. */
+  /** Finds a note by a prefix of its id. */
   find(typed: string): Kept {
     return this.#withRevocations()(this.store.find(typed));
   }
@@ -68,7 +68,7 @@ export class NoteService {
     return this.store.outbox.list(page).map(this.#withRevocations());
   }
 
-  /** A note that was written here, after it has been given another peer if there is one. */
+  /** Finds a sent note by a prefix of its id, and changes its recipient if `to` is given. */
   readdressed(typed: string, to: string | undefined): Sent {
     const { outbox } = this.store;
     const { id, replyTo } = outbox.get(this.store.find(typed).id);
@@ -76,13 +76,15 @@ export class NoteService {
     return outbox.get(id);
   }
 
-  /** One attempt, unless it has its receipt. Resolves with the note as it then stands, delivered or not. */
+  /**
+   * Makes one delivery attempt, unless the note has a receipt. Resolves with the updated note, even after a failure.
+   */
   async attempt({ id, route, receipt }: Sent, signal?: AbortSignal): Promise<Sent> {
     if (!receipt) await this.#deliver(route, [id], signal);
     return this.#withRevocations()(this.store.outbox.get(id));
   }
 
-  /** One attempt for each note that has no receipt, with one connection to each peer. */
+  /** Makes one delivery attempt for every note without a receipt, using one connection per peer. */
   async attemptAll(): Promise<Sent[]> {
     const { outbox } = this.store;
     const batches = outbox.routes().map((route) => ({ route, ids: outbox.undelivered(route) }));
@@ -90,7 +92,7 @@ export class NoteService {
     return batches.flatMap(({ ids }) => ids.map((id) => outbox.get(id))).map(this.#withRevocations());
   }
 
-  /** Fetches what waits for this device on a peer. */
+  /** Fetches the notes that are waiting for this device on a peer. */
   async collect(from: string, signal?: AbortSignal): Promise<void> {
     const route = this.#dialled(from);
     await call(this.#directory, route, signal, (connection, progress) => {
@@ -99,7 +101,7 @@ export class NoteService {
     });
   }
 
-  /** As `collect`, but then goes on through lost links, until it is stopped or `failed` hears that it cannot. */
+  /** Like `collect`, but keeps collecting across reconnections until it is cancelled or `failed` is called. */
   async keepCollecting(from: string, failed: (why: unknown) => void): Promise<Cancel> {
     const route = this.#dialled(from);
     const first = Promise.withResolvers<void>();
@@ -121,7 +123,10 @@ export class NoteService {
     return () => link.close();
   }
 
-  /** A note that waits for a revoked device has failed. That is not stored, since the device may pair again. */
+  /**
+   * Returns a function that marks notes for revoked devices as failed. That is not stored, since a device may pair
+   * again.
+   */
   #withRevocations(): <Note extends Kept>(note: Note) => Note {
     let known: readonly Device[] | undefined;
     const devices = (): readonly Device[] => (known ??= this.#directory.devices());
@@ -142,7 +147,7 @@ export class NoteService {
     const failures = new Map<string, string>();
     try {
       await call(this.#directory, route, signal, async (connection, progress) => {
-        // What waits there comes back on the same connection. If it cannot, it goes on waiting.
+        // Waiting notes are collected on the same connection. If that fails, they stay on the peer.
         const collected = collectNotes(this.store, route, connection).catch(() => {});
         for (const [index, id] of ids.entries()) {
           if (index > 0) progress();

@@ -1,7 +1,7 @@
-// A relay's address, and the sockets under it.
+// The URLs of a relay: its base address, its WebSocket endpoints, and pairing links to the browser page.
 import { isLoopback, relayRefusals } from '@belay/wire';
 
-/** The one spelling of an address as a person wrote it. A bare host means https, unless it is this machine. */
+/** Normalizes an address that the user typed. A host without a scheme means https, unless it is loopback. */
 export function relayUrl(text: string): string {
   const written = text.trim();
   if (written === '') throw relayRefusals.noRelay();
@@ -19,18 +19,18 @@ export const engineUrl = (relay: string, name: string): string => `${roomUrl(rel
 
 export const releaseUrl = (relay: string, name: string): string => `${roomUrl(relay, name)}/release`;
 
-/** The ticket rides in the address because a browser cannot set a header on a WebSocket. */
+/** The ticket goes in the query string, because a browser cannot set headers on a WebSocket. */
 export const windowUrl = (relay: string, name: string, ticket?: string): string =>
   `${roomUrl(relay, name)}/window${ticket === undefined ? '' : `?ticket=${ticket}`}`;
 
-/** What a link to the page carries. It goes in the fragment, which a browser sends to nobody. */
+/** The contents of a pairing link. They go in the URL fragment, which a browser does not send to the server. */
 export interface Invitation {
   readonly name: string;
   readonly code: string;
   readonly relay: string;
 }
 
-/** `page` is where the page is served, if not by the relay. */
+/** `page` is the address of the browser page, if the relay does not serve it. */
 export function invitationLink({ name, code, relay }: Invitation, page: string = relay): string {
   return `${page}/#${new URLSearchParams({ name, code, ...(page !== relay && { relay }) })}`;
 }

@@ -1,4 +1,4 @@
-// The relay's front door: its routes, and who may register or release a name.
+// The relay's HTTP routes, and the token check for registering or releasing a name.
 import { isMachineName } from '@belay/secure';
 import { isLoopback } from '@belay/wire';
 import { sha256 } from '@noble/hashes/sha2.js';
@@ -16,13 +16,13 @@ const DENIALS = {
   'token-unset': [403, 'This relay has no token: set BELAY_RELAY_TOKEN (on Cloudflare, with `wrangler secret put`).'],
 } as const;
 
-/** What the runtime supplies with each request. */
+/** The bindings that the host (Node or a Worker) passes with each request. */
 export interface Runtime {
   readonly token: string | undefined;
-  /** The relay listens on loopback alone. A request cannot show this, since anyone can write its Host. */
+  /** True if the relay listens only on loopback. A request cannot prove this, because its Host header can be forged. */
   readonly loopback: boolean;
   readonly page?: PageFiles | undefined;
-  /** Upgrades the request, and gives the socket to the room of that name. */
+  /** Upgrades the request to a WebSocket, and adds the socket to the named room. */
   enter(arrival: Arrival): Promise<Response>;
 }
 
@@ -57,10 +57,10 @@ function denialOf(request: Request, { token, loopback }: Runtime): Denial | unde
   return digest(offered) === digest(bearer(token)) ? undefined : 'token-wrong';
 }
 
-/** Comparing digests takes a time that says nothing about the token. */
+/** Tokens are compared by hash, so that the time taken reveals nothing about the real token. */
 const digest = (text: string): string => bytesToHex(sha256(utf8ToBytes(text)));
 
-/** Loopback is also reached by web pages, by tunnels, and by names rebound in DNS. */
+/** Listening on loopback is not enough, because web pages, tunnels and DNS rebinding can all reach it. */
 function isFromThisMachine(request: Request): boolean {
   const url = new URL(request.url);
   const origin = request.headers.get('origin') ?? url.origin;

@@ -1,4 +1,5 @@
-// Who must go when a room is full. With no timer to clear out dead sockets, a newcomer always displaces an old one.
+// Chooses the socket to evict from a full room. Rooms have no timers to clear dead sockets, so a new socket always
+// replaces an old one.
 import { MAX_STRANGERS, MAX_WINDOWS } from './protocol.ts';
 import type { Seat } from './seat.ts';
 
@@ -7,8 +8,8 @@ const MAX_CLAIMANTS = 8;
 const ALLOWANCE = { claimant: MAX_CLAIMANTS, engine: 1, window: MAX_WINDOWS, stranger: MAX_STRANGERS } as const;
 
 /**
- * Roles never displace each other. Among windows it is the oldest of the device that has most, so that one device,
- * even a revoked one whose ticket still looks good, cannot crowd out the rest.
+ * Each role has its own limit. Among windows, the device with the most sockets loses its oldest, so that no device can
+ * push out the others. That includes a revoked device, whose ticket the relay still accepts.
  */
 export function displaced<Socket>(seats: ReadonlyMap<Socket, Seat>, role: Seat['role']): Socket | undefined {
   const peers = [...seats].filter(([, seat]) => seat.role === role);

@@ -1,4 +1,4 @@
-// What the two ends of a relay connection are made of. This entry loads neither Hono nor the pairing curve.
+// What windows and engines need to connect to a relay. This entry point loads neither Hono nor the pairing curve.
 export * from './address.ts';
 export { type Connect, Line, type Socket, type SocketEnding, type SocketListener } from './line.ts';
 export { type PairOptions, pairThrough } from './pair.ts';

@@ -1,4 +1,4 @@
-// The relay itself, for a runtime to host. What connects to it is in ends.ts.
+// The relay server, which Node or a Worker hosts. The code that connects to a relay is in ../client.
 export { type Runtime, relayApp } from './app.ts';
 export { PAGE_HEADERS, type PageFiles } from './page.ts';
 export { MAX_TRUNK_BYTES, PING, PONG } from './protocol.ts';

@@ -1,31 +1,33 @@
-// One socket to the relay, from either end: kept alive by the ping, and with every ending put as a refusal.
+// A WebSocket to the relay, used by both windows and engines. It sends pings, and turns each close into a refusal.
 import { Alarm, type Bytes, type Clock, type Refusal, relayRefusals } from '@belay/wire';
 import { BYE, PING, PING_EVERY_MS, PONG } from './protocol.ts';
 
 const PONG_WITHIN_MS = 10_000;
 
-/** A WebSocket as a seam: ws on Node and Deno, the built-in one in a browser. */
+/** Opens a WebSocket. Node and Deno use the ws library, and a browser uses its own. */
 export type Connect = (url: string, listener: SocketListener) => Socket;
 
 export interface Socket {
-  /** Never throws. Nothing is sent before the socket is open. */
+  /** Never throws. A message is dropped if the socket is not open. */
   send(message: Bytes | string): void;
-  /** Resolves once what was sent has left, or has been given up on. */
+  /** Resolves once queued messages have been sent, or the close has timed out. */
   close(): Promise<void>;
   /** Closes without waiting for anything. */
   abort(): void;
 }
 
-/** Neither is called before `Connect` returns. */
+/** Neither method is called before `OpenSocket` returns. */
 export interface SocketListener {
   message(message: Bytes | string): void;
   closed(ending: SocketEnding): void;
 }
 
 export type SocketEnding =
-  /** A dismissal or a denial. It is the relay's own text, so it is matched and never shown. */
+  /**
+   * `code` is a DisconnectReason or a TokenError. The relay is untrusted, so the code is matched but never displayed.
+   */
   | { readonly kind: 'told'; readonly word: string }
-  /** Something answered, but not as a relay does. */
+  /** A server answered, but it does not speak the relay protocol. */
   | { readonly kind: 'foreign' }
   | { readonly kind: 'lost'; readonly cause: string };
 
@@ -35,12 +37,12 @@ export interface LineOptions {
   readonly relay: string;
   readonly name: string;
   readonly url: string;
-  /** An earlier line has heard from the relay at this address. */
+  /** True if an earlier socket has received a message from this relay. */
   readonly reached?: boolean;
-  /** Called for pongs too, before any `message`. */
+  /** Called before `message` for everything that arrives, including pongs. */
   heard?(): void;
   message(message: Bytes | string): void;
-  /** `why` is always retryable. An end that has reason to believe the relay can make more of `ending`. */
+  /** `why` is always retryable. A caller that trusts the relay can derive a final refusal from `reason`. */
   ended(why: Refusal, ending: SocketEnding): void;
 }
 
@@ -69,7 +71,7 @@ export class Line {
     if (!this.#closing) this.#socket.send(message);
   }
 
-  /** A busy line pings too, since that is how a room knows that its engine lives. */
+  /** Pings are sent even on a busy socket, because a room relies on them to know that its engine is alive. */
   ping(): void {
     if (this.#closing) return;
     this.#socket.send(PING);
@@ -77,7 +79,7 @@ export class Line {
     this.#nextPing.set(PING_EVERY_MS);
   }
 
-  /** Closes, and says why. */
+  /** Closes the socket and calls `ended`. */
   end(ending: SocketEnding): void {
     if (this.#closing) return;
     void this.close();
@@ -85,7 +87,7 @@ export class Line {
     this.#options.ended(explain(ending, this.#options, this.#reached), ending);
   }
 
-  /** Closes, and says nothing more. */
+  /** Closes the socket without calling `ended`. */
   close(): Promise<void> {
     this.#nextPing.clear();
     this.#deadline.clear();

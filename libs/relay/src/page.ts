@@ -1,11 +1,11 @@
-// Serves the browser surface's files, under a policy that lets it run its own code and nothing else.
+// Serves the browser page's files, with a content security policy that allows only the page's own code.
 
 const POLICY = [
   "default-src 'none'",
   "script-src 'self'",
   "style-src 'self'",
   "img-src 'self' blob:",
-  // A page may be served apart from the relays that it dials.
+  // The page may be hosted separately from the relays that it connects to.
   "connect-src 'self' wss: ws://127.0.0.1:* ws://localhost:*",
   "manifest-src 'self'",
   "worker-src 'self'",
@@ -31,10 +31,10 @@ const TYPES: Readonly<Record<string, string>> = {
   png: 'image/png',
   webmanifest: 'application/manifest+json',
 };
-/** No path of this shape can leave the page's folder. */
+/** A path that matches this pattern cannot escape the page's folder. */
 const FILE = /^\/(assets\/)?[\w-]+\.(html|js|css|svg|png|webmanifest)$/;
 
-/** Reads one of the built page's files, such as `/index.html`. Undefined if there is none. */
+/** Reads a file of the built page, such as `/index.html`. Resolves with undefined if it does not exist. */
 export type PageFiles = (path: string) => Promise<BodyInit | undefined>;
 
 export async function pageResponse(path: string, read: PageFiles | undefined): Promise<Response | undefined> {

@@ -1,4 +1,4 @@
-// A device's end of pairing.
+// The device's end of pairing: trades the code that the user types for the engine's keys and a ticket.
 import { isMachineName, type Keys, parseCode, ticketHolder } from '@belay/secure';
 import { Alarm, type Bytes, type Clock, type Refusal, relayRefusals } from '@belay/wire';
 import { bytesToHex } from '@noble/hashes/utils.js';
@@ -14,7 +14,7 @@ export interface PairOptions {
   readonly name: string;
   readonly keys: Pick<Keys, 'exchange'>;
   readonly deviceName: string;
-  /** Called once, and only when the machine is known to be connected. It may take as long as it likes. */
+  /** Asks the user for the code. It is called once, after the machine is known to be connected, and has no timeout. */
   askCode(): Promise<string>;
   readonly connect: Connect;
   readonly clock: Clock;
@@ -24,7 +24,8 @@ export async function pairThrough(given: PairOptions): Promise<Machine> {
   const options = { ...given, relay: relayUrl(given.relay) };
   const { relay, name } = options;
   if (!isMachineName(name)) throw relayRefusals.badMachineName();
-  // No socket is held while the person types: it would use up the strangers' allowance, and might not last.
+  // This only checks that the engine is connected. A socket held while the user types would use one of the few pairing
+  // slots, and might be evicted.
   await visit(options, async () => {});
   const [typed, { offerPairing }] = await Promise.all([options.askCode(), import('@belay/secure/pairing')]);
   const code = parseCode(typed);
@@ -53,7 +54,7 @@ export async function pairThrough(given: PairOptions): Promise<Machine> {
 
 type Ask = (message: Bytes) => Promise<Bytes>;
 
-/** Holds a socket without a ticket for as long as `talk` runs, which is only if the engine is there. */
+/** Opens a socket without a ticket, runs `exchange` if the engine is connected, and closes the socket. */
 async function visit<T>({ connect, clock, relay, name }: PairOptions, talk: (ask: Ask) => Promise<T>): Promise<T> {
   let next = Promise.withResolvers<Bytes | string>();
   const ended = Promise.withResolvers<Refusal>();

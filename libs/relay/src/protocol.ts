@@ -1,4 +1,4 @@
-// The words and limits that the relay and its two ends agree on. docs/relay-protocol.md tells them in order.
+// The messages and limits of the relay protocol, which docs/relay-protocol.md describes.
 import type { Bytes } from '@belay/wire';
 import { utf8ToBytes } from '@noble/hashes/utils.js';
 
@@ -7,50 +7,54 @@ export const PING = 'ping';
 export const PONG = 'pong';
 export const PING_EVERY_MS = 20_000;
 
-/** To a window: the engine is connected, so begin. */
+/** Sent to a window: the engine is connected, so the handshake can begin. */
 export const HERE = 'here';
-/** To a window: wait for `here`. */
+/** Sent to a window: the engine is not connected, so wait for `here`. */
 export const AWAY = 'away';
-/** To an engine, followed by what it must sign. */
+/** Sent to an engine, followed by the nonce that it must sign. */
 export const CHALLENGE = 'prove';
-/** To an engine: the name is its own, and records follow. */
+/** Sent to an engine: it now holds the name, and binary records follow. */
 export const READY = 'ready';
 
-/** A claim either takes the name from another engine with the same key, or only fills a vacancy. */
+/**
+ * `take` replaces another engine that has the same key. `fill` claims the name only if no other engine is connected.
+ */
 export type Manner = 'take' | 'fill';
 
 /**
- * The relay's last word, followed by a dismissal. A close reason would come late: workerd keeps the TCP connection
- * of a socket that has never spoken for seconds after closing it, and clients report nothing until that ends.
+ * The relay's last message, followed by a DisconnectReason. A WebSocket close reason would arrive late: if a socket has
+ * never sent anything, workerd keeps its TCP connection for seconds, and clients report the close only after that.
  */
 export const BYE = 'bye';
 export type Dismissal =
   'engine-away' | 'hung-up' | 'bad-ticket' | 'busy' | 'garbage' | 'name-taken' | 'replaced' | 'redialled';
 
-/** The only word to an operator who asks to free a name. */
+/** The relay's response to a request to release a name. */
 export type Release = 'released' | 'in-use' | 'unowned';
 
-/** An engine that may not register gets no socket, and one of these in this header of the response. */
+/** If an engine's token is rejected, the upgrade fails and this response header holds a TokenError. */
 export const DENIAL_HEADER = 'belay-denial';
 export type Denial = 'token-missing' | 'token-wrong' | 'token-unset';
 
-/** Encoded, so that any token fits in a header. */
+/** The token is URL-encoded, so that any characters are valid in the header. */
 export const bearer = (token: string): string => `Bearer ${encodeURIComponent(token.trim())}`;
 
 export const MAX_TRUNK_BYTES = 256 * 1024;
-/** Noise's own limit. */
+/** The largest message that Noise allows. */
 export const MAX_WINDOW_BYTES = 65_535;
-/** Twice the engine's limit on windows, since each may have a second dial beside it. */
+/** Twice the engine's limit on windows, because each window may have a second connection attempt in progress. */
 export const MAX_WINDOWS = 2_000;
 export const MAX_STRANGERS = 8;
 
-/** The one byte of payload in Noise's second message. */
+/** The one-byte payload of the engine's Noise handshake reply. */
 export const Verdict = { welcome: 0, notPaired: 1, revoked: 2 } as const;
 
 export const prologue = (name: string): Bytes => utf8ToBytes(`belay/1 window ${name}`);
 
-/** Begins the engine's answer to a pairing offer, in place of the number of guesses left. */
+/**
+ * The first byte of the engine's answer to a pairing offer is the number of guesses left, or this if no code is active.
+ */
 export const NO_CODE = 0xff;
-/** What the engine seals at the end of a pairing, in place of a ticket. */
+/** The engine sends this instead of a ticket when it cannot store the new device. */
 export const NOT_SAVED = 'not-saved';
 export const MAX_DEVICE_NAME = 64;

@@ -1,5 +1,5 @@
-// One machine name at the relay: its engine, its windows, and the ciphertext between them.
-// Windows are parked exactly while there is no engine, because an engine's going dismisses all of its windows.
+// A room holds the sockets for one machine name, and forwards ciphertext between its engine and its windows. When the
+// engine disconnects, so do all of its windows. A window is therefore waiting exactly when there is no engine.
 import { checkNameProof, ticketHolder } from '@belay/secure';
 import type { Bytes } from '@belay/wire';
 import { bytesToHex, randomBytes } from '@noble/hashes/utils.js';
@@ -19,10 +19,10 @@ import {
 import type { Arrival, RoomHost, Seat } from './seat.ts';
 import { decodeRecords, encodeRecords, type TrunkRecord } from './trunk.ts';
 
-/** All that pairing needs. */
+/** Pairing needs only two small messages, so a socket without a ticket may send no more. */
 const MAX_STRANGER_MESSAGES = 2;
 const MAX_STRANGER_BYTES = 512;
-/** Credit keeps an honest window far below this. */
+/** Flow control keeps a well-behaved window far below this limit. */
 const MAX_BACKLOG_BYTES = 8 * 1024 * 1024;
 const ENGINE_SILENCE_MS = 3.5 * PING_EVERY_MS;
 const CLAIM = /^(take|fill) ([0-9a-f]{16}) ([0-9a-f]{192})$/;
@@ -31,7 +31,7 @@ type SeatOf<Role> = Extract<Seat, { role: Role }>;
 
 export class Room<Socket> {
   readonly #host: RoomHost<Socket>;
-  // Indexes of what the host keeps, rebuilt on waking.
+  // These fields index the state that the host stores. They are rebuilt after hibernation.
   readonly #seats = new Map<Socket, Seat>();
   readonly #windows = new Map<number, Socket>();
   #engine: Socket | undefined;
@@ -44,12 +44,15 @@ export class Room<Socket> {
     }
   }
 
-  /** Judges an arrival before its upgrade. The result seats or dismisses the socket, with no gap for an event. */
+  /**
+   * Checks a request before its upgrade. The returned function accepts or rejects the socket synchronously, so that no
+   * event can arrive in between.
+   */
   async admit(arrival: Arrival): Promise<(socket: Socket) => void> {
     if (arrival.role === 'engine') return (socket) => this.#challenge(socket, arrival.name);
     if (arrival.role === 'release') return (socket) => this.#release(socket);
     const key = this.#host.pinnedKey();
-    // Parking at names that nobody owns would let strangers hold any number of rooms.
+    // If windows could wait on names that nobody owns, anyone could keep any number of rooms open.
     if (key === undefined) return (socket) => this.#dismiss(socket, 'engine-away');
     if (arrival.ticket === undefined) return (socket) => this.#welcome(socket, undefined);
     const device = await ticketHolder(arrival.ticket, arrival.name, key);
@@ -68,9 +71,9 @@ export class Room<Socket> {
     else this.#fromWindow(socket, { kind: 'data', window: seat.id, bytes: message });
   }
 
-  /** The socket is gone, or going. */
+  /** Removes a socket that has closed or is about to. */
   leave(socket: Socket): void {
-    // Not the index: a room that this very closing woke may never have seen the socket.
+    // The state comes from the host, because if this close event woke the room, the socket may not be in the index.
     const seat = this.#host.seatOf(socket);
     if (!seat) return;
     this.#unseat(socket, seat);
@@ -126,7 +129,7 @@ export class Room<Socket> {
     this.#host.send(socket, engine ? HERE : AWAY);
   }
 
-  /** An engine that lost power leaves a socket that looks open, and only its missing pings tell. */
+  /** An engine that lost power leaves a socket that looks open, so the time of its last ping is checked too. */
   #liveEngine(): { socket: Socket; seat: SeatOf<'engine'> } | undefined {
     const socket = this.#engine;
     const seat = socket && this.#seats.get(socket);
@@ -160,7 +163,7 @@ export class Room<Socket> {
 
   #fromWindow(socket: Socket, record: TrunkRecord): void {
     if (!this.#engine || record.bytes.length > MAX_WINDOW_BYTES) this.#dismiss(socket, 'garbage');
-    // The sender goes and the engine stays, or one flood would cut off every window.
+    // The sender is disconnected rather than the engine, or one flooding window would cut off all the others.
     else if (this.#host.backlog(this.#engine) > MAX_BACKLOG_BYTES) this.#dismiss(socket, 'busy');
     else this.#toEngine(record);
   }
@@ -169,7 +172,7 @@ export class Room<Socket> {
     if (this.#engine) this.#host.send(this.#engine, encodeRecords([record]));
   }
 
-  /** Random, because a counter would start again on waking and hand a newcomer what was meant for another. */
+  /** Ids are random. A counter would restart after hibernation, and a new window could receive another's records. */
   #freeId(): number {
     for (;;) {
       const id = new DataView(randomBytes(4).buffer).getUint32(0);

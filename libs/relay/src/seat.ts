@@ -1,34 +1,38 @@
-// The seam between a room and its runtime. All that a room knows is kept here, where hibernation cannot lose it.
+// The interface between a room and its host. The host stores all of the room's state, so that it survives hibernation.
 import type { Bytes } from '@belay/wire';
 
 export type Arrival =
   | { readonly role: 'engine'; readonly name: string }
-  /** The operator, who frees the name. */
+  /** A request from the relay's administrator to free the name. */
   | { readonly role: 'release'; readonly name: string }
   | { readonly role: 'window'; readonly name: string; readonly ticket: string | undefined };
 
-/** What a socket is to the room, and since when. */
+/**
+ * A socket's role in its room, and when it got that role. The keys and values are stored in socket attachments. A
+ * `claimant` is an engine that has not yet proved its key. A `stranger` is a device without a ticket, which may only
+ * pair.
+ */
 export type Seat = { readonly since: number } & (
   | { readonly role: 'claimant'; readonly name: string; readonly nonce: string }
-  /** `run` tells an engine's own second dial from another engine with the same key. */
+  /** `run` is random per engine process. It tells a reconnection apart from another engine with the same key. */
   | { readonly role: 'engine'; readonly run: string }
   | { readonly role: 'window'; readonly id: number; readonly device: string }
   | { readonly role: 'stranger'; readonly id: number; readonly sent: number }
 );
 
-/** None of the calls on a socket throws, or calls back into the room. */
+/** The methods that take a socket never throw, and never call back into the room. */
 export interface RoomHost<Socket> {
   now(): number;
-  /** The signing key that owns this room's name. It is all that a relay stores. */
+  /** The signing key that owns this room's name. A relay stores nothing else permanently. */
   pinnedKey(): string | undefined;
-  /** Undefined frees the name. */
+  /** Passing undefined frees the name. */
   pin(key: string | undefined): void;
   seatOf(socket: Socket): Seat | undefined;
   seat(socket: Socket, seat: Seat | undefined): void;
   send(socket: Socket, message: Bytes | string): void;
   close(socket: Socket): void;
-  /** Bytes sent that the far end has yet to take, or 0 where the runtime cannot tell. */
+  /** The number of bytes still queued for the socket, or 0 if the runtime cannot tell. */
   backlog(socket: Socket): number;
-  /** When the runtime last answered the socket's ping, or 0. */
+  /** The time at which the host last answered a ping from the socket, or 0. */
   lastPing(socket: Socket): number;
 }

@@ -1,9 +1,10 @@
-// The engine's one socket carries every window's traffic, as records: kind (1), window (4), length (2), bytes.
+// The records that multiplex all windows over the engine's socket. Each is a kind (1 byte), a window id (4 bytes), a
+// length (2 bytes) and a payload.
 import type { Bytes } from '@belay/wire';
 
 export const RECORD_HEADER_BYTES = 7;
 
-/** `stranger` is data from a socket with no ticket, which is good for pairing alone. */
+/** A `stranger` record holds data from a socket without a ticket, and is used only for pairing. */
 const KINDS = ['data', 'close', 'stranger'] as const;
 
 export interface TrunkRecord {
@@ -26,7 +27,7 @@ export function encodeRecords(records: readonly TrunkRecord[]): Bytes {
   return message;
 }
 
-/** Undefined for a message that is cut short. A record of a kind added later is skipped. */
+/** Undefined if the message is truncated. Records of an unknown kind are skipped. */
 export function decodeRecords(message: Bytes): TrunkRecord[] | undefined {
   const view = new DataView(message.buffer, message.byteOffset, message.length);
   const records: TrunkRecord[] = [];

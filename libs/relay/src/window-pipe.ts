@@ -1,4 +1,4 @@
-// A window's end of a relay connection: waits for the engine, shakes hands, then seals and opens frames.
+// A window's end of a relay connection: waits for the engine, does the Noise handshake, then encrypts and decrypts.
 import { type Channel, type Cipher, initiate, type Keys } from '@belay/secure';
 import {
   Alarm,
@@ -15,10 +15,10 @@ import { windowUrl } from './address.ts';
 import { type Connect, Line, type LineOptions } from './line.ts';
 import { AWAY, HERE, prologue, Verdict } from './protocol.ts';
 
-/** A dial that was parked has no other deadline. */
+/** The timeout for the handshake reply. A connection that had to wait for the engine has no other timeout. */
 const REPLY_WITHIN_MS = 15_000;
 
-/** A machine that this device has paired with. Keys and ticket are hex. */
+/** A machine that this device has paired with. The keys and the ticket are in hex. */
 export interface Machine {
   readonly name: string;
   readonly relay: string;
@@ -37,10 +37,10 @@ interface WindowOptions {
 type Initiation = Awaited<ReturnType<typeof initiate>>;
 
 type State =
-  /** For the relay to say that the engine is here, and for a first frame. */
+  /** Waiting for the relay to report that the engine is connected, and for the first frame to send. */
   | { readonly is: 'waiting' }
   | { readonly is: 'greeted'; readonly initiation: Initiation }
-  /** What arrives while the engine's reply is being checked waits its turn, and so does the line's ending. */
+  /** While the engine's reply is being verified, later messages and any close are held back. */
   | { readonly is: 'checking'; readonly early: Bytes[]; ending?: Refusal }
   | { readonly is: 'open'; readonly channel: Channel }
   | { readonly is: 'over' };
@@ -62,7 +62,7 @@ class WindowPipe implements Pipe {
   #state: State = { is: 'waiting' };
   #engineHere = false;
   #initiation: Initiation | undefined;
-  /** Undefined until the first frame, which rides in the handshake and is not among these. */
+  /** Frames that wait for the handshake. Undefined until the first frame, which is sent inside the handshake itself. */
   #unsent: Uint8Array[] | undefined;
 
   constructor(options: WindowOptions, memory: Pick<LineOptions, 'reached' | 'heard'>, listener: PipeListener) {
@@ -99,7 +99,7 @@ class WindowPipe implements Pipe {
     else void this.#line.close();
   }
 
-  /** Runs while the socket is still connecting. */
+  /** Builds the handshake message while the socket is still connecting. */
   async #prepare(first: Uint8Array): Promise<void> {
     const { cipher, keys, machine } = this.#options;
     this.#unsent = [];

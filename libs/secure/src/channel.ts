@@ -1,8 +1,8 @@
-// Noise's transport phase. Nonces are counted and never sent, so a frame out of place simply fails to open.
+// Noise's transport phase. Nonces are counters that are never sent, so a frame out of order fails to decrypt.
 import type { Bytes } from '@belay/wire';
 import { type Aead, nonceOf } from './cipher.ts';
 
-/** Results reach their callbacks in the order of the calls: at once with a synchronous cipher, otherwise later. */
+/** Callbacks run in call order: immediately with a synchronous cipher, and later with an asynchronous one. */
 export class Channel {
   readonly #outgoing: Aead;
   readonly #incoming: Aead;
@@ -19,12 +19,15 @@ export class Channel {
     this.#inOrder(this.#outgoing.seal(nonceOf(this.#sealed++), frame), then);
   }
 
-  /** A frame that was altered, replayed, or follows a gap comes out undefined, and the channel must be dropped. */
+  /**
+   * The callback gets undefined if the frame was altered, replayed or follows a lost one. Drop the channel in that
+   * case.
+   */
   open(sealed: Bytes, then: (frame: Bytes | undefined) => void): void {
     this.#inOrder(this.#incoming.open(nonceOf(this.#opened++), sealed), then);
   }
 
-  /** Runs once every earlier call has had its result. */
+  /** Runs the callback after the callbacks of all earlier calls. */
   drain(then: () => void): void {
     this.#inOrder(undefined, then);
   }

@@ -1,17 +1,18 @@
-// AES-256-GCM as a seam: Node and Deno have a faster, synchronous one, and a browser has only WebCrypto's.
+// The AES-256-GCM interface, and its WebCrypto implementation for browsers. Node and Deno use a faster, synchronous
+// one.
 import type { Bytes } from '@belay/wire';
 
 export const TAG_BYTES = 16;
 
 export interface Aead {
   seal(nonce: Bytes, plain: Uint8Array, associated?: Bytes): Bytes | Promise<Bytes>;
-  /** Undefined for anything that was not sealed with this key, nonce and associated data. */
+  /** Undefined unless the data was encrypted with this key, nonce and associated data. */
   open(nonce: Bytes, sealed: Bytes, associated?: Bytes): Bytes | undefined | Promise<Bytes | undefined>;
 }
 
 export type Cipher = (key: Bytes) => Aead;
 
-/** Noise's nonce for AES-GCM: four zero bytes and a big-endian count. */
+/** Encodes Noise's nonce for AES-GCM: four zero bytes, then a big-endian counter. */
 export function nonceOf(count: number): Bytes {
   const nonce = new Uint8Array(12);
   new DataView(nonce.buffer).setBigUint64(4, BigInt(count));

@@ -1,7 +1,7 @@
 // Pairing codes: eight digits, shown as 42-715-302.
 
 const CODES = 100_000_000;
-/** Random numbers from here up would favour the low codes. */
+/** Random numbers at or above this limit are discarded, because they would bias the result towards low codes. */
 const FAIR_BELOW = Math.floor(2 ** 32 / CODES) * CODES;
 
 export function randomCode(): string {
@@ -13,7 +13,7 @@ export function randomCode(): string {
 
 export const formatCode = (digits: string): string => `${digits.slice(0, 2)}-${digits.slice(2, 5)}-${digits.slice(5)}`;
 
-/** The digits of a code as a person typed, pasted or piped it. */
+/** Extracts the digits from a code that the user typed, pasted or piped. Undefined if it is not a valid code. */
 export function parseCode(text: string): string | undefined {
   const digits = text.normalize('NFKC').replace(/[\s.\p{Dash}\p{Cf}]/gu, '');
   return /^[0-9]{8}$/.test(digits) ? digits : undefined;

@@ -14,7 +14,7 @@ export interface CpaceInputs {
   readonly session: Bytes;
 }
 
-/** What one side sends: its point, and data that the key will be bound to. */
+/** One side's message: its public point, and associated data that the session key is bound to. */
 export interface Share {
   readonly point: Bytes;
   readonly data: Bytes;
@@ -33,7 +33,9 @@ export function publicPoint({ password, channel, session }: CpaceInputs, scalar:
   return generator.multiply(scalar).toBytes();
 }
 
-/** Throws on an invalid point, and on the identity, which noble accepts and which would make the secret public. */
+/**
+ * Throws on an invalid point. Also throws on the identity, which noble accepts but which would make the secret public.
+ */
 export function sharedPoint(scalar: bigint, theirs: Bytes): Bytes {
   const point = ristretto255.Point.fromBytes(theirs);
   if (point.is0()) throw new Error('The point is the identity');
@@ -45,7 +47,7 @@ export function sessionKey(session: Bytes, shared: Bytes, initiator: Share, resp
   return sha512(withLengths(domain, session, shared, initiator.point, initiator.data, responder.point, responder.data));
 }
 
-/** The draft's lv_cat. Its lengths are LEB128, which is one byte for everything that belay passes. */
+/** The draft's lv_cat function. Its lengths are LEB128, which takes one byte for every input that belay uses. */
 function withLengths(...parts: Bytes[]): Bytes {
   if (parts.some((part) => part.length > 127)) throw new RangeError('A CPace input is over 127 bytes');
   return concatBytes(...parts.flatMap((part) => [Uint8Array.of(part.length), part]));

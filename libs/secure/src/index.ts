@@ -1,4 +1,5 @@
-// Keys, names, proofs and Noise. Pairing is an entry of its own, so that connecting never loads its curve arithmetic.
+// Keys, machine names, signatures and Noise. Pairing has its own entry point, so that connecting does not load its
+// curve.
 export { Channel } from './channel.ts';
 export { type Aead, type Cipher, TAG_BYTES, webCipher } from './cipher.ts';
 export { formatCode, parseCode, randomCode } from './code.ts';

@@ -10,16 +10,16 @@ export interface KeyPair {
 }
 
 export interface Keys {
-  /** X25519, for Noise. The hex of its public key is the device's id. */
+  /** The X25519 pair for Noise. Its public key in hex is the device's id. */
   readonly exchange: KeyPair;
-  /** Ed25519, with which an engine proves its name and signs tickets. */
+  /** The Ed25519 pair with which an engine proves that it owns its name, and signs tickets. */
   readonly signing: KeyPair;
 }
 
-/** Keys as hex: each private key in PKCS #8, each public key raw. */
+/** Keys in hex. Private keys are PKCS #8, and public keys are raw. */
 export type StoredKeys = Record<keyof Keys, { readonly privateKey: string; readonly publicKey: string }>;
 
-/** WebKit on Linux fails to make about one key in a hundred, at random. */
+/** WebKit on Linux randomly fails to generate about one key in a hundred. */
 const GENERATE_ATTEMPTS = 6;
 
 async function generate(algorithm: string, usages: KeyUsage[], extractable: boolean): Promise<KeyPair> {

@@ -1,4 +1,4 @@
-// A machine's name, such as otter-lamp-42. It follows from the signing key, so nothing has to store or choose it.
+// Machine names, such as otter-lamp-42. A name is derived from the signing key, so it is never stored or chosen.
 import { sha256 } from '@noble/hashes/sha2.js';
 import type { Keys } from './keys.ts';
 import { ANIMALS, THINGS } from './words.ts';
@@ -14,10 +14,10 @@ export function machineName(keys: Keys): string {
   return `${pick(ANIMALS, 0)}-${pick(THINGS, 4)}-${10 + (hash.getUint32(8) % 90)}`;
 }
 
-/** Judges the shape alone, which is safe in a path and in an address. */
+/** Checks only the format, which guarantees that the name is safe in a path or URL. */
 export const isMachineName = (text: string): boolean => /^[a-z]{1,20}-[a-z]{1,20}-[0-9]{1,4}$/.test(text);
 
-/** Judges the words too, so that an ssh host such as web-prod-01 is not taken for a machine. */
+/** Also checks the word lists, so that an ssh host such as web-prod-01 is not mistaken for a machine name. */
 export function isGivenName(text: string): boolean {
   const [animal = '', thing = ''] = text.split('-');
   return isMachineName(text) && wordsOf(ANIMALS).includes(animal) && wordsOf(THINGS).includes(thing);

@@ -1,4 +1,5 @@
-// Noise_IK_25519_AESGCM_SHA256:  <- s  ...  -> e, es, s, ss  <- e, ee, se. A message that is not genuine rejects.
+// The Noise_IK_25519_AESGCM_SHA256 handshake. Its pattern is `<- s`, then `-> e, es, s, ss` and `<- e, ee, se`. The
+// functions reject if a message fails authentication.
 import type { Bytes } from '@belay/wire';
 import { hkdf } from '@noble/hashes/hkdf.js';
 import { sha256 } from '@noble/hashes/sha2.js';
@@ -13,7 +14,7 @@ export interface NoiseOptions {
   readonly cipher: Cipher;
   readonly prologue: Bytes;
   readonly ours: KeyPair;
-  /** Only test vectors choose it. */
+  /** Set only by tests, to reproduce published vectors. */
   readonly ephemeral?: KeyPair;
 }
 
@@ -23,7 +24,7 @@ export interface Initiation {
 }
 
 export interface Greeting {
-  /** The initiator's static key. It wrote this message, but perhaps long ago. */
+  /** The initiator's static key. It proves who wrote the message, but the message could be a replay. */
   readonly theirs: Bytes;
   readonly payload: Bytes;
   reply(payload: Uint8Array): Promise<{ message: Bytes; channel: Channel }>;
@@ -106,7 +107,7 @@ class SymmetricState {
     return plain;
   }
 
-  /** The initiator's key, then the responder's. */
+  /** Returns the initiator's sending cipher, then the responder's. */
   split(): [Aead, Aead] {
     const [first, second] = this.#derive(new Uint8Array());
     return [this.#cipher(first), this.#cipher(second)];

@@ -9,7 +9,7 @@ const SESSION_BYTES = 16;
 const POINT_BYTES = 32;
 const ANSWER_PROOF_AT = POINT_BYTES + 2 * KEY_BYTES;
 
-/** Holds only between two sides that used the same code. */
+/** An encrypted channel that works only if both sides used the same code. */
 export interface PairingChannel {
   seal(text: string): Promise<Bytes>;
   open(sealed: Bytes): Promise<string | undefined>;
@@ -17,11 +17,11 @@ export interface PairingChannel {
 
 export interface Offer {
   readonly message: Bytes;
-  /** Undefined when the engine used another code. Rejects an answer that is malformed. */
+  /** Resolves with undefined if the engine has a different code. Rejects if the answer is malformed. */
   finish(answer: Bytes): Promise<{ exchangeKey: Bytes; signingKey: Bytes; channel: PairingChannel } | undefined>;
 }
 
-/** The device's side. */
+/** Starts pairing on the device. */
 export function offerPairing(code: string, name: string, deviceKey: Bytes): Offer {
   const session = randomBytes(SESSION_BYTES);
   const scalar = randomScalar();
@@ -38,7 +38,7 @@ export function offerPairing(code: string, name: string, deviceKey: Bytes): Offe
   };
 }
 
-/** The engine's side. Its message tells the device whether the code was right, so sending it spends a guess. */
+/** Answers an offer on the engine. The answer reveals whether the code was right, so sending it uses up a guess. */
 export async function answerPairing(
   code: string,
   name: string,
@@ -64,7 +64,7 @@ function inputs(code: string, name: string, session: Bytes): CpaceInputs {
   return { password: utf8ToBytes(code), channel: utf8ToBytes(`belay/1 pairing ${name}`), session };
 }
 
-/** The device's key, then the engine's. */
+/** Returns the device's sending cipher, then the engine's. */
 const split = (key: Bytes): [Aead, Aead] => [webCipher(key.slice(0, KEY_BYTES)), webCipher(key.slice(KEY_BYTES))];
 
 function pairingChannel(outgoing: Aead, incoming: Aead): PairingChannel {

@@ -1,9 +1,10 @@
-// What an engine signs for the relay to check: the proof of its name, and a ticket for each paired device.
+// The engine's signatures that the relay verifies: the proof that it owns its name, and a ticket for each paired
+// device.
 import type { Bytes } from '@belay/wire';
 import { bytesToHex, hexToBytes, utf8ToBytes } from '@noble/hashes/utils.js';
 import { KEY_BYTES, type Keys } from './keys.ts';
 
-/** The purpose comes first, so that a relay cannot pass off a device's id as a nonce and be handed a ticket. */
+/** The purpose is signed too, so that a relay cannot obtain a ticket by sending a device's id as the nonce. */
 const statement = (purpose: 'name' | 'ticket', name: string, subject: string): Bytes =>
   utf8ToBytes(`belay/1 ${purpose} ${name} ${subject}`);
 
@@ -20,23 +21,23 @@ async function verify(signingKey: string, signature: string, message: Bytes): Pr
   }
 }
 
-/** The signing key and its signature over `nonce`, in hex. */
+/** Returns the public signing key followed by its signature over `nonce`, in hex. */
 export async function proveName(keys: Keys, name: string, nonce: string): Promise<string> {
   return bytesToHex(keys.signing.publicKey) + (await sign(keys, statement('name', name, nonce)));
 }
 
-/** The signing key that made a true proof. */
+/** Returns the signing key if the proof is valid. */
 export async function checkNameProof(proof: string, name: string, nonce: string): Promise<string | undefined> {
   const [key, signature] = split(proof);
   return (await verify(key, signature, statement('name', name, nonce))) ? key : undefined;
 }
 
-/** The device's id and the engine's signature over it, in hex. */
+/** Returns the device's id followed by the engine's signature over it, in hex. */
 export async function issueTicket(keys: Keys, name: string, device: string): Promise<string> {
   return device + (await sign(keys, statement('ticket', name, device)));
 }
 
-/** The device that a true ticket was issued to. */
+/** Returns the device's id if the ticket is valid. */
 export async function ticketHolder(ticket: string, name: string, signingKey: string): Promise<string | undefined> {
   const [device, signature] = split(ticket);
   return (await verify(signingKey, signature, statement('ticket', name, device))) ? device : undefined;

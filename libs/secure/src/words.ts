@@ -1,4 +1,4 @@
-// The words of machine names. Changing either list renames every machine, so they are frozen.
+// The word lists for machine names. Never change them, because that would rename every machine.
 
 export const ANIMALS = `
   adder alpaca ant ape auk badger bass bat beagle bear beaver bee beetle bison boar bobcat bream buffalo bull bulldog

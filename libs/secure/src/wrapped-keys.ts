@@ -1,4 +1,4 @@
-// A device's keys, encrypted under an AES key, for a browser that can store that kind of key but not an X25519 one.
+// Wraps a device's keys with an AES key, for browsers that can store an AES key but not an X25519 key.
 import type { Bytes } from '@belay/wire';
 import { generateKeys, type KeyPair, type Keys } from './keys.ts';
 
@@ -27,7 +27,7 @@ export async function generateWrappedKeys(): Promise<WrappedKeys> {
   return { wrappingKey, exchange: await wrap(exchange), signing: await wrap(signing) };
 }
 
-/** The keys that it returns are not extractable. */
+/** The unwrapped keys are not extractable. */
 export async function unwrapKeys({ wrappingKey, exchange, signing }: WrappedKeys): Promise<Keys> {
   const unwrap = async (pair: WrappedPair, algorithm: string, usage: KeyUsage): Promise<KeyPair> => {
     const cipher = { name: 'AES-GCM', iv: pair.iv };

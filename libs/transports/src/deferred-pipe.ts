@@ -1,7 +1,7 @@
-// A pipe that takes frames at once, in front of one that takes a while to make.
+// A pipe that queues outgoing frames while the real pipe is still connecting.
 import { messageOf, type OpenPipe, type Pipe, type PipeListener, Refusal, refusals } from '@belay/wire';
 
-/** `make` should give up when its signal aborts. If it does not, what it made is closed. */
+/** `connect` should give up when its signal aborts. If it still resolves, the pipe is closed at once. */
 export function deferredPipe(listener: PipeListener, make: (signal: AbortSignal) => Promise<OpenPipe>): Pipe {
   const abort = new AbortController();
   const waiting: Uint8Array[] = [];

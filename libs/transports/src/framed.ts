@@ -1,9 +1,9 @@
-// Frames over a byte stream, each after two bytes of length.
+// A pipe over a byte stream. Each frame is sent with a two-byte length prefix.
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { MAX_FRAME_BYTES, type Pipe, type PipeListener, type Refusal, refusals } from '@belay/wire';
 
 const LENGTH_BYTES = 2;
-/** Credit keeps a far end that plays by the rules well under this. */
+/** Flow control keeps the write buffer well under this limit, unless the peer breaks the protocol. */
 const MAX_UNWRITTEN_BYTES = 32 * 1024 * 1024;
 const CLOSE_WITHIN_MS = 5_000;
 
@@ -29,7 +29,7 @@ export function framedPair(input: Readable, output: Writable, listener: PipeList
       listener.frame(frame);
     }
   });
-  // Every error is followed by a close.
+  // Errors are ignored because each one is followed by a `close` event.
   for (const stream of [input, output]) stream.on('error', () => {});
   input.on('close', () => {
     if (open) listener.ended(why);
@@ -56,7 +56,7 @@ export function framedPair(input: Readable, output: Writable, listener: PipeList
   };
 }
 
-/** What goes ahead of a frame. */
+/** Encodes the length prefix that is sent before a frame. */
 export function lengthOf(frame: Uint8Array): Buffer {
   const length = Buffer.allocUnsafe(LENGTH_BYTES);
   length.writeUInt16BE(frame.length);

@@ -1,11 +1,11 @@
-// Lines of text at the head of a byte stream that goes on as frames.
+// Reads one line of text from a byte stream without consuming the binary frames that follow it.
 import type { Readable } from 'node:stream';
 
 const NEWLINE = 10;
-/** Room for a whole environment. Of a longer line, only the start is kept. */
+/** Large enough for all of a login's environment variables. A longer line is truncated. */
 const MAX_LINE_BYTES = 4 * 1024 * 1024;
 
-/** Leaves the stream paused, with what follows the line unread. Undefined if the stream ends first. */
+/** Leaves the stream paused just after the line. Resolves with undefined if the stream ends first. */
 export function nextLine(stream: Readable): Promise<string | undefined> {
   const parts: Buffer[] = [];
   let length = 0;

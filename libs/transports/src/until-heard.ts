@@ -1,4 +1,4 @@
-// Gives a pipe a signal that aborts when the far end first speaks or the pipe is over, to time its silence by.
+// Opens a pipe and lets the caller time how long the peer takes to send its first frame.
 import type { OpenPipe, Pipe, PipeListener } from '@belay/wire';
 
 export function untilHeard(open: OpenPipe, listener: PipeListener, waiting: (signal: AbortSignal) => void): Pipe {

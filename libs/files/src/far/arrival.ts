@@ -1,4 +1,4 @@
-// A far file on its way to this device's disk. What has come is kept for the next connection, or the next window.
+// The temporary file of a download. If the download is interrupted, a later connection or window resumes from it.
 import { createHash } from 'node:crypto';
 import { readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
@@ -13,11 +13,13 @@ const ABANDONED_MS = 24 * 60 * 60 * 1000;
 export class Arrival implements Sink {
   readonly #path: string;
   readonly #file: FileHandle;
-  /** An older copy, which stands for the file until the engine says that there is more or other to it. */
+  /**
+   * An older cached copy. It is used as the downloaded content unless the engine reports that the file grew or changed.
+   */
   #older: Copy | undefined;
   #tally: Tally;
 
-  /** One at a time in a process for each `name`. */
+  /** A process must have at most one download open for each `name`. */
   static async begin(folder: string, name: string, older: Copy | undefined): Promise<Arrival> {
     const key = createHash('sha256').update(name).digest('hex');
     const path = join(makeFolder(folder), `${key}.${process.pid}`);
@@ -33,7 +35,7 @@ export class Arrival implements Sink {
     this.#older = tally.size === 0 ? older : undefined;
   }
 
-  /** The file that holds what `held` describes. */
+  /** The path of the file that holds the bytes received so far. */
   get path(): string {
     return this.#older?.path ?? this.#path;
   }
@@ -73,14 +75,14 @@ export class Arrival implements Sink {
   }
 }
 
-/** Takes over what a window that has gone left of this file, and removes what nobody came back for. */
+/** Takes over a partial download of this file from a window that has exited, and deletes abandoned ones. */
 function adoptLeftover(folder: string, key: string, own: string): void {
   for (const name of readdirSync(folder)) {
     const [itsKey, pid] = name.split('.');
     const path = join(folder, name);
     try {
       const { mtimeMs, nlink } = statSync(path);
-      // With a second link it had become a copy already, and must not be written to.
+      // A file with a second hard link is already in the cache, and must not be written to.
       if (Date.now() - mtimeMs > ABANDONED_MS || nlink > 1) rmSync(path);
       else if (itsKey === key && !isRunning(Number(pid))) renameSync(path, own);
     } catch (error) {

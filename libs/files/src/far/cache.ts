@@ -1,4 +1,4 @@
-// Gets a far file's copy up to date, with as few bytes as will do it.
+// Downloads remote files into the cache, transferring only the bytes that the cache lacks.
 import { join } from 'node:path';
 import type { FarFiles } from '@belay/client';
 import { diskRefusal } from '@belay/home';
@@ -19,7 +19,7 @@ export class Cache {
     this.#far = far;
   }
 
-  /** A second fetch of a path waits for the first and then asks again, since the file may have changed between them. */
+  /** Fetches of one path run in sequence. A later one asks the engine again, since the file may have changed. */
   fetch(found: Found): Promise<Copy> {
     const { path } = found;
     const fetching = Promise.resolve(this.#fetching.get(path))
@@ -32,7 +32,7 @@ export class Cache {
     return fetching;
   }
 
-  /** How many of its bytes are here, while it is on its way. */
+  /** The number of bytes received so far, or undefined if the file is not being downloaded. */
   arrived({ path }: Found): number | undefined {
     return this.#arrivals.get(path)?.size;
   }

@@ -1,4 +1,4 @@
-// This device's copies of far files: kept once by hash, and linked read-only under `<machine>/<far path>`.
+// The cache of remote files. Content is stored once per hash, and hard-linked read-only at `<machine>/<remote path>`.
 import { chmodSync, existsSync, linkSync, lstatSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { sanitize } from '@belay/client';
@@ -7,7 +7,7 @@ import { Database, makeFolder } from '@belay/home';
 import type { Found, Prefix } from '@belay/wire';
 
 const MOST_BYTES = 2 * 1024 ** 3;
-/** What a copy costs beyond its bytes, so that small ones are bounded too. */
+/** Added to each file's size for eviction, so that the number of small files is bounded too. */
 const OVERHEAD_BYTES = 64 * 1024;
 
 const MIGRATIONS = [
@@ -18,11 +18,11 @@ const MIGRATIONS = [
 ];
 
 export interface Copy extends Prefix {
-  /** On this device. */
+  /** The local path. */
   readonly path: string;
-  /** It is over there. No copy ever is. */
+  /** Whether the remote file is executable. The cached copy never is. */
   readonly executable: 0 | 1;
-  /** Tells whether someone has written to it in spite of its mode. */
+  /** The inode, size and modification time, which reveal whether the copy was edited despite its read-only mode. */
   readonly stamp: string;
 }
 
@@ -39,17 +39,17 @@ export class Copies {
     this.#db = new Database(join(makeFolder(folder), '.index.db'), MIGRATIONS);
   }
 
-  /** The copy of that path, however old. */
+  /** Returns the cached copy of a remote path, which may be out of date. */
   of(farPath: string): Copy | undefined {
     return this.#intact('path = ?', this.#mirrorOf(farPath));
   }
 
-  /** The copy that is likeliest to hold the same bytes: that path's, or else any of its size, as after a rename. */
+  /** Returns the copy most likely to have the same content: that of the same path, or else one of the same size. */
   like({ path, size }: Found): Copy | undefined {
     return this.of(path) ?? this.#intact('machine = ? AND size = ?', this.#machine, size);
   }
 
-  /** `whole` is a file with those bytes, which the caller removes if it is its own. */
+  /** Adds the local file `source` to the cache by hard link. The caller remains responsible for deleting `source`. */
   keep(found: Found, whole: string, { hash, size }: Prefix): Copy {
     return this.#db.transaction('lazy', () => {
       const path = this.#mirrorOf(found.path);
@@ -78,7 +78,7 @@ export class Copies {
     return copies.find(({ path, stamp }) => stampOf(path) === stamp);
   }
 
-  /** The far side never chooses a local path: whatever it says, this stays under the machine's folder. */
+  /** The remote path is untrusted, so each part is sanitized to keep the result inside the machine's folder. */
   #mirrorOf(farPath: string): string {
     const names = farPath.split('/').filter(Boolean).map(localName);
     return join(this.#folder, this.#machine, ...(names.length > 0 ? names : ['_']));
@@ -88,7 +88,7 @@ export class Copies {
     return join(this.#folder, '.hashes', hash);
   }
 
-  /** Over there a file may have become a folder, or a folder a file, so what is in the way goes. */
+  /** A remote file may have become a folder or the reverse, so whatever is in the way is deleted first. */
   #link(from: string, to: string): void {
     let above = dirname(to);
     while (!existsSync(above)) above = dirname(above);
@@ -97,11 +97,11 @@ export class Copies {
     const draft = join(makeFolder(dirname(to)), `.${newId()}`);
     linkSync(from, draft);
     renameSync(draft, to);
-    // A rename onto another link to the same file leaves both.
+    // If both paths were already links to the same file, the rename did nothing and left the temporary one.
     rmSync(draft, { force: true });
   }
 
-  /** The least recently used go first. */
+  /** Evicts the least recently used content until the cache fits its limit. */
   #evict(spared: string): void {
     const sql = `SELECT hash FROM (
         SELECT hash, SUM(MAX(size) + COUNT(*) * ?) OVER (ORDER BY MAX(used) DESC, hash) AS total
@@ -123,7 +123,7 @@ export class Copies {
       rmSync(path, { force: true });
       for (let folder = dirname(path); folder !== this.#folder; folder = dirname(folder)) rmdirSync(folder);
     } catch {
-      // The first folder that is not empty ends it.
+      // The loop stops at the first folder that is not empty.
     }
   }
 }

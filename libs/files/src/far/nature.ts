@@ -1,7 +1,7 @@
-// What a file is, for showing it. The far side chose its name and its bytes, so only what is known to be inert opens.
+// Decides how a remote file may be opened. Its name and content are untrusted, so only known safe types are opened.
 import { extname } from 'node:path';
 
-/** Enough of a file's beginning to tell. */
+/** The number of bytes at the start of a file that `classifyFile` needs. */
 export const HEAD_BYTES = 8 * 1024;
 
 const IMAGE_TYPES: ReadonlyMap<string, string> = new Map([
@@ -12,19 +12,19 @@ const IMAGE_TYPES: ReadonlyMap<string, string> = new Map([
 ]);
 const DOCUMENTS =
   /^(?:pdf|html?|tiff?|heic|docx|xlsx|pptx|od[tsp]|epub|csv|tsv|mp[34]|m4a|mov|mkv|webm|wav|flac|og[gv])$/;
-/** Text that some desktop runs, installs or follows when it is opened. */
+/** Extensions of text files that some desktops run, install or follow when they are opened. */
 const LAUNCHERS = new Set(
   `desktop sh bash zsh ksh csh fish run flatpakref flatpakrepo jnlp
    command tool terminal webloc inetloc fileloc applescript mobileconfig
    bat cmd ps1 vb vbs vbe jse wsf wsh hta reg url scf msc pyw`.split(/\s+/),
 );
-/** Under WSL the opener is Windows's, which runs these too. */
+/** Under WSL, Windows opens the file, and it runs these extensions too. */
 const WINDOWS_LAUNCHERS = /^(?:js|py|pl|rb)$/;
-/** Scripts, and ELF and Windows programs, whatever they are called. */
+/** Matches scripts, ELF binaries and Windows executables, whatever their extension. */
 const MAGIC = /^(?:#!|[^ -~]ELF|MZ)/;
 const DESKTOP_ENTRY = /^\[(?:KDE )?Desktop Entry\]/m;
 
-/** `program` is anything that is not known to be inert. */
+/** `program` covers every file that is not known to be safe to open. */
 export type Nature = 'document' | 'text' | 'program';
 
 export const imageTypeOf = (path: string): string | undefined => IMAGE_TYPES.get(extensionOf(path));
@@ -40,7 +40,7 @@ export function natureOf(path: string, head: Buffer, environment: NodeJS.Process
   return isText(head) ? 'text' : 'program';
 }
 
-/** Windows passes over dots and spaces at the end of a name. */
+/** Windows ignores dots and spaces at the end of a name. */
 const extensionOf = (path: string): string =>
   extname(path.replace(/[. ]+$/, ''))
     .slice(1)

@@ -1,4 +1,4 @@
-// Opens a far file for the person: its copy, in their own viewer.
+// Downloads a remote file and opens the cached copy in the user's default application.
 import { createReadStream } from 'node:fs';
 import { posix } from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -20,7 +20,7 @@ export class Opener {
     this.#environment = environment;
   }
 
-  /** Resolves with a sentence on what was done, or with the folder if that is what the path is. */
+  /** Resolves with a message for the user or, if the path is a folder, with that folder. */
   async open(path: string, fetching?: (found: Found) => void): Promise<string | Found> {
     const far = this.#far;
     const older = this.#cache.copies.of(posix.resolve(far.workspace, path));

@@ -1,4 +1,4 @@
-// What the loopback server answers: the browse page, a click on a link, a file's bytes, and an upload.
+// The routes of the browse server: folder and file pages, opening a file, downloading and uploading.
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { posix } from 'node:path';
@@ -38,7 +38,7 @@ async function browse({ far }: Backing, { query, response }: Visit): Promise<voi
   response.end((await beginPage(response, far.machine, posix.basename(path))) + (await body));
 }
 
-/** A folder's address ends in a slash, which saves asking what it is. */
+/** A path that ends in a slash is known to be a folder, which saves a round trip. */
 async function look(far: FarFiles, path: string, query: URLSearchParams): Promise<Html> {
   const [after, match] = [query.get('after') || undefined, query.get('match') || undefined];
   const found = path.endsWith('/') || path === far.workspace ? undefined : await far.find(path);
@@ -65,7 +65,7 @@ async function previewOf(far: FarFiles, { path, size }: Found): Promise<Preview>
   return { kind: 'text', text: new TextDecoder().decode(head, { stream: true }), bytes: head.length };
 }
 
-/** The page is written as the file comes, so it shows progress with no script. */
+/** The page is streamed during the download, so it shows progress without a script. */
 async function open({ far, cache, opener }: Backing, { query, response }: Visit): Promise<void> {
   const path = query.get('path') ?? '';
   let reports: NodeJS.Timeout | undefined;
@@ -83,7 +83,7 @@ async function open({ far, cache, opener }: Backing, { query, response }: Visit)
   }
 }
 
-/** Always a sandboxed download, so far HTML or SVG is never a page of this origin. An <img> still shows it. */
+/** Always a sandboxed download, so that remote HTML or SVG never runs in this origin. An <img> can still show it. */
 async function bytes({ far, cache }: Backing, { query, response }: Visit): Promise<void> {
   const found = await far.find(query.get('path') ?? '');
   if (found.kind !== 'file' || found.size > MAX_FILE_BYTES) throw fileRefusals.tooLarge(found.path);
@@ -92,7 +92,7 @@ async function bytes({ far, cache }: Backing, { query, response }: Visit): Promi
     'content-type': imageTypeOf(found.path) ?? 'application/octet-stream',
     'content-disposition': `attachment; filename*=UTF-8''${name}`,
   };
-  // A browser shows nothing of a download until its headers have come.
+  // A browser does not show a download until its headers arrive, so a slow one sends them early.
   const slow = setTimeout(() => response.writeHead(200, headers).flushHeaders(), PROGRESS_MS);
   const copy = await cache.fetch(found).finally(() => clearTimeout(slow));
   if (!response.headersSent) response.writeHead(200, { ...headers, 'content-length': copy.size });

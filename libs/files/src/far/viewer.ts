@@ -1,4 +1,4 @@
-// How a window on a desktop shows far files. It is loaded when the first is wanted, and ends with the window.
+// Shows remote files on a desktop. It is loaded when the first file is needed, and closes with the window.
 import { join } from 'node:path';
 import type { FarFiles, Viewer } from '@belay/client';
 import type { Home } from '@belay/home';
@@ -22,7 +22,10 @@ export async function startViewer(
   const server = await startLoopback(routesOf({ far, cache, opener, spool }));
   const address = ({ kind, path }: Found): string =>
     server.address + (kind === 'file' ? addressOf('open', { path }) : addressOf('', { path: `${path}/` }));
-  /** By path, the version that was last fetched ahead. They go one at a time, behind whatever the person asks for. */
+  /**
+   * The modification time at which each path was last prefetched. Prefetches run one at a time, so that they do not
+   * crowd out the user's own requests.
+   */
   const foreseen = new Map<string, number>();
   let ahead: Promise<unknown> = Promise.resolve();
 
@@ -38,7 +41,7 @@ export async function startViewer(
     fetchAhead(found): void {
       if (foreseen.get(found.path) === found.modified) return;
       foreseen.set(found.path, found.modified);
-      // If it fails, a click tries again and says why.
+      // A failure is ignored. Opening the file retries, and reports the error.
       ahead = ahead.then(() => cache.fetch(found)).catch(() => {});
     },
     close(): void {

@@ -1,4 +1,4 @@
-// A file's page: what it is, a look at it, and the ways to have it.
+// The page for one file: its details, a preview, and buttons to open or download it.
 import { type Located, sanitize, sizeOf } from '@belay/client';
 import { MAX_FILE_BYTES } from '@belay/conversation';
 import { type Found, fileRefusals } from '@belay/wire';
@@ -7,7 +7,7 @@ import { addressOf, clock, type Html, wayTo } from './frame.ts';
 
 export type Preview =
   | { readonly kind: 'image' | 'none' }
-  /** `bytes` is how much of the file the text is. */
+  /** `bytes` is the number of the file's bytes that the preview covers. */
   | { readonly kind: 'text'; readonly text: string; readonly bytes: number };
 
 export function filePage(found: Located, preview: Preview): Html {

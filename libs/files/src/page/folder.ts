@@ -1,4 +1,4 @@
-// A page of a folder.
+// The page that lists a folder, with a filter and paging.
 import { posix } from 'node:path';
 import { type Listing, sizeOf } from '@belay/client';
 import type { FolderRow } from '@belay/wire';

@@ -1,4 +1,4 @@
-// What every page has in common: its policy, its head, and the way round the conversation's places.
+// The parts that all browse pages share: the content security policy, the header and the navigation.
 import { createHash } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { posix } from 'node:path';
@@ -9,7 +9,7 @@ import { html, raw } from 'hono/html';
 import { STYLE } from './style.ts';
 import { acceptUploads } from './uploads.ts';
 
-/** Whatever is put in an `html` template is escaped, so far names and text stay text (S5). */
+/** Values in an `html` template are escaped, so remote names and content cannot inject markup (S5). */
 export type Html = ReturnType<typeof html>;
 
 const SCRIPT = `(${acceptUploads})(${MAX_FILE_BYTES}, ${JSON.stringify(fileRefusals.tooLarge('This').message)})`;
@@ -26,13 +26,13 @@ const POLICY = [
   "require-trusted-types-for 'script'",
 ].join('; ');
 
-/** Relative to the server's address. */
+/** Builds a URL relative to the server's base URL. */
 export function addressOf(route: '' | 'open' | 'bytes', query: Readonly<Record<string, string | undefined>>): string {
   const given = Object.entries(query).filter((pair): pair is [string, string] => !!pair[1]);
   return `${route}?${new URLSearchParams(given)}`.replaceAll('%2F', '/');
 }
 
-/** Sets the headers, and returns the page up to its own part. */
+/** Sends the response headers, and returns the HTML that precedes the page's own content. */
 export async function beginPage(response: ServerResponse, machine: string, title: string): Promise<string> {
   response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': POLICY });
   return String(
@@ -50,10 +50,10 @@ export async function beginPage(response: ServerResponse, machine: string, title
   );
 }
 
-/** A name that could pass for another, or reorder its row, has its hidden characters spelt out. */
+/** Makes hidden characters visible, so that a name cannot imitate another or reorder its row. */
 export const nameOf = (name: string): string => revealed(name).replace(/[\t\n]/g, '␣');
 
-/** The tabs for the places, and the breadcrumbs from the one that holds this path. */
+/** Renders a tab for each of the conversation's root folders, and breadcrumbs from the root that contains `path`. */
 export function wayTo(path: string, places: readonly string[]): Html {
   const holding = places.filter(
     (place) => !posix.relative(place, path).startsWith('../') && posix.relative(place, path) !== '..',
@@ -79,7 +79,7 @@ export const notice = (sentence: string): Html =>
   html`<main class="card"><p class="refused" role="alert">${sanitizeLine(sentence)}</p>
     <a class="button" href="./">Back to the workspace</a></main>`;
 
-/** Formats times on this device's clock and in its zone. */
+/** Returns a function that formats times in this device's locale and time zone. */
 export function clock(): (at: number) => Html {
   const year = new Date().getFullYear();
   const day = { day: 'numeric', month: 'short' } as const;

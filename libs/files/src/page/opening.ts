@@ -1,4 +1,4 @@
-// The page behind a click on a link, in the parts that it is written in. Each hides the one before.
+// The parts of the page that is streamed while a file is being opened. CSS shows only the latest part.
 import { posix } from 'node:path';
 import { sanitizeLine, sizeOf } from '@belay/client';
 import { html } from 'hono/html';

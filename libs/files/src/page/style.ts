@@ -1,4 +1,4 @@
-// The pages' style sheet, for light and dark.
+// The style sheet of the browse pages, with light and dark themes.
 
 const icon = (strokes: string): string =>
   `url("data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16' fill='none' stroke='black' ` +

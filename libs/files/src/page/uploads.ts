@@ -1,5 +1,5 @@
-// The page's only script: uploads what is dropped or chosen. It goes to the browser as its own source text, so it
-// must use nothing from outside its body.
+// The browse pages' only script, which uploads dropped or chosen files. The function is sent to the browser as source
+// text, so it must not refer to anything outside its own body.
 
 export function acceptUploads(mostBytes: number, tooLarge: string): void {
   const list = document.querySelector('.uploads');

@@ -1,4 +1,4 @@
-// What a call to one of OpenCode's tools would do, in the terms that the guard judges.
+// Translates a call to an OpenCode tool into the actions that the guard checks.
 import { readFileSync, statSync } from 'node:fs';
 import { isAbsolute, sep } from 'node:path';
 import { isObject, quoted } from '@belay/agent/mcp';
@@ -8,10 +8,10 @@ import { diffTexts } from '@belay/workspace/diff';
 const MAX_FILE_BYTES = 4 * 2 ** 20;
 const PATCH_HEADING = /^\*\*\* (?:Add File|Update File|Delete File|Move to):(.*)$/m;
 
-/** A patch can change several files. Any other call is one action. */
+/** A patch gives one action for each file that it changes. Any other call gives one action. */
 export function actionsOf(tool: string, name: string, args: unknown, workspace: string): Action[] {
   const text = (key: string): string => (isObject(args) && typeof args[key] === 'string' ? args[key] : '');
-  // Not `resolve`, which would cancel a `..` against a name that is a link.
+  // `resolve` is not used, because it would collapse `link/..` without following the symlink.
   const locate = (path: string): string => (isAbsolute(path) ? path : `${workspace}${sep}${path}`);
   const write = (path: string, before: string, after: string): Action => ({
     kind: 'write',
@@ -48,7 +48,7 @@ export function actionsOf(tool: string, name: string, args: unknown, workspace: 
   return [{ kind: 'external', name, args }];
 }
 
-/** A file that cannot be read counts as empty, so all that is written to it is judged as new. */
+/** An unreadable file is treated as empty, so the guard checks all of the written content as new. */
 function contentOf(path: string): string {
   try {
     const stats = statSync(path);

@@ -1,4 +1,4 @@
-// The belay command, as the plugin drives it. This runs inside OpenCode, whose runtime cannot open belay's stores.
+// Runs belay as a child process for the plugin, because OpenCode's runtime cannot open belay's stores itself.
 import { execFile, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { Reply, Request } from './protocol.ts';
@@ -23,7 +23,7 @@ export class Belay {
     this.#cwd = cwd;
   }
 
-  /** What a command prints, whatever its exit status. */
+  /** Runs a belay command, and resolves with its output regardless of the exit status. */
   run(args: readonly string[], signal: AbortSignal): Promise<string> {
     const options = { cwd: this.#cwd, signal, maxBuffer: MAX_OUTPUT_BYTES };
     return new Promise((resolve) => {
@@ -33,7 +33,7 @@ export class Belay {
     });
   }
 
-  /** If belay cannot be asked, the reply is a refusal, and the next request starts it again. */
+  /** Sends a request to the guard. If the process fails, the reply is a refusal and the next request restarts it. */
   ask(request: Request): Promise<Reply> {
     return new Promise((resolve) => {
       this.#hooks ??= this.#start();

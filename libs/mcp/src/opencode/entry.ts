@@ -1,4 +1,4 @@
-// An MCP server in OpenCode's settings.
+// The format of an MCP server's entry in OpenCode's settings.
 
 export interface McpEntry {
   readonly type: 'local' | 'remote';
@@ -9,15 +9,15 @@ export interface McpEntry {
   readonly oauth?: false;
 }
 
-/** A URL does not say what serves it, so its entry carries this. */
+/** This header marks an entry as wrapped, which cannot be told from its URL. */
 const MARK = 'X-Belay-Wrapped';
 
-/** opencode.json is often committed, so it only says where the token is. */
+/** opencode.json is often committed, so the entry holds the path of the token and not the token itself. */
 export function remoteEntry(url: string, tokenFile: string): McpEntry {
   return { type: 'remote', url, headers: { Authorization: `Bearer {file:${tokenFile}}`, [MARK]: 'yes' }, oauth: false };
 }
 
-/** Whether it is one that `mcp wrap` serves. */
+/** Whether the entry's server runs behind `mcp wrap`. */
 export function isWrapped({ command, headers }: McpEntry): boolean {
   return headers?.[MARK] !== undefined || /belay(\.js)?","mcp","wrap"/.test(JSON.stringify(command ?? []));
 }

@@ -1,4 +1,4 @@
-// belay's end of the OpenCode plugin: answers its hooks from the guard, for as long as OpenCode runs.
+// belay's end of the OpenCode plugin: answers the plugin's requests with the guard's decisions until OpenCode exits.
 import type { Readable, Writable } from 'node:stream';
 import type { Call } from '@belay/guard';
 import { readLines } from '@belay/workspace/processes';
@@ -7,7 +7,7 @@ import { actionsOf } from './actions.ts';
 import type { Reply, Request } from './protocol.ts';
 
 export async function serveHooks(sentry: Sentry, input: Readable, output: Writable): Promise<void> {
-  /** The guard's id for each call that is running, by OpenCode's, which is the model's and need not be unique. */
+  /** Maps OpenCode's id for each running call to the guard's. The model chooses OpenCode's ids, so they can repeat. */
   const running = new Map<string, string>();
 
   async function before({ call: theirs, tool, name, args }: Extract<Request, { type: 'before' }>): Promise<Reply> {
@@ -20,7 +20,7 @@ export async function serveHooks(sentry: Sentry, input: Readable, output: Writab
     return {};
   }
 
-  /** A call has one receipt, so it is judged by the worst thing that it would do. */
+  /** A call gets one receipt, so a call with several actions is represented by one that is not allowed, if any. */
   async function strictest(calls: Call[]): Promise<Call> {
     for (const call of calls.slice(1)) if ((await sentry.guard.check(call)).decision !== 'allow') return call;
     return calls[0] as Call;

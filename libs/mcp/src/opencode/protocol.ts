@@ -1,4 +1,4 @@
-// What the plugin and its belay process say to each other, as a line of JSON each.
+// The messages between the OpenCode plugin and its belay process. Each is one line of JSON.
 
 export type Request =
   | {
@@ -9,11 +9,11 @@ export type Request =
       readonly args: unknown;
     }
   | { readonly type: 'after'; readonly call: string; readonly outcome: 'ok' | 'failed' }
-  /** What a model cost, in US dollars. */
+  /** The cost of a model call, in US dollars. */
   | { readonly type: 'spend'; readonly cost: number };
 
-/** One for each request, in order. */
+/** Each request gets one reply, in order. */
 export interface Reply {
-  /** Why the call must not run. */
+  /** If present, the call must not run, and this is the reason. */
   readonly refusal?: string;
 }

@@ -1,4 +1,4 @@
-// Names a wrapped server in a folder's OpenCode settings.
+// Adds a wrapped server to a folder's OpenCode settings.
 import { existsSync } from 'node:fs';
 import { basename, delimiter, join, resolve } from 'node:path';
 import { mcpRefusals, readJsonFile, sectionOf } from '@belay/agent/mcp';
@@ -7,20 +7,23 @@ import { realPath } from '@belay/workspace';
 import { setMember } from '../json-edit.ts';
 import { isWrapped, type McpEntry, remoteEntry } from './entry.ts';
 
-/** Words that run a server and do not name it. */
+/** Words of a command that launch the server, and are not its name. */
 const LAUNCHER = /^(-.*|npx|npm|pnpm|bunx?|deno|node|uvx?|pipx|python[\d.]*|docker|run|exec|dlx)$/;
 const LAUNCHER_OPTION = /^(-[ev]|--(env|volume|mount|with|from|directory))$/;
-/** The end of a path that any server's program could have. */
+/** A generic path ending, such as `/dist/index.js`, that says nothing about the server's name. */
 const ENTRY_POINT = /(\/(dist|build|src|lib))*\/(index|main)(\.\w+)?$/;
 
-/** Where `mcp wrap` is running, and as which copy of belay. */
+/** The folder in which `mcp wrap` is running, and the copy of belay that runs it. */
 export interface Here {
   readonly folder: string;
   readonly home: Home;
   readonly program: { readonly runtime: string; readonly flags: readonly string[]; readonly script: string };
 }
 
-/** `server-github`, of `npx -y @modelcontextprotocol/server-github@latest` or `node server-github/dist/index.js`. */
+/**
+ * Infers `server-github` from `npx -y @modelcontextprotocol/server-github@latest` or `node
+ * server-github/dist/index.js`.
+ */
 export function nameIn(words: readonly string[], folder: string): string {
   const names = words
     .filter((_, at) => !LAUNCHER_OPTION.test(words[at - 1] ?? ''))
@@ -29,14 +32,14 @@ export function nameIn(words: readonly string[], folder: string): string {
   return name.replace(/[^\w-]/g, '-').slice(0, 32);
 }
 
-/** `args` follow `belay mcp wrap --name NAME`. Gives the file's path. */
+/** Registers the command `belay mcp wrap --name NAME ...args`. Returns the path of the settings file. */
 export function registerCommand(here: Here, name: string, args: readonly string[]): string {
   const command = [...thisBelay(here), 'mcp', 'wrap', '--name', name, ...args];
   const environment = process.env.BELAY_HOME ? { BELAY_HOME: here.home.root } : undefined;
   return register(here.folder, name, { type: 'local', command, environment });
 }
 
-/** Gives the file's path. The token stays in BELAY_HOME. */
+/** Registers a server by URL, and stores its token in BELAY_HOME. Returns the path of the settings file. */
 export function registerUrl({ folder, home }: Here, name: string, url: string, token: string): string {
   const tokenFile = home.run(`mcp-wrap-${name}.token`);
   const path = register(folder, name, remoteEntry(url, tokenFile));
@@ -44,9 +47,9 @@ export function registerUrl({ folder, home }: Here, name: string, url: string, t
   return path;
 }
 
-/** Replaces only what an earlier run wrote, and keeps the settings that were added to it. */
+/** Replaces only an entry that `mcp wrap` wrote earlier, and keeps any settings that the user added to it. */
 function register(folder: string, name: string, entry: McpEntry): string {
-  // OpenCode reads both, and this one last.
+  // OpenCode reads both files, and opencode.jsonc takes precedence.
   const commented = join(folder, 'opencode.jsonc');
   const file = readJsonFile(existsSync(commented) ? commented : join(folder, 'opencode.json'));
   const earlier = sectionOf(file, 'mcp')[name] as McpEntry | undefined;
@@ -58,7 +61,7 @@ function register(folder: string, name: string, entry: McpEntry): string {
   return file.path;
 }
 
-/** Plain `belay` where that is this one, so that the file also works on another machine. */
+/** Uses plain `belay` if that is this copy on PATH, so that the settings also work on another machine. */
 function thisBelay({ program: { runtime, flags, script } }: Here): string[] {
   const onPath = (process.env.PATH ?? '').split(delimiter).some((folder) => realPath(join(folder, 'belay')) === script);
   return onPath && !process.versions.deno ? ['belay'] : [runtime, ...flags, script];

@@ -1,4 +1,5 @@
-// The life of each `tools/call` in the wrapper: judged, perhaps asked about, sent on, and closed with one receipt.
+// Tracks each `tools/call` request in the wrapper: checks it with the guard, asks the user if needed, forwards it to
+// the server, and records one receipt.
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Answer, Call, Outcome, Question } from '@belay/guard';
@@ -16,35 +17,38 @@ import {
   type Message,
 } from './message.ts';
 
-/** How long a stateless client has to come back with what it was asked for. */
+/** How long a stateless client has to repeat a call with the input that it was asked for. */
 const AWAY_MS = 24 * 3_600_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Ends {
   toServer(message: Message): Promise<void>;
-  /** `about` is the id of the request that a question belongs to. */
+  /** `relatedId` is the id of the client's request that the message belongs to. */
   toClient(message: Message, about?: unknown): Promise<void>;
 }
 
 interface Open {
   readonly call: Call;
   request: Message;
-  /** The guard has let it through to the server. */
+  /** True once the guard has allowed the call and it was sent to the server. */
   started: boolean;
   wait?: Wait;
 }
 
-/** A call waits for the client: for the reply to a request with this id, or to be made again with this state. */
+/**
+ * A call that is waiting for the client. `token` is the id of the wrapper's request to the client or, for a stateless
+ * client, the `requestState` with which it repeats the call.
+ */
 interface Wait {
   readonly token: string;
   readonly question?: Question;
-  /** What the server is to get with the call, in place of the wrapper's own state. */
+  /** The parameters to send to the server in place of the wrapper's own `requestState` and `inputResponses`. */
   readonly restore: Fields;
   readonly timer: NodeJS.Timeout;
 }
 
 export class Calls {
-  /** As it was in `initialize`. */
+  /** The client as it described itself in `initialize`. */
   client: Client | undefined;
   readonly #sentry: Sentry;
   readonly #prefix: string;
@@ -62,7 +66,7 @@ export class Calls {
     return this.#byRequest.has(keyOf(id));
   }
 
-  /** Resolves once the call has been sent on, refused or asked about. */
+  /** Resolves once the call has been forwarded or refused, or its question has been sent. */
   async take(request: Message): Promise<void> {
     const { id, params } = request;
     const { name, arguments: args = {}, requestState } = fieldsOf(params);
@@ -71,21 +75,21 @@ export class Calls {
 
     const action = { kind: 'external', name, args } as const;
     const earlier = this.#byToken.get(requestState);
-    // An answer is to the call that was shown, and to no other.
+    // An answer is valid only for the exact call that the user was shown.
     if (earlier && isDeepStrictEqual(earlier.call.action, action)) return this.#resume(earlier, request);
     const open: Open = { call: this.#sentry.callOf(this.#prefix + name, args, action), request, started: false };
     this.#byRequest.set(keyOf(id), open);
     return this.#judge(open);
   }
 
-  /** Takes the client's response if it is to a question of the wrapper's. */
+  /** Handles a response from the client. Resolves with false if it does not answer one of the wrapper's questions. */
   async takeReply({ id, result }: Message): Promise<boolean> {
     const open = this.#byToken.get(id);
     if (open) await this.#answered(open, result);
     return open !== undefined;
   }
 
-  /** Takes the server's response to a call, and passes it on. */
+  /** Handles the server's response to a call, and forwards it to the client. */
   async takeResponse(response: Message): Promise<void> {
     const open = this.#byRequest.get(keyOf(response.id));
     if (!open?.started) return;
@@ -104,7 +108,7 @@ export class Calls {
     if (open) this.#close(open, 'stopped');
   }
 
-  /** The server has gone. */
+  /** Closes every open call, after the server has exited. */
   abandon(): void {
     for (const open of new Set([...this.#byRequest.values(), ...this.#byToken.values()])) this.#giveUp(open);
   }
@@ -112,7 +116,7 @@ export class Calls {
   async #judge(open: Open, answer?: Answer): Promise<void> {
     const { call, request } = open;
     const ruling = await this.#sentry.before(call, answer);
-    // Cancelled meanwhile, and before the guard had a decision to make a receipt of.
+    // The client cancelled during the check, when the guard had no decision yet from which to make a receipt.
     if (this.#byRequest.get(keyOf(request.id)) !== open) return this.#sentry.after(call.id, 'stopped');
     if (ruling.decision === 'ask') {
       const askable = !answer && this.#clientOf(open)?.canAsk;
@@ -132,7 +136,7 @@ export class Calls {
       : this.#ends.toClient({ jsonrpc: '2.0', id: token, ...elicitation }, id);
   }
 
-  /** Ends the request and keeps the call, which a stateless client makes again once it has what was asked for. */
+  /** Ends the request but keeps the call open. A stateless client repeats the call once it has the input. */
   #sendAway({ request: { id } }: Open, result: Fields, requestState: string): Promise<void> {
     this.#byRequest.delete(keyOf(id));
     return this.#ends.toClient({ jsonrpc: '2.0', id, result: { ...result, requestState } });
@@ -181,7 +185,7 @@ export class Calls {
     return isStateless(request) ? clientIn(request) : this.client;
   }
 
-  /** A failed result and not an error, because clients show a model only the former. */
+  /** A refusal is a failed result rather than a JSON-RPC error, because clients show only results to the model. */
   #refuse(open: Open, text: string): Promise<void> {
     this.#close(open, 'denied');
     const resultType = isStateless(open.request) ? 'complete' : undefined;

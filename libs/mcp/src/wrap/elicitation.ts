@@ -1,4 +1,4 @@
-// The guard's question as an MCP elicitation, and the client's reply as an answer.
+// Converts the guard's question to an MCP elicitation, and the client's reply to an answer.
 import { isObject } from '@belay/agent/mcp';
 import { sanitize } from '@belay/client';
 import type { Answer, Question } from '@belay/guard';
@@ -9,7 +9,7 @@ export interface Client {
   readonly canAsk: boolean;
 }
 
-/** What a client says of itself, in `initialize` or in any stateless request. */
+/** Reads the client's name and capabilities from `initialize`, or from any stateless request. */
 export function clientIn(request: Message): Client {
   const [info, capabilities] = isStateless(request)
     ? [metaOf(request, 'clientInfo'), metaOf(request, 'clientCapabilities')]
@@ -19,7 +19,7 @@ export function clientIn(request: Message): Client {
   return { name: String(fieldsOf(info).name ?? 'MCP client').slice(0, 64), canAsk };
 }
 
-/** It has a field, because some clients accept an empty form without showing it. */
+/** The form has one field, because some clients accept an empty form without showing it. */
 export function elicitationOf(tool: string, { title, subject }: Question): { method: string; params: Fields } {
   const allow = { type: 'boolean', title: 'Allow this call', default: false };
   return {
@@ -31,7 +31,7 @@ export function elicitationOf(tool: string, { title, subject }: Question): { met
   };
 }
 
-/** Undefined if the client failed to ask. */
+/** Undefined if the client did not ask the user. */
 export function answerIn(reply: unknown, { name }: Client): Answer | undefined {
   const { action, content } = fieldsOf(reply);
   if (action === undefined) return undefined;

@@ -1,4 +1,4 @@
-// Serves a wrapped server as Streamable HTTP on loopback, to those who have the token (S6).
+// Serves a wrapped server over Streamable HTTP on loopback, to clients that have the token (S6).
 import { hash, randomBytes, randomUUID, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
@@ -13,9 +13,9 @@ import type { Wrapping } from './wrapper.ts';
 const PATH = '/mcp';
 const SESSION_HEADER = 'mcp-session-id';
 const SHORTEST_TOKEN = 32;
-/** Each is a process. */
+/** Each session runs its own server process. */
 const MAX_SESSIONS = 16;
-/** The key of the stateless clients' session, which no header can hold. */
+/** The id of the session that stateless clients share. No header can hold a newline, so no client can name it. */
 const SHARED = '\n';
 
 export interface Serving {
@@ -29,7 +29,7 @@ export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: 
   if (token.length < SHORTEST_TOKEN) throw mcpRefusals.shortToken(SHORTEST_TOKEN);
   const sessions = new Map<string, Session>();
 
-  /** Few clients end their sessions, so at the limit the oldest that is not in use makes way. */
+  /** Few clients end their sessions, so at the limit the oldest idle session is closed. */
   function start(id: string): Session | undefined {
     if (sessions.size >= MAX_SESSIONS) {
       const spare = [...sessions].find(([, session]) => !session.busy);
@@ -56,7 +56,7 @@ export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: 
     return session;
   }
 
-  /** False if it is refused. */
+  /** Resolves with false if the request is refused. */
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<boolean> {
     if (!isAdmitted(request, token)) return false;
     const id = String(request.headers[SESSION_HEADER]);
@@ -104,7 +104,7 @@ function isAdmitted({ url, headers, socket }: IncomingMessage, token: string): b
   return proved && url === PATH && hosts.includes(host) && origin === `http://${host}`;
 }
 
-/** Empty if it is over the limit. */
+/** Resolves with an empty string if the body is over the size limit. */
 async function bodyOf(request: IncomingMessage): Promise<string> {
   const chunks: Buffer[] = [];
   let length = 0;

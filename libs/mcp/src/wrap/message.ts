@@ -1,4 +1,4 @@
-// As much of a JSON-RPC message as the wrapper reads. Whatever else it holds is passed on.
+// The parts of a JSON-RPC message that the wrapper reads. All other fields are forwarded unchanged.
 import { isObject } from '@belay/agent/mcp';
 
 export type Fields = Readonly<Record<string, unknown>>;
@@ -18,7 +18,9 @@ export const INVALID_PARAMS = -32602;
 export const INTERNAL_ERROR = -32603;
 export const NOT_A_MESSAGE = 'Send one JSON-RPC message at a time, as a JSON object.';
 
-/** Undefined for anything but one message. A batch is none: it could carry a call past the guard. */
+/**
+ * Undefined unless the text is a single message. Batches are rejected, because one could hide a call from the guard.
+ */
 export function messageIn(text: string): Message | undefined {
   try {
     const value = JSON.parse(text, /\d{16}/.test(text) ? keepDigits : undefined);
@@ -29,7 +31,7 @@ export function messageIn(text: string): Message | undefined {
   }
 }
 
-/** A 64-bit id in a call's arguments would otherwise arrive rounded. */
+/** A JSON reviver that keeps large integers exact. A 64-bit id in a call's arguments would otherwise be rounded. */
 function keepDigits(_key: string, value: unknown, context?: { source: string }): unknown {
   const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown };
   return context && Number.isInteger(value) && !Number.isSafeInteger(value) ? rawJSON(context.source) : value;
@@ -37,14 +39,14 @@ function keepDigits(_key: string, value: unknown, context?: { source: string }):
 
 export const fieldsOf = (value: unknown): Fields => (isObject(value) ? value : {});
 
-/** Tells the id 1 from the id "1". */
+/** Turns a request id into a map key that distinguishes the id 1 from the id "1". */
 export const keyOf = (id: unknown): string => JSON.stringify(id);
 
 export const metaKey = (name: string): string => `io.modelcontextprotocol/${name}`;
 
 export const metaOf = ({ params }: Message, name: string): unknown => fieldsOf(params?._meta)[metaKey(name)];
 
-/** From 2026-07-28 there is no `initialize`: each request says what its client is, and a server sends it none. */
+/** Since MCP 2026-07-28 there is no `initialize`. Each request describes its client, and servers send no requests. */
 export const isStateless = (request: Message): boolean => metaOf(request, 'protocolVersion') !== undefined;
 
 export const errorFor = (id: unknown, code: number, message: string): Message => ({

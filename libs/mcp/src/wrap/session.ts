@@ -1,4 +1,4 @@
-// A wrapped server behind HTTP, where its one stream of messages has to be shared out among responses.
+// One HTTP session of a wrapped server. It routes each message from the server to the right HTTP response.
 import type { ServerResponse } from 'node:http';
 import { mcpRefusals } from '@belay/agent/mcp';
 import {
@@ -16,23 +16,23 @@ import {
 import { Wrapper, type Wrapping } from './wrapper.ts';
 
 const IDLE_MS = 30 * 60_000;
-/** Under the five minutes after which `fetch` gives up on a silent response. */
+/** Well under the five minutes after which `fetch` gives up on a silent response. */
 const KEEP_ALIVE_MS = 30_000;
 const MAX_BACKLOG = 100;
 const SUBSCRIPTION = metaKey('subscriptionId');
 
 interface Exchange {
   readonly response: ServerResponse;
-  /** As the client wrote them. */
+  /** The client's original request id and progress token. */
   readonly id: unknown;
   readonly progressToken: unknown;
 }
 
 export class Session {
   readonly #wrapper: Wrapper;
-  /** Stateless clients all share one server. Each counts its own ids, so the server is given others. */
+  /** True for the session that stateless clients share. Their request ids can collide, so the server gets new ones. */
   readonly #shared: boolean;
-  /** By the id that the server knows, which is the progress token that it knows too. */
+  /** Open requests, keyed by the id that the server sees. That id is also the progress token that the server sees. */
   readonly #exchanges = new Map<string, Exchange>();
   readonly #backlog: Message[] = [];
   readonly #idle: NodeJS.Timeout;
@@ -63,14 +63,15 @@ export class Session {
   async post(message: Message, response: ServerResponse): Promise<void> {
     this.#idle.refresh();
     if (message.method !== undefined && message.id !== undefined) return this.#request(message, response);
-    // Nothing says which stateless client this is from, and those cancel by closing the request.
+    // In the shared session the sender is unknown, so the message is dropped. Stateless clients cancel by
+    // disconnecting.
     if (!this.#shared) await this.#wrapper.fromClient(message);
     if (!this.#shared && message.method === CANCELLED)
       this.#exchanges.get(keyOf(message.params?.requestId))?.response.end();
     response.writeHead(202).end();
   }
 
-  /** Opens the stream for what belongs to no request. */
+  /** Opens the event stream for messages that belong to no request. */
   listen(response: ServerResponse): void {
     this.#listener?.end();
     this.#listener = openStream(response).once('close', () => {
@@ -91,7 +92,7 @@ export class Session {
     openStream(response).once('close', () => {
       if (this.#exchanges.get(keyOf(id)) !== exchange) return;
       this.#exchanges.delete(keyOf(id));
-      // Nothing is kept to resume a stream with, so the answer could reach nobody.
+      // Streams cannot be resumed, so the response could never be delivered.
       void this.#wrapper.fromClient(cancellationOf(id));
     });
     const params = meta.progressToken === undefined ? request.params : withMeta(request.params, { progressToken: id });
@@ -127,7 +128,7 @@ const withMeta = (fields: Fields | undefined, more: Fields): Fields => ({
   _meta: { ...fieldsOf(fields?._meta), ...more },
 });
 
-/** A subscription is named by the id of the request that opened it. */
+/** A subscription's id is that of the request that opened it, so the client's original id is restored. */
 const asSubscribed = (fields: Fields | undefined, { id }: Exchange): Fields | undefined =>
   SUBSCRIPTION in fieldsOf(fields?._meta) ? withMeta(fields, { [SUBSCRIPTION]: id }) : fields;
 
@@ -139,7 +140,7 @@ function openStream(response: ServerResponse): ServerResponse {
 
 const eventOf = (message: Message): string => `event: message\ndata: ${JSON.stringify(message)}\n\n`;
 
-/** Resolves when there is room for more. */
+/** Resolves when the response can accept more data. */
 async function send(response: ServerResponse, message: Message): Promise<void> {
   if (response.writableEnded || response.destroyed || response.write(eventOf(message))) return;
   await new Promise<void>((resolve) => {

@@ -6,7 +6,7 @@ import { readLines } from '@belay/workspace/processes';
 import { errorFor, INVALID_REQUEST, type Message, messageIn, NOT_A_MESSAGE } from './message.ts';
 import { Wrapper, type Wrapping } from './wrapper.ts';
 
-/** How long a server may go on answering after the client has sent its last. */
+/** How long the server may keep responding after the client has closed its input. */
 const LAST_ANSWERS_MS = 10_000;
 
 /** Resolves when the client has finished or `signal` aborts. Rejects if the server ends first. */

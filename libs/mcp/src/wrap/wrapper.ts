@@ -1,4 +1,4 @@
-// One running server behind the guard. It reads only `tools/call`, so it is the same for any version of the protocol.
+// One MCP server process behind the guard. Only `tools/call` is intercepted, so any protocol version works.
 import { type ServerCommand, StdioServer } from '@belay/workspace/processes';
 import type { Sentry } from '../sentry.ts';
 import { Calls, type Ends } from './calls.ts';
@@ -7,16 +7,16 @@ import { CANCELLED, type Message, messageIn } from './message.ts';
 
 export interface Wrapping {
   readonly launch: ServerCommand;
-  /** With a name, the policy and the receipts know a tool as `name__tool`. */
+  /** If the server has a name, the policy and the receipts refer to its tools as `name__tool`. */
   readonly name: string | undefined;
   readonly sentry: Sentry;
   redact(text: string): string;
-  /** For the wrapper's own stderr, which is also the server's. */
+  /** Writes to the wrapper's stderr, which the server shares. */
   log(text: string): void;
 }
 
 export class Wrapper {
-  /** Why the server ended. Every call has its receipt by then. */
+  /** Resolves with the reason that the server exited. Every call has its receipt by then. */
   readonly ended: Promise<string>;
   readonly #wrapping: Wrapping;
   readonly #toClient: Ends['toClient'];
@@ -33,7 +33,7 @@ export class Wrapper {
     this.ended = this.#server.ended.finally(() => this.#calls.abandon());
   }
 
-  /** The server gets what was parsed and judged, never the client's own bytes. */
+  /** The server receives the parsed message that was checked, never the client's raw bytes. */
   async fromClient(message: Message): Promise<void> {
     const { id, method, params } = message;
     if (method === 'tools/call') return id === undefined ? undefined : this.#calls.take(message);
@@ -43,7 +43,7 @@ export class Wrapper {
     return this.#server.send(message);
   }
 
-  /** Lets the server finish what it has been sent. */
+  /** Closes the server's input, and lets it finish the requests that it has received. */
   hangUp(): void {
     this.#server.hangUp();
   }
@@ -54,7 +54,7 @@ export class Wrapper {
 
   async #fromServer(line: string): Promise<void> {
     const redacted = this.#wrapping.redact(line);
-    // A key that is all digits could have stood where JSON takes no text.
+    // Redacting an all-digit key inside a JSON number makes the line invalid, so the original is the fallback.
     const message = messageIn(redacted) ?? messageIn(line);
     if (!message) return this.#wrapping.log(redacted);
     const endsCall = message.method === undefined && this.#calls.has(message.id);

@@ -1,4 +1,4 @@
-// Fetches a pinned package's tarball, once. It runs on Node 20, where the rest of belay cannot.
+// Downloads and caches the tarball of a pinned npm package. Unlike most of belay, this file must run on Node 20.
 import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream, createWriteStream, existsSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
 import http, { type IncomingMessage } from 'node:http';
@@ -17,14 +17,14 @@ const SILENT_MS = 20_000;
 
 export interface FetchOptions {
   readonly env: Environment;
-  /** The folder that keeps what has been fetched. */
+  /** The folder in which downloads are cached. */
   readonly cache: string;
   readonly signal: AbortSignal;
-  /** From 0 to 1, or undefined if the registry gives no size. */
+  /** Receives a fraction from 0 to 1, or undefined if the size is not known. */
   progress(share: number | undefined): void;
 }
 
-/** Resolves with the path of a .tgz that matches the pin. */
+/** Resolves with the path of a .tgz file whose hash matches the pin. */
 export async function fetchPackage(pin: Pin, options: FetchOptions): Promise<string> {
   const path = join(options.cache, `${pin.name.replace('@', '').replace('/', '-')}-${pin.version}.tgz`);
   if (existsSync(path) && (await integrityOf(path)) === pin.integrity) return path;
@@ -72,7 +72,7 @@ function save(response: IncomingMessage, path: string, { progress }: FetchOption
       yield chunk;
     }
   }
-  // Left to the stream, the file could be made after a failure has been cleaned up.
+  // The file is opened synchronously. The stream would open it later, possibly after a failure has been cleaned up.
   return pipeline(counted, createWriteStream(path, { fd: openSync(path, 'w', 0o600) }));
 }
 

@@ -1,3 +1,3 @@
-// Fetching a runtime or a tool from its makers' npm package.
+// Downloads of Deno and ripgrep from their official npm packages.
 export * from './fetch.ts';
 export * from './pins.ts';

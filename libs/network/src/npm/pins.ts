@@ -1,4 +1,4 @@
-// The programs that belay may fetch, from their makers' npm packages. A test holds these to package-lock.json.
+// The versions and hashes of the npm packages that belay may download. A test compares them with package-lock.json.
 
 export interface Pin {
   readonly name: string;
@@ -6,7 +6,7 @@ export interface Pin {
   readonly integrity: string;
 }
 
-/** As in `process.platform` and `process.arch`. */
+/** The values are those of `process.platform` and `process.arch`. */
 export interface Platform {
   readonly os: string;
   readonly cpu: string;
@@ -14,7 +14,7 @@ export interface Platform {
 }
 
 export const DENO_VERSION = '2.9.6';
-/** Where it is kept, under `programs` in BELAY_HOME. */
+/** The name of Deno's folder under `programs` in BELAY_HOME. */
 export const DENO_FOLDER: string = `deno-${DENO_VERSION}`;
 const RIPGREP_VERSION = '1.18.0';
 
@@ -38,11 +38,11 @@ const INTEGRITY: Readonly<Record<string, string>> = {
     'sha512-mQ3bVrUpnD2vs7QT0vX90Lt0cnUq467uFtEktIdsJJmW296RoSULRGqWgzG1AKxyBpNDD6l4ZO4qKf6SgyC23Q==',
 };
 
-/** The program is `package/deno`. Undefined where its makers have no build. */
+/** The package's executable is `package/deno`. Undefined if there is no build for the platform. */
 export const denoFor = ({ os, cpu, musl }: Platform): Pin | undefined =>
   pinOf(`@deno/${os}-${cpu}${os === 'linux' ? (musl ? '-musl' : '-glibc') : ''}`, DENO_VERSION);
 
-/** The program is `package/bin/rg`. */
+/** The package's executable is `package/bin/rg`. Undefined if there is no build for the platform. */
 export const ripgrepFor = ({ os, cpu }: Platform): Pin | undefined =>
   pinOf(`@vscode/ripgrep-${os}-${cpu}`, RIPGREP_VERSION);
 

@@ -1,4 +1,4 @@
-// Where the person's npm settings say a package is. A project's .npmrc is not read: it may be a stranger's.
+// Reads the user's npm settings for the registry, credentials and proxy. A project's .npmrc is untrusted, and ignored.
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -8,7 +8,7 @@ import type { Pin } from './pins.ts';
 const PUBLIC_REGISTRY = 'https://registry.npmjs.org/';
 
 export class Registry {
-  /** The environment, with npm's own proxy and certificate settings under the usual names. */
+  /** The environment, with npm's proxy and certificate settings added under the standard variable names. */
   readonly network: Environment;
   readonly #settings: ReadonlyMap<string, string>;
 
@@ -27,14 +27,14 @@ export class Registry {
     };
   }
 
-  /** Throws if the setting is not an address. */
+  /** Throws if the registry setting is not a valid URL. */
   tarball({ name, version }: Pin): URL {
     const [scope, bare] = name.split('/');
     const registry = this.#settings.get(`${scope}:registry`) || this.#settings.get('registry') || PUBLIC_REGISTRY;
     return new URL(`${registry.replace(/\/+$/, '')}/${name}/-/${bare}-${version}.tgz`);
   }
 
-  /** Credentials go only to the host and path that they are written for. */
+  /** Credentials are sent only to the host and path for which they are configured. */
   headersFor({ host, pathname }: URL): Record<string, string> {
     const folders = pathname.split('/');
     for (let depth = folders.length - 1; depth > 0; depth--) {
@@ -62,7 +62,7 @@ function readNpmrc(path: string, env: Environment): [string, string][] {
     );
     return [...lines].map(([, key = '', , value = '']) => [expanded(key), expanded(value)]);
   } catch {
-    // As for npm, a file that is not there holds no settings.
+    // As in npm, a missing file counts as empty.
     return [];
   }
 }

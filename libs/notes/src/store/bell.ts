@@ -1,9 +1,11 @@
-// Tells every process on this machine that the notes have changed, by touching a file that they watch.
+// Notifies every process on this machine that the notes have changed, by touching a file that they watch.
 import { utimesSync, watch } from 'node:fs';
 import { type Home, touchPrivately } from '@belay/home';
 import type { Cancel } from '@belay/wire';
 
-/** For a ring that was lost, because its process was killed first or the system had no watch to spare. */
+/**
+ * Polling covers lost notifications: the writer may be killed before it notifies, or the system may be out of watches.
+ */
 const RECHECK_MS = 10_000;
 
 export class Bell {
@@ -20,11 +22,11 @@ export class Bell {
       const now = new Date();
       utimesSync(this.#file(), now, now);
     } catch {
-      // The change is stored, and listeners find it at their next recheck.
+      // The change is already stored, and listeners will see it at their next poll.
     }
   }
 
-  /** It may also ring when nothing has changed. */
+  /** The listener may also be called when nothing has changed. */
   listen(listener: () => void): Cancel {
     this.#listeners.add(listener);
     this.#stopWatching ??= this.#watch();
@@ -52,7 +54,9 @@ export class Bell {
     }
   }
 
-  /** Not the store itself: on macOS a watch opens its file, and closing that would drop SQLite's locks. */
+  /**
+   * The database itself is not watched. On macOS a watch opens the file, and closing it would release SQLite's locks.
+   */
   #file(): string {
     const path = this.#home.run('notes.bell');
     touchPrivately(path);

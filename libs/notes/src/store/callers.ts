@@ -1,8 +1,10 @@
-// The machines that have called here over ssh. They never paired, so this is where they get a name to reply to.
+// Names the machines that have connected over ssh. They are not paired devices, so they need a name for replies.
 import type { Route } from '../note.ts';
 import type { NoteFile } from './file.ts';
 
-/** No ssh destination starts so. A caller chooses its own name, and must not come to stand for a host of that name. */
+/**
+ * No ssh destination starts with this prefix. A caller chooses its own name, and must not shadow a host of that name.
+ */
 export const CALLER_MARK = '@';
 
 const MAX_NAME_LENGTH = 40;
@@ -18,7 +20,9 @@ export class Callers {
     return this.#find('name', name);
   }
 
-  /** A caller keeps the name that it first had, which a person can type and no other caller has. */
+  /**
+   * Returns the caller's route. On first contact it gets a unique name that is easy to type, and it keeps that name.
+   */
   meet(address: string, wanted: string): Route {
     return (
       this.#find('address', address) ??

@@ -1,4 +1,4 @@
-// notes.db, which the engine and each command open side by side. It is made when the first note needs it.
+// Access to notes.db, which the engine and commands open concurrently. The file is created on the first write.
 import { chmodSync, lstatSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SQLInputValue } from 'node:sqlite';
@@ -8,10 +8,10 @@ import { digestOf, type Kept, type Route } from '../note.ts';
 import { Bell } from './bell.ts';
 import { fromRow, MIGRATIONS, type Row } from './schema.ts';
 
-/** Some of a box's notes, newest first. */
+/** Selects one page of the inbox or outbox, newest first. */
 export interface Page {
   readonly limit: number;
-  /** The id of the note that ended the page before. */
+  /** The id of the last note on the previous page. */
   readonly before?: string;
 }
 
@@ -31,7 +31,7 @@ export class NoteFile {
     return this.#db || this.#vet() ? this.#open().all<T>(sql, ...values) : [];
   }
 
-  /** `clauses` is all that follows WHERE. */
+  /** `clauses` is the SQL that follows WHERE. */
   notes<T extends Kept>(clauses: string, ...values: SQLInputValue[]): T[] {
     return this.rows<Row>(`SELECT * FROM notes WHERE ${clauses}`, ...values).map(fromRow<T>);
   }
@@ -43,7 +43,7 @@ export class NoteFile {
     return this.notes(clauses, box, end?.seq ?? Number.MAX_SAFE_INTEGER, limit);
   }
 
-  /** On disk when it returns. */
+  /** Runs a synced transaction, then notifies listeners. */
   change<T>(work: (db: Database) => T): T {
     const db = this.#open();
     const result = db.transaction('synced', () => work(db));
@@ -64,7 +64,7 @@ export class NoteFile {
     return this.#db;
   }
 
-  /** Refuses a store that is not this user's own, and closes one that was left open to others. True if it exists. */
+  /** Throws unless this user owns the files, and removes other users' access. Returns whether the database exists. */
   #vet(): boolean {
     try {
       if (statSync(this.#home.root).uid !== process.getuid?.()) throw noteRefusals.foreign(this.#home.root);
@@ -85,11 +85,11 @@ function vetFile(path: string): boolean {
   return true;
 }
 
-/** With an `arrival` it goes in the inbox, and without one in the outbox. */
+/** Inserts the note in the inbox if `received` is given, and otherwise in the outbox. */
 export function insert(db: Database, note: Note, route: Route, arrival?: { proof: string; stored: number }): void {
   const { id, label, written, replyTo = null, data } = note;
   const thread = db.get<{ thread: string }>('SELECT thread FROM notes WHERE id = ?', replyTo)?.thread ?? replyTo ?? id;
-  // Replies that came before this note began a thread in its name.
+  // Replies that arrived before this note used its id as their thread, so they are moved to its real thread.
   if (thread !== id) db.run('UPDATE notes SET thread = ? WHERE thread = ?', thread, id);
   db.run(
     `INSERT INTO notes

@@ -10,7 +10,7 @@ export class Inbox {
     this.#file = file;
   }
 
-  /** Returns once the note is on disk. One that has come before is not stored again, and has the same receipt. */
+  /** Stores a note, synced to disk. A note that was already received is not stored again, and gets the same receipt. */
   take(note: Note, { route, proof }: Source): Receipt {
     checkText(note.data);
     const sha256 = digestOf(note);
@@ -35,7 +35,7 @@ export class Inbox {
     return this.#file.rows<{ unread: number }>('SELECT unread FROM tally')[0]?.unread ?? 0;
   }
 
-  /** Tells the count at once, and whenever it changes. A store that cannot be read has nothing to count. */
+  /** Reports the unread count immediately, and whenever it changes. An unreadable store counts as zero. */
   watchUnread(listener: (count: number) => void): Cancel {
     let told: number | undefined;
     const tell = (): void => {
@@ -43,7 +43,7 @@ export class Inbox {
       try {
         count = this.unread;
       } catch {
-        // `belay link inbox` says why.
+        // `belay link inbox` reports the error.
       }
       if (count !== told) listener(count);
       told = count;
@@ -61,7 +61,7 @@ export class Inbox {
     });
   }
 
-  /** Resolves with what `look` finds as soon as it finds a note, looking again only when the store has changed. */
+  /** Resolves with the first non-empty result of `query`, which is rerun only when the store may have changed. */
   async waitFor(look: () => Received[], signal: AbortSignal): Promise<Received[]> {
     let wake = (): void => {};
     const stop = this.#file.bell.listen(() => wake());

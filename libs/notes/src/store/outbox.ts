@@ -3,7 +3,7 @@ import { type Note, noteRefusals, type Receipt } from '@belay/wire';
 import { checkText, digestOf, type Route, type Sent } from '../note.ts';
 import { insert, type NoteFile, type Page } from './file.ts';
 
-/** A receipt is final, whatever an attempt beside it goes on to say. */
+/** Updates apply only to undelivered notes, so that a concurrent failed attempt cannot overwrite a receipt. */
 const UNDELIVERED = "id = ? AND box = 'outbox' AND stored IS NULL";
 
 export class Outbox {
@@ -29,18 +29,18 @@ export class Outbox {
     return this.#file.page('outbox', page);
   }
 
-  /** Every route that has notes with no receipt. */
+  /** The routes that have undelivered notes. */
   routes(): Route[] {
     return this.#file.rows('SELECT kind, address, name FROM notes WHERE stored IS NULL GROUP BY kind, address');
   }
 
-  /** The ids of a route's notes that have no receipt, oldest first. */
+  /** The ids of a route's undelivered notes, oldest first. */
   undelivered({ kind, address }: Route, limit = Number.MAX_SAFE_INTEGER): string[] {
     const sql = 'SELECT id FROM notes WHERE stored IS NULL AND kind = ? AND address = ? ORDER BY seq LIMIT ?';
     return this.#file.rows<{ id: string }>(sql, kind, address, limit).map(({ id }) => id);
   }
 
-  /** Keeps the receipt, if it is for this very note. */
+  /** Stores a receipt. Throws if its id or hash does not match the note. */
   settle(note: Sent, { id, sha256, stored }: Receipt): void {
     if (id !== note.id || sha256 !== digestOf(note)) throw noteRefusals.badReceipt(note.route.name);
     this.#file.change((db) => db.run(`UPDATE notes SET stored = ?, failure = NULL WHERE ${UNDELIVERED}`, stored, id));

@@ -1,4 +1,4 @@
-// The tables of notes.db, and how a row becomes a note.
+// The tables of notes.db, and the conversion of a row to a note. The `tally` table holds the unread count.
 import type { Kept, Route } from '../note.ts';
 
 export const MIGRATIONS: readonly string[] = [
@@ -44,7 +44,7 @@ export interface Row extends Route {
   readonly reply_to: string | null;
   readonly proof: string | null;
   readonly sha256: string;
-  /** When the receiver stored it, which is this machine for a note in the inbox. */
+  /** The time at which the receiver stored the note. For a note in the inbox, the receiver is this machine. */
   readonly stored: number | null;
   readonly unread: number;
   readonly failure: string | null;

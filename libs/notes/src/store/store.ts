@@ -1,4 +1,4 @@
-// This machine's notes. Nothing is ever taken out.
+// This machine's inbox and outbox. Notes are never deleted.
 import type { Home } from '@belay/home';
 import { type Cancel, noteRefusals } from '@belay/wire';
 import type { Kept } from '../note.ts';
@@ -13,7 +13,7 @@ export class NoteStore {
   readonly callers: Callers;
   readonly #file: NoteFile;
 
-  /** Touches nothing until it is used. */
+  /** No file is opened until the store is first used. */
   constructor(home: Home) {
     this.#file = new NoteFile(home);
     this.inbox = new Inbox(this.#file);
@@ -21,7 +21,7 @@ export class NoteStore {
     this.callers = new Callers(this.#file);
   }
 
-  /** The note whose id starts so. One that this machine sent to itself is found in the inbox. */
+  /** Finds a note by a prefix of its id. For a note that this machine sent to itself, the inbox copy is returned. */
   find(typed: string): Kept {
     const prefix = typed.trim().toLowerCase();
     const [first, ...others] = this.#file.notes('id >= ? AND id < ? ORDER BY id, box LIMIT 3', prefix, `${prefix}~`);
@@ -30,12 +30,12 @@ export class NoteStore {
     return first;
   }
 
-  /** The newest of the notes, sent and received, that reply to one another. */
+  /** The newest sent and received notes in the same thread as this note. */
   thread({ id }: Kept, limit: number): Kept[] {
     return this.#file.notes('thread = (SELECT thread FROM notes WHERE id = ?) ORDER BY seq DESC LIMIT ?', id, limit);
   }
 
-  /** Calls back when any process on this machine may have changed the notes. */
+  /** Calls the listener when any process on this machine may have changed the notes. */
   watch(listener: () => void): Cancel {
     return this.#file.bell.listen(listener);
   }

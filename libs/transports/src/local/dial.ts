@@ -1,4 +1,4 @@
-// A surface's end of the engine's socket. If nothing is listening, it starts the engine.
+// The local transport: connects a window to the engine's Unix socket, and starts the engine if none is running.
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
@@ -13,11 +13,11 @@ import { stopMark } from './stop-mark.ts';
 
 const POLL_MS = 15;
 const ANSWER_SECONDS = 10;
-/** For an engine that this process has launched, which may have a large store to migrate on a busy machine. */
+/** The timeout for an engine that this process launched, which may have a large store to migrate on a busy machine. */
 const START_SECONDS = 30;
 const NOT_LISTENING: readonly unknown[] = ['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'EAGAIN'];
 
-/** `start` resolves when an engine has been launched. Without it, there has to be one already. */
+/** `start` launches an engine and resolves when it is ready. Without `start`, an engine must already be running. */
 export function localTransport(home: Home, start?: () => Promise<void>): Transport {
   let starting: Promise<void> | undefined;
   let reached = false;
@@ -32,9 +32,9 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
     return (listener) => framed(socket, listener);
   }
 
-  /** Resolves with why the engine does not answer, unless `over` aborts first. */
+  /** Waits for the engine's timeout, then works out why it has not answered. Rejects if `signal` aborts first. */
   async function awaitSilence(over: AbortSignal): Promise<Refusal> {
-    // Counted, and not read from a clock, so that time for which this process was itself suspended is left out.
+    // Seconds are counted rather than read from a clock, to leave out time during which this process was suspended.
     const second = (): Promise<void> => sleep(1_000, undefined, { signal: over });
     await second();
     for (let seconds = 1; starting; seconds++) {
@@ -44,7 +44,7 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
     const engine = await findEngine(home);
     over.throwIfAborted();
     if (engine?.suspended) {
-      // Someone may have paused it on purpose. A new command that would start one resumes it, and no open window does.
+      // The user may have suspended the engine on purpose, so only a new command resumes it, never an open window.
       if (!start || answered) return refusals.engineSuspended(engine.pid);
       await signalEngine(home, engine.pid, 'SIGCONT');
     }
@@ -71,7 +71,9 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
   return { dial, selfTimed: true };
 }
 
-/** `path` is one of its sockets. `start` is called when there is no engine. Nothing is read until it is resumed. */
+/**
+ * Connects to the engine's socket at `path`, calling `start` if no engine is running. The socket is returned paused.
+ */
 export async function connectToEngine(
   home: Home,
   path: string,
@@ -83,7 +85,7 @@ export async function connectToEngine(
     if (socket) return socket;
     signal.throwIfAborted();
     refuseIfHeldElsewhere(home);
-    // An engine that holds the lock and does not listen is on its way in or out.
+    // An engine that holds the lock but is not listening is starting up or shutting down.
     if (isHeld(home)) await sleep(POLL_MS);
     else await start();
   }

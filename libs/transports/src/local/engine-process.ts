@@ -1,22 +1,22 @@
-// Finds and signals the engine's process, for when it does not answer on its socket. No stored pid is trusted, since
-// another process may have it by now: the engine is the one `engine run` that has this BELAY_HOME's lock file open.
+// Finds and signals the engine's process when it does not answer on its socket. A stored pid could have been reused, so
+// the engine is identified as the `engine run` process that has this BELAY_HOME's lock file open.
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { codeOf, engineLock, type Home, isHeld } from '@belay/home';
 
 export interface EngineProcess {
   readonly pid: number;
-  /** By a signal such as SIGSTOP. */
+  /** True if the process was stopped by a signal such as SIGSTOP. */
   readonly suspended: boolean;
 }
 
 const ENGINE_COMMAND = / engine run( --demo)? ?$/;
 
-/** Undefined if there is none, or it cannot be told for certain, as when it is in another container. */
+/** Undefined if no engine is running or it cannot be identified for certain, as when it is in another container. */
 export async function findEngine(home: Home): Promise<EngineProcess | undefined> {
   if (!isHeld(home)) return undefined;
   const found = await (process.platform === 'linux' ? enginesInProc : enginesByLsof)(engineLock(home));
-  // Engines that start together all have the file open for a moment.
+  // Engines that start at the same time all have the lock file open for a moment.
   return found.length === 1 ? found[0] : undefined;
 }
 
@@ -43,13 +43,13 @@ function enginesInProc(lock: string): EngineProcess[] {
       if (!readdirSync(`/proc/${pid}/fd`).some((fd) => isLock(`/proc/${pid}/fd/${fd}`))) return [];
       return [{ pid: Number(pid), suspended: /^State:\s+T/m.test(readFileSync(`/proc/${pid}/status`, 'utf8')) }];
     } catch {
-      // It has ended, or is another user's.
+      // The process has ended, or belongs to another user.
       return [];
     }
   });
 }
 
-/** For macOS, which has no /proc. */
+/** Finds engines on macOS, which has no /proc. */
 export async function enginesByLsof(lock: string): Promise<EngineProcess[]> {
   const pids = await linesOf('lsof', ['-t', '--', lock]);
   if (pids.length === 0) return [];
@@ -59,7 +59,7 @@ export async function enginesByLsof(lock: string): Promise<EngineProcess[]> {
     .map((row) => ({ pid: Number.parseInt(row, 10), suspended: /^\s*\d+\s+T/.test(row) }));
 }
 
-/** Both programs fail when nothing matches, so only what they print counts. */
+/** The exit status is ignored, because both lsof and ps fail when nothing matches. */
 function linesOf(program: string, args: readonly string[]): Promise<string[]> {
   const env = { PATH: '/usr/sbin:/usr/bin:/bin' };
   return new Promise((resolve) => {

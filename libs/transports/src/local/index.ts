@@ -1,4 +1,4 @@
-// Reaching the engine on this machine, and starting it.
+// The local transport: starting the engine on this machine, and connecting to it.
 export * from './dial.ts';
 export * from './engine-process.ts';
 export * from './flags.ts';

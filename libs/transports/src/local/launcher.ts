@@ -1,4 +1,5 @@
-// Starts an engine: always the newest build that has used this BELAY_HOME, so an old window cannot undo an upgrade.
+// Launches belay in the background. The engine is always started from the newest build that has used this BELAY_HOME,
+// so that an old window cannot undo an upgrade.
 import { spawn } from 'node:child_process';
 import { closeSync, existsSync, openSync, renameSync, statSync } from 'node:fs';
 import { type Home, readRecord, writeRecord } from '@belay/home';
@@ -13,31 +14,31 @@ const programSchema = z.object({
   flags: z.array(z.string()),
   script: z.string(),
 });
-/** A copy of belay, and how to run it. */
+/** An installed copy of belay, and the command that runs it. */
 export type Program = z.infer<typeof programSchema>;
 
-/** A refusal, as one process tells it to another. */
+/** A refusal as JSON, which is how a child process reports one to its parent. */
 export const verdictSchema = z.object({ code: z.string(), message: z.string(), final: z.boolean() });
 
-/** The newest that has used this BELAY_HOME so far. */
+/** The newest program that has used this BELAY_HOME so far. */
 export const recordedProgram = (home: Home): Program | undefined => readRecord(home.run('newest.json'), programSchema);
 
-/** Records this program if it is the newest, and returns the one that is. */
+/** Returns the newer of `own` and the recorded program, and records it. */
 export function newestProgram(home: Home, own: Program): Program {
   const known = recordedProgram(home);
-  // A script at our own path has been replaced by us, whichever way the versions went.
+  // If the recorded script has our own path, this build has overwritten it, even if this build is older.
   const stands = known && known.script !== own.script && existsSync(known.script) && existsSync(known.runtime);
   if (stands && isNewer(known.build, own.build)) return known;
   if (JSON.stringify(known) === JSON.stringify(programSchema.parse(own))) return own;
   try {
     writeRecord(home.run('newest.json'), own);
   } catch {
-    // With a full disk an older window may start its own engine, and this one will replace it again.
+    // The disk may be full. An older window can then start its own engine, which this program will replace again.
   }
   return own;
 }
 
-/** Runs belay in the background, past the end of this process. Resolves once it calls `reportStart`, or rejects. */
+/** Starts a background process that outlives this one. Settles when that process calls `reportStart`, or exits. */
 export function launch(
   home: Home,
   { runtime, flags, script }: Program,
@@ -70,9 +71,9 @@ export function launch(
   });
 }
 
-/** For a launched process, once: tells its launcher that it is ready, or why it never will be. */
+/** Called once by a launched process, to tell its launcher that it is ready or why it failed to start. */
 export function reportStart(why?: Refusal): void {
-  // The launcher may be gone already.
+  // The launcher may have exited already.
   process.stdout.on('error', () => {});
   process.stdout.write(`${JSON.stringify({ code: why?.code, message: why?.message, final: why?.final })}\n`);
 }

@@ -1,4 +1,4 @@
-// The engine's end of its sockets, which only its owner can reach: one for windows here, and one for ssh's bridges.
+// The engine's two owner-only Unix sockets: one for local windows, and one for ssh bridges.
 import { once } from 'node:events';
 import { chmodSync, existsSync, rmSync, statSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
@@ -9,17 +9,17 @@ import { framed } from '../framed.ts';
 import { type Admit, SshDoor, sshSocket } from './ssh-door.ts';
 
 const BACKLOG = 1_024;
-/** How soon a socket that was deleted, as by a cleaner of the temp folder, is back. */
+/** How often to check whether a socket file was deleted, for example by a temp folder cleaner, and recreate it. */
 const CHECK_MS = 1_000;
 
-/** Call only while holding the tenure. Returns the way to stop listening. */
+/** The caller must hold the engine lock. Returns a function that stops listening. */
 export async function listenLocally(home: Home, admit: Admit): Promise<() => void> {
   const peer: Peer = { via: 'local', device: { id: 'local', name: deviceName() } };
   const door = new SshDoor(home, admit);
   const lock = engineLock(home);
   const held = statSync(lock).ino;
   const paths = [home.socket, sshSocket(home)];
-  // `home.socket` makes the folder again if need be, and refuses one that another user has made in its place.
+  // `home.socket` recreates its folder if needed, and throws if another user has created that folder instead.
   const listen = (): Promise<(() => void)[]> =>
     Promise.all([
       listenAt(home.socket, (socket) => admit(peer, (listener) => framed(socket, listener))),
@@ -32,11 +32,11 @@ export async function listenLocally(home: Home, admit: Admit): Promise<() => voi
   };
   const restore = async (): Promise<void> => {
     if (restoring || paths.every((path) => existsSync(path))) return;
-    // With the lock file gone too, BELAY_HOME itself was deleted, and may be another engine's by now.
+    // If the lock file is gone too, BELAY_HOME itself was deleted, and may belong to another engine by now.
     if (statSync(lock, { throwIfNoEntry: false })?.ino !== held) return;
     restoring = true;
     try {
-      // Closing a server deletes its path, so that comes first. Its connections stay open.
+      // Closing a server deletes its socket file, so the old servers are closed first. Their connections stay open.
       stopAll();
       stops = await listen();
       door.relink();
@@ -44,7 +44,7 @@ export async function listenLocally(home: Home, admit: Admit): Promise<() => voi
       restoring = false;
     }
   };
-  // After a failure the next check tries again, and meanwhile a dial says what is wrong.
+  // After a failure the next check retries. Until then, a window that tries to connect reports the problem.
   const checks = setInterval(() => restore().catch(() => {}), CHECK_MS).unref();
   return () => {
     clearInterval(checks);
@@ -57,7 +57,7 @@ export async function listenAt(path: string, connected: (socket: Socket) => void
   try {
     rmSync(path, { force: true });
     await once(server.listen({ path, backlog: BACKLOG }), 'listening');
-    // Its folder has kept others out until now.
+    // Until this point, the folder's mode has kept other users out.
     chmodSync(path, 0o600);
   } catch (error) {
     throw diskRefusal(path, error);

@@ -1,4 +1,5 @@
-// The engine's side of a connection that came over ssh: who it is, and keeping its ssh agent within reach (E4).
+// Accepts connections from ssh bridges in the engine: identifies the user, and keeps their forwarded ssh agent
+// reachable across reconnections (E4).
 import { createHash } from 'node:crypto';
 import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import type { Socket } from 'node:net';
@@ -14,19 +15,21 @@ const introductionSchema = z.object({
   caller: z.string(),
   environment: z.record(z.string(), z.optional(z.string())),
 });
-/** The line that a bridge sends ahead of the frames. The window cannot write it. */
+/**
+ * The JSON line that a bridge sends before any frames. The window cannot forge it. `caller` is the window's host name.
+ */
 export type Introduction = z.infer<typeof introductionSchema>;
 
-/** `environment` is the login's, for a connection that came over ssh. */
+/** Hands a new connection to the engine. For an ssh connection, `environment` is that of the login. */
 export type Admit = (peer: Peer, open: OpenPipe, environment?: Introduction['environment']) => void;
 
-/** Beside the engine's own socket, and no longer. */
+/** The socket for ssh bridges. Its path is no longer than the main socket's, so it fits the same length limit. */
 export const sshSocket = (home: Home): string => home.socket.replace(/sock$/, 'ssh');
 
 export class SshDoor {
   readonly #home: Home;
   readonly #admit: Admit;
-  /** For each device's link, the agents of its connections, oldest first. */
+  /** Maps each device's symlink to the agent sockets of its open connections, oldest first. */
   readonly #agents = new Map<string, string[]>();
 
   constructor(home: Home, admit: Admit) {
@@ -49,12 +52,12 @@ export class SshDoor {
     );
   }
 
-  /** Makes the links to ssh agents again, after their folder was deleted. */
+  /** Recreates the symlinks to ssh agents after their folder was deleted. */
   relink(): void {
     for (const [link, agents] of this.#agents) point(link, agents.at(-1));
   }
 
-  /** Each connection's agent has a path of its own, so tools get a link that follows the device's newest. */
+  /** sshd gives each connection a new agent socket, so tools get a symlink that points to the device's newest one. */
   #standIn(agent: string, device: string, socket: Socket): string {
     const digest = createHash('sha256').update(`${this.#home.root} ${device}`).digest('hex');
     const link = join(dirname(this.#home.socket), `auth.${digest.slice(0, 6)}`);
@@ -77,7 +80,7 @@ function point(link: string, target: string | undefined): boolean {
     renameSync(`${link}.new`, link);
     return true;
   } catch {
-    // On a full disk the agent is still there by its own path, until the next redial.
+    // The disk may be full. The agent's own path still works until the next reconnection.
     return false;
   }
 }

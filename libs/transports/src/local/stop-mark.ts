@@ -1,8 +1,8 @@
-// The file that says `belay engine stop` had the last word. While it exists, no open window starts the engine again.
+// The marker file that `belay engine stop` leaves. While it exists, open windows do not restart the engine.
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { codeOf, type Home } from '@belay/home';
 
-/** `forced`: the engine was ended by a signal, so its running turns are still open in the store. */
+/** `forced` means that the engine was killed by a signal, so its running turns are still open in the store. */
 export type StopKind = 'clean' | 'forced';
 
 export const stopMark = (home: Home): string => home.run('stopped');
@@ -11,7 +11,7 @@ export function leaveStopMark(home: Home, kind: StopKind): void {
   writeFileSync(stopMark(home), kind === 'forced' ? kind : '', { mode: 0o600 });
 }
 
-/** Removes the mark, and returns what it said. */
+/** Deletes the marker, and returns how the engine was stopped. */
 export function takeStopMark(home: Home): StopKind | undefined {
   try {
     const kind = readFileSync(stopMark(home), 'utf8') === 'forced' ? 'forced' : 'clean';

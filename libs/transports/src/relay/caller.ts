@@ -1,7 +1,7 @@
-// The seam between the engine's trunk and whoever is on one of the relay's other sockets: a window, or a stranger.
+// The interfaces between the engine's relay socket and the handler of each device that connects through the relay.
 import type { Bytes, Refusal } from '@belay/wire';
 
-/** The way back to one caller. It does nothing once the caller is gone. */
+/** Sends to one device. Both methods do nothing once that device has disconnected. */
 export interface Extension {
   send(bytes: Bytes): void;
   hangUp(): void;
@@ -9,6 +9,6 @@ export interface Extension {
 
 export interface Caller {
   receive(bytes: Bytes): void;
-  /** The far end or the trunk went away. Not called after `hangUp`. */
+  /** Called when the device or the engine's relay socket disconnects, but not after `ReplyChannel.close`. */
   gone(why: Refusal): void;
 }

@@ -1,8 +1,8 @@
-// The engine's list of paired devices, as the relay transport needs it. An id is the hex of a device's public key.
+// What the relay transport needs from the engine's list of paired devices. A device's id is its public key in hex.
 
 export interface Devices {
   find(id: string): { readonly id: string; readonly name: string; readonly revoked: boolean } | undefined;
-  /** Makes the name unique, and admits a revoked device again. Throws when it cannot be stored. */
+  /** Adds a device under a unique name, or restores a revoked one. Throws if the device cannot be stored. */
   add(id: string, name: string): { readonly id: string; readonly name: string };
   /** Records that the device was used just now. */
   touch(id: string): void;

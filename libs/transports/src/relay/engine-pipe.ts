@@ -1,4 +1,4 @@
-// The engine's end of one window's connection: answers the handshake, then seals and opens frames.
+// The engine's end of one window's connection: answers the Noise handshake, then encrypts and decrypts frames.
 import { prologue, Verdict } from '@belay/relay/ends';
 import { type Channel, type Keys, respond } from '@belay/secure';
 import { type Accept, type Bytes, type PipeListener, type Refusal, relayRefusals } from '@belay/wire';
@@ -16,7 +16,7 @@ export interface EnginePipeOptions {
 
 type State =
   | { readonly is: 'new' | 'answering' | 'over' }
-  /** `live` once a second frame has shown that the first was no replay. */
+  /** `confirmed` becomes true when a second frame proves that the first was not a replay. */
   | { readonly is: 'open'; readonly channel: Channel; readonly device: string; live: boolean };
 
 export class EnginePipe implements Caller {
@@ -54,7 +54,7 @@ export class EnginePipe implements Caller {
     if (this.#state.is !== 'answering') return;
     this.#extension.send(reply);
 
-    // Looked up again, because a revocation during the handshake found no pipe to cut.
+    // The device is looked up again, because a revocation during the handshake had no connection to close.
     const device = verdict === Verdict.welcome ? devices.find(id) : undefined;
     if (!device || device.revoked) return this.#close();
     const state: State = { is: 'open', channel, device: id, live: false };
@@ -80,7 +80,7 @@ export class EnginePipe implements Caller {
     try {
       this.#listener?.frame(frame);
     } catch {
-      // The rest of this relay message belongs to other windows.
+      // The error must not propagate, because the rest of this relay message is for other windows.
       this.#fail();
     }
   }
@@ -89,7 +89,7 @@ export class EnginePipe implements Caller {
     try {
       this.#options.devices.touch(device);
     } catch {
-      // A full disk must not lock out the person who has come to clear it.
+      // A full disk must not lock out the user who is connecting to free some space.
     }
   }
 

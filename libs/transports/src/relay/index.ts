@@ -1,4 +1,4 @@
-// Reaching a machine by name from Node and Deno, and being reachable.
+// The relay transport on Node and Deno: connecting to a machine by name, and making this machine reachable.
 export { type Machine, relayUrl } from '@belay/relay/ends';
 export { isMachineName, type Keys, machineName } from '@belay/secure';
 export type { Devices } from './devices.ts';

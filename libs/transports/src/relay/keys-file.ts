@@ -1,4 +1,4 @@
-// This machine's keys, for WebCrypto.
+// Loads this machine's keys into WebCrypto.
 import { keysPath, readKeys } from '@belay/home';
 import { importKeys, type Keys } from '@belay/secure';
 import { relayRefusals } from '@belay/wire';

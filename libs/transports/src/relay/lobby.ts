@@ -1,4 +1,4 @@
-// Connections that have no seat in any room. A newcomer displaces the oldest, so a flood of them costs a fixed amount.
+// Caps a set of connections that are in no room. A new one evicts the oldest, so a flood uses bounded memory.
 import type { Duplex } from 'node:stream';
 
 export class Lobby {

@@ -1,4 +1,5 @@
-// The machines that this device has paired with. Each has a file of its own, so two pairings cannot undo each other.
+// Stores the machines that this device has paired with. Each has its own file, so concurrent pairings cannot overwrite
+// each other.
 import { join } from 'node:path';
 import { readRecord, writeRecord } from '@belay/home';
 import type { Machine } from '@belay/relay/ends';
@@ -20,7 +21,7 @@ function machinePath(home: string, name: string): string {
   return join(home, 'machines', `${name}.json`);
 }
 
-/** A damaged record counts as none: pairing again mends it. */
+/** A damaged file is treated as missing, and pairing again replaces it. */
 export function findMachine(home: string, name: string): Machine | undefined {
   return readRecord(machinePath(home, name), storedMachine);
 }
@@ -29,12 +30,12 @@ export function saveMachine(home: string, machine: Machine): void {
   writeRecord(machinePath(home, machine.name), machine);
 }
 
-/** Only its relay is kept, for pairing again. */
+/** Deletes the pairing, but keeps the relay's address for pairing again. */
 export function forgetPairing(home: string, { name, relay }: Machine): void {
   writeRecord(machinePath(home, name), { name, relay });
 }
 
-/** The relay that this device last reached it through, whether or not it is still paired. */
+/** The relay through which this device last reached the machine, even if the two are no longer paired. */
 export function relayOf(home: string, name: string): string | undefined {
   return readRecord(machinePath(home, name), z.pick(storedMachine, { relay: true }))?.relay;
 }

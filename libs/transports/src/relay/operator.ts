@@ -1,4 +1,4 @@
-// What a relay's operator asks of it with the token. Each is one socket, and the relay's first word is the answer.
+// Requests that need the relay's token. Each opens one WebSocket, and the relay's first message is the response.
 
 import type { Environment } from '@belay/home';
 import { CHALLENGE, engineUrl, releaseUrl, type SocketEnding } from '@belay/relay/ends';
@@ -15,7 +15,7 @@ export interface Operator {
   readonly env: Environment;
 }
 
-/** Resolves with why the relay would not register this machine, if it would not. It claims no name. */
+/** Checks the token without claiming the name. Resolves with a refusal if the relay would not register this machine. */
 export async function tryToken(operator: Operator): Promise<Refusal | undefined> {
   const answer = await ask(engineUrl(operator.relay, operator.name), operator);
   if (answer.kind === 'told' && answer.word.startsWith(`${CHALLENGE} `)) return undefined;

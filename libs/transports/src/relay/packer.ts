@@ -1,8 +1,11 @@
-// Packs one tick's ciphertext for all windows into few relay messages, since the relay is paid by the message.
+// Batches one event-loop tick's records into few WebSocket messages, because a hosted relay is billed per message.
 import { encodeRecords, MAX_TRUNK_BYTES, RECORD_HEADER_BYTES, type TrunkRecord } from '@belay/relay/ends';
 import type { Bytes } from '@belay/wire';
 
-/** A window hears nothing until a whole message has reached the relay, and on a slow uplink that must be soon. */
+/**
+ * The most that one window may add to a batch. The relay forwards nothing until a whole message has arrived, so a
+ * larger batch would look like a dead connection on a slow link.
+ */
 const WINDOW_SHARE_BYTES = 16 * 1024;
 
 interface Parcel {
@@ -13,7 +16,7 @@ interface Parcel {
 export class Packer {
   readonly #send: (message: Bytes) => void;
   #parcels: Parcel[] = [];
-  /** For each window, the last parcel that it is in, and how much of that it fills. */
+  /** For each window, the index of the last batch that holds its records, and their size in that batch. */
   readonly #shares = new Map<number, { parcel: number; bytes: number }>();
 
   constructor(send: (message: Bytes) => void) {

@@ -1,4 +1,4 @@
-// The engine's end of pairing: the one live code, its guesses, and each stranger's attempt at it.
+// The engine's end of pairing: issues the code, counts guesses, and answers each device that tries to pair.
 import { MAX_DEVICE_NAME, NO_CODE, NOT_SAVED } from '@belay/relay/ends';
 import { formatCode, issueTicket, type Keys, randomCode } from '@belay/secure';
 import type { PairingChannel } from '@belay/secure/pairing';
@@ -11,7 +11,7 @@ const CODE_LIFE_MS = 10 * 60_000;
 const GUESSES = 3;
 
 export type PairingEvent =
-  /** `device` is its name, as the list of devices has it. */
+  /** `device` is the name under which the device was stored. */
   | { readonly type: 'paired'; readonly device: string }
   | { readonly type: 'code-spent'; readonly why: 'expired' | 'guesses' };
 
@@ -27,7 +27,7 @@ interface Code {
   readonly digits: string;
   readonly expires: number;
   guessesLeft: number;
-  /** Guesses that have been answered and may yet prove right. */
+  /** The devices whose offers have been answered, and whose guesses may still turn out to be right. */
   readonly open: Set<Extension>;
 }
 
@@ -59,7 +59,7 @@ export class PairingDesk {
     this.#expiry.clear();
   }
 
-  /** A stranger says two things, an offer and a confirmation, and each is dealt with before what follows it. */
+  /** Handles one device's attempt. The device sends an offer and then a confirmation, which are processed in order. */
   attend(extension: Extension): Caller {
     let guess: Promise<Guess | undefined> | undefined;
     let confirmed = false;
@@ -90,7 +90,7 @@ export class PairingDesk {
     if (!code || code.guessesLeft === 0) return this.#turnAway(extension);
     const { answerPairing } = await import('@belay/secure/pairing');
     const { message, deviceKey, channel } = await answerPairing(code.digits, name, keys, offer);
-    // Checked again and counted in one step, or offers made together would all get an answer.
+    // The check is repeated right before counting, or concurrent offers could all be answered beyond the limit.
     if (code !== this.#liveCode() || code.guessesLeft === 0) return this.#turnAway(extension);
     code.guessesLeft--;
     code.open.add(extension);
@@ -108,7 +108,7 @@ export class PairingDesk {
     try {
       added = devices.add(device, plainName(deviceName));
     } catch {
-      // The code was right, so the guess is given back.
+      // The code was right, so this attempt does not count as a guess.
       code.guessesLeft++;
       return extension.send(await channel.seal(NOT_SAVED));
     }
@@ -122,7 +122,7 @@ export class PairingDesk {
     return undefined;
   }
 
-  /** Goes by the time of day as well, because timers stand still while the machine sleeps. */
+  /** Also checks the wall clock, because timers do not run while the machine sleeps. */
   #liveCode(): Code | undefined {
     if (this.#code && this.#options.clock.now() >= this.#code.expires) this.#spend('expired');
     return this.#code;
@@ -134,7 +134,7 @@ export class PairingDesk {
   }
 }
 
-/** One line of visible characters, since it is shown to people and typed into `belay devices revoke`. */
+/** Reduces a name to one line of visible characters, because users read it and type it into `belay devices revoke`. */
 function plainName(text: string): string {
   const visible = text.replace(/\s+/g, ' ').replace(/\p{C}/gu, '');
   return [...visible].slice(0, MAX_DEVICE_NAME).join('').trim() || 'device';

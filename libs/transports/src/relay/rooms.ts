@@ -1,4 +1,4 @@
-// Hosts the relay's rooms in one process, on ws, with each name's key in a file.
+// Hosts all of a relay's rooms in one process, on the ws library. The key that owns each name is stored in a file.
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
@@ -9,7 +9,7 @@ import type { WebSocket } from 'ws';
 import { Lobby } from './lobby.ts';
 
 const INTERNAL_ERROR = 1011;
-/** Sockets that have been dismissed and have yet to agree. Each may hold most of a message. */
+/** The limit on sockets that have not yet confirmed a close. Each may be buffering most of a message. */
 const MAX_LEAVING = 32;
 
 export class Rooms {
@@ -26,7 +26,7 @@ export class Rooms {
     this.#clock = clock;
   }
 
-  /** Gives what to do with the socket once it is upgraded. */
+  /** Checks a request, and returns the function to call with its socket after the WebSocket upgrade. */
   async admit(arrival: Arrival): Promise<(socket: WebSocket, stream: Duplex) => void> {
     const room = this.#roomFor(arrival);
     const seat = await room.admit(arrival);
@@ -46,7 +46,7 @@ export class Rooms {
     };
   }
 
-  /** Only a name that is owned or being claimed keeps its room, so that asking after names costs no memory. */
+  /** A room is cached only if its name is owned or being claimed, so that probing for names uses no memory. */
   #roomFor({ name, role }: Arrival): Room<WebSocket> {
     const known = this.#rooms.get(name);
     if (known) return known;
@@ -58,7 +58,7 @@ export class Rooms {
 
   #pong(socket: WebSocket): void {
     this.#pings.set(socket, this.#clock.now());
-    // What is already queued will do as an answer, and a peer that never reads must not pile up more.
+    // Data that is already queued serves as the reply, and a peer that never reads must not make the queue grow.
     if (socket.bufferedAmount === 0) socket.send(PONG);
   }
 
@@ -75,7 +75,7 @@ export class Rooms {
       pin: (key) => (key === undefined ? rmSync(keyPath) : createFile(keyPath, `${key}\n`)),
       seatOf: (socket) => this.#seats.get(socket),
       seat: (socket, seat) => this.#seats.set(socket, seat),
-      // A queued view would keep the whole relay message alive, unseen by the backlog.
+      // A message that will be queued is copied. As a view it would keep its whole batch in memory, uncounted.
       send: (socket, message) =>
         socket.send(typeof message === 'string' || socket.bufferedAmount === 0 ? message : new Uint8Array(message)),
       close: (socket) => this.#close(socket, 1000),

@@ -1,4 +1,4 @@
-// `belay relay`: the relay's app and rooms behind Node's HTTP server, on Node and Deno.
+// The server behind `belay relay`: the relay's Hono app and rooms on Node's HTTP server, under Node or Deno.
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, STATUS_CODES } from 'node:http';
@@ -15,19 +15,19 @@ import { WebSocketServer } from 'ws';
 import { Lobby } from './lobby.ts';
 import { Rooms } from './rooms.ts';
 
-/** The kernel's probes find the sockets of windows that vanished, which a room has no timer for. */
+/** Rooms have no timers, so TCP keep-alive is what detects windows that vanished without closing their sockets. */
 const KEEP_ALIVE_MS = 60_000;
 const CLOSE_WITHIN_MS = 10_000;
-/** Connections that have yet to ask for a room, or that ask only for the page. */
+/** The limit on connections that have not joined a room, including those that only load the browser page. */
 const MAX_ARRIVING = 512;
 
 export interface RelayOptions {
   readonly host: string;
   readonly port: number;
   readonly token?: string | undefined;
-  /** Where names are kept. */
+  /** The folder that stores which key owns each name. */
   readonly folder: string;
-  /** The folder of the built browser page. */
+  /** The folder that holds the built browser page. */
   readonly page?: string | undefined;
   readonly clock?: Clock;
 }
@@ -107,7 +107,7 @@ function webRequest({ url, method = 'GET', headers }: IncomingMessage): Request 
   return new Request(`http://${headers.host}${url}`, { method, headers: pairs });
 }
 
-/** Once Node has handed over a request as an upgrade, it no longer writes the response. */
+/** Serializes a response by hand, because Node does not write one for a request that it has emitted as an upgrade. */
 async function rawResponse(response: Response): Promise<string> {
   const body = await response.text();
   const headers = { ...Object.fromEntries(response.headers), 'content-length': Buffer.byteLength(body) };

@@ -1,4 +1,4 @@
-// The socket seam on ws, through the environment's proxy and with its extra certificate authorities.
+// Opens WebSockets with the ws library, using the environment's proxy and extra certificate authorities.
 import type { IncomingMessage } from 'node:http';
 import { setImmediate } from 'node:timers/promises';
 import type { Environment } from '@belay/home';
@@ -7,7 +7,7 @@ import { routeTo } from '@belay/network';
 import { bearer, type Connect, DENIAL_HEADER, MAX_TRUNK_BYTES, type SocketEnding } from '@belay/relay/ends';
 import type WebSocket from 'ws';
 
-/** A dead link never confirms a close, and must not keep the process alive. */
+/** A dead connection never confirms a close, and must not keep the process alive. */
 const CLOSE_WITHIN_MS = 1_500;
 
 const CAUSES: Readonly<Record<string, string>> = {
@@ -35,7 +35,7 @@ export function nodeSockets(env: Environment, token?: string): Connect {
     };
 
     const open = async (): Promise<void> => {
-      // ws and TLS take 20 ms to load, and a window that has a replica draws it first.
+      // Loading ws and TLS takes 20 ms, so a window first gets the chance to draw its replica.
       await setImmediate();
       const route = await routeTo(new URL(url), env, { signal: abandon.signal, tunnel: true });
       route.agent.on('proxyConnect', ({ statusCode }) => {

@@ -1,4 +1,4 @@
-// The surface's end of the relay, given Node's sockets and cipher.
+// A window's end of the relay transport: the portable client from @belay/relay, with Node's sockets and cipher.
 
 import type { Environment } from '@belay/home';
 import { type Machine, type PairOptions, pairThrough, transportThrough } from '@belay/relay/ends';
@@ -8,7 +8,7 @@ import { nodeCipher } from './cipher.ts';
 import { nodeSockets } from './socket.ts';
 
 interface Network {
-  /** Where the proxy settings come from, if not this process's environment. */
+  /** The source of proxy settings. The default is this process's environment. */
   readonly env?: Environment;
 }
 

@@ -1,4 +1,4 @@
-// One connection from the engine to the relay: proves the name, then carries every caller's records.
+// The engine's one WebSocket to the relay. It proves ownership of the name, then carries the records of every device.
 import {
   CHALLENGE,
   type Connect,
@@ -17,7 +17,7 @@ import { Alarm, type Bytes, type Clock, type Refusal, relayRefusals } from '@bel
 import type { Caller, Extension } from './caller.ts';
 import { Packer } from './packer.ts';
 
-/** This long after sending with nothing heard comes a ping, and as long again after that, suspicion. */
+/** If nothing arrives for this long after a send, a ping goes out. After as long again, `unresponsive` is called. */
 const SILENCE_STEP_MS = 1_500;
 
 export interface TrunkOptions {
@@ -28,12 +28,12 @@ export interface TrunkOptions {
   readonly keys: Keys;
   readonly run: string;
   readonly manner: Manner;
-  /** An earlier trunk has been up. */
+  /** True if an earlier socket has connected to this relay. */
   readonly reached: boolean;
   attend(kind: 'data' | 'stranger', extension: Extension): Caller;
   ready(): void;
   silent(): void;
-  /** It was silent, and has spoken after all. */
+  /** Called when the relay answers after `unresponsive` was called. */
   recovered(): void;
   ended(why: Refusal, ending: SocketEnding): void;
 }
@@ -64,7 +64,7 @@ export class Trunk {
     });
   }
 
-  /** Flushes what was sent, and ends every caller. */
+  /** Flushes queued records, then disconnects every device. */
   close(): Promise<void> {
     this.#packer.flush();
     this.#silence.clear();
@@ -100,7 +100,7 @@ export class Trunk {
 
   #attend(kind: 'data' | 'stranger', window: number): Caller | undefined {
     const hangUp = (): void => this.#packer.add({ kind: 'close', window, bytes: new Uint8Array() });
-    // An honest relay keeps to these limits itself.
+    // A well-behaved relay enforces these limits itself.
     if (this.#callers.size >= MAX_WINDOWS + MAX_STRANGERS) {
       hangUp();
       return undefined;

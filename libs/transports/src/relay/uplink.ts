@@ -1,4 +1,4 @@
-// Keeps an engine reachable by name: one trunk to the relay, redialled for ever.
+// Keeps an engine registered at the relay under its name, and reconnects whenever the socket drops.
 import { randomBytes } from 'node:crypto';
 import type { Environment } from '@belay/home';
 import { type Connect, relayUrl, type SocketEnding } from '@belay/relay/ends';
@@ -20,10 +20,10 @@ import { PairingDesk, type PairingEvent } from './pairing-desk.ts';
 import { nodeSockets } from './socket.ts';
 import { Trunk } from './trunk.ts';
 
-/** How often an engine that another has replaced looks whether its name is free again. */
+/** How often an engine that was replaced by another checks whether its name is free again. */
 const VACANCY_CHECK_MS = 15_000;
 
-/** After a `down` that is final, nothing more is dialled. */
+/** After a `down` event whose refusal is final, there are no more attempts to connect. */
 export type UplinkEvent = { readonly type: 'up' } | { readonly type: 'down'; readonly why: Refusal } | PairingEvent;
 
 export interface UplinkOptions {
@@ -33,17 +33,17 @@ export interface UplinkOptions {
   readonly devices: Devices;
   readonly accept: Accept;
   readonly clock: Clock;
-  /** Hears of changes: an outage is reported once for each cause, however many dials fail. */
+  /** Receives changes of status. An outage is reported once per cause, however many attempts fail. */
   report(event: UplinkEvent): void;
-  /** Where the proxy settings come from, if not this process's environment. */
+  /** The source of proxy settings. The default is this process's environment. */
   readonly env?: Environment;
 }
 
 export interface Uplink {
   readonly name: string;
-  /** Replaces any earlier code. */
+  /** Creates a pairing code, which replaces any earlier one. */
   mintCode(): string;
-  /** Resolves once what the engine has sent is on its way. */
+  /** Resolves once the engine's queued messages have been sent. */
   close(): Promise<void>;
 }
 
@@ -104,7 +104,7 @@ class RelayUplink implements Uplink {
     return redial;
   }
 
-  /** Taking the name back would start a fight, with every window thrown from one engine to the other. */
+  /** Waits for the name to be free. If both engines kept taking it back, windows would bounce between them. */
   #standBy(): void {
     this.#replaced = true;
     this.#redial.close();

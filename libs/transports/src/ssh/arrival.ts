@@ -1,4 +1,4 @@
-// This end of the talk with the bootstrap, from ssh's start until the bridge is ready for frames.
+// The local side of the bootstrap protocol: uploads what the remote machine lacks, until its bridge is ready.
 import type { Writable } from 'node:stream';
 import { Refusal, refusals, sshRefusals } from '@belay/wire';
 import { nextLine, parseLine } from '../lines.ts';
@@ -7,14 +7,14 @@ import type { Parcel, Supply } from './parcels.ts';
 import type { Session } from './session.ts';
 
 const PIECE_BYTES = 64 * 1024;
-/** ssh takes the first few megabytes at once, so for a small parcel a percentage would only mislead. */
+/** ssh buffers the first few megabytes at once, so a percentage would be misleading for a smaller upload. */
 const MEASURABLE_BYTES = 8_000_000;
 
 export interface Arrival {
   readonly session: Session;
   readonly marker: string;
   readonly supply: Supply;
-  /** The next word is the far side's to say, or else it waits on a copy, which takes as long as it takes. */
+  /** Reports what the bootstrap is waiting for. The remote machine has a timeout, but an upload has none. */
   waitingOn(what: 'far side' | 'copy'): void;
 }
 
@@ -34,7 +34,7 @@ export async function arrive(arrival: Arrival): Promise<void> {
   }
 }
 
-/** The next line that is the bootstrap's own. A line that gives up is thrown. */
+/** Reads the script's next message, skipping other output. Throws if the message reports a failure. */
 async function hear({ session, marker, supply }: Arrival): Promise<[word: string, rest: string]> {
   for (;;) {
     const line = await nextLine(session.output);
@@ -61,7 +61,7 @@ async function deliver({ title, folder, program, bytes }: Parcel, arrival: Arriv
   const line = `Copying ${title} to ${supply.machine} (${(bytes.length / 1e6).toFixed(1)} MB)`;
   session.complaints.clear();
   session.input.write(`${folder} ${bytes.length} ${program}\n`);
-  // A far side that gives up stops reading, so its word must not wait behind the writes.
+  // The upload is not awaited. A script that fails stops reading, and its message must still be read here.
   void pour(bytes, session.input, (share) => supply.tell(line, bytes.length < MEASURABLE_BYTES ? undefined : share));
   await hear(arrival);
 }

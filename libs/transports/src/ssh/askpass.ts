@@ -1,4 +1,5 @@
-// The program that ssh runs for a prompt: it hands the prompt to the belay that dialled, and prints the answer.
+// The program that ssh runs as SSH_ASKPASS. It passes the prompt to the belay process that started ssh, and prints the
+// user's answer.
 import { connect } from 'node:net';
 import { nextLine } from '../lines.ts';
 import type { Asked } from './prompts.ts';
@@ -10,7 +11,7 @@ export async function askpass(text: string): Promise<number> {
   socket.write(`${JSON.stringify({ text, kind } satisfies Asked)}\n`);
   const answer = await nextLine(socket);
   socket.destroy();
-  // To ssh an empty answer is a yes.
+  // ssh would take an empty answer to a confirmation as a yes, so a no must be a failing exit status.
   if (answer === undefined || (kind === 'confirm' && answer !== 'yes')) return 1;
   process.stdout.write(`${answer}\n`);
   return 0;

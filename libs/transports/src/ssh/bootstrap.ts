@@ -1,17 +1,17 @@
-// The script that ssh runs over there: it takes on the login's environment, asks for what is missing, and starts the
-// bridge. It is POSIX sh, and travels in the command itself, since ssh holds back stdin for another round trip.
+// The POSIX sh script that ssh runs on the remote machine. It loads the login environment, asks for missing programs,
+// and starts the bridge. It is sent in the command line, because ssh delays stdin by another round trip.
 import { DENO_FOLDER } from '@belay/network/npm-pins';
 
 export interface Bootstrap {
-  /** Starts each line that is the script's own, among whatever start-up files print. */
+  /** The prefix of the script's messages, which sets them apart from the output of shell start-up files. */
   readonly marker: string;
-  /** The folder that this build is kept in, under `programs`. */
+  /** The name of this build's folder under `programs`. */
   readonly build: string;
-  /** The bridge's argument. */
+  /** The encoded argument for the bridge. */
   readonly call: string;
 }
 
-/** Interactive first, because nvm and its kind install themselves below `.bashrc`'s test for that. */
+/** Tries an interactive shell first, because tools such as nvm load after `.bashrc` has checked for one. */
 const LOGIN = `
 login_exports() {
   report="exec /bin/sh -c 'echo; echo $marker-; export -p; echo $marker.'"
@@ -53,7 +53,10 @@ find_runtime() {
   false
 }`;
 
-/** `head` may read past its count, so nothing follows a parcel until `took`. A rename publishes it, whole. */
+/**
+ * Unpacks one tarball, and renames it into place when it is complete. `head` may read past its count, so the sender
+ * writes nothing more until the script says `took`.
+ */
 const RECEIVE = `
 receive() (
   umask 077
@@ -65,7 +68,7 @@ receive() (
     { mv "$part/$1" "$programs/" || [ -f "$programs/$1/$3" ]; }
 )`;
 
-/** sshd closes stdin when its command ends, so the last `cat` stays for as long as what the bridge leaves behind. */
+/** sshd closes stdin when its command ends. The final `cat` keeps the command alive while the bridge's copiers run. */
 const MAIN = `
 lacks=
 find_runtime || { [ -f "$programs/${DENO_FOLDER}/deno" ] || lacks=deno; runtime=; }
@@ -87,7 +90,7 @@ fi
 export DENO_NO_UPDATE_CHECK=1
 "$runtime" $flags "$programs/$build/belay.js" engine bridge "$call" | cat`;
 
-/** The values must need no quotes. */
+/** The values are not quoted, so they must hold no special characters. */
 export function bootstrapCommand({ marker, build, call }: Bootstrap): string {
   const head = [
     `marker=${marker} build=${build}`,
@@ -99,7 +102,10 @@ export function bootstrapCommand({ marker, build, call }: Bootstrap): string {
   return String.raw`exec /bin/sh -c 'eval "$(printf "%b\n" "$@")"' belay ${words.join(' ')}`;
 }
 
-/** The login shell reads this first. Between single quotes, sh, fish and csh differ only on these, and newlines. */
+/**
+ * Quotes a line for any login shell. Inside single quotes, sh, fish and csh differ only on these characters and
+ * newlines.
+ */
 function quoted(line: string): string {
   return `'${line.replace(/['!\\]/g, (special) => `\\0${special.charCodeAt(0).toString(8).padStart(3, '0')}`)}'`;
 }

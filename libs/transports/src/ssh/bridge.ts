@@ -1,4 +1,4 @@
-// The far end of an ssh connection: it joins its stdin and stdout to the engine's socket.
+// The bridge, which runs on the remote machine and connects ssh's stdin and stdout to the engine's socket.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
@@ -16,23 +16,23 @@ import { type Call, decodeCall } from './call.ts';
 
 export { tidyCopies } from './copies.ts';
 
-/** An engine that is on its way in or out takes a few seconds at most. */
+/** An engine takes a few seconds at most to start up or shut down. */
 const ENGINE_MS = 20_000;
 
 /**
- * Copies both ways until either side hangs up, in a tenth of a runtime's memory. The socket is its stderr, because
- * only the first three descriptors are made to block.
+ * Copies in both directions until either side closes, using a tenth of the memory of a JavaScript runtime. The engine's
+ * socket is passed as stderr, because only the first three descriptors are put in blocking mode.
  */
 const PUMP = 'cat <&2 2>/dev/null & exec >&2 2>/dev/null; cat; kill $!';
 
 export interface BridgeOptions {
   readonly home: Home;
-  /** Runs first: the chance to replace an older engine without costing the caller a second login. */
+  /** Runs before connecting, so that an older engine can be replaced without a second ssh login. */
   prepare(): Promise<void>;
   start(): Promise<void>;
 }
 
-/** Resolves when the two are joined, which outlasts this process. `word` is what the bootstrap was given. */
+/** Resolves once the streams are connected. The connection outlives this process. */
 export async function bridge(word: string, options: BridgeOptions): Promise<void> {
   const call = decodeCall(word);
   if (!call) throw refusals.badRequest();
@@ -47,7 +47,7 @@ export async function bridge(word: string, options: BridgeOptions): Promise<void
   const introduction: Introduction = { account: account(), caller: call.caller, environment: process.env };
   const first = Buffer.from(call.first ?? '', 'base64');
   const riding = first.length > 0 ? [lengthOf(first), first] : [];
-  // If it has broken, the window sees the connection end, and redials.
+  // If the socket breaks, the window sees its connection end and reconnects.
   engine.on('error', () => {});
   await write(engine, Buffer.concat([Buffer.from(`${JSON.stringify(introduction)}\n`), ...riding]));
   await say('ready');
@@ -56,7 +56,7 @@ export async function bridge(word: string, options: BridgeOptions): Promise<void
   await once(pump, 'spawn');
   pump.unref();
   engine.destroy();
-  // As on this machine, a new command resumes a suspended engine. Last, so that no connection waits for the search.
+  // As with a local window, a new command resumes a suspended engine. This comes last so that it delays no connection.
   const found = call.again ? undefined : await findEngine(options.home);
   if (found?.suspended) await signalEngine(options.home, found.pid, 'SIGCONT');
 }
@@ -76,5 +76,5 @@ async function reach({ again }: Call, { home, prepare, start }: BridgeOptions): 
   });
 }
 
-/** sshd sets these, and the system's list of users may not have an account that came from a directory. */
+/** sshd sets these variables. They come first because the system's user list may lack an LDAP or similar account. */
 const account = (): string => process.env.LOGNAME || process.env.USER || userInfo().username;

@@ -1,4 +1,4 @@
-// The ssh client for a machine that has none: ssh2, with strict checking of host keys. It reads no ssh config.
+// The ssh client for machines without OpenSSH, built on ssh2. It checks host keys strictly, and reads no ssh config.
 import { homedir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { diskRefusal } from '@belay/home';
@@ -11,7 +11,7 @@ import type { SshOptions } from './transport.ts';
 
 const KEEPALIVE_MS = 15_000;
 const GOODBYE_MS = 1_000;
-/** Each way of proving a host, and the kind of key that it uses. */
+/** Each host key algorithm, with the type of key that it uses. */
 const HOST_KEYS: readonly (readonly [ServerHostKeyAlgorithm, string])[] = [
   ['ssh-ed25519', 'ssh-ed25519'],
   ['ecdsa-sha2-nistp256', 'ecdsa-sha2-nistp256'],
@@ -44,7 +44,7 @@ function connect(
   const client = new ssh2.Client();
 
   client.on('error', ({ level, message }) => {
-    // A dead agent is passed over, as ssh does.
+    // An unreachable ssh agent is skipped, as in OpenSSH.
     if (level !== 'agent') failed(sshRefusals.unreachable(machine, message));
   });
   client.on('close', () => failed(sshRefusals.unreachable(machine, 'the connection was closed')));
@@ -54,7 +54,7 @@ function connect(
     ),
   );
   attempt.signal.addEventListener('abort', () => {
-    // After the pipe's own last writes.
+    // Deferred so that the pipe's last writes go out first.
     setImmediate(() => client.end());
     setTimeout(() => client.destroy(), GOODBYE_MS).unref();
   });

@@ -1,14 +1,14 @@
-// What a dial tells the bridge, as one word that no shell would change.
+// The argument that a window passes to the remote bridge, encoded as one word that is safe in any shell.
 import * as z from 'zod/mini';
 import { parseLine } from '../lines.ts';
 
 const callSchema = z.object({
   marker: z.string(),
-  /** The calling machine's name. */
+  /** The host name of the window's machine. */
   caller: z.string().check(z.maxLength(255)),
-  /** This window has reached the engine before, so it must not undo `belay engine stop`. */
+  /** True when the window is reconnecting, in which case it must not undo `belay engine stop`. */
   again: z.boolean(),
-  /** The first frame, in base64. It rides with the command to save a round trip. */
+  /** The first frame, in base64. Sending it with the command saves a round trip. */
   first: z.optional(z.string()),
 });
 export type Call = z.infer<typeof callSchema>;

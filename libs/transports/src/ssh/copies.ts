@@ -1,15 +1,15 @@
-// Keeps the copies of belay that ssh has brought here from piling up.
+// Deletes old builds of belay that were uploaded to this machine over ssh.
 import { readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
-/** By the start of a folder's name. A part is what a copy leaves when the power goes. */
+/** How long an unused folder is kept, by name prefix. `.part-` folders are uploads that a power loss interrupted. */
 const KEPT_MS: readonly (readonly [string, number])[] = [
   ['belay-', 30 * DAY_MS],
   ['.part-', DAY_MS],
 ];
 
-/** Marks these scripts' copies as in use, and removes those that have not been for long. */
+/** Marks the builds of `scriptsInUse` as used, and deletes those that have been unused for too long. */
 export function tidyCopies(programs: string, scriptsInUse: readonly string[]): void {
   const now = new Date();
   try {
@@ -20,6 +20,6 @@ export function tidyCopies(programs: string, scriptsInUse: readonly string[]): v
       else if (kept && now.getTime() - statSync(path).mtimeMs > kept) rmSync(path, { recursive: true, force: true });
     }
   } catch {
-    // Another bridge is tidying too, or the disk is read-only. Neither is a reason to turn a window away.
+    // Another bridge is cleaning up too, or the disk is read-only. Neither should fail the connection.
   }
 }

@@ -1,4 +1,4 @@
-// What the built-in client offers a host, in ssh's order: the agent, key files, the host's own questions, a password.
+// The built-in client's authentication methods, in OpenSSH's order: agent, key files, keyboard-interactive, password.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ssh2, { type AnyAuthMethod, type KeyboardInteractiveAuthMethod, type ParsedKey } from 'ssh2';
@@ -10,11 +10,11 @@ const TRIES = 3;
 export interface Login {
   readonly username: string;
   readonly host: string;
-  /** The person's `.ssh`. */
+  /** The user's `.ssh` folder. */
   readonly folder: string;
   readonly agent: string | undefined;
   readonly attempt: Attempt;
-  /** Whether the host would still take this method. It changes when one factor of two has passed. */
+  /** Whether the server still accepts this method. With two-factor login, the list changes after the first factor. */
   takes(method: string): boolean;
 }
 

@@ -1,15 +1,15 @@
-// What follows --host: a destination as ssh takes it, and perhaps a folder after a colon, as scp takes it.
+// Parses the value of --host: an ssh destination, optionally followed by a colon and a folder, as in scp.
 import { sshRefusals } from '@belay/wire';
 
 const USER_AND_HOST = String.raw`(?:(?<user>[^:/]+)@)?(?:\[(?<address>[^\]]+)\]|(?<name>[^:/@[\]]+))`;
 const PLAIN = new RegExp(`^(?<whole>${USER_AND_HOST})(?::(?<dir>.*))?$`, 's');
 const URI = new RegExp(String.raw`^(?<whole>ssh://${USER_AND_HOST}(?::(?<port>\d+))?)/?(?:(?<=/)|:|$)(?<dir>.*)$`, 's');
-/** ssh would take a leading dash for an option, and may put either part into a ProxyCommand's shell line. */
+/** ssh would read a leading dash as an option, and may put the user or host into a ProxyCommand's shell line. */
 const UNSAFE = /^-|[\s\p{Cc}'"`$;&|<>(){}]/u;
 const MAX_PORT = 65_535;
 
 export interface Destination {
-  /** As the person wrote it, without the folder. */
+  /** The destination as the user typed it, without the folder. */
   readonly written: string;
   readonly host: string;
   readonly user?: string;
@@ -24,7 +24,7 @@ export function splitDestination(text: string): { readonly destination: Destinat
   if (!written || !host || UNSAFE.test(host) || UNSAFE.test(user ?? '') || port === 0 || (port ?? 0) > MAX_PORT) {
     throw sshRefusals.badDestination(text);
   }
-  // In a URI, as for git, the slash after the host begins an absolute path.
+  // In a URI, the slash after the host begins an absolute path, as it does for git.
   const absolute = text.startsWith('ssh://') && text[written.length] === '/' && dir !== '' && !dir.startsWith('~');
   return { destination: { written, host, user, port }, dir: absolute ? `/${dir}` : dir };
 }

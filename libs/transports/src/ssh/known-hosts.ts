@@ -1,4 +1,4 @@
-// OpenSSH's known_hosts, for when there is no ssh to read it.
+// Reads and extends OpenSSH's known_hosts files for the built-in client.
 import { createHash, createHmac } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
@@ -10,13 +10,13 @@ interface Entry {
   readonly revoked: boolean;
   readonly type: string;
   readonly key: Buffer;
-  /** The file and the line. */
+  /** The file and line number. */
   readonly place: string;
 }
 
 export type Verdict = { readonly is: 'known' | 'new' } | { readonly is: 'changed'; readonly place: string };
 
-/** What some files say of one host. New keys go in the first. */
+/** The entries for one host in a list of known_hosts files. New keys are appended to the first file. */
 export class KnownHost {
   readonly #name: string;
   readonly #files: readonly [string, ...string[]];
@@ -28,12 +28,12 @@ export class KnownHost {
     this.#entries = files.filter((file) => existsSync(file)).flatMap((file) => entriesOf(file, this.#name));
   }
 
-  /** The kinds of key that are known, which the host should be asked for first. */
+  /** The key types on record, which the client should ask the server for first. */
   get types(): string[] {
     return this.#entries.filter(({ revoked }) => !revoked).map(({ type }) => type);
   }
 
-  /** A key of a kind that is not on record counts as changed, or anyone could pass for a known host by offering one. */
+  /** A key of an unrecorded type counts as changed. Otherwise anyone could impersonate a known host by offering one. */
   judge(key: Buffer): Verdict {
     const same = this.#entries.filter((entry) => entry.key.equals(key));
     const objection =

@@ -1,10 +1,10 @@
-// What the person's ssh config says of a host, and how a dial with nobody there gets through its jump hosts.
+// Reads the user's ssh config for a host, and builds the options for connecting without prompts through jump hosts.
 import { execFile } from 'node:child_process';
 import type { Environment } from '@belay/home';
 import { codeOf } from '@belay/home';
 
 const CONFIG_MS = 5_000;
-/** Jump hosts can name each other in a ring. */
+/** A limit is needed because jump hosts can refer to each other in a cycle. */
 const MAX_JUMPS = 5;
 const HOP = /^(?:ssh:\/\/)?(?:(?<user>.+)@)?\[?(?<host>.+?)\]?(?::(?<port>\d+))?$/;
 
@@ -20,7 +20,7 @@ export function targetOf({ host, user, port }: Target): string[] {
   return [...(user ? ['-l', user] : []), ...(port ? ['-p', String(port)] : []), '--', host];
 }
 
-/** Undefined when there is no ssh on PATH. Any other failure is left for the dial, which reports it in ssh's words. */
+/** Runs `ssh -G`. Undefined if ssh is not on PATH. Other failures are ignored, since connecting will report them. */
 export function configOf(target: readonly string[], env: Environment): Promise<string | undefined> {
   return new Promise((resolve) => {
     execFile('ssh', ['-G', ...target], { env, timeout: CONFIG_MS }, (error, stdout) =>
@@ -30,8 +30,8 @@ export function configOf(target: readonly string[], env: Environment): Promise<s
 }
 
 /**
- * ssh passes none of its -o settings to the ssh that it starts for a ProxyJump. This is the ProxyCommand that it would
- * have made, with the batch settings at every hop. Empty where there is no jump.
+ * ssh does not pass its -o options to the ssh that it starts for a ProxyJump. This builds the equivalent ProxyCommand,
+ * with the batch options at every hop. The result is empty if there is no jump host.
  */
 export async function batchJump(config: string, env: Environment, depth = 0): Promise<string[]> {
   const hops = /^proxyjump (.+)$/m.exec(config)?.[1]?.split(',') ?? [];
@@ -41,11 +41,11 @@ export async function batchJump(config: string, env: Environment, depth = 0): Pr
   const target = targetOf({ host, user, port });
   const itsConfig = hops.length > 0 ? `proxyjump ${hops.join(',')}` : await configOf(target, env);
   const settings = [...BATCH, ...(await batchJump(itsConfig ?? '', env, depth + 1))];
-  // Each ssh further out turns %% into %.
+  // Each enclosing ssh turns %% into %.
   const percent = '%'.repeat(2 ** depth);
   const words = [...settings.map((setting) => `-o${setting}`), '-W', `[${percent}h]:${percent}p`, ...target];
   return [`ProxyCommand=ssh ${words.map(quoted).join(' ')}`];
 }
 
-/** The person's own shell reads it, and fish gives a backslash a meaning even between single quotes. */
+/** Quotes a word for the user's shell. Backslashes are avoided, because fish interprets them inside single quotes. */
 const quoted = (word: string): string => (/^[\w=@.-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`);

@@ -1,4 +1,4 @@
-// The system's ssh, so that aliases, jump hosts, certificates and hardware keys are as the person set them up.
+// Runs the system's ssh, so that the user's aliases, jump hosts, certificates and hardware keys all work.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -10,12 +10,17 @@ import { type Attempt, Complaints, type Session, type SshClient } from './sessio
 import type { SshOptions } from './transport.ts';
 
 const SSH_ITSELF_FAILED = 255;
-/** A jump host's ssh shares the stderr, and may outlive the one that belay started. */
+/** How long to keep reading stderr after ssh exits. A jump host's ssh shares the stream, and may keep it open. */
 const LAST_WORDS_MS = 200;
-/** What ssh says and then waits on, such as an address to visit, is shown after this. An error is gone by then. */
+/**
+ * If ssh prints something, such as a login URL, and is still waiting after this long, the text is shown to the user.
+ */
 const WAITING_MS = 1_500;
 
-/** Settings that are meant for a person's shell. Each is undone only if it is set, since an old ssh knows few. */
+/**
+ * Overrides for options that suit only an interactive shell. Each is passed only if `ssh -G` lists the option, because
+ * an old ssh rejects options that it does not know.
+ */
 const FOR_A_SHELL: Readonly<Record<string, string>> = {
   remotecommand: 'none',
   sessiontype: 'default',
@@ -27,12 +32,13 @@ const FOR_A_SHELL: Readonly<Record<string, string>> = {
 const ALWAYS = ['ClearAllForwardings=yes', 'ServerAliveInterval=15', 'ServerAliveCountMax=3'];
 
 /**
- * Ends ssh when its stdin closes, as it does even if belay is killed. Before the login that means the whole group.
- * After it, ssh has a second to pass on a goodbye, and the group is spared: a shared connection's jump host is in it.
+ * The exit hook that ends ssh (`$1`), even if belay is killed. Before login it kills ssh's whole process group. A line
+ * on stdin marks the login. After that, ssh gets a second to send its last frames and the group is spared, because it
+ * may include the jump host of a shared connection.
  */
 const MINDER = 'read -r _ || { kill -s TERM -- "-$0"; exit; }; read -r _; sleep 1; kill "$0"';
 
-/** Undefined when there is no ssh on PATH. */
+/** Undefined if ssh is not on PATH. */
 export async function findOpenSsh(options: SshOptions): Promise<SshClient | undefined> {
   const target = targetOf(options.destination);
   const config = await configOf(target, options.env);
@@ -42,7 +48,7 @@ export async function findOpenSsh(options: SshOptions): Promise<SshClient | unde
     ...Object.entries(FOR_A_SHELL).flatMap(([key, value]) =>
       `\n${config}`.includes(`\n${key} `) ? `${key}=${value}` : [],
     ),
-    // A master that does not persist would take the person's other sessions with it when this window closes.
+    // If this ssh became a non-persistent master, closing the window would end the user's other sessions.
     ...(/^controlpersist (?!no)/m.test(config) ? [] : ['ControlMaster=no']),
     ...(options.batch ? await batchJump(config, options.env) : []),
   ];
@@ -65,7 +71,7 @@ async function run(args: readonly string[], attempt: Attempt, options: SshOption
   const complaints = new Complaints();
   const prompts = attempt.ask && (await answerPrompts(options, attempt, complaints));
   const env = { ...options.env, ...prompts?.env, ...(options.batch && { SSH_ASKPASS_REQUIRE: 'never', DISPLAY: '' }) };
-  // With no terminal of its own, ssh can neither draw on the window nor be stopped by its keys.
+  // Detached, ssh has no terminal, so it cannot draw over the window or be stopped by Ctrl+C.
   const ssh = spawn('ssh', args, { env, detached: true });
   await once(ssh, 'spawn').catch((error: Error) => {
     throw sshRefusals.refused(options.destination.written, error.message);
@@ -87,7 +93,7 @@ async function run(args: readonly string[], attempt: Attempt, options: SshOption
     minder.stdin.end();
     ssh.stderr.destroy();
     if (!admitted) {
-      // The minder may act only after belay has gone, and ssh would by then have sent an empty password.
+      // The exit hook might run only after belay has exited, and by then ssh would have sent an empty password.
       endGroup(ssh);
       ssh.stdout.destroy();
     }
@@ -117,7 +123,7 @@ function endGroup({ pid, exitCode }: ChildProcess): void {
   try {
     if (pid && exitCode === null) process.kill(-pid);
   } catch {
-    // It has gone already.
+    // The process has already exited.
   }
 }
 
@@ -128,7 +134,7 @@ async function exitOf(ssh: ChildProcess): Promise<number | null> {
   return status;
 }
 
-/** ssh has one exit status for every failure of its own, so its words are all that tells them apart. */
+/** ssh uses one exit status for all of its own failures, so only its stderr tells them apart. */
 export function explain(status: number | null, { lines }: Complaints, machine: string): Refusal {
   const find = (pattern: RegExp): string | undefined => lines.findLast((line) => pattern.test(line));
   if (status === null) return refusals.lost();
@@ -141,7 +147,7 @@ export function explain(status: number | null, { lines }: Complaints, machine: s
     /Permission denied \(|Too many authentication failures|Bad (configuration option|owner)|no matching/,
   );
   if (refusal) return sshRefusals.refused(machine, refusal);
-  // Behind a jump host, the last lines only say that the tunnel closed.
+  // Behind a jump host, the last lines say only that the tunnel closed.
   const cause = find(/^ssh: |open failed: /) ?? lines.at(-1);
   return cause ? sshRefusals.unreachable(machine, cause.replace(/^ssh: /, '')) : refusals.lost();
 }

@@ -1,4 +1,4 @@
-// What the far machine may lack, each as a .tgz with one folder in it, `package`, as npm packs them.
+// Builds or downloads the programs that a remote machine lacks. Each is a .tgz with one `package` folder, as on npm.
 import { readdirSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
@@ -12,22 +12,22 @@ import { sshRefusals } from '@belay/wire';
 import { packTar } from 'modern-tar';
 import type { Person } from './session.ts';
 
-/** From `uname -m`. */
+/** Maps the output of `uname -m` to Node's names. */
 const CPUS: Readonly<Record<string, string>> = { x86_64: 'x64', amd64: 'x64', aarch64: 'arm64', armv7l: 'arm' };
 
 export interface Parcel {
-  /** For the progress line. */
+  /** The name shown in the progress line. */
   readonly title: string;
-  /** Its name under `programs`. */
+  /** The name of the folder under `programs` that it is unpacked to. */
   readonly folder: string;
-  /** The file in it that is run. */
+  /** The path of the executable inside the tarball. */
   readonly program: string;
   readonly bytes: Buffer;
 }
 
 export interface Supply {
   readonly machine: string;
-  /** This build's entry, and its folder's name over there. */
+  /** The path of this build's entry script. `build` is the name of its folder on the remote machine. */
   readonly script: string;
   readonly build: string;
   readonly env: Environment;
@@ -36,7 +36,7 @@ export interface Supply {
   readonly tell: Person['tell'];
 }
 
-/** `lacks` is the bootstrap's line: the system, the processor, the C library, and then what is missing. */
+/** `lacks` is the script's message: the OS, the processor, the C library, and then the missing programs. */
 export async function* parcelsFor(lacks: string, supply: Supply): AsyncGenerator<Parcel> {
   const [system = '', processor = '', libc, ...missing] = lacks.split(' ');
   const platform: Platform = { os: system.toLowerCase(), cpu: CPUS[processor] ?? processor, musl: libc === 'musl' };
@@ -45,7 +45,8 @@ export async function* parcelsFor(lacks: string, supply: Supply): AsyncGenerator
     if (!pin) throw sshRefusals.noRuntime(supply.machine, `${system} ${processor}${platform.musl ? ' with musl' : ''}`);
     yield { title: 'Deno', folder: DENO_FOLDER, program: 'deno', bytes: await fetched('Deno', pin, supply) };
   }
-  // Ahead of the build, because once that is there nothing more is asked for. Without it only the grep tool suffers.
+  // ripgrep goes before belay, because the script asks for nothing once belay is there. A failure is ignored, since
+  // only the grep tool needs ripgrep.
   const ripgrep = missing.includes('ripgrep') && (await ripgrepBytes(platform, supply).catch(() => undefined));
   if (ripgrep) yield { title: 'ripgrep', folder: 'ripgrep', program: 'bin/rg', bytes: ripgrep };
   if (missing.includes('belay')) {
@@ -79,7 +80,7 @@ async function fetched(title: string, pin: Pin, supply: Supply): Promise<Buffer>
 }
 
 async function pack(files: ReadonlyMap<string, Buffer>): Promise<Buffer> {
-  // A time in the past, or tar complains when the far clock is behind.
+  // The time is in the past, because tar warns about future times if the remote clock is behind.
   const mtime = new Date('2000-01-01');
   const entries = [...files].map(([name, body]) => ({
     header: { name: `package/${name}`, size: body.length, mtime },

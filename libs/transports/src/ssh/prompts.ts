@@ -1,4 +1,5 @@
-// Brings ssh's prompts to the person. ssh runs a program for each, and that program calls back on a socket.
+// Shows ssh's prompts to the user. ssh runs askpass.ts for each prompt, which connects to the socket that is opened
+// here.
 import { randomBytes } from 'node:crypto';
 import { chmodSync } from 'node:fs';
 import type { Socket } from 'node:net';
@@ -10,17 +11,17 @@ import { listenAt } from '../local/listen.ts';
 import type { Attempt, Complaints } from './session.ts';
 import type { SshOptions } from './transport.ts';
 
-/** It is the same for every build, so that windows of two builds can share it. */
+/** The script is the same for every build, so that windows of different builds can share the file. */
 const ASKPASS = '#!/bin/sh\nexec "$BELAY_ASK_RUNTIME" $BELAY_ASK_FLAGS "$BELAY_ASK_SCRIPT" engine askpass -- "$1"\n';
-/** ssh does not tell the program whether to hide the answer. */
+/** Recognizes prompts whose answer is not secret, which ssh does not tell askpass. */
 const YES_OR_NO = /\(yes\/no|type 'yes'/;
 
-/** `kind` is ssh's SSH_ASKPASS_PROMPT. */
+/** `kind` is the value of SSH_ASKPASS_PROMPT. */
 const askedSchema = z.object({ text: z.string(), kind: z.optional(z.string()) });
 export type Asked = z.infer<typeof askedSchema>;
 
 export interface Prompts {
-  /** For ssh. */
+  /** The variables to add to ssh's environment. */
   readonly env: Record<string, string>;
   close(): void;
 }
@@ -42,7 +43,7 @@ export async function answerPrompts(
     env: {
       SSH_ASKPASS: askpass,
       SSH_ASKPASS_REQUIRE: 'force',
-      // Before 8.4, ssh runs the program only if there seems to be a display.
+      // Before version 8.4, ssh runs askpass only if DISPLAY is set.
       DISPLAY: env.DISPLAY || 'none',
       BELAY_ASK_SOCKET: path,
       BELAY_ASK_RUNTIME: program.runtime,
@@ -58,12 +59,12 @@ async function answer(socket: Socket, { ask, tell, signal }: Attempt, complaints
   const asked = parseLine(await nextLine(socket), askedSchema);
   socket.resume();
   if (!asked) return void socket.destroy();
-  // A notice, such as to touch a key. ssh ends the program when it has had the touch.
+  // This is a notice, such as a request to touch a security key. ssh kills askpass when the notice no longer applies.
   if (asked.kind === 'none') {
     socket.once('close', () => tell(undefined));
     return tell(asked.text);
   }
-  // What ssh has said since the last prompt is a banner, or why it asks again.
+  // Anything that ssh printed since the last prompt is a banner or the reason for asking again, so it is shown too.
   const text = `${complaints.text}${asked.text}${asked.kind === 'confirm' ? ' (yes/no) ' : ''}`;
   complaints.clear();
   const typed = await ask?.(
@@ -71,6 +72,7 @@ async function answer(socket: Socket, { ask, tell, signal }: Attempt, complaints
     AbortSignal.any([signal, gone.signal]),
   );
   if (typed !== undefined) socket.end(`${typed}\n`);
-  // Left open, so that ssh is ended before it can take no answer for an empty one and count a failed login.
+  // The socket stays open until ssh is killed. Closing it would make ssh try an empty password, which is a failed
+  // login.
   else socket.unref();
 }

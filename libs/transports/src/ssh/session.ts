@@ -1,27 +1,27 @@
-// The seam between the transport and an ssh client: one command on the far machine, and the person who lets it in.
+// The interfaces between the ssh transport, its two ssh clients, and the user who answers login prompts.
 import type { Readable, Writable } from 'node:stream';
 import type { Refusal } from '@belay/wire';
 
 export interface Prompt {
   readonly text: string;
-  /** What is typed must not be shown. */
+  /** True if the answer must not be echoed. */
   readonly secret: boolean;
 }
 
 export interface Person {
-  /** Undefined if they decline, or the signal aborts. Absent when there is no terminal to ask at. */
+  /** Resolves with undefined if the user declines or the signal aborts. Absent when there is no terminal. */
   ask?(prompt: Prompt, signal: AbortSignal): Promise<string | undefined>;
-  /** Shows what the dial is waiting for, and how far along it is from 0 to 1. Undefined takes the line away. */
+  /** Shows a status line, with optional progress from 0 to 1. Passing undefined removes the line. */
   tell(line: string | undefined, share?: number): void;
 }
 
 export interface Attempt extends Person {
   readonly command: string;
-  /** Aborting it ends the session, and all that was started for it here. */
+  /** Aborting it ends the session and every local process that was started for it. */
   readonly signal: AbortSignal;
-  /** An earlier one got in, so the way is known to work when the network does. */
+  /** True if an earlier attempt succeeded, so the destination is known to work when the network does. */
   readonly again: boolean;
-  /** An earlier connection went silent, so one that is shared with other programs is not to be trusted. */
+  /** True if an earlier connection stopped responding, so a shared master connection may be dead too. */
   readonly afterSilence: boolean;
 }
 
@@ -29,9 +29,9 @@ export interface Session {
   readonly input: Writable;
   readonly output: Readable;
   readonly complaints: Complaints;
-  /** The command is running, so there is nothing more to ask. */
+  /** Called once the remote command is running, after which there are no more prompts. */
   admitted(): void;
-  /** Why it ended, for a session that never got as far as frames. */
+  /** Resolves with the reason that the session ended. It is used only if the bridge never became ready. */
   readonly ended: Promise<Refusal>;
 }
 
@@ -39,7 +39,7 @@ export type SshClient = (attempt: Attempt) => Promise<Session>;
 
 const KEPT_CHARACTERS = 4_000;
 
-/** The end of what a session has written to its stderr. */
+/** The last few thousand characters of a session's stderr. */
 export class Complaints {
   text = '';
 

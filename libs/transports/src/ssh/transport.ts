@@ -1,4 +1,4 @@
-// The ssh transport: each dial is one ssh connection, which brings belay along if it has to.
+// The ssh transport. Each dial opens one ssh connection, and installs belay on the remote machine if needed.
 import { createHash, randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -26,28 +26,30 @@ import type { Destination } from './destination.ts';
 import { findOpenSsh } from './openssh.ts';
 import type { Attempt, Person, Session, SshClient } from './session.ts';
 
-/** A first login may be waiting on a browser or a touch that ssh says nothing of. */
+/** A first login may be waiting for a browser sign-in or a security key without ssh saying so. */
 const FIRST_LOGIN_MS = 45_000;
-/** For a later one that hangs, as behind a jump host that has gone. It doubles each time. */
+/** The timeout for later logins, which can hang behind a dead jump host. It doubles after each timeout. */
 const LOGIN_MS = 8_000;
-/** ssh has said that it waits on the person. */
+/** The timeout once ssh has shown a notice that it is waiting for the user. */
 const NOTICE_MS = 120_000;
-/** The login shell and the engine each have a limit of their own within this. */
+/** The timeout for each bootstrap message. It covers the login shell's and the engine's own timeouts. */
 const FAR_SIDE_MS = 60_000;
-/** The bridge has just said that it reached the engine, so a silence this long is the engine's. */
+/**
+ * The timeout for the first frame. The bridge has just reached the engine, so a delay means that the engine is frozen.
+ */
 const ENGINE_ANSWER_MS = 15_000;
-/** Some csh can take no longer word. */
+/** The largest first frame that is sent in the command line. Some versions of csh limit the length of a word. */
 const MAX_RIDING_BYTES = 1_024;
 
 export interface SshOptions {
   readonly destination: Destination;
   readonly home: Home;
-  /** This copy of belay. */
+  /** The running copy of belay. */
   readonly program: Program;
   readonly env: Environment;
   readonly clock: Clock;
   readonly person?: Person;
-  /** Nobody is there: nothing is asked, and a host whose key is not yet known is refused. */
+  /** True if no user is present. There are no prompts, and a host with an unknown key is refused. */
   readonly batch?: boolean;
 }
 
@@ -70,7 +72,7 @@ class Dialler {
     const { person = { tell: () => {} }, batch, program } = options;
     this.#options = options;
     this.#person = batch ? { tell: person.tell } : person;
-    // The entry names each chunk by its content, so its hash stands for them all.
+    // The entry script names each chunk by its content hash, so its own hash covers the whole build.
     const digest = createHash('sha256').update(readFileSync(program.script)).update(String(program.build.time));
     this.#build = `belay-${program.build.version}-${digest.digest('hex').slice(0, 12)}`;
   }
@@ -138,7 +140,9 @@ class Dialler {
     }
   }
 
-  /** The person, as one dial sees them: no time runs out while they are asked, and declining ends it. */
+  /**
+   * Wraps the prompter for one attempt: the timeout pauses during a prompt, and declining a prompt fails the attempt.
+   */
   #attend(patience: Alarm, dial: AbortSignal, fail: (why: Refusal) => void): Person {
     const { ask, tell } = this.#person;
     const attended: Person = {
