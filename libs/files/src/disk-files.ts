@@ -3,8 +3,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { DeviceFiles, FarFiles, Picked, Viewer } from '@belay/client';
 import type { Home } from '@belay/home';
-import { complete, pick, recognise } from './picking.ts';
-import { Spool } from './spool.ts';
+import { complete, pick, recognise } from './attachments/pick-files.ts';
+import { Spool } from './attachments/upload-spool.ts';
 
 export interface DiskFiles extends DeviceFiles {
   readonly spool: Spool;
@@ -16,7 +16,7 @@ export function diskFiles(home: Home): DiskFiles {
   const spool = new Spool(join(home.root, 'outgoing'));
   return {
     spool,
-    viewer: async (far) => (await import('./far/viewer.ts')).startViewer(far, home, spool, process.env),
+    viewer: async (far) => (await import('./remote/viewer.ts')).startViewer(far, home, spool, process.env),
     pick: (typed) => pick(typed, here),
     recognise: (pasted) => recognise(pasted, here),
     complete: (typed) => complete(typed, here),
@@ -24,7 +24,7 @@ export function diskFiles(home: Home): DiskFiles {
     read: (copy, offset) => spool.read(copy, offset),
     release: (copy) => spool.release(copy),
     async clipboardImage(): Promise<Picked> {
-      const image = await (await import('./clipboard.ts')).clipboardPng(process.env);
+      const image = await (await import('./attachments/clipboard.ts')).clipboardPng(process.env);
       return { source: await spool.keep(image), name: 'clipboard.png', size: image.length, fleeting: true };
     },
   };

@@ -1,8 +1,8 @@
 // A SQLite database with versioned migrations. SQLite's errors are thrown as refusals.
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
 import { messageOf, refusals } from '@belay/wire';
-import { diskRefusal, SQLITE_BUSY, sqliteCodeOf } from './failure.ts';
-import { touchPrivately } from './private-file.ts';
+import { diskRefusal, SQLITE_BUSY, sqliteCodeOf } from './errors.ts';
+import { touchPrivately } from './atomic-write.ts';
 
 const BUSY_TIMEOUT_MS = 10_000;
 

@@ -4,7 +4,7 @@ import { chmodSync, lstatSync, mkdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { refusals } from '@belay/wire';
 import { type Environment, expandHome } from './environment.ts';
-import { diskRefusal } from './failure.ts';
+import { diskRefusal } from './errors.ts';
 
 /** macOS allows 104 bytes in a socket's path, and Linux 108. */
 const MAX_SOCKET_PATH_BYTES = 100;

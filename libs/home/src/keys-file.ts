@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { relayRefusals } from '@belay/wire';
 import * as z from 'zod/mini';
-import { createFile, readRecord } from './private-file.ts';
+import { createFile, readRecord } from './atomic-write.ts';
 
 const KEY_BYTES = 32;
 

@@ -1,8 +1,8 @@
 // A file lock that the kernel releases when its holder dies, implemented as an exclusive SQLite transaction.
 import { existsSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
-import { diskRefusal, SQLITE_BUSY, sqliteCodeOf } from './failure.ts';
-import { touchPrivately } from './private-file.ts';
+import { diskRefusal, SQLITE_BUSY, sqliteCodeOf } from './errors.ts';
+import { touchPrivately } from './atomic-write.ts';
 
 /**
  * Processes that start together each hold a shared lock for a moment, so without a short wait all of them could fail.

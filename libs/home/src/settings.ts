@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { messageOf, refusals } from '@belay/wire';
 import { parse, TomlError } from 'smol-toml';
-import { codeOf } from './failure.ts';
+import { codeOf } from './errors.ts';
 import type { Home } from './home.ts';
 
 export type Settings = Readonly<Record<string, string | undefined>>;

@@ -1,7 +1,7 @@
 // The OpenCode plugin. It checks OpenCode's tool calls with belay's guard, and offers some belay commands as tools.
 import { fileURLToPath } from 'node:url';
-import { Belay } from './opencode/belay.ts';
-import { isWrapped, type McpEntry } from './opencode/entry.ts';
+import { Belay } from './opencode/belay-process.ts';
+import { isWrapped, type McpEntry } from './opencode/settings-entry.ts';
 
 interface ToolUse {
   readonly tool: string;

@@ -1,9 +1,9 @@
 // Notes between machines.
 export * from './collection.ts';
-export * from './describe.ts';
+export * from './format.ts';
 export * from './note.ts';
 export * from './peers.ts';
-export * from './post.ts';
-export { CALLER_MARK } from './store/callers.ts';
-export type { Page } from './store/file.ts';
+export * from './note-service.ts';
+export { CALLER_MARK } from './store/ssh-callers.ts';
+export type { Page } from './store/database.ts';
 export * from './store/store.ts';

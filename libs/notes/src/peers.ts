@@ -2,7 +2,7 @@
 import type { DialOptions } from '@belay/client';
 import { noteRefusals, type Peer } from '@belay/wire';
 import type { Kept, Route, Source } from './note.ts';
-import { CALLER_MARK } from './store/callers.ts';
+import { CALLER_MARK } from './store/ssh-callers.ts';
 import type { NoteStore } from './store/store.ts';
 
 export interface Device {

@@ -4,10 +4,10 @@ import type { ToolResult } from '@belay/agent';
 import { counted, defineTool, failedPlan, type Plan, type Tool, type ToolContext } from '@belay/agent/tool';
 import { messageOf } from '@belay/wire';
 import * as z from 'zod';
-import { headingOf, rowOf, standingOf, stateOf } from './describe.ts';
+import { headingOf, rowOf, standingOf, stateOf } from './format.ts';
 import { checkText, type Route, textOf } from './note.ts';
 import { hostOf } from './peers.ts';
-import type { NoteService } from './post.ts';
+import type { NoteService } from './note-service.ts';
 
 const LISTED = 20;
 /** In characters. Even at four bytes per character, a page and its headers fit in a tool result. */

@@ -5,13 +5,13 @@ import { bytesToHex, hexToBytes, utf8ToBytes } from '@noble/hashes/utils.js';
 import { describe, expect, test } from 'vitest';
 import { Channel } from './channel.ts';
 import { type Aead, webCipher } from './cipher.ts';
-import { formatCode, parseCode, randomCode } from './code.ts';
+import { formatCode, parseCode, randomCode } from './pairing-code.ts';
 import { publicPoint, sessionKey, sharedPoint } from './cpace.ts';
 import { generateKeys, type KeyPair } from './keys.ts';
-import { isMachineName, machineName } from './name.ts';
+import { isMachineName, machineName } from './machine-name.ts';
 import { initiate, respond } from './noise.ts';
 import { answerPairing, offerPairing } from './pairing.ts';
-import { checkNameProof, issueTicket, proveName, ticketHolder } from './proofs.ts';
+import { checkNameProof, issueTicket, proveName, ticketHolder } from './signatures.ts';
 
 const VECTORS = new URL('../../../../shared/vectors/', import.meta.url);
 const X25519_PKCS8_PREFIX = '302e020100300506032b656e04220420';

@@ -5,7 +5,7 @@ import { mcpRefusals, readJsonFile, sectionOf } from '@belay/agent/mcp';
 import { type Home, replaceFile } from '@belay/home';
 import { realPath } from '@belay/workspace';
 import { setMember } from '../json-edit.ts';
-import { isWrapped, type McpEntry, remoteEntry } from './entry.ts';
+import { isWrapped, type McpEntry, remoteEntry } from './settings-entry.ts';
 
 /** Words of a command that launch the server, and are not its name. */
 const LAUNCHER = /^(-.*|npx|npm|pnpm|bunx?|deno|node|uvx?|pipx|python[\d.]*|docker|run|exec|dlx)$/;

@@ -7,7 +7,7 @@ import { mcpRefusals } from '@belay/agent/mcp';
 import { causeOf } from '@belay/home';
 import { MAX_MESSAGE_BYTES } from '@belay/workspace/processes';
 import { isStateless, type Message, messageIn } from './message.ts';
-import { Session } from './session.ts';
+import { Session } from './http-session.ts';
 import type { Wrapping } from './wrapper.ts';
 
 const PATH = '/mcp';

@@ -1,7 +1,7 @@
 // One MCP server process behind the guard. Only `tools/call` is intercepted, so any protocol version works.
 import { type ServerCommand, StdioServer } from '@belay/workspace/processes';
-import type { Sentry } from '../sentry.ts';
-import { Calls, type Ends } from './calls.ts';
+import type { Sentry } from '../external-guard.ts';
+import { Calls, type Ends } from './tool-calls.ts';
 import { clientIn } from './elicitation.ts';
 import { CANCELLED, type Message, messageIn } from './message.ts';
 

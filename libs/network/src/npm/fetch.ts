@@ -9,7 +9,7 @@ import type { Environment } from '@belay/home';
 import { messageOf, Refusal, sshRefusals } from '@belay/wire';
 import { routeTo } from '../route.ts';
 import type { Pin } from './pins.ts';
-import { Registry } from './registry.ts';
+import { Registry } from './npm-config.ts';
 
 const MAX_REDIRECTS = 5;
 const MAX_BYTES = 256 * 1024 * 1024;

@@ -1,7 +1,7 @@
 // The notes that other machines have delivered here.
 import { type Cancel, type Note, noteRefusals, type Receipt } from '@belay/wire';
 import { checkText, digestOf, type Received, type Source } from '../note.ts';
-import { insert, type NoteFile, type Page } from './file.ts';
+import { insert, type NoteFile, type Page } from './database.ts';
 
 export class Inbox {
   readonly #file: NoteFile;

@@ -1,7 +1,7 @@
 // The notes that were written here, with their receipts once they have been delivered.
 import { type Note, noteRefusals, type Receipt } from '@belay/wire';
 import { checkText, digestOf, type Route, type Sent } from '../note.ts';
-import { insert, type NoteFile, type Page } from './file.ts';
+import { insert, type NoteFile, type Page } from './database.ts';
 
 /** Updates apply only to undelivered notes, so that a concurrent failed attempt cannot overwrite a receipt. */
 const UNDELIVERED = "id = ? AND box = 'outbox' AND stored IS NULL";

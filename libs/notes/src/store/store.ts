@@ -2,8 +2,8 @@
 import type { Home } from '@belay/home';
 import { type Cancel, noteRefusals } from '@belay/wire';
 import type { Kept } from '../note.ts';
-import { Callers } from './callers.ts';
-import { NoteFile } from './file.ts';
+import { Callers } from './ssh-callers.ts';
+import { NoteFile } from './database.ts';
 import { Inbox } from './inbox.ts';
 import { Outbox } from './outbox.ts';
 

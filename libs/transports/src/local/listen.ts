@@ -5,8 +5,8 @@ import { createServer, type Socket } from 'node:net';
 import { hostname } from 'node:os';
 import { diskRefusal, engineLock, type Home } from '@belay/home';
 import type { Peer } from '@belay/wire';
-import { framed } from '../framed.ts';
-import { type Admit, SshDoor, sshSocket } from './ssh-door.ts';
+import { framed } from '../framed-pipe.ts';
+import { type Admit, SshDoor, sshSocket } from './ssh-acceptor.ts';
 
 const BACKLOG = 1_024;
 /** How often to check whether a socket file was deleted, for example by a temp folder cleaner, and recreate it. */

@@ -15,15 +15,15 @@ import {
   type Transport,
 } from '@belay/wire';
 import { deferredPipe } from '../deferred-pipe.ts';
-import { framedPair } from '../framed.ts';
+import { framedPair } from '../framed-pipe.ts';
 import type { Program } from '../local/launcher.ts';
 import { deviceName } from '../local/listen.ts';
-import { untilHeard } from '../until-heard.ts';
-import { arrive } from './arrival.ts';
-import { bootstrapCommand } from './bootstrap.ts';
-import { encodeCall } from './call.ts';
+import { untilHeard } from '../first-frame.ts';
+import { arrive } from './bootstrap/handshake.ts';
+import { bootstrapCommand } from './bootstrap/script.ts';
+import { encodeCall } from './bridge/argument.ts';
 import type { Destination } from './destination.ts';
-import { findOpenSsh } from './openssh.ts';
+import { findOpenSsh } from './openssh/client.ts';
 import type { Attempt, Person, Session, SshClient } from './session.ts';
 
 /** A first login may be waiting for a browser sign-in or a security key without ssh saying so. */
@@ -93,7 +93,7 @@ class Dialler {
   }
 
   async #findClient(): Promise<SshClient> {
-    return (await findOpenSsh(this.#options)) ?? (await import('./built-in.ts')).builtInClient(this.#options);
+    return (await findOpenSsh(this.#options)) ?? (await import('./built-in/client.ts')).builtInClient(this.#options);
   }
 
   async #connect(client: SshClient, first: Uint8Array | undefined, closed: AbortSignal): Promise<OpenPipe> {

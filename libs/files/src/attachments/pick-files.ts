@@ -1,0 +1,70 @@
+// Finds the files to attach from typed or pasted paths, and completes partly typed ones.
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import type { DeviceFiles, Picked } from '@belay/client';
+import { causeOf, codeOf } from '@belay/home';
+import { fileRefusals, type Refusal } from '@belay/wire';
+import { absolute, escaped, isFull, readings, shellWords, type Whereabouts } from './path-syntax.ts';
+
+/** A longer paste is treated as text, without checking whether it names files. */
+const MAX_PASTE_LENGTH = 64 * 1024;
+const MAX_COMPLETIONS = 200;
+
+export function pick(typed: string, here: Whereabouts): Picked[] {
+  const ways = readings(typed).map((words) => words.map((word) => absolute(word, here)));
+  const exact = ways.find((paths) => paths.length > 0 && paths.every(existsSync));
+  // If no interpretation matches, the error names the one missing word when others exist, and otherwise the whole text.
+  const [whole = [], , words = []] = ways;
+  return (exact ?? (words.length === 1 || words.some(existsSync) ? words : whole)).map(inspect);
+}
+
+export function recognise(pasted: string, here: Whereabouts): Picked[] | undefined {
+  if (pasted.length > MAX_PASTE_LENGTH) return undefined;
+  for (const words of readings(pasted)) {
+    const paths = words.length > 0 && words.every(isFull) ? words.map((word) => absolute(word, here)) : [];
+    if (paths.length > 0 && paths.every((path) => existsSync(path) && statSync(path).isFile()))
+      return paths.map(inspect);
+  }
+  return undefined;
+}
+
+export async function complete(typed: string, here: Whereabouts): ReturnType<DeviceFiles['complete']> {
+  const words = shellWords(typed);
+  const path = words.length > 1 ? typed : words[0] === '~' ? '~/' : (words[0] ?? '');
+  const parent = path.slice(0, path.lastIndexOf('/') + 1);
+  const wanted = path.slice(parent.length).toLowerCase();
+  const folder = absolute(parent, here);
+  const names = (await readdir(folder).catch(() => [])).filter(
+    (name) => wanted.startsWith('.') || !name.startsWith('.'),
+  );
+  const starting = names.filter((name) => name.toLowerCase().startsWith(wanted));
+  const matching = starting.length > 0 ? starting : names.filter((name) => name.toLowerCase().includes(wanted));
+  const entries = matching
+    .sort()
+    .slice(0, MAX_COMPLETIONS)
+    .map(async (name) => {
+      const stats = await stat(join(folder, name)).catch(() => undefined);
+      if (stats?.isDirectory()) return [{ typed: escaped(`${parent}${name}/`), name: `${name}/` }];
+      return stats?.isFile() ? [{ typed: escaped(parent + name), name, size: stats.size }] : [];
+    });
+  return (await Promise.all(entries)).flat();
+}
+
+export function unreadable(path: string, error: unknown): Refusal {
+  const missing = codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
+  return missing ? fileRefusals.missing(path) : fileRefusals.unreadable(path, causeOf(error));
+}
+
+function inspect(source: string): Picked {
+  let size: number | undefined | 'special';
+  try {
+    const stats = statSync(source);
+    accessSync(source, constants.R_OK);
+    size = stats.isDirectory() ? undefined : stats.isFile() ? stats.size : 'special';
+  } catch (error) {
+    throw unreadable(source, error);
+  }
+  if (size === 'special') throw fileRefusals.special(source);
+  return { source, name: basename(source) || source, size };
+}

@@ -1,0 +1,94 @@
+// The parts that all browse pages share: the content security policy, the header and the navigation.
+import { createHash } from 'node:crypto';
+import type { ServerResponse } from 'node:http';
+import { posix } from 'node:path';
+import { revealed, sanitizeLine } from '@belay/client';
+import { MAX_FILE_BYTES } from '@belay/conversation';
+import { fileRefusals } from '@belay/wire';
+import { html, raw } from 'hono/html';
+import { STYLE } from './style.ts';
+import { acceptUploads } from './upload-script.ts';
+
+/** Values in an `html` template are escaped, so remote names and content cannot inject markup (S5). */
+export type Html = ReturnType<typeof html>;
+
+const SCRIPT = `(${acceptUploads})(${MAX_FILE_BYTES}, ${JSON.stringify(fileRefusals.tooLarge('This').message)})`;
+const sourceOf = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+const POLICY = [
+  "default-src 'none'",
+  `script-src ${sourceOf(SCRIPT)}`,
+  `style-src ${sourceOf(STYLE)}`,
+  "img-src 'self' data:",
+  "connect-src 'self'",
+  "form-action 'self'",
+  "base-uri 'none'",
+  "frame-ancestors 'none'",
+  "require-trusted-types-for 'script'",
+].join('; ');
+
+/** Builds a URL relative to the server's base URL. */
+export function addressOf(route: '' | 'open' | 'bytes', query: Readonly<Record<string, string | undefined>>): string {
+  const given = Object.entries(query).filter((pair): pair is [string, string] => !!pair[1]);
+  return `${route}?${new URLSearchParams(given)}`.replaceAll('%2F', '/');
+}
+
+/** Sends the response headers, and returns the HTML that precedes the page's own content. */
+export async function beginPage(response: ServerResponse, machine: string, title: string): Promise<string> {
+  response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': POLICY });
+  return String(
+    await html`<!doctype html><html lang="en"><meta charset="utf-8">
+      <meta name="viewport" content="width=device-width, initial-scale=1">
+      <title>${sanitizeLine(title || '/')} · ${machine}</title><link rel="icon" href="data:,">
+      <style>${raw(STYLE)}</style>
+      <header>
+        <a class="brand" href="./"><b>belay</b> <span>${machine}</span></a>
+        <label class="button"><i class="up"></i>Upload<input type="file" multiple></label>
+      </header>
+      <div class="drop"><p><b>Drop to upload</b> Files land in this conversation's attachments, and start no turn.</div>
+      <ul class="uploads" aria-live="polite"></ul>
+      <script>${raw(SCRIPT)}</script>`,
+  );
+}
+
+/** Makes hidden characters visible, so that a name cannot imitate another or reorder its row. */
+export const nameOf = (name: string): string => revealed(name).replace(/[\t\n]/g, '␣');
+
+/** Renders a tab for each of the conversation's root folders, and breadcrumbs from the root that contains `path`. */
+export function wayTo(path: string, places: readonly string[]): Html {
+  const holding = places.filter(
+    (place) => !posix.relative(place, path).startsWith('../') && posix.relative(place, path) !== '..',
+  );
+  const root = holding.toSorted((a, b) => b.length - a.length)[0] ?? path;
+  const tabs = places.map((place, index) => {
+    const label = ['Workspace', 'Attachments'][index] ?? nameOf(posix.basename(place));
+    return html`<a href="${folderAddress(place)}" aria-current="${String(place === root)}">${label}</a>`;
+  });
+  const crumbs = [html`<h1>${nameOf(posix.basename(path) || '/')}</h1>`];
+  for (let folder = path; folder !== root; ) {
+    folder = posix.dirname(folder);
+    crumbs.unshift(html`<a href="${folderAddress(folder)}">${nameOf(posix.basename(folder) || '/')}</a>`);
+  }
+  return html`<nav class="places" aria-label="Places">${tabs}</nav>
+    <nav class="crumbs" aria-label="Breadcrumbs" title="${sanitizeLine(path)}">${crumbs}</nav>`;
+}
+
+export const folderAddress = (path: string, more: Readonly<Record<string, string | undefined>> = {}): string =>
+  addressOf('', { path: posix.join(path, '/'), ...more });
+
+export const notice = (sentence: string): Html =>
+  html`<main class="card"><p class="refused" role="alert">${sanitizeLine(sentence)}</p>
+    <a class="button" href="./">Back to the workspace</a></main>`;
+
+/** Returns a function that formats times in this device's locale and time zone. */
+export function clock(): (at: number) => Html {
+  const year = new Date().getFullYear();
+  const day = { day: 'numeric', month: 'short' } as const;
+  const recent = new Intl.DateTimeFormat(undefined, { ...day, hour: '2-digit', minute: '2-digit', hourCycle: 'h23' });
+  const old = new Intl.DateTimeFormat(undefined, { ...day, year: 'numeric' });
+  return (at) => {
+    const date = new Date(at);
+    if (Number.isNaN(date.getTime())) return html``;
+    const format = date.getFullYear() === year ? recent : old;
+    return html`<time datetime="${date.toISOString()}">${format.format(date)}</time>`;
+  };
+}

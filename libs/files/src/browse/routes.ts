@@ -1,0 +1,114 @@
+// The routes of the browse server: folder and file pages, opening a file, downloading and uploading.
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { posix } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { FarFiles, Sink } from '@belay/client';
+import { MAX_FILE_BYTES } from '@belay/conversation';
+import { type Found, fileRefusals, messageOf } from '@belay/wire';
+import { filePage, type Preview } from './file-page.ts';
+import { folderPage } from './folder-page.ts';
+import { addressOf, beginPage, type Html, notice } from './layout.ts';
+import { opening, outcome, progress } from './opening-page.ts';
+import type { Spool } from '../attachments/upload-spool.ts';
+import type { Cache } from '../remote/downloader.ts';
+import type { Routes, Visit } from './server.ts';
+import { imageTypeOf, isText } from '../remote/file-kind.ts';
+import type { Opener } from '../remote/file-opener.ts';
+
+const PREVIEW_TEXT_BYTES = 128 * 1024;
+const PREVIEW_IMAGE_BYTES = 32 * 1024 * 1024;
+const PROGRESS_MS = 500;
+
+export interface Backing {
+  readonly far: FarFiles;
+  readonly cache: Cache;
+  readonly opener: Opener;
+  readonly spool: Spool;
+}
+
+export function routesOf(backing: Backing): Routes {
+  const table = { 'GET ': browse, 'GET open': open, 'GET bytes': bytes, 'PUT upload': upload };
+  return new Map(Object.entries(table).map(([name, route]) => [name, (visit: Visit) => route(backing, visit)]));
+}
+
+async function browse({ far }: Backing, { query, response }: Visit): Promise<void> {
+  const path = query.get('path') || far.workspace;
+  const body = await look(far, path, query).catch((error: unknown) => notice(messageOf(error)));
+  response.end((await beginPage(response, far.machine, posix.basename(path))) + (await body));
+}
+
+/** A path that ends in a slash is known to be a folder, which saves a round trip. */
+async function look(far: FarFiles, path: string, query: URLSearchParams): Promise<Html> {
+  const [after, match] = [query.get('after') || undefined, query.get('match') || undefined];
+  const found = path.endsWith('/') || path === far.workspace ? undefined : await far.find(path);
+  if (found?.kind !== 'file') return folderPage(await far.list(path, { after, match }), match);
+  return filePage(found, await previewOf(far, found));
+}
+
+async function previewOf(far: FarFiles, { path, size }: Found): Promise<Preview> {
+  if (imageTypeOf(path) && size <= PREVIEW_IMAGE_BYTES) return { kind: 'image' };
+  let pieces: Uint8Array[] = [];
+  const sink: Sink = {
+    held: () => {
+      const all = Buffer.concat(pieces);
+      return { size: all.length, hash: createHash('sha256').update(all).digest('hex') };
+    },
+    begin: (_, offset) => {
+      if (offset === 0) pieces = [];
+    },
+    write: (data) => void pieces.push(data.slice()),
+  };
+  await far.download(path, sink, PREVIEW_TEXT_BYTES);
+  const head = Buffer.concat(pieces);
+  if (!isText(head)) return { kind: 'none' };
+  return { kind: 'text', text: new TextDecoder().decode(head, { stream: true }), bytes: head.length };
+}
+
+/** The page is streamed during the download, so it shows progress without a script. */
+async function open({ far, cache, opener }: Backing, { query, response }: Visit): Promise<void> {
+  const path = query.get('path') ?? '';
+  let reports: NodeJS.Timeout | undefined;
+  response.write((await beginPage(response, far.machine, posix.basename(path))) + (await opening(path)));
+  try {
+    const done = await opener.open(path, (found) => {
+      reports = setInterval(() => response.write(String(progress(cache.arrived(found) ?? 0, found.size))), PROGRESS_MS);
+    });
+    const sentence = typeof done === 'string' ? done : 'This is a folder now.';
+    response.end(String(await outcome(sentence, addressOf('', { path }), 'done')));
+  } catch (error) {
+    response.end(String(await outcome(messageOf(error), addressOf('', {}), 'refused')));
+  } finally {
+    clearInterval(reports);
+  }
+}
+
+/** Always a sandboxed download, so that remote HTML or SVG never runs in this origin. An <img> can still show it. */
+async function bytes({ far, cache }: Backing, { query, response }: Visit): Promise<void> {
+  const found = await far.find(query.get('path') ?? '');
+  if (found.kind !== 'file' || found.size > MAX_FILE_BYTES) throw fileRefusals.tooLarge(found.path);
+  const name = encodeURIComponent(posix.basename(found.path).toWellFormed()).replace(/['()*]/g, escape);
+  const headers = {
+    'content-type': imageTypeOf(found.path) ?? 'application/octet-stream',
+    'content-disposition': `attachment; filename*=UTF-8''${name}`,
+  };
+  // A browser does not show a download until its headers arrive, so a slow one sends them early.
+  const slow = setTimeout(() => response.writeHead(200, headers).flushHeaders(), PROGRESS_MS);
+  const copy = await cache.fetch(found).finally(() => clearTimeout(slow));
+  if (!response.headersSent) response.writeHead(200, { ...headers, 'content-length': copy.size });
+  await pipeline(createReadStream(copy.path), response);
+}
+
+async function upload({ far, spool }: Backing, { query, request, response }: Visit): Promise<void> {
+  const name = query.get('name') ?? '';
+  const land = async (): Promise<string> => {
+    if (Number(request.headers['content-length']) > MAX_FILE_BYTES) throw fileRefusals.tooLarge(name);
+    const { copy, ...file } = await spool.take(name, request);
+    return far.upload(file, (offset) => spool.read(copy, offset)).finally(() => spool.release(copy));
+  };
+  const answer = await land().then(
+    (path) => ({ path, address: addressOf('', { path }) }),
+    (error: unknown) => ({ sentence: messageOf(error) }),
+  );
+  response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(answer));
+}

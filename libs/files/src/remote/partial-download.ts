@@ -1,0 +1,100 @@
+// The temporary file of a download. If the download is interrupted, a later connection or window resumes from it.
+import { createHash } from 'node:crypto';
+import { readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { type FileHandle, open } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Sink } from '@belay/client';
+import { codeOf, makeFolder, piecesOf, Tally } from '@belay/home';
+import type { Found, Prefix } from '@belay/wire';
+import type { Copy } from './file-cache.ts';
+
+const ABANDONED_MS = 24 * 60 * 60 * 1000;
+
+export class Arrival implements Sink {
+  readonly #path: string;
+  readonly #file: FileHandle;
+  /**
+   * An older cached copy. It is used as the downloaded content unless the engine reports that the file grew or changed.
+   */
+  #older: Copy | undefined;
+  #tally: Tally;
+
+  /** A process must have at most one download open for each `name`. */
+  static async begin(folder: string, name: string, older: Copy | undefined): Promise<Arrival> {
+    const key = createHash('sha256').update(name).digest('hex');
+    const path = join(makeFolder(folder), `${key}.${process.pid}`);
+    adoptLeftover(folder, key, path);
+    const file = await open(path, 'a+', 0o600);
+    return new Arrival(path, file, await Tally.of(file), older);
+  }
+
+  private constructor(path: string, file: FileHandle, tally: Tally, older: Copy | undefined) {
+    this.#path = path;
+    this.#file = file;
+    this.#tally = tally;
+    this.#older = tally.size === 0 ? older : undefined;
+  }
+
+  /** The path of the file that holds the bytes received so far. */
+  get path(): string {
+    return this.#older?.path ?? this.#path;
+  }
+
+  get size(): number {
+    return (this.#older ?? this.#tally).size;
+  }
+
+  held(): Prefix {
+    return { size: this.size, hash: (this.#older ?? this.#tally).hash };
+  }
+
+  async begin({ size }: Found, offset: number): Promise<void> {
+    const older = this.#older;
+    if (offset === 0) {
+      await this.#file.truncate(0);
+      this.#older = undefined;
+      this.#tally = new Tally();
+    } else if (older && offset < size) {
+      this.#older = undefined;
+      const from = await open(older.path);
+      try {
+        for await (const piece of piecesOf(from)) await this.write(piece);
+      } finally {
+        await from.close();
+      }
+    }
+  }
+
+  write(data: Uint8Array): Promise<void> {
+    return this.#tally.append(this.#file, data);
+  }
+
+  async end(rest: 'may follow' | 'none'): Promise<void> {
+    await this.#file.close();
+    if (rest === 'none' || this.#tally.size === 0) rmSync(this.#path, { force: true });
+  }
+}
+
+/** Takes over a partial download of this file from a window that has exited, and deletes abandoned ones. */
+function adoptLeftover(folder: string, key: string, own: string): void {
+  for (const name of readdirSync(folder)) {
+    const [itsKey, pid] = name.split('.');
+    const path = join(folder, name);
+    try {
+      const { mtimeMs, nlink } = statSync(path);
+      // A file with a second hard link is already in the cache, and must not be written to.
+      if (Date.now() - mtimeMs > ABANDONED_MS || nlink > 1) rmSync(path);
+      else if (itsKey === key && !isRunning(Number(pid))) renameSync(path, own);
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT') throw error;
+    }
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

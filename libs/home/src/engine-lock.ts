@@ -1,0 +1,59 @@
+// The lock that allows only one engine per BELAY_HOME, even when several machines share the folder.
+import { rmSync, statSync, utimesSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { refusals } from '@belay/wire';
+import * as z from 'zod/mini';
+import type { Home } from './home.ts';
+import { isLocked, type Lock, takeLock } from './lock.ts';
+import { readRecord, writeRecord } from './atomic-write.ts';
+
+/** Some network file systems do not share locks between machines, so the holder also keeps touching `holder.json`. */
+const RENEW_MS = 30_000;
+const LAPSE_MS = 3 * RENEW_MS;
+
+export const engineLock = (home: Home): string => home.run('engine.lock');
+
+/** Undefined if another engine on this machine holds the lock. Throws if an engine on another machine does. */
+export function takeTenure(home: Home): Lock | undefined {
+  refuseIfHeldElsewhere(home);
+  const lock = takeLock(engineLock(home));
+  if (!lock) return undefined;
+  const record = home.run('holder.json');
+  let signed: string | undefined;
+  const sign = (): void => {
+    try {
+      writeRecord(record, { host: hostname() });
+      signed = hostname();
+    } catch {
+      // A full disk must not stop the engine from serving stored conversations.
+    }
+  };
+  const renew = (): void => {
+    try {
+      // The host name can change: macOS derives it from the current network.
+      if (signed === hostname()) utimesSync(record, new Date(), new Date());
+      else sign();
+    } catch {
+      sign();
+    }
+  };
+  sign();
+  const timer = setInterval(renew, RENEW_MS);
+  return {
+    release: (): void => {
+      clearInterval(timer);
+      rmSync(record, { force: true });
+      lock.release();
+    },
+  };
+}
+
+export const isHeld = (home: Home): boolean => isLocked(engineLock(home));
+
+export function refuseIfHeldElsewhere(home: Home): void {
+  const record = home.run('holder.json');
+  const host = readRecord(record, z.object({ host: z.string() }))?.host;
+  if (host === undefined || host === hostname()) return;
+  const age = Date.now() - (statSync(record, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  if (age < LAPSE_MS || isHeld(home)) throw refusals.heldElsewhere(home.root, host);
+}

@@ -1,0 +1,42 @@
+// belay's end of the OpenCode plugin: answers the plugin's requests with the guard's decisions until OpenCode exits.
+import type { Readable, Writable } from 'node:stream';
+import type { Call } from '@belay/guard';
+import { readLines } from '@belay/workspace/processes';
+import type { Sentry } from '../external-guard.ts';
+import { actionsOf } from './actions.ts';
+import type { Reply, Request } from './protocol.ts';
+
+export async function serveHooks(sentry: Sentry, input: Readable, output: Writable): Promise<void> {
+  /** Maps OpenCode's id for each running call to the guard's. The model chooses OpenCode's ids, so they can repeat. */
+  const running = new Map<string, string>();
+
+  async function before({ call: theirs, tool, name, args }: Extract<Request, { type: 'before' }>): Promise<Reply> {
+    const actions = actionsOf(tool, name, args, sentry.place.workspace);
+    const call = await strictest(actions.map((action) => sentry.callOf(tool, args, action)));
+    const ruling = await sentry.before(call);
+    if (ruling.decision === 'ask') return { refusal: sentry.unanswered(call, ruling) };
+    if (ruling.decision === 'deny') return { refusal: ruling.sentence };
+    running.set(theirs, call.id);
+    return {};
+  }
+
+  /** A call gets one receipt, so a call with several actions is represented by one that is not allowed, if any. */
+  async function strictest(calls: Call[]): Promise<Call> {
+    for (const call of calls.slice(1)) if ((await sentry.guard.check(call)).decision !== 'allow') return call;
+    return calls[0] as Call;
+  }
+
+  async function answer(request: Request): Promise<Reply> {
+    if (request.type === 'before') return before(request);
+    if (request.type === 'spend') {
+      sentry.guard.spend(sentry.place.workspace, request.cost);
+    } else {
+      const id = running.get(request.call);
+      running.delete(request.call);
+      if (id) sentry.after(id, request.outcome);
+    }
+    return {};
+  }
+
+  for await (const line of readLines(input)) output.write(`${JSON.stringify(await answer(JSON.parse(line)))}\n`);
+}

@@ -1,0 +1,30 @@
+// How the notes that were written here stand.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Home } from '@belay/home';
+import { expect, onTestFinished, test } from 'vitest';
+import { stateOf } from './format.ts';
+import { NoteService } from './note-service.ts';
+import { NoteStore } from './store/store.ts';
+
+test('S4: a note has failed for as long as its device is revoked, and waits again once that has paired', async () => {
+  const home = new Home({ BELAY_HOME: mkdtempSync(join(tmpdir(), 'belay-notes-')) });
+  const store = new NoteStore(home);
+  onTestFinished(() => {
+    store.close();
+    rmSync(home.root, { recursive: true });
+  });
+  const laptop = { id: 'key', name: 'laptop', revoked: false };
+  const post = new NoteService(store, { label: 'server', isMachine: () => false, devices: () => [laptop] });
+  const note = post.save({ to: 'laptop', data: Buffer.from('text') });
+  const states = async () => {
+    const seen = [post.find(note.id), ...post.outbox({ limit: 9 }), ...post.thread(note, 9)];
+    return [...seen, await post.attempt(note), ...(await post.attemptAll())].map(stateOf);
+  };
+
+  laptop.revoked = true;
+  expect(await states()).toEqual(Array(5).fill('failed'));
+  laptop.revoked = false;
+  expect(await states()).toEqual(Array(5).fill('waiting'));
+});

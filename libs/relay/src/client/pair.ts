@@ -1,0 +1,91 @@
+// The device's end of pairing: trades the code that the user types for the engine's keys and a ticket.
+import { isMachineName, type Keys, parseCode, ticketHolder } from '@belay/secure';
+import { Alarm, type Bytes, type Clock, type Refusal, relayRefusals } from '@belay/wire';
+import { bytesToHex } from '@noble/hashes/utils.js';
+import { relayUrl, windowUrl } from '../urls.ts';
+import { type Connect, Line } from './relay-socket.ts';
+import { AWAY, HERE, MAX_DEVICE_NAME, NO_CODE, NOT_SAVED } from '../protocol.ts';
+import type { Machine } from './window-pipe.ts';
+
+const ANSWER_WITHIN_MS = 15_000;
+
+export interface PairOptions {
+  readonly relay: string;
+  readonly name: string;
+  readonly keys: Pick<Keys, 'exchange'>;
+  readonly deviceName: string;
+  /** Asks the user for the code. It is called once, after the machine is known to be connected, and has no timeout. */
+  askCode(): Promise<string>;
+  readonly connect: Connect;
+  readonly clock: Clock;
+}
+
+export async function pairThrough(given: PairOptions): Promise<Machine> {
+  const options = { ...given, relay: relayUrl(given.relay) };
+  const { relay, name } = options;
+  if (!isMachineName(name)) throw relayRefusals.badMachineName();
+  // This only checks that the engine is connected. A socket held while the user types would use one of the few pairing
+  // slots, and might be evicted.
+  await visit(options, async () => {});
+  const [typed, { offerPairing }] = await Promise.all([options.askCode(), import('@belay/secure/pairing')]);
+  const code = parseCode(typed);
+  if (!code) throw relayRefusals.malformedCode();
+  const offer = offerPairing(code, name, options.keys.exchange.publicKey);
+
+  return visit(options, async (ask) => {
+    const answer = await ask(offer.message);
+    const guessesLeft = answer[0] ?? 0;
+    if (guessesLeft === NO_CODE) throw relayRefusals.noCode(name);
+    const engine = await offer.finish(answer.subarray(1)).catch(() => {
+      throw relayRefusals.tampered(name);
+    });
+    if (!engine) throw relayRefusals.wrongCode(name, guessesLeft);
+
+    const deviceName = [...options.deviceName].slice(0, MAX_DEVICE_NAME).join('');
+    const result = await ask(await engine.channel.seal(deviceName));
+    if (result.length === 1 && result[0] === NO_CODE) throw relayRefusals.noCode(name);
+    const ticket = await engine.channel.open(result);
+    if (ticket === NOT_SAVED) throw relayRefusals.pairingNotSaved(name);
+    const keys = { exchange: bytesToHex(engine.exchangeKey), signing: bytesToHex(engine.signingKey) };
+    if (!ticket || !(await ticketHolder(ticket, name, keys.signing))) throw relayRefusals.tampered(name);
+    return { name, relay, keys, ticket };
+  });
+}
+
+type Ask = (message: Bytes) => Promise<Bytes>;
+
+/** Opens a socket without a ticket, runs `exchange` if the engine is connected, and closes the socket. */
+async function visit<T>({ connect, clock, relay, name }: PairOptions, talk: (ask: Ask) => Promise<T>): Promise<T> {
+  let next = Promise.withResolvers<Bytes | string>();
+  const ended = Promise.withResolvers<Refusal>();
+  const patience = new Alarm(clock, () => ended.resolve(relayRefusals.notAnswering(name)));
+  const line = new Line({
+    connect,
+    clock,
+    relay,
+    name,
+    url: windowUrl(relay, name),
+    message: (message) => next.resolve(message),
+    ended: (why, { kind }) => ended.resolve(kind === 'foreign' ? relayRefusals.notARelay(relay, true) : why),
+  });
+  const hear = (): Promise<Bytes | string> =>
+    Promise.race([next.promise, ended.promise.then((why) => Promise.reject(why))]);
+
+  patience.set(ANSWER_WITHIN_MS);
+  try {
+    const word = await hear();
+    if (word === AWAY) throw relayRefusals.notConnected(name);
+    if (word !== HERE) throw relayRefusals.notARelay(relay, true);
+    return await talk(async (message) => {
+      next = Promise.withResolvers();
+      patience.set(ANSWER_WITHIN_MS);
+      line.send(message);
+      const answer = await hear();
+      if (typeof answer === 'string') throw relayRefusals.hungUp(name);
+      return answer;
+    });
+  } finally {
+    patience.clear();
+    void line.close();
+  }
+}

@@ -1,0 +1,64 @@
+// Requests that need the relay's token. Each opens one WebSocket, and the relay's first message is the response.
+
+import type { Environment } from '@belay/home';
+import { CHALLENGE, engineUrl, releaseUrl, type SocketEnding } from '@belay/relay/ends';
+import { isMachineName } from '@belay/secure';
+import { hostingRefusals, type Refusal, relayRefusals } from '@belay/wire';
+import { nodeSockets } from './node-socket.ts';
+
+const PATIENCE_MS = 15_000;
+
+export interface Operator {
+  readonly relay: string;
+  readonly name: string;
+  readonly token: string | undefined;
+  readonly env: Environment;
+}
+
+/** Checks the token without claiming the name. Resolves with a refusal if the relay would not register this machine. */
+export async function tryToken(operator: Operator): Promise<Refusal | undefined> {
+  const answer = await ask(engineUrl(operator.relay, operator.name), operator);
+  if (answer.kind === 'told' && answer.word.startsWith(`${CHALLENGE} `)) return undefined;
+  return refusalFor(answer, operator.relay);
+}
+
+export async function releaseName(operator: Operator): Promise<void> {
+  const { relay, name } = operator;
+  if (!isMachineName(name)) throw relayRefusals.badMachineName();
+  const answer = await ask(releaseUrl(relay, name), operator);
+  const word = answer.kind === 'told' && answer.word;
+  if (word === 'in-use') throw hostingRefusals.nameInUse(name);
+  if (word === 'unowned') throw hostingRefusals.nameUnowned(name, relay);
+  if (word !== 'released') throw refusalFor(answer, relay);
+}
+
+export function tokenRefusal(ending: SocketEnding, relay: string): Refusal | undefined {
+  switch (ending.kind === 'told' && ending.word) {
+    case 'token-missing':
+      return relayRefusals.tokenMissing(relay);
+    case 'token-wrong':
+      return relayRefusals.tokenWrong(relay);
+    case 'token-unset':
+      return relayRefusals.tokenUnset(relay);
+    default:
+      return undefined;
+  }
+}
+
+function refusalFor(answer: SocketEnding, relay: string): Refusal {
+  if (answer.kind === 'lost') return relayRefusals.relayUnreachable(relay, answer.cause);
+  return tokenRefusal(answer, relay) ?? relayRefusals.notARelay(relay, true);
+}
+
+async function ask(url: string, { env, token }: Operator): Promise<SocketEnding> {
+  const { promise, resolve } = Promise.withResolvers<SocketEnding>();
+  const patience = setTimeout(resolve, PATIENCE_MS, { kind: 'lost', cause: 'no answer' });
+  const socket = nodeSockets(env, token)(url, {
+    message: (word) => resolve(typeof word === 'string' ? { kind: 'told', word } : { kind: 'foreign' }),
+    closed: resolve,
+  });
+  const answer = await promise;
+  clearTimeout(patience);
+  socket.abort();
+  return answer;
+}

@@ -1,0 +1,104 @@
+// The engine's end of one window's connection: answers the Noise handshake, then encrypts and decrypts frames.
+import { prologue, Verdict } from '@belay/relay/ends';
+import { type Channel, type Keys, respond } from '@belay/secure';
+import { type Accept, type Bytes, type PipeListener, type Refusal, relayRefusals } from '@belay/wire';
+import { bytesToHex } from '@noble/hashes/utils.js';
+import type { Caller, Extension } from './device-handler.ts';
+import { nodeCipher } from '../node-cipher.ts';
+import type { Devices } from './paired-devices.ts';
+
+export interface EnginePipeOptions {
+  readonly name: string;
+  readonly keys: Keys;
+  readonly devices: Devices;
+  readonly accept: Accept;
+}
+
+type State =
+  | { readonly is: 'new' | 'answering' | 'over' }
+  /** `confirmed` becomes true when a second frame proves that the first was not a replay. */
+  | { readonly is: 'open'; readonly channel: Channel; readonly device: string; live: boolean };
+
+export class EnginePipe implements Caller {
+  readonly #options: EnginePipeOptions;
+  readonly #extension: Extension;
+  #state: State = { is: 'new' };
+  #listener: PipeListener | undefined;
+
+  constructor(options: EnginePipeOptions, extension: Extension) {
+    this.#options = options;
+    this.#extension = extension;
+  }
+
+  receive(bytes: Bytes): void {
+    const state = this.#state;
+    if (state.is === 'new') this.#answer(bytes).catch(() => this.#fail());
+    else if (state.is === 'open') state.channel.open(bytes, (frame) => this.#deliver(state, frame));
+    else this.#fail();
+  }
+
+  gone(why: Refusal): void {
+    if (this.#state.is === 'over') return;
+    this.#close();
+    this.#listener?.ended(why);
+  }
+
+  async #answer(message: Bytes): Promise<void> {
+    const { name, keys, devices, accept } = this.#options;
+    this.#state = { is: 'answering' };
+    const greeting = await respond({ cipher: nodeCipher, prologue: prologue(name), ours: keys.exchange }, message);
+    const id = bytesToHex(greeting.theirs);
+    const known = devices.find(id);
+    const verdict = known ? (known.revoked ? Verdict.revoked : Verdict.welcome) : Verdict.notPaired;
+    const { message: reply, channel } = await greeting.reply(Uint8Array.of(verdict));
+    if (this.#state.is !== 'answering') return;
+    this.#extension.send(reply);
+
+    // The device is looked up again, because a revocation during the handshake had no connection to close.
+    const device = verdict === Verdict.welcome ? devices.find(id) : undefined;
+    if (!device || device.revoked) return this.#close();
+    const state: State = { is: 'open', channel, device: id, live: false };
+    this.#state = state;
+    accept({ via: 'relay', device: { id, name: device.name } }, (listener) => {
+      this.#listener = listener;
+      return { send: (frame) => this.#send(frame), close: () => this.#close() };
+    });
+    if (this.#state === state) this.#listener?.frame(greeting.payload);
+  }
+
+  #send(frame: Uint8Array): void {
+    if (this.#state.is === 'open') this.#state.channel.seal(frame, (sealed) => this.#extension.send(sealed));
+  }
+
+  #deliver(state: Extract<State, { is: 'open' }>, frame: Bytes | undefined): void {
+    if (!frame) {
+      this.#fail();
+      return;
+    }
+    if (!state.live) this.#touch(state.device);
+    state.live = true;
+    try {
+      this.#listener?.frame(frame);
+    } catch {
+      // The error must not propagate, because the rest of this relay message is for other windows.
+      this.#fail();
+    }
+  }
+
+  #touch(device: string): void {
+    try {
+      this.#options.devices.touch(device);
+    } catch {
+      // A full disk must not lock out the user who is connecting to free some space.
+    }
+  }
+
+  #fail(): void {
+    this.gone(relayRefusals.tampered(this.#options.name));
+  }
+
+  #close(): void {
+    this.#state = { is: 'over' };
+    this.#extension.hangUp();
+  }
+}

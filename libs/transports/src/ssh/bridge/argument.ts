@@ -1,0 +1,19 @@
+// The argument that a window passes to the remote bridge, encoded as one word that is safe in any shell.
+import * as z from 'zod/mini';
+import { parseLine } from '../../read-line.ts';
+
+const callSchema = z.object({
+  marker: z.string(),
+  /** The host name of the window's machine. */
+  caller: z.string().check(z.maxLength(255)),
+  /** True when the window is reconnecting, in which case it must not undo `belay engine stop`. */
+  again: z.boolean(),
+  /** The first frame, in base64. Sending it with the command saves a round trip. */
+  first: z.optional(z.string()),
+});
+export type Call = z.infer<typeof callSchema>;
+
+export const encodeCall = (call: Call): string => Buffer.from(JSON.stringify(call)).toString('base64url');
+
+export const decodeCall = (word: string): Call | undefined =>
+  parseLine(Buffer.from(word, 'base64url').toString(), callSchema);

@@ -1,0 +1,112 @@
+// The ssh client for machines without OpenSSH, built on ssh2. It checks host keys strictly, and reads no ssh config.
+import { homedir, userInfo } from 'node:os';
+import { join } from 'node:path';
+import { diskRefusal } from '@belay/home';
+import { type Refusal, refusals, sshRefusals } from '@belay/wire';
+import ssh2, { type AnyAuthMethod, type ClientChannel, type ServerHostKeyAlgorithm } from 'ssh2';
+import { credentials } from './auth-methods.ts';
+import { fingerprintOf, KnownHost, typeOf } from './known-hosts.ts';
+import { type Attempt, Complaints, type Session, type SshClient } from '../session.ts';
+import type { SshOptions } from '../transport.ts';
+
+const KEEPALIVE_MS = 15_000;
+const GOODBYE_MS = 1_000;
+/** Each host key algorithm, with the type of key that it uses. */
+const HOST_KEYS: readonly (readonly [ServerHostKeyAlgorithm, string])[] = [
+  ['ssh-ed25519', 'ssh-ed25519'],
+  ['ecdsa-sha2-nistp256', 'ecdsa-sha2-nistp256'],
+  ['ecdsa-sha2-nistp384', 'ecdsa-sha2-nistp384'],
+  ['ecdsa-sha2-nistp521', 'ecdsa-sha2-nistp521'],
+  ['rsa-sha2-512', 'ssh-rsa'],
+  ['rsa-sha2-256', 'ssh-rsa'],
+];
+
+export function builtInClient(options: SshOptions): SshClient {
+  return (attempt) => new Promise((resolve, reject) => connect(options, attempt, resolve, reject));
+}
+
+function connect(
+  { destination, env }: SshOptions,
+  attempt: Attempt,
+  opened: (session: Session) => void,
+  failed: (why: Refusal) => void,
+): void {
+  const { written: machine, host, port, user: username = env.LOGNAME || userInfo().username } = destination;
+  const folder = join(env.HOME || homedir(), '.ssh');
+  const known = new KnownHost([join(folder, 'known_hosts'), '/etc/ssh/ssh_known_hosts'], host, port);
+  const isKnown = (type: string): number => Number(known.types.includes(type));
+  const hostKeys = HOST_KEYS.toSorted(([, a], [, b]) => isKnown(b) - isKnown(a)).map(([algorithm]) => algorithm);
+  let methods: readonly string[] = [];
+  const takes = (method: string): boolean => methods.includes(method);
+  const offers = credentials({ username, host, folder, agent: env.SSH_AUTH_SOCK, attempt, takes });
+  const fail = (error: unknown): void => failed(diskRefusal(folder, error));
+  let trusted: Buffer | undefined;
+  const client = new ssh2.Client();
+
+  client.on('error', ({ level, message }) => {
+    // An unreachable ssh agent is skipped, as in OpenSSH.
+    if (level !== 'agent') failed(sshRefusals.unreachable(machine, message));
+  });
+  client.on('close', () => failed(sshRefusals.unreachable(machine, 'the connection was closed')));
+  client.on('ready', () =>
+    client.exec(attempt.command, (error, channel) =>
+      error ? failed(sshRefusals.farFailed(machine, error.message)) : opened(sessionOf(channel, machine)),
+    ),
+  );
+  attempt.signal.addEventListener('abort', () => {
+    // Deferred so that the pipe's last writes go out first.
+    setImmediate(() => client.end());
+    setTimeout(() => client.destroy(), GOODBYE_MS).unref();
+  });
+  client.connect({
+    host,
+    port,
+    username,
+    readyTimeout: 0,
+    keepaliveInterval: KEEPALIVE_MS,
+    algorithms: { serverHostKey: hostKeys },
+    hostVerifier(key: Buffer, verified: (ok: boolean) => void): void {
+      if (trusted) verified(trusted.equals(key));
+      else {
+        vet(key, known, machine, attempt).then(() => {
+          trusted = key;
+          verified(true);
+        }, fail);
+      }
+    },
+    authHandler(left: readonly string[] | null, _partial: unknown, offer: (method: AnyAuthMethod) => void): void {
+      methods = left ?? methods;
+      offers.next().then(({ done, value }) => {
+        if (done) failed(sshRefusals.refused(machine, `Permission denied (${methods.join(',')})`));
+        else if (!attempt.signal.aborted) offer(value);
+      }, fail);
+    },
+  });
+  client.setNoDelay(true);
+}
+
+async function vet(key: Buffer, known: KnownHost, machine: string, { ask, signal }: Attempt): Promise<void> {
+  const verdict = known.judge(key);
+  if (verdict.is === 'changed') throw sshRefusals.hostKeyChanged(machine, verdict.place);
+  if (verdict.is === 'known') return;
+  const text = [
+    `${machine} is not a known host. Its ${typeOf(key)} key has the fingerprint ${fingerprintOf(key)}.`,
+    'Trust it from now on (yes/no)? ',
+  ].join('\n');
+  const answer = (await ask?.({ text, secret: false }, signal))?.trim();
+  if (answer?.toLowerCase() !== 'yes' && answer !== fingerprintOf(key)) throw sshRefusals.hostKeyUnknown(machine);
+  known.remember(key);
+}
+
+function sessionOf(channel: ClientChannel, machine: string): Session {
+  const complaints = new Complaints();
+  channel.on('error', () => {});
+  channel.stderr.setEncoding('utf8').on('data', (text: string) => complaints.add(text));
+  const ended = new Promise<Refusal>((resolve) =>
+    channel.once('close', (status: unknown) => {
+      const cause = complaints.lines.at(-1) ?? `exit status ${status}`;
+      resolve(typeof status === 'number' ? sshRefusals.farFailed(machine, cause) : refusals.lost());
+    }),
+  );
+  return { input: channel, output: channel, complaints, admitted: () => complaints.clear(), ended };
+}

@@ -1,0 +1,78 @@
+// Shows ssh's prompts to the user. ssh runs askpass.ts for each prompt, which connects to the socket that is opened
+// here.
+import { randomBytes } from 'node:crypto';
+import { chmodSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { dirname, join } from 'node:path';
+import { createFile } from '@belay/home';
+import * as z from 'zod/mini';
+import { nextLine, parseLine } from '../../read-line.ts';
+import { listenAt } from '../../local/listen.ts';
+import type { Attempt, Complaints } from '../session.ts';
+import type { SshOptions } from '../transport.ts';
+
+/** The script is the same for every build, so that windows of different builds can share the file. */
+const ASKPASS = '#!/bin/sh\nexec "$BELAY_ASK_RUNTIME" $BELAY_ASK_FLAGS "$BELAY_ASK_SCRIPT" engine askpass -- "$1"\n';
+/** Recognizes prompts whose answer is not secret, which ssh does not tell askpass. */
+const YES_OR_NO = /\(yes\/no|type 'yes'/;
+
+/** `kind` is the value of SSH_ASKPASS_PROMPT. */
+const askedSchema = z.object({ text: z.string(), kind: z.optional(z.string()) });
+export type Asked = z.infer<typeof askedSchema>;
+
+export interface Prompts {
+  /** The variables to add to ssh's environment. */
+  readonly env: Record<string, string>;
+  close(): void;
+}
+
+export async function answerPrompts(
+  { home, program, env }: SshOptions,
+  attempt: Attempt,
+  complaints: Complaints,
+): Promise<Prompts> {
+  const askpass = home.run('askpass');
+  createFile(askpass, ASKPASS);
+  chmodSync(askpass, 0o700);
+  const path = join(dirname(home.socket), `ask.${randomBytes(3).toString('hex')}`);
+  const close = await listenAt(path, (socket) => void answer(socket, attempt, complaints));
+  if (attempt.signal.aborted) close();
+  else attempt.signal.addEventListener('abort', close);
+  return {
+    close,
+    env: {
+      SSH_ASKPASS: askpass,
+      SSH_ASKPASS_REQUIRE: 'force',
+      // Before version 8.4, ssh runs askpass only if DISPLAY is set.
+      DISPLAY: env.DISPLAY || 'none',
+      BELAY_ASK_SOCKET: path,
+      BELAY_ASK_RUNTIME: program.runtime,
+      BELAY_ASK_FLAGS: program.flags.join(' '),
+      BELAY_ASK_SCRIPT: program.script,
+    },
+  };
+}
+
+async function answer(socket: Socket, { ask, tell, signal }: Attempt, complaints: Complaints): Promise<void> {
+  const gone = new AbortController();
+  socket.on('error', () => {}).once('close', () => gone.abort());
+  const asked = parseLine(await nextLine(socket), askedSchema);
+  socket.resume();
+  if (!asked) return void socket.destroy();
+  // This is a notice, such as a request to touch a security key. ssh kills askpass when the notice no longer applies.
+  if (asked.kind === 'none') {
+    socket.once('close', () => tell(undefined));
+    return tell(asked.text);
+  }
+  // Anything that ssh printed since the last prompt is a banner or the reason for asking again, so it is shown too.
+  const text = `${complaints.text}${asked.text}${asked.kind === 'confirm' ? ' (yes/no) ' : ''}`;
+  complaints.clear();
+  const typed = await ask?.(
+    { text, secret: asked.kind !== 'confirm' && !YES_OR_NO.test(asked.text) },
+    AbortSignal.any([signal, gone.signal]),
+  );
+  if (typed !== undefined) socket.end(`${typed}\n`);
+  // The socket stays open until ssh is killed. Closing it would make ssh try an empty password, which is a failed
+  // login.
+  else socket.unref();
+}

@@ -1,0 +1,153 @@
+// Runs the system's ssh, so that the user's aliases, jump hosts, certificates and hardware keys all work.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Refusal, refusals, sshRefusals } from '@belay/wire';
+import { ConnectLimit } from './connect-timeout.ts';
+import { BATCH, batchJump, configOf, targetOf } from './config.ts';
+import { answerPrompts } from './askpass-server.ts';
+import { type Attempt, Complaints, type Session, type SshClient } from '../session.ts';
+import type { SshOptions } from '../transport.ts';
+
+const SSH_ITSELF_FAILED = 255;
+/** How long to keep reading stderr after ssh exits. A jump host's ssh shares the stream, and may keep it open. */
+const LAST_WORDS_MS = 200;
+/**
+ * If ssh prints something, such as a login URL, and is still waiting after this long, the text is shown to the user.
+ */
+const WAITING_MS = 1_500;
+
+/**
+ * Overrides for options that suit only an interactive shell. Each is passed only if `ssh -G` lists the option, because
+ * an old ssh rejects options that it does not know.
+ */
+const FOR_A_SHELL: Readonly<Record<string, string>> = {
+  remotecommand: 'none',
+  sessiontype: 'default',
+  stdinnull: 'no',
+  forkafterauthentication: 'no',
+  permitlocalcommand: 'no',
+  visualhostkey: 'no',
+};
+const ALWAYS = ['ClearAllForwardings=yes', 'ServerAliveInterval=15', 'ServerAliveCountMax=3'];
+
+/**
+ * The exit hook that ends ssh (`$1`), even if belay is killed. Before login it kills ssh's whole process group. A line
+ * on stdin marks the login. After that, ssh gets a second to send its last frames and the group is spared, because it
+ * may include the jump host of a shared connection.
+ */
+const MINDER = 'read -r _ || { kill -s TERM -- "-$0"; exit; }; read -r _; sleep 1; kill "$0"';
+
+/** Undefined if ssh is not on PATH. */
+export async function findOpenSsh(options: SshOptions): Promise<SshClient | undefined> {
+  const target = targetOf(options.destination);
+  const config = await configOf(target, options.env);
+  if (config === undefined) return undefined;
+  const settings = [
+    ...ALWAYS,
+    ...Object.entries(FOR_A_SHELL).flatMap(([key, value]) =>
+      `\n${config}`.includes(`\n${key} `) ? `${key}=${value}` : [],
+    ),
+    // If this ssh became a non-persistent master, closing the window would end the user's other sessions.
+    ...(/^controlpersist (?!no)/m.test(config) ? [] : ['ControlMaster=no']),
+    ...(options.batch ? await batchJump(config, options.env) : []),
+  ];
+  const limit = new ConnectLimit(config);
+  return async (attempt) => {
+    const all = [
+      ...settings,
+      ...(options.batch ? BATCH : attempt.ask || options.env.SSH_ASKPASS ? [] : ['BatchMode=yes']),
+      ...(attempt.again ? limit.settings : []),
+      ...(attempt.afterSilence ? ['ControlPath=none'] : []),
+    ];
+    const args = ['-T', '-x', ...all.map((setting) => `-o${setting}`), ...target, attempt.command];
+    const session = await run(args, attempt, options);
+    void session.ended.then(() => limit.learn(session.complaints));
+    return session;
+  };
+}
+
+async function run(args: readonly string[], attempt: Attempt, options: SshOptions): Promise<Session> {
+  const complaints = new Complaints();
+  const prompts = attempt.ask && (await answerPrompts(options, attempt, complaints));
+  const env = { ...options.env, ...prompts?.env, ...(options.batch && { SSH_ASKPASS_REQUIRE: 'never', DISPLAY: '' }) };
+  // Detached, ssh has no terminal, so it cannot draw over the window or be stopped by Ctrl+C.
+  const ssh = spawn('ssh', args, { env, detached: true });
+  await once(ssh, 'spawn').catch((error: Error) => {
+    throw sshRefusals.refused(options.destination.written, error.message);
+  });
+  const minder = spawn('/bin/sh', ['-c', MINDER, String(ssh.pid)], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  let admitted = false;
+  let waiting: NodeJS.Timeout | undefined;
+  for (const emitter of [ssh.stdin, minder, minder.stdin]) emitter.on('error', () => {});
+  ssh.stderr.setEncoding('utf8').on('data', (text: string) => {
+    complaints.add(text);
+    clearTimeout(waiting);
+    if (!admitted) waiting = setTimeout(() => attempt.tell(complaints.lines.at(-1)), WAITING_MS);
+  });
+  const release = (): void => {
+    clearTimeout(waiting);
+    minder.stdin.end();
+    ssh.stderr.destroy();
+    if (!admitted) {
+      // The exit hook might run only after belay has exited, and by then ssh would have sent an empty password.
+      endGroup(ssh);
+      ssh.stdout.destroy();
+    }
+    for (const child of [ssh, minder]) child.unref();
+  };
+  if (attempt.signal.aborted) release();
+  else attempt.signal.addEventListener('abort', release);
+  ssh.once('exit', () => admitted && endGroup(minder));
+
+  return {
+    input: ssh.stdin,
+    output: ssh.stdout,
+    complaints,
+    admitted(): void {
+      admitted = true;
+      clearTimeout(waiting);
+      prompts?.close();
+      complaints.clear();
+      attempt.tell(undefined);
+      minder.stdin.write('\n');
+    },
+    ended: exitOf(ssh).then((status) => explain(status, complaints, options.destination.written)),
+  };
+}
+
+function endGroup({ pid, exitCode }: ChildProcess): void {
+  try {
+    if (pid && exitCode === null) process.kill(-pid);
+  } catch {
+    // The process has already exited.
+  }
+}
+
+async function exitOf(ssh: ChildProcess): Promise<number | null> {
+  const closed = new Promise((resolve) => ssh.once('close', resolve));
+  const status = await new Promise<number | null>((resolve) => ssh.once('exit', resolve));
+  await Promise.race([closed, sleep(LAST_WORDS_MS, undefined, { ref: false })]);
+  return status;
+}
+
+/** ssh uses one exit status for all of its own failures, so only its stderr tells them apart. */
+export function explain(status: number | null, { lines }: Complaints, machine: string): Refusal {
+  const find = (pattern: RegExp): string | undefined => lines.findLast((line) => pattern.test(line));
+  if (status === null) return refusals.lost();
+  if (status !== SSH_ITSELF_FAILED) return sshRefusals.farFailed(machine, lines.at(-1) ?? `exit status ${status}`);
+  if (find(/REMOTE HOST IDENTIFICATION HAS CHANGED|REVOKED HOST KEY/)) {
+    return sshRefusals.hostKeyChanged(machine, find(/^Offending /)?.replace(/.* key in /, ''));
+  }
+  if (find(/^Host key verification failed/)) return sshRefusals.hostKeyUnknown(machine);
+  const refusal = find(
+    /Permission denied \(|Too many authentication failures|Bad (configuration option|owner)|no matching/,
+  );
+  if (refusal) return sshRefusals.refused(machine, refusal);
+  // Behind a jump host, the last lines say only that the tunnel closed.
+  const cause = find(/^ssh: |open failed: /) ?? lines.at(-1);
+  return cause ? sshRefusals.unreachable(machine, cause.replace(/^ssh: /, '')) : refusals.lost();
+}
