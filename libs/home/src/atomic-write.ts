@@ -1,65 +1,76 @@
-// Owner-only files that are whole or absent, whenever the power goes.
-import { randomUUID } from 'node:crypto';
-import {
-  closeSync,
-  fsyncSync,
-  linkSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname } from 'node:path';
+// Atomic file writes. The content goes to a temporary file that is synced and then moved into place, so after a crash
+// or power loss the path holds either the old content or all of the new. This file must also run on Node 20.
+import * as fs from 'node:fs';
+import { open, rename, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { codeOf, diskRefusal } from './errors.ts';
+import { makeFolder } from './home.ts';
 
-export function replaceFile(path: string, text: string | Uint8Array): void {
-  publish(path, text, renameSync);
+export interface WriteOptions {
+  /** The mode for a new file, before the umask. The default is owner-only. */
+  readonly mode?: number;
+  /** Gives the new file exactly the mode of the file that it replaces, if there is one. */
+  readonly keepMode?: boolean;
 }
 
-/** Leaves an existing file as it is, so that of racing writers exactly one wins. */
-export function createFile(path: string, text: string): void {
-  publish(path, text, (draft) => {
-    try {
-      linkSync(draft, path);
-    } catch (error) {
-      if (codeOf(error) !== 'EEXIST') throw error;
-    }
-  });
+/** Creates missing folders, for the owner only. A symlink at `path` is replaced, not followed. */
+export function replaceFile(path: string, data: string | Uint8Array, options: WriteOptions = {}): void {
+  writeThenMove(path, data, options, fs.renameSync);
 }
 
-/** Makes an empty file if there is none. It never opens one that exists: closing that would drop our locks on it. */
-export function touchPrivately(path: string): void {
+/** Leaves an existing file unchanged, so that exactly one of several concurrent writers wins. */
+export function createFile(path: string, data: string, options: WriteOptions = {}): void {
+  writeThenMove(path, data, options, (tempPath) => unlessExists(() => fs.linkSync(tempPath, path)));
+}
+
+/**
+ * Replaces `path` with the file that `write` creates at `tempPath`, for content that is streamed or has to be checked
+ * first. The folder must exist. If `write` rejects, `path` is unchanged and the error is rethrown as it is.
+ */
+export async function replaceFileWith(path: string, write: (tempPath: string) => Promise<void>): Promise<void> {
+  const tempPath = tempPathBeside(path);
   try {
-    closeSync(openSync(path, 'wx', 0o600));
-  } catch (error) {
-    if (codeOf(error) !== 'EEXIST') throw error;
+    await write(tempPath);
+    const file = await open(tempPath);
+    await file.sync().finally(() => file.close());
+    await rename(tempPath, path);
+  } finally {
+    await rm(tempPath, { force: true });
   }
 }
 
-/** Undefined when the file is missing, or is not what the schema says. */
-export function readRecord<T>(path: string, schema: { parse(value: unknown): T }): T | undefined {
+/** Creates an empty, owner-only file. An existing file is never opened, because closing it would release our locks. */
+export function ensurePrivateFile(path: string): void {
+  unlessExists(() => fs.closeSync(fs.openSync(path, 'wx', 0o600)));
+}
+
+/** Flushes a file's content, or a folder's entries, to disk. */
+export function syncPath(path: string): void {
+  const descriptor = fs.openSync(path, 'r');
   try {
-    return schema.parse(JSON.parse(readFileSync(path, 'utf8')));
-  } catch {
-    return undefined;
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
   }
 }
 
-export const writeRecord = (path: string, value: unknown): void =>
-  replaceFile(path, `${JSON.stringify(value, null, 2)}\n`);
-
-function publish(path: string, text: string | Uint8Array, move: (draft: string, path: string) => void): void {
-  const draft = `${path}.${randomUUID()}.tmp`;
+function writeThenMove(
+  path: string,
+  data: string | Uint8Array,
+  { mode = 0o600, keepMode }: WriteOptions,
+  move: (tempPath: string, path: string) => void,
+): void {
+  const tempPath = tempPathBeside(path);
   try {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    makeFolder(dirname(path));
+    const oldMode = keepMode ? fs.statSync(path, { throwIfNoEntry: false })?.mode : undefined;
     try {
-      writeFileSync(draft, text, { mode: 0o600 });
-      syncPath(draft);
-      move(draft, path);
+      fs.writeFileSync(tempPath, data, { mode: oldMode ?? mode });
+      if (oldMode !== undefined) fs.chmodSync(tempPath, oldMode);
+      syncPath(tempPath);
+      move(tempPath, path);
     } finally {
-      rmSync(draft, { force: true });
+      fs.rmSync(tempPath, { force: true });
     }
     syncPath(dirname(path));
   } catch (error) {
@@ -67,12 +78,13 @@ function publish(path: string, text: string | Uint8Array, move: (draft: string, 
   }
 }
 
-/** A file's contents, or a folder's names, reach the disk. */
-export function syncPath(path: string): void {
-  const descriptor = openSync(path, 'r');
+/** The target's own name is left out, because it may already be as long as the file system allows. */
+const tempPathBeside = (path: string): string => join(dirname(path), `.belay-writing-${crypto.randomUUID()}`);
+
+function unlessExists(create: () => void): void {
   try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
+    create();
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
   }
 }

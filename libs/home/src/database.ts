@@ -1,8 +1,8 @@
 // A SQLite database with versioned migrations. SQLite's errors are thrown as refusals.
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
 import { messageOf, refusals } from '@belay/wire';
+import { ensurePrivateFile } from './atomic-write.ts';
 import { diskRefusal, SQLITE_BUSY, sqliteCodeOf } from './errors.ts';
-import { touchPrivately } from './atomic-write.ts';
 
 const BUSY_TIMEOUT_MS = 10_000;
 
@@ -24,7 +24,7 @@ export class Database {
   constructor(path: string, migrations: readonly string[]) {
     this.#path = path;
     try {
-      if (path !== ':memory:') touchPrivately(path);
+      if (path !== ':memory:') ensurePrivateFile(path);
       this.#db = new DatabaseSync(path);
       this.#db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`);
       this.#db.exec('PRAGMA secure_delete = FAST');

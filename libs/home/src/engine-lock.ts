@@ -4,8 +4,8 @@ import { hostname } from 'node:os';
 import { refusals } from '@belay/wire';
 import * as z from 'zod/mini';
 import type { Home } from './home.ts';
+import { readRecord, writeRecord } from './json.ts';
 import { isLocked, type Lock, takeLock } from './lock.ts';
-import { readRecord, writeRecord } from './atomic-write.ts';
 
 /** Some network file systems do not share locks between machines, so the holder also keeps touching `holder.json`. */
 const RENEW_MS = 30_000;

@@ -1,12 +1,14 @@
 // The files in BELAY_HOME, and the means to read and write them safely.
+
+export * from './atomic-write.ts';
 export * from './database.ts';
+export * from './engine-lock.ts';
 export * from './environment.ts';
 export { causeOf, codeOf, diskRefusal } from './errors.ts';
 export * from './garbage.ts';
 export * from './home.ts';
+export * from './json.ts';
 export * from './keys-file.ts';
-export * from './lock.ts';
 export * from './large-files.ts';
-export * from './atomic-write.ts';
+export * from './lock.ts';
 export * from './settings.ts';
-export * from './engine-lock.ts';

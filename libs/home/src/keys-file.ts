@@ -4,7 +4,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { relayRefusals } from '@belay/wire';
 import * as z from 'zod/mini';
-import { createFile, readRecord } from './atomic-write.ts';
+import { createFile } from './atomic-write.ts';
+import { readRecord } from './json.ts';
 
 const KEY_BYTES = 32;
 

@@ -1,8 +1,8 @@
 // A file lock that the kernel releases when its holder dies, implemented as an exclusive SQLite transaction.
 import { existsSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
+import { ensurePrivateFile } from './atomic-write.ts';
 import { diskRefusal, SQLITE_BUSY, sqliteCodeOf } from './errors.ts';
-import { touchPrivately } from './atomic-write.ts';
 
 /**
  * Processes that start together each hold a shared lock for a moment, so without a short wait all of them could fail.
@@ -19,7 +19,7 @@ export interface Lock {
 export function takeLock(path: string): Lock | undefined {
   let db: DatabaseSync | undefined;
   try {
-    touchPrivately(path);
+    ensurePrivateFile(path);
     db = new DatabaseSync(path);
     db.exec(`PRAGMA busy_timeout = ${PATIENCE_MS}; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE`);
     return { release: () => db?.close() };

@@ -2,10 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { messageOf, refusals } from '@belay/wire';
 import { parse, TomlError } from 'smol-toml';
+import type { Environment } from './environment.ts';
 import { codeOf } from './errors.ts';
 import type { Home } from './home.ts';
 
-export type Settings = Readonly<Record<string, string | undefined>>;
+export type Settings = Environment;
 
 const OWN_KEYS = [
   'agent',
@@ -23,7 +24,7 @@ const OWN_KEYS = [
 /** Matches the keys for model providers, such as `openai_api_key` and `ollama_host`. */
 const PROVIDER_KEY = /^[a-z0-9_]+_(?:api_key|auth_token|base_url|host)$/;
 
-export function readSettings(home: Home, environment: Settings): Settings {
+export function readSettings(home: Home, environment: Environment): Settings {
   const settings: Record<string, string | undefined> = { ...environment, BELAY_HOME: home.root };
   const named = new Set<string>();
   for (const [key, value] of entriesOf(readConfig(home.config))) {

@@ -1,19 +1,16 @@
-// Edits one member of a user's JSON file, preserving comments, order, indentation and line endings.
-import { randomUUID } from 'node:crypto';
-import { chmodSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { type JsonFile, sectionOf } from '@belay/agent/mcp';
-import { diskRefusal, syncPath } from '@belay/home';
+import { replaceFile } from '@belay/home';
 import { realPath } from '@belay/workspace';
 import { createScanner, type Node, parseTree } from 'jsonc-parser';
 
-/** Sets `section.name`, or removes it if `value` is undefined. `mode` applies only to a new file. */
-export function setMember(file: JsonFile, section: string, name: string, value: unknown, mode?: number): void {
+/** Sets `section.name`, or removes it if `value` is undefined. A symlink is followed. `mode` is for a new file. */
+export function setMember(file: JsonFile, section: string, name: string, value: unknown, mode = 0o666): void {
   sectionOf(file, section);
   const text = treeOf(file.text) ? file.text : `${file.text.replace(/[^\n\ufeff]$/, '$&\n')}{}\n`;
   const root = treeOf(text) as Node;
   const object = memberOf(root, section)?.children?.[1];
   const edited = object ? set(text, object, name, value) : set(text, root, section, { [name]: value });
-  save(file.path, edited, mode);
+  replaceFile(realPath(file.path), edited, { mode, keepMode: true });
 }
 
 /**
@@ -67,19 +64,3 @@ const endOf = (node: Node): number => node.offset + node.length;
 
 const splice = (text: string, from: number, to: number, piece: string): string =>
   text.slice(0, from) + piece + text.slice(to);
-
-/** Whole or not at all, through any link, and with the mode that the file had. */
-function save(path: string, text: string, mode: number | undefined): void {
-  const real = realPath(path);
-  const draft = `${real}.${randomUUID()}.tmp`;
-  try {
-    const had = statSync(real, { throwIfNoEntry: false })?.mode;
-    writeFileSync(draft, text, { mode: had ?? mode });
-    if (had !== undefined) chmodSync(draft, had);
-    syncPath(draft);
-    renameSync(draft, real);
-  } catch (error) {
-    rmSync(draft, { force: true });
-    throw diskRefusal(path, error);
-  }
-}

@@ -1,4 +1,4 @@
-// Outbound connections through an environment's proxy (T3), and HTTP servers on loopback (S6).
+// Outbound connections that use an environment's proxy and certificate authorities (T3).
 export { post } from './post.ts';
 export { probe } from './probe.ts';
 export { BadProxy } from './proxy.ts';

@@ -11,8 +11,8 @@ import {
   type Refusal,
   refusals,
 } from '@belay/wire';
-import { call } from './connect-once.ts';
 import { collectNotes } from './collection.ts';
+import { call } from './connect-once.ts';
 import { envelopeOf, type Kept, type Route, type Sent } from './note.ts';
 import { type Device, type Directory, isRevoked, routeTo } from './peers.ts';
 import type { Page } from './store/database.ts';

@@ -1,6 +1,6 @@
 // The types of stored notes, and the validation of a note's text.
 import { isUtf8 } from 'node:buffer';
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { MAX_NOTE_BYTES, type Note, noteRefusals, type Receipt } from '@belay/wire';
 
 /** The peer that a note goes to or came from. */
@@ -39,7 +39,7 @@ export interface Sent extends Note {
 
 export type Kept = Received | Sent;
 
-export const digestOf = ({ data }: Note): string => createHash('sha256').update(data).digest('hex');
+export const digestOf = ({ data }: Note): string => hash('sha256', data);
 
 /** Decodes the text exactly, keeping any byte order mark. */
 export const textOf = ({ data }: Pick<Note, 'data'>): string =>

@@ -6,8 +6,8 @@ import { messageOf } from '@belay/wire';
 import * as z from 'zod';
 import { headingOf, rowOf, standingOf, stateOf } from './format.ts';
 import { checkText, type Route, textOf } from './note.ts';
-import { hostOf } from './peers.ts';
 import type { NoteService } from './note-service.ts';
+import { hostOf } from './peers.ts';
 
 const LISTED = 20;
 /** In characters. Even at four bytes per character, a page and its headers fit in a tool result. */

@@ -1,10 +1,10 @@
 // The relay's pure rules. Everything that needs a socket is in harness/src/relay.
 import { expect, test } from 'vitest';
-import { relayUrl } from './urls.ts';
-import { displaced } from './server/eviction.ts';
 import { MAX_WINDOWS } from './protocol.ts';
-import type { Seat } from './server/room-host.ts';
 import { decodeRecords, encodeRecords, type TrunkRecord } from './records.ts';
+import { displaced } from './server/eviction.ts';
+import type { Seat } from './server/room-host.ts';
+import { relayUrl } from './urls.ts';
 
 test.each([
   ['relay.example.com', 'https://relay.example.com'],

@@ -5,12 +5,12 @@ import { bytesToHex, hexToBytes, utf8ToBytes } from '@noble/hashes/utils.js';
 import { describe, expect, test } from 'vitest';
 import { Channel } from './channel.ts';
 import { type Aead, webCipher } from './cipher.ts';
-import { formatCode, parseCode, randomCode } from './pairing-code.ts';
 import { publicPoint, sessionKey, sharedPoint } from './cpace.ts';
 import { generateKeys, type KeyPair } from './keys.ts';
 import { isMachineName, machineName } from './machine-name.ts';
 import { initiate, respond } from './noise.ts';
 import { answerPairing, offerPairing } from './pairing.ts';
+import { formatCode, parseCode, randomCode } from './pairing-code.ts';
 import { checkNameProof, issueTicket, proveName, ticketHolder } from './signatures.ts';
 
 const VECTORS = new URL('../../../../shared/vectors/', import.meta.url);

@@ -1,13 +1,11 @@
 // A pipe over a byte stream. Each frame is sent with a two-byte length prefix.
-import type { Duplex, Readable, Writable } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
 import { MAX_FRAME_BYTES, type Pipe, type PipeListener, type Refusal, refusals } from '@belay/wire';
 
 const LENGTH_BYTES = 2;
 /** Flow control keeps the write buffer well under this limit, unless the peer breaks the protocol. */
 const MAX_UNWRITTEN_BYTES = 32 * 1024 * 1024;
 const CLOSE_WITHIN_MS = 5_000;
-
-export const framed = (socket: Duplex, listener: PipeListener): Pipe => framedPair(socket, socket, listener);
 
 export function framedPair(input: Readable, output: Writable, listener: PipeListener): Pipe {
   let open = true;

@@ -27,12 +27,3 @@ export function nextLine(stream: Readable): Promise<string | undefined> {
     else cut();
   });
 }
-
-/** Undefined unless the text is JSON that the schema accepts. */
-export function parseLine<T>(line: string | undefined, schema: { parse(value: unknown): T }): T | undefined {
-  try {
-    return schema.parse(JSON.parse(line ?? ''));
-  } catch {
-    return undefined;
-  }
-}

@@ -1,6 +1,7 @@
 // Parses paths as users type them and terminals paste them: bare, quoted, backslash-escaped, `file://` or with `~`.
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { expandHome } from '@belay/home';
 
 export interface Whereabouts {
   readonly cwd: string;
@@ -30,8 +31,7 @@ export function shellWords(text: string): string[] {
 export const isFull = (word: string): boolean => /^(?:\/|~\/|file:\/\/)/i.test(word);
 
 export function absolute(word: string, { cwd, home }: Whereabouts): string {
-  if (/^~(?:\/|$)/.test(word)) return resolve(home, word.slice(2));
-  if (!/^file:\/\//i.test(word)) return resolve(cwd, word);
+  if (!/^file:\/\//i.test(word)) return resolve(cwd, expandHome(word, home));
   try {
     // Some desktops put this machine's name in the URL, and leave `#` and `?` unescaped.
     return fileURLToPath(word.replace(/^file:\/\/[^/]*/i, 'file://').replace(/[#?]/g, encodeURIComponent));

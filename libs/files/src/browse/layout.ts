@@ -1,5 +1,5 @@
 // The parts that all browse pages share: the content security policy, the header and the navigation.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { posix } from 'node:path';
 import { revealed, sanitizeLine } from '@belay/client';
@@ -13,7 +13,7 @@ import { acceptUploads } from './upload-script.ts';
 export type Html = ReturnType<typeof html>;
 
 const SCRIPT = `(${acceptUploads})(${MAX_FILE_BYTES}, ${JSON.stringify(fileRefusals.tooLarge('This').message)})`;
-const sourceOf = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+const sourceOf = (text: string): string => `'sha256-${hash('sha256', text, 'base64')}'`;
 const POLICY = [
   "default-src 'none'",
   `script-src ${sourceOf(SCRIPT)}`,

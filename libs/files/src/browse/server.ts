@@ -1,70 +1,144 @@
-// A web server for this window alone (S6). All that it refuses gets the same 404, so it tells a stranger nothing.
-import { randomBytes, timingSafeEqual } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+// The loopback server with which a browser lists, previews, opens, downloads and uploads a conversation's remote files.
+import { hash, randomBytes } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { posix } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { FarFiles, Sink } from '@belay/client';
+import { MAX_FILE_BYTES } from '@belay/conversation';
+import { startLoopbackServer } from '@belay/network/loopback-server';
+import { type Found, fileRefusals, messageOf } from '@belay/wire';
+import type { Spool } from '../attachments/upload-spool.ts';
+import type { Cache } from '../remote/downloader.ts';
+import { imageTypeOf, isText } from '../remote/file-kind.ts';
+import type { Opener } from '../remote/file-opener.ts';
+import { filePage, type Preview } from './file-page.ts';
+import { folderPage } from './folder-page.ts';
+import { addressOf, beginPage, type Html, notice } from './layout.ts';
+import { opening, outcome, progress } from './opening-page.ts';
 
 const TOKEN_BYTES = 16;
-const HEADERS = {
-  'cache-control': 'no-store',
-  'content-security-policy': "sandbox; default-src 'none'; frame-ancestors 'none'",
-  'cross-origin-opener-policy': 'same-origin',
-  'cross-origin-resource-policy': 'same-origin',
-  'referrer-policy': 'same-origin',
-  'x-content-type-options': 'nosniff',
-};
-const NOT_FOUND = 'Not found.\n';
+const PREVIEW_TEXT_BYTES = 128 * 1024;
+const PREVIEW_IMAGE_BYTES = 32 * 1024 * 1024;
+const PROGRESS_MS = 500;
 
-export interface Visit {
+export interface Backing {
+  readonly far: FarFiles;
+  readonly cache: Cache;
+  readonly opener: Opener;
+  readonly spool: Spool;
+}
+
+interface Visit {
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
   readonly query: URLSearchParams;
 }
 
-/** By method and name, such as `GET open`. One that throws before it has answered has refused. */
-export type Routes = ReadonlyMap<string, (visit: Visit) => Promise<void>>;
+/** A route that throws before it has sent headers gets the server's 404. */
+const ROUTES = new Map([
+  ['GET /', browse],
+  ['GET /open', open],
+  ['GET /bytes', bytes],
+  ['PUT /upload', upload],
+]);
 
-export interface Loopback {
-  /** Ends in a slash. Whoever knows it can read the conversation's files, for as long as the window is open. */
-  readonly address: string;
-  close(): void;
-}
-
-export async function startLoopback(routes: Routes): Promise<Loopback> {
-  const root = `/${randomBytes(TOKEN_BYTES).toString('base64url')}/`;
-  // A large upload takes longer than Node would allow, and a request with no Host is refused like any other.
-  const server = createServer({ requestTimeout: 0, requireHostHeader: false });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
-
-  function admits({ url = '', method, headers }: IncomingMessage): boolean {
-    const given = Buffer.from(url.slice(0, root.length));
-    const hasToken = given.length === root.length && timingSafeEqual(given, Buffer.from(root));
-    // Browsers name the origin of all but a plain GET.
-    const ownOrigin = headers.origin === `http://${host}` || (headers.origin === undefined && method === 'GET');
-    return hasToken && headers.host === host && ownOrigin;
-  }
-
-  function serve(request: IncomingMessage, response: ServerResponse): void {
-    const [name, ...query] = (request.url ?? '').slice(root.length).split('?');
-    const route = admits(request) ? routes.get(`${request.method} ${name}`) : undefined;
-    response.sendDate = false;
-    for (const [header, value] of Object.entries(HEADERS)) response.setHeader(header, value);
-    if (route) route({ request, response, query: new URLSearchParams(query.join('?')) }).catch(() => refuse(response));
-    else refuse(response);
-  }
-
-  server.on('request', serve).on('checkExpectation', serve).unref();
-  return {
-    address: `http://${host}${root}`,
-    close(): void {
-      server.close();
-      server.closeAllConnections();
+/** Anyone who knows the URL can read the conversation's files until the server is closed. The URL ends in a slash. */
+export async function startBrowseServer(backing: Backing): Promise<{ readonly url: string; close(): void }> {
+  const { url, server } = await startLoopbackServer({
+    port: 0,
+    token: randomBytes(TOKEN_BYTES).toString('base64url'),
+    client: 'browser',
+    async handle(request, response, path): Promise<boolean> {
+      const [name, ...query] = path.split('?');
+      const route = ROUTES.get(`${request.method} ${name}`);
+      await route?.(backing, { request, response, query: new URLSearchParams(query.join('?')) });
+      return route !== undefined;
     },
-  };
+  });
+  // A large upload takes longer than Node's default timeout.
+  server.requestTimeout = 0;
+  server.unref();
+  return { url: `${url}/`, close: () => server.close().closeAllConnections() };
 }
 
-function refuse(response: ServerResponse): void {
-  if (response.headersSent) response.destroy();
-  else response.writeHead(404, { 'content-type': 'text/plain', 'content-length': NOT_FOUND.length }).end(NOT_FOUND);
+async function browse({ far }: Backing, { query, response }: Visit): Promise<void> {
+  const path = query.get('path') || far.workspace;
+  const body = await look(far, path, query).catch((error: unknown) => notice(messageOf(error)));
+  response.end((await beginPage(response, far.machine, posix.basename(path))) + (await body));
+}
+
+/** A path that ends in a slash is known to be a folder, which saves a round trip. */
+async function look(far: FarFiles, path: string, query: URLSearchParams): Promise<Html> {
+  const [after, match] = [query.get('after') || undefined, query.get('match') || undefined];
+  const found = path.endsWith('/') || path === far.workspace ? undefined : await far.find(path);
+  if (found?.kind !== 'file') return folderPage(await far.list(path, { after, match }), match);
+  return filePage(found, await previewOf(far, found));
+}
+
+async function previewOf(far: FarFiles, { path, size }: Found): Promise<Preview> {
+  if (imageTypeOf(path) && size <= PREVIEW_IMAGE_BYTES) return { kind: 'image' };
+  let pieces: Uint8Array[] = [];
+  const sink: Sink = {
+    held: () => {
+      const all = Buffer.concat(pieces);
+      return { size: all.length, hash: hash('sha256', all) };
+    },
+    begin: (_, offset) => {
+      if (offset === 0) pieces = [];
+    },
+    write: (data) => void pieces.push(data.slice()),
+  };
+  await far.download(path, sink, PREVIEW_TEXT_BYTES);
+  const head = Buffer.concat(pieces);
+  if (!isText(head)) return { kind: 'none' };
+  return { kind: 'text', text: new TextDecoder().decode(head, { stream: true }), bytes: head.length };
+}
+
+/** The page is streamed during the download, so it shows progress without a script. */
+async function open({ far, cache, opener }: Backing, { query, response }: Visit): Promise<void> {
+  const path = query.get('path') ?? '';
+  let reports: NodeJS.Timeout | undefined;
+  response.write((await beginPage(response, far.machine, posix.basename(path))) + (await opening(path)));
+  try {
+    const done = await opener.open(path, (found) => {
+      reports = setInterval(() => response.write(String(progress(cache.arrived(found) ?? 0, found.size))), PROGRESS_MS);
+    });
+    const sentence = typeof done === 'string' ? done : 'This is a folder now.';
+    response.end(String(await outcome(sentence, addressOf('', { path }), 'done')));
+  } catch (error) {
+    response.end(String(await outcome(messageOf(error), addressOf('', {}), 'refused')));
+  } finally {
+    clearInterval(reports);
+  }
+}
+
+/** Always a sandboxed download, so that remote HTML or SVG never runs in this origin. An <img> can still show it. */
+async function bytes({ far, cache }: Backing, { query, response }: Visit): Promise<void> {
+  const found = await far.find(query.get('path') ?? '');
+  if (found.kind !== 'file' || found.size > MAX_FILE_BYTES) throw fileRefusals.tooLarge(found.path);
+  const name = encodeURIComponent(posix.basename(found.path).toWellFormed()).replace(/['()*]/g, escape);
+  const headers = {
+    'content-type': imageTypeOf(found.path) ?? 'application/octet-stream',
+    'content-disposition': `attachment; filename*=UTF-8''${name}`,
+  };
+  // A browser does not show a download until its headers arrive, so a slow one sends them early.
+  const slow = setTimeout(() => response.writeHead(200, headers).flushHeaders(), PROGRESS_MS);
+  const copy = await cache.fetch(found).finally(() => clearTimeout(slow));
+  if (!response.headersSent) response.writeHead(200, { ...headers, 'content-length': copy.size });
+  await pipeline(createReadStream(copy.path), response);
+}
+
+async function upload({ far, spool }: Backing, { query, request, response }: Visit): Promise<void> {
+  const name = query.get('name') ?? '';
+  const land = async (): Promise<string> => {
+    if (Number(request.headers['content-length']) > MAX_FILE_BYTES) throw fileRefusals.tooLarge(name);
+    const { copy, ...file } = await spool.take(name, request);
+    return far.upload(file, (offset) => spool.read(copy, offset)).finally(() => spool.release(copy));
+  };
+  const answer = await land().then(
+    (path) => ({ path, address: addressOf('', { path }) }),
+    (error: unknown) => ({ sentence: messageOf(error) }),
+  );
+  response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(answer));
 }

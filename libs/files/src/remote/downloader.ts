@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import type { FarFiles } from '@belay/client';
 import { diskRefusal } from '@belay/home';
 import { type Found, Refusal } from '@belay/wire';
-import { Arrival } from './partial-download.ts';
 import { Copies, type Copy } from './file-cache.ts';
+import { Arrival } from './partial-download.ts';
 
 export class Cache {
   readonly copies: Copies;

@@ -4,9 +4,9 @@ import { posix } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { FarFiles } from '@belay/client';
 import { type Found, Refusal } from '@belay/wire';
+import { display } from './desktop.ts';
 import type { Cache } from './downloader.ts';
 import type { Copy } from './file-cache.ts';
-import { display } from './desktop.ts';
 import { HEAD_BYTES, natureOf } from './file-kind.ts';
 
 export class Opener {

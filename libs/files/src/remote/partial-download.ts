@@ -1,5 +1,5 @@
 // The temporary file of a download. If the download is interrupted, a later connection or window resumes from it.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -21,7 +21,7 @@ export class Arrival implements Sink {
 
   /** A process must have at most one download open for each `name`. */
   static async begin(folder: string, name: string, older: Copy | undefined): Promise<Arrival> {
-    const key = createHash('sha256').update(name).digest('hex');
+    const key = hash('sha256', name);
     const path = join(makeFolder(folder), `${key}.${process.pid}`);
     adoptLeftover(folder, key, path);
     const file = await open(path, 'a+', 0o600);

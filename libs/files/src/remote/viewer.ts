@@ -3,13 +3,12 @@ import { join } from 'node:path';
 import type { FarFiles, Viewer } from '@belay/client';
 import type { Home } from '@belay/home';
 import type { Found } from '@belay/wire';
-import { addressOf } from '../browse/layout.ts';
 import type { Spool } from '../attachments/upload-spool.ts';
-import { Cache } from './downloader.ts';
+import { addressOf } from '../browse/layout.ts';
+import { startBrowseServer } from '../browse/server.ts';
 import { display } from './desktop.ts';
-import { startLoopback } from '../browse/server.ts';
+import { Cache } from './downloader.ts';
 import { Opener } from './file-opener.ts';
-import { routesOf } from '../browse/routes.ts';
 
 export async function startViewer(
   far: FarFiles,
@@ -19,9 +18,9 @@ export async function startViewer(
 ): Promise<Viewer> {
   const cache = new Cache(join(home.root, 'files'), far);
   const opener = new Opener(far, cache, environment);
-  const server = await startLoopback(routesOf({ far, cache, opener, spool }));
+  const server = await startBrowseServer({ far, cache, opener, spool });
   const address = ({ kind, path }: Found): string =>
-    server.address + (kind === 'file' ? addressOf('open', { path }) : addressOf('', { path: `${path}/` }));
+    server.url + (kind === 'file' ? addressOf('open', { path }) : addressOf('', { path: `${path}/` }));
   /**
    * The modification time at which each path was last prefetched. Prefetches run one at a time, so that they do not
    * crowd out the user's own requests.
@@ -34,7 +33,7 @@ export async function startViewer(
     async show(path): Promise<string> {
       const done = path ? await opener.open(path) : undefined;
       if (typeof done === 'string') return done;
-      const page = done ? address(done) : server.address;
+      const page = done ? address(done) : server.url;
       await display(page, 'document', environment);
       return `The files on ${far.machine}, while this window is open:\n${page}`;
     },

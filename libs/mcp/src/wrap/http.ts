@@ -1,13 +1,12 @@
 // Serves a wrapped server over Streamable HTTP on loopback, to clients that have the token (S6).
-import { hash, randomBytes, randomUUID, timingSafeEqual } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { randomBytes, randomUUID } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { mcpRefusals } from '@belay/agent/mcp';
 import { causeOf } from '@belay/home';
+import { startLoopbackServer } from '@belay/network/loopback-server';
 import { MAX_MESSAGE_BYTES } from '@belay/workspace/processes';
-import { isStateless, type Message, messageIn } from './message.ts';
 import { Session } from './http-session.ts';
+import { isStateless, type Message, messageIn } from './message.ts';
 import type { Wrapping } from './wrapper.ts';
 
 const PATH = '/mcp';
@@ -57,8 +56,8 @@ export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: 
   }
 
   /** Resolves with false if the request is refused. */
-  async function handle(request: IncomingMessage, response: ServerResponse): Promise<boolean> {
-    if (!isAdmitted(request, token)) return false;
+  async function handle(request: IncomingMessage, response: ServerResponse, path: string): Promise<boolean> {
+    if (path !== PATH) return false;
     const id = String(request.headers[SESSION_HEADER]);
     if (request.method === 'POST') {
       const message = messageIn(await bodyOf(request));
@@ -73,18 +72,11 @@ export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: 
     return true;
   }
 
-  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const handled = await handle(request, response).catch(() => false);
-    if (!handled && !response.headersSent) response.writeHead(404, { connection: 'close' }).end();
-  }
-
-  // Node would otherwise answer a missing Host or an odd Expect itself, and differently.
-  const server = createServer({ requireHostHeader: false }, serve).on('checkExpectation', serve);
-  await once(server.listen(port, '127.0.0.1'), 'listening').catch((error) => {
+  const { url, server } = await startLoopbackServer({ port, token, client: 'program', handle }).catch((error) => {
     throw mcpRefusals.cannotListen(port, causeOf(error));
   });
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${PATH}`,
+    url: url + PATH,
     token,
     async close(): Promise<void> {
       server.close();
@@ -94,14 +86,6 @@ export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: 
       server.closeAllConnections();
     },
   };
-}
-
-function isAdmitted({ url, headers, socket }: IncomingMessage, token: string): boolean {
-  const hosts = ['127.0.0.1', 'localhost'].map((name) => `${name}:${socket.localPort}`);
-  const { host = '', origin = `http://${host}`, authorization = '' } = headers;
-  const given = /^bearer +(.*)$/i.exec(authorization)?.[1] ?? '';
-  const proved = timingSafeEqual(hash('sha256', given, 'buffer'), hash('sha256', token, 'buffer'));
-  return proved && url === PATH && hosts.includes(host) && origin === `http://${host}`;
 }
 
 /** Resolves with an empty string if the body is over the size limit. */

@@ -1,9 +1,9 @@
 // One MCP server process behind the guard. Only `tools/call` is intercepted, so any protocol version works.
 import { type ServerCommand, StdioServer } from '@belay/workspace/processes';
 import type { Sentry } from '../external-guard.ts';
-import { Calls, type Ends } from './tool-calls.ts';
 import { clientIn } from './elicitation.ts';
 import { CANCELLED, type Message, messageIn } from './message.ts';
+import { Calls, type Ends } from './tool-calls.ts';
 
 export interface Wrapping {
   readonly launch: ServerCommand;

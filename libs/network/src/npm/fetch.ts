@@ -1,15 +1,17 @@
 // Downloads and caches the tarball of a pinned npm package. Unlike most of belay, this file must run on Node 20.
-import { createHash, randomUUID } from 'node:crypto';
-import { createReadStream, createWriteStream, existsSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { createReadStream, createWriteStream, existsSync, openSync } from 'node:fs';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Environment } from '@belay/home';
+import { replaceFileWith } from '@belay/home/atomic-write';
+import { makeFolder } from '@belay/home/home';
 import { messageOf, Refusal, sshRefusals } from '@belay/wire';
 import { routeTo } from '../route.ts';
-import type { Pin } from './pins.ts';
 import { Registry } from './npm-config.ts';
+import type { Pin } from './pins.ts';
 
 const MAX_REDIRECTS = 5;
 const MAX_BYTES = 256 * 1024 * 1024;
@@ -28,22 +30,20 @@ export interface FetchOptions {
 export async function fetchPackage(pin: Pin, options: FetchOptions): Promise<string> {
   const path = join(options.cache, `${pin.name.replace('@', '').replace('/', '-')}-${pin.version}.tgz`);
   if (existsSync(path) && (await integrityOf(path)) === pin.integrity) return path;
-  const draft = `${path}.${randomUUID()}.tmp`;
   let source = 'the npm registry';
   try {
     const registry = new Registry(options.env);
     const url = registry.tarball(pin);
     source = url.host;
-    mkdirSync(options.cache, { recursive: true, mode: 0o700 });
+    makeFolder(options.cache);
     options.progress(undefined);
-    await save(await get(url, registry, options.signal), draft, options);
-    if ((await integrityOf(draft)) !== pin.integrity) throw sshRefusals.wrongPackage(pin.name, source);
-    renameSync(draft, path);
+    await replaceFileWith(path, async (tempPath) => {
+      await save(await get(url, registry, options.signal), tempPath, options);
+      if ((await integrityOf(tempPath)) !== pin.integrity) throw sshRefusals.wrongPackage(pin.name, source);
+    });
     return path;
   } catch (error) {
     throw error instanceof Refusal ? error : sshRefusals.cannotFetch(pin.name, source, messageOf(error));
-  } finally {
-    rmSync(draft, { force: true });
   }
 }
 

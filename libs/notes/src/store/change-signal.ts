@@ -1,6 +1,6 @@
 // Notifies every process on this machine that the notes have changed, by touching a file that they watch.
-import { utimesSync, watch } from 'node:fs';
-import { type Home, touchPrivately } from '@belay/home';
+import { type FSWatcher, utimesSync, watch } from 'node:fs';
+import { ensurePrivateFile, type Home } from '@belay/home';
 import type { Cancel } from '@belay/wire';
 
 /**
@@ -43,15 +43,16 @@ export class Bell {
       for (const listener of this.#listeners) listener();
     };
     const recheck = setInterval(rung, RECHECK_MS);
+    let watcher: FSWatcher | undefined;
     try {
-      const watcher = watch(this.#file(), rung).on('error', () => {});
-      return () => {
-        clearInterval(recheck);
-        watcher.close();
-      };
+      watcher = watch(this.#file(), rung).on('error', () => {});
     } catch {
-      return () => clearInterval(recheck);
+      // Without a watch, listeners still see each change at the next poll.
     }
+    return () => {
+      clearInterval(recheck);
+      watcher?.close();
+    };
   }
 
   /**
@@ -59,7 +60,7 @@ export class Bell {
    */
   #file(): string {
     const path = this.#home.run('notes.bell');
-    touchPrivately(path);
+    ensurePrivateFile(path);
     return path;
   }
 }

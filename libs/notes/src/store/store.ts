@@ -2,10 +2,10 @@
 import type { Home } from '@belay/home';
 import { type Cancel, noteRefusals } from '@belay/wire';
 import type { Kept } from '../note.ts';
-import { Callers } from './ssh-callers.ts';
 import { NoteFile } from './database.ts';
 import { Inbox } from './inbox.ts';
 import { Outbox } from './outbox.ts';
+import { Callers } from './ssh-callers.ts';
 
 export class NoteStore {
   readonly inbox: Inbox;

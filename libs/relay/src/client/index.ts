@@ -1,7 +1,8 @@
 // What windows and engines need to connect to a relay. This entry point loads neither Hono nor the pairing curve.
-export * from '../urls.ts';
-export { type Connect, Line, type Socket, type SocketEnding, type SocketListener } from './relay-socket.ts';
-export { type PairOptions, pairThrough } from './pair.ts';
+
 export * from '../protocol.ts';
 export { decodeRecords, encodeRecords, RECORD_HEADER_BYTES, type TrunkRecord } from '../records.ts';
+export * from '../urls.ts';
+export { type PairOptions, pairThrough } from './pair.ts';
+export { type Connect, Line, type Socket, type SocketEnding, type SocketListener } from './relay-socket.ts';
 export { type Machine, transportThrough } from './window-pipe.ts';

@@ -2,9 +2,9 @@
 import { isMachineName, type Keys, parseCode, ticketHolder } from '@belay/secure';
 import { Alarm, type Bytes, type Clock, type Refusal, relayRefusals } from '@belay/wire';
 import { bytesToHex } from '@noble/hashes/utils.js';
+import { AWAY, HERE, MAX_DEVICE_NAME, NO_CODE, NOT_SAVED } from '../protocol.ts';
 import { relayUrl, windowUrl } from '../urls.ts';
 import { type Connect, Line } from './relay-socket.ts';
-import { AWAY, HERE, MAX_DEVICE_NAME, NO_CODE, NOT_SAVED } from '../protocol.ts';
 import type { Machine } from './window-pipe.ts';
 
 const ANSWER_WITHIN_MS = 15_000;

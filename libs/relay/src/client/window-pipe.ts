@@ -1,5 +1,5 @@
 // A window's end of a relay connection: waits for the engine, does the Noise handshake, then encrypts and decrypts.
-import { type Channel, type Cipher, initiate, type Keys } from '@belay/secure';
+import { type Channel, type Cipher, type Initiation, initiate, type Keys } from '@belay/secure';
 import {
   Alarm,
   type Bytes,
@@ -11,9 +11,9 @@ import {
   type Transport,
 } from '@belay/wire';
 import { hexToBytes } from '@noble/hashes/utils.js';
+import { AWAY, HERE, prologue, Verdict } from '../protocol.ts';
 import { windowUrl } from '../urls.ts';
 import { type Connect, Line, type LineOptions } from './relay-socket.ts';
-import { AWAY, HERE, prologue, Verdict } from '../protocol.ts';
 
 /** The timeout for the handshake reply. A connection that had to wait for the engine has no other timeout. */
 const REPLY_WITHIN_MS = 15_000;
@@ -33,8 +33,6 @@ interface WindowOptions {
   readonly connect: Connect;
   readonly cipher: Cipher;
 }
-
-type Initiation = Awaited<ReturnType<typeof initiate>>;
 
 type State =
   /** Waiting for the relay to report that the engine is connected, and for the first frame to send. */

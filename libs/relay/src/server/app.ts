@@ -4,8 +4,8 @@ import { isLoopback } from '@belay/wire';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { Hono } from 'hono/tiny';
-import { type PageFiles, pageResponse } from './page.ts';
 import { bearer, DENIAL_HEADER, type Denial } from '../protocol.ts';
+import { type PageFiles, pageResponse } from './page.ts';
 import type { Arrival } from './room-host.ts';
 
 const FORWARDING_HEADER = /^(forwarded|via|x-forwarded-.*|x-real-ip|cf-connecting-ip|true-client-ip)$/;

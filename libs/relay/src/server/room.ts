@@ -3,7 +3,6 @@
 import { checkNameProof, ticketHolder } from '@belay/secure';
 import type { Bytes } from '@belay/wire';
 import { bytesToHex, randomBytes } from '@noble/hashes/utils.js';
-import { displaced } from './eviction.ts';
 import {
   AWAY,
   BYE,
@@ -16,8 +15,9 @@ import {
   READY,
   type Release,
 } from '../protocol.ts';
-import type { Arrival, RoomHost, Seat } from './room-host.ts';
 import { decodeRecords, encodeRecords, type TrunkRecord } from '../records.ts';
+import { displaced } from './eviction.ts';
+import type { Arrival, RoomHost, Seat } from './room-host.ts';
 
 /** Pairing needs only two small messages, so a socket without a ticket may send no more. */
 const MAX_STRANGER_MESSAGES = 2;

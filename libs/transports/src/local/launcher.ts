@@ -3,8 +3,9 @@
 import { spawn } from 'node:child_process';
 import { closeSync, existsSync, openSync, renameSync, statSync } from 'node:fs';
 import { type Home, readRecord, writeRecord } from '@belay/home';
-import { buildSchema, isNewer, Refusal, refusals } from '@belay/wire';
+import { buildSchema, isNewer, type Refusal, refusals } from '@belay/wire';
 import * as z from 'zod/mini';
+import { encodeRefusal, refusalSchema } from '../refusal-json.ts';
 
 const MAX_LOG_BYTES = 1024 * 1024;
 
@@ -16,9 +17,6 @@ const programSchema = z.object({
 });
 /** An installed copy of belay, and the command that runs it. */
 export type Program = z.infer<typeof programSchema>;
-
-/** A refusal as JSON, which is how a child process reports one to its parent. */
-export const verdictSchema = z.object({ code: z.string(), message: z.string(), final: z.boolean() });
 
 /** The newest program that has used this BELAY_HOME so far. */
 export const recordedProgram = (home: Home): Program | undefined => readRecord(home.run('newest.json'), programSchema);
@@ -64,8 +62,8 @@ export function launch(
       said += chunk;
       if (!said.endsWith('\n')) return;
       child.stdout?.destroy();
-      const verdict = verdictSchema.safeParse(JSON.parse(said.trim().split('\n').at(-1) ?? '')).data;
-      if (verdict) reject(new Refusal(verdict.code, verdict.message, verdict.final));
+      const refusal = refusalSchema.safeParse(JSON.parse(said.trim().split('\n').at(-1) ?? '')).data;
+      if (refusal) reject(refusal);
       else resolve();
     });
   });
@@ -75,7 +73,7 @@ export function launch(
 export function reportStart(why?: Refusal): void {
   // The launcher may have exited already.
   process.stdout.on('error', () => {});
-  process.stdout.write(`${JSON.stringify({ code: why?.code, message: why?.message, final: why?.final })}\n`);
+  process.stdout.write(`${why ? encodeRefusal(why) : '{}'}\n`);
 }
 
 function openLog(path: string): number | 'ignore' {

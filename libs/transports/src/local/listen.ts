@@ -5,7 +5,7 @@ import { createServer, type Socket } from 'node:net';
 import { hostname } from 'node:os';
 import { diskRefusal, engineLock, type Home } from '@belay/home';
 import type { Peer } from '@belay/wire';
-import { framed } from '../framed-pipe.ts';
+import { framedPair } from '../framed-pipe.ts';
 import { type Admit, SshDoor, sshSocket } from './ssh-acceptor.ts';
 
 const BACKLOG = 1_024;
@@ -22,7 +22,7 @@ export async function listenLocally(home: Home, admit: Admit): Promise<() => voi
   // `home.socket` recreates its folder if needed, and throws if another user has created that folder instead.
   const listen = (): Promise<(() => void)[]> =>
     Promise.all([
-      listenAt(home.socket, (socket) => admit(peer, (listener) => framed(socket, listener))),
+      listenAt(home.socket, (socket) => admit(peer, (listener) => framedPair(socket, socket, listener))),
       listenAt(sshSocket(home), (socket) => void door.enter(socket)),
     ]);
   let stops = await listen();

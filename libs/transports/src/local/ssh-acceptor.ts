@@ -1,14 +1,15 @@
 // Accepts connections from ssh bridges in the engine: identifies the user, and keeps their forwarded ssh agent
 // reachable across reconnections (E4).
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import type { Home } from '@belay/home';
+import { parseJson } from '@belay/home';
 import type { OpenPipe, Peer } from '@belay/wire';
 import * as z from 'zod/mini';
-import { framed } from '../framed-pipe.ts';
-import { nextLine, parseLine } from '../read-line.ts';
+import { framedPair } from '../framed-pipe.ts';
+import { nextLine } from '../read-line.ts';
 
 const introductionSchema = z.object({
   account: z.string(),
@@ -39,7 +40,7 @@ export class SshDoor {
 
   async enter(socket: Socket): Promise<void> {
     socket.on('error', () => {});
-    const introduction = parseLine(await nextLine(socket), introductionSchema);
+    const introduction = parseJson(await nextLine(socket), introductionSchema);
     if (!introduction || socket.destroyed) return void socket.destroy();
     const { account, caller, environment } = introduction;
     const device = { id: `ssh:${account}:${caller}`, name: `${caller} (ssh as ${account})` };
@@ -47,7 +48,7 @@ export class SshDoor {
     if (agent) environment.SSH_AUTH_SOCK = this.#standIn(agent, device.id, socket);
     this.#admit(
       { via: 'ssh', device, login: { account, caller } },
-      (listener) => framed(socket, listener),
+      (listener) => framedPair(socket, socket, listener),
       environment,
     );
   }
@@ -59,7 +60,7 @@ export class SshDoor {
 
   /** sshd gives each connection a new agent socket, so tools get a symlink that points to the device's newest one. */
   #standIn(agent: string, device: string, socket: Socket): string {
-    const digest = createHash('sha256').update(`${this.#home.root} ${device}`).digest('hex');
+    const digest = hash('sha256', `${this.#home.root} ${device}`);
     const link = join(dirname(this.#home.socket), `auth.${digest.slice(0, 6)}`);
     const agents = this.#agents.get(link) ?? [];
     this.#agents.set(link, agents);

@@ -6,8 +6,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, diskRefusal, type Home, isHeld, refuseIfHeldElsewhere } from '@belay/home';
 import { type OpenPipe, type Refusal, refusals, type Transport } from '@belay/wire';
 import { deferredPipe } from '../deferred-pipe.ts';
-import { framed } from '../framed-pipe.ts';
 import { untilHeard } from '../first-frame.ts';
+import { framedPair } from '../framed-pipe.ts';
 import { findEngine, signalEngine } from './engine-process.ts';
 import { stopMark } from './stop-marker.ts';
 
@@ -29,7 +29,7 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
     socket.once('data', () => {
       answered = true;
     });
-    return (listener) => framed(socket, listener);
+    return (listener) => framedPair(socket, socket, listener);
   }
 
   /** Waits for the engine's timeout, then works out why it has not answered. Rejects if `signal` aborts first. */

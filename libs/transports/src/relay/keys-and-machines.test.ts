@@ -2,9 +2,10 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { keysPath } from '@belay/home';
 import { machineName } from '@belay/secure';
 import { expect, onTestFinished, test } from 'vitest';
-import { keysPath, loadKeys } from './load-keys.ts';
+import { loadKeys } from './load-keys.ts';
 import { findMachine, forgetPairing, relayOf, saveMachine } from './paired-machines.ts';
 
 function freshHome(): string {

@@ -3,8 +3,6 @@ import { keysPath, readKeys } from '@belay/home';
 import { importKeys, type Keys } from '@belay/secure';
 import { relayRefusals } from '@belay/wire';
 
-export { keysPath };
-
 export async function loadKeys(home: string): Promise<Keys> {
   return importKeys(readKeys(home)).catch(() => {
     throw relayRefusals.keysDamaged(keysPath(home));

@@ -3,8 +3,8 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { splitDestination } from './destination.ts';
 import { KnownHost } from './built-in/known-hosts.ts';
+import { splitDestination } from './destination.ts';
 
 test.for([
   ['devbox', { written: 'devbox', host: 'devbox' }, ''],

@@ -1,6 +1,21 @@
 // The interfaces between the ssh transport, its two ssh clients, and the user who answers login prompts.
 import type { Readable, Writable } from 'node:stream';
-import type { Refusal } from '@belay/wire';
+import type { Environment, Home } from '@belay/home';
+import type { Clock, Refusal } from '@belay/wire';
+import type { Program } from '../local/launcher.ts';
+import type { Destination } from './destination.ts';
+
+export interface SshOptions {
+  readonly destination: Destination;
+  readonly home: Home;
+  /** The running copy of belay. */
+  readonly program: Program;
+  readonly env: Environment;
+  readonly clock: Clock;
+  readonly person?: Person;
+  /** True if no user is present. There are no prompts, and a host with an unknown key is refused. */
+  readonly batch?: boolean;
+}
 
 export interface Prompt {
   readonly text: string;

@@ -2,10 +2,8 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Environment, Home } from '@belay/home';
 import {
   Alarm,
-  type Clock,
   type OpenPipe,
   type Pipe,
   type PipeListener,
@@ -15,16 +13,14 @@ import {
   type Transport,
 } from '@belay/wire';
 import { deferredPipe } from '../deferred-pipe.ts';
-import { framedPair } from '../framed-pipe.ts';
-import type { Program } from '../local/launcher.ts';
-import { deviceName } from '../local/listen.ts';
 import { untilHeard } from '../first-frame.ts';
+import { framedPair } from '../framed-pipe.ts';
+import { deviceName } from '../local/listen.ts';
 import { arrive } from './bootstrap/handshake.ts';
 import { bootstrapCommand } from './bootstrap/script.ts';
 import { encodeCall } from './bridge/argument.ts';
-import type { Destination } from './destination.ts';
 import { findOpenSsh } from './openssh/client.ts';
-import type { Attempt, Person, Session, SshClient } from './session.ts';
+import type { Attempt, Person, Session, SshClient, SshOptions } from './session.ts';
 
 /** A first login may be waiting for a browser sign-in or a security key without ssh saying so. */
 const FIRST_LOGIN_MS = 45_000;
@@ -40,18 +36,6 @@ const FAR_SIDE_MS = 60_000;
 const ENGINE_ANSWER_MS = 15_000;
 /** The largest first frame that is sent in the command line. Some versions of csh limit the length of a word. */
 const MAX_RIDING_BYTES = 1_024;
-
-export interface SshOptions {
-  readonly destination: Destination;
-  readonly home: Home;
-  /** The running copy of belay. */
-  readonly program: Program;
-  readonly env: Environment;
-  readonly clock: Clock;
-  readonly person?: Person;
-  /** True if no user is present. There are no prompts, and a host with an unknown key is refused. */
-  readonly batch?: boolean;
-}
 
 export function sshTransport(options: SshOptions): Transport {
   const dialler = new Dialler(options);

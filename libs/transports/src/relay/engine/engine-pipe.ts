@@ -3,8 +3,8 @@ import { prologue, Verdict } from '@belay/relay/ends';
 import { type Channel, type Keys, respond } from '@belay/secure';
 import { type Accept, type Bytes, type PipeListener, type Refusal, relayRefusals } from '@belay/wire';
 import { bytesToHex } from '@noble/hashes/utils.js';
-import type { Caller, Extension } from './device-handler.ts';
 import { nodeCipher } from '../node-cipher.ts';
+import type { Caller, Extension } from './device-handler.ts';
 import type { Devices } from './paired-devices.ts';
 
 export interface EnginePipeOptions {

@@ -13,12 +13,12 @@ import {
   type Refusal,
   relayRefusals,
 } from '@belay/wire';
-import type { Devices } from './paired-devices.ts';
-import { EnginePipe } from './engine-pipe.ts';
 import { tokenRefusal } from '../admin-requests.ts';
-import { PairingDesk, type PairingEvent } from './pairing-responder.ts';
 import { nodeSockets } from '../node-socket.ts';
+import { EnginePipe } from './engine-pipe.ts';
 import { Trunk } from './engine-socket.ts';
+import type { Devices } from './paired-devices.ts';
+import { PairingDesk, type PairingEvent } from './pairing-responder.ts';
 
 /** How often an engine that was replaced by another checks whether its name is free again. */
 const VACANCY_CHECK_MS = 15_000;
@@ -39,17 +39,9 @@ export interface UplinkOptions {
   readonly env?: Environment;
 }
 
-export interface Uplink {
-  readonly name: string;
-  /** Creates a pairing code, which replaces any earlier one. */
-  mintCode(): string;
-  /** Resolves once the engine's queued messages have been sent. */
-  close(): Promise<void>;
-}
+export const serveRelay = (options: UplinkOptions): Uplink => new Uplink(options);
 
-export const serveRelay = (options: UplinkOptions): Uplink => new RelayUplink(options);
-
-class RelayUplink implements Uplink {
+export class Uplink {
   readonly name: string;
   readonly #options: UplinkOptions;
   readonly #relay: string;
@@ -75,10 +67,12 @@ class RelayUplink implements Uplink {
     this.#redial = this.#seek();
   }
 
+  /** Creates a pairing code, which replaces any earlier one. */
   mintCode(): string {
     return this.#desk.mint();
   }
 
+  /** Resolves once the engine's queued messages have been sent. */
   async close(): Promise<void> {
     this.#desk.withdraw();
     this.#vacancyCheck.clear();

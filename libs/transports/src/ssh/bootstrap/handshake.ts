@@ -1,10 +1,11 @@
 // The local side of the bootstrap protocol: uploads what the remote machine lacks, until its bridge is ready.
 import type { Writable } from 'node:stream';
-import { Refusal, refusals, sshRefusals } from '@belay/wire';
-import { nextLine, parseLine } from '../../read-line.ts';
-import { verdictSchema } from '../../local/launcher.ts';
-import type { Parcel, Supply } from './tarballs.ts';
+import { parseJson } from '@belay/home';
+import { refusals, sshRefusals } from '@belay/wire';
+import { nextLine } from '../../read-line.ts';
+import { refusalSchema } from '../../refusal-json.ts';
 import type { Session } from '../session.ts';
+import type { Parcel, Supply } from './tarballs.ts';
 
 const PIECE_BYTES = 64 * 1024;
 /** ssh buffers the first few megabytes at once, so a percentage would be misleading for a smaller upload. */
@@ -42,10 +43,7 @@ async function hear({ session, marker, supply }: Arrival): Promise<[word: string
     if (!line.startsWith(`${marker} `)) continue;
     const [, word = '', ...words] = line.split(' ');
     const rest = words.join(' ');
-    if (word === 'refused') {
-      const verdict = parseLine(rest, verdictSchema);
-      throw verdict ? new Refusal(verdict.code, verdict.message, verdict.final) : refusals.garbled('a bad refusal');
-    }
+    if (word === 'refused') throw parseJson(rest, refusalSchema) ?? refusals.garbled('a bad refusal');
     if (word !== 'unsaved' && word !== 'unfit') return [word, rest];
     session.output.resume();
     await session.ended;

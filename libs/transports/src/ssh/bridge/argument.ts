@@ -1,6 +1,7 @@
 // The argument that a window passes to the remote bridge, encoded as one word that is safe in any shell.
+
+import { parseJson } from '@belay/home';
 import * as z from 'zod/mini';
-import { parseLine } from '../../read-line.ts';
 
 const callSchema = z.object({
   marker: z.string(),
@@ -16,4 +17,4 @@ export type Call = z.infer<typeof callSchema>;
 export const encodeCall = (call: Call): string => Buffer.from(JSON.stringify(call)).toString('base64url');
 
 export const decodeCall = (word: string): Call | undefined =>
-  parseLine(Buffer.from(word, 'base64url').toString(), callSchema);
+  parseJson(Buffer.from(word, 'base64url').toString(), callSchema);

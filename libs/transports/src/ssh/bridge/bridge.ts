@@ -8,10 +8,11 @@ import type { Writable } from 'node:stream';
 import { diskRefusal, type Home } from '@belay/home';
 import { refusals } from '@belay/wire';
 import { lengthOf } from '../../framed-pipe.ts';
-import { connectToEngine } from '../../local/transport.ts';
 import { findEngine, signalEngine } from '../../local/engine-process.ts';
 import { type Introduction, sshSocket } from '../../local/ssh-acceptor.ts';
 import { stopMark } from '../../local/stop-marker.ts';
+import { connectToEngine } from '../../local/transport.ts';
+import { encodeRefusal } from '../../refusal-json.ts';
 import { type Call, decodeCall } from './argument.ts';
 
 export { tidyCopies } from './old-builds.ts';
@@ -41,8 +42,7 @@ export async function bridge(word: string, options: BridgeOptions): Promise<void
   try {
     engine = await reach(call, options);
   } catch (error) {
-    const { code, message, final } = diskRefusal(options.home.root, error);
-    return say(`refused ${JSON.stringify({ code, message, final })}`);
+    return say(`refused ${encodeRefusal(diskRefusal(options.home.root, error))}`);
   }
   const introduction: Introduction = { account: account(), caller: call.caller, environment: process.env };
   const first = Buffer.from(call.first ?? '', 'base64');

@@ -1,13 +1,13 @@
 // The ssh client for machines without OpenSSH, built on ssh2. It checks host keys strictly, and reads no ssh config.
-import { homedir, userInfo } from 'node:os';
+import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import { diskRefusal } from '@belay/home';
+import { diskRefusal, expandHome } from '@belay/home';
 import { type Refusal, refusals, sshRefusals } from '@belay/wire';
 import ssh2, { type AnyAuthMethod, type ClientChannel, type ServerHostKeyAlgorithm } from 'ssh2';
+import type { SshOptions } from '../session.ts';
+import { type Attempt, Complaints, type Session, type SshClient } from '../session.ts';
 import { credentials } from './auth-methods.ts';
 import { fingerprintOf, KnownHost, typeOf } from './known-hosts.ts';
-import { type Attempt, Complaints, type Session, type SshClient } from '../session.ts';
-import type { SshOptions } from '../transport.ts';
 
 const KEEPALIVE_MS = 15_000;
 const GOODBYE_MS = 1_000;
@@ -32,7 +32,7 @@ function connect(
   failed: (why: Refusal) => void,
 ): void {
   const { written: machine, host, port, user: username = env.LOGNAME || userInfo().username } = destination;
-  const folder = join(env.HOME || homedir(), '.ssh');
+  const folder = expandHome('~/.ssh', env.HOME);
   const known = new KnownHost([join(folder, 'known_hosts'), '/etc/ssh/ssh_known_hosts'], host, port);
   const isKnown = (type: string): number => Number(known.types.includes(type));
   const hostKeys = HOST_KEYS.toSorted(([, a], [, b]) => isKnown(b) - isKnown(a)).map(([algorithm]) => algorithm);

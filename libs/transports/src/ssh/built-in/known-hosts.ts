@@ -1,5 +1,5 @@
 // Reads and extends OpenSSH's known_hosts files for the built-in client.
-import { createHash, createHmac } from 'node:crypto';
+import { createHmac, hash } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { makeFolder } from '@belay/home';
@@ -53,8 +53,7 @@ export class KnownHost {
 
 export const typeOf = (key: Buffer): string => key.toString('latin1', 4, 4 + key.readUInt32BE());
 
-export const fingerprintOf = (key: Buffer): string =>
-  `SHA256:${createHash('sha256').update(key).digest('base64').replace(/=+$/, '')}`;
+export const fingerprintOf = (key: Buffer): string => `SHA256:${hash('sha256', key, 'base64').replace(/=+$/, '')}`;
 
 function entriesOf(file: string, name: string): Entry[] {
   const lines = readFileSync(file, 'utf8').split('\n');
@@ -69,8 +68,8 @@ function entriesOf(file: string, name: string): Entry[] {
 
 function covers(hosts: string, name: string): boolean {
   if (hosts.startsWith('|1|')) {
-    const [, , salt = '', hash] = hosts.split('|');
-    return createHmac('sha1', Buffer.from(salt, 'base64')).update(name).digest('base64') === hash;
+    const [, , salt = '', digest] = hosts.split('|');
+    return createHmac('sha1', Buffer.from(salt, 'base64')).update(name).digest('base64') === digest;
   }
   const matching = hosts.split(',').filter((pattern) => patternOf(pattern.replace(/^!/, '')).test(name));
   return matching.length > 0 && !matching.some((pattern) => pattern.startsWith('!'));

@@ -1,15 +1,13 @@
 // Shows ssh's prompts to the user. ssh runs askpass.ts for each prompt, which connects to the socket that is opened
 // here.
 import { randomBytes } from 'node:crypto';
-import { chmodSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { dirname, join } from 'node:path';
-import { createFile } from '@belay/home';
+import { createFile, parseJson } from '@belay/home';
 import * as z from 'zod/mini';
-import { nextLine, parseLine } from '../../read-line.ts';
 import { listenAt } from '../../local/listen.ts';
-import type { Attempt, Complaints } from '../session.ts';
-import type { SshOptions } from '../transport.ts';
+import { nextLine } from '../../read-line.ts';
+import type { Attempt, Complaints, SshOptions } from '../session.ts';
 
 /** The script is the same for every build, so that windows of different builds can share the file. */
 const ASKPASS = '#!/bin/sh\nexec "$BELAY_ASK_RUNTIME" $BELAY_ASK_FLAGS "$BELAY_ASK_SCRIPT" engine askpass -- "$1"\n';
@@ -32,8 +30,7 @@ export async function answerPrompts(
   complaints: Complaints,
 ): Promise<Prompts> {
   const askpass = home.run('askpass');
-  createFile(askpass, ASKPASS);
-  chmodSync(askpass, 0o700);
+  createFile(askpass, ASKPASS, { mode: 0o700 });
   const path = join(dirname(home.socket), `ask.${randomBytes(3).toString('hex')}`);
   const close = await listenAt(path, (socket) => void answer(socket, attempt, complaints));
   if (attempt.signal.aborted) close();
@@ -56,7 +53,7 @@ export async function answerPrompts(
 async function answer(socket: Socket, { ask, tell, signal }: Attempt, complaints: Complaints): Promise<void> {
   const gone = new AbortController();
   socket.on('error', () => {}).once('close', () => gone.abort());
-  const asked = parseLine(await nextLine(socket), askedSchema);
+  const asked = parseJson(await nextLine(socket), askedSchema);
   socket.resume();
   if (!asked) return void socket.destroy();
   // This is a notice, such as a request to touch a security key. ssh kills askpass when the notice no longer applies.

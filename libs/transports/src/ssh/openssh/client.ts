@@ -3,11 +3,12 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Refusal, refusals, sshRefusals } from '@belay/wire';
-import { ConnectLimit } from './connect-timeout.ts';
-import { BATCH, batchJump, configOf, targetOf } from './config.ts';
-import { answerPrompts } from './askpass-server.ts';
+import { startExitHook } from '@belay/workspace/processes';
+import type { SshOptions } from '../session.ts';
 import { type Attempt, Complaints, type Session, type SshClient } from '../session.ts';
-import type { SshOptions } from '../transport.ts';
+import { answerPrompts } from './askpass-server.ts';
+import { BATCH, batchJump, configOf, targetOf } from './config.ts';
+import { ConnectLimit } from './connect-timeout.ts';
 
 const SSH_ITSELF_FAILED = 255;
 /** How long to keep reading stderr after ssh exits. A jump host's ssh shares the stream, and may keep it open. */
@@ -36,7 +37,7 @@ const ALWAYS = ['ClearAllForwardings=yes', 'ServerAliveInterval=15', 'ServerAliv
  * on stdin marks the login. After that, ssh gets a second to send its last frames and the group is spared, because it
  * may include the jump host of a shared connection.
  */
-const MINDER = 'read -r _ || { kill -s TERM -- "-$0"; exit; }; read -r _; sleep 1; kill "$0"';
+const MINDER = 'read -r _ || { kill -s TERM -- "-$1"; exit; }; read -r _; sleep 1; kill "$1"';
 
 /** Undefined if ssh is not on PATH. */
 export async function findOpenSsh(options: SshOptions): Promise<SshClient | undefined> {
@@ -76,13 +77,10 @@ async function run(args: readonly string[], attempt: Attempt, options: SshOption
   await once(ssh, 'spawn').catch((error: Error) => {
     throw sshRefusals.refused(options.destination.written, error.message);
   });
-  const minder = spawn('/bin/sh', ['-c', MINDER, String(ssh.pid)], {
-    detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
-  });
+  const minder = startExitHook(MINDER, [String(ssh.pid)]);
   let admitted = false;
   let waiting: NodeJS.Timeout | undefined;
-  for (const emitter of [ssh.stdin, minder, minder.stdin]) emitter.on('error', () => {});
+  for (const emitter of [ssh.stdin, minder]) emitter.on('error', () => {});
   ssh.stderr.setEncoding('utf8').on('data', (text: string) => {
     complaints.add(text);
     clearTimeout(waiting);
@@ -91,7 +89,8 @@ async function run(args: readonly string[], attempt: Attempt, options: SshOption
   const release = (): void => {
     clearTimeout(waiting);
     minder.stdin.end();
-    ssh.stderr.destroy();
+    // An open pipe would keep belay running until the process at its other end exits.
+    for (const stream of [ssh.stderr, minder.stdout, minder.stderr]) stream.destroy();
     if (!admitted) {
       // The exit hook might run only after belay has exited, and by then ssh would have sent an empty password.
       endGroup(ssh);

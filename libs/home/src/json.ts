@@ -1,0 +1,29 @@
+// Reads JSON that must match a schema, and writes small JSON files.
+import { readFileSync } from 'node:fs';
+import { replaceFile } from './atomic-write.ts';
+
+interface Schema<T> {
+  parse(value: unknown): T;
+}
+
+/** Undefined unless the text is JSON that the schema accepts. */
+export function parseJson<T>(text: string | undefined, schema: Schema<T>): T | undefined {
+  try {
+    return schema.parse(JSON.parse(text ?? ''));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Undefined if the file cannot be read, or does not match the schema. */
+export function readRecord<T>(path: string, schema: Schema<T>): T | undefined {
+  try {
+    return parseJson(readFileSync(path, 'utf8'), schema);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Writes atomically, for the owner only. */
+export const writeRecord = (path: string, value: unknown): void =>
+  replaceFile(path, `${JSON.stringify(value, null, 2)}\n`);
