@@ -4,7 +4,7 @@ import { DurableObject } from 'cloudflare:workers';
 import { type Arrival, PING, PONG, Room, type RoomHost } from '@belay/relay';
 
 /** Carries the JoinRequest. It can be trusted because only the Worker can reach the object. */
-export const ARRIVAL_HEADER = 'belay-arrival';
+export const JOIN_HEADER = 'belay-arrival';
 
 export class RoomObject extends DurableObject<unknown> {
   readonly #room: Room<WebSocket>;
@@ -12,11 +12,11 @@ export class RoomObject extends DurableObject<unknown> {
   constructor(state: DurableObjectState, env: unknown) {
     super(state, env);
     state.setWebSocketAutoResponse(new WebSocketRequestResponsePair(PING, PONG));
-    this.#room = new Room(hostOn(state), state.getWebSockets());
+    this.#room = new Room(createHost(state), state.getWebSockets());
   }
 
   override async fetch(request: Request): Promise<Response> {
-    const arrival: Arrival = JSON.parse(decodeURIComponent(request.headers.get(ARRIVAL_HEADER) ?? ''));
+    const arrival: Arrival = JSON.parse(decodeURIComponent(request.headers.get(JOIN_HEADER) ?? ''));
     const seat = await this.#room.admit(arrival);
     const { 0: theirs, 1: ours } = new WebSocketPair();
     this.ctx.acceptWebSocket(ours);
@@ -38,7 +38,7 @@ export class RoomObject extends DurableObject<unknown> {
   }
 }
 
-function hostOn(state: DurableObjectState): RoomHost<WebSocket> {
+function createHost(state: DurableObjectState): RoomHost<WebSocket> {
   return {
     now: () => Date.now(),
     pinnedKey: () => state.storage.kv.get<string>('key'),

@@ -1,6 +1,6 @@
 // The relay as a Cloudflare Worker: the Hono app routes each request to the Durable Object for its machine name.
 import { relayApp } from '@belay/relay';
-import { ARRIVAL_HEADER, RoomObject } from './room-object.ts';
+import { JOIN_HEADER, RoomObject } from './room-object.ts';
 
 export { RoomObject };
 
@@ -24,9 +24,9 @@ export default {
         const file = await env.PAGE?.fetch(`https://page${path}`);
         return file?.ok ? file.arrayBuffer() : undefined;
       },
-      enter: (arrival) =>
+      joinRoom: (arrival) =>
         env.ROOMS.getByName(arrival.name).fetch('https://room/', {
-          headers: { upgrade: 'websocket', [ARRIVAL_HEADER]: encodeURIComponent(JSON.stringify(arrival)) },
+          headers: { upgrade: 'websocket', [JOIN_HEADER]: encodeURIComponent(JSON.stringify(arrival)) },
         }),
     }),
 } satisfies ExportedHandler<Env>;

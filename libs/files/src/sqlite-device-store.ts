@@ -6,7 +6,7 @@ import { Database, type Durability, isLocked, type Lock, takeLock } from '@belay
 
 const MIGRATIONS = ['CREATE TABLE shelf (key TEXT PRIMARY KEY, value BLOB NOT NULL)'];
 
-const rangeOf = (prefix: string): [string, string] => [prefix, `${prefix}\u{10ffff}`];
+const keyRange = (prefix: string): [string, string] => [prefix, `${prefix}\u{10ffff}`];
 
 export class SqliteDeviceStore implements DeviceStore {
   readonly #home: Home;
@@ -24,7 +24,7 @@ export class SqliteDeviceStore implements DeviceStore {
 
   async list(prefix: string): Promise<[string, Uint8Array][]> {
     const sql = 'SELECT key, value FROM shelf WHERE key >= ? AND key < ? ORDER BY key';
-    const rows = this.#db.all<{ key: string; value: Uint8Array }>(sql, ...rangeOf(prefix));
+    const rows = this.#db.all<{ key: string; value: Uint8Array }>(sql, ...keyRange(prefix));
     return rows.map(({ key, value }) => [key, value]);
   }
 
@@ -39,30 +39,30 @@ export class SqliteDeviceStore implements DeviceStore {
 
   async clear(prefixes: readonly string[]): Promise<void> {
     this.#db.transaction('lazy', () => {
-      for (const prefix of prefixes) this.#db.run('DELETE FROM shelf WHERE key >= ? AND key < ?', ...rangeOf(prefix));
+      for (const prefix of prefixes) this.#db.run('DELETE FROM shelf WHERE key >= ? AND key < ?', ...keyRange(prefix));
     });
     this.#db.shrink();
   }
 
   async live(window: string): Promise<void> {
-    this.#locks.set(window, takeLock(this.#lockOf(window)));
+    this.#locks.set(window, takeLock(this.#lockPath(window)));
   }
 
   async isAlive(window: string): Promise<boolean> {
-    if (isLocked(this.#lockOf(window))) return true;
-    rmSync(this.#lockOf(window), { force: true });
+    if (isLocked(this.#lockPath(window))) return true;
+    rmSync(this.#lockPath(window), { force: true });
     return false;
   }
 
   close(): void {
     for (const [window, lock] of this.#locks) {
-      rmSync(this.#lockOf(window), { force: true });
+      rmSync(this.#lockPath(window), { force: true });
       lock?.release();
     }
     this.#db.close();
   }
 
-  #lockOf(window: string): string {
+  #lockPath(window: string): string {
     return this.#home.run(`window-${window}.lock`);
   }
 }

@@ -36,7 +36,7 @@ test('the first writer to create a file wins, even with the longest possible nam
 test('a failed replacement is a refusal, and leaves no temporary file', () => {
   const path = pathInNewFolder();
   mkdirSync(path);
-  expect(() => replaceFile(path, 'text')).toThrow(expect.objectContaining({ code: 'store-failed' }));
+  expect(() => replaceFile(path, 'text')).toThrow(expect.objectContaining({ code: 'store' }));
   expect(readdirSync(dirname(path))).toEqual(['file']);
 });
 

@@ -2,7 +2,7 @@
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
 import { messageOf, refusals } from '@belay/wire';
 import { ensurePrivateFile } from './atomic-write.ts';
-import { diskRefusal, SQLITE_BUSY, sqliteCodeOf } from './errors.ts';
+import { diskRefusal, SQLITE_BUSY, sqliteErrorCode } from './errors.ts';
 
 const BUSY_TIMEOUT_MS = 10_000;
 
@@ -35,11 +35,11 @@ export class Database {
   }
 
   get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
-    return this.#attempt(() => this.#prepare(sql).get(...values) as Row | undefined);
+    return this.#translateErrors(() => this.#prepare(sql).get(...values) as Row | undefined);
   }
 
   all<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
-    return this.#attempt(() => this.#prepare(sql).all(...values) as Row[]);
+    return this.#translateErrors(() => this.#prepare(sql).all(...values) as Row[]);
   }
 
   /** Returns the number of changed rows. Outside a transaction, the write is synced. */
@@ -49,8 +49,8 @@ export class Database {
 
   /** A nested call joins the enclosing transaction. */
   transaction<T>(durability: Durability, work: () => T): T {
-    if (this.#inTransaction) return this.#attempt(work);
-    return this.#attempt(() => {
+    if (this.#inTransaction) return this.#translateErrors(work);
+    return this.#translateErrors(() => {
       if (durability !== this.#durability) {
         this.#db.exec(`PRAGMA synchronous = ${durability === 'synced' ? 'FULL' : 'NORMAL'}`);
         this.#durability = durability;
@@ -76,7 +76,7 @@ export class Database {
     const free = (): number => this.get<{ freelist_count: number }>('PRAGMA freelist_count')?.freelist_count ?? 0;
     const before = free();
     // The file is truncated at a WAL checkpoint. A reader in another process postpones that, and is not waited for.
-    this.#attempt(() => {
+    this.#translateErrors(() => {
       this.#db.exec(`PRAGMA incremental_vacuum(${Math.min(pages, before)}); PRAGMA busy_timeout = 0`);
       this.#db.exec(`PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
     });
@@ -116,7 +116,7 @@ export class Database {
         this.#db.exec('PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL');
         return;
       } catch (error) {
-        if (sqliteCodeOf(error) !== SQLITE_BUSY || Date.now() > deadline) throw error;
+        if (sqliteErrorCode(error) !== SQLITE_BUSY || Date.now() > deadline) throw error;
       }
     }
   }
@@ -127,11 +127,11 @@ export class Database {
     return statement;
   }
 
-  #attempt<T>(work: () => T): T {
+  #translateErrors<T>(work: () => T): T {
     try {
       return work();
     } catch (error) {
-      throw sqliteCodeOf(error) === undefined ? error : diskRefusal(this.#path, error);
+      throw sqliteErrorCode(error) === undefined ? error : diskRefusal(this.#path, error);
     }
   }
 }

@@ -9,7 +9,7 @@ import { isLocked, type Lock, takeLock } from './lock.ts';
 
 /** Some network file systems do not share locks between machines, so the holder also keeps touching `holder.json`. */
 const RENEW_MS = 30_000;
-const LAPSE_MS = 3 * RENEW_MS;
+const EXPIRY_MS = 3 * RENEW_MS;
 
 export const engineLock = (home: Home): string => home.run('engine.lock');
 
@@ -55,5 +55,5 @@ export function refuseIfHeldElsewhere(home: Home): void {
   const host = readRecord(record, z.object({ host: z.string() }))?.host;
   if (host === undefined || host === hostname()) return;
   const age = Date.now() - (statSync(record, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-  if (age < LAPSE_MS || isHeld(home)) throw refusals.heldElsewhere(home.root, host);
+  if (age < EXPIRY_MS || isHeld(home)) throw refusals.heldElsewhere(home.root, host);
 }

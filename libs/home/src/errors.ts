@@ -17,13 +17,13 @@ export const codeOf = (error: unknown): unknown => (error as { code?: unknown } 
 /** A system error's code, such as `ECONNREFUSED`, or else its message. */
 export const causeOf = (error: unknown): string => String(codeOf(error) ?? messageOf(error));
 
-export const sqliteCodeOf = (error: unknown): number | undefined =>
+export const sqliteErrorCode = (error: unknown): number | undefined =>
   (error as { errcode?: number } | undefined)?.errcode ?? SQLITE_MESSAGES.get(messageOf(error));
 
 export function diskRefusal(path: string, error: unknown): Refusal {
   if (error instanceof Refusal) return error;
   const full = [SQLITE_FULL, SQLITE_IOERR_SHMSIZE, 'ENOSPC', 'EDQUOT'] as unknown[];
-  return full.includes(sqliteCodeOf(error) ?? codeOf(error))
+  return full.includes(sqliteErrorCode(error) ?? codeOf(error))
     ? refusals.diskFull(path)
     : refusals.storeFailed(path, messageOf(error));
 }

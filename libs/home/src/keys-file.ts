@@ -19,7 +19,10 @@ export const keysPath = (home: string): string => join(home, 'keys.json');
 export function readKeys(home: string): z.infer<typeof keysSchema> {
   const path = keysPath(home);
   if (!existsSync(path)) {
-    const fresh = { exchange: inHex(generateKeyPairSync('x25519')), signing: inHex(generateKeyPairSync('ed25519')) };
+    const fresh = {
+      exchange: exportAsHex(generateKeyPairSync('x25519')),
+      signing: exportAsHex(generateKeyPairSync('ed25519')),
+    };
     createFile(path, `${JSON.stringify(fresh, null, 2)}\n`);
   }
   const keys = readRecord(path, keysSchema);
@@ -27,7 +30,10 @@ export function readKeys(home: string): z.infer<typeof keysSchema> {
   return keys;
 }
 
-function inHex({ privateKey, publicKey }: Record<'privateKey' | 'publicKey', KeyObject>): z.infer<typeof pairSchema> {
+function exportAsHex({
+  privateKey,
+  publicKey,
+}: Record<'privateKey' | 'publicKey', KeyObject>): z.infer<typeof pairSchema> {
   return {
     privateKey: privateKey.export({ type: 'pkcs8', format: 'der' }).toString('hex'),
     publicKey: publicKey.export({ type: 'spki', format: 'der' }).subarray(-KEY_BYTES).toString('hex'),

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import type { FileHandle } from 'node:fs/promises';
 import { Garbage } from './garbage.ts';
 
-const PIECE_BYTES = 512 * 1024;
+const CHUNK_BYTES = 512 * 1024;
 const FLUSH_BYTES = 16 * 1024 * 1024;
 
 /** Each chunk is overwritten when the next is requested. Reading stops early if the file ends before `end`. */
@@ -12,7 +12,7 @@ export async function* piecesOf(
   start = 0,
   end: number = Number.POSITIVE_INFINITY,
 ): AsyncGenerator<Uint8Array> {
-  const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(PIECE_BYTES, end - start)));
+  const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(CHUNK_BYTES, end - start)));
   const garbage = new Garbage();
   for (let position = start; position < end; ) {
     const { bytesRead } = await file.read(buffer, 0, Math.min(buffer.length, end - position), position);
@@ -34,7 +34,7 @@ export class Tally {
   /** Creates a writer that starts from the file's existing content. */
   static async of(file: FileHandle): Promise<Tally> {
     const tally = new Tally();
-    for await (const piece of piecesOf(file)) tally.#count(piece);
+    for await (const piece of piecesOf(file)) tally.#track(piece);
     return tally;
   }
 
@@ -48,7 +48,7 @@ export class Tally {
 
   async append(file: FileHandle, piece: Uint8Array): Promise<void> {
     const writing = file.writeFile(piece);
-    this.#count(piece);
+    this.#track(piece);
     await writing;
     this.#garbage.moved(piece.length);
   }
@@ -70,7 +70,7 @@ export class Tally {
     await file.sync();
   }
 
-  #count(piece: Uint8Array): void {
+  #track(piece: Uint8Array): void {
     this.#hasher.update(piece);
     this.#size += piece.length;
   }

@@ -2,12 +2,12 @@
 import { existsSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
 import { ensurePrivateFile } from './atomic-write.ts';
-import { diskRefusal, SQLITE_BUSY, sqliteCodeOf } from './errors.ts';
+import { diskRefusal, SQLITE_BUSY, sqliteErrorCode } from './errors.ts';
 
 /**
  * Processes that start together each hold a shared lock for a moment, so without a short wait all of them could fail.
  */
-const PATIENCE_MS = 250;
+const BUSY_TIMEOUT_MS = 250;
 
 export interface Lock {
   release(): void;
@@ -21,11 +21,11 @@ export function takeLock(path: string): Lock | undefined {
   try {
     ensurePrivateFile(path);
     db = new DatabaseSync(path);
-    db.exec(`PRAGMA busy_timeout = ${PATIENCE_MS}; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE`);
+    db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE`);
     return { release: () => db?.close() };
   } catch (error) {
     db?.close();
-    if (sqliteCodeOf(error) === SQLITE_BUSY) return undefined;
+    if (sqliteErrorCode(error) === SQLITE_BUSY) return undefined;
     throw diskRefusal(path, error);
   }
 }
@@ -39,7 +39,7 @@ export function isLocked(path: string): boolean {
     db.exec('PRAGMA busy_timeout = 0; PRAGMA schema_version');
     return false;
   } catch (error) {
-    return sqliteCodeOf(error) === SQLITE_BUSY;
+    return sqliteErrorCode(error) === SQLITE_BUSY;
   } finally {
     db?.close();
   }

@@ -27,8 +27,8 @@ const PROVIDER_KEY = /^[a-z0-9_]+_(?:api_key|auth_token|base_url|host)$/;
 export function readSettings(home: Home, environment: Environment): Settings {
   const settings: Record<string, string | undefined> = { ...environment, BELAY_HOME: home.root };
   const named = new Set<string>();
-  for (const [key, value] of entriesOf(readConfig(home.config))) {
-    const variable = variableFor(key);
+  for (const [key, value] of flattenConfig(readConfig(home.config))) {
+    const variable = toVariableName(key);
     const problem = (cause: string): Error => refusals.badSettings(home.config, `\`${key}\` ${cause}`);
     if (!variable) throw problem(`is not a setting; use ${OWN_KEYS.join(', ')} or a key such as openai_api_key`);
     if (typeof value !== 'string' && typeof value !== 'number') throw problem('must be text in quotes');
@@ -40,7 +40,7 @@ export function readSettings(home: Home, environment: Environment): Settings {
 }
 
 /** Flattens the config. Its only table is `agents`, whose keys become `agents.NAME`. */
-function entriesOf({ agents = {}, ...rest }: Record<string, unknown>): [string, unknown][] {
+function flattenConfig({ agents = {}, ...rest }: Record<string, unknown>): [string, unknown][] {
   if (typeof agents !== 'object') return Object.entries({ ...rest, agents });
   const commands = Object.entries({ ...agents }).map(([name, command]): [string, unknown] => [
     `agents.${name}`,
@@ -49,7 +49,7 @@ function entriesOf({ agents = {}, ...rest }: Record<string, unknown>): [string, 
   return [...Object.entries(rest), ...commands];
 }
 
-function variableFor(key: string): string | undefined {
+function toVariableName(key: string): string | undefined {
   const name = key
     .toLowerCase()
     .replaceAll('-', '_')

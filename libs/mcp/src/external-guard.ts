@@ -17,7 +17,7 @@ export class Sentry {
     this.#log = log;
   }
 
-  callOf(tool: string, args: unknown, action: Action): Call {
+  createCall(tool: string, args: unknown, action: Action): Call {
     return { id: randomUUID(), source: this.#source, tool, args, action, place: this.place };
   }
 
@@ -31,7 +31,7 @@ export class Sentry {
   }
 
   /** Denies a call that needs a question when the user cannot be asked. Returns the message for the agent. */
-  unanswered(call: Call, { sentence }: Question): string {
+  denyUnasked(call: Call, { sentence }: Question): string {
     this.after(call.id, 'denied');
     return `${sentence} This agent cannot put that question, so the call did not run.`;
   }

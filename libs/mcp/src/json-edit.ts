@@ -6,9 +6,9 @@ import { createScanner, type Node, parseTree } from 'jsonc-parser';
 /** Sets `section.name`, or removes it if `value` is undefined. A symlink is followed. `mode` is for a new file. */
 export function setMember(file: JsonFile, section: string, name: string, value: unknown, mode = 0o666): void {
   sectionOf(file, section);
-  const text = treeOf(file.text) ? file.text : `${file.text.replace(/[^\n\ufeff]$/, '$&\n')}{}\n`;
-  const root = treeOf(text) as Node;
-  const object = memberOf(root, section)?.children?.[1];
+  const text = parseJsonTree(file.text) ? file.text : `${file.text.replace(/[^\n\ufeff]$/, '$&\n')}{}\n`;
+  const root = parseJsonTree(text) as Node;
+  const object = findMember(root, section)?.children?.[1];
   const edited = object ? set(text, object, name, value) : set(text, root, section, { [name]: value });
   replaceFile(realPath(file.path), edited, { mode, keepMode: true });
 }
@@ -18,7 +18,7 @@ export function setMember(file: JsonFile, section: string, name: string, value: 
  */
 function set(text: string, object: Node, name: string, value: unknown): string {
   const members = object.children ?? [];
-  const member = memberOf(object, name);
+  const member = findMember(object, name);
   if (member && value === undefined) return remove(text, member, members[members.indexOf(member) - 1]);
 
   const eol = text.includes('\r\n') ? '\r\n' : '\n';
@@ -26,41 +26,43 @@ function set(text: string, object: Node, name: string, value: unknown): string {
   const outer = /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', object.offset) + 1))?.[0] ?? '';
   const newline = eol + outer + step;
   const written = `${JSON.stringify(name)}: ${JSON.stringify(value, null, step)}`.replaceAll('\n', newline);
-  if (member) return splice(text, member.offset, endOf(member), written);
+  if (member) return splice(text, member.offset, endOffset(member), written);
 
-  const brace = endOf(object) - 1;
+  const brace = endOffset(object) - 1;
   const at = text.slice(0, brace).trimEnd().length;
   const added = splice(text, at, at, newline + written + (text.slice(at, brace).includes('\n') ? '' : eol + outer));
   const last = members.at(-1);
-  return last && commaAfter(text, last) === undefined ? splice(added, endOf(last), endOf(last), ',') : added;
+  return last && findCommaAfter(text, last) === undefined
+    ? splice(added, endOffset(last), endOffset(last), ',')
+    : added;
 }
 
 function remove(text: string, member: Node, previous: Node | undefined): string {
   const before = text.slice(0, member.offset);
-  const comma = commaAfter(text, member) ?? (previous && commaAfter(text, previous));
+  const comma = findCommaAfter(text, member) ?? (previous && findCommaAfter(text, previous));
   // The member's line is removed too, unless that would join the following text to a comment on the line above.
-  const alone = /^[ \t,]*\r?\n/.test(text.slice(endOf(member), endOf(member) + 100));
+  const alone = /^[ \t,]*\r?\n/.test(text.slice(endOffset(member), endOffset(member) + 100));
   const start = alone ? before.trimEnd().length : member.offset;
-  if (comma === undefined) return splice(text, start, endOf(member), '');
+  if (comma === undefined) return splice(text, start, endOffset(member), '');
   return comma > member.offset
-    ? splice(splice(text, comma, comma + 1, ''), start, endOf(member), '')
-    : splice(splice(text, start, endOf(member), ''), comma, comma + 1, '');
+    ? splice(splice(text, comma, comma + 1, ''), start, endOffset(member), '')
+    : splice(splice(text, start, endOffset(member), ''), comma, comma + 1, '');
 }
 
-function commaAfter(text: string, member: Node): number | undefined {
+function findCommaAfter(text: string, member: Node): number | undefined {
   const scanner = createScanner(text, true);
-  scanner.setPosition(endOf(member));
+  scanner.setPosition(endOffset(member));
   scanner.scan();
   return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
 }
 
-const treeOf = (text: string): Node | undefined => parseTree(text.replace(/^\ufeff/, ' '));
+const parseJsonTree = (text: string): Node | undefined => parseTree(text.replace(/^\ufeff/, ' '));
 
 /** If a name occurs twice, the last one wins. */
-const memberOf = (object: Node, name: string): Node | undefined =>
+const findMember = (object: Node, name: string): Node | undefined =>
   object.children?.findLast((member) => member.children?.[0]?.value === name);
 
-const endOf = (node: Node): number => node.offset + node.length;
+const endOffset = (node: Node): number => node.offset + node.length;
 
 const splice = (text: string, from: number, to: number, piece: string): string =>
   text.slice(0, from) + piece + text.slice(to);

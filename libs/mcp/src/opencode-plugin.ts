@@ -1,6 +1,6 @@
 // The OpenCode plugin. It checks OpenCode's tool calls with belay's guard, and offers some belay commands as tools.
 import { fileURLToPath } from 'node:url';
-import { Belay } from './opencode/belay-process.ts';
+import { BelayProcess } from './opencode/belay-process.ts';
 import { isWrapped, type McpEntry } from './opencode/settings-entry.ts';
 
 interface ToolUse {
@@ -43,12 +43,12 @@ const COMMANDS: Readonly<Record<string, { description: string; args?: Readonly<R
 };
 
 async function server({ directory }: { readonly directory: string }, { command }: Options = {}): Promise<object> {
-  const belay = new Belay(command ?? [fileURLToPath(new URL('./belay.js', import.meta.url))], directory);
+  const belay = new BelayProcess(command ?? [fileURLToPath(new URL('./belay.js', import.meta.url))], directory);
   let servers: [string, McpEntry][] = [];
   const idOf = ({ sessionID, callID }: ToolUse): string => `${sessionID} ${callID}`;
 
   return {
-    tool: toolsOf(belay),
+    tool: createTools(belay),
     async config({ mcp = {} }: { readonly mcp?: Record<string, McpEntry> }): Promise<void> {
       servers = Object.entries(mcp).sort(([a], [b]) => b.length - a.length);
     },
@@ -75,7 +75,7 @@ async function server({ directory }: { readonly directory: string }, { command }
   };
 }
 
-function toolsOf(belay: Belay): Record<string, object> {
+function createTools(belay: BelayProcess): Record<string, object> {
   const tools = Object.entries(COMMANDS).map(([command, { description, args = {} }]) => {
     const schemas = Object.entries(args).map(([name, description]) => [name, { type: 'string', description }]);
     const execute = (given: Record<string, unknown>, { abort }: { abort: AbortSignal }): Promise<string> =>

@@ -11,15 +11,15 @@ export function entryOf([first = '', ...args]: readonly string[], { env, header 
     if (/^[\w.-]+:(\d+(\/|$)|\/\/)/.test(first)) throw mcpRefusals.badUrl();
     if (/^[\w.-]+ /.test(first)) throw mcpRefusals.oneWord();
     if (header) throw mcpRefusals.badFlag('--header', 'a URL');
-    return { command: first, args, env: env && pairsOf(env, /^(\w+)=(.*)$/s, '--env', 'NAME=VALUE') };
+    return { command: first, args, env: env && parsePairs(env, /^(\w+)=(.*)$/s, '--env', 'NAME=VALUE') };
   }
   if (env) throw mcpRefusals.badFlag('--env', 'a command');
   if (args.length > 0 || !(URL.canParse(first) || first.includes('${'))) throw mcpRefusals.badUrl();
-  const headers = header && pairsOf(header, /^([\w-]+):\s*(.*)$/, '--header', "'Name: value'");
+  const headers = header && parsePairs(header, /^([\w-]+):\s*(.*)$/, '--header', "'Name: value'");
   return { type: first.endsWith('/sse') ? 'sse' : 'http', url: first, headers };
 }
 
-function pairsOf(given: readonly string[], pattern: RegExp, flag: string, form: string): Record<string, string> {
+function parsePairs(given: readonly string[], pattern: RegExp, flag: string, form: string): Record<string, string> {
   return Object.fromEntries(
     given.map((pair) => {
       const match = pattern.exec(pair);

@@ -3,7 +3,7 @@ import { request } from 'node:https';
 import type { Environment } from '@belay/home';
 import { routeTo } from './route.ts';
 
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 
 /** Resolves with the HTTP status code. */
 export async function post(
@@ -12,7 +12,7 @@ export async function post(
   body: Uint8Array,
   env: Environment,
 ): Promise<number> {
-  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
   const route = await routeTo(url, env, { signal, tunnel: true });
   return new Promise((resolve, reject) => {
     request(url, { ...route, method: 'POST', headers, signal }, (response) => {

@@ -5,25 +5,25 @@ import { causeOf, type Environment } from '@belay/home';
 import { isSecure } from './proxy.ts';
 import { type RouteOptions, routeTo } from './route.ts';
 
-const PATIENCE_MS = 5_000;
+const TIMEOUT_MS = 5_000;
 
-export interface Probed {
+export interface ProbeResult {
   /** The reason for the failure, if there was no response. */
   readonly cause?: string;
   /** The first chunk of the response body. */
   readonly text: string;
 }
 
-export async function probe(address: string, env: Environment, tunnel = false): Promise<Probed> {
-  const signal = AbortSignal.timeout(PATIENCE_MS);
+export async function probe(address: string, env: Environment, tunnel = false): Promise<ProbeResult> {
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
   try {
-    return { text: await startOf(new URL(address), env, { signal, tunnel }) };
+    return { text: await fetchFirstChunk(new URL(address), env, { signal, tunnel }) };
   } catch (error) {
     return { cause: signal.aborted ? 'no answer' : causeOf(error), text: '' };
   }
 }
 
-async function startOf(url: URL, env: Environment, way: RouteOptions): Promise<string> {
+async function fetchFirstChunk(url: URL, env: Environment, way: RouteOptions): Promise<string> {
   const options = { ...(await routeTo(url, env, way)), signal: way.signal };
   return new Promise((resolve, reject) => {
     const request = (isSecure(url) ? https : http).get(url, options, (response) => {

@@ -1,6 +1,6 @@
 // Which hosts go through the proxy.
 import { expect, test } from 'vitest';
-import { proxyFor } from './proxy.ts';
+import { chooseProxy } from './proxy.ts';
 
 test.for([
   ['https://api.model.test', '', true],
@@ -14,7 +14,7 @@ test.for([
   ['https://[::1]', '', false],
   ['http://api.model.test', '', false],
 ] as const)('T3: %s with NO_PROXY=%s uses HTTPS_PROXY: %s', ([url, NO_PROXY, proxied]) => {
-  const proxy = proxyFor(new URL(url), { HTTPS_PROXY: 'proxy.test:3128', NO_PROXY });
+  const proxy = chooseProxy(new URL(url), { HTTPS_PROXY: 'proxy.test:3128', NO_PROXY });
   expect(proxy?.origin).toBe(proxied ? 'http://proxy.test:3128' : undefined);
 });
 
@@ -31,9 +31,9 @@ test.each([
   ['http://127.0.0.1:11434', { HTTP_PROXY: 'localhost:1' }, undefined],
   ['wss://192.0.2.7', { HTTPS_PROXY: 'p:1', NO_PROXY: '192.0.2.0/24' }, undefined],
 ])('T3: %s with %o goes through %s', (target, env, proxy) => {
-  expect(proxyFor(new URL(target), env, target.startsWith('ws'))?.origin).toBe(proxy);
+  expect(chooseProxy(new URL(target), env, target.startsWith('ws'))?.origin).toBe(proxy);
 });
 
 test('T3: a proxy that belay cannot use is never silently skipped', () => {
-  expect(() => proxyFor(new URL('wss://a.example.com'), { ALL_PROXY: 'socks5://p:1' })).toThrow('not an http');
+  expect(() => chooseProxy(new URL('wss://a.example.com'), { ALL_PROXY: 'socks5://p:1' })).toThrow('not an http');
 });

@@ -14,7 +14,7 @@ export const isSecure = ({ protocol }: URL): boolean => protocol === 'https:' ||
  * With `tunnel`, plain HTTP also uses CONNECT. It can then fall back to HTTPS_PROXY, and a proxy on this machine is
  * used even for loopback targets. Throws `BadProxy` rather than bypass a proxy setting that is unusable.
  */
-export function proxyFor(target: URL, env: Environment, tunnel = false): URL | undefined {
+export function chooseProxy(target: URL, env: Environment, tunnel = false): URL | undefined {
   const setting = (name: string): string => (env[name.toLowerCase()] || env[name] || '').trim();
   const secure = isSecure(target);
   const written =
@@ -23,7 +23,7 @@ export function proxyFor(target: URL, env: Environment, tunnel = false): URL | u
     setting('NO_PROXY')
       .toLowerCase()
       .match(/[^\s,]+/g) ?? [];
-  if (!written || exemptions.some((exemption) => covers(exemption, target))) return undefined;
+  if (!written || exemptions.some((exemption) => matchesNoProxy(exemption, target))) return undefined;
   const address = written.includes('://') ? written : `http://${written}`;
   const proxy = /^https?:/i.test(address) && URL.canParse(address) ? new URL(address) : undefined;
   // A proxy on another machine cannot reach this machine's loopback.
@@ -33,7 +33,7 @@ export function proxyFor(target: URL, env: Environment, tunnel = false): URL | u
 }
 
 /** Matches one entry of NO_PROXY. As in curl, a domain also matches its subdomains. */
-function covers(exemption: string, target: URL): boolean {
+function matchesNoProxy(exemption: string, target: URL): boolean {
   const host = target.hostname.replace(/^\[|\]$/g, '');
   const [network = '', bits] = exemption.split('/');
   if (bits && isIP(network)) return inSubnet(host, network, Number(bits));

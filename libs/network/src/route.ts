@@ -4,7 +4,7 @@ import http from 'node:http';
 import https from 'node:https';
 import tls from 'node:tls';
 import type { Environment } from '@belay/home';
-import { isSecure, proxyFor } from './proxy.ts';
+import { chooseProxy, isSecure } from './proxy.ts';
 
 const CA_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'DENO_CERT'];
 
@@ -32,8 +32,8 @@ export async function routeTo(
   env: Environment,
   { tunnel, ...options }: RouteOptions = {},
 ): Promise<Route> {
-  const proxy = proxyFor(target, env, tunnel);
-  const ca = isSecure(target) || proxy?.protocol === 'https:' ? authorities(env) : undefined;
+  const proxy = chooseProxy(target, env, tunnel);
+  const ca = isSecure(target) || proxy?.protocol === 'https:' ? loadAuthorities(env) : undefined;
   if (!proxy) {
     const { Agent } = isSecure(target) ? https : http;
     return { agent: new Agent({ keepAlive: options.keepAlive }), ca, proxied: false };
@@ -47,13 +47,13 @@ export async function routeTo(
 }
 
 /** Undefined if the runtime's defaults are enough. They include this process's own NODE_EXTRA_CA_CERTS. */
-function authorities(env: Environment): string[] | undefined {
+function loadAuthorities(env: Environment): string[] | undefined {
   const paths = new Set(CA_VARIABLES.flatMap((variable) => env[variable] || []));
   if ([...paths].every((path) => path === process.env.NODE_EXTRA_CA_CERTS)) return undefined;
-  return [...tls.rootCertificates, ...[...paths].flatMap(certificatesIn)];
+  return [...tls.rootCertificates, ...[...paths].flatMap(readCertificates)];
 }
 
-function certificatesIn(path: string): string[] {
+function readCertificates(path: string): string[] {
   try {
     return [readFileSync(path, 'utf8')];
   } catch {

@@ -10,7 +10,7 @@ import {
   refusals,
   type Stream,
 } from '@belay/wire';
-import { envelopeOf, type Route } from './note.ts';
+import { type Route, toNoteMessage } from './note.ts';
 import type { NoteStore } from './store/store.ts';
 
 type Answer = EngineMessage<'receipt'> | { readonly type: 'declined'; readonly sentence: string };
@@ -31,7 +31,7 @@ export async function offerNotes(
   function offerNext(): void {
     if (onOffer || isRevoked()) return;
     onOffer = outbox.undelivered(device, declined.size + 1).find((id) => !declined.has(id));
-    if (onOffer) stream.send(envelopeOf(outbox.get(onOffer)));
+    if (onOffer) stream.send(toNoteMessage(outbox.get(onOffer)));
     else if (!caughtUp) stream.send({ type: 'collected' });
     caughtUp ||= !onOffer;
   }
@@ -49,10 +49,10 @@ export async function offerNotes(
       if (!onOffer) throw refusals.garbled('an answer to no note');
       try {
         if (answer.type === 'declined') throw new Error(answer.sentence);
-        outbox.settle(outbox.get(onOffer), answer);
+        outbox.recordReceipt(outbox.get(onOffer), answer);
       } catch (error) {
         declined.add(onOffer);
-        outbox.fail([[onOffer, messageOf(error)]]);
+        outbox.recordFailures([[onOffer, messageOf(error)]]);
       }
       onOffer = undefined;
       offerNext();

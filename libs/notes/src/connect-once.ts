@@ -2,16 +2,16 @@
 import { EngineConnection } from '@belay/client/link';
 import { Alarm, type Connection, noteRefusals, type Refusal, refusals, systemClock } from '@belay/wire';
 import type { Route } from './note.ts';
-import type { Directory } from './peers.ts';
+import type { PeerDirectory } from './peers.ts';
 
 /** An attempt must end within 20 s, which includes starting the command and printing the result. */
-const PATIENCE_MS = 19_000;
+const TIMEOUT_MS = 19_000;
 
 /**
  * `work` calls `progress` to restart the timeout. On a timeout the connection closes, which fails its pending reads.
  */
-export async function call(
-  directory: Directory,
+export async function connectOnce(
+  directory: PeerDirectory,
   route: Route,
   signal: AbortSignal | undefined,
   work: (connection: Connection, progress: () => void) => Promise<void>,
@@ -34,11 +34,11 @@ export async function call(
   const deadline = new Alarm(systemClock, () => giveUp(noteRefusals.late(route.name)));
   const stopped = (): void => giveUp(noteRefusals.stopped());
   signal?.addEventListener('abort', stopped);
-  deadline.set(PATIENCE_MS);
+  deadline.set(TIMEOUT_MS);
   link.start();
   if (signal?.aborted) stopped();
   try {
-    await work(await answered, () => deadline.set(PATIENCE_MS));
+    await work(await answered, () => deadline.set(TIMEOUT_MS));
   } finally {
     signal?.removeEventListener('abort', stopped);
     deadline.clear();

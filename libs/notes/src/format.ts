@@ -1,12 +1,12 @@
 // Formats a note as a list row, as headers and as JSON. The text is untrusted, so sanitize it before printing.
-import { digestOf, type Kept, type Sent, textOf } from './note.ts';
+import { hashNote, type Kept, type Sent, textOf } from './note.ts';
 
-const SHORT_ID = 8;
+const SHORT_ID_LENGTH = 8;
 const PREVIEW_LENGTH = 40;
 
-export const shortId = (id: string): string => id.slice(0, SHORT_ID);
+export const shortId = (id: string): string => id.slice(0, SHORT_ID_LENGTH);
 
-const iso = (time: number): string => new Date(time).toISOString();
+const formatIsoTime = (time: number): string => new Date(time).toISOString();
 
 /** A note is `waiting` for a device to collect it, or `queued` until someone tries to deliver it. */
 export function stateOf({ receipt, failure, route }: Sent): 'delivered' | 'failed' | 'waiting' | 'queued' {
@@ -18,14 +18,14 @@ export function stateOf({ receipt, failure, route }: Sent): 'delivered' | 'faile
 export function standingOf(note: Sent): string {
   const { id, route, receipt, failure } = note;
   const retry = `\`belay link retry ${shortId(id)}\``;
-  if (receipt) return `Stored on ${route.name} at ${iso(receipt.stored)}, with SHA-256 ${receipt.sha256}.`;
+  if (receipt) return `Stored on ${route.name} at ${formatIsoTime(receipt.stored)}, with SHA-256 ${receipt.sha256}.`;
   if (failure) return `${failure} The note stays in the outbox, for ${retry}.`;
   if (route.kind === 'device') return `It waits here for ${route.name}, which collects it whenever it is connected.`;
   return `It is in the outbox: ${retry} sends it to ${route.name}.`;
 }
 
 /** The sender's self-chosen label is omitted, because in a list it could be mistaken for the authenticated name. */
-export function rowOf(note: Kept, when: (time: number) => string = iso): string[] {
+export function rowOf(note: Kept, when: (time: number) => string = formatIsoTime): string[] {
   const { id, route, replyTo } = note;
   const [line = ''] = /\S.*/.exec(textOf(note)) ?? [];
   const start = [...line.slice(0, 2 * PREVIEW_LENGTH)].slice(0, PREVIEW_LENGTH).join('');
@@ -41,10 +41,10 @@ export function headingOf(note: Kept): string[][] {
     ['id', id],
     note.box === 'inbox' ? ['from', `${route.name} (${note.proof})`] : ['to', route.name],
     ['label', `${JSON.stringify(label)}, as the sender chose`],
-    ['written', iso(written)],
+    ['written', formatIsoTime(written)],
     ...(replyTo ? [['reply to', replyTo]] : []),
     note.box === 'inbox'
-      ? ['receipt', `Stored here at ${iso(note.receipt.stored)}, with SHA-256 ${note.receipt.sha256}.`]
+      ? ['receipt', `Stored here at ${formatIsoTime(note.receipt.stored)}, with SHA-256 ${note.receipt.sha256}.`]
       : [stateOf(note), standingOf(note)],
   ];
 }
@@ -60,11 +60,11 @@ export function recordOf(note: Kept): Record<string, unknown> {
     box,
     ...standing,
     sender: label,
-    time: iso(written),
+    time: formatIsoTime(written),
     reply_to: replyTo ?? null,
     bytes: data.length,
-    sha256: receipt?.sha256 ?? digestOf(note),
-    receipt: receipt ? { ...receipt, stored: iso(receipt.stored) } : null,
+    sha256: receipt?.sha256 ?? hashNote(note),
+    receipt: receipt ? { ...receipt, stored: formatIsoTime(receipt.stored) } : null,
     text: textOf(note),
   };
 }

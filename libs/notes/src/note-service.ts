@@ -12,13 +12,13 @@ import {
   refusals,
 } from '@belay/wire';
 import { collectNotes } from './collection.ts';
-import { call } from './connect-once.ts';
-import { envelopeOf, type Kept, type Route, type Sent } from './note.ts';
-import { type Device, type Directory, isRevoked, routeTo } from './peers.ts';
+import { connectOnce } from './connect-once.ts';
+import { type Kept, type Route, type Sent, toNoteMessage } from './note.ts';
+import { type Device, isRevoked, type PeerDirectory, resolvePeer } from './peers.ts';
 import type { Page } from './store/database.ts';
 import type { NoteStore } from './store/store.ts';
 
-export interface Draft {
+export interface NoteDraft {
   readonly to: string;
   readonly data: Uint8Array;
   /** A prefix of a stored note's id, or the full id of a note that this machine may never have seen. */
@@ -28,15 +28,15 @@ export interface Draft {
 
 export class NoteService {
   readonly store: NoteStore;
-  readonly #directory: Directory;
+  readonly #directory: PeerDirectory;
 
-  constructor(store: NoteStore, directory: Directory) {
+  constructor(store: NoteStore, directory: PeerDirectory) {
     this.store = store;
     this.#directory = directory;
   }
 
   /** Resolves a draft's peer and the full id of the note that it replies to. Nothing is stored. */
-  address({ to, replyTo }: Omit<Draft, 'data'>): { route: Route; replyTo: string | undefined } {
+  address({ to, replyTo }: Omit<NoteDraft, 'data'>): { route: Route; replyTo: string | undefined } {
     const whole = replyTo?.trim().toLowerCase() ?? '';
     let answering: Kept | undefined;
     try {
@@ -44,12 +44,12 @@ export class NoteService {
     } catch (error) {
       if (!NOTE_ID.test(whole)) throw error;
     }
-    const route = routeTo(to, this.store, this.#directory, answering);
+    const route = resolvePeer(to, this.store, this.#directory, answering);
     return { route, replyTo: answering?.id ?? (whole || undefined) };
   }
 
   /** Stores the note in the outbox, synced to disk, without trying to deliver it. */
-  save(draft: Draft): Sent {
+  save(draft: NoteDraft): Sent {
     const { data, label = this.#directory.label } = draft;
     const { route, replyTo } = this.address(draft);
     return this.store.outbox.add({ id: randomUUID(), label, written: Date.now(), replyTo, data }, route);
@@ -80,7 +80,7 @@ export class NoteService {
    * Makes one delivery attempt, unless the note has a receipt. Resolves with the updated note, even after a failure.
    */
   async attempt({ id, route, receipt }: Sent, signal?: AbortSignal): Promise<Sent> {
-    if (!receipt) await this.#deliver(route, [id], signal);
+    if (!receipt) await this.#deliverBatch(route, [id], signal);
     return this.#withRevocations()(this.store.outbox.get(id));
   }
 
@@ -88,14 +88,14 @@ export class NoteService {
   async attemptAll(): Promise<Sent[]> {
     const { outbox } = this.store;
     const batches = outbox.routes().map((route) => ({ route, ids: outbox.undelivered(route) }));
-    await Promise.all(batches.map(({ route, ids }) => this.#deliver(route, ids)));
+    await Promise.all(batches.map(({ route, ids }) => this.#deliverBatch(route, ids)));
     return batches.flatMap(({ ids }) => ids.map((id) => outbox.get(id))).map(this.#withRevocations());
   }
 
   /** Fetches the notes that are waiting for this device on a peer. */
   async collect(from: string, signal?: AbortSignal): Promise<void> {
-    const route = this.#dialled(from);
-    await call(this.#directory, route, signal, (connection, progress) => {
+    const route = this.#resolveDiallable(from);
+    await connectOnce(this.#directory, route, signal, (connection, progress) => {
       const stop = this.store.watch(progress);
       return collectNotes(this.store, route, connection).finally(stop);
     });
@@ -103,7 +103,7 @@ export class NoteService {
 
   /** Like `collect`, but keeps collecting across reconnections until it is cancelled or `failed` is called. */
   async keepCollecting(from: string, failed: (why: unknown) => void): Promise<Cancel> {
-    const route = this.#dialled(from);
+    const route = this.#resolveDiallable(from);
     const first = Promise.withResolvers<void>();
     let caughtUp = false;
     const fail = (why: Refusal): void => (caughtUp ? failed(why) : first.reject(why));
@@ -136,35 +136,35 @@ export class NoteService {
         : note;
   }
 
-  #dialled(to: string): Route {
+  #resolveDiallable(to: string): Route {
     const { route } = this.address({ to });
     if (route.kind === 'device') throw noteRefusals.cannotDial(route.name);
     return route;
   }
 
-  async #deliver(route: Route, ids: readonly string[], signal?: AbortSignal): Promise<void> {
+  async #deliverBatch(route: Route, ids: readonly string[], signal?: AbortSignal): Promise<void> {
     if (route.kind === 'device') return;
     const failures = new Map<string, string>();
     try {
-      await call(this.#directory, route, signal, async (connection, progress) => {
+      await connectOnce(this.#directory, route, signal, async (connection, progress) => {
         // Waiting notes are collected on the same connection. If that fails, they stay on the peer.
         const collected = collectNotes(this.store, route, connection).catch(() => {});
         for (const [index, id] of ids.entries()) {
           if (index > 0) progress();
-          await this.#handOver(id, connection).catch((error) => failures.set(id, messageOf(error)));
+          await this.#sendNote(id, connection).catch((error) => failures.set(id, messageOf(error)));
         }
         await collected;
       });
     } catch (error) {
       for (const id of ids) failures.set(id, messageOf(error));
     }
-    if (failures.size > 0) this.store.outbox.fail(failures);
+    if (failures.size > 0) this.store.outbox.recordFailures(failures);
   }
 
-  async #handOver(id: string, connection: Connection): Promise<void> {
+  async #sendNote(id: string, connection: Connection): Promise<void> {
     const note = this.store.outbox.get(id);
-    for await (const answer of connection.open(envelopeOf(note)).read(noteMessages)) {
-      if (answer.type === 'receipt') return this.store.outbox.settle(note, answer);
+    for await (const answer of connection.open(toNoteMessage(note)).read(noteMessages)) {
+      if (answer.type === 'receipt') return this.store.outbox.recordReceipt(note, answer);
     }
     throw refusals.closed();
   }

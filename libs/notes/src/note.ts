@@ -17,13 +17,13 @@ export interface Route {
 }
 
 /** The peer that delivered a note, as authenticated by the transport. Replies use its route. */
-export interface Source {
+export interface NoteSender {
   readonly route: Route;
   /** How the peer was authenticated, such as `paired device` or `ssh account dev`. */
   readonly proof: string;
 }
 
-export interface Received extends Note, Source {
+export interface Received extends Note, NoteSender {
   readonly box: 'inbox';
   readonly receipt: Receipt;
   readonly unread: boolean;
@@ -39,19 +39,19 @@ export interface Sent extends Note {
 
 export type Kept = Received | Sent;
 
-export const digestOf = ({ data }: Note): string => hash('sha256', data);
+export const hashNote = ({ data }: Note): string => hash('sha256', data);
 
 /** Decodes the text exactly, keeping any byte order mark. */
 export const textOf = ({ data }: Pick<Note, 'data'>): string =>
   new TextDecoder('utf-8', { ignoreBOM: true }).decode(data);
 
-export function checkText(data: Uint8Array): void {
+export function checkNoteText(data: Uint8Array): void {
   if (data.length > MAX_NOTE_BYTES) throw noteRefusals.tooLong();
   if (!isUtf8(data)) throw noteRefusals.notUtf8();
   if (textOf({ data }).trim() === '') throw noteRefusals.empty();
 }
 
 /** Builds the wire message for a note, leaving out this machine's local fields. */
-export function envelopeOf({ id, label, written, replyTo, data }: Note): Note & { readonly type: 'note' } {
+export function toNoteMessage({ id, label, written, replyTo, data }: Note): Note & { readonly type: 'note' } {
   return { type: 'note', id, label, written, replyTo, data };
 }

@@ -1,7 +1,7 @@
 // Finds the route to a peer, from a name that the user typed or from an incoming connection.
 import type { DialOptions } from '@belay/client';
 import { noteRefusals, type Peer } from '@belay/wire';
-import type { Kept, Route, Source } from './note.ts';
+import type { Kept, NoteSender, Route } from './note.ts';
 import { CALLER_MARK } from './store/ssh-callers.ts';
 import type { NoteStore } from './store/store.ts';
 
@@ -12,7 +12,7 @@ export interface Device {
 }
 
 /** The peers that this machine knows, and how to connect to them. */
-export interface Directory {
+export interface PeerDirectory {
   /** This machine's name, which is the default label on its notes. */
   readonly label: string;
   /** Whether `name` is the kind that `belay serve` generates, even if that machine is not paired. */
@@ -27,20 +27,20 @@ const SSH_SCHEME = 'ssh://';
 /** Excludes names that ssh would read as an option, and names with whitespace or invisible characters. */
 const PLAIN_NAME = /^(?!-)[^\p{C}\p{Z}]{1,255}$/u;
 
-const fold = (name: string): string => name.normalize('NFC').toLowerCase();
+const normalizeName = (name: string): string => name.normalize('NFC').toLowerCase();
 
-export function routeTo(typed: string, store: NoteStore, directory: Directory, answering?: Kept): Route {
+export function resolvePeer(typed: string, store: NoteStore, directory: PeerDirectory, answering?: Kept): Route {
   const name = typed.trim();
-  const route = answering && isCalled(answering.route, name) ? answering.route : lookUp(name, store, directory);
+  const route = answering && hasName(answering.route, name) ? answering.route : lookUp(name, store, directory);
   if (isRevoked(route, () => directory.devices())) throw noteRefusals.revoked(route.name);
   return route;
 }
 
 /** A reply uses the route of the original note, even if another peer has the same name. */
-const isCalled = (route: Route, name: string): boolean =>
-  [name, CALLER_MARK + name].map(fold).includes(fold(route.name));
+const hasName = (route: Route, name: string): boolean =>
+  [name, CALLER_MARK + name].map(normalizeName).includes(normalizeName(route.name));
 
-function lookUp(name: string, store: NoteStore, directory: Directory): Route {
+function lookUp(name: string, store: NoteStore, directory: PeerDirectory): Route {
   if (!PLAIN_NAME.test(name)) throw noteRefusals.badPeer(name);
   if (name.startsWith(CALLER_MARK)) {
     const caller = store.callers.named(name);
@@ -49,11 +49,11 @@ function lookUp(name: string, store: NoteStore, directory: Directory): Route {
   }
   const ssh: Route = { kind: 'ssh', address: name, name };
   if (name.startsWith(SSH_SCHEME) || name.includes('@')) return ssh;
-  const folded = fold(name);
+  const folded = normalizeName(name);
   if (directory.isMachine(folded)) return { kind: 'machine', address: folded, name: folded };
-  const namesakes = directory.devices().filter((device) => fold(device.name) === folded);
+  const namesakes = directory.devices().filter((device) => normalizeName(device.name) === folded);
   const device = namesakes.find(({ revoked }) => !revoked) ?? namesakes[0];
-  return device ? routeOf(device) : ssh;
+  return device ? deviceRoute(device) : ssh;
 }
 
 export const isRevoked = ({ kind, address }: Route, devices: () => readonly Device[]): boolean =>
@@ -63,10 +63,10 @@ export const isRevoked = ({ kind, address }: Route, devices: () => readonly Devi
 export const hostOf = ({ kind, address }: Route): string | undefined =>
   kind === 'ssh' ? address.replace(/(?<=^[^:[]+|\]):(?!\/\/).*/s, '') : undefined;
 
-const routeOf = ({ id, name }: Peer['device']): Route => ({ kind: 'device', address: id, name });
+const deviceRoute = ({ id, name }: Peer['device']): Route => ({ kind: 'device', address: id, name });
 
 /** Identifies the sender of the notes on an incoming connection. */
-export function sourceOf({ via, device, login }: Peer, store: NoteStore): Source {
-  if (!login) return { route: routeOf(device), proof: via === 'relay' ? 'paired device' : 'this machine' };
-  return { route: store.callers.meet(device.id, login.caller), proof: `ssh account ${login.account}` };
+export function sourceOf({ via, device, login }: Peer, store: NoteStore): NoteSender {
+  if (!login) return { route: deviceRoute(device), proof: via === 'relay' ? 'paired device' : 'this machine' };
+  return { route: store.callers.register(device.id, login.caller), proof: `ssh account ${login.account}` };
 }

@@ -5,7 +5,7 @@ import { utf8ToBytes } from '@noble/hashes/utils.js';
 /** A Durable Object answers this exact text without waking. */
 export const PING = 'ping';
 export const PONG = 'pong';
-export const PING_EVERY_MS = 20_000;
+export const PING_INTERVAL_MS = 20_000;
 
 /** Sent to a window: the engine is connected, so the handshake can begin. */
 export const HERE = 'here';
@@ -19,35 +19,35 @@ export const READY = 'ready';
 /**
  * `take` replaces another engine that has the same key. `fill` claims the name only if no other engine is connected.
  */
-export type Manner = 'take' | 'fill';
+export type ClaimMode = 'take' | 'fill';
 
 /**
  * The relay's last message, followed by a DisconnectReason. A WebSocket close reason would arrive late: if a socket has
  * never sent anything, workerd keeps its TCP connection for seconds, and clients report the close only after that.
  */
 export const BYE = 'bye';
-export type Dismissal =
+export type DisconnectReason =
   'engine-away' | 'hung-up' | 'bad-ticket' | 'busy' | 'garbage' | 'name-taken' | 'replaced' | 'redialled';
 
 /** The relay's response to a request to release a name. */
-export type Release = 'released' | 'in-use' | 'unowned';
+export type ReleaseResult = 'released' | 'in-use' | 'unowned';
 
 /** If an engine's token is rejected, the upgrade fails and this response header holds a TokenError. */
-export const DENIAL_HEADER = 'belay-denial';
-export type Denial = 'token-missing' | 'token-wrong' | 'token-unset';
+export const TOKEN_ERROR_HEADER = 'belay-denial';
+export type TokenError = 'token-missing' | 'token-wrong' | 'token-unset';
 
 /** The token is URL-encoded, so that any characters are valid in the header. */
-export const bearer = (token: string): string => `Bearer ${encodeURIComponent(token.trim())}`;
+export const bearerHeader = (token: string): string => `Bearer ${encodeURIComponent(token.trim())}`;
 
 export const MAX_TRUNK_BYTES = 256 * 1024;
 /** The largest message that Noise allows. */
-export const MAX_WINDOW_BYTES = 65_535;
+export const MAX_WINDOW_MESSAGE_BYTES = 65_535;
 /** Twice the engine's limit on windows, because each window may have a second connection attempt in progress. */
 export const MAX_WINDOWS = 2_000;
 export const MAX_STRANGERS = 8;
 
 /** The one-byte payload of the engine's Noise handshake reply. */
-export const Verdict = { welcome: 0, notPaired: 1, revoked: 2 } as const;
+export const HandshakeResult = { welcome: 0, notPaired: 1, revoked: 2 } as const;
 
 export const prologue = (name: string): Bytes => utf8ToBytes(`belay/1 window ${name}`);
 

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { MAX_WINDOWS } from './protocol.ts';
 import { decodeRecords, encodeRecords, type TrunkRecord } from './records.ts';
-import { displaced } from './server/eviction.ts';
+import { chooseEviction } from './server/eviction.ts';
 import type { Seat } from './server/room-host.ts';
 import { relayUrl } from './urls.ts';
 
@@ -37,9 +37,9 @@ test('records survive the trunk, and a cut message gives none', () => {
 test('S1: in a full room, the device with most windows gives up its oldest', () => {
   const seats = new Map<number, Seat>();
   for (let id = 0; id < MAX_WINDOWS; id++) {
-    expect(displaced(seats, 'window')).toBeUndefined();
+    expect(chooseEviction(seats, 'window')).toBeUndefined();
     seats.set(id, { role: 'window', id, since: id, device: id < 5 ? 'modest' : 'greedy' });
   }
-  expect(displaced(seats, 'window')).toBe(5);
-  expect(displaced(seats, 'stranger')).toBeUndefined();
+  expect(chooseEviction(seats, 'window')).toBe(5);
+  expect(chooseEviction(seats, 'stranger')).toBeUndefined();
 });

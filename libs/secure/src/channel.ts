@@ -1,6 +1,6 @@
 // Noise's transport phase. Nonces are counters that are never sent, so a frame out of order fails to decrypt.
 import type { Bytes } from '@belay/wire';
-import { type Aead, nonceOf } from './cipher.ts';
+import { type Aead, encodeNonce } from './cipher.ts';
 
 /** Callbacks run in call order: immediately with a synchronous cipher, and later with an asynchronous one. */
 export class Channel {
@@ -16,7 +16,7 @@ export class Channel {
   }
 
   seal(frame: Uint8Array, then: (sealed: Bytes) => void): void {
-    this.#inOrder(this.#outgoing.seal(nonceOf(this.#sealed++), frame), then);
+    this.#inOrder(this.#outgoing.seal(encodeNonce(this.#sealed++), frame), then);
   }
 
   /**
@@ -24,7 +24,7 @@ export class Channel {
    * case.
    */
   open(sealed: Bytes, then: (frame: Bytes | undefined) => void): void {
-    this.#inOrder(this.#incoming.open(nonceOf(this.#opened++), sealed), then);
+    this.#inOrder(this.#incoming.open(encodeNonce(this.#opened++), sealed), then);
   }
 
   /** Runs the callback after the callbacks of all earlier calls. */

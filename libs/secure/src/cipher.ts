@@ -13,7 +13,7 @@ export interface Aead {
 export type Cipher = (key: Bytes) => Aead;
 
 /** Encodes Noise's nonce for AES-GCM: four zero bytes, then a big-endian counter. */
-export function nonceOf(count: number): Bytes {
+export function encodeNonce(count: number): Bytes {
   const nonce = new Uint8Array(12);
   new DataView(nonce.buffer).setBigUint64(4, BigInt(count));
   return nonce;

@@ -26,8 +26,8 @@ export function randomScalar(): bigint {
 
 export function publicPoint({ password, channel, session }: CpaceInputs, scalar: bigint): Bytes {
   const domain = utf8ToBytes(DOMAIN);
-  const padding = new Uint8Array(Math.max(0, HASH_BLOCK_BYTES - 1 - withLengths(domain, password).length));
-  const seed = sha512(withLengths(domain, password, padding, channel, session));
+  const padding = new Uint8Array(Math.max(0, HASH_BLOCK_BYTES - 1 - concatWithLengths(domain, password).length));
+  const seed = sha512(concatWithLengths(domain, password, padding, channel, session));
   const generator = ristretto255_hasher.deriveToCurve?.(seed);
   if (!generator) throw new Error('@noble/curves cannot derive a ristretto255 element');
   return generator.multiply(scalar).toBytes();
@@ -44,11 +44,13 @@ export function sharedPoint(scalar: bigint, theirs: Bytes): Bytes {
 
 export function sessionKey(session: Bytes, shared: Bytes, initiator: Share, responder: Share): Bytes {
   const domain = utf8ToBytes(`${DOMAIN}_ISK`);
-  return sha512(withLengths(domain, session, shared, initiator.point, initiator.data, responder.point, responder.data));
+  return sha512(
+    concatWithLengths(domain, session, shared, initiator.point, initiator.data, responder.point, responder.data),
+  );
 }
 
 /** The draft's lv_cat function. Its lengths are LEB128, which takes one byte for every input that belay uses. */
-function withLengths(...parts: Bytes[]): Bytes {
+function concatWithLengths(...parts: Bytes[]): Bytes {
   if (parts.some((part) => part.length > 127)) throw new RangeError('A CPace input is over 127 bytes');
   return concatBytes(...parts.flatMap((part) => [Uint8Array.of(part.length), part]));
 }

@@ -3,12 +3,12 @@ import { sha256 } from '@noble/hashes/sha2.js';
 import type { Keys } from './keys.ts';
 import { ANIMALS, THINGS } from './machine-name-words.ts';
 
-const wordsOf = (list: string): string[] => list.trim().split(/\s+/);
+const splitWords = (list: string): string[] => list.trim().split(/\s+/);
 
 export function machineName(keys: Keys): string {
   const hash = new DataView(sha256(keys.signing.publicKey).buffer);
   const pick = (list: string, offset: number): string | undefined => {
-    const words = wordsOf(list);
+    const words = splitWords(list);
     return words[hash.getUint32(offset) % words.length];
   };
   return `${pick(ANIMALS, 0)}-${pick(THINGS, 4)}-${10 + (hash.getUint32(8) % 90)}`;
@@ -20,5 +20,5 @@ export const isMachineName = (text: string): boolean => /^[a-z]{1,20}-[a-z]{1,20
 /** Also checks the word lists, so that an ssh host such as web-prod-01 is not mistaken for a machine name. */
 export function isGivenName(text: string): boolean {
   const [animal = '', thing = ''] = text.split('-');
-  return isMachineName(text) && wordsOf(ANIMALS).includes(animal) && wordsOf(THINGS).includes(thing);
+  return isMachineName(text) && splitWords(ANIMALS).includes(animal) && splitWords(THINGS).includes(thing);
 }

@@ -5,7 +5,7 @@ import { hkdf } from '@noble/hashes/hkdf.js';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js';
 import { Channel } from './channel.ts';
-import { type Aead, type Cipher, nonceOf, TAG_BYTES } from './cipher.ts';
+import { type Aead, type Cipher, encodeNonce, TAG_BYTES } from './cipher.ts';
 import { generateEphemeral, KEY_BYTES, type KeyPair, sharedSecret } from './keys.ts';
 
 const PROTOCOL = 'Noise_IK_25519_AESGCM_SHA256';
@@ -23,9 +23,9 @@ export interface Initiation {
   finish(reply: Bytes): Promise<{ payload: Bytes; channel: Channel }>;
 }
 
-export interface Greeting {
+export interface HandshakeRequest {
   /** The initiator's static key. It proves who wrote the message, but the message could be a replay. */
-  readonly theirs: Bytes;
+  readonly remoteKey: Bytes;
   readonly payload: Bytes;
   reply(payload: Uint8Array): Promise<{ message: Bytes; channel: Channel }>;
 }
@@ -49,7 +49,7 @@ export async function initiate(options: NoiseOptions, theirs: Bytes, payload: Ui
   };
 }
 
-export async function respond(options: NoiseOptions, message: Bytes): Promise<Greeting> {
+export async function respond(options: NoiseOptions, message: Bytes): Promise<HandshakeRequest> {
   const state = new SymmetricState(options, options.ours.publicKey);
   const bodyAt = 2 * KEY_BYTES + TAG_BYTES;
   const theirEphemeral = message.subarray(0, KEY_BYTES);
@@ -59,7 +59,7 @@ export async function respond(options: NoiseOptions, message: Bytes): Promise<Gr
     message.subarray(KEY_BYTES, bodyAt),
   );
   return {
-    theirs,
+    remoteKey: theirs,
     payload: await state.open(await state.mixKey(options.ours, theirs), message.subarray(bodyAt)),
     async reply(payload) {
       const ephemeral = options.ephemeral ?? (await generateEphemeral());
@@ -95,13 +95,13 @@ class SymmetricState {
   }
 
   async seal(key: Bytes, plain: Uint8Array): Promise<Bytes> {
-    const sealed = await this.#cipher(key).seal(nonceOf(0), plain, this.#hash);
+    const sealed = await this.#cipher(key).seal(encodeNonce(0), plain, this.#hash);
     this.mixHash(sealed);
     return sealed;
   }
 
   async open(key: Bytes, sealed: Bytes): Promise<Bytes> {
-    const plain = await this.#cipher(key).open(nonceOf(0), sealed, this.#hash);
+    const plain = await this.#cipher(key).open(encodeNonce(0), sealed, this.#hash);
     if (!plain) throw new Error('The handshake message is not genuine');
     this.mixHash(sealed);
     return plain;

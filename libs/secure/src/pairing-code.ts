@@ -1,13 +1,13 @@
 // Pairing codes: eight digits, shown as 42-715-302.
 
-const CODES = 100_000_000;
+const CODE_COUNT = 100_000_000;
 /** Random numbers at or above this limit are discarded, because they would bias the result towards low codes. */
-const FAIR_BELOW = Math.floor(2 ** 32 / CODES) * CODES;
+const UNBIASED_LIMIT = Math.floor(2 ** 32 / CODE_COUNT) * CODE_COUNT;
 
 export function randomCode(): string {
   for (;;) {
-    const [number = FAIR_BELOW] = crypto.getRandomValues(new Uint32Array(1));
-    if (number < FAIR_BELOW) return String(number % CODES).padStart(8, '0');
+    const [number = UNBIASED_LIMIT] = crypto.getRandomValues(new Uint32Array(1));
+    if (number < UNBIASED_LIMIT) return String(number % CODE_COUNT).padStart(8, '0');
   }
 }
 

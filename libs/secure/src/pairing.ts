@@ -1,13 +1,13 @@
 // Turns a pairing code into a channel that is bound to both devices' keys and the machine's name.
 import type { Bytes } from '@belay/wire';
 import { concatBytes, randomBytes, utf8ToBytes } from '@noble/hashes/utils.js';
-import { type Aead, nonceOf, webCipher } from './cipher.ts';
+import { type Aead, encodeNonce, webCipher } from './cipher.ts';
 import { type CpaceInputs, publicPoint, randomScalar, sessionKey, sharedPoint } from './cpace.ts';
 import { KEY_BYTES, type Keys } from './keys.ts';
 
 const SESSION_BYTES = 16;
 const POINT_BYTES = 32;
-const ANSWER_PROOF_AT = POINT_BYTES + 2 * KEY_BYTES;
+const ANSWER_PROOF_OFFSET = POINT_BYTES + 2 * KEY_BYTES;
 
 /** An encrypted channel that works only if both sides used the same code. */
 export interface PairingChannel {
@@ -25,14 +25,16 @@ export interface Offer {
 export function offerPairing(code: string, name: string, deviceKey: Bytes): Offer {
   const session = randomBytes(SESSION_BYTES);
   const scalar = randomScalar();
-  const ours = { point: publicPoint(inputs(code, name, session), scalar), data: deviceKey };
+  const ours = { point: publicPoint(cpaceInputs(code, name, session), scalar), data: deviceKey };
   return {
     message: concatBytes(session, ours.point, ours.data),
     async finish(answer) {
-      const theirs = { point: answer.slice(0, POINT_BYTES), data: answer.slice(POINT_BYTES, ANSWER_PROOF_AT) };
-      const [outgoing, incoming] = split(sessionKey(session, sharedPoint(scalar, theirs.point), ours, theirs));
+      const theirs = { point: answer.slice(0, POINT_BYTES), data: answer.slice(POINT_BYTES, ANSWER_PROOF_OFFSET) };
+      const [outgoing, incoming] = splitSessionKey(
+        sessionKey(session, sharedPoint(scalar, theirs.point), ours, theirs),
+      );
       const channel = pairingChannel(outgoing, incoming);
-      if ((await channel.open(answer.slice(ANSWER_PROOF_AT))) === undefined) return undefined;
+      if ((await channel.open(answer.slice(ANSWER_PROOF_OFFSET))) === undefined) return undefined;
       return { exchangeKey: theirs.data.slice(0, KEY_BYTES), signingKey: theirs.data.slice(KEY_BYTES), channel };
     },
   };
@@ -52,28 +54,31 @@ export async function answerPairing(
   const scalar = randomScalar();
   const shared = sharedPoint(scalar, theirs.point);
   const ours = {
-    point: publicPoint(inputs(code, name, session), scalar),
+    point: publicPoint(cpaceInputs(code, name, session), scalar),
     data: concatBytes(keys.exchange.publicKey, keys.signing.publicKey),
   };
-  const [incoming, outgoing] = split(sessionKey(session, shared, theirs, ours));
+  const [incoming, outgoing] = splitSessionKey(sessionKey(session, shared, theirs, ours));
   const channel = pairingChannel(outgoing, incoming);
   return { message: concatBytes(ours.point, ours.data, await channel.seal('')), deviceKey: theirs.data, channel };
 }
 
-function inputs(code: string, name: string, session: Bytes): CpaceInputs {
+function cpaceInputs(code: string, name: string, session: Bytes): CpaceInputs {
   return { password: utf8ToBytes(code), channel: utf8ToBytes(`belay/1 pairing ${name}`), session };
 }
 
 /** Returns the device's sending cipher, then the engine's. */
-const split = (key: Bytes): [Aead, Aead] => [webCipher(key.slice(0, KEY_BYTES)), webCipher(key.slice(KEY_BYTES))];
+const splitSessionKey = (key: Bytes): [Aead, Aead] => [
+  webCipher(key.slice(0, KEY_BYTES)),
+  webCipher(key.slice(KEY_BYTES)),
+];
 
 function pairingChannel(outgoing: Aead, incoming: Aead): PairingChannel {
   let sealed = 0;
   let opened = 0;
   return {
-    seal: async (text) => outgoing.seal(nonceOf(sealed++), utf8ToBytes(text)),
+    seal: async (text) => outgoing.seal(encodeNonce(sealed++), utf8ToBytes(text)),
     async open(message) {
-      const plain = await incoming.open(nonceOf(opened++), message);
+      const plain = await incoming.open(encodeNonce(opened++), message);
       return plain && new TextDecoder().decode(plain);
     },
   };

@@ -28,7 +28,7 @@ export async function proveName(keys: Keys, name: string, nonce: string): Promis
 
 /** Returns the signing key if the proof is valid. */
 export async function checkNameProof(proof: string, name: string, nonce: string): Promise<string | undefined> {
-  const [key, signature] = split(proof);
+  const [key, signature] = splitKeyAndSignature(proof);
   return (await verify(key, signature, statement('name', name, nonce))) ? key : undefined;
 }
 
@@ -39,8 +39,8 @@ export async function issueTicket(keys: Keys, name: string, device: string): Pro
 
 /** Returns the device's id if the ticket is valid. */
 export async function ticketHolder(ticket: string, name: string, signingKey: string): Promise<string | undefined> {
-  const [device, signature] = split(ticket);
+  const [device, signature] = splitKeyAndSignature(ticket);
   return (await verify(signingKey, signature, statement('ticket', name, device))) ? device : undefined;
 }
 
-const split = (hex: string): [string, string] => [hex.slice(0, KEY_BYTES * 2), hex.slice(KEY_BYTES * 2)];
+const splitKeyAndSignature = (hex: string): [string, string] => [hex.slice(0, KEY_BYTES * 2), hex.slice(KEY_BYTES * 2)];

@@ -1,7 +1,11 @@
 // Opens a pipe and lets the caller time how long the peer takes to send its first frame.
 import type { OpenPipe, Pipe, PipeListener } from '@belay/wire';
 
-export function untilHeard(open: OpenPipe, listener: PipeListener, waiting: (signal: AbortSignal) => void): Pipe {
+export function openAndAwaitFirstFrame(
+  open: OpenPipe,
+  listener: PipeListener,
+  waiting: (signal: AbortSignal) => void,
+): Pipe {
   const over = new AbortController();
   const pipe = open({
     ...listener,

@@ -4,10 +4,10 @@ import { MAX_FRAME_BYTES, type Pipe, type PipeListener, type Refusal, refusals }
 
 const LENGTH_BYTES = 2;
 /** Flow control keeps the write buffer well under this limit, unless the peer breaks the protocol. */
-const MAX_UNWRITTEN_BYTES = 32 * 1024 * 1024;
-const CLOSE_WITHIN_MS = 5_000;
+const MAX_WRITE_BUFFER_BYTES = 32 * 1024 * 1024;
+const CLOSE_TIMEOUT_MS = 5_000;
 
-export function framedPair(input: Readable, output: Writable, listener: PipeListener): Pipe {
+export function framedPipe(input: Readable, output: Writable, listener: PipeListener): Pipe {
   let open = true;
   let unread: Buffer = Buffer.alloc(0);
   let why: Refusal = refusals.lost();
@@ -38,24 +38,24 @@ export function framedPair(input: Readable, output: Writable, listener: PipeList
   return {
     send(frame: Uint8Array): void {
       if (!open) return;
-      if (output.writableLength > MAX_UNWRITTEN_BYTES) fail('a reader that stopped');
+      if (output.writableLength > MAX_WRITE_BUFFER_BYTES) fail('a reader that stopped');
       if (!output.writableCorked) {
         output.cork();
         process.nextTick(() => output.uncork());
       }
-      output.write(lengthOf(frame));
+      output.write(encodeFrameLength(frame));
       output.write(frame);
     },
     close(): void {
       open = false;
       output.end(() => input.destroy());
-      setTimeout(() => input.destroy(), CLOSE_WITHIN_MS).unref();
+      setTimeout(() => input.destroy(), CLOSE_TIMEOUT_MS).unref();
     },
   };
 }
 
 /** Encodes the length prefix that is sent before a frame. */
-export function lengthOf(frame: Uint8Array): Buffer {
+export function encodeFrameLength(frame: Uint8Array): Buffer {
   const length = Buffer.allocUnsafe(LENGTH_BYTES);
   length.writeUInt16BE(frame.length);
   return length;

@@ -6,7 +6,7 @@ const NEWLINE = 10;
 const MAX_LINE_BYTES = 4 * 1024 * 1024;
 
 /** Leaves the stream paused just after the line. Resolves with undefined if the stream ends first. */
-export function nextLine(stream: Readable): Promise<string | undefined> {
+export function readLine(stream: Readable): Promise<string | undefined> {
   const parts: Buffer[] = [];
   let length = 0;
   return new Promise((resolve) => {

@@ -14,7 +14,7 @@ interface Reader {
   decode?(output: Buffer): Buffer;
 }
 
-export async function clipboardPng(environment: NodeJS.ProcessEnv): Promise<Buffer> {
+export async function readClipboardPng(environment: NodeJS.ProcessEnv): Promise<Buffer> {
   const readers: Reader[] = [
     {
       applies: process.platform === 'darwin',

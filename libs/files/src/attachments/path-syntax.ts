@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expandHome } from '@belay/home';
 
-export interface Whereabouts {
+export interface BaseFolders {
   readonly cwd: string;
   readonly home: string;
 }
@@ -13,24 +13,24 @@ const WORD = /(?:'[^']*'?|"(?:\\.|[^"\\])*"?|\\.?|[^ \t\r\n'"\\])+/gs;
 const QUOTING = /'([^']*)'?|"((?:\\.|[^"\\])*)"?|\\(.?)/gs;
 
 /** Splits the text in each possible way, likeliest first: as one path, as one path per line, and as shell words. */
-export function readings(text: string): string[][] {
+export function splitEveryWay(text: string): string[][] {
   const lines = text
     .split(/[\r\n]+/)
     .map((line) => line.trim())
     .filter(Boolean);
-  return [[text.trim()], lines, shellWords(text)];
+  return [[text.trim()], lines, splitShellWords(text)];
 }
 
-export function shellWords(text: string): string[] {
+export function splitShellWords(text: string): string[] {
   const unquote = (_: string, single?: string, double?: string, escaped?: string): string =>
     single ?? double?.replace(/\\([\\"$`])/g, '$1') ?? escaped ?? '';
   return (text.match(WORD) ?? []).map((word) => word.replace(QUOTING, unquote));
 }
 
 /** Whether a path is independent of the current folder. */
-export const isFull = (word: string): boolean => /^(?:\/|~\/|file:\/\/)/i.test(word);
+export const isFullPath = (word: string): boolean => /^(?:\/|~\/|file:\/\/)/i.test(word);
 
-export function absolute(word: string, { cwd, home }: Whereabouts): string {
+export function resolvePath(word: string, { cwd, home }: BaseFolders): string {
   if (!/^file:\/\//i.test(word)) return resolve(cwd, expandHome(word, home));
   try {
     // Some desktops put this machine's name in the URL, and leave `#` and `?` unescaped.
@@ -41,4 +41,4 @@ export function absolute(word: string, { cwd, home }: Whereabouts): string {
 }
 
 /** Escapes a path so that `splitShellWords` reads it as one word. */
-export const escaped = (path: string): string => path.replace(/[ \t\r\n'"\\]/g, '\\$&');
+export const escapePath = (path: string): string => path.replace(/[ \t\r\n'"\\]/g, '\\$&');

@@ -5,36 +5,43 @@ import { basename, join } from 'node:path';
 import type { DeviceFiles, Picked } from '@belay/client';
 import { causeOf, codeOf } from '@belay/home';
 import { fileRefusals, type Refusal } from '@belay/wire';
-import { absolute, escaped, isFull, readings, shellWords, type Whereabouts } from './path-syntax.ts';
+import {
+  type BaseFolders,
+  escapePath,
+  isFullPath,
+  resolvePath,
+  splitEveryWay,
+  splitShellWords,
+} from './path-syntax.ts';
 
 /** A longer paste is treated as text, without checking whether it names files. */
 const MAX_PASTE_LENGTH = 64 * 1024;
 const MAX_COMPLETIONS = 200;
 
-export function pick(typed: string, here: Whereabouts): Picked[] {
-  const ways = readings(typed).map((words) => words.map((word) => absolute(word, here)));
+export function pickFiles(typed: string, here: BaseFolders): Picked[] {
+  const ways = splitEveryWay(typed).map((words) => words.map((word) => resolvePath(word, here)));
   const exact = ways.find((paths) => paths.length > 0 && paths.every(existsSync));
   // If no interpretation matches, the error names the one missing word when others exist, and otherwise the whole text.
   const [whole = [], , words = []] = ways;
   return (exact ?? (words.length === 1 || words.some(existsSync) ? words : whole)).map(inspect);
 }
 
-export function recognise(pasted: string, here: Whereabouts): Picked[] | undefined {
+export function pickPastedFiles(pasted: string, here: BaseFolders): Picked[] | undefined {
   if (pasted.length > MAX_PASTE_LENGTH) return undefined;
-  for (const words of readings(pasted)) {
-    const paths = words.length > 0 && words.every(isFull) ? words.map((word) => absolute(word, here)) : [];
+  for (const words of splitEveryWay(pasted)) {
+    const paths = words.length > 0 && words.every(isFullPath) ? words.map((word) => resolvePath(word, here)) : [];
     if (paths.length > 0 && paths.every((path) => existsSync(path) && statSync(path).isFile()))
       return paths.map(inspect);
   }
   return undefined;
 }
 
-export async function complete(typed: string, here: Whereabouts): ReturnType<DeviceFiles['complete']> {
-  const words = shellWords(typed);
+export async function completePath(typed: string, here: BaseFolders): ReturnType<DeviceFiles['complete']> {
+  const words = splitShellWords(typed);
   const path = words.length > 1 ? typed : words[0] === '~' ? '~/' : (words[0] ?? '');
   const parent = path.slice(0, path.lastIndexOf('/') + 1);
   const wanted = path.slice(parent.length).toLowerCase();
-  const folder = absolute(parent, here);
+  const folder = resolvePath(parent, here);
   const names = (await readdir(folder).catch(() => [])).filter(
     (name) => wanted.startsWith('.') || !name.startsWith('.'),
   );
@@ -45,13 +52,13 @@ export async function complete(typed: string, here: Whereabouts): ReturnType<Dev
     .slice(0, MAX_COMPLETIONS)
     .map(async (name) => {
       const stats = await stat(join(folder, name)).catch(() => undefined);
-      if (stats?.isDirectory()) return [{ typed: escaped(`${parent}${name}/`), name: `${name}/` }];
-      return stats?.isFile() ? [{ typed: escaped(parent + name), name, size: stats.size }] : [];
+      if (stats?.isDirectory()) return [{ typed: escapePath(`${parent}${name}/`), name: `${name}/` }];
+      return stats?.isFile() ? [{ typed: escapePath(parent + name), name, size: stats.size }] : [];
     });
   return (await Promise.all(entries)).flat();
 }
 
-export function unreadable(path: string, error: unknown): Refusal {
+export function readRefusal(path: string, error: unknown): Refusal {
   const missing = codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
   return missing ? fileRefusals.missing(path) : fileRefusals.unreadable(path, causeOf(error));
 }
@@ -63,7 +70,7 @@ function inspect(source: string): Picked {
     accessSync(source, constants.R_OK);
     size = stats.isDirectory() ? undefined : stats.isFile() ? stats.size : 'special';
   } catch (error) {
-    throw unreadable(source, error);
+    throw readRefusal(source, error);
   }
   if (size === 'special') throw fileRefusals.special(source);
   return { source, name: basename(source) || source, size };

@@ -6,12 +6,12 @@ import type { Picked } from '@belay/client';
 import { type Captured, MAX_FILE_BYTES, newId } from '@belay/conversation';
 import { diskRefusal, makeFolder, piecesOf, syncPath, Tally } from '@belay/home';
 import { fileRefusals } from '@belay/wire';
-import { unreadable } from './pick-files.ts';
+import { readRefusal } from './pick-files.ts';
 
 /** A newer file may belong to a message that another window is still adding to the outbox. */
-const STRAY_MS = 24 * 60 * 60 * 1000;
+const MIN_UNUSED_AGE_MS = 24 * 60 * 60 * 1000;
 
-export class Spool {
+export class UploadSpool {
   readonly #folder: string;
 
   constructor(folder: string) {
@@ -21,18 +21,18 @@ export class Spool {
   async capture({ source, name }: Picked): Promise<Captured> {
     // The file may have become a FIFO since it was picked, and a blocking open would then never return.
     const from = await open(source, constants.O_RDONLY | constants.O_NONBLOCK).catch((error: unknown) => {
-      throw unreadable(source, error);
+      throw readRefusal(source, error);
     });
     try {
       if (!(await from.stat()).isFile()) throw fileRefusals.special(source);
-      return await this.take(name, piecesOf(from));
+      return await this.storeStream(name, piecesOf(from));
     } finally {
       await from.close();
     }
   }
 
   /** Stores a stream of bytes as a copy that is synced to disk. */
-  async take(name: string, pieces: AsyncIterable<Uint8Array>): Promise<Captured> {
+  async storeStream(name: string, pieces: AsyncIterable<Uint8Array>): Promise<Captured> {
     const copy = newId();
     try {
       return { name, copy, ...(await this.#copy(pieces, name, copy)) };
@@ -43,7 +43,7 @@ export class Spool {
   }
 
   /** Writes bytes, such as a clipboard image, to a new file and returns its path. */
-  async keep(bytes: Uint8Array): Promise<string> {
+  async storeBytes(bytes: Uint8Array): Promise<string> {
     const path = join(makeFolder(this.#folder), newId());
     await writeFile(path, bytes, { mode: 0o600 }).catch((error: unknown) => {
       throw diskRefusal(this.#folder, error);
@@ -68,7 +68,7 @@ export class Spool {
   async sweep(isMentioned: (copy: string) => Promise<boolean>): Promise<void> {
     for (const copy of existsSync(this.#folder) ? readdirSync(this.#folder) : []) {
       const age = Date.now() - (statSync(join(this.#folder, copy), { throwIfNoEntry: false })?.mtimeMs ?? 0);
-      if (age > STRAY_MS && !(await isMentioned(copy))) this.release(copy);
+      if (age > MIN_UNUSED_AGE_MS && !(await isMentioned(copy))) this.release(copy);
     }
   }
 

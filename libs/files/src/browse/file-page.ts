@@ -3,30 +3,30 @@ import { type Located, sanitize, sizeOf } from '@belay/client';
 import { MAX_FILE_BYTES } from '@belay/conversation';
 import { type Found, fileRefusals } from '@belay/wire';
 import { html } from 'hono/html';
-import { addressOf, clock, type Html, wayTo } from './layout.ts';
+import { createTimeFormatter, type Html, renderNavigation, routeUrl } from './layout.ts';
 
 export type Preview =
   | { readonly kind: 'image' | 'none' }
   /** `bytes` is the number of the file's bytes that the preview covers. */
   | { readonly kind: 'text'; readonly text: string; readonly bytes: number };
 
-export function filePage(found: Located, preview: Preview): Html {
+export function renderFilePage(found: Located, preview: Preview): Html {
   const { path, size, modified, places } = found;
   const ways =
     size <= MAX_FILE_BYTES &&
-    html`<a class="button" href="${addressOf('open', { path })}">Open</a>
-      <a class="button primary" href="${addressOf('bytes', { path })}" download>Download</a>`;
-  return html`<main>${wayTo(path, places)}
+    html`<a class="button" href="${routeUrl('open', { path })}">Open</a>
+      <a class="button primary" href="${routeUrl('bytes', { path })}" download>Download</a>`;
+  return html`<main>${renderNavigation(path, places)}
     <section>
-      <div class="bar"><span class="facts">${sizeOf(size)} · ${clock()(modified)}</span>${ways}</div>
+      <div class="bar"><span class="facts">${sizeOf(size)} · ${createTimeFormatter()(modified)}</span>${ways}</div>
       ${!ways && html`<p class="empty refused">${sanitize(fileRefusals.tooLarge(path).message)}</p>`}
-      ${previewOf(found, preview)}
+      ${renderPreview(found, preview)}
     </section></main>`;
 }
 
-function previewOf({ path, size }: Found, preview: Preview): Html {
+function renderPreview({ path, size }: Found, preview: Preview): Html {
   if (size === 0) return html`<p class="empty">This file is empty.</p>`;
-  if (preview.kind === 'image') return html`<figure><img src="${addressOf('bytes', { path })}" alt="Preview"></figure>`;
+  if (preview.kind === 'image') return html`<figure><img src="${routeUrl('bytes', { path })}" alt="Preview"></figure>`;
   if (preview.kind !== 'text') return html`<p class="empty">There is no preview of this kind of file.</p>`;
   const text = sanitize(preview.text).replace(/\n$/, '');
   const numbers = text.split('\n').map((_, index) => index + 1);

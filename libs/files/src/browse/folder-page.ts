@@ -3,16 +3,19 @@ import { posix } from 'node:path';
 import { type Listing, sizeOf } from '@belay/client';
 import type { FolderRow } from '@belay/wire';
 import { html } from 'hono/html';
-import { imageTypeOf } from '../remote/file-kind.ts';
-import { addressOf, clock, folderAddress, type Html, nameOf, wayTo } from './layout.ts';
+import { imageMimeType } from '../remote/file-kind.ts';
+import { createTimeFormatter, displayName, folderUrl, type Html, renderNavigation, routeUrl } from './layout.ts';
 
-export function folderPage({ path, places, rows, total, before, next }: Listing, match: string | undefined): Html {
-  const time = clock();
+export function renderFolderPage(
+  { path, places, rows, total, before, next }: Listing,
+  match: string | undefined,
+): Html {
+  const time = createTimeFormatter();
   const rowOf = ({ name, kind, size, modified }: FolderRow): Html => {
     const entry = posix.join(path, name);
-    const address = kind === 'folder' ? folderAddress(entry) : addressOf('', { path: entry });
-    const icon = kind === 'file' && imageTypeOf(name) ? 'image' : kind;
-    return html`<li><a href="${address}"><i class="${icon}" title="${kind}"></i><b>${nameOf(name)}</b>
+    const address = kind === 'folder' ? folderUrl(entry) : routeUrl('', { path: entry });
+    const icon = kind === 'file' && imageMimeType(name) ? 'image' : kind;
+    return html`<li><a href="${address}"><i class="${icon}" title="${kind}"></i><b>${displayName(name)}</b>
       <span>${size !== undefined && sizeOf(size)}</span>${modified !== undefined && time(modified)}</a>`;
   };
   const attachments = path === places[1];
@@ -20,9 +23,9 @@ export function folderPage({ path, places, rows, total, before, next }: Listing,
   const empty = html`<p class="empty">${match ? 'No name here has that in it.' : nothing}</p>`;
   const [first, last, all] = [before + 1, before + rows.length, total].map((count) => count.toLocaleString('en'));
   const count = rows.length < total ? `${first}–${last} of ${all}` : `${all} ${total === 1 ? 'item' : 'items'}`;
-  const pages = html`${before > 0 && html`<a class="button" href="${folderAddress(path, { match })}">First page</a>`}
-    ${next && html`<a class="button" rel="next" href="${folderAddress(path, { match, after: next })}">Next page</a>`}`;
-  return html`<main${attachments && html` data-attachments`}>${wayTo(path, places)}
+  const pages = html`${before > 0 && html`<a class="button" href="${folderUrl(path, { match })}">First page</a>`}
+    ${next && html`<a class="button" rel="next" href="${folderUrl(path, { match, after: next })}">Next page</a>`}`;
+  return html`<main${attachments && html` data-attachments`}>${renderNavigation(path, places)}
     <section>
       <form class="bar" action="./">
         <input type="hidden" name="path" value="${posix.join(path, '/')}">

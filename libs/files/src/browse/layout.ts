@@ -13,11 +13,11 @@ import { acceptUploads } from './upload-script.ts';
 export type Html = ReturnType<typeof html>;
 
 const SCRIPT = `(${acceptUploads})(${MAX_FILE_BYTES}, ${JSON.stringify(fileRefusals.tooLarge('This').message)})`;
-const sourceOf = (text: string): string => `'sha256-${hash('sha256', text, 'base64')}'`;
+const cspHash = (text: string): string => `'sha256-${hash('sha256', text, 'base64')}'`;
 const POLICY = [
   "default-src 'none'",
-  `script-src ${sourceOf(SCRIPT)}`,
-  `style-src ${sourceOf(STYLE)}`,
+  `script-src ${cspHash(SCRIPT)}`,
+  `style-src ${cspHash(STYLE)}`,
   "img-src 'self' data:",
   "connect-src 'self'",
   "form-action 'self'",
@@ -27,7 +27,7 @@ const POLICY = [
 ].join('; ');
 
 /** Builds a URL relative to the server's base URL. */
-export function addressOf(route: '' | 'open' | 'bytes', query: Readonly<Record<string, string | undefined>>): string {
+export function routeUrl(route: '' | 'open' | 'bytes', query: Readonly<Record<string, string | undefined>>): string {
   const given = Object.entries(query).filter((pair): pair is [string, string] => !!pair[1]);
   return `${route}?${new URLSearchParams(given)}`.replaceAll('%2F', '/');
 }
@@ -51,36 +51,36 @@ export async function beginPage(response: ServerResponse, machine: string, title
 }
 
 /** Makes hidden characters visible, so that a name cannot imitate another or reorder its row. */
-export const nameOf = (name: string): string => revealed(name).replace(/[\t\n]/g, '␣');
+export const displayName = (name: string): string => revealed(name).replace(/[\t\n]/g, '␣');
 
 /** Renders a tab for each of the conversation's root folders, and breadcrumbs from the root that contains `path`. */
-export function wayTo(path: string, places: readonly string[]): Html {
+export function renderNavigation(path: string, places: readonly string[]): Html {
   const holding = places.filter(
     (place) => !posix.relative(place, path).startsWith('../') && posix.relative(place, path) !== '..',
   );
   const root = holding.toSorted((a, b) => b.length - a.length)[0] ?? path;
   const tabs = places.map((place, index) => {
-    const label = ['Workspace', 'Attachments'][index] ?? nameOf(posix.basename(place));
-    return html`<a href="${folderAddress(place)}" aria-current="${String(place === root)}">${label}</a>`;
+    const label = ['Workspace', 'Attachments'][index] ?? displayName(posix.basename(place));
+    return html`<a href="${folderUrl(place)}" aria-current="${String(place === root)}">${label}</a>`;
   });
-  const crumbs = [html`<h1>${nameOf(posix.basename(path) || '/')}</h1>`];
+  const crumbs = [html`<h1>${displayName(posix.basename(path) || '/')}</h1>`];
   for (let folder = path; folder !== root; ) {
     folder = posix.dirname(folder);
-    crumbs.unshift(html`<a href="${folderAddress(folder)}">${nameOf(posix.basename(folder) || '/')}</a>`);
+    crumbs.unshift(html`<a href="${folderUrl(folder)}">${displayName(posix.basename(folder) || '/')}</a>`);
   }
   return html`<nav class="places" aria-label="Places">${tabs}</nav>
     <nav class="crumbs" aria-label="Breadcrumbs" title="${sanitizeLine(path)}">${crumbs}</nav>`;
 }
 
-export const folderAddress = (path: string, more: Readonly<Record<string, string | undefined>> = {}): string =>
-  addressOf('', { path: posix.join(path, '/'), ...more });
+export const folderUrl = (path: string, more: Readonly<Record<string, string | undefined>> = {}): string =>
+  routeUrl('', { path: posix.join(path, '/'), ...more });
 
-export const notice = (sentence: string): Html =>
+export const renderError = (sentence: string): Html =>
   html`<main class="card"><p class="refused" role="alert">${sanitizeLine(sentence)}</p>
     <a class="button" href="./">Back to the workspace</a></main>`;
 
 /** Returns a function that formats times in this device's locale and time zone. */
-export function clock(): (at: number) => Html {
+export function createTimeFormatter(): (at: number) => Html {
   const year = new Date().getFullYear();
   const day = { day: 'numeric', month: 'short' } as const;
   const recent = new Intl.DateTimeFormat(undefined, { ...day, hour: '2-digit', minute: '2-digit', hourCycle: 'h23' });

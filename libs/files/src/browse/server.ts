@@ -8,28 +8,28 @@ import type { FarFiles, Sink } from '@belay/client';
 import { MAX_FILE_BYTES } from '@belay/conversation';
 import { startLoopbackServer } from '@belay/network/loopback-server';
 import { type Found, fileRefusals, messageOf } from '@belay/wire';
-import type { Spool } from '../attachments/upload-spool.ts';
-import type { Cache } from '../remote/downloader.ts';
-import { imageTypeOf, isText } from '../remote/file-kind.ts';
-import type { Opener } from '../remote/file-opener.ts';
-import { filePage, type Preview } from './file-page.ts';
-import { folderPage } from './folder-page.ts';
-import { addressOf, beginPage, type Html, notice } from './layout.ts';
-import { opening, outcome, progress } from './opening-page.ts';
+import type { UploadSpool } from '../attachments/upload-spool.ts';
+import type { Downloader } from '../remote/downloader.ts';
+import { imageMimeType, isText } from '../remote/file-kind.ts';
+import type { FileOpener } from '../remote/file-opener.ts';
+import { type Preview, renderFilePage } from './file-page.ts';
+import { renderFolderPage } from './folder-page.ts';
+import { beginPage, type Html, renderError, routeUrl } from './layout.ts';
+import { renderOpening, renderOutcome, renderProgress } from './opening-page.ts';
 
 const TOKEN_BYTES = 16;
 const PREVIEW_TEXT_BYTES = 128 * 1024;
 const PREVIEW_IMAGE_BYTES = 32 * 1024 * 1024;
 const PROGRESS_MS = 500;
 
-export interface Backing {
-  readonly far: FarFiles;
-  readonly cache: Cache;
-  readonly opener: Opener;
-  readonly spool: Spool;
+export interface BrowseContext {
+  readonly remote: FarFiles;
+  readonly downloader: Downloader;
+  readonly opener: FileOpener;
+  readonly spool: UploadSpool;
 }
 
-interface Visit {
+interface RouteRequest {
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
   readonly query: URLSearchParams;
@@ -37,14 +37,14 @@ interface Visit {
 
 /** A route that throws before it has sent headers gets the server's 404. */
 const ROUTES = new Map([
-  ['GET /', browse],
-  ['GET /open', open],
-  ['GET /bytes', bytes],
-  ['PUT /upload', upload],
+  ['GET /', servePage],
+  ['GET /open', serveOpen],
+  ['GET /bytes', serveDownload],
+  ['PUT /upload', serveUpload],
 ]);
 
 /** Anyone who knows the URL can read the conversation's files until the server is closed. The URL ends in a slash. */
-export async function startBrowseServer(backing: Backing): Promise<{ readonly url: string; close(): void }> {
+export async function startBrowseServer(backing: BrowseContext): Promise<{ readonly url: string; close(): void }> {
   const { url, server } = await startLoopbackServer({
     port: 0,
     token: randomBytes(TOKEN_BYTES).toString('base64url'),
@@ -62,22 +62,22 @@ export async function startBrowseServer(backing: Backing): Promise<{ readonly ur
   return { url: `${url}/`, close: () => server.close().closeAllConnections() };
 }
 
-async function browse({ far }: Backing, { query, response }: Visit): Promise<void> {
+async function servePage({ remote: far }: BrowseContext, { query, response }: RouteRequest): Promise<void> {
   const path = query.get('path') || far.workspace;
-  const body = await look(far, path, query).catch((error: unknown) => notice(messageOf(error)));
+  const body = await renderPath(far, path, query).catch((error: unknown) => renderError(messageOf(error)));
   response.end((await beginPage(response, far.machine, posix.basename(path))) + (await body));
 }
 
 /** A path that ends in a slash is known to be a folder, which saves a round trip. */
-async function look(far: FarFiles, path: string, query: URLSearchParams): Promise<Html> {
+async function renderPath(far: FarFiles, path: string, query: URLSearchParams): Promise<Html> {
   const [after, match] = [query.get('after') || undefined, query.get('match') || undefined];
   const found = path.endsWith('/') || path === far.workspace ? undefined : await far.find(path);
-  if (found?.kind !== 'file') return folderPage(await far.list(path, { after, match }), match);
-  return filePage(found, await previewOf(far, found));
+  if (found?.kind !== 'file') return renderFolderPage(await far.list(path, { after, match }), match);
+  return renderFilePage(found, await loadPreview(far, found));
 }
 
-async function previewOf(far: FarFiles, { path, size }: Found): Promise<Preview> {
-  if (imageTypeOf(path) && size <= PREVIEW_IMAGE_BYTES) return { kind: 'image' };
+async function loadPreview(far: FarFiles, { path, size }: Found): Promise<Preview> {
+  if (imageMimeType(path) && size <= PREVIEW_IMAGE_BYTES) return { kind: 'image' };
   let pieces: Uint8Array[] = [];
   const sink: Sink = {
     held: () => {
@@ -96,30 +96,39 @@ async function previewOf(far: FarFiles, { path, size }: Found): Promise<Preview>
 }
 
 /** The page is streamed during the download, so it shows progress without a script. */
-async function open({ far, cache, opener }: Backing, { query, response }: Visit): Promise<void> {
+async function serveOpen(
+  { remote: far, downloader: cache, opener }: BrowseContext,
+  { query, response }: RouteRequest,
+): Promise<void> {
   const path = query.get('path') ?? '';
   let reports: NodeJS.Timeout | undefined;
-  response.write((await beginPage(response, far.machine, posix.basename(path))) + (await opening(path)));
+  response.write((await beginPage(response, far.machine, posix.basename(path))) + (await renderOpening(path)));
   try {
     const done = await opener.open(path, (found) => {
-      reports = setInterval(() => response.write(String(progress(cache.arrived(found) ?? 0, found.size))), PROGRESS_MS);
+      reports = setInterval(
+        () => response.write(String(renderProgress(cache.receivedBytes(found) ?? 0, found.size))),
+        PROGRESS_MS,
+      );
     });
     const sentence = typeof done === 'string' ? done : 'This is a folder now.';
-    response.end(String(await outcome(sentence, addressOf('', { path }), 'done')));
+    response.end(String(await renderOutcome(sentence, routeUrl('', { path }), 'done')));
   } catch (error) {
-    response.end(String(await outcome(messageOf(error), addressOf('', {}), 'refused')));
+    response.end(String(await renderOutcome(messageOf(error), routeUrl('', {}), 'refused')));
   } finally {
     clearInterval(reports);
   }
 }
 
 /** Always a sandboxed download, so that remote HTML or SVG never runs in this origin. An <img> can still show it. */
-async function bytes({ far, cache }: Backing, { query, response }: Visit): Promise<void> {
+async function serveDownload(
+  { remote: far, downloader: cache }: BrowseContext,
+  { query, response }: RouteRequest,
+): Promise<void> {
   const found = await far.find(query.get('path') ?? '');
   if (found.kind !== 'file' || found.size > MAX_FILE_BYTES) throw fileRefusals.tooLarge(found.path);
   const name = encodeURIComponent(posix.basename(found.path).toWellFormed()).replace(/['()*]/g, escape);
   const headers = {
-    'content-type': imageTypeOf(found.path) ?? 'application/octet-stream',
+    'content-type': imageMimeType(found.path) ?? 'application/octet-stream',
     'content-disposition': `attachment; filename*=UTF-8''${name}`,
   };
   // A browser does not show a download until its headers arrive, so a slow one sends them early.
@@ -129,15 +138,18 @@ async function bytes({ far, cache }: Backing, { query, response }: Visit): Promi
   await pipeline(createReadStream(copy.path), response);
 }
 
-async function upload({ far, spool }: Backing, { query, request, response }: Visit): Promise<void> {
+async function serveUpload(
+  { remote: far, spool }: BrowseContext,
+  { query, request, response }: RouteRequest,
+): Promise<void> {
   const name = query.get('name') ?? '';
   const land = async (): Promise<string> => {
     if (Number(request.headers['content-length']) > MAX_FILE_BYTES) throw fileRefusals.tooLarge(name);
-    const { copy, ...file } = await spool.take(name, request);
+    const { copy, ...file } = await spool.storeStream(name, request);
     return far.upload(file, (offset) => spool.read(copy, offset)).finally(() => spool.release(copy));
   };
   const answer = await land().then(
-    (path) => ({ path, address: addressOf('', { path }) }),
+    (path) => ({ path, address: routeUrl('', { path }) }),
     (error: unknown) => ({ sentence: messageOf(error) }),
   );
   response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(answer));

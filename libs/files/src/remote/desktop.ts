@@ -1,13 +1,13 @@
 // Opens a file or URL in the desktop's default application.
 import { spawn } from 'node:child_process';
 import { dirname } from 'node:path';
-import type { Nature } from './file-kind.ts';
+import type { FileKind } from './file-kind.ts';
 
 /** An opener that fails does so at once. One that succeeds may keep running until the application closes. */
-const FAILS_WITHIN_MS = 700;
+const FAILURE_WAIT_MS = 700;
 
 /** Resolves with whether an application opened. A program is never launched, only shown in its folder. */
-export function display(target: string, nature: Nature, environment: NodeJS.ProcessEnv): Promise<boolean> {
+export function openOnDesktop(target: string, nature: FileKind, environment: NodeJS.ProcessEnv): Promise<boolean> {
   const [program, args] =
     process.platform === 'darwin'
       ? ['open', [...{ document: [], text: ['-t'], program: ['-R'] }[nature], target]]
@@ -16,7 +16,7 @@ export function display(target: string, nature: Nature, environment: NodeJS.Proc
   const child = spawn(program, args, { env: environment, stdio: 'ignore', detached: true });
   child.unref();
   return new Promise((resolve) => {
-    const patience = setTimeout(resolve, FAILS_WITHIN_MS, true).unref();
+    const patience = setTimeout(resolve, FAILURE_WAIT_MS, true).unref();
     const ended = (status: unknown): void => {
       clearTimeout(patience);
       resolve(status === 0);

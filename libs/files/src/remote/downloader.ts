@@ -3,24 +3,24 @@ import { join } from 'node:path';
 import type { FarFiles } from '@belay/client';
 import { diskRefusal } from '@belay/home';
 import { type Found, Refusal } from '@belay/wire';
-import { Copies, type Copy } from './file-cache.ts';
-import { Arrival } from './partial-download.ts';
+import { type CachedFile, FileCache } from './file-cache.ts';
+import { PartialDownload } from './partial-download.ts';
 
-export class Cache {
-  readonly copies: Copies;
+export class Downloader {
+  readonly cache: FileCache;
   readonly #folder: string;
-  readonly #far: FarFiles;
+  readonly #remote: FarFiles;
   readonly #fetching = new Map<string, Promise<unknown>>();
-  readonly #arrivals = new Map<string, Arrival>();
+  readonly #downloads = new Map<string, PartialDownload>();
 
   constructor(folder: string, far: FarFiles) {
-    this.copies = new Copies(folder, far.machine);
+    this.cache = new FileCache(folder, far.machine);
     this.#folder = folder;
-    this.#far = far;
+    this.#remote = far;
   }
 
   /** Fetches of one path run in sequence. A later one asks the engine again, since the file may have changed. */
-  fetch(found: Found): Promise<Copy> {
+  fetch(found: Found): Promise<CachedFile> {
     const { path } = found;
     const fetching = Promise.resolve(this.#fetching.get(path))
       .then(() => this.#fetch(found))
@@ -33,24 +33,24 @@ export class Cache {
   }
 
   /** The number of bytes received so far, or undefined if the file is not being downloaded. */
-  arrived({ path }: Found): number | undefined {
-    return this.#arrivals.get(path)?.size;
+  receivedBytes({ path }: Found): number | undefined {
+    return this.#downloads.get(path)?.size;
   }
 
-  async #fetch(wanted: Found): Promise<Copy> {
-    const name = `${this.#far.machine}:${wanted.path}`;
-    const arrival = await Arrival.begin(join(this.#folder, '.arriving'), name, this.copies.like(wanted));
+  async #fetch(wanted: Found): Promise<CachedFile> {
+    const name = `${this.#remote.machine}:${wanted.path}`;
+    const arrival = await PartialDownload.begin(join(this.#folder, '.arriving'), name, this.cache.findSimilar(wanted));
     let cutOff = false;
-    this.#arrivals.set(wanted.path, arrival);
+    this.#downloads.set(wanted.path, arrival);
     try {
-      const found = await this.#far.download(wanted.path, arrival);
-      return this.copies.keep(found, arrival.path, arrival.held());
+      const found = await this.#remote.download(wanted.path, arrival);
+      return this.cache.add(found, arrival.path, arrival.held());
     } catch (error) {
       cutOff = error instanceof Refusal && error.code === 'far-unreachable';
       throw error;
     } finally {
-      this.#arrivals.delete(wanted.path);
-      await arrival.end(cutOff ? 'may follow' : 'none');
+      this.#downloads.delete(wanted.path);
+      await arrival.close(cutOff ? 'may follow' : 'none');
     }
   }
 }

@@ -4,13 +4,13 @@ import { chmodSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, 
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Copies } from './file-cache.ts';
-import { natureOf } from './file-kind.ts';
+import { FileCache } from './file-cache.ts';
+import { classifyFile } from './file-kind.ts';
 
 function setUp(machine = 'far', mostBytes?) {
   const root = mkdtempSync(join(tmpdir(), 'belay-copies-'));
   const folder = join(root, 'files');
-  const copies = new Copies(folder, machine, mostBytes);
+  const copies = new FileCache(folder, machine, mostBytes);
   onTestFinished(() => {
     copies.close();
     rmSync(root, { recursive: true });
@@ -19,7 +19,7 @@ function setUp(machine = 'far', mostBytes?) {
     const whole = join(root, 'whole');
     writeFileSync(whole, text);
     const hash = createHash('sha256').update(text).digest('hex');
-    const copy = copies.keep({ path, executable: false }, whole, { hash, size: text.length });
+    const copy = copies.add({ path, executable: false }, whole, { hash, size: text.length });
     rmSync(whole);
     return copy.path;
   }
@@ -57,7 +57,7 @@ test('a copy that someone has written to is not trusted, nor handed out under it
   const path = keep('/a', 'sound');
   chmodSync(path, 0o600);
   writeFileSync(path, 'edited here');
-  expect(copies.of('/a')).toBeUndefined();
+  expect(copies.find('/a')).toBeUndefined();
   expect(readFileSync(keep('/b', 'sound'), 'utf8')).toBe('sound');
 });
 
@@ -73,5 +73,5 @@ test.each([
   ['go.bat. ', 'dir', 'program'],
   ['app.jar', 'PK\0', 'program'],
 ])('%j that begins %j is a %s', (name, head, nature) => {
-  expect(natureOf(name, Buffer.from(head, 'latin1'), {})).toBe(nature);
+  expect(classifyFile(name, Buffer.from(head, 'latin1'), {})).toBe(nature);
 });

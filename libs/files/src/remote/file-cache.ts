@@ -6,7 +6,7 @@ import { newId } from '@belay/conversation';
 import { Database, makeFolder } from '@belay/home';
 import type { Found, Prefix } from '@belay/wire';
 
-const MOST_BYTES = 2 * 1024 ** 3;
+const MAX_BYTES = 2 * 1024 ** 3;
 /** Added to each file's size for eviction, so that the number of small files is bounded too. */
 const OVERHEAD_BYTES = 64 * 1024;
 
@@ -17,7 +17,7 @@ const MIGRATIONS = [
    CREATE INDEX copies_by_hash ON copies (hash)`,
 ];
 
-export interface Copy extends Prefix {
+export interface CachedFile extends Prefix {
   /** The local path. */
   readonly path: string;
   /** Whether the remote file is executable. The cached copy never is. */
@@ -26,40 +26,40 @@ export interface Copy extends Prefix {
   readonly stamp: string;
 }
 
-export class Copies {
+export class FileCache {
   readonly #folder: string;
   readonly #machine: string;
-  readonly #mostBytes: number;
+  readonly #maxBytes: number;
   readonly #db: Database;
 
-  constructor(folder: string, machine: string, mostBytes: number = MOST_BYTES) {
+  constructor(folder: string, machine: string, mostBytes: number = MAX_BYTES) {
     this.#folder = folder;
-    this.#machine = localName(machine).replace(/^\./, '_');
-    this.#mostBytes = mostBytes;
+    this.#machine = sanitizeName(machine).replace(/^\./, '_');
+    this.#maxBytes = mostBytes;
     this.#db = new Database(join(makeFolder(folder), '.index.db'), MIGRATIONS);
   }
 
   /** Returns the cached copy of a remote path, which may be out of date. */
-  of(farPath: string): Copy | undefined {
-    return this.#intact('path = ?', this.#mirrorOf(farPath));
+  find(farPath: string): CachedFile | undefined {
+    return this.#findUnmodified('path = ?', this.#localPath(farPath));
   }
 
   /** Returns the copy most likely to have the same content: that of the same path, or else one of the same size. */
-  like({ path, size }: Found): Copy | undefined {
-    return this.of(path) ?? this.#intact('machine = ? AND size = ?', this.#machine, size);
+  findSimilar({ path, size }: Found): CachedFile | undefined {
+    return this.find(path) ?? this.#findUnmodified('machine = ? AND size = ?', this.#machine, size);
   }
 
   /** Adds the local file `source` to the cache by hard link. The caller remains responsible for deleting `source`. */
-  keep(found: Found, whole: string, { hash, size }: Prefix): Copy {
+  add(found: Found, whole: string, { hash, size }: Prefix): CachedFile {
     return this.#db.transaction('lazy', () => {
-      const path = this.#mirrorOf(found.path);
-      const blob = this.#blobOf(hash);
-      const known = this.#db.get('SELECT 1 FROM copies WHERE hash = ? AND stamp = ?', hash, stampOf(blob));
+      const path = this.#localPath(found.path);
+      const blob = this.#blobPath(hash);
+      const known = this.#db.get('SELECT 1 FROM copies WHERE hash = ? AND stamp = ?', hash, readStamp(blob));
       if (!known) this.#link(whole, blob);
       chmodSync(blob, 0o400);
       this.#link(blob, path);
-      const before = this.#db.get<Copy>('SELECT * FROM copies WHERE path = ?', path);
-      const copy: Copy = { path, hash, size, executable: found.executable ? 1 : 0, stamp: stampOf(blob) };
+      const before = this.#db.get<CachedFile>('SELECT * FROM copies WHERE path = ?', path);
+      const copy: CachedFile = { path, hash, size, executable: found.executable ? 1 : 0, stamp: readStamp(blob) };
       const used = performance.timeOrigin + performance.now();
       const sql = 'INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?, ?, ?, ?)';
       this.#db.run(sql, path, this.#machine, hash, size, copy.executable, copy.stamp, used);
@@ -73,18 +73,21 @@ export class Copies {
     this.#db.close();
   }
 
-  #intact(where: string, ...values: (string | number)[]): Copy | undefined {
-    const copies = this.#db.all<Copy>(`SELECT * FROM copies WHERE ${where} ORDER BY used DESC LIMIT 8`, ...values);
-    return copies.find(({ path, stamp }) => stampOf(path) === stamp);
+  #findUnmodified(where: string, ...values: (string | number)[]): CachedFile | undefined {
+    const copies = this.#db.all<CachedFile>(
+      `SELECT * FROM copies WHERE ${where} ORDER BY used DESC LIMIT 8`,
+      ...values,
+    );
+    return copies.find(({ path, stamp }) => readStamp(path) === stamp);
   }
 
   /** The remote path is untrusted, so each part is sanitized to keep the result inside the machine's folder. */
-  #mirrorOf(farPath: string): string {
-    const names = farPath.split('/').filter(Boolean).map(localName);
+  #localPath(farPath: string): string {
+    const names = farPath.split('/').filter(Boolean).map(sanitizeName);
     return join(this.#folder, this.#machine, ...(names.length > 0 ? names : ['_']));
   }
 
-  #blobOf(hash: string): string {
+  #blobPath(hash: string): string {
     return join(this.#folder, '.hashes', hash);
   }
 
@@ -107,18 +110,19 @@ export class Copies {
         SELECT hash, SUM(MAX(size) + COUNT(*) * ?) OVER (ORDER BY MAX(used) DESC, hash) AS total
         FROM copies GROUP BY hash)
       WHERE total > ? AND hash <> ?`;
-    for (const { hash } of this.#db.all<Prefix>(sql, OVERHEAD_BYTES, this.#mostBytes, spared)) {
-      for (const { path } of this.#db.all<Copy>('SELECT * FROM copies WHERE hash = ?', hash)) this.#unmirror(path);
+    for (const { hash } of this.#db.all<Prefix>(sql, OVERHEAD_BYTES, this.#maxBytes, spared)) {
+      for (const { path } of this.#db.all<CachedFile>('SELECT * FROM copies WHERE hash = ?', hash))
+        this.#removeCopy(path);
       this.#db.run('DELETE FROM copies WHERE hash = ?', hash);
       this.#dropIfUnused(hash);
     }
   }
 
   #dropIfUnused(hash: string): void {
-    if (!this.#db.get('SELECT 1 FROM copies WHERE hash = ?', hash)) rmSync(this.#blobOf(hash), { force: true });
+    if (!this.#db.get('SELECT 1 FROM copies WHERE hash = ?', hash)) rmSync(this.#blobPath(hash), { force: true });
   }
 
-  #unmirror(path: string): void {
+  #removeCopy(path: string): void {
     try {
       rmSync(path, { force: true });
       for (let folder = dirname(path); folder !== this.#folder; folder = dirname(folder)) rmdirSync(folder);
@@ -128,12 +132,12 @@ export class Copies {
   }
 }
 
-const localName = (name: string): string =>
+const sanitizeName = (name: string): string =>
   sanitize(name.toWellFormed())
     .replace(/[/\\\t\n]/g, '_')
     .replace(/^\.{0,2}$/, '_$&');
 
-function stampOf(path: string): string {
+function readStamp(path: string): string {
   const stats = existsSync(path) ? lstatSync(path) : undefined;
   return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : 'gone';
 }

@@ -25,14 +25,14 @@ const MAGIC = /^(?:#!|[^ -~]ELF|MZ)/;
 const DESKTOP_ENTRY = /^\[(?:KDE )?Desktop Entry\]/m;
 
 /** `program` covers every file that is not known to be safe to open. */
-export type Nature = 'document' | 'text' | 'program';
+export type FileKind = 'document' | 'text' | 'program';
 
-export const imageTypeOf = (path: string): string | undefined => IMAGE_TYPES.get(extensionOf(path));
+export const imageMimeType = (path: string): string | undefined => IMAGE_TYPES.get(readExtension(path));
 
 export const isText = (head: Uint8Array): boolean => !head.includes(0);
 
-export function natureOf(path: string, head: Buffer, environment: NodeJS.ProcessEnv): Nature {
-  const extension = extensionOf(path);
+export function classifyFile(path: string, head: Buffer, environment: NodeJS.ProcessEnv): FileKind {
+  const extension = readExtension(path);
   const start = head.toString('latin1');
   const launches = LAUNCHERS.has(extension) || (environment.WSL_DISTRO_NAME && WINDOWS_LAUNCHERS.test(extension));
   if (launches || MAGIC.test(start) || DESKTOP_ENTRY.test(start)) return 'program';
@@ -41,7 +41,7 @@ export function natureOf(path: string, head: Buffer, environment: NodeJS.Process
 }
 
 /** Windows ignores dots and spaces at the end of a name. */
-const extensionOf = (path: string): string =>
+const readExtension = (path: string): string =>
   extname(path.replace(/[. ]+$/, ''))
     .slice(1)
     .toLowerCase();

@@ -6,56 +6,56 @@ import { join } from 'node:path';
 import type { Sink } from '@belay/client';
 import { codeOf, makeFolder, piecesOf, Tally } from '@belay/home';
 import type { Found, Prefix } from '@belay/wire';
-import type { Copy } from './file-cache.ts';
+import type { CachedFile } from './file-cache.ts';
 
 const ABANDONED_MS = 24 * 60 * 60 * 1000;
 
-export class Arrival implements Sink {
+export class PartialDownload implements Sink {
   readonly #path: string;
   readonly #file: FileHandle;
   /**
    * An older cached copy. It is used as the downloaded content unless the engine reports that the file grew or changed.
    */
-  #older: Copy | undefined;
-  #tally: Tally;
+  #cached: CachedFile | undefined;
+  #writer: Tally;
 
   /** A process must have at most one download open for each `name`. */
-  static async begin(folder: string, name: string, older: Copy | undefined): Promise<Arrival> {
+  static async begin(folder: string, name: string, older: CachedFile | undefined): Promise<PartialDownload> {
     const key = hash('sha256', name);
     const path = join(makeFolder(folder), `${key}.${process.pid}`);
-    adoptLeftover(folder, key, path);
+    adoptPartialFile(folder, key, path);
     const file = await open(path, 'a+', 0o600);
-    return new Arrival(path, file, await Tally.of(file), older);
+    return new PartialDownload(path, file, await Tally.of(file), older);
   }
 
-  private constructor(path: string, file: FileHandle, tally: Tally, older: Copy | undefined) {
+  private constructor(path: string, file: FileHandle, tally: Tally, older: CachedFile | undefined) {
     this.#path = path;
     this.#file = file;
-    this.#tally = tally;
-    this.#older = tally.size === 0 ? older : undefined;
+    this.#writer = tally;
+    this.#cached = tally.size === 0 ? older : undefined;
   }
 
   /** The path of the file that holds the bytes received so far. */
   get path(): string {
-    return this.#older?.path ?? this.#path;
+    return this.#cached?.path ?? this.#path;
   }
 
   get size(): number {
-    return (this.#older ?? this.#tally).size;
+    return (this.#cached ?? this.#writer).size;
   }
 
   held(): Prefix {
-    return { size: this.size, hash: (this.#older ?? this.#tally).hash };
+    return { size: this.size, hash: (this.#cached ?? this.#writer).hash };
   }
 
   async begin({ size }: Found, offset: number): Promise<void> {
-    const older = this.#older;
+    const older = this.#cached;
     if (offset === 0) {
       await this.#file.truncate(0);
-      this.#older = undefined;
-      this.#tally = new Tally();
+      this.#cached = undefined;
+      this.#writer = new Tally();
     } else if (older && offset < size) {
-      this.#older = undefined;
+      this.#cached = undefined;
       const from = await open(older.path);
       try {
         for await (const piece of piecesOf(from)) await this.write(piece);
@@ -66,17 +66,17 @@ export class Arrival implements Sink {
   }
 
   write(data: Uint8Array): Promise<void> {
-    return this.#tally.append(this.#file, data);
+    return this.#writer.append(this.#file, data);
   }
 
-  async end(rest: 'may follow' | 'none'): Promise<void> {
+  async close(rest: 'may follow' | 'none'): Promise<void> {
     await this.#file.close();
-    if (rest === 'none' || this.#tally.size === 0) rmSync(this.#path, { force: true });
+    if (rest === 'none' || this.#writer.size === 0) rmSync(this.#path, { force: true });
   }
 }
 
 /** Takes over a partial download of this file from a window that has exited, and deletes abandoned ones. */
-function adoptLeftover(folder: string, key: string, own: string): void {
+function adoptPartialFile(folder: string, key: string, own: string): void {
   for (const name of readdirSync(folder)) {
     const [itsKey, pid] = name.split('.');
     const path = join(folder, name);

@@ -3,24 +3,24 @@ import { join } from 'node:path';
 import type { FarFiles, Viewer } from '@belay/client';
 import type { Home } from '@belay/home';
 import type { Found } from '@belay/wire';
-import type { Spool } from '../attachments/upload-spool.ts';
-import { addressOf } from '../browse/layout.ts';
+import type { UploadSpool } from '../attachments/upload-spool.ts';
+import { routeUrl } from '../browse/layout.ts';
 import { startBrowseServer } from '../browse/server.ts';
-import { display } from './desktop.ts';
-import { Cache } from './downloader.ts';
-import { Opener } from './file-opener.ts';
+import { openOnDesktop } from './desktop.ts';
+import { Downloader } from './downloader.ts';
+import { FileOpener } from './file-opener.ts';
 
 export async function startViewer(
   far: FarFiles,
   home: Home,
-  spool: Spool,
+  spool: UploadSpool,
   environment: NodeJS.ProcessEnv,
 ): Promise<Viewer> {
-  const cache = new Cache(join(home.root, 'files'), far);
-  const opener = new Opener(far, cache, environment);
-  const server = await startBrowseServer({ far, cache, opener, spool });
+  const cache = new Downloader(join(home.root, 'files'), far);
+  const opener = new FileOpener(far, cache, environment);
+  const server = await startBrowseServer({ remote: far, downloader: cache, opener, spool });
   const address = ({ kind, path }: Found): string =>
-    server.url + (kind === 'file' ? addressOf('open', { path }) : addressOf('', { path: `${path}/` }));
+    server.url + (kind === 'file' ? routeUrl('open', { path }) : routeUrl('', { path: `${path}/` }));
   /**
    * The modification time at which each path was last prefetched. Prefetches run one at a time, so that they do not
    * crowd out the user's own requests.
@@ -34,7 +34,7 @@ export async function startViewer(
       const done = path ? await opener.open(path) : undefined;
       if (typeof done === 'string') return done;
       const page = done ? address(done) : server.url;
-      await display(page, 'document', environment);
+      await openOnDesktop(page, 'document', environment);
       return `The files on ${far.machine}, while this window is open:\n${page}`;
     },
     fetchAhead(found): void {
@@ -45,7 +45,7 @@ export async function startViewer(
     },
     close(): void {
       server.close();
-      cache.copies.close();
+      cache.cache.close();
     },
   };
 }

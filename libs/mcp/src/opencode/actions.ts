@@ -9,7 +9,7 @@ const MAX_FILE_BYTES = 4 * 2 ** 20;
 const PATCH_HEADING = /^\*\*\* (?:Add File|Update File|Delete File|Move to):(.*)$/m;
 
 /** A patch gives one action for each file that it changes. Any other call gives one action. */
-export function actionsOf(tool: string, name: string, args: unknown, workspace: string): Action[] {
+export function toActions(tool: string, name: string, args: unknown, workspace: string): Action[] {
   const text = (key: string): string => (isObject(args) && typeof args[key] === 'string' ? args[key] : '');
   // `resolve` is not used, because it would collapse `link/..` without following the symlink.
   const locate = (path: string): string => (isAbsolute(path) ? path : `${workspace}${sep}${path}`);
@@ -28,7 +28,7 @@ export function actionsOf(tool: string, name: string, args: unknown, workspace: 
     case 'glob':
       return [{ kind: 'read', path: locate(text('path')) }];
     case 'write':
-      return [write(text('filePath'), contentOf(locate(text('filePath'))), text('content'))];
+      return [write(text('filePath'), readOrEmpty(locate(text('filePath'))), text('content'))];
     case 'edit':
       return [write(text('filePath'), text('oldString'), text('newString'))];
     case 'apply_patch': {
@@ -49,7 +49,7 @@ export function actionsOf(tool: string, name: string, args: unknown, workspace: 
 }
 
 /** An unreadable file is treated as empty, so the guard checks all of the written content as new. */
-function contentOf(path: string): string {
+function readOrEmpty(path: string): string {
   try {
     const stats = statSync(path);
     return stats.isFile() && stats.size <= MAX_FILE_BYTES ? readFileSync(path, 'utf8') : '';

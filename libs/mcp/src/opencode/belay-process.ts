@@ -1,21 +1,21 @@
 // Runs belay as a child process for the plugin, because OpenCode's runtime cannot open belay's stores itself.
 import { execFile, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
-import type { Reply, Request } from './protocol.ts';
+import type { HookReply, HookRequest } from './protocol.ts';
 
 const MAX_OUTPUT_BYTES = 16 * 2 ** 20;
 
-interface Hooks {
-  readonly waiting: ((reply: Reply) => void)[];
+interface HookServer {
+  readonly pending: ((reply: HookReply) => void)[];
   write(line: string): void;
   close(): void;
 }
 
-export class Belay {
+export class BelayProcess {
   readonly #program: string;
   readonly #args: readonly string[];
   readonly #cwd: string;
-  #hooks: Hooks | undefined;
+  #hookServer: HookServer | undefined;
 
   constructor([program = 'belay', ...args]: readonly string[], cwd: string) {
     this.#program = program;
@@ -34,33 +34,33 @@ export class Belay {
   }
 
   /** Sends a request to the guard. If the process fails, the reply is a refusal and the next request restarts it. */
-  ask(request: Request): Promise<Reply> {
+  ask(request: HookRequest): Promise<HookReply> {
     return new Promise((resolve) => {
-      this.#hooks ??= this.#start();
-      this.#hooks.waiting.push(resolve);
-      this.#hooks.write(`${JSON.stringify(request)}\n`);
+      this.#hookServer ??= this.#start();
+      this.#hookServer.pending.push(resolve);
+      this.#hookServer.write(`${JSON.stringify(request)}\n`);
     });
   }
 
   close(): void {
-    this.#hooks?.close();
+    this.#hookServer?.close();
   }
 
-  #start(): Hooks {
+  #start(): HookServer {
     const child = spawn(this.#program, [...this.#args, 'mcp', 'opencode-hooks'], { cwd: this.#cwd });
-    const hooks: Hooks = { waiting: [], write: (line) => child.stdin.write(line), close: () => child.stdin.end() };
+    const hooks: HookServer = { pending: [], write: (line) => child.stdin.write(line), close: () => child.stdin.end() };
     let complaint = '';
     const ended = (why: unknown): void => {
-      if (this.#hooks === hooks) this.#hooks = undefined;
+      if (this.#hookServer === hooks) this.#hookServer = undefined;
       const refusal = `belay's guard cannot be asked (${complaint.trim() || why}), so the call did not run.`;
-      for (const resolve of hooks.waiting.splice(0)) resolve({ refusal });
+      for (const resolve of hooks.pending.splice(0)) resolve({ refusal });
     };
     child.on('error', ended).on('close', (status, signal) => ended(signal ?? `exit status ${status}`));
     child.stdin.on('error', () => {});
     child.stderr.on('data', (text) => {
       complaint = String(text);
     });
-    createInterface({ input: child.stdout }).on('line', (line) => hooks.waiting.shift()?.(JSON.parse(line)));
+    createInterface({ input: child.stdout }).on('line', (line) => hooks.pending.shift()?.(JSON.parse(line)));
     return hooks;
   }
 }

@@ -3,18 +3,23 @@ import type { Readable, Writable } from 'node:stream';
 import type { Call } from '@belay/guard';
 import { readLines } from '@belay/workspace/processes';
 import type { Sentry } from '../external-guard.ts';
-import { actionsOf } from './actions.ts';
-import type { Reply, Request } from './protocol.ts';
+import { toActions } from './actions.ts';
+import type { HookReply, HookRequest } from './protocol.ts';
 
 export async function serveHooks(sentry: Sentry, input: Readable, output: Writable): Promise<void> {
   /** Maps OpenCode's id for each running call to the guard's. The model chooses OpenCode's ids, so they can repeat. */
   const running = new Map<string, string>();
 
-  async function before({ call: theirs, tool, name, args }: Extract<Request, { type: 'before' }>): Promise<Reply> {
-    const actions = actionsOf(tool, name, args, sentry.place.workspace);
-    const call = await strictest(actions.map((action) => sentry.callOf(tool, args, action)));
+  async function before({
+    call: theirs,
+    tool,
+    name,
+    args,
+  }: Extract<HookRequest, { type: 'before' }>): Promise<HookReply> {
+    const actions = toActions(tool, name, args, sentry.place.workspace);
+    const call = await strictest(actions.map((action) => sentry.createCall(tool, args, action)));
     const ruling = await sentry.before(call);
-    if (ruling.decision === 'ask') return { refusal: sentry.unanswered(call, ruling) };
+    if (ruling.decision === 'ask') return { refusal: sentry.denyUnasked(call, ruling) };
     if (ruling.decision === 'deny') return { refusal: ruling.sentence };
     running.set(theirs, call.id);
     return {};
@@ -26,7 +31,7 @@ export async function serveHooks(sentry: Sentry, input: Readable, output: Writab
     return calls[0] as Call;
   }
 
-  async function answer(request: Request): Promise<Reply> {
+  async function answer(request: HookRequest): Promise<HookReply> {
     if (request.type === 'before') return before(request);
     if (request.type === 'spend') {
       sentry.guard.spend(sentry.place.workspace, request.cost);

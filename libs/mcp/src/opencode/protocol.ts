@@ -1,6 +1,6 @@
 // The messages between the OpenCode plugin and its belay process. Each is one line of JSON.
 
-export type Request =
+export type HookRequest =
   | {
       readonly type: 'before';
       readonly call: string;
@@ -13,7 +13,7 @@ export type Request =
   | { readonly type: 'spend'; readonly cost: number };
 
 /** Each request gets one reply, in order. */
-export interface Reply {
+export interface HookReply {
   /** If present, the call must not run, and this is the reason. */
   readonly refusal?: string;
 }

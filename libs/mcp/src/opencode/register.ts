@@ -14,7 +14,7 @@ const LAUNCHER_OPTION = /^(-[ev]|--(env|volume|mount|with|from|directory))$/;
 const ENTRY_POINT = /(\/(dist|build|src|lib))*\/(index|main)(\.\w+)?$/;
 
 /** The folder in which `mcp wrap` is running, and the copy of belay that runs it. */
-export interface Here {
+export interface RegisterContext {
   readonly folder: string;
   readonly home: Home;
   readonly program: { readonly runtime: string; readonly flags: readonly string[]; readonly script: string };
@@ -33,14 +33,14 @@ export function nameIn(words: readonly string[], folder: string): string {
 }
 
 /** Registers the command `belay mcp wrap --name NAME ...args`. Returns the path of the settings file. */
-export function registerCommand(here: Here, name: string, args: readonly string[]): string {
-  const command = [...thisBelay(here), 'mcp', 'wrap', '--name', name, ...args];
+export function registerCommand(here: RegisterContext, name: string, args: readonly string[]): string {
+  const command = [...belayCommand(here), 'mcp', 'wrap', '--name', name, ...args];
   const environment = process.env.BELAY_HOME ? { BELAY_HOME: here.home.root } : undefined;
   return register(here.folder, name, { type: 'local', command, environment });
 }
 
 /** Registers a server by URL, and stores its token in BELAY_HOME. Returns the path of the settings file. */
-export function registerUrl({ folder, home }: Here, name: string, url: string, token: string): string {
+export function registerUrl({ folder, home }: RegisterContext, name: string, url: string, token: string): string {
   const tokenFile = home.run(`mcp-wrap-${name}.token`);
   const path = register(folder, name, remoteEntry(url, tokenFile));
   replaceFile(tokenFile, token);
@@ -62,7 +62,7 @@ function register(folder: string, name: string, entry: McpEntry): string {
 }
 
 /** Uses plain `belay` if that is this copy on PATH, so that the settings also work on another machine. */
-function thisBelay({ program: { runtime, flags, script } }: Here): string[] {
+function belayCommand({ program: { runtime, flags, script } }: RegisterContext): string[] {
   const onPath = (process.env.PATH ?? '').split(delimiter).some((folder) => realPath(join(folder, 'belay')) === script);
   return onPath && !process.versions.deno ? ['belay'] : [runtime, ...flags, script];
 }

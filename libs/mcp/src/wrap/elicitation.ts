@@ -2,25 +2,25 @@
 import { isObject } from '@belay/agent/mcp';
 import { sanitize } from '@belay/client';
 import type { Answer, Question } from '@belay/guard';
-import { type Fields, fieldsOf, isStateless, type Message, metaOf } from './message.ts';
+import { asFields, type Fields, isStateless, type Message, readMeta } from './message.ts';
 
-export interface Client {
+export interface ClientInfo {
   readonly name: string;
   readonly canAsk: boolean;
 }
 
 /** Reads the client's name and capabilities from `initialize`, or from any stateless request. */
-export function clientIn(request: Message): Client {
+export function readClientInfo(request: Message): ClientInfo {
   const [info, capabilities] = isStateless(request)
-    ? [metaOf(request, 'clientInfo'), metaOf(request, 'clientCapabilities')]
+    ? [readMeta(request, 'clientInfo'), readMeta(request, 'clientCapabilities')]
     : [request.params?.clientInfo, request.params?.capabilities];
-  const { elicitation } = fieldsOf(capabilities);
+  const { elicitation } = asFields(capabilities);
   const canAsk = isObject(elicitation) && ('form' in elicitation || !('url' in elicitation));
-  return { name: String(fieldsOf(info).name ?? 'MCP client').slice(0, 64), canAsk };
+  return { name: String(asFields(info).name ?? 'MCP client').slice(0, 64), canAsk };
 }
 
 /** The form has one field, because some clients accept an empty form without showing it. */
-export function elicitationOf(tool: string, { title, subject }: Question): { method: string; params: Fields } {
+export function toElicitation(tool: string, { title, subject }: Question): { method: string; params: Fields } {
   const allow = { type: 'boolean', title: 'Allow this call', default: false };
   return {
     method: 'elicitation/create',
@@ -32,9 +32,9 @@ export function elicitationOf(tool: string, { title, subject }: Question): { met
 }
 
 /** Undefined if the client did not ask the user. */
-export function answerIn(reply: unknown, { name }: Client): Answer | undefined {
-  const { action, content } = fieldsOf(reply);
+export function parseAnswer(reply: unknown, { name }: ClientInfo): Answer | undefined {
+  const { action, content } = asFields(reply);
   if (action === undefined) return undefined;
-  const allowed = action === 'accept' && fieldsOf(content).allow === true;
+  const allowed = action === 'accept' && asFields(content).allow === true;
   return { choice: allowed ? 'allow' : 'deny', device: { id: 'mcp', name } };
 }

@@ -2,16 +2,16 @@
 import type { ServerResponse } from 'node:http';
 import { mcpRefusals } from '@belay/agent/mcp';
 import {
+  asFields,
   CANCELLED,
-  cancellationOf,
-  errorFor,
+  cancelNotification,
+  errorResponse,
   type Fields,
-  fieldsOf,
   INTERNAL_ERROR,
-  keyOf,
+  idToKey,
   type Message,
   metaKey,
-  metaOf,
+  readMeta,
 } from './message.ts';
 import { Wrapper, type Wrapping } from './wrapper.ts';
 
@@ -21,23 +21,23 @@ const KEEP_ALIVE_MS = 30_000;
 const MAX_BACKLOG = 100;
 const SUBSCRIPTION = metaKey('subscriptionId');
 
-interface Exchange {
+interface OpenRequest {
   readonly response: ServerResponse;
   /** The client's original request id and progress token. */
   readonly id: unknown;
   readonly progressToken: unknown;
 }
 
-export class Session {
+export class HttpSession {
   readonly #wrapper: Wrapper;
   /** True for the session that stateless clients share. Their request ids can collide, so the server gets new ones. */
   readonly #shared: boolean;
   /** Open requests, keyed by the id that the server sees. That id is also the progress token that the server sees. */
-  readonly #exchanges = new Map<string, Exchange>();
+  readonly #requests = new Map<string, OpenRequest>();
   readonly #backlog: Message[] = [];
   readonly #idle: NodeJS.Timeout;
   #listener: ServerResponse | undefined;
-  #count = 0;
+  #lastId = 0;
 
   constructor(wrapping: Wrapping, shared: boolean) {
     this.#shared = shared;
@@ -45,8 +45,9 @@ export class Session {
     this.#idle = setTimeout(() => (this.busy ? this.#idle.refresh() : this.close()), IDLE_MS).unref();
     void this.ended.then((why) => {
       const { message } = mcpRefusals.ended(wrapping.launch.command, why);
-      if (this.#exchanges.size > 0) wrapping.log(message);
-      for (const key of this.#exchanges.keys()) void this.#route(errorFor(JSON.parse(key), INTERNAL_ERROR, message));
+      if (this.#requests.size > 0) wrapping.log(message);
+      for (const key of this.#requests.keys())
+        void this.#route(errorResponse(JSON.parse(key), INTERNAL_ERROR, message));
       this.#listener?.end();
       clearTimeout(this.#idle);
     });
@@ -57,7 +58,7 @@ export class Session {
   }
 
   get busy(): boolean {
-    return this.#exchanges.size > 0 || this.#listener !== undefined;
+    return this.#requests.size > 0 || this.#listener !== undefined;
   }
 
   async post(message: Message, response: ServerResponse): Promise<void> {
@@ -67,7 +68,7 @@ export class Session {
     // disconnecting.
     if (!this.#shared) await this.#wrapper.fromClient(message);
     if (!this.#shared && message.method === CANCELLED)
-      this.#exchanges.get(keyOf(message.params?.requestId))?.response.end();
+      this.#requests.get(idToKey(message.params?.requestId))?.response.end();
     response.writeHead(202).end();
   }
 
@@ -85,15 +86,15 @@ export class Session {
   }
 
   #request(request: Message, response: ServerResponse): Promise<void> {
-    const id = this.#shared ? ++this.#count : request.id;
-    const meta = fieldsOf(request.params?._meta);
-    const exchange: Exchange = { response, id: request.id, progressToken: meta.progressToken };
-    this.#exchanges.set(keyOf(id), exchange);
+    const id = this.#shared ? ++this.#lastId : request.id;
+    const meta = asFields(request.params?._meta);
+    const exchange: OpenRequest = { response, id: request.id, progressToken: meta.progressToken };
+    this.#requests.set(idToKey(id), exchange);
     openStream(response).once('close', () => {
-      if (this.#exchanges.get(keyOf(id)) !== exchange) return;
-      this.#exchanges.delete(keyOf(id));
+      if (this.#requests.get(idToKey(id)) !== exchange) return;
+      this.#requests.delete(idToKey(id));
       // Streams cannot be resumed, so the response could never be delivered.
-      void this.#wrapper.fromClient(cancellationOf(id));
+      void this.#wrapper.fromClient(cancelNotification(id));
     });
     const params = meta.progressToken === undefined ? request.params : withMeta(request.params, { progressToken: id });
     return this.#wrapper.fromClient({ ...request, id, params });
@@ -102,21 +103,22 @@ export class Session {
   async #route(message: Message, about?: unknown): Promise<void> {
     const { id, method, params } = message;
     const progressOf = method === 'notifications/progress' ? params?.progressToken : undefined;
-    const owner = method === undefined ? id : (about ?? progressOf ?? metaOf(message, 'subscriptionId'));
+    const owner = method === undefined ? id : (about ?? progressOf ?? readMeta(message, 'subscriptionId'));
     if (owner === undefined) return this.#broadcast(message);
-    const exchange = this.#exchanges.get(keyOf(owner));
+    const exchange = this.#requests.get(idToKey(owner));
     if (!exchange) return;
     const { response, progressToken } = exchange;
     if (method !== undefined) {
-      const restored = progressOf === undefined ? asSubscribed(params, exchange) : { ...params, progressToken };
+      const restored =
+        progressOf === undefined ? restoreSubscriptionId(params, exchange) : { ...params, progressToken };
       return send(response, { ...message, params: restored });
     }
-    this.#exchanges.delete(keyOf(owner));
-    response.end(eventOf({ ...message, id: exchange.id, result: asSubscribed(message.result, exchange) }));
+    this.#requests.delete(idToKey(owner));
+    response.end(formatEvent({ ...message, id: exchange.id, result: restoreSubscriptionId(message.result, exchange) }));
   }
 
   async #broadcast(message: Message): Promise<void> {
-    const [only, another] = this.#exchanges.values();
+    const [only, another] = this.#requests.values();
     const response = this.#listener ?? (this.#shared && another ? undefined : only?.response);
     if (response) return send(response, message);
     if (!this.#shared && this.#backlog.length < MAX_BACKLOG) this.#backlog.push(message);
@@ -125,12 +127,12 @@ export class Session {
 
 const withMeta = (fields: Fields | undefined, more: Fields): Fields => ({
   ...fields,
-  _meta: { ...fieldsOf(fields?._meta), ...more },
+  _meta: { ...asFields(fields?._meta), ...more },
 });
 
 /** A subscription's id is that of the request that opened it, so the client's original id is restored. */
-const asSubscribed = (fields: Fields | undefined, { id }: Exchange): Fields | undefined =>
-  SUBSCRIPTION in fieldsOf(fields?._meta) ? withMeta(fields, { [SUBSCRIPTION]: id }) : fields;
+const restoreSubscriptionId = (fields: Fields | undefined, { id }: OpenRequest): Fields | undefined =>
+  SUBSCRIPTION in asFields(fields?._meta) ? withMeta(fields, { [SUBSCRIPTION]: id }) : fields;
 
 function openStream(response: ServerResponse): ServerResponse {
   response.writeHead(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-cache' }).flushHeaders();
@@ -138,11 +140,11 @@ function openStream(response: ServerResponse): ServerResponse {
   return response.once('close', () => clearInterval(keepAlive));
 }
 
-const eventOf = (message: Message): string => `event: message\ndata: ${JSON.stringify(message)}\n\n`;
+const formatEvent = (message: Message): string => `event: message\ndata: ${JSON.stringify(message)}\n\n`;
 
 /** Resolves when the response can accept more data. */
 async function send(response: ServerResponse, message: Message): Promise<void> {
-  if (response.writableEnded || response.destroyed || response.write(eventOf(message))) return;
+  if (response.writableEnded || response.destroyed || response.write(formatEvent(message))) return;
   await new Promise<void>((resolve) => {
     const done = (): void => resolve(void response.off('drain', done).off('close', done));
     response.on('drain', done).on('close', done);

@@ -5,37 +5,37 @@ import { mcpRefusals } from '@belay/agent/mcp';
 import { causeOf } from '@belay/home';
 import { startLoopbackServer } from '@belay/network/loopback-server';
 import { MAX_MESSAGE_BYTES } from '@belay/workspace/processes';
-import { Session } from './http-session.ts';
-import { isStateless, type Message, messageIn } from './message.ts';
+import { HttpSession } from './http-session.ts';
+import { isStateless, type Message, parseMessage } from './message.ts';
 import type { Wrapping } from './wrapper.ts';
 
 const PATH = '/mcp';
 const SESSION_HEADER = 'mcp-session-id';
-const SHORTEST_TOKEN = 32;
+const MIN_TOKEN_LENGTH = 32;
 /** Each session runs its own server process. */
 const MAX_SESSIONS = 16;
 /** The id of the session that stateless clients share. No header can hold a newline, so no client can name it. */
-const SHARED = '\n';
+const SHARED_SESSION = '\n';
 
-export interface Serving {
+export interface HttpWrapper {
   readonly url: string;
   readonly token: string;
   close(): Promise<void>;
 }
 
-export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: string): Promise<Serving> {
+export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: string): Promise<HttpWrapper> {
   const token = chosenToken || randomBytes(32).toString('base64url');
-  if (token.length < SHORTEST_TOKEN) throw mcpRefusals.shortToken(SHORTEST_TOKEN);
-  const sessions = new Map<string, Session>();
+  if (token.length < MIN_TOKEN_LENGTH) throw mcpRefusals.shortToken(MIN_TOKEN_LENGTH);
+  const sessions = new Map<string, HttpSession>();
 
   /** Few clients end their sessions, so at the limit the oldest idle session is closed. */
-  function start(id: string): Session | undefined {
+  function start(id: string): HttpSession | undefined {
     if (sessions.size >= MAX_SESSIONS) {
       const spare = [...sessions].find(([, session]) => !session.busy);
       if (!spare) return undefined;
       end(spare[0]);
     }
-    const session = new Session(wrapping, id === SHARED);
+    const session = new HttpSession(wrapping, id === SHARED_SESSION);
     sessions.set(id, session);
     void session.ended.then(() => sessions.get(id) === session && sessions.delete(id));
     return session;
@@ -46,8 +46,8 @@ export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: 
     sessions.delete(id);
   }
 
-  function sessionFor(message: Message, id: string, response: ServerResponse): Session | undefined {
-    if (isStateless(message)) return sessions.get(SHARED) ?? start(SHARED);
+  function sessionFor(message: Message, id: string, response: ServerResponse): HttpSession | undefined {
+    if (isStateless(message)) return sessions.get(SHARED_SESSION) ?? start(SHARED_SESSION);
     if (message.method !== 'initialize') return sessions.get(id);
     const fresh = randomUUID();
     const session = start(fresh);
@@ -60,7 +60,7 @@ export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: 
     if (path !== PATH) return false;
     const id = String(request.headers[SESSION_HEADER]);
     if (request.method === 'POST') {
-      const message = messageIn(await bodyOf(request));
+      const message = parseMessage(await readBody(request));
       const session = message && sessionFor(message, id, response);
       if (message) await session?.post(message, response);
       return session !== undefined;
@@ -89,7 +89,7 @@ export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: 
 }
 
 /** Resolves with an empty string if the body is over the size limit. */
-async function bodyOf(request: IncomingMessage): Promise<string> {
+async function readBody(request: IncomingMessage): Promise<string> {
   const chunks: Buffer[] = [];
   let length = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {

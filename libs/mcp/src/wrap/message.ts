@@ -21,7 +21,7 @@ export const NOT_A_MESSAGE = 'Send one JSON-RPC message at a time, as a JSON obj
 /**
  * Undefined unless the text is a single message. Batches are rejected, because one could hide a call from the guard.
  */
-export function messageIn(text: string): Message | undefined {
+export function parseMessage(text: string): Message | undefined {
   try {
     const value = JSON.parse(text, /\d{16}/.test(text) ? keepDigits : undefined);
     const wellFormed = isObject(value) && (value.method === undefined || typeof value.method === 'string');
@@ -37,25 +37,25 @@ function keepDigits(_key: string, value: unknown, context?: { source: string }):
   return context && Number.isInteger(value) && !Number.isSafeInteger(value) ? rawJSON(context.source) : value;
 }
 
-export const fieldsOf = (value: unknown): Fields => (isObject(value) ? value : {});
+export const asFields = (value: unknown): Fields => (isObject(value) ? value : {});
 
 /** Turns a request id into a map key that distinguishes the id 1 from the id "1". */
-export const keyOf = (id: unknown): string => JSON.stringify(id);
+export const idToKey = (id: unknown): string => JSON.stringify(id);
 
 export const metaKey = (name: string): string => `io.modelcontextprotocol/${name}`;
 
-export const metaOf = ({ params }: Message, name: string): unknown => fieldsOf(params?._meta)[metaKey(name)];
+export const readMeta = ({ params }: Message, name: string): unknown => asFields(params?._meta)[metaKey(name)];
 
 /** Since MCP 2026-07-28 there is no `initialize`. Each request describes its client, and servers send no requests. */
-export const isStateless = (request: Message): boolean => metaOf(request, 'protocolVersion') !== undefined;
+export const isStateless = (request: Message): boolean => readMeta(request, 'protocolVersion') !== undefined;
 
-export const errorFor = (id: unknown, code: number, message: string): Message => ({
+export const errorResponse = (id: unknown, code: number, message: string): Message => ({
   jsonrpc: '2.0',
   id,
   error: { code, message },
 });
 
-export const cancellationOf = (requestId: unknown): Message => ({
+export const cancelNotification = (requestId: unknown): Message => ({
   jsonrpc: '2.0',
   method: CANCELLED,
   params: { requestId },

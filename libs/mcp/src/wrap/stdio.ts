@@ -3,11 +3,11 @@ import type { Readable, Writable } from 'node:stream';
 import { mcpRefusals } from '@belay/agent/mcp';
 import { messageOf } from '@belay/wire';
 import { readLines } from '@belay/workspace/processes';
-import { errorFor, INVALID_REQUEST, type Message, messageIn, NOT_A_MESSAGE } from './message.ts';
+import { errorResponse, INVALID_REQUEST, type Message, NOT_A_MESSAGE, parseMessage } from './message.ts';
 import { Wrapper, type Wrapping } from './wrapper.ts';
 
 /** How long the server may keep responding after the client has closed its input. */
-const LAST_ANSWERS_MS = 10_000;
+const DRAIN_TIMEOUT_MS = 10_000;
 
 /** Resolves when the client has finished or `signal` aborts. Rejects if the server ends first. */
 export async function serveStdio(
@@ -27,12 +27,12 @@ export async function serveStdio(
   let finished = false;
   async function read(): Promise<void> {
     for await (const line of readLines(input)) {
-      const message = messageIn(line);
-      await (message ? wrapper.fromClient(message) : write(errorFor(null, INVALID_REQUEST, NOT_A_MESSAGE)));
+      const message = parseMessage(line);
+      await (message ? wrapper.fromClient(message) : write(errorResponse(null, INVALID_REQUEST, NOT_A_MESSAGE)));
     }
     finished = true;
-    wrapper.hangUp();
-    setTimeout(() => wrapper.close(), LAST_ANSWERS_MS).unref();
+    wrapper.closeInput();
+    setTimeout(() => wrapper.close(), DRAIN_TIMEOUT_MS).unref();
   }
   read().catch((error) => {
     wrapping.log(`The client cannot be read: ${messageOf(error)}.`);

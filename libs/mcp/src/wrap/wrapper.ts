@@ -1,9 +1,9 @@
 // One MCP server process behind the guard. Only `tools/call` is intercepted, so any protocol version works.
 import { type ServerCommand, StdioServer } from '@belay/workspace/processes';
 import type { Sentry } from '../external-guard.ts';
-import { clientIn } from './elicitation.ts';
-import { CANCELLED, type Message, messageIn } from './message.ts';
-import { Calls, type Ends } from './tool-calls.ts';
+import { readClientInfo } from './elicitation.ts';
+import { CANCELLED, type Message, parseMessage } from './message.ts';
+import { type Peers, ToolCalls } from './tool-calls.ts';
 
 export interface Wrapping {
   readonly launch: ServerCommand;
@@ -18,33 +18,33 @@ export interface Wrapping {
 export class Wrapper {
   /** Resolves with the reason that the server exited. Every call has its receipt by then. */
   readonly ended: Promise<string>;
-  readonly #wrapping: Wrapping;
-  readonly #toClient: Ends['toClient'];
+  readonly #options: Wrapping;
+  readonly #toClient: Peers['toClient'];
   readonly #server: StdioServer;
-  readonly #calls: Calls;
+  readonly #calls: ToolCalls;
 
-  constructor(wrapping: Wrapping, toClient: Ends['toClient']) {
-    this.#wrapping = wrapping;
+  constructor(wrapping: Wrapping, toClient: Peers['toClient']) {
+    this.#options = wrapping;
     this.#toClient = toClient;
     this.#server = new StdioServer(wrapping.launch, (line) => this.#fromServer(line));
     this.#server.stderr.on('data', (chunk) => process.stderr.write(chunk));
     const toServer = (message: Message): Promise<void> => this.#server.send(message);
-    this.#calls = new Calls(wrapping.sentry, wrapping.name, { toServer, toClient });
-    this.ended = this.#server.ended.finally(() => this.#calls.abandon());
+    this.#calls = new ToolCalls(wrapping.sentry, wrapping.name, { toServer, toClient });
+    this.ended = this.#server.ended.finally(() => this.#calls.abandonAll());
   }
 
   /** The server receives the parsed message that was checked, never the client's raw bytes. */
   async fromClient(message: Message): Promise<void> {
     const { id, method, params } = message;
-    if (method === 'tools/call') return id === undefined ? undefined : this.#calls.take(message);
-    if (method === undefined && (await this.#calls.takeReply(message))) return;
-    if (method === 'initialize') this.#calls.client = clientIn(message);
+    if (method === 'tools/call') return id === undefined ? undefined : this.#calls.handleRequest(message);
+    if (method === undefined && (await this.#calls.handleClientReply(message))) return;
+    if (method === 'initialize') this.#calls.client = readClientInfo(message);
     if (method === CANCELLED) this.#calls.cancel(params?.requestId);
     return this.#server.send(message);
   }
 
   /** Closes the server's input, and lets it finish the requests that it has received. */
-  hangUp(): void {
+  closeInput(): void {
     this.#server.hangUp();
   }
 
@@ -53,11 +53,11 @@ export class Wrapper {
   }
 
   async #fromServer(line: string): Promise<void> {
-    const redacted = this.#wrapping.redact(line);
+    const redacted = this.#options.redact(line);
     // Redacting an all-digit key inside a JSON number makes the line invalid, so the original is the fallback.
-    const message = messageIn(redacted) ?? messageIn(line);
-    if (!message) return this.#wrapping.log(redacted);
+    const message = parseMessage(redacted) ?? parseMessage(line);
+    if (!message) return this.#options.log(redacted);
     const endsCall = message.method === undefined && this.#calls.has(message.id);
-    return endsCall ? this.#calls.takeResponse(message) : this.#toClient(message);
+    return endsCall ? this.#calls.handleServerResponse(message) : this.#toClient(message);
   }
 }

@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { fetchPackage } from './fetch.ts';
-import { denoFor, ripgrepFor } from './pins.ts';
+import { denoFor, findRipgrepPackage } from './pins.ts';
 
 const BODY = 'a tarball';
 const PIN = {
@@ -41,7 +41,7 @@ function person(npmrc, env = {}) {
 test('the pins are those of the lock file, and there is no Deno for musl', () => {
   const { packages } = JSON.parse(readFileSync(new URL('../../../../package-lock.json', import.meta.url), 'utf8'));
   const platforms = ['linux', 'darwin'].flatMap((os) => ['x64', 'arm64'].map((cpu) => ({ os, cpu })));
-  for (const { name, ...pin } of platforms.flatMap((platform) => [denoFor(platform), ripgrepFor(platform)])) {
+  for (const { name, ...pin } of platforms.flatMap((platform) => [denoFor(platform), findRipgrepPackage(platform)])) {
     expect(packages[`node_modules/${name}`]).toMatchObject(pin);
   }
   expect(denoFor({ os: 'linux', cpu: 'x64', musl: true })).toBeUndefined();

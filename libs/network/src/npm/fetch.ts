@@ -10,12 +10,12 @@ import { replaceFileWith } from '@belay/home/atomic-write';
 import { makeFolder } from '@belay/home/home';
 import { messageOf, Refusal, sshRefusals } from '@belay/wire';
 import { routeTo } from '../route.ts';
-import { Registry } from './npm-config.ts';
-import type { Pin } from './pins.ts';
+import { NpmConfig } from './npm-config.ts';
+import type { PinnedPackage } from './pins.ts';
 
 const MAX_REDIRECTS = 5;
 const MAX_BYTES = 256 * 1024 * 1024;
-const SILENT_MS = 20_000;
+const IDLE_TIMEOUT_MS = 20_000;
 
 export interface FetchOptions {
   readonly env: Environment;
@@ -27,19 +27,19 @@ export interface FetchOptions {
 }
 
 /** Resolves with the path of a .tgz file whose hash matches the pin. */
-export async function fetchPackage(pin: Pin, options: FetchOptions): Promise<string> {
+export async function fetchPackage(pin: PinnedPackage, options: FetchOptions): Promise<string> {
   const path = join(options.cache, `${pin.name.replace('@', '').replace('/', '-')}-${pin.version}.tgz`);
-  if (existsSync(path) && (await integrityOf(path)) === pin.integrity) return path;
+  if (existsSync(path) && (await hashFile(path)) === pin.integrity) return path;
   let source = 'the npm registry';
   try {
-    const registry = new Registry(options.env);
-    const url = registry.tarball(pin);
+    const registry = new NpmConfig(options.env);
+    const url = registry.tarballUrl(pin);
     source = url.host;
     makeFolder(options.cache);
     options.progress(undefined);
     await replaceFileWith(path, async (tempPath) => {
       await save(await get(url, registry, options.signal), tempPath, options);
-      if ((await integrityOf(tempPath)) !== pin.integrity) throw sshRefusals.wrongPackage(pin.name, source);
+      if ((await hashFile(tempPath)) !== pin.integrity) throw sshRefusals.wrongPackage(pin.name, source);
     });
     return path;
   } catch (error) {
@@ -47,10 +47,10 @@ export async function fetchPackage(pin: Pin, options: FetchOptions): Promise<str
   }
 }
 
-async function get(url: URL, registry: Registry, signal: AbortSignal, redirects = 0): Promise<IncomingMessage> {
-  const route = await routeTo(url, registry.network, { signal, tunnel: true });
+async function get(url: URL, registry: NpmConfig, signal: AbortSignal, redirects = 0): Promise<IncomingMessage> {
+  const route = await routeTo(url, registry.networkEnv, { signal, tunnel: true });
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const options = { ...route, signal, headers: registry.headersFor(url), timeout: SILENT_MS };
+    const options = { ...route, signal, headers: registry.authHeaders(url), timeout: IDLE_TIMEOUT_MS };
     const request = (url.protocol === 'https:' ? https : http).get(url, options, resolve);
     request.on('error', reject).on('timeout', () => request.destroy(new Error('no answer')));
   });
@@ -76,7 +76,7 @@ function save(response: IncomingMessage, path: string, { progress }: FetchOption
   return pipeline(counted, createWriteStream(path, { fd: openSync(path, 'w', 0o600) }));
 }
 
-async function integrityOf(path: string): Promise<string> {
+async function hashFile(path: string): Promise<string> {
   const hash = createHash('sha512');
   for await (const chunk of createReadStream(path)) hash.update(chunk);
   return `sha512-${hash.digest('base64')}`;

@@ -3,23 +3,23 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Environment } from '@belay/home';
-import type { Pin } from './pins.ts';
+import type { PinnedPackage } from './pins.ts';
 
 const PUBLIC_REGISTRY = 'https://registry.npmjs.org/';
 
-export class Registry {
+export class NpmConfig {
   /** The environment, with npm's proxy and certificate settings added under the standard variable names. */
-  readonly network: Environment;
+  readonly networkEnv: Environment;
   readonly #settings: ReadonlyMap<string, string>;
 
   constructor(env: Environment) {
-    const given = new Map(Object.entries(env).flatMap(settingIn));
+    const given = new Map(Object.entries(env).flatMap(parseVariable));
     const global = given.get('globalconfig') ?? join(dirname(dirname(process.execPath)), 'etc', 'npmrc');
     const own = given.get('userconfig') ?? join(env.HOME || homedir(), '.npmrc');
     const settings = new Map([...readNpmrc(global, env), ...readNpmrc(own, env), ...given]);
     const proxy = [settings.get('https-proxy'), settings.get('proxy')].find((value) => value?.includes(':'));
     this.#settings = settings;
-    this.network = {
+    this.networkEnv = {
       ...env,
       ...(proxy && { http_proxy: proxy, https_proxy: proxy }),
       no_proxy: settings.get('noproxy') || env.no_proxy,
@@ -28,14 +28,14 @@ export class Registry {
   }
 
   /** Throws if the registry setting is not a valid URL. */
-  tarball({ name, version }: Pin): URL {
+  tarballUrl({ name, version }: PinnedPackage): URL {
     const [scope, bare] = name.split('/');
     const registry = this.#settings.get(`${scope}:registry`) || this.#settings.get('registry') || PUBLIC_REGISTRY;
     return new URL(`${registry.replace(/\/+$/, '')}/${name}/-/${bare}-${version}.tgz`);
   }
 
   /** Credentials are sent only to the host and path for which they are configured. */
-  headersFor({ host, pathname }: URL): Record<string, string> {
+  authHeaders({ host, pathname }: URL): Record<string, string> {
     const folders = pathname.split('/');
     for (let depth = folders.length - 1; depth > 0; depth--) {
       const place = `//${host}${folders.slice(0, depth).join('/')}`;
@@ -49,7 +49,7 @@ export class Registry {
   }
 }
 
-function settingIn([variable, value]: [string, string | undefined]): [string, string][] {
+function parseVariable([variable, value]: [string, string | undefined]): [string, string][] {
   const key = /^npm_config_(.+)/i.exec(variable)?.[1];
   return key && value ? [[key.startsWith('//') ? key : key.toLowerCase().replaceAll('_', '-'), value]] : [];
 }

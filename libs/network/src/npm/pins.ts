@@ -1,6 +1,6 @@
 // The versions and hashes of the npm packages that belay may download. A test compares them with package-lock.json.
 
-export interface Pin {
+export interface PinnedPackage {
   readonly name: string;
   readonly version: string;
   readonly integrity: string;
@@ -39,14 +39,14 @@ const INTEGRITY: Readonly<Record<string, string>> = {
 };
 
 /** The package's executable is `package/deno`. Undefined if there is no build for the platform. */
-export const denoFor = ({ os, cpu, musl }: Platform): Pin | undefined =>
-  pinOf(`@deno/${os}-${cpu}${os === 'linux' ? (musl ? '-musl' : '-glibc') : ''}`, DENO_VERSION);
+export const denoFor = ({ os, cpu, musl }: Platform): PinnedPackage | undefined =>
+  findPackage(`@deno/${os}-${cpu}${os === 'linux' ? (musl ? '-musl' : '-glibc') : ''}`, DENO_VERSION);
 
 /** The package's executable is `package/bin/rg`. Undefined if there is no build for the platform. */
-export const ripgrepFor = ({ os, cpu }: Platform): Pin | undefined =>
-  pinOf(`@vscode/ripgrep-${os}-${cpu}`, RIPGREP_VERSION);
+export const findRipgrepPackage = ({ os, cpu }: Platform): PinnedPackage | undefined =>
+  findPackage(`@vscode/ripgrep-${os}-${cpu}`, RIPGREP_VERSION);
 
-function pinOf(name: string, version: string): Pin | undefined {
+function findPackage(name: string, version: string): PinnedPackage | undefined {
   const integrity = INTEGRITY[name];
   return integrity ? { name, version, integrity } : undefined;
 }

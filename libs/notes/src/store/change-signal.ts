@@ -6,9 +6,9 @@ import type { Cancel } from '@belay/wire';
 /**
  * Polling covers lost notifications: the writer may be killed before it notifies, or the system may be out of watches.
  */
-const RECHECK_MS = 10_000;
+const POLL_MS = 10_000;
 
-export class Bell {
+export class ChangeSignal {
   readonly #home: Home;
   readonly #listeners = new Set<() => void>();
   #stopWatching: Cancel | undefined;
@@ -17,7 +17,7 @@ export class Bell {
     this.#home = home;
   }
 
-  ring(): void {
+  notify(): void {
     try {
       const now = new Date();
       utimesSync(this.#file(), now, now);
@@ -42,7 +42,7 @@ export class Bell {
     const rung = (): void => {
       for (const listener of this.#listeners) listener();
     };
-    const recheck = setInterval(rung, RECHECK_MS);
+    const recheck = setInterval(rung, POLL_MS);
     let watcher: FSWatcher | undefined;
     try {
       watcher = watch(this.#file(), rung).on('error', () => {});

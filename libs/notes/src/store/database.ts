@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import type { SQLInputValue } from 'node:sqlite';
 import { Database, diskRefusal, type Home, refuseIfHeldElsewhere } from '@belay/home';
 import { type Note, noteRefusals } from '@belay/wire';
-import { digestOf, type Kept, type Route } from '../note.ts';
-import { Bell } from './change-signal.ts';
+import { hashNote, type Kept, type Route } from '../note.ts';
+import { ChangeSignal } from './change-signal.ts';
 import { fromRow, MIGRATIONS, type Row } from './schema.ts';
 
 /** Selects one page of the inbox or outbox, newest first. */
@@ -15,20 +15,20 @@ export interface Page {
   readonly before?: string;
 }
 
-export class NoteFile {
-  readonly bell: Bell;
+export class NoteDatabase {
+  readonly changes: ChangeSignal;
   readonly #home: Home;
   readonly #path: string;
   #db: Database | undefined;
 
   constructor(home: Home) {
-    this.bell = new Bell(home);
+    this.changes = new ChangeSignal(home);
     this.#home = home;
     this.#path = join(home.root, 'notes.db');
   }
 
   rows<T>(sql: string, ...values: SQLInputValue[]): T[] {
-    return this.#db || this.#vet() ? this.#open().all<T>(sql, ...values) : [];
+    return this.#db || this.#checkOwnership() ? this.#open().all<T>(sql, ...values) : [];
   }
 
   /** `clauses` is the SQL that follows WHERE. */
@@ -44,10 +44,10 @@ export class NoteFile {
   }
 
   /** Runs a synced transaction, then notifies listeners. */
-  change<T>(work: (db: Database) => T): T {
+  write<T>(work: (db: Database) => T): T {
     const db = this.#open();
     const result = db.transaction('synced', () => work(db));
-    this.bell.ring();
+    this.changes.notify();
     return result;
   }
 
@@ -59,16 +59,18 @@ export class NoteFile {
   #open(): Database {
     if (this.#db) return this.#db;
     refuseIfHeldElsewhere(this.#home);
-    this.#vet();
+    this.#checkOwnership();
     this.#db = new Database(this.#path, MIGRATIONS);
     return this.#db;
   }
 
   /** Throws unless this user owns the files, and removes other users' access. Returns whether the database exists. */
-  #vet(): boolean {
+  #checkOwnership(): boolean {
     try {
       if (statSync(this.#home.root).uid !== process.getuid?.()) throw noteRefusals.foreign(this.#home.root);
-      const [exists = false] = ['', '-wal', '-shm', '-journal'].map((suffix) => vetFile(this.#path + suffix));
+      const [exists = false] = ['', '-wal', '-shm', '-journal'].map((suffix) =>
+        checkFileOwnership(this.#path + suffix),
+      );
       return exists;
     } catch (error) {
       throw diskRefusal(this.#path, error);
@@ -76,7 +78,7 @@ export class NoteFile {
   }
 }
 
-function vetFile(path: string): boolean {
+function checkFileOwnership(path: string): boolean {
   const found = lstatSync(path, { throwIfNoEntry: false });
   if (!found) return false;
   if (!found.isFile()) throw noteRefusals.linked(path);
@@ -86,7 +88,7 @@ function vetFile(path: string): boolean {
 }
 
 /** Inserts the note in the inbox if `received` is given, and otherwise in the outbox. */
-export function insert(db: Database, note: Note, route: Route, arrival?: { proof: string; stored: number }): void {
+export function insertNote(db: Database, note: Note, route: Route, arrival?: { proof: string; stored: number }): void {
   const { id, label, written, replyTo = null, data } = note;
   const thread = db.get<{ thread: string }>('SELECT thread FROM notes WHERE id = ?', replyTo)?.thread ?? replyTo ?? id;
   // Replies that arrived before this note used its id as their thread, so they are moved to its real thread.
@@ -95,7 +97,7 @@ export function insert(db: Database, note: Note, route: Route, arrival?: { proof
     `INSERT INTO notes
      (id, label, written, reply_to, thread, kind, address, name, sha256, data, box, unread, proof, stored)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    ...[id, label, written, replyTo, thread, route.kind, route.address, route.name, digestOf(note), data],
+    ...[id, label, written, replyTo, thread, route.kind, route.address, route.name, hashNote(note), data],
     ...(arrival ? ['inbox', 1, arrival.proof, arrival.stored] : ['outbox', 0, null, null]),
   );
 }

@@ -1,38 +1,38 @@
 // The notes that other machines have delivered here.
 import { type Cancel, type Note, noteRefusals, type Receipt } from '@belay/wire';
-import { checkText, digestOf, type Received, type Source } from '../note.ts';
-import { insert, type NoteFile, type Page } from './database.ts';
+import { checkNoteText, hashNote, type NoteSender, type Received } from '../note.ts';
+import { insertNote, type NoteDatabase, type Page } from './database.ts';
 
 export class Inbox {
-  readonly #file: NoteFile;
+  readonly #database: NoteDatabase;
 
-  constructor(file: NoteFile) {
-    this.#file = file;
+  constructor(file: NoteDatabase) {
+    this.#database = file;
   }
 
   /** Stores a note, synced to disk. A note that was already received is not stored again, and gets the same receipt. */
-  take(note: Note, { route, proof }: Source): Receipt {
-    checkText(note.data);
-    const sha256 = digestOf(note);
-    return this.#file.change((db) => {
-      const [known] = this.#file.notes<Received>("id = ? AND box = 'inbox'", note.id);
+  take(note: Note, { route, proof }: NoteSender): Receipt {
+    checkNoteText(note.data);
+    const sha256 = hashNote(note);
+    return this.#database.write((db) => {
+      const [known] = this.#database.notes<Received>("id = ? AND box = 'inbox'", note.id);
       if (known) {
         const sameHeading = (['label', 'written', 'replyTo'] as const).every((field) => known[field] === note[field]);
         if (!sameHeading || known.receipt.sha256 !== sha256) throw noteRefusals.idReused(note.id);
         return known.receipt;
       }
       const stored = Date.now();
-      insert(db, note, route, { proof, stored });
+      insertNote(db, note, route, { proof, stored });
       return { id: note.id, sha256, stored };
     });
   }
 
   list(page: Page, only?: 'unread'): Received[] {
-    return this.#file.page('inbox', page, only);
+    return this.#database.page('inbox', page, only);
   }
 
   get unread(): number {
-    return this.#file.rows<{ unread: number }>('SELECT unread FROM tally')[0]?.unread ?? 0;
+    return this.#database.rows<{ unread: number }>('SELECT unread FROM tally')[0]?.unread ?? 0;
   }
 
   /** Reports the unread count immediately, and whenever it changes. An unreadable store counts as zero. */
@@ -48,7 +48,7 @@ export class Inbox {
       if (count !== told) listener(count);
       told = count;
     };
-    const stop = this.#file.bell.listen(tell);
+    const stop = this.#database.changes.listen(tell);
     tell();
     return stop;
   }
@@ -56,7 +56,7 @@ export class Inbox {
   markRead(notes: readonly Received[]): void {
     const unread = notes.filter((note) => note.unread);
     if (unread.length === 0) return;
-    this.#file.change((db) => {
+    this.#database.write((db) => {
       for (const { id } of unread) db.run("UPDATE notes SET unread = 0 WHERE id = ? AND box = 'inbox'", id);
     });
   }
@@ -64,7 +64,7 @@ export class Inbox {
   /** Resolves with the first non-empty result of `query`, which is rerun only when the store may have changed. */
   async waitFor(look: () => Received[], signal: AbortSignal): Promise<Received[]> {
     let wake = (): void => {};
-    const stop = this.#file.bell.listen(() => wake());
+    const stop = this.#database.changes.listen(() => wake());
     signal.addEventListener('abort', () => wake());
     try {
       for (let found = look(); ; found = look()) {

@@ -1,59 +1,61 @@
 // The notes that were written here, with their receipts once they have been delivered.
 import { type Note, noteRefusals, type Receipt } from '@belay/wire';
-import { checkText, digestOf, type Route, type Sent } from '../note.ts';
-import { insert, type NoteFile, type Page } from './database.ts';
+import { checkNoteText, hashNote, type Route, type Sent } from '../note.ts';
+import { insertNote, type NoteDatabase, type Page } from './database.ts';
 
 /** Updates apply only to undelivered notes, so that a concurrent failed attempt cannot overwrite a receipt. */
 const UNDELIVERED = "id = ? AND box = 'outbox' AND stored IS NULL";
 
 export class Outbox {
-  readonly #file: NoteFile;
+  readonly #database: NoteDatabase;
 
-  constructor(file: NoteFile) {
-    this.#file = file;
+  constructor(file: NoteDatabase) {
+    this.#database = file;
   }
 
   add(note: Note, route: Route): Sent {
-    checkText(note.data);
-    this.#file.change((db) => insert(db, note, route));
+    checkNoteText(note.data);
+    this.#database.write((db) => insertNote(db, note, route));
     return this.get(note.id);
   }
 
   get(id: string): Sent {
-    const [note] = this.#file.notes<Sent>("id = ? AND box = 'outbox'", id);
+    const [note] = this.#database.notes<Sent>("id = ? AND box = 'outbox'", id);
     if (!note) throw noteRefusals.notOurs(id);
     return note;
   }
 
   list(page: Page): Sent[] {
-    return this.#file.page('outbox', page);
+    return this.#database.page('outbox', page);
   }
 
   /** The routes that have undelivered notes. */
   routes(): Route[] {
-    return this.#file.rows('SELECT kind, address, name FROM notes WHERE stored IS NULL GROUP BY kind, address');
+    return this.#database.rows('SELECT kind, address, name FROM notes WHERE stored IS NULL GROUP BY kind, address');
   }
 
   /** The ids of a route's undelivered notes, oldest first. */
   undelivered({ kind, address }: Route, limit = Number.MAX_SAFE_INTEGER): string[] {
     const sql = 'SELECT id FROM notes WHERE stored IS NULL AND kind = ? AND address = ? ORDER BY seq LIMIT ?';
-    return this.#file.rows<{ id: string }>(sql, kind, address, limit).map(({ id }) => id);
+    return this.#database.rows<{ id: string }>(sql, kind, address, limit).map(({ id }) => id);
   }
 
   /** Stores a receipt. Throws if its id or hash does not match the note. */
-  settle(note: Sent, { id, sha256, stored }: Receipt): void {
-    if (id !== note.id || sha256 !== digestOf(note)) throw noteRefusals.badReceipt(note.route.name);
-    this.#file.change((db) => db.run(`UPDATE notes SET stored = ?, failure = NULL WHERE ${UNDELIVERED}`, stored, id));
+  recordReceipt(note: Sent, { id, sha256, stored }: Receipt): void {
+    if (id !== note.id || sha256 !== hashNote(note)) throw noteRefusals.badReceipt(note.route.name);
+    this.#database.write((db) =>
+      db.run(`UPDATE notes SET stored = ?, failure = NULL WHERE ${UNDELIVERED}`, stored, id),
+    );
   }
 
-  fail(failures: Iterable<readonly [id: string, sentence: string]>): void {
-    this.#file.change((db) => {
+  recordFailures(failures: Iterable<readonly [id: string, sentence: string]>): void {
+    this.#database.write((db) => {
       for (const [id, sentence] of failures) db.run(`UPDATE notes SET failure = ? WHERE ${UNDELIVERED}`, sentence, id);
     });
   }
 
   readdress(id: string, { kind, address, name }: Route): void {
     const sql = `UPDATE notes SET kind = ?, address = ?, name = ?, failure = NULL WHERE ${UNDELIVERED}`;
-    this.#file.change((db) => db.run(sql, kind, address, name, id));
+    this.#database.write((db) => db.run(sql, kind, address, name, id));
   }
 }

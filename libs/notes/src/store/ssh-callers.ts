@@ -1,6 +1,6 @@
 // Names the machines that have connected over ssh. They are not paired devices, so they need a name for replies.
 import type { Route } from '../note.ts';
-import type { NoteFile } from './database.ts';
+import type { NoteDatabase } from './database.ts';
 
 /**
  * No ssh destination starts with this prefix. A caller chooses its own name, and must not shadow a host of that name.
@@ -9,11 +9,11 @@ export const CALLER_MARK = '@';
 
 const MAX_NAME_LENGTH = 40;
 
-export class Callers {
-  readonly #file: NoteFile;
+export class SshCallers {
+  readonly #database: NoteDatabase;
 
-  constructor(file: NoteFile) {
-    this.#file = file;
+  constructor(file: NoteDatabase) {
+    this.#database = file;
   }
 
   named(name: string): Route | undefined {
@@ -23,10 +23,10 @@ export class Callers {
   /**
    * Returns the caller's route. On first contact it gets a unique name that is easy to type, and it keeps that name.
    */
-  meet(address: string, wanted: string): Route {
+  register(address: string, wanted: string): Route {
     return (
       this.#find('address', address) ??
-      this.#file.change((db) => {
+      this.#database.write((db) => {
         const base = CALLER_MARK + (wanted.replace(/[^\p{L}\p{N}._]+/gu, '-').slice(0, MAX_NAME_LENGTH) || 'device');
         let name = base;
         for (let count = 2; this.named(name); count++) name = `${base}-${count}`;
@@ -37,6 +37,9 @@ export class Callers {
   }
 
   #find(column: 'name' | 'address', value: string): Route | undefined {
-    return this.#file.rows<Route>(`SELECT 'device' AS kind, address, name FROM callers WHERE ${column} = ?`, value)[0];
+    return this.#database.rows<Route>(
+      `SELECT 'device' AS kind, address, name FROM callers WHERE ${column} = ?`,
+      value,
+    )[0];
   }
 }

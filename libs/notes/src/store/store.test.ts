@@ -15,8 +15,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Home } from '@belay/home';
 import { expect, onTestFinished, test } from 'vitest';
-import { digestOf, textOf } from '../note.ts';
-import { routeTo, sourceOf } from '../peers.ts';
+import { hashNote, textOf } from '../note.ts';
+import { resolvePeer, sourceOf } from '../peers.ts';
 import { NoteStore } from './store.ts';
 
 const LAPTOP = { kind: 'device', address: 'key', name: 'laptop' };
@@ -63,13 +63,15 @@ test('the receiver checks the text for itself', () => {
 test('only a receipt for this very note is kept, and nothing undoes it', () => {
   const { outbox } = fresh().store;
   const note = outbox.add(noteOf('text'), LAPTOP);
-  const receipt = { id: note.id, sha256: digestOf(note), stored: 5 };
+  const receipt = { id: note.id, sha256: hashNote(note), stored: 5 };
 
-  expect(() => outbox.settle(note, { ...receipt, id: randomUUID() })).toThrow('not for the note');
-  expect(() => outbox.settle(note, { ...receipt, sha256: digestOf(noteOf('other')) })).toThrow('not for the note');
+  expect(() => outbox.recordReceipt(note, { ...receipt, id: randomUUID() })).toThrow('not for the note');
+  expect(() => outbox.recordReceipt(note, { ...receipt, sha256: hashNote(noteOf('other')) })).toThrow(
+    'not for the note',
+  );
   expect(outbox.undelivered(LAPTOP)).toEqual([note.id]);
-  outbox.settle(note, receipt);
-  outbox.fail([[note.id, 'A slower attempt failed.']]);
+  outbox.recordReceipt(note, receipt);
+  outbox.recordFailures([[note.id, 'A slower attempt failed.']]);
   outbox.readdress(note.id, { kind: 'ssh', address: 'box', name: 'box' });
   expect(outbox.get(note.id)).toMatchObject({ receipt, failure: undefined, route: LAPTOP });
 });
@@ -116,7 +118,7 @@ test('a name means one peer, and a caller over ssh cannot take the name of anoth
   const { store } = fresh();
   const devices = () => [{ id: 'key', name: 'Laptop', revoked: false }];
   const directory = { devices, isMachine: (name) => name === 'otter-lamp-42' };
-  const to = (name, answering?) => routeTo(name, store, directory, answering);
+  const to = (name, answering?) => resolvePeer(name, store, directory, answering);
   const call = (id, caller) => sourceOf({ via: 'ssh', device: { id }, login: { account: 'dev', caller } }, store).route;
   const [caller, namesake] = [call('one', 'build'), call('other', 'build')];
 

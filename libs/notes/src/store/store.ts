@@ -2,29 +2,33 @@
 import type { Home } from '@belay/home';
 import { type Cancel, noteRefusals } from '@belay/wire';
 import type { Kept } from '../note.ts';
-import { NoteFile } from './database.ts';
+import { NoteDatabase } from './database.ts';
 import { Inbox } from './inbox.ts';
 import { Outbox } from './outbox.ts';
-import { Callers } from './ssh-callers.ts';
+import { SshCallers } from './ssh-callers.ts';
 
 export class NoteStore {
   readonly inbox: Inbox;
   readonly outbox: Outbox;
-  readonly callers: Callers;
-  readonly #file: NoteFile;
+  readonly callers: SshCallers;
+  readonly #database: NoteDatabase;
 
   /** No file is opened until the store is first used. */
   constructor(home: Home) {
-    this.#file = new NoteFile(home);
-    this.inbox = new Inbox(this.#file);
-    this.outbox = new Outbox(this.#file);
-    this.callers = new Callers(this.#file);
+    this.#database = new NoteDatabase(home);
+    this.inbox = new Inbox(this.#database);
+    this.outbox = new Outbox(this.#database);
+    this.callers = new SshCallers(this.#database);
   }
 
   /** Finds a note by a prefix of its id. For a note that this machine sent to itself, the inbox copy is returned. */
   find(typed: string): Kept {
     const prefix = typed.trim().toLowerCase();
-    const [first, ...others] = this.#file.notes('id >= ? AND id < ? ORDER BY id, box LIMIT 3', prefix, `${prefix}~`);
+    const [first, ...others] = this.#database.notes(
+      'id >= ? AND id < ? ORDER BY id, box LIMIT 3',
+      prefix,
+      `${prefix}~`,
+    );
     if (!first || prefix === '') throw noteRefusals.noNote(typed);
     if (others.some(({ id }) => id !== first.id)) throw noteRefusals.ambiguous(typed);
     return first;
@@ -32,15 +36,19 @@ export class NoteStore {
 
   /** The newest sent and received notes in the same thread as this note. */
   thread({ id }: Kept, limit: number): Kept[] {
-    return this.#file.notes('thread = (SELECT thread FROM notes WHERE id = ?) ORDER BY seq DESC LIMIT ?', id, limit);
+    return this.#database.notes(
+      'thread = (SELECT thread FROM notes WHERE id = ?) ORDER BY seq DESC LIMIT ?',
+      id,
+      limit,
+    );
   }
 
   /** Calls the listener when any process on this machine may have changed the notes. */
   watch(listener: () => void): Cancel {
-    return this.#file.bell.listen(listener);
+    return this.#database.changes.listen(listener);
   }
 
   close(): void {
-    this.#file.close();
+    this.#database.close();
   }
 }

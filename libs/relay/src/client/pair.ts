@@ -4,10 +4,10 @@ import { Alarm, type Bytes, type Clock, type Refusal, relayRefusals } from '@bel
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { AWAY, HERE, MAX_DEVICE_NAME, NO_CODE, NOT_SAVED } from '../protocol.ts';
 import { relayUrl, windowUrl } from '../urls.ts';
-import { type Connect, Line } from './relay-socket.ts';
+import { type Connect, RelaySocket } from './relay-socket.ts';
 import type { Machine } from './window-pipe.ts';
 
-const ANSWER_WITHIN_MS = 15_000;
+const REPLY_TIMEOUT_MS = 15_000;
 
 export interface PairOptions {
   readonly relay: string;
@@ -26,13 +26,13 @@ export async function pairThrough(given: PairOptions): Promise<Machine> {
   if (!isMachineName(name)) throw relayRefusals.badMachineName();
   // This only checks that the engine is connected. A socket held while the user types would use one of the few pairing
   // slots, and might be evicted.
-  await visit(options, async () => {});
+  await withPairingSocket(options, async () => {});
   const [typed, { offerPairing }] = await Promise.all([options.askCode(), import('@belay/secure/pairing')]);
   const code = parseCode(typed);
   if (!code) throw relayRefusals.malformedCode();
   const offer = offerPairing(code, name, options.keys.exchange.publicKey);
 
-  return visit(options, async (ask) => {
+  return withPairingSocket(options, async (ask) => {
     const answer = await ask(offer.message);
     const guessesLeft = answer[0] ?? 0;
     if (guessesLeft === NO_CODE) throw relayRefusals.noCode(name);
@@ -52,14 +52,17 @@ export async function pairThrough(given: PairOptions): Promise<Machine> {
   });
 }
 
-type Ask = (message: Bytes) => Promise<Bytes>;
+type SendAndWait = (message: Bytes) => Promise<Bytes>;
 
 /** Opens a socket without a ticket, runs `exchange` if the engine is connected, and closes the socket. */
-async function visit<T>({ connect, clock, relay, name }: PairOptions, talk: (ask: Ask) => Promise<T>): Promise<T> {
+async function withPairingSocket<T>(
+  { connect, clock, relay, name }: PairOptions,
+  talk: (ask: SendAndWait) => Promise<T>,
+): Promise<T> {
   let next = Promise.withResolvers<Bytes | string>();
   const ended = Promise.withResolvers<Refusal>();
   const patience = new Alarm(clock, () => ended.resolve(relayRefusals.notAnswering(name)));
-  const line = new Line({
+  const line = new RelaySocket({
     connect,
     clock,
     relay,
@@ -71,14 +74,14 @@ async function visit<T>({ connect, clock, relay, name }: PairOptions, talk: (ask
   const hear = (): Promise<Bytes | string> =>
     Promise.race([next.promise, ended.promise.then((why) => Promise.reject(why))]);
 
-  patience.set(ANSWER_WITHIN_MS);
+  patience.set(REPLY_TIMEOUT_MS);
   try {
     const word = await hear();
     if (word === AWAY) throw relayRefusals.notConnected(name);
     if (word !== HERE) throw relayRefusals.notARelay(relay, true);
     return await talk(async (message) => {
       next = Promise.withResolvers();
-      patience.set(ANSWER_WITHIN_MS);
+      patience.set(REPLY_TIMEOUT_MS);
       line.send(message);
       const answer = await hear();
       if (typeof answer === 'string') throw relayRefusals.hungUp(name);

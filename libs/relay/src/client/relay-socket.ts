@@ -1,13 +1,13 @@
 // A WebSocket to the relay, used by both windows and engines. It sends pings, and turns each close into a refusal.
 import { Alarm, type Bytes, type Clock, type Refusal, relayRefusals } from '@belay/wire';
-import { BYE, PING, PING_EVERY_MS, PONG } from '../protocol.ts';
+import { BYE, PING, PING_INTERVAL_MS, PONG } from '../protocol.ts';
 
-const PONG_WITHIN_MS = 10_000;
+const PONG_TIMEOUT_MS = 10_000;
 
 /** Opens a WebSocket. Node and Deno use the ws library, and a browser uses its own. */
-export type Connect = (url: string, listener: SocketListener) => Socket;
+export type Connect = (url: string, listener: SocketListener) => RawSocket;
 
-export interface Socket {
+export interface RawSocket {
   /** Never throws. A message is dropped if the socket is not open. */
   send(message: Bytes | string): void;
   /** Resolves once queued messages have been sent, or the close has timed out. */
@@ -26,41 +26,41 @@ export type SocketEnding =
   /**
    * `code` is a DisconnectReason or a TokenError. The relay is untrusted, so the code is matched but never displayed.
    */
-  | { readonly kind: 'told'; readonly word: string }
+  | { readonly kind: 'told'; readonly code: string }
   /** A server answered, but it does not speak the relay protocol. */
   | { readonly kind: 'foreign' }
   | { readonly kind: 'lost'; readonly cause: string };
 
-export interface LineOptions {
+export interface RelaySocketOptions {
   readonly connect: Connect;
   readonly clock: Clock;
   readonly relay: string;
   readonly name: string;
   readonly url: string;
   /** True if an earlier socket has received a message from this relay. */
-  readonly reached?: boolean;
+  readonly connectedBefore?: boolean;
   /** Called before `message` for everything that arrives, including pongs. */
-  heard?(): void;
+  activity?(): void;
   message(message: Bytes | string): void;
   /** `why` is always retryable. A caller that trusts the relay can derive a final refusal from `reason`. */
   ended(why: Refusal, ending: SocketEnding): void;
 }
 
-export class Line {
-  readonly #options: LineOptions;
-  readonly #socket: Socket;
+export class RelaySocket {
+  readonly #options: RelaySocketOptions;
+  readonly #socket: RawSocket;
   readonly #nextPing: Alarm;
-  readonly #deadline: Alarm;
+  readonly #pongTimeout: Alarm;
   #closing: Promise<void> | undefined;
-  #reached: boolean;
+  #connectedBefore: boolean;
 
-  constructor(options: LineOptions) {
+  constructor(options: RelaySocketOptions) {
     this.#options = options;
-    this.#reached = options.reached ?? false;
-    this.#deadline = new Alarm(options.clock, () => this.end({ kind: 'lost', cause: 'no answer' }));
+    this.#connectedBefore = options.connectedBefore ?? false;
+    this.#pongTimeout = new Alarm(options.clock, () => this.end({ kind: 'lost', cause: 'no answer' }));
     this.#nextPing = new Alarm(options.clock, () => this.ping());
-    this.#deadline.set(PONG_WITHIN_MS);
-    this.#nextPing.set(PING_EVERY_MS);
+    this.#pongTimeout.set(PONG_TIMEOUT_MS);
+    this.#nextPing.set(PING_INTERVAL_MS);
     this.#socket = options.connect(options.url, {
       message: (message) => this.#receive(message),
       closed: (ending) => this.end(ending),
@@ -75,8 +75,8 @@ export class Line {
   ping(): void {
     if (this.#closing) return;
     this.#socket.send(PING);
-    this.#deadline.ensure(PONG_WITHIN_MS);
-    this.#nextPing.set(PING_EVERY_MS);
+    this.#pongTimeout.ensure(PONG_TIMEOUT_MS);
+    this.#nextPing.set(PING_INTERVAL_MS);
   }
 
   /** Closes the socket and calls `ended`. */
@@ -84,13 +84,13 @@ export class Line {
     if (this.#closing) return;
     void this.close();
     this.#socket.abort();
-    this.#options.ended(explain(ending, this.#options, this.#reached), ending);
+    this.#options.ended(toRefusal(ending, this.#options, this.#connectedBefore), ending);
   }
 
   /** Closes the socket without calling `ended`. */
   close(): Promise<void> {
     this.#nextPing.clear();
-    this.#deadline.clear();
+    this.#pongTimeout.clear();
     this.#closing ??= this.#socket.close();
     return this.#closing;
   }
@@ -98,21 +98,21 @@ export class Line {
   #receive(message: Bytes | string): void {
     if (this.#closing) return;
     if (typeof message === 'string' && message.startsWith(`${BYE} `)) {
-      this.end({ kind: 'told', word: message.slice(BYE.length + 1) });
+      this.end({ kind: 'told', code: message.slice(BYE.length + 1) });
       return;
     }
-    this.#deadline.clear();
-    this.#reached = true;
-    this.#options.heard?.();
+    this.#pongTimeout.clear();
+    this.#connectedBefore = true;
+    this.#options.activity?.();
     if (message !== PONG) this.#options.message(message);
   }
 }
 
-function explain(ending: SocketEnding, { relay, name }: LineOptions, reached: boolean): Refusal {
+function toRefusal(ending: SocketEnding, { relay, name }: RelaySocketOptions, reached: boolean): Refusal {
   if (ending.kind === 'lost' && reached) return relayRefusals.relayLost(relay, ending.cause);
   if (ending.kind === 'lost') return relayRefusals.relayUnreachable(relay, ending.cause);
   if (ending.kind === 'foreign') return relayRefusals.notARelay(relay, false);
-  switch (ending.word) {
+  switch (ending.code) {
     case 'engine-away':
       return relayRefusals.notConnected(name);
     case 'bad-ticket':

@@ -11,12 +11,12 @@ import {
   type Transport,
 } from '@belay/wire';
 import { hexToBytes } from '@noble/hashes/utils.js';
-import { AWAY, HERE, prologue, Verdict } from '../protocol.ts';
+import { AWAY, HandshakeResult, HERE, prologue } from '../protocol.ts';
 import { windowUrl } from '../urls.ts';
-import { type Connect, Line, type LineOptions } from './relay-socket.ts';
+import { type Connect, RelaySocket, type RelaySocketOptions } from './relay-socket.ts';
 
 /** The timeout for the handshake reply. A connection that had to wait for the engine has no other timeout. */
-const REPLY_WITHIN_MS = 15_000;
+const REPLY_TIMEOUT_MS = 15_000;
 
 /** A machine that this device has paired with. The keys and the ticket are in hex. */
 export interface Machine {
@@ -39,7 +39,7 @@ type State =
   | { readonly is: 'waiting' }
   | { readonly is: 'greeted'; readonly initiation: Initiation }
   /** While the engine's reply is being verified, later messages and any close are held back. */
-  | { readonly is: 'checking'; readonly early: Bytes[]; ending?: Refusal }
+  | { readonly is: 'checking'; readonly early: Bytes[]; closedBy?: Refusal }
   | { readonly is: 'open'; readonly channel: Channel }
   | { readonly is: 'over' };
 
@@ -48,107 +48,110 @@ export function transportThrough(options: WindowOptions): Transport {
   const heard = (): void => {
     reached = true;
   };
-  return { machine: options.machine.name, dial: (listener) => new WindowPipe(options, { reached, heard }, listener) };
+  return {
+    machine: options.machine.name,
+    dial: (listener) => new WindowPipe(options, { connectedBefore: reached, activity: heard }, listener),
+  };
 }
 
 class WindowPipe implements Pipe {
   readonly #options: WindowOptions;
   readonly #name: string;
   readonly #listener: PipeListener;
-  readonly #line: Line;
-  readonly #patience: Alarm;
+  readonly #socket: RelaySocket;
+  readonly #replyTimeout: Alarm;
   #state: State = { is: 'waiting' };
-  #engineHere = false;
+  #engineConnected = false;
   #initiation: Initiation | undefined;
   /** Frames that wait for the handshake. Undefined until the first frame, which is sent inside the handshake itself. */
   #unsent: Uint8Array[] | undefined;
 
-  constructor(options: WindowOptions, memory: Pick<LineOptions, 'reached' | 'heard'>, listener: PipeListener) {
+  constructor(options: WindowOptions, memory: Pick<RelaySocketOptions, 'connectedBefore' | 'activity'>, listener: PipeListener) {
     const { relay, name, ticket } = options.machine;
     this.#options = options;
     this.#name = name;
     this.#listener = listener;
-    this.#patience = new Alarm(options.clock, () => this.#end(relayRefusals.notAnswering(name)));
-    this.#line = new Line({
+    this.#replyTimeout = new Alarm(options.clock, () => this.#end(relayRefusals.notAnswering(name)));
+    this.#socket = new RelaySocket({
       ...memory,
       connect: options.connect,
       clock: options.clock,
       relay,
       name,
       url: windowUrl(relay, name, ticket),
-      message: (message) => (typeof message === 'string' ? this.#signal(message) : this.#receive(message)),
-      ended: (why) => this.#lineEnded(why),
+      message: (message) => (typeof message === 'string' ? this.#receiveText(message) : this.#receive(message)),
+      ended: (why) => this.#socketEnded(why),
     });
   }
 
   send(frame: Uint8Array): void {
     if (this.#state.is === 'over') return;
-    if (this.#state.is === 'open') this.#state.channel.seal(frame, (sealed) => this.#line.send(sealed));
+    if (this.#state.is === 'open') this.#state.channel.seal(frame, (sealed) => this.#socket.send(sealed));
     else if (this.#unsent) this.#unsent.push(frame);
-    else void this.#prepare(frame);
+    else void this.#prepareHandshake(frame);
   }
 
   close(): void {
     const state = this.#state;
     if (state.is === 'over') return;
     this.#state = { is: 'over' };
-    this.#patience.clear();
-    if (state.is === 'open') state.channel.drain(() => void this.#line.close());
-    else void this.#line.close();
+    this.#replyTimeout.clear();
+    if (state.is === 'open') state.channel.drain(() => void this.#socket.close());
+    else void this.#socket.close();
   }
 
   /** Builds the handshake message while the socket is still connecting. */
-  async #prepare(first: Uint8Array): Promise<void> {
+  async #prepareHandshake(first: Uint8Array): Promise<void> {
     const { cipher, keys, machine } = this.#options;
     this.#unsent = [];
     const noise = { cipher, prologue: prologue(this.#name), ours: keys.exchange };
     this.#initiation = await initiate(noise, hexToBytes(machine.keys.exchange), first).catch(() => undefined);
-    if (this.#initiation) this.#greet();
+    if (this.#initiation) this.#sendHandshake();
     else this.#end(relayRefusals.notPaired(this.#name));
   }
 
-  #signal(word: string): void {
-    if (this.#engineHere) {
+  #receiveText(word: string): void {
+    if (this.#engineConnected) {
       this.#end(relayRefusals.hungUp(this.#name));
     } else if (word === HERE) {
-      this.#engineHere = true;
-      this.#greet();
+      this.#engineConnected = true;
+      this.#sendHandshake();
     } else if (word === AWAY) {
       this.#listener.parked?.(relayRefusals.notConnected(this.#name));
     } else {
-      this.#line.end({ kind: 'foreign' });
+      this.#socket.end({ kind: 'foreign' });
     }
   }
 
-  #greet(): void {
-    if (this.#state.is !== 'waiting' || !this.#engineHere || !this.#initiation) return;
+  #sendHandshake(): void {
+    if (this.#state.is !== 'waiting' || !this.#engineConnected || !this.#initiation) return;
     this.#state = { is: 'greeted', initiation: this.#initiation };
-    this.#line.send(this.#initiation.message);
-    this.#patience.set(REPLY_WITHIN_MS);
+    this.#socket.send(this.#initiation.message);
+    this.#replyTimeout.set(REPLY_TIMEOUT_MS);
   }
 
   #receive(message: Bytes): void {
     const state = this.#state;
     if (state.is === 'open') state.channel.open(message, (frame) => this.#deliver(frame));
-    else if (state.is === 'greeted') void this.#check(state.initiation, message);
+    else if (state.is === 'greeted') void this.#verifyReply(state.initiation, message);
     else if (state.is === 'checking') state.early.push(message);
     else this.#end(relayRefusals.tampered(this.#name));
   }
 
-  async #check(initiation: Initiation, reply: Bytes): Promise<void> {
+  async #verifyReply(initiation: Initiation, reply: Bytes): Promise<void> {
     const checking: State = { is: 'checking', early: [] };
     this.#state = checking;
-    this.#patience.clear();
+    this.#replyTimeout.clear();
     const outcome = await initiation.finish(reply).catch(() => undefined);
     if (this.#state !== checking) return;
     if (!outcome) return this.#end(relayRefusals.tampered(this.#name));
-    if (outcome.payload[0] === Verdict.revoked) return this.#end(relayRefusals.revoked(this.#name));
-    if (outcome.payload[0] !== Verdict.welcome) return this.#end(relayRefusals.notPaired(this.#name));
+    if (outcome.payload[0] === HandshakeResult.revoked) return this.#end(relayRefusals.revoked(this.#name));
+    if (outcome.payload[0] !== HandshakeResult.welcome) return this.#end(relayRefusals.notPaired(this.#name));
 
     this.#state = { is: 'open', channel: outcome.channel };
     for (const frame of this.#unsent?.splice(0) ?? []) this.send(frame);
     for (const message of checking.early) this.#receive(message);
-    if (checking.ending) this.#lineEnded(checking.ending);
+    if (checking.closedBy) this.#socketEnded(checking.closedBy);
   }
 
   #deliver(frame: Bytes | undefined): void {
@@ -157,9 +160,9 @@ class WindowPipe implements Pipe {
     else this.#end(relayRefusals.tampered(this.#name));
   }
 
-  #lineEnded(why: Refusal): void {
+  #socketEnded(why: Refusal): void {
     const state = this.#state;
-    if (state.is === 'checking') state.ending = why;
+    if (state.is === 'checking') state.closedBy = why;
     else if (state.is === 'open') state.channel.drain(() => this.#end(why));
     else this.#end(why);
   }

@@ -4,57 +4,57 @@ import { isLoopback } from '@belay/wire';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { Hono } from 'hono/tiny';
-import { bearer, DENIAL_HEADER, type Denial } from '../protocol.ts';
-import { type PageFiles, pageResponse } from './page.ts';
+import { bearerHeader, TOKEN_ERROR_HEADER, type TokenError } from '../protocol.ts';
+import { type PageReader, servePageFile } from './page.ts';
 import type { Arrival } from './room-host.ts';
 
 const FORWARDING_HEADER = /^(forwarded|via|x-forwarded-.*|x-real-ip|cf-connecting-ip|true-client-ip)$/;
 
-const DENIALS = {
+const TOKEN_ERRORS = {
   'token-missing': [401, "Registering a machine takes the operator's token: set BELAY_RELAY_TOKEN."],
   'token-wrong': [401, 'The token is wrong: check BELAY_RELAY_TOKEN.'],
   'token-unset': [403, 'This relay has no token: set BELAY_RELAY_TOKEN (on Cloudflare, with `wrangler secret put`).'],
 } as const;
 
 /** The bindings that the host (Node or a Worker) passes with each request. */
-export interface Runtime {
+export interface RelayBindings {
   readonly token: string | undefined;
   /** True if the relay listens only on loopback. A request cannot prove this, because its Host header can be forged. */
   readonly loopback: boolean;
-  readonly page?: PageFiles | undefined;
+  readonly page?: PageReader | undefined;
   /** Upgrades the request to a WebSocket, and adds the socket to the named room. */
-  enter(arrival: Arrival): Promise<Response>;
+  joinRoom(arrival: Arrival): Promise<Response>;
 }
 
-export function relayApp(): Hono<{ Bindings: Runtime }> {
-  const app = new Hono<{ Bindings: Runtime }>();
+export function relayApp(): Hono<{ Bindings: RelayBindings }> {
+  const app = new Hono<{ Bindings: RelayBindings }>();
 
-  app.get('*', async (c, next) => (await pageResponse(c.req.path, c.env.page)) ?? next());
+  app.get('*', async (c, next) => (await servePageFile(c.req.path, c.env.page)) ?? next());
 
   app.on('GET', ['/', '/v1'], (c) => {
     const usable = c.env.token?.trim() || c.env.loopback;
-    return c.text(`This is a belay relay.\n${usable ? '' : `${DENIALS['token-unset'][1]}\n`}`);
+    return c.text(`This is a belay relay.\n${usable ? '' : `${TOKEN_ERRORS['token-unset'][1]}\n`}`);
   });
 
   app.get('/v1/:name/:role', (c) => {
     const { name, role } = c.req.param();
     if (!isMachineName(name) || (role !== 'engine' && role !== 'window' && role !== 'release')) return c.notFound();
     if (c.req.header('upgrade')?.toLowerCase() !== 'websocket') return c.text('Connect with a WebSocket.\n', 426);
-    if (role === 'window') return c.env.enter({ role, name, ticket: c.req.query('ticket') });
-    const denial = denialOf(c.req.raw, c.env);
-    if (!denial) return c.env.enter({ role, name });
-    const [status, sentence] = DENIALS[denial];
-    return c.text(`${sentence}\n`, status, { [DENIAL_HEADER]: denial });
+    if (role === 'window') return c.env.joinRoom({ role, name, ticket: c.req.query('ticket') });
+    const denial = checkToken(c.req.raw, c.env);
+    if (!denial) return c.env.joinRoom({ role, name });
+    const [status, sentence] = TOKEN_ERRORS[denial];
+    return c.text(`${sentence}\n`, status, { [TOKEN_ERROR_HEADER]: denial });
   });
 
   return app;
 }
 
-function denialOf(request: Request, { token, loopback }: Runtime): Denial | undefined {
+function checkToken(request: Request, { token, loopback }: RelayBindings): TokenError | undefined {
   if (!token?.trim()) return loopback && isFromThisMachine(request) ? undefined : 'token-unset';
   const offered = request.headers.get('authorization');
   if (offered === null) return 'token-missing';
-  return digest(offered) === digest(bearer(token)) ? undefined : 'token-wrong';
+  return digest(offered) === digest(bearerHeader(token)) ? undefined : 'token-wrong';
 }
 
 /** Tokens are compared by hash, so that the time taken reveals nothing about the real token. */

@@ -5,15 +5,15 @@ import type { Seat } from './room-host.ts';
 
 const MAX_CLAIMANTS = 8;
 
-const ALLOWANCE = { claimant: MAX_CLAIMANTS, engine: 1, window: MAX_WINDOWS, stranger: MAX_STRANGERS } as const;
+const MAX_SOCKETS = { claimant: MAX_CLAIMANTS, engine: 1, window: MAX_WINDOWS, stranger: MAX_STRANGERS } as const;
 
 /**
  * Each role has its own limit. Among windows, the device with the most sockets loses its oldest, so that no device can
  * push out the others. That includes a revoked device, whose ticket the relay still accepts.
  */
-export function displaced<Socket>(seats: ReadonlyMap<Socket, Seat>, role: Seat['role']): Socket | undefined {
+export function chooseEviction<Socket>(seats: ReadonlyMap<Socket, Seat>, role: Seat['role']): Socket | undefined {
   const peers = [...seats].filter(([, seat]) => seat.role === role);
-  if (peers.length < ALLOWANCE[role]) return undefined;
+  if (peers.length < MAX_SOCKETS[role]) return undefined;
   const byDevice = Map.groupBy(peers, ([, seat]) => (seat.role === 'window' ? seat.device : ''));
   const largest = [...byDevice.values()].reduce((most, group) => (group.length > most.length ? group : most));
   return largest.reduce((oldest, peer) => (peer[1].since < oldest[1].since ? peer : oldest))[0];

@@ -23,7 +23,7 @@ export const PAGE_HEADERS: Readonly<Record<string, string>> = {
   'X-Content-Type-Options': 'nosniff',
 };
 
-const TYPES: Readonly<Record<string, string>> = {
+const CONTENT_TYPES: Readonly<Record<string, string>> = {
   html: 'text/html; charset=utf-8',
   js: 'text/javascript; charset=utf-8',
   css: 'text/css; charset=utf-8',
@@ -32,16 +32,16 @@ const TYPES: Readonly<Record<string, string>> = {
   webmanifest: 'application/manifest+json',
 };
 /** A path that matches this pattern cannot escape the page's folder. */
-const FILE = /^\/(assets\/)?[\w-]+\.(html|js|css|svg|png|webmanifest)$/;
+const FILE_PATH = /^\/(assets\/)?[\w-]+\.(html|js|css|svg|png|webmanifest)$/;
 
 /** Reads a file of the built page, such as `/index.html`. Resolves with undefined if it does not exist. */
-export type PageFiles = (path: string) => Promise<BodyInit | undefined>;
+export type PageReader = (path: string) => Promise<BodyInit | undefined>;
 
-export async function pageResponse(path: string, read: PageFiles | undefined): Promise<Response | undefined> {
-  const [file, hashed, extension = ''] = FILE.exec(path === '/' ? '/index.html' : path) ?? [];
+export async function servePageFile(path: string, read: PageReader | undefined): Promise<Response | undefined> {
+  const [file, hashed, extension = ''] = FILE_PATH.exec(path === '/' ? '/index.html' : path) ?? [];
   const body = file && (await read?.(file));
   if (!body) return undefined;
   const caching = hashed ? 'public, max-age=31536000, immutable' : 'no-cache';
-  const headers = { ...PAGE_HEADERS, 'Content-Type': TYPES[extension] ?? '', 'Cache-Control': caching };
+  const headers = { ...PAGE_HEADERS, 'Content-Type': CONTENT_TYPES[extension] ?? '', 'Cache-Control': caching };
   return new Response(body, { headers });
 }

@@ -15,7 +15,7 @@ const ENGINE_COMMAND = / engine run( --demo)? ?$/;
 /** Undefined if no engine is running or it cannot be identified for certain, as when it is in another container. */
 export async function findEngine(home: Home): Promise<EngineProcess | undefined> {
   if (!isHeld(home)) return undefined;
-  const found = await (process.platform === 'linux' ? enginesInProc : enginesByLsof)(engineLock(home));
+  const found = await (process.platform === 'linux' ? findEnginesInProc : enginesByLsof)(engineLock(home));
   // Engines that start at the same time all have the lock file open for a moment.
   return found.length === 1 ? found[0] : undefined;
 }
@@ -30,7 +30,7 @@ export async function signalEngine(home: Home, pid: number, signal: NodeJS.Signa
   }
 }
 
-function enginesInProc(lock: string): EngineProcess[] {
+function findEnginesInProc(lock: string): EngineProcess[] {
   const { dev, ino } = statSync(lock, { bigint: true });
   const isLock = (descriptor: string): boolean => {
     const file = statSync(descriptor, { bigint: true, throwIfNoEntry: false });
@@ -51,16 +51,16 @@ function enginesInProc(lock: string): EngineProcess[] {
 
 /** Finds engines on macOS, which has no /proc. */
 export async function enginesByLsof(lock: string): Promise<EngineProcess[]> {
-  const pids = await linesOf('lsof', ['-t', '--', lock]);
+  const pids = await runForLines('lsof', ['-t', '--', lock]);
   if (pids.length === 0) return [];
-  const rows = await linesOf('ps', ['-ww', '-o', 'pid=', '-o', 'state=', '-o', 'args=', '-p', pids.join()]);
+  const rows = await runForLines('ps', ['-ww', '-o', 'pid=', '-o', 'state=', '-o', 'args=', '-p', pids.join()]);
   return rows
     .filter((row) => ENGINE_COMMAND.test(row))
     .map((row) => ({ pid: Number.parseInt(row, 10), suspended: /^\s*\d+\s+T/.test(row) }));
 }
 
 /** The exit status is ignored, because both lsof and ps fail when nothing matches. */
-function linesOf(program: string, args: readonly string[]): Promise<string[]> {
+function runForLines(program: string, args: readonly string[]): Promise<string[]> {
   const env = { PATH: '/usr/sbin:/usr/bin:/bin' };
   return new Promise((resolve) => {
     execFile(program, args, { env }, (_, stdout) => resolve(stdout.split('\n').filter(Boolean)));

@@ -5,25 +5,25 @@ import { createServer, type Socket } from 'node:net';
 import { hostname } from 'node:os';
 import { diskRefusal, engineLock, type Home } from '@belay/home';
 import type { Peer } from '@belay/wire';
-import { framedPair } from '../framed-pipe.ts';
-import { type Admit, SshDoor, sshSocket } from './ssh-acceptor.ts';
+import { framedPipe } from '../framed-pipe.ts';
+import { type AcceptConnection, SshAcceptor, sshSocketPath } from './ssh-acceptor.ts';
 
 const BACKLOG = 1_024;
 /** How often to check whether a socket file was deleted, for example by a temp folder cleaner, and recreate it. */
 const CHECK_MS = 1_000;
 
 /** The caller must hold the engine lock. Returns a function that stops listening. */
-export async function listenLocally(home: Home, admit: Admit): Promise<() => void> {
+export async function listenLocally(home: Home, admit: AcceptConnection): Promise<() => void> {
   const peer: Peer = { via: 'local', device: { id: 'local', name: deviceName() } };
-  const door = new SshDoor(home, admit);
+  const door = new SshAcceptor(home, admit);
   const lock = engineLock(home);
   const held = statSync(lock).ino;
-  const paths = [home.socket, sshSocket(home)];
+  const paths = [home.socket, sshSocketPath(home)];
   // `home.socket` recreates its folder if needed, and throws if another user has created that folder instead.
   const listen = (): Promise<(() => void)[]> =>
     Promise.all([
-      listenAt(home.socket, (socket) => admit(peer, (listener) => framedPair(socket, socket, listener))),
-      listenAt(sshSocket(home), (socket) => void door.enter(socket)),
+      listenAt(home.socket, (socket) => admit(peer, (listener) => framedPipe(socket, socket, listener))),
+      listenAt(sshSocketPath(home), (socket) => void door.accept(socket)),
     ]);
   let stops = await listen();
   let restoring = false;
@@ -39,7 +39,7 @@ export async function listenLocally(home: Home, admit: Admit): Promise<() => voi
       // Closing a server deletes its socket file, so the old servers are closed first. Their connections stay open.
       stopAll();
       stops = await listen();
-      door.relink();
+      door.restoreSymlinks();
     } finally {
       restoring = false;
     }

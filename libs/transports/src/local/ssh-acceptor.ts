@@ -8,10 +8,10 @@ import type { Home } from '@belay/home';
 import { parseJson } from '@belay/home';
 import type { OpenPipe, Peer } from '@belay/wire';
 import * as z from 'zod/mini';
-import { framedPair } from '../framed-pipe.ts';
-import { nextLine } from '../read-line.ts';
+import { framedPipe } from '../framed-pipe.ts';
+import { readLine } from '../read-line.ts';
 
-const introductionSchema = z.object({
+const bridgeHelloSchema = z.object({
   account: z.string(),
   caller: z.string(),
   environment: z.record(z.string(), z.optional(z.string())),
@@ -19,61 +19,61 @@ const introductionSchema = z.object({
 /**
  * The JSON line that a bridge sends before any frames. The window cannot forge it. `caller` is the window's host name.
  */
-export type Introduction = z.infer<typeof introductionSchema>;
+export type BridgeHello = z.infer<typeof bridgeHelloSchema>;
 
 /** Hands a new connection to the engine. For an ssh connection, `environment` is that of the login. */
-export type Admit = (peer: Peer, open: OpenPipe, environment?: Introduction['environment']) => void;
+export type AcceptConnection = (peer: Peer, open: OpenPipe, environment?: BridgeHello['environment']) => void;
 
 /** The socket for ssh bridges. Its path is no longer than the main socket's, so it fits the same length limit. */
-export const sshSocket = (home: Home): string => home.socket.replace(/sock$/, 'ssh');
+export const sshSocketPath = (home: Home): string => home.socket.replace(/sock$/, 'ssh');
 
-export class SshDoor {
+export class SshAcceptor {
   readonly #home: Home;
-  readonly #admit: Admit;
+  readonly #accept: AcceptConnection;
   /** Maps each device's symlink to the agent sockets of its open connections, oldest first. */
-  readonly #agents = new Map<string, string[]>();
+  readonly #agentsBySymlink = new Map<string, string[]>();
 
-  constructor(home: Home, admit: Admit) {
+  constructor(home: Home, admit: AcceptConnection) {
     this.#home = home;
-    this.#admit = admit;
+    this.#accept = admit;
   }
 
-  async enter(socket: Socket): Promise<void> {
+  async accept(socket: Socket): Promise<void> {
     socket.on('error', () => {});
-    const introduction = parseJson(await nextLine(socket), introductionSchema);
+    const introduction = parseJson(await readLine(socket), bridgeHelloSchema);
     if (!introduction || socket.destroyed) return void socket.destroy();
     const { account, caller, environment } = introduction;
     const device = { id: `ssh:${account}:${caller}`, name: `${caller} (ssh as ${account})` };
     const agent = environment.SSH_AUTH_SOCK;
-    if (agent) environment.SSH_AUTH_SOCK = this.#standIn(agent, device.id, socket);
-    this.#admit(
+    if (agent) environment.SSH_AUTH_SOCK = this.#linkAgent(agent, device.id, socket);
+    this.#accept(
       { via: 'ssh', device, login: { account, caller } },
-      (listener) => framedPair(socket, socket, listener),
+      (listener) => framedPipe(socket, socket, listener),
       environment,
     );
   }
 
   /** Recreates the symlinks to ssh agents after their folder was deleted. */
-  relink(): void {
-    for (const [link, agents] of this.#agents) point(link, agents.at(-1));
+  restoreSymlinks(): void {
+    for (const [link, agents] of this.#agentsBySymlink) updateSymlink(link, agents.at(-1));
   }
 
   /** sshd gives each connection a new agent socket, so tools get a symlink that points to the device's newest one. */
-  #standIn(agent: string, device: string, socket: Socket): string {
+  #linkAgent(agent: string, device: string, socket: Socket): string {
     const digest = hash('sha256', `${this.#home.root} ${device}`);
     const link = join(dirname(this.#home.socket), `auth.${digest.slice(0, 6)}`);
-    const agents = this.#agents.get(link) ?? [];
-    this.#agents.set(link, agents);
+    const agents = this.#agentsBySymlink.get(link) ?? [];
+    this.#agentsBySymlink.set(link, agents);
     agents.push(agent);
     socket.once('close', () => {
       agents.splice(agents.indexOf(agent), 1);
-      point(link, agents.at(-1));
+      updateSymlink(link, agents.at(-1));
     });
-    return point(link, agent) ? link : agent;
+    return updateSymlink(link, agent) ? link : agent;
   }
 }
 
-function point(link: string, target: string | undefined): boolean {
+function updateSymlink(link: string, target: string | undefined): boolean {
   if (!target) return false;
   try {
     rmSync(`${link}.new`, { force: true });

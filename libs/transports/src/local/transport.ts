@@ -6,15 +6,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, diskRefusal, type Home, isHeld, refuseIfHeldElsewhere } from '@belay/home';
 import { type OpenPipe, type Refusal, refusals, type Transport } from '@belay/wire';
 import { deferredPipe } from '../deferred-pipe.ts';
-import { untilHeard } from '../first-frame.ts';
-import { framedPair } from '../framed-pipe.ts';
+import { openAndAwaitFirstFrame } from '../first-frame.ts';
+import { framedPipe } from '../framed-pipe.ts';
 import { findEngine, signalEngine } from './engine-process.ts';
-import { stopMark } from './stop-marker.ts';
+import { stopMarkerPath } from './stop-marker.ts';
 
 const POLL_MS = 15;
-const ANSWER_SECONDS = 10;
+const ANSWER_TIMEOUT_SECONDS = 10;
 /** The timeout for an engine that this process launched, which may have a large store to migrate on a busy machine. */
-const START_SECONDS = 30;
+const START_TIMEOUT_SECONDS = 30;
 const NOT_LISTENING: readonly unknown[] = ['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'EAGAIN'];
 
 /** `start` launches an engine and resolves when it is ready. Without `start`, an engine must already be running. */
@@ -29,7 +29,7 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
     socket.once('data', () => {
       answered = true;
     });
-    return (listener) => framedPair(socket, socket, listener);
+    return (listener) => framedPipe(socket, socket, listener);
   }
 
   /** Waits for the engine's timeout, then works out why it has not answered. Rejects if `signal` aborts first. */
@@ -38,7 +38,7 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
     const second = (): Promise<void> => sleep(1_000, undefined, { signal: over });
     await second();
     for (let seconds = 1; starting; seconds++) {
-      if (seconds === START_SECONDS) return refusals.engineDidNotStart(home.engineLog);
+      if (seconds === START_TIMEOUT_SECONDS) return refusals.engineDidNotStart(home.engineLog);
       await second();
     }
     const engine = await findEngine(home);
@@ -48,14 +48,14 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
       if (!start || answered) return refusals.engineSuspended(engine.pid);
       await signalEngine(home, engine.pid, 'SIGCONT');
     }
-    for (let seconds = 1; seconds < ANSWER_SECONDS; seconds++) await second();
+    for (let seconds = 1; seconds < ANSWER_TIMEOUT_SECONDS; seconds++) await second();
     if (!isHeld(home)) return refusals.engineDidNotStart(home.engineLog);
     return existsSync(home.socket) ? refusals.engineFrozen() : refusals.engineSocketGone(home.socket);
   }
 
   function startOnce(): Promise<void> {
     if (!start) throw refusals.engineNotRunning();
-    if (reached && existsSync(stopMark(home))) throw refusals.engineStopped();
+    if (reached && existsSync(stopMarkerPath(home))) throw refusals.engineStopped();
     starting ??= start().finally(() => {
       starting = undefined;
     });
@@ -64,7 +64,7 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
 
   const open: OpenPipe = (listener) => deferredPipe(listener, reach);
   const dial: OpenPipe = (listener) =>
-    untilHeard(open, listener, async (over) => {
+    openAndAwaitFirstFrame(open, listener, async (over) => {
       const why = await awaitSilence(over).catch((error: unknown) => diskRefusal(home.root, error));
       if (!over.aborted) listener.parked?.(why);
     });

@@ -4,11 +4,11 @@ import type { Environment } from '@belay/home';
 import { CHALLENGE, engineUrl, releaseUrl, type SocketEnding } from '@belay/relay/ends';
 import { isMachineName } from '@belay/secure';
 import { hostingRefusals, type Refusal, relayRefusals } from '@belay/wire';
-import { nodeSockets } from './node-socket.ts';
+import { nodeSocketOpener } from './node-socket.ts';
 
-const PATIENCE_MS = 15_000;
+const TIMEOUT_MS = 15_000;
 
-export interface Operator {
+export interface AdminRequest {
   readonly relay: string;
   readonly name: string;
   readonly token: string | undefined;
@@ -16,24 +16,24 @@ export interface Operator {
 }
 
 /** Checks the token without claiming the name. Resolves with a refusal if the relay would not register this machine. */
-export async function tryToken(operator: Operator): Promise<Refusal | undefined> {
-  const answer = await ask(engineUrl(operator.relay, operator.name), operator);
-  if (answer.kind === 'told' && answer.word.startsWith(`${CHALLENGE} `)) return undefined;
-  return refusalFor(answer, operator.relay);
+export async function tryToken(operator: AdminRequest): Promise<Refusal | undefined> {
+  const answer = await sendRequest(engineUrl(operator.relay, operator.name), operator);
+  if (answer.kind === 'told' && answer.code.startsWith(`${CHALLENGE} `)) return undefined;
+  return toRefusal(answer, operator.relay);
 }
 
-export async function releaseName(operator: Operator): Promise<void> {
+export async function releaseName(operator: AdminRequest): Promise<void> {
   const { relay, name } = operator;
   if (!isMachineName(name)) throw relayRefusals.badMachineName();
-  const answer = await ask(releaseUrl(relay, name), operator);
-  const word = answer.kind === 'told' && answer.word;
+  const answer = await sendRequest(releaseUrl(relay, name), operator);
+  const word = answer.kind === 'told' && answer.code;
   if (word === 'in-use') throw hostingRefusals.nameInUse(name);
   if (word === 'unowned') throw hostingRefusals.nameUnowned(name, relay);
-  if (word !== 'released') throw refusalFor(answer, relay);
+  if (word !== 'released') throw toRefusal(answer, relay);
 }
 
 export function tokenRefusal(ending: SocketEnding, relay: string): Refusal | undefined {
-  switch (ending.kind === 'told' && ending.word) {
+  switch (ending.kind === 'told' && ending.code) {
     case 'token-missing':
       return relayRefusals.tokenMissing(relay);
     case 'token-wrong':
@@ -45,16 +45,16 @@ export function tokenRefusal(ending: SocketEnding, relay: string): Refusal | und
   }
 }
 
-function refusalFor(answer: SocketEnding, relay: string): Refusal {
+function toRefusal(answer: SocketEnding, relay: string): Refusal {
   if (answer.kind === 'lost') return relayRefusals.relayUnreachable(relay, answer.cause);
   return tokenRefusal(answer, relay) ?? relayRefusals.notARelay(relay, true);
 }
 
-async function ask(url: string, { env, token }: Operator): Promise<SocketEnding> {
+async function sendRequest(url: string, { env, token }: AdminRequest): Promise<SocketEnding> {
   const { promise, resolve } = Promise.withResolvers<SocketEnding>();
-  const patience = setTimeout(resolve, PATIENCE_MS, { kind: 'lost', cause: 'no answer' });
-  const socket = nodeSockets(env, token)(url, {
-    message: (word) => resolve(typeof word === 'string' ? { kind: 'told', word } : { kind: 'foreign' }),
+  const patience = setTimeout(resolve, TIMEOUT_MS, { kind: 'lost', cause: 'no answer' });
+  const socket = nodeSocketOpener(env, token)(url, {
+    message: (word) => resolve(typeof word === 'string' ? { kind: 'told', code: word } : { kind: 'foreign' }),
     closed: resolve,
   });
   const answer = await promise;

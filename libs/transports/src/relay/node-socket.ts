@@ -4,11 +4,11 @@ import { setImmediate } from 'node:timers/promises';
 import type { Environment } from '@belay/home';
 import { causeOf } from '@belay/home';
 import { routeTo } from '@belay/network';
-import { bearer, type Connect, DENIAL_HEADER, MAX_TRUNK_BYTES, type SocketEnding } from '@belay/relay/ends';
+import { bearerHeader, type Connect, MAX_TRUNK_BYTES, type SocketEnding, TOKEN_ERROR_HEADER } from '@belay/relay/ends';
 import type WebSocket from 'ws';
 
 /** A dead connection never confirms a close, and must not keep the process alive. */
-const CLOSE_WITHIN_MS = 1_500;
+const CLOSE_TIMEOUT_MS = 1_500;
 
 const CAUSES: Readonly<Record<string, string>> = {
   ECONNREFUSED: 'connection refused',
@@ -21,8 +21,8 @@ const CAUSES: Readonly<Record<string, string>> = {
   EPROTO: 'it does not speak TLS, so its address may need http://',
 };
 
-export function nodeSockets(env: Environment, token?: string): Connect {
-  const headers: Record<string, string> = token?.trim() ? { authorization: bearer(token) } : {};
+export function nodeSocketOpener(env: Environment, token?: string): Connect {
+  const headers: Record<string, string> = token?.trim() ? { authorization: bearerHeader(token) } : {};
   return (url, listener) => {
     const abandon = new AbortController();
     const closed = Promise.withResolvers<void>();
@@ -43,20 +43,20 @@ export function nodeSockets(env: Environment, token?: string): Connect {
       });
       const { WebSocket } = await import('ws');
       abandon.signal.throwIfAborted();
-      const limits = { perMessageDeflate: false, maxPayload: MAX_TRUNK_BYTES, closeTimeout: CLOSE_WITHIN_MS };
+      const limits = { perMessageDeflate: false, maxPayload: MAX_TRUNK_BYTES, closeTimeout: CLOSE_TIMEOUT_MS };
       // ws sets TCP_NODELAY itself.
       socket = new WebSocket(url, { ...route, ...limits, headers });
       socket.on('message', (data: Buffer<ArrayBuffer>, binary) => listener.message(binary ? data : data.toString()));
       socket.on('unexpected-response', (_, response) => {
-        ending ??= endingOf(response);
+        ending ??= classifyResponse(response);
         socket?.terminate();
       });
       socket.on('error', (error) => {
-        ending ??= failure(error, route.proxied);
+        ending ??= classifyError(error, route.proxied);
       });
       socket.on('close', () => finish({ kind: 'lost', cause: 'connection lost' }));
     };
-    open().catch((error) => finish(failure(error, false)));
+    open().catch((error) => finish(classifyError(error, false)));
 
     return {
       send(message) {
@@ -75,14 +75,14 @@ export function nodeSockets(env: Environment, token?: string): Connect {
   };
 }
 
-function endingOf({ statusCode = 0, headers }: IncomingMessage): SocketEnding {
-  const word = headers[DENIAL_HEADER];
-  if (typeof word === 'string') return { kind: 'told', word };
+function classifyResponse({ statusCode = 0, headers }: IncomingMessage): SocketEnding {
+  const word = headers[TOKEN_ERROR_HEADER];
+  if (typeof word === 'string') return { kind: 'told', code: word };
   const passing = statusCode >= 500 || statusCode === 408 || statusCode === 429;
   return passing ? { kind: 'lost', cause: `it answered ${statusCode}` } : { kind: 'foreign' };
 }
 
-function failure(error: unknown, proxied: boolean): SocketEnding {
+function classifyError(error: unknown, proxied: boolean): SocketEnding {
   const code = causeOf(error);
   if (code.startsWith('HPE_')) return { kind: 'foreign' };
   const untrusted = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/.test(code);

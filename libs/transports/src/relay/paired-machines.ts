@@ -9,7 +9,7 @@ import * as z from 'zod/mini';
 
 const hex = (bytes: number): z.ZodMiniString<string> => z.string().check(z.regex(/^[0-9a-f]*$/), z.length(2 * bytes));
 
-const storedMachine = z.object({
+const machineSchema = z.object({
   name: z.string(),
   relay: z.string(),
   keys: z.object({ exchange: hex(32), signing: hex(32) }),
@@ -23,7 +23,7 @@ function machinePath(home: string, name: string): string {
 
 /** A damaged file is treated as missing, and pairing again replaces it. */
 export function findMachine(home: string, name: string): Machine | undefined {
-  return readRecord(machinePath(home, name), storedMachine);
+  return readRecord(machinePath(home, name), machineSchema);
 }
 
 export function saveMachine(home: string, machine: Machine): void {
@@ -37,5 +37,5 @@ export function forgetPairing(home: string, { name, relay }: Machine): void {
 
 /** The relay through which this device last reached the machine, even if the two are no longer paired. */
 export function relayOf(home: string, name: string): string | undefined {
-  return readRecord(machinePath(home, name), z.pick(storedMachine, { relay: true }))?.relay;
+  return readRecord(machinePath(home, name), z.pick(machineSchema, { relay: true }))?.relay;
 }

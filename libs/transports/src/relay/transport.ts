@@ -5,17 +5,17 @@ import { type Machine, type PairOptions, pairThrough, transportThrough } from '@
 import type { Keys } from '@belay/secure';
 import { type Clock, systemClock, type Transport } from '@belay/wire';
 import { nodeCipher } from './node-cipher.ts';
-import { nodeSockets } from './node-socket.ts';
+import { nodeSocketOpener } from './node-socket.ts';
 
-interface Network {
+interface ProxyOptions {
   /** The source of proxy settings. The default is this process's environment. */
   readonly env?: Environment;
 }
 
-export function pair(options: Omit<PairOptions, 'connect' | 'clock'> & Network): Promise<Machine> {
-  return pairThrough({ ...options, connect: nodeSockets(options.env ?? process.env), clock: systemClock });
+export function pair(options: Omit<PairOptions, 'connect' | 'clock'> & ProxyOptions): Promise<Machine> {
+  return pairThrough({ ...options, connect: nodeSocketOpener(options.env ?? process.env), clock: systemClock });
 }
 
-export function relayTransport(options: { machine: Machine; keys: Keys; clock: Clock } & Network): Transport {
-  return transportThrough({ ...options, connect: nodeSockets(options.env ?? process.env), cipher: nodeCipher });
+export function relayTransport(options: { machine: Machine; keys: Keys; clock: Clock } & ProxyOptions): Transport {
+  return transportThrough({ ...options, connect: nodeSocketOpener(options.env ?? process.env), cipher: nodeCipher });
 }

@@ -54,11 +54,11 @@ test.for([
     line('@revoked *', 'stolen'),
     line('@cert-authority signed', 'authority'),
   );
-  expect(new KnownHost([file], host, port).judge(key(text)).is).toBe(verdict);
+  expect(new KnownHost([file], host, port).check(key(text)).is).toBe(verdict);
 });
 
 test('a new key goes on a line of its own', () => {
   const file = knownHosts(line('old', 'a'));
-  new KnownHost([file], 'new', 2222).remember(key('b'));
+  new KnownHost([file], 'new', 2222).add(key('b'));
   expect(readFileSync(file, 'utf8')).toBe(`${line('old', 'a')}\n${line('[new]:2222', 'b')}\n`);
 });

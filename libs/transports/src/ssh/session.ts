@@ -30,36 +30,36 @@ export interface Person {
   tell(line: string | undefined, share?: number): void;
 }
 
-export interface Attempt extends Person {
+export interface SshAttempt extends Person {
   readonly command: string;
   /** Aborting it ends the session and every local process that was started for it. */
   readonly signal: AbortSignal;
   /** True if an earlier attempt succeeded, so the destination is known to work when the network does. */
-  readonly again: boolean;
+  readonly isReconnect: boolean;
   /** True if an earlier connection stopped responding, so a shared master connection may be dead too. */
-  readonly afterSilence: boolean;
+  readonly avoidSharedConnection: boolean;
 }
 
-export interface Session {
+export interface SshSession {
   readonly input: Writable;
   readonly output: Readable;
-  readonly complaints: Complaints;
+  readonly stderr: StderrTail;
   /** Called once the remote command is running, after which there are no more prompts. */
-  admitted(): void;
+  loggedIn(): void;
   /** Resolves with the reason that the session ended. It is used only if the bridge never became ready. */
   readonly ended: Promise<Refusal>;
 }
 
-export type SshClient = (attempt: Attempt) => Promise<Session>;
+export type SshClient = (attempt: SshAttempt) => Promise<SshSession>;
 
-const KEPT_CHARACTERS = 4_000;
+const MAX_STDERR_LENGTH = 4_000;
 
 /** The last few thousand characters of a session's stderr. */
-export class Complaints {
+export class StderrTail {
   text = '';
 
   add(more: string): void {
-    this.text = (this.text + more.replaceAll('\r', '')).slice(-KEPT_CHARACTERS);
+    this.text = (this.text + more.replaceAll('\r', '')).slice(-MAX_STDERR_LENGTH);
   }
 
   clear(): void {

@@ -13,49 +13,49 @@ import {
   type Transport,
 } from '@belay/wire';
 import { deferredPipe } from '../deferred-pipe.ts';
-import { untilHeard } from '../first-frame.ts';
-import { framedPair } from '../framed-pipe.ts';
+import { openAndAwaitFirstFrame } from '../first-frame.ts';
+import { framedPipe } from '../framed-pipe.ts';
 import { deviceName } from '../local/listen.ts';
-import { arrive } from './bootstrap/handshake.ts';
-import { bootstrapCommand } from './bootstrap/script.ts';
-import { encodeCall } from './bridge/argument.ts';
+import { runBootstrap } from './bootstrap/handshake.ts';
+import { buildBootstrapCommand } from './bootstrap/script.ts';
+import { encodeBridgeArgument } from './bridge/argument.ts';
 import { findOpenSsh } from './openssh/client.ts';
-import type { Attempt, Person, Session, SshClient, SshOptions } from './session.ts';
+import type { Person, SshAttempt, SshClient, SshOptions, SshSession } from './session.ts';
 
 /** A first login may be waiting for a browser sign-in or a security key without ssh saying so. */
-const FIRST_LOGIN_MS = 45_000;
+const FIRST_LOGIN_TIMEOUT_MS = 45_000;
 /** The timeout for later logins, which can hang behind a dead jump host. It doubles after each timeout. */
-const LOGIN_MS = 8_000;
+const RELOGIN_TIMEOUT_MS = 8_000;
 /** The timeout once ssh has shown a notice that it is waiting for the user. */
-const NOTICE_MS = 120_000;
+const NOTICE_TIMEOUT_MS = 120_000;
 /** The timeout for each bootstrap message. It covers the login shell's and the engine's own timeouts. */
-const FAR_SIDE_MS = 60_000;
+const BOOTSTRAP_TIMEOUT_MS = 60_000;
 /**
  * The timeout for the first frame. The bridge has just reached the engine, so a delay means that the engine is frozen.
  */
-const ENGINE_ANSWER_MS = 15_000;
+const ENGINE_TIMEOUT_MS = 15_000;
 /** The largest first frame that is sent in the command line. Some versions of csh limit the length of a word. */
-const MAX_RIDING_BYTES = 1_024;
+const MAX_INLINE_FRAME_BYTES = 1_024;
 
 export function sshTransport(options: SshOptions): Transport {
-  const dialler = new Dialler(options);
+  const dialler = new SshDialler(options);
   return { machine: options.destination.written, costly: true, dial: (listener) => dialler.dial(listener) };
 }
 
-class Dialler {
+class SshDialler {
   readonly #options: SshOptions;
-  readonly #person: Person;
+  readonly #prompter: Person;
   readonly #build: string;
   #client: Promise<SshClient> | undefined;
-  #reached = false;
+  #connectedBefore = false;
   #connections = 0;
   #timeouts = 0;
-  #sawSilence = false;
+  #sawStall = false;
 
   constructor(options: SshOptions) {
     const { person = { tell: () => {} }, batch, program } = options;
     this.#options = options;
-    this.#person = batch ? { tell: person.tell } : person;
+    this.#prompter = batch ? { tell: person.tell } : person;
     // The entry script names each chunk by its content hash, so its own hash covers the whole build.
     const digest = createHash('sha256').update(readFileSync(program.script)).update(String(program.build.time));
     this.#build = `belay-${program.build.version}-${digest.digest('hex').slice(0, 12)}`;
@@ -64,12 +64,12 @@ class Dialler {
   dial(listener: PipeListener): Pipe {
     const early: Uint8Array[] = [];
     let started = false;
-    this.#sawSilence ||= this.#connections > 0;
+    this.#sawStall ||= this.#connections > 0;
     const pipe = deferredPipe(listener, async (signal) => {
       this.#client ??= this.#findClient();
       const client = await this.#client;
       started = true;
-      const rides = early[0] && early[0].length <= MAX_RIDING_BYTES ? early.shift() : undefined;
+      const rides = early[0] && early[0].length <= MAX_INLINE_FRAME_BYTES ? early.shift() : undefined;
       for (const frame of early) pipe.send(frame);
       return this.#connect(client, rides, signal);
     });
@@ -88,51 +88,56 @@ class Dialler {
     const failed = Promise.withResolvers<never>();
     const patience = new Alarm(clock, () => {
       this.#timeouts++;
-      this.#sawSilence = true;
+      this.#sawStall = true;
       failed.reject(sshRefusals.silent(machine));
     });
     const marker = `belay${randomBytes(6).toString('hex')}`;
     const riding = first && Buffer.from(first).toString('base64');
-    const call = encodeCall({ marker, caller: deviceName(), again: this.#reached, first: riding });
-    const attempt: Attempt = {
-      ...this.#attend(patience, signal, failed.reject),
-      command: bootstrapCommand({ marker, build: this.#build, call }),
+    const call = encodeBridgeArgument({ marker, caller: deviceName(), again: this.#connectedBefore, first: riding });
+    const attempt: SshAttempt = {
+      ...this.#wrapPrompter(patience, signal, failed.reject),
+      command: buildBootstrapCommand({ marker, build: this.#build, bridgeArgument: call }),
       signal,
-      again: this.#reached,
-      afterSilence: this.#sawSilence,
+      isReconnect: this.#connectedBefore,
+      avoidSharedConnection: this.#sawStall,
     };
-    const tell: Person['tell'] = (line, share) => signal.aborted || this.#person.tell(line, share);
-    const login = async (): Promise<Session> => {
+    const tell: Person['tell'] = (line, share) => signal.aborted || this.#prompter.tell(line, share);
+    const login = async (): Promise<SshSession> => {
       signal.throwIfAborted();
       const session = await client(attempt);
       const cache = join(home.root, 'fetched');
-      const supply = { machine, script: program.script, build: this.#build, env, cache, signal, tell };
-      const waitingOn = (what: string): void => (what === 'copy' ? patience.clear() : patience.set(FAR_SIDE_MS));
-      await arrive({ session, marker, supply, waitingOn });
+      const supply = { machine, script: program.script, build: this.#build, env, cache, signal, showStatus: tell };
+      const waitingOn = (what: string): void =>
+        what === 'copy' ? patience.clear() : patience.set(BOOTSTRAP_TIMEOUT_MS);
+      await runBootstrap({ session, marker, tarballOptions: supply, waitingOn });
       return session;
     };
     closed.addEventListener('abort', () => failed.reject(closed.reason));
-    patience.set(this.#reached ? Math.min(FIRST_LOGIN_MS, LOGIN_MS * 2 ** this.#timeouts) : FIRST_LOGIN_MS);
+    patience.set(
+      this.#connectedBefore
+        ? Math.min(FIRST_LOGIN_TIMEOUT_MS, RELOGIN_TIMEOUT_MS * 2 ** this.#timeouts)
+        : FIRST_LOGIN_TIMEOUT_MS,
+    );
     try {
-      return this.#carry(await Promise.race([login(), failed.promise]), ending, signal);
+      return this.#toPipe(await Promise.race([login(), failed.promise]), ending, signal);
     } catch (error) {
       ending.abort();
       throw error;
     } finally {
       patience.clear();
-      this.#person.tell(undefined);
+      this.#prompter.tell(undefined);
     }
   }
 
   /**
    * Wraps the prompter for one attempt: the timeout pauses during a prompt, and declining a prompt fails the attempt.
    */
-  #attend(patience: Alarm, dial: AbortSignal, fail: (why: Refusal) => void): Person {
-    const { ask, tell } = this.#person;
+  #wrapPrompter(patience: Alarm, dial: AbortSignal, fail: (why: Refusal) => void): Person {
+    const { ask, tell } = this.#prompter;
     const attended: Person = {
       tell(line) {
         if (dial.aborted) return;
-        if (line && patience.pending) patience.set(NOTICE_MS);
+        if (line && patience.pending) patience.set(NOTICE_TIMEOUT_MS);
         tell(line);
       },
     };
@@ -141,25 +146,25 @@ class Dialler {
       patience.clear();
       const answer = await ask(prompt, signal);
       if (dial.aborted) return undefined;
-      patience.set(FIRST_LOGIN_MS);
+      patience.set(FIRST_LOGIN_TIMEOUT_MS);
       if (answer === undefined && !signal.aborted) fail(sshRefusals.declined(this.#options.destination.written));
       return answer;
     };
     return attended;
   }
 
-  #carry({ input, output }: Session, ending: AbortController, ended: AbortSignal): OpenPipe {
-    this.#reached = true;
+  #toPipe({ input, output }: SshSession, ending: AbortController, ended: AbortSignal): OpenPipe {
+    this.#connectedBefore = true;
     this.#timeouts = 0;
     this.#connections++;
     ended.addEventListener('abort', () => this.#connections--);
     output.once('close', () => ending.abort());
     const { clock, destination } = this.#options;
-    const open: OpenPipe = (listener) => framedPair(output, input, listener);
+    const open: OpenPipe = (listener) => framedPipe(output, input, listener);
     return (listener) =>
-      untilHeard(open, listener, (over) => {
+      openAndAwaitFirstFrame(open, listener, (over) => {
         const frozen = (): void => listener.parked?.(refusals.remoteEngineFrozen(destination.written));
-        over.addEventListener('abort', clock.after(ENGINE_ANSWER_MS, frozen));
+        over.addEventListener('abort', clock.after(ENGINE_TIMEOUT_MS, frozen));
       });
   }
 }

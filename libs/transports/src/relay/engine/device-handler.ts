@@ -2,13 +2,13 @@
 import type { Bytes, Refusal } from '@belay/wire';
 
 /** Sends to one device. Both methods do nothing once that device has disconnected. */
-export interface Extension {
+export interface ReplyChannel {
   send(bytes: Bytes): void;
-  hangUp(): void;
+  close(): void;
 }
 
-export interface Caller {
+export interface DeviceHandler {
   receive(bytes: Bytes): void;
   /** Called when the device or the engine's relay socket disconnects, but not after `ReplyChannel.close`. */
-  gone(why: Refusal): void;
+  disconnected(why: Refusal): void;
 }

@@ -1,10 +1,10 @@
 // The engine's end of one window's connection: answers the Noise handshake, then encrypts and decrypts frames.
-import { prologue, Verdict } from '@belay/relay/ends';
+import { HandshakeResult, prologue } from '@belay/relay/ends';
 import { type Channel, type Keys, respond } from '@belay/secure';
 import { type Accept, type Bytes, type PipeListener, type Refusal, relayRefusals } from '@belay/wire';
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { nodeCipher } from '../node-cipher.ts';
-import type { Caller, Extension } from './device-handler.ts';
+import type { DeviceHandler, ReplyChannel } from './device-handler.ts';
 import type { Devices } from './paired-devices.ts';
 
 export interface EnginePipeOptions {
@@ -17,47 +17,51 @@ export interface EnginePipeOptions {
 type State =
   | { readonly is: 'new' | 'answering' | 'over' }
   /** `confirmed` becomes true when a second frame proves that the first was not a replay. */
-  | { readonly is: 'open'; readonly channel: Channel; readonly device: string; live: boolean };
+  | { readonly is: 'open'; readonly channel: Channel; readonly device: string; confirmed: boolean };
 
-export class EnginePipe implements Caller {
+export class EnginePipe implements DeviceHandler {
   readonly #options: EnginePipeOptions;
-  readonly #extension: Extension;
+  readonly #replies: ReplyChannel;
   #state: State = { is: 'new' };
   #listener: PipeListener | undefined;
 
-  constructor(options: EnginePipeOptions, extension: Extension) {
+  constructor(options: EnginePipeOptions, extension: ReplyChannel) {
     this.#options = options;
-    this.#extension = extension;
+    this.#replies = extension;
   }
 
   receive(bytes: Bytes): void {
     const state = this.#state;
-    if (state.is === 'new') this.#answer(bytes).catch(() => this.#fail());
+    if (state.is === 'new') this.#answerHandshake(bytes).catch(() => this.#fail());
     else if (state.is === 'open') state.channel.open(bytes, (frame) => this.#deliver(state, frame));
     else this.#fail();
   }
 
-  gone(why: Refusal): void {
+  disconnected(why: Refusal): void {
     if (this.#state.is === 'over') return;
     this.#close();
     this.#listener?.ended(why);
   }
 
-  async #answer(message: Bytes): Promise<void> {
+  async #answerHandshake(message: Bytes): Promise<void> {
     const { name, keys, devices, accept } = this.#options;
     this.#state = { is: 'answering' };
     const greeting = await respond({ cipher: nodeCipher, prologue: prologue(name), ours: keys.exchange }, message);
-    const id = bytesToHex(greeting.theirs);
+    const id = bytesToHex(greeting.remoteKey);
     const known = devices.find(id);
-    const verdict = known ? (known.revoked ? Verdict.revoked : Verdict.welcome) : Verdict.notPaired;
+    const verdict = known
+      ? known.revoked
+        ? HandshakeResult.revoked
+        : HandshakeResult.welcome
+      : HandshakeResult.notPaired;
     const { message: reply, channel } = await greeting.reply(Uint8Array.of(verdict));
     if (this.#state.is !== 'answering') return;
-    this.#extension.send(reply);
+    this.#replies.send(reply);
 
     // The device is looked up again, because a revocation during the handshake had no connection to close.
-    const device = verdict === Verdict.welcome ? devices.find(id) : undefined;
+    const device = verdict === HandshakeResult.welcome ? devices.find(id) : undefined;
     if (!device || device.revoked) return this.#close();
-    const state: State = { is: 'open', channel, device: id, live: false };
+    const state: State = { is: 'open', channel, device: id, confirmed: false };
     this.#state = state;
     accept({ via: 'relay', device: { id, name: device.name } }, (listener) => {
       this.#listener = listener;
@@ -67,7 +71,7 @@ export class EnginePipe implements Caller {
   }
 
   #send(frame: Uint8Array): void {
-    if (this.#state.is === 'open') this.#state.channel.seal(frame, (sealed) => this.#extension.send(sealed));
+    if (this.#state.is === 'open') this.#state.channel.seal(frame, (sealed) => this.#replies.send(sealed));
   }
 
   #deliver(state: Extract<State, { is: 'open' }>, frame: Bytes | undefined): void {
@@ -75,8 +79,8 @@ export class EnginePipe implements Caller {
       this.#fail();
       return;
     }
-    if (!state.live) this.#touch(state.device);
-    state.live = true;
+    if (!state.confirmed) this.#recordUse(state.device);
+    state.confirmed = true;
     try {
       this.#listener?.frame(frame);
     } catch {
@@ -85,7 +89,7 @@ export class EnginePipe implements Caller {
     }
   }
 
-  #touch(device: string): void {
+  #recordUse(device: string): void {
     try {
       this.#options.devices.touch(device);
     } catch {
@@ -94,11 +98,11 @@ export class EnginePipe implements Caller {
   }
 
   #fail(): void {
-    this.gone(relayRefusals.tampered(this.#options.name));
+    this.disconnected(relayRefusals.tampered(this.#options.name));
   }
 
   #close(): void {
     this.#state = { is: 'over' };
-    this.#extension.hangUp();
+    this.#replies.close();
   }
 }

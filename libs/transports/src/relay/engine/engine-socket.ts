@@ -1,148 +1,148 @@
 // The engine's one WebSocket to the relay. It proves ownership of the name, then carries the records of every device.
 import {
   CHALLENGE,
+  type ClaimMode,
   type Connect,
   decodeRecords,
   engineUrl,
-  Line,
   MAX_STRANGERS,
   MAX_WINDOWS,
-  type Manner,
   READY,
+  RelaySocket,
   type SocketEnding,
   type TrunkRecord,
 } from '@belay/relay/ends';
 import { type Keys, proveName } from '@belay/secure';
 import { Alarm, type Bytes, type Clock, type Refusal, relayRefusals } from '@belay/wire';
-import type { Caller, Extension } from './device-handler.ts';
-import { Packer } from './record-batcher.ts';
+import type { DeviceHandler, ReplyChannel } from './device-handler.ts';
+import { RecordBatcher } from './record-batcher.ts';
 
 /** If nothing arrives for this long after a send, a ping goes out. After as long again, `unresponsive` is called. */
-const SILENCE_STEP_MS = 1_500;
+const RESPONSE_TIMEOUT_MS = 1_500;
 
-export interface TrunkOptions {
+export interface EngineSocketOptions {
   readonly connect: Connect;
   readonly clock: Clock;
   readonly relay: string;
   readonly name: string;
   readonly keys: Keys;
-  readonly run: string;
-  readonly manner: Manner;
+  readonly runId: string;
+  readonly claimMode: ClaimMode;
   /** True if an earlier socket has connected to this relay. */
-  readonly reached: boolean;
-  attend(kind: 'data' | 'stranger', extension: Extension): Caller;
+  readonly connectedBefore: boolean;
+  createHandler(kind: 'data' | 'stranger', extension: ReplyChannel): DeviceHandler;
   ready(): void;
-  silent(): void;
+  unresponsive(): void;
   /** Called when the relay answers after `unresponsive` was called. */
   recovered(): void;
   ended(why: Refusal, ending: SocketEnding): void;
 }
 
-export class Trunk {
-  readonly #options: TrunkOptions;
-  readonly #line: Line;
-  readonly #packer = new Packer((message) => this.#send(message));
-  readonly #callers = new Map<number, Caller>();
-  readonly #silence: Alarm;
+export class EngineSocket {
+  readonly #options: EngineSocketOptions;
+  readonly #socket: RelaySocket;
+  readonly #batcher = new RecordBatcher((message) => this.#send(message));
+  readonly #handlers = new Map<number, DeviceHandler>();
+  readonly #idleTimer: Alarm;
   #stage: 'dialling' | 'proving' | 'ready' = 'dialling';
-  #doubt: 'none' | 'pinged' | 'silent' = 'none';
+  #liveness: 'none' | 'pinged' | 'silent' = 'none';
 
-  constructor(options: TrunkOptions) {
-    const { connect, clock, relay, name, reached } = options;
+  constructor(options: EngineSocketOptions) {
+    const { connect, clock, relay, name, connectedBefore: reached } = options;
     this.#options = options;
-    this.#silence = new Alarm(clock, () => this.#stillSilent());
-    this.#line = new Line({
+    this.#idleTimer = new Alarm(clock, () => this.#onNoResponse());
+    this.#socket = new RelaySocket({
       connect,
       clock,
       relay,
       name,
-      reached,
+      connectedBefore: reached,
       url: engineUrl(relay, name),
-      heard: () => this.#heard(),
-      message: (message) => (typeof message === 'string' ? this.#signal(message) : this.#receive(message)),
+      activity: () => this.#onActivity(),
+      message: (message) => (typeof message === 'string' ? this.#receiveText(message) : this.#receiveRecords(message)),
       ended: options.ended,
     });
   }
 
   /** Flushes queued records, then disconnects every device. */
   close(): Promise<void> {
-    this.#packer.flush();
-    this.#silence.clear();
-    const closing = this.#line.close();
-    for (const window of [...this.#callers.keys()]) this.#drop(window);
+    this.#batcher.flush();
+    this.#idleTimer.clear();
+    const closing = this.#socket.close();
+    for (const window of [...this.#handlers.keys()]) this.#removeHandler(window);
     return closing;
   }
 
-  #signal(text: string): void {
+  #receiveText(text: string): void {
     if (this.#stage === 'dialling' && text.startsWith(`${CHALLENGE} `)) {
-      const { keys, name, manner, run } = this.#options;
+      const { keys, name, claimMode: manner, runId: run } = this.#options;
       this.#stage = 'proving';
       const nonce = text.slice(CHALLENGE.length + 1);
-      void proveName(keys, name, nonce).then((proof) => this.#line.send(`${manner} ${run} ${proof}`));
+      void proveName(keys, name, nonce).then((proof) => this.#socket.send(`${manner} ${run} ${proof}`));
     } else if (this.#stage === 'proving' && text === READY) {
       this.#stage = 'ready';
       this.#options.ready();
     } else if (this.#stage !== 'ready') {
-      this.#line.end({ kind: 'foreign' });
+      this.#socket.end({ kind: 'foreign' });
     }
   }
 
-  #receive(message: Bytes): void {
+  #receiveRecords(message: Bytes): void {
     const records = this.#stage === 'ready' ? decodeRecords(message) : undefined;
-    if (!records) this.#line.end(this.#stage === 'ready' ? { kind: 'told', word: 'garbage' } : { kind: 'foreign' });
+    if (!records) this.#socket.end(this.#stage === 'ready' ? { kind: 'told', code: 'garbage' } : { kind: 'foreign' });
     for (const record of records ?? []) this.#route(record);
   }
 
   #route({ kind, window, bytes }: TrunkRecord): void {
-    if (kind === 'close') this.#drop(window);
-    else (this.#callers.get(window) ?? this.#attend(kind, window))?.receive(bytes);
+    if (kind === 'close') this.#removeHandler(window);
+    else (this.#handlers.get(window) ?? this.#addHandler(kind, window))?.receive(bytes);
   }
 
-  #attend(kind: 'data' | 'stranger', window: number): Caller | undefined {
-    const hangUp = (): void => this.#packer.add({ kind: 'close', window, bytes: new Uint8Array() });
+  #addHandler(kind: 'data' | 'stranger', window: number): DeviceHandler | undefined {
+    const hangUp = (): void => this.#batcher.add({ kind: 'close', window, bytes: new Uint8Array() });
     // A well-behaved relay enforces these limits itself.
-    if (this.#callers.size >= MAX_WINDOWS + MAX_STRANGERS) {
+    if (this.#handlers.size >= MAX_WINDOWS + MAX_STRANGERS) {
       hangUp();
       return undefined;
     }
-    const connected = (): boolean => this.#callers.get(window) === caller;
-    const caller: Caller = this.#options.attend(kind, {
+    const connected = (): boolean => this.#handlers.get(window) === caller;
+    const caller: DeviceHandler = this.#options.createHandler(kind, {
       send: (bytes) => {
-        if (connected()) this.#packer.add({ kind: 'data', window, bytes });
+        if (connected()) this.#batcher.add({ kind: 'data', window, bytes });
       },
-      hangUp: () => {
-        if (connected() && this.#callers.delete(window)) hangUp();
+      close: () => {
+        if (connected() && this.#handlers.delete(window)) hangUp();
       },
     });
-    this.#callers.set(window, caller);
+    this.#handlers.set(window, caller);
     return caller;
   }
 
-  #drop(window: number): void {
-    const caller = this.#callers.get(window);
-    this.#callers.delete(window);
-    caller?.gone(relayRefusals.hungUp(this.#options.name));
+  #removeHandler(window: number): void {
+    const caller = this.#handlers.get(window);
+    this.#handlers.delete(window);
+    caller?.disconnected(relayRefusals.hungUp(this.#options.name));
   }
 
   #send(message: Bytes): void {
-    this.#line.send(message);
-    if (this.#doubt === 'none') this.#silence.ensure(SILENCE_STEP_MS);
+    this.#socket.send(message);
+    if (this.#liveness === 'none') this.#idleTimer.ensure(RESPONSE_TIMEOUT_MS);
   }
 
-  #stillSilent(): void {
-    if (this.#doubt === 'none') {
-      this.#doubt = 'pinged';
-      this.#line.ping();
-      this.#silence.set(SILENCE_STEP_MS);
+  #onNoResponse(): void {
+    if (this.#liveness === 'none') {
+      this.#liveness = 'pinged';
+      this.#socket.ping();
+      this.#idleTimer.set(RESPONSE_TIMEOUT_MS);
     } else {
-      this.#doubt = 'silent';
-      this.#options.silent();
+      this.#liveness = 'silent';
+      this.#options.unresponsive();
     }
   }
 
-  #heard(): void {
-    if (this.#doubt === 'silent') this.#options.recovered();
-    this.#doubt = 'none';
-    this.#silence.clear();
+  #onActivity(): void {
+    if (this.#liveness === 'silent') this.#options.recovered();
+    this.#liveness = 'none';
+    this.#idleTimer.clear();
   }
 }

@@ -4,18 +4,18 @@ import { formatCode, issueTicket, type Keys, randomCode } from '@belay/secure';
 import type { PairingChannel } from '@belay/secure/pairing';
 import { Alarm, type Bytes, type Clock } from '@belay/wire';
 import { bytesToHex, concatBytes } from '@noble/hashes/utils.js';
-import type { Caller, Extension } from './device-handler.ts';
+import type { DeviceHandler, ReplyChannel } from './device-handler.ts';
 import type { Devices } from './paired-devices.ts';
 
-const CODE_LIFE_MS = 10 * 60_000;
-const GUESSES = 3;
+const CODE_LIFETIME_MS = 10 * 60_000;
+const MAX_GUESSES = 3;
 
 export type PairingEvent =
   /** `device` is the name under which the device was stored. */
   | { readonly type: 'paired'; readonly device: string }
   | { readonly type: 'code-spent'; readonly why: 'expired' | 'guesses' };
 
-interface DeskOptions {
+interface PairingOptions {
   readonly name: string;
   readonly keys: Keys;
   readonly devices: Devices;
@@ -23,119 +23,125 @@ interface DeskOptions {
   report(event: PairingEvent): void;
 }
 
-interface Code {
+interface ActiveCode {
   readonly digits: string;
   readonly expires: number;
   guessesLeft: number;
   /** The devices whose offers have been answered, and whose guesses may still turn out to be right. */
-  readonly open: Set<Extension>;
+  readonly pending: Set<ReplyChannel>;
 }
 
 interface Guess {
-  readonly code: Code;
+  readonly code: ActiveCode;
   readonly device: string;
   readonly channel: PairingChannel;
 }
 
-export class PairingDesk {
-  readonly #options: DeskOptions;
+export class PairingResponder {
+  readonly #options: PairingOptions;
   readonly #expiry: Alarm;
-  #code: Code | undefined;
+  #code: ActiveCode | undefined;
 
-  constructor(options: DeskOptions) {
+  constructor(options: PairingOptions) {
     this.#options = options;
-    this.#expiry = new Alarm(options.clock, () => this.#spend('expired'));
+    this.#expiry = new Alarm(options.clock, () => this.#retireCode('expired'));
   }
 
-  mint(): string {
+  createCode(): string {
     const digits = randomCode();
-    this.#code = { digits, expires: this.#options.clock.now() + CODE_LIFE_MS, guessesLeft: GUESSES, open: new Set() };
-    this.#expiry.set(CODE_LIFE_MS);
+    this.#code = {
+      digits,
+      expires: this.#options.clock.now() + CODE_LIFETIME_MS,
+      guessesLeft: MAX_GUESSES,
+      pending: new Set(),
+    };
+    this.#expiry.set(CODE_LIFETIME_MS);
     return formatCode(digits);
   }
 
-  withdraw(): void {
+  cancelCode(): void {
     this.#code = undefined;
     this.#expiry.clear();
   }
 
   /** Handles one device's attempt. The device sends an offer and then a confirmation, which are processed in order. */
-  attend(extension: Extension): Caller {
+  createHandler(extension: ReplyChannel): DeviceHandler {
     let guess: Promise<Guess | undefined> | undefined;
     let confirmed = false;
     const finish = (): void => {
-      extension.hangUp();
+      extension.close();
       const code = this.#code;
-      if (code?.open.delete(extension) && code.guessesLeft === 0 && code.open.size === 0) this.#spend('guesses');
+      if (code?.pending.delete(extension) && code.guessesLeft === 0 && code.pending.size === 0)
+        this.#retireCode('guesses');
     };
     return {
       receive: (bytes) => {
         if (!guess) {
-          guess = this.#answer(extension, bytes).catch(() => undefined);
+          guess = this.#answerOffer(extension, bytes).catch(() => undefined);
           void guess.then((made) => made ?? finish());
         } else if (!confirmed) {
           confirmed = true;
           guess.then((made) => made && this.#confirm(extension, made, bytes)).then(finish, finish);
         }
       },
-      gone: () => {
+      disconnected: () => {
         if (!confirmed) void guess?.then(finish);
       },
     };
   }
 
-  async #answer(extension: Extension, offer: Bytes): Promise<Guess | undefined> {
+  async #answerOffer(extension: ReplyChannel, offer: Bytes): Promise<Guess | undefined> {
     const { name, keys } = this.#options;
-    const code = this.#liveCode();
-    if (!code || code.guessesLeft === 0) return this.#turnAway(extension);
+    const code = this.#activeCode();
+    if (!code || code.guessesLeft === 0) return this.#replyNoCode(extension);
     const { answerPairing } = await import('@belay/secure/pairing');
     const { message, deviceKey, channel } = await answerPairing(code.digits, name, keys, offer);
     // The check is repeated right before counting, or concurrent offers could all be answered beyond the limit.
-    if (code !== this.#liveCode() || code.guessesLeft === 0) return this.#turnAway(extension);
+    if (code !== this.#activeCode() || code.guessesLeft === 0) return this.#replyNoCode(extension);
     code.guessesLeft--;
-    code.open.add(extension);
+    code.pending.add(extension);
     extension.send(concatBytes(Uint8Array.of(code.guessesLeft), message));
     return { code, device: bytesToHex(deviceKey), channel };
   }
 
-  async #confirm(extension: Extension, { code, device, channel }: Guess, sealed: Bytes): Promise<void> {
+  async #confirm(extension: ReplyChannel, { code, device, channel }: Guess, sealed: Bytes): Promise<void> {
     const { name, keys, devices, report } = this.#options;
     const deviceName = await channel.open(sealed);
     if (deviceName === undefined) return;
     const ticket = await issueTicket(keys, name, device);
-    if (code !== this.#liveCode()) return this.#turnAway(extension);
+    if (code !== this.#activeCode()) return this.#replyNoCode(extension);
     let added: { name: string };
     try {
-      added = devices.add(device, plainName(deviceName));
+      added = devices.add(device, sanitizeDeviceName(deviceName));
     } catch {
       // The code was right, so this attempt does not count as a guess.
       code.guessesLeft++;
       return extension.send(await channel.seal(NOT_SAVED));
     }
-    this.withdraw();
+    this.cancelCode();
     report({ type: 'paired', device: added.name });
     extension.send(await channel.seal(ticket));
   }
 
-  #turnAway(extension: Extension): undefined {
+  #replyNoCode(extension: ReplyChannel): undefined {
     extension.send(Uint8Array.of(NO_CODE));
     return undefined;
   }
 
   /** Also checks the wall clock, because timers do not run while the machine sleeps. */
-  #liveCode(): Code | undefined {
-    if (this.#code && this.#options.clock.now() >= this.#code.expires) this.#spend('expired');
+  #activeCode(): ActiveCode | undefined {
+    if (this.#code && this.#options.clock.now() >= this.#code.expires) this.#retireCode('expired');
     return this.#code;
   }
 
-  #spend(why: 'expired' | 'guesses'): void {
-    this.withdraw();
+  #retireCode(why: 'expired' | 'guesses'): void {
+    this.cancelCode();
     this.#options.report({ type: 'code-spent', why });
   }
 }
 
 /** Reduces a name to one line of visible characters, because users read it and type it into `belay devices revoke`. */
-function plainName(text: string): string {
+function sanitizeDeviceName(text: string): string {
   const visible = text.replace(/\s+/g, ' ').replace(/\p{C}/gu, '');
   return [...visible].slice(0, MAX_DEVICE_NAME).join('').trim() || 'device';
 }

@@ -14,14 +14,14 @@ import {
   relayRefusals,
 } from '@belay/wire';
 import { tokenRefusal } from '../admin-requests.ts';
-import { nodeSockets } from '../node-socket.ts';
+import { nodeSocketOpener } from '../node-socket.ts';
 import { EnginePipe } from './engine-pipe.ts';
-import { Trunk } from './engine-socket.ts';
+import { EngineSocket } from './engine-socket.ts';
 import type { Devices } from './paired-devices.ts';
-import { PairingDesk, type PairingEvent } from './pairing-responder.ts';
+import { type PairingEvent, PairingResponder } from './pairing-responder.ts';
 
 /** How often an engine that was replaced by another checks whether its name is free again. */
-const VACANCY_CHECK_MS = 15_000;
+const RECLAIM_INTERVAL_MS = 15_000;
 
 /** After a `down` event whose refusal is final, there are no more attempts to connect. */
 export type UplinkEvent = { readonly type: 'up' } | { readonly type: 'down'; readonly why: Refusal } | PairingEvent;
@@ -46,51 +46,51 @@ export class Uplink {
   readonly #options: UplinkOptions;
   readonly #relay: string;
   readonly #connect: Connect;
-  readonly #desk: PairingDesk;
-  readonly #vacancyCheck: Alarm;
-  readonly #run = randomBytes(8).toString('hex');
-  #redial: Redial<Trunk>;
-  #trunk: Trunk | undefined;
+  readonly #pairing: PairingResponder;
+  readonly #reclaimTimer: Alarm;
+  readonly #runId = randomBytes(8).toString('hex');
+  #redial: Redial<EngineSocket>;
+  #socket: EngineSocket | undefined;
   #replaced = false;
   /** `up`, or the code of the last refusal. */
-  #reported: string | undefined;
+  #lastStatus: string | undefined;
 
   constructor(options: UplinkOptions) {
     this.name = machineName(options.keys);
     this.#options = options;
     this.#relay = relayUrl(options.relay);
-    this.#connect = nodeSockets(options.env ?? process.env, options.token);
-    this.#desk = new PairingDesk({ ...options, name: this.name });
-    this.#vacancyCheck = new Alarm(options.clock, () => {
-      this.#redial = this.#seek();
+    this.#connect = nodeSocketOpener(options.env ?? process.env, options.token);
+    this.#pairing = new PairingResponder({ ...options, name: this.name });
+    this.#reclaimTimer = new Alarm(options.clock, () => {
+      this.#redial = this.#startDialling();
     });
-    this.#redial = this.#seek();
+    this.#redial = this.#startDialling();
   }
 
   /** Creates a pairing code, which replaces any earlier one. */
   mintCode(): string {
-    return this.#desk.mint();
+    return this.#pairing.createCode();
   }
 
   /** Resolves once the engine's queued messages have been sent. */
   async close(): Promise<void> {
-    this.#desk.withdraw();
-    this.#vacancyCheck.clear();
+    this.#pairing.cancelCode();
+    this.#reclaimTimer.clear();
     this.#redial.close();
-    await this.#trunk?.close();
+    await this.#socket?.close();
   }
 
-  #seek(): Redial<Trunk> {
-    const redial = new Redial<Trunk>({
+  #startDialling(): Redial<EngineSocket> {
+    const redial = new Redial<EngineSocket>({
       clock: this.#options.clock,
       dial: (report) => this.#dial(report),
       up: (trunk) => {
-        this.#trunk = trunk;
+        this.#socket = trunk;
         this.#replaced = false;
         this.#report({ type: 'up' });
       },
       down: (why) => {
-        if (why.code === 'replaced') this.#standBy();
+        if (why.code === 'replaced') this.#waitForName();
         this.#report({ type: 'down', why });
       },
     });
@@ -99,28 +99,30 @@ export class Uplink {
   }
 
   /** Waits for the name to be free. If both engines kept taking it back, windows would bounce between them. */
-  #standBy(): void {
+  #waitForName(): void {
     this.#replaced = true;
     this.#redial.close();
-    this.#vacancyCheck.set(VACANCY_CHECK_MS);
+    this.#reclaimTimer.set(RECLAIM_INTERVAL_MS);
   }
 
-  #dial(report: DialReport<Trunk>): Cancel {
+  #dial(report: DialReport<EngineSocket>): Cancel {
     const { keys, clock, devices, accept } = this.#options;
     const { name } = this;
-    const trunk: Trunk = new Trunk({
+    const trunk: EngineSocket = new EngineSocket({
       connect: this.#connect,
       clock,
       relay: this.#relay,
       name,
       keys,
-      run: this.#run,
-      manner: this.#replaced ? 'fill' : 'take',
-      reached: this.#trunk !== undefined,
-      attend: (kind, extension) =>
-        kind === 'stranger' ? this.#desk.attend(extension) : new EnginePipe({ name, keys, devices, accept }, extension),
+      runId: this.#runId,
+      claimMode: this.#replaced ? 'fill' : 'take',
+      connectedBefore: this.#socket !== undefined,
+      createHandler: (kind, extension) =>
+        kind === 'stranger'
+          ? this.#pairing.createHandler(extension)
+          : new EnginePipe({ name, keys, devices, accept }, extension),
       ready: () => report.answered(trunk),
-      silent: () => this.#redial.seek(),
+      unresponsive: () => this.#redial.seek(),
       recovered: () => this.#redial.settle(),
       ended: (why, ending) => report.ended(this.#finalRefusal(ending) ?? why),
     });
@@ -128,15 +130,15 @@ export class Uplink {
   }
 
   #finalRefusal(ending: SocketEnding): Refusal | undefined {
-    if (ending.kind === 'foreign' && !this.#trunk) return relayRefusals.notARelay(this.#relay, true);
-    if (ending.kind === 'told' && ending.word === 'name-taken') return relayRefusals.nameTaken(this.name);
+    if (ending.kind === 'foreign' && !this.#socket) return relayRefusals.notARelay(this.#relay, true);
+    if (ending.kind === 'told' && ending.code === 'name-taken') return relayRefusals.nameTaken(this.name);
     return tokenRefusal(ending, this.#relay);
   }
 
   #report(event: Exclude<UplinkEvent, PairingEvent>): void {
     const status = event.type === 'up' ? event.type : event.why.code;
-    if (status === this.#reported) return;
-    this.#reported = status;
+    if (status === this.#lastStatus) return;
+    this.#lastStatus = status;
     this.#options.report(event);
   }
 }

@@ -1,25 +1,25 @@
 // Caps a set of connections that are in no room. A new one evicts the oldest, so a flood uses bounded memory.
 import type { Duplex } from 'node:stream';
 
-export class Lobby {
-  readonly #size: number;
-  readonly #waiting = new Set<Duplex>();
+export class ConnectionCap {
+  readonly #limit: number;
+  readonly #connections = new Set<Duplex>();
 
   constructor(size: number) {
-    this.#size = size;
+    this.#limit = size;
   }
 
-  enter(stream: Duplex): void {
-    if (stream.destroyed || this.#waiting.has(stream)) return;
-    this.#waiting.add(stream);
-    stream.once('close', () => this.leave(stream));
-    const [oldest] = this.#waiting;
-    if (!oldest || this.#waiting.size <= this.#size) return;
-    this.leave(oldest);
+  add(stream: Duplex): void {
+    if (stream.destroyed || this.#connections.has(stream)) return;
+    this.#connections.add(stream);
+    stream.once('close', () => this.remove(stream));
+    const [oldest] = this.#connections;
+    if (!oldest || this.#connections.size <= this.#limit) return;
+    this.remove(oldest);
     oldest.destroy();
   }
 
-  leave(stream: Duplex): void {
-    this.#waiting.delete(stream);
+  remove(stream: Duplex): void {
+    this.#connections.delete(stream);
   }
 }

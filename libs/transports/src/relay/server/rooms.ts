@@ -6,20 +6,20 @@ import { createFile } from '@belay/home';
 import { type Arrival, PING, PONG, Room, type RoomHost, type Seat } from '@belay/relay';
 import type { Clock } from '@belay/wire';
 import type { WebSocket } from 'ws';
-import { Lobby } from './connection-cap.ts';
+import { ConnectionCap } from './connection-cap.ts';
 
 const INTERNAL_ERROR = 1011;
 /** The limit on sockets that have not yet confirmed a close. Each may be buffering most of a message. */
-const MAX_LEAVING = 32;
+const MAX_CLOSING_SOCKETS = 32;
 
 export class Rooms {
   readonly #folder: string;
   readonly #clock: Clock;
   readonly #rooms = new Map<string, Room<WebSocket>>();
-  readonly #seats = new WeakMap<WebSocket, Seat | undefined>();
-  readonly #pings = new WeakMap<WebSocket, number>();
+  readonly #states = new WeakMap<WebSocket, Seat | undefined>();
+  readonly #lastPings = new WeakMap<WebSocket, number>();
   readonly #streams = new WeakMap<WebSocket, Duplex>();
-  readonly #leaving = new Lobby(MAX_LEAVING);
+  readonly #closing = new ConnectionCap(MAX_CLOSING_SOCKETS);
 
   constructor(folder: string, clock: Clock) {
     this.#folder = folder;
@@ -27,8 +27,8 @@ export class Rooms {
   }
 
   /** Checks a request, and returns the function to call with its socket after the WebSocket upgrade. */
-  async admit(arrival: Arrival): Promise<(socket: WebSocket, stream: Duplex) => void> {
-    const room = this.#roomFor(arrival);
+  async prepareJoin(arrival: Arrival): Promise<(socket: WebSocket, stream: Duplex) => void> {
+    const room = this.#findRoom(arrival);
     const seat = await room.admit(arrival);
     return (socket, stream) => {
       this.#streams.set(socket, stream);
@@ -39,7 +39,7 @@ export class Rooms {
       });
       socket.on('error', () => {
         room.leave(socket);
-        this.#leaving.enter(stream);
+        this.#closing.add(stream);
       });
       socket.on('close', () => room.leave(socket));
       seat(socket);
@@ -47,17 +47,17 @@ export class Rooms {
   }
 
   /** A room is cached only if its name is owned or being claimed, so that probing for names uses no memory. */
-  #roomFor({ name, role }: Arrival): Room<WebSocket> {
+  #findRoom({ name, role }: Arrival): Room<WebSocket> {
     const known = this.#rooms.get(name);
     if (known) return known;
-    const host = this.#host(join(this.#folder, 'names', name));
+    const host = this.#createHost(join(this.#folder, 'names', name));
     const room = new Room(host, []);
     if (role === 'engine' || host.pinnedKey() !== undefined) this.#rooms.set(name, room);
     return room;
   }
 
   #pong(socket: WebSocket): void {
-    this.#pings.set(socket, this.#clock.now());
+    this.#lastPings.set(socket, this.#clock.now());
     // Data that is already queued serves as the reply, and a peer that never reads must not make the queue grow.
     if (socket.bufferedAmount === 0) socket.send(PONG);
   }
@@ -65,22 +65,22 @@ export class Rooms {
   #close(socket: WebSocket, code: number): void {
     const stream = this.#streams.get(socket);
     socket.close(code);
-    if (stream) this.#leaving.enter(stream);
+    if (stream) this.#closing.add(stream);
   }
 
-  #host(keyPath: string): RoomHost<WebSocket> {
+  #createHost(keyPath: string): RoomHost<WebSocket> {
     return {
       now: () => this.#clock.now(),
       pinnedKey: () => (existsSync(keyPath) ? readFileSync(keyPath, 'utf8').trim() : undefined),
       pin: (key) => (key === undefined ? rmSync(keyPath) : createFile(keyPath, `${key}\n`)),
-      seatOf: (socket) => this.#seats.get(socket),
-      seat: (socket, seat) => this.#seats.set(socket, seat),
+      seatOf: (socket) => this.#states.get(socket),
+      seat: (socket, seat) => this.#states.set(socket, seat),
       // A message that will be queued is copied. As a view it would keep its whole batch in memory, uncounted.
       send: (socket, message) =>
         socket.send(typeof message === 'string' || socket.bufferedAmount === 0 ? message : new Uint8Array(message)),
       close: (socket) => this.#close(socket, 1000),
       backlog: (socket) => socket.bufferedAmount,
-      lastPing: (socket) => this.#pings.get(socket) ?? 0,
+      lastPing: (socket) => this.#lastPings.get(socket) ?? 0,
     };
   }
 }

@@ -6,20 +6,20 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { causeOf, Garbage } from '@belay/home';
-import { type Arrival, MAX_TRUNK_BYTES, type PageFiles, relayApp } from '@belay/relay';
+import { type Arrival, MAX_TRUNK_BYTES, type PageReader, relayApp } from '@belay/relay';
 import { type Clock, isLoopback, relayRefusals, systemClock } from '@belay/wire';
 import { getRequestListener } from '@hono/node-server';
 import { compress } from 'hono/compress';
 import { Hono } from 'hono/tiny';
 import { WebSocketServer } from 'ws';
-import { Lobby } from './connection-cap.ts';
+import { ConnectionCap } from './connection-cap.ts';
 import { Rooms } from './rooms.ts';
 
 /** Rooms have no timers, so TCP keep-alive is what detects windows that vanished without closing their sockets. */
 const KEEP_ALIVE_MS = 60_000;
-const CLOSE_WITHIN_MS = 10_000;
+const CLOSE_TIMEOUT_MS = 10_000;
 /** The limit on connections that have not joined a room, including those that only load the browser page. */
-const MAX_ARRIVING = 512;
+const MAX_UNJOINED_CONNECTIONS = 512;
 
 export interface RelayOptions {
   readonly host: string;
@@ -45,28 +45,28 @@ export async function startRelay({ port, token, folder, ...options }: RelayOptio
 
   const app = relayApp();
   const rooms = new Rooms(folder, options.clock ?? systemClock);
-  const limits = { maxPayload: MAX_TRUNK_BYTES, closeTimeout: CLOSE_WITHIN_MS };
+  const limits = { maxPayload: MAX_TRUNK_BYTES, closeTimeout: CLOSE_TIMEOUT_MS };
   const garbage = new Garbage();
-  const arriving = new Lobby(MAX_ARRIVING);
+  const arriving = new ConnectionCap(MAX_UNJOINED_CONNECTIONS);
   const sockets = new WebSocketServer({ noServer: true, ...limits });
 
   async function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
     const upgraded = new Response();
     const enter = async (arrival: Arrival): Promise<Response> => {
-      const seat = await rooms.admit(arrival);
+      const seat = await rooms.prepareJoin(arrival);
       sockets.handleUpgrade(request, stream, head, (socket) => {
-        arriving.leave(stream);
+        arriving.remove(stream);
         stream.on('data', (bytes: Buffer) => garbage.moved(bytes.length));
         seat(socket, stream);
       });
       return upgraded;
     };
-    const response = await app.fetch(webRequest(request), { token, loopback, enter });
-    if (response !== upgraded) stream.end(await rawResponse(response), () => stream.destroy());
+    const response = await app.fetch(toWebRequest(request), { token, loopback, joinRoom: enter });
+    if (response !== upgraded) stream.end(await serializeResponse(response), () => stream.destroy());
   }
 
   const enter = async (): Promise<Response> => new Response(null, { status: 426 });
-  const page = options.page === undefined ? undefined : filesIn(options.page);
+  const page = options.page === undefined ? undefined : createPageReader(options.page);
   const plain = new Hono().use(compress()).route('/', app);
   const server = createServer(
     { keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MS },
@@ -74,7 +74,7 @@ export async function startRelay({ port, token, folder, ...options }: RelayOptio
       overrideGlobalObjects: false,
     }),
   );
-  server.on('connection', (stream) => arriving.enter(stream));
+  server.on('connection', (stream) => arriving.add(stream));
   server.on('upgrade', (request, stream, head) => {
     stream.on('error', () => stream.destroy());
     upgrade(request, stream, head).catch(() => stream.destroy());
@@ -98,17 +98,17 @@ export async function startRelay({ port, token, folder, ...options }: RelayOptio
   };
 }
 
-function filesIn(folder: string): PageFiles {
+function createPageReader(folder: string): PageReader {
   return (path) => readFile(join(folder, path)).catch(() => undefined);
 }
 
-function webRequest({ url, method = 'GET', headers }: IncomingMessage): Request {
+function toWebRequest({ url, method = 'GET', headers }: IncomingMessage): Request {
   const pairs = Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]);
   return new Request(`http://${headers.host}${url}`, { method, headers: pairs });
 }
 
 /** Serializes a response by hand, because Node does not write one for a request that it has emitted as an upgrade. */
-async function rawResponse(response: Response): Promise<string> {
+async function serializeResponse(response: Response): Promise<string> {
   const body = await response.text();
   const headers = { ...Object.fromEntries(response.headers), 'content-length': Buffer.byteLength(body) };
   return [

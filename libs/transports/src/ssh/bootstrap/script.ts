@@ -2,17 +2,17 @@
 // and starts the bridge. It is sent in the command line, because ssh delays stdin by another round trip.
 import { DENO_FOLDER } from '@belay/network/npm-pins';
 
-export interface Bootstrap {
+export interface BootstrapOptions {
   /** The prefix of the script's messages, which sets them apart from the output of shell start-up files. */
   readonly marker: string;
   /** The name of this build's folder under `programs`. */
   readonly build: string;
   /** The encoded argument for the bridge. */
-  readonly call: string;
+  readonly bridgeArgument: string;
 }
 
 /** Tries an interactive shell first, because tools such as nvm load after `.bashrc` has checked for one. */
-const LOGIN = `
+const LOAD_LOGIN_ENVIRONMENT = `
 login_exports() {
   report="exec /bin/sh -c 'echo; echo $marker-; export -p; echo $marker.'"
   {
@@ -35,7 +35,7 @@ case $programs in
 esac
 programs=$programs/programs`;
 
-const RUNTIME = `
+const FIND_RUNTIME = `
 fits() {
   [ -x "$1" ] && case $("$1" --version 2>/dev/null </dev/null) in
     v22.19.* | v22.[2-9][0-9].* | v2[3-9].* | v[3-9][0-9].*) flags= ;;
@@ -57,7 +57,7 @@ find_runtime() {
  * Unpacks one tarball, and renames it into place when it is complete. `head` may read past its count, so the sender
  * writes nothing more until the script says `took`.
  */
-const RECEIVE = `
+const RECEIVE_TARBALL = `
 receive() (
   umask 077
   part=$programs/.part-$marker
@@ -91,14 +91,14 @@ export DENO_NO_UPDATE_CHECK=1
 "$runtime" $flags "$programs/$build/belay.js" engine bridge "$call" | cat`;
 
 /** The values are not quoted, so they must hold no special characters. */
-export function bootstrapCommand({ marker, build, call }: Bootstrap): string {
+export function buildBootstrapCommand({ marker, build, bridgeArgument: call }: BootstrapOptions): string {
   const head = [
     `marker=${marker} build=${build}`,
     `call=${call}`,
     String.raw`say() { printf '\n%s %s\n' $marker "$*"; }`,
   ];
-  const script = [...head, 'say here', LOGIN, RUNTIME, RECEIVE, MAIN].join('\n');
-  const words = script.split('\n').flatMap((line) => (line ? quoted(line.trim().replace(/ +/g, ' ')) : []));
+  const script = [...head, 'say here', LOAD_LOGIN_ENVIRONMENT, FIND_RUNTIME, RECEIVE_TARBALL, MAIN].join('\n');
+  const words = script.split('\n').flatMap((line) => (line ? quoteLine(line.trim().replace(/ +/g, ' ')) : []));
   return String.raw`exec /bin/sh -c 'eval "$(printf "%b\n" "$@")"' belay ${words.join(' ')}`;
 }
 
@@ -106,6 +106,6 @@ export function bootstrapCommand({ marker, build, call }: Bootstrap): string {
  * Quotes a line for any login shell. Inside single quotes, sh, fish and csh differ only on these characters and
  * newlines.
  */
-function quoted(line: string): string {
+function quoteLine(line: string): string {
   return `'${line.replace(/['!\\]/g, (special) => `\\0${special.charCodeAt(0).toString(8).padStart(3, '0')}`)}'`;
 }

@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import type { Environment } from '@belay/home';
 import { fetchPackage } from '@belay/network/npm';
-import { DENO_FOLDER, denoFor, type Pin, type Platform, ripgrepFor } from '@belay/network/npm-pins';
+import { DENO_FOLDER, denoFor, findRipgrepPackage, type PinnedPackage, type Platform } from '@belay/network/npm-pins';
 import { sshRefusals } from '@belay/wire';
 import { packTar } from 'modern-tar';
 import type { Person } from '../session.ts';
@@ -15,7 +15,7 @@ import type { Person } from '../session.ts';
 /** Maps the output of `uname -m` to Node's names. */
 const CPUS: Readonly<Record<string, string>> = { x86_64: 'x64', amd64: 'x64', aarch64: 'arm64', armv7l: 'arm' };
 
-export interface Parcel {
+export interface Tarball {
   /** The name shown in the progress line. */
   readonly title: string;
   /** The name of the folder under `programs` that it is unpacked to. */
@@ -25,7 +25,7 @@ export interface Parcel {
   readonly bytes: Buffer;
 }
 
-export interface Supply {
+export interface TarballOptions {
   readonly machine: string;
   /** The path of this build's entry script. `build` is the name of its folder on the remote machine. */
   readonly script: string;
@@ -33,28 +33,28 @@ export interface Supply {
   readonly env: Environment;
   readonly cache: string;
   readonly signal: AbortSignal;
-  readonly tell: Person['tell'];
+  readonly showStatus: Person['tell'];
 }
 
 /** `lacks` is the script's message: the OS, the processor, the C library, and then the missing programs. */
-export async function* parcelsFor(lacks: string, supply: Supply): AsyncGenerator<Parcel> {
+export async function* prepareTarballs(lacks: string, supply: TarballOptions): AsyncGenerator<Tarball> {
   const [system = '', processor = '', libc, ...missing] = lacks.split(' ');
   const platform: Platform = { os: system.toLowerCase(), cpu: CPUS[processor] ?? processor, musl: libc === 'musl' };
   if (missing.includes('deno')) {
     const pin = denoFor(platform);
     if (!pin) throw sshRefusals.noRuntime(supply.machine, `${system} ${processor}${platform.musl ? ' with musl' : ''}`);
-    yield { title: 'Deno', folder: DENO_FOLDER, program: 'deno', bytes: await fetched('Deno', pin, supply) };
+    yield { title: 'Deno', folder: DENO_FOLDER, program: 'deno', bytes: await download('Deno', pin, supply) };
   }
   // ripgrep goes before belay, because the script asks for nothing once belay is there. A failure is ignored, since
   // only the grep tool needs ripgrep.
-  const ripgrep = missing.includes('ripgrep') && (await ripgrepBytes(platform, supply).catch(() => undefined));
+  const ripgrep = missing.includes('ripgrep') && (await prepareRipgrep(platform, supply).catch(() => undefined));
   if (ripgrep) yield { title: 'ripgrep', folder: 'ripgrep', program: 'bin/rg', bytes: ripgrep };
   if (missing.includes('belay')) {
-    yield { title: 'belay', folder: supply.build, program: 'belay.js', bytes: await buildBytes(supply.script) };
+    yield { title: 'belay', folder: supply.build, program: 'belay.js', bytes: await packBuild(supply.script) };
   }
 }
 
-async function buildBytes(script: string): Promise<Buffer> {
+async function packBuild(script: string): Promise<Buffer> {
   const root = dirname(script);
   const names = readdirSync(root, { recursive: true, encoding: 'utf8' });
   const files = new Map([['package.json', Buffer.from('{ "type": "module" }\n')]]);
@@ -62,20 +62,21 @@ async function buildBytes(script: string): Promise<Buffer> {
   return pack(files);
 }
 
-async function ripgrepBytes(platform: Platform, supply: Supply): Promise<Buffer | undefined> {
-  const pin = ripgrepFor(platform);
+async function prepareRipgrep(platform: Platform, supply: TarballOptions): Promise<Buffer | undefined> {
+  const pin = findRipgrepPackage(platform);
   if (!pin) return undefined;
   let installed: string;
   try {
     installed = createRequire(createRequire(supply.script).resolve('@vscode/ripgrep')).resolve(`${pin.name}/bin/rg`);
   } catch {
-    return fetched('ripgrep', pin, supply);
+    return download('ripgrep', pin, supply);
   }
   return pack(new Map([['bin/rg', await readFile(installed)]]));
 }
 
-async function fetched(title: string, pin: Pin, supply: Supply): Promise<Buffer> {
-  const progress = (share: number | undefined): void => supply.tell(`Fetching ${title} for ${supply.machine}`, share);
+async function download(title: string, pin: PinnedPackage, supply: TarballOptions): Promise<Buffer> {
+  const progress = (share: number | undefined): void =>
+    supply.showStatus(`Fetching ${title} for ${supply.machine}`, share);
   return readFile(await fetchPackage(pin, { ...supply, progress }));
 }
 

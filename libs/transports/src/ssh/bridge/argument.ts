@@ -3,7 +3,7 @@
 import { parseJson } from '@belay/home';
 import * as z from 'zod/mini';
 
-const callSchema = z.object({
+const argumentSchema = z.object({
   marker: z.string(),
   /** The host name of the window's machine. */
   caller: z.string().check(z.maxLength(255)),
@@ -12,9 +12,10 @@ const callSchema = z.object({
   /** The first frame, in base64. Sending it with the command saves a round trip. */
   first: z.optional(z.string()),
 });
-export type Call = z.infer<typeof callSchema>;
+export type BridgeArgument = z.infer<typeof argumentSchema>;
 
-export const encodeCall = (call: Call): string => Buffer.from(JSON.stringify(call)).toString('base64url');
+export const encodeBridgeArgument = (call: BridgeArgument): string =>
+  Buffer.from(JSON.stringify(call)).toString('base64url');
 
-export const decodeCall = (word: string): Call | undefined =>
-  parseJson(Buffer.from(word, 'base64url').toString(), callSchema);
+export const decodeBridgeArgument = (word: string): BridgeArgument | undefined =>
+  parseJson(Buffer.from(word, 'base64url').toString(), argumentSchema);

@@ -7,24 +7,24 @@ import { userInfo } from 'node:os';
 import type { Writable } from 'node:stream';
 import { diskRefusal, type Home } from '@belay/home';
 import { refusals } from '@belay/wire';
-import { lengthOf } from '../../framed-pipe.ts';
+import { encodeFrameLength } from '../../framed-pipe.ts';
 import { findEngine, signalEngine } from '../../local/engine-process.ts';
-import { type Introduction, sshSocket } from '../../local/ssh-acceptor.ts';
-import { stopMark } from '../../local/stop-marker.ts';
+import { type BridgeHello, sshSocketPath } from '../../local/ssh-acceptor.ts';
+import { stopMarkerPath } from '../../local/stop-marker.ts';
 import { connectToEngine } from '../../local/transport.ts';
 import { encodeRefusal } from '../../refusal-json.ts';
-import { type Call, decodeCall } from './argument.ts';
+import { type BridgeArgument, decodeBridgeArgument } from './argument.ts';
 
 export { tidyCopies } from './old-builds.ts';
 
 /** An engine takes a few seconds at most to start up or shut down. */
-const ENGINE_MS = 20_000;
+const ENGINE_TIMEOUT_MS = 20_000;
 
 /**
  * Copies in both directions until either side closes, using a tenth of the memory of a JavaScript runtime. The engine's
  * socket is passed as stderr, because only the first three descriptors are put in blocking mode.
  */
-const PUMP = 'cat <&2 2>/dev/null & exec >&2 2>/dev/null; cat; kill $!';
+const COPY_SCRIPT = 'cat <&2 2>/dev/null & exec >&2 2>/dev/null; cat; kill $!';
 
 export interface BridgeOptions {
   readonly home: Home;
@@ -35,24 +35,24 @@ export interface BridgeOptions {
 
 /** Resolves once the streams are connected. The connection outlives this process. */
 export async function bridge(word: string, options: BridgeOptions): Promise<void> {
-  const call = decodeCall(word);
+  const call = decodeBridgeArgument(word);
   if (!call) throw refusals.badRequest();
   const say = (line: string): Promise<void> => write(process.stdout, `\n${call.marker} ${line}\n`);
   let engine: Socket;
   try {
-    engine = await reach(call, options);
+    engine = await openEngineSocket(call, options);
   } catch (error) {
     return say(`refused ${encodeRefusal(diskRefusal(options.home.root, error))}`);
   }
-  const introduction: Introduction = { account: account(), caller: call.caller, environment: process.env };
+  const introduction: BridgeHello = { account: accountName(), caller: call.caller, environment: process.env };
   const first = Buffer.from(call.first ?? '', 'base64');
-  const riding = first.length > 0 ? [lengthOf(first), first] : [];
+  const riding = first.length > 0 ? [encodeFrameLength(first), first] : [];
   // If the socket breaks, the window sees its connection end and reconnects.
   engine.on('error', () => {});
   await write(engine, Buffer.concat([Buffer.from(`${JSON.stringify(introduction)}\n`), ...riding]));
   await say('ready');
   if (engine.destroyed) return;
-  const pump = spawn('/bin/sh', ['-c', PUMP], { stdio: ['inherit', 'inherit', engine] });
+  const pump = spawn('/bin/sh', ['-c', COPY_SCRIPT], { stdio: ['inherit', 'inherit', engine] });
   await once(pump, 'spawn');
   pump.unref();
   engine.destroy();
@@ -64,17 +64,17 @@ export async function bridge(word: string, options: BridgeOptions): Promise<void
 const write = (stream: Writable, data: string | Buffer): Promise<void> =>
   new Promise((resolve) => stream.write(data, () => resolve()));
 
-async function reach({ again }: Call, { home, prepare, start }: BridgeOptions): Promise<Socket> {
+async function openEngineSocket({ again }: BridgeArgument, { home, prepare, start }: BridgeOptions): Promise<Socket> {
   const startUnlessStopped = (): Promise<void> => {
-    if (again && existsSync(stopMark(home))) throw refusals.engineStopped();
+    if (again && existsSync(stopMarkerPath(home))) throw refusals.engineStopped();
     return start();
   };
   if (!again) await prepare();
-  const deadline = AbortSignal.timeout(ENGINE_MS);
-  return connectToEngine(home, sshSocket(home), startUnlessStopped, deadline).catch((error) => {
+  const deadline = AbortSignal.timeout(ENGINE_TIMEOUT_MS);
+  return connectToEngine(home, sshSocketPath(home), startUnlessStopped, deadline).catch((error) => {
     throw deadline.aborted ? refusals.engineDidNotStart(home.engineLog) : error;
   });
 }
 
 /** sshd sets these variables. They come first because the system's user list may lack an LDAP or similar account. */
-const account = (): string => process.env.LOGNAME || process.env.USER || userInfo().username;
+const accountName = (): string => process.env.LOGNAME || process.env.USER || userInfo().username;

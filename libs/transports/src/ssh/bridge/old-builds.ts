@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 /** How long an unused folder is kept, by name prefix. `.part-` folders are uploads that a power loss interrupted. */
-const KEPT_MS: readonly (readonly [string, number])[] = [
+const RETENTION_MS: readonly (readonly [string, number])[] = [
   ['belay-', 30 * DAY_MS],
   ['.part-', DAY_MS],
 ];
@@ -15,7 +15,7 @@ export function tidyCopies(programs: string, scriptsInUse: readonly string[]): v
   try {
     for (const name of readdirSync(programs)) {
       const path = join(programs, name);
-      const kept = KEPT_MS.find(([start]) => name.startsWith(start))?.[1];
+      const kept = RETENTION_MS.find(([start]) => name.startsWith(start))?.[1];
       if (scriptsInUse.some((script) => dirname(script).endsWith(`/${name}`))) utimesSync(path, now, now);
       else if (kept && now.getTime() - statSync(path).mtimeMs > kept) rmSync(path, { recursive: true, force: true });
     }

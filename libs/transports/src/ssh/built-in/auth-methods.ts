@@ -2,36 +2,36 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ssh2, { type AnyAuthMethod, type KeyboardInteractiveAuthMethod, type ParsedKey } from 'ssh2';
-import type { Attempt } from '../session.ts';
+import type { SshAttempt } from '../session.ts';
 
 const KEY_FILES = ['id_ed25519', 'id_ecdsa', 'id_rsa'];
-const TRIES = 3;
+const MAX_TRIES = 3;
 
-export interface Login {
+export interface AuthOptions {
   readonly username: string;
   readonly host: string;
   /** The user's `.ssh` folder. */
   readonly folder: string;
   readonly agent: string | undefined;
-  readonly attempt: Attempt;
+  readonly attempt: SshAttempt;
   /** Whether the server still accepts this method. With two-factor login, the list changes after the first factor. */
-  takes(method: string): boolean;
+  accepts(method: string): boolean;
 }
 
-export async function* credentials(login: Login): AsyncGenerator<AnyAuthMethod> {
-  const { username, host, folder, agent, attempt, takes } = login;
+export async function* generateAuthMethods(login: AuthOptions): AsyncGenerator<AnyAuthMethod> {
+  const { username, host, folder, agent, attempt, accepts: takes } = login;
   yield { type: 'none', username };
   if (agent && takes('publickey')) yield { type: 'agent', username, agent };
   for (const file of KEY_FILES.map((name) => join(folder, name))) {
-    const key = takes('publickey') && existsSync(file) && (await unlock(file, attempt));
+    const key = takes('publickey') && existsSync(file) && (await loadPrivateKey(file, attempt));
     if (key) yield { type: 'publickey', username, key };
   }
   if (!attempt.ask) return;
   const tries = { questions: 0, password: 0 };
   for (;;) {
-    if (takes('keyboard-interactive') && tries.questions++ < TRIES) {
-      yield { type: 'keyboard-interactive', username, prompt: interview(attempt) };
-    } else if (takes('password') && tries.password++ < TRIES) {
+    if (takes('keyboard-interactive') && tries.questions++ < MAX_TRIES) {
+      yield { type: 'keyboard-interactive', username, prompt: answerServerPrompts(attempt) };
+    } else if (takes('password') && tries.password++ < MAX_TRIES) {
       const again = tries.password > 1 ? 'Permission denied, please try again.\n' : '';
       const password = await attempt.ask(
         { text: `${again}${username}@${host}'s password: `, secret: true },
@@ -43,10 +43,10 @@ export async function* credentials(login: Login): AsyncGenerator<AnyAuthMethod> 
   }
 }
 
-async function unlock(file: string, { ask, signal }: Attempt): Promise<ParsedKey | undefined> {
+async function loadPrivateKey(file: string, { ask, signal }: SshAttempt): Promise<ParsedKey | undefined> {
   const text = readFileSync(file);
   let key = ssh2.utils.parseKey(text);
-  for (let tries = 0; tries < TRIES && key instanceof Error && /passphrase/i.test(key.message); tries++) {
+  for (let tries = 0; tries < MAX_TRIES && key instanceof Error && /passphrase/i.test(key.message); tries++) {
     const passphrase = await ask?.({ text: `Enter passphrase for key '${file}': `, secret: true }, signal);
     if (!passphrase) break;
     key = ssh2.utils.parseKey(text, passphrase);
@@ -54,7 +54,7 @@ async function unlock(file: string, { ask, signal }: Attempt): Promise<ParsedKey
   return key instanceof Error ? undefined : key;
 }
 
-function interview({ ask, signal }: Attempt): KeyboardInteractiveAuthMethod['prompt'] {
+function answerServerPrompts({ ask, signal }: SshAttempt): KeyboardInteractiveAuthMethod['prompt'] {
   return async (name, instructions, _language, prompts, finish) => {
     const answers: string[] = [];
     for (const { prompt, echo } of prompts) {

@@ -5,12 +5,12 @@ import { diskRefusal, expandHome } from '@belay/home';
 import { type Refusal, refusals, sshRefusals } from '@belay/wire';
 import ssh2, { type AnyAuthMethod, type ClientChannel, type ServerHostKeyAlgorithm } from 'ssh2';
 import type { SshOptions } from '../session.ts';
-import { type Attempt, Complaints, type Session, type SshClient } from '../session.ts';
-import { credentials } from './auth-methods.ts';
-import { fingerprintOf, KnownHost, typeOf } from './known-hosts.ts';
+import { type SshAttempt, type SshClient, type SshSession, StderrTail } from '../session.ts';
+import { generateAuthMethods } from './auth-methods.ts';
+import { formatFingerprint, KnownHost, readKeyType } from './known-hosts.ts';
 
 const KEEPALIVE_MS = 15_000;
-const GOODBYE_MS = 1_000;
+const CLOSE_TIMEOUT_MS = 1_000;
 /** Each host key algorithm, with the type of key that it uses. */
 const HOST_KEYS: readonly (readonly [ServerHostKeyAlgorithm, string])[] = [
   ['ssh-ed25519', 'ssh-ed25519'],
@@ -27,8 +27,8 @@ export function builtInClient(options: SshOptions): SshClient {
 
 function connect(
   { destination, env }: SshOptions,
-  attempt: Attempt,
-  opened: (session: Session) => void,
+  attempt: SshAttempt,
+  opened: (session: SshSession) => void,
   failed: (why: Refusal) => void,
 ): void {
   const { written: machine, host, port, user: username = env.LOGNAME || userInfo().username } = destination;
@@ -38,7 +38,7 @@ function connect(
   const hostKeys = HOST_KEYS.toSorted(([, a], [, b]) => isKnown(b) - isKnown(a)).map(([algorithm]) => algorithm);
   let methods: readonly string[] = [];
   const takes = (method: string): boolean => methods.includes(method);
-  const offers = credentials({ username, host, folder, agent: env.SSH_AUTH_SOCK, attempt, takes });
+  const offers = generateAuthMethods({ username, host, folder, agent: env.SSH_AUTH_SOCK, attempt, accepts: takes });
   const fail = (error: unknown): void => failed(diskRefusal(folder, error));
   let trusted: Buffer | undefined;
   const client = new ssh2.Client();
@@ -50,13 +50,13 @@ function connect(
   client.on('close', () => failed(sshRefusals.unreachable(machine, 'the connection was closed')));
   client.on('ready', () =>
     client.exec(attempt.command, (error, channel) =>
-      error ? failed(sshRefusals.farFailed(machine, error.message)) : opened(sessionOf(channel, machine)),
+      error ? failed(sshRefusals.farFailed(machine, error.message)) : opened(toSession(channel, machine)),
     ),
   );
   attempt.signal.addEventListener('abort', () => {
     // Deferred so that the pipe's last writes go out first.
     setImmediate(() => client.end());
-    setTimeout(() => client.destroy(), GOODBYE_MS).unref();
+    setTimeout(() => client.destroy(), CLOSE_TIMEOUT_MS).unref();
   });
   client.connect({
     host,
@@ -68,7 +68,7 @@ function connect(
     hostVerifier(key: Buffer, verified: (ok: boolean) => void): void {
       if (trusted) verified(trusted.equals(key));
       else {
-        vet(key, known, machine, attempt).then(() => {
+        verifyHostKey(key, known, machine, attempt).then(() => {
           trusted = key;
           verified(true);
         }, fail);
@@ -85,21 +85,26 @@ function connect(
   client.setNoDelay(true);
 }
 
-async function vet(key: Buffer, known: KnownHost, machine: string, { ask, signal }: Attempt): Promise<void> {
-  const verdict = known.judge(key);
-  if (verdict.is === 'changed') throw sshRefusals.hostKeyChanged(machine, verdict.place);
+async function verifyHostKey(
+  key: Buffer,
+  known: KnownHost,
+  machine: string,
+  { ask, signal }: SshAttempt,
+): Promise<void> {
+  const verdict = known.check(key);
+  if (verdict.is === 'changed') throw sshRefusals.hostKeyChanged(machine, verdict.location);
   if (verdict.is === 'known') return;
   const text = [
-    `${machine} is not a known host. Its ${typeOf(key)} key has the fingerprint ${fingerprintOf(key)}.`,
+    `${machine} is not a known host. Its ${readKeyType(key)} key has the fingerprint ${formatFingerprint(key)}.`,
     'Trust it from now on (yes/no)? ',
   ].join('\n');
   const answer = (await ask?.({ text, secret: false }, signal))?.trim();
-  if (answer?.toLowerCase() !== 'yes' && answer !== fingerprintOf(key)) throw sshRefusals.hostKeyUnknown(machine);
-  known.remember(key);
+  if (answer?.toLowerCase() !== 'yes' && answer !== formatFingerprint(key)) throw sshRefusals.hostKeyUnknown(machine);
+  known.add(key);
 }
 
-function sessionOf(channel: ClientChannel, machine: string): Session {
-  const complaints = new Complaints();
+function toSession(channel: ClientChannel, machine: string): SshSession {
+  const complaints = new StderrTail();
   channel.on('error', () => {});
   channel.stderr.setEncoding('utf8').on('data', (text: string) => complaints.add(text));
   const ended = new Promise<Refusal>((resolve) =>
@@ -108,5 +113,5 @@ function sessionOf(channel: ClientChannel, machine: string): Session {
       resolve(typeof status === 'number' ? sshRefusals.farFailed(machine, cause) : refusals.lost());
     }),
   );
-  return { input: channel, output: channel, complaints, admitted: () => complaints.clear(), ended };
+  return { input: channel, output: channel, stderr: complaints, loggedIn: () => complaints.clear(), ended };
 }

@@ -11,10 +11,10 @@ interface Entry {
   readonly type: string;
   readonly key: Buffer;
   /** The file and line number. */
-  readonly place: string;
+  readonly location: string;
 }
 
-export type Verdict = { readonly is: 'known' | 'new' } | { readonly is: 'changed'; readonly place: string };
+export type HostKeyStatus = { readonly is: 'known' | 'new' } | { readonly is: 'changed'; readonly location: string };
 
 /** The entries for one host in a list of known_hosts files. New keys are appended to the first file. */
 export class KnownHost {
@@ -25,7 +25,7 @@ export class KnownHost {
   constructor(files: readonly [string, ...string[]], host: string, port: number = DEFAULT_PORT) {
     this.#name = port === DEFAULT_PORT ? host.toLowerCase() : `[${host.toLowerCase()}]:${port}`;
     this.#files = files;
-    this.#entries = files.filter((file) => existsSync(file)).flatMap((file) => entriesOf(file, this.#name));
+    this.#entries = files.filter((file) => existsSync(file)).flatMap((file) => readEntries(file, this.#name));
   }
 
   /** The key types on record, which the client should ask the server for first. */
@@ -34,48 +34,48 @@ export class KnownHost {
   }
 
   /** A key of an unrecorded type counts as changed. Otherwise anyone could impersonate a known host by offering one. */
-  judge(key: Buffer): Verdict {
+  check(key: Buffer): HostKeyStatus {
     const same = this.#entries.filter((entry) => entry.key.equals(key));
     const objection =
       same.length > 0 ? same.find(({ revoked }) => revoked) : this.#entries.find(({ revoked }) => !revoked);
-    if (objection) return { is: 'changed', place: objection.place };
+    if (objection) return { is: 'changed', location: objection.location };
     return { is: same.length > 0 ? 'known' : 'new' };
   }
 
-  remember(key: Buffer): void {
+  add(key: Buffer): void {
     const [file] = this.#files;
     makeFolder(dirname(file));
     const unfinished = existsSync(file) && /[^\n]$/.test(readFileSync(file, 'utf8'));
-    const line = `${this.#name} ${typeOf(key)} ${key.toString('base64')}\n`;
+    const line = `${this.#name} ${readKeyType(key)} ${key.toString('base64')}\n`;
     appendFileSync(file, unfinished ? `\n${line}` : line, { mode: 0o600 });
   }
 }
 
-export const typeOf = (key: Buffer): string => key.toString('latin1', 4, 4 + key.readUInt32BE());
+export const readKeyType = (key: Buffer): string => key.toString('latin1', 4, 4 + key.readUInt32BE());
 
-export const fingerprintOf = (key: Buffer): string => `SHA256:${hash('sha256', key, 'base64').replace(/=+$/, '')}`;
+export const formatFingerprint = (key: Buffer): string => `SHA256:${hash('sha256', key, 'base64').replace(/=+$/, '')}`;
 
-function entriesOf(file: string, name: string): Entry[] {
+function readEntries(file: string, name: string): Entry[] {
   const lines = readFileSync(file, 'utf8').split('\n');
   return lines.flatMap((line, index) => {
     const fields = line.trim().split(/\s+/);
     const marker = fields[0]?.startsWith('@') ? fields.shift() : undefined;
     const [hosts = '', type = '', key] = fields;
-    if (!key || hosts.startsWith('#') || (marker && marker !== '@revoked') || !covers(hosts, name)) return [];
-    return { revoked: marker === '@revoked', type, key: Buffer.from(key, 'base64'), place: `${file}:${index + 1}` };
+    if (!key || hosts.startsWith('#') || (marker && marker !== '@revoked') || !matchesHost(hosts, name)) return [];
+    return { revoked: marker === '@revoked', type, key: Buffer.from(key, 'base64'), location: `${file}:${index + 1}` };
   });
 }
 
-function covers(hosts: string, name: string): boolean {
+function matchesHost(hosts: string, name: string): boolean {
   if (hosts.startsWith('|1|')) {
     const [, , salt = '', digest] = hosts.split('|');
     return createHmac('sha1', Buffer.from(salt, 'base64')).update(name).digest('base64') === digest;
   }
-  const matching = hosts.split(',').filter((pattern) => patternOf(pattern.replace(/^!/, '')).test(name));
+  const matching = hosts.split(',').filter((pattern) => globToRegExp(pattern.replace(/^!/, '')).test(name));
   return matching.length > 0 && !matching.some((pattern) => pattern.startsWith('!'));
 }
 
-function patternOf(glob: string): RegExp {
+function globToRegExp(glob: string): RegExp {
   const literal = glob.replace(/[\\^$.+()[\]{}|]/g, '\\$&');
   return new RegExp(`^${literal.replace(/\*+/g, '.*').replaceAll('?', '.')}$`, 'i');
 }

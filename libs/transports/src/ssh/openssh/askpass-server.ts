@@ -6,33 +6,34 @@ import { dirname, join } from 'node:path';
 import { createFile, parseJson } from '@belay/home';
 import * as z from 'zod/mini';
 import { listenAt } from '../../local/listen.ts';
-import { nextLine } from '../../read-line.ts';
-import type { Attempt, Complaints, SshOptions } from '../session.ts';
+import { readLine } from '../../read-line.ts';
+import type { SshAttempt, SshOptions, StderrTail } from '../session.ts';
 
 /** The script is the same for every build, so that windows of different builds can share the file. */
-const ASKPASS = '#!/bin/sh\nexec "$BELAY_ASK_RUNTIME" $BELAY_ASK_FLAGS "$BELAY_ASK_SCRIPT" engine askpass -- "$1"\n';
+const ASKPASS_SCRIPT =
+  '#!/bin/sh\nexec "$BELAY_ASK_RUNTIME" $BELAY_ASK_FLAGS "$BELAY_ASK_SCRIPT" engine askpass -- "$1"\n';
 /** Recognizes prompts whose answer is not secret, which ssh does not tell askpass. */
 const YES_OR_NO = /\(yes\/no|type 'yes'/;
 
 /** `kind` is the value of SSH_ASKPASS_PROMPT. */
-const askedSchema = z.object({ text: z.string(), kind: z.optional(z.string()) });
-export type Asked = z.infer<typeof askedSchema>;
+const requestSchema = z.object({ text: z.string(), kind: z.optional(z.string()) });
+export type AskpassRequest = z.infer<typeof requestSchema>;
 
-export interface Prompts {
+export interface AskpassServer {
   /** The variables to add to ssh's environment. */
   readonly env: Record<string, string>;
   close(): void;
 }
 
-export async function answerPrompts(
+export async function startAskpassServer(
   { home, program, env }: SshOptions,
-  attempt: Attempt,
-  complaints: Complaints,
-): Promise<Prompts> {
+  attempt: SshAttempt,
+  complaints: StderrTail,
+): Promise<AskpassServer> {
   const askpass = home.run('askpass');
-  createFile(askpass, ASKPASS, { mode: 0o700 });
+  createFile(askpass, ASKPASS_SCRIPT, { mode: 0o700 });
   const path = join(dirname(home.socket), `ask.${randomBytes(3).toString('hex')}`);
-  const close = await listenAt(path, (socket) => void answer(socket, attempt, complaints));
+  const close = await listenAt(path, (socket) => void answerPrompt(socket, attempt, complaints));
   if (attempt.signal.aborted) close();
   else attempt.signal.addEventListener('abort', close);
   return {
@@ -50,10 +51,10 @@ export async function answerPrompts(
   };
 }
 
-async function answer(socket: Socket, { ask, tell, signal }: Attempt, complaints: Complaints): Promise<void> {
+async function answerPrompt(socket: Socket, { ask, tell, signal }: SshAttempt, complaints: StderrTail): Promise<void> {
   const gone = new AbortController();
   socket.on('error', () => {}).once('close', () => gone.abort());
-  const asked = parseJson(await nextLine(socket), askedSchema);
+  const asked = parseJson(await readLine(socket), requestSchema);
   socket.resume();
   if (!asked) return void socket.destroy();
   // This is a notice, such as a request to touch a security key. ssh kills askpass when the notice no longer applies.

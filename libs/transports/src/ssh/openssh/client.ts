@@ -5,24 +5,24 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Refusal, refusals, sshRefusals } from '@belay/wire';
 import { startExitHook } from '@belay/workspace/processes';
 import type { SshOptions } from '../session.ts';
-import { type Attempt, Complaints, type Session, type SshClient } from '../session.ts';
-import { answerPrompts } from './askpass-server.ts';
-import { BATCH, batchJump, configOf, targetOf } from './config.ts';
-import { ConnectLimit } from './connect-timeout.ts';
+import { type SshAttempt, type SshClient, type SshSession, StderrTail } from '../session.ts';
+import { startAskpassServer } from './askpass-server.ts';
+import { BATCH_OPTIONS, batchJumpOptions, readSshConfig, targetArguments } from './config.ts';
+import { ConnectTimeout } from './connect-timeout.ts';
 
-const SSH_ITSELF_FAILED = 255;
+const SSH_ERROR_STATUS = 255;
 /** How long to keep reading stderr after ssh exits. A jump host's ssh shares the stream, and may keep it open. */
-const LAST_WORDS_MS = 200;
+const STDERR_GRACE_MS = 200;
 /**
  * If ssh prints something, such as a login URL, and is still waiting after this long, the text is shown to the user.
  */
-const WAITING_MS = 1_500;
+const SHOW_STDERR_AFTER_MS = 1_500;
 
 /**
  * Overrides for options that suit only an interactive shell. Each is passed only if `ssh -G` lists the option, because
  * an old ssh rejects options that it does not know.
  */
-const FOR_A_SHELL: Readonly<Record<string, string>> = {
+const SHELL_OVERRIDES: Readonly<Record<string, string>> = {
   remotecommand: 'none',
   sessiontype: 'default',
   stdinnull: 'no',
@@ -30,61 +30,61 @@ const FOR_A_SHELL: Readonly<Record<string, string>> = {
   permitlocalcommand: 'no',
   visualhostkey: 'no',
 };
-const ALWAYS = ['ClearAllForwardings=yes', 'ServerAliveInterval=15', 'ServerAliveCountMax=3'];
+const BASE_OPTIONS = ['ClearAllForwardings=yes', 'ServerAliveInterval=15', 'ServerAliveCountMax=3'];
 
 /**
  * The exit hook that ends ssh (`$1`), even if belay is killed. Before login it kills ssh's whole process group. A line
  * on stdin marks the login. After that, ssh gets a second to send its last frames and the group is spared, because it
  * may include the jump host of a shared connection.
  */
-const MINDER = 'read -r _ || { kill -s TERM -- "-$1"; exit; }; read -r _; sleep 1; kill "$1"';
+const EXIT_HOOK = 'read -r _ || { kill -s TERM -- "-$1"; exit; }; read -r _; sleep 1; kill "$1"';
 
 /** Undefined if ssh is not on PATH. */
 export async function findOpenSsh(options: SshOptions): Promise<SshClient | undefined> {
-  const target = targetOf(options.destination);
-  const config = await configOf(target, options.env);
+  const target = targetArguments(options.destination);
+  const config = await readSshConfig(target, options.env);
   if (config === undefined) return undefined;
   const settings = [
-    ...ALWAYS,
-    ...Object.entries(FOR_A_SHELL).flatMap(([key, value]) =>
+    ...BASE_OPTIONS,
+    ...Object.entries(SHELL_OVERRIDES).flatMap(([key, value]) =>
       `\n${config}`.includes(`\n${key} `) ? `${key}=${value}` : [],
     ),
     // If this ssh became a non-persistent master, closing the window would end the user's other sessions.
     ...(/^controlpersist (?!no)/m.test(config) ? [] : ['ControlMaster=no']),
-    ...(options.batch ? await batchJump(config, options.env) : []),
+    ...(options.batch ? await batchJumpOptions(config, options.env) : []),
   ];
-  const limit = new ConnectLimit(config);
+  const limit = new ConnectTimeout(config);
   return async (attempt) => {
     const all = [
       ...settings,
-      ...(options.batch ? BATCH : attempt.ask || options.env.SSH_ASKPASS ? [] : ['BatchMode=yes']),
-      ...(attempt.again ? limit.settings : []),
-      ...(attempt.afterSilence ? ['ControlPath=none'] : []),
+      ...(options.batch ? BATCH_OPTIONS : attempt.ask || options.env.SSH_ASKPASS ? [] : ['BatchMode=yes']),
+      ...(attempt.isReconnect ? limit.settings : []),
+      ...(attempt.avoidSharedConnection ? ['ControlPath=none'] : []),
     ];
     const args = ['-T', '-x', ...all.map((setting) => `-o${setting}`), ...target, attempt.command];
-    const session = await run(args, attempt, options);
-    void session.ended.then(() => limit.learn(session.complaints));
+    const session = await startSsh(args, attempt, options);
+    void session.ended.then(() => limit.update(session.stderr));
     return session;
   };
 }
 
-async function run(args: readonly string[], attempt: Attempt, options: SshOptions): Promise<Session> {
-  const complaints = new Complaints();
-  const prompts = attempt.ask && (await answerPrompts(options, attempt, complaints));
+async function startSsh(args: readonly string[], attempt: SshAttempt, options: SshOptions): Promise<SshSession> {
+  const complaints = new StderrTail();
+  const prompts = attempt.ask && (await startAskpassServer(options, attempt, complaints));
   const env = { ...options.env, ...prompts?.env, ...(options.batch && { SSH_ASKPASS_REQUIRE: 'never', DISPLAY: '' }) };
   // Detached, ssh has no terminal, so it cannot draw over the window or be stopped by Ctrl+C.
   const ssh = spawn('ssh', args, { env, detached: true });
   await once(ssh, 'spawn').catch((error: Error) => {
     throw sshRefusals.refused(options.destination.written, error.message);
   });
-  const minder = startExitHook(MINDER, [String(ssh.pid)]);
+  const minder = startExitHook(EXIT_HOOK, [String(ssh.pid)]);
   let admitted = false;
   let waiting: NodeJS.Timeout | undefined;
   for (const emitter of [ssh.stdin, minder]) emitter.on('error', () => {});
   ssh.stderr.setEncoding('utf8').on('data', (text: string) => {
     complaints.add(text);
     clearTimeout(waiting);
-    if (!admitted) waiting = setTimeout(() => attempt.tell(complaints.lines.at(-1)), WAITING_MS);
+    if (!admitted) waiting = setTimeout(() => attempt.tell(complaints.lines.at(-1)), SHOW_STDERR_AFTER_MS);
   });
   const release = (): void => {
     clearTimeout(waiting);
@@ -93,20 +93,20 @@ async function run(args: readonly string[], attempt: Attempt, options: SshOption
     for (const stream of [ssh.stderr, minder.stdout, minder.stderr]) stream.destroy();
     if (!admitted) {
       // The exit hook might run only after belay has exited, and by then ssh would have sent an empty password.
-      endGroup(ssh);
+      killProcessGroup(ssh);
       ssh.stdout.destroy();
     }
     for (const child of [ssh, minder]) child.unref();
   };
   if (attempt.signal.aborted) release();
   else attempt.signal.addEventListener('abort', release);
-  ssh.once('exit', () => admitted && endGroup(minder));
+  ssh.once('exit', () => admitted && killProcessGroup(minder));
 
   return {
     input: ssh.stdin,
     output: ssh.stdout,
-    complaints,
-    admitted(): void {
+    stderr: complaints,
+    loggedIn(): void {
       admitted = true;
       clearTimeout(waiting);
       prompts?.close();
@@ -114,11 +114,11 @@ async function run(args: readonly string[], attempt: Attempt, options: SshOption
       attempt.tell(undefined);
       minder.stdin.write('\n');
     },
-    ended: exitOf(ssh).then((status) => explain(status, complaints, options.destination.written)),
+    ended: waitForExit(ssh).then((status) => explainExit(status, complaints, options.destination.written)),
   };
 }
 
-function endGroup({ pid, exitCode }: ChildProcess): void {
+function killProcessGroup({ pid, exitCode }: ChildProcess): void {
   try {
     if (pid && exitCode === null) process.kill(-pid);
   } catch {
@@ -126,18 +126,18 @@ function endGroup({ pid, exitCode }: ChildProcess): void {
   }
 }
 
-async function exitOf(ssh: ChildProcess): Promise<number | null> {
+async function waitForExit(ssh: ChildProcess): Promise<number | null> {
   const closed = new Promise((resolve) => ssh.once('close', resolve));
   const status = await new Promise<number | null>((resolve) => ssh.once('exit', resolve));
-  await Promise.race([closed, sleep(LAST_WORDS_MS, undefined, { ref: false })]);
+  await Promise.race([closed, sleep(STDERR_GRACE_MS, undefined, { ref: false })]);
   return status;
 }
 
 /** ssh uses one exit status for all of its own failures, so only its stderr tells them apart. */
-export function explain(status: number | null, { lines }: Complaints, machine: string): Refusal {
+export function explainExit(status: number | null, { lines }: StderrTail, machine: string): Refusal {
   const find = (pattern: RegExp): string | undefined => lines.findLast((line) => pattern.test(line));
   if (status === null) return refusals.lost();
-  if (status !== SSH_ITSELF_FAILED) return sshRefusals.farFailed(machine, lines.at(-1) ?? `exit status ${status}`);
+  if (status !== SSH_ERROR_STATUS) return sshRefusals.farFailed(machine, lines.at(-1) ?? `exit status ${status}`);
   if (find(/REMOTE HOST IDENTIFICATION HAS CHANGED|REVOKED HOST KEY/)) {
     return sshRefusals.hostKeyChanged(machine, find(/^Offending /)?.replace(/.* key in /, ''));
   }

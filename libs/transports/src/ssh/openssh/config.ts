@@ -3,12 +3,12 @@ import { execFile } from 'node:child_process';
 import type { Environment } from '@belay/home';
 import { codeOf } from '@belay/home';
 
-const CONFIG_MS = 5_000;
+const CONFIG_TIMEOUT_MS = 5_000;
 /** A limit is needed because jump hosts can refer to each other in a cycle. */
 const MAX_JUMPS = 5;
 const HOP = /^(?:ssh:\/\/)?(?:(?<user>.+)@)?\[?(?<host>.+?)\]?(?::(?<port>\d+))?$/;
 
-export const BATCH: readonly string[] = ['BatchMode=yes', 'StrictHostKeyChecking=yes', 'UpdateHostKeys=no'];
+export const BATCH_OPTIONS: readonly string[] = ['BatchMode=yes', 'StrictHostKeyChecking=yes', 'UpdateHostKeys=no'];
 
 interface Target {
   readonly host: string;
@@ -16,14 +16,14 @@ interface Target {
   readonly port?: number | string | undefined;
 }
 
-export function targetOf({ host, user, port }: Target): string[] {
+export function targetArguments({ host, user, port }: Target): string[] {
   return [...(user ? ['-l', user] : []), ...(port ? ['-p', String(port)] : []), '--', host];
 }
 
 /** Runs `ssh -G`. Undefined if ssh is not on PATH. Other failures are ignored, since connecting will report them. */
-export function configOf(target: readonly string[], env: Environment): Promise<string | undefined> {
+export function readSshConfig(target: readonly string[], env: Environment): Promise<string | undefined> {
   return new Promise((resolve) => {
-    execFile('ssh', ['-G', ...target], { env, timeout: CONFIG_MS }, (error, stdout) =>
+    execFile('ssh', ['-G', ...target], { env, timeout: CONFIG_TIMEOUT_MS }, (error, stdout) =>
       resolve(codeOf(error) === 'ENOENT' ? undefined : stdout),
     );
   });
@@ -33,19 +33,19 @@ export function configOf(target: readonly string[], env: Environment): Promise<s
  * ssh does not pass its -o options to the ssh that it starts for a ProxyJump. This builds the equivalent ProxyCommand,
  * with the batch options at every hop. The result is empty if there is no jump host.
  */
-export async function batchJump(config: string, env: Environment, depth = 0): Promise<string[]> {
+export async function batchJumpOptions(config: string, env: Environment, depth = 0): Promise<string[]> {
   const hops = /^proxyjump (.+)$/m.exec(config)?.[1]?.split(',') ?? [];
   const { host, user, port } = HOP.exec(hops.pop() ?? '')?.groups ?? {};
   if (!host) return [];
   if (depth === MAX_JUMPS) return ['ProxyCommand=false'];
-  const target = targetOf({ host, user, port });
-  const itsConfig = hops.length > 0 ? `proxyjump ${hops.join(',')}` : await configOf(target, env);
-  const settings = [...BATCH, ...(await batchJump(itsConfig ?? '', env, depth + 1))];
+  const target = targetArguments({ host, user, port });
+  const itsConfig = hops.length > 0 ? `proxyjump ${hops.join(',')}` : await readSshConfig(target, env);
+  const settings = [...BATCH_OPTIONS, ...(await batchJumpOptions(itsConfig ?? '', env, depth + 1))];
   // Each enclosing ssh turns %% into %.
   const percent = '%'.repeat(2 ** depth);
   const words = [...settings.map((setting) => `-o${setting}`), '-W', `[${percent}h]:${percent}p`, ...target];
-  return [`ProxyCommand=ssh ${words.map(quoted).join(' ')}`];
+  return [`ProxyCommand=ssh ${words.map(quoteWord).join(' ')}`];
 }
 
 /** Quotes a word for the user's shell. Backslashes are avoided, because fish interprets them inside single quotes. */
-const quoted = (word: string): string => (/^[\w=@.-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`);
+const quoteWord = (word: string): string => (/^[\w=@.-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`);

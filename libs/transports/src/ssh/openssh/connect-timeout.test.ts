@@ -4,10 +4,10 @@ import { execFile, execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { ConnectLimit } from './connect-timeout.ts';
+import { ConnectTimeout } from './connect-timeout.ts';
 
 const limitWith = (...settings: string[]) =>
-  new ConnectLimit(execFileSync('ssh', ['-F/dev/null', '-TG', ...settings, 'devbox'], { encoding: 'utf8' }));
+  new ConnectTimeout(execFileSync('ssh', ['-F/dev/null', '-TG', ...settings, 'devbox'], { encoding: 'utf8' }));
 
 test("it leaves alone a person's own limit, and any way that goes through another program", () => {
   expect(limitWith().settings).toEqual(['ConnectTimeout=2']);
@@ -23,9 +23,9 @@ test('it doubles for a server that is slow to greet, and starts again after any 
   const args = ['-F/dev/null', '-oConnectTimeout=1', `-p${mute.address().port}`, '127.0.0.1', 'true'];
   const text = await new Promise<string>((resolve) => execFile('ssh', args, (_, __, said) => resolve(said)));
   const limit = limitWith();
-  limit.learn({ text });
+  limit.update({ text });
   expect(limit.settings).toEqual(['ConnectTimeout=4']);
-  limit.learn({ text: '' });
+  limit.update({ text: '' });
   expect(limit.settings).toEqual(['ConnectTimeout=2']);
 });
 
@@ -33,7 +33,7 @@ test('it grows slowly while nothing answers, up to half a minute', () => {
   const limit = limitWith();
   const after = (dials: number) => {
     for (let dial = 0; dial < dials; dial++)
-      limit.learn({ text: 'ssh: connect to host a port 22: Operation timed out' });
+      limit.update({ text: 'ssh: connect to host a port 22: Operation timed out' });
     return limit.settings;
   };
   expect([after(9), after(2), after(1_000)].flat()).toEqual([2, 3, 30].map((seconds) => `ConnectTimeout=${seconds}`));
