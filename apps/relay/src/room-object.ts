@@ -16,12 +16,12 @@ export class RoomObject extends DurableObject<unknown> {
   }
 
   override async fetch(request: Request): Promise<Response> {
-    const arrival: Arrival = JSON.parse(decodeURIComponent(request.headers.get(JOIN_HEADER) ?? ''));
-    const seat = await this.#room.admit(arrival);
-    const { 0: theirs, 1: ours } = new WebSocketPair();
-    this.ctx.acceptWebSocket(ours);
-    seat(ours);
-    return new Response(null, { status: 101, webSocket: theirs });
+    const join: Arrival = JSON.parse(decodeURIComponent(request.headers.get(JOIN_HEADER) ?? ''));
+    const accept = await this.#room.admit(join);
+    const { 0: client, 1: server } = new WebSocketPair();
+    this.ctx.acceptWebSocket(server);
+    accept(server);
+    return new Response(null, { status: 101, webSocket: client });
   }
 
   override webSocketMessage(socket: WebSocket, message: ArrayBuffer | string): Promise<void> {
@@ -44,7 +44,7 @@ function createHost(state: DurableObjectState): RoomHost<WebSocket> {
     pinnedKey: () => state.storage.kv.get<string>('key'),
     pin: (key) => void (key === undefined ? state.storage.kv.delete('key') : state.storage.kv.put('key', key)),
     seatOf: (socket) => socket.deserializeAttachment() ?? undefined,
-    seat: (socket, seat) => socket.serializeAttachment(seat ?? null),
+    seat: (socket, accept) => socket.serializeAttachment(accept ?? null),
     send: (socket, message) => unlessClosed(() => socket.send(message)),
     close: (socket) => unlessClosed(() => socket.close(1000)),
     backlog: () => 0,
@@ -52,9 +52,9 @@ function createHost(state: DurableObjectState): RoomHost<WebSocket> {
   };
 }
 
-function unlessClosed(use: () => void): void {
+function unlessClosed(action: () => void): void {
   try {
-    use();
+    action();
   } catch {
     // workerd throws if the socket has closed. The room learns about that from the close event.
   }

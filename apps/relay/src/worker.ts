@@ -24,9 +24,9 @@ export default {
         const file = await env.PAGE?.fetch(`https://page${path}`);
         return file?.ok ? file.arrayBuffer() : undefined;
       },
-      joinRoom: (arrival) =>
-        env.ROOMS.getByName(arrival.name).fetch('https://room/', {
-          headers: { upgrade: 'websocket', [JOIN_HEADER]: encodeURIComponent(JSON.stringify(arrival)) },
+      joinRoom: (join) =>
+        env.ROOMS.getByName(join.name).fetch('https://room/', {
+          headers: { upgrade: 'websocket', [JOIN_HEADER]: encodeURIComponent(JSON.stringify(join)) },
         }),
     }),
 } satisfies ExportedHandler<Env>;

@@ -8,18 +8,18 @@ import { UploadSpool } from './attachments/upload-spool.ts';
 
 export interface DiskFiles extends DeviceFiles {
   readonly spool: UploadSpool;
-  viewer(far: FarFiles): Promise<Viewer>;
+  viewer(remote: FarFiles): Promise<Viewer>;
 }
 
 export function diskFiles(home: Home): DiskFiles {
-  const here = { cwd: process.cwd(), home: homedir() };
+  const folders = { cwd: process.cwd(), home: homedir() };
   const spool = new UploadSpool(join(home.root, 'outgoing'));
   return {
     spool,
-    viewer: async (far) => (await import('./remote/viewer.ts')).startViewer(far, home, spool, process.env),
-    pick: (typed) => pickFiles(typed, here),
-    recognise: (pasted) => pickPastedFiles(pasted, here),
-    complete: (typed) => completePath(typed, here),
+    viewer: async (remote) => (await import('./remote/viewer.ts')).startViewer(remote, home, spool, process.env),
+    pick: (typed) => pickFiles(typed, folders),
+    recognise: (pasted) => pickPastedFiles(pasted, folders),
+    complete: (typed) => completePath(typed, folders),
     capture: (picked) => spool.capture(picked),
     read: (copy, offset) => spool.read(copy, offset),
     release: (copy) => spool.release(copy),

@@ -18,12 +18,12 @@ export function takeTenure(home: Home): Lock | undefined {
   refuseIfHeldElsewhere(home);
   const lock = takeLock(engineLock(home));
   if (!lock) return undefined;
-  const record = home.run('holder.json');
-  let signed: string | undefined;
-  const sign = (): void => {
+  const holderFile = home.run('holder.json');
+  let recordedHost: string | undefined;
+  const recordHost = (): void => {
     try {
-      writeRecord(record, { host: hostname() });
-      signed = hostname();
+      writeRecord(holderFile, { host: hostname() });
+      recordedHost = hostname();
     } catch {
       // A full disk must not stop the engine from serving stored conversations.
     }
@@ -31,18 +31,18 @@ export function takeTenure(home: Home): Lock | undefined {
   const renew = (): void => {
     try {
       // The host name can change: macOS derives it from the current network.
-      if (signed === hostname()) utimesSync(record, new Date(), new Date());
-      else sign();
+      if (recordedHost === hostname()) utimesSync(holderFile, new Date(), new Date());
+      else recordHost();
     } catch {
-      sign();
+      recordHost();
     }
   };
-  sign();
+  recordHost();
   const timer = setInterval(renew, RENEW_MS);
   return {
     release: (): void => {
       clearInterval(timer);
-      rmSync(record, { force: true });
+      rmSync(holderFile, { force: true });
       lock.release();
     },
   };
@@ -51,9 +51,9 @@ export function takeTenure(home: Home): Lock | undefined {
 export const isHeld = (home: Home): boolean => isLocked(engineLock(home));
 
 export function refuseIfHeldElsewhere(home: Home): void {
-  const record = home.run('holder.json');
-  const host = readRecord(record, z.object({ host: z.string() }))?.host;
+  const holderFile = home.run('holder.json');
+  const host = readRecord(holderFile, z.object({ host: z.string() }))?.host;
   if (host === undefined || host === hostname()) return;
-  const age = Date.now() - (statSync(record, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  const age = Date.now() - (statSync(holderFile, { throwIfNoEntry: false })?.mtimeMs ?? 0);
   if (age < EXPIRY_MS || isHeld(home)) throw refusals.heldElsewhere(home.root, host);
 }

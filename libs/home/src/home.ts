@@ -70,8 +70,8 @@ export class Home {
   }
 
   get socket(): string {
-    const near = join(this.root, 'engine.sock');
-    if (Buffer.byteLength(near) <= MAX_SOCKET_PATH_BYTES) return near;
+    const preferred = join(this.root, 'engine.sock');
+    if (Buffer.byteLength(preferred) <= MAX_SOCKET_PATH_BYTES) return preferred;
     // TMPDIR is not used, because a desktop session and an ssh login have different ones but must find the same engine.
     const folder = makeFolder(`/tmp/belay-${process.getuid?.()}`);
     const found = lstatSync(folder);

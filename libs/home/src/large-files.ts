@@ -33,9 +33,9 @@ export class Tally {
 
   /** Creates a writer that starts from the file's existing content. */
   static async of(file: FileHandle): Promise<Tally> {
-    const tally = new Tally();
-    for await (const piece of piecesOf(file)) tally.#track(piece);
-    return tally;
+    const writer = new Tally();
+    for await (const chunk of piecesOf(file)) writer.#track(chunk);
+    return writer;
   }
 
   get size(): number {
@@ -46,16 +46,16 @@ export class Tally {
     return this.#hasher.copy().digest('hex');
   }
 
-  async append(file: FileHandle, piece: Uint8Array): Promise<void> {
-    const writing = file.writeFile(piece);
-    this.#track(piece);
+  async append(file: FileHandle, chunk: Uint8Array): Promise<void> {
+    const writing = file.writeFile(chunk);
+    this.#track(chunk);
     await writing;
-    this.#garbage.moved(piece.length);
+    this.#garbage.moved(chunk.length);
   }
 
   /** Like `append`, but also flushes to disk in the background, so that the final `sync` is quick. */
-  async appendLasting(file: FileHandle, piece: Uint8Array): Promise<void> {
-    await this.append(file, piece);
+  async appendLasting(file: FileHandle, chunk: Uint8Array): Promise<void> {
+    await this.append(file, chunk);
     if (this.#flushing || this.#size - this.#flushed < FLUSH_BYTES) return;
     this.#flushed = this.#size;
     this.#flushing = file.datasync().then(() => {
@@ -70,8 +70,8 @@ export class Tally {
     await file.sync();
   }
 
-  #track(piece: Uint8Array): void {
-    this.#hasher.update(piece);
-    this.#size += piece.length;
+  #track(chunk: Uint8Array): void {
+    this.#hasher.update(chunk);
+    this.#size += chunk.length;
   }
 }

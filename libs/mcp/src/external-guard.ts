@@ -10,9 +10,9 @@ export class Sentry {
   readonly #source: string;
   readonly #log: (sentence: string) => void;
 
-  constructor(guard: Guard, place: WorkspaceRoots, source: string, log: (sentence: string) => void) {
+  constructor(guard: Guard, roots: WorkspaceRoots, source: string, log: (sentence: string) => void) {
     this.guard = guard;
-    this.place = place;
+    this.place = roots;
     this.#source = source;
     this.#log = log;
   }

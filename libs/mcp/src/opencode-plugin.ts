@@ -45,7 +45,7 @@ const COMMANDS: Readonly<Record<string, { description: string; args?: Readonly<R
 async function server({ directory }: { readonly directory: string }, { command }: Options = {}): Promise<object> {
   const belay = new BelayProcess(command ?? [fileURLToPath(new URL('./belay.js', import.meta.url))], directory);
   let servers: [string, McpEntry][] = [];
-  const idOf = ({ sessionID, callID }: ToolUse): string => `${sessionID} ${callID}`;
+  const callId = ({ sessionID, callID }: ToolUse): string => `${sessionID} ${callID}`;
 
   return {
     tool: createTools(belay),
@@ -58,17 +58,17 @@ async function server({ directory }: { readonly directory: string }, { command }
       // `mcp wrap` will check this call, and checking it here too would give it two receipts.
       if (entry && isWrapped(entry)) return;
       const name = prefix ? tool.slice(prefix.length + 1) : tool;
-      const { refusal } = await belay.ask({ type: 'before', call: idOf(use), tool, name, args });
+      const { refusal } = await belay.ask({ type: 'before', call: callId(use), tool, name, args });
       if (refusal) throw new Error(refusal);
     },
     async 'tool.execute.after'(use: ToolUse, result?: ToolResult): Promise<void> {
       const outcome = result?.isError || result?.metadata?.exit ? 'failed' : 'ok';
-      await belay.ask({ type: 'after', call: idOf(use), outcome });
+      await belay.ask({ type: 'after', call: callId(use), outcome });
     },
     async event({ event }: { readonly event: { type: string; properties: { part?: Part } } }): Promise<void> {
       const part = event.type === 'message.part.updated' ? event.properties.part : undefined;
       // OpenCode does not call `tool.execute.after` for a tool that throws.
-      if (part?.state?.status === 'error') await belay.ask({ type: 'after', call: idOf(part), outcome: 'failed' });
+      if (part?.state?.status === 'error') await belay.ask({ type: 'after', call: callId(part), outcome: 'failed' });
       if (part?.type === 'step-finish' && part.cost) await belay.ask({ type: 'spend', cost: part.cost });
     },
     dispose: async (): Promise<void> => belay.close(),

@@ -23,8 +23,8 @@ export async function probe(address: string, env: Environment, tunnel = false): 
   }
 }
 
-async function fetchFirstChunk(url: URL, env: Environment, way: RouteOptions): Promise<string> {
-  const options = { ...(await routeTo(url, env, way)), signal: way.signal };
+async function fetchFirstChunk(url: URL, env: Environment, routeOptions: RouteOptions): Promise<string> {
+  const options = { ...(await routeTo(url, env, routeOptions)), signal: routeOptions.signal };
   return new Promise((resolve, reject) => {
     const request = (isSecure(url) ? https : http).get(url, options, (response) => {
       const answered = (text = ''): void => {

@@ -17,14 +17,14 @@ export const isSecure = ({ protocol }: URL): boolean => protocol === 'https:' ||
 export function chooseProxy(target: URL, env: Environment, tunnel = false): URL | undefined {
   const setting = (name: string): string => (env[name.toLowerCase()] || env[name] || '').trim();
   const secure = isSecure(target);
-  const written =
+  const configured =
     (!secure && setting('HTTP_PROXY')) || ((secure || tunnel) && setting('HTTPS_PROXY')) || setting('ALL_PROXY');
   const exemptions =
     setting('NO_PROXY')
       .toLowerCase()
       .match(/[^\s,]+/g) ?? [];
-  if (!written || exemptions.some((exemption) => matchesNoProxy(exemption, target))) return undefined;
-  const address = written.includes('://') ? written : `http://${written}`;
+  if (!configured || exemptions.some((exemption) => matchesNoProxy(exemption, target))) return undefined;
+  const address = configured.includes('://') ? configured : `http://${configured}`;
   const proxy = /^https?:/i.test(address) && URL.canParse(address) ? new URL(address) : undefined;
   // A proxy on another machine cannot reach this machine's loopback.
   if (isLoopback(target.hostname) && !(tunnel && isLoopback(proxy?.hostname ?? ''))) return undefined;

@@ -25,15 +25,15 @@ export async function offerNotes(
   const { outbox } = store;
   /** Notes that the device declined. They are offered again on its next connection. */
   const declined = new Set<string>();
-  let onOffer: string | undefined;
+  let offeredId: string | undefined;
   let caughtUp = false;
 
   function offerNext(): void {
-    if (onOffer || isRevoked()) return;
-    onOffer = outbox.undelivered(device, declined.size + 1).find((id) => !declined.has(id));
-    if (onOffer) stream.send(toNoteMessage(outbox.get(onOffer)));
+    if (offeredId || isRevoked()) return;
+    offeredId = outbox.undelivered(device, declined.size + 1).find((id) => !declined.has(id));
+    if (offeredId) stream.send(toNoteMessage(outbox.get(offeredId)));
     else if (!caughtUp) stream.send({ type: 'collected' });
-    caughtUp ||= !onOffer;
+    caughtUp ||= !offeredId;
   }
 
   const stop = store.watch(() => {
@@ -46,15 +46,15 @@ export async function offerNotes(
   try {
     offerNext();
     for await (const answer of stream.read(collectorMessages)) {
-      if (!onOffer) throw refusals.garbled('an answer to no note');
+      if (!offeredId) throw refusals.garbled('an answer to no note');
       try {
         if (answer.type === 'declined') throw new Error(answer.sentence);
-        outbox.recordReceipt(outbox.get(onOffer), answer);
+        outbox.recordReceipt(outbox.get(offeredId), answer);
       } catch (error) {
-        declined.add(onOffer);
-        outbox.recordFailures([[onOffer, messageOf(error)]]);
+        declined.add(offeredId);
+        outbox.recordFailures([[offeredId, messageOf(error)]]);
       }
-      onOffer = undefined;
+      offeredId = undefined;
       offerNext();
     }
   } finally {
@@ -68,25 +68,25 @@ export async function offerNotes(
  */
 export function collectNotes({ inbox }: NoteStore, route: Route, connection: Connection): Promise<void> {
   const { promise, resolve, reject } = Promise.withResolvers<void>();
-  const source = { route, proof: route.kind === 'ssh' ? 'ssh destination' : 'paired machine' };
+  const sender = { route, proof: route.kind === 'ssh' ? 'ssh destination' : 'paired machine' };
   const stream = connection.open<Request | Answer>({ type: 'collect' });
-  let trouble: unknown;
+  let firstError: unknown;
 
-  async function follow(): Promise<void> {
+  async function receiveNotes(): Promise<void> {
     for await (const message of stream.read(noteMessages)) {
-      if (message.type === 'collected' && trouble) reject(trouble);
+      if (message.type === 'collected' && firstError) reject(firstError);
       if (message.type === 'collected') resolve();
       if (message.type !== 'note') continue;
       try {
-        stream.send({ type: 'receipt', ...inbox.take(message, source) });
+        stream.send({ type: 'receipt', ...inbox.take(message, sender) });
       } catch (error) {
-        trouble ??= error;
+        firstError ??= error;
         stream.send({ type: 'declined', sentence: messageOf(error) });
       }
     }
     throw refusals.closed();
   }
 
-  follow().catch(reject);
+  receiveNotes().catch(reject);
   return promise;
 }

@@ -16,32 +16,33 @@ export async function connectOnce(
   signal: AbortSignal | undefined,
   work: (connection: Connection, progress: () => void) => Promise<void>,
 ): Promise<void> {
-  const reach = await directory.reach(route);
-  const { promise: answered, resolve, reject } = Promise.withResolvers<Connection>();
-  const link: EngineConnection = new EngineConnection(reach, {
+  const dialOptions = await directory.reach(route);
+  const { promise: connected, resolve, reject } = Promise.withResolvers<Connection>();
+  const engine: EngineConnection = new EngineConnection(dialOptions, {
     patient: () => false,
     up: ({ connection }) => resolve(connection),
     changed: () => {
-      if (link.state.state === 'ended') reject(link.state.why ?? refusals.closed());
+      if (engine.state.state === 'ended') reject(engine.state.why ?? refusals.closed());
       // EngineConnection retries after an unexplained close, but an ssh server counts each login attempt.
-      if (link.state.state === 'reconnecting' && reach.transport.costly && !link.greeting) reject(refusals.lost());
+      if (engine.state.state === 'reconnecting' && dialOptions.transport.costly && !engine.greeting)
+        reject(refusals.lost());
     },
   });
   const giveUp = (why: Refusal): void => {
-    link.greeting?.connection.close(why);
-    link.close(why);
+    engine.greeting?.connection.close(why);
+    engine.close(why);
   };
   const deadline = new Alarm(systemClock, () => giveUp(noteRefusals.late(route.name)));
   const stopped = (): void => giveUp(noteRefusals.stopped());
   signal?.addEventListener('abort', stopped);
   deadline.set(TIMEOUT_MS);
-  link.start();
+  engine.start();
   if (signal?.aborted) stopped();
   try {
-    await work(await answered, () => deadline.set(TIMEOUT_MS));
+    await work(await connected, () => deadline.set(TIMEOUT_MS));
   } finally {
     signal?.removeEventListener('abort', stopped);
     deadline.clear();
-    link.close();
+    engine.close();
   }
 }

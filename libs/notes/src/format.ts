@@ -25,14 +25,14 @@ export function standingOf(note: Sent): string {
 }
 
 /** The sender's self-chosen label is omitted, because in a list it could be mistaken for the authenticated name. */
-export function rowOf(note: Kept, when: (time: number) => string = formatIsoTime): string[] {
+export function rowOf(note: Kept, formatTime: (time: number) => string = formatIsoTime): string[] {
   const { id, route, replyTo } = note;
   const [line = ''] = /\S.*/.exec(textOf(note)) ?? [];
   const start = [...line.slice(0, 2 * PREVIEW_LENGTH)].slice(0, PREVIEW_LENGTH).join('');
   const preview = `${replyTo ? `re ${shortId(replyTo)}: ` : ''}${start}${start === line ? '' : '…'}`;
-  if (note.box === 'outbox') return [shortId(id), stateOf(note), when(note.written), `to ${route.name}`, preview];
+  if (note.box === 'outbox') return [shortId(id), stateOf(note), formatTime(note.written), `to ${route.name}`, preview];
   const from = `from ${route.name} (${note.proof})`;
-  return [shortId(id), note.unread ? 'unread' : 'read', when(note.receipt.stored), from, preview];
+  return [shortId(id), note.unread ? 'unread' : 'read', formatTime(note.receipt.stored), from, preview];
 }
 
 export function headingOf(note: Kept): string[][] {
@@ -51,14 +51,14 @@ export function headingOf(note: Kept): string[][] {
 
 export function recordOf(note: Kept): Record<string, unknown> {
   const { id, box, route, label, written, replyTo, data, receipt } = note;
-  const standing =
+  const status =
     note.box === 'inbox'
       ? { from: route.name, authenticated_as: note.proof, unread: note.unread }
       : { to: route.name, state: stateOf(note), error: note.failure ?? null };
   return {
     id,
     box,
-    ...standing,
+    ...status,
     sender: label,
     time: formatIsoTime(written),
     reply_to: replyTo ?? null,

@@ -16,11 +16,11 @@ test('S4: a note has failed for as long as its device is revoked, and waits agai
     rmSync(home.root, { recursive: true });
   });
   const laptop = { id: 'key', name: 'laptop', revoked: false };
-  const post = new NoteService(store, { label: 'server', isMachine: () => false, devices: () => [laptop] });
-  const note = post.save({ to: 'laptop', data: Buffer.from('text') });
+  const service = new NoteService(store, { label: 'server', isMachine: () => false, devices: () => [laptop] });
+  const note = service.save({ to: 'laptop', data: Buffer.from('text') });
   const states = async () => {
-    const seen = [post.find(note.id), ...post.outbox({ limit: 9 }), ...post.thread(note, 9)];
-    return [...seen, await post.attempt(note), ...(await post.attemptAll())].map(stateOf);
+    const seen = [service.find(note.id), ...service.outbox({ limit: 9 }), ...service.thread(note, 9)];
+    return [...seen, await service.attempt(note), ...(await service.attemptAll())].map(stateOf);
   };
 
   laptop.revoked = true;

@@ -37,15 +37,15 @@ export class NoteService {
 
   /** Resolves a draft's peer and the full id of the note that it replies to. Nothing is stored. */
   address({ to, replyTo }: Omit<NoteDraft, 'data'>): { route: Route; replyTo: string | undefined } {
-    const whole = replyTo?.trim().toLowerCase() ?? '';
-    let answering: Kept | undefined;
+    const fullId = replyTo?.trim().toLowerCase() ?? '';
+    let repliedTo: Kept | undefined;
     try {
-      answering = replyTo === undefined ? undefined : this.store.find(replyTo);
+      repliedTo = replyTo === undefined ? undefined : this.store.find(replyTo);
     } catch (error) {
-      if (!NOTE_ID.test(whole)) throw error;
+      if (!NOTE_ID.test(fullId)) throw error;
     }
-    const route = resolvePeer(to, this.store, this.#directory, answering);
-    return { route, replyTo: answering?.id ?? (whole || undefined) };
+    const route = resolvePeer(to, this.store, this.#directory, repliedTo);
+    return { route, replyTo: repliedTo?.id ?? (fullId || undefined) };
   }
 
   /** Stores the note in the outbox, synced to disk, without trying to deliver it. */
@@ -107,20 +107,20 @@ export class NoteService {
     const first = Promise.withResolvers<void>();
     let caughtUp = false;
     const fail = (why: Refusal): void => (caughtUp ? failed(why) : first.reject(why));
-    const link: EngineConnection = new EngineConnection(await this.#directory.reach(route), {
+    const engine: EngineConnection = new EngineConnection(await this.#directory.reach(route), {
       patient: () => caughtUp,
       up: ({ connection }) => {
         collectNotes(this.store, route, connection).then(first.resolve, (why) => (why.final || !caughtUp) && fail(why));
       },
-      changed: () => link.state.state === 'ended' && link.state.why && fail(link.state.why),
+      changed: () => engine.state.state === 'ended' && engine.state.why && fail(engine.state.why),
     });
-    link.start();
+    engine.start();
     await first.promise.catch((why) => {
-      link.close();
+      engine.close();
       throw why;
     });
     caughtUp = true;
-    return () => link.close();
+    return () => engine.close();
   }
 
   /**

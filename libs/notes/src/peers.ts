@@ -29,9 +29,9 @@ const PLAIN_NAME = /^(?!-)[^\p{C}\p{Z}]{1,255}$/u;
 
 const normalizeName = (name: string): string => name.normalize('NFC').toLowerCase();
 
-export function resolvePeer(typed: string, store: NoteStore, directory: PeerDirectory, answering?: Kept): Route {
+export function resolvePeer(typed: string, store: NoteStore, directory: PeerDirectory, repliedTo?: Kept): Route {
   const name = typed.trim();
-  const route = answering && hasName(answering.route, name) ? answering.route : lookUp(name, store, directory);
+  const route = repliedTo && hasName(repliedTo.route, name) ? repliedTo.route : lookUp(name, store, directory);
   if (isRevoked(route, () => directory.devices())) throw noteRefusals.revoked(route.name);
   return route;
 }
@@ -49,10 +49,10 @@ function lookUp(name: string, store: NoteStore, directory: PeerDirectory): Route
   }
   const ssh: Route = { kind: 'ssh', address: name, name };
   if (name.startsWith(SSH_SCHEME) || name.includes('@')) return ssh;
-  const folded = normalizeName(name);
-  if (directory.isMachine(folded)) return { kind: 'machine', address: folded, name: folded };
-  const namesakes = directory.devices().filter((device) => normalizeName(device.name) === folded);
-  const device = namesakes.find(({ revoked }) => !revoked) ?? namesakes[0];
+  const normalized = normalizeName(name);
+  if (directory.isMachine(normalized)) return { kind: 'machine', address: normalized, name: normalized };
+  const matches = directory.devices().filter((device) => normalizeName(device.name) === normalized);
+  const device = matches.find(({ revoked }) => !revoked) ?? matches[0];
   return device ? deviceRoute(device) : ssh;
 }
 

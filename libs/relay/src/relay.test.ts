@@ -35,11 +35,11 @@ test('records survive the trunk, and a cut message gives none', () => {
 });
 
 test('S1: in a full room, the device with most windows gives up its oldest', () => {
-  const seats = new Map<number, Seat>();
+  const states = new Map<number, Seat>();
   for (let id = 0; id < MAX_WINDOWS; id++) {
-    expect(chooseEviction(seats, 'window')).toBeUndefined();
-    seats.set(id, { role: 'window', id, since: id, device: id < 5 ? 'modest' : 'greedy' });
+    expect(chooseEviction(states, 'window')).toBeUndefined();
+    states.set(id, { role: 'window', id, since: id, device: id < 5 ? 'modest' : 'greedy' });
   }
-  expect(chooseEviction(seats, 'window')).toBe(5);
-  expect(chooseEviction(seats, 'stranger')).toBeUndefined();
+  expect(chooseEviction(states, 'window')).toBe(5);
+  expect(chooseEviction(states, 'stranger')).toBeUndefined();
 });

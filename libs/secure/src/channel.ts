@@ -15,28 +15,28 @@ export class Channel {
     this.#incoming = incoming;
   }
 
-  seal(frame: Uint8Array, then: (sealed: Bytes) => void): void {
-    this.#inOrder(this.#outgoing.seal(encodeNonce(this.#sealed++), frame), then);
+  seal(frame: Uint8Array, callback: (sealed: Bytes) => void): void {
+    this.#inOrder(this.#outgoing.seal(encodeNonce(this.#sealed++), frame), callback);
   }
 
   /**
    * The callback gets undefined if the frame was altered, replayed or follows a lost one. Drop the channel in that
    * case.
    */
-  open(sealed: Bytes, then: (frame: Bytes | undefined) => void): void {
-    this.#inOrder(this.#incoming.open(encodeNonce(this.#opened++), sealed), then);
+  open(sealed: Bytes, callback: (frame: Bytes | undefined) => void): void {
+    this.#inOrder(this.#incoming.open(encodeNonce(this.#opened++), sealed), callback);
   }
 
   /** Runs the callback after the callbacks of all earlier calls. */
-  drain(then: () => void): void {
-    this.#inOrder(undefined, then);
+  drain(callback: () => void): void {
+    this.#inOrder(undefined, callback);
   }
 
-  #inOrder<T>(result: T | Promise<T>, then: (value: T) => void): void {
+  #inOrder<T>(result: T | Promise<T>, callback: (value: T) => void): void {
     if (this.#backlog || result instanceof Promise) {
-      this.#backlog = Promise.all([result, this.#backlog]).then(([value]) => then(value));
+      this.#backlog = Promise.all([result, this.#backlog]).then(([value]) => callback(value));
     } else {
-      then(result);
+      callback(result);
     }
   }
 }

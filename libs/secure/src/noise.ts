@@ -30,19 +30,19 @@ export interface HandshakeRequest {
   reply(payload: Uint8Array): Promise<{ message: Bytes; channel: Channel }>;
 }
 
-export async function initiate(options: NoiseOptions, theirs: Bytes, payload: Uint8Array): Promise<Initiation> {
-  const state = new SymmetricState(options, theirs);
+export async function initiate(options: NoiseOptions, remoteKey: Bytes, payload: Uint8Array): Promise<Initiation> {
+  const state = new SymmetricState(options, remoteKey);
   const ephemeral = options.ephemeral ?? (await generateEphemeral());
   state.mixHash(ephemeral.publicKey);
-  const identity = await state.seal(await state.mixKey(ephemeral, theirs), options.ours.publicKey);
-  const body = await state.seal(await state.mixKey(options.ours, theirs), payload);
+  const identity = await state.seal(await state.mixKey(ephemeral, remoteKey), options.ours.publicKey);
+  const body = await state.seal(await state.mixKey(options.ours, remoteKey), payload);
   return {
     message: concatBytes(ephemeral.publicKey, identity, body),
     async finish(reply) {
-      const theirEphemeral = reply.subarray(0, KEY_BYTES);
-      state.mixHash(theirEphemeral);
-      await state.mixKey(ephemeral, theirEphemeral);
-      const payload = await state.open(await state.mixKey(options.ours, theirEphemeral), reply.subarray(KEY_BYTES));
+      const remoteEphemeral = reply.subarray(0, KEY_BYTES);
+      state.mixHash(remoteEphemeral);
+      await state.mixKey(ephemeral, remoteEphemeral);
+      const payload = await state.open(await state.mixKey(options.ours, remoteEphemeral), reply.subarray(KEY_BYTES));
       const [outgoing, incoming] = state.split();
       return { payload, channel: new Channel(outgoing, incoming) };
     },
@@ -51,21 +51,21 @@ export async function initiate(options: NoiseOptions, theirs: Bytes, payload: Ui
 
 export async function respond(options: NoiseOptions, message: Bytes): Promise<HandshakeRequest> {
   const state = new SymmetricState(options, options.ours.publicKey);
-  const bodyAt = 2 * KEY_BYTES + TAG_BYTES;
-  const theirEphemeral = message.subarray(0, KEY_BYTES);
-  state.mixHash(theirEphemeral);
-  const theirs = await state.open(
-    await state.mixKey(options.ours, theirEphemeral),
-    message.subarray(KEY_BYTES, bodyAt),
+  const bodyOffset = 2 * KEY_BYTES + TAG_BYTES;
+  const remoteEphemeral = message.subarray(0, KEY_BYTES);
+  state.mixHash(remoteEphemeral);
+  const remoteKey = await state.open(
+    await state.mixKey(options.ours, remoteEphemeral),
+    message.subarray(KEY_BYTES, bodyOffset),
   );
   return {
-    remoteKey: theirs,
-    payload: await state.open(await state.mixKey(options.ours, theirs), message.subarray(bodyAt)),
+    remoteKey,
+    payload: await state.open(await state.mixKey(options.ours, remoteKey), message.subarray(bodyOffset)),
     async reply(payload) {
       const ephemeral = options.ephemeral ?? (await generateEphemeral());
       state.mixHash(ephemeral.publicKey);
-      await state.mixKey(ephemeral, theirEphemeral);
-      const body = await state.seal(await state.mixKey(ephemeral, theirs), payload);
+      await state.mixKey(ephemeral, remoteEphemeral);
+      const body = await state.seal(await state.mixKey(ephemeral, remoteKey), payload);
       const [incoming, outgoing] = state.split();
       return { message: concatBytes(ephemeral.publicKey, body), channel: new Channel(outgoing, incoming) };
     },
@@ -88,8 +88,8 @@ class SymmetricState {
     this.#hash = sha256(concatBytes(this.#hash, data));
   }
 
-  async mixKey(ours: KeyPair, theirs: Bytes): Promise<Bytes> {
-    const [chain, key] = this.#derive(await sharedSecret(ours, theirs));
+  async mixKey(localKeys: KeyPair, remoteKey: Bytes): Promise<Bytes> {
+    const [chain, key] = this.#derive(await sharedSecret(localKeys, remoteKey));
     this.#chain = chain;
     return key;
   }

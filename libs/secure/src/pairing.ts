@@ -47,10 +47,10 @@ export async function answerPairing(
   keys: Keys,
   offer: Bytes,
 ): Promise<{ message: Bytes; deviceKey: Bytes; channel: PairingChannel }> {
-  const keyAt = SESSION_BYTES + POINT_BYTES;
-  if (offer.length !== keyAt + KEY_BYTES) throw new Error('The offer has the wrong length');
+  const keyOffset = SESSION_BYTES + POINT_BYTES;
+  if (offer.length !== keyOffset + KEY_BYTES) throw new Error('The offer has the wrong length');
   const session = offer.subarray(0, SESSION_BYTES);
-  const theirs = { point: offer.subarray(SESSION_BYTES, keyAt), data: offer.subarray(keyAt) };
+  const theirs = { point: offer.subarray(SESSION_BYTES, keyOffset), data: offer.subarray(keyOffset) };
   const scalar = randomScalar();
   const shared = sharedPoint(scalar, theirs.point);
   const ours = {

@@ -4,25 +4,25 @@ import type { OpenPipe, Pipe, PipeListener } from '@belay/wire';
 export function openAndAwaitFirstFrame(
   open: OpenPipe,
   listener: PipeListener,
-  waiting: (signal: AbortSignal) => void,
+  onWait: (signal: AbortSignal) => void,
 ): Pipe {
-  const over = new AbortController();
+  const firstFrame = new AbortController();
   const pipe = open({
     ...listener,
     frame(frame): void {
-      if (!over.signal.aborted) over.abort();
+      if (!firstFrame.signal.aborted) firstFrame.abort();
       listener.frame(frame);
     },
     ended(why): void {
-      over.abort();
+      firstFrame.abort();
       listener.ended(why);
     },
   });
-  waiting(over.signal);
+  onWait(firstFrame.signal);
   return {
     send: (frame) => pipe.send(frame),
     close(): void {
-      over.abort();
+      firstFrame.abort();
       pipe.close();
     },
   };

@@ -11,11 +11,11 @@ export function readLine(stream: Readable): Promise<string | undefined> {
   let length = 0;
   return new Promise((resolve) => {
     const finish = (line?: string): void => {
-      stream.pause().off('data', take).off('end', finish).off('close', cut);
+      stream.pause().off('data', onData).off('end', finish).off('close', onClose);
       resolve(line);
     };
-    const cut = (): void => finish();
-    const take = (chunk: Buffer): void => {
+    const onClose = (): void => finish();
+    const onData = (chunk: Buffer): void => {
       const end = chunk.indexOf(NEWLINE);
       if (length < MAX_LINE_BYTES) parts.push(end < 0 ? chunk : chunk.subarray(0, end));
       length += chunk.length;
@@ -23,7 +23,7 @@ export function readLine(stream: Readable): Promise<string | undefined> {
       finish(Buffer.concat(parts).toString());
       if (end + 1 < chunk.length) stream.unshift(chunk.subarray(end + 1));
     };
-    if (stream.readable) stream.on('data', take).on('end', finish).on('close', cut).resume();
-    else cut();
+    if (stream.readable) stream.on('data', onData).on('end', finish).on('close', onClose).resume();
+    else onClose();
   });
 }

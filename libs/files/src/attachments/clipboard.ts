@@ -24,7 +24,7 @@ export async function readClipboardPng(environment: NodeJS.ProcessEnv): Promise<
     { applies: !!environment.WAYLAND_DISPLAY, command: ['wl-paste', '--type', 'image/png'] },
     { applies: !!environment.DISPLAY, command: ['xclip', '-selection', 'clipboard', '-target', 'image/png', '-out'] },
   ];
-  let asked = false;
+  let foundProgram = false;
   for (const { command, decode = (output: Buffer): Buffer => output } of readers.filter(({ applies }) => applies)) {
     const [program, ...args] = command;
     const options = { encoding: 'buffer', env: environment, maxBuffer: MAX_IMAGE_BYTES, timeout: TIMEOUT_MS } as const;
@@ -32,10 +32,10 @@ export async function readClipboardPng(environment: NodeJS.ProcessEnv): Promise<
       const image = decode((await promisify(execFile)(program, args, options)).stdout);
       // xclip returns the clipboard's text even when it is asked for an image.
       if (image.subarray(0, PNG.length).equals(PNG)) return image;
-      asked = true;
+      foundProgram = true;
     } catch (error) {
-      asked ||= codeOf(error) !== 'ENOENT';
+      foundProgram ||= codeOf(error) !== 'ENOENT';
     }
   }
-  throw asked ? fileRefusals.noImage() : fileRefusals.noClipboard();
+  throw foundProgram ? fileRefusals.noImage() : fileRefusals.noClipboard();
 }

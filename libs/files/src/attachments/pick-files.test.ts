@@ -8,7 +8,7 @@ import { afterAll, expect, test } from 'vitest';
 import { completePath, pickFiles, pickPastedFiles } from './pick-files.ts';
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'belay-picking-')));
-const here = { home, cwd: join(home, 'app') };
+const folders = { home, cwd: join(home, 'app') };
 afterAll(() => rmSync(home, { recursive: true }));
 mkdirSync(join(home, 'app', 'Docs'), { recursive: true });
 
@@ -36,34 +36,34 @@ const SPELLINGS = {
 
 test.each(Object.entries(SPELLINGS))('a dropped path is recognised %s', (_, spell) => {
   for (const path of NAMES.map((name) => join(home, name))) {
-    expect(sources(pickPastedFiles(spell(path), here))).toEqual([path]);
-    expect(sources(pickFiles(spell(path), here))).toEqual([path]);
+    expect(sources(pickPastedFiles(spell(path), folders))).toEqual([path]);
+    expect(sources(pickFiles(spell(path), folders))).toEqual([path]);
   }
 });
 
 test('several files can be dropped at once, as words or as lines', () => {
   const paths = [join(home, 'plain.txt'), join(home, 'my notes (1).txt')];
-  expect(sources(pickPastedFiles(paths.map((path) => `'${path}'`).join(' '), here))).toEqual(paths);
-  expect(sources(pickPastedFiles(paths.join('\r\n'), here))).toEqual(paths);
+  expect(sources(pickPastedFiles(paths.map((path) => `'${path}'`).join(' '), folders))).toEqual(paths);
+  expect(sources(pickPastedFiles(paths.join('\r\n'), folders))).toEqual(paths);
 });
 
 test.each(['../plain.txt', '~/plain.txt is broken', '~/missing.txt', '~/app', '', '/dev/null'])(
   '%j stays text when pasted',
   (text) => {
-    expect(pickPastedFiles(text, here)).toBeUndefined();
+    expect(pickPastedFiles(text, folders)).toBeUndefined();
   },
 );
 
 test('what cannot be attached is named, with the reason', () => {
   execFileSync('mkfifo', [join(home, 'app', 'pipe')]);
-  expect(() => pickFiles('no such.txt', here)).toThrow(`There is no file ${join(home, 'app', 'no such.txt')}`);
-  expect(() => pickFiles('~/plain.txt gone.txt', here)).toThrow(`There is no file ${join(home, 'app', 'gone.txt')}`);
-  expect(() => pickFiles('pipe', here)).toThrow('is a device, a pipe or a socket');
+  expect(() => pickFiles('no such.txt', folders)).toThrow(`There is no file ${join(home, 'app', 'no such.txt')}`);
+  expect(() => pickFiles('~/plain.txt gone.txt', folders)).toThrow(`There is no file ${join(home, 'app', 'gone.txt')}`);
+  expect(() => pickFiles('pipe', folders)).toThrow('is a device, a pipe or a socket');
 });
 
 test('every completion reads back as the entry that it names', async () => {
-  const entries = await completePath('~/', here);
-  expect(entries.map(({ typed }) => pickFiles(typed, here)[0].name).sort()).toEqual([...NAMES, 'app'].sort());
-  expect(await completePath('do', here)).toEqual([{ typed: 'Docs/', name: 'Docs/' }]);
-  expect(await completePath('~/my no', here)).toMatchObject([{ name: 'my notes (1).txt' }]);
+  const entries = await completePath('~/', folders);
+  expect(entries.map(({ typed }) => pickFiles(typed, folders)[0].name).sort()).toEqual([...NAMES, 'app'].sort());
+  expect(await completePath('do', folders)).toEqual([{ typed: 'Docs/', name: 'Docs/' }]);
+  expect(await completePath('~/my no', folders)).toMatchObject([{ name: 'my notes (1).txt' }]);
 });

@@ -18,35 +18,36 @@ import {
 const MAX_PASTE_LENGTH = 64 * 1024;
 const MAX_COMPLETIONS = 200;
 
-export function pickFiles(typed: string, here: BaseFolders): Picked[] {
-  const ways = splitEveryWay(typed).map((words) => words.map((word) => resolvePath(word, here)));
-  const exact = ways.find((paths) => paths.length > 0 && paths.every(existsSync));
+export function pickFiles(typed: string, folders: BaseFolders): Picked[] {
+  const candidates = splitEveryWay(typed).map((words) => words.map((word) => resolvePath(word, folders)));
+  const exact = candidates.find((paths) => paths.length > 0 && paths.every(existsSync));
   // If no interpretation matches, the error names the one missing word when others exist, and otherwise the whole text.
-  const [whole = [], , words = []] = ways;
+  const [whole = [], , words = []] = candidates;
   return (exact ?? (words.length === 1 || words.some(existsSync) ? words : whole)).map(inspect);
 }
 
-export function pickPastedFiles(pasted: string, here: BaseFolders): Picked[] | undefined {
+export function pickPastedFiles(pasted: string, folders: BaseFolders): Picked[] | undefined {
   if (pasted.length > MAX_PASTE_LENGTH) return undefined;
   for (const words of splitEveryWay(pasted)) {
-    const paths = words.length > 0 && words.every(isFullPath) ? words.map((word) => resolvePath(word, here)) : [];
+    const paths = words.length > 0 && words.every(isFullPath) ? words.map((word) => resolvePath(word, folders)) : [];
     if (paths.length > 0 && paths.every((path) => existsSync(path) && statSync(path).isFile()))
       return paths.map(inspect);
   }
   return undefined;
 }
 
-export async function completePath(typed: string, here: BaseFolders): ReturnType<DeviceFiles['complete']> {
+export async function completePath(typed: string, folders: BaseFolders): ReturnType<DeviceFiles['complete']> {
   const words = splitShellWords(typed);
   const path = words.length > 1 ? typed : words[0] === '~' ? '~/' : (words[0] ?? '');
   const parent = path.slice(0, path.lastIndexOf('/') + 1);
   const wanted = path.slice(parent.length).toLowerCase();
-  const folder = resolvePath(parent, here);
+  const folder = resolvePath(parent, folders);
   const names = (await readdir(folder).catch(() => [])).filter(
     (name) => wanted.startsWith('.') || !name.startsWith('.'),
   );
-  const starting = names.filter((name) => name.toLowerCase().startsWith(wanted));
-  const matching = starting.length > 0 ? starting : names.filter((name) => name.toLowerCase().includes(wanted));
+  const prefixMatches = names.filter((name) => name.toLowerCase().startsWith(wanted));
+  const matching =
+    prefixMatches.length > 0 ? prefixMatches : names.filter((name) => name.toLowerCase().includes(wanted));
   const entries = matching
     .sort()
     .slice(0, MAX_COMPLETIONS)

@@ -32,10 +32,10 @@ export class UploadSpool {
   }
 
   /** Stores a stream of bytes as a copy that is synced to disk. */
-  async storeStream(name: string, pieces: AsyncIterable<Uint8Array>): Promise<Captured> {
+  async storeStream(name: string, chunks: AsyncIterable<Uint8Array>): Promise<Captured> {
     const copy = newId();
     try {
-      return { name, copy, ...(await this.#copy(pieces, name, copy)) };
+      return { name, copy, ...(await this.#copy(chunks, name, copy)) };
     } catch (error) {
       this.release(copy);
       throw diskRefusal(this.#folder, error);
@@ -72,19 +72,19 @@ export class UploadSpool {
     }
   }
 
-  async #copy(pieces: AsyncIterable<Uint8Array>, name: string, copy: string): Promise<{ size: number; hash: string }> {
+  async #copy(chunks: AsyncIterable<Uint8Array>, name: string, copy: string): Promise<{ size: number; hash: string }> {
     const to = await open(join(makeFolder(this.#folder), copy), 'wx', 0o600);
-    const tally = new Tally();
+    const writer = new Tally();
     try {
-      for await (const piece of pieces) {
-        if (tally.size + piece.length > MAX_FILE_BYTES) throw fileRefusals.tooLarge(name);
-        await tally.appendLasting(to, piece);
+      for await (const chunk of chunks) {
+        if (writer.size + chunk.length > MAX_FILE_BYTES) throw fileRefusals.tooLarge(name);
+        await writer.appendLasting(to, chunk);
       }
-      await tally.sync(to);
+      await writer.sync(to);
       syncPath(this.#folder);
     } finally {
       await to.close();
     }
-    return { size: tally.size, hash: tally.hash };
+    return { size: writer.size, hash: writer.hash };
   }
 }

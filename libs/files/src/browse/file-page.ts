@@ -11,15 +11,15 @@ export type Preview =
   | { readonly kind: 'text'; readonly text: string; readonly bytes: number };
 
 export function renderFilePage(found: Located, preview: Preview): Html {
-  const { path, size, modified, places } = found;
-  const ways =
+  const { path, size, modified, places: roots } = found;
+  const buttons =
     size <= MAX_FILE_BYTES &&
     html`<a class="button" href="${routeUrl('open', { path })}">Open</a>
       <a class="button primary" href="${routeUrl('bytes', { path })}" download>Download</a>`;
-  return html`<main>${renderNavigation(path, places)}
+  return html`<main>${renderNavigation(path, roots)}
     <section>
-      <div class="bar"><span class="facts">${sizeOf(size)} · ${createTimeFormatter()(modified)}</span>${ways}</div>
-      ${!ways && html`<p class="empty refused">${sanitize(fileRefusals.tooLarge(path).message)}</p>`}
+      <div class="bar"><span class="facts">${sizeOf(size)} · ${createTimeFormatter()(modified)}</span>${buttons}</div>
+      ${!buttons && html`<p class="empty refused">${sanitize(fileRefusals.tooLarge(path).message)}</p>`}
       ${renderPreview(found, preview)}
     </section></main>`;
 }

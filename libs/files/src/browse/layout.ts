@@ -54,17 +54,17 @@ export async function beginPage(response: ServerResponse, machine: string, title
 export const displayName = (name: string): string => revealed(name).replace(/[\t\n]/g, '␣');
 
 /** Renders a tab for each of the conversation's root folders, and breadcrumbs from the root that contains `path`. */
-export function renderNavigation(path: string, places: readonly string[]): Html {
-  const holding = places.filter(
-    (place) => !posix.relative(place, path).startsWith('../') && posix.relative(place, path) !== '..',
+export function renderNavigation(path: string, roots: readonly string[]): Html {
+  const containing = roots.filter(
+    (folder) => !posix.relative(folder, path).startsWith('../') && posix.relative(folder, path) !== '..',
   );
-  const root = holding.toSorted((a, b) => b.length - a.length)[0] ?? path;
-  const tabs = places.map((place, index) => {
-    const label = ['Workspace', 'Attachments'][index] ?? displayName(posix.basename(place));
-    return html`<a href="${folderUrl(place)}" aria-current="${String(place === root)}">${label}</a>`;
+  const currentRoot = containing.toSorted((a, b) => b.length - a.length)[0] ?? path;
+  const tabs = roots.map((folder, index) => {
+    const label = ['Workspace', 'Attachments'][index] ?? displayName(posix.basename(folder));
+    return html`<a href="${folderUrl(folder)}" aria-current="${String(folder === currentRoot)}">${label}</a>`;
   });
   const crumbs = [html`<h1>${displayName(posix.basename(path) || '/')}</h1>`];
-  for (let folder = path; folder !== root; ) {
+  for (let folder = path; folder !== currentRoot; ) {
     folder = posix.dirname(folder);
     crumbs.unshift(html`<a href="${folderUrl(folder)}">${displayName(posix.basename(folder) || '/')}</a>`);
   }
@@ -75,8 +75,8 @@ export function renderNavigation(path: string, places: readonly string[]): Html 
 export const folderUrl = (path: string, more: Readonly<Record<string, string | undefined>> = {}): string =>
   routeUrl('', { path: posix.join(path, '/'), ...more });
 
-export const renderError = (sentence: string): Html =>
-  html`<main class="card"><p class="refused" role="alert">${sanitizeLine(sentence)}</p>
+export const renderError = (message: string): Html =>
+  html`<main class="card"><p class="refused" role="alert">${sanitizeLine(message)}</p>
     <a class="button" href="./">Back to the workspace</a></main>`;
 
 /** Returns a function that formats times in this device's locale and time zone. */

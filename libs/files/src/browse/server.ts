@@ -44,7 +44,7 @@ const ROUTES = new Map([
 ]);
 
 /** Anyone who knows the URL can read the conversation's files until the server is closed. The URL ends in a slash. */
-export async function startBrowseServer(backing: BrowseContext): Promise<{ readonly url: string; close(): void }> {
+export async function startBrowseServer(context: BrowseContext): Promise<{ readonly url: string; close(): void }> {
   const { url, server } = await startLoopbackServer({
     port: 0,
     token: randomBytes(TOKEN_BYTES).toString('base64url'),
@@ -52,7 +52,7 @@ export async function startBrowseServer(backing: BrowseContext): Promise<{ reado
     async handle(request, response, path): Promise<boolean> {
       const [name, ...query] = path.split('?');
       const route = ROUTES.get(`${request.method} ${name}`);
-      await route?.(backing, { request, response, query: new URLSearchParams(query.join('?')) });
+      await route?.(context, { request, response, query: new URLSearchParams(query.join('?')) });
       return route !== undefined;
     },
   });
@@ -62,69 +62,66 @@ export async function startBrowseServer(backing: BrowseContext): Promise<{ reado
   return { url: `${url}/`, close: () => server.close().closeAllConnections() };
 }
 
-async function servePage({ remote: far }: BrowseContext, { query, response }: RouteRequest): Promise<void> {
-  const path = query.get('path') || far.workspace;
-  const body = await renderPath(far, path, query).catch((error: unknown) => renderError(messageOf(error)));
-  response.end((await beginPage(response, far.machine, posix.basename(path))) + (await body));
+async function servePage({ remote }: BrowseContext, { query, response }: RouteRequest): Promise<void> {
+  const path = query.get('path') || remote.workspace;
+  const body = await renderPath(remote, path, query).catch((error: unknown) => renderError(messageOf(error)));
+  response.end((await beginPage(response, remote.machine, posix.basename(path))) + (await body));
 }
 
 /** A path that ends in a slash is known to be a folder, which saves a round trip. */
-async function renderPath(far: FarFiles, path: string, query: URLSearchParams): Promise<Html> {
+async function renderPath(remote: FarFiles, path: string, query: URLSearchParams): Promise<Html> {
   const [after, match] = [query.get('after') || undefined, query.get('match') || undefined];
-  const found = path.endsWith('/') || path === far.workspace ? undefined : await far.find(path);
-  if (found?.kind !== 'file') return renderFolderPage(await far.list(path, { after, match }), match);
-  return renderFilePage(found, await loadPreview(far, found));
+  const found = path.endsWith('/') || path === remote.workspace ? undefined : await remote.find(path);
+  if (found?.kind !== 'file') return renderFolderPage(await remote.list(path, { after, match }), match);
+  return renderFilePage(found, await loadPreview(remote, found));
 }
 
-async function loadPreview(far: FarFiles, { path, size }: Found): Promise<Preview> {
+async function loadPreview(remote: FarFiles, { path, size }: Found): Promise<Preview> {
   if (imageMimeType(path) && size <= PREVIEW_IMAGE_BYTES) return { kind: 'image' };
-  let pieces: Uint8Array[] = [];
+  let chunks: Uint8Array[] = [];
   const sink: Sink = {
     held: () => {
-      const all = Buffer.concat(pieces);
+      const all = Buffer.concat(chunks);
       return { size: all.length, hash: hash('sha256', all) };
     },
     begin: (_, offset) => {
-      if (offset === 0) pieces = [];
+      if (offset === 0) chunks = [];
     },
-    write: (data) => void pieces.push(data.slice()),
+    write: (data) => void chunks.push(data.slice()),
   };
-  await far.download(path, sink, PREVIEW_TEXT_BYTES);
-  const head = Buffer.concat(pieces);
+  await remote.download(path, sink, PREVIEW_TEXT_BYTES);
+  const head = Buffer.concat(chunks);
   if (!isText(head)) return { kind: 'none' };
   return { kind: 'text', text: new TextDecoder().decode(head, { stream: true }), bytes: head.length };
 }
 
 /** The page is streamed during the download, so it shows progress without a script. */
 async function serveOpen(
-  { remote: far, downloader: cache, opener }: BrowseContext,
+  { remote, downloader, opener }: BrowseContext,
   { query, response }: RouteRequest,
 ): Promise<void> {
   const path = query.get('path') ?? '';
-  let reports: NodeJS.Timeout | undefined;
-  response.write((await beginPage(response, far.machine, posix.basename(path))) + (await renderOpening(path)));
+  let progressTimer: NodeJS.Timeout | undefined;
+  response.write((await beginPage(response, remote.machine, posix.basename(path))) + (await renderOpening(path)));
   try {
-    const done = await opener.open(path, (found) => {
-      reports = setInterval(
-        () => response.write(String(renderProgress(cache.receivedBytes(found) ?? 0, found.size))),
+    const result = await opener.open(path, (found) => {
+      progressTimer = setInterval(
+        () => response.write(String(renderProgress(downloader.receivedBytes(found) ?? 0, found.size))),
         PROGRESS_MS,
       );
     });
-    const sentence = typeof done === 'string' ? done : 'This is a folder now.';
-    response.end(String(await renderOutcome(sentence, routeUrl('', { path }), 'done')));
+    const message = typeof result === 'string' ? result : 'This is a folder now.';
+    response.end(String(await renderOutcome(message, routeUrl('', { path }), 'done')));
   } catch (error) {
     response.end(String(await renderOutcome(messageOf(error), routeUrl('', {}), 'refused')));
   } finally {
-    clearInterval(reports);
+    clearInterval(progressTimer);
   }
 }
 
 /** Always a sandboxed download, so that remote HTML or SVG never runs in this origin. An <img> can still show it. */
-async function serveDownload(
-  { remote: far, downloader: cache }: BrowseContext,
-  { query, response }: RouteRequest,
-): Promise<void> {
-  const found = await far.find(query.get('path') ?? '');
+async function serveDownload({ remote, downloader }: BrowseContext, { query, response }: RouteRequest): Promise<void> {
+  const found = await remote.find(query.get('path') ?? '');
   if (found.kind !== 'file' || found.size > MAX_FILE_BYTES) throw fileRefusals.tooLarge(found.path);
   const name = encodeURIComponent(posix.basename(found.path).toWellFormed()).replace(/['()*]/g, escape);
   const headers = {
@@ -132,23 +129,23 @@ async function serveDownload(
     'content-disposition': `attachment; filename*=UTF-8''${name}`,
   };
   // A browser does not show a download until its headers arrive, so a slow one sends them early.
-  const slow = setTimeout(() => response.writeHead(200, headers).flushHeaders(), PROGRESS_MS);
-  const copy = await cache.fetch(found).finally(() => clearTimeout(slow));
+  const headerTimer = setTimeout(() => response.writeHead(200, headers).flushHeaders(), PROGRESS_MS);
+  const copy = await downloader.fetch(found).finally(() => clearTimeout(headerTimer));
   if (!response.headersSent) response.writeHead(200, { ...headers, 'content-length': copy.size });
   await pipeline(createReadStream(copy.path), response);
 }
 
 async function serveUpload(
-  { remote: far, spool }: BrowseContext,
+  { remote, spool }: BrowseContext,
   { query, request, response }: RouteRequest,
 ): Promise<void> {
   const name = query.get('name') ?? '';
-  const land = async (): Promise<string> => {
+  const forward = async (): Promise<string> => {
     if (Number(request.headers['content-length']) > MAX_FILE_BYTES) throw fileRefusals.tooLarge(name);
     const { copy, ...file } = await spool.storeStream(name, request);
-    return far.upload(file, (offset) => spool.read(copy, offset)).finally(() => spool.release(copy));
+    return remote.upload(file, (offset) => spool.read(copy, offset)).finally(() => spool.release(copy));
   };
-  const answer = await land().then(
+  const answer = await forward().then(
     (path) => ({ path, address: routeUrl('', { path }) }),
     (error: unknown) => ({ sentence: messageOf(error) }),
   );

@@ -1,7 +1,7 @@
 // The browse pages' only script, which uploads dropped or chosen files. The function is sent to the browser as source
 // text, so it must not refer to anything outside its own body.
 
-export function acceptUploads(mostBytes: number, tooLarge: string): void {
+export function acceptUploads(maxBytes: number, tooLarge: string): void {
   const list = document.querySelector('.uploads');
   const chooser = document.querySelector<HTMLInputElement>('input[type=file]');
   const { classList } = document.documentElement;
@@ -10,7 +10,7 @@ export function acceptUploads(mostBytes: number, tooLarge: string): void {
   let failed = false;
 
   async function send(file: File): Promise<{ address?: string; sentence?: string }> {
-    if (file.size > mostBytes) return { sentence: tooLarge };
+    if (file.size > maxBytes) return { sentence: tooLarge };
     try {
       await file.slice(0, 1).arrayBuffer();
     } catch {
@@ -33,8 +33,8 @@ export function acceptUploads(mostBytes: number, tooLarge: string): void {
     list?.append(item);
     unfinished++;
     queue = queue.then(async () => {
-      const { address, sentence } = await send(file);
-      state.textContent = sentence ?? 'Landed in Attachments';
+      const { address, sentence: message } = await send(file);
+      state.textContent = message ?? 'Landed in Attachments';
       if (address) state.href = `./${address}`;
       else state.className = 'refused';
       failed ||= !address;

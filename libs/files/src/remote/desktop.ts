@@ -7,18 +7,18 @@ import type { FileKind } from './file-kind.ts';
 const FAILURE_WAIT_MS = 700;
 
 /** Resolves with whether an application opened. A program is never launched, only shown in its folder. */
-export function openOnDesktop(target: string, nature: FileKind, environment: NodeJS.ProcessEnv): Promise<boolean> {
+export function openOnDesktop(target: string, kind: FileKind, environment: NodeJS.ProcessEnv): Promise<boolean> {
   const [program, args] =
     process.platform === 'darwin'
-      ? ['open', [...{ document: [], text: ['-t'], program: ['-R'] }[nature], target]]
-      : ['xdg-open', [nature === 'program' ? dirname(target) : target]];
+      ? ['open', [...{ document: [], text: ['-t'], program: ['-R'] }[kind], target]]
+      : ['xdg-open', [kind === 'program' ? dirname(target) : target]];
   // Detached, a text-mode browser or editor has no terminal, so it cannot take over the window's.
   const child = spawn(program, args, { env: environment, stdio: 'ignore', detached: true });
   child.unref();
   return new Promise((resolve) => {
-    const patience = setTimeout(resolve, FAILURE_WAIT_MS, true).unref();
+    const timer = setTimeout(resolve, FAILURE_WAIT_MS, true).unref();
     const ended = (status: unknown): void => {
-      clearTimeout(patience);
+      clearTimeout(timer);
       resolve(status === 0);
     };
     child.once('error', ended).once('exit', ended);

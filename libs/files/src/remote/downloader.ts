@@ -13,10 +13,10 @@ export class Downloader {
   readonly #fetching = new Map<string, Promise<unknown>>();
   readonly #downloads = new Map<string, PartialDownload>();
 
-  constructor(folder: string, far: FarFiles) {
-    this.cache = new FileCache(folder, far.machine);
+  constructor(folder: string, remote: FarFiles) {
+    this.cache = new FileCache(folder, remote.machine);
     this.#folder = folder;
-    this.#remote = far;
+    this.#remote = remote;
   }
 
   /** Fetches of one path run in sequence. A later one asks the engine again, since the file may have changed. */
@@ -25,10 +25,10 @@ export class Downloader {
     const fetching = Promise.resolve(this.#fetching.get(path))
       .then(() => this.#fetch(found))
       .catch((error: unknown) => Promise.reject(diskRefusal(this.#folder, error)));
-    const over: Promise<unknown> = fetching
+    const settled: Promise<unknown> = fetching
       .catch(() => {})
-      .then(() => this.#fetching.get(path) === over && this.#fetching.delete(path));
-    this.#fetching.set(path, over);
+      .then(() => this.#fetching.get(path) === settled && this.#fetching.delete(path));
+    this.#fetching.set(path, settled);
     return fetching;
   }
 
@@ -39,18 +39,18 @@ export class Downloader {
 
   async #fetch(wanted: Found): Promise<CachedFile> {
     const name = `${this.#remote.machine}:${wanted.path}`;
-    const arrival = await PartialDownload.begin(join(this.#folder, '.arriving'), name, this.cache.findSimilar(wanted));
-    let cutOff = false;
-    this.#downloads.set(wanted.path, arrival);
+    const download = await PartialDownload.begin(join(this.#folder, '.arriving'), name, this.cache.findSimilar(wanted));
+    let interrupted = false;
+    this.#downloads.set(wanted.path, download);
     try {
-      const found = await this.#remote.download(wanted.path, arrival);
-      return this.cache.add(found, arrival.path, arrival.held());
+      const found = await this.#remote.download(wanted.path, download);
+      return this.cache.add(found, download.path, download.held());
     } catch (error) {
-      cutOff = error instanceof Refusal && error.code === 'far-unreachable';
+      interrupted = error instanceof Refusal && error.code === 'far-unreachable';
       throw error;
     } finally {
       this.#downloads.delete(wanted.path);
-      await arrival.close(cutOff ? 'may follow' : 'none');
+      await download.close(interrupted ? 'may follow' : 'none');
     }
   }
 }

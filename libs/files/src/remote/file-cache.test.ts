@@ -7,23 +7,23 @@ import { expect, onTestFinished, test } from 'vitest';
 import { FileCache } from './file-cache.ts';
 import { classifyFile } from './file-kind.ts';
 
-function setUp(machine = 'far', mostBytes?) {
+function setUp(machine = 'far', maxBytes?) {
   const root = mkdtempSync(join(tmpdir(), 'belay-copies-'));
   const folder = join(root, 'files');
-  const copies = new FileCache(folder, machine, mostBytes);
+  const cache = new FileCache(folder, machine, maxBytes);
   onTestFinished(() => {
-    copies.close();
+    cache.close();
     rmSync(root, { recursive: true });
   });
-  function keep(path, text) {
-    const whole = join(root, 'whole');
-    writeFileSync(whole, text);
+  function add(path, text) {
+    const source = join(root, 'whole');
+    writeFileSync(source, text);
     const hash = createHash('sha256').update(text).digest('hex');
-    const copy = copies.add({ path, executable: false }, whole, { hash, size: text.length });
-    rmSync(whole);
+    const copy = cache.add({ path, executable: false }, source, { hash, size: text.length });
+    rmSync(source);
     return copy.path;
   }
-  return { folder, copies, keep };
+  return { folder, copies: cache, keep: add };
 }
 
 test.each([
@@ -33,32 +33,32 @@ test.each([
   ['..', '/', '_../_'],
   ['.hashes', '/a', '_hashes/a'],
 ])('S6: on %j the path %j is mirrored as %j', (machine, path, local) => {
-  const { folder, keep } = setUp(machine);
-  expect(relative(folder, keep(path, 'text'))).toBe(local);
+  const { folder, keep: add } = setUp(machine);
+  expect(relative(folder, add(path, 'text'))).toBe(local);
 });
 
 test('past the bound, the copy that was used longest ago goes, with its empty folders', () => {
-  const { folder, keep } = setUp('far', 2_500_000);
-  const paths = ['a', 'b', 'a', 'c'].map((name) => keep(`/${name}/file`, name.repeat(1_000_000)));
+  const { folder, keep: add } = setUp('far', 2_500_000);
+  const paths = ['a', 'b', 'a', 'c'].map((name) => add(`/${name}/file`, name.repeat(1_000_000)));
   expect(paths.map(existsSync)).toEqual([true, false, true, true]);
   expect([readdirSync(join(folder, 'far')), readdirSync(join(folder, '.hashes')).length]).toEqual([['a', 'c'], 2]);
 });
 
 test('a file can become a folder and a file again, and an old version is not kept', () => {
-  const { folder, keep } = setUp();
-  keep('/a', 'one');
-  expect(readFileSync(keep('/a/b/c', 'two'), 'utf8')).toBe('two');
-  expect(readFileSync(keep('/a', 'three'), 'utf8')).toBe('three');
+  const { folder, keep: add } = setUp();
+  add('/a', 'one');
+  expect(readFileSync(add('/a/b/c', 'two'), 'utf8')).toBe('two');
+  expect(readFileSync(add('/a', 'three'), 'utf8')).toBe('three');
   expect(readdirSync(join(folder, '.hashes'))).not.toContain(createHash('sha256').update('one').digest('hex'));
 });
 
 test('a copy that someone has written to is not trusted, nor handed out under its hash', () => {
-  const { copies, keep } = setUp();
-  const path = keep('/a', 'sound');
+  const { copies: cache, keep: add } = setUp();
+  const path = add('/a', 'sound');
   chmodSync(path, 0o600);
   writeFileSync(path, 'edited here');
-  expect(copies.find('/a')).toBeUndefined();
-  expect(readFileSync(keep('/b', 'sound'), 'utf8')).toBe('sound');
+  expect(cache.find('/a')).toBeUndefined();
+  expect(readFileSync(add('/b', 'sound'), 'utf8')).toBe('sound');
 });
 
 test.each([
@@ -72,6 +72,6 @@ test.each([
   ['go.Command', 'ls', 'program'],
   ['go.bat. ', 'dir', 'program'],
   ['app.jar', 'PK\0', 'program'],
-])('%j that begins %j is a %s', (name, head, nature) => {
-  expect(classifyFile(name, Buffer.from(head, 'latin1'), {})).toBe(nature);
+])('%j that begins %j is a %s', (name, head, kind) => {
+  expect(classifyFile(name, Buffer.from(head, 'latin1'), {})).toBe(kind);
 });

@@ -32,16 +32,16 @@ export class FileCache {
   readonly #maxBytes: number;
   readonly #db: Database;
 
-  constructor(folder: string, machine: string, mostBytes: number = MAX_BYTES) {
+  constructor(folder: string, machine: string, maxBytes: number = MAX_BYTES) {
     this.#folder = folder;
     this.#machine = sanitizeName(machine).replace(/^\./, '_');
-    this.#maxBytes = mostBytes;
+    this.#maxBytes = maxBytes;
     this.#db = new Database(join(makeFolder(folder), '.index.db'), MIGRATIONS);
   }
 
   /** Returns the cached copy of a remote path, which may be out of date. */
-  find(farPath: string): CachedFile | undefined {
-    return this.#findUnmodified('path = ?', this.#localPath(farPath));
+  find(remotePath: string): CachedFile | undefined {
+    return this.#findUnmodified('path = ?', this.#localPath(remotePath));
   }
 
   /** Returns the copy most likely to have the same content: that of the same path, or else one of the same size. */
@@ -50,12 +50,12 @@ export class FileCache {
   }
 
   /** Adds the local file `source` to the cache by hard link. The caller remains responsible for deleting `source`. */
-  add(found: Found, whole: string, { hash, size }: Prefix): CachedFile {
+  add(found: Found, source: string, { hash, size }: Prefix): CachedFile {
     return this.#db.transaction('lazy', () => {
       const path = this.#localPath(found.path);
       const blob = this.#blobPath(hash);
       const known = this.#db.get('SELECT 1 FROM copies WHERE hash = ? AND stamp = ?', hash, readStamp(blob));
-      if (!known) this.#link(whole, blob);
+      if (!known) this.#link(source, blob);
       chmodSync(blob, 0o400);
       this.#link(blob, path);
       const before = this.#db.get<CachedFile>('SELECT * FROM copies WHERE path = ?', path);
@@ -82,8 +82,8 @@ export class FileCache {
   }
 
   /** The remote path is untrusted, so each part is sanitized to keep the result inside the machine's folder. */
-  #localPath(farPath: string): string {
-    const names = farPath.split('/').filter(Boolean).map(sanitizeName);
+  #localPath(remotePath: string): string {
+    const names = remotePath.split('/').filter(Boolean).map(sanitizeName);
     return join(this.#folder, this.#machine, ...(names.length > 0 ? names : ['_']));
   }
 
@@ -93,24 +93,24 @@ export class FileCache {
 
   /** A remote file may have become a folder or the reverse, so whatever is in the way is deleted first. */
   #link(from: string, to: string): void {
-    let above = dirname(to);
-    while (!existsSync(above)) above = dirname(above);
-    if (!lstatSync(above).isDirectory() && above !== this.#folder) rmSync(above);
+    let ancestor = dirname(to);
+    while (!existsSync(ancestor)) ancestor = dirname(ancestor);
+    if (!lstatSync(ancestor).isDirectory() && ancestor !== this.#folder) rmSync(ancestor);
     if (lstatSync(to, { throwIfNoEntry: false })?.isDirectory()) rmSync(to, { recursive: true });
-    const draft = join(makeFolder(dirname(to)), `.${newId()}`);
-    linkSync(from, draft);
-    renameSync(draft, to);
+    const tempPath = join(makeFolder(dirname(to)), `.${newId()}`);
+    linkSync(from, tempPath);
+    renameSync(tempPath, to);
     // If both paths were already links to the same file, the rename did nothing and left the temporary one.
-    rmSync(draft, { force: true });
+    rmSync(tempPath, { force: true });
   }
 
   /** Evicts the least recently used content until the cache fits its limit. */
-  #evict(spared: string): void {
+  #evict(keepHash: string): void {
     const sql = `SELECT hash FROM (
         SELECT hash, SUM(MAX(size) + COUNT(*) * ?) OVER (ORDER BY MAX(used) DESC, hash) AS total
         FROM copies GROUP BY hash)
       WHERE total > ? AND hash <> ?`;
-    for (const { hash } of this.#db.all<Prefix>(sql, OVERHEAD_BYTES, this.#maxBytes, spared)) {
+    for (const { hash } of this.#db.all<Prefix>(sql, OVERHEAD_BYTES, this.#maxBytes, keepHash)) {
       for (const { path } of this.#db.all<CachedFile>('SELECT * FROM copies WHERE hash = ?', hash))
         this.#removeCopy(path);
       this.#db.run('DELETE FROM copies WHERE hash = ?', hash);

@@ -14,36 +14,36 @@ export class FileOpener {
   readonly #downloader: Downloader;
   readonly #environment: NodeJS.ProcessEnv;
 
-  constructor(far: FarFiles, cache: Downloader, environment: NodeJS.ProcessEnv) {
-    this.#remote = far;
-    this.#downloader = cache;
+  constructor(remote: FarFiles, downloader: Downloader, environment: NodeJS.ProcessEnv) {
+    this.#remote = remote;
+    this.#downloader = downloader;
     this.#environment = environment;
   }
 
   /** Resolves with a message for the user or, if the path is a folder, with that folder. */
-  async open(path: string, fetching?: (found: Found) => void): Promise<string | Found> {
-    const far = this.#remote;
-    const older = this.#downloader.cache.find(posix.resolve(far.workspace, path));
-    const makeDo = async (copy: CachedFile): Promise<string> =>
-      `${far.machine} cannot be reached, so this copy may be out of date. ${await this.#openCopy(copy)}`;
-    if (older && !far.reachable) return makeDo(older);
+  async open(path: string, onDownload?: (found: Found) => void): Promise<string | Found> {
+    const remote = this.#remote;
+    const cached = this.#downloader.cache.find(posix.resolve(remote.workspace, path));
+    const openStale = async (copy: CachedFile): Promise<string> =>
+      `${remote.machine} cannot be reached, so this copy may be out of date. ${await this.#openCopy(copy)}`;
+    if (cached && !remote.reachable) return openStale(cached);
     try {
-      const found = await far.find(path);
+      const found = await remote.find(path);
       if (found.kind === 'folder') return found;
-      fetching?.(found);
+      onDownload?.(found);
       return await this.#openCopy(await this.#downloader.fetch(found));
     } catch (error) {
-      if (older && error instanceof Refusal && error.code === 'far-unreachable') return makeDo(older);
+      if (cached && error instanceof Refusal && error.code === 'far-unreachable') return openStale(cached);
       throw error;
     }
   }
 
   async #openCopy({ path, executable }: CachedFile): Promise<string> {
     const head = await buffer(createReadStream(path, { end: HEAD_BYTES - 1 }));
-    const nature = executable ? 'program' : classifyFile(path, head, this.#environment);
-    if (!(await openOnDesktop(path, nature, this.#environment)))
+    const kind = executable ? 'program' : classifyFile(path, head, this.#environment);
+    if (!(await openOnDesktop(path, kind, this.#environment)))
       return `Nothing here opened it, but a copy is at ${path}`;
-    if (nature === 'program') return `It could be a program, so it is shown in its folder and not opened: ${path}`;
+    if (kind === 'program') return `It could be a program, so it is shown in its folder and not opened: ${path}`;
     return `Opened a read-only copy: ${path}`;
   }
 }

@@ -20,19 +20,19 @@ export class PartialDownload implements Sink {
   #writer: Tally;
 
   /** A process must have at most one download open for each `name`. */
-  static async begin(folder: string, name: string, older: CachedFile | undefined): Promise<PartialDownload> {
+  static async begin(folder: string, name: string, cached: CachedFile | undefined): Promise<PartialDownload> {
     const key = hash('sha256', name);
     const path = join(makeFolder(folder), `${key}.${process.pid}`);
     adoptPartialFile(folder, key, path);
     const file = await open(path, 'a+', 0o600);
-    return new PartialDownload(path, file, await Tally.of(file), older);
+    return new PartialDownload(path, file, await Tally.of(file), cached);
   }
 
-  private constructor(path: string, file: FileHandle, tally: Tally, older: CachedFile | undefined) {
+  private constructor(path: string, file: FileHandle, writer: Tally, cached: CachedFile | undefined) {
     this.#path = path;
     this.#file = file;
-    this.#writer = tally;
-    this.#cached = tally.size === 0 ? older : undefined;
+    this.#writer = writer;
+    this.#cached = writer.size === 0 ? cached : undefined;
   }
 
   /** The path of the file that holds the bytes received so far. */
@@ -49,16 +49,16 @@ export class PartialDownload implements Sink {
   }
 
   async begin({ size }: Found, offset: number): Promise<void> {
-    const older = this.#cached;
+    const cached = this.#cached;
     if (offset === 0) {
       await this.#file.truncate(0);
       this.#cached = undefined;
       this.#writer = new Tally();
-    } else if (older && offset < size) {
+    } else if (cached && offset < size) {
       this.#cached = undefined;
-      const from = await open(older.path);
+      const from = await open(cached.path);
       try {
-        for await (const piece of piecesOf(from)) await this.write(piece);
+        for await (const chunk of piecesOf(from)) await this.write(chunk);
       } finally {
         await from.close();
       }
@@ -76,15 +76,15 @@ export class PartialDownload implements Sink {
 }
 
 /** Takes over a partial download of this file from a window that has exited, and deletes abandoned ones. */
-function adoptPartialFile(folder: string, key: string, own: string): void {
+function adoptPartialFile(folder: string, key: string, ownPath: string): void {
   for (const name of readdirSync(folder)) {
-    const [itsKey, pid] = name.split('.');
+    const [fileKey, pid] = name.split('.');
     const path = join(folder, name);
     try {
       const { mtimeMs, nlink } = statSync(path);
       // A file with a second hard link is already in the cache, and must not be written to.
       if (Date.now() - mtimeMs > ABANDONED_MS || nlink > 1) rmSync(path);
-      else if (itsKey === key && !isRunning(Number(pid))) renameSync(path, own);
+      else if (fileKey === key && !isRunning(Number(pid))) renameSync(path, ownPath);
     } catch (error) {
       if (codeOf(error) !== 'ENOENT') throw error;
     }

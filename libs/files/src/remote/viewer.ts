@@ -11,41 +11,41 @@ import { Downloader } from './downloader.ts';
 import { FileOpener } from './file-opener.ts';
 
 export async function startViewer(
-  far: FarFiles,
+  remote: FarFiles,
   home: Home,
   spool: UploadSpool,
   environment: NodeJS.ProcessEnv,
 ): Promise<Viewer> {
-  const cache = new Downloader(join(home.root, 'files'), far);
-  const opener = new FileOpener(far, cache, environment);
-  const server = await startBrowseServer({ remote: far, downloader: cache, opener, spool });
+  const downloader = new Downloader(join(home.root, 'files'), remote);
+  const opener = new FileOpener(remote, downloader, environment);
+  const server = await startBrowseServer({ remote, downloader, opener, spool });
   const address = ({ kind, path }: Found): string =>
     server.url + (kind === 'file' ? routeUrl('open', { path }) : routeUrl('', { path: `${path}/` }));
   /**
    * The modification time at which each path was last prefetched. Prefetches run one at a time, so that they do not
    * crowd out the user's own requests.
    */
-  const foreseen = new Map<string, number>();
-  let ahead: Promise<unknown> = Promise.resolve();
+  const prefetched = new Map<string, number>();
+  let prefetchQueue: Promise<unknown> = Promise.resolve();
 
   return {
     address,
     async show(path): Promise<string> {
-      const done = path ? await opener.open(path) : undefined;
-      if (typeof done === 'string') return done;
-      const page = done ? address(done) : server.url;
+      const result = path ? await opener.open(path) : undefined;
+      if (typeof result === 'string') return result;
+      const page = result ? address(result) : server.url;
       await openOnDesktop(page, 'document', environment);
-      return `The files on ${far.machine}, while this window is open:\n${page}`;
+      return `The files on ${remote.machine}, while this window is open:\n${page}`;
     },
     fetchAhead(found): void {
-      if (foreseen.get(found.path) === found.modified) return;
-      foreseen.set(found.path, found.modified);
+      if (prefetched.get(found.path) === found.modified) return;
+      prefetched.set(found.path, found.modified);
       // A failure is ignored. Opening the file retries, and reports the error.
-      ahead = ahead.then(() => cache.fetch(found)).catch(() => {});
+      prefetchQueue = prefetchQueue.then(() => downloader.fetch(found)).catch(() => {});
     },
     close(): void {
       server.close();
-      cache.cache.close();
+      downloader.cache.close();
     },
   };
 }

@@ -33,14 +33,14 @@ export function toActions(tool: string, name: string, args: unknown, workspace: 
       return [write(text('filePath'), text('oldString'), text('newString'))];
     case 'apply_patch': {
       const [, ...parts] = text('patchText').split(PATCH_HEADING);
-      const signed = (hunks: string, sign: string): string =>
+      const linesWithSign = (hunks: string, sign: string): string =>
         hunks
           .split('\n')
           .flatMap((line) => (line.startsWith(sign) ? `${line.slice(1)}\n` : []))
           .join('');
       const writes = parts.flatMap((path, at) => {
         const hunks = parts[at + 1] ?? '';
-        return at % 2 === 0 ? write(path.trim(), signed(hunks, '-'), signed(hunks, '+')) : [];
+        return at % 2 === 0 ? write(path.trim(), linesWithSign(hunks, '-'), linesWithSign(hunks, '+')) : [];
       });
       if (writes.length > 0) return writes;
     }

@@ -48,19 +48,23 @@ export class BelayProcess {
 
   #start(): HookServer {
     const child = spawn(this.#program, [...this.#args, 'mcp', 'opencode-hooks'], { cwd: this.#cwd });
-    const hooks: HookServer = { pending: [], write: (line) => child.stdin.write(line), close: () => child.stdin.end() };
-    let complaint = '';
+    const server: HookServer = {
+      pending: [],
+      write: (line) => child.stdin.write(line),
+      close: () => child.stdin.end(),
+    };
+    let lastStderr = '';
     const ended = (why: unknown): void => {
-      if (this.#hookServer === hooks) this.#hookServer = undefined;
-      const refusal = `belay's guard cannot be asked (${complaint.trim() || why}), so the call did not run.`;
-      for (const resolve of hooks.pending.splice(0)) resolve({ refusal });
+      if (this.#hookServer === server) this.#hookServer = undefined;
+      const refusal = `belay's guard cannot be asked (${lastStderr.trim() || why}), so the call did not run.`;
+      for (const resolve of server.pending.splice(0)) resolve({ refusal });
     };
     child.on('error', ended).on('close', (status, signal) => ended(signal ?? `exit status ${status}`));
     child.stdin.on('error', () => {});
     child.stderr.on('data', (text) => {
-      complaint = String(text);
+      lastStderr = String(text);
     });
-    createInterface({ input: child.stdout }).on('line', (line) => hooks.pending.shift()?.(JSON.parse(line)));
-    return hooks;
+    createInterface({ input: child.stdout }).on('line', (line) => server.pending.shift()?.(JSON.parse(line)));
+    return server;
   }
 }

@@ -6,39 +6,39 @@ import type { Sentry } from '../external-guard.ts';
 import { toActions } from './actions.ts';
 import type { HookReply, HookRequest } from './protocol.ts';
 
-export async function serveHooks(sentry: Sentry, input: Readable, output: Writable): Promise<void> {
+export async function serveHooks(guard: Sentry, input: Readable, output: Writable): Promise<void> {
   /** Maps OpenCode's id for each running call to the guard's. The model chooses OpenCode's ids, so they can repeat. */
   const running = new Map<string, string>();
 
   async function before({
-    call: theirs,
+    call: openCodeId,
     tool,
     name,
     args,
   }: Extract<HookRequest, { type: 'before' }>): Promise<HookReply> {
-    const actions = toActions(tool, name, args, sentry.place.workspace);
-    const call = await strictest(actions.map((action) => sentry.createCall(tool, args, action)));
-    const ruling = await sentry.before(call);
-    if (ruling.decision === 'ask') return { refusal: sentry.denyUnasked(call, ruling) };
+    const actions = toActions(tool, name, args, guard.place.workspace);
+    const call = await strictest(actions.map((action) => guard.createCall(tool, args, action)));
+    const ruling = await guard.before(call);
+    if (ruling.decision === 'ask') return { refusal: guard.denyUnasked(call, ruling) };
     if (ruling.decision === 'deny') return { refusal: ruling.sentence };
-    running.set(theirs, call.id);
+    running.set(openCodeId, call.id);
     return {};
   }
 
   /** A call gets one receipt, so a call with several actions is represented by one that is not allowed, if any. */
   async function strictest(calls: Call[]): Promise<Call> {
-    for (const call of calls.slice(1)) if ((await sentry.guard.check(call)).decision !== 'allow') return call;
+    for (const call of calls.slice(1)) if ((await guard.guard.check(call)).decision !== 'allow') return call;
     return calls[0] as Call;
   }
 
   async function answer(request: HookRequest): Promise<HookReply> {
     if (request.type === 'before') return before(request);
     if (request.type === 'spend') {
-      sentry.guard.spend(sentry.place.workspace, request.cost);
+      guard.guard.spend(guard.place.workspace, request.cost);
     } else {
       const id = running.get(request.call);
       running.delete(request.call);
-      if (id) sentry.after(id, request.outcome);
+      if (id) guard.after(id, request.outcome);
     }
     return {};
   }

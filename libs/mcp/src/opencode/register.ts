@@ -33,10 +33,10 @@ export function nameIn(words: readonly string[], folder: string): string {
 }
 
 /** Registers the command `belay mcp wrap --name NAME ...args`. Returns the path of the settings file. */
-export function registerCommand(here: RegisterContext, name: string, args: readonly string[]): string {
-  const command = [...belayCommand(here), 'mcp', 'wrap', '--name', name, ...args];
-  const environment = process.env.BELAY_HOME ? { BELAY_HOME: here.home.root } : undefined;
-  return register(here.folder, name, { type: 'local', command, environment });
+export function registerCommand(context: RegisterContext, name: string, args: readonly string[]): string {
+  const command = [...belayCommand(context), 'mcp', 'wrap', '--name', name, ...args];
+  const environment = process.env.BELAY_HOME ? { BELAY_HOME: context.home.root } : undefined;
+  return register(context.folder, name, { type: 'local', command, environment });
 }
 
 /** Registers a server by URL, and stores its token in BELAY_HOME. Returns the path of the settings file. */
@@ -50,14 +50,14 @@ export function registerUrl({ folder, home }: RegisterContext, name: string, url
 /** Replaces only an entry that `mcp wrap` wrote earlier, and keeps any settings that the user added to it. */
 function register(folder: string, name: string, entry: McpEntry): string {
   // OpenCode reads both files, and opencode.jsonc takes precedence.
-  const commented = join(folder, 'opencode.jsonc');
-  const file = readJsonFile(existsSync(commented) ? commented : join(folder, 'opencode.json'));
+  const jsoncPath = join(folder, 'opencode.jsonc');
+  const file = readJsonFile(existsSync(jsoncPath) ? jsoncPath : join(folder, 'opencode.json'));
   const earlier = sectionOf(file, 'mcp')[name] as McpEntry | undefined;
   if (earlier && !isWrapped(earlier)) throw mcpRefusals.taken(name, file.path);
   const kept = earlier?.type === entry.type ? earlier : undefined;
-  const own = entry.type === 'local' ? 'environment' : 'headers';
-  const joined = (kept?.[own] ?? entry[own]) && { ...kept?.[own], ...entry[own] };
-  setMember(file, 'mcp', name, { ...kept, ...entry, [own]: joined });
+  const mergedKey = entry.type === 'local' ? 'environment' : 'headers';
+  const merged = (kept?.[mergedKey] ?? entry[mergedKey]) && { ...kept?.[mergedKey], ...entry[mergedKey] };
+  setMember(file, 'mcp', name, { ...kept, ...entry, [mergedKey]: merged });
   return file.path;
 }
 

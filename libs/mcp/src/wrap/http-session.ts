@@ -39,13 +39,13 @@ export class HttpSession {
   #listener: ServerResponse | undefined;
   #lastId = 0;
 
-  constructor(wrapping: Wrapping, shared: boolean) {
+  constructor(options: Wrapping, shared: boolean) {
     this.#shared = shared;
-    this.#wrapper = new Wrapper(wrapping, (message, about) => this.#route(message, about));
+    this.#wrapper = new Wrapper(options, (message, relatedId) => this.#route(message, relatedId));
     this.#idle = setTimeout(() => (this.busy ? this.#idle.refresh() : this.close()), IDLE_MS).unref();
     void this.ended.then((why) => {
-      const { message } = mcpRefusals.ended(wrapping.launch.command, why);
-      if (this.#requests.size > 0) wrapping.log(message);
+      const { message } = mcpRefusals.ended(options.launch.command, why);
+      if (this.#requests.size > 0) options.log(message);
       for (const key of this.#requests.keys())
         void this.#route(errorResponse(JSON.parse(key), INTERNAL_ERROR, message));
       this.#listener?.end();
@@ -88,10 +88,10 @@ export class HttpSession {
   #request(request: Message, response: ServerResponse): Promise<void> {
     const id = this.#shared ? ++this.#lastId : request.id;
     const meta = asFields(request.params?._meta);
-    const exchange: OpenRequest = { response, id: request.id, progressToken: meta.progressToken };
-    this.#requests.set(idToKey(id), exchange);
+    const open: OpenRequest = { response, id: request.id, progressToken: meta.progressToken };
+    this.#requests.set(idToKey(id), open);
     openStream(response).once('close', () => {
-      if (this.#requests.get(idToKey(id)) !== exchange) return;
+      if (this.#requests.get(idToKey(id)) !== open) return;
       this.#requests.delete(idToKey(id));
       // Streams cannot be resumed, so the response could never be delivered.
       void this.#wrapper.fromClient(cancelNotification(id));
@@ -100,21 +100,20 @@ export class HttpSession {
     return this.#wrapper.fromClient({ ...request, id, params });
   }
 
-  async #route(message: Message, about?: unknown): Promise<void> {
+  async #route(message: Message, relatedId?: unknown): Promise<void> {
     const { id, method, params } = message;
-    const progressOf = method === 'notifications/progress' ? params?.progressToken : undefined;
-    const owner = method === undefined ? id : (about ?? progressOf ?? readMeta(message, 'subscriptionId'));
+    const progressId = method === 'notifications/progress' ? params?.progressToken : undefined;
+    const owner = method === undefined ? id : (relatedId ?? progressId ?? readMeta(message, 'subscriptionId'));
     if (owner === undefined) return this.#broadcast(message);
-    const exchange = this.#requests.get(idToKey(owner));
-    if (!exchange) return;
-    const { response, progressToken } = exchange;
+    const open = this.#requests.get(idToKey(owner));
+    if (!open) return;
+    const { response, progressToken } = open;
     if (method !== undefined) {
-      const restored =
-        progressOf === undefined ? restoreSubscriptionId(params, exchange) : { ...params, progressToken };
+      const restored = progressId === undefined ? restoreSubscriptionId(params, open) : { ...params, progressToken };
       return send(response, { ...message, params: restored });
     }
     this.#requests.delete(idToKey(owner));
-    response.end(formatEvent({ ...message, id: exchange.id, result: restoreSubscriptionId(message.result, exchange) }));
+    response.end(formatEvent({ ...message, id: open.id, result: restoreSubscriptionId(message.result, open) }));
   }
 
   async #broadcast(message: Message): Promise<void> {

@@ -23,7 +23,7 @@ export interface HttpWrapper {
   close(): Promise<void>;
 }
 
-export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: string): Promise<HttpWrapper> {
+export async function serveHttp(options: Wrapping, port: number, chosenToken?: string): Promise<HttpWrapper> {
   const token = chosenToken || randomBytes(32).toString('base64url');
   if (token.length < MIN_TOKEN_LENGTH) throw mcpRefusals.shortToken(MIN_TOKEN_LENGTH);
   const sessions = new Map<string, HttpSession>();
@@ -31,11 +31,11 @@ export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: 
   /** Few clients end their sessions, so at the limit the oldest idle session is closed. */
   function start(id: string): HttpSession | undefined {
     if (sessions.size >= MAX_SESSIONS) {
-      const spare = [...sessions].find(([, session]) => !session.busy);
-      if (!spare) return undefined;
-      end(spare[0]);
+      const idle = [...sessions].find(([, session]) => !session.busy);
+      if (!idle) return undefined;
+      end(idle[0]);
     }
-    const session = new HttpSession(wrapping, id === SHARED_SESSION);
+    const session = new HttpSession(options, id === SHARED_SESSION);
     sessions.set(id, session);
     void session.ended.then(() => sessions.get(id) === session && sessions.delete(id));
     return session;
@@ -46,12 +46,12 @@ export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: 
     sessions.delete(id);
   }
 
-  function sessionFor(message: Message, id: string, response: ServerResponse): HttpSession | undefined {
+  function findOrStart(message: Message, id: string, response: ServerResponse): HttpSession | undefined {
     if (isStateless(message)) return sessions.get(SHARED_SESSION) ?? start(SHARED_SESSION);
     if (message.method !== 'initialize') return sessions.get(id);
-    const fresh = randomUUID();
-    const session = start(fresh);
-    if (session) response.setHeader(SESSION_HEADER, fresh);
+    const newId = randomUUID();
+    const session = start(newId);
+    if (session) response.setHeader(SESSION_HEADER, newId);
     return session;
   }
 
@@ -61,7 +61,7 @@ export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: 
     const id = String(request.headers[SESSION_HEADER]);
     if (request.method === 'POST') {
       const message = parseMessage(await readBody(request));
-      const session = message && sessionFor(message, id, response);
+      const session = message && findOrStart(message, id, response);
       if (message) await session?.post(message, response);
       return session !== undefined;
     }

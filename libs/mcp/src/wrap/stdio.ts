@@ -11,17 +11,17 @@ const DRAIN_TIMEOUT_MS = 10_000;
 
 /** Resolves when the client has finished or `signal` aborts. Rejects if the server ends first. */
 export async function serveStdio(
-  wrapping: Wrapping,
+  options: Wrapping,
   input: Readable,
   output: Writable,
   signal: AbortSignal,
 ): Promise<void> {
-  let heard = false;
+  let responded = false;
   const write = (message: Message): Promise<void> => {
-    heard = true;
+    responded = true;
     return new Promise((resolve) => output.write(`${JSON.stringify(message)}\n`, () => resolve()));
   };
-  const wrapper = new Wrapper(wrapping, write);
+  const wrapper = new Wrapper(options, write);
   signal.addEventListener('abort', () => wrapper.close());
 
   let finished = false;
@@ -35,11 +35,11 @@ export async function serveStdio(
     setTimeout(() => wrapper.close(), DRAIN_TIMEOUT_MS).unref();
   }
   read().catch((error) => {
-    wrapping.log(`The client cannot be read: ${messageOf(error)}.`);
+    options.log(`The client cannot be read: ${messageOf(error)}.`);
     wrapper.close();
   });
 
   const why = await wrapper.ended;
-  const expected = signal.aborted || (finished && (heard || why === 'exit status 0'));
-  if (!expected) throw mcpRefusals.ended(wrapping.launch.command, why);
+  const expected = signal.aborted || (finished && (responded || why === 'exit status 0'));
+  if (!expected) throw mcpRefusals.ended(options.launch.command, why);
 }

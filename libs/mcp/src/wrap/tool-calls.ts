@@ -24,7 +24,7 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 export interface Peers {
   toServer(message: Message): Promise<void>;
   /** `relatedId` is the id of the client's request that the message belongs to. */
-  toClient(message: Message, about?: unknown): Promise<void>;
+  toClient(message: Message, relatedId?: unknown): Promise<void>;
 }
 
 interface OpenCall {
@@ -56,10 +56,10 @@ export class ToolCalls {
   readonly #byRequest = new Map<string, OpenCall>();
   readonly #byToken = new Map<unknown, OpenCall>();
 
-  constructor(sentry: Sentry, server: string | undefined, ends: Peers) {
-    this.#guard = sentry;
+  constructor(guard: Sentry, server: string | undefined, peers: Peers) {
+    this.#guard = guard;
     this.#prefix = server ? `${server}__` : '';
-    this.#peers = ends;
+    this.#peers = peers;
   }
 
   has(id: unknown): boolean {
@@ -99,8 +99,8 @@ export class ToolCalls {
     if (result?.resultType === 'input_required') {
       return this.#requireInput(open, result, this.#wait(open, { requestState: result.requestState }));
     }
-    const handedOff = result?.task !== undefined || result?.resultType === 'task';
-    this.#close(open, !result || result.isError ? 'failed' : handedOff ? 'unknown' : 'ok');
+    const isTask = result?.task !== undefined || result?.resultType === 'task';
+    this.#close(open, !result || result.isError ? 'failed' : isTask ? 'unknown' : 'ok');
     return this.#peers.toClient(response);
   }
 

@@ -23,13 +23,13 @@ export class Wrapper {
   readonly #server: StdioServer;
   readonly #calls: ToolCalls;
 
-  constructor(wrapping: Wrapping, toClient: Peers['toClient']) {
-    this.#options = wrapping;
+  constructor(options: Wrapping, toClient: Peers['toClient']) {
+    this.#options = options;
     this.#toClient = toClient;
-    this.#server = new StdioServer(wrapping.launch, (line) => this.#fromServer(line));
+    this.#server = new StdioServer(options.launch, (line) => this.#fromServer(line));
     this.#server.stderr.on('data', (chunk) => process.stderr.write(chunk));
     const toServer = (message: Message): Promise<void> => this.#server.send(message);
-    this.#calls = new ToolCalls(wrapping.sentry, wrapping.name, { toServer, toClient });
+    this.#calls = new ToolCalls(options.sentry, options.name, { toServer, toClient });
     this.ended = this.#server.ended.finally(() => this.#calls.abandonAll());
   }
 

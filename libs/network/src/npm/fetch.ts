@@ -23,7 +23,7 @@ export interface FetchOptions {
   readonly cache: string;
   readonly signal: AbortSignal;
   /** Receives a fraction from 0 to 1, or undefined if the size is not known. */
-  progress(share: number | undefined): void;
+  progress(fraction: number | undefined): void;
 }
 
 /** Resolves with the path of a .tgz file whose hash matches the pin. */
@@ -32,13 +32,13 @@ export async function fetchPackage(pin: PinnedPackage, options: FetchOptions): P
   if (existsSync(path) && (await hashFile(path)) === pin.integrity) return path;
   let source = 'the npm registry';
   try {
-    const registry = new NpmConfig(options.env);
-    const url = registry.tarballUrl(pin);
+    const npmConfig = new NpmConfig(options.env);
+    const url = npmConfig.tarballUrl(pin);
     source = url.host;
     makeFolder(options.cache);
     options.progress(undefined);
     await replaceFileWith(path, async (tempPath) => {
-      await save(await get(url, registry, options.signal), tempPath, options);
+      await save(await get(url, npmConfig, options.signal), tempPath, options);
       if ((await hashFile(tempPath)) !== pin.integrity) throw sshRefusals.wrongPackage(pin.name, source);
     });
     return path;
@@ -47,10 +47,10 @@ export async function fetchPackage(pin: PinnedPackage, options: FetchOptions): P
   }
 }
 
-async function get(url: URL, registry: NpmConfig, signal: AbortSignal, redirects = 0): Promise<IncomingMessage> {
-  const route = await routeTo(url, registry.networkEnv, { signal, tunnel: true });
+async function get(url: URL, npmConfig: NpmConfig, signal: AbortSignal, redirects = 0): Promise<IncomingMessage> {
+  const route = await routeTo(url, npmConfig.networkEnv, { signal, tunnel: true });
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const options = { ...route, signal, headers: registry.authHeaders(url), timeout: IDLE_TIMEOUT_MS };
+    const options = { ...route, signal, headers: npmConfig.authHeaders(url), timeout: IDLE_TIMEOUT_MS };
     const request = (url.protocol === 'https:' ? https : http).get(url, options, resolve);
     request.on('error', reject).on('timeout', () => request.destroy(new Error('no answer')));
   });
@@ -58,7 +58,7 @@ async function get(url: URL, registry: NpmConfig, signal: AbortSignal, redirects
   if (statusCode === 200) return response;
   response.destroy();
   if (!headers.location || redirects === MAX_REDIRECTS) throw new Error(`it answered ${statusCode}`);
-  return get(new URL(headers.location, url), registry, signal, redirects + 1);
+  return get(new URL(headers.location, url), npmConfig, signal, redirects + 1);
 }
 
 function save(response: IncomingMessage, path: string, { progress }: FetchOptions): Promise<void> {

@@ -13,10 +13,10 @@ export class NpmConfig {
   readonly #settings: ReadonlyMap<string, string>;
 
   constructor(env: Environment) {
-    const given = new Map(Object.entries(env).flatMap(parseVariable));
-    const global = given.get('globalconfig') ?? join(dirname(dirname(process.execPath)), 'etc', 'npmrc');
-    const own = given.get('userconfig') ?? join(env.HOME || homedir(), '.npmrc');
-    const settings = new Map([...readNpmrc(global, env), ...readNpmrc(own, env), ...given]);
+    const fromEnv = new Map(Object.entries(env).flatMap(parseVariable));
+    const globalFile = fromEnv.get('globalconfig') ?? join(dirname(dirname(process.execPath)), 'etc', 'npmrc');
+    const userFile = fromEnv.get('userconfig') ?? join(env.HOME || homedir(), '.npmrc');
+    const settings = new Map([...readNpmrc(globalFile, env), ...readNpmrc(userFile, env), ...fromEnv]);
     const proxy = [settings.get('https-proxy'), settings.get('proxy')].find((value) => value?.includes(':'));
     this.#settings = settings;
     this.networkEnv = {
@@ -38,9 +38,9 @@ export class NpmConfig {
   authHeaders({ host, pathname }: URL): Record<string, string> {
     const folders = pathname.split('/');
     for (let depth = folders.length - 1; depth > 0; depth--) {
-      const place = `//${host}${folders.slice(0, depth).join('/')}`;
+      const prefix = `//${host}${folders.slice(0, depth).join('/')}`;
       const read = (key: string): string | undefined =>
-        this.#settings.get(`${place}/:${key}`) ?? this.#settings.get(`${place}:${key}`);
+        this.#settings.get(`${prefix}/:${key}`) ?? this.#settings.get(`${prefix}:${key}`);
       const [token, user, password] = [read('_authToken'), read('username'), read('_password')];
       const basic = read('_auth') ?? (user && password && btoa(`${user}:${atob(password)}`));
       if (token || basic) return { authorization: token ? `Bearer ${token}` : `Basic ${basic}` };

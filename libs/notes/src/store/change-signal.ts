@@ -39,18 +39,18 @@ export class ChangeSignal {
   }
 
   #watch(): Cancel {
-    const rung = (): void => {
+    const callListeners = (): void => {
       for (const listener of this.#listeners) listener();
     };
-    const recheck = setInterval(rung, POLL_MS);
+    const poll = setInterval(callListeners, POLL_MS);
     let watcher: FSWatcher | undefined;
     try {
-      watcher = watch(this.#file(), rung).on('error', () => {});
+      watcher = watch(this.#file(), callListeners).on('error', () => {});
     } catch {
       // Without a watch, listeners still see each change at the next poll.
     }
     return () => {
-      clearInterval(recheck);
+      clearInterval(poll);
       watcher?.close();
     };
   }

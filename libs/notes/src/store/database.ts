@@ -88,7 +88,7 @@ function checkFileOwnership(path: string): boolean {
 }
 
 /** Inserts the note in the inbox if `received` is given, and otherwise in the outbox. */
-export function insertNote(db: Database, note: Note, route: Route, arrival?: { proof: string; stored: number }): void {
+export function insertNote(db: Database, note: Note, route: Route, received?: { proof: string; stored: number }): void {
   const { id, label, written, replyTo = null, data } = note;
   const thread = db.get<{ thread: string }>('SELECT thread FROM notes WHERE id = ?', replyTo)?.thread ?? replyTo ?? id;
   // Replies that arrived before this note used its id as their thread, so they are moved to its real thread.
@@ -98,6 +98,6 @@ export function insertNote(db: Database, note: Note, route: Route, arrival?: { p
      (id, label, written, reply_to, thread, kind, address, name, sha256, data, box, unread, proof, stored)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     ...[id, label, written, replyTo, thread, route.kind, route.address, route.name, hashNote(note), data],
-    ...(arrival ? ['inbox', 1, arrival.proof, arrival.stored] : ['outbox', 0, null, null]),
+    ...(received ? ['inbox', 1, received.proof, received.stored] : ['outbox', 0, null, null]),
   );
 }

@@ -17,8 +17,8 @@ export class Inbox {
     return this.#database.write((db) => {
       const [known] = this.#database.notes<Received>("id = ? AND box = 'inbox'", note.id);
       if (known) {
-        const sameHeading = (['label', 'written', 'replyTo'] as const).every((field) => known[field] === note[field]);
-        if (!sameHeading || known.receipt.sha256 !== sha256) throw noteRefusals.idReused(note.id);
+        const sameHeaders = (['label', 'written', 'replyTo'] as const).every((field) => known[field] === note[field]);
+        if (!sameHeaders || known.receipt.sha256 !== sha256) throw noteRefusals.idReused(note.id);
         return known.receipt;
       }
       const stored = Date.now();
@@ -37,19 +37,19 @@ export class Inbox {
 
   /** Reports the unread count immediately, and whenever it changes. An unreadable store counts as zero. */
   watchUnread(listener: (count: number) => void): Cancel {
-    let told: number | undefined;
-    const tell = (): void => {
+    let reported: number | undefined;
+    const report = (): void => {
       let count = 0;
       try {
         count = this.unread;
       } catch {
         // `belay link inbox` reports the error.
       }
-      if (count !== told) listener(count);
-      told = count;
+      if (count !== reported) listener(count);
+      reported = count;
     };
-    const stop = this.#database.changes.listen(tell);
-    tell();
+    const stop = this.#database.changes.listen(report);
+    report();
     return stop;
   }
 
@@ -62,12 +62,12 @@ export class Inbox {
   }
 
   /** Resolves with the first non-empty result of `query`, which is rerun only when the store may have changed. */
-  async waitFor(look: () => Received[], signal: AbortSignal): Promise<Received[]> {
+  async waitFor(query: () => Received[], signal: AbortSignal): Promise<Received[]> {
     let wake = (): void => {};
     const stop = this.#database.changes.listen(() => wake());
     signal.addEventListener('abort', () => wake());
     try {
-      for (let found = look(); ; found = look()) {
+      for (let found = query(); ; found = query()) {
         if (found.length > 0) return found;
         signal.throwIfAborted();
         await new Promise<void>((resolve) => {

@@ -50,7 +50,7 @@ export class Outbox {
 
   recordFailures(failures: Iterable<readonly [id: string, sentence: string]>): void {
     this.#database.write((db) => {
-      for (const [id, sentence] of failures) db.run(`UPDATE notes SET failure = ? WHERE ${UNDELIVERED}`, sentence, id);
+      for (const [id, message] of failures) db.run(`UPDATE notes SET failure = ? WHERE ${UNDELIVERED}`, message, id);
     });
   }
 

@@ -118,7 +118,7 @@ test('a name means one peer, and a caller over ssh cannot take the name of anoth
   const { store } = fresh();
   const devices = () => [{ id: 'key', name: 'Laptop', revoked: false }];
   const directory = { devices, isMachine: (name) => name === 'otter-lamp-42' };
-  const to = (name, answering?) => resolvePeer(name, store, directory, answering);
+  const to = (name, repliedTo?) => resolvePeer(name, store, directory, repliedTo);
   const call = (id, caller) => sourceOf({ via: 'ssh', device: { id }, login: { account: 'dev', caller } }, store).route;
   const [caller, namesake] = [call('one', 'build'), call('other', 'build')];
 

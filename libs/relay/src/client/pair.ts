@@ -32,8 +32,8 @@ export async function pairThrough(given: PairOptions): Promise<Machine> {
   if (!code) throw relayRefusals.malformedCode();
   const offer = offerPairing(code, name, options.keys.exchange.publicKey);
 
-  return withPairingSocket(options, async (ask) => {
-    const answer = await ask(offer.message);
+  return withPairingSocket(options, async (sendAndWait) => {
+    const answer = await sendAndWait(offer.message);
     const guessesLeft = answer[0] ?? 0;
     if (guessesLeft === NO_CODE) throw relayRefusals.noCode(name);
     const engine = await offer.finish(answer.subarray(1)).catch(() => {
@@ -42,7 +42,7 @@ export async function pairThrough(given: PairOptions): Promise<Machine> {
     if (!engine) throw relayRefusals.wrongCode(name, guessesLeft);
 
     const deviceName = [...options.deviceName].slice(0, MAX_DEVICE_NAME).join('');
-    const result = await ask(await engine.channel.seal(deviceName));
+    const result = await sendAndWait(await engine.channel.seal(deviceName));
     if (result.length === 1 && result[0] === NO_CODE) throw relayRefusals.noCode(name);
     const ticket = await engine.channel.open(result);
     if (ticket === NOT_SAVED) throw relayRefusals.pairingNotSaved(name);
@@ -57,38 +57,38 @@ type SendAndWait = (message: Bytes) => Promise<Bytes>;
 /** Opens a socket without a ticket, runs `exchange` if the engine is connected, and closes the socket. */
 async function withPairingSocket<T>(
   { connect, clock, relay, name }: PairOptions,
-  talk: (ask: SendAndWait) => Promise<T>,
+  exchange: (sendAndWait: SendAndWait) => Promise<T>,
 ): Promise<T> {
   let next = Promise.withResolvers<Bytes | string>();
   const ended = Promise.withResolvers<Refusal>();
-  const patience = new Alarm(clock, () => ended.resolve(relayRefusals.notAnswering(name)));
-  const line = new RelaySocket({
+  const timeout = new Alarm(clock, () => ended.resolve(relayRefusals.notAnswering(name)));
+  const socket = new RelaySocket({
     connect,
     clock,
     relay,
     name,
     url: windowUrl(relay, name),
     message: (message) => next.resolve(message),
-    ended: (why, { kind }) => ended.resolve(kind === 'foreign' ? relayRefusals.notARelay(relay, true) : why),
+    ended: (why, { kind }) => ended.resolve(kind === 'not-a-relay' ? relayRefusals.notARelay(relay, true) : why),
   });
-  const hear = (): Promise<Bytes | string> =>
+  const receive = (): Promise<Bytes | string> =>
     Promise.race([next.promise, ended.promise.then((why) => Promise.reject(why))]);
 
-  patience.set(REPLY_TIMEOUT_MS);
+  timeout.set(REPLY_TIMEOUT_MS);
   try {
-    const word = await hear();
-    if (word === AWAY) throw relayRefusals.notConnected(name);
-    if (word !== HERE) throw relayRefusals.notARelay(relay, true);
-    return await talk(async (message) => {
+    const greeting = await receive();
+    if (greeting === AWAY) throw relayRefusals.notConnected(name);
+    if (greeting !== HERE) throw relayRefusals.notARelay(relay, true);
+    return await exchange(async (message) => {
       next = Promise.withResolvers();
-      patience.set(REPLY_TIMEOUT_MS);
-      line.send(message);
-      const answer = await hear();
+      timeout.set(REPLY_TIMEOUT_MS);
+      socket.send(message);
+      const answer = await receive();
       if (typeof answer === 'string') throw relayRefusals.hungUp(name);
       return answer;
     });
   } finally {
-    patience.clear();
-    void line.close();
+    timeout.clear();
+    void socket.close();
   }
 }

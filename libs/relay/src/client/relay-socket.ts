@@ -19,16 +19,16 @@ export interface RawSocket {
 /** Neither method is called before `OpenSocket` returns. */
 export interface SocketListener {
   message(message: Bytes | string): void;
-  closed(ending: SocketEnding): void;
+  closed(reason: SocketEnding): void;
 }
 
 export type SocketEnding =
   /**
    * `code` is a DisconnectReason or a TokenError. The relay is untrusted, so the code is matched but never displayed.
    */
-  | { readonly kind: 'told'; readonly code: string }
+  | { readonly kind: 'relay-message'; readonly code: string }
   /** A server answered, but it does not speak the relay protocol. */
-  | { readonly kind: 'foreign' }
+  | { readonly kind: 'not-a-relay' }
   | { readonly kind: 'lost'; readonly cause: string };
 
 export interface RelaySocketOptions {
@@ -43,7 +43,7 @@ export interface RelaySocketOptions {
   activity?(): void;
   message(message: Bytes | string): void;
   /** `why` is always retryable. A caller that trusts the relay can derive a final refusal from `reason`. */
-  ended(why: Refusal, ending: SocketEnding): void;
+  ended(why: Refusal, reason: SocketEnding): void;
 }
 
 export class RelaySocket {
@@ -63,7 +63,7 @@ export class RelaySocket {
     this.#nextPing.set(PING_INTERVAL_MS);
     this.#socket = options.connect(options.url, {
       message: (message) => this.#receive(message),
-      closed: (ending) => this.end(ending),
+      closed: (reason) => this.end(reason),
     });
   }
 
@@ -80,11 +80,11 @@ export class RelaySocket {
   }
 
   /** Closes the socket and calls `ended`. */
-  end(ending: SocketEnding): void {
+  end(reason: SocketEnding): void {
     if (this.#closing) return;
     void this.close();
     this.#socket.abort();
-    this.#options.ended(toRefusal(ending, this.#options, this.#connectedBefore), ending);
+    this.#options.ended(toRefusal(reason, this.#options, this.#connectedBefore), reason);
   }
 
   /** Closes the socket without calling `ended`. */
@@ -98,7 +98,7 @@ export class RelaySocket {
   #receive(message: Bytes | string): void {
     if (this.#closing) return;
     if (typeof message === 'string' && message.startsWith(`${BYE} `)) {
-      this.end({ kind: 'told', code: message.slice(BYE.length + 1) });
+      this.end({ kind: 'relay-message', code: message.slice(BYE.length + 1) });
       return;
     }
     this.#pongTimeout.clear();
@@ -108,11 +108,11 @@ export class RelaySocket {
   }
 }
 
-function toRefusal(ending: SocketEnding, { relay, name }: RelaySocketOptions, reached: boolean): Refusal {
-  if (ending.kind === 'lost' && reached) return relayRefusals.relayLost(relay, ending.cause);
-  if (ending.kind === 'lost') return relayRefusals.relayUnreachable(relay, ending.cause);
-  if (ending.kind === 'foreign') return relayRefusals.notARelay(relay, false);
-  switch (ending.code) {
+function toRefusal(reason: SocketEnding, { relay, name }: RelaySocketOptions, connectedBefore: boolean): Refusal {
+  if (reason.kind === 'lost' && connectedBefore) return relayRefusals.relayLost(relay, reason.cause);
+  if (reason.kind === 'lost') return relayRefusals.relayUnreachable(relay, reason.cause);
+  if (reason.kind === 'not-a-relay') return relayRefusals.notARelay(relay, false);
+  switch (reason.code) {
     case 'engine-away':
       return relayRefusals.notConnected(name);
     case 'bad-ticket':

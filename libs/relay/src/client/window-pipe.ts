@@ -37,20 +37,20 @@ interface WindowOptions {
 type State =
   /** Waiting for the relay to report that the engine is connected, and for the first frame to send. */
   | { readonly is: 'waiting' }
-  | { readonly is: 'greeted'; readonly initiation: Initiation }
+  | { readonly is: 'handshaking'; readonly initiation: Initiation }
   /** While the engine's reply is being verified, later messages and any close are held back. */
-  | { readonly is: 'checking'; readonly early: Bytes[]; closedBy?: Refusal }
+  | { readonly is: 'verifying'; readonly early: Bytes[]; closedBy?: Refusal }
   | { readonly is: 'open'; readonly channel: Channel }
-  | { readonly is: 'over' };
+  | { readonly is: 'closed' };
 
 export function transportThrough(options: WindowOptions): Transport {
-  let reached = false;
-  const heard = (): void => {
-    reached = true;
+  let connectedBefore = false;
+  const activity = (): void => {
+    connectedBefore = true;
   };
   return {
     machine: options.machine.name,
-    dial: (listener) => new WindowPipe(options, { connectedBefore: reached, activity: heard }, listener),
+    dial: (listener) => new WindowPipe(options, { connectedBefore, activity }, listener),
   };
 }
 
@@ -66,14 +66,18 @@ class WindowPipe implements Pipe {
   /** Frames that wait for the handshake. Undefined until the first frame, which is sent inside the handshake itself. */
   #unsent: Uint8Array[] | undefined;
 
-  constructor(options: WindowOptions, memory: Pick<RelaySocketOptions, 'connectedBefore' | 'activity'>, listener: PipeListener) {
+  constructor(
+    options: WindowOptions,
+    history: Pick<RelaySocketOptions, 'connectedBefore' | 'activity'>,
+    listener: PipeListener,
+  ) {
     const { relay, name, ticket } = options.machine;
     this.#options = options;
     this.#name = name;
     this.#listener = listener;
     this.#replyTimeout = new Alarm(options.clock, () => this.#end(relayRefusals.notAnswering(name)));
     this.#socket = new RelaySocket({
-      ...memory,
+      ...history,
       connect: options.connect,
       clock: options.clock,
       relay,
@@ -85,7 +89,7 @@ class WindowPipe implements Pipe {
   }
 
   send(frame: Uint8Array): void {
-    if (this.#state.is === 'over') return;
+    if (this.#state.is === 'closed') return;
     if (this.#state.is === 'open') this.#state.channel.seal(frame, (sealed) => this.#socket.send(sealed));
     else if (this.#unsent) this.#unsent.push(frame);
     else void this.#prepareHandshake(frame);
@@ -93,8 +97,8 @@ class WindowPipe implements Pipe {
 
   close(): void {
     const state = this.#state;
-    if (state.is === 'over') return;
-    this.#state = { is: 'over' };
+    if (state.is === 'closed') return;
+    this.#state = { is: 'closed' };
     this.#replyTimeout.clear();
     if (state.is === 'open') state.channel.drain(() => void this.#socket.close());
     else void this.#socket.close();
@@ -110,22 +114,22 @@ class WindowPipe implements Pipe {
     else this.#end(relayRefusals.notPaired(this.#name));
   }
 
-  #receiveText(word: string): void {
+  #receiveText(text: string): void {
     if (this.#engineConnected) {
       this.#end(relayRefusals.hungUp(this.#name));
-    } else if (word === HERE) {
+    } else if (text === HERE) {
       this.#engineConnected = true;
       this.#sendHandshake();
-    } else if (word === AWAY) {
+    } else if (text === AWAY) {
       this.#listener.parked?.(relayRefusals.notConnected(this.#name));
     } else {
-      this.#socket.end({ kind: 'foreign' });
+      this.#socket.end({ kind: 'not-a-relay' });
     }
   }
 
   #sendHandshake(): void {
     if (this.#state.is !== 'waiting' || !this.#engineConnected || !this.#initiation) return;
-    this.#state = { is: 'greeted', initiation: this.#initiation };
+    this.#state = { is: 'handshaking', initiation: this.#initiation };
     this.#socket.send(this.#initiation.message);
     this.#replyTimeout.set(REPLY_TIMEOUT_MS);
   }
@@ -133,25 +137,25 @@ class WindowPipe implements Pipe {
   #receive(message: Bytes): void {
     const state = this.#state;
     if (state.is === 'open') state.channel.open(message, (frame) => this.#deliver(frame));
-    else if (state.is === 'greeted') void this.#verifyReply(state.initiation, message);
-    else if (state.is === 'checking') state.early.push(message);
+    else if (state.is === 'handshaking') void this.#verifyReply(state.initiation, message);
+    else if (state.is === 'verifying') state.early.push(message);
     else this.#end(relayRefusals.tampered(this.#name));
   }
 
   async #verifyReply(initiation: Initiation, reply: Bytes): Promise<void> {
-    const checking: State = { is: 'checking', early: [] };
-    this.#state = checking;
+    const verifying: State = { is: 'verifying', early: [] };
+    this.#state = verifying;
     this.#replyTimeout.clear();
     const outcome = await initiation.finish(reply).catch(() => undefined);
-    if (this.#state !== checking) return;
+    if (this.#state !== verifying) return;
     if (!outcome) return this.#end(relayRefusals.tampered(this.#name));
     if (outcome.payload[0] === HandshakeResult.revoked) return this.#end(relayRefusals.revoked(this.#name));
     if (outcome.payload[0] !== HandshakeResult.welcome) return this.#end(relayRefusals.notPaired(this.#name));
 
     this.#state = { is: 'open', channel: outcome.channel };
     for (const frame of this.#unsent?.splice(0) ?? []) this.send(frame);
-    for (const message of checking.early) this.#receive(message);
-    if (checking.closedBy) this.#socketEnded(checking.closedBy);
+    for (const message of verifying.early) this.#receive(message);
+    if (verifying.closedBy) this.#socketEnded(verifying.closedBy);
   }
 
   #deliver(frame: Bytes | undefined): void {
@@ -162,13 +166,13 @@ class WindowPipe implements Pipe {
 
   #socketEnded(why: Refusal): void {
     const state = this.#state;
-    if (state.is === 'checking') state.closedBy = why;
+    if (state.is === 'verifying') state.closedBy = why;
     else if (state.is === 'open') state.channel.drain(() => this.#end(why));
     else this.#end(why);
   }
 
   #end(why: Refusal): void {
-    if (this.#state.is === 'over') return;
+    if (this.#state.is === 'closed') return;
     this.close();
     this.#listener.ended(why);
   }

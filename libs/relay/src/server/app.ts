@@ -23,7 +23,7 @@ export interface RelayBindings {
   readonly loopback: boolean;
   readonly page?: PageReader | undefined;
   /** Upgrades the request to a WebSocket, and adds the socket to the named room. */
-  joinRoom(arrival: Arrival): Promise<Response>;
+  joinRoom(request: Arrival): Promise<Response>;
 }
 
 export function relayApp(): Hono<{ Bindings: RelayBindings }> {
@@ -41,10 +41,10 @@ export function relayApp(): Hono<{ Bindings: RelayBindings }> {
     if (!isMachineName(name) || (role !== 'engine' && role !== 'window' && role !== 'release')) return c.notFound();
     if (c.req.header('upgrade')?.toLowerCase() !== 'websocket') return c.text('Connect with a WebSocket.\n', 426);
     if (role === 'window') return c.env.joinRoom({ role, name, ticket: c.req.query('ticket') });
-    const denial = checkToken(c.req.raw, c.env);
-    if (!denial) return c.env.joinRoom({ role, name });
-    const [status, sentence] = TOKEN_ERRORS[denial];
-    return c.text(`${sentence}\n`, status, { [TOKEN_ERROR_HEADER]: denial });
+    const tokenError = checkToken(c.req.raw, c.env);
+    if (!tokenError) return c.env.joinRoom({ role, name });
+    const [status, message] = TOKEN_ERRORS[tokenError];
+    return c.text(`${message}\n`, status, { [TOKEN_ERROR_HEADER]: tokenError });
   });
 
   return app;

@@ -11,10 +11,10 @@ const MAX_SOCKETS = { claimant: MAX_CLAIMANTS, engine: 1, window: MAX_WINDOWS, s
  * Each role has its own limit. Among windows, the device with the most sockets loses its oldest, so that no device can
  * push out the others. That includes a revoked device, whose ticket the relay still accepts.
  */
-export function chooseEviction<Socket>(seats: ReadonlyMap<Socket, Seat>, role: Seat['role']): Socket | undefined {
-  const peers = [...seats].filter(([, seat]) => seat.role === role);
+export function chooseEviction<Socket>(states: ReadonlyMap<Socket, Seat>, role: Seat['role']): Socket | undefined {
+  const peers = [...states].filter(([, state]) => state.role === role);
   if (peers.length < MAX_SOCKETS[role]) return undefined;
-  const byDevice = Map.groupBy(peers, ([, seat]) => (seat.role === 'window' ? seat.device : ''));
+  const byDevice = Map.groupBy(peers, ([, state]) => (state.role === 'window' ? state.device : ''));
   const largest = [...byDevice.values()].reduce((most, group) => (group.length > most.length ? group : most));
   return largest.reduce((oldest, peer) => (peer[1].since < oldest[1].since ? peer : oldest))[0];
 }

@@ -28,7 +28,7 @@ export interface RoomHost<Socket> {
   /** Passing undefined frees the name. */
   pin(key: string | undefined): void;
   seatOf(socket: Socket): Seat | undefined;
-  seat(socket: Socket, seat: Seat | undefined): void;
+  seat(socket: Socket, state: Seat | undefined): void;
   send(socket: Socket, message: Bytes | string): void;
   close(socket: Socket): void;
   /** The number of bytes still queued for the socket, or 0 if the runtime cannot tell. */

@@ -39,8 +39,8 @@ export class Room<Socket> {
   constructor(host: RoomHost<Socket>, sockets: Iterable<Socket>) {
     this.#host = host;
     for (const socket of sockets) {
-      const seat = host.seatOf(socket);
-      if (seat) this.#index(socket, seat);
+      const state = host.seatOf(socket);
+      if (state) this.#index(socket, state);
     }
   }
 
@@ -48,38 +48,38 @@ export class Room<Socket> {
    * Checks a request before its upgrade. The returned function accepts or rejects the socket synchronously, so that no
    * event can arrive in between.
    */
-  async admit(arrival: Arrival): Promise<(socket: Socket) => void> {
-    if (arrival.role === 'engine') return (socket) => this.#challenge(socket, arrival.name);
-    if (arrival.role === 'release') return (socket) => this.#release(socket);
+  async admit(request: Arrival): Promise<(socket: Socket) => void> {
+    if (request.role === 'engine') return (socket) => this.#challenge(socket, request.name);
+    if (request.role === 'release') return (socket) => this.#release(socket);
     const key = this.#host.pinnedKey();
     // If windows could wait on names that nobody owns, anyone could keep any number of rooms open.
     if (key === undefined) return (socket) => this.#disconnect(socket, 'engine-away');
-    if (arrival.ticket === undefined) return (socket) => this.#addWindow(socket, undefined);
-    const device = await ticketHolder(arrival.ticket, arrival.name, key);
+    if (request.ticket === undefined) return (socket) => this.#addWindow(socket, undefined);
+    const device = await ticketHolder(request.ticket, request.name, key);
     return (socket) => (device ? this.#addWindow(socket, device) : this.#disconnect(socket, 'bad-ticket'));
   }
 
   async message(socket: Socket, message: Bytes | string): Promise<void> {
-    const seat = this.#states.get(socket);
-    if (!seat) return;
+    const state = this.#states.get(socket);
+    if (!state) return;
     if (typeof message === 'string') {
-      if (seat.role === 'claimant') await this.#verifyClaim(socket, seat, message);
+      if (state.role === 'claimant') await this.#verifyClaim(socket, state, message);
       else this.#disconnect(socket, 'garbage');
-    } else if (seat.role === 'claimant') this.#disconnect(socket, 'garbage');
-    else if (seat.role === 'engine') this.#fromEngine(socket, message);
-    else if (seat.role === 'stranger') this.#fromPairingDevice(socket, seat, message);
-    else this.#fromWindow(socket, { kind: 'data', window: seat.id, bytes: message });
+    } else if (state.role === 'claimant') this.#disconnect(socket, 'garbage');
+    else if (state.role === 'engine') this.#fromEngine(socket, message);
+    else if (state.role === 'stranger') this.#fromPairingDevice(socket, state, message);
+    else this.#fromWindow(socket, { kind: 'data', window: state.id, bytes: message });
   }
 
   /** Removes a socket that has closed or is about to. */
   leave(socket: Socket): void {
     // The state comes from the host, because if this close event woke the room, the socket may not be in the index.
-    const seat = this.#host.seatOf(socket);
-    if (!seat) return;
-    this.#clearState(socket, seat);
-    if ('id' in seat) {
-      this.#toEngine({ kind: 'close', window: seat.id, bytes: new Uint8Array() });
-    } else if (seat.role === 'engine' && this.#engine === undefined) {
+    const state = this.#host.seatOf(socket);
+    if (!state) return;
+    this.#clearState(socket, state);
+    if ('id' in state) {
+      this.#toEngine({ kind: 'close', window: state.id, bytes: new Uint8Array() });
+    } else if (state.role === 'engine' && this.#engine === undefined) {
       for (const window of this.#windows.values()) this.#disconnect(window, 'engine-away');
     }
   }
@@ -91,10 +91,10 @@ export class Room<Socket> {
     this.#host.send(socket, `${CHALLENGE} ${nonce}`);
   }
 
-  async #verifyClaim(socket: Socket, seat: StateOf<'claimant'>, claim: string): Promise<void> {
-    const [, manner, run, proof] = CLAIM.exec(claim) ?? [];
-    const key = proof && (await checkNameProof(proof, seat.name, seat.nonce));
-    if (this.#states.get(socket) !== seat) return;
+  async #verifyClaim(socket: Socket, state: StateOf<'claimant'>, claim: string): Promise<void> {
+    const [, claimMode, run, proof] = CLAIM.exec(claim) ?? [];
+    const key = proof && (await checkNameProof(proof, state.name, state.nonce));
+    if (this.#states.get(socket) !== state) return;
     if (!key || !run) return this.#disconnect(socket, 'garbage');
     if (this.#host.pinnedKey() === undefined) this.#host.pin(key);
     if (this.#host.pinnedKey() !== key) return this.#disconnect(socket, 'name-taken');
@@ -102,7 +102,7 @@ export class Room<Socket> {
     const old = this.#liveEngine();
     if (old) {
       const rival = old.seat.run !== run;
-      if (rival && manner === 'fill') return this.#disconnect(socket, 'replaced');
+      if (rival && claimMode === 'fill') return this.#disconnect(socket, 'replaced');
       this.#disconnect(old.socket, rival ? 'replaced' : 'redialled');
     }
     this.#setState(socket, { role: 'engine', run, since: this.#host.now() });
@@ -122,20 +122,20 @@ export class Room<Socket> {
 
   #addWindow(socket: Socket, device: string | undefined): void {
     const engine = this.#liveEngine();
-    const place = { id: this.#newWindowId(), since: this.#host.now() };
-    const seat: Seat = device ? { role: 'window', device, ...place } : { role: 'stranger', sent: 0, ...place };
-    this.#evictIfFull(seat.role);
-    this.#setState(socket, seat);
+    const common = { id: this.#newWindowId(), since: this.#host.now() };
+    const state: Seat = device ? { role: 'window', device, ...common } : { role: 'stranger', sent: 0, ...common };
+    this.#evictIfFull(state.role);
+    this.#setState(socket, state);
     this.#host.send(socket, engine ? HERE : AWAY);
   }
 
   /** An engine that lost power leaves a socket that looks open, so the time of its last ping is checked too. */
   #liveEngine(): { socket: Socket; seat: StateOf<'engine'> } | undefined {
     const socket = this.#engine;
-    const seat = socket && this.#states.get(socket);
-    if (!socket || seat?.role !== 'engine') return undefined;
-    const silence = this.#host.now() - Math.max(seat.since, this.#host.lastPing(socket));
-    if (silence < ENGINE_TIMEOUT_MS) return { socket, seat };
+    const state = socket && this.#states.get(socket);
+    if (!socket || state?.role !== 'engine') return undefined;
+    const silence = this.#host.now() - Math.max(state.since, this.#host.lastPing(socket));
+    if (silence < ENGINE_TIMEOUT_MS) return { socket, seat: state };
     this.#disconnect(socket, 'hung-up');
     return undefined;
   }
@@ -152,12 +152,12 @@ export class Room<Socket> {
     }
   }
 
-  #fromPairingDevice(socket: Socket, seat: StateOf<'stranger'>, bytes: Bytes): void {
-    if (seat.sent >= MAX_PAIRING_MESSAGES || bytes.length > MAX_PAIRING_MESSAGE_BYTES) {
+  #fromPairingDevice(socket: Socket, state: StateOf<'stranger'>, bytes: Bytes): void {
+    if (state.sent >= MAX_PAIRING_MESSAGES || bytes.length > MAX_PAIRING_MESSAGE_BYTES) {
       this.#disconnect(socket, 'garbage');
     } else {
-      this.#setState(socket, { ...seat, sent: seat.sent + 1 });
-      this.#fromWindow(socket, { kind: 'stranger', window: seat.id, bytes });
+      this.#setState(socket, { ...state, sent: state.sent + 1 });
+      this.#fromWindow(socket, { kind: 'stranger', window: state.id, bytes });
     }
   }
 
@@ -191,21 +191,21 @@ export class Room<Socket> {
     this.#host.close(socket);
   }
 
-  #setState(socket: Socket, seat: Seat): void {
-    this.#host.seat(socket, seat);
-    this.#index(socket, seat);
+  #setState(socket: Socket, state: Seat): void {
+    this.#host.seat(socket, state);
+    this.#index(socket, state);
   }
 
-  #index(socket: Socket, seat: Seat): void {
-    this.#states.set(socket, seat);
-    if ('id' in seat) this.#windows.set(seat.id, socket);
-    if (seat.role === 'engine') this.#engine = socket;
+  #index(socket: Socket, state: Seat): void {
+    this.#states.set(socket, state);
+    if ('id' in state) this.#windows.set(state.id, socket);
+    if (state.role === 'engine') this.#engine = socket;
   }
 
-  #clearState(socket: Socket, seat: Seat): void {
+  #clearState(socket: Socket, state: Seat): void {
     this.#host.seat(socket, undefined);
     this.#states.delete(socket);
-    if ('id' in seat) this.#windows.delete(seat.id);
+    if ('id' in state) this.#windows.delete(state.id);
     if (this.#engine === socket) this.#engine = undefined;
   }
 }

@@ -25,8 +25,8 @@ export const recordedProgram = (home: Home): Program | undefined => readRecord(h
 export function newestProgram(home: Home, own: Program): Program {
   const known = recordedProgram(home);
   // If the recorded script has our own path, this build has overwritten it, even if this build is older.
-  const stands = known && known.script !== own.script && existsSync(known.script) && existsSync(known.runtime);
-  if (stands && isNewer(known.build, own.build)) return known;
+  const installed = known && known.script !== own.script && existsSync(known.script) && existsSync(known.runtime);
+  if (installed && isNewer(known.build, own.build)) return known;
   if (JSON.stringify(known) === JSON.stringify(programSchema.parse(own))) return own;
   try {
     writeRecord(home.run('newest.json'), own);
@@ -54,15 +54,15 @@ export function launch(
   if (log !== 'ignore') closeSync(log);
   child.unref();
   return new Promise((resolve, reject) => {
-    let said = '';
+    let output = '';
     const failed = (): void => reject(refusals.engineDidNotStart(home.engineLog));
     child.once('error', failed);
     child.once('close', failed);
     child.stdout?.on('data', (chunk) => {
-      said += chunk;
-      if (!said.endsWith('\n')) return;
+      output += chunk;
+      if (!output.endsWith('\n')) return;
       child.stdout?.destroy();
-      const refusal = refusalSchema.safeParse(JSON.parse(said.trim().split('\n').at(-1) ?? '')).data;
+      const refusal = refusalSchema.safeParse(JSON.parse(output.trim().split('\n').at(-1) ?? '')).data;
       if (refusal) reject(refusal);
       else resolve();
     });

@@ -13,33 +13,33 @@ const BACKLOG = 1_024;
 const CHECK_MS = 1_000;
 
 /** The caller must hold the engine lock. Returns a function that stops listening. */
-export async function listenLocally(home: Home, admit: AcceptConnection): Promise<() => void> {
+export async function listenLocally(home: Home, accept: AcceptConnection): Promise<() => void> {
   const peer: Peer = { via: 'local', device: { id: 'local', name: deviceName() } };
-  const door = new SshAcceptor(home, admit);
+  const sshAcceptor = new SshAcceptor(home, accept);
   const lock = engineLock(home);
-  const held = statSync(lock).ino;
+  const lockInode = statSync(lock).ino;
   const paths = [home.socket, sshSocketPath(home)];
   // `home.socket` recreates its folder if needed, and throws if another user has created that folder instead.
   const listen = (): Promise<(() => void)[]> =>
     Promise.all([
-      listenAt(home.socket, (socket) => admit(peer, (listener) => framedPipe(socket, socket, listener))),
-      listenAt(sshSocketPath(home), (socket) => void door.accept(socket)),
+      listenAt(home.socket, (socket) => accept(peer, (listener) => framedPipe(socket, socket, listener))),
+      listenAt(sshSocketPath(home), (socket) => void sshAcceptor.accept(socket)),
     ]);
-  let stops = await listen();
+  let closers = await listen();
   let restoring = false;
   const stopAll = (): void => {
-    for (const stop of stops.splice(0)) stop();
+    for (const stop of closers.splice(0)) stop();
   };
   const restore = async (): Promise<void> => {
     if (restoring || paths.every((path) => existsSync(path))) return;
     // If the lock file is gone too, BELAY_HOME itself was deleted, and may belong to another engine by now.
-    if (statSync(lock, { throwIfNoEntry: false })?.ino !== held) return;
+    if (statSync(lock, { throwIfNoEntry: false })?.ino !== lockInode) return;
     restoring = true;
     try {
       // Closing a server deletes its socket file, so the old servers are closed first. Their connections stay open.
       stopAll();
-      stops = await listen();
-      door.restoreSymlinks();
+      closers = await listen();
+      sshAcceptor.restoreSymlinks();
     } finally {
       restoring = false;
     }

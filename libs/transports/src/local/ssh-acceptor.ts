@@ -33,16 +33,16 @@ export class SshAcceptor {
   /** Maps each device's symlink to the agent sockets of its open connections, oldest first. */
   readonly #agentsBySymlink = new Map<string, string[]>();
 
-  constructor(home: Home, admit: AcceptConnection) {
+  constructor(home: Home, accept: AcceptConnection) {
     this.#home = home;
-    this.#accept = admit;
+    this.#accept = accept;
   }
 
   async accept(socket: Socket): Promise<void> {
     socket.on('error', () => {});
-    const introduction = parseJson(await readLine(socket), bridgeHelloSchema);
-    if (!introduction || socket.destroyed) return void socket.destroy();
-    const { account, caller, environment } = introduction;
+    const hello = parseJson(await readLine(socket), bridgeHelloSchema);
+    if (!hello || socket.destroyed) return void socket.destroy();
+    const { account, caller, environment } = hello;
     const device = { id: `ssh:${account}:${caller}`, name: `${caller} (ssh as ${account})` };
     const agent = environment.SSH_AUTH_SOCK;
     if (agent) environment.SSH_AUTH_SOCK = this.#linkAgent(agent, device.id, socket);
@@ -55,30 +55,30 @@ export class SshAcceptor {
 
   /** Recreates the symlinks to ssh agents after their folder was deleted. */
   restoreSymlinks(): void {
-    for (const [link, agents] of this.#agentsBySymlink) updateSymlink(link, agents.at(-1));
+    for (const [symlink, agents] of this.#agentsBySymlink) updateSymlink(symlink, agents.at(-1));
   }
 
   /** sshd gives each connection a new agent socket, so tools get a symlink that points to the device's newest one. */
   #linkAgent(agent: string, device: string, socket: Socket): string {
     const digest = hash('sha256', `${this.#home.root} ${device}`);
-    const link = join(dirname(this.#home.socket), `auth.${digest.slice(0, 6)}`);
-    const agents = this.#agentsBySymlink.get(link) ?? [];
-    this.#agentsBySymlink.set(link, agents);
+    const symlink = join(dirname(this.#home.socket), `auth.${digest.slice(0, 6)}`);
+    const agents = this.#agentsBySymlink.get(symlink) ?? [];
+    this.#agentsBySymlink.set(symlink, agents);
     agents.push(agent);
     socket.once('close', () => {
       agents.splice(agents.indexOf(agent), 1);
-      updateSymlink(link, agents.at(-1));
+      updateSymlink(symlink, agents.at(-1));
     });
-    return updateSymlink(link, agent) ? link : agent;
+    return updateSymlink(symlink, agent) ? symlink : agent;
   }
 }
 
-function updateSymlink(link: string, target: string | undefined): boolean {
+function updateSymlink(symlink: string, target: string | undefined): boolean {
   if (!target) return false;
   try {
-    rmSync(`${link}.new`, { force: true });
-    symlinkSync(target, `${link}.new`);
-    renameSync(`${link}.new`, link);
+    rmSync(`${symlink}.new`, { force: true });
+    symlinkSync(target, `${symlink}.new`);
+    renameSync(`${symlink}.new`, symlink);
     return true;
   } catch {
     // The disk may be full. The agent's own path still works until the next reconnection.

@@ -20,12 +20,12 @@ const NOT_LISTENING: readonly unknown[] = ['ENOENT', 'ECONNREFUSED', 'ECONNRESET
 /** `start` launches an engine and resolves when it is ready. Without `start`, an engine must already be running. */
 export function localTransport(home: Home, start?: () => Promise<void>): Transport {
   let starting: Promise<void> | undefined;
-  let reached = false;
+  let connectedBefore = false;
   let answered = false;
 
-  async function reach(signal: AbortSignal): Promise<OpenPipe> {
+  async function connectPipe(signal: AbortSignal): Promise<OpenPipe> {
     const socket = await connectToEngine(home, home.socket, startOnce, signal);
-    reached = true;
+    connectedBefore = true;
     socket.once('data', () => {
       answered = true;
     });
@@ -33,16 +33,16 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
   }
 
   /** Waits for the engine's timeout, then works out why it has not answered. Rejects if `signal` aborts first. */
-  async function awaitSilence(over: AbortSignal): Promise<Refusal> {
+  async function diagnoseTimeout(firstFrame: AbortSignal): Promise<Refusal> {
     // Seconds are counted rather than read from a clock, to leave out time during which this process was suspended.
-    const second = (): Promise<void> => sleep(1_000, undefined, { signal: over });
+    const second = (): Promise<void> => sleep(1_000, undefined, { signal: firstFrame });
     await second();
     for (let seconds = 1; starting; seconds++) {
       if (seconds === START_TIMEOUT_SECONDS) return refusals.engineDidNotStart(home.engineLog);
       await second();
     }
     const engine = await findEngine(home);
-    over.throwIfAborted();
+    firstFrame.throwIfAborted();
     if (engine?.suspended) {
       // The user may have suspended the engine on purpose, so only a new command resumes it, never an open window.
       if (!start || answered) return refusals.engineSuspended(engine.pid);
@@ -55,18 +55,18 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
 
   function startOnce(): Promise<void> {
     if (!start) throw refusals.engineNotRunning();
-    if (reached && existsSync(stopMarkerPath(home))) throw refusals.engineStopped();
+    if (connectedBefore && existsSync(stopMarkerPath(home))) throw refusals.engineStopped();
     starting ??= start().finally(() => {
       starting = undefined;
     });
     return starting;
   }
 
-  const open: OpenPipe = (listener) => deferredPipe(listener, reach);
+  const open: OpenPipe = (listener) => deferredPipe(listener, connectPipe);
   const dial: OpenPipe = (listener) =>
-    openAndAwaitFirstFrame(open, listener, async (over) => {
-      const why = await awaitSilence(over).catch((error: unknown) => diskRefusal(home.root, error));
-      if (!over.aborted) listener.parked?.(why);
+    openAndAwaitFirstFrame(open, listener, async (firstFrame) => {
+      const why = await diagnoseTimeout(firstFrame).catch((error: unknown) => diskRefusal(home.root, error));
+      if (!firstFrame.aborted) listener.parked?.(why);
     });
   return { dial, selfTimed: true };
 }

@@ -16,24 +16,24 @@ export interface AdminRequest {
 }
 
 /** Checks the token without claiming the name. Resolves with a refusal if the relay would not register this machine. */
-export async function tryToken(operator: AdminRequest): Promise<Refusal | undefined> {
-  const answer = await sendRequest(engineUrl(operator.relay, operator.name), operator);
-  if (answer.kind === 'told' && answer.code.startsWith(`${CHALLENGE} `)) return undefined;
-  return toRefusal(answer, operator.relay);
+export async function tryToken(request: AdminRequest): Promise<Refusal | undefined> {
+  const answer = await sendRequest(engineUrl(request.relay, request.name), request);
+  if (answer.kind === 'relay-message' && answer.code.startsWith(`${CHALLENGE} `)) return undefined;
+  return toRefusal(answer, request.relay);
 }
 
-export async function releaseName(operator: AdminRequest): Promise<void> {
-  const { relay, name } = operator;
+export async function releaseName(request: AdminRequest): Promise<void> {
+  const { relay, name } = request;
   if (!isMachineName(name)) throw relayRefusals.badMachineName();
-  const answer = await sendRequest(releaseUrl(relay, name), operator);
-  const word = answer.kind === 'told' && answer.code;
-  if (word === 'in-use') throw hostingRefusals.nameInUse(name);
-  if (word === 'unowned') throw hostingRefusals.nameUnowned(name, relay);
-  if (word !== 'released') throw toRefusal(answer, relay);
+  const answer = await sendRequest(releaseUrl(relay, name), request);
+  const code = answer.kind === 'relay-message' && answer.code;
+  if (code === 'in-use') throw hostingRefusals.nameInUse(name);
+  if (code === 'unowned') throw hostingRefusals.nameUnowned(name, relay);
+  if (code !== 'released') throw toRefusal(answer, relay);
 }
 
-export function tokenRefusal(ending: SocketEnding, relay: string): Refusal | undefined {
-  switch (ending.kind === 'told' && ending.code) {
+export function tokenRefusal(reason: SocketEnding, relay: string): Refusal | undefined {
+  switch (reason.kind === 'relay-message' && reason.code) {
     case 'token-missing':
       return relayRefusals.tokenMissing(relay);
     case 'token-wrong':
@@ -52,13 +52,13 @@ function toRefusal(answer: SocketEnding, relay: string): Refusal {
 
 async function sendRequest(url: string, { env, token }: AdminRequest): Promise<SocketEnding> {
   const { promise, resolve } = Promise.withResolvers<SocketEnding>();
-  const patience = setTimeout(resolve, TIMEOUT_MS, { kind: 'lost', cause: 'no answer' });
+  const timeout = setTimeout(resolve, TIMEOUT_MS, { kind: 'lost', cause: 'no answer' });
   const socket = nodeSocketOpener(env, token)(url, {
-    message: (word) => resolve(typeof word === 'string' ? { kind: 'told', code: word } : { kind: 'foreign' }),
+    message: (code) => resolve(typeof code === 'string' ? { kind: 'relay-message', code } : { kind: 'not-a-relay' }),
     closed: resolve,
   });
   const answer = await promise;
-  clearTimeout(patience);
+  clearTimeout(timeout);
   socket.abort();
   return answer;
 }

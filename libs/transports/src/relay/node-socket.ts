@@ -27,11 +27,11 @@ export function nodeSocketOpener(env: Environment, token?: string): Connect {
     const abandon = new AbortController();
     const closed = Promise.withResolvers<void>();
     let socket: WebSocket | undefined;
-    let ending: SocketEnding | undefined;
+    let reason: SocketEnding | undefined;
     const isOpen = (): boolean => socket !== undefined && socket.readyState === socket.OPEN;
     const finish = (fallback: SocketEnding): void => {
       closed.resolve();
-      listener.closed(ending ?? fallback);
+      listener.closed(reason ?? fallback);
     };
 
     const open = async (): Promise<void> => {
@@ -39,7 +39,7 @@ export function nodeSocketOpener(env: Environment, token?: string): Connect {
       await setImmediate();
       const route = await routeTo(new URL(url), env, { signal: abandon.signal, tunnel: true });
       route.agent.on('proxyConnect', ({ statusCode }) => {
-        if (statusCode !== 200) ending ??= { kind: 'lost', cause: `the proxy answered ${statusCode}` };
+        if (statusCode !== 200) reason ??= { kind: 'lost', cause: `the proxy answered ${statusCode}` };
       });
       const { WebSocket } = await import('ws');
       abandon.signal.throwIfAborted();
@@ -48,11 +48,11 @@ export function nodeSocketOpener(env: Environment, token?: string): Connect {
       socket = new WebSocket(url, { ...route, ...limits, headers });
       socket.on('message', (data: Buffer<ArrayBuffer>, binary) => listener.message(binary ? data : data.toString()));
       socket.on('unexpected-response', (_, response) => {
-        ending ??= classifyResponse(response);
+        reason ??= classifyResponse(response);
         socket?.terminate();
       });
       socket.on('error', (error) => {
-        ending ??= classifyError(error, route.proxied);
+        reason ??= classifyError(error, route.proxied);
       });
       socket.on('close', () => finish({ kind: 'lost', cause: 'connection lost' }));
     };
@@ -76,15 +76,15 @@ export function nodeSocketOpener(env: Environment, token?: string): Connect {
 }
 
 function classifyResponse({ statusCode = 0, headers }: IncomingMessage): SocketEnding {
-  const word = headers[TOKEN_ERROR_HEADER];
-  if (typeof word === 'string') return { kind: 'told', code: word };
-  const passing = statusCode >= 500 || statusCode === 408 || statusCode === 429;
-  return passing ? { kind: 'lost', cause: `it answered ${statusCode}` } : { kind: 'foreign' };
+  const code = headers[TOKEN_ERROR_HEADER];
+  if (typeof code === 'string') return { kind: 'relay-message', code };
+  const temporary = statusCode >= 500 || statusCode === 408 || statusCode === 429;
+  return temporary ? { kind: 'lost', cause: `it answered ${statusCode}` } : { kind: 'not-a-relay' };
 }
 
 function classifyError(error: unknown, proxied: boolean): SocketEnding {
   const code = causeOf(error);
-  if (code.startsWith('HPE_')) return { kind: 'foreign' };
+  if (code.startsWith('HPE_')) return { kind: 'not-a-relay' };
   const untrusted = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/.test(code);
   const cause = untrusted
     ? 'its certificate is not trusted, which NODE_EXTRA_CA_CERTS can mend'

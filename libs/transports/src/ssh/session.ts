@@ -27,7 +27,7 @@ export interface Person {
   /** Resolves with undefined if the user declines or the signal aborts. Absent when there is no terminal. */
   ask?(prompt: Prompt, signal: AbortSignal): Promise<string | undefined>;
   /** Shows a status line, with optional progress from 0 to 1. Passing undefined removes the line. */
-  tell(line: string | undefined, share?: number): void;
+  tell(line: string | undefined, fraction?: number): void;
 }
 
 export interface SshAttempt extends Person {

@@ -53,9 +53,9 @@ class SshDialler {
   #sawStall = false;
 
   constructor(options: SshOptions) {
-    const { person = { tell: () => {} }, batch, program } = options;
+    const { person: prompter = { tell: () => {} }, batch, program } = options;
     this.#options = options;
-    this.#prompter = batch ? { tell: person.tell } : person;
+    this.#prompter = batch ? { tell: prompter.tell } : prompter;
     // The entry script names each chunk by its content hash, so its own hash covers the whole build.
     const digest = createHash('sha256').update(readFileSync(program.script)).update(String(program.build.time));
     this.#build = `belay-${program.build.version}-${digest.digest('hex').slice(0, 12)}`;
@@ -69,9 +69,9 @@ class SshDialler {
       this.#client ??= this.#findClient();
       const client = await this.#client;
       started = true;
-      const rides = early[0] && early[0].length <= MAX_INLINE_FRAME_BYTES ? early.shift() : undefined;
+      const first = early[0] && early[0].length <= MAX_INLINE_FRAME_BYTES ? early.shift() : undefined;
       for (const frame of early) pipe.send(frame);
-      return this.#connect(client, rides, signal);
+      return this.#connect(client, first, signal);
     });
     return { send: (frame) => void (started ? pipe.send(frame) : early.push(frame)), close: pipe.close };
   }
@@ -83,48 +83,53 @@ class SshDialler {
   async #connect(client: SshClient, first: Uint8Array | undefined, closed: AbortSignal): Promise<OpenPipe> {
     const { destination, clock, home, program, env } = this.#options;
     const machine = destination.written;
-    const ending = new AbortController();
-    const signal = AbortSignal.any([closed, ending.signal]);
+    const stop = new AbortController();
+    const signal = AbortSignal.any([closed, stop.signal]);
     const failed = Promise.withResolvers<never>();
-    const patience = new Alarm(clock, () => {
+    const timeout = new Alarm(clock, () => {
       this.#timeouts++;
       this.#sawStall = true;
       failed.reject(sshRefusals.silent(machine));
     });
     const marker = `belay${randomBytes(6).toString('hex')}`;
-    const riding = first && Buffer.from(first).toString('base64');
-    const call = encodeBridgeArgument({ marker, caller: deviceName(), again: this.#connectedBefore, first: riding });
+    const inlineFrame = first && Buffer.from(first).toString('base64');
+    const argument = encodeBridgeArgument({
+      marker,
+      caller: deviceName(),
+      again: this.#connectedBefore,
+      first: inlineFrame,
+    });
     const attempt: SshAttempt = {
-      ...this.#wrapPrompter(patience, signal, failed.reject),
-      command: buildBootstrapCommand({ marker, build: this.#build, bridgeArgument: call }),
+      ...this.#wrapPrompter(timeout, signal, failed.reject),
+      command: buildBootstrapCommand({ marker, build: this.#build, bridgeArgument: argument }),
       signal,
       isReconnect: this.#connectedBefore,
       avoidSharedConnection: this.#sawStall,
     };
-    const tell: Person['tell'] = (line, share) => signal.aborted || this.#prompter.tell(line, share);
+    const showStatus: Person['tell'] = (line, fraction) => signal.aborted || this.#prompter.tell(line, fraction);
     const login = async (): Promise<SshSession> => {
       signal.throwIfAborted();
       const session = await client(attempt);
       const cache = join(home.root, 'fetched');
-      const supply = { machine, script: program.script, build: this.#build, env, cache, signal, showStatus: tell };
+      const tarballOptions = { machine, script: program.script, build: this.#build, env, cache, signal, showStatus };
       const waitingOn = (what: string): void =>
-        what === 'copy' ? patience.clear() : patience.set(BOOTSTRAP_TIMEOUT_MS);
-      await runBootstrap({ session, marker, tarballOptions: supply, waitingOn });
+        what === 'upload' ? timeout.clear() : timeout.set(BOOTSTRAP_TIMEOUT_MS);
+      await runBootstrap({ session, marker, tarballOptions, waitingOn });
       return session;
     };
     closed.addEventListener('abort', () => failed.reject(closed.reason));
-    patience.set(
+    timeout.set(
       this.#connectedBefore
         ? Math.min(FIRST_LOGIN_TIMEOUT_MS, RELOGIN_TIMEOUT_MS * 2 ** this.#timeouts)
         : FIRST_LOGIN_TIMEOUT_MS,
     );
     try {
-      return this.#toPipe(await Promise.race([login(), failed.promise]), ending, signal);
+      return this.#toPipe(await Promise.race([login(), failed.promise]), stop, signal);
     } catch (error) {
-      ending.abort();
+      stop.abort();
       throw error;
     } finally {
-      patience.clear();
+      timeout.clear();
       this.#prompter.tell(undefined);
     }
   }
@@ -132,39 +137,39 @@ class SshDialler {
   /**
    * Wraps the prompter for one attempt: the timeout pauses during a prompt, and declining a prompt fails the attempt.
    */
-  #wrapPrompter(patience: Alarm, dial: AbortSignal, fail: (why: Refusal) => void): Person {
-    const { ask, tell } = this.#prompter;
-    const attended: Person = {
+  #wrapPrompter(timeout: Alarm, dial: AbortSignal, fail: (why: Refusal) => void): Person {
+    const { ask, tell: showStatus } = this.#prompter;
+    const wrapped: Person = {
       tell(line) {
         if (dial.aborted) return;
-        if (line && patience.pending) patience.set(NOTICE_TIMEOUT_MS);
-        tell(line);
+        if (line && timeout.pending) timeout.set(NOTICE_TIMEOUT_MS);
+        showStatus(line);
       },
     };
-    if (!ask) return attended;
-    attended.ask = async (prompt, signal) => {
-      patience.clear();
+    if (!ask) return wrapped;
+    wrapped.ask = async (prompt, signal) => {
+      timeout.clear();
       const answer = await ask(prompt, signal);
       if (dial.aborted) return undefined;
-      patience.set(FIRST_LOGIN_TIMEOUT_MS);
+      timeout.set(FIRST_LOGIN_TIMEOUT_MS);
       if (answer === undefined && !signal.aborted) fail(sshRefusals.declined(this.#options.destination.written));
       return answer;
     };
-    return attended;
+    return wrapped;
   }
 
-  #toPipe({ input, output }: SshSession, ending: AbortController, ended: AbortSignal): OpenPipe {
+  #toPipe({ input, output }: SshSession, stop: AbortController, ended: AbortSignal): OpenPipe {
     this.#connectedBefore = true;
     this.#timeouts = 0;
     this.#connections++;
     ended.addEventListener('abort', () => this.#connections--);
-    output.once('close', () => ending.abort());
+    output.once('close', () => stop.abort());
     const { clock, destination } = this.#options;
     const open: OpenPipe = (listener) => framedPipe(output, input, listener);
     return (listener) =>
-      openAndAwaitFirstFrame(open, listener, (over) => {
+      openAndAwaitFirstFrame(open, listener, (firstFrame) => {
         const frozen = (): void => listener.parked?.(refusals.remoteEngineFrozen(destination.written));
-        over.addEventListener('abort', clock.after(ENGINE_TIMEOUT_MS, frozen));
+        firstFrame.addEventListener('abort', clock.after(ENGINE_TIMEOUT_MS, frozen));
       });
   }
 }

@@ -15,7 +15,7 @@ export interface EnginePipeOptions {
 }
 
 type State =
-  | { readonly is: 'new' | 'answering' | 'over' }
+  | { readonly is: 'new' | 'answering' | 'closed' }
   /** `confirmed` becomes true when a second frame proves that the first was not a replay. */
   | { readonly is: 'open'; readonly channel: Channel; readonly device: string; confirmed: boolean };
 
@@ -25,9 +25,9 @@ export class EnginePipe implements DeviceHandler {
   #state: State = { is: 'new' };
   #listener: PipeListener | undefined;
 
-  constructor(options: EnginePipeOptions, extension: ReplyChannel) {
+  constructor(options: EnginePipeOptions, replies: ReplyChannel) {
     this.#options = options;
-    this.#replies = extension;
+    this.#replies = replies;
   }
 
   receive(bytes: Bytes): void {
@@ -38,7 +38,7 @@ export class EnginePipe implements DeviceHandler {
   }
 
   disconnected(why: Refusal): void {
-    if (this.#state.is === 'over') return;
+    if (this.#state.is === 'closed') return;
     this.#close();
     this.#listener?.ended(why);
   }
@@ -46,20 +46,20 @@ export class EnginePipe implements DeviceHandler {
   async #answerHandshake(message: Bytes): Promise<void> {
     const { name, keys, devices, accept } = this.#options;
     this.#state = { is: 'answering' };
-    const greeting = await respond({ cipher: nodeCipher, prologue: prologue(name), ours: keys.exchange }, message);
-    const id = bytesToHex(greeting.remoteKey);
+    const handshake = await respond({ cipher: nodeCipher, prologue: prologue(name), ours: keys.exchange }, message);
+    const id = bytesToHex(handshake.remoteKey);
     const known = devices.find(id);
-    const verdict = known
+    const result = known
       ? known.revoked
         ? HandshakeResult.revoked
         : HandshakeResult.welcome
       : HandshakeResult.notPaired;
-    const { message: reply, channel } = await greeting.reply(Uint8Array.of(verdict));
+    const { message: reply, channel } = await handshake.reply(Uint8Array.of(result));
     if (this.#state.is !== 'answering') return;
     this.#replies.send(reply);
 
     // The device is looked up again, because a revocation during the handshake had no connection to close.
-    const device = verdict === HandshakeResult.welcome ? devices.find(id) : undefined;
+    const device = result === HandshakeResult.welcome ? devices.find(id) : undefined;
     if (!device || device.revoked) return this.#close();
     const state: State = { is: 'open', channel, device: id, confirmed: false };
     this.#state = state;
@@ -67,7 +67,7 @@ export class EnginePipe implements DeviceHandler {
       this.#listener = listener;
       return { send: (frame) => this.#send(frame), close: () => this.#close() };
     });
-    if (this.#state === state) this.#listener?.frame(greeting.payload);
+    if (this.#state === state) this.#listener?.frame(handshake.payload);
   }
 
   #send(frame: Uint8Array): void {
@@ -102,7 +102,7 @@ export class EnginePipe implements DeviceHandler {
   }
 
   #close(): void {
-    this.#state = { is: 'over' };
+    this.#state = { is: 'closed' };
     this.#replies.close();
   }
 }

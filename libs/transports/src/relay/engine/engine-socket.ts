@@ -30,12 +30,12 @@ export interface EngineSocketOptions {
   readonly claimMode: ClaimMode;
   /** True if an earlier socket has connected to this relay. */
   readonly connectedBefore: boolean;
-  createHandler(kind: 'data' | 'stranger', extension: ReplyChannel): DeviceHandler;
+  createHandler(kind: 'data' | 'stranger', replies: ReplyChannel): DeviceHandler;
   ready(): void;
   unresponsive(): void;
   /** Called when the relay answers after `unresponsive` was called. */
   recovered(): void;
-  ended(why: Refusal, ending: SocketEnding): void;
+  ended(why: Refusal, reason: SocketEnding): void;
 }
 
 export class EngineSocket {
@@ -45,10 +45,10 @@ export class EngineSocket {
   readonly #handlers = new Map<number, DeviceHandler>();
   readonly #idleTimer: Alarm;
   #stage: 'dialling' | 'proving' | 'ready' = 'dialling';
-  #liveness: 'none' | 'pinged' | 'silent' = 'none';
+  #liveness: 'ok' | 'pinged' | 'unresponsive' = 'ok';
 
   constructor(options: EngineSocketOptions) {
-    const { connect, clock, relay, name, connectedBefore: reached } = options;
+    const { connect, clock, relay, name, connectedBefore } = options;
     this.#options = options;
     this.#idleTimer = new Alarm(clock, () => this.#onNoResponse());
     this.#socket = new RelaySocket({
@@ -56,7 +56,7 @@ export class EngineSocket {
       clock,
       relay,
       name,
-      connectedBefore: reached,
+      connectedBefore,
       url: engineUrl(relay, name),
       activity: () => this.#onActivity(),
       message: (message) => (typeof message === 'string' ? this.#receiveText(message) : this.#receiveRecords(message)),
@@ -75,21 +75,22 @@ export class EngineSocket {
 
   #receiveText(text: string): void {
     if (this.#stage === 'dialling' && text.startsWith(`${CHALLENGE} `)) {
-      const { keys, name, claimMode: manner, runId: run } = this.#options;
+      const { keys, name, claimMode, runId } = this.#options;
       this.#stage = 'proving';
       const nonce = text.slice(CHALLENGE.length + 1);
-      void proveName(keys, name, nonce).then((proof) => this.#socket.send(`${manner} ${run} ${proof}`));
+      void proveName(keys, name, nonce).then((proof) => this.#socket.send(`${claimMode} ${runId} ${proof}`));
     } else if (this.#stage === 'proving' && text === READY) {
       this.#stage = 'ready';
       this.#options.ready();
     } else if (this.#stage !== 'ready') {
-      this.#socket.end({ kind: 'foreign' });
+      this.#socket.end({ kind: 'not-a-relay' });
     }
   }
 
   #receiveRecords(message: Bytes): void {
     const records = this.#stage === 'ready' ? decodeRecords(message) : undefined;
-    if (!records) this.#socket.end(this.#stage === 'ready' ? { kind: 'told', code: 'garbage' } : { kind: 'foreign' });
+    if (!records)
+      this.#socket.end(this.#stage === 'ready' ? { kind: 'relay-message', code: 'garbage' } : { kind: 'not-a-relay' });
     for (const record of records ?? []) this.#route(record);
   }
 
@@ -99,50 +100,50 @@ export class EngineSocket {
   }
 
   #addHandler(kind: 'data' | 'stranger', window: number): DeviceHandler | undefined {
-    const hangUp = (): void => this.#batcher.add({ kind: 'close', window, bytes: new Uint8Array() });
+    const sendClose = (): void => this.#batcher.add({ kind: 'close', window, bytes: new Uint8Array() });
     // A well-behaved relay enforces these limits itself.
     if (this.#handlers.size >= MAX_WINDOWS + MAX_STRANGERS) {
-      hangUp();
+      sendClose();
       return undefined;
     }
-    const connected = (): boolean => this.#handlers.get(window) === caller;
-    const caller: DeviceHandler = this.#options.createHandler(kind, {
+    const connected = (): boolean => this.#handlers.get(window) === handler;
+    const handler: DeviceHandler = this.#options.createHandler(kind, {
       send: (bytes) => {
         if (connected()) this.#batcher.add({ kind: 'data', window, bytes });
       },
       close: () => {
-        if (connected() && this.#handlers.delete(window)) hangUp();
+        if (connected() && this.#handlers.delete(window)) sendClose();
       },
     });
-    this.#handlers.set(window, caller);
-    return caller;
+    this.#handlers.set(window, handler);
+    return handler;
   }
 
   #removeHandler(window: number): void {
-    const caller = this.#handlers.get(window);
+    const handler = this.#handlers.get(window);
     this.#handlers.delete(window);
-    caller?.disconnected(relayRefusals.hungUp(this.#options.name));
+    handler?.disconnected(relayRefusals.hungUp(this.#options.name));
   }
 
   #send(message: Bytes): void {
     this.#socket.send(message);
-    if (this.#liveness === 'none') this.#idleTimer.ensure(RESPONSE_TIMEOUT_MS);
+    if (this.#liveness === 'ok') this.#idleTimer.ensure(RESPONSE_TIMEOUT_MS);
   }
 
   #onNoResponse(): void {
-    if (this.#liveness === 'none') {
+    if (this.#liveness === 'ok') {
       this.#liveness = 'pinged';
       this.#socket.ping();
       this.#idleTimer.set(RESPONSE_TIMEOUT_MS);
     } else {
-      this.#liveness = 'silent';
+      this.#liveness = 'unresponsive';
       this.#options.unresponsive();
     }
   }
 
   #onActivity(): void {
-    if (this.#liveness === 'silent') this.#options.recovered();
-    this.#liveness = 'none';
+    if (this.#liveness === 'unresponsive') this.#options.recovered();
+    this.#liveness = 'ok';
     this.#idleTimer.clear();
   }
 }

@@ -65,23 +65,23 @@ export class PairingResponder {
   }
 
   /** Handles one device's attempt. The device sends an offer and then a confirmation, which are processed in order. */
-  createHandler(extension: ReplyChannel): DeviceHandler {
+  createHandler(replies: ReplyChannel): DeviceHandler {
     let guess: Promise<Guess | undefined> | undefined;
     let confirmed = false;
     const finish = (): void => {
-      extension.close();
+      replies.close();
       const code = this.#code;
-      if (code?.pending.delete(extension) && code.guessesLeft === 0 && code.pending.size === 0)
+      if (code?.pending.delete(replies) && code.guessesLeft === 0 && code.pending.size === 0)
         this.#retireCode('guesses');
     };
     return {
       receive: (bytes) => {
         if (!guess) {
-          guess = this.#answerOffer(extension, bytes).catch(() => undefined);
+          guess = this.#answerOffer(replies, bytes).catch(() => undefined);
           void guess.then((made) => made ?? finish());
         } else if (!confirmed) {
           confirmed = true;
-          guess.then((made) => made && this.#confirm(extension, made, bytes)).then(finish, finish);
+          guess.then((made) => made && this.#confirm(replies, made, bytes)).then(finish, finish);
         }
       },
       disconnected: () => {
@@ -90,41 +90,41 @@ export class PairingResponder {
     };
   }
 
-  async #answerOffer(extension: ReplyChannel, offer: Bytes): Promise<Guess | undefined> {
+  async #answerOffer(replies: ReplyChannel, offer: Bytes): Promise<Guess | undefined> {
     const { name, keys } = this.#options;
     const code = this.#activeCode();
-    if (!code || code.guessesLeft === 0) return this.#replyNoCode(extension);
+    if (!code || code.guessesLeft === 0) return this.#replyNoCode(replies);
     const { answerPairing } = await import('@belay/secure/pairing');
     const { message, deviceKey, channel } = await answerPairing(code.digits, name, keys, offer);
     // The check is repeated right before counting, or concurrent offers could all be answered beyond the limit.
-    if (code !== this.#activeCode() || code.guessesLeft === 0) return this.#replyNoCode(extension);
+    if (code !== this.#activeCode() || code.guessesLeft === 0) return this.#replyNoCode(replies);
     code.guessesLeft--;
-    code.pending.add(extension);
-    extension.send(concatBytes(Uint8Array.of(code.guessesLeft), message));
+    code.pending.add(replies);
+    replies.send(concatBytes(Uint8Array.of(code.guessesLeft), message));
     return { code, device: bytesToHex(deviceKey), channel };
   }
 
-  async #confirm(extension: ReplyChannel, { code, device, channel }: Guess, sealed: Bytes): Promise<void> {
+  async #confirm(replies: ReplyChannel, { code, device, channel }: Guess, sealed: Bytes): Promise<void> {
     const { name, keys, devices, report } = this.#options;
     const deviceName = await channel.open(sealed);
     if (deviceName === undefined) return;
     const ticket = await issueTicket(keys, name, device);
-    if (code !== this.#activeCode()) return this.#replyNoCode(extension);
+    if (code !== this.#activeCode()) return this.#replyNoCode(replies);
     let added: { name: string };
     try {
       added = devices.add(device, sanitizeDeviceName(deviceName));
     } catch {
       // The code was right, so this attempt does not count as a guess.
       code.guessesLeft++;
-      return extension.send(await channel.seal(NOT_SAVED));
+      return replies.send(await channel.seal(NOT_SAVED));
     }
     this.cancelCode();
     report({ type: 'paired', device: added.name });
-    extension.send(await channel.seal(ticket));
+    replies.send(await channel.seal(ticket));
   }
 
-  #replyNoCode(extension: ReplyChannel): undefined {
-    extension.send(Uint8Array.of(NO_CODE));
+  #replyNoCode(replies: ReplyChannel): undefined {
+    replies.send(Uint8Array.of(NO_CODE));
     return undefined;
   }
 

@@ -17,7 +17,7 @@ export class RecordBatcher {
   readonly #send: (message: Bytes) => void;
   #batches: Batch[] = [];
   /** For each window, the index of the last batch that holds its records, and their size in that batch. */
-  readonly #usage = new Map<number, { parcel: number; bytes: number }>();
+  readonly #usage = new Map<number, { batch: number; bytes: number }>();
 
   constructor(send: (message: Bytes) => void) {
     this.#send = send;
@@ -26,22 +26,22 @@ export class RecordBatcher {
   add(record: TrunkRecord): void {
     if (this.#batches.length === 0) setImmediate(() => this.flush());
     const size = RECORD_HEADER_BYTES + record.bytes.length;
-    let share = this.#usage.get(record.window) ?? { parcel: 0, bytes: 0 };
-    const overShare = (): boolean => share.bytes > 0 && share.bytes + size > MAX_BYTES_PER_WINDOW;
-    const overFull = (): boolean => (this.#batches[share.parcel]?.bytes ?? 0) + size > MAX_TRUNK_BYTES;
-    while (overShare() || overFull()) share = { parcel: share.parcel + 1, bytes: 0 };
+    let usage = this.#usage.get(record.window) ?? { batch: 0, bytes: 0 };
+    const windowIsFull = (): boolean => usage.bytes > 0 && usage.bytes + size > MAX_BYTES_PER_WINDOW;
+    const batchIsFull = (): boolean => (this.#batches[usage.batch]?.bytes ?? 0) + size > MAX_TRUNK_BYTES;
+    while (windowIsFull() || batchIsFull()) usage = { batch: usage.batch + 1, bytes: 0 };
 
-    const parcel = this.#batches[share.parcel] ?? { records: [], bytes: 0 };
-    parcel.records.push(record);
-    parcel.bytes += size;
-    this.#batches[share.parcel] = parcel;
-    this.#usage.set(record.window, { parcel: share.parcel, bytes: share.bytes + size });
+    const batch = this.#batches[usage.batch] ?? { records: [], bytes: 0 };
+    batch.records.push(record);
+    batch.bytes += size;
+    this.#batches[usage.batch] = batch;
+    this.#usage.set(record.window, { batch: usage.batch, bytes: usage.bytes + size });
   }
 
   flush(): void {
-    const parcels = this.#batches;
+    const batches = this.#batches;
     this.#batches = [];
     this.#usage.clear();
-    for (const { records } of parcels) this.#send(encodeRecords(records));
+    for (const { records } of batches) this.#send(encodeRecords(records));
   }
 }

@@ -84,8 +84,8 @@ export class Uplink {
     const redial = new Redial<EngineSocket>({
       clock: this.#options.clock,
       dial: (report) => this.#dial(report),
-      up: (trunk) => {
-        this.#socket = trunk;
+      up: (socket) => {
+        this.#socket = socket;
         this.#replaced = false;
         this.#report({ type: 'up' });
       },
@@ -108,7 +108,7 @@ export class Uplink {
   #dial(report: DialReport<EngineSocket>): Cancel {
     const { keys, clock, devices, accept } = this.#options;
     const { name } = this;
-    const trunk: EngineSocket = new EngineSocket({
+    const socket: EngineSocket = new EngineSocket({
       connect: this.#connect,
       clock,
       relay: this.#relay,
@@ -117,22 +117,22 @@ export class Uplink {
       runId: this.#runId,
       claimMode: this.#replaced ? 'fill' : 'take',
       connectedBefore: this.#socket !== undefined,
-      createHandler: (kind, extension) =>
+      createHandler: (kind, replies) =>
         kind === 'stranger'
-          ? this.#pairing.createHandler(extension)
-          : new EnginePipe({ name, keys, devices, accept }, extension),
-      ready: () => report.answered(trunk),
+          ? this.#pairing.createHandler(replies)
+          : new EnginePipe({ name, keys, devices, accept }, replies),
+      ready: () => report.answered(socket),
       unresponsive: () => this.#redial.seek(),
       recovered: () => this.#redial.settle(),
-      ended: (why, ending) => report.ended(this.#finalRefusal(ending) ?? why),
+      ended: (why, reason) => report.ended(this.#finalRefusal(reason) ?? why),
     });
-    return () => void trunk.close();
+    return () => void socket.close();
   }
 
-  #finalRefusal(ending: SocketEnding): Refusal | undefined {
-    if (ending.kind === 'foreign' && !this.#socket) return relayRefusals.notARelay(this.#relay, true);
-    if (ending.kind === 'told' && ending.code === 'name-taken') return relayRefusals.nameTaken(this.name);
-    return tokenRefusal(ending, this.#relay);
+  #finalRefusal(reason: SocketEnding): Refusal | undefined {
+    if (reason.kind === 'not-a-relay' && !this.#socket) return relayRefusals.notARelay(this.#relay, true);
+    if (reason.kind === 'relay-message' && reason.code === 'name-taken') return relayRefusals.nameTaken(this.name);
+    return tokenRefusal(reason, this.#relay);
   }
 
   #report(event: Exclude<UplinkEvent, PairingEvent>): void {

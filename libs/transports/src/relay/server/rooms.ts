@@ -27,9 +27,9 @@ export class Rooms {
   }
 
   /** Checks a request, and returns the function to call with its socket after the WebSocket upgrade. */
-  async prepareJoin(arrival: Arrival): Promise<(socket: WebSocket, stream: Duplex) => void> {
-    const room = this.#findRoom(arrival);
-    const seat = await room.admit(arrival);
+  async prepareJoin(joinRequest: Arrival): Promise<(socket: WebSocket, stream: Duplex) => void> {
+    const room = this.#findRoom(joinRequest);
+    const seat = await room.admit(joinRequest);
     return (socket, stream) => {
       this.#streams.set(socket, stream);
       socket.on('message', (data: Buffer<ArrayBuffer>, binary) => {

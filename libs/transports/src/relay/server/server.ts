@@ -47,34 +47,34 @@ export async function startRelay({ port, token, folder, ...options }: RelayOptio
   const rooms = new Rooms(folder, options.clock ?? systemClock);
   const limits = { maxPayload: MAX_TRUNK_BYTES, closeTimeout: CLOSE_TIMEOUT_MS };
   const garbage = new Garbage();
-  const arriving = new ConnectionCap(MAX_UNJOINED_CONNECTIONS);
+  const unjoined = new ConnectionCap(MAX_UNJOINED_CONNECTIONS);
   const sockets = new WebSocketServer({ noServer: true, ...limits });
 
   async function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
     const upgraded = new Response();
-    const enter = async (arrival: Arrival): Promise<Response> => {
-      const seat = await rooms.prepareJoin(arrival);
+    const joinRoom = async (joinRequest: Arrival): Promise<Response> => {
+      const seat = await rooms.prepareJoin(joinRequest);
       sockets.handleUpgrade(request, stream, head, (socket) => {
-        arriving.remove(stream);
+        unjoined.remove(stream);
         stream.on('data', (bytes: Buffer) => garbage.moved(bytes.length));
         seat(socket, stream);
       });
       return upgraded;
     };
-    const response = await app.fetch(toWebRequest(request), { token, loopback, joinRoom: enter });
+    const response = await app.fetch(toWebRequest(request), { token, loopback, joinRoom });
     if (response !== upgraded) stream.end(await serializeResponse(response), () => stream.destroy());
   }
 
-  const enter = async (): Promise<Response> => new Response(null, { status: 426 });
+  const joinRoom = async (): Promise<Response> => new Response(null, { status: 426 });
   const page = options.page === undefined ? undefined : createPageReader(options.page);
   const plain = new Hono().use(compress()).route('/', app);
   const server = createServer(
     { keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MS },
-    getRequestListener((request) => plain.fetch(request, { token, loopback, enter, page }), {
+    getRequestListener((request) => plain.fetch(request, { token, loopback, enter: joinRoom, page }), {
       overrideGlobalObjects: false,
     }),
   );
-  server.on('connection', (stream) => arriving.add(stream));
+  server.on('connection', (stream) => unjoined.add(stream));
   server.on('upgrade', (request, stream, head) => {
     stream.on('error', () => stream.destroy());
     upgrade(request, stream, head).catch(() => stream.destroy());

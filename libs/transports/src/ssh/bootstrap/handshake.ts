@@ -16,31 +16,27 @@ export interface Handshake {
   readonly marker: string;
   readonly tarballOptions: TarballOptions;
   /** Reports what the bootstrap is waiting for. The remote machine has a timeout, but an upload has none. */
-  waitingOn(what: 'far side' | 'copy'): void;
+  waitingOn(what: 'remote' | 'upload'): void;
 }
 
-export async function runBootstrap(arrival: Handshake): Promise<void> {
-  const { session, tarballOptions: supply, waitingOn } = arrival;
+export async function runBootstrap(handshake: Handshake): Promise<void> {
+  const { session, tarballOptions, waitingOn } = handshake;
   for (;;) {
-    const [word, rest] = await readMessage(arrival);
+    const [word, rest] = await readMessage(handshake);
     if (word === 'ready') return;
     if (word === 'here') session.loggedIn();
     else if (word === 'lacks') {
-      waitingOn('copy');
+      waitingOn('upload');
       const { prepareTarballs } = await import('./tarballs.ts');
-      for await (const parcel of prepareTarballs(rest, supply)) await upload(parcel, arrival);
+      for await (const tarball of prepareTarballs(rest, tarballOptions)) await upload(tarball, handshake);
       session.input.write('\n');
     }
-    waitingOn('far side');
+    waitingOn('remote');
   }
 }
 
 /** Reads the script's next message, skipping other output. Throws if the message reports a failure. */
-async function readMessage({
-  session,
-  marker,
-  tarballOptions: supply,
-}: Handshake): Promise<[word: string, rest: string]> {
+async function readMessage({ session, marker, tarballOptions }: Handshake): Promise<[word: string, rest: string]> {
   for (;;) {
     const line = await readLine(session.output);
     if (line === undefined) throw await session.ended;
@@ -53,24 +49,24 @@ async function readMessage({
     await session.ended;
     const [cause = 'no reason given'] = session.stderr.lines;
     throw word === 'unfit'
-      ? sshRefusals.unfit(supply.machine, cause)
-      : sshRefusals.unsaved(supply.machine, rest, cause);
+      ? sshRefusals.unfit(tarballOptions.machine, cause)
+      : sshRefusals.unsaved(tarballOptions.machine, rest, cause);
   }
 }
 
-async function upload({ title, folder, program, bytes }: Tarball, arrival: Handshake): Promise<void> {
-  const { session, tarballOptions: supply } = arrival;
-  const line = `Copying ${title} to ${supply.machine} (${(bytes.length / 1e6).toFixed(1)} MB)`;
+async function upload({ title, folder, program, bytes }: Tarball, handshake: Handshake): Promise<void> {
+  const { session, tarballOptions } = handshake;
+  const line = `Copying ${title} to ${tarballOptions.machine} (${(bytes.length / 1e6).toFixed(1)} MB)`;
   session.stderr.clear();
   session.input.write(`${folder} ${bytes.length} ${program}\n`);
   // The upload is not awaited. A script that fails stops reading, and its message must still be read here.
-  void writeInChunks(bytes, session.input, (share) =>
-    supply.showStatus(line, bytes.length < MIN_PROGRESS_BYTES ? undefined : share),
+  void writeInChunks(bytes, session.input, (fraction) =>
+    tarballOptions.showStatus(line, bytes.length < MIN_PROGRESS_BYTES ? undefined : fraction),
   );
-  await readMessage(arrival);
+  await readMessage(handshake);
 }
 
-async function writeInChunks(bytes: Buffer, input: Writable, progress: (share: number) => void): Promise<void> {
+async function writeInChunks(bytes: Buffer, input: Writable, progress: (fraction: number) => void): Promise<void> {
   for (let at = 0; at < bytes.length && input.writable; at += CHUNK_BYTES) {
     progress(at / bytes.length);
     await new Promise((written) => input.write(bytes.subarray(at, at + CHUNK_BYTES), written));

@@ -91,10 +91,10 @@ export DENO_NO_UPDATE_CHECK=1
 "$runtime" $flags "$programs/$build/belay.js" engine bridge "$call" | cat`;
 
 /** The values are not quoted, so they must hold no special characters. */
-export function buildBootstrapCommand({ marker, build, bridgeArgument: call }: BootstrapOptions): string {
+export function buildBootstrapCommand({ marker, build, bridgeArgument: argument }: BootstrapOptions): string {
   const head = [
     `marker=${marker} build=${build}`,
-    `call=${call}`,
+    `call=${argument}`,
     String.raw`say() { printf '\n%s %s\n' $marker "$*"; }`,
   ];
   const script = [...head, 'say here', LOAD_LOGIN_ENVIRONMENT, FIND_RUNTIME, RECEIVE_TARBALL, MAIN].join('\n');

@@ -37,20 +37,27 @@ export interface TarballOptions {
 }
 
 /** `lacks` is the script's message: the OS, the processor, the C library, and then the missing programs. */
-export async function* prepareTarballs(lacks: string, supply: TarballOptions): AsyncGenerator<Tarball> {
+export async function* prepareTarballs(lacks: string, tarballOptions: TarballOptions): AsyncGenerator<Tarball> {
   const [system = '', processor = '', libc, ...missing] = lacks.split(' ');
   const platform: Platform = { os: system.toLowerCase(), cpu: CPUS[processor] ?? processor, musl: libc === 'musl' };
   if (missing.includes('deno')) {
     const pin = denoFor(platform);
-    if (!pin) throw sshRefusals.noRuntime(supply.machine, `${system} ${processor}${platform.musl ? ' with musl' : ''}`);
-    yield { title: 'Deno', folder: DENO_FOLDER, program: 'deno', bytes: await download('Deno', pin, supply) };
+    if (!pin)
+      throw sshRefusals.noRuntime(tarballOptions.machine, `${system} ${processor}${platform.musl ? ' with musl' : ''}`);
+    yield { title: 'Deno', folder: DENO_FOLDER, program: 'deno', bytes: await download('Deno', pin, tarballOptions) };
   }
   // ripgrep goes before belay, because the script asks for nothing once belay is there. A failure is ignored, since
   // only the grep tool needs ripgrep.
-  const ripgrep = missing.includes('ripgrep') && (await prepareRipgrep(platform, supply).catch(() => undefined));
+  const ripgrep =
+    missing.includes('ripgrep') && (await prepareRipgrep(platform, tarballOptions).catch(() => undefined));
   if (ripgrep) yield { title: 'ripgrep', folder: 'ripgrep', program: 'bin/rg', bytes: ripgrep };
   if (missing.includes('belay')) {
-    yield { title: 'belay', folder: supply.build, program: 'belay.js', bytes: await packBuild(supply.script) };
+    yield {
+      title: 'belay',
+      folder: tarballOptions.build,
+      program: 'belay.js',
+      bytes: await packBuild(tarballOptions.script),
+    };
   }
 }
 
@@ -62,22 +69,24 @@ async function packBuild(script: string): Promise<Buffer> {
   return pack(files);
 }
 
-async function prepareRipgrep(platform: Platform, supply: TarballOptions): Promise<Buffer | undefined> {
+async function prepareRipgrep(platform: Platform, tarballOptions: TarballOptions): Promise<Buffer | undefined> {
   const pin = findRipgrepPackage(platform);
   if (!pin) return undefined;
   let installed: string;
   try {
-    installed = createRequire(createRequire(supply.script).resolve('@vscode/ripgrep')).resolve(`${pin.name}/bin/rg`);
+    installed = createRequire(createRequire(tarballOptions.script).resolve('@vscode/ripgrep')).resolve(
+      `${pin.name}/bin/rg`,
+    );
   } catch {
-    return download('ripgrep', pin, supply);
+    return download('ripgrep', pin, tarballOptions);
   }
   return pack(new Map([['bin/rg', await readFile(installed)]]));
 }
 
-async function download(title: string, pin: PinnedPackage, supply: TarballOptions): Promise<Buffer> {
-  const progress = (share: number | undefined): void =>
-    supply.showStatus(`Fetching ${title} for ${supply.machine}`, share);
-  return readFile(await fetchPackage(pin, { ...supply, progress }));
+async function download(title: string, pin: PinnedPackage, tarballOptions: TarballOptions): Promise<Buffer> {
+  const progress = (fraction: number | undefined): void =>
+    tarballOptions.showStatus(`Fetching ${title} for ${tarballOptions.machine}`, fraction);
+  return readFile(await fetchPackage(pin, { ...tarballOptions, progress }));
 }
 
 async function pack(files: ReadonlyMap<string, Buffer>): Promise<Buffer> {

@@ -14,8 +14,8 @@ const argumentSchema = z.object({
 });
 export type BridgeArgument = z.infer<typeof argumentSchema>;
 
-export const encodeBridgeArgument = (call: BridgeArgument): string =>
-  Buffer.from(JSON.stringify(call)).toString('base64url');
+export const encodeBridgeArgument = (argument: BridgeArgument): string =>
+  Buffer.from(JSON.stringify(argument)).toString('base64url');
 
 export const decodeBridgeArgument = (word: string): BridgeArgument | undefined =>
   parseJson(Buffer.from(word, 'base64url').toString(), argumentSchema);

@@ -34,42 +34,45 @@ export interface BridgeOptions {
 }
 
 /** Resolves once the streams are connected. The connection outlives this process. */
-export async function bridge(word: string, options: BridgeOptions): Promise<void> {
-  const call = decodeBridgeArgument(word);
-  if (!call) throw refusals.badRequest();
-  const say = (line: string): Promise<void> => write(process.stdout, `\n${call.marker} ${line}\n`);
+export async function bridge(encoded: string, options: BridgeOptions): Promise<void> {
+  const argument = decodeBridgeArgument(encoded);
+  if (!argument) throw refusals.badRequest();
+  const say = (line: string): Promise<void> => write(process.stdout, `\n${argument.marker} ${line}\n`);
   let engine: Socket;
   try {
-    engine = await openEngineSocket(call, options);
+    engine = await openEngineSocket(argument, options);
   } catch (error) {
     return say(`refused ${encodeRefusal(diskRefusal(options.home.root, error))}`);
   }
-  const introduction: BridgeHello = { account: accountName(), caller: call.caller, environment: process.env };
-  const first = Buffer.from(call.first ?? '', 'base64');
-  const riding = first.length > 0 ? [encodeFrameLength(first), first] : [];
+  const hello: BridgeHello = { account: accountName(), caller: argument.caller, environment: process.env };
+  const first = Buffer.from(argument.first ?? '', 'base64');
+  const inlineFrame = first.length > 0 ? [encodeFrameLength(first), first] : [];
   // If the socket breaks, the window sees its connection end and reconnects.
   engine.on('error', () => {});
-  await write(engine, Buffer.concat([Buffer.from(`${JSON.stringify(introduction)}\n`), ...riding]));
+  await write(engine, Buffer.concat([Buffer.from(`${JSON.stringify(hello)}\n`), ...inlineFrame]));
   await say('ready');
   if (engine.destroyed) return;
-  const pump = spawn('/bin/sh', ['-c', COPY_SCRIPT], { stdio: ['inherit', 'inherit', engine] });
-  await once(pump, 'spawn');
-  pump.unref();
+  const copier = spawn('/bin/sh', ['-c', COPY_SCRIPT], { stdio: ['inherit', 'inherit', engine] });
+  await once(copier, 'spawn');
+  copier.unref();
   engine.destroy();
   // As with a local window, a new command resumes a suspended engine. This comes last so that it delays no connection.
-  const found = call.again ? undefined : await findEngine(options.home);
+  const found = argument.again ? undefined : await findEngine(options.home);
   if (found?.suspended) await signalEngine(options.home, found.pid, 'SIGCONT');
 }
 
 const write = (stream: Writable, data: string | Buffer): Promise<void> =>
   new Promise((resolve) => stream.write(data, () => resolve()));
 
-async function openEngineSocket({ again }: BridgeArgument, { home, prepare, start }: BridgeOptions): Promise<Socket> {
+async function openEngineSocket(
+  { again: isReconnect }: BridgeArgument,
+  { home, prepare, start }: BridgeOptions,
+): Promise<Socket> {
   const startUnlessStopped = (): Promise<void> => {
-    if (again && existsSync(stopMarkerPath(home))) throw refusals.engineStopped();
+    if (isReconnect && existsSync(stopMarkerPath(home))) throw refusals.engineStopped();
     return start();
   };
-  if (!again) await prepare();
+  if (!isReconnect) await prepare();
   const deadline = AbortSignal.timeout(ENGINE_TIMEOUT_MS);
   return connectToEngine(home, sshSocketPath(home), startUnlessStopped, deadline).catch((error) => {
     throw deadline.aborted ? refusals.engineDidNotStart(home.engineLog) : error;

@@ -15,9 +15,10 @@ export function tidyCopies(programs: string, scriptsInUse: readonly string[]): v
   try {
     for (const name of readdirSync(programs)) {
       const path = join(programs, name);
-      const kept = RETENTION_MS.find(([start]) => name.startsWith(start))?.[1];
+      const retention = RETENTION_MS.find(([start]) => name.startsWith(start))?.[1];
       if (scriptsInUse.some((script) => dirname(script).endsWith(`/${name}`))) utimesSync(path, now, now);
-      else if (kept && now.getTime() - statSync(path).mtimeMs > kept) rmSync(path, { recursive: true, force: true });
+      else if (retention && now.getTime() - statSync(path).mtimeMs > retention)
+        rmSync(path, { recursive: true, force: true });
     }
   } catch {
     // Another bridge is cleaning up too, or the disk is read-only. Neither should fail the connection.

@@ -19,22 +19,22 @@ export interface AuthOptions {
 }
 
 export async function* generateAuthMethods(login: AuthOptions): AsyncGenerator<AnyAuthMethod> {
-  const { username, host, folder, agent, attempt, accepts: takes } = login;
+  const { username, host, folder, agent, attempt, accepts } = login;
   yield { type: 'none', username };
-  if (agent && takes('publickey')) yield { type: 'agent', username, agent };
+  if (agent && accepts('publickey')) yield { type: 'agent', username, agent };
   for (const file of KEY_FILES.map((name) => join(folder, name))) {
-    const key = takes('publickey') && existsSync(file) && (await loadPrivateKey(file, attempt));
+    const key = accepts('publickey') && existsSync(file) && (await loadPrivateKey(file, attempt));
     if (key) yield { type: 'publickey', username, key };
   }
   if (!attempt.ask) return;
   const tries = { questions: 0, password: 0 };
   for (;;) {
-    if (takes('keyboard-interactive') && tries.questions++ < MAX_TRIES) {
+    if (accepts('keyboard-interactive') && tries.questions++ < MAX_TRIES) {
       yield { type: 'keyboard-interactive', username, prompt: answerServerPrompts(attempt) };
-    } else if (takes('password') && tries.password++ < MAX_TRIES) {
-      const again = tries.password > 1 ? 'Permission denied, please try again.\n' : '';
+    } else if (accepts('password') && tries.password++ < MAX_TRIES) {
+      const isReconnect = tries.password > 1 ? 'Permission denied, please try again.\n' : '';
       const password = await attempt.ask(
-        { text: `${again}${username}@${host}'s password: `, secret: true },
+        { text: `${isReconnect}${username}@${host}'s password: `, secret: true },
         attempt.signal,
       );
       if (password === undefined) return;

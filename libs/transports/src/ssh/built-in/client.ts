@@ -37,8 +37,8 @@ function connect(
   const isKnown = (type: string): number => Number(known.types.includes(type));
   const hostKeys = HOST_KEYS.toSorted(([, a], [, b]) => isKnown(b) - isKnown(a)).map(([algorithm]) => algorithm);
   let methods: readonly string[] = [];
-  const takes = (method: string): boolean => methods.includes(method);
-  const offers = generateAuthMethods({ username, host, folder, agent: env.SSH_AUTH_SOCK, attempt, accepts: takes });
+  const accepts = (method: string): boolean => methods.includes(method);
+  const offers = generateAuthMethods({ username, host, folder, agent: env.SSH_AUTH_SOCK, attempt, accepts });
   const fail = (error: unknown): void => failed(diskRefusal(folder, error));
   let trusted: Buffer | undefined;
   const client = new ssh2.Client();
@@ -91,9 +91,9 @@ async function verifyHostKey(
   machine: string,
   { ask, signal }: SshAttempt,
 ): Promise<void> {
-  const verdict = known.check(key);
-  if (verdict.is === 'changed') throw sshRefusals.hostKeyChanged(machine, verdict.location);
-  if (verdict.is === 'known') return;
+  const keyStatus = known.check(key);
+  if (keyStatus.is === 'changed') throw sshRefusals.hostKeyChanged(machine, keyStatus.location);
+  if (keyStatus.is === 'known') return;
   const text = [
     `${machine} is not a known host. Its ${readKeyType(key)} key has the fingerprint ${formatFingerprint(key)}.`,
     'Trust it from now on (yes/no)? ',
@@ -104,14 +104,14 @@ async function verifyHostKey(
 }
 
 function toSession(channel: ClientChannel, machine: string): SshSession {
-  const complaints = new StderrTail();
+  const stderr = new StderrTail();
   channel.on('error', () => {});
-  channel.stderr.setEncoding('utf8').on('data', (text: string) => complaints.add(text));
+  channel.stderr.setEncoding('utf8').on('data', (text: string) => stderr.add(text));
   const ended = new Promise<Refusal>((resolve) =>
     channel.once('close', (status: unknown) => {
-      const cause = complaints.lines.at(-1) ?? `exit status ${status}`;
+      const cause = stderr.lines.at(-1) ?? `exit status ${status}`;
       resolve(typeof status === 'number' ? sshRefusals.farFailed(machine, cause) : refusals.lost());
     }),
   );
-  return { input: channel, output: channel, stderr: complaints, loggedIn: () => complaints.clear(), ended };
+  return { input: channel, output: channel, stderr, loggedIn: () => stderr.clear(), ended };
 }

@@ -36,9 +36,9 @@ export class KnownHost {
   /** A key of an unrecorded type counts as changed. Otherwise anyone could impersonate a known host by offering one. */
   check(key: Buffer): HostKeyStatus {
     const same = this.#entries.filter((entry) => entry.key.equals(key));
-    const objection =
+    const conflict =
       same.length > 0 ? same.find(({ revoked }) => revoked) : this.#entries.find(({ revoked }) => !revoked);
-    if (objection) return { is: 'changed', location: objection.location };
+    if (conflict) return { is: 'changed', location: conflict.location };
     return { is: same.length > 0 ? 'known' : 'new' };
   }
 

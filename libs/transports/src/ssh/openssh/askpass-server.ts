@@ -28,12 +28,12 @@ export interface AskpassServer {
 export async function startAskpassServer(
   { home, program, env }: SshOptions,
   attempt: SshAttempt,
-  complaints: StderrTail,
+  stderr: StderrTail,
 ): Promise<AskpassServer> {
   const askpass = home.run('askpass');
   createFile(askpass, ASKPASS_SCRIPT, { mode: 0o700 });
   const path = join(dirname(home.socket), `ask.${randomBytes(3).toString('hex')}`);
-  const close = await listenAt(path, (socket) => void answerPrompt(socket, attempt, complaints));
+  const close = await listenAt(path, (socket) => void answerPrompt(socket, attempt, stderr));
   if (attempt.signal.aborted) close();
   else attempt.signal.addEventListener('abort', close);
   return {
@@ -51,22 +51,26 @@ export async function startAskpassServer(
   };
 }
 
-async function answerPrompt(socket: Socket, { ask, tell, signal }: SshAttempt, complaints: StderrTail): Promise<void> {
+async function answerPrompt(
+  socket: Socket,
+  { ask, tell: showStatus, signal }: SshAttempt,
+  stderr: StderrTail,
+): Promise<void> {
   const gone = new AbortController();
   socket.on('error', () => {}).once('close', () => gone.abort());
-  const asked = parseJson(await readLine(socket), requestSchema);
+  const request = parseJson(await readLine(socket), requestSchema);
   socket.resume();
-  if (!asked) return void socket.destroy();
+  if (!request) return void socket.destroy();
   // This is a notice, such as a request to touch a security key. ssh kills askpass when the notice no longer applies.
-  if (asked.kind === 'none') {
-    socket.once('close', () => tell(undefined));
-    return tell(asked.text);
+  if (request.kind === 'none') {
+    socket.once('close', () => showStatus(undefined));
+    return showStatus(request.text);
   }
   // Anything that ssh printed since the last prompt is a banner or the reason for asking again, so it is shown too.
-  const text = `${complaints.text}${asked.text}${asked.kind === 'confirm' ? ' (yes/no) ' : ''}`;
-  complaints.clear();
+  const text = `${stderr.text}${request.text}${request.kind === 'confirm' ? ' (yes/no) ' : ''}`;
+  stderr.clear();
   const typed = await ask?.(
-    { text, secret: asked.kind !== 'confirm' && !YES_OR_NO.test(asked.text) },
+    { text, secret: request.kind !== 'confirm' && !YES_OR_NO.test(request.text) },
     AbortSignal.any([signal, gone.signal]),
   );
   if (typed !== undefined) socket.end(`${typed}\n`);

@@ -53,68 +53,72 @@ export async function findOpenSsh(options: SshOptions): Promise<SshClient | unde
     ...(/^controlpersist (?!no)/m.test(config) ? [] : ['ControlMaster=no']),
     ...(options.batch ? await batchJumpOptions(config, options.env) : []),
   ];
-  const limit = new ConnectTimeout(config);
+  const connectTimeout = new ConnectTimeout(config);
   return async (attempt) => {
     const all = [
       ...settings,
       ...(options.batch ? BATCH_OPTIONS : attempt.ask || options.env.SSH_ASKPASS ? [] : ['BatchMode=yes']),
-      ...(attempt.isReconnect ? limit.settings : []),
+      ...(attempt.isReconnect ? connectTimeout.settings : []),
       ...(attempt.avoidSharedConnection ? ['ControlPath=none'] : []),
     ];
     const args = ['-T', '-x', ...all.map((setting) => `-o${setting}`), ...target, attempt.command];
     const session = await startSsh(args, attempt, options);
-    void session.ended.then(() => limit.update(session.stderr));
+    void session.ended.then(() => connectTimeout.update(session.stderr));
     return session;
   };
 }
 
 async function startSsh(args: readonly string[], attempt: SshAttempt, options: SshOptions): Promise<SshSession> {
-  const complaints = new StderrTail();
-  const prompts = attempt.ask && (await startAskpassServer(options, attempt, complaints));
-  const env = { ...options.env, ...prompts?.env, ...(options.batch && { SSH_ASKPASS_REQUIRE: 'never', DISPLAY: '' }) };
+  const stderr = new StderrTail();
+  const askpassServer = attempt.ask && (await startAskpassServer(options, attempt, stderr));
+  const env = {
+    ...options.env,
+    ...askpassServer?.env,
+    ...(options.batch && { SSH_ASKPASS_REQUIRE: 'never', DISPLAY: '' }),
+  };
   // Detached, ssh has no terminal, so it cannot draw over the window or be stopped by Ctrl+C.
   const ssh = spawn('ssh', args, { env, detached: true });
   await once(ssh, 'spawn').catch((error: Error) => {
     throw sshRefusals.refused(options.destination.written, error.message);
   });
-  const minder = startExitHook(EXIT_HOOK, [String(ssh.pid)]);
-  let admitted = false;
-  let waiting: NodeJS.Timeout | undefined;
-  for (const emitter of [ssh.stdin, minder]) emitter.on('error', () => {});
+  const exitHook = startExitHook(EXIT_HOOK, [String(ssh.pid)]);
+  let loggedIn = false;
+  let noticeTimer: NodeJS.Timeout | undefined;
+  for (const emitter of [ssh.stdin, exitHook]) emitter.on('error', () => {});
   ssh.stderr.setEncoding('utf8').on('data', (text: string) => {
-    complaints.add(text);
-    clearTimeout(waiting);
-    if (!admitted) waiting = setTimeout(() => attempt.tell(complaints.lines.at(-1)), SHOW_STDERR_AFTER_MS);
+    stderr.add(text);
+    clearTimeout(noticeTimer);
+    if (!loggedIn) noticeTimer = setTimeout(() => attempt.tell(stderr.lines.at(-1)), SHOW_STDERR_AFTER_MS);
   });
   const release = (): void => {
-    clearTimeout(waiting);
-    minder.stdin.end();
+    clearTimeout(noticeTimer);
+    exitHook.stdin.end();
     // An open pipe would keep belay running until the process at its other end exits.
-    for (const stream of [ssh.stderr, minder.stdout, minder.stderr]) stream.destroy();
-    if (!admitted) {
+    for (const stream of [ssh.stderr, exitHook.stdout, exitHook.stderr]) stream.destroy();
+    if (!loggedIn) {
       // The exit hook might run only after belay has exited, and by then ssh would have sent an empty password.
       killProcessGroup(ssh);
       ssh.stdout.destroy();
     }
-    for (const child of [ssh, minder]) child.unref();
+    for (const child of [ssh, exitHook]) child.unref();
   };
   if (attempt.signal.aborted) release();
   else attempt.signal.addEventListener('abort', release);
-  ssh.once('exit', () => admitted && killProcessGroup(minder));
+  ssh.once('exit', () => loggedIn && killProcessGroup(exitHook));
 
   return {
     input: ssh.stdin,
     output: ssh.stdout,
-    stderr: complaints,
+    stderr,
     loggedIn(): void {
-      admitted = true;
-      clearTimeout(waiting);
-      prompts?.close();
-      complaints.clear();
+      loggedIn = true;
+      clearTimeout(noticeTimer);
+      askpassServer?.close();
+      stderr.clear();
       attempt.tell(undefined);
-      minder.stdin.write('\n');
+      exitHook.stdin.write('\n');
     },
-    ended: waitForExit(ssh).then((status) => explainExit(status, complaints, options.destination.written)),
+    ended: waitForExit(ssh).then((status) => explainExit(status, stderr, options.destination.written)),
   };
 }
 

@@ -39,8 +39,8 @@ export async function batchJumpOptions(config: string, env: Environment, depth =
   if (!host) return [];
   if (depth === MAX_JUMPS) return ['ProxyCommand=false'];
   const target = targetArguments({ host, user, port });
-  const itsConfig = hops.length > 0 ? `proxyjump ${hops.join(',')}` : await readSshConfig(target, env);
-  const settings = [...BATCH_OPTIONS, ...(await batchJumpOptions(itsConfig ?? '', env, depth + 1))];
+  const hopConfig = hops.length > 0 ? `proxyjump ${hops.join(',')}` : await readSshConfig(target, env);
+  const settings = [...BATCH_OPTIONS, ...(await batchJumpOptions(hopConfig ?? '', env, depth + 1))];
   // Each enclosing ssh turns %% into %.
   const percent = '%'.repeat(2 ** depth);
   const words = [...settings.map((setting) => `-o${setting}`), '-W', `[${percent}h]:${percent}p`, ...target];
