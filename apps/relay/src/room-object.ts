@@ -44,7 +44,7 @@ function createHost(state: DurableObjectState): RoomHost<WebSocket> {
     pinnedKey: () => state.storage.kv.get<string>('key'),
     pin: (key) => void (key === undefined ? state.storage.kv.delete('key') : state.storage.kv.put('key', key)),
     seatOf: (socket) => socket.deserializeAttachment() ?? undefined,
-    seat: (socket, accept) => socket.serializeAttachment(accept ?? null),
+    seat: (socket, socketState) => socket.serializeAttachment(socketState ?? null),
     send: (socket, message) => unlessClosed(() => socket.send(message)),
     close: (socket) => unlessClosed(() => socket.close(1000)),
     backlog: () => 0,

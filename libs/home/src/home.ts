@@ -12,10 +12,24 @@ const STICKY = 0o1000;
 
 export class Home {
   readonly root: string;
+  readonly config: string;
+  readonly engineStore: string;
+  readonly engineLog: string;
+  readonly deviceStore: string;
+  readonly policy: string;
+  readonly guardStore: string;
+  readonly receiptHead: string;
 
   constructor(environment: Environment) {
     // Service files and quoted values leave `~` unexpanded, and a folder named `~` would put the keys in the workspace.
     this.root = resolve(expandHome(environment.BELAY_HOME || '~/.belay'));
+    this.config = join(this.root, 'config.toml');
+    this.engineStore = join(this.root, 'engine.db');
+    this.engineLog = join(this.root, 'engine.log');
+    this.deviceStore = join(this.root, 'device.db');
+    this.policy = join(this.root, 'policy.yaml');
+    this.guardStore = join(this.root, 'guard.db');
+    this.receiptHead = join(this.root, 'receipts.head');
   }
 
   /** Creates the folder, and restricts it to its owner. */
@@ -30,34 +44,6 @@ export class Home {
       throw diskRefusal(this.root, error);
     }
     return this;
-  }
-
-  get config(): string {
-    return join(this.root, 'config.toml');
-  }
-
-  get engineStore(): string {
-    return join(this.root, 'engine.db');
-  }
-
-  get engineLog(): string {
-    return join(this.root, 'engine.log');
-  }
-
-  get deviceStore(): string {
-    return join(this.root, 'device.db');
-  }
-
-  get policy(): string {
-    return join(this.root, 'policy.yaml');
-  }
-
-  get guardStore(): string {
-    return join(this.root, 'guard.db');
-  }
-
-  get receiptHead(): string {
-    return join(this.root, 'receipts.head');
   }
 
   /** The path of a file that matters only while processes are running, such as a lock. */
@@ -76,7 +62,7 @@ export class Home {
     const folder = makeFolder(`/tmp/belay-${process.getuid?.()}`);
     const found = lstatSync(folder);
     if (!found.isDirectory() || found.uid !== process.getuid?.() || found.mode & 0o077) {
-      throw refusals.storeFailed(folder, 'it is not a folder of yours alone');
+      throw refusals.storeFailed(folder, 'it must be a folder that only you can access');
     }
     return join(folder, `${createHash('sha256').update(this.root).digest('hex').slice(0, 24)}.sock`);
   }

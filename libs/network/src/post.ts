@@ -1,7 +1,5 @@
-// Sends one HTTPS POST through the environment's proxy (T3). It follows no redirects and ignores the response body.
-import { request } from 'node:https';
 import type { Environment } from '@belay/home';
-import { routeTo } from './route.ts';
+import { sendRequest } from './request.ts';
 
 const TIMEOUT_MS = 20_000;
 
@@ -12,14 +10,9 @@ export async function post(
   body: Uint8Array,
   env: Environment,
 ): Promise<number> {
+  if (url.protocol !== 'https:') throw new Error('the address must start with https://');
   const signal = AbortSignal.timeout(TIMEOUT_MS);
-  const route = await routeTo(url, env, { signal, tunnel: true });
-  return new Promise((resolve, reject) => {
-    request(url, { ...route, method: 'POST', headers, signal }, (response) => {
-      resolve(response.statusCode ?? 0);
-      response.destroy();
-    })
-      .on('error', reject)
-      .end(body);
-  });
+  const response = await sendRequest(url, env, { method: 'POST', headers, body, signal, tunnel: true });
+  response.destroy();
+  return response.statusCode ?? 0;
 }

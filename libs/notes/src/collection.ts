@@ -46,7 +46,7 @@ export async function offerNotes(
   try {
     offerNext();
     for await (const answer of stream.read(collectorMessages)) {
-      if (!offeredId) throw refusals.garbled('an answer to no note');
+      if (!offeredId) throw refusals.garbled('a receipt for a note that was not offered');
       try {
         if (answer.type === 'declined') throw new Error(answer.sentence);
         outbox.recordReceipt(outbox.get(offeredId), answer);

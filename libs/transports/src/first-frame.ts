@@ -1,11 +1,8 @@
 // Opens a pipe and lets the caller time how long the peer takes to send its first frame.
 import type { OpenPipe, Pipe, PipeListener } from '@belay/wire';
 
-export function openAndAwaitFirstFrame(
-  open: OpenPipe,
-  listener: PipeListener,
-  onWait: (signal: AbortSignal) => void,
-): Pipe {
+/** `onWait` gets a signal that aborts when the first frame arrives, or the pipe ends or is closed. */
+export function watchFirstFrame(open: OpenPipe, listener: PipeListener, onWait: (signal: AbortSignal) => void): Pipe {
   const firstFrame = new AbortController();
   const pipe = open({
     ...listener,

@@ -38,7 +38,7 @@ export function framedPipe(input: Readable, output: Writable, listener: PipeList
   return {
     send(frame: Uint8Array): void {
       if (!open) return;
-      if (output.writableLength > MAX_WRITE_BUFFER_BYTES) fail('a reader that stopped');
+      if (output.writableLength > MAX_WRITE_BUFFER_BYTES) fail('too much unread data');
       if (!output.writableCorked) {
         output.cork();
         process.nextTick(() => output.uncork());

@@ -59,7 +59,7 @@ export async function completePath(typed: string, folders: BaseFolders): ReturnT
   return (await Promise.all(entries)).flat();
 }
 
-export function readRefusal(path: string, error: unknown): Refusal {
+export function unreadableRefusal(path: string, error: unknown): Refusal {
   const missing = codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
   return missing ? fileRefusals.missing(path) : fileRefusals.unreadable(path, causeOf(error));
 }
@@ -71,7 +71,7 @@ function inspect(source: string): Picked {
     accessSync(source, constants.R_OK);
     size = stats.isDirectory() ? undefined : stats.isFile() ? stats.size : 'special';
   } catch (error) {
-    throw readRefusal(source, error);
+    throw unreadableRefusal(source, error);
   }
   if (size === 'special') throw fileRefusals.special(source);
   return { source, name: basename(source) || source, size };

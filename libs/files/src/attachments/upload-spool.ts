@@ -6,7 +6,7 @@ import type { Picked } from '@belay/client';
 import { type Captured, MAX_FILE_BYTES, newId } from '@belay/conversation';
 import { diskRefusal, makeFolder, piecesOf, syncPath, Tally } from '@belay/home';
 import { fileRefusals } from '@belay/wire';
-import { readRefusal } from './pick-files.ts';
+import { unreadableRefusal } from './pick-files.ts';
 
 /** A newer file may belong to a message that another window is still adding to the outbox. */
 const MIN_UNUSED_AGE_MS = 24 * 60 * 60 * 1000;
@@ -21,7 +21,7 @@ export class UploadSpool {
   async capture({ source, name }: Picked): Promise<Captured> {
     // The file may have become a FIFO since it was picked, and a blocking open would then never return.
     const from = await open(source, constants.O_RDONLY | constants.O_NONBLOCK).catch((error: unknown) => {
-      throw readRefusal(source, error);
+      throw unreadableRefusal(source, error);
     });
     try {
       if (!(await from.stat()).isFile()) throw fileRefusals.special(source);

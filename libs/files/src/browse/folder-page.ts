@@ -22,7 +22,7 @@ export function renderFolderPage(
   const emptyText = attachments
     ? 'Nothing is attached yet. Drop a file anywhere on this page.'
     : 'This folder is empty.';
-  const empty = html`<p class="empty">${match ? 'No name here has that in it.' : emptyText}</p>`;
+  const empty = html`<p class="empty">${match ? 'No name in this folder matches the filter.' : emptyText}</p>`;
   const [first, last, all] = [before + 1, before + rows.length, total].map((count) => count.toLocaleString('en'));
   const count = rows.length < total ? `${first}–${last} of ${all}` : `${all} ${total === 1 ? 'item' : 'items'}`;
   const pages = html`${before > 0 && html`<a class="button" href="${folderUrl(path, { match })}">First page</a>`}

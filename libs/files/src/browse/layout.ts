@@ -44,7 +44,7 @@ export async function beginPage(response: ServerResponse, machine: string, title
         <a class="brand" href="./"><b>belay</b> <span>${machine}</span></a>
         <label class="button"><i class="up"></i>Upload<input type="file" multiple></label>
       </header>
-      <div class="drop"><p><b>Drop to upload</b> Files land in this conversation's attachments, and start no turn.</div>
+      <div class="drop"><p><b>Drop to upload</b> Files go to this conversation's attachments. No message is sent.</div>
       <ul class="uploads" aria-live="polite"></ul>
       <script>${raw(SCRIPT)}</script>`,
   );

@@ -18,7 +18,7 @@ export function acceptUploads(maxBytes: number, tooLarge: string): void {
     }
     return fetch(`upload?${new URLSearchParams({ name: file.name })}`, { method: 'PUT', body: file })
       .then((response) => response.json())
-      .catch(() => ({ sentence: 'The window has closed: type /files in another for a new page.' }));
+      .catch(() => ({ sentence: 'The belay window has closed. Type /files in an open one to get a new page.' }));
   }
 
   function add(file: File): void {
@@ -33,8 +33,8 @@ export function acceptUploads(maxBytes: number, tooLarge: string): void {
     list?.append(item);
     unfinished++;
     queue = queue.then(async () => {
-      const { address, sentence: message } = await send(file);
-      state.textContent = message ?? 'Landed in Attachments';
+      const { address, sentence } = await send(file);
+      state.textContent = sentence ?? 'Saved in Attachments';
       if (address) state.href = `./${address}`;
       else state.className = 'refused';
       failed ||= !address;

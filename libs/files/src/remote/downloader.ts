@@ -39,7 +39,7 @@ export class Downloader {
 
   async #fetch(wanted: Found): Promise<CachedFile> {
     const name = `${this.#remote.machine}:${wanted.path}`;
-    const download = await PartialDownload.begin(join(this.#folder, '.arriving'), name, this.cache.findSimilar(wanted));
+    const download = await PartialDownload.open(join(this.#folder, '.arriving'), name, this.cache.findSimilar(wanted));
     let interrupted = false;
     this.#downloads.set(wanted.path, download);
     try {
@@ -50,7 +50,7 @@ export class Downloader {
       throw error;
     } finally {
       this.#downloads.delete(wanted.path);
-      await download.close(interrupted ? 'may follow' : 'none');
+      await download.close({ keep: interrupted });
     }
   }
 }

@@ -42,7 +42,7 @@ export class FileOpener {
     const head = await buffer(createReadStream(path, { end: HEAD_BYTES - 1 }));
     const kind = executable ? 'program' : classifyFile(path, head, this.#environment);
     if (!(await openOnDesktop(path, kind, this.#environment)))
-      return `Nothing here opened it, but a copy is at ${path}`;
+      return `No application on this device could open it. A copy is at ${path}`;
     if (kind === 'program') return `It could be a program, so it is shown in its folder and not opened: ${path}`;
     return `Opened a read-only copy: ${path}`;
   }

@@ -20,7 +20,7 @@ export class PartialDownload implements Sink {
   #writer: Tally;
 
   /** A process must have at most one download open for each `name`. */
-  static async begin(folder: string, name: string, cached: CachedFile | undefined): Promise<PartialDownload> {
+  static async open(folder: string, name: string, cached: CachedFile | undefined): Promise<PartialDownload> {
     const key = hash('sha256', name);
     const path = join(makeFolder(folder), `${key}.${process.pid}`);
     adoptPartialFile(folder, key, path);
@@ -69,9 +69,10 @@ export class PartialDownload implements Sink {
     return this.#writer.append(this.#file, data);
   }
 
-  async close(rest: 'may follow' | 'none'): Promise<void> {
+  /** With `keep`, the bytes received so far stay on disk so that the download can be resumed. */
+  async close({ keep }: { readonly keep: boolean }): Promise<void> {
     await this.#file.close();
-    if (rest === 'none' || this.#writer.size === 0) rmSync(this.#path, { force: true });
+    if (!keep || this.#writer.size === 0) rmSync(this.#path, { force: true });
   }
 }
 

@@ -6,39 +6,35 @@ import type { Sentry } from '../external-guard.ts';
 import { toActions } from './actions.ts';
 import type { HookReply, HookRequest } from './protocol.ts';
 
-export async function serveHooks(guard: Sentry, input: Readable, output: Writable): Promise<void> {
+export async function serveHooks(external: Sentry, input: Readable, output: Writable): Promise<void> {
   /** Maps OpenCode's id for each running call to the guard's. The model chooses OpenCode's ids, so they can repeat. */
   const running = new Map<string, string>();
 
-  async function before({
-    call: openCodeId,
-    tool,
-    name,
-    args,
-  }: Extract<HookRequest, { type: 'before' }>): Promise<HookReply> {
-    const actions = toActions(tool, name, args, guard.place.workspace);
-    const call = await strictest(actions.map((action) => guard.createCall(tool, args, action)));
-    const ruling = await guard.before(call);
-    if (ruling.decision === 'ask') return { refusal: guard.denyUnasked(call, ruling) };
+  async function before(request: Extract<HookRequest, { type: 'before' }>): Promise<HookReply> {
+    const { tool, name, args } = request;
+    const actions = toActions(tool, name, args, external.place.workspace);
+    const call = await strictest(actions.map((action) => external.createCall(tool, args, action)));
+    const ruling = await external.before(call);
+    if (ruling.decision === 'ask') return { refusal: external.denyUnasked(call, ruling) };
     if (ruling.decision === 'deny') return { refusal: ruling.sentence };
-    running.set(openCodeId, call.id);
+    running.set(request.call, call.id);
     return {};
   }
 
   /** A call gets one receipt, so a call with several actions is represented by one that is not allowed, if any. */
   async function strictest(calls: Call[]): Promise<Call> {
-    for (const call of calls.slice(1)) if ((await guard.guard.check(call)).decision !== 'allow') return call;
+    for (const call of calls.slice(1)) if ((await external.guard.check(call)).decision !== 'allow') return call;
     return calls[0] as Call;
   }
 
   async function answer(request: HookRequest): Promise<HookReply> {
     if (request.type === 'before') return before(request);
     if (request.type === 'spend') {
-      guard.guard.spend(guard.place.workspace, request.cost);
+      external.guard.spend(external.place.workspace, request.cost);
     } else {
       const id = running.get(request.call);
       running.delete(request.call);
-      if (id) guard.after(id, request.outcome);
+      if (id) external.after(id, request.outcome);
     }
     return {};
   }

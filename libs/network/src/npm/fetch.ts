@@ -1,15 +1,14 @@
 // Downloads and caches the tarball of a pinned npm package. Unlike most of belay, this file must run on Node 20.
 import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream, existsSync, openSync } from 'node:fs';
-import http, { type IncomingMessage } from 'node:http';
-import https from 'node:https';
+import type { IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Environment } from '@belay/home';
 import { replaceFileWith } from '@belay/home/atomic-write';
 import { makeFolder } from '@belay/home/home';
 import { messageOf, Refusal, sshRefusals } from '@belay/wire';
-import { routeTo } from '../route.ts';
+import { sendRequest } from '../request.ts';
 import { NpmConfig } from './npm-config.ts';
 import type { PinnedPackage } from './pins.ts';
 
@@ -48,12 +47,8 @@ export async function fetchPackage(pin: PinnedPackage, options: FetchOptions): P
 }
 
 async function get(url: URL, npmConfig: NpmConfig, signal: AbortSignal, redirects = 0): Promise<IncomingMessage> {
-  const route = await routeTo(url, npmConfig.networkEnv, { signal, tunnel: true });
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const options = { ...route, signal, headers: npmConfig.authHeaders(url), timeout: IDLE_TIMEOUT_MS };
-    const request = (url.protocol === 'https:' ? https : http).get(url, options, resolve);
-    request.on('error', reject).on('timeout', () => request.destroy(new Error('no answer')));
-  });
+  const options = { signal, tunnel: true, headers: npmConfig.authHeaders(url), timeout: IDLE_TIMEOUT_MS };
+  const response = await sendRequest(url, npmConfig.networkEnv, options);
   const { statusCode, headers } = response;
   if (statusCode === 200) return response;
   response.destroy();
@@ -67,7 +62,7 @@ function save(response: IncomingMessage, path: string, { progress }: FetchOption
     let bytes = 0;
     for await (const chunk of response) {
       bytes += chunk.length;
-      if (bytes > MAX_BYTES) throw new Error('it sent far too much');
+      if (bytes > MAX_BYTES) throw new Error('the download is over the limit of 256 MiB');
       progress(size ? bytes / size : undefined);
       yield chunk;
     }

@@ -6,8 +6,8 @@ import { insertNote, type NoteDatabase, type Page } from './database.ts';
 export class Inbox {
   readonly #database: NoteDatabase;
 
-  constructor(file: NoteDatabase) {
-    this.#database = file;
+  constructor(database: NoteDatabase) {
+    this.#database = database;
   }
 
   /** Stores a note, synced to disk. A note that was already received is not stored again, and gets the same receipt. */

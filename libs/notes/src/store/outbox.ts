@@ -9,8 +9,8 @@ const UNDELIVERED = "id = ? AND box = 'outbox' AND stored IS NULL";
 export class Outbox {
   readonly #database: NoteDatabase;
 
-  constructor(file: NoteDatabase) {
-    this.#database = file;
+  constructor(database: NoteDatabase) {
+    this.#database = database;
   }
 
   add(note: Note, route: Route): Sent {
@@ -48,7 +48,7 @@ export class Outbox {
     );
   }
 
-  recordFailures(failures: Iterable<readonly [id: string, sentence: string]>): void {
+  recordFailures(failures: Iterable<readonly [id: string, message: string]>): void {
     this.#database.write((db) => {
       for (const [id, message] of failures) db.run(`UPDATE notes SET failure = ? WHERE ${UNDELIVERED}`, message, id);
     });

@@ -12,8 +12,8 @@ const MAX_NAME_LENGTH = 40;
 export class SshCallers {
   readonly #database: NoteDatabase;
 
-  constructor(file: NoteDatabase) {
-    this.#database = file;
+  constructor(database: NoteDatabase) {
+    this.#database = database;
   }
 
   named(name: string): Route | undefined {

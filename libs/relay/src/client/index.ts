@@ -4,5 +4,5 @@ export * from '../protocol.ts';
 export { decodeRecords, encodeRecords, RECORD_HEADER_BYTES, type TrunkRecord } from '../records.ts';
 export * from '../urls.ts';
 export { type PairOptions, pairThrough } from './pair.ts';
-export { type Connect, type RawSocket, RelaySocket, type SocketEnding, type SocketListener } from './relay-socket.ts';
+export * from './relay-socket.ts';
 export { type Machine, transportThrough } from './window-pipe.ts';

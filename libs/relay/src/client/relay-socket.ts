@@ -24,7 +24,7 @@ export interface SocketListener {
 
 export type SocketEnding =
   /**
-   * `code` is a DisconnectReason or a TokenError. The relay is untrusted, so the code is matched but never displayed.
+   * `code` is usually a DisconnectReason or a TokenError. It is untrusted text, so it is matched but never shown.
    */
   | { readonly kind: 'relay-message'; readonly code: string }
   /** A server answered, but it does not speak the relay protocol. */

@@ -101,7 +101,7 @@ export class Room<Socket> {
 
     const old = this.#liveEngine();
     if (old) {
-      const rival = old.seat.run !== run;
+      const rival = old.state.run !== run;
       if (rival && claimMode === 'fill') return this.#disconnect(socket, 'replaced');
       this.#disconnect(old.socket, rival ? 'replaced' : 'redialled');
     }
@@ -130,12 +130,12 @@ export class Room<Socket> {
   }
 
   /** An engine that lost power leaves a socket that looks open, so the time of its last ping is checked too. */
-  #liveEngine(): { socket: Socket; seat: StateOf<'engine'> } | undefined {
+  #liveEngine(): { socket: Socket; state: StateOf<'engine'> } | undefined {
     const socket = this.#engine;
     const state = socket && this.#states.get(socket);
     if (!socket || state?.role !== 'engine') return undefined;
     const silence = this.#host.now() - Math.max(state.since, this.#host.lastPing(socket));
-    if (silence < ENGINE_TIMEOUT_MS) return { socket, seat: state };
+    if (silence < ENGINE_TIMEOUT_MS) return { socket, state };
     this.#disconnect(socket, 'hung-up');
     return undefined;
   }

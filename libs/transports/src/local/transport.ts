@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, diskRefusal, type Home, isHeld, refuseIfHeldElsewhere } from '@belay/home';
 import { type OpenPipe, type Refusal, refusals, type Transport } from '@belay/wire';
 import { deferredPipe } from '../deferred-pipe.ts';
-import { openAndAwaitFirstFrame } from '../first-frame.ts';
+import { watchFirstFrame } from '../first-frame.ts';
 import { framedPipe } from '../framed-pipe.ts';
 import { findEngine, signalEngine } from './engine-process.ts';
 import { stopMarkerPath } from './stop-marker.ts';
@@ -32,7 +32,7 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
     return (listener) => framedPipe(socket, socket, listener);
   }
 
-  /** Waits for the engine's timeout, then works out why it has not answered. Rejects if `signal` aborts first. */
+  /** Waits for the engine's timeout, then works out why it has not answered. Rejects if a frame arrives first. */
   async function diagnoseTimeout(firstFrame: AbortSignal): Promise<Refusal> {
     // Seconds are counted rather than read from a clock, to leave out time during which this process was suspended.
     const second = (): Promise<void> => sleep(1_000, undefined, { signal: firstFrame });
@@ -64,7 +64,7 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
 
   const open: OpenPipe = (listener) => deferredPipe(listener, connectPipe);
   const dial: OpenPipe = (listener) =>
-    openAndAwaitFirstFrame(open, listener, async (firstFrame) => {
+    watchFirstFrame(open, listener, async (firstFrame) => {
       const why = await diagnoseTimeout(firstFrame).catch((error: unknown) => diskRefusal(home.root, error));
       if (!firstFrame.aborted) listener.parked?.(why);
     });

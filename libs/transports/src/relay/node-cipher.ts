@@ -16,7 +16,7 @@ export const nodeCipher: Cipher = (key) => ({
     try {
       const plain = decipher.update(sealed.subarray(0, -TAG_BYTES));
       decipher.final();
-      // A plain view, because a Buffer's slice() does not copy.
+      // Callers expect slice() to copy, which it does for a Uint8Array but not for a Buffer.
       return new Uint8Array(plain.buffer, plain.byteOffset, plain.length);
     } catch {
       return undefined;

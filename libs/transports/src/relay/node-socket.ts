@@ -87,7 +87,7 @@ function classifyError(error: unknown, proxied: boolean): SocketEnding {
   if (code.startsWith('HPE_')) return { kind: 'not-a-relay' };
   const untrusted = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/.test(code);
   const cause = untrusted
-    ? 'its certificate is not trusted, which NODE_EXTRA_CA_CERTS can mend'
+    ? 'its certificate is not trusted; add its authority with NODE_EXTRA_CA_CERTS'
     : (CAUSES[code] ?? code);
   return { kind: 'lost', cause: proxied ? `through the proxy, ${cause}` : cause };
 }

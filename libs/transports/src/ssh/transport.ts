@@ -13,7 +13,7 @@ import {
   type Transport,
 } from '@belay/wire';
 import { deferredPipe } from '../deferred-pipe.ts';
-import { openAndAwaitFirstFrame } from '../first-frame.ts';
+import { watchFirstFrame } from '../first-frame.ts';
 import { framedPipe } from '../framed-pipe.ts';
 import { deviceName } from '../local/listen.ts';
 import { runBootstrap } from './bootstrap/handshake.ts';
@@ -93,15 +93,11 @@ class SshDialler {
     });
     const marker = `belay${randomBytes(6).toString('hex')}`;
     const inlineFrame = first && Buffer.from(first).toString('base64');
-    const argument = encodeBridgeArgument({
-      marker,
-      caller: deviceName(),
-      again: this.#connectedBefore,
-      first: inlineFrame,
-    });
+    const again = this.#connectedBefore;
+    const bridgeArgument = encodeBridgeArgument({ marker, caller: deviceName(), again, first: inlineFrame });
     const attempt: SshAttempt = {
       ...this.#wrapPrompter(timeout, signal, failed.reject),
-      command: buildBootstrapCommand({ marker, build: this.#build, bridgeArgument: argument }),
+      command: buildBootstrapCommand({ marker, build: this.#build, bridgeArgument }),
       signal,
       isReconnect: this.#connectedBefore,
       avoidSharedConnection: this.#sawStall,
@@ -111,18 +107,15 @@ class SshDialler {
       signal.throwIfAborted();
       const session = await client(attempt);
       const cache = join(home.root, 'fetched');
-      const tarballOptions = { machine, script: program.script, build: this.#build, env, cache, signal, showStatus };
+      const tarballs = { machine, script: program.script, build: this.#build, env, cache, signal, showStatus };
       const waitingOn = (what: string): void =>
         what === 'upload' ? timeout.clear() : timeout.set(BOOTSTRAP_TIMEOUT_MS);
-      await runBootstrap({ session, marker, tarballOptions, waitingOn });
+      await runBootstrap({ session, marker, waitingOn, ...tarballs });
       return session;
     };
     closed.addEventListener('abort', () => failed.reject(closed.reason));
-    timeout.set(
-      this.#connectedBefore
-        ? Math.min(FIRST_LOGIN_TIMEOUT_MS, RELOGIN_TIMEOUT_MS * 2 ** this.#timeouts)
-        : FIRST_LOGIN_TIMEOUT_MS,
-    );
+    const reloginMs = Math.min(FIRST_LOGIN_TIMEOUT_MS, RELOGIN_TIMEOUT_MS * 2 ** this.#timeouts);
+    timeout.set(this.#connectedBefore ? reloginMs : FIRST_LOGIN_TIMEOUT_MS);
     try {
       return this.#toPipe(await Promise.race([login(), failed.promise]), stop, signal);
     } catch (error) {
@@ -167,7 +160,7 @@ class SshDialler {
     const { clock, destination } = this.#options;
     const open: OpenPipe = (listener) => framedPipe(output, input, listener);
     return (listener) =>
-      openAndAwaitFirstFrame(open, listener, (firstFrame) => {
+      watchFirstFrame(open, listener, (firstFrame) => {
         const frozen = (): void => listener.parked?.(refusals.remoteEngineFrozen(destination.written));
         firstFrame.addEventListener('abort', clock.after(ENGINE_TIMEOUT_MS, frozen));
       });

@@ -49,17 +49,14 @@ export class EnginePipe implements DeviceHandler {
     const handshake = await respond({ cipher: nodeCipher, prologue: prologue(name), ours: keys.exchange }, message);
     const id = bytesToHex(handshake.remoteKey);
     const known = devices.find(id);
-    const result = known
-      ? known.revoked
-        ? HandshakeResult.revoked
-        : HandshakeResult.welcome
-      : HandshakeResult.notPaired;
+    const { welcome, revoked, notPaired } = HandshakeResult;
+    const result = known ? (known.revoked ? revoked : welcome) : notPaired;
     const { message: reply, channel } = await handshake.reply(Uint8Array.of(result));
     if (this.#state.is !== 'answering') return;
     this.#replies.send(reply);
 
     // The device is looked up again, because a revocation during the handshake had no connection to close.
-    const device = result === HandshakeResult.welcome ? devices.find(id) : undefined;
+    const device = result === welcome ? devices.find(id) : undefined;
     if (!device || device.revoked) return this.#close();
     const state: State = { is: 'open', channel, device: id, confirmed: false };
     this.#state = state;

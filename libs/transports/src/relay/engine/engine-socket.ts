@@ -2,40 +2,32 @@
 import {
   CHALLENGE,
   type ClaimMode,
-  type Connect,
   decodeRecords,
   engineUrl,
   MAX_STRANGERS,
   MAX_WINDOWS,
   READY,
   RelaySocket,
-  type SocketEnding,
+  type RelaySocketOptions,
   type TrunkRecord,
 } from '@belay/relay/ends';
 import { type Keys, proveName } from '@belay/secure';
-import { Alarm, type Bytes, type Clock, type Refusal, relayRefusals } from '@belay/wire';
+import { Alarm, type Bytes, relayRefusals } from '@belay/wire';
 import type { DeviceHandler, ReplyChannel } from './device-handler.ts';
 import { RecordBatcher } from './record-batcher.ts';
 
 /** If nothing arrives for this long after a send, a ping goes out. After as long again, `unresponsive` is called. */
 const RESPONSE_TIMEOUT_MS = 1_500;
 
-export interface EngineSocketOptions {
-  readonly connect: Connect;
-  readonly clock: Clock;
-  readonly relay: string;
-  readonly name: string;
+export interface EngineSocketOptions extends Omit<RelaySocketOptions, 'url' | 'activity' | 'message'> {
   readonly keys: Keys;
   readonly runId: string;
   readonly claimMode: ClaimMode;
-  /** True if an earlier socket has connected to this relay. */
-  readonly connectedBefore: boolean;
   createHandler(kind: 'data' | 'stranger', replies: ReplyChannel): DeviceHandler;
   ready(): void;
   unresponsive(): void;
   /** Called when the relay answers after `unresponsive` was called. */
   recovered(): void;
-  ended(why: Refusal, reason: SocketEnding): void;
 }
 
 export class EngineSocket {
@@ -48,19 +40,13 @@ export class EngineSocket {
   #liveness: 'ok' | 'pinged' | 'unresponsive' = 'ok';
 
   constructor(options: EngineSocketOptions) {
-    const { connect, clock, relay, name, connectedBefore } = options;
     this.#options = options;
-    this.#idleTimer = new Alarm(clock, () => this.#onNoResponse());
+    this.#idleTimer = new Alarm(options.clock, () => this.#onNoResponse());
     this.#socket = new RelaySocket({
-      connect,
-      clock,
-      relay,
-      name,
-      connectedBefore,
-      url: engineUrl(relay, name),
+      ...options,
+      url: engineUrl(options.relay, options.name),
       activity: () => this.#onActivity(),
       message: (message) => (typeof message === 'string' ? this.#receiveText(message) : this.#receiveRecords(message)),
-      ended: options.ended,
     });
   }
 

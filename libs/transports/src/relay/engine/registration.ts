@@ -52,7 +52,7 @@ export class Uplink {
   #redial: Redial<EngineSocket>;
   #socket: EngineSocket | undefined;
   #replaced = false;
-  /** `up`, or the code of the last refusal. */
+  /** The status that was last reported: `up`, or the code of a refusal. */
   #lastStatus: string | undefined;
 
   constructor(options: UplinkOptions) {

@@ -5,8 +5,8 @@ export class ConnectionCap {
   readonly #limit: number;
   readonly #connections = new Set<Duplex>();
 
-  constructor(size: number) {
-    this.#limit = size;
+  constructor(limit: number) {
+    this.#limit = limit;
   }
 
   add(stream: Duplex): void {

@@ -29,7 +29,7 @@ export class Rooms {
   /** Checks a request, and returns the function to call with its socket after the WebSocket upgrade. */
   async prepareJoin(joinRequest: Arrival): Promise<(socket: WebSocket, stream: Duplex) => void> {
     const room = this.#findRoom(joinRequest);
-    const seat = await room.admit(joinRequest);
+    const accept = await room.admit(joinRequest);
     return (socket, stream) => {
       this.#streams.set(socket, stream);
       socket.on('message', (data: Buffer<ArrayBuffer>, binary) => {
@@ -42,7 +42,7 @@ export class Rooms {
         this.#closing.add(stream);
       });
       socket.on('close', () => room.leave(socket));
-      seat(socket);
+      accept(socket);
     };
   }
 
@@ -74,7 +74,7 @@ export class Rooms {
       pinnedKey: () => (existsSync(keyPath) ? readFileSync(keyPath, 'utf8').trim() : undefined),
       pin: (key) => (key === undefined ? rmSync(keyPath) : createFile(keyPath, `${key}\n`)),
       seatOf: (socket) => this.#states.get(socket),
-      seat: (socket, seat) => this.#states.set(socket, seat),
+      seat: (socket, state) => this.#states.set(socket, state),
       // A message that will be queued is copied. As a view it would keep its whole batch in memory, uncounted.
       send: (socket, message) =>
         socket.send(typeof message === 'string' || socket.bufferedAmount === 0 ? message : new Uint8Array(message)),

@@ -53,11 +53,11 @@ export async function startRelay({ port, token, folder, ...options }: RelayOptio
   async function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
     const upgraded = new Response();
     const joinRoom = async (joinRequest: Arrival): Promise<Response> => {
-      const seat = await rooms.prepareJoin(joinRequest);
+      const accept = await rooms.prepareJoin(joinRequest);
       sockets.handleUpgrade(request, stream, head, (socket) => {
         unjoined.remove(stream);
         stream.on('data', (bytes: Buffer) => garbage.moved(bytes.length));
-        seat(socket, stream);
+        accept(socket, stream);
       });
       return upgraded;
     };
@@ -70,7 +70,7 @@ export async function startRelay({ port, token, folder, ...options }: RelayOptio
   const plain = new Hono().use(compress()).route('/', app);
   const server = createServer(
     { keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MS },
-    getRequestListener((request) => plain.fetch(request, { token, loopback, enter: joinRoom, page }), {
+    getRequestListener((request) => plain.fetch(request, { token, loopback, joinRoom, page }), {
       overrideGlobalObjects: false,
     }),
   );

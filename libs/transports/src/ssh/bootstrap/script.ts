@@ -2,7 +2,7 @@
 // and starts the bridge. It is sent in the command line, because ssh delays stdin by another round trip.
 import { DENO_FOLDER } from '@belay/network/npm-pins';
 
-export interface BootstrapOptions {
+export interface ScriptOptions {
   /** The prefix of the script's messages, which sets them apart from the output of shell start-up files. */
   readonly marker: string;
   /** The name of this build's folder under `programs`. */
@@ -78,8 +78,8 @@ if [ ! -f "$programs/$build/belay.js" ]; then
 fi
 if [ -n "$lacks" ]; then
   say lacks $(uname -sm) $(ldd --version 2>&1 | grep -q musl && echo musl || echo libc) $lacks
-  while read -r parcel || exit; [ -n "$parcel" ]; do
-    receive $parcel || { say unsaved "$programs"; exit 1; }
+  while read -r tarball || exit; [ -n "$tarball" ]; do
+    receive $tarball || { say unsaved "$programs"; exit 1; }
     say took
   done
 fi
@@ -91,10 +91,10 @@ export DENO_NO_UPDATE_CHECK=1
 "$runtime" $flags "$programs/$build/belay.js" engine bridge "$call" | cat`;
 
 /** The values are not quoted, so they must hold no special characters. */
-export function buildBootstrapCommand({ marker, build, bridgeArgument: argument }: BootstrapOptions): string {
+export function buildBootstrapCommand({ marker, build, bridgeArgument }: ScriptOptions): string {
   const head = [
     `marker=${marker} build=${build}`,
-    `call=${argument}`,
+    `call=${bridgeArgument}`,
     String.raw`say() { printf '\n%s %s\n' $marker "$*"; }`,
   ];
   const script = [...head, 'say here', LOAD_LOGIN_ENVIRONMENT, FIND_RUNTIME, RECEIVE_TARBALL, MAIN].join('\n');

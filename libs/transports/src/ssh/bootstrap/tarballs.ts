@@ -37,26 +37,25 @@ export interface TarballOptions {
 }
 
 /** `lacks` is the script's message: the OS, the processor, the C library, and then the missing programs. */
-export async function* prepareTarballs(lacks: string, tarballOptions: TarballOptions): AsyncGenerator<Tarball> {
+export async function* prepareTarballs(lacks: string, options: TarballOptions): AsyncGenerator<Tarball> {
   const [system = '', processor = '', libc, ...missing] = lacks.split(' ');
   const platform: Platform = { os: system.toLowerCase(), cpu: CPUS[processor] ?? processor, musl: libc === 'musl' };
   if (missing.includes('deno')) {
     const pin = denoFor(platform);
     if (!pin)
-      throw sshRefusals.noRuntime(tarballOptions.machine, `${system} ${processor}${platform.musl ? ' with musl' : ''}`);
-    yield { title: 'Deno', folder: DENO_FOLDER, program: 'deno', bytes: await download('Deno', pin, tarballOptions) };
+      throw sshRefusals.noRuntime(options.machine, `${system} ${processor}${platform.musl ? ' with musl' : ''}`);
+    yield { title: 'Deno', folder: DENO_FOLDER, program: 'deno', bytes: await download('Deno', pin, options) };
   }
   // ripgrep goes before belay, because the script asks for nothing once belay is there. A failure is ignored, since
   // only the grep tool needs ripgrep.
-  const ripgrep =
-    missing.includes('ripgrep') && (await prepareRipgrep(platform, tarballOptions).catch(() => undefined));
+  const ripgrep = missing.includes('ripgrep') && (await prepareRipgrep(platform, options).catch(() => undefined));
   if (ripgrep) yield { title: 'ripgrep', folder: 'ripgrep', program: 'bin/rg', bytes: ripgrep };
   if (missing.includes('belay')) {
     yield {
       title: 'belay',
-      folder: tarballOptions.build,
+      folder: options.build,
       program: 'belay.js',
-      bytes: await packBuild(tarballOptions.script),
+      bytes: await packBuild(options.script),
     };
   }
 }
@@ -69,24 +68,22 @@ async function packBuild(script: string): Promise<Buffer> {
   return pack(files);
 }
 
-async function prepareRipgrep(platform: Platform, tarballOptions: TarballOptions): Promise<Buffer | undefined> {
+async function prepareRipgrep(platform: Platform, options: TarballOptions): Promise<Buffer | undefined> {
   const pin = findRipgrepPackage(platform);
   if (!pin) return undefined;
   let installed: string;
   try {
-    installed = createRequire(createRequire(tarballOptions.script).resolve('@vscode/ripgrep')).resolve(
-      `${pin.name}/bin/rg`,
-    );
+    installed = createRequire(createRequire(options.script).resolve('@vscode/ripgrep')).resolve(`${pin.name}/bin/rg`);
   } catch {
-    return download('ripgrep', pin, tarballOptions);
+    return download('ripgrep', pin, options);
   }
   return pack(new Map([['bin/rg', await readFile(installed)]]));
 }
 
-async function download(title: string, pin: PinnedPackage, tarballOptions: TarballOptions): Promise<Buffer> {
+async function download(title: string, pin: PinnedPackage, options: TarballOptions): Promise<Buffer> {
   const progress = (fraction: number | undefined): void =>
-    tarballOptions.showStatus(`Fetching ${title} for ${tarballOptions.machine}`, fraction);
-  return readFile(await fetchPackage(pin, { ...tarballOptions, progress }));
+    options.showStatus(`Fetching ${title} for ${options.machine}`, fraction);
+  return readFile(await fetchPackage(pin, { ...options, progress }));
 }
 
 async function pack(files: ReadonlyMap<string, Buffer>): Promise<Buffer> {

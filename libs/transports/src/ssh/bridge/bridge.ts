@@ -64,15 +64,12 @@ export async function bridge(encoded: string, options: BridgeOptions): Promise<v
 const write = (stream: Writable, data: string | Buffer): Promise<void> =>
   new Promise((resolve) => stream.write(data, () => resolve()));
 
-async function openEngineSocket(
-  { again: isReconnect }: BridgeArgument,
-  { home, prepare, start }: BridgeOptions,
-): Promise<Socket> {
+async function openEngineSocket({ again }: BridgeArgument, { home, prepare, start }: BridgeOptions): Promise<Socket> {
   const startUnlessStopped = (): Promise<void> => {
-    if (isReconnect && existsSync(stopMarkerPath(home))) throw refusals.engineStopped();
+    if (again && existsSync(stopMarkerPath(home))) throw refusals.engineStopped();
     return start();
   };
-  if (!isReconnect) await prepare();
+  if (!again) await prepare();
   const deadline = AbortSignal.timeout(ENGINE_TIMEOUT_MS);
   return connectToEngine(home, sshSocketPath(home), startUnlessStopped, deadline).catch((error) => {
     throw deadline.aborted ? refusals.engineDidNotStart(home.engineLog) : error;

@@ -32,9 +32,9 @@ export async function* generateAuthMethods(login: AuthOptions): AsyncGenerator<A
     if (accepts('keyboard-interactive') && tries.questions++ < MAX_TRIES) {
       yield { type: 'keyboard-interactive', username, prompt: answerServerPrompts(attempt) };
     } else if (accepts('password') && tries.password++ < MAX_TRIES) {
-      const isReconnect = tries.password > 1 ? 'Permission denied, please try again.\n' : '';
+      const retryNotice = tries.password > 1 ? 'Permission denied, please try again.\n' : '';
       const password = await attempt.ask(
-        { text: `${isReconnect}${username}@${host}'s password: `, secret: true },
+        { text: `${retryNotice}${username}@${host}'s password: `, secret: true },
         attempt.signal,
       );
       if (password === undefined) return;
