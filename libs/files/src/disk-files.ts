@@ -6,7 +6,7 @@ import type { Home } from '@belay/home';
 import { completePath, pickFiles, pickPastedFiles } from './attachments/pick-files.ts';
 import { UploadSpool } from './attachments/upload-spool.ts';
 
-export interface DiskFiles extends DeviceFiles {
+interface DiskFiles extends DeviceFiles {
   readonly spool: UploadSpool;
   viewer(remote: FarFiles): Promise<Viewer>;
 }

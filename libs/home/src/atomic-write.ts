@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import { codeOf, diskRefusal } from './errors.ts';
 import { makeFolder } from './home.ts';
 
-export interface WriteOptions {
+interface WriteOptions {
   /** The mode for a new file, before the umask. The default is owner-only. */
   readonly mode?: number;
   /** Gives the new file exactly the mode of the file that it replaces, if there is one. */

@@ -6,10 +6,7 @@ import { diskRefusal, SQLITE_BUSY, sqliteErrorCode } from './errors.ts';
 
 const BUSY_TIMEOUT_MS = 10_000;
 
-/**
- * A `synced` write survives a power loss. A `lazy` write survives only a killed process, but does not wait for the
- * disk.
- */
+/** A `synced` write survives a power loss. A `lazy` one skips the wait for the disk, and survives only a crash. */
 export type Durability = 'synced' | 'lazy';
 
 /** Write SQL parameters as a plain `?`. Node 22 treats `?1` as a named parameter and binds nothing to it. */
@@ -97,8 +94,7 @@ export class Database {
       if (version > migrations.length) throw refusals.storeTooNew(this.#path);
       return migrations.slice(version);
     };
-    // The version is checked before any write, and again inside the transaction, since another process may be
-    // migrating.
+    // Another process may be migrating too, so the version is checked again inside the transaction.
     if (pending().length > 0) this.#useWal();
     this.transaction('synced', () => {
       for (const migration of pending()) this.#db.exec(migration);
@@ -106,9 +102,7 @@ export class Database {
     });
   }
 
-  /**
-   * Retries, because two processes that both change the journal mode can deadlock, and SQLite then fails one at once.
-   */
+  /** Retries, because two processes that change the journal mode can deadlock, and SQLite then fails one at once. */
   #useWal(): void {
     const deadline = Date.now() + BUSY_TIMEOUT_MS;
     for (;;) {

@@ -4,18 +4,14 @@ import { DatabaseSync } from 'node:sqlite';
 import { ensurePrivateFile } from './atomic-write.ts';
 import { diskRefusal, SQLITE_BUSY, sqliteErrorCode } from './errors.ts';
 
-/**
- * Processes that start together each hold a shared lock for a moment, so without a short wait all of them could fail.
- */
+/** Processes that start together each hold a shared lock briefly, so without a short wait all of them could fail. */
 const BUSY_TIMEOUT_MS = 250;
 
 export interface Lock {
   release(): void;
 }
 
-/**
- * Undefined if the lock is already held. Keep a reference to the result, because garbage collection releases the lock.
- */
+/** Undefined if the lock is already held. Keep a reference to the result: garbage collection releases the lock. */
 export function takeLock(path: string): Lock | undefined {
   let db: DatabaseSync | undefined;
   try {

@@ -13,9 +13,7 @@ export function setMember(file: JsonFile, section: string, name: string, value: 
   replaceFile(realPath(file.path), edited, { mode, keepMode: true });
 }
 
-/**
- * jsonc-parser's `modify` is not used, because it reformats the neighbouring member and moves or drops its comments.
- */
+/** jsonc-parser's `modify` is not used, because it reformats the next member and moves or drops comments. */
 function set(text: string, object: Node, name: string, value: unknown): string {
   const members = object.children ?? [];
   const member = findMember(object, name);

@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
-export interface LoopbackOptions {
+interface LoopbackOptions {
   /** Use 0 for any free port. */
   readonly port: number;
   readonly token: string;
@@ -18,7 +18,7 @@ export interface LoopbackOptions {
   handle(request: IncomingMessage, response: ServerResponse, path: string): Promise<boolean>;
 }
 
-export interface LoopbackServer {
+interface LoopbackServer {
   /** The base URL, without a final slash. For a browser it includes the token. */
   readonly url: string;
   readonly server: Server;

@@ -3,7 +3,7 @@ import { sendRequest } from './request.ts';
 
 const TIMEOUT_MS = 5_000;
 
-export interface ProbeResult {
+interface ProbeResult {
   /** The reason for the failure, if there was no response. */
   readonly cause?: string;
   /** The first chunk of the response body. */

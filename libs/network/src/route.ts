@@ -16,10 +16,7 @@ export interface Route {
 }
 
 export interface RouteOptions {
-  /**
-   * The only way to close the socket to a proxy that has not answered yet, since the request does not own it until
-   * then.
-   */
+  /** Closes the socket to a proxy that has not answered yet. Aborting the request cannot reach that socket. */
   readonly signal?: AbortSignal;
   /** Keeps the connection open for later requests, until the agent is destroyed. */
   readonly keepAlive?: boolean;

@@ -43,7 +43,7 @@ function connect(server) {
   return { wire, connection };
 }
 
-/** Resolves when every listener has heard of the change. */
+/** Resolves when every listener has been notified of the change. */
 function heard(store, change) {
   const { promise, resolve } = Promise.withResolvers();
   const stop = store.watch(resolve);
@@ -51,7 +51,7 @@ function heard(store, change) {
   return promise.finally(stop);
 }
 
-test('a note that the device declines holds back no other, and both ends say why', async () => {
+test('a declined note does not block later ones, and both ends report the reason', async () => {
   const [server, laptop] = [freshStore(), freshStore()];
   const [clash, next] = [noteOf('clash'), noteOf('next')].map((note) => server.outbox.add(note, LAPTOP));
   laptop.inbox.take({ ...clash, data: Buffer.from('earlier') }, { route: SERVER, proof: '' });
@@ -62,7 +62,7 @@ test('a note that the device declines holds back no other, and both ends say why
   expect(server.outbox.get(next.id).receipt).toEqual(laptop.find(next.id).receipt);
 });
 
-test('T2, S4: a connected device hears nothing of notes for others, nor of its own once it is revoked', async () => {
+test('T2, S4: a connected device is not offered notes for others, or its own once it is revoked', async () => {
   const server = freshStore();
   const { wire, connection } = connect(server);
   await collectNotes(freshStore(), SERVER, connection);

@@ -1,5 +1,4 @@
-// Both ends of collection: an engine offers a device the notes that are waiting for it, and the device returns
-// receipts.
+// Both ends of collection: an engine offers a device the notes that wait for it, and the device returns receipts.
 import {
   type Connection,
   collectorMessages,

@@ -7,9 +7,7 @@ import type { PeerDirectory } from './peers.ts';
 /** An attempt must end within 20 s, which includes starting the command and printing the result. */
 const TIMEOUT_MS = 19_000;
 
-/**
- * `work` calls `progress` to restart the timeout. On a timeout the connection closes, which fails its pending reads.
- */
+/** `work` calls `progress` to restart the timeout. A timeout closes the connection, which fails pending reads. */
 export async function connectOnce(
   directory: PeerDirectory,
   route: Route,

@@ -1,4 +1,4 @@
-// How the notes that were written here stand.
+// The delivery state of notes in the outbox.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -8,7 +8,7 @@ import { stateOf } from './format.ts';
 import { NoteService } from './note-service.ts';
 import { NoteStore } from './store/store.ts';
 
-test('S4: a note has failed for as long as its device is revoked, and waits again once that has paired', async () => {
+test('S4: a note counts as failed while its device is revoked, and waits again once the device pairs again', async () => {
   const home = new Home({ BELAY_HOME: mkdtempSync(join(tmpdir(), 'belay-notes-')) });
   const store = new NoteStore(home);
   onTestFinished(() => {

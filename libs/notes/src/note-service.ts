@@ -18,7 +18,7 @@ import { type Device, isRevoked, type PeerDirectory, resolvePeer } from './peers
 import type { Page } from './store/database.ts';
 import type { NoteStore } from './store/store.ts';
 
-export interface NoteDraft {
+interface NoteDraft {
   readonly to: string;
   readonly data: Uint8Array;
   /** A prefix of a stored note's id, or the full id of a note that this machine may never have seen. */
@@ -76,9 +76,7 @@ export class NoteService {
     return outbox.get(id);
   }
 
-  /**
-   * Makes one delivery attempt, unless the note has a receipt. Resolves with the updated note, even after a failure.
-   */
+  /** Tries once to deliver a note that has no receipt. Resolves with the updated note, even after a failure. */
   async attempt({ id, route, receipt }: Sent, signal?: AbortSignal): Promise<Sent> {
     if (!receipt) await this.#deliverBatch(route, [id], signal);
     return this.#withRevocations()(this.store.outbox.get(id));
@@ -123,10 +121,7 @@ export class NoteService {
     return () => engine.close();
   }
 
-  /**
-   * Returns a function that marks notes for revoked devices as failed. That is not stored, since a device may pair
-   * again.
-   */
+  /** The result marks notes for revoked devices as failed. That is not stored, since a device may pair again. */
   #withRevocations(): <Note extends Kept>(note: Note) => Note {
     let known: readonly Device[] | undefined;
     const devices = (): readonly Device[] => (known ??= this.#directory.devices());

@@ -5,10 +5,7 @@ import { MAX_NOTE_BYTES, type Note, noteRefusals, type Receipt } from '@belay/wi
 
 /** The peer that a note goes to or came from. */
 export interface Route {
-  /**
-   * A `machine` is reached through its relay, and `ssh` by its destination. A `device` cannot be dialled: it connects
-   * here.
-   */
+  /** A `machine` is dialled through its relay, and `ssh` by its destination. A `device` can only connect to us. */
   readonly kind: 'machine' | 'ssh' | 'device';
   /** The machine name or ssh destination to dial, or the device's authenticated id. */
   readonly address: string;

@@ -16,9 +16,7 @@ export const CHALLENGE = 'prove';
 /** Sent to an engine: it now holds the name, and binary records follow. */
 export const READY = 'ready';
 
-/**
- * `take` replaces another engine that has the same key. `fill` claims the name only if no other engine is connected.
- */
+/** `take` replaces another engine with the same key. `fill` claims the name only if no other engine is connected. */
 export type ClaimMode = 'take' | 'fill';
 
 /**
@@ -51,9 +49,7 @@ export const HandshakeResult = { welcome: 0, notPaired: 1, revoked: 2 } as const
 
 export const prologue = (name: string): Bytes => utf8ToBytes(`belay/1 window ${name}`);
 
-/**
- * The first byte of the engine's answer to a pairing offer is the number of guesses left, or this if no code is active.
- */
+/** When no pairing code is active, the engine's answer starts with this byte instead of the number of guesses left. */
 export const NO_CODE = 0xff;
 /** The engine sends this instead of a ticket when it cannot store the new device. */
 export const NOT_SAVED = 'not-saved';

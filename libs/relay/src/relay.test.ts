@@ -24,7 +24,7 @@ test.each(['ftp://example.com', 'http://', 'two words', 'https://me:pw@example.c
   },
 );
 
-test('records survive the trunk, and a cut message gives none', () => {
+test('records survive encoding and decoding, and a truncated message gives none', () => {
   const records: TrunkRecord[] = [
     { kind: 'close', window: 0xffff_ffff, bytes: new Uint8Array() },
     { kind: 'data', window: 1, bytes: Uint8Array.of(1, 2, 3) },

@@ -19,10 +19,7 @@ export class Channel {
     this.#inOrder(this.#outgoing.seal(encodeNonce(this.#sealed++), frame), callback);
   }
 
-  /**
-   * The callback gets undefined if the frame was altered, replayed or follows a lost one. Drop the channel in that
-   * case.
-   */
+  /** An altered, replayed or out-of-order frame gives undefined, after which the channel must be dropped. */
   open(sealed: Bytes, callback: (frame: Bytes | undefined) => void): void {
     this.#inOrder(this.#incoming.open(encodeNonce(this.#opened++), sealed), callback);
   }

@@ -1,5 +1,4 @@
-// The AES-256-GCM interface, and its WebCrypto implementation for browsers. Node and Deno use a faster, synchronous
-// one.
+// The AES-256-GCM interface, and a WebCrypto implementation for browsers. Node and Deno have a faster one.
 import type { Bytes } from '@belay/wire';
 
 export const TAG_BYTES = 16;

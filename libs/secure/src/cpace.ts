@@ -15,7 +15,7 @@ export interface CpaceInputs {
 }
 
 /** One side's message: its public point, and associated data that the session key is bound to. */
-export interface Share {
+interface Share {
   readonly point: Bytes;
   readonly data: Bytes;
 }
@@ -33,9 +33,7 @@ export function publicPoint({ password, channel, session }: CpaceInputs, scalar:
   return generator.multiply(scalar).toBytes();
 }
 
-/**
- * Throws on an invalid point. Also throws on the identity, which noble accepts but which would make the secret public.
- */
+/** Throws on an invalid point, and on the identity, which noble accepts although it would make the secret public. */
 export function sharedPoint(scalar: bigint, theirs: Bytes): Bytes {
   const point = ristretto255.Point.fromBytes(theirs);
   if (point.is0()) throw new Error('The point is the identity');

@@ -17,7 +17,7 @@ export interface Keys {
 }
 
 /** Keys in hex. Private keys are PKCS #8, and public keys are raw. */
-export type StoredKeys = Record<keyof Keys, { readonly privateKey: string; readonly publicKey: string }>;
+type StoredKeys = Record<keyof Keys, { readonly privateKey: string; readonly publicKey: string }>;
 
 /** WebKit on Linux randomly fails to generate about one key in a hundred. */
 const GENERATE_ATTEMPTS = 6;

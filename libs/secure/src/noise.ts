@@ -10,7 +10,7 @@ import { generateEphemeral, KEY_BYTES, type KeyPair, sharedSecret } from './keys
 
 const PROTOCOL = 'Noise_IK_25519_AESGCM_SHA256';
 
-export interface NoiseOptions {
+interface NoiseOptions {
   readonly cipher: Cipher;
   readonly prologue: Bytes;
   readonly ours: KeyPair;
@@ -23,7 +23,7 @@ export interface Initiation {
   finish(reply: Bytes): Promise<{ payload: Bytes; channel: Channel }>;
 }
 
-export interface HandshakeRequest {
+interface HandshakeRequest {
   /** The initiator's static key. It proves who wrote the message, but the message could be a replay. */
   readonly remoteKey: Bytes;
   readonly payload: Bytes;

@@ -1,4 +1,4 @@
-// Noise and CPace against their published vectors, and the small things around them.
+// Noise and CPace against their published vectors, and pairing, signatures, machine names and codes.
 import { existsSync, readFileSync } from 'node:fs';
 import { bytesToNumberLE } from '@noble/curves/utils.js';
 import { bytesToHex, hexToBytes, utf8ToBytes } from '@noble/hashes/utils.js';

@@ -1,5 +1,4 @@
-// The engine's signatures that the relay verifies: the proof that it owns its name, and a ticket for each paired
-// device.
+// The engine's signatures that the relay verifies: the proof that it owns its name, and each paired device's ticket.
 import type { Bytes } from '@belay/wire';
 import { bytesToHex, hexToBytes, utf8ToBytes } from '@noble/hashes/utils.js';
 import { KEY_BYTES, type Keys } from './keys.ts';

@@ -9,9 +9,8 @@ import { MAX_FILE_BYTES } from '@belay/conversation';
 import { startLoopbackServer } from '@belay/network/loopback-server';
 import { type Found, fileRefusals, messageOf } from '@belay/wire';
 import type { UploadSpool } from '../attachments/upload-spool.ts';
-import type { Downloader } from '../remote/downloader.ts';
 import { imageMimeType, isText } from '../remote/file-kind.ts';
-import type { FileOpener } from '../remote/file-opener.ts';
+import { type OpenContext, openRemoteFile } from '../remote/file-opener.ts';
 import { type Preview, renderFilePage } from './file-page.ts';
 import { renderFolderPage } from './folder-page.ts';
 import { beginPage, type Html, renderError, routeUrl } from './layout.ts';
@@ -22,10 +21,7 @@ const PREVIEW_TEXT_BYTES = 128 * 1024;
 const PREVIEW_IMAGE_BYTES = 32 * 1024 * 1024;
 const PROGRESS_MS = 500;
 
-export interface BrowseContext {
-  readonly remote: FarFiles;
-  readonly downloader: Downloader;
-  readonly opener: FileOpener;
+interface BrowseContext extends OpenContext {
   readonly spool: UploadSpool;
 }
 
@@ -96,19 +92,15 @@ async function loadPreview(remote: FarFiles, { path, size }: Found): Promise<Pre
 }
 
 /** The page is streamed during the download, so it shows progress without a script. */
-async function serveOpen(
-  { remote, downloader, opener }: BrowseContext,
-  { query, response }: RouteRequest,
-): Promise<void> {
+async function serveOpen(context: BrowseContext, { query, response }: RouteRequest): Promise<void> {
+  const { remote, downloader } = context;
   const path = query.get('path') ?? '';
   let progressTimer: NodeJS.Timeout | undefined;
   response.write((await beginPage(response, remote.machine, posix.basename(path))) + (await renderOpening(path)));
   try {
-    const result = await opener.open(path, (found) => {
-      progressTimer = setInterval(
-        () => response.write(String(renderProgress(downloader.receivedBytes(found) ?? 0, found.size))),
-        PROGRESS_MS,
-      );
+    const result = await openRemoteFile(context, path, (found) => {
+      const progress = (): Html => renderProgress(downloader.receivedBytes(found) ?? 0, found.size);
+      progressTimer = setInterval(() => response.write(String(progress())), PROGRESS_MS);
     });
     const message = typeof result === 'string' ? result : 'This is a folder now.';
     response.end(String(await renderOutcome(message, routeUrl('', { path }), 'done')));

@@ -1,4 +1,4 @@
-// Where copies of far files are kept, when they go, and which may be opened.
+// Where remote files are cached, when they are evicted, and which may be opened.
 import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -23,7 +23,7 @@ function setUp(machine = 'far', maxBytes?) {
     rmSync(source);
     return copy.path;
   }
-  return { folder, copies: cache, keep: add };
+  return { folder, copies: cache, add };
 }
 
 test.each([
@@ -33,27 +33,27 @@ test.each([
   ['..', '/', '_../_'],
   ['.hashes', '/a', '_hashes/a'],
 ])('S6: on %j the path %j is mirrored as %j', (machine, path, local) => {
-  const { folder, keep: add } = setUp(machine);
+  const { folder, add } = setUp(machine);
   expect(relative(folder, add(path, 'text'))).toBe(local);
 });
 
-test('past the bound, the copy that was used longest ago goes, with its empty folders', () => {
-  const { folder, keep: add } = setUp('far', 2_500_000);
+test('over the size limit, the least recently used copy is evicted, with its empty folders', () => {
+  const { folder, add } = setUp('far', 2_500_000);
   const paths = ['a', 'b', 'a', 'c'].map((name) => add(`/${name}/file`, name.repeat(1_000_000)));
   expect(paths.map(existsSync)).toEqual([true, false, true, true]);
   expect([readdirSync(join(folder, 'far')), readdirSync(join(folder, '.hashes')).length]).toEqual([['a', 'c'], 2]);
 });
 
 test('a file can become a folder and a file again, and an old version is not kept', () => {
-  const { folder, keep: add } = setUp();
+  const { folder, add } = setUp();
   add('/a', 'one');
   expect(readFileSync(add('/a/b/c', 'two'), 'utf8')).toBe('two');
   expect(readFileSync(add('/a', 'three'), 'utf8')).toBe('three');
   expect(readdirSync(join(folder, '.hashes'))).not.toContain(createHash('sha256').update('one').digest('hex'));
 });
 
-test('a copy that someone has written to is not trusted, nor handed out under its hash', () => {
-  const { copies: cache, keep: add } = setUp();
+test('a copy that someone has written to is not used, either by its path or by its hash', () => {
+  const { copies: cache, add } = setUp();
   const path = add('/a', 'sound');
   chmodSync(path, 0o600);
   writeFileSync(path, 'edited here');

@@ -13,9 +13,7 @@ const ABANDONED_MS = 24 * 60 * 60 * 1000;
 export class PartialDownload implements Sink {
   readonly #path: string;
   readonly #file: FileHandle;
-  /**
-   * An older cached copy. It is used as the downloaded content unless the engine reports that the file grew or changed.
-   */
+  /** An older cached copy, which serves as the content unless the engine reports that the file grew or changed. */
   #cached: CachedFile | undefined;
   #writer: Tally;
 

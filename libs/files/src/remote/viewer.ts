@@ -8,7 +8,7 @@ import { routeUrl } from '../browse/layout.ts';
 import { startBrowseServer } from '../browse/server.ts';
 import { openOnDesktop } from './desktop.ts';
 import { Downloader } from './downloader.ts';
-import { FileOpener } from './file-opener.ts';
+import { openRemoteFile } from './file-opener.ts';
 
 export async function startViewer(
   remote: FarFiles,
@@ -17,21 +17,18 @@ export async function startViewer(
   environment: NodeJS.ProcessEnv,
 ): Promise<Viewer> {
   const downloader = new Downloader(join(home.root, 'files'), remote);
-  const opener = new FileOpener(remote, downloader, environment);
-  const server = await startBrowseServer({ remote, downloader, opener, spool });
+  const context = { remote, downloader, environment, spool };
+  const server = await startBrowseServer(context);
   const address = ({ kind, path }: Found): string =>
     server.url + (kind === 'file' ? routeUrl('open', { path }) : routeUrl('', { path: `${path}/` }));
-  /**
-   * The modification time at which each path was last prefetched. Prefetches run one at a time, so that they do not
-   * crowd out the user's own requests.
-   */
+  /** The modification time of each path's last prefetch. Prefetches run one at a time, to spare the connection. */
   const prefetched = new Map<string, number>();
   let prefetchQueue: Promise<unknown> = Promise.resolve();
 
   return {
     address,
     async show(path): Promise<string> {
-      const result = path ? await opener.open(path) : undefined;
+      const result = path ? await openRemoteFile(context, path) : undefined;
       if (typeof result === 'string') return result;
       const page = result ? address(result) : server.url;
       await openOnDesktop(page, 'document', environment);

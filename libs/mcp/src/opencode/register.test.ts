@@ -1,4 +1,4 @@
-// What a registered server is called. Two with one name would replace each other.
+// The name that is inferred for a registered server. Two servers with the same name would replace each other.
 import { expect, test } from 'vitest';
 import { nameIn } from './register.ts';
 

@@ -14,16 +14,13 @@ const LAUNCHER_OPTION = /^(-[ev]|--(env|volume|mount|with|from|directory))$/;
 const ENTRY_POINT = /(\/(dist|build|src|lib))*\/(index|main)(\.\w+)?$/;
 
 /** The folder in which `mcp wrap` is running, and the copy of belay that runs it. */
-export interface RegisterContext {
+interface RegisterContext {
   readonly folder: string;
   readonly home: Home;
   readonly program: { readonly runtime: string; readonly flags: readonly string[]; readonly script: string };
 }
 
-/**
- * Infers `server-github` from `npx -y @modelcontextprotocol/server-github@latest` or `node
- * server-github/dist/index.js`.
- */
+/** Infers `github` from `npx -y @scope/github@latest` or `node github/dist/index.js`. */
 export function nameIn(words: readonly string[], folder: string): string {
   const names = words
     .filter((_, at) => !LAUNCHER_OPTION.test(words[at - 1] ?? ''))

@@ -64,8 +64,7 @@ export class HttpSession {
   async post(message: Message, response: ServerResponse): Promise<void> {
     this.#idle.refresh();
     if (message.method !== undefined && message.id !== undefined) return this.#request(message, response);
-    // In the shared session the sender is unknown, so the message is dropped. Stateless clients cancel by
-    // disconnecting.
+    // The shared session drops these, because the sender is unknown. Stateless clients cancel by disconnecting.
     if (!this.#shared) await this.#wrapper.fromClient(message);
     if (!this.#shared && message.method === CANCELLED)
       this.#requests.get(idToKey(message.params?.requestId))?.response.end();
@@ -82,7 +81,7 @@ export class HttpSession {
   }
 
   close(): void {
-    this.#wrapper.close();
+    this.#wrapper.server.close();
   }
 
   #request(request: Message, response: ServerResponse): Promise<void> {

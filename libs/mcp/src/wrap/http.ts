@@ -17,7 +17,7 @@ const MAX_SESSIONS = 16;
 /** The id of the session that stateless clients share. No header can hold a newline, so no client can name it. */
 const SHARED_SESSION = '\n';
 
-export interface HttpWrapper {
+interface HttpWrapper {
   readonly url: string;
   readonly token: string;
   close(): Promise<void>;

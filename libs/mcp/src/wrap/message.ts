@@ -18,9 +18,7 @@ export const INVALID_PARAMS = -32602;
 export const INTERNAL_ERROR = -32603;
 export const NOT_A_MESSAGE = 'Send one JSON-RPC message at a time, as a JSON object.';
 
-/**
- * Undefined unless the text is a single message. Batches are rejected, because one could hide a call from the guard.
- */
+/** Undefined unless the text is a single message. A batch is rejected, since it could hide a call from the guard. */
 export function parseMessage(text: string): Message | undefined {
   try {
     const value = JSON.parse(text, /\d{16}/.test(text) ? keepDigits : undefined);

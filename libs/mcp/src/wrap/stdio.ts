@@ -22,7 +22,7 @@ export async function serveStdio(
     return new Promise((resolve) => output.write(`${JSON.stringify(message)}\n`, () => resolve()));
   };
   const wrapper = new Wrapper(options, write);
-  signal.addEventListener('abort', () => wrapper.close());
+  signal.addEventListener('abort', () => wrapper.server.close());
 
   let finished = false;
   async function read(): Promise<void> {
@@ -31,12 +31,12 @@ export async function serveStdio(
       await (message ? wrapper.fromClient(message) : write(errorResponse(null, INVALID_REQUEST, NOT_A_MESSAGE)));
     }
     finished = true;
-    wrapper.closeInput();
-    setTimeout(() => wrapper.close(), DRAIN_TIMEOUT_MS).unref();
+    wrapper.server.hangUp();
+    setTimeout(() => wrapper.server.close(), DRAIN_TIMEOUT_MS).unref();
   }
   read().catch((error) => {
     options.log(`The client cannot be read: ${messageOf(error)}.`);
-    wrapper.close();
+    wrapper.server.close();
   });
 
   const why = await wrapper.ended;

@@ -18,19 +18,19 @@ export interface Wrapping {
 export class Wrapper {
   /** Resolves with the reason that the server exited. Every call has its receipt by then. */
   readonly ended: Promise<string>;
+  readonly server: StdioServer;
   readonly #options: Wrapping;
   readonly #toClient: Peers['toClient'];
-  readonly #server: StdioServer;
   readonly #calls: ToolCalls;
 
   constructor(options: Wrapping, toClient: Peers['toClient']) {
     this.#options = options;
     this.#toClient = toClient;
-    this.#server = new StdioServer(options.launch, (line) => this.#fromServer(line));
-    this.#server.stderr.on('data', (chunk) => process.stderr.write(chunk));
-    const toServer = (message: Message): Promise<void> => this.#server.send(message);
+    this.server = new StdioServer(options.launch, (line) => this.#fromServer(line));
+    this.server.stderr.on('data', (chunk) => process.stderr.write(chunk));
+    const toServer = (message: Message): Promise<void> => this.server.send(message);
     this.#calls = new ToolCalls(options.sentry, options.name, { toServer, toClient });
-    this.ended = this.#server.ended.finally(() => this.#calls.abandonAll());
+    this.ended = this.server.ended.finally(() => this.#calls.abandonAll());
   }
 
   /** The server receives the parsed message that was checked, never the client's raw bytes. */
@@ -40,16 +40,7 @@ export class Wrapper {
     if (method === undefined && (await this.#calls.handleClientReply(message))) return;
     if (method === 'initialize') this.#calls.client = readClientInfo(message);
     if (method === CANCELLED) this.#calls.cancel(params?.requestId);
-    return this.#server.send(message);
-  }
-
-  /** Closes the server's input, and lets it finish the requests that it has received. */
-  closeInput(): void {
-    this.#server.hangUp();
-  }
-
-  close(): void {
-    this.#server.close();
+    return this.server.send(message);
   }
 
   async #fromServer(line: string): Promise<void> {

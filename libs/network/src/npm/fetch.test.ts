@@ -1,4 +1,4 @@
-// Fetching a pinned package by the person's npm settings.
+// Fetching a pinned package according to the user's npm settings.
 import { createHash, pbkdf2 } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -29,7 +29,7 @@ async function serve(answer) {
   return { server, requests, host: `127.0.0.1:${server.address().port}` };
 }
 
-function person(npmrc, env = {}) {
+function userWith(npmrc, env = {}) {
   const HOME = mkdtempSync(join(tmpdir(), 'belay-npm-'));
   onTestFinished(() => rmSync(HOME, { recursive: true }));
   writeFileSync(join(HOME, '.npmrc'), npmrc);
@@ -47,7 +47,7 @@ test('the pins are those of the lock file, and there is no Deno for musl', () =>
   expect(denoFor({ os: 'linux', cpu: 'x64', musl: true })).toBeUndefined();
 });
 
-test("a package comes once from the person's registry, which alone gets the token, and again if damaged", async () => {
+test("a package is downloaded once, or again if damaged, and only the user's registry gets the token", async () => {
   const storage = await serve((response) => response.end(BODY));
   const registry = await serve((response) => response.writeHead(302, { location: `http://${storage.host}/b` }).end());
   const lines = [
@@ -56,7 +56,7 @@ test("a package comes once from the person's registry, which alone gets the toke
     `@deno:registry = "http://${registry.host}/npm"`,
     `//${registry.host}/npm/:_authToken=\${TOKEN}`,
   ];
-  const { fetch } = person(lines.join('\r\n'), { TOKEN: 'secret' });
+  const { fetch } = userWith(lines.join('\r\n'), { TOKEN: 'secret' });
   const path = await fetch();
   expect(await fetch()).toBe(path);
   expect(registry.requests).toEqual([['/npm/@deno/x/-/x-1.2.3.tgz', 'Bearer secret']]);
@@ -75,7 +75,7 @@ test("T3: it goes through npm's proxy, to the registry that the environment name
     socket.pipe(connect(registry.server.address().port, '127.0.0.1')).pipe(socket);
   });
   const npmrc = `registry=http://${proxy.host}\nhttps-proxy=http://${proxy.host}`;
-  await person(npmrc, { NPM_CONFIG_REGISTRY: `http://${registry.host}` }).fetch();
+  await userWith(npmrc, { NPM_CONFIG_REGISTRY: `http://${registry.host}` }).fetch();
   expect(tunnels).toEqual([registry.host]);
 });
 
@@ -87,7 +87,7 @@ test.for([
     (response) => response.writeHead(200, { 'content-length': 99 }).write('a', () => response.destroy()),
   ],
 ])('a bad download is refused (%s), and nothing is kept', async ([said, answer]) => {
-  const { fetch, cache } = person(`registry=http://${(await serve(answer)).host}`);
+  const { fetch, cache } = userWith(`registry=http://${(await serve(answer)).host}`);
   // While Node's four threads are busy, a file that is opened in the background appears only after the failure.
   const busy = Array.from({ length: 8 }, () => promisify(pbkdf2)('', '', 100_000, 64, 'sha512'));
   await expect(fetch()).rejects.toThrow(said);

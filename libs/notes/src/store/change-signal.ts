@@ -3,9 +3,7 @@ import { type FSWatcher, utimesSync, watch } from 'node:fs';
 import { ensurePrivateFile, type Home } from '@belay/home';
 import type { Cancel } from '@belay/wire';
 
-/**
- * Polling covers lost notifications: the writer may be killed before it notifies, or the system may be out of watches.
- */
+/** Polling covers lost notifications: a writer may be killed before it notifies, or no watch may be available. */
 const POLL_MS = 10_000;
 
 export class ChangeSignal {
@@ -55,9 +53,7 @@ export class ChangeSignal {
     };
   }
 
-  /**
-   * The database itself is not watched. On macOS a watch opens the file, and closing it would release SQLite's locks.
-   */
+  /** The database is not watched, since on macOS a watch opens the file, and closing it releases SQLite's locks. */
   #file(): string {
     const path = this.#home.run('notes.bell');
     ensurePrivateFile(path);

@@ -32,7 +32,7 @@ export class NoteDatabase {
   }
 
   /** `clauses` is the SQL that follows WHERE. */
-  notes<T extends Kept>(clauses: string, ...values: SQLInputValue[]): T[] {
+  selectNotes<T extends Kept>(clauses: string, ...values: SQLInputValue[]): T[] {
     return this.rows<Row>(`SELECT * FROM notes WHERE ${clauses}`, ...values).map(fromRow<T>);
   }
 
@@ -40,7 +40,7 @@ export class NoteDatabase {
     const [end] = this.rows<{ seq: number }>('SELECT seq FROM notes WHERE id = ? AND box = ?', before ?? '', box);
     if (before !== undefined && !end) throw noteRefusals.noNote(before);
     const clauses = `box = ? AND ${condition} AND seq < ? ORDER BY seq DESC LIMIT ?`;
-    return this.notes(clauses, box, end?.seq ?? Number.MAX_SAFE_INTEGER, limit);
+    return this.selectNotes(clauses, box, end?.seq ?? Number.MAX_SAFE_INTEGER, limit);
   }
 
   /** Runs a synced transaction, then notifies listeners. */

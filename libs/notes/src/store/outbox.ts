@@ -7,55 +7,53 @@ import { insertNote, type NoteDatabase, type Page } from './database.ts';
 const UNDELIVERED = "id = ? AND box = 'outbox' AND stored IS NULL";
 
 export class Outbox {
-  readonly #database: NoteDatabase;
+  readonly #db: NoteDatabase;
 
-  constructor(database: NoteDatabase) {
-    this.#database = database;
+  constructor(db: NoteDatabase) {
+    this.#db = db;
   }
 
   add(note: Note, route: Route): Sent {
     checkNoteText(note.data);
-    this.#database.write((db) => insertNote(db, note, route));
+    this.#db.write((tx) => insertNote(tx, note, route));
     return this.get(note.id);
   }
 
   get(id: string): Sent {
-    const [note] = this.#database.notes<Sent>("id = ? AND box = 'outbox'", id);
+    const [note] = this.#db.selectNotes<Sent>("id = ? AND box = 'outbox'", id);
     if (!note) throw noteRefusals.notOurs(id);
     return note;
   }
 
   list(page: Page): Sent[] {
-    return this.#database.page('outbox', page);
+    return this.#db.page('outbox', page);
   }
 
   /** The routes that have undelivered notes. */
   routes(): Route[] {
-    return this.#database.rows('SELECT kind, address, name FROM notes WHERE stored IS NULL GROUP BY kind, address');
+    return this.#db.rows('SELECT kind, address, name FROM notes WHERE stored IS NULL GROUP BY kind, address');
   }
 
   /** The ids of a route's undelivered notes, oldest first. */
   undelivered({ kind, address }: Route, limit = Number.MAX_SAFE_INTEGER): string[] {
     const sql = 'SELECT id FROM notes WHERE stored IS NULL AND kind = ? AND address = ? ORDER BY seq LIMIT ?';
-    return this.#database.rows<{ id: string }>(sql, kind, address, limit).map(({ id }) => id);
+    return this.#db.rows<{ id: string }>(sql, kind, address, limit).map(({ id }) => id);
   }
 
   /** Stores a receipt. Throws if its id or hash does not match the note. */
   recordReceipt(note: Sent, { id, sha256, stored }: Receipt): void {
     if (id !== note.id || sha256 !== hashNote(note)) throw noteRefusals.badReceipt(note.route.name);
-    this.#database.write((db) =>
-      db.run(`UPDATE notes SET stored = ?, failure = NULL WHERE ${UNDELIVERED}`, stored, id),
-    );
+    this.#db.write((tx) => tx.run(`UPDATE notes SET stored = ?, failure = NULL WHERE ${UNDELIVERED}`, stored, id));
   }
 
   recordFailures(failures: Iterable<readonly [id: string, message: string]>): void {
-    this.#database.write((db) => {
-      for (const [id, message] of failures) db.run(`UPDATE notes SET failure = ? WHERE ${UNDELIVERED}`, message, id);
+    this.#db.write((tx) => {
+      for (const [id, message] of failures) tx.run(`UPDATE notes SET failure = ? WHERE ${UNDELIVERED}`, message, id);
     });
   }
 
   readdress(id: string, { kind, address, name }: Route): void {
     const sql = `UPDATE notes SET kind = ?, address = ?, name = ?, failure = NULL WHERE ${UNDELIVERED}`;
-    this.#database.write((db) => db.run(sql, kind, address, name, id));
+    this.#db.write((tx) => tx.run(sql, kind, address, name, id));
   }
 }

@@ -2,44 +2,37 @@
 import type { Route } from '../note.ts';
 import type { NoteDatabase } from './database.ts';
 
-/**
- * No ssh destination starts with this prefix. A caller chooses its own name, and must not shadow a host of that name.
- */
+/** No ssh destination has this prefix, so a caller, which chooses its own name, cannot shadow a host. */
 export const CALLER_MARK = '@';
 
 const MAX_NAME_LENGTH = 40;
 
 export class SshCallers {
-  readonly #database: NoteDatabase;
+  readonly #db: NoteDatabase;
 
-  constructor(database: NoteDatabase) {
-    this.#database = database;
+  constructor(db: NoteDatabase) {
+    this.#db = db;
   }
 
   named(name: string): Route | undefined {
     return this.#find('name', name);
   }
 
-  /**
-   * Returns the caller's route. On first contact it gets a unique name that is easy to type, and it keeps that name.
-   */
+  /** Returns the caller's route. On first contact the caller gets a permanent, unique name that is easy to type. */
   register(address: string, wanted: string): Route {
     return (
       this.#find('address', address) ??
-      this.#database.write((db) => {
+      this.#db.write((tx) => {
         const base = CALLER_MARK + (wanted.replace(/[^\p{L}\p{N}._]+/gu, '-').slice(0, MAX_NAME_LENGTH) || 'device');
         let name = base;
         for (let count = 2; this.named(name); count++) name = `${base}-${count}`;
-        db.run('INSERT INTO callers VALUES (?, ?)', address, name);
+        tx.run('INSERT INTO callers VALUES (?, ?)', address, name);
         return { kind: 'device', address, name };
       })
     );
   }
 
   #find(column: 'name' | 'address', value: string): Route | undefined {
-    return this.#database.rows<Route>(
-      `SELECT 'device' AS kind, address, name FROM callers WHERE ${column} = ?`,
-      value,
-    )[0];
+    return this.#db.rows<Route>(`SELECT 'device' AS kind, address, name FROM callers WHERE ${column} = ?`, value)[0];
   }
 }

@@ -41,7 +41,7 @@ function fresh() {
   return { root: home.root, file: join(home.root, 'notes.db'), store: another(), another };
 }
 
-test('the same id with anything else changed is refused, and the first note stands', () => {
+test('a different note with the same id is refused, and the first note is kept', () => {
   const { store } = fresh();
   const note = noteOf('x'.repeat(65_536));
   const receipt = store.inbox.take(note, SOURCE);
@@ -60,7 +60,7 @@ test('the receiver checks the text for itself', () => {
   expect(() => store.inbox.take(noteOf([0xed, 0xa0, 0x80]), SOURCE)).toThrow('UTF-8');
 });
 
-test('only a receipt for this very note is kept, and nothing undoes it', () => {
+test('only a receipt that matches the note is stored, and nothing overwrites it', () => {
   const { outbox } = fresh().store;
   const note = outbox.add(noteOf('text'), LAPTOP);
   const receipt = { id: note.id, sha256: hashNote(note), stored: 5 };
@@ -90,7 +90,7 @@ test('notes are listed newest first a page at a time, and found by a prefix that
   for (const typed of ['', '%', 'c']) expect(() => store.find(typed)).toThrow('no note');
 });
 
-test('a thread is whole in whatever order its notes come', () => {
+test('a thread is complete whatever order its notes arrive in', () => {
   const { store } = fresh();
   const first = store.outbox.add(noteOf('first'), LAPTOP);
   const second = noteOf('second', { replyTo: first.id });
@@ -99,7 +99,7 @@ test('a thread is whole in whatever order its notes come', () => {
   expect(store.thread(first, 10).map(textOf)).toEqual(['second', 'third', 'first']);
 });
 
-test('a wait looks again only when the store changes', async () => {
+test('waitFor reruns its query only when the store changes', async () => {
   const { store, another } = fresh();
   let looks = 0;
   const look = () => {
@@ -135,7 +135,7 @@ test('a name means one peer, and a caller over ssh cannot take the name of anoth
   for (const name of ['', '-oProxyCommand=true', 'a b']) expect(() => to(name)).toThrow('cannot be a peer');
 });
 
-test('the store is for its owner alone, and looking at an empty one makes nothing', () => {
+test('only its owner can access the store, and reading an empty one creates no file', () => {
   const { root, file, store, another } = fresh();
   expect([store.inbox.unread, readdirSync(root)]).toEqual([0, []]);
   store.inbox.take(noteOf('text'), SOURCE);

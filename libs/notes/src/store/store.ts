@@ -11,20 +11,20 @@ export class NoteStore {
   readonly inbox: Inbox;
   readonly outbox: Outbox;
   readonly callers: SshCallers;
-  readonly #database: NoteDatabase;
+  readonly #db: NoteDatabase;
 
   /** No file is opened until the store is first used. */
   constructor(home: Home) {
-    this.#database = new NoteDatabase(home);
-    this.inbox = new Inbox(this.#database);
-    this.outbox = new Outbox(this.#database);
-    this.callers = new SshCallers(this.#database);
+    this.#db = new NoteDatabase(home);
+    this.inbox = new Inbox(this.#db);
+    this.outbox = new Outbox(this.#db);
+    this.callers = new SshCallers(this.#db);
   }
 
   /** Finds a note by a prefix of its id. For a note that this machine sent to itself, the inbox copy is returned. */
   find(typed: string): Kept {
     const prefix = typed.trim().toLowerCase();
-    const [first, ...others] = this.#database.notes(
+    const [first, ...others] = this.#db.selectNotes(
       'id >= ? AND id < ? ORDER BY id, box LIMIT 3',
       prefix,
       `${prefix}~`,
@@ -36,19 +36,16 @@ export class NoteStore {
 
   /** The newest sent and received notes in the same thread as this note. */
   thread({ id }: Kept, limit: number): Kept[] {
-    return this.#database.notes(
-      'thread = (SELECT thread FROM notes WHERE id = ?) ORDER BY seq DESC LIMIT ?',
-      id,
-      limit,
-    );
+    const clauses = 'thread = (SELECT thread FROM notes WHERE id = ?) ORDER BY seq DESC LIMIT ?';
+    return this.#db.selectNotes(clauses, id, limit);
   }
 
   /** Calls the listener when any process on this machine may have changed the notes. */
   watch(listener: () => void): Cancel {
-    return this.#database.changes.listen(listener);
+    return this.#db.changes.listen(listener);
   }
 
   close(): void {
-    this.#database.close();
+    this.#db.close();
   }
 }

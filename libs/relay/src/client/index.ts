@@ -1,7 +1,7 @@
 // What windows and engines need to connect to a relay. This entry point loads neither Hono nor the pairing curve.
 
 export * from '../protocol.ts';
-export { decodeRecords, encodeRecords, RECORD_HEADER_BYTES, type TrunkRecord } from '../records.ts';
+export * from '../records.ts';
 export * from '../urls.ts';
 export { type PairOptions, pairThrough } from './pair.ts';
 export * from './relay-socket.ts';

@@ -7,7 +7,7 @@ const PONG_TIMEOUT_MS = 10_000;
 /** Opens a WebSocket. Node and Deno use the ws library, and a browser uses its own. */
 export type Connect = (url: string, listener: SocketListener) => RawSocket;
 
-export interface RawSocket {
+interface RawSocket {
   /** Never throws. A message is dropped if the socket is not open. */
   send(message: Bytes | string): void;
   /** Resolves once queued messages have been sent, or the close has timed out. */
@@ -17,15 +17,13 @@ export interface RawSocket {
 }
 
 /** Neither method is called before `OpenSocket` returns. */
-export interface SocketListener {
+interface SocketListener {
   message(message: Bytes | string): void;
   closed(reason: SocketEnding): void;
 }
 
 export type SocketEnding =
-  /**
-   * `code` is usually a DisconnectReason or a TokenError. It is untrusted text, so it is matched but never shown.
-   */
+  /** `code` is usually a DisconnectReason or a TokenError. It is untrusted, so it is matched but never shown. */
   | { readonly kind: 'relay-message'; readonly code: string }
   /** A server answered, but it does not speak the relay protocol. */
   | { readonly kind: 'not-a-relay' }

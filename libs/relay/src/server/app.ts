@@ -17,7 +17,7 @@ const TOKEN_ERRORS = {
 } as const;
 
 /** The bindings that the host (Node or a Worker) passes with each request. */
-export interface RelayBindings {
+interface RelayBindings {
   readonly token: string | undefined;
   /** True if the relay listens only on loopback. A request cannot prove this, because its Host header can be forged. */
   readonly loopback: boolean;

@@ -4,7 +4,7 @@ import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { codeOf, engineLock, type Home, isHeld } from '@belay/home';
 
-export interface EngineProcess {
+interface EngineProcess {
   readonly pid: number;
   /** True if the process was stopped by a signal such as SIGSTOP. */
   readonly suspended: boolean;

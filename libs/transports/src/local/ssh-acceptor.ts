@@ -16,9 +16,7 @@ const bridgeHelloSchema = z.object({
   caller: z.string(),
   environment: z.record(z.string(), z.optional(z.string())),
 });
-/**
- * The JSON line that a bridge sends before any frames. The window cannot forge it. `caller` is the window's host name.
- */
+/** The JSON line that a bridge sends before any frames. The window cannot forge it. `caller` is a host name. */
 export type BridgeHello = z.infer<typeof bridgeHelloSchema>;
 
 /** Hands a new connection to the engine. For an ssh connection, `environment` is that of the login. */

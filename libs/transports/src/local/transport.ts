@@ -71,9 +71,7 @@ export function localTransport(home: Home, start?: () => Promise<void>): Transpo
   return { dial, selfTimed: true };
 }
 
-/**
- * Connects to the engine's socket at `path`, calling `start` if no engine is running. The socket is returned paused.
- */
+/** Connects to the engine's socket at `path`, calling `start` if no engine runs. The socket is returned paused. */
 export async function connectToEngine(
   home: Home,
   path: string,

@@ -8,7 +8,7 @@ import { nodeSocketOpener } from './node-socket.ts';
 
 const TIMEOUT_MS = 15_000;
 
-export interface AdminRequest {
+interface AdminRequest {
   readonly relay: string;
   readonly name: string;
   readonly token: string | undefined;

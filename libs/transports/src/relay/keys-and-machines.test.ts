@@ -1,4 +1,4 @@
-// What a device keeps on disk.
+// The files in which a device stores its keys and its paired machines.
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

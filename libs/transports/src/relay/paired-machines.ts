@@ -1,5 +1,4 @@
-// Stores the machines that this device has paired with. Each has its own file, so concurrent pairings cannot overwrite
-// each other.
+// The machines that this device has paired with. Each has its own file, so concurrent pairings cannot conflict.
 import { join } from 'node:path';
 import { readRecord, writeRecord } from '@belay/home';
 import type { Machine } from '@belay/relay/ends';

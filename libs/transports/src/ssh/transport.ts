@@ -30,9 +30,7 @@ const RELOGIN_TIMEOUT_MS = 8_000;
 const NOTICE_TIMEOUT_MS = 120_000;
 /** The timeout for each bootstrap message. It covers the login shell's and the engine's own timeouts. */
 const BOOTSTRAP_TIMEOUT_MS = 60_000;
-/**
- * The timeout for the first frame. The bridge has just reached the engine, so a delay means that the engine is frozen.
- */
+/** The timeout for the first frame. The bridge has just reached the engine, so a delay means that it is frozen. */
 const ENGINE_TIMEOUT_MS = 15_000;
 /** The largest first frame that is sent in the command line. Some versions of csh limit the length of a word. */
 const MAX_INLINE_FRAME_BYTES = 1_024;
@@ -127,9 +125,7 @@ class SshDialler {
     }
   }
 
-  /**
-   * Wraps the prompter for one attempt: the timeout pauses during a prompt, and declining a prompt fails the attempt.
-   */
+  /** Wraps the prompter for one attempt, so that a prompt pauses the timeout and declining it fails the attempt. */
   #wrapPrompter(timeout: Alarm, dial: AbortSignal, fail: (why: Refusal) => void): Person {
     const { ask, tell: showStatus } = this.#prompter;
     const wrapped: Person = {

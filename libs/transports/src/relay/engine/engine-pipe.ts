@@ -7,7 +7,7 @@ import { nodeCipher } from '../node-cipher.ts';
 import type { DeviceHandler, ReplyChannel } from './device-handler.ts';
 import type { Devices } from './paired-devices.ts';
 
-export interface EnginePipeOptions {
+interface EnginePipeOptions {
   readonly name: string;
   readonly keys: Keys;
   readonly devices: Devices;

@@ -19,7 +19,7 @@ import { RecordBatcher } from './record-batcher.ts';
 /** If nothing arrives for this long after a send, a ping goes out. After as long again, `unresponsive` is called. */
 const RESPONSE_TIMEOUT_MS = 1_500;
 
-export interface EngineSocketOptions extends Omit<RelaySocketOptions, 'url' | 'activity' | 'message'> {
+interface EngineSocketOptions extends Omit<RelaySocketOptions, 'url' | 'activity' | 'message'> {
   readonly keys: Keys;
   readonly runId: string;
   readonly claimMode: ClaimMode;

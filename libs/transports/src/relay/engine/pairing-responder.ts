@@ -49,12 +49,8 @@ export class PairingResponder {
 
   createCode(): string {
     const digits = randomCode();
-    this.#code = {
-      digits,
-      expires: this.#options.clock.now() + CODE_LIFETIME_MS,
-      guessesLeft: MAX_GUESSES,
-      pending: new Set(),
-    };
+    const expires = this.#options.clock.now() + CODE_LIFETIME_MS;
+    this.#code = { digits, expires, guessesLeft: MAX_GUESSES, pending: new Set() };
     this.#expiry.set(CODE_LIFETIME_MS);
     return formatCode(digits);
   }

@@ -1,4 +1,4 @@
-// What connections with no seat can cost `belay relay`.
+// The limits that `belay relay` puts on connections that are in no room.
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';

@@ -32,7 +32,7 @@ export interface RelayOptions {
   readonly clock?: Clock;
 }
 
-export interface RunningRelay {
+interface RunningRelay {
   readonly url: string;
   close(): Promise<void>;
 }

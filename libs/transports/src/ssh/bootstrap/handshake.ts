@@ -11,7 +11,7 @@ const CHUNK_BYTES = 64 * 1024;
 /** ssh buffers the first few megabytes at once, so a percentage would be misleading for a smaller upload. */
 const MIN_PROGRESS_BYTES = 8_000_000;
 
-export interface BootstrapOptions extends TarballOptions {
+interface BootstrapOptions extends TarballOptions {
   readonly session: SshSession;
   readonly marker: string;
   /** Reports what the bootstrap is waiting for. The remote machine has a timeout, but an upload has none. */

@@ -2,7 +2,7 @@
 // and starts the bridge. It is sent in the command line, because ssh delays stdin by another round trip.
 import { DENO_FOLDER } from '@belay/network/npm-pins';
 
-export interface ScriptOptions {
+interface ScriptOptions {
   /** The prefix of the script's messages, which sets them apart from the output of shell start-up files. */
   readonly marker: string;
   /** The name of this build's folder under `programs`. */
@@ -102,10 +102,7 @@ export function buildBootstrapCommand({ marker, build, bridgeArgument }: ScriptO
   return String.raw`exec /bin/sh -c 'eval "$(printf "%b\n" "$@")"' belay ${words.join(' ')}`;
 }
 
-/**
- * Quotes a line for any login shell. Inside single quotes, sh, fish and csh differ only on these characters and
- * newlines.
- */
+/** Quotes a line for any login shell. In single quotes, sh, fish and csh differ only on `'`, `!`, `\` and newlines. */
 function quoteLine(line: string): string {
   return `'${line.replace(/['!\\]/g, (special) => `\\0${special.charCodeAt(0).toString(8).padStart(3, '0')}`)}'`;
 }

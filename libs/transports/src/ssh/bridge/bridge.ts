@@ -26,7 +26,7 @@ const ENGINE_TIMEOUT_MS = 20_000;
  */
 const COPY_SCRIPT = 'cat <&2 2>/dev/null & exec >&2 2>/dev/null; cat; kill $!';
 
-export interface BridgeOptions {
+interface BridgeOptions {
   readonly home: Home;
   /** Runs before connecting, so that an older engine can be replaced without a second ssh login. */
   prepare(): Promise<void>;

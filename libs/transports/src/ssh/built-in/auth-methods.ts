@@ -7,7 +7,7 @@ import type { SshAttempt } from '../session.ts';
 const KEY_FILES = ['id_ed25519', 'id_ecdsa', 'id_rsa'];
 const MAX_TRIES = 3;
 
-export interface AuthOptions {
+interface AuthOptions {
   readonly username: string;
   readonly host: string;
   /** The user's `.ssh` folder. */

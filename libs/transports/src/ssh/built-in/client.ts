@@ -22,15 +22,11 @@ const HOST_KEYS: readonly (readonly [ServerHostKeyAlgorithm, string])[] = [
 ];
 
 export function builtInClient(options: SshOptions): SshClient {
-  return (attempt) => new Promise((resolve, reject) => connect(options, attempt, resolve, reject));
+  return (attempt) => connect(options, attempt);
 }
 
-function connect(
-  { destination, env }: SshOptions,
-  attempt: SshAttempt,
-  opened: (session: SshSession) => void,
-  failed: (why: Refusal) => void,
-): void {
+async function connect({ destination, env }: SshOptions, attempt: SshAttempt): Promise<SshSession> {
+  const { promise, resolve: opened, reject: failed } = Promise.withResolvers<SshSession>();
   const { written: machine, host, port, user: username = env.LOGNAME || userInfo().username } = destination;
   const folder = expandHome('~/.ssh', env.HOME);
   const known = new KnownHost([join(folder, 'known_hosts'), '/etc/ssh/ssh_known_hosts'], host, port);
@@ -83,14 +79,10 @@ function connect(
     },
   });
   client.setNoDelay(true);
+  return promise;
 }
 
-async function verifyHostKey(
-  key: Buffer,
-  known: KnownHost,
-  machine: string,
-  { ask, signal }: SshAttempt,
-): Promise<void> {
+async function verifyHostKey(key: Buffer, known: KnownHost, machine: string, attempt: SshAttempt): Promise<void> {
   const keyStatus = known.check(key);
   if (keyStatus.is === 'changed') throw sshRefusals.hostKeyChanged(machine, keyStatus.location);
   if (keyStatus.is === 'known') return;
@@ -98,7 +90,7 @@ async function verifyHostKey(
     `${machine} is not a known host. Its ${readKeyType(key)} key has the fingerprint ${formatFingerprint(key)}.`,
     'Trust it from now on (yes/no)? ',
   ].join('\n');
-  const answer = (await ask?.({ text, secret: false }, signal))?.trim();
+  const answer = (await attempt.ask?.({ text, secret: false }, attempt.signal))?.trim();
   if (answer?.toLowerCase() !== 'yes' && answer !== formatFingerprint(key)) throw sshRefusals.hostKeyUnknown(machine);
   known.add(key);
 }

@@ -14,7 +14,7 @@ interface Entry {
   readonly location: string;
 }
 
-export type HostKeyStatus = { readonly is: 'known' | 'new' } | { readonly is: 'changed'; readonly location: string };
+type HostKeyStatus = { readonly is: 'known' | 'new' } | { readonly is: 'changed'; readonly location: string };
 
 /** The entries for one host in a list of known_hosts files. New keys are appended to the first file. */
 export class KnownHost {

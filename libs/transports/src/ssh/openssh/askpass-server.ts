@@ -1,5 +1,4 @@
-// Shows ssh's prompts to the user. ssh runs askpass.ts for each prompt, which connects to the socket that is opened
-// here.
+// Shows ssh's prompts to the user. For each prompt ssh runs askpass.ts, which connects to this server.
 import { randomBytes } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { dirname, join } from 'node:path';
@@ -19,7 +18,7 @@ const YES_OR_NO = /\(yes\/no|type 'yes'/;
 const requestSchema = z.object({ text: z.string(), kind: z.optional(z.string()) });
 export type AskpassRequest = z.infer<typeof requestSchema>;
 
-export interface AskpassServer {
+interface AskpassServer {
   /** The variables to add to ssh's environment. */
   readonly env: Record<string, string>;
   close(): void;
@@ -51,11 +50,7 @@ export async function startAskpassServer(
   };
 }
 
-async function answerPrompt(
-  socket: Socket,
-  { ask, tell: showStatus, signal }: SshAttempt,
-  stderr: StderrTail,
-): Promise<void> {
+async function answerPrompt(socket: Socket, { ask, tell, signal }: SshAttempt, stderr: StderrTail): Promise<void> {
   const gone = new AbortController();
   socket.on('error', () => {}).once('close', () => gone.abort());
   const request = parseJson(await readLine(socket), requestSchema);
@@ -63,8 +58,8 @@ async function answerPrompt(
   if (!request) return void socket.destroy();
   // This is a notice, such as a request to touch a security key. ssh kills askpass when the notice no longer applies.
   if (request.kind === 'none') {
-    socket.once('close', () => showStatus(undefined));
-    return showStatus(request.text);
+    socket.once('close', () => tell(undefined));
+    return tell(request.text);
   }
   // Anything that ssh printed since the last prompt is a banner or the reason for asking again, so it is shown too.
   const text = `${stderr.text}${request.text}${request.kind === 'confirm' ? ' (yes/no) ' : ''}`;
@@ -74,7 +69,6 @@ async function answerPrompt(
     AbortSignal.any([signal, gone.signal]),
   );
   if (typed !== undefined) socket.end(`${typed}\n`);
-  // The socket stays open until ssh is killed. Closing it would make ssh try an empty password, which is a failed
-  // login.
+  // The socket stays open until ssh is killed. Otherwise ssh would try an empty password, and fail a login.
   else socket.unref();
 }

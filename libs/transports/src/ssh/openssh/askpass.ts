@@ -1,5 +1,4 @@
-// The program that ssh runs as SSH_ASKPASS. It passes the prompt to the belay process that started ssh, and prints the
-// user's answer.
+// The program that ssh runs as SSH_ASKPASS. It forwards the prompt to the window, and prints the user's answer.
 import { connect } from 'node:net';
 import { readLine } from '../../read-line.ts';
 import type { AskpassRequest } from './askpass-server.ts';

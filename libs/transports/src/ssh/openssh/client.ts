@@ -13,9 +13,7 @@ import { ConnectTimeout } from './connect-timeout.ts';
 const SSH_ERROR_STATUS = 255;
 /** How long to keep reading stderr after ssh exits. A jump host's ssh shares the stream, and may keep it open. */
 const STDERR_GRACE_MS = 200;
-/**
- * If ssh prints something, such as a login URL, and is still waiting after this long, the text is shown to the user.
- */
+/** If ssh prints something, such as a login URL, and is still waiting after this long, the user is shown the text. */
 const SHOW_STDERR_AFTER_MS = 1_500;
 
 /**
@@ -138,7 +136,7 @@ async function waitForExit(ssh: ChildProcess): Promise<number | null> {
 }
 
 /** ssh uses one exit status for all of its own failures, so only its stderr tells them apart. */
-export function explainExit(status: number | null, { lines }: StderrTail, machine: string): Refusal {
+function explainExit(status: number | null, { lines }: StderrTail, machine: string): Refusal {
   const find = (pattern: RegExp): string | undefined => lines.findLast((line) => pattern.test(line));
   if (status === null) return refusals.lost();
   if (status !== SSH_ERROR_STATUS) return sshRefusals.farFailed(machine, lines.at(-1) ?? `exit status ${status}`);

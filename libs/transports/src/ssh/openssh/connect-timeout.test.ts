@@ -1,4 +1,4 @@
-// The limit on a redial, against what the real ssh says of its config and of a server that does not answer.
+// The timeout for reconnecting, checked against the real ssh's output for a config and for a silent server.
 /** @module-tag ssh */
 import { execFile, execFileSync } from 'node:child_process';
 import { once } from 'node:events';
@@ -9,14 +9,14 @@ import { ConnectTimeout } from './connect-timeout.ts';
 const limitWith = (...settings: string[]) =>
   new ConnectTimeout(execFileSync('ssh', ['-F/dev/null', '-TG', ...settings, 'devbox'], { encoding: 'utf8' }));
 
-test("it leaves alone a person's own limit, and any way that goes through another program", () => {
+test('no timeout is set if the user has one, or if a proxy or jump host is used', () => {
   expect(limitWith().settings).toEqual(['ConnectTimeout=2']);
   for (const setting of ['-oConnectTimeout=20', '-Jbastion', '-oProxyCommand=nc %h %p']) {
     expect(limitWith(setting).settings, setting).toEqual([]);
   }
 });
 
-test('it doubles for a server that is slow to greet, and starts again after any other ending', async () => {
+test('the timeout doubles for a server that is slow to send its banner, and is reset by any other exit', async () => {
   const mute = createServer().listen(0, '127.0.0.1');
   onTestFinished(() => void mute.close());
   await once(mute, 'listening');
@@ -29,7 +29,7 @@ test('it doubles for a server that is slow to greet, and starts again after any 
   expect(limit.settings).toEqual(['ConnectTimeout=2']);
 });
 
-test('it grows slowly while nothing answers, up to half a minute', () => {
+test('the timeout grows slowly while nothing answers, up to half a minute', () => {
   const limit = limitWith();
   const after = (dials: number) => {
     for (let dial = 0; dial < dials; dial++)
