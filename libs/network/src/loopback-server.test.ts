@@ -1,6 +1,7 @@
 // The loopback server's checks of token, Host and Origin, for both kinds of client.
 import { once } from 'node:events';
-import { request } from 'node:http';
+import { type RequestOptions, request } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startLoopbackServer } from './loopback-server.ts';
@@ -20,9 +21,14 @@ async function start(client) {
     },
   });
   onTestFinished(() => server.close().closeAllConnections());
-  const { address, port } = server.address();
+  const { address, port } = server.address() as AddressInfo;
 
-  async function send({ token = TOKEN, path = '/page?a=b', headers = {}, ...options } = {}) {
+  async function send({
+    token = TOKEN,
+    path = '/page?a=b',
+    headers = {},
+    ...options
+  }: RequestOptions & { token?: string } = {}) {
     const target =
       client === 'browser'
         ? { path: `/${token}${path}`, headers }

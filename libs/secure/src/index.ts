@@ -3,7 +3,7 @@ export { Channel } from './channel.ts';
 export { type Aead, type Cipher, TAG_BYTES, webCipher } from './cipher.ts';
 export { generateKeys, importKeys, type KeyPair, type Keys } from './keys.ts';
 export { isMachineName, machineName } from './machine-name.ts';
-export { type Initiation, initiate, respond } from './noise.ts';
+export { type Initiation, initiate, type NoiseOptions, respond } from './noise.ts';
 export { formatCode, parseCode, randomCode } from './pairing-code.ts';
 export { checkNameProof, issueTicket, proveName, ticketHolder } from './signatures.ts';
 export { generateWrappedKeys, unwrapKeys, type WrappedKeys } from './wrapped-keys.ts';

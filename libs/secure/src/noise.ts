@@ -10,7 +10,7 @@ import { generateEphemeral, KEY_BYTES, type KeyPair, sharedSecret } from './keys
 
 const PROTOCOL = 'Noise_IK_25519_AESGCM_SHA256';
 
-interface NoiseOptions {
+export interface NoiseOptions {
   readonly cipher: Cipher;
   readonly prologue: Bytes;
   readonly ours: KeyPair;

@@ -1,5 +1,5 @@
 // A window's end of a relay connection: waits for the engine, does the Noise handshake, then encrypts and decrypts.
-import { type Channel, type Cipher, type Initiation, initiate, type Keys } from '@belay/secure';
+import { type Channel, type Cipher, type Initiation, initiate, type Keys, type NoiseOptions } from '@belay/secure';
 import {
   Alarm,
   type Bytes,
@@ -108,7 +108,7 @@ class WindowPipe implements Pipe {
   async #prepareHandshake(first: Uint8Array): Promise<void> {
     const { cipher, keys, machine } = this.#options;
     this.#unsent = [];
-    const noise = { cipher, prologue: prologue(this.#name), ours: keys.exchange };
+    const noise: NoiseOptions = { cipher, prologue: prologue(this.#name), ours: keys.exchange };
     this.#initiation = await initiate(noise, hexToBytes(machine.keys.exchange), first).catch(() => undefined);
     if (this.#initiation) this.#sendHandshake();
     else this.#end(relayRefusals.notPaired(this.#name));

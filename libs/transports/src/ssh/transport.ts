@@ -100,7 +100,9 @@ class SshDialler {
       isReconnect: this.#connectedBefore,
       avoidSharedConnection: this.#sawStall,
     };
-    const showStatus: Person['tell'] = (line, fraction) => signal.aborted || this.#prompter.tell(line, fraction);
+    const showStatus = (line: string, fraction?: number): void => {
+      if (!signal.aborted) this.#prompter.tell(line, fraction);
+    };
     const login = async (): Promise<SshSession> => {
       signal.throwIfAborted();
       const session = await client(attempt);

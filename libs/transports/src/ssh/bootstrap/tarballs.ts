@@ -10,7 +10,6 @@ import { fetchPackage } from '@belay/network/npm';
 import { DENO_FOLDER, denoFor, findRipgrepPackage, type PinnedPackage, type Platform } from '@belay/network/npm-pins';
 import { sshRefusals } from '@belay/wire';
 import { packTar } from 'modern-tar';
-import type { Person } from '../session.ts';
 
 /** Maps the output of `uname -m` to Node's names. */
 const CPUS: Readonly<Record<string, string>> = { x86_64: 'x64', amd64: 'x64', aarch64: 'arm64', armv7l: 'arm' };
@@ -33,7 +32,7 @@ export interface TarballOptions {
   readonly env: Environment;
   readonly cache: string;
   readonly signal: AbortSignal;
-  readonly showStatus: Person['tell'];
+  showStatus(line: string, fraction?: number): void;
 }
 
 /** `lacks` is the script's message: the OS, the processor, the C library, and then the missing programs. */
