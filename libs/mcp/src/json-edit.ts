@@ -1,3 +1,4 @@
+// Edits one member of a user's JSON file, preserving comments, order, indentation and line endings.
 import { type JsonFile, sectionOf } from '@belay/agent/mcp';
 import { replaceFile } from '@belay/home';
 import { realPath } from '@belay/workspace';

@@ -1,3 +1,4 @@
+// Sends one HTTPS POST through the environment's proxy (T3). It follows no redirects and ignores the response body.
 import type { Environment } from '@belay/home';
 import { sendRequest } from './request.ts';
 

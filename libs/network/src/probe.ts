@@ -1,3 +1,4 @@
+// Checks whether a URL answers a GET request, through the same proxy that belay's real traffic would use.
 import { causeOf, type Environment } from '@belay/home';
 import { sendRequest } from './request.ts';
 
