@@ -65,7 +65,7 @@ test('the page browses, previews, downloads and uploads, and far markup never ru
   await page.dispatchEvent('body', 'dragover', { dataTransfer });
   expect(await page.getByText('Drop to upload').isVisible()).toBe(true);
   await page.dispatchEvent('body', 'drop', { dataTransfer });
-  await follow('Landed in Attachments');
+  await follow('Saved in Attachments');
   expect(await page.locator('code').textContent()).toBe('dropped');
   const [conversation] = readdirSync(join(far.belayHome, 'conversations'));
   const landed = readdirSync(join(far.belayHome, 'conversations', conversation, 'attachments'));

@@ -3,13 +3,13 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { askFor } from '@belay/client';
 import { Home } from '@belay/home';
-import { splitDestination, sshTransport } from '@belay/transports/ssh';
+import { type Person, splitDestination, sshTransport } from '@belay/transports/ssh';
 import { systemClock as clock } from '@belay/wire';
 import { BUNDLE } from '../machine.ts';
 import { overSsh, programsOn, put } from '../ssh/hosts.ts';
 import { test } from './stage.ts';
 
-function reach(near, host, person) {
+function reach(near, host, person?: Person) {
   const build = { version: '0.0.0', time: 0 };
   const program = { build, runtime: process.execPath, flags: [], script: BUNDLE };
   const home = new Home({ BELAY_HOME: near.belayHome }).prepare();
@@ -26,7 +26,7 @@ test.concurrent('a batch dial asks nothing and trusts no new host, whatever the 
   expect,
 }) => {
   const { near, ssh } = await overSsh(stage, { known: false, config: ['StrictHostKeyChecking accept-new'] });
-  const person = { ask: async () => 'yes', tell() {} };
+  const person: Person = { ask: async () => 'yes', tell() {} };
   await expect(askFor(reach(near, 'devbox', person), { type: 'list' }, 'conversations')).rejects.toThrow(
     'not trusted yet',
   );

@@ -7,10 +7,11 @@ import { Home } from '@belay/home/home';
 import { DENO_FOLDER } from '@belay/network/npm-pins';
 import { DENO_FLAGS } from '@belay/transports/local';
 import { hostingRefusals, messageOf, Refusal } from '@belay/wire';
+import { startExitHook } from '@belay/workspace/processes';
 import { hasTerminal } from '../has-terminal.ts';
 
-/** SIGKILL cannot be passed on, but it closes this shell's stdin. */
-const MINDER = 'read -r _ || kill -s KILL "$0"';
+/** SIGKILL cannot be forwarded, so an exit hook kills Deno (`$1`) if this process dies first. */
+const EXIT_HOOK = 'read -r _ || kill -s KILL "$1"';
 
 export async function runOnDeno(args: readonly string[], script: string): Promise<void> {
   try {
@@ -33,12 +34,9 @@ async function standIn(program: string, args: readonly string[]): Promise<void> 
   for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
   for (const signal of ['SIGINT', 'SIGQUIT'] as const) process.on(signal, () => atTerminal || child.kill(signal));
   await once(child, 'spawn');
-  const minder = spawn('/bin/sh', ['-c', MINDER, `${child.pid}`], {
-    detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
-  });
+  const exitHook = startExitHook(EXIT_HOOK, [String(child.pid)]);
   const [status, signal] = await once(child, 'exit');
-  minder.kill('SIGKILL');
+  exitHook.kill('SIGKILL');
   process.exitCode = status ?? 1;
   if (signal) process.removeAllListeners(signal).kill(process.pid, signal);
 }
