@@ -1,9 +1,10 @@
-// Hosts one room in a Durable Object that hibernates: seats ride on the sockets, and the runtime answers pings.
+// Hosts one room in a Durable Object that hibernates. Each socket's state is stored in its attachment, and the runtime
+// answers pings without waking the object.
 import { DurableObject } from 'cloudflare:workers';
 import { type Arrival, PING, PONG, Room, type RoomHost } from '@belay/relay';
 
-/** Written by the Worker, which is the only way in. */
-export const ARRIVAL_HEADER = 'belay-arrival';
+/** Carries the JoinRequest. It can be trusted because only the Worker can reach the object. */
+export const JOIN_HEADER = 'belay-arrival';
 
 export class RoomObject extends DurableObject<unknown> {
   readonly #room: Room<WebSocket>;
@@ -11,16 +12,16 @@ export class RoomObject extends DurableObject<unknown> {
   constructor(state: DurableObjectState, env: unknown) {
     super(state, env);
     state.setWebSocketAutoResponse(new WebSocketRequestResponsePair(PING, PONG));
-    this.#room = new Room(hostOn(state), state.getWebSockets());
+    this.#room = new Room(createHost(state), state.getWebSockets());
   }
 
   override async fetch(request: Request): Promise<Response> {
-    const arrival: Arrival = JSON.parse(decodeURIComponent(request.headers.get(ARRIVAL_HEADER) ?? ''));
-    const seat = await this.#room.admit(arrival);
-    const { 0: theirs, 1: ours } = new WebSocketPair();
-    this.ctx.acceptWebSocket(ours);
-    seat(ours);
-    return new Response(null, { status: 101, webSocket: theirs });
+    const join: Arrival = JSON.parse(decodeURIComponent(request.headers.get(JOIN_HEADER) ?? ''));
+    const accept = await this.#room.admit(join);
+    const { 0: client, 1: server } = new WebSocketPair();
+    this.ctx.acceptWebSocket(server);
+    accept(server);
+    return new Response(null, { status: 101, webSocket: client });
   }
 
   override webSocketMessage(socket: WebSocket, message: ArrayBuffer | string): Promise<void> {
@@ -37,13 +38,13 @@ export class RoomObject extends DurableObject<unknown> {
   }
 }
 
-function hostOn(state: DurableObjectState): RoomHost<WebSocket> {
+function createHost(state: DurableObjectState): RoomHost<WebSocket> {
   return {
     now: () => Date.now(),
     pinnedKey: () => state.storage.kv.get<string>('key'),
     pin: (key) => void (key === undefined ? state.storage.kv.delete('key') : state.storage.kv.put('key', key)),
     seatOf: (socket) => socket.deserializeAttachment() ?? undefined,
-    seat: (socket, seat) => socket.serializeAttachment(seat ?? null),
+    seat: (socket, socketState) => socket.serializeAttachment(socketState ?? null),
     send: (socket, message) => unlessClosed(() => socket.send(message)),
     close: (socket) => unlessClosed(() => socket.close(1000)),
     backlog: () => 0,
@@ -51,10 +52,10 @@ function hostOn(state: DurableObjectState): RoomHost<WebSocket> {
   };
 }
 
-function unlessClosed(use: () => void): void {
+function unlessClosed(action: () => void): void {
   try {
-    use();
+    action();
   } catch {
-    // workerd throws on a socket that has closed, and the room hears of that by its own event.
+    // workerd throws if the socket has closed. The room learns about that from the close event.
   }
 }

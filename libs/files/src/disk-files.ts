@@ -1,31 +1,31 @@
-// A device's files as the client sees them, on a real disk.
+// Implements the client's DeviceFiles interface on the local disk.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { DeviceFiles, FarFiles, Picked, Viewer } from '@belay/client';
 import type { Home } from '@belay/home';
-import { complete, pick, recognise } from './picking.ts';
-import { Spool } from './spool.ts';
+import { completePath, pickFiles, pickPastedFiles } from './attachments/pick-files.ts';
+import { UploadSpool } from './attachments/upload-spool.ts';
 
-export interface DiskFiles extends DeviceFiles {
-  readonly spool: Spool;
-  viewer(far: FarFiles): Promise<Viewer>;
+interface DiskFiles extends DeviceFiles {
+  readonly spool: UploadSpool;
+  viewer(remote: FarFiles): Promise<Viewer>;
 }
 
 export function diskFiles(home: Home): DiskFiles {
-  const here = { cwd: process.cwd(), home: homedir() };
-  const spool = new Spool(join(home.root, 'outgoing'));
+  const folders = { cwd: process.cwd(), home: homedir() };
+  const spool = new UploadSpool(join(home.root, 'outgoing'));
   return {
     spool,
-    viewer: async (far) => (await import('./far/viewer.ts')).startViewer(far, home, spool, process.env),
-    pick: (typed) => pick(typed, here),
-    recognise: (pasted) => recognise(pasted, here),
-    complete: (typed) => complete(typed, here),
+    viewer: async (remote) => (await import('./remote/viewer.ts')).startViewer(remote, home, spool, process.env),
+    pick: (typed) => pickFiles(typed, folders),
+    recognise: (pasted) => pickPastedFiles(pasted, folders),
+    complete: (typed) => completePath(typed, folders),
     capture: (picked) => spool.capture(picked),
     read: (copy, offset) => spool.read(copy, offset),
     release: (copy) => spool.release(copy),
     async clipboardImage(): Promise<Picked> {
-      const image = await (await import('./clipboard.ts')).clipboardPng(process.env);
-      return { source: await spool.keep(image), name: 'clipboard.png', size: image.length, fleeting: true };
+      const image = await (await import('./attachments/clipboard.ts')).readClipboardPng(process.env);
+      return { source: await spool.storeBytes(image), name: 'clipboard.png', size: image.length, fleeting: true };
     },
   };
 }

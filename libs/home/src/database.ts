@@ -1,15 +1,15 @@
-// A SQLite file with a schema version and migrations, whose failures are refusals.
+// A SQLite database with versioned migrations. SQLite's errors are thrown as refusals.
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
 import { messageOf, refusals } from '@belay/wire';
-import { diskRefusal, SQLITE_BUSY, sqliteCodeOf } from './failure.ts';
-import { touchPrivately } from './private-file.ts';
+import { ensurePrivateFile } from './atomic-write.ts';
+import { diskRefusal, SQLITE_BUSY, sqliteErrorCode } from './errors.ts';
 
 const BUSY_TIMEOUT_MS = 10_000;
 
-/** `synced` survives a power loss. `lazy` survives a killed process, and costs no wait for the disk. */
+/** A `synced` write survives a power loss. A `lazy` one skips the wait for the disk, and survives only a crash. */
 export type Durability = 'synced' | 'lazy';
 
-/** Parameters are a plain `?`. Node 22 takes `?1` for a name, and binds nothing to it. */
+/** Write SQL parameters as a plain `?`. Node 22 treats `?1` as a named parameter and binds nothing to it. */
 export class Database {
   readonly #path: string;
   readonly #db: DatabaseSync;
@@ -17,11 +17,11 @@ export class Database {
   #durability: Durability = 'synced';
   #inTransaction = false;
 
-  /** Each migration takes the schema one version on. A released one never changes. */
+  /** Each migration advances the schema by one version. Never change a migration that has been released. */
   constructor(path: string, migrations: readonly string[]) {
     this.#path = path;
     try {
-      if (path !== ':memory:') touchPrivately(path);
+      if (path !== ':memory:') ensurePrivateFile(path);
       this.#db = new DatabaseSync(path);
       this.#db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`);
       this.#db.exec('PRAGMA secure_delete = FAST');
@@ -32,22 +32,22 @@ export class Database {
   }
 
   get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
-    return this.#attempt(() => this.#prepare(sql).get(...values) as Row | undefined);
+    return this.#translateErrors(() => this.#prepare(sql).get(...values) as Row | undefined);
   }
 
   all<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
-    return this.#attempt(() => this.#prepare(sql).all(...values) as Row[]);
+    return this.#translateErrors(() => this.#prepare(sql).all(...values) as Row[]);
   }
 
-  /** Returns how many rows changed. Outside a transaction it is synced. */
+  /** Returns the number of changed rows. Outside a transaction, the write is synced. */
   run(sql: string, ...values: SQLInputValue[]): number {
     return this.transaction('synced', () => Number(this.#prepare(sql).run(...values).changes));
   }
 
-  /** Inside another transaction it is simply part of that one. */
+  /** A nested call joins the enclosing transaction. */
   transaction<T>(durability: Durability, work: () => T): T {
-    if (this.#inTransaction) return this.#attempt(work);
-    return this.#attempt(() => {
+    if (this.#inTransaction) return this.#translateErrors(work);
+    return this.#translateErrors(() => {
       if (durability !== this.#durability) {
         this.#db.exec(`PRAGMA synchronous = ${durability === 'synced' ? 'FULL' : 'NORMAL'}`);
         this.#durability = durability;
@@ -59,7 +59,7 @@ export class Database {
         this.#prepare('COMMIT').run();
         return result;
       } catch (error) {
-        // After some failures, a full disk among them, SQLite has rolled back already.
+        // After some failures, such as a full disk, SQLite has already rolled back.
         if (this.#db.isTransaction) this.#db.exec('ROLLBACK');
         throw error;
       } finally {
@@ -68,12 +68,12 @@ export class Database {
     });
   }
 
-  /** Gives up to so many free pages back to the file system. False once there are none left. */
+  /** Returns up to `pages` free pages to the file system. The result is true if another call could free more. */
   shrink(pages: number = Number.MAX_SAFE_INTEGER): boolean {
     const free = (): number => this.get<{ freelist_count: number }>('PRAGMA freelist_count')?.freelist_count ?? 0;
     const before = free();
-    // Through the log, which is where the file is cut. A reader elsewhere puts that off, and is not waited for.
-    this.#attempt(() => {
+    // The file is truncated at a WAL checkpoint. A reader in another process postpones that, and is not waited for.
+    this.#translateErrors(() => {
       this.#db.exec(`PRAGMA incremental_vacuum(${Math.min(pages, before)}); PRAGMA busy_timeout = 0`);
       this.#db.exec(`PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
     });
@@ -94,7 +94,7 @@ export class Database {
       if (version > migrations.length) throw refusals.storeTooNew(this.#path);
       return migrations.slice(version);
     };
-    // Asked before anything is written, and again under the lock, since another process may be migrating too.
+    // Another process may be migrating too, so the version is checked again inside the transaction.
     if (pending().length > 0) this.#useWal();
     this.transaction('synced', () => {
       for (const migration of pending()) this.#db.exec(migration);
@@ -102,7 +102,7 @@ export class Database {
     });
   }
 
-  /** Two processes that both change the journal mode can deadlock, and then SQLite fails one without waiting. */
+  /** Retries, because two processes that change the journal mode can deadlock, and SQLite then fails one at once. */
   #useWal(): void {
     const deadline = Date.now() + BUSY_TIMEOUT_MS;
     for (;;) {
@@ -110,7 +110,7 @@ export class Database {
         this.#db.exec('PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL');
         return;
       } catch (error) {
-        if (sqliteCodeOf(error) !== SQLITE_BUSY || Date.now() > deadline) throw error;
+        if (sqliteErrorCode(error) !== SQLITE_BUSY || Date.now() > deadline) throw error;
       }
     }
   }
@@ -121,16 +121,16 @@ export class Database {
     return statement;
   }
 
-  #attempt<T>(work: () => T): T {
+  #translateErrors<T>(work: () => T): T {
     try {
       return work();
     } catch (error) {
-      throw sqliteCodeOf(error) === undefined ? error : diskRefusal(this.#path, error);
+      throw sqliteErrorCode(error) === undefined ? error : diskRefusal(this.#path, error);
     }
   }
 }
 
-/** What SQLite finds wrong with a file, whatever its schema. */
+/** Runs SQLite's integrity check on a file of any schema. Returns the first problem, or undefined if there is none. */
 export function damageIn(path: string): string | undefined {
   let db: DatabaseSync | undefined;
   try {

@@ -1,10 +1,10 @@
-// Where each thing lives under BELAY_HOME.
+// The layout of BELAY_HOME: the path of each file and folder in it.
 import { createHash } from 'node:crypto';
 import { chmodSync, lstatSync, mkdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { refusals } from '@belay/wire';
 import { type Environment, expandHome } from './environment.ts';
-import { diskRefusal } from './failure.ts';
+import { diskRefusal } from './errors.ts';
 
 /** macOS allows 104 bytes in a socket's path, and Linux 108. */
 const MAX_SOCKET_PATH_BYTES = 100;
@@ -12,18 +12,32 @@ const STICKY = 0o1000;
 
 export class Home {
   readonly root: string;
+  readonly config: string;
+  readonly engineStore: string;
+  readonly engineLog: string;
+  readonly deviceStore: string;
+  readonly policy: string;
+  readonly guardStore: string;
+  readonly receiptHead: string;
 
   constructor(environment: Environment) {
-    // Service files and quotes leave `~` as it is, and a folder of that name would put the keys in the workspace.
+    // Service files and quoted values leave `~` unexpanded, and a folder named `~` would put the keys in the workspace.
     this.root = resolve(expandHome(environment.BELAY_HOME || '~/.belay'));
+    this.config = join(this.root, 'config.toml');
+    this.engineStore = join(this.root, 'engine.db');
+    this.engineLog = join(this.root, 'engine.log');
+    this.deviceStore = join(this.root, 'device.db');
+    this.policy = join(this.root, 'policy.yaml');
+    this.guardStore = join(this.root, 'guard.db');
+    this.receiptHead = join(this.root, 'receipts.head');
   }
 
-  /** Makes the folder, and makes it the owner's alone. */
+  /** Creates the folder, and restricts it to its owner. */
   prepare(): this {
     try {
       makeFolder(this.root);
       const { mode } = statSync(this.root);
-      // Closing a folder such as /tmp, as root could, would lock everyone else out of it.
+      // If root restricted a shared folder such as /tmp, every other user would be locked out of it.
       if (mode & STICKY) throw refusals.badSettings(this.root, 'all users share it; set BELAY_HOME to a folder in it');
       if (mode & 0o077) chmodSync(this.root, 0o700);
     } catch (error) {
@@ -32,35 +46,7 @@ export class Home {
     return this;
   }
 
-  get config(): string {
-    return join(this.root, 'config.toml');
-  }
-
-  get engineStore(): string {
-    return join(this.root, 'engine.db');
-  }
-
-  get engineLog(): string {
-    return join(this.root, 'engine.log');
-  }
-
-  get deviceStore(): string {
-    return join(this.root, 'device.db');
-  }
-
-  get policy(): string {
-    return join(this.root, 'policy.yaml');
-  }
-
-  get guardStore(): string {
-    return join(this.root, 'guard.db');
-  }
-
-  get receiptHead(): string {
-    return join(this.root, 'receipts.head');
-  }
-
-  /** A file that matters only while processes run, such as a lock. */
+  /** The path of a file that matters only while processes are running, such as a lock. */
   run(name: string): string {
     return join(makeFolder(join(this.root, 'run')), name);
   }
@@ -70,13 +56,13 @@ export class Home {
   }
 
   get socket(): string {
-    const near = join(this.root, 'engine.sock');
-    if (Buffer.byteLength(near) <= MAX_SOCKET_PATH_BYTES) return near;
-    // Not TMPDIR, which differs between a desktop session and an ssh login that must find the same engine.
+    const preferred = join(this.root, 'engine.sock');
+    if (Buffer.byteLength(preferred) <= MAX_SOCKET_PATH_BYTES) return preferred;
+    // TMPDIR is not used, because a desktop session and an ssh login have different ones but must find the same engine.
     const folder = makeFolder(`/tmp/belay-${process.getuid?.()}`);
     const found = lstatSync(folder);
     if (!found.isDirectory() || found.uid !== process.getuid?.() || found.mode & 0o077) {
-      throw refusals.storeFailed(folder, 'it is not a folder of yours alone');
+      throw refusals.storeFailed(folder, 'it must be a folder that only you can access');
     }
     return join(folder, `${createHash('sha256').update(this.root).digest('hex').slice(0, 24)}.sock`);
   }

@@ -1,27 +1,27 @@
-// A lock that the kernel frees when its holder dies: an exclusive SQLite transaction on a file of its own.
+// A file lock that the kernel releases when its holder dies, implemented as an exclusive SQLite transaction.
 import { existsSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
-import { diskRefusal, SQLITE_BUSY, sqliteCodeOf } from './failure.ts';
-import { touchPrivately } from './private-file.ts';
+import { ensurePrivateFile } from './atomic-write.ts';
+import { diskRefusal, SQLITE_BUSY, sqliteErrorCode } from './errors.ts';
 
-/** Takers that start together each hold a shared lock for a moment, and without a wait both could fail. */
-const PATIENCE_MS = 250;
+/** Processes that start together each hold a shared lock briefly, so without a short wait all of them could fail. */
+const BUSY_TIMEOUT_MS = 250;
 
 export interface Lock {
   release(): void;
 }
 
-/** Undefined when another holds it. Keep the lock reachable: collecting it frees it. */
+/** Undefined if the lock is already held. Keep a reference to the result: garbage collection releases the lock. */
 export function takeLock(path: string): Lock | undefined {
   let db: DatabaseSync | undefined;
   try {
-    touchPrivately(path);
+    ensurePrivateFile(path);
     db = new DatabaseSync(path);
-    db.exec(`PRAGMA busy_timeout = ${PATIENCE_MS}; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE`);
+    db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE`);
     return { release: () => db?.close() };
   } catch (error) {
     db?.close();
-    if (sqliteCodeOf(error) === SQLITE_BUSY) return undefined;
+    if (sqliteErrorCode(error) === SQLITE_BUSY) return undefined;
     throw diskRefusal(path, error);
   }
 }
@@ -31,11 +31,11 @@ export function isLocked(path: string): boolean {
   let db: DatabaseSync | undefined;
   try {
     db = new DatabaseSync(path, { readOnly: true });
-    // Deno would wait 5 s for the lock.
+    // Deno's default is to wait 5 s for the lock.
     db.exec('PRAGMA busy_timeout = 0; PRAGMA schema_version');
     return false;
   } catch (error) {
-    return sqliteCodeOf(error) === SQLITE_BUSY;
+    return sqliteErrorCode(error) === SQLITE_BUSY;
   } finally {
     db?.close();
   }

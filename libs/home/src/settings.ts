@@ -1,11 +1,12 @@
-// Settings: the environment over config.toml, under the environment's names.
+// Reads config.toml and merges it with the environment. Settings are keyed by variable name, and the environment wins.
 import { readFileSync } from 'node:fs';
 import { messageOf, refusals } from '@belay/wire';
 import { parse, TomlError } from 'smol-toml';
-import { codeOf } from './failure.ts';
+import type { Environment } from './environment.ts';
+import { codeOf } from './errors.ts';
 import type { Home } from './home.ts';
 
-export type Settings = Readonly<Record<string, string | undefined>>;
+export type Settings = Environment;
 
 const OWN_KEYS = [
   'agent',
@@ -20,14 +21,14 @@ const OWN_KEYS = [
   'model_calls',
   'model_thinking',
 ];
-/** The providers' variables, such as `openai_api_key` and `ollama_host`. */
+/** Matches the keys for model providers, such as `openai_api_key` and `ollama_host`. */
 const PROVIDER_KEY = /^[a-z0-9_]+_(?:api_key|auth_token|base_url|host)$/;
 
-export function readSettings(home: Home, environment: Settings): Settings {
+export function readSettings(home: Home, environment: Environment): Settings {
   const settings: Record<string, string | undefined> = { ...environment, BELAY_HOME: home.root };
   const named = new Set<string>();
-  for (const [key, value] of entriesOf(readConfig(home.config))) {
-    const variable = variableFor(key);
+  for (const [key, value] of flattenConfig(readConfig(home.config))) {
+    const variable = toVariableName(key);
     const problem = (cause: string): Error => refusals.badSettings(home.config, `\`${key}\` ${cause}`);
     if (!variable) throw problem(`is not a setting; use ${OWN_KEYS.join(', ')} or a key such as openai_api_key`);
     if (typeof value !== 'string' && typeof value !== 'number') throw problem('must be text in quotes');
@@ -38,8 +39,8 @@ export function readSettings(home: Home, environment: Settings): Settings {
   return settings;
 }
 
-/** The one table is `agents`, whose keys come out as `agents.NAME`. */
-function entriesOf({ agents = {}, ...rest }: Record<string, unknown>): [string, unknown][] {
+/** Flattens the config. Its only table is `agents`, whose keys become `agents.NAME`. */
+function flattenConfig({ agents = {}, ...rest }: Record<string, unknown>): [string, unknown][] {
   if (typeof agents !== 'object') return Object.entries({ ...rest, agents });
   const commands = Object.entries({ ...agents }).map(([name, command]): [string, unknown] => [
     `agents.${name}`,
@@ -48,7 +49,7 @@ function entriesOf({ agents = {}, ...rest }: Record<string, unknown>): [string, 
   return [...Object.entries(rest), ...commands];
 }
 
-function variableFor(key: string): string | undefined {
+function toVariableName(key: string): string | undefined {
   const name = key
     .toLowerCase()
     .replaceAll('-', '_')
@@ -64,7 +65,7 @@ function readConfig(path: string): Record<string, unknown> {
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return {};
     if (!(error instanceof TomlError)) throw refusals.badSettings(path, messageOf(error));
-    // The parser's message goes on to quote the line, which may hold a key.
+    // Only the first line of the parser's message is used. The rest quotes the file, and could reveal an API key.
     const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
     throw refusals.badSettings(
       path,

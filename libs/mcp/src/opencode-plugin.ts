@@ -1,7 +1,7 @@
-// The OpenCode plugin: puts OpenCode's tool calls to belay's guard, and gives its model belay's commands as tools.
+// The OpenCode plugin. It checks OpenCode's tool calls with belay's guard, and offers some belay commands as tools.
 import { fileURLToPath } from 'node:url';
-import { Belay } from './opencode/belay.ts';
-import { isWrapped, type McpEntry } from './opencode/entry.ts';
+import { BelayProcess } from './opencode/belay-process.ts';
+import { isWrapped, type McpEntry } from './opencode/settings-entry.ts';
 
 interface ToolUse {
   readonly tool: string;
@@ -9,7 +9,7 @@ interface ToolUse {
   readonly callID: string;
 }
 
-/** A piece of a message: a tool call and how far it has got, or the end of a model call and its cost. */
+/** A part of an OpenCode message: either a tool call with its status, or the end of a model call with its cost. */
 interface Part extends ToolUse {
   readonly type: string;
   readonly state?: { readonly status: string };
@@ -22,11 +22,11 @@ interface ToolResult {
 }
 
 interface Options {
-  /** What runs belay, in place of the copy beside this file. */
+  /** The command that runs belay. The default is the copy next to this file. */
   readonly command?: readonly string[];
 }
 
-/** Only those that change nothing: OpenCode can be set to answer its own questions, and this must not be one. */
+/** Only read-only commands are offered, because OpenCode can be configured to approve tool calls automatically. */
 const COMMANDS: Readonly<Record<string, { description: string; args?: Readonly<Record<string, string>> }>> = {
   status: { description: "Show belay's spend against budget, and how many calls were allowed and denied." },
   doctor: { description: "Check belay's runtime, store, keys, policy and receipts." },
@@ -43,39 +43,39 @@ const COMMANDS: Readonly<Record<string, { description: string; args?: Readonly<R
 };
 
 async function server({ directory }: { readonly directory: string }, { command }: Options = {}): Promise<object> {
-  const belay = new Belay(command ?? [fileURLToPath(new URL('./belay.js', import.meta.url))], directory);
+  const belay = new BelayProcess(command ?? [fileURLToPath(new URL('./belay.js', import.meta.url))], directory);
   let servers: [string, McpEntry][] = [];
-  const idOf = ({ sessionID, callID }: ToolUse): string => `${sessionID} ${callID}`;
+  const callId = ({ sessionID, callID }: ToolUse): string => `${sessionID} ${callID}`;
 
   return {
-    tool: toolsOf(belay),
+    tool: createTools(belay),
     async config({ mcp = {} }: { readonly mcp?: Record<string, McpEntry> }): Promise<void> {
       servers = Object.entries(mcp).sort(([a], [b]) => b.length - a.length);
     },
     async 'tool.execute.before'(use: ToolUse, { args }: { readonly args: unknown }): Promise<void> {
       const { tool } = use;
       const [prefix, entry] = servers.find(([name]) => tool.startsWith(`${name}_`) && tool !== 'apply_patch') ?? [];
-      // Its wrapper will judge it, and a call has one receipt.
+      // `mcp wrap` will check this call, and checking it here too would give it two receipts.
       if (entry && isWrapped(entry)) return;
       const name = prefix ? tool.slice(prefix.length + 1) : tool;
-      const { refusal } = await belay.ask({ type: 'before', call: idOf(use), tool, name, args });
+      const { refusal } = await belay.ask({ type: 'before', call: callId(use), tool, name, args });
       if (refusal) throw new Error(refusal);
     },
     async 'tool.execute.after'(use: ToolUse, result?: ToolResult): Promise<void> {
       const outcome = result?.isError || result?.metadata?.exit ? 'failed' : 'ok';
-      await belay.ask({ type: 'after', call: idOf(use), outcome });
+      await belay.ask({ type: 'after', call: callId(use), outcome });
     },
     async event({ event }: { readonly event: { type: string; properties: { part?: Part } } }): Promise<void> {
       const part = event.type === 'message.part.updated' ? event.properties.part : undefined;
-      // A tool that throws gets no `after`.
-      if (part?.state?.status === 'error') await belay.ask({ type: 'after', call: idOf(part), outcome: 'failed' });
+      // OpenCode does not call `tool.execute.after` for a tool that throws.
+      if (part?.state?.status === 'error') await belay.ask({ type: 'after', call: callId(part), outcome: 'failed' });
       if (part?.type === 'step-finish' && part.cost) await belay.ask({ type: 'spend', cost: part.cost });
     },
     dispose: async (): Promise<void> => belay.close(),
   };
 }
 
-function toolsOf(belay: Belay): Record<string, object> {
+function createTools(belay: BelayProcess): Record<string, object> {
   const tools = Object.entries(COMMANDS).map(([command, { description, args = {} }]) => {
     const schemas = Object.entries(args).map(([name, description]) => [name, { type: 'string', description }]);
     const execute = (given: Record<string, unknown>, { abort }: { abort: AbortSignal }): Promise<string> =>

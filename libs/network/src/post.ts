@@ -1,25 +1,19 @@
-// One https POST through the environment's proxy (T3). It follows no redirect and reads no reply.
-import { request } from 'node:https';
+// Sends one HTTPS POST through the environment's proxy (T3). It follows no redirects and ignores the response body.
 import type { Environment } from '@belay/home';
-import { routeTo } from './route.ts';
+import { sendRequest } from './request.ts';
 
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 
-/** Resolves with the status. */
+/** Resolves with the HTTP status code. */
 export async function post(
   url: URL,
   headers: Record<string, string>,
   body: Uint8Array,
   env: Environment,
 ): Promise<number> {
-  const signal = AbortSignal.timeout(PATIENCE_MS);
-  const route = await routeTo(url, env, { signal, tunnel: true });
-  return new Promise((resolve, reject) => {
-    request(url, { ...route, method: 'POST', headers, signal }, (response) => {
-      resolve(response.statusCode ?? 0);
-      response.destroy();
-    })
-      .on('error', reject)
-      .end(body);
-  });
+  if (url.protocol !== 'https:') throw new Error('the address must start with https://');
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const response = await sendRequest(url, env, { method: 'POST', headers, body, signal, tunnel: true });
+  response.destroy();
+  return response.statusCode ?? 0;
 }

@@ -1,38 +1,24 @@
-// Whether an address answers a GET, by the route that belay's own traffic to it would take.
-import http from 'node:http';
-import https from 'node:https';
+// Checks whether a URL answers a GET request, through the same proxy that belay's real traffic would use.
 import { causeOf, type Environment } from '@belay/home';
-import { isSecure } from './proxy.ts';
-import { type RouteOptions, routeTo } from './route.ts';
+import { sendRequest } from './request.ts';
 
-const PATIENCE_MS = 5_000;
+const TIMEOUT_MS = 5_000;
 
-export interface Probed {
-  /** Why it did not answer. */
+interface ProbeResult {
+  /** The reason for the failure, if there was no response. */
   readonly cause?: string;
-  /** How its answer began. */
+  /** The first chunk of the response body. */
   readonly text: string;
 }
 
-export async function probe(address: string, env: Environment, tunnel = false): Promise<Probed> {
-  const signal = AbortSignal.timeout(PATIENCE_MS);
+export async function probe(address: string, env: Environment, tunnel = false): Promise<ProbeResult> {
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
   try {
-    return { text: await startOf(new URL(address), env, { signal, tunnel }) };
+    const response = await sendRequest(new URL(address), env, { signal, tunnel });
+    // Leaving the loop destroys the response.
+    for await (const text of response.setEncoding('utf8')) return { text };
+    return { text: '' };
   } catch (error) {
     return { cause: signal.aborted ? 'no answer' : causeOf(error), text: '' };
   }
-}
-
-async function startOf(url: URL, env: Environment, way: RouteOptions): Promise<string> {
-  const options = { ...(await routeTo(url, env, way)), signal: way.signal };
-  return new Promise((resolve, reject) => {
-    const request = (isSecure(url) ? https : http).get(url, options, (response) => {
-      const answered = (text = ''): void => {
-        resolve(text);
-        request.destroy();
-      };
-      response.setEncoding('utf8').once('data', answered).once('end', answered).on('error', reject);
-    });
-    request.on('error', reject);
-  });
 }

@@ -1,4 +1,4 @@
-// Both ends of collection: an engine offers a device the notes that wait for it, and the device gives receipts.
+// Both ends of collection: an engine offers a device the notes that wait for it, and the device returns receipts.
 import {
   type Connection,
   collectorMessages,
@@ -9,12 +9,12 @@ import {
   refusals,
   type Stream,
 } from '@belay/wire';
-import { envelopeOf, type Route } from './note.ts';
+import { type Route, toNoteMessage } from './note.ts';
 import type { NoteStore } from './store/store.ts';
 
 type Answer = EngineMessage<'receipt'> | { readonly type: 'declined'; readonly sentence: string };
 
-/** The engine's end, for as long as the stream lasts. While nothing waits for the device, it sends nothing. */
+/** The engine's end. It runs until the stream ends, and sends nothing while no note is waiting for the device. */
 export async function offerNotes(
   store: NoteStore,
   device: Route,
@@ -22,17 +22,17 @@ export async function offerNotes(
   isRevoked: () => boolean,
 ): Promise<void> {
   const { outbox } = store;
-  /** These wait for the device's next connection. */
+  /** Notes that the device declined. They are offered again on its next connection. */
   const declined = new Set<string>();
-  let onOffer: string | undefined;
+  let offeredId: string | undefined;
   let caughtUp = false;
 
   function offerNext(): void {
-    if (onOffer || isRevoked()) return;
-    onOffer = outbox.undelivered(device, declined.size + 1).find((id) => !declined.has(id));
-    if (onOffer) stream.send(envelopeOf(outbox.get(onOffer)));
+    if (offeredId || isRevoked()) return;
+    offeredId = outbox.undelivered(device, declined.size + 1).find((id) => !declined.has(id));
+    if (offeredId) stream.send(toNoteMessage(outbox.get(offeredId)));
     else if (!caughtUp) stream.send({ type: 'collected' });
-    caughtUp ||= !onOffer;
+    caughtUp ||= !offeredId;
   }
 
   const stop = store.watch(() => {
@@ -45,15 +45,15 @@ export async function offerNotes(
   try {
     offerNext();
     for await (const answer of stream.read(collectorMessages)) {
-      if (!onOffer) throw refusals.garbled('an answer to no note');
+      if (!offeredId) throw refusals.garbled('a receipt for a note that was not offered');
       try {
         if (answer.type === 'declined') throw new Error(answer.sentence);
-        outbox.settle(outbox.get(onOffer), answer);
+        outbox.recordReceipt(outbox.get(offeredId), answer);
       } catch (error) {
-        declined.add(onOffer);
-        outbox.fail([[onOffer, messageOf(error)]]);
+        declined.add(offeredId);
+        outbox.recordFailures([[offeredId, messageOf(error)]]);
       }
-      onOffer = undefined;
+      offeredId = undefined;
       offerNext();
     }
   } finally {
@@ -62,30 +62,30 @@ export async function offerNotes(
 }
 
 /**
- * The device's end. Resolves when all that was waiting is stored, and rejects if some of it could not be.
- * Either way it goes on taking later notes, for as long as the connection lasts.
+ * The device's end. Resolves when every waiting note is stored, and rejects if any could not be stored. In both cases
+ * it keeps receiving new notes until the connection closes.
  */
 export function collectNotes({ inbox }: NoteStore, route: Route, connection: Connection): Promise<void> {
   const { promise, resolve, reject } = Promise.withResolvers<void>();
-  const source = { route, proof: route.kind === 'ssh' ? 'ssh destination' : 'paired machine' };
+  const sender = { route, proof: route.kind === 'ssh' ? 'ssh destination' : 'paired machine' };
   const stream = connection.open<Request | Answer>({ type: 'collect' });
-  let trouble: unknown;
+  let firstError: unknown;
 
-  async function follow(): Promise<void> {
+  async function receiveNotes(): Promise<void> {
     for await (const message of stream.read(noteMessages)) {
-      if (message.type === 'collected' && trouble) reject(trouble);
+      if (message.type === 'collected' && firstError) reject(firstError);
       if (message.type === 'collected') resolve();
       if (message.type !== 'note') continue;
       try {
-        stream.send({ type: 'receipt', ...inbox.take(message, source) });
+        stream.send({ type: 'receipt', ...inbox.take(message, sender) });
       } catch (error) {
-        trouble ??= error;
+        firstError ??= error;
         stream.send({ type: 'declined', sentence: messageOf(error) });
       }
     }
     throw refusals.closed();
   }
 
-  follow().catch(reject);
+  receiveNotes().catch(reject);
   return promise;
 }

@@ -1,10 +1,10 @@
 // The relay's pure rules. Everything that needs a socket is in harness/src/relay.
 import { expect, test } from 'vitest';
-import { relayUrl } from './address.ts';
-import { displaced } from './crowd.ts';
 import { MAX_WINDOWS } from './protocol.ts';
-import type { Seat } from './seat.ts';
-import { decodeRecords, encodeRecords, type TrunkRecord } from './trunk.ts';
+import { decodeRecords, encodeRecords, type TrunkRecord } from './records.ts';
+import { chooseEviction } from './server/eviction.ts';
+import type { Seat } from './server/room-host.ts';
+import { relayUrl } from './urls.ts';
 
 test.each([
   ['relay.example.com', 'https://relay.example.com'],
@@ -24,7 +24,7 @@ test.each(['ftp://example.com', 'http://', 'two words', 'https://me:pw@example.c
   },
 );
 
-test('records survive the trunk, and a cut message gives none', () => {
+test('records survive encoding and decoding, and a truncated message gives none', () => {
   const records: TrunkRecord[] = [
     { kind: 'close', window: 0xffff_ffff, bytes: new Uint8Array() },
     { kind: 'data', window: 1, bytes: Uint8Array.of(1, 2, 3) },
@@ -35,11 +35,11 @@ test('records survive the trunk, and a cut message gives none', () => {
 });
 
 test('S1: in a full room, the device with most windows gives up its oldest', () => {
-  const seats = new Map<number, Seat>();
+  const states = new Map<number, Seat>();
   for (let id = 0; id < MAX_WINDOWS; id++) {
-    expect(displaced(seats, 'window')).toBeUndefined();
-    seats.set(id, { role: 'window', id, since: id, device: id < 5 ? 'modest' : 'greedy' });
+    expect(chooseEviction(states, 'window')).toBeUndefined();
+    states.set(id, { role: 'window', id, since: id, device: id < 5 ? 'modest' : 'greedy' });
   }
-  expect(displaced(seats, 'window')).toBe(5);
-  expect(displaced(seats, 'stranger')).toBeUndefined();
+  expect(chooseEviction(states, 'window')).toBe(5);
+  expect(chooseEviction(states, 'stranger')).toBeUndefined();
 });

@@ -1,8 +1,8 @@
-// Noise's transport phase. Nonces are counted and never sent, so a frame out of place simply fails to open.
+// Noise's transport phase. Nonces are counters that are never sent, so a frame out of order fails to decrypt.
 import type { Bytes } from '@belay/wire';
-import { type Aead, nonceOf } from './cipher.ts';
+import { type Aead, encodeNonce } from './cipher.ts';
 
-/** Results reach their callbacks in the order of the calls: at once with a synchronous cipher, otherwise later. */
+/** Callbacks run in call order: immediately with a synchronous cipher, and later with an asynchronous one. */
 export class Channel {
   readonly #outgoing: Aead;
   readonly #incoming: Aead;
@@ -15,25 +15,25 @@ export class Channel {
     this.#incoming = incoming;
   }
 
-  seal(frame: Uint8Array, then: (sealed: Bytes) => void): void {
-    this.#inOrder(this.#outgoing.seal(nonceOf(this.#sealed++), frame), then);
+  seal(frame: Uint8Array, callback: (sealed: Bytes) => void): void {
+    this.#inOrder(this.#outgoing.seal(encodeNonce(this.#sealed++), frame), callback);
   }
 
-  /** A frame that was altered, replayed, or follows a gap comes out undefined, and the channel must be dropped. */
-  open(sealed: Bytes, then: (frame: Bytes | undefined) => void): void {
-    this.#inOrder(this.#incoming.open(nonceOf(this.#opened++), sealed), then);
+  /** An altered, replayed or out-of-order frame gives undefined, after which the channel must be dropped. */
+  open(sealed: Bytes, callback: (frame: Bytes | undefined) => void): void {
+    this.#inOrder(this.#incoming.open(encodeNonce(this.#opened++), sealed), callback);
   }
 
-  /** Runs once every earlier call has had its result. */
-  drain(then: () => void): void {
-    this.#inOrder(undefined, then);
+  /** Runs the callback after the callbacks of all earlier calls. */
+  drain(callback: () => void): void {
+    this.#inOrder(undefined, callback);
   }
 
-  #inOrder<T>(result: T | Promise<T>, then: (value: T) => void): void {
+  #inOrder<T>(result: T | Promise<T>, callback: (value: T) => void): void {
     if (this.#backlog || result instanceof Promise) {
-      this.#backlog = Promise.all([result, this.#backlog]).then(([value]) => then(value));
+      this.#backlog = Promise.all([result, this.#backlog]).then(([value]) => callback(value));
     } else {
-      then(result);
+      callback(result);
     }
   }
 }

@@ -1,9 +1,9 @@
-// Keys, names, proofs and Noise. Pairing is an entry of its own, so that connecting never loads its curve arithmetic.
+// Keys, machine names, signatures and Noise. Pairing is a separate entry point, so connecting does not load its curve.
 export { Channel } from './channel.ts';
 export { type Aead, type Cipher, TAG_BYTES, webCipher } from './cipher.ts';
-export { formatCode, parseCode, randomCode } from './code.ts';
-export { generateKeys, importKeys, type KeyPair, type Keys, type StoredKeys } from './keys.ts';
-export { isMachineName, machineName } from './name.ts';
-export { initiate, type NoiseOptions, respond } from './noise.ts';
-export { checkNameProof, issueTicket, proveName, ticketHolder } from './proofs.ts';
+export { generateKeys, importKeys, type KeyPair, type Keys } from './keys.ts';
+export { isMachineName, machineName } from './machine-name.ts';
+export { type Initiation, initiate, type NoiseOptions, respond } from './noise.ts';
+export { formatCode, parseCode, randomCode } from './pairing-code.ts';
+export { checkNameProof, issueTicket, proveName, ticketHolder } from './signatures.ts';
 export { generateWrappedKeys, unwrapKeys, type WrappedKeys } from './wrapped-keys.ts';

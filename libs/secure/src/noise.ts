@@ -1,10 +1,11 @@
-// Noise_IK_25519_AESGCM_SHA256:  <- s  ...  -> e, es, s, ss  <- e, ee, se. A message that is not genuine rejects.
+// The Noise_IK_25519_AESGCM_SHA256 handshake. Its pattern is `<- s`, then `-> e, es, s, ss` and `<- e, ee, se`. The
+// functions reject if a message fails authentication.
 import type { Bytes } from '@belay/wire';
 import { hkdf } from '@noble/hashes/hkdf.js';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js';
 import { Channel } from './channel.ts';
-import { type Aead, type Cipher, nonceOf, TAG_BYTES } from './cipher.ts';
+import { type Aead, type Cipher, encodeNonce, TAG_BYTES } from './cipher.ts';
 import { generateEphemeral, KEY_BYTES, type KeyPair, sharedSecret } from './keys.ts';
 
 const PROTOCOL = 'Noise_IK_25519_AESGCM_SHA256';
@@ -13,7 +14,7 @@ export interface NoiseOptions {
   readonly cipher: Cipher;
   readonly prologue: Bytes;
   readonly ours: KeyPair;
-  /** Only test vectors choose it. */
+  /** Set only by tests, to reproduce published vectors. */
   readonly ephemeral?: KeyPair;
 }
 
@@ -22,49 +23,49 @@ export interface Initiation {
   finish(reply: Bytes): Promise<{ payload: Bytes; channel: Channel }>;
 }
 
-export interface Greeting {
-  /** The initiator's static key. It wrote this message, but perhaps long ago. */
-  readonly theirs: Bytes;
+interface HandshakeRequest {
+  /** The initiator's static key. It proves who wrote the message, but the message could be a replay. */
+  readonly remoteKey: Bytes;
   readonly payload: Bytes;
   reply(payload: Uint8Array): Promise<{ message: Bytes; channel: Channel }>;
 }
 
-export async function initiate(options: NoiseOptions, theirs: Bytes, payload: Uint8Array): Promise<Initiation> {
-  const state = new SymmetricState(options, theirs);
+export async function initiate(options: NoiseOptions, remoteKey: Bytes, payload: Uint8Array): Promise<Initiation> {
+  const state = new SymmetricState(options, remoteKey);
   const ephemeral = options.ephemeral ?? (await generateEphemeral());
   state.mixHash(ephemeral.publicKey);
-  const identity = await state.seal(await state.mixKey(ephemeral, theirs), options.ours.publicKey);
-  const body = await state.seal(await state.mixKey(options.ours, theirs), payload);
+  const identity = await state.seal(await state.mixKey(ephemeral, remoteKey), options.ours.publicKey);
+  const body = await state.seal(await state.mixKey(options.ours, remoteKey), payload);
   return {
     message: concatBytes(ephemeral.publicKey, identity, body),
     async finish(reply) {
-      const theirEphemeral = reply.subarray(0, KEY_BYTES);
-      state.mixHash(theirEphemeral);
-      await state.mixKey(ephemeral, theirEphemeral);
-      const payload = await state.open(await state.mixKey(options.ours, theirEphemeral), reply.subarray(KEY_BYTES));
+      const remoteEphemeral = reply.subarray(0, KEY_BYTES);
+      state.mixHash(remoteEphemeral);
+      await state.mixKey(ephemeral, remoteEphemeral);
+      const payload = await state.open(await state.mixKey(options.ours, remoteEphemeral), reply.subarray(KEY_BYTES));
       const [outgoing, incoming] = state.split();
       return { payload, channel: new Channel(outgoing, incoming) };
     },
   };
 }
 
-export async function respond(options: NoiseOptions, message: Bytes): Promise<Greeting> {
+export async function respond(options: NoiseOptions, message: Bytes): Promise<HandshakeRequest> {
   const state = new SymmetricState(options, options.ours.publicKey);
-  const bodyAt = 2 * KEY_BYTES + TAG_BYTES;
-  const theirEphemeral = message.subarray(0, KEY_BYTES);
-  state.mixHash(theirEphemeral);
-  const theirs = await state.open(
-    await state.mixKey(options.ours, theirEphemeral),
-    message.subarray(KEY_BYTES, bodyAt),
+  const bodyOffset = 2 * KEY_BYTES + TAG_BYTES;
+  const remoteEphemeral = message.subarray(0, KEY_BYTES);
+  state.mixHash(remoteEphemeral);
+  const remoteKey = await state.open(
+    await state.mixKey(options.ours, remoteEphemeral),
+    message.subarray(KEY_BYTES, bodyOffset),
   );
   return {
-    theirs,
-    payload: await state.open(await state.mixKey(options.ours, theirs), message.subarray(bodyAt)),
+    remoteKey,
+    payload: await state.open(await state.mixKey(options.ours, remoteKey), message.subarray(bodyOffset)),
     async reply(payload) {
       const ephemeral = options.ephemeral ?? (await generateEphemeral());
       state.mixHash(ephemeral.publicKey);
-      await state.mixKey(ephemeral, theirEphemeral);
-      const body = await state.seal(await state.mixKey(ephemeral, theirs), payload);
+      await state.mixKey(ephemeral, remoteEphemeral);
+      const body = await state.seal(await state.mixKey(ephemeral, remoteKey), payload);
       const [incoming, outgoing] = state.split();
       return { message: concatBytes(ephemeral.publicKey, body), channel: new Channel(outgoing, incoming) };
     },
@@ -87,26 +88,26 @@ class SymmetricState {
     this.#hash = sha256(concatBytes(this.#hash, data));
   }
 
-  async mixKey(ours: KeyPair, theirs: Bytes): Promise<Bytes> {
-    const [chain, key] = this.#derive(await sharedSecret(ours, theirs));
+  async mixKey(localKeys: KeyPair, remoteKey: Bytes): Promise<Bytes> {
+    const [chain, key] = this.#derive(await sharedSecret(localKeys, remoteKey));
     this.#chain = chain;
     return key;
   }
 
   async seal(key: Bytes, plain: Uint8Array): Promise<Bytes> {
-    const sealed = await this.#cipher(key).seal(nonceOf(0), plain, this.#hash);
+    const sealed = await this.#cipher(key).seal(encodeNonce(0), plain, this.#hash);
     this.mixHash(sealed);
     return sealed;
   }
 
   async open(key: Bytes, sealed: Bytes): Promise<Bytes> {
-    const plain = await this.#cipher(key).open(nonceOf(0), sealed, this.#hash);
+    const plain = await this.#cipher(key).open(encodeNonce(0), sealed, this.#hash);
     if (!plain) throw new Error('The handshake message is not genuine');
     this.mixHash(sealed);
     return plain;
   }
 
-  /** The initiator's key, then the responder's. */
+  /** Returns the initiator's sending cipher, then the responder's. */
   split(): [Aead, Aead] {
     const [first, second] = this.#derive(new Uint8Array());
     return [this.#cipher(first), this.#cipher(second)];

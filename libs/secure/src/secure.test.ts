@@ -1,17 +1,17 @@
-// Noise and CPace against their published vectors, and the small things around them.
+// Noise and CPace against their published vectors, and pairing, signatures, machine names and codes.
 import { existsSync, readFileSync } from 'node:fs';
 import { bytesToNumberLE } from '@noble/curves/utils.js';
 import { bytesToHex, hexToBytes, utf8ToBytes } from '@noble/hashes/utils.js';
 import { describe, expect, test } from 'vitest';
 import { Channel } from './channel.ts';
 import { type Aead, webCipher } from './cipher.ts';
-import { formatCode, parseCode, randomCode } from './code.ts';
 import { publicPoint, sessionKey, sharedPoint } from './cpace.ts';
 import { generateKeys, type KeyPair } from './keys.ts';
-import { isMachineName, machineName } from './name.ts';
+import { isMachineName, machineName } from './machine-name.ts';
 import { initiate, respond } from './noise.ts';
 import { answerPairing, offerPairing } from './pairing.ts';
-import { checkNameProof, issueTicket, proveName, ticketHolder } from './proofs.ts';
+import { formatCode, parseCode, randomCode } from './pairing-code.ts';
+import { checkNameProof, issueTicket, proveName, ticketHolder } from './signatures.ts';
 
 const VECTORS = new URL('../../../../shared/vectors/', import.meta.url);
 const X25519_PKCS8_PREFIX = '302e020100300506032b656e04220420';

@@ -1,42 +1,41 @@
-// Serves a wrapped server as Streamable HTTP on loopback, to those who have the token (S6).
-import { hash, randomBytes, randomUUID, timingSafeEqual } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+// Serves a wrapped server over Streamable HTTP on loopback, to clients that have the token (S6).
+import { randomBytes, randomUUID } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { mcpRefusals } from '@belay/agent/mcp';
 import { causeOf } from '@belay/home';
+import { startLoopbackServer } from '@belay/network/loopback-server';
 import { MAX_MESSAGE_BYTES } from '@belay/workspace/processes';
-import { isStateless, type Message, messageIn } from './message.ts';
-import { Session } from './session.ts';
+import { HttpSession } from './http-session.ts';
+import { isStateless, type Message, parseMessage } from './message.ts';
 import type { Wrapping } from './wrapper.ts';
 
 const PATH = '/mcp';
 const SESSION_HEADER = 'mcp-session-id';
-const SHORTEST_TOKEN = 32;
-/** Each is a process. */
+const MIN_TOKEN_LENGTH = 32;
+/** Each session runs its own server process. */
 const MAX_SESSIONS = 16;
-/** The key of the stateless clients' session, which no header can hold. */
-const SHARED = '\n';
+/** The id of the session that stateless clients share. No header can hold a newline, so no client can name it. */
+const SHARED_SESSION = '\n';
 
-export interface Serving {
+interface HttpWrapper {
   readonly url: string;
   readonly token: string;
   close(): Promise<void>;
 }
 
-export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: string): Promise<Serving> {
+export async function serveHttp(options: Wrapping, port: number, chosenToken?: string): Promise<HttpWrapper> {
   const token = chosenToken || randomBytes(32).toString('base64url');
-  if (token.length < SHORTEST_TOKEN) throw mcpRefusals.shortToken(SHORTEST_TOKEN);
-  const sessions = new Map<string, Session>();
+  if (token.length < MIN_TOKEN_LENGTH) throw mcpRefusals.shortToken(MIN_TOKEN_LENGTH);
+  const sessions = new Map<string, HttpSession>();
 
-  /** Few clients end their sessions, so at the limit the oldest that is not in use makes way. */
-  function start(id: string): Session | undefined {
+  /** Few clients end their sessions, so at the limit the oldest idle session is closed. */
+  function start(id: string): HttpSession | undefined {
     if (sessions.size >= MAX_SESSIONS) {
-      const spare = [...sessions].find(([, session]) => !session.busy);
-      if (!spare) return undefined;
-      end(spare[0]);
+      const idle = [...sessions].find(([, session]) => !session.busy);
+      if (!idle) return undefined;
+      end(idle[0]);
     }
-    const session = new Session(wrapping, id === SHARED);
+    const session = new HttpSession(options, id === SHARED_SESSION);
     sessions.set(id, session);
     void session.ended.then(() => sessions.get(id) === session && sessions.delete(id));
     return session;
@@ -47,22 +46,22 @@ export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: 
     sessions.delete(id);
   }
 
-  function sessionFor(message: Message, id: string, response: ServerResponse): Session | undefined {
-    if (isStateless(message)) return sessions.get(SHARED) ?? start(SHARED);
+  function findOrStart(message: Message, id: string, response: ServerResponse): HttpSession | undefined {
+    if (isStateless(message)) return sessions.get(SHARED_SESSION) ?? start(SHARED_SESSION);
     if (message.method !== 'initialize') return sessions.get(id);
-    const fresh = randomUUID();
-    const session = start(fresh);
-    if (session) response.setHeader(SESSION_HEADER, fresh);
+    const newId = randomUUID();
+    const session = start(newId);
+    if (session) response.setHeader(SESSION_HEADER, newId);
     return session;
   }
 
-  /** False if it is refused. */
-  async function handle(request: IncomingMessage, response: ServerResponse): Promise<boolean> {
-    if (!isAdmitted(request, token)) return false;
+  /** Resolves with false if the request is refused. */
+  async function handle(request: IncomingMessage, response: ServerResponse, path: string): Promise<boolean> {
+    if (path !== PATH) return false;
     const id = String(request.headers[SESSION_HEADER]);
     if (request.method === 'POST') {
-      const message = messageIn(await bodyOf(request));
-      const session = message && sessionFor(message, id, response);
+      const message = parseMessage(await readBody(request));
+      const session = message && findOrStart(message, id, response);
       if (message) await session?.post(message, response);
       return session !== undefined;
     }
@@ -73,18 +72,11 @@ export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: 
     return true;
   }
 
-  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const handled = await handle(request, response).catch(() => false);
-    if (!handled && !response.headersSent) response.writeHead(404, { connection: 'close' }).end();
-  }
-
-  // Node would otherwise answer a missing Host or an odd Expect itself, and differently.
-  const server = createServer({ requireHostHeader: false }, serve).on('checkExpectation', serve);
-  await once(server.listen(port, '127.0.0.1'), 'listening').catch((error) => {
+  const { url, server } = await startLoopbackServer({ port, token, client: 'program', handle }).catch((error) => {
     throw mcpRefusals.cannotListen(port, causeOf(error));
   });
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${PATH}`,
+    url: url + PATH,
     token,
     async close(): Promise<void> {
       server.close();
@@ -96,16 +88,8 @@ export async function serveHttp(wrapping: Wrapping, port: number, chosenToken?: 
   };
 }
 
-function isAdmitted({ url, headers, socket }: IncomingMessage, token: string): boolean {
-  const hosts = ['127.0.0.1', 'localhost'].map((name) => `${name}:${socket.localPort}`);
-  const { host = '', origin = `http://${host}`, authorization = '' } = headers;
-  const given = /^bearer +(.*)$/i.exec(authorization)?.[1] ?? '';
-  const proved = timingSafeEqual(hash('sha256', given, 'buffer'), hash('sha256', token, 'buffer'));
-  return proved && url === PATH && hosts.includes(host) && origin === `http://${host}`;
-}
-
-/** Empty if it is over the limit. */
-async function bodyOf(request: IncomingMessage): Promise<string> {
+/** Resolves with an empty string if the body is over the size limit. */
+async function readBody(request: IncomingMessage): Promise<string> {
   const chunks: Buffer[] = [];
   let length = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {

@@ -3,43 +3,43 @@ import type { Readable, Writable } from 'node:stream';
 import { mcpRefusals } from '@belay/agent/mcp';
 import { messageOf } from '@belay/wire';
 import { readLines } from '@belay/workspace/processes';
-import { errorFor, INVALID_REQUEST, type Message, messageIn, NOT_A_MESSAGE } from './message.ts';
+import { errorResponse, INVALID_REQUEST, type Message, NOT_A_MESSAGE, parseMessage } from './message.ts';
 import { Wrapper, type Wrapping } from './wrapper.ts';
 
-/** How long a server may go on answering after the client has sent its last. */
-const LAST_ANSWERS_MS = 10_000;
+/** How long the server may keep responding after the client has closed its input. */
+const DRAIN_TIMEOUT_MS = 10_000;
 
 /** Resolves when the client has finished or `signal` aborts. Rejects if the server ends first. */
 export async function serveStdio(
-  wrapping: Wrapping,
+  options: Wrapping,
   input: Readable,
   output: Writable,
   signal: AbortSignal,
 ): Promise<void> {
-  let heard = false;
+  let responded = false;
   const write = (message: Message): Promise<void> => {
-    heard = true;
+    responded = true;
     return new Promise((resolve) => output.write(`${JSON.stringify(message)}\n`, () => resolve()));
   };
-  const wrapper = new Wrapper(wrapping, write);
-  signal.addEventListener('abort', () => wrapper.close());
+  const wrapper = new Wrapper(options, write);
+  signal.addEventListener('abort', () => wrapper.server.close());
 
   let finished = false;
   async function read(): Promise<void> {
     for await (const line of readLines(input)) {
-      const message = messageIn(line);
-      await (message ? wrapper.fromClient(message) : write(errorFor(null, INVALID_REQUEST, NOT_A_MESSAGE)));
+      const message = parseMessage(line);
+      await (message ? wrapper.fromClient(message) : write(errorResponse(null, INVALID_REQUEST, NOT_A_MESSAGE)));
     }
     finished = true;
-    wrapper.hangUp();
-    setTimeout(() => wrapper.close(), LAST_ANSWERS_MS).unref();
+    wrapper.server.hangUp();
+    setTimeout(() => wrapper.server.close(), DRAIN_TIMEOUT_MS).unref();
   }
   read().catch((error) => {
-    wrapping.log(`The client cannot be read: ${messageOf(error)}.`);
-    wrapper.close();
+    options.log(`The client cannot be read: ${messageOf(error)}.`);
+    wrapper.server.close();
   });
 
   const why = await wrapper.ended;
-  const expected = signal.aborted || (finished && (heard || why === 'exit status 0'));
-  if (!expected) throw mcpRefusals.ended(wrapping.launch.command, why);
+  const expected = signal.aborted || (finished && (responded || why === 'exit status 0'));
+  if (!expected) throw mcpRefusals.ended(options.launch.command, why);
 }

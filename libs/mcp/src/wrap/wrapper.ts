@@ -1,63 +1,54 @@
-// One running server behind the guard. It reads only `tools/call`, so it is the same for any version of the protocol.
+// One MCP server process behind the guard. Only `tools/call` is intercepted, so any protocol version works.
 import { type ServerCommand, StdioServer } from '@belay/workspace/processes';
-import type { Sentry } from '../sentry.ts';
-import { Calls, type Ends } from './calls.ts';
-import { clientIn } from './elicitation.ts';
-import { CANCELLED, type Message, messageIn } from './message.ts';
+import type { Sentry } from '../external-guard.ts';
+import { readClientInfo } from './elicitation.ts';
+import { CANCELLED, type Message, parseMessage } from './message.ts';
+import { type Peers, ToolCalls } from './tool-calls.ts';
 
 export interface Wrapping {
   readonly launch: ServerCommand;
-  /** With a name, the policy and the receipts know a tool as `name__tool`. */
+  /** If the server has a name, the policy and the receipts refer to its tools as `name__tool`. */
   readonly name: string | undefined;
   readonly sentry: Sentry;
   redact(text: string): string;
-  /** For the wrapper's own stderr, which is also the server's. */
+  /** Writes to the wrapper's stderr, which the server shares. */
   log(text: string): void;
 }
 
 export class Wrapper {
-  /** Why the server ended. Every call has its receipt by then. */
+  /** Resolves with the reason that the server exited. Every call has its receipt by then. */
   readonly ended: Promise<string>;
-  readonly #wrapping: Wrapping;
-  readonly #toClient: Ends['toClient'];
-  readonly #server: StdioServer;
-  readonly #calls: Calls;
+  readonly server: StdioServer;
+  readonly #options: Wrapping;
+  readonly #toClient: Peers['toClient'];
+  readonly #calls: ToolCalls;
 
-  constructor(wrapping: Wrapping, toClient: Ends['toClient']) {
-    this.#wrapping = wrapping;
+  constructor(options: Wrapping, toClient: Peers['toClient']) {
+    this.#options = options;
     this.#toClient = toClient;
-    this.#server = new StdioServer(wrapping.launch, (line) => this.#fromServer(line));
-    this.#server.stderr.on('data', (chunk) => process.stderr.write(chunk));
-    const toServer = (message: Message): Promise<void> => this.#server.send(message);
-    this.#calls = new Calls(wrapping.sentry, wrapping.name, { toServer, toClient });
-    this.ended = this.#server.ended.finally(() => this.#calls.abandon());
+    this.server = new StdioServer(options.launch, (line) => this.#fromServer(line));
+    this.server.stderr.on('data', (chunk) => process.stderr.write(chunk));
+    const toServer = (message: Message): Promise<void> => this.server.send(message);
+    this.#calls = new ToolCalls(options.sentry, options.name, { toServer, toClient });
+    this.ended = this.server.ended.finally(() => this.#calls.abandonAll());
   }
 
-  /** The server gets what was parsed and judged, never the client's own bytes. */
+  /** The server receives the parsed message that was checked, never the client's raw bytes. */
   async fromClient(message: Message): Promise<void> {
     const { id, method, params } = message;
-    if (method === 'tools/call') return id === undefined ? undefined : this.#calls.take(message);
-    if (method === undefined && (await this.#calls.takeReply(message))) return;
-    if (method === 'initialize') this.#calls.client = clientIn(message);
+    if (method === 'tools/call') return id === undefined ? undefined : this.#calls.handleRequest(message);
+    if (method === undefined && (await this.#calls.handleClientReply(message))) return;
+    if (method === 'initialize') this.#calls.client = readClientInfo(message);
     if (method === CANCELLED) this.#calls.cancel(params?.requestId);
-    return this.#server.send(message);
-  }
-
-  /** Lets the server finish what it has been sent. */
-  hangUp(): void {
-    this.#server.hangUp();
-  }
-
-  close(): void {
-    this.#server.close();
+    return this.server.send(message);
   }
 
   async #fromServer(line: string): Promise<void> {
-    const redacted = this.#wrapping.redact(line);
-    // A key that is all digits could have stood where JSON takes no text.
-    const message = messageIn(redacted) ?? messageIn(line);
-    if (!message) return this.#wrapping.log(redacted);
+    const redacted = this.#options.redact(line);
+    // Redacting an all-digit key inside a JSON number makes the line invalid, so the original is the fallback.
+    const message = parseMessage(redacted) ?? parseMessage(line);
+    if (!message) return this.#options.log(redacted);
     const endsCall = message.method === undefined && this.#calls.has(message.id);
-    return endsCall ? this.#calls.takeResponse(message) : this.#toClient(message);
+    return endsCall ? this.#calls.handleServerResponse(message) : this.#toClient(message);
   }
 }

@@ -1,64 +1,59 @@
-// Fetches a pinned package's tarball, once. It runs on Node 20, where the rest of belay cannot.
-import { createHash, randomUUID } from 'node:crypto';
-import { createReadStream, createWriteStream, existsSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
-import http, { type IncomingMessage } from 'node:http';
-import https from 'node:https';
+// Downloads and caches the tarball of a pinned npm package. Unlike most of belay, this file must run on Node 20.
+import { createHash } from 'node:crypto';
+import { createReadStream, createWriteStream, existsSync, openSync } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Environment } from '@belay/home';
+import { replaceFileWith } from '@belay/home/atomic-write';
+import { makeFolder } from '@belay/home/home';
 import { messageOf, Refusal, sshRefusals } from '@belay/wire';
-import { routeTo } from '../route.ts';
-import type { Pin } from './pins.ts';
-import { Registry } from './registry.ts';
+import { sendRequest } from '../request.ts';
+import { NpmConfig } from './npm-config.ts';
+import type { PinnedPackage } from './pins.ts';
 
 const MAX_REDIRECTS = 5;
 const MAX_BYTES = 256 * 1024 * 1024;
-const SILENT_MS = 20_000;
+const IDLE_TIMEOUT_MS = 20_000;
 
 export interface FetchOptions {
   readonly env: Environment;
-  /** The folder that keeps what has been fetched. */
+  /** The folder in which downloads are cached. */
   readonly cache: string;
   readonly signal: AbortSignal;
-  /** From 0 to 1, or undefined if the registry gives no size. */
-  progress(share: number | undefined): void;
+  /** Receives a fraction from 0 to 1, or undefined if the size is not known. */
+  progress(fraction: number | undefined): void;
 }
 
-/** Resolves with the path of a .tgz that matches the pin. */
-export async function fetchPackage(pin: Pin, options: FetchOptions): Promise<string> {
+/** Resolves with the path of a .tgz file whose hash matches the pin. */
+export async function fetchPackage(pin: PinnedPackage, options: FetchOptions): Promise<string> {
   const path = join(options.cache, `${pin.name.replace('@', '').replace('/', '-')}-${pin.version}.tgz`);
-  if (existsSync(path) && (await integrityOf(path)) === pin.integrity) return path;
-  const draft = `${path}.${randomUUID()}.tmp`;
+  if (existsSync(path) && (await hashFile(path)) === pin.integrity) return path;
   let source = 'the npm registry';
   try {
-    const registry = new Registry(options.env);
-    const url = registry.tarball(pin);
+    const npmConfig = new NpmConfig(options.env);
+    const url = npmConfig.tarballUrl(pin);
     source = url.host;
-    mkdirSync(options.cache, { recursive: true, mode: 0o700 });
+    makeFolder(options.cache);
     options.progress(undefined);
-    await save(await get(url, registry, options.signal), draft, options);
-    if ((await integrityOf(draft)) !== pin.integrity) throw sshRefusals.wrongPackage(pin.name, source);
-    renameSync(draft, path);
+    await replaceFileWith(path, async (tempPath) => {
+      await save(await get(url, npmConfig, options.signal), tempPath, options);
+      if ((await hashFile(tempPath)) !== pin.integrity) throw sshRefusals.wrongPackage(pin.name, source);
+    });
     return path;
   } catch (error) {
     throw error instanceof Refusal ? error : sshRefusals.cannotFetch(pin.name, source, messageOf(error));
-  } finally {
-    rmSync(draft, { force: true });
   }
 }
 
-async function get(url: URL, registry: Registry, signal: AbortSignal, redirects = 0): Promise<IncomingMessage> {
-  const route = await routeTo(url, registry.network, { signal, tunnel: true });
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const options = { ...route, signal, headers: registry.headersFor(url), timeout: SILENT_MS };
-    const request = (url.protocol === 'https:' ? https : http).get(url, options, resolve);
-    request.on('error', reject).on('timeout', () => request.destroy(new Error('no answer')));
-  });
+async function get(url: URL, npmConfig: NpmConfig, signal: AbortSignal, redirects = 0): Promise<IncomingMessage> {
+  const options = { signal, tunnel: true, headers: npmConfig.authHeaders(url), timeout: IDLE_TIMEOUT_MS };
+  const response = await sendRequest(url, npmConfig.networkEnv, options);
   const { statusCode, headers } = response;
   if (statusCode === 200) return response;
   response.destroy();
   if (!headers.location || redirects === MAX_REDIRECTS) throw new Error(`it answered ${statusCode}`);
-  return get(new URL(headers.location, url), registry, signal, redirects + 1);
+  return get(new URL(headers.location, url), npmConfig, signal, redirects + 1);
 }
 
 function save(response: IncomingMessage, path: string, { progress }: FetchOptions): Promise<void> {
@@ -67,16 +62,16 @@ function save(response: IncomingMessage, path: string, { progress }: FetchOption
     let bytes = 0;
     for await (const chunk of response) {
       bytes += chunk.length;
-      if (bytes > MAX_BYTES) throw new Error('it sent far too much');
+      if (bytes > MAX_BYTES) throw new Error('the download is over the limit of 256 MiB');
       progress(size ? bytes / size : undefined);
       yield chunk;
     }
   }
-  // Left to the stream, the file could be made after a failure has been cleaned up.
+  // The file is opened synchronously. The stream would open it later, possibly after a failure has been cleaned up.
   return pipeline(counted, createWriteStream(path, { fd: openSync(path, 'w', 0o600) }));
 }
 
-async function integrityOf(path: string): Promise<string> {
+async function hashFile(path: string): Promise<string> {
   const hash = createHash('sha512');
   for await (const chunk of createReadStream(path)) hash.update(chunk);
   return `sha512-${hash.digest('base64')}`;

@@ -1,73 +1,73 @@
 // The notes that other machines have delivered here.
 import { type Cancel, type Note, noteRefusals, type Receipt } from '@belay/wire';
-import { checkText, digestOf, type Received, type Source } from '../note.ts';
-import { insert, type NoteFile, type Page } from './file.ts';
+import { checkNoteText, hashNote, type NoteSender, type Received } from '../note.ts';
+import { insertNote, type NoteDatabase, type Page } from './database.ts';
 
 export class Inbox {
-  readonly #file: NoteFile;
+  readonly #db: NoteDatabase;
 
-  constructor(file: NoteFile) {
-    this.#file = file;
+  constructor(db: NoteDatabase) {
+    this.#db = db;
   }
 
-  /** Returns once the note is on disk. One that has come before is not stored again, and has the same receipt. */
-  take(note: Note, { route, proof }: Source): Receipt {
-    checkText(note.data);
-    const sha256 = digestOf(note);
-    return this.#file.change((db) => {
-      const [known] = this.#file.notes<Received>("id = ? AND box = 'inbox'", note.id);
+  /** Stores a note, synced to disk. A note that was already received is not stored again, and gets the same receipt. */
+  take(note: Note, { route, proof }: NoteSender): Receipt {
+    checkNoteText(note.data);
+    const sha256 = hashNote(note);
+    return this.#db.write((tx) => {
+      const [known] = this.#db.selectNotes<Received>("id = ? AND box = 'inbox'", note.id);
       if (known) {
-        const sameHeading = (['label', 'written', 'replyTo'] as const).every((field) => known[field] === note[field]);
-        if (!sameHeading || known.receipt.sha256 !== sha256) throw noteRefusals.idReused(note.id);
+        const sameHeaders = (['label', 'written', 'replyTo'] as const).every((field) => known[field] === note[field]);
+        if (!sameHeaders || known.receipt.sha256 !== sha256) throw noteRefusals.idReused(note.id);
         return known.receipt;
       }
       const stored = Date.now();
-      insert(db, note, route, { proof, stored });
+      insertNote(tx, note, route, { proof, stored });
       return { id: note.id, sha256, stored };
     });
   }
 
   list(page: Page, only?: 'unread'): Received[] {
-    return this.#file.page('inbox', page, only);
+    return this.#db.page('inbox', page, only);
   }
 
   get unread(): number {
-    return this.#file.rows<{ unread: number }>('SELECT unread FROM tally')[0]?.unread ?? 0;
+    return this.#db.rows<{ unread: number }>('SELECT unread FROM tally')[0]?.unread ?? 0;
   }
 
-  /** Tells the count at once, and whenever it changes. A store that cannot be read has nothing to count. */
+  /** Reports the unread count immediately, and whenever it changes. An unreadable store counts as zero. */
   watchUnread(listener: (count: number) => void): Cancel {
-    let told: number | undefined;
-    const tell = (): void => {
+    let reported: number | undefined;
+    const report = (): void => {
       let count = 0;
       try {
         count = this.unread;
       } catch {
-        // `belay link inbox` says why.
+        // `belay link inbox` reports the error.
       }
-      if (count !== told) listener(count);
-      told = count;
+      if (count !== reported) listener(count);
+      reported = count;
     };
-    const stop = this.#file.bell.listen(tell);
-    tell();
+    const stop = this.#db.changes.listen(report);
+    report();
     return stop;
   }
 
   markRead(notes: readonly Received[]): void {
     const unread = notes.filter((note) => note.unread);
     if (unread.length === 0) return;
-    this.#file.change((db) => {
-      for (const { id } of unread) db.run("UPDATE notes SET unread = 0 WHERE id = ? AND box = 'inbox'", id);
+    this.#db.write((tx) => {
+      for (const { id } of unread) tx.run("UPDATE notes SET unread = 0 WHERE id = ? AND box = 'inbox'", id);
     });
   }
 
-  /** Resolves with what `look` finds as soon as it finds a note, looking again only when the store has changed. */
-  async waitFor(look: () => Received[], signal: AbortSignal): Promise<Received[]> {
+  /** Resolves with the first non-empty result of `query`, which is rerun only when the store may have changed. */
+  async waitFor(query: () => Received[], signal: AbortSignal): Promise<Received[]> {
     let wake = (): void => {};
-    const stop = this.#file.bell.listen(() => wake());
+    const stop = this.#db.changes.listen(() => wake());
     signal.addEventListener('abort', () => wake());
     try {
-      for (let found = look(); ; found = look()) {
+      for (let found = query(); ; found = query()) {
         if (found.length > 0) return found;
         signal.throwIfAborted();
         await new Promise<void>((resolve) => {

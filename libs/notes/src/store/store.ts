@@ -1,46 +1,51 @@
-// This machine's notes. Nothing is ever taken out.
+// This machine's inbox and outbox. Notes are never deleted.
 import type { Home } from '@belay/home';
 import { type Cancel, noteRefusals } from '@belay/wire';
 import type { Kept } from '../note.ts';
-import { Callers } from './callers.ts';
-import { NoteFile } from './file.ts';
+import { NoteDatabase } from './database.ts';
 import { Inbox } from './inbox.ts';
 import { Outbox } from './outbox.ts';
+import { SshCallers } from './ssh-callers.ts';
 
 export class NoteStore {
   readonly inbox: Inbox;
   readonly outbox: Outbox;
-  readonly callers: Callers;
-  readonly #file: NoteFile;
+  readonly callers: SshCallers;
+  readonly #db: NoteDatabase;
 
-  /** Touches nothing until it is used. */
+  /** No file is opened until the store is first used. */
   constructor(home: Home) {
-    this.#file = new NoteFile(home);
-    this.inbox = new Inbox(this.#file);
-    this.outbox = new Outbox(this.#file);
-    this.callers = new Callers(this.#file);
+    this.#db = new NoteDatabase(home);
+    this.inbox = new Inbox(this.#db);
+    this.outbox = new Outbox(this.#db);
+    this.callers = new SshCallers(this.#db);
   }
 
-  /** The note whose id starts so. One that this machine sent to itself is found in the inbox. */
+  /** Finds a note by a prefix of its id. For a note that this machine sent to itself, the inbox copy is returned. */
   find(typed: string): Kept {
     const prefix = typed.trim().toLowerCase();
-    const [first, ...others] = this.#file.notes('id >= ? AND id < ? ORDER BY id, box LIMIT 3', prefix, `${prefix}~`);
+    const [first, ...others] = this.#db.selectNotes(
+      'id >= ? AND id < ? ORDER BY id, box LIMIT 3',
+      prefix,
+      `${prefix}~`,
+    );
     if (!first || prefix === '') throw noteRefusals.noNote(typed);
     if (others.some(({ id }) => id !== first.id)) throw noteRefusals.ambiguous(typed);
     return first;
   }
 
-  /** The newest of the notes, sent and received, that reply to one another. */
+  /** The newest sent and received notes in the same thread as this note. */
   thread({ id }: Kept, limit: number): Kept[] {
-    return this.#file.notes('thread = (SELECT thread FROM notes WHERE id = ?) ORDER BY seq DESC LIMIT ?', id, limit);
+    const clauses = 'thread = (SELECT thread FROM notes WHERE id = ?) ORDER BY seq DESC LIMIT ?';
+    return this.#db.selectNotes(clauses, id, limit);
   }
 
-  /** Calls back when any process on this machine may have changed the notes. */
+  /** Calls the listener when any process on this machine may have changed the notes. */
   watch(listener: () => void): Cancel {
-    return this.#file.bell.listen(listener);
+    return this.#db.changes.listen(listener);
   }
 
   close(): void {
-    this.#file.close();
+    this.#db.close();
   }
 }

@@ -1,7 +1,8 @@
-// Reaching the engine on this machine, and starting it.
-export * from './dial.ts';
+// The local transport: starting the engine on this machine, and connecting to it.
+
 export * from './engine-process.ts';
 export * from './flags.ts';
 export * from './launcher.ts';
 export * from './listen.ts';
-export * from './stop-mark.ts';
+export * from './stop-marker.ts';
+export * from './transport.ts';

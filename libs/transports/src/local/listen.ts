@@ -1,50 +1,50 @@
-// The engine's end of its sockets, which only its owner can reach: one for windows here, and one for ssh's bridges.
+// The engine's two owner-only Unix sockets: one for local windows, and one for ssh bridges.
 import { once } from 'node:events';
 import { chmodSync, existsSync, rmSync, statSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { hostname } from 'node:os';
 import { diskRefusal, engineLock, type Home } from '@belay/home';
 import type { Peer } from '@belay/wire';
-import { framed } from '../framed.ts';
-import { type Admit, SshDoor, sshSocket } from './ssh-door.ts';
+import { framedPipe } from '../framed-pipe.ts';
+import { type AcceptConnection, SshAcceptor, sshSocketPath } from './ssh-acceptor.ts';
 
 const BACKLOG = 1_024;
-/** How soon a socket that was deleted, as by a cleaner of the temp folder, is back. */
+/** How often to check whether a socket file was deleted, for example by a temp folder cleaner, and recreate it. */
 const CHECK_MS = 1_000;
 
-/** Call only while holding the tenure. Returns the way to stop listening. */
-export async function listenLocally(home: Home, admit: Admit): Promise<() => void> {
+/** The caller must hold the engine lock. Returns a function that stops listening. */
+export async function listenLocally(home: Home, accept: AcceptConnection): Promise<() => void> {
   const peer: Peer = { via: 'local', device: { id: 'local', name: deviceName() } };
-  const door = new SshDoor(home, admit);
+  const sshAcceptor = new SshAcceptor(home, accept);
   const lock = engineLock(home);
-  const held = statSync(lock).ino;
-  const paths = [home.socket, sshSocket(home)];
-  // `home.socket` makes the folder again if need be, and refuses one that another user has made in its place.
+  const lockInode = statSync(lock).ino;
+  const paths = [home.socket, sshSocketPath(home)];
+  // `home.socket` recreates its folder if needed, and throws if another user has created that folder instead.
   const listen = (): Promise<(() => void)[]> =>
     Promise.all([
-      listenAt(home.socket, (socket) => admit(peer, (listener) => framed(socket, listener))),
-      listenAt(sshSocket(home), (socket) => void door.enter(socket)),
+      listenAt(home.socket, (socket) => accept(peer, (listener) => framedPipe(socket, socket, listener))),
+      listenAt(sshSocketPath(home), (socket) => void sshAcceptor.accept(socket)),
     ]);
-  let stops = await listen();
+  let closers = await listen();
   let restoring = false;
   const stopAll = (): void => {
-    for (const stop of stops.splice(0)) stop();
+    for (const stop of closers.splice(0)) stop();
   };
   const restore = async (): Promise<void> => {
     if (restoring || paths.every((path) => existsSync(path))) return;
-    // With the lock file gone too, BELAY_HOME itself was deleted, and may be another engine's by now.
-    if (statSync(lock, { throwIfNoEntry: false })?.ino !== held) return;
+    // If the lock file is gone too, BELAY_HOME itself was deleted, and may belong to another engine by now.
+    if (statSync(lock, { throwIfNoEntry: false })?.ino !== lockInode) return;
     restoring = true;
     try {
-      // Closing a server deletes its path, so that comes first. Its connections stay open.
+      // Closing a server deletes its socket file, so the old servers are closed first. Their connections stay open.
       stopAll();
-      stops = await listen();
-      door.relink();
+      closers = await listen();
+      sshAcceptor.restoreSymlinks();
     } finally {
       restoring = false;
     }
   };
-  // After a failure the next check tries again, and meanwhile a dial says what is wrong.
+  // After a failure the next check retries. Until then, a window that tries to connect reports the problem.
   const checks = setInterval(() => restore().catch(() => {}), CHECK_MS).unref();
   return () => {
     clearInterval(checks);
@@ -57,7 +57,7 @@ export async function listenAt(path: string, connected: (socket: Socket) => void
   try {
     rmSync(path, { force: true });
     await once(server.listen({ path, backlog: BACKLOG }), 'listening');
-    // Its folder has kept others out until now.
+    // Until this point, the folder's mode has kept other users out.
     chmodSync(path, 0o600);
   } catch (error) {
     throw diskRefusal(path, error);

@@ -1,50 +1,65 @@
-// The seam between the transport and an ssh client: one command on the far machine, and the person who lets it in.
+// The interfaces between the ssh transport, its two ssh clients, and the user who answers login prompts.
 import type { Readable, Writable } from 'node:stream';
-import type { Refusal } from '@belay/wire';
+import type { Environment, Home } from '@belay/home';
+import type { Clock, Refusal } from '@belay/wire';
+import type { Program } from '../local/launcher.ts';
+import type { Destination } from './destination.ts';
+
+export interface SshOptions {
+  readonly destination: Destination;
+  readonly home: Home;
+  /** The running copy of belay. */
+  readonly program: Program;
+  readonly env: Environment;
+  readonly clock: Clock;
+  readonly person?: Person;
+  /** True if no user is present. There are no prompts, and a host with an unknown key is refused. */
+  readonly batch?: boolean;
+}
 
 export interface Prompt {
   readonly text: string;
-  /** What is typed must not be shown. */
+  /** True if the answer must not be echoed. */
   readonly secret: boolean;
 }
 
 export interface Person {
-  /** Undefined if they decline, or the signal aborts. Absent when there is no terminal to ask at. */
+  /** Resolves with undefined if the user declines or the signal aborts. Absent when there is no terminal. */
   ask?(prompt: Prompt, signal: AbortSignal): Promise<string | undefined>;
-  /** Shows what the dial is waiting for, and how far along it is from 0 to 1. Undefined takes the line away. */
-  tell(line: string | undefined, share?: number): void;
+  /** Shows a status line, with optional progress from 0 to 1. Passing undefined removes the line. */
+  tell(line: string | undefined, fraction?: number): void;
 }
 
-export interface Attempt extends Person {
+export interface SshAttempt extends Person {
   readonly command: string;
-  /** Aborting it ends the session, and all that was started for it here. */
+  /** Aborting it ends the session and every local process that was started for it. */
   readonly signal: AbortSignal;
-  /** An earlier one got in, so the way is known to work when the network does. */
-  readonly again: boolean;
-  /** An earlier connection went silent, so one that is shared with other programs is not to be trusted. */
-  readonly afterSilence: boolean;
+  /** True if an earlier attempt succeeded, so the destination is known to work when the network does. */
+  readonly isReconnect: boolean;
+  /** True if an earlier connection stopped responding, so a shared master connection may be dead too. */
+  readonly avoidSharedConnection: boolean;
 }
 
-export interface Session {
+export interface SshSession {
   readonly input: Writable;
   readonly output: Readable;
-  readonly complaints: Complaints;
-  /** The command is running, so there is nothing more to ask. */
-  admitted(): void;
-  /** Why it ended, for a session that never got as far as frames. */
+  readonly stderr: StderrTail;
+  /** Called once the remote command is running, after which there are no more prompts. */
+  loggedIn(): void;
+  /** Resolves with the reason that the session ended. It is used only if the bridge never became ready. */
   readonly ended: Promise<Refusal>;
 }
 
-export type SshClient = (attempt: Attempt) => Promise<Session>;
+export type SshClient = (attempt: SshAttempt) => Promise<SshSession>;
 
-const KEPT_CHARACTERS = 4_000;
+const MAX_STDERR_LENGTH = 4_000;
 
-/** The end of what a session has written to its stderr. */
-export class Complaints {
+/** The last few thousand characters of a session's stderr. */
+export class StderrTail {
   text = '';
 
   add(more: string): void {
-    this.text = (this.text + more.replaceAll('\r', '')).slice(-KEPT_CHARACTERS);
+    this.text = (this.text + more.replaceAll('\r', '')).slice(-MAX_STDERR_LENGTH);
   }
 
   clear(): void {

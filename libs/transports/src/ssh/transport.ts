@@ -1,11 +1,9 @@
-// The ssh transport: each dial is one ssh connection, which brings belay along if it has to.
+// The ssh transport. Each dial opens one ssh connection, and installs belay on the remote machine if needed.
 import { createHash, randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Environment, Home } from '@belay/home';
 import {
   Alarm,
-  type Clock,
   type OpenPipe,
   type Pipe,
   type PipeListener,
@@ -15,62 +13,48 @@ import {
   type Transport,
 } from '@belay/wire';
 import { deferredPipe } from '../deferred-pipe.ts';
-import { framedPair } from '../framed.ts';
-import type { Program } from '../local/launcher.ts';
+import { watchFirstFrame } from '../first-frame.ts';
+import { framedPipe } from '../framed-pipe.ts';
 import { deviceName } from '../local/listen.ts';
-import { untilHeard } from '../until-heard.ts';
-import { arrive } from './arrival.ts';
-import { bootstrapCommand } from './bootstrap.ts';
-import { encodeCall } from './call.ts';
-import type { Destination } from './destination.ts';
-import { findOpenSsh } from './openssh.ts';
-import type { Attempt, Person, Session, SshClient } from './session.ts';
+import { runBootstrap } from './bootstrap/handshake.ts';
+import { buildBootstrapCommand } from './bootstrap/script.ts';
+import { encodeBridgeArgument } from './bridge/argument.ts';
+import { findOpenSsh } from './openssh/client.ts';
+import type { Person, SshAttempt, SshClient, SshOptions, SshSession } from './session.ts';
 
-/** A first login may be waiting on a browser or a touch that ssh says nothing of. */
-const FIRST_LOGIN_MS = 45_000;
-/** For a later one that hangs, as behind a jump host that has gone. It doubles each time. */
-const LOGIN_MS = 8_000;
-/** ssh has said that it waits on the person. */
-const NOTICE_MS = 120_000;
-/** The login shell and the engine each have a limit of their own within this. */
-const FAR_SIDE_MS = 60_000;
-/** The bridge has just said that it reached the engine, so a silence this long is the engine's. */
-const ENGINE_ANSWER_MS = 15_000;
-/** Some csh can take no longer word. */
-const MAX_RIDING_BYTES = 1_024;
-
-export interface SshOptions {
-  readonly destination: Destination;
-  readonly home: Home;
-  /** This copy of belay. */
-  readonly program: Program;
-  readonly env: Environment;
-  readonly clock: Clock;
-  readonly person?: Person;
-  /** Nobody is there: nothing is asked, and a host whose key is not yet known is refused. */
-  readonly batch?: boolean;
-}
+/** A first login may be waiting for a browser sign-in or a security key without ssh saying so. */
+const FIRST_LOGIN_TIMEOUT_MS = 45_000;
+/** The timeout for later logins, which can hang behind a dead jump host. It doubles after each timeout. */
+const RELOGIN_TIMEOUT_MS = 8_000;
+/** The timeout once ssh has shown a notice that it is waiting for the user. */
+const NOTICE_TIMEOUT_MS = 120_000;
+/** The timeout for each bootstrap message. It covers the login shell's and the engine's own timeouts. */
+const BOOTSTRAP_TIMEOUT_MS = 60_000;
+/** The timeout for the first frame. The bridge has just reached the engine, so a delay means that it is frozen. */
+const ENGINE_TIMEOUT_MS = 15_000;
+/** The largest first frame that is sent in the command line. Some versions of csh limit the length of a word. */
+const MAX_INLINE_FRAME_BYTES = 1_024;
 
 export function sshTransport(options: SshOptions): Transport {
-  const dialler = new Dialler(options);
+  const dialler = new SshDialler(options);
   return { machine: options.destination.written, costly: true, dial: (listener) => dialler.dial(listener) };
 }
 
-class Dialler {
+class SshDialler {
   readonly #options: SshOptions;
-  readonly #person: Person;
+  readonly #prompter: Person;
   readonly #build: string;
   #client: Promise<SshClient> | undefined;
-  #reached = false;
+  #connectedBefore = false;
   #connections = 0;
   #timeouts = 0;
-  #sawSilence = false;
+  #sawStall = false;
 
   constructor(options: SshOptions) {
-    const { person = { tell: () => {} }, batch, program } = options;
+    const { person: prompter = { tell: () => {} }, batch, program } = options;
     this.#options = options;
-    this.#person = batch ? { tell: person.tell } : person;
-    // The entry names each chunk by its content, so its hash stands for them all.
+    this.#prompter = batch ? { tell: prompter.tell } : prompter;
+    // The entry script names each chunk by its content hash, so its own hash covers the whole build.
     const digest = createHash('sha256').update(readFileSync(program.script)).update(String(program.build.time));
     this.#build = `belay-${program.build.version}-${digest.digest('hex').slice(0, 12)}`;
   }
@@ -78,100 +62,105 @@ class Dialler {
   dial(listener: PipeListener): Pipe {
     const early: Uint8Array[] = [];
     let started = false;
-    this.#sawSilence ||= this.#connections > 0;
+    this.#sawStall ||= this.#connections > 0;
     const pipe = deferredPipe(listener, async (signal) => {
       this.#client ??= this.#findClient();
       const client = await this.#client;
       started = true;
-      const rides = early[0] && early[0].length <= MAX_RIDING_BYTES ? early.shift() : undefined;
+      const first = early[0] && early[0].length <= MAX_INLINE_FRAME_BYTES ? early.shift() : undefined;
       for (const frame of early) pipe.send(frame);
-      return this.#connect(client, rides, signal);
+      return this.#connect(client, first, signal);
     });
     return { send: (frame) => void (started ? pipe.send(frame) : early.push(frame)), close: pipe.close };
   }
 
   async #findClient(): Promise<SshClient> {
-    return (await findOpenSsh(this.#options)) ?? (await import('./built-in.ts')).builtInClient(this.#options);
+    return (await findOpenSsh(this.#options)) ?? (await import('./built-in/client.ts')).builtInClient(this.#options);
   }
 
   async #connect(client: SshClient, first: Uint8Array | undefined, closed: AbortSignal): Promise<OpenPipe> {
     const { destination, clock, home, program, env } = this.#options;
     const machine = destination.written;
-    const ending = new AbortController();
-    const signal = AbortSignal.any([closed, ending.signal]);
+    const stop = new AbortController();
+    const signal = AbortSignal.any([closed, stop.signal]);
     const failed = Promise.withResolvers<never>();
-    const patience = new Alarm(clock, () => {
+    const timeout = new Alarm(clock, () => {
       this.#timeouts++;
-      this.#sawSilence = true;
+      this.#sawStall = true;
       failed.reject(sshRefusals.silent(machine));
     });
     const marker = `belay${randomBytes(6).toString('hex')}`;
-    const riding = first && Buffer.from(first).toString('base64');
-    const call = encodeCall({ marker, caller: deviceName(), again: this.#reached, first: riding });
-    const attempt: Attempt = {
-      ...this.#attend(patience, signal, failed.reject),
-      command: bootstrapCommand({ marker, build: this.#build, call }),
+    const inlineFrame = first && Buffer.from(first).toString('base64');
+    const again = this.#connectedBefore;
+    const bridgeArgument = encodeBridgeArgument({ marker, caller: deviceName(), again, first: inlineFrame });
+    const attempt: SshAttempt = {
+      ...this.#wrapPrompter(timeout, signal, failed.reject),
+      command: buildBootstrapCommand({ marker, build: this.#build, bridgeArgument }),
       signal,
-      again: this.#reached,
-      afterSilence: this.#sawSilence,
+      isReconnect: this.#connectedBefore,
+      avoidSharedConnection: this.#sawStall,
     };
-    const tell: Person['tell'] = (line, share) => signal.aborted || this.#person.tell(line, share);
-    const login = async (): Promise<Session> => {
+    const showStatus = (line: string, fraction?: number): void => {
+      if (!signal.aborted) this.#prompter.tell(line, fraction);
+    };
+    const login = async (): Promise<SshSession> => {
       signal.throwIfAborted();
       const session = await client(attempt);
       const cache = join(home.root, 'fetched');
-      const supply = { machine, script: program.script, build: this.#build, env, cache, signal, tell };
-      const waitingOn = (what: string): void => (what === 'copy' ? patience.clear() : patience.set(FAR_SIDE_MS));
-      await arrive({ session, marker, supply, waitingOn });
+      const tarballs = { machine, script: program.script, build: this.#build, env, cache, signal, showStatus };
+      const waitingOn = (what: string): void =>
+        what === 'upload' ? timeout.clear() : timeout.set(BOOTSTRAP_TIMEOUT_MS);
+      await runBootstrap({ session, marker, waitingOn, ...tarballs });
       return session;
     };
     closed.addEventListener('abort', () => failed.reject(closed.reason));
-    patience.set(this.#reached ? Math.min(FIRST_LOGIN_MS, LOGIN_MS * 2 ** this.#timeouts) : FIRST_LOGIN_MS);
+    const reloginMs = Math.min(FIRST_LOGIN_TIMEOUT_MS, RELOGIN_TIMEOUT_MS * 2 ** this.#timeouts);
+    timeout.set(this.#connectedBefore ? reloginMs : FIRST_LOGIN_TIMEOUT_MS);
     try {
-      return this.#carry(await Promise.race([login(), failed.promise]), ending, signal);
+      return this.#toPipe(await Promise.race([login(), failed.promise]), stop, signal);
     } catch (error) {
-      ending.abort();
+      stop.abort();
       throw error;
     } finally {
-      patience.clear();
-      this.#person.tell(undefined);
+      timeout.clear();
+      this.#prompter.tell(undefined);
     }
   }
 
-  /** The person, as one dial sees them: no time runs out while they are asked, and declining ends it. */
-  #attend(patience: Alarm, dial: AbortSignal, fail: (why: Refusal) => void): Person {
-    const { ask, tell } = this.#person;
-    const attended: Person = {
+  /** Wraps the prompter for one attempt, so that a prompt pauses the timeout and declining it fails the attempt. */
+  #wrapPrompter(timeout: Alarm, dial: AbortSignal, fail: (why: Refusal) => void): Person {
+    const { ask, tell: showStatus } = this.#prompter;
+    const wrapped: Person = {
       tell(line) {
         if (dial.aborted) return;
-        if (line && patience.pending) patience.set(NOTICE_MS);
-        tell(line);
+        if (line && timeout.pending) timeout.set(NOTICE_TIMEOUT_MS);
+        showStatus(line);
       },
     };
-    if (!ask) return attended;
-    attended.ask = async (prompt, signal) => {
-      patience.clear();
+    if (!ask) return wrapped;
+    wrapped.ask = async (prompt, signal) => {
+      timeout.clear();
       const answer = await ask(prompt, signal);
       if (dial.aborted) return undefined;
-      patience.set(FIRST_LOGIN_MS);
+      timeout.set(FIRST_LOGIN_TIMEOUT_MS);
       if (answer === undefined && !signal.aborted) fail(sshRefusals.declined(this.#options.destination.written));
       return answer;
     };
-    return attended;
+    return wrapped;
   }
 
-  #carry({ input, output }: Session, ending: AbortController, ended: AbortSignal): OpenPipe {
-    this.#reached = true;
+  #toPipe({ input, output }: SshSession, stop: AbortController, ended: AbortSignal): OpenPipe {
+    this.#connectedBefore = true;
     this.#timeouts = 0;
     this.#connections++;
     ended.addEventListener('abort', () => this.#connections--);
-    output.once('close', () => ending.abort());
+    output.once('close', () => stop.abort());
     const { clock, destination } = this.#options;
-    const open: OpenPipe = (listener) => framedPair(output, input, listener);
+    const open: OpenPipe = (listener) => framedPipe(output, input, listener);
     return (listener) =>
-      untilHeard(open, listener, (over) => {
+      watchFirstFrame(open, listener, (firstFrame) => {
         const frozen = (): void => listener.parked?.(refusals.remoteEngineFrozen(destination.written));
-        over.addEventListener('abort', clock.after(ENGINE_ANSWER_MS, frozen));
+        firstFrame.addEventListener('abort', clock.after(ENGINE_TIMEOUT_MS, frozen));
       });
   }
 }

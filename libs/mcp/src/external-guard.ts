@@ -1,0 +1,47 @@
+// Applies the guard to another agent's tool calls. A call is denied if the guard's store cannot record it.
+import { randomUUID } from 'node:crypto';
+import type { Answer, Call, Guard, Outcome, Question, Ruling } from '@belay/guard';
+import { messageOf } from '@belay/wire';
+import type { Action, WorkspaceRoots } from '@belay/workspace';
+
+export class Sentry {
+  readonly guard: Guard;
+  readonly place: WorkspaceRoots;
+  readonly #source: string;
+  readonly #log: (sentence: string) => void;
+
+  constructor(guard: Guard, roots: WorkspaceRoots, source: string, log: (sentence: string) => void) {
+    this.guard = guard;
+    this.place = roots;
+    this.#source = source;
+    this.#log = log;
+  }
+
+  createCall(tool: string, args: unknown, action: Action): Call {
+    return { id: randomUUID(), source: this.#source, tool, args, action, place: this.place };
+  }
+
+  async before(call: Call, answer?: Answer): Promise<Ruling> {
+    try {
+      if (answer) this.guard.answer(call.id, answer);
+      return await this.guard.before(call);
+    } catch (error) {
+      return { decision: 'deny', rule: 'guard.store', sentence: `This call did not run. ${messageOf(error)}` };
+    }
+  }
+
+  /** Denies a call that needs a question when the user cannot be asked. Returns the message for the agent. */
+  denyUnasked(call: Call, { sentence }: Question): string {
+    this.after(call.id, 'denied');
+    return `${sentence} This agent cannot put that question, so the call did not run.`;
+  }
+
+  /** Records the outcome. The call has already run, so a failure to store its receipt is only logged. */
+  after(id: string, outcome: Outcome): void {
+    try {
+      this.guard.after(id, outcome);
+    } catch (error) {
+      this.#log(messageOf(error));
+    }
+  }
+}
