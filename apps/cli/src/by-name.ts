@@ -1,4 +1,4 @@
-// `--at`: the way to a machine through its relay, pairing first if this device has not.
+// `--at`: connects to a machine through its relay, and pairs this device first if needed.
 import type { DialOptions } from '@belay/client';
 import { deviceName } from '@belay/transports/local';
 import {
@@ -18,12 +18,12 @@ import type { Context } from './context.ts';
 import type { Input } from './input.ts';
 import { remark } from './output.ts';
 
-/** The machine itself has said that it does not know this device, so the next `--at` should ask for a code. */
+/** The machine itself sent these refusals because it does not know this device, so the next `--at` asks for a code. */
 const DISOWNED = ['revoked', 'not-paired'];
 const WORTH_RETYPING = ['malformed-code', 'wrong-code'];
 const MAX_TYPINGS = 3;
 
-/** A device keeps to the relay that it paired through, unless `--relay` moves it. */
+/** A device keeps using the relay that it paired through, unless `--relay` gives another. */
 export async function reachByName(
   context: Context,
   name: string,
@@ -54,7 +54,7 @@ export async function reachByName(
       try {
         if (DISOWNED.includes(why.code)) forgetPairing(home, machine);
       } catch {
-        // With a full disk the pairing stays, and the machine refuses it again next time.
+        // If the disk is full the pairing stays, and the machine refuses it again next time.
       }
       listener.ended(why);
     },

@@ -1,4 +1,4 @@
-// The engine's options that have to do with checkpoints, whose code loads when a turn first needs it.
+// The engine's options for checkpoints. The library is loaded when a turn first needs it.
 import { homedir } from 'node:os';
 import type { Checkpoints } from '@belay/checkpoints';
 import type { EngineOptions } from '@belay/engine';

@@ -1,4 +1,4 @@
-// Whatever a command dials another machine for, it also collects the notes that wait there for this device.
+// Makes every connection to a remote machine also collect the notes that are waiting there for this device.
 import type { DialOptions, WindowOptions } from '@belay/client';
 import type { Home } from '@belay/home';
 import { collectNotes, NoteStore } from '@belay/notes';

@@ -1,4 +1,4 @@
-// What every command is given: this machine's BELAY_HOME, and this copy of belay.
+// The context that every command receives: this machine's BELAY_HOME, and this copy of belay.
 import type { DialOptions } from '@belay/client';
 import { Home, readSettings, type Settings } from '@belay/home';
 import { DENO_FLAGS, launch, localTransport, NODE_FLAGS, newestProgram, type Program } from '@belay/transports/local';
@@ -17,7 +17,7 @@ export class Context {
     this.#engineArgs = engineArgs;
   }
 
-  /** The current folder, which may have been removed from under the shell. */
+  /** The current folder. Throws a refusal if the folder has been deleted. */
   get folder(): string {
     try {
       return process.cwd();
@@ -34,13 +34,13 @@ export class Context {
     return { transport, clock: systemClock, build: BUILD };
   }
 
-  /** The engine on this machine, started if need be. */
+  /** Options for connecting to this machine's engine, starting it if needed. */
   engine(): DialOptions {
     newestProgram(this.home, this.program);
     return this.reach(localTransport(this.home, () => this.startEngine()));
   }
 
-  /** The engine on this machine as it is: neither started nor replaced by asking. */
+  /** Options for connecting to this machine's engine without starting or replacing it. */
   runningEngine(): DialOptions {
     return { ...this.reach(localTransport(this.home)), build: { version: '0.0.0', time: 0 } };
   }

@@ -1,4 +1,4 @@
-// The guard, for the length of one command.
+// Opens the guard for the duration of one command.
 
 import { type Guard, openGuard } from '@belay/guard';
 import { realPath } from '@belay/workspace';

@@ -1,4 +1,4 @@
-// Whether this process has a terminal to ask on, whatever its stdin and stdout are.
+// Checks whether this process has a controlling terminal, even if stdin and stdout are redirected.
 import { closeSync, openSync } from 'node:fs';
 
 export const TERMINAL = '/dev/tty';

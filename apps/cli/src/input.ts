@@ -1,12 +1,12 @@
-// Standard input, which may hold a pairing code on its first line and a message after it.
+// Reads standard input, which may have a pairing code on its first line and a message after it.
 import { isUtf8 } from 'node:buffer';
 import { createInterface } from 'node:readline/promises';
 import { refusals } from '@belay/wire';
 import { remark } from './output.ts';
 
-/** Past any message's limit, so that an endless pipe is refused rather than read. */
+/** Larger than any valid message, so that an endless pipe is refused rather than read for ever. */
 const MAX_LENGTH = 2 * 1024 * 1024;
-/** As it is printed, or with other separators or none. Pairing takes any grouping, but that would take in dates too. */
+/** A pairing code in its printed grouping, with any separator or none. Accepting any grouping would match dates too. */
 const CODE_LINE = /^\s*\d{2}[\p{Dash} .]?\d{3}[\p{Dash} .]?\d{3}[ \t]*(?:\r?\n|\r|$)/u;
 const START_OF_CODE = /^\s*(?:\d[\d\p{Dash} .\t]*\r?)?$/u;
 
@@ -17,12 +17,12 @@ export class Input {
   readonly #bytes: Uint8Array[] = [];
   #mayStartWithCode = false;
 
-  /** False if reading has had to replace any byte. */
+  /** False if any of the bytes read so far were invalid UTF-8. */
   get isUtf8(): boolean {
     return isUtf8(Buffer.concat(this.#bytes));
   }
 
-  /** Asks at a terminal, and otherwise takes the next line that is not blank. Undefined if there is none. */
+  /** Prompts at a terminal, and otherwise reads the next line that is not blank. Returns undefined if there is none. */
   async line(prompt: string): Promise<string | undefined> {
     if (process.stdin.isTTY) return askPerson(prompt);
     while (!/\S.*\n/s.test(this.#text) && (await this.#more()));
@@ -31,12 +31,12 @@ export class Input {
     return line;
   }
 
-  /** For a device that is paired already: a script may pipe a code all the same, and it is no part of the message. */
+  /** Call this if the device is already paired. A script may still pipe a code, which is not part of the message. */
   leaveOutCode(): void {
     this.#mayStartWithCode = true;
   }
 
-  /** Resolves when there is more than white space to read, or else at the end. */
+  /** Resolves with true once the input has anything but white space, or with false at its end. */
   async hasText(): Promise<boolean> {
     await this.#skipCode();
     while (!/\S/.test(this.#text)) if (!(await this.#more())) return false;
@@ -73,7 +73,7 @@ async function askPerson(prompt: string): Promise<string | undefined> {
   try {
     return await lines.question(prompt);
   } catch {
-    // Ctrl-C or Ctrl-D.
+    // The user pressed Ctrl-C or Ctrl-D.
     process.stderr.write('\n');
     return undefined;
   } finally {

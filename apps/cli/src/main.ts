@@ -1,4 +1,4 @@
-// The command line, and how each way that a command can end becomes an exit status.
+// Parses the command line, runs the command, and turns its result or error into an exit status.
 import { messageOf, Refusal } from '@belay/wire';
 import { Command, CommanderError } from 'commander';
 import { BUILD } from './build.ts';
@@ -15,7 +15,7 @@ import { explainMistakes } from './usage/mistakes.ts';
 import { type Run, runner } from './usage/run.ts';
 import { upkeepCommands } from './usage/upkeep.ts';
 
-/** Time for a goodbye to leave a socket. Nothing else may keep a finished command waiting. */
+/** Time for sockets to flush their last messages. After that the process exits, whatever handles are still open. */
 const LINGER_MS = 150;
 
 const GROUPS = [conversationCommands, machineCommands, linkCommands, guardCommands, mcpCommands, upkeepCommands];
@@ -36,7 +36,7 @@ export async function main(args: readonly string[], script: string): Promise<voi
   process.stdout.write('', () => setTimeout(() => process.exit(), LINGER_MS).unref());
 }
 
-/** A reader that has had enough, as `head` soon has, is no failure. Nor is a terminal that has been closed. */
+/** A closed pipe, as with `| head`, is not a failure. Neither is a terminal that has been closed. */
 function reportLostOutput({ code }: NodeJS.ErrnoException): void {
   if (code === 'EPIPE' || process.stdout.isTTY) return;
   remark(`The output could not be written (${code}): check the disk that it goes to.`);

@@ -1,4 +1,4 @@
-// The built-in agent's tools for notes, wired to this machine.
+// Connects the built-in agent's note tools to this machine's note service.
 
 import type { Tool } from '@belay/agent/tool';
 import type { NoteStore } from '@belay/notes';
@@ -7,7 +7,7 @@ import { toolEnvironment } from '@belay/workspace';
 import type { Context } from './context.ts';
 import { postOf } from './post.ts';
 
-/** ssh runs as any tool does: with the opener's ssh agent, and without model keys (E4). */
+/** ssh gets the same environment as any tool: the opener's ssh agent, and no model keys (E4). */
 export function noteToolsOf(context: Context, store: NoteStore): Tool[] {
   return noteTools(({ settings }) => postOf(context, store, toolEnvironment(settings)));
 }

@@ -1,4 +1,4 @@
-// How commands print. Whatever they print is inert, so no name or title can drive the terminal.
+// Prints commands' output. All of it is sanitized, so that no name or title can send escape codes to the terminal (S5).
 import { homedir } from 'node:os';
 import { inertJson, sanitize, sanitizeLine } from '@belay/client/sanitize';
 
@@ -16,7 +16,7 @@ export function table(rows: readonly (readonly string[])[]): string {
   return cells.map((row) => line(row).trimEnd()).join('\n');
 }
 
-/** A table whose last column is prose. In a terminal that wraps under itself, and never inside `a command`. */
+/** A table whose last column is prose. In a terminal that column is wrapped, but never inside `a command`. */
 export function proseTable(rows: readonly (readonly string[])[]): string {
   const heads = table(rows.map((row) => [...row.slice(0, -1), '.'])).split('\n');
   const lines = rows.map((row, at) => {

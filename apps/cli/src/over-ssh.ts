@@ -1,4 +1,4 @@
-// `--host`: the way to a machine over ssh.
+// `--host`: connects to a machine over ssh.
 import type { DialOptions } from '@belay/client';
 import type { TerminalOptions } from '@belay/terminal';
 import { splitDestination, sshTransport } from '@belay/transports/ssh';
@@ -11,7 +11,7 @@ export interface SshReach extends DialOptions, Pick<TerminalOptions, 'share'> {
   readonly dir: string;
 }
 
-/** `written` is `DEST[:DIR]`. With `batch` nothing is asked or shown, and a host that is not yet known is refused. */
+/** `written` is `DEST[:DIR]`. With `batch` there are no prompts or progress, and an unknown host is refused. */
 export function reachOverSsh(context: Context, written: string, { batch = false, env = process.env } = {}): SshReach {
   const { destination, dir } = splitDestination(written);
   const { home, program } = context;

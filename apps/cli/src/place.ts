@@ -1,4 +1,4 @@
-// Turns a command's flags into the engine that it is about, and the workspace there.
+// Turns `--host`, `--at` and `--relay` into the engine that a command connects to, and the workspace folder there.
 import type { DialOptions } from '@belay/client';
 import type { TerminalOptions } from '@belay/terminal';
 import { final } from '@belay/wire';
@@ -14,9 +14,9 @@ export interface PlaceFlags {
 
 export interface Place extends DialOptions, Collecting, Pick<TerminalOptions, 'share'> {
   readonly dir: string;
-  /** For the tools of an engine on this machine. */
+  /** The environment for tools. It is set only when the engine is on this machine. */
   readonly environment?: Record<string, string>;
-  /** This command has just paired the device. */
+  /** True if this command has just paired the device. */
   readonly paired?: boolean;
 }
 

@@ -1,4 +1,4 @@
-// Notes, wired to this machine's transports and its list of devices.
+// Creates the note service, connected to this machine's transports and paired devices.
 import type { DialOptions } from '@belay/client';
 import { pairedDevices } from '@belay/engine/paired';
 import { NoteService, NoteStore, type Route } from '@belay/notes';
@@ -27,7 +27,7 @@ async function reachOf(context: Context, { kind, address }: Route, env: NodeJS.P
     import('@belay/transports/relay'),
     import('./by-name.ts'),
   ]);
-  // Standard input holds the note, so it is never read for a pairing code.
+  // Standard input holds the note, so it cannot be read for a pairing code.
   if (!findMachine(context.home.root, address)) throw noteRefusals.notPaired(address);
   return reachByName(context, address, undefined, new Input());
 }

@@ -1,4 +1,4 @@
-// Sets keys in config.toml. The rest stays as it was written, and a value that is replaced stays as a comment.
+// Sets keys in config.toml. The rest of the file is unchanged, and a replaced value is kept as a comment.
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { type Home, readSettings, replaceFile } from '@belay/home';
 

@@ -1,4 +1,4 @@
-// The person at this terminal, as ssh needs them: for prompts and a progress line, with a window up or without.
+// Shows ssh's prompts and progress line at this terminal, whether or not a window is open.
 import { closeSync, openSync, writeSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
@@ -7,7 +7,7 @@ import { sanitize, sanitizeLine } from '@belay/client/sanitize';
 import type { SharedTerminal, TerminalOptions } from '@belay/terminal';
 import type { Person, Prompt } from '@belay/transports/ssh';
 
-/** `terminal` is the path of the one to ask on, if the process has one. */
+/** `terminal` is the path of the terminal to prompt on, if the process has one. */
 export function sshPrompter(machine: string, terminal: string | undefined): Person & Pick<TerminalOptions, 'share'> {
   const progress = new ProgressLine();
   let window: SharedTerminal | undefined;
@@ -40,7 +40,7 @@ export function sshPrompter(machine: string, terminal: string | undefined): Pers
   };
 }
 
-/** One line on stderr that is rewritten in place. In a log, each new thing is said once. */
+/** A line on stderr that is rewritten in place. If stderr is not a terminal, each new message is printed once. */
 class ProgressLine {
   #shown = '';
 
@@ -56,7 +56,7 @@ class ProgressLine {
   }
 }
 
-/** On the terminal itself, as ssh asks, so that it works with stdin and stdout in pipes. */
+/** Prompts on the terminal device itself, as ssh does, so that it works when stdin and stdout are pipes. */
 async function askAtTerminal(path: string, { text, secret }: Prompt, signal: AbortSignal): Promise<string | undefined> {
   const screen = openSync(path, 'w');
   const input = process.stdin.isTTY ? process.stdin : new ReadStream(openSync(path, 'r'));
@@ -69,7 +69,7 @@ async function askAtTerminal(path: string, { text, secret }: Prompt, signal: Abo
   const lines = createInterface({ input, output, terminal: true, historySize: 0 });
   const closed = new Promise<undefined>((resolve) => lines.once('close', () => resolve(undefined)));
   if (secret) writeSync(screen, sanitize(text));
-  // Ctrl-C, Ctrl-D and the signal all mean no answer.
+  // Ctrl-C, Ctrl-D and an aborted signal all mean that there is no answer.
   const answer = await Promise.race([lines.question(sanitize(text), { signal }).catch(() => undefined), closed]);
   lines.close();
   if (secret || answer === undefined) writeSync(screen, '\n');

@@ -1,4 +1,4 @@
-// One connection for a command with no window, on which the device also frees what it kept of removed conversations.
+// Opens one connection for a command with no window, and uses it to delete local replicas of removed conversations.
 import { existsSync } from 'node:fs';
 import { connect, type DialOptions, type Greeting, learnOfRemovals } from '@belay/client';
 import { SqliteDeviceStore } from '@belay/files';
@@ -15,14 +15,14 @@ export async function visit<T>(home: Home, reach: DialOptions, work: (greeting: 
   }
 }
 
-/** What fails here is done on the next connection. */
+/** If this fails, the next connection tries again. */
 export async function tidy(home: Home, greeting: Greeting): Promise<void> {
   let shelf: SqliteDeviceStore | undefined;
   try {
     if (existsSync(home.deviceStore)) shelf = new SqliteDeviceStore(home);
     if (shelf) await learnOfRemovals(shelf, greeting);
   } catch {
-    // The command's own work is done.
+    // The command itself has succeeded, so this failure is not reported.
   } finally {
     shelf?.close();
   }

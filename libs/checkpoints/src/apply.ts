@@ -1,4 +1,4 @@
-// Carries a plan out. At every moment each file is whole: either as it was, or as it is to be.
+// Writes a plan's changes to the workspace. Each file is replaced atomically, so it is never left half written.
 import { createReadStream, type Stats } from 'node:fs';
 import { chmod, open, readdir, readFile, rename, rm, rmdir, symlink, unlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -7,16 +7,16 @@ import { withExecute } from './file-index.ts';
 import { foldersOf, makeFoldersFor, type Name, pathOf, statOf } from './names.ts';
 import type { Site } from './sites.ts';
 
-/** One that a crash leaves behind is a new file like any other, which the next restore deletes. */
+/** A temporary file that a crash leaves behind is an ordinary new file, which the next restore deletes. */
 const DRAFT = '.belay-restoring';
 
 export function apply({ workspace, shadow }: Site, changes: readonly Change[]): Promise<void> {
   const outermostFirst = inOrder(changes);
   const innermostFirst = outermostFirst.toReversed();
   const hashes = changes.flatMap(({ to }) => blobOf(to) ?? []);
-  // Everything is read out of the shadow before the workspace is touched.
+  // Extract everything from the snapshot repository before touching the workspace.
   return shadow.unpack(hashes, async (unpacked) => {
-    // The turn may have closed a folder to writing.
+    // The turn may have made a folder read-only.
     for (const { name, from } of outermostFirst) {
       const permissions = isFolder(from) ? from?.permissions : undefined;
       if (permissions !== undefined && ~permissions & 0o700) await chmod(pathOf(workspace, name), permissions | 0o700);
@@ -29,14 +29,14 @@ export function apply({ workspace, shadow }: Site, changes: readonly Change[]): 
       if (to && isFolder(to)) await makeFolder(workspace, name, to);
       else if (to) await put(workspace, name, (draft, old) => write(join(unpacked, to.hash), draft, to, old));
     }
-    // Last, since one may be closed to writing.
+    // Set the folders' permissions last, because they may forbid writing.
     for (const { name, to } of innermostFirst) {
       if (isFolder(to) && to?.permissions !== undefined) await chmod(pathOf(workspace, name), to.permissions);
     }
   });
 }
 
-/** As private as it is to be, before anything goes into it. */
+/** Restricts the folder's permissions before any file is written into it. */
 async function makeFolder(workspace: string, name: Name, { permissions }: Version): Promise<void> {
   makeFoldersFor(workspace, `${name}/`);
   if (permissions !== undefined) await chmod(pathOf(workspace, name), permissions | 0o700);
@@ -56,7 +56,7 @@ async function put(workspace: string, name: Name, fill: (draft: Buffer, old?: St
   }
 }
 
-/** If its permissions were not recorded, the file keeps those that it has, or gets the umask's. */
+/** If no permissions were recorded, an existing file keeps its own, and a new file gets the umask's default. */
 async function write(source: string, draft: Buffer, version: Version, old: Stats | undefined): Promise<void> {
   if (version.mode === LINK) return symlink(await readFile(source), draft);
   const adjusted = (permissions: number): number =>
@@ -65,7 +65,7 @@ async function write(source: string, draft: Buffer, version: Version, old: Stats
   const file = await open(draft, 'wx', mode ?? adjusted(0o666));
   try {
     if (mode !== undefined) await file.chmod(mode);
-    // Only root can give a file away, and then it must, as in a container with a mounted workspace.
+    // Keep the owner. Only root can, and root needs to, for example in a container with a mounted workspace.
     if (old) await file.chown(old.uid, old.gid).catch(() => {});
     await writeFile(file, createReadStream(source));
     await file.sync();
@@ -74,7 +74,7 @@ async function write(source: string, draft: Buffer, version: Version, old: Stats
   }
 }
 
-/** Fails if there is any file in it. */
+/** Removes a folder and its subfolders. Fails if any of them contains a file. */
 async function removeEmpty(workspace: string, folder: Name): Promise<void> {
   for (const entry of await readdir(pathOf(workspace, folder), 'latin1')) {
     if (statOf(workspace, `${folder}/${entry}`)?.isDirectory()) await removeEmpty(workspace, `${folder}/${entry}`);

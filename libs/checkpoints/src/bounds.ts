@@ -1,4 +1,4 @@
-// What may be recorded or shown of a workspace: what is inside its edges (S6), and that no policy forbids.
+// Decides which paths may be recorded or shown: those inside the workspace's boundaries (S6) that no policy forbids.
 import { join, relative } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Policy } from '@belay/guard';
@@ -9,9 +9,9 @@ import { refusals } from './refusals.ts';
 const SLICE_MS = 10;
 
 export class Bounds {
-  /** Differs whenever what is forbidden may. */
+  /** Changes whenever the policies do, and so whenever the set of forbidden paths may have changed. */
   readonly digest: string;
-  /** For git, so that it does not even walk what is beyond the edges. */
+  /** Options that keep git from even walking the paths outside the boundaries. */
   readonly excludes: readonly string[];
   readonly place: WorkspaceRoots;
   readonly #policies: readonly Policy[];
@@ -34,13 +34,13 @@ export class Bounds {
     return this.#beyond.some((start) => name.startsWith(start));
   }
 
-  /** Slow beside the rest: ask only about files that have changed. */
+  /** This is slow, so call it only for files that have changed. */
   forbids(name: Name): boolean {
     return this.#policies.some((policy) => policy.hides(join(this.place.workspace, textOf(name)), this.place));
   }
 }
 
-/** Lets the engine's other work in, between items that each block it a little. */
+/** Iterates over items that each block briefly, and lets the event loop run every few milliseconds. */
 export async function* paced<Item>(items: Iterable<Item>, signal?: AbortSignal): AsyncGenerator<Item> {
   let since = performance.now();
   for (const item of items) {

@@ -1,4 +1,5 @@
-// The list of every conversation's checkpoints, and of what each call changed. The files' bytes are in the shadows.
+// The SQLite database of all checkpoints and their steps. The files' contents are in the snapshot repositories. The
+// `shadows` table has a row for each of those repositories, and `said` lists the notices that a conversation has had.
 import { Database } from '@belay/home';
 import type { Snapshot } from './snapshot.ts';
 import type { PendingStep, Step } from './step.ts';
@@ -10,7 +11,7 @@ const MIGRATIONS = [
     PRIMARY KEY (conversation, number)
   ) STRICT;
   CREATE TABLE said (conversation TEXT NOT NULL, what TEXT NOT NULL, PRIMARY KEY (conversation, what)) STRICT;`,
-  // Each turn that was recorded whole becomes one step, from its start to its end.
+  // The first format recorded only a turn's start and end. Each such turn becomes a single step.
   `CREATE TABLE steps (
     id INTEGER PRIMARY KEY AUTOINCREMENT, conversation TEXT NOT NULL, number INTEGER NOT NULL, step TEXT NOT NULL
   ) STRICT;
@@ -28,19 +29,19 @@ const COLUMNS = 'conversation, number, workspace, turn, gist, began, ended, befo
 const ONE = 'conversation = ? AND number = ?';
 const LIVE = "expired IS NOT 'all'";
 
-/** The workspace before a turn. */
+/** The state of the workspace before a turn. */
 export interface Checkpoint {
   readonly conversation: string;
   readonly number: number;
   readonly workspace: string;
   readonly turn: string;
-  /** How the turn's message starts. */
+  /** The start of the turn's message. */
   readonly gist: string;
   readonly began: number;
   readonly ended: number | null;
-  /** Its tree. Empty if the workspace could not be recorded, and it has only the steps of file tools. */
+  /** The hash of the snapshot's tree. Empty if no snapshot could be taken, in which case only file tools have steps. */
   readonly before: string;
-  /** The files whose bytes it no longer holds. */
+  /** Which files' contents have been deleted to free space. */
   readonly expired: 'ignored' | 'all' | null;
 }
 
@@ -51,9 +52,9 @@ export interface StoredStep {
 
 export interface ShadowUse {
   readonly workspace: string;
-  /** When a turn last recorded anything there. */
+  /** When a turn last recorded anything in the repository. */
   readonly used: number;
-  /** Its size when it was last measured, and just after it was last rid of what nothing holds. */
+  /** The repository's size when it was last measured, and (`collected`) just after its last garbage collection. */
   readonly bytes: number | null;
   readonly collected: number | null;
 }
@@ -67,12 +68,12 @@ export class Catalogue {
     this.#db = new Database(path, MIGRATIONS);
   }
 
-  /** Oldest first, with those that have expired. */
+  /** Lists a conversation's checkpoints, oldest first, including expired ones. */
   of(conversation: string): Checkpoint[] {
     return this.#db.all(`SELECT ${COLUMNS} FROM checkpoints WHERE conversation = ? ORDER BY number`, conversation);
   }
 
-  /** Of every conversation, oldest first. */
+  /** Lists every conversation's checkpoints that have not fully expired, oldest first. */
   live(): Checkpoint[] {
     return this.#db.all(`SELECT ${COLUMNS} FROM checkpoints WHERE ${LIVE} ORDER BY began, number`);
   }
@@ -113,7 +114,7 @@ export class Catalogue {
     });
   }
 
-  /** Its row stays, so that its number is not used again and a person can be told what became of it. */
+  /** The row stays, so that its number is not reused and the user can be told that the checkpoint expired. */
   expire({ conversation, number }: Checkpoint, what: 'ignored' | 'all'): void {
     this.#db.transaction('synced', () => {
       this.#db.run(`UPDATE checkpoints SET expired = ? WHERE ${ONE}`, what, conversation, number);
@@ -123,14 +124,14 @@ export class Catalogue {
     });
   }
 
-  /** Oldest first. */
+  /** Lists a checkpoint's steps, oldest first. */
   stepsOf({ conversation, number }: Checkpoint): StoredStep[] {
     const sql = `SELECT id, step FROM steps WHERE ${ONE} ORDER BY id`;
     const rows = this.#db.all<{ id: number; step: string }>(sql, conversation, number);
     return rows.map(({ id, step }) => ({ id, step: JSON.parse(step) }));
   }
 
-  /** A pending one does not wait for the disk: the checkpoint before it has. */
+  /** A pending step is stored without syncing to disk, because its checkpoint has already been synced. */
   addStep({ conversation, number }: Checkpoint, step: Step | PendingStep): number {
     const sql = 'INSERT INTO steps (conversation, number, step) VALUES (?, ?, ?) RETURNING id';
     const add = (): number => this.#db.get<{ id: number }>(sql, conversation, number, JSON.stringify(step))?.id ?? 0;
@@ -145,7 +146,7 @@ export class Catalogue {
     this.#db.transaction('lazy', () => this.#db.run('DELETE FROM steps WHERE id = ?', id));
   }
 
-  /** Whether another conversation was changing the same workspace at some time between these two. */
+  /** Whether another conversation was changing the same workspace at any time between `from` and `to`. */
   isShared({ conversation, workspace }: Checkpoint, from: number, to: number): boolean {
     const sql = `SELECT 1 FROM checkpoints
       WHERE workspace = ? AND conversation != ? AND began < ? AND (ended IS NULL OR ended > ?)`;
@@ -165,14 +166,14 @@ export class Catalogue {
     this.#db.run('DELETE FROM shadows WHERE workspace = ?', workspace);
   }
 
-  /** Those of these that the conversation has not been told of, which from now on it has. */
+  /** Marks these notices as given, and returns the ones that the conversation had not had before. */
   news(conversation: string, things: readonly string[]): string[] {
     const add = (what: string): boolean =>
       this.#db.run('INSERT OR IGNORE INTO said VALUES (?, ?)', conversation, what) > 0;
     return things.length === 0 ? [] : this.#db.transaction('lazy', () => things.filter(add));
   }
 
-  /** If it goes wrong again in the same way, that is news again. */
+  /** Forgets the notices that start with `prefix`, so that the user is told again if the same problem comes back. */
   mended(conversation: string, prefix: string): void {
     const sql = 'DELETE FROM said WHERE conversation = ? AND instr(what, ?) = 1';
     this.#db.transaction('lazy', () => this.#db.run(sql, conversation, prefix));

@@ -1,19 +1,19 @@
-// What is at one name in a workspace, and a change to it.
+// A version of one path in a workspace, and a change from one version to another.
 import type { Name } from './names.ts';
 
-/** Git's modes. */
+/** Git's file modes. */
 export const FILE = '100644';
 export const EXECUTABLE = '100755';
 export const LINK = '120000';
 export const FOLDER = '040000';
-/** A file that is too large or cannot be read. Its hash is only a stamp, which tells whether it has changed. */
+/** The mode of a file that is too large or unreadable. Its `hash` is only its metadata, used to detect changes. */
 export const UNRECORDED = 'unrecorded';
 
 export interface Version {
   readonly mode: string;
-  /** Of the file's bytes or the link's target, in the shadow. A folder's is empty. */
+  /** The git hash of the file's contents or the symlink's target. Empty for a folder. */
   readonly hash: string;
-  /** None for a link, and where they are not known. */
+  /** Undefined for a symlink, and when the permissions are unknown. */
   readonly permissions?: number;
 }
 
@@ -21,9 +21,13 @@ export interface Change {
   readonly name: Name;
   readonly from: Version | undefined;
   readonly to: Version | undefined;
-  /** Git ignored it on one side or the other, or it is outside the workspace. Its content is never shown (W3). */
+  /**
+   * Git ignored the path before or after the change, or it is outside the workspace. Its content is never shown (W3).
+   */
   readonly ignored?: boolean;
-  /** It is a copy of an ignored file, or came from where nothing is recorded, so its content is not shown either. */
+  /**
+   * The file is a copy of an ignored file, or was moved from an unrecorded path, so its content is not shown either.
+   */
   readonly private?: boolean;
 }
 
@@ -34,12 +38,12 @@ export const isFolder = (version: Version | undefined): boolean => version?.mode
 export const isRegular = (version: Version | undefined): version is Version =>
   version?.mode === FILE || version?.mode === EXECUTABLE;
 
-/** Undefined for a folder. */
+/** Returns the version of a file or symlink unchanged, and undefined for a folder. */
 export const fileOf = (version: Version | undefined): Version | undefined => (isFolder(version) ? undefined : version);
 
 export const isUnrecorded = (version: Version | undefined): boolean => version?.mode === UNRECORDED;
 
-/** The object that the shadow holds for it, if it has one. */
+/** The hash of the version's blob in the snapshot repository, if it has one. */
 export const blobOf = (version: Version | undefined): string | undefined =>
   isUnrecorded(version) ? undefined : fileOf(version)?.hash;
 
@@ -51,7 +55,7 @@ export function isSame(one: Version | undefined, other: Version | undefined): bo
   return one.mode === other.mode && one.hash === other.hash && permissions === (other.permissions ?? permissions);
 }
 
-/** Each name's changes, oldest first. Those that follow straight on from one another become one, or cancel out. */
+/** Groups changes by name, oldest first. A change that starts where the last one ended is merged with it. */
 export function historiesOf(changes: Iterable<Change>): Map<Name, Change[]> {
   const histories = new Map<Name, Change[]>();
   for (const change of changes) {

@@ -6,7 +6,7 @@ import { contents, site } from './test-site.ts';
 
 const forbid = (pattern) => `hushspec: "1.0.0"\nrules:\n  forbidden_paths:\n    patterns: ["${pattern}"]\n`;
 
-/** Sets up all that a repository can run, to leave a mark if it ever is. */
+/** Configures every program that a repository can make git run, so that each leaves a marker file if it runs. */
 function trap({ root, at, git }) {
   const script = join(root, 'trap');
   fs.writeFileSync(script, `#!/bin/sh\ntouch ${root}/ran\n`, { mode: 0o755 });

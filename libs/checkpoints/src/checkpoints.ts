@@ -1,4 +1,4 @@
-// An engine's checkpoints: everything that it asks of this library.
+// The library's entry point: everything that an engine does with checkpoints.
 import { join } from 'node:path';
 import type { FileWrite, KeptWrite, Turn, TurnOutcome } from '@belay/agent';
 import type { Environment } from '@belay/home';
@@ -16,13 +16,13 @@ import { makeWorktree } from './worktree.ts';
 export interface CheckpointsOptions extends Surroundings {
   readonly clock: Clock;
   readonly retention?: Retention;
-  /** For trouble in freeing space, which is tried again later. */
+  /** Receives errors from freeing disk space, which is retried later. */
   log?(error: unknown): void;
 }
 
 export interface Listed {
   readonly number: number;
-  /** How the message starts whose turn came after it. */
+  /** The start of the message whose turn followed the checkpoint. */
   readonly gist: string;
   readonly at: number;
 }
@@ -74,20 +74,20 @@ export class Checkpoints {
     });
   }
 
-  /** Newest first. */
+  /** Lists the checkpoints that can be restored, newest first. */
   list(conversation: string): Listed[] {
     const checkpoints = this.#recorder.catalogue.of(conversation).filter(({ expired }) => expired !== 'all');
     return checkpoints.map(({ number, gist, began }) => ({ number, gist, at: began })).reverse();
   }
 
-  /** Makes a separate git worktree with the workspace's uncommitted work, and returns the workspace's place in it. */
+  /** Creates a git worktree with the workspace's uncommitted work, and returns the matching folder inside it. */
   async worktree(workspace: string, settings: Environment): Promise<string> {
     const { home, userHome } = this.#options;
     const bounds = await this.#recorder.sites.boundsOf(workspace, workspace);
     return makeWorktree({ workspace, bounds, settings, homes: [home.root, userHome] });
   }
 
-  /** Deletes a conversation's checkpoints, and the files that no other conversation's hold. */
+  /** Deletes a conversation's checkpoints, and the recorded files that no other conversation needs. */
   async forget(conversation: string, workspace: string, settings: Environment): Promise<void> {
     this.#recorder.catalogue.forget(conversation);
     await this.#expiry.release(workspace, settings);
@@ -97,11 +97,11 @@ export class Checkpoints {
     this.#recorder.catalogue.close();
   }
 
-  /** A turn that is being stopped does not wait for it. */
+  /** Skipped when the turn is being stopped, so that stopping stays quick. */
   async #freeSpace(turn: Turn, work: (settings: Environment) => Promise<void>): Promise<void> {
     if (turn.signal.aborted) return;
     await work(turn.settings()).catch((error: unknown) => {
-      // The person has been told that there is no git.
+      // The user has already been told that git is missing.
       if (codeOf(error) !== 'no-git') this.#options.log?.(error);
     });
   }

@@ -11,23 +11,23 @@ import type { Snapshot } from './snapshot.ts';
 import { statsOf } from './stamps.ts';
 import type { Step } from './step.ts';
 
-/** How much of an unrecorded folder is looked at for signs of change. */
+/** How many entries of an unrecorded folder are examined for signs of change. */
 const MAX_ENTRIES = 2000;
 
-/** `after` must be the workspace as it is now, and `began` is when the turn's checkpoint was. */
+/** `after` must be the current state of the workspace. `began` is the time of the turn's checkpoint. */
 export async function commandStep(site: Site, before: Snapshot, after: Snapshot, began: number): Promise<Step> {
   if (before === after) return { changes: [] };
   const changes = withUnrecorded(site, await changesBetween(site, before, after), before, after);
   return { ...(await described(site, changes, before, began)), headBefore: before.head, headAfter: after.head };
 }
 
-/** Of a turn that was recorded only at its start and its end. */
+/** Builds one step for a turn in the first format, which was recorded only at its start and its end. */
 export async function turnStep(site: Site, before: Snapshot, after: Snapshot, began: number): Promise<Step> {
   const changes = visible(await changesBetween(site, before, after), before, after);
   return { ...(await described(site, changes, before, began)), late: true };
 }
 
-/** Corrects the changes of names that are left out on one side, and adds those of files that are too large. */
+/** Corrects the changes for names that one of the snapshots left out, and adds changes for oversized files. */
 function withUnrecorded(site: Site, found: readonly Change[], before: Snapshot, after: Snapshot): Change[] {
   const [unseenBefore, unseenAfter] = [new Set(before.leftOut), new Set(after.leftOut)];
   const [largeBefore, largeAfter] = [new Map(before.unrecorded), new Map(after.unrecorded)];
@@ -42,7 +42,7 @@ function withUnrecorded(site: Site, found: readonly Change[], before: Snapshot, 
     const { name, from = largeBefore.get(name) } = change;
     if (!from && isUnder(unseenBefore, name)) return [];
     if (change.to || !isUnder(unseenAfter, name)) return { ...change, from };
-    // It is out of view, as in a folder that has grown too large, and may or may not have changed.
+    // The second snapshot left this name out, perhaps because its folder grew too large, so check the disk.
     const now = site.bounds.forbids(name) ? undefined : present(name);
     if (!now || isSame(from, now.version)) return [];
     if (now.bytes) site.shadow.put(now.bytes);
@@ -64,7 +64,8 @@ async function described(site: Site, found: readonly Change[], before: Snapshot,
   const [gone, come] = (['from', 'to'] as const).map((side) => new Set(found.map((change) => blobOf(change[side]))));
   const older = created.filter(({ name, to }) => !gone?.has(blobOf(to)) && isOlder(name));
   const deleted = found.filter(({ from, to }) => blobOf(from) && !to && !come?.has(blobOf(from)));
-  // Files that are older than the turn were moved here, perhaps from among the recorded ones that have gone.
+  // A new file that is older than the turn was moved here. Unless enough recorded files have disappeared to account for
+  // all such files, they came from an unrecorded path.
   const movedIn = older.length > deleted.length ? older : [];
 
   const ignored = await site.shadow.changes(EMPTY_TREE, before.ignored?.tree ?? EMPTY_TREE);
@@ -78,7 +79,7 @@ async function described(site: Site, found: readonly Change[], before: Snapshot,
   };
 }
 
-/** Whether a file has come or gone in an unrecorded folder that no tool makes again. */
+/** Whether a file was added to or removed from an unrecorded folder. Rebuildable folders are skipped. */
 function hasChanged({ workspace }: Site, folder: Name, since: number): boolean {
   const path = pathOf(workspace, folder);
   if (isRebuildable(path, true)) return false;

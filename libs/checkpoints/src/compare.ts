@@ -1,4 +1,4 @@
-// The changes between two snapshots: of files, of folders, and of permissions alone.
+// Compares two snapshots, finding changes to files, folders and permissions.
 import { paced } from './bounds.ts';
 import { type Change, EXECUTABLE, folderWith, inOrder, isRegular, isSame, type Version } from './change.ts';
 import { NOTHING, type Recorded, withExecute } from './file-index.ts';
@@ -7,7 +7,7 @@ import { EMPTY_TREE } from './shadow.ts';
 import type { Site } from './sites.ts';
 import type { Snapshot } from './snapshot.ts';
 
-/** A name that is left out of one snapshot counts as absent there. */
+/** A name that a snapshot left out counts as absent from that snapshot. */
 export async function changesBetween(site: Site, before: Snapshot, after: Snapshot): Promise<Change[]> {
   const parts = [
     await fileChanges(site, before, after),
@@ -15,14 +15,14 @@ export async function changesBetween(site: Site, before: Snapshot, after: Snapsh
     await folderChanges(site, before, after),
   ];
   const roots = new Set([before, after].flatMap(({ ignored }) => ignored?.roots ?? []));
-  // A name is in two parts if it has become ignored, or a folder has taken a file's place.
+  // A name appears in two parts if it has become ignored, or if a folder has replaced a file.
   const changes = [...Map.groupBy(parts.flat(), ({ name }) => name)].map(([name, [one, other]]) => {
     return { name, from: one?.from ?? other?.from, to: one?.to ?? other?.to, ignored: isUnder(roots, name) };
   });
   return inOrder(changes.filter(({ from, to }) => !isSame(from, to)));
 }
 
-/** A file that merely came into view, or went out of it, is neither new nor deleted. */
+/** Drops the changes that only look like a creation or a deletion because one snapshot left the name out. */
 export function visible(changes: readonly Change[], before: Snapshot, after: Snapshot): Change[] {
   const [unseenBefore, unseenAfter] = [new Set(before.leftOut), new Set(after.leftOut)];
   return changes.filter(
@@ -30,7 +30,7 @@ export function visible(changes: readonly Change[], before: Snapshot, after: Sna
   );
 }
 
-/** The policy may have become stricter since they were recorded. */
+/** Drops changes to forbidden paths. The policy may have become stricter since they were recorded. */
 export async function permitted({ bounds, signal }: Site, changes: Iterable<Change>): Promise<Change[]> {
   const kept: Change[] = [];
   for await (const change of paced(changes, signal)) if (!bounds.forbids(change.name)) kept.push(change);

@@ -1,9 +1,9 @@
-// A SQLite database is several files, which are sound only as they were at one moment.
+// A SQLite database is several files, which are consistent only if they are all saved or restored together.
 import type { Name } from './names.ts';
 
 const SUFFIXES = ['-wal', '-shm', '-journal'];
 
-/** The database that a file of this name would be part of. For any other file, itself. */
+/** Returns the main file for a `-wal`, `-shm` or `-journal` file. Any other name is returned unchanged. */
 export function databaseOf(name: Name): Name {
   const suffix = SUFFIXES.find((each) => name.endsWith(each));
   return suffix ? name.slice(0, -suffix.length) : name;

@@ -1,4 +1,4 @@
-// /diff: what has changed in the workspace over the conversation, or in the last turn that changed it.
+// /diff shows what has changed in the workspace during the conversation, or in the last turn that changed it.
 import type { Turn } from '@belay/agent';
 import type { Change } from './change.ts';
 import { changesBetween, permitted, visible } from './compare.ts';
@@ -20,7 +20,7 @@ export async function diff(recorder: Recorder, turn: Turn): Promise<void> {
   const text = await recorder.sites.visit(turn, turn.signal, async (site) => {
     const [first] = checkpoints;
     const now = await recorder.look(turn, site).then(withoutIgnored, (why: unknown) => {
-      // A workspace that cannot be recorded is told why, unless file tools have changed it.
+      // If no snapshot can be taken, show the file tools' changes. If there are none either, report the reason.
       if (!first || site.signal?.aborted) throw why;
       return undefined;
     });
@@ -43,7 +43,7 @@ export async function diff(recorder: Recorder, turn: Turn): Promise<void> {
   turn.report({ type: 'text', text });
 }
 
-/** Whoever changed it, but an ignored file only if a call did. */
+/** Finds the changes between two snapshots, whoever made them. An ignored file counts only if a call changed it. */
 async function since(
   site: Site,
   then: Snapshot,
@@ -60,7 +60,7 @@ async function since(
   return [...recorded.filter(({ name }) => !named.has(name) && !site.bounds.isBeyond(name)), ...apart];
 }
 
-/** Markdown code that nothing in it can end (S5). */
+/** Wraps text as Markdown code, with a fence longer than any run of backticks in the text (S5). */
 function code(text: string, gap: string, language = ''): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
   const fence = '`'.repeat(longest + 1);

@@ -1,4 +1,4 @@
-// The store stays within its bounds, and says what has expired.
+// Checkpoints stay within their size and age limits, and the user is told what has expired.
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';

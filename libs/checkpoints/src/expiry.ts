@@ -1,4 +1,4 @@
-// Keeps the store within its bounds: deletes what no checkpoint holds, and lets the oldest checkpoints expire.
+// Limits the disk space that checkpoints use: deletes unreferenced objects, and expires the oldest checkpoints.
 import { rmSync } from 'node:fs';
 import type { Environment } from '@belay/home';
 import type { Clock } from '@belay/wire';
@@ -8,7 +8,10 @@ import { MIB, type Retention } from './limits.ts';
 import type { Objects, Shadow } from './shadow.ts';
 import type { Sites } from './sites.ts';
 
-/** A shadow is measured once this much has gone into it, and collected once it has grown by this and by a quarter. */
+/**
+ * A repository is measured after this many bytes are added. It is garbage-collected once it has grown by both this many
+ * bytes and this share of its size.
+ */
 const SLACK_BYTES = 4 * MIB;
 const SLACK_SHARE = 1 / 4;
 const AGE_CHECK_MS = 60 * 60_000;
@@ -18,7 +21,7 @@ export class Expiry {
   readonly #sites: Sites;
   readonly #clock: Clock;
   readonly #retention: Retention;
-  /** The bytes that have gone into each shadow since it was measured. */
+  /** The bytes added to each workspace's repository since it was last measured. */
   readonly #added = new Map<string, number>();
   readonly #measured = new Set<string>();
   #nextByAge = 0;
@@ -34,7 +37,7 @@ export class Expiry {
     this.#added.set(workspace, (this.#added.get(workspace) ?? 0) + bytes);
   }
 
-  /** Does nothing unless the shadow may have grown much. */
+  /** Does nothing unless the repository may have grown significantly. */
   async afterGrowth(workspace: string, settings: Environment): Promise<void> {
     const added = this.#added.get(workspace);
     if (added === undefined || (added < SLACK_BYTES && this.#measured.has(workspace))) return;
@@ -49,7 +52,9 @@ export class Expiry {
     await this.#keepWithinSize(settings);
   }
 
-  /** Of every workspace. One that is not in use also loses its indexes, which hold its ignored files. */
+  /**
+   * Expires old ignored files in every workspace. An idle workspace also loses its indexes, which refer to such files.
+   */
   async expireByAge(settings: Environment): Promise<void> {
     if (this.#clock.now() < this.#nextByAge) return;
     this.#nextByAge = this.#clock.now() + AGE_CHECK_MS;
@@ -68,7 +73,7 @@ export class Expiry {
     }
   }
 
-  /** Frees at once all that the workspace's checkpoints do not hold. */
+  /** Immediately deletes everything that the workspace's checkpoints do not refer to. */
   release(workspace: string, settings: Environment): Promise<void> {
     return this.#sites.maintain(workspace, settings, (shadow) => {
       shadow.dropIndexes();
@@ -76,7 +81,7 @@ export class Expiry {
     });
   }
 
-  /** A tenth of the checkpoints at a time. The newest stays whatever its size, as does any whose turn is running. */
+  /** Expires a tenth of the checkpoints at a time. The newest always stays, and so does any whose turn is running. */
   async #keepWithinSize(settings: Environment): Promise<void> {
     const total = (): number => this.#catalogue.shadows().reduce((sum, { bytes }) => sum + (bytes ?? 0), 0);
     while (total() > this.#retention.bytes) {

@@ -1,4 +1,4 @@
-// One of a shadow's indexes, brought up to date with the workspace. Only files that have changed are judged and read.
+// Updates one of a snapshot repository's git indexes from the workspace. Only changed files are checked and read.
 import { join } from 'node:path';
 import { readRecord, replaceFile } from '@belay/home';
 import * as z from 'zod/mini';
@@ -12,14 +12,14 @@ import { EMPTY_TREE, type IndexName } from './shadow.ts';
 import type { Site } from './sites.ts';
 import { stamp } from './stamps.ts';
 
-/** More new files than this go in one pack, which is several times quicker and smaller than a file for each. */
+/** More new files than this are written as one pack, which is several times faster and smaller than loose objects. */
 const MANY = 500;
-/** Git's batched syncing fails on a pack whose first file is empty or a link. */
+/** Git's batched fsync fails on a pack whose first file is empty or a symlink. */
 const PACKING = ['-c', 'core.bigFileThreshold=1', '-c', 'core.fsyncMethod=fsync'];
-/** Git compares whole seconds, so it misses a `chmod` that comes this soon after another change. */
+/** Git compares times in whole seconds, so it misses a `chmod` that comes this soon after another change. */
 const RECENT_MS = 2000;
 
-/** What goes with an index: the policies that its files passed, and the permissions that git does not keep. */
+/** Stored beside an index: the digest of the policies that its files passed, and the permissions that git omits. */
 const memory = z.object({
   policies: z.string(),
   usual: z.int(),
@@ -27,10 +27,13 @@ const memory = z.object({
   recent: z.array(z.string()),
 });
 
-/** Files as they were at one moment. */
+/** A set of files as they were at one moment. */
 export interface Recorded {
   readonly tree: string;
-  /** The permissions of a file that is neither executable nor in `modes`. */
+  /**
+   * The most common permissions. They apply to any file that is not in `modes`, with execute bits added if it is
+   * executable.
+   */
   readonly usual?: number;
   readonly modes: readonly (readonly [Name, number])[];
 }
@@ -38,11 +41,11 @@ export interface Recorded {
 export interface Update {
   readonly recorded: Recorded;
   readonly forbidden: readonly Name[];
-  /** Too large, or unreadable. */
+  /** Files that are too large or unreadable. */
   readonly missed: readonly Name[];
-  /** The size of the files that were read. */
+  /** The total size of the files that were read. */
   readonly bytes: number;
-  /** True only while the index and all the files in it are as they were. */
+  /** Returns true only if neither the index nor any file in it has changed since the update. */
   isCurrent(): Promise<boolean>;
 }
 
@@ -59,7 +62,9 @@ export const NO_UPDATE: Update = {
 export const withExecute = (permissions: number): number => permissions | ((permissions & 0o444) >> 2);
 
 export class FileIndex {
-  /** The files that it holds and that need no second look. Take out each one that is to stay in it. */
+  /**
+   * The indexed files that have not changed. The caller must delete from this set each file that is to stay indexed.
+   */
   readonly untouched: Promise<Set<Name>>;
   readonly #touched: Promise<Name[]>;
   readonly #site: Site;
@@ -89,7 +94,7 @@ export class FileIndex {
     });
   }
 
-  /** Enters these files, and drops those that are still in `untouched`. */
+  /** Adds these files to the index, and removes the files that remain in `untouched`. */
   async update(files: readonly Name[]): Promise<Update> {
     if (!this.#known && files.length === 0) return NO_UPDATE;
     const stale = [...(await this.#touched), ...(await this.untouched)];
@@ -109,7 +114,7 @@ export class FileIndex {
   #checkFor(recent: readonly Name[]): () => Promise<boolean> {
     const { workspace, shadow } = this.#site;
     const git = shadow.withIndex(this.#name);
-    // Another conversation may bring the index up to date meanwhile.
+    // Another conversation may update the index in the meantime.
     const isSameIndex = stamp([join(shadow.root, this.#name)]);
     const areSame = stamp(
       recent.map((name) => pathOf(workspace, name)),
@@ -141,7 +146,7 @@ export class FileIndex {
     return sifted;
   }
 
-  /** Stored before the index changes, so that after a crash the same files are looked at again. */
+  /** Saves the permissions before the index changes, so that after a crash the same files are examined again. */
   async #permissions(
     stale: readonly Name[],
     fresh: readonly Name[],
@@ -170,7 +175,7 @@ function commonest(modes: Iterable<number>): number {
   return groups.sort(([, one], [, other]) => other.length - one.length)[0]?.[0] ?? 0o644;
 }
 
-/** Before 2.37, git would make a pack of each file. */
+/** Before version 2.37, git would write a separate pack for each file. */
 async function canPack(git: Git): Promise<boolean> {
   return (await git.run(['version'])).localeCompare('git version 2.37', 'en', { numeric: true }) >= 0;
 }

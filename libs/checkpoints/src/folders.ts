@@ -1,4 +1,4 @@
-// Lists a workspace's folders, which git does not keep.
+// Lists a workspace's folders, which git does not track.
 import { walk } from '@belay/workspace';
 import { paced } from './bounds.ts';
 import type { Name } from './names.ts';
@@ -6,10 +6,10 @@ import type { Site } from './sites.ts';
 import { statsOf } from './stamps.ts';
 
 export interface Folders {
-  /** With their permissions. */
+  /** Each folder with its permissions. */
   readonly folders: [Name, number][];
   readonly unreadable: Name[];
-  /** Every `.git`, none of which is entered. */
+  /** Every `.git` entry. Their contents are not listed. */
   readonly repositories: Name[];
 }
 

@@ -1,4 +1,4 @@
-// Runs git's plumbing, with nothing that a repository or the environment could make it run.
+// Runs git's plumbing commands, with settings that stop a repository or the environment from making git run a program.
 
 import type { Environment } from '@belay/home';
 import { codeOf } from '@belay/home';
@@ -9,7 +9,7 @@ import { refusals } from './refusals.ts';
 
 const KEPT_COMPLAINT = 2000;
 
-/** Bytes, or records for a command that reads with `-z`. */
+/** Raw bytes, or a list of records for a command that reads its input with `-z`. */
 type Input = Buffer | readonly Name[];
 
 export interface GitOptions {
@@ -25,7 +25,7 @@ export class Git {
     this.#options = options;
   }
 
-  /** Git as the person has set it up, which is what says which files they ignore. */
+  /** Git with the user's own configuration, which decides which files are ignored. */
   static theirs(cwd: string, settings: Environment): Git {
     return new Git({ cwd, env: gitEnvironment(settings) });
   }
@@ -34,7 +34,9 @@ export class Git {
     return new Git({ ...this.#options, ...options, env: { ...this.#options.env, ...env } });
   }
 
-  /** Git has ended by the time that this does, even if the caller stops early. */
+  /**
+   * Streams git's output. The process has always exited when the generator finishes, even if the caller stops early.
+   */
   async *stream(args: readonly string[], input: Input = []): AsyncGenerator<Buffer> {
     const { cwd, env, signal } = this.#options;
     signal?.throwIfAborted();
@@ -56,7 +58,7 @@ export class Git {
       yield* child.stdout;
       await ended;
     } finally {
-      // Without a pid it never started, and there is nothing to signal.
+      // A child with no pid never started, so there is nothing to kill.
       if (child.pid) child.kill();
       status = await ended;
     }
@@ -76,7 +78,7 @@ export class Git {
     return unlessNo(this.run(args));
   }
 
-  /** What a command prints with `-z`. */
+  /** Returns the records that a command prints with `-z`. */
   async records(args: readonly string[], most: number = Infinity): Promise<Name[]> {
     const records: Name[] = [];
     let rest = '';
@@ -90,7 +92,7 @@ export class Git {
   }
 }
 
-/** Undefined where git's answer is no. */
+/** Resolves with undefined if git exits with a non-zero status, which is how many of its commands answer no. */
 export function unlessNo<Answer>(answer: Promise<Answer>): Promise<Answer | undefined> {
   return answer.catch((error: unknown) => {
     if (codeOf(error) !== 'git-failed') throw error;
@@ -98,7 +100,7 @@ export function unlessNo<Answer>(answer: Promise<Answer>): Promise<Answer | unde
   });
 }
 
-/** Like `Promise.all`, but leaves no git running behind a failure. */
+/** Like `Promise.all`, but waits for every promise to settle, so that no git is left running after a failure. */
 export async function together<const Work extends readonly Promise<unknown>[]>(
   work: Work,
 ): Promise<{ -readonly [At in keyof Work]: Awaited<Work[At]> }> {

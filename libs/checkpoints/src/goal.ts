@@ -1,4 +1,4 @@
-// Which checkpoint an /undo or a /restore means, and which of the turns' steps lie between it and the present.
+// Works out which checkpoint an /undo or a /restore targets, and plans from the steps recorded since then.
 import type { Turn } from '@belay/agent';
 import type { Catalogue, Checkpoint } from './catalogue.ts';
 import { historiesOf, isSame } from './change.ts';
@@ -14,18 +14,18 @@ import { changesOf, type Step } from './step.ts';
 
 export interface Goal {
   readonly checkpoint: Checkpoint;
-  /** The checkpoints after it. */
+  /** The checkpoints after the target. */
   readonly later: readonly Checkpoint[];
-  /** All of the workspace, or only what the checkpoint's turn changed. */
+  /** Whether to restore the whole workspace, or only what the checkpoint's turn changed. */
   readonly scope: 'workspace' | 'turn';
 }
 
 export interface Planned {
   readonly plan: Plan;
   readonly turns: readonly Past[];
-  /** When the files were as they will be, and now. */
+  /** What was checked out in the state being restored, and what is checked out now. */
   readonly heads: readonly [Head | undefined, Head | undefined];
-  /** None if the workspace cannot be recorded, which an undo can do without. */
+  /** Undefined if no snapshot can be taken. An undo does not need one. */
   readonly now: Snapshot | undefined;
 }
 
@@ -53,7 +53,7 @@ export async function planFor(recorder: Recorder, turn: Turn, site: Site, goal: 
     return { plan: await planRestore(site, then, now, turns), turns, heads: [then.head, head], now };
   }
 
-  // With no snapshot to go back to, a restore takes back each turn since, as an undo does its own.
+  // This is an undo, or a restore of a checkpoint with no snapshot. Both revert the recorded steps.
   const all = turns.flatMap(({ steps }) => steps);
   const steps = new Set(sinceLastSwitch(all, (await cameAlong(site, all, head)) ? all.at(-1)?.headAfter : head));
   if (steps.size === 0 && all.length > 0) {
@@ -65,13 +65,13 @@ export async function planFor(recorder: Recorder, turn: Turn, site: Site, goal: 
   return { plan: await planUndo(site, reached), turns: reached, heads: [first?.headBefore, head], now };
 }
 
-/** What was done on a branch that the person has since left belongs to that branch. */
+/** Keeps only the steps since the user last switched branch. Earlier steps belong to the branch that they left. */
 function sinceLastSwitch(steps: readonly Step[], now: Head | undefined): readonly Step[] {
   const left = steps.findLastIndex(({ headAfter }, at) => isSwitch(headAfter, steps[at + 1]?.headBefore ?? now));
   return steps.slice(left + 1);
 }
 
-/** Whether the person has taken all of the work to a branch that grew from its own, as `git switch -c` does. */
+/** Whether the user has carried all of the changes to a descendant of the steps' branch, as `git switch -c` does. */
 async function cameAlong(
   { workspace, settings }: Site,
   steps: readonly Step[],

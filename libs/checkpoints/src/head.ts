@@ -3,14 +3,14 @@ import { Git } from './git.ts';
 import type { Site } from './sites.ts';
 
 export interface Head {
-  /** Or `HEAD`, on no branch. */
+  /** `HEAD` when no branch is checked out. */
   readonly branch: string;
   readonly commit: string;
-  /** The repository's own folder, which changes whenever either does. */
+  /** The repository's git folder, whose modification time changes whenever the branch or the commit does. */
   readonly folder: string;
 }
 
-/** Undefined outside a repository, before its first commit, and without git. */
+/** Returns undefined outside a repository, before its first commit, and when git is missing. */
 export async function headOf({ workspace, settings }: Site): Promise<Head | undefined> {
   const asked = ['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--absolute-git-dir'];
   const answer = await Git.theirs(workspace, settings)
@@ -20,7 +20,7 @@ export async function headOf({ workspace, settings }: Site): Promise<Head | unde
   return commit && branch && folder ? { branch: branch.replace(/^refs\/heads\//, ''), commit, folder } : undefined;
 }
 
-/** A commit on the same branch is no switch, and neither is a new branch at the same commit. */
+/** A commit on the same branch is not a switch, and neither is a new branch at the same commit. */
 export function isSwitch(one: Head | undefined, other: Head | undefined): boolean {
   return one !== undefined && other !== undefined && one.branch !== other.branch && one.commit !== other.commit;
 }

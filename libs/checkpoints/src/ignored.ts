@@ -1,4 +1,4 @@
-// Chooses the ignored files to record (W1): small files and small folders, within a budget of their own.
+// Chooses which ignored files to record (W1): small files and small folders, within a separate budget.
 import { hasSecretName, isRebuildable, listIfSmall } from '@belay/workspace';
 import { paced } from './bounds.ts';
 import { databaseOf } from './databases.ts';
@@ -8,7 +8,7 @@ import type { Site } from './sites.ts';
 
 export interface Chosen {
   readonly files: Name[];
-  /** Files and folders. */
+  /** The files and folders that are not recorded. */
   readonly leftOut: Name[];
 }
 
@@ -16,7 +16,10 @@ interface Contents extends Chosen {
   readonly bytes: number;
 }
 
-/** A folder is recorded whole or not at all, and so is a database. Secrets come first, then what is nearest the top. */
+/**
+ * A folder or a database is recorded either completely or not at all. Files with secrets get the budget first, and then
+ * the paths nearest the top of the workspace.
+ */
 export async function chooseIgnored(site: Site, roots: readonly Name[], signal: AbortSignal): Promise<Chosen> {
   const chosen: Chosen = { files: [], leftOut: [] };
   const room = { files: MAX_IGNORED_FILES, bytes: MAX_IGNORED_MIB * MIB };

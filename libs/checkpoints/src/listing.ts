@@ -1,4 +1,4 @@
-// Which files a workspace has, and which it ignores, as the person's own git would say. Nothing is written.
+// Lists a workspace's files and ignored paths, as the user's own git sees them. Nothing is written.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Bounds, paced } from './bounds.ts';
@@ -8,23 +8,23 @@ import { type Name, pathOf, statsWithin, textOf } from './names.ts';
 import { refusals } from './refusals.ts';
 
 export interface Listing {
-  /** Those that are not `known`. A tracked file is here even if it has been deleted. */
+  /** The files that are not in `known`. A tracked file is listed even if it has been deleted. */
   readonly files: Name[];
-  /** Files, and folders with all that is in them. */
+  /** Ignored files and folders. A folder's contents are not listed. */
   readonly ignored: Name[];
 }
 
 export interface Lister {
   readonly workspace: string;
   readonly git: Git;
-  /** A repository with no index, for a folder that has none of its own. */
+  /** The path of a repository with no index, used to list a folder that is not in a repository. */
   readonly empty: string;
   readonly bounds: Bounds;
-  /** Files that need no second look. Each that is listed is taken out. */
+  /** Files that have not changed. Each one that is found is deleted from this set. */
   readonly known: Promise<Set<Name>>;
 }
 
-/** The files of submodules and nested repositories count, each under its own repository's rules. */
+/** Includes the files of submodules and nested repositories, each under its own repository's ignore rules. */
 export async function list({ workspace, git, empty, bounds, known }: Lister): Promise<Listing> {
   const listing: Listing = { files: [], ignored: [] };
   const stat = statsWithin(workspace);
@@ -41,7 +41,7 @@ export async function list({ workspace, git, empty, bounds, known }: Lister): Pr
     for await (const entry of paced(others)) {
       const name = prefix + entry.replace(/\/$/, '');
       if (!existsSync(pathOf(workspace, `${name}/.git`)) || !stat(name)?.isDirectory()) listing.files.push(name);
-      // A process cannot be started in a folder whose name is not text.
+      // A process cannot be started in a folder whose name is not valid UTF-8.
       else if (textOf(name).includes('\ufffd')) listing.ignored.push(name);
       else prefixes.push(`${name}/`);
     }
@@ -60,7 +60,7 @@ async function listFolder(theirs: Git, empty: string, excludes: readonly string[
     theirs.attempt(['check-ignore', '.']),
   ]);
   const found = inside === 'true' && ignoredWhole === undefined ? await ask(theirs, excludes) : undefined;
-  // In a submodule that is not checked out, git sees nothing but the submodule itself.
+  // In a submodule that is not checked out, git lists only the submodule itself.
   if (found && found.entries[0] !== './') return found;
   return ask(theirs.with({ env: { GIT_DIR: empty, GIT_WORK_TREE: '.' } }), excludes);
 }
@@ -71,7 +71,7 @@ async function ask(git: Git, excludes: readonly string[]): Promise<Found> {
     git.records([...others, '--cached'], MAX_FILES),
     git.records([...others, '--ignored', '--directory']),
   ]);
-  // Git also names a folder that merely holds nothing but ignored files, and then goes on to name those.
+  // Git also lists a folder that is not ignored but contains only ignored files, followed by those files.
   const isRuled = (name: Name, at: number): boolean => !(name.endsWith('/') && ignored[at + 1]?.startsWith(name));
   return { entries, ignored: ignored.filter(isRuled).map((name) => name.replace(/\/$/, '')) };
 }

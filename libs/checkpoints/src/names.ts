@@ -1,24 +1,24 @@
-// A file's name need not be UTF-8, so it is carried as git prints it: byte for byte, in a Latin-1 string.
+// File names as git prints them. A name need not be valid UTF-8, so its bytes are kept in a Latin-1 string.
 import { lstatSync, mkdirSync, type Stats } from 'node:fs';
 import { codeOf } from '@belay/home';
 
-/** Relative, with slashes, and one character for each byte. */
+/** A relative path with forward slashes, and one character for each byte. */
 export type Name = string;
 
 export const nameOf = (text: string): Name => Buffer.from(text).toString('latin1');
 
 export const textOf = (name: Name): string => Buffer.from(name, 'latin1').toString();
 
-/** For a list with one name on each line. */
+/** Formats a name for display. A name with control characters is quoted, so that it stays on one line. */
 export const shown = (name: Name): string =>
   /[^ -~\x80-\xff]/.test(name) ? JSON.stringify(textOf(name)) : textOf(name);
 
 export const pathOf = (root: string, name: Name): Buffer => Buffer.from(`${nameOf(root)}/${name}`, 'latin1');
 
-/** Outermost first. */
+/** Lists the folders that contain a name, outermost first. */
 export const foldersOf = (name: Name): Name[] => [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index));
 
-/** Whether the name, or a folder that it is in, is one of these. */
+/** Whether the name, or any folder that contains it, is in `names`. */
 export const isUnder = (names: ReadonlySet<Name>, name: Name): boolean =>
   names.size > 0 && [...foldersOf(name), name].some((each) => names.has(each));
 
@@ -31,7 +31,7 @@ export function statOf(root: string, name: Name): Stats | undefined {
   }
 }
 
-/** Like `statOf`, but nothing lies beyond a link. It remembers folders, so use it for one pass. */
+/** Returns a version of `statName` that never looks through a symlink. It caches folders, so use it for one pass. */
 export function statsWithin(root: string): (name: Name) => Stats | undefined {
   const known = new Map<Name, boolean>();
   const isFolder = (name: Name): boolean => {
@@ -41,7 +41,7 @@ export function statsWithin(root: string): (name: Name) => Stats | undefined {
   return (name) => (foldersOf(name).every(isFolder) ? statOf(root, name) : undefined);
 }
 
-/** One at a time, since Deno's recursive `mkdir` takes no path in bytes. */
+/** Creates the folders one at a time, because Deno's recursive `mkdir` does not accept a path as bytes. */
 export function makeFoldersFor(root: string, name: Name): void {
   for (const folder of foldersOf(name)) if (!statOf(root, folder)) mkdirSync(pathOf(root, folder));
 }

@@ -1,4 +1,4 @@
-// Writes a file's bytes as a loose object of git's, which takes no git. So a file tool can always keep what it replaces.
+// Writes git loose objects directly, so that a file tool can save what it replaces even when git is missing.
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';

@@ -1,4 +1,4 @@
-// What an undo or a restore would change, and what it must leave. It only overwrites or deletes what has been recorded.
+// Plans what an undo or a restore changes and what it skips. It only overwrites or deletes what has been recorded.
 import { readdirSync } from 'node:fs';
 import { MAX_FILE_MIB } from '@belay/workspace';
 import { paced } from './bounds.ts';
@@ -14,17 +14,17 @@ import { type Snapshot, withoutIgnored } from './snapshot.ts';
 import { changesOf, type Step } from './step.ts';
 import { unwind } from './unwind.ts';
 
-/** Why something stays as it is. */
+/** Why a path is left as it is. */
 export type Reason = 'overlapping' | 'unrecorded' | 'expired' | 'only copy' | 'database';
 
 export interface Plan {
   readonly changes: readonly Change[];
   readonly spared: ReadonlyMap<Name, Reason>;
-  /** What a restore takes back that none of the conversation's calls did. */
+  /** Files in which a restore also reverts changes that none of the conversation's calls made. */
   readonly edited: readonly Name[];
 }
 
-/** A turn that is to be taken back. */
+/** A turn that is to be reverted. */
 export interface Past {
   readonly checkpoint: Checkpoint;
   readonly steps: readonly Step[];
@@ -34,13 +34,13 @@ export const madeIn = ({ steps }: Past): Change[] => changesOf(steps);
 
 type Spared = readonly [Change, Reason];
 
-/** Takes back what these turns' calls changed, and nothing else. */
+/** Reverts what these turns' calls changed, and nothing else. */
 export async function planUndo(site: Site, turns: readonly Past[]): Promise<Plan> {
   const { changes, spared } = await takeBack(site, turns, () => true);
   return { ...(await feasible(site, changes, spared, turns)), edited: [] };
 }
 
-/** Puts back all that the checkpoint holds. An ignored file goes back only by what the calls since then did to it. */
+/** Restores everything in the checkpoint. In an ignored file, only the changes that calls have made are reverted. */
 export async function planRestore(site: Site, goal: Snapshot, now: Snapshot, since: readonly Past[]): Promise<Plan> {
   const recorded = withoutIgnored(now);
   const unseen = new Set([...goal.leftOut, ...recorded.leftOut]);
@@ -85,7 +85,7 @@ async function takeBack(
   return { changes, spared };
 }
 
-/** Leaves out each change that would do harm, or has no room, because of what stays. */
+/** Skips each change that would lose data, or that is blocked, because of the paths that stay as they are. */
 async function feasible(
   site: Site,
   wanted: readonly Change[],
@@ -94,7 +94,7 @@ async function feasible(
 ): Promise<Omit<Plan, 'edited'>> {
   const spared = new Map<Name, Reason>();
   const needed = new Set<string | undefined>();
-  // A folder that stays needs no mention.
+  // The user does not need to be told about a skipped folder.
   const spare = (name: Name, reason: Reason, ...versions: Change['to'][]): void => {
     if (versions.some(fileOf)) spared.set(name, reason);
   };
@@ -105,7 +105,8 @@ async function feasible(
   const movedIn = new Set(turns.flatMap(({ steps }) => steps.flatMap((step) => step.movedIn ?? [])));
   const isTorn = tornDatabases(site, wanted, turns.at(-1)?.checkpoint.ended ?? Number.POSITIVE_INFINITY);
 
-  // One that is left may be in the way of another, or hold the only copy of a file that now cannot go back.
+  // Repeat until nothing more is skipped. A skipped file may block another change, and a file that was to be deleted
+  // may be the only copy of one that can no longer be restored.
   let changes = inOrder(wanted);
   for (let count = -1; count !== changes.length; ) {
     count = changes.length;
@@ -113,7 +114,7 @@ async function feasible(
     const staying = new Set([...spared.keys()].map(databaseOf));
     const reasonFor = (change: Change): Reason | undefined => {
       const { name, from, to } = change;
-      // A file that has grown too large to record gives way only to the version of it that was recorded.
+      // A file that has grown too large to record may be replaced by its recorded version, but is never deleted.
       if (isUnrecorded(to) || (isUnrecorded(from) && !fileOf(to))) return 'unrecorded';
       const deleted = fileOf(to) ? undefined : fileOf(from)?.hash;
       if (deleted && deleted !== EMPTY_FILE && (movedIn.has(name) || needed.has(deleted))) return 'only copy';
@@ -134,11 +135,11 @@ async function feasible(
   return { changes, spared };
 }
 
-/** Whether a file is part of a database whose other files would not go back with it. */
+/** Returns a test of whether a file belongs to a database whose other files would not be restored with it. */
 function tornDatabases({ workspace }: Site, changes: readonly Change[], ended: number): (name: Name) => boolean {
   const stat = statsWithin(workspace);
   const names = new Set(changes.map(({ name }) => name));
-  // A main file that is too large to record may have been written while the turn ran.
+  // A main file that is too large to record may have been modified during the turn.
   const isLeftBehind = (file: Name): boolean => {
     const stats = names.has(file) ? undefined : stat(file);
     return stats?.isFile() === true && (stats.mtimeMs > ended || stats.size > MAX_FILE_MIB * MIB);
@@ -147,13 +148,13 @@ function tornDatabases({ workspace }: Site, changes: readonly Change[], ended: n
   return (name) => torn.has(name);
 }
 
-/** Whether a change can be made, once the others have been, with nothing else lost. */
+/** Returns a test of whether a change can be made, along with the others, without removing anything else. */
 function roomAfter(workspace: string, changes: readonly Change[]): (change: Change) => boolean {
   const stat = statsWithin(workspace);
   const leaves = ({ from, to }: Change): boolean => from !== undefined && (!to || isFolder(from) !== isFolder(to));
   const going = new Set(changes.filter(leaves).map(({ name }) => name));
   const folded = new Map([...going].map((name) => [name.toLowerCase(), name]));
-  // Where a disk ignores case, one file answers to several names.
+  // On a case-insensitive disk, several names can refer to one file.
   const goes = (name: Name): boolean =>
     going.has(name) || stat(folded.get(name.toLowerCase()) ?? '.')?.ino === stat(name)?.ino;
   const empties = (name: Name): boolean =>

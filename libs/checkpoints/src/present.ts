@@ -1,4 +1,4 @@
-// What is at a name on the disk now, read without git.
+// Reads the current version of a path from the disk, without running git.
 import { accessSync, constants, readdirSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { MAX_FILE_MIB } from '@belay/workspace';
 import { EXECUTABLE, FILE, folderWith, LINK, UNRECORDED, type Version } from './change.ts';
@@ -7,7 +7,7 @@ import { foldersOf, type Name, pathOf, statsWithin, textOf } from './names.ts';
 import { hashOf } from './objects.ts';
 
 export interface Present {
-  /** None if nothing is there. */
+  /** Undefined if the path does not exist. */
   readonly version: Version | undefined;
   readonly bytes?: Buffer;
 }
@@ -33,12 +33,15 @@ export function canRecord(path: Buffer, stats: Stats): boolean {
   }
 }
 
-/** The reader gives undefined for what cannot be looked at, and for a pipe or a socket. It remembers folders, so use it for one pass. */
+/**
+ * The reader returns undefined for a path that cannot be examined, and for a pipe or a socket. It caches folders, so
+ * use it for one pass.
+ */
 export function presentIn(workspace: string): (name: Name) => Present | undefined {
   const stat = statsWithin(workspace);
   const listings = new Map<Name, Set<string>>();
   const normal = (name: Name): string => textOf(name).normalize();
-  // Where a disk ignores case, a file also answers to the name that it had before it was renamed.
+  // On a case-insensitive disk, a file whose name changed only in case can still be opened by its old name.
   const isSpelledSo = (name: Name): boolean => {
     const folder = foldersOf(name).at(-1) ?? '.';
     const listing = listings.get(folder) ?? new Set(readdirSync(pathOf(workspace, folder), 'latin1').map(normal));

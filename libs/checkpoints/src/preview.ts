@@ -1,4 +1,4 @@
-// Changes as a person reads them. Secrets are redacted, and the content of an ignored file is never shown (E4, W3).
+// Formats changes for the user. Secrets are redacted, and the content of an ignored file is never shown (E4, W3).
 import { createHash } from 'node:crypto';
 import { open, rm } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -11,7 +11,7 @@ import { foldersOf, isUnder, type Name, shown } from './names.ts';
 import { EMPTY_FILE } from './objects.ts';
 import type { Site } from './sites.ts';
 
-/** For a file that is new, one that differs, and one that is gone. */
+/** The labels for a new file, a modified file and a deleted file. */
 export type Verbs = readonly [added: string, changed: string, deleted: string];
 
 const APART = 'Ignored by git, secret, too large or outside the workspace, so content is not shown:';
@@ -19,7 +19,7 @@ const APART = 'Ignored by git, secret, too large or outside the workspace, so co
 export const privateIn = (changes: readonly Change[]): Name[] =>
   changes.flatMap((change) => (change.private ? change.name : []));
 
-/** The files, and the folders that no other change is inside. */
+/** Selects the changes to list: all files, and the folders that contain no other change. */
 export function listed(changes: readonly Change[]): Change[] {
   const implied = new Set(changes.flatMap(({ name }) => foldersOf(name)));
   const isListed = ({ name, from, to }: Change): boolean => Boolean(fileOf(from) || fileOf(to)) || !implied.has(name);
@@ -27,8 +27,8 @@ export function listed(changes: readonly Change[]): Change[] {
 }
 
 /**
- * Every file by name, and then the diff. Of a long diff this has the start, and says which file has it all.
- * `ignored` is what git ignored at any of the moments concerned.
+ * Lists the changed files, followed by the diff. A long diff is truncated, with the path of a file that has all of it.
+ * `ignored` has the paths that git ignored in any of the states being compared.
  */
 export async function preview(
   turn: Turn,
@@ -41,7 +41,7 @@ export async function preview(
   const width = Math.max(...verbs.map((verb) => verb.length));
   const lineOf = ({ name, from, to }: Change): string =>
     `${verbs[from ? (to ? 1 : 2) : 0].padEnd(width)}  ${shown(fileOf(from) || fileOf(to) ? name : `${name}/`)}\n`;
-  // The text differs whenever the changes do, so that after a restart an answer counts only for what was shown.
+  // The digest makes the text differ whenever the changes do, so after a restart an answer covers only what was shown.
   const digest = createHash('sha256').update(JSON.stringify(changes)).digest('hex').slice(0, 12);
   const diff = await patchOf(site, plain.filter(isRecorded), join(makeFolder(turn.folder), `changes-${digest}.diff`));
   const parts = [plain.map(lineOf).join(''), apart.length > 0 ? `${APART}\n${apart.map(lineOf).join('')}` : '', diff];
@@ -60,7 +60,7 @@ async function sorterOf(
     change.ignored || change.private || isUnder(hidden, change.name) || hasSecretName(change.name);
   const others = changes.filter((change) => isRecorded(change) && !isPrivate(change));
   for (const name of await shadow.matching(others, SECRET_LINE)) hidden.add(name);
-  // A file that has been moved is as private under its other name.
+  // A private file that has been moved must stay hidden under its other name too.
   const hashes = new Set(changes.filter((change) => !(change.from && change.to) && isPrivate(change)).flatMap(blobsOf));
   hashes.delete(EMPTY_FILE);
   return (change) => (isPrivate(change) || blobsOf(change).some((hash) => hashes.has(hash)) ? 'apart' : 'open');

@@ -1,4 +1,4 @@
-// Random trees, random work by a turn's calls and by the person, and then an undo.
+// Generates random trees and random changes by a turn's calls and by the user, and then checks an undo.
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as fc from 'fast-check';
@@ -7,7 +7,7 @@ import { contents, site } from './test-site.ts';
 
 const { UNDO_SEED = '1', UNDO_RUNS = '12' } = process.env;
 
-// Each side has names of its own in the folders that they share, so what must be left can be worked out without belay.
+// The turn and the user have separate names in shared folders, so the expected result can be computed without belay.
 const SHARED = ['.', 'src', 'ignored'];
 const NAMES = ['a', 'b.log', 'é \n"', 'c/d', 'c/e.log', 'c/f/g', 'c'];
 const pathsOf = (owner) =>
@@ -27,7 +27,7 @@ const events = fc.oneof(
   fc.record({ person: acts('person') }),
 );
 
-/** What the file system refuses, such as a file under a file, is left undone. */
+/** An operation that the file system refuses, such as creating a file under a file, is skipped. */
 function act(root, { verb, path, other, mode, text }) {
   const at = join(root, path);
   try {

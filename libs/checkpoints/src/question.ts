@@ -1,4 +1,4 @@
-// What a person is told before an undo or a restore: all that would surprise them about it.
+// The warnings in the question that comes before an undo or a restore.
 import { isUnrecorded } from './change.ts';
 import { describeHead, type Head, isSwitch } from './head.ts';
 import type { Name } from './names.ts';
@@ -13,7 +13,7 @@ const SPARED: Readonly<Record<Reason, (names: string) => string>> = {
   database: (names) => `A database goes back whole or not at all, so these stay: ${names}.`,
 };
 
-/** What will not go back. */
+/** Describes what will not be restored. */
 export function exceptionsTo({ spared }: Plan, turns: readonly Past[]): string[] {
   const byReason = Map.groupBy([...spared.keys()].sort(), (name: Name) => spared.get(name) ?? 'unrecorded');
   const lost = turns.flatMap(({ steps }) => steps.flatMap((step) => step.lost ?? []));
@@ -26,12 +26,12 @@ export function exceptionsTo({ spared }: Plan, turns: readonly Past[]): string[]
 }
 
 export interface Circumstances {
-  /** When the files were as they will be, and now. */
+  /** What was checked out in the state being restored, and what is checked out now. */
   readonly heads: readonly [Head | undefined, Head | undefined];
   readonly isShared: boolean;
 }
 
-/** What will go back that the person may not expect to. */
+/** Describes the effects that the user may not expect. */
 export function warningsAbout(
   { changes, edited }: Plan,
   turns: readonly Past[],

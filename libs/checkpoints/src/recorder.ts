@@ -1,4 +1,5 @@
-// Records the workspace before a turn changes it, and what each call changes. Trouble is said once, and stops nothing.
+// Records the workspace before a turn changes it, and then what each call changes. A failure is reported to the user
+// once, and does not stop the turn.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FileWrite, KeptWrite, Turn } from '@belay/agent';
 import { codeOf } from '@belay/home';
@@ -20,10 +21,10 @@ const TROUBLE = 'trouble:';
 const MISSED = 'missed:';
 const SLOW_MS = 2000;
 
-/** What is remembered of one run of a turn. */
+/** The state kept in memory during one run of a turn. */
 interface Progress {
   latest?: Taken;
-  /** The step of the command that is running. */
+  /** The pending step of the command that is running. */
   open?: { readonly id: number; readonly before: Snapshot };
 }
 
@@ -33,9 +34,11 @@ export class Recorder {
   readonly clock: Clock;
   readonly #grew: (workspace: string, bytes: number) => void;
   readonly #progress = new WeakMap<Turn, Progress>();
-  /** By conversation, while its command runs: what other conversations' file tools have written in its workspace. */
+  /**
+   * For each conversation with a running command, what other conversations' file tools have written in its workspace.
+   */
   readonly #meanwhile = new Map<string, { readonly workspace: string; readonly writes: Change[] }>();
-  /** Workspaces that were past a limit. */
+  /** Workspaces that exceeded a limit, with the time at which to try again. */
   readonly #resting = new Map<string, { readonly until: number; readonly why: unknown }>();
 
   constructor(catalogue: Catalogue, sites: Sites, clock: Clock, grew: (workspace: string, bytes: number) => void) {
@@ -45,7 +48,7 @@ export class Recorder {
     this.#grew = grew;
   }
 
-  /** What has changed before this is the person's. */
+  /** Call this before a command. Changes made before this point count as the user's. */
   async beforeChange(turn: Turn): Promise<void> {
     const progress = this.#progressOf(turn);
     if (progress.open) return;
@@ -60,7 +63,9 @@ export class Recorder {
     );
   }
 
-  /** A stopped call is recorded too: it is the likeliest to be undone. */
+  /**
+   * Call this after a command. It runs even if the turn was stopped, since such a call is the likeliest to be undone.
+   */
   async afterChange(turn: Turn): Promise<void> {
     const progress = this.#progressOf(turn);
     const { open } = progress;
@@ -77,7 +82,7 @@ export class Recorder {
     );
   }
 
-  /** Needs no git, and no snapshot. */
+  /** Records a file tool's write before it happens. This works even without git or a snapshot. */
   keep(turn: Turn, write: FileWrite): Promise<KeptWrite> {
     return this.sites.visit(turn, turn.signal, async (site) => {
       const began = this.clock.now();
@@ -95,7 +100,7 @@ export class Recorder {
     });
   }
 
-  /** A turn that changed nothing leaves no checkpoint. */
+  /** Ends the turn's checkpoint, or removes it if the turn changed nothing. */
   async afterTurn(turn: Turn): Promise<void> {
     await this.afterChange(turn);
     const checkpoint = this.checkpointOf(turn);
@@ -111,12 +116,12 @@ export class Recorder {
     return latest?.turn === String(id) ? latest : undefined;
   }
 
-  /** The workspace as it is now. */
+  /** Returns a snapshot of the workspace as it is now, reusing the last one if nothing has changed. */
   async look(turn: Turn, site: Site): Promise<Snapshot> {
     const { conversation, workspace } = turn;
     const progress = this.#progressOf(turn);
     if (progress.latest && (await progress.latest.isCurrent(site))) return progress.latest.snapshot;
-    // So that the times of what a command has just written can be trusted later, which saves the next snapshot.
+    // Wait until the command's last writes are older than one clock tick, so that this snapshot can be reused.
     if (progress.latest) await sleep(TICK_MS + 1);
     const rest = this.#resting.get(workspace);
     if (rest && rest.until > this.clock.now()) throw rest.why;
@@ -138,18 +143,20 @@ export class Recorder {
     return progress.latest.snapshot;
   }
 
-  /** The turn's checkpoint, which is made from `now` if it has none. One that goes on after a crash keeps its own. */
+  /**
+   * Returns the turn's checkpoint, creating it from `now` if needed. A turn that resumes after a crash keeps its own.
+   */
   async begin(turn: Turn, site: Site, now: Snapshot | undefined, began: number): Promise<Checkpoint> {
     const { conversation, workspace, id, gist } = turn;
     const latest = this.catalogue.latest(conversation);
-    // A step that a crash left open ends here, before anything else can change.
+    // Finish any step that a crash left pending, before anything else can change.
     if (latest?.ended === null && now) await this.stepsOf(turn, site, latest);
     if (latest?.turn === String(id)) return latest;
     if (latest?.ended === null) this.#end(latest);
     return this.catalogue.begin({ conversation, workspace, turn: String(id), gist, began }, now && withoutIgnored(now));
   }
 
-  /** Oldest first. Any that are pending are worked out now. */
+  /** Returns a checkpoint's steps, oldest first, and finishes any that are pending. */
   async stepsOf(turn: Turn, site: Site, checkpoint: Checkpoint): Promise<Step[]> {
     const steps: Step[] = [];
     for (const { id, step } of this.catalogue.stepsOf(checkpoint)) {
@@ -210,7 +217,7 @@ export class Recorder {
   }
 }
 
-/** Leaves out each change that is just what some of these others came to. */
+/** Drops each change whose result is exactly what one of the `others` wrote. */
 function without(others: readonly Change[], changes: readonly Change[]): Change[] {
   const results = new Map(others.map(({ name, to }) => [name, to]));
   return changes.filter(({ name, to }) => !results.has(name) || !isSame(results.get(name), to));

@@ -1,4 +1,4 @@
-// Why a checkpoint cannot be made or used: each is one sentence with its cause and the next step.
+// The errors for a checkpoint that cannot be made or used. Each is one sentence with the cause and the next step.
 import { final, type Refusal } from '@belay/wire';
 import { MAX_FILES, MAX_NEW_MIB } from './limits.ts';
 

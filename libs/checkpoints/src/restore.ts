@@ -1,4 +1,4 @@
-// /undo and /restore: show the change, ask, record the present, and go on only if it is still the same change.
+// /undo and /restore: preview the changes, ask, record the current state, and apply them if they are still the same.
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { ToolCall, ToolResult, Turn } from '@belay/agent';
@@ -28,7 +28,7 @@ interface Proposal {
 
 export async function restore(recorder: Recorder, turn: Turn): Promise<void> {
   const { catalogue, sites } = recorder;
-  // It has a checkpoint only once it has begun to write, so this is after a crash.
+  // This turn gets a checkpoint only when it starts writing, so finding one means that it is resuming after a crash.
   const begun = recorder.checkpointOf(turn);
   if (begun) throw cutShort(turn, 'the engine ended', begun.number);
   const goal = goalOf(catalogue, turn);
@@ -37,7 +37,7 @@ export async function restore(recorder: Recorder, turn: Turn): Promise<void> {
   const result = await sites
     .visit(turn, turn.signal, (site) => carryOut(recorder, turn, site, goal, proposal.plan))
     .catch((error: unknown): ToolResult => ({ status: 'failed', text: messageOf(error) }));
-  // A call's text is folded away, and this is to be read.
+  // Report the text as a notice, because windows collapse the text of a call's result.
   turn.report({ type: 'result', call: proposal.call.id, result: { ...result, text: '' } });
   turn.report({ type: 'notice', tone: result.status === 'ok' ? 'info' : undefined, sentence: result.text });
 }
@@ -58,7 +58,7 @@ async function propose(recorder: Recorder, turn: Turn, site: Site, goal: Goal): 
   const isShared = recorder.catalogue.isShared(checkpoint, checkpoint.began, until);
   const title = [
     scope === 'turn' ? `Undo “${checkpoint.gist}”` : `Restore ${describe(checkpoint)}`,
-    // A long diff scrolls its list of files out of sight.
+    // Name the files in the title too, because a long diff scrolls its list of files off the screen.
     `(${some(names)})?`,
     ...warningsAbout(plan, turns, { heads, isShared }),
     ...exceptions,
@@ -74,7 +74,7 @@ async function propose(recorder: Recorder, turn: Turn, site: Site, goal: Goal): 
     id: `restore-${turn.id}`,
     tool: turn.task?.name ?? 'restore',
     subject: describe(checkpoint),
-    // These bytes were here before, so rules about what a patch may add or how large it may be are not asked.
+    // The diff is empty so that rules on a patch's size and content do not apply to restoring earlier content.
     action: { kind: 'write', path: join(site.workspace, textOf(commonTo(names))), diff: '' },
     diff,
     ask: { title },
@@ -114,7 +114,7 @@ function cutShort(turn: Turn, cause: string, number: number): Error {
   return refusals.cutShort(cause, number);
 }
 
-/** The deepest path that covers them all, which is what the policy is asked about. */
+/** Finds the deepest path that contains all the names. The policy is checked against that path. */
 function commonTo([first = '', ...rest]: readonly Name[]): Name {
   const covers = (folder: Name): boolean => rest.every((name) => name.startsWith(`${folder}/`));
   return [...foldersOf(first), first].findLast(covers) ?? '';

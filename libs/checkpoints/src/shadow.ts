@@ -1,4 +1,4 @@
-// A workspace's shadow: a git repository under BELAY_HOME, with indexes of its own, that holds the recorded files.
+// A workspace's snapshot repository: a private git repository under BELAY_HOME that stores the recorded files.
 import { existsSync, rmSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -20,12 +20,12 @@ fsyncMethod = batch
 threads = 1
 windowMemory = 32m
 `;
-/** This outranks every .gitattributes, so bytes go in and come out as they are. */
+/** This overrides every .gitattributes file, so that git never converts a file's bytes. */
 const ATTRIBUTES = '* -text -eol -ident -filter -working-tree-encoding !diff\n';
 const ABSENT = '000000';
-/** Git knows this tree without storing it. */
+/** Git recognizes the empty tree without storing it. */
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
-/** Neither has an index's usual name, so that the repository also serves as an empty one. */
+/** Neither index is called `index`, so the repository can also be used as an empty one when listing files. */
 export const INDEXES = ['files', 'ignored'] as const;
 
 export type IndexName = (typeof INDEXES)[number];
@@ -35,7 +35,7 @@ export interface Objects {
   readonly blobs: ReadonlySet<string>;
 }
 
-/** Whoever uses one must be its only user meanwhile. */
+/** Needs exclusive access to the repository, which `WorkspaceQueue` provides. */
 export class Shadow {
   readonly root: string;
   readonly #git: Git;
@@ -47,7 +47,7 @@ export class Shadow {
     this.#git = new Git({ cwd: workspace, env: { PATH, ...own } });
     this.#draft = this.withIndex('draft');
     if (!existsSync(join(root, 'HEAD'))) this.#create();
-    // Only a git that was killed can have left these.
+    // These locks can only have been left by a git process that was killed.
     for (const index of [...INDEXES, 'draft']) rmSync(join(root, `${index}.lock`), { force: true });
   }
 
@@ -59,7 +59,7 @@ export class Shadow {
     return existsSync(join(this.root, index));
   }
 
-  /** An index is only a cache of the workspace as it was last recorded. */
+  /** Deleting an index is safe, because it is only a cache of the workspace as it was last recorded. */
   dropIndexes(...indexes: IndexName[]): void {
     for (const index of indexes.length > 0 ? indexes : INDEXES) rmSync(join(this.root, index), { force: true });
   }
@@ -68,7 +68,7 @@ export class Shadow {
     return writeObject(this.root, bytes);
   }
 
-  /** In bytes, on the disk. */
+  /** The repository's size on disk, in bytes. */
   async size(): Promise<number> {
     const counts = (await this.#git.run(['count-objects', '-v'])).matchAll(/^size.*: (\d+)$/gm);
     return [...counts].reduce((sum, [, kib]) => sum + Number(kib) * 1024, 0);
@@ -80,9 +80,9 @@ export class Shadow {
     return new Map([...rows].map(([, hash = '', size]) => [hash, Number(size)]));
   }
 
-  /** Deletes every object but these and what the indexes hold. */
+  /** Deletes every object except these and the ones in the indexes. */
   async keepOnly({ trees, blobs }: Objects): Promise<void> {
-    // A git that outlives a killed engine must not take what the next engine writes.
+    // Prune only older objects, so that a git which outlives a killed engine cannot delete what the next engine writes.
     const expire = `--expire=@${Math.ceil(Date.now() / 1000)} +0000`;
     const kept = new Set(trees);
     for (const index of INDEXES) if (this.hasIndex(index)) kept.add(await this.withIndex(index).run(['write-tree']));
@@ -93,12 +93,12 @@ export class Shadow {
     const all = await this.#git.run(['mktree', '-z'], entries);
     for (const refs of ['refs/kept', 'packed-refs']) rmSync(join(this.root, refs), { recursive: true, force: true });
     replaceFile(join(this.root, 'refs', 'kept'), `${all}\n`);
-    // With no search for deltas, which would make the next turn wait.
+    // Skip the search for deltas, which would delay the next turn.
     await this.#git.run(['repack', '-a', '-d', '-q', '-n', '--window=0']);
     await this.#git.run(['prune', expire]);
   }
 
-  /** Of files and links, without their permissions. */
+  /** Compares two trees. The changes cover files and symlinks, and have no permissions. */
   async changes(from: string, to: string): Promise<Change[]> {
     const records = from === to ? [] : await this.#git.records(['diff-tree', '-r', '-z', from, to]);
     return records.flatMap((record, at) => {
@@ -116,14 +116,16 @@ export class Shadow {
     yield* this.#git.stream(['diff-tree', '-r', '-p', ...(await this.#treesOf(changes))]);
   }
 
-  /** The names of those that have a line like this, an extended regular expression, before or after. */
+  /**
+   * Returns the names of the files in which a line matches an extended regular expression, before or after the change.
+   */
   async matching(changes: readonly Change[], pattern: string): Promise<Name[]> {
     const trees = await this.#treesOf(changes);
     const found = await unlessNo(this.#git.records(['grep', '-z', '-l', '-I', '-E', '-e', pattern, ...trees]));
     return (found ?? []).map((record) => record.slice(record.indexOf(':') + 1));
   }
 
-  /** Writes these objects, each named by its hash, in a folder that lasts as long as `use`. */
+  /** Writes these blobs to a temporary folder, each named by its hash, and deletes the folder when `use` finishes. */
   async unpack<Result>(hashes: readonly string[], use: (folder: string) => Promise<Result>): Promise<Result> {
     const folder = join(this.root, 'unpacked');
     const clear = (): void => rmSync(folder, { recursive: true, force: true });
@@ -137,7 +139,7 @@ export class Shadow {
     }
   }
 
-  /** Makes in `ours` the change from `base` to `theirs`. Undefined if the two overlap, or a file is not text. */
+  /** Merges the change from `base` to `theirs` into `ours`. Returns undefined on a conflict, or if a file is binary. */
   merge(ours: string, base: string, theirs: string): Promise<string | undefined> {
     return this.unpack([ours, base, theirs], async (folder) => {
       const files = [ours, base, theirs].map((hash) => join(folder, hash));
@@ -161,7 +163,7 @@ export class Shadow {
     await this.#draft.run(['update-index', '-z', '--index-info'], entries);
   }
 
-  /** By hand, since `git init` would copy in a template, with its hooks. */
+  /** Does not use `git init`, which would copy in a template and its hooks. */
   #create(): void {
     for (const folder of ['objects', 'refs', 'info']) makeFolder(join(this.root, folder));
     replaceFile(join(this.root, 'config'), CONFIG);

@@ -1,4 +1,4 @@
-// Gives one piece of work at a time a workspace's shadow. All the conversations in a workspace share one.
+// Runs one operation at a time on a workspace's snapshot repository, which all the conversations there share.
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -39,7 +39,7 @@ export class Sites {
     return new Bounds(place, await this.#surroundings.policies(workspace));
   }
 
-  /** `signal` is for work that a stop may cut short. */
+  /** Pass `signal` if stopping the turn should abort the work. */
   visit<Result>(turn: Turn, signal: AbortSignal | undefined, work: (site: Site) => Promise<Result>): Promise<Result> {
     const { workspace, folder } = turn;
     return this.#alone(workspace, async (root) => {
@@ -50,7 +50,7 @@ export class Sites {
     });
   }
 
-  /** For work on what is stored. The workspace itself may be gone. */
+  /** For work that needs only the repository. The workspace itself may no longer exist. */
   maintain(workspace: string, settings: Environment, work: (shadow: Shadow) => Promise<void>): Promise<void> {
     return this.#alone(workspace, (root) => work(new Shadow(root, root, settings)));
   }

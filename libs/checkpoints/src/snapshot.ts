@@ -1,4 +1,4 @@
-// Records the workspace as it is now.
+// Takes a snapshot of the workspace.
 
 import { codeOf } from '@belay/home';
 import type { Version } from './change.ts';
@@ -15,40 +15,42 @@ import { refusals } from './refusals.ts';
 import type { Site } from './sites.ts';
 import { stamp, statsOf } from './stamps.ts';
 
-/** Its own tree has the files that git tracks or would track. */
+/** Stored as JSON. The top-level `tree` has the files that git tracks or would track. */
 export interface Snapshot extends Recorded {
-  /** The files and folders that git ignores, and what is recorded of them. */
+  /** The files and folders that git ignores (`roots`), and the ones among them that were recorded. */
   readonly ignored?: Recorded & { readonly roots: readonly Name[] };
-  /** With their permissions. Without this, the folders are those of the tree. */
+  /** Each folder with its permissions. If this is missing, the folders are taken from the tree. */
   readonly folders?: readonly (readonly [Name, number])[];
-  /** What was there and is not recorded, so that its absence from a tree is no reason to delete it. */
+  /** Paths that existed but were not recorded. Their absence from the tree is not a reason to delete them. */
   readonly leftOut: readonly Name[];
-  /** The files among those that are too large or cannot be read. */
+  /** The files in `leftOut` that are too large or unreadable. */
   readonly unrecorded?: readonly (readonly [Name, Version])[];
-  /** Every `.git`. */
+  /** Every `.git` entry. */
   readonly repositories?: readonly Name[];
   readonly head?: Head;
 }
 
 export interface Taken {
   readonly snapshot: Snapshot;
-  /** The part of `leftOut` that nobody asked for: files that are too large or cannot be read. */
+  /** The files in `leftOut` that the user should be warned about, because they are too large or unreadable. */
   readonly missed: readonly Name[];
-  /** The size of the files that were read. */
+  /** The total size of the files that were read. */
   readonly bytes: number;
-  /** True only if another snapshot would be the same, which it takes far less time to find. */
+  /** Returns true only if a new snapshot would be identical. This is much faster than taking one. */
   isCurrent(site: Site): Promise<boolean>;
 }
 
 export function takeSnapshot(site: Site): Promise<Taken> {
   return within(MAX_RECORDING_SECONDS, site.signal, (signal) => record(site, signal)).catch((error: unknown) => {
-    // An index may be what is wrong.
+    // A corrupt index may be the cause.
     if (codeOf(error) === 'git-failed') site.shadow.dropIndexes();
     throw error;
   });
 }
 
-/** As a checkpoint keeps it. An ignored file is kept only by a call that changes it. */
+/**
+ * Returns the snapshot in the form that a checkpoint stores. An ignored file is stored only by a step that changes it.
+ */
 export function withoutIgnored({ ignored, ...snapshot }: Snapshot): Snapshot {
   const roots = new Set(ignored?.roots);
   const folders = snapshot.folders?.filter(([name]) => !isUnder(roots, name));
@@ -95,7 +97,7 @@ async function record(site: Site, signal: AbortSignal): Promise<Taken> {
     repositories,
     head,
   };
-  // A file that comes, goes or is renamed changes its folder, and a commit or a switch changes the repository's.
+  // Adding, removing or renaming a file updates its folder's times, and a commit or a switch updates the git folder's.
   const names = ['.', ...[...folders, ...unrecorded].map(([name]) => name), ...repositories];
   const hasSameNames = stamp([...names.map((name) => pathOf(workspace, name)), ...(head ? [head.folder] : [])], began);
   const isCurrent = async (now: Site): Promise<boolean> =>
@@ -105,7 +107,7 @@ async function record(site: Site, signal: AbortSignal): Promise<Taken> {
   return { snapshot, missed: files.missed, bytes: files.bytes + ignored.bytes, isCurrent };
 }
 
-/** Trouble with ignored files, such as a log that shrinks as it is read, leaves them out and fails no checkpoint. */
+/** If ignored files cannot be recorded, as when a log shrinks while git reads it, they are left out of the snapshot. */
 async function recordIgnored(
   site: Site,
   roots: readonly Name[],

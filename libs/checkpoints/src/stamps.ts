@@ -1,12 +1,12 @@
-// Tells from their times alone that some files and folders have not changed.
+// Detects changes to files and folders from their timestamps, without reading them.
 import { lstatSync, type PathLike, type Stats } from 'node:fs';
 
-/** A second change within one tick of the disk's clock leaves a file's times as they were. */
+/** A second change within one tick of the file system's clock does not change a file's timestamps. */
 export const TICK_MS = 11;
-/** For a disk, or a runtime, that gives whole seconds. */
+/** The tick of a file system or runtime that reports whole seconds. */
 const COARSE_TICK_MS = 2000;
 
-/** The check is true only while none of them has changed since `since`. */
+/** Returns a check that is true only while none of the paths has changed since the time `since`. */
 export function stamp(paths: readonly PathLike[], since: number = Number.POSITIVE_INFINITY): () => boolean {
   const all = paths.map(statsOf);
   const isSettled = (stats: Stats | undefined): boolean =>

@@ -1,4 +1,4 @@
-// A step is what one call changed. A turn's steps are all that /undo takes back (W2).
+// A step records what one call changed, and is stored as JSON. /undo reverts a turn's steps and nothing else (W2).
 import { lstatSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { FileWrite } from '@belay/agent';
@@ -12,19 +12,19 @@ import type { Snapshot } from './snapshot.ts';
 
 export interface Step {
   readonly changes: readonly Change[];
-  /** What it deleted that had not been recorded. */
+  /** Unrecorded paths that the call deleted. */
   readonly lost?: readonly Name[];
-  /** Files that it moved here from where nothing is recorded, so that these are the only copies. */
+  /** Files that the call moved here from an unrecorded path, so these are the only copies. */
   readonly movedIn?: readonly Name[];
-  /** Unrecorded folders that changed, from which it may have taken a file that it made. */
+  /** Unrecorded folders that changed. A file that the call appeared to create may have been moved from one. */
   readonly touched?: readonly Name[];
   readonly headBefore?: Head;
   readonly headAfter?: Head;
-  /** It was not recorded as the call ended, so it may hold the person's changes too. */
+  /** True if the step was not recorded right after the call, so it may include the user's changes too. */
   readonly late?: boolean;
 }
 
-/** A step whose changes have yet to be worked out. It has no `closed` while its call runs. */
+/** A step whose changes have not been computed yet. Only turns in the first format have a `closed` snapshot. */
 export interface PendingStep {
   readonly opened: Snapshot;
   readonly closed?: Snapshot | null;
@@ -34,7 +34,7 @@ export const changesOf = (steps: readonly Step[]): Change[] => steps.flatMap(({ 
 
 export const isEmpty = ({ changes, lost = [] }: Step): boolean => changes.length + lost.length === 0;
 
-/** Of a file tool, which is about to write. */
+/** Builds the step for a write that a file tool is about to make. */
 export async function writeStep(site: Site, { path, before, after }: FileWrite): Promise<Step> {
   const { workspace, shadow, bounds } = site;
   const name = nameOf(relative(workspace, path));

@@ -1,4 +1,4 @@
-// A real workspace with its checkpoints, for tests.
+// A test fixture: a real workspace with its checkpoints.
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -18,7 +18,7 @@ type Files = Readonly<Record<string, string | Uint8Array | null>>;
 type Work = Files | (() => unknown);
 type TurnOptions = Partial<Parameters<typeof turnIn>[0]>;
 
-/** What a turn can do. Anything else that happens meanwhile is the person's. */
+/** The calls that a turn can make. Any other change during the turn counts as the user's. */
 export interface Calls {
   command(work: Work): Promise<void>;
   tool(name: string, text: string): Promise<void>;
@@ -104,7 +104,7 @@ export class TestSite {
     return turnIn({ workspace, home, settings, id: ++this.#turns, ...options });
   }
 
-  /** A turn of one command. Resolves with what it told the person. */
+  /** Runs a turn of one command, and returns the text that it showed the user. */
   turn(work: Work, options?: TurnOptions): Promise<string> {
     return this.calls(({ command }) => command(work), options);
   }
@@ -127,7 +127,7 @@ export class TestSite {
     return said(events);
   }
 
-  /** `meanwhile` runs while the question waits, and denies it by returning false. */
+  /** Runs a slash command. `meanwhile` runs while the question is open, and denies it by returning false. */
   async command(
     typed: string,
     meanwhile?: () => unknown,
@@ -145,7 +145,7 @@ export class TestSite {
     return { ...asked, said: said([...events, outcome]) };
   }
 
-  /** Every byte of every object that has been recorded. */
+  /** The contents of every object in the snapshot repositories. */
   recorded(): string {
     const shadows = fs.globSync(join(this.home.root, 'checkpoints/*/config')).map(dirname);
     return shadows.map((each) => this.git('--git-dir', each, 'cat-file', '--batch-all-objects', '--batch')).join();
@@ -159,7 +159,7 @@ function said(events: readonly (AgentEvent | TurnOutcome)[]): string {
   return events.map((event) => ('sentence' in event ? event.sentence : 'text' in event ? event.text : '')).join('\n');
 }
 
-/** The names, modes and bytes of all that is in a folder. */
+/** The names, modes and contents of everything in a folder. */
 export function contents(folder: string): Record<string, unknown> {
   const entries = fs.readdirSync(Buffer.from(folder, 'latin1'), 'latin1').map((name) => {
     const path = Buffer.from(`${folder}/${name}`, 'latin1');

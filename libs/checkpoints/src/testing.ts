@@ -1,4 +1,4 @@
-// A turn with no engine behind it, for tests and the benchmark.
+// Creates a turn without an engine, for tests and the benchmark.
 import type { AgentEvent, Turn } from '@belay/agent';
 import type { Environment, Home } from '@belay/home';
 

@@ -1,4 +1,4 @@
-// After /undo, all that the turn changed is as it was, and nothing else has moved (W1 to W3).
+// After /undo, everything that the turn changed is restored, and nothing else has changed (W1 to W3).
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
@@ -35,7 +35,7 @@ test('W3: a moved .env comes back, and is in no diff under either name', async (
 test('a file moved here from where nothing is recorded is not deleted, and what cannot come back is named', async () => {
   const here = site();
   here.write({ '.gitignore': 'node_modules\n', 'node_modules/patched': 'only copy', '../thesis': 'only copy too' });
-  // Until the files are older than the turn by the disk's clock.
+  // Wait until the files are older than the turn by the file system's clock.
   await sleep(20);
   await here.turn(() => {
     fs.renameSync(here.at('node_modules/patched'), here.at('patched'));
@@ -248,7 +248,7 @@ test('checkpoints of the first format can be shown, undone and restored', async 
   here.write({ a: '0', key: 'k', swap: 'file' });
   fs.chmodSync(here.at('key'), 0o600);
   const start = contents(here.workspace);
-  // Makes the shadow, whose form is the same in both.
+  // Create the snapshot repository, which is the same in both formats.
   await here.turn({});
   here.restart();
   const folder = join(here.home.root, 'checkpoints');

@@ -1,4 +1,4 @@
-// Takes calls' changes back out of files, newest first, and keeps what the person has changed in between or since (W2).
+// Reverts calls' changes to files, newest first, and keeps the edits that the user made between or after them (W2).
 import { paced } from './bounds.ts';
 import { type Change, historiesOf, isFolder, isRegular, isSame, type Version } from './change.ts';
 import type { Name } from './names.ts';
@@ -7,9 +7,9 @@ import type { Shadow } from './shadow.ts';
 import type { Site } from './sites.ts';
 
 export interface Unwound {
-  /** From what is on the disk now. */
+  /** The changes to make, starting from what is on the disk now. */
   readonly changes: Change[];
-  /** Changes that stay, because the person has since changed the same lines, or the same file if it is not text. */
+  /** Changes that cannot be reverted, because the user has since edited the same lines, or the same binary file. */
   readonly overlapping: Change[];
 }
 
@@ -30,12 +30,12 @@ export async function unwind(site: Site, made: readonly Change[]): Promise<Unwou
   return unwound;
 }
 
-/** For each file, one change that has all that the calls did to it, and nothing that the person did in between. */
+/** Combines the calls' changes into one change for each file, excluding the edits that the user made between them. */
 export async function combine({ shadow, signal }: Site, made: readonly Change[]): Promise<Change[]> {
   const changes: Change[] = [];
   for await (const [name, history] of paced(historiesOf(made), signal)) {
     const to = history.at(-1)?.to;
-    // An ignored file's bytes are not shown, and may have expired.
+    // Skip the merge for an ignored file, whose content is not shown and may have expired.
     const isIgnored = history.some(({ ignored }) => ignored);
     const version = isIgnored ? history[0]?.from : (await without(shadow, history, to)).version;
     if (!isSame(version, to)) changes.push(changeOf(name, history, version, to));
@@ -48,7 +48,7 @@ function changeOf(name: Name, history: readonly Change[], from: Version | undefi
   return { name, from, to, ignored: has('ignored'), private: has('private') };
 }
 
-/** Goes back as far as it can. The changes that it could not take out are `left`. */
+/** Reverts as much of the history as possible. `left` has the changes that could not be reverted. */
 async function without(
   shadow: Shadow,
   history: readonly Change[],
@@ -67,7 +67,7 @@ async function without(
   return { version, left: [] };
 }
 
-/** Makes in `ours` the change from `base` to `theirs`, to the content and to the permissions. */
+/** Merges the change from `base` to `theirs` into `ours`, for both the content and the permissions. */
 async function merge(shadow: Shadow, ours?: Version, base?: Version, theirs?: Version): Promise<Version | undefined> {
   if (!isRegular(ours) || !isRegular(base) || !isRegular(theirs)) return undefined;
   const settled = ours.hash === base.hash ? theirs : [ours.hash, base.hash].includes(theirs.hash) ? ours : undefined;

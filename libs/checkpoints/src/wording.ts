@@ -1,4 +1,4 @@
-// Files and checkpoints in sentences.
+// Formats file counts, file names and checkpoints for messages.
 import type { Checkpoint } from './catalogue.ts';
 import { type Name, shown } from './names.ts';
 

@@ -1,4 +1,4 @@
-// A separate git worktree beside the repository, with the same commit, staged changes and uncommitted files.
+// Creates a git worktree beside the repository, with the same commit, staged changes and uncommitted files.
 import { constants, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { copyFile, mkdir, readlink, symlink } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
@@ -20,7 +20,7 @@ export interface Source {
   readonly homes: readonly string[];
 }
 
-/** Returns the folder in the worktree that stands for the workspace. It is on no branch, so no branch is touched. */
+/** Returns the folder in the worktree that matches the workspace. The worktree is detached, so no branch changes. */
 export async function makeWorktree(source: Source): Promise<string> {
   const { workspace, settings, homes } = source;
   const here = Git.theirs(workspace, settings);
@@ -31,7 +31,7 @@ export async function makeWorktree(source: Source): Promise<string> {
   const git = here.with({ cwd: top });
   const path = claim(top, await git.run(['worktree', 'list', '--porcelain']));
   try {
-    // A checkout would run filters, and the files are about to be copied as they are anyway.
+    // Skip the checkout, which would run filters. The files are copied from the workspace instead.
     await git.run(['worktree', 'add', '--detach', '--no-checkout', path, commit]);
     await fill(source, git, top, path);
     await mkdir(join(path, relative(top, workspace)), { recursive: true });
@@ -46,7 +46,7 @@ export async function makeWorktree(source: Source): Promise<string> {
 function claim(top: string, registered: string): string {
   for (let number = 1; ; number++) {
     const path = `${top}-fork-${number}`;
-    // Git remembers a worktree whose folder has been deleted.
+    // Git still lists a worktree whose folder has been deleted.
     if (registered.includes(`worktree ${path}\n`)) continue;
     try {
       mkdirSync(path);
@@ -67,7 +67,7 @@ async function fill({ workspace, bounds }: Source, git: Git, top: string, path: 
   const tracked = new Set(await git.records(['ls-files', '-z'], MAX_FILES));
   const untracked = await git.records(['ls-files', '-z', '--others', '--exclude-standard'], MAX_FILES);
   const policy = workspacePolicy(workspace);
-  // Even if it is ignored or forbidden: the fork must not slip out from under it.
+  // The policy is copied separately, even if it is ignored or forbidden, so that it also applies to the fork.
   const own = nameOf(relative(top, policy));
   const up = nameOf(relative(workspace, top) || '.');
   const stat = statsWithin(top);
@@ -84,7 +84,7 @@ async function fill({ workspace, bounds }: Source, git: Git, top: string, path: 
     if (stats.isSymbolicLink()) await symlink(await readlink(source, 'buffer'), target);
     else if (stats.isFile()) await copyFile(source, target, constants.COPYFILE_FICLONE);
   }
-  // Otherwise they would look deleted, and the next commit might agree.
+  // Otherwise git would report the withheld files as deleted, and the next commit might delete them.
   if (withheld.length > 0) await there.run(['update-index', '--skip-worktree', '-z', '--stdin'], withheld);
   const copy = join(path, relative(top, policy));
   if (existsSync(policy) && !existsSync(copy)) {

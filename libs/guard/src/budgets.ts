@@ -1,4 +1,4 @@
-// Counts calls and dollars, and says when `velocity` has had enough of either.
+// Counts calls and spending, and enforces the limits in a policy's `velocity` rule.
 import type { Database } from '@belay/home';
 import type { Clock } from '@belay/wire';
 import type { Ruling } from './call.ts';
@@ -52,7 +52,7 @@ export class Budgets {
     });
   }
 
-  /** In the last `seconds`, in one workspace or on the whole machine. */
+  /** The usage in the last `seconds`, in one workspace or, by default, on the whole machine. */
   used(seconds: number, workspace: string = MACHINE): Use {
     const [now, then] = [this.#total(workspace), this.#total(workspace, this.#clock.now() - seconds * 1000)];
     return { calls: now.calls - then.calls, spend: (now.nanodollars - then.nanodollars) / NANO };
@@ -70,7 +70,7 @@ export class Budgets {
     };
   }
 
-  /** A denial, if a budget has no room for this much more. */
+  /** Returns a denial if the additional usage would exceed any policy's budget. */
   refuse(policies: readonly Policy[], workspace: string, more: Use): Ruling | undefined {
     for (const policy of policies) {
       const budget = this.of(policy, workspace);

@@ -1,38 +1,40 @@
-// A call as the guard sees it, and what the guard says of it.
+// The guard's input and output: a tool call, the verdict on it, and the user's answer to a question.
 
 import type { ToolResult } from '@belay/agent';
 import type { Action, WorkspaceRoots } from '@belay/workspace';
 import type { Always } from './verdict.ts';
 
 export interface Call {
-  /** Unique on this machine. Ruling on it again, as after an answer or a crash, makes no second receipt. */
+  /**
+   * Unique on this machine. Deciding the same call again, after an answer or a crash, does not make a second receipt.
+   */
   readonly id: string;
-  /** What made it, for its receipt: `chat`, `mcp` or `opencode`. */
+  /** Where the call came from, for its receipt: `chat`, `mcp` or `opencode`. */
   readonly source: string;
   readonly tool: string;
-  /** JSON. Only its digest is kept. */
+  /** Any JSON value. The receipt stores only its hash. */
   readonly args: unknown;
   readonly action: Action;
   readonly place: WorkspaceRoots;
-  /** A question for a person, whatever the policy allows. */
+  /** Makes the call a question, whatever the policy allows. */
   readonly ask?: { readonly title: string; readonly subject: string; readonly aboutTurn?: true };
-  /** An outside agent wants a person's leave for it. */
+  /** True if an outside agent has requested the user's approval for this call. */
   readonly asked?: boolean;
-  /** The person typed it, so there is nothing to ask them. */
+  /** True if the user typed the command, in which case no approval is needed. */
   readonly own?: boolean;
-  /** In US dollars, where a tool has a price. */
+  /** The tool's price in US dollars, if it has one. */
   readonly cost?: number;
   /**
-   * A conversation's calls get the usual questions, and outlive the process. Without this the caller is an agent
-   * that does its own asking, so only the policy applies.
+   * Calls in a conversation are subject to the default rules, and outlive the process. A call with no conversation
+   * comes from an external agent that asks for its own approvals, so only the policies apply.
    */
   readonly conversation?: { readonly id: string; readonly grants: readonly string[] };
 }
 
 interface Reasoned {
-  /** Such as `rules.egress.block`, or `default.run`. */
+  /** The rule that decided, such as `rules.egress.block` or `default.run`. */
   readonly rule: string;
-  /** Names the rule, for the person and the model. */
+  /** An explanation for the user and the model, which names the rule. */
   readonly sentence: string;
 }
 
@@ -41,12 +43,12 @@ export interface Question extends Reasoned {
   readonly title: string;
   readonly subject: string;
   readonly always?: Always;
-  /** The call reaches the guard's own files, so nothing may answer for a person. */
+  /** Only the user may answer, never `--yes`. Set, for example, when the call touches the guard's own files. */
   readonly byHand?: boolean;
   readonly timeout?: Timeout;
 }
 
-/** With no answer by the time `at`, the answer is `choice`. */
+/** If nobody has answered by the time `at`, the answer is `choice`. */
 export interface Timeout {
   readonly at: number;
   readonly choice: 'allow' | 'deny';
@@ -56,7 +58,7 @@ export type Ruling = (Reasoned & { readonly decision: 'allow' | 'deny' }) | Ques
 
 export interface Answer {
   readonly choice: 'allow' | 'always' | 'deny';
-  /** None when the question timed out. */
+  /** The device that answered. Undefined if the question timed out. */
   readonly device?: { readonly id: string; readonly name: string };
 }
 

@@ -1,4 +1,4 @@
-// Judges a shell command against the grants, and works out what "always" would add to them.
+// The default rule for shell commands: checks a command against the grants, and works out what "always" would grant.
 import { resolve } from 'node:path';
 import { isInGitFolder, realPath } from '@belay/workspace';
 import { prefixOf } from './prefixes.ts';
@@ -7,7 +7,7 @@ import type { Always, Verdict } from './verdict.ts';
 
 const PREFIX = 'prefix:';
 const EXACT = 'exact:';
-/** Each `cd` may or may not have happened, which doubles the folders that a command could be in. */
+/** Each `cd` may succeed or fail, which doubles the number of folders that a command could run in. */
 const MAX_FOLDERS = 256;
 
 export function judgeCommand(command: string, grants: readonly string[], workspace = '/'): Verdict {
@@ -22,7 +22,9 @@ export function judgeCommand(command: string, grants: readonly string[], workspa
   return ask(command, { label: missing.join(', '), grants: missing.map((prefix) => PREFIX + prefix) });
 }
 
-/** A clone or an archive can bring such a folder, whose config even `git status` would obey and run. */
+/**
+ * A clone or an archive can contain a bare repository, and even `git status` runs the programs that its config names.
+ */
 function mayRunGitInBareRepository(commands: readonly Words[], workspace: string): boolean {
   if (!commands.some(([name]) => name === 'git')) return false;
   const folders = new Set([workspace]);

@@ -1,9 +1,9 @@
-// Hashes, and the one spelling of JSON that they are taken over.
+// SHA-256 hashes, and the canonical form of JSON that is hashed.
 import { createHash } from 'node:crypto';
 
 export const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
 
-/** Compact, with the keys of each object in a fixed order. */
+/** Serializes without white space, and with each object's keys sorted. */
 export function canonical(value: unknown): string {
   return JSON.stringify(value ?? null, (_, each: unknown) =>
     typeof each === 'object' && each !== null && !Array.isArray(each)

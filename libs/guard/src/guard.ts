@@ -1,4 +1,4 @@
-// The guard: stands before and after every tool call, for any number of processes on one BELAY_HOME.
+// The guard decides each tool call before it runs, and writes its receipt after. Processes can share one BELAY_HOME.
 import type { Database } from '@belay/home';
 import type { Clock } from '@belay/wire';
 import { Budgets } from './budgets.ts';
@@ -12,10 +12,10 @@ import { ruleOn } from './ruling.ts';
 import { TOO_LARGE } from './sentences.ts';
 import { timeLimit } from './time-limit.ts';
 
-/** The engine waits meanwhile. It leaves each of two policies its second. */
+/** Deciding blocks the engine. This limit leaves room for two policies that each take their full second. */
 const RULING_MS = 3_000;
 
-/** A model can make up a tool's name, and could put anything in it. */
+/** The model can invent a tool name of any length, so the name is truncated in receipts. */
 const MAX_NAME_LENGTH = 128;
 
 export interface GuardParts {
@@ -26,10 +26,10 @@ export interface GuardParts {
   readonly holders: Holders;
 }
 
-/** A call with a decision and no receipt yet. */
+/** A call that has been decided but has no receipt yet. */
 export interface Unfinished extends Decided {
   readonly conversation: string | undefined;
-  /** Its question will time out. */
+  /** True if the call's question has a timeout. */
   readonly timed: boolean;
 }
 
@@ -51,15 +51,18 @@ export class Guard {
     return this.#parts.policies.inForce(workspace);
   }
 
-  /** Run the tool only on `allow`. On `ask`, get an `answer` and come here again, since the policy may have changed. */
+  /**
+   * Run the tool only on `allow`. On `ask`, record the user's `answer` and call this again, because the policy may have
+   * changed in the meantime.
+   */
   async before(call: Call): Promise<Ruling> {
     return this.decide(call, await this.policies(call.place.workspace));
   }
 
-  /** `before`, for a caller that must not be interrupted between the decision and its own record of it. */
+  /** The synchronous part of `before`, for a caller that must store the verdict without yielding to other work. */
   decide(call: Call, policies: readonly Policy[]): Ruling {
     const { clock, holders } = this.#parts;
-    // Without the key there could be no receipt, so nothing may run.
+    // Loading the signer throws if the key is unusable. A call that could not get a receipt must not run.
     void this.log.signer;
     const proposed = this.#inTime(() => ruleOn(call, policies, clock.now()));
     const holder = call.conversation ? null : holders.mine();
@@ -80,12 +83,12 @@ export class Guard {
       this.#db.run('INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?)', ...row);
       return ruling;
     });
-    // A conversation has to store the denial first, or a crash would bring the call here a second time.
+    // A conversation must store the denial before the receipt is written, or a crash would get the call decided twice.
     if (ruling.decision === 'deny' && !call.conversation) this.after(call.id, 'denied');
     return ruling;
   }
 
-  /** What `before` would say, with nothing stored and nothing charged. */
+  /** Returns the verdict that `before` would give, without storing anything or charging a budget. */
   async check(call: Call): Promise<Ruling> {
     const policies = await this.policies(call.place.workspace);
     const proposed = this.#inTime(() => ruleOn(call, policies, this.#parts.clock.now()));
@@ -100,7 +103,7 @@ export class Guard {
     });
   }
 
-  /** Makes the call's receipt. Does nothing if it has one. */
+  /** Writes the call's receipt, unless it already has one. */
   after(id: string, outcome: Outcome): void {
     const head = this.#db.transaction('synced', () => {
       const decided = this.#decided(id);
@@ -112,7 +115,7 @@ export class Guard {
     if (head) this.log.moveHead(head);
   }
 
-  /** What a model cost, in US dollars. */
+  /** Charges a model's cost, in US dollars, to the budgets. */
   spend(workspace: string, spend: number): void {
     if (spend > 0) this.budgets.charge(workspace, { calls: 0, spend });
   }
@@ -126,7 +129,7 @@ export class Guard {
     }));
   }
 
-  /** Makes receipts for the calls of processes that have died. A conversation's are its engine's to finish. */
+  /** Writes receipts for the calls of processes that have died. The engine finishes a conversation's calls itself. */
   sweep(): void {
     const sql = 'SELECT id, holder FROM calls WHERE holder IS NOT NULL';
     for (const { id, holder } of this.#db.all<{ id: string; holder: string }>(sql)) {
@@ -134,7 +137,7 @@ export class Guard {
     }
   }
 
-  /** Makes the receipt of a call that nobody is left to report on. */
+  /** Writes the receipt of a call whose outcome will never be reported. */
   abandon(id: string): void {
     const outcomes = { allow: 'unknown', ask: 'stopped', deny: 'denied' } as const;
     const decided = this.#decided(id);
@@ -161,12 +164,12 @@ export class Guard {
 
 const useOf = ({ cost = 0 }: Call): { calls: number; spend: number } => ({ calls: 1, spend: cost });
 
-/** An answer settles a question, and never a denial. */
+/** Applies the answer to a question. An answer never overrides a denial. */
 function answered(ruling: Ruling, answer: Answer | undefined): Ruling {
   if (ruling.decision === 'deny' || !answer) return ruling;
   const { rule } = ruling;
   if (answer.choice === 'deny') return { decision: 'deny', rule, sentence: sentenceFor(answer, rule) };
-  // A time-out counts only while the policy still lets one allow this call.
+  // An answer by timeout counts only if the current policy still allows this call on timeout.
   if (ruling.decision === 'ask' && !answer.device && ruling.timeout?.choice !== 'allow') return ruling;
   return { decision: 'allow', rule, sentence: `Allowed by an answer to ${rule}.` };
 }

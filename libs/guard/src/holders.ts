@@ -1,13 +1,13 @@
-// Which processes are still there to report on their calls. Each holds a lock, which the kernel frees if it dies.
+// Tells which processes with unfinished calls are still alive. Each holds a lock, which the kernel frees if it dies.
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { type Home, isLocked, type Lock, takeLock } from '@belay/home';
 
 export interface Holders {
-  /** This process's name. */
+  /** Takes this process's lock if it is not yet held, and returns the lock's id. */
   mine(): string;
   isAlive(holder: string): boolean;
-  /** False if it never had a call. */
+  /** Returns false if this process never took its lock. */
   release(): boolean;
 }
 

@@ -1,4 +1,4 @@
-// Policy, budgets and signed receipts for every tool call. What reads and writes YAML is an entry of its own.
+// Policies, budgets and signed receipts for every tool call. The YAML code has its own entry, `@belay/guard/policy`.
 export { type Budget, dollars, SPEND_RULE } from './budgets.ts';
 export type * from './call.ts';
 export { Guard, policyDigest, sentenceFor, type Unfinished } from './guard.ts';

@@ -1,4 +1,4 @@
-// The usual questions: work inside the workspace goes ahead, and all else is a question.
+// The default rules, which the manual calls the usual questions: work in the workspace is allowed, and the rest asks.
 import type { Action, WorkspaceRoots } from '@belay/workspace';
 import type { Call } from './call.ts';
 import { judgeCommand } from './commands.ts';
@@ -13,7 +13,10 @@ const ASKED_ABOUT = {
   write: { title: 'Change this file?', label: 'changes in this workspace' },
 };
 
-/** An outside agent asks because its mode or its settings say to, and the usual questions do not overrule those. */
+/**
+ * An outside agent may request approval for a read or write that the default rules would allow. It does so because of
+ * its own mode or settings, so the call is still a question.
+ */
 export function judgeCall({ action, place, tool, asked }: Call, grants: readonly string[]): Verdict {
   const verdict = judge(action, place, grants, tool);
   if (!asked || (action.kind !== 'read' && action.kind !== 'write')) return verdict;
@@ -52,7 +55,7 @@ export function judge(
   }
 }
 
-/** What a question about this action shows. */
+/** The text that a question about this action displays. */
 export function subjectOf(action: Action): string {
   switch (action.kind) {
     case 'none':

@@ -1,8 +1,8 @@
-// What a lint looks at besides a policy's own faults.
+// What `belay policy lint` reports in addition to a policy's errors.
 import { existsSync } from 'node:fs';
 import { type Policy, workspacePolicy } from './policies.ts';
 
-/** Files that someone takes for a policy, and belay does not read. */
+/** Finds `policy.yml` files, which look like policies but which belay does not read. */
 export function strayPolicies(machinePolicy: string, workspace: string): string[] {
   return [...new Set([machinePolicy, workspacePolicy(workspace)])]
     .map((path) => path.replace(/yaml$/, 'yml'))

@@ -1,4 +1,4 @@
-// The guard of a BELAY_HOME, on its real files.
+// Opens the guard on the files in a BELAY_HOME.
 import { homedir } from 'node:os';
 import { Database, type Home } from '@belay/home';
 import { type Clock, systemClock } from '@belay/wire';
@@ -17,7 +17,7 @@ export function openGuard(home: Home, clock: Clock = systemClock): Guard {
   return new Guard({ db, log, clock, policies: new Policies(home.policy), holders: holdersIn(home) });
 }
 
-/** The place of a call that belongs to no conversation. */
+/** The workspace roots for a call that does not belong to a conversation. */
 export function placeOf(home: Home, folder: string): WorkspaceRoots {
   const workspace = realPath(folder);
   return { workspace, folder: workspace, belayHome: home.root, userHome: homedir(), added: [] };

@@ -1,4 +1,4 @@
-// Whether a call reaches what the guard stands on: the policies, and BELAY_HOME with its receipts and keys.
+// Detects calls that touch the files the guard depends on: the policies, and BELAY_HOME with its receipts and keys.
 import { dirname, join, relative } from 'node:path';
 import { contains, realPath } from '@belay/workspace';
 import type { Call } from './call.ts';
@@ -6,11 +6,11 @@ import { type Policy, workspacePolicy } from './policies.ts';
 import type { SeenPath, Sight } from './sight/sight.ts';
 
 const OWN_COMMAND = /(^|[\s/])belay(\.js|@\S*)? (policy (init|add|deploy)|mcp (add|remove))( |$)/;
-/** As in a script that is given inline, where the path is no word of the command. */
+/** Matches one of these files inside an inline script, where its path is not a separate word of the command. */
 const OWN_NAME = /\.belay\W{1,6}(policy\.yaml|keys\.json|guard\.db|receipts\.head)/i;
-/** The policy of any workspace, this one or another. */
+/** Matches the policy of any workspace, not only the current one. */
 const ANY_POLICY = /\/\.belay(\/policy\.yaml)?\/*$/i;
-/** Of a belay that ssh brought, within BELAY_HOME. */
+/** Matches, relative to BELAY_HOME, the manual of a copy of belay that was installed over ssh. */
 const COPIED_MANUAL = /^programs\/belay-[^/]+\/manual(\/|$)/;
 
 export function reachesOwnFiles({ action, place }: Call, sight: Sight, policies: readonly Policy[]): boolean {
@@ -18,14 +18,14 @@ export function reachesOwnFiles({ action, place }: Call, sight: Sight, policies:
     OWN_COMMAND.test(command) || OWN_NAME.test(command.replaceAll(place.belayHome, '.belay'));
   if ([...sight.commands].some(names)) return true;
   if (sight.paths.length === 0) return false;
-  // A disk may ignore case, and then a file that is not there yet has no one true spelling.
+  // Paths are compared in lower case: on a case-insensitive disk, a file that does not exist yet has no canonical case.
   const folded = (path: string): string => realPath(path).toLowerCase();
   const home = folded(place.belayHome);
   const exempt = [place.folder, place.workspace].map(folded).filter((each) => each !== home && contains(home, each));
   const inHome = (real: string): boolean => contains(home, real) && !exempt.some((each) => contains(each, real));
-  // Reading a workspace's policy is harmless, but only the read tool is known to do no more than read.
+  // Reading a workspace's policy is harmless, but only a `read` action is known to do nothing except read.
   if (action.kind === 'read') {
-    // A fork may read what was attached to its ancestors.
+    // A fork may read the attachments of its ancestors.
     const attached = (path: string): boolean => /^\w+\/attachments\//.test(relative(join(home, 'conversations'), path));
     const inherited = place.added.map(folded).filter(attached);
     const isOpen = (real: string): boolean => inherited.includes(real) || COPIED_MANUAL.test(relative(home, real));

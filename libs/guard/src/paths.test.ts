@@ -1,4 +1,4 @@
-// The edges of a workspace, on real folders and links.
+// The boundaries of a workspace, tested on real folders and symlinks.
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

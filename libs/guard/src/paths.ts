@@ -1,4 +1,4 @@
-// Judges reads and writes by where they really lead (S6), and by what kind of file is there (W1, W3).
+// The default rules for reads and writes, which depend on the real path (S6) and on the kind of file (W1, W3).
 import { resolve } from 'node:path';
 import {
   classifyPath,
@@ -22,12 +22,12 @@ const WRITING: Readonly<Record<UnrecordedPath['kind'], (name: string) => string>
 
 export function judgeRead(path: string, place: WorkspaceRoots, grants: readonly string[]): Verdict {
   const granted = grants.filter((grant) => grant.startsWith(READ)).map((grant) => grant.slice(READ.length));
-  // A granted path that has since become a link no longer leads to what the person saw.
+  // Ignore a granted path that has since become a symlink, because it no longer leads to what the user approved.
   const added = [...place.added, ...granted.filter((each) => realPath(each) === each)];
   const real = realPath(path);
   const always = isBelays(real, place) ? undefined : { label: `reading ${real}`, grants: [READ + real] };
   if (!isInside(path, { ...place, added })) return ask('Read outside the workspace?', path, always);
-  // The person has attached this very file, or allowed it for good.
+  // The user attached this exact file, or answered "always" for it.
   const isGiven = added.includes(real) || (place.folder !== place.workspace && contains(realPath(place.folder), real));
   if (isGiven || !(isSecretFile(path) || isSecretFile(real))) return { decision: 'allow' };
   return ask('Read a file that holds secrets?', path, always);
@@ -56,7 +56,7 @@ export function withRealPath(path: string): string {
   return path === real ? path : `${path} → ${real}`;
 }
 
-/** Where a path that a person typed leads. */
+/** Resolves a path that the user typed, relative to the workspace. */
 export function typedPath(typed: string, { workspace, userHome }: WorkspaceRoots): string {
   const path = typed.replace(/^~(?=\/|$)/, () => userHome);
   return resolve(workspace, path);

@@ -1,4 +1,4 @@
-// The policies in force in a workspace, read afresh for each call. YAML loads only once there is a file.
+// Finds the policies in force in a workspace, and reloads any that changed. The YAML parser loads only when needed.
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { realPath, type WorkspaceRoots } from '@belay/workspace';
@@ -9,7 +9,7 @@ import type { Sight } from './sight/sight.ts';
 
 export type Scope = 'machine' | 'workspace';
 
-/** A line of a policy that is wrong, or that belay cannot enforce. */
+/** A line of a policy that is invalid, or that belay cannot enforce. */
 export interface Remark {
   readonly path: string;
   readonly line: number;
@@ -19,15 +19,15 @@ export interface Remark {
 export interface Policy {
   readonly scope: Scope;
   readonly path: string;
-  /** The file, and those that it extends. */
+  /** The policy's own file, and the files that it extends. */
   readonly files: readonly string[];
   readonly digest: string;
-  /** While there are any, every call is denied. */
+  /** While a policy has errors, every call is denied. */
   readonly errors: readonly Remark[];
   readonly unenforced: readonly Remark[];
   readonly rules: Rules;
   isCurrent(): boolean;
-  /** The strictest thing that its rules say. */
+  /** Returns the strictest result of any of the policy's rules. */
   judge(call: Call, sight: Sight): Finding | undefined;
   hides(path: string, place: WorkspaceRoots): boolean;
 }
@@ -44,7 +44,7 @@ export class Policies {
     this.#machine = machine;
   }
 
-  /** The machine's comes first. */
+  /** The machine's policy comes first. */
   async inForce(workspace: string): Promise<Policy[]> {
     const own = workspacePolicy(workspace);
     const policies = isThere(this.#machine) ? [await this.#load(this.#machine, 'machine')] : [];
@@ -61,7 +61,9 @@ export class Policies {
   }
 }
 
-/** A dangling link or a closed folder counts, so that a policy which cannot be read stops tools. */
+/**
+ * A dangling symlink or an unreadable folder counts as existing, so that a policy which cannot be read blocks tools.
+ */
 function isThere(path: string): boolean {
   try {
     return lstatSync(path, { throwIfNoEntry: false }) !== undefined;

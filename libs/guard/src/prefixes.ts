@@ -1,11 +1,11 @@
-// The commands that "always" can remember by their first words.
-// This lists what is known rather than what is dangerous, because no list of wrappers and interpreters is complete.
+// The commands that "always" can remember by their first words. This is a list of known commands rather than of
+// dangerous ones, because no list of wrappers and interpreters could be complete.
 import type { Words } from './shell.ts';
 
 interface Family {
-  /** Separated by commas. A final `*` stands for one name, such as a script's, which becomes part of the prefix. */
+  /** A comma-separated list. A final `*` matches one name, such as a script's, which becomes part of the prefix. */
   readonly prefixes: string;
-  /** Arguments that make it run another program, or write or delete where they say. */
+  /** Matches arguments that make the command run another program, or write or delete an arbitrary path. */
   readonly unless?: RegExp;
 }
 
@@ -27,7 +27,7 @@ const FAMILIES: readonly Family[] = [
   { prefixes: 'eslint,jest,mypy,pytest,ruff check,tsc,vitest' },
 ];
 
-/** The words of this command that a grant can stand for, if there are any. */
+/** Returns the prefix of this command that can be granted, if there is one. */
 export function prefixOf(words: Words): string | undefined {
   for (const { prefixes, unless } of FAMILIES) {
     const pattern = prefixes
@@ -35,7 +35,7 @@ export function prefixOf(words: Words): string | undefined {
       .map((prefix) => prefix.split(' '))
       .find((candidate) => candidate.every((expected, index) => matches(expected, words[index])));
     if (!pattern) continue;
-    // A word that is not known yet could turn out to be one of those arguments.
+    // A word that is only known at run time could expand to one of the unsafe arguments.
     if (unless && words.some((word) => word === undefined || unless.test(word))) return undefined;
     return words.slice(0, pattern.length).join(' ');
   }

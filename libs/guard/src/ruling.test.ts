@@ -1,4 +1,4 @@
-// What each call gets, on real folders and links. Nothing here is run or dialled.
+// The verdict on each kind of call, with real folders and symlinks. No command is run and no host is contacted.
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { gistOf, policyOf, Site } from './testing.ts';

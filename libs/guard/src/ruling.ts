@@ -1,4 +1,4 @@
-// Weighs the policies, the guard's own files and the usual questions. Deny beats ask, and ask beats allow.
+// Combines the policies, the own-files check and the default rules into a verdict. Deny beats ask, and ask beats allow.
 import type { Call, Question, Ruling, Timeout } from './call.ts';
 import { judgeCall, subjectOf } from './judge.ts';
 import { reachesOwnFiles } from './own-files.ts';
@@ -63,7 +63,10 @@ function byDefault(call: Call, policies: readonly Policy[]): Default {
   return { ...verdict, rule: verdict.decision === 'allow' ? 'default.always' : `default.${action.kind}` };
 }
 
-/** The earliest denial. Only the machine's policy can make silence a yes, and only where `lenient`. */
+/**
+ * The earliest timeout that denies takes priority. Only the machine's policy can allow a call on timeout, and only if
+ * `mayAllow` is true.
+ */
 function timeoutOf(policies: readonly Policy[], now: number, lenient: boolean): Timeout | undefined {
   const timeouts = policies.flatMap(({ scope, rules: { human_in_loop: human } }): Timeout[] => {
     if (!human?.enabled || human.timeout_seconds === undefined) return [];

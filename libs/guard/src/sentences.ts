@@ -1,4 +1,4 @@
-// The catalogue of what the guard says when it denies a call or refuses a command.
+// The guard's messages, for denied calls and for refused commands.
 import { final, type Refusal } from '@belay/wire';
 import type { Ruling } from './call.ts';
 import { describeRemark, type Policy, type Remark } from './policies.ts';
@@ -26,7 +26,7 @@ export const brokenPolicy = ({ path, line, text }: Remark): Ruling => ({
 export const unenforcedIn = (policies: readonly Policy[]): string[] =>
   policies.flatMap(({ unenforced }) => unenforced.map((remark) => `${describeRemark(remark)}.`));
 
-/** What a person should know of these policies: that one is broken, or has rules that are not enforced. */
+/** Warnings for the user about policies that are invalid, or that have rules which are not enforced. */
 export function warningsOf(policies: readonly Policy[]): string[] {
   const broken = policies.flatMap(({ errors }) => errors.slice(0, 1));
   return [...broken.map((error) => brokenPolicy(error).sentence), ...unenforcedIn(policies)];

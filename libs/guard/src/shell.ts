@@ -1,10 +1,10 @@
-// Takes a shell command apart into the simple commands that it would run, or declines to.
+// Splits a shell command into the simple commands that it would run, if that can be done safely.
 import { type Command, forEachChild, parse, type Redirect, type SyntaxNode, type WordPart } from 'unbash';
 
-/** A command's name and arguments. A word is undefined when only the running shell can know it. */
+/** A command's name and arguments. A word is undefined if its value is only known at run time. */
 export type Words = readonly (string | undefined)[];
 
-/** Syntax that does nothing but join, quote or expand what is in it. */
+/** Syntax with no side effects, which only joins, quotes or expands its children. */
 const INERT: ReadonlySet<SyntaxNode['type']> = new Set([
   'Statement',
   'AndOr',
@@ -24,11 +24,11 @@ const INERT: ReadonlySet<SyntaxNode['type']> = new Set([
 ] as const);
 
 /**
- * Every simple command in `source`, chained, piped or substituted. Undefined if it does anything besides running
- * them, such as assigning, redirecting to a file, looping or defining a function, or if it does not parse.
+ * Returns every simple command in `source`, whether chained, piped or substituted. Returns undefined if `source` does
+ * not parse, or does anything else, such as assigning, redirecting to a file, looping or defining a function.
  */
 export function simpleCommands(source: string): Words[] | undefined {
-  // The parser and bash disagree about some continued lines, and a control character can hide part of a command.
+  // The parser and bash disagree about some line continuations, and a control character can hide part of a command.
   if (/\\\n|[^\P{Cc}\t\n]/u.test(source)) return undefined;
   const commands: Words[] = [];
   let understood = true;

@@ -1,4 +1,4 @@
-// How the guard stands: its policies and budgets, the last day's decisions, and the questions that wait.
+// The guard's status: its policies and budgets, the last day's decisions, and the unanswered questions.
 import type { Budget } from './budgets.ts';
 import type { Guard } from './guard.ts';
 import type { Decisions } from './receipts/audit.ts';
@@ -12,7 +12,7 @@ export interface GuardStatus {
   readonly policies: readonly string[];
   readonly warnings: readonly string[];
   readonly budgets: readonly Budget[];
-  /** In the last 24 hours, on the whole machine. */
+  /** Totals for the last 24 hours, on the whole machine. */
   readonly day: Decisions & { readonly spend: number };
   readonly questions: readonly { conversation: string | undefined; tool: string; rule: string; at: number }[];
 }
@@ -30,7 +30,7 @@ export async function guardStatus(guard: Guard, workspace: string): Promise<Guar
   };
 }
 
-/** The receipts are not verified. */
+/** Counts receipts without verifying their signatures. */
 function decisionsSince(log: Log, time: number): Decisions {
   const counts = { allow: 0, ask: 0, deny: 0 };
   for (const { line } of log.newestFirst()) {

@@ -1,4 +1,4 @@
-// The guard's tables. Add a migration to change them: one that has been released stays as it is.
+// The guard's SQLite tables. To change them, add a migration. Never edit one that has been released.
 
 export const GUARD_MIGRATIONS: readonly string[] = [
   `

@@ -1,4 +1,4 @@
-// A home, a workspace and a guard on real files, for tests.
+// A test fixture: a BELAY_HOME, a workspace and a guard, on real files.
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -44,7 +44,7 @@ export class Site {
     this.file(this.home.policy, policyOf(rules));
   }
 
-  /** Relative to the workspace. */
+  /** Resolves a path relative to the workspace. */
   at(path: string): string {
     return resolve(this.place.workspace, path);
   }
@@ -71,7 +71,7 @@ export class Site {
     return this.#gist(this.call(tool, { kind: 'write', path: this.at(path), diff }));
   }
 
-  /** A call from an agent that does its own asking, seen through to its receipt if it is allowed. */
+  /** Decides a call from an external agent, which has no conversation, and writes its receipt. */
   async hosted(name: string, args: unknown = {}, cost = 0): Promise<string> {
     const call = { ...this.call(name, { kind: 'external', name, args }), args, cost, conversation: undefined };
     const ruling = await this.guard.before(call);

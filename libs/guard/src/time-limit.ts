@@ -1,8 +1,8 @@
-// Stops work on a stranger's input that takes too long, or that is more than the runtime can hold.
+// Aborts work on untrusted input when it takes too long, or exceeds one of the runtime's size limits.
 import { createContext, Script } from 'node:vm';
 import { codeOf } from '@belay/home';
 
-/** A script's time-out is the one thing that can stop a parser or a regular expression in mid-match. */
+/** Uses `node:vm`, because a script's timeout is the only way to interrupt a parser or a regular expression. */
 export function timeLimit<Result>(timeout: number, otherwise: Result): (work: () => Result) => Result {
   const script = new Script('work()');
   const context = createContext({});
@@ -11,7 +11,7 @@ export function timeLimit<Result>(timeout: number, otherwise: Result): (work: ()
     try {
       return script.runInContext(context, { timeout });
     } catch (error) {
-      // These two are a stack or string that is too large, and a regular expression that is.
+      // RangeError means a stack overflow or an oversized string. SyntaxError means an oversized regular expression.
       const tooLarge = error instanceof RangeError || error instanceof SyntaxError;
       if (tooLarge || codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return otherwise;
       throw error;

@@ -1,4 +1,4 @@
-// A call that a person types to see what it would get, and the ruling on it in words.
+// Supports `belay policy check`: builds a call from what the user typed, and explains the verdict on it.
 import type { WorkspaceRoots } from '@belay/workspace';
 import type { Call, Ruling } from './call.ts';
 import { typedPath } from './paths.ts';
@@ -6,13 +6,13 @@ import { guardRefusals } from './sentences.ts';
 
 export interface Trial {
   readonly tool: string;
-  /** A command, a path, or another tool's arguments as JSON. */
+  /** A command, a path or, for any other tool, its arguments as JSON. */
   readonly subject: string;
-  /** What `write` or `edit` would add. */
+  /** The text that `write` or `edit` would add. */
   readonly content?: string;
   readonly place: WorkspaceRoots;
   readonly grants: readonly string[];
-  /** The host that a note to this peer would dial. */
+  /** Returns the host that sending a note to this peer would connect to. */
   hostOf(peer: string): string | undefined;
 }
 

@@ -1,19 +1,19 @@
-// What the usual questions make of a call, apart from any policy.
+// The result of the default rules for a call, before any policy is applied.
 
 export type Verdict =
   | { readonly decision: 'allow' }
   | {
       readonly decision: 'ask';
       readonly title: string;
-      /** The exact command, or the path with its real path if that differs. */
+      /** The exact command, or the path followed by its real path if that differs. */
       readonly subject: string;
       readonly always?: Always;
     };
 
-/** What answering "always" would let through from now on. */
+/** What answering "always" would allow from then on. */
 export interface Always {
-  /** Follows "always allow", such as `npm test` or `this exact command`. */
+  /** Completes the phrase "always allow", for example with `npm test` or `this exact command`. */
   readonly label: string;
-  /** Opaque. Keep them for the workspace, and pass them to `judge`. */
+  /** Opaque strings. Store them for the workspace, and pass them back in each call's `conversation.grants`. */
   readonly grants: string[];
 }

@@ -1,4 +1,4 @@
-// `*` and `?` within one name, in time that no pattern can make exponential.
+// Matches `*` and `?` against a name. Unlike with a regular expression, no pattern can take exponential time.
 
 export function matchesWildcards(pattern: string, name: string): boolean {
   let [inPattern, inName, star, resume] = [0, 0, -1, 0];

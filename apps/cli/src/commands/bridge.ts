@@ -1,4 +1,4 @@
-// The hidden command that an ssh connection runs on this machine.
+// `belay engine bridge`, the hidden command that an ssh connection runs on this machine.
 import { join } from 'node:path';
 import { isHeld } from '@belay/home';
 import { newestProgram, recordedProgram } from '@belay/transports/local';
@@ -15,7 +15,7 @@ async function prepare(context: Context): Promise<void> {
   const before = recordedProgram(home);
   tidyCopies(join(home.root, 'programs'), [program.script, newestProgram(home, program).script]);
   if (!before || !isNewer(program.build, before.build) || !isHeld(home)) return;
-  // Any hello from a newer build makes the engine give way (E5).
+  // A hello from a newer build makes the engine exit, so that it can be replaced (E5).
   const { askFor } = await import('@belay/client');
   await askFor(context.engine(), { type: 'status' }, 'status');
 }

@@ -32,7 +32,7 @@ export async function chat(context: Context, flags: ChatFlags): Promise<number |
     const { chatOnce } = await import('./once.ts');
     return chatOnce(context.home, options, await onceMessage(flags.once, input), flags);
   }
-  // A code on a pipe pairs the device, and that is all that can be done without a terminal.
+  // Without a terminal, a piped code can pair the device but no window can open.
   if (place.paired && !isTerminal()) return 0;
   return showWindow(context.home, options);
 }

@@ -1,11 +1,11 @@
-// Shell completion. Each shell's script only asks belay, so it is never out of date.
+// Shell completion. Each shell's script only calls `belay complete`, so it never goes out of date.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Home } from '@belay/home';
 import type { Command } from 'commander';
 import { topics } from '../manual.ts';
 
-/** Where belay offers nothing, each falls back on file names. */
+/** Each script falls back to file names when belay has no candidates. */
 export const SCRIPTS: Readonly<Record<string, string>> = {
   bash: `_belay() {
   COMPREPLY=($(belay complete -- "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null | cut -f 1))
@@ -25,10 +25,12 @@ end
 complete -c belay -f -a '(__belay_offers)'`,
 };
 
-/** A word, and what it does. */
+/** A word and its description. */
 type Offer = readonly [string, string?];
 
-/** `words` end with the one being typed. Each line is a word, and may go on with a tab and what it does. */
+/**
+ * The last of `words` is the one being typed. Each line returned is a word, optionally with a tab and a description.
+ */
 export function complete(belay: Command, words: readonly string[]): string[] {
   const typed = words.at(-1) ?? '';
   return offers(belay, words.slice(0, -1), typed)

@@ -1,4 +1,4 @@
-// The demo's relay and `serve`. They have a process of their own, since a window's stops at Ctrl-Z.
+// Runs the demo's relay and `serve`. They need their own process, because Ctrl-Z suspends a window's process.
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { keepServing } from '@belay/client';
@@ -8,11 +8,11 @@ import { Context, definedOf } from '../context.ts';
 import { statusOf } from './engine.ts';
 
 const POLL_MS = 1_000;
-/** The first window has to pair before it counts as one. */
+/** The first window gets longer, because it must pair before the engine counts it. */
 const FIRST_WINDOW_MS = 30_000;
 const NEXT_WINDOW_MS = 2_000;
 
-/** The machine that the demo's windows reach. */
+/** The context of the simulated remote machine that the demo's windows connect to. */
 export const demoMachine = ({ program, home }: Context): Context =>
   new Context(program.script, new Home({ BELAY_HOME: join(home.root, 'demo') }), ['engine', 'run', '--demo']);
 
@@ -56,7 +56,7 @@ async function host(far: Context, environment: Record<string, string>, up: () =>
   }
 }
 
-/** A window that was killed, or that left a turn running, has not stopped the engine. */
+/** Resolves once no window is connected. A window that was killed, or left a turn running, does not stop the engine. */
 async function deserted(far: Context, signal: AbortSignal): Promise<void> {
   for (let left = FIRST_WINDOW_MS; left > 0; left -= POLL_MS) {
     await sleep(POLL_MS, undefined, { signal });

@@ -1,4 +1,4 @@
-// `belay demo`: a relay, an engine and a paired window, in a BELAY_HOME of their own.
+// `belay demo`: a relay, an engine and a paired window, in a separate BELAY_HOME.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasModel } from '@belay/agent';
@@ -34,12 +34,12 @@ export async function demo(own: Context): Promise<number> {
     const serving = await served(far, host);
     const keys = await loadKeys(device.root);
     const machine = findMachine(device.root, serving.name) ?? (await pairUp(far, device, serving));
-    // The relay ends while every window is stopped, and comes back on another port.
+    // The relay exits while every window is suspended, and restarts on a different port.
     const relay = (): string => readRecord(far.home.run('relay.json'), z.string()) ?? serving.relay;
     const transport: Transport = {
       machine: machine.name,
       dial(listener) {
-        // If it cannot start, this dial fails and the next tries again.
+        // If the relay cannot start, this dial fails and the next one tries again.
         host().catch(() => {});
         return relayTransport({ machine: { ...machine, relay: relay() }, keys, clock: systemClock }).dial(listener);
       },
@@ -53,12 +53,12 @@ export async function demo(own: Context): Promise<number> {
     const target = { mode: 'latest', dir: own.folder } as const;
     return await showWindow(device, { ...far.reach(transport), target }, banner.join('\n'));
   } finally {
-    // The relay ends with the engine.
+    // Stopping the engine also stops the relay.
     if (await isUnused(far)) await stopEngine(far);
   }
 }
 
-/** This window's goodbye goes round by the relay, so it may reach the engine a little after the first look. */
+/** Checks several times, because this window's disconnection passes through the relay and may arrive a little late. */
 async function isUnused(far: Context): Promise<boolean> {
   for (let looks = 0; looks < LAST_LOOKS; looks++) {
     const status = await statusOf(far);

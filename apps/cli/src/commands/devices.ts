@@ -1,4 +1,4 @@
-// `belay devices` and `belay devices revoke`. Both go straight to the store: nothing on the wire can revoke.
+// `belay devices` and `belay devices revoke`. Both open the store directly, because no request can revoke (S4).
 import { askFor } from '@belay/client';
 import { ago } from '@belay/client/time';
 import { Store } from '@belay/engine';

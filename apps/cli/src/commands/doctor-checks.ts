@@ -1,4 +1,4 @@
-// What `belay doctor` looks at. Whatever is not well says how to mend it.
+// The checks that `belay doctor` runs. Each failure says how to fix the problem.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { findAgent, GUARD_SEES, installedAgents } from '@belay/acp';
@@ -24,7 +24,7 @@ const warn = (detail: string): Diagnosis => ({ status: 'warn', detail });
 const fail = (detail: string): Diagnosis => ({ status: 'fail', detail });
 
 export const CHECKS: Readonly<Record<string, (context: Context) => Promise<Diagnosis>>> = {
-  // One that is too old has said so before any command runs.
+  // A runtime that is too old is reported before any command runs.
   async runtime({ program }) {
     const { deno, node } = process.versions;
     return ok(`${deno ? `Deno ${deno}` : `Node ${node}`} on ${process.platform}, belay ${program.build.version}`);
@@ -58,7 +58,7 @@ export const CHECKS: Readonly<Record<string, (context: Context) => Promise<Diagn
   async model(context) {
     const settings = context.settings();
     const choice = chooseModel(settings);
-    // With another agent as the default, the built-in one may never need a model.
+    // If another agent is the default, the built-in agent may never need a model.
     if (typeof choice === 'string')
       return (settings.BELAY_AGENT || BUILT_IN) === BUILT_IN ? fail(choice) : warn(choice);
     const { host } = new URL(choice.url);

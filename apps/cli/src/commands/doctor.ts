@@ -1,4 +1,4 @@
-// `belay doctor`. It starts no engine and spends no tokens.
+// `belay doctor`. It does not start an engine or spend any tokens.
 import { messageOf } from '@belay/wire';
 import type { Context } from '../context.ts';
 import { print, printJson, proseTable } from '../output.ts';
@@ -7,7 +7,7 @@ import { CHECKS, type Diagnosis } from './doctor-checks.ts';
 export async function doctor(context: Context, { json }: { readonly json?: boolean }): Promise<number> {
   const checks = await Promise.all(
     Object.entries(CHECKS).map(async ([name, check]) => {
-      // A refusal is already a cause and its mend.
+      // A refusal's message already gives the cause and the fix.
       const found = await check(context).catch((error): Diagnosis => ({ status: 'fail', detail: messageOf(error) }));
       return { name, ...found };
     }),

@@ -1,4 +1,4 @@
-// The engine's process, which a window or `serve` launches when there is none.
+// The engine's process, which a window or `serve` launches when no engine is running.
 import { homedir } from 'node:os';
 import { outsideAgents } from '@belay/acp';
 import { type Agent, builtInAgent, demoAgent, hasModel, shellTask } from '@belay/agent';
@@ -16,13 +16,13 @@ import { MANUAL } from '../manual.ts';
 
 export async function engineRun(context: Context, { demo }: { readonly demo?: boolean }): Promise<number> {
   const { home } = context;
-  // Google's SDK reads these from the process, whichever conversation it is working for.
+  // Google's SDK reads these from the process's environment, so they would affect every conversation.
   for (const name of Object.keys(process.env)) if (name.startsWith('GOOGLE_GENAI_USE_')) delete process.env[name];
   let tenure: ReturnType<typeof takeTenure>;
   let running: Running;
   try {
     tenure = takeTenure(home);
-    // Another start won the race, and the launcher will find that engine.
+    // Another engine started first, and the launcher will connect to that one.
     if (!tenure) {
       reportStart();
       return 0;
@@ -38,7 +38,7 @@ export async function engineRun(context: Context, { demo }: { readonly demo?: bo
   reportStart();
   const { engine, store, stopListening } = running;
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void engine.exit('interrupted'));
-  // A fault in one conversation's callback must not take every other turn down with it.
+  // An error in one conversation's callback must not end every other turn.
   process.on('uncaughtException', log).on('unhandledRejection', log);
 
   const why = await engine.exited;
@@ -101,7 +101,9 @@ function agentForDemo(): Agent {
   };
 }
 
-/** Finishes a stop that the last engine was in no state to carry out. Waiting questions stay, as after any stop. */
+/**
+ * Finishes a stop that the last engine was killed before completing. Open questions stay, as they do after any stop.
+ */
 function stopResumedTurns({ conversations }: Engine): void {
   for (const { working, turns, transcript } of conversations.all()) {
     if (working && transcript.status.turn) turns.stop(transcript.status.turn.id);

@@ -1,4 +1,4 @@
-// `belay engine stop`: asks the engine to stop, and ends one that does not respond with signals.
+// `belay engine stop`: asks the engine to stop, and sends it signals if it does not respond.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ask } from '@belay/client';
 import { type Home, isHeld, refuseIfHeldElsewhere } from '@belay/home';
@@ -9,9 +9,9 @@ import { print, remark } from '../output.ts';
 
 const POLL_MS = 10;
 const ANSWER_MS = 4_000;
-/** An engine that has answered gives its turns 4 s to end, and then everything else 4 s. */
+/** After it responds, the engine waits up to 4 s for its turns to end, and then 4 s for everything else. */
 const STOP_MS = 12_000;
-/** On SIGTERM it has only the second of those waits. */
+/** After SIGTERM, the engine makes only the second of those waits. */
 const SIGNAL_MS = 5_000;
 
 type Answer = 'stopping' | 'not running' | 'none';
@@ -22,7 +22,7 @@ export async function engineStop(context: Context): Promise<undefined> {
   else print(stopped ? 'The engine has stopped.' : 'The engine is not running.');
 }
 
-/** Resolves when it has let go of BELAY_HOME. Undefined if it was not running. */
+/** Resolves when the engine has released its lock on BELAY_HOME, or with undefined if it was not running. */
 export async function stopEngine(context: Context): Promise<StopKind | undefined> {
   const { home } = context;
   const before = await findEngine(home);
@@ -33,13 +33,13 @@ export async function stopEngine(context: Context): Promise<StopKind | undefined
   refuseIfHeldElsewhere(home);
   const engine = await findEngine(home);
   if (!engine) throw refusals.engineNotFound(home.root);
-  // It did stop, and another command has started the next one already.
+  // The engine did stop, and another command has already started a new one.
   if (answer === 'stopping' && before && engine.pid !== before.pid) return 'clean';
   await force(home, engine.pid);
   return 'forced';
 }
 
-/** Resolves at the engine's first word. The connection stays open until the engine closes it. */
+/** Resolves at the engine's first response. The connection stays open until the engine closes it. */
 function askToStop(context: Context): Promise<Answer> {
   const { promise, resolve, reject } = Promise.withResolvers<Answer>();
   const timer = setTimeout(resolve, ANSWER_MS, 'none');
@@ -50,7 +50,7 @@ function askToStop(context: Context): Promise<Answer> {
     const code = error instanceof Refusal ? error.code : undefined;
     if (code === 'engine-not-running') resolve('not running');
     else if (code === 'engine-stopped') resolve('stopping');
-    // Its socket cannot be used, which is no reason to leave it running.
+    // The engine's socket is unusable, but the engine must still be stopped.
     else if (isHeld(context.home)) resolve('none');
     else reject(error);
   });

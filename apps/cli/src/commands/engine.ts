@@ -7,7 +7,7 @@ import { count, print, printJson } from '../output.ts';
 
 export type EngineStatus = Omit<EngineMessage<'status'>, 'type'>;
 
-/** Undefined when it is not running. */
+/** Returns undefined if the engine is not running. */
 export async function statusOf(context: Context): Promise<EngineStatus | undefined> {
   try {
     const answers = await askFor(context.runningEngine(), { type: 'status' }, 'status');

@@ -15,7 +15,7 @@ export async function exportConversation(
   try {
     await pipeline(exportDocument(answers, flags.json ? 'json' : 'markdown'), process.stdout, { end: false });
   } catch (error) {
-    // A failure to write is reported as it is for every command.
+    // `main` already reports a failure to write to stdout.
     if ((error as NodeJS.ErrnoException).syscall !== 'write') throw error;
   }
 }

@@ -8,7 +8,7 @@ import { print, proseTable } from '../output.ts';
 const NOT_FOUND = 127;
 const WIDEST = 120;
 
-/** A page comes before a command of the same name, which has `--help` too. */
+/** A page takes priority over a command with the same name, since the command also has `--help`. */
 export async function help(belay: Command, typed: readonly string[]): Promise<void> {
   const words = typed.map((word) => word.toLowerCase().replace(/\.md$/, ''));
   if (topics().includes(words.join('-'))) return show(pageOn(words.join('-')));
@@ -38,7 +38,7 @@ async function show(page: string): Promise<void> {
   const width = Math.min(WIDEST, (process.stdout.columns || WIDEST) - 1);
   const input = `${drawDocument(withoutFiles(page), width, !process.env.NO_COLOR)}\n`;
   const pager = process.env.PAGER ?? 'less';
-  // Ctrl-C is the pager's to answer.
+  // Let the pager handle Ctrl-C.
   process.on('SIGINT', () => {});
   const env = { ...process.env, LESS: `${process.env.LESS ?? '-FX'} -R` };
   const paged = pager && spawnSync('/bin/sh', ['-c', pager], { input, env, stdio: ['pipe', 'inherit', 'ignore'] });

@@ -56,7 +56,7 @@ export async function read(context: Context, id: string, { json }: { readonly js
   if (json) {
     printJson({ ...recordOf(note), thread: thread.map(recordOf) });
   } else {
-    // The text comes last, so that nothing in it can pass for belay's own words.
+    // The note's text comes last, so that it cannot be mistaken for belay's own output.
     print(`${table(headingOf(note))}\n`);
     if (thread.length > 1) print(`thread\n${tableOf(thread).replace(/^/gm, '  ')}\n`);
     print(textOf(note).replace(/\r?\n$/, ''));
@@ -64,7 +64,7 @@ export async function read(context: Context, id: string, { json }: { readonly js
   if (note.box === 'inbox') post.store.inbox.markRead([note]);
 }
 
-/** New is since this process began, so that a note which comes while it loads is not missed. */
+/** A note is new if it arrived after this process started, so one that arrives during start-up is not missed. */
 async function awaitNew(post: NoteService, look: () => Received[], { from, unread }: InboxFlags): Promise<Received[]> {
   const failure = new AbortController();
   const stop = from === undefined ? undefined : await post.keepCollecting(from, (why) => failure.abort(why));
@@ -72,7 +72,7 @@ async function awaitNew(post: NoteService, look: () => Received[], { from, unrea
   return post.store.inbox.waitFor(() => look().filter(isNew), failure.signal).finally(stop);
 }
 
-/** One more than was asked for, which tells whether there are older ones. */
+/** Requests one extra note, to find out whether there are older ones. */
 function pageOf(store: NoteStore, { limit, before }: Page): Page {
   return { limit: limit + 1, before: before === undefined ? undefined : store.find(before).id };
 }

@@ -24,10 +24,10 @@ interface RetryFlags {
 
 export async function send(context: Context, to: string, flags: SendFlags): Promise<number> {
   const post = postOf(context);
-  // A wrong name or id is refused before anyone has typed a note for it.
+  // Reject a wrong name or id before the user types the note.
   post.address({ ...flags, to });
   const saved = post.save({ ...flags, to, data: await readNote(flags.file) });
-  // The JSON is one object, whose first line is out before any connection.
+  // The id is printed before connecting, so the JSON object is written in two parts.
   const start = flags.json ? `{\n  "id": "${saved.id}",` : saved.id;
   print(start);
   const note = flags.queueOnly ? saved : await post.attempt(saved);
@@ -57,7 +57,7 @@ export async function retry(context: Context, id: string | undefined, { all, to,
 
 const statusOf = (notes: readonly Sent[]): number => Number(notes.some((note) => stateOf(note) === 'failed'));
 
-/** Stops just past the limit, so that an endless pipe is refused rather than read. */
+/** Stops reading just past the size limit, so that an endless pipe is refused. */
 async function readNote(file = '-'): Promise<Uint8Array> {
   if (file === '-' && process.stdin.isTTY) remark('Type the note, then Ctrl-D on a line of its own.');
   const chunks: Uint8Array[] = [];

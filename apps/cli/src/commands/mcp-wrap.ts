@@ -1,4 +1,4 @@
-// The guard for other agents: `belay mcp wrap`, and the process behind the OpenCode plugin.
+// The guard for external agents: `belay mcp wrap`, and the process that the OpenCode plugin runs.
 import { once } from 'node:events';
 import { checkName, mcpRefusals } from '@belay/agent/mcp';
 import { placeOf, unenforcedIn } from '@belay/guard';

@@ -1,4 +1,4 @@
-// `belay mcp add`, `list` and `remove`. They only edit files, which the agent reads again for every turn.
+// `belay mcp add`, `list` and `remove`. They only edit files, which the agent rereads for every turn.
 import {
   checkName,
   mcpRefusals,
@@ -22,7 +22,7 @@ export async function add(context: Context, name: string, target: string[], flag
   const entry = entryOf(target, flags);
   const files = rosterFiles(context.home.root, context.folder);
   const path = flags.workspace ? files.workspace : files.machine;
-  // One of the two would be hidden by the other.
+  // If the machine and the workspace used the same name, one server would hide the other.
   const other = readRoster(context.home.root, context.folder).servers.find((server) => server.name === name);
   if (other || has(path, name)) throw mcpRefusals.taken(name, tilde(other ? files[other.scope] : path));
   setMember(readJsonFile(path), SERVERS_KEY, name, entry, flags.workspace ? undefined : 0o600);
@@ -31,7 +31,7 @@ export async function add(context: Context, name: string, target: string[], flag
 
 export async function list(context: Context, { json }: { readonly json?: boolean }): Promise<number> {
   const roster = readRoster(context.home.root, context.folder);
-  // Without variables and headers, which is where tokens go.
+  // Leave out variables and headers, which often contain tokens.
   const servers = roster.servers.map(({ name, scope, definition }) => ({ name, scope, target: targetOf(definition) }));
   if (json) {
     printJson({ servers, problems: roster.problems });

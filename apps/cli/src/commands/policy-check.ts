@@ -1,4 +1,4 @@
-// `belay policy check`: what a call would get in a conversation here. It runs nothing, and leaves no receipt.
+// `belay policy check`: shows the verdict that a call would get here. It runs nothing and writes no receipt.
 import { existsSync } from 'node:fs';
 import { Store } from '@belay/engine';
 import { explain, placeOf, trialCall, unenforcedIn } from '@belay/guard';

@@ -59,7 +59,7 @@ async function show(
   open: readonly Unfinished[],
 ): Promise<number> {
   let batch = '';
-  // Waiting for each write keeps a slow reader from filling memory.
+  // Wait for each write, so that output does not pile up in memory when the reader is slow.
   const flush = (): Promise<unknown> => {
     const text = batch;
     batch = '';
@@ -72,7 +72,7 @@ async function show(
   }
   await flush();
   const sound = audit.tally.invalid === 0;
-  // A head on a damaged export would vouch for it.
+  // Do not sign a damaged export, because the signed head would make it look valid.
   if (json && sound) print(audit.exportedHead());
   const say = json ? remark : print;
   for (const call of open) say(traceOfOpen(call));

@@ -14,7 +14,7 @@ interface ServeFlags {
   readonly install?: boolean;
   readonly uninstall?: boolean;
   readonly service?: boolean;
-  /** This is the process that `--detach` left behind. */
+  /** True in the background process that `--detach` starts. */
   readonly background?: boolean;
 }
 
@@ -44,7 +44,9 @@ export async function serve(context: Context, flags: ServeFlags): Promise<undefi
   await serving.over;
 }
 
-/** A service that fails is started again, which would undo `belay engine stop`. */
+/**
+ * Exits successfully when the engine is stopped. A failed service is restarted, which would undo `belay engine stop`.
+ */
 async function runService(serving: KeptServing, heading: string): Promise<undefined> {
   print(`${heading} \`belay pair\` gives its name and a code.`);
   await serving.over.catch((why: Refusal) => {
@@ -82,7 +84,7 @@ async function showLink(invitation: Invitation, page: string | undefined): Promi
   if (protocol !== 'https:' && !local) print('A browser needs the relay behind HTTPS.\n');
   if (local || !process.stdout.isTTY) return;
   const { renderUnicodeCompact } = await import('uqr');
-  // Its blocks are the light modules, so they are drawn white on black whatever the terminal's colours.
+  // The blocks are the QR code's light modules, so they are drawn white on black whatever the terminal's colours.
   const colours = process.env.NO_COLOR ? ['', ''] : ['\x1b[97;40m', '\x1b[0m'];
   const rows = renderUnicodeCompact(link, { border: 2 }).split('\n');
   process.stdout.write(`${rows.map((row) => `  ${colours.join(row)}\n`).join('')}\n`);

@@ -9,7 +9,7 @@ import { saveSettings } from '../save-settings.ts';
 import { Wrangler } from './wrangler.ts';
 
 const DEFAULT_NAME = 'belay-relay';
-/** A new address, and a new secret, take a while to reach every part of Cloudflare. */
+/** A new address or secret takes a while to propagate through Cloudflare. */
 const PATIENCE_MS = 120_000;
 const POLL_MS = 1_000;
 
@@ -38,7 +38,7 @@ export async function relayDeploy(context: Context, flags: DeployFlags): Promise
   }
 }
 
-/** Until it has a token a deployed relay registers nobody, so the token can follow the code. */
+/** A deployed relay accepts no registrations until it has a token, so it is safe to set the token after deploying. */
 async function putInService(
   context: Context,
   wrangler: Wrangler,
@@ -62,10 +62,10 @@ async function putInService(
   const held = context.settings().BELAY_RELAY_TOKEN || undefined;
   const why = await settle(held, ({ code }) => code.startsWith('token-'));
   if (why && why.code !== 'token-unset' && !renew) throw hostingRefusals.foreignToken(relay);
-  // A token that was saved for another relay is known to that one's operator.
+  // Never reuse a token that was saved for another relay, because that relay's operator knows it.
   const own = known === undefined || known === relay ? held : process.env.BELAY_RELAY_TOKEN;
   const token = (!renew && (why ? own : held)) || randomBytes(32).toString('base64url');
-  // Saved first, because Cloudflare never shows a secret again.
+  // Save the token first, because Cloudflare never shows a secret again.
   saveSettings(home, { relay, relay_token: token });
   if (why || renew) {
     await wrangler.setToken(token);

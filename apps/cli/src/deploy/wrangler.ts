@@ -1,4 +1,4 @@
-// Runs Cloudflare's wrangler on the Worker and page that this copy of belay came with.
+// Runs Cloudflare's wrangler to deploy the Worker and the web page that are bundled with belay.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -9,13 +9,13 @@ import type { Program } from '@belay/transports/local';
 import { hostingRefusals } from '@belay/wire';
 import * as z from 'zod/mini';
 
-/** It is fetched when needed, being twenty times belay's size. A test holds this to package-lock.json. */
+/** Wrangler is twenty times belay's size, so it is fetched on demand. A test checks this against package-lock.json. */
 export const WRANGLER = 'wrangler@4.173.1';
 
 const deployedSchema = z.object({ type: z.literal('deploy'), targets: z.array(z.string()) });
 
 export class Wrangler {
-  /** wrangler writes beside its config, and the package may be read-only. */
+  /** The config is copied here because wrangler writes beside it, and belay's package may be read-only. */
   readonly #folder = mkdtempSync(join(tmpdir(), 'belay-deploy-'));
   readonly #config = join(this.#folder, 'wrangler.json');
   readonly #output = join(this.#folder, 'output.jsonl');
@@ -33,7 +33,7 @@ export class Wrangler {
     return this.#run(['deploy', '--dry-run']);
   }
 
-  /** Leaves secrets and stored names as they are. Resolves with the Worker's address, if it has one. */
+  /** Keeps existing secrets and registered names. Resolves with the Worker's address, if it has one. */
   async deploy(): Promise<string | undefined> {
     writeFileSync(this.#output, '');
     await this.#run(['deploy']);
@@ -56,7 +56,7 @@ export class Wrangler {
     const child = spawn(program, [...first, ...args, '--config', this.#config], {
       cwd: this.#folder,
       env: { ...quiet, ...process.env, WRANGLER_OUTPUT_FILE_PATH: this.#output },
-      // It asks to log in, and which account, only if both stdin and stdout are the terminal.
+      // Wrangler prompts for a login and an account only if both stdin and stdout are the terminal.
       stdio: [input === undefined ? 'inherit' : 'pipe', 'inherit', 'inherit'],
     });
     child.stdin?.on('error', () => {}).end(input);
@@ -67,7 +67,7 @@ export class Wrangler {
   }
 }
 
-/** Where belay runs on Deno, the Node on PATH may be too old for wrangler too. */
+/** If belay is running on Deno, the Node on PATH may be too old for wrangler as well. */
 function commandFor({ runtime }: Program): [string, ...string[]] {
   if (process.env.BELAY_WRANGLER) return [process.env.BELAY_WRANGLER];
   if (process.versions.deno) return [runtime, 'run', '--allow-all', '--no-config', '--no-lock', `npm:${WRANGLER}`];

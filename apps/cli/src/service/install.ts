@@ -16,7 +16,10 @@ import { launchd } from './launchd.ts';
 import type { Job, Supervisor } from './supervisor.ts';
 import { systemd } from './systemd.ts';
 
-/** How to find programs and the network. Keys are left to config.toml. */
+/**
+ * The variables that the service inherits, which it needs to run programs and use the network. Keys belong in
+ * config.toml.
+ */
 const CARRIED = /^(LANG|SHELL|NODE_EXTRA_CA_CERTS|SSL_CERT_FILE|DENO_CERT|(https?|all|no)_proxy)$/i;
 const PATIENCE_MS = 30_000;
 const POLL_MS = 100;
@@ -33,7 +36,7 @@ export async function install(context: Context, relay: string): Promise<undefine
   const supervisor = supervisorFor(home);
   const fresh = !existsSync(supervisor.path);
   replaceFile(supervisor.path, supervisor.describe(job));
-  // The service takes over from a `belay serve` that is running.
+  // The service takes over from any `belay serve` that is running.
   await askFor(context.runningEngine(), { type: 'unserve' }, 'code').catch(() => {});
   const when = await supervisor.start().catch((error) => {
     if (fresh) rmSync(supervisor.path);
@@ -64,7 +67,7 @@ async function isServing(context: Context): Promise<boolean> {
   return serving !== undefined && !serving.down;
 }
 
-/** Each BELAY_HOME has a service of its own. */
+/** Each BELAY_HOME has its own service. */
 function supervisorFor(home: Home): Supervisor {
   const usual = home.root === new Home({}).root;
   const name = usual ? 'belay' : `belay-${createHash('sha256').update(home.root).digest('hex').slice(0, 8)}`;
@@ -72,7 +75,7 @@ function supervisorFor(home: Home): Supervisor {
 }
 
 function jobFor({ program: { runtime, flags, script }, home, folder }: Context): Job {
-  // Node is found by name, because its real path holds a version, which an upgrade takes away.
+  // Run Node by name, because its real path contains a version number that changes with an upgrade.
   const start = process.versions.deno ? [runtime, ...flags] : ['/usr/bin/env', 'node'];
   const carried = Object.entries(definedOf(process.env)).filter(([name]) => CARRIED.test(name));
   const PATH = [process.env.PATH, dirname(runtime)].filter(Boolean).join(delimiter);

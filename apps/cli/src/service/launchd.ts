@@ -1,10 +1,10 @@
-// The service as a launchd agent.
+// Runs `belay serve` as a launchd agent.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Job, order, RESTART_SECONDS, type Supervisor } from './supervisor.ts';
 
-/** `bootout` may return before the old job has gone, and `bootstrap` fails until it has. */
+/** `bootout` may return before the old job has exited, and `bootstrap` fails until it has. */
 const LEAVING_MS = 2_000;
 
 export function launchd(label: string, log: string): Supervisor {

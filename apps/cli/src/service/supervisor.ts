@@ -1,4 +1,4 @@
-// What `serve --install` needs of the system that starts programs: systemd, or launchd.
+// The interface that `serve --install` needs from the system's service supervisor: systemd or launchd.
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { causeOf } from '@belay/home';
@@ -11,18 +11,18 @@ export interface Job {
 }
 
 export interface Supervisor {
-  /** The file that describes the service. */
+  /** The path of the file that defines the service. */
   readonly path: string;
-  /** Where to find what it prints. */
+  /** Where the user can find the service's output. */
   readonly log: string;
   describe(job: Job): string;
-  /** Starts it now, in place of one that runs. Resolves with a sentence on when it will start again. */
+  /** Starts or restarts the service. Resolves with a sentence that says when it will start automatically. */
   start(): Promise<string>;
-  /** Does not fail where it is not running. */
+  /** Does not fail if the service is not running. */
   stop(): Promise<void>;
 }
 
-/** How long a service that failed waits before its next try. */
+/** How long to wait before restarting a service that has failed. */
 export const RESTART_SECONDS = 10;
 
 export async function order(program: string, ...args: string[]): Promise<void> {

@@ -1,4 +1,4 @@
-// The service as a systemd user unit.
+// Runs `belay serve` as a systemd user unit.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { type Job, order, RESTART_SECONDS, type Supervisor } from './supervisor.ts';
@@ -44,5 +44,5 @@ WantedBy=default.target
 `;
 }
 
-/** systemd reads JSON's escapes between double quotes, and takes % for the start of a specifier. */
+/** systemd accepts JSON's escapes inside double quotes, and treats % as the start of a specifier. */
 const quoted = (word: string): string => JSON.stringify(word).replaceAll('%', '%%');

@@ -48,7 +48,7 @@ export function conversationCommands(belay: Command, run: Run): void {
 
 const collect = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
 
-/** `chat` is the default command, so a mistyped command and a message without `--once` both end up as its words. */
+/** `chat` is the default command, so it receives a mistyped command, or a message without `--once`, as arguments. */
 function refuseStrayWord(belay: Command, { args: [word] }: Command): void {
   if (word === undefined) return;
   throw notACommand(belay, word, '`belay help` lists them, and --once "TEXT" sends a message');

@@ -1,4 +1,4 @@
-// The examples in `--help` are commands that belay takes.
+// Every example in `--help` is a valid command line.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { WRANGLER } from '../deploy/wrangler.ts';

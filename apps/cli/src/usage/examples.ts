@@ -1,4 +1,4 @@
-// The examples that end each `--help`, by command. A test parses every one.
+// The examples at the end of each command's `--help`. A test parses every one.
 import type { Command } from 'commander';
 
 export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {

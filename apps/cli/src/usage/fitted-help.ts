@@ -1,4 +1,4 @@
-// `--help` in a terminal too narrow for two columns, where commander would stop wrapping.
+// Formats `--help` for a terminal that is too narrow for two columns, where commander would stop wrapping.
 import { Help, type HelpConfiguration } from 'commander';
 
 const NARROWEST_COLUMN = 30;

@@ -1,4 +1,4 @@
-// The commands that tell about belay itself. They need no BELAY_HOME.
+// The commands for help, the version and shell completion. They do not need a BELAY_HOME.
 import { Argument, type Command } from 'commander';
 import { BUILD } from '../build.ts';
 import { print } from '../output.ts';

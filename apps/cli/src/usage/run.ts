@@ -1,7 +1,7 @@
-// How a command's usage is tied to its code, which loads only when it runs.
+// Connects a command's definition to its implementation, which is loaded only when the command runs.
 import type { Context } from '../context.ts';
 
-/** Takes its arguments and flags as commander parsed them. Resolves with its exit status, or with nothing for 0. */
+/** Receives the arguments and flags that commander parsed. Resolves with the exit status, or undefined for 0. */
 type Action = (context: Context, ...args: never[]) => Promise<number | undefined>;
 
 export type Run = (load: () => Promise<Action>) => (...args: unknown[]) => Promise<void>;

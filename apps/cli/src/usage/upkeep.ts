@@ -1,4 +1,4 @@
-// The commands that look after belay on this machine.
+// The commands that show and control belay on this machine: `status`, `engine` and `demo`.
 import type { Command } from 'commander';
 import type { Run } from './run.ts';
 

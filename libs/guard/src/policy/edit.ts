@@ -1,4 +1,4 @@
-// Changes to a policy's text that keep its comments.
+// Edits a policy's YAML text while preserving its comments.
 import { type Document, isMap, isScalar, isSeq, Scalar } from 'yaml';
 import type * as z from 'zod/mini';
 import { guardRefusals } from '../sentences.ts';
@@ -6,14 +6,14 @@ import { locate } from './load.ts';
 import { parseYaml } from './parse.ts';
 import { ENFORCED_RULES, type Rules } from './schema.ts';
 
-/** A rule that has one obvious list can be named without it. */
+/** Short names for the rules that have one obvious list. */
 const SHORT: Readonly<Record<string, string>> = {
   forbidden_paths: 'forbidden_paths.patterns',
   shell_commands: 'shell_commands.forbidden_patterns',
   secret_patterns: 'secret_patterns.patterns',
 };
 
-/** What a new block starts with, where HushSpec's defaults would ban all else or nothing at all. */
+/** Initial values for a new block, where HushSpec's defaults would deny everything else or enforce nothing. */
 const SEEDS: Readonly<Record<string, object>> = {
   'egress.block': { default: 'allow' },
   'path_allowlist.read': { enabled: true, write: ['./**'] },
@@ -30,7 +30,7 @@ function keysOfRules(): Map<string, z.ZodMiniType> {
   return new Map(keys.filter(([key]) => !key.endsWith('.when')));
 }
 
-/** Adds to a list, or sets a value. `merged` is what the policy comes to now, with what it extends. */
+/** Appends to a list or sets a value. `merged` is the policy's current rules, including those that it inherits. */
 export function withRule(
   text: string,
   merged: Rules,
@@ -52,7 +52,7 @@ export function withRule(
   }
   return edited(text, (yaml) => {
     if (!isMap(yaml.get('rules'))) yaml.set('rules', yaml.createNode({}));
-    // A block replaces that of its base, so it has to start as a copy, or adding a ban would lift the others.
+    // A block replaces the inherited block, so it must start as a copy. Otherwise adding a ban would lift the others.
     const seed = merged[block as keyof Rules] ?? SEEDS[rule] ?? {};
     if (!yaml.hasIn(['rules', block])) yaml.setIn(['rules', block], yaml.createNode(seed));
     const path = ['rules', block, key];
@@ -63,14 +63,14 @@ export function withRule(
     if (list.items.length === 0) list.flow = false;
     if (rule === SHORT.secret_patterns) return list.add(yaml.createNode(secretOf(rule, values)));
     for (const typed of values) {
-      // A folder's bare name would cover nothing that is in it.
+      // Without a trailing slash, a folder's name would not match the files inside it.
       const value = PATH_LIST.test(rule) && isFolder(typed) ? typed.replace(/\/*$/, '/') : typed;
       if (!list.items.some((item) => isScalar(item) && item.value === value)) list.add(quoted(value));
     }
   });
 }
 
-/** So that a copy in another folder still extends the same file. */
+/** Makes `extends` absolute, so that a copy of the policy in another folder still extends the same file. */
 export function withFullBase(text: string, path: string): string {
   const reference = parseYaml(text).get('extends');
   if (typeof reference !== 'string' || reference.startsWith('~/')) return text;

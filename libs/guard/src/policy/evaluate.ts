@@ -1,4 +1,4 @@
-// HushSpec's rule blocks, each over the actions that the specification gives it.
+// Evaluates HushSpec's rule blocks. Each method is one block, applied to the actions that the specification gives it.
 import type { WorkspaceRoots } from '@belay/workspace';
 import type { SeenPath } from '../sight/sight.ts';
 import { isNamed } from '../wildcards.ts';
@@ -9,13 +9,13 @@ import type { Rules } from './schema.ts';
 export interface Finding {
   readonly decision: 'allow' | 'ask' | 'deny';
   readonly rule: string;
-  /** Never quotes a file's contents. */
+  /** The reason for the decision. It never quotes a file's contents. */
   readonly cause: string;
 }
 
 export type Found = Finding | undefined;
 
-/** Gives the first pattern that a path matches. */
+/** Returns the first pattern that a path matches. */
 type Matcher = (path: string, kind: SeenPath['kind']) => string | undefined;
 
 const finding = (decision: Finding['decision'], rule: string, cause = ''): Finding => ({
@@ -41,14 +41,14 @@ export class Evaluator {
     this.#isFirstVersion = version.startsWith('0.1.');
   }
 
-  /** A tool may go by two names: its own, and that with its server's in front. */
+  /** A tool can have two names: with and without its server's name as a prefix. */
   tool(names: readonly string[], argsSize: () => number): Found {
     const confirm = isNamed(this.#rules.human_in_loop?.require_confirmation ?? [], names);
     const asked = confirm ? finding('ask', 'human_in_loop.require_confirmation', `${names[0]} needs a yes`) : undefined;
     return strictest([this.#toolAccess(names, argsSize), asked]);
   }
 
-  /** A ban holds for the path as it was written too. A permission holds only for where it leads. */
+  /** Checks both the path as written and its real path, so an exception cannot allow a symlink to a forbidden file. */
   forbiddenPaths(place: WorkspaceRoots): (seen: SeenPath) => Found {
     const { patterns = [], exceptions = [] } = this.#rules.forbidden_paths ?? {};
     const [banned, excepted] = [this.#matcher(patterns, place, true), this.#matcher(exceptions, place)];
@@ -112,7 +112,7 @@ export class Evaluator {
     const size = `the change adds ${added} lines and deletes ${deleted}`;
     if (added > block.max_additions) return deny('max_additions', `${size}, and may add ${block.max_additions}`);
     if (deleted > block.max_deletions) return deny('max_deletions', `${size}, and may delete ${block.max_deletions}`);
-    // After 0.1, a change that only adds or only deletes is never balanced.
+    // After version 0.1, a change that only adds or only deletes lines is always unbalanced.
     const smaller = Math.max(Math.min(added, deleted), this.#isFirstVersion ? 1 : 0);
     const lopsided = Math.max(added, deleted) > block.max_imbalance_ratio * smaller;
     return block.require_balance && lopsided ? deny('max_imbalance_ratio', size) : undefined;
@@ -132,7 +132,7 @@ export class Evaluator {
       return finding('ask', 'tool_access.require_confirmation', `${name} needs a yes`);
     if (listed(access.allow)) return finding('allow', 'tool_access.allow');
     if (access.allow.length === 0 && access.default === 'allow') return finding('allow', 'tool_access.default');
-    // A tool left off the list is denied in every version, but 0.1 names the rule differently.
+    // A tool that is missing from the allow list is denied in every version, but 0.1 reports a different rule name.
     const byDefault = access.allow.length === 0 || (access.default === 'block' && this.#isFirstVersion);
     return finding('deny', `tool_access.${byDefault ? 'default' : 'allow'}`, `${name} is not an allowed tool`);
   }
@@ -141,7 +141,7 @@ export class Evaluator {
     const tests = patterns.map((pattern) => this.#globs(pattern).in(place, isBan));
     return (path, kind) => {
       const normal = normalPath(path);
-      // A folder counts as part of what is in it, so that a ban on what is in .ssh covers listing or copying it.
+      // A folder also matches patterns for its contents, so that a ban on `.ssh/**` covers listing or copying `.ssh`.
       return patterns[tests.findIndex((test) => test(normal) || (kind === 'folder' && test(`${normal}/`)))];
     };
   }

@@ -1,4 +1,4 @@
-// HushSpec's own conformance fixtures, through the guard as belay's calls would come to it.
+// Runs HushSpec's conformance fixtures through the guard, as belay tool calls.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';

@@ -16,7 +16,9 @@ export function normalPath(path: string): string {
   return posix.normalize(path.normalize('NFC').replaceAll('\\', '/')).replace(/(?<=.)\/$/, '');
 }
 
-/** One that starts with neither `/` nor `**` is taken from the workspace, or with `~/` from the home folder. */
+/**
+ * A path pattern. Unless it starts with `/` or `**`, it is relative to the workspace, or with `~/` to the home folder.
+ */
 export class Glob {
   /** The folders before the first wildcard. */
   readonly #base: string | undefined;
@@ -29,15 +31,15 @@ export class Glob {
     const split = wildcard < 0 ? pattern.length : pattern.lastIndexOf('/', wildcard) + 1;
     this.#base = pattern.startsWith('**') ? undefined : pattern.slice(0, split);
     const rest = this.#base === undefined || wildcard < 0 ? pattern.slice(split) : `/${pattern.slice(split)}`;
-    // With no wildcard, a final slash can only mean the folder and what is in it.
+    // A pattern with no wildcard and a trailing slash means the folder and everything in it.
     const meant = wildcard < 0 && pattern.endsWith('/') ? '/**' : rest;
     this.#rest = anchored(meant.match(/(?<=^|\/)\*\*\/|\*\*|./gsu) ?? [], PATH_TOKENS);
     this.#restInAnyCase = new RegExp(this.#rest, 'iu');
   }
 
   /**
-   * A ban also covers where its own folders lead, as /etc does to /private/etc, and holds in any letter case, since on
-   * many disks `.ENV` is `.env`. A permission does neither.
+   * Returns a test for paths. A ban also covers the real path of its base folder (`/private/etc` for `/etc`), and
+   * ignores case, because on many disks `.ENV` is `.env`. A pattern that allows access does neither.
    */
   in(place: WorkspaceRoots, isBan: boolean): (path: string) => boolean {
     const pattern = isBan ? this.#restInAnyCase : this.#rest;
@@ -54,14 +56,14 @@ export class Glob {
   }
 }
 
-/** The host of a URL, of `host:port` or of `user@host`. */
+/** Extracts the host from a URL, `host:port` or `user@host`. */
 export function hostOf(target: string): string {
   const authority = target.replace(/^[^/]*:\/\//, '').split(/[/?#]/, 1)[0] ?? '';
-  // Programs disagree about where such an authority ends, so it matches no pattern.
+  // Programs disagree about where an authority with a backslash ends, so return a value that matches no pattern.
   if (authority.includes('\\')) return `[${authority}]`;
   const host = authority.slice(authority.lastIndexOf('@') + 1);
   const bare = host.startsWith('[') ? host.slice(0, host.indexOf(']') + 1) : host.replace(/:\d*$/, '');
-  // This also undoes percent signs and the other spellings of an IPv4 address, as a program that dials it would.
+  // This also decodes percent escapes and unusual forms of IPv4 address, as a program that connects to the host would.
   return (domainToASCII(bare) || bare.toLowerCase()).replace(/\.$/, '');
 }
 

@@ -1,4 +1,4 @@
-// Puts everything that can be seen of a call before a policy's rules, with a limit on the time that they may take.
+// Runs a policy's rules over everything that the analysis found in a call, within a time limit.
 import { contains, realPath, type WorkspaceRoots } from '@belay/workspace';
 import type { Call } from '../call.ts';
 import { canonical } from '../digest.ts';
@@ -31,7 +31,7 @@ function findings(evaluator: Evaluator, { action, place, tool, args }: Call, sig
   const names = action.kind === 'external' ? [tool, action.name] : [tool];
   const diff = action.kind === 'write' ? action.diff : undefined;
   return [
-    // Starting a server is not one of the tools that a policy lists.
+    // Starting an MCP server is not a tool call, so the rules about tools do not apply to it.
     action.kind === 'start' ? undefined : evaluator.tool(names, () => Buffer.byteLength(canonical(args))),
     ...[...sight.commands].map((command) => evaluator.shell(command)),
     ...judgePaths(evaluator, sight.paths, place, tool === 'edit' ? 'patch' : 'write'),
@@ -48,7 +48,7 @@ function judgePaths(
   change: 'write' | 'patch',
 ): Found[] {
   const forbidden = evaluator.forbiddenPaths(place);
-  // Attachments and long output are there, which no list written beforehand could name.
+  // The conversation's folder holds attachments and long output, whose paths no allowlist could list in advance.
   const isKept = (real: string): boolean => place.folder !== place.workspace && contains(realPath(place.folder), real);
   const listed = (seen: SeenPath): Found => {
     if (seen.use === 'write') return evaluator.pathAllowlist(seen, change, place);
@@ -58,7 +58,7 @@ function judgePaths(
   return paths.flatMap((seen) => [forbidden(seen), listed(seen)]);
 }
 
-/** Only what a change adds, so that a secret can be taken out of a file. */
+/** Only the added lines are scanned for secrets, so that removing a secret from a file is allowed. */
 const addedBy = (diff: string): string =>
   diff
     .split('\n')

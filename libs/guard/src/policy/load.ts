@@ -1,4 +1,4 @@
-// Reads a policy and those that it extends, and merges them. Whatever goes wrong is an error with a line.
+// Reads a policy and the policies that it extends, and merges them. Every failure becomes an error with a line number.
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
@@ -12,7 +12,7 @@ import { PRESET_NAMES, presetText } from './presets.ts';
 import type { PolicyDocument, Rules } from './schema.ts';
 import { unenforcedBy } from './unenforced.ts';
 
-/** Bad YAML can take over a thousand times its size to parse, and a workspace's policy is a stranger's. */
+/** Parsing malicious YAML can take over a thousand times its size, and a workspace's policy is untrusted. */
 const MAX_BYTES = 64 * 1024;
 const MAX_HOPS = 32;
 const BUILT_IN = 'builtin:';
@@ -24,7 +24,7 @@ export interface Source {
 
 export type Link = Parsed & { readonly document: PolicyDocument };
 
-/** `text` stands in for the file, to try a change before it is saved. */
+/** If `text` is given it is used instead of the file's contents, to validate an edit before it is saved. */
 export function loadPolicy(path: string, scope: Scope, text?: string): Policy {
   const sources = new Map<string, Source>([[path, text === undefined ? readSource(path) : { text }]]);
   const { chain, errors } = follow(path, sources);
@@ -40,13 +40,13 @@ export function loadPolicy(path: string, scope: Scope, text?: string): Policy {
     rules,
     digest: sha256(canonical([...sources.values()].map((source) => source.text))),
     unenforced: unenforcedBy(merged, scope),
-    // Contents and not times, since two edits can fall within one tick of a file's clock.
+    // Compare contents rather than modification times, because two edits can get the same timestamp.
     isCurrent: () => errors.length === 0 && files.every((file) => readSource(file).text === sources.get(file)?.text),
     ...judgesOf(rules, chain[0]?.document.hushspec ?? ''),
   };
 }
 
-/** The chain starts with the policy itself. */
+/** Follows `extends` from file to file. The chain starts with the policy itself. */
 function follow(start: string, sources: Map<string, Source>): { chain: Link[]; errors: readonly Remark[] } {
   const chain: Link[] = [];
   const fail = (text: string): ReturnType<typeof follow> => {
@@ -72,7 +72,7 @@ function follow(start: string, sources: Map<string, Source>): { chain: Link[]; e
   }
 }
 
-/** The YAML library recurses. */
+/** Returns undefined if the YAML library, which is recursive, overflows the stack. */
 function unlessTooDeep(parse: () => Parsed): Parsed | undefined {
   try {
     return parse();
@@ -82,7 +82,7 @@ function unlessTooDeep(parse: () => Parsed): Parsed | undefined {
   }
 }
 
-/** The path, or the preset, that a reference in the file `from` stands for. */
+/** Resolves an `extends` reference in the file `from` to a path or a preset. */
 export function locate(reference: string, from: string): string {
   if (/^(builtin|hushspec):/.test(reference)) return BUILT_IN + reference.slice(reference.indexOf(':') + 1);
   if (presetText(reference)) return BUILT_IN + reference;
@@ -97,7 +97,7 @@ export function readSource(path: string): Source {
     return text ? { text } : failed(`belay's presets are ${PRESET_NAMES.join(', ')}; give one, or a path`);
   }
   try {
-    // A workspace's policy is a stranger's, and could name a pipe that never ends.
+    // A workspace's policy is untrusted, and could name a pipe that never ends.
     const stats = statSync(path);
     if (!stats.isFile()) return failed('it is not a file');
     if (stats.size > MAX_BYTES) return failed('it is over the limit of 64 KiB');

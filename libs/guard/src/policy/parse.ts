@@ -1,4 +1,4 @@
-// From YAML to one policy document, or to what is wrong with it, line by line.
+// Parses YAML into one policy document, or into errors with line numbers.
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type { Remark } from '../policies.ts';
 import { documentSchema, type PolicyDocument } from './schema.ts';
@@ -11,7 +11,7 @@ export interface Parsed {
   /** Undefined if there are errors. */
   readonly document: PolicyDocument | undefined;
   readonly errors: readonly Remark[];
-  /** A remark on the line of this key. */
+  /** Creates a diagnostic on the line of the given key. */
   at(keys: KeyPath, text: string): Remark;
 }
 
@@ -22,10 +22,10 @@ const PLAINER: Readonly<Record<string, string>> = {
 };
 const NO_ALIASES = 'HushSpec has no anchors or aliases; put text that starts with * or & in quotes';
 
-/** YAML counts a lone CR as a line end, and the library does not. */
+/** YAML treats a lone CR as a line ending, but the library does not. */
 const withLineFeeds = (text: string): string => text.replace(/\r\n?/g, '\n');
 
-/** The library's own check for repeated keys is quadratic. */
+/** `uniqueKeys` is off because the library's check for duplicate keys takes quadratic time. */
 export const parseYaml = (text: string, lineCounter?: LineCounter): Document =>
   parseDocument(withLineFeeds(text), {
     lineCounter,
@@ -46,7 +46,7 @@ export function parsePolicy(path: string, text: string): Parsed {
     at,
   });
 
-  // What follows a syntax error is mostly its echo.
+  // Report only the first syntax error, because the later ones are mostly caused by it.
   const [syntax] = [...yaml.errors, ...yaml.warnings];
   if (syntax) {
     const cause = withLineFeeds(text)[syntax.pos[0]] === '*' ? NO_ALIASES : PLAINER[syntax.code];
@@ -63,7 +63,7 @@ export function parsePolicy(path: string, text: string): Parsed {
   return failed(faults.slice(0, MAX_ERRORS).map(({ keys, message }) => at(keys, `${nameOf(keys)} ${message}`)));
 }
 
-/** Text that is pasted from a page may have no-break spaces, which look right and which YAML takes for letters. */
+/** Text pasted from a web page may contain no-break spaces. They look like spaces, but YAML treats them as letters. */
 function withHiddenCauses(errors: readonly Remark[], source: string): Remark[] {
   const lines = withLineFeeds(source).split('\n');
   const text = 'this line has a no-break space; type a plain one in its place';
@@ -89,7 +89,7 @@ function outsideProfile(yaml: Document): [offset: number, text: string][] {
   return found;
 }
 
-/** Of the key, or of its nearest parent if it is missing. */
+/** The offset of the key in the text or, if the key is missing, of its nearest parent. */
 function offsetOf(yaml: Document, keys: KeyPath): number {
   let [node, offset]: [unknown, number] = [yaml.contents, 0];
   for (const key of keys) {

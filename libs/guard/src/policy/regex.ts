@@ -1,4 +1,4 @@
-// HushSpec's regular expressions, a subset of RE2, as JavaScript's.
+// Translates HushSpec's regular expressions, a subset of RE2, into JavaScript's.
 
 const MAX_BYTES = 2048;
 const SPACE = ' \\t\\n\\r\\f\\v';
@@ -7,7 +7,7 @@ const TOKEN = /\\x[0-9a-fA-F]{2}|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?.?|\{\d+(?:,
 const ESCAPE_IN_CLASS = /\\x[0-9a-fA-F]{2}|\\.|\]/gsu;
 const UNBOUNDED = /^([*+]|\{\d+,\})$/;
 
-/** Throws, with the reason as its message, if the pattern is outside the profile. */
+/** Throws if HushSpec does not allow the pattern. The error's message gives the reason. */
 export function compileRegex(pattern: string): RegExp {
   if (Buffer.byteLength(pattern) > MAX_BYTES) throw new Error(`it is over ${MAX_BYTES} bytes`);
   const [lead = '', flags = ''] = /^\(\?([ims]+)\)/.exec(pattern) ?? [];
@@ -44,7 +44,7 @@ function escaped(token: string): string {
 }
 
 function refuseNestedRepeats(tokens: readonly string[]): void {
-  /** For each open group, whether it holds a repeat with no limit. */
+  /** For each open group, whether it contains an unbounded quantifier. */
   const groups = [false];
   for (const [at, token] of tokens.entries()) {
     if (token.startsWith('(')) groups.push(false);

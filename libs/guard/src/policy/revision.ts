@@ -1,4 +1,4 @@
-// A policy file's next text. There is a revision only of a valid one, so no other can be saved.
+// A proposed new text for a policy file. The constructor validates the text, so an invalid policy cannot be saved.
 import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { replaceFile } from '@belay/home';
 import { realPath, type WorkspaceRoots } from '@belay/workspace';
@@ -14,7 +14,7 @@ const EMPTY_POLICY = 'hushspec: "1.0.0"\n';
 export type Target = Pick<Policy, 'path' | 'scope'>;
 
 export class Revision {
-  /** Empty if there is no file. */
+  /** The current text, which is empty if the file does not exist. */
   readonly before: string;
   readonly after: string;
   readonly policy: Policy;
@@ -36,7 +36,7 @@ export class Revision {
     return new Revision(target, withFullBase(readSource(file).text, file));
   }
 
-  /** Paths among the values are taken from `place`. */
+  /** Relative paths in `values` are resolved against `roots`. */
   static withRule(target: Target, rule: string, values: readonly string[], place: WorkspaceRoots): Revision {
     const { text, problem } = existsSync(target.path) ? readSource(target.path) : { text: EMPTY_POLICY };
     if (problem) throw guardRefusals.notChanged({ path: target.path, line: 1, text: problem });
@@ -45,7 +45,7 @@ export class Revision {
     return new Revision(target, withRule(text, rules, rule, values, isFolder));
   }
 
-  /** Returns where the file that is about to be replaced is kept, if there is one. */
+  /** Copies the current file, if there is one, and returns the path of the copy. */
   keepOld(): string | undefined {
     const { path } = this.policy;
     if (!existsSync(path)) return undefined;
@@ -53,7 +53,7 @@ export class Revision {
     return `${path}.old`;
   }
 
-  /** Through a link and with the mode that it had, since a policy may be kept in git or read by another user. */
+  /** Follows a symlink and keeps the file's mode, because a policy may be kept in git or be read by another user. */
   save(): void {
     const real = realPath(this.policy.path);
     const mode = statSync(real, { throwIfNoEntry: false })?.mode;

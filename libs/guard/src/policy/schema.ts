@@ -1,4 +1,4 @@
-// A HushSpec document, with belay's two rules. Each message completes a sentence that starts with the key.
+// The schema of a HushSpec document, plus belay's two extra rules. Each error message is printed after the key's name.
 import { messageOf } from '@belay/wire';
 import * as z from 'zod/mini';
 import { compileRegex } from './regex.ts';
@@ -41,7 +41,7 @@ type Block<Shape> = z.ZodMiniOptional<
 const block = <Shape extends z.core.$ZodLooseShape>(enabled: boolean, shape: Shape): Block<Shape> =>
   z.optional(map({ enabled: flag(enabled), ...shape, when: anything }));
 
-/** Valid HushSpec about things that belay has no view of. Only their keys are checked. */
+/** Valid HushSpec rules about actions that belay cannot observe. Only their keys are validated. */
 export const FOREIGN_RULES = {
   computer_use: block(false, unchecked('mode allowed_actions')),
   remote_desktop_channels: block(false, unchecked('clipboard file_transfer audio drive_mapping')),

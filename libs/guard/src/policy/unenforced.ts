@@ -1,4 +1,4 @@
-// Names what a valid policy asks for and belay does not do.
+// Finds the parts of a valid policy that belay does not enforce.
 import type { Remark, Scope } from '../policies.ts';
 import type { Link } from './load.ts';
 import { FOREIGN_RULES, type Rules } from './schema.ts';
@@ -7,7 +7,7 @@ const BUILT_IN_TOOL = /^(bash|job|read|write|edit|grep|list|link_send|link_inbox
 
 type Note = readonly [keys: readonly string[], text: string];
 
-/** The chain starts with the policy itself, whose blocks replace those of its bases. */
+/** The chain starts with the policy itself, whose blocks replace the blocks that it inherits. */
 export function unenforcedBy(chain: readonly Link[], scope: Scope): Remark[] {
   const replaced = new Set<string>();
   return chain.flatMap(({ document, at }) => {

@@ -1,13 +1,13 @@
-// Checks a run of receipts, one at a time, against the machine's key, each other and the signed head.
+// Verifies a sequence of receipts, one at a time, against the machine's key, the previous receipt and the signed head.
 import { sha256 } from '../digest.ts';
 import type { Log } from './log.ts';
 import { HEAD_LOST, type Head, type Link, type Receipt, readHead, readReceipt, START } from './receipt.ts';
 import type { Signer } from './signer.ts';
 
 export interface Checked {
-  /** Empty where the fault is that lines are missing. */
+  /** Empty if the fault is that lines are missing. */
   readonly line: string;
-  /** Undefined if the line is none. Believe it only if there is no fault. */
+  /** Undefined if the line is not a receipt. Trust it only if there is no fault. */
   readonly receipt?: Receipt | undefined;
   readonly fault?: string | undefined;
 }
@@ -22,10 +22,10 @@ export interface Tally extends Decisions {
 class Audit {
   readonly tally: Tally = { total: 0, invalid: 0, allow: 0, ask: 0, deny: 0 };
   readonly #signer: Signer;
-  /** What the first receipt comes after. In an export, only its head can vouch for that. */
+  /** The position before the first receipt. In an export, only the export's signed head can confirm it. */
   #after: Link | undefined;
   #last: Link | undefined;
-  /** False after a line that cannot be believed, so that its fault is not counted against the next one too. */
+  /** False after a line with a bad signature, so that the same fault is not also reported for the next line. */
   #sound = true;
 
   constructor(signer: Signer, after?: Link) {
@@ -49,7 +49,7 @@ class Audit {
     return this.#counted({ line, receipt, fault });
   }
 
-  /** What is wrong with where the receipts began or ended. */
+  /** Reports receipts that are missing from the start or the end. */
   *finish(signed: Head | undefined): Generator<Checked> {
     const fault = (text: string): Checked => this.#counted({ line: '', fault: text });
     if (!signed) return yield fault('the signed head is missing or forged, so receipts may have been cut from the end');
@@ -61,7 +61,7 @@ class Audit {
     else if (after && this.#sound && last.hash !== head.hash) yield fault('the head is that of other receipts');
   }
 
-  /** The last line of an export, which fixes where it starts and ends. */
+  /** The last line of an export: a signed record of where the export starts and ends. */
   exportedHead(): string {
     return this.#signer.sign('export', { head: this.#last ?? START, after: this.#after ?? START });
   }
@@ -89,7 +89,7 @@ export interface Replay {
   readonly checked: Iterable<Checked> | AsyncIterable<Checked>;
 }
 
-/** The receipts made since a time, up to the last one that there is now. */
+/** Verifies the receipts from the time `since` up to the current end of the log. */
 export function replayLog(log: Log, since?: number): Replay {
   const { last, head } = log.snapshot();
   const after = since === undefined ? START : lastBefore(log, since);
@@ -101,7 +101,9 @@ export function replayLog(log: Log, since?: number): Replay {
   return { audit, checked: checked() };
 }
 
-/** Only a signed time counts, or an edit could move a receipt out of view. */
+/**
+ * Finds the last receipt before `time`. It must be signed, or editing a receipt's time could hide it from the audit.
+ */
 function lastBefore(log: Log, time: number): Link {
   for (const { seq, line } of log.newestFirst()) {
     const receipt = readReceipt(line);

@@ -1,8 +1,10 @@
-// The file that holds the signed head, apart from the log.
+// The file that holds the signed head, which is the position of the last receipt. It is kept outside the database.
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { diskRefusal, replaceFile } from '@belay/home';
 
-/** One sector, which a disk writes whole or not at all. That spares each receipt a rename and two waits. */
+/**
+ * One sector, which a disk writes atomically. Overwriting it in place saves a rename and two syncs for each receipt.
+ */
 const SIZE = 512;
 
 export interface HeadFile {

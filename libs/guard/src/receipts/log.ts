@@ -1,11 +1,11 @@
-// The chain of receipts. SQLite's write lock orders the processes that add to it, and guards the head too.
+// The hash chain of receipts. SQLite's write lock serializes the processes that append to it or update the head file.
 import type { Database } from '@belay/home';
 import { sha256 } from '../digest.ts';
 import type { HeadFile } from './head-file.ts';
 import { HEAD_LOST, type Link, type Receipt, readHead, START } from './receipt.ts';
 import type { Signer } from './signer.ts';
 
-/** A larger page outlives collections, and V8 answers that by growing its heap by tens of megabytes. */
+/** A larger page survives garbage collections, which makes V8 grow its heap by tens of megabytes. */
 const PAGE = 32;
 
 export interface Row {
@@ -18,7 +18,7 @@ export class Log {
   readonly #file: HeadFile;
   readonly #loadSigner: () => Signer;
   #signer: Signer | undefined;
-  /** The last head that this process wrote or checked. */
+  /** The last head that this process wrote or verified, which need not be verified again. */
   #trusted: string | undefined;
 
   constructor(db: Database, file: HeadFile, loadSigner: () => Signer) {
@@ -32,7 +32,7 @@ export class Log {
     return this.#signer;
   }
 
-  /** Call it in a synced transaction, and `moveHead` once that has committed: the head must never be ahead. */
+  /** Call this in a synced transaction, and `moveHead` after the commit: the head must never be ahead of the log. */
   append(receipt: Omit<Receipt, 'seq' | 'prev'>): Link {
     const last = this.#end();
     const seq = last.seq + 1;
@@ -51,12 +51,12 @@ export class Log {
     return this.#last() === undefined;
   }
 
-  /** The last row, and the head as it was then. No head means that it is missing or forged. */
+  /** Reads the last sequence number and the head together. The head is undefined if it is missing or forged. */
   snapshot(): { readonly last: number; readonly head: Link | undefined } {
     return this.#db.transaction('synced', () => ({ last: this.#last()?.seq ?? 0, head: this.#head() }));
   }
 
-  /** A page at a time, so that a slow reader holds neither memory nor the file. */
+  /** Reads a page at a time, so that a slow reader neither fills memory nor keeps the database locked. */
   *rows(after: number, until: number): Generator<Row> {
     const sql = `SELECT seq, line FROM receipts WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ${PAGE}`;
     yield* this.#paged(after, (from) => this.#db.all(sql, from, until));
@@ -75,7 +75,9 @@ export class Log {
     }
   }
 
-  /** The head is believed over the log, so that a cut or an edit stays visible however many receipts follow. */
+  /**
+   * The head is trusted over the log, so that a truncation or an edit stays detectable however many receipts follow.
+   */
   #end(): Link {
     const [head, last] = [this.#head(), this.#last()];
     if (!head) return { seq: last?.seq ?? 0, hash: HEAD_LOST };

@@ -1,4 +1,4 @@
-// What a receipt holds, and the head that says where the chain of them ends.
+// The schemas of a receipt and of the head, which records where the chain of receipts ends.
 import * as z from 'zod/mini';
 
 const answerSchema = z.object({
@@ -8,7 +8,7 @@ const answerSchema = z.object({
 
 const receiptSchema = z.object({
   seq: z.int(),
-  /** The hash of the line before. */
+  /** The hash of the previous line. */
   prev: z.string(),
   call: z.string(),
   source: z.string(),
@@ -16,7 +16,7 @@ const receiptSchema = z.object({
   tool: z.string(),
   args: z.string(),
   policy: z.string(),
-  /** Still `ask` if the call ended while its question waited. */
+  /** This stays `ask` if the call ended before its question was answered. */
   decision: z.enum(['allow', 'ask', 'deny']),
   rule: z.string(),
   answer: z.optional(answerSchema),
@@ -26,19 +26,19 @@ const receiptSchema = z.object({
 });
 export type Receipt = z.infer<typeof receiptSchema>;
 
-/** The part that is stored before the tool runs. */
+/** The part of a receipt that is stored before the tool runs. */
 export type Decided = Omit<Receipt, 'seq' | 'prev' | 'outcome' | 'ended'>;
 
 const linkSchema = z.object({ seq: z.int(), hash: z.string() });
 export type Link = z.infer<typeof linkSchema>;
 
-/** An export's head also says which receipt the export comes after. */
+/** An export's head also has `after`, the position just before the export's first receipt. */
 const headSchema = z.object({ head: linkSchema, after: z.optional(linkSchema) });
 export type Head = z.infer<typeof headSchema>;
 
 export const START: Link = { seq: 0, hash: '' };
 
-/** In place of a hash, so that a new head never vouches for a log that had lost its own. */
+/** Stored as `prev` when the head is missing, so that later heads cannot hide that receipts may have been removed. */
 export const HEAD_LOST = 'head lost';
 
 export const readReceipt = (line: string): Receipt | undefined => receiptSchema.safeParse(jsonIn(line)).data;

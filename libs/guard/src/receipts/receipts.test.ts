@@ -1,4 +1,4 @@
-// The chain of receipts: what it shows when it is tampered with, and that several processes keep it sound.
+// The chain of receipts: tampering is detected, and concurrent processes keep the chain valid.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';

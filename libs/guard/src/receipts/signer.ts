@@ -1,9 +1,9 @@
-// Signed lines of JSON. The signature is the last member, and covers the bytes of the line without it.
+// Signs and verifies lines of JSON. The signature is the object's last member, and covers the line without it.
 import { createPrivateKey, createPublicKey, sign, verify } from 'node:crypto';
 import { keysPath, readKeys } from '@belay/home';
 import { relayRefusals } from '@belay/wire';
 
-/** The same key proves the machine's name, so each signature says what it is for. */
+/** The same key also proves the machine's name, so the purpose is part of the signed bytes. */
 export type Purpose = 'receipt' | 'head' | 'export';
 
 export interface Signer {
@@ -37,6 +37,6 @@ export function machineSigner(home: string): Signer {
 
 const signed = (purpose: Purpose, body: string): Buffer => Buffer.from(`belay ${purpose} 1\n${body}`);
 
-/** So that a line can be printed, pasted and saved again without a byte of it changing. */
+/** Escapes non-ASCII characters, so that a line's bytes survive being printed, pasted and saved again. */
 const inAscii = (json: string): string =>
   json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);

@@ -1,4 +1,4 @@
-// Receipts as a person reads them. Times are in UTC, so one log always gives one trace. Make it inert to print it.
+// Formats receipts for display. Times are in UTC, so a log always gives the same text. Sanitize it before printing.
 import type { Checked, Decisions, Tally } from './audit.ts';
 import type { Decided } from './receipt.ts';
 
@@ -18,7 +18,7 @@ function rowOf(seq: string, call: Decided, outcome: string): string {
   const digests = `args ${args.slice(0, SHORT_DIGEST)}  policy ${policy.slice(0, SHORT_DIGEST)}`;
   const who = answer ? `  ${answer.choice} ${answer.device ? `from ${answer.device.name}` : 'by time-out'}` : '';
   const what = `${decision.padEnd(5)}  ${outcome.padEnd(7)}  ${`${source}:${tool}`.padEnd(10)}`;
-  // A model names its tools, and must not be able to add a line of its own.
+  // The model chooses the tool's name, and must not be able to add a line to the output with it.
   return `${seq.padStart(4)}  ${time}  ${what}  ${digests}  ${rule}${who}`.replace(/\s/g, ' ');
 }
 

@@ -1,4 +1,4 @@
-// Finds the paths, commands and hosts in another program's JSON arguments, by their names and their looks.
+// Finds the paths, commands and hosts in an external tool's JSON arguments, using key names and the shape of values.
 import { seeCommand } from './command.ts';
 import { seeUrl, URL_START } from './programs.ts';
 import type { Sight } from './sight.ts';
@@ -12,7 +12,7 @@ const LOOKS_LIKE_PATH = /^[.~]|\//;
 export function seeArguments(sight: Sight, tool: string, args: unknown): void {
   const { workspace } = sight.place;
   const use = WRITING_TOOL.test(inWords(tool)) ? 'write' : 'read';
-  // A list and not recursion, since the nesting is the caller's to choose.
+  // Use a work list rather than recursion, because the caller controls how deeply the value is nested.
   const pending: [key: string, value: unknown][] = [['', args]];
   for (const [key, value] of pending) {
     if (Array.isArray(value)) {

@@ -1,10 +1,10 @@
-// Walks a shell command as far as it can be read without running it, following `cd` and plain variables.
+// Analyzes a shell command without running it, following `cd` and simple variable assignments.
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import { expand, type Shell } from './expand.ts';
 import { seeProgram } from './programs.ts';
 import type { Sight } from './sight.ts';
 
-/** Commands in strings in commands, as with `bash -c`. */
+/** How deeply commands may be nested in strings, as with `bash -c`. */
 const MAX_DEPTH = 8;
 const SUBSHELLS: readonly SyntaxNode['type'][] = ['Subshell', 'CommandExpansion', 'ProcessSubstitution'];
 
@@ -12,7 +12,7 @@ export function seeCommand(sight: Sight, source: string, folder: string, depth =
   if (depth > MAX_DEPTH) sight.afford(Infinity);
   sight.commands.add(source);
   const shell: Shell = { folder, variables: new Map([['HOME', sight.place.userHome]]) };
-  /** Where `cd -` and `popd` lead. */
+  /** The folders that `cd -` and `popd` return to. */
   let previous = folder;
   const pushed: string[] = [];
   const nested = (inner: string): void => seeCommand(sight, inner, shell.folder, depth + 1);
@@ -25,7 +25,7 @@ export function seeCommand(sight: Sight, source: string, folder: string, depth =
     if (SUBSHELLS.includes(node.type)) shell.folder = before;
     switch (node.type) {
       case 'Script':
-        // The parser may have dropped words that bash would use.
+        // After a syntax error, the parser may have dropped words that bash would use.
         if (node.errors?.length) for (const word of source.split(/[\s'"`;|&<>()]+/)) mention(word);
         break;
       case 'Assignment':

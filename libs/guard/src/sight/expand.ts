@@ -1,11 +1,11 @@
-// What a shell word would come to: known variables, one level of braces, and the files that a glob matches.
+// Predicts how the shell would expand a word: known variables, one level of braces, and globs.
 import { readdirSync } from 'node:fs';
 import type { Word, WordPart } from 'unbash';
 import { matchesWildcards } from '../wildcards.ts';
 import type { Sight } from './sight.ts';
 
 const MAX_MATCHES = 1000;
-/** Past this a word is no path, and doubling a variable again and again could fill memory. */
+/** A longer value cannot be a path, and a command that keeps doubling a variable could otherwise fill memory. */
 const MAX_VALUE_LENGTH = 4096;
 
 export interface Shell {
@@ -30,7 +30,7 @@ export function expand(word: Word, shell: Shell, sight: Sight): string[] {
   ];
 }
 
-/** What only the running shell can know stays as it was written. */
+/** A part whose value is only known at run time is left as written. */
 function valuesOf(part: WordPart, shell: Shell): string[] {
   switch (part.type) {
     case 'Literal':
@@ -56,7 +56,7 @@ function matching(pattern: string, sight: Sight): string[] {
   let paths = [''];
   for (const name of pattern.split('/').slice(1)) {
     if (!sight.afford(paths.length)) return [];
-    // A bracket stands for one character, and which ones is left to the shell.
+    // Treat a bracket expression as matching any one character, which can only add matches.
     const wildcards = name.replace(/\[[^[\]]+\]/g, '?');
     const fits = (entry: string): boolean =>
       (entry[0] !== '.' || name[0] === '.') && matchesWildcards(wildcards, entry);

@@ -1,8 +1,8 @@
-// Tells a program's operands from its options and their values.
+// Splits a program's arguments into operands, options and the options' values.
 
 const MAX_JOINED_OPTIONS = 16;
 
-/** The options of curl and wget that take a value which is no host. */
+/** The options of curl and wget that take a value which is not a host. */
 export const FETCH_OPTION = {
   curl: anyOf(
     '-[a-zA-Z]*[AbcCdDeEFHKmorTuwX]',
@@ -24,7 +24,7 @@ export class Arguments {
   readonly operands: string[] = [];
   readonly #options: [name: string, value: string | undefined][] = [];
 
-  /** `valued` matches the options that take a value. */
+  /** `valueOption` matches the options that take a value. */
   constructor(words: readonly string[], valued?: RegExp) {
     const rest = words.values();
     for (const word of rest) {
@@ -45,7 +45,7 @@ export class Arguments {
   }
 }
 
-/** `-sofile` is `-so` with the value `file`. Empty if the word holds no value. */
+/** Splits `-sofile` into `-so` and the value `file`. Returns an empty list if the word has no attached value. */
 function joined(word: string, valued: RegExp | undefined): string[] {
   for (let end = 2; word[1] !== '-' && end < Math.min(word.length, MAX_JOINED_OPTIONS); end++) {
     if (valued?.test(word.slice(0, end))) return [word.slice(0, end), word.slice(end)];

@@ -1,4 +1,4 @@
-// What common programs do with their arguments: which are paths, which are hosts, and which are commands.
+// Knows which arguments of common programs are paths, hosts or nested commands.
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Arguments, FETCH_OPTION } from './options.ts';
@@ -6,16 +6,16 @@ import type { Sight } from './sight.ts';
 import { writtenBy } from './writes.ts';
 
 const WRAPPER = /^(sudo|doas|env|command|exec|nohup|nice|time|timeout|xargs|setsid|stdbuf)$/;
-/** A wrapper's option with its value, as in `sudo -u root`. */
+/** Matches a wrapper's option followed by its value, as in `sudo -u root`. */
 const WRAPPER_OPTION = /^(-[ugI] |-s [A-Z]+$)/;
 const MAX_WRAPPING = 16;
 const SHELL = /^(sh|bash|zsh|dash|ksh)$/;
 const FETCHES = /^(curl|wget|https?|xh)$/;
 const CONNECTS = /^(ssh|sftp|mosh|nc|ncat|netcat|telnet|ftp|ping|dig|nslookup)$/;
 const COPIES = /^(scp|rsync|git)$/;
-/** A URL in the middle of their text is only text. */
+/** These programs do not connect to a URL that appears in the middle of an argument. */
 const QUOTES = /^(echo|printf|grep|rg|sed|git|gh)$/;
-/** Options of the programs that connect whose next word is no host. */
+/** The options of the connecting programs that take a value, which must not be mistaken for the host. */
 const CONNECT_OPTION = /^-[ipolFJLRDcwWE]$/;
 
 export const URL_START = /^[a-z][a-z0-9+.-]{0,30}:\/\//i;
@@ -33,7 +33,7 @@ export function seeUrl(sight: Sight, url: string): void {
 
 export interface Invocation {
   readonly words: readonly string[];
-  /** Its here-documents and here-strings. */
+  /** The text of the command's here-documents and here-strings. */
   readonly inputs: readonly string[];
   readonly folder: string;
 }
@@ -44,7 +44,7 @@ export function seeProgram(sight: Sight, invocation: Invocation, nested: (source
     (word, at) =>
       !WRAPPER.test(basename(word)) && !/^[-\d]|=/.test(word) && !WRAPPER_OPTION.test(`${words[at - 1]} ${word}`),
   );
-  // A pattern such as `^git push` is meant for `timeout 9 /usr/bin/git push` too.
+  // Record the command without its wrappers too, so that `^git push` matches `timeout 9 /usr/bin/git push`.
   for (const [at, word] of words.slice(0, Math.min(start + 1, MAX_WRAPPING)).entries()) {
     const name = basename(word);
     if (at === start || WRAPPER.test(name)) sight.commands.add([name, ...words.slice(at + 1)].join(' '));
@@ -62,7 +62,7 @@ export function seeProgram(sight: Sight, invocation: Invocation, nested: (source
   for (const host of hostsOf(program, args)) if (!URL_START.test(host) && !written.has(host)) sight.hosts.add(host);
   for (const word of args) {
     if (word === script || written.has(word)) continue;
-    // As in `--file=x`, `if=x` and curl's `@x`.
+    // Extract the value from `--file=x`, `if=x` or curl's `@x`.
     const value = word.replace(/^[\w-]+=/, '').replace(/^@/, '');
     const writes = /^(of|--output)=/.test(word);
     if (URL_START.test(value)) seeUrl(sight, value.split(/\s/, 1)[0] ?? value);
@@ -75,7 +75,7 @@ function hostsOf(program: string, args: readonly string[]): string[] {
   if (CONNECTS.test(program)) {
     const given = new Arguments(args, CONNECT_OPTION);
     const jumps = given.valuesOf(/^-J$/).flatMap((list) => list.split(','));
-    // dig's own options begin with a plus.
+    // dig's options begin with a plus sign.
     return [...jumps, ...given.operands.filter((word) => !word.startsWith('+')).slice(0, 1)];
   }
   if (FETCHES.test(program)) {
@@ -84,7 +84,7 @@ function hostsOf(program: string, args: readonly string[]): string[] {
     return words.filter((word) => /^localhost|^[\w@:-]+\.\w|^\[/.test(word));
   }
   if (!COPIES.test(program)) return [];
-  // In git, `HEAD:file` and `main:main` have the same shape as a host and a path.
+  // In git, `HEAD:file` and `main:main` look like `host:path`, so a remote must also have a user name.
   const remotes = program === 'git' ? args.filter((word) => /^[\w.-]+@[\w.-]+:/.test(word)) : args;
   return remotes.flatMap((word) => REMOTE_PATH.exec(word)?.[1] ?? []);
 }

@@ -1,4 +1,4 @@
-// What can be seen of a call before it runs: the paths, hosts and commands in it.
+// Collects what can be learned about a call before it runs: the paths, hosts and commands in it.
 import { statSync } from 'node:fs';
 import { isAbsolute, sep } from 'node:path';
 import { realPath, type WorkspaceRoots } from '@belay/workspace';
@@ -6,17 +6,17 @@ import type { Call } from '../call.ts';
 import { seeArguments } from './arguments.ts';
 import { seeCommand } from './command.ts';
 
-/** Each name in a path costs a system call, and the engine waits meanwhile. */
+/** The limit on work, counted in path components. Each costs a system call, which blocks the engine. */
 const MAX_NAMES = 100_000;
 const MAX_PATH_LENGTH = 4096;
 const BASH_SOCKET = /^\/dev\/(?:tcp|udp)\/([^/]+)/;
 const NO_FILE = /^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+)$/;
 
-/** A `mention` is a word that may be no path at all. One that is there counts as read. */
+/** A `mention` is a word that may not be a path. If a file with that name exists, the mention counts as a read. */
 export type Use = 'read' | 'write' | 'program' | 'mention';
 
 export interface SeenPath {
-  /** Absolute, and otherwise as it was written. */
+  /** The path as written, made absolute. */
   readonly path: string;
   readonly real: string;
   readonly kind: 'folder' | 'file' | 'none';
@@ -28,9 +28,9 @@ export class Sight {
   readonly paths: SeenPath[] = [];
   /** Hosts or URLs. */
   readonly hosts = new Set<string>();
-  /** Shell source, and each simple command in it with its quotes taken off. */
+  /** Shell source text, and each simple command in it with its quotes removed. */
   readonly commands = new Set<string>();
-  /** What the call would send or run, to be searched for secrets. */
+  /** The text that the call would send or run, which is scanned for secrets. */
   readonly texts: string[] = [];
   readonly #seen = new Set<string>();
   #names = 0;
@@ -43,13 +43,13 @@ export class Sight {
     return this.#names > MAX_NAMES;
   }
 
-  /** Counts work against the limit. False once that is passed. */
+  /** Counts work against the limit, and returns false once the limit is exceeded. */
   afford(names: number): boolean {
     this.#names += names;
     return !this.tooLarge;
   }
 
-  /** Not `resolve`, which would cancel a `..` against a name that is itself a link. */
+  /** Does not use `resolve`, which would remove `link/..` without following the symlink. */
   absolute(written: string, folder: string): string {
     const path = written.replace(/^~(?=\/|$)/, () => this.place.userHome);
     return isAbsolute(path) ? path : `${folder}${sep}${path}`;
@@ -62,7 +62,7 @@ export class Sight {
     const path = this.absolute(written, folder);
     if (this.#seen.has(use + path)) return;
     this.#seen.add(use + path);
-    // The real path of one that is not there is found a parent at a time.
+    // Finding the real path of a missing file tries each parent in turn, which takes quadratic time.
     const names = path.split(sep).length;
     if (this.afford(Math.max(names, names ** 2 / 16))) this.paths.push(seePath(path, use));
   }

@@ -1,4 +1,4 @@
-// Which of their arguments common programs write to.
+// Knows which arguments of common programs are paths that they write to.
 import { basename } from 'node:path';
 import { Arguments, FETCH_OPTION } from './options.ts';
 
@@ -8,7 +8,7 @@ const SCRIPT = /^(-[a-zA-Z]*[ef]|--expression|--file)$/;
 const IN_PLACE = /^(-[a-z]*i|-[A-LN-Z]i|--in-place)/;
 const CURL_OUTPUT = /^(-[a-zA-Z]*[ocD]|--(output|output-dir|cookie-jar|dump-header))$/;
 const WGET_OUTPUT = /^(-[a-zA-Z]*[OoP]|--(output-document|output-file|directory-prefix))$/;
-/** The options whose value is a time, a size, a mode or a file that is only looked at. */
+/** Options whose value is a time, a size, a mode or a file that is only read. */
 const NOT_WRITTEN: Readonly<Record<string, RegExp>> = { touch: /^-[rdt]$/, truncate: /^-[rs]$/, mkdir: /^-m$/ };
 
 export function writtenBy(program: string, words: readonly string[]): readonly string[] {
@@ -31,21 +31,21 @@ export function writtenBy(program: string, words: readonly string[]): readonly s
     case 'install': {
       const args = new Arguments(words, program === 'install' ? INSTALL_OPTION : TARGET);
       if (args.has(TARGET)) return args.valuesOf(TARGET);
-      // With one operand, the link is made here under the same name.
+      // With one operand, `ln` creates a link with the same name in the current folder.
       const named = program === 'ln' && args.operands.length === 1;
       return args.operands.slice(-1).map((path) => (named ? basename(path) : path));
     }
     case 'chmod':
     case 'chown':
     case 'chgrp': {
-      // The first operand is a mode or an owner, unless that was given as an option.
+      // The first operand is a mode or an owner, unless an option has given one.
       const args = new Arguments(words);
       return args.operands.slice(args.has(/^(-[rwxXst]+|--reference)$/) ? 0 : 1);
     }
     case 'sed':
     case 'perl': {
       const args = new Arguments(words, SCRIPT);
-      // BSD's sed wants an empty word after -i.
+      // BSD sed needs an empty argument after -i.
       return args.has(IN_PLACE) ? args.operands.filter(Boolean).slice(args.has(SCRIPT) ? 0 : 1) : [];
     }
     case 'find': {
