@@ -1,6 +1,7 @@
 // Prints commands' output. All of it is sanitized, so that no name or title can send escape codes to the terminal (S5).
 import { homedir } from 'node:os';
 import { inertJson, sanitize, sanitizeLine } from '@belay/client/sanitize';
+import { Help } from 'commander';
 
 export const print = (text: string): void => void process.stdout.write(`${sanitize(text)}\n`);
 
@@ -22,20 +23,20 @@ export function proseTable(rows: readonly (readonly string[])[]): string {
   const lines = rows.map((row, at) => {
     const head = heads[at]?.slice(0, -1) ?? '';
     const room = (process.stdout.columns || Number.POSITIVE_INFINITY) - head.length;
-    return head + wrap(sanitizeLine(row.at(-1) ?? ''), room).join(`\n${' '.repeat(head.length)}`);
+    return head + wrapProse(sanitizeLine(row.at(-1) ?? ''), room).join(`\n${' '.repeat(head.length)}`);
   });
   return lines.join('\n');
 }
 
-function wrap(text: string, width: number): string[] {
-  const lines: string[] = [];
-  for (const word of text.match(/\s*(?:`[^`]*`|\S)+/g) ?? []) {
-    const last = lines.at(-1);
-    if (last !== undefined && last.length + word.length <= width) lines[lines.length - 1] = last + word;
-    else lines.push(word.trimStart());
-  }
-  return lines;
+function wrapProse(text: string, width: number): string[] {
+  const help = Object.assign(new Help(), { minWidthToWrap: Number.NEGATIVE_INFINITY });
+  // Sanitized text has no NUL, so NUL can stand in for the spaces that must not break.
+  const joined = text.replace(/`[^`]*`/g, (command) => command.replaceAll(' ', '\0'));
+  return help.boxWrap(joined, width).replaceAll('\0', ' ').split('\n');
 }
+
+/** The start of a conversation's id, which commands accept in place of the whole id. */
+export const shortenId = (id: string): string => id.slice(0, 8);
 
 export const tilde = (path: string): string =>
   `${path}/`.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path;

@@ -1,12 +1,9 @@
 // Decides which paths may be recorded or shown: those inside the workspace's boundaries (S6) that no policy forbids.
 import { join, relative } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import type { Policy } from '@belay/guard';
 import { excludedEntries, type WorkspaceRoots } from '@belay/workspace';
 import { type Name, nameOf, textOf } from './names.ts';
 import { refusals } from './refusals.ts';
-
-const SLICE_MS = 10;
 
 export class Bounds {
   /** Changes whenever the policies do, and so whenever the set of forbidden paths may have changed. */
@@ -37,17 +34,5 @@ export class Bounds {
   /** This is slow, so call it only for files that have changed. */
   forbids(name: Name): boolean {
     return this.#policies.some((policy) => policy.hides(join(this.place.workspace, textOf(name)), this.place));
-  }
-}
-
-/** Iterates over items that each block briefly, and lets the event loop run every few milliseconds. */
-export async function* paced<Item>(items: Iterable<Item>, signal?: AbortSignal): AsyncGenerator<Item> {
-  let since = performance.now();
-  for (const item of items) {
-    yield item;
-    if (performance.now() - since < SLICE_MS) continue;
-    await setImmediate();
-    signal?.throwIfAborted();
-    since = performance.now();
   }
 }

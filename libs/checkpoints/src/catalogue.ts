@@ -2,7 +2,7 @@
 // `shadows` table has a row for each of those repositories, and `said` lists the notices that a conversation has had.
 import { Database } from '@belay/home';
 import type { Snapshot } from './snapshot.ts';
-import type { PendingStep, Step } from './step.ts';
+import { isPending, type PendingStep, type Step } from './step.ts';
 
 const MIGRATIONS = [
   `CREATE TABLE checkpoints (
@@ -45,12 +45,12 @@ export interface Checkpoint {
   readonly expired: 'ignored' | 'all' | null;
 }
 
-export interface StoredStep {
+interface StoredStep {
   readonly id: number;
   readonly step: Step | PendingStep;
 }
 
-export interface ShadowUse {
+interface ShadowUse {
   readonly workspace: string;
   /** When a turn last recorded anything in the repository. */
   readonly used: number;
@@ -135,7 +135,7 @@ export class Catalogue {
   addStep({ conversation, number }: Checkpoint, step: Step | PendingStep): number {
     const sql = 'INSERT INTO steps (conversation, number, step) VALUES (?, ?, ?) RETURNING id';
     const add = (): number => this.#db.get<{ id: number }>(sql, conversation, number, JSON.stringify(step))?.id ?? 0;
-    return this.#db.transaction('opened' in step ? 'lazy' : 'synced', add);
+    return this.#db.transaction(isPending(step) ? 'lazy' : 'synced', add);
   }
 
   replaceStep(id: number, step: Step): void {

@@ -1,8 +1,9 @@
 // Compares two snapshots, finding changes to files, folders and permissions.
-import { paced } from './bounds.ts';
+
 import { type Change, EXECUTABLE, folderWith, inOrder, isRegular, isSame, type Version } from './change.ts';
 import { NOTHING, type Recorded, withExecute } from './file-index.ts';
 import { isUnder, type Name } from './names.ts';
+import { paced } from './paced.ts';
 import { EMPTY_TREE } from './shadow.ts';
 import type { Site } from './sites.ts';
 import type { Snapshot } from './snapshot.ts';

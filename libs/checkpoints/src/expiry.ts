@@ -7,6 +7,7 @@ import { blobsOf } from './change.ts';
 import { MIB, type Retention } from './limits.ts';
 import type { Objects, Shadow } from './shadow.ts';
 import type { Sites } from './sites.ts';
+import { changesOf, isPending } from './step.ts';
 
 /**
  * A repository is measured after this many bytes are added. It is garbage-collected once it has grown by both this many
@@ -128,15 +129,14 @@ export class Expiry {
   }
 
   #blobsOf(checkpoint: Checkpoint, ignored: boolean): string[] {
-    const changes = this.#catalogue.stepsOf(checkpoint).flatMap(({ step }) => ('opened' in step ? [] : step.changes));
-    const wanted = changes.filter((change) => (change.ignored ?? false) === ignored);
-    return wanted.flatMap(blobsOf);
+    const changes = changesOf(this.#catalogue.stepsOf(checkpoint).map(({ step }) => step));
+    return changes.filter((change) => (change.ignored ?? false) === ignored).flatMap(blobsOf);
   }
 
   #heldBy(checkpoints: readonly Checkpoint[]): Objects {
     const pending = checkpoints
       .flatMap((checkpoint) => this.#catalogue.stepsOf(checkpoint))
-      .flatMap(({ step }) => ('opened' in step ? [step.opened, step.opened.ignored, step.closed] : []));
+      .flatMap(({ step }) => (isPending(step) ? [step.opened, step.opened.ignored, step.closed] : []));
     const trees = [...checkpoints.map(({ before }) => before), ...pending.map((each) => each?.tree ?? '')];
     const blobs = checkpoints.flatMap((each) => [...this.#blobsOf(each, false), ...this.#ignoredIn(each)]);
     return { trees: new Set(trees.filter(Boolean)), blobs: new Set(blobs) };

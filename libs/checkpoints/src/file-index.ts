@@ -2,10 +2,10 @@
 import { join } from 'node:path';
 import { readRecord, replaceFile } from '@belay/home';
 import * as z from 'zod/mini';
-import { paced } from './bounds.ts';
 import { type Git, together } from './git.ts';
 import { MAX_NEW_MIB, MIB } from './limits.ts';
 import { type Name, pathOf, statsWithin } from './names.ts';
+import { paced } from './paced.ts';
 import { canRecord } from './present.ts';
 import { refusals } from './refusals.ts';
 import { EMPTY_TREE, type IndexName } from './shadow.ts';

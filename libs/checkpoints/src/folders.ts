@@ -1,7 +1,7 @@
 // Lists a workspace's folders, which git does not track.
 import { walk } from '@belay/workspace';
-import { paced } from './bounds.ts';
 import type { Name } from './names.ts';
+import { paced } from './paced.ts';
 import type { Site } from './sites.ts';
 import { statsOf } from './stamps.ts';
 

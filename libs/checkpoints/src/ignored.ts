@@ -1,9 +1,9 @@
 // Chooses which ignored files to record (W1): small files and small folders, within a separate budget.
 import { hasSecretName, isRebuildable, listIfSmall } from '@belay/workspace';
-import { paced } from './bounds.ts';
 import { databaseOf } from './databases.ts';
 import { MAX_IGNORED_FILES, MAX_IGNORED_MIB, MIB } from './limits.ts';
 import { foldersOf, type Name, pathOf, statsWithin } from './names.ts';
+import { paced } from './paced.ts';
 import type { Site } from './sites.ts';
 
 export interface Chosen {

@@ -1,10 +1,11 @@
 // Lists a workspace's files and ignored paths, as the user's own git sees them. Nothing is written.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Bounds, paced } from './bounds.ts';
+import type { Bounds } from './bounds.ts';
 import { type Git, together } from './git.ts';
 import { MAX_FILES } from './limits.ts';
 import { type Name, pathOf, statsWithin, textOf } from './names.ts';
+import { paced } from './paced.ts';
 import { refusals } from './refusals.ts';
 
 export interface Listing {

@@ -1,7 +1,6 @@
 // Plans what an undo or a restore changes and what it skips. It only overwrites or deletes what has been recorded.
 import { readdirSync } from 'node:fs';
 import { MAX_FILE_MIB } from '@belay/workspace';
-import { paced } from './bounds.ts';
 import type { Checkpoint } from './catalogue.ts';
 import { type Change, fileOf, historiesOf, inOrder, isFolder, isSame, isUnrecorded } from './change.ts';
 import { changesBetween, permitted } from './compare.ts';
@@ -9,6 +8,7 @@ import { databaseOf, filesOfDatabase } from './databases.ts';
 import { MIB } from './limits.ts';
 import { foldersOf, isUnder, type Name, pathOf, statsWithin } from './names.ts';
 import { EMPTY_FILE } from './objects.ts';
+import { paced } from './paced.ts';
 import type { Site } from './sites.ts';
 import { type Snapshot, withoutIgnored } from './snapshot.ts';
 import { changesOf, type Step } from './step.ts';

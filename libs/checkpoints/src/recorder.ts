@@ -14,7 +14,7 @@ import { TOO_LARGE } from './refusals.ts';
 import type { Site, Sites } from './sites.ts';
 import { type Snapshot, type Taken, takeSnapshot, withoutIgnored } from './snapshot.ts';
 import { TICK_MS } from './stamps.ts';
-import { isEmpty, type Step, writeStep } from './step.ts';
+import { changesOf, isEmpty, isPending, type Step, writeStep } from './step.ts';
 import { some } from './wording.ts';
 
 const TROUBLE = 'trouble:';
@@ -105,7 +105,7 @@ export class Recorder {
     await this.afterChange(turn);
     const checkpoint = this.checkpointOf(turn);
     if (checkpoint?.ended !== null) return;
-    if (this.catalogue.stepsOf(checkpoint).some(({ step }) => 'opened' in step)) {
+    if (this.catalogue.stepsOf(checkpoint).some(({ step }) => isPending(step))) {
       await this.#orWarn(turn, () => this.sites.visit(turn, undefined, (site) => this.stepsOf(turn, site, checkpoint)));
     }
     this.#end(checkpoint);
@@ -160,7 +160,7 @@ export class Recorder {
   async stepsOf(turn: Turn, site: Site, checkpoint: Checkpoint): Promise<Step[]> {
     const steps: Step[] = [];
     for (const { id, step } of this.catalogue.stepsOf(checkpoint)) {
-      if (!('opened' in step)) {
+      if (!isPending(step)) {
         steps.push(step);
         continue;
       }
@@ -181,9 +181,9 @@ export class Recorder {
 
   #end(checkpoint: Checkpoint): void {
     const steps = this.catalogue.stepsOf(checkpoint).map(({ step }) => step);
-    const changes = steps.flatMap((step) => ('opened' in step ? [] : step.changes));
-    const isNeeded = historiesOf(changes).size > 0 || steps.some((step) => 'opened' in step || step.lost?.length);
-    if (isNeeded) this.catalogue.end(checkpoint, this.clock.now());
+    const hasChanges = historiesOf(changesOf(steps)).size > 0;
+    if (hasChanges || steps.some((step) => isPending(step) || step.lost?.length))
+      this.catalogue.end(checkpoint, this.clock.now());
     else this.catalogue.remove(checkpoint);
   }
 

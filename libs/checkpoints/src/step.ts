@@ -30,7 +30,10 @@ export interface PendingStep {
   readonly closed?: Snapshot | null;
 }
 
-export const changesOf = (steps: readonly Step[]): Change[] => steps.flatMap(({ changes }) => changes);
+export const isPending = (step: Step | PendingStep): step is PendingStep => 'opened' in step;
+
+export const changesOf = (steps: readonly (Step | PendingStep)[]): Change[] =>
+  steps.flatMap((step) => (isPending(step) ? [] : step.changes));
 
 export const isEmpty = ({ changes, lost = [] }: Step): boolean => changes.length + lost.length === 0;
 

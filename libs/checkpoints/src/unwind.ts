@@ -1,7 +1,8 @@
 // Reverts calls' changes to files, newest first, and keeps the edits that the user made between or after them (W2).
-import { paced } from './bounds.ts';
+
 import { type Change, historiesOf, isFolder, isRegular, isSame, type Version } from './change.ts';
 import type { Name } from './names.ts';
+import { paced } from './paced.ts';
 import { presentIn } from './present.ts';
 import type { Shadow } from './shadow.ts';
 import type { Site } from './sites.ts';

@@ -6,10 +6,11 @@ import { workspacePolicy } from '@belay/guard';
 import { causeOf, codeOf, type Environment } from '@belay/home';
 import { messageOf, Refusal } from '@belay/wire';
 import { contains, realPath } from '@belay/workspace';
-import { type Bounds, paced } from './bounds.ts';
+import type { Bounds } from './bounds.ts';
 import { Git } from './git.ts';
 import { MAX_FILES } from './limits.ts';
 import { makeFoldersFor, type Name, nameOf, pathOf, statsWithin } from './names.ts';
+import { paced } from './paced.ts';
 import { refusals } from './refusals.ts';
 
 export interface Source {

@@ -2,7 +2,7 @@
 import type { Database } from '@belay/home';
 import type { Clock } from '@belay/wire';
 import type { Ruling } from './call.ts';
-import type { Policy, Scope } from './policies.ts';
+import type { Policy, Scope } from './policy/policy.ts';
 import { denial } from './sentences.ts';
 
 export const SPEND_RULE = 'rules.velocity.max_spend_per_window';

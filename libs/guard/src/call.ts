@@ -1,7 +1,7 @@
 // The guard's input and output: a tool call, the verdict on it, and the user's answer to a question.
 
-import type { ToolResult } from '@belay/agent';
 import type { Action, WorkspaceRoots } from '@belay/workspace';
+import type { Receipt } from './receipts/receipt.ts';
 import type { Always } from './verdict.ts';
 
 export interface Call {
@@ -62,4 +62,4 @@ export interface Answer {
   readonly device?: { readonly id: string; readonly name: string };
 }
 
-export type Outcome = ToolResult['status'];
+export type Outcome = Receipt['outcome'];

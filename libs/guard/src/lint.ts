@@ -1,6 +1,6 @@
 // What `belay policy lint` reports in addition to a policy's errors.
 import { existsSync } from 'node:fs';
-import { type Policy, workspacePolicy } from './policies.ts';
+import { type Policy, workspacePolicy } from './policy/policy.ts';
 
 /** Finds `policy.yml` files, which look like policies but which belay does not read. */
 export function strayPolicies(machinePolicy: string, workspace: string): string[] {

@@ -2,7 +2,7 @@
 import { dirname, join, relative } from 'node:path';
 import { contains, realPath } from '@belay/workspace';
 import type { Call } from './call.ts';
-import { type Policy, workspacePolicy } from './policies.ts';
+import { type Policy, workspacePolicy } from './policy/policy.ts';
 import type { SeenPath, Sight } from './sight/sight.ts';
 
 const OWN_COMMAND = /(^|[\s/])belay(\.js|@\S*)? (policy (init|add|deploy)|mcp (add|remove))( |$)/;

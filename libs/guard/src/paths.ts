@@ -1,5 +1,6 @@
 // The default rules for reads and writes, which depend on the real path (S6) and on the kind of file (W1, W3).
 import { resolve } from 'node:path';
+import { expandHome } from '@belay/home';
 import {
   classifyPath,
   contains,
@@ -58,6 +59,5 @@ export function withRealPath(path: string): string {
 
 /** Resolves a path that the user typed, relative to the workspace. */
 export function typedPath(typed: string, { workspace, userHome }: WorkspaceRoots): string {
-  const path = typed.replace(/^~(?=\/|$)/, () => userHome);
-  return resolve(workspace, path);
+  return resolve(workspace, expandHome(typed, userHome));
 }

@@ -2,9 +2,9 @@
 import type { Call, Question, Ruling, Timeout } from './call.ts';
 import { judgeCall, subjectOf } from './judge.ts';
 import { reachesOwnFiles } from './own-files.ts';
-import type { Policy } from './policies.ts';
+import type { Policy } from './policy/policy.ts';
 import { brokenPolicy, denial, ruleIn, TOO_LARGE } from './sentences.ts';
-import { sightOf } from './sight/sight.ts';
+import { sightOf } from './sight/analyze-call.ts';
 import { isNamed } from './wildcards.ts';
 
 const OWN_FILES = 'guard.own_files';

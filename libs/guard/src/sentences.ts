@@ -1,7 +1,7 @@
 // The guard's messages, for denied calls and for refused commands.
 import { final, type Refusal } from '@belay/wire';
 import type { Ruling } from './call.ts';
-import { describeRemark, type Policy, type Remark } from './policies.ts';
+import { describeRemark, type Policy, type Remark } from './policy/policy.ts';
 
 export const ruleIn = ({ scope }: Policy, rule: string): string => `${rule} in the ${scope}'s policy`;
 

@@ -1,5 +1,6 @@
 // Supports `belay policy check`: builds a call from what the user typed, and explains the verdict on it.
 import type { WorkspaceRoots } from '@belay/workspace';
+import { parseJsonLine } from '@belay/workspace/processes';
 import type { Call, Ruling } from './call.ts';
 import { typedPath } from './paths.ts';
 import { guardRefusals } from './sentences.ts';
@@ -43,17 +44,10 @@ function actionOf({ tool, subject, content = '', place, hostOf }: Trial): Pick<C
     case 'edit':
       return { args: { path: subject, content }, action: { kind: 'write', path, diff: content.replace(/^/gm, '+') } };
   }
-  const args = jsonIn(subject || '{}');
+  const args = parseJsonLine(subject || '{}');
+  if (args === undefined) throw guardRefusals.badCall();
   const peer = tool === 'link_send' ? Object(args).peer : tool === 'link_inbox' && Object(args).from;
   if (tool === 'job' || (tool === 'link_inbox' && !peer)) return { args, action: { kind: 'none' } };
   const seen = peer ? { ...Object(args), host: hostOf(String(peer)) } : args;
   return { args, action: { kind: 'external', name: tool.split('__').at(-1) ?? tool, args: seen } };
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw guardRefusals.badCall();
-  }
 }

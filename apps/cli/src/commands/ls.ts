@@ -4,11 +4,9 @@ import { ago } from '@belay/client/time';
 import type { Summary } from '@belay/wire';
 import type { Context } from '../context.ts';
 import { Input } from '../input.ts';
-import { count, print, printJson, remark, table, tilde } from '../output.ts';
+import { count, print, printJson, remark, shortenId, table, tilde } from '../output.ts';
 import { type PlaceFlags, placeOf } from '../place.ts';
 import { visit } from '../visit.ts';
-
-const SHORT_ID = 8;
 
 export async function ls(context: Context, flags: PlaceFlags & { readonly json?: boolean }): Promise<undefined> {
   const place = await placeOf(context, flags, new Input());
@@ -23,5 +21,5 @@ export async function ls(context: Context, flags: PlaceFlags & { readonly json?:
 
 export function rowOf({ id, updated, state, messages, workspace, title }: Summary, local: boolean): string[] {
   const stands = state === 'idle' ? ago(updated) : state;
-  return [id.slice(0, SHORT_ID), stands, count(messages, 'message'), local ? tilde(workspace) : workspace, title];
+  return [shortenId(id), stands, count(messages, 'message'), local ? tilde(workspace) : workspace, title];
 }

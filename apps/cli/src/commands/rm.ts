@@ -2,7 +2,7 @@
 import { answersTo, sanitizeLine } from '@belay/client';
 import type { Context } from '../context.ts';
 import { Input } from '../input.ts';
-import { count, print, remark } from '../output.ts';
+import { count, print, remark, shortenId } from '../output.ts';
 import { type PlaceFlags, placeOf } from '../place.ts';
 import { visit } from '../visit.ts';
 
@@ -16,7 +16,7 @@ export async function rm(
     for await (const answer of answersTo(greeting, { type: 'remove', conversation: id, force: flags.force ?? false })) {
       if (answer.type !== 'removed') continue;
       const { conversation, title, queued } = answer;
-      remark(`Removed ${conversation.slice(0, 8)}${title && `, "${sanitizeLine(title)}"`}.`);
+      remark(`Removed ${shortenId(conversation)}${title && `, "${sanitizeLine(title)}"`}.`);
       if (queued.length === 0) continue;
       remark(`Its queue held ${count(queued.length, 'message')} that never ran:`);
       print(queued.join('\n\n'));

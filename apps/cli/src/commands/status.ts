@@ -6,7 +6,7 @@ import { SqliteDeviceStore } from '@belay/files';
 import { guardStatus } from '@belay/guard';
 import type { Context } from '../context.ts';
 import { withGuard, workspaceOf } from '../guarded.ts';
-import { print, printJson, proseTable } from '../output.ts';
+import { print, printJson, proseTable, shortenId } from '../output.ts';
 import { describeEngine, statusOf } from './engine.ts';
 import { rowOf } from './ls.ts';
 import { guardRows } from './status-guard.ts';
@@ -35,12 +35,12 @@ export async function status(context: Context, { json }: { readonly json?: boole
     ...guarded.questions.map(({ conversation, tool, rule, at }) => {
       return [
         'question',
-        `${tool}${conversation ? ` in ${conversation.slice(0, 8)}` : ''}, asked ${ago(at)} by ${rule}`,
+        `${tool}${conversation ? ` in ${shortenId(conversation)}` : ''}, asked ${ago(at)} (rule ${rule})`,
       ];
     }),
     ...unsent.map(({ machine, conversation, at, text }) => {
       const preview = [...text.slice(0, 2 * PREVIEW_LENGTH)].slice(0, PREVIEW_LENGTH).join('');
-      return ['waiting to send', `to ${conversation.slice(0, 8)} on ${machine}, written ${ago(at)}: ${preview}`];
+      return ['waiting to send', `to ${shortenId(conversation)} on ${machine}, written ${ago(at)}: ${preview}`];
     }),
     ['other agents', `${agents.join(', ') || 'none found'}; ${GUARD_SEES}`],
     ...guardRows(guarded),

@@ -1,6 +1,7 @@
 // The commands that open, list, export and remove conversations.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { notACommand } from './mistakes.ts';
+import { collect } from './repeated-option.ts';
 import type { Run } from './run.ts';
 
 export function conversationCommands(belay: Command, run: Run): void {
@@ -45,8 +46,6 @@ export function conversationCommands(belay: Command, run: Run): void {
     .option('--force', 'stop its turn, and print the messages that were queued')
     .action(run(async () => (await import('../commands/rm.ts')).rm));
 }
-
-const collect = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
 
 /** `chat` is the default command, so it receives a mistyped command, or a message without `--once`, as arguments. */
 function refuseStrayWord(belay: Command, { args: [word] }: Command): void {

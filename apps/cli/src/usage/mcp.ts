@@ -1,10 +1,9 @@
 // The commands for MCP servers.
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { collect } from './repeated-option.ts';
 import type { Run } from './run.ts';
 
 const DASHES = "belay's options go first, then `--`, then the server's command.";
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function port(value: string): number {
   if (!/^\d+$/.test(value) || Number(value) > 65_535) throw new InvalidArgumentError('Use a port from 0 to 65535.');

@@ -1,6 +1,7 @@
 // HushSpec's path globs and host patterns.
 import { posix } from 'node:path';
 import { domainToASCII } from 'node:url';
+import { expandHome } from '@belay/home';
 import { realPath, type WorkspaceRoots } from '@belay/workspace';
 
 const PATH_TOKENS: Readonly<Record<string, string>> = { '**/': '(?:[^]*/)?', '**': '[^]*', '*': '[^/]*', '?': '[^/]' };
@@ -44,9 +45,8 @@ export class Glob {
   in(place: WorkspaceRoots, isBan: boolean): (path: string) => boolean {
     const pattern = isBan ? this.#restInAnyCase : this.#rest;
     if (this.#base === undefined) return (path) => pattern.test(path);
-    const [, home, rest = ''] = /^(~(?=\/|$))?(.*)$/s.exec(this.#base) ?? [];
-    const root = home ? realPath(place.userHome) : rest.startsWith('/') ? '' : place.workspace;
-    const base = normalPath(`${root}/${rest}`);
+    const expanded = this.#base.startsWith('~') ? expandHome(this.#base, realPath(place.userHome)) : this.#base;
+    const base = normalPath(expanded.startsWith('/') ? expanded : `${place.workspace}/${expanded}`);
     const bases = (isBan ? [base, normalPath(realPath(base))] : [base]).map((each) => (each === '/' ? '' : each));
     const spelling = (text: string): string => (isBan ? text.toLowerCase() : text);
     return (path) =>

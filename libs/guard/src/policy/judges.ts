@@ -2,10 +2,10 @@
 import { contains, realPath, type WorkspaceRoots } from '@belay/workspace';
 import type { Call } from '../call.ts';
 import { canonical } from '../digest.ts';
-import type { Policy } from '../policies.ts';
 import { type SeenPath, type Sight, seePath } from '../sight/sight.ts';
 import { timeLimit } from '../time-limit.ts';
 import { Evaluator, type Found, strictest } from './evaluate.ts';
+import type { Policy } from './policy.ts';
 import type { Rules } from './schema.ts';
 
 const LIMIT_MS = 1000;

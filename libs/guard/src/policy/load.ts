@@ -1,15 +1,14 @@
 // Reads a policy and the policies that it extends, and merges them. Every failure becomes an error with a line number.
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import { causeOf } from '@belay/home';
+import { causeOf, expandHome } from '@belay/home';
 import { realPath } from '@belay/workspace';
 import { canonical, sha256 } from '../digest.ts';
-import type { Policy, Remark, Scope } from '../policies.ts';
 import { judgesOf } from './judges.ts';
-import { type Parsed, parsePolicy } from './parse.ts';
+import { type Link, type Parsed, parsePolicy } from './parse.ts';
+import type { Policy, Remark, Scope } from './policy.ts';
 import { PRESET_NAMES, presetText } from './presets.ts';
-import type { PolicyDocument, Rules } from './schema.ts';
+import type { Rules } from './schema.ts';
 import { unenforcedBy } from './unenforced.ts';
 
 /** Parsing malicious YAML can take over a thousand times its size, and a workspace's policy is untrusted. */
@@ -21,8 +20,6 @@ export interface Source {
   readonly text: string;
   readonly problem?: string;
 }
-
-export type Link = Parsed & { readonly document: PolicyDocument };
 
 /** If `text` is given it is used instead of the file's contents, to validate an edit before it is saved. */
 export function loadPolicy(path: string, scope: Scope, text?: string): Policy {
@@ -86,7 +83,7 @@ function unlessTooDeep(parse: () => Parsed): Parsed | undefined {
 export function locate(reference: string, from: string): string {
   if (/^(builtin|hushspec):/.test(reference)) return BUILT_IN + reference.slice(reference.indexOf(':') + 1);
   if (presetText(reference)) return BUILT_IN + reference;
-  const path = resolve(dirname(realPath(from)), reference.replace(/^~(?=\/)/, homedir));
+  const path = resolve(dirname(realPath(from)), reference.startsWith('~/') ? expandHome(reference) : reference);
   return !existsSync(path) && existsSync(`${path}.yaml`) ? `${path}.yaml` : path;
 }
 

@@ -1,6 +1,6 @@
 // Parses YAML into one policy document, or into errors with line numbers.
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
-import type { Remark } from '../policies.ts';
+import type { Remark } from './policy.ts';
 import { documentSchema, type PolicyDocument } from './schema.ts';
 
 const MAX_ERRORS = 50;
@@ -14,6 +14,8 @@ export interface Parsed {
   /** Creates a diagnostic on the line of the given key. */
   at(keys: KeyPath, text: string): Remark;
 }
+
+export type Link = Parsed & { readonly document: PolicyDocument };
 
 const PLAINER: Readonly<Record<string, string>> = {
   MULTIPLE_DOCS: 'a policy is one YAML document; remove the second `---`',

@@ -3,10 +3,10 @@ import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { replaceFile } from '@belay/home';
 import { realPath, type WorkspaceRoots } from '@belay/workspace';
 import { typedPath } from '../paths.ts';
-import type { Policy } from '../policies.ts';
 import { guardRefusals } from '../sentences.ts';
 import { withFullBase, withRule } from './edit.ts';
 import { loadPolicy, readSource } from './load.ts';
+import type { Policy } from './policy.ts';
 import { PRESET_NAMES, presetText } from './presets.ts';
 
 const EMPTY_POLICY = 'hushspec: "1.0.0"\n';

@@ -1,6 +1,7 @@
 // Finds the parts of a valid policy that belay does not enforce.
-import type { Remark, Scope } from '../policies.ts';
-import type { Link } from './load.ts';
+
+import type { Link } from './parse.ts';
+import type { Remark, Scope } from './policy.ts';
 import { FOREIGN_RULES, type Rules } from './schema.ts';
 
 const BUILT_IN_TOOL = /^(bash|job|read|write|edit|grep|list|link_send|link_inbox)$/i;

@@ -1,4 +1,5 @@
 // The schemas of a receipt and of the head, which records where the chain of receipts ends.
+import { parseJsonLine } from '@belay/workspace/processes';
 import * as z from 'zod/mini';
 
 const answerSchema = z.object({
@@ -41,14 +42,6 @@ export const START: Link = { seq: 0, hash: '' };
 /** Stored as `prev` when the head is missing, so that later heads cannot hide that receipts may have been removed. */
 export const HEAD_LOST = 'head lost';
 
-export const readReceipt = (line: string): Receipt | undefined => receiptSchema.safeParse(jsonIn(line)).data;
+export const readReceipt = (line: string): Receipt | undefined => receiptSchema.safeParse(parseJsonLine(line)).data;
 
-export const readHead = (line: string): Head | undefined => headSchema.safeParse(jsonIn(line)).data;
-
-function jsonIn(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
-}
+export const readHead = (line: string): Head | undefined => headSchema.safeParse(parseJsonLine(line)).data;

@@ -1,10 +1,8 @@
 // Collects what can be learned about a call before it runs: the paths, hosts and commands in it.
 import { statSync } from 'node:fs';
 import { isAbsolute, sep } from 'node:path';
+import { expandHome } from '@belay/home';
 import { realPath, type WorkspaceRoots } from '@belay/workspace';
-import type { Call } from '../call.ts';
-import { seeArguments } from './arguments.ts';
-import { seeCommand } from './command.ts';
 
 /** The limit on work, counted in path components. Each costs a system call, which blocks the engine. */
 const MAX_NAMES = 100_000;
@@ -51,7 +49,7 @@ export class Sight {
 
   /** Does not use `resolve`, which would remove `link/..` without following the symlink. */
   absolute(written: string, folder: string): string {
-    const path = written.replace(/^~(?=\/|$)/, () => this.place.userHome);
+    const path = expandHome(written, this.place.userHome);
     return isAbsolute(path) ? path : `${folder}${sep}${path}`;
   }
 
@@ -80,25 +78,4 @@ function kindOf(path: string): SeenPath['kind'] {
   } catch {
     return 'none';
   }
-}
-
-export function sightOf({ action, place }: Call): Sight {
-  const sight = new Sight(place);
-  switch (action.kind) {
-    case 'read':
-    case 'write':
-      sight.paths.push(seePath(action.path, action.kind));
-      break;
-    case 'run':
-      sight.texts.push(action.command);
-      seeCommand(sight, action.command, place.workspace);
-      break;
-    case 'start':
-      if (action.command) seeCommand(sight, action.command, place.workspace);
-      if (action.url) sight.hosts.add(action.url);
-      break;
-    case 'external':
-      seeArguments(sight, action.name, action.args);
-  }
-  return sight;
 }
