@@ -19,12 +19,12 @@ import type { Input } from './input.ts';
 import { remark } from './output.ts';
 
 /** The machine itself sent these refusals because it does not know this device, so the next `--at` asks for a code. */
-const DISOWNED = ['revoked', 'not-paired'];
-const WORTH_RETYPING = ['malformed-code', 'wrong-code'];
-const MAX_TYPINGS = 3;
+const UNKNOWN_DEVICE_CODES = ['revoked', 'not-paired'];
+const MISTYPED_CODES = ['malformed-code', 'wrong-code'];
+const MAX_ATTEMPTS = 3;
 
 /** A device keeps using the relay that it paired through, unless `--relay` gives another. */
-export async function reachByName(
+export async function connectByName(
   context: Context,
   name: string,
   relayFlag: string | undefined,
@@ -40,7 +40,7 @@ export async function reachByName(
     if (!saved) saveMachine(home, machine);
     saved = true;
   };
-  if (known) input.leaveOutCode();
+  if (known) input.skipPairingCode();
   else save();
 
   const { dial } = relayTransport({ machine, keys, clock: systemClock });
@@ -52,14 +52,14 @@ export async function reachByName(
     },
     ended: (why) => {
       try {
-        if (DISOWNED.includes(why.code)) forgetPairing(home, machine);
+        if (UNKNOWN_DEVICE_CODES.includes(why.code)) forgetPairing(home, machine);
       } catch {
         // If the disk is full the pairing stays, and the machine refuses it again next time.
       }
       listener.ended(why);
     },
   });
-  return { ...context.reach({ machine: name, dial: (listener) => dial(watched(listener)) }), paired: !known };
+  return { ...context.dialOptions({ machine: name, dial: (listener) => dial(watched(listener)) }), paired: !known };
 }
 
 async function pairWith(name: string, relay: string, keys: Keys, input: Input): Promise<Machine> {
@@ -68,14 +68,14 @@ async function pairWith(name: string, relay: string, keys: Keys, input: Input): 
     if (code === undefined) throw relayRefusals.notPaired(name);
     return code;
   };
-  for (let typings = 1; ; typings++) {
+  for (let attempts = 1; ; attempts++) {
     try {
       const machine = await pair({ relay, name, keys, deviceName: deviceName(), askCode });
       remark(`Paired with ${name}.`);
       return machine;
     } catch (error) {
-      const again = error instanceof Refusal && WORTH_RETYPING.includes(error.code) && process.stdin.isTTY;
-      if (!again || typings === MAX_TYPINGS) throw error;
+      const again = error instanceof Refusal && MISTYPED_CODES.includes(error.code) && process.stdin.isTTY;
+      if (!again || attempts === MAX_ATTEMPTS) throw error;
       remark(error.message);
     }
   }

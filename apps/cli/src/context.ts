@@ -30,19 +30,19 @@ export class Context {
     return readSettings(this.home, process.env);
   }
 
-  reach(transport: Transport): DialOptions {
+  dialOptions(transport: Transport): DialOptions {
     return { transport, clock: systemClock, build: BUILD };
   }
 
   /** Options for connecting to this machine's engine, starting it if needed. */
   engine(): DialOptions {
     newestProgram(this.home, this.program);
-    return this.reach(localTransport(this.home, () => this.startEngine()));
+    return this.dialOptions(localTransport(this.home, () => this.startEngine()));
   }
 
   /** Options for connecting to this machine's engine without starting or replacing it. */
   runningEngine(): DialOptions {
-    return { ...this.reach(localTransport(this.home)), build: { version: '0.0.0', time: 0 } };
+    return { ...this.dialOptions(localTransport(this.home)), build: { version: '0.0.0', time: 0 } };
   }
 
   startEngine(): Promise<void> {
@@ -50,7 +50,7 @@ export class Context {
   }
 }
 
-export function definedOf(environment: Settings): Record<string, string> {
+export function omitUndefined(environment: Settings): Record<string, string> {
   return Object.fromEntries(
     Object.entries(environment).filter((pair): pair is [string, string] => pair[1] !== undefined),
   );

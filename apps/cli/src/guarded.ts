@@ -13,4 +13,4 @@ export async function withGuard<T>(context: Context, work: (guard: Guard) => Pro
   }
 }
 
-export const workspaceOf = (context: Context): string => realPath(context.folder);
+export const currentWorkspace = (context: Context): string => realPath(context.folder);

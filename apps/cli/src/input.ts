@@ -24,41 +24,41 @@ export class Input {
 
   /** Prompts at a terminal, and otherwise reads the next line that is not blank. Returns undefined if there is none. */
   async line(prompt: string): Promise<string | undefined> {
-    if (process.stdin.isTTY) return askPerson(prompt);
-    while (!/\S.*\n/s.test(this.#text) && (await this.#more()));
+    if (process.stdin.isTTY) return promptUser(prompt);
+    while (!/\S.*\n/s.test(this.#text) && (await this.#readMore()));
     const [taken = '', line] = /^\s*(\S.*)?(?:\r?\n|\r|$)/.exec(this.#text) ?? [];
     this.#text = this.#text.slice(taken.length);
     return line;
   }
 
   /** Call this if the device is already paired. A script may still pipe a code, which is not part of the message. */
-  leaveOutCode(): void {
+  skipPairingCode(): void {
     this.#mayStartWithCode = true;
   }
 
   /** Resolves with true once the input has anything but white space, or with false at its end. */
   async hasText(): Promise<boolean> {
     await this.#skipCode();
-    while (!/\S/.test(this.#text)) if (!(await this.#more())) return false;
+    while (!/\S/.test(this.#text)) if (!(await this.#readMore())) return false;
     return true;
   }
 
   async rest(): Promise<string> {
     await this.#skipCode();
-    while (await this.#more());
+    while (await this.#readMore());
     return this.#text;
   }
 
   async #skipCode(): Promise<void> {
     if (!this.#mayStartWithCode) return;
     this.#mayStartWithCode = false;
-    while (START_OF_CODE.test(this.#text) && (await this.#more()));
+    while (START_OF_CODE.test(this.#text) && (await this.#readMore()));
     if (!CODE_LINE.test(this.#text)) return;
     this.#text = this.#text.replace(CODE_LINE, '');
     remark('The first line of stdin looks like a pairing code, and was left out: this device is already paired.');
   }
 
-  async #more(): Promise<boolean> {
+  async #readMore(): Promise<boolean> {
     if (this.#text.length > MAX_LENGTH) throw refusals.messageTooLong();
     this.#chunks ??= process.stdin[Symbol.asyncIterator]();
     const { done, value } = await this.#chunks.next();
@@ -68,7 +68,7 @@ export class Input {
   }
 }
 
-async function askPerson(prompt: string): Promise<string | undefined> {
+async function promptUser(prompt: string): Promise<string | undefined> {
   const lines = createInterface({ input: process.stdin, output: process.stderr });
   try {
     return await lines.question(prompt);

@@ -4,27 +4,27 @@ import { Command, CommanderError } from 'commander';
 import { BUILD } from './build.ts';
 import { remark } from './output.ts';
 import { conversationCommands } from './usage/conversations.ts';
+import { engineCommands } from './usage/engine.ts';
+import { addUsageHints } from './usage/errors.ts';
 import { addExamples } from './usage/examples.ts';
 import { FITTED_HELP } from './usage/fitted-help.ts';
 import { guardCommands } from './usage/guard.ts';
 import { helpCommands } from './usage/help.ts';
+import { createLazyAction, type LazyAction } from './usage/lazy-action.ts';
 import { linkCommands } from './usage/link.ts';
 import { machineCommands } from './usage/machines.ts';
 import { mcpCommands } from './usage/mcp.ts';
-import { explainMistakes } from './usage/mistakes.ts';
-import { type Run, runner } from './usage/run.ts';
-import { upkeepCommands } from './usage/upkeep.ts';
 
 /** Time for sockets to flush their last messages. After that the process exits, whatever handles are still open. */
 const LINGER_MS = 150;
 
-const GROUPS = [conversationCommands, machineCommands, linkCommands, guardCommands, mcpCommands, upkeepCommands];
+const GROUPS = [conversationCommands, machineCommands, linkCommands, guardCommands, mcpCommands, engineCommands];
 
 export async function main(args: readonly string[], script: string): Promise<void> {
   process.stdout.once('error', reportLostOutput);
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   try {
-    await commands(runner(script)).parseAsync(args, { from: 'user' });
+    await createProgram(createLazyAction(script)).parseAsync(args, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : 2;
@@ -45,7 +45,7 @@ function reportLostOutput({ code }: NodeJS.ErrnoException): void {
   });
 }
 
-export function commands(run: Run): Command {
+export function createProgram(run: LazyAction): Command {
   const belay = new Command('belay')
     .description('A coding-agent chat whose conversation lives on the machine that owns the work.')
     .version(BUILD.version, '-v, --version', 'print the version')
@@ -54,6 +54,6 @@ export function commands(run: Run): Command {
   for (const add of GROUPS) add(belay, run);
   helpCommands(belay);
   addExamples(belay);
-  explainMistakes(belay);
+  addUsageHints(belay);
   return belay;
 }

@@ -5,9 +5,9 @@ import type { NoteStore } from '@belay/notes';
 import { noteTools } from '@belay/notes/tools';
 import { toolEnvironment } from '@belay/workspace';
 import type { Context } from './context.ts';
-import { postOf } from './post.ts';
+import { createNoteService } from './note-service.ts';
 
 /** ssh gets the same environment as any tool: the opener's ssh agent, and no model keys (E4). */
-export function noteToolsOf(context: Context, store: NoteStore): Tool[] {
-  return noteTools(({ settings }) => postOf(context, store, toolEnvironment(settings)));
+export function createNoteTools(context: Context, store: NoteStore): Tool[] {
+  return noteTools(({ settings }) => createNoteService(context, store, toolEnvironment(settings)));
 }

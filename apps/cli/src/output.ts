@@ -10,7 +10,7 @@ export const remark = (text: string): void => void process.stderr.write(`${sanit
 export const printJson = (value: unknown): void => void process.stdout.write(`${inertJson(value, 2)}\n`);
 
 /** Aligns every column but the last. */
-export function table(rows: readonly (readonly string[])[]): string {
+export function formatTable(rows: readonly (readonly string[])[]): string {
   const cells = rows.map((row) => row.map(sanitizeLine));
   const widths = (cells[0] ?? []).map((_, at) => cells.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0));
   const line = (row: readonly string[]): string => row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join('  ');
@@ -18,8 +18,8 @@ export function table(rows: readonly (readonly string[])[]): string {
 }
 
 /** A table whose last column is prose. In a terminal that column is wrapped, but never inside `a command`. */
-export function proseTable(rows: readonly (readonly string[])[]): string {
-  const heads = table(rows.map((row) => [...row.slice(0, -1), '.'])).split('\n');
+export function formatProseTable(rows: readonly (readonly string[])[]): string {
+  const heads = formatTable(rows.map((row) => [...row.slice(0, -1), '.'])).split('\n');
   const lines = rows.map((row, at) => {
     const head = heads[at]?.slice(0, -1) ?? '';
     const room = (process.stdout.columns || Number.POSITIVE_INFINITY) - head.length;
@@ -38,7 +38,7 @@ function wrapProse(text: string, width: number): string[] {
 /** The start of a conversation's id, which commands accept in place of the whole id. */
 export const shortenId = (id: string): string => id.slice(0, 8);
 
-export const tilde = (path: string): string =>
+export const abbreviateHome = (path: string): string =>
   `${path}/`.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path;
 
 export const count = (number: number, noun: string): string =>

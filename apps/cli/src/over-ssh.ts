@@ -3,19 +3,23 @@ import type { DialOptions } from '@belay/client';
 import type { TerminalOptions } from '@belay/terminal';
 import { splitDestination, sshTransport } from '@belay/transports/ssh';
 import { systemClock } from '@belay/wire';
+import { createSshPrompter } from './connect/ssh-prompter.ts';
 import type { Context } from './context.ts';
 import { hasTerminal, TERMINAL } from './has-terminal.ts';
-import { sshPrompter } from './ssh-prompter.ts';
 
-export interface SshReach extends DialOptions, Pick<TerminalOptions, 'share'> {
+export interface SshDialOptions extends DialOptions, Pick<TerminalOptions, 'share'> {
   readonly dir: string;
 }
 
 /** `written` is `DEST[:DIR]`. With `batch` there are no prompts or progress, and an unknown host is refused. */
-export function reachOverSsh(context: Context, written: string, { batch = false, env = process.env } = {}): SshReach {
+export function connectOverSsh(
+  context: Context,
+  written: string,
+  { batch = false, env = process.env } = {},
+): SshDialOptions {
   const { destination, dir } = splitDestination(written);
   const { home, program } = context;
-  const person = batch ? undefined : sshPrompter(destination.written, hasTerminal() ? TERMINAL : undefined);
+  const person = batch ? undefined : createSshPrompter(destination.written, hasTerminal() ? TERMINAL : undefined);
   const transport = sshTransport({ destination, home, program, env, clock: systemClock, person, batch });
-  return { ...context.reach(transport), dir, share: person?.share };
+  return { ...context.dialOptions(transport), dir, share: person?.share };
 }

@@ -4,8 +4,12 @@ import { connect, type DialOptions, type Greeting, learnOfRemovals } from '@bela
 import { SqliteDeviceStore } from '@belay/files';
 import type { Home } from '@belay/home';
 
-export async function visit<T>(home: Home, reach: DialOptions, work: (greeting: Greeting) => Promise<T>): Promise<T> {
-  const { link, greeting } = await connect(reach);
+export async function withConnection<T>(
+  home: Home,
+  dialOptions: DialOptions,
+  work: (greeting: Greeting) => Promise<T>,
+): Promise<T> {
+  const { link, greeting } = await connect(dialOptions);
   try {
     const result = await work(greeting);
     await Promise.all([link.errand, tidy(home, greeting)]);
@@ -17,13 +21,13 @@ export async function visit<T>(home: Home, reach: DialOptions, work: (greeting: 
 
 /** If this fails, the next connection tries again. */
 export async function tidy(home: Home, greeting: Greeting): Promise<void> {
-  let shelf: SqliteDeviceStore | undefined;
+  let deviceStore: SqliteDeviceStore | undefined;
   try {
-    if (existsSync(home.deviceStore)) shelf = new SqliteDeviceStore(home);
-    if (shelf) await learnOfRemovals(shelf, greeting);
+    if (existsSync(home.deviceStore)) deviceStore = new SqliteDeviceStore(home);
+    if (deviceStore) await learnOfRemovals(deviceStore, greeting);
   } catch {
     // The command itself has succeeded, so this failure is not reported.
   } finally {
-    shelf?.close();
+    deviceStore?.close();
   }
 }

@@ -2,7 +2,7 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { contents, site } from './test-site.ts';
+import { contents, createWorkspace } from './test-workspace.ts';
 
 const forbid = (pattern) => `hushspec: "1.0.0"\nrules:\n  forbidden_paths:\n    patterns: ["${pattern}"]\n`;
 
@@ -21,7 +21,7 @@ function trap({ root, at, git }) {
 }
 
 test('bytes, modes, links and odd names come back exactly, and the repository is neither touched nor run', async () => {
-  const here = site();
+  const here = createWorkspace();
   const { write, at, git, workspace } = here;
   const odd = ['-rf', 'a\nb', ':(glob)*', 'é "q"\\', 'git~1'];
   write({ 'crlf.txt': 'a\r\nb\n$Id: x $', 'run.sh': 'x', key: 'k', swap: 'file', 'tree/leaf': 'l', plain: 'p' });
@@ -62,7 +62,7 @@ test('bytes, modes, links and odd names come back exactly, and the repository is
 });
 
 test('W1: an ignored file goes back only if a call changed it, whichever way .gitignore changed', async () => {
-  const here = site();
+  const here = createWorkspace();
   here.write({
     '.gitignore': '.env\nbuild/\n*.pyc\n',
     '.env': 'mine',
@@ -80,7 +80,7 @@ test('W1: an ignored file goes back only if a call changed it, whichever way .gi
 });
 
 test('a file does not come back in the place of a folder that holds an ignored one', async () => {
-  const here = site();
+  const here = createWorkspace();
   here.write({ '.gitignore': '*.log\n', out: 'a file' });
   await here.turn(() => {
     here.write({ out: null });
@@ -92,7 +92,7 @@ test('a file does not come back in the place of a folder that holds an ignored o
 });
 
 test("W2: /undo leaves a person's edits alone, and /restore names those that it would take back", async () => {
-  const here = site();
+  const here = createWorkspace();
   here.write({ a: '0', b: '0', c: '0' });
   await here.turn({ a: '1' });
   here.write({ c: 'mine' });
@@ -110,7 +110,7 @@ test("W2: /undo leaves a person's edits alone, and /restore names those that it 
 });
 
 test('nothing is restored if the change is no longer the one that was shown', async () => {
-  const here = site();
+  const here = createWorkspace();
   await here.turn({ a: 'turn', b: 'turn' });
   const { said } = await here.command('/undo', () => here.write({ b: 'mine' }));
   expect(said).toContain('changed while the question waited');
@@ -119,7 +119,7 @@ test('nothing is restored if the change is no longer the one that was shown', as
 });
 
 test('a restore that a crash cut short is not run again, and can be undone (E3)', async () => {
-  const here = site();
+  const here = createWorkspace();
   here.write({ a: '0', b: '0' });
   await here.turn({ a: '1', b: '1' });
   const { turn } = here.next({ task: { name: 'undo', argument: '' } });
@@ -133,7 +133,7 @@ test('a restore that a crash cut short is not run again, and can be undone (E3)'
 });
 
 test("a subfolder keeps its repository's rules, and nested repositories and submodules keep theirs", async () => {
-  const here = site('home/project/app');
+  const here = createWorkspace('home/project/app');
   here.write({ '../.gitignore': '*.gen\n', '../other': '0', 'forced.gen': '0', 'skip.gen': '0', 'module/m': '0' });
   here.commit('module');
   here.commit('..');
@@ -147,7 +147,7 @@ test("a subfolder keeps its repository's rules, and nested repositories and subm
 });
 
 test('a workspace that its enclosing repository ignores is recorded all the same', async () => {
-  const here = site('home/project/scratch');
+  const here = createWorkspace('home/project/scratch');
   here.write({ '../.gitignore': 'scratch\n', a: '0' });
   here.commit('..');
   await here.turn({ a: '1' });
@@ -156,7 +156,7 @@ test('a workspace that its enclosing repository ignores is recorded all the same
 });
 
 test('a submodule whose repository is broken is recorded as a plain folder', async () => {
-  const here = site();
+  const here = createWorkspace();
   here.write({ 'module/m': '0' });
   here.commit('module');
   here.commit();
@@ -167,7 +167,7 @@ test('a submodule whose repository is broken is recorded as a plain folder', asy
 });
 
 test('what is beyond the edges or forbidden is not recorded, and no key is shown (S6, E4)', async () => {
-  const here = site('home');
+  const here = createWorkspace('home');
   here.write({ '.ssh/id': 'PRIVATE', 'state/keys': 'PRIVATE', 'app/.env': 'PRIVATE', 'app/.rc': '0', late: 'LATE' });
   fs.writeFileSync(here.home.policy, forbid('**/.env'));
   await here.turn({ '.profile': 'PRIVATE', 'app/.env': 'PRIVATE 2', 'app/.rc': 'sk-not-to-be-shown ```', late: '' });
@@ -182,7 +182,7 @@ test('what is beyond the edges or forbidden is not recorded, and no key is shown
 });
 
 test('a huge file, a huge workspace and a missing git are each said once, and fail no turn', async () => {
-  const here = site();
+  const here = createWorkspace();
   const grow = (name, mib) => {
     here.write({ [name]: '' });
     fs.truncateSync(here.at(name), mib * 2 ** 20);
@@ -201,7 +201,7 @@ test('a huge file, a huge workspace and a missing git are each said once, and fa
 });
 
 test('a long diff names every file, and the file that has all of it', async () => {
-  const here = site();
+  const here = createWorkspace();
   await here.turn({ a: 'line\n'.repeat(100_000), z: 'the end\n' });
   const { diff } = await here.command('/undo', () => false);
   expect(diff).toContain('delete    z\n');
@@ -209,7 +209,7 @@ test('a long diff names every file, and the file that has all of it', async () =
 });
 
 test('conversations in one workspace hear of each other, and deleting one frees only what was its own', async () => {
-  const here = site();
+  const here = createWorkspace();
   const two = { conversation: 'two' };
   await here.turn(async () => {
     here.write({ a: 'of one' });
@@ -229,7 +229,7 @@ test('conversations in one workspace hear of each other, and deleting one frees 
 });
 
 test('a worktree has the staged and uncommitted work, and the policy, and runs nothing of the repository', async () => {
-  const here = site();
+  const here = createWorkspace();
   await expect(here.subject.worktree(here.workspace, here.settings)).rejects.toThrow('needs a git repository');
   here.write({
     '.gitignore': '.belay\nlog\n',

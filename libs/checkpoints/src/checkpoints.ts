@@ -4,30 +4,30 @@ import type { FileWrite, KeptWrite, Turn, TurnOutcome } from '@belay/agent';
 import type { Environment } from '@belay/home';
 import { codeOf, makeFolder } from '@belay/home';
 import { type Clock, messageOf } from '@belay/wire';
-import { Catalogue } from './catalogue.ts';
-import { diff } from './diff.ts';
-import { Expiry } from './expiry.ts';
 import { RETENTION, type Retention } from './limits.ts';
-import { Recorder } from './recorder.ts';
-import { restore } from './restore.ts';
-import { Sites, type Surroundings } from './sites.ts';
+import { Recorder } from './record/recorder.ts';
+import { runDiff } from './restore/diff.ts';
+import { runRestore } from './restore/restore.ts';
+import { Catalogue } from './store/catalogue.ts';
+import { Expiry } from './store/expiry.ts';
+import { WorkspaceQueue, type WorkspaceQueueOptions } from './store/workspace-queue.ts';
 import { makeWorktree } from './worktree.ts';
 
-export interface CheckpointsOptions extends Surroundings {
+export interface CheckpointsOptions extends WorkspaceQueueOptions {
   readonly clock: Clock;
   readonly retention?: Retention;
   /** Receives errors from freeing disk space, which is retried later. */
   log?(error: unknown): void;
 }
 
-export interface Listed {
+export interface CheckpointSummary {
   readonly number: number;
   /** The start of the message whose turn followed the checkpoint. */
   readonly gist: string;
   readonly at: number;
 }
 
-const TASKS: Readonly<Record<string, typeof diff>> = { diff, undo: restore, restore };
+const TASKS: Readonly<Record<string, typeof runDiff>> = { diff: runDiff, undo: runRestore, restore: runRestore };
 
 export class Checkpoints {
   readonly #options: CheckpointsOptions;
@@ -37,10 +37,12 @@ export class Checkpoints {
   constructor(options: CheckpointsOptions) {
     const root = makeFolder(join(options.home.root, 'checkpoints'));
     this.#options = options;
-    const [catalogue, sites] = [new Catalogue(join(root, 'catalogue.db')), new Sites(options, root)];
-    const expiry = new Expiry(catalogue, sites, options.clock, options.retention ?? RETENTION);
+    const [catalogue, queue] = [new Catalogue(join(root, 'catalogue.db')), new WorkspaceQueue(options, root)];
+    const expiry = new Expiry(catalogue, queue, options.clock, options.retention ?? RETENTION);
     this.#expiry = expiry;
-    this.#recorder = new Recorder(catalogue, sites, options.clock, (workspace, bytes) => expiry.grew(workspace, bytes));
+    this.#recorder = new Recorder(catalogue, queue, options.clock, (workspace, bytes) =>
+      expiry.noteGrowth(workspace, bytes),
+    );
   }
 
   /** Runs the tasks `undo`, `restore` and `diff`. */
@@ -75,16 +77,16 @@ export class Checkpoints {
   }
 
   /** Lists the checkpoints that can be restored, newest first. */
-  list(conversation: string): Listed[] {
-    const checkpoints = this.#recorder.catalogue.of(conversation).filter(({ expired }) => expired !== 'all');
+  list(conversation: string): CheckpointSummary[] {
+    const checkpoints = this.#recorder.catalogue.list(conversation).filter(({ expired }) => expired !== 'all');
     return checkpoints.map(({ number, gist, began }) => ({ number, gist, at: began })).reverse();
   }
 
   /** Creates a git worktree with the workspace's uncommitted work, and returns the matching folder inside it. */
   async worktree(workspace: string, settings: Environment): Promise<string> {
     const { home, userHome } = this.#options;
-    const bounds = await this.#recorder.sites.boundsOf(workspace, workspace);
-    return makeWorktree({ workspace, bounds, settings, homes: [home.root, userHome] });
+    const filter = await this.#recorder.queue.createFilter(workspace, workspace);
+    return makeWorktree({ workspace, filter, settings, homes: [home.root, userHome] });
   }
 
   /** Deletes a conversation's checkpoints, and the recorded files that no other conversation needs. */

@@ -12,7 +12,7 @@ export const MAX_IGNORED_MIB = 128;
 export const MAX_LISTING_SECONDS = 5;
 export const MAX_RECORDING_SECONDS = 60;
 /** After a workspace exceeds a limit, no snapshot is tried for this long, so that turns are not delayed by it. */
-export const REST_MS: number = 5 * 60_000;
+export const RETRY_AFTER_MS: number = 5 * 60_000;
 export const MAX_SHOWN_CHARACTERS: number = 256 * 1024;
 
 export interface Retention {

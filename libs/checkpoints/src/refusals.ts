@@ -4,14 +4,14 @@ import { MAX_FILES, MAX_NEW_MIB } from './limits.ts';
 
 export const TOO_LARGE = 'workspace-too-large';
 
-const tooLarge = (why: string): Refusal =>
-  final(TOO_LARGE, `The workspace ${why}: work in a smaller folder, or list what is generated in .gitignore.`);
+const tooLarge = (error: string): Refusal =>
+  final(TOO_LARGE, `The workspace ${error}: work in a smaller folder, or list what is generated in .gitignore.`);
 
 export const refusals = {
   noGit: (): Refusal => final('no-git', "There is no git on the engine's machine: install it there."),
   gitFailed: (cause: string): Refusal =>
     final('git-failed', `Git failed (${cause}): mend that on the engine's machine, and try again.`),
-  gone: (workspace: string): Refusal => final('no-folder', `The workspace ${workspace} is gone: put it back.`),
+  workspaceGone: (workspace: string): Refusal => final('no-folder', `The workspace ${workspace} is gone: put it back.`),
   tooManyFiles: (): Refusal => tooLarge(`has over ${MAX_FILES.toLocaleString('en')} files`),
   tooManyBytes: (): Refusal => tooLarge(`has over ${MAX_NEW_MIB / 1024} GiB of new files`),
   tooSlow: (seconds: number): Refusal => tooLarge(`took over ${seconds} s to read`),
@@ -39,7 +39,7 @@ export const refusals = {
       'not-restored',
       `Nothing was restored, since a file could not be written (${cause}): mend that and try again.`,
     ),
-  cutShort: (cause: string, number: number): Refusal =>
+  interrupted: (cause: string, number: number): Refusal =>
     final('cut-short', `The restore stopped part of the way (${cause}): /restore ${number} puts back what it changed.`),
 
   noRepository: (workspace: string): Refusal =>

@@ -1,22 +1,22 @@
 // Counts calls and spending, and enforces the limits in a policy's `velocity` rule.
 import type { Database } from '@belay/home';
 import type { Clock } from '@belay/wire';
-import type { Ruling } from './call.ts';
+import type { Ruling } from './guarded-call.ts';
+import { denyByRule } from './messages.ts';
 import type { Policy, Scope } from './policy/policy.ts';
-import { denial } from './sentences.ts';
 
 export const SPEND_RULE = 'rules.velocity.max_spend_per_window';
 const CALLS_RULE = 'rules.velocity.max_invocations_per_window';
-const MACHINE = '';
-const NANO = 1e9;
+const MACHINE_SCOPE = '';
+const NANODOLLARS_PER_DOLLAR = 1e9;
 
-export interface Use {
+export interface Usage {
   readonly calls: number;
   /** In US dollars. */
   readonly spend: number;
 }
 
-export interface Budget extends Use {
+export interface Budget extends Usage {
   readonly scope: Scope;
   readonly windowSecs: number;
   readonly maxCalls: number | undefined;
@@ -29,7 +29,7 @@ interface Total {
   readonly nanodollars: number;
 }
 
-export const dollars = (amount: number): string =>
+export const formatDollars = (amount: number): string =>
   `$${amount.toLocaleString('en', { minimumFractionDigits: 2, maximumFractionDigits: 4 })}`;
 
 export class Budgets {
@@ -41,24 +41,24 @@ export class Budgets {
     this.#clock = clock;
   }
 
-  charge(workspace: string, { calls, spend }: Use): void {
+  charge(workspace: string, { calls, spend }: Usage): void {
     this.#db.transaction('synced', () => {
-      for (const scope of [MACHINE, workspace]) {
+      for (const scope of [MACHINE_SCOPE, workspace]) {
         const last = this.#total(scope);
         const at = Math.max(last.at, Math.floor(this.#clock.now()));
-        const next = [last.calls + calls, last.nanodollars + Math.round(spend * NANO)];
+        const next = [last.calls + calls, last.nanodollars + Math.round(spend * NANODOLLARS_PER_DOLLAR)];
         this.#db.run('INSERT OR REPLACE INTO totals VALUES (?, ?, ?, ?)', scope, at, ...next);
       }
     });
   }
 
   /** The usage in the last `seconds`, in one workspace or, by default, on the whole machine. */
-  used(seconds: number, workspace: string = MACHINE): Use {
+  usage(seconds: number, workspace: string = MACHINE_SCOPE): Usage {
     const [now, then] = [this.#total(workspace), this.#total(workspace, this.#clock.now() - seconds * 1000)];
-    return { calls: now.calls - then.calls, spend: (now.nanodollars - then.nanodollars) / NANO };
+    return { calls: now.calls - then.calls, spend: (now.nanodollars - then.nanodollars) / NANODOLLARS_PER_DOLLAR };
   }
 
-  of({ scope, rules: { velocity } }: Policy, workspace: string): Budget | undefined {
+  forPolicy({ scope, rules: { velocity } }: Policy, workspace: string): Budget | undefined {
     if (!velocity?.enabled) return undefined;
     const { window_secs: windowSecs, max_invocations_per_window: maxCalls, max_spend_per_window: maxSpend } = velocity;
     return {
@@ -66,22 +66,29 @@ export class Budgets {
       windowSecs,
       maxCalls,
       maxSpend,
-      ...this.used(windowSecs, scope === 'machine' ? MACHINE : workspace),
+      ...this.usage(windowSecs, scope === 'machine' ? MACHINE_SCOPE : workspace),
     };
   }
 
   /** Returns a denial if the additional usage would exceed any policy's budget. */
-  refuse(policies: readonly Policy[], workspace: string, more: Use): Ruling | undefined {
+  refuse(policies: readonly Policy[], workspace: string, extra: Usage): Ruling | undefined {
     for (const policy of policies) {
-      const budget = this.of(policy, workspace);
+      const budget = this.forPolicy(policy, workspace);
       if (!budget) continue;
       const { calls, spend, maxCalls = Infinity, maxSpend = Infinity } = budget;
       const advice = `in the last ${budget.windowSecs} s; wait, or raise the budget`;
-      if (spend >= maxSpend || Math.round((spend + more.spend) * NANO) > Math.round(maxSpend * NANO)) {
-        return denial(policy, SPEND_RULE, `${dollars(spend)} of ${dollars(maxSpend)} was spent ${advice}`);
+      if (
+        spend >= maxSpend ||
+        Math.round((spend + extra.spend) * NANODOLLARS_PER_DOLLAR) > Math.round(maxSpend * NANODOLLARS_PER_DOLLAR)
+      ) {
+        return denyByRule(
+          policy,
+          SPEND_RULE,
+          `${formatDollars(spend)} of ${formatDollars(maxSpend)} was spent ${advice}`,
+        );
       }
-      if (more.calls > 0 && calls + more.calls > maxCalls) {
-        return denial(policy, CALLS_RULE, `${calls} of ${maxCalls} calls were made ${advice}`);
+      if (extra.calls > 0 && calls + extra.calls > maxCalls) {
+        return denyByRule(policy, CALLS_RULE, `${calls} of ${maxCalls} calls were made ${advice}`);
       }
     }
     return undefined;

@@ -2,33 +2,33 @@
 import type { Database } from '@belay/home';
 import type { Clock } from '@belay/wire';
 import { Budgets } from './budgets.ts';
-import type { Answer, Call, Outcome, Ruling } from './call.ts';
-import { canonical, sha256 } from './digest.ts';
-import type { Holders } from './holders.ts';
-import type { Policies } from './policies.ts';
+import { decideCall } from './decide.ts';
+import { sha256, toCanonicalJson } from './digest.ts';
+import type { Answer, Call, Outcome, Ruling } from './guarded-call.ts';
+import { TOO_LARGE } from './messages.ts';
 import type { Policy } from './policy/policy.ts';
+import type { PolicyCache } from './policy/policy-cache.ts';
+import type { ProcessLocks } from './process-locks.ts';
 import type { Log } from './receipts/log.ts';
-import type { Decided } from './receipts/receipt.ts';
-import { ruleOn } from './ruling.ts';
-import { TOO_LARGE } from './sentences.ts';
-import { timeLimit } from './time-limit.ts';
+import type { DecidedCall } from './receipts/receipt.ts';
+import { createTimeLimit } from './time-limit.ts';
 
 /** Deciding blocks the engine. This limit leaves room for two policies that each take their full second. */
-const RULING_MS = 3_000;
+const DECISION_TIMEOUT_MS = 3_000;
 
 /** The model can invent a tool name of any length, so the name is truncated in receipts. */
 const MAX_NAME_LENGTH = 128;
 
-export interface GuardParts {
+export interface GuardOptions {
   readonly db: Database;
   readonly log: Log;
   readonly clock: Clock;
-  readonly policies: Pick<Policies, 'inForce'>;
-  readonly holders: Holders;
+  readonly policies: Pick<PolicyCache, 'inForce'>;
+  readonly holders: ProcessLocks;
 }
 
 /** A call that has been decided but has no receipt yet. */
-export interface Unfinished extends Decided {
+export interface UnfinishedCall extends DecidedCall {
   readonly conversation: string | undefined;
   /** True if the call's question has a timeout. */
   readonly timed: boolean;
@@ -37,19 +37,19 @@ export interface Unfinished extends Decided {
 export class Guard {
   readonly budgets: Budgets;
   readonly log: Log;
-  readonly #parts: GuardParts;
+  readonly #options: GuardOptions;
   readonly #db: Database;
-  readonly #inTime = timeLimit(RULING_MS, TOO_LARGE);
+  readonly #withTimeLimit = createTimeLimit(DECISION_TIMEOUT_MS, TOO_LARGE);
 
-  constructor(parts: GuardParts) {
-    this.#parts = parts;
-    this.#db = parts.db;
-    this.log = parts.log;
-    this.budgets = new Budgets(parts.db, parts.clock);
+  constructor(options: GuardOptions) {
+    this.#options = options;
+    this.#db = options.db;
+    this.log = options.log;
+    this.budgets = new Budgets(options.db, options.clock);
   }
 
   policies(workspace: string): Promise<Policy[]> {
-    return this.#parts.policies.inForce(workspace);
+    return this.#options.policies.inForce(workspace);
   }
 
   /**
@@ -62,43 +62,46 @@ export class Guard {
 
   /** The synchronous part of `before`, for a caller that must store the verdict without yielding to other work. */
   decide(call: Call, policies: readonly Policy[]): Ruling {
-    const { clock, holders } = this.#parts;
+    const { clock, holders: locks } = this.#options;
     // Loading the signer throws if the key is unusable. A call that could not get a receipt must not run.
     void this.log.signer;
-    const proposed = this.#inTime(() => ruleOn(call, policies, clock.now()));
-    const holder = call.conversation ? null : holders.mine();
-    const ruling = this.#db.transaction('synced', () => {
-      const earlier = this.#decided(call.id);
+    const proposed = this.#withTimeLimit(() => decideCall(call, policies, clock.now()));
+    const holder = call.conversation ? null : locks.mine();
+    const verdict = this.#db.transaction('synced', () => {
+      const earlier = this.#loadDecided(call.id);
       const charged = earlier?.decision === 'allow';
-      const ruling = answered((!charged && this.#overBudget(call, policies, proposed)) || proposed, earlier?.answer);
-      if (ruling.decision === 'allow' && !charged) this.budgets.charge(call.place.workspace, useOf(call));
-      const decided: Decided = {
-        ...describe(call, policies),
-        decision: ruling.decision,
-        rule: ruling.rule,
-        answer: ruling.decision === 'ask' ? undefined : earlier?.answer,
+      const verdict = applyAnswer(
+        (!charged && this.#checkBudgets(call, policies, proposed)) || proposed,
+        earlier?.answer,
+      );
+      if (verdict.decision === 'allow' && !charged) this.budgets.charge(call.place.workspace, toUsage(call));
+      const decided: DecidedCall = {
+        ...toReceiptFields(call, policies),
+        decision: verdict.decision,
+        rule: verdict.rule,
+        answer: verdict.decision === 'ask' ? undefined : earlier?.answer,
         at: earlier?.at ?? clock.now(),
       };
-      const timed = Number(ruling.decision === 'ask' && ruling.timeout !== undefined);
+      const timed = Number(verdict.decision === 'ask' && verdict.timeout !== undefined);
       const row = [call.id, call.conversation?.id ?? null, holder, timed, JSON.stringify(decided)];
       this.#db.run('INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?)', ...row);
-      return ruling;
+      return verdict;
     });
     // A conversation must store the denial before the receipt is written, or a crash would get the call decided twice.
-    if (ruling.decision === 'deny' && !call.conversation) this.after(call.id, 'denied');
-    return ruling;
+    if (verdict.decision === 'deny' && !call.conversation) this.after(call.id, 'denied');
+    return verdict;
   }
 
   /** Returns the verdict that `before` would give, without storing anything or charging a budget. */
   async check(call: Call): Promise<Ruling> {
     const policies = await this.policies(call.place.workspace);
-    const proposed = this.#inTime(() => ruleOn(call, policies, this.#parts.clock.now()));
-    return this.#overBudget(call, policies, proposed) ?? proposed;
+    const proposed = this.#withTimeLimit(() => decideCall(call, policies, this.#options.clock.now()));
+    return this.#checkBudgets(call, policies, proposed) ?? proposed;
   }
 
   answer(id: string, answer: Answer): void {
     this.#db.transaction('synced', () => {
-      const decided = this.#decided(id);
+      const decided = this.#loadDecided(id);
       if (decided)
         this.#db.run('UPDATE calls SET decided = ? WHERE id = ?', JSON.stringify({ ...decided, answer }), id);
     });
@@ -107,11 +110,11 @@ export class Guard {
   /** Writes the call's receipt, unless it already has one. */
   after(id: string, outcome: Outcome): void {
     const head = this.#db.transaction('synced', () => {
-      const decided = this.#decided(id);
+      const decided = this.#loadDecided(id);
       if (!decided) return undefined;
       this.#db.run('DELETE FROM calls WHERE id = ?', id);
       const decision = outcome === 'denied' ? 'deny' : decided.decision;
-      return this.log.append({ ...decided, decision, outcome, ended: this.#parts.clock.now() });
+      return this.log.append({ ...decided, decision, outcome, ended: this.#options.clock.now() });
     });
     if (head) this.log.moveHead(head);
   }
@@ -121,57 +124,59 @@ export class Guard {
     if (spend > 0) this.budgets.charge(workspace, { calls: 0, spend });
   }
 
-  unfinished(): Unfinished[] {
+  unfinished(): UnfinishedCall[] {
     const rows = this.#db.all<{ conversation: string | null; timed: number; decided: string }>('SELECT * FROM calls');
     return rows.map(({ conversation, timed, decided }) => ({
-      ...(JSON.parse(decided) as Decided),
+      ...(JSON.parse(decided) as DecidedCall),
       conversation: conversation ?? undefined,
       timed: timed === 1,
     }));
   }
 
   /** Writes receipts for the calls of processes that have died. The engine finishes a conversation's calls itself. */
-  sweep(): void {
+  abandonOrphanedCalls(): void {
     const sql = 'SELECT id, holder FROM calls WHERE holder IS NOT NULL';
     for (const { id, holder } of this.#db.all<{ id: string; holder: string }>(sql)) {
-      if (!this.#parts.holders.isAlive(holder)) this.abandon(id);
+      if (!this.#options.holders.isAlive(holder)) this.abandon(id);
     }
   }
 
   /** Writes the receipt of a call whose outcome will never be reported. */
   abandon(id: string): void {
     const outcomes = { allow: 'unknown', ask: 'stopped', deny: 'denied' } as const;
-    const decided = this.#decided(id);
+    const decided = this.#loadDecided(id);
     if (decided) this.after(id, decided.answer?.choice === 'deny' ? 'denied' : outcomes[decided.decision]);
   }
 
   close(): void {
     try {
-      if (this.#parts.holders.release()) this.sweep();
+      if (this.#options.holders.release()) this.abandonOrphanedCalls();
     } finally {
       this.#db.close();
     }
   }
 
-  #overBudget(call: Call, policies: readonly Policy[], proposed: Ruling): Ruling | undefined {
-    return proposed.decision === 'deny' ? undefined : this.budgets.refuse(policies, call.place.workspace, useOf(call));
+  #checkBudgets(call: Call, policies: readonly Policy[], proposed: Ruling): Ruling | undefined {
+    return proposed.decision === 'deny'
+      ? undefined
+      : this.budgets.refuse(policies, call.place.workspace, toUsage(call));
   }
 
-  #decided(id: string): Decided | undefined {
+  #loadDecided(id: string): DecidedCall | undefined {
     const row = this.#db.get<{ decided: string }>('SELECT decided FROM calls WHERE id = ?', id);
     return row && JSON.parse(row.decided);
   }
 }
 
-const useOf = ({ cost = 0 }: Call): { calls: number; spend: number } => ({ calls: 1, spend: cost });
+const toUsage = ({ cost = 0 }: Call): { calls: number; spend: number } => ({ calls: 1, spend: cost });
 
 /** Applies the answer to a question. An answer never overrides a denial. */
-function answered(ruling: Ruling, answer: Answer | undefined): Ruling {
-  if (ruling.decision === 'deny' || !answer) return ruling;
-  const { rule } = ruling;
+function applyAnswer(verdict: Ruling, answer: Answer | undefined): Ruling {
+  if (verdict.decision === 'deny' || !answer) return verdict;
+  const { rule } = verdict;
   if (answer.choice === 'deny') return { decision: 'deny', rule, sentence: sentenceFor(answer, rule) };
   // An answer by timeout counts only if the current policy still allows this call on timeout.
-  if (ruling.decision === 'ask' && !answer.device && ruling.timeout?.choice !== 'allow') return ruling;
+  if (verdict.decision === 'ask' && !answer.device && verdict.timeout?.choice !== 'allow') return verdict;
   return { decision: 'allow', rule, sentence: `Allowed by an answer to ${rule}.` };
 }
 
@@ -181,13 +186,13 @@ export function sentenceFor({ device }: Answer, rule: string): string {
     : `Denied by rules.human_in_loop.timeout_seconds: nobody answered in time (asked by ${rule}).`;
 }
 
-function describe(call: Call, policies: readonly Policy[]): Omit<Decided, 'decision' | 'rule' | 'at'> {
+function toReceiptFields(call: Call, policies: readonly Policy[]): Omit<DecidedCall, 'decision' | 'rule' | 'at'> {
   return {
     call: call.id,
     source: call.source,
     workspace: call.place.workspace,
     tool: call.tool.slice(0, MAX_NAME_LENGTH),
-    args: sha256(canonical(call.args)),
+    args: sha256(toCanonicalJson(call.args)),
     policy: policyDigest(policies),
   };
 }

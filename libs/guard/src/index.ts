@@ -1,18 +1,18 @@
 // Policies, budgets and signed receipts for every tool call. The YAML code has its own entry, `@belay/guard/policy`.
-export { type Budget, dollars, SPEND_RULE } from './budgets.ts';
-export type * from './call.ts';
-export { Guard, policyDigest, sentenceFor, type Unfinished } from './guard.ts';
-export { enabledRules, strayPolicies } from './lint.ts';
+export { type Budget, formatDollars, SPEND_RULE } from './budgets.ts';
+export * from './dry-run.ts';
+export { Guard, policyDigest, sentenceFor, type UnfinishedCall } from './guard.ts';
+export type * from './guarded-call.ts';
+export { describeUnenforced, guardRefusals, warningsOf } from './messages.ts';
+export { GUARD_MIGRATIONS } from './migrations.ts';
 export { openGuard, placeOf } from './open.ts';
-export { Policies } from './policies.ts';
-export { describeRemark, type Policy, type Remark, workspacePolicy } from './policy/policy.ts';
+export { findMisnamedPolicies, listEnabledRules } from './policy/lint.ts';
+export { type Diagnostic, formatDiagnostic, type Policy, workspacePolicyPath } from './policy/policy.ts';
+export { PolicyCache } from './policy/policy-cache.ts';
 export { type Replay, replayExport, replayLog } from './receipts/audit.ts';
+export * from './receipts/format.ts';
 export { headFile } from './receipts/head-file.ts';
 export { Log } from './receipts/log.ts';
 export { type Receipt, readReceipt } from './receipts/receipt.ts';
 export { machineSigner } from './receipts/signer.ts';
-export * from './receipts/trace.ts';
-export { guardRefusals, unenforcedIn, warningsOf } from './sentences.ts';
 export * from './status.ts';
-export { GUARD_MIGRATIONS } from './tables.ts';
-export * from './trial.ts';

@@ -4,17 +4,17 @@ import { Database, type Home } from '@belay/home';
 import { type Clock, systemClock } from '@belay/wire';
 import { realPath, type WorkspaceRoots } from '@belay/workspace';
 import { Guard } from './guard.ts';
-import { holdersIn } from './holders.ts';
-import { Policies } from './policies.ts';
+import { GUARD_MIGRATIONS } from './migrations.ts';
+import { PolicyCache } from './policy/policy-cache.ts';
+import { createProcessLocks } from './process-locks.ts';
 import { headFile } from './receipts/head-file.ts';
 import { Log } from './receipts/log.ts';
 import { machineSigner } from './receipts/signer.ts';
-import { GUARD_MIGRATIONS } from './tables.ts';
 
 export function openGuard(home: Home, clock: Clock = systemClock): Guard {
   const db = new Database(home.guardStore, GUARD_MIGRATIONS);
   const log = new Log(db, headFile(home.receiptHead), () => machineSigner(home.root));
-  return new Guard({ db, log, clock, policies: new Policies(home.policy), holders: holdersIn(home) });
+  return new Guard({ db, log, clock, policies: new PolicyCache(home.policy), holders: createProcessLocks(home) });
 }
 
 /** The workspace roots for a call that does not belong to a conversation. */

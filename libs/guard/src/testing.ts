@@ -6,16 +6,16 @@ import { dirname, join, resolve } from 'node:path';
 import { Home } from '@belay/home';
 import type { Action, WorkspaceRoots } from '@belay/workspace';
 import { onTestFinished } from 'vitest';
-import type { Call, Ruling } from './call.ts';
 import type { Guard } from './guard.ts';
+import type { Call, Ruling } from './guarded-call.ts';
 import { openGuard } from './open.ts';
 
-export const policyOf = (rules: object): string => `hushspec: "1.0.0"\nrules: ${JSON.stringify(rules)}\n`;
+export const formatPolicy = (rules: object): string => `hushspec: "1.0.0"\nrules: ${JSON.stringify(rules)}\n`;
 
-export class Site {
+export class TestGuard {
   readonly root: string = realpathSync(mkdtempSync(join(tmpdir(), 'belay-guard-')));
   readonly home: Home = new Home({ BELAY_HOME: join(this.root, '.belay') }).prepare();
-  readonly place: WorkspaceRoots = {
+  readonly roots: WorkspaceRoots = {
     workspace: join(this.root, 'app'),
     folder: this.home.conversation('one'),
     belayHome: this.home.root,
@@ -27,7 +27,7 @@ export class Site {
   guard: Guard = this.#open();
 
   constructor(rules?: object) {
-    mkdirSync(this.place.workspace);
+    mkdirSync(this.roots.workspace);
     if (rules) this.rules(rules);
     onTestFinished(() => {
       this.guard.close();
@@ -41,12 +41,12 @@ export class Site {
   }
 
   rules(rules: object): void {
-    this.file(this.home.policy, policyOf(rules));
+    this.file(this.home.policy, formatPolicy(rules));
   }
 
   /** Resolves a path relative to the workspace. */
   at(path: string): string {
-    return resolve(this.place.workspace, path);
+    return resolve(this.roots.workspace, path);
   }
 
   file(path: string, text = ''): void {
@@ -56,31 +56,31 @@ export class Site {
 
   call(tool: string, action: Action): Call {
     const conversation = { id: 'one', grants: this.grants };
-    return { id: randomUUID(), source: 'chat', tool, args: action, action, place: this.place, conversation };
+    return { id: randomUUID(), source: 'chat', tool, args: action, action, place: this.roots, conversation };
   }
 
   bash(command: string): Promise<string> {
-    return this.#gist(this.call('bash', { kind: 'run', command }));
+    return this.#check(this.call('bash', { kind: 'run', command }));
   }
 
   read(path: string): Promise<string> {
-    return this.#gist(this.call('read', { kind: 'read', path: this.at(path) }));
+    return this.#check(this.call('read', { kind: 'read', path: this.at(path) }));
   }
 
   write(path: string, diff = '+x', tool = 'write'): Promise<string> {
-    return this.#gist(this.call(tool, { kind: 'write', path: this.at(path), diff }));
+    return this.#check(this.call(tool, { kind: 'write', path: this.at(path), diff }));
   }
 
   /** Decides a call from an external agent, which has no conversation, and writes its receipt. */
-  async hosted(name: string, args: unknown = {}, cost = 0): Promise<string> {
+  async external(name: string, args: unknown = {}, cost = 0): Promise<string> {
     const call = { ...this.call(name, { kind: 'external', name, args }), args, cost, conversation: undefined };
-    const ruling = await this.guard.before(call);
-    this.guard.after(call.id, ruling.decision === 'allow' ? 'ok' : 'denied');
-    return gistOf(ruling);
+    const verdict = await this.guard.before(call);
+    this.guard.after(call.id, verdict.decision === 'allow' ? 'ok' : 'denied');
+    return summarize(verdict);
   }
 
-  async #gist(call: Call): Promise<string> {
-    return gistOf(await this.guard.check(call));
+  async #check(call: Call): Promise<string> {
+    return summarize(await this.guard.check(call));
   }
 
   #open(): Guard {
@@ -88,4 +88,4 @@ export class Site {
   }
 }
 
-export const gistOf = ({ decision, rule }: Ruling): string => `${decision} ${rule.replace(/^rules\./, '')}`;
+export const summarize = ({ decision, rule }: Ruling): string => `${decision} ${rule.replace(/^rules\./, '')}`;

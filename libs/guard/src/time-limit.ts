@@ -3,7 +3,7 @@ import { createContext, Script } from 'node:vm';
 import { codeOf } from '@belay/home';
 
 /** Uses `node:vm`, because a script's timeout is the only way to interrupt a parser or a regular expression. */
-export function timeLimit<Result>(timeout: number, otherwise: Result): (work: () => Result) => Result {
+export function createTimeLimit<Result>(timeout: number, fallback: Result): (work: () => Result) => Result {
   const script = new Script('work()');
   const context = createContext({});
   return (work) => {
@@ -13,7 +13,7 @@ export function timeLimit<Result>(timeout: number, otherwise: Result): (work: ()
     } catch (error) {
       // RangeError means a stack overflow or an oversized string. SyntaxError means an oversized regular expression.
       const tooLarge = error instanceof RangeError || error instanceof SyntaxError;
-      if (tooLarge || codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return otherwise;
+      if (tooLarge || codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return fallback;
       throw error;
     } finally {
       context.work = undefined;

@@ -2,13 +2,13 @@
 import { allOf, answersTo, connect, resumable, type Target } from '@belay/client';
 import { diskFiles } from '@belay/files';
 import { final } from '@belay/wire';
+import { type Destination, type DestinationFlags, resolveDestination } from '../connect/destination.ts';
 import type { Context } from '../context.ts';
 import { Input } from '../input.ts';
 import { onceMessage } from '../once-message.ts';
-import { type Place, type PlaceFlags, placeOf } from '../place.ts';
 import { isTerminal, needsTerminal, showWindow } from '../window.ts';
 
-export interface ChatFlags extends PlaceFlags {
+export interface ChatFlags extends DestinationFlags {
   readonly new?: boolean;
   readonly conversation?: string;
   readonly agent?: string;
@@ -26,23 +26,30 @@ export async function chat(context: Context, flags: ChatFlags): Promise<number |
   const input = new Input();
   const files = diskFiles(context.home);
   const attach = (flags.attach ?? []).flatMap((path) => files.pick(path));
-  const place = await placeOf(context, flags, input);
-  const options = { ...place, target: targetOf(flags, place), agent: flags.agent, model: flags.model, files, attach };
+  const destination = await resolveDestination(context, flags, input);
+  const options = {
+    ...destination,
+    target: chooseTarget(flags, destination),
+    agent: flags.agent,
+    model: flags.model,
+    files,
+    attach,
+  };
   if (flags.once !== undefined) {
     const { chatOnce } = await import('./once.ts');
     return chatOnce(context.home, options, await onceMessage(flags.once, input), flags);
   }
   // Without a terminal, a piped code can pair the device but no window can open.
-  if (place.paired && !isTerminal()) return 0;
+  if (destination.paired && !isTerminal()) return 0;
   return showWindow(context.home, options);
 }
 
-export async function resume(context: Context, flags: PlaceFlags): Promise<number | undefined> {
+export async function resume(context: Context, flags: DestinationFlags): Promise<number | undefined> {
   needsTerminal();
-  const place = await placeOf(context, flags, new Input());
-  const { link, greeting } = await connect(place);
+  const destination = await resolveDestination(context, flags, new Input());
+  const { link, greeting } = await connect(destination);
   try {
-    const pages = await allOf(answersTo(greeting, { type: 'list', dir: place.dir }), 'conversations');
+    const pages = await allOf(answersTo(greeting, { type: 'list', dir: destination.dir }), 'conversations');
     const conversations = resumable(
       pages.flatMap((page) => page.conversations),
       pages[0]?.workspace,
@@ -51,12 +58,16 @@ export async function resume(context: Context, flags: PlaceFlags): Promise<numbe
     const { pick } = await import('@belay/terminal');
     const picked = conversations[(await pick(conversations, 'Resume a conversation')) ?? -1];
     if (!picked) return undefined;
-    return await showWindow(context.home, { ...place, link, target: { mode: 'existing', conversation: picked.id } });
+    return await showWindow(context.home, {
+      ...destination,
+      link,
+      target: { mode: 'existing', conversation: picked.id },
+    });
   } finally {
     link.close();
   }
 }
 
-function targetOf({ conversation, new: fresh }: ChatFlags, { dir }: Place): Target {
+function chooseTarget({ conversation, new: fresh }: ChatFlags, { dir }: Destination): Target {
   return conversation ? { mode: 'existing', conversation } : { mode: fresh ? 'new' : 'latest', dir };
 }

@@ -26,38 +26,40 @@ complete -c belay -f -a '(__belay_offers)'`,
 };
 
 /** A word and its description. */
-type Offer = readonly [string, string?];
+type Candidate = readonly [string, string?];
 
 /**
  * The last of `words` is the one being typed. Each line returned is a word, optionally with a tab and a description.
  */
 export function complete(belay: Command, words: readonly string[]): string[] {
   const typed = words.at(-1) ?? '';
-  return offers(belay, words.slice(0, -1), typed)
+  return listCandidates(belay, words.slice(0, -1), typed)
     .filter(([word]) => word.startsWith(typed))
-    .map((offer) => offer.join('\t'));
+    .map((candidate) => candidate.join('\t'));
 }
 
-function offers(belay: Command, before: readonly string[], typed: string): Offer[] {
+function listCandidates(belay: Command, before: readonly string[], typed: string): Candidate[] {
   if (before.includes('--')) return [];
   const child = (parent: Command, name: string): Command => parent.commands.find((c) => c.name() === name) ?? parent;
   const named = before.reduce(child, belay);
   const command = named === belay && (before[0] ?? typed).startsWith('-') ? child(belay, 'chat') : named;
   const help = command.createHelp();
   const options = help.visibleOptions(command);
-  const plain = (words: readonly string[] = []): Offer[] => words.map((word) => [word]);
+  const plain = (words: readonly string[] = []): Candidate[] => words.map((word) => [word]);
 
-  const wanting = options.find(({ long, short, required }) => required && [long, short].includes(before.at(-1) ?? ''));
-  if (wanting) return plain(wanting.long === '--at' ? pairedMachines() : wanting.argChoices);
+  const needingValue = options.find(
+    ({ long, short, required }) => required && [long, short].includes(before.at(-1) ?? ''),
+  );
+  if (needingValue) return plain(needingValue.long === '--at' ? listPairedMachines() : needingValue.argChoices);
   if (typed.startsWith('-')) return options.flatMap(({ long, description }) => (long ? [[long, description]] : []));
   if (command.name() === 'help') return plain(topics());
   return [
-    ...help.visibleCommands(command).map((each): Offer => [each.name(), each.description()]),
+    ...help.visibleCommands(command).map((each): Candidate => [each.name(), each.description()]),
     ...plain(command.registeredArguments[0]?.argChoices),
   ];
 }
 
-function pairedMachines(): string[] {
+function listPairedMachines(): string[] {
   const folder = join(new Home(process.env).root, 'machines');
   return existsSync(folder) ? readdirSync(folder).flatMap((file) => /^(.+)\.json$/.exec(file)?.[1] ?? []) : [];
 }

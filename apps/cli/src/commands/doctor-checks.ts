@@ -4,15 +4,15 @@ import { join } from 'node:path';
 import { findAgent, GUARD_SEES, installedAgents } from '@belay/acp';
 import { chooseModel } from '@belay/agent';
 import { BUILT_IN } from '@belay/conversation';
-import { describeTally, machineSigner, replayLog } from '@belay/guard';
+import { formatAuditTotals, machineSigner, replayLog } from '@belay/guard';
 import { damageIn, keysPath, refuseIfHeldElsewhere } from '@belay/home';
 import { probe } from '@belay/network';
 import { relayUrl } from '@belay/transports/relay';
 import type { Context } from '../context.ts';
 import { withGuard } from '../guarded.ts';
-import { tilde } from '../output.ts';
-import { describeEngine, statusOf } from './engine.ts';
-import { describeFaults, inForce, NO_POLICY, straysIn } from './policy-lint.ts';
+import { abbreviateHome } from '../output.ts';
+import { describeEngine, fetchEngineStatus } from './engine/status.ts';
+import { describeMisnamedPolicies, describeProblems, loadPoliciesInForce, NO_POLICY } from './policy/lint.ts';
 
 export interface Diagnosis {
   readonly status: 'ok' | 'warn' | 'fail';
@@ -32,7 +32,7 @@ export const CHECKS: Readonly<Record<string, (context: Context) => Promise<Diagn
 
   async engine(context) {
     refuseIfHeldElsewhere(context.home);
-    return ok(describeEngine(await statusOf(context)));
+    return ok(describeEngine(await fetchEngineStatus(context)));
   },
 
   async store({ home }) {
@@ -40,19 +40,22 @@ export const CHECKS: Readonly<Record<string, (context: Context) => Promise<Diagn
     for (const path of stores.map((name) => join(home.root, name))) {
       const damage = damageIn(path);
       if (damage)
-        return fail(`${tilde(path)} is damaged (${damage}): stop the engine, and restore it or move it away.`);
+        return fail(`${abbreviateHome(path)} is damaged (${damage}): stop the engine, and restore it or move it away.`);
     }
-    return ok(stores.length > 0 ? `${stores.join(', ')} in ${tilde(home.root)}` : 'nothing is stored yet');
+    return ok(stores.length > 0 ? `${stores.join(', ')} in ${abbreviateHome(home.root)}` : 'nothing is stored yet');
   },
 
   async keys({ home }) {
     const path = keysPath(home.root);
     const isOpen = (file: string): boolean => ((statSync(file, { throwIfNoEntry: false })?.mode ?? 0) & 0o077) !== 0;
-    if (isOpen(path)) return fail(`${tilde(path)} is open to other users: run \`chmod 600 ${tilde(path)}\`.`);
+    if (isOpen(path))
+      return fail(`${abbreviateHome(path)} is open to other users: run \`chmod 600 ${abbreviateHome(path)}\`.`);
     if (existsSync(path)) machineSigner(home.root);
     if (isOpen(home.config))
-      return warn(`${tilde(home.config)} may hold keys: run \`chmod 600 ${tilde(home.config)}\`.`);
-    return ok(existsSync(path) ? `${tilde(path)} is yours alone` : 'none yet; they are made when first needed');
+      return warn(`${abbreviateHome(home.config)} may hold keys: run \`chmod 600 ${abbreviateHome(home.config)}\`.`);
+    return ok(
+      existsSync(path) ? `${abbreviateHome(path)} is yours alone` : 'none yet; they are made when first needed',
+    );
   },
 
   async model(context) {
@@ -70,35 +73,36 @@ export const CHECKS: Readonly<Record<string, (context: Context) => Promise<Diagn
 
   async agents(context) {
     const settings = context.settings();
-    const usual = settings.BELAY_AGENT || BUILT_IN;
-    const program = usual === BUILT_IN ? undefined : findAgent(usual, settings);
+    const defaultAgent = settings.BELAY_AGENT || BUILT_IN;
+    const program = defaultAgent === BUILT_IN ? undefined : findAgent(defaultAgent, settings);
     if (typeof program === 'string') return fail(program);
     const names = installedAgents(settings).join(', ');
     return ok(names ? `${names}, whose logins were not tried; ${GUARD_SEES}` : 'only the built-in one');
   },
 
   async relay(context) {
-    const serving = (await statusOf(context).catch(() => undefined))?.serving;
+    const serving = (await fetchEngineStatus(context).catch(() => undefined))?.serving;
     if (serving) return serving.down ? fail(serving.down) : ok(`serving through ${serving.relay} as ${serving.name}`);
     const settings = context.settings();
     if (!settings.BELAY_RELAY) return ok('none is set; only `serve` and --at need one');
     const url = relayUrl(settings.BELAY_RELAY);
     const { cause, text } = await probe(`${url}/v1`, settings, true);
     if (cause) return fail(`${url} cannot be reached (${cause}): check the network and BELAY_RELAY.`);
-    const [greeting, complaint] = text.split('\n');
+    const [greeting, problem] = text.split('\n');
     if (!greeting?.includes('belay relay')) return fail(`${url} is not a belay relay: check BELAY_RELAY.`);
-    return complaint ? fail(complaint) : ok(`${url} answers`);
+    return problem ? fail(problem) : ok(`${url} answers`);
   },
 
   async policy(context) {
-    const policies = await inForce(context);
+    const policies = await loadPoliciesInForce(context);
     const broken = policies.find(({ errors }) => errors.length > 0);
-    if (broken) return fail(`${describeFaults(broken)[0]} No tool runs until it is mended: see \`belay policy lint\`.`);
-    const [stray] = straysIn(context);
+    if (broken)
+      return fail(`${describeProblems(broken)[0]} No tool runs until it is mended: see \`belay policy lint\`.`);
+    const [stray] = describeMisnamedPolicies(context);
     if (stray) return fail(stray);
-    const unenforced = policies.flatMap(describeFaults);
+    const unenforced = policies.flatMap(describeProblems);
     if (unenforced.length > 0) return warn(unenforced.join(' '));
-    return ok(policies.map(({ path }) => tilde(path)).join(' and ') || NO_POLICY);
+    return ok(policies.map(({ path }) => abbreviateHome(path)).join(' and ') || NO_POLICY);
   },
 
   async receipts(context) {
@@ -106,14 +110,16 @@ export const CHECKS: Readonly<Record<string, (context: Context) => Promise<Diagn
     if (!existsSync(guardStore) && !existsSync(receiptHead)) return ok('none yet');
     return withGuard(context, async (guard) => {
       if (!existsSync(keysPath(root))) {
-        return guard.log.isEmpty() ? ok('none yet') : fail(`Their key is gone: restore ${tilde(keysPath(root))}.`);
+        return guard.log.isEmpty()
+          ? ok('none yet')
+          : fail(`Their key is gone: restore ${abbreviateHome(keysPath(root))}.`);
       }
-      guard.sweep();
+      guard.abandonOrphanedCalls();
       const { audit, checked } = replayLog(guard.log);
       for await (const _ of checked);
-      if (audit.tally.invalid === 0) return ok(describeTally(audit.tally));
-      const afresh = `to start afresh, stop the engine and move guard.db* and receipts.head out of ${tilde(root)}`;
-      return fail(`${describeTally(audit.tally)}: \`belay replay\` shows which; ${afresh}.`);
+      if (audit.totals.invalid === 0) return ok(formatAuditTotals(audit.totals));
+      const howToReset = `to start afresh, stop the engine and move guard.db* and receipts.head out of ${abbreviateHome(root)}`;
+      return fail(`${formatAuditTotals(audit.totals)}: \`belay replay\` shows which; ${howToReset}.`);
     });
   },
 };

@@ -1,7 +1,7 @@
 // `belay doctor`. It does not start an engine or spend any tokens.
 import { messageOf } from '@belay/wire';
 import type { Context } from '../context.ts';
-import { print, printJson, proseTable } from '../output.ts';
+import { formatProseTable, print, printJson } from '../output.ts';
 import { CHECKS, type Diagnosis } from './doctor-checks.ts';
 
 export async function doctor(context: Context, { json }: { readonly json?: boolean }): Promise<number> {
@@ -15,6 +15,6 @@ export async function doctor(context: Context, { json }: { readonly json?: boole
   const ok = checks.every(({ status }) => status !== 'fail');
   const rows = checks.map(({ name, status, detail }) => [status === 'fail' ? 'FAIL' : status, name, detail]);
   if (json) printJson({ ok, checks });
-  else print(proseTable(rows));
+  else print(formatProseTable(rows));
   return ok ? 0 : 1;
 }

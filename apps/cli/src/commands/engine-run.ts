@@ -28,7 +28,7 @@ export async function engineRun(context: Context, { demo }: { readonly demo?: bo
       return 0;
     }
     const notes = new NoteStore(home);
-    const noteTools = async (): Promise<Tool[]> => (await import('../note-tools.ts')).noteToolsOf(context, notes);
+    const noteTools = async (): Promise<Tool[]> => (await import('../note-tools.ts')).createNoteTools(context, notes);
     running = await start(home, notes, demo ? agentForDemo() : builtInAgent({ extraTools: noteTools, manual: MANUAL }));
   } catch (error) {
     tenure?.release();

@@ -1,17 +1,17 @@
 // `belay export`.
 import { pipeline } from 'node:stream/promises';
 import { ask, exportDocument } from '@belay/client';
+import { type DestinationFlags, resolveDestination } from '../connect/destination.ts';
 import type { Context } from '../context.ts';
 import { Input } from '../input.ts';
-import { type PlaceFlags, placeOf } from '../place.ts';
 
 export async function exportConversation(
   context: Context,
   conversation: string | undefined,
-  flags: PlaceFlags & { readonly json?: boolean },
+  flags: DestinationFlags & { readonly json?: boolean },
 ): Promise<undefined> {
-  const place = await placeOf(context, flags, new Input());
-  const answers = ask(place, { type: 'export', conversation, dir: place.dir });
+  const destination = await resolveDestination(context, flags, new Input());
+  const answers = ask(destination, { type: 'export', conversation, dir: destination.dir });
   try {
     await pipeline(exportDocument(answers, flags.json ? 'json' : 'markdown'), process.stdout, { end: false });
   } catch (error) {

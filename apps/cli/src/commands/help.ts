@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { hostingRefusals } from '@belay/wire';
 import type { Command } from 'commander';
 import { pageOn, topics, topicsAbout, withoutFiles } from '../manual.ts';
-import { print, proseTable } from '../output.ts';
+import { formatProseTable, print } from '../output.ts';
 
 const NOT_FOUND = 127;
 const WIDEST = 120;
@@ -29,7 +29,7 @@ export async function help(belay: Command, typed: readonly string[]): Promise<vo
 
 function list(heading: string, names: readonly string[]): void {
   const rows = names.map((name) => ['', name, /^# (.+)/.exec(pageOn(name))?.[1] ?? '']);
-  print(`${heading}, with \`belay help TOPIC\`:\n${proseTable(rows)}`);
+  print(`${heading}, with \`belay help TOPIC\`:\n${formatProseTable(rows)}`);
 }
 
 async function show(page: string): Promise<void> {

@@ -3,19 +3,19 @@ import { createReadStream, existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { sanitize } from '@belay/client';
 import {
-  describeTally,
+  formatAuditTotals,
+  formatReceipt,
+  formatUnfinishedCall,
   guardRefusals,
   type Replay,
   replayExport,
   replayLog,
-  traceOf,
-  traceOfOpen,
-  type Unfinished,
+  type UnfinishedCall,
 } from '@belay/guard';
 import { causeOf, keysPath } from '@belay/home';
 import type { Context } from '../context.ts';
 import { withGuard } from '../guarded.ts';
-import { print, remark, tilde } from '../output.ts';
+import { abbreviateHome, print, remark } from '../output.ts';
 
 const UNIT_SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3_600, d: 86_400, w: 604_800 };
 const BATCH_LENGTH = 4 * 1024;
@@ -26,26 +26,26 @@ interface Flags {
 }
 
 export async function replay(context: Context, span: string | undefined, { json, file }: Flags): Promise<number> {
-  if (span !== undefined && file !== undefined) throw guardRefusals.spanOfFile();
-  const since = span === undefined ? undefined : Date.now() - secondsIn(span) * 1000;
+  if (span !== undefined && file !== undefined) throw guardRefusals.spanWithFile();
+  const since = span === undefined ? undefined : Date.now() - parseSpanSeconds(span) * 1000;
   const keys = keysPath(context.home.root);
   return withGuard(context, async (guard) => {
     const signedHere = file !== undefined || !guard.log.isEmpty();
-    if (signedHere && !existsSync(keys)) throw guardRefusals.noKey(tilde(keys));
-    if (file !== undefined) return show(replayExport(guard.log.signer, linesOf(file)), json, []);
-    guard.sweep();
-    return show(replayLog(guard.log, since), json, guard.unfinished());
+    if (signedHere && !existsSync(keys)) throw guardRefusals.noKey(abbreviateHome(keys));
+    if (file !== undefined) return printAudit(replayExport(guard.log.signer, readLines(file)), json, []);
+    guard.abandonOrphanedCalls();
+    return printAudit(replayLog(guard.log, since), json, guard.unfinished());
   });
 }
 
-function secondsIn(span: string): number {
+function parseSpanSeconds(span: string): number {
   const [, number, unit = ''] = /^(\d+(?:\.\d+)?) ?([smhdw])$/.exec(span.toLowerCase()) ?? [];
   const seconds = UNIT_SECONDS[unit];
   if (!seconds) throw guardRefusals.badSpan(span);
   return Number(number) * seconds;
 }
 
-async function* linesOf(file: string): AsyncGenerator<string> {
+async function* readLines(file: string): AsyncGenerator<string> {
   try {
     yield* createInterface({ input: file === '-' ? process.stdin : createReadStream(file), crlfDelay: Infinity });
   } catch (error) {
@@ -53,10 +53,10 @@ async function* linesOf(file: string): AsyncGenerator<string> {
   }
 }
 
-async function show(
+async function printAudit(
   { audit, checked }: Replay,
   json: boolean | undefined,
-  open: readonly Unfinished[],
+  open: readonly UnfinishedCall[],
 ): Promise<number> {
   let batch = '';
   // Wait for each write, so that output does not pile up in memory when the reader is slow.
@@ -66,16 +66,16 @@ async function show(
     return new Promise((resolve) => process.stdout.write(text, resolve));
   };
   for await (const each of checked) {
-    if (json && each.fault) remark(traceOf(each));
-    if (!json || each.line) batch += `${sanitize(json ? each.line : traceOf(each))}\n`;
+    if (json && each.fault) remark(formatReceipt(each));
+    if (!json || each.line) batch += `${sanitize(json ? each.line : formatReceipt(each))}\n`;
     if (batch.length > BATCH_LENGTH) await flush();
   }
   await flush();
-  const sound = audit.tally.invalid === 0;
+  const isValid = audit.totals.invalid === 0;
   // Do not sign a damaged export, because the signed head would make it look valid.
-  if (json && sound) print(audit.exportedHead());
-  const say = json ? remark : print;
-  for (const call of open) say(traceOfOpen(call));
-  say(describeTally(audit.tally));
-  return sound ? 0 : 1;
+  if (json && isValid) print(audit.signExportHead());
+  const printSummary = json ? remark : print;
+  for (const call of open) printSummary(formatUnfinishedCall(call));
+  printSummary(formatAuditTotals(audit.totals));
+  return isValid ? 0 : 1;
 }

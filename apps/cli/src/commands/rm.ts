@@ -1,18 +1,18 @@
 // `belay rm`.
 import { answersTo, sanitizeLine } from '@belay/client';
+import { type DestinationFlags, resolveDestination } from '../connect/destination.ts';
 import type { Context } from '../context.ts';
 import { Input } from '../input.ts';
 import { count, print, remark, shortenId } from '../output.ts';
-import { type PlaceFlags, placeOf } from '../place.ts';
-import { visit } from '../visit.ts';
+import { withConnection } from '../visit.ts';
 
 export async function rm(
   context: Context,
   id: string,
-  flags: PlaceFlags & { readonly force?: boolean },
+  flags: DestinationFlags & { readonly force?: boolean },
 ): Promise<undefined> {
-  const place = await placeOf(context, flags, new Input());
-  await visit(context.home, place, async (greeting) => {
+  const destination = await resolveDestination(context, flags, new Input());
+  await withConnection(context.home, destination, async (greeting) => {
     for await (const answer of answersTo(greeting, { type: 'remove', conversation: id, force: flags.force ?? false })) {
       if (answer.type !== 'removed') continue;
       const { conversation, title, queued } = answer;

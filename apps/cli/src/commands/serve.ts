@@ -4,8 +4,8 @@ import { type Invitation, invitationLink } from '@belay/relay/ends';
 import { launch, reportStart } from '@belay/transports/local';
 import { relayUrl } from '@belay/transports/relay';
 import { type EngineMessage, isLoopback, Refusal, refusals } from '@belay/wire';
-import { type Context, definedOf } from '../context.ts';
-import { print, tilde } from '../output.ts';
+import { type Context, omitUndefined } from '../context.ts';
+import { abbreviateHome, print } from '../output.ts';
 
 interface ServeFlags {
   readonly relay?: string;
@@ -27,19 +27,24 @@ export async function serve(context: Context, flags: ServeFlags): Promise<undefi
   const dir = context.folder;
   if (flags.detach) {
     await launch(context.home, context.program, ['serve', '--background', '--relay', relay], dir);
-    return showCode(context, `Serving ${tilde(dir)} in the background, until \`belay serve --stop\`.\n\n`);
+    return showCode(context, `Serving ${abbreviateHome(dir)} in the background, until \`belay serve --stop\`.\n\n`);
   }
 
   const token = settings.BELAY_RELAY_TOKEN || undefined;
-  const request = { type: 'serve', relay, token, dir, environment: definedOf(process.env) } as const;
-  const serving = keepServing(context.engine(), request, flags.background ? () => {} : narrator(), flags.service);
+  const request = { type: 'serve', relay, token, dir, environment: omitUndefined(process.env) } as const;
+  const serving = keepServing(
+    context.engine(),
+    request,
+    flags.background ? () => {} : createEventPrinter(),
+    flags.service,
+  );
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, serving.close);
-  if (flags.service) return runService(serving, `Serving ${tilde(dir)} through ${relay}.`);
+  if (flags.service) return runService(serving, `Serving ${abbreviateHome(dir)} through ${relay}.`);
   if (flags.background) {
     await serving.up.then(() => reportStart(), reportStart);
   } else {
     await serving.up;
-    await showCode(context, `Serving ${tilde(dir)}, until Ctrl-C.\n\n`);
+    await showCode(context, `Serving ${abbreviateHome(dir)}, until Ctrl-C.\n\n`);
   }
   await serving.over;
 }
@@ -103,17 +108,18 @@ async function askServing(context: Context, type: 'pair' | 'unserve'): Promise<E
   }
 }
 
-function narrator(): (news: EngineMessage) => void {
+function createEventPrinter(): (event: EngineMessage) => void {
   let down = false;
-  return (news) => {
-    if (news.type === 'paired') print(`Paired with ${news.device}. \`belay devices revoke ${news.device}\` undoes it.`);
-    if (news.type === 'spent') {
-      const why = news.why === 'guesses' ? 'was guessed wrong three times' : 'has expired';
+  return (event) => {
+    if (event.type === 'paired')
+      print(`Paired with ${event.device}. \`belay devices revoke ${event.device}\` undoes it.`);
+    if (event.type === 'spent') {
+      const why = event.why === 'guesses' ? 'was guessed wrong three times' : 'has expired';
       print(`The pairing code ${why}: \`belay pair\` gives a new one.`);
     }
-    if (news.type !== 'serving') return;
-    if (news.down) print(`reconnecting to the relay. ${news.down}`);
+    if (event.type !== 'serving') return;
+    if (event.down) print(`reconnecting to the relay. ${event.down}`);
     else if (down) print('Reachable again.');
-    down = news.down !== undefined;
+    down = event.down !== undefined;
   };
 }

@@ -3,20 +3,23 @@ import { GUARD_SEES, installedAgents } from '@belay/acp';
 import { undelivered } from '@belay/client';
 import { ago } from '@belay/client/time';
 import { SqliteDeviceStore } from '@belay/files';
-import { guardStatus } from '@belay/guard';
+import { readGuardStatus } from '@belay/guard';
 import type { Context } from '../context.ts';
-import { withGuard, workspaceOf } from '../guarded.ts';
-import { print, printJson, proseTable, shortenId } from '../output.ts';
-import { describeEngine, statusOf } from './engine.ts';
-import { rowOf } from './ls.ts';
-import { guardRows } from './status-guard.ts';
+import { currentWorkspace, withGuard } from '../guarded.ts';
+import { formatProseTable, print, printJson, shortenId } from '../output.ts';
+import { describeEngine, fetchEngineStatus } from './engine/status.ts';
+import { formatConversationRow } from './ls.ts';
+import { formatGuardRows } from './status-guard.ts';
 
 const PREVIEW_LENGTH = 60;
 
 export async function status(context: Context, { json }: { readonly json?: boolean }): Promise<undefined> {
-  const shelf = new SqliteDeviceStore(context.home);
-  const [engine, unsent] = await Promise.all([statusOf(context), undelivered(shelf).finally(() => shelf.close())]);
-  const guarded = await withGuard(context, (guard) => guardStatus(guard, workspaceOf(context)));
+  const deviceStore = new SqliteDeviceStore(context.home);
+  const [engine, unsent] = await Promise.all([
+    fetchEngineStatus(context),
+    undelivered(deviceStore).finally(() => deviceStore.close()),
+  ]);
+  const guarded = await withGuard(context, (guard) => readGuardStatus(guard, currentWorkspace(context)));
   const agents = installedAgents(context.settings());
   if (json) {
     printJson({ engine: engine ?? null, unsent, agents, ...guarded });
@@ -29,7 +32,7 @@ export async function status(context: Context, { json }: { readonly json?: boole
     ['engine', describeEngine(engine)],
     ['relay', `${relay ?? 'not serving'}${serving?.down ? `. ${serving.down}` : ''}`],
     ...(engine?.active ?? []).map((summary) => {
-      const [id, state = '', , workspace, title] = rowOf(summary, true);
+      const [id, state = '', , workspace, title] = formatConversationRow(summary, true);
       return [state, `${id} in ${workspace}: ${title}`];
     }),
     ...guarded.questions.map(({ conversation, tool, rule, at }) => {
@@ -43,7 +46,7 @@ export async function status(context: Context, { json }: { readonly json?: boole
       return ['waiting to send', `to ${shortenId(conversation)} on ${machine}, written ${ago(at)}: ${preview}`];
     }),
     ['other agents', `${agents.join(', ') || 'none found'}; ${GUARD_SEES}`],
-    ...guardRows(guarded),
+    ...formatGuardRows(guarded),
   ];
-  print(proseTable(rows));
+  print(formatProseTable(rows));
 }

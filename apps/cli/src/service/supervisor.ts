@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import { causeOf } from '@belay/home';
 import { hostingRefusals } from '@belay/wire';
 
-export interface Job {
+export interface ServiceDefinition {
   readonly argv: readonly string[];
   readonly dir: string;
   readonly environment: Readonly<Record<string, string>>;
@@ -15,7 +15,7 @@ export interface Supervisor {
   readonly path: string;
   /** Where the user can find the service's output. */
   readonly log: string;
-  describe(job: Job): string;
+  describe(service: ServiceDefinition): string;
   /** Starts or restarts the service. Resolves with a sentence that says when it will start automatically. */
   start(): Promise<string>;
   /** Does not fail if the service is not running. */
@@ -25,12 +25,12 @@ export interface Supervisor {
 /** How long to wait before restarting a service that has failed. */
 export const RESTART_SECONDS = 10;
 
-export async function order(program: string, ...args: string[]): Promise<void> {
+export async function runServiceCommand(program: string, ...args: string[]): Promise<void> {
   try {
     await promisify(execFile)(program, args);
   } catch (error) {
-    const said = (error as { stderr?: string }).stderr?.trim().split('\n')[0];
-    const cause = causeOf(error) === 'ENOENT' ? 'it is not on this machine' : said || causeOf(error);
+    const stderr = (error as { stderr?: string }).stderr?.trim().split('\n')[0];
+    const cause = causeOf(error) === 'ENOENT' ? 'it is not on this machine' : stderr || causeOf(error);
     throw hostingRefusals.serviceFailed([program, ...args].join(' '), cause);
   }
 }

@@ -1,11 +1,11 @@
 // Runs `belay serve` as a systemd user unit.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { type Job, order, RESTART_SECONDS, type Supervisor } from './supervisor.ts';
+import { RESTART_SECONDS, runServiceCommand, type ServiceDefinition, type Supervisor } from './supervisor.ts';
 
 export function systemd(name: string): Supervisor {
   const unit = `${name}.service`;
-  const systemctl = (...args: string[]): Promise<void> => order('systemctl', '--user', ...args);
+  const systemctl = (...args: string[]): Promise<void> => runServiceCommand('systemctl', '--user', ...args);
   return {
     path: join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd', 'user', unit),
     log: `\`journalctl --user -u ${name}\``,
@@ -14,7 +14,7 @@ export function systemd(name: string): Supervisor {
       await systemctl('daemon-reload');
       await systemctl('enable', unit);
       await systemctl('restart', unit);
-      return order('loginctl', '--no-ask-password', 'enable-linger').then(
+      return runServiceCommand('loginctl', '--no-ask-password', 'enable-linger').then(
         () => 'It starts at boot, with nobody logged in.',
         () => 'It runs only while you are logged in, until you run `sudo loginctl enable-linger $USER`.',
       );
@@ -23,7 +23,7 @@ export function systemd(name: string): Supervisor {
   };
 }
 
-function describe({ argv, dir, environment }: Job): string {
+function describe({ argv, dir, environment }: ServiceDefinition): string {
   const variables = Object.entries(environment).map(([name, value]) => `Environment=${quoted(`${name}=${value}`)}`);
   return `# Written by \`belay serve --install\`, and removed by \`belay serve --uninstall\`.
 [Unit]

@@ -1,26 +1,26 @@
 // The commands that open, list, export and remove conversations.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { notACommand } from './mistakes.ts';
+import { notACommand } from './errors.ts';
+import type { LazyAction } from './lazy-action.ts';
 import { collect } from './repeated-option.ts';
-import type { Run } from './run.ts';
 
-export function conversationCommands(belay: Command, run: Run): void {
-  const placed = (command: Command): Command =>
+export function conversationCommands(belay: Command, run: LazyAction): void {
+  const withDestinationOptions = (command: Command): Command =>
     command
       .addOption(new Option('--host <dest[:dir]>', 'a machine that ssh can reach, and a folder there').conflicts('at'))
       .option('--at <name[:dir]>', 'a machine that runs `belay serve`, and a folder there')
       .option('--relay <url>', "that machine's relay, in place of BELAY_RELAY");
 
-  placed(belay.command('chat', { isDefault: true }))
+  withDestinationOptions(belay.command('chat', { isDefault: true }))
     .description("open this workspace's latest conversation (the default command)")
     .addOption(new Option('--new', 'start a new conversation').conflicts('conversation'))
-    .option('--conversation <id>', 'open this one; the start of its id will do', conversationId)
+    .option('--conversation <id>', 'open this one; the start of its id will do', parseConversationId)
     .option(
       '--agent <name>',
       'its agent from now on: claude, codex, gemini, opencode, one from the config, or belay',
-      agentName,
+      parseAgentName,
     )
-    .option('--model <provider/id>', 'the model for this conversation from now on', modelName)
+    .option('--model <provider/id>', 'the model for this conversation from now on', parseModelName)
     .option('--attach <file>', 'send this file with the first message; it can be given more than once', collect)
     .option('--once <text>', 'send this and any piped stdin, print the reply and exit; - sends stdin alone')
     .option('--yes', 'with --once: answer its questions with allow')
@@ -28,21 +28,21 @@ export function conversationCommands(belay: Command, run: Run): void {
     .allowExcessArguments()
     .hook('preAction', (chat) => refuseStrayWord(belay, chat))
     .action(run(async () => (await import('../commands/chat.ts')).chat));
-  placed(belay.command('resume'))
+  withDestinationOptions(belay.command('resume'))
     .description('pick a conversation to open')
     .action(run(async () => (await import('../commands/chat.ts')).resume));
-  placed(belay.command('ls'))
+  withDestinationOptions(belay.command('ls'))
     .description('list conversations, newest first')
     .option('--json', 'print JSON')
     .action(run(async () => (await import('../commands/ls.ts')).ls));
-  placed(belay.command('export'))
+  withDestinationOptions(belay.command('export'))
     .description('print a whole conversation as Markdown')
-    .argument('[id]', "the start of its id; by default the workspace's latest", conversationId)
+    .argument('[id]', "the start of its id; by default the workspace's latest", parseConversationId)
     .option('--json', 'print JSON, with every entry')
     .action(run(async () => (await import('../commands/export.ts')).exportConversation));
-  placed(belay.command('rm'))
+  withDestinationOptions(belay.command('rm'))
     .description('remove a conversation for good, and reclaim its space')
-    .argument('<id>', 'the start of its id', conversationId)
+    .argument('<id>', 'the start of its id', parseConversationId)
     .option('--force', 'stop its turn, and print the messages that were queued')
     .action(run(async () => (await import('../commands/rm.ts')).rm));
 }
@@ -53,20 +53,20 @@ function refuseStrayWord(belay: Command, { args: [word] }: Command): void {
   throw notACommand(belay, word, '`belay help` lists them, and --once "TEXT" sends a message');
 }
 
-function conversationId(typed: string): string {
+function parseConversationId(typed: string): string {
   const id = typed.trim().toLowerCase();
   if (!/^[0-9a-z]{1,32}$/.test(id))
     throw new InvalidArgumentError('An id is letters and digits: `belay ls` lists them.');
   return id;
 }
 
-function modelName(typed: string): string {
+function parseModelName(typed: string): string {
   const name = typed.trim();
   if (!/^.{1,256}$/.test(name)) throw new InvalidArgumentError('A model is named like ollama/qwen3.');
   return name;
 }
 
-function agentName(typed: string): string {
+function parseAgentName(typed: string): string {
   const name = typed.trim().toLowerCase();
   if (!/^\S{1,256}$/.test(name)) throw new InvalidArgumentError('An agent has a name of one word, such as claude.');
   return name;

@@ -1,8 +1,8 @@
 // Every example in `--help` is a valid command line.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { WRANGLER } from '../deploy/wrangler.ts';
-import { commands } from '../main.ts';
+import { WRANGLER } from '../commands/relay/wrangler.ts';
+import { createProgram } from '../main.ts';
 import { EXAMPLES } from './examples.ts';
 
 const tree = (command, path = []) => [
@@ -13,7 +13,7 @@ const tree = (command, path = []) => [
     .filter((child) => command.commands.includes(child))
     .flatMap((child) => tree(child, [...path, child.name()])),
 ];
-const idle = () => tree(commands(() => async () => {}));
+const idle = () => tree(createProgram(() => async () => {}));
 
 test('every command has examples, and nothing else has', () => {
   expect(Object.keys(EXAMPLES).sort()).toEqual(

@@ -1,10 +1,10 @@
 // The commands for the policy and its receipts.
 import type { Command } from 'commander';
-import type { Run } from './run.ts';
+import type { LazyAction } from './lazy-action.ts';
 
 const WORKSPACE = "this folder's .belay/policy.yaml, and not the machine's";
 
-export function guardCommands(belay: Command, run: Run): void {
+export function guardCommands(belay: Command, run: LazyAction): void {
   const policy = belay.command('policy').description('bound what the agent may do');
   policy
     .command('init')
@@ -12,20 +12,20 @@ export function guardCommands(belay: Command, run: Run): void {
     .argument('[preset]', 'careful, unattended or read-only', 'careful')
     .option('--workspace', `write ${WORKSPACE}`)
     .option('--force', 'replace the one that is there, keeping a copy')
-    .action(run(async () => (await import('../commands/policy-edit.ts')).policyInit));
+    .action(run(async () => (await import('../commands/policy/edit.ts')).policyInit));
   policy
     .command('add')
     .description('add to a rule, keeping the comments')
     .argument('<rule>', 'such as egress.allow')
     .argument('<values...>')
     .option('--workspace', `change ${WORKSPACE}`)
-    .action(run(async () => (await import('../commands/policy-edit.ts')).policyAdd));
+    .action(run(async () => (await import('../commands/policy/edit.ts')).policyAdd));
   policy
     .command('lint')
     .description('check the policies in force here, or a file')
     .argument('[file]')
     .option('--json', 'print JSON')
-    .action(run(async () => (await import('../commands/policy-lint.ts')).policyLint));
+    .action(run(async () => (await import('../commands/policy/lint.ts')).policyLint));
   policy
     .command('check')
     .description('say what a call would get here, and why')
@@ -33,13 +33,13 @@ export function guardCommands(belay: Command, run: Run): void {
     .argument('[subject...]', "the command, the path, or another tool's arguments as JSON")
     .option('--content <text>', 'what write or edit would add')
     .option('--json', 'print JSON')
-    .action(run(async () => (await import('../commands/policy-check.ts')).policyCheck));
+    .action(run(async () => (await import('../commands/policy/check.ts')).policyCheck));
   policy
     .command('deploy')
     .description("lint a file and make it this machine's policy, showing the difference")
     .argument('<file>')
     .option('--dry-run', 'only show the difference')
-    .action(run(async () => (await import('../commands/policy-edit.ts')).policyDeploy));
+    .action(run(async () => (await import('../commands/policy/edit.ts')).policyDeploy));
   belay
     .command('replay')
     .description('list the receipts of tool calls, verifying each')

@@ -1,16 +1,16 @@
 // The commands for notes between machines.
 import { MAX_LABEL_LENGTH } from '@belay/wire';
 import { type Command, InvalidArgumentError } from 'commander';
-import type { Run } from './run.ts';
+import type { LazyAction } from './lazy-action.ts';
 
 const DEFAULT_LIMIT = 20;
 const MAX_LIMIT = 1_000;
 
-export function linkCommands(belay: Command, run: Run): void {
+export function linkCommands(belay: Command, run: LazyAction): void {
   const link = belay.command('link').description('send notes to other machines, and read theirs');
-  const paged = (command: Command): Command =>
+  const withPagingOptions = (command: Command): Command =>
     command
-      .option('--limit <count>', 'list at most this many', limit, DEFAULT_LIMIT)
+      .option('--limit <count>', 'list at most this many', parseLimit, DEFAULT_LIMIT)
       .option('--before <id>', 'list those that are older than this one');
 
   link
@@ -19,41 +19,41 @@ export function linkCommands(belay: Command, run: Run): void {
     .argument('<peer>', 'a paired machine, an ssh destination, or a name that the inbox shows')
     .option('--file <file>', 'read the note from this file')
     .option('--reply-to <id>', 'the note that it answers; the start of its id will do')
-    .option('--label <text>', "what to call the sender, in place of this machine's host name", label)
+    .option('--label <text>', "what to call the sender, in place of this machine's host name", parseLabel)
     .option('--queue-only', 'save it, and do not connect')
-    .action(run(async () => (await import('../commands/link-send.ts')).send));
-  paged(link.command('inbox'))
+    .action(run(async () => (await import('../commands/link/send.ts')).send));
+  withPagingOptions(link.command('inbox'))
     .description('list the notes that have come here, newest first')
     .option('--from <peer>', 'first collect the notes that wait for this device there')
     .option('--wait', 'block until a new note comes, and list only what is new')
     .option('--unread', 'list only unread notes; with --wait, block only while there are none')
     .option('--mark-read', 'count the listed notes as read')
-    .action(run(async () => (await import('../commands/link-read.ts')).inbox));
+    .action(run(async () => (await import('../commands/link/read.ts')).inbox));
   link
     .command('read')
     .description('show a note with its receipt and thread, and count it as read')
     .argument('<id>', 'the start of its id will do')
-    .action(run(async () => (await import('../commands/link-read.ts')).read));
-  paged(link.command('outbox'))
+    .action(run(async () => (await import('../commands/link/read.ts')).read));
+  withPagingOptions(link.command('outbox'))
     .description('list the notes that were written here, newest first')
-    .action(run(async () => (await import('../commands/link-read.ts')).outbox));
+    .action(run(async () => (await import('../commands/link/read.ts')).outbox));
   link
     .command('retry')
     .description('try once more to deliver a note, under the same id')
     .argument('[id]', 'the start of its id will do')
     .option('--all', 'every note that has no receipt')
     .option('--to <peer>', 'send it there instead, as after a mistyped name')
-    .action(run(async () => (await import('../commands/link-send.ts')).retry));
+    .action(run(async () => (await import('../commands/link/send.ts')).retry));
   for (const command of link.commands) command.option('--json', 'print JSON');
 }
 
-function limit(typed: string): number {
+function parseLimit(typed: string): number {
   const count = Number(typed);
   if (Number.isInteger(count) && count >= 1 && count <= MAX_LIMIT) return count;
   throw new InvalidArgumentError(`A limit is a number from 1 to ${MAX_LIMIT}: --before goes further back.`);
 }
 
-function label(typed: string): string {
+function parseLabel(typed: string): string {
   const text = typed.trim();
   if (text !== '' && text.length <= MAX_LABEL_LENGTH) return text;
   throw new InvalidArgumentError(`A label is 1 to ${MAX_LABEL_LENGTH} characters.`);

@@ -1,19 +1,21 @@
 // The commands that make a machine reachable by name.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Run } from './run.ts';
+import type { LazyAction } from './lazy-action.ts';
 
-const WAYS = ['detach', 'stop', 'install', 'uninstall', 'service'];
+const SERVE_MODES = ['detach', 'stop', 'install', 'uninstall', 'service'];
 
-export function machineCommands(belay: Command, run: Run): void {
+export function machineCommands(belay: Command, run: LazyAction): void {
   belay
     .command('serve')
     .description('be reachable by name through a relay, and print a pairing code')
     .option('--relay <url>', 'the relay, in place of BELAY_RELAY')
-    .addOption(way('--detach', 'go on in the background'))
-    .addOption(way('--stop', 'stop being reachable'))
-    .addOption(way('--install', 'go on after a reboot too, as a systemd user unit or a launchd agent'))
-    .addOption(way('--uninstall', 'stop and remove that service'))
-    .addOption(way('--service', 'for a service or a container: mint no code, and wait for a relay that is down'))
+    .addOption(createModeOption('--detach', 'go on in the background'))
+    .addOption(createModeOption('--stop', 'stop being reachable'))
+    .addOption(createModeOption('--install', 'go on after a reboot too, as a systemd user unit or a launchd agent'))
+    .addOption(createModeOption('--uninstall', 'stop and remove that service'))
+    .addOption(
+      createModeOption('--service', 'for a service or a container: mint no code, and wait for a relay that is down'),
+    )
     .addOption(new Option('--background').hideHelp())
     .action(run(async () => (await import('../commands/serve.ts')).serve));
   belay
@@ -33,26 +35,26 @@ export function machineCommands(belay: Command, run: Run): void {
     .command('relay')
     .description('run a relay on this machine, or deploy one')
     .option('--listen <host:port>', 'where to listen', '127.0.0.1:8787')
-    .action(run(async () => (await import('../commands/relay.ts')).relay));
+    .action(run(async () => (await import('../commands/relay/run.ts')).relay));
   relay
     .command('deploy')
     .description('put a relay on your Cloudflare account with wrangler, or upgrade the one that is there')
-    .option('--name <name>', "the Worker's name: belay-relay, or the one that was deployed last", workerName)
+    .option('--name <name>', "the Worker's name: belay-relay, or the one that was deployed last", parseWorkerName)
     .option('--new-token', 'replace its token, which every serving machine then needs')
     .option('--dry-run', 'have wrangler check it, and send nothing')
-    .action(run(async () => (await import('../deploy/relay-deploy.ts')).relayDeploy));
+    .action(run(async () => (await import('../commands/relay/deploy.ts')).relayDeploy));
   relay
     .command('release <name>')
     .description("free a machine's name whose key is lost, with the operator's token")
     .option('--relay <url>', 'the relay, in place of BELAY_RELAY')
-    .action(run(async () => (await import('../deploy/relay-release.ts')).relayRelease));
+    .action(run(async () => (await import('../commands/relay/release.ts')).relayRelease));
 }
 
-function way(flag: string, description: string): Option {
-  return new Option(flag, description).conflicts(WAYS.filter((other) => `--${other}` !== flag));
+function createModeOption(flag: string, description: string): Option {
+  return new Option(flag, description).conflicts(SERVE_MODES.filter((other) => `--${other}` !== flag));
 }
 
-function workerName(typed: string): string {
+function parseWorkerName(typed: string): string {
   if (/^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$/.test(typed)) return typed;
   throw new InvalidArgumentError('A name is up to 63 small letters, digits and dashes.');
 }

@@ -1,16 +1,16 @@
 // The commands for MCP servers.
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { LazyAction } from './lazy-action.ts';
 import { collect } from './repeated-option.ts';
-import type { Run } from './run.ts';
 
-const DASHES = "belay's options go first, then `--`, then the server's command.";
+const SEPARATOR_HINT = "belay's options go first, then `--`, then the server's command.";
 
-function port(value: string): number {
+function parsePort(value: string): number {
   if (!/^\d+$/.test(value) || Number(value) > 65_535) throw new InvalidArgumentError('Use a port from 0 to 65535.');
   return Number(value);
 }
 
-export function mcpCommands(belay: Command, run: Run): void {
+export function mcpCommands(belay: Command, run: LazyAction): void {
   const mcp = belay.command('mcp').description("give the agent MCP servers, or put another agent's behind the guard");
   mcp
     .command('add')
@@ -18,33 +18,33 @@ export function mcpCommands(belay: Command, run: Run): void {
     .usage('[options] <name> <url | -- command...>')
     .argument('<name>')
     .argument('<target...>')
-    .showHelpAfterError(DASHES)
+    .showHelpAfterError(SEPARATOR_HINT)
     .option('-e, --env <name=value>', "a variable for a command's environment", collect)
     .option('-H, --header <name: value>', 'a header to send to a URL', collect)
     .option('--workspace', "name it in this folder's .mcp.json, and not for the whole machine")
-    .action(run(async () => (await import('../commands/mcp.ts')).add));
+    .action(run(async () => (await import('../commands/mcp/servers.ts')).add));
   mcp
     .command('list')
     .description('list the servers that the agent has in this folder')
     .option('--json', 'print JSON')
-    .action(run(async () => (await import('../commands/mcp.ts')).list));
+    .action(run(async () => (await import('../commands/mcp/servers.ts')).list));
   mcp
     .command('remove <name>')
     .description('take a server away')
     .option('--workspace', "from this folder's .mcp.json, where both it and the machine have the name")
-    .action(run(async () => (await import('../commands/mcp.ts')).remove));
+    .action(run(async () => (await import('../commands/mcp/servers.ts')).remove));
   mcp
     .command('wrap')
     .description('serve a stdio MCP server behind the guard, for any other agent')
     .usage('[options] -- <command...>')
     .argument('<command...>')
-    .showHelpAfterError(DASHES)
+    .showHelpAfterError(SEPARATOR_HINT)
     .option('--name <name>', 'call its tools NAME__tool in receipts, and it NAME when registering')
-    .option('--http [port]', 'serve on loopback HTTP with a token, in place of stdio', port)
+    .option('--http [port]', 'serve on loopback HTTP with a token, in place of stdio', parsePort)
     .option('-e, --env <name[=value]>', 'set a variable for it, or let it have a model key', collect)
     .addOption(new Option('--register <agent>', "add it to this folder's opencode.json").choices(['opencode']))
-    .action(run(async () => (await import('../commands/mcp-wrap.ts')).wrap));
+    .action(run(async () => (await import('../commands/mcp/wrap.ts')).wrap));
   mcp
     .command('opencode-hooks', { hidden: true })
-    .action(run(async () => (await import('../commands/mcp-wrap.ts')).opencodeHooks));
+    .action(run(async () => (await import('../commands/mcp/wrap.ts')).opencodeHooks));
 }

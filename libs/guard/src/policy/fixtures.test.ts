@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { Site } from '../testing.ts';
+import { TestGuard } from '../testing.ts';
 import { loadPolicy } from './load.ts';
 import { parsePolicy } from './parse.ts';
 
@@ -38,11 +38,11 @@ describe.skipIf(!present)('HushSpec 0.1 fixtures', () => {
 
   test.each(filesIn('evaluation'))('%s gets each decision and rule', async (file) => {
     const { policy, cases } = parse(text('evaluation', file));
-    const site = new Site();
-    site.file(site.home.policy, stringify(policy));
+    const fixture = new TestGuard();
+    fixture.file(fixture.home.policy, stringify(policy));
     for (const { description, action, expect: wanted } of cases) {
-      const call = site.call(...(CALLS[action.type](action) as Parameters<Site['call']>));
-      const { decision, rule } = await site.guard.check({ ...call, conversation: undefined });
+      const call = fixture.call(...(CALLS[action.type](action) as Parameters<TestGuard['call']>));
+      const { decision, rule } = await fixture.guard.check({ ...call, conversation: undefined });
       expect(decision, description).toBe(wanted.decision.replace('warn', 'ask'));
       if (wanted.matched_rule) expect(rule, description).toBe(wanted.matched_rule);
     }

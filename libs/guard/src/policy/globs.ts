@@ -8,12 +8,12 @@ const PATH_TOKENS: Readonly<Record<string, string>> = { '**/': '(?:[^]*/)?', '**
 const HOST_TOKENS: Readonly<Record<string, string>> = { '**': '.+', '*': '[^.]+' };
 const IP_LITERAL = /^(\[|[\d.]+$)/;
 
-function anchored(tokens: readonly string[], meanings: Readonly<Record<string, string>>): RegExp {
-  const parts = tokens.map((token) => meanings[token] ?? token.replace(/[\\^$.?()[\]{}|+]/, '\\$&'));
+function toAnchoredRegex(tokens: readonly string[], translations: Readonly<Record<string, string>>): RegExp {
+  const parts = tokens.map((token) => translations[token] ?? token.replace(/[\\^$.?()[\]{}|+]/, '\\$&'));
   return new RegExp(`^${parts.join('')}$`, 'u');
 }
 
-export function normalPath(path: string): string {
+export function normalizePath(path: string): string {
   return posix.normalize(path.normalize('NFC').replaceAll('\\', '/')).replace(/(?<=.)\/$/, '');
 }
 
@@ -33,8 +33,8 @@ export class Glob {
     this.#base = pattern.startsWith('**') ? undefined : pattern.slice(0, split);
     const rest = this.#base === undefined || wildcard < 0 ? pattern.slice(split) : `/${pattern.slice(split)}`;
     // A pattern with no wildcard and a trailing slash means the folder and everything in it.
-    const meant = wildcard < 0 && pattern.endsWith('/') ? '/**' : rest;
-    this.#rest = anchored(meant.match(/(?<=^|\/)\*\*\/|\*\*|./gsu) ?? [], PATH_TOKENS);
+    const remainder = wildcard < 0 && pattern.endsWith('/') ? '/**' : rest;
+    this.#rest = toAnchoredRegex(remainder.match(/(?<=^|\/)\*\*\/|\*\*|./gsu) ?? [], PATH_TOKENS);
     this.#restInAnyCase = new RegExp(this.#rest, 'iu');
   }
 
@@ -42,22 +42,22 @@ export class Glob {
    * Returns a test for paths. A ban also covers the real path of its base folder (`/private/etc` for `/etc`), and
    * ignores case, because on many disks `.ENV` is `.env`. A pattern that allows access does neither.
    */
-  in(place: WorkspaceRoots, isBan: boolean): (path: string) => boolean {
+  createMatcher(roots: WorkspaceRoots, isBan: boolean): (path: string) => boolean {
     const pattern = isBan ? this.#restInAnyCase : this.#rest;
     if (this.#base === undefined) return (path) => pattern.test(path);
-    const expanded = this.#base.startsWith('~') ? expandHome(this.#base, realPath(place.userHome)) : this.#base;
-    const base = normalPath(expanded.startsWith('/') ? expanded : `${place.workspace}/${expanded}`);
-    const bases = (isBan ? [base, normalPath(realPath(base))] : [base]).map((each) => (each === '/' ? '' : each));
-    const spelling = (text: string): string => (isBan ? text.toLowerCase() : text);
+    const expanded = this.#base.startsWith('~') ? expandHome(this.#base, realPath(roots.userHome)) : this.#base;
+    const base = normalizePath(expanded.startsWith('/') ? expanded : `${roots.workspace}/${expanded}`);
+    const bases = (isBan ? [base, normalizePath(realPath(base))] : [base]).map((each) => (each === '/' ? '' : each));
+    const foldCase = (text: string): string => (isBan ? text.toLowerCase() : text);
     return (path) =>
       bases.some(
-        (each) => spelling(path.slice(0, each.length)) === spelling(each) && pattern.test(path.slice(each.length)),
+        (each) => foldCase(path.slice(0, each.length)) === foldCase(each) && pattern.test(path.slice(each.length)),
       );
   }
 }
 
 /** Extracts the host from a URL, `host:port` or `user@host`. */
-export function hostOf(target: string): string {
+export function parseHost(target: string): string {
   const authority = target.replace(/^[^/]*:\/\//, '').split(/[/?#]/, 1)[0] ?? '';
   // Programs disagree about where an authority with a backslash ends, so return a value that matches no pattern.
   if (authority.includes('\\')) return `[${authority}]`;
@@ -67,9 +67,9 @@ export function hostOf(target: string): string {
   return (domainToASCII(bare) || bare.toLowerCase()).replace(/\.$/, '');
 }
 
-export function hostPattern(text: string): (host: string) => boolean {
+export function compileHostPattern(text: string): (host: string) => boolean {
   const labels = text.toLowerCase().replace(/\.$/, '').split('.');
   const pattern = labels.map((label) => (/[^ -~]/.test(label) ? domainToASCII(label) : label)).join('.');
-  const regex = anchored(pattern.match(/\*\*|./gsu) ?? [], HOST_TOKENS);
+  const regex = toAnchoredRegex(pattern.match(/\*\*|./gsu) ?? [], HOST_TOKENS);
   return (host) => (IP_LITERAL.test(host) ? host === pattern : regex.test(host));
 }

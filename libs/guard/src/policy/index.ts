@@ -1,4 +1,4 @@
 // Reading, checking and editing policy files.
 export { loadPolicy } from './load.ts';
 export { PRESET_NAMES, presetText } from './presets.ts';
-export { Revision, type Target } from './revision.ts';
+export { type PolicyLocation, Revision } from './revision.ts';

@@ -3,28 +3,28 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { causeOf, expandHome } from '@belay/home';
 import { realPath } from '@belay/workspace';
-import { canonical, sha256 } from '../digest.ts';
-import { judgesOf } from './judges.ts';
-import { type Link, type Parsed, parsePolicy } from './parse.ts';
-import type { Policy, Remark, Scope } from './policy.ts';
+import { sha256, toCanonicalJson } from '../digest.ts';
+import { createPolicyChecks } from './check-call.ts';
+import { type ParsedPolicyFile, parsePolicy, type ValidPolicyFile } from './parse.ts';
+import type { Diagnostic, Policy, Scope } from './policy.ts';
 import { PRESET_NAMES, presetText } from './presets.ts';
 import type { Rules } from './schema.ts';
-import { unenforcedBy } from './unenforced.ts';
+import { findUnenforced } from './unenforced.ts';
 
 /** Parsing malicious YAML can take over a thousand times its size, and a workspace's policy is untrusted. */
 const MAX_BYTES = 64 * 1024;
-const MAX_HOPS = 32;
+const MAX_BASES = 32;
 const BUILT_IN = 'builtin:';
 
-export interface Source {
+export interface PolicyText {
   readonly text: string;
   readonly problem?: string;
 }
 
 /** If `text` is given it is used instead of the file's contents, to validate an edit before it is saved. */
 export function loadPolicy(path: string, scope: Scope, text?: string): Policy {
-  const sources = new Map<string, Source>([[path, text === undefined ? readSource(path) : { text }]]);
-  const { chain, errors } = follow(path, sources);
+  const sources = new Map<string, PolicyText>([[path, text === undefined ? readPolicyText(path) : { text }]]);
+  const { chain, errors } = loadChain(path, sources);
   const replacing = chain.findIndex(({ document }) => document.merge_strategy === 'replace');
   const merged = errors.length > 0 ? [] : chain.slice(0, replacing < 0 ? undefined : replacing + 1);
   const rules: Rules = Object.assign({}, ...merged.toReversed().map(({ document }) => document.rules));
@@ -35,27 +35,31 @@ export function loadPolicy(path: string, scope: Scope, text?: string): Policy {
     files,
     errors,
     rules,
-    digest: sha256(canonical([...sources.values()].map((source) => source.text))),
-    unenforced: unenforcedBy(merged, scope),
+    digest: sha256(toCanonicalJson([...sources.values()].map((source) => source.text))),
+    unenforced: findUnenforced(merged, scope),
     // Compare contents rather than modification times, because two edits can get the same timestamp.
-    isCurrent: () => errors.length === 0 && files.every((file) => readSource(file).text === sources.get(file)?.text),
-    ...judgesOf(rules, chain[0]?.document.hushspec ?? ''),
+    isCurrent: () =>
+      errors.length === 0 && files.every((file) => readPolicyText(file).text === sources.get(file)?.text),
+    ...createPolicyChecks(rules, chain[0]?.document.hushspec ?? ''),
   };
 }
 
 /** Follows `extends` from file to file. The chain starts with the policy itself. */
-function follow(start: string, sources: Map<string, Source>): { chain: Link[]; errors: readonly Remark[] } {
-  const chain: Link[] = [];
-  const fail = (text: string): ReturnType<typeof follow> => {
+function loadChain(
+  start: string,
+  sources: Map<string, PolicyText>,
+): { chain: ValidPolicyFile[]; errors: readonly Diagnostic[] } {
+  const chain: ValidPolicyFile[] = [];
+  const fail = (text: string): ReturnType<typeof loadChain> => {
     const child = chain.at(-1);
-    const remark = child?.at(['extends'], `extends ${child.document.extends}: ${text}`);
-    return { chain, errors: [remark ?? { path: start, line: 1, text }] };
+    const diagnostic = child?.diagnosticAt(['extends'], `extends ${child.document.extends}: ${text}`);
+    return { chain, errors: [diagnostic ?? { path: start, line: 1, text }] };
   };
   for (let path = start; ; ) {
-    const source = sources.get(path) ?? readSource(path);
+    const source = sources.get(path) ?? readPolicyText(path);
     sources.set(path, source);
     if (source.problem) return fail(source.problem);
-    const read = unlessTooDeep(() => parsePolicy(path, source.text));
+    const read = catchStackOverflow(() => parsePolicy(path, source.text));
     if (!read) return fail('it is nested too deeply');
     const { document, ...parsed } = read;
     if (!document) return { chain, errors: parsed.errors };
@@ -63,14 +67,14 @@ function follow(start: string, sources: Map<string, Source>): { chain: Link[]; e
     if (!document.extends) return { chain, errors: [] };
     if (/^https?:\/\//i.test(document.extends)) return fail('belay fetches no policy; save it and give its path');
     if (document.extends.includes('#sha256:')) return fail('belay cannot check a pinned digest; remove the pin');
-    path = locate(document.extends, path);
+    path = resolveExtends(document.extends, path);
     if (sources.has(path)) return fail('that leads in a circle');
-    if (chain.length > MAX_HOPS) return fail(`a policy can have ${MAX_HOPS} bases at most`);
+    if (chain.length > MAX_BASES) return fail(`a policy can have ${MAX_BASES} bases at most`);
   }
 }
 
 /** Returns undefined if the YAML library, which is recursive, overflows the stack. */
-function unlessTooDeep(parse: () => Parsed): Parsed | undefined {
+function catchStackOverflow(parse: () => ParsedPolicyFile): ParsedPolicyFile | undefined {
   try {
     return parse();
   } catch (error) {
@@ -80,15 +84,15 @@ function unlessTooDeep(parse: () => Parsed): Parsed | undefined {
 }
 
 /** Resolves an `extends` reference in the file `from` to a path or a preset. */
-export function locate(reference: string, from: string): string {
+export function resolveExtends(reference: string, from: string): string {
   if (/^(builtin|hushspec):/.test(reference)) return BUILT_IN + reference.slice(reference.indexOf(':') + 1);
   if (presetText(reference)) return BUILT_IN + reference;
   const path = resolve(dirname(realPath(from)), reference.startsWith('~/') ? expandHome(reference) : reference);
   return !existsSync(path) && existsSync(`${path}.yaml`) ? `${path}.yaml` : path;
 }
 
-export function readSource(path: string): Source {
-  const failed = (problem: string): Source => ({ text: '', problem });
+export function readPolicyText(path: string): PolicyText {
+  const failed = (problem: string): PolicyText => ({ text: '', problem });
   if (path.startsWith(BUILT_IN)) {
     const text = presetText(path.slice(BUILT_IN.length));
     return text ? { text } : failed(`belay's presets are ${PRESET_NAMES.join(', ')}; give one, or a path`);

@@ -1,23 +1,23 @@
 // Parses YAML into one policy document, or into errors with line numbers.
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
-import type { Remark } from './policy.ts';
+import type { Diagnostic } from './policy.ts';
 import { documentSchema, type PolicyDocument } from './schema.ts';
 
 const MAX_ERRORS = 50;
 
 type KeyPath = readonly PropertyKey[];
 
-export interface Parsed {
+export interface ParsedPolicyFile {
   /** Undefined if there are errors. */
   readonly document: PolicyDocument | undefined;
-  readonly errors: readonly Remark[];
+  readonly errors: readonly Diagnostic[];
   /** Creates a diagnostic on the line of the given key. */
-  at(keys: KeyPath, text: string): Remark;
+  diagnosticAt(keys: KeyPath, text: string): Diagnostic;
 }
 
-export type Link = Parsed & { readonly document: PolicyDocument };
+export type ValidPolicyFile = ParsedPolicyFile & { readonly document: PolicyDocument };
 
-const PLAINER: Readonly<Record<string, string>> = {
+const SYNTAX_MESSAGES: Readonly<Record<string, string>> = {
   MULTIPLE_DOCS: 'a policy is one YAML document; remove the second `---`',
   TAB_AS_INDENT: 'YAML is indented with spaces, not tabs',
   BAD_DQ_ESCAPE: "a backslash in double quotes is an escape; put the pattern in 'single quotes'",
@@ -25,11 +25,11 @@ const PLAINER: Readonly<Record<string, string>> = {
 const NO_ALIASES = 'HushSpec has no anchors or aliases; put text that starts with * or & in quotes';
 
 /** YAML treats a lone CR as a line ending, but the library does not. */
-const withLineFeeds = (text: string): string => text.replace(/\r\n?/g, '\n');
+const normalizeNewlines = (text: string): string => text.replace(/\r\n?/g, '\n');
 
 /** `uniqueKeys` is off because the library's check for duplicate keys takes quadratic time. */
 export const parseYaml = (text: string, lineCounter?: LineCounter): Document =>
-  parseDocument(withLineFeeds(text), {
+  parseDocument(normalizeNewlines(text), {
     lineCounter,
     schema: 'core',
     prettyErrors: false,
@@ -37,46 +37,50 @@ export const parseYaml = (text: string, lineCounter?: LineCounter): Document =>
     logLevel: 'error',
   });
 
-export function parsePolicy(path: string, text: string): Parsed {
+export function parsePolicy(path: string, text: string): ParsedPolicyFile {
   const lines = new LineCounter();
   const yaml = parseYaml(text, lines);
-  const remark = (offset: number, text: string): Remark => ({ path, line: lines.linePos(offset).line || 1, text });
-  const at = (keys: KeyPath, text: string): Remark => remark(offsetOf(yaml, keys), text);
-  const failed = (errors: Remark[]): Parsed => ({
+  const diagnostic = (offset: number, text: string): Diagnostic => ({
+    path,
+    line: lines.linePos(offset).line || 1,
+    text,
+  });
+  const at = (keys: KeyPath, text: string): Diagnostic => diagnostic(findOffset(yaml, keys), text);
+  const failed = (errors: Diagnostic[]): ParsedPolicyFile => ({
     document: undefined,
-    errors: withHiddenCauses(errors.sort((a, b) => a.line - b.line).slice(0, MAX_ERRORS), text),
-    at,
+    errors: explainNoBreakSpaces(errors.sort((a, b) => a.line - b.line).slice(0, MAX_ERRORS), text),
+    diagnosticAt: at,
   });
 
   // Report only the first syntax error, because the later ones are mostly caused by it.
   const [syntax] = [...yaml.errors, ...yaml.warnings];
   if (syntax) {
-    const cause = withLineFeeds(text)[syntax.pos[0]] === '*' ? NO_ALIASES : PLAINER[syntax.code];
-    return failed([remark(syntax.pos[0], cause ?? `this is not YAML (${syntax.message})`)]);
+    const cause = normalizeNewlines(text)[syntax.pos[0]] === '*' ? NO_ALIASES : SYNTAX_MESSAGES[syntax.code];
+    return failed([diagnostic(syntax.pos[0], cause ?? `this is not YAML (${syntax.message})`)]);
   }
-  const outside = outsideProfile(yaml).map(([offset, text]) => remark(offset, text));
-  if (outside.length > 0) return failed(outside);
+  const unsupported = findUnsupportedYaml(yaml).map(([offset, text]) => diagnostic(offset, text));
+  if (unsupported.length > 0) return failed(unsupported);
   const { data, error } = documentSchema.safeParse(yaml.toJS() ?? {});
-  if (data) return { document: data, errors: [], at };
+  if (data) return { document: data, errors: [], diagnosticAt: at };
   const faults = error.issues.flatMap((issue) => {
     const all = issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
     return all.map((keys) => ({ keys, message: issue.message }));
   });
-  return failed(faults.slice(0, MAX_ERRORS).map(({ keys, message }) => at(keys, `${nameOf(keys)} ${message}`)));
+  return failed(faults.slice(0, MAX_ERRORS).map(({ keys, message }) => at(keys, `${formatKeyPath(keys)} ${message}`)));
 }
 
 /** Text pasted from a web page may contain no-break spaces. They look like spaces, but YAML treats them as letters. */
-function withHiddenCauses(errors: readonly Remark[], source: string): Remark[] {
-  const lines = withLineFeeds(source).split('\n');
+function explainNoBreakSpaces(errors: readonly Diagnostic[], source: string): Diagnostic[] {
+  const lines = normalizeNewlines(source).split('\n');
   const text = 'this line has a no-break space; type a plain one in its place';
   return errors.map((error) => (lines[error.line - 1]?.includes('\u00a0') ? { ...error, text } : error));
 }
 
-const nameOf = (keys: KeyPath): string =>
+const formatKeyPath = (keys: KeyPath): string =>
   keys.map((key, at) => (typeof key === 'number' ? `[${key}]` : `${at ? '.' : ''}${String(key)}`)).join('') ||
   'a policy';
 
-function outsideProfile(yaml: Document): [offset: number, text: string][] {
+function findUnsupportedYaml(yaml: Document): [offset: number, text: string][] {
   const found: [number, string][] = [];
   visit(yaml, (_, node) => {
     if (isNode(node) && (isAlias(node) || node.anchor)) found.push([node.range?.[0] ?? 0, NO_ALIASES]);
@@ -92,7 +96,7 @@ function outsideProfile(yaml: Document): [offset: number, text: string][] {
 }
 
 /** The offset of the key in the text or, if the key is missing, of its nearest parent. */
-function offsetOf(yaml: Document, keys: KeyPath): number {
+function findOffset(yaml: Document, keys: KeyPath): number {
   let [node, offset]: [unknown, number] = [yaml.contents, 0];
   for (const key of keys) {
     const pair = isMap(node) ? node.items.find((each) => String(each.key) === key) : undefined;

@@ -2,8 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, lstatSync, statSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { policyOf, Site } from '../testing.ts';
-import { withRule } from './edit.ts';
+import { formatPolicy, TestGuard } from '../testing.ts';
+import { addRule } from './edit.ts';
 import { loadPolicy } from './load.ts';
 import { PRESET_NAMES, presetText } from './presets.ts';
 import { compileRegex } from './regex.ts';
@@ -11,7 +11,7 @@ import { Revision } from './revision.ts';
 
 const HEAD = 'hushspec: "1.0.0"\n';
 const load = (text, scope = 'machine' as const) => loadPolicy('/nowhere/policy.yaml', scope, text);
-const lines = (remarks) => remarks.map(({ line, text }) => `${line}: ${text}`).join('\n');
+const lines = (diagnostics) => diagnostics.map(({ line, text }) => `${line}: ${text}`).join('\n');
 
 test.each([
   ['', /^1: hushspec must give the version/],
@@ -40,9 +40,9 @@ test.each([
 });
 
 test.each(PRESET_NAMES)('the %s preset is clean, and reads the same with a BOM and CRLF', (name) => {
-  const site = new Site();
-  site.file('saved.yaml', `\ufeff${presetText(name)?.replaceAll('\n', '\r\n')}`);
-  const { errors, unenforced, rules } = loadPolicy(site.at('saved.yaml'), 'machine');
+  const fixture = new TestGuard();
+  fixture.file('saved.yaml', `\ufeff${presetText(name)?.replaceAll('\n', '\r\n')}`);
+  const { errors, unenforced, rules } = loadPolicy(fixture.at('saved.yaml'), 'machine');
   expect([errors, unenforced, rules]).toEqual([[], [], load(presetText(name)).rules]);
 });
 
@@ -54,16 +54,16 @@ test('a rule that cannot be enforced is named with its line', () => {
 });
 
 test('an edit to a base applies from the next call, and a base that is a pipe stops tools at once', async () => {
-  const site = new Site();
-  site.file('../base.yaml', policyOf({}));
-  site.file(site.home.policy, `${HEAD}extends: ../base`);
-  expect(await site.read('a')).toBe('allow default.read');
-  site.file('../base.yaml', policyOf({ tool_access: { block: ['read'] } }));
-  expect(await site.read('a')).toBe('deny tool_access.block');
-  expect(await site.write('../base.yaml')).toBe('ask guard.own_files');
-  execFileSync('mkfifo', [site.at('pipe')]);
-  site.file(site.home.policy, `${HEAD}extends: ../app/pipe`);
-  expect(await site.write('a')).toBe('deny policy.invalid');
+  const fixture = new TestGuard();
+  fixture.file('../base.yaml', formatPolicy({}));
+  fixture.file(fixture.home.policy, `${HEAD}extends: ../base`);
+  expect(await fixture.read('a')).toBe('allow default.read');
+  fixture.file('../base.yaml', formatPolicy({ tool_access: { block: ['read'] } }));
+  expect(await fixture.read('a')).toBe('deny tool_access.block');
+  expect(await fixture.write('../base.yaml')).toBe('ask guard.own_files');
+  execFileSync('mkfifo', [fixture.at('pipe')]);
+  fixture.file(fixture.home.policy, `${HEAD}extends: ../app/pipe`);
+  expect(await fixture.write('a')).toBe('deny policy.invalid');
 });
 
 test.each([
@@ -89,7 +89,7 @@ test.each(['(?=a)', '(a)\\1', '(?<n>a)', 'a(?i)b', '\\p{L}', '\\Aa', '((a*)b)*',
 test('adding a rule changes nothing but its own line, whatever the line ends', () => {
   for (const end of ['\n', '\r\n']) {
     const text = presetText('unattended')?.replaceAll('\n', end) ?? '';
-    const after = withRule(text, load(text).rules, 'egress.allow', ['pypi.org', 'github.com']);
+    const after = addRule(text, load(text).rules, 'egress.allow', ['pypi.org', 'github.com']);
     expect(after).toBe(text.replace(`    default: block`, `      - pypi.org${end}    default: block`));
   }
 });
@@ -97,28 +97,31 @@ test('adding a rule changes nothing but its own line, whatever the line ends', (
 test('adding a ban keeps those that were inherited, and bans nothing else', () => {
   const text = `${HEAD}extends: careful\n`;
   const { patterns = [] } = load(text).rules.forbidden_paths ?? {};
-  const after = load(withRule(text, load(text).rules, 'forbidden_paths', ['**/x']));
+  const after = load(addRule(text, load(text).rules, 'forbidden_paths', ['**/x']));
   expect(after.rules.forbidden_paths?.patterns).toEqual([...patterns, '**/x']);
-  expect(load(withRule(HEAD, {}, 'egress.block', ['a.example'])).rules.egress?.default).toBe('allow');
+  expect(load(addRule(HEAD, {}, 'egress.block', ['a.example'])).rules.egress?.default).toBe('allow');
 });
 
 test('a folder that is added covers what is in it, and the file keeps its link and its mode', () => {
-  const site = new Site();
-  for (const path of ['secrets/a', 'key.pem', 'shared.yaml']) site.file(path, HEAD);
-  chmodSync(site.at('shared.yaml'), 0o664);
-  const path = site.home.policy;
-  symlinkSync(site.at('shared.yaml'), path);
-  Revision.withRule({ path, scope: 'machine' }, 'forbidden_paths', ['secrets', 'key.pem'], site.place).save();
+  const fixture = new TestGuard();
+  for (const path of ['secrets/a', 'key.pem', 'shared.yaml']) fixture.file(path, HEAD);
+  chmodSync(fixture.at('shared.yaml'), 0o664);
+  const path = fixture.home.policy;
+  symlinkSync(fixture.at('shared.yaml'), path);
+  Revision.withRule({ path, scope: 'machine' }, 'forbidden_paths', ['secrets', 'key.pem'], fixture.roots).save();
   expect(loadPolicy(path, 'machine').rules.forbidden_paths?.patterns).toEqual(['secrets/', 'key.pem']);
   expect([lstatSync(path).isSymbolicLink(), statSync(path).mode & 0o777]).toEqual([true, 0o664]);
 });
 
 test.each(['https://a.example', 'a.example:443', 'a.example,b.example', 'a.example b.example'])(
   'the host %s is named, since it matches nothing',
-  (host) => expect(lines(load(policyOf({ egress: { block: [host] } })).unenforced)).toContain('matches nothing'),
+  (host) => expect(lines(load(formatPolicy({ egress: { block: [host] } })).unenforced)).toContain('matches nothing'),
 );
 
 test("a tool's name in the wrong letter case is named, since it matches nothing", () => {
-  const remarks = (block) => lines(load(policyOf({ tool_access: { block } })).unenforced);
-  expect([remarks(['Bash']), remarks(['Bash', 'bash'])]).toEqual([expect.stringContaining('Bash does not match'), '']);
+  const diagnostics = (block) => lines(load(formatPolicy({ tool_access: { block } })).unenforced);
+  expect([diagnostics(['Bash']), diagnostics(['Bash', 'bash'])]).toEqual([
+    expect.stringContaining('Bash does not match'),
+    '',
+  ]);
 });

@@ -1,15 +1,15 @@
 // A loaded policy, as the rest of the guard sees it.
 import { join } from 'node:path';
 import type { WorkspaceRoots } from '@belay/workspace';
-import type { Call } from '../call.ts';
-import type { Sight } from '../sight/sight.ts';
-import type { Finding } from './evaluate.ts';
+import type { CallAnalysis } from '../analysis/call-analysis.ts';
+import type { Call } from '../guarded-call.ts';
+import type { Finding } from './rule-evaluator.ts';
 import type { Rules } from './schema.ts';
 
 export type Scope = 'machine' | 'workspace';
 
 /** A line of a policy that is invalid, or that belay cannot enforce. */
-export interface Remark {
+export interface Diagnostic {
   readonly path: string;
   readonly line: number;
   readonly text: string;
@@ -22,15 +22,15 @@ export interface Policy {
   readonly files: readonly string[];
   readonly digest: string;
   /** While a policy has errors, every call is denied. */
-  readonly errors: readonly Remark[];
-  readonly unenforced: readonly Remark[];
+  readonly errors: readonly Diagnostic[];
+  readonly unenforced: readonly Diagnostic[];
   readonly rules: Rules;
   isCurrent(): boolean;
   /** Returns the strictest result of any of the policy's rules. */
-  judge(call: Call, sight: Sight): Finding | undefined;
-  hides(path: string, place: WorkspaceRoots): boolean;
+  check(call: Call, analysis: CallAnalysis): Finding | undefined;
+  hides(path: string, roots: WorkspaceRoots): boolean;
 }
 
-export const workspacePolicy = (workspace: string): string => join(workspace, '.belay', 'policy.yaml');
+export const workspacePolicyPath = (workspace: string): string => join(workspace, '.belay', 'policy.yaml');
 
-export const describeRemark = ({ path, line, text }: Remark): string => `${path}:${line}: ${text}`;
+export const formatDiagnostic = ({ path, line, text }: Diagnostic): string => `${path}:${line}: ${text}`;

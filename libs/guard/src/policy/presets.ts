@@ -1,6 +1,6 @@
 // The policies that `belay policy init` writes, and that `extends` can name.
 
-const start = (name: string, about: string): string => `# ${about}
+const formatHeader = (name: string, about: string): string => `# ${about}
 # \`belay policy lint\` checks this file, and \`belay policy check bash "git push"\` tries a call. Edits apply at once.
 # It judges what can be seen of a call. It is not a sandbox: a program that is allowed to run can do anything.
 hushspec: "1.0.0"
@@ -43,7 +43,7 @@ const LIMITS = String.raw`
         severity: critical
 `;
 
-const budget = (calls: number, dollars: number): string => `
+const formatBudget = (calls: number, dollars: number): string => `
   # Calls, and US dollars with the model's cost, in any one hour.
   velocity:
     max_invocations_per_window: ${calls}
@@ -93,12 +93,12 @@ const READ_ONLY = `
 `;
 
 const PRESETS: Readonly<Record<string, readonly [about: string, ...rules: string[]]>> = {
-  careful: ['The usual questions, with secrets and the worst commands out of reach.', LIMITS, budget(1000, 20)],
+  careful: ['The usual questions, with secrets and the worst commands out of reach.', LIMITS, formatBudget(1000, 20)],
   unattended: [
     'For work with nobody watching: commands run unasked, within limits.',
     LIMITS,
     UNATTENDED,
-    budget(600, 10),
+    formatBudget(600, 10),
   ],
   'read-only': ['The agent can look, and cannot change or run anything.', READ_ONLY],
 };
@@ -107,5 +107,5 @@ export const PRESET_NAMES: readonly string[] = Object.keys(PRESETS);
 
 export function presetText(name: string): string | undefined {
   const [about, ...rules] = (PRESET_NAMES.includes(name) && PRESETS[name]) || [];
-  return about && start(name, about) + rules.join('');
+  return about && formatHeader(name, about) + rules.join('');
 }

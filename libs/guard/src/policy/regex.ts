@@ -25,17 +25,17 @@ function translate(token: string, flags: string): string {
   if (token === '.') return flags.includes('s') ? '[^]' : '[^\\n]';
   if (token === '^' && flags.includes('m')) return '(?<![^\\n])';
   if (token === '$' && flags.includes('m')) return '(?![^\\n])';
-  if (token === '\\s' || token === '\\S') return `[${escaped(token)}]`;
-  if (token.startsWith('\\')) return escaped(token);
+  if (token === '\\s' || token === '\\S') return `[${translateEscape(token)}]`;
+  if (token.startsWith('\\')) return translateEscape(token);
   if (token.startsWith('(?') && token !== '(?:') throw new Error('it has look-around, a named group or a late flag');
   if (token.length > 1 && token.startsWith('[')) {
     if (/\[:\w+:\]$/.test(token)) throw new Error('it has a class such as [:alpha:]');
-    return `[${token.slice(1, -1).replace(ESCAPE_IN_CLASS, (each) => escaped(each === ']' ? '\\]' : each))}]`;
+    return `[${token.slice(1, -1).replace(ESCAPE_IN_CLASS, (each) => translateEscape(each === ']' ? '\\]' : each))}]`;
   }
   return /^[{}\]]$/.test(token) ? `\\${token}` : token;
 }
 
-function escaped(token: string): string {
+function translateEscape(token: string): string {
   if (token === '\\s') return SPACE;
   if (token === '\\S') return NOT_SPACE;
   if (/^\\([tnrfvdDwWbB]|x..)$/.test(token)) return token;

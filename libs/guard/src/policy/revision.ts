@@ -2,16 +2,16 @@
 import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { replaceFile } from '@belay/home';
 import { realPath, type WorkspaceRoots } from '@belay/workspace';
-import { typedPath } from '../paths.ts';
-import { guardRefusals } from '../sentences.ts';
-import { withFullBase, withRule } from './edit.ts';
-import { loadPolicy, readSource } from './load.ts';
+import { resolveTypedPath } from '../default-rules/paths.ts';
+import { guardRefusals } from '../messages.ts';
+import { addRule, makeExtendsAbsolute } from './edit.ts';
+import { loadPolicy, readPolicyText } from './load.ts';
 import type { Policy } from './policy.ts';
 import { PRESET_NAMES, presetText } from './presets.ts';
 
 const EMPTY_POLICY = 'hushspec: "1.0.0"\n';
 
-export type Target = Pick<Policy, 'path' | 'scope'>;
+export type PolicyLocation = Pick<Policy, 'path' | 'scope'>;
 
 export class Revision {
   /** The current text, which is empty if the file does not exist. */
@@ -19,34 +19,34 @@ export class Revision {
   readonly after: string;
   readonly policy: Policy;
 
-  private constructor({ path, scope }: Target, after: string) {
-    this.before = readSource(path).text;
+  private constructor({ path, scope }: PolicyLocation, after: string) {
+    this.before = readPolicyText(path).text;
     this.after = after;
     this.policy = loadPolicy(path, scope, after);
     if (this.policy.errors[0]) throw guardRefusals.notChanged(this.policy.errors[0]);
   }
 
-  static fromPreset(target: Target, preset: string): Revision {
+  static fromPreset(target: PolicyLocation, preset: string): Revision {
     const text = presetText(preset.toLowerCase());
     if (!text) throw guardRefusals.noPreset(preset, PRESET_NAMES);
     return new Revision(target, text);
   }
 
-  static fromFile(target: Target, file: string): Revision {
-    return new Revision(target, withFullBase(readSource(file).text, file));
+  static fromFile(target: PolicyLocation, file: string): Revision {
+    return new Revision(target, makeExtendsAbsolute(readPolicyText(file).text, file));
   }
 
   /** Relative paths in `values` are resolved against `roots`. */
-  static withRule(target: Target, rule: string, values: readonly string[], place: WorkspaceRoots): Revision {
-    const { text, problem } = existsSync(target.path) ? readSource(target.path) : { text: EMPTY_POLICY };
+  static withRule(target: PolicyLocation, rule: string, values: readonly string[], roots: WorkspaceRoots): Revision {
+    const { text, problem } = existsSync(target.path) ? readPolicyText(target.path) : { text: EMPTY_POLICY };
     if (problem) throw guardRefusals.notChanged({ path: target.path, line: 1, text: problem });
     const { rules } = new Revision(target, text).policy;
-    const isFolder = (typed: string): boolean => typed !== '' && existsSync(`${typedPath(typed, place)}/`);
-    return new Revision(target, withRule(text, rules, rule, values, isFolder));
+    const isFolder = (typed: string): boolean => typed !== '' && existsSync(`${resolveTypedPath(typed, roots)}/`);
+    return new Revision(target, addRule(text, rules, rule, values, isFolder));
   }
 
   /** Copies the current file, if there is one, and returns the path of the copy. */
-  keepOld(): string | undefined {
+  backUp(): string | undefined {
     const { path } = this.policy;
     if (!existsSync(path)) return undefined;
     replaceFile(`${path}.old`, readFileSync(path));

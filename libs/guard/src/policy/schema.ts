@@ -4,9 +4,9 @@ import * as z from 'zod/mini';
 import { compileRegex } from './regex.ts';
 
 const text = z.string('must be text; put it in quotes');
-const filled = text.check(z.minLength(1, 'must not be empty'));
-const flag = (otherwise: boolean): z.ZodMiniDefault<z.ZodMiniBoolean<boolean>> =>
-  z._default(z.boolean('must be true or false'), otherwise);
+const nonEmptyText = text.check(z.minLength(1, 'must not be empty'));
+const flag = (fallback: boolean): z.ZodMiniDefault<z.ZodMiniBoolean<boolean>> =>
+  z._default(z.boolean('must be true or false'), fallback);
 const count = z.int('must be a whole number').check(z.gte(0, 'must not be negative'));
 const amount = z.number('must be a number').check(z.gte(0, 'must not be negative'));
 const positive = z.number('must be a number').check(z.gt(0, 'must be above 0'));
@@ -42,7 +42,7 @@ const block = <Shape extends z.core.$ZodLooseShape>(enabled: boolean, shape: Sha
   z.optional(map({ enabled: flag(enabled), ...shape, when: anything }));
 
 /** Valid HushSpec rules about actions that belay cannot observe. Only their keys are validated. */
-export const FOREIGN_RULES = {
+export const UNENFORCED_RULES = {
   computer_use: block(false, unchecked('mode allowed_actions')),
   remote_desktop_channels: block(false, unchecked('clipboard file_transfer audio drive_mapping')),
   input_injection: block(false, unchecked('allowed_types require_postcondition_probe')),
@@ -57,7 +57,7 @@ export const FOREIGN_RULES = {
 };
 
 const secret = map({
-  name: filled,
+  name: nonEmptyText,
   pattern: regex,
   severity: oneOf('critical', 'error', 'warn'),
   description: z.optional(text),
@@ -114,7 +114,7 @@ export const ENFORCED_RULES = {
   ),
 };
 
-const rulesSchema = map({ ...ENFORCED_RULES, ...FOREIGN_RULES });
+const rulesSchema = map({ ...ENFORCED_RULES, ...UNENFORCED_RULES });
 export type Rules = z.infer<typeof rulesSchema>;
 
 const METADATA =
@@ -124,9 +124,9 @@ const VERSION = 'must give the version, as in `hushspec: "1.0.0"`; belay reads 0
 
 export const documentSchema = map({
   hushspec: z.string(VERSION).check(z.regex(/^(0\.[12]|1\.0)\.\d+$/, VERSION)),
-  name: z.optional(filled),
+  name: z.optional(nonEmptyText),
   description: z.optional(text),
-  extends: z.optional(filled),
+  extends: z.optional(nonEmptyText),
   merge_strategy: z.optional(oneOf('deep_merge', 'merge', 'replace')),
   rules: z.optional(z.nullable(rulesSchema)),
   extensions: z.optional(map(unchecked('posture origins detection'))),

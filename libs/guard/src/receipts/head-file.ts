@@ -13,7 +13,7 @@ export interface HeadFile {
 }
 
 export function headFile(path: string): HeadFile {
-  const attempt = <T>(work: () => T): T => {
+  const withDiskErrors = <T>(work: () => T): T => {
     try {
       return work();
     } catch (error) {
@@ -21,9 +21,9 @@ export function headFile(path: string): HeadFile {
     }
   };
   return {
-    read: () => attempt(() => (existsSync(path) ? readFileSync(path, 'utf8').trim() : undefined)),
+    read: () => withDiskErrors(() => (existsSync(path) ? readFileSync(path, 'utf8').trim() : undefined)),
     write: (line) =>
-      attempt(() => {
+      withDiskErrors(() => {
         const text = `${line.padEnd(SIZE - 1)}\n`;
         if (statSync(path, { throwIfNoEntry: false })?.size === SIZE) writeFileSync(path, text, { flag: 'r+' });
         else replaceFile(path, text);

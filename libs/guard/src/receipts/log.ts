@@ -2,11 +2,11 @@
 import type { Database } from '@belay/home';
 import { sha256 } from '../digest.ts';
 import type { HeadFile } from './head-file.ts';
-import { HEAD_LOST, type Link, type Receipt, readHead, START } from './receipt.ts';
+import { type ChainPosition, HEAD_LOST, parseHead, type Receipt, START } from './receipt.ts';
 import type { Signer } from './signer.ts';
 
 /** A larger page survives garbage collections, which makes V8 grow its heap by tens of megabytes. */
-const PAGE = 32;
+const PAGE_SIZE = 32;
 
 export interface Row {
   readonly seq: number;
@@ -33,37 +33,37 @@ export class Log {
   }
 
   /** Call this in a synced transaction, and `moveHead` after the commit: the head must never be ahead of the log. */
-  append(receipt: Omit<Receipt, 'seq' | 'prev'>): Link {
-    const last = this.#end();
+  append(receipt: Omit<Receipt, 'seq' | 'prev'>): ChainPosition {
+    const last = this.#chainEnd();
     const seq = last.seq + 1;
     const line = this.signer.sign('receipt', { seq, prev: last.hash, ...receipt });
     this.#db.run('INSERT INTO receipts VALUES (?, ?)', seq, line);
     return { seq, hash: sha256(line) };
   }
 
-  moveHead(head: Link): void {
+  moveHead(head: ChainPosition): void {
     this.#db.transaction('synced', () => {
-      if ((this.#head()?.seq ?? 0) < head.seq) this.#write(head);
+      if ((this.#readHead()?.seq ?? 0) < head.seq) this.#writeHead(head);
     });
   }
 
   isEmpty(): boolean {
-    return this.#last() === undefined;
+    return this.#lastRow() === undefined;
   }
 
   /** Reads the last sequence number and the head together. The head is undefined if it is missing or forged. */
-  snapshot(): { readonly last: number; readonly head: Link | undefined } {
-    return this.#db.transaction('synced', () => ({ last: this.#last()?.seq ?? 0, head: this.#head() }));
+  snapshot(): { readonly last: number; readonly head: ChainPosition | undefined } {
+    return this.#db.transaction('synced', () => ({ last: this.#lastRow()?.seq ?? 0, head: this.#readHead() }));
   }
 
   /** Reads a page at a time, so that a slow reader neither fills memory nor keeps the database locked. */
   *rows(after: number, until: number): Generator<Row> {
-    const sql = `SELECT seq, line FROM receipts WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ${PAGE}`;
+    const sql = `SELECT seq, line FROM receipts WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ${PAGE_SIZE}`;
     yield* this.#paged(after, (from) => this.#db.all(sql, from, until));
   }
 
   *newestFirst(): Generator<Row> {
-    const sql = `SELECT seq, line FROM receipts WHERE seq < ? ORDER BY seq DESC LIMIT ${PAGE}`;
+    const sql = `SELECT seq, line FROM receipts WHERE seq < ? ORDER BY seq DESC LIMIT ${PAGE_SIZE}`;
     yield* this.#paged(Number.MAX_SAFE_INTEGER, (from) => this.#db.all(sql, from));
   }
 
@@ -78,25 +78,25 @@ export class Log {
   /**
    * The head is trusted over the log, so that a truncation or an edit stays detectable however many receipts follow.
    */
-  #end(): Link {
-    const [head, last] = [this.#head(), this.#last()];
+  #chainEnd(): ChainPosition {
+    const [head, last] = [this.#readHead(), this.#lastRow()];
     if (!head) return { seq: last?.seq ?? 0, hash: HEAD_LOST };
     return last && last.seq > head.seq ? { seq: last.seq, hash: sha256(last.line) } : head;
   }
 
-  #last(): Row | undefined {
+  #lastRow(): Row | undefined {
     return this.#db.get('SELECT seq, line FROM receipts ORDER BY seq DESC LIMIT 1');
   }
 
-  #head(): Link | undefined {
+  #readHead(): ChainPosition | undefined {
     const line = this.#file.read();
-    if (line === undefined) return this.#last() ? undefined : this.#write(START);
+    if (line === undefined) return this.#lastRow() ? undefined : this.#writeHead(START);
     if (line !== this.#trusted && !this.signer.verify('head', line)) return undefined;
     this.#trusted = line;
-    return readHead(line)?.head;
+    return parseHead(line)?.head;
   }
 
-  #write(head: Link): Link {
+  #writeHead(head: ChainPosition): ChainPosition {
     this.#trusted = this.signer.sign('head', { head });
     this.#file.write(this.#trusted);
     return head;

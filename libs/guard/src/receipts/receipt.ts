@@ -28,20 +28,20 @@ const receiptSchema = z.object({
 export type Receipt = z.infer<typeof receiptSchema>;
 
 /** The part of a receipt that is stored before the tool runs. */
-export type Decided = Omit<Receipt, 'seq' | 'prev' | 'outcome' | 'ended'>;
+export type DecidedCall = Omit<Receipt, 'seq' | 'prev' | 'outcome' | 'ended'>;
 
-const linkSchema = z.object({ seq: z.int(), hash: z.string() });
-export type Link = z.infer<typeof linkSchema>;
+const positionSchema = z.object({ seq: z.int(), hash: z.string() });
+export type ChainPosition = z.infer<typeof positionSchema>;
 
 /** An export's head also has `after`, the position just before the export's first receipt. */
-const headSchema = z.object({ head: linkSchema, after: z.optional(linkSchema) });
+const headSchema = z.object({ head: positionSchema, after: z.optional(positionSchema) });
 export type Head = z.infer<typeof headSchema>;
 
-export const START: Link = { seq: 0, hash: '' };
+export const START: ChainPosition = { seq: 0, hash: '' };
 
 /** Stored as `prev` when the head is missing, so that later heads cannot hide that receipts may have been removed. */
 export const HEAD_LOST = 'head lost';
 
 export const readReceipt = (line: string): Receipt | undefined => receiptSchema.safeParse(parseJsonLine(line)).data;
 
-export const readHead = (line: string): Head | undefined => headSchema.safeParse(parseJsonLine(line)).data;
+export const parseHead = (line: string): Head | undefined => headSchema.safeParse(parseJsonLine(line)).data;

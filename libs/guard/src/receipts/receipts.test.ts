@@ -4,41 +4,41 @@ import { once } from 'node:events';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, onTestFinished, test } from 'vitest';
-import { Site } from '../testing.ts';
-import { type Checked, type Replay, replayExport, replayLog } from './audit.ts';
+import { TestGuard } from '../testing.ts';
+import { type CheckedLine, type Replay, replayExport, replayLog } from './audit.ts';
+import { formatAuditTotals } from './format.ts';
 import { machineSigner } from './signer.ts';
-import { describeTally } from './trace.ts';
 
-async function five(): Promise<Site> {
-  const site = new Site({ tool_access: { block: ['no'] } });
+async function five(): Promise<TestGuard> {
+  const fixture = new TestGuard({ tool_access: { block: ['no'] } });
   for (const tool of ['a', 'no', 'é  b', 'a', 'no']) {
-    site.now += 1000;
-    await site.hosted(tool, { password: 'hunter2' });
+    fixture.now += 1000;
+    await fixture.external(tool, { password: 'hunter2' });
   }
-  return site;
+  return fixture;
 }
 
 async function read({ audit, checked }: Replay) {
-  const all: Checked[] = [];
+  const all: CheckedLine[] = [];
   for await (const each of checked) all.push(each);
   const faults = all.flatMap(({ fault }) => fault ?? []).join('\n');
-  return { all, faults, lines: all.map(({ line }) => line), summary: describeTally(audit.tally) };
+  return { all, faults, lines: all.map(({ line }) => line), summary: formatAuditTotals(audit.totals) };
 }
 
-const sql = (statement: string) => (site: Site) => {
-  const db = new DatabaseSync(site.home.guardStore);
+const sql = (statement: string) => (fixture: TestGuard) => {
+  const db = new DatabaseSync(fixture.home.guardStore);
   db.exec(statement);
   db.close();
 };
 const cut = sql('DELETE FROM receipts WHERE seq > 3');
-const afterCut = (then) => (site: Site) => [cut(site), then(site.home.receiptHead)];
+const afterCut = (then) => (fixture: TestGuard) => [cut(fixture), then(fixture.home.receiptHead)];
 
 test('a sound log verifies, whole or from a time, and holds no argument', async () => {
-  const site = await five();
-  const { summary, lines } = await read(replayLog(site.guard.log));
+  const fixture = await five();
+  const { summary, lines } = await read(replayLog(fixture.guard.log));
   expect(summary).toBe('verified 5/5 · invalid 0 · allow 3 · deny 2');
   expect(lines.join()).not.toContain('hunter2');
-  expect((await read(replayLog(site.guard.log, site.now - 1000))).summary).toMatch(/^verified 2\/2/);
+  expect((await read(replayLog(fixture.guard.log, fixture.now - 1000))).summary).toMatch(/^verified 2\/2/);
 });
 
 test.each([
@@ -65,27 +65,27 @@ test.each([
     /head (is|was) missing/,
   ],
 ])('%s is found, and later receipts do not cover it', async (_, tamper, fault) => {
-  const site = await five();
-  tamper(site);
-  expect((await read(replayLog(site.guard.log))).faults).toMatch(fault);
-  await site.hosted('a');
-  expect((await read(replayLog(site.guard.log))).faults).toMatch(fault);
+  const fixture = await five();
+  tamper(fixture);
+  expect((await read(replayLog(fixture.guard.log))).faults).toMatch(fault);
+  await fixture.external('a');
+  expect((await read(replayLog(fixture.guard.log))).faults).toMatch(fault);
 });
 
 test('an edit cannot move a receipt out of the span that is checked', async () => {
-  const site = await five();
-  sql(`UPDATE receipts SET line = replace(line, '"ended":18', '"ended":17') WHERE seq = 5`)(site);
-  expect((await read(replayLog(site.guard.log, site.now - 1500))).faults).toMatch(/edited/);
+  const fixture = await five();
+  sql(`UPDATE receipts SET line = replace(line, '"ended":18', '"ended":17') WHERE seq = 5`)(fixture);
+  expect((await read(replayLog(fixture.guard.log, fixture.now - 1500))).faults).toMatch(/edited/);
 });
 
 test("an export verifies with this machine's key only, and not with any line changed or gone", async () => {
-  const site = await five();
-  const replay = replayLog(site.guard.log, site.now - 2500);
-  const lines = [...(await read(replay)).lines, replay.audit.exportedHead()];
-  const faultsIn = async (some: string[], home = site.home) =>
+  const fixture = await five();
+  const replay = replayLog(fixture.guard.log, fixture.now - 2500);
+  const lines = [...(await read(replay)).lines, replay.audit.signExportHead()];
+  const faultsIn = async (some: string[], home = fixture.home) =>
     (await read(replayExport(machineSigner(home.root), ReadableStream.from(some)))).faults;
   expect(await faultsIn([...lines.map((line) => `${line}\r`), ''])).toBe('');
-  expect(await faultsIn(lines, new Site().home)).toMatch(/not signed with this machine's key/);
+  expect(await faultsIn(lines, new TestGuard().home)).toMatch(/not signed with this machine's key/);
   for (const [at, line] of lines.entries()) {
     expect(await faultsIn(lines.toSpliced(at, 1))).not.toBe('');
     expect(await faultsIn(lines.with(at, line.replace('"seq"', '"seq" ')))).not.toBe('');
@@ -93,7 +93,7 @@ test("an export verifies with this machine's key only, and not with any line cha
 });
 
 test('writers that race and are killed leave a sound chain, a receipt for each call and a budget kept', async () => {
-  const site = new Site({ velocity: { max_invocations_per_window: 40 } });
+  const fixture = new TestGuard({ velocity: { max_invocations_per_window: 40 } });
   const writer = `
     import { writeSync } from 'node:fs';
     import { openGuard, placeOf } from '@belay/guard';
@@ -107,7 +107,7 @@ test('writers that race and are killed leave a sound chain, a receipt for each c
       if (count > 0) guard.after(id, 'ok');
       await new Promise((resolve) => setTimeout(resolve));
     }`;
-  const env = { BELAY_HOME: site.home.root, WORKSPACE: site.place.workspace };
+  const env = { BELAY_HOME: fixture.home.root, WORKSPACE: fixture.roots.workspace };
   const said = await Promise.all(
     [20, 30, 40].map(async (enough) => {
       const child = spawn(process.execPath, ['--input-type=module', '-e', writer], { env, cwd: import.meta.dirname });
@@ -121,10 +121,10 @@ test('writers that race and are killed leave a sound chain, a receipt for each c
       return text.trim().split('\n');
     }),
   );
-  site.guard.sweep();
-  const { all, faults, summary } = await read(replayLog(site.guard.log));
+  fixture.guard.abandonOrphanedCalls();
+  const { all, faults, summary } = await read(replayLog(fixture.guard.log));
   const calls = all.map(({ receipt }) => receipt?.call);
-  expect([faults, new Set(calls).size, site.guard.unfinished()]).toEqual(['', calls.length, []]);
+  expect([faults, new Set(calls).size, fixture.guard.unfinished()]).toEqual(['', calls.length, []]);
   expect(calls).toEqual(expect.arrayContaining(said.flat()));
   expect(summary).toContain('allow 40 ');
   expect(all.map(({ receipt }) => receipt?.outcome)).toContain('unknown');

@@ -17,17 +17,20 @@ const SIGNATURE_LENGTH = ',"sig":""}'.length + 128;
 export function machineSigner(home: string): Signer {
   const key = Buffer.from(readKeys(home).signing.privateKey, 'hex');
   try {
-    const secret = createPrivateKey({ key, format: 'der', type: 'pkcs8' });
-    const known = createPublicKey(secret);
+    const privateKey = createPrivateKey({ key, format: 'der', type: 'pkcs8' });
+    const publicKey = createPublicKey(privateKey);
     return {
       sign(purpose, value): string {
-        const body = inAscii(JSON.stringify(value));
-        return `${body.slice(0, -1)},"sig":"${sign(null, signed(purpose, body), secret).toString('hex')}"}`;
+        const body = escapeNonAscii(JSON.stringify(value));
+        return `${body.slice(0, -1)},"sig":"${sign(null, toSignedBytes(purpose, body), privateKey).toString('hex')}"}`;
       },
       verify(purpose, line): boolean {
         const signature = SIGNATURE.exec(line.slice(-SIGNATURE_LENGTH))?.[1];
         const body = `${line.slice(0, -SIGNATURE_LENGTH)}}`;
-        return signature !== undefined && verify(null, signed(purpose, body), known, Buffer.from(signature, 'hex'));
+        return (
+          signature !== undefined &&
+          verify(null, toSignedBytes(purpose, body), publicKey, Buffer.from(signature, 'hex'))
+        );
       },
     };
   } catch {
@@ -35,8 +38,8 @@ export function machineSigner(home: string): Signer {
   }
 }
 
-const signed = (purpose: Purpose, body: string): Buffer => Buffer.from(`belay ${purpose} 1\n${body}`);
+const toSignedBytes = (purpose: Purpose, body: string): Buffer => Buffer.from(`belay ${purpose} 1\n${body}`);
 
 /** Escapes non-ASCII characters, so that a line's bytes survive being printed, pasted and saved again. */
-const inAscii = (json: string): string =>
+const escapeNonAscii = (json: string): string =>
   json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);

@@ -1,0 +1,76 @@
+// `belay link send` and `belay link retry`.
+import { createReadStream } from 'node:fs';
+import { inertJson } from '@belay/client/sanitize';
+import { causeOf } from '@belay/home';
+import { CALLER_MARK, recordOf, type Sent, shortId, standingOf, stateOf } from '@belay/notes';
+import { final, MAX_NOTE_BYTES, noteRefusals } from '@belay/wire';
+import type { Context } from '../../context.ts';
+import { createNoteService } from '../../note-service.ts';
+import { print, printJson, remark } from '../../output.ts';
+
+interface SendFlags {
+  readonly file?: string;
+  readonly replyTo?: string;
+  readonly label?: string;
+  readonly queueOnly?: boolean;
+  readonly json?: boolean;
+}
+
+interface RetryFlags {
+  readonly all?: boolean;
+  readonly to?: string;
+  readonly json?: boolean;
+}
+
+export async function send(context: Context, to: string, flags: SendFlags): Promise<number> {
+  const noteService = createNoteService(context);
+  // Reject a wrong name or id before the user types the note.
+  noteService.address({ ...flags, to });
+  const saved = noteService.save({ ...flags, to, data: await readNote(flags.file) });
+  // The id is printed before connecting, so the JSON object is written in two parts.
+  const start = flags.json ? `{\n  "id": "${saved.id}",` : saved.id;
+  print(start);
+  const note = flags.queueOnly ? saved : await noteService.attempt(saved);
+  if (flags.json) print(inertJson(recordOf(note), 2).slice(start.length + 1));
+  if (!flags.json || note.failure) remark(standingOf(note));
+  const caller = note.failure && note.route.kind === 'ssh' && noteService.store.callers.named(CALLER_MARK + to);
+  if (caller)
+    remark(`With \`--to ${caller.name}\` it will wait here, for the machine of that name which calls this one.`);
+  return toExitStatus([note]);
+}
+
+export async function retry(context: Context, id: string | undefined, { all, to, json }: RetryFlags): Promise<number> {
+  if (all ? id !== undefined || to !== undefined : id === undefined) {
+    throw final('usage', 'Name one note, as in `belay link retry ID`, or give --all by itself.');
+  }
+  const noteService = createNoteService(context);
+  const notes =
+    id === undefined ? await noteService.attemptAll() : [await noteService.attempt(noteService.readdressed(id, to))];
+  if (json) printJson(all ? { notes: notes.map(recordOf) } : notes.map(recordOf)[0]);
+  else if (notes.length === 0) print('Every note has been delivered.');
+  for (const note of notes) {
+    const line = all ? `${shortId(note.id)}  ${standingOf(note)}` : standingOf(note);
+    if (note.failure) remark(line);
+    else if (!json) print(line);
+  }
+  return toExitStatus(notes);
+}
+
+const toExitStatus = (notes: readonly Sent[]): number => Number(notes.some((note) => stateOf(note) === 'failed'));
+
+/** Stops reading just past the size limit, so that an endless pipe is refused. */
+async function readNote(file = '-'): Promise<Uint8Array> {
+  if (file === '-' && process.stdin.isTTY) remark('Type the note, then Ctrl-D on a line of its own.');
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > MAX_NOTE_BYTES) break;
+    }
+  } catch (error) {
+    throw noteRefusals.unreadable(file === '-' ? 'Standard input' : file, causeOf(error));
+  }
+  return Buffer.concat(chunks);
+}

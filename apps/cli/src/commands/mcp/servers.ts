@@ -1,0 +1,58 @@
+// `belay mcp add`, `list` and `remove`. They only edit files, which the agent rereads for every turn.
+import {
+  checkName,
+  mcpRefusals,
+  readJsonFile,
+  readRoster,
+  rosterFiles,
+  SERVERS_KEY,
+  sectionOf,
+  targetOf,
+} from '@belay/agent/mcp';
+import { type EntryFlags, entryOf, setMember } from '@belay/mcp';
+import type { Context } from '../../context.ts';
+import { abbreviateHome, formatTable, print, printJson, remark } from '../../output.ts';
+
+interface AddFlags extends EntryFlags {
+  readonly workspace?: boolean;
+}
+
+export async function add(context: Context, name: string, target: string[], flags: AddFlags): Promise<undefined> {
+  checkName(name);
+  const entry = entryOf(target, flags);
+  const files = rosterFiles(context.home.root, context.folder);
+  const path = flags.workspace ? files.workspace : files.machine;
+  // If the machine and the workspace used the same name, one server would hide the other.
+  const other = readRoster(context.home.root, context.folder).servers.find((server) => server.name === name);
+  if (other || hasServer(path, name)) throw mcpRefusals.taken(name, abbreviateHome(other ? files[other.scope] : path));
+  setMember(readJsonFile(path), SERVERS_KEY, name, entry, flags.workspace ? undefined : 0o600);
+  print(
+    `${name} is in ${abbreviateHome(path)}. It starts with the next turn${flags.workspace ? ', after a yes' : ''}.`,
+  );
+}
+
+export async function list(context: Context, { json }: { readonly json?: boolean }): Promise<number> {
+  const roster = readRoster(context.home.root, context.folder);
+  // Leave out variables and headers, which often contain tokens.
+  const servers = roster.servers.map(({ name, scope, definition }) => ({ name, scope, target: targetOf(definition) }));
+  if (json) {
+    printJson({ servers, problems: roster.problems });
+  } else {
+    const rows = servers.map(({ name, scope, target }) => [name, scope, target]);
+    if (rows.length > 0) print(formatTable([['server', 'named by', 'command or URL'], ...rows]));
+    else if (roster.problems.length === 0) print('There are no MCP servers: `belay mcp add NAME -- COMMAND` adds one.');
+    for (const problem of roster.problems) remark(problem);
+  }
+  return roster.problems.length > 0 ? 1 : 0;
+}
+
+export async function remove(context: Context, name: string, flags: Pick<AddFlags, 'workspace'>): Promise<undefined> {
+  const { machine, workspace } = rosterFiles(context.home.root, context.folder);
+  const path = (flags.workspace ? [workspace] : [machine, workspace]).find((each) => hasServer(each, name));
+  if (!path) throw mcpRefusals.unknown(name);
+  setMember(readJsonFile(path), SERVERS_KEY, name, undefined);
+  print(`${name} is removed from ${abbreviateHome(path)}.`);
+}
+
+const hasServer = (path: string, name: string): boolean =>
+  Object.hasOwn(sectionOf(readJsonFile(path), SERVERS_KEY), name);

@@ -1,0 +1,83 @@
+// The guard for external agents: `belay mcp wrap`, and the process that the OpenCode plugin runs.
+import { once } from 'node:events';
+import { checkName, mcpRefusals } from '@belay/agent/mcp';
+import { describeUnenforced, placeOf } from '@belay/guard';
+import {
+  nameIn,
+  registerCommand,
+  registerUrl,
+  Sentry,
+  serveHooks,
+  serveHttp,
+  serveStdio,
+  type Wrapping,
+} from '@belay/mcp';
+import { createRedactor, listSecrets, toolEnvironment } from '@belay/workspace';
+import type { Context } from '../../context.ts';
+import { withGuard } from '../../guarded.ts';
+import { abbreviateHome, formatTable, print, remark } from '../../output.ts';
+
+interface WrapFlags {
+  readonly name?: string;
+  readonly http?: number | true;
+  readonly env?: readonly string[];
+  readonly register?: 'opencode';
+}
+
+export async function wrap(context: Context, words: string[], flags: WrapFlags): Promise<undefined> {
+  const { register, http, env: variables = [] } = flags;
+  const name = flags.name ?? (register && nameIn(words, context.folder));
+  if (name !== undefined) checkName(name);
+  const env = { ...toolEnvironment(process.env), ...Object.fromEntries(variables.map(parseVariable)) };
+  if (name && register && http === undefined) {
+    const path = registerCommand(context, name, [...variables.flatMap((each) => ['--env', each]), '--', ...words]);
+    return void print(`${name} is in ${abbreviateHome(path)}. OpenCode will start it behind the guard.`);
+  }
+
+  const [command = '', ...args] = words;
+  const launch = { command, args, cwd: context.folder, env };
+  const redact = createRedactor(listSecrets(context.settings())).end;
+  await withExternalGuard(context, 'mcp', async (sentry) => {
+    for (const sentence of describeUnenforced(await sentry.guard.policies(sentry.place.workspace))) remark(sentence);
+    const wrapping: Wrapping = { launch, name, sentry, redact, log: remark };
+    if (http === undefined) await serveStdio(wrapping, process.stdin, process.stdout, createInterruptSignal());
+    else await serveOnLoopback(context, wrapping, flags);
+  });
+}
+
+export async function opencodeHooks(context: Context): Promise<undefined> {
+  await withExternalGuard(context, 'opencode', (sentry) => serveHooks(sentry, process.stdin, process.stdout));
+}
+
+function withExternalGuard(context: Context, source: string, serve: (sentry: Sentry) => Promise<void>): Promise<void> {
+  return withGuard(context, (guard) => serve(new Sentry(guard, placeOf(context.home, context.folder), source, remark)));
+}
+
+async function serveOnLoopback(context: Context, wrapping: Wrapping, { http, register }: WrapFlags): Promise<void> {
+  const chosen = process.env.BELAY_MCP_TOKEN;
+  const interrupted = once(createInterruptSignal(), 'abort');
+  const { url, token, close } = await serveHttp(wrapping, typeof http === 'number' ? http : 0, chosen);
+  try {
+    if (register && wrapping.name) {
+      const path = registerUrl(context, wrapping.name, url, token);
+      print(`${wrapping.name} is in ${abbreviateHome(path)}, for as long as this runs.`);
+    }
+    const header = `Authorization: Bearer ${chosen ? '$BELAY_MCP_TOKEN' : token}`;
+    print(formatTable(Object.entries({ url, header })));
+    await interrupted;
+  } finally {
+    await close();
+  }
+}
+
+function parseVariable(flag: string): [string, string | undefined] {
+  const [, name, value] = /^(\w+)(?:=(.*))?$/s.exec(flag) ?? [];
+  if (!name) throw mcpRefusals.badPair('--env', 'NAME or NAME=VALUE');
+  return [name, value ?? process.env[name]];
+}
+
+function createInterruptSignal(): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => controller.abort());
+  return controller.signal;
+}

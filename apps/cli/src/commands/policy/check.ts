@@ -1,0 +1,45 @@
+// `belay policy check`: shows the verdict that a call would get here. It runs nothing and writes no receipt.
+import { existsSync } from 'node:fs';
+import { Store } from '@belay/engine';
+import { createDryRunCall, describeUnenforced, explainVerdict, placeOf } from '@belay/guard';
+import { hostOf } from '@belay/notes';
+import { systemClock } from '@belay/wire';
+import type { Context } from '../../context.ts';
+import { withGuard } from '../../guarded.ts';
+import { createNoteService } from '../../note-service.ts';
+import { print, printJson, remark } from '../../output.ts';
+
+interface Flags {
+  readonly content?: string;
+  readonly json?: boolean;
+}
+
+export async function policyCheck(context: Context, tool: string, words: string[], flags: Flags): Promise<undefined> {
+  const roots = placeOf(context.home, context.folder);
+  const call = createDryRunCall({
+    tool,
+    subject: words.join(' '),
+    content: flags.content,
+    roots,
+    grants: readGrants(context, roots.workspace),
+    findPeerHost: (to) => hostOf(createNoteService(context).address({ to }).route),
+  });
+  await withGuard(context, async (guard) => {
+    const verdict = await guard.check(call);
+    const { decision, rule } = verdict;
+    const unenforced = describeUnenforced(await guard.policies(roots.workspace));
+    if (flags.json) return printJson({ decision, rule, sentence: explainVerdict(verdict).join(' '), unenforced });
+    for (const sentence of unenforced) remark(sentence);
+    print([decision, ...explainVerdict(verdict)].join('\n'));
+  });
+}
+
+function readGrants({ home }: Context, workspace: string): string[] {
+  if (!existsSync(home.engineStore)) return [];
+  const store = Store.open(home.engineStore, systemClock);
+  try {
+    return store.ledger({ id: '', workspace }).grants();
+  } finally {
+    store.close();
+  }
+}

@@ -1,0 +1,77 @@
+// `belay policy init`, `add` and `deploy`.
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { guardRefusals, placeOf, workspacePolicyPath } from '@belay/guard';
+import { loadPolicy, type PolicyLocation, Revision } from '@belay/guard/policy';
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import type { Context } from '../../context.ts';
+import { currentWorkspace } from '../../guarded.ts';
+import { abbreviateHome, print, remark } from '../../output.ts';
+import { describeProblems } from './lint.ts';
+
+interface Flags {
+  readonly workspace?: boolean;
+  readonly force?: boolean;
+  readonly dryRun?: boolean;
+}
+
+export async function policyInit(context: Context, preset: string, flags: Flags): Promise<undefined> {
+  const target = choosePolicyFile(context, flags);
+  const revision = Revision.fromPreset(target, preset);
+  if (existsSync(target.path) && !flags.force) throw guardRefusals.policyExists(abbreviateHome(target.path));
+  replace(revision, `Wrote the ${preset} policy`);
+}
+
+export async function policyAdd(context: Context, rule: string, values: string[], flags: Flags): Promise<undefined> {
+  const target = choosePolicyFile(context, flags);
+  const revision = Revision.withRule(target, rule, values, placeOf(context.home, context.folder));
+  if (revision.after === revision.before) return void print(`${abbreviateHome(target.path)} has that already.`);
+  save(revision);
+  print(formatDiff(revision, target.path));
+}
+
+export async function policyDeploy(context: Context, file: string, { dryRun }: Flags): Promise<number> {
+  const from = resolve(context.folder, file);
+  const linted = loadPolicy(from, 'machine');
+  if (linted.errors.length > 0) {
+    remark([...describeProblems(linted), 'Nothing was deployed.'].join('\n'));
+    return 1;
+  }
+  const revision = Revision.fromFile(choosePolicyFile(context, {}), from);
+  const same = revision.after === revision.before;
+  print(same ? `${abbreviateHome(revision.policy.path)} is the same already.` : formatDiff(revision, from));
+  if (!same && !dryRun) replace(revision, 'Deployed');
+  return 0;
+}
+
+function choosePolicyFile(context: Context, { workspace }: Flags): PolicyLocation {
+  return workspace
+    ? { path: workspacePolicyPath(currentWorkspace(context)), scope: 'workspace' }
+    : { path: context.home.policy, scope: 'machine' };
+}
+
+function replace(revision: Revision, done: string): void {
+  const old = revision.backUp();
+  save(revision);
+  const kept = old ? ` The one before is in ${abbreviateHome(old)}.` : '';
+  print(`${done} to ${abbreviateHome(revision.policy.path)}. It applies from the next call.${kept}`);
+}
+
+function save(revision: Revision): void {
+  revision.save();
+  for (const sentence of describeProblems(revision.policy)) remark(sentence);
+}
+
+function formatDiff({ policy, before, after }: Revision, source: string): string {
+  const [from = '', to = ''] = [before, after].map((text) => text.replaceAll('\r\n', '\n'));
+  const options = { context: 2, headerOptions: FILE_HEADERS_ONLY };
+  return createTwoFilesPatch(
+    abbreviateHome(policy.path),
+    abbreviateHome(source),
+    from,
+    to,
+    undefined,
+    undefined,
+    options,
+  ).trimEnd();
+}

@@ -1,0 +1,59 @@
+// `belay policy lint`.
+import { resolve } from 'node:path';
+import {
+  type Diagnostic,
+  findMisnamedPolicies,
+  formatDiagnostic,
+  listEnabledRules,
+  type Policy,
+  PolicyCache,
+  workspacePolicyPath,
+} from '@belay/guard';
+import type { Context } from '../../context.ts';
+import { currentWorkspace } from '../../guarded.ts';
+import { abbreviateHome, print, printJson } from '../../output.ts';
+
+export const NO_POLICY = 'There is no policy here, so only the usual questions apply: `belay policy init` writes one.';
+
+export async function policyLint(
+  context: Context,
+  file: string | undefined,
+  { json }: { readonly json?: boolean },
+): Promise<number> {
+  const policies = file === undefined ? await loadPoliciesInForce(context) : [await loadPolicyFile(context, file)];
+  const strays = file === undefined ? describeMisnamedPolicies(context) : [];
+  const ok = strays.length === 0 && policies.every(({ errors }) => errors.length === 0);
+  if (json) {
+    const listed = policies.map(({ path, scope, errors, unenforced }) => ({ path, scope, errors, unenforced }));
+    printJson({ ok, policies: listed, strays });
+  } else {
+    const lines = policies.flatMap((policy) => [...describeProblems(policy), ...describeValid(policy)]);
+    print([...lines, ...strays].join('\n') || NO_POLICY);
+  }
+  return ok ? 0 : 1;
+}
+
+export const loadPoliciesInForce = (context: Context): Promise<Policy[]> =>
+  new PolicyCache(context.home.policy).inForce(currentWorkspace(context));
+
+async function loadPolicyFile(context: Context, file: string): Promise<Policy> {
+  const path = resolve(currentWorkspace(context), file);
+  const scope = path === workspacePolicyPath(currentWorkspace(context)) ? 'workspace' : 'machine';
+  return (await import('@belay/guard/policy')).loadPolicy(path, scope);
+}
+
+export const describeMisnamedPolicies = (context: Context): string[] =>
+  findMisnamedPolicies(context.home.policy, currentWorkspace(context)).map(
+    (path) => `${abbreviateHome(path)} is not read: name it policy.yaml.`,
+  );
+
+const formatProblem = (diagnostic: Diagnostic): string =>
+  `${formatDiagnostic({ ...diagnostic, path: abbreviateHome(diagnostic.path) })}.`;
+
+export const describeProblems = ({ errors, unenforced }: Policy): string[] =>
+  [...errors, ...unenforced].map(formatProblem);
+
+function describeValid(policy: Policy): string[] {
+  const rules = listEnabledRules(policy).join(', ') || 'it has no rules';
+  return policy.errors.length > 0 ? [] : [`${abbreviateHome(policy.path)} is valid: ${rules}.`];
+}

@@ -1,0 +1,38 @@
+// The commands that show and control belay on this machine: `status`, `engine` and `demo`.
+import type { Command } from 'commander';
+import type { LazyAction } from './lazy-action.ts';
+
+export function engineCommands(belay: Command, run: LazyAction): void {
+  belay
+    .command('status')
+    .description('show the engine, the relay, what is running or waiting, and what is unsent')
+    .option('--json', 'print JSON')
+    .action(run(async () => (await import('../commands/status.ts')).status));
+  const engine = belay.command('engine').description("look at or stop this machine's engine");
+  engine
+    .command('status')
+    .description('say whether it is running')
+    .option('--json', 'print JSON')
+    .action(run(async () => (await import('../commands/engine/status.ts')).engineStatus));
+  engine
+    .command('stop')
+    .description('stop it, and the turns that it is running')
+    .action(run(async () => (await import('../commands/engine/stop.ts')).engineStop));
+  engine
+    .command('run', { hidden: true })
+    .option('--demo')
+    .action(run(async () => (await import('../commands/engine-run.ts')).engineRun));
+  engine
+    .command('demo-host', { hidden: true })
+    .action(run(async () => (await import('../commands/demo/host.ts')).demoHost));
+  engine
+    .command('bridge <call>', { hidden: true })
+    .action(run(async () => (await import('../commands/engine/bridge.ts')).engineBridge));
+  engine.command('askpass <prompt>', { hidden: true }).action(async (prompt: string) => {
+    process.exitCode = await (await import('@belay/transports/ssh-askpass')).askpass(prompt);
+  });
+  belay
+    .command('demo')
+    .description('try belay with nothing to set up: a relay, an engine and a paired window')
+    .action(run(async () => (await import('../commands/demo/demo.ts')).demo));
+}

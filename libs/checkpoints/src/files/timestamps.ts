@@ -1,0 +1,30 @@
+// Detects changes to files and folders from their timestamps, without reading them.
+import { lstatSync, type PathLike, type Stats } from 'node:fs';
+
+/** A second change within one tick of the file system's clock does not change a file's timestamps. */
+export const TICK_MS = 11;
+/** The tick of a file system or runtime that reports whole seconds. */
+const COARSE_TICK_MS = 2000;
+
+/** Returns a check that is true only while none of the paths has changed since the time `since`. */
+export function createUnchangedCheck(
+  paths: readonly PathLike[],
+  since: number = Number.POSITIVE_INFINITY,
+): () => boolean {
+  const all = paths.map(tryLstat);
+  const isSettled = (stats: Stats | undefined): boolean =>
+    !stats || stats.ctimeMs < since - (stats.ctimeMs % 1000 === 0 ? COARSE_TICK_MS : TICK_MS);
+  if (!all.every(isSettled)) return () => false;
+  const fingerprints = all.map(fingerprint);
+  return () => paths.every((path, at) => fingerprints[at] === fingerprint(tryLstat(path)));
+}
+
+const fingerprint = (stats: Stats | undefined): string => `${stats?.ino} ${stats?.ctimeMs}`;
+
+export function tryLstat(path: PathLike): Stats | undefined {
+  try {
+    return lstatSync(path);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,109 @@
+// Runs git's plumbing commands, with settings that stop a repository or the environment from making git run a program.
+
+import type { Environment } from '@belay/home';
+import { codeOf } from '@belay/home';
+import { gitEnvironment, SAFE_GIT_FLAGS } from '@belay/workspace';
+import { startProcess } from '@belay/workspace/processes';
+import type { FileName } from '../files/file-name.ts';
+import { refusals } from '../refusals.ts';
+
+const MAX_STDERR_LENGTH = 2000;
+
+/** Raw bytes, or a list of records for a command that reads its input with `-z`. */
+type GitInput = Buffer | readonly FileName[];
+
+export interface GitOptions {
+  readonly cwd: string;
+  readonly env: Environment;
+  readonly signal?: AbortSignal;
+}
+
+export class Git {
+  readonly #options: GitOptions;
+
+  constructor(options: GitOptions) {
+    this.#options = options;
+  }
+
+  /** Git with the user's own configuration, which decides which files are ignored. */
+  static withUserConfig(cwd: string, settings: Environment): Git {
+    return new Git({ cwd, env: gitEnvironment(settings) });
+  }
+
+  with({ env, ...options }: Partial<GitOptions>): Git {
+    return new Git({ ...this.#options, ...options, env: { ...this.#options.env, ...env } });
+  }
+
+  /**
+   * Streams git's output. The process has always exited when the generator finishes, even if the caller stops early.
+   */
+  async *stream(args: readonly string[], input: GitInput = []): AsyncGenerator<Buffer> {
+    const { cwd, env, signal } = this.#options;
+    signal?.throwIfAborted();
+    const command = {
+      program: 'git',
+      args: [...SAFE_GIT_FLAGS, '-c', 'core.quotePath=false', ...args],
+      cwd,
+      env: { ...env, LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1' },
+    };
+    const child = startProcess(command, { signal });
+    let [stderr, failure]: [string, unknown] = ['', undefined];
+    const ended = new Promise<number | null>((resolve) => child.on('close', resolve));
+    child.on('error', (error) => (failure = error));
+    child.stderr.setEncoding('utf8').on('data', (text) => (stderr = (stderr + text).slice(-MAX_STDERR_LENGTH)));
+    const bytes = Buffer.isBuffer(input) ? input : Buffer.from(input.map((record) => `${record}\0`).join(''), 'latin1');
+    child.stdin.end(bytes);
+    let status: number | null;
+    try {
+      yield* child.stdout;
+      await ended;
+    } finally {
+      // A child with no pid never started, so there is nothing to kill.
+      if (child.pid) child.kill();
+      status = await ended;
+    }
+    signal?.throwIfAborted();
+    if (codeOf(failure) === 'ENOENT') throw refusals.noGit();
+    if (failure) throw failure;
+    if (status !== 0) throw refusals.gitFailed(/^(?:fatal|error): (.*)/m.exec(stderr)?.[1] ?? `exit ${status}`);
+  }
+
+  async run(args: readonly string[], input?: GitInput): Promise<string> {
+    const chunks: Buffer[] = [];
+    for await (const chunk of this.stream(args, input)) chunks.push(chunk);
+    return Buffer.concat(chunks).toString().replace(/\n$/, '');
+  }
+
+  tryRun(args: readonly string[]): Promise<string | undefined> {
+    return undefinedOnFailure(this.run(args));
+  }
+
+  /** Returns the records that a command prints with `-z`. */
+  async records(args: readonly string[], limit: number = Infinity): Promise<FileName[]> {
+    const records: FileName[] = [];
+    let rest = '';
+    for await (const chunk of this.stream(args)) {
+      const pieces = (rest + chunk.toString('latin1')).split('\0');
+      rest = pieces.pop() ?? '';
+      for (const piece of pieces) records.push(piece);
+      if (records.length > limit) throw refusals.tooManyFiles();
+    }
+    return records;
+  }
+}
+
+/** Resolves with undefined if git exits with a non-zero status, which is how many of its commands answer no. */
+export function undefinedOnFailure<Answer>(answer: Promise<Answer>): Promise<Answer | undefined> {
+  return answer.catch((error: unknown) => {
+    if (codeOf(error) !== 'git-failed') throw error;
+    return undefined;
+  });
+}
+
+/** Like `Promise.all`, but waits for every promise to settle, so that no git is left running after a failure. */
+export async function awaitAll<const Work extends readonly Promise<unknown>[]>(
+  work: Work,
+): Promise<{ -readonly [At in keyof Work]: Awaited<Work[At]> }> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

@@ -1,0 +1,240 @@
+// Records the workspace before a turn changes it, and then what each call changes. A failure is reported to the user
+// once, and does not stop the turn.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { FileWrite, KeptWrite, Turn } from '@belay/agent';
+import { codeOf } from '@belay/home';
+import { type Clock, messageOf } from '@belay/wire';
+import { MAX_FILE_MIB } from '@belay/workspace';
+import { type Change, groupHistories, isSame } from '../files/change.ts';
+import { TICK_MS } from '../files/timestamps.ts';
+import { formatNames } from '../format.ts';
+import { isSwitch } from '../git/head.ts';
+import { RETRY_AFTER_MS } from '../limits.ts';
+import { TOO_LARGE } from '../refusals.ts';
+import { type Snapshot, type SnapshotResult, takeSnapshot, withoutIgnored } from '../snapshot/snapshot.ts';
+import type { Catalogue, Checkpoint } from '../store/catalogue.ts';
+import type { WorkspaceContext, WorkspaceQueue } from '../store/workspace-queue.ts';
+import { buildCommandStep, buildWholeTurnStep } from './command-step.ts';
+import { buildWriteStep, isEmpty, isPending, listChanges, type Step } from './step.ts';
+
+const FAILURE_NOTICE = 'trouble:';
+const MISSED_NOTICE = 'missed:';
+const SLOW_MS = 2000;
+
+/** The state kept in memory during one run of a turn. */
+interface TurnState {
+  latest?: SnapshotResult;
+  /** The pending step of the command that is running. */
+  open?: { readonly id: number; readonly before: Snapshot };
+}
+
+export class Recorder {
+  readonly catalogue: Catalogue;
+  readonly queue: WorkspaceQueue;
+  readonly clock: Clock;
+  readonly #onGrowth: (workspace: string, bytes: number) => void;
+  readonly #states = new WeakMap<Turn, TurnState>();
+  /**
+   * For each conversation with a running command, what other conversations' file tools have written in its workspace.
+   */
+  readonly #concurrentWrites = new Map<string, { readonly workspace: string; readonly writes: Change[] }>();
+  /** Workspaces that exceeded a limit, with the time at which to try again. */
+  readonly #overLimit = new Map<string, { readonly until: number; readonly why: unknown }>();
+
+  constructor(
+    catalogue: Catalogue,
+    queue: WorkspaceQueue,
+    clock: Clock,
+    onGrowth: (workspace: string, bytes: number) => void,
+  ) {
+    this.catalogue = catalogue;
+    this.queue = queue;
+    this.clock = clock;
+    this.#onGrowth = onGrowth;
+  }
+
+  /** Call this before a command. Changes made before this point count as the user's. */
+  async beforeChange(turn: Turn): Promise<void> {
+    const state = this.#getState(turn);
+    if (state.open) return;
+    await this.#warnOnFailure(turn, () =>
+      this.queue.run(turn, turn.signal, async (context) => {
+        const began = this.clock.now();
+        const before = await this.snapshot(turn, context);
+        const checkpoint = await this.begin(turn, context, before, began);
+        state.open = { id: this.catalogue.addStep(checkpoint, { opened: before }), before };
+        this.#concurrentWrites.set(turn.conversation, { workspace: turn.workspace, writes: [] });
+      }),
+    );
+  }
+
+  /**
+   * Call this after a command. It runs even if the turn was stopped, since such a call is the likeliest to be undone.
+   */
+  async afterChange(turn: Turn): Promise<void> {
+    const state = this.#getState(turn);
+    const { open } = state;
+    if (!open) return;
+    state.open = undefined;
+    await this.#warnOnFailure(turn, () =>
+      this.queue.run(turn, undefined, async (context) => {
+        const began = this.findCheckpoint(turn)?.began ?? 0;
+        const others = this.#concurrentWrites.get(turn.conversation)?.writes ?? [];
+        this.#concurrentWrites.delete(turn.conversation);
+        const step = await buildCommandStep(context, open.before, await this.snapshot(turn, context), began);
+        this.#store(open.id, { ...step, changes: dropConcurrentWrites(others, step.changes) });
+      }),
+    );
+  }
+
+  /** Records a file tool's write before it happens. This works even without git or a snapshot. */
+  keep(turn: Turn, write: FileWrite): Promise<KeptWrite> {
+    return this.queue.run(turn, turn.signal, async (context) => {
+      const began = this.clock.now();
+      const isFirst = !this.findCheckpoint(turn);
+      const now = isFirst ? await this.#warnOnFailure(turn, () => this.snapshot(turn, context)) : undefined;
+      turn.signal.throwIfAborted();
+      const checkpoint = await this.begin(turn, context, now, began);
+      const step = await buildWriteStep(context, write);
+      const id = this.catalogue.addStep(checkpoint, step);
+      for (const { workspace, writes } of this.#concurrentWrites.values()) {
+        if (workspace === turn.workspace) writes.push(...step.changes);
+      }
+      this.#onGrowth(turn.workspace, (write.before?.length ?? 0) + write.after.length);
+      return { cancel: () => this.catalogue.removeStep(id) };
+    });
+  }
+
+  /** Ends the turn's checkpoint, or removes it if the turn changed nothing. */
+  async afterTurn(turn: Turn): Promise<void> {
+    await this.afterChange(turn);
+    const checkpoint = this.findCheckpoint(turn);
+    if (checkpoint?.ended !== null) return;
+    if (this.catalogue.listSteps(checkpoint).some(({ step }) => isPending(step))) {
+      await this.#warnOnFailure(turn, () =>
+        this.queue.run(turn, undefined, (context) => this.finishSteps(turn, context, checkpoint)),
+      );
+    }
+    this.#end(checkpoint);
+  }
+
+  findCheckpoint({ conversation, id }: Turn): Checkpoint | undefined {
+    const latest = this.catalogue.latest(conversation);
+    return latest?.turn === String(id) ? latest : undefined;
+  }
+
+  /** Returns a snapshot of the workspace as it is now, reusing the last one if nothing has changed. */
+  async snapshot(turn: Turn, context: WorkspaceContext): Promise<Snapshot> {
+    const { conversation, workspace } = turn;
+    const state = this.#getState(turn);
+    if (state.latest && (await state.latest.isCurrent(context))) return state.latest.snapshot;
+    // Wait until the command's last writes are older than one clock tick, so that this snapshot can be reused.
+    if (state.latest) await sleep(TICK_MS + 1);
+    const overLimit = this.#overLimit.get(workspace);
+    if (overLimit && overLimit.until > this.clock.now()) throw overLimit.why;
+    const cancel = this.clock.after(SLOW_MS, () => {
+      if (this.catalogue.takeNewNotices(conversation, ['slow']).length === 0) return;
+      turn.report({ type: 'notice', tone: 'info', sentence: 'Recording the workspace first, so that /undo can work.' });
+    });
+    try {
+      state.latest = await takeSnapshot(context);
+    } catch (error) {
+      if (codeOf(error) === TOO_LARGE)
+        this.#overLimit.set(workspace, { until: this.clock.now() + RETRY_AFTER_MS, why: error });
+      throw error;
+    } finally {
+      cancel();
+    }
+    this.catalogue.resetNotices(conversation, FAILURE_NOTICE);
+    this.#warnOfMissed(turn, state.latest);
+    this.#onGrowth(workspace, state.latest.bytes);
+    return state.latest.snapshot;
+  }
+
+  /**
+   * Returns the turn's checkpoint, creating it from `now` if needed. A turn that resumes after a crash keeps its own.
+   */
+  async begin(turn: Turn, context: WorkspaceContext, now: Snapshot | undefined, began: number): Promise<Checkpoint> {
+    const { conversation, workspace, id, gist } = turn;
+    const latest = this.catalogue.latest(conversation);
+    // Finish any step that a crash left pending, before anything else can change.
+    if (latest?.ended === null && now) await this.finishSteps(turn, context, latest);
+    if (latest?.turn === String(id)) return latest;
+    if (latest?.ended === null) this.#end(latest);
+    return this.catalogue.begin({ conversation, workspace, turn: String(id), gist, began }, now && withoutIgnored(now));
+  }
+
+  /** Returns a checkpoint's steps, oldest first, and finishes any that are pending. */
+  async finishSteps(turn: Turn, context: WorkspaceContext, checkpoint: Checkpoint): Promise<Step[]> {
+    const steps: Step[] = [];
+    for (const { id, step } of this.catalogue.listSteps(checkpoint)) {
+      if (!isPending(step)) {
+        steps.push(step);
+        continue;
+      }
+      const { opened, closed } = step;
+      const done = closed
+        ? await buildWholeTurnStep(context, opened, closed, checkpoint.began)
+        : {
+            ...(await buildCommandStep(context, opened, await this.snapshot(turn, context), checkpoint.began)),
+            late: true,
+          };
+      this.#store(id, done);
+      steps.push(done);
+    }
+    return steps;
+  }
+
+  #store(id: number, step: Step): void {
+    if (isEmpty(step) && !isSwitch(step.headBefore, step.headAfter)) this.catalogue.removeStep(id);
+    else this.catalogue.replaceStep(id, step);
+  }
+
+  #end(checkpoint: Checkpoint): void {
+    const steps = this.catalogue.listSteps(checkpoint).map(({ step }) => step);
+    const hasChanges = groupHistories(listChanges(steps)).size > 0;
+    if (hasChanges || steps.some((step) => isPending(step) || step.lost?.length))
+      this.catalogue.end(checkpoint, this.clock.now());
+    else this.catalogue.remove(checkpoint);
+  }
+
+  #getState(turn: Turn): TurnState {
+    const state = this.#states.get(turn) ?? {};
+    this.#states.set(turn, state);
+    return state;
+  }
+
+  #warnOfMissed(turn: Turn, { missed }: SnapshotResult): void {
+    const notices = missed.map((name) => MISSED_NOTICE + name);
+    const names = this.catalogue
+      .takeNewNotices(turn.conversation, notices)
+      .map((notice) => notice.slice(MISSED_NOTICE.length));
+    if (names.length === 0) return;
+    const what = `what is over ${MAX_FILE_MIB} MiB or cannot be read`;
+    turn.report({
+      type: 'notice',
+      sentence: `Checkpoints leave out ${what}, so /undo will not cover ${formatNames(names)} from here on.`,
+    });
+  }
+
+  async #warnOnFailure<Result>(turn: Turn, work: () => Promise<Result>): Promise<Result | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      if (
+        turn.signal.aborted ||
+        this.catalogue.takeNewNotices(turn.conversation, [FAILURE_NOTICE + messageOf(error)]).length === 0
+      )
+        return;
+      const sentence = `Checkpoints cannot be made, so /undo will cover only the write and edit tools. ${messageOf(error)}`;
+      turn.report({ type: 'notice', sentence });
+      return undefined;
+    }
+  }
+}
+
+/** Drops each change whose result is exactly what one of the `others` wrote. */
+function dropConcurrentWrites(others: readonly Change[], changes: readonly Change[]): Change[] {
+  const results = new Map(others.map(({ name, to }) => [name, to]));
+  return changes.filter(({ name, to }) => !results.has(name) || !isSame(results.get(name), to));
+}

@@ -1,0 +1,52 @@
+// A step records what one call changed, and is stored as JSON. /undo reverts a turn's steps and nothing else (W2).
+import { lstatSync } from 'node:fs';
+import { relative } from 'node:path';
+import type { FileWrite } from '@belay/agent';
+import { contains, ignoredRoot } from '@belay/workspace';
+import { type Change, FILE, folderVersion } from '../files/change.ts';
+import { encodeName, type FileName, listParents, statName } from '../files/file-name.ts';
+import { fileVersion } from '../files/read-current.ts';
+import { type Head, readHead } from '../git/head.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+import type { WorkspaceContext } from '../store/workspace-queue.ts';
+
+export interface Step {
+  readonly changes: readonly Change[];
+  /** Unrecorded paths that the call deleted. */
+  readonly lost?: readonly FileName[];
+  /** Files that the call moved here from an unrecorded path, so these are the only copies. */
+  readonly movedIn?: readonly FileName[];
+  /** Unrecorded folders that changed. A file that the call appeared to create may have been moved from one. */
+  readonly touched?: readonly FileName[];
+  readonly headBefore?: Head;
+  readonly headAfter?: Head;
+  /** True if the step was not recorded right after the call, so it may include the user's changes too. */
+  readonly late?: boolean;
+}
+
+/** A step whose changes have not been computed yet. Only turns in the first format have a `closed` snapshot. */
+export interface PendingStep {
+  readonly opened: Snapshot;
+  readonly closed?: Snapshot | null;
+}
+
+export const isPending = (step: Step | PendingStep): step is PendingStep => 'opened' in step;
+
+export const listChanges = (steps: readonly (Step | PendingStep)[]): Change[] =>
+  steps.flatMap((step) => (isPending(step) ? [] : step.changes));
+
+export const isEmpty = ({ changes, lost = [] }: Step): boolean => changes.length + lost.length === 0;
+
+/** Builds the step for a write that a file tool is about to make. */
+export async function buildWriteStep(context: WorkspaceContext, { path, before, after }: FileWrite): Promise<Step> {
+  const { workspace, repo, filter } = context;
+  const name = encodeName(relative(workspace, path));
+  const isInside = contains(workspace, path) && !filter.isOutside(name) && !/(^|\/)\.git(\/|$)/i.test(name);
+  const ignored = !isInside || ignoredRoot(path, workspace, filter.roots) !== undefined;
+  const made = listParents(name).filter((folder) => !statName(workspace, folder));
+  const folders = made.map((folder) => ({ name: folder, from: undefined, to: folderVersion(), ignored }));
+  const from = before && fileVersion(repo.put(before), lstatSync(path).mode);
+  const to = { mode: FILE, ...from, hash: repo.put(after) };
+  const head = await readHead(context);
+  return { changes: [...folders, { name, from, to, ignored }], headBefore: head, headAfter: head };
+}

@@ -1,0 +1,98 @@
+// Writes a plan's changes to the workspace. Each file is replaced atomically, so it is never left half written.
+import { createReadStream, type Stats } from 'node:fs';
+import { chmod, open, readdir, readFile, rename, rm, rmdir, symlink, unlink, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import {
+  asFile,
+  blobHash,
+  type Change,
+  EXECUTABLE,
+  isFolder,
+  SYMLINK,
+  sortByName,
+  type Version,
+} from '../files/change.ts';
+import { type FileName, joinName, listParents, makeParents, statName } from '../files/file-name.ts';
+import { withExecute } from '../snapshot/file-index.ts';
+import type { WorkspaceContext } from '../store/workspace-queue.ts';
+
+/** A temporary file that a crash leaves behind is an ordinary new file, which the next restore deletes. */
+const TEMP_PREFIX = '.belay-restoring';
+
+export function applyChanges({ workspace, repo }: WorkspaceContext, changes: readonly Change[]): Promise<void> {
+  const outermostFirst = sortByName(changes);
+  const innermostFirst = outermostFirst.toReversed();
+  const hashes = changes.flatMap(({ to }) => blobHash(to) ?? []);
+  // Extract everything from the snapshot repository before touching the workspace.
+  return repo.unpack(hashes, async (unpacked) => {
+    // The turn may have made a folder read-only.
+    for (const { name, from } of outermostFirst) {
+      const permissions = isFolder(from) ? from?.permissions : undefined;
+      if (permissions !== undefined && ~permissions & 0o700)
+        await chmod(joinName(workspace, name), permissions | 0o700);
+    }
+    for (const { name, from, to } of innermostFirst) {
+      if (asFile(from) && !asFile(to)) await unlink(joinName(workspace, name));
+      if (isFolder(from) && !isFolder(to)) await removeEmpty(workspace, name);
+    }
+    for (const { name, to } of outermostFirst) {
+      if (to && isFolder(to)) await makeFolder(workspace, name, to);
+      else if (to)
+        await replacePath(workspace, name, (tempPath, old) => writeVersion(join(unpacked, to.hash), tempPath, to, old));
+    }
+    // Set the folders' permissions last, because they may forbid writing.
+    for (const { name, to } of innermostFirst) {
+      if (isFolder(to) && to?.permissions !== undefined) await chmod(joinName(workspace, name), to.permissions);
+    }
+  });
+}
+
+/** Restricts the folder's permissions before any file is written into it. */
+async function makeFolder(workspace: string, name: FileName, { permissions }: Version): Promise<void> {
+  makeParents(workspace, `${name}/`);
+  if (permissions !== undefined) await chmod(joinName(workspace, name), permissions | 0o700);
+}
+
+async function replacePath(
+  workspace: string,
+  name: FileName,
+  fill: (tempPath: Buffer, old?: Stats) => Promise<void>,
+): Promise<void> {
+  const folder = listParents(name).at(-1) ?? '.';
+  const tempPath = joinName(workspace, `${folder}/${TEMP_PREFIX}-${crypto.randomUUID().slice(0, 8)}`);
+  const old = statName(workspace, name);
+  if (old?.isDirectory()) await removeEmpty(workspace, name);
+  makeParents(workspace, name);
+  try {
+    await fill(tempPath, old?.isFile() ? old : undefined);
+    await rename(tempPath, joinName(workspace, name));
+  } finally {
+    await rm(tempPath, { force: true });
+  }
+}
+
+/** If no permissions were recorded, an existing file keeps its own, and a new file gets the umask's default. */
+async function writeVersion(source: string, tempPath: Buffer, version: Version, old: Stats | undefined): Promise<void> {
+  if (version.mode === SYMLINK) return symlink(await readFile(source), tempPath);
+  const adjusted = (permissions: number): number =>
+    version.mode === EXECUTABLE ? withExecute(permissions) : permissions;
+  const mode = version.permissions ?? (old && adjusted(old.mode & 0o666));
+  const file = await open(tempPath, 'wx', mode ?? adjusted(0o666));
+  try {
+    if (mode !== undefined) await file.chmod(mode);
+    // Keep the owner. Only root can, and root needs to, for example in a container with a mounted workspace.
+    if (old) await file.chown(old.uid, old.gid).catch(() => {});
+    await writeFile(file, createReadStream(source));
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+}
+
+/** Removes a folder and its subfolders. Fails if any of them contains a file. */
+async function removeEmpty(workspace: string, folder: FileName): Promise<void> {
+  for (const entry of await readdir(joinName(workspace, folder), 'latin1')) {
+    if (statName(workspace, `${folder}/${entry}`)?.isDirectory()) await removeEmpty(workspace, `${folder}/${entry}`);
+  }
+  await rmdir(joinName(workspace, folder));
+}

@@ -1,0 +1,70 @@
+// /diff shows what has changed in the workspace during the conversation, or in the last turn that changed it.
+import type { Turn } from '@belay/agent';
+import type { Change } from '../files/change.ts';
+import { type FileName, isUnder } from '../files/file-name.ts';
+import { formatFileCount } from '../format.ts';
+import type { Recorder } from '../record/recorder.ts';
+import { listChanges } from '../record/step.ts';
+import { refusals } from '../refusals.ts';
+import { compareSnapshots, dropForbidden, dropLeftOut } from '../snapshot/compare.ts';
+import { type Snapshot, withoutIgnored } from '../snapshot/snapshot.ts';
+import type { WorkspaceContext } from '../store/workspace-queue.ts';
+import { formatPreview, listPrivateNames, selectListed } from './preview.ts';
+import { combineChanges } from './revert.ts';
+
+export async function runDiff(recorder: Recorder, turn: Turn): Promise<void> {
+  const argument = turn.task?.argument ?? '';
+  if (argument !== '' && argument !== 'last') throw refusals.badDiff();
+  const all = recorder.catalogue.list(turn.conversation);
+  const checkpoints = all.filter(({ expired }) => expired !== 'all').slice(argument ? -1 : 0);
+  const text = await recorder.queue.run(turn, turn.signal, async (context) => {
+    const [first] = checkpoints;
+    const now = await recorder.snapshot(turn, context).then(withoutIgnored, (error: unknown) => {
+      // If no snapshot can be taken, show the file tools' changes. If there are none either, report the reason.
+      if (!first || context.signal?.aborted) throw error;
+      return undefined;
+    });
+    if (!first)
+      return all[0] ? 'Its checkpoints have expired.' : 'No turn of this conversation has changed the workspace.';
+    const made: Change[][] = [];
+    for (const each of checkpoints) made.push(listChanges(await recorder.finishSteps(turn, context, each)));
+    const then = recorder.catalogue.readSnapshot(first);
+    const ignored = new Set([then, now].flatMap((snapshot) => snapshot?.leftOut ?? []));
+    const found =
+      !argument && then && now
+        ? await diffSince(context, then, now, made.flat(), ignored)
+        : await combineChanges(context, made.flat());
+    const changes = await dropForbidden(context, found);
+    const start = first === all[0] ? 'this conversation first changed the workspace' : `checkpoint ${first.number}`;
+    const when = argument ? `in the turn ${formatCode(first.gist, ' ')}` : `since ${start}`;
+    if (changes.length === 0) return `Nothing is different ${when}.`;
+    const hidden = [...ignored, ...listPrivateNames(made.flat())];
+    const body = await formatPreview(turn, context, changes, hidden, ['added', 'changed', 'deleted']);
+    return `${formatFileCount(selectListed(changes).length)} changed ${when}:\n\n${formatCode(body.replace(/\n$/, ''), '\n', 'diff')}\n`;
+  });
+  turn.report({ type: 'text', text });
+}
+
+/** Finds the changes between two snapshots, whoever made them. An ignored file counts only if a call changed it. */
+async function diffSince(
+  context: WorkspaceContext,
+  then: Snapshot,
+  now: Snapshot,
+  made: readonly Change[],
+  ignored: ReadonlySet<FileName>,
+): Promise<Change[]> {
+  const ignoredChanges = await combineChanges(
+    context,
+    made.filter((change) => change.ignored || isUnder(ignored, change.name)),
+  );
+  const named = new Set(ignoredChanges.map(({ name }) => name));
+  const recorded = dropLeftOut(await compareSnapshots(context, then, now), then, now);
+  return [...recorded.filter(({ name }) => !named.has(name) && !context.filter.isOutside(name)), ...ignoredChanges];
+}
+
+/** Wraps text as Markdown code, with a fence longer than any run of backticks in the text (S5). */
+function formatCode(text: string, gap: string, language = ''): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return [fence + language, text, fence].join(gap);
+}

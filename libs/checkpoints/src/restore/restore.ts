@@ -1,0 +1,137 @@
+// /undo and /restore: preview the changes, ask, record the current state, and apply them if they are still the same.
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { ToolCall, ToolResult, Turn } from '@belay/agent';
+import { causeOf } from '@belay/home';
+import { messageOf } from '@belay/wire';
+import { isSame, isUnrecorded } from '../files/change.ts';
+import { decodeName, type FileName, listParents } from '../files/file-name.ts';
+import { createCurrentReader } from '../files/read-current.ts';
+import { describeCheckpoint, formatFileCount, formatNames } from '../format.ts';
+import type { Recorder } from '../record/recorder.ts';
+import { refusals } from '../refusals.ts';
+import type { WorkspaceContext } from '../store/workspace-queue.ts';
+import { applyChanges } from './apply.ts';
+import { listTurnChanges, type Plan } from './plan.ts';
+import { formatPreview, listPrivateNames, selectListed } from './preview.ts';
+import { findTarget, planForTarget, type RestoreTarget } from './target.ts';
+import { describeExceptions, describeSideEffects } from './warnings.ts';
+
+const MAX_NAMES_FOR_MODEL = 50;
+const PARTLY_RESTORED =
+  'The person began to restore the workspace from a checkpoint, and that stopped part of the way.';
+const READ_AGAIN = 'Read files again before you rely on them.';
+
+interface Proposal {
+  readonly plan: Plan;
+  readonly call: ToolCall;
+}
+
+export async function runRestore(recorder: Recorder, turn: Turn): Promise<void> {
+  const { catalogue, queue } = recorder;
+  // This turn gets a checkpoint only when it starts writing, so finding one means that it is resuming after a crash.
+  const begun = recorder.findCheckpoint(turn);
+  if (begun) throw reportInterrupted(turn, 'the engine ended', begun.number);
+  const target = findTarget(catalogue, turn);
+  const proposal = await queue.run(turn, turn.signal, (context) => propose(recorder, turn, context, target));
+  if (!proposal || !(await turn.permit(proposal.call))) return;
+  const result = await queue
+    .run(turn, turn.signal, (context) => applyProposal(recorder, turn, context, target, proposal.plan))
+    .catch((error: unknown): ToolResult => ({ status: 'failed', text: messageOf(error) }));
+  // Report the text as a notice, because windows collapse the text of a call's result.
+  turn.report({ type: 'result', call: proposal.call.id, result: { ...result, text: '' } });
+  turn.report({ type: 'notice', tone: result.status === 'ok' ? 'info' : undefined, sentence: result.text });
+}
+
+async function propose(
+  recorder: Recorder,
+  turn: Turn,
+  context: WorkspaceContext,
+  target: RestoreTarget,
+): Promise<Proposal | undefined> {
+  const { checkpoint, scope } = target;
+  const { plan, turns, heads, now } = await planForTarget(recorder, turn, context, target);
+  const exceptions = describeExceptions(plan, turns);
+  if (plan.changes.length === 0) {
+    const overwrite = [...plan.skipped.values()].includes('overlapping') && scope === 'turn' && checkpoint.before;
+    const hint = overwrite ? [`/restore ${checkpoint.number} takes your edits back too.`] : [];
+    const sentence = [
+      `There is nothing to take back for ${describeCheckpoint(checkpoint)}.`,
+      ...exceptions,
+      ...hint,
+    ].join(' ');
+    turn.report({ type: 'notice', tone: 'info', sentence });
+    return undefined;
+  }
+  const names = selectListed(plan.changes).map(({ name }) => name);
+  const until = (scope === 'turn' && checkpoint.ended) || recorder.clock.now();
+  const isShared = recorder.catalogue.isShared(checkpoint, checkpoint.began, until);
+  const title = [
+    scope === 'turn' ? `Undo “${checkpoint.gist}”` : `Restore ${describeCheckpoint(checkpoint)}`,
+    // Name the files in the title too, because a long diff scrolls its list of files off the screen.
+    `(${formatNames(names)})?`,
+    ...describeSideEffects(plan, turns, { heads, isShared }),
+    ...exceptions,
+  ].join(' ');
+  const made = turns.flatMap(listTurnChanges);
+  const ignored = [
+    recorder.catalogue.readSnapshot(checkpoint)?.leftOut ?? [],
+    now?.ignored?.roots ?? [],
+    listPrivateNames(made),
+  ].flat();
+  const diff = await formatPreview(turn, context, plan.changes, ignored, ['recreate', 'revert', 'delete']);
+  const call: ToolCall = {
+    id: `restore-${turn.id}`,
+    tool: turn.task?.name ?? 'restore',
+    subject: describeCheckpoint(checkpoint),
+    // The diff is empty so that rules on a patch's size and content do not apply to restoring earlier content.
+    action: { kind: 'write', path: join(context.workspace, decodeName(findCommonPath(names))), diff: '' },
+    diff,
+    ask: { title },
+  };
+  return { plan, call };
+}
+
+async function applyProposal(
+  recorder: Recorder,
+  turn: Turn,
+  context: WorkspaceContext,
+  target: RestoreTarget,
+  shown: Plan,
+): Promise<ToolResult> {
+  const began = recorder.clock.now();
+  const { plan, heads, now } = await planForTarget(recorder, turn, context, target);
+  const { changes } = plan;
+  if (!isDeepStrictEqual(changes, shown.changes)) throw refusals.changedMeanwhile(turn.gist);
+  const own = await recorder.begin(turn, context, now, began);
+  const step = recorder.catalogue.addStep(own, { changes, headBefore: heads[1], headAfter: heads[1] });
+  await applyChanges(context, changes).catch((error: unknown) => {
+    const readCurrent = createCurrentReader(context.workspace);
+    const hasChanged = changes.some(({ name, from }) => !isSame(readCurrent(name)?.version, from));
+    const cause = [causeOf(error), Object(error).path].filter(Boolean).join(' on ');
+    if (hasChanged) throw reportInterrupted(turn, cause, own.number);
+    recorder.catalogue.removeStep(step);
+    throw refusals.notRestored(cause);
+  });
+  const names = selectListed(changes).map(({ name }) => name);
+  const what = formatNames(names, MAX_NAMES_FOR_MODEL);
+  const done =
+    target.scope === 'turn'
+      ? `The person put ${what} back to ${describeCheckpoint(target.checkpoint)}, but for their own edits.`
+      : `The person put ${what} back to ${describeCheckpoint(target.checkpoint)}. Later changes to them are gone.`;
+  turn.report({ type: 'remember', text: `${done} ${READ_AGAIN}` });
+  const exception = changes.some(({ from }) => isUnrecorded(from)) ? ' but for what was too large' : '';
+  const text = `Restored ${formatFileCount(names.length)}. /undo reverses this${exception}, and /restore goes further back.`;
+  return { status: 'ok', text, summary: formatFileCount(names.length) };
+}
+
+function reportInterrupted(turn: Turn, cause: string, number: number): Error {
+  turn.report({ type: 'remember', text: `${PARTLY_RESTORED} ${READ_AGAIN}` });
+  return refusals.interrupted(cause, number);
+}
+
+/** Finds the deepest path that contains all the names. The policy is checked against that path. */
+function findCommonPath([first = '', ...rest]: readonly FileName[]): FileName {
+  const covers = (folder: FileName): boolean => rest.every((name) => name.startsWith(`${folder}/`));
+  return [...listParents(first), first].findLast(covers) ?? '';
+}

@@ -1,0 +1,94 @@
+// Works out which checkpoint an /undo or a /restore targets, and plans from the steps recorded since then.
+import type { Turn } from '@belay/agent';
+import { groupHistories, isSame } from '../files/change.ts';
+import { createCurrentReader } from '../files/read-current.ts';
+import { Git } from '../git/git.ts';
+import { describeHead, type Head, isSwitch, readHead } from '../git/head.ts';
+import type { Recorder } from '../record/recorder.ts';
+import { listChanges, type Step } from '../record/step.ts';
+import { refusals } from '../refusals.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+import type { Catalogue, Checkpoint } from '../store/catalogue.ts';
+import type { WorkspaceContext } from '../store/workspace-queue.ts';
+import { type PastTurn, type Plan, planRestore, planUndo } from './plan.ts';
+
+export interface RestoreTarget {
+  readonly checkpoint: Checkpoint;
+  /** The checkpoints after the target. */
+  readonly later: readonly Checkpoint[];
+  /** Whether to restore the whole workspace, or only what the checkpoint's turn changed. */
+  readonly scope: 'workspace' | 'turn';
+}
+
+export interface PlannedRestore {
+  readonly plan: Plan;
+  readonly turns: readonly PastTurn[];
+  /** What was checked out in the state being restored, and what is checked out now. */
+  readonly heads: readonly [Head | undefined, Head | undefined];
+  /** Undefined if no snapshot can be taken. An undo does not need one. */
+  readonly now: Snapshot | undefined;
+}
+
+export function findTarget(catalogue: Catalogue, { conversation, task }: Turn): RestoreTarget {
+  const all = catalogue.list(conversation);
+  if (all.length === 0) throw refusals.noCheckpoints();
+  const isUndo = task?.name === 'undo';
+  if (isUndo && task.argument) throw refusals.badUndo();
+  const checkpoint = isUndo ? all.at(-1) : all.find(({ number }) => String(number) === task?.argument);
+  if (!checkpoint) throw refusals.noCheckpoint(task?.argument ?? '');
+  if (checkpoint.expired === 'all') throw refusals.expired(checkpoint.number);
+  const later = all.filter(({ number }) => number > checkpoint.number);
+  return { checkpoint, later, scope: isUndo ? 'turn' : 'workspace' };
+}
+
+export async function planForTarget(
+  recorder: Recorder,
+  turn: Turn,
+  context: WorkspaceContext,
+  target: RestoreTarget,
+): Promise<PlannedRestore> {
+  const turns: PastTurn[] = [];
+  for (const checkpoint of [target.checkpoint, ...target.later]) {
+    turns.push({ checkpoint, steps: await recorder.finishSteps(turn, context, checkpoint) });
+  }
+  const head = await readHead(context);
+  const then = recorder.catalogue.readSnapshot(target.checkpoint);
+  if (target.scope === 'workspace' && then) {
+    const now = await recorder.snapshot(turn, context);
+    return { plan: await planRestore(context, then, now, turns), turns, heads: [then.head, head], now };
+  }
+
+  // This is an undo, or a restore of a checkpoint with no snapshot. Both revert the recorded steps.
+  const all = turns.flatMap(({ steps }) => steps);
+  const steps = new Set(
+    dropBeforeLastSwitch(all, (await wasCarriedOver(context, all, head)) ? all.at(-1)?.headAfter : head),
+  );
+  if (steps.size === 0 && all.length > 0) {
+    throw refusals.otherBranch(describeHead(all.at(-1)?.headAfter), describeHead(head), target.checkpoint.number);
+  }
+  const applicable = turns.map((past) => ({ ...past, steps: past.steps.filter((step) => steps.has(step)) }));
+  const now = await recorder.snapshot(turn, context).catch(() => context.signal?.throwIfAborted() ?? undefined);
+  const [first] = steps;
+  return { plan: await planUndo(context, applicable), turns: applicable, heads: [first?.headBefore, head], now };
+}
+
+/** Keeps only the steps since the user last switched branch. Earlier steps belong to the branch that they left. */
+function dropBeforeLastSwitch(steps: readonly Step[], now: Head | undefined): readonly Step[] {
+  const left = steps.findLastIndex(({ headAfter }, at) => isSwitch(headAfter, steps[at + 1]?.headBefore ?? now));
+  return steps.slice(left + 1);
+}
+
+/** Whether the user has carried all of the changes to a descendant of the steps' branch, as `git switch -c` does. */
+async function wasCarriedOver(
+  { workspace, settings }: WorkspaceContext,
+  steps: readonly Step[],
+  now: Head | undefined,
+): Promise<boolean> {
+  const then = steps.at(-1)?.headAfter;
+  if (!then || !isSwitch(then, now)) return false;
+  const readCurrent = createCurrentReader(workspace);
+  const histories = [...groupHistories(listChanges(steps))];
+  if (!histories.every(([name, history]) => isSame(readCurrent(name)?.version, history.at(-1)?.to))) return false;
+  const args = ['merge-base', '--is-ancestor', then.commit, 'HEAD'];
+  return (await Git.withUserConfig(workspace, settings).tryRun(args)) !== undefined;
+}

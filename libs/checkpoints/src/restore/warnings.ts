@@ -1,0 +1,53 @@
+// The warnings in the question that comes before an undo or a restore.
+import { isUnrecorded } from '../files/change.ts';
+import type { FileName } from '../files/file-name.ts';
+import { formatNames } from '../format.ts';
+import { describeHead, type Head, isSwitch } from '../git/head.ts';
+import type { PastTurn, Plan, SkipReason } from './plan.ts';
+
+const SKIP_MESSAGES: Readonly<Record<SkipReason, (names: string) => string>> = {
+  overlapping: (names) => `Your own edits overlap the turn's, so what they touch stays as it is: ${names}.`,
+  unrecorded: (names) => `What was ignored or not recorded stays: ${names}.`,
+  expired: (names) => `The earlier versions of ignored files have expired, so these stay: ${names}.`,
+  'only copy': (names) => `What was moved, and cannot go back to where it was, stays: ${names}.`,
+  database: (names) => `A database goes back whole or not at all, so these stay: ${names}.`,
+};
+
+/** Describes what will not be restored. */
+export function describeExceptions({ skipped }: Plan, turns: readonly PastTurn[]): string[] {
+  const byReason = Map.groupBy([...skipped.keys()].sort(), (name: FileName) => skipped.get(name) ?? 'unrecorded');
+  const lost = turns.flatMap(({ steps }) => steps.flatMap((step) => step.lost ?? []));
+  const isPartial = turns.some(({ checkpoint }) => !checkpoint.before && checkpoint.expired !== 'all');
+  return [
+    ...[...byReason].map(([reason, names]) => SKIP_MESSAGES[reason](formatNames(names))),
+    ...(lost.length > 0 ? [`What was deleted and had not been recorded cannot come back: ${formatNames(lost)}.`] : []),
+    ...(isPartial ? ['The workspace could not be recorded, so what commands changed may stay.'] : []),
+  ];
+}
+
+export interface Circumstances {
+  /** What was checked out in the state being restored, and what is checked out now. */
+  readonly heads: readonly [Head | undefined, Head | undefined];
+  readonly isShared: boolean;
+}
+
+/** Describes the effects that the user may not expect. */
+export function describeSideEffects(
+  { changes, edited }: Plan,
+  turns: readonly PastTurn[],
+  { heads, isShared }: Circumstances,
+): string[] {
+  const [then, now] = heads.map(describeHead);
+  const isLate = turns.some(({ steps }) => steps.some(({ late }) => late));
+  const touched = [...new Set(turns.flatMap(({ steps }) => steps.flatMap((step) => step.touched ?? [])))];
+  const large = changes.filter(({ from }) => isUnrecorded(from)).map(({ name }) => name);
+  return [
+    isSwitch(...heads) && `These files are from ${then}, and the workspace stays on ${now}.`,
+    edited.length > 0 && `This also takes back edits made outside this conversation to ${formatNames(edited)}.`,
+    isShared && 'Another conversation was working here too, and some of this may be its work.',
+    isLate && "This was not recorded call by call, so some of it may be your own work, or another branch's.",
+    touched.length > 0 &&
+      `The turn also changed ${formatNames(touched)}, which is not recorded: check that no file to be deleted came from there.`,
+    large.length > 0 && `What is too large or unreadable is replaced for good: ${formatNames(large)}.`,
+  ].filter((sentence) => sentence !== false);
+}

@@ -1,0 +1,178 @@
+// A workspace's snapshot repository: a private git repository under BELAY_HOME that stores the recorded files.
+import { existsSync, rmSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Environment } from '@belay/home';
+import { makeFolder, replaceFile } from '@belay/home';
+import { asFile, type Change, FILE, type Version } from '../files/change.ts';
+import type { FileName } from '../files/file-name.ts';
+import { Git, undefinedOnFailure } from '../git/git.ts';
+import { writeObject } from '../git/loose-objects.ts';
+
+const CONFIG = `[core]
+bare = false
+sharedRepository = 0600
+protectNTFS = false
+looseCompression = 1
+fsync = objects,reference
+fsyncMethod = batch
+[pack]
+threads = 1
+windowMemory = 32m
+`;
+/** This overrides every .gitattributes file, so that git never converts a file's bytes. */
+const ATTRIBUTES = '* -text -eol -ident -filter -working-tree-encoding !diff\n';
+const ABSENT = '000000';
+/** Git recognizes the empty tree without storing it. */
+export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
+/** Neither index is called `index`, so the repository can also be used as an empty one when listing files. */
+export const INDEXES = ['files', 'ignored'] as const;
+
+export type IndexName = (typeof INDEXES)[number];
+
+export interface Objects {
+  readonly trees: ReadonlySet<string>;
+  readonly blobs: ReadonlySet<string>;
+}
+
+/** Needs exclusive access to the repository, which `WorkspaceQueue` provides. */
+export class SnapshotRepo {
+  readonly root: string;
+  readonly #git: Git;
+  readonly #scratchGit: Git;
+
+  constructor(root: string, workspace: string, { PATH }: Environment) {
+    this.root = root;
+    const env = { GIT_DIR: root, GIT_WORK_TREE: workspace, GIT_CONFIG_NOSYSTEM: '1' };
+    this.#git = new Git({ cwd: workspace, env: { PATH, ...env } });
+    this.#scratchGit = this.withIndex('draft');
+    if (!existsSync(join(root, 'HEAD'))) this.#create();
+    // These locks can only have been left by a git process that was killed.
+    for (const index of [...INDEXES, 'draft']) rmSync(join(root, `${index}.lock`), { force: true });
+  }
+
+  withIndex(index: IndexName | 'draft'): Git {
+    return this.#git.with({ env: { GIT_INDEX_FILE: join(this.root, index) } });
+  }
+
+  hasIndex(index: IndexName): boolean {
+    return existsSync(join(this.root, index));
+  }
+
+  /** Deleting an index is safe, because it is only a cache of the workspace as it was last recorded. */
+  dropIndexes(...indexes: IndexName[]): void {
+    for (const index of indexes.length > 0 ? indexes : INDEXES) rmSync(join(this.root, index), { force: true });
+  }
+
+  put(bytes: Uint8Array): string {
+    return writeObject(this.root, bytes);
+  }
+
+  /** The repository's size on disk, in bytes. */
+  async size(): Promise<number> {
+    const counts = (await this.#git.run(['count-objects', '-v'])).matchAll(/^size.*: (\d+)$/gm);
+    return [...counts].reduce((sum, [, kib]) => sum + Number(kib) * 1024, 0);
+  }
+
+  async measureBlobs(hashes: readonly string[]): Promise<Map<string, number>> {
+    const lines = Buffer.from(hashes.map((hash) => `${hash}\n`).join(''));
+    const rows = (await this.#git.run(['cat-file', '--batch-check'], lines)).matchAll(/^(\w+) blob (\d+)$/gm);
+    return new Map([...rows].map(([, hash = '', size]) => [hash, Number(size)]));
+  }
+
+  /** Deletes every object except these and the ones in the indexes. */
+  async keepOnly({ trees, blobs }: Objects): Promise<void> {
+    // Prune only older objects, so that a git which outlives a killed engine cannot delete what the next engine writes.
+    const expire = `--expire=@${Math.ceil(Date.now() / 1000)} +0000`;
+    const kept = new Set(trees);
+    for (const index of INDEXES) if (this.hasIndex(index)) kept.add(await this.withIndex(index).run(['write-tree']));
+    const entries = [
+      ...[...kept].map((hash) => `040000 tree ${hash}\t${hash}`),
+      ...[...blobs].map((hash) => `${FILE} blob ${hash}\t${hash}`),
+    ];
+    const all = await this.#git.run(['mktree', '-z'], entries);
+    for (const refs of ['refs/kept', 'packed-refs']) rmSync(join(this.root, refs), { recursive: true, force: true });
+    replaceFile(join(this.root, 'refs', 'kept'), `${all}\n`);
+    // Skip the search for deltas, which would delay the next turn.
+    await this.#git.run(['repack', '-a', '-d', '-q', '-n', '--window=0']);
+    await this.#git.run(['prune', expire]);
+  }
+
+  /** Compares two trees. The changes cover files and symlinks, and have no permissions. */
+  async diffTrees(from: string, to: string): Promise<Change[]> {
+    const records = from === to ? [] : await this.#git.records(['diff-tree', '-r', '-z', from, to]);
+    return records.flatMap((record, at) => {
+      if (at % 2 === 1) return [];
+      const [fromMode, toMode, fromHash, toHash] = record.slice(1).split(' ');
+      return { name: records[at + 1] ?? '', from: toVersion(fromMode, fromHash), to: toVersion(toMode, toHash) };
+    });
+  }
+
+  listFolders(tree: string): Promise<FileName[]> {
+    return this.#git.records(['ls-tree', '-r', '-d', '-z', '--name-only', tree]);
+  }
+
+  async *patch(changes: readonly Change[]): AsyncGenerator<Buffer> {
+    yield* this.#git.stream(['diff-tree', '-r', '-p', ...(await this.#writeTrees(changes))]);
+  }
+
+  /**
+   * Returns the names of the files in which a line matches an extended regular expression, before or after the change.
+   */
+  async grep(changes: readonly Change[], pattern: string): Promise<FileName[]> {
+    const trees = await this.#writeTrees(changes);
+    const found = await undefinedOnFailure(
+      this.#git.records(['grep', '-z', '-l', '-I', '-E', '-e', pattern, ...trees]),
+    );
+    return (found ?? []).map((record) => record.slice(record.indexOf(':') + 1));
+  }
+
+  /** Writes these blobs to a temporary folder, each named by its hash, and deletes the folder when `use` finishes. */
+  async unpack<Result>(hashes: readonly string[], use: (folder: string) => Promise<Result>): Promise<Result> {
+    const folder = join(this.root, 'unpacked');
+    const clear = (): void => rmSync(folder, { recursive: true, force: true });
+    clear();
+    try {
+      await this.#fillScratchIndex(hashes.map((hash) => [hash, { mode: FILE, hash }]));
+      await this.#scratchGit.run(['checkout-index', '--all', `--prefix=${folder}/`]);
+      return await use(folder);
+    } finally {
+      clear();
+    }
+  }
+
+  /** Merges the change from `base` to `theirs` into `ours`. Returns undefined on a conflict, or if a file is binary. */
+  merge(ours: string, base: string, theirs: string): Promise<string | undefined> {
+    return this.unpack([ours, base, theirs], async (folder) => {
+      const files = [ours, base, theirs].map((hash) => join(folder, hash));
+      const merged = await this.#git.tryRun(['merge-file', '--quiet', ...files]);
+      return merged === undefined ? undefined : this.put(await readFile(join(folder, ours)));
+    });
+  }
+
+  async #writeTrees(changes: readonly Change[]): Promise<string[]> {
+    const trees: string[] = [];
+    for (const side of ['from', 'to'] as const) {
+      await this.#fillScratchIndex(changes.map((change) => [change.name, asFile(change[side])]));
+      trees.push(await this.#scratchGit.run(['write-tree']));
+    }
+    return trees;
+  }
+
+  async #fillScratchIndex(files: readonly (readonly [FileName, Version | undefined])[]): Promise<void> {
+    rmSync(join(this.root, 'draft'), { force: true });
+    const entries = files.flatMap(([name, version]) => (version ? `${version.mode} ${version.hash}\t${name}` : []));
+    await this.#scratchGit.run(['update-index', '-z', '--index-info'], entries);
+  }
+
+  /** Does not use `git init`, which would copy in a template and its hooks. */
+  #create(): void {
+    for (const folder of ['objects', 'refs', 'info']) makeFolder(join(this.root, folder));
+    replaceFile(join(this.root, 'config'), CONFIG);
+    replaceFile(join(this.root, 'info', 'attributes'), ATTRIBUTES);
+    replaceFile(join(this.root, 'HEAD'), 'ref: refs/heads/none\n');
+  }
+}
+
+const toVersion = (mode: string = ABSENT, hash = ''): Version | undefined =>
+  mode === ABSENT ? undefined : { mode, hash };

@@ -1,0 +1,79 @@
+// Combines the policies, the own-files check and the default rules into a verdict. Deny beats ask, and ask beats allow.
+
+import { analyzeCall } from './analysis/analyze-call.ts';
+import { touchesOwnFiles } from './analysis/own-files.ts';
+import { matchesAnyName } from './analysis/wildcards.ts';
+import { applyDefaultRules, formatSubject } from './default-rules/default-rules.ts';
+import type { Call, Question, Ruling, Timeout } from './guarded-call.ts';
+import { denyByInvalidPolicy, denyByRule, formatRule, TOO_LARGE } from './messages.ts';
+import type { Policy } from './policy/policy.ts';
+
+const OWN_FILES_RULE = 'guard.own_files';
+
+export function decideCall(call: Call, policies: readonly Policy[], now: number): Ruling {
+  const [error] = policies.flatMap(({ errors }) => errors);
+  if (error) return denyByInvalidPolicy(error);
+  const analysis = analyzeCall(call);
+  if (analysis.tooLarge) return TOO_LARGE;
+  const findings = policies.flatMap((policy) => {
+    const finding = policy.check(call, analysis);
+    return finding ? { ...finding, policy } : [];
+  });
+  const denied = findings.find(({ decision }) => decision === 'deny');
+  if (denied && !call.ask?.aboutTurn) return denyByRule(denied.policy, denied.rule, denied.cause);
+  if (call.own) return allowByRule('person.own');
+
+  const asked = findings.filter(({ decision }) => decision === 'ask');
+  const question = (rule: string, title: string, mayAllow: boolean): Question => ({
+    decision: 'ask',
+    rule,
+    title,
+    sentence: `${rule} asks "${title}"`,
+    subject: formatSubject(call.action),
+    timeout: pickTimeout(policies, now, mayAllow),
+  });
+  if (call.ask) return { ...question('person.confirm', call.ask.title, false), ...call.ask, byHand: true };
+  if (touchesOwnFiles(call, analysis, policies)) {
+    return { ...question(OWN_FILES_RULE, "Touch belay's own policy, receipts or keys?", false), byHand: true };
+  }
+  if (asked[0]) {
+    const { policy, rule, cause } = asked[0];
+    const mayAllow = asked.every((each) => each.policy.scope === 'machine');
+    const sentence = `${formatRule(policy, rule)} asks first: ${cause}.`;
+    return { ...question(rule, `Allow this call? (${rule})`, mayAllow), sentence };
+  }
+  const verdict = decideByDefault(call, policies);
+  if (verdict.decision === 'ask')
+    return { ...question(verdict.rule, verdict.title, call.action.kind !== 'start'), always: verdict.always };
+  return allowByRule(verdict.rule ?? findings[0]?.rule ?? `default.${call.action.kind}`);
+}
+
+const allowByRule = (rule: string): Ruling => ({ decision: 'allow', rule, sentence: `Allowed by ${rule}.` });
+
+type DefaultResult =
+  { readonly decision: 'allow'; readonly rule?: string } | Pick<Question, 'decision' | 'rule' | 'title' | 'always'>;
+
+function decideByDefault(call: Call, policies: readonly Policy[]): DefaultResult {
+  const { action, tool, conversation } = call;
+  if (!conversation || applyDefaultRules(call, []).decision === 'allow') return { decision: 'allow' };
+  const human = policies.find(({ scope }) => scope === 'machine')?.rules.human_in_loop;
+  if (action.kind !== 'start' && human?.enabled && matchesAnyName(human.skip_confirmation, [tool])) {
+    return { decision: 'allow', rule: 'rules.human_in_loop.skip_confirmation' };
+  }
+  const verdict = applyDefaultRules(call, conversation.grants);
+  return { ...verdict, rule: verdict.decision === 'allow' ? 'default.always' : `default.${action.kind}` };
+}
+
+/**
+ * The earliest timeout that denies takes priority. Only the machine's policy can allow a call on timeout, and only if
+ * `mayAllow` is true.
+ */
+function pickTimeout(policies: readonly Policy[], now: number, mayAllow: boolean): Timeout | undefined {
+  const timeouts = policies.flatMap(({ scope, rules: { human_in_loop: human } }): Timeout[] => {
+    if (!human?.enabled || human.timeout_seconds === undefined) return [];
+    const choice = mayAllow && scope === 'machine' ? human.on_timeout : 'deny';
+    return [{ at: now + human.timeout_seconds * 1000, choice }];
+  });
+  const denials = timeouts.filter(({ choice }) => choice === 'deny').sort((a, b) => a.at - b.at);
+  return denials[0] ?? timeouts[0];
+}

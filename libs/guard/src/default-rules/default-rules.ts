@@ -1,0 +1,75 @@
+// The default rules, which the manual calls the usual questions: work in the workspace is allowed, and the rest asks.
+import type { Action, WorkspaceRoots } from '@belay/workspace';
+import type { Call } from '../guarded-call.ts';
+import { checkCommand } from './commands.ts';
+import type { DefaultVerdict } from './default-verdict.ts';
+import { checkRead, checkWrite, formatPath } from './paths.ts';
+
+const TOOL_GRANT = 'tool:';
+const START_GRANT = 'start:';
+const ASKED_GRANT = 'asked:';
+const AGENT_QUESTIONS = {
+  read: { title: 'Read this?', label: 'reading in this workspace' },
+  write: { title: 'Change this file?', label: 'changes in this workspace' },
+};
+
+/**
+ * An outside agent may request approval for a read or write that the default rules would allow. It does so because of
+ * its own mode or settings, so the call is still a question.
+ */
+export function applyDefaultRules(
+  { action, place: roots, tool, asked }: Call,
+  grants: readonly string[],
+): DefaultVerdict {
+  const verdict = checkAction(action, roots, grants, tool);
+  if (!asked || (action.kind !== 'read' && action.kind !== 'write')) return verdict;
+  const grant = ASKED_GRANT + action.kind;
+  if (grants.includes(grant) || checkAction(action, roots, []).decision === 'ask') return verdict;
+  const { title, label } = AGENT_QUESTIONS[action.kind];
+  return { decision: 'ask', title, subject: formatSubject(action), always: { label, grants: [grant] } };
+}
+
+export function checkAction(
+  action: Action,
+  roots: WorkspaceRoots,
+  grants: readonly string[],
+  tool: string = action.kind,
+): DefaultVerdict {
+  switch (action.kind) {
+    case 'none':
+      return { decision: 'allow' };
+    case 'read':
+      return checkRead(action.path, roots, grants);
+    case 'write':
+      return checkWrite(action.path, roots, grants);
+    case 'run':
+      return checkCommand(action.command, grants, roots.workspace);
+    case 'external': {
+      if (grants.includes(TOOL_GRANT + tool)) return { decision: 'allow' };
+      const always = { label: tool, grants: [TOOL_GRANT + tool] };
+      return { decision: 'ask', title: `Call ${tool}?`, subject: formatSubject(action), always };
+    }
+    case 'start': {
+      if (grants.includes(START_GRANT + action.digest)) return { decision: 'allow' };
+      const title = `Start the MCP server ${action.server}, which this workspace's .mcp.json names?`;
+      const always = { label: 'this server, until its command changes', grants: [START_GRANT + action.digest] };
+      return { decision: 'ask', title, subject: action.shown, always };
+    }
+  }
+}
+
+/** The text that a question about this action displays. */
+export function formatSubject(action: Action): string {
+  switch (action.kind) {
+    case 'none':
+      return '';
+    case 'run':
+      return action.command;
+    case 'external':
+      return JSON.stringify(action.args ?? {}, null, 2);
+    case 'start':
+      return action.shown;
+    default:
+      return formatPath(action.path);
+  }
+}

@@ -1,0 +1,53 @@
+// Supports `belay policy check`: builds a call from what the user typed, and explains the verdict on it.
+import type { WorkspaceRoots } from '@belay/workspace';
+import { parseJsonLine } from '@belay/workspace/processes';
+import { resolveTypedPath } from './default-rules/paths.ts';
+import type { Call, Ruling } from './guarded-call.ts';
+import { guardRefusals } from './messages.ts';
+
+export interface DryRun {
+  readonly tool: string;
+  /** A command, a path or, for any other tool, its arguments as JSON. */
+  readonly subject: string;
+  /** The text that `write` or `edit` would add. */
+  readonly content?: string;
+  readonly roots: WorkspaceRoots;
+  readonly grants: readonly string[];
+  /** Returns the host that sending a note to this peer would connect to. */
+  findPeerHost(peer: string): string | undefined;
+}
+
+export function createDryRunCall(dryRun: DryRun): Call {
+  const { tool, roots, grants } = dryRun;
+  return { id: '', source: 'check', tool, place: roots, conversation: { id: '', grants }, ...parseAction(dryRun) };
+}
+
+export function explainVerdict(verdict: Ruling): string[] {
+  if (verdict.decision !== 'ask') return [verdict.sentence];
+  const { sentence, always, timeout } = verdict;
+  const seconds = timeout && Math.round((timeout.at - Date.now()) / 1000);
+  const covers = always ? `"Always" would cover ${always.label}.` : '"Always" is not offered.';
+  return [sentence, covers, ...(timeout ? [`After ${seconds} s the answer is ${timeout.choice}.`] : [])];
+}
+
+function parseAction({ tool, subject, content = '', roots, findPeerHost }: DryRun): Pick<Call, 'args' | 'action'> {
+  const path = resolveTypedPath(subject, roots);
+  if (!subject && ['bash', 'read', 'write', 'edit'].includes(tool)) throw guardRefusals.badCall();
+  switch (tool) {
+    case 'bash':
+      return { args: { command: subject }, action: { kind: 'run', command: subject } };
+    case 'read':
+    case 'list':
+    case 'grep':
+      return { args: { path: subject }, action: { kind: 'read', path } };
+    case 'write':
+    case 'edit':
+      return { args: { path: subject, content }, action: { kind: 'write', path, diff: content.replace(/^/gm, '+') } };
+  }
+  const args = parseJsonLine(subject || '{}');
+  if (args === undefined) throw guardRefusals.badCall();
+  const peer = tool === 'link_send' ? Object(args).peer : tool === 'link_inbox' && Object(args).from;
+  if (tool === 'job' || (tool === 'link_inbox' && !peer)) return { args, action: { kind: 'none' } };
+  const argsWithHost = peer ? { ...Object(args), host: findPeerHost(String(peer)) } : args;
+  return { args, action: { kind: 'external', name: tool.split('__').at(-1) ?? tool, args: argsWithHost } };
+}

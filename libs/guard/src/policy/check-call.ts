@@ -1,0 +1,74 @@
+// Runs a policy's rules over everything that the analysis found in a call, within a time limit.
+import { contains, realPath, type WorkspaceRoots } from '@belay/workspace';
+import { type AnalyzedPath, analyzePath, type CallAnalysis } from '../analysis/call-analysis.ts';
+import { toCanonicalJson } from '../digest.ts';
+import type { Call } from '../guarded-call.ts';
+import { createTimeLimit } from '../time-limit.ts';
+import type { Policy } from './policy.ts';
+import { type MaybeFinding, pickStrictest, RuleEvaluator } from './rule-evaluator.ts';
+import type { Rules } from './schema.ts';
+
+const LIMIT_MS = 1000;
+const TOO_SLOW: MaybeFinding = {
+  decision: 'deny',
+  rule: 'policy.too_slow',
+  cause: 'its patterns took over a second on this call; simplify them, or make the call smaller',
+};
+
+export function createPolicyChecks(rules: Rules, version: string): Pick<Policy, 'check' | 'hides'> {
+  const evaluator = new RuleEvaluator(rules, version);
+  const withTimeLimit = createTimeLimit<MaybeFinding>(LIMIT_MS, TOO_SLOW);
+  return {
+    check: (call, analysis) => withTimeLimit(() => pickStrictest(collectFindings(evaluator, call, analysis))),
+    hides: (path, roots) => {
+      const check = (): MaybeFinding =>
+        pickStrictest(checkPaths(evaluator, [analyzePath(path, 'read')], roots, 'write'));
+      return withTimeLimit(check)?.decision === 'deny';
+    },
+  };
+}
+
+function collectFindings(
+  evaluator: RuleEvaluator,
+  { action, place: roots, tool, args }: Call,
+  analysis: CallAnalysis,
+): MaybeFinding[] {
+  const names = action.kind === 'external' ? [tool, action.name] : [tool];
+  const diff = action.kind === 'write' ? action.diff : undefined;
+  return [
+    // Starting an MCP server is not a tool call, so the rules about tools do not apply to it.
+    action.kind === 'start' ? undefined : evaluator.tool(names, () => Buffer.byteLength(toCanonicalJson(args))),
+    ...[...analysis.commands].map((command) => evaluator.shell(command)),
+    ...checkPaths(evaluator, analysis.paths, roots, tool === 'edit' ? 'patch' : 'write'),
+    ...[...analysis.hosts].map((host) => evaluator.egress(host)),
+    ...analysis.texts.map((text) => evaluator.secrets(text, roots)),
+    ...(diff === undefined
+      ? []
+      : [evaluator.patch(diff), evaluator.secrets(extractAddedLines(diff), roots, analysis.paths[0])]),
+  ];
+}
+
+function checkPaths(
+  evaluator: RuleEvaluator,
+  paths: readonly AnalyzedPath[],
+  roots: WorkspaceRoots,
+  change: 'write' | 'patch',
+): MaybeFinding[] {
+  const forbidden = evaluator.forbiddenPaths(roots);
+  // The conversation's folder holds attachments and long output, whose paths no allowlist could list in advance.
+  const isInConversationFolder = (real: string): boolean =>
+    roots.folder !== roots.workspace && contains(realPath(roots.folder), real);
+  const checkAllowlist = (analyzed: AnalyzedPath): MaybeFinding => {
+    if (analyzed.use === 'write') return evaluator.pathAllowlist(analyzed, change, roots);
+    const found = analyzed.use === 'read' ? evaluator.pathAllowlist(analyzed, 'read', roots) : undefined;
+    return found?.decision === 'deny' && isInConversationFolder(analyzed.real) ? undefined : found;
+  };
+  return paths.flatMap((analyzed) => [forbidden(analyzed), checkAllowlist(analyzed)]);
+}
+
+/** Only the added lines are scanned for secrets, so that removing a secret from a file is allowed. */
+const extractAddedLines = (diff: string): string =>
+  diff
+    .split('\n')
+    .flatMap((line) => (line.startsWith('+') ? line.slice(1) : []))
+    .join('\n');
