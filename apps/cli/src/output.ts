@@ -38,7 +38,7 @@ function wrapProse(text: string, width: number): string[] {
 /** The start of a conversation's id, which commands accept in place of the whole id. */
 export const shortenId = (id: string): string => id.slice(0, 8);
 
-export const abbreviateHome = (path: string): string =>
+export const tildify = (path: string): string =>
   `${path}/`.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path;
 
 export const count = (number: number, noun: string): string =>

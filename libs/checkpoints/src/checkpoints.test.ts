@@ -74,7 +74,9 @@ test('W1: an ignored file goes back only if a call changed it, whichever way .gi
   here.write({ '.env': 'mine too' });
   expect((await here.command('/diff')).said).toMatch(/^4 files changed.*not shown:\nadded +log\nchanged +notes\n/s);
   const { title } = await here.command('/restore 1');
-  expect(title).toContain('What was ignored or not recorded stays: .env, build/out and pkg/a.pyc.');
+  expect(title).toContain(
+    'These were ignored or not recorded, so they stay as they are: .env, build/out and pkg/a.pyc.',
+  );
   expect(['.env', 'build/out', 'pkg/a.pyc', 'notes'].map(here.read)).toEqual(['mine too', 'o', 'c', 'old']);
   expect(['pkg/a.py', 'log'].map(here.has)).toEqual([false, false]);
 });
@@ -91,7 +93,7 @@ test('a file does not come back in the place of a folder that holds an ignored o
   expect(fs.readdirSync(here.at('out'))).toEqual(['a.log']);
 });
 
-test("W2: /undo leaves a person's edits alone, and /restore names those that it would take back", async () => {
+test("W2: /undo leaves the user's edits alone, and /restore names those that it would take back", async () => {
   const here = createWorkspace();
   here.write({ a: '0', b: '0', c: '0' });
   await here.turn({ a: '1' });
@@ -166,7 +168,7 @@ test('a submodule whose repository is broken is recorded as a plain folder', asy
   expect(here.read('module/m')).toBe('0');
 });
 
-test('what is beyond the edges or forbidden is not recorded, and no key is shown (S6, E4)', async () => {
+test('what is outside the workspace or forbidden is not recorded, and no key is shown (S6, E4)', async () => {
   const here = createWorkspace('home');
   here.write({ '.ssh/id': 'PRIVATE', 'state/keys': 'PRIVATE', 'app/.env': 'PRIVATE', 'app/.rc': '0', late: 'LATE' });
   fs.writeFileSync(here.home.policy, forbid('**/.env'));
@@ -181,7 +183,7 @@ test('what is beyond the edges or forbidden is not recorded, and no key is shown
   expect(['.profile', 'app/.env', 'app/.rc', 'late'].map(here.read)).toEqual(['PRIVATE', 'PRIVATE 2', '0', '']);
 });
 
-test('a huge file, a huge workspace and a missing git are each said once, and fail no turn', async () => {
+test('a huge file, a huge workspace and a missing git are each reported once, and fail no turn', async () => {
   const here = createWorkspace();
   const grow = (name, mib) => {
     here.write({ [name]: '' });
@@ -208,7 +210,7 @@ test('a long diff names every file, and the file that has all of it', async () =
   expect(fs.readFileSync(/The whole diff is in (.*)/.exec(diff)[1], 'utf8')).toContain('-the end');
 });
 
-test('conversations in one workspace hear of each other, and deleting one frees only what was its own', async () => {
+test('conversations in one workspace are warned of each other, and deleting one frees only its own files', async () => {
   const here = createWorkspace();
   const two = { conversation: 'two' };
   await here.turn(async () => {

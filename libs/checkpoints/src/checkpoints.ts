@@ -38,11 +38,8 @@ export class Checkpoints {
     const root = makeFolder(join(options.home.root, 'checkpoints'));
     this.#options = options;
     const [catalogue, queue] = [new Catalogue(join(root, 'catalogue.db')), new WorkspaceQueue(options, root)];
-    const expiry = new Expiry(catalogue, queue, options.clock, options.retention ?? RETENTION);
-    this.#expiry = expiry;
-    this.#recorder = new Recorder(catalogue, queue, options.clock, (workspace, bytes) =>
-      expiry.noteGrowth(workspace, bytes),
-    );
+    this.#expiry = new Expiry(catalogue, queue, options.clock, options.retention ?? RETENTION);
+    this.#recorder = new Recorder(catalogue, queue, options.clock, this.#expiry);
   }
 
   /** Runs the tasks `undo`, `restore` and `diff`. */

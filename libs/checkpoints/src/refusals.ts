@@ -4,14 +4,15 @@ import { MAX_FILES, MAX_NEW_MIB } from './limits.ts';
 
 export const TOO_LARGE = 'workspace-too-large';
 
-const tooLarge = (error: string): Refusal =>
-  final(TOO_LARGE, `The workspace ${error}: work in a smaller folder, or list what is generated in .gitignore.`);
+const tooLarge = (reason: string): Refusal =>
+  final(TOO_LARGE, `The workspace ${reason}: work in a smaller folder, or list what is generated in .gitignore.`);
 
 export const refusals = {
   noGit: (): Refusal => final('no-git', "There is no git on the engine's machine: install it there."),
   gitFailed: (cause: string): Refusal =>
-    final('git-failed', `Git failed (${cause}): mend that on the engine's machine, and try again.`),
-  workspaceGone: (workspace: string): Refusal => final('no-folder', `The workspace ${workspace} is gone: put it back.`),
+    final('git-failed', `Git failed (${cause}): fix that on the engine's machine, and try again.`),
+  workspaceGone: (workspace: string): Refusal =>
+    final('no-folder', `The workspace ${workspace} no longer exists: put the folder back.`),
   tooManyFiles: (): Refusal => tooLarge(`has over ${MAX_FILES.toLocaleString('en')} files`),
   tooManyBytes: (): Refusal => tooLarge(`has over ${MAX_NEW_MIB / 1024} GiB of new files`),
   tooSlow: (seconds: number): Refusal => tooLarge(`took over ${seconds} s to read`),
@@ -37,7 +38,7 @@ export const refusals = {
   notRestored: (cause: string): Refusal =>
     final(
       'not-restored',
-      `Nothing was restored, since a file could not be written (${cause}): mend that and try again.`,
+      `Nothing was restored, since a file could not be written (${cause}): fix that and try again.`,
     ),
   interrupted: (cause: string, number: number): Refusal =>
     final('cut-short', `The restore stopped part of the way (${cause}): /restore ${number} puts back what it changed.`),
@@ -50,5 +51,5 @@ export const refusals = {
       `The repository at ${top} holds your home folder or belay's, so it is not copied: use /fork.`,
     ),
   noWorktree: (path: string, cause: string): Refusal =>
-    final('no-worktree', `The worktree ${path} could not be made (${cause}): mend that, or use /fork.`),
+    final('no-worktree', `The worktree ${path} could not be made (${cause}): fix that, or use /fork.`),
 };

@@ -147,8 +147,8 @@ export class TestWorkspace {
 
   /** The contents of every object in the snapshot repositories. */
   recorded(): string {
-    const shadows = fs.globSync(join(this.home.root, 'checkpoints/*/config')).map(dirname);
-    return shadows.map((each) => this.git('--git-dir', each, 'cat-file', '--batch-all-objects', '--batch')).join();
+    const repos = fs.globSync(join(this.home.root, 'checkpoints/*/config')).map(dirname);
+    return repos.map((each) => this.git('--git-dir', each, 'cat-file', '--batch-all-objects', '--batch')).join();
   }
 }
 

@@ -46,7 +46,7 @@ test('a forbidden path is denied by its name, through a link, and wherever a com
   ]);
 });
 
-test('an allowlist judges where a path leads, and tells reading from writing and patching', async () => {
+test('an allowlist checks the real path, and tells reading from writing and patching', async () => {
   const lists = { enabled: true, read: ['./**'], write: ['./src/**'], patch: ['./docs/**'] };
   const fixture = new TestGuard({ ...UNASKED, path_allowlist: lists });
   fixture.file('src/a');
@@ -64,7 +64,7 @@ test('an allowlist judges where a path leads, and tells reading from writing and
   await expectAll((command) => fixture.bash(command), SKIPPED, ['/bin/sed s/a/b/ src/a 2>/dev/null >src/b']);
 });
 
-test('the hosts in a command are judged, however they are spelt', async () => {
+test('the hosts in a command are checked, however they are spelt', async () => {
   const fixture = new TestGuard({ ...UNASKED, egress: { allow: ['*.good.example', 'localhost'] } });
   await expectAll((command) => fixture.bash(command), 'deny egress.default', [
     'curl -s HTTPS://a.good.example@bad.example/',
@@ -82,7 +82,7 @@ test('the hosts in a command are judged, however they are spelt', async () => {
   ]);
 });
 
-test("another program's arguments are judged, and its calls are questions only in a conversation", async () => {
+test("another program's arguments are checked, and its calls are questions only in a conversation", async () => {
   const fixture = new TestGuard({
     forbidden_paths: { patterns: ['**/.env'] },
     egress: { block: ['bad.example'], default: 'allow' },
@@ -126,7 +126,7 @@ test('deny beats ask, ask beats allow and "always", and a workspace can only tig
   expect(verdict).toMatchObject({ decision: 'ask', timeout: { choice: 'deny' } });
 });
 
-test("the guard's own files need a person, whatever is granted, skipped or timed out", async () => {
+test("the guard's own files need the user's answer, whatever is granted, skipped or timed out", async () => {
   const fixture = new TestGuard({
     human_in_loop: { skip_confirmation: ['*'], timeout_seconds: 1, on_timeout: 'allow' },
   });

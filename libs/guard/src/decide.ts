@@ -34,7 +34,7 @@ export function decideCall(call: Call, policies: readonly Policy[], now: number)
   });
   if (call.ask) return { ...question('person.confirm', call.ask.title, false), ...call.ask, byHand: true };
   if (touchesOwnFiles(call, analysis, policies)) {
-    return { ...question(OWN_FILES_RULE, "Touch belay's own policy, receipts or keys?", false), byHand: true };
+    return { ...question(OWN_FILES_RULE, "Access belay's own policy, receipts or keys?", false), byHand: true };
   }
   if (asked[0]) {
     const { policy, rule, cause } = asked[0];

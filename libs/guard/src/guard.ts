@@ -1,11 +1,11 @@
 // The guard decides each tool call before it runs, and writes its receipt after. Processes can share one BELAY_HOME.
 import type { Database } from '@belay/home';
 import type { Clock } from '@belay/wire';
-import { Budgets } from './budgets.ts';
+import { Budgets, type Usage } from './budgets.ts';
 import { decideCall } from './decide.ts';
 import { sha256, toCanonicalJson } from './digest.ts';
 import type { Answer, Call, Outcome, Ruling } from './guarded-call.ts';
-import { TOO_LARGE } from './messages.ts';
+import { sentenceFor, TOO_LARGE } from './messages.ts';
 import type { Policy } from './policy/policy.ts';
 import type { PolicyCache } from './policy/policy-cache.ts';
 import type { ProcessLocks } from './process-locks.ts';
@@ -52,10 +52,7 @@ export class Guard {
     return this.#options.policies.inForce(workspace);
   }
 
-  /**
-   * Run the tool only on `allow`. On `ask`, record the user's `answer` and call this again, because the policy may have
-   * changed in the meantime.
-   */
+  /** Run the tool only on `allow`. On `ask`, record the `answer` and call this again: the policy may have changed. */
   async before(call: Call): Promise<Ruling> {
     return this.decide(call, await this.policies(call.place.workspace));
   }
@@ -70,10 +67,8 @@ export class Guard {
     const verdict = this.#db.transaction('synced', () => {
       const earlier = this.#loadDecided(call.id);
       const charged = earlier?.decision === 'allow';
-      const verdict = applyAnswer(
-        (!charged && this.#checkBudgets(call, policies, proposed)) || proposed,
-        earlier?.answer,
-      );
+      const overBudget = charged ? undefined : this.#checkBudgets(call, policies, proposed);
+      const verdict = applyAnswer(overBudget ?? proposed, earlier?.answer);
       if (verdict.decision === 'allow' && !charged) this.budgets.charge(call.place.workspace, toUsage(call));
       const decided: DecidedCall = {
         ...toReceiptFields(call, policies),
@@ -157,9 +152,8 @@ export class Guard {
   }
 
   #checkBudgets(call: Call, policies: readonly Policy[], proposed: Ruling): Ruling | undefined {
-    return proposed.decision === 'deny'
-      ? undefined
-      : this.budgets.refuse(policies, call.place.workspace, toUsage(call));
+    if (proposed.decision === 'deny') return undefined;
+    return this.budgets.refuse(policies, call.place.workspace, toUsage(call));
   }
 
   #loadDecided(id: string): DecidedCall | undefined {
@@ -168,7 +162,7 @@ export class Guard {
   }
 }
 
-const toUsage = ({ cost = 0 }: Call): { calls: number; spend: number } => ({ calls: 1, spend: cost });
+const toUsage = ({ cost = 0 }: Call): Usage => ({ calls: 1, spend: cost });
 
 /** Applies the answer to a question. An answer never overrides a denial. */
 function applyAnswer(verdict: Ruling, answer: Answer | undefined): Ruling {
@@ -178,12 +172,6 @@ function applyAnswer(verdict: Ruling, answer: Answer | undefined): Ruling {
   // An answer by timeout counts only if the current policy still allows this call on timeout.
   if (verdict.decision === 'ask' && !answer.device && verdict.timeout?.choice !== 'allow') return verdict;
   return { decision: 'allow', rule, sentence: `Allowed by an answer to ${rule}.` };
-}
-
-export function sentenceFor({ device }: Answer, rule: string): string {
-  return device
-    ? `The person denied this call, so it did not run (asked by ${rule}).`
-    : `Denied by rules.human_in_loop.timeout_seconds: nobody answered in time (asked by ${rule}).`;
 }
 
 function toReceiptFields(call: Call, policies: readonly Policy[]): Omit<DecidedCall, 'decision' | 'rule' | 'at'> {

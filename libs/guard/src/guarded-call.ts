@@ -5,9 +5,7 @@ import type { AlwaysOffer } from './default-rules/default-verdict.ts';
 import type { Receipt } from './receipts/receipt.ts';
 
 export interface Call {
-  /**
-   * Unique on this machine. Deciding the same call again, after an answer or a crash, does not make a second receipt.
-   */
+  /** Unique on this machine. Deciding a call again, after an answer or a crash, does not make a second receipt. */
   readonly id: string;
   /** Where the call came from, for its receipt: `chat`, `mcp` or `opencode`. */
   readonly source: string;

@@ -1,9 +1,9 @@
 // Policies, budgets and signed receipts for every tool call. The YAML code has its own entry, `@belay/guard/policy`.
 export { type Budget, formatDollars, SPEND_RULE } from './budgets.ts';
 export * from './dry-run.ts';
-export { Guard, policyDigest, sentenceFor, type UnfinishedCall } from './guard.ts';
+export { Guard, policyDigest, type UnfinishedCall } from './guard.ts';
 export type * from './guarded-call.ts';
-export { describeUnenforced, guardRefusals, warningsOf } from './messages.ts';
+export { describeUnenforced, guardRefusals, sentenceFor, warningsOf } from './messages.ts';
 export { GUARD_MIGRATIONS } from './migrations.ts';
 export { openGuard, placeOf } from './open.ts';
 export { findMisnamedPolicies, listEnabledRules } from './policy/lint.ts';

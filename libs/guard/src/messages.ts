@@ -1,6 +1,6 @@
 // The guard's messages, for denied calls and for refused commands.
 import { final, type Refusal } from '@belay/wire';
-import type { Ruling } from './guarded-call.ts';
+import type { Answer, Ruling } from './guarded-call.ts';
 import { type Diagnostic, formatDiagnostic, type Policy } from './policy/policy.ts';
 
 export const formatRule = ({ scope }: Policy, rule: string): string => `${rule} in the ${scope}'s policy`;
@@ -14,14 +14,20 @@ export const denyByRule = (policy: Policy, rule: string, cause: string): Ruling 
 export const TOO_LARGE: Ruling = {
   decision: 'deny',
   rule: 'guard.too_large',
-  sentence: 'Denied by guard.too_large: the call names more than the guard can judge; split it up.',
+  sentence: 'Denied by guard.too_large: the call is too large to check; split it into smaller calls.',
 };
 
 export const denyByInvalidPolicy = ({ path, line, text }: Diagnostic): Ruling => ({
   decision: 'deny',
   rule: 'policy.invalid',
-  sentence: `No tool can run until line ${line} of ${path} is mended (\`belay policy lint\` checks it): ${text}.`,
+  sentence: `No tool can run until line ${line} of ${path} is fixed (\`belay policy lint\` checks it): ${text}.`,
 });
+
+export function sentenceFor({ device }: Answer, rule: string): string {
+  return device
+    ? `The person denied this call, so it did not run (asked by ${rule}).`
+    : `Denied by rules.human_in_loop.timeout_seconds: nobody answered in time (asked by ${rule}).`;
+}
 
 export const describeUnenforced = (policies: readonly Policy[]): string[] =>
   policies.flatMap(({ unenforced }) => unenforced.map((diagnostic) => `${formatDiagnostic(diagnostic)}.`));
@@ -34,7 +40,7 @@ export function warningsOf(policies: readonly Policy[]): string[] {
 
 export const guardRefusals = {
   policyExists: (path: string): Refusal =>
-    final('policy-exists', `${path} is there already: change it with \`belay policy add\`, or pass --force.`),
+    final('policy-exists', `${path} already exists: change it with \`belay policy add\`, or pass --force.`),
   noPreset: (name: string, presets: readonly string[]): Refusal =>
     final('usage', `There is no preset ${name}: use ${presets.join(', ')}.`),
   noRule: (name: string, rules: readonly string[]): Refusal =>
@@ -46,7 +52,8 @@ export const guardRefusals = {
     final('usage', 'Give a tool and what it acts on, such as `bash "git push"`, `read .env` or `fetch \'{"url":…}\'`.'),
   badSpan: (span: string): Refusal =>
     final('usage', `${span} is not a span of time: use a number and s, m, h, d or w, such as 1h.`),
-  spanWithFile: (): Refusal => final('usage', 'An export is verified whole: leave out the span, or --file.'),
+  spanWithFile: (): Refusal =>
+    final('usage', 'An export can only be verified in full: leave out either the span or --file.'),
   unreadable: (path: string, cause: string): Refusal =>
     final('unreadable', `${path} cannot be read (${cause}): check the path.`),
   noKey: (path: string): Refusal =>

@@ -28,9 +28,7 @@ complete -c belay -f -a '(__belay_offers)'`,
 /** A word and its description. */
 type Candidate = readonly [string, string?];
 
-/**
- * The last of `words` is the one being typed. Each line returned is a word, optionally with a tab and a description.
- */
+/** The last of `words` is being typed. Each line returned is a word, optionally with a tab and a description. */
 export function complete(belay: Command, words: readonly string[]): string[] {
   const typed = words.at(-1) ?? '';
   return listCandidates(belay, words.slice(0, -1), typed)

@@ -6,7 +6,7 @@ import { isHeld, refuseIfHeldElsewhere } from '@belay/home';
 import { keysPath, loadKeys, machineName } from '@belay/transports/relay';
 import { systemClock } from '@belay/wire';
 import type { Context } from '../context.ts';
-import { abbreviateHome, formatTable, print, printJson } from '../output.ts';
+import { formatTable, print, printJson, tildify } from '../output.ts';
 
 export async function devices(context: Context, { json }: { readonly json?: boolean }): Promise<undefined> {
   const name = machineName(await loadKeys(context.home.root));
@@ -24,7 +24,7 @@ export async function devices(context: Context, { json }: { readonly json?: bool
     return;
   }
   const rows = paired.map(({ name, paired, used }) => [name, ago(paired), used === undefined ? 'never' : ago(used)]);
-  print(`This machine is ${name}. Its key is in ${abbreviateHome(key)}.\n`);
+  print(`This machine is ${name}. Its key is in ${tildify(key)}.\n`);
   print(rows.length > 0 ? formatTable([['device', 'paired', 'last used'], ...rows]) : 'No device is paired with it.');
 }
 

@@ -10,7 +10,7 @@ import { probe } from '@belay/network';
 import { relayUrl } from '@belay/transports/relay';
 import type { Context } from '../context.ts';
 import { withGuard } from '../guarded.ts';
-import { abbreviateHome } from '../output.ts';
+import { tildify } from '../output.ts';
 import { describeEngine, fetchEngineStatus } from './engine/status.ts';
 import { describeMisnamedPolicies, describeProblems, loadPoliciesInForce, NO_POLICY } from './policy/lint.ts';
 
@@ -40,21 +40,20 @@ export const CHECKS: Readonly<Record<string, (context: Context) => Promise<Diagn
     for (const path of stores.map((name) => join(home.root, name))) {
       const damage = damageIn(path);
       if (damage)
-        return fail(`${abbreviateHome(path)} is damaged (${damage}): stop the engine, and restore it or move it away.`);
+        return fail(`${tildify(path)} is damaged (${damage}): stop the engine, and restore it or move it away.`);
     }
-    return ok(stores.length > 0 ? `${stores.join(', ')} in ${abbreviateHome(home.root)}` : 'nothing is stored yet');
+    return ok(stores.length > 0 ? `${stores.join(', ')} in ${tildify(home.root)}` : 'nothing is stored yet');
   },
 
   async keys({ home }) {
     const path = keysPath(home.root);
     const isOpen = (file: string): boolean => ((statSync(file, { throwIfNoEntry: false })?.mode ?? 0) & 0o077) !== 0;
-    if (isOpen(path))
-      return fail(`${abbreviateHome(path)} is open to other users: run \`chmod 600 ${abbreviateHome(path)}\`.`);
+    if (isOpen(path)) return fail(`${tildify(path)} is open to other users: run \`chmod 600 ${tildify(path)}\`.`);
     if (existsSync(path)) machineSigner(home.root);
     if (isOpen(home.config))
-      return warn(`${abbreviateHome(home.config)} may hold keys: run \`chmod 600 ${abbreviateHome(home.config)}\`.`);
+      return warn(`${tildify(home.config)} may hold keys: run \`chmod 600 ${tildify(home.config)}\`.`);
     return ok(
-      existsSync(path) ? `${abbreviateHome(path)} is yours alone` : 'none yet; they are made when first needed',
+      existsSync(path) ? `${tildify(path)} is readable only by you` : 'none yet; they are made when first needed',
     );
   },
 
@@ -97,12 +96,12 @@ export const CHECKS: Readonly<Record<string, (context: Context) => Promise<Diagn
     const policies = await loadPoliciesInForce(context);
     const broken = policies.find(({ errors }) => errors.length > 0);
     if (broken)
-      return fail(`${describeProblems(broken)[0]} No tool runs until it is mended: see \`belay policy lint\`.`);
+      return fail(`${describeProblems(broken)[0]} No tool runs until it is fixed: see \`belay policy lint\`.`);
     const [stray] = describeMisnamedPolicies(context);
     if (stray) return fail(stray);
     const unenforced = policies.flatMap(describeProblems);
     if (unenforced.length > 0) return warn(unenforced.join(' '));
-    return ok(policies.map(({ path }) => abbreviateHome(path)).join(' and ') || NO_POLICY);
+    return ok(policies.map(({ path }) => tildify(path)).join(' and ') || NO_POLICY);
   },
 
   async receipts(context) {
@@ -112,13 +111,13 @@ export const CHECKS: Readonly<Record<string, (context: Context) => Promise<Diagn
       if (!existsSync(keysPath(root))) {
         return guard.log.isEmpty()
           ? ok('none yet')
-          : fail(`Their key is gone: restore ${abbreviateHome(keysPath(root))}.`);
+          : fail(`The signing key is gone: restore ${tildify(keysPath(root))}.`);
       }
       guard.abandonOrphanedCalls();
       const { audit, checked } = replayLog(guard.log);
       for await (const _ of checked);
       if (audit.totals.invalid === 0) return ok(formatAuditTotals(audit.totals));
-      const howToReset = `to start afresh, stop the engine and move guard.db* and receipts.head out of ${abbreviateHome(root)}`;
+      const howToReset = `to start afresh, stop the engine and move guard.db* and receipts.head out of ${tildify(root)}`;
       return fail(`${formatAuditTotals(audit.totals)}: \`belay replay\` shows which; ${howToReset}.`);
     });
   },

@@ -101,9 +101,7 @@ function agentForDemo(): Agent {
   };
 }
 
-/**
- * Finishes a stop that the last engine was killed before completing. Open questions stay, as they do after any stop.
- */
+/** Finishes a stop that the last engine was killed before completing. Open questions stay, as after any stop. */
 function stopResumedTurns({ conversations }: Engine): void {
   for (const { working, turns, transcript } of conversations.all()) {
     if (working && transcript.status.turn) turns.stop(transcript.status.turn.id);

@@ -23,7 +23,7 @@ export async function help(belay: Command, typed: readonly string[]): Promise<vo
   }
   const [topic, ...others] = topicsAbout(words);
   if (!topic) throw hostingRefusals.noTopic(typed.join(' '));
-  if (others.length > 0) list('Several pages speak of that', [topic, ...others]);
+  if (others.length > 0) list('Several pages mention that', [topic, ...others]);
   else await show(pageOn(topic));
 }
 

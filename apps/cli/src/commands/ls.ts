@@ -5,7 +5,7 @@ import type { Summary } from '@belay/wire';
 import { type DestinationFlags, resolveDestination } from '../connect/destination.ts';
 import type { Context } from '../context.ts';
 import { Input } from '../input.ts';
-import { abbreviateHome, count, formatTable, print, printJson, remark, shortenId } from '../output.ts';
+import { count, formatTable, print, printJson, remark, shortenId, tildify } from '../output.ts';
 import { withConnection } from '../visit.ts';
 
 export async function ls(context: Context, flags: DestinationFlags & { readonly json?: boolean }): Promise<undefined> {
@@ -24,5 +24,5 @@ export function formatConversationRow(
   local: boolean,
 ): string[] {
   const status = state === 'idle' ? ago(updated) : state;
-  return [shortenId(id), status, count(messages, 'message'), local ? abbreviateHome(workspace) : workspace, title];
+  return [shortenId(id), status, count(messages, 'message'), local ? tildify(workspace) : workspace, title];
 }

@@ -15,7 +15,7 @@ import {
 import { causeOf, keysPath } from '@belay/home';
 import type { Context } from '../context.ts';
 import { withGuard } from '../guarded.ts';
-import { abbreviateHome, print, remark } from '../output.ts';
+import { print, remark, tildify } from '../output.ts';
 
 const UNIT_SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3_600, d: 86_400, w: 604_800 };
 const BATCH_LENGTH = 4 * 1024;
@@ -31,7 +31,7 @@ export async function replay(context: Context, span: string | undefined, { json,
   const keys = keysPath(context.home.root);
   return withGuard(context, async (guard) => {
     const signedHere = file !== undefined || !guard.log.isEmpty();
-    if (signedHere && !existsSync(keys)) throw guardRefusals.noKey(abbreviateHome(keys));
+    if (signedHere && !existsSync(keys)) throw guardRefusals.noKey(tildify(keys));
     if (file !== undefined) return printAudit(replayExport(guard.log.signer, readLines(file)), json, []);
     guard.abandonOrphanedCalls();
     return printAudit(replayLog(guard.log, since), json, guard.unfinished());

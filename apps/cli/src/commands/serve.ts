@@ -5,7 +5,7 @@ import { launch, reportStart } from '@belay/transports/local';
 import { relayUrl } from '@belay/transports/relay';
 import { type EngineMessage, isLoopback, Refusal, refusals } from '@belay/wire';
 import { type Context, omitUndefined } from '../context.ts';
-import { abbreviateHome, print } from '../output.ts';
+import { print, tildify } from '../output.ts';
 
 interface ServeFlags {
   readonly relay?: string;
@@ -27,7 +27,7 @@ export async function serve(context: Context, flags: ServeFlags): Promise<undefi
   const dir = context.folder;
   if (flags.detach) {
     await launch(context.home, context.program, ['serve', '--background', '--relay', relay], dir);
-    return showCode(context, `Serving ${abbreviateHome(dir)} in the background, until \`belay serve --stop\`.\n\n`);
+    return showCode(context, `Serving ${tildify(dir)} in the background, until \`belay serve --stop\`.\n\n`);
   }
 
   const token = settings.BELAY_RELAY_TOKEN || undefined;
@@ -39,19 +39,17 @@ export async function serve(context: Context, flags: ServeFlags): Promise<undefi
     flags.service,
   );
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, serving.close);
-  if (flags.service) return runService(serving, `Serving ${abbreviateHome(dir)} through ${relay}.`);
+  if (flags.service) return runService(serving, `Serving ${tildify(dir)} through ${relay}.`);
   if (flags.background) {
     await serving.up.then(() => reportStart(), reportStart);
   } else {
     await serving.up;
-    await showCode(context, `Serving ${abbreviateHome(dir)}, until Ctrl-C.\n\n`);
+    await showCode(context, `Serving ${tildify(dir)}, until Ctrl-C.\n\n`);
   }
   await serving.over;
 }
 
-/**
- * Exits successfully when the engine is stopped. A failed service is restarted, which would undo `belay engine stop`.
- */
+/** Exits with 0 when the engine is stopped. A failed service is restarted, which would undo `belay engine stop`. */
 async function runService(serving: KeptServing, heading: string): Promise<undefined> {
   print(`${heading} \`belay pair\` gives its name and a code.`);
   await serving.over.catch((why: Refusal) => {
@@ -66,9 +64,9 @@ async function showCode(context: Context, heading: string): Promise<undefined> {
   const [answer] = await askServing(context, 'pair');
   if (!answer) throw refusals.notServing();
   const where = isLoopback(new URL(answer.relay).hostname)
-    ? 'Only this machine can dial a relay on loopback.\nIn another terminal'
+    ? 'Only this machine can connect to a relay on loopback.\nIn another terminal'
     : 'On the other machine';
-  print(`${heading}A paired device weighs as much as an ssh key:
+  print(`${heading}A paired device has as much access as an ssh key:
 it can read, edit and run things here as you.
 
   name  ${answer.name}

@@ -1,10 +1,10 @@
 // The guard's part of `belay status`.
 import { type Budget, formatDecisionCounts, formatDollars, type GuardStatus } from '@belay/guard';
-import { abbreviateHome, count } from '../output.ts';
+import { count, tildify } from '../output.ts';
 
 export function formatGuardRows({ policies, warnings, budgets, day }: GuardStatus): string[][] {
   return [
-    ['policy', policies.map(abbreviateHome).join(' and ') || 'none; `belay policy init` writes one'],
+    ['policy', policies.map(tildify).join(' and ') || 'none; `belay policy init` writes one'],
     ...warnings.map((sentence) => ['', sentence]),
     ...budgets.map((budget) => ['budget', describeBudget(budget)]),
     ['last 24 h', `${formatDecisionCounts(day)} · ${formatDollars(day.spend)} spent`],

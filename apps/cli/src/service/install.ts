@@ -10,7 +10,7 @@ import { loadKeys, machineName, tryToken } from '@belay/transports/relay';
 import { hostingRefusals } from '@belay/wire';
 import { fetchEngineStatus } from '../commands/engine/status.ts';
 import { type Context, omitUndefined } from '../context.ts';
-import { abbreviateHome, print, remark } from '../output.ts';
+import { print, remark, tildify } from '../output.ts';
 import { saveSettings } from '../save-settings.ts';
 import { launchd } from './launchd.ts';
 import type { ServiceDefinition, Supervisor } from './supervisor.ts';
@@ -46,12 +46,12 @@ export async function install(context: Context, relay: string): Promise<undefine
     if (Date.now() > deadline) throw hostingRefusals.serviceSilent(supervisor.log);
   }
 
-  print(`Serving ${abbreviateHome(service.dir)} as ${name}, from ${abbreviateHome(supervisor.path)}.
+  print(`Serving ${tildify(service.dir)} as ${name}, from ${tildify(supervisor.path)}.
 ${when}
 \`belay pair\` gives a pairing code, and \`belay serve --uninstall\` removes the service.`);
   if (!hasModel(readSettings(home, {}))) {
     remark(
-      `A service does not get this shell's variables: put the model's key or settings in ${abbreviateHome(home.config)}.`,
+      `A service does not get this shell's variables: put the model's key or settings in ${tildify(home.config)}.`,
     );
   }
 }

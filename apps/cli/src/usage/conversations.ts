@@ -14,16 +14,16 @@ export function conversationCommands(belay: Command, run: LazyAction): void {
   withDestinationOptions(belay.command('chat', { isDefault: true }))
     .description("open this workspace's latest conversation (the default command)")
     .addOption(new Option('--new', 'start a new conversation').conflicts('conversation'))
-    .option('--conversation <id>', 'open this one; the start of its id will do', parseConversationId)
+    .option('--conversation <id>', 'open this conversation; the start of its id is enough', parseConversationId)
     .option(
       '--agent <name>',
-      'its agent from now on: claude, codex, gemini, opencode, one from the config, or belay',
+      'the agent to use from now on: claude, codex, gemini, opencode, one from the config, or belay',
       parseAgentName,
     )
     .option('--model <provider/id>', 'the model for this conversation from now on', parseModelName)
     .option('--attach <file>', 'send this file with the first message; it can be given more than once', collect)
     .option('--once <text>', 'send this and any piped stdin, print the reply and exit; - sends stdin alone')
-    .option('--yes', 'with --once: answer its questions with allow')
+    .option('--yes', 'with --once: allow the tool calls that need approval')
     .option('--json', 'with --once: print the outcome as JSON')
     .allowExcessArguments()
     .hook('preAction', (chat) => refuseStrayWord(belay, chat))
@@ -41,7 +41,7 @@ export function conversationCommands(belay: Command, run: LazyAction): void {
     .option('--json', 'print JSON, with every entry')
     .action(run(async () => (await import('../commands/export.ts')).exportConversation));
   withDestinationOptions(belay.command('rm'))
-    .description('remove a conversation for good, and reclaim its space')
+    .description('delete a conversation permanently, and free its disk space')
     .argument('<id>', 'the start of its id', parseConversationId)
     .option('--force', 'stop its turn, and print the messages that were queued')
     .action(run(async () => (await import('../commands/rm.ts')).rm));

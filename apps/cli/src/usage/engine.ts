@@ -8,15 +8,17 @@ export function engineCommands(belay: Command, run: LazyAction): void {
     .description('show the engine, the relay, what is running or waiting, and what is unsent')
     .option('--json', 'print JSON')
     .action(run(async () => (await import('../commands/status.ts')).status));
-  const engine = belay.command('engine').description("look at or stop this machine's engine");
+  const engine = belay
+    .command('engine')
+    .description("check or stop this machine's engine (belay's background process)");
   engine
     .command('status')
-    .description('say whether it is running')
+    .description('show whether the engine is running')
     .option('--json', 'print JSON')
     .action(run(async () => (await import('../commands/engine/status.ts')).engineStatus));
   engine
     .command('stop')
-    .description('stop it, and the turns that it is running')
+    .description('stop the engine and its running turns')
     .action(run(async () => (await import('../commands/engine/stop.ts')).engineStop));
   engine
     .command('run', { hidden: true })

@@ -2,16 +2,16 @@
 import type { Command } from 'commander';
 import type { LazyAction } from './lazy-action.ts';
 
-const WORKSPACE = "this folder's .belay/policy.yaml, and not the machine's";
+const WORKSPACE = "this folder's .belay/policy.yaml instead of the machine's policy";
 
 export function guardCommands(belay: Command, run: LazyAction): void {
-  const policy = belay.command('policy').description('bound what the agent may do');
+  const policy = belay.command('policy').description('limit what the agent may do');
   policy
     .command('init')
-    .description('write a commented policy')
+    .description('write a starter policy, with comments')
     .argument('[preset]', 'careful, unattended or read-only', 'careful')
     .option('--workspace', `write ${WORKSPACE}`)
-    .option('--force', 'replace the one that is there, keeping a copy')
+    .option('--force', 'replace an existing policy, keeping a copy')
     .action(run(async () => (await import('../commands/policy/edit.ts')).policyInit));
   policy
     .command('add')
@@ -28,10 +28,10 @@ export function guardCommands(belay: Command, run: LazyAction): void {
     .action(run(async () => (await import('../commands/policy/lint.ts')).policyLint));
   policy
     .command('check')
-    .description('say what a call would get here, and why')
+    .description('show whether a tool call would be allowed here, and why')
     .argument('<tool>', "bash, read, write, edit, grep, list, or another tool's name")
     .argument('[subject...]', "the command, the path, or another tool's arguments as JSON")
-    .option('--content <text>', 'what write or edit would add')
+    .option('--content <text>', 'the text that write or edit would add')
     .option('--json', 'print JSON')
     .action(run(async () => (await import('../commands/policy/check.ts')).policyCheck));
   policy
@@ -45,11 +45,11 @@ export function guardCommands(belay: Command, run: LazyAction): void {
     .description('list the receipts of tool calls, verifying each')
     .argument('[span]', 'only the last 30m, 1h, 7d and so on')
     .option('--json', 'export them as JSON Lines')
-    .option('--file <path>', "verify an export, and not this machine's log")
+    .option('--file <path>', "verify an export instead of this machine's log")
     .action(run(async () => (await import('../commands/replay.ts')).replay));
   belay
     .command('doctor')
-    .description('check everything that belay needs, and say how to mend what is wrong')
+    .description('check everything that belay needs, and say how to fix any problem')
     .option('--json', 'print JSON')
     .action(run(async () => (await import('../commands/doctor.ts')).doctor));
 }

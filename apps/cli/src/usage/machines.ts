@@ -7,14 +7,19 @@ const SERVE_MODES = ['detach', 'stop', 'install', 'uninstall', 'service'];
 export function machineCommands(belay: Command, run: LazyAction): void {
   belay
     .command('serve')
-    .description('be reachable by name through a relay, and print a pairing code')
+    .description('make this machine reachable by name through a relay, and print a pairing code')
     .option('--relay <url>', 'the relay, in place of BELAY_RELAY')
-    .addOption(createModeOption('--detach', 'go on in the background'))
+    .addOption(createModeOption('--detach', 'keep serving in the background'))
     .addOption(createModeOption('--stop', 'stop being reachable'))
-    .addOption(createModeOption('--install', 'go on after a reboot too, as a systemd user unit or a launchd agent'))
+    .addOption(
+      createModeOption('--install', 'keep serving after a reboot too, as a systemd user unit or a launchd agent'),
+    )
     .addOption(createModeOption('--uninstall', 'stop and remove that service'))
     .addOption(
-      createModeOption('--service', 'for a service or a container: mint no code, and wait for a relay that is down'),
+      createModeOption(
+        '--service',
+        'for a service or a container: print no pairing code, and wait for a relay that is down',
+      ),
     )
     .addOption(new Option('--background').hideHelp())
     .action(run(async () => (await import('../commands/serve.ts')).serve));
@@ -29,7 +34,7 @@ export function machineCommands(belay: Command, run: LazyAction): void {
     .action(run(async () => (await import('../commands/devices.ts')).devices));
   devices
     .command('revoke <name>')
-    .description('cut a device off, at once')
+    .description('unpair a device and disconnect it immediately')
     .action(run(async () => (await import('../commands/devices.ts')).revoke));
   const relay = belay
     .command('relay')
@@ -38,10 +43,10 @@ export function machineCommands(belay: Command, run: LazyAction): void {
     .action(run(async () => (await import('../commands/relay/run.ts')).relay));
   relay
     .command('deploy')
-    .description('put a relay on your Cloudflare account with wrangler, or upgrade the one that is there')
+    .description('deploy a relay to your Cloudflare account with wrangler, or upgrade an existing one')
     .option('--name <name>', "the Worker's name: belay-relay, or the one that was deployed last", parseWorkerName)
     .option('--new-token', 'replace its token, which every serving machine then needs')
-    .option('--dry-run', 'have wrangler check it, and send nothing')
+    .option('--dry-run', 'check the deployment with wrangler, and upload nothing')
     .action(run(async () => (await import('../commands/relay/deploy.ts')).relayDeploy));
   relay
     .command('release <name>')
@@ -56,5 +61,5 @@ function createModeOption(flag: string, description: string): Option {
 
 function parseWorkerName(typed: string): string {
   if (/^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$/.test(typed)) return typed;
-  throw new InvalidArgumentError('A name is up to 63 small letters, digits and dashes.');
+  throw new InvalidArgumentError('A name is up to 63 lower-case letters, digits and dashes.');
 }

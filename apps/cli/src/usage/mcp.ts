@@ -11,17 +11,17 @@ function parsePort(value: string): number {
 }
 
 export function mcpCommands(belay: Command, run: LazyAction): void {
-  const mcp = belay.command('mcp').description("give the agent MCP servers, or put another agent's behind the guard");
+  const mcp = belay.command('mcp').description("add MCP servers for the agent, or guard another agent's servers");
   mcp
     .command('add')
-    .description('give the agent a server')
+    .description('add an MCP server for the agent')
     .usage('[options] <name> <url | -- command...>')
     .argument('<name>')
     .argument('<target...>')
     .showHelpAfterError(SEPARATOR_HINT)
     .option('-e, --env <name=value>', "a variable for a command's environment", collect)
     .option('-H, --header <name: value>', 'a header to send to a URL', collect)
-    .option('--workspace', "name it in this folder's .mcp.json, and not for the whole machine")
+    .option('--workspace', "add it to this folder's .mcp.json instead of the machine's list")
     .action(run(async () => (await import('../commands/mcp/servers.ts')).add));
   mcp
     .command('list')
@@ -30,8 +30,8 @@ export function mcpCommands(belay: Command, run: LazyAction): void {
     .action(run(async () => (await import('../commands/mcp/servers.ts')).list));
   mcp
     .command('remove <name>')
-    .description('take a server away')
-    .option('--workspace', "from this folder's .mcp.json, where both it and the machine have the name")
+    .description('remove an MCP server')
+    .option('--workspace', "remove it from this folder's .mcp.json, even if the machine's list has the name too")
     .action(run(async () => (await import('../commands/mcp/servers.ts')).remove));
   mcp
     .command('wrap')
@@ -39,9 +39,13 @@ export function mcpCommands(belay: Command, run: LazyAction): void {
     .usage('[options] -- <command...>')
     .argument('<command...>')
     .showHelpAfterError(SEPARATOR_HINT)
-    .option('--name <name>', 'call its tools NAME__tool in receipts, and it NAME when registering')
+    .option('--name <name>', "the server's name, used to register it and to list its tools as NAME__tool in receipts")
     .option('--http [port]', 'serve on loopback HTTP with a token, in place of stdio', parsePort)
-    .option('-e, --env <name[=value]>', 'set a variable for it, or let it have a model key', collect)
+    .option(
+      '-e, --env <name[=value]>',
+      'set a variable for the server, or pass on one of yours, such as a model key',
+      collect,
+    )
     .addOption(new Option('--register <agent>', "add it to this folder's opencode.json").choices(['opencode']))
     .action(run(async () => (await import('../commands/mcp/wrap.ts')).wrap));
   mcp

@@ -21,13 +21,9 @@ export interface Change {
   readonly name: FileName;
   readonly from: Version | undefined;
   readonly to: Version | undefined;
-  /**
-   * Git ignored the path before or after the change, or it is outside the workspace. Its content is never shown (W3).
-   */
+  /** The path was ignored before or after the change, or is outside the workspace. Its content is never shown (W3). */
   readonly ignored?: boolean;
-  /**
-   * The file is a copy of an ignored file, or was moved from an unrecorded path, so its content is not shown either.
-   */
+  /** The file is a copy of an ignored file, or was moved from an unrecorded path. Its content is not shown either. */
   readonly private?: boolean;
 }
 

@@ -34,9 +34,7 @@ export class Git {
     return new Git({ ...this.#options, ...options, env: { ...this.#options.env, ...env } });
   }
 
-  /**
-   * Streams git's output. The process has always exited when the generator finishes, even if the caller stops early.
-   */
+  /** Streams git's output. The process has exited when the generator finishes, even if the caller stops early. */
   async *stream(args: readonly string[], input: GitInput = []): AsyncGenerator<Buffer> {
     const { cwd, env, signal } = this.#options;
     signal?.throwIfAborted();

@@ -23,11 +23,8 @@ export async function buildCommandStep(
 ): Promise<Step> {
   if (before === after) return { changes: [] };
   const changes = withUnrecorded(context, await compareSnapshots(context, before, after), before, after);
-  return {
-    ...(await annotateChanges(context, changes, before, began)),
-    headBefore: before.head,
-    headAfter: after.head,
-  };
+  const step = await annotateChanges(context, changes, before, began);
+  return { ...step, headBefore: before.head, headAfter: after.head };
 }
 
 /** Builds one step for a turn in the first format, which was recorded only at its start and its end. */
@@ -38,7 +35,7 @@ export async function buildWholeTurnStep(
   began: number,
 ): Promise<Step> {
   const changes = dropLeftOut(await compareSnapshots(context, before, after), before, after);
-  return { ...(await annotateChanges(context, changes, before, began)), late: true };
+  return annotateChanges(context, changes, before, began);
 }
 
 /** Corrects the changes for names that one of the snapshots left out, and adds changes for oversized files. */
@@ -69,6 +66,7 @@ function withUnrecorded(
   });
 }
 
+/** Makes a step of the changes: marks the private ones, and notes what happened to unrecorded paths. */
 async function annotateChanges(
   context: WorkspaceContext,
   found: readonly Change[],
@@ -85,11 +83,10 @@ async function annotateChanges(
     const stats = stat(name);
     return stats?.nlink === 1 && stats.birthtimeMs > 0 && stats.birthtimeMs < began;
   };
-  const [oldHashes, newHashes] = (['from', 'to'] as const).map(
-    (side) => new Set(found.map((change) => blobHash(change[side]))),
-  );
-  const older = created.filter(({ name, to }) => !oldHashes?.has(blobHash(to)) && isOlder(name));
-  const deleted = found.filter(({ from, to }) => blobHash(from) && !to && !newHashes?.has(blobHash(from)));
+  const oldHashes = new Set(found.map(({ from }) => blobHash(from)));
+  const newHashes = new Set(found.map(({ to }) => blobHash(to)));
+  const older = created.filter(({ name, to }) => !oldHashes.has(blobHash(to)) && isOlder(name));
+  const deleted = found.filter(({ from, to }) => blobHash(from) && !to && !newHashes.has(blobHash(from)));
   // A new file that is older than the turn was moved here. Unless enough recorded files have disappeared to account for
   // all such files, they came from an unrecorded path.
   const movedIn = older.length > deleted.length ? older : [];

@@ -13,10 +13,12 @@ import { RETRY_AFTER_MS } from '../limits.ts';
 import { TOO_LARGE } from '../refusals.ts';
 import { type Snapshot, type SnapshotResult, takeSnapshot, withoutIgnored } from '../snapshot/snapshot.ts';
 import type { Catalogue, Checkpoint } from '../store/catalogue.ts';
+import type { Expiry } from '../store/expiry.ts';
 import type { WorkspaceContext, WorkspaceQueue } from '../store/workspace-queue.ts';
 import { buildCommandStep, buildWholeTurnStep } from './command-step.ts';
 import { buildWriteStep, isEmpty, isPending, listChanges, type Step } from './step.ts';
 
+/** The prefixes of the notices' keys in the catalogue. */
 const FAILURE_NOTICE = 'trouble:';
 const MISSED_NOTICE = 'missed:';
 const SLOW_MS = 2000;
@@ -32,25 +34,18 @@ export class Recorder {
   readonly catalogue: Catalogue;
   readonly queue: WorkspaceQueue;
   readonly clock: Clock;
-  readonly #onGrowth: (workspace: string, bytes: number) => void;
+  readonly #expiry: Expiry;
   readonly #states = new WeakMap<Turn, TurnState>();
-  /**
-   * For each conversation with a running command, what other conversations' file tools have written in its workspace.
-   */
+  /** By conversation, while its command runs: what other conversations' file tools wrote in its workspace. */
   readonly #concurrentWrites = new Map<string, { readonly workspace: string; readonly writes: Change[] }>();
   /** Workspaces that exceeded a limit, with the time at which to try again. */
-  readonly #overLimit = new Map<string, { readonly until: number; readonly why: unknown }>();
+  readonly #overLimit = new Map<string, { readonly until: number; readonly error: unknown }>();
 
-  constructor(
-    catalogue: Catalogue,
-    queue: WorkspaceQueue,
-    clock: Clock,
-    onGrowth: (workspace: string, bytes: number) => void,
-  ) {
+  constructor(catalogue: Catalogue, queue: WorkspaceQueue, clock: Clock, expiry: Expiry) {
     this.catalogue = catalogue;
     this.queue = queue;
     this.clock = clock;
-    this.#onGrowth = onGrowth;
+    this.#expiry = expiry;
   }
 
   /** Call this before a command. Changes made before this point count as the user's. */
@@ -60,17 +55,15 @@ export class Recorder {
     await this.#warnOnFailure(turn, () =>
       this.queue.run(turn, turn.signal, async (context) => {
         const began = this.clock.now();
-        const before = await this.snapshot(turn, context);
-        const checkpoint = await this.begin(turn, context, before, began);
+        const before = await this.snapshot(context);
+        const checkpoint = await this.begin(context, before, began);
         state.open = { id: this.catalogue.addStep(checkpoint, { opened: before }), before };
         this.#concurrentWrites.set(turn.conversation, { workspace: turn.workspace, writes: [] });
       }),
     );
   }
 
-  /**
-   * Call this after a command. It runs even if the turn was stopped, since such a call is the likeliest to be undone.
-   */
+  /** Call this after a command. It also records a stopped command, which is the likeliest to be undone. */
   async afterChange(turn: Turn): Promise<void> {
     const state = this.#getState(turn);
     const { open } = state;
@@ -81,7 +74,7 @@ export class Recorder {
         const began = this.findCheckpoint(turn)?.began ?? 0;
         const others = this.#concurrentWrites.get(turn.conversation)?.writes ?? [];
         this.#concurrentWrites.delete(turn.conversation);
-        const step = await buildCommandStep(context, open.before, await this.snapshot(turn, context), began);
+        const step = await buildCommandStep(context, open.before, await this.snapshot(context), began);
         this.#store(open.id, { ...step, changes: dropConcurrentWrites(others, step.changes) });
       }),
     );
@@ -92,15 +85,15 @@ export class Recorder {
     return this.queue.run(turn, turn.signal, async (context) => {
       const began = this.clock.now();
       const isFirst = !this.findCheckpoint(turn);
-      const now = isFirst ? await this.#warnOnFailure(turn, () => this.snapshot(turn, context)) : undefined;
+      const now = isFirst ? await this.#warnOnFailure(turn, () => this.snapshot(context)) : undefined;
       turn.signal.throwIfAborted();
-      const checkpoint = await this.begin(turn, context, now, began);
+      const checkpoint = await this.begin(context, now, began);
       const step = await buildWriteStep(context, write);
       const id = this.catalogue.addStep(checkpoint, step);
       for (const { workspace, writes } of this.#concurrentWrites.values()) {
         if (workspace === turn.workspace) writes.push(...step.changes);
       }
-      this.#onGrowth(turn.workspace, (write.before?.length ?? 0) + write.after.length);
+      this.#expiry.noteGrowth(turn.workspace, (write.before?.length ?? 0) + write.after.length);
       return { cancel: () => this.catalogue.removeStep(id) };
     });
   }
@@ -112,7 +105,7 @@ export class Recorder {
     if (checkpoint?.ended !== null) return;
     if (this.catalogue.listSteps(checkpoint).some(({ step }) => isPending(step))) {
       await this.#warnOnFailure(turn, () =>
-        this.queue.run(turn, undefined, (context) => this.finishSteps(turn, context, checkpoint)),
+        this.queue.run(turn, undefined, (context) => this.finishSteps(context, checkpoint)),
       );
     }
     this.#end(checkpoint);
@@ -124,48 +117,47 @@ export class Recorder {
   }
 
   /** Returns a snapshot of the workspace as it is now, reusing the last one if nothing has changed. */
-  async snapshot(turn: Turn, context: WorkspaceContext): Promise<Snapshot> {
+  async snapshot(context: WorkspaceContext): Promise<Snapshot> {
+    const { turn } = context;
     const { conversation, workspace } = turn;
     const state = this.#getState(turn);
     if (state.latest && (await state.latest.isCurrent(context))) return state.latest.snapshot;
     // Wait until the command's last writes are older than one clock tick, so that this snapshot can be reused.
     if (state.latest) await sleep(TICK_MS + 1);
     const overLimit = this.#overLimit.get(workspace);
-    if (overLimit && overLimit.until > this.clock.now()) throw overLimit.why;
+    if (overLimit && overLimit.until > this.clock.now()) throw overLimit.error;
     const cancel = this.clock.after(SLOW_MS, () => {
-      if (this.catalogue.takeNewNotices(conversation, ['slow']).length === 0) return;
+      if (!this.#isNewNotice(turn, 'slow')) return;
       turn.report({ type: 'notice', tone: 'info', sentence: 'Recording the workspace first, so that /undo can work.' });
     });
     try {
       state.latest = await takeSnapshot(context);
     } catch (error) {
       if (codeOf(error) === TOO_LARGE)
-        this.#overLimit.set(workspace, { until: this.clock.now() + RETRY_AFTER_MS, why: error });
+        this.#overLimit.set(workspace, { until: this.clock.now() + RETRY_AFTER_MS, error });
       throw error;
     } finally {
       cancel();
     }
     this.catalogue.resetNotices(conversation, FAILURE_NOTICE);
     this.#warnOfMissed(turn, state.latest);
-    this.#onGrowth(workspace, state.latest.bytes);
+    this.#expiry.noteGrowth(workspace, state.latest.bytes);
     return state.latest.snapshot;
   }
 
-  /**
-   * Returns the turn's checkpoint, creating it from `now` if needed. A turn that resumes after a crash keeps its own.
-   */
-  async begin(turn: Turn, context: WorkspaceContext, now: Snapshot | undefined, began: number): Promise<Checkpoint> {
-    const { conversation, workspace, id, gist } = turn;
+  /** Returns the turn's checkpoint, creating it from `now` if needed. A turn resumed after a crash keeps its own. */
+  async begin(context: WorkspaceContext, now: Snapshot | undefined, began: number): Promise<Checkpoint> {
+    const { conversation, workspace, id, gist } = context.turn;
     const latest = this.catalogue.latest(conversation);
     // Finish any step that a crash left pending, before anything else can change.
-    if (latest?.ended === null && now) await this.finishSteps(turn, context, latest);
+    if (latest?.ended === null && now) await this.finishSteps(context, latest);
     if (latest?.turn === String(id)) return latest;
     if (latest?.ended === null) this.#end(latest);
     return this.catalogue.begin({ conversation, workspace, turn: String(id), gist, began }, now && withoutIgnored(now));
   }
 
   /** Returns a checkpoint's steps, oldest first, and finishes any that are pending. */
-  async finishSteps(turn: Turn, context: WorkspaceContext, checkpoint: Checkpoint): Promise<Step[]> {
+  async finishSteps(context: WorkspaceContext, checkpoint: Checkpoint): Promise<Step[]> {
     const steps: Step[] = [];
     for (const { id, step } of this.catalogue.listSteps(checkpoint)) {
       if (!isPending(step)) {
@@ -173,12 +165,9 @@ export class Recorder {
         continue;
       }
       const { opened, closed } = step;
-      const done = closed
-        ? await buildWholeTurnStep(context, opened, closed, checkpoint.began)
-        : {
-            ...(await buildCommandStep(context, opened, await this.snapshot(turn, context), checkpoint.began)),
-            late: true,
-          };
+      const after = closed ?? (await this.snapshot(context));
+      const build = closed ? buildWholeTurnStep : buildCommandStep;
+      const done = { ...(await build(context, opened, after, checkpoint.began)), late: true };
       this.#store(id, done);
       steps.push(done);
     }
@@ -193,8 +182,8 @@ export class Recorder {
   #end(checkpoint: Checkpoint): void {
     const steps = this.catalogue.listSteps(checkpoint).map(({ step }) => step);
     const hasChanges = groupHistories(listChanges(steps)).size > 0;
-    if (hasChanges || steps.some((step) => isPending(step) || step.lost?.length))
-      this.catalogue.end(checkpoint, this.clock.now());
+    const isNeeded = hasChanges || steps.some((step) => isPending(step) || step.lost?.length);
+    if (isNeeded) this.catalogue.end(checkpoint, this.clock.now());
     else this.catalogue.remove(checkpoint);
   }
 
@@ -204,13 +193,17 @@ export class Recorder {
     return state;
   }
 
+  #isNewNotice({ conversation }: Turn, notice: string): boolean {
+    return this.catalogue.takeNewNotices(conversation, [notice]).length > 0;
+  }
+
   #warnOfMissed(turn: Turn, { missed }: SnapshotResult): void {
     const notices = missed.map((name) => MISSED_NOTICE + name);
     const names = this.catalogue
       .takeNewNotices(turn.conversation, notices)
       .map((notice) => notice.slice(MISSED_NOTICE.length));
     if (names.length === 0) return;
-    const what = `what is over ${MAX_FILE_MIB} MiB or cannot be read`;
+    const what = `files that are over ${MAX_FILE_MIB} MiB or cannot be read`;
     turn.report({
       type: 'notice',
       sentence: `Checkpoints leave out ${what}, so /undo will not cover ${formatNames(names)} from here on.`,
@@ -221,12 +214,9 @@ export class Recorder {
     try {
       return await work();
     } catch (error) {
-      if (
-        turn.signal.aborted ||
-        this.catalogue.takeNewNotices(turn.conversation, [FAILURE_NOTICE + messageOf(error)]).length === 0
-      )
-        return;
-      const sentence = `Checkpoints cannot be made, so /undo will cover only the write and edit tools. ${messageOf(error)}`;
+      const cause = messageOf(error);
+      if (turn.signal.aborted || !this.#isNewNotice(turn, FAILURE_NOTICE + cause)) return;
+      const sentence = `Checkpoints cannot be made, so /undo will cover only the write and edit tools. ${cause}`;
       turn.report({ type: 'notice', sentence });
       return undefined;
     }

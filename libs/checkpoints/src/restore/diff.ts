@@ -4,7 +4,7 @@ import type { Change } from '../files/change.ts';
 import { type FileName, isUnder } from '../files/file-name.ts';
 import { formatFileCount } from '../format.ts';
 import type { Recorder } from '../record/recorder.ts';
-import { listChanges } from '../record/step.ts';
+import { listChanges, type Step } from '../record/step.ts';
 import { refusals } from '../refusals.ts';
 import { compareSnapshots, dropForbidden, dropLeftOut } from '../snapshot/compare.ts';
 import { type Snapshot, withoutIgnored } from '../snapshot/snapshot.ts';
@@ -19,28 +19,30 @@ export async function runDiff(recorder: Recorder, turn: Turn): Promise<void> {
   const checkpoints = all.filter(({ expired }) => expired !== 'all').slice(argument ? -1 : 0);
   const text = await recorder.queue.run(turn, turn.signal, async (context) => {
     const [first] = checkpoints;
-    const now = await recorder.snapshot(turn, context).then(withoutIgnored, (error: unknown) => {
+    const now = await recorder.snapshot(context).then(withoutIgnored, (error: unknown) => {
       // If no snapshot can be taken, show the file tools' changes. If there are none either, report the reason.
       if (!first || context.signal?.aborted) throw error;
       return undefined;
     });
     if (!first)
       return all[0] ? 'Its checkpoints have expired.' : 'No turn of this conversation has changed the workspace.';
-    const made: Change[][] = [];
-    for (const each of checkpoints) made.push(listChanges(await recorder.finishSteps(turn, context, each)));
+    const steps: Step[] = [];
+    for (const each of checkpoints) steps.push(...(await recorder.finishSteps(context, each)));
+    const made = listChanges(steps);
     const then = recorder.catalogue.readSnapshot(first);
     const ignored = new Set([then, now].flatMap((snapshot) => snapshot?.leftOut ?? []));
     const found =
       !argument && then && now
-        ? await diffSince(context, then, now, made.flat(), ignored)
-        : await combineChanges(context, made.flat());
+        ? await diffSince(context, then, now, made, ignored)
+        : await combineChanges(context, made);
     const changes = await dropForbidden(context, found);
     const start = first === all[0] ? 'this conversation first changed the workspace' : `checkpoint ${first.number}`;
     const when = argument ? `in the turn ${formatCode(first.gist, ' ')}` : `since ${start}`;
     if (changes.length === 0) return `Nothing is different ${when}.`;
-    const hidden = [...ignored, ...listPrivateNames(made.flat())];
-    const body = await formatPreview(turn, context, changes, hidden, ['added', 'changed', 'deleted']);
-    return `${formatFileCount(selectListed(changes).length)} changed ${when}:\n\n${formatCode(body.replace(/\n$/, ''), '\n', 'diff')}\n`;
+    const hidden = [...ignored, ...listPrivateNames(made)];
+    const body = await formatPreview(context, changes, hidden, ['added', 'changed', 'deleted']);
+    const count = formatFileCount(selectListed(changes).length);
+    return `${count} changed ${when}:\n\n${formatCode(body.replace(/\n$/, ''), '\n', 'diff')}\n`;
   });
   turn.report({ type: 'text', text });
 }
@@ -53,10 +55,8 @@ async function diffSince(
   made: readonly Change[],
   ignored: ReadonlySet<FileName>,
 ): Promise<Change[]> {
-  const ignoredChanges = await combineChanges(
-    context,
-    made.filter((change) => change.ignored || isUnder(ignored, change.name)),
-  );
+  const isIgnored = (change: Change): boolean => change.ignored || isUnder(ignored, change.name);
+  const ignoredChanges = await combineChanges(context, made.filter(isIgnored));
   const named = new Set(ignoredChanges.map(({ name }) => name));
   const recorded = dropLeftOut(await compareSnapshots(context, then, now), then, now);
   return [...recorded.filter(({ name }) => !named.has(name) && !context.filter.isOutside(name)), ...ignoredChanges];

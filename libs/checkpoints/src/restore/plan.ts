@@ -36,7 +36,7 @@ type Skipped = readonly [Change, SkipReason];
 
 /** Reverts what these turns' calls changed, and nothing else. */
 export async function planUndo(context: WorkspaceContext, turns: readonly PastTurn[]): Promise<Plan> {
-  const { changes, spared: skipped } = await revertTurns(context, turns, () => true);
+  const { changes, skipped } = await revertTurns(context, turns, () => true);
   return { ...(await skipUnsafeChanges(context, changes, skipped, turns)), edited: [] };
 }
 
@@ -56,14 +56,12 @@ export async function planRestore(
   const [allowed, reverted] = [await dropForbidden(context, all), await revertTurns(context, since, isOutsideSnapshot)];
   const changes = allowed.filter(({ name }) => !isOutsideSnapshot(name));
   const unrecorded = allowed.filter(({ name }) => isOutsideSnapshot(name) && !made.has(name));
-  const skipped = [...reverted.spared, ...unrecorded.map((change): Skipped => [change, 'unrecorded'])];
+  const skipped = [...reverted.skipped, ...unrecorded.map((change): Skipped => [change, 'unrecorded'])];
   const plan = await skipUnsafeChanges(context, [...changes, ...reverted.changes], skipped, since);
   const wasMadeByCalls = ({ name, from, to }: Change): boolean => {
+    if (isOutsideSnapshot(name)) return true;
     const [only, ...more] = made.get(name) ?? [];
-    return (
-      isOutsideSnapshot(name) ||
-      (only !== undefined && more.length === 0 && isSame(only.from, to) && isSame(only.to, from))
-    );
+    return only !== undefined && more.length === 0 && isSame(only.from, to) && isSame(only.to, from);
   };
   const edited = plan.changes.filter((change) => asFile(change.from ?? change.to) && !wasMadeByCalls(change));
   return { ...plan, edited: edited.map(({ name }) => name) };
@@ -73,24 +71,20 @@ async function revertTurns(
   context: WorkspaceContext,
   turns: readonly PastTurn[],
   isWanted: (name: FileName) => boolean,
-): Promise<{ changes: Change[]; spared: Skipped[] }> {
-  const made = await dropForbidden(
-    context,
-    turns.flatMap(listTurnChanges).filter(({ name }) => isWanted(name)),
-  );
+): Promise<{ changes: Change[]; skipped: Skipped[] }> {
+  const wanted = turns.flatMap(listTurnChanges).filter(({ name }) => isWanted(name));
+  const made = await dropForbidden(context, wanted);
   const expired = turns.flatMap((turn) =>
     turn.checkpoint.expired ? listTurnChanges(turn).filter(({ ignored }) => ignored) : [],
   );
   const gone = new Set(expired.map(({ name }) => name));
-  const { changes, overlapping } = await revertChanges(
-    context,
-    made.filter(({ name }) => !gone.has(name)),
-  );
+  const revertible = made.filter(({ name }) => !gone.has(name));
+  const { changes, overlapping } = await revertChanges(context, revertible);
   const skipped = [
     ...overlapping.map((change): Skipped => [change, 'overlapping']),
     ...expired.map((change): Skipped => [change, 'expired']),
   ];
-  return { changes, spared: skipped };
+  return { changes, skipped };
 }
 
 /** Skips each change that would lose data, or that is blocked, because of the paths that stay as they are. */

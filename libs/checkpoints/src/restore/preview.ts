@@ -2,7 +2,6 @@
 import { createHash } from 'node:crypto';
 import { open, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Turn } from '@belay/agent';
 import { makeFolder } from '@belay/home';
 import { hasSecretName, redactStream, SECRET_LINE } from '@belay/workspace';
 import { asFile, blobHashes, type Change, isUnrecorded, sortByName } from '../files/change.ts';
@@ -31,32 +30,22 @@ export function selectListed(changes: readonly Change[]): Change[] {
  * `ignored` has the paths that git ignored in any of the states being compared.
  */
 export async function formatPreview(
-  turn: Turn,
   context: WorkspaceContext,
   changes: readonly Change[],
   ignored: Iterable<FileName>,
   verbs: Verbs,
 ): Promise<string> {
-  const { open: plain = [], apart = [] } = Object.groupBy(
-    selectListed(changes),
-    await createClassifier(context, changes, ignored),
-  );
+  const classify = await createClassifier(context, changes, ignored);
+  const { shown = [], hidden = [] } = Object.groupBy(selectListed(changes), classify);
   const width = Math.max(...verbs.map((verb) => verb.length));
   const formatLine = ({ name, from, to }: Change): string =>
     `${verbs[from ? (to ? 1 : 2) : 0].padEnd(width)}  ${formatName(asFile(from) || asFile(to) ? name : `${name}/`)}\n`;
   // The digest makes the text differ whenever the changes do, so after a restart an answer covers only what was shown.
   const digest = createHash('sha256').update(JSON.stringify(changes)).digest('hex').slice(0, 12);
-  const diff = await renderPatch(
-    context,
-    plain.filter(isRecorded),
-    join(makeFolder(turn.folder), `changes-${digest}.diff`),
-  );
-  const parts = [
-    plain.map(formatLine).join(''),
-    apart.length > 0 ? `${HIDDEN_HEADING}\n${apart.map(formatLine).join('')}` : '',
-    diff,
-  ];
-  return parts.filter(Boolean).join('\n');
+  const path = join(makeFolder(context.turn.folder), `changes-${digest}.diff`);
+  const diff = await renderPatch(context, shown.filter(isRecorded), path);
+  const hiddenList = hidden.length > 0 ? `${HIDDEN_HEADING}\n${hidden.map(formatLine).join('')}` : '';
+  return [shown.map(formatLine).join(''), hiddenList, diff].filter(Boolean).join('\n');
 }
 
 const isRecorded = ({ from, to }: Change): boolean => !isUnrecorded(from) && !isUnrecorded(to);
@@ -65,18 +54,17 @@ async function createClassifier(
   { repo }: WorkspaceContext,
   changes: readonly Change[],
   ignored: Iterable<FileName>,
-): Promise<(change: Change) => 'open' | 'apart'> {
+): Promise<(change: Change) => 'shown' | 'hidden'> {
   const hidden = new Set(ignored);
   const isPrivate = (change: Change): boolean =>
     change.ignored || change.private || isUnder(hidden, change.name) || hasSecretName(change.name);
   const others = changes.filter((change) => isRecorded(change) && !isPrivate(change));
   for (const name of await repo.grep(others, SECRET_LINE)) hidden.add(name);
   // A private file that has been moved must stay hidden under its other name too.
-  const hashes = new Set(
-    changes.filter((change) => !(change.from && change.to) && isPrivate(change)).flatMap(blobHashes),
-  );
+  const addedOrDeleted = changes.filter(({ from, to }) => !(from && to));
+  const hashes = new Set(addedOrDeleted.filter(isPrivate).flatMap(blobHashes));
   hashes.delete(EMPTY_FILE);
-  return (change) => (isPrivate(change) || blobHashes(change).some((hash) => hashes.has(hash)) ? 'apart' : 'open');
+  return (change) => (isPrivate(change) || blobHashes(change).some((hash) => hashes.has(hash)) ? 'hidden' : 'shown');
 }
 
 async function renderPatch(context: WorkspaceContext, changes: readonly Change[], path: string): Promise<string> {

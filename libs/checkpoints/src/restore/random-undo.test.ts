@@ -24,7 +24,7 @@ const acts = (owner) =>
 const events = fc.oneof(
   fc.record({ command: fc.array(acts('turn'), { maxLength: 4 }) }),
   fc.record({ tool: fc.tuple(pathsOf('turn'), text) }),
-  fc.record({ person: acts('person') }),
+  fc.record({ user: acts('user') }),
 );
 
 /** An operation that the file system refuses, such as creating a file under a file, is skipped. */
@@ -58,11 +58,11 @@ function isWritable(root, path) {
 }
 
 test(
-  "W2: an undo leaves exactly the person's work, and a second undo brings back the turn's",
+  "W2: an undo leaves exactly the user's work, and a second undo brings back the turn's",
   async () => {
-    const start = fc.array(fc.oneof(acts('turn'), acts('person')), { minLength: 8, maxLength: 20 });
+    const start = fc.array(fc.oneof(acts('turn'), acts('user')), { minLength: 8, maxLength: 20 });
     const work = fc.array(events, { minLength: 3, maxLength: 7 });
-    const later = fc.array(acts('person'), { maxLength: 2 });
+    const later = fc.array(acts('user'), { maxLength: 2 });
     const property = fc.asyncProperty(fc.boolean(), start, work, later, async (isRepository, start, work, later) => {
       const here = createWorkspace();
       const [real, wanted] = [here.workspace, join(here.root, 'wanted')];
@@ -75,7 +75,7 @@ test(
 
       await here.calls(async ({ command, tool }) => {
         for (const event of work) {
-          if (event.person) inBoth(event.person);
+          if (event.user) inBoth(event.user);
           else if (event.command) await command(() => event.command.map((each) => act(real, each)));
           else if (isWritable(real, event.tool[0])) await tool(...event.tool);
         }

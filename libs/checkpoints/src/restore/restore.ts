@@ -33,10 +33,10 @@ export async function runRestore(recorder: Recorder, turn: Turn): Promise<void> 
   const begun = recorder.findCheckpoint(turn);
   if (begun) throw reportInterrupted(turn, 'the engine ended', begun.number);
   const target = findTarget(catalogue, turn);
-  const proposal = await queue.run(turn, turn.signal, (context) => propose(recorder, turn, context, target));
+  const proposal = await queue.run(turn, turn.signal, (context) => propose(recorder, context, target));
   if (!proposal || !(await turn.permit(proposal.call))) return;
   const result = await queue
-    .run(turn, turn.signal, (context) => applyProposal(recorder, turn, context, target, proposal.plan))
+    .run(turn, turn.signal, (context) => applyProposal(recorder, context, target, proposal.plan))
     .catch((error: unknown): ToolResult => ({ status: 'failed', text: messageOf(error) }));
   // Report the text as a notice, because windows collapse the text of a call's result.
   turn.report({ type: 'result', call: proposal.call.id, result: { ...result, text: '' } });
@@ -45,29 +45,26 @@ export async function runRestore(recorder: Recorder, turn: Turn): Promise<void> 
 
 async function propose(
   recorder: Recorder,
-  turn: Turn,
   context: WorkspaceContext,
   target: RestoreTarget,
 ): Promise<Proposal | undefined> {
+  const { turn } = context;
   const { checkpoint, scope } = target;
-  const { plan, turns, heads, now } = await planForTarget(recorder, turn, context, target);
+  const name = describeCheckpoint(checkpoint);
+  const { plan, turns, heads, now } = await planForTarget(recorder, context, target);
   const exceptions = describeExceptions(plan, turns);
   if (plan.changes.length === 0) {
     const overwrite = [...plan.skipped.values()].includes('overlapping') && scope === 'turn' && checkpoint.before;
     const hint = overwrite ? [`/restore ${checkpoint.number} takes your edits back too.`] : [];
-    const sentence = [
-      `There is nothing to take back for ${describeCheckpoint(checkpoint)}.`,
-      ...exceptions,
-      ...hint,
-    ].join(' ');
+    const sentence = [`There is nothing to take back for ${name}.`, ...exceptions, ...hint].join(' ');
     turn.report({ type: 'notice', tone: 'info', sentence });
     return undefined;
   }
-  const names = selectListed(plan.changes).map(({ name }) => name);
+  const names = selectListed(plan.changes).map((change) => change.name);
   const until = (scope === 'turn' && checkpoint.ended) || recorder.clock.now();
   const isShared = recorder.catalogue.isShared(checkpoint, checkpoint.began, until);
   const title = [
-    scope === 'turn' ? `Undo “${checkpoint.gist}”` : `Restore ${describeCheckpoint(checkpoint)}`,
+    scope === 'turn' ? `Undo “${checkpoint.gist}”` : `Restore ${name}`,
     // Name the files in the title too, because a long diff scrolls its list of files off the screen.
     `(${formatNames(names)})?`,
     ...describeSideEffects(plan, turns, { heads, isShared }),
@@ -79,11 +76,11 @@ async function propose(
     now?.ignored?.roots ?? [],
     listPrivateNames(made),
   ].flat();
-  const diff = await formatPreview(turn, context, plan.changes, ignored, ['recreate', 'revert', 'delete']);
+  const diff = await formatPreview(context, plan.changes, ignored, ['recreate', 'revert', 'delete']);
   const call: ToolCall = {
     id: `restore-${turn.id}`,
     tool: turn.task?.name ?? 'restore',
-    subject: describeCheckpoint(checkpoint),
+    subject: name,
     // The diff is empty so that rules on a patch's size and content do not apply to restoring earlier content.
     action: { kind: 'write', path: join(context.workspace, decodeName(findCommonPath(names))), diff: '' },
     diff,
@@ -94,16 +91,16 @@ async function propose(
 
 async function applyProposal(
   recorder: Recorder,
-  turn: Turn,
   context: WorkspaceContext,
   target: RestoreTarget,
   shown: Plan,
 ): Promise<ToolResult> {
+  const { turn } = context;
   const began = recorder.clock.now();
-  const { plan, heads, now } = await planForTarget(recorder, turn, context, target);
+  const { plan, heads, now } = await planForTarget(recorder, context, target);
   const { changes } = plan;
   if (!isDeepStrictEqual(changes, shown.changes)) throw refusals.changedMeanwhile(turn.gist);
-  const own = await recorder.begin(turn, context, now, began);
+  const own = await recorder.begin(context, now, began);
   const step = recorder.catalogue.addStep(own, { changes, headBefore: heads[1], headAfter: heads[1] });
   await applyChanges(context, changes).catch((error: unknown) => {
     const readCurrent = createCurrentReader(context.workspace);
@@ -114,15 +111,13 @@ async function applyProposal(
     throw refusals.notRestored(cause);
   });
   const names = selectListed(changes).map(({ name }) => name);
-  const what = formatNames(names, MAX_NAMES_FOR_MODEL);
-  const done =
-    target.scope === 'turn'
-      ? `The person put ${what} back to ${describeCheckpoint(target.checkpoint)}, but for their own edits.`
-      : `The person put ${what} back to ${describeCheckpoint(target.checkpoint)}. Later changes to them are gone.`;
-  turn.report({ type: 'remember', text: `${done} ${READ_AGAIN}` });
-  const exception = changes.some(({ from }) => isUnrecorded(from)) ? ' but for what was too large' : '';
-  const text = `Restored ${formatFileCount(names.length)}. /undo reverses this${exception}, and /restore goes further back.`;
-  return { status: 'ok', text, summary: formatFileCount(names.length) };
+  const what = `${formatNames(names, MAX_NAMES_FOR_MODEL)} back to ${describeCheckpoint(target.checkpoint)}`;
+  const ending = target.scope === 'turn' ? ', but for their own edits.' : '. Later changes to them are gone.';
+  turn.report({ type: 'remember', text: `The person put ${what}${ending} ${READ_AGAIN}` });
+  const exception = changes.some(({ from }) => isUnrecorded(from)) ? ' except for files that were too large' : '';
+  const summary = formatFileCount(names.length);
+  const text = `Restored ${summary}. /undo reverses this${exception}, and /restore goes further back.`;
+  return { status: 'ok', text, summary };
 }
 
 function reportInterrupted(turn: Turn, cause: string, number: number): Error {

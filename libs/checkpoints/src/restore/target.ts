@@ -43,31 +43,29 @@ export function findTarget(catalogue: Catalogue, { conversation, task }: Turn): 
 
 export async function planForTarget(
   recorder: Recorder,
-  turn: Turn,
   context: WorkspaceContext,
   target: RestoreTarget,
 ): Promise<PlannedRestore> {
   const turns: PastTurn[] = [];
   for (const checkpoint of [target.checkpoint, ...target.later]) {
-    turns.push({ checkpoint, steps: await recorder.finishSteps(turn, context, checkpoint) });
+    turns.push({ checkpoint, steps: await recorder.finishSteps(context, checkpoint) });
   }
   const head = await readHead(context);
   const then = recorder.catalogue.readSnapshot(target.checkpoint);
   if (target.scope === 'workspace' && then) {
-    const now = await recorder.snapshot(turn, context);
+    const now = await recorder.snapshot(context);
     return { plan: await planRestore(context, then, now, turns), turns, heads: [then.head, head], now };
   }
 
   // This is an undo, or a restore of a checkpoint with no snapshot. Both revert the recorded steps.
   const all = turns.flatMap(({ steps }) => steps);
-  const steps = new Set(
-    dropBeforeLastSwitch(all, (await wasCarriedOver(context, all, head)) ? all.at(-1)?.headAfter : head),
-  );
+  const stepsHead = (await wasCarriedOver(context, all, head)) ? all.at(-1)?.headAfter : head;
+  const steps = new Set(dropBeforeLastSwitch(all, stepsHead));
   if (steps.size === 0 && all.length > 0) {
     throw refusals.otherBranch(describeHead(all.at(-1)?.headAfter), describeHead(head), target.checkpoint.number);
   }
   const applicable = turns.map((past) => ({ ...past, steps: past.steps.filter((step) => steps.has(step)) }));
-  const now = await recorder.snapshot(turn, context).catch(() => context.signal?.throwIfAborted() ?? undefined);
+  const now = await recorder.snapshot(context).catch(() => context.signal?.throwIfAborted() ?? undefined);
   const [first] = steps;
   return { plan: await planUndo(context, applicable), turns: applicable, heads: [first?.headBefore, head], now };
 }

@@ -42,11 +42,13 @@ test('a file moved here from where nothing is recorded is not deleted, and what 
     fs.renameSync(here.at('../thesis'), here.at('thesis'));
     here.write({ node_modules: null, made: 'new' });
   });
-  expect((await here.command('/undo')).title).toMatch(/stays: patched and thesis\..*cannot come back: node_modules\./);
+  expect((await here.command('/undo')).title).toMatch(
+    /they stay: patched and thesis\..*cannot come back: node_modules\./,
+  );
   expect(fs.readdirSync(here.workspace)).toEqual(['.gitignore', 'patched', 'thesis']);
 });
 
-test('a moved file stays if the person has put another in its old place', async () => {
+test('a moved file stays if the user has put another in its old place', async () => {
   const here = createWorkspace();
   here.write({ a: 'first' });
   await here.turn(() => fs.renameSync(here.at('a'), here.at('b')));
@@ -55,7 +57,7 @@ test('a moved file stays if the person has put another in its old place', async 
   expect(['a', 'b'].map(here.read)).toEqual(['mine', 'first']);
 });
 
-test("W2: what the person does between a turn's calls stays, in the same file too", async () => {
+test("W2: what the user does between a turn's calls stays, in the same file too", async () => {
   const here = createWorkspace();
   here.write({ shared: lines(), theirs: '0', gone: '0', clash: '0' });
   await here.calls(async ({ command, tool }) => {
@@ -72,7 +74,7 @@ test("W2: what the person does between a turn's calls stays, in the same file to
   expect(['gone', 'new/turn'].map(here.has)).toEqual([false, false]);
 });
 
-test('a command in a workspace that has long been still is recorded, and so is what came just before it', async () => {
+test('a command in a long-idle workspace is recorded, and so is what came just before it', async () => {
   const here = createWorkspace();
   here.write({ a: '0', b: '0' });
   await sleep(50);
@@ -106,7 +108,7 @@ test('after a branch switch /undo changes nothing, and /restore says whose files
   expect(['a', 'old'].map(here.read)).toEqual(['main', 'main']);
 });
 
-test('a turn is undone on a new branch to which the person has taken its work', async () => {
+test('a turn is undone on a new branch to which the user has taken its work', async () => {
   const here = createWorkspace();
   here.write({ a: '0' });
   here.commit();
@@ -127,7 +129,9 @@ test('a file that a turn has made too large comes back, and one that always was 
     for (const mib of [18, 19]) await command(() => ['log', 'video'].map((name) => grow(name, mib)));
   });
   expect((await here.command('/diff last')).said).toMatch(/changed +log\nchanged +video/);
-  expect((await here.command('/undo')).title).toMatch(/replaced for good: log\..*not recorded stays: video\./);
+  expect((await here.command('/undo')).title).toMatch(
+    /replaced for good: log\..*not recorded, so they stay as they are: video\./,
+  );
   expect(['log', 'earlier'].map(here.read)).toEqual(['mine', 'stays']);
   expect((await here.command('/undo')).said).toContain('nothing to take back');
 });
@@ -196,7 +200,7 @@ test('W1: a database goes back with its log, and not at all once something else 
   await sleep(20);
   const server = open();
   server.exec('INSERT INTO t VALUES (3)');
-  expect((await here.command('/undo')).said).toContain('A database goes back whole or not at all');
+  expect((await here.command('/undo')).said).toContain('A database can only be restored whole');
   server.close();
   expect(once('SELECT n FROM t')).toEqual([1, 2, 3]);
 });

@@ -7,10 +7,10 @@ import type { PastTurn, Plan, SkipReason } from './plan.ts';
 
 const SKIP_MESSAGES: Readonly<Record<SkipReason, (names: string) => string>> = {
   overlapping: (names) => `Your own edits overlap the turn's, so what they touch stays as it is: ${names}.`,
-  unrecorded: (names) => `What was ignored or not recorded stays: ${names}.`,
+  unrecorded: (names) => `These were ignored or not recorded, so they stay as they are: ${names}.`,
   expired: (names) => `The earlier versions of ignored files have expired, so these stay: ${names}.`,
-  'only copy': (names) => `What was moved, and cannot go back to where it was, stays: ${names}.`,
-  database: (names) => `A database goes back whole or not at all, so these stay: ${names}.`,
+  'only copy': (names) => `These were moved and cannot be moved back, so they stay: ${names}.`,
+  database: (names) => `A database can only be restored whole, so these stay: ${names}.`,
 };
 
 /** Describes what will not be restored. */
@@ -20,7 +20,9 @@ export function describeExceptions({ skipped }: Plan, turns: readonly PastTurn[]
   const isPartial = turns.some(({ checkpoint }) => !checkpoint.before && checkpoint.expired !== 'all');
   return [
     ...[...byReason].map(([reason, names]) => SKIP_MESSAGES[reason](formatNames(names))),
-    ...(lost.length > 0 ? [`What was deleted and had not been recorded cannot come back: ${formatNames(lost)}.`] : []),
+    ...(lost.length > 0
+      ? [`These were deleted but never recorded, so they cannot come back: ${formatNames(lost)}.`]
+      : []),
     ...(isPartial ? ['The workspace could not be recorded, so what commands changed may stay.'] : []),
   ];
 }
@@ -47,7 +49,9 @@ export function describeSideEffects(
     isShared && 'Another conversation was working here too, and some of this may be its work.',
     isLate && "This was not recorded call by call, so some of it may be your own work, or another branch's.",
     touched.length > 0 &&
-      `The turn also changed ${formatNames(touched)}, which is not recorded: check that no file to be deleted came from there.`,
-    large.length > 0 && `What is too large or unreadable is replaced for good: ${formatNames(large)}.`,
+      `The turn also changed ${formatNames(touched)}, which is not recorded: ` +
+        'check that no file to be deleted came from there.',
+    large.length > 0 &&
+      `These are too large or unreadable to save first, so they are replaced for good: ${formatNames(large)}.`,
   ].filter((sentence) => sentence !== false);
 }

@@ -62,9 +62,7 @@ export const NO_UPDATE: IndexUpdate = {
 export const withExecute = (permissions: number): number => permissions | ((permissions & 0o444) >> 2);
 
 export class FileIndex {
-  /**
-   * The indexed files that have not changed. The caller must delete from this set each file that is to stay indexed.
-   */
+  /** The indexed files that have not changed. The caller deletes from this set each file that is to stay indexed. */
   readonly untouched: Promise<Set<FileName>>;
   readonly #touched: Promise<FileName[]>;
   readonly #context: WorkspaceContext;

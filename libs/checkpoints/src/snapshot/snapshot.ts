@@ -50,9 +50,7 @@ export function takeSnapshot(context: WorkspaceContext): Promise<SnapshotResult>
   );
 }
 
-/**
- * Returns the snapshot in the form that a checkpoint stores. An ignored file is stored only by a step that changes it.
- */
+/** Returns the snapshot as a checkpoint stores it. An ignored file is stored only by a step that changes it. */
 export function withoutIgnored({ ignored, ...snapshot }: Snapshot): Snapshot {
   const roots = new Set(ignored?.roots);
   const folders = snapshot.folders?.filter(([name]) => !isUnder(roots, name));

@@ -54,9 +54,7 @@ export class Expiry {
     await this.#keepWithinSize(settings);
   }
 
-  /**
-   * Expires old ignored files in every workspace. An idle workspace also loses its indexes, which refer to such files.
-   */
+  /** Expires old ignored files everywhere. An idle workspace also loses its indexes, which refer to such files. */
   async expireByAge(settings: Environment): Promise<void> {
     if (this.#clock.now() < this.#nextAgeCheck) return;
     this.#nextAgeCheck = this.#clock.now() + AGE_CHECK_MS;

@@ -116,9 +116,7 @@ export class SnapshotRepo {
     yield* this.#git.stream(['diff-tree', '-r', '-p', ...(await this.#writeTrees(changes))]);
   }
 
-  /**
-   * Returns the names of the files in which a line matches an extended regular expression, before or after the change.
-   */
+  /** Lists the files in which a line matches an extended regular expression, before or after the change. */
   async grep(changes: readonly Change[], pattern: string): Promise<FileName[]> {
     const trees = await this.#writeTrees(changes);
     const found = await undefinedOnFailure(

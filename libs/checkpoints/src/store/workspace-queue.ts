@@ -9,13 +9,17 @@ import { PathFilter } from '../files/path-filter.ts';
 import { refusals } from '../refusals.ts';
 import { INDEXES, SnapshotRepo } from './snapshot-repo.ts';
 
+/** What an operation on a workspace works with, while it has the repository to itself. */
 export interface WorkspaceContext {
+  readonly turn: Turn;
   readonly workspace: string;
   readonly repo: SnapshotRepo;
   readonly filter: PathFilter;
   readonly settings: Environment;
   readonly signal: AbortSignal | undefined;
 }
+
+type Operation<Result> = (context: WorkspaceContext) => Promise<Result>;
 
 export interface WorkspaceQueueOptions {
   readonly home: Home;
@@ -40,17 +44,13 @@ export class WorkspaceQueue {
   }
 
   /** Pass `signal` if stopping the turn should abort the work. */
-  run<Result>(
-    turn: Turn,
-    signal: AbortSignal | undefined,
-    work: (context: WorkspaceContext) => Promise<Result>,
-  ): Promise<Result> {
+  run<Result>(turn: Turn, signal: AbortSignal | undefined, work: Operation<Result>): Promise<Result> {
     const { workspace, folder } = turn;
     return this.#enqueue(workspace, async (root) => {
       if (!existsSync(workspace)) throw refusals.workspaceGone(workspace);
       const settings = turn.settings();
       const filter = await this.createFilter(workspace, folder);
-      return work({ workspace, repo: new SnapshotRepo(root, workspace, settings), filter, settings, signal });
+      return work({ turn, workspace, repo: new SnapshotRepo(root, workspace, settings), filter, settings, signal });
     });
   }
 

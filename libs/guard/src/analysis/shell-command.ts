@@ -12,7 +12,7 @@ export function analyzeCommand(analysis: CallAnalysis, source: string, folder: s
   if (depth > MAX_DEPTH) analysis.countWork(Infinity);
   analysis.commands.add(source);
   const shell: ShellState = { folder, variables: new Map([['HOME', analysis.roots.userHome]]) };
-  /** The folders that `cd -` and `popd` return to. */
+  // The folders that `cd -` and `popd` return to.
   let previous = folder;
   const pushed: string[] = [];
   const analyzeNested = (inner: string): void => analyzeCommand(analysis, inner, shell.folder, depth + 1);

@@ -23,9 +23,7 @@ export function checkCommand(command: string, grants: readonly string[], workspa
   return ask(command, { label: missing.join(', '), grants: missing.map((prefix) => PREFIX_GRANT + prefix) });
 }
 
-/**
- * A clone or an archive can contain a bare repository, and even `git status` runs the programs that its config names.
- */
+/** A clone or an archive can contain a bare repository, and even `git status` runs programs that its config names. */
 function mayRunGitInBareRepository(commands: readonly Words[], workspace: string): boolean {
   if (!commands.some(([name]) => name === 'git')) return false;
   const folders = new Set([workspace]);

@@ -19,12 +19,12 @@ function repository(files: Record<string, string>) {
     ]);
     return Object.fromEntries(verdicts.flatMap(([path, { title }]) => (title ? [[path, title]] : [])));
   };
-  return { site: fixture, git, titles };
+  return { fixture, git, titles };
 }
 
 test('W1: what a tool generates, and an ignored folder that is too large, are questions', () => {
   const ignored = '.env\n/dist\nnode_modules\ndata\nmodels\nsmall\ncache\n';
-  const { site: fixture, titles } = repository({ '.gitignore': ignored, 'lib/dist/a': '', 'fixtures/.venv/a': '' });
+  const { fixture, titles } = repository({ '.gitignore': ignored, 'lib/dist/a': '', 'fixtures/.venv/a': '' });
   for (const name of ['env/pyvenv.cfg', 'cache/CACHEDIR.TAG', 'small/a', 'models/weights']) fixture.file(name);
   for (let count = 0; count <= 1000; count++) fixture.file(`data/${count}`);
   truncateSync(fixture.at('models/weights'), 33 * 2 ** 20);
@@ -42,7 +42,7 @@ test('W1: what a tool generates, and an ignored folder that is too large, are qu
 });
 
 test('W1: what runs by itself is a question, under any name that leads to it', () => {
-  const { site: fixture, git, titles } = repository({ 'scripts/lint': '', 'team.gitconfig': '', 'env.sh': '' });
+  const { fixture, git, titles } = repository({ 'scripts/lint': '', 'team.gitconfig': '', 'env.sh': '' });
   git('config', 'core.hooksPath', 'tools/hooks');
   git('config', 'include.path', '../team.gitconfig');
   mkdirSync(fixture.at('tools/hooks'), { recursive: true });
@@ -61,7 +61,7 @@ test('W1: what runs by itself is a question, under any name that leads to it', (
 });
 
 test('"always" for git status does not cover a folder that has been made to look like a repository', async () => {
-  const { site: fixture } = repository({
+  const { fixture } = repository({
     'd/HEAD': 'ref: refs/heads/x\n',
     'd/refs/x': '',
     'd/objects/x': '',
@@ -70,8 +70,8 @@ test('"always" for git status does not cover a folder that has been made to look
   symlinkSync('d/refs', fixture.at('link'));
   fixture.grants.push('prefix:git status', 'prefix:cd', 'prefix:echo');
   const folders = ['src', 'd', 'src; cd ../d/refs', 'link', '$(echo d)', '-P d'];
-  const rulings = await Promise.all(folders.map((folder) => fixture.bash(`cd ${folder} && git status`)));
-  expect(rulings).toEqual(['allow default.always', ...Array(5).fill('ask default.run')]);
+  const verdicts = await Promise.all(folders.map((folder) => fixture.bash(`cd ${folder} && git status`)));
+  expect(verdicts).toEqual(['allow default.always', ...Array(5).fill('ask default.run')]);
 });
 
 test('W3: reading .env or a private key is a question, and "always" covers that file alone', async () => {
@@ -93,7 +93,7 @@ test('W3: reading .env or a private key is a question, and "always" covers that 
     'id_rsa.pub': '',
     'a.ts': `const key = '${key}'`,
   };
-  const { site: fixture, titles } = repository({ ...asked, ...free });
+  const { fixture, titles } = repository({ ...asked, ...free });
   symlinkSync('.env', fixture.at('settings'));
   expect(Object.keys(titles('read', [...Object.keys({ ...asked, ...free }), 'settings', 'no/.env']))).toEqual([
     ...Object.keys(asked),
@@ -109,12 +109,12 @@ test('W3: reading .env or a private key is a question, and "always" covers that 
 test('a ban holds in any letter case', async () => {
   const fixture = new TestGuard();
   fixture.file(fixture.home.policy, presetText('careful'));
-  const rulings = [
+  const verdicts = [
     await fixture.write('.ENV'),
     await fixture.read('~/../.SSH/id'),
     await fixture.bash('cat .Env.local'),
   ];
-  expect(rulings).toEqual(Array(3).fill('deny forbidden_paths.patterns'));
+  expect(verdicts).toEqual(Array(3).fill('deny forbidden_paths.patterns'));
   fixture.rules({ forbidden_paths: { patterns: ['private/*.txt'] } });
   expect(await fixture.read('PRIVATE/a.TXT')).toBe('deny forbidden_paths.patterns');
 });

@@ -21,9 +21,8 @@ export function createPolicyChecks(rules: Rules, version: string): Pick<Policy, 
   return {
     check: (call, analysis) => withTimeLimit(() => pickStrictest(collectFindings(evaluator, call, analysis))),
     hides: (path, roots) => {
-      const check = (): MaybeFinding =>
-        pickStrictest(checkPaths(evaluator, [analyzePath(path, 'read')], roots, 'write'));
-      return withTimeLimit(check)?.decision === 'deny';
+      const check = (): MaybeFinding[] => checkPaths(evaluator, [analyzePath(path, 'read')], roots, 'write');
+      return withTimeLimit(() => pickStrictest(check()))?.decision === 'deny';
     },
   };
 }

@@ -17,9 +17,7 @@ export function normalizePath(path: string): string {
   return posix.normalize(path.normalize('NFC').replaceAll('\\', '/')).replace(/(?<=.)\/$/, '');
 }
 
-/**
- * A path pattern. Unless it starts with `/` or `**`, it is relative to the workspace, or with `~/` to the home folder.
- */
+/** A path pattern. It is relative to the workspace, unless it starts with `/`, `**` or `~/` (the home folder). */
 export class Glob {
   /** The folders before the first wildcard. */
   readonly #base: string | undefined;

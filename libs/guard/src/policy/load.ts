@@ -65,11 +65,12 @@ function loadChain(
     if (!document) return { chain, errors: parsed.errors };
     chain.push({ document, ...parsed });
     if (!document.extends) return { chain, errors: [] };
-    if (/^https?:\/\//i.test(document.extends)) return fail('belay fetches no policy; save it and give its path');
+    if (/^https?:\/\//i.test(document.extends))
+      return fail('belay does not download policies; save it and give its path');
     if (document.extends.includes('#sha256:')) return fail('belay cannot check a pinned digest; remove the pin');
     path = resolveExtends(document.extends, path);
-    if (sources.has(path)) return fail('that leads in a circle');
-    if (chain.length > MAX_BASES) return fail(`a policy can have ${MAX_BASES} bases at most`);
+    if (sources.has(path)) return fail('the policies extend each other in a circle');
+    if (chain.length > MAX_BASES) return fail(`a chain of extends can have ${MAX_BASES} files at most`);
   }
 }
 

@@ -88,7 +88,7 @@ function findUnsupportedYaml(yaml: Document): [offset: number, text: string][] {
     const keys = new Set<unknown>();
     for (const { key } of node.items) {
       if (!isScalar(key)) continue;
-      if (keys.has(key.value)) found.push([key.range?.[0] ?? 0, `${key.value} is there twice; join the two`]);
+      if (keys.has(key.value)) found.push([key.range?.[0] ?? 0, `${key.value} appears twice; merge the two entries`]);
       keys.add(key.value);
     }
   });

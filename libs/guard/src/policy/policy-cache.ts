@@ -29,9 +29,7 @@ export class PolicyCache {
   }
 }
 
-/**
- * A dangling symlink or an unreadable folder counts as existing, so that a policy which cannot be read blocks tools.
- */
+/** A dangling symlink or an unreadable folder counts as existing, so that an unreadable policy blocks tools. */
 function mayExist(path: string): boolean {
   try {
     return lstatSync(path, { throwIfNoEntry: false }) !== undefined;

@@ -28,6 +28,7 @@ export interface Policy {
   isCurrent(): boolean;
   /** Returns the strictest result of any of the policy's rules. */
   check(call: Call, analysis: CallAnalysis): Finding | undefined;
+  /** Whether the policy forbids reading this path, in which case it must not be listed or recorded either. */
   hides(path: string, roots: WorkspaceRoots): boolean;
 }
 

@@ -27,7 +27,8 @@ function translate(token: string, flags: string): string {
   if (token === '$' && flags.includes('m')) return '(?![^\\n])';
   if (token === '\\s' || token === '\\S') return `[${translateEscape(token)}]`;
   if (token.startsWith('\\')) return translateEscape(token);
-  if (token.startsWith('(?') && token !== '(?:') throw new Error('it has look-around, a named group or a late flag');
+  if (token.startsWith('(?') && token !== '(?:')
+    throw new Error('it has look-around, a named group or a flag after the start');
   if (token.length > 1 && token.startsWith('[')) {
     if (/\[:\w+:\]$/.test(token)) throw new Error('it has a class such as [:alpha:]');
     return `[${token.slice(1, -1).replace(ESCAPE_IN_CLASS, (each) => translateEscape(each === ']' ? '\\]' : each))}]`;
@@ -50,7 +51,7 @@ function refuseNestedRepeats(tokens: readonly string[]): void {
     if (token.startsWith('(')) groups.push(false);
     const unbounded = token === ')' ? groups.pop() : UNBOUNDED.test(token);
     if (token === ')' && unbounded && UNBOUNDED.test(tokens[at + 1] ?? '')) {
-      throw new Error('it repeats a repeat, as (a+)+ does');
+      throw new Error('it has nested repetition, as in (a+)+');
     }
     if (unbounded) groups[groups.length - 1] = true;
   }

@@ -44,7 +44,9 @@ export class RuleEvaluator {
   /** A tool can have two names: with and without its server's name as a prefix. */
   tool(names: readonly string[], argsSize: () => number): MaybeFinding {
     const confirm = matchesAnyName(this.#rules.human_in_loop?.require_confirmation ?? [], names);
-    const asked = confirm ? finding('ask', 'human_in_loop.require_confirmation', `${names[0]} needs a yes`) : undefined;
+    const asked = confirm
+      ? finding('ask', 'human_in_loop.require_confirmation', `${names[0]} needs approval`)
+      : undefined;
     return pickStrictest([this.#toolAccess(names, argsSize), asked]);
   }
 
@@ -129,7 +131,7 @@ export class RuleEvaluator {
     }
     if (listed(access.block)) return finding('deny', 'tool_access.block', `${name} is blocked`);
     if (listed(access.require_confirmation))
-      return finding('ask', 'tool_access.require_confirmation', `${name} needs a yes`);
+      return finding('ask', 'tool_access.require_confirmation', `${name} needs approval`);
     if (listed(access.allow)) return finding('allow', 'tool_access.allow');
     if (access.allow.length === 0 && access.default === 'allow') return finding('allow', 'tool_access.default');
     // A tool that is missing from the allow list is denied in every version, but 0.1 reports a different rule name.

@@ -58,7 +58,8 @@ class Audit {
     if (after && this.#after && this.#after.seq > after.seq)
       yield fault(`${describeRange(after.seq, this.#after.seq)} cut from the start`);
     if (last.seq < head.seq) yield fault(`${describeRange(last.seq, head.seq)} cut from the end`);
-    else if (after && this.#lastWasSigned && last.hash !== head.hash) yield fault('the head is that of other receipts');
+    else if (after && this.#lastWasSigned && last.hash !== head.hash)
+      yield fault('the signed head belongs to other receipts');
   }
 
   /** The last line of an export: a signed record of where the export starts and ends. */
@@ -109,9 +110,7 @@ export function replayLog(log: Log, since?: number): Replay {
   return { audit, checked: checked() };
 }
 
-/**
- * Finds the last receipt before `time`. It must be signed, or editing a receipt's time could hide it from the audit.
- */
+/** Finds the last receipt before `time`. It must be signed, or editing a receipt's time could hide that receipt. */
 function findLastBefore(log: Log, time: number): ChainPosition {
   for (const { seq, line } of log.newestFirst()) {
     const receipt = readReceipt(line);

@@ -2,9 +2,7 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { diskRefusal, replaceFile } from '@belay/home';
 
-/**
- * One sector, which a disk writes atomically. Overwriting it in place saves a rename and two syncs for each receipt.
- */
+/** One sector, which a disk writes atomically. Overwriting it saves a rename and two syncs for each receipt. */
 const SIZE = 512;
 
 export interface HeadFile {

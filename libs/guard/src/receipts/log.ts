@@ -75,9 +75,7 @@ export class Log {
     }
   }
 
-  /**
-   * The head is trusted over the log, so that a truncation or an edit stays detectable however many receipts follow.
-   */
+  /** The head is trusted over the log, so that a truncation or an edit stays detectable after later receipts. */
   #chainEnd(): ChainPosition {
     const [head, last] = [this.#readHead(), this.#lastRow()];
     if (!head) return { seq: last?.seq ?? 0, hash: HEAD_LOST };

@@ -33,7 +33,7 @@ const sql = (statement: string) => (fixture: TestGuard) => {
 const cut = sql('DELETE FROM receipts WHERE seq > 3');
 const afterCut = (then) => (fixture: TestGuard) => [cut(fixture), then(fixture.home.receiptHead)];
 
-test('a sound log verifies, whole or from a time, and holds no argument', async () => {
+test('an intact log verifies, whole or from a time, and holds no argument', async () => {
   const fixture = await five();
   const { summary, lines } = await read(replayLog(fixture.guard.log));
   expect(summary).toBe('verified 5/5 · invalid 0 · allow 3 · deny 2');
@@ -92,7 +92,7 @@ test("an export verifies with this machine's key only, and not with any line cha
   }
 });
 
-test('writers that race and are killed leave a sound chain, a receipt for each call and a budget kept', async () => {
+test('writers that race and are killed leave a valid chain, a receipt for each call and a budget kept', async () => {
   const fixture = new TestGuard({ velocity: { max_invocations_per_window: 40 } });
   const writer = `
     import { writeSync } from 'node:fs';

@@ -39,7 +39,7 @@ export async function inbox(context: Context, flags: InboxFlags): Promise<undefi
   const { notes, older } = trimPage(found, flags);
   if (flags.markRead) inbox.markRead(notes);
   if (flags.json) printJson({ unread: inbox.unread, older, notes: notes.map(recordOf) });
-  else printNotes(notes, older, flags.unread ? 'No note is unread.' : 'No note has come yet.');
+  else printNotes(notes, older, flags.unread ? 'There are no unread notes.' : 'No notes have arrived yet.');
 }
 
 export async function outbox(context: Context, flags: ListFlags): Promise<undefined> {

@@ -34,8 +34,7 @@ export async function send(context: Context, to: string, flags: SendFlags): Prom
   if (flags.json) print(inertJson(recordOf(note), 2).slice(start.length + 1));
   if (!flags.json || note.failure) remark(standingOf(note));
   const caller = note.failure && note.route.kind === 'ssh' && noteService.store.callers.named(CALLER_MARK + to);
-  if (caller)
-    remark(`With \`--to ${caller.name}\` it will wait here, for the machine of that name which calls this one.`);
+  if (caller) remark(`With \`--to ${caller.name}\` it will wait here until that machine connects and collects it.`);
   return toExitStatus([note]);
 }
 

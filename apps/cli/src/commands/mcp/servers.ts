@@ -11,7 +11,7 @@ import {
 } from '@belay/agent/mcp';
 import { type EntryFlags, entryOf, setMember } from '@belay/mcp';
 import type { Context } from '../../context.ts';
-import { abbreviateHome, formatTable, print, printJson, remark } from '../../output.ts';
+import { formatTable, print, printJson, remark, tildify } from '../../output.ts';
 
 interface AddFlags extends EntryFlags {
   readonly workspace?: boolean;
@@ -24,10 +24,10 @@ export async function add(context: Context, name: string, target: string[], flag
   const path = flags.workspace ? files.workspace : files.machine;
   // If the machine and the workspace used the same name, one server would hide the other.
   const other = readRoster(context.home.root, context.folder).servers.find((server) => server.name === name);
-  if (other || hasServer(path, name)) throw mcpRefusals.taken(name, abbreviateHome(other ? files[other.scope] : path));
+  if (other || hasServer(path, name)) throw mcpRefusals.taken(name, tildify(other ? files[other.scope] : path));
   setMember(readJsonFile(path), SERVERS_KEY, name, entry, flags.workspace ? undefined : 0o600);
   print(
-    `${name} is in ${abbreviateHome(path)}. It starts with the next turn${flags.workspace ? ', after a yes' : ''}.`,
+    `${name} is in ${tildify(path)}. It starts with the next turn${flags.workspace ? ', once you approve it' : ''}.`,
   );
 }
 
@@ -39,7 +39,7 @@ export async function list(context: Context, { json }: { readonly json?: boolean
     printJson({ servers, problems: roster.problems });
   } else {
     const rows = servers.map(({ name, scope, target }) => [name, scope, target]);
-    if (rows.length > 0) print(formatTable([['server', 'named by', 'command or URL'], ...rows]));
+    if (rows.length > 0) print(formatTable([['server', 'scope', 'command or URL'], ...rows]));
     else if (roster.problems.length === 0) print('There are no MCP servers: `belay mcp add NAME -- COMMAND` adds one.');
     for (const problem of roster.problems) remark(problem);
   }
@@ -51,7 +51,7 @@ export async function remove(context: Context, name: string, flags: Pick<AddFlag
   const path = (flags.workspace ? [workspace] : [machine, workspace]).find((each) => hasServer(each, name));
   if (!path) throw mcpRefusals.unknown(name);
   setMember(readJsonFile(path), SERVERS_KEY, name, undefined);
-  print(`${name} is removed from ${abbreviateHome(path)}.`);
+  print(`${name} is removed from ${tildify(path)}.`);
 }
 
 const hasServer = (path: string, name: string): boolean =>

@@ -15,7 +15,7 @@ import {
 import { createRedactor, listSecrets, toolEnvironment } from '@belay/workspace';
 import type { Context } from '../../context.ts';
 import { withGuard } from '../../guarded.ts';
-import { abbreviateHome, formatTable, print, remark } from '../../output.ts';
+import { formatTable, print, remark, tildify } from '../../output.ts';
 
 interface WrapFlags {
   readonly name?: string;
@@ -31,7 +31,7 @@ export async function wrap(context: Context, words: string[], flags: WrapFlags):
   const env = { ...toolEnvironment(process.env), ...Object.fromEntries(variables.map(parseVariable)) };
   if (name && register && http === undefined) {
     const path = registerCommand(context, name, [...variables.flatMap((each) => ['--env', each]), '--', ...words]);
-    return void print(`${name} is in ${abbreviateHome(path)}. OpenCode will start it behind the guard.`);
+    return void print(`${name} is in ${tildify(path)}. OpenCode will start it behind the guard.`);
   }
 
   const [command = '', ...args] = words;
@@ -60,7 +60,7 @@ async function serveOnLoopback(context: Context, wrapping: Wrapping, { http, reg
   try {
     if (register && wrapping.name) {
       const path = registerUrl(context, wrapping.name, url, token);
-      print(`${wrapping.name} is in ${abbreviateHome(path)}, for as long as this runs.`);
+      print(`${wrapping.name} is in ${tildify(path)}, for as long as this runs.`);
     }
     const header = `Authorization: Bearer ${chosen ? '$BELAY_MCP_TOKEN' : token}`;
     print(formatTable(Object.entries({ url, header })));

@@ -6,7 +6,7 @@ import { loadPolicy, type PolicyLocation, Revision } from '@belay/guard/policy';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { Context } from '../../context.ts';
 import { currentWorkspace } from '../../guarded.ts';
-import { abbreviateHome, print, remark } from '../../output.ts';
+import { print, remark, tildify } from '../../output.ts';
 import { describeProblems } from './lint.ts';
 
 interface Flags {
@@ -18,14 +18,14 @@ interface Flags {
 export async function policyInit(context: Context, preset: string, flags: Flags): Promise<undefined> {
   const target = choosePolicyFile(context, flags);
   const revision = Revision.fromPreset(target, preset);
-  if (existsSync(target.path) && !flags.force) throw guardRefusals.policyExists(abbreviateHome(target.path));
+  if (existsSync(target.path) && !flags.force) throw guardRefusals.policyExists(tildify(target.path));
   replace(revision, `Wrote the ${preset} policy`);
 }
 
 export async function policyAdd(context: Context, rule: string, values: string[], flags: Flags): Promise<undefined> {
   const target = choosePolicyFile(context, flags);
   const revision = Revision.withRule(target, rule, values, placeOf(context.home, context.folder));
-  if (revision.after === revision.before) return void print(`${abbreviateHome(target.path)} has that already.`);
+  if (revision.after === revision.before) return void print(`${tildify(target.path)} has that already.`);
   save(revision);
   print(formatDiff(revision, target.path));
 }
@@ -39,7 +39,7 @@ export async function policyDeploy(context: Context, file: string, { dryRun }: F
   }
   const revision = Revision.fromFile(choosePolicyFile(context, {}), from);
   const same = revision.after === revision.before;
-  print(same ? `${abbreviateHome(revision.policy.path)} is the same already.` : formatDiff(revision, from));
+  print(same ? `${tildify(revision.policy.path)} is already the same.` : formatDiff(revision, from));
   if (!same && !dryRun) replace(revision, 'Deployed');
   return 0;
 }
@@ -53,8 +53,8 @@ function choosePolicyFile(context: Context, { workspace }: Flags): PolicyLocatio
 function replace(revision: Revision, done: string): void {
   const old = revision.backUp();
   save(revision);
-  const kept = old ? ` The one before is in ${abbreviateHome(old)}.` : '';
-  print(`${done} to ${abbreviateHome(revision.policy.path)}. It applies from the next call.${kept}`);
+  const kept = old ? ` The previous policy is in ${tildify(old)}.` : '';
+  print(`${done} to ${tildify(revision.policy.path)}. It applies from the next call.${kept}`);
 }
 
 function save(revision: Revision): void {
@@ -65,13 +65,5 @@ function save(revision: Revision): void {
 function formatDiff({ policy, before, after }: Revision, source: string): string {
   const [from = '', to = ''] = [before, after].map((text) => text.replaceAll('\r\n', '\n'));
   const options = { context: 2, headerOptions: FILE_HEADERS_ONLY };
-  return createTwoFilesPatch(
-    abbreviateHome(policy.path),
-    abbreviateHome(source),
-    from,
-    to,
-    undefined,
-    undefined,
-    options,
-  ).trimEnd();
+  return createTwoFilesPatch(tildify(policy.path), tildify(source), from, to, undefined, undefined, options).trimEnd();
 }

@@ -11,7 +11,7 @@ import {
 } from '@belay/guard';
 import type { Context } from '../../context.ts';
 import { currentWorkspace } from '../../guarded.ts';
-import { abbreviateHome, print, printJson } from '../../output.ts';
+import { print, printJson, tildify } from '../../output.ts';
 
 export const NO_POLICY = 'There is no policy here, so only the usual questions apply: `belay policy init` writes one.';
 
@@ -44,16 +44,16 @@ async function loadPolicyFile(context: Context, file: string): Promise<Policy> {
 
 export const describeMisnamedPolicies = (context: Context): string[] =>
   findMisnamedPolicies(context.home.policy, currentWorkspace(context)).map(
-    (path) => `${abbreviateHome(path)} is not read: name it policy.yaml.`,
+    (path) => `${tildify(path)} is not read: name it policy.yaml.`,
   );
 
 const formatProblem = (diagnostic: Diagnostic): string =>
-  `${formatDiagnostic({ ...diagnostic, path: abbreviateHome(diagnostic.path) })}.`;
+  `${formatDiagnostic({ ...diagnostic, path: tildify(diagnostic.path) })}.`;
 
 export const describeProblems = ({ errors, unenforced }: Policy): string[] =>
   [...errors, ...unenforced].map(formatProblem);
 
 function describeValid(policy: Policy): string[] {
   const rules = listEnabledRules(policy).join(', ') || 'it has no rules';
-  return policy.errors.length > 0 ? [] : [`${abbreviateHome(policy.path)} is valid: ${rules}.`];
+  return policy.errors.length > 0 ? [] : [`${tildify(policy.path)} is valid: ${rules}.`];
 }

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { loadKeys, machineName, relayUrl, tryToken } from '@belay/transports/relay';
 import { hostingRefusals, type Refusal } from '@belay/wire';
 import type { Context } from '../../context.ts';
-import { abbreviateHome, print, remark } from '../../output.ts';
+import { print, remark, tildify } from '../../output.ts';
 import { saveSettings } from '../../save-settings.ts';
 import { Wrangler } from './wrangler.ts';
 
@@ -73,10 +73,10 @@ async function configureToken(
   }
 
   print(`The relay is up at ${relay}, ${why || renew ? 'and has its token' : 'with the names and token that it had'}.
-The address and token are saved in ${abbreviateHome(home.config)}, so \`belay serve\` works here.
+The address and token are saved in ${tildify(home.config)}, so \`belay serve\` works here.
 To serve from another machine, copy the \`relay\` and \`relay_token\` lines to its config.toml.`);
   const effective = context.settings();
   if (effective.BELAY_RELAY_TOKEN !== token || relayUrl(effective.BELAY_RELAY ?? relay) !== relay) {
-    remark('The environment comes before that file: unset BELAY_RELAY and BELAY_RELAY_TOKEN in this shell.');
+    remark('The environment overrides that file: unset BELAY_RELAY and BELAY_RELAY_TOKEN in this shell.');
   }
 }
