@@ -7,7 +7,7 @@ import { createSshPrompter } from './connect/ssh-prompter.ts';
 import type { Context } from './context.ts';
 import { hasTerminal, TERMINAL } from './has-terminal.ts';
 
-export interface SshDialOptions extends DialOptions, Pick<TerminalOptions, 'share'> {
+interface SshDialOptions extends DialOptions, Pick<TerminalOptions, 'share'> {
   readonly dir: string;
 }
 

@@ -89,7 +89,7 @@ test('a file does not come back in the place of a folder that holds an ignored o
     here.write({ 'out/b': 'goes' });
   });
   here.write({ 'out/a.log': 'kept' });
-  expect((await here.command('/undo')).title).toContain('stays: out.');
+  expect((await here.command('/undo')).title).toContain('stay as they are: out.');
   expect(fs.readdirSync(here.at('out'))).toEqual(['a.log']);
 });
 

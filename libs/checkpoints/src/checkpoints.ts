@@ -13,14 +13,14 @@ import { Expiry } from './store/expiry.ts';
 import { WorkspaceQueue, type WorkspaceQueueOptions } from './store/workspace-queue.ts';
 import { makeWorktree } from './worktree.ts';
 
-export interface CheckpointsOptions extends WorkspaceQueueOptions {
+interface CheckpointsOptions extends WorkspaceQueueOptions {
   readonly clock: Clock;
   readonly retention?: Retention;
   /** Receives errors from freeing disk space, which is retried later. */
   log?(error: unknown): void;
 }
 
-export interface CheckpointSummary {
+interface CheckpointSummary {
   readonly number: number;
   /** The start of the message whose turn followed the checkpoint. */
   readonly gist: string;

@@ -1,2 +1,2 @@
 // Records a workspace before each turn that changes it, and restores it on request.
-export { Checkpoints, type CheckpointsOptions } from './checkpoints.ts';
+export { Checkpoints } from './checkpoints.ts';

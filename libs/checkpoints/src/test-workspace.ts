@@ -19,12 +19,12 @@ type Work = Files | (() => unknown);
 type TurnOptions = Partial<Parameters<typeof turnIn>[0]>;
 
 /** The calls that a turn can make. Any other change during the turn counts as the user's. */
-export interface Calls {
+interface Calls {
   command(work: Work): Promise<void>;
   tool(name: string, text: string): Promise<void>;
 }
 
-export class TestWorkspace {
+class TestWorkspace {
   readonly root: string = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'belay-checkpoints-')));
   readonly home: Home = new Home({ BELAY_HOME: join(this.root, 'home', 'state') }).prepare();
   readonly settings: Environment = {

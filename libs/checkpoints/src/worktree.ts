@@ -13,7 +13,7 @@ import { MAX_FILES } from './limits.ts';
 import { refusals } from './refusals.ts';
 import { timeSlice } from './time-slice.ts';
 
-export interface WorktreeOptions {
+interface WorktreeOptions {
   readonly workspace: string;
   readonly filter: PathFilter;
   readonly settings: Environment;
@@ -22,8 +22,8 @@ export interface WorktreeOptions {
 }
 
 /** Returns the folder in the worktree that matches the workspace. The worktree is detached, so no branch changes. */
-export async function makeWorktree(source: WorktreeOptions): Promise<string> {
-  const { workspace, settings, homes } = source;
+export async function makeWorktree(options: WorktreeOptions): Promise<string> {
+  const { workspace, settings, homes } = options;
   const workspaceGit = Git.withUserConfig(workspace, settings);
   const top = await workspaceGit.tryRun(['rev-parse', '--show-toplevel']);
   const commit = await workspaceGit.tryRun(['rev-parse', '--verify', 'HEAD']);
@@ -34,7 +34,7 @@ export async function makeWorktree(source: WorktreeOptions): Promise<string> {
   try {
     // Skip the checkout, which would run filters. The files are copied from the workspace instead.
     await git.run(['worktree', 'add', '--detach', '--no-checkout', path, commit]);
-    await copyWork(source, git, top, path);
+    await copyWork(options, git, top, path);
     await mkdir(join(path, relative(top, workspace)), { recursive: true });
   } catch (error) {
     rmSync(path, { recursive: true, force: true });

@@ -5,7 +5,7 @@ import { resolveTypedPath } from './default-rules/paths.ts';
 import type { Call, Ruling } from './guarded-call.ts';
 import { guardRefusals } from './messages.ts';
 
-export interface DryRun {
+interface DryRun {
   readonly tool: string;
   /** A command, a path or, for any other tool, its arguments as JSON. */
   readonly subject: string;

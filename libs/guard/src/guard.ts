@@ -19,7 +19,7 @@ const DECISION_TIMEOUT_MS = 3_000;
 /** The model can invent a tool name of any length, so the name is truncated in receipts. */
 const MAX_NAME_LENGTH = 128;
 
-export interface GuardOptions {
+interface GuardOptions {
   readonly db: Database;
   readonly log: Log;
   readonly clock: Clock;

@@ -7,7 +7,7 @@ export { describeUnenforced, guardRefusals, sentenceFor, warningsOf } from './me
 export { GUARD_MIGRATIONS } from './migrations.ts';
 export { openGuard, placeOf } from './open.ts';
 export { findMisnamedPolicies, listEnabledRules } from './policy/lint.ts';
-export { type Diagnostic, formatDiagnostic, type Policy, workspacePolicyPath } from './policy/policy.ts';
+export { formatDiagnostic, type Policy, workspacePolicyPath } from './policy/policy.ts';
 export { PolicyCache } from './policy/policy-cache.ts';
 export { type Replay, replayExport, replayLog } from './receipts/audit.ts';
 export * from './receipts/format.ts';

@@ -8,7 +8,7 @@ import { Input } from '../input.ts';
 import { onceMessage } from '../once-message.ts';
 import { isTerminal, needsTerminal, showWindow } from '../window.ts';
 
-export interface ChatFlags extends DestinationFlags {
+interface ChatFlags extends DestinationFlags {
   readonly new?: boolean;
   readonly conversation?: string;
   readonly agent?: string;
@@ -27,14 +27,8 @@ export async function chat(context: Context, flags: ChatFlags): Promise<number |
   const files = diskFiles(context.home);
   const attach = (flags.attach ?? []).flatMap((path) => files.pick(path));
   const destination = await resolveDestination(context, flags, input);
-  const options = {
-    ...destination,
-    target: chooseTarget(flags, destination),
-    agent: flags.agent,
-    model: flags.model,
-    files,
-    attach,
-  };
+  const { agent, model } = flags;
+  const options = { ...destination, target: chooseTarget(flags, destination), agent, model, files, attach };
   if (flags.once !== undefined) {
     const { chatOnce } = await import('./once.ts');
     return chatOnce(context.home, options, await onceMessage(flags.once, input), flags);
@@ -46,7 +40,7 @@ export async function chat(context: Context, flags: ChatFlags): Promise<number |
 
 export async function resume(context: Context, flags: DestinationFlags): Promise<number | undefined> {
   needsTerminal();
-  const destination = await resolveDestination(context, flags, new Input());
+  const destination = await resolveDestination(context, flags);
   const { link, greeting } = await connect(destination);
   try {
     const pages = await allOf(answersTo(greeting, { type: 'list', dir: destination.dir }), 'conversations');
@@ -58,11 +52,8 @@ export async function resume(context: Context, flags: DestinationFlags): Promise
     const { pick } = await import('@belay/terminal');
     const picked = conversations[(await pick(conversations, 'Resume a conversation')) ?? -1];
     if (!picked) return undefined;
-    return await showWindow(context.home, {
-      ...destination,
-      link,
-      target: { mode: 'existing', conversation: picked.id },
-    });
+    const target: Target = { mode: 'existing', conversation: picked.id };
+    return await showWindow(context.home, { ...destination, link, target });
   } finally {
     link.close();
   }

@@ -4,12 +4,11 @@ import { ago } from '@belay/client/time';
 import type { Summary } from '@belay/wire';
 import { type DestinationFlags, resolveDestination } from '../connect/destination.ts';
 import type { Context } from '../context.ts';
-import { Input } from '../input.ts';
 import { count, formatTable, print, printJson, remark, shortenId, tildify } from '../output.ts';
 import { withConnection } from '../visit.ts';
 
 export async function ls(context: Context, flags: DestinationFlags & { readonly json?: boolean }): Promise<undefined> {
-  const destination = await resolveDestination(context, flags, new Input());
+  const destination = await resolveDestination(context, flags);
   const pages = await withConnection(context.home, destination, (greeting) =>
     allOf(answersTo(greeting, { type: 'list', dir: destination.dir }), 'conversations'),
   );

@@ -2,7 +2,6 @@
 import { answersTo, sanitizeLine } from '@belay/client';
 import { type DestinationFlags, resolveDestination } from '../connect/destination.ts';
 import type { Context } from '../context.ts';
-import { Input } from '../input.ts';
 import { count, print, remark, shortenId } from '../output.ts';
 import { withConnection } from '../visit.ts';
 
@@ -11,7 +10,7 @@ export async function rm(
   id: string,
   flags: DestinationFlags & { readonly force?: boolean },
 ): Promise<undefined> {
-  const destination = await resolveDestination(context, flags, new Input());
+  const destination = await resolveDestination(context, flags);
   await withConnection(context.home, destination, async (greeting) => {
     for await (const answer of answersTo(greeting, { type: 'remove', conversation: id, force: flags.force ?? false })) {
       if (answer.type !== 'removed') continue;

@@ -32,12 +32,8 @@ export async function serve(context: Context, flags: ServeFlags): Promise<undefi
 
   const token = settings.BELAY_RELAY_TOKEN || undefined;
   const request = { type: 'serve', relay, token, dir, environment: omitUndefined(process.env) } as const;
-  const serving = keepServing(
-    context.engine(),
-    request,
-    flags.background ? () => {} : createEventPrinter(),
-    flags.service,
-  );
+  const onEvent = flags.background ? () => {} : createEventPrinter();
+  const serving = keepServing(context.engine(), request, onEvent, flags.service);
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, serving.close);
   if (flags.service) return runService(serving, `Serving ${tildify(dir)} through ${relay}.`);
   if (flags.background) {

@@ -36,10 +36,8 @@ export async function status(context: Context, { json }: { readonly json?: boole
       return [state, `${id} in ${workspace}: ${title}`];
     }),
     ...guarded.questions.map(({ conversation, tool, rule, at }) => {
-      return [
-        'question',
-        `${tool}${conversation ? ` in ${shortenId(conversation)}` : ''}, asked ${ago(at)} (rule ${rule})`,
-      ];
+      const where = conversation ? ` in ${shortenId(conversation)}` : '';
+      return ['question', `${tool}${where}, asked ${ago(at)} (rule ${rule})`];
     }),
     ...unsent.map(({ machine, conversation, at, text }) => {
       const preview = [...text.slice(0, 2 * PREVIEW_LENGTH)].slice(0, PREVIEW_LENGTH).join('');

@@ -3,7 +3,7 @@ import type { DialOptions } from '@belay/client';
 import type { TerminalOptions } from '@belay/terminal';
 import { final } from '@belay/wire';
 import { type Context, omitUndefined } from '../context.ts';
-import type { Input } from '../input.ts';
+import { Input } from '../input.ts';
 import type { NoteCollection } from './collect-notes.ts';
 
 export interface DestinationFlags {
@@ -23,25 +23,19 @@ export interface Destination extends DialOptions, NoteCollection, Pick<TerminalO
 export async function resolveDestination(
   context: Context,
   { host, at, relay }: DestinationFlags,
-  input: Input,
+  input: Input = new Input(),
 ): Promise<Destination> {
   if (at === undefined && relay !== undefined) {
     throw final('usage', '--relay is for --at: add --at NAME, or leave it out to work on this machine.');
   }
-  if (host !== undefined)
-    return withNoteCollection(context, 'ssh', (await import('../over-ssh.ts')).connectOverSsh(context, host));
+  const withNotes = async (kind: 'machine' | 'ssh', remote: Destination): Promise<Destination> => {
+    const { createNoteCollection } = await import('./collect-notes.ts');
+    return { ...remote, ...createNoteCollection(context.home, kind, remote.transport.machine ?? '') };
+  };
+  if (host !== undefined) return withNotes('ssh', (await import('../over-ssh.ts')).connectOverSsh(context, host));
   if (at === undefined) return { ...context.engine(), dir: context.folder, environment: omitUndefined(process.env) };
   const [name = '', ...dir] = at.split(':');
   const { connectByName } = await import('../by-name.ts');
   const dialOptions = await connectByName(context, name.trim().toLowerCase(), relay, input);
-  return withNoteCollection(context, 'machine', { ...dialOptions, dir: dir.join(':') });
-}
-
-async function withNoteCollection(
-  { home }: Context,
-  kind: 'machine' | 'ssh',
-  destination: Destination,
-): Promise<Destination> {
-  const { createNoteCollection } = await import('./collect-notes.ts');
-  return { ...destination, ...createNoteCollection(home, kind, destination.transport.machine ?? '') };
+  return withNotes('machine', { ...dialOptions, dir: dir.join(':') });
 }

@@ -6,7 +6,7 @@ import { MIB } from '../limits.ts';
 import { EXECUTABLE, FILE, folderVersion, SYMLINK, UNRECORDED, type Version } from './change.ts';
 import { createStatReader, decodeName, type FileName, joinName, listParents } from './file-name.ts';
 
-export interface CurrentFile {
+interface CurrentFile {
   /** Undefined if the path does not exist. */
   readonly version: Version | undefined;
   readonly bytes?: Buffer;

@@ -12,7 +12,7 @@ const MAX_STDERR_LENGTH = 2000;
 /** Raw bytes, or a list of records for a command that reads its input with `-z`. */
 type GitInput = Buffer | readonly FileName[];
 
-export interface GitOptions {
+interface GitOptions {
   readonly cwd: string;
   readonly env: Environment;
   readonly signal?: AbortSignal;

@@ -14,37 +14,31 @@ import type { Step } from './step.ts';
 /** How many entries of an unrecorded folder are examined for signs of change. */
 const MAX_ENTRIES = 2000;
 
-/** `after` must be the current state of the workspace. `began` is the time of the turn's checkpoint. */
-export async function buildCommandStep(
-  context: WorkspaceContext,
-  before: Snapshot,
-  after: Snapshot,
-  began: number,
-): Promise<Step> {
+/** The snapshots on either side of a step, and the time at which the turn's checkpoint was made. */
+interface Interval {
+  readonly before: Snapshot;
+  readonly after: Snapshot;
+  readonly began: number;
+}
+
+/** `after` must be the current state of the workspace. */
+export async function buildCommandStep(context: WorkspaceContext, interval: Interval): Promise<Step> {
+  const { before, after } = interval;
   if (before === after) return { changes: [] };
-  const changes = withUnrecorded(context, await compareSnapshots(context, before, after), before, after);
-  const step = await annotateChanges(context, changes, before, began);
+  const changes = withUnrecorded(context, await compareSnapshots(context, before, after), interval);
+  const step = await annotateChanges(context, changes, interval);
   return { ...step, headBefore: before.head, headAfter: after.head };
 }
 
 /** Builds one step for a turn in the first format, which was recorded only at its start and its end. */
-export async function buildWholeTurnStep(
-  context: WorkspaceContext,
-  before: Snapshot,
-  after: Snapshot,
-  began: number,
-): Promise<Step> {
+export async function buildWholeTurnStep(context: WorkspaceContext, interval: Interval): Promise<Step> {
+  const { before, after } = interval;
   const changes = dropLeftOut(await compareSnapshots(context, before, after), before, after);
-  return annotateChanges(context, changes, before, began);
+  return annotateChanges(context, changes, interval);
 }
 
 /** Corrects the changes for names that one of the snapshots left out, and adds changes for oversized files. */
-function withUnrecorded(
-  context: WorkspaceContext,
-  found: readonly Change[],
-  before: Snapshot,
-  after: Snapshot,
-): Change[] {
+function withUnrecorded(context: WorkspaceContext, found: readonly Change[], { before, after }: Interval): Change[] {
   const [leftOutBefore, leftOutAfter] = [new Set(before.leftOut), new Set(after.leftOut)];
   const [largeBefore, largeAfter] = [new Map(before.unrecorded), new Map(after.unrecorded)];
   const ignoredRoots = new Set([before, after].flatMap(({ ignored }) => ignored?.roots ?? []));
@@ -67,12 +61,8 @@ function withUnrecorded(
 }
 
 /** Makes a step of the changes: marks the private ones, and notes what happened to unrecorded paths. */
-async function annotateChanges(
-  context: WorkspaceContext,
-  found: readonly Change[],
-  before: Snapshot,
-  began: number,
-): Promise<Step> {
+async function annotateChanges(context: WorkspaceContext, found: readonly Change[], interval: Interval): Promise<Step> {
+  const { before, began } = interval;
   const stat = createStatReader(context.workspace);
   const isGone = (name: FileName): boolean => !tryLstat(joinName(context.workspace, name));
   const lost = [...before.leftOut, ...(before.repositories ?? [])].filter(isGone);

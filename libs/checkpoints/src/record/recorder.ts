@@ -74,7 +74,11 @@ export class Recorder {
         const began = this.findCheckpoint(turn)?.began ?? 0;
         const others = this.#concurrentWrites.get(turn.conversation)?.writes ?? [];
         this.#concurrentWrites.delete(turn.conversation);
-        const step = await buildCommandStep(context, open.before, await this.snapshot(context), began);
+        const step = await buildCommandStep(context, {
+          before: open.before,
+          after: await this.snapshot(context),
+          began,
+        });
         this.#store(open.id, { ...step, changes: dropConcurrentWrites(others, step.changes) });
       }),
     );
@@ -167,7 +171,7 @@ export class Recorder {
       const { opened, closed } = step;
       const after = closed ?? (await this.snapshot(context));
       const build = closed ? buildWholeTurnStep : buildCommandStep;
-      const done = { ...(await build(context, opened, after, checkpoint.began)), late: true };
+      const done = { ...(await build(context, { before: opened, after, began: checkpoint.began })), late: true };
       this.#store(id, done);
       steps.push(done);
     }

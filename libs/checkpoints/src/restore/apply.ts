@@ -37,8 +37,7 @@ export function applyChanges({ workspace, repo }: WorkspaceContext, changes: rea
     }
     for (const { name, to } of outermostFirst) {
       if (to && isFolder(to)) await makeFolder(workspace, name, to);
-      else if (to)
-        await replacePath(workspace, name, (tempPath, old) => writeVersion(join(unpacked, to.hash), tempPath, to, old));
+      else if (to) await replacePath(workspace, name, to, join(unpacked, to.hash));
     }
     // Set the folders' permissions last, because they may forbid writing.
     for (const { name, to } of innermostFirst) {
@@ -53,18 +52,14 @@ async function makeFolder(workspace: string, name: FileName, { permissions }: Ve
   if (permissions !== undefined) await chmod(joinName(workspace, name), permissions | 0o700);
 }
 
-async function replacePath(
-  workspace: string,
-  name: FileName,
-  fill: (tempPath: Buffer, old?: Stats) => Promise<void>,
-): Promise<void> {
+async function replacePath(workspace: string, name: FileName, version: Version, source: string): Promise<void> {
   const folder = listParents(name).at(-1) ?? '.';
   const tempPath = joinName(workspace, `${folder}/${TEMP_PREFIX}-${crypto.randomUUID().slice(0, 8)}`);
   const old = statName(workspace, name);
   if (old?.isDirectory()) await removeEmpty(workspace, name);
   makeParents(workspace, name);
   try {
-    await fill(tempPath, old?.isFile() ? old : undefined);
+    await writeVersion(source, tempPath, version, old?.isFile() ? old : undefined);
     await rename(tempPath, joinName(workspace, name));
   } finally {
     await rm(tempPath, { force: true });

@@ -11,7 +11,7 @@ import { MAX_SHOWN_CHARACTERS } from '../limits.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
 
 /** The labels for a new file, a modified file and a deleted file. */
-export type Verbs = readonly [added: string, changed: string, deleted: string];
+type Verbs = readonly [added: string, changed: string, deleted: string];
 
 const HIDDEN_HEADING = 'Ignored by git, secret, too large or outside the workspace, so content is not shown:';
 

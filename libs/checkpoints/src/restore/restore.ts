@@ -51,8 +51,9 @@ async function propose(
   const { turn } = context;
   const { checkpoint, scope } = target;
   const name = describeCheckpoint(checkpoint);
-  const { plan, turns, heads, now } = await planForTarget(recorder, context, target);
-  const exceptions = describeExceptions(plan, turns);
+  const planned = await planForTarget(recorder, context, target);
+  const { plan, turns, now } = planned;
+  const exceptions = describeExceptions(planned);
   if (plan.changes.length === 0) {
     const overwrite = [...plan.skipped.values()].includes('overlapping') && scope === 'turn' && checkpoint.before;
     const hint = overwrite ? [`/restore ${checkpoint.number} takes your edits back too.`] : [];
@@ -67,7 +68,7 @@ async function propose(
     scope === 'turn' ? `Undo “${checkpoint.gist}”` : `Restore ${name}`,
     // Name the files in the title too, because a long diff scrolls its list of files off the screen.
     `(${formatNames(names)})?`,
-    ...describeSideEffects(plan, turns, { heads, isShared }),
+    ...describeSideEffects(planned, isShared),
     ...exceptions,
   ].join(' ');
   const made = turns.flatMap(listTurnChanges);

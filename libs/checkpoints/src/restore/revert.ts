@@ -7,7 +7,7 @@ import type { SnapshotRepo } from '../store/snapshot-repo.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
 import { timeSlice } from '../time-slice.ts';
 
-export interface Reverted {
+interface Reverted {
   /** The changes to make, starting from what is on the disk now. */
   readonly changes: Change[];
   /** Changes that cannot be reverted, because the user has since edited the same lines, or the same binary file. */

@@ -2,8 +2,9 @@
 import { isUnrecorded } from '../files/change.ts';
 import type { FileName } from '../files/file-name.ts';
 import { formatNames } from '../format.ts';
-import { describeHead, type Head, isSwitch } from '../git/head.ts';
-import type { PastTurn, Plan, SkipReason } from './plan.ts';
+import { describeHead, isSwitch } from '../git/head.ts';
+import type { SkipReason } from './plan.ts';
+import type { PlannedRestore } from './target.ts';
 
 const SKIP_MESSAGES: Readonly<Record<SkipReason, (names: string) => string>> = {
   overlapping: (names) => `Your own edits overlap the turn's, so what they touch stays as it is: ${names}.`,
@@ -14,31 +15,20 @@ const SKIP_MESSAGES: Readonly<Record<SkipReason, (names: string) => string>> = {
 };
 
 /** Describes what will not be restored. */
-export function describeExceptions({ skipped }: Plan, turns: readonly PastTurn[]): string[] {
+export function describeExceptions({ plan: { skipped }, turns }: PlannedRestore): string[] {
   const byReason = Map.groupBy([...skipped.keys()].sort(), (name: FileName) => skipped.get(name) ?? 'unrecorded');
   const lost = turns.flatMap(({ steps }) => steps.flatMap((step) => step.lost ?? []));
   const isPartial = turns.some(({ checkpoint }) => !checkpoint.before && checkpoint.expired !== 'all');
   return [
     ...[...byReason].map(([reason, names]) => SKIP_MESSAGES[reason](formatNames(names))),
-    ...(lost.length > 0
-      ? [`These were deleted but never recorded, so they cannot come back: ${formatNames(lost)}.`]
-      : []),
-    ...(isPartial ? ['The workspace could not be recorded, so what commands changed may stay.'] : []),
-  ];
-}
-
-export interface Circumstances {
-  /** What was checked out in the state being restored, and what is checked out now. */
-  readonly heads: readonly [Head | undefined, Head | undefined];
-  readonly isShared: boolean;
+    lost.length > 0 && `These were deleted but never recorded, so they cannot come back: ${formatNames(lost)}.`,
+    isPartial && 'The workspace could not be recorded, so what commands changed may stay.',
+  ].filter((sentence) => sentence !== false);
 }
 
 /** Describes the effects that the user may not expect. */
-export function describeSideEffects(
-  { changes, edited }: Plan,
-  turns: readonly PastTurn[],
-  { heads, isShared }: Circumstances,
-): string[] {
+export function describeSideEffects({ plan, turns, heads }: PlannedRestore, isShared: boolean): string[] {
+  const { changes, edited } = plan;
   const [then, now] = heads.map(describeHead);
   const isLate = turns.some(({ steps }) => steps.some(({ late }) => late));
   const touched = [...new Set(turns.flatMap(({ steps }) => steps.flatMap((step) => step.touched ?? [])))];

@@ -6,7 +6,7 @@ import { MAX_IGNORED_FILES, MAX_IGNORED_MIB, MIB } from '../limits.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
 import { timeSlice } from '../time-slice.ts';
 
-export interface IgnoredSelection {
+interface IgnoredSelection {
   readonly files: FileName[];
   /** The files and folders that are not recorded. */
   readonly leftOut: FileName[];
@@ -20,11 +20,7 @@ interface Contents extends IgnoredSelection {
  * A folder or a database is recorded either completely or not at all. Files with secrets get the budget first, and then
  * the paths nearest the top of the workspace.
  */
-export async function chooseIgnored(
-  context: WorkspaceContext,
-  roots: readonly FileName[],
-  signal: AbortSignal,
-): Promise<IgnoredSelection> {
+export async function chooseIgnored(context: WorkspaceContext, roots: readonly FileName[]): Promise<IgnoredSelection> {
   const chosen: IgnoredSelection = { files: [], leftOut: [] };
   const budget = { files: MAX_IGNORED_FILES, bytes: MAX_IGNORED_MIB * MIB };
   const measure = createMeasurer(context);
@@ -32,7 +28,7 @@ export async function chooseIgnored(
     return { names, rank: hasSecretName(first) ? -1 : listParents(first).length };
   });
   groups.sort((one, other) => one.rank - other.rank);
-  for await (const { names } of timeSlice(groups, signal)) {
+  for await (const { names } of timeSlice(groups, context.signal)) {
     const parts = budget.files > 0 ? names.flatMap((name) => measure(name) ?? []) : [];
     const files = parts.flatMap((part) => part.files);
     const bytes = parts.reduce((sum, part) => sum + part.bytes, 0);

@@ -30,10 +30,7 @@ const metadataSchema = z.object({
 /** A set of files as they were at one moment. */
 export interface RecordedFiles {
   readonly tree: string;
-  /**
-   * The most common permissions. They apply to any file that is not in `modes`, with execute bits added if it is
-   * executable.
-   */
+  /** The permissions of every file that is not in `modes`. An executable file has the execute bits as well. */
   readonly usual?: number;
   readonly modes: readonly (readonly [FileName, number])[];
 }
@@ -67,17 +64,15 @@ export class FileIndex {
   readonly #touched: Promise<FileName[]>;
   readonly #context: WorkspaceContext;
   readonly #name: IndexName;
-  readonly #signal: AbortSignal;
   readonly #git: Git;
   readonly #metadataFile: string;
   readonly #began = Date.now();
   readonly #metadata: z.infer<typeof metadataSchema> | undefined;
 
-  constructor(context: WorkspaceContext, name: IndexName, signal: AbortSignal) {
-    const { repo, filter } = context;
+  constructor(context: WorkspaceContext, name: IndexName) {
+    const { repo, filter, signal } = context;
     this.#context = context;
     this.#name = name;
-    this.#signal = signal;
     this.#git = repo.withIndex(name).with({ signal });
     this.#metadataFile = join(repo.root, `${name}.json`);
     const metadata = readRecord(this.#metadataFile, metadataSchema);
@@ -114,10 +109,8 @@ export class FileIndex {
     const git = repo.withIndex(this.#name);
     // Another conversation may update the index in the meantime.
     const isSameIndex = createUnchangedCheck([join(repo.root, this.#name)]);
-    const areSame = createUnchangedCheck(
-      recent.map((name) => joinName(workspace, name)),
-      this.#began,
-    );
+    const paths = recent.map((name) => joinName(workspace, name));
+    const areSame = createUnchangedCheck(paths, this.#began);
     return async () => isSameIndex() && areSame() && (await git.tryRun(['diff-files', '--quiet'])) !== undefined;
   }
 
@@ -127,7 +120,7 @@ export class FileIndex {
     const { workspace, filter } = this.#context;
     const classified = { fresh: [] as FileName[], forbidden: [] as FileName[], missed: [] as FileName[], bytes: 0 };
     const stat = createStatReader(workspace);
-    for await (const name of timeSlice(names, this.#signal)) {
+    for await (const name of timeSlice(names, this.#context.signal)) {
       try {
         const stats = stat(name);
         if (!stats || stats.isDirectory()) continue;
@@ -156,7 +149,7 @@ export class FileIndex {
     const found = new Map<FileName, number>();
     const recent: FileName[] = [];
     const again = this.#metadata?.recent.filter((name) => !gone.has(name)) ?? [];
-    for await (const name of timeSlice([...again, ...fresh], this.#signal)) {
+    for await (const name of timeSlice([...again, ...fresh], this.#context.signal)) {
       const stats = stat(name);
       if (stats?.isFile()) found.set(name, stats.mode & 0o777);
       if (stats && stats.ctimeMs > this.#began - RECENT_MS) recent.push(name);

@@ -2,38 +2,32 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createStatReader, decodeName, type FileName, joinName } from '../files/file-name.ts';
-import type { PathFilter } from '../files/path-filter.ts';
-import { awaitAll, type Git } from '../git/git.ts';
+import { awaitAll, Git } from '../git/git.ts';
 import { MAX_FILES } from '../limits.ts';
 import { refusals } from '../refusals.ts';
+import type { WorkspaceContext } from '../store/workspace-queue.ts';
 import { timeSlice } from '../time-slice.ts';
 
-export interface Listing {
+interface Listing {
   /** The files that are not in `known`. A tracked file is listed even if it has been deleted. */
   readonly files: FileName[];
   /** Ignored files and folders. A folder's contents are not listed. */
   readonly ignored: FileName[];
 }
 
-export interface ListOptions {
-  readonly workspace: string;
-  readonly git: Git;
-  /** The path of a repository with no index, used to list a folder that is not in a repository. */
-  readonly emptyRepository: string;
-  readonly filter: PathFilter;
-  /** Files that have not changed. Each one that is found is deleted from this set. */
-  readonly known: Promise<Set<FileName>>;
-}
-
-/** Includes the files of submodules and nested repositories, each under its own repository's ignore rules. */
-export async function listFiles({ workspace, git, emptyRepository, filter, known }: ListOptions): Promise<Listing> {
+/**
+ * Includes the files of submodules and nested repositories, each under its own repository's ignore rules.
+ * `known` has the files that have not changed. Each one that is found is deleted from that set.
+ */
+export async function listFiles(context: WorkspaceContext, known: Promise<Set<FileName>>): Promise<Listing> {
+  const { workspace, repo, filter, settings, signal } = context;
   const listing: Listing = { files: [], ignored: [] };
   const stat = createStatReader(workspace);
   const prefixes: FileName[] = [''];
   let count = 0;
   for (const prefix of prefixes) {
-    const here = git.with({ cwd: join(workspace, decodeName(prefix)) });
-    const { entries, ignored } = await listFolder(here, emptyRepository, prefix ? [] : filter.gitExcludes);
+    const git = Git.withUserConfig(join(workspace, decodeName(prefix)), settings).with({ signal });
+    const { entries, ignored } = await listFolder(git, repo.root, prefix ? [] : filter.gitExcludes);
     count += entries.length;
     if (count > MAX_FILES) throw refusals.tooManyFiles();
     for (const name of ignored) if (!filter.isOutside(`${prefix}${name}/`)) listing.ignored.push(prefix + name);
@@ -55,6 +49,7 @@ interface FolderEntries {
   readonly ignored: readonly FileName[];
 }
 
+/** `emptyRepository` has no index. It lets git list a folder that is not in a repository. */
 async function listFolder(userGit: Git, emptyRepository: string, excludes: readonly string[]): Promise<FolderEntries> {
   const [inside, ignoredWhole] = await awaitAll([
     userGit.tryRun(['rev-parse', '--is-inside-work-tree']),

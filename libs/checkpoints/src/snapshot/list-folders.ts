@@ -5,7 +5,7 @@ import { tryLstat } from '../files/timestamps.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
 import { timeSlice } from '../time-slice.ts';
 
-export interface FolderListing {
+interface FolderListing {
   /** Each folder with its permissions. */
   readonly folders: [FileName, number][];
   readonly unreadable: FileName[];
@@ -13,11 +13,8 @@ export interface FolderListing {
   readonly repositories: FileName[];
 }
 
-export async function listFolders(
-  { workspace, filter }: WorkspaceContext,
-  leftOut: ReadonlySet<FileName>,
-  signal: AbortSignal,
-): Promise<FolderListing> {
+export async function listFolders(context: WorkspaceContext, leftOut: ReadonlySet<FileName>): Promise<FolderListing> {
+  const { workspace, filter, signal } = context;
   const found: FolderListing = { folders: [], unreadable: [], repositories: [] };
   const entries = walk(
     Buffer.from(workspace),

@@ -5,11 +5,11 @@ import type { Version } from '../files/change.ts';
 import { type FileName, isUnder, joinName } from '../files/file-name.ts';
 import { unrecordedVersion } from '../files/read-current.ts';
 import { createUnchangedCheck, tryLstat } from '../files/timestamps.ts';
-import { awaitAll, Git } from '../git/git.ts';
+import { awaitAll } from '../git/git.ts';
 import { type Head, readHead } from '../git/head.ts';
 import { MAX_LISTING_SECONDS, MAX_RECORDING_SECONDS } from '../limits.ts';
 import { refusals } from '../refusals.ts';
-import type { WorkspaceContext } from '../store/workspace-queue.ts';
+import type { Operation, WorkspaceContext } from '../store/workspace-queue.ts';
 import { chooseIgnored } from './choose-ignored.ts';
 import { FileIndex, type IndexUpdate, NO_UPDATE, type RecordedFiles } from './file-index.ts';
 import { listFiles } from './list-files.ts';
@@ -40,14 +40,14 @@ export interface SnapshotResult {
   isCurrent(context: WorkspaceContext): Promise<boolean>;
 }
 
-export function takeSnapshot(context: WorkspaceContext): Promise<SnapshotResult> {
-  return withTimeout(MAX_RECORDING_SECONDS, context.signal, (signal) => record(context, signal)).catch(
-    (error: unknown) => {
-      // A corrupt index may be the cause.
-      if (codeOf(error) === 'git-failed') context.repo.dropIndexes();
-      throw error;
-    },
-  );
+export async function takeSnapshot(context: WorkspaceContext): Promise<SnapshotResult> {
+  try {
+    return await withTimeout(context, MAX_RECORDING_SECONDS, record);
+  } catch (error) {
+    // A corrupt index may be the cause.
+    if (codeOf(error) === 'git-failed') context.repo.dropIndexes();
+    throw error;
+  }
 }
 
 /** Returns the snapshot as a checkpoint stores it. An ignored file is stored only by a step that changes it. */
@@ -57,26 +57,17 @@ export function withoutIgnored({ ignored, ...snapshot }: Snapshot): Snapshot {
   return { ...snapshot, folders, leftOut: [...roots, ...snapshot.leftOut.filter((name) => !isUnder(roots, name))] };
 }
 
-async function record(context: WorkspaceContext, signal: AbortSignal): Promise<SnapshotResult> {
-  const { workspace, repo, filter } = context;
+async function record(context: WorkspaceContext): Promise<SnapshotResult> {
+  const { workspace, filter } = context;
   const began = Date.now();
-  const index = new FileIndex(context, 'files', signal);
-  const userGit = Git.withUserConfig(workspace, context.settings);
+  const index = new FileIndex(context, 'files');
   const [listing, head] = await awaitAll([
-    withTimeout(MAX_LISTING_SECONDS, signal, (listingSignal) =>
-      listFiles({
-        workspace,
-        filter,
-        git: userGit.with({ signal: listingSignal }),
-        emptyRepository: repo.root,
-        known: index.untouched,
-      }),
-    ),
+    withTimeout(context, MAX_LISTING_SECONDS, (timed) => listFiles(timed, index.untouched)),
     readHead(context),
     index.untouched,
   ]);
-  const recording = recordIgnored(context, listing.ignored, signal);
-  const walking = recording.then(({ leftOut }) => listFolders(context, new Set(leftOut), signal));
+  const recording = recordIgnored(context, listing.ignored);
+  const walking = recording.then(({ leftOut }) => listFolders(context, new Set(leftOut)));
   const [files, ignored, { folders, unreadable, repositories }] = await awaitAll([
     index.update(listing.files),
     recording,
@@ -105,10 +96,8 @@ async function record(context: WorkspaceContext, signal: AbortSignal): Promise<S
   };
   // Adding, removing or renaming a file updates its folder's times, and a commit or a switch updates the git folder's.
   const names = ['.', ...[...folders, ...unrecorded].map(([name]) => name), ...repositories];
-  const hasSameNames = createUnchangedCheck(
-    [...names.map((name) => joinName(workspace, name)), ...(head ? [head.folder] : [])],
-    began,
-  );
+  const paths = [...names.map((name) => joinName(workspace, name)), ...(head ? [head.folder] : [])];
+  const hasSameNames = createUnchangedCheck(paths, began);
   const isCurrent = async (now: WorkspaceContext): Promise<boolean> =>
     now.filter.digest === filter.digest &&
     hasSameNames() &&
@@ -120,28 +109,29 @@ async function record(context: WorkspaceContext, signal: AbortSignal): Promise<S
 async function recordIgnored(
   context: WorkspaceContext,
   roots: readonly FileName[],
-  signal: AbortSignal,
 ): Promise<IndexUpdate & { readonly leftOut: readonly FileName[] }> {
   try {
-    const index = new FileIndex(context, 'ignored', signal);
-    const [untouched, { files, leftOut }] = await awaitAll([index.untouched, chooseIgnored(context, roots, signal)]);
+    const index = new FileIndex(context, 'ignored');
+    const [untouched, { files, leftOut }] = await awaitAll([index.untouched, chooseIgnored(context, roots)]);
     return { ...(await index.update(files.filter((name) => !untouched.delete(name)))), leftOut };
   } catch {
-    signal.throwIfAborted();
+    context.signal?.throwIfAborted();
     context.repo.dropIndexes('ignored');
     return { ...NO_UPDATE, leftOut: roots };
   }
 }
 
+/** Runs `work` with a context whose signal also aborts after `seconds`. */
 async function withTimeout<Result>(
+  context: WorkspaceContext,
   seconds: number,
-  signal: AbortSignal | undefined,
-  work: (signal: AbortSignal) => Promise<Result>,
+  work: Operation<Result>,
 ): Promise<Result> {
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(refusals.tooSlow(seconds)), seconds * 1000);
   try {
-    return await work(signal ? AbortSignal.any([signal, timeout.signal]) : timeout.signal);
+    const signal = context.signal ? AbortSignal.any([context.signal, timeout.signal]) : timeout.signal;
+    return await work({ ...context, signal });
   } finally {
     clearTimeout(timer);
   }

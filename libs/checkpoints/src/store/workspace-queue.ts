@@ -19,7 +19,7 @@ export interface WorkspaceContext {
   readonly signal: AbortSignal | undefined;
 }
 
-type Operation<Result> = (context: WorkspaceContext) => Promise<Result>;
+export type Operation<Result> = (context: WorkspaceContext) => Promise<Result>;
 
 export interface WorkspaceQueueOptions {
   readonly home: Home;

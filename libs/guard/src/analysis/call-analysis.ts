@@ -11,7 +11,7 @@ const BASH_SOCKET = /^\/dev\/(?:tcp|udp)\/([^/]+)/;
 const DEVICE_FILE = /^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+)$/;
 
 /** A `mention` is a word that may not be a path. If a file with that name exists, the mention counts as a read. */
-export type PathUse = 'read' | 'write' | 'program' | 'mention';
+type PathUse = 'read' | 'write' | 'program' | 'mention';
 
 export interface AnalyzedPath {
   /** The path as written, made absolute. */

@@ -31,7 +31,7 @@ export function analyzeUrl(analysis: CallAnalysis, url: string): void {
   }
 }
 
-export interface Invocation {
+interface Invocation {
   readonly words: readonly string[];
   /** The text of the command's here-documents and here-strings. */
   readonly inputs: readonly string[];

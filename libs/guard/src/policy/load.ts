@@ -16,7 +16,7 @@ const MAX_BYTES = 64 * 1024;
 const MAX_BASES = 32;
 const BUILT_IN = 'builtin:';
 
-export interface PolicyText {
+interface PolicyText {
   readonly text: string;
   readonly problem?: string;
 }

@@ -8,7 +8,7 @@ import type { Signer } from './signer.ts';
 /** A larger page survives garbage collections, which makes V8 grow its heap by tens of megabytes. */
 const PAGE_SIZE = 32;
 
-export interface Row {
+interface Row {
   readonly seq: number;
   readonly line: string;
 }

@@ -4,7 +4,7 @@ import { keysPath, readKeys } from '@belay/home';
 import { relayRefusals } from '@belay/wire';
 
 /** The same key also proves the machine's name, so the purpose is part of the signed bytes. */
-export type Purpose = 'receipt' | 'head' | 'export';
+type Purpose = 'receipt' | 'head' | 'export';
 
 export interface Signer {
   sign(purpose: Purpose, value: object): string;

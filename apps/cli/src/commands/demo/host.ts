@@ -19,20 +19,20 @@ export const createDemoContext = ({ program, home }: Context): Context =>
 export async function demoHost(context: Context): Promise<number> {
   const remote = createDemoContext(context);
   const lock = takeLock(remote.home.run('demo.lock'));
-  let report: typeof reportStart | undefined = reportStart;
+  let reported = false;
+  // The launcher expects exactly one report.
+  const report: typeof reportStart = (refusal) => {
+    if (!reported) reportStart(refusal);
+    reported = true;
+  };
   try {
-    if (!lock) return 0;
-    await host(remote, omitUndefined(context.settings()), () => {
-      report?.();
-      report = undefined;
-    });
+    if (lock) await host(remote, omitUndefined(context.settings()), report);
     return 0;
   } catch (error) {
-    report?.(diskRefusal(remote.home.root, error));
-    report = undefined;
+    report(diskRefusal(remote.home.root, error));
     return 1;
   } finally {
-    report?.();
+    report();
     lock?.release();
   }
 }

@@ -5,7 +5,7 @@ import { type EngineMessage, Refusal } from '@belay/wire';
 import type { Context } from '../../context.ts';
 import { count, print, printJson } from '../../output.ts';
 
-export type EngineStatus = Omit<EngineMessage<'status'>, 'type'>;
+type EngineStatus = Omit<EngineMessage<'status'>, 'type'>;
 
 /** Returns undefined if the engine is not running. */
 export async function fetchEngineStatus(context: Context): Promise<EngineStatus | undefined> {

@@ -30,12 +30,12 @@ interface InboxFlags extends ListFlags {
 }
 
 export async function inbox(context: Context, flags: InboxFlags): Promise<undefined> {
-  const noteService = createNoteService(context);
-  const { inbox } = noteService.store;
-  const page = resolvePage(noteService.store, flags);
+  const service = createNoteService(context);
+  const { inbox } = service.store;
+  const page = resolvePage(service.store, flags);
   const listInbox = (): Received[] => inbox.list(page, flags.unread ? 'unread' : undefined);
-  if (flags.from !== undefined && !flags.wait) await noteService.collect(flags.from);
-  const found = flags.wait ? await waitForNewNotes(noteService, listInbox, flags) : listInbox();
+  if (flags.from !== undefined && !flags.wait) await service.collect(flags.from);
+  const found = flags.wait ? await waitForNewNotes(service, listInbox, flags) : listInbox();
   const { notes, older } = trimPage(found, flags);
   if (flags.markRead) inbox.markRead(notes);
   if (flags.json) printJson({ unread: inbox.unread, older, notes: notes.map(recordOf) });
@@ -43,16 +43,16 @@ export async function inbox(context: Context, flags: InboxFlags): Promise<undefi
 }
 
 export async function outbox(context: Context, flags: ListFlags): Promise<undefined> {
-  const noteService = createNoteService(context);
-  const { notes, older } = trimPage(noteService.outbox(resolvePage(noteService.store, flags)), flags);
+  const service = createNoteService(context);
+  const { notes, older } = trimPage(service.outbox(resolvePage(service.store, flags)), flags);
   if (flags.json) printJson({ older, notes: notes.map(recordOf) });
   else printNotes(notes, older, 'No note has been written here: `belay link send PEER` sends one.');
 }
 
 export async function read(context: Context, id: string, { json }: { readonly json?: boolean }): Promise<undefined> {
-  const noteService = createNoteService(context);
-  const note = noteService.find(id);
-  const thread = noteService.thread(note, THREAD_LIMIT);
+  const service = createNoteService(context);
+  const note = service.find(id);
+  const thread = service.thread(note, THREAD_LIMIT);
   if (json) {
     printJson({ ...recordOf(note), thread: thread.map(recordOf) });
   } else {
@@ -61,19 +61,19 @@ export async function read(context: Context, id: string, { json }: { readonly js
     if (thread.length > 1) print(`thread\n${formatNotes(thread).replace(/^/gm, '  ')}\n`);
     print(textOf(note).replace(/\r?\n$/, ''));
   }
-  if (note.box === 'inbox') noteService.store.inbox.markRead([note]);
+  if (note.box === 'inbox') service.store.inbox.markRead([note]);
 }
 
 /** A note is new if it arrived after this process started, so one that arrives during start-up is not missed. */
 async function waitForNewNotes(
-  noteService: NoteService,
+  service: NoteService,
   listInbox: () => Received[],
   { from, unread }: InboxFlags,
 ): Promise<Received[]> {
   const failure = new AbortController();
-  const stop = from === undefined ? undefined : await noteService.keepCollecting(from, (why) => failure.abort(why));
+  const stop = from === undefined ? undefined : await service.keepCollecting(from, (why) => failure.abort(why));
   const isNew = ({ receipt }: Received): boolean => unread || receipt.stored >= performance.timeOrigin;
-  return noteService.store.inbox.waitFor(() => listInbox().filter(isNew), failure.signal).finally(stop);
+  return service.store.inbox.waitFor(() => listInbox().filter(isNew), failure.signal).finally(stop);
 }
 
 /** Requests one extra note, to find out whether there are older ones. */

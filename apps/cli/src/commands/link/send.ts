@@ -23,17 +23,17 @@ interface RetryFlags {
 }
 
 export async function send(context: Context, to: string, flags: SendFlags): Promise<number> {
-  const noteService = createNoteService(context);
+  const service = createNoteService(context);
   // Reject a wrong name or id before the user types the note.
-  noteService.address({ ...flags, to });
-  const saved = noteService.save({ ...flags, to, data: await readNote(flags.file) });
+  service.address({ ...flags, to });
+  const saved = service.save({ ...flags, to, data: await readNote(flags.file) });
   // The id is printed before connecting, so the JSON object is written in two parts.
   const start = flags.json ? `{\n  "id": "${saved.id}",` : saved.id;
   print(start);
-  const note = flags.queueOnly ? saved : await noteService.attempt(saved);
+  const note = flags.queueOnly ? saved : await service.attempt(saved);
   if (flags.json) print(inertJson(recordOf(note), 2).slice(start.length + 1));
   if (!flags.json || note.failure) remark(standingOf(note));
-  const caller = note.failure && note.route.kind === 'ssh' && noteService.store.callers.named(CALLER_MARK + to);
+  const caller = note.failure && note.route.kind === 'ssh' && service.store.callers.named(CALLER_MARK + to);
   if (caller) remark(`With \`--to ${caller.name}\` it will wait here until that machine connects and collects it.`);
   return toExitStatus([note]);
 }
@@ -42,9 +42,8 @@ export async function retry(context: Context, id: string | undefined, { all, to,
   if (all ? id !== undefined || to !== undefined : id === undefined) {
     throw final('usage', 'Name one note, as in `belay link retry ID`, or give --all by itself.');
   }
-  const noteService = createNoteService(context);
-  const notes =
-    id === undefined ? await noteService.attemptAll() : [await noteService.attempt(noteService.readdressed(id, to))];
+  const service = createNoteService(context);
+  const notes = id === undefined ? await service.attemptAll() : [await service.attempt(service.readdressed(id, to))];
   if (json) printJson(all ? { notes: notes.map(recordOf) } : notes.map(recordOf)[0]);
   else if (notes.length === 0) print('Every note has been delivered.');
   for (const note of notes) {

@@ -26,9 +26,8 @@ export async function add(context: Context, name: string, target: string[], flag
   const other = readRoster(context.home.root, context.folder).servers.find((server) => server.name === name);
   if (other || hasServer(path, name)) throw mcpRefusals.taken(name, tildify(other ? files[other.scope] : path));
   setMember(readJsonFile(path), SERVERS_KEY, name, entry, flags.workspace ? undefined : 0o600);
-  print(
-    `${name} is in ${tildify(path)}. It starts with the next turn${flags.workspace ? ', once you approve it' : ''}.`,
-  );
+  const condition = flags.workspace ? ', once you approve it' : '';
+  print(`${name} is in ${tildify(path)}. It starts with the next turn${condition}.`);
 }
 
 export async function list(context: Context, { json }: { readonly json?: boolean }): Promise<number> {

@@ -1,7 +1,6 @@
 // `belay policy lint`.
 import { resolve } from 'node:path';
 import {
-  type Diagnostic,
   findMisnamedPolicies,
   formatDiagnostic,
   listEnabledRules,
@@ -47,11 +46,8 @@ export const describeMisnamedPolicies = (context: Context): string[] =>
     (path) => `${tildify(path)} is not read: name it policy.yaml.`,
   );
 
-const formatProblem = (diagnostic: Diagnostic): string =>
-  `${formatDiagnostic({ ...diagnostic, path: tildify(diagnostic.path) })}.`;
-
 export const describeProblems = ({ errors, unenforced }: Policy): string[] =>
-  [...errors, ...unenforced].map(formatProblem);
+  [...errors, ...unenforced].map((each) => `${formatDiagnostic({ ...each, path: tildify(each.path) })}.`);
 
 function describeValid(policy: Policy): string[] {
   const rules = listEnabledRules(policy).join(', ') || 'it has no rules';

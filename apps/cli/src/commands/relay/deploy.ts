@@ -32,7 +32,7 @@ export async function relayDeploy(context: Context, flags: DeployFlags): Promise
     }
     const address = await wrangler.deploy();
     if (!address) throw hostingRefusals.noAddress(name);
-    await configureToken(context, wrangler, relayUrl(address), { known: savedRelay, renew: flags.newToken });
+    await configureToken(context, wrangler, relayUrl(address), { savedRelay, renew: flags.newToken });
   } finally {
     wrangler.close();
   }
@@ -43,7 +43,7 @@ async function configureToken(
   context: Context,
   wrangler: Wrangler,
   relay: string,
-  { known: savedRelay, renew }: { readonly known?: string; readonly renew?: boolean },
+  { savedRelay, renew }: { readonly savedRelay?: string; readonly renew?: boolean },
 ): Promise<void> {
   const { home } = context;
   const name = machineName(await loadKeys(home.root));
