@@ -62,7 +62,7 @@ async function showCode(context: Context, heading: string): Promise<undefined> {
   const where = isLoopback(new URL(answer.relay).hostname)
     ? 'Only this machine can connect to a relay on loopback.\nIn another terminal'
     : 'On the other machine';
-  print(`${heading}A paired device has as much access as an ssh key:
+  print(`${heading}A paired device is trusted as much as an ssh key:
 it can read, edit and run things here as you.
 
   name  ${answer.name}
