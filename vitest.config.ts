@@ -12,7 +12,7 @@ const SLOW = [
   'harness/src/relay/hibernation.test.ts',
   'harness/src/journeys/{blind-relay,children,far-files-page,frozen-engine,full-disk}.test.ts',
   'harness/src/journeys/{link,link-ssh,networks,older,serving,ssh-prompts}.test.ts',
-  'libs/checkpoints/src/expiry.test.ts',
+  'libs/checkpoints/src/store/expiry.test.ts',
 ];
 const { SUITE } = process.env;
 
