@@ -13,7 +13,7 @@ const SLOW = [
   'harness/src/journeys/{notes,relay}/*.test.ts',
   'harness/src/journeys/engine/{child-processes,frozen,full-disk}.test.ts',
   'harness/src/journeys/{files/browse-page,ssh/prompts,terminal/older-history}.test.ts',
-  'libs/checkpoints/src/expiry.test.ts',
+  'libs/checkpoints/src/store/expiry.test.ts',
 ];
 const { SUITE } = process.env;
 

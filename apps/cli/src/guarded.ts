@@ -1,4 +1,4 @@
-// The guard, for the length of one command.
+// Opens the guard for the duration of one command.
 
 import { type Guard, openGuard } from '@belay/guard';
 import { realPath } from '@belay/workspace';
@@ -13,4 +13,4 @@ export async function withGuard<T>(context: Context, work: (guard: Guard) => Pro
   }
 }
 
-export const workspaceOf = (context: Context): string => realPath(context.folder);
+export const currentWorkspace = (context: Context): string => realPath(context.folder);

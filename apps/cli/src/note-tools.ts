@@ -1,13 +1,13 @@
-// The built-in agent's tools for notes, wired to this machine.
+// Connects the built-in agent's note tools to this machine's note service.
 
 import type { Tool } from '@belay/agent/tool';
 import type { NoteStore } from '@belay/notes';
 import { noteTools } from '@belay/notes/tools';
 import { toolEnvironment } from '@belay/workspace';
 import type { Context } from './context.ts';
-import { postOf } from './post.ts';
+import { createNoteService } from './note-service.ts';
 
-/** ssh runs as any tool does: with the opener's ssh agent, and without model keys (E4). */
-export function noteToolsOf(context: Context, store: NoteStore): Tool[] {
-  return noteTools(({ settings }) => postOf(context, store, toolEnvironment(settings)));
+/** ssh gets the same environment as any tool: the opener's ssh agent, and no model keys (E4). */
+export function createNoteTools(context: Context, store: NoteStore): Tool[] {
+  return noteTools(({ settings }) => createNoteService(context, store, toolEnvironment(settings)));
 }

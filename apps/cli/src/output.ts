@@ -1,6 +1,7 @@
-// How commands print. Whatever they print is inert, so no name or title can drive the terminal.
+// Prints commands' output. All of it is sanitized, so that no name or title can send escape codes to the terminal (S5).
 import { homedir } from 'node:os';
 import { inertJson, sanitize, sanitizeLine } from '@belay/client/sanitize';
+import { Help } from 'commander';
 
 export const print = (text: string): void => void process.stdout.write(`${sanitize(text)}\n`);
 
@@ -9,35 +10,35 @@ export const remark = (text: string): void => void process.stderr.write(`${sanit
 export const printJson = (value: unknown): void => void process.stdout.write(`${inertJson(value, 2)}\n`);
 
 /** Aligns every column but the last. */
-export function table(rows: readonly (readonly string[])[]): string {
+export function formatTable(rows: readonly (readonly string[])[]): string {
   const cells = rows.map((row) => row.map(sanitizeLine));
   const widths = (cells[0] ?? []).map((_, at) => cells.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0));
   const line = (row: readonly string[]): string => row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join('  ');
   return cells.map((row) => line(row).trimEnd()).join('\n');
 }
 
-/** A table whose last column is prose. In a terminal that wraps under itself, and never inside `a command`. */
-export function proseTable(rows: readonly (readonly string[])[]): string {
-  const heads = table(rows.map((row) => [...row.slice(0, -1), '.'])).split('\n');
+/** A table whose last column is prose. In a terminal that column is wrapped, but never inside `a command`. */
+export function formatProseTable(rows: readonly (readonly string[])[]): string {
+  const heads = formatTable(rows.map((row) => [...row.slice(0, -1), '.'])).split('\n');
   const lines = rows.map((row, at) => {
     const head = heads[at]?.slice(0, -1) ?? '';
     const room = (process.stdout.columns || Number.POSITIVE_INFINITY) - head.length;
-    return head + wrap(sanitizeLine(row.at(-1) ?? ''), room).join(`\n${' '.repeat(head.length)}`);
+    return head + wrapProse(sanitizeLine(row.at(-1) ?? ''), room).join(`\n${' '.repeat(head.length)}`);
   });
   return lines.join('\n');
 }
 
-function wrap(text: string, width: number): string[] {
-  const lines: string[] = [];
-  for (const word of text.match(/\s*(?:`[^`]*`|\S)+/g) ?? []) {
-    const last = lines.at(-1);
-    if (last !== undefined && last.length + word.length <= width) lines[lines.length - 1] = last + word;
-    else lines.push(word.trimStart());
-  }
-  return lines;
+function wrapProse(text: string, width: number): string[] {
+  const help = Object.assign(new Help(), { minWidthToWrap: Number.NEGATIVE_INFINITY });
+  // Sanitized text has no NUL, so NUL can stand in for the spaces that must not break.
+  const joined = text.replace(/`[^`]*`/g, (command) => command.replaceAll(' ', '\0'));
+  return help.boxWrap(joined, width).replaceAll('\0', ' ').split('\n');
 }
 
-export const tilde = (path: string): string =>
+/** The start of a conversation's id, which commands accept in place of the whole id. */
+export const shortenId = (id: string): string => id.slice(0, 8);
+
+export const tildify = (path: string): string =>
   `${path}/`.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path;
 
 export const count = (number: number, noun: string): string =>

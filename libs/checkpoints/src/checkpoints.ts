@@ -1,33 +1,33 @@
-// An engine's checkpoints: everything that it asks of this library.
+// The library's entry point: everything that an engine does with checkpoints.
 import { join } from 'node:path';
 import type { FileWrite, KeptWrite, Turn, TurnOutcome } from '@belay/agent';
 import type { Environment } from '@belay/home';
 import { codeOf, makeFolder } from '@belay/home';
 import { type Clock, messageOf } from '@belay/wire';
-import { Catalogue } from './catalogue.ts';
-import { diff } from './diff.ts';
-import { Expiry } from './expiry.ts';
 import { RETENTION, type Retention } from './limits.ts';
-import { Recorder } from './recorder.ts';
-import { restore } from './restore.ts';
-import { Sites, type Surroundings } from './sites.ts';
+import { Recorder } from './record/recorder.ts';
+import { runDiff } from './restore/diff.ts';
+import { runRestore } from './restore/restore.ts';
+import { Catalogue } from './store/catalogue.ts';
+import { Expiry } from './store/expiry.ts';
+import { WorkspaceQueue, type WorkspaceQueueOptions } from './store/workspace-queue.ts';
 import { makeWorktree } from './worktree.ts';
 
-export interface CheckpointsOptions extends Surroundings {
+interface CheckpointsOptions extends WorkspaceQueueOptions {
   readonly clock: Clock;
   readonly retention?: Retention;
-  /** For trouble in freeing space, which is tried again later. */
+  /** Receives errors from freeing disk space, which is retried later. */
   log?(error: unknown): void;
 }
 
-export interface Listed {
+interface CheckpointSummary {
   readonly number: number;
-  /** How the message starts whose turn came after it. */
+  /** The start of the message whose turn followed the checkpoint. */
   readonly gist: string;
   readonly at: number;
 }
 
-const TASKS: Readonly<Record<string, typeof diff>> = { diff, undo: restore, restore };
+const TASKS: Readonly<Record<string, typeof runDiff>> = { diff: runDiff, undo: runRestore, restore: runRestore };
 
 export class Checkpoints {
   readonly #options: CheckpointsOptions;
@@ -37,10 +37,9 @@ export class Checkpoints {
   constructor(options: CheckpointsOptions) {
     const root = makeFolder(join(options.home.root, 'checkpoints'));
     this.#options = options;
-    const [catalogue, sites] = [new Catalogue(join(root, 'catalogue.db')), new Sites(options, root)];
-    const expiry = new Expiry(catalogue, sites, options.clock, options.retention ?? RETENTION);
-    this.#expiry = expiry;
-    this.#recorder = new Recorder(catalogue, sites, options.clock, (workspace, bytes) => expiry.grew(workspace, bytes));
+    const [catalogue, queue] = [new Catalogue(join(root, 'catalogue.db')), new WorkspaceQueue(options, root)];
+    this.#expiry = new Expiry(catalogue, queue, options.clock, options.retention ?? RETENTION);
+    this.#recorder = new Recorder(catalogue, queue, options.clock, this.#expiry);
   }
 
   /** Runs the tasks `undo`, `restore` and `diff`. */
@@ -74,20 +73,20 @@ export class Checkpoints {
     });
   }
 
-  /** Newest first. */
-  list(conversation: string): Listed[] {
-    const checkpoints = this.#recorder.catalogue.of(conversation).filter(({ expired }) => expired !== 'all');
+  /** Lists the checkpoints that can be restored, newest first. */
+  list(conversation: string): CheckpointSummary[] {
+    const checkpoints = this.#recorder.catalogue.list(conversation).filter(({ expired }) => expired !== 'all');
     return checkpoints.map(({ number, gist, began }) => ({ number, gist, at: began })).reverse();
   }
 
-  /** Makes a separate git worktree with the workspace's uncommitted work, and returns the workspace's place in it. */
+  /** Creates a git worktree with the workspace's uncommitted work, and returns the matching folder inside it. */
   async worktree(workspace: string, settings: Environment): Promise<string> {
     const { home, userHome } = this.#options;
-    const bounds = await this.#recorder.sites.boundsOf(workspace, workspace);
-    return makeWorktree({ workspace, bounds, settings, homes: [home.root, userHome] });
+    const filter = await this.#recorder.queue.createFilter(workspace, workspace);
+    return makeWorktree({ workspace, filter, settings, homes: [home.root, userHome] });
   }
 
-  /** Deletes a conversation's checkpoints, and the files that no other conversation's hold. */
+  /** Deletes a conversation's checkpoints, and the recorded files that no other conversation needs. */
   async forget(conversation: string, workspace: string, settings: Environment): Promise<void> {
     this.#recorder.catalogue.forget(conversation);
     await this.#expiry.release(workspace, settings);
@@ -97,11 +96,11 @@ export class Checkpoints {
     this.#recorder.catalogue.close();
   }
 
-  /** A turn that is being stopped does not wait for it. */
+  /** Skipped when the turn is being stopped, so that stopping stays quick. */
   async #freeSpace(turn: Turn, work: (settings: Environment) => Promise<void>): Promise<void> {
     if (turn.signal.aborted) return;
     await work(turn.settings()).catch((error: unknown) => {
-      // The person has been told that there is no git.
+      // The user has already been told that git is missing.
       if (codeOf(error) !== 'no-git') this.#options.log?.(error);
     });
   }

@@ -1,189 +1,186 @@
-// The guard: stands before and after every tool call, for any number of processes on one BELAY_HOME.
+// The guard decides each tool call before it runs, and writes its receipt after. Processes can share one BELAY_HOME.
 import type { Database } from '@belay/home';
 import type { Clock } from '@belay/wire';
-import { Budgets } from './budgets.ts';
-import type { Answer, Call, Outcome, Ruling } from './call.ts';
-import { canonical, sha256 } from './digest.ts';
-import type { Holders } from './holders.ts';
-import type { Policies, Policy } from './policies.ts';
+import { Budgets, type Usage } from './budgets.ts';
+import { decideCall } from './decide.ts';
+import { sha256, toCanonicalJson } from './digest.ts';
+import type { Answer, Call, Outcome, Ruling } from './guarded-call.ts';
+import { sentenceFor, TOO_LARGE } from './messages.ts';
+import type { Policy } from './policy/policy.ts';
+import type { PolicyCache } from './policy/policy-cache.ts';
+import type { ProcessLocks } from './process-locks.ts';
 import type { Log } from './receipts/log.ts';
-import type { Decided } from './receipts/receipt.ts';
-import { ruleOn } from './ruling.ts';
-import { TOO_LARGE } from './sentences.ts';
-import { timeLimit } from './time-limit.ts';
+import type { DecidedCall } from './receipts/receipt.ts';
+import { createTimeLimit } from './time-limit.ts';
 
-/** The engine waits meanwhile. It leaves each of two policies its second. */
-const RULING_MS = 3_000;
+/** Deciding blocks the engine. This limit leaves room for two policies that each take their full second. */
+const DECISION_TIMEOUT_MS = 3_000;
 
-/** A model can make up a tool's name, and could put anything in it. */
+/** The model can invent a tool name of any length, so the name is truncated in receipts. */
 const MAX_NAME_LENGTH = 128;
 
-export interface GuardParts {
+interface GuardOptions {
   readonly db: Database;
   readonly log: Log;
   readonly clock: Clock;
-  readonly policies: Pick<Policies, 'inForce'>;
-  readonly holders: Holders;
+  readonly policies: Pick<PolicyCache, 'inForce'>;
+  readonly holders: ProcessLocks;
 }
 
-/** A call with a decision and no receipt yet. */
-export interface Unfinished extends Decided {
+/** A call that has been decided but has no receipt yet. */
+export interface UnfinishedCall extends DecidedCall {
   readonly conversation: string | undefined;
-  /** Its question will time out. */
+  /** True if the call's question has a timeout. */
   readonly timed: boolean;
 }
 
 export class Guard {
   readonly budgets: Budgets;
   readonly log: Log;
-  readonly #parts: GuardParts;
+  readonly #options: GuardOptions;
   readonly #db: Database;
-  readonly #inTime = timeLimit(RULING_MS, TOO_LARGE);
+  readonly #withTimeLimit = createTimeLimit(DECISION_TIMEOUT_MS, TOO_LARGE);
 
-  constructor(parts: GuardParts) {
-    this.#parts = parts;
-    this.#db = parts.db;
-    this.log = parts.log;
-    this.budgets = new Budgets(parts.db, parts.clock);
+  constructor(options: GuardOptions) {
+    this.#options = options;
+    this.#db = options.db;
+    this.log = options.log;
+    this.budgets = new Budgets(options.db, options.clock);
   }
 
   policies(workspace: string): Promise<Policy[]> {
-    return this.#parts.policies.inForce(workspace);
+    return this.#options.policies.inForce(workspace);
   }
 
-  /** Run the tool only on `allow`. On `ask`, get an `answer` and come here again, since the policy may have changed. */
+  /** Run the tool only on `allow`. On `ask`, record the `answer` and call this again: the policy may have changed. */
   async before(call: Call): Promise<Ruling> {
     return this.decide(call, await this.policies(call.place.workspace));
   }
 
-  /** `before`, for a caller that must not be interrupted between the decision and its own record of it. */
+  /** The synchronous part of `before`, for a caller that must store the verdict without yielding to other work. */
   decide(call: Call, policies: readonly Policy[]): Ruling {
-    const { clock, holders } = this.#parts;
-    // Without the key there could be no receipt, so nothing may run.
+    const { clock, holders: locks } = this.#options;
+    // Loading the signer throws if the key is unusable. A call that could not get a receipt must not run.
     void this.log.signer;
-    const proposed = this.#inTime(() => ruleOn(call, policies, clock.now()));
-    const holder = call.conversation ? null : holders.mine();
-    const ruling = this.#db.transaction('synced', () => {
-      const earlier = this.#decided(call.id);
+    const proposed = this.#withTimeLimit(() => decideCall(call, policies, clock.now()));
+    const holder = call.conversation ? null : locks.mine();
+    const verdict = this.#db.transaction('synced', () => {
+      const earlier = this.#loadDecided(call.id);
       const charged = earlier?.decision === 'allow';
-      const ruling = answered((!charged && this.#overBudget(call, policies, proposed)) || proposed, earlier?.answer);
-      if (ruling.decision === 'allow' && !charged) this.budgets.charge(call.place.workspace, useOf(call));
-      const decided: Decided = {
-        ...describe(call, policies),
-        decision: ruling.decision,
-        rule: ruling.rule,
-        answer: ruling.decision === 'ask' ? undefined : earlier?.answer,
+      const overBudget = charged ? undefined : this.#checkBudgets(call, policies, proposed);
+      const verdict = applyAnswer(overBudget ?? proposed, earlier?.answer);
+      if (verdict.decision === 'allow' && !charged) this.budgets.charge(call.place.workspace, toUsage(call));
+      const decided: DecidedCall = {
+        ...toReceiptFields(call, policies),
+        decision: verdict.decision,
+        rule: verdict.rule,
+        answer: verdict.decision === 'ask' ? undefined : earlier?.answer,
         at: earlier?.at ?? clock.now(),
       };
-      const timed = Number(ruling.decision === 'ask' && ruling.timeout !== undefined);
+      const timed = Number(verdict.decision === 'ask' && verdict.timeout !== undefined);
       const row = [call.id, call.conversation?.id ?? null, holder, timed, JSON.stringify(decided)];
       this.#db.run('INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?)', ...row);
-      return ruling;
+      return verdict;
     });
-    // A conversation has to store the denial first, or a crash would bring the call here a second time.
-    if (ruling.decision === 'deny' && !call.conversation) this.after(call.id, 'denied');
-    return ruling;
+    // A conversation must store the denial before the receipt is written, or a crash would get the call decided twice.
+    if (verdict.decision === 'deny' && !call.conversation) this.after(call.id, 'denied');
+    return verdict;
   }
 
-  /** What `before` would say, with nothing stored and nothing charged. */
+  /** Returns the verdict that `before` would give, without storing anything or charging a budget. */
   async check(call: Call): Promise<Ruling> {
     const policies = await this.policies(call.place.workspace);
-    const proposed = this.#inTime(() => ruleOn(call, policies, this.#parts.clock.now()));
-    return this.#overBudget(call, policies, proposed) ?? proposed;
+    const proposed = this.#withTimeLimit(() => decideCall(call, policies, this.#options.clock.now()));
+    return this.#checkBudgets(call, policies, proposed) ?? proposed;
   }
 
   answer(id: string, answer: Answer): void {
     this.#db.transaction('synced', () => {
-      const decided = this.#decided(id);
+      const decided = this.#loadDecided(id);
       if (decided)
         this.#db.run('UPDATE calls SET decided = ? WHERE id = ?', JSON.stringify({ ...decided, answer }), id);
     });
   }
 
-  /** Makes the call's receipt. Does nothing if it has one. */
+  /** Writes the call's receipt, unless it already has one. */
   after(id: string, outcome: Outcome): void {
     const head = this.#db.transaction('synced', () => {
-      const decided = this.#decided(id);
+      const decided = this.#loadDecided(id);
       if (!decided) return undefined;
       this.#db.run('DELETE FROM calls WHERE id = ?', id);
       const decision = outcome === 'denied' ? 'deny' : decided.decision;
-      return this.log.append({ ...decided, decision, outcome, ended: this.#parts.clock.now() });
+      return this.log.append({ ...decided, decision, outcome, ended: this.#options.clock.now() });
     });
     if (head) this.log.moveHead(head);
   }
 
-  /** What a model cost, in US dollars. */
+  /** Charges a model's cost, in US dollars, to the budgets. */
   spend(workspace: string, spend: number): void {
     if (spend > 0) this.budgets.charge(workspace, { calls: 0, spend });
   }
 
-  unfinished(): Unfinished[] {
+  unfinished(): UnfinishedCall[] {
     const rows = this.#db.all<{ conversation: string | null; timed: number; decided: string }>('SELECT * FROM calls');
     return rows.map(({ conversation, timed, decided }) => ({
-      ...(JSON.parse(decided) as Decided),
+      ...(JSON.parse(decided) as DecidedCall),
       conversation: conversation ?? undefined,
       timed: timed === 1,
     }));
   }
 
-  /** Makes receipts for the calls of processes that have died. A conversation's are its engine's to finish. */
-  sweep(): void {
+  /** Writes receipts for the calls of processes that have died. The engine finishes a conversation's calls itself. */
+  abandonOrphanedCalls(): void {
     const sql = 'SELECT id, holder FROM calls WHERE holder IS NOT NULL';
     for (const { id, holder } of this.#db.all<{ id: string; holder: string }>(sql)) {
-      if (!this.#parts.holders.isAlive(holder)) this.abandon(id);
+      if (!this.#options.holders.isAlive(holder)) this.abandon(id);
     }
   }
 
-  /** Makes the receipt of a call that nobody is left to report on. */
+  /** Writes the receipt of a call whose outcome will never be reported. */
   abandon(id: string): void {
     const outcomes = { allow: 'unknown', ask: 'stopped', deny: 'denied' } as const;
-    const decided = this.#decided(id);
+    const decided = this.#loadDecided(id);
     if (decided) this.after(id, decided.answer?.choice === 'deny' ? 'denied' : outcomes[decided.decision]);
   }
 
   close(): void {
     try {
-      if (this.#parts.holders.release()) this.sweep();
+      if (this.#options.holders.release()) this.abandonOrphanedCalls();
     } finally {
       this.#db.close();
     }
   }
 
-  #overBudget(call: Call, policies: readonly Policy[], proposed: Ruling): Ruling | undefined {
-    return proposed.decision === 'deny' ? undefined : this.budgets.refuse(policies, call.place.workspace, useOf(call));
+  #checkBudgets(call: Call, policies: readonly Policy[], proposed: Ruling): Ruling | undefined {
+    if (proposed.decision === 'deny') return undefined;
+    return this.budgets.refuse(policies, call.place.workspace, toUsage(call));
   }
 
-  #decided(id: string): Decided | undefined {
+  #loadDecided(id: string): DecidedCall | undefined {
     const row = this.#db.get<{ decided: string }>('SELECT decided FROM calls WHERE id = ?', id);
     return row && JSON.parse(row.decided);
   }
 }
 
-const useOf = ({ cost = 0 }: Call): { calls: number; spend: number } => ({ calls: 1, spend: cost });
+const toUsage = ({ cost = 0 }: Call): Usage => ({ calls: 1, spend: cost });
 
-/** An answer settles a question, and never a denial. */
-function answered(ruling: Ruling, answer: Answer | undefined): Ruling {
-  if (ruling.decision === 'deny' || !answer) return ruling;
-  const { rule } = ruling;
+/** Applies the answer to a question. An answer never overrides a denial. */
+function applyAnswer(verdict: Ruling, answer: Answer | undefined): Ruling {
+  if (verdict.decision === 'deny' || !answer) return verdict;
+  const { rule } = verdict;
   if (answer.choice === 'deny') return { decision: 'deny', rule, sentence: sentenceFor(answer, rule) };
-  // A time-out counts only while the policy still lets one allow this call.
-  if (ruling.decision === 'ask' && !answer.device && ruling.timeout?.choice !== 'allow') return ruling;
+  // An answer by timeout counts only if the current policy still allows this call on timeout.
+  if (verdict.decision === 'ask' && !answer.device && verdict.timeout?.choice !== 'allow') return verdict;
   return { decision: 'allow', rule, sentence: `Allowed by an answer to ${rule}.` };
 }
 
-export function sentenceFor({ device }: Answer, rule: string): string {
-  return device
-    ? `The person denied this call, so it did not run (asked by ${rule}).`
-    : `Denied by rules.human_in_loop.timeout_seconds: nobody answered in time (asked by ${rule}).`;
-}
-
-function describe(call: Call, policies: readonly Policy[]): Omit<Decided, 'decision' | 'rule' | 'at'> {
+function toReceiptFields(call: Call, policies: readonly Policy[]): Omit<DecidedCall, 'decision' | 'rule' | 'at'> {
   return {
     call: call.id,
     source: call.source,
     workspace: call.place.workspace,
     tool: call.tool.slice(0, MAX_NAME_LENGTH),
-    args: sha256(canonical(call.args)),
+    args: sha256(toCanonicalJson(call.args)),
     policy: policyDigest(policies),
   };
 }

@@ -1,4 +1,4 @@
-// `belay devices` and `belay devices revoke`. Both go straight to the store: nothing on the wire can revoke.
+// `belay devices` and `belay devices revoke`. Both open the store directly, because no request can revoke (S4).
 import { askFor } from '@belay/client';
 import { ago } from '@belay/client/time';
 import { Store } from '@belay/engine';
@@ -6,7 +6,7 @@ import { isHeld, refuseIfHeldElsewhere } from '@belay/home';
 import { keysPath, loadKeys, machineName } from '@belay/transports/relay';
 import { systemClock } from '@belay/wire';
 import type { Context } from '../context.ts';
-import { print, printJson, table, tilde } from '../output.ts';
+import { formatTable, print, printJson, tildify } from '../output.ts';
 
 export async function devices(context: Context, { json }: { readonly json?: boolean }): Promise<undefined> {
   const name = machineName(await loadKeys(context.home.root));
@@ -24,8 +24,8 @@ export async function devices(context: Context, { json }: { readonly json?: bool
     return;
   }
   const rows = paired.map(({ name, paired, used }) => [name, ago(paired), used === undefined ? 'never' : ago(used)]);
-  print(`This machine is ${name}. Its key is in ${tilde(key)}.\n`);
-  print(rows.length > 0 ? table([['device', 'paired', 'last used'], ...rows]) : 'No device is paired with it.');
+  print(`This machine is ${name}. Its key is in ${tildify(key)}.\n`);
+  print(rows.length > 0 ? formatTable([['device', 'paired', 'last used'], ...rows]) : 'No device is paired with it.');
 }
 
 export async function revoke(context: Context, name: string): Promise<undefined> {

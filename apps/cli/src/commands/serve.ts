@@ -4,8 +4,8 @@ import { type Invitation, invitationLink } from '@belay/relay/ends';
 import { launch, reportStart } from '@belay/transports/local';
 import { relayUrl } from '@belay/transports/relay';
 import { type EngineMessage, isLoopback, Refusal, refusals } from '@belay/wire';
-import { type Context, definedOf } from '../context.ts';
-import { print, tilde } from '../output.ts';
+import { type Context, omitUndefined } from '../context.ts';
+import { print, tildify } from '../output.ts';
 
 interface ServeFlags {
   readonly relay?: string;
@@ -14,7 +14,7 @@ interface ServeFlags {
   readonly install?: boolean;
   readonly uninstall?: boolean;
   readonly service?: boolean;
-  /** This is the process that `--detach` left behind. */
+  /** True in the background process that `--detach` starts. */
   readonly background?: boolean;
 }
 
@@ -27,24 +27,25 @@ export async function serve(context: Context, flags: ServeFlags): Promise<undefi
   const dir = context.folder;
   if (flags.detach) {
     await launch(context.home, context.program, ['serve', '--background', '--relay', relay], dir);
-    return showCode(context, `Serving ${tilde(dir)} in the background, until \`belay serve --stop\`.\n\n`);
+    return showCode(context, `Serving ${tildify(dir)} in the background, until \`belay serve --stop\`.\n\n`);
   }
 
   const token = settings.BELAY_RELAY_TOKEN || undefined;
-  const request = { type: 'serve', relay, token, dir, environment: definedOf(process.env) } as const;
-  const serving = keepServing(context.engine(), request, flags.background ? () => {} : narrator(), flags.service);
+  const request = { type: 'serve', relay, token, dir, environment: omitUndefined(process.env) } as const;
+  const onEvent = flags.background ? () => {} : createEventPrinter();
+  const serving = keepServing(context.engine(), request, onEvent, flags.service);
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, serving.close);
-  if (flags.service) return runService(serving, `Serving ${tilde(dir)} through ${relay}.`);
+  if (flags.service) return runService(serving, `Serving ${tildify(dir)} through ${relay}.`);
   if (flags.background) {
     await serving.up.then(() => reportStart(), reportStart);
   } else {
     await serving.up;
-    await showCode(context, `Serving ${tilde(dir)}, until Ctrl-C.\n\n`);
+    await showCode(context, `Serving ${tildify(dir)}, until Ctrl-C.\n\n`);
   }
   await serving.over;
 }
 
-/** A service that fails is started again, which would undo `belay engine stop`. */
+/** Exits with 0 when the engine is stopped. A failed service is restarted, which would undo `belay engine stop`. */
 async function runService(serving: KeptServing, heading: string): Promise<undefined> {
   print(`${heading} \`belay pair\` gives its name and a code.`);
   await serving.over.catch((why: Refusal) => {
@@ -59,9 +60,9 @@ async function showCode(context: Context, heading: string): Promise<undefined> {
   const [answer] = await askServing(context, 'pair');
   if (!answer) throw refusals.notServing();
   const where = isLoopback(new URL(answer.relay).hostname)
-    ? 'Only this machine can dial a relay on loopback.\nIn another terminal'
+    ? 'Only this machine can connect to a relay on loopback.\nIn another terminal'
     : 'On the other machine';
-  print(`${heading}A paired device weighs as much as an ssh key:
+  print(`${heading}A paired device is trusted as much as an ssh key:
 it can read, edit and run things here as you.
 
   name  ${answer.name}
@@ -82,7 +83,7 @@ async function showLink(invitation: Invitation, page: string | undefined): Promi
   if (protocol !== 'https:' && !local) print('A browser needs the relay behind HTTPS.\n');
   if (local || !process.stdout.isTTY) return;
   const { renderUnicodeCompact } = await import('uqr');
-  // Its blocks are the light modules, so they are drawn white on black whatever the terminal's colours.
+  // The blocks are the QR code's light modules, so they are drawn white on black whatever the terminal's colours.
   const colours = process.env.NO_COLOR ? ['', ''] : ['\x1b[97;40m', '\x1b[0m'];
   const rows = renderUnicodeCompact(link, { border: 2 }).split('\n');
   process.stdout.write(`${rows.map((row) => `  ${colours.join(row)}\n`).join('')}\n`);
@@ -101,17 +102,18 @@ async function askServing(context: Context, type: 'pair' | 'unserve'): Promise<E
   }
 }
 
-function narrator(): (news: EngineMessage) => void {
+function createEventPrinter(): (event: EngineMessage) => void {
   let down = false;
-  return (news) => {
-    if (news.type === 'paired') print(`Paired with ${news.device}. \`belay devices revoke ${news.device}\` undoes it.`);
-    if (news.type === 'spent') {
-      const why = news.why === 'guesses' ? 'was guessed wrong three times' : 'has expired';
+  return (event) => {
+    if (event.type === 'paired')
+      print(`Paired with ${event.device}. \`belay devices revoke ${event.device}\` undoes it.`);
+    if (event.type === 'spent') {
+      const why = event.why === 'guesses' ? 'was guessed wrong three times' : 'has expired';
       print(`The pairing code ${why}: \`belay pair\` gives a new one.`);
     }
-    if (news.type !== 'serving') return;
-    if (news.down) print(`reconnecting to the relay. ${news.down}`);
+    if (event.type !== 'serving') return;
+    if (event.down) print(`reconnecting to the relay. ${event.down}`);
     else if (down) print('Reachable again.');
-    down = news.down !== undefined;
+    down = event.down !== undefined;
   };
 }

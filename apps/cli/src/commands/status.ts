@@ -3,20 +3,23 @@ import { GUARD_SEES, installedAgents } from '@belay/acp';
 import { undelivered } from '@belay/client';
 import { ago } from '@belay/client/time';
 import { SqliteDeviceStore } from '@belay/files';
-import { guardStatus } from '@belay/guard';
+import { readGuardStatus } from '@belay/guard';
 import type { Context } from '../context.ts';
-import { withGuard, workspaceOf } from '../guarded.ts';
-import { print, printJson, proseTable } from '../output.ts';
-import { describeEngine, statusOf } from './engine.ts';
-import { rowOf } from './ls.ts';
-import { guardRows } from './status-guard.ts';
+import { currentWorkspace, withGuard } from '../guarded.ts';
+import { formatProseTable, print, printJson, shortenId } from '../output.ts';
+import { describeEngine, fetchEngineStatus } from './engine/status.ts';
+import { formatConversationRow } from './ls.ts';
+import { formatGuardRows } from './status-guard.ts';
 
 const PREVIEW_LENGTH = 60;
 
 export async function status(context: Context, { json }: { readonly json?: boolean }): Promise<undefined> {
-  const shelf = new SqliteDeviceStore(context.home);
-  const [engine, unsent] = await Promise.all([statusOf(context), undelivered(shelf).finally(() => shelf.close())]);
-  const guarded = await withGuard(context, (guard) => guardStatus(guard, workspaceOf(context)));
+  const deviceStore = new SqliteDeviceStore(context.home);
+  const [engine, unsent] = await Promise.all([
+    fetchEngineStatus(context),
+    undelivered(deviceStore).finally(() => deviceStore.close()),
+  ]);
+  const guarded = await withGuard(context, (guard) => readGuardStatus(guard, currentWorkspace(context)));
   const agents = installedAgents(context.settings());
   if (json) {
     printJson({ engine: engine ?? null, unsent, agents, ...guarded });
@@ -29,21 +32,19 @@ export async function status(context: Context, { json }: { readonly json?: boole
     ['engine', describeEngine(engine)],
     ['relay', `${relay ?? 'not serving'}${serving?.down ? `. ${serving.down}` : ''}`],
     ...(engine?.active ?? []).map((summary) => {
-      const [id, state = '', , workspace, title] = rowOf(summary, true);
+      const [id, state = '', , workspace, title] = formatConversationRow(summary, true);
       return [state, `${id} in ${workspace}: ${title}`];
     }),
     ...guarded.questions.map(({ conversation, tool, rule, at }) => {
-      return [
-        'question',
-        `${tool}${conversation ? ` in ${conversation.slice(0, 8)}` : ''}, asked ${ago(at)} by ${rule}`,
-      ];
+      const where = conversation ? ` in ${shortenId(conversation)}` : '';
+      return ['question', `${tool}${where}, asked ${ago(at)} (rule ${rule})`];
     }),
     ...unsent.map(({ machine, conversation, at, text }) => {
       const preview = [...text.slice(0, 2 * PREVIEW_LENGTH)].slice(0, PREVIEW_LENGTH).join('');
-      return ['waiting to send', `to ${conversation.slice(0, 8)} on ${machine}, written ${ago(at)}: ${preview}`];
+      return ['waiting to send', `to ${shortenId(conversation)} on ${machine}, written ${ago(at)}: ${preview}`];
     }),
     ['other agents', `${agents.join(', ') || 'none found'}; ${GUARD_SEES}`],
-    ...guardRows(guarded),
+    ...formatGuardRows(guarded),
   ];
-  print(proseTable(rows));
+  print(formatProseTable(rows));
 }

@@ -1,22 +1,23 @@
 // HushSpec's path globs and host patterns.
 import { posix } from 'node:path';
 import { domainToASCII } from 'node:url';
+import { expandHome } from '@belay/home';
 import { realPath, type WorkspaceRoots } from '@belay/workspace';
 
 const PATH_TOKENS: Readonly<Record<string, string>> = { '**/': '(?:[^]*/)?', '**': '[^]*', '*': '[^/]*', '?': '[^/]' };
 const HOST_TOKENS: Readonly<Record<string, string>> = { '**': '.+', '*': '[^.]+' };
 const IP_LITERAL = /^(\[|[\d.]+$)/;
 
-function anchored(tokens: readonly string[], meanings: Readonly<Record<string, string>>): RegExp {
-  const parts = tokens.map((token) => meanings[token] ?? token.replace(/[\\^$.?()[\]{}|+]/, '\\$&'));
+function toAnchoredRegex(tokens: readonly string[], translations: Readonly<Record<string, string>>): RegExp {
+  const parts = tokens.map((token) => translations[token] ?? token.replace(/[\\^$.?()[\]{}|+]/, '\\$&'));
   return new RegExp(`^${parts.join('')}$`, 'u');
 }
 
-export function normalPath(path: string): string {
+export function normalizePath(path: string): string {
   return posix.normalize(path.normalize('NFC').replaceAll('\\', '/')).replace(/(?<=.)\/$/, '');
 }
 
-/** One that starts with neither `/` nor `**` is taken from the workspace, or with `~/` from the home folder. */
+/** A path pattern. It is relative to the workspace, unless it starts with `/`, `**` or `~/` (the home folder). */
 export class Glob {
   /** The folders before the first wildcard. */
   readonly #base: string | undefined;
@@ -29,45 +30,44 @@ export class Glob {
     const split = wildcard < 0 ? pattern.length : pattern.lastIndexOf('/', wildcard) + 1;
     this.#base = pattern.startsWith('**') ? undefined : pattern.slice(0, split);
     const rest = this.#base === undefined || wildcard < 0 ? pattern.slice(split) : `/${pattern.slice(split)}`;
-    // With no wildcard, a final slash can only mean the folder and what is in it.
-    const meant = wildcard < 0 && pattern.endsWith('/') ? '/**' : rest;
-    this.#rest = anchored(meant.match(/(?<=^|\/)\*\*\/|\*\*|./gsu) ?? [], PATH_TOKENS);
+    // A pattern with no wildcard and a trailing slash means the folder and everything in it.
+    const remainder = wildcard < 0 && pattern.endsWith('/') ? '/**' : rest;
+    this.#rest = toAnchoredRegex(remainder.match(/(?<=^|\/)\*\*\/|\*\*|./gsu) ?? [], PATH_TOKENS);
     this.#restInAnyCase = new RegExp(this.#rest, 'iu');
   }
 
   /**
-   * A ban also covers where its own folders lead, as /etc does to /private/etc, and holds in any letter case, since on
-   * many disks `.ENV` is `.env`. A permission does neither.
+   * Returns a test for paths. A ban also covers the real path of its base folder (`/private/etc` for `/etc`), and
+   * ignores case, because on many disks `.ENV` is `.env`. A pattern that allows access does neither.
    */
-  in(place: WorkspaceRoots, isBan: boolean): (path: string) => boolean {
+  createMatcher(roots: WorkspaceRoots, isBan: boolean): (path: string) => boolean {
     const pattern = isBan ? this.#restInAnyCase : this.#rest;
     if (this.#base === undefined) return (path) => pattern.test(path);
-    const [, home, rest = ''] = /^(~(?=\/|$))?(.*)$/s.exec(this.#base) ?? [];
-    const root = home ? realPath(place.userHome) : rest.startsWith('/') ? '' : place.workspace;
-    const base = normalPath(`${root}/${rest}`);
-    const bases = (isBan ? [base, normalPath(realPath(base))] : [base]).map((each) => (each === '/' ? '' : each));
-    const spelling = (text: string): string => (isBan ? text.toLowerCase() : text);
+    const expanded = this.#base.startsWith('~') ? expandHome(this.#base, realPath(roots.userHome)) : this.#base;
+    const base = normalizePath(expanded.startsWith('/') ? expanded : `${roots.workspace}/${expanded}`);
+    const bases = (isBan ? [base, normalizePath(realPath(base))] : [base]).map((each) => (each === '/' ? '' : each));
+    const foldCase = (text: string): string => (isBan ? text.toLowerCase() : text);
     return (path) =>
       bases.some(
-        (each) => spelling(path.slice(0, each.length)) === spelling(each) && pattern.test(path.slice(each.length)),
+        (each) => foldCase(path.slice(0, each.length)) === foldCase(each) && pattern.test(path.slice(each.length)),
       );
   }
 }
 
-/** The host of a URL, of `host:port` or of `user@host`. */
-export function hostOf(target: string): string {
+/** Extracts the host from a URL, `host:port` or `user@host`. */
+export function parseHost(target: string): string {
   const authority = target.replace(/^[^/]*:\/\//, '').split(/[/?#]/, 1)[0] ?? '';
-  // Programs disagree about where such an authority ends, so it matches no pattern.
+  // Programs disagree about where an authority with a backslash ends, so return a value that matches no pattern.
   if (authority.includes('\\')) return `[${authority}]`;
   const host = authority.slice(authority.lastIndexOf('@') + 1);
   const bare = host.startsWith('[') ? host.slice(0, host.indexOf(']') + 1) : host.replace(/:\d*$/, '');
-  // This also undoes percent signs and the other spellings of an IPv4 address, as a program that dials it would.
+  // This also decodes percent escapes and unusual forms of IPv4 address, as a program that connects to the host would.
   return (domainToASCII(bare) || bare.toLowerCase()).replace(/\.$/, '');
 }
 
-export function hostPattern(text: string): (host: string) => boolean {
+export function compileHostPattern(text: string): (host: string) => boolean {
   const labels = text.toLowerCase().replace(/\.$/, '').split('.');
   const pattern = labels.map((label) => (/[^ -~]/.test(label) ? domainToASCII(label) : label)).join('.');
-  const regex = anchored(pattern.match(/\*\*|./gsu) ?? [], HOST_TOKENS);
+  const regex = toAnchoredRegex(pattern.match(/\*\*|./gsu) ?? [], HOST_TOKENS);
   return (host) => (IP_LITERAL.test(host) ? host === pattern : regex.test(host));
 }

@@ -1,4 +1,4 @@
-// HushSpec's regular expressions, a subset of RE2, as JavaScript's.
+// Translates HushSpec's regular expressions, a subset of RE2, into JavaScript's.
 
 const MAX_BYTES = 2048;
 const SPACE = ' \\t\\n\\r\\f\\v';
@@ -7,7 +7,7 @@ const TOKEN = /\\x[0-9a-fA-F]{2}|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?.?|\{\d+(?:,
 const ESCAPE_IN_CLASS = /\\x[0-9a-fA-F]{2}|\\.|\]/gsu;
 const UNBOUNDED = /^([*+]|\{\d+,\})$/;
 
-/** Throws, with the reason as its message, if the pattern is outside the profile. */
+/** Throws if HushSpec does not allow the pattern. The error's message gives the reason. */
 export function compileRegex(pattern: string): RegExp {
   if (Buffer.byteLength(pattern) > MAX_BYTES) throw new Error(`it is over ${MAX_BYTES} bytes`);
   const [lead = '', flags = ''] = /^\(\?([ims]+)\)/.exec(pattern) ?? [];
@@ -25,17 +25,18 @@ function translate(token: string, flags: string): string {
   if (token === '.') return flags.includes('s') ? '[^]' : '[^\\n]';
   if (token === '^' && flags.includes('m')) return '(?<![^\\n])';
   if (token === '$' && flags.includes('m')) return '(?![^\\n])';
-  if (token === '\\s' || token === '\\S') return `[${escaped(token)}]`;
-  if (token.startsWith('\\')) return escaped(token);
-  if (token.startsWith('(?') && token !== '(?:') throw new Error('it has look-around, a named group or a late flag');
+  if (token === '\\s' || token === '\\S') return `[${translateEscape(token)}]`;
+  if (token.startsWith('\\')) return translateEscape(token);
+  if (token.startsWith('(?') && token !== '(?:')
+    throw new Error('it has look-around, a named group or a flag after the start');
   if (token.length > 1 && token.startsWith('[')) {
     if (/\[:\w+:\]$/.test(token)) throw new Error('it has a class such as [:alpha:]');
-    return `[${token.slice(1, -1).replace(ESCAPE_IN_CLASS, (each) => escaped(each === ']' ? '\\]' : each))}]`;
+    return `[${token.slice(1, -1).replace(ESCAPE_IN_CLASS, (each) => translateEscape(each === ']' ? '\\]' : each))}]`;
   }
   return /^[{}\]]$/.test(token) ? `\\${token}` : token;
 }
 
-function escaped(token: string): string {
+function translateEscape(token: string): string {
   if (token === '\\s') return SPACE;
   if (token === '\\S') return NOT_SPACE;
   if (/^\\([tnrfvdDwWbB]|x..)$/.test(token)) return token;
@@ -44,13 +45,13 @@ function escaped(token: string): string {
 }
 
 function refuseNestedRepeats(tokens: readonly string[]): void {
-  /** For each open group, whether it holds a repeat with no limit. */
+  /** For each open group, whether it contains an unbounded quantifier. */
   const groups = [false];
   for (const [at, token] of tokens.entries()) {
     if (token.startsWith('(')) groups.push(false);
     const unbounded = token === ')' ? groups.pop() : UNBOUNDED.test(token);
     if (token === ')' && unbounded && UNBOUNDED.test(tokens[at + 1] ?? '')) {
-      throw new Error('it repeats a repeat, as (a+)+ does');
+      throw new Error('it has nested repetition, as in (a+)+');
     }
     if (unbounded) groups[groups.length - 1] = true;
   }

@@ -1,59 +1,59 @@
-// A policy file's next text. There is a revision only of a valid one, so no other can be saved.
+// A proposed new text for a policy file. The constructor validates the text, so an invalid policy cannot be saved.
 import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { replaceFile } from '@belay/home';
 import { realPath, type WorkspaceRoots } from '@belay/workspace';
-import { typedPath } from '../paths.ts';
-import type { Policy } from '../policies.ts';
-import { guardRefusals } from '../sentences.ts';
-import { withFullBase, withRule } from './edit.ts';
-import { loadPolicy, readSource } from './load.ts';
+import { resolveTypedPath } from '../default-rules/paths.ts';
+import { guardRefusals } from '../messages.ts';
+import { addRule, makeExtendsAbsolute } from './edit.ts';
+import { loadPolicy, readPolicyText } from './load.ts';
+import type { Policy } from './policy.ts';
 import { PRESET_NAMES, presetText } from './presets.ts';
 
 const EMPTY_POLICY = 'hushspec: "1.0.0"\n';
 
-export type Target = Pick<Policy, 'path' | 'scope'>;
+export type PolicyLocation = Pick<Policy, 'path' | 'scope'>;
 
 export class Revision {
-  /** Empty if there is no file. */
+  /** The current text, which is empty if the file does not exist. */
   readonly before: string;
   readonly after: string;
   readonly policy: Policy;
 
-  private constructor({ path, scope }: Target, after: string) {
-    this.before = readSource(path).text;
+  private constructor({ path, scope }: PolicyLocation, after: string) {
+    this.before = readPolicyText(path).text;
     this.after = after;
     this.policy = loadPolicy(path, scope, after);
     if (this.policy.errors[0]) throw guardRefusals.notChanged(this.policy.errors[0]);
   }
 
-  static fromPreset(target: Target, preset: string): Revision {
+  static fromPreset(target: PolicyLocation, preset: string): Revision {
     const text = presetText(preset.toLowerCase());
     if (!text) throw guardRefusals.noPreset(preset, PRESET_NAMES);
     return new Revision(target, text);
   }
 
-  static fromFile(target: Target, file: string): Revision {
-    return new Revision(target, withFullBase(readSource(file).text, file));
+  static fromFile(target: PolicyLocation, file: string): Revision {
+    return new Revision(target, makeExtendsAbsolute(readPolicyText(file).text, file));
   }
 
-  /** Paths among the values are taken from `place`. */
-  static withRule(target: Target, rule: string, values: readonly string[], place: WorkspaceRoots): Revision {
-    const { text, problem } = existsSync(target.path) ? readSource(target.path) : { text: EMPTY_POLICY };
+  /** Relative paths in `values` are resolved against `roots`. */
+  static withRule(target: PolicyLocation, rule: string, values: readonly string[], roots: WorkspaceRoots): Revision {
+    const { text, problem } = existsSync(target.path) ? readPolicyText(target.path) : { text: EMPTY_POLICY };
     if (problem) throw guardRefusals.notChanged({ path: target.path, line: 1, text: problem });
     const { rules } = new Revision(target, text).policy;
-    const isFolder = (typed: string): boolean => typed !== '' && existsSync(`${typedPath(typed, place)}/`);
-    return new Revision(target, withRule(text, rules, rule, values, isFolder));
+    const isFolder = (typed: string): boolean => typed !== '' && existsSync(`${resolveTypedPath(typed, roots)}/`);
+    return new Revision(target, addRule(text, rules, rule, values, isFolder));
   }
 
-  /** Returns where the file that is about to be replaced is kept, if there is one. */
-  keepOld(): string | undefined {
+  /** Copies the current file, if there is one, and returns the path of the copy. */
+  backUp(): string | undefined {
     const { path } = this.policy;
     if (!existsSync(path)) return undefined;
     replaceFile(`${path}.old`, readFileSync(path));
     return `${path}.old`;
   }
 
-  /** Through a link and with the mode that it had, since a policy may be kept in git or read by another user. */
+  /** Follows a symlink and keeps the file's mode, because a policy may be kept in git or be read by another user. */
   save(): void {
     const real = realPath(this.policy.path);
     const mode = statSync(real, { throwIfNoEntry: false })?.mode;

@@ -1,8 +1,8 @@
-// The file that holds the signed head, apart from the log.
+// The file that holds the signed head, which is the position of the last receipt. It is kept outside the database.
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { diskRefusal, replaceFile } from '@belay/home';
 
-/** One sector, which a disk writes whole or not at all. That spares each receipt a rename and two waits. */
+/** One sector, which a disk writes atomically. Overwriting it saves a rename and two syncs for each receipt. */
 const SIZE = 512;
 
 export interface HeadFile {
@@ -11,7 +11,7 @@ export interface HeadFile {
 }
 
 export function headFile(path: string): HeadFile {
-  const attempt = <T>(work: () => T): T => {
+  const withDiskErrors = <T>(work: () => T): T => {
     try {
       return work();
     } catch (error) {
@@ -19,9 +19,9 @@ export function headFile(path: string): HeadFile {
     }
   };
   return {
-    read: () => attempt(() => (existsSync(path) ? readFileSync(path, 'utf8').trim() : undefined)),
+    read: () => withDiskErrors(() => (existsSync(path) ? readFileSync(path, 'utf8').trim() : undefined)),
     write: (line) =>
-      attempt(() => {
+      withDiskErrors(() => {
         const text = `${line.padEnd(SIZE - 1)}\n`;
         if (statSync(path, { throwIfNoEntry: false })?.size === SIZE) writeFileSync(path, text, { flag: 'r+' });
         else replaceFile(path, text);

@@ -1,14 +1,14 @@
-// The chain of receipts. SQLite's write lock orders the processes that add to it, and guards the head too.
+// The hash chain of receipts. SQLite's write lock serializes the processes that append to it or update the head file.
 import type { Database } from '@belay/home';
 import { sha256 } from '../digest.ts';
 import type { HeadFile } from './head-file.ts';
-import { HEAD_LOST, type Link, type Receipt, readHead, START } from './receipt.ts';
+import { type ChainPosition, HEAD_LOST, parseHead, type Receipt, START } from './receipt.ts';
 import type { Signer } from './signer.ts';
 
-/** A larger page outlives collections, and V8 answers that by growing its heap by tens of megabytes. */
-const PAGE = 32;
+/** A larger page survives garbage collections, which makes V8 grow its heap by tens of megabytes. */
+const PAGE_SIZE = 32;
 
-export interface Row {
+interface Row {
   readonly seq: number;
   readonly line: string;
 }
@@ -18,7 +18,7 @@ export class Log {
   readonly #file: HeadFile;
   readonly #loadSigner: () => Signer;
   #signer: Signer | undefined;
-  /** The last head that this process wrote or checked. */
+  /** The last head that this process wrote or verified, which need not be verified again. */
   #trusted: string | undefined;
 
   constructor(db: Database, file: HeadFile, loadSigner: () => Signer) {
@@ -32,38 +32,38 @@ export class Log {
     return this.#signer;
   }
 
-  /** Call it in a synced transaction, and `moveHead` once that has committed: the head must never be ahead. */
-  append(receipt: Omit<Receipt, 'seq' | 'prev'>): Link {
-    const last = this.#end();
+  /** Call this in a synced transaction, and `moveHead` after the commit: the head must never be ahead of the log. */
+  append(receipt: Omit<Receipt, 'seq' | 'prev'>): ChainPosition {
+    const last = this.#chainEnd();
     const seq = last.seq + 1;
     const line = this.signer.sign('receipt', { seq, prev: last.hash, ...receipt });
     this.#db.run('INSERT INTO receipts VALUES (?, ?)', seq, line);
     return { seq, hash: sha256(line) };
   }
 
-  moveHead(head: Link): void {
+  moveHead(head: ChainPosition): void {
     this.#db.transaction('synced', () => {
-      if ((this.#head()?.seq ?? 0) < head.seq) this.#write(head);
+      if ((this.#readHead()?.seq ?? 0) < head.seq) this.#writeHead(head);
     });
   }
 
   isEmpty(): boolean {
-    return this.#last() === undefined;
+    return this.#lastRow() === undefined;
   }
 
-  /** The last row, and the head as it was then. No head means that it is missing or forged. */
-  snapshot(): { readonly last: number; readonly head: Link | undefined } {
-    return this.#db.transaction('synced', () => ({ last: this.#last()?.seq ?? 0, head: this.#head() }));
+  /** Reads the last sequence number and the head together. The head is undefined if it is missing or forged. */
+  snapshot(): { readonly last: number; readonly head: ChainPosition | undefined } {
+    return this.#db.transaction('synced', () => ({ last: this.#lastRow()?.seq ?? 0, head: this.#readHead() }));
   }
 
-  /** A page at a time, so that a slow reader holds neither memory nor the file. */
+  /** Reads a page at a time, so that a slow reader neither fills memory nor keeps the database locked. */
   *rows(after: number, until: number): Generator<Row> {
-    const sql = `SELECT seq, line FROM receipts WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ${PAGE}`;
+    const sql = `SELECT seq, line FROM receipts WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ${PAGE_SIZE}`;
     yield* this.#paged(after, (from) => this.#db.all(sql, from, until));
   }
 
   *newestFirst(): Generator<Row> {
-    const sql = `SELECT seq, line FROM receipts WHERE seq < ? ORDER BY seq DESC LIMIT ${PAGE}`;
+    const sql = `SELECT seq, line FROM receipts WHERE seq < ? ORDER BY seq DESC LIMIT ${PAGE_SIZE}`;
     yield* this.#paged(Number.MAX_SAFE_INTEGER, (from) => this.#db.all(sql, from));
   }
 
@@ -75,26 +75,26 @@ export class Log {
     }
   }
 
-  /** The head is believed over the log, so that a cut or an edit stays visible however many receipts follow. */
-  #end(): Link {
-    const [head, last] = [this.#head(), this.#last()];
+  /** The head is trusted over the log, so that a truncation or an edit stays detectable after later receipts. */
+  #chainEnd(): ChainPosition {
+    const [head, last] = [this.#readHead(), this.#lastRow()];
     if (!head) return { seq: last?.seq ?? 0, hash: HEAD_LOST };
     return last && last.seq > head.seq ? { seq: last.seq, hash: sha256(last.line) } : head;
   }
 
-  #last(): Row | undefined {
+  #lastRow(): Row | undefined {
     return this.#db.get('SELECT seq, line FROM receipts ORDER BY seq DESC LIMIT 1');
   }
 
-  #head(): Link | undefined {
+  #readHead(): ChainPosition | undefined {
     const line = this.#file.read();
-    if (line === undefined) return this.#last() ? undefined : this.#write(START);
+    if (line === undefined) return this.#lastRow() ? undefined : this.#writeHead(START);
     if (line !== this.#trusted && !this.signer.verify('head', line)) return undefined;
     this.#trusted = line;
-    return readHead(line)?.head;
+    return parseHead(line)?.head;
   }
 
-  #write(head: Link): Link {
+  #writeHead(head: ChainPosition): ChainPosition {
     this.#trusted = this.signer.sign('head', { head });
     this.#file.write(this.#trusted);
     return head;

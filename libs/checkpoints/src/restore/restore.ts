@@ -1,0 +1,133 @@
+// /undo and /restore: preview the changes, ask, record the current state, and apply them if they are still the same.
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { ToolCall, ToolResult, Turn } from '@belay/agent';
+import { causeOf } from '@belay/home';
+import { messageOf } from '@belay/wire';
+import { isSame, isUnrecorded } from '../files/change.ts';
+import { decodeName, type FileName, listParents } from '../files/file-name.ts';
+import { createCurrentReader } from '../files/read-current.ts';
+import { describeCheckpoint, formatFileCount, formatNames } from '../format.ts';
+import type { Recorder } from '../record/recorder.ts';
+import { refusals } from '../refusals.ts';
+import type { WorkspaceContext } from '../store/workspace-queue.ts';
+import { applyChanges } from './apply.ts';
+import { listTurnChanges, type Plan } from './plan.ts';
+import { formatPreview, listPrivateNames, selectListed } from './preview.ts';
+import { findTarget, planForTarget, type RestoreTarget } from './target.ts';
+import { describeExceptions, describeSideEffects } from './warnings.ts';
+
+const MAX_NAMES_FOR_MODEL = 50;
+const PARTLY_RESTORED =
+  'The person began to restore the workspace from a checkpoint, and that stopped part of the way.';
+const READ_AGAIN = 'Read files again before you rely on them.';
+
+interface Proposal {
+  readonly plan: Plan;
+  readonly call: ToolCall;
+}
+
+export async function runRestore(recorder: Recorder, turn: Turn): Promise<void> {
+  const { catalogue, queue } = recorder;
+  // This turn gets a checkpoint only when it starts writing, so finding one means that it is resuming after a crash.
+  const begun = recorder.findCheckpoint(turn);
+  if (begun) throw reportInterrupted(turn, 'the engine ended', begun.number);
+  const target = findTarget(catalogue, turn);
+  const proposal = await queue.run(turn, turn.signal, (context) => propose(recorder, context, target));
+  if (!proposal || !(await turn.permit(proposal.call))) return;
+  const result = await queue
+    .run(turn, turn.signal, (context) => applyProposal(recorder, context, target, proposal.plan))
+    .catch((error: unknown): ToolResult => ({ status: 'failed', text: messageOf(error) }));
+  // Report the text as a notice, because windows collapse the text of a call's result.
+  turn.report({ type: 'result', call: proposal.call.id, result: { ...result, text: '' } });
+  turn.report({ type: 'notice', tone: result.status === 'ok' ? 'info' : undefined, sentence: result.text });
+}
+
+async function propose(
+  recorder: Recorder,
+  context: WorkspaceContext,
+  target: RestoreTarget,
+): Promise<Proposal | undefined> {
+  const { turn } = context;
+  const { checkpoint, scope } = target;
+  const name = describeCheckpoint(checkpoint);
+  const planned = await planForTarget(recorder, context, target);
+  const { plan, turns, now } = planned;
+  const exceptions = describeExceptions(planned);
+  if (plan.changes.length === 0) {
+    const overwrite = [...plan.skipped.values()].includes('overlapping') && scope === 'turn' && checkpoint.before;
+    const hint = overwrite ? [`/restore ${checkpoint.number} takes your edits back too.`] : [];
+    const sentence = [`There is nothing to take back for ${name}.`, ...exceptions, ...hint].join(' ');
+    turn.report({ type: 'notice', tone: 'info', sentence });
+    return undefined;
+  }
+  const names = selectListed(plan.changes).map((change) => change.name);
+  const until = (scope === 'turn' && checkpoint.ended) || recorder.clock.now();
+  const isShared = recorder.catalogue.isShared(checkpoint, checkpoint.began, until);
+  const title = [
+    scope === 'turn' ? `Undo “${checkpoint.gist}”` : `Restore ${name}`,
+    // Name the files in the title too, because a long diff scrolls its list of files off the screen.
+    `(${formatNames(names)})?`,
+    ...describeSideEffects(planned, isShared),
+    ...exceptions,
+  ].join(' ');
+  const made = turns.flatMap(listTurnChanges);
+  const ignored = [
+    recorder.catalogue.readSnapshot(checkpoint)?.leftOut ?? [],
+    now?.ignored?.roots ?? [],
+    listPrivateNames(made),
+  ].flat();
+  const diff = await formatPreview(context, plan.changes, ignored, ['recreate', 'revert', 'delete']);
+  const call: ToolCall = {
+    id: `restore-${turn.id}`,
+    tool: turn.task?.name ?? 'restore',
+    subject: name,
+    // The diff is empty so that rules on a patch's size and content do not apply to restoring earlier content.
+    action: { kind: 'write', path: join(context.workspace, decodeName(findCommonPath(names))), diff: '' },
+    diff,
+    ask: { title },
+  };
+  return { plan, call };
+}
+
+async function applyProposal(
+  recorder: Recorder,
+  context: WorkspaceContext,
+  target: RestoreTarget,
+  shown: Plan,
+): Promise<ToolResult> {
+  const { turn } = context;
+  const began = recorder.clock.now();
+  const { plan, heads, now } = await planForTarget(recorder, context, target);
+  const { changes } = plan;
+  if (!isDeepStrictEqual(changes, shown.changes)) throw refusals.changedMeanwhile(turn.gist);
+  const own = await recorder.begin(context, now, began);
+  const step = recorder.catalogue.addStep(own, { changes, headBefore: heads[1], headAfter: heads[1] });
+  await applyChanges(context, changes).catch((error: unknown) => {
+    const readCurrent = createCurrentReader(context.workspace);
+    const hasChanged = changes.some(({ name, from }) => !isSame(readCurrent(name)?.version, from));
+    const cause = [causeOf(error), Object(error).path].filter(Boolean).join(' on ');
+    if (hasChanged) throw reportInterrupted(turn, cause, own.number);
+    recorder.catalogue.removeStep(step);
+    throw refusals.notRestored(cause);
+  });
+  const names = selectListed(changes).map(({ name }) => name);
+  const what = `${formatNames(names, MAX_NAMES_FOR_MODEL)} back to ${describeCheckpoint(target.checkpoint)}`;
+  const ending = target.scope === 'turn' ? ', but for their own edits.' : '. Later changes to them are gone.';
+  turn.report({ type: 'remember', text: `The person put ${what}${ending} ${READ_AGAIN}` });
+  const exception = changes.some(({ from }) => isUnrecorded(from)) ? ' except for files that were too large' : '';
+  const summary = formatFileCount(names.length);
+  const text = `Restored ${summary}. /undo reverses this${exception}, and /restore goes further back.`;
+  return { status: 'ok', text, summary };
+}
+
+function reportInterrupted(turn: Turn, cause: string, number: number): Error {
+  turn.report({ type: 'remember', text: `${PARTLY_RESTORED} ${READ_AGAIN}` });
+  return refusals.interrupted(cause, number);
+}
+
+/** Finds the deepest path that contains all the names. The policy is checked against that path. */
+function findCommonPath([first = '', ...rest]: readonly FileName[]): FileName {
+  const covers = (folder: FileName): boolean => rest.every((name) => name.startsWith(`${folder}/`));
+  return [...listParents(first), first].findLast(covers) ?? '';
+}

@@ -1,0 +1,37 @@
+// A loaded policy, as the rest of the guard sees it.
+import { join } from 'node:path';
+import type { WorkspaceRoots } from '@belay/workspace';
+import type { CallAnalysis } from '../analysis/call-analysis.ts';
+import type { Call } from '../guarded-call.ts';
+import type { Finding } from './rule-evaluator.ts';
+import type { Rules } from './schema.ts';
+
+export type Scope = 'machine' | 'workspace';
+
+/** A line of a policy that is invalid, or that belay cannot enforce. */
+export interface Diagnostic {
+  readonly path: string;
+  readonly line: number;
+  readonly text: string;
+}
+
+export interface Policy {
+  readonly scope: Scope;
+  readonly path: string;
+  /** The policy's own file, and the files that it extends. */
+  readonly files: readonly string[];
+  readonly digest: string;
+  /** While a policy has errors, every call is denied. */
+  readonly errors: readonly Diagnostic[];
+  readonly unenforced: readonly Diagnostic[];
+  readonly rules: Rules;
+  isCurrent(): boolean;
+  /** Returns the strictest result of any of the policy's rules. */
+  check(call: Call, analysis: CallAnalysis): Finding | undefined;
+  /** Whether the policy forbids reading this path, in which case it must not be listed or recorded either. */
+  hides(path: string, roots: WorkspaceRoots): boolean;
+}
+
+export const workspacePolicyPath = (workspace: string): string => join(workspace, '.belay', 'policy.yaml');
+
+export const formatDiagnostic = ({ path, line, text }: Diagnostic): string => `${path}:${line}: ${text}`;
