@@ -1,4 +1,4 @@
-// The conversation's pure rules.
+// Tests pages, drafts, keyboard claims and the controls.
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import * as Y from 'yjs';
@@ -15,11 +15,11 @@ test('C2: a window that watched a page fill seals it to the same bytes as the en
     fc.asyncProperty(fc.array(fc.tuple(anyText, anyText)), async (texts) => {
       const page = LivePage.begin();
       const watcher = replicaOf(page);
-      const write = (change) => watcher.receive(LivePage.message(capture(page.doc, change)));
+      const write = (change) => watcher.receive(LivePage.encodeUpdate(capture(page.doc, change)));
       for (const [first, second] of texts) {
         const id = page.nextId;
         write(() => page.append({ id, at: 1.1, kind: 'reply', text: first, thought: undefined }));
-        write(() => page.grow(id, `${second}.`));
+        write(() => page.appendText(id, `${second}.`));
         write(() => page.append({ id: id + 1, at: 2, kind: 'notice', tone: 'info', sentence: second }));
       }
       expect(hashOf(watcher.seal())).toBe(hashOf(page.seal()));
@@ -44,12 +44,12 @@ test('C3: a replica that saw text which a power loss took is not covered by the 
   page.append({ id: 0, at: 0, kind: 'reply', text: 'stored' });
   const reloaded = replicaOf(page);
   expect(covers(reloaded.doc, Y.encodeStateVector(page.doc))).toBe(true);
-  page.grow(0, ' and lost');
-  reloaded.grow(0, ' and something much longer');
+  page.appendText(0, ' and lost');
+  reloaded.appendText(0, ' and something much longer');
   expect(covers(reloaded.doc, Y.encodeStateVector(page.doc))).toBe(false);
 });
 
-test('E5: an entry of a kind from a newer engine is passed over, and still counts in the hash', () => {
+test('E5: an entry of a kind from a newer engine is skipped, and still counts in the hash', () => {
   const page = LivePage.begin();
   page.append({ id: 0, at: 0, kind: 'hologram' });
   expect(replicaOf(page).read().entries).toEqual([]);
@@ -60,8 +60,8 @@ test('an update that follows a missing one is an error, not a silent stall', () 
   const page = LivePage.begin();
   const watcher = replicaOf(page);
   page.append({ id: 0, at: 0, kind: 'reply', text: 'missed' });
-  const later = capture(page.doc, () => page.grow(0, '!'));
-  expect(() => watcher.receive(LivePage.message(later))).toThrow('missing');
+  const later = capture(page.doc, () => page.appendText(0, '!'));
+  expect(() => watcher.receive(LivePage.encodeUpdate(later))).toThrow('missing');
 });
 
 test('C7: a draft reads the same on every replica, whatever is typed', async () => {
@@ -96,7 +96,7 @@ test('C6: the highest claim holds the keyboard, the window id breaks a tie, and 
 test('C4: the engine takes requests out of the controls before any other window sees them', () => {
   const [engine, window] = [Controls.begin(0, []), new Controls()];
   const request = { id: 'a', kind: 'message', text: 'a secret' };
-  const { requests, merged } = engine.admit(
+  const { requests, merged } = engine.applyWindowUpdate(
     'w',
     capture(window.doc, () => window.request([request])),
   );
@@ -105,12 +105,12 @@ test('C4: the engine takes requests out of the controls before any other window 
 });
 
 test.each([
-  ["another window's seat", (controls) => controls.sit('other', { claim: 9, draft: 'd' })],
+  ["another window's claim", (controls) => controls.sit('other', { claim: 9, draft: 'd' })],
   ['who is present', (controls) => controls.arrive('ghost', { id: 'x', name: 'x' })],
-  ['a seat that is no seat', (controls) => controls.sit('w', { claim: -1 })],
+  ['a malformed claim', (controls) => controls.sit('w', { claim: -1 })],
   ['anything else', (controls) => controls.doc.getText('junk').insert(0, 'junk')],
 ])('C4: a window cannot write %s', (_, change) => {
   const window = new Controls();
   const update = capture(window.doc, () => change(window));
-  expect(() => Controls.begin(0, []).admit('w', update)).toThrow('not its own');
+  expect(() => Controls.begin(0, []).applyWindowUpdate('w', update)).toThrow('not its own');
 });

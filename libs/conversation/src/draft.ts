@@ -1,10 +1,10 @@
-// A draft is a Yjs document of its own, so that it merges across any number of generations of the controls.
+// A draft of a message. Each is a separate Yjs document, so it still merges after the controls have been replaced.
 import * as Y from 'yjs';
-import { splitsPair } from './clip.ts';
-import type { Span } from './request.ts';
-import { applyWhole, capture } from './updates.ts';
+import type { Span } from './controls/requests.ts';
+import { splitsPair } from './transcript/clip.ts';
+import { applyWhole, capture } from './yjs-updates.ts';
 
-/** No message is longer. A draft that is stays on its device alone. */
+/** No message can be longer. A longer draft stays on its device and is not synced. */
 export const MAX_DRAFT_LENGTH = 1024 * 1024;
 
 export class Draft {
@@ -28,7 +28,7 @@ export class Draft {
     return this.#text.length === 0;
   }
 
-  /** Changes only the part that differs, so that edits elsewhere in it still merge. */
+  /** Replaces only the part that differs, so that concurrent edits to the rest still merge. */
   become(typed: string): void {
     const before = this.text;
     const after = typed.toWellFormed();
@@ -45,7 +45,7 @@ export class Draft {
     });
   }
 
-  /** Removes the text as it is now, and names it. What another window adds meanwhile stays. */
+  /** Deletes the current text and returns the ids of its characters. Text that another window adds meanwhile stays. */
   clear(): Span[] {
     return this.doc.transact((transaction) => {
       this.#text.delete(0, this.#text.length);
@@ -55,19 +55,19 @@ export class Draft {
     });
   }
 
-  /** Returns what was new in the update, if anything was. */
+  /** Applies an update, and returns the part of it that was new, if any. */
   merge(update: Uint8Array): Uint8Array | undefined {
     if (!Y.decodeUpdate(update).structs.every(isPlainText)) throw new Error('a draft that is not plain text');
     return capture(this.doc, () => applyWhole(this.doc, update));
   }
 
-  /** All of it, or what a replica with this state vector lacks. */
+  /** Encodes the whole draft, or only what a replica with this state vector lacks. */
   encode(vector?: Uint8Array): Uint8Array {
     return Y.encodeStateAsUpdate(this.doc, vector);
   }
 }
 
-/** Anything else would count towards the length without being in the text, and no edit could remove it. */
+/** Any other Yjs content would count towards the length without being in the text, and no edit could remove it. */
 function isPlainText(struct: Y.AbstractStruct): boolean {
   if (!(struct instanceof Y.Item)) return false;
   const { content, parent, parentSub } = struct;

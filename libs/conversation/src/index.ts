@@ -1,17 +1,18 @@
-// The Yjs shape of a conversation, and its pure rules.
+// The Yjs documents of a conversation, and the rules about them that need no I/O.
 
 export * from './attachment.ts';
-export * from './clip.ts';
-export * from './controls.ts';
+export * from './controls/controls.ts';
+export * from './controls/keyboard.ts';
+export * from './controls/requests.ts';
 export * from './draft.ts';
-export * from './edit.ts';
-export * from './entry.ts';
+export * from './edit-id.ts';
 export * from './id.ts';
-export * from './keyboard.ts';
-export * from './live-page.ts';
-export * from './offers.ts';
-export * from './page.ts';
-export * from './queue.ts';
-export * from './request.ts';
-export * from './status.ts';
-export * from './updates.ts';
+export * from './transcript/activity.ts';
+export * from './transcript/clip.ts';
+export * from './transcript/entry.ts';
+export * from './transcript/live-page.ts';
+export * from './transcript/offers.ts';
+export * from './transcript/queue.ts';
+export * from './transcript/sealed-page.ts';
+export * from './transcript/status.ts';
+export * from './yjs-updates.ts';

@@ -1,114 +1,103 @@
-// The engine: takes connections, holds conversations, and decides when it is time to go.
+// The engine: builds the services that requests use, accepts connections, and decides when to exit.
 import { Alarm, type OpenPipe, type Peer, type Refusal, refusals } from '@belay/wire';
-import { Conversations } from './conversations.ts';
-import { answer } from './door/answer.ts';
-import { type Origin, Visitor } from './door/visitor.ts';
+import { LoadedConversations } from './conversation/loaded-conversations.ts';
 import { Attachments } from './files/attachments.ts';
-import { PathIndexes } from './files/path-indexes.ts';
+import { PathCache } from './files/path-cache.ts';
 import type { EngineOptions } from './options.ts';
 import { Notifier } from './push/notifier.ts';
-import { senderOf } from './push/sender.ts';
-import type { Service } from './service.ts';
+import { createPushSender } from './push/sender.ts';
+import { RelayService } from './relay-service.ts';
+import { dispatchStream } from './rpc/dispatch.ts';
+import type { ExitReason, Lifecycle, Services } from './rpc/handler.ts';
+import { type Origin, PeerConnection } from './rpc/peer-connection.ts';
 
-const EXIT_MS = 2 * 60 * 1000;
-/** Tools end within 3 s of a stop. An agent that takes longer does not keep the engine from leaving. */
-const WIND_DOWN_MS = 4_000;
+const IDLE_EXIT_MS = 2 * 60 * 1000;
+/** Tools end within 3 s of a stop. The engine exits without waiting for an agent that takes longer than this. */
+const SHUTDOWN_TIMEOUT_MS = 4_000;
 
-/** `stopped` is a person's wish, `replaced` makes way for a newer build, and `interrupted` is a signal. */
-export type Exit = 'idle' | 'stopped' | 'replaced' | 'interrupted';
-
-export class Engine {
+export class Engine implements Lifecycle {
   readonly options: EngineOptions;
-  readonly conversations: Conversations;
-  readonly attachments: Attachments;
-  readonly notifier: Notifier;
-  readonly paths: PathIndexes;
-  readonly started: number;
-  /** Resolves when it has let go of everything but the store. */
-  readonly exited: Promise<Exit>;
-  /** Set while `belay serve` runs, whose connection keeps the engine up. */
-  service: Service | undefined;
-  readonly #visitors = new Set<Visitor>();
-  readonly #exit: Alarm;
-  #state: 'open' | 'retiring' | Exit = 'open';
-  #resolveExited!: (why: Exit) => void;
+  readonly conversations: LoadedConversations;
+  readonly startedAt: number;
+  readonly #exited = Promise.withResolvers<ExitReason>();
+  /** Resolves when the engine has released everything except the store and the guard, which the caller closes. */
+  readonly exited: Promise<ExitReason> = this.#exited.promise;
+  readonly #services: Services;
+  readonly #connections = new Set<PeerConnection>();
+  readonly #exitTimer: Alarm;
+  #state: 'open' | 'retiring' | ExitReason = 'open';
 
   constructor(options: EngineOptions) {
+    const { clock, store, home } = options;
+    const conversations = new LoadedConversations(options, () => this.#updateExitTimer());
+    const relay = new RelayService(options, this.#connections, (...connection) => this.accept(...connection));
+    const notifier = new Notifier(clock, createPushSender(options, relay));
     this.options = options;
-    this.started = options.clock.now();
-    this.paths = new PathIndexes(options.clock);
-    this.attachments = new Attachments(options.store.attached, options.home, options.clock);
-    this.conversations = new Conversations(options, this.attachments, () => this.#review());
-    this.notifier = new Notifier(options.clock, senderOf(this));
-    this.conversations.changes.listen((id, before, after) => this.notifier.changed(id, before, after));
-    this.#exit = new Alarm(options.clock, () => void this.exit(this.#state === 'retiring' ? 'replaced' : 'idle'));
-    this.exited = new Promise((resolve) => {
-      this.#resolveExited = resolve;
-    });
-    this.conversations.resume();
-    this.#review();
+    this.conversations = conversations;
+    this.startedAt = clock.now();
+    this.#services = {
+      ...options,
+      conversations,
+      relay,
+      notifier,
+      attachments: new Attachments(store.attachedFiles, home, clock),
+      pathCache: new PathCache(clock),
+      connections: this.#connections,
+      lifecycle: this,
+    };
+    this.#exitTimer = new Alarm(clock, () => void this.exit(this.#state === 'retiring' ? 'replaced' : 'idle'));
+    conversations.changes.listen((id, before, after) => notifier.changed(id, before, after));
+    conversations.resume();
+    this.#updateExitTimer();
   }
 
-  /** Why a newcomer is turned away, once the engine is leaving. */
-  get farewell(): Refusal | undefined {
-    if (this.#state === 'open' || this.#state === 'retiring') return undefined;
-    return this.#state === 'stopped' ? refusals.engineStopped() : refusals.restarting();
+  get isExiting(): boolean {
+    return this.#state !== 'open' && this.#state !== 'retiring';
   }
 
-  accept(peer: Peer, open: OpenPipe, origin: Origin): void {
-    const visitor: Visitor = new Visitor(peer, open, origin, this.options.clock, {
-      stream: (stream) => void answer(this, visitor, stream),
+  accept(peer: Peer, open: OpenPipe, origin: Origin): PeerConnection {
+    const caller: PeerConnection = new PeerConnection(this.options, peer, open, origin, {
+      stream: (stream) => void dispatchStream(this.#services, caller, stream),
       ended: () => {
-        this.#visitors.delete(visitor);
-        this.#review();
+        this.#connections.delete(caller);
+        this.#updateExitTimer();
       },
     });
-    this.#visitors.add(visitor);
-    this.#review();
+    this.#connections.add(caller);
+    this.#updateExitTimer();
+    return caller;
   }
 
-  visitors(): Visitor[] {
-    return [...this.#visitors];
+  shutdownReason({ role }: PeerConnection): Refusal {
+    return this.#state === 'stopped' && !role.waitsAfterEngineStop ? refusals.engineStopped() : refusals.restarting();
   }
 
-  /** Makes way for a newer build: running turns finish, and queued ones wait for the successor. */
   retire(): void {
     if (this.#state !== 'open') return;
     this.#state = 'retiring';
-    this.conversations.mayStart = false;
-    if (!this.#busy()) void this.exit('replaced');
+    this.conversations.mayStartTurns = false;
+    if (!this.#isBusy()) void this.exit('replaced');
   }
 
-  async exit(why: Exit): Promise<void> {
-    if (this.farewell) return;
-    this.#state = why;
-    this.notifier.close();
-    this.paths.close();
-    this.#exit.clear();
-    this.conversations.mayStart = false;
-    if (why === 'stopped') await this.#patiently(this.#stopTurns());
-    // All at once and before any goodbye, so that no window sees another leave and inherits its keyboard.
-    const unloaded = this.conversations.unloadAll();
-    for (const { peer, connection } of this.visitors()) {
-      connection.close(peer.via === 'relay' ? refusals.restarting() : this.farewell);
-    }
-    await this.#patiently(Promise.all([unloaded, this.service?.close()]));
-    this.#resolveExited(why);
+  async exit(reason: ExitReason): Promise<void> {
+    if (this.isExiting) return;
+    const { conversations, notifier, pathCache, relay } = this.#services;
+    this.#state = reason;
+    notifier.close();
+    pathCache.close();
+    this.#exitTimer.clear();
+    conversations.mayStartTurns = false;
+    if (reason === 'stopped') await this.#waitWithTimeout(conversations.stopTurns());
+    // Unload before closing any connection, so that no window sees another leave and inherits its keyboard.
+    const unloaded = conversations.unloadAll();
+    for (const caller of this.#connections) caller.connection.close(this.shutdownReason(caller));
+    await this.#waitWithTimeout(Promise.all([unloaded, relay.close()]));
+    this.#exited.resolve(reason);
   }
 
-  #stopTurns(): Promise<unknown> {
-    const working = this.conversations.all().filter((conversation) => conversation.working);
-    return Promise.allSettled(
-      working.map(async ({ turns, transcript }) => {
-        if (transcript.status.turn) turns.stop(transcript.status.turn.id);
-        await turns.working;
-      }),
-    );
-  }
-
-  #patiently(work: Promise<unknown>): Promise<void> {
+  #waitWithTimeout(work: Promise<unknown>): Promise<void> {
     return new Promise((resolve) => {
-      const cancel = this.options.clock.after(WIND_DOWN_MS, resolve);
+      const cancel = this.options.clock.after(SHUTDOWN_TIMEOUT_MS, resolve);
       void work.catch(this.options.log).then(() => {
         cancel();
         resolve();
@@ -116,15 +105,15 @@ export class Engine {
     });
   }
 
-  #busy(): boolean {
+  #isBusy(): boolean {
     return this.conversations.all().some((conversation) => conversation.working);
   }
 
-  #review(): void {
-    if (this.farewell) return;
-    const retiring = this.#state === 'retiring';
-    const needed = retiring ? this.#busy() : this.#visitors.size > 0 || this.conversations.all().length > 0;
-    if (needed) this.#exit.clear();
-    else this.#exit.ensure(retiring ? 0 : EXIT_MS);
+  #updateExitTimer(): void {
+    if (this.isExiting) return;
+    const isRetiring = this.#state === 'retiring';
+    const isNeeded = isRetiring ? this.#isBusy() : this.#connections.size > 0 || this.conversations.all().length > 0;
+    if (isNeeded) this.#exitTimer.clear();
+    else this.#exitTimer.ensure(isRetiring ? 0 : IDLE_EXIT_MS);
   }
 }

@@ -1,6 +1,5 @@
-// The engine: conversations, turns and the store.
-export { Engine, type Exit } from './engine.ts';
-export type * from './options.ts';
-export type { PairedDevice } from './store/devices.ts';
+// The engine: the background process that owns conversations, runs their turns and stores them.
+export { Engine } from './engine.ts';
+export type { EngineOptions } from './options.ts';
 export { MIGRATIONS } from './store/schema.ts';
 export { Store } from './store/store.ts';

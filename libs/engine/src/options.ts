@@ -1,5 +1,5 @@
-// Everything that an engine is given.
-
+// The dependencies that an engine is given.
+import type { Agent, OutsideAgents } from '@belay/agent';
 import type { Checkpoints } from '@belay/checkpoints';
 import type { Guard } from '@belay/guard';
 import type { Environment, Home } from '@belay/home';
@@ -7,37 +7,47 @@ import type { NoteStore } from '@belay/notes';
 import type { Accept, Build, Clock, Refusal } from '@belay/wire';
 import type { Devices } from './store/devices.ts';
 import type { Store } from './store/store.ts';
-import type { Crew } from './turn/crew.ts';
+import type { TurnHooks } from './turn/hooks.ts';
 
-export interface EngineOptions extends Crew {
+/** Who can do the work of a turn. */
+export interface Agents {
+  /** The built-in agent. */
+  readonly agent: Agent;
+  readonly outside?: OutsideAgents;
+  /** The agent for each task, by name. Any other task goes to the conversation's agent. */
+  readonly tasks?: Readonly<Record<string, Agent>>;
+}
+
+export interface EngineOptions extends Agents {
+  readonly hooks?: readonly TurnHooks[];
   readonly store: Store;
-  /** Without it, the engine takes no notes. */
+  /** Without this, the engine refuses requests about notes. */
   readonly notes?: NoteStore;
   readonly guard: Guard;
-  /** The folder of the manual, which an agent may read unasked. */
+  /** The folder of the manual, which an agent may read without asking. */
   readonly manual?: string;
   readonly clock: Clock;
   readonly build: Build;
-  /** What this machine is called. */
+  /** The name of this machine. */
   readonly machine: string;
   readonly home: Home;
   readonly userHome: string;
-  /** An opener's environment over the config. With none, that of whoever started the engine. */
+  /** Merges a window's environment over the config. With no environment, it uses the engine's own. */
   settings(environment: Environment | undefined): Environment;
-  /** Without it, the engine has no checkpoints and makes no worktrees. */
+  /** Without this, the engine lists no checkpoints and makes no worktrees. */
   checkpoints?(): Promise<Pick<Checkpoints, 'list' | 'worktree' | 'forget'>>;
-  /** Makes the engine reachable through a relay. */
+  /** Connects to a relay, so that paired devices can reach the engine. */
   serve(request: UplinkRequest): Promise<Uplink>;
-  /** Hands a push to its service, through that environment's proxy. Resolves with the status. */
+  /** Posts to a push service, using the proxy settings in `env`. Resolves with the HTTP status. */
   post?(url: URL, headers: Record<string, string>, body: Uint8Array, env: Environment): Promise<number>;
-  /** For faults that are the engine's own. */
+  /** Logs an unexpected error. */
   log(error: unknown): void;
 }
 
-export interface UplinkRequest {
+interface UplinkRequest {
   readonly relay: string;
   readonly token: string | undefined;
-  /** For its proxy settings. */
+  /** Supplies the proxy settings. */
   readonly env: Environment;
   readonly devices: Devices;
   readonly accept: Accept;
@@ -50,6 +60,7 @@ export type UplinkEvent =
   | { readonly type: 'paired'; readonly device: string }
   | { readonly type: 'code-spent'; readonly why: string };
 
+/** The engine's connection to a relay. */
 export interface Uplink {
   readonly name: string;
   mintCode(): string;

@@ -1,4 +1,4 @@
-// Time as a seam, so that the simulation can run days of it in milliseconds.
+// An injectable clock and a timer on top of it, so that the simulation can run days in milliseconds.
 
 export type Cancel = () => void;
 
@@ -16,31 +16,31 @@ export const systemClock: Clock = {
   },
 };
 
-/** A timer with at most one call pending. */
+/** A restartable timer with at most one callback pending. */
 export class Alarm {
   readonly #clock: Clock;
-  readonly #ring: () => void;
+  readonly #callback: () => void;
   #cancel: Cancel | undefined;
 
-  constructor(clock: Clock, ring: () => void) {
+  constructor(clock: Clock, callback: () => void) {
     this.#clock = clock;
-    this.#ring = ring;
+    this.#callback = callback;
   }
 
   get pending(): boolean {
     return this.#cancel !== undefined;
   }
 
-  /** Rings in `ms`, in place of any earlier setting. */
+  /** Fires in `ms`, replacing any pending callback. */
   set(ms: number): void {
     this.clear();
     this.#cancel = this.#clock.after(ms, () => {
       this.#cancel = undefined;
-      this.#ring();
+      this.#callback();
     });
   }
 
-  /** Rings in `ms`, unless it is already set. */
+  /** Fires in `ms`, unless a callback is already pending. */
   ensure(ms: number): void {
     if (!this.pending) this.set(ms);
   }

@@ -1,21 +1,32 @@
-// What travels between a surface and an engine, whatever the transport.
+// The protocol between a surface and an engine, independent of the transport.
 export * from './clock.ts';
-export * from './command-refusals.ts';
-export * from './connection.ts';
-export * from './file-refusals.ts';
-export { concat } from './frame.ts';
-export * from './hosting-refusals.ts';
+export * from './connection/connection.ts';
+export { concat } from './connection/frame.ts';
+export type { Message } from './connection/message.ts';
+export * from './connection/redial.ts';
+export type { Stream } from './connection/stream.ts';
+export * from './connection/transport.ts';
 export * from './loopback.ts';
-export * from './meant.ts';
-export type { Message } from './message.ts';
-export * from './note-protocol.ts';
-export * from './note-refusals.ts';
-export * from './pipe.ts';
-export * from './protocol.ts';
-export * from './push-protocol.ts';
-export * from './redial.ts';
-export * from './refusal.ts';
-export * from './refusals.ts';
-export * from './relay-refusals.ts';
-export * from './ssh-refusals.ts';
-export type { Stream } from './stream.ts';
+export { type Hit, MAX_EXCERPT_LENGTH, MAX_QUERY_LENGTH } from './protocol/conversations.ts';
+export { hashSchema, idSchema } from './protocol/fields.ts';
+export {
+  type FolderRow,
+  type Found,
+  LISTING_ROWS,
+  MAX_PATH_LENGTH,
+  MAX_STAT_PATHS,
+  type Prefix,
+} from './protocol/files.ts';
+export * from './protocol/messages.ts';
+export * from './protocol/notes.ts';
+export * from './protocol/push.ts';
+export * from './protocol/version.ts';
+export * from './refusals/commands.ts';
+export * from './refusals/did-you-mean.ts';
+export * from './refusals/engine.ts';
+export * from './refusals/files.ts';
+export * from './refusals/hosting.ts';
+export * from './refusals/notes.ts';
+export * from './refusals/refusal.ts';
+export * from './refusals/relay.ts';
+export * from './refusals/ssh.ts';

@@ -1,186 +1,102 @@
-// A loaded conversation: its transcript, controls, drafts and turns, and the windows that follow them.
-
+// A conversation that is loaded in memory. This file builds its parts and connects them.
 import { isWorking } from '@belay/conversation';
 import type { Environment } from '@belay/home';
-import { Alarm, type Clock, type EngineMessage, messageOf, Refusal, refusals, type Stream } from '@belay/wire';
-import type { Ledger } from '../store/ledger.ts';
-import type { Crew } from '../turn/crew.ts';
-import type { Sentry } from '../turn/sentry.ts';
-import { Turns } from '../turn/turns.ts';
-import { Attendance } from './attendance.ts';
-import { Drafts } from './drafts.ts';
-import type { Feed, Version } from './feed.ts';
-import { Follower } from './follower.ts';
-import { Generation } from './generation.ts';
-import { type Locate, Requests, type Sender } from './requests.ts';
+import type { Summary } from '@belay/wire';
+import type { EngineOptions } from '../options.ts';
+import type { PeerRole } from '../rpc/peer-roles.ts';
+import type { ConversationStore } from '../store/conversation-store.ts';
+import { OpenWindows } from '../sync/open-windows.ts';
+import { ConversationGuard } from '../turn/conversation-guard.ts';
+import { ToolCalls } from '../turn/tool-calls.ts';
+import { TurnRunner } from '../turn/turn-runner.ts';
+import { AgentSelection } from './agent-selection.ts';
+import { MessageQueue } from './message-queue.ts';
 import { Transcript } from './transcript.ts';
 
-/** While a turn works, each window hears something at least every other beat, and can tell quiet from a lost link. */
-const BEAT_MS = 1_000;
-/** More windows than this hear of comings and goings in batches, or the cost would grow as their square. */
-const CROWD = 16;
-const CROWD_BATCH_MS = 100;
-
-export interface ConversationOptions extends Crew {
-  readonly ledger: Ledger;
-  readonly sentry: Sentry;
-  readonly locate: Locate;
-  readonly clock: Clock;
-  readonly folder: string;
-  /** With no environment, that of whoever started the engine. */
-  settings(environment: Environment | undefined): Environment;
-  mayStart(): boolean;
-  /** It may have become busy or idle. */
+interface ConversationOwner {
+  mayStartTurn(): boolean;
+  /** The conversation may have become busy or idle. */
   changed(): void;
 }
 
 export class Conversation {
+  readonly store: ConversationStore;
   readonly transcript: Transcript;
-  readonly turns: Turns;
-  readonly attendance: Attendance;
-  /** Of the window or `serve` that opened it. It is never stored. */
-  environment: Environment | undefined;
-  generation: Generation;
-  readonly #options: ConversationOptions;
-  readonly #requests: Requests;
-  readonly #drafts: Drafts;
-  readonly #followers = new Set<Follower>();
-  readonly #beat: Alarm;
-  readonly #batch: Alarm;
+  readonly windows: OpenWindows;
+  readonly queue: MessageQueue;
+  readonly selection: AgentSelection;
+  readonly calls: ToolCalls;
+  readonly turns: TurnRunner;
+  /** The environment that tools get (E4), and the distance of the window that supplied it. It is never stored. */
+  #opener: { readonly environment: Environment; readonly distance: number } | undefined;
 
-  constructor(options: ConversationOptions) {
-    const { ledger, clock } = options;
-    this.#options = options;
-    this.transcript = new Transcript(ledger, clock, () => this.#changed());
-    this.generation = new Generation(ledger.highestClaim());
-    this.#drafts = new Drafts(ledger, clock);
-    this.turns = new Turns({
-      ...options,
-      transcript: this.transcript,
-      settings: () => options.settings(this.environment),
+  constructor(options: EngineOptions, summary: Summary, { mayStartTurn, changed }: ConversationOwner) {
+    const { clock, agent, outside, tasks, hooks = [] } = options;
+    const agents = { agent, outside, tasks };
+    const store = options.store.ledger(summary);
+    const transcript = new Transcript(store, clock, () => this.windows.sendChanges());
+    const guard = new ConversationGuard(options, store, transcript);
+    const reportStoreFailure = (error: unknown): void => this.windows.reportStoreFailure(error);
+    this.store = store;
+    this.transcript = transcript;
+    this.windows = new OpenWindows(transcript, store, clock, changed);
+    this.queue = new MessageQueue(transcript, store);
+    this.selection = new AgentSelection(transcript, store, agents, () => options.settings(this.environment));
+    this.calls = new ToolCalls({
+      clock,
+      store,
+      transcript,
+      guard,
+      onReceiptFailure: reportStoreFailure,
+      onTimeoutFailure: (error) => this.turns.interrupt(error),
+    });
+    this.turns = new TurnRunner({
+      clock,
+      agents,
+      hooks,
+      folder: options.home.conversation(store.id),
+      store,
+      transcript,
+      queue: this.queue,
+      selection: this.selection,
+      guard,
+      calls: this.calls,
       environment: () => this.environment,
-      trouble: (sentence) => this.#trouble(sentence),
-    });
-    this.#requests = new Requests(this.transcript, ledger, this.turns, options.locate);
-    this.attendance = new Attendance(clock, {
-      arrived: (window, device) => this.#control(() => this.generation.arrive(window, device)),
-      left: (window) => this.#control(() => this.generation.leave(window)),
-    });
-    this.#batch = new Alarm(clock, () => this.#changed());
-    this.#beat = new Alarm(clock, () => {
-      if (!this.working) return;
-      for (const visitor of this.attendance.visitors()) visitor.connection.beat();
-      this.#beat.set(BEAT_MS);
+      mayStartTurn,
+      reportStoreFailure,
     });
   }
 
-  get page(): Feed {
-    return this.transcript.feed;
+  get environment(): Environment | undefined {
+    return this.#opener?.environment;
   }
 
   get working(): boolean {
     return isWorking(this.transcript.status);
   }
 
+  /** True if the conversation can be unloaded without losing anything. */
   get idle(): boolean {
     const { questions, turn } = this.transcript.status;
-    const timed = questions.some(({ timeout }) => timeout);
-    // An outside agent's question would end with its process.
-    return !this.working && !timed && !turn?.agent && this.#followers.size === 0;
+    const hasTimeout = questions.some(({ timeout }) => timeout);
+    // An outside agent's question would be lost with its process.
+    return !this.working && !hasTimeout && !turn?.agent && this.windows.isEmpty;
   }
 
-  follow(stream: Stream<EngineMessage>, vector: Version | undefined): Follower {
-    const follower = new Follower(stream, this, vector);
-    const sealed = vector ? undefined : this.transcript.justSealed();
-    if (sealed) stream.send({ type: 'sealed', data: sealed });
-    for (const draft of this.#drafts.all()) follower.draftChanged(draft);
-    blameWindow(() => follower.wake());
-    this.#followers.add(follower);
-    if (vector) this.turns.hurry();
-    this.#companyChanged();
-    return follower;
-  }
-
-  unfollow(follower: Follower): void {
-    this.#followers.delete(follower);
-    this.#options.changed();
-  }
-
-  /** An update to an earlier generation is dropped: its window puts back what it still needs to. */
-  receiveControls(from: Follower, window: string, sender: Sender, generation: string, update: Uint8Array): void {
-    if (generation !== this.generation.id) return;
-    const claim = this.generation.highestClaim;
-    const requests = this.#control(() => blameWindow(() => this.generation.admit(window, from.identity, update)));
-    from.wake();
-    for (const ack of this.#requests.handle(requests, sender)) from.stream.send(ack);
-    if (this.generation.highestClaim > claim) this.#keepClaim();
-  }
-
-  receiveDraft(from: Follower, id: string, update: Uint8Array): void {
-    const { shared, changed } = blameWindow(() => this.#drafts.merge(id, update));
-    for (const follower of changed ? this.#followers : [from]) {
-      follower.draftChanged(shared);
-      follower.wake();
-    }
-  }
-
-  withdrawFrom(revoked: (device: string) => boolean): void {
-    this.#requests.withdrawFrom(revoked);
-  }
-
-  dismiss(why: Refusal): void {
-    for (const { stream } of this.#followers) stream.end(why);
+  /**
+   * Adopts a joining window's environment, unless a nearer window is present or its turn is still running. A local
+   * window replaces the environment only when it first opens, not when it reconnects.
+   */
+  offerEnvironment(environment: Environment, { distance }: PeerRole, isFirstJoin: boolean): void {
+    const inUse = this.windows.presence.connections().map(({ role }) => role.distance);
+    if (this.working && this.#opener) inUse.push(this.#opener.distance);
+    const wins = distance === 0 ? isFirstJoin : inUse.every((other) => other >= distance);
+    if (wins || !this.#opener) this.#opener = { environment, distance };
   }
 
   /** Resolves when its tools have ended. An open turn stays open in the store. */
   async unload(): Promise<void> {
-    this.#beat.clear();
-    this.#batch.clear();
-    this.attendance.close();
-    this.#drafts.save();
+    this.windows.close();
     await this.turns.unload();
-  }
-
-  #control<T>(change: () => T): T {
-    try {
-      return change();
-    } finally {
-      if (this.generation.spent) this.generation = this.generation.next();
-      this.#companyChanged();
-    }
-  }
-
-  #companyChanged(): void {
-    if (this.#followers.size > CROWD) this.#batch.ensure(CROWD_BATCH_MS);
-    else this.#changed();
-  }
-
-  /** So that a window which opens after a restart outranks those that have yet to come back. */
-  #keepClaim(): void {
-    const { ledger } = this.#options;
-    try {
-      ledger.transaction('lazy', () => ledger.setHighestClaim(this.generation.highestClaim));
-    } catch (error) {
-      this.#trouble(messageOf(error));
-    }
-  }
-
-  #trouble(sentence: string): void {
-    for (const { stream } of this.#followers) if (!stream.congested) stream.send({ type: 'trouble', sentence });
-  }
-
-  #changed(): void {
-    for (const follower of this.#followers) follower.wake();
-    if (this.working) this.#beat.ensure(BEAT_MS);
-    this.#options.changed();
-  }
-}
-
-/** Yjs throws all kinds of errors at bad bytes. They end the connection that sent them, and no other. */
-function blameWindow<T>(read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    throw error instanceof Refusal ? error : refusals.garbled(messageOf(error));
   }
 }

@@ -1,9 +1,9 @@
-// The one writer of a transcript. Every change is stored before any window sees it, or else undone.
+// The only writer of a transcript. Each change is stored before any window sees it, or else is rolled back (E2).
 import {
-  activityOf,
   type Clip,
   capture,
   type Entry,
+  getActivity,
   head,
   LivePage,
   type NewEntry,
@@ -18,40 +18,40 @@ import {
 import type { Durability } from '@belay/home';
 import { type Clock, Refusal, refusals } from '@belay/wire';
 import * as Y from 'yjs';
-import type { Ledger } from '../store/ledger.ts';
-import { Feed } from './feed.ts';
+import type { ConversationStore } from '../store/conversation-store.ts';
+import { UpdateFeed } from '../sync/update-feed.ts';
 
 const INLINE_LENGTH = 4 * 1024;
-/** A live page with less in it than this will not fill a window's first screens. */
-const THIN_PAGE_BYTES = 16 * 1024;
+/** A live page smaller than this will not fill a window's first screens. */
+const SHORT_PAGE_BYTES = 16 * 1024;
 
-/** The entry that streamed text is going into. */
-interface Growing {
+/** The entry that streamed text is being appended to. */
+interface StreamingEntry {
   readonly key: string;
   readonly first: number;
-  /** Undefined once its page has been sealed. */
+  /** Undefined once the entry's page has been sealed. */
   readonly id: number | undefined;
 }
 
 export class Transcript {
-  readonly #ledger: Ledger;
+  readonly #store: ConversationStore;
   readonly #clock: Clock;
   readonly #changed: () => void;
   #page!: LivePage;
-  #feed!: Feed;
+  #feed!: UpdateFeed;
   #written = 0;
-  #growing: Growing | undefined;
+  #streaming: StreamingEntry | undefined;
   #afterCommit: (() => void)[] | undefined;
 
-  constructor(ledger: Ledger, clock: Clock, changed: () => void) {
-    this.#ledger = ledger;
+  constructor(store: ConversationStore, clock: Clock, changed: () => void) {
+    this.#store = store;
     this.#clock = clock;
     this.#changed = changed;
-    if (!this.#load()) this.#begin(() => LivePage.begin());
+    if (!this.#load()) this.#startPage(() => LivePage.begin());
   }
 
-  /** A new one whenever the live page is replaced. */
-  get feed(): Feed {
+  /** This is a new object whenever the live page is replaced. */
+  get feed(): UpdateFeed {
     return this.#feed;
   }
 
@@ -63,21 +63,21 @@ export class Transcript {
     return this.#page.nextId;
   }
 
-  /** One transaction over the live page and whatever else `change` stores. Commits inside it are part of it. */
+  /** Runs `change` as one transaction over the live page and the database. Nested commits join the outer one. */
   commit<T>(change: () => T, durability: Durability = 'synced'): T {
     if (this.#afterCommit) return change();
     const afterCommit: (() => void)[] = [];
-    const before = activityOf(this.status);
+    const before = getActivity(this.status);
     let result!: T;
     let update: Uint8Array | undefined;
     this.#afterCommit = afterCommit;
     try {
-      this.#ledger.transaction(durability, () => {
+      this.#store.transaction(durability, () => {
         update = capture(this.#page.doc, () => {
           result = change();
         });
-        if (update) this.#ledger.addUpdate(update);
-        if (activityOf(this.status) !== before) this.#ledger.setActivity(activityOf(this.status));
+        if (update) this.#store.addUpdate(update);
+        if (getActivity(this.status) !== before) this.#store.setActivity(getActivity(this.status));
       });
     } catch (error) {
       this.#load();
@@ -90,7 +90,7 @@ export class Transcript {
     return result;
   }
 
-  /** For an effect outside the store, which must not happen unless the current commit does. */
+  /** Defers a side effect until the current commit has succeeded. */
   afterCommit(then: () => void): void {
     this.commit(() => this.#afterCommit?.push(then));
   }
@@ -99,7 +99,7 @@ export class Transcript {
     const stamped = { id: this.nextId, at: this.#clock.now(), ...entry } as unknown as Entry<Kind>;
     this.commit(() => {
       this.#page.append(stamped);
-      this.#growing = undefined;
+      this.#streaming = undefined;
     });
     return stamped;
   }
@@ -108,30 +108,30 @@ export class Transcript {
     this.commit(() => this.#page.set(change));
   }
 
-  /** Adds to the last entry if that is the same stream. A power loss may take the end of it. */
+  /** Appends text to the last entry if it is of the same stream. A power loss may lose the end of the text. */
   stream(entry: NewEntry<StreamedKind>): void {
-    const key = streamOf(entry);
+    const key = streamKey(entry);
     this.commit(() => {
-      const growing = this.#growing?.key === key ? this.#growing : undefined;
-      if (growing?.id !== undefined) return this.#page.grow(growing.id, entry.text);
-      const { id } = this.append(entry.kind === 'reply' ? { ...entry, continues: growing?.first } : entry);
-      this.#growing = { key, first: growing?.first ?? id, id };
+      const streaming = this.#streaming?.key === key ? this.#streaming : undefined;
+      if (streaming?.id !== undefined) return this.#page.appendText(streaming.id, entry.text);
+      const { id } = this.append(entry.kind === 'reply' ? { ...entry, continues: streaming?.first } : entry);
+      this.#streaming = { key, first: streaming?.first ?? id, id };
     }, 'lazy');
   }
 
-  /** What streams next starts an entry of its own. */
+  /** Makes the next streamed text start a new entry. */
   endStream(): void {
-    this.#growing = undefined;
+    this.#streaming = undefined;
   }
 
-  /** Keeps long text out of the page. */
+  /** Stores long text as a blob, and returns its beginning as a preview for the page. */
   clip(text: string, length: number = INLINE_LENGTH): Clip {
     if (text.length <= length) return { text };
     const bytes = toBytes(text);
-    return { text: head(text, length), whole: { hash: this.#ledger.addBlob(bytes), size: bytes.length } };
+    return { text: head(text, length), whole: { hash: this.#store.addBlob(bytes), size: bytes.length } };
   }
 
-  /** For output, whose last lines a folded call shows. */
+  /** Like `clip`, but the preview also has the end, because a folded tool call shows the last lines of its output. */
   clipMiddle(text: string): Clip {
     const { whole } = this.clip(text);
     return whole ? { text: `${head(text, INLINE_LENGTH / 2)}\n…\n${tail(text, INLINE_LENGTH / 2)}`, whole } : { text };
@@ -139,32 +139,32 @@ export class Transcript {
 
   expand({ text, whole }: Clip): string {
     if (!whole) return text;
-    const bytes = this.#ledger.blob(whole.hash);
+    const bytes = this.#store.blob(whole.hash);
     if (!bytes) throw refusals.noBlob();
     return toText(bytes);
   }
 
-  /** The page before the live one, while a window with no replica would have to ask for it. */
-  justSealed(): Uint8Array | undefined {
+  /** Returns the previous page if the live page is so short that a window with no replica would ask for it. */
+  recentSealedPage(): Uint8Array | undefined {
     const { number } = this.#page.header;
-    return number > 0 && this.#written < THIN_PAGE_BYTES ? this.#ledger.page(number - 1) : undefined;
+    return number > 0 && this.#written < SHORT_PAGE_BYTES ? this.#store.page(number - 1) : undefined;
   }
 
-  /** Each page's entries, oldest first. It follows the conversation if that grows meanwhile. */
+  /** Yields each page's entries, oldest first, including pages that are added during the iteration. */
   *pages(from = 0): Generator<readonly Entry[]> {
     for (let number = from; number < this.#page.header.number; number++) {
-      const sealed = this.#ledger.page(number);
+      const sealed = this.#store.page(number);
       if (!sealed) throw refusals.noBlob();
       yield readPage(sealed).entries;
     }
     yield this.#page.read().entries;
   }
 
-  /** Every entry from this id on. */
+  /** Returns every entry from this id on. */
   since(id: number): Entry[] {
     let { number, first } = this.#page.header;
     while (first > id) {
-      const sealed = this.#ledger.page(--number);
+      const sealed = this.#store.page(--number);
       if (!sealed) throw refusals.noBlob();
       first = readPage(sealed).first;
     }
@@ -178,42 +178,42 @@ export class Transcript {
     if (this.#written < PAGE_BYTES) return;
     const page = this.#page;
     try {
-      this.#begin(() => LivePage.begin({ page, hash: this.#ledger.addBlob(page.seal(), page.header.number) }));
+      this.#startPage(() => LivePage.begin({ page, hash: this.#store.addBlob(page.seal(), page.header.number) }));
     } catch (error) {
-      // The change itself is stored. A page that cannot be sealed now is sealed after the next one.
+      // The change itself is stored. If the page cannot be sealed now, the next change tries again.
       if (error instanceof Refusal) return;
       throw error;
     }
-    this.#growing &&= { ...this.#growing, id: undefined };
+    this.#streaming &&= { ...this.#streaming, id: undefined };
     this.#changed();
   }
 
-  #begin(make: () => LivePage): void {
-    const next = this.#ledger.transaction('synced', () => {
+  #startPage(make: () => LivePage): void {
+    const next = this.#store.transaction('synced', () => {
       const page = make();
-      this.#ledger.clearUpdates();
-      this.#ledger.addUpdate(Y.encodeStateAsUpdate(page.doc));
+      this.#store.clearUpdates();
+      this.#store.addUpdate(Y.encodeStateAsUpdate(page.doc));
       return page;
     });
-    this.#use(next, 0);
+    this.#setPage(next, 0);
   }
 
-  /** Loading gives the page a new Yjs writer, so a window that saw text which a power loss took is told apart. */
+  /** Loading gives the page a new Yjs writer, which exposes a replica that has text lost in a power cut (C3). */
   #load(): boolean {
-    const updates = this.#ledger.updates();
+    const updates = this.#store.updates();
     if (updates.length === 0) return false;
     const written = updates.slice(1).reduce((sum, update) => sum + update.length, 0);
-    this.#use(LivePage.load(updates), written);
-    this.#growing = undefined;
+    this.#setPage(LivePage.load(updates), written);
+    this.#streaming = undefined;
     return true;
   }
 
-  #use(page: LivePage, written: number): void {
+  #setPage(page: LivePage, written: number): void {
     this.#page = page;
-    this.#feed = new Feed(page.doc);
+    this.#feed = new UpdateFeed(page.doc);
     this.#written = written;
   }
 }
 
-export const streamOf = (entry: NewEntry<StreamedKind>): string =>
+export const streamKey = (entry: NewEntry<StreamedKind>): string =>
   entry.kind === 'output' ? `output ${entry.call}` : entry.thought ? 'thought' : 'reply';

@@ -1,18 +1,18 @@
-// The files that have come with messages: takes each in once, and says where it is.
+// Receives attached files, storing each only once, and finds the path of a message's attachments on this machine.
 import { createReadStream, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Attachment, type Device, type FileOnEngine, isCaptured } from '@belay/conversation';
+import { type Attachment, type FileOnEngine, isCaptured } from '@belay/conversation';
 import { diskRefusal, type Home } from '@belay/home';
 import { type Clock, fileRefusals } from '@belay/wire';
 import type { AttachedFile, AttachedFiles } from '../store/attached-files.ts';
-import { Incoming, type Source, type Wanted } from './incoming.ts';
-import { land } from './landing.ts';
+import { PartialUploads, type ReadBytes, type UploadInfo } from './partial-uploads.ts';
+import { saveAttachment } from './save-attachment.ts';
 
 const COPY_CHUNK_BYTES = 1024 * 1024;
 
-export interface Sender {
-  readonly source: Source;
-  /** Another window is waiting to send the same file, and would like to know that this one is still there. */
+export interface Uploader {
+  readonly read: ReadBytes;
+  /** Checks that the uploader is still connected, because another window is waiting to upload the same file. */
   probe(): void;
 }
 
@@ -20,82 +20,77 @@ export class Attachments {
   readonly #files: AttachedFiles;
   readonly #home: Home;
   readonly #clock: Clock;
-  readonly #incoming: Incoming;
-  readonly #receiving = new Map<string, { readonly sender: Sender; readonly done: Promise<unknown> }>();
+  readonly #partialUploads: PartialUploads;
+  readonly #receiving = new Map<string, { readonly uploader: Uploader; readonly done: Promise<unknown> }>();
 
   constructor(files: AttachedFiles, home: Home, clock: Clock) {
     this.#files = files;
     this.#home = home;
     this.#clock = clock;
-    this.#incoming = new Incoming(join(home.root, 'incoming'));
+    this.#partialUploads = new PartialUploads(join(home.root, 'incoming'));
   }
 
-  /** Resolves with its path. The sender is asked only for bytes that this machine does not have. */
-  async receive(conversation: string, wanted: Wanted, sender: Sender): Promise<string> {
-    for (let other = this.#receiving.get(wanted.hash); other; other = this.#receiving.get(wanted.hash)) {
+  /** Resolves with the file's path. The uploader is asked only for bytes that this machine does not have. */
+  async receive(conversation: string, upload: UploadInfo, uploader: Uploader): Promise<string> {
+    for (let other = this.#receiving.get(upload.hash); other; other = this.#receiving.get(upload.hash)) {
       await other.done;
     }
-    const work = this.#receive(conversation, wanted, sender.source);
-    const done = work.catch(() => {}).finally(() => this.#receiving.delete(wanted.hash));
-    this.#receiving.set(wanted.hash, { sender, done });
+    const work = this.#receive(conversation, upload, uploader.read);
+    const done = work.catch(() => {}).finally(() => this.#receiving.delete(upload.hash));
+    this.#receiving.set(upload.hash, { uploader, done });
     return work;
   }
 
-  /** For a sender that is waiting its turn. */
-  probeRival(hash: string, sender: Sender): void {
-    const current = this.#receiving.get(hash)?.sender;
-    if (current !== sender) current?.probe();
+  /** Called for an uploader that is waiting, so that a dead upload of the same file does not block it. */
+  probeCurrentUploader(hash: string, uploader: Uploader): void {
+    const current = this.#receiving.get(hash)?.uploader;
+    if (current !== uploader) current?.probe();
   }
 
-  /** Where a message's file is. Only this machine's own windows can name a path that is new to the conversation. */
-  resolve(conversation: string, attachment: Attachment, device: Device): FileOnEngine {
+  /** Throws if the file is not here. Only a peer that `mayNameAnyPath` can add a new path to the conversation. */
+  resolve(conversation: string, attachment: Attachment, mayNameAnyPath: boolean): FileOnEngine {
     if (isCaptured(attachment)) {
-      const found = this.#intact(attachment.hash).find((each) => isSame(each, conversation, attachment));
+      const found = this.#findIntactCopies(attachment.hash).find((each) => isSame(each, conversation, attachment));
       if (!found) throw fileRefusals.notArrived(attachment.name);
       return { path: found.path, size: attachment.size };
     }
     const { path } = attachment;
-    const stats = device.id === 'local' || this.#files.has(conversation, path) ? statOf(path) : undefined;
+    const stats = mayNameAnyPath || this.#files.has(conversation, path) ? tryStat(path) : undefined;
     if (!stats?.isFile() && !stats?.isDirectory()) throw fileRefusals.notThere(path);
     this.#files.add({ conversation, path, kind: stats.isFile() ? 'file' : 'folder' });
     return { path, size: stats.isFile() ? stats.size : undefined };
   }
 
-  async #receive(conversation: string, wanted: Wanted, source: Source): Promise<string> {
-    const { name, hash } = wanted;
-    const copies = this.#intact(hash);
-    const same = copies.find((each) => isSame(each, conversation, wanted));
+  async #receive(conversation: string, upload: UploadInfo, read: ReadBytes): Promise<string> {
+    const { name, hash } = upload;
+    const copies = this.#findIntactCopies(hash);
+    const same = copies.find((each) => isSame(each, conversation, upload));
     if (same) return same.path;
-    const [here] = copies;
-    const fromHere: Source | undefined =
-      here && ((start) => createReadStream(here.path, { start, highWaterMark: COPY_CHUNK_BYTES }));
+    const [localCopy] = copies;
+    const readLocalCopy: ReadBytes | undefined =
+      localCopy && ((start) => createReadStream(localCopy.path, { start, highWaterMark: COPY_CHUNK_BYTES }));
     const folder = join(this.#home.conversation(conversation), 'attachments');
     try {
-      const path = land(
-        await this.#incoming.receive(wanted, fromHere ?? source),
-        folder,
-        name,
-        hash,
-        this.#clock.now(),
-      );
-      this.#files.add({ conversation, path, kind: 'copy', hash, name, stamp: stampOf(path) });
+      const received = await this.#partialUploads.receive(upload, readLocalCopy ?? read);
+      const path = saveAttachment(received, folder, name, hash, this.#clock.now());
+      this.#files.add({ conversation, path, kind: 'copy', hash, name, stamp: readStamp(path) });
       return path;
     } catch (error) {
-      if (here) this.#files.distrust(here);
+      if (localCopy) this.#files.clearHash(localCopy);
       throw diskRefusal(folder, error);
     }
   }
 
-  /** The agent may have changed or removed a file since it landed. */
-  #intact(hash: string): AttachedFile[] {
-    return this.#files.withHash(hash).filter(({ path, stamp }) => stampOf(path) === stamp);
+  /** Lists the stored copies with this hash, except those that the agent has changed or removed since. */
+  #findIntactCopies(hash: string): AttachedFile[] {
+    return this.#files.withHash(hash).filter(({ path, stamp }) => readStamp(path) === stamp);
   }
 }
 
-const isSame = (file: AttachedFile, conversation: string, { name }: Wanted): boolean =>
+const isSame = (file: AttachedFile, conversation: string, { name }: UploadInfo): boolean =>
   file.conversation === conversation && file.name === name.toWellFormed();
 
-function statOf(path: string): Stats | undefined {
+function tryStat(path: string): Stats | undefined {
   try {
     return statSync(path);
   } catch {
@@ -103,7 +98,7 @@ function statOf(path: string): Stats | undefined {
   }
 }
 
-function stampOf(path: string): string {
-  const stats = statOf(path);
+function readStamp(path: string): string {
+  const stats = tryStat(path);
   return stats?.isFile() ? `${stats.size} ${stats.mtimeMs}` : 'gone';
 }

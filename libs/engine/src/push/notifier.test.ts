@@ -1,8 +1,8 @@
-// When a push is sent, held back or dropped.
+// Tests when a push is sent, delayed or dropped.
 import { readStatus } from '@belay/conversation';
 import { LONG_TURN_MS, systemClock } from '@belay/wire';
 import { afterEach, expect, test, vi } from 'vitest';
-import { Changes } from './changes.ts';
+import { ActivityChanges } from '../conversation/activity-changes.ts';
 import { Notifier, QUIET_MS } from './notifier.ts';
 
 afterEach(() => vi.useRealTimers());
@@ -10,67 +10,67 @@ afterEach(() => vi.useRealTimers());
 function setUp() {
   vi.useFakeTimers({ now: 0 });
   const sent = [];
-  const standing = [];
-  const send = (_, { kind }, stands) => {
+  const checks = [];
+  const send = (_, { kind }, isCurrent) => {
     sent.push(kind);
-    standing.push(stands);
+    checks.push(isCurrent);
   };
-  const notifier = new Notifier(systemClock, { wanted: () => true, send });
-  const changes = new Changes();
+  const notifier = new Notifier(systemClock, { hasSubscribers: () => true, send });
+  const changes = new ActivityChanges();
   const transcript = { status: readStatus({}) };
   changes.listen((...change) => notifier.changed(...change));
-  const become = (status) => {
+  const setStatus = (status) => {
     transcript.status = { ...readStatus({}), ...status };
     changes.observe('c', transcript);
   };
-  return { sent, standing, notifier, become };
+  return { sent, checks, notifier, setStatus };
 }
 
 const turn = { id: 1, at: 0 };
 const asking = (id) => ({ turn, questions: [{ id, title: 'Run this?', subject: { text: 'ls' } }] });
 
 test('each question is pushed once, but not one that was waiting when its conversation was loaded', () => {
-  const { sent, standing, become } = setUp();
-  for (const status of [asking(2), asking(2), { turn }, asking(3), asking(3), asking(4)]) become(status);
+  const { sent, checks, setStatus } = setUp();
+  for (const status of [asking(2), asking(2), { turn }, asking(3), asking(3), asking(4)]) setStatus(status);
   expect(sent).toEqual(['question', 'question']);
-  expect(standing.map((stands) => stands())).toEqual([false, true]);
+  expect(checks.map((isCurrent) => isCurrent())).toEqual([false, true]);
 });
 
 test.each([
   ['a long turn', LONG_TURN_MS + 1, {}, {}, ['ended']],
   ['a short turn', LONG_TURN_MS - 1, {}, {}, []],
-  ['a turn that a person stopped', LONG_TURN_MS + 1, { stopping: true }, {}, []],
+  ['a turn that the user stopped', LONG_TURN_MS + 1, { stopping: true }, {}, []],
   ['a turn that another follows', LONG_TURN_MS + 1, {}, { turn: { id: 9, at: 0 } }, []],
 ])('the end of %s', (_, ms, how, next, expected) => {
-  const { sent, become } = setUp();
-  become({ turn: { ...turn, ...how } });
+  const { sent, setStatus } = setUp();
+  setStatus({ turn: { ...turn, ...how } });
   vi.advanceTimersByTime(ms);
-  become(next);
+  setStatus(next);
   expect(sent).toEqual(expected);
 });
 
-test('a question is held while a person is active anywhere, and pushed when they have gone', () => {
-  const { sent, notifier, become } = setUp();
-  become({ turn });
-  notifier.present('laptop', 'another');
-  become(asking(2));
+test('a question is delayed while the user is active anywhere, and pushed when they have gone', () => {
+  const { sent, notifier, setStatus } = setUp();
+  setStatus({ turn });
+  notifier.markActive('laptop', 'another');
+  setStatus(asking(2));
   vi.advanceTimersByTime(QUIET_MS - 1);
-  notifier.present('phone', 'c');
+  notifier.markActive('phone', 'c');
   vi.advanceTimersByTime(QUIET_MS - 1);
   expect(sent).toEqual([]);
   vi.advanceTimersByTime(1);
   expect(sent).toEqual(['question']);
 });
 
-test('nothing is pushed for a question that was answered, or an end that was seen, while it was held', () => {
-  const { sent, notifier, become } = setUp();
-  become({ turn });
-  notifier.present('laptop', 'c');
-  become(asking(2));
-  become({ turn });
+test('nothing is pushed for a question that was answered, or an end that was seen, while it was delayed', () => {
+  const { sent, notifier, setStatus } = setUp();
+  setStatus({ turn });
+  notifier.markActive('laptop', 'c');
+  setStatus(asking(2));
+  setStatus({ turn });
   vi.advanceTimersByTime(LONG_TURN_MS + 1);
-  become({});
-  notifier.present('laptop', 'c');
-  notifier.away('laptop');
+  setStatus({});
+  notifier.markActive('laptop', 'c');
+  notifier.markAway('laptop');
   expect([sent, vi.getTimerCount()]).toEqual([[], 0]);
 });

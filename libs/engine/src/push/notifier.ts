@@ -1,77 +1,77 @@
-// Decides what is worth a push, and holds it back for as long as a person is active in some window.
+// Decides which events deserve a push notification, and delays them while the user is active in any window.
 import { head, type Status } from '@belay/conversation';
 import { Alarm, ATTENTION_MS, type Clock, LONG_TURN_MS } from '@belay/wire';
 
-/** A person counts as active for this long after their window last said so. */
+/** A user counts as active for this long after their window last reported activity. */
 export const QUIET_MS: number = 3 * ATTENTION_MS;
 const SUBJECT_LENGTH = 300;
 
-export type News = { readonly kind: 'question'; readonly text: string } | { readonly kind: 'ended' };
+export type PushEvent = { readonly kind: 'question'; readonly text: string } | { readonly kind: 'ended' };
 
-export interface Sender {
-  /** Some device has asked for pushes, and could open what they point to. */
-  wanted(): boolean;
-  /** `stands` turns false once the news is out of date, and no longer worth another try. */
-  send(conversation: string, news: News, stands: () => boolean): void;
+export interface PushSender {
+  /** True if some device has subscribed, and could open the conversation from a notification. */
+  hasSubscribers(): boolean;
+  /** `isCurrent` turns false once the notification is out of date and should not be retried. */
+  send(conversation: string, event: PushEvent, isCurrent: () => boolean): void;
 }
 
 export class Notifier {
   readonly #clock: Clock;
-  readonly #sender: Sender;
-  readonly #alarm: Alarm;
-  /** By conversation, the news that still stands. */
-  readonly #news = new Map<string, News>();
-  readonly #sent = new WeakSet<News>();
-  /** By window, when its person stops counting as active. */
+  readonly #sender: PushSender;
+  readonly #timer: Alarm;
+  /** The notification that is still current for each conversation. */
+  readonly #current = new Map<string, PushEvent>();
+  readonly #sent = new WeakSet<PushEvent>();
+  /** For each window, the time at which its user stops counting as active. */
   readonly #activeUntil = new Map<string, number>();
 
-  constructor(clock: Clock, sender: Sender) {
+  constructor(clock: Clock, sender: PushSender) {
     this.#clock = clock;
     this.#sender = sender;
-    this.#alarm = new Alarm(clock, () => this.#release());
+    this.#timer = new Alarm(clock, () => this.#sendDue());
   }
 
   changed(conversation: string, before: Status, after: Status): void {
     const question = after.questions[0];
     if (question && question.id === before.questions[0]?.id) return;
-    this.#news.delete(conversation);
-    const news = newsOf(before, after, this.#clock.now());
-    if (news && this.#sender.wanted()) this.#news.set(conversation, news);
-    this.#release();
+    this.#current.delete(conversation);
+    const event = detectEvent(before, after, this.#clock.now());
+    if (event && this.#sender.hasSubscribers()) this.#current.set(conversation, event);
+    this.#sendDue();
   }
 
-  /** A person has used this window, and so has seen its turn end. A question that they leave waiting is still news. */
-  present(window: string, conversation: string): void {
+  /** The user has used this window, and so has seen its turn end. An unanswered question is still pushed later. */
+  markActive(window: string, conversation: string): void {
     this.#activeUntil.set(window, this.#clock.now() + QUIET_MS);
-    if (this.#news.get(conversation)?.kind === 'ended') this.#news.delete(conversation);
-    this.#release();
+    if (this.#current.get(conversation)?.kind === 'ended') this.#current.delete(conversation);
+    this.#sendDue();
   }
 
-  away(window: string): void {
+  markAway(window: string): void {
     this.#activeUntil.delete(window);
-    this.#release();
+    this.#sendDue();
   }
 
   close(): void {
-    this.#news.clear();
-    this.#alarm.clear();
+    this.#current.clear();
+    this.#timer.clear();
   }
 
-  #release(): void {
+  #sendDue(): void {
     const now = this.#clock.now();
-    this.#alarm.clear();
+    this.#timer.clear();
     for (const [window, until] of this.#activeUntil) if (until <= now) this.#activeUntil.delete(window);
-    const held = [...this.#news].filter(([, news]) => !this.#sent.has(news));
+    const unsent = [...this.#current].filter(([, event]) => !this.#sent.has(event));
     if (this.#activeUntil.size === 0) {
-      for (const [conversation, news] of held) {
-        this.#sent.add(news);
-        this.#sender.send(conversation, news, () => this.#news.get(conversation) === news);
+      for (const [conversation, event] of unsent) {
+        this.#sent.add(event);
+        this.#sender.send(conversation, event, () => this.#current.get(conversation) === event);
       }
-    } else if (held.length > 0) this.#alarm.set(Math.max(...this.#activeUntil.values()) - now);
+    } else if (unsent.length > 0) this.#timer.set(Math.max(...this.#activeUntil.values()) - now);
   }
 }
 
-function newsOf({ turn }: Status, after: Status, now: number): News | undefined {
+function detectEvent({ turn }: Status, after: Status, now: number): PushEvent | undefined {
   const [question] = after.questions;
   if (question) return { kind: 'question', text: `${question.title}\n${head(question.subject.text, SUBJECT_LENGTH)}` };
   const endedByItself = turn && !turn.stopping && !after.turn;

@@ -1,7 +1,7 @@
-// What becomes of a push that its service does not take.
+// Tests what happens when a push service rejects a push.
 import { createECDH, randomBytes } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { senderOf } from './sender.ts';
+import { createPushSender } from './sender.ts';
 
 const pair = createECDH('prime256v1');
 pair.setPrivateKey(Buffer.alloc(32, 7));
@@ -15,9 +15,9 @@ const SUBSCRIPTION = {
   },
 };
 
-/** Sends one push, whose waits end when the test says. */
+/** Sends one push. The test ends each wait between retries. */
 function send(answers) {
-  const world = { subscriptions: new Map([['phone', SUBSCRIPTION]]), stands: true, posts: 0, waits: [], log: [] };
+  const world = { subscriptions: new Map([['phone', SUBSCRIPTION]]), isCurrent: true, posts: 0, waits: [], log: [] };
   const options = {
     store: { subscriptions: { all: () => world.subscriptions }, find: () => ({ title: 'Work', workspace: '/app' }) },
     clock: { after: (_, end) => world.waits.push(end) },
@@ -28,7 +28,7 @@ function send(answers) {
       return answer;
     },
   };
-  senderOf({ options, service: { state: { name: 'far' } } }).send('c', { kind: 'ended' }, () => world.stands);
+  createPushSender(options, { state: { name: 'remote' } }).send('c', { kind: 'ended' }, () => world.isCurrent);
   return world;
 }
 
@@ -37,7 +37,7 @@ const soon = (read) => expect.poll(read, { interval: 5, timeout: 10_000 });
 test.each([
   ['five times at most', [new Error('ECONNRESET'), 429, 408, 500, 503]],
   ['until it is refused for good', [503, 403]],
-])('a failure that may pass is tried again, %s', async (_, answers) => {
+])('a temporary failure is retried, %s', async (_, answers) => {
   const world = send(answers);
   for (let retry = 1; retry < answers.length; retry++) {
     await soon(() => world.waits.length).toBe(retry);
@@ -47,12 +47,12 @@ test.each([
   expect(world.posts).toBe(answers.length);
 });
 
-test('S4: it is not tried again once its device is revoked, or its news no longer stands', async () => {
+test('S4: a push is not retried once its device is revoked, or it is out of date', async () => {
   const worlds = [send([503, 403]), send([503, 403]), send([503, 503, 403])];
   const [revoked, stale, unchanged] = worlds;
   await soon(() => worlds.map(({ waits }) => waits.length)).toEqual([1, 1, 1]);
   revoked.subscriptions.clear();
-  stale.stands = false;
+  stale.isCurrent = false;
   for (const { waits } of worlds) waits[0]();
   await soon(() => unchanged.waits.length).toBe(2);
   unchanged.waits[1]();

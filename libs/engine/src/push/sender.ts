@@ -1,61 +1,62 @@
-// Encrypts news to each subscribed device (RFC 8291), and hands it to that device's push service.
+// Encrypts a push notification for each subscribed device (RFC 8291), and posts it to that device's push service.
 import { basename } from 'node:path';
 import { messageOf, type Push, type Subscription } from '@belay/wire';
-import type { Engine } from '../engine.ts';
-import type { Sender } from './notifier.ts';
+import type { EngineOptions } from '../options.ts';
+import type { RelayService } from '../relay-service.ts';
+import type { PushSender } from './notifier.ts';
 
-/** How long a push service keeps it for a phone that is switched off. */
-const KEPT_SECONDS = 24 * 60 * 60;
+/** How long a push service keeps a notification for a phone that is switched off. */
+const TTL_SECONDS = 24 * 60 * 60;
 const RETRY_MS = [1_000, 10_000, 60_000, 300_000];
-const GONE = [404, 410];
-const BUSY = [408, 429];
+const GONE_STATUSES = [404, 410];
+const BUSY_STATUSES = [408, 429];
 
 interface Failure {
   readonly cause: string;
-  readonly mayPass: boolean;
+  readonly isRetryable: boolean;
 }
 
-export function senderOf(engine: Engine): Sender {
-  const { store, post, log, clock } = engine.options;
-
+export function createPushSender(
+  { store, post, log, clock }: Pick<EngineOptions, 'store' | 'post' | 'log' | 'clock'>,
+  relay: Pick<RelayService, 'state' | 'environment'>,
+): PushSender {
   async function attempt(device: string, subscription: Subscription, push: Push): Promise<Failure | undefined> {
     const { buildPushPayload } = await import('@block65/webcrypto-web-push');
-    const message = { data: { ...push }, options: { ttl: KEPT_SECONDS, urgency: 'high' as const } };
+    const message = { data: { ...push }, options: { ttl: TTL_SECONDS, urgency: 'high' as const } };
     const { endpoint, keys, vapid } = subscription;
     const { headers, body } = await buildPushPayload(message, { endpoint, keys, expirationTime: null }, vapid);
-    const answer = await post?.(new URL(endpoint), headers, body, engine.service?.environment ?? {}).catch(messageOf);
-    if (typeof answer === 'string') return { cause: answer, mayPass: true };
-    if (answer === undefined || answer < 300) return undefined;
-    if (!GONE.includes(answer)) {
-      return { cause: `its service answered ${answer}`, mayPass: answer >= 500 || BUSY.includes(answer) };
+    const status = await post?.(new URL(endpoint), headers, body, relay.environment).catch(messageOf);
+    if (typeof status === 'string') return { cause: status, isRetryable: true };
+    if (status === undefined || status < 300) return undefined;
+    if (!GONE_STATUSES.includes(status)) {
+      return { cause: `its service answered ${status}`, isRetryable: status >= 500 || BUSY_STATUSES.includes(status) };
     }
     if (store.subscriptions.all().get(device)?.endpoint === endpoint) store.subscriptions.set(device, undefined);
     return undefined;
   }
 
-  async function deliver(device: string, push: Push, stands: () => boolean): Promise<void> {
-    for (let retries = 0; stands(); retries++) {
-      // The device may have been revoked during the wait (S4).
+  async function deliver(device: string, push: Push, isCurrent: () => boolean): Promise<void> {
+    for (let retries = 0; isCurrent() && relay.state; retries++) {
+      // Look the subscription up again, since the device may have been revoked during the wait (S4).
       const subscription = store.subscriptions.all().get(device);
       const failure = subscription && (await attempt(device, subscription, push));
       if (!failure) return;
       const wait = RETRY_MS[retries];
-      if (!failure.mayPass || wait === undefined) throw new Error(failure.cause);
+      if (!failure.isRetryable || wait === undefined) throw new Error(failure.cause);
       await new Promise<void>((resolve) => clock.after(wait, resolve));
     }
   }
 
   return {
-    wanted: () => engine.service !== undefined && store.subscriptions.all().size > 0,
-    send(conversation, news, stands): void {
-      const machine = engine.service?.state.name;
+    hasSubscribers: () => relay.state !== undefined && store.subscriptions.all().size > 0,
+    send(conversation, event, isCurrent): void {
+      const machine = relay.state?.name;
       const summary = store.find(conversation);
       if (!machine || !summary) return;
-      const body = news.kind === 'question' ? news.text : `The turn has ended.\n${summary.title}`;
+      const body = event.kind === 'question' ? event.text : `The turn has ended.\n${summary.title}`;
       const push = { machine, conversation, title: `${machine}:${basename(summary.workspace)}`, body };
-      const wanted = (): boolean => stands() && engine.service !== undefined;
       for (const device of store.subscriptions.all().keys()) {
-        deliver(device, push, wanted).catch((error) => log(`A push was not sent: ${messageOf(error)}`));
+        deliver(device, push, isCurrent).catch((error) => log(`A push was not sent: ${messageOf(error)}`));
       }
     },
   };

@@ -1,11 +1,11 @@
-// What has been attached to conversations: copies that came from a device, and files and folders that were named.
+// The table of attachments: copies that were uploaded from a device, and local files and folders attached by path.
 import type { Database } from '@belay/home';
 
 export interface AttachedFile {
   readonly conversation: string;
   readonly path: string;
   readonly kind: 'copy' | 'file' | 'folder';
-  /** For a copy: what it held, what the device called it, and its size and time when it landed. */
+  /** Set for a copy: the hash of its content, its name on the device, and its size and mtime when it was saved. */
   readonly hash?: string;
   readonly name?: string;
   readonly stamp?: string;
@@ -31,13 +31,13 @@ export class AttachedFiles {
     return this.#db.all('SELECT * FROM attachments WHERE hash = ?', hash);
   }
 
-  /** It is no longer offered as a copy of those bytes. */
-  distrust({ conversation, path }: AttachedFile): void {
+  /** Stops the file from being reused as a copy of the content that it was uploaded with. */
+  clearHash({ conversation, path }: AttachedFile): void {
     this.#db.run('UPDATE attachments SET hash = NULL WHERE conversation = ? AND path = ?', conversation, path);
   }
 
-  /** A named folder counts as workspace. A named file does for reading only. */
-  added(conversation: string, purpose: 'read' | 'write'): string[] {
+  /** Lists the paths that extend the workspace. An attached folder does for both purposes, a file only for reading. */
+  addedRoots(conversation: string, purpose: 'read' | 'write'): string[] {
     const sql = "SELECT path FROM attachments WHERE conversation = ? AND kind IN ('folder', ?)";
     const rows = this.#db.all<{ path: string }>(sql, conversation, purpose === 'read' ? 'file' : 'folder');
     return rows.map(({ path }) => path);

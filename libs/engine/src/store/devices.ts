@@ -1,4 +1,4 @@
-// The devices that have paired with this machine.
+// The table of devices that have paired with this machine.
 import type { Database } from '@belay/home';
 import { type Clock, refusals } from '@belay/wire';
 
@@ -28,15 +28,20 @@ export class Devices {
     return row && fromRow(row);
   }
 
+  isRevoked(id: string): boolean {
+    return this.find(id)?.revoked ?? false;
+  }
+
   all(): PairedDevice[] {
     return this.#db.all<Row>('SELECT * FROM devices ORDER BY paired').map(fromRow);
   }
 
+  /** Lists the devices that have not been revoked. */
   list(): PairedDevice[] {
     return this.all().filter(({ revoked }) => !revoked);
   }
 
-  /** The name is made one that a person can type to revoke it, and that no other device has. */
+  /** Adjusts the name so that it is unique and easy to type when revoking the device. */
   add(id: string, wanted: string): { readonly id: string; readonly name: string } {
     const plain =
       wanted
@@ -45,24 +50,25 @@ export class Devices {
         ?.join('-') ?? 'device';
     const base = [...plain].slice(0, 40).join('');
     let name = base;
-    for (let count = 2; (this.#named(name)?.id ?? id) !== id; count++) name = `${base}-${count}`;
+    for (let count = 2; (this.#findByName(name)?.id ?? id) !== id; count++) name = `${base}-${count}`;
     this.#db.run('INSERT OR REPLACE INTO devices (id, name, paired) VALUES (?, ?, ?)', id, name, this.#clock.now());
     return { id, name };
   }
 
+  /** Records that the device has just connected. */
   touch(id: string): void {
     this.#db.transaction('lazy', () => this.#db.run('UPDATE devices SET used = ? WHERE id = ?', this.#clock.now(), id));
   }
 
   /** The row stays, so that the device can be told why it is refused. */
   revoke(name: string): PairedDevice {
-    const device = this.#named(name);
+    const device = this.#findByName(name);
     if (!device) throw refusals.noDevice(name);
     this.#db.run('UPDATE devices SET revoked = 1 WHERE id = ?', device.id);
     return device;
   }
 
-  #named(name: string): PairedDevice | undefined {
+  #findByName(name: string): PairedDevice | undefined {
     const folded = name.normalize('NFC').toLowerCase();
     return this.list().find((device) => device.name.toLowerCase() === folded);
   }

@@ -1,4 +1,4 @@
-// The engine's tables. Add a migration to change them: one that has been released stays as it is.
+// The engine's SQL schema. To change it, add a migration: never edit one that has been released.
 
 export const MIGRATIONS: readonly string[] = [
   `

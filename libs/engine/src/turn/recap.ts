@@ -1,4 +1,4 @@
-// The end of a transcript as plain text, for an agent that was not there.
+// Formats the end of a transcript as plain text, for an agent that takes over a conversation.
 import { type Entry, head, tail } from '@belay/conversation';
 import type { Transcript } from '../conversation/transcript.ts';
 
@@ -7,14 +7,14 @@ const LENGTH = 48 * 1024;
 const OUTPUT_LENGTH = 500;
 const HEADING = 'The latest part of the conversation so far, for context. All of it has happened: repeat none of it.';
 
-/** The entries between two ids. Empty if nothing was said. */
-export function recap(transcript: Transcript, from = 0, before: number = transcript.nextId): string {
+/** Covers the entries from id `from` up to `before`. Returns an empty string if there is nothing to tell. */
+export function formatRecap(transcript: Transcript, from = 0, before: number = transcript.nextId): string {
   const entries = transcript.since(Math.max(from, before - ENTRIES)).filter(({ id }) => id < before);
-  const text = tail(entries.map(tell).join(''), LENGTH).trim();
+  const text = tail(entries.map(formatEntry).join(''), LENGTH).trim();
   return text && `${HEADING}\n\n<conversation>\n${text}\n</conversation>`;
 }
 
-function tell(entry: Entry): string {
+function formatEntry(entry: Entry): string {
   switch (entry.kind) {
     case 'message':
       return `\n\nPerson: ${[entry.body.text, ...(entry.files ?? []).map(({ path }) => path)].join('\n')}`;

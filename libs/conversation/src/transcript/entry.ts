@@ -1,0 +1,109 @@
+// Schemas for the entries of a transcript. Entries are append-only, so a later entry refers to an earlier one by id.
+import * as z from 'zod/mini';
+import { clipSchema } from './clip.ts';
+import { taskSchema } from './offers.ts';
+
+export const choiceSchema = z.enum(['allow', 'always', 'deny']);
+export type Choice = z.infer<typeof choiceSchema>;
+
+export const deviceSchema = z.object({ id: z.string(), name: z.string() });
+export type Device = z.infer<typeof deviceSchema>;
+
+export const fileSchema = z.object({ path: z.string(), size: z.optional(z.int()) });
+export type FileOnEngine = z.infer<typeof fileSchema>;
+
+/** Ids count up through the whole conversation. `at` is the time on the engine's clock. */
+const stamp = { id: z.int(), at: z.number() };
+
+export const questionSchema = z.object({
+  ...stamp,
+  kind: z.literal('question'),
+  /** Always `permission` in this build. A surface leaves a question of any other form unanswered. */
+  form: z.string(),
+  call: z.int(),
+  tool: z.string(),
+  title: z.string(),
+  subject: clipSchema,
+  diff: z.optional(clipSchema),
+  always: z.optional(z.object({ label: z.string(), grants: z.array(z.string()) })),
+  /** The guard's rule that caused the question. */
+  rule: z.optional(z.string()),
+  /** True if only the user can answer, so that `--yes` does not apply. */
+  byHand: z.optional(z.boolean()),
+  /** The engine gives this answer itself if nobody has answered by that time. */
+  timeout: z.optional(z.object({ at: z.number(), choice: z.enum(['allow', 'deny']) })),
+});
+export type QuestionEntry = z.infer<typeof questionSchema>;
+
+const entrySchema = z.discriminatedUnion('kind', [
+  z.object({
+    ...stamp,
+    kind: z.literal('message'),
+    message: z.string(),
+    device: deviceSchema,
+    body: clipSchema,
+    files: z.optional(z.array(fileSchema)),
+    task: z.optional(taskSchema),
+    /** Set if the message steered a running turn. Otherwise it starts a turn, whose id is the id of this entry. */
+    turn: z.optional(z.int()),
+  }),
+  z.object({
+    ...stamp,
+    kind: z.literal('reply'),
+    text: z.string(),
+    thought: z.optional(z.boolean()),
+    /** The id of the entry on an earlier page that began this reply. */
+    continues: z.optional(z.int()),
+  }),
+  z.object({ ...stamp, kind: z.literal('cut'), reply: z.int() }),
+  z.object({ ...stamp, kind: z.literal('call'), tool: z.string(), subject: clipSchema, diff: z.optional(clipSchema) }),
+  questionSchema,
+  z.object({
+    ...stamp,
+    kind: z.literal('answer'),
+    question: z.int(),
+    call: z.int(),
+    choice: choiceSchema,
+    device: deviceSchema,
+  }),
+  z.object({ ...stamp, kind: z.literal('output'), call: z.int(), text: z.string() }),
+  z.object({
+    ...stamp,
+    kind: z.literal('result'),
+    call: z.int(),
+    status: z.enum(['ok', 'failed', 'denied', 'stopped', 'unknown']),
+    summary: z.optional(z.string()),
+    output: clipSchema,
+  }),
+  z.object({
+    ...stamp,
+    kind: z.literal('plan'),
+    steps: z.array(z.object({ text: z.string(), state: z.enum(['pending', 'running', 'done']) })),
+  }),
+  z.object({ ...stamp, kind: z.literal('notice'), tone: z.enum(['info', 'warning']), sentence: z.string() }),
+  z.object({
+    ...stamp,
+    kind: z.literal('end'),
+    turn: z.int(),
+    outcome: z.enum(['done', 'stopped', 'failed']),
+    sentence: z.optional(z.string()),
+    /** The duration of the turn, in milliseconds. */
+    took: z.optional(z.number()),
+  }),
+]);
+
+type AnyEntry = z.infer<typeof entrySchema>;
+export type Entry<Kind extends AnyEntry['kind'] = AnyEntry['kind']> = Extract<AnyEntry, { kind: Kind }>;
+
+/** An entry before the transcript has given it an id and a time. */
+export type NewEntry<Kind extends Entry['kind'] = Entry['kind']> = {
+  [K in Kind]: Omit<Entry<K>, 'id' | 'at'>;
+}[Kind];
+
+/** The kinds that have `text`, which can grow while the entry is the last one on the live page. */
+export type StreamedKind = 'reply' | 'output';
+
+/** Skips entries that this build cannot parse, such as a kind from a newer engine. */
+export function readEntries(stored: readonly unknown[]): Entry[] {
+  return stored.flatMap((entry) => entrySchema.safeParse(entry).data ?? []);
+}

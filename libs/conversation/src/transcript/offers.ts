@@ -1,0 +1,26 @@
+// Schemas for tasks, and for an agent's offers: the models, modes and commands that a user can choose from.
+import * as z from 'zod/mini';
+
+/** The built-in agent's name, as given to `--agent`. */
+export const BUILT_IN = 'belay';
+
+/** Limited because a task's argument is stored in the status while the task waits and runs. */
+const MAX_ARGUMENT_LENGTH = 32 * 1024;
+
+export const nameSchema: z.ZodMiniString<string> = z.string().check(z.minLength(1), z.maxLength(256));
+
+export const taskSchema = z.object({ name: nameSchema, argument: z.string().check(z.maxLength(MAX_ARGUMENT_LENGTH)) });
+export type Task = z.infer<typeof taskSchema>;
+
+const optionSchema = z.object({ id: z.string(), name: z.optional(z.string()), description: z.optional(z.string()) });
+const commandSchema = z.object({ name: z.string(), description: z.string(), hint: z.optional(z.string()) });
+
+export const offersSchema = z.object({
+  models: z.optional(z.array(optionSchema)),
+  modes: z.optional(z.array(optionSchema)),
+  mode: z.optional(z.string()),
+  commands: z.optional(z.array(commandSchema)),
+  /** The outside agents that are installed on the engine's machine. */
+  agents: z.optional(z.array(z.string())),
+});
+export type Offers = z.infer<typeof offersSchema>;

@@ -1,0 +1,83 @@
+// The current state of a conversation. Each live page starts with a copy, so a window needs no earlier page to show it.
+import * as z from 'zod/mini';
+import { clipSchema } from './clip.ts';
+import { deviceSchema, fileSchema, questionSchema } from './entry.ts';
+import { offersSchema, taskSchema } from './offers.ts';
+
+const queuedSchema = z.object({
+  id: z.string(),
+  device: deviceSchema,
+  body: clipSchema,
+  files: z.optional(z.array(fileSchema)),
+  /** True if the message should join the running turn at its next step. */
+  steer: z.optional(z.boolean()),
+  task: z.optional(taskSchema),
+});
+export type QueuedMessage = z.infer<typeof queuedSchema>;
+
+/** Keeps a message from starting while a user edits it. `messages` lists every version of the message. */
+const holdSchema = z.object({ id: z.string(), device: z.string(), messages: z.array(z.string()) });
+export type Hold = z.infer<typeof holdSchema>;
+
+const openCallSchema = z.object({
+  entry: z.int(),
+  /** The agent's id for the call. */
+  id: z.string(),
+  /** A hash of the action that the user was shown. */
+  action: z.string(),
+  /** Stored before the tool runs, so that the call is never run again after a crash (E3). */
+  started: z.boolean(),
+});
+export type OpenCall = z.infer<typeof openCallSchema>;
+
+const statusSchema = z.object({
+  turn: z.optional(
+    z.object({
+      id: z.int(),
+      at: z.number(),
+      /** The id of the first entry after the agent's last finished step. */
+      step: z.int(),
+      crashes: z.int(),
+      stopping: z.optional(z.boolean()),
+      gist: z.optional(z.string()),
+      task: z.optional(taskSchema),
+      /** The outside agent that runs the turn, if any. */
+      agent: z.optional(z.string()),
+    }),
+  ),
+  calls: z._default(z.array(openCallSchema), []),
+  questions: z._default(z.array(questionSchema), []),
+  queue: z._default(z.array(queuedSchema), []),
+  /** True after a stop, which pauses the queue until the user resumes it. */
+  held: z._default(z.boolean(), false),
+  holds: z.optional(z.array(holdSchema)),
+  title: z.optional(z.string()),
+  /** True if the user set the title. */
+  renamed: z.optional(z.boolean()),
+  /** The outside agent that the next turn would use. Undefined for the built-in agent. */
+  agent: z.optional(z.string()),
+  chosenAgent: z.optional(z.string()),
+  /** An outside agent's own session, and the last turn that was sent to it. */
+  session: z.optional(
+    z.object({
+      agent: z.string(),
+      conversation: z.string(),
+      id: z.string(),
+      turn: z.int(),
+      /** True until the agent has been given a recap of the earlier conversation. */
+      unbriefed: z.optional(z.boolean()),
+      /** The session's total in US dollars, as the agent last reported it. */
+      cost: z.optional(z.number()),
+    }),
+  ),
+  offers: z.optional(offersSchema),
+  /** `model` is what the latest turn used, and `chosenModel` what the user chose for this conversation. */
+  model: z.optional(z.string()),
+  chosenModel: z.optional(z.string()),
+  /** The last model that replied. Any other chosen model is dropped when a turn fails, so a typo does not stick. */
+  provenModel: z.optional(z.string()),
+  usage: z.optional(z.object({ context: z.number(), contextLimit: z.number(), cost: z.number() })),
+});
+export type Status = z.infer<typeof statusSchema>;
+
+export const readStatus = (stored: unknown): Status => statusSchema.parse(stored);

@@ -1,0 +1,98 @@
+// Tracks which agent, model and mode a conversation uses, and which others the user can choose.
+import { BUILT_IN, type Offers, type Status } from '@belay/conversation';
+import type { Environment } from '@belay/home';
+import { Refusal } from '@belay/wire';
+import type { Agents } from '../options.ts';
+import type { ConversationStore } from '../store/conversation-store.ts';
+import { formatRecap } from '../turn/recap.ts';
+import type { Transcript } from './transcript.ts';
+
+export class AgentSelection {
+  readonly #transcript: Transcript;
+  readonly #store: ConversationStore;
+  readonly #agents: Agents;
+  readonly #readSettings: () => Environment;
+
+  constructor(transcript: Transcript, store: ConversationStore, agents: Agents, readSettings: () => Environment) {
+    this.#transcript = transcript;
+    this.#store = store;
+    this.#agents = agents;
+    this.#readSettings = readSettings;
+  }
+
+  /** Returns the settings, with the model that the user chose for this conversation taking precedence. */
+  settings(): Environment {
+    const settings = this.#readSettings();
+    const { chosenModel } = this.#transcript.status;
+    return chosenModel ? { ...settings, BELAY_MODEL: chosenModel } : settings;
+  }
+
+  /** Updates the status with the agent, model and offers that the next turn would use. */
+  refresh(): void {
+    const { agent, outside } = this.#agents;
+    try {
+      const settings = this.settings();
+      const { chosenAgent = settings.BELAY_AGENT || BUILT_IN, chosenModel, model, offers } = this.#transcript.status;
+      const agents = outside?.installed(settings);
+      if (chosenAgent === BUILT_IN) {
+        const shown = { agent: undefined, model: agent.model(settings) };
+        this.#update({ ...shown, offers: { ...agent.offers?.(settings), agents } });
+      } else {
+        const isSameAgent = chosenAgent === this.#transcript.status.agent;
+        const shown = { agent: chosenAgent, model: chosenModel ?? (isSameAgent ? model : undefined) };
+        this.#update({ ...shown, offers: { ...(isSameAgent && offers), agents } });
+      }
+    } catch (error) {
+      // A bad config or a full disk is reported later, by the turn that fails because of it.
+      if (!(error instanceof Refusal)) throw error;
+    }
+  }
+
+  /** Fixes the agent as a turn starts, so that later settings do not change it. Returns an outside agent's name. */
+  pinAgent(): string | undefined {
+    this.refresh();
+    const { agent, session } = this.#transcript.status;
+    this.#update({ chosenAgent: agent ?? BUILT_IN });
+    if (session && !agent) {
+      // The built-in agent's history lacks the outside agent's replies, and the outside session is now out of date.
+      this.#store.addHistory({ kind: 'aside', text: formatRecap(this.#transcript) });
+      this.#transcript.set({ session: undefined });
+    }
+    return agent;
+  }
+
+  /** Applies from the next turn on. A running turn keeps its agent. */
+  chooseAgent(chosenAgent: string): void {
+    const { agent = BUILT_IN } = this.#transcript.status;
+    this.#transcript.set({ chosenAgent });
+    if (chosenAgent !== agent) this.#transcript.set({ chosenModel: undefined, provenModel: undefined });
+    this.refresh();
+  }
+
+  chooseModel(chosenModel: string): void {
+    this.#transcript.set({ chosenModel });
+    this.refresh();
+  }
+
+  setOffers(offers: Offers, model: string | undefined = this.#transcript.status.model): void {
+    this.#update({ model, offers: { ...this.#transcript.status.offers, ...offers } });
+  }
+
+  /** After a failed turn, forgets a chosen model that has never replied, so that a mistyped name does not stick. */
+  dropUnprovenModel(): void {
+    const { model, chosenModel, provenModel } = this.#transcript.status;
+    if (chosenModel && model !== provenModel) this.#transcript.set({ chosenModel: undefined });
+  }
+
+  #update(wanted: Partial<Status>): void {
+    const transcript = this.#transcript;
+    const changes = Object.entries(wanted).filter(
+      ([key, value]) => serialize(value) !== serialize(transcript.status[key as keyof Status]),
+    );
+    if (changes.length > 0) transcript.commit(() => transcript.set(Object.fromEntries(changes)), 'lazy');
+  }
+}
+
+/** Uses a fixed key order, because the status returns keys in its schema's order, not in the order written. */
+const serialize = (value: unknown): string | undefined =>
+  JSON.stringify(value, ['models', 'modes', 'mode', 'commands', 'agents', 'id', 'name', 'description', 'hint']);

@@ -1,0 +1,115 @@
+// The conversations that are in memory. Each is loaded on demand, and unloaded when it has been idle for a while (E1).
+import { Alarm, type Refusal, type Summary } from '@belay/wire';
+import type { EngineOptions } from '../options.ts';
+import { ActivityChanges } from './activity-changes.ts';
+import { Conversation } from './conversation.ts';
+
+const IDLE_MS = 30 * 60 * 1000;
+
+export class LoadedConversations {
+  /** False while the engine is shutting down or making way for a newer build. */
+  mayStartTurns = true;
+  readonly changes: ActivityChanges = new ActivityChanges();
+  readonly #options: EngineOptions;
+  readonly #changed: () => void;
+  readonly #loaded = new Map<string, { readonly conversation: Conversation; readonly unloadTimer: Alarm }>();
+
+  /** `changed` is called when a conversation may have been loaded or unloaded, or become busy or idle. */
+  constructor(options: EngineOptions, changed: () => void) {
+    this.#options = options;
+    this.#changed = changed;
+  }
+
+  all(): Conversation[] {
+    return [...this.#loaded.values()].map(({ conversation }) => conversation);
+  }
+
+  get windowCount(): number {
+    return this.all().reduce((sum, { windows }) => sum + windows.presence.size, 0);
+  }
+
+  get(summary: Summary): Conversation {
+    return this.#loaded.get(summary.id)?.conversation ?? this.#load(summary);
+  }
+
+  /** Loads each conversation that has work to do: a running turn, a question with a timeout, or a missing receipt. */
+  resume(): void {
+    const { store, guard, log } = this.#options;
+    const logFailure = (work: () => unknown): void => {
+      try {
+        work();
+      } catch (error) {
+        log(error);
+      }
+    };
+    for (const summary of store.active()) if (summary.state === 'running') logFailure(() => this.get(summary));
+    logFailure(() => {
+      for (const { call, conversation, timed } of guard.unfinished()) {
+        if (conversation === undefined) continue;
+        const summary = store.find(conversation);
+        if (!summary) guard.abandon(call);
+        else if (timed || summary.state === 'idle') this.get(summary);
+      }
+    });
+  }
+
+  /** Stops every turn that is not waiting for an answer. Resolves when their agents have returned. */
+  stopTurns(): Promise<unknown> {
+    const working = this.all().filter((conversation) => conversation.working);
+    return Promise.allSettled(
+      working.map(async ({ turns, transcript }) => {
+        if (transcript.status.turn) turns.stop(transcript.status.turn.id);
+        await turns.working;
+      }),
+    );
+  }
+
+  /** Closes the conversation's windows and unloads it. `erase` runs before any wait, so nothing can load it again. */
+  async remove(id: string, reason: Refusal, erase: () => void): Promise<void> {
+    const { guard } = this.#options;
+    this.#loaded.get(id)?.conversation.windows.endStreams(reason);
+    const unloaded = this.#unload(id);
+    try {
+      erase();
+    } finally {
+      await unloaded;
+      this.#changed();
+    }
+    for (const { call, conversation } of guard.unfinished()) if (conversation === id) guard.abandon(call);
+  }
+
+  async unloadAll(): Promise<void> {
+    await Promise.all([...this.#loaded.keys()].map((id) => this.#unload(id)));
+  }
+
+  #load(summary: Summary): Conversation {
+    const { id } = summary;
+    const { store, clock } = this.#options;
+    const conversation = new Conversation(this.#options, summary, {
+      mayStartTurn: () => this.mayStartTurns,
+      changed: () => this.#conversationChanged(id),
+    });
+    conversation.queue.withdrawRevoked((device) => store.devices.isRevoked(device));
+    const unloadTimer = new Alarm(clock, () => void this.#unload(id).then(this.#changed));
+    this.#loaded.set(id, { conversation, unloadTimer });
+    conversation.turns.resume();
+    this.#conversationChanged(id);
+    return conversation;
+  }
+
+  #conversationChanged(id: string): void {
+    const loaded = this.#loaded.get(id);
+    if (!loaded) return;
+    this.changes.observe(id, loaded.conversation.transcript);
+    if (loaded.conversation.idle) loaded.unloadTimer.ensure(IDLE_MS);
+    else loaded.unloadTimer.clear();
+    this.#changed();
+  }
+
+  async #unload(id: string): Promise<void> {
+    const loaded = this.#loaded.get(id);
+    this.#loaded.delete(id);
+    loaded?.unloadTimer.clear();
+    await loaded?.conversation.unload();
+  }
+}

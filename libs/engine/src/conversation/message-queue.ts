@@ -1,0 +1,161 @@
+// A conversation's queue: messages are added, edited and withdrawn here, until a turn takes them into the transcript.
+import {
+  type Attachment,
+  type ControlRequest,
+  type Device,
+  type Entry,
+  enqueue,
+  type FileOnEngine,
+  fitsMessage,
+  isHeldForEdit,
+  MAX_QUEUE,
+  type QueuedMessage,
+  withoutMessages,
+} from '@belay/conversation';
+import { refusals } from '@belay/wire';
+import type { ConversationStore } from '../store/conversation-store.ts';
+import { EditHolds } from './edit-holds.ts';
+import { summarizeMessage } from './title.ts';
+import type { Transcript } from './transcript.ts';
+
+const PREVIEW_LENGTH = 400;
+
+/**
+ * Why a request had no effect. `late`: its message has already started. `superseded`: its message was already replaced
+ * or withdrawn. `repeat`: the same draft text has been sent before.
+ */
+export type Rejection = 'late' | 'superseded' | 'repeat';
+
+export class MessageQueue {
+  readonly holds: EditHolds;
+  readonly #transcript: Transcript;
+  readonly #store: ConversationStore;
+
+  constructor(transcript: Transcript, store: ConversationStore) {
+    this.holds = new EditHolds(transcript, store);
+    this.#transcript = transcript;
+    this.#store = store;
+  }
+
+  /** Throws if the message is too long or the queue is full. */
+  assertFits({ text, replaces = [] }: ControlRequest<'message'>): void {
+    if (!fitsMessage(text)) throw refusals.messageTooLong();
+    if (withoutMessages(this.#messages, replaces).length >= MAX_QUEUE) throw refusals.queueFull(MAX_QUEUE);
+  }
+
+  add(
+    {
+      id,
+      text,
+      files: attached,
+      steer,
+      task,
+      source = [],
+      replaces = [],
+      earlierSource = [],
+    }: ControlRequest<'message'>,
+    device: Device,
+    resolveFile: (attachment: Attachment) => FileOnEngine,
+  ): Rejection | undefined {
+    const transcript = this.#transcript;
+    // An earlier version that is in the queue has already marked its own draft text as sent.
+    const spans = this.#isQueued(replaces) ? source : [...source, ...earlierSource];
+    const rejection = this.#checkEditable(replaces);
+    this.#useUpIds(replaces);
+    if (rejection) return rejection;
+    if (spans.some((span) => this.#store.wasSent(span))) return 'repeat';
+    for (const span of spans) this.#store.markSent(span);
+    const files = attached?.map(resolveFile);
+    const message: QueuedMessage = { id, device, body: transcript.clip(text, PREVIEW_LENGTH), files, steer, task };
+    transcript.set({ queue: enqueue(this.#messages, message, replaces) });
+    // A new message resumes a paused queue. An edit does not, since the user may be making several.
+    if (transcript.status.held && replaces.length === 0) transcript.set({ held: false });
+    return undefined;
+  }
+
+  withdraw(versions: readonly string[]): Rejection | undefined {
+    this.#useUpIds(versions);
+    if (this.#hasStarted(versions)) return 'late';
+    this.#remove(versions);
+    return undefined;
+  }
+
+  /** Removes the messages and holds of revoked devices. */
+  withdrawRevoked(isRevoked: (device: string) => boolean): void {
+    this.#remove(this.#messages.filter(({ device }) => isRevoked(device.id)).map(({ id }) => id));
+    this.holds.remove(({ device }) => isRevoked(device));
+    this.holds.prune();
+  }
+
+  hold({ id, messages }: ControlRequest<'hold'>, device: Device): Rejection | undefined {
+    const rejection = this.#checkEditable(messages);
+    if (!rejection) this.holds.add({ id, device: device.id, messages });
+    return rejection;
+  }
+
+  release(holds: readonly string[]): void {
+    this.#useUpIds(holds);
+    this.holds.remove(({ id }) => holds.includes(id));
+  }
+
+  /** Resumes a queue that a stop has paused, if `first` is still its first message. */
+  resume(first: string): void {
+    if (this.#messages[0]?.id === first) this.#transcript.set({ held: false });
+  }
+
+  /** Moves a message into the transcript and the agent's history. `turn` is the running turn that it joins, if any. */
+  take({ id, device, body, files, task }: QueuedMessage, turn?: number): Entry<'message'> {
+    const transcript = this.#transcript;
+    const text = transcript.expand(body);
+    const message = { message: id, device, body: transcript.clip(text), files, task, turn };
+    const entry = transcript.append({ kind: 'message', ...message });
+    transcript.set({ queue: withoutMessages(this.#messages, [id]) });
+    if (!task) this.#store.addHistory({ kind: 'prompt', text, files: files ?? [] });
+    const title = task ? '' : summarizeMessage(entry);
+    this.#store.markTaken(id, title, entry.at);
+    if (title && !transcript.status.title) transcript.set({ title });
+    return entry;
+  }
+
+  /** Takes the messages that steer the running turn. Returns true if there were any. */
+  takeSteering(): boolean {
+    const { status } = this.#transcript;
+    const { turn, queue } = status;
+    const steering = queue.filter(({ id, steer, task }) => steer && !task && !isHeldForEdit(status, id));
+    if (!turn || turn.task || steering.length === 0) return false;
+    this.#transcript.commit(() => {
+      for (const message of steering) this.take(message, turn.id);
+    });
+    return true;
+  }
+
+  get #messages(): readonly QueuedMessage[] {
+    return this.#transcript.status.queue;
+  }
+
+  #remove(ids: readonly string[]): void {
+    const queue = withoutMessages(this.#messages, ids);
+    if (queue.length === this.#messages.length) return;
+    this.#transcript.set({ queue, held: this.#transcript.status.held && queue.length > 0 });
+  }
+
+  /** A message can be edited while one of its versions is queued, and also before any has arrived. */
+  #checkEditable(versions: readonly string[]): Rejection | undefined {
+    if (this.#hasStarted(versions)) return 'late';
+    const wasAccepted = versions.some((id) => this.#store.used(id)?.outcome === 'done');
+    return wasAccepted && !this.#isQueued(versions) ? 'superseded' : undefined;
+  }
+
+  #hasStarted(versions: readonly string[]): boolean {
+    return versions.some((id) => this.#store.used(id)?.taken);
+  }
+
+  #isQueued(versions: readonly string[]): boolean {
+    return this.#messages.some(({ id }) => versions.includes(id));
+  }
+
+  /** Records the ids as used, so that a request with one of them that is still on its way does nothing (C5). */
+  #useUpIds(ids: readonly string[]): void {
+    for (const id of ids) this.#store.recordRequest(id, null, 'done');
+  }
+}

@@ -1,0 +1,53 @@
+// Dispatches the requests in a window's controls to their handlers, so that each acts at most once (C4).
+import { type ControlRequest, hashOf, requestSchema, toBytes } from '@belay/conversation';
+import { type EngineMessage, idSchema, Refusal, refusals } from '@belay/wire';
+import type { ControlContext } from './handler.ts';
+import { authorize, type ControlRow, REQUESTS } from './request-table.ts';
+
+type Ack = EngineMessage<'ack'>;
+
+/** Returns an acknowledgement for each request. `pairing` is the device's pairing when it opened the conversation. */
+export function dispatchControls(context: ControlContext, pairing: number | undefined, requests: unknown[]): Ack[] {
+  // Once a message or a hold must be retried, so must the messages after it, or they would overtake it (C5).
+  let retry: Ack | undefined;
+  return requests.map((raw): Ack => {
+    const request = requestSchema.safeParse(raw).data;
+    const id = idSchema.safeParse((raw as { id?: unknown } | null)?.id).data ?? 'unnamed';
+    if (!request) return refuse(id, refusals.badRequest());
+    if (request.kind === 'message' && retry) return { ...retry, id };
+    const ack = dispatchControl(context, pairing, request);
+    if ((request.kind === 'message' || request.kind === 'hold') && ack.outcome === 'retry') retry = ack;
+    return ack;
+  });
+}
+
+function dispatchControl(context: ControlContext, pairing: number | undefined, request: ControlRequest): Ack {
+  const { id } = request;
+  const { store, transcript, queue, turns } = context.conversation;
+  const row = REQUESTS.controls[request.kind] as ControlRow<ControlRequest['kind']>;
+  try {
+    authorize(row, context.caller.peer);
+    const digest = hashOf(toBytes(JSON.stringify(request)));
+    const earlier = store.used(id);
+    if (earlier?.digest && earlier.digest !== digest) throw refusals.idReused();
+    if (earlier) return { type: 'ack', id, outcome: earlier.outcome };
+    if (pairing !== undefined && (request.pairing ?? pairing) !== pairing) throw refusals.earlierPairing();
+    row.check?.(context, request);
+    // The request's effect and the record of its id are one transaction.
+    return transcript.commit((): Ack => {
+      const outcome = row.handle(context, request) ?? 'done';
+      store.recordRequest(id, digest, outcome);
+      queue.holds.prune();
+      turns.advance();
+      return { type: 'ack', id, outcome };
+    });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (!error.final) row.onStoreFailure?.(context, request, error);
+    return refuse(id, error);
+  }
+}
+
+function refuse(id: string, why: Refusal): Ack {
+  return { type: 'ack', id, outcome: why.final ? 'refused' : 'retry', sentence: why.message };
+}

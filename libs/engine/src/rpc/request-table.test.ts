@@ -1,0 +1,151 @@
+// Sends every request from every kind of peer to a real engine, and checks who is refused.
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Controls, capture, hashOf, toBytes } from '@belay/conversation';
+import { openGuard } from '@belay/guard';
+import { Home } from '@belay/home';
+import { NoteStore } from '@belay/notes';
+import { Connection, engineMessages, PROTOCOL, refusals, systemClock } from '@belay/wire';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Engine } from '../engine.ts';
+import { Store } from '../store/store.ts';
+import { REQUESTS } from './request-table.ts';
+
+const PEERS = ['local', 'ssh', 'relay'];
+const build = { version: '1.0.0', time: 0 };
+const HELLO = { protocol: PROTOCOL, oldest: PROTOCOL, build };
+const conversation = 'c0ffee';
+const hash = hashOf(toBytes(''));
+
+/** For each request: the peers that may send it, and valid fields. */
+const STREAMS = {
+  hello: ['local ssh relay', HELLO],
+  open: ['local ssh relay', { mode: 'existing', conversation }],
+  list: ['local ssh relay', {}],
+  watch: ['local ssh relay', {}],
+  blob: ['local ssh relay', { conversation, hash }],
+  export: ['local ssh relay', { conversation }],
+  search: ['local ssh relay', { conversation, query: 'a', skip: 0, most: 1, length: 10 }],
+  checkpoints: ['local ssh relay', { conversation }],
+  fork: ['local ssh relay', { conversation, worktree: false }],
+  remove: ['local ssh relay', { conversation, force: false }],
+  removals: ['local ssh relay', { after: 0 }],
+  upload: ['local ssh relay', { conversation, name: 'a', size: 0, hash }],
+  paths: ['local ssh relay', { conversation, query: '' }],
+  stat: ['local ssh relay', { conversation, paths: ['.'] }],
+  find: ['local ssh relay', { conversation, path: '.' }],
+  folder: ['local ssh relay', { conversation, path: '.' }],
+  download: ['local ssh relay', { conversation, path: 'a' }],
+  note: ['local ssh relay', { id: '00000000-0000-4000-8000-000000000000', label: 'a', written: 1 }],
+  collect: ['local ssh relay', {}],
+  unread: ['local ssh relay', {}],
+  push: ['local ssh relay', {}],
+  status: ['local', {}],
+  stop: ['local', {}],
+  serve: ['local', { relay: 'http://127.0.0.1', dir: '.', environment: {} }],
+  unserve: ['local', {}],
+  pair: ['local', {}],
+  recheck: ['local', {}],
+};
+
+const CONTROLS = {
+  message: ['local ssh relay', { text: 'Hello' }],
+  withdraw: ['local ssh relay', { messages: ['m'] }],
+  hold: ['local ssh relay', { messages: ['m'] }],
+  release: ['local ssh relay', { holds: ['h'] }],
+  go: ['local ssh relay', { message: 'm' }],
+  answer: ['local ssh relay', { question: 1, choice: 'allow' }],
+  stop: ['local ssh relay', { turn: 1 }],
+  model: ['local ssh relay', { model: 'a' }],
+  mode: ['local ssh relay', { mode: 'a' }],
+  agent: ['local ssh relay', { agent: 'a' }],
+  rename: ['local ssh relay', { title: 'a' }],
+};
+
+const withEveryPeer = (expected) =>
+  Object.entries(expected).flatMap(([name, [senders, fields]]) =>
+    PEERS.map((via) => ({ name, via, fields, isAllowed: senders.split(' ').includes(via) })),
+  );
+
+/** Starts an engine that has one conversation, and connects to it as this kind of peer. */
+function connect(via) {
+  const userHome = realpathSync(mkdtempSync(join(tmpdir(), 'belay-requests-')));
+  const home = new Home({ BELAY_HOME: join(userHome, '.belay') }).prepare();
+  const [store, guard, notes] = [Store.open(home.engineStore, systemClock), openGuard(home), new NoteStore(home)];
+  const agent = { model: () => 'none', run: async () => ({ status: 'done' }) };
+  const options = { store, guard, notes, agent, home, userHome, build, clock: systemClock, machine: 'test' };
+  const engine = new Engine({ ...options, settings: () => ({}), log: console.error });
+  store.create(conversation, userHome);
+  onTestFinished(async () => {
+    await engine.exit('idle');
+    store.close();
+    guard.close();
+    rmSync(userHome, { recursive: true });
+  });
+  const listeners = [];
+  const pipe = (side) => (listener) => {
+    listeners[side] = listener;
+    return { send: (frame) => queueMicrotask(() => listeners[1 - side].frame(frame)), close() {} };
+  };
+  engine.accept({ via, device: { id: via, name: via } }, pipe(0), { folder: userHome });
+  return new Connection(pipe(1), systemClock, { ended() {} });
+}
+
+function spyOnHandler(row) {
+  const spy = vi.spyOn(row, 'handle');
+  onTestFinished(() => spy.mockRestore());
+  return spy;
+}
+
+async function waitFor(stream, type) {
+  for (;;) {
+    const message = await stream.next(engineMessages);
+    if (message.type === type) return message;
+  }
+}
+
+/** Opens the conversation, writes one request in its controls, and returns the acknowledgement. */
+async function sendControl(via, request) {
+  const stream = connect(via).open({ type: 'hello', ...HELLO, open: { mode: 'existing', conversation } });
+  const { generation } = await waitFor(stream, 'generation');
+  const controls = new Controls();
+  const data = capture(controls.doc, () => controls.request([{ id: 'r', ...request }]));
+  stream.send({ type: 'join', window: 'w', first: true });
+  stream.send({ type: 'controls', generation, data });
+  return waitFor(stream, 'ack');
+}
+
+test('the expectations cover every row of the table', () => {
+  expect(Object.keys(STREAMS).sort()).toEqual(Object.keys(REQUESTS.streams).sort());
+  expect(Object.keys(CONTROLS).sort()).toEqual(Object.keys(REQUESTS.controls).sort());
+});
+
+test.for(withEveryPeer(STREAMS))('stream $name from $via: allowed is $isAllowed', async (row) => {
+  const { name, via, fields, isAllowed } = row;
+  const connection = connect(via);
+  if (name !== 'hello') await waitFor(connection.open({ type: 'hello', ...HELLO }), 'welcome');
+  // The handler is replaced, since the real ones stop the engine, connect to a relay or never return.
+  const handler = spyOnHandler(REQUESTS.streams[name]).mockReturnValue(undefined);
+  const stream = connection.open({ type: name, ...fields });
+  const refusal = await stream.waitForEnd().catch(({ code }) => code);
+  expect([handler.mock.calls.length, refusal]).toEqual(isAllowed ? [1, undefined] : [0, 'local-only']);
+});
+
+test.for(withEveryPeer(CONTROLS))('control $name from $via: allowed is $isAllowed', async (row) => {
+  const { name, via, fields, isAllowed } = row;
+  const handler = spyOnHandler(REQUESTS.controls[name]);
+  const { outcome } = await sendControl(via, { kind: name, ...fields });
+  expect([handler.mock.calls.length, outcome]).toEqual(isAllowed ? [1, 'done'] : [0, 'refused']);
+});
+
+test.for(Object.keys(CONTROLS))('control %s is refused if its row does not list the peer', async (kind) => {
+  const row = REQUESTS.controls[kind];
+  const { senders } = row;
+  onTestFinished(() => Object.assign(row, { senders }));
+  row.senders = ['local'];
+  const handler = spyOnHandler(row);
+  const ack = await sendControl('relay', { kind, ...CONTROLS[kind][1] });
+  expect(ack).toMatchObject({ outcome: 'refused', sentence: refusals.localOnly().message });
+  expect(handler).not.toHaveBeenCalled();
+});

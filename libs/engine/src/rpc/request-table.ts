@@ -1,0 +1,99 @@
+// Every request that the engine accepts, with who may send it and its handler. Each row's key is the name of its
+// schema, in wire's `requests` or conversation's `requestSchema`. A schema without a complete row does not compile.
+import type { ControlRequest } from '@belay/conversation';
+import { type Peer, type Refusal, type Request, refusals } from '@belay/wire';
+import { answerQuestion } from './controls/answer-question.ts';
+import { chooseAgent, chooseMode, chooseModel, rename } from './controls/change-settings.ts';
+import { checkMessage, hold, queueMessage, release, resumeQueue, withdraw } from './controls/queue-messages.ts';
+import { interruptTurn, stopTurn } from './controls/stop-turn.ts';
+import type { ControlContext, ControlHandler, Services, StreamHandler } from './handler.ts';
+import { pair, recheckDevices, sendStatus, serve, stopEngine, stopServing } from './streams/administer-engine.ts';
+import { completePaths } from './streams/complete-paths.ts';
+import { collectNotes, receiveNote, watchUnread } from './streams/exchange-notes.ts';
+import { forkConversation } from './streams/fork-conversation.ts';
+import { hello } from './streams/hello.ts';
+import { listCheckpoints } from './streams/list-checkpoints.ts';
+import { listConversations, watchConversations } from './streams/list-conversations.ts';
+import { openConversation } from './streams/open-conversation.ts';
+import { downloadFile, findPath, readFolder, statPaths } from './streams/read-files.ts';
+import { exportTranscript, readBlob } from './streams/read-transcript.ts';
+import { listRemovals, removeConversation } from './streams/remove-conversation.ts';
+import { searchTranscript } from './streams/search-transcript.ts';
+import { subscribeToPush } from './streams/subscribe-to-push.ts';
+import { uploadAttachment } from './streams/upload-attachment.ts';
+
+type Senders = readonly [Peer['via'], ...Peer['via'][]];
+
+export interface StreamRow<Type extends Request['type']> {
+  readonly senders: Senders;
+  readonly handle: StreamHandler<Type, keyof Services>;
+}
+
+export interface ControlRow<Kind extends ControlRequest['kind']> {
+  readonly senders: Senders;
+  readonly handle: ControlHandler<Kind>;
+  /** Runs before the transaction, so that a refusal here does not have to roll back the live page. */
+  readonly check?: (context: ControlContext, request: ControlRequest<Kind>) => void;
+  readonly onStoreFailure?: (context: ControlContext, request: ControlRequest<Kind>, error: Refusal) => void;
+}
+
+interface RequestTable {
+  /** Requests that open a stream. */
+  readonly streams: { readonly [Type in Request['type']]: StreamRow<Type> };
+  /** Requests that a window writes in the controls of a conversation. */
+  readonly controls: { readonly [Kind in ControlRequest['kind']]: ControlRow<Kind> };
+}
+
+/** The engine's owner on any of their devices. The kinds are listed, so that a new kind of peer starts with nothing. */
+const OWNER: Senders = ['local', 'ssh', 'relay'];
+const LOCAL: Senders = ['local'];
+
+export const REQUESTS: RequestTable = {
+  streams: {
+    hello: { senders: OWNER, handle: hello },
+    open: { senders: OWNER, handle: openConversation },
+    list: { senders: OWNER, handle: listConversations },
+    watch: { senders: OWNER, handle: watchConversations },
+    blob: { senders: OWNER, handle: readBlob },
+    export: { senders: OWNER, handle: exportTranscript },
+    search: { senders: OWNER, handle: searchTranscript },
+    checkpoints: { senders: OWNER, handle: listCheckpoints },
+    fork: { senders: OWNER, handle: forkConversation },
+    remove: { senders: OWNER, handle: removeConversation },
+    removals: { senders: OWNER, handle: listRemovals },
+    upload: { senders: OWNER, handle: uploadAttachment },
+    paths: { senders: OWNER, handle: completePaths },
+    stat: { senders: OWNER, handle: statPaths },
+    find: { senders: OWNER, handle: findPath },
+    folder: { senders: OWNER, handle: readFolder },
+    download: { senders: OWNER, handle: downloadFile },
+    note: { senders: OWNER, handle: receiveNote },
+    collect: { senders: OWNER, handle: collectNotes },
+    unread: { senders: OWNER, handle: watchUnread },
+    push: { senders: OWNER, handle: subscribeToPush },
+    status: { senders: LOCAL, handle: sendStatus },
+    stop: { senders: LOCAL, handle: stopEngine },
+    serve: { senders: LOCAL, handle: serve },
+    unserve: { senders: LOCAL, handle: stopServing },
+    pair: { senders: LOCAL, handle: pair },
+    recheck: { senders: LOCAL, handle: recheckDevices },
+  },
+  controls: {
+    message: { senders: OWNER, handle: queueMessage, check: checkMessage },
+    withdraw: { senders: OWNER, handle: withdraw },
+    hold: { senders: OWNER, handle: hold },
+    release: { senders: OWNER, handle: release },
+    go: { senders: OWNER, handle: resumeQueue },
+    answer: { senders: OWNER, handle: answerQuestion },
+    stop: { senders: OWNER, handle: stopTurn, onStoreFailure: interruptTurn },
+    model: { senders: OWNER, handle: chooseModel },
+    mode: { senders: OWNER, handle: chooseMode },
+    agent: { senders: OWNER, handle: chooseAgent },
+    rename: { senders: OWNER, handle: rename },
+  },
+};
+
+/** Throws unless the peer may send this row's request. */
+export function authorize({ senders }: { readonly senders: Senders }, peer: Peer): void {
+  if (!senders.includes(peer.via)) throw refusals.localOnly();
+}

@@ -1,0 +1,17 @@
+// Handles a connection's first request, which agrees on a protocol version and may also open a conversation.
+import { isNewer, OLDEST_PROTOCOL, PROTOCOL, refusals } from '@belay/wire';
+import type { StreamHandler } from '../handler.ts';
+import { type OpenNeeds, openConversation } from './open-conversation.ts';
+
+export const hello: StreamHandler<'hello', 'build' | 'machine' | 'clock' | OpenNeeds> = async (context, request) => {
+  const { build, machine, store, clock, lifecycle, caller, stream } = context;
+  const replacesEngine = caller.role.mayReplaceEngine && isNewer(request.build, build);
+  if (replacesEngine) lifecycle.retire();
+  if (lifecycle.isExiting) throw lifecycle.shutdownReason(caller);
+  if (request.protocol < OLDEST_PROTOCOL) throw refusals.oldSurface(caller.machine);
+  if (request.oldest > PROTOCOL) throw replacesEngine ? refusals.restarting() : refusals.oldEngine(caller.machine);
+  caller.greeted = true;
+  const [device, pairing] = [caller.device.id, caller.findPairing()];
+  stream.send({ type: 'welcome', engine: store.id, machine, device, pairing, build, now: clock.now() });
+  if (request.open) await openConversation(context, { ...request.open, type: 'open' });
+};

@@ -1,0 +1,73 @@
+// Handles a window's stream. The window is sent the conversation at once, and can write to it after it has joined.
+import { type Opening, Refusal, refusals, type Summary, type WindowMessage, windowMessages } from '@belay/wire';
+import { hexToBytes } from '@noble/hashes/utils.js';
+import type { Conversation } from '../../conversation/conversation.ts';
+import type { StreamContext, StreamHandler } from '../handler.ts';
+
+const MAX_WINDOWS = 1_000;
+
+export type OpenNeeds = 'store' | 'conversations' | 'notifier' | 'lifecycle';
+
+export const openConversation: StreamHandler<'open', OpenNeeds> = async (context, request) => {
+  const { store, conversations, notifier, lifecycle, caller, stream, dispatchControls } = context;
+  let summary = findConversation(context, request);
+  if (!summary) {
+    await caller.confirmed;
+    // Another window may have created the conversation during the wait.
+    summary = findConversation(context, request);
+    summary ??= store.create(request.conversation, caller.resolveWorkspace(request.dir));
+  }
+  if (lifecycle.isExiting) throw refusals.restarting();
+  const conversation = conversations.get(summary);
+  const { windows } = conversation;
+  stream.send({ type: 'opened', conversation: summary.id, workspace: summary.workspace });
+  const sync = windows.add(stream, request.vector ? hexToBytes(request.vector) : undefined);
+  if (request.vector) conversation.turns.sendBufferedText();
+  const pairing = caller.findPairing();
+  let window: string | undefined;
+  let how: 'closed' | 'disconnected' = 'closed';
+  try {
+    for await (const message of stream.read(windowMessages)) {
+      if (lifecycle.isExiting) continue;
+      if (message.type === 'join' && !window) window = join(context, conversation, message);
+      else if (message.type === 'join' || !window) throw refusals.garbled('a join out of place');
+      else if (message.type === 'probe') windows.presence.probe(window);
+      else if (message.type === 'attention' && message.present) notifier.markActive(window, summary.id);
+      else if (message.type === 'attention') notifier.markAway(window);
+      else if (message.type === 'draft') windows.receiveDraft(sync, message.id, message.data);
+      else {
+        const requests = windows.receiveControls(sync, window, message.generation, message.data);
+        for (const ack of dispatchControls(conversation, pairing, requests)) stream.send(ack);
+      }
+    }
+  } catch (error) {
+    if (!(error instanceof Refusal && error.final)) how = 'disconnected';
+    throw error;
+  } finally {
+    if (window) windows.presence.leave(window, stream, how);
+    if (window && how === 'closed') notifier.markAway(window);
+    windows.remove(sync);
+  }
+};
+
+function findConversation({ store, caller }: StreamContext<'store'>, request: Opening): Summary | undefined {
+  const { mode, conversation, dir } = request;
+  if (mode === 'existing') return store.getByPrefix(conversation);
+  return (mode === 'latest' ? store.latest(caller.resolveWorkspace(dir)) : undefined) ?? store.find(conversation);
+}
+
+/** Returns the window's id. */
+function join(
+  { conversations, caller, stream }: StreamContext<'conversations'>,
+  conversation: Conversation,
+  message: Extract<WindowMessage, { type: 'join' }>,
+): string {
+  const { presence } = conversation.windows;
+  const { window, first } = message;
+  if (!presence.has(window) && conversations.windowCount >= MAX_WINDOWS) throw refusals.tooManyWindows(MAX_WINDOWS);
+  const { environment } = caller.role.suppliesEnvironment ? message : caller.origin;
+  if (environment) conversation.offerEnvironment(environment, caller.role, first);
+  conversation.selection.refresh();
+  presence.join(window, caller, stream);
+  return window;
+}

@@ -1,0 +1,179 @@
+// Reads and writes one conversation's rows in the database. The `memos` table holds the agent's history.
+
+import type { HistoryItem, ToolResult } from '@belay/agent';
+import { type Activity, hashOf, type Span } from '@belay/conversation';
+import type { Database, Durability } from '@belay/home';
+import type { ToolProcess } from '@belay/workspace/processes';
+import type { VisibleRows } from './forks-and-removals.ts';
+
+export interface StoredRequest {
+  readonly digest: string | null;
+  readonly outcome: string;
+  readonly taken: number;
+}
+
+export interface StoredDraft {
+  readonly id: string;
+  readonly at: number;
+  readonly data: Uint8Array;
+}
+
+export class ConversationStore {
+  readonly id: string;
+  readonly workspace: string;
+  readonly #db: Database;
+  readonly #ancestry: readonly VisibleRows[];
+
+  constructor(db: Database, id: string, workspace: string, ancestry: readonly VisibleRows[]) {
+    this.#ancestry = ancestry;
+    this.#db = db;
+    this.id = id;
+    this.workspace = workspace;
+  }
+
+  transaction<T>(durability: Durability, work: () => T): T {
+    return this.#db.transaction(durability, work);
+  }
+
+  updates(): Uint8Array[] {
+    const sql = 'SELECT data FROM updates WHERE conversation = ? ORDER BY rowid';
+    return this.#db.all<{ data: Uint8Array }>(sql, this.id).map((row) => row.data);
+  }
+
+  addUpdate(update: Uint8Array): void {
+    this.#db.run('INSERT INTO updates VALUES (?, ?)', this.id, update);
+  }
+
+  clearUpdates(): void {
+    this.#db.run('DELETE FROM updates WHERE conversation = ?', this.id);
+  }
+
+  /** Returns the blob's hash. */
+  addBlob(data: Uint8Array, page?: number): string {
+    const hash = hashOf(data);
+    const sql = `INSERT INTO blobs (conversation, hash, page, data) VALUES (?, ?, ?, ?)
+      ON CONFLICT DO UPDATE SET page = coalesce(excluded.page, page)`;
+    this.#db.run(sql, this.id, hash, page ?? null, data);
+    return hash;
+  }
+
+  blob(hash: string): Uint8Array | undefined {
+    return this.#findBlob('hash', hash);
+  }
+
+  page(number: number): Uint8Array | undefined {
+    return this.#findBlob('page', number);
+  }
+
+  setActivity(activity: Activity): void {
+    this.#db.run('UPDATE conversations SET state = ? WHERE id = ?', activity, this.id);
+  }
+
+  /** Records that a message has moved from the queue into the transcript. The first message sets the title. */
+  markTaken(message: string, title: string, at: number): void {
+    this.#db.run('UPDATE requests SET taken = 1 WHERE conversation = ? AND id = ?', this.id, message);
+    const sql = "UPDATE conversations SET messages = messages + 1, updated = ?, title = iif(title = '', ?, title)";
+    this.#db.run(`${sql} WHERE id = ?`, at, title, this.id);
+  }
+
+  setTitle(title: string): void {
+    this.#db.run('UPDATE conversations SET title = ? WHERE id = ?', title, this.id);
+  }
+
+  highestClaim(): number {
+    return this.#db.get<{ claim: number }>('SELECT claim FROM conversations WHERE id = ?', this.id)?.claim ?? 0;
+  }
+
+  setHighestClaim(claim: number): void {
+    this.#db.run('UPDATE conversations SET claim = ? WHERE id = ?', claim, this.id);
+  }
+
+  used(id: string): StoredRequest | undefined {
+    return this.#db.get('SELECT digest, outcome, taken FROM requests WHERE conversation = ? AND id = ?', this.id, id);
+  }
+
+  recordRequest(id: string, digest: string | null, outcome: string): void {
+    const sql = 'INSERT OR IGNORE INTO requests (conversation, id, digest, outcome) VALUES (?, ?, ?, ?)';
+    this.#db.run(sql, this.id, id, digest, outcome);
+  }
+
+  wasSent([writer, start, length]: Span): boolean {
+    const sql =
+      'SELECT stop FROM spans WHERE conversation = ? AND writer = ? AND start < ? ORDER BY start DESC LIMIT 1';
+    return (this.#db.get<{ stop: number }>(sql, this.id, writer, start + length)?.stop ?? 0) > start;
+  }
+
+  markSent([writer, start, length]: Span): void {
+    this.#db.run('INSERT OR REPLACE INTO spans VALUES (?, ?, ?, ?)', this.id, writer, start, start + length);
+  }
+
+  draft(id: string): StoredDraft | undefined {
+    return this.#db.get('SELECT id, at, data FROM drafts WHERE conversation = ? AND id = ?', this.id, id);
+  }
+
+  /** Lists the drafts that are not empty, newest first. */
+  drafts(limit: number): StoredDraft[] {
+    const sql = 'SELECT id, at, data FROM drafts WHERE conversation = ? AND empty = 0 ORDER BY at DESC LIMIT ?';
+    return this.#db.all(sql, this.id, limit);
+  }
+
+  saveDraft({ id, at, data }: StoredDraft, empty: boolean): void {
+    this.#db.run('INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?, ?)', this.id, id, at, Number(empty), data);
+  }
+
+  deleteEmptyDrafts(before: number): void {
+    this.#db.run('DELETE FROM drafts WHERE conversation = ? AND empty = 1 AND at < ?', this.id, before);
+  }
+
+  addHistory(item: HistoryItem): void {
+    this.#db.run('INSERT INTO memos (conversation, memo) VALUES (?, ?)', this.id, JSON.stringify(item));
+  }
+
+  /**
+   * Yields the newest item first. It reads one row at a time, so a caller that stops early leaves no statement open.
+   */
+  *history(): Generator<HistoryItem> {
+    const sql = 'SELECT id, memo FROM memos WHERE conversation = ? AND id <= ? ORDER BY id DESC LIMIT 1';
+    for (const { ancestor, memos } of this.#ancestry) {
+      const upTo = (id: number): { id: number; memo: string } | undefined => this.#db.get(sql, ancestor, id);
+      for (let row = upTo(memos); row; row = upTo(row.id - 1)) yield JSON.parse(row.memo);
+    }
+  }
+
+  findResultStatus(call: string): ToolResult['status'] | undefined {
+    const sql = `SELECT memo ->> '$.result.status' AS status FROM memos
+      WHERE conversation = ? AND memo ->> '$.call' = ? ORDER BY id DESC LIMIT 1`;
+    return this.#db.get<Pick<ToolResult, 'status'>>(sql, this.id, call)?.status;
+  }
+
+  /** Lists the rules that "always" answers have allowed in this conversation's workspace. */
+  grants(): string[] {
+    const rows = this.#db.all<{ rule: string }>('SELECT rule FROM grants WHERE workspace = ?', this.workspace);
+    return rows.map((row) => row.rule);
+  }
+
+  addGrant(rule: string): void {
+    this.#db.run('INSERT OR IGNORE INTO grants VALUES (?, ?)', this.workspace, rule);
+  }
+
+  addProcess(call: string, { pid, started }: ToolProcess): void {
+    this.#db.run('INSERT INTO processes VALUES (?, ?, ?, ?)', this.id, call, pid, started);
+  }
+
+  processes(): ToolProcess[] {
+    return this.#db.all('SELECT pid, started FROM processes WHERE conversation = ?', this.id);
+  }
+
+  deleteProcesses(call: string): void {
+    this.#db.run('DELETE FROM processes WHERE conversation = ? AND call = ?', this.id, call);
+  }
+
+  #findBlob(column: 'hash' | 'page', key: string | number): Uint8Array | undefined {
+    const sql = `SELECT data FROM blobs WHERE conversation = ? AND ${column} = ? AND +id <= ?`;
+    for (const { ancestor, blobs } of this.#ancestry) {
+      const row = this.#db.get<{ data: Uint8Array }>(sql, ancestor, key, blobs);
+      if (row) return row.data;
+    }
+    return undefined;
+  }
+}

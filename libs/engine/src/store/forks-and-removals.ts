@@ -1,0 +1,101 @@
+// Tracks forks and removals. A fork copies no history: it reads its ancestors' rows up to the point where it forked.
+import type { Database } from '@belay/home';
+import type { Summary } from '@belay/wire';
+
+/** The tables that a fork shares. The `lineage` column of the same name holds the last row id that the fork can see. */
+const SHARED = ['blobs', 'memos'];
+const UNSHARED = ['updates', 'requests', 'spans', 'drafts', 'attachments', 'processes', 'lineage'];
+const BATCH_ROWS = 200;
+const ALL = Number.MAX_SAFE_INTEGER;
+
+/** A conversation whose rows can be read, with the last visible row id in each shared table. */
+export interface VisibleRows {
+  readonly ancestor: string;
+  readonly blobs: number;
+  readonly memos: number;
+}
+
+export interface Removal {
+  readonly id: string;
+  readonly workspace: string;
+  readonly at: number;
+}
+
+export class ForksAndRemovals {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** Lists the conversation itself and then its ancestors, nearest first. */
+  ancestry(id: string): VisibleRows[] {
+    const sql = 'SELECT ancestor, blobs, memos FROM lineage WHERE conversation = ? ORDER BY rowid DESC';
+    return [{ ancestor: id, blobs: ALL, memos: ALL }, ...this.#db.all<VisibleRows>(sql, id)];
+  }
+
+  /** Call this in the transaction that creates `fork`. */
+  inherit(fork: string, parent: Summary): void {
+    const db = this.#db;
+    const last = (table: string): string => `(SELECT coalesce(max(id), 0) FROM ${table} WHERE conversation = ?)`;
+    const earlier = 'SELECT ?, ancestor, blobs, memos FROM lineage WHERE conversation = ? ORDER BY rowid';
+    db.run(`INSERT INTO lineage ${earlier}`, fork, parent.id);
+    db.run(
+      `INSERT INTO lineage VALUES (?, ?, ${last('blobs')}, ${last('memos')})`,
+      fork,
+      parent.id,
+      parent.id,
+      parent.id,
+    );
+    // Uploaded copies stay in the parent's folder, because the history refers to them by that path.
+    const files = "SELECT ?, path, iif(kind = 'copy', 'file', kind), NULL, NULL, NULL FROM attachments";
+    db.run(`INSERT INTO attachments ${files} WHERE conversation = ?`, fork, parent.id);
+    db.run('UPDATE conversations SET messages = ? WHERE id = ?', parent.messages, fork);
+  }
+
+  /** Removes the conversation at once, and retires its id. Its other rows and its files stay until `sweep`. */
+  remove({ id, workspace }: Summary, at: number): void {
+    const db = this.#db;
+    db.transaction('synced', () => {
+      db.run('INSERT INTO removals (id, workspace, at) VALUES (?, ?, ?)', id, workspace, at);
+      db.run('UPDATE removals SET swept = 0 WHERE id IN (SELECT ancestor FROM lineage WHERE conversation = ?)', id);
+      db.run('DELETE FROM conversations WHERE id = ?', id);
+    });
+  }
+
+  isRemoved(id: string): boolean {
+    return this.#db.get('SELECT 1 FROM removals WHERE id = ?', id) !== undefined;
+  }
+
+  removedAfter(number: number, limit: number): { readonly number: number; readonly id: string }[] {
+    return this.#db.all('SELECT number, id FROM removals WHERE number > ? ORDER BY number LIMIT ?', number, limit);
+  }
+
+  unswept(): Removal[] {
+    return this.#db.all('SELECT id, workspace, at FROM removals WHERE swept = 0');
+  }
+
+  /** Deletes the rows of a removed conversation that no fork reads. Yields after each batch. */
+  *sweep(id: string): Generator<void> {
+    const db = this.#db;
+    const forks = 'lineage JOIN conversations ON id = conversation WHERE ancestor = ?';
+    for (const table of SHARED) {
+      const kept = db.get<{ last: number }>(`SELECT max(${table}) AS last FROM ${forks}`, id)?.last ?? 0;
+      const batch = `SELECT id FROM ${table} WHERE conversation = ? AND id > ? LIMIT ${BATCH_ROWS}`;
+      while (db.transaction('lazy', () => db.run(`DELETE FROM ${table} WHERE id IN (${batch})`, id, kept)) > 0) yield;
+    }
+    db.transaction('lazy', () => {
+      for (const table of UNSHARED) db.run(`DELETE FROM ${table} WHERE conversation = ?`, id);
+    });
+  }
+
+  /** Lists the files under this folder that are still attached to some conversation. */
+  filesUnder(folder: string): string[] {
+    const sql = "SELECT path FROM attachments JOIN conversations ON id = conversation WHERE instr(path, ? || '/') = 1";
+    return this.#db.all<{ path: string }>(sql, folder).map(({ path }) => path);
+  }
+
+  markSwept(id: string): void {
+    this.#db.run('UPDATE removals SET swept = 1 WHERE id = ?', id);
+  }
+}

@@ -1,0 +1,157 @@
+// The `Turn` that an agent is given, which is all that it sees of the engine. After a crash, a turn gets a new one.
+import type { AgentEvent, FileWrite, HistoryItem, KeptWrite, OutsideTurn, Task, ToolCall } from '@belay/agent';
+import type { Status } from '@belay/conversation';
+import type { Environment } from '@belay/home';
+import { messageOf } from '@belay/wire';
+import { withSecrets } from '@belay/workspace';
+import { EventWriter } from './event-writer.ts';
+import { runKeepHooks } from './hooks.ts';
+import { formatRecap } from './recap.ts';
+import type { TurnContext } from './turn-context.ts';
+
+/** What the turn runner lets a running turn do. */
+export interface TurnControl {
+  /** Aborts when the conversation is unloaded. */
+  readonly unloaded: AbortSignal;
+  /** Ends the turn as failed, without waiting for the agent. */
+  fail(sentence: string): void;
+  /** Suspends the turn, because the store refused a write that the agent was not waiting for. */
+  interrupt(error: unknown): void;
+}
+
+export class AgentTurn implements OutsideTurn {
+  readonly id: number;
+  readonly gist: string;
+  readonly task: Task | undefined;
+  /** The name of the outside agent that runs this turn, if any. */
+  readonly agent: string | undefined;
+  readonly conversation: string;
+  readonly workspace: string;
+  readonly folder: string;
+  readonly unloaded: AbortSignal;
+  readonly fail: TurnControl['fail'];
+  readonly events: EventWriter;
+  readonly #context: TurnContext;
+  readonly #abort = new AbortController();
+  readonly signal: AbortSignal = this.#abort.signal;
+  #runningHooks: Promise<void> = Promise.resolve();
+  #hasSearchedSecrets = false;
+  #isAbandoned = false;
+
+  constructor(context: TurnContext, { id, gist = '', task, agent }: NonNullable<Status['turn']>, control: TurnControl) {
+    this.id = id;
+    this.gist = gist;
+    this.task = task;
+    this.agent = agent;
+    this.conversation = context.store.id;
+    this.workspace = context.store.workspace;
+    this.folder = context.folder;
+    this.unloaded = control.unloaded;
+    this.fail = control.fail;
+    this.events = new EventWriter(context, this, control.interrupt);
+    this.#context = context;
+  }
+
+  get hasPolicy(): boolean {
+    return this.#context.guard.hasPolicy;
+  }
+
+  hides(path: string): boolean {
+    return this.#context.guard.hides(path);
+  }
+
+  settings(): Environment {
+    const { selection, guard } = this.#context;
+    if (!this.#hasSearchedSecrets) guard.secrets.search();
+    this.#hasSearchedSecrets = true;
+    return withSecrets(selection.settings(), guard.secrets.values());
+  }
+
+  environment(): Environment | undefined {
+    return this.#context.environment();
+  }
+
+  history(): Iterable<HistoryItem> {
+    return this.#context.store.history();
+  }
+
+  state(): ReturnType<OutsideTurn['state']> {
+    const { agent, chosenModel, offers, session } = this.#context.transcript.status;
+    return agent === this.agent ? { model: chosenModel, mode: offers?.mode, session } : { session };
+  }
+
+  recap(part: 'earlier' | 'this turn'): string {
+    const { transcript } = this.#context;
+    return part === 'earlier' ? formatRecap(transcript, 0, this.id) : formatRecap(transcript, this.id + 1);
+  }
+
+  steer(): boolean {
+    if (this.signal.aborted) return false;
+    this.events.flush();
+    return this.#context.queue.takeSteering();
+  }
+
+  report(event: AgentEvent): void {
+    const outlivesTurn = event.type === 'title' || event.type === 'offers';
+    if (outlivesTurn ? this.unloaded.aborted : this.#isAbandoned) return;
+    this.events.write(event);
+  }
+
+  async permit(call: ToolCall): Promise<boolean> {
+    if (this.signal.aborted) return false;
+    this.events.flush();
+    return this.#context.calls.permit(call, this);
+  }
+
+  beforeChange(): Promise<void> {
+    return this.#runHooks('beforeChange');
+  }
+
+  afterChange(): Promise<void> {
+    return this.#runHooks('afterChange');
+  }
+
+  afterTurn(): Promise<void> {
+    return this.#runHooks('afterTurn');
+  }
+
+  keep(write: FileWrite): Promise<KeptWrite> {
+    return runKeepHooks(this.#context.hooks, this, write);
+  }
+
+  /** Returns the reason why the agent may not start, if the policy's spending limit has been reached. */
+  async checkBudget(): Promise<string | undefined> {
+    const { guard, calls } = this.#context;
+    await guard.loadPolicies();
+    // A call that was open before a restart is checked when the agent asks for it again.
+    if (this.signal.aborted || calls.hasResumedCalls) return undefined;
+    return guard.checkBudget()?.sentence;
+  }
+
+  /** Asks the agent to stop. Events that it still reports are written. */
+  abort(): void {
+    this.#abort.abort();
+  }
+
+  /** Asks the agent to stop, and ignores its events from now on, as if the engine had crashed. */
+  abandon(): void {
+    this.#isAbandoned = true;
+    this.events.discard();
+    this.abort();
+  }
+
+  /** Hooks are queued so that they never overlap, because an outside agent may make several calls at once. */
+  #runHooks(name: 'beforeChange' | 'afterChange' | 'afterTurn'): Promise<void> {
+    const runAll = async (): Promise<void> => {
+      for (const hook of this.#context.hooks) {
+        try {
+          if (!this.#isAbandoned) await hook[name]?.(this);
+        } catch (error) {
+          this.report({ type: 'notice', sentence: messageOf(error) });
+        }
+      }
+    };
+    this.#runningHooks = this.#runningHooks.then(runAll, runAll);
+    return this.#runningHooks;
+  }
+}

@@ -1,0 +1,29 @@
+// Picks who does the work of a turn, and runs it: a task, an outside agent or the built-in agent.
+import type { Agent, Task, TurnOutcome } from '@belay/agent';
+import type { Agents } from '../options.ts';
+import type { AgentTurn } from './agent-turn.ts';
+
+export function findTaskAgent({ tasks = {} }: Agents, task: Task | undefined): Agent | undefined {
+  return task && Object.hasOwn(tasks, task.name) ? tasks[task.name] : undefined;
+}
+
+export async function runAgent(agents: Agents, turn: AgentTurn): Promise<TurnOutcome> {
+  try {
+    return await (findTaskAgent(agents, turn.task)?.run(turn) ?? runSelectedAgent(agents, turn));
+  } finally {
+    await turn.afterTurn();
+  }
+}
+
+async function runSelectedAgent({ agent, outside }: Agents, turn: AgentTurn): Promise<TurnOutcome> {
+  const overspent = await turn.checkBudget();
+  if (overspent) return { status: 'failed', sentence: overspent };
+  if (turn.agent && outside) return outside.run(turn.agent, turn);
+  await outside?.release(turn.conversation);
+  const outcome = await agent.run(turn);
+  if (outcome.status === 'done' || agent.model(turn.settings())) return outcome;
+  // The built-in agent has no model, so suggest the outside agents that could be used instead.
+  const installed = outside?.installed(turn.settings()).join(' or ');
+  const suggestion = `; or use an agent that is installed there, with --agent ${installed}.`;
+  return installed ? { status: 'failed', sentence: outcome.sentence.replace(/\.$/, suggestion) } : outcome;
+}

@@ -1,0 +1,69 @@
+// Batches streamed text into the transcript: the first token at once, and then about twenty updates a second (C3).
+import { head, type NewEntry, type StreamedKind } from '@belay/conversation';
+import { Alarm, type Clock } from '@belay/wire';
+import { streamKey, type Transcript } from '../conversation/transcript.ts';
+
+const INTERVAL_MS = 50;
+/** Text is written in pieces, so that one huge chunk from a model does not make one huge page. */
+const PIECE_LENGTH = 8 * 1024;
+const ENDS_IN_HALF_A_PAIR = /[\ud800-\udbff]$/;
+
+type Streamed = NewEntry<StreamedKind>;
+
+export class TextBatcher {
+  readonly #transcript: Transcript;
+  readonly #pause: Alarm;
+  #buffered: Streamed[] = [];
+
+  /** `catchFailure` runs a write that no caller is waiting for, and handles its error. */
+  constructor(transcript: Transcript, clock: Clock, catchFailure: (write: () => void) => void) {
+    this.#transcript = transcript;
+    this.#pause = new Alarm(clock, () => catchFailure(() => this.#tick()));
+  }
+
+  add(entry: Streamed): void {
+    const last = this.#buffered.at(-1);
+    if (last && streamKey(last) === streamKey(entry)) last.text += entry.text;
+    else this.#buffered.push({ ...entry });
+    if (!this.#pause.pending) this.#tick();
+  }
+
+  /** Writes the buffered text without waiting for the rest of the interval. */
+  skipPause(): void {
+    if (this.#pause.pending) this.#pause.set(0);
+  }
+
+  /** Writes all buffered text. Call this before appending an entry that must follow it. */
+  flush(): void {
+    this.#pause.clear();
+    this.#write(this.#buffered.splice(0));
+  }
+
+  discard(): void {
+    this.#pause.clear();
+    this.#buffered = [];
+  }
+
+  #tick(): void {
+    const ready = this.#buffered.splice(0);
+    const last = ready.at(-1);
+    if (!last) return;
+    // If a surrogate pair were split over two inserts, Yjs would give replicas two replacement characters.
+    if (ENDS_IN_HALF_A_PAIR.test(last.text.slice(-1))) {
+      this.#buffered.push({ ...last, text: last.text.slice(-1) });
+      last.text = last.text.slice(0, -1);
+    }
+    if (this.#write(ready)) this.#pause.set(INTERVAL_MS);
+  }
+
+  #write(entries: readonly Streamed[]): boolean {
+    for (const entry of entries) {
+      for (let rest = entry.text; rest; ) {
+        const text = head(rest, PIECE_LENGTH);
+        this.#transcript.stream({ ...entry, text });
+        rest = rest.slice(text.length);
+      }
+    }
+    return entries.some((entry) => entry.text);
+  }
+}

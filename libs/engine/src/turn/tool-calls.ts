@@ -1,0 +1,274 @@
+// Owns a conversation's tool calls. Each is shown, judged by the guard, put to the user if need be, and given a result.
+import { existsSync } from 'node:fs';
+import type { OutsideTurn, ToolCall, ToolResult } from '@belay/agent';
+import { LOST, NOT_RUN, UNKNOWN } from '@belay/agent/unfinished';
+import { type Clip, hashOf, type OpenCall, toBytes } from '@belay/conversation';
+import { type Answer, type Question, type Ruling, SPEND_RULE, sentenceFor } from '@belay/guard';
+import { Alarm, type Clock } from '@belay/wire';
+import type { Transcript } from '../conversation/transcript.ts';
+import type { ConversationStore } from '../store/conversation-store.ts';
+import type { ConversationGuard } from './conversation-guard.ts';
+import { redactCall } from './redact-call.ts';
+
+/** Timeouts are checked at least this often, since a timer pauses while the machine sleeps and overflows at 24 days. */
+const MAX_TIMER_MS = 60_000;
+/** Shown in place of a device when a question has timed out. */
+const TIMEOUT_DEVICE = { id: '', name: 'the time-out' };
+const NOT_SHOWN = '[Not shown here, because git ignores this file or it holds secrets.]';
+const FILE_CHANGED: ToolResult = {
+  status: 'failed',
+  text: 'The file changed while the question waited, so this call did not run. Read it again.',
+};
+
+/** What a call needs from the turn that makes it. */
+export interface CallingTurn extends Pick<OutsideTurn, 'signal' | 'workspace' | 'settings' | 'beforeChange'> {
+  /** The name of the outside agent, if any. */
+  readonly agent: string | undefined;
+  report: OutsideTurn['report'];
+  afterChange(): Promise<void>;
+  fail(sentence: string): void;
+}
+
+interface ToolCallsOptions {
+  readonly clock: Clock;
+  readonly store: ConversationStore;
+  readonly transcript: Transcript;
+  readonly guard: ConversationGuard;
+  /** The guard could not store a receipt. It tries again after the next call. */
+  onReceiptFailure(error: unknown): void;
+  /** The answer to a question that timed out could not be stored. */
+  onTimeoutFailure(error: unknown): void;
+}
+
+export class ToolCalls {
+  readonly #options: ToolCallsOptions;
+  readonly #transcript: Transcript;
+  readonly #guard: ConversationGuard;
+  readonly #timeoutTimer: Alarm;
+  /** Calls that were already open when the agent started. One may be denied before the agent asks for it again. */
+  #resumed = new Set<string>();
+  /** Calls that have come to `permit` and have no result. An outside agent may cancel one at any moment. */
+  readonly #requested = new Set<string>();
+  /** Calls whose results must not appear in the transcript (W3). */
+  readonly #private = new Set<string>();
+  /** Callbacks that resume the `permit` calls which are waiting for an answer. */
+  readonly #waiters: (() => void)[] = [];
+
+  constructor(options: ToolCallsOptions) {
+    this.#options = options;
+    this.#transcript = options.transcript;
+    this.#guard = options.guard;
+    this.#timeoutTimer = new Alarm(options.clock, () => this.checkTimeouts());
+  }
+
+  /** Call this each time that an agent starts or resumes a turn. `signal` aborts when that agent must stop. */
+  beginTurn(signal: AbortSignal): void {
+    this.#resumed = new Set(this.#transcript.status.calls.map(({ id }) => id));
+    this.#requested.clear();
+    this.#private.clear();
+    signal.addEventListener('abort', () => this.#wakeWaiters());
+  }
+
+  get hasResumedCalls(): boolean {
+    return this.#resumed.size > 0;
+  }
+
+  find(id: string): OpenCall | undefined {
+    return this.#transcript.status.calls.find((call) => call.id === id);
+  }
+
+  /** Resolves with whether the call may run, after waiting for the user's answer if the guard asks for one. */
+  async permit(original: ToolCall, turn: CallingTurn): Promise<boolean> {
+    const call = this.#redact(original, turn);
+    this.#requested.add(call.id);
+    // Changes that are made while an outside agent only waits for an answer are the user's (W2).
+    const isAnotherRunning = this.#transcript.status.calls.some(({ id, started }) => started && id !== call.id);
+    if (turn.agent && !isAnotherRunning) await turn.afterChange();
+    const isAllowed = await this.#awaitDecision(call, turn);
+    // An outside agent may go on to change any file, whatever the answer was.
+    if (turn.agent && !turn.signal.aborted) await turn.beforeChange();
+    if (!isAllowed) return false;
+    if (call.action.kind !== 'none' && !existsSync(turn.workspace)) {
+      const text = `The workspace ${turn.workspace} has been moved or deleted: put it back, or open belay where it now is.`;
+      turn.report({ type: 'result', call: call.id, result: { status: 'failed', text } });
+      turn.fail(text);
+      return false;
+    }
+    if (turn.signal.aborted) turn.report({ type: 'result', call: call.id, result: NOT_RUN });
+    return !turn.signal.aborted;
+  }
+
+  /** Stores the answer to a question, and resumes the `permit` that waits for it. The first answer wins (C8). */
+  answer(id: number, answer: Answer): void {
+    const transcript = this.#transcript;
+    const { questions, calls } = transcript.status;
+    const question = questions.find((each) => each.id === id);
+    const call = calls.find((each) => each.entry === question?.call);
+    if (!question || !call) return;
+    const { choice, device } = answer;
+    this.#guard.recordAnswer(call.id, answer);
+    transcript.commit(() => {
+      transcript.append({ kind: 'answer', question: id, call: call.entry, choice, device: device ?? TIMEOUT_DEVICE });
+      transcript.set({ questions: questions.filter((each) => each !== question) });
+      if (choice === 'always') for (const rule of question.always?.grants ?? []) this.#options.store.addGrant(rule);
+      if (choice === 'deny') {
+        const summary = device ? undefined : 'nobody answered in time';
+        this.#close(call, { status: 'denied', text: sentenceFor(answer, question.rule ?? ''), summary });
+      }
+      transcript.afterCommit(() => this.#wakeWaiters());
+    });
+  }
+
+  /** Answers the questions whose time limit has passed, and sets the timer for the others. */
+  checkTimeouts(): void {
+    const now = this.#options.clock.now();
+    const { questions } = this.#transcript.status;
+    const waits = questions.flatMap(({ timeout }) => (timeout && timeout.at > now ? timeout.at - now : []));
+    if (waits.length > 0) this.#timeoutTimer.set(Math.min(MAX_TIMER_MS, ...waits));
+    try {
+      for (const { id, timeout } of questions)
+        if (timeout && timeout.at <= now) this.answer(id, { choice: timeout.choice });
+    } catch (error) {
+      this.#options.onTimeoutFailure(error);
+    }
+  }
+
+  pauseTimeouts(): void {
+    this.#timeoutTimer.clear();
+  }
+
+  /** Shows a call that an outside agent has started without asking, and that the guard has not seen. */
+  showUnasked(original: ToolCall, turn: CallingTurn): void {
+    const call = this.#redact(original, turn);
+    if (!this.find(call.id)) this.#transcript.commit(() => this.#setStarted(this.#show(call), true));
+  }
+
+  /** Stores the result that the agent reports for a call. */
+  finish(id: string, result: ToolResult): void {
+    const call = this.find(id);
+    const isHidden = this.#private.delete(id) && result.status === 'ok';
+    if (call) this.#close(call, isHidden ? { ...result, shown: NOT_SHOWN } : result);
+    if (this.#requested.delete(id)) this.#wakeWaiters();
+  }
+
+  /** Closes the calls that were running. How far they got is unknown. */
+  closeStarted(): void {
+    for (const call of this.#transcript.status.calls) if (call.started) this.#close(call, UNKNOWN);
+  }
+
+  /** Closes the calls that have not run. They are `lost` if the outside agent that asked for them has exited. */
+  closeUnstarted(reason: 'stopped' | 'lost'): void {
+    const result = reason === 'lost' ? LOST : NOT_RUN;
+    for (const call of this.#transcript.status.calls) if (!call.started) this.#close(call, result);
+  }
+
+  /** Has the guard make the receipts of finished calls, once the current commit has succeeded. */
+  completeReceipts(isTurnOver: boolean): void {
+    this.#transcript.afterCommit(() => {
+      try {
+        this.#guard.completeReceipts(this.#transcript.status.calls, isTurnOver);
+      } catch (error) {
+        this.#options.onReceiptFailure(error);
+      }
+    });
+  }
+
+  async #awaitDecision(call: ToolCall, turn: CallingTurn): Promise<boolean> {
+    if (turn.signal.aborted) return false;
+    let wasShown = this.#resumed.has(call.id);
+    if (wasShown) this.#closeIfChanged(call);
+    for (;;) {
+      // Policies are loaded again after each answer, so that one edited while the question waited can still deny.
+      await this.#guard.loadPolicies();
+      const open = this.find(call.id);
+      const isCancelled = turn.signal.aborted || !this.#requested.has(call.id);
+      const wasClosedOrStarted = wasShown && (!open || open.started);
+      if (isCancelled || wasClosedOrStarted) return false;
+      if (this.#transcript.status.questions.some((question) => question.call === open?.entry)) {
+        await new Promise<void>((resolve) => this.#waiters.push(resolve));
+        continue;
+      }
+      const { decision, rule, sentence } = this.#submit(call);
+      wasShown = true;
+      this.checkTimeouts();
+      // End the turn, or the model would spend more on reading the denial.
+      if (rule === SPEND_RULE) turn.fail(sentence);
+      if (decision !== 'ask') return decision === 'allow';
+    }
+  }
+
+  /** Has the guard judge a call, at first or after its answer. The call is then started, denied or asked about. */
+  #submit(call: ToolCall): Ruling {
+    const ruling = this.#guard.decide(call);
+    this.#transcript.commit(() => {
+      const open = this.find(call.id) ?? this.#show(call);
+      if (ruling.decision === 'ask') this.#ask(call, open, ruling);
+      else if (ruling.decision === 'allow') this.#setStarted(open, true);
+      else this.#close(open, { status: 'denied', text: ruling.sentence, summary: ruling.rule });
+    });
+    return ruling;
+  }
+
+  #show(call: ToolCall): OpenCall {
+    const transcript = this.#transcript;
+    const diff = this.#clipDiff(call);
+    const entry = transcript.append({ kind: 'call', tool: call.tool, subject: transcript.clip(call.subject), diff }).id;
+    const open: OpenCall = { entry, id: call.id, action: hashAction(call), started: false };
+    transcript.set({ calls: [...transcript.status.calls, open] });
+    return open;
+  }
+
+  #ask(call: ToolCall, open: OpenCall, ruling: Question): void {
+    if (open.started) this.#setStarted(open, false);
+    const transcript = this.#transcript;
+    const { title, always, rule, byHand, timeout } = ruling;
+    const shown = { tool: call.tool, title, subject: transcript.clip(ruling.subject), diff: this.#clipDiff(call) };
+    const about = { form: 'permission', call: open.entry, always, rule, byHand, timeout };
+    const question = transcript.append({ kind: 'question', ...about, ...shown });
+    transcript.set({ questions: [...transcript.status.questions, question] });
+  }
+
+  /** Writes the result to the transcript and to the agent's history in one transaction. */
+  #close({ entry, id }: OpenCall, result: ToolResult): void {
+    const { transcript, store } = this.#options;
+    transcript.commit(() => {
+      const { status, summary, text, shown = text } = result;
+      const { calls, questions } = transcript.status;
+      transcript.append({ kind: 'result', call: entry, status, summary, output: transcript.clipMiddle(shown) });
+      transcript.set({ calls: calls.filter((call) => call.entry !== entry) });
+      if (questions.length > 0) transcript.set({ questions: questions.filter((question) => question.call !== entry) });
+      store.addHistory({ kind: 'result', call: id, result });
+      store.deleteProcesses(id);
+      this.completeReceipts(false);
+    });
+  }
+
+  /** An answer applies only to what the user was shown, and after a restart the same call may produce another diff. */
+  #closeIfChanged(call: ToolCall): void {
+    const open = this.find(call.id);
+    if (open && !open.started && open.action !== hashAction(call)) this.#close(open, FILE_CHANGED);
+  }
+
+  #setStarted({ entry }: OpenCall, started: boolean): void {
+    const { calls } = this.#transcript.status;
+    this.#transcript.set({ calls: calls.map((call) => (call.entry === entry ? { ...call, started } : call)) });
+  }
+
+  #redact(original: ToolCall, turn: CallingTurn): ToolCall {
+    const { call, isPrivate } = redactCall(original, this.#guard.getRoots(original.action.kind), () => turn.settings());
+    // The built-in agent's result for a write is safe to show, since it says only how many lines changed.
+    if (isPrivate && (turn.agent || call.action.kind === 'read')) this.#private.add(call.id);
+    return call;
+  }
+
+  #clipDiff({ action, diff = action.kind === 'write' ? action.diff : undefined }: ToolCall): Clip | undefined {
+    return diff ? this.#transcript.clip(diff) : undefined;
+  }
+
+  #wakeWaiters(): void {
+    for (const resolve of this.#waiters.splice(0)) resolve();
+  }
+}
+
+const hashAction = ({ action, diff, ask, subject }: ToolCall): string =>
+  hashOf(toBytes(JSON.stringify([action, diff, ask && subject])));

@@ -1,0 +1,186 @@
+// Runs a conversation's turns one at a time: starts each from the queue, stops or ends it, and resumes it after a crash.
+import type { TurnOutcome } from '@belay/agent';
+import { nextToStart } from '@belay/conversation';
+import { Alarm, messageOf, Refusal } from '@belay/wire';
+import { killOrphans } from '@belay/workspace/processes';
+import { summarizeMessage } from '../conversation/title.ts';
+import { AgentTurn } from './agent-turn.ts';
+import { cutStep } from './model-steps.ts';
+import { findTaskAgent, runAgent } from './run-agent.ts';
+import type { TurnContext } from './turn-context.ts';
+
+const MAX_CRASHES = 3;
+/** How long an agent has to return after a stop. Its tools get 3 s. */
+const STOP_TIMEOUT_MS = 4_000;
+const STORE_RETRY_MS = 5_000;
+
+type Ending = { readonly outcome: 'done' | 'stopped' | 'failed'; readonly sentence?: string };
+
+export class TurnRunner {
+  readonly #context: TurnContext;
+  readonly #retryTimer: Alarm;
+  readonly #stopTimer: Alarm;
+  readonly #unloaded = new AbortController();
+  #current: AgentTurn | undefined;
+  #finished: Promise<unknown> = Promise.resolve();
+
+  constructor(context: TurnContext) {
+    this.#context = context;
+    this.#retryTimer = new Alarm(context.clock, () => this.resume());
+    this.#stopTimer = new Alarm(context.clock, () => this.#catchFailure(() => this.#end({ outcome: 'stopped' })));
+  }
+
+  /** Resolves when the agent that was started last has returned. */
+  get working(): Promise<unknown> {
+    return this.#finished;
+  }
+
+  /** Starts a turn for the next queued message, if one may start. */
+  advance(): void {
+    const { transcript, agents, selection, queue, mayStartTurn } = this.#context;
+    const next = nextToStart(transcript.status);
+    if (transcript.status.turn || !next || !mayStartTurn()) return;
+    transcript.commit(() => {
+      const agent = findTaskAgent(agents, next.task) ? undefined : selection.pinAgent();
+      const entry = queue.take(next);
+      const { id, at, task } = entry;
+      const gist = summarizeMessage(entry);
+      transcript.set({ turn: { id, at, task, agent, gist, step: transcript.nextId, crashes: 0 } });
+      transcript.afterCommit(() => this.#startAgent());
+    });
+  }
+
+  /** Stops the turn and pauses the queue. Does nothing unless `id` is the running turn. */
+  stop(id: number): void {
+    const { transcript, calls } = this.#context;
+    const { turn, queue } = transcript.status;
+    if (turn?.id !== id || turn.stopping) return;
+    transcript.commit(() => {
+      transcript.set({ turn: { ...turn, stopping: true }, held: queue.length > 0 });
+      calls.closeUnstarted('stopped');
+      transcript.afterCommit(() => {
+        this.#stopTimer.set(STOP_TIMEOUT_MS);
+        this.#current?.abort();
+      });
+    });
+  }
+
+  /** Continues from what is stored: first the turn that was left open, if any, and then the queue (E3). */
+  resume(): void {
+    const { transcript, store, calls } = this.#context;
+    this.#catchFailure(() => {
+      killOrphans(store.processes());
+      calls.completeReceipts(!transcript.status.turn);
+      if (transcript.status.turn) transcript.commit(() => this.#recover());
+      else this.advance();
+      calls.checkTimeouts();
+    });
+  }
+
+  /** Handles a store failure: drops the turn as a crash would, and resumes it later, when the disk may have room. */
+  interrupt(error: unknown): void {
+    this.#suspend();
+    this.#context.reportStoreFailure(error);
+    this.#retryTimer.set(STORE_RETRY_MS);
+  }
+
+  /** Sends buffered text now, for a window that has just reconnected. */
+  sendBufferedText(): void {
+    this.#current?.events.skipPause();
+  }
+
+  /** Resolves when the agent and its tools have ended. An open turn stays open in the store. */
+  async unload(): Promise<void> {
+    const { agents, store } = this.#context;
+    this.#suspend();
+    this.#unloaded.abort();
+    await Promise.all([this.#finished, agents.outside?.release(store.id)]);
+  }
+
+  #startAgent(): void {
+    const { transcript, agents, calls } = this.#context;
+    if (!transcript.status.turn) return;
+    const turn: AgentTurn = new AgentTurn(this.#context, transcript.status.turn, {
+      unloaded: this.#unloaded.signal,
+      fail: (sentence) => this.#finish(turn, { status: 'failed', sentence }),
+      interrupt: (error) => this.interrupt(error),
+    });
+    this.#current = turn;
+    calls.beginTurn(turn.signal);
+    this.#finished = runAgent(agents, turn).then(
+      (outcome) => this.#finish(turn, outcome),
+      (error: unknown) => {
+        const isStoreFailure = error instanceof Refusal && !error.final;
+        if (!isStoreFailure) turn.fail(messageOf(error));
+        else if (this.#current === turn) this.interrupt(error);
+      },
+    );
+  }
+
+  #finish(turn: AgentTurn, outcome: TurnOutcome): void {
+    if (this.#current !== turn) return;
+    this.#catchFailure(() => {
+      if (this.#context.transcript.status.turn?.stopping) this.#end({ outcome: 'stopped' });
+      else if (outcome.status === 'done') this.#end({ outcome: 'done' });
+      else this.#end({ outcome: 'failed', sentence: outcome.sentence });
+    });
+  }
+
+  #end(ending: Ending): void {
+    const { transcript, calls, selection, clock } = this.#context;
+    this.#current?.events.flush();
+    this.#suspend();
+    transcript.commit(() => {
+      const { turn } = transcript.status;
+      if (!turn) return;
+      if (ending.outcome !== 'done') cutStep(this.#context, turn.task ? 'forget' : 'remember');
+      calls.closeStarted();
+      calls.closeUnstarted('stopped');
+      calls.completeReceipts(true);
+      transcript.append({ kind: 'end', turn: turn.id, took: clock.now() - turn.at, ...ending });
+      transcript.set({ turn: undefined });
+      if (ending.outcome === 'failed' && !turn.task) selection.dropUnprovenModel();
+      this.advance();
+    });
+  }
+
+  #recover(): void {
+    const { transcript, calls } = this.#context;
+    const { turn, calls: openCalls } = transcript.status;
+    if (!turn) return;
+    // A turn that was only waiting for an answer lost no work, so the restart does not count as a crash.
+    const wasWaiting = openCalls.length > 0 && !openCalls.some((call) => call.started);
+    if (turn.agent && !turn.stopping) calls.closeUnstarted('lost');
+    if (turn.stopping) {
+      this.#end({ outcome: 'stopped' });
+    } else if (!wasWaiting && turn.crashes + 1 >= MAX_CRASHES) {
+      const sentence = `The turn was interrupted ${MAX_CRASHES} times, so it has stopped: send a message to go on.`;
+      this.#end({ outcome: 'failed', sentence });
+    } else {
+      if (!wasWaiting) {
+        transcript.set({ turn: { ...turn, crashes: turn.crashes + 1 } });
+        cutStep(this.#context, turn.task ? 'forget' : 'remember');
+        calls.closeStarted();
+        transcript.append({ kind: 'notice', tone: 'info', sentence: 'The engine was interrupted. The turn goes on.' });
+      }
+      transcript.afterCommit(() => this.#startAgent());
+    }
+  }
+
+  /** Abandons the agent and stops the timers, without changing what is stored. */
+  #suspend(): void {
+    this.#retryTimer.clear();
+    this.#stopTimer.clear();
+    this.#context.calls.pauseTimeouts();
+    this.#current?.abandon();
+    this.#current = undefined;
+  }
+
+  #catchFailure(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.interrupt(error);
+    }
+  }
+}

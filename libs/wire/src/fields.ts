@@ -1,8 +1,0 @@
-// The fields that messages of several kinds share.
-import * as z from 'zod/mini';
-
-export const id: z.ZodMiniString<string> = z.string().check(z.regex(/^[0-9a-z]{1,32}$/));
-export const hash: z.ZodMiniString<string> = z.string().check(z.regex(/^[0-9a-f]{64}$/));
-export const count: z.ZodMiniInt = z.int().check(z.gte(0));
-export const bytes: z.ZodMiniType<Uint8Array> = z.instanceof(Uint8Array);
-export const nothing: z.ZodMiniType<object> = z.object({});

@@ -1,0 +1,132 @@
+// Gathers the schemas of all messages between a surface and an engine. Each stream starts with one of `requests`.
+import * as z from 'zod/mini';
+import type { MessageOf } from '../connection/message.ts';
+import { conversationMessages, conversationRequests } from './conversations.ts';
+import { bytes, count, hashSchema as hash, idSchema as id, nothing } from './fields.ts';
+import { fileMessages, fileRequests } from './files.ts';
+import { noteMessages, noteRequests } from './notes.ts';
+import { attention, pushRequests } from './push.ts';
+import { buildSchema as build } from './version.ts';
+
+const hex = z.string().check(z.regex(/^(?:[0-9a-f]{2})*$/));
+const environment = z.record(z.string(), z.string());
+
+const opening = z.object({
+  /**
+   * `latest` opens the workspace's newest conversation, and `new` the one with this id. Both create a conversation with
+   * this id if there is none. `existing` takes the id as a prefix, and never creates one.
+   */
+  mode: z.enum(['latest', 'existing', 'new']),
+  conversation: id,
+  /** The workspace: an absolute path, or one relative to the transport's default folder. */
+  dir: z.optional(z.string()),
+  /** The Yjs state vector of the replica's live page. */
+  vector: z.optional(hex),
+});
+export type Opening = z.infer<typeof opening>;
+
+export const requests = {
+  hello: z.object({ protocol: z.int(), oldest: z.int(), build, open: z.optional(opening) }),
+  open: opening,
+  blob: z.object({ conversation: id, hash }),
+  upload: z.object({ conversation: id, name: z.string(), size: count, hash }),
+  list: z.object({ dir: z.optional(z.string()) }),
+  export: z.object({ conversation: z.optional(id), dir: z.optional(z.string()) }),
+  checkpoints: z.object({ conversation: id }),
+  status: nothing,
+  stop: nothing,
+  serve: z.object({ relay: z.string(), token: z.optional(z.string()), dir: z.string(), environment }),
+  unserve: nothing,
+  pair: nothing,
+  /** Tells the engine to read the device list from its store again. The request itself cannot revoke anything (S4). */
+  recheck: nothing,
+  ...conversationRequests,
+  ...fileRequests,
+  ...noteRequests,
+  ...pushRequests,
+};
+export type Request<Type extends keyof typeof requests = keyof typeof requests> = MessageOf<typeof requests, Type>;
+
+/** The messages that a window sends on the stream of an open conversation. */
+export const windowMessages = {
+  join: z.object({ window: id, first: z.boolean(), environment: z.optional(environment) }),
+  controls: z.object({ generation: id, data: bytes }),
+  draft: z.object({ id, data: bytes }),
+  /** A user is at a window without the keyboard. The engine checks whether the other windows are still connected. */
+  probe: nothing,
+  attention,
+};
+export type WindowMessage = MessageOf<typeof windowMessages>;
+
+/** The messages that follow an `upload` request, once the engine has replied with `want`. */
+export const uploadMessages = { chunk: z.object({ data: bytes }) };
+export type UploadMessage = MessageOf<typeof uploadMessages>;
+
+const summary = z.object({
+  id,
+  workspace: z.string(),
+  title: z.string(),
+  updated: z.number(),
+  messages: z.int(),
+  /** `idle`, `running` or `waiting`. */
+  state: z.string(),
+});
+export type Summary = z.infer<typeof summary>;
+
+const serving = z.object({ name: z.string(), relay: z.string(), dir: z.string(), down: z.optional(z.string()) });
+export type Serving = z.infer<typeof serving>;
+
+/** The messages that an engine sends, on any stream. */
+export const engineMessages = {
+  welcome: z.object({
+    engine: id,
+    machine: z.string(),
+    device: z.string(),
+    /** Set through a relay: a number that changes whenever the device is paired again. */
+    pairing: z.optional(z.number()),
+    build,
+    now: z.number(),
+  }),
+
+  opened: z.object({ conversation: id, workspace: z.string() }),
+  /** The latest sealed page, sent ahead because the window is about to need it. */
+  sealed: z.object({ data: bytes }),
+  /** A whole live page, which replaces the window's copy. */
+  page: z.object({ data: bytes }),
+  /** An update to the live page. */
+  live: z.object({ data: bytes }),
+  /** A whole controls document, which replaces the window's copy. */
+  generation: z.object({ generation: id, data: bytes }),
+  controls: z.object({ data: bytes }),
+  draft: z.object({ id, at: z.number(), empty: z.boolean(), data: bytes }),
+  /** Answers a control request. Every outcome but `retry` is final. All but `done` return the text to the user. */
+  ack: z.object({ id, outcome: z.string(), sentence: z.optional(z.string()) }),
+  /** An error that the engine could not write in the transcript, such as a full disk. */
+  trouble: z.object({ sentence: z.string() }),
+
+  chunk: z.object({ data: bytes }),
+  want: z.object({ offset: count }),
+  checkpoints: z.object({ checkpoints: z.array(z.object({ number: z.int(), gist: z.string(), at: z.number() })) }),
+  landed: z.object({ path: z.string() }),
+  conversations: z.object({ workspace: z.optional(z.string()), conversations: z.array(summary) }),
+  status: z.object({
+    pid: z.int(),
+    build,
+    started: z.number(),
+    windows: z.int(),
+    loaded: z.int(),
+    active: z.array(summary),
+    serving: z.optional(serving),
+  }),
+  serving,
+  code: z.object({ name: z.string(), relay: z.string(), code: z.string() }),
+  paired: z.object({ device: z.string() }),
+  spent: z.object({ why: z.string() }),
+  ...conversationMessages,
+  ...fileMessages,
+  ...noteMessages,
+};
+export type EngineMessage<Type extends keyof typeof engineMessages = keyof typeof engineMessages> = MessageOf<
+  typeof engineMessages,
+  Type
+>;

@@ -1,0 +1,30 @@
+// Error messages for slash commands.
+import { final, type Refusal } from './refusal.ts';
+
+const USUAL_STEP = '/help lists the commands, and a space in front sends it as text';
+
+export const commandRefusals = {
+  unknown: (name: string, suggestion?: string): Refusal => {
+    const next = suggestion ? `try /${suggestion}, or put a space in front to send it as text` : USUAL_STEP;
+    return final('no-command', `There is no /${name}: ${next}.`);
+  },
+  usage: (name: string, takes: string): Refusal => final('usage', `/${name} takes ${takes}.`),
+  notOffered: (what: string, typed: string, offered: readonly string[]): Refusal =>
+    final('not-offered', `There is no ${what} "${typed}": choose one of ${offered.join(', ')}.`),
+  tooLong: (): Refusal =>
+    final('too-long', 'The command is over the limit of 32,768 characters: put it in a file and run that.'),
+  noCommand: (): Refusal => final('usage', 'There is no command after the !: try !git status.'),
+  noMatch: (words: string): Refusal =>
+    final('no-conversation', `No other conversation matches "${words}": /resume alone lists them.`),
+  noReply: (): Refusal => final('no-reply', 'There is no reply on screen to copy: /older brings earlier ones.'),
+  noCode: (blocks: number): Refusal =>
+    final(
+      'no-code',
+      `The last reply has ${blocks} code block${blocks === 1 ? '' : 's'}: /copy alone copies all of it.`,
+    ),
+  exists: (path: string): Refusal => final('exists', `${path} exists already: give /export another name.`),
+  notSaved: (path: string, cause: string): Refusal =>
+    final('not-saved', `${path} could not be written (${cause}): give /export another path.`),
+  editorFailed: (editor: string, how: string): Refusal =>
+    final('editor', `${editor} ${how}, so the draft is unchanged: set VISUAL or EDITOR to choose another editor.`),
+};
