@@ -105,10 +105,10 @@ test('C4: the engine takes requests out of the controls before any other window 
 });
 
 test.each([
-  ["another window's claim", (controls) => controls.sit('other', { claim: 9, draft: 'd' })],
-  ['who is present', (controls) => controls.arrive('ghost', { id: 'x', name: 'x' })],
-  ['a malformed claim', (controls) => controls.sit('w', { claim: -1 })],
-  ['anything else', (controls) => controls.doc.getText('junk').insert(0, 'junk')],
+  ["another window's claim", (controls: Controls) => controls.sit('other', { claim: 9, draft: 'd' })],
+  ['who is present', (controls: Controls) => controls.addWindow('ghost', { id: 'x', name: 'x' })],
+  ['a malformed claim', (controls: Controls) => controls.sit('w', { claim: -1 })],
+  ['anything else', (controls: Controls) => controls.doc.getText('junk').insert(0, 'junk')],
 ])('C4: a window cannot write %s', (_, change) => {
   const window = new Controls();
   const update = capture(window.doc, () => change(window));

@@ -29,7 +29,8 @@ export class Engine implements Lifecycle {
 
   constructor(options: EngineOptions) {
     const { clock, store, home } = options;
-    const conversations = new LoadedConversations(options, () => this.#updateExitTimer());
+    const attachments = new Attachments(store.attachedFiles, home, clock);
+    const conversations = new LoadedConversations(options, attachments, () => this.#updateExitTimer());
     const relay = new RelayService(options, this.#connections, (...connection) => this.accept(...connection));
     const notifier = new Notifier(clock, createPushSender(options, relay));
     this.options = options;
@@ -40,7 +41,7 @@ export class Engine implements Lifecycle {
       conversations,
       relay,
       notifier,
-      attachments: new Attachments(store.attachedFiles, home, clock),
+      attachments,
       pathCache: new PathCache(clock),
       connections: this.#connections,
       lifecycle: this,

@@ -9,7 +9,7 @@ import type { ControlRequest } from './requests.ts';
 
 /** A window's keyboard claim and the id of its draft. A claim of 0 means no claim, as for `--once`. */
 const claimSchema = z.object({ claim: z.int().check(z.gte(0), z.lte(2 ** 48)), draft: idSchema });
-export type KeyboardClaim = z.infer<typeof claimSchema>;
+type KeyboardClaim = z.infer<typeof claimSchema>;
 
 export interface Present extends KeyboardClaim {
   readonly window: string;

@@ -2,7 +2,7 @@
 import { getActivity, type Status } from '@belay/conversation';
 import type { Cancel } from '@belay/wire';
 
-export type ChangeListener = (conversation: string, before: Status, after: Status) => void;
+type ChangeListener = (conversation: string, before: Status, after: Status) => void;
 
 export class ActivityChanges {
   readonly #seen = new WeakMap<object, Status>();

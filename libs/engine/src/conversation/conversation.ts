@@ -2,6 +2,7 @@
 import { isWorking } from '@belay/conversation';
 import type { Environment } from '@belay/home';
 import type { Summary } from '@belay/wire';
+import type { Attachments } from '../files/attachments.ts';
 import type { EngineOptions } from '../options.ts';
 import type { PeerRole } from '../rpc/peer-roles.ts';
 import type { ConversationStore } from '../store/conversation-store.ts';
@@ -14,6 +15,7 @@ import { MessageQueue } from './message-queue.ts';
 import { Transcript } from './transcript.ts';
 
 interface ConversationOwner {
+  readonly attachments: Attachments;
   mayStartTurn(): boolean;
   /** The conversation may have become busy or idle. */
   changed(): void;
@@ -30,7 +32,7 @@ export class Conversation {
   /** The environment that tools get (E4), and the distance of the window that supplied it. It is never stored. */
   #opener: { readonly environment: Environment; readonly distance: number } | undefined;
 
-  constructor(options: EngineOptions, summary: Summary, { mayStartTurn, changed }: ConversationOwner) {
+  constructor(options: EngineOptions, summary: Summary, { attachments, mayStartTurn, changed }: ConversationOwner) {
     const { clock, agent, outside, tasks, hooks = [] } = options;
     const agents = { agent, outside, tasks };
     const store = options.store.ledger(summary);
@@ -40,7 +42,7 @@ export class Conversation {
     this.store = store;
     this.transcript = transcript;
     this.windows = new OpenWindows(transcript, store, clock, changed);
-    this.queue = new MessageQueue(transcript, store);
+    this.queue = new MessageQueue(transcript, store, attachments);
     this.selection = new AgentSelection(transcript, store, agents, () => options.settings(this.environment));
     this.calls = new ToolCalls({
       clock,
@@ -84,8 +86,8 @@ export class Conversation {
   }
 
   /**
-   * Adopts a joining window's environment, unless a nearer window is present or its turn is still running. A local
-   * window replaces the environment only when it first opens, not when it reconnects.
+   * Adopts a joining window's environment, unless a nearer window is present or a turn is running with a nearer
+   * window's environment. A local window replaces it only when it first opens, not when it reconnects.
    */
   offerEnvironment(environment: Environment, { distance }: PeerRole, isFirstJoin: boolean): void {
     const inUse = this.windows.presence.connections().map(({ role }) => role.distance);

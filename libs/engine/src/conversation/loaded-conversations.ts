@@ -1,5 +1,6 @@
 // The conversations that are in memory. Each is loaded on demand, and unloaded when it has been idle for a while (E1).
 import { Alarm, type Refusal, type Summary } from '@belay/wire';
+import type { Attachments } from '../files/attachments.ts';
 import type { EngineOptions } from '../options.ts';
 import { ActivityChanges } from './activity-changes.ts';
 import { Conversation } from './conversation.ts';
@@ -11,12 +12,14 @@ export class LoadedConversations {
   mayStartTurns = true;
   readonly changes: ActivityChanges = new ActivityChanges();
   readonly #options: EngineOptions;
+  readonly #attachments: Attachments;
   readonly #changed: () => void;
   readonly #loaded = new Map<string, { readonly conversation: Conversation; readonly unloadTimer: Alarm }>();
 
   /** `changed` is called when a conversation may have been loaded or unloaded, or become busy or idle. */
-  constructor(options: EngineOptions, changed: () => void) {
+  constructor(options: EngineOptions, attachments: Attachments, changed: () => void) {
     this.#options = options;
+    this.#attachments = attachments;
     this.#changed = changed;
   }
 
@@ -86,6 +89,7 @@ export class LoadedConversations {
     const { id } = summary;
     const { store, clock } = this.#options;
     const conversation = new Conversation(this.#options, summary, {
+      attachments: this.#attachments,
       mayStartTurn: () => this.mayStartTurns,
       changed: () => this.#conversationChanged(id),
     });

@@ -1,20 +1,19 @@
 // A conversation's queue: messages are added, edited and withdrawn here, until a turn takes them into the transcript.
 import {
-  type Attachment,
   type ControlRequest,
   type Device,
   type Entry,
   enqueue,
-  type FileOnEngine,
   fitsMessage,
+  type Hold,
   isHeldForEdit,
   MAX_QUEUE,
   type QueuedMessage,
   withoutMessages,
 } from '@belay/conversation';
 import { refusals } from '@belay/wire';
+import type { Attachments } from '../files/attachments.ts';
 import type { ConversationStore } from '../store/conversation-store.ts';
-import { EditHolds } from './edit-holds.ts';
 import { summarizeMessage } from './title.ts';
 import type { Transcript } from './transcript.ts';
 
@@ -27,14 +26,14 @@ const PREVIEW_LENGTH = 400;
 export type Rejection = 'late' | 'superseded' | 'repeat';
 
 export class MessageQueue {
-  readonly holds: EditHolds;
   readonly #transcript: Transcript;
   readonly #store: ConversationStore;
+  readonly #attachments: Attachments;
 
-  constructor(transcript: Transcript, store: ConversationStore) {
-    this.holds = new EditHolds(transcript, store);
+  constructor(transcript: Transcript, store: ConversationStore, attachments: Attachments) {
     this.#transcript = transcript;
     this.#store = store;
+    this.#attachments = attachments;
   }
 
   /** Throws if the message is too long or the queue is full. */
@@ -43,20 +42,8 @@ export class MessageQueue {
     if (withoutMessages(this.#messages, replaces).length >= MAX_QUEUE) throw refusals.queueFull(MAX_QUEUE);
   }
 
-  add(
-    {
-      id,
-      text,
-      files: attached,
-      steer,
-      task,
-      source = [],
-      replaces = [],
-      earlierSource = [],
-    }: ControlRequest<'message'>,
-    device: Device,
-    resolveFile: (attachment: Attachment) => FileOnEngine,
-  ): Rejection | undefined {
+  add(request: ControlRequest<'message'>, device: Device, mayNameAnyPath: boolean): Rejection | undefined {
+    const { id, text, steer, task, source = [], replaces = [], earlierSource = [] } = request;
     const transcript = this.#transcript;
     // An earlier version that is in the queue has already marked its own draft text as sent.
     const spans = this.#isQueued(replaces) ? source : [...source, ...earlierSource];
@@ -65,7 +52,7 @@ export class MessageQueue {
     if (rejection) return rejection;
     if (spans.some((span) => this.#store.wasSent(span))) return 'repeat';
     for (const span of spans) this.#store.markSent(span);
-    const files = attached?.map(resolveFile);
+    const files = request.files?.map((file) => this.#attachments.resolve(this.#store.id, file, mayNameAnyPath));
     const message: QueuedMessage = { id, device, body: transcript.clip(text, PREVIEW_LENGTH), files, steer, task };
     transcript.set({ queue: enqueue(this.#messages, message, replaces) });
     // A new message resumes a paused queue. An edit does not, since the user may be making several.
@@ -83,19 +70,31 @@ export class MessageQueue {
   /** Removes the messages and holds of revoked devices. */
   withdrawRevoked(isRevoked: (device: string) => boolean): void {
     this.#remove(this.#messages.filter(({ device }) => isRevoked(device.id)).map(({ id }) => id));
-    this.holds.remove(({ device }) => isRevoked(device));
-    this.holds.prune();
+    this.#removeHolds(({ device }) => isRevoked(device));
+    this.pruneHolds();
   }
 
+  /** Keeps a message from starting while it is edited (C5), replacing any earlier hold. It may not have arrived yet. */
   hold({ id, messages }: ControlRequest<'hold'>, device: Device): Rejection | undefined {
     const rejection = this.#checkEditable(messages);
-    if (!rejection) this.holds.add({ id, device: device.id, messages });
-    return rejection;
+    if (rejection) return rejection;
+    const others = this.#holds.filter((hold) => !hold.messages.some((version) => messages.includes(version)));
+    // Holds on messages that never arrive must not make the list grow without limit.
+    const evicted = others.length < 2 * MAX_QUEUE ? undefined : others.find((hold) => !this.#isQueued(hold.messages));
+    this.#transcript.set({
+      holds: [...others.filter((hold) => hold !== evicted), { id, device: device.id, messages }],
+    });
+    return undefined;
   }
 
   release(holds: readonly string[]): void {
     this.#useUpIds(holds);
-    this.holds.remove(({ id }) => holds.includes(id));
+    this.#removeHolds(({ id }) => holds.includes(id));
+  }
+
+  /** Removes the holds whose message has been replaced or withdrawn. */
+  pruneHolds(): void {
+    this.#removeHolds(({ messages }) => !this.#isQueued(messages) && messages.every((id) => this.#store.used(id)));
   }
 
   /** Resumes a queue that a stop has paused, if `first` is still its first message. */
@@ -131,6 +130,15 @@ export class MessageQueue {
 
   get #messages(): readonly QueuedMessage[] {
     return this.#transcript.status.queue;
+  }
+
+  get #holds(): readonly Hold[] {
+    return this.#transcript.status.holds ?? [];
+  }
+
+  #removeHolds(matches: (hold: Hold) => boolean): void {
+    const holds = this.#holds.filter((hold) => !matches(hold));
+    if (holds.length < this.#holds.length) this.#transcript.set({ holds: holds.length > 0 ? holds : undefined });
   }
 
   #remove(ids: readonly string[]): void {

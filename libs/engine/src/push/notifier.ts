@@ -6,7 +6,7 @@ import { Alarm, ATTENTION_MS, type Clock, LONG_TURN_MS } from '@belay/wire';
 export const QUIET_MS: number = 3 * ATTENTION_MS;
 const SUBJECT_LENGTH = 300;
 
-export type PushEvent = { readonly kind: 'question'; readonly text: string } | { readonly kind: 'ended' };
+type PushEvent = { readonly kind: 'question'; readonly text: string } | { readonly kind: 'ended' };
 
 export interface PushSender {
   /** True if some device has subscribed, and could open the conversation from a notification. */

@@ -1,13 +1,19 @@
 // Dispatches the requests in a window's controls to their handlers, so that each acts at most once (C4).
 import { type ControlRequest, hashOf, requestSchema, toBytes } from '@belay/conversation';
 import { type EngineMessage, idSchema, Refusal, refusals } from '@belay/wire';
-import type { ControlContext } from './handler.ts';
+import type { Conversation } from '../conversation/conversation.ts';
+import type { PeerConnection } from './peer-connection.ts';
 import { authorize, type ControlRow, REQUESTS } from './request-table.ts';
 
 type Ack = EngineMessage<'ack'>;
 
 /** Returns an acknowledgement for each request. `pairing` is the device's pairing when it opened the conversation. */
-export function dispatchControls(context: ControlContext, pairing: number | undefined, requests: unknown[]): Ack[] {
+export function dispatchControls(
+  caller: PeerConnection,
+  conversation: Conversation,
+  requests: unknown[],
+  pairing?: number,
+): Ack[] {
   // Once a message or a hold must be retried, so must the messages after it, or they would overtake it (C5).
   let retry: Ack | undefined;
   return requests.map((raw): Ack => {
@@ -15,35 +21,35 @@ export function dispatchControls(context: ControlContext, pairing: number | unde
     const id = idSchema.safeParse((raw as { id?: unknown } | null)?.id).data ?? 'unnamed';
     if (!request) return refuse(id, refusals.badRequest());
     if (request.kind === 'message' && retry) return { ...retry, id };
-    const ack = dispatchControl(context, pairing, request);
+    const ack = dispatch(caller, conversation, request, pairing);
     if ((request.kind === 'message' || request.kind === 'hold') && ack.outcome === 'retry') retry = ack;
     return ack;
   });
 }
 
-function dispatchControl(context: ControlContext, pairing: number | undefined, request: ControlRequest): Ack {
+function dispatch(caller: PeerConnection, conversation: Conversation, request: ControlRequest, pairing?: number): Ack {
   const { id } = request;
-  const { store, transcript, queue, turns } = context.conversation;
+  const { store, transcript, queue, turns } = conversation;
   const row = REQUESTS.controls[request.kind] as ControlRow<ControlRequest['kind']>;
   try {
-    authorize(row, context.caller.peer);
+    authorize(row, caller.peer);
     const digest = hashOf(toBytes(JSON.stringify(request)));
     const earlier = store.used(id);
     if (earlier?.digest && earlier.digest !== digest) throw refusals.idReused();
     if (earlier) return { type: 'ack', id, outcome: earlier.outcome };
     if (pairing !== undefined && (request.pairing ?? pairing) !== pairing) throw refusals.earlierPairing();
-    row.check?.(context, request);
+    row.check?.(conversation, request);
     // The request's effect and the record of its id are one transaction.
     return transcript.commit((): Ack => {
-      const outcome = row.handle(context, request) ?? 'done';
+      const outcome = row.handle(conversation, request, caller) ?? 'done';
       store.recordRequest(id, digest, outcome);
-      queue.holds.prune();
+      queue.pruneHolds();
       turns.advance();
       return { type: 'ack', id, outcome };
     });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    if (!error.final) row.onStoreFailure?.(context, request, error);
+    if (!error.final) row.onStoreFailure?.(conversation, request, error);
     return refuse(id, error);
   }
 }

@@ -6,13 +6,12 @@ import type { PeerConnection } from './peer-connection.ts';
 import { authorize, REQUESTS, type StreamRow } from './request-table.ts';
 
 export async function dispatchStream(services: Services, caller: PeerConnection, stream: Stream): Promise<void> {
-  const { lifecycle, attachments, log } = services;
+  const { lifecycle, log } = services;
   const context: StreamContext<keyof Services> = {
     ...services,
     caller,
     stream,
-    dispatchControls: (conversation, pairing, received) =>
-      dispatchControls({ conversation, caller, attachments }, pairing, received),
+    dispatchControls: (...args) => dispatchControls(caller, ...args),
   };
   try {
     const request = await stream.next(requests);

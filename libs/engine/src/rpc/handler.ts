@@ -39,7 +39,7 @@ export type StreamContext<Needs extends keyof Services = never> = Pick<Services,
   readonly caller: PeerConnection;
   readonly stream: Stream<EngineMessage>;
   /** Handles the requests from a window's controls, and returns their acknowledgements. */
-  dispatchControls(conversation: Conversation, pairing: number | undefined, requests: unknown[]): EngineMessage[];
+  dispatchControls(conversation: Conversation, requests: unknown[], pairing: number | undefined): EngineMessage[];
 };
 
 /** Handles a request that opens a stream. The stream ends when the handler returns, or with the refusal it throws. */
@@ -48,16 +48,10 @@ export type StreamHandler<Type extends Request['type'], Needs extends keyof Serv
   request: Request<Type>,
 ) => void | Promise<void>;
 
-/** What the handler of a control request gets. */
-export interface ControlContext {
-  readonly conversation: Conversation;
-  readonly caller: PeerConnection;
-  readonly attachments: Attachments;
-}
-
 /** Handles a request from the controls, in the transaction that records its id. Returns why it had no effect, if so. */
 export type ControlHandler<Kind extends ControlRequest['kind']> = (
-  context: ControlContext,
+  conversation: Conversation,
   request: ControlRequest<Kind>,
+  caller: PeerConnection,
   // biome-ignore lint/suspicious/noConfusingVoidType: most handlers return nothing
 ) => Rejection | void;

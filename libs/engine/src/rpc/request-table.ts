@@ -2,11 +2,11 @@
 // schema, in wire's `requests` or conversation's `requestSchema`. A schema without a complete row does not compile.
 import type { ControlRequest } from '@belay/conversation';
 import { type Peer, type Refusal, type Request, refusals } from '@belay/wire';
+import type { Conversation } from '../conversation/conversation.ts';
+import { setTitle } from '../conversation/title.ts';
 import { answerQuestion } from './controls/answer-question.ts';
-import { chooseAgent, chooseMode, chooseModel, rename } from './controls/change-settings.ts';
-import { checkMessage, hold, queueMessage, release, resumeQueue, withdraw } from './controls/queue-messages.ts';
 import { interruptTurn, stopTurn } from './controls/stop-turn.ts';
-import type { ControlContext, ControlHandler, Services, StreamHandler } from './handler.ts';
+import type { ControlHandler, Services, StreamHandler } from './handler.ts';
 import { pair, recheckDevices, sendStatus, serve, stopEngine, stopServing } from './streams/administer-engine.ts';
 import { completePaths } from './streams/complete-paths.ts';
 import { collectNotes, receiveNote, watchUnread } from './streams/exchange-notes.ts';
@@ -33,8 +33,8 @@ export interface ControlRow<Kind extends ControlRequest['kind']> {
   readonly senders: Senders;
   readonly handle: ControlHandler<Kind>;
   /** Runs before the transaction, so that a refusal here does not have to roll back the live page. */
-  readonly check?: (context: ControlContext, request: ControlRequest<Kind>) => void;
-  readonly onStoreFailure?: (context: ControlContext, request: ControlRequest<Kind>, error: Refusal) => void;
+  readonly check?: (conversation: Conversation, request: ControlRequest<Kind>) => void;
+  readonly onStoreFailure?: (conversation: Conversation, request: ControlRequest<Kind>, error: Refusal) => void;
 }
 
 interface RequestTable {
@@ -79,17 +79,24 @@ export const REQUESTS: RequestTable = {
     recheck: { senders: LOCAL, handle: recheckDevices },
   },
   controls: {
-    message: { senders: OWNER, handle: queueMessage, check: checkMessage },
-    withdraw: { senders: OWNER, handle: withdraw },
-    hold: { senders: OWNER, handle: hold },
-    release: { senders: OWNER, handle: release },
-    go: { senders: OWNER, handle: resumeQueue },
+    message: {
+      senders: OWNER,
+      check: ({ queue }, request) => queue.assertFits(request),
+      handle: ({ queue }, request, { device, role }) => queue.add(request, device, role.mayNameAnyPath),
+    },
+    withdraw: { senders: OWNER, handle: ({ queue }, { messages }) => queue.withdraw(messages) },
+    hold: { senders: OWNER, handle: ({ queue }, request, { device }) => queue.hold(request, device) },
+    release: { senders: OWNER, handle: ({ queue }, { holds }) => queue.release(holds) },
+    go: { senders: OWNER, handle: ({ queue }, { message }) => queue.resume(message) },
     answer: { senders: OWNER, handle: answerQuestion },
     stop: { senders: OWNER, handle: stopTurn, onStoreFailure: interruptTurn },
-    model: { senders: OWNER, handle: chooseModel },
-    mode: { senders: OWNER, handle: chooseMode },
-    agent: { senders: OWNER, handle: chooseAgent },
-    rename: { senders: OWNER, handle: rename },
+    model: { senders: OWNER, handle: ({ selection }, { model }) => selection.chooseModel(model) },
+    mode: { senders: OWNER, handle: ({ selection }, { mode }) => selection.setOffers({ mode }) },
+    agent: { senders: OWNER, handle: ({ selection }, { agent }) => selection.chooseAgent(agent) },
+    rename: {
+      senders: OWNER,
+      handle: ({ transcript, store }, { title }) => setTitle(transcript, store, title, 'user'),
+    },
   },
 };
 

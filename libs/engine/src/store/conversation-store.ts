@@ -6,7 +6,7 @@ import type { Database, Durability } from '@belay/home';
 import type { ToolProcess } from '@belay/workspace/processes';
 import type { VisibleRows } from './forks-and-removals.ts';
 
-export interface StoredRequest {
+interface StoredRequest {
   readonly digest: string | null;
   readonly outcome: string;
   readonly taken: number;

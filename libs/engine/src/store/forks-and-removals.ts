@@ -15,7 +15,7 @@ export interface VisibleRows {
   readonly memos: number;
 }
 
-export interface Removal {
+interface Removal {
   readonly id: string;
   readonly workspace: string;
   readonly at: number;

@@ -10,7 +10,7 @@ import { formatRecap } from './recap.ts';
 import type { TurnContext } from './turn-context.ts';
 
 /** What the turn runner lets a running turn do. */
-export interface TurnControl {
+interface TurnControl {
   /** Aborts when the conversation is unloaded. */
   readonly unloaded: AbortSignal;
   /** Ends the turn as failed, without waiting for the agent. */

@@ -21,10 +21,9 @@ const FILE_CHANGED: ToolResult = {
 };
 
 /** What a call needs from the turn that makes it. */
-export interface CallingTurn extends Pick<OutsideTurn, 'signal' | 'workspace' | 'settings' | 'beforeChange'> {
+export interface CallingTurn extends Pick<OutsideTurn, 'signal' | 'settings' | 'report' | 'beforeChange'> {
   /** The name of the outside agent, if any. */
   readonly agent: string | undefined;
-  report: OutsideTurn['report'];
   afterChange(): Promise<void>;
   fail(sentence: string): void;
 }
@@ -88,8 +87,9 @@ export class ToolCalls {
     // An outside agent may go on to change any file, whatever the answer was.
     if (turn.agent && !turn.signal.aborted) await turn.beforeChange();
     if (!isAllowed) return false;
-    if (call.action.kind !== 'none' && !existsSync(turn.workspace)) {
-      const text = `The workspace ${turn.workspace} has been moved or deleted: put it back, or open belay where it now is.`;
+    const { workspace } = this.#options.store;
+    if (call.action.kind !== 'none' && !existsSync(workspace)) {
+      const text = `The workspace ${workspace} has been moved or deleted: put it back, or open belay where it now is.`;
       turn.report({ type: 'result', call: call.id, result: { status: 'failed', text } });
       turn.fail(text);
       return false;

@@ -1,4 +1,4 @@
-// Runs a conversation's turns one at a time: starts each from the queue, stops or ends it, and resumes it after a crash.
+// Runs a conversation's turns one at a time: starts each from the queue, ends it, and resumes it after a crash.
 import type { TurnOutcome } from '@belay/agent';
 import { nextToStart } from '@belay/conversation';
 import { Alarm, messageOf, Refusal } from '@belay/wire';

@@ -15,7 +15,7 @@ const CONNECTION_STREAM = 0;
 /** A peer that should be sending and has been silent for this long may be gone. */
 export const SILENCE_MS = 3_000;
 
-export interface ConnectionListener {
+interface ConnectionListener {
   /** The peer opened a stream. */
   stream?(stream: Stream): void;
   /** A frame of any kind has arrived. */

@@ -25,7 +25,7 @@ export interface DialReport<T> {
   ended(why: Refusal): void;
 }
 
-export interface RedialOptions<T> {
+interface RedialOptions<T> {
   readonly clock: Clock;
   /** These two are copied from the `Transport`. */
   readonly costly?: boolean;

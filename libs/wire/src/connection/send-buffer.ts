@@ -7,7 +7,7 @@ import type { EncodedMessage } from './message.ts';
 const INTERACTIVE_WINDOW_BYTES = 128 * 1024;
 
 /** An `interactive` stream sends at once. All `bulk` streams share the connection's congestion window. */
-export type Priority = 'interactive' | 'bulk';
+type Priority = 'interactive' | 'bulk';
 
 export interface FrameWriter {
   readonly clock: Clock;

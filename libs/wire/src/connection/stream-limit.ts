@@ -21,7 +21,7 @@ const LONG_LIVED: ReadonlyMap<string, Kind> = new Map<Request['type'], Kind>([
   ['export', 'transfer'],
 ]);
 
-export interface Startable {
+interface Startable {
   start(): void;
 }
 

@@ -15,7 +15,7 @@ import {
 import { ReceiveBuffer } from './receive-buffer.ts';
 import { type FrameWriter, SendBuffer } from './send-buffer.ts';
 
-export interface StreamOwner extends Omit<FrameWriter, 'write'> {
+interface StreamOwner extends Omit<FrameWriter, 'write'> {
   write(kind: FrameKind, ...payload: Uint8Array[]): void;
   /** Called once, when the stream has ended. */
   ended(): void;

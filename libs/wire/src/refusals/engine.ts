@@ -38,7 +38,7 @@ export const refusals = {
   engineNotFound: (home: string): Refusal =>
     final(
       'engine-not-found',
-      `The process that has locked ${home} does not answer, and is not visible from here: stop it where it was started.`,
+      `The process that locks ${home} does not answer, and is not visible from here: stop it where it was started.`,
     ),
   engineWillNotEnd: (pid: number): Refusal =>
     retryable('engine-frozen', `The engine (pid ${pid}) has not ended even on SIGKILL: check the disk that it uses.`),

@@ -1,15 +1,16 @@
 // Handles a user's request to stop the running turn.
 import type { ControlRequest, Status } from '@belay/conversation';
 import type { Refusal } from '@belay/wire';
-import type { ControlContext, ControlHandler } from '../handler.ts';
+import type { Conversation } from '../../conversation/conversation.ts';
+import type { ControlHandler } from '../handler.ts';
 
-export const stopTurn: ControlHandler<'stop'> = ({ conversation }, request) => {
-  if (isForRunningTurn(request, conversation.transcript.status)) conversation.turns.stop(request.turn);
+export const stopTurn: ControlHandler<'stop'> = ({ transcript, turns }, request) => {
+  if (isForRunningTurn(request, transcript.status)) turns.stop(request.turn);
 };
 
 /** A stop must end the turn's tools even when it cannot be stored. */
-export function interruptTurn({ conversation }: ControlContext, request: ControlRequest<'stop'>, error: Refusal): void {
-  if (isForRunningTurn(request, conversation.transcript.status)) conversation.turns.interrupt(error);
+export function interruptTurn({ transcript, turns }: Conversation, stop: ControlRequest<'stop'>, error: Refusal): void {
+  if (isForRunningTurn(stop, transcript.status)) turns.interrupt(error);
 }
 
 /** An engine that was restored from a backup reuses ids, so the turn's start time must match too. */

@@ -37,7 +37,7 @@ export const openConversation: StreamHandler<'open', OpenNeeds> = async (context
       else if (message.type === 'draft') windows.receiveDraft(sync, message.id, message.data);
       else {
         const requests = windows.receiveControls(sync, window, message.generation, message.data);
-        for (const ack of dispatchControls(conversation, pairing, requests)) stream.send(ack);
+        for (const ack of dispatchControls(conversation, requests, pairing)) stream.send(ack);
       }
     }
   } catch (error) {
