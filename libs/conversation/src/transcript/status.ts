@@ -39,6 +39,7 @@ const statusSchema = z.object({
       step: z.int(),
       crashes: z.int(),
       stopping: z.optional(z.boolean()),
+      /** The start of the turn's message, on one line. */
       gist: z.optional(z.string()),
       task: z.optional(taskSchema),
       /** The outside agent that runs the turn, if any. */

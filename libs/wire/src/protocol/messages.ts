@@ -105,8 +105,10 @@ export const engineMessages = {
   trouble: z.object({ sentence: z.string() }),
 
   chunk: z.object({ data: bytes }),
+  /** Asks an uploader for the file's bytes from `offset` on. */
   want: z.object({ offset: count }),
   checkpoints: z.object({ checkpoints: z.array(z.object({ number: z.int(), gist: z.string(), at: z.number() })) }),
+  /** The upload is complete, and the file is at this path. */
   landed: z.object({ path: z.string() }),
   conversations: z.object({ workspace: z.optional(z.string()), conversations: z.array(summary) }),
   status: z.object({
@@ -121,6 +123,7 @@ export const engineMessages = {
   serving,
   code: z.object({ name: z.string(), relay: z.string(), code: z.string() }),
   paired: z.object({ device: z.string() }),
+  /** The pairing code can no longer be used. */
   spent: z.object({ why: z.string() }),
   ...conversationMessages,
   ...fileMessages,
