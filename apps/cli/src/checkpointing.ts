@@ -6,7 +6,7 @@ import type { Guard } from '@belay/guard';
 import type { Home } from '@belay/home';
 import { systemClock } from '@belay/wire';
 
-type Checkpointing = Required<Pick<EngineOptions, 'checkpoints' | 'recorder' | 'tasks'>>;
+type Checkpointing = Required<Pick<EngineOptions, 'checkpoints' | 'hooks' | 'tasks'>>;
 
 export function checkpointing(home: Home, guard: Guard, log: (error: unknown) => void): Checkpointing {
   let opened: Checkpoints | undefined;
@@ -22,12 +22,14 @@ export function checkpointing(home: Home, guard: Guard, log: (error: unknown) =>
   };
   return {
     checkpoints,
-    recorder: {
-      beforeChange: async (turn) => (await checkpoints()).beforeChange(turn),
-      afterChange: async (turn) => opened?.afterChange(turn),
-      keep: async (turn, write) => (await checkpoints()).keep(turn, write),
-      afterTurn: async (turn) => (await checkpoints()).afterTurn(turn),
-    },
+    hooks: [
+      {
+        beforeChange: async (turn) => (await checkpoints()).beforeChange(turn),
+        afterChange: async (turn) => opened?.afterChange(turn),
+        keep: async (turn, write) => (await checkpoints()).keep(turn, write),
+        afterTurn: async (turn) => (await checkpoints()).afterTurn(turn),
+      },
+    ],
     tasks: { diff: task, undo: task, restore: task },
   };
 }

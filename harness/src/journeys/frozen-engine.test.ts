@@ -120,7 +120,7 @@ test.concurrent('no signal goes to a process that only holds the lock, or only l
   const lock = takeLock(engineLock(new Home({ BELAY_HOME: machine.belayHome })));
   stage.own({ close: () => lock.release() });
   const refused = await machine.run(['engine', 'stop']);
-  expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('no engine that can be seen from here') });
+  expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('is not visible from here') });
   expect(isRunning(lookalike.pid)).toBe(true);
 });
 

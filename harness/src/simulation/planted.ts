@@ -23,7 +23,7 @@ export const BUGS: Readonly<Record<Invariant, Bug>> = {
   },
   // A message leaves the outbox when the engine only asked to have it again later.
   messages: {
-    file: 'libs/engine/src/conversation/requests.ts',
+    file: 'libs/engine/src/rpc/dispatch-controls.ts',
     sound: "why.final ? 'refused' : 'retry'",
     buggy: "'done'",
   },
@@ -35,27 +35,27 @@ export const BUGS: Readonly<Record<Invariant, Bug>> = {
   },
   // The queue does not wait for an edit.
   holds: {
-    file: 'libs/conversation/src/edit.ts',
+    file: 'libs/conversation/src/transcript/queue.ts',
     sound: ' && !isHeldForEdit(status, next.id)',
     buggy: '',
   },
   // An answer need not name the question that is open.
   questions: {
-    file: 'libs/engine/src/turn/calls.ts',
+    file: 'libs/engine/src/turn/tool-calls.ts',
     sound: 'questions.find((each) => each.id === id)',
     buggy: 'questions[0]',
   },
   // A call that a crash interrupted is forgotten, so the agent makes it again.
   tools: {
-    file: 'libs/engine/src/turn/calls.ts',
-    sound: 'if (call.started) this.close(call, UNKNOWN);',
+    file: 'libs/engine/src/turn/tool-calls.ts',
+    sound: 'if (call.started) this.#close(call, UNKNOWN);',
     buggy: 'if (call.started) this.#transcript.set({ calls: [] });',
   },
   // A receipt is made as soon as a question is asked.
   receipts: {
-    file: 'libs/engine/src/turn/calls.ts',
+    file: 'libs/engine/src/turn/tool-calls.ts',
     sound: "if (ruling.decision === 'ask') this.#ask(call, open, ruling);",
-    buggy: "if (ruling.decision === 'ask') this.#ask(call, open, ruling), this.#sentry.settle([], true);",
+    buggy: "if (ruling.decision === 'ask') this.#ask(call, open, ruling), this.#guard.completeReceipts([], true);",
   },
 };
 
