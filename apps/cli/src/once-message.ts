@@ -1,15 +1,15 @@
-// The message of `--once`: its text, and then whatever is piped or redirected to it.
+// Builds the message for `--once` from its argument, followed by anything that is piped or redirected to stdin.
 import { fstatSync } from 'node:fs';
 import type { Input } from './input.ts';
 import { remark } from './output.ts';
 
-/** Many programs leave their child a pipe that they never write to or close. It looks just like a slow producer. */
+/** How long to wait for stdin. Many programs give their child a pipe that they never write to or close. */
 const SILENCE_MS = 3_000;
 const HOW_TO_WAIT = 'To wait for a slow command, pipe the whole message to `--once -`';
 
 export interface OnceMessage {
   readonly text: string;
-  /** Why the run must count as failed, if data has come on stdin since it was given up on. */
+  /** Returns an error message if data arrived on stdin after the message was sent without it. */
   missed?(): string | undefined;
 }
 
@@ -17,7 +17,7 @@ export async function onceMessage(argument: string, input: Input): Promise<OnceM
   if (argument === '-') return { text: await readAll(input) };
   const stdin = fstatSync(0);
   const piped = stdin.isFIFO() || stdin.isSocket();
-  // A terminal, or /dev/null, which nohup opens for writing only.
+  // Stdin is a terminal, or /dev/null, which nohup opens for writing only. Neither must be read.
   if (!piped && !stdin.isFile()) return { text: argument };
   if (!piped) return { text: joined(argument, await readAll(input)) };
 
@@ -51,7 +51,7 @@ function joined(argument: string, data: string): string {
   return argument === '' ? data : `${argument}\n\n${data}`;
 }
 
-/** Rejects if `work` does so in time. */
+/** Resolves with whether `work` finished within `ms`. Rejects if `work` rejects within that time. */
 function settlesWithin(work: Promise<unknown>, ms: number): Promise<boolean> {
   return new Promise((resolve, reject) => {
     // Timers run before reads, so a process that was suspended or busy reads once more before it gives up.

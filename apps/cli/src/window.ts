@@ -1,12 +1,12 @@
-// Puts a window on the terminal, until the person closes it.
-import { mentions, ViewModel, type WindowOptions } from '@belay/client';
+// Runs a window in the terminal until the user closes it, and then says what is still running or unsent.
+import { isCopyReferenced, ViewModel, type WindowOptions } from '@belay/client';
 import { diskFiles, SqliteDeviceStore } from '@belay/files';
 import { type Home, stayCompact } from '@belay/home';
 import type { TerminalOptions } from '@belay/terminal';
 import { final } from '@belay/wire';
 import { count, remark } from './output.ts';
 
-/** Once the start is over, and its bytecode has been kept. */
+/** Memory is compacted only after start-up has finished and its bytecode has been cached. */
 const COMPACT_AFTER_MS = 5_000;
 
 export const isTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
@@ -18,37 +18,36 @@ export function needsTerminal(): void {
 /** Resolves with the exit status. */
 export async function showWindow(
   home: Home,
-  options: Omit<WindowOptions, 'shelf'> & Pick<TerminalOptions, 'share'>,
+  options: Omit<WindowOptions, 'store'> & Pick<TerminalOptions, 'share'>,
   banner?: string,
 ): Promise<number> {
   needsTerminal();
   setTimeout(stayCompact, COMPACT_AFTER_MS).unref();
-  const shelf = new SqliteDeviceStore(home);
+  const store = new SqliteDeviceStore(home);
   const files = diskFiles(home);
   try {
-    const [model, { runTerminal, KEY_GUIDE }] = await Promise.all([
-      ViewModel.open({ ...options, shelf, files, viewer: files.viewer }),
-      import('@belay/terminal'),
-    ]);
-    model.keys = KEY_GUIDE;
+    // The terminal's code loads while the window dials.
+    const terminal = import('@belay/terminal').then((lib) => lib.createTerminal({ share: options.share, banner }));
+    const host = terminal.then(({ host }) => host);
+    const model = await ViewModel.open({ ...options, store, files, viewer: files.viewer }, host);
     try {
-      await runTerminal(model, { share: options.share, banner });
+      await (await terminal).run(model);
     } finally {
-      await model.window.close();
-      await files.spool.sweep((copy) => mentions(shelf, copy));
+      await model.close();
+      await files.spool.sweep((copy) => isCopyReferenced(store, copy));
     }
     const { ended, pending, turn, question } = model.view;
     const unsent = pending.filter(({ state }) => state === 'waiting to send').length;
     if (ended?.sentence) remark(ended.sentence);
     else if (turn)
       remark(`${question ? 'The question will wait' : 'The turn goes on'}: the same command comes back to it.`);
-    const { state } = model.window.link;
+    const { state } = model.window.engine;
     if (state.state === 'ended' && state.why?.code === 'removed') {
       if (unsent > 0 || model.view.draft) remark("What you had not yet sent will be in this device's next window.");
     } else if (unsent > 0)
       remark(`${count(unsent, 'message')} waiting to send will go from this device's next window.`);
     return ended?.sentence ? 1 : 0;
   } finally {
-    shelf.close();
+    store.close();
   }
 }

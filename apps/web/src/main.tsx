@@ -4,18 +4,18 @@ import { messageOf } from '@belay/wire';
 import { render } from 'preact';
 import { App } from './app.tsx';
 import { Device } from './device/device.ts';
-import { markTrail } from './files/trail.ts';
-import { Notice } from './notice.tsx';
+import { trackSheetHistory } from './files/sheet-history.ts';
 import { fitViewport, watchPresence } from './presence.ts';
 import { pageRefusals } from './refusals.ts';
-import { routeOf } from './route.ts';
-import { guardTaps } from './tap-guard.ts';
-import { Windows } from './windows.ts';
+import { parseRoute } from './route.ts';
+import { TabWindow } from './tab-window.ts';
+import { EmptyPane } from './ui/empty-pane.tsx';
+import { guardTaps } from './ui/tap-guard.ts';
 import './style/index.css';
 
 declare const trustedTypes: { createPolicy<Rules>(name: string, rules: Rules): Rules } | undefined;
 
-/** A code must not stay in the address, where the history and a shared link would keep it. */
+/** Reads an invitation and removes it from the URL, where the history or a shared link would keep its code. */
 function takeInvitation(): Invitation | undefined {
   const invitation = readInvitation(new URL(location.href));
   if (invitation) history.replaceState(null, '', location.pathname);
@@ -23,7 +23,7 @@ function takeInvitation(): Invitation | undefined {
 }
 
 function installServiceWorker(): void {
-  // A private window may have none, and the page then needs the network to open.
+  // A private window may have no service workers, and the page then needs the network to open.
   if (!('serviceWorker' in navigator)) return;
   const rules = { createScriptURL: (_: string): string => 'service-worker.js' };
   const policy = typeof trustedTypes === 'undefined' ? rules : trustedTypes.createPolicy('service-worker', rules);
@@ -38,19 +38,19 @@ async function start(): Promise<void> {
   if (!isSecureContext) throw pageRefusals.insecure();
   if (!('withResolvers' in Promise && 'parse' in URL)) throw pageRefusals.oldBrowser();
   const device = await Device.open();
-  const windows = new Windows(device);
+  const tab = new TabWindow(device);
   const draw = (invitation: Invitation | undefined): void => {
-    const route = routeOf(location.hash);
-    windows.follow(route);
-    render(<App device={device} windows={windows} route={route} invitation={invitation} />, document.body);
+    const route = parseRoute(location.hash);
+    tab.follow(route);
+    render(<App device={device} tab={tab} route={route} invitation={invitation} />, document.body);
   };
-  markTrail();
+  trackSheetHistory();
   guardTaps();
   addEventListener('hashchange', () => draw(takeInvitation()));
   draw(first);
-  watchPresence(device, windows);
+  watchPresence(device, tab);
   if (visualViewport) fitViewport(visualViewport);
   installServiceWorker();
 }
 
-start().catch((error: unknown) => render(<Notice alert>{messageOf(error)}</Notice>, document.body));
+start().catch((error: unknown) => render(<EmptyPane alert>{messageOf(error)}</EmptyPane>, document.body));

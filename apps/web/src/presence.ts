@@ -1,28 +1,28 @@
-// Turns what the browser says of the person and the network into nudges, and fits the page above the keyboard.
+// Passes the browser's activity and network events on to the client, and fits the page above an on-screen keyboard.
 import type { ViewModel } from '@belay/client';
 import type { Device } from './device/device.ts';
-import type { Windows } from './windows.ts';
+import type { TabWindow } from './tab-window.ts';
 
-export function watchPresence(device: Device, windows: Windows): void {
-  const model = (): ViewModel | undefined => (windows.shown.is === 'open' ? windows.shown.model : undefined);
+export function watchPresence(device: Device, tab: TabWindow): void {
+  const model = (): ViewModel | undefined => (tab.shown.is === 'open' ? tab.shown.model : undefined);
   const wake = (): void => {
     device.wake();
-    model()?.window.link.wake();
+    model()?.window.engine.wake();
   };
   const dismiss = (): void => {
     const conversation = model()?.view.conversation;
     if (conversation && !document.hidden) device.pushes.dismiss(conversation).catch(reportError);
   };
   for (const event of ['keydown', 'input', 'pointerdown', 'wheel', 'focus']) {
-    addEventListener(event, () => model()?.nudge(), { passive: true });
+    addEventListener(event, () => model()?.noteActivity(), { passive: true });
   }
   addEventListener('online', wake);
   document.addEventListener('visibilitychange', () => {
-    model()?.window.chat.attend(!document.hidden);
+    model()?.setPresent(!document.hidden);
     if (!document.hidden) wake();
     dismiss();
   });
-  windows.subscribe(dismiss);
+  tab.subscribe(dismiss);
 }
 
 /** Safari lays its keyboard over the page, and only the visual viewport says how much is left. */

@@ -1,4 +1,4 @@
-// The catalogue's entries for what only a browser can lack.
+// The error messages for problems that only a browser can have.
 import { final, messageOf, type Refusal, retryable } from '@belay/wire';
 
 export const pageRefusals = {

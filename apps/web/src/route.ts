@@ -1,4 +1,4 @@
-// Where in the page a person is, kept in the fragment so that the relay never learns it.
+// The page's routes. They are kept in the URL's fragment, so that the relay never sees them.
 
 export interface Route {
   readonly machine?: string;
@@ -9,12 +9,12 @@ export interface Route {
 
 const ROUTE = /^#\/([a-z0-9-]+)\/([0-9a-z]{1,32})(?:\?(.*))?$/;
 
-export function routeOf(hash: string): Route {
+export function parseRoute(hash: string): Route {
   const [, machine, conversation, query] = ROUTE.exec(hash) ?? [];
   return { machine, conversation, file: new URLSearchParams(query).get('file') ?? undefined };
 }
 
-export function hashOf({ machine, conversation, file }: Route): string {
+export function formatRoute({ machine, conversation, file }: Route): string {
   if (!machine || !conversation) return '#/';
   return `#/${machine}/${conversation}${file === undefined ? '' : `?${new URLSearchParams({ file })}`}`;
 }

@@ -1,4 +1,5 @@
-// Keeps the page's own files so that it opens offline, and shows pushes. It never sees a key or a conversation.
+// Caches the page's files so that it opens offline, and shows push notifications. It never sees a key or a
+// conversation.
 import type { Push } from '@belay/wire';
 import { hashOf } from '../src/route.ts';
 
@@ -19,7 +20,7 @@ async function install(): Promise<void> {
   await self.skipWaiting();
 }
 
-/** The edition before this one stays, since an open tab may still load its parts. */
+/** The previous version's cache is kept, since an open tab may still load chunks from it. */
 async function activate(): Promise<void> {
   const others = (await caches.keys()).filter((name) => name !== EDITION.name);
   await Promise.all(others.slice(0, -1).map((name) => caches.delete(name)));
@@ -31,7 +32,7 @@ async function answer(request: Request): Promise<Response> {
   return current ?? (await caches.match(request)) ?? fetch(request);
 }
 
-/** Chromium forgets a notification that is still being shown when the list is read, and a tap on it does nothing. */
+/** Runs work serially. If Chromium lists notifications while one is being shown, a tap on that one does nothing. */
 function inOrder(work: () => Promise<void>): Promise<void> {
   latest = latest.then(work, work);
   return latest;

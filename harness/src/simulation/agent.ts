@@ -1,17 +1,17 @@
 // An agent that talks, calls tools and resumes from its history as a real one does, and counts what its tools do.
 import type { Agent, Turn, TurnOutcome } from '@belay/agent';
-import type { Dice } from './dice.ts';
+import type { Dice } from './random.ts';
 import type { Process } from './time.ts';
 
 const USAGE = { context: 1, contextLimit: 2, cost: 0 };
-/** Split at any point, so that surrogate pairs are split too. */
+/** The agent splits this text at random offsets, so that surrogate pairs get split too. */
 const PROSE = 'Quick 🦊 brown 狐 fox. ';
 
 interface Step {
   readonly calls: readonly { readonly id: string; readonly asks: boolean }[];
 }
 
-/** `ran` gets the id of each call that a live engine runs. */
+/** The id of each call that a live engine runs is pushed onto `ran`. */
 export function simulatedAgent(process: Process, dice: Dice, ran: string[]): Agent {
   const pause = (turn: Turn, ms: number): Promise<void> =>
     new Promise((resolve) => {
@@ -58,13 +58,13 @@ export function simulatedAgent(process: Process, dice: Dice, ran: string[]): Age
   return { model: () => 'simulated', run };
 }
 
-/** Since the last prompt. */
+/** Returns the last step since the last prompt, and the ids of its calls that have results. */
 function lastStep(turn: Turn): { readonly step?: Step; readonly closed: ReadonlySet<string> } {
   const closed = new Set<string>();
-  for (const memo of turn.history()) {
-    if (memo.kind === 'prompt') break;
-    if (memo.kind === 'result') closed.add(memo.call);
-    if (memo.kind === 'step') return { step: memo.data as Step, closed };
+  for (const item of turn.history()) {
+    if (item.kind === 'prompt') break;
+    if (item.kind === 'result') closed.add(item.call);
+    if (item.kind === 'step') return { step: item.data as Step, closed };
   }
   return { closed };
 }

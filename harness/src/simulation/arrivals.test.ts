@@ -1,5 +1,5 @@
 // What it takes for windows to come and go, on a simulated clock.
-import './dice.ts';
+import './random.ts';
 import { Connection } from '@belay/wire';
 import { afterEach, expect, test, vi } from 'vitest';
 import { World } from './world.ts';
@@ -13,7 +13,7 @@ test('a device with no replica is sent its first screens unasked, even when a pa
   const first = world.openWindow(world.devices[0]);
   await world.time.pass(10_000);
   const { model } = first;
-  for (let count = 0; model.window.chat.timeline.livePage.number === 0; count++) {
+  for (let count = 0; model.session.transcript.livePage.number === 0; count++) {
     if (!model.view.turn && model.view.pending.length === 0) {
       model.type(`${count} ${'word '.repeat(600)}`);
       model.enter();
@@ -23,7 +23,7 @@ test('a device with no replica is sent its first screens unasked, even when a pa
   const opened = vi.spyOn(Connection.prototype, 'open');
   const second = world.openWindow(world.devices[1]);
   await world.time.pass(10_000);
-  expect(second.model.view.blocks[0].id).toBeLessThan(model.window.chat.timeline.livePage.first);
+  expect(second.model.view.blocks[0].id).toBeLessThan(model.session.transcript.livePage.first);
   const asked = opened.mock.calls.map(([{ type }]) => type);
   expect(asked).toContain('hello');
   expect(asked).not.toContain('blob');
@@ -38,11 +38,11 @@ test('a crowd that leaves is announced in few messages, and one of those who sta
   }
   const typing = (some) => some.filter(({ model }) => !model.view.watching);
   expect(typing(windows)).toEqual([windows.at(-1)]);
-  const announced = vi.spyOn(windows[0].model.window.chat.seat, 'update');
+  const announced = vi.spyOn(windows[0].model.session.controls, 'update');
   const leaving = windows.splice(20);
   for (const window of leaving) world.closeWindow(window);
   await world.time.pass(10_000);
   expect(typing(windows)).toHaveLength(1);
-  for (const { model } of windows) expect(model.window.chat.seat.others).toHaveLength(windows.length - 1);
+  for (const { model } of windows) expect(model.session.controls.others).toHaveLength(windows.length - 1);
   expect(announced.mock.calls.length).toBeLessThan(leaving.length / 2);
 });

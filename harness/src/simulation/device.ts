@@ -1,4 +1,4 @@
-// A simulated device: one shelf, shared by windows that can be killed between any two writes.
+// A simulated device: one store, shared by windows that can be killed between any two writes.
 import { type DeviceFiles, type DeviceStore, MemoryDeviceStore, type StoreChange } from '@belay/client';
 import { type ControlRequest, requestSchema, toText } from '@belay/conversation';
 import { refusals } from '@belay/wire';
@@ -7,31 +7,31 @@ import type { Process } from './time.ts';
 export class Device {
   readonly name: string;
   readonly skew: number;
-  /** Everything that has entered its outbox, in order, and what went without because the disk refused it. */
+  /** Every request that entered the outbox, in order, and the holds and releases sent despite a full disk. */
   readonly sent: ControlRequest[] = [];
-  /** Refuses what must be synced, as a nearly full disk would refuse a message. */
+  /** While this is set, synced writes fail, as on a nearly full disk. */
   full = false;
-  /** It has none unless a test gives it some. */
+  /** Undefined unless a test sets it. */
   files: DeviceFiles | undefined;
   /** Called after each write. */
-  wrote: (process: Process) => void = () => {};
-  readonly #shelf = new MemoryDeviceStore();
+  afterWrite: (process: Process) => void = () => {};
+  readonly #store = new MemoryDeviceStore();
 
   constructor(name: string, skew: number) {
     this.name = name;
     this.skew = skew;
   }
 
-  shelfFor(process: Process): DeviceStore {
-    const shelf = this.#shelf;
+  storeFor(process: Process): DeviceStore {
+    const store = this.#store;
     return {
-      get: (key) => shelf.get(key),
-      list: (prefix) => shelf.list(prefix),
-      clear: (prefixes) => shelf.clear(prefixes),
-      isAlive: (window) => shelf.isAlive(window),
+      get: (key) => store.get(key),
+      list: (prefix) => store.list(prefix),
+      clear: (prefixes) => store.clear(prefixes),
+      isAlive: (window) => store.isAlive(window),
       live: (window) => {
-        process.onDeath(() => shelf.alive.delete(window));
-        return process.alive ? shelf.live(window) : Promise.resolve();
+        process.onDeath(() => store.alive.delete(window));
+        return process.alive ? store.live(window) : Promise.resolve();
       },
       write: async (changes, durability) => {
         if (!process.alive) return;
@@ -40,8 +40,8 @@ export class Device {
           throw refusals.diskFull('the simulated device');
         }
         this.sent.push(...requestsIn(changes));
-        void shelf.write(changes);
-        this.wrote(process);
+        void store.write(changes);
+        this.afterWrite(process);
       },
     };
   }

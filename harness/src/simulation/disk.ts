@@ -1,8 +1,8 @@
-// A real database, in memory, with a log from which a power loss rebuilds all but an unsynced tail.
+// A real in-memory database with a transaction log, so that a simulated power loss can drop the unsynced tail.
 import type { SQLInputValue } from 'node:sqlite';
 import { Database, type Durability } from '@belay/home';
 import { refusals } from '@belay/wire';
-import type { Dice } from './dice.ts';
+import type { Dice } from './random.ts';
 import type { Process } from './time.ts';
 
 type Statement = readonly [sql: string, values: SQLInputValue[]];
@@ -14,8 +14,8 @@ interface Committed {
 
 export class Disk {
   full = false;
-  /** Called after each commit, which is where a crash can fall in the middle of a task. */
-  committed: () => void = () => {};
+  /** Called after each commit, so that a test can crash the engine in the middle of a task. */
+  afterCommit: () => void = () => {};
   readonly #migrations: readonly string[];
   #log: Committed[] = [];
 
@@ -28,7 +28,7 @@ export class Disk {
     this.#log = this.#log.slice(0, dice.between(synced, this.#log.length));
   }
 
-  /** Returns the way to put the disk back as it is now. */
+  /** Returns a function that restores the disk to its current state. */
   backUp(): () => void {
     const log = [...this.#log];
     return () => {
@@ -42,7 +42,7 @@ export class Disk {
       if (replaying || !process.alive) return;
       if (this.full) throw refusals.diskFull('the simulated disk');
       this.#log.push(transaction);
-      this.committed();
+      this.afterCommit();
     });
     db.transaction('lazy', () => {
       for (const { statements } of this.#log) for (const [sql, values] of statements) db.run(sql, ...values);

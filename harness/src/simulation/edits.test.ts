@@ -8,7 +8,7 @@ async function editing() {
   await scene.send(first, 'long', 'delete it', 'after');
   await scene.edit(first, 'delete it');
   first.type('keep it');
-  await scene.rest();
+  await scene.settle();
   return { scene, first };
 }
 
@@ -23,9 +23,9 @@ test.each(['laptop', 'phone'])('C5: an edit goes on from the %s after its window
   const second = await scene.open(scene[name]);
   expect(second.view).toMatchObject({ draft: 'keep it', editing: idOf(second, 'delete it') });
   second.enter();
-  await scene.rest();
+  await scene.settle();
   expect(scene.started).toEqual(['long', 'keep it', 'after']);
-  expect(second.window.chat.timeline.status.holds).toBeUndefined();
+  expect(second.session.status.holds).toBeUndefined();
 });
 
 test('C5: an edit stays open and holds its message when it has been emptied, across a restart too', async () => {
@@ -65,7 +65,10 @@ test('C5: of two edits of one message, the later comes back to its composer', as
   await scene.goOnline();
   await scene.finishTurn();
   expect(scene.started).toEqual(['long', 'three']);
-  expect(laptop.view).toMatchObject({ draft: 'two', aside: { text: expect.stringContaining('already been changed') } });
+  expect(laptop.view).toMatchObject({
+    draft: 'two',
+    notice: { text: expect.stringContaining('already been changed') },
+  });
 });
 
 test('C5: a message that is edited before it was delivered does not start when the link returns', async () => {
@@ -94,9 +97,9 @@ test('C5: an edit begun offline, of a message that started meanwhile, is not sen
   await scene.goOnline();
   const second = await scene.open(scene.laptop);
   second.enter();
-  await scene.rest();
+  await scene.settle();
   expect(scene.started).toEqual(['long', 'delete it']);
-  expect(second.view).toMatchObject({ draft: 'keep it', aside: { text: expect.stringContaining('already started') } });
+  expect(second.view).toMatchObject({ draft: 'keep it', notice: { text: expect.stringContaining('already started') } });
 });
 
 test('a message to steer does not enter the turn while it is being edited', async () => {
@@ -105,7 +108,7 @@ test('a message to steer does not enter the turn while it is being edited', asyn
   await scene.send(model, 'long');
   model.type('left');
   model.enter({ steer: true });
-  await scene.rest();
+  await scene.settle();
   await scene.edit(model, 'left');
   await scene.finishTurn();
   expect(said(model)).toEqual(['long']);
@@ -115,7 +118,7 @@ test('giving up an edit lets the message start as it was, and the edit can be ha
   const { scene, first } = await editing();
   await scene.finishTurn();
   first.escape();
-  await scene.rest();
+  await scene.settle();
   expect(scene.started).toEqual(['long', 'delete it', 'after']);
   await scene.send(first, '/withdrawn');
   expect(first.view).toMatchObject({ draft: 'keep it', editing: undefined });
@@ -128,7 +131,7 @@ test('the text of withdrawn messages can be had back whole, in a later window to
   await scene.send(first, 'long', lengthy);
   await scene.edit(first, 'lengthy');
   await scene.send(first, '');
-  expect(first.view.aside.action.command).toBe('/withdrawn');
+  expect(first.view.notice.action.command).toBe('/withdrawn');
   await scene.goOffline(scene.laptop);
   await scene.send(first, 'unsent');
   first.withdraw(idOf(first, 'unsent'));
@@ -139,11 +142,11 @@ test('the text of withdrawn messages can be had back whole, in a later window to
   const second = await scene.open(scene.laptop);
   expect((await second.complete('/withdrawn ')).map(({ label }) => label)).toEqual(['1', '2']);
   await scene.send(second, '/withdrawn 3');
-  expect(second.view.aside.text).toContain('a number up to 2');
+  expect(second.view.notice.text).toContain('a number up to 2');
   await scene.send(second, '/withdrawn 2');
   expect(second.view.draft).toBe(lengthy);
   second.run('/withdrawn');
-  await scene.rest();
+  await scene.settle();
   expect(second.view.draft).toBe(`unsent\n\n${lengthy}`);
   expect(scene.started).toEqual(['long']);
 });

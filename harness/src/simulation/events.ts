@@ -1,8 +1,8 @@
-// What can happen in a world: things that people do, and things that go wrong.
+// The random events of a simulation: user actions and faults.
 import type { ViewModel } from '@belay/client';
 import type { Device } from './device.ts';
+import { corruptControls } from './faulty-window.ts';
 import { Process } from './time.ts';
-import { spoilControls } from './vandal.ts';
 import type { SimulatedWindow, World } from './world.ts';
 
 const MAX_WINDOWS = 5;
@@ -19,10 +19,10 @@ interface Event {
   happen(scene: Scene): void;
 }
 
-/** A word is one character, so that a merge cannot split it, and a surrogate pair, so that a careless edit would. */
+/** Each word is one character, so a merge cannot split it. It is a surrogate pair, so a careless edit would. */
 const FIRST_WORD = 0x20000;
 
-export const wordsOf = (text: string): string[] => text.match(/[\u{20000}-\u{2ffff}]/gu) ?? [];
+export const findWords = (text: string): string[] => text.match(/[\u{20000}-\u{2ffff}]/gu) ?? [];
 
 /** Types a word that has never been typed before, between any two that are there. */
 function type({ world, model }: Scene): void {
@@ -31,12 +31,12 @@ function type({ world, model }: Scene): void {
   const word = String.fromCodePoint(FIRST_WORD + world.typed.length);
   world.typed.push(word);
   model.type(
-    draft.toSpliced(world.dice.chance(0.7) ? draft.length : world.dice.between(0, draft.length), 0, word).join(''),
+    draft.toSpliced(world.random.chance(0.7) ? draft.length : world.random.between(0, draft.length), 0, word).join(''),
   );
 }
 
 function enter({ world, model }: Scene): void {
-  model?.enter({ steer: world.dice.chance(0.15) });
+  model?.enter({ steer: world.random.chance(0.15) });
 }
 
 const EVENTS: Readonly<Record<string, Event>> = {
@@ -54,7 +54,8 @@ const EVENTS: Readonly<Record<string, Event>> = {
     happen({ world }) {
       for (const { model } of world.windows) {
         const id = model?.view.question?.id;
-        if (id !== undefined && world.dice.chance(0.6)) model?.answer(id, world.dice.chance(0.7) ? 'allow' : 'deny');
+        if (id !== undefined && world.random.chance(0.6))
+          model?.answer(id, world.random.chance(0.7) ? 'allow' : 'deny');
       }
     },
   },
@@ -62,24 +63,24 @@ const EVENTS: Readonly<Record<string, Event>> = {
   edit: {
     weight: 5,
     happen({ world, model }) {
-      const pending = world.dice.pick(model?.view.pending ?? []);
+      const pending = world.random.pick(model?.view.pending ?? []);
       if (pending) model?.edit(pending.id);
     },
   },
-  giveUpEdit: {
+  cancelEdit: {
     weight: 2,
     happen({ world, model }) {
       if (!model?.view.editing) return;
-      for (const word of wordsOf(model.view.draft)) world.givenUp.add(word);
-      model.giveUpEdit();
+      for (const word of findWords(model.view.draft)) world.givenUp.add(word);
+      model.cancelEdit();
     },
   },
   withdraw: {
     weight: 2,
     happen({ world, model }) {
-      const pending = world.dice.pick(model?.view.pending ?? []);
+      const pending = world.random.pick(model?.view.pending ?? []);
       if (!pending || !model) return;
-      if (pending.id === model.view.editing) for (const word of wordsOf(model.view.draft)) world.givenUp.add(word);
+      if (pending.id === model.view.editing) for (const word of findWords(model.view.draft)) world.givenUp.add(word);
       model.withdraw(pending.id);
     },
   },
@@ -93,10 +94,10 @@ const EVENTS: Readonly<Record<string, Event>> = {
       const { window, world } = scene;
       if (!window) return;
       type(scene);
-      window.device.wrote = (process) => process === window.process && process.kill();
+      window.device.afterWrite = (process) => process === window.process && process.kill();
       enter(scene);
       world.time.after(0, () => {
-        window.device.wrote = () => {};
+        window.device.afterWrite = () => {};
       });
     },
   },
@@ -104,7 +105,7 @@ const EVENTS: Readonly<Record<string, Event>> = {
     weight: 1,
     happen({ world, device }) {
       device.full = true;
-      world.time.after(world.dice.between(0, 5_000), () => {
+      world.time.after(world.random.between(0, 5_000), () => {
         device.full = false;
       });
     },
@@ -115,27 +116,28 @@ const EVENTS: Readonly<Record<string, Event>> = {
     weight: 4,
     happen({ world, device }) {
       world.network.unplug(device.name);
-      world.time.after(world.dice.between(0, 25_000), () => world.network.plug(device.name));
+      world.time.after(world.random.between(0, 25_000), () => world.network.plug(device.name));
     },
   },
   newGeneration: {
     weight: 2,
-    happen: ({ world, device }) => spoilControls(world.reach(device, new Process(world.time, 0)), world.workspace),
+    happen: ({ world, device }) =>
+      corruptControls(world.dialOptions(device, new Process(world.time, 0)), world.workspace),
   },
   killEngine: { weight: 1, happen: ({ world }) => crash(world) },
   killEngineAfterACommit: {
     weight: 2,
     happen({ world }) {
-      let commits = world.dice.between(1, 8);
-      for (const disk of world.disks) disk.committed = () => --commits === 0 && crash(world);
+      let commits = world.random.between(1, 8);
+      for (const disk of world.disks) disk.afterCommit = () => --commits === 0 && crash(world);
     },
   },
   fillEngine: {
     weight: 1,
     happen({ world }) {
-      const disk = world.dice.chance(0.7) ? world.disk : world.guards.disk;
+      const disk = world.random.chance(0.7) ? world.disk : world.guard.disk;
       disk.full = true;
-      world.time.after(world.dice.between(0, 6_000), () => {
+      world.time.after(world.random.between(0, 6_000), () => {
         disk.full = false;
       });
     },
@@ -144,21 +146,23 @@ const EVENTS: Readonly<Record<string, Event>> = {
 
 function crash(world: World): void {
   world.engineProcess.kill();
-  if (world.dice.chance(0.7)) for (const disk of world.disks) disk.losePower(world.dice);
-  world.time.after(world.dice.between(0, 3_000), () => world.startEngine());
+  if (world.random.chance(0.7)) for (const disk of world.disks) disk.losePower(world.random);
+  world.time.after(world.random.between(0, 3_000), () => world.startEngine());
 }
 
-const BAG = Object.entries(EVENTS).flatMap(([name, { weight }]) => Array.from({ length: weight }, () => name));
+const WEIGHTED_EVENTS = Object.entries(EVENTS).flatMap(([name, { weight }]) =>
+  Array.from({ length: weight }, () => name),
+);
 
-/** Makes one thing happen, and says what it was. */
+/** Runs one random event, and returns a description of it for the trace. */
 export function happen(world: World): string {
-  const { dice, windows, devices } = world;
-  const name = dice.pick(BAG) ?? '';
+  const { random: dice, windows, devices } = world;
+  const name = dice.pick(WEIGHTED_EVENTS) ?? '';
   const window = dice.pick(windows);
   const device = dice.pick(devices);
   if (device) EVENTS[name]?.happen({ world, device, window, model: window?.model });
   const drafts = world.windows.map(
-    ({ model }) => `${model?.window.id.slice(0, 4)}:${wordsOf(model?.view.draft ?? '').join('')}`,
+    ({ model }) => `${model?.window.id.slice(0, 4)}:${findWords(model?.view.draft ?? '').join('')}`,
   );
   const at = `window ${window?.model?.window.id.slice(0, 4)} on ${window?.device.name}, device ${device?.name}`;
   return `${name} (${at}) ${drafts.join(' ')}`;

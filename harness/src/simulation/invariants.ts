@@ -1,13 +1,13 @@
-// What must be true of a world once it has healed. Each check returns what is wrong, if anything is.
+// The invariants that must hold once all faults have ended. Each check returns a description of any violation.
 import { isDeepStrictEqual } from 'node:util';
 import type { Block } from '@belay/client';
 import type { ControlRequest, Entry } from '@belay/conversation';
-import { wordsOf } from './events.ts';
+import { findWords } from './events.ts';
 import type { World } from './world.ts';
 
 type Check = (world: World) => string | undefined;
 
-const twice = (items: readonly unknown[]): unknown => items.find((item, index) => items.indexOf(item) < index);
+const findDuplicate = (items: readonly unknown[]): unknown => items.find((item, index) => items.indexOf(item) < index);
 
 const ofKind = <Kind extends Entry['kind']>(entries: readonly Entry[], kind: Kind): Entry<Kind>[] =>
   entries.filter((entry): entry is Entry<Kind> => entry.kind === kind);
@@ -30,14 +30,14 @@ const replicas: Check = (world) => {
     if (entry.kind === 'result') expected.set(entry.call, entry.status);
     if (entry.kind === 'call') expected.set(id, 'open');
   }
-  const gist = (block: Block): [number, unknown][] => {
+  const summarize = (block: Block): [number, unknown][] => {
     if (block.kind === 'notice' || block.kind === 'end' || block.kind === 'plan') return [];
     return [[block.id, block.kind === 'reply' ? block.text : block.kind === 'call' ? block.status : block.message]];
   };
   // A stop may fall between the halves of a pair, so only the very end of an entry is excused.
   if (ofKind(entries, 'reply').some(({ text }) => text.slice(0, -1).includes('\ufffd'))) return 'a character was split';
   for (const { model } of world.windows) {
-    const shown = model?.view.blocks.flatMap(gist) ?? [];
+    const shown = model?.view.blocks.flatMap(summarize) ?? [];
     const from = model?.view.older ? (shown[0]?.[0] ?? 0) : 0;
     if (
       !isDeepStrictEqual(
@@ -64,7 +64,7 @@ const messages: Check = (world) => {
     world.devices.flatMap(({ sent }) => sent),
     'anything',
   );
-  if (twice(ran)) return `${twice(ran)} ran twice`;
+  if (findDuplicate(ran)) return `${findDuplicate(ran)} ran twice`;
   for (const { sent } of world.devices) {
     const own = sent.filter((request) => request.kind === 'message');
     const lost = own.find(({ id }) => !ran.includes(id) && !retired.has(id) && (outcomeOf(id) ?? 'done') === 'done');
@@ -75,26 +75,26 @@ const messages: Check = (world) => {
     const withdrawn = sent
       .filter((request) => request.kind === 'withdraw')
       .filter(({ id }) => outcomeOf(id) === 'done');
-    const undead = withdrawn.flatMap(({ messages }) => messages).find((id) => ran.includes(id));
-    if (undead) return `${undead} ran after it was withdrawn`;
+    const ranAnyway = withdrawn.flatMap(({ messages }) => messages).find((id) => ran.includes(id));
+    if (ranAnyway) return `${ranAnyway} ran after it was withdrawn`;
   }
   return undefined;
 };
 
-/** By now every draft has been taken up and sent. A word may come twice only if a person was asked. */
+/** Every typed word was sent, unless withdrawn. A word may be sent twice only if the user was asked to confirm. */
 const drafts: Check = (world) => {
   const { entries, outcomeOf } = world.truth();
   const requests = world.devices.flatMap(({ sent }) => sent);
   const sent = requests.filter((request) => request.kind === 'message');
-  const said = ofKind(entries, 'message').flatMap(({ body }) => wordsOf(body.text));
+  const said = ofKind(entries, 'message').flatMap(({ body }) => findWords(body.text));
   const withdrawn = retiredIn(requests, 'withdrawal');
   const wordsIn = (chosen: (id: string) => boolean): string[] =>
-    sent.filter(({ id }) => chosen(id)).flatMap(({ text }) => wordsOf(text));
+    sent.filter(({ id }) => chosen(id)).flatMap(({ text }) => findWords(text));
   const dropped = [...wordsIn((id) => withdrawn.has(id)), ...world.givenUp];
   const lost = world.typed.find((word) => !said.includes(word) && !dropped.includes(word));
   if (lost) return `${lost} was typed and is nowhere`;
   const handedBack = wordsIn((id) => outcomeOf(id) !== 'done');
-  const doubled = twice(said.filter((word) => !handedBack.includes(word)));
+  const doubled = findDuplicate(said.filter((word) => !handedBack.includes(word)));
   return doubled ? `${doubled} was typed once and sent twice, unasked` : undefined;
 };
 
@@ -125,13 +125,13 @@ const questions: Check = (world) => {
   return undefined;
 };
 
-const tools: Check = ({ ran }) => (twice(ran) ? `${twice(ran)} ran twice` : undefined);
+const tools: Check = ({ ran }) => (findDuplicate(ran) ? `${findDuplicate(ran)} ran twice` : undefined);
 
 /** Each call has one receipt, with the outcome that the transcript gives it, and none ran that was not allowed. */
 const receipts: Check = (world) => {
   const { entries } = world.truth();
-  const made = world.guards.receipts();
-  const doubled = twice(made.map(({ call }) => call));
+  const made = world.guard.receipts();
+  const doubled = findDuplicate(made.map(({ call }) => call));
   if (doubled) return `${doubled} has two receipts`;
   for (const { id, subject } of ofKind(entries, 'call')) {
     const receipt = made.find(({ call }) => call.endsWith(`/${subject.text}`));

@@ -25,9 +25,9 @@ describe('C5, C7: after the engine is restored from a backup', () => {
     await scene.restartEngine(restore);
     await scene.goOnline();
     const next = await scene.open(scene.laptop);
-    expect(next.view).toMatchObject({ draft: expected, aside: WARNED });
+    expect(next.view).toMatchObject({ draft: expected, notice: WARNED });
     next.enter();
-    await scene.rest();
+    await scene.settle();
     await scene.kill(next);
     expect((await scene.open(scene.laptop)).view.draft).toBe('');
     expect(scene.started).toEqual(['old', 'newer', expected]);
@@ -39,9 +39,9 @@ describe('C5, C7: after the engine is restored from a backup', () => {
     model.type('a draft');
     await scene.restartEngine(restore);
     await scene.goOnline();
-    expect(model.view).toMatchObject({ draft: 'a message\n\na draft', aside: WARNED, ended: undefined, blocks: [] });
+    expect(model.view).toMatchObject({ draft: 'a message\n\na draft', notice: WARNED, ended: undefined, blocks: [] });
     model.enter();
-    await scene.rest();
+    await scene.settle();
     expect(scene.started.slice(2)).toEqual(['a message\n\na draft']);
   });
 
@@ -103,10 +103,10 @@ describe('S4: what a device asked for before it was paired again', () => {
       question: { answered: undefined },
       pending: [],
       draft: 'a message',
-      aside: { text: expect.stringContaining('paired again') },
+      notice: { text: expect.stringContaining('paired again') },
     });
     model.answer(model.view.question.id, 'allow');
-    await scene.rest();
+    await scene.settle();
     expect(scene.ran).toEqual(['./command']);
   });
 
@@ -116,7 +116,7 @@ describe('S4: what a device asked for before it was paired again', () => {
     const offline = await scene.open(scene.phone);
     offline.stop();
     await pairAgain();
-    expect(offline.view).toMatchObject({ turn: expect.anything(), aside: { tone: 'warning' } });
+    expect(offline.view).toMatchObject({ turn: expect.anything(), notice: { tone: 'warning' } });
     expect(scene.started).toEqual(['long']);
   });
 });

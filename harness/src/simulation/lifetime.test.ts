@@ -1,5 +1,5 @@
 // Promises that take hours or several devices to show, on a simulated clock.
-import './dice.ts';
+import './random.ts';
 import { expect, test } from 'vitest';
 import { World } from './world.ts';
 
@@ -66,7 +66,7 @@ test('C5: past 100 queued messages the rest wait on the device, and all run in o
   }
   await world.time.pass(20_000);
   expect(model.view.pending.filter(({ state }) => state === 'waiting to send')).toHaveLength(5);
-  expect(model.view.aside.text).toContain('limit of 100');
+  expect(model.view.notice.text).toContain('limit of 100');
   while (model.view.turn || model.view.pending.length > 0) {
     if (model.view.question) model.answer(model.view.question.id, 'deny');
     await world.time.pass(1_000);
@@ -92,13 +92,13 @@ test('C7: text that a phone took up and sent is held for confirmation when the o
   expect(laptop.view).toMatchObject({
     draft: 'deploy it',
     pending: [],
-    aside: { text: expect.stringContaining('already sent') },
+    notice: { text: expect.stringContaining('already sent') },
   });
 });
 
 test('C5: what a closed window left in one conversation goes out from a window on another', async () => {
   const { world, window, model } = await worldWithWindow();
-  const { conversation } = model.window.chat.replica.about;
+  const { conversation } = model.session.replica.about;
   world.network.unplug('laptop');
   model.type('left behind');
   model.enter();
@@ -108,7 +108,7 @@ test('C5: what a closed window left in one conversation goes out from a window o
   world.network.heal();
   const next = world.openWindow(world.devices[0]);
   await world.time.pass(20_000);
-  expect(next.model.window.chat.replica.about.conversation).not.toBe(conversation);
+  expect(next.model.session.replica.about.conversation).not.toBe(conversation);
   expect(world.truth().entries[0]).toMatchObject({ kind: 'message', body: { text: 'left behind' } });
 });
 

@@ -1,7 +1,7 @@
 // Runs the simulation: `[--seeds N] [--from N] [--kept] [--trace] [--plant INVARIANT]`.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import './dice.ts';
+import './random.ts';
 import type { Invariant } from './invariants.ts';
 import { BUGS, plant } from './planted.ts';
 

@@ -1,6 +1,6 @@
-// A simulated network between windows and the engine: late, reset, or silently dead.
+// A simulated network between windows and the engine, whose connections can be delayed, reset or silently dropped.
 import { type OpenPipe, type Pipe, type PipeListener, refusals, type Transport } from '@belay/wire';
-import type { Dice } from './dice.ts';
+import type { Dice } from './random.ts';
 import type { Process, Time } from './time.ts';
 
 export interface Server {
@@ -12,11 +12,11 @@ class End implements Pipe {
   listener: PipeListener | undefined;
   other!: End;
   process: Process | undefined;
-  readonly #wire: Wire;
+  readonly #connection: SimulatedConnection;
   #arrival = 0;
 
-  constructor(wire: Wire) {
-    this.#wire = wire;
+  constructor(connection: SimulatedConnection) {
+    this.#connection = connection;
   }
 
   send(frame: Uint8Array): void {
@@ -35,38 +35,38 @@ class End implements Pipe {
     });
   }
 
-  /** In order, after a delay. What is on its way when the wire is cut never arrives. */
+  /** Delivers an event in order, after a delay. Events in flight when the connection is cut never arrive. */
   arrive(event: (listener: PipeListener) => void): void {
-    const { time, era } = this.#wire;
-    this.#arrival = Math.max(this.#arrival, time.now + this.#wire.delay());
+    const { time, resets } = this.#connection;
+    this.#arrival = Math.max(this.#arrival, time.now + this.#connection.delay());
     time.after(this.#arrival - time.now, () => {
-      const delivered = this.#wire.era === era && !this.#wire.silent;
+      const delivered = this.#connection.resets === resets && !this.#connection.silent;
       if (delivered && this.listener && this.process?.alive) event(this.listener);
     });
   }
 }
 
-class Wire {
-  readonly near: End = new End(this);
-  readonly far: End = new End(this);
+class SimulatedConnection {
+  readonly windowEnd: End = new End(this);
+  readonly engineEnd: End = new End(this);
   readonly device: string;
   readonly time: Time;
   readonly delay: () => number;
-  era = 0;
+  resets = 0;
   silent = false;
 
   constructor(device: string, time: Time, delay: () => number) {
     this.device = device;
     this.time = time;
     this.delay = delay;
-    this.near.other = this.far;
-    this.far.other = this.near;
+    this.windowEnd.other = this.engineEnd;
+    this.engineEnd.other = this.windowEnd;
   }
 
   reset(): void {
-    this.era++;
+    this.resets++;
     this.silent = false;
-    const ends = [this.near, this.far];
+    const ends = [this.windowEnd, this.engineEnd];
     for (const end of ends) end.send = () => {};
     for (const end of ends) end.hangUp();
   }
@@ -77,7 +77,7 @@ export class Network {
   readonly #time: Time;
   readonly #dice: Dice;
   readonly #unplugged = new Set<string>();
-  #wires: Wire[] = [];
+  #connections: SimulatedConnection[] = [];
 
   constructor(time: Time, dice: Dice) {
     this.#time = time;
@@ -92,61 +92,61 @@ export class Network {
     this.#dice.pick(this.#open())?.reset();
   }
 
-  /** Neither end is told. */
+  /** Makes one connection half open, without telling either end. */
   silenceOne(): void {
-    const wire = this.#dice.pick(this.#open());
-    if (wire) wire.silent = true;
+    const connection = this.#dice.pick(this.#open());
+    if (connection) connection.silent = true;
   }
 
-  /** As when a lid closes: its connections go half open, and its dials go nowhere. */
+  /** Simulates a closed laptop: the device's connections go half open, and its dials get no answer. */
   unplug(device: string): void {
     this.#unplugged.add(device);
-    for (const wire of this.#open()) if (wire.device === device) wire.silent = true;
+    for (const connection of this.#open()) if (connection.device === device) connection.silent = true;
   }
 
   plug(device: string): void {
     this.#unplugged.delete(device);
   }
 
-  /** A window's end of a silent wire is reset, as an idle ping would see to. The engine's stays half open. */
+  /** Resets the window's end of each silent connection, as an idle ping would. The engine's end stays half open. */
   heal(): void {
     this.#unplugged.clear();
-    for (const { silent, near } of this.#open()) {
-      const { listener } = near;
+    for (const { silent, windowEnd } of this.#open()) {
+      const { listener } = windowEnd;
       if (!silent || !listener) continue;
-      near.listener = undefined;
-      near.process?.after(0, () => listener.ended(refusals.lost()));
+      windowEnd.listener = undefined;
+      windowEnd.process?.after(0, () => listener.ended(refusals.lost()));
     }
   }
 
-  #open(): Wire[] {
-    this.#wires = this.#wires.filter(({ near }) => near.listener && near.process?.alive);
-    return this.#wires;
+  #open(): SimulatedConnection[] {
+    this.#connections = this.#connections.filter(({ windowEnd }) => windowEnd.listener && windowEnd.process?.alive);
+    return this.#connections;
   }
 
   #dial(device: string, process: Process, listener: PipeListener): Pipe {
     const dice = this.#dice;
     const usual = dice.pick([1, 10, 40, 150]) ?? 0;
-    const wire = new Wire(device, this.#time, () =>
+    const connection = new SimulatedConnection(device, this.#time, () =>
       dice.chance(0.01) ? dice.between(0, 4_000) : dice.between(usual, 2 * usual),
     );
-    const { near, far } = wire;
+    const { windowEnd, engineEnd } = connection;
     const { server } = this;
-    this.#wires.push(wire);
-    wire.silent = this.#unplugged.has(device);
-    near.listener = listener;
-    near.process = process;
-    process.onDeath(() => far.hangUp());
+    this.#connections.push(connection);
+    connection.silent = this.#unplugged.has(device);
+    windowEnd.listener = listener;
+    windowEnd.process = process;
+    process.onDeath(() => engineEnd.hangUp());
     if (!server?.process.alive) {
-      near.hangUp();
-    } else if (!wire.silent && process.alive) {
-      far.process = server.process;
-      server.process.onDeath(() => near.hangUp());
+      windowEnd.hangUp();
+    } else if (!connection.silent && process.alive) {
+      engineEnd.process = server.process;
+      server.process.onDeath(() => windowEnd.hangUp());
       server.accept(device, (engineListener) => {
-        far.listener = engineListener;
-        return far;
+        engineEnd.listener = engineListener;
+        return engineEnd;
       });
     }
-    return near;
+    return windowEnd;
   }
 }

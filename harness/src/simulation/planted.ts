@@ -11,15 +11,15 @@ interface Bug {
 export const BUGS: Readonly<Record<Invariant, Bug>> = {
   // A window that comes back mid-reply skips what it missed of the page that was sealed meanwhile.
   replicas: {
-    file: 'libs/client/src/chat/timeline.ts',
+    file: 'libs/client/src/session/transcript-reader.ts',
     sound: 'if (pages.every((page) => this.#read(page))) return true;',
     buggy: 'if (this.#read(live)) return true;',
   },
   // A redial does not put the window's claim back.
   keyboard: {
-    file: 'libs/client/src/chat/seat.ts',
-    sound: 'this.#joined = { generation, controls, send };\n    this.#sit();',
-    buggy: 'this.#joined = { generation, controls, send };',
+    file: 'libs/client/src/session/window-controls.ts',
+    sound: 'this.#joined = { controls, send };\n    this.#writeClaim();',
+    buggy: 'this.#joined = { controls, send };',
   },
   // A message leaves the outbox when the engine only asked to have it again later.
   messages: {
@@ -29,8 +29,8 @@ export const BUGS: Readonly<Record<Invariant, Bug>> = {
   },
   // A draft is saved only when its window closes.
   drafts: {
-    file: 'libs/client/src/chat/drafts.ts',
-    sound: 'if (known.draft.length < SMALL_LENGTH) void this.#save();',
+    file: 'libs/client/src/drafts/draft-sync.ts',
+    sound: 'if (known.draft.length < SMALL_LENGTH) void this.save();',
     buggy: 'if (known.draft.length < SMALL_LENGTH) return;',
   },
   // The queue does not wait for an edit.

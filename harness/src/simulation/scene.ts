@@ -1,5 +1,5 @@
-// A world for a test that tells one story: its agent ends a turn only when told to, and asks when told to.
-import './dice.ts';
+// A simulated world for scripted tests. Its agent asks a question, or keeps a turn running, only when told to.
+import './random.ts';
 import type { Agent } from '@belay/agent';
 import type { ViewModel } from '@belay/client';
 import type { Device } from './device.ts';
@@ -23,13 +23,13 @@ export class Scene {
     [this.laptop, this.phone] = this.world.devices as [Device, Device];
   }
 
-  rest(): Promise<void> {
+  settle(): Promise<void> {
     return this.world.time.pass(REST_MS);
   }
 
   async open(device: Device): Promise<ViewModel> {
     const window = this.world.openWindow(device);
-    await this.rest();
+    await this.settle();
     if (!window.model) throw new Error(`The window did not open: ${this.world.faults.join(', ')}`);
     this.#windows.set(window.model, window);
     return window.model;
@@ -44,46 +44,48 @@ export class Scene {
     for (const text of texts) {
       model.type(text);
       model.enter();
-      await this.rest();
+      await this.settle();
     }
   }
 
-  /** Opens the pending message that says this. */
+  /** Starts editing the pending message that begins with `text`. */
   async edit(model: ViewModel, text: string): Promise<void> {
     model.edit(idOf(model, text));
-    await this.rest();
+    await this.settle();
   }
 
   async finishTurn(): Promise<void> {
     this.#finish();
-    await this.rest();
+    await this.settle();
   }
 
   async goOffline({ name }: Device): Promise<void> {
     this.world.network.unplug(name);
-    await this.rest();
+    await this.settle();
   }
 
   async goOnline(): Promise<void> {
     this.world.network.heal();
-    await this.rest();
-    await this.rest();
+    await this.settle();
+    await this.settle();
   }
 
-  /** `meanwhile` happens while it is down. */
+  /** Runs `meanwhile` while the engine is down. */
   async restartEngine(meanwhile: () => void = () => {}): Promise<void> {
     this.world.engineProcess.kill();
     meanwhile();
     this.world.startEngine();
-    await this.rest();
+    await this.settle();
   }
 
-  /** A message that starts with `./` is a command to ask about. One that starts with `long` runs until told. */
+  /**
+   * A message that starts with `./` makes the agent ask to run it. One that starts with `long` runs until `finishTurn`.
+   */
   #agent(): Agent {
     return {
       model: () => 'scripted',
       run: async (turn) => {
-        const prompt = [...turn.history()].find((memo) => memo.kind === 'prompt')?.text ?? '';
+        const prompt = [...turn.history()].find((item) => item.kind === 'prompt')?.text ?? '';
         this.started.push(prompt);
         const action = { kind: 'run', command: prompt } as const;
         const call = { id: `call-${this.started.length}`, tool: 'bash', subject: prompt, action };

@@ -1,8 +1,9 @@
-// One seed's story: a stretch of use and faults, then healing, and then the invariants.
+// Runs one seed: a stretch of random use and faults, then recovery, and then the checks of the invariants.
 import { inspect } from 'node:util';
-import { seedEverything } from './dice.ts';
+import { listHolds } from '@belay/client';
 import { happen } from './events.ts';
 import { INVARIANTS, type Invariant } from './invariants.ts';
+import { seedEverything } from './random.ts';
 import { World } from './world.ts';
 
 const EVENTS = 90;
@@ -11,7 +12,7 @@ const HEALING_MS = 30_000;
 const MAX_ROUNDS = 400;
 
 export interface Failure {
-  /** An invariant, or `faults` for an error that nothing caught, or `settles` for a world that never came to rest. */
+  /** An invariant's name, or `faults` for an uncaught error, or `settles` if the world never became idle. */
   readonly broken: Invariant | 'faults' | 'settles';
   readonly detail: string;
 }
@@ -19,7 +20,7 @@ export interface Failure {
 export async function simulate(seed: number, trace: (line: string) => void): Promise<Failure[]> {
   seedEverything(seed);
   const world = new World(seed);
-  const { dice, time } = world;
+  const { random: dice, time } = world;
   const fault = (error: unknown): number => world.faults.push(error);
   process.on('unhandledRejection', fault);
   const check = (...names: Invariant[]): Failure[] =>
@@ -48,31 +49,33 @@ export async function simulate(seed: number, trace: (line: string) => void): Pro
 }
 
 async function heal(world: World): Promise<void> {
-  for (const disk of world.disks) disk.committed = () => {};
+  for (const disk of world.disks) disk.afterCommit = () => {};
   world.startEngine();
   await world.time.pass(HEALING_MS);
   world.network.heal();
   await world.time.pass(HEALING_MS / 3);
-  // With no polling, only a key press can find out a holder that died behind a half-open socket.
-  for (const { model } of world.windows) model?.nudge();
+  // Nothing polls, so only a key press can reveal that the keyboard's holder died behind a half-open socket.
+  for (const { model } of world.windows) model?.noteActivity();
   for (const device of world.windows.length === 0 ? world.devices : []) world.openWindow(device);
 }
 
-/** Answers every question and lets a queue that is held, by a stop or an edit, go on, until nothing is left to do. */
+/**
+ * Answers every question and releases every held queue, until nothing is left to do. Returns false if that never ends.
+ */
 async function settle(world: World): Promise<boolean> {
   for (let round = 0, quiet = 0; round < MAX_ROUNDS; round++) {
     await world.time.pass(1_000);
     const busy = world.windows.some(({ model }) => {
       if (!model) return true;
       const { question, held, pending, turn, link } = model.view;
-      const { chat } = model.window;
-      const next = held ? chat.timeline.status.queue[0] : undefined;
+      const { session } = model;
+      const next = held ? session.status.queue[0] : undefined;
       const edited = pending.find(({ heldForEdit }) => heldForEdit);
       if (question) model.answer(question.id, 'allow');
-      if (next && chat.outbox.requests.length === 0) void chat.ask({ kind: 'go', message: next.id });
-      if (edited && chat.outbox.requests.length === 0)
-        void chat.ask({ kind: 'release', holds: chat.edits.holdsOn(edited.id) });
-      return turn || pending.length > 0 || chat.expecting || link.state !== 'connected';
+      if (next && session.unsent.length === 0) void session.request({ kind: 'go', message: next.id });
+      if (edited && session.unsent.length === 0)
+        void session.request({ kind: 'release', holds: listHolds(session, edited.id) });
+      return turn || pending.length > 0 || session.expectsReply || link.state !== 'connected';
     });
     quiet = busy ? 0 : quiet + 1;
     if (quiet > 5) return true;
@@ -80,7 +83,7 @@ async function settle(world: World): Promise<boolean> {
   return false;
 }
 
-/** On each device in turn, a lone window takes up a draft and sends it, until there is none to take up. */
+/** On each device in turn, opens a single window and sends the draft that it adopts, until no draft is left. */
 async function sendEveryDraft(world: World): Promise<boolean> {
   for (const device of [...world.devices, ...world.devices]) {
     for (let round = 0; ; round++) {

@@ -40,7 +40,7 @@ export class Process implements Clock {
   alive = true;
   readonly #time: Time;
   readonly #skew: number;
-  readonly #mourners = new Set<() => void>();
+  readonly #deathListeners = new Set<() => void>();
 
   constructor(time: Time, skew: number) {
     this.#time = time;
@@ -56,13 +56,13 @@ export class Process implements Clock {
   }
 
   onDeath(then: () => void): void {
-    this.#mourners.add(then);
+    this.#deathListeners.add(then);
   }
 
-  /** Its code may run on to the end of the task, but nothing that it does has any effect. */
+  /** The process's code may run to the end of the current task, but it no longer has any effect. */
   kill(): void {
     if (!this.alive) return;
     this.alive = false;
-    for (const then of this.#mourners) then();
+    for (const then of this.#deathListeners) then();
   }
 }

@@ -9,7 +9,7 @@ describe('C7: a window is killed while a file is being copied', () => {
     const model = await scene.open(scene.laptop);
     await scene.send(model, 'old');
     model.attach(Promise.resolve([{ source: '/large', name: 'large', size: 40e6 }]));
-    await scene.rest();
+    await scene.settle();
     model.type('with file');
     model.enter();
     return { scene, model };
@@ -50,7 +50,7 @@ describe('C7: a window is killed while a file is being copied', () => {
 
   test('text that another device has sent meanwhile is not sent again unasked', async () => {
     const { scene, model } = await copying();
-    await scene.rest();
+    await scene.settle();
     await scene.goOffline(scene.laptop);
     model.type('typed next');
     await scene.kill(model);
@@ -62,7 +62,7 @@ describe('C7: a window is killed while a file is being copied', () => {
     expect(scene.started).toEqual(['old', 'with file']);
     expect(next.view).toMatchObject({
       draft: 'with file\n\ntyped next',
-      aside: { text: expect.stringContaining('already sent') },
+      notice: { text: expect.stringContaining('already sent') },
     });
   });
 });
@@ -80,14 +80,14 @@ describe('C6, C7: a window that has lost the keyboard', () => {
     const { scene, model, newest } = await overtaken();
     for (const word of ['only', 'if', 'it', 'is', 'empty']) {
       model.type(`${model.view.draft} ${word}`);
-      await scene.rest();
+      await scene.settle();
     }
     expect(newest.view).toMatchObject({ watching: undefined, draft: '' });
     model.enter();
-    await scene.rest();
+    await scene.settle();
     expect(scene.started).toEqual([]);
     model.enter();
-    await scene.rest();
+    await scene.settle();
     expect(scene.started).toEqual(['drop the table only if it is empty']);
   });
 
@@ -105,12 +105,12 @@ test("C7: after a restore, what was left for a lost conversation stays out of an
   await scene.send(laptop, 'old');
   const phone = await scene.open(scene.phone);
   phone.type('from the phone');
-  await scene.rest();
+  await scene.settle();
   await scene.kill(phone);
-  await scene.rest();
+  await scene.settle();
   const restore = scene.world.disk.backUp();
   laptop.run('/new');
-  await scene.rest();
+  await scene.settle();
   await scene.send(laptop, 'newer');
   await scene.goOffline(scene.laptop);
   await scene.send(laptop, 'unsent');

@@ -9,10 +9,10 @@ import { Home } from '@belay/home';
 import { Refusal, refusals } from '@belay/wire';
 import { simulatedAgent } from './agent.ts';
 import { Device } from './device.ts';
-import { Dice } from './dice.ts';
 import { Disk } from './disk.ts';
-import { Guards } from './guards.ts';
+import { SimulatedGuard } from './guard.ts';
 import { Network } from './network.ts';
+import { Dice } from './random.ts';
 import { Process, Time } from './time.ts';
 
 const BUILD = { version: '1.0.0', time: 0 };
@@ -26,11 +26,11 @@ export interface SimulatedWindow {
 }
 
 export class World {
-  readonly dice: Dice;
+  readonly random: Dice;
   readonly time: Time = new Time();
   readonly disk: Disk = new Disk(MIGRATIONS);
-  readonly guards: Guards = new Guards();
-  readonly disks: readonly Disk[] = [this.disk, this.guards.disk];
+  readonly guard: SimulatedGuard = new SimulatedGuard();
+  readonly disks: readonly Disk[] = [this.disk, this.guard.disk];
   readonly network: Network;
   readonly devices: readonly Device[];
   readonly workspace: string = realpathSync(tmpdir());
@@ -38,19 +38,19 @@ export class World {
   readonly typed: string[] = [];
   readonly givenUp: Set<string> = new Set();
   readonly ran: string[] = [];
-  /** What should never happen at all, such as a fault in the engine's log. */
+  /** Errors that should never happen, such as any in the engine's log. */
   readonly faults: unknown[] = [];
   #windows: SimulatedWindow[] = [];
   #engine!: Engine;
   #engineProcess!: Process;
   readonly #agent: Agent | undefined;
 
-  /** Without `agent`, one that says and does things at random. */
+  /** Without `agent`, the world uses one that acts at random. */
   constructor(seed: number, agent?: Agent) {
     this.#agent = agent;
-    this.dice = new Dice(seed);
-    this.network = new Network(this.time, this.dice);
-    this.devices = ['laptop', 'phone', 'desk'].map((name) => new Device(name, this.dice.between(-DAY_MS, DAY_MS)));
+    this.random = new Dice(seed);
+    this.network = new Network(this.time, this.random);
+    this.devices = ['laptop', 'phone', 'desk'].map((name) => new Device(name, this.random.between(-DAY_MS, DAY_MS)));
     this.startEngine();
   }
 
@@ -73,8 +73,8 @@ export class World {
     this.#engineProcess = process;
     const engine = new Engine({
       store: new Store(this.disk.mount(process), process),
-      guard: this.guards.open(process),
-      agent: this.#agent ?? simulatedAgent(process, this.dice, this.ran),
+      guard: this.guard.open(process),
+      agent: this.#agent ?? simulatedAgent(process, this.random, this.ran),
       clock: process,
       build: BUILD,
       machine: 'far',
@@ -92,7 +92,7 @@ export class World {
     };
   }
 
-  reach(device: Device, process: Process): DialOptions {
+  dialOptions(device: Device, process: Process): DialOptions {
     return { transport: this.network.transport(device.name, process), clock: process, build: BUILD };
   }
 
@@ -102,7 +102,7 @@ export class World {
     const target = { mode: 'latest', dir: this.workspace } as const;
     this.#windows.push(window);
     const { files } = device;
-    ViewModel.open({ ...this.reach(device, process), shelf: device.shelfFor(process), files, target }).then(
+    ViewModel.open({ ...this.dialOptions(device, process), store: device.storeFor(process), files, target }).then(
       (model) => {
         window.model = model;
       },
@@ -118,10 +118,10 @@ export class World {
   closeWindow(window: SimulatedWindow): void {
     const { model, process } = window;
     window.model = undefined;
-    void (model?.window.close() ?? Promise.resolve()).then(() => process.kill());
+    void (model?.close() ?? Promise.resolve()).then(() => process.kill());
   }
 
-  /** The transcript as the engine has it, and how it dealt with each request. */
+  /** Returns the transcript as the engine stores it, and the engine's outcome for each request. */
   truth(): { readonly entries: Entry[]; outcomeOf(id: string): string | undefined } {
     const { store } = this.#engine.options;
     const summary = store.latest(this.workspace);

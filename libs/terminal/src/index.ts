@@ -1,7 +1,6 @@
-// The terminal surface: it draws a view and maps keys, and knows nothing of the protocol.
+// The terminal surface. It draws a view and maps keys, and knows nothing of the protocol.
 
-export { drawDocument } from './document.ts';
-export { KEY_GUIDE } from './keys.ts';
+export { drawDocument } from './markdown/document.ts';
 export { type PickItem, pick } from './picker.ts';
-export type { Terminal, TtyOptions } from './tty.ts';
-export { runTerminal, type SharedTerminal, type TerminalOptions } from './window.ts';
+export type { Terminal, TtyOptions } from './tty/tty.ts';
+export { createTerminal, type SharedTerminal, type TerminalOptions } from './window/window.ts';

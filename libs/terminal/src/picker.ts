@@ -1,29 +1,31 @@
-// A list to choose from, narrowed by typing.
+// A standalone list from which the user picks one item, typing to filter it.
 import { hasWords, sanitizeLine } from '@belay/client';
-import type { Key } from './keys.ts';
-import { dim, type Row, spaces, span, widthOf } from './row.ts';
-import { type Frame, Screen } from './screen.ts';
-import { Tty, type TtyOptions } from './tty.ts';
-import { fit } from './wrap.ts';
+import type { Key } from './input/keys.ts';
+import { dim, type Row, spaces, span, widthOf } from './rows/row.ts';
+import { truncateRow } from './rows/wrap.ts';
+import { type Frame, Screen } from './tty/screen.ts';
+import { Tty, type TtyOptions } from './tty/tty.ts';
 
 export interface PickItem {
   readonly label: string;
   readonly detail: string;
 }
 
-const MOST_ROWS = 12;
-const WIDEST = 100;
+const MAX_ROWS = 12;
+const MAX_WIDTH = 100;
 
-/** Resolves to the chosen item's index in `items`, or to nothing if the person backs out. */
+/** Resolves with the chosen item's index in `items`, or with undefined if the user cancels. */
 export function pick(items: readonly PickItem[], title: string, options: TtyOptions = {}): Promise<number | undefined> {
   return new Promise((resolve) => {
     const list = new List(items);
-    const paint = (): void => screen.paint(list.draw(title, Math.min(WIDEST, screen.width), screen.height));
+    const paint = (): void => screen.paint(list.draw(title, Math.min(MAX_WIDTH, screen.width), screen.height));
     const finish = (index?: number): void => {
       tty.close();
       resolve(index);
     };
-    const tty = new Tty(options, {
+    const tty = new Tty(options);
+    const screen = new Screen(tty);
+    tty.open({
       input(key: Key): void {
         if (['escape', 'ctrl+c', 'ctrl+d'].includes(key.name)) finish();
         else if (key.name === 'enter' && list.selected !== undefined) finish(list.selected);
@@ -37,8 +39,6 @@ export function pick(items: readonly PickItem[], title: string, options: TtyOpti
       leaving: () => screen.erase(),
       hangUp: () => finish(),
     });
-    const screen = new Screen(tty);
-    tty.open();
     paint();
   });
 }
@@ -47,7 +47,7 @@ class List {
   readonly #all: readonly { readonly index: number; readonly item: PickItem; readonly text: string }[];
   #matches: readonly { readonly index: number; readonly item: PickItem }[];
   #filter = '';
-  #at = 0;
+  #index = 0;
   #top = 0;
 
   constructor(items: readonly PickItem[]) {
@@ -56,27 +56,27 @@ class List {
   }
 
   get selected(): number | undefined {
-    return this.#matches[this.#at]?.index;
+    return this.#matches[this.#index]?.index;
   }
 
   press({ name, text }: Key): void {
     if (name === 'up' || name === 'ctrl+p') this.#move(-1);
     else if (name === 'down' || name === 'ctrl+n') this.#move(1);
-    else if (name === 'pageUp') this.#move(-MOST_ROWS);
-    else if (name === 'pageDown') this.#move(MOST_ROWS);
-    else if (name === 'backspace') this.#narrow(this.#filter.replace(/.$/u, ''));
-    else if (name === 'ctrl+w') this.#narrow(this.#filter.replace(/\S*\s*$/, ''));
-    else if (name === 'ctrl+u') this.#narrow('');
-    else if (text) this.#narrow(this.#filter + text.replace(/\s/g, ' '));
+    else if (name === 'pageUp') this.#move(-MAX_ROWS);
+    else if (name === 'pageDown') this.#move(MAX_ROWS);
+    else if (name === 'backspace') this.#setFilter(this.#filter.replace(/.$/u, ''));
+    else if (name === 'ctrl+w') this.#setFilter(this.#filter.replace(/\S*\s*$/, ''));
+    else if (name === 'ctrl+u') this.#setFilter('');
+    else if (text) this.#setFilter(this.#filter + text.replace(/\s/g, ' '));
   }
 
   draw(title: string, width: number, height: number): Frame {
-    const count = Math.max(1, Math.min(MOST_ROWS, height - 3));
-    this.#top = Math.min(this.#at, Math.max(this.#top, this.#at - count + 1));
+    const count = Math.max(1, Math.min(MAX_ROWS, height - 3));
+    this.#top = Math.min(this.#index, Math.max(this.#top, this.#index - count + 1));
     const shown = this.#matches.slice(this.#top, this.#top + count);
-    const rows = shown.map(({ item }, row) => drawItem(item, this.#top + row === this.#at, width));
+    const rows = shown.map(({ item }, row) => drawItem(item, this.#top + row === this.#index, width));
     const prompt = [span('› ', 'bold', 'cyan'), span(this.#filter)];
-    const place = rows.length > 0 ? `${this.#at + 1} of ${this.#matches.length} · enter opens` : 'nothing matches';
+    const place = rows.length > 0 ? `${this.#index + 1} of ${this.#matches.length} · enter opens` : 'nothing matches';
     return {
       live: [
         [span(title, 'bold')],
@@ -89,20 +89,20 @@ class List {
   }
 
   #move(by: number): void {
-    this.#at = Math.max(0, Math.min(this.#matches.length - 1, this.#at + by));
+    this.#index = Math.max(0, Math.min(this.#matches.length - 1, this.#index + by));
   }
 
-  #narrow(filter: string): void {
+  #setFilter(filter: string): void {
     this.#filter = filter;
     this.#matches = this.#all.filter(({ text }) => hasWords(text, filter));
-    this.#at = 0;
+    this.#index = 0;
   }
 }
 
 function drawItem(item: PickItem, selected: boolean, width: number): Row {
   const text = sanitizeLine(item.label);
-  const detail = fit([dim(sanitizeLine(item.detail))], Math.floor(width / 2));
+  const detail = truncateRow([dim(sanitizeLine(item.detail))], Math.floor(width / 2));
   const room = width - widthOf(detail);
-  const label = fit([selected ? span(`▸ ${text}`, 'bold', 'cyan') : span(`  ${text}`)], room - 2);
+  const label = truncateRow([selected ? span(`▸ ${text}`, 'bold', 'cyan') : span(`  ${text}`)], room - 2);
   return [...label, spaces(room - widthOf(label)), ...detail];
 }

@@ -1,5 +1,5 @@
 // `belay chat --once`: the reply on stdout as it streams, and everything else on stderr.
-import { type Greeting, type OnceOptions, once, Report } from '@belay/client';
+import { type Greeting, type OnceOptions, runOnce, TurnReport } from '@belay/client';
 import type { Entry } from '@belay/conversation';
 import type { Home } from '@belay/home';
 import { final } from '@belay/wire';
@@ -23,10 +23,10 @@ export async function chatOnce(
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => abort.abort());
   process.stdout.on('error', () => abort.abort());
 
-  const report = new Report({ remark, reply: json ? undefined : (piece) => process.stdout.write(piece) });
+  const report = new TurnReport({ remark, reply: json ? undefined : (piece) => process.stdout.write(piece) });
   const entry = (each: Entry, fresh: string): void => report.add(each, fresh);
   const connected = (greeting: Greeting): void => void tidy(home, greeting);
-  const ended = await once({ ...options, connected, text, yes, signal: abort.signal, entry, remark }).finally(() =>
+  const ended = await runOnce({ ...options, connected, text, yes, signal: abort.signal, entry, remark }).finally(() =>
     report.endLine(),
   );
   const sentence = missed?.();

@@ -1,30 +1,30 @@
 // One block of the transcript.
 import {
   type Block,
+  formatElapsed,
   type MessageBlock,
   type ReplyBlock,
   type Surface,
   sanitize,
   sanitizeLine,
   sizeOf,
-  tookText,
 } from '@belay/client';
 import type { ComponentChildren, VNode } from 'preact';
 import { useContext, useMemo, useState } from 'preact/hooks';
-import { Sentence } from '../attempt.tsx';
-import { Icon } from '../icon.tsx';
 import { Markdown } from '../text/markdown.tsx';
-import { baseName, LinksContext, PathLink } from '../text/paths.tsx';
-import { Call } from './call.tsx';
+import { baseName, PathBatcherContext, PathLink } from '../text/paths.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { Sentence } from '../ui/use-action.tsx';
 import { Plan } from './plan.tsx';
-import { useWhole } from './whole.ts';
+import { ToolCall } from './tool-call.tsx';
+import { useFullText } from './use-full-text.ts';
 
 const MESSAGE_LINES = 30;
 
 export function BlockView({ surface, block }: { readonly surface: Surface; readonly block: Block }): VNode {
-  const links = useContext(LinksContext);
+  const paths = useContext(PathBatcherContext);
   const drawn = useMemo(() => <div class={`block ${block.kind}`}>{draw(surface, block)}</div>, [block]);
-  return <LinksContext.Provider value={block.settled ? links : undefined}>{drawn}</LinksContext.Provider>;
+  return <PathBatcherContext.Provider value={block.settled ? paths : undefined}>{drawn}</PathBatcherContext.Provider>;
 }
 
 function draw(surface: Surface, block: Block): ComponentChildren {
@@ -34,15 +34,15 @@ function draw(surface: Surface, block: Block): ComponentChildren {
     case 'reply':
       return <Reply block={block} />;
     case 'call':
-      return <Call surface={surface} call={block} />;
+      return <ToolCall surface={surface} call={block} />;
     case 'plan':
       return <Plan steps={block.steps} />;
     case 'end':
-      return <small>{tookText(block.took)}</small>;
+      return <small>{formatElapsed(block.took)}</small>;
     case 'notice':
       return (
         <p class={block.tone}>
-          <Sentence text={block.text} /> {block.took !== undefined && `(${tookText(block.took)})`}
+          <Sentence text={block.text} /> {block.took !== undefined && `(${formatElapsed(block.took)})`}
         </p>
       );
   }
@@ -50,11 +50,11 @@ function draw(surface: Surface, block: Block): ComponentChildren {
 
 function Message({ surface, block }: { readonly surface: Surface; readonly block: MessageBlock }): VNode {
   const [open, setOpen] = useState(false);
-  const lines = useWhole(surface, block.text, open).split('\n');
+  const lines = useFullText(surface, block.text, open).split('\n');
   const folds = lines.length > MESSAGE_LINES || block.text.whole !== undefined;
   return (
     <>
-      <small class={block.from ? undefined : 'unseen'}>
+      <small class={block.from ? undefined : 'visually-hidden'}>
         {block.from ? `from ${sanitizeLine(block.from)}` : 'You:'}
       </small>
       <div class="bubble">

@@ -1,17 +1,25 @@
-// Where the person types. The field is left to the browser while it has an input method's text under way.
-import { type Completion, nextToEdit, sanitizeLine, sizeOf, type View, type ViewModel } from '@belay/client';
+// The text field and its buttons. The field's value is never changed while an input method is composing text.
+import {
+  type Completion,
+  CompletionMenu,
+  nextToEdit,
+  sanitizeLine,
+  sizeOf,
+  type View,
+  type ViewModel,
+} from '@belay/client';
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { BrowserFiles } from '../device/files.ts';
-import { Icon, IconButton, keepFocus } from '../icon.tsx';
-import { useRedraw } from '../signal.ts';
-import { Menu, useMenu } from './menu.tsx';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { BrowserFiles } from '../device/browser-files.ts';
+import { Icon, IconButton, keepFocus } from '../ui/icon.tsx';
+import { useRedraw } from '../ui/use-changes.ts';
+import { Menu } from './completion-menu.tsx';
 
-/** Safari ends a composition before it reports the Enter that ended it, which then has only this to show for it. */
+/** Safari ends a composition before it reports the Enter that ended it. Only this key code identifies that Enter. */
 const COMPOSING_KEY = 229;
 /** The menu completes what is before the caret, so it closes when that moves. */
 const MOVES_CARET = ['ArrowLeft', 'ArrowRight', 'Home', 'End'];
-/** How much of the end of the holder's draft is shown above a field that still has this window's own. */
+/** How much of the other window's draft is shown above a field that still holds this window's draft. */
 const HOLDER_DRAFT_LENGTH = 80;
 
 interface ComposerProps {
@@ -27,7 +35,7 @@ export function Composer({ model, view, files, sent }: ComposerProps): VNode {
   const field = useRef<HTMLTextAreaElement>(null);
   const composing = useRef(false);
   const redraw = useRedraw();
-  const menu = useMenu(model);
+  const [menu] = useState(() => new CompletionMenu(model, redraw));
   const touch = matchMedia('(pointer: coarse)').matches;
 
   useLayoutEffect(() => {
@@ -38,40 +46,45 @@ export function Composer({ model, view, files, sent }: ComposerProps): VNode {
   const caret = (): number => field.current?.selectionEnd ?? 0;
   const type = (text: string): void => {
     model.type(text);
-    if (!watching) menu.follow(text.slice(0, field.current?.value === text ? caret() : undefined));
+    if (watching) return;
+    const typed = text.slice(0, field.current?.value === text ? caret() : undefined);
+    // A phone has no Tab key, so every command's argument is completed as it is typed.
+    if (/^\/.*$/.test(typed)) void menu.open(typed);
+    else menu.typed(typed);
   };
   const enter = (steer = false): void => {
     const takesKeyboard = model.view.watching !== undefined;
-    // A phone's keyboard is nearly always in the middle of a word, and only a change of value ends that.
+    // A phone's keyboard is nearly always composing a word, and only setting the field's value ends that.
     composing.current = false;
     menu.close();
     model.enter({ steer });
     if (takesKeyboard) return;
     sent();
-    if (/^\/\S+ $/.test(model.view.draft)) menu.offer(model.view.draft);
+    menu.entered();
   };
   const choose = ({ text, next }: Completion, run: boolean): void => {
     composing.current = false;
     menu.close();
     field.current?.setRangeText(text, 0, caret(), 'end');
     model.type(field.current?.value ?? text);
-    if (next === 'offer') menu.offer(text);
+    if (next === 'offer') void menu.open(text);
     else if (next === 'run' && run) enter();
   };
 
-  /** Returns whether the key was for belay rather than for the field. */
+  /** Returns whether belay handled the key, in which case the field must not. */
   const press = ({ key, repeat, shiftKey, altKey, ctrlKey, metaKey }: KeyboardEvent): boolean => {
     const { pending, draft } = model.view;
     const last = nextToEdit(pending);
     if (MOVES_CARET.includes(key)) menu.close();
-    const selected = watching ? undefined : menu.selected;
-    // An Enter that is held down would go on to send what its first press brought into the composer.
+    const inMenu = menu.isOpen && !watching;
+    const picks = inMenu && !shiftKey && (key === 'Tab' || key === 'Enter');
+    const picked = picks ? menu.pick(key === 'Tab' ? 'tab' : 'enter', draft.slice(0, caret())) : undefined;
+    // An Enter that is held down would otherwise send the text that its first press brought into the composer.
     if (key === 'Enter' && repeat && !shiftKey && !altKey && !touch) return true;
-    if (selected && key === 'Escape') menu.close();
-    else if (selected && (key === 'ArrowUp' || key === 'ArrowDown')) menu.move(key === 'ArrowUp' ? -1 : 1);
-    else if (selected && !shiftKey && (key === 'Tab' || key === 'Enter') && menu.isFor(draft.slice(0, caret()))) {
-      choose(selected, key === 'Enter');
-    } else if (key === 'Enter' && (ctrlKey || metaKey)) enter(turn !== undefined);
+    if (inMenu && key === 'Escape') menu.close();
+    else if (inMenu && (key === 'ArrowUp' || key === 'ArrowDown')) menu.move(key === 'ArrowUp' ? -1 : 1);
+    else if (picked) choose(picked, key === 'Enter');
+    else if (key === 'Enter' && (ctrlKey || metaKey)) enter(turn !== undefined);
     else if (key === 'Enter' && !shiftKey && !altKey && (!touch || watching)) enter();
     else if (key === 'Escape') model.escape();
     else if (key === 'ArrowUp' && draft === '' && last && !editing) model.edit(last.id);
@@ -92,12 +105,12 @@ export function Composer({ model, view, files, sent }: ComposerProps): VNode {
         dir="auto"
         aria-label="Message"
         aria-controls="menu"
-        aria-activedescendant={menu.selected ? `menu-${menu.index}` : undefined}
+        aria-activedescendant={menu.isOpen ? `menu-${menu.index}` : undefined}
         placeholder={placeholder(view)}
         readOnly={readOnly}
         onInput={({ currentTarget }) => type(currentTarget.value)}
         onClick={() => (watching ? enter() : menu.close())}
-        onBlur={menu.close}
+        onBlur={() => menu.close()}
         onCompositionStart={() => {
           composing.current = true;
         }}
@@ -110,10 +123,10 @@ export function Composer({ model, view, files, sent }: ComposerProps): VNode {
         }}
         onPaste={(event) => {
           const pasted = [...(event.clipboardData?.files ?? [])];
-          // A spreadsheet puts a picture of its cells beside their text.
+          // A spreadsheet copies a picture of its cells along with their text, and the text is what the user wants.
           if (pasted.length === 0 || readOnly || event.clipboardData?.types.includes('text/rtf')) return;
           event.preventDefault();
-          model.attach(files.take(pasted));
+          model.attach(files.store(pasted));
         }}
       />
       <div class="tools">
@@ -210,7 +223,7 @@ function show(field: HTMLTextAreaElement, wanted: string): void {
     field.setRangeText(text.slice(start, text.length - end), start, now.length - end, caret);
   }
   if (CSS.supports('field-sizing', 'content')) return;
-  // The margin holds the field's room while it is measured, or the transcript would grow and lose its place.
+  // The margin keeps the field's space while it is measured. Otherwise the transcript would grow and scroll.
   Object.assign(field.style, { marginTop: `${field.offsetHeight}px`, height: 'auto' });
   Object.assign(field.style, { height: `${field.scrollHeight}px`, marginTop: '' });
 }

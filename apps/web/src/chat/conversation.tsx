@@ -1,21 +1,21 @@
-// An open conversation: the transcript, and under it all that waits for the person.
+// An open conversation: the transcript, and under it the pending messages, the question and the composer.
 import { sanitizeLine, statusParts, type View, type ViewModel } from '@belay/client';
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import { Refused } from '../attempt.tsx';
-import type { BrowserFiles } from '../device/files.ts';
-import { Files } from '../files/files.tsx';
-import { leaveTrail } from '../files/trail.ts';
-import { IconButton } from '../icon.tsx';
-import { hashOf, type Route } from '../route.ts';
-import { useChanges } from '../signal.ts';
-import { Colours, ColoursContext } from '../text/code.tsx';
-import { Links, LinksContext } from '../text/paths.tsx';
-import { Bar } from './bar.tsx';
-import { Card } from './card.tsx';
+import type { BrowserFiles } from '../device/browser-files.ts';
+import { FilesSheet } from '../files/files-sheet.tsx';
+import { leaveSheetHistory } from '../files/sheet-history.ts';
+import { formatRoute, type Route } from '../route.ts';
+import { Highlighter, HighlighterContext } from '../text/code.tsx';
+import { PathBatcher, PathBatcherContext } from '../text/paths.tsx';
+import { IconButton } from '../ui/icon.tsx';
+import { ErrorMessage } from '../ui/use-action.tsx';
+import { useChanges } from '../ui/use-changes.ts';
+import { ConnectionWarning, NoticeBar, Queue } from './above-composer.tsx';
 import { Composer } from './composer.tsx';
+import { QuestionCard } from './question-card.tsx';
+import { TitleBar } from './title-bar.tsx';
 import { Transcript } from './transcript.tsx';
-import { Aside, LinkState, Queue } from './waiting.tsx';
 
 interface ConversationProps {
   readonly model: ViewModel;
@@ -27,36 +27,36 @@ interface ConversationProps {
 export function Conversation({ model, files, title, route }: ConversationProps): VNode {
   useChanges(model);
   const { view } = model;
-  const [colours] = useState(() => new Colours());
+  const [highlighter] = useState(() => new Highlighter());
   const connected = view.link.state === 'connected';
-  // A turn may have made files that were only names before it.
-  const links = useMemo(() => (connected ? new Links(model) : undefined), [connected, view.turn === undefined]);
+  // Paths are resolved again after each turn, because the turn may have created the files.
+  const paths = useMemo(() => (connected ? new PathBatcher(model) : undefined), [connected, view.turn === undefined]);
   const [sends, setSends] = useState(0);
   const dropping = useDrop((dropped) => {
-    // A watcher's tray is out of sight, so a drop takes the keyboard as a tap would.
+    // A window without the keyboard hides its tray, so a drop takes the keyboard as a tap would.
     if (model.view.watching) model.enter();
-    model.attach(files.take(dropped));
+    model.attach(files.store(dropped));
   });
   const name = view.title || title || (view.blocks.length > 0 ? 'Conversation' : 'New conversation');
   useTitle(name, view);
 
   const detail = statusParts({ ...view, title: undefined }).flatMap(({ text }) => text || []);
   return (
-    <ColoursContext.Provider value={colours}>
-      <LinksContext.Provider value={links}>
-        <Bar title={name} detail={detail.join(' · ')}>
+    <HighlighterContext.Provider value={highlighter}>
+      <PathBatcherContext.Provider value={paths}>
+        <TitleBar title={name} detail={detail.join(' · ')}>
           <IconButton icon="folder" label="Files" onClick={() => model.run('/files')} />
-        </Bar>
+        </TitleBar>
         <Transcript key={view.conversation} sends={sends} model={model} view={view} />
         <div class="dock">
           <div class="stack">
             <Queue model={model} view={view} />
-            {view.aside?.text && <Aside key={view.aside.text} model={model} aside={view.aside} />}
+            {view.notice?.text && <NoticeBar key={view.notice.text} model={model} notice={view.notice} />}
           </div>
-          {view.question && <Card key={view.question.id} surface={model} question={view.question} />}
-          <LinkState link={view.link} ended={view.ended !== undefined} />
+          {view.question && <QuestionCard key={view.question.id} surface={model} question={view.question} />}
+          <ConnectionWarning link={view.link} ended={view.ended !== undefined} />
           {view.ended?.sentence ? (
-            <Refused sentence={view.ended.sentence} />
+            <ErrorMessage sentence={view.ended.sentence} />
           ) : (
             <Composer model={model} view={view} files={files} sent={() => setSends(sends + 1)} />
           )}
@@ -64,31 +64,31 @@ export function Conversation({ model, files, title, route }: ConversationProps):
         <Announcer view={view} />
         {dropping && <div class="dropping">Drop to attach</div>}
         {route.file !== undefined && (
-          <Files
-            far={model.window.far}
+          <FilesSheet
+            remoteFiles={model.remoteFiles}
             path={route.file}
-            address={(file) => hashOf({ ...route, file })}
-            close={leaveTrail}
+            address={(file) => formatRoute({ ...route, file })}
+            close={leaveSheetHistory}
           />
         )}
-      </LinksContext.Provider>
-    </ColoursContext.Provider>
+      </PathBatcherContext.Provider>
+    </HighlighterContext.Provider>
   );
 }
 
-/** A screen reader hears each reply once, whole, rather than every token of it. */
+/** Announces each reply to a screen reader once it is complete, and not token by token. */
 function Announcer({ view }: { readonly view: View }): VNode {
   const last = view.blocks.findLast((block) => block.settled && (block.kind === 'reply' || block.kind === 'notice'));
   const [before] = useState(last?.id);
   const news = last && last.id !== before && 'text' in last && typeof last.text === 'string' ? last.text : '';
   return (
-    <div class="unseen" aria-live="polite">
+    <div class="visually-hidden" aria-live="polite">
       {useMemo(() => sanitizeLine(news), [news])}
     </div>
   );
 }
 
-/** A tab in the background shows a mark for what would ring a terminal's bell. */
+/** Sets the tab's title. A background tab gets a dot for each event that would ring a terminal's bell. */
 function useTitle(name: string, { alert }: View): void {
   useEffect(() => {
     const show = (mark: string): void => {
@@ -104,18 +104,18 @@ function useTitle(name: string, { alert }: View): void {
   }, [name, alert]);
 }
 
-/** Whether files are being held over the page. */
+/** Handles dropped files, and returns whether files are being dragged over the page. */
 function useDrop(take: (files: File[]) => void): boolean {
   const [depth, setDepth] = useState(0);
   useEffect(() => {
-    const over = new AbortController();
+    const controller = new AbortController();
     const on = (type: 'dragenter' | 'dragover' | 'dragleave' | 'drop', then: (files: FileList) => void): void => {
       const listener = (event: DragEvent): void => {
         if (!event.dataTransfer?.types.includes('Files')) return;
         event.preventDefault();
         then(event.dataTransfer.files);
       };
-      addEventListener(type, listener, over);
+      addEventListener(type, listener, controller);
     };
     on('dragenter', () => setDepth((now) => now + 1));
     on('dragleave', () => setDepth((now) => now - 1));
@@ -124,7 +124,7 @@ function useDrop(take: (files: File[]) => void): boolean {
       setDepth(0);
       take([...files]);
     });
-    return () => over.abort();
+    return () => controller.abort();
   }, []);
   return depth > 0;
 }

@@ -1,7 +1,7 @@
 // The agent's plan.
 import { type PlanBlock, sanitizeLine } from '@belay/client';
 import type { VNode } from 'preact';
-import { Icon } from '../icon.tsx';
+import { Icon } from '../ui/icon.tsx';
 
 const MARKS = { pending: 'ring', running: 'ring', done: 'check' } as const;
 
@@ -16,7 +16,7 @@ export function Plan({ steps }: Pick<PlanBlock, 'steps'>): VNode {
         {steps.map(({ text, state }, index) => (
           <li key={index} data-state={state}>
             <Icon name={MARKS[state]} />
-            <span class="unseen">{state}:</span> {sanitizeLine(text)}
+            <span class="visually-hidden">{state}:</span> {sanitizeLine(text)}
           </li>
         ))}
       </ul>

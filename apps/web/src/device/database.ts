@@ -1,4 +1,4 @@
-// All that this browser keeps, in IndexedDB.
+// The IndexedDB database that holds everything this browser stores. Its `shelf` table backs the `DeviceStore`.
 import type { Machine } from '@belay/relay/ends';
 import type { Keys, WrappedKeys } from '@belay/secure';
 import type { Subscription } from '@belay/wire';
@@ -17,23 +17,23 @@ interface Tables extends DBSchema {
   /** Attached files, until the engine has them. */
   files: { key: string; value: FileRow };
   machines: { key: string; value: Machine };
-  /** `own` has the browser's own objects, whose bytes no script can read. A row that it cannot load reads as null. */
+  /** `own` holds key objects whose bytes no script can read. A row that the browser cannot load reads as null. */
   keys: { key: 'own' | 'wrapped'; value: Keys | WrappedKeys | null };
   /** Present while notifications are on. */
   vapid: { key: 'own'; value: Subscription['vapid'] };
 }
 
 export type Database = IDBPDatabase<Tables>;
-export type WritableShelf = IDBPObjectStore<Tables, ['shelf'], 'shelf', 'readwrite'>;
+export type WritableStore = IDBPObjectStore<Tables, ['shelf'], 'shelf', 'readwrite'>;
 
 export function openDatabase(): Promise<Database> {
   return openDB<Tables>('belay', 1, {
     upgrade(db): void {
       for (const name of ['shelf', 'files', 'machines', 'keys', 'vapid'] as const) db.createObjectStore(name);
     },
-  }).catch(refuse);
+  }).catch(throwStorageError);
 }
 
-export function refuse(error: unknown): never {
+export function throwStorageError(error: unknown): never {
   throw pageRefusals.storage(error);
 }

@@ -1,38 +1,38 @@
 // This browser as a device: its key, the machines that it has paired with, and each one's conversations.
-import { type DialOptions, Directory } from '@belay/client';
+import { ConversationList, type DialOptions } from '@belay/client';
 import { type Invitation, type Machine, pairThrough, transportThrough } from '@belay/relay/ends';
 import { type Keys, webCipher } from '@belay/secure';
 import { type Connection, type Request, systemClock } from '@belay/wire';
-import { Signal } from '../signal.ts';
-import { type Database, openDatabase, refuse } from './database.ts';
-import { BrowserFiles } from './files.ts';
+import { Signal } from '../ui/use-changes.ts';
+import { BrowserDeviceStore } from './browser-device-store.ts';
+import { BrowserFiles } from './browser-files.ts';
+import { type Database, openDatabase, throwStorageError } from './database.ts';
 import { loadKeys } from './keys.ts';
-import { Pushes } from './push.ts';
-import { BrowserShelf } from './shelf.ts';
+import { PushSubscriptions } from './push.ts';
 import { browserSockets } from './socket.ts';
 
-export interface Paired {
+export interface PairedMachine {
   readonly machine: Machine;
-  readonly reach: DialOptions;
-  readonly directory: Directory;
+  readonly dialOptions: DialOptions;
+  readonly list: ConversationList;
 }
 
 export class Device extends Signal {
   readonly db: Database;
   readonly files: BrowserFiles;
-  readonly pushes: Pushes;
-  readonly paired: Map<string, Paired> = new Map();
+  readonly pushes: PushSubscriptions;
+  readonly paired: Map<string, PairedMachine> = new Map();
   notifying = false;
-  /** The machine that this tab has a window on. */
-  windowOn: string | undefined;
+  /** The machine on which this tab has a conversation open. */
+  #openMachine: string | undefined;
   readonly #keys: Keys;
-  readonly #shelf: BrowserShelf;
+  readonly #store: BrowserDeviceStore;
   readonly #tabs = new BroadcastChannel('device');
 
   static async open(): Promise<Device> {
     const db = await openDatabase();
     const device = new Device(db, await loadKeys(db));
-    await device.#read();
+    await device.#reload();
     device.files.sweep().catch(() => {});
     return device;
   }
@@ -41,75 +41,79 @@ export class Device extends Signal {
     super();
     this.db = db;
     this.#keys = keys;
-    this.#shelf = new BrowserShelf(db);
-    this.files = new BrowserFiles(db, this.#shelf);
-    this.pushes = new Pushes(db);
-    this.#tabs.onmessage = (): void => void this.#read();
+    this.#store = new BrowserDeviceStore(db);
+    this.files = new BrowserFiles(db, this.#store);
+    this.pushes = new PushSubscriptions(db);
+    this.#tabs.onmessage = (): void => void this.#reload();
   }
 
   async pair({ name, code, relay }: Invitation, deviceName: string): Promise<void> {
     const network = { connect: browserSockets, clock: systemClock };
     const askCode = async (): Promise<string> => code;
     const machine = await pairThrough({ ...network, relay, name, deviceName, askCode, keys: this.#keys });
-    await this.db.put('machines', machine, name).catch(refuse);
-    // Or the browser may clear the key and the outbox when it is short of room. WebKit on Linux has no `storage`.
+    await this.db.put('machines', machine, name).catch(throwStorageError);
+    // Otherwise the browser may evict the key and the outbox when space is short. WebKit on Linux has no `storage`.
     void navigator.storage?.persist();
     this.#drop(name);
-    await this.#share();
+    await this.#notifyTabs();
   }
 
   /** Removes the pairing, and all that this browser holds of that machine's conversations. */
   async forget(name: string): Promise<void> {
     const paired = this.paired.get(name);
-    await this.db.delete('machines', name).catch(refuse);
-    await this.#share();
+    await this.db.delete('machines', name).catch(throwStorageError);
+    await this.#notifyTabs();
     if (paired) await this.wipeIfForgotten(paired);
-    if (this.notifying) await this.notify(this.paired.size > 0);
+    if (this.notifying) await this.setNotifications(this.paired.size > 0);
   }
 
-  /** A window saves as it closes, perhaps in another tab, so each calls this afterwards. */
-  async wipeIfForgotten({ machine, directory }: Paired): Promise<void> {
+  /** A closing window, perhaps in another tab, saves its state again, so each window calls this after it closes. */
+  async wipeIfForgotten({ machine, list }: PairedMachine): Promise<void> {
     if (await this.db.get('machines', machine.name)) return;
-    const owners = [machine.name, directory.engine];
+    const owners = [machine.name, list.engineId];
     const keys = (await this.db.getAllKeys('shelf')).filter((key) => owners.includes(key.split('/')[1] ?? ''));
-    await this.#shelf.write(
+    await this.#store.write(
       keys.map((key) => [key]),
       'synced',
     );
     await this.files.sweep(0);
   }
 
-  async notify(on: boolean): Promise<void> {
+  async setNotifications(on: boolean): Promise<void> {
     try {
       await (on ? this.pushes.turnOn() : this.pushes.turnOff());
-      const connections = [...this.paired.values()].flatMap(({ directory }) => directory.link.greeting ?? []);
-      // A machine that is away is told on its next connection.
-      await Promise.all(connections.map(({ connection }) => this.#tellSubscription(connection)));
+      const connections = [...this.paired.values()].flatMap(({ list }) => list.engine.greeting ?? []);
+      // A machine that is offline is told on its next connection.
+      await Promise.all(connections.map(({ connection }) => this.#sendSubscription(connection)));
     } finally {
-      await this.#share();
+      await this.#notifyTabs();
     }
   }
 
-  wake(): void {
-    for (const { directory } of this.paired.values()) directory.link.wake();
+  setOpenMachine(name: string | undefined): void {
+    this.#openMachine = name;
   }
 
-  async #tellSubscription(connection: Connection): Promise<void> {
+  wake(): void {
+    for (const { list } of this.paired.values()) list.engine.wake();
+  }
+
+  async #sendSubscription(connection: Connection): Promise<void> {
     const stream = connection.open<Request>({ type: 'push', subscription: await this.pushes.current() });
     await stream.next({});
   }
 
-  #share(): Promise<void> {
+  #notifyTabs(): Promise<void> {
     this.#tabs.postMessage('changed');
-    return this.#read();
+    return this.#reload();
   }
 
-  async #read(): Promise<void> {
+  async #reload(): Promise<void> {
     const [machines, notifying] = await Promise.all([this.db.getAll('machines'), this.pushes.isOn()]);
     this.notifying = notifying;
-    for (const [name, { machine, directory }] of this.paired) {
-      const stands = machines.some((each) => JSON.stringify(each) === JSON.stringify(machine));
-      if (!stands || directory.link.state.state === 'ended') this.#drop(name);
+    for (const [name, { machine, list }] of this.paired) {
+      const unchanged = machines.some((each) => JSON.stringify(each) === JSON.stringify(machine));
+      if (!unchanged || list.engine.state.state === 'ended') this.#drop(name);
     }
     for (const machine of machines) if (!this.paired.has(machine.name)) this.#add(machine);
     this.changed();
@@ -124,22 +128,22 @@ export class Device extends Signal {
       connect: browserSockets,
       cipher: webCipher,
     });
-    const reach: DialOptions = { transport, clock, build: { version: BELAY_VERSION, time: 0 } };
-    const directory = new Directory({
-      ...reach,
-      shelf: this.#shelf,
+    const dialOptions: DialOptions = { transport, clock, build: { version: BELAY_VERSION, time: 0 } };
+    const list = new ConversationList({
+      ...dialOptions,
+      store: this.#store,
       files: this.files,
-      errand: (connection) => this.#tellSubscription(connection),
-      hasWindow: () => this.windowOn === machine.name,
+      errand: (connection) => this.#sendSubscription(connection),
+      hasWindow: () => this.#openMachine === machine.name,
       changed: () => this.changed(),
     });
-    this.paired.set(machine.name, { machine, reach, directory });
-    // If the remembered list cannot be read, the engine's still comes.
-    directory.open().catch(() => {});
+    this.paired.set(machine.name, { machine, dialOptions, list });
+    // If the cached list cannot be read, the engine's list still arrives.
+    list.open().catch(() => {});
   }
 
   #drop(name: string): void {
-    this.paired.get(name)?.directory.link.close();
+    this.paired.get(name)?.list.engine.close();
     this.paired.delete(name);
   }
 }

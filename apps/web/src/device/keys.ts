@@ -1,7 +1,7 @@
 // Loads this browser's keys, and makes them on the first visit. No stored key is ever replaced.
 import { generateKeys, generateWrappedKeys, type Keys, unwrapKeys, type WrappedKeys } from '@belay/secure';
 import { pageRefusals } from '../refusals.ts';
-import { type Database, refuse } from './database.ts';
+import { type Database, throwStorageError } from './database.ts';
 
 /**
  * WebKit stores an X25519 key and reads back null, so there the keys are kept wrapped. Other browsers keep them as they
@@ -9,7 +9,7 @@ import { type Database, refuse } from './database.ts';
  */
 export async function loadKeys(db: Database): Promise<Keys> {
   // Wrapped keys come first: they are the ones that paired, even if a later WebKit can read the other row.
-  const wrapped = (await db.count('keys', 'wrapped').catch(refuse)) > 0;
+  const wrapped = (await db.count('keys', 'wrapped').catch(throwStorageError)) > 0;
   const own = wrapped ? null : await getOrAdd(db, 'own', generateKeys);
   if (own) return own;
   const kept = await getOrAdd(db, 'wrapped', generateWrappedKeys);
@@ -23,9 +23,11 @@ async function getOrAdd<Row extends Keys | WrappedKeys>(
   name: 'own' | 'wrapped',
   generate: () => Promise<Row>,
 ): Promise<Row | null> {
-  if ((await db.count('keys', name).catch(refuse)) === 0) {
+  if ((await db.count('keys', name).catch(throwStorageError)) === 0) {
     const row = await generate().catch(() => Promise.reject(pageRefusals.oldBrowser()));
-    await db.add('keys', row, name).catch((error: Error) => error.name === 'ConstraintError' || refuse(error));
+    await db
+      .add('keys', row, name)
+      .catch((error: Error) => error.name === 'ConstraintError' || throwStorageError(error));
   }
-  return (await db.get('keys', name).catch(refuse)) as Row | null;
+  return (await db.get('keys', name).catch(throwStorageError)) as Row | null;
 }

@@ -1,9 +1,9 @@
-// This browser's push subscription, which exists only after a person has asked for it.
+// This browser's push subscription, which exists only after the user has turned notifications on.
 import type { Subscription } from '@belay/wire';
 import { pageRefusals } from '../refusals.ts';
-import { type Database, refuse } from './database.ts';
+import { type Database, throwStorageError } from './database.ts';
 
-export class Pushes {
+export class PushSubscriptions {
   readonly #db: Database;
 
   constructor(db: Database) {
@@ -14,7 +14,7 @@ export class Pushes {
     const vapid = await this.#db.get('vapid', 'own');
     if (!vapid || Notification.permission !== 'granted') return undefined;
     const { pushManager } = await navigator.serviceWorker.ready;
-    // A push service may end a subscription at any time, and asking again gives the live one.
+    // A push service may end a subscription at any time, and subscribing again returns the current one.
     const subscription = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: vapid.publicKey });
     const { endpoint = '', keys: { p256dh = '', auth = '' } = {} } = subscription.toJSON();
     return { endpoint, keys: { p256dh, auth }, vapid };
@@ -24,12 +24,12 @@ export class Pushes {
     return (await this.#db.count('vapid')) > 0 && Notification.permission === 'granted';
   }
 
-  /** Each time with a new sender's key, so that no machine which was lent the old one can push any more. */
+  /** Makes a new VAPID key each time, so that a machine which was given the old key can no longer push. */
   async turnOn(): Promise<void> {
     if (!('PushManager' in self)) throw pageRefusals.noPush();
     if ((await Notification.requestPermission()) !== 'granted') throw pageRefusals.pushBlocked();
     await this.turnOff();
-    await this.#db.put('vapid', await newVapid(), 'own').catch(refuse);
+    await this.#db.put('vapid', await newVapid(), 'own').catch(throwStorageError);
     await this.current().catch(async (error: unknown) => {
       await this.turnOff();
       throw pageRefusals.pushFailed(error);
@@ -37,12 +37,12 @@ export class Pushes {
   }
 
   async turnOff(): Promise<void> {
-    await this.#db.clear('vapid').catch(refuse);
+    await this.#db.clear('vapid').catch(throwStorageError);
     const registration = await navigator.serviceWorker.getRegistration();
     await (await registration?.pushManager.getSubscription())?.unsubscribe();
   }
 
-  /** The person is looking at that conversation now. */
+  /** Closes the notifications for a conversation that the user is now looking at. */
   async dismiss(conversation: string): Promise<void> {
     if (!(await this.isOn())) return;
     (await navigator.serviceWorker.ready).active?.postMessage(conversation);

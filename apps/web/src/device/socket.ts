@@ -1,15 +1,15 @@
-// The socket seam on the browser's WebSocket, which says nothing of why it failed.
+// Implements `Connect` with the browser's WebSocket, which never reports why a connection failed.
 import type { Connect, SocketEnding } from '@belay/relay/ends';
 
 export const browserSockets: Connect = (url, listener) => {
-  const over = new AbortController();
-  const { signal } = over;
+  const controller = new AbortController();
+  const { signal } = controller;
   let socket: WebSocket | undefined;
   const abort = (): void => {
-    over.abort();
+    controller.abort();
     socket?.close(1000);
   };
-  const lose = (cause: string): void => {
+  const fail = (cause: string): void => {
     const ending: SocketEnding = { kind: 'lost', cause: navigator.onLine ? cause : 'no network' };
     abort();
     listener.closed(ending);
@@ -17,13 +17,13 @@ export const browserSockets: Connect = (url, listener) => {
   try {
     socket = new WebSocket(url);
     socket.binaryType = 'arraybuffer';
-    const hear = ({ data }: MessageEvent): void =>
+    const receive = ({ data }: MessageEvent): void =>
       listener.message(typeof data === 'string' ? data : new Uint8Array(data));
-    socket.addEventListener('message', hear, { signal });
-    socket.addEventListener('close', () => lose('no answer'), { signal });
-    addEventListener('offline', () => lose('no network'), { signal });
+    socket.addEventListener('message', receive, { signal });
+    socket.addEventListener('close', () => fail('no answer'), { signal });
+    addEventListener('offline', () => fail('no network'), { signal });
   } catch {
-    queueMicrotask(() => lose('a page on HTTPS can only dial a relay on HTTPS'));
+    queueMicrotask(() => fail('a page on HTTPS can only dial a relay on HTTPS'));
   }
   return {
     send(message): void {

@@ -1,27 +1,27 @@
 // One machine's panel: starts a conversation in any folder there, or forgets the machine.
 import { sanitizeLine } from '@belay/client';
 import type { VNode } from 'preact';
-import { useAttempt } from '../attempt.tsx';
-import type { Device, Paired } from '../device/device.ts';
-import { Icon } from '../icon.tsx';
-import { hashOf, routeOf } from '../route.ts';
-import { Sheet } from '../sheet.tsx';
+import type { Device, PairedMachine } from '../device/device.ts';
+import { formatRoute, parseRoute } from '../route.ts';
 import { baseName } from '../text/paths.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { Sheet } from '../ui/sheet.tsx';
+import { useAction } from '../ui/use-action.tsx';
 
-const MOST_WORKSPACES = 6;
+const MAX_WORKSPACES = 6;
 
-export async function startIn({ machine, directory }: Paired, dir: string): Promise<void> {
-  location.hash = hashOf({ machine: machine.name, conversation: await directory.start(dir) });
+export async function startIn({ machine, list }: PairedMachine, dir: string): Promise<void> {
+  location.hash = formatRoute({ machine: machine.name, conversation: await list.start(dir) });
 }
 
 interface MachineSheetProps {
   readonly device: Device;
-  readonly paired: Paired;
+  readonly paired: PairedMachine;
   close(): void;
 }
 
 export function MachineSheet({ device, paired, close }: MachineSheetProps): VNode {
-  const { refusal, attempt } = useAttempt();
+  const { refusal, attempt } = useAction();
   const { name, relay } = paired.machine;
   const start = (dir: string): void => attempt(() => startIn(paired, dir).then(close));
   const submit = (event: SubmitEvent): void => {
@@ -31,13 +31,13 @@ export function MachineSheet({ device, paired, close }: MachineSheetProps): VNod
   const forget = (): void => {
     const warning = `Forget ${name}? Its conversations stay there. This browser's copies and unsent messages go.`;
     if (!confirm(warning)) return;
-    if (routeOf(location.hash).machine === name) location.replace(hashOf({}));
+    if (parseRoute(location.hash).machine === name) location.replace(formatRoute({}));
     attempt(() => device.forget(name));
   };
   return (
     <Sheet title={name} onClose={close}>
       <h3>New conversation in</h3>
-      {paired.directory.workspaces.slice(0, MOST_WORKSPACES).map((workspace) => (
+      {paired.list.workspaces.slice(0, MAX_WORKSPACES).map((workspace) => (
         <button key={workspace} type="button" class="line" onClick={() => start(workspace)}>
           <Icon name="folder" /> {baseName(workspace)} <small>{sanitizeLine(workspace)}</small>
         </button>
@@ -50,7 +50,7 @@ export function MachineSheet({ device, paired, close }: MachineSheetProps): VNod
       </form>
       {refusal}
       <h3>Pairing</h3>
-      <p class="fine">
+      <p class="fine-print">
         Through {relay}. To cut this browser off, run <code>belay devices revoke NAME</code> on that machine.
       </p>
       <button type="button" class="button danger" onClick={forget}>

@@ -4,12 +4,12 @@ import type { Invitation } from '@belay/relay/ends';
 import type { Summary } from '@belay/wire';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { Sentence, useAttempt } from '../attempt.tsx';
-import type { Device, Paired } from '../device/device.ts';
-import { Icon, IconButton } from '../icon.tsx';
-import { hashOf, type Route } from '../route.ts';
-import { useNow } from '../signal.ts';
+import type { Device, PairedMachine } from '../device/device.ts';
+import { formatRoute, type Route } from '../route.ts';
 import { baseName } from '../text/paths.tsx';
+import { Icon, IconButton } from '../ui/icon.tsx';
+import { Sentence, useAction } from '../ui/use-action.tsx';
+import { useNow } from '../ui/use-changes.ts';
 import { MachineSheet, startIn } from './machine-sheet.tsx';
 
 const FIRST_ROWS = 12;
@@ -22,8 +22,8 @@ interface MachinesProps {
 }
 
 export function Machines({ device, route, pair }: MachinesProps): VNode {
-  const { busy, refusal, attempt } = useAttempt();
-  const waits = ({ directory }: Paired): number => Number(directory.conversations?.[0]?.state === 'waiting');
+  const { busy, refusal, attempt } = useAction();
+  const waits = ({ list }: PairedMachine): number => Number(list.conversations?.[0]?.state === 'waiting');
   const machines = [...device.paired.values()].sort((a, b) => waits(b) - waits(a));
   return (
     <nav class="machines" aria-label="Conversations">
@@ -46,7 +46,7 @@ export function Machines({ device, route, pair }: MachinesProps): VNode {
           role="switch"
           aria-checked={device.notifying}
           aria-busy={busy}
-          onClick={() => attempt(() => device.notify(!device.notifying))}
+          onClick={() => attempt(() => device.setNotifications(!device.notifying))}
         >
           <Icon name="bell" /> Notifications <span class="switch" />
         </button>
@@ -55,14 +55,14 @@ export function Machines({ device, route, pair }: MachinesProps): VNode {
   );
 }
 
-function MachineSection({ paired, device, route, pair }: MachinesProps & { readonly paired: Paired }): VNode {
+function MachineSection({ paired, device, route, pair }: MachinesProps & { readonly paired: PairedMachine }): VNode {
   const [most, setMost] = useState(FIRST_ROWS);
   const [sheet, setSheet] = useState(false);
-  const { refusal, attempt } = useAttempt();
+  const { refusal, attempt } = useAction();
   const now = useNow(MINUTE);
   const { name, relay } = paired.machine;
-  const { conversations, link, workspaces } = paired.directory;
-  const { state } = link;
+  const { conversations, engine, workspaces } = paired.list;
+  const { state } = engine;
   const why = 'why' in state ? state.why?.message : undefined;
   const [only, another] = workspaces;
   const start = (): void => (only && !another ? attempt(() => startIn(paired, only)) : setSheet(true));
@@ -75,7 +75,7 @@ function MachineSection({ paired, device, route, pair }: MachinesProps & { reado
         <IconButton icon="plus" kind="tinted" label={`New conversation on ${name}`} onClick={start} />
       </header>
       {why && (
-        <p class="fine">
+        <p class="fine-print">
           <Sentence text={why} />
         </p>
       )}
@@ -85,7 +85,7 @@ function MachineSection({ paired, device, route, pair }: MachinesProps & { reado
         </button>
       )}
       {refusal}
-      {conversations?.length === 0 && !why && <p class="fine">No conversations yet. Start one with +.</p>}
+      {conversations?.length === 0 && !why && <p class="fine-print">No conversations yet. Start one with +.</p>}
       <ul>
         {conversations?.slice(0, most).map((summary) => (
           <Row key={summary.id} machine={name} current={summary.id === route.conversation} {...{ summary, now }} />
@@ -111,7 +111,7 @@ interface RowProps {
 function Row({ machine, summary: { id, title, workspace, state, updated }, current, now }: RowProps): VNode {
   return (
     <li>
-      <a href={hashOf({ machine, conversation: id })} aria-current={current ? 'page' : undefined}>
+      <a href={formatRoute({ machine, conversation: id })} aria-current={current ? 'page' : undefined}>
         <b dir="auto">{sanitizeLine(title.slice(0, 200)) || 'Untitled'}</b>
         <small>
           {state !== 'idle' && (

@@ -1,10 +1,10 @@
-// The form that pairs this browser with a machine. A link fills it in, and a person still has to say yes.
+// The form that pairs this browser with a machine. An invitation link fills it in, but the user must still confirm.
 import { type Invitation, servedFrom } from '@belay/relay/ends';
 import type { VNode } from 'preact';
-import { useAttempt } from '../attempt.tsx';
 import type { Device } from '../device/device.ts';
-import { suggestedName } from '../device/name.ts';
-import { Icon } from '../icon.tsx';
+import { suggestedName } from '../device/device-name.ts';
+import { Icon } from '../ui/icon.tsx';
+import { useAction } from '../ui/use-action.tsx';
 
 interface PairingProps {
   readonly device: Device;
@@ -12,10 +12,10 @@ interface PairingProps {
   leave(): void;
 }
 
-const EXACT = { autocomplete: 'off', autocapitalize: 'none', spellcheck: false, required: true } as const;
+const VERBATIM_FIELD = { autocomplete: 'off', autocapitalize: 'none', spellcheck: false, required: true } as const;
 
 export function Pairing({ device, given, leave }: PairingProps): VNode {
-  const { busy, refusal, attempt } = useAttempt();
+  const { busy, refusal, attempt } = useAction();
   const here = servedFrom(new URL(location.href));
   const { name = '', code = '', relay = here } = given;
   const known = device.paired.get(name)?.machine;
@@ -44,7 +44,7 @@ export function Pairing({ device, given, leave }: PairingProps): VNode {
         )}
         <label>
           Machine
-          <input name="name" defaultValue={name} placeholder="otter-lamp-42" {...EXACT} />
+          <input name="name" defaultValue={name} placeholder="otter-lamp-42" {...VERBATIM_FIELD} />
         </label>
         <label>
           Code
@@ -54,21 +54,21 @@ export function Pairing({ device, given, leave }: PairingProps): VNode {
             defaultValue={code}
             placeholder="00-000-000"
             inputMode="numeric"
-            {...EXACT}
+            {...VERBATIM_FIELD}
           />
         </label>
         <details open={relay !== here}>
           <summary>Device name and relay</summary>
           <label>
             Call this device
-            <input name="device" defaultValue={suggestedName(navigator.userAgent)} {...EXACT} />
+            <input name="device" defaultValue={suggestedName(navigator.userAgent)} {...VERBATIM_FIELD} />
           </label>
           <label>
             Relay
-            <input name="relay" defaultValue={relay} inputMode="url" {...EXACT} />
+            <input name="relay" defaultValue={relay} inputMode="url" {...VERBATIM_FIELD} />
           </label>
         </details>
-        <p class="fine">
+        <p class="fine-print">
           A paired device weighs as much as an ssh key: it can read, edit and run things on that machine as you.
           {known && ` This replaces the pairing with ${known.name} through ${known.relay}.`}
         </p>

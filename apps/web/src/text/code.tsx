@@ -1,32 +1,32 @@
 // Code, coloured once its grammar has loaded, and unified diffs.
-import { Grammars, runsOf, sanitize, sanitizeLine } from '@belay/client';
+import { Grammars, parseHighlightRuns, sanitize, sanitizeLine } from '@belay/client';
 import { createContext, type VNode } from 'preact';
 import { useContext, useLayoutEffect, useMemo, useState } from 'preact/hooks';
-import { useAttempt } from '../attempt.tsx';
-import { copyText } from '../device/desk.ts';
-import { IconButton } from '../icon.tsx';
-import { Signal, useRedraw } from '../signal.ts';
+import { copyText } from '../device/host-actions.ts';
+import { IconButton } from '../ui/icon.tsx';
+import { useAction } from '../ui/use-action.tsx';
+import { Signal, useRedraw } from '../ui/use-changes.ts';
 
-/** A block is coloured afresh each time that it grows. */
-const LONGEST_COLOURED = 20_000;
+/** Longer code is not coloured, because a block is highlighted from the start each time that it grows. */
+const MAX_HIGHLIGHTED_LENGTH = 20_000;
 const COPIED_MS = 1_500;
 const DIFF_LINES: Readonly<Record<string, string>> = { '+': 'added', '-': 'removed', '@': 'hunk', '\\': 'hunk' };
 
-export class Colours extends Signal {
+export class Highlighter extends Signal {
   readonly grammars: Grammars = new Grammars(true, () => this.changed());
 }
 
-export const ColoursContext = createContext<Colours | undefined>(undefined);
+export const HighlighterContext = createContext<Highlighter | undefined>(undefined);
 
 export function Code({ text, language }: { readonly text: string; readonly language: string }): VNode {
-  const colours = useContext(ColoursContext);
+  const highlighter = useContext(HighlighterContext);
   const redraw = useRedraw();
-  const { highlight, loading } = colours?.grammars.get(language) ?? {};
-  useLayoutEffect(() => (loading ? colours?.subscribe(redraw) : undefined), [loading]);
+  const { highlight, loading } = highlighter?.grammars.get(language) ?? {};
+  useLayoutEffect(() => (loading ? highlighter?.subscribe(redraw) : undefined), [loading]);
   const code = sanitize(text);
   const runs = useMemo(() => {
-    if (!highlight || code.length > LONGEST_COLOURED) return code;
-    return [...runsOf(highlight(code))].map((run, index) =>
+    if (!highlight || code.length > MAX_HIGHLIGHTED_LENGTH) return code;
+    return [...parseHighlightRuns(highlight(code))].map((run, index) =>
       run.scope ? (
         <span key={index} class={run.scope}>
           {run.text}
@@ -46,7 +46,7 @@ export function Code({ text, language }: { readonly text: string; readonly langu
 
 function Caption({ language, code }: { readonly language: string; readonly code: string }): VNode {
   const [copied, setCopied] = useState(false);
-  const { refusal, attempt } = useAttempt();
+  const { refusal, attempt } = useAction();
   const copy = async (): Promise<void> => {
     await copyText(code);
     setCopied(true);
@@ -61,7 +61,7 @@ function Caption({ language, code }: { readonly language: string; readonly code:
   );
 }
 
-/** The lines must be inert already. Those of one kind share an element, so that a long diff costs few. */
+/** The lines must already be sanitized. Adjacent lines of one kind share an element, to keep a long diff cheap. */
 export function Diff({ lines }: { readonly lines: readonly string[] }): VNode {
   const groups: { kind: string | undefined; lines: string[] }[] = [];
   for (const line of lines) {

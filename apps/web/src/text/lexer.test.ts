@@ -1,7 +1,7 @@
 // A reply that is lexed as it grows reads as it would whole.
 import { Lexer } from 'marked';
 import { expect, test } from 'vitest';
-import { GrowingMarkdown } from './lexer.ts';
+import { IncrementalLexer } from './lexer.ts';
 
 const REPLY = [
   'Title\n=====',
@@ -16,7 +16,7 @@ const REPLY = [
 ].join('\n\n');
 
 test.each([1, 3, 17])('in pieces of %i characters', (size) => {
-  const growing = new GrowingMarkdown();
+  const growing = new IncrementalLexer();
   const seen = [];
   for (let end = size; end < REPLY.length + size; end += size) seen.push(growing.read(REPLY.slice(0, end)));
   expect(seen.at(-1)).toEqual([...Lexer.lex(REPLY)]);
@@ -26,7 +26,7 @@ test.each([1, 3, 17])('in pieces of %i characters', (size) => {
 test.each([`See [it][1].\n\n${REPLY}\n\n[1]: /there`, `[1]: /there\n\n${REPLY}\n\nSee [it][1].`])(
   'a link is found however far it is from its definition (%#)',
   (reply) => {
-    const growing = new GrowingMarkdown();
+    const growing = new IncrementalLexer();
     for (let end = 0; end < reply.length; end += 5) growing.read(reply.slice(0, end));
     expect(growing.read(reply)).toEqual([...Lexer.lex(reply)]);
   },

@@ -1,16 +1,16 @@
 // Markdown as elements built from marked's tokens. HTML stays text, no image loads, and only web links lead away (S5).
-import { linkedPath, pathOf, sanitize, webAddress, withoutEntities } from '@belay/client';
+import { decodeEntities, hrefToPath, parsePath, parseWebUrl, sanitize } from '@belay/client';
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { type ComponentChildren, h, type VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { Code } from './code.tsx';
-import { GrowingMarkdown } from './lexer.ts';
+import { IncrementalLexer } from './lexer.ts';
 import { PathLink, withPaths } from './paths.tsx';
 
-const DEEPEST = 16;
+const MAX_DEPTH = 16;
 
 export function Markdown({ text }: { readonly text: string }): VNode {
-  const [lexer] = useState(() => new GrowingMarkdown());
+  const [lexer] = useState(() => new IncrementalLexer());
   const tokens = useMemo(() => lexer.read(text), [text]);
   return (
     <div class="markdown">
@@ -26,7 +26,7 @@ function TopBlock({ token }: { readonly token: MarkedToken }): ComponentChildren
 }
 
 function draw(token: MarkedToken, depth: number): ComponentChildren {
-  if (depth > DEEPEST) return sanitize(token.raw);
+  if (depth > MAX_DEPTH) return sanitize(token.raw);
   const inner = (tokens: readonly Token[]): ComponentChildren =>
     (tokens as MarkedToken[]).map((each) => draw(each, depth + 1));
   switch (token.type) {
@@ -59,7 +59,7 @@ function draw(token: MarkedToken, depth: number): ComponentChildren {
       return <Code text={token.text} language={/^[^\s,{:]*/.exec(token.lang ?? '')?.[0] ?? ''} />;
     case 'codespan':
       return (
-        <PathLink path={pathOf(token.text)}>
+        <PathLink path={parsePath(token.text)}>
           <code>{sanitize(token.text)}</code>
         </PathLink>
       );
@@ -70,7 +70,7 @@ function draw(token: MarkedToken, depth: number): ComponentChildren {
     case 'escape':
       return sanitize(token.text);
     case 'text':
-      return token.tokens ? inner(token.tokens) : withPaths(sanitize(withoutEntities(token.text)));
+      return token.tokens ? inner(token.tokens) : withPaths(sanitize(decodeEntities(token.text)));
     case 'html':
       if (token.block) return <p>{sanitize(token.raw.trimEnd())}</p>;
       return /^<br ?\/?>$/i.test(token.raw) ? <br /> : sanitize(token.raw);
@@ -79,8 +79,8 @@ function draw(token: MarkedToken, depth: number): ComponentChildren {
 
 /** The host is always shown, so a label cannot lie about where it leads. */
 function drawLink({ href, text }: Tokens.Link | Tokens.Image, label: ComponentChildren): VNode {
-  const url = webAddress(href);
-  if (!url) return <PathLink path={pathOf(linkedPath(href))}>{label}</PathLink>;
+  const url = parseWebUrl(href);
+  if (!url) return <PathLink path={parsePath(hrefToPath(href))}>{label}</PathLink>;
   const plain = text === href && href.startsWith(url.origin) && !url.username;
   return (
     <a href={url.href} title={url.href} target="_blank" rel="noopener noreferrer">

@@ -1,13 +1,13 @@
 // Makes a link of a path once the engine has confirmed that there is such a file.
-import { type Addresses, pathsIn, type Surface, sanitizeLine } from '@belay/client';
+import { findPaths, type PathUrls, type Surface, sanitizeLine } from '@belay/client';
 import { nameOf } from '@belay/conversation';
 import { type ComponentChildren, createContext } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
 
-/** Asks about all the paths that are drawn together in one request. */
-export class Links {
+/** Batches the paths of one render into a single request. */
+export class PathBatcher {
   readonly #surface: Surface;
-  #batch: { readonly paths: Set<string>; readonly answer: Promise<Addresses> } | undefined;
+  #batch: { readonly paths: Set<string>; readonly answer: Promise<PathUrls> } | undefined;
 
   constructor(surface: Surface) {
     this.#surface = surface;
@@ -19,15 +19,15 @@ export class Links {
     return (await this.#batch.answer).get(path);
   }
 
-  #ask(): Promise<Addresses> {
+  #ask(): Promise<PathUrls> {
     const paths = [...(this.#batch?.paths ?? [])];
     this.#batch = undefined;
-    return this.#surface.links(paths);
+    return this.#surface.resolvePaths(paths);
   }
 }
 
-/** Undefined while there is no link, and for text that is still growing. */
-export const LinksContext = createContext<Links | undefined>(undefined);
+/** Undefined while offline, and for text that is still growing. */
+export const PathBatcherContext = createContext<PathBatcher | undefined>(undefined);
 
 interface PathLinkProps {
   readonly path: string | undefined;
@@ -35,12 +35,12 @@ interface PathLinkProps {
 }
 
 export function PathLink({ path, children }: PathLinkProps): ComponentChildren {
-  const links = useContext(LinksContext);
+  const paths = useContext(PathBatcherContext);
   const [found, setFound] = useState<{ readonly path: string; readonly address: string }>();
   const address = found?.path === path ? found?.address : undefined;
   useEffect(() => {
-    if (path && !address) void links?.addressOf(path).then((address) => address && setFound({ path, address }));
-  }, [links, path]);
+    if (path && !address) void paths?.addressOf(path).then((address) => address && setFound({ path, address }));
+  }, [paths, path]);
   if (!address) return children;
   return (
     <a class="path" href={address}>
@@ -52,7 +52,7 @@ export function PathLink({ path, children }: PathLinkProps): ComponentChildren {
 export function withPaths(text: string): ComponentChildren {
   const parts: ComponentChildren[] = [];
   let done = 0;
-  for (const { start, end, path } of pathsIn(text)) {
+  for (const { start, end, path } of findPaths(text)) {
     parts.push(text.slice(done, start), <PathLink path={path}>{text.slice(start, end)}</PathLink>);
     done = end;
   }

@@ -1,46 +1,47 @@
-// The shape of a slash command.
-import type { Instead } from '../view/composer.ts';
-import type { Completion, Desk, View } from '../view.ts';
-import type { Window } from '../window.ts';
-import type { Row } from './columns.ts';
+// The interface of a slash command, and what a command can use.
+import type { Composer } from '../composer/composer.ts';
+import type { EngineQueries } from '../connection/engine-queries.ts';
+import type { DeviceFiles } from '../device/device-files.ts';
+import type { FarFiles } from '../remote/remote-files.ts';
+import type { Session } from '../session/session.ts';
+import type { Completion, HostActions } from '../view/surface.ts';
+import type { View } from '../view/view.ts';
+import type { Window } from '../window/window.ts';
 
 export interface CommandContext {
+  readonly session: Session;
+  readonly composer: Composer;
+  readonly queries: EngineQueries;
   readonly window: Window;
+  readonly remoteFiles: FarFiles;
+  readonly files: DeviceFiles | undefined;
+  readonly host: HostActions;
   readonly view: View;
-  /** How much of the transcript is on screen. */
+  /** Roughly how many characters of the transcript are on screen. */
   readonly shownWeight: number;
-  /** What the keys of this surface do. */
-  readonly keys: readonly Row[];
-  readonly desk: Desk;
-  /** Shows text to this window alone. With none, takes back what it showed. */
+  /** Shows a notice in this window only. Empty text clears the notice. */
   say(text: string): void;
   quit(): void;
 }
 
-/** Where a command came from: the composer, or a key or a button, which leaves the draft alone. */
-export interface Origin {
-  type?(draft: string): void;
-  send(instead: Instead): Promise<void>;
-}
-
-/** Call any of these before the first wait. */
-interface Prompter {
-  /** What the composer holds besides the command. */
+/** These decide what happens to the typed command, so call them before the command's first `await`. */
+interface RunContext extends CommandContext {
+  /** The draft, if the command came from a key or a button. Empty if the command was itself the draft. */
   readonly draft: string;
-  /** Leaves this in the composer, with its completions on offer. */
+  /** Leaves this text in the composer, with its completions listed. */
   prompt(start: string): void;
-  /** Sends what was typed as this task, which queues and has a turn of its own. */
+  /** Sends the typed command as a task, which queues like a message and gets a turn of its own. */
   task(name: string, argument: string): Promise<void>;
-  /** Sends this as a message, in place of what was typed. */
+  /** Sends this text as a message in place of the typed command. */
   send(text: string): Promise<void>;
 }
 
 export interface Command {
   readonly name: string;
   readonly description: string;
-  /** It is on offer only where the desk has this. */
-  readonly needs?: keyof Desk;
-  /** What it throws is shown as a sentence. */
-  run(context: CommandContext & Prompter, argument: string): void | Promise<void>;
+  /** The command is offered only on a surface that provides this action. */
+  readonly needs?: keyof HostActions;
+  /** If it throws or rejects, the error's message is shown as a warning. */
+  run(context: RunContext, argument: string): void | Promise<void>;
   complete?(context: CommandContext, argument: string): Promise<readonly Completion[]>;
 }

@@ -1,19 +1,19 @@
-// What typed text could become: a command's name, its argument, or a path on the engine after an `@`.
+// Lists the completions of typed text: a command's name, its argument, or a path on the engine after an `@`.
 import { MAX_QUERY_LENGTH, Refusal } from '@belay/wire';
-import type { Completion } from '../view.ts';
+import type { Completion } from '../view/surface.ts';
 import type { CommandContext } from './command.ts';
-import { commandsFor, parse } from './commands.ts';
+import { commandsFor, parse } from './command-table.ts';
 
-/** At the start of a word, so that an address is none. A path with spaces is quoted. */
+/** The `@` must start a word, so that an email address does not match. A path with spaces is quoted. */
 const MENTION = /(?<=^|[\s([])@(?:"([^"\n]*)|([^\s"]*))$/;
 const COMMAND_NAME = /^\/\S*$/;
 const PICKING = /^\/(?:resume|model|mode|agent) [^\n]*$/i;
 
-/** Whether completions of this text should show unasked. */
-export const invitesCompletion = (text: string): boolean =>
+/** Whether the menu should open for this text without the user pressing Tab. */
+export const opensMenu = (text: string): boolean =>
   COMMAND_NAME.test(text) || PICKING.test(text) || mentionIn(text) !== null;
 
-/** Never rejects: with no link there is just nothing on offer. */
+/** Never rejects. When offline, it resolves with no completions. */
 export async function complete(text: string, context: CommandContext): Promise<readonly Completion[]> {
   if (COMMAND_NAME.test(text)) {
     return commandsFor(context)
@@ -27,15 +27,15 @@ export async function complete(text: string, context: CommandContext): Promise<r
   });
 }
 
-/** Only the end is looked at, since a draft can be long. */
+/** Only the end of the text is searched, since a draft can be long. */
 const mentionIn = (text: string): RegExpExecArray | null => MENTION.exec(text.slice(-MAX_QUERY_LENGTH));
 
-async function completeMention(text: string, { window, view }: CommandContext): Promise<Completion[]> {
+async function completeMention(text: string, { queries, view }: CommandContext): Promise<Completion[]> {
   const mention = mentionIn(text);
   if (!mention) return [];
   const query = mention[1] ?? mention[2] ?? '';
-  const { paths } = await window.inquiries.one({ type: 'paths', conversation: view.conversation, query }, 'paths');
-  // A shell would take the `@` for part of the name.
+  const { paths } = await queries.one({ type: 'paths', conversation: view.conversation, query }, 'paths');
+  // In a `!command` the `@` is dropped, because the shell would read it as part of the name.
   const shell = text.startsWith('!');
   const before = text.slice(0, -mention[0].length);
   return paths.map((path): Completion => {

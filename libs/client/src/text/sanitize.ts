@@ -1,22 +1,22 @@
-// Keeps other people's text as text: nothing in it can move the cursor, set a title or reorder a line.
+// Makes untrusted text safe to show, so that it cannot move the cursor, set a title or reorder a line (S5).
 
-/** C0 but tab and line feed, DEL, C1, line and paragraph separators, and every bidirectional control. */
+/** C0 controls except tab and line feed, DEL, C1, the line and paragraph separators, and bidirectional controls. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for.
 const CONTROLS = /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
-/** What a reader cannot see or tell from a space, too. */
+/** The controls, and every other character that is invisible or looks like a space. */
 const INVISIBLES = /(?![\t\n ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}]/gu;
 
-/** For reading: drops controls and keeps tabs and line feeds. */
+/** Drops control characters, but keeps tabs and line feeds. */
 export function sanitize(text: string): string {
   return text.replace(CONTROLS, '');
 }
 
-/** For a name or a title: inert, and on one line. */
+/** Sanitizes a name or a title, and puts it on one line. */
 export function sanitizeLine(text: string): string {
   return sanitize(text).replace(/\s+/g, ' ').trim();
 }
 
-/** For a question, where a hidden character could change what is being allowed: spells each one out. */
+/** Spells out each invisible character. Questions use this, since one could change what the user is allowing. */
 export function revealed(text: string): string {
   return text.replace(INVISIBLES, (character) => {
     const code = character.codePointAt(0) ?? 0;

@@ -1,4 +1,4 @@
-// A number of bytes as people read it.
+// Formats a number of bytes, such as `1.5 MiB`.
 
 const UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
 

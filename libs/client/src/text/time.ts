@@ -1,4 +1,4 @@
-// Words for how long something has lasted, and how long ago it was.
+// Formats durations and ages.
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
@@ -6,17 +6,18 @@ const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
 
 /** Such as `12s`, `3m 5s`, `3m` or `9h 2m`. */
-export function duration(ms: number): string {
+export function formatDuration(ms: number): string {
   if (ms < MINUTE) return `${Math.floor(ms / SECOND)}s`;
   if (ms < HOUR) return inUnits(ms, MINUTE, 'm', SECOND, 's');
   return ms < DAY ? inUnits(ms, HOUR, 'h', MINUTE, 'm') : inUnits(ms, DAY, 'd', HOUR, 'h');
 }
 
-/** For a turn, which can be over within a second. */
-export const tookText = (ms: number): string => (ms < 10 * SECOND ? `${(ms / SECOND).toFixed(1)}s` : duration(ms));
+/** Shows tenths of a second for a short duration, since a turn can take less than a second. */
+export const formatElapsed = (ms: number): string =>
+  ms < 10 * SECOND ? `${(ms / SECOND).toFixed(1)}s` : formatDuration(ms);
 
 export function ago(at: number, now: number = Date.now()): string {
-  return now - at < MINUTE ? 'just now' : `${duration(now - at).split(' ')[0]} ago`;
+  return now - at < MINUTE ? 'just now' : `${formatDuration(now - at).split(' ')[0]} ago`;
 }
 
 function inUnits(ms: number, large: number, largeName: string, small: number, smallName: string): string {

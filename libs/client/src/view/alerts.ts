@@ -1,14 +1,14 @@
-// What is worth a bell: a question that appears, and the end of a turn that was long enough to walk away from.
+// Decides when to ring the bell: when a question appears, and when a long turn ends.
 import { LONG_TURN_MS } from '@belay/wire';
-import type { View } from '../view.ts';
+import type { View } from './view.ts';
 
-export function alertFor(before: View | undefined, after: View, now: number): View['alert'] {
+export function nextAlert(before: View | undefined, after: View, now: number): View['alert'] {
   if (!before) return undefined;
   if (after.question && after.question.id !== before.question?.id) {
-    return { text: `${after.place}: ${after.question.title}` };
+    return { text: `${after.location}: ${after.question.title}` };
   }
   const ended = before.turn && !after.turn && before.epoch === after.epoch;
   return ended && now - before.turn.since > LONG_TURN_MS
-    ? { text: `${after.place}: the turn has ended` }
+    ? { text: `${after.location}: the turn has ended` }
     : before.alert;
 }

@@ -1,15 +1,16 @@
-// Folds entries into the blocks that a surface draws: a reply with its continuations, a call with its outcome.
+// Groups transcript entries into the blocks that a surface draws: a reply with its continuations, a call with its
+// result.
 import { type Clip, type Entry, tail } from '@belay/conversation';
-import { BLOCK_WEIGHT } from '../chat/recent.ts';
-import type { Block, CallBlock, NoticeBlock } from '../view.ts';
+import { BLOCK_WEIGHT } from '../session/recent-entries.ts';
+import type { Block, CallBlock, NoticeBlock } from './view.ts';
 
-/** More than a window can be handed at once, so no block is dropped before it has been drawn. */
+/** This is more than a window can receive at once, so no block is dropped before it has been drawn. */
 const KEPT_WEIGHT = 400_000;
 const OUTPUT_LENGTH = 8 * 1024;
-/** A task that is over sooner than this needs no word about how long it took. */
+/** The duration of a task is shown only if it took at least this long. */
 const BRIEF_MS = 1_000;
 
-export interface Unfolder {
+export interface ClipExpander {
   expand(clip: Clip): Promise<string>;
   changed(): void;
 }
@@ -17,7 +18,7 @@ export interface Unfolder {
 export class Blocks {
   older = false;
   readonly #isOwn: (device: string) => boolean;
-  readonly #unfolder: Unfolder | undefined;
+  readonly #expander: ClipExpander | undefined;
   #blocks: Block[] = [];
   #published: readonly Block[] | undefined;
   #last: { readonly id: number; readonly length: number } | undefined;
@@ -26,9 +27,9 @@ export class Blocks {
   /** The running turn's task, if it has one. */
   #task: string | undefined;
 
-  /** With an `unfolder`, a person's own command settles only when all of its output is here. */
-  constructor(isOwn: (device: string) => boolean, unfolder?: Unfolder) {
-    this.#unfolder = unfolder;
+  /** With an `expander`, the block of a `!command` settles only once its full output has been fetched. */
+  constructor(isOwn: (device: string) => boolean, expander?: ClipExpander) {
+    this.#expander = expander;
     this.#isOwn = isOwn;
   }
 
@@ -41,7 +42,7 @@ export class Blocks {
     return this.#weight;
   }
 
-  restart(entries: readonly Entry[], older: boolean): void {
+  reset(entries: readonly Entry[], older: boolean): void {
     this.#blocks = [];
     this.#published = this.#last = this.#task = undefined;
     this.#weight = 0;
@@ -68,19 +69,19 @@ export class Blocks {
 
   #fold(entry: Entry, text: string): void {
     if (entry.kind === 'message' && entry.turn === undefined) this.#task = entry.task?.name;
-    const block = blockOf(entry, text, this.#task, this.#isOwn);
+    const block = startBlock(entry, text, this.#task, this.#isOwn);
     if (block) this.#push(block);
     if (!('call' in entry)) return;
     const call = this.#blocks.findLast(({ id }) => id === entry.call);
     if (call?.kind !== 'call' || call.settled) return;
-    const next = amended(call, entry, text);
-    const unfolder = next.unfolded && next.output.whole ? this.#unfolder : undefined;
-    const shown = unfolder ? { ...call } : next;
+    const next = updateCall(call, entry, text);
+    const expander = next.unfolded && next.output.whole ? this.#expander : undefined;
+    const shown = expander ? { ...call } : next;
     this.#replace(call, shown);
-    void unfolder?.expand(next.output).then((whole) => {
+    void expander?.expand(next.output).then((whole) => {
       if (!this.#blocks.includes(shown)) return;
       this.#replace(shown, whole === next.output.text ? next : { ...next, output: { text: whole } });
-      unfolder.changed();
+      expander.changed();
     });
   }
 
@@ -107,7 +108,7 @@ export class Blocks {
 }
 
 /** The block that this entry begins, if it begins one. */
-function blockOf(
+function startBlock(
   entry: Entry,
   text: string,
   task: string | undefined,
@@ -160,7 +161,11 @@ function blockOf(
   }
 }
 
-function amended(call: CallBlock, entry: Entry<'question' | 'answer' | 'output' | 'result'>, text: string): CallBlock {
+function updateCall(
+  call: CallBlock,
+  entry: Entry<'question' | 'answer' | 'output' | 'result'>,
+  text: string,
+): CallBlock {
   switch (entry.kind) {
     case 'question':
       return { ...call, status: 'waiting' };

@@ -1,28 +1,28 @@
-// A bounded run of blocks that slides over a conversation of any length, for a surface that does its own scrolling.
+// A bounded range of blocks that slides over a conversation of any length, for a surface that scrolls by itself.
 import { type Entry, type Page, readPage } from '@belay/conversation';
 import { refusals } from '@belay/wire';
-import type { Chat } from '../chat/chat.ts';
-import type { Block, View } from '../view.ts';
+import type { Session } from '../session/session.ts';
 import { Blocks } from './blocks.ts';
+import type { Block, View } from './view.ts';
 
-const MOST_BLOCKS = 90;
+const MAX_BLOCKS = 90;
 const STEP = 24;
 
 export class Scrollback {
   blocks: readonly Block[] = [];
-  /** The reader is at the end, so new blocks may push old ones out. */
+  /** Whether the user has scrolled to the end, so that new blocks may push old ones out. */
   following = true;
-  readonly #chat: Chat;
+  readonly #session: Session;
   readonly #isOwn: (device: string) => boolean;
-  /** By page number. A page names only the one before it, so these are the way forward again. */
+  /** Page hashes by page number. A page names only its predecessor, so moving forward again needs these. */
   readonly #hashes = new Map<number, string>();
-  #near = Number.POSITIVE_INFINITY;
+  #lastPageRead = Number.POSITIVE_INFINITY;
   #view: Pick<View, 'blocks' | 'older'> = { blocks: [], older: false };
   /** The id of the conversation's first block, once it has been reached. */
   #first: number | undefined;
 
-  constructor(chat: Chat, isOwn: (device: string) => boolean) {
-    this.#chat = chat;
+  constructor(session: Session, isOwn: (device: string) => boolean) {
+    this.#session = session;
     this.#isOwn = isOwn;
   }
 
@@ -35,9 +35,9 @@ export class Scrollback {
     return this.blocks.at(-1)?.id !== this.#view.blocks.at(-1)?.id;
   }
 
-  /** Going back now would drop blocks off the end. */
+  /** Whether loading earlier blocks would drop blocks from the end. */
   get full(): boolean {
-    return this.blocks.length + STEP > MOST_BLOCKS;
+    return this.blocks.length + STEP > MAX_BLOCKS;
   }
 
   /** Call with each new view. */
@@ -54,7 +54,7 @@ export class Scrollback {
     }
     const fresh = view.blocks.filter(({ id }) => id >= from && (joined || id <= to));
     const blocks = [...this.blocks.filter(({ id }) => id < start), ...fresh];
-    this.blocks = this.following ? blocks.slice(-MOST_BLOCKS) : blocks.slice(0, MOST_BLOCKS);
+    this.blocks = this.following ? blocks.slice(-MAX_BLOCKS) : blocks.slice(0, MAX_BLOCKS);
   }
 
   toEnd(): void {
@@ -62,14 +62,14 @@ export class Scrollback {
     this.blocks = this.#view.blocks.slice(-STEP);
   }
 
-  /** Rejects if the pages are neither on this device nor within reach. */
+  /** Loads earlier blocks. Rejects if their pages are not cached and the engine is unreachable. */
   async back(): Promise<void> {
     const edge = this.blocks[0]?.id ?? 0;
     const inView = this.#view.blocks.filter(({ id }) => id < edge);
     const more = (inView.length > 0 ? inView : await this.#before(edge)).slice(-STEP);
     if (this.blocks[0]?.id !== edge) return;
     if (more.length === 0) this.#first = edge;
-    this.blocks = [...more, ...this.blocks].slice(0, MOST_BLOCKS);
+    this.blocks = [...more, ...this.blocks].slice(0, MAX_BLOCKS);
   }
 
   async forward(): Promise<void> {
@@ -78,7 +78,7 @@ export class Scrollback {
     const from = inView ? this.#view.blocks : await this.#from(edge);
     if (this.blocks.at(-1)?.id !== edge) return;
     const more = from.filter(({ id }) => id >= edge).slice(0, STEP + 1);
-    this.blocks = [...this.blocks.filter(({ id }) => id < edge), ...more].slice(-MOST_BLOCKS);
+    this.blocks = [...this.blocks.filter(({ id }) => id < edge), ...more].slice(-MAX_BLOCKS);
   }
 
   async #before(edge: number): Promise<Block[]> {
@@ -104,7 +104,9 @@ export class Scrollback {
     );
   }
 
-  /** Adds later pages until the wanted blocks are enough and whole, since a reply or a call can end pages later. */
+  /**
+   * Adds later pages until there are enough blocks and all are settled, since a reply or a call can end pages later.
+   */
   async #extended(pages: Page[], wanted: () => Block[], enough: (blocks: Block[]) => boolean): Promise<Block[]> {
     for (;;) {
       const blocks = wanted();
@@ -118,17 +120,17 @@ export class Scrollback {
   #fold(pages: readonly Page[]): readonly Block[] {
     const blocks = new Blocks(this.#isOwn);
     const entries: Entry[] = pages.flatMap((page) => page.entries);
-    blocks.restart(entries, false);
+    blocks.reset(entries, false);
     return blocks.all.filter(({ id }) => id >= (pages[0]?.first ?? 0));
   }
 
   async #containing(id: number): Promise<Page> {
-    let page = await this.#page(this.#near);
+    let page = await this.#page(this.#lastPageRead);
     while (page.number < this.#live().number && (page.entries.at(-1)?.id ?? -1) < id) {
       page = await this.#page(page.number + 1);
     }
     while (page.first > id) page = await this.#page(page.number - 1);
-    this.#near = page.number;
+    this.#lastPageRead = page.number;
     return page;
   }
 
@@ -137,14 +139,14 @@ export class Scrollback {
     if (number >= live.number) return live;
     const hash = this.#hashes.get(number) ?? (await this.#page(number + 1)).previous;
     if (!hash) throw refusals.noBlob();
-    const page = readPage(await this.#chat.blobs.get(hash));
+    const page = readPage(await this.#session.blobs.get(hash));
     this.#hashes.set(number, hash);
     if (page.previous) this.#hashes.set(number - 1, page.previous);
     return page;
   }
 
   #live(): Page {
-    const { livePage } = this.#chat.timeline;
+    const { livePage } = this.#session.transcript;
     if (!livePage) throw refusals.offline();
     return livePage;
   }

@@ -1,75 +1,89 @@
-// A window with a person at it. This is the `Surface` that the terminal and the page both draw.
+// A window with a user at it. This is the `Surface` that both the terminal and the page draw and send their input to.
 import type { Choice, Clip } from '@belay/conversation';
 import { messageOf } from '@belay/wire';
-import type { Audience } from '../chat/audience.ts';
-import type { Row } from '../commands/columns.ts';
-import type { CommandContext, Origin } from '../commands/command.ts';
-import { isCommand, runCommand } from '../commands/commands.ts';
+import { selectFiles } from '../attachments/selected-files.ts';
+import type { CommandContext } from '../commands/command.ts';
+import { isCommand, runCommand } from '../commands/command-table.ts';
 import { complete } from '../commands/completion.ts';
-import type { Picked } from '../device-files.ts';
-import { Links } from '../far/links.ts';
-import { salvage } from '../salvage.ts';
-import type { Addresses, Completion, Desk, Surface, View } from '../view.ts';
-import { Window, type WindowOptions } from '../window.ts';
-import { alertFor } from './alerts.ts';
-import { Asides } from './asides.ts';
-import { Blocks } from './blocks.ts';
-import { Cards } from './cards.ts';
-import { Composer } from './composer.ts';
-import { KeyboardGrace } from './keyboard-grace.ts';
-import { pendingOf } from './pending.ts';
-import { Scrollback } from './scrollback.ts';
-import { standingOf } from './standing.ts';
-import { Unread } from './unread.ts';
+import { Composer } from '../composer/composer.ts';
+import { EngineQueries } from '../connection/engine-queries.ts';
+import type { Picked } from '../device/device-files.ts';
+import { PathResolver } from '../remote/path-resolver.ts';
+import { FarFiles } from '../remote/remote-files.ts';
+import type { Session } from '../session/session.ts';
+import { Window } from '../window/window.ts';
+import type { WindowOptions } from '../window/window-options.ts';
+import { Notices } from './notices.ts';
+import { PresenceReporter } from './presence-reporter.ts';
+import type { Scrollback } from './scrollback.ts';
+import type { Completion, HostActions, PathUrls, Surface } from './surface.ts';
+import { UnreadNotes } from './unread-notes.ts';
+import type { View } from './view.ts';
+import { ViewBuilder } from './view-builder.ts';
+
+/** The parts that are made anew for each conversation that the window opens. */
+interface OpenConversation {
+  readonly session: Session;
+  readonly composer: Composer;
+  readonly builder: ViewBuilder;
+  readonly queries: EngineQueries;
+  readonly paths: PathResolver;
+  readonly presence: PresenceReporter;
+}
 
 export class ViewModel implements Surface {
   readonly window: Window;
-  /** What the keys of the surface do, for `/help`. */
-  keys: readonly Row[] = [];
-  desk: Desk = {};
+  readonly remoteFiles: FarFiles;
   readonly #options: WindowOptions;
   readonly #listeners = new Set<() => void>();
-  readonly #asides: Asides;
-  readonly #unread: Unread;
-  readonly #grace: KeyboardGrace;
-  #blocks!: Blocks;
-  #cards!: Cards;
-  #composer: Composer | undefined;
-  #links: Links | undefined;
+  readonly #notices: Notices;
+  readonly #unread: UnreadNotes;
+  #host: HostActions = {};
+  /** Set before `open` resolves. */
+  #open!: OpenConversation;
   #view: View | undefined;
   #stale = true;
-  #epoch = 0;
   #quit = false;
-  #telling = false;
-  #device: string | undefined;
-  /** On the engine's clock: the last message before this window came, or else the first since. */
-  #workBegan: number | undefined;
+  #notifyScheduled = false;
 
-  /** Resolves when there is something to show. */
-  static async open(options: WindowOptions): Promise<ViewModel> {
+  /** Resolves when there is something to show. `host` may be a promise, so that a surface can load during the dial. */
+  static async open(options: WindowOptions, host: HostActions | Promise<HostActions> = {}): Promise<ViewModel> {
+    const { attach = [], transport } = options;
+    // A file that cannot be sent is refused before anything is dialled.
+    selectFiles(attach, transport.machine);
     const model = new ViewModel(options);
-    await model.window.open();
+    [model.#host] = await Promise.all([host, model.window.open()]);
+    if (attach.length > 0) model.#open.composer.attach(attach);
     model.#unread.watchDevice();
     return model;
   }
 
   private constructor(options: WindowOptions) {
+    const changed = (): void => this.#changed();
     this.#options = options;
-    this.#asides = new Asides(options.clock, () => this.#changed());
-    this.#unread = new Unread(options, () => this.#changed());
-    this.#grace = new KeyboardGrace(options.clock, () => this.#changed());
+    this.#notices = new Notices(options.clock, changed);
+    this.#unread = new UnreadNotes(options, changed);
     this.window = new Window(options, {
-      audience: () => this.#audience(),
-      stranded: (chat, replicas, why) =>
-        this.#attempt(salvage(chat, replicas).then((ids) => this.#asides.salvaged(ids, why))),
-      changed: () => this.#changed(),
+      opened: (session) => this.#opened(session),
+      expectsReply: () => this.remoteFiles.busy,
+      changed: () => {
+        this.remoteFiles.retryWaiting();
+        changed();
+      },
     });
+    this.remoteFiles = new FarFiles(options, () => this.session);
+  }
+
+  get session(): Session {
+    return this.#open.session;
   }
 
   get view(): View {
     if (this.#stale || !this.#view) {
-      const view = this.#draw();
-      this.#view = { ...view, alert: alertFor(this.#view, view, this.#options.clock.now()) };
+      const { state } = this.window.engine;
+      const ended = state.state === 'ended' ? { sentence: state.why?.message } : this.#quit ? {} : undefined;
+      const notice = this.#notices.current(this.session);
+      this.#view = this.#open.builder.build({ notes: this.#unread.counts, notice, ended }, this.#view);
       this.#stale = false;
     }
     return this.#view;
@@ -82,128 +96,116 @@ export class ViewModel implements Surface {
 
   type(text: string): void {
     if (this.#ignoresKeys) return;
-    this.#grace.extend();
-    this.window.chat.pinned = true;
-    this.window.chat.drafts.type(text);
+    this.#open.builder.grace.extend();
+    this.#open.composer.type(text);
   }
 
   enter({ steer = false }: { readonly steer?: boolean } = {}): void {
-    const { chat } = this.window;
+    const { composer } = this.#open;
     const { watching, draft } = this.view;
-    this.#asides.clear();
-    if (watching) {
-      chat.takeKeyboard();
-    } else if (isCommand(draft)) {
-      const origin: Origin = {
-        type: (text) => chat.drafts.type(text),
-        send: (instead) => this.#composing().send(false, instead),
-      };
-      this.#attempt(runCommand(draft, this.#context(), origin));
-    } else if (this.drop(draft)) {
-      // A terminal without bracketed paste types a dropped path.
-      if (!this.#asides.said) chat.drafts.type('');
-    } else {
-      this.#attempt(this.#composing().send(steer));
-    }
+    this.#notices.clear();
+    if (watching) composer.takeKeyboard();
+    else if (isCommand(draft)) this.#attempt(runCommand(draft, this.#commandContext(), 'composer'));
+    else if (!this.attachIfPaths(draft)) this.#attempt(composer.send({ steer }));
+    // A terminal without bracketed paste types a dropped path into the draft. If it was attached, the text is cleared.
+    else if (!this.#notices.isShown) composer.type('');
   }
 
   run(command: string): void {
-    const send: Origin['send'] = async ({ text = command, task }) => {
-      await this.window.chat.ask({ kind: 'message', text, task });
-    };
-    this.#attempt(runCommand(command, this.#context(), { send }));
+    this.#attempt(runCommand(command, this.#commandContext(), 'shortcut'));
   }
 
   complete(text: string): Promise<readonly Completion[]> {
-    return complete(text, this.#context());
+    return complete(text, this.#commandContext());
   }
 
-  drop(pasted: string): boolean {
-    const { chat, files } = this.window;
+  attachIfPaths(pasted: string): boolean {
     if (this.#ignoresKeys || isCommand(this.view.draft)) return false;
     try {
-      const picked = files?.recognise(pasted);
-      if (picked) chat.tray.add(picked);
+      const picked = this.#options.files?.recognise(pasted);
+      if (picked) this.#open.composer.attach(picked);
       return picked !== undefined;
     } catch (error) {
-      this.#asides.warn(messageOf(error));
+      this.#notices.warn(messageOf(error));
       return true;
     }
   }
 
   pasteImage(): void {
-    const { chat, files } = this.window;
-    if (files && !this.#ignoresKeys) this.#attempt(files.clipboardImage().then((image) => chat.tray.add([image])));
+    const { files } = this.#options;
+    if (files && !this.#ignoresKeys) this.attach(files.clipboardImage().then((image) => [image]));
   }
 
-  /** Puts files that the device has handed over in the tray. */
   attach(picked: Promise<readonly Picked[]>): void {
-    const { tray } = this.window.chat;
-    this.#attempt(picked.then((files) => tray.add(files)));
+    const { composer } = this.#open;
+    this.#attempt(picked.then((files) => composer.attach(files)));
   }
 
-  /** For the conversation that is open now. */
-  scrollback(): Scrollback {
-    return new Scrollback(this.window.chat, (device) => this.#isOwn(device));
-  }
-
-  detach(chip: string): void {
-    this.window.chat.tray.remove([chip]);
+  detach(file: string): void {
+    this.#open.composer.detach(file);
   }
 
   answer(question: number, choice: Choice): void {
-    if (this.view.question?.id !== question || this.view.question.answered) return;
-    const { chat } = this.window;
-    const since = chat.timeline.status.questions.find(({ id }) => id === question)?.at;
-    this.#attempt(chat.ask({ kind: 'answer', question, choice, since }));
-  }
-
-  /** Closes the aside, and unlike Escape never does more. */
-  dismiss(): void {
-    this.#asides.clear();
-  }
-
-  escape(): void {
-    const { asked } = this.#asides;
-    this.#asides.clear();
-    if (asked) return;
-    const { editing, watching } = this.view;
-    if (editing && !watching) this.giveUpEdit();
-    else this.stop();
-  }
-
-  /** Lets the message that is being edited run as it was. */
-  giveUpEdit(): void {
-    const { editing } = this.view;
-    if (editing) this.#attempt(this.#composing().giveUpEdit(editing));
+    const shown = this.view.question;
+    if (shown?.id === question && !shown.answered) this.#attempt(this.session.answer(question, choice));
   }
 
   stop(): void {
-    const { chat } = this.window;
-    const { id: turn, at: since } = chat.timeline.status.turn ?? {};
-    const asked = chat.outbox.requests.some((request) => request.kind === 'stop' && request.turn === turn);
-    if (turn !== undefined && !asked) this.#attempt(chat.ask({ kind: 'stop', turn, since }));
+    this.#attempt(this.session.stop());
+  }
+
+  escape(): void {
+    const { isCommandOutput } = this.#notices;
+    this.#notices.clear();
+    if (isCommandOutput) return;
+    const { editing, watching } = this.view;
+    if (editing && !watching) this.cancelEdit();
+    else this.stop();
+  }
+
+  /** Closes the notice. Unlike Escape, this never cancels an edit or stops the turn. */
+  dismiss(): void {
+    this.#notices.clear();
   }
 
   edit(message: string): void {
-    if (!this.view.watching) this.#attempt(this.#composing().edit(message));
+    if (!this.view.watching) this.#attempt(this.#open.composer.edit(message));
+  }
+
+  /** Lets the message that is being edited run as it was. */
+  cancelEdit(): void {
+    this.#attempt(this.#open.composer.cancelEdit());
   }
 
   withdraw(message: string): void {
-    this.#attempt(this.#composing().withdraw(message));
+    this.#attempt(this.#open.composer.withdraw(message));
   }
 
   expand(clip: Clip): Promise<string> {
-    return this.window.chat.blobs.whole(clip).catch(() => clip.text);
+    return this.session.blobs.bestText(clip);
   }
 
-  links(paths: readonly string[]): Promise<Addresses> {
-    this.#links ??= new Links(this.window, this.#options.clock);
-    return this.#links.to(paths, this.#workBegan ?? Number.POSITIVE_INFINITY);
+  resolvePaths(paths: readonly string[]): Promise<PathUrls> {
+    return this.#open.paths.resolve(paths, this.#open.builder.workStartedAt ?? Number.POSITIVE_INFINITY);
   }
 
-  nudge(): void {
-    this.window.chat.nudge();
+  /** The scrollback serves only the conversation that is open now. */
+  createScrollback(): Scrollback {
+    return this.#open.builder.createScrollback();
+  }
+
+  noteActivity(): void {
+    this.window.engine.noteActivity();
+    this.#open.presence.noteActivity();
+  }
+
+  /** Call when the window is shown or hidden. */
+  setPresent(present: boolean): void {
+    this.#open.presence.report(present);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.remoteFiles.close(), this.window.close()]);
   }
 
   get #ignoresKeys(): boolean {
@@ -211,46 +213,34 @@ export class ViewModel implements Surface {
     return watching !== undefined && !watching.keepsKeys;
   }
 
-  #composing(): Composer {
-    this.#composer ??= new Composer(this.window.chat, this.window.files, (what) => this.#asides.kept(what));
-    return this.#composer;
-  }
-
-  #audience(): Audience {
-    const blocks = new Blocks((device) => this.#isOwn(device), {
-      expand: (clip) => this.expand(clip),
-      changed: () => this.#changed(),
-    });
-    this.#blocks = blocks;
-    this.#cards = new Cards(() => this.#changed());
-    this.#composer = this.#links = undefined;
-    this.#asides.arrived();
-    this.#epoch++;
-    return {
-      typing: true,
-      gapless: false,
-      restart: (entries, older) => {
-        if (blocks.all.length > 0 || older) this.#epoch++;
-        blocks.restart(entries, older);
-        this.#workBegan ??= entries.findLast(({ kind }) => kind === 'message')?.at;
-      },
-      add: (entry) => {
-        blocks.add(entry);
-        this.#workBegan ??= entry.at;
-      },
-      bounced: (request, ack) => this.#asides.bounced(request, ack),
-      trouble: (text) => this.#asides.trouble(text),
+  #opened(session: Session): Composer {
+    const changed = (): void => this.#changed();
+    const composer = new Composer(session, this.#notices, changed);
+    this.#notices.follow(session);
+    this.#open = {
+      session,
+      composer,
+      builder: new ViewBuilder(session, composer, changed, this.#open?.builder),
+      queries: new EngineQueries(this.window.engine, this.#options),
+      paths: new PathResolver(this.remoteFiles, session.context),
+      presence: new PresenceReporter(session),
     };
+    return composer;
   }
 
-  #context(): CommandContext {
+  #commandContext(): CommandContext {
+    const { session, composer, queries, builder } = this.#open;
     return {
+      session,
+      composer,
+      queries,
       window: this.window,
+      remoteFiles: this.remoteFiles,
+      files: this.#options.files,
+      host: this.#host,
       view: this.view,
-      keys: this.keys,
-      desk: this.desk,
-      shownWeight: this.#blocks.weight,
-      say: (text) => this.#asides.answer(text),
+      shownWeight: builder.shownWeight,
+      say: (text) => this.#notices.showOutput(text),
       quit: () => {
         this.#quit = true;
         this.#changed();
@@ -258,50 +248,20 @@ export class ViewModel implements Surface {
     };
   }
 
-  #draw(): View {
-    const { chat, link } = this.window;
-    const holder = link.state.state === 'connected' ? chat.seat.holder : undefined;
-    const blocks = this.#blocks.all;
-    this.#grace.follow(holder !== undefined && !this.#quit);
-    return {
-      ...standingOf(this.window, this.#options.transport.machine),
-      epoch: this.#epoch,
-      blocks,
-      older: this.#blocks.older,
-      question: link.state.state === 'ended' ? undefined : this.#cards.current(chat, (at) => link.localTime(at)),
-      pending: pendingOf(chat, this.#composer?.preparing ?? [], blocks, (device) => this.#isOwn(device)),
-      draft: chat.drafts.own.text,
-      tray: chat.tray.chips,
-      editing: chat.edits.pending,
-      watching: holder && {
-        from: this.#isOwn(holder.device.id) ? 'another window' : holder.device.name,
-        draft: chat.drafts.textOf(holder.draft),
-        keepsKeys: this.#grace.active,
-      },
-      notes: this.#unread.counts,
-      aside: this.#asides.current(chat),
-      ended: link.state.state === 'ended' ? { sentence: link.state.why?.message } : this.#quit ? {} : undefined,
-    };
-  }
-
-  #isOwn(device: string): boolean {
-    this.#device = this.window.link.greeting?.welcome.device ?? this.#device;
-    return device === (this.#device ?? device);
-  }
-
+  /** Shows a failure of the work as a notice. */
   #attempt(work: Promise<unknown>): void {
     this.#changed();
-    work.catch((error: unknown) => this.#asides.warn(messageOf(error)));
+    work.catch((error: unknown) => this.#notices.warn(messageOf(error)));
   }
 
-  /** Any number of changes in one task make one call to each listener. */
+  /** Any number of changes in one task cause a single call to each listener. */
   #changed(): void {
-    this.#unread.follow(this.window.link);
+    this.#unread.follow(this.window.engine);
     this.#stale = true;
-    if (this.#telling) return;
-    this.#telling = true;
+    if (this.#notifyScheduled) return;
+    this.#notifyScheduled = true;
     queueMicrotask(() => {
-      this.#telling = false;
+      this.#notifyScheduled = false;
       for (const listener of this.#listeners) listener();
     });
   }

@@ -1,19 +1,19 @@
-// Inline Markdown as spans. Text is made inert here, after parsing, since `&#27;` is an escape only by then (S5).
-import { LONGEST_INLINE, linkedPath, webAddress, withoutEntities } from '@belay/client';
+// Converts inline Markdown to spans. Text is sanitized after parsing, since only then can `&#27;` be an escape (S5).
+import { decodeEntities, hrefToPath, MAX_INLINE_LENGTH, parseWebUrl } from '@belay/client';
 import { Lexer, type MarkedToken, type Token } from 'marked';
-import { asPath, withPaths } from '../paths.ts';
-import { dim, type Row, span, styled, textOf } from '../row.ts';
+import { markAsPath, markPaths } from '../rows/mark-paths.ts';
+import { dim, type Row, span, styled, textOf } from '../rows/row.ts';
 
 const MAYBE_MARKUP = /[\\`*_~[<&]|https?:/;
-/** Something that later text could still close. */
+/** The start of markup that later text could still close. */
 const OPENER = /[`[<]|[*~](?! )|(?<![\p{L}\p{N}])_/u;
 
 export function inline(source: string): Row {
-  const markup = MAYBE_MARKUP.test(source) && source.length <= LONGEST_INLINE;
-  return withPaths(markup ? spans(Lexer.lexInline(source)) : [span(source)]);
+  const markup = MAYBE_MARKUP.test(source) && source.length <= MAX_INLINE_LENGTH;
+  return markPaths(markup ? spans(Lexer.lexInline(source)) : [span(source)]);
 }
 
-/** How much of an unfinished line reads the same whatever follows. It ends before a space, outside all markup. */
+/** The length of the prefix of an unfinished line that no later text can restyle. It ends at a space outside markup. */
 export function stableLength(source: string): number {
   if (!MAYBE_MARKUP.test(source)) return lastGap(source);
   let offset = 0;
@@ -47,7 +47,7 @@ function spans(tokens: readonly Token[]): Row {
           ? styled(spans(token.tokens), 'struck')
           : [span('~'), ...spans(token.tokens), span('~')];
       case 'codespan':
-        return asPath([span(token.text, 'cyan')]);
+        return markAsPath([span(token.text, 'cyan')]);
       case 'link':
         return link(spans(token.tokens), token.href);
       case 'image':
@@ -55,7 +55,7 @@ function spans(tokens: readonly Token[]): Row {
       case 'escape':
         return [span(token.text)];
       case 'text':
-        return [span(withoutEntities(token.text))];
+        return [span(decodeEntities(token.text))];
       default:
         return [span(/^<br ?\/?>$/i.test(token.raw) ? ' ' : token.raw)];
     }
@@ -64,9 +64,9 @@ function spans(tokens: readonly Token[]): Row {
 
 /** The target is always shown, and only the target can be clicked, so a label cannot lie about where it leads. */
 function link(label: Row, href: string): Row {
-  const url = webAddress(href);
+  const url = parseWebUrl(href);
   const shown = span(href, 'underline');
-  const target = url ? [{ ...shown, link: url }] : asPath([shown], linkedPath(href));
+  const target = url ? [{ ...shown, link: url }] : markAsPath([shown], hrefToPath(href));
   const text = textOf(label);
   if (text === href) return target;
   return href === `mailto:${text}` || href === `http://${text}` ? label : [...label, dim(' ('), ...target, dim(')')];

@@ -2,9 +2,9 @@
 
 import { Grammars } from '@belay/client';
 import { expect, test } from 'vitest';
-import { textOf, widthOf } from '../row.ts';
+import { textOf, widthOf } from '../rows/row.ts';
 import { Emulator } from '../testing/emulator.ts';
-import { count, open } from '../testing/open.ts';
+import { count, open } from '../testing/open-window.ts';
 import { reply } from '../testing/scripted-surface.ts';
 import { MarkdownStream } from './stream.ts';
 

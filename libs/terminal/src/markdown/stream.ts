@@ -1,18 +1,18 @@
-// Markdown that is still arriving. It is read line by line and nothing finished is looked at again, so the work
-// follows the new text alone. The price: a line break stays one, and no later line can restyle an earlier one.
+// Draws Markdown that is still arriving. It reads line by line and never revisits a finished line, so the cost depends
+// only on the new text. In return, source line breaks are kept, and a later line cannot restyle an earlier one.
 
 import type { Grammars } from '@belay/client';
-import { BLANK, dim, type Row, spaces, span, widthOf } from '../row.ts';
-import { hang, wrapExactly } from '../wrap.ts';
-import { Fence } from './fence.ts';
-import { ITEM, ProseLine, unquote } from './line.ts';
+import { BLANK, dim, type Row, spaces, span, widthOf } from '../rows/row.ts';
+import { prefixRows, wrapExactly } from '../rows/wrap.ts';
+import { CodeFence } from './code-fence.ts';
+import { ITEM, ProseLine, unquote } from './prose-line.ts';
 import { Table } from './table.ts';
 
 const RULE = /^ {0,3}([-*_=])(?: *\1){2,} *$/;
 const RULE_WIDTH = 40;
-/** What kind of line it is shows within this many characters. */
-const TELLING_LENGTH = 120;
-const LONGEST_PREVIEW = 4000;
+/** A line's kind is decided from this many characters at its start. */
+const CLASSIFY_LENGTH = 120;
+const MAX_PREVIEW_LENGTH = 4000;
 
 export class MarkdownStream {
   readonly #grammars: Grammars;
@@ -20,9 +20,9 @@ export class MarkdownStream {
   #finished: Row[] = [];
   #gap: 'none yet' | 'closed' | 'owed' = 'none yet';
   #inList = false;
-  #fence: Fence | undefined;
+  #fence: CodeFence | undefined;
   #table: Table | undefined;
-  /** A line that is a table's head if the next one is its rule. */
+  /** A line that is a table's header if the next line is a delimiter row. */
   #maybeHead: string | undefined;
   /** The unfinished last line, once it is known to be prose. */
   #prose: ProseLine | undefined;
@@ -32,7 +32,7 @@ export class MarkdownStream {
     this.#grammars = grammars;
   }
 
-  /** The last call stopped at a fence whose grammar was on its way. */
+  /** Whether the last call stopped at a code fence whose grammar was still loading. */
   get loading(): boolean {
     return this.#loading;
   }
@@ -60,13 +60,13 @@ export class MarkdownStream {
       this.#prose = undefined;
       return;
     }
-    if (this.#fence?.holds(line)) {
+    if (this.#fence?.contains(line)) {
       if (this.#fence.closedBy(line)) this.#fence = undefined;
       else this.#finish(this.#fence.add(line, width));
       return;
     }
     const { edge, text } = unquote(line);
-    this.#fence = Fence.from(line, this.#grammars);
+    this.#fence = CodeFence.from(line, this.#grammars);
     if (!this.#fence && isTabular(text)) {
       this.#tabular(line, width);
       return;
@@ -81,10 +81,10 @@ export class MarkdownStream {
   #plain(line: string, width: number): Row[] {
     const { edge, text } = unquote(line);
     const room = width - widthOf(edge);
-    if (text.length < TELLING_LENGTH && RULE.test(text))
+    if (text.length < CLASSIFY_LENGTH && RULE.test(text))
       return [[...edge, dim('─'.repeat(Math.min(RULE_WIDTH, width)))]];
     if (this.#isIndentedCode(text)) {
-      return hang(wrapExactly([span(text.slice(2))], room - 2), [...edge, spaces(2)], [...edge, dim('↪ ')]);
+      return prefixRows(wrapExactly([span(text.slice(2))], room - 2), [...edge, spaces(2)], [...edge, dim('↪ ')]);
     }
     this.#noteList(text);
     return new ProseLine(line, width).finish(line, width);
@@ -118,12 +118,12 @@ export class MarkdownStream {
   }
 
   #unfinished(line: string, width: number): Row[] {
-    if (this.#fence) return this.#fence.preview(line.slice(0, LONGEST_PREVIEW), width);
+    if (this.#fence) return this.#fence.preview(line.slice(0, MAX_PREVIEW_LENGTH), width);
     const { text } = unquote(line);
     const opensFence = /^\s*(?:```|~~~)/.test(text);
     if (
       !this.#prose &&
-      text.length > TELLING_LENGTH &&
+      text.length > CLASSIFY_LENGTH &&
       !isTabular(text) &&
       !opensFence &&
       !this.#isIndentedCode(text)
@@ -136,10 +136,10 @@ export class MarkdownStream {
       this.#finish(this.#prose.advance(line, width));
       return this.#prose.rest(line, width);
     }
-    // Half a table row or a bare mark would only flash by in a shape that it is about to lose.
-    const shy = opensFence || /^\s*(?:\||[-#*`\s]*$)/.test(text);
+    // Half a table row or a bare list mark is not drawn, because it would flicker into another shape.
+    const hidden = opensFence || /^\s*(?:\||[-#*`\s]*$)/.test(text);
     const head = this.#maybeHead?.trimStart().startsWith('|') ? undefined : this.#maybeHead;
-    const lines = [head, shy ? undefined : line].flatMap((each) => each?.slice(0, LONGEST_PREVIEW) ?? []);
+    const lines = [head, hidden ? undefined : line].flatMap((each) => each?.slice(0, MAX_PREVIEW_LENGTH) ?? []);
     const rows = lines.flatMap((each) => new ProseLine(each, width).finish(each, width));
     return [...(this.#table?.rest(width) ?? []), ...rows];
   }
@@ -153,5 +153,5 @@ export class MarkdownStream {
 }
 
 function isTabular(text: string): boolean {
-  return text.slice(0, TELLING_LENGTH).includes('|');
+  return text.slice(0, CLASSIFY_LENGTH).includes('|');
 }

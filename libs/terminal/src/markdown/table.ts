@@ -1,12 +1,12 @@
-// A Markdown table. It stays live while new rows can widen its columns, and a long one then fixes them and streams.
-import { BLANK, dim, type Row, type Span, spaces, span, styled, widthOf } from '../row.ts';
-import { hang, wrapWords } from '../wrap.ts';
+// Draws a Markdown table. It is redrawn while new rows can widen its columns. A long table then fixes them and streams.
+import { BLANK, dim, type Row, type Span, spaces, span, styled, widthOf } from '../rows/row.ts';
+import { prefixRows, wrapWords } from '../rows/wrap.ts';
 import { inline } from './inline.ts';
 
-const MOST_LIVE_ROWS = 20;
+const MAX_LIVE_ROWS = 20;
 const GAP = 2;
 /** With columns narrower than this, each row is listed as "heading: value" lines instead. */
-const NARROWEST_COLUMN = 10;
+const MIN_COLUMN_WIDTH = 10;
 
 function split(line: string): string[] {
   const inner = line.trim().replace(/^\||(?<!\\)\|$/g, '');
@@ -22,7 +22,7 @@ export class Table {
   readonly #widest: number[];
   #begun = false;
 
-  /** The table that these two lines begin, if they begin one. */
+  /** Returns the table that these two lines begin, if any. */
   static from(head: string, rule: string, edge: Row): Table | undefined {
     const rules = split(rule);
     const headings = split(head);
@@ -38,7 +38,7 @@ export class Table {
     this.#widest = this.#head.map((cell) => Math.max(1, widthOf(cell)));
   }
 
-  /** Returns the rows that this finishes. */
+  /** Adds a line of the table, and returns the rows that are now finished. */
   add(line: string, width: number): Row[] {
     const sources = split(line);
     const cells = this.#head.map((_, column) => inline(sources[column] ?? ''));
@@ -47,7 +47,7 @@ export class Table {
     for (const [column, cell] of cells.entries()) {
       this.#widest[column] = Math.max(this.#widest[column] ?? 0, widthOf(cell));
     }
-    return this.#body.length > MOST_LIVE_ROWS ? this.finish(width) : [];
+    return this.#body.length > MAX_LIVE_ROWS ? this.finish(width) : [];
   }
 
   finish(width: number): Row[] {
@@ -57,18 +57,18 @@ export class Table {
     return rows;
   }
 
-  /** The rows not yet finished, as they stand. */
+  /** Returns the rows that are not yet finished. */
   rest(width: number): Row[] {
     const room = width - widthOf(this.#edge);
     const widths = this.#widths(room);
     const rows = widths ? this.#grid(widths) : this.#list(room);
-    return hang(rows, this.#edge, this.#edge);
+    return prefixRows(rows, this.#edge, this.#edge);
   }
 
   /** Narrow columns keep their width, and the wide ones share what is left. */
   #widths(width: number): number[] | undefined {
     const room = width - GAP * (this.#widest.length - 1);
-    for (let most = Math.max(room, NARROWEST_COLUMN); most >= NARROWEST_COLUMN; most--) {
+    for (let most = Math.max(room, MIN_COLUMN_WIDTH); most >= MIN_COLUMN_WIDTH; most--) {
       const widths = this.#widest.map((widest) => Math.min(widest, most));
       if (widths.reduce((sum, each) => sum + each) <= room) return widths;
     }
@@ -85,14 +85,14 @@ export class Table {
     const wrapped = cells.map((cell, column) => wrapWords(cell, widths[column] ?? 1));
     return Array.from({ length: Math.max(...wrapped.map(({ length }) => length)) }, (_, line) => {
       const row: Span[] = [];
-      let owed = 0;
+      let padding = 0;
       for (const [column, width] of widths.entries()) {
         const cell = wrapped[column]?.[line] ?? BLANK;
         const spare = width - widthOf(cell);
         const rule = this.#rules[column] ?? '';
         const before = rule.endsWith(':') ? Math.floor(spare / (rule.startsWith(':') ? 2 : 1)) : 0;
-        if (cell.length > 0) row.push(spaces(owed + before), ...cell);
-        owed = (cell.length > 0 ? 0 : owed + before) + spare - before + GAP;
+        if (cell.length > 0) row.push(spaces(padding + before), ...cell);
+        padding = (cell.length > 0 ? 0 : padding + before) + spare - before + GAP;
       }
       return row;
     });
@@ -104,7 +104,7 @@ export class Table {
       ...(index > 0 || this.#begun ? [BLANK] : []),
       ...cells.flatMap((cell, column) => {
         const field = [...(this.#head[column] ?? BLANK), span(': '), ...cell];
-        return hang(wrapWords(field, width - 2), [], [spaces(2)]);
+        return prefixRows(wrapWords(field, width - 2), [], [spaces(2)]);
       }),
     ]);
   }

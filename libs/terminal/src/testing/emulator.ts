@@ -1,10 +1,10 @@
 // A terminal emulator behind the real terminal interface.
 import { setImmediate } from 'node:timers/promises';
 import xterm from '@xterm/headless';
-import type { Input } from '../burst.ts';
-import { InputDecoder } from '../input-decoder.ts';
-import { PASTE_END, PASTE_START, sequenceAt } from '../sequences.ts';
-import type { Terminal } from '../tty.ts';
+import { PASTE_END, PASTE_START, sequenceAt } from '../input/escape-sequences.ts';
+import { InputDecoder } from '../input/input-decoder.ts';
+import type { Input } from '../input/key-burst.ts';
+import type { Terminal } from '../tty/tty.ts';
 
 export class Emulator implements Terminal {
   readonly xterm: xterm.Terminal;

@@ -1,11 +1,11 @@
 // A surface whose view a test sets, and which records what the terminal asks of it.
 import type {
-  Addresses,
   CallBlock,
   Choice,
   Clip,
   Completion,
   MessageBlock,
+  PathUrls,
   ReplyBlock,
   Surface,
   View,
@@ -15,16 +15,16 @@ const COMMANDS = ['/help', '/new', '/older', '/quit', '/status'];
 
 export class ScriptedSurface implements Surface {
   view: View;
-  /** Everything but typing and nudges, such as `send hello` or `answer 1 allow`. */
-  readonly asked: string[] = [];
-  readonly wholes = new Map<string, string>();
-  nudges = 0;
+  /** Every call except typing and activity reports, such as `send hello` or `answer 1 allow`. */
+  readonly calls: string[] = [];
+  readonly fullTexts = new Map<string, string>();
+  activityCount = 0;
   readonly #listeners = new Set<() => void>();
 
   constructor(view: Partial<View> = {}) {
     const link = { state: 'connected' } as const;
     this.view = {
-      place: 'app',
+      location: 'app',
       conversation: 'c',
       link,
       epoch: 0,
@@ -54,12 +54,12 @@ export class ScriptedSurface implements Surface {
 
   enter(options?: { readonly steer?: boolean }): void {
     const { watching, draft } = this.view;
-    this.asked.push(watching ? 'take' : `${options?.steer ? 'steer' : 'send'} ${draft}`);
+    this.calls.push(watching ? 'take' : `${options?.steer ? 'steer' : 'send'} ${draft}`);
     this.set(watching ? { watching: undefined } : { draft: '' });
   }
 
   run(command: string): void {
-    this.asked.push(`run ${command}`);
+    this.calls.push(`run ${command}`);
     if (command === '/quit') this.set({ ended: {} });
   }
 
@@ -68,48 +68,48 @@ export class ScriptedSurface implements Surface {
     return names.map((name) => ({ text: name, label: name, description: `about ${name.slice(1)}`, next: 'run' }));
   }
 
-  drop(): boolean {
+  attachIfPaths(): boolean {
     return false;
   }
 
   pasteImage(): void {
-    this.asked.push('paste image');
+    this.calls.push('paste image');
   }
 
   detach(chip: string): void {
-    this.asked.push(`detach ${chip}`);
+    this.calls.push(`detach ${chip}`);
   }
 
   answer(question: number, choice: Choice): void {
-    this.asked.push(`answer ${question} ${choice}`);
+    this.calls.push(`answer ${question} ${choice}`);
   }
 
   escape(): void {
-    this.asked.push('escape');
+    this.calls.push('escape');
   }
 
   stop(): void {
-    this.asked.push('stop');
+    this.calls.push('stop');
   }
 
   edit(message: string): void {
-    this.asked.push(`edit ${message}`);
+    this.calls.push(`edit ${message}`);
   }
 
   withdraw(message: string): void {
-    this.asked.push(`withdraw ${message}`);
+    this.calls.push(`withdraw ${message}`);
   }
 
   async expand(clip: Clip): Promise<string> {
-    return this.wholes.get(clip.whole?.hash ?? '') ?? clip.text;
+    return this.fullTexts.get(clip.whole?.hash ?? '') ?? clip.text;
   }
 
-  async links(_paths: readonly string[]): Promise<Addresses> {
+  async resolvePaths(_paths: readonly string[]): Promise<PathUrls> {
     return new Map();
   }
 
-  nudge(): void {
-    this.nudges++;
+  noteActivity(): void {
+    this.activityCount++;
   }
 }
 

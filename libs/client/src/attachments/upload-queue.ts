@@ -1,0 +1,125 @@
+// Uploads the files of unsent messages, one at a time. A message is delivered only after its files.
+import { type Captured, type ControlRequest, isCaptured } from '@belay/conversation';
+import { Alarm, type Clock, type Connection, fileRefusals, Refusal } from '@belay/wire';
+import type { DeviceFiles } from '../device/device-files.ts';
+import { upload } from './upload-file.ts';
+
+const RETRY_MS = 2_000;
+const PROGRESS_MS = 200;
+
+interface UploadQueueHost {
+  readonly conversation: string;
+  readonly clock: Clock;
+  readonly files: DeviceFiles | undefined;
+  /** Undefined until the window has joined. */
+  connection(): Connection | undefined;
+  unsent(): readonly ControlRequest[];
+  /** Makes the outbox check `ready` again. */
+  flush(): void;
+  /** The message can never be delivered. */
+  refused(message: string, sentence: string): void;
+  trouble(sentence: string, message?: string): void;
+  changed(): void;
+}
+
+const capturedFiles = (request: ControlRequest): Captured[] =>
+  request.kind === 'message' ? (request.files ?? []).filter(isCaptured) : [];
+
+export class UploadQueue {
+  readonly #host: UploadQueueHost;
+  readonly #uploaded = new Set<string>();
+  readonly #damaged = new Set<string>();
+  readonly #pause: Alarm;
+  readonly #report: Alarm;
+  #current: { readonly copy: string; sent: number; active: boolean } | undefined;
+
+  constructor(host: UploadQueueHost) {
+    this.#host = host;
+    this.#pause = new Alarm(host.clock, () => host.flush());
+    this.#report = new Alarm(host.clock, () => host.changed());
+  }
+
+  get busy(): boolean {
+    return this.#current?.active ?? false;
+  }
+
+  /** Whether all of the request's files are uploaded. If not, this starts the next upload. */
+  ready(request: ControlRequest): boolean {
+    const next = capturedFiles(request).find(({ copy }) => !this.#uploaded.has(copy));
+    const connection = this.#host.connection();
+    if (next && connection && !this.busy && !this.#pause.pending) void this.#send(connection, request.id, next);
+    return next === undefined;
+  }
+
+  progress(request: ControlRequest): { readonly sent: number; readonly size: number } | undefined {
+    const files = capturedFiles(request);
+    const sentOf = ({ copy, size }: Captured): number =>
+      this.#uploaded.has(copy) ? size : this.#current?.copy === copy ? this.#current.sent : 0;
+    const sum = (of: (file: Captured) => number): number => files.reduce((total, file) => total + of(file), 0);
+    return files.length > 0 ? { sent: sum(sentOf), size: sum(({ size }) => size) } : undefined;
+  }
+
+  /** Makes each file be offered again, in case the engine has lost it. No bytes are resent if the engine has it. */
+  forgetUploaded(): void {
+    this.#uploaded.clear();
+  }
+
+  release(request: ControlRequest, successor: ControlRequest | undefined): void {
+    const kept = (successor ? capturedFiles(successor) : []).map(({ copy }) => copy);
+    for (const { copy } of capturedFiles(request).filter((file) => !kept.includes(file.copy))) {
+      this.#uploaded.delete(copy);
+      this.#host.files?.release(copy);
+    }
+  }
+
+  reconnected(): void {
+    this.#pause.clear();
+  }
+
+  async #send(connection: Connection, message: string, file: Captured): Promise<void> {
+    const host = this.#host;
+    const { copy } = file;
+    const current = { copy, sent: this.#current?.copy === copy ? this.#current.sent : 0, active: true };
+    const wanted = (): boolean =>
+      host
+        .unsent()
+        .flatMap(capturedFiles)
+        .some((each) => each.copy === copy);
+    this.#current = current;
+    try {
+      await upload(connection, {
+        conversation: host.conversation,
+        file,
+        read: (offset) => host.files?.read(copy, offset) ?? nothing(),
+        progress: (sent) => {
+          current.sent = sent;
+          this.#report.ensure(PROGRESS_MS);
+          return wanted();
+        },
+      });
+      this.#uploaded.add(copy);
+    } catch (error) {
+      const why = this.#reasonFor(error, file);
+      if (wanted() && connection === host.connection()) {
+        this.#pause.set(RETRY_MS);
+        if (why.final) host.refused(message, why.message);
+        else if (why.code === 'disk-full' || why.code === 'store') host.trouble(why.message, message);
+      }
+    }
+    current.active = false;
+    host.flush();
+  }
+
+  /**
+   * A first hash mismatch may come from the engine's partial file. A second means that this device's copy is damaged.
+   */
+  #reasonFor(error: unknown, { copy, name }: Captured): Refusal {
+    if (!(error instanceof Refusal)) return fileRefusals.copyLost(name);
+    if (error.code !== 'file-damaged') return error;
+    if (this.#damaged.has(copy)) return fileRefusals.copyLost(name);
+    this.#damaged.add(copy);
+    return error;
+  }
+}
+
+async function* nothing(): AsyncGenerator<Uint8Array> {}

@@ -1,0 +1,95 @@
+// /model, /mode and /agent: each picks from the options that the engine lists, or takes a typed name.
+import { BUILT_IN, type Offers, type Status } from '@belay/conversation';
+import { commandRefusals } from '@belay/wire';
+import type { NewRequest } from '../../session/session.ts';
+import { hasWords } from '../../text/resume-list.ts';
+import type { Completion } from '../../view/surface.ts';
+import type { Command } from '../command.ts';
+
+type Option = NonNullable<Offers['models']>[number];
+
+interface ChoiceSpec {
+  readonly name: string;
+  readonly description: string;
+  options(status: Status): readonly Option[];
+  current(status: Status): string | undefined;
+  request(id: string): NewRequest;
+  /** If the engine lists any options, no other name is accepted. */
+  readonly exhaustive?: boolean;
+  /** The message to show when there are no options. */
+  whenEmpty(status: Status): string;
+}
+
+export const model: Command = choiceCommand({
+  name: 'model',
+  description: 'choose the model for this conversation',
+  options: ({ offers }) => offers?.models ?? [],
+  current: ({ chosenModel, model }) => chosenModel ?? model,
+  request: (model) => ({ kind: 'model', model }),
+  whenEmpty: ({ agent }) =>
+    agent ? `${agent} has named no models yet: type a name.` : "Type a model's name, such as ollama/qwen3.",
+});
+
+export const mode: Command = choiceCommand({
+  name: 'mode',
+  description: "choose an outside agent's mode",
+  options: ({ offers }) => offers?.modes ?? [],
+  current: ({ offers }) => offers?.mode,
+  request: (mode) => ({ kind: 'mode', mode }),
+  exhaustive: true,
+  whenEmpty: ({ agent }) =>
+    agent ? `${agent} has named no modes yet: type a name.` : 'The built-in agent has no modes: its policy decides.',
+});
+
+export const agent: Command = choiceCommand({
+  name: 'agent',
+  description: 'choose the agent for this conversation',
+  options: ({ offers }) => [
+    ...(offers?.agents ?? []).map((id) => ({ id })),
+    { id: BUILT_IN, description: 'the built-in agent' },
+  ],
+  current: ({ agent }) => agent ?? BUILT_IN,
+  request: (agent) => ({ kind: 'agent', agent }),
+  whenEmpty: () => '',
+});
+
+function choiceCommand({ name, description, options, current, request, exhaustive, whenEmpty }: ChoiceSpec): Command {
+  const isNamed = (option: Option, typed: string): boolean =>
+    [option.id, option.name].some((each) => each?.toLowerCase() === typed.toLowerCase());
+  const matching = (status: Status, typed: string): Option[] =>
+    options(status)
+      .filter((option) => hasWords(`${option.id} ${option.name ?? ''}`, typed))
+      .sort((a, b) => Number(isNamed(b, typed)) - Number(isNamed(a, typed)));
+  return {
+    name,
+    description,
+    run({ session, prompt, say }, argument): void | Promise<void> {
+      const { status } = session;
+      if (name === 'mode' && !status.agent) return say(whenEmpty(status));
+      if (argument === '') {
+        if (options(status).length === 0) say(whenEmpty(status));
+        return prompt(`/${name} `);
+      }
+      const offered = options(status).find((option) => isNamed(option, argument));
+      const id = offered?.id ?? argument;
+      const all = options(status).map((option) => option.id);
+      if (!offered && exhaustive && all.length > 0) throw commandRefusals.notOffered(name, argument, all);
+      if (!offered && !/^\S{1,256}$/.test(id)) throw commandRefusals.usage(name, 'one name');
+      return session.request(request(id)).then(() => say(`The ${name} is ${id} from the next message on.`));
+    },
+    async complete({ session }, argument): Promise<Completion[]> {
+      const { status } = session;
+      const typed = argument.trim();
+      const matches = matching(status, typed);
+      const offered = matches.map(({ id, ...option }): Completion => {
+        const words = [id === current(status) && 'in use', option.name !== id && option.name, option.description];
+        return { text: `/${name} ${id}`, label: id, description: words.filter(Boolean).join(' · '), next: 'run' };
+      });
+      if (exhaustive || !/^\S+$/.test(typed) || !matches[0] || isNamed(matches[0], typed)) return offered;
+      return [
+        ...offered,
+        { text: `/${name} ${typed}`, label: typed, description: 'as typed', next: 'run', fallback: true },
+      ];
+    },
+  };
+}

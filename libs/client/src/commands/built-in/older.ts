@@ -1,0 +1,13 @@
+// /older: brings earlier messages on screen.
+import { refusals } from '@belay/wire';
+import type { Command } from '../command.ts';
+
+export const older: Command = {
+  name: 'older',
+  description: 'show earlier messages',
+  async run({ session, host, view, shownWeight, say }): Promise<void> {
+    if (!view.older) say('This is the whole conversation.');
+    else if (host.scrollToTop) host.scrollToTop();
+    else if (!(await session.transcript.loadOlder(shownWeight))) throw refusals.offline();
+  },
+};

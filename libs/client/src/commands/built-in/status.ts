@@ -1,0 +1,51 @@
+// /status: shows where the conversation is, and the state of its connection, agent and model.
+
+import { type ColumnRow, formatColumns } from '../../text/columns.ts';
+import type { View } from '../../view/view.ts';
+import type { Command } from '../command.ts';
+
+export const status: Command = {
+  name: 'status',
+  description: 'show where this conversation lives and how it stands',
+  run({ session, view, say }): void {
+    const { about } = session.replica;
+    const others = session.controls.others.map(({ device }) => device.name);
+    const version = session.context.engine.greeting?.welcome.build.version;
+    const rows: ColumnRow[] = [
+      ['conversation', about.conversation],
+      ['title', view.title ?? 'none yet'],
+      ['workspace', about.workspace],
+      ['engine', version ? `${about.machine}, belay ${version}` : about.machine],
+      ['link', describeConnection(view)],
+      ...agentRows(view),
+      ['model', view.model ?? 'chosen at the first message'],
+      ...usageRows(view),
+      [
+        'windows',
+        others.length > 0 ? `this one and ${others.length} more (${[...new Set(others)].join(', ')})` : 'this one',
+      ],
+    ];
+    say(formatColumns(rows));
+  },
+};
+
+function describeConnection({ link }: View): string {
+  if (link.state !== 'connected') return `${link.state} to ${link.machine}`;
+  return link.roundTrip === undefined ? 'connected' : `connected, ${link.roundTrip} ms round trip`;
+}
+
+function agentRows({ agent, mode }: View): ColumnRow[] {
+  if (!agent) return [];
+  return [
+    ['agent', mode ? `${agent}, in mode ${mode}` : agent],
+    ['guard', `sees only what ${agent} asks about`],
+  ];
+}
+
+function usageRows({ usage }: View): ColumnRow[] {
+  if (!usage) return [];
+  return [
+    ['context', `${usage.context.toLocaleString('en')} of ${usage.contextLimit.toLocaleString('en')} tokens`],
+    ['cost', usage.cost > 0 ? `$${usage.cost.toFixed(4)}` : 'none known'],
+  ];
+}

@@ -1,0 +1,101 @@
+// The table of slash commands, which every surface shares, and the code that parses and runs them.
+import { commandRefusals, didYouMean } from '@belay/wire';
+import type { SendOptions } from '../composer/composer.ts';
+import { agentCommand, agentCommands } from './agent-commands.ts';
+import { attach } from './built-in/attach.ts';
+import { compact } from './built-in/compact.ts';
+import { copy } from './built-in/copy.ts';
+import { diff, restore, undo } from './built-in/diff-undo-restore.ts';
+import { editor } from './built-in/editor.ts';
+import { exportConversation } from './built-in/export.ts';
+import { files } from './built-in/files.ts';
+import { fork } from './built-in/fork.ts';
+import { help } from './built-in/help.ts';
+import { agent, mode, model } from './built-in/model-mode-agent.ts';
+import { newConversation } from './built-in/new.ts';
+import { older } from './built-in/older.ts';
+import { quit } from './built-in/quit.ts';
+import { rename } from './built-in/rename.ts';
+import { resume } from './built-in/resume.ts';
+import { search } from './built-in/search.ts';
+import { shell } from './built-in/shell.ts';
+import { status } from './built-in/status.ts';
+import { withdrawn } from './built-in/withdrawn.ts';
+import type { Command, CommandContext } from './command.ts';
+
+const COMMANDS: readonly Command[] = [
+  help(commandsFor),
+  ...[newConversation, resume, fork, rename, compact],
+  ...[model, agent, mode],
+  ...[diff, undo, restore],
+  ...[attach, files, copy, editor, withdrawn, exportConversation, search, older],
+  ...[status, quit],
+];
+
+/** A path such as `/etc/hosts` does not match, so a message can start with one. */
+const COMMAND = /^\/([a-z][\w:-]*)(?:\s+(.*))?$/is;
+/** A Markdown image, `![alt](url)`, does not match. */
+const SHELL = /^!(?!\[[^\]\n]*\]\()/;
+
+export const isCommand = (text: string): boolean => COMMAND.test(text) || SHELL.test(text);
+
+/** The commands available in this window: belay's own, followed by the outside agent's. */
+export function commandsFor({ host, session }: CommandContext): Command[] {
+  const own = COMMANDS.filter(({ needs }) => !needs || host[needs]);
+  return [...own, ...agentCommands(session.status, own)];
+}
+
+export interface Parsed {
+  readonly name: string;
+  readonly command?: Command;
+  /** Undefined until a space has been typed. */
+  readonly argument?: string;
+}
+
+export function parse(text: string, context: CommandContext): Parsed {
+  if (SHELL.test(text)) return { name: shell.name, command: shell, argument: text.slice(1) };
+  const [, name = '', argument] = COMMAND.exec(text) ?? [];
+  const command = commandsFor(context).find((each) => each.name.toLowerCase() === name.toLowerCase());
+  return { name, argument, command };
+}
+
+/**
+ * `origin` says whether the command was typed into the composer, or came from a key or a button, which leaves the draft
+ * alone. If a typed command throws synchronously, its text stays in the composer.
+ */
+export async function runCommand(
+  text: string,
+  context: CommandContext,
+  origin: 'composer' | 'shortcut',
+): Promise<void> {
+  const { session, composer, view } = context;
+  const { name, argument = '', ...parsed } = parse(text, context);
+  const { agent, offers } = session.status;
+  // An agent lists its commands only during its first turn, so until then any unknown command is sent to it.
+  const command = parsed.command ?? (agent && !offers?.commands ? agentCommand(name) : undefined);
+  if (!command) {
+    const names = commandsFor(context).map((each) => each.name);
+    throw commandRefusals.unknown(name, didYouMean(name, names));
+  }
+  const typed = origin === 'composer';
+  // Undefined if the command has sent the draft, which empties the composer by itself.
+  let nextDraft: string | undefined = '';
+  const send = async (message: SendOptions): Promise<void> => {
+    nextDraft = undefined;
+    await (typed ? composer.send(message) : session.send({ text, ...message }));
+  };
+  const running = command.run(
+    {
+      ...context,
+      draft: typed ? '' : view.draft,
+      prompt: (start) => {
+        nextDraft = start;
+      },
+      task: (name, argument) => send({ task: { name, argument } }),
+      send: (text) => send({ text }),
+    },
+    argument.trim(),
+  );
+  if (typed && nextDraft !== undefined) composer.type(nextDraft);
+  await running;
+}

@@ -1,0 +1,57 @@
+// Requests to an engine over a connection that is dialled once, for commands that open no window.
+import { type EngineMessage, engineMessages, type Request, refusals } from '@belay/wire';
+import { type DialOptions, EngineConnection, type Greeting } from './engine-connection.ts';
+
+/** Connects without redialling after a drop. The caller closes the connection, or hands it to a window. */
+export function connect(
+  dialOptions: DialOptions,
+): Promise<{ readonly link: EngineConnection; readonly greeting: Greeting }> {
+  return new Promise((resolve, reject) => {
+    let greeted = false;
+    const link: EngineConnection = new EngineConnection(dialOptions, {
+      patient: () => false,
+      up: (greeting) => {
+        greeted = true;
+        resolve({ link, greeting });
+      },
+      changed: () => {
+        if (link.state.state === 'ended') reject(link.state.why ?? refusals.closed());
+        else if (greeted && !link.greeting) link.close();
+      },
+    });
+    link.start();
+  });
+}
+
+/**
+ * Connects, yields the engine's welcome and its answers to `request`, and disconnects. Throws if the engine refuses.
+ */
+export async function* ask(dialOptions: DialOptions, request: Request): AsyncGenerator<EngineMessage, void> {
+  const { link, greeting } = await connect(dialOptions);
+  try {
+    yield greeting.welcome;
+    yield* answersTo(greeting, request);
+    await link.errand;
+  } finally {
+    link.close();
+  }
+}
+
+export const answersTo = ({ connection }: Greeting, request: Request): AsyncGenerator<EngineMessage, void> =>
+  connection.open(request).read(engineMessages);
+
+/** Waits for the last answer, and returns the answers of one type. */
+export async function allOf<Type extends EngineMessage['type']>(
+  answers: AsyncIterable<EngineMessage>,
+  type: Type,
+): Promise<EngineMessage<Type>[]> {
+  const wanted: EngineMessage[] = [];
+  for await (const answer of answers) if (answer.type === type) wanted.push(answer);
+  return wanted as unknown as EngineMessage<Type>[];
+}
+
+export const askFor = <Type extends EngineMessage['type']>(
+  dialOptions: DialOptions,
+  request: Request,
+  type: Type,
+): Promise<EngineMessage<Type>[]> => allOf(ask(dialOptions, request), type);

@@ -1,0 +1,40 @@
+// The ways in which `--once` can end before its turn does.
+export interface Ending {
+  /** `question` means that it met a question that it could not answer. */
+  readonly outcome: 'done' | 'stopped' | 'failed' | 'question';
+  readonly sentence?: string;
+}
+
+export const EARLIER_QUESTION: Ending = {
+  outcome: 'question',
+  sentence:
+    'An earlier turn is waiting on a question, so the message was not left: answer it in a window, or pass --new.',
+};
+export const NEEDS_USER: Ending = {
+  outcome: 'question',
+  sentence: 'The turn is waiting on a question for a person, which --yes does not cover: answer it in a window.',
+};
+export const OWN_QUESTION: Ending = {
+  outcome: 'question',
+  sentence: 'The turn is waiting on a question: answer it in a window, or pass --yes next time.',
+};
+export const HELD_BY_STOP: Ending = {
+  outcome: 'stopped',
+  sentence: 'A stop held the queue, so the message was withdrawn: send it again.',
+};
+export const HELD_BY_EDIT: Ending = {
+  outcome: 'stopped',
+  sentence: 'An open edit holds the queue, so the message was withdrawn: finish the edit in a window, or pass --new.',
+};
+export const REMOVED_ELSEWHERE: Ending = {
+  outcome: 'stopped',
+  sentence: 'Another window withdrew or edited the message before it ran.',
+};
+export const INTERRUPTED: Ending = {
+  outcome: 'stopped',
+  sentence: 'Interrupted, so the message was withdrawn or its turn stopped.',
+};
+export const UNCONFIRMED: Ending = {
+  outcome: 'failed',
+  sentence: 'The engine did not confirm the withdrawal, so the message may still run: check in a window.',
+};

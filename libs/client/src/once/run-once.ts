@@ -1,0 +1,215 @@
+// `--once`, the surface for scripts: sends one message, follows its turn to the end, and stores nothing on the device.
+import { type Entry, isCaptured, isHeldForEdit } from '@belay/conversation';
+import { refusals } from '@belay/wire';
+import { selectFiles } from '../attachments/selected-files.ts';
+import type { Greeting } from '../connection/engine-connection.ts';
+import { EngineQueries } from '../connection/engine-queries.ts';
+import { MemoryDeviceStore } from '../device/device-store.ts';
+import { checkMessage, type Session } from '../session/session.ts';
+import { Window } from '../window/window.ts';
+import type { WindowOptions } from '../window/window-options.ts';
+import {
+  EARLIER_QUESTION,
+  type Ending,
+  HELD_BY_EDIT,
+  HELD_BY_STOP,
+  INTERRUPTED,
+  NEEDS_USER,
+  OWN_QUESTION,
+  REMOVED_ELSEWHERE,
+  UNCONFIRMED,
+} from './endings.ts';
+
+/** How long to wait, before exiting, for the engine to confirm a withdrawal or a stop. */
+const CONFIRM_MS = 5_000;
+const ENGINE_STUCK_CODES = ['engine-suspended', 'engine-frozen'];
+
+export interface OnceOptions extends Omit<WindowOptions, 'store'> {
+  readonly text: string;
+  /** Whether to allow the questions of the message's own turn. */
+  readonly yes: boolean;
+  readonly signal: AbortSignal;
+  /** Called with each entry of the turn, and again whenever an entry's text grows. `fresh` is the new text. */
+  entry(entry: Entry, fresh: string): void;
+  /** Reports something that is not part of the turn, such as a lost connection. */
+  remark(sentence: string): void;
+  /** Lets the caller tidy the device's real store, which this surface does not use. */
+  connected?(greeting: Greeting): void;
+}
+
+interface OnceResult extends Ending {
+  readonly conversation: string;
+}
+
+export function runOnce(options: OnceOptions): Promise<OnceResult> {
+  return new OnceRun(options).run();
+}
+
+class OnceRun {
+  readonly #options: OnceOptions;
+  readonly #window: Window;
+  readonly #answered = new Set<number>();
+  /** How much of each entry's text has been reported. The key has the time too, since a power loss can reuse an id. */
+  readonly #reported = new Map<string, number>();
+  /** The message's id, once it is in the outbox. */
+  #message: string | undefined;
+  /** The id of the message's entry, which is also its turn's id, once the message has started. */
+  #turn: number | undefined;
+  /** Set when the turn has ended or the engine has refused the message. */
+  #ending: Ending | undefined;
+  #lastTrouble: string | undefined;
+  #wasQueued = false;
+  #wasOffline = false;
+
+  constructor(options: OnceOptions) {
+    this.#options = options;
+    this.#window = new Window(
+      { ...options, store: new MemoryDeviceStore(), gapless: true },
+      { opened: (session) => void this.#subscribe(session), changed: () => this.#changed() },
+    );
+  }
+
+  async run(): Promise<OnceResult> {
+    try {
+      const ending = await this.#sendAndFollow();
+      if (ending.outcome === 'failed') await this.#removeIfUseless();
+      return { ...ending, conversation: this.#window.session.replica.about.conversation };
+    } finally {
+      await this.#window.close();
+    }
+  }
+
+  async #sendAndFollow(): Promise<Ending> {
+    const { text, signal, attach = [], files, transport, connected } = this.#options;
+    const { engine } = this.#window;
+    // A message or a file that cannot be sent is refused before anything is dialled.
+    checkMessage({ text });
+    const selected = selectFiles(attach, transport.machine);
+    signal.addEventListener('abort', () => this.#message || engine.close(refusals.interrupted()));
+    const session = await this.#window.open();
+    if (engine.greeting) connected?.(engine.greeting);
+    if (session.status.questions.length > 0) return EARLIER_QUESTION;
+    const message = await session.send({ text, files: selected });
+    this.#message = message.id;
+    try {
+      return await this.#follow(message.id);
+    } finally {
+      for (const { copy } of message.files?.filter(isCaptured) ?? []) files?.release(copy);
+    }
+  }
+
+  async #follow(message: string): Promise<Ending> {
+    const { signal } = this.#options;
+    for (;;) {
+      await this.#window.until(() => this.#findEnding() !== undefined, signal);
+      const ending = this.#findEnding() ?? INTERRUPTED;
+      if (ending === this.#ending || [OWN_QUESTION, NEEDS_USER, REMOVED_ELSEWHERE].includes(ending)) return ending;
+      if (!(await this.#cancel(message))) return UNCONFIRMED;
+      // If the message started just before the withdrawal arrived, its turn is followed after all.
+      if (this.#turn === undefined || signal.aborted) return ending;
+    }
+  }
+
+  /** Returns how the run should end now, or undefined while there is reason to wait. */
+  #findEnding(): Ending | undefined {
+    const { status, transcript } = this.#window.session;
+    const { questions, queue, held } = status;
+    if (this.#ending) return this.#ending;
+    if (this.#options.signal.aborted) return INTERRUPTED;
+    if (!transcript.caughtUp) return undefined;
+    if (this.#turn !== undefined) {
+      const blocking = questions.filter(({ timeout }) => !timeout);
+      if (blocking.some(({ byHand }) => byHand)) return NEEDS_USER;
+      return blocking.some(({ form }) => !this.#options.yes || form !== 'permission') ? OWN_QUESTION : undefined;
+    }
+    const queued = queue.some(({ id }) => id === this.#message);
+    if (this.#wasQueued && !queued) return REMOVED_ELSEWHERE;
+    this.#wasQueued = queued;
+    if (questions.length > 0) return EARLIER_QUESTION;
+    const [first] = queue;
+    const behindEdit = first && first.id !== this.#message && isHeldForEdit(status, first.id);
+    if (queued && behindEdit && !status.turn) return HELD_BY_EDIT;
+    return queued && held ? HELD_BY_STOP : undefined;
+  }
+
+  /** Withdraws the message, and after an interrupt stops its turn. Returns whether the engine confirmed in time. */
+  async #cancel(message: string): Promise<boolean> {
+    const { session } = this.#window;
+    const { clock, signal } = this.#options;
+    const timeout = new AbortController();
+    const cancelTimer = clock.after(CONFIRM_MS, () => timeout.abort());
+    const delivered = (): Promise<void> =>
+      this.#window.until(() => session.unsent.length === 0 && session.transcript.caughtUp, timeout.signal);
+    try {
+      await session.request({ kind: 'withdraw', messages: [message] });
+      await delivered();
+      if (signal.aborted && session.status.turn?.id === this.#turn) await session.stop();
+      await delivered();
+      return !timeout.signal.aborted;
+    } finally {
+      cancelTimer();
+    }
+  }
+
+  /** Removes a conversation that this run created only to find that no model is set, since it holds nothing useful. */
+  async #removeIfUseless(): Promise<void> {
+    const { session, engine, createdConversation } = this.#window;
+    const { agent, model } = session.status;
+    // The message is the first entry, and the turn's end is the only other.
+    const bare = this.#turn === 0 && this.#reported.size === 1;
+    if (!createdConversation || !bare || agent || model || session.controls.others.length > 0) return;
+    const request = { type: 'remove', conversation: session.replica.about.conversation, force: false } as const;
+    // The engine refuses if another message has arrived meanwhile, and the conversation then stays.
+    await new EngineQueries(engine, this.#options).one(request, 'removed').catch(() => {});
+  }
+
+  #subscribe(session: Session): void {
+    session.subscribe({
+      reset: (entries) => {
+        for (const entry of entries) this.#report(entry);
+      },
+      entry: (entry) => this.#report(entry),
+      rejected: ({ kind }, { sentence }) => {
+        if (kind !== 'withdraw') this.#ending = { outcome: 'failed', sentence };
+      },
+      trouble: (sentence, request) => this.#trouble(sentence, request),
+    });
+  }
+
+  #report(entry: Entry): void {
+    if (entry.kind === 'message' && entry.message === this.#message) this.#turn = entry.id;
+    if (this.#turn === undefined || entry.id <= this.#turn || this.#ending) return;
+    const text = 'text' in entry ? entry.text : '';
+    const key = `${entry.id} ${entry.at} ${entry.kind}`;
+    const reported = this.#reported.get(key);
+    if (reported !== undefined && reported >= text.length) return;
+    this.#reported.set(key, text.length);
+    this.#options.entry(entry, text.slice(reported));
+    if (entry.kind === 'end') this.#ending = { outcome: entry.outcome, sentence: entry.sentence };
+  }
+
+  /** A script should not wait for room on the engine, so the run fails if the engine defers its message. */
+  #trouble(sentence: string, request?: string): void {
+    if (request !== undefined && request === this.#message) this.#ending = { outcome: 'failed', sentence };
+    else if (sentence !== this.#lastTrouble) this.#options.remark(sentence);
+    this.#lastTrouble = sentence;
+  }
+
+  #changed(): void {
+    if (!this.#message) return;
+    const { session, engine } = this.#window;
+    const { state } = engine;
+    const offline = state.state === 'reconnecting';
+    if (offline && !this.#wasOffline) this.#options.remark(`reconnecting to ${session.replica.about.machine}`);
+    this.#wasOffline = offline;
+    // The network may recover by itself, but a frozen engine needs the user to act.
+    if (offline && state.why && ENGINE_STUCK_CODES.includes(state.why.code)) this.#trouble(state.why.message);
+    const { turn, questions } = session.status;
+    if (!this.#options.yes || this.#turn === undefined || turn?.id !== this.#turn) return;
+    for (const { id, form, byHand } of questions) {
+      if (form !== 'permission' || byHand || this.#answered.has(id)) continue;
+      this.#answered.add(id);
+      void session.answer(id, 'allow');
+    }
+  }
+}

@@ -1,0 +1,19 @@
+// Tests the remarks that `--once` prints beside the reply.
+import { expect, test } from 'vitest';
+import { TurnReport } from './turn-report.ts';
+
+test('a failure names its call, unless it stands right under it', () => {
+  const lines: string[] = [];
+  const report = new TurnReport({ remark: (line) => lines.push(line) });
+  const call = (id: number, text: string) =>
+    report.add({ id, at: 0, kind: 'call', tool: 'read', subject: { text } }, '');
+  const fail = (call: number) =>
+    report.add({ id: 10 + call, at: 0, kind: 'result', call, status: 'failed', output: { text: '' } }, '');
+  call(1, 'a');
+  fail(1);
+  call(2, 'b');
+  call(3, 'c');
+  fail(2);
+  fail(3);
+  expect(lines).toEqual(['read: a', '  failed', 'read: b', 'read: c', '  failed (read: b)', '  failed (read: c)']);
+});

@@ -1,0 +1,102 @@
+// Formats a turn for `--once`: the reply as it streams, and a separate remark for every other event.
+import type { Entry } from '@belay/conversation';
+import { sanitize, sanitizeLine } from '../text/sanitize.ts';
+import { truncate } from '../text/status-line.ts';
+
+const SUBJECT_LENGTH = 60;
+
+export interface TurnReportOutput {
+  /** Receives the reply as it streams. If this is absent, the reply is only collected. */
+  reply?(piece: string): void;
+  remark(text: string): void;
+}
+
+interface ReportedCall {
+  readonly tool: string;
+  readonly subject: string;
+  status: string;
+}
+
+export class TurnReport {
+  readonly #output: TurnReportOutput;
+  readonly #calls = new Map<number, ReportedCall>();
+  readonly #replies = new Map<number, string>();
+  #midLine = false;
+  /** The call that the last remark was about. */
+  #lastCall: number | undefined;
+
+  constructor(output: TurnReportOutput) {
+    this.#output = output;
+  }
+
+  get reply(): string {
+    return [...this.#replies.values()].join('\n\n');
+  }
+
+  get calls(): ReportedCall[] {
+    return [...this.#calls.values()];
+  }
+
+  add(entry: Entry, fresh: string): void {
+    switch (entry.kind) {
+      case 'reply':
+        if (!entry.thought) this.#appendReply(entry.continues ?? entry.id, fresh);
+        break;
+      case 'cut':
+        this.#remark('(the reply was cut off here)');
+        break;
+      case 'notice':
+        this.#remark(entry.sentence);
+        break;
+      case 'plan':
+        this.#remark(entry.steps.map(({ state, text }) => `${state}: ${sanitizeLine(text)}`).join('\n'));
+        break;
+      case 'call':
+        this.#calls.set(entry.id, { tool: entry.tool, subject: entry.subject.text, status: 'waiting' });
+        this.#remark(`${entry.tool}: ${sanitizeLine(entry.subject.text)}`, entry.id);
+        break;
+      case 'question':
+        this.#remarkOnCall(entry.call, entry.title);
+        break;
+      case 'answer':
+        this.#remarkOnCall(entry.call, entry.choice);
+        break;
+      case 'result':
+        this.#finishCall(entry);
+    }
+  }
+
+  endLine(): void {
+    if (this.#midLine) this.#output.reply?.('\n');
+    this.#midLine = false;
+  }
+
+  #appendReply(reply: number, text: string): void {
+    if (!this.#replies.has(reply) && this.#replies.size > 0) {
+      this.endLine();
+      this.#output.reply?.('\n');
+    }
+    this.#replies.set(reply, (this.#replies.get(reply) ?? '') + text);
+    this.#output.reply?.(sanitize(text));
+    if (text) this.#midLine = !text.endsWith('\n');
+  }
+
+  #finishCall({ call: id, status, summary }: Entry<'result'>): void {
+    const call = this.#calls.get(id);
+    if (call) call.status = status;
+    if (status !== 'ok') this.#remarkOnCall(id, summary ? `${status}: ${sanitizeLine(summary)}` : status);
+  }
+
+  /** Calls can run in parallel, so a remark names its call unless it is printed directly under that call. */
+  #remarkOnCall(id: number, text: string): void {
+    const call = this.#lastCall === id ? undefined : this.#calls.get(id);
+    if (call) this.#remark(`  ${text} (${call.tool}: ${truncate(sanitizeLine(call.subject), SUBJECT_LENGTH)})`);
+    else this.#remark(`  ${text}`, id);
+  }
+
+  #remark(text: string, about?: number): void {
+    this.endLine();
+    this.#output.remark(text);
+    this.#lastCall = about;
+  }
+}

@@ -1,0 +1,178 @@
+// The requests that this device has yet to deliver to one conversation. Any of its windows delivers them all, in order.
+import { type ControlRequest, requestSchema } from '@belay/conversation';
+import { Alarm, type Clock, type EngineMessage, refusals } from '@belay/wire';
+import * as z from 'zod/mini';
+import type { DeviceStore, StoreChange } from '../device/device-store.ts';
+import { decodeRecord, encodeRecord, type Replica } from '../device/replica.ts';
+import { SerialQueue } from './serial-queue.ts';
+
+const RETRY_MS = 2_000;
+const BATCH_LENGTH = 1024 * 1024;
+const POSITION_DIGITS = 12;
+
+/** `place` is the request's position in the outbox. */
+const recordSchema = z.object({ place: z.int(), window: z.string(), at: z.number(), request: requestSchema });
+
+export interface Unsent extends z.infer<typeof recordSchema> {
+  readonly key: string;
+}
+
+export type Ack = EngineMessage<'ack'>;
+
+export interface OutboxListener {
+  /** The number of the current pairing, which each new request carries. */
+  pairing(): Promise<number | undefined>;
+  /** Whether all of the request's files have been uploaded. */
+  ready(message: ControlRequest): boolean;
+  /** The request has left the outbox for good. `successor` is the edit or withdrawal that replaced it. */
+  removed(request: ControlRequest, successor?: ControlRequest): void;
+  /** Sends the requests. Returns false if there is no connection. */
+  deliver(requests: readonly ControlRequest[]): boolean;
+  /**
+   * The engine did not carry out the request. Returns the changes to store atomically with its removal, or undefined to
+   * leave it stored for another window to handle.
+   */
+  rejected(item: Unsent, ack: Ack): Promise<readonly StoreChange[] | undefined>;
+  trouble(sentence: string, request: string): void;
+  changed(): void;
+}
+
+export async function listUnsent(store: DeviceStore, prefix: string): Promise<Unsent[]> {
+  return (await store.list(prefix)).map(([key, bytes]) => ({ key, ...decodeRecord(recordSchema, bytes) }));
+}
+
+export class Outbox {
+  readonly #replica: Replica;
+  readonly #window: string;
+  readonly #clock: Clock;
+  readonly #listener: OutboxListener;
+  readonly #retry: Alarm;
+  readonly #inFlight = new Set<string>();
+  /** The ids of the requests that the engine asked to have resent later. */
+  readonly #deferred = new Set<string>();
+  /** The ids of the requests that the engine has answered, and that may still be in the store. */
+  readonly #settled = new Set<string>();
+  #stored: Unsent[] = [];
+  /** Requests, such as stops and answers, that could not be stored because the disk is full. They are sent anyway. */
+  #unstored: Unsent[] = [];
+  readonly #queue = new SerialQueue();
+
+  constructor(replica: Replica, window: string, clock: Clock, listener: OutboxListener) {
+    this.#replica = replica;
+    this.#window = window;
+    this.#clock = clock;
+    this.#listener = listener;
+    this.#retry = new Alarm(clock, () => {
+      this.#deferred.clear();
+      this.#flush();
+    });
+  }
+
+  get requests(): ControlRequest[] {
+    const items = [...this.#stored, ...this.#unstored];
+    return items.map((item) => item.request).filter(({ id }) => !this.#settled.has(id));
+  }
+
+  get awaitsAck(): boolean {
+    return this.#inFlight.size > 0;
+  }
+
+  /**
+   * Rereads the store, which other windows also write, and resends everything. Call for each new controls generation.
+   */
+  resendAll(): Promise<void> {
+    return this.#enqueue(() => {
+      this.#inFlight.clear();
+      this.#deferred.clear();
+      return this.#read();
+    });
+  }
+
+  /** Stores the request and `alongside` in one transaction. An edit keeps the position of the message it replaces. */
+  put(asked: ControlRequest, alongside: readonly StoreChange[] = []): Promise<void> {
+    return this.#enqueue(async () => {
+      const request = { ...asked, pairing: await this.#listener.pairing() };
+      // Every later window must be able to parse the stored record.
+      if (!requestSchema.safeParse(request).success) throw refusals.badRequest();
+      await this.#read();
+      const replaced = this.#stored.filter((item) => replacedBy(request).includes(item.request.id));
+      const place = replaced[0]?.place ?? (this.#stored.at(-1)?.place ?? 0) + 1;
+      const key = `${this.#replica.outbox}${String(place).padStart(POSITION_DIGITS, '0')}-${request.id}`;
+      const record = { place, window: this.#window, at: this.#clock.now(), request };
+      const removals = replaced.map((item): StoreChange => [item.key]);
+      try {
+        await this.#replica.store.write([[key, encodeRecord(record)], ...removals, ...alongside], 'synced');
+        for (const item of replaced) this.#listener.removed(item.request, request);
+      } catch (error) {
+        if (request.kind === 'message' || request.kind === 'withdraw') throw error;
+        this.#unstored.push({ key, ...record });
+      }
+      await this.#read();
+    });
+  }
+
+  acknowledged(ack: Ack): Promise<void> {
+    return this.#enqueue(async () => {
+      this.#inFlight.delete(ack.id);
+      const item = [...this.#stored, ...this.#unstored].find(({ request }) => request.id === ack.id);
+      if (ack.outcome === 'retry') {
+        this.#deferred.add(ack.id);
+        this.#retry.ensure(RETRY_MS);
+        this.#listener.trouble(ack.sentence ?? '', ack.id);
+      } else if (item && !this.#settled.has(ack.id)) {
+        const alongside = ack.outcome === 'done' ? [] : await this.#listener.rejected(item, ack);
+        this.#settled.add(ack.id);
+        this.#unstored = this.#unstored.filter((each) => each !== item);
+        if (alongside) await this.#replica.store.write([[item.key], ...alongside], 'lazy');
+        if (ack.outcome === 'done') this.#listener.removed(item.request);
+      }
+    });
+  }
+
+  /** Delivers whatever has become ready. */
+  flushSoon(): void {
+    void this.#enqueue(async () => {});
+  }
+
+  /** Resolves when every earlier `put` has been stored. */
+  stored(): Promise<void> {
+    return this.#queue.idle();
+  }
+
+  async close(): Promise<void> {
+    await this.stored();
+    this.#retry.clear();
+  }
+
+  async #read(): Promise<void> {
+    this.#stored = await listUnsent(this.#replica.store, this.#replica.outbox);
+    for (const id of this.#settled)
+      if (!this.#stored.some(({ request }) => request.id === id)) this.#settled.delete(id);
+  }
+
+  /** Messages go one batch at a time, so that a later message cannot overtake one that the engine defers. */
+  #flush(): void {
+    const unsent = this.requests.filter(({ id }) => !this.#inFlight.has(id) && !this.#deferred.has(id));
+    let room = this.#inFlight.size + this.#deferred.size > 0 ? 0 : BATCH_LENGTH;
+    const batch = unsent.filter((request) => {
+      if (request.kind !== 'message') return true;
+      const fits = room > 0 && this.#listener.ready(request);
+      room = fits ? room - request.text.length : 0;
+      return fits;
+    });
+    // A hold goes ahead of its message, which could otherwise start as soon as it arrives.
+    batch.sort((a, b) => Number(b.kind === 'hold') - Number(a.kind === 'hold'));
+    if (batch.length > 0 && this.#listener.deliver(batch)) for (const { id } of batch) this.#inFlight.add(id);
+    this.#listener.changed();
+  }
+
+  #enqueue(work: () => Promise<void>): Promise<void> {
+    return this.#queue.run(() => work().finally(() => this.#flush()));
+  }
+}
+
+/** The ids of the messages that this request replaces or withdraws. */
+export function replacedBy(request: ControlRequest): readonly string[] {
+  if (request.kind === 'withdraw') return request.messages;
+  return request.kind === 'message' ? (request.replaces ?? []) : [];
+}

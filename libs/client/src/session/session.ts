@@ -1,0 +1,327 @@
+// One open conversation, with no screen and no draft: send, answer, stop and subscribe. Every surface is built on this.
+import {
+  type Choice,
+  type ControlRequest,
+  fitsMessage,
+  hashOf,
+  isWorking,
+  newId,
+  type Status,
+  taskSchema,
+} from '@belay/conversation';
+import {
+  Alarm,
+  type Clock,
+  type Connection,
+  commandRefusals,
+  type EngineMessage,
+  engineMessages,
+  messageOf,
+  type Opening,
+  Refusal,
+  refusals,
+  type Stream,
+  type WindowMessage,
+} from '@belay/wire';
+import { bytesToHex } from '@noble/hashes/utils.js';
+import { type SelectedFile, withCaptured } from '../attachments/selected-files.ts';
+import { UploadQueue } from '../attachments/upload-queue.ts';
+import type { EngineConnection } from '../connection/engine-connection.ts';
+import type { DeviceFiles } from '../device/device-files.ts';
+import type { StoreChange } from '../device/device-store.ts';
+import { loadPairing } from '../device/last-pairing.ts';
+import type { Replica } from '../device/replica.ts';
+import { BlobCache } from './blob-cache.ts';
+import { type Ack, Outbox, type Unsent } from './outbox.ts';
+import type { SessionListener } from './session-listener.ts';
+import { TranscriptReader } from './transcript-reader.ts';
+import { WindowControls } from './window-controls.ts';
+
+/** How often the live page is saved while a turn streams. At other times it is saved at once. */
+const SAVE_PAGE_MS = 2_000;
+
+/** A request before it has an id. */
+export type NewRequest = { [Kind in ControlRequest['kind']]: Omit<ControlRequest<Kind>, 'id'> }[ControlRequest['kind']];
+
+export interface NewMessage extends Omit<ControlRequest<'message'>, 'id' | 'kind' | 'files'> {
+  readonly id?: string;
+  readonly files?: readonly SelectedFile[];
+}
+
+/** What all the sessions of one window share. */
+export interface SessionContext {
+  readonly windowId: string;
+  readonly engine: EngineConnection;
+  readonly clock: Clock;
+  readonly files?: DeviceFiles;
+  /** The name of the engine's machine. Undefined if the engine is on this machine. */
+  readonly machine?: string;
+  /** The environment for the agent's tools. Only a local engine uses it. */
+  readonly environment?: Record<string, string>;
+  /** Whether subscribers need every entry. Otherwise a session that falls far behind skips to the newest ones. */
+  readonly gapless?: boolean;
+}
+
+/** Throws a refusal if the message is too long to send. */
+export function checkMessage({ text, task }: Pick<NewMessage, 'text' | 'task'>): void {
+  if (task && !taskSchema.safeParse(task).success) throw commandRefusals.tooLong();
+  if (!fitsMessage(text)) throw refusals.messageTooLong();
+}
+
+export class Session {
+  readonly replica: Replica;
+  readonly context: SessionContext;
+  readonly blobs: BlobCache;
+  readonly transcript: TranscriptReader;
+  readonly controls: WindowControls;
+  readonly uploads: UploadQueue;
+  readonly #outbox: Outbox;
+  readonly #listeners = new Set<SessionListener>();
+  readonly #savePageTimer: Alarm;
+  #stream: Stream<WindowMessage> | undefined;
+  #everJoined = false;
+  #existsOnEngine = false;
+  #hasMadeRequest = false;
+
+  constructor(replica: Replica, context: SessionContext) {
+    const { windowId, engine, clock, files, gapless = false } = context;
+    const changed = (): void => this.#changed();
+    const trouble = (sentence: string, request?: string): void => this.#trouble(sentence, request);
+    this.replica = replica;
+    this.context = context;
+    this.#savePageTimer = new Alarm(clock, () => void this.#savePage());
+    this.blobs = new BlobCache(replica, () => engine.greeting?.connection);
+    this.controls = new WindowControls(windowId);
+    this.transcript = new TranscriptReader(this.blobs, {
+      gapless,
+      reset: (entries, older) => this.#emit((listener) => listener.reset?.(entries, older)),
+      entry: (entry) => this.#emit((listener) => listener.entry?.(entry)),
+      changed,
+    });
+    this.uploads = new UploadQueue({
+      conversation: replica.about.conversation,
+      clock,
+      files,
+      connection: () => this.connection,
+      unsent: () => this.unsent,
+      flush: () => this.#outbox.flushSoon(),
+      refused: (id, sentence) => this.#acknowledged({ type: 'ack', id, outcome: 'refused', sentence }),
+      trouble,
+      changed,
+    });
+    this.#outbox = new Outbox(replica, windowId, clock, {
+      pairing: async () => engine.greeting?.welcome.pairing ?? loadPairing(replica.store, replica.about.engine),
+      ready: (message) => this.uploads.ready(message),
+      removed: (request, successor) => this.uploads.release(request, successor),
+      deliver: (requests) => {
+        engine.ping();
+        return this.controls.request(requests);
+      },
+      rejected: (item, ack) => this.#rejected(item, ack),
+      trouble,
+      changed,
+    });
+  }
+
+  /** The conversation's state as the engine last reported it: its turn, queue, questions and so on. */
+  get status(): Status {
+    return this.transcript.status;
+  }
+
+  /** The requests that the engine has not yet acknowledged. */
+  get unsent(): ControlRequest[] {
+    return this.#outbox.requests;
+  }
+
+  get hasMadeRequest(): boolean {
+    return this.#hasMadeRequest;
+  }
+
+  /** The connection to the engine, while the session has joined the conversation on it. */
+  get connection(): Connection | undefined {
+    return this.controls.joined ? this.context.engine.greeting?.connection : undefined;
+  }
+
+  /** Whether the engine owes this session something, in which case silence means that the connection is dead. */
+  get expectsReply(): boolean {
+    const { controls, blobs, uploads } = this;
+    return !controls.joined || isWorking(this.status) || this.#outbox.awaitsAck || blobs.busy || uploads.busy;
+  }
+
+  /** The request that opens exactly this conversation. */
+  get opening(): Opening {
+    const { conversation, workspace } = this.replica.about;
+    const { vector } = this.transcript;
+    const mode = this.#existsOnEngine ? 'existing' : 'new';
+    return { mode, conversation, dir: workspace, vector: vector && bytesToHex(vector) };
+  }
+
+  /** Returns a function that unsubscribes. */
+  subscribe(listener: SessionListener): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /**
+   * Copies the message's files, and resolves once the message is in the outbox, from where it is delivered exactly once
+   * (C5). The changes that `alongside` returns are stored in the same transaction.
+   */
+  async send(message: NewMessage, alongside?: () => StoreChange[]): Promise<ControlRequest<'message'>> {
+    const { id = newId(), files = [], ...fields } = message;
+    checkMessage(message);
+    return withCaptured(files, this.context.files, async (attached) => {
+      const request = { id, kind: 'message' as const, ...fields, files: attached.length > 0 ? attached : undefined };
+      await this.#put(request, alongside?.());
+      return request;
+    });
+  }
+
+  /** The request names the question's time too, since an engine that is restored from a backup can reuse its id. */
+  answer(question: number, choice: Choice): Promise<void> {
+    const since = this.status.questions.find(({ id }) => id === question)?.at;
+    return this.request({ kind: 'answer', question, choice, since });
+  }
+
+  /** Stops the running turn, if there is one. */
+  async stop(): Promise<void> {
+    const { turn } = this.status;
+    if (!turn || this.unsent.some((request) => request.kind === 'stop' && request.turn === turn.id)) return;
+    await this.request({ kind: 'stop', turn: turn.id, since: turn.at });
+  }
+
+  /** Makes any other request, such as a rename or a withdrawal. Resolves once the request is in the outbox. */
+  request(request: NewRequest, alongside?: readonly StoreChange[]): Promise<void> {
+    return this.#put({ id: newId(), ...request }, alongside);
+  }
+
+  /** Resolves when every earlier request is in `unsent` or has been delivered. */
+  requestsStored(): Promise<void> {
+    return this.#outbox.stored();
+  }
+
+  /** Sends a message that bypasses the outbox, such as a draft's update. Returns false if the session is offline. */
+  sendIfJoined(message: WindowMessage): boolean {
+    if (this.controls.joined) this.#stream?.send(message);
+    return this.controls.joined;
+  }
+
+  /** Reads the replica. Skip the cached page when the engine is about to send a whole page anyway. */
+  async load({ cachedPage }: { readonly cachedPage: boolean }): Promise<void> {
+    const snapshot = cachedPage ? await this.replica.store.get(this.replica.livePage) : undefined;
+    this.#existsOnEngine = snapshot !== undefined;
+    if (snapshot) this.transcript.replace(snapshot);
+    await Promise.all([this.#outbox.resendAll(), this.transcript.loaded()]);
+  }
+
+  /** Reads a stream on which the engine has sent `opened`, until it ends or is replaced. Throws if the stream fails. */
+  async follow(stream: Stream<WindowMessage>): Promise<void> {
+    this.#stream = stream;
+    this.#existsOnEngine = true;
+    this.controls.leave();
+    this.transcript.reconnected();
+    this.uploads.reconnected();
+    this.#emit((listener) => listener.streamOpened?.());
+    try {
+      for await (const message of stream.read(engineMessages)) {
+        if (this.#stream !== stream) return;
+        this.#receive(message);
+      }
+    } catch (error) {
+      throw error instanceof Refusal ? error : refusals.garbled(messageOf(error));
+    } finally {
+      if (this.#stream === stream) this.#leave();
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#outbox.close();
+    this.#stream?.end();
+    this.#leave();
+    if (this.#savePageTimer.pending) await this.#savePage();
+  }
+
+  #put(request: ControlRequest, alongside?: readonly StoreChange[]): Promise<void> {
+    this.#hasMadeRequest = true;
+    return this.#outbox.put(request, alongside);
+  }
+
+  #receive(message: EngineMessage): void {
+    switch (message.type) {
+      case 'sealed':
+        this.blobs.cache(hashOf(message.data), message.data);
+        break;
+      case 'page':
+      case 'live':
+        if (message.type === 'page') this.transcript.replace(message.data);
+        else this.transcript.update(message.data);
+        if (isWorking(this.status)) this.#savePageTimer.ensure(SAVE_PAGE_MS);
+        else this.#savePageTimer.set(0);
+        break;
+      case 'generation':
+        this.#join(message);
+        break;
+      case 'controls':
+        if (this.controls.update(message.data)) this.#emit((listener) => listener.otherWindowLeft?.());
+        this.#changed();
+        break;
+      case 'draft':
+        this.#emit((listener) => listener.draft?.(message));
+        break;
+      case 'ack':
+        this.#acknowledged(message);
+        break;
+      case 'trouble':
+        this.#trouble(message.sentence);
+    }
+  }
+
+  #join({ generation, data }: EngineMessage<'generation'>): void {
+    const { windowId: window, environment } = this.context;
+    if (!this.controls.joined) this.#stream?.send({ type: 'join', window, first: !this.#everJoined, environment });
+    this.#everJoined = true;
+    const send = (update: Uint8Array): void => this.#stream?.send({ type: 'controls', generation, data: update });
+    if (this.controls.begin(data, send)) this.#emit((listener) => listener.otherWindowLeft?.());
+    this.#emit((listener) => listener.joined?.());
+    this.#outbox.resendAll().catch((error: unknown) => this.#trouble(messageOf(error)));
+    this.#changed();
+  }
+
+  #leave(): void {
+    this.#stream = undefined;
+    this.controls.leave();
+    this.#changed();
+  }
+
+  #acknowledged(ack: Ack): void {
+    if (ack.outcome === 'retry') this.uploads.forgetUploaded();
+    this.#outbox.acknowledged(ack).catch((error: unknown) => this.#trouble(messageOf(error)));
+  }
+
+  /** A rejected request goes back to the window that made it, or if that has closed, to the next window with a user. */
+  async #rejected({ request, window }: Unsent, ack: Ack): Promise<readonly StoreChange[] | undefined> {
+    const composer = [...this.#listeners].find((listener) => listener.takeBack);
+    const isOwn = window === this.context.windowId;
+    if (!isOwn && (!composer || (await this.replica.store.isAlive(window)))) return undefined;
+    const changes = request.kind === 'message' ? composer?.takeBack?.(request) : [];
+    this.#emit((listener) => listener.rejected?.(request, ack));
+    return changes;
+  }
+
+  /** A failed write is ignored, because the engine can send the page again. */
+  async #savePage(): Promise<void> {
+    this.#savePageTimer.clear();
+    await this.replica.store.write([[this.replica.livePage, this.transcript.snapshot()]], 'lazy').catch(() => {});
+  }
+
+  #trouble(sentence: string, request?: string): void {
+    this.#emit((listener) => listener.trouble?.(sentence, request));
+  }
+
+  #changed(): void {
+    this.#emit((listener) => listener.changed?.());
+  }
+
+  #emit(event: (listener: SessionListener) => void): void {
+    for (const listener of this.#listeners) event(listener);
+  }
+}

@@ -1,0 +1,33 @@
+// Sorts, describes and filters the list of conversations to resume.
+import type { Summary } from '@belay/wire';
+import { ago } from './time.ts';
+
+export interface Resumable extends Summary {
+  readonly label: string;
+  readonly detail: string;
+}
+
+const STATES: Readonly<Record<string, string>> = { running: '● running', waiting: '? waiting for you' };
+
+/** Conversations that wait for the user come first, then running ones, then this workspace's, each newest first. */
+export function resumable(conversations: readonly Summary[], here: string | undefined): Resumable[] {
+  const rank = ({ state, workspace }: Summary): number =>
+    2 * Object.keys(STATES).indexOf(state) + Number(workspace === here);
+  return conversations
+    .toSorted((a, b) => rank(b) - rank(a) || b.updated - a.updated)
+    .map((summary) => {
+      const { title, state, updated, messages, workspace } = summary;
+      const count = `${messages.toLocaleString('en')} ${messages === 1 ? 'message' : 'messages'}`;
+      const detail = [STATES[state], ago(updated), count, workspace !== here && workspace].filter(Boolean).join(' · ');
+      return { ...summary, label: title || 'Untitled', detail };
+    });
+}
+
+/** Whether `text` contains all of the words, in any order and any case. */
+export function hasWords(text: string, words: string): boolean {
+  const folded = text.toLowerCase();
+  return words
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => folded.includes(word));
+}

@@ -1,0 +1,45 @@
+// The text of the status line and of the labels on pending messages.
+import { head } from '@belay/conversation';
+import type { Pending, View } from '../view/view.ts';
+import { sanitizeLine } from './sanitize.ts';
+import { sizeOf } from './size.ts';
+
+const TITLE_LENGTH = 32;
+
+export const truncate = (text: string, length: number): string =>
+  text.length > length ? `${head(text, length - 1).trimEnd()}…` : text;
+
+/** The parts in display order. When the line is too narrow, the parts with the lowest `weight` are dropped first. */
+export function statusParts(view: View): { text: string; weight: number }[] {
+  const { location: place, title = '', agent = '', mode = '', model = '', usage, link, notes = [] } = view;
+  const used = usage && usage.contextLimit > 0 ? Math.round((100 * usage.context) / usage.contextLimit) : undefined;
+  const roundTrip = link.state === 'connected' ? link.roundTrip : undefined;
+  return [
+    {
+      weight: 5,
+      text: link.state === 'connecting' ? `connecting to ${sanitizeLine(link.machine)}` : sanitizeLine(place),
+    },
+    { weight: 0, text: truncate(sanitizeLine(title), TITLE_LENGTH) },
+    ...notes.map(({ count, on }) => ({
+      weight: 4.5,
+      text: `${count} unread ${count === 1 ? 'note' : 'notes'}${on ? ` on ${sanitizeLine(on)}` : ''}`,
+    })),
+    { weight: 4.2, text: sanitizeLine(agent) },
+    { weight: 4.1, text: sanitizeLine(mode) },
+    { weight: 3, text: sanitizeLine(model) },
+    { weight: 4, text: used === undefined ? '' : `${used}% context` },
+    { weight: 2, text: usage?.cost ? `$${usage.cost.toFixed(usage.cost < 0.01 ? 3 : 2)}` : '' },
+    { weight: 1, text: roundTrip === undefined ? '' : `${Math.max(1, Math.round(roundTrip))} ms` },
+  ];
+}
+
+/** The message that the Up key edits: one that is already held for an edit, or else the last. */
+export const nextToEdit = (pending: readonly Pending[]): Pending | undefined =>
+  pending.find(({ heldForEdit }) => heldForEdit) ?? pending.at(-1);
+
+export function pendingLabel({ state, steer, from, progress, heldForEdit }: Pending, editing: boolean): string {
+  const sent = progress?.sent && `${Math.floor((100 * progress.sent) / progress.size)}% of ${sizeOf(progress.size)}`;
+  const standing = editing ? 'editing' : heldForEdit ? 'held for an edit' : state;
+  const label = [standing, sent, steer && 'to steer', from && `from ${sanitizeLine(from)}`];
+  return label.filter(Boolean).join(' ');
+}

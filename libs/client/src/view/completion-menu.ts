@@ -1,0 +1,80 @@
+// The state of the completion menu: when it opens, what it lists, and which item Enter or Tab picks.
+import { opensMenu } from '../commands/completion.ts';
+import type { Completion, Surface } from './surface.ts';
+
+/** A command with an empty argument, as `/model` leaves in the composer for the user to complete. */
+const COMMAND_PROMPT = /^\/\S+ $/;
+
+export class CompletionMenu {
+  readonly #surface: Surface;
+  readonly #changed: () => void;
+  /** The text that the items complete. They stay on screen while newer ones load, so that the menu does not blink. */
+  #text = '';
+  #items: readonly Completion[] = [];
+  #index = 0;
+  #latestRequest = 0;
+
+  constructor(surface: Surface, changed: () => void) {
+    this.#surface = surface;
+    this.#changed = changed;
+  }
+
+  get items(): readonly Completion[] {
+    return this.#items;
+  }
+
+  /** The index of the highlighted item. */
+  get index(): number {
+    return this.#index;
+  }
+
+  get isOpen(): boolean {
+    return this.#items.length > 0;
+  }
+
+  /** Lists the completions of the text before the cursor. If there is only one, it is passed to `onlyOne`. */
+  async open(text: string, onlyOne?: (item: Completion) => void): Promise<void> {
+    const request = ++this.#latestRequest;
+    const items = await this.#surface.complete(text);
+    if (request !== this.#latestRequest) return;
+    const exact = items.findIndex((item) => item.text.trim() === text && !item.fallback);
+    this.#text = text;
+    this.#items = items;
+    this.#index = Math.max(0, exact);
+    if (items[0] && items.length === 1) onlyOne?.(items[0]);
+    this.#changed();
+  }
+
+  /** Call after each typed key, with the text before the cursor. Opens, narrows or closes the menu. */
+  typed(text: string): void {
+    const narrows = this.isOpen && /\S$/.test(text);
+    if (narrows || opensMenu(text)) void this.open(text);
+    else this.close();
+  }
+
+  /** Call after Enter. Opens the menu if the command that ran has left a prompt for its argument. */
+  entered(): void {
+    const { draft, notice } = this.#surface.view;
+    this.close();
+    if (COMMAND_PROMPT.test(draft) && notice?.tone !== 'warning') void this.open(draft);
+  }
+
+  /** The item that the key picks, given the text before the cursor. Undefined if the key should act as usual. */
+  pick(key: 'enter' | 'tab', text: string): Completion | undefined {
+    const item = text === this.#text ? this.#items[this.#index] : undefined;
+    // A path that has been typed in full needs no completing, so Enter sends the message.
+    return key === 'enter' && !item?.next && item?.text === `${text} ` ? undefined : item;
+  }
+
+  move(by: number): void {
+    this.#index = (this.#index + by + this.#items.length) % this.#items.length;
+    this.#changed();
+  }
+
+  close(): void {
+    this.#latestRequest++;
+    if (!this.isOpen) return;
+    this.#items = [];
+    this.#changed();
+  }
+}

@@ -1,0 +1,108 @@
+// The notice that a window shows above its composer, such as a command's output or a warning, and when it is cleared.
+import type { ControlRequest } from '@belay/conversation';
+import { Alarm, type Clock } from '@belay/wire';
+import type { Ack } from '../session/outbox.ts';
+import type { Session } from '../session/session.ts';
+import type { View } from './view.ts';
+
+type Notice = View['notice'];
+
+/** A problem is reported again at each retry, so it has ended if there is no report for this long. */
+const TROUBLE_MS = 7_000;
+const OTHER_WINDOW: Notice = { tone: 'info', text: 'Another window is open on this conversation.' };
+/** By the engine's outcome, what had happened to a message before an edit or a withdrawal of it arrived. */
+const MISSED: Readonly<Record<string, string>> = {
+  late: 'had already started',
+  superseded: 'had already been changed or withdrawn',
+};
+const CONSEQUENCES: Readonly<Record<string, string>> = {
+  message: 'your edit is back in the composer',
+  hold: 'an edit cannot replace it',
+};
+
+export class Notices {
+  /** Whether the notice is the output of a command. Escape then only closes the notice. */
+  isCommandOutput = false;
+  readonly #changed: () => void;
+  readonly #troubleTimer: Alarm;
+  #notice: Notice;
+  #agentHint: Notice;
+  #checkedForOthers = false;
+
+  constructor(clock: Clock, changed: () => void) {
+    this.#changed = changed;
+    this.#troubleTimer = new Alarm(clock, () => this.clear());
+  }
+
+  get isShown(): boolean {
+    return this.#notice !== undefined;
+  }
+
+  /** With no other notice, this mentions another open window, or the installed agents if no model is set. */
+  current({ controls, status, replica }: Session): Notice {
+    const { joined, others, holder } = controls;
+    if (joined && !this.#checkedForOthers && others.length > 0) this.#notice ??= OTHER_WINDOW;
+    // The other window may turn out to be dead.
+    if (this.#notice === OTHER_WINDOW && (others.length === 0 || holder)) this.#notice = undefined;
+    this.#checkedForOthers ||= joined;
+    const { agent, model, chosenModel, offers } = status;
+    const found = (agent ?? model ?? chosenModel) ? [] : (offers?.agents ?? []);
+    if (this.#notice || found.length === 0) return this.#notice;
+    const choices = new Intl.ListFormat('en', { type: 'disjunction' }).format(found.map((name) => `/agent ${name}`));
+    const { machine } = replica.about;
+    const text = `No model is set on ${machine}. To use an agent that is installed there, type ${choices}.`;
+    if (this.#agentHint?.text !== text) this.#agentHint = { tone: 'info', text };
+    return this.#agentHint;
+  }
+
+  /** Call with each session that the window opens. */
+  follow(session: Session): void {
+    this.#checkedForOthers = false;
+    session.subscribe({
+      rejected: (request, ack) => this.#rejected(request, ack),
+      trouble: (text) => this.trouble(text),
+    });
+  }
+
+  showOutput(text: string): void {
+    this.#show(text ? { tone: 'info', text } : undefined, text !== '');
+  }
+
+  warn(text: string): void {
+    this.#show({ tone: 'warning', text }, false);
+  }
+
+  trouble(text: string): void {
+    this.warn(text);
+    this.#troubleTimer.set(TROUBLE_MS);
+  }
+
+  #rejected({ kind }: ControlRequest, { outcome, sentence = 'The engine refused that.' }: Ack): void {
+    const missed = MISSED[outcome];
+    if (outcome === 'repeat') this.warn('This text was already sent from another window. Enter sends it again.');
+    else this.warn(missed ? `That message ${missed}, so ${CONSEQUENCES[kind] ?? 'it was not withdrawn'}.` : sentence);
+  }
+
+  /** Tells the user that `/withdrawn` can bring the text back. */
+  textSaved(what: 'message' | 'edit'): void {
+    const text = `${what === 'message' ? 'Withdrawn' : 'The edit was cancelled'}. /withdrawn brings its text back.`;
+    this.#show({ tone: 'info', text, action: { label: 'Bring it back', command: '/withdrawn' } }, false);
+  }
+
+  /** `why` is a clause that follows "since". */
+  inputRecovered(conversations: readonly string[], why: string): void {
+    const ids = conversations.map((id) => id.slice(0, 8)).join(', ');
+    if (ids) this.warn(`What you had not yet sent to ${ids} is in the composer, since ${why}.`);
+  }
+
+  clear(): void {
+    this.#show(undefined, false);
+  }
+
+  #show(notice: Notice, isCommandOutput: boolean): void {
+    this.#troubleTimer.clear();
+    this.#notice = notice;
+    this.isCommandOutput = isCommandOutput;
+    this.#changed();
+  }
+}

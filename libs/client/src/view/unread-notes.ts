@@ -1,0 +1,46 @@
+// Counts the unread notes on the engine's machine and on this device.
+import { type Cancel, type Connection, noteMessages, type Request } from '@belay/wire';
+import type { EngineConnection } from '../connection/engine-connection.ts';
+import type { WindowOptions } from '../window/window-options.ts';
+import type { View } from './view.ts';
+
+export class UnreadNotes {
+  readonly #options: WindowOptions;
+  readonly #changed: () => void;
+  #onEngine = 0;
+  #onDevice = 0;
+  #connection: Connection | undefined;
+  #stopWatching: Cancel | undefined;
+
+  constructor(options: WindowOptions, changed: () => void) {
+    this.#options = options;
+    this.#changed = changed;
+  }
+
+  get counts(): View['notes'] {
+    const counts = [{ count: this.#onDevice }, { count: this.#onEngine, on: this.#options.transport.machine }];
+    return counts.filter(({ count }) => count > 0);
+  }
+
+  /** The device's own count needs no connection. */
+  watchDevice(): void {
+    this.#stopWatching = this.#options.watchNotes?.((count) => {
+      this.#onDevice = count;
+      this.#changed();
+    });
+  }
+
+  /** Call whenever the connection may have changed. */
+  follow({ state, greeting }: EngineConnection): void {
+    if (state.state === 'ended') this.#stopWatching?.();
+    if (greeting && greeting.connection !== this.#connection) this.#listen(greeting.connection).catch(() => {});
+  }
+
+  async #listen(connection: Connection): Promise<void> {
+    this.#connection = connection;
+    for await (const message of connection.open<Request>({ type: 'unread' }).read(noteMessages)) {
+      if (message.type === 'unread') this.#onEngine = message.count;
+      this.#changed();
+    }
+  }
+}

@@ -1,0 +1,151 @@
+// The view: everything that a surface draws. Its text is raw, so sanitize it before drawing.
+import type { Choice, Clip } from '@belay/conversation';
+
+export type { Choice, Clip };
+
+export interface View {
+  /** The machine and folder, such as `otter-lamp-42:app`, or just `app` on this machine. */
+  readonly location: string;
+  /** The conversation's id, which changes with `/new`, `/resume` and `/fork`. */
+  readonly conversation: string;
+  readonly title?: string;
+  readonly link: ConnectionState;
+  /** Increases when `blocks` no longer continues the previous view, as after `/new` or `/older`. Redraw them all. */
+  readonly epoch: number;
+  /** Oldest first, with rising ids. Settled blocks are dropped from the front as the conversation grows. */
+  readonly blocks: readonly Block[];
+  /** Whether there are earlier blocks, which `/older` loads. */
+  readonly older: boolean;
+  /** Times in the view are on this device's clock. */
+  readonly turn?: { readonly since: number };
+  readonly question?: Question;
+  readonly pending: readonly Pending[];
+  /** Whether a stop has paused the queue until the user resumes it. */
+  readonly held: boolean;
+  /** This window's draft. If the text field holds something else, the surface must replace that with this. */
+  readonly draft: string;
+  /** The files that go with the next message. A folder has no size. */
+  readonly tray: readonly { readonly id: string; readonly name: string; readonly size?: number }[];
+  /** The pending message that the draft will replace. */
+  readonly editing?: string;
+  /** Set while another window has the keyboard. */
+  readonly watching?: {
+    /** The name of that window's device, as shown after "typing from". */
+    readonly from: string;
+    readonly draft: string;
+    /** This window lost the keyboard only recently, so typed or pasted text still goes into its own draft. */
+    readonly keepsKeys?: boolean;
+  };
+  /** Unread notes, for each machine that has any. `on` names the machine, unless it is this one. */
+  readonly notes?: readonly { readonly count: number; readonly on?: string }[];
+  /** The outside agent and its mode. The built-in agent has neither. */
+  readonly agent?: string;
+  readonly mode?: string;
+  readonly model?: string;
+  readonly usage?: { readonly context: number; readonly contextLimit: number; readonly cost: number };
+  /** A message shown only in this window, such as `/help` or a refusal. The next Enter or Escape clears it. */
+  readonly notice?: {
+    readonly tone: 'info' | 'warning';
+    readonly text: string;
+    /** The command that the text mentions, for a surface that can show it as a button. */
+    readonly action?: { readonly label: string; readonly command: string };
+  };
+  /** A new object for each event that should ring the bell if the window is out of focus. */
+  readonly alert?: { readonly text: string };
+  /** Set once the window has ended. `sentence` gives the reason, and is absent after `/quit`. */
+  readonly ended?: { readonly sentence?: string };
+}
+
+export type ConnectionState =
+  | { readonly state: 'connecting'; readonly machine: string }
+  | { readonly state: 'connected'; readonly roundTrip?: number }
+  | { readonly state: 'reconnecting'; readonly machine: string; readonly since: number; readonly why?: string };
+
+export type Block = MessageBlock | ReplyBlock | CallBlock | PlanBlock | NoticeBlock | EndBlock;
+
+interface BlockBase {
+  readonly id: number;
+  /** Whether the block is final and will never change again. */
+  readonly settled: boolean;
+}
+
+export interface MessageBlock extends BlockBase {
+  readonly kind: 'message';
+  readonly message: string;
+  readonly text: Clip;
+  /** The sending device's name, unless it is this one. */
+  readonly from?: string;
+  readonly files: readonly { readonly path: string; readonly size?: number }[];
+}
+
+/** Markdown from the model. Until it is settled, its text only grows. */
+export interface ReplyBlock extends BlockBase {
+  readonly kind: 'reply';
+  readonly text: string;
+  readonly thought: boolean;
+  /** Whether a crash or a dropped model stream cut the reply short. */
+  readonly cut: boolean;
+}
+
+export interface CallBlock extends BlockBase {
+  readonly kind: 'call';
+  readonly tool: string;
+  readonly subject: Clip;
+  /** A unified diff. It has file headers only if it covers several files. */
+  readonly diff?: Clip;
+  readonly status: 'waiting' | 'running' | 'ok' | 'failed' | 'denied' | 'stopped' | 'unknown';
+  readonly summary?: string;
+  /** The latest output while it runs, and then its result. */
+  readonly output: Clip;
+  /** Set for the user's own `!command`, whose output should be drawn in full. */
+  readonly unfolded?: boolean;
+}
+
+/** A snapshot of the agent's plan. Each change to the plan is a new block. */
+export interface PlanBlock extends BlockBase {
+  readonly kind: 'plan';
+  readonly steps: readonly { readonly text: string; readonly state: 'pending' | 'running' | 'done' }[];
+}
+
+/** The end of a successful turn. `took` is in milliseconds. */
+export interface EndBlock extends BlockBase {
+  readonly kind: 'end';
+  readonly took: number;
+}
+
+export interface NoticeBlock extends BlockBase {
+  readonly kind: 'notice';
+  readonly tone: 'info' | 'warning' | 'error';
+  readonly text: string;
+  /** For a turn that was stopped or failed, how many milliseconds it had lasted. */
+  readonly took?: number;
+}
+
+export interface Question {
+  readonly id: number;
+  readonly tool: string;
+  /** Such as "Run this command?". */
+  readonly title: string;
+  /** The exact command or path, whole, and the whole diff for a write. */
+  readonly subject: string;
+  readonly diff?: string;
+  /** What "always" would cover, such as "`npm test` in this workspace". Absent when it is not on offer. */
+  readonly always?: string;
+  readonly since: number;
+  /** The answer that this device has given, until the engine confirms it. */
+  readonly answered?: Choice;
+}
+
+export interface Pending {
+  readonly id: string;
+  readonly state: 'waiting to send' | 'queued';
+  /** Only the beginning, if the message is long. */
+  readonly text: string;
+  /** The names of the attached files. `progress` counts their uploaded bytes. */
+  readonly files: readonly string[];
+  readonly progress?: { readonly sent: number; readonly size: number };
+  readonly steer: boolean;
+  readonly from?: string;
+  /** Some window, possibly a closed one, is editing this message. It and the messages behind it wait for the edit. */
+  readonly heldForEdit?: boolean;
+}

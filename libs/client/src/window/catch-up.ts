@@ -1,0 +1,25 @@
+// What a window does about other conversations each time it connects: delivers what closed windows left in them, and
+// finds the input that can never be delivered.
+import type { Greeting } from '../connection/engine-connection.ts';
+import { learnOfRemovals } from '../device/removed-conversations.ts';
+import { Replica } from '../device/replica.ts';
+import type { Session } from '../session/session.ts';
+import { flushOutboxes } from './flush-outboxes.ts';
+
+/**
+ * `lost` is a conversation that the window has just left because the engine lacks it. `recover` gets the conversations
+ * whose input is undeliverable, and the reason as a clause that follows "since".
+ */
+export async function catchUp(
+  { replica: { store, about }, context }: Session,
+  greeting: Greeting,
+  lost: Replica | undefined,
+  recover: (replicas: readonly Replica[], why: string) => void,
+): Promise<void> {
+  const missing = `${context.machine ?? 'the engine'} no longer has that conversation or its folder`;
+  if (lost) recover([lost], missing);
+  const undeliverable = flushOutboxes(store, context, greeting, about.conversation).catch(() => []);
+  await learnOfRemovals(store, greeting);
+  recover(await Replica.removedFrom(store, about.engine), 'that conversation was removed');
+  recover(await undeliverable, missing);
+}

@@ -1,0 +1,72 @@
+// Delivers the messages and drafts that closed windows left unsent, in conversations that are not on screen.
+import { type Connection, engineMessages, Refusal, type Request, type WindowMessage } from '@belay/wire';
+import type { Greeting } from '../connection/engine-connection.ts';
+import { allOf, answersTo } from '../connection/one-off-requests.ts';
+import type { DeviceStore } from '../device/device-store.ts';
+import { OUTBOXES, Replica } from '../device/replica.ts';
+import { listDrafted } from '../device/unsent-input.ts';
+import { DraftSync } from '../drafts/draft-sync.ts';
+import { listUnsent } from '../session/outbox.ts';
+import { Session, type SessionContext } from '../session/session.ts';
+
+const MISSING_CODES = ['no-conversation', 'no-folder', 'removed'];
+
+/**
+ * Resolves with the conversations that the engine does not have and cannot create, as after it was restored from a
+ * backup. After any other failure, the input stays on the device for the next connection.
+ */
+export async function flushOutboxes(
+  store: DeviceStore,
+  context: SessionContext,
+  greeting: Greeting,
+  onScreen?: string,
+): Promise<Replica[]> {
+  const { engine } = greeting.welcome;
+  const prefix = `${OUTBOXES}${engine}/`;
+  const isAbandoned = async (window: string): Promise<boolean> =>
+    window === context.windowId || !(await store.isAlive(window));
+  const conversations = new Set<string>();
+  for (const { key, window } of await listUnsent(store, prefix)) {
+    const [conversation = ''] = key.slice(prefix.length).split('/');
+    if (conversation !== onScreen && (await isAbandoned(window))) conversations.add(conversation);
+  }
+  const drafted: string[] = [];
+  for (const { replica, windows } of await listDrafted(store, engine)) {
+    const { conversation } = replica.about;
+    if (conversation === onScreen || conversations.has(conversation)) continue;
+    if ((await Promise.all(windows.map(isAbandoned))).includes(true)) drafted.push(conversation);
+  }
+  // A draft in a conversation that the engine already lists can wait until the user opens that conversation.
+  for (const conversation of await findUnlisted(drafted, greeting)) conversations.add(conversation);
+  const missing: Replica[] = [];
+  for (const conversation of conversations) {
+    const replica = await Replica.named(store, engine, conversation);
+    if (!replica) continue;
+    await flush(new Session(replica, context), greeting.connection).catch((error: unknown) => {
+      if (error instanceof Refusal && MISSING_CODES.includes(error.code)) missing.push(replica);
+    });
+  }
+  return missing;
+}
+
+async function findUnlisted(conversations: readonly string[], greeting: Greeting): Promise<string[]> {
+  if (conversations.length === 0) return [];
+  const pages = await allOf(answersTo(greeting, { type: 'list' }), 'conversations');
+  const listed = new Set(pages.flatMap((page) => page.conversations.map(({ id }) => id)));
+  return conversations.filter((id) => !listed.has(id));
+}
+
+async function flush(session: Session, connection: Connection): Promise<void> {
+  const drafts = new DraftSync(session);
+  const { promise: emptied, resolve } = Promise.withResolvers<void>();
+  session.subscribe({ changed: () => session.controls.joined && session.unsent.length === 0 && resolve() });
+  try {
+    await Promise.all([session.load({ cachedPage: true }), drafts.load()]);
+    const stream = connection.open<Request | WindowMessage>({ type: 'open', ...session.opening });
+    await stream.next(engineMessages);
+    await Promise.race([session.follow(stream), emptied]);
+  } finally {
+    await drafts.close();
+    await session.close();
+  }
+}

@@ -1,0 +1,259 @@
+// One running copy of a surface. It owns the connection to the engine, decides which conversation is open, and keeps
+// that conversation's session attached across redials.
+import { newId } from '@belay/conversation';
+import {
+  type EngineMessage,
+  engineMessages,
+  messageOf,
+  type Opening,
+  Refusal,
+  type Request,
+  refusals,
+  type Stream,
+} from '@belay/wire';
+import type { Composer } from '../composer/composer.ts';
+import { type ConnectionListener, EngineConnection, type Greeting } from '../connection/engine-connection.ts';
+import { savePairing } from '../device/last-pairing.ts';
+import { discardReplica } from '../device/removed-conversations.ts';
+import { type ConversationInfo, Replica } from '../device/replica.ts';
+import { readUnsentInput } from '../device/unsent-input.ts';
+import { Session, type SessionContext } from '../session/session.ts';
+import { catchUp } from './catch-up.ts';
+import { findCachedReplica, type WindowOptions } from './window-options.ts';
+
+interface WindowListener {
+  /**
+   * Called with each session before it loads, which is the time to subscribe. A surface with a user returns the
+   * session's composer, and the window loads and closes that together with the session.
+   */
+  opened(session: Session): Composer | undefined;
+  /** Whether the surface awaits a reply to a request that it made outside the session. */
+  expectsReply?(): boolean;
+  /** The connection or the session has changed. */
+  changed(): void;
+}
+
+export class Window {
+  readonly id: string = newId();
+  readonly engine: EngineConnection;
+  readonly #options: WindowOptions;
+  readonly #listener: WindowListener;
+  readonly #context: SessionContext;
+  readonly #waiters = new Set<() => void>();
+  /** The id to give the conversation, if the target turns out to need a new one. */
+  readonly #newConversation = newId();
+  /** The folder whose latest conversation is open. Undefined once the user has picked a conversation by its id. */
+  #dir: string | undefined;
+  #session: Session | undefined;
+  #composer: Composer | undefined;
+  /** Whether there is something to show. From then on, a failed dial is retried instead of ending the window. */
+  #ready = false;
+  /** Whether the engine has confirmed the open conversation, or the user has switched to it. */
+  #chosen = false;
+  /** A conversation that was open until the engine turned out not to have it. */
+  #lost: Replica | undefined;
+  /** Increases with each stream or switch, so that the handler of an earlier stream can tell that it is stale. */
+  #attempt = 0;
+
+  constructor(options: WindowOptions, listener: WindowListener) {
+    const { clock, environment, transport, files, gapless, target } = options;
+    const engine = options.link?.greeting ? options.link : new EngineConnection(options, this.#connectionListener());
+    this.engine = engine;
+    this.#options = options;
+    this.#listener = listener;
+    this.#context = { windowId: this.id, engine, clock, environment, files, gapless, machine: transport.machine };
+    this.#dir = 'dir' in target ? target.dir : undefined;
+  }
+
+  get session(): Session {
+    if (!this.#session) throw new Error('The window has not opened yet.');
+    return this.#session;
+  }
+
+  /** Whether the open conversation was created by opening this window. */
+  get createdConversation(): boolean {
+    return this.session.replica.about.conversation === this.#newConversation;
+  }
+
+  /** Resolves when there is a conversation to show, from the device's cache or the engine. Rejects with neither. */
+  async open(): Promise<Session> {
+    const { store, agent, model } = this.#options;
+    await store.live(this.id);
+    const cached = await findCachedReplica(this.#options, this.#newConversation);
+    if (cached) await this.#openSession(cached, { cachedPage: true });
+    this.#ready = cached !== undefined;
+    if (this.engine === this.#options.link) {
+      this.engine.setListener(this.#connectionListener());
+      this.#openStream(this.#opening());
+    } else this.engine.start();
+    await this.until(() => this.#ready || (this.#session?.transcript.caughtUp ?? false));
+    this.#ready = true;
+    await this.#chooseAgent(agent, model);
+    return this.session;
+  }
+
+  /** Resolves when the condition holds or the signal aborts. Rejects if the connection ends first. */
+  until(condition: () => boolean, signal?: AbortSignal): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const check = (): void => {
+        const { state } = this.engine;
+        if (state.state === 'ended') reject(state.why ?? refusals.closed());
+        else if (condition() || signal?.aborted) resolve();
+        else return;
+        this.#waiters.delete(check);
+        signal?.removeEventListener('abort', check);
+      };
+      this.#waiters.add(check);
+      signal?.addEventListener('abort', check);
+      check();
+    });
+  }
+
+  /** Starts another conversation in the same workspace. This works offline. */
+  async startNew(): Promise<void> {
+    const { chosenAgent, chosenModel } = this.session.status;
+    await this.#switch({ conversation: newId() });
+    await this.#chooseAgent(chosenAgent, chosenModel);
+  }
+
+  /** Opens another conversation of the same engine, on the same connection. */
+  switchTo(conversation: string, workspace: string): Promise<void> {
+    this.#dir = undefined;
+    return this.#switch({ conversation, workspace });
+  }
+
+  async close(): Promise<void> {
+    this.#attempt++;
+    await this.#closeSession();
+    const { state } = this.engine;
+    const removed = state.state === 'ended' && state.why?.code === 'removed';
+    if (removed && this.#session) await discardReplica(this.#session.replica).catch(() => {});
+    this.engine.close();
+  }
+
+  /**
+   * A window first shows the conversation that the device remembers as the latest, and moves on if the engine has a
+   * later one. It is pinned, and stays where it is, once the conversation is confirmed or the user has acted in it.
+   */
+  get #pinned(): boolean {
+    const session = this.#session;
+    if (!session) return false;
+    return this.#chosen || session.hasMadeRequest || this.#composer?.touched || session.opening.mode === 'new';
+  }
+
+  #connectionListener(): ConnectionListener {
+    return {
+      opening: () => this.#opening(),
+      expecting: () => this.#listener.expectsReply?.() || (this.#session?.expectsReply ?? true),
+      patient: () => this.#ready,
+      up: (greeting) => void this.#follow(greeting, greeting.stream),
+      changed: () => this.#changed(),
+    };
+  }
+
+  #changed(): void {
+    this.engine.updateSilenceTimer();
+    for (const check of this.#waiters) check();
+    this.#listener.changed();
+  }
+
+  /** The agent goes first, because a change of agent resets the model. */
+  async #chooseAgent(agent: string | undefined, model: string | undefined): Promise<void> {
+    if (agent) await this.session.request({ kind: 'agent', agent });
+    if (model) await this.session.request({ kind: 'model', model });
+  }
+
+  async #switch(to: Partial<ConversationInfo>): Promise<void> {
+    const { about, store } = this.session.replica;
+    this.#attempt++;
+    this.#chosen = true;
+    const session = await this.#openSession(new Replica(store, { ...about, ...to }), { cachedPage: true });
+    this.#openStream(session.opening);
+  }
+
+  async #openSession(replica: Replica, loading: { readonly cachedPage: boolean }): Promise<Session> {
+    await this.#closeSession();
+    const session = new Session(replica, this.#context);
+    session.subscribe({ changed: () => this.#changed() });
+    const composer = this.#listener.opened(session);
+    this.#session = session;
+    this.#composer = composer;
+    await session.load(loading);
+    await composer?.load();
+    // If this write fails, a later window only has to wait for the network.
+    await replica.store.write(replica.indexEntries(this.#context.machine ?? '', this.#dir), 'lazy').catch(() => {});
+    return session;
+  }
+
+  async #closeSession(): Promise<void> {
+    const session = this.#session;
+    await this.#composer?.close();
+    await session?.close();
+  }
+
+  #opening(): Opening {
+    if (this.#pinned) return this.session.opening;
+    return { conversation: this.#newConversation, ...this.#options.target, vector: this.#session?.opening.vector };
+  }
+
+  /** Does nothing while offline, because the next hello opens the conversation. */
+  #openStream(opening: Opening): void {
+    const { greeting } = this.engine;
+    if (greeting) void this.#follow(greeting, greeting.connection.open<Request>({ type: 'open', ...opening }));
+  }
+
+  /** Waits for the engine to say which conversation the stream is for, and feeds the stream to its session. */
+  async #follow(greeting: Greeting, stream: Stream): Promise<void> {
+    const attempt = ++this.#attempt;
+    const isStale = (): boolean => attempt !== this.#attempt;
+    try {
+      // If this write fails, requests made offline are rejected and given back, which is safe.
+      savePairing(this.#options.store, greeting).catch(() => {});
+      const opened = await stream.next(engineMessages);
+      if (typeof opened !== 'object' || opened.type !== 'opened') throw refusals.garbled('no conversation');
+      const session = isStale() ? undefined : await this.#sessionFor(greeting, opened);
+      if (isStale()) return stream.end();
+      if (!session) {
+        stream.end();
+        return this.#openStream(this.session.opening);
+      }
+      this.#chosen = true;
+      const following = session.follow(stream);
+      catchUp(session, greeting, this.#lost, (replicas, why) => {
+        if (!isStale()) this.#composer?.recover(replicas, why);
+      }).catch(() => {});
+      this.#lost = undefined;
+      await following;
+      throw refusals.closed();
+    } catch (error) {
+      if (isStale() || (await this.#leaveIfLost(error, isStale).catch(() => false)) || isStale()) return;
+      const why = error instanceof Refusal ? error : refusals.garbled(messageOf(error));
+      if (why.final) this.engine.close(why);
+      else greeting.connection.close(why);
+    }
+  }
+
+  /** Undefined if the engine opened a different conversation from the one that the window is pinned to. */
+  async #sessionFor({ welcome }: Greeting, opened: EngineMessage<'opened'>): Promise<Session | undefined> {
+    const { conversation, workspace } = opened;
+    const current = this.#session?.replica;
+    const sameEngine = current?.about.engine === welcome.engine;
+    if (sameEngine && current.about.conversation === conversation) return this.#session;
+    if (sameEngine && this.#pinned) return undefined;
+    // The address now leads to another engine, as when that machine's home folder was recreated.
+    if (!sameEngine) this.#lost ??= current;
+    const machine = this.#context.machine ?? welcome.machine;
+    const replica = new Replica(this.#options.store, { engine: welcome.engine, machine, conversation, workspace });
+    return this.#openSession(replica, { cachedPage: false });
+  }
+
+  /** If the engine lacks the open conversation and there is input for it, switches to a new one and returns true. */
+  async #leaveIfLost(error: unknown, isStale: () => boolean): Promise<boolean> {
+    if (!(error instanceof Refusal && error.code === 'no-conversation') || !this.#composer) return false;
+    const { replica } = this.session;
+    if ((this.#composer.text === '' && (await readUnsentInput(replica)).empty) || isStale()) return false;
+    this.#lost = replica;
+    await this.#switch({ conversation: newId() });
+    return true;
+  }
+}

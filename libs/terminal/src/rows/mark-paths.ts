@@ -1,0 +1,24 @@
+// Marks spans that may be file paths. This happens before wrapping, so each part of a wrapped path knows the whole
+// path.
+import { findPaths, parsePath } from '@belay/client';
+import { type Row, slice, textOf } from './row.ts';
+
+/** Marks each word that looks like a path, in prose or a command. */
+export function markPaths(row: Row): Row {
+  const text = textOf(row);
+  const parts: Row[] = [];
+  let done = 0;
+  for (const { start, end, path } of findPaths(text)) {
+    parts.push(slice(row, done, start), marked(slice(row, start, end), path));
+    done = end;
+  }
+  return done === 0 ? row : [...parts.flat(), ...slice(row, done, text.length)];
+}
+
+/** Marks the whole row, such as a code span, as one possible path. */
+export function markAsPath(row: Row, written: string = textOf(row)): Row {
+  const path = parsePath(written);
+  return path === undefined ? row : marked(row, path);
+}
+
+const marked = (row: Row, path: string): Row => row.map((part) => ({ ...part, paths: [...(part.paths ?? []), path] }));

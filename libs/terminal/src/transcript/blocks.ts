@@ -1,0 +1,65 @@
+// Draws every kind of block except a reply, which is streamed.
+import {
+  type Block,
+  formatElapsed,
+  type MessageBlock,
+  type NoticeBlock,
+  type PlanBlock,
+  type ReplyBlock,
+  sanitizeLine,
+} from '@belay/client';
+import { markAsPath } from '../rows/mark-paths.ts';
+import { dim, type Row, span } from '../rows/row.ts';
+import { prefixRows, truncateRow, wrapProse, wrapWords } from '../rows/wrap.ts';
+import { drawCall, drawFoldMark } from './tool-call.ts';
+
+const MESSAGE_LINES = 30;
+const MESSAGE_EDGE: Row = [span('▌ ', 'cyan')];
+
+export function drawBlock(block: Exclude<Block, ReplyBlock>, width: number): Row[] {
+  switch (block.kind) {
+    case 'message':
+      return drawMessage(block, width, MESSAGE_LINES);
+    case 'call':
+      return drawCall(block, width);
+    case 'notice':
+      return drawNotice(block, width);
+    case 'plan':
+      return drawPlan(block, width);
+    case 'end':
+      return [[dim(`· ${formatElapsed(block.took)}`)]];
+  }
+}
+
+export function isFolded({ text }: MessageBlock): boolean {
+  return text.whole !== undefined || text.text.split('\n', MESSAGE_LINES + 1).length > MESSAGE_LINES;
+}
+
+export function drawMessage({ text, from, files }: MessageBlock, width: number, maxLines: number): Row[] {
+  const lines = text.text.split('\n');
+  const rows = [
+    ...(from ? [truncateRow([dim(`from ${sanitizeLine(from)}`)], width - 2)] : []),
+    ...wrapProse(lines.slice(0, maxLines).join('\n'), width - 2, [], 'bold'),
+    ...(lines.length > maxLines || text.whole ? [drawFoldMark(lines.length - maxLines, !text.whole)] : []),
+    ...files.flatMap(({ path }) =>
+      prefixRows(wrapWords(markAsPath([dim(sanitizeLine(path))], path), width - 4), [dim('+ ')]),
+    ),
+  ];
+  return prefixRows(rows, MESSAGE_EDGE, MESSAGE_EDGE);
+}
+
+function drawPlan({ steps }: PlanBlock, width: number): Row[] {
+  const done = steps.filter(({ state }) => state === 'done').length;
+  const rows = steps.flatMap(({ text, state }) => {
+    if (state === 'done') return wrapProse(sanitizeLine(text), width, [span('  ✓ ', 'green')], 'dim');
+    if (state === 'running') return wrapProse(sanitizeLine(text), width, [span('  ● ', 'cyan')], 'bold');
+    return wrapProse(sanitizeLine(text), width, [dim('  ○ ')]);
+  });
+  return [[span('Plan', 'bold'), dim(` · ${done} of ${steps.length} done`)], ...rows];
+}
+
+function drawNotice({ tone, took, ...notice }: NoticeBlock, width: number): Row[] {
+  const text = took === undefined ? notice.text : `${notice.text} (${formatElapsed(took)})`;
+  if (tone === 'info') return wrapProse(text, width, [dim('· ')], 'dim');
+  return wrapProse(text, width, [tone === 'error' ? span('✗ ', 'red', 'bold') : span('! ', 'yellow', 'bold')]);
+}

@@ -1,0 +1,129 @@
+// Turns the view's blocks into rows, in order and once each. A block is forgotten as soon as it has been written.
+import type { Block, Grammars, ReplyBlock, View } from '@belay/client';
+import { MarkdownStream } from '../markdown/stream.ts';
+import { BLANK, dim, type Row, styled } from '../rows/row.ts';
+import { wrapProse } from '../rows/wrap.ts';
+import { drawBlock } from './blocks.ts';
+import type { PathLinker } from './path-linker.ts';
+
+interface Entry {
+  block: Block;
+  /** The block and width from which `live` was drawn. */
+  drawn?: { readonly block: Block; readonly width: number };
+  markdown?: MarkdownStream;
+  /** Rows that will not change, and wait only for the blocks before this one. */
+  finished: Row[];
+  live: Row[];
+  complete: boolean;
+  /** Whether some of its rows have been written to the scrollback. */
+  begun: boolean;
+}
+
+/** Decides a block's spacing: one-line calls are drawn together, and other blocks have a blank row between them. */
+type Shape = 'one-line call' | 'other';
+
+export class Transcript {
+  readonly #grammars: Grammars;
+  readonly #seen: (block: Block) => void;
+  readonly #linker: PathLinker;
+  #entries: Entry[] = [];
+  #blocks: readonly Block[] | undefined;
+  #epoch: number | undefined;
+  #newest = Number.NEGATIVE_INFINITY;
+  #older = false;
+  #written: 'nothing' | 'an earlier epoch' | Shape = 'nothing';
+
+  constructor(grammars: Grammars, seen: (block: Block) => void, linker: PathLinker) {
+    this.#linker = linker;
+    this.#grammars = grammars;
+    this.#seen = seen;
+  }
+
+  /** Call with every view, drawn or not, because a block can settle and drop off the front between two frames. */
+  follow({ blocks, epoch, older }: View): void {
+    if (epoch !== this.#epoch) this.restart();
+    this.#epoch = epoch;
+    if (this.#entries.length === 0) this.#older = older;
+    if (blocks === this.#blocks) return;
+    this.#blocks = blocks;
+    for (const entry of this.#entries) {
+      if (entry.block.settled) continue;
+      entry.block = blocks.findLast(({ id }) => id === entry.block.id) ?? { ...entry.block, settled: true };
+    }
+    for (const block of blocks.slice(blocks.findLastIndex(({ id }) => id <= this.#newest) + 1)) {
+      this.#entries.push({ block, finished: [], live: [], complete: false, begun: false });
+      this.#newest = block.id;
+      this.#seen(block);
+    }
+  }
+
+  /** Makes the next view's blocks be drawn again, under a horizontal rule. Earlier output stays in the scrollback. */
+  restart(): void {
+    this.#entries = [];
+    this.#blocks = undefined;
+    this.#newest = Number.NEGATIVE_INFINITY;
+    if (this.#written !== 'nothing') this.#written = 'an earlier epoch';
+  }
+
+  /** The rows that have finished since the last call, and at least the last `height` of those that may change. */
+  draw(width: number, height: number): { finished: Row[]; live: Row[] } {
+    const finished: Row[][] = [];
+    const live: Row[][] = [];
+    if (this.#written === 'an earlier epoch') {
+      finished.push([BLANK, [dim('─'.repeat(width))]]);
+      this.#written = 'nothing';
+    }
+    if (this.#written === 'nothing' && this.#entries.length > 0) {
+      if (this.#older) finished.push([BLANK, ...wrapProse('↑ /older shows earlier messages', width, [], 'dim')]);
+      this.#written = 'other';
+    }
+    let above = this.#written;
+    let done = 0;
+    for (const [index, entry] of this.#entries.entries()) {
+      this.#update(entry, width);
+      const count = entry.finished.length + entry.live.length;
+      const shape = entry.block.kind === 'call' && count === 1 ? 'one-line call' : 'other';
+      const together = entry.block.kind === 'end' || (shape === 'one-line call' && above === shape);
+      let gap = entry.begun || together || count === 0 ? [] : [BLANK];
+      if (count > 0) above = shape;
+      if (index === done && entry.finished.length > 0) {
+        finished.push(gap, entry.finished);
+        gap = [];
+        entry.finished = [];
+        entry.begun = true;
+        this.#written = shape;
+      }
+      if (index === done && entry.complete) done++;
+      else live.push(gap, entry.finished.slice(-height), entry.live);
+    }
+    this.#entries.splice(0, done);
+    if (done > 0) this.#linker.clearCache();
+    const { ready, waiting } = this.#linker.process(finished.flat(), height);
+    return { finished: ready, live: [...waiting, ...live.flat()] };
+  }
+
+  #update(entry: Entry, width: number): void {
+    const { block, drawn } = entry;
+    // A settled reply that is not complete is waiting for a grammar.
+    const waiting = block.kind === 'reply' && (block.settled || entry.markdown?.loading !== false);
+    if (entry.complete || (drawn?.block === block && drawn.width === width && !waiting)) return;
+    entry.drawn = { block, width };
+    if (block.kind === 'reply') this.#stream(entry, block, width);
+    else {
+      const rows = drawBlock(block, width);
+      entry.complete = block.settled;
+      entry.finished = block.settled ? rows : [];
+      entry.live = block.settled ? [] : rows;
+    }
+  }
+
+  #stream(entry: Entry, { text, settled, thought, cut }: ReplyBlock, width: number): void {
+    entry.markdown ??= new MarkdownStream(this.#grammars);
+    const { finished, live } = entry.markdown.advance(text, settled, width);
+    const tone = (rows: Row[]): Row[] => (thought ? rows.map((row) => styled(row, 'dim', 'italic')) : rows);
+    entry.finished = entry.finished.concat(tone(finished));
+    entry.live = tone(live);
+    entry.complete = settled && !entry.markdown.loading;
+    if (entry.complete && cut) entry.finished.push(...wrapProse('… the reply was cut here', width, [], 'dim'));
+  }
+}

@@ -1,0 +1,170 @@
+// Takes over the terminal: sets its modes, routes its input, and restores it however the process ends.
+import { sanitizeLine } from '@belay/client';
+import { isKeyRelease } from '@earendil-works/pi-tui/dist/keys.js';
+import type { Input } from '../input/key-burst.ts';
+import { type Key, readKey } from '../input/keys.ts';
+import { ProcessTerminal, type Terminal } from './process-terminal.ts';
+
+export type { Terminal };
+
+export interface TtyOptions {
+  /** Defaults to this process's terminal. */
+  readonly terminal?: Terminal;
+  /** Defaults to true, unless `NO_COLOR` is set. */
+  readonly colour?: boolean;
+}
+
+export interface TtyListener {
+  input(key: Key): void;
+  focused?(): void;
+  /** The size changed, or the terminal is back after a suspension. */
+  redraw(): void;
+  /** The last chance to write before the terminal is given back. */
+  leaving(): void;
+  /** A signal asked the process to end, or the terminal is gone. */
+  hangUp(): void;
+}
+
+const MODES_ON = '\x1b[?1004h';
+const MODES_OFF = '\x1b[?1004l\x1b[?7h\x1b[m\x1b[?25h';
+const ALTERNATE_SCREEN = '\x1b[?1049h\x1b[H';
+const MAIN_SCREEN = '\x1b[?1049l';
+const FOCUS_IN = '\x1b[I';
+const FOCUS_OUT = '\x1b[O';
+/** The starts of the terminal's replies to queries, which can arrive late and are ignored. */
+const REPLY_PREFIXES = ['\x1b[?', '\x1b]', '\x1bP'];
+const MAX_NOTIFICATION_LENGTH = 200;
+
+export class Tty {
+  readonly colour: boolean;
+  readonly #terminal: Terminal;
+  readonly #isProcessTerminal: boolean;
+  #listener: TtyListener | undefined;
+  #hooks: [NodeJS.EventEmitter, string, () => void][] = [];
+  /** Handles SIGCONT. If an outside signal stopped the job, the shell has reset the terminal's modes meanwhile. */
+  readonly #continued = (): void => {
+    // This comes first, because in a background job it stops the process again before anything is erased.
+    this.#terminal.resetModes?.();
+    this.#listener?.leaving();
+    this.write(MODES_ON);
+    this.#listener?.redraw();
+  };
+  #held = false;
+  #lent = false;
+  #focused = true;
+
+  constructor(options: TtyOptions) {
+    this.colour = options.colour ?? !process.env.NO_COLOR;
+    this.#terminal = options.terminal ?? new ProcessTerminal();
+    this.#isProcessTerminal = !options.terminal;
+  }
+
+  get columns(): number {
+    return this.#terminal.columns;
+  }
+
+  get rows(): number {
+    return this.#terminal.rows;
+  }
+
+  get lent(): boolean {
+    return this.#lent;
+  }
+
+  open(listener: TtyListener): void {
+    const hangUp = (): void => listener.hangUp();
+    const release = (): void => this.#release();
+    this.#listener = listener;
+    this.#hooks = [
+      [process, 'SIGTERM', hangUp],
+      [process, 'SIGHUP', hangUp],
+      [process, 'SIGINT', hangUp],
+      [process, 'uncaughtExceptionMonitor', release],
+      [process, 'exit', release],
+    ];
+    if (this.#isProcessTerminal) {
+      this.#hooks.push([process.stdin, 'end', hangUp]);
+      // These listeners are never removed, because writes to a closed terminal can fail after `close` has returned.
+      for (const stream of [process.stdin, process.stdout]) stream.on('error', () => this.#held && hangUp());
+    }
+    for (const [emitter, event, hook] of this.#hooks) emitter.on(event, hook);
+    this.#acquire();
+  }
+
+  close(): void {
+    this.#takeBack();
+    this.#release();
+    for (const [emitter, event, hook] of this.#hooks) emitter.off(event, hook);
+  }
+
+  write(data: string): void {
+    if (this.#held) this.#terminal.write(data);
+  }
+
+  /** Rings the bell and sends a desktop notification, unless the terminal has the focus. */
+  alert(text: string): void {
+    // The prefix also keeps a leading "4;" from being read as one of the other commands that share OSC 9.
+    if (!this.#focused) this.write(`\x1b]9;belay: ${sanitizeLine(text).slice(0, MAX_NOTIFICATION_LENGTH)}\x1b\\\x07`);
+  }
+
+  suspend(): void {
+    if (process.platform === 'win32') return;
+    this.#release();
+    // This returns when the job is continued. Without job control it returns at once, and no SIGCONT arrives.
+    process.kill(0, 'SIGTSTP');
+    this.#acquire();
+    this.#listener?.redraw();
+  }
+
+  /** Gives the terminal to `work` on the alternate screen, so that it leaves no trace in the scrollback. */
+  async lend<T>(work: () => Promise<T>): Promise<T> {
+    this.#release();
+    this.#lent = true;
+    this.#terminal.write(ALTERNATE_SCREEN);
+    try {
+      return await work();
+    } finally {
+      this.#takeBack();
+    }
+  }
+
+  #takeBack(): void {
+    if (!this.#lent) return;
+    this.#lent = false;
+    this.#terminal.write(MAIN_SCREEN);
+    this.#acquire();
+    this.#listener?.redraw();
+  }
+
+  #acquire(): void {
+    this.#held = true;
+    this.#terminal.start(
+      (data, kind) => this.#route(data, kind),
+      () => this.#listener?.redraw(),
+    );
+    this.write(MODES_ON);
+    process.on('SIGCONT', this.#continued);
+  }
+
+  #release(): void {
+    if (!this.#held) return;
+    process.off('SIGCONT', this.#continued);
+    try {
+      this.#listener?.leaving();
+    } finally {
+      this.write(MODES_OFF);
+      this.#held = false;
+      this.#terminal.stop();
+    }
+  }
+
+  #route(data: string, kind: Input['kind']): void {
+    if (kind) this.#listener?.input(readKey(data, kind));
+    else if (data === FOCUS_IN || data === FOCUS_OUT) {
+      this.#focused = data === FOCUS_IN;
+      if (this.#focused) this.#listener?.focused?.();
+    } else if (!isKeyRelease(data) && !REPLY_PREFIXES.some((prefix) => data.startsWith(prefix))) {
+      this.#listener?.input(readKey(data));
+    }
+  }
+}

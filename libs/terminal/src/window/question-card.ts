@@ -1,0 +1,92 @@
+// Draws a question's card: the full command or diff, and the keys that answer it.
+import { type Choice, formatDuration, MINUTE, type Question, revealed, splitLines } from '@belay/client';
+import type { AnswerState } from '../input/answer-keys.ts';
+import { BLANK, dim, type Row, type Span, span } from '../rows/row.ts';
+import { prefixRows, wrapExactly, wrapProse, wrapWords } from '../rows/wrap.ts';
+import { diffLine } from '../transcript/diff.ts';
+import type { FrameTime } from './frame-time.ts';
+
+const EDGE: Row = [span('┃ ', 'yellow')];
+const EDGE_WIDTH = 2;
+const KEYS: readonly (readonly [Choice, string])[] = [
+  ['allow', 'y'],
+  ['always', 'a'],
+  ['deny', 'n'],
+];
+
+interface Body {
+  readonly question: number;
+  readonly width: number;
+  /** Empty once the body has been written to the scrollback. */
+  readonly rows: readonly Row[];
+}
+
+export class QuestionCard {
+  #body: Body | undefined;
+
+  /** If the card needs more than `height` rows, its body is written once to the scrollback above it. */
+  draw(
+    question: Question,
+    answerState: AnswerState,
+    time: FrameTime,
+    width: number,
+    height: number,
+  ): { finished: Row[]; live: Row[] } {
+    const room = width - EDGE_WIDTH;
+    const waited = time.since(question.since, MINUTE);
+    const name = span(revealed(question.title), 'bold');
+    const title = wrapWords(waited > 0 ? [name, dim(` waiting ${formatDuration(waited)}`)] : [name], room);
+    const choices = drawChoices(question, answerState, room);
+    let body = this.#body;
+    if (body?.question !== question.id || (body.width !== width && body.rows.length > 0)) {
+      body = { question: question.id, width, rows: drawBody(question, room) };
+    }
+    const tall = body.rows.length > 0 && title.length + body.rows.length + choices.length + 2 > height;
+    const finished = tall ? [BLANK, ...withBorder([...wrapWords([name], room), ...body.rows])] : [];
+    this.#body = tall ? { ...body, rows: [] } : body;
+    const shown = this.#body.rows.length > 0 ? this.#body.rows : [[dim('↑ in full above; scroll to read it')]];
+    return { finished, live: [BLANK, ...withBorder([...title, ...shown, BLANK, ...choices])] };
+  }
+
+  /** Call when the conversation is redrawn, because a body in the scrollback is then no longer just above the card. */
+  forget(): void {
+    this.#body = undefined;
+  }
+}
+
+function withBorder(rows: readonly Row[]): Row[] {
+  return prefixRows(rows, EDGE, EDGE);
+}
+
+function drawBody({ subject, diff = '' }: Question, width: number): Row[] {
+  const lines = [
+    ...subject.split('\n').map((line) => span(revealed(line))),
+    ...splitLines(revealed(diff)).map(diffLine),
+  ];
+  // A line break ends a shell command and a soft wrap does not, so the two must look different.
+  return lines.flatMap((line) => prefixRows(wrapExactly([line], width - 2), [span('  ')], [dim('↪ ')]));
+}
+
+function drawChoices({ always, answered }: Question, answerState: AnswerState, width: number): Row[] {
+  if (answered) return [[span(answered, 'bold'), dim(' · waiting for the engine')]];
+  const offered = KEYS.filter(([choice]) => choice !== 'always' || always);
+  const keys = offered.flatMap(([choice, key]): Span[] => {
+    const label = `${choice} (${key})`;
+    if (answerState.state === 'armed') return [span(label, 'bold', 'cyan'), span('  ')];
+    return [
+      answerState.state === 'chosen' && answerState.choice === choice ? span(label, 'inverse') : dim(label),
+      span('  '),
+    ];
+  });
+  return [
+    ...wrapWords(keys.slice(0, -1), width),
+    ...(always ? wrapProse(`always covers ${revealed(always)}`, width, [], 'dim') : []),
+    [drawKeyHint(answerState)],
+  ];
+}
+
+function drawKeyHint(answerState: AnswerState): Span {
+  if (answerState.state === 'unarmed') return dim('keys act after a pause in typing');
+  if (answerState.state === 'armed') return dim('press a key, or type a message');
+  return answerState.choice === 'always' ? span('enter confirms always · esc cancels', 'bold') : dim('esc cancels');
+}

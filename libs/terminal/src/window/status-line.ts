@@ -1,0 +1,42 @@
+// Draws the status line under the composer, and the spinner above it.
+import { formatDuration, SECOND, sanitizeLine, statusParts, type View } from '@belay/client';
+import { BLANK, cellWidth, dim, type Row, span } from '../rows/row.ts';
+import { wrapProse } from '../rows/wrap.ts';
+import type { FrameTime } from './frame-time.ts';
+
+const SPINNER = '⠋⠙⠸⠴⠦⠇';
+const SPINNER_STEP_MS = 250;
+const SEPARATOR = ' · ';
+const INDENT = '  ';
+
+export function drawStatus(view: View, time: FrameTime, width: number): Row[] {
+  const { link } = view;
+  if (link.state === 'reconnecting') {
+    const down = formatDuration(time.since(link.since, SECOND));
+    return [
+      ...wrapProse(
+        `reconnecting to ${sanitizeLine(link.machine)}${SEPARATOR}${down}`,
+        width,
+        [span('! ', 'yellow')],
+        'bold',
+      ),
+      ...(link.why ? wrapProse(sanitizeLine(link.why), width, [span(INDENT)], 'dim') : []),
+    ];
+  }
+  const parts = statusParts(view).filter(({ text }) => text !== '');
+  const line = (): string => INDENT + parts.map(({ text }) => text).join(SEPARATOR);
+  while (parts.length > 1 && cellWidth(line()) > width) {
+    const least = Math.min(...parts.map(({ weight }) => weight));
+    const index = parts.findIndex(({ weight }) => weight === least);
+    parts.splice(index, 1);
+  }
+  return [[dim(line())]];
+}
+
+/** Draws nothing while the turn waits for the user, or while offline, when the turn's state is unknown. */
+export function drawSpinner({ turn, question, link }: View, time: FrameTime): Row[] {
+  if (!turn || question || link.state !== 'connected') return [];
+  const elapsed = time.since(turn.since, SPINNER_STEP_MS);
+  const mark = SPINNER.charAt((elapsed / SPINNER_STEP_MS) % SPINNER.length);
+  return [BLANK, [span(mark, 'cyan'), dim(` working ${formatDuration(elapsed)}${SEPARATOR}esc stops`)]];
+}
