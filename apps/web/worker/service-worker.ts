@@ -1,7 +1,7 @@
 // Caches the page's files so that it opens offline, and shows push notifications. It never sees a key or a
 // conversation.
 import type { Push } from '@belay/wire';
-import { hashOf } from '../src/route.ts';
+import { formatRoute } from '../src/route.ts';
 
 declare const self: ServiceWorkerGlobalScope;
 declare const EDITION: { readonly name: string; readonly files: readonly string[] };
@@ -39,7 +39,7 @@ function inOrder(work: () => Promise<void>): Promise<void> {
 }
 
 function show({ machine, conversation, title, body }: Push): Promise<void> {
-  const data = hashOf({ machine, conversation });
+  const data = formatRoute({ machine, conversation });
   // A later push about a conversation replaces the earlier one, and still rings.
   const options = { body, data, tag: conversation, renotify: true, icon: 'icon-192.png' };
   return self.registration.showNotification(title, options);

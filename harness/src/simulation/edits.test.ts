@@ -71,7 +71,7 @@ test('C5: of two edits of one message, the later comes back to its composer', as
   });
 });
 
-test('C5: a message that is edited before it was delivered does not start when the link returns', async () => {
+test('C5: a message that is edited before it was delivered does not start when the connection returns', async () => {
   const scene = new Scene();
   const model = await scene.open(scene.laptop);
   await scene.goOffline(scene.laptop);
@@ -85,7 +85,7 @@ test('C5: a message that is edited before it was delivered does not start when t
   expect(scene.started).toEqual(['three']);
 });
 
-test('C5: an edit begun offline, of a message that started meanwhile, is not sent unasked after a restart', async () => {
+test('C5: an offline edit of a message that started meanwhile is not sent unasked after a restart', async () => {
   const scene = new Scene();
   const first = await scene.open(scene.laptop);
   await scene.send(first, 'long', 'delete it');

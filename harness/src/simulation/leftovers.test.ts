@@ -63,7 +63,7 @@ describe('C5, C7: after the engine is restored from a backup', () => {
   });
 });
 
-test('C7: a draft typed offline in a new conversation that was then left is listed once the link is back', async () => {
+test('C7: a draft typed offline in a new conversation that was then left is listed once the connection is back', async () => {
   const scene = new Scene();
   const model = await scene.open(scene.laptop);
   await scene.goOffline(scene.laptop);

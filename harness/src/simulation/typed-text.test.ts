@@ -17,7 +17,7 @@ describe('C7: a window is killed while a file is being copied', () => {
   async function sendWithoutFile(scene, model) {
     for (const { id } of model.view.tray) model.detach(id);
     model.enter();
-    await scene.rest();
+    await scene.settle();
   }
 
   test.each([
@@ -120,4 +120,18 @@ test("C7: after a restore, what was left for a lost conversation stays out of an
   await scene.goOnline();
   expect((await scene.open(scene.laptop)).view.draft).toBe('unsent\n\na draft');
   expect((await scene.open(scene.phone)).view.draft).toBe('from the phone');
+});
+
+test('a window stays in the conversation where a file was attached offline, though a later one exists', async () => {
+  const scene = new Scene();
+  const first = await scene.open(scene.laptop);
+  await scene.send(first, 'old');
+  await scene.kill(first);
+  await scene.send(await scene.open(scene.phone), '/new', 'later');
+  await scene.goOffline(scene.laptop);
+  const model = await scene.open(scene.laptop);
+  const { conversation } = model.view;
+  model.attach(Promise.resolve([{ source: '/notes', name: 'notes', size: 1 }]));
+  await scene.goOnline();
+  expect(model.view).toMatchObject({ conversation, tray: [{ name: 'notes' }] });
 });

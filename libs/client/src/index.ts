@@ -33,4 +33,5 @@ export type * from './view/surface.ts';
 export type * from './view/view.ts';
 export { ViewModel } from './view/view-model.ts';
 export { ConversationList } from './window/conversation-list.ts';
+export { Window } from './window/window.ts';
 export type { Target, WindowOptions } from './window/window-options.ts';

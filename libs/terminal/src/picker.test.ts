@@ -1,4 +1,4 @@
-// Choosing from a list.
+// Tests the list picker.
 import { expect, test } from 'vitest';
 import { pick } from './picker.ts';
 import { Emulator } from './testing/emulator.ts';

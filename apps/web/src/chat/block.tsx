@@ -12,7 +12,7 @@ import {
 import type { ComponentChildren, VNode } from 'preact';
 import { useContext, useMemo, useState } from 'preact/hooks';
 import { Markdown } from '../text/markdown.tsx';
-import { baseName, PathBatcherContext, PathLink } from '../text/paths.tsx';
+import { baseName, PathLink, ResolvePathsContext } from '../text/paths.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Sentence } from '../ui/use-action.tsx';
 import { Plan } from './plan.tsx';
@@ -22,9 +22,13 @@ import { useFullText } from './use-full-text.ts';
 const MESSAGE_LINES = 30;
 
 export function BlockView({ surface, block }: { readonly surface: Surface; readonly block: Block }): VNode {
-  const paths = useContext(PathBatcherContext);
+  const resolvePaths = useContext(ResolvePathsContext);
   const drawn = useMemo(() => <div class={`block ${block.kind}`}>{draw(surface, block)}</div>, [block]);
-  return <PathBatcherContext.Provider value={block.settled ? paths : undefined}>{drawn}</PathBatcherContext.Provider>;
+  return (
+    <ResolvePathsContext.Provider value={block.settled ? resolvePaths : undefined}>
+      {drawn}
+    </ResolvePathsContext.Provider>
+  );
 }
 
 function draw(surface: Surface, block: Block): ComponentChildren {

@@ -7,7 +7,7 @@ import { FilesSheet } from '../files/files-sheet.tsx';
 import { leaveSheetHistory } from '../files/sheet-history.ts';
 import { formatRoute, type Route } from '../route.ts';
 import { Highlighter, HighlighterContext } from '../text/code.tsx';
-import { PathBatcher, PathBatcherContext } from '../text/paths.tsx';
+import { ResolvePathsContext } from '../text/paths.tsx';
 import { IconButton } from '../ui/icon.tsx';
 import { ErrorMessage } from '../ui/use-action.tsx';
 import { useChanges } from '../ui/use-changes.ts';
@@ -30,7 +30,7 @@ export function Conversation({ model, files, title, route }: ConversationProps):
   const [highlighter] = useState(() => new Highlighter());
   const connected = view.link.state === 'connected';
   // Paths are resolved again after each turn, because the turn may have created the files.
-  const paths = useMemo(() => (connected ? new PathBatcher(model) : undefined), [connected, view.turn === undefined]);
+  const resolvePaths = useMemo(() => (connected ? model.resolvePaths.bind(model) : undefined), [connected, !view.turn]);
   const [sends, setSends] = useState(0);
   const dropping = useDrop((dropped) => {
     // A window without the keyboard hides its tray, so a drop takes the keyboard as a tap would.
@@ -43,7 +43,7 @@ export function Conversation({ model, files, title, route }: ConversationProps):
   const detail = statusParts({ ...view, title: undefined }).flatMap(({ text }) => text || []);
   return (
     <HighlighterContext.Provider value={highlighter}>
-      <PathBatcherContext.Provider value={paths}>
+      <ResolvePathsContext.Provider value={resolvePaths}>
         <TitleBar title={name} detail={detail.join(' · ')}>
           <IconButton icon="folder" label="Files" onClick={() => model.run('/files')} />
         </TitleBar>
@@ -71,7 +71,7 @@ export function Conversation({ model, files, title, route }: ConversationProps):
             close={leaveSheetHistory}
           />
         )}
-      </PathBatcherContext.Provider>
+      </ResolvePathsContext.Provider>
     </HighlighterContext.Provider>
   );
 }

@@ -91,8 +91,7 @@ export class Transcript extends Component<TranscriptProps> {
 
   #toEnd(): void {
     this.#readScroll();
-    if (this.#scrollback.later) this.#scrollback.toEnd();
-    this.#scrollback.following = true;
+    this.#scrollback.toEnd();
     this.forceUpdate();
   }
 
@@ -111,8 +110,8 @@ export class Transcript extends Component<TranscriptProps> {
     const left = scrollHeight - scrollTop - clientHeight;
     const scrollback = this.#scrollback;
     // A scroller that grows lowers its own scrollTop, which does not mean that the user has scrolled up.
-    if (scrollTop < this.#top) scrollback.following &&= clientHeight !== this.#height || left <= ROUNDING_PIXELS;
-    else scrollback.following ||= left < END_PIXELS && !scrollback.later;
+    if (scrollTop < this.#top && clientHeight === this.#height && left > ROUNDING_PIXELS) scrollback.leaveEnd();
+    if (scrollTop > this.#top && left < END_PIXELS && !scrollback.later) scrollback.toEnd();
     this.#saveAnchor(scroller);
   }
 

@@ -41,8 +41,8 @@ function Breadcrumbs({
   found: { path, places },
   address,
 }: Pick<FilesSheetProps, 'address'> & { readonly found: Located }): VNode {
-  const holds = (place: string): boolean => `${path}/`.startsWith(`${place.replace(/\/$/, '')}/`);
-  const place = places.findLast(holds) ?? path;
+  const contains = (place: string): boolean => `${path}/`.startsWith(`${place.replace(/\/$/, '')}/`);
+  const place = places.findLast(contains) ?? path;
   const names = path.slice(place.length).split('/').filter(Boolean);
   const steps = [place, ...names.map((_, index) => [place, ...names.slice(0, index + 1)].join('/'))];
   const link = (to: string, current: boolean): VNode => (

@@ -69,7 +69,7 @@ export function Pairing({ device, given, leave }: PairingProps): VNode {
           </label>
         </details>
         <p class="fine-print">
-          A paired device weighs as much as an ssh key: it can read, edit and run things on that machine as you.
+          A paired device has as much access as an ssh key: it can read, edit and run things on that machine as you.
           {known && ` This replaces the pairing with ${known.name} through ${known.relay}.`}
         </p>
         {refusal}

@@ -1,33 +1,11 @@
 // Makes a link of a path once the engine has confirmed that there is such a file.
-import { findPaths, type PathUrls, type Surface, sanitizeLine } from '@belay/client';
+import { findPaths, type Surface, sanitizeLine } from '@belay/client';
 import { nameOf } from '@belay/conversation';
 import { type ComponentChildren, createContext } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
 
-/** Batches the paths of one render into a single request. */
-export class PathBatcher {
-  readonly #surface: Surface;
-  #batch: { readonly paths: Set<string>; readonly answer: Promise<PathUrls> } | undefined;
-
-  constructor(surface: Surface) {
-    this.#surface = surface;
-  }
-
-  async addressOf(path: string): Promise<string | undefined> {
-    this.#batch ??= { paths: new Set(), answer: Promise.resolve().then(() => this.#ask()) };
-    this.#batch.paths.add(path);
-    return (await this.#batch.answer).get(path);
-  }
-
-  #ask(): Promise<PathUrls> {
-    const paths = [...(this.#batch?.paths ?? [])];
-    this.#batch = undefined;
-    return this.#surface.resolvePaths(paths);
-  }
-}
-
-/** Undefined while offline, and for text that is still growing. */
-export const PathBatcherContext = createContext<PathBatcher | undefined>(undefined);
+/** Undefined while offline, and for text that is still growing. A new function makes every path be resolved again. */
+export const ResolvePathsContext = createContext<Surface['resolvePaths'] | undefined>(undefined);
 
 interface PathLinkProps {
   readonly path: string | undefined;
@@ -35,12 +13,16 @@ interface PathLinkProps {
 }
 
 export function PathLink({ path, children }: PathLinkProps): ComponentChildren {
-  const paths = useContext(PathBatcherContext);
+  const resolvePaths = useContext(ResolvePathsContext);
   const [found, setFound] = useState<{ readonly path: string; readonly address: string }>();
   const address = found?.path === path ? found?.address : undefined;
   useEffect(() => {
-    if (path && !address) void paths?.addressOf(path).then((address) => address && setFound({ path, address }));
-  }, [paths, path]);
+    if (!path || address) return;
+    void resolvePaths?.([path]).then((urls) => {
+      const address = urls.get(path);
+      if (address) setFound({ path, address });
+    });
+  }, [resolvePaths, path]);
   if (!address) return children;
   return (
     <a class="path" href={address}>

@@ -55,7 +55,7 @@ export function selectFiles(
   return all;
 }
 
-/** Copies the files that need it, and passes the attachments to `use`. If either step fails, new copies are released. */
+/** Copies the files that need it, and passes the attachments to `use`. A failure releases the new copies. */
 export async function withCaptured<T>(
   selected: readonly SelectedFile[],
   files: DeviceFiles | undefined,

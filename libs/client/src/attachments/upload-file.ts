@@ -27,7 +27,7 @@ export async function upload(connection: Connection, { conversation, file, read,
         sent += data.length;
         await stream.drained();
       }
-      if (stream.open && sent !== size) throw new Error(`${name} is not the size that it was`);
+      if (stream.open && sent !== size) throw new Error(`${name} has changed size since it was copied`);
       progress(sent);
     }
     throw refusals.closed();

@@ -29,14 +29,14 @@ export class UploadQueue {
   readonly #host: UploadQueueHost;
   readonly #uploaded = new Set<string>();
   readonly #damaged = new Set<string>();
-  readonly #pause: Alarm;
-  readonly #report: Alarm;
+  readonly #retryTimer: Alarm;
+  readonly #progressTimer: Alarm;
   #current: { readonly copy: string; sent: number; active: boolean } | undefined;
 
   constructor(host: UploadQueueHost) {
     this.#host = host;
-    this.#pause = new Alarm(host.clock, () => host.flush());
-    this.#report = new Alarm(host.clock, () => host.changed());
+    this.#retryTimer = new Alarm(host.clock, () => host.flush());
+    this.#progressTimer = new Alarm(host.clock, () => host.changed());
   }
 
   get busy(): boolean {
@@ -47,16 +47,16 @@ export class UploadQueue {
   ready(request: ControlRequest): boolean {
     const next = capturedFiles(request).find(({ copy }) => !this.#uploaded.has(copy));
     const connection = this.#host.connection();
-    if (next && connection && !this.busy && !this.#pause.pending) void this.#send(connection, request.id, next);
+    if (next && connection && !this.busy && !this.#retryTimer.pending) void this.#send(connection, request.id, next);
     return next === undefined;
   }
 
   progress(request: ControlRequest): { readonly sent: number; readonly size: number } | undefined {
     const files = capturedFiles(request);
-    const sentOf = ({ copy, size }: Captured): number =>
+    const bytesSent = ({ copy, size }: Captured): number =>
       this.#uploaded.has(copy) ? size : this.#current?.copy === copy ? this.#current.sent : 0;
     const sum = (of: (file: Captured) => number): number => files.reduce((total, file) => total + of(file), 0);
-    return files.length > 0 ? { sent: sum(sentOf), size: sum(({ size }) => size) } : undefined;
+    return files.length > 0 ? { sent: sum(bytesSent), size: sum(({ size }) => size) } : undefined;
   }
 
   /** Makes each file be offered again, in case the engine has lost it. No bytes are resent if the engine has it. */
@@ -64,7 +64,8 @@ export class UploadQueue {
     this.#uploaded.clear();
   }
 
-  release(request: ControlRequest, successor: ControlRequest | undefined): void {
+  /** Deletes the device's copies of a request's files, except for any that its `successor` still carries. */
+  release(request: ControlRequest, successor?: ControlRequest): void {
     const kept = (successor ? capturedFiles(successor) : []).map(({ copy }) => copy);
     for (const { copy } of capturedFiles(request).filter((file) => !kept.includes(file.copy))) {
       this.#uploaded.delete(copy);
@@ -73,7 +74,7 @@ export class UploadQueue {
   }
 
   reconnected(): void {
-    this.#pause.clear();
+    this.#retryTimer.clear();
   }
 
   async #send(connection: Connection, message: string, file: Captured): Promise<void> {
@@ -93,7 +94,7 @@ export class UploadQueue {
         read: (offset) => host.files?.read(copy, offset) ?? nothing(),
         progress: (sent) => {
           current.sent = sent;
-          this.#report.ensure(PROGRESS_MS);
+          this.#progressTimer.ensure(PROGRESS_MS);
           return wanted();
         },
       });
@@ -101,7 +102,7 @@ export class UploadQueue {
     } catch (error) {
       const why = this.#reasonFor(error, file);
       if (wanted() && connection === host.connection()) {
-        this.#pause.set(RETRY_MS);
+        this.#retryTimer.set(RETRY_MS);
         if (why.final) host.refused(message, why.message);
         else if (why.code === 'disk-full' || why.code === 'store') host.trouble(why.message, message);
       }
@@ -110,9 +111,7 @@ export class UploadQueue {
     host.flush();
   }
 
-  /**
-   * A first hash mismatch may come from the engine's partial file. A second means that this device's copy is damaged.
-   */
+  /** A first hash mismatch may be due to the engine's partial file. A second means that the local copy is damaged. */
   #reasonFor(error: unknown, { copy, name }: Captured): Refusal {
     if (!(error instanceof Refusal)) return fileRefusals.copyLost(name);
     if (error.code !== 'file-damaged') return error;

@@ -175,7 +175,7 @@ export class Composer {
 
   async close(): Promise<void> {
     await this.#queue.idle();
-    await this.#session.requestsStored();
+    await this.#session.outbox.stored();
     await this.#draft.close();
   }
 

@@ -119,7 +119,7 @@ export class MessageEdits {
   async #release(message: string): Promise<void> {
     const { session } = this.#parts;
     // The hold may still be on its way into the outbox.
-    await session.requestsStored();
+    await session.outbox.stored();
     const holds = listHolds(session, message);
     if (holds.length > 0 && this.message !== message) await session.request({ kind: 'release', holds });
   }

@@ -23,9 +23,7 @@ export function connect(
   });
 }
 
-/**
- * Connects, yields the engine's welcome and its answers to `request`, and disconnects. Throws if the engine refuses.
- */
+/** Connects, yields the engine's welcome and its answers to `request`, and disconnects. Throws on a refusal. */
 export async function* ask(dialOptions: DialOptions, request: Request): AsyncGenerator<EngineMessage, void> {
   const { link, greeting } = await connect(dialOptions);
   try {
@@ -48,6 +46,14 @@ export async function allOf<Type extends EngineMessage['type']>(
   const wanted: EngineMessage[] = [];
   for await (const answer of answers) if (answer.type === type) wanted.push(answer);
   return wanted as unknown as EngineMessage<Type>[];
+}
+
+/** Joins the pages with which the engine answers a `list` request. */
+export async function readConversationList(
+  answers: AsyncIterable<EngineMessage>,
+): Promise<Omit<EngineMessage<'conversations'>, 'type'>> {
+  const pages = await allOf(answers, 'conversations');
+  return { workspace: pages.at(-1)?.workspace, conversations: pages.flatMap((page) => page.conversations) };
 }
 
 export const askFor = <Type extends EngineMessage['type']>(

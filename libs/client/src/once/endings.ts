@@ -8,11 +8,11 @@ export interface Ending {
 export const EARLIER_QUESTION: Ending = {
   outcome: 'question',
   sentence:
-    'An earlier turn is waiting on a question, so the message was not left: answer it in a window, or pass --new.',
+    'An earlier turn is waiting on a question, so the message was not sent: answer it in a window, or pass --new.',
 };
 export const NEEDS_USER: Ending = {
   outcome: 'question',
-  sentence: 'The turn is waiting on a question for a person, which --yes does not cover: answer it in a window.',
+  sentence: 'The turn is waiting on a question that --yes does not cover: answer it in a window.',
 };
 export const OWN_QUESTION: Ending = {
   outcome: 'question',
@@ -20,11 +20,12 @@ export const OWN_QUESTION: Ending = {
 };
 export const HELD_BY_STOP: Ending = {
   outcome: 'stopped',
-  sentence: 'A stop held the queue, so the message was withdrawn: send it again.',
+  sentence: 'The queue is paused after a stop, so the message was withdrawn: send it again.',
 };
 export const HELD_BY_EDIT: Ending = {
   outcome: 'stopped',
-  sentence: 'An open edit holds the queue, so the message was withdrawn: finish the edit in a window, or pass --new.',
+  sentence:
+    'The queue is waiting for an open edit, so the message was withdrawn: finish the edit in a window, or pass --new.',
 };
 export const REMOVED_ELSEWHERE: Ending = {
   outcome: 'stopped',

@@ -153,14 +153,14 @@ class OnceRun {
 
   /** Removes a conversation that this run created only to find that no model is set, since it holds nothing useful. */
   async #removeIfUseless(): Promise<void> {
-    const { session, engine, createdConversation } = this.#window;
+    const { session, createdConversation } = this.#window;
     const { agent, model } = session.status;
     // The message is the first entry, and the turn's end is the only other.
     const bare = this.#turn === 0 && this.#reported.size === 1;
     if (!createdConversation || !bare || agent || model || session.controls.others.length > 0) return;
     const request = { type: 'remove', conversation: session.replica.about.conversation, force: false } as const;
     // The engine refuses if another message has arrived meanwhile, and the conversation then stays.
-    await new EngineQueries(engine, this.#options).one(request, 'removed').catch(() => {});
+    await new EngineQueries(session.context).one(request, 'removed').catch(() => {});
   }
 
   #subscribe(session: Session): void {

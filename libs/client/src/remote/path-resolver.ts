@@ -1,6 +1,6 @@
 // Turns the paths that a conversation mentions into URLs, for those that exist on the engine.
 import type { Found } from '@belay/wire';
-import type { SessionContext } from '../session/session.ts';
+import type { SessionContext } from '../session/session-context.ts';
 import type { PathUrls } from '../view/surface.ts';
 import type { FarFiles } from './remote-files.ts';
 
@@ -25,16 +25,18 @@ export class PathResolver {
     this.#context = context;
   }
 
-  /** Never rejects, and times out quickly. Also prefetches small files modified after `since`, on the engine's clock. */
+  /**
+   * Calls in the same task, or within `BATCH_MS` of the last request, share one request. Never rejects, and times out
+   * quickly. Also prefetches the small files that were modified after `since`, on the engine's clock.
+   */
   resolve(paths: readonly string[], since: number): Promise<PathUrls> {
     const { engine, clock } = this.#context;
     const { state } = engine.state;
     if (state === 'reconnecting' || state === 'ended') return Promise.resolve(NO_URLS);
-    const wait = this.#remoteFiles.isLocal ? 0 : Math.min(BATCH_MS, this.#askedAt + BATCH_MS - clock.now());
-    if (wait <= 0 && !this.#batch) return this.#lookUpWithTimeout(paths, since);
     if (!this.#batch) {
+      const wait = this.#remoteFiles.isLocal ? 0 : Math.min(BATCH_MS, this.#askedAt + BATCH_MS - clock.now());
       const batched = new Set<string>();
-      const urls = new Promise<void>((resolve) => clock.after(wait, resolve)).then(() => {
+      const urls = new Promise<void>((resolve) => (wait > 0 ? clock.after(wait, resolve) : resolve())).then(() => {
         this.#batch = undefined;
         return this.#lookUpWithTimeout([...batched], since);
       });

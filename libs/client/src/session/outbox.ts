@@ -1,10 +1,13 @@
 // The requests that this device has yet to deliver to one conversation. Any of its windows delivers them all, in order.
 import { type ControlRequest, requestSchema } from '@belay/conversation';
-import { Alarm, type Clock, type EngineMessage, refusals } from '@belay/wire';
+import { Alarm, type Connection, type EngineMessage, messageOf, refusals } from '@belay/wire';
 import * as z from 'zod/mini';
+import { UploadQueue } from '../attachments/upload-queue.ts';
 import type { DeviceStore, StoreChange } from '../device/device-store.ts';
+import { loadPairing } from '../device/last-pairing.ts';
 import { decodeRecord, encodeRecord, type Replica } from '../device/replica.ts';
 import { SerialQueue } from './serial-queue.ts';
+import type { SessionContext } from './session-context.ts';
 
 const RETRY_MS = 2_000;
 const BATCH_LENGTH = 1024 * 1024;
@@ -19,13 +22,9 @@ export interface Unsent extends z.infer<typeof recordSchema> {
 
 export type Ack = EngineMessage<'ack'>;
 
-export interface OutboxListener {
-  /** The number of the current pairing, which each new request carries. */
-  pairing(): Promise<number | undefined>;
-  /** Whether all of the request's files have been uploaded. */
-  ready(message: ControlRequest): boolean;
-  /** The request has left the outbox for good. `successor` is the edit or withdrawal that replaced it. */
-  removed(request: ControlRequest, successor?: ControlRequest): void;
+interface OutboxListener {
+  /** Undefined until the session has joined the conversation. */
+  connection(): Connection | undefined;
   /** Sends the requests. Returns false if there is no connection. */
   deliver(requests: readonly ControlRequest[]): boolean;
   /**
@@ -33,7 +32,7 @@ export interface OutboxListener {
    * leave it stored for another window to handle.
    */
   rejected(item: Unsent, ack: Ack): Promise<readonly StoreChange[] | undefined>;
-  trouble(sentence: string, request: string): void;
+  trouble(sentence: string, request?: string): void;
   changed(): void;
 }
 
@@ -42,11 +41,12 @@ export async function listUnsent(store: DeviceStore, prefix: string): Promise<Un
 }
 
 export class Outbox {
+  readonly uploads: UploadQueue;
   readonly #replica: Replica;
-  readonly #window: string;
-  readonly #clock: Clock;
+  readonly #context: SessionContext;
   readonly #listener: OutboxListener;
   readonly #retry: Alarm;
+  readonly #queue = new SerialQueue();
   readonly #inFlight = new Set<string>();
   /** The ids of the requests that the engine asked to have resent later. */
   readonly #deferred = new Set<string>();
@@ -55,13 +55,22 @@ export class Outbox {
   #stored: Unsent[] = [];
   /** Requests, such as stops and answers, that could not be stored because the disk is full. They are sent anyway. */
   #unstored: Unsent[] = [];
-  readonly #queue = new SerialQueue();
+  #used = false;
 
-  constructor(replica: Replica, window: string, clock: Clock, listener: OutboxListener) {
+  constructor(replica: Replica, context: SessionContext, listener: OutboxListener) {
+    const { clock, files } = context;
     this.#replica = replica;
-    this.#window = window;
-    this.#clock = clock;
+    this.#context = context;
     this.#listener = listener;
+    this.uploads = new UploadQueue({
+      ...listener,
+      clock,
+      files,
+      conversation: replica.about.conversation,
+      unsent: () => this.requests,
+      flush: () => void this.#enqueue(async () => {}),
+      refused: (id, sentence) => this.acknowledged({ type: 'ack', id, outcome: 'refused', sentence }),
+    });
     this.#retry = new Alarm(clock, () => {
       this.#deferred.clear();
       this.#flush();
@@ -73,13 +82,17 @@ export class Outbox {
     return items.map((item) => item.request).filter(({ id }) => !this.#settled.has(id));
   }
 
-  get awaitsAck(): boolean {
-    return this.#inFlight.size > 0;
+  /** Whether a request or an upload awaits the engine's reply. */
+  get busy(): boolean {
+    return this.#inFlight.size > 0 || this.uploads.busy;
   }
 
-  /**
-   * Rereads the store, which other windows also write, and resends everything. Call for each new controls generation.
-   */
+  /** Whether this window has put anything in. */
+  get used(): boolean {
+    return this.#used;
+  }
+
+  /** Rereads the store, which other windows also write, and resends everything. Call after each join. */
   resendAll(): Promise<void> {
     return this.#enqueue(() => {
       this.#inFlight.clear();
@@ -89,20 +102,26 @@ export class Outbox {
   }
 
   /** Stores the request and `alongside` in one transaction. An edit keeps the position of the message it replaces. */
-  put(asked: ControlRequest, alongside: readonly StoreChange[] = []): Promise<void> {
+  put(given: ControlRequest, alongside: readonly StoreChange[] = []): Promise<void> {
+    const { engine, windowId, clock } = this.#context;
+    const { store, about } = this.#replica;
+    this.#used = true;
     return this.#enqueue(async () => {
-      const request = { ...asked, pairing: await this.#listener.pairing() };
+      const request = {
+        ...given,
+        pairing: engine.greeting?.welcome.pairing ?? (await loadPairing(store, about.engine)),
+      };
       // Every later window must be able to parse the stored record.
       if (!requestSchema.safeParse(request).success) throw refusals.badRequest();
       await this.#read();
       const replaced = this.#stored.filter((item) => replacedBy(request).includes(item.request.id));
       const place = replaced[0]?.place ?? (this.#stored.at(-1)?.place ?? 0) + 1;
       const key = `${this.#replica.outbox}${String(place).padStart(POSITION_DIGITS, '0')}-${request.id}`;
-      const record = { place, window: this.#window, at: this.#clock.now(), request };
+      const record = { place, window: windowId, at: clock.now(), request };
       const removals = replaced.map((item): StoreChange => [item.key]);
       try {
-        await this.#replica.store.write([[key, encodeRecord(record)], ...removals, ...alongside], 'synced');
-        for (const item of replaced) this.#listener.removed(item.request, request);
+        await store.write([[key, encodeRecord(record)], ...removals, ...alongside], 'synced');
+        for (const item of replaced) this.uploads.release(item.request, request);
       } catch (error) {
         if (request.kind === 'message' || request.kind === 'withdraw') throw error;
         this.#unstored.push({ key, ...record });
@@ -111,27 +130,9 @@ export class Outbox {
     });
   }
 
-  acknowledged(ack: Ack): Promise<void> {
-    return this.#enqueue(async () => {
-      this.#inFlight.delete(ack.id);
-      const item = [...this.#stored, ...this.#unstored].find(({ request }) => request.id === ack.id);
-      if (ack.outcome === 'retry') {
-        this.#deferred.add(ack.id);
-        this.#retry.ensure(RETRY_MS);
-        this.#listener.trouble(ack.sentence ?? '', ack.id);
-      } else if (item && !this.#settled.has(ack.id)) {
-        const alongside = ack.outcome === 'done' ? [] : await this.#listener.rejected(item, ack);
-        this.#settled.add(ack.id);
-        this.#unstored = this.#unstored.filter((each) => each !== item);
-        if (alongside) await this.#replica.store.write([[item.key], ...alongside], 'lazy');
-        if (ack.outcome === 'done') this.#listener.removed(item.request);
-      }
-    });
-  }
-
-  /** Delivers whatever has become ready. */
-  flushSoon(): void {
-    void this.#enqueue(async () => {});
+  acknowledged(ack: Ack): void {
+    if (ack.outcome === 'retry') this.uploads.forgetUploaded();
+    this.#enqueue(() => this.#settle(ack)).catch((error: unknown) => this.#listener.trouble(messageOf(error)));
   }
 
   /** Resolves when every earlier `put` has been stored. */
@@ -142,6 +143,22 @@ export class Outbox {
   async close(): Promise<void> {
     await this.stored();
     this.#retry.clear();
+  }
+
+  async #settle(ack: Ack): Promise<void> {
+    this.#inFlight.delete(ack.id);
+    const item = [...this.#stored, ...this.#unstored].find(({ request }) => request.id === ack.id);
+    if (ack.outcome === 'retry') {
+      this.#deferred.add(ack.id);
+      this.#retry.ensure(RETRY_MS);
+      this.#listener.trouble(ack.sentence ?? '', ack.id);
+    } else if (item && !this.#settled.has(ack.id)) {
+      const alongside = ack.outcome === 'done' ? [] : await this.#listener.rejected(item, ack);
+      this.#settled.add(ack.id);
+      this.#unstored = this.#unstored.filter((each) => each !== item);
+      if (alongside) await this.#replica.store.write([[item.key], ...alongside], 'lazy');
+      if (ack.outcome === 'done') this.uploads.release(item.request);
+    }
   }
 
   async #read(): Promise<void> {
@@ -156,12 +173,13 @@ export class Outbox {
     let room = this.#inFlight.size + this.#deferred.size > 0 ? 0 : BATCH_LENGTH;
     const batch = unsent.filter((request) => {
       if (request.kind !== 'message') return true;
-      const fits = room > 0 && this.#listener.ready(request);
+      const fits = room > 0 && this.uploads.ready(request);
       room = fits ? room - request.text.length : 0;
       return fits;
     });
     // A hold goes ahead of its message, which could otherwise start as soon as it arrives.
     batch.sort((a, b) => Number(b.kind === 'hold') - Number(a.kind === 'hold'));
+    if (batch.length > 0) this.#context.engine.ping();
     if (batch.length > 0 && this.#listener.deliver(batch)) for (const { id } of batch) this.#inFlight.add(id);
     this.#listener.changed();
   }

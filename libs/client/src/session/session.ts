@@ -11,7 +11,6 @@ import {
 } from '@belay/conversation';
 import {
   Alarm,
-  type Clock,
   type Connection,
   commandRefusals,
   type EngineMessage,
@@ -25,14 +24,11 @@ import {
 } from '@belay/wire';
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { type SelectedFile, withCaptured } from '../attachments/selected-files.ts';
-import { UploadQueue } from '../attachments/upload-queue.ts';
-import type { EngineConnection } from '../connection/engine-connection.ts';
-import type { DeviceFiles } from '../device/device-files.ts';
 import type { StoreChange } from '../device/device-store.ts';
-import { loadPairing } from '../device/last-pairing.ts';
 import type { Replica } from '../device/replica.ts';
 import { BlobCache } from './blob-cache.ts';
 import { type Ack, Outbox, type Unsent } from './outbox.ts';
+import type { SessionContext } from './session-context.ts';
 import type { SessionListener } from './session-listener.ts';
 import { TranscriptReader } from './transcript-reader.ts';
 import { WindowControls } from './window-controls.ts';
@@ -48,20 +44,6 @@ export interface NewMessage extends Omit<ControlRequest<'message'>, 'id' | 'kind
   readonly files?: readonly SelectedFile[];
 }
 
-/** What all the sessions of one window share. */
-export interface SessionContext {
-  readonly windowId: string;
-  readonly engine: EngineConnection;
-  readonly clock: Clock;
-  readonly files?: DeviceFiles;
-  /** The name of the engine's machine. Undefined if the engine is on this machine. */
-  readonly machine?: string;
-  /** The environment for the agent's tools. Only a local engine uses it. */
-  readonly environment?: Record<string, string>;
-  /** Whether subscribers need every entry. Otherwise a session that falls far behind skips to the newest ones. */
-  readonly gapless?: boolean;
-}
-
 /** Throws a refusal if the message is too long to send. */
 export function checkMessage({ text, task }: Pick<NewMessage, 'text' | 'task'>): void {
   if (task && !taskSchema.safeParse(task).success) throw commandRefusals.tooLong();
@@ -74,19 +56,16 @@ export class Session {
   readonly blobs: BlobCache;
   readonly transcript: TranscriptReader;
   readonly controls: WindowControls;
-  readonly uploads: UploadQueue;
-  readonly #outbox: Outbox;
+  readonly outbox: Outbox;
   readonly #listeners = new Set<SessionListener>();
   readonly #savePageTimer: Alarm;
   #stream: Stream<WindowMessage> | undefined;
   #everJoined = false;
   #existsOnEngine = false;
-  #hasMadeRequest = false;
 
   constructor(replica: Replica, context: SessionContext) {
-    const { windowId, engine, clock, files, gapless = false } = context;
-    const changed = (): void => this.#changed();
-    const trouble = (sentence: string, request?: string): void => this.#trouble(sentence, request);
+    const { windowId, engine, clock, gapless = false } = context;
+    const changed = (): void => this.#emit('changed');
     this.replica = replica;
     this.context = context;
     this.#savePageTimer = new Alarm(clock, () => void this.#savePage());
@@ -94,31 +73,15 @@ export class Session {
     this.controls = new WindowControls(windowId);
     this.transcript = new TranscriptReader(this.blobs, {
       gapless,
-      reset: (entries, older) => this.#emit((listener) => listener.reset?.(entries, older)),
-      entry: (entry) => this.#emit((listener) => listener.entry?.(entry)),
+      reset: (entries, older) => this.#emit('reset', entries, older),
+      entry: (entry) => this.#emit('entry', entry),
       changed,
     });
-    this.uploads = new UploadQueue({
-      conversation: replica.about.conversation,
-      clock,
-      files,
+    this.outbox = new Outbox(replica, context, {
       connection: () => this.connection,
-      unsent: () => this.unsent,
-      flush: () => this.#outbox.flushSoon(),
-      refused: (id, sentence) => this.#acknowledged({ type: 'ack', id, outcome: 'refused', sentence }),
-      trouble,
-      changed,
-    });
-    this.#outbox = new Outbox(replica, windowId, clock, {
-      pairing: async () => engine.greeting?.welcome.pairing ?? loadPairing(replica.store, replica.about.engine),
-      ready: (message) => this.uploads.ready(message),
-      removed: (request, successor) => this.uploads.release(request, successor),
-      deliver: (requests) => {
-        engine.ping();
-        return this.controls.request(requests);
-      },
+      deliver: (requests) => this.controls.request(requests),
       rejected: (item, ack) => this.#rejected(item, ack),
-      trouble,
+      trouble: (sentence, request) => this.#emit('trouble', sentence, request),
       changed,
     });
   }
@@ -130,11 +93,7 @@ export class Session {
 
   /** The requests that the engine has not yet acknowledged. */
   get unsent(): ControlRequest[] {
-    return this.#outbox.requests;
-  }
-
-  get hasMadeRequest(): boolean {
-    return this.#hasMadeRequest;
+    return this.outbox.requests;
   }
 
   /** The connection to the engine, while the session has joined the conversation on it. */
@@ -144,8 +103,7 @@ export class Session {
 
   /** Whether the engine owes this session something, in which case silence means that the connection is dead. */
   get expectsReply(): boolean {
-    const { controls, blobs, uploads } = this;
-    return !controls.joined || isWorking(this.status) || this.#outbox.awaitsAck || blobs.busy || uploads.busy;
+    return !this.controls.joined || isWorking(this.status) || this.outbox.busy || this.blobs.busy;
   }
 
   /** The request that opens exactly this conversation. */
@@ -171,7 +129,7 @@ export class Session {
     checkMessage(message);
     return withCaptured(files, this.context.files, async (attached) => {
       const request = { id, kind: 'message' as const, ...fields, files: attached.length > 0 ? attached : undefined };
-      await this.#put(request, alongside?.());
+      await this.outbox.put(request, alongside?.());
       return request;
     });
   }
@@ -191,12 +149,7 @@ export class Session {
 
   /** Makes any other request, such as a rename or a withdrawal. Resolves once the request is in the outbox. */
   request(request: NewRequest, alongside?: readonly StoreChange[]): Promise<void> {
-    return this.#put({ id: newId(), ...request }, alongside);
-  }
-
-  /** Resolves when every earlier request is in `unsent` or has been delivered. */
-  requestsStored(): Promise<void> {
-    return this.#outbox.stored();
+    return this.outbox.put({ id: newId(), ...request }, alongside);
   }
 
   /** Sends a message that bypasses the outbox, such as a draft's update. Returns false if the session is offline. */
@@ -210,7 +163,7 @@ export class Session {
     const snapshot = cachedPage ? await this.replica.store.get(this.replica.livePage) : undefined;
     this.#existsOnEngine = snapshot !== undefined;
     if (snapshot) this.transcript.replace(snapshot);
-    await Promise.all([this.#outbox.resendAll(), this.transcript.loaded()]);
+    await Promise.all([this.outbox.resendAll(), this.transcript.loaded()]);
   }
 
   /** Reads a stream on which the engine has sent `opened`, until it ends or is replaced. Throws if the stream fails. */
@@ -219,8 +172,8 @@ export class Session {
     this.#existsOnEngine = true;
     this.controls.leave();
     this.transcript.reconnected();
-    this.uploads.reconnected();
-    this.#emit((listener) => listener.streamOpened?.());
+    this.outbox.uploads.reconnected();
+    this.#emit('streamOpened');
     try {
       for await (const message of stream.read(engineMessages)) {
         if (this.#stream !== stream) return;
@@ -234,15 +187,10 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    await this.#outbox.close();
+    await this.outbox.close();
     this.#stream?.end();
     this.#leave();
     if (this.#savePageTimer.pending) await this.#savePage();
-  }
-
-  #put(request: ControlRequest, alongside?: readonly StoreChange[]): Promise<void> {
-    this.#hasMadeRequest = true;
-    return this.#outbox.put(request, alongside);
   }
 
   #receive(message: EngineMessage): void {
@@ -261,17 +209,17 @@ export class Session {
         this.#join(message);
         break;
       case 'controls':
-        if (this.controls.update(message.data)) this.#emit((listener) => listener.otherWindowLeft?.());
-        this.#changed();
+        if (this.controls.update(message.data)) this.#emit('otherWindowLeft');
+        this.#emit('changed');
         break;
       case 'draft':
-        this.#emit((listener) => listener.draft?.(message));
+        this.#emit('draft', message);
         break;
       case 'ack':
-        this.#acknowledged(message);
+        this.outbox.acknowledged(message);
         break;
       case 'trouble':
-        this.#trouble(message.sentence);
+        this.#emit('trouble', message.sentence);
     }
   }
 
@@ -280,21 +228,16 @@ export class Session {
     if (!this.controls.joined) this.#stream?.send({ type: 'join', window, first: !this.#everJoined, environment });
     this.#everJoined = true;
     const send = (update: Uint8Array): void => this.#stream?.send({ type: 'controls', generation, data: update });
-    if (this.controls.begin(data, send)) this.#emit((listener) => listener.otherWindowLeft?.());
-    this.#emit((listener) => listener.joined?.());
-    this.#outbox.resendAll().catch((error: unknown) => this.#trouble(messageOf(error)));
-    this.#changed();
+    if (this.controls.begin(data, send)) this.#emit('otherWindowLeft');
+    this.#emit('joined');
+    this.outbox.resendAll().catch((error: unknown) => this.#emit('trouble', messageOf(error)));
+    this.#emit('changed');
   }
 
   #leave(): void {
     this.#stream = undefined;
     this.controls.leave();
-    this.#changed();
-  }
-
-  #acknowledged(ack: Ack): void {
-    if (ack.outcome === 'retry') this.uploads.forgetUploaded();
-    this.#outbox.acknowledged(ack).catch((error: unknown) => this.#trouble(messageOf(error)));
+    this.#emit('changed');
   }
 
   /** A rejected request goes back to the window that made it, or if that has closed, to the next window with a user. */
@@ -303,7 +246,7 @@ export class Session {
     const isOwn = window === this.context.windowId;
     if (!isOwn && (!composer || (await this.replica.store.isAlive(window)))) return undefined;
     const changes = request.kind === 'message' ? composer?.takeBack?.(request) : [];
-    this.#emit((listener) => listener.rejected?.(request, ack));
+    this.#emit('rejected', request, ack);
     return changes;
   }
 
@@ -313,15 +256,7 @@ export class Session {
     await this.replica.store.write([[this.replica.livePage, this.transcript.snapshot()]], 'lazy').catch(() => {});
   }
 
-  #trouble(sentence: string, request?: string): void {
-    this.#emit((listener) => listener.trouble?.(sentence, request));
-  }
-
-  #changed(): void {
-    this.#emit((listener) => listener.changed?.());
-  }
-
-  #emit(event: (listener: SessionListener) => void): void {
-    for (const listener of this.#listeners) event(listener);
+  #emit<Name extends keyof SessionListener>(name: Name, ...args: Parameters<Required<SessionListener>[Name]>): void {
+    for (const listener of this.#listeners) (listener[name] as ((...all: typeof args) => void) | undefined)?.(...args);
   }
 }

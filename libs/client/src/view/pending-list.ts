@@ -24,7 +24,10 @@ export function listPending(
     const position = pending.findIndex((each) => replacedBy(request).includes(each.id));
     pending = pending.filter((each) => !replacedBy(request).includes(each.id));
     if (request.kind !== 'message' || isShown(request.id)) continue;
-    const row = { ...unsentRow(request, request.files?.map(nameOf)), progress: session.uploads.progress(request) };
+    const row = {
+      ...unsentRow(request, request.files?.map(nameOf)),
+      progress: session.outbox.uploads.progress(request),
+    };
     pending.splice(position < 0 ? pending.length : position, 0, row);
   }
   pending = pending.map((each) => (listHolds(session, each.id).length > 0 ? { ...each, heldForEdit: true } : each));

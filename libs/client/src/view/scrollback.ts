@@ -10,12 +10,11 @@ const STEP = 24;
 
 export class Scrollback {
   blocks: readonly Block[] = [];
-  /** Whether the user has scrolled to the end, so that new blocks may push old ones out. */
-  following = true;
   readonly #session: Session;
   readonly #isOwn: (device: string) => boolean;
   /** Page hashes by page number. A page names only its predecessor, so moving forward again needs these. */
   readonly #hashes = new Map<number, string>();
+  #following = true;
   #lastPageRead = Number.POSITIVE_INFINITY;
   #view: Pick<View, 'blocks' | 'older'> = { blocks: [], older: false };
   /** The id of the conversation's first block, once it has been reached. */
@@ -24,6 +23,11 @@ export class Scrollback {
   constructor(session: Session, isOwn: (device: string) => boolean) {
     this.#session = session;
     this.#isOwn = isOwn;
+  }
+
+  /** Whether the user has scrolled to the end, so that new blocks may push old ones out. */
+  get following(): boolean {
+    return this.#following;
   }
 
   get earlier(): boolean {
@@ -49,17 +53,21 @@ export class Scrollback {
     const [from = 0, to = -1] = [this.blocks[0]?.id, this.blocks.at(-1)?.id];
     const start = view.blocks[0]?.id ?? 0;
     if (start > to) {
-      if (this.following || this.blocks.length === 0) this.toEnd();
+      if (this.#following || this.blocks.length === 0) this.toEnd();
       return;
     }
     const fresh = view.blocks.filter(({ id }) => id >= from && (joined || id <= to));
     const blocks = [...this.blocks.filter(({ id }) => id < start), ...fresh];
-    this.blocks = this.following ? blocks.slice(-MAX_BLOCKS) : blocks.slice(0, MAX_BLOCKS);
+    this.blocks = this.#following ? blocks.slice(-MAX_BLOCKS) : blocks.slice(0, MAX_BLOCKS);
   }
 
   toEnd(): void {
-    this.following = true;
-    this.blocks = this.#view.blocks.slice(-STEP);
+    this.#following = true;
+    if (this.later) this.blocks = this.#view.blocks.slice(-STEP);
+  }
+
+  leaveEnd(): void {
+    this.#following = false;
   }
 
   /** Loads earlier blocks. Rejects if their pages are not cached and the engine is unreachable. */

@@ -49,7 +49,7 @@ export class ViewBuilder {
     });
   }
 
-  /** On the engine's clock, the time of the last message before this window opened, or else of the first entry since. */
+  /** The engine's time of the last message before this window opened, or else of the first entry since. */
   get workStartedAt(): number | undefined {
     return this.#workStartedAt;
   }

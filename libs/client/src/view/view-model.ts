@@ -221,7 +221,7 @@ export class ViewModel implements Surface {
       session,
       composer,
       builder: new ViewBuilder(session, composer, changed, this.#open?.builder),
-      queries: new EngineQueries(this.window.engine, this.#options),
+      queries: new EngineQueries(session.context),
       paths: new PathResolver(this.remoteFiles, session.context),
       presence: new PresenceReporter(session),
     };

@@ -1,8 +1,9 @@
 // The list of one machine's conversations: live while connected, and cached on the device for offline use.
 import { newId } from '@belay/conversation';
-import { type Connection, engineMessages, type Request, refusals, type Summary } from '@belay/wire';
+import { engineMessages, type Request, refusals, type Summary } from '@belay/wire';
 import * as z from 'zod/mini';
 import { type DialOptions, EngineConnection, type Greeting } from '../connection/engine-connection.ts';
+import { answersTo, readConversationList } from '../connection/one-off-requests.ts';
 import type { DeviceFiles } from '../device/device-files.ts';
 import type { DeviceStore } from '../device/device-store.ts';
 import { savePairing } from '../device/last-pairing.ts';
@@ -17,7 +18,7 @@ type CachedList = z.infer<typeof cachedListSchema>;
 /** In rising order of urgency. The most urgent conversations are listed first. */
 const STATES = ['idle', 'running', 'waiting to send', 'waiting'];
 
-export interface ConversationListOptions extends DialOptions {
+interface ConversationListOptions extends DialOptions {
   readonly store: DeviceStore;
   readonly files?: DeviceFiles;
   /** Whether a window is open on this machine's engine. If so, that window flushes the outboxes. */
@@ -64,8 +65,8 @@ export class ConversationList {
   /** Prepares a conversation for a window to open, and returns its id. This works offline for a known workspace. */
   async start(dir: string): Promise<string> {
     const { store } = this.#options;
-    const connection = this.engine.greeting?.connection;
-    const workspace = this.workspaces.includes(dir) ? dir : connection && (await list(connection, dir)).workspace;
+    const { greeting } = this.engine;
+    const workspace = this.workspaces.includes(dir) ? dir : greeting && (await fetchList(greeting, dir)).workspace;
     if (!workspace || !this.#cached) throw refusals.offline();
     const about = { engine: this.#cached.engine, machine: this.#machine, conversation: newId(), workspace };
     await store.write(new Replica(store, about).indexEntries(this.#machine, undefined), 'lazy');
@@ -99,8 +100,8 @@ export class ConversationList {
     if (greeting) await Promise.all([this.#fetch(greeting), this.#flushOutboxes(greeting)]);
   }
 
-  async #fetch({ connection, welcome }: Greeting): Promise<void> {
-    await this.#save({ ...(await list(connection)), engine: welcome.engine });
+  async #fetch(greeting: Greeting): Promise<void> {
+    await this.#save({ ...(await fetchList(greeting)), engine: greeting.welcome.engine });
   }
 
   async #flushOutboxes(greeting: Greeting): Promise<void> {
@@ -128,15 +129,8 @@ export class ConversationList {
   }
 }
 
-async function list(connection: Connection, dir?: string): Promise<Omit<CachedList, 'engine'>> {
-  const whole: Omit<CachedList, 'engine'> = { conversations: [] };
-  for await (const message of connection.open<Request>({ type: 'list', dir }).read(engineMessages)) {
-    if (message.type !== 'conversations') continue;
-    whole.workspace = message.workspace;
-    whole.conversations.push(...message.conversations);
-  }
-  return whole;
-}
+const fetchList = (greeting: Greeting, dir?: string): Promise<Omit<CachedList, 'engine'>> =>
+  readConversationList(answersTo(greeting, { type: 'list', dir }));
 
 /** Sorts the list, and adds the conversations that were started offline and so are unknown to the engine. */
 function mergeAndSort(

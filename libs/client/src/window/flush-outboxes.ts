@@ -1,13 +1,14 @@
 // Delivers the messages and drafts that closed windows left unsent, in conversations that are not on screen.
 import { type Connection, engineMessages, Refusal, type Request, type WindowMessage } from '@belay/wire';
 import type { Greeting } from '../connection/engine-connection.ts';
-import { allOf, answersTo } from '../connection/one-off-requests.ts';
+import { answersTo, readConversationList } from '../connection/one-off-requests.ts';
 import type { DeviceStore } from '../device/device-store.ts';
 import { OUTBOXES, Replica } from '../device/replica.ts';
 import { listDrafted } from '../device/unsent-input.ts';
 import { DraftSync } from '../drafts/draft-sync.ts';
 import { listUnsent } from '../session/outbox.ts';
-import { Session, type SessionContext } from '../session/session.ts';
+import { Session } from '../session/session.ts';
+import type { SessionContext } from '../session/session-context.ts';
 
 const MISSING_CODES = ['no-conversation', 'no-folder', 'removed'];
 
@@ -51,8 +52,8 @@ export async function flushOutboxes(
 
 async function findUnlisted(conversations: readonly string[], greeting: Greeting): Promise<string[]> {
   if (conversations.length === 0) return [];
-  const pages = await allOf(answersTo(greeting, { type: 'list' }), 'conversations');
-  const listed = new Set(pages.flatMap((page) => page.conversations.map(({ id }) => id)));
+  const list = await readConversationList(answersTo(greeting, { type: 'list' }));
+  const listed = new Set(list.conversations.map(({ id }) => id));
   return conversations.filter((id) => !listed.has(id));
 }
 

@@ -17,7 +17,8 @@ import { savePairing } from '../device/last-pairing.ts';
 import { discardReplica } from '../device/removed-conversations.ts';
 import { type ConversationInfo, Replica } from '../device/replica.ts';
 import { readUnsentInput } from '../device/unsent-input.ts';
-import { Session, type SessionContext } from '../session/session.ts';
+import { Session } from '../session/session.ts';
+import type { SessionContext } from '../session/session-context.ts';
 import { catchUp } from './catch-up.ts';
 import { findCachedReplica, type WindowOptions } from './window-options.ts';
 
@@ -26,11 +27,11 @@ interface WindowListener {
    * Called with each session before it loads, which is the time to subscribe. A surface with a user returns the
    * session's composer, and the window loads and closes that together with the session.
    */
-  opened(session: Session): Composer | undefined;
+  opened?(session: Session): Composer | undefined;
   /** Whether the surface awaits a reply to a request that it made outside the session. */
   expectsReply?(): boolean;
   /** The connection or the session has changed. */
-  changed(): void;
+  changed?(): void;
 }
 
 export class Window {
@@ -55,7 +56,7 @@ export class Window {
   /** Increases with each stream or switch, so that the handler of an earlier stream can tell that it is stale. */
   #attempt = 0;
 
-  constructor(options: WindowOptions, listener: WindowListener) {
+  constructor(options: WindowOptions, listener: WindowListener = {}) {
     const { clock, environment, transport, files, gapless, target } = options;
     const engine = options.link?.greeting ? options.link : new EngineConnection(options, this.#connectionListener());
     this.engine = engine;
@@ -138,7 +139,7 @@ export class Window {
   get #pinned(): boolean {
     const session = this.#session;
     if (!session) return false;
-    return this.#chosen || session.hasMadeRequest || this.#composer?.touched || session.opening.mode === 'new';
+    return this.#chosen || session.outbox.used || this.#composer?.touched || session.opening.mode === 'new';
   }
 
   #connectionListener(): ConnectionListener {
@@ -154,7 +155,7 @@ export class Window {
   #changed(): void {
     this.engine.updateSilenceTimer();
     for (const check of this.#waiters) check();
-    this.#listener.changed();
+    this.#listener.changed?.();
   }
 
   /** The agent goes first, because a change of agent resets the model. */
@@ -175,7 +176,7 @@ export class Window {
     await this.#closeSession();
     const session = new Session(replica, this.#context);
     session.subscribe({ changed: () => this.#changed() });
-    const composer = this.#listener.opened(session);
+    const composer = this.#listener.opened?.(session);
     this.#session = session;
     this.#composer = composer;
     await session.load(loading);

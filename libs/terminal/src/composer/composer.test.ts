@@ -1,4 +1,4 @@
-// Typing, and the keys around it.
+// Tests typing, pasting and completion in the composer.
 import { expect, test } from 'vitest';
 import { Emulator } from '../testing/emulator.ts';
 import { open } from '../testing/open-window.ts';
@@ -8,7 +8,7 @@ const UP = '\x1b[A';
 const DOWN = '\x1b[B';
 const LEFT = '\x1b[D';
 
-test('every change reaches the draft, every key nudges, and Enter sends', async () => {
+test('every change reaches the draft, every key counts as activity, and Enter sends', async () => {
   const { surface, terminal } = open();
   await terminal.type('hi');
   expect(surface.view.draft).toBe('hi');
@@ -88,7 +88,7 @@ test('Enter never takes a completion that was offered for earlier text', async (
   expect(surface.calls).toEqual(['send /status']);
 });
 
-test('C6: a watcher sees the draft’s end on one line, cannot type, and takes the keyboard with Enter', async () => {
+test('C6: a window without the keyboard shows the draft’s end, cannot type, and takes over on Enter', async () => {
   const watching = { from: 'phone', draft: `${'word '.repeat(40)}\nthe end` };
   const { surface, terminal } = open({ draft: 'mine', watching }, { terminal: new Emulator(40) });
   await terminal.type('abc');

@@ -1,4 +1,4 @@
-// The draft is what the person typed and pasted, where the editor library would have it otherwise.
+// Tests that the draft is exactly what the user typed and pasted, in cases where pi-tui's Editor would change it.
 import { expect, test } from 'vitest';
 import { open } from '../testing/open-window.ts';
 import { DraftEditor } from './draft-editor.ts';
@@ -61,7 +61,7 @@ test('joiners, direction marks, odd spaces and noncharacters are kept, typed or 
   expect(surface.view.draft).toBe(text + text);
 });
 
-test('every kind of line end is a new line, and the person is told of controls that are left out', async () => {
+test('every kind of line end is a new line, and the user is told of controls that are left out', async () => {
   const { surface, terminal } = open();
   await terminal.paste('a\u2028b\u2029c\vd\fe\u0085f');
   expect(surface.view.draft).toBe('a\nb\nc\nd\ne\nf');

@@ -1,4 +1,4 @@
-// Reads into keys and pastes, however they are cut and whenever they pause.
+// Tests the decoding of keys and pastes, however the reads are split and whenever they pause.
 import { expect, test } from 'vitest';
 import { InputDecoder } from './input-decoder.ts';
 import { isInsertion, readKey } from './keys.ts';
@@ -59,7 +59,7 @@ test('a burst of lines is a paste, in one read, a read a line, or a read a chara
   expect(decode('name\tsize')).toBe('name\tsize');
 });
 
-test('typing that a slow link has run together keeps its Enter and Tab', () => {
+test('typing that a slow connection has run together keeps its Enter and Tab', () => {
   expect(decode('hello\r')).toBe('hello<enter>');
   expect(decode('hello\r\n')).toBe('hello<enter>');
   expect(decode('/st\t\r')).toBe('/st<tab><enter>');
@@ -88,7 +88,7 @@ test('lines that may be two messages are not sent before they can have been seen
   expect(laggy('!l', 's\rok\rth', 'en', '\x7f', 'n\rgo', 'od\r')).toBe('!ls\nok\nthen<backspace>n\ngood\n');
 });
 
-test('such lines are sent by a second Enter or after a rest, and later messages are not held', () => {
+test('such lines are sent by a second Enter or after a pause, and later messages are not held', () => {
   expect(laggy('a\rb', 'c\r', '\r', 'next\r')).toBe('a\nbc\n<enter>next<enter>');
   expect(decode('a\rb', ...REST, 'c', PAUSE, '\r')).toBe('a\nbc<enter>');
   expect(decode('a\rb', ...REST, '\x15', PAUSE, 'c\r')).toBe('a\nb<ctrl+u>c<enter>');

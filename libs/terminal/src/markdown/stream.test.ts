@@ -1,4 +1,4 @@
-// Markdown, whole and as it arrives.
+// Tests the drawing of Markdown, both complete and as it streams.
 
 import { Grammars } from '@belay/client';
 import { expect, test } from 'vitest';

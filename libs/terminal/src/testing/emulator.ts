@@ -45,7 +45,7 @@ export class Emulator implements Terminal {
     this.xterm.write(data);
   }
 
-  /** Sends keys as a person would, with a pause after each, and waits for what they draw. */
+  /** Sends keys as a user would, with a pause after each, and waits for what they draw. */
   async type(data: string): Promise<void> {
     for (let offset = 0; offset < data.length; ) {
       const rest = data.slice(offset);

@@ -1,4 +1,4 @@
-// Paths become links, in rows that are written once.
+// Tests that paths become hyperlinks in rows that are written only once.
 import { expect, test } from 'vitest';
 import { inline } from '../markdown/inline.ts';
 import { Emulator } from '../testing/emulator.ts';

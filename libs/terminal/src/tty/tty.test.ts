@@ -1,4 +1,4 @@
-// How the terminal is given back by a real process.
+// Tests that a real process restores the terminal however it ends.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';

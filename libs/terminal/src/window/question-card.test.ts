@@ -1,4 +1,4 @@
-// Questions, and the keys that answer them.
+// Tests question cards and the keys that answer them.
 import type { Question, View } from '@belay/client';
 import { expect, test } from 'vitest';
 import { Emulator } from '../testing/emulator.ts';

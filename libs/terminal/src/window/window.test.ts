@@ -1,4 +1,4 @@
-// What a window shows, and what it leaves in the scrollback.
+// Tests what a window shows, and what it leaves in the scrollback.
 import type { Block } from '@belay/client';
 import { expect, test } from 'vitest';
 import { Emulator } from '../testing/emulator.ts';
@@ -8,7 +8,7 @@ import { call, message, reply } from '../testing/scripted-surface.ts';
 const numbered = (length: number, line: (index: number) => string): string[] =>
   Array.from({ length }, (_, index) => line(index));
 
-test('an empty conversation welcomes, under the banner, and runs no timer', async () => {
+test('an empty conversation shows a welcome under the banner and runs no timer', async () => {
   const { terminal, clock } = open({}, { banner: 'a scripted model' });
   expect(await terminal.text()).toMatch(/a scripted model\n\nbelay +What shall we work on/);
   expect(clock.timers.size).toBe(0);
@@ -90,7 +90,7 @@ test('the status line drops its least important parts when narrow', async () => 
   expect(await terminal.text()).toMatch(/otter-lamp-42:app · 12% context$/);
 });
 
-test('T2: a lost link and a turn show their time, and their timer goes when they do', async () => {
+test('T2: a lost connection and a turn show their time, and their timer goes when they do', async () => {
   const link = { state: 'reconnecting', machine: 'otter', since: 0, why: 'The relay cannot be reached.' } as const;
   const { surface, terminal, clock } = open({ link, turn: { since: 0 } });
   clock.advance(65_000);

@@ -7,7 +7,7 @@ const WORKTREE = '--worktree';
 
 export const fork: Command = {
   name: 'fork',
-  description: `go on in a copy of this conversation; ${WORKTREE} copies the files too`,
+  description: `continue in a copy of this conversation; ${WORKTREE} copies the files too`,
   run(context, argument): Promise<void> {
     if (argument !== '' && argument !== WORKTREE) throw commandRefusals.usage('fork', `${WORKTREE}, or nothing`);
     return forkAndSwitch(context, argument === WORKTREE);

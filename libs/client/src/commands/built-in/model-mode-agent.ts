@@ -27,7 +27,7 @@ export const model: Command = choiceCommand({
   current: ({ chosenModel, model }) => chosenModel ?? model,
   request: (model) => ({ kind: 'model', model }),
   whenEmpty: ({ agent }) =>
-    agent ? `${agent} has named no models yet: type a name.` : "Type a model's name, such as ollama/qwen3.",
+    agent ? `${agent} has not listed its models yet: type a name.` : "Type a model's name, such as ollama/qwen3.",
 });
 
 export const mode: Command = choiceCommand({
@@ -38,7 +38,9 @@ export const mode: Command = choiceCommand({
   request: (mode) => ({ kind: 'mode', mode }),
   exhaustive: true,
   whenEmpty: ({ agent }) =>
-    agent ? `${agent} has named no modes yet: type a name.` : 'The built-in agent has no modes: its policy decides.',
+    agent
+      ? `${agent} has not listed its modes yet: type a name.`
+      : 'The built-in agent has no modes: its policy decides.',
 });
 
 export const agent: Command = choiceCommand({

@@ -6,7 +6,7 @@ import type { Command } from '../command.ts';
 
 export const status: Command = {
   name: 'status',
-  description: 'show where this conversation lives and how it stands',
+  description: "show this conversation's machine, connection, model and cost",
   run({ session, view, say }): void {
     const { about } = session.replica;
     const others = session.controls.others.map(({ device }) => device.name);

@@ -1,0 +1,49 @@
+// A session with no screen and no draft, as a script uses one, on a simulated clock.
+import { MemoryDeviceStore, Window } from '@belay/client';
+import { expect, test } from 'vitest';
+import { Scene } from './scene.ts';
+import { Process } from './time.ts';
+
+async function openSession(scene: Scene, store = new MemoryDeviceStore()) {
+  const { world, phone } = scene;
+  const dialOptions = world.dialOptions(phone, new Process(world.time, 0));
+  const opening = new Window({ ...dialOptions, store, target: { mode: 'latest', dir: world.workspace } }).open();
+  await scene.settle();
+  return opening;
+}
+
+test('a session sends, answers and stops, and a subscriber sees the entries until it unsubscribes', async () => {
+  const scene = new Scene();
+  const session = await openSession(scene);
+  const kinds = new Map<number, string>();
+  const unsubscribe = session.subscribe({ entry: ({ id, kind }) => kinds.set(id, kind) });
+
+  await session.send({ text: './command' });
+  await scene.settle();
+  await session.answer(session.status.questions[0].id, 'allow');
+  await scene.settle();
+  expect(scene.ran).toEqual(['./command']);
+  const seen = [...kinds.values()];
+  expect(seen).toEqual(['message', 'call', 'question', 'answer', 'result', 'end']);
+
+  unsubscribe();
+  await session.send({ text: 'long' });
+  await scene.settle();
+  expect(session.status.turn).toBeDefined();
+  await session.stop();
+  await scene.settle();
+  expect([session.status.turn, session.unsent, [...kinds.values()]]).toEqual([undefined, [], seen]);
+});
+
+test("C6, C7: a session leaves a user's keyboard and draft alone, and stores no draft of its own", async () => {
+  const scene = new Scene();
+  const model = await scene.open(scene.laptop);
+  model.type('half a thought');
+  const store = new MemoryDeviceStore();
+  const session = await openSession(scene, store);
+  await session.send({ text: 'from a script' });
+  await scene.settle();
+  expect(scene.started).toEqual(['from a script']);
+  expect(model.view).toMatchObject({ draft: 'half a thought', watching: undefined });
+  expect(await store.list('draft/')).toEqual([]);
+});

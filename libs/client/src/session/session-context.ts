@@ -1,0 +1,17 @@
+// What all the sessions of one window share.
+import type { Clock } from '@belay/wire';
+import type { EngineConnection } from '../connection/engine-connection.ts';
+import type { DeviceFiles } from '../device/device-files.ts';
+
+export interface SessionContext {
+  readonly windowId: string;
+  readonly engine: EngineConnection;
+  readonly clock: Clock;
+  readonly files?: DeviceFiles;
+  /** The name of the engine's machine. Undefined if the engine is on this machine. */
+  readonly machine?: string;
+  /** The environment for the agent's tools. Only a local engine uses it. */
+  readonly environment?: Record<string, string>;
+  /** Whether subscribers need every entry. Otherwise a session that falls far behind skips to the newest ones. */
+  readonly gapless?: boolean;
+}
