@@ -1,6 +1,7 @@
 // How commands print. Whatever they print is inert, so no name or title can drive the terminal.
 import { homedir } from 'node:os';
 import { inertJson, sanitize, sanitizeLine } from '@belay/client/sanitize';
+import { wrapText } from '@belay/client/wrap';
 
 export const print = (text: string): void => void process.stdout.write(`${sanitize(text)}\n`);
 
@@ -22,19 +23,9 @@ export function proseTable(rows: readonly (readonly string[])[]): string {
   const lines = rows.map((row, at) => {
     const head = heads[at]?.slice(0, -1) ?? '';
     const room = (process.stdout.columns || Number.POSITIVE_INFINITY) - head.length;
-    return head + wrap(sanitizeLine(row.at(-1) ?? ''), room).join(`\n${' '.repeat(head.length)}`);
+    return head + wrapText(sanitizeLine(row.at(-1) ?? ''), room).join(`\n${' '.repeat(head.length)}`);
   });
   return lines.join('\n');
-}
-
-function wrap(text: string, width: number): string[] {
-  const lines: string[] = [];
-  for (const word of text.match(/\s*(?:`[^`]*`|\S)+/g) ?? []) {
-    const last = lines.at(-1);
-    if (last !== undefined && last.length + word.length <= width) lines[lines.length - 1] = last + word;
-    else lines.push(word.trimStart());
-  }
-  return lines;
 }
 
 export const tilde = (path: string): string =>

@@ -71,7 +71,7 @@ export class TabWindow extends Signal {
 
   /** Keeps the URL and the conversation list in step with commands such as `/new` and `/quit`. */
   #track(model: ViewModel, list: ConversationList): () => void {
-    let [unsent, drafted, named] = [0, false, model.view.title];
+    let [unsent, drafted, lastTitle] = [0, false, model.view.title];
     return model.subscribe(() => {
       if (this.shown.is !== 'open' || this.shown.model !== model) return;
       const { conversation, title, ended, pending, draft, tray } = model.view;
@@ -84,8 +84,8 @@ export class TabWindow extends Signal {
       drafted = draft !== '' || tray.length > 0;
       unsent = pending.length + model.session.unsent.length;
       if (unsent !== before.unsent || drafted !== before.drafted) list.recount();
-      if (title !== named) list.refresh();
-      named = title;
+      if (title !== lastTitle) list.refresh();
+      lastTitle = title;
     });
   }
 

@@ -11,7 +11,7 @@ test('C7: text that was sent is not left as a draft for another window to take u
   sender.model.enter();
   await world.time.pass(0);
   sender.process.kill();
-  sender.model.window.link.close();
+  sender.model.window.engine.close();
   const other = world.openWindow(phone);
   await world.time.pass(10_000);
   expect(world.truth().entries[0]).toMatchObject({ body: { text: 'already sent' } });

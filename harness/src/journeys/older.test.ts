@@ -15,8 +15,8 @@ test('T1: /older brings the whole output of many commands, on the same connectio
     const transport = localTransport(new Home({ BELAY_HOME: machine.belayHome }));
     const reach = { transport, clock: systemClock, build: { version: '0.0.0', time: 0 } };
     const target = { mode: 'latest', dir: machine.workspace };
-    const model = await ViewModel.open({ ...reach, target, shelf: new MemoryDeviceStore() });
-    stage.own(model.window);
+    const model = await ViewModel.open({ ...reach, target, store: new MemoryDeviceStore() });
+    stage.own(model);
     return model;
   };
   const outputs = ({ view }) =>
@@ -30,7 +30,7 @@ test('T1: /older brings the whole output of many commands, on the same connectio
     await ended;
   }
   const reader = await openWindow();
-  const { connection } = reader.window.link.greeting;
+  const { connection } = reader.window.engine.greeting;
   while (reader.view.older) {
     const { epoch } = reader.view;
     reader.run('/older');
@@ -38,5 +38,5 @@ test('T1: /older brings the whole output of many commands, on the same connectio
   }
   await expect.poll(() => outputs(reader).length).toBe(COMMANDS);
   expect(outputs(reader).filter(({ whole }) => whole)).toEqual([]);
-  expect(reader.window.link.greeting?.connection === connection).toBe(true);
+  expect(reader.window.engine.greeting?.connection === connection).toBe(true);
 });

@@ -276,3 +276,14 @@ test('C7: a reload gives back messages that were not yet in the outbox', async (
   await tab.shows('Noted.', tab.log);
   expect(stage.prompts()).toEqual([expect.stringContaining('first with file\n\nB follow\n\ntyped next')]);
 });
+
+test('`/model son` and Enter picks the listed model, and not the typed word', async ({ stage, visit }) => {
+  const { link, open } = await visit(DESKTOP, stage.machine({ env: { BELAY_MODEL: 'sonnet' } }));
+  const tab = await open(link);
+  await tab.pair();
+  await tab.start();
+  await tab.field.fill('/model son');
+  await tab.page.getByRole('option', { name: 'as typed' }).waitFor();
+  await tab.field.press('Enter');
+  await tab.shows('The model is sonnet from');
+});

@@ -1,6 +1,6 @@
 // The terminal surface. It draws a view and maps keys, and knows nothing of the protocol.
 
 export { drawDocument } from './markdown/document.ts';
-export { type PickItem, pick } from './picker.ts';
+export { pick } from './picker.ts';
 export type { Terminal, TtyOptions } from './tty/tty.ts';
 export { createTerminal, type SharedTerminal, type TerminalOptions } from './window/window.ts';

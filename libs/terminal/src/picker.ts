@@ -6,7 +6,7 @@ import { truncateRow } from './rows/wrap.ts';
 import { type Frame, Screen } from './tty/screen.ts';
 import { Tty, type TtyOptions } from './tty/tty.ts';
 
-export interface PickItem {
+interface PickItem {
   readonly label: string;
   readonly detail: string;
 }

@@ -1,7 +1,7 @@
 // Hooks that render a component again when something outside it changes.
 import { useLayoutEffect, useReducer } from 'preact/hooks';
 
-export interface Subscribable {
+interface Subscribable {
   subscribe(listener: () => void): () => void;
 }
 

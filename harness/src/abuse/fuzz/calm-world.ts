@@ -7,8 +7,8 @@ import { World } from '../../simulation/world.ts';
 import { shortLink } from './short-link.ts';
 
 export class CalmWorld extends World {
-  override reach(device: Device, process: Process): DialOptions {
+  override dialOptions(device: Device, process: Process): DialOptions {
     const dial: OpenPipe = (listener) => shortLink((open) => this.network.server?.accept(device.name, open))(listener);
-    return { ...super.reach(device, process), transport: { dial } };
+    return { ...super.dialOptions(device, process), transport: { dial } };
   }
 }

@@ -1,6 +1,6 @@
 // Spoils good input, a little at a time: pure noise would seldom get past a parser's first check.
 import { concat } from '@belay/wire';
-import { Dice } from '../../simulation/dice.ts';
+import { Dice } from '../../simulation/random.ts';
 
 const VARINTS = [[0], [1], [0x7f], [0xff, 0xff, 0x03], [0xff, 0xff, 0xff, 0xff, 0x0f], [...Array(7).fill(0xff), 0x0f]];
 const ODD_VALUES: readonly unknown[] = [

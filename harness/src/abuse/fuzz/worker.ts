@@ -1,7 +1,7 @@
 // Tries a run of seeds on one target, in a thread that can be stopped from outside.
 import { inspect } from 'node:util';
 import { parentPort, workerData } from 'node:worker_threads';
-import { seedEverything } from '../../simulation/dice.ts';
+import { seedEverything } from '../../simulation/random.ts';
 import type { Job, Report } from './fuzz.ts';
 import { Mangler } from './mangler.ts';
 import type { Target } from './target.ts';

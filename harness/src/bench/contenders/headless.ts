@@ -1,5 +1,5 @@
 // belay's real client and view model, with no terminal.
-import { type DialOptions, EngineLink, MemoryDeviceStore, type Target, ViewModel } from '@belay/client';
+import { type DialOptions, EngineConnection, MemoryDeviceStore, type Target, ViewModel } from '@belay/client';
 import { newId } from '@belay/conversation';
 import { Home } from '@belay/home';
 import { localTransport } from '@belay/transports/local';
@@ -17,8 +17,8 @@ export class Headless {
   #before = 0;
 
   static async open(stage: Stage, transport: Transport, target: Target): Promise<Headless> {
-    const model = await ViewModel.open({ ...reachBy(transport), target, shelf: new MemoryDeviceStore() });
-    stage.own(model.window);
+    const model = await ViewModel.open({ ...reachBy(transport), target, store: new MemoryDeviceStore() });
+    stage.own(model);
     return new Headless(model);
   }
 
@@ -38,7 +38,7 @@ export class Headless {
 
   async send(message: string): Promise<void> {
     const model = this.#model;
-    await until(() => model.window.chat.seat.joined && !model.view.turn);
+    await until(() => model.session.controls.joined && !model.view.turn);
     if (model.view.watching) model.enter();
     await until(() => !model.view.watching);
     model.type(message);
@@ -58,7 +58,7 @@ export function openBystander(stage: Stage, transport: Transport, dir: string): 
         resolve();
       }
     }
-    const link = new EngineLink(reachBy(transport), {
+    const link = new EngineConnection(reachBy(transport), {
       opening: () => ({ mode: 'latest', dir, conversation: newId() }),
       expecting: () => false,
       patient: () => true,

@@ -35,7 +35,7 @@ export interface Greeting {
   readonly welcome: EngineMessage<'welcome'>;
 }
 
-export type DialState =
+type DialState =
   | { readonly state: 'connecting'; readonly since: number }
   | { readonly state: 'connected' }
   | { readonly state: 'reconnecting'; readonly since: number; readonly why?: Refusal }

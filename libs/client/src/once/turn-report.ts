@@ -5,7 +5,7 @@ import { truncate } from '../text/status-line.ts';
 
 const SUBJECT_LENGTH = 60;
 
-export interface TurnReportOutput {
+interface TurnReportOutput {
   /** Receives the reply as it streams. If this is absent, the reply is only collected. */
   reply?(piece: string): void;
   remark(text: string): void;

@@ -10,7 +10,7 @@ const OUTPUT_LENGTH = 8 * 1024;
 /** The duration of a task is shown only if it took at least this long. */
 const BRIEF_MS = 1_000;
 
-export interface ClipExpander {
+interface ClipExpander {
   expand(clip: Clip): Promise<string>;
   changed(): void;
 }
@@ -59,10 +59,10 @@ export class Blocks {
     if (seen === text.length) return;
     const open = this.#blocks.at(-1);
     if (open?.kind === 'reply' && !open.settled) {
-      const goesOn = entry.kind === 'reply' && (entry.continues ?? entry.id) === open.id;
-      const change = goesOn ? { text: open.text + text.slice(seen) } : { settled: true, cut: entry.kind === 'cut' };
+      const continues = entry.kind === 'reply' && (entry.continues ?? entry.id) === open.id;
+      const change = continues ? { text: open.text + text.slice(seen) } : { settled: true, cut: entry.kind === 'cut' };
       this.#replace(open, { ...open, ...change });
-      if (goesOn) return;
+      if (continues) return;
     }
     this.#fold(entry, text.slice(seen));
   }

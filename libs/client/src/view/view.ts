@@ -108,7 +108,7 @@ export interface PlanBlock extends BlockBase {
 }
 
 /** The end of a successful turn. `took` is in milliseconds. */
-export interface EndBlock extends BlockBase {
+interface EndBlock extends BlockBase {
   readonly kind: 'end';
   readonly took: number;
 }

@@ -6,7 +6,7 @@ import { createTerminal, type TerminalOptions } from '../window/window.ts';
 import { Emulator } from './emulator.ts';
 import { ScriptedSurface } from './scripted-surface.ts';
 
-export class ManualClock implements Clock {
+class ManualClock implements Clock {
   readonly timers = new Set<{ at: number; run: () => void }>();
   #now = 0;
 

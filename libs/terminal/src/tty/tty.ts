@@ -14,7 +14,7 @@ export interface TtyOptions {
   readonly colour?: boolean;
 }
 
-export interface TtyListener {
+interface TtyListener {
   input(key: Key): void;
   focused?(): void;
   /** The size changed, or the terminal is back after a suspension. */

@@ -11,7 +11,7 @@ import type { FrameTime } from './frame-time.ts';
 import { QuestionCard } from './question-card.ts';
 import { drawSpinner, drawStatus } from './status-line.ts';
 
-export interface LayoutInput {
+interface LayoutInput {
   readonly view: View;
   readonly time: FrameTime;
   readonly answerState: AnswerState;

@@ -1,6 +1,6 @@
 // Whatever one window writes to the controls or its draft, another goes on working, and so does one that opens later.
 import assert from 'node:assert/strict';
-import { EngineLink } from '@belay/client';
+import { EngineConnection } from '@belay/client';
 import { type ControlRequest, Controls, Draft, newId } from '@belay/conversation';
 import { engineMessages, type WindowMessage } from '@belay/wire';
 import * as Y from 'yjs';
@@ -22,7 +22,7 @@ export const target: Target =
     const witness = world.openWindow(laptop);
     await world.time.pass(SETTLE_MS);
     witness.model?.type('half a thought');
-    const { connection } = witness.model?.window.link.greeting ?? {};
+    const { connection } = witness.model?.window.engine.greeting ?? {};
     assert(connection);
 
     let refused = 0;
@@ -30,7 +30,7 @@ export const target: Target =
       meddle(world, phone, mangler, () => refused++);
       await world.time.pass(SETTLE_MS);
     }
-    assert(witness.model?.window.link.greeting?.connection === connection, 'another window was cut off');
+    assert(witness.model?.window.engine.greeting?.connection === connection, 'another window was cut off');
     assert.equal(witness.model?.view.draft, 'half a thought');
 
     witness.process.kill();
@@ -43,14 +43,14 @@ export const target: Target =
     assert.equal(latecomer.model.view.draft, 'still here', 'the draft that it took up could not be replaced');
     latecomer.model.enter();
     await world.time.pass(SETTLE_MS);
-    assert.equal(latecomer.model.window.chat.outbox.requests.length, 0, 'its message was not acknowledged');
+    assert.equal(latecomer.model.session.unsent.length, 0, 'its message was not acknowledged');
     assert.deepEqual(world.faults, []);
     return refused > UPDATES / 2 ? 'mostly refused' : 'mostly taken';
   };
 
 /** Joins, sends one update, and leaves. */
 function meddle(world: World, device: Device, mangler: Mangler, refused: () => void): void {
-  const link: EngineLink = new EngineLink(world.reach(device, new Process(world.time, 0)), {
+  const link: EngineConnection = new EngineConnection(world.dialOptions(device, new Process(world.time, 0)), {
     opening: () => ({ mode: 'latest', conversation: newId(), dir: world.workspace }),
     patient: () => false,
     changed: () => {},
