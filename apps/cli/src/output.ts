@@ -1,7 +1,7 @@
 // Prints commands' output. All of it is sanitized, so that no name or title can send escape codes to the terminal (S5).
 import { homedir } from 'node:os';
 import { inertJson, sanitize, sanitizeLine } from '@belay/client/sanitize';
-import { Help } from 'commander';
+import { wrapText } from '@belay/client/wrap';
 
 export const print = (text: string): void => void process.stdout.write(`${sanitize(text)}\n`);
 
@@ -23,16 +23,9 @@ export function formatProseTable(rows: readonly (readonly string[])[]): string {
   const lines = rows.map((row, at) => {
     const head = heads[at]?.slice(0, -1) ?? '';
     const room = (process.stdout.columns || Number.POSITIVE_INFINITY) - head.length;
-    return head + wrapProse(sanitizeLine(row.at(-1) ?? ''), room).join(`\n${' '.repeat(head.length)}`);
+    return head + wrapText(sanitizeLine(row.at(-1) ?? ''), room).join(`\n${' '.repeat(head.length)}`);
   });
   return lines.join('\n');
-}
-
-function wrapProse(text: string, width: number): string[] {
-  const help = Object.assign(new Help(), { minWidthToWrap: Number.NEGATIVE_INFINITY });
-  // Sanitized text has no NUL, so NUL can stand in for the spaces that must not break.
-  const joined = text.replace(/`[^`]*`/g, (command) => command.replaceAll(' ', '\0'));
-  return help.boxWrap(joined, width).replaceAll('\0', ' ').split('\n');
 }
 
 /** The start of a conversation's id, which commands accept in place of the whole id. */

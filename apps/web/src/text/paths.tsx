@@ -1,33 +1,11 @@
 // Makes a link of a path once the engine has confirmed that there is such a file.
-import { type Addresses, pathsIn, type Surface, sanitizeLine } from '@belay/client';
+import { findPaths, type Surface, sanitizeLine } from '@belay/client';
 import { nameOf } from '@belay/conversation';
 import { type ComponentChildren, createContext } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
 
-/** Asks about all the paths that are drawn together in one request. */
-export class Links {
-  readonly #surface: Surface;
-  #batch: { readonly paths: Set<string>; readonly answer: Promise<Addresses> } | undefined;
-
-  constructor(surface: Surface) {
-    this.#surface = surface;
-  }
-
-  async addressOf(path: string): Promise<string | undefined> {
-    this.#batch ??= { paths: new Set(), answer: Promise.resolve().then(() => this.#ask()) };
-    this.#batch.paths.add(path);
-    return (await this.#batch.answer).get(path);
-  }
-
-  #ask(): Promise<Addresses> {
-    const paths = [...(this.#batch?.paths ?? [])];
-    this.#batch = undefined;
-    return this.#surface.links(paths);
-  }
-}
-
-/** Undefined while there is no link, and for text that is still growing. */
-export const LinksContext = createContext<Links | undefined>(undefined);
+/** Undefined while offline, and for text that is still growing. A new function makes every path be resolved again. */
+export const ResolvePathsContext = createContext<Surface['resolvePaths'] | undefined>(undefined);
 
 interface PathLinkProps {
   readonly path: string | undefined;
@@ -35,12 +13,16 @@ interface PathLinkProps {
 }
 
 export function PathLink({ path, children }: PathLinkProps): ComponentChildren {
-  const links = useContext(LinksContext);
+  const resolvePaths = useContext(ResolvePathsContext);
   const [found, setFound] = useState<{ readonly path: string; readonly address: string }>();
   const address = found?.path === path ? found?.address : undefined;
   useEffect(() => {
-    if (path && !address) void links?.addressOf(path).then((address) => address && setFound({ path, address }));
-  }, [links, path]);
+    if (!path || address) return;
+    void resolvePaths?.([path]).then((urls) => {
+      const address = urls.get(path);
+      if (address) setFound({ path, address });
+    });
+  }, [resolvePaths, path]);
   if (!address) return children;
   return (
     <a class="path" href={address}>
@@ -52,7 +34,7 @@ export function PathLink({ path, children }: PathLinkProps): ComponentChildren {
 export function withPaths(text: string): ComponentChildren {
   const parts: ComponentChildren[] = [];
   let done = 0;
-  for (const { start, end, path } of pathsIn(text)) {
+  for (const { start, end, path } of findPaths(text)) {
     parts.push(text.slice(done, start), <PathLink path={path}>{text.slice(start, end)}</PathLink>);
     done = end;
   }

@@ -1,5 +1,5 @@
 // A belay window with the real client and view model, but no terminal.
-import { type DialOptions, EngineLink, MemoryDeviceStore, type Target, ViewModel } from '@belay/client';
+import { type DialOptions, EngineConnection, MemoryDeviceStore, type Target, ViewModel } from '@belay/client';
 import { newId } from '@belay/conversation';
 import { Home } from '@belay/home';
 import { localTransport } from '@belay/transports/local';
@@ -17,8 +17,8 @@ export class HeadlessWindow {
   #lastBlockBefore = 0;
 
   static async open(testbed: Testbed, transport: Transport, target: Target): Promise<HeadlessWindow> {
-    const model = await ViewModel.open({ ...dialOptions(transport), target, shelf: new MemoryDeviceStore() });
-    testbed.own(model.window);
+    const model = await ViewModel.open({ ...dialOptions(transport), target, store: new MemoryDeviceStore() });
+    testbed.own(model);
     return new HeadlessWindow(model);
   }
 
@@ -38,7 +38,7 @@ export class HeadlessWindow {
 
   async send(message: string): Promise<void> {
     const model = this.#model;
-    await until(() => model.window.chat.seat.joined && !model.view.turn);
+    await until(() => model.session.controls.joined && !model.view.turn);
     if (model.view.watching) model.enter();
     await until(() => !model.view.watching);
     model.type(message);
@@ -61,7 +61,7 @@ export function openPassiveWindow(testbed: Testbed, transport: Transport, dir: s
         resolve();
       }
     }
-    const link = new EngineLink(dialOptions(transport), {
+    const link = new EngineConnection(dialOptions(transport), {
       opening: () => ({ mode: 'latest', dir, conversation: newId() }),
       expecting: () => false,
       patient: () => true,

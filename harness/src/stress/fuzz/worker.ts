@@ -1,7 +1,7 @@
 // The worker thread that tries a list of seeds on one target. The runner terminates it if an input gets stuck.
 import { inspect } from 'node:util';
 import { parentPort, workerData } from 'node:worker_threads';
-import { seedEverything } from '../../simulation/dice.ts';
+import { seedEverything } from '../../simulation/random.ts';
 import { Mangler } from './mangler.ts';
 import type { FuzzJob, FuzzReport } from './runner.ts';
 import type { Target } from './target.ts';

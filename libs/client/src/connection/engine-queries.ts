@@ -1,0 +1,38 @@
+// Requests that slash commands send to the engine. A user is waiting, so they fail at once when offline.
+import { type EngineMessage, farRefusals, type Request, refusals, type Summary } from '@belay/wire';
+import type { SessionContext } from '../session/session-context.ts';
+import { allOf, answersTo, readConversationList } from './one-off-requests.ts';
+
+/** How long the conversation list is cached, so that filtering it does not send a request for each key press. */
+const LIST_MS = 3_000;
+
+export class EngineQueries {
+  /** The query whose matches `/search` listed last. */
+  lastSearch: string | undefined;
+  readonly #context: SessionContext;
+  #list: { readonly at: number; readonly result: Promise<{ conversations: Summary[] }> } | undefined;
+
+  constructor(context: SessionContext) {
+    this.#context = context;
+  }
+
+  stream(request: Request): AsyncGenerator<EngineMessage, void> {
+    const { engine, machine = 'the engine' } = this.#context;
+    if (!engine.greeting || engine.state.state !== 'connected') throw farRefusals.unreachable(machine);
+    return answersTo(engine.greeting, request);
+  }
+
+  async one<Type extends EngineMessage['type']>(request: Request, type: Type): Promise<EngineMessage<Type>> {
+    const [answer] = await allOf(this.stream(request), type);
+    if (!answer) throw refusals.closed();
+    return answer;
+  }
+
+  async conversations(): Promise<Summary[]> {
+    const at = this.#context.clock.now();
+    if (!this.#list || at - this.#list.at > LIST_MS) {
+      this.#list = { at, result: readConversationList(this.stream({ type: 'list' })) };
+    }
+    return (await this.#list.result).conversations;
+  }
+}
