@@ -1,41 +1,70 @@
-// One test run over the whole repository. Tests start real processes, so the deadlines allow for a busy machine.
+// One test run over the whole repository. Tests start real processes, so the timeouts allow for a busy machine.
+import { globSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 import { SUITE_PROGRAMS } from './harness/src/programs/catalogue.ts';
 import { testPrograms } from './harness/src/programs/plugin.ts';
 
-/** Tests that wait or compute for long, or drive a browser. `npm test` leaves them out unless it is given a pattern. */
-const SLOW = [
-  'harness/src/{web,other-agents}/*.test.ts',
+/** Tests that wait or compute for a long time, or drive a browser. `npm test` skips them unless it is given a pattern. */
+const SLOW = findTests([
+  'harness/src/web/*.test.ts',
+  'harness/src/other-agents/*.test.ts',
   'harness/src/simulation/many-seeds.test.ts',
-  'harness/src/install/{deploy,service}.test.ts',
+  'harness/src/install/deploy.test.ts',
+  'harness/src/install/service.test.ts',
   'harness/src/relay/hibernation.test.ts',
-  'harness/src/journeys/{blind-relay,children,far-files-page,frozen-engine,full-disk}.test.ts',
-  'harness/src/journeys/{link,link-ssh,networks,older,serving,ssh-prompts}.test.ts',
+  'harness/src/journeys/blind-relay.test.ts',
+  'harness/src/journeys/children.test.ts',
+  'harness/src/journeys/far-files-page.test.ts',
+  'harness/src/journeys/frozen-engine.test.ts',
+  'harness/src/journeys/full-disk.test.ts',
+  'harness/src/journeys/link.test.ts',
+  'harness/src/journeys/link-ssh.test.ts',
+  'harness/src/journeys/networks.test.ts',
+  'harness/src/journeys/older.test.ts',
+  'harness/src/journeys/serving.test.ts',
+  'harness/src/journeys/ssh-prompts.test.ts',
   'libs/checkpoints/src/expiry.test.ts',
-];
-const { SUITE } = process.env;
+]);
 
-/** Short files that compute or wait for long. With no earlier run to go by, vitest starts the shortest files last. */
-const LONG = /\/(many-seeds|simulation|hibernation|blind-relay|gemini)\.test\.ts$/;
+/** Small files that run for a long time. With no timings from an earlier run, vitest would start small files last. */
+const START_FIRST = findTests([
+  'harness/src/simulation/many-seeds.test.ts',
+  'harness/src/simulation/simulation.test.ts',
+  'harness/src/relay/hibernation.test.ts',
+  'harness/src/journeys/blind-relay.test.ts',
+  'harness/src/other-agents/gemini.test.ts',
+]);
 
-class LongFirst extends BaseSequencer {
+/** Throws if a pattern matches nothing, so that a test that is moved cannot drop out of its list unnoticed. */
+function findTests(patterns: readonly string[]): string[] {
+  return patterns.flatMap((pattern) => {
+    const files = globSync(pattern, { cwd: import.meta.dirname });
+    if (files.length === 0) throw new Error(`No test matches ${pattern}: correct the path in vitest.config.ts.`);
+    return files;
+  });
+}
+
+class LongTestsFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const rank = ({ moduleId }: TestSpecification): number => (LONG.test(moduleId) ? 0 : 1);
-    return (await super.sort(files)).sort((one, other) => rank(one) - rank(other));
+    const rank = ({ moduleId }: TestSpecification): number =>
+      START_FIRST.some((file) => moduleId.endsWith(file)) ? 0 : 1;
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
   }
 }
+
+const { SUITE } = process.env;
 
 export default defineConfig({
   plugins: [testPrograms(SUITE_PROGRAMS)],
   test: {
     include: SUITE === 'slow' ? SLOW : ['{apps,libs,harness}/**/*.test.ts'],
     exclude: ['**/node_modules/**', 'harness/src/containers/**', ...(SUITE === 'quick' ? SLOW : [])],
-    // Each wait has a deadline of its own, which says what it waited for. These only catch a hang.
+    // These only catch a hang. Each wait in a test has its own timeout, whose message says what it was waiting for.
     testTimeout: 180_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },
     maxWorkers: 3,
-    sequence: { sequencer: LongFirst },
+    sequence: { sequencer: LongTestsFirst },
   },
 });

@@ -15,9 +15,9 @@ services:
   engine:
     profiles: [engine]
     build: { context: .., dockerfile: containers/Dockerfile, target: engine, args: [SLIM_BASE, FULL_BASE] }
-    # An engine takes a new host name for another machine, and would wait for that one to let go of the volume.
+    # If the host name changed, the engine would assume that another machine has the volume's lock, and wait for it.
     hostname: belay
-    # Collects what the agent's commands leave behind.
+    # Reaps the zombie processes that the agent's commands leave behind.
     init: true
     environment:
       BELAY_RELAY: ${BELAY_RELAY:-http://relay:8787}

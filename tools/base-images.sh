@@ -9,7 +9,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 trap 'exit 1' INT TERM
 
-# mmdebstrap mounts /proc and /dev as it works, and in a namespace of its own cannot leave them behind.
+# mmdebstrap mounts /proc and /dev as it works. Its own mount namespace keeps it from leaving them mounted.
 unshare --mount mmdebstrap --quiet --variant=apt --include="$(paste -sd, containers/e2e/packages.txt)" \
   "$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" "$scratch/system.tar"
 docker import --change 'ENV PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin' "$scratch/system.tar" \

@@ -1,13 +1,18 @@
-// Bundles the `belay` command: a launcher, and chunks that are split so that each command loads only what it needs.
+// Bundles the `belay` command: a small launcher, and chunks that are split at each `import()`.
 import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { type BuildOptions, build, transform } from 'esbuild';
-import { deferModules, deferPiTui } from './deferring.ts';
+import { type BuildOptions, build, type Plugin, transform } from 'esbuild';
 
 const ROOT = join(import.meta.dirname, '..');
 const manifest = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 
-const COMMON = {
+/** Lets esbuild drop an unused import of one of Node's modules, some of which take milliseconds to load. */
+const dropUnusedBuiltins: Plugin = {
+  name: 'drop-unused-builtins',
+  setup: ({ onResolve }) => onResolve({ filter: /^node:/ }, () => ({ external: true, sideEffects: false })),
+};
+
+const SHARED_OPTIONS = {
   absWorkingDir: ROOT,
   bundle: true,
   minify: true,
@@ -15,24 +20,27 @@ const COMMON = {
   format: 'esm',
   platform: 'node',
   target: 'node22',
-  // Its `main` hides its requires from a bundler.
+  // This package's main file is a UMD module, whose `require` calls esbuild cannot follow.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   external: [...Object.keys(manifest.dependencies), 'cpu-features', '*.node'],
   define: {
     BELAY_BUILD: JSON.stringify({ version: manifest.version, time: Date.now() }),
-    // Or ws searches the disk for its native add-ons.
+    // Without these, ws searches the disk for its optional native add-ons.
     'process.env.WS_NO_BUFFER_UTIL': 'true',
     'process.env.WS_NO_UTF_8_VALIDATE': 'true',
   },
+  plugins: [dropUnusedBuiltins],
   legalComments: 'external',
   logLevel: 'warning',
 } satisfies BuildOptions;
 
-/** Resolves with the source files that went into it. */
+/** Resolves with the paths of the source files that were bundled. */
 export async function buildCli(folder: string): Promise<string[]> {
-  const launcher = await build({ ...COMMON, entryPoints: ['apps/cli/src/launch/belay.ts'], outdir: folder });
-  const others = await build({
-    ...COMMON,
+  const launcher = await build({ ...SHARED_OPTIONS, entryPoints: ['apps/cli/src/launch/belay.ts'], outdir: folder });
+  chmodSync(join(folder, 'belay.js'), 0o755);
+
+  const standalone = await build({
+    ...SHARED_OPTIONS,
     entryPoints: {
       'run-on-deno': 'apps/cli/src/launch/run-on-deno.ts',
       'opencode-plugin': 'libs/mcp/src/opencode-plugin.ts',
@@ -43,43 +51,36 @@ export async function buildCli(folder: string): Promise<string[]> {
       js: "import{createRequire as belayRequire}from'node:module';const require=belayRequire(import.meta.url);",
     },
   });
-  chmodSync(join(folder, 'belay.js'), 0o755);
 
   const chunks = await build({
-    ...COMMON,
+    ...SHARED_OPTIONS,
     entryPoints: ['apps/cli/src/main.ts'],
     outdir: join(folder, 'chunks'),
     outExtension: { '.js': '.cjs' },
     splitting: true,
     write: false,
-    plugins: [deferModules, deferPiTui],
   });
   mkdirSync(join(folder, 'chunks'));
   await Promise.all(
     chunks.outputFiles.map(async ({ path, text }) => {
-      if (text) writeFileSync(path, path.endsWith('.cjs') ? await asCommonJs(text) : text);
+      if (text) writeFileSync(path, path.endsWith('.cjs') ? await convertToCommonJs(text) : text);
     }),
   );
 
-  const outputs = [launcher, others, chunks].flatMap(({ metafile }) => Object.values(metafile.outputs));
+  const outputs = [launcher, standalone, chunks].flatMap(({ metafile }) => Object.values(metafile.outputs));
   return outputs.flatMap(({ inputs }) => Object.keys(inputs).map((path) => resolve(ROOT, path)));
 }
 
-/** esbuild splits only ES modules, and V8 hands out the bytecode that has run only for scripts. */
-async function asCommonJs(chunk: string): Promise<string> {
+/** esbuild can split only ES modules, but the launcher's code cache uses `vm.Script`, which cannot run them. */
+async function convertToCommonJs(chunk: string): Promise<string> {
+  const url = "const belayChunkUrl = require('node:url').pathToFileURL(__filename).href;";
   const { code } = await transform(chunk, {
     format: 'cjs',
     platform: 'node',
+    minify: true,
     supported: { 'dynamic-import': false },
-    define: { 'import.meta.url': 'belayUrl' },
-    banner: chunk.includes('import.meta.url')
-      ? "const belayUrl = require('node:url').pathToFileURL(__filename).href;"
-      : '',
+    define: { 'import.meta.url': 'belayChunkUrl' },
+    banner: `'use strict';${chunk.includes('import.meta.url') ? url : ''}`,
   });
-  // The copy would put a second getter, and a slow one, in front of every call from one chunk to another.
-  const direct = code.replace(
-    /^module\.exports = __toCommonJS\((\w+)\);$/m,
-    "module.exports = Object.defineProperty($1, '__esModule', { value: true });",
-  );
-  return (await transform(`'use strict';${direct}`, { format: 'cjs', platform: 'node', minify: true })).code;
+  return code;
 }

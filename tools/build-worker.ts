@@ -6,7 +6,7 @@ import { parse } from 'jsonc-parser';
 
 const APP = join(import.meta.dirname, '..', 'apps', 'relay');
 
-/** Resolves with the source files that went into it. */
+/** Resolves with the paths of the source files that were bundled. */
 export async function buildWorker(folder: string): Promise<string[]> {
   const { main, assets, ...config } = parse(readFileSync(join(APP, 'wrangler.jsonc'), 'utf8'));
   const { metafile } = await build({
@@ -21,7 +21,7 @@ export async function buildWorker(folder: string): Promise<string[]> {
     external: ['cloudflare:*'],
     logLevel: 'warning',
   });
-  const built = { ...config, main: 'worker.js', no_bundle: true, assets: { ...assets, directory: '../web' } };
-  writeFileSync(join(folder, 'wrangler.json'), `${JSON.stringify(built, null, 2)}\n`);
+  const builtConfig = { ...config, main: 'worker.js', no_bundle: true, assets: { ...assets, directory: '../web' } };
+  writeFileSync(join(folder, 'wrangler.json'), `${JSON.stringify(builtConfig, null, 2)}\n`);
   return Object.keys(metafile.inputs).map((path) => resolve(APP, path));
 }

@@ -1,11 +1,11 @@
 #!/bin/sh
-# Installs a package of conda-forge in a folder, in place of whatever is there: conda-install.sh FOLDER PACKAGE
+# Installs a conda-forge package in a folder, replacing the folder's contents: conda-install.sh FOLDER PACKAGE
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)/.cache/mamba
 
 rm -rf "$1"
 mkdir -p "$root"
-# micromamba keeps downloads and a list of its folders under HOME. Its settings, such as a mirror, are still the user's.
+# micromamba writes under HOME, so it gets a HOME in .cache, with links to the user's settings, such as a mirror.
 for settings in .condarc .mambarc; do
   if [ -f "$HOME/$settings" ]; then ln -sf "$HOME/$settings" "$root/$settings"; fi
 done

@@ -1,4 +1,4 @@
-// The licences of the packages whose code is in the bundles.
+// Makes the text of NOTICES.txt: the licences of the packages whose code is in the bundles.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -8,19 +8,21 @@ const LEGAL_FILE = /^(licen[sc]e|copying|notice)/i;
 /** `sources` are absolute paths. */
 export function notices(sources: readonly string[]): string {
   const folders = new Set(sources.flatMap((path) => PACKAGE_FOLDER.exec(path) ?? []));
-  const sections = new Set([...folders].map(noticeOf).sort());
+  const sections = new Set([...folders].map(formatNotice).sort());
   const heading = "belay's bundles hold code from these packages, each under its own licence.";
   return `${[heading, ...sections].join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
 }
 
-function noticeOf(folder: string): string {
+function formatNotice(folder: string): string {
   const read = (file: string): string => readFileSync(join(folder, file), 'utf8').trim();
   const { name, version, license, licenses, author } = JSON.parse(read('package.json'));
   const texts = readdirSync(folder, { withFileTypes: true })
     .filter((entry) => entry.isFile() && LEGAL_FILE.test(entry.name))
     .map((entry) => read(entry.name));
-  const kind = license ?? licenses?.[0]?.type;
-  if (!kind && texts.length === 0) throw new Error(`${name} has no licence, so it cannot be bundled.`);
+  const licenseName = license ?? licenses?.[0]?.type;
+  if (!licenseName && texts.length === 0) throw new Error(`${name} has no licence, so it cannot be bundled.`);
   const credit = `Its package has no licence file.${author ? ` Its author is ${author.name ?? author}.` : ''}`;
-  return [`${name} ${version}${kind ? ` (${kind})` : ''}`, ...(texts.length > 0 ? texts : [credit])].join('\n\n');
+  return [`${name} ${version}${licenseName ? ` (${licenseName})` : ''}`, ...(texts.length > 0 ? texts : [credit])].join(
+    '\n\n',
+  );
 }

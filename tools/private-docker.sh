@@ -1,7 +1,7 @@
 #!/bin/sh
-# Runs a Docker daemon of its own until stdin closes, as root on Debian: private-docker.sh SOCKET
-# Its network, mounts and processes are in namespaces with no name, so the kernel takes them all away when it ends,
-# and the machine's interfaces and firewall are never touched. Its containers have no way out.
+# Runs a private Docker daemon until stdin closes, as root on Debian: private-docker.sh SOCKET
+# Its network, mounts and processes are in anonymous namespaces, so the kernel removes them all when it exits, and the
+# machine's interfaces and firewall are never touched. Its containers cannot reach any outside network.
 set -eu
 socket=$1
 cache=${BELAY_E2E_CACHE:-/var/cache/belay-e2e}
@@ -21,7 +21,7 @@ echo '{}' >/run/daemon.json
 dockerd --config-file /run/daemon.json --data-root "$cache/docker" --host "unix://$socket" --shutdown-timeout 1 \
   >"$cache/dockerd.log" 2>&1 &
 daemon=$!
-# A background job's stdin is /dev/null unless it is handed another.
+# A background job's stdin is /dev/null unless it is redirected.
 exec 3<&0
 { cat <&3 >/dev/null && kill "$daemon"; } &
 wait "$daemon" || { tail -n 5 "$cache/dockerd.log" >&2 && exit 1; }

@@ -34,12 +34,12 @@ jobs:
         with:
           node-version: 24
           cache: npm
-      # Ubuntu keeps user namespaces from ordinary users. The full-disk tests and WebKit's sandbox need them.
+      # Ubuntu denies user namespaces to ordinary users. The full-disk tests and WebKit's sandbox need them.
       - run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
       # The runner has Firefox and geckodriver, and .ci/run installs WebKit.
       - run: bash .ci/run
         env:
-          # The first two read ../shared, which is no part of the repository. The last needs root, and runs below.
+          # The first two read ../shared, which is not part of the repository. The last needs root, and runs below.
           BELAY_ALLOWED_SKIPS: ^published vectors|^HushSpec 0\.1 fixtures|is another user's is refused$
       - run: sudo env CI=true "PATH=$PATH" npm test -- libs/notes/src/store
       - name: Keep the screens and logs of failed scenarios

@@ -1,4 +1,4 @@
-# One stage for each kind of host in the scenarios. belay is copied in as a host starts, so these seldom change.
+# One stage for each kind of host in the scenarios. belay is copied in as a host starts, so these images seldom change.
 ARG TAG=latest
 
 FROM belay-e2e/runtimes:$TAG AS runtimes
@@ -9,7 +9,7 @@ COPY tmux.conf no-inbound.nft /etc/
 RUN rm -f /etc/ssh/ssh_host_* && install -d /run/sshd && install -d -m 1777 /var/log/e2e
 ENV LANG=C.UTF-8
 ENTRYPOINT ["tini", "--"]
-# A host that outlives its run ends by itself.
+# A container that outlives its test run exits by itself.
 CMD ["sleep", "900"]
 
 FROM host AS relay

@@ -1,4 +1,4 @@
-// The manual, which the build puts beside the chunks so that it goes wherever they do.
+// Finds and reads the manual's pages. The build puts them in dist/manual, so every copy of belay has them.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -9,19 +9,23 @@ export const topics = (): string[] => readdirSync(MANUAL).map((file) => file.rep
 
 export const pageOn = (topic: string): string => readFileSync(join(MANUAL, `${topic}.md`), 'utf8').trimEnd();
 
-/** The pages that some words may mean: by the start of their names, or else by their titles, or else their headings. */
+/** Searches the start of each topic's name, then the pages' titles, then their headings, and stops at the first hits. */
 export function topicsAbout(words: readonly string[]): string[] {
-  const mention = (heading: RegExp) => (topic: string) =>
+  const matchHeading = (heading: RegExp) => (topic: string) =>
     pageOn(topic).toLowerCase().match(heading)?.join('\n').includes(words.join(' '));
-  const ways = [(topic: string) => topic.startsWith(words.join('-')), mention(/^# .*/g), mention(/^##+ .*/gm)];
-  for (const way of ways) {
-    const found = topics().filter(way);
+  const matchers = [
+    (topic: string) => topic.startsWith(words.join('-')),
+    matchHeading(/^# .*/g),
+    matchHeading(/^##+ .*/gm),
+  ];
+  for (const matcher of matchers) {
+    const found = topics().filter(matcher);
     if (found.length > 0) return found;
   }
   return [];
 }
 
-/** For a terminal, where there are no pictures, and a link to another page is a command. */
+/** Removes pictures and comments, and turns each link to another page into the command that shows that page. */
 export function withoutFiles(page: string): string {
   return page
     .replace(/^(<!--.*-->|!\[.*\))$/gm, '')

@@ -1,15 +1,15 @@
-// `belay relay deploy`, against a stand-in for Cloudflare.
+// `belay relay deploy`, against a mock Cloudflare account.
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from '../journeys/stage.ts';
 import { put } from '../ssh/hosts.ts';
-import { StandInCloudflare } from './stand-in-cloudflare.ts';
+import { MockCloudflare } from './mock-cloudflare.ts';
 
 const DEPLOY = ['relay', 'deploy'];
 
 test.concurrent('a deploy makes and saves a token, and a second keeps it and the names', async ({ stage, expect }) => {
   const [operator, other] = [stage.device(), stage.device()];
-  const cloudflare = stage.own(new StandInCloudflare(operator.root));
+  const cloudflare = stage.own(new MockCloudflare(operator.root));
   const env = await cloudflare.open();
   const mine = '# mine\r\nRelay = "https://old.example.com"\r\nrelay-token = "theirs"\r\n[agents]\r\nrelay = "cat"\r\n';
   const config = put(operator, '.belay/config.toml', `\uFEFF${mine}`);

@@ -5,7 +5,7 @@ import { test } from '../journeys/stage.ts';
 import { BUNDLE } from '../machine.ts';
 import { Screen } from '../screen.ts';
 import { put } from '../ssh/hosts.ts';
-import { ROOT } from './installed.ts';
+import { ROOT } from './installed-machine.ts';
 
 test.concurrent('help shows a page, a command or both lists, and makes no BELAY_HOME', async ({ stage, expect }) => {
   const machine = stage.device();

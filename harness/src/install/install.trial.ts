@@ -1,4 +1,4 @@
-// Both installs, outside the checkout, on each runtime.
+// Installs belay from a tarball and from a git URL, outside the checkout, and runs it on each runtime.
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
@@ -6,23 +6,30 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect } from 'vitest';
 import { bash, isRunning, open, STORY, test } from '../journeys/stage.ts';
 import { denoPath } from '../relays.ts';
-import { findNode, InstalledMachine, npm, outsideEnvironment, pathWith, repositoryAt } from './installed.ts';
+import {
+  createPath,
+  createRepository,
+  findNode,
+  getUserEnvironment,
+  InstalledMachine,
+  npm,
+} from './installed-machine.ts';
 
 const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'belay-install-')));
 afterAll(() => fs.rmSync(scratch, { recursive: true, force: true }));
 
-const OLD = pathWith(findNode('20'), join(scratch, 'old'));
-/** The oldest that belay runs on by itself. */
-const OLDEST = pathWith(findNode('22.19'), join(scratch, 'oldest'));
-const NEW = pathWith(process.execPath, join(scratch, 'new'));
-const repository = repositoryAt(join(scratch, 'repository'));
+const OLD = createPath(findNode('20'), join(scratch, 'old'));
+/** The oldest Node that belay runs on without Deno. */
+const OLDEST = createPath(findNode('22.19'), join(scratch, 'oldest'));
+const NEW = createPath(process.execPath, join(scratch, 'new'));
+const repository = createRepository(join(scratch, 'repository'));
 const TOO_OLD = /^Node 20\.\S+ is too old for belay, so it will run on Deno .*\n$/;
-/** What a machine needs of this one to reach the registry. */
+/** The settings that a test machine needs to reach the npm registry. */
 const REGISTRY = {
   npm_config_userconfig: join(homedir(), '.npmrc'),
   npm_config_cache: join(homedir(), '.npm'),
   DENO_DIR: join(scratch, 'deno'),
-  ...Object.fromEntries(Object.entries(outsideEnvironment()).filter(([name]) => /proxy$|cert|^npm_/i.test(name))),
+  ...Object.fromEntries(Object.entries(getUserEnvironment()).filter(([name]) => /proxy$|cert|^npm_/i.test(name))),
 };
 
 async function tarball() {
@@ -45,14 +52,14 @@ describe.each([
   ['a tarball', tarball],
   ['a git URL', () => `git+file://${repository}`],
 ])('installed from %s', (title, source) => {
-  const prefixOf = (PATH) => join(scratch, `${title} on ${PATH === OLD ? 20 : 24}`);
-  const commandOf = (PATH) => join(prefixOf(PATH), 'bin', 'belay');
+  const getPrefix = (PATH) => join(scratch, `${title} on ${PATH === OLD ? 20 : 24}`);
+  const getCommand = (PATH) => join(getPrefix(PATH), 'bin', 'belay');
   beforeAll(async () => {
     const spec = await source();
     for (const PATH of [NEW, OLD]) {
-      const globally = (...words) => npm(PATH, scratch, ...words, '--global', '--prefix', prefixOf(PATH));
+      const globally = (...words) => npm(PATH, scratch, ...words, '--global', '--prefix', getPrefix(PATH));
       await globally('install', spec);
-      // And an upgrade, as the manual has it.
+      // Then upgrade it, in the way that the manual describes.
       const major = Number.parseInt(await npm(PATH, scratch, '--version'), 10);
       if (spec.startsWith('git+') && major < 11) await globally('uninstall', 'belay');
       await globally('install', spec);
@@ -60,12 +67,12 @@ describe.each([
   });
 
   const runtimes = {
-    'Node 20': { PATH: OLD, command: () => [commandOf(OLD)], runsOn: 'Deno' },
-    'Node 22.19': { PATH: OLDEST, command: () => [commandOf(NEW)], runsOn: 'Node' },
-    'Node 24': { PATH: NEW, command: () => [commandOf(NEW)], runsOn: 'Node' },
-    Deno: { PATH: OLD, command: () => [denoPath(), 'run', '-A', fs.realpathSync(commandOf(OLD))], runsOn: 'Deno' },
+    'Node 20': { PATH: OLD, command: () => [getCommand(OLD)], runsOn: 'Deno' },
+    'Node 22.19': { PATH: OLDEST, command: () => [getCommand(NEW)], runsOn: 'Node' },
+    'Node 24': { PATH: NEW, command: () => [getCommand(NEW)], runsOn: 'Node' },
+    Deno: { PATH: OLD, command: () => [denoPath(), 'run', '-A', fs.realpathSync(getCommand(OLD))], runsOn: 'Deno' },
   };
-  const machineOn = (stage, runtime, env = {}) => {
+  const createMachine = (stage, runtime, env = {}) => {
     const { PATH, command } = runtimes[runtime];
     return stage.own(new InstalledMachine(command(), { env: { ...REGISTRY, PATH, ...env } }));
   };
@@ -73,21 +80,21 @@ describe.each([
   test.for(Object.keys(runtimes))(
     'on %s, a terminal pairs through its relay and runs a turn',
     async (runtime, { stage }) => {
-      const far = machineOn(stage, runtime, stage.model.settings);
-      const near = machineOn(stage, runtime);
-      const first = await far.run(['version']);
+      const remote = createMachine(stage, runtime, stage.model.settings);
+      const local = createMachine(stage, runtime);
+      const first = await remote.run(['version']);
       expect(first).toMatchObject({ status: 0, stderr: runtime === 'Node 20' ? expect.stringMatching(TOO_OLD) : '' });
-      expect(await far.run(['version'])).toEqual({ ...first, stderr: '' });
-      expect((await far.run(['doctor'])).stdout).toMatch(new RegExp(`${runtimes[runtime].runsOn} \\d`));
-      expect((await far.run(['help', 'install'])).stdout).toMatch(/^# Install/);
-      const [, url] = await far.start(['relay', '--listen', '127.0.0.1:0']).says(/listening on (\S+),/);
+      expect(await remote.run(['version'])).toEqual({ ...first, stderr: '' });
+      expect((await remote.run(['doctor'])).stdout).toMatch(new RegExp(`${runtimes[runtime].runsOn} \\d`));
+      expect((await remote.run(['help', 'install'])).stdout).toMatch(/^# Install/);
+      const [, url] = await remote.start(['relay', '--listen', '127.0.0.1:0']).says(/listening on (\S+),/);
       expect(await (await fetch(url)).text()).toContain('<script');
-      const { name, code } = await far.serve(url);
-      fs.writeFileSync(join(far.workspace, 'hay.txt'), 'a needle\n');
+      const { name, code } = await remote.serve(url);
+      fs.writeFileSync(join(remote.workspace, 'hay.txt'), 'a needle\n');
       const grep = { calls: [{ tool: 'grep', args: { pattern: 'needle' } }] };
       stage.model.script('search', [grep, bash('echo ran > ran.txt'), { text: 'Searched.' }]);
 
-      const window = near.window(['chat', '--at', name, '--relay', url]);
+      const window = local.window(['chat', '--at', name, '--relay', url]);
       await window.shows(/code/i);
       window.type(`${code}\r`);
       await window.shows(/· \d+ ms$/);
@@ -97,15 +104,15 @@ describe.each([
       await window.send('/quit');
 
       expect(await window.exited).toBe(0);
-      expect(fs.readFileSync(join(far.workspace, 'ran.txt'), 'utf8')).toBe('ran\n');
-      expect((await far.run(['export'])).stdout).toContain('a needle');
+      expect(fs.readFileSync(join(remote.workspace, 'ran.txt'), 'utf8')).toBe('ran\n');
+      expect((await remote.run(['export'])).stdout).toContain('a needle');
     },
   );
 
   test.for(['Node 20', 'Node 24'])(
     'on %s, the real wrangler takes a dry run of the deploy',
     async (runtime, { stage }) => {
-      const machine = machineOn(stage, runtime);
+      const machine = createMachine(stage, runtime);
       const { status, stdout, stderr } = await machine.run(['relay', 'deploy', '--dry-run']);
       expect(status, stderr).toBe(0);
       expect(stdout).toMatch(/env\.ROOMS.*env\.PAGE.*Nothing was sent/s);
@@ -116,7 +123,7 @@ describe.each([
   if (source !== tarball) return;
 
   test('on Node 20, signals and exit statuses pass through the launcher', async ({ stage }) => {
-    const machine = machineOn(stage, 'Node 20', stage.model.settings);
+    const machine = createMachine(stage, 'Node 20', stage.model.settings);
     machine.env.BELAY_MODEL_URL = `${stage.gate.url}/v1`;
     const firsts = await Promise.all([machine.run(['no-such-command']), machine.run(['version'])]);
     expect(firsts.map(({ status }) => status)).toEqual([2, 0]);
@@ -134,7 +141,7 @@ describe.each([
   });
 
   test('on Node 20 with no registry, it says why in a sentence and leaves nothing half made', async ({ stage }) => {
-    const machine = machineOn(stage, 'Node 20', { npm_config_registry: 'http://127.0.0.1:1' });
+    const machine = createMachine(stage, 'Node 20', { npm_config_registry: 'http://127.0.0.1:1' });
     const { status, stderr } = await machine.run(['version']);
     expect(status).toBe(1);
     expect(stderr).toMatch(/\n.*could not be fetched from 127\.0\.0\.1:1.*\n$/);

@@ -1,4 +1,4 @@
-// The install checks, which need the npm registry and so are no part of `npm test`.
+// The install checks, which need the npm registry and so are not part of `npm test`.
 import { defineConfig } from 'vitest/config';
 import { testPrograms } from '../programs/plugin.ts';
 

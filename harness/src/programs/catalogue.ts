@@ -7,9 +7,9 @@ export interface Program {
   readonly debian?: string;
   /** conda-forge's package, which needs no root. */
   readonly conda?: string | undefined;
-  /** Homebrew's package, for what is not part of macOS. */
+  /** Homebrew's package, if the program is not part of macOS. */
   readonly brew?: string;
-  /** Other names that it goes by, and paths that are seldom on PATH. */
+  /** The program's other names, and its usual paths outside PATH. */
   readonly aliases?: readonly string[];
 }
 
@@ -79,7 +79,7 @@ export function findProgram(name: string): string | undefined {
 }
 
 /** Says that the program is missing, and how to install it. */
-export function missingMessage(name: string): string {
+export function describeMissing(name: string): string {
   const { debian, brew, conda } = PROGRAMS[name] ?? {};
   const missing = `${name} is not installed`;
   if (process.platform === 'darwin' && brew) return `${missing}: run \`brew install ${brew}\``;

@@ -7,7 +7,7 @@ import { findProgram, PROGRAMS } from './catalogue.ts';
 const ROOT = join(import.meta.dirname, '..', '..', '..');
 const CACHE = join(ROOT, '.cache', 'programs');
 
-/** Puts what it has fetched at the end of this process's PATH, so the system's own programs come first. */
+/** Adds the fetched programs to the end of this process's PATH, so that the system's own programs come first. */
 export function fetchPrograms(names: readonly string[]): void {
   // Only these links are on PATH, because a package brings many other programs with it.
   const links = join(CACHE, 'bin');
@@ -26,7 +26,7 @@ export function fetchPrograms(names: readonly string[]): void {
   }
 }
 
-/** Each package has a prefix of its own, so one that this platform lacks does not hold back the others. */
+/** Each package gets its own prefix, so that a package that this platform lacks does not block the others. */
 function install(condaPackage: string, prefix: string): boolean {
   const script = join(ROOT, 'tools', 'conda-install.sh');
   return spawnSync('sh', [script, prefix, condaPackage], { stdio: ['ignore', 2, 2] }).status === 0;

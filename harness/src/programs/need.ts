@@ -1,14 +1,14 @@
-// How a test, or the harness on its behalf, asks for a program.
+// Finds a program that a test needs, or skips the test.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { TestContext } from 'vitest';
-import { findProgram, missingMessage, PROGRAMS } from './catalogue.ts';
+import { describeMissing, findProgram, PROGRAMS } from './catalogue.ts';
 
 export const currentTest: AsyncLocalStorage<Pick<TestContext, 'skip'>> = new AsyncLocalStorage();
 
-/** Returns the program's path. A missing one from the catalogue skips the current test. Otherwise it throws. */
+/** Returns the program's path. If it is missing, skips the test for a program in the catalogue, and otherwise throws. */
 export function need(name: string): string {
   const path = findProgram(name);
   if (path) return path;
-  if (name in PROGRAMS) currentTest.getStore()?.skip(missingMessage(name));
-  throw new Error(`${missingMessage(name)}.`);
+  if (name in PROGRAMS) currentTest.getStore()?.skip(describeMissing(name));
+  throw new Error(`${describeMissing(name)}.`);
 }

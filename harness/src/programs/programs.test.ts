@@ -36,20 +36,20 @@ function run(env, ...args) {
     env: { PATH: join(folder, 'bin'), HOME: folder, NO_COLOR: '1', ...env },
     encoding: 'utf8',
   });
-  return { status, said: stdout + stderr };
+  return { status, output: stdout + stderr };
 }
 
 test('a missing program skips only the tests that need it, with the command that installs it', () => {
-  const { status, said } = run({});
-  expect(said).toContain('2 passed | 3 skipped');
+  const { status, output } = run({});
+  expect(output).toContain('2 passed | 3 skipped');
   for (const name of ['fish', 'tmux'])
-    expect(said).toMatch(new RegExp(`${name} is not installed: run .*install ${name}`));
+    expect(output).toMatch(new RegExp(`${name} is not installed: run .*install ${name}`));
   expect(status).toBe(0);
 });
 
 test('in CI any skip fails, unless it is allowed by name or left out by -t', () => {
-  const { status, said } = run({ CI: 'true', BELAY_ALLOWED_SKIPS: '^is tagged$' }, '-t', 'asks|tagged|suite > has');
-  expect(said.match(/(?<=In CI a skip fails: shells.test.ts > ).*/g)).toEqual([
+  const { status, output } = run({ CI: 'true', BELAY_ALLOWED_SKIPS: '^is tagged$' }, '-t', 'asks|tagged|suite > has');
+  expect(output.match(/(?<=In CI a skip fails: shells.test.ts > ).*/g)).toEqual([
     'asks for fish',
     'a suite > has its own reason',
   ]);

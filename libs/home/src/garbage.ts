@@ -1,48 +1,62 @@
-// Keeps garbage from piling up by the hundred MiB, as V8 lets it in a process that is busy for long or moves a file.
-// Its flags are not set at start-up, since code that is cached for a quick start is good only for the flags it had.
+// Every V8 flag that belay uses, to keep the heap small. By default a busy process holds hundreds of MiB of garbage.
+// The processes that belay starts get their flags on the command line. Windows and other commands, which the user starts,
+// can only set theirs while they run, which Deno ignores. They do so late, since a change stops the code cache from saving.
 
-/** Longer than a buffer is in use: one that outlives two collections is not looked at again for a long time. */
-const EVERY_BYTES = 4 * 1024 * 1024;
-/** The buffers count towards the heap's limit, and with the usual room they set off twenty full collections a second. */
-const ROOM_PERCENT = 250;
-const ROOM_FLAG = '--heap-growing-percent';
-const REST_MS = 2_000;
+/** How far the heap may grow between two full collections. */
+const heapGrowth = (percent: number): string => `--heap-growing-percent=${percent}`;
+const TIGHT_HEAP_GROWTH = heapGrowth(20);
+/** A transfer's buffers count towards the heap's limit, so with less room they cause twenty full collections a second. */
+const TRANSFER_HEAP_GROWTH = heapGrowth(250);
+const V8_DEFAULT_HEAP_GROWTH = heapGrowth(0);
 
-type Collect = (options: { readonly type: 'minor' }) => void;
+/** More than a buffer's lifetime. A buffer that survives two minor collections stays until the next full one. */
+const COLLECT_EVERY_BYTES = 4 * 1024 * 1024;
+const TRANSFER_OVER_AFTER_MS = 2_000;
 
-/** The young generation keeps the size that it has. It would double again and again, up to 128 MiB. */
+/** The arguments that go before the script when belay starts itself on Node. */
+export const NODE_FLAGS: readonly string[] = ['--max-semi-space-size=2', TIGHT_HEAP_GROWTH];
+
+/** The same for Deno, which starts with a larger heap than Node and cannot expose the collector later. */
+export const DENO_FLAGS: readonly string[] = [
+  ...['run', '--allow-all', '--no-config', '--no-lock', '--quiet'],
+  `--v8-flags=${NODE_FLAGS.join()},--expose-gc,--optimize-for-size`,
+];
+
+/** Holds the young generation at its present size. It would otherwise keep doubling, up to 128 MiB. */
 export function stayCompact(): void {
   setFlag('--semi-space-growth-factor=1');
 }
 
-/** For a loop that moves a file, each byte of which leaves several in buffers. A collection takes under 1 ms. */
+type Collect = (options: { readonly type: 'minor' }) => void;
+
+/** Frees a file transfer's buffers as it goes, with minor collections that each take under 1 ms. */
 export class Garbage {
   #bytes = 0;
   #collect: Collect | undefined;
-  #rest: NodeJS.Timeout | undefined;
+  #idleTimer: NodeJS.Timeout | undefined;
 
   moved(bytes: number): void {
     this.#bytes += bytes;
-    if (this.#bytes < EVERY_BYTES) return;
+    if (this.#bytes < COLLECT_EVERY_BYTES) return;
     this.#bytes = 0;
-    this.#collect ??= collector();
+    this.#collect ??= exposeCollector();
     this.#collect({ type: 'minor' });
-    setFlag(`${ROOM_FLAG}=${ROOM_PERCENT}`);
-    clearTimeout(this.#rest);
-    const usual = process.execArgv.find((flag) => flag.startsWith(ROOM_FLAG)) ?? `${ROOM_FLAG}=0`;
-    this.#rest = setTimeout(setFlag, REST_MS, usual).unref();
+    setFlag(TRANSFER_HEAP_GROWTH);
+    clearTimeout(this.#idleTimer);
+    const growthAtStart = process.execArgv.includes(TIGHT_HEAP_GROWTH) ? TIGHT_HEAP_GROWTH : V8_DEFAULT_HEAP_GROWTH;
+    this.#idleTimer = setTimeout(setFlag, TRANSFER_OVER_AFTER_MS, growthAtStart).unref();
   }
 }
 
-function collector(): Collect {
+function exposeCollector(): Collect {
   stayCompact();
-  // On Deno a new context's collector always does the whole heap, so the processes that belay starts are given their own.
+  // On Deno, a new context's `gc` always collects the whole heap, so the one from DENO_FLAGS is preferred.
   if (globalThis.gc) return globalThis.gc;
   setFlag('--expose-gc');
   return process.getBuiltinModule('node:vm').runInNewContext('globalThis.gc ?? (() => {})');
 }
 
-/** It does nothing on Deno. Every command loads this file, and few of them get here. */
+/** node:v8 is loaded only here, because every command imports this file and few of them set a flag. */
 function setFlag(flag: string): void {
   process.getBuiltinModule('node:v8').setFlagsFromString(flag);
 }

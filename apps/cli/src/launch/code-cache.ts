@@ -1,109 +1,121 @@
-// Keeps the bytecode that a command ran, for its next start. The runtimes' own caches are taken before any code has
-// run, so they hold only the top level of each file, and every function is compiled again on every start.
+// Saves the bytecode that a command ran, so that its next start need not compile it. Node's and Deno's own caches are
+// written before any code has run, so they hold only each file's top level, and every start compiles the functions again.
+import type { Stats } from 'node:fs';
 import type { Script } from 'node:vm';
 
-/** By then a start is over, and V8 has not yet dropped the code that it needed only once. */
+/** By then start-up is over, and V8 has not yet discarded the bytecode of functions that ran only once. */
 const SAVE_AFTER_MS = 3_000;
-const USAGE_STATUS = 2;
+const USAGE_EXIT_STATUS = 2;
 
-type Index = [build: number, chunks: [name: string, size: number][]];
+/** The first line of a cache file. The chunks' bytecode follows, in the same order. */
+type Header = [version: string, chunks: [name: string, size: number][]];
 
+/** There is one file for each runtime and command, which an upgrade overwrites, so the folder does not grow. */
 export class CodeCache {
+  // An `import` of node:fs would load all of its lazy parts too, which takes several milliseconds.
   readonly #fs = process.getBuiltinModule('node:fs');
   readonly #vm = process.getBuiltinModule('node:vm');
   readonly #folder: string;
   readonly #file: string;
-  readonly #build: number;
-  /** Made under the flags that a start has. V8 rejects bytecode under any others. */
-  readonly #witness = new this.#vm.Script('').createCachedData();
+  readonly #version: string;
+  /** Bytecode from start-up. V8 rejects it once its flags have changed, which is how a change is detected. */
+  readonly #flagsProbe = new this.#vm.Script('').createCachedData();
   readonly #scripts = new Map<string, Script>();
-  #stored: Map<string, Buffer> | undefined;
-  #forgetting: NodeJS.Timeout | undefined;
-  #missed = false;
+  #bytecode: Map<string, Buffer> | undefined;
+  #saveTimer: NodeJS.Timeout | undefined;
+  #hadMiss = false;
 
-  constructor(folder: string, args: readonly string[], build: number) {
+  constructor(folder: string, args: readonly string[], buildTime: number) {
     const { deno, node } = process.versions;
     this.#folder = folder;
-    this.#file = `${folder}/${deno ? `deno-${deno}` : `node-${node}`}-${process.arch}-${commandOf(args)}.code`;
-    this.#build = build;
-    process.once('exit', (status) => status === USAGE_STATUS || this.#save());
+    this.#file = `${folder}/${deno ? 'deno' : 'node'}-${nameCommand(args)}.code`;
+    this.#version = `${buildTime} ${deno ?? node} ${process.platform} ${process.arch}`;
+    // A mistyped command must not leave a file behind.
+    process.once('exit', (status) => status === USAGE_EXIT_STATUS || this.#save());
   }
 
   compile(path: string, source: string): Script {
     const name = path.slice(path.lastIndexOf('/') + 1);
-    this.#stored ??= this.#read();
-    const cachedData = this.#stored.get(name);
+    this.#bytecode ??= this.#read();
+    const cachedData = this.#bytecode.get(name);
     const script = new this.#vm.Script(source, { filename: path, cachedData });
     this.#scripts.set(name, script);
     if (!cachedData || script.cachedDataRejected) {
-      this.#missed = true;
-      this.#stored.delete(name);
+      this.#hadMiss = true;
+      this.#bytecode.delete(name);
     }
-    this.#forgetting ??= setTimeout(() => this.#rest(), SAVE_AFTER_MS).unref();
+    this.#saveTimer ??= setTimeout(() => this.#saveAndFreeMemory(), SAVE_AFTER_MS).unref();
     return script;
   }
 
-  #rest(): void {
+  #saveAndFreeMemory(): void {
     this.#save();
     this.#scripts.clear();
-    this.#stored = this.#forgetting = undefined;
+    this.#bytecode = this.#saveTimer = undefined;
   }
 
   #read(): Map<string, Buffer> {
-    const stored = new Map<string, Buffer>();
+    const bytecode = new Map<string, Buffer>();
     try {
-      const bytes = this.#fs.readFileSync(this.#inOwnFolder());
+      if (!isPrivateFolder(this.#fs.lstatSync(this.#folder))) return bytecode;
+      const bytes = this.#fs.readFileSync(this.#file);
       let end = bytes.indexOf('\n') + 1;
-      const [build, chunks]: Index = JSON.parse(bytes.toString('utf8', 0, end));
+      const [version, chunks]: Header = JSON.parse(bytes.toString('utf8', 0, end));
       for (const [name, size] of chunks) {
-        stored.set(name, bytes.subarray(end, end + size));
+        bytecode.set(name, bytes.subarray(end, end + size));
         end += size;
       }
-      // V8 checks neither that bytecode is whole, nor that it came from this source.
-      if (build !== this.#build || end !== bytes.length) stored.clear();
+      // V8 checks neither that bytecode is complete, nor that it was compiled from this source.
+      if (version !== this.#version || end !== bytes.length) bytecode.clear();
     } catch {
-      // There is none yet.
+      // There is no usable file yet.
     }
-    return stored;
+    return bytecode;
   }
 
   #save(): void {
-    if (!this.#missed || this.#flagsChanged()) return;
-    this.#missed = false;
-    const code = new Map(this.#stored);
-    for (const [name, script] of this.#scripts) code.set(name, script.createCachedData());
-    const index: Index = [this.#build, [...code].map(([name, { length }]) => [name, length])];
-    const bytes = Buffer.concat([Buffer.from(`${JSON.stringify(index)}\n`), ...code.values()]);
-    const draft = `${this.#file}.${process.pid}`;
+    if (!this.#hadMiss || this.#haveFlagsChanged()) return;
+    this.#hadMiss = false;
     try {
-      this.#fs.mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-      const file = this.#inOwnFolder();
-      try {
-        this.#fs.writeFileSync(draft, bytes, { mode: 0o600, flush: true });
-        this.#fs.renameSync(draft, file);
-      } finally {
-        this.#fs.rmSync(draft, { force: true });
-      }
+      // The parent folder is never created, because a command such as `--version` must not create BELAY_HOME.
+      if (!this.#fs.existsSync(this.#folder)) this.#fs.mkdirSync(this.#folder, 0o700);
+      if (isPrivateFolder(this.#fs.lstatSync(this.#folder))) this.#write(this.#serialize());
     } catch {
-      // The next start is as slow as this one, and no worse.
+      // The folder is missing, read-only or full. That only makes the next start as slow as this one.
     }
   }
 
-  #flagsChanged(): boolean {
-    // Under its first name, V8 would find the script in memory and not look at the bytecode.
-    return new this.#vm.Script('', { filename: 'again', cachedData: this.#witness }).cachedDataRejected === true;
+  #serialize(): Buffer {
+    const bytecode = new Map(this.#bytecode);
+    for (const [name, script] of this.#scripts) bytecode.set(name, script.createCachedData());
+    const header: Header = [this.#version, [...bytecode].map(([name, { length }]) => [name, length])];
+    return Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...bytecode.values()]);
   }
 
-  /** Whoever can write the file can run code as this user. */
-  #inOwnFolder(): string {
-    const found = this.#fs.lstatSync(this.#folder);
-    if (!found.isDirectory() || found.uid !== process.getuid?.() || found.mode & 0o077) throw new Error('not private');
-    return this.#file;
+  #write(bytes: Buffer): void {
+    const temporary = `${this.#file}.${process.pid}`;
+    try {
+      this.#fs.writeFileSync(temporary, bytes, { mode: 0o600, flush: true });
+      this.#fs.renameSync(temporary, this.#file);
+    } finally {
+      this.#fs.rmSync(temporary, { force: true });
+    }
+  }
+
+  /** Bytecode that is saved after a change would be rejected by the next start, which has the original flags. */
+  #haveFlagsChanged(): boolean {
+    // Under the probe's own file name, V8 would find the script in memory and ignore the bytecode.
+    return new this.#vm.Script('', { filename: 'again', cachedData: this.#flagsProbe }).cachedDataRejected === true;
   }
 }
 
-/** Each command has a cache of its own, so that a long-lived one holds no other's code. */
-function commandOf([first = '', second = '']: readonly string[]): string {
-  const words = first === 'engine' ? `${first}-${second}` : first;
-  return /^[a-z][a-z-]{0,20}$/.test(words) ? words : 'chat';
+/** Anyone who can write to the cache can run code as this user. */
+function isPrivateFolder(stats: Stats): boolean {
+  return stats.isDirectory() && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0;
+}
+
+/** Each command has its own file, so that a long-running command does not load the bytecode of the others. */
+function nameCommand([first = '', second = '']: readonly string[]): string {
+  const name = first === 'engine' ? `${first}-${second}` : first;
+  return /^[a-z][a-z-]{0,20}$/.test(name) ? name : 'chat';
 }

@@ -1,44 +1,42 @@
-// Runs belay on the pinned Deno, and stands in for it: a Node this old cannot replace itself with another program.
+// Runs belay on the pinned Deno when Node is too old. Such a Node has no `execve`, so it stays as Deno's parent process.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { Home } from '@belay/home/home';
+import { DENO_FLAGS, Home } from '@belay/home';
 import { DENO_FOLDER } from '@belay/network/npm-pins';
-import { DENO_FLAGS } from '@belay/transports/local';
 import { hostingRefusals, messageOf, Refusal } from '@belay/wire';
+import { startExitHook } from '@belay/workspace/processes';
 import { hasTerminal } from '../has-terminal.ts';
 
-/** SIGKILL cannot be passed on, but it closes this shell's stdin. */
-const MINDER = 'read -r _ || kill -s KILL "$0"';
+/** Kills Deno if this process is ended by SIGKILL, which cannot be forwarded. */
+const KILL_CHILD_SCRIPT = 'read -r _ || kill -s KILL "$1"';
 
 export async function runOnDeno(args: readonly string[], script: string): Promise<void> {
   try {
     const home = new Home(process.env);
     const deno = join(home.root, 'programs', DENO_FOLDER, 'deno');
-    if (!existsSync(deno)) await (await import('./bring-deno.ts')).bringDeno(home.prepare(), deno);
-    await standIn(deno, [...DENO_FLAGS, script, ...args]);
+    if (!existsSync(deno)) await (await import('./install-deno.ts')).installDeno(home.prepare(), deno);
+    await runAsChild(deno, [...DENO_FLAGS, script, ...args]);
   } catch (error) {
-    const why = error instanceof Refusal ? error : hostingRefusals.noDeno(process.versions.node, messageOf(error));
-    console.error(why.message);
+    const refusal = error instanceof Refusal ? error : hostingRefusals.noDeno(process.versions.node, messageOf(error));
+    console.error(refusal.message);
     process.exitCode = 1;
   }
 }
 
-async function standIn(program: string, args: readonly string[]): Promise<void> {
-  // A terminal signals its whole job, so there its keys are not passed on. Elsewhere a signal comes only through us.
+/** Forwards signals to the program, and then exits in the same way that it did. */
+async function runAsChild(program: string, args: readonly string[]): Promise<void> {
   const atTerminal = hasTerminal();
   const env = { ...process.env, DENO_NO_UPDATE_CHECK: '1' };
   const child = spawn(program, args, { env, stdio: 'inherit', detached: !atTerminal });
   for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
+  // A terminal sends these two to the whole process group, so the child already has them.
   for (const signal of ['SIGINT', 'SIGQUIT'] as const) process.on(signal, () => atTerminal || child.kill(signal));
   await once(child, 'spawn');
-  const minder = spawn('/bin/sh', ['-c', MINDER, `${child.pid}`], {
-    detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
-  });
+  const exitHook = startExitHook(KILL_CHILD_SCRIPT, [`${child.pid}`]);
   const [status, signal] = await once(child, 'exit');
-  minder.kill('SIGKILL');
+  exitHook.kill('SIGKILL');
   process.exitCode = status ?? 1;
   if (signal) process.removeAllListeners(signal).kill(process.pid, signal);
 }

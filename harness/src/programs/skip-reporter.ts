@@ -14,7 +14,7 @@ export class SkipReporter implements Reporter {
     const skipped = modules
       .flatMap((module) => [...module.children.allTests('skipped')])
       .filter((test) => config.testNamePattern?.test(test.fullName) ?? true);
-    for (const [reason, tests] of Map.groupBy(skipped, reasonOf)) {
+    for (const [reason, tests] of Map.groupBy(skipped, getSkipReason)) {
       const files = Map.groupBy(tests, (test) => test.module.relativeModuleId);
       logger.log(`Skipped, because ${reason}`);
       for (const [file, { length }] of files) logger.log(`  ${length} in ${file}`);
@@ -22,13 +22,14 @@ export class SkipReporter implements Reporter {
 
     if (process.env.CI !== 'true') return;
     const allowed = process.env.BELAY_ALLOWED_SKIPS;
-    const refused = skipped.filter((test) => !allowed || !new RegExp(allowed).test(test.fullName));
-    for (const test of refused) logger.error(`In CI a skip fails: ${test.module.relativeModuleId} > ${test.fullName}`);
-    if (refused.length > 0) process.exitCode = 1;
+    const forbidden = skipped.filter((test) => !allowed || !new RegExp(allowed).test(test.fullName));
+    for (const test of forbidden)
+      logger.error(`In CI a skip fails: ${test.module.relativeModuleId} > ${test.fullName}`);
+    if (forbidden.length > 0) process.exitCode = 1;
   }
 }
 
-function reasonOf(test: TestCase): string {
+function getSkipReason(test: TestCase): string {
   const result = test.result();
   return (result.state === 'skipped' && result.note) || 'a condition in the test file is not met';
 }

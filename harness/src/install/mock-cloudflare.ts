@@ -1,4 +1,4 @@
-// An account for `belay relay deploy` to deploy to: it runs whatever it is given on a local workerd.
+// A mock Cloudflare account for `belay relay deploy`, which runs the deployed Worker on a local workerd.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
@@ -8,24 +8,24 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { workerdCommand } from '../relay/workerd.ts';
 
-interface Call {
+interface WranglerCall {
   readonly args: string[];
   readonly input: string;
   readonly output: string;
 }
 
-export class StandInCloudflare {
+export class MockCloudflare {
   /** Each command line that wrangler was given. */
   readonly calls: string[] = [];
   token = '';
-  /** A word that makes a call fail. */
+  /** A wrangler subcommand, such as `secret`, that should fail. */
   failing: string | undefined;
   readonly #folder: string;
   readonly #server = createServer(async (request, response) => {
-    const call = (await json(request)) as Call;
+    const call = (await json(request)) as WranglerCall;
     this.calls.push(call.args.join(' '));
     const fails = call.args[0] === this.failing;
-    if (!fails) await this.#take(call);
+    if (!fails) await this.#deploy(call);
     response.writeHead(fails ? 500 : 200).end();
   });
   #port = 0;
@@ -40,13 +40,16 @@ export class StandInCloudflare {
     return `http://127.0.0.1:${this.#port}`;
   }
 
-  /** Resolves with the settings that send belay here. */
+  /** Resolves with the environment variables that make belay use this mock. */
   async open(): Promise<Record<string, string>> {
     await once(this.#server.listen(0, '127.0.0.1'), 'listening');
     const wrangler = join(this.#folder, 'wrangler');
-    const script = join(import.meta.dirname, 'stand-in-wrangler.ts');
+    const script = join(import.meta.dirname, 'mock-wrangler.ts');
     writeFileSync(wrangler, `#!/bin/sh\nexec '${process.execPath}' '${script}' "$@"\n`, { mode: 0o700 });
-    return { BELAY_WRANGLER: wrangler, STAND_IN: `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}` };
+    return {
+      BELAY_WRANGLER: wrangler,
+      MOCK_CLOUDFLARE_URL: `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`,
+    };
   }
 
   async close(): Promise<void> {
@@ -54,12 +57,12 @@ export class StandInCloudflare {
     await this.#stop();
   }
 
-  async #take({ args, input, output }: Call): Promise<void> {
+  async #deploy({ args, input, output }: WranglerCall): Promise<void> {
     const { main, assets } = JSON.parse(readFileSync(args[args.indexOf('--config') + 1] ?? '', 'utf8'));
     if (args[0] === 'secret') this.token = input;
     await this.#stop();
-    const places = { scratch: this.#folder, folder: join(this.#folder, 'storage'), page: assets.directory };
-    const [program = '', ...rest] = await workerdCommand({ ...places, port: this.#port, loopback: false });
+    const paths = { scratch: this.#folder, folder: join(this.#folder, 'storage'), page: assets.directory };
+    const [program = '', ...rest] = await workerdCommand({ ...paths, port: this.#port, loopback: false });
     copyFileSync(main, join(this.#folder, 'worker.js'));
     const workerd = spawn(program, rest, { env: { BELAY_RELAY_TOKEN: this.token } });
     this.#workerd = workerd;

@@ -1,11 +1,11 @@
-// Fetches the pinned Deno for this machine, into the place where ssh would have brought it.
+// Downloads the pinned Deno for this machine, to the same path that the ssh transport installs it at.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type Home, makeFolder } from '@belay/home/home';
+import { type Home, makeFolder } from '@belay/home';
 import { DENO_VERSION, denoFor, fetchPackage } from '@belay/network/npm';
 
-export async function bringDeno(home: Home, deno: string): Promise<void> {
+export async function installDeno(home: Home, deno: string): Promise<void> {
   const { platform: os, arch: cpu, versions } = process;
   const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
   const musl = os === 'linux' && !header.glibcVersionRuntime;
@@ -22,16 +22,16 @@ export async function bringDeno(home: Home, deno: string): Promise<void> {
     signal,
     progress() {},
   });
-  const part = mkdtempSync(join(makeFolder(dirname(dirname(deno))), '.part-'));
+  const staging = mkdtempSync(join(makeFolder(dirname(dirname(deno))), '.part-'));
   try {
-    execFileSync('tar', ['-xzof', tarball], { cwd: part, stdio: 'pipe' });
-    const unpacked = join(part, 'package', 'deno');
+    execFileSync('tar', ['-xzof', tarball], { cwd: staging, stdio: 'pipe' });
+    const unpacked = join(staging, 'package', 'deno');
     chmodSync(unpacked, 0o700);
     execFileSync(unpacked, ['--version'], { stdio: 'pipe' });
     makeFolder(dirname(deno));
-    // Another first run may have won the race.
+    // Another process may have installed it in the meantime.
     if (!existsSync(deno)) renameSync(unpacked, deno);
   } finally {
-    rmSync(part, { recursive: true, force: true });
+    rmSync(staging, { recursive: true, force: true });
   }
 }

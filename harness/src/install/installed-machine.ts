@@ -8,19 +8,19 @@ import { Machine, type MachineOptions } from '../machine.ts';
 export const ROOT: string = join(import.meta.dirname, '..', '..', '..');
 const COMPILERS = ['cc', 'c++', 'gcc', 'g++', 'clang', 'clang++', 'make'];
 
-/** The first Node whose version starts so, such as `22.19`, in BELAY_NODE_22 or on PATH. */
+/** Finds a Node of a version such as `22.19`, in BELAY_NODE_22 or on PATH. */
 export function findNode(version: string): string {
   const variable = `BELAY_NODE_${Number.parseInt(version, 10)}`;
   const onPath = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, 'node'));
-  const fits = (path: string): boolean =>
+  const hasVersion = (path: string): boolean =>
     existsSync(path) && `${execFileSync(path, ['-v'])}`.startsWith(`v${version}.`);
-  const found = [process.env[variable] ?? '', ...onPath].find(fits);
+  const found = [process.env[variable] ?? '', ...onPath].find(hasVersion);
   if (!found) throw new Error(`The install checks need Node ${version}: put it last on PATH, or in ${variable}.`);
   return found;
 }
 
 /** A PATH that starts with this Node and its npm, and on which every compiler fails. */
-export function pathWith(node: string, folder: string): string {
+export function createPath(node: string, folder: string): string {
   mkdirSync(folder, { recursive: true });
   symlinkSync(node, join(folder, 'node'));
   for (const name of ['npm', 'npx']) symlinkSync(join(dirname(node), name), join(folder, name));
@@ -28,17 +28,17 @@ export function pathWith(node: string, folder: string): string {
   return [folder, '/usr/bin', '/bin'].join(delimiter);
 }
 
-/** The person's own npm settings and network, without what the npm that runs these checks has added. */
-export function outsideEnvironment(): NodeJS.ProcessEnv {
+/** The user's own npm and network settings, without the variables added by the npm that is running these checks. */
+export function getUserEnvironment(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(?!config_registry)/.test(name)));
 }
 
 export async function npm(PATH: string, cwd: string, ...args: string[]): Promise<string> {
-  return (await promisify(execFile)('npm', args, { cwd, env: { ...outsideEnvironment(), PATH } })).stdout;
+  return (await promisify(execFile)('npm', args, { cwd, env: { ...getUserEnvironment(), PATH } })).stdout;
 }
 
-/** A repository of the work tree as it is now, committed or not. */
-export function repositoryAt(folder: string): string {
+/** Copies the work tree, with its uncommitted changes, into a new git repository. */
+export function createRepository(folder: string): string {
   const listed = execFileSync('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { cwd: ROOT });
   const files = `${listed}`.split('\0').filter((file) => file && existsSync(join(ROOT, file)));
   for (const file of files) cpSync(join(ROOT, file), join(folder, file));
