@@ -26,6 +26,8 @@ test.concurrent('a deploy makes and saves a token, and a second keeps it and the
   expect(readFileSync(config, 'utf8')).toBe(saved);
   expect(statSync(config).mode & 0o777).toBe(0o600);
   expect(JSON.stringify([first, cloudflare.calls])).not.toContain(token);
+  // wrangler runs beside its config, which must not be in the shared temp folder.
+  expect(cloudflare.calls[0]).toContain(`--config ${operator.belayHome}/`);
   expect(await (await fetch(url)).text()).toContain('<script');
   const { name } = await operator.serve(url);
   expect((await operator.run(['relay', 'release', name])).stderr).toContain('is connected now');
