@@ -5,7 +5,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 import { SUITE_PROGRAMS } from './harness/src/programs/catalogue.ts';
 import { testPrograms } from './harness/src/programs/plugin.ts';
 
-/** Tests that wait or compute for a long time, or drive a browser. `npm test` skips them unless it is given a pattern. */
+/** Tests that wait or compute for a long time, or drive a browser. `npm test` skips them unless given a pattern. */
 const SLOW = findTests([
   'harness/src/web/*.test.ts',
   'harness/src/other-agents/*.test.ts',

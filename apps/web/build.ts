@@ -45,7 +45,7 @@ export async function buildPage(folder: string, version: string): Promise<string
   return Object.keys(metafile.inputs).map((path) => resolve(import.meta.dirname, path));
 }
 
-/** The worker holds the list of files and a hash of their contents, so any change to the page makes browsers update it. */
+/** The worker holds the list of files and a hash of them all, so any change to the page makes browsers update it. */
 async function buildServiceWorker(outdir: string): Promise<void> {
   const paths = readdirSync(outdir, { recursive: true, encoding: 'utf8' }).filter((path) => path.includes('.'));
   const hash = createHash('sha256').update(JSON.stringify(PAGE_HEADERS));

@@ -1,4 +1,4 @@
-// This build's version and time, which the bundler fills in. When run from source, belay counts as older than any bundle.
+// This build's version and time, which the bundler fills in. Run from source, belay is older than any bundle.
 import type { Build } from '@belay/wire';
 
 declare const BELAY_BUILD: Build | undefined;

@@ -9,7 +9,7 @@ export const topics = (): string[] => readdirSync(MANUAL).map((file) => file.rep
 
 export const pageOn = (topic: string): string => readFileSync(join(MANUAL, `${topic}.md`), 'utf8').trimEnd();
 
-/** Searches the start of each topic's name, then the pages' titles, then their headings, and stops at the first hits. */
+/** Searches the starts of topic names, then the pages' titles, then their headings, and stops at the first hits. */
 export function topicsAbout(words: readonly string[]): string[] {
   const matchHeading = (heading: RegExp) => (topic: string) =>
     pageOn(topic).toLowerCase().match(heading)?.join('\n').includes(words.join(' '));

@@ -5,7 +5,7 @@ import { describeMissing, findProgram, PROGRAMS } from './catalogue.ts';
 
 export const currentTest: AsyncLocalStorage<Pick<TestContext, 'skip'>> = new AsyncLocalStorage();
 
-/** Returns the program's path. If it is missing, skips the test for a program in the catalogue, and otherwise throws. */
+/** Returns the program's path. A missing program skips the test if it is in the catalogue, and otherwise throws. */
 export function need(name: string): string {
   const path = findProgram(name);
   if (path) return path;

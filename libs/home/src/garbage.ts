@@ -1,11 +1,12 @@
 // Every V8 flag that belay uses, to keep the heap small. By default a busy process holds hundreds of MiB of garbage.
-// The processes that belay starts get their flags on the command line. Windows and other commands, which the user starts,
-// can only set theirs while they run, which Deno ignores. They do so late, since a change stops the code cache from saving.
+// The processes that belay starts get their flags on the command line. A process that the user starts, such as a
+// window, can only set flags while it runs, which Deno ignores. It does so late, because the code cache cannot be saved
+// once a flag has changed.
 
 /** How far the heap may grow between two full collections. */
 const heapGrowth = (percent: number): string => `--heap-growing-percent=${percent}`;
 const TIGHT_HEAP_GROWTH = heapGrowth(20);
-/** A transfer's buffers count towards the heap's limit, so with less room they cause twenty full collections a second. */
+/** A transfer's buffers count towards the heap's limit, so less room causes twenty full collections a second. */
 const TRANSFER_HEAP_GROWTH = heapGrowth(250);
 const V8_DEFAULT_HEAP_GROWTH = heapGrowth(0);
 

@@ -15,7 +15,7 @@ if (process.versions.deno || major > 22 || (major === 22 && minor >= 19)) {
   const load = createChunkLoader(`${import.meta.dirname}/chunks`, new CodeCache(expandHome(folder), args, BUILD.time));
   await (load('./main.cjs') as typeof import('../main.ts')).main(args, import.meta.filename);
 } else if (import.meta.filename) {
-  // The path is computed because Deno reads the target of every literal `import()` at start-up, even one that never runs.
+  // The path is computed because Deno reads the file of every literal `import()` at start-up, even if it never runs.
   const file = new URL('run-on-deno.js', import.meta.url).href;
   await ((await import(file)) as typeof import('./run-on-deno.ts')).runOnDeno(args, import.meta.filename);
 } else {

@@ -1,4 +1,4 @@
-// Tests the code cache in real processes. V8 runs cached bytecode for any source of the same length, which reveals a hit.
+// Tests the code cache in real processes. V8 runs cached bytecode for any source of the same length, so a hit shows.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { tmpdir } from 'node:os';

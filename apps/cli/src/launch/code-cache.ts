@@ -1,5 +1,5 @@
 // Saves the bytecode that a command ran, so that its next start need not compile it. Node's and Deno's own caches are
-// written before any code has run, so they hold only each file's top level, and every start compiles the functions again.
+// written before any code has run, so they hold only each file's top level, and each start recompiles the functions.
 import type { Stats } from 'node:fs';
 import type { Script } from 'node:vm';
 

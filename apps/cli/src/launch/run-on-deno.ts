@@ -1,4 +1,4 @@
-// Runs belay on the pinned Deno when Node is too old. Such a Node has no `execve`, so it stays as Deno's parent process.
+// Runs belay on the pinned Deno when Node is too old. Such a Node has no `execve`, so it stays as Deno's parent.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
