@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { DENO_FLAGS } from '@belay/transports/local';
+import { DENO_FLAGS } from '@belay/home';
 import { denoPath } from './relays.ts';
 import { Screen, type ScreenSize } from './screen.ts';
 import { until } from './until.ts';
@@ -88,6 +88,8 @@ export class Machine {
       TERM: 'xterm-256color',
       HOME: this.home,
       DENO_NO_UPDATE_CHECK: '1',
+      // All machines share one cache, or nearly every command in a test would have to compile belay.
+      BELAY_CODE_CACHE: join(import.meta.dirname, '..', '..', '.cache', 'code-cache'),
       ...env,
     };
   }

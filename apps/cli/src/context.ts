@@ -1,7 +1,7 @@
 // What every command is given: this machine's BELAY_HOME, and this copy of belay.
 import type { DialOptions } from '@belay/client';
-import { Home, readSettings, type Settings } from '@belay/home';
-import { DENO_FLAGS, launch, localTransport, NODE_FLAGS, newestProgram, type Program } from '@belay/transports/local';
+import { DENO_FLAGS, Home, NODE_FLAGS, readSettings, type Settings } from '@belay/home';
+import { launch, localTransport, newestProgram, type Program } from '@belay/transports/local';
 import { final, systemClock, type Transport } from '@belay/wire';
 import { BUILD } from './build.ts';
 

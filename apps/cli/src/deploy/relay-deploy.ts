@@ -23,7 +23,7 @@ export async function relayDeploy(context: Context, flags: DeployFlags): Promise
   const settings = context.settings();
   const known = settings.BELAY_RELAY ? relayUrl(settings.BELAY_RELAY) : undefined;
   const name = flags.name ?? /^https:\/\/([\w-]+)\.[\w-]+\.workers\.dev$/.exec(known ?? '')?.[1] ?? DEFAULT_NAME;
-  const wrangler = new Wrangler(context.program, name);
+  const wrangler = new Wrangler(context.home, context.program, name);
   try {
     if (flags.dryRun) {
       await wrangler.rehearse();

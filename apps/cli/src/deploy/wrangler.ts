@@ -2,9 +2,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { causeOf } from '@belay/home';
+import { causeOf, type Home } from '@belay/home';
 import type { Program } from '@belay/transports/local';
 import { hostingRefusals } from '@belay/wire';
 import * as z from 'zod/mini';
@@ -16,12 +15,16 @@ const deployedSchema = z.object({ type: z.literal('deploy'), targets: z.array(z.
 
 export class Wrangler {
   /** wrangler writes beside its config, and the package may be read-only. */
-  readonly #folder = mkdtempSync(join(tmpdir(), 'belay-deploy-'));
-  readonly #config = join(this.#folder, 'wrangler.json');
-  readonly #output = join(this.#folder, 'output.jsonl');
+  readonly #folder: string;
+  readonly #config: string;
+  readonly #output: string;
   readonly #command: readonly [string, ...string[]];
 
-  constructor(program: Program, name: string) {
+  constructor(home: Home, program: Program, name: string) {
+    // Not in the shared temp folder: npx would run a wrangler that anyone had put in a parent folder's node_modules.
+    this.#folder = mkdtempSync(home.run('deploy-'));
+    this.#config = join(this.#folder, 'wrangler.json');
+    this.#output = join(this.#folder, 'output.jsonl');
     const built = join(dirname(program.script), 'relay');
     const { main, assets, ...rest } = JSON.parse(readFileSync(join(built, 'wrangler.json'), 'utf8'));
     const paths = { main: join(built, main), assets: { ...assets, directory: join(built, assets.directory) } };
@@ -55,7 +58,8 @@ export class Wrangler {
     const quiet = { WRANGLER_SEND_METRICS: 'false', WRANGLER_HIDE_BANNER: 'true', DENO_NO_UPDATE_CHECK: '1' };
     const child = spawn(program, [...first, ...args, '--config', this.#config], {
       cwd: this.#folder,
-      env: { ...quiet, ...process.env, WRANGLER_OUTPUT_FILE_PATH: this.#output },
+      // npx would otherwise keep its bytecode in the shared temp folder.
+      env: { ...quiet, ...process.env, NODE_DISABLE_COMPILE_CACHE: '1', WRANGLER_OUTPUT_FILE_PATH: this.#output },
       // It asks to log in, and which account, only if both stdin and stdout are the terminal.
       stdio: [input === undefined ? 'inherit' : 'pipe', 'inherit', 'inherit'],
     });
