@@ -121,7 +121,7 @@ test.concurrent('a user renames, changes model, searches, copies, exports and us
   await window.shows('exists already');
 
   window.type(`fail${CTRL_G}`);
-  await window.shows(/so the draft is as it\s+was.*› fail/s);
+  await window.shows(/so the draft is unchanged.*› fail/s);
   window.type(`${CLEAR}begun${CTRL_G}`);
   await window.shows('› begun\n  added\n');
 });

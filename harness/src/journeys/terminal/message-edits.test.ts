@@ -31,7 +31,7 @@ test.concurrent('C5: an edit holds its message through an upload and a killed te
   const local = await open(far);
   await local.shows(/held for an edit from .*: delete the table/);
   await Promise.all([first.kill(), local.kill()]);
-  expect(await far.run(['--once', 'a script'])).toMatchObject({ stderr: expect.stringContaining('An open edit') });
+  expect(await far.run(['--once', 'a script'])).toMatchObject({ stderr: expect.stringContaining('an open edit') });
 
   const second = await open(near, at);
   await Promise.all(['editing: delete the table', '› keep the table', '+ rows.bin'].map((text) => second.shows(text)));

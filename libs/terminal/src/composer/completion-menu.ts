@@ -1,6 +1,7 @@
 // Draws the completion menu under the composer.
 import { type CompletionMenu, sanitizeLine } from '@belay/client';
-import { cellWidth, dim, type Row, spaces, span } from '../rows/row.ts';
+import { dim, type Row, spaces, span } from '../rows/row.ts';
+import { cellWidth } from '../rows/width.ts';
 
 const MAX_ROWS = 8;
 

@@ -1,7 +1,8 @@
 // The text field: routes keys to the editor and the menu, and keeps the editor's text in step with the draft.
 import { CompletionMenu, nextToEdit, type Surface, sanitizeLine, type View } from '@belay/client';
 import { drawKeyGuide, isInsertion, type Key, plainText } from '../input/keys.ts';
-import { cellWidth, dim, type Row, spaces, span } from '../rows/row.ts';
+import { dim, type Row, spaces, span } from '../rows/row.ts';
+import { cellWidth } from '../rows/width.ts';
 import { prefixRows, wrapExactly } from '../rows/wrap.ts';
 import type { Cursor } from '../tty/screen.ts';
 import { drawMenu } from './completion-menu.ts';
@@ -10,7 +11,6 @@ import { DraftEditor } from './draft-editor.ts';
 const NEWLINE_KEYS: readonly string[] = ['ctrl+j', 'alt+enter', 'shift+enter', 'ctrl+enter'];
 /** These keys send, complete or open something, so they are ignored while another window has the keyboard. */
 const HOLDER_KEYS: readonly string[] = ['ctrl+s', 'ctrl+g', 'tab'];
-const BACKSPACE = '\x7f';
 const PROMPT_WIDTH = 2;
 
 export class Composer {
@@ -107,11 +107,11 @@ export class Composer {
 
   #edit(key: Key): void {
     const before = this.#editor.text;
-    if (key.name === 'enter') this.#editor.press(BACKSPACE);
-    if (key.name === 'enter' || NEWLINE_KEYS.includes(key.name)) this.#editor.press('\n');
+    if (key.name === 'enter') this.#editor.press('backspace');
+    if (key.name === 'enter' || NEWLINE_KEYS.includes(key.name)) this.#editor.paste('\n');
     else if (isInsertion(key)) this.#editor.paste(key.text);
     else if (key.text) this.#editor.type(key.text);
-    else if (key.name) this.#editor.press(key.data);
+    else if (key.name) this.#editor.press(key.name);
     const text = this.#editor.text;
     // The key may have moved the cursor away from the text that the menu completes.
     if (text === before) {

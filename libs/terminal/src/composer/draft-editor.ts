@@ -1,172 +1,238 @@
-// Adapts pi-tui's Editor to drafts: it keeps text exact, merges outside changes around the cursor, and draws rows. This
-// is the only file that uses the Editor's private state, which is why pi-tui's version is pinned.
-import { Editor, type EditorTheme } from '@earendil-works/pi-tui/dist/components/editor.js';
-import { CURSOR_MARKER, type TUI } from '@earendil-works/pi-tui/dist/tui.js';
-import { stripTerminalSequences } from '@earendil-works/pi-tui/dist/utils.js';
-import { cellWidth, dim, type Row, span } from '../rows/row.ts';
+// The composer's text editor: Emacs keys, undo and earlier messages. It keeps text exactly as it was typed or pasted.
+import { dim, type Row } from '../rows/row.ts';
+import { graphemesOf } from '../rows/width.ts';
 import type { Cursor } from '../tty/screen.ts';
-import { forDisplay, fromEditor, TAB, toEditor } from './editor-escapes.ts';
+import { DraftLayout } from './draft-layout.ts';
+import { appendUnits, findLineEdge, findWordEdge, foldIfLong, textOfUnits, type Unit } from './draft-text.ts';
 
-/** A paste that exceeds either limit is folded into one marker. */
-const MAX_PASTED_LINES = 10;
-const MAX_PASTED_LENGTH = 1_000;
-const MARKER = /\[paste #\d+ [^\]]*\]/g;
 const HISTORY_LENGTH = 100;
+const UNDO_STEPS = 200;
 /** A longer draft from another source is folded like a paste, so that typing stays fast. */
 const MAX_UNFOLDED_LENGTH = 20_000;
 const MIN_WIDTH = 4;
 
-interface Snapshot {
-  state: { lines: string[]; cursorLine: number; cursorCol: number };
-  pastes: Map<number, string>;
-  pasteCounter: number;
+interface State {
+  readonly units: readonly Unit[];
+  readonly cursor: number;
 }
 
-interface Internals extends Snapshot {
-  undoStack: { stack: Snapshot[] };
-  history: string[];
-  killRing: { push(text: string, options: unknown): void };
-  pushUndoSnapshot(): void;
-  expandPasteMarkers(text: string): string;
-}
-
-const UNDO_STEPS = 200;
-
-class BareEditor extends Editor {
-  protected override renderTopBorder(_width: number, hidden: number): string {
-    return hidden > 0 ? `↑ ${hidden} more` : '';
-  }
-
-  protected override renderBottomBorder(_width: number, hidden: number): string {
-    return hidden > 0 ? `↓ ${hidden} more` : '';
-  }
-}
+/** What the previous key did, where that changes the meaning of the next. */
+type LastAction =
+  | { readonly kind: 'type' | 'cut' }
+  | { readonly kind: 'yank'; readonly from: number }
+  | { readonly kind: 'jump'; readonly step: -1 | 1 }
+  | { readonly kind: 'vertical'; readonly column: number };
 
 export class DraftEditor {
-  readonly #editor: Editor;
-  readonly #internals: Internals;
+  readonly #terminal: { readonly rows: number };
+  readonly #undo: State[] = [];
+  /** What has been cut, oldest first. */
+  readonly #cuts: (readonly Unit[])[] = [];
+  #state: State = { units: [], cursor: 0 };
+  #last: LastAction | undefined;
+  /** Earlier messages, newest first. */
+  #history: string[] = [];
+  /** Set while an earlier message is shown. */
+  #recalled: { readonly index: number; readonly draft: State } | undefined;
+  #folds = 0;
+  #width = 80;
+  #topRow = 0;
 
   constructor(terminal: { readonly rows: number }) {
-    // Without its borders and its own completion, the Editor needs nothing of a TUI but the height, and no theme.
-    this.#editor = new BareEditor({ terminal } as TUI, {} as EditorTheme);
-    this.#editor.focused = true;
-    this.#editor.disableSubmit = true;
-    this.#internals = this.#editor as unknown as Internals;
-    // The Editor's own undo snapshots copy every pasted byte at each word typed. This version shares the strings.
-    this.#internals.pushUndoSnapshot = (): void => {
-      const { state, pastes, pasteCounter, undoStack } = this.#internals;
-      undoStack.stack.push({ state: { ...state, lines: [...state.lines] }, pastes: new Map(pastes), pasteCounter });
-      if (undoStack.stack.length > UNDO_STEPS) undoStack.stack.shift();
-    };
-    // Marker numbers are reused, so cut text is stored with its pastes expanded.
-    const { killRing } = this.#internals;
-    const keep = killRing.push.bind(killRing);
-    killRing.push = (text, options): void => keep(this.#internals.expandPasteMarkers(text), options);
+    this.#terminal = terminal;
   }
 
   /** The full text, with every folded paste expanded. */
   get text(): string {
-    return fromEditor(this.#editor.getExpandedText());
+    return textOfUnits(this.#state.units);
   }
 
   get beforeCursor(): string {
-    const { lines, cursorLine, cursorCol } = this.#internals.state;
-    const folded = [...lines.slice(0, cursorLine), lines[cursorLine]?.slice(0, cursorCol)].join('\n');
-    return fromEditor(this.#internals.expandPasteMarkers(folded));
+    return textOfUnits(this.#state.units.slice(0, this.#state.cursor));
   }
 
-  /** Replaces the text before the cursor. Only the end of the line is changed, so folded pastes stay folded. */
+  /** Replaces the text before the cursor. Its unchanged start is kept, so folded pastes stay folded. */
   complete(text: string): void {
-    const { state } = this.#internals;
-    const before = this.beforeCursor;
-    let same = 0;
-    while (same < before.length && before[same] === text[same]) same++;
-    const line = state.lines[state.cursorLine] ?? '';
-    const [removed, added] = [toEditor(before.slice(same)), toEditor(text.slice(same))];
-    if (!line.slice(0, state.cursorCol).endsWith(removed) || added.includes('\n')) {
-      this.replace(text + this.text.slice(before.length));
+    const { units, cursor } = this.#state;
+    let [kept, offset] = [0, 0];
+    for (const unit of units.slice(0, cursor)) {
+      const piece = textOfUnits([unit]);
+      if (!text.startsWith(piece, offset)) break;
+      [kept, offset] = [kept + 1, offset + piece.length];
+    }
+    this.#splice(kept, [...graphemesOf(text.slice(offset))]);
+  }
+
+  /** Handles a key that inserts no text, by its name. */
+  press(key: string): void {
+    const { units, cursor } = this.#state;
+    const last = this.#last;
+    const word = (step: -1 | 1): number => findWordEdge(units, cursor, step);
+    const line = (step: -1 | 1): number => findLineEdge(units, cursor, step);
+    const is = (...names: string[]): boolean => names.includes(key);
+    this.#last = undefined;
+    if (is('left', 'ctrl+b')) this.#moveTo(cursor - 1);
+    else if (is('right', 'ctrl+f')) this.#moveTo(cursor + 1);
+    else if (is('alt+left', 'ctrl+left', 'alt+b')) this.#moveTo(word(-1));
+    else if (is('alt+right', 'ctrl+right', 'alt+f')) this.#moveTo(word(1));
+    else if (is('home', 'ctrl+a')) this.#moveTo(line(-1));
+    else if (is('end', 'ctrl+e')) this.#moveTo(line(1));
+    else if (is('up', 'down')) this.#moveRows(key === 'up' ? -1 : 1, last);
+    else if (is('pageUp', 'ctrl+pageUp')) this.#moveRows(-this.#maxRows, last);
+    else if (is('pageDown', 'ctrl+pageDown')) this.#moveRows(this.#maxRows, last);
+    else if (is('ctrl+]', 'ctrl+alt+]') && last?.kind !== 'jump')
+      this.#last = { kind: 'jump', step: key === 'ctrl+]' ? 1 : -1 };
+    else if (is('backspace', 'shift+backspace')) this.#splice(cursor - 1, []);
+    else if (is('delete', 'shift+delete', 'ctrl+d')) this.#splice(cursor + 1, []);
+    else if (is('ctrl+w', 'alt+backspace')) this.#cut(word(-1), last);
+    else if (is('alt+d', 'alt+delete')) this.#cut(word(1), last);
+    else if (is('ctrl+u')) this.#cut(Math.min(line(-1), cursor - 1), last);
+    else if (is('ctrl+k')) this.#cut(Math.max(line(1), cursor + 1), last);
+    else if (is('ctrl+y')) this.#yank(cursor);
+    else if (is('alt+y') && last?.kind === 'yank') {
+      this.#cuts.unshift(...this.#cuts.splice(-1));
+      this.#yank(last.from);
+    } else if (is('ctrl+-')) {
+      this.#state = this.#undo.pop() ?? this.#state;
+      this.#recalled = undefined;
+    }
+  }
+
+  type(text: string): void {
+    const { units, cursor } = this.#state;
+    const last = this.#last;
+    this.#last = undefined;
+    if (last?.kind === 'jump') {
+      const targets = units.flatMap((unit, at) => {
+        if (typeof unit === 'string') return unit === text ? at : [];
+        return unit.label.includes(text) ? at + 1 : [];
+      });
+      this.#moveTo(
+        (last.step > 0 ? targets.find((at) => at > cursor) : targets.findLast((at) => at < cursor)) ?? cursor,
+      );
       return;
     }
-    const start = line.slice(0, state.cursorCol - removed.length) + added;
-    this.#internals.pushUndoSnapshot();
-    state.lines[state.cursorLine] = start + line.slice(state.cursorCol);
-    state.cursorCol = start.length;
+    // A word is undone as a whole.
+    this.#splice(cursor, [...graphemesOf(text)], last?.kind !== 'type' || text.trim() === '');
+    this.#last = { kind: 'type' };
   }
 
-  /** Handles a key that inserts no text, such as an arrow. */
-  press(data: string): void {
-    this.#editor.handleInput(data);
-  }
-
-  type(character: string): void {
-    this.#editor.handleInput(toEditor(character));
-    // After Ctrl-] the Editor jumps to the typed character, even inside a marker, where typing would lose the paste.
-    const { state } = this.#internals;
-    for (const { index, 0: marker } of state.lines[state.cursorLine]?.matchAll(MARKER) ?? []) {
-      if (state.cursorCol > index && state.cursorCol < index + marker.length) state.cursorCol = index + marker.length;
-    }
-  }
-
-  /** Replaces the Editor's own paste, which puts a space before anything that starts like a path. */
   paste(text: string): void {
-    const lines = text.split('\n').length;
-    if (lines <= MAX_PASTED_LINES && text.length <= MAX_PASTED_LENGTH) {
-      this.#editor.insertTextAtCursor(toEditor(text));
-      return;
-    }
-    const id = this.#internals.pasteCounter + 1;
-    const size = lines > MAX_PASTED_LINES ? `+${lines} lines` : `${text.length} chars`;
-    this.#editor.insertTextAtCursor(`[paste #${id} ${size}]`);
-    this.#internals.pasteCounter = id;
-    this.#internals.pastes.set(id, toEditor(text));
+    const fold = foldIfLong(text, this.#folds + 1);
+    if (fold) this.#folds++;
+    this.#splice(this.#state.cursor, fold ? [fold] : [...graphemesOf(text)]);
   }
 
-  /** Adds to the history. The Editor's own method trims, which would turn the text " !rm" into a command. */
+  /** Adds a message to those that Up goes through. */
   remember(text: string): void {
     if (text.trim() === '') return;
-    const entry = toEditor(text);
-    const others = this.#internals.history.filter((each) => each !== entry);
-    this.#internals.history = [entry, ...others].slice(0, HISTORY_LENGTH);
-  }
-
-  /** Leaves the cursor at the end. */
-  replace(text: string): void {
-    const folded = text.length > MAX_UNFOLDED_LENGTH;
-    this.#editor.setText(folded ? '' : toEditor(text));
-    if (folded) this.paste(text);
+    this.#history = [text, ...this.#history.filter((each) => each !== text)].slice(0, HISTORY_LENGTH);
   }
 
   /** Replaces the text, and keeps the cursor next to the same text as before. */
   merge(text: string): void {
-    const { line, col } = this.#editor.getCursor();
-    const before = this.#editor.getText();
-    const offset = this.#internals.state.lines.slice(0, line).reduce((sum, { length }) => sum + length + 1, col);
-    this.replace(text);
-    const after = this.#editor.getText();
-    const rest = before.slice(offset);
-    if (rest === '') return;
-    let kept = after.length;
-    if (after.startsWith(before.slice(0, offset))) kept = offset;
-    if (after.endsWith(rest)) kept = after.length - rest.length;
-    const above = after.slice(0, kept).split('\n');
-    Object.assign(this.#internals.state, { cursorLine: above.length - 1, cursorCol: above.at(-1)?.length ?? 0 });
+    const before = this.beforeCursor;
+    const rest = this.text.slice(before.length);
+    if (text !== before + rest) this.#saveUndoStep();
+    [this.#last, this.#recalled, this.#folds] = [undefined, undefined, 0];
+    let offset = text.length;
+    if (rest !== '' && text.startsWith(before)) offset = before.length;
+    if (text.endsWith(rest)) offset = text.length - rest.length;
+    this.#show(text, offset);
   }
 
   draw(width: number): { rows: Row[]; cursor: Cursor } {
-    const lines = this.#editor.render(Math.max(MIN_WIDTH, width));
-    const rows: Row[] = [];
-    let cursor: Cursor = { row: 0, column: 0 };
-    for (const [index, line] of lines.entries()) {
-      if (index === 0 || index === lines.length - 1) {
-        if (line) rows.push([dim(line)]);
-        continue;
-      }
-      const marker = line.indexOf(CURSOR_MARKER);
-      if (marker >= 0)
-        cursor = { row: rows.length, column: cellWidth(forDisplay(line.slice(0, marker)).replaceAll(TAB, ' ')) };
-      const parts = forDisplay(stripTerminalSequences(line)).trimEnd().split(TAB);
-      rows.push(parts.flatMap((part, nth) => (nth === 0 ? [span(part)] : [dim('→'), span(part)])));
+    // The last column is left for the cursor.
+    this.#width = Math.max(MIN_WIDTH, width) - 1;
+    const layout = new DraftLayout(this.#state.units, this.#width);
+    const { row, column } = layout.cellAt(this.#state.cursor);
+    const count = Math.min(layout.height, this.#maxRows);
+    const top = Math.min(Math.max(this.#topRow, row - count + 1), row, layout.height - count);
+    this.#topRow = top;
+    const more = (arrow: string, hidden: number): Row[] => (hidden > 0 ? [[dim(`${arrow} ${hidden} more`)]] : []);
+    const rows = Array.from({ length: count }, (_, index) => layout.drawRow(top + index));
+    return {
+      rows: [...more('↑', top), ...rows, ...more('↓', layout.height - top - count)],
+      cursor: { row: row - top + Math.sign(top), column },
+    };
+  }
+
+  get #maxRows(): number {
+    return Math.max(5, Math.floor(this.#terminal.rows * 0.3));
+  }
+
+  #moveTo(position: number): void {
+    const { units } = this.#state;
+    this.#state = { units, cursor: Math.max(0, Math.min(units.length, position)) };
+  }
+
+  /** Up and Down go on past the first and last rows: to the edge of the line, and then to earlier messages. */
+  #moveRows(count: number, last: LastAction | undefined): void {
+    const { units, cursor } = this.#state;
+    const layout = new DraftLayout(units, this.#width);
+    const cell = layout.cellAt(cursor);
+    const row = Math.max(0, Math.min(layout.height - 1, cell.row + count));
+    if (row !== cell.row) {
+      const column = last?.kind === 'vertical' ? last.column : cell.column;
+      this.#moveTo(layout.positionAt({ row, column }));
+      this.#last = { kind: 'vertical', column };
+    } else if (count === -1 || count === 1) {
+      if (this.#recalled || (count < 0 && cursor === 0)) this.#recall((this.#recalled?.index ?? -1) - count);
+      else this.#moveTo(findLineEdge(units, cursor, count));
     }
-    return { rows, cursor };
+  }
+
+  /** Shows an earlier message, or the draft again if `index` is -1. */
+  #recall(index: number): void {
+    const { index: shown = -1, draft = this.#state } = this.#recalled ?? {};
+    const message = this.#history[index];
+    if (index < 0) [this.#state, this.#recalled] = [draft, undefined];
+    if (message === undefined) return;
+    if (shown < 0) this.#saveUndoStep();
+    this.#show(message, index > shown ? 0 : message.length);
+    this.#recalled = { index, draft };
+  }
+
+  #show(text: string, offset: number): void {
+    const fold = text.length > MAX_UNFOLDED_LENGTH && foldIfLong(text, ++this.#folds);
+    const before = fold ? [fold] : [...graphemesOf(text.slice(0, offset))];
+    this.#state = {
+      units: fold ? before : appendUnits(before, [...graphemesOf(text.slice(offset))]),
+      cursor: before.length,
+    };
+  }
+
+  /** Cuts in a row are pasted back as one. */
+  #cut(to: number, last: LastAction | undefined): void {
+    const isBackwards = to < this.#state.cursor;
+    const removed = this.#splice(to, []);
+    const earlier = (last?.kind === 'cut' && this.#cuts.pop()) || [];
+    if (removed.length + earlier.length === 0) return;
+    this.#cuts.push(isBackwards ? [...removed, ...earlier] : [...earlier, ...removed]);
+    this.#cuts.splice(0, this.#cuts.length - UNDO_STEPS);
+    this.#last = { kind: 'cut' };
+  }
+
+  #yank(from: number): void {
+    this.#splice(from, this.#cuts.at(-1) ?? []);
+    this.#last = { kind: 'yank', from };
+  }
+
+  /** Replaces the units between the cursor and `to`, and returns them. */
+  #splice(to: number, inserted: readonly Unit[], isUndoStep = true): readonly Unit[] {
+    const { units, cursor } = this.#state;
+    const [start, end] = [Math.max(0, Math.min(cursor, to)), Math.max(cursor, to)];
+    const removed = units.slice(start, end);
+    if (removed.length + inserted.length === 0) return removed;
+    if (isUndoStep) this.#saveUndoStep();
+    const before = appendUnits(units.slice(0, start), inserted);
+    this.#state = { units: [...before, ...units.slice(end)], cursor: before.length };
+    [this.#last, this.#recalled] = [undefined, undefined];
+    return removed;
+  }
+
+  #saveUndoStep(): void {
+    this.#undo.push(this.#state);
+    if (this.#undo.length > UNDO_STEPS) this.#undo.shift();
   }
 }

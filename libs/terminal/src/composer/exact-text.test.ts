@@ -1,5 +1,6 @@
-// Tests that the draft is exactly what the user typed and pasted, in cases where pi-tui's Editor would change it.
+// Tests that the draft is exactly what the user typed and pasted.
 import { expect, test } from 'vitest';
+import { readKey } from '../input/keys.ts';
 import { open } from '../testing/open-window.ts';
 import { DraftEditor } from './draft-editor.ts';
 
@@ -98,7 +99,7 @@ test('no editing keys break a folded paste, or let its marker into the draft', (
     const width = 8 + below(40);
     for (let step = 0; step < 50; step++) {
       const choice = below(keys.length + 8);
-      if (choice < keys.length) editor.press(keys[choice]);
+      if (choice < keys.length) editor.press(readKey(keys[choice]).name);
       else if (choice % 2) editor.type('x x#'[below(4)]);
       else editor.paste('Z\n'.repeat(11));
       editor.draw(width);

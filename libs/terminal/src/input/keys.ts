@@ -11,12 +11,9 @@ export interface Key {
   readonly name: string;
   /** The text that the key types or pastes, cleaned by `plainText`. Empty for other keys. */
   readonly text: string;
-  readonly data: string;
   /** Whether control characters were removed from `text`. */
   readonly filtered?: boolean;
 }
-
-export { PASTE_END, PASTE_START };
 
 /** Every Unicode line end, including the vertical tab that word processors use for a line break. */
 const LINE_END = /\r\n?|[\v\f\u0085\u2028\u2029]/g;
@@ -24,21 +21,21 @@ const LINE_END = /\r\n?|[\v\f\u0085\u2028\u2029]/g;
 const ALL_BUT_DIRECTION_MARKS = /[^\u061c\u200e\u200f]+/g;
 
 export function readKey(data: string, kind?: Input['kind']): Key {
-  if (kind) return inserting(kind, data, data);
-  if (data.startsWith(PASTE_START)) return inserting('paste', data.slice(PASTE_START.length, -PASTE_END.length), data);
+  if (kind) return inserting(kind, data);
+  if (data.startsWith(PASTE_START)) return inserting('paste', data.slice(PASTE_START.length, -PASTE_END.length));
   // pi-tui reads a bare line feed as Enter, but Ctrl-J is the only newline key that every terminal can send.
-  if (data === '\n') return { name: 'ctrl+j', text: '', data };
+  if (data === '\n') return { name: 'ctrl+j', text: '' };
   const text = decodePrintableKey(data) ?? (data.charCodeAt(0) < 32 ? '' : data);
-  return { name: parseKey(data) ?? '', text: plainText(text), data };
+  return { name: parseKey(data) ?? '', text: plainText(text) };
 }
 
 /** Whether the key is a block of text to insert, in which no character acts as a key. */
 export const isInsertion = ({ name }: Key): boolean => ['paste', 'text', 'line'].includes(name);
 
-function inserting(name: string, raw: string, data: string): Key {
+function inserting(name: string, raw: string): Key {
   const whole = withoutEncodedKeys(raw).replace(LINE_END, '\n');
   const text = plainText(whole);
-  return { name, text, data, filtered: text !== whole };
+  return { name, text, filtered: text !== whole };
 }
 
 /** Converts line ends to line feeds, and drops all other control characters except tabs. */

@@ -1,6 +1,6 @@
 // Rows of styled text, from which everything is drawn. Styles are kept apart from text, so text cannot inject one (S5).
 import { sanitize } from '@belay/client';
-import { visibleWidth } from '@earendil-works/pi-tui/dist/utils.js';
+import { cellWidth } from './width.ts';
 
 /** SGR codes. Colours come from the terminal's own palette, and yellow is for marks only: it fades on white. */
 export const SGR = {
@@ -52,18 +52,6 @@ export function textOf(row: Row): string {
   let text = '';
   for (const part of row) text += part.text;
   return text;
-}
-
-/** Latin, Greek, Cyrillic, punctuation, arrows, boxes and braille: one cell for each UTF-16 unit. */
-const NARROW =
-  /^[ -~\u00a0-\u00ac\u00ae-\u02ff\u0370-\u0482\u2010-\u2027\u2030-\u205e\u2190-\u22ff\u2500-\u25fc\u2800-\u28ff]*$/;
-
-export function isNarrow(text: string): boolean {
-  return NARROW.test(text);
-}
-
-export function cellWidth(text: string): number {
-  return isNarrow(text) ? text.length : visibleWidth(text);
 }
 
 export function widthOf(row: Row): number {

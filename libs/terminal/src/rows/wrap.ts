@@ -1,7 +1,7 @@
 // Fits rows to a width: by wrapping words for prose, by wrapping at the edge for code, or by truncating.
 import { findLineBreaks } from '@belay/client';
-import { getGraphemeSegmenter } from '@earendil-works/pi-tui/dist/utils.js';
-import { cellWidth, dim, isNarrow, type Row, type Style, slice, spaces, span, textOf, widthOf } from './row.ts';
+import { dim, type Row, type Style, slice, spaces, span, textOf, widthOf } from './row.ts';
+import { cellWidth, graphemesOf, graphemeWidth, isNarrow } from './width.ts';
 
 /** Bounds the search for a row's end in text made of combining marks. */
 const MAX_UNITS_PER_CELL = 16;
@@ -12,10 +12,10 @@ function findRowEnd(text: string, start: number, width: number): number {
   if (isNarrow(text.slice(start, start + room + 1))) return Math.min(text.length, start + room);
   let end = start;
   let used = 0;
-  for (const { segment } of getGraphemeSegmenter().segment(text.slice(start, start + room * MAX_UNITS_PER_CELL))) {
-    used += cellWidth(segment);
+  for (const grapheme of graphemesOf(text.slice(start, start + room * MAX_UNITS_PER_CELL))) {
+    used += graphemeWidth(grapheme);
     if (used > room && end > start) break;
-    end += segment.length;
+    end += grapheme.length;
   }
   return end;
 }

@@ -1,7 +1,8 @@
 // The renderer. Finished rows are written once and left to the terminal's scrollback; only the live rows below them
 // are remembered and repainted, so a frame costs the same at any length of conversation.
 import { encode } from '../rows/encode.ts';
-import { isNarrow, type Row, textOf, widthOf } from '../rows/row.ts';
+import { type Row, textOf, widthOf } from '../rows/row.ts';
+import { isNarrow } from '../rows/width.ts';
 import { truncateRow } from '../rows/wrap.ts';
 import type { Tty } from './tty.ts';
 

@@ -1,6 +1,7 @@
 // Draws the status line under the composer, and the spinner above it.
 import { formatDuration, SECOND, sanitizeLine, statusParts, type View } from '@belay/client';
-import { BLANK, cellWidth, dim, type Row, span } from '../rows/row.ts';
+import { BLANK, dim, type Row, span } from '../rows/row.ts';
+import { cellWidth } from '../rows/width.ts';
 import { wrapProse } from '../rows/wrap.ts';
 import type { FrameTime } from './frame-time.ts';
 
