@@ -65,9 +65,9 @@ test('every test and invariant that is named as a proof exists', () => {
   expect(new Set(findAll(TESTING, /invariant\s+`(\w+)`/g))).toEqual(new Set(Object.keys(INVARIANTS)));
 });
 
-test("every file on a message's path exists", () => {
+test('every file that a walk-through names exists', () => {
   const files = findAll('docs/internals/architecture.md', /`(?!libs\/)(\w+\/[\w/-]+\.ts)`/g);
-  expect(files).toContain('terminal/composer.ts');
+  expect(files).toContain('terminal/composer/composer.ts');
   expect(files.filter((file) => !existsSync(join(ROOT, 'libs', file.replace('/', '/src/'))))).toEqual([]);
 });
 

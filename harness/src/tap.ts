@@ -2,9 +2,9 @@ import { createServer } from 'node:http';
 import { WebSocket, WebSocketServer } from 'ws';
 import { listenOnLoopback } from './loopback.ts';
 
-export type Data = Buffer | string;
+type Data = Buffer | string;
 
-export interface TappedMessage {
+interface TappedMessage {
   /** The socket's number, counting from 0 in the order that sockets were opened. */
   readonly socket: number;
   readonly role: 'engine' | 'window';
@@ -14,10 +14,10 @@ export interface TappedMessage {
 }
 
 /** A message matches when it has every field given. */
-export type Match = Partial<Omit<TappedMessage, 'data'>> & { readonly binary?: boolean };
+type Match = Partial<Omit<TappedMessage, 'data'>> & { readonly binary?: boolean };
 
 export const FAULTS = ['alter', 'replay', 'drop', 'reorder'] as const;
-export type Fault = (typeof FAULTS)[number];
+type Fault = (typeof FAULTS)[number];
 
 export interface Tap {
   readonly url: string;

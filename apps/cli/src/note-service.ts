@@ -26,10 +26,11 @@ async function connectByRoute(
   { kind, address }: Route,
   env: NodeJS.ProcessEnv,
 ): Promise<DialOptions> {
-  if (kind === 'ssh') return (await import('./over-ssh.ts')).connectOverSsh(context, address, { batch: true, env });
+  if (kind === 'ssh')
+    return (await import('./connect/over-ssh.ts')).connectOverSsh(context, address, { batch: true, env });
   const [{ findMachine }, { connectByName }] = await Promise.all([
     import('@belay/transports/relay'),
-    import('./by-name.ts'),
+    import('./connect/by-name.ts'),
   ]);
   // Standard input holds the note, so it cannot be read for a pairing code.
   if (!findMachine(context.home.root, address)) throw noteRefusals.notPaired(address);

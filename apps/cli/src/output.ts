@@ -1,13 +1,13 @@
 // Prints commands' output. All of it is sanitized, so that no name or title can send escape codes to the terminal (S5).
 import { homedir } from 'node:os';
-import { inertJson, sanitize, sanitizeLine } from '@belay/client/sanitize';
+import { sanitize, sanitizedJson, sanitizeLine } from '@belay/client/sanitize';
 import { wrapText } from '@belay/client/wrap';
 
 export const print = (text: string): void => void process.stdout.write(`${sanitize(text)}\n`);
 
 export const remark = (text: string): void => void process.stderr.write(`${sanitize(text)}\n`);
 
-export const printJson = (value: unknown): void => void process.stdout.write(`${inertJson(value, 2)}\n`);
+export const printJson = (value: unknown): void => void process.stdout.write(`${sanitizedJson(value, 2)}\n`);
 
 /** Aligns every column but the last. */
 export function formatTable(rows: readonly (readonly string[])[]): string {

@@ -1,7 +1,7 @@
 // Runs a window in the terminal until the user closes it, and then says what is still running or unsent.
 import { isCopyReferenced, ViewModel, type WindowOptions } from '@belay/client';
 import { diskFiles, SqliteDeviceStore } from '@belay/files';
-import { type Home, stayCompact } from '@belay/home';
+import { type Home, reduceMemory } from '@belay/home';
 import type { TerminalOptions } from '@belay/terminal';
 import { final } from '@belay/wire';
 import { count, remark } from './output.ts';
@@ -22,7 +22,7 @@ export async function showWindow(
   banner?: string,
 ): Promise<number> {
   needsTerminal();
-  setTimeout(stayCompact, COMPACT_AFTER_MS).unref();
+  setTimeout(reduceMemory, COMPACT_AFTER_MS).unref();
   const store = new SqliteDeviceStore(home);
   const files = diskFiles(home);
   try {

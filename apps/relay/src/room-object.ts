@@ -1,7 +1,7 @@
 // Hosts one room in a Durable Object that hibernates. Each socket's state is stored in its attachment, and the runtime
 // answers pings without waking the object.
 import { DurableObject } from 'cloudflare:workers';
-import { type Arrival, PING, PONG, Room, type RoomHost } from '@belay/relay';
+import { type ConnectRequest, PING, PONG, Room, type RoomHost } from '@belay/relay';
 
 /** Carries the JoinRequest. It can be trusted because only the Worker can reach the object. */
 export const JOIN_HEADER = 'belay-arrival';
@@ -16,7 +16,7 @@ export class RoomObject extends DurableObject<unknown> {
   }
 
   override async fetch(request: Request): Promise<Response> {
-    const join: Arrival = JSON.parse(decodeURIComponent(request.headers.get(JOIN_HEADER) ?? ''));
+    const join: ConnectRequest = JSON.parse(decodeURIComponent(request.headers.get(JOIN_HEADER) ?? ''));
     const accept = await this.#room.admit(join);
     const { 0: client, 1: server } = new WebSocketPair();
     this.ctx.acceptWebSocket(server);
@@ -43,8 +43,8 @@ function createHost(state: DurableObjectState): RoomHost<WebSocket> {
     now: () => Date.now(),
     pinnedKey: () => state.storage.kv.get<string>('key'),
     pin: (key) => void (key === undefined ? state.storage.kv.delete('key') : state.storage.kv.put('key', key)),
-    seatOf: (socket) => socket.deserializeAttachment() ?? undefined,
-    seat: (socket, socketState) => socket.serializeAttachment(socketState ?? null),
+    getState: (socket) => socket.deserializeAttachment() ?? undefined,
+    setState: (socket, socketState) => socket.serializeAttachment(socketState ?? null),
     send: (socket, message) => unlessClosed(() => socket.send(message)),
     close: (socket) => unlessClosed(() => socket.close(1000)),
     backlog: () => 0,

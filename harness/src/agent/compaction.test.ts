@@ -1,6 +1,6 @@
 // Compaction: when it happens, what the model is left with, and what a failure or a long history does to it.
 import { expect } from 'vitest';
-import { bash } from '../journeys/stage.ts';
+import { bash } from '../journeys/testbed.ts';
 import { SUMMARY } from '../model.ts';
 import { contents, test } from './fixtures.ts';
 
@@ -49,8 +49,8 @@ test('a history far larger than the context takes a few calls, and is then never
   chat.settings = { ...chat.settings, ...SMALL };
   model.script('', [{ text: 'word '.repeat(200) }]);
   await chat.send('again');
-  const turn = chat.memos.splice(0);
-  for (let count = 0; count < 25_000; count++) chat.memos.push(...turn);
+  const turn = chat.items.splice(0);
+  for (let count = 0; count < 25_000; count++) chat.items.push(...turn);
   expect(await chat.send('last but one')).toEqual({ status: 'done' });
   const asked = model.sideRequests('summary').map(({ prompt }) => prompt);
   expect(asked.length).toBeLessThan(7);
@@ -86,7 +86,7 @@ test('/compact takes a focus, loses nothing to a failure or a stop, and is done 
   model.scriptSide('summary', { text: SUMMARY, chunkSize: 2, delay: 2 });
   chat.onEvent = (event) => event.type === 'thought' && chat.stop();
   await chat.task('compact');
-  expect(chat.memos).toHaveLength(2);
+  expect(chat.items).toHaveLength(2);
 
   chat.onEvent = () => {};
   await chat.task('compact', 'keep the ports');

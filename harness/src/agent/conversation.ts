@@ -10,7 +10,7 @@ export class Conversation {
   readonly workspace = join(this.home, 'work');
   readonly folder = join(this.home, '.belay', 'conversations', 'one');
   /** Oldest first. */
-  readonly memos: HistoryItem[] = [];
+  readonly items: HistoryItem[] = [];
   readonly events: AgentEvent[] = [];
   readonly calls: ToolCall[] = [];
   /** Messages waiting to join the running turn. */
@@ -30,7 +30,7 @@ export class Conversation {
   }
 
   send(text: string, files: readonly PromptFile[] = []): Promise<TurnOutcome> {
-    this.memos.push({ kind: 'prompt', text, files });
+    this.items.push({ kind: 'prompt', text, files });
     return this.resume();
   }
 
@@ -43,7 +43,7 @@ export class Conversation {
     const base = { PATH: process.env.PATH, HOME: this.home, BELAY_HOME: join(this.home, '.belay') };
     return this.#agent.run({
       task,
-      id: this.memos.length,
+      id: this.items.length,
       gist: '',
       conversation: 'one',
       unloaded: this.#unload.signal,
@@ -55,7 +55,7 @@ export class Conversation {
       report: (event) => this.#report(event),
       permit: async (call) => this.#permit(call),
       steer: () =>
-        this.steering.splice(0).map((text) => this.memos.push({ kind: 'prompt', text, files: [] })).length > 0,
+        this.steering.splice(0).map((text) => this.items.push({ kind: 'prompt', text, files: [] })).length > 0,
     });
   }
 
@@ -81,7 +81,7 @@ export class Conversation {
   }
 
   get results(): ToolResult[] {
-    return this.memos.flatMap((memo) => (memo.kind === 'result' ? memo.result : []));
+    return this.items.flatMap((item) => (item.kind === 'result' ? item.result : []));
   }
 
   remove(): void {
@@ -90,24 +90,24 @@ export class Conversation {
   }
 
   *#history(): Generator<HistoryItem> {
-    for (const memo of this.memos.toReversed()) {
+    for (const item of this.items.toReversed()) {
       this.memosRead++;
-      yield memo;
+      yield item;
     }
   }
 
   #report(event: AgentEvent): void {
     this.onEvent(event);
     this.events.push(event);
-    if (event.type === 'step') this.memos.push({ kind: 'step', data: JSON.parse(JSON.stringify(event.data)) });
-    if (event.type === 'remember') this.memos.push({ kind: 'aside', text: event.text });
-    if (event.type === 'result') this.memos.push({ kind: 'result', call: event.call, result: event.result });
+    if (event.type === 'step') this.items.push({ kind: 'step', data: JSON.parse(JSON.stringify(event.data)) });
+    if (event.type === 'remember') this.items.push({ kind: 'aside', text: event.text });
+    if (event.type === 'result') this.items.push({ kind: 'result', call: event.call, result: event.result });
   }
 
   #permit(call: ToolCall): boolean {
     this.calls.push(call);
     const allowed = this.answer(call);
-    if (!allowed) this.memos.push({ kind: 'result', call: call.id, result: { status: 'denied', text: 'Denied.' } });
+    if (!allowed) this.items.push({ kind: 'result', call: call.id, result: { status: 'denied', text: 'Denied.' } });
     return allowed;
   }
 }

@@ -2,14 +2,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { isRunning, open, talk, test } from '../journeys/stage.ts';
+import { isRunning, open, talk, test } from '../journeys/testbed.ts';
 import { BUNDLE } from '../machine.ts';
 import { SUMMARY } from '../model.ts';
 
 const MANUAL = join(BUNDLE, '../manual');
 
-test('E3: !command needs no approval, is not rerun after a crash, and reaches the model', async ({ stage }) => {
-  const machine = stage.machine();
+test('E3: !command needs no approval, is not rerun after a crash, and reaches the model', async ({ testbed }) => {
+  const machine = testbed.machine();
   const window = await open(machine);
   await window.send('!echo ran >> tally.txt; echo $((6 * 7)) up; sleep 100');
   await window.shows('42 up');
@@ -17,24 +17,26 @@ test('E3: !command needs no approval, is not rerun after a crash, and reaches th
   await window.shows('unknown');
   await window.send('!echo $((7 * 7)) up');
   await window.shows('49 up');
-  expect(stage.model.requests()).toEqual([]);
+  expect(testbed.model.requests()).toEqual([]);
   await talk(window, 'what happened');
   expect(readFileSync(join(machine.workspace, 'tally.txt'), 'utf8')).toBe('ran\n');
-  expect(JSON.stringify(stage.model.requests()[0]?.messages)).toMatch(/sleep 100.*outcome is unknown.*49 up/);
+  expect(JSON.stringify(testbed.model.requests()[0]?.messages)).toMatch(/sleep 100.*outcome is unknown.*49 up/);
 
   await window.send('/compact');
   await window.shows('Compacted to about');
   await talk(window, 'go on');
-  expect(stage.model.requests()[1]?.messages.slice(1)).toMatchObject([
+  expect(testbed.model.requests()[1]?.messages.slice(1)).toMatchObject([
     { content: expect.stringContaining(SUMMARY) },
     { content: 'go on' },
   ]);
   expect(window.text).toContain('what happened');
 });
 
-test('the manual needs no approval, a long message gets a title, and a job dies with the engine', async ({ stage }) => {
-  const { model } = stage;
-  const machine = stage.machine();
+test('the manual needs no approval, a long message gets a title, and a job dies with the engine', async ({
+  testbed,
+}) => {
+  const { model } = testbed;
+  const machine = testbed.machine();
   model.scriptSide('title', { text: 'About pairing' });
   model.script('pair', [{ calls: [{ tool: 'read', args: { path: join(MANUAL, 'relay.md') } }] }, { text: 'So.' }]);
   expect(await machine.run(['chat', '--once', 'How do I\npair a phone?'])).toMatchObject({ status: 0 });

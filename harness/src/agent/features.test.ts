@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { builtInAgent } from '@belay/agent';
 import { PhotonImage } from '@cf-wasm/photon/node';
 import { expect } from 'vitest';
-import { isRunning } from '../journeys/stage.ts';
+import { isRunning } from '../journeys/testbed.ts';
 import type { Step } from '../model.ts';
 import { contents, test } from './fixtures.ts';
 
@@ -104,7 +104,7 @@ test('a title is generated only for a long first message, after its turn', async
   model.scriptSide('title', { text: '"Mend the login."\n' });
   await chat.send('fix login');
   await chat.send(long);
-  chat.memos.length = 0;
+  chat.items.length = 0;
   await chat.send(long);
   await expect.poll(() => chat.events.at(-1)).toEqual({ type: 'title', title: 'Mend the login' });
   expect([model.sideRequests('title').length, model.requests().length]).toEqual([1, 3]);

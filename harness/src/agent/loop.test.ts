@@ -33,7 +33,7 @@ test('E3: a turn that had finished before a crash calls no model', async ({ chat
 
 test('E3: after a crash, the model is given its partial reply', async ({ chat, model }) => {
   model.script('go', [{ text: 'ld.' }]);
-  chat.memos.push({ kind: 'prompt', text: 'go', files: [] }, { kind: 'cut', text: 'Hello, wor' });
+  chat.items.push({ kind: 'prompt', text: 'go', files: [] }, { kind: 'cut', text: 'Hello, wor' });
   expect(await chat.resume()).toEqual({ status: 'done' });
   expect(contents(model.requests()[0])).toEqual(['go', 'Hello, wor', expect.stringContaining('cut off')]);
 });

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { createMcpHandler } from '@modelcontextprotocol/server';
 import { expect } from 'vitest';
-import { isRunning } from '../journeys/stage.ts';
+import { isRunning } from '../journeys/testbed.ts';
 import type { Step } from '../model.ts';
 import type { Conversation } from './conversation.ts';
 import { listen, test } from './fixtures.ts';
@@ -137,7 +137,7 @@ test.for(['stateless', 'reject'] as const)(
       response.end();
     });
     chat.settings = { ...chat.settings, HTTP_PROXY: `http://127.0.0.1:${await listen(proxy)}` };
-    name(chat, { far: { type: 'http', url: 'http://mcp.test/mcp', headers: { Authorization: 'Bearer t' } } });
+    name(chat, { remote: { type: 'http', url: 'http://mcp.test/mcp', headers: { Authorization: 'Bearer t' } } });
     model.script('', [call('far__text_repeat_0ee6de', { text: 'ab', times: 50_000 }), call('far__hang'), DONE]);
     chat.onEvent = (event) => event.type === 'output' && cut();
 

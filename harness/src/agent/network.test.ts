@@ -16,9 +16,9 @@ const LOOK = { calls: [{ tool: 'list', args: { path: '.' } }] };
 const failed = (pattern: RegExp): object => ({ status: 'failed', sentence: expect.stringMatching(pattern) });
 
 function bridge(socket: Duplex, port: number): void {
-  const far = connect(port, '127.0.0.1').on('error', () => socket.destroy());
-  socket.on('error', () => far.destroy()).on('close', () => far.destroy());
-  socket.pipe(far).pipe(socket);
+  const remote = connect(port, '127.0.0.1').on('error', () => socket.destroy());
+  socket.on('error', () => remote.destroy()).on('close', () => remote.destroy());
+  socket.pipe(remote).pipe(socket);
 }
 
 test('a server error is retried', async ({ chat, model }) => {
@@ -151,10 +151,10 @@ test.for([
   ['once the model may have begun is a retry that shows', 1_100, 1],
 ] as const)('a keep-alive connection that is reset %s', async ([, delay, retries], { chat, model }) => {
   const front = createTcpServer((socket) => {
-    const far = connect(Number(new URL(model.url).port), '127.0.0.1');
-    far.pipe(socket.on('close', () => far.destroy()).on('error', () => {}));
+    const remote = connect(Number(new URL(model.url).port), '127.0.0.1');
+    remote.pipe(socket.on('close', () => remote.destroy()).on('error', () => {}));
     socket.on('data', (bytes) => {
-      if (far.bytesRead === 0) far.write(bytes);
+      if (remote.bytesRead === 0) remote.write(bytes);
       else setTimeout(() => socket.destroy(), delay);
     });
   });

@@ -26,7 +26,7 @@ test.for<[Step, string]>([
   expect(await chat.send('go')).toEqual(failedWith(cause));
   expect(model.requests()).toHaveLength(3);
   expect(chat.retries).toEqual(Array(2).fill(expect.stringContaining(cause)));
-  expect(chat.memos).toHaveLength(1);
+  expect(chat.items).toHaveLength(1);
 });
 
 test('an empty reply counts towards the cost, and is left out of later requests', async ({ chat, model }) => {
@@ -146,7 +146,7 @@ test.for([
   expect(chat.retries[1]).toContain('dropped part of the conversation');
   expect(chat.events.findLast((event) => event.type === 'step')?.usage.contextLimit).toBe(4096);
   expect(JSON.stringify(requests.at(-1))).toContain('the task');
-  expect(JSON.stringify(chat.memos)).not.toContain('What task?');
+  expect(JSON.stringify(chat.items)).not.toContain('What task?');
 });
 
 test('a server that omits cached tokens from its count is retried once, then trusted', async ({ chat }) => {

@@ -1,6 +1,6 @@
 // Which repeated tool calls lead to a warning and then a question, and which are allowed to continue.
 import { expect } from 'vitest';
-import { bash } from '../journeys/stage.ts';
+import { bash } from '../journeys/testbed.ts';
 import type { Step } from '../model.ts';
 import type { Conversation } from './conversation.ts';
 import { contents, test } from './fixtures.ts';
@@ -88,11 +88,11 @@ test('the limit on model calls, and a denial, both survive crashes and compactio
 test('the limit is 1,000 unless it is set', async ({ chat, model }) => {
   model.script('go', [call('list', {}), call('list', {})]);
   chat.answer = ({ ask }) => !ask;
-  chat.memos.push({ kind: 'prompt', text: 'go', files: [] });
+  chat.items.push({ kind: 'prompt', text: 'go', files: [] });
   const origin = { api: '', provider: '', model: '' };
   for (let count = 0; count < 999; count++)
-    chat.memos.push({ kind: 'step', data: { id: `${count}`, origin, content: [] } });
-  chat.memos.push({ kind: 'cut', text: 'So' });
+    chat.items.push({ kind: 'step', data: { id: `${count}`, origin, content: [] } });
+  chat.items.push({ kind: 'cut', text: 'So' });
   await chat.resume();
   expect([model.requests().length, questions(chat)[0]?.subject]).toEqual([
     1,

@@ -13,7 +13,7 @@ export interface Measure {
   readonly goal?: Goal;
 }
 
-export type Goal =
+type Goal =
   /** A ratio to the best peer, or to the best one in `among`. `appliesTo` exempts some of belay's contenders. */
   | { readonly ratio: number; readonly among?: PeerFilter; appliesTo?(ours: string): boolean }
   /** A ratio to the same contender's result in another measure. */

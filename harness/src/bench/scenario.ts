@@ -21,7 +21,7 @@ export interface Figure {
   readonly target?: Target;
 }
 
-export interface Target {
+interface Target {
   /** The target, in words. */
   readonly wanted: string;
   readonly met: boolean;

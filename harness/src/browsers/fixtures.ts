@@ -1,6 +1,6 @@
 // Fixtures for tests in WebKit and Firefox: the browser, and a workerd relay that serves the page.
 import { expect, type TestAPI } from 'vitest';
-import { test as journey, type Stage } from '../journeys/stage.ts';
+import { test as journey, type Testbed } from '../journeys/testbed.ts';
 import type { Machine } from '../machine.ts';
 import { startTestRelay, type TestRelay } from '../relays.ts';
 import { type ServingMachine, serveToBrowser } from '../web/serving-machine.ts';
@@ -18,12 +18,12 @@ interface Visit extends ServingMachine {
 }
 
 interface Fixtures {
-  stage: Stage;
+  testbed: Testbed;
   relay: TestRelay;
-  visit(browser: BrowserName, far?: Machine): Promise<Visit>;
+  visit(browser: BrowserName, remote?: Machine): Promise<Visit>;
 }
 
-export const test: TestAPI<Fixtures> = journey.extend<Omit<Fixtures, 'stage'>>({
+export const test: TestAPI<Fixtures> = journey.extend<Omit<Fixtures, 'testbed'>>({
   relay: [
     // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
     async ({}, use) => {
@@ -33,12 +33,12 @@ export const test: TestAPI<Fixtures> = journey.extend<Omit<Fixtures, 'stage'>>({
     },
     { scope: 'file' },
   ],
-  visit: async ({ stage, relay }, use) => {
+  visit: async ({ testbed, relay }, use) => {
     const tabs: DriverTab[] = [];
-    await use(async (browser, far = stage.machine()) => {
-      const { driver, downloads } = stage.own(await launchBrowser(browser));
+    await use(async (browser, remote = testbed.machine()) => {
+      const { driver, downloads } = testbed.own(await launchBrowser(browser));
       await driver.manage().window().setRect(PHONE);
-      const serving = await serveToBrowser(stage, far, relay);
+      const serving = await serveToBrowser(testbed, remote, relay);
       const tab = new DriverTab(driver);
       tabs.push(tab);
       return { ...serving, tab, downloads };

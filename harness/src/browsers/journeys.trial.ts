@@ -4,7 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Key } from 'selenium-webdriver';
 import { describe } from 'vitest';
-import { open as openTerminal, STORY } from '../journeys/stage.ts';
+import { open as openTerminal, STORY } from '../journeys/testbed.ts';
 import { test } from './fixtures.ts';
 import { BROWSERS } from './launch.ts';
 import { LOG } from './tab.ts';
@@ -13,18 +13,18 @@ const digest = (bytes) => createHash('sha256').update(bytes).digest('hex');
 
 describe.each(BROWSERS)('%s', (browser) => {
   test('pairs, streams a reply, answers a question, is still paired after a reload, and is revoked', async ({
-    stage,
+    testbed,
     visit,
     expect,
   }) => {
-    const { far, link, tab } = await visit(browser);
+    const { remote, link, tab } = await visit(browser);
     await tab.open(link);
     await tab.pair();
     await tab.start();
     await tab.send('story');
     await tab.shows(STORY.start, LOG);
     expect(await tab.text(LOG)).not.toContain(STORY.whole);
-    stage.gate.open();
+    testbed.gate.open();
     await tab.shows(STORY.whole, LOG);
 
     await tab.send('tally');
@@ -34,16 +34,16 @@ describe.each(BROWSERS)('%s', (browser) => {
     await tab.shows(STORY.whole, LOG);
     await tab.click(/^allow/);
     await tab.shows('Tallied.', LOG);
-    expect(readFileSync(join(far.workspace, 'tally.txt'), 'utf8')).toBe('ran\n');
+    expect(readFileSync(join(remote.workspace, 'tally.txt'), 'utf8')).toBe('ran\n');
 
     const name = { webkit: 'linux-safari', firefox: 'linux-firefox' }[browser];
-    expect((await far.json(['devices'])).devices).toMatchObject([{ name }]);
-    await far.run(['devices', 'revoke', name]);
+    expect((await remote.json(['devices'])).devices).toMatchObject([{ name }]);
+    await remote.run(['devices', 'revoke', name]);
     await tab.shows('This device was revoked');
   });
 
   test('C5, C7: offline, reloads with its draft, outbox and attachment, which then arrive once', async ({
-    stage,
+    testbed,
     visit,
     expect,
   }) => {
@@ -58,7 +58,7 @@ describe.each(BROWSERS)('%s', (browser) => {
     network.reset();
     await tab.shows('reconnecting to');
 
-    const [path, bytes] = [join(stage.device().workspace, 'メモ.bin'), randomBytes(5_000_000)];
+    const [path, bytes] = [join(testbed.device().workspace, 'メモ.bin'), randomBytes(5_000_000)];
     writeFileSync(path, bytes);
     await tab.attach(path);
     await tab.shows('メモ.bin', '[aria-label=Attached]');
@@ -73,31 +73,31 @@ describe.each(BROWSERS)('%s', (browser) => {
 
     network.heal();
     await tab.shows(/Noted\..*Noted\./s, LOG);
-    expect(stage.prompts()).toEqual(['first', expect.stringContaining('second')]);
-    const [stored] = /\/\S+メモ\.bin/.exec(stage.prompts()[1]);
+    expect(testbed.prompts()).toEqual(['first', expect.stringContaining('second')]);
+    const [stored] = /\/\S+メモ\.bin/.exec(testbed.prompts()[1]);
     expect(digest(readFileSync(stored))).toBe(digest(bytes));
   });
 
   test('C6: takes keys, copies and pastes, and passes the keyboard to and from a terminal', async ({
-    stage,
+    testbed,
     visit,
     expect,
   }) => {
-    const { far, link, tab } = await visit(browser);
+    const { remote, link, tab } = await visit(browser);
     await tab.open(link);
     await tab.pair();
     await tab.start();
     await tab.type('one', Key.chord(Key.SHIFT, Key.ENTER));
     await tab.type('twö', Key.ENTER);
     await tab.shows('Noted.', LOG);
-    expect(stage.prompts()).toEqual(['one\ntwö']);
+    expect(testbed.prompts()).toEqual(['one\ntwö']);
 
     await tab.send('/copy');
     await tab.shows('Copied the last reply');
     await tab.type(Key.chord(Key.CONTROL, 'v'));
     await expect.poll(() => tab.draft()).toBe('Noted.');
 
-    const terminal = await openTerminal(far);
+    const terminal = await openTerminal(remote);
     await tab.shows('typing from');
     await tab.click('Take the keyboard');
     await tab.type('from the sofa');
@@ -105,10 +105,10 @@ describe.each(BROWSERS)('%s', (browser) => {
   });
 
   test("shows the machine's files, and Back steps through them", async ({ visit, expect }) => {
-    const { far, link, tab, downloads } = await visit(browser);
-    writeFileSync(join(far.workspace, 'notes.md'), 'from the machine');
+    const { remote, link, tab, downloads } = await visit(browser);
+    writeFileSync(join(remote.workspace, 'notes.md'), 'from the machine');
     writeFileSync(
-      join(far.workspace, 'icon.png'),
+      join(remote.workspace, 'icon.png'),
       readFileSync(new URL('../../../docs/guide/browser.png', import.meta.url)),
     );
     await tab.open(link);

@@ -27,11 +27,11 @@ const TRAVEL_UP = `
 
 describe.each(BROWSERS)('%s', (browser) => {
   test('C2: the transcript stays at its end under a growing draft, and scrolls to its start', async ({
-    stage,
+    testbed,
     visit,
     expect,
   }) => {
-    const machine = stage.machine();
+    const machine = testbed.machine();
     await new Histories().give(machine, 150);
     const { link, tab } = await visit(browser, machine);
     await tab.open(link);
@@ -45,8 +45,8 @@ describe.each(BROWSERS)('%s', (browser) => {
     expect(await tab.driver.executeScript(`return (async () => {${TRAVEL_UP}})()`)).toBe(150);
   });
 
-  test('links are underlined, and a sheet does not scroll sideways', async ({ stage, visit, expect }) => {
-    stage.model.script('link', [{ text: 'See https://example.invalid/.' }]);
+  test('links are underlined, and a sheet does not scroll sideways', async ({ testbed, visit, expect }) => {
+    testbed.model.script('link', [{ text: 'See https://example.invalid/.' }]);
     const { link, tab } = await visit(browser);
     await tab.open(link);
     await tab.pair();

@@ -51,17 +51,17 @@ test('webkit starts and pairs despite the unreadable key that 0.1.1 left', async
 });
 
 test('firefox keeps the key that 0.1.1 stored', async ({ visit, expect }) => {
-  const { far, link, tab } = await visit('firefox');
+  const { remote, link, tab } = await visit('firefox');
   await tab.open(sameOriginUrl(link));
   const { id } = await withDatabase(tab, STORE_OWN_KEYS);
   await tab.open(link);
   await tab.pair();
-  expect(JSON.stringify(await far.json(['devices']))).toContain(id);
+  expect(JSON.stringify(await remote.json(['devices']))).toContain(id);
   expect(await withDatabase(tab, `return done(store('keys').getAllKeys())`)).toEqual(['own']);
 });
 
 test('webkit, in a private session, keeps an attachment in pieces and removes them all', async ({
-  stage,
+  testbed,
   visit,
   expect,
 }) => {
@@ -71,7 +71,7 @@ test('webkit, in a private session, keeps an attachment in pieces and removes th
   await tab.pair();
   await tab.start();
   for (const [name, size] of Object.entries({ 'large.bin': 5_000_000, 'empty.txt': 0 })) {
-    const path = join(stage.device().workspace, name);
+    const path = join(testbed.device().workspace, name);
     writeFileSync(path, Buffer.alloc(size));
     await tab.attach(path);
     await tab.shows(name, '[aria-label=Attached]');

@@ -11,7 +11,7 @@ export interface Wiretap {
   flows(): Promise<Flow[]>;
 }
 
-export interface Flow {
+interface Flow {
   /** The HTTP request or response that started the WebSocket. */
   readonly head: string;
   readonly messages: readonly Uint8Array[];

@@ -1,15 +1,18 @@
 // `belay relay deploy`, against a mock Cloudflare account.
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { test } from '../journeys/stage.ts';
+import { test } from '../journeys/testbed.ts';
 import { put } from '../ssh/hosts.ts';
 import { MockCloudflare } from './mock-cloudflare.ts';
 
 const DEPLOY = ['relay', 'deploy'];
 
-test.concurrent('a deploy makes and saves a token, and a second keeps it and the names', async ({ stage, expect }) => {
-  const [operator, other] = [stage.device(), stage.device()];
-  const cloudflare = stage.own(new MockCloudflare(operator.root));
+test.concurrent('a deploy makes and saves a token, and a second keeps it and the names', async ({
+  testbed,
+  expect,
+}) => {
+  const [operator, other] = [testbed.device(), testbed.device()];
+  const cloudflare = testbed.own(new MockCloudflare(operator.root));
   const env = await cloudflare.open();
   const mine = '# mine\r\nRelay = "https://old.example.com"\r\nrelay-token = "theirs"\r\n[agents]\r\nrelay = "cat"\r\n';
   const config = put(operator, '.belay/config.toml', `\uFEFF${mine}`);
@@ -44,9 +47,9 @@ test.concurrent('a deploy makes and saves a token, and a second keeps it and the
   expect((await other.run(['relay', 'release', name])).stderr).toContain('Nobody owns');
 });
 
-test.concurrent('an operator releases a name, and only then can a new key claim it', async ({ stage, expect }) => {
+test.concurrent('an operator releases a name, and only then can a new key claim it', async ({ testbed, expect }) => {
   const env = { BELAY_RELAY_TOKEN: 'a token' };
-  const [operator, newcomer] = [stage.device({ env }), stage.device({ env })];
+  const [operator, newcomer] = [testbed.device({ env }), testbed.device({ env })];
   const [, url] = await operator.start(['relay', '--listen', '127.0.0.1:0']).says(/listening on (\S+),/);
   const { name } = await newcomer.json(['devices']);
   put(operator, `.belay/relay/names/${name}`, `${'ab'.repeat(32)}\n`);

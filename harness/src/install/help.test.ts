@@ -1,14 +1,14 @@
 // Help, completion and the notices, from the built command.
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { test } from '../journeys/stage.ts';
+import { test } from '../journeys/testbed.ts';
 import { BUNDLE } from '../machine.ts';
 import { Screen } from '../screen.ts';
 import { put } from '../ssh/hosts.ts';
 import { ROOT } from './installed-machine.ts';
 
-test.concurrent('help shows a page, a command or both lists, and makes no BELAY_HOME', async ({ stage, expect }) => {
-  const machine = stage.device();
+test.concurrent('help shows a page, a command or both lists, and makes no BELAY_HOME', async ({ testbed, expect }) => {
+  const machine = testbed.device();
   const asked = [['SSH'], ['self'], ['link', 'send'], [], ['../README']];
   const [page, prefix, command, lists, none] = await Promise.all(asked.map((words) => machine.run(['help', ...words])));
   expect(page.stdout).toBe(readFileSync(join(ROOT, 'docs', 'guide', 'ssh.md'), 'utf8'));
@@ -20,10 +20,10 @@ test.concurrent('help shows a page, a command or both lists, and makes no BELAY_
 });
 
 test.concurrent('help finds a page by its title or a heading, and lists those that share a word', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.device();
+  const machine = testbed.device();
   const [title, heading, several] = await Promise.all(
     ['models', 'runtimes', 'rel'].map(async (word) => (await machine.run(['help', word])).stdout),
   );
@@ -32,8 +32,8 @@ test.concurrent('help finds a page by its title or a heading, and lists those th
   expect(several).toMatch(/^Several pages.*\n {2}relay-protocol /s);
 });
 
-test.concurrent('in a terminal a page is drawn to fit, with its links as commands', async ({ stage, expect }) => {
-  const screen = stage.device().window(['help', 'install'], { env: { PAGER: 'cat' }, columns: 70 });
+test.concurrent('in a terminal a page is drawn to fit, with its links as commands', async ({ testbed, expect }) => {
+  const screen = testbed.device().window(['help', 'install'], { env: { PAGER: 'cat' }, columns: 70 });
   await screen.exited;
   const text = screen.text.replace(/\s+/g, ' ');
   expect(text).toContain('brings a runtime to an ssh host (belay help ssh)');
@@ -44,8 +44,8 @@ test.concurrent.for([
   [['serve', '--help'], /\n {2}--stop\n {6}stop being reachable\n/],
   [['help', 'getting-started'], /\n {2}# once: puts a relay on your Cloudflare\n(.*\n){2} {2}belay relay deploy\n/],
   [['doctor'], /\nFAIL +model +No model is set: set one of\n {16}ANTHROPIC_API_KEY,/],
-] as const)('belay %j wraps at words in a narrow terminal', async ([args, wrapped], { stage, expect }) => {
-  const screen = stage.device().window(args, { env: { PAGER: 'cat' }, columns: 44 });
+] as const)('belay %j wraps at words in a narrow terminal', async ([args, wrapped], { testbed, expect }) => {
+  const screen = testbed.device().window(args, { env: { PAGER: 'cat' }, columns: 44 });
   await screen.exited;
   expect(screen.text).toMatch(wrapped);
 });
@@ -58,15 +58,15 @@ const SHELLS = {
 
 test.concurrent.for(Object.keys(SHELLS))(
   '%s completes commands, options, machines and files',
-  async (shell, { stage }) => {
-    const machine = stage.device();
+  async (shell, { testbed }) => {
+    const machine = testbed.device();
     const [flags, setUp] = SHELLS[shell];
     const belay = put(machine, 'bin/belay', `#!/bin/sh\nexec '${process.execPath}' '${BUNDLE}' "$@"\n`);
     put(machine, '.belay/machines/otter-lamp-42.json', '{}');
     put(machine, 'app/crash.log', '');
     const env = { ...machine.env, PATH: `${dirname(belay)}:${machine.env.PATH}` };
     const screen = new Screen([shell, ...flags], { cwd: machine.workspace, env, columns: 200 });
-    stage.own({ close: () => screen.kill() });
+    testbed.own({ close: () => screen.kill() });
     screen.type(`${setUp}; echo set'' up\r`);
     await screen.shows('set up');
     screen.type('belay cha\t--atta\tcra\t--at \t');

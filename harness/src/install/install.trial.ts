@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect } from 'vitest';
-import { bash, isRunning, open, STORY, test } from '../journeys/stage.ts';
+import { bash, isRunning, open, STORY, test } from '../journeys/testbed.ts';
 import { denoPath } from '../relays.ts';
 import {
   createPath,
@@ -72,16 +72,16 @@ describe.each([
     'Node 24': { PATH: NEW, command: () => [getCommand(NEW)], runsOn: 'Node' },
     Deno: { PATH: OLD, command: () => [denoPath(), 'run', '-A', fs.realpathSync(getCommand(OLD))], runsOn: 'Deno' },
   };
-  const createMachine = (stage, runtime, env = {}) => {
+  const createMachine = (testbed, runtime, env = {}) => {
     const { PATH, command } = runtimes[runtime];
-    return stage.own(new InstalledMachine(command(), { env: { ...REGISTRY, PATH, ...env } }));
+    return testbed.own(new InstalledMachine(command(), { env: { ...REGISTRY, PATH, ...env } }));
   };
 
   test.for(Object.keys(runtimes))(
     'on %s, a terminal pairs through its relay and runs a turn',
-    async (runtime, { stage }) => {
-      const remote = createMachine(stage, runtime, stage.model.settings);
-      const local = createMachine(stage, runtime);
+    async (runtime, { testbed }) => {
+      const remote = createMachine(testbed, runtime, testbed.model.settings);
+      const local = createMachine(testbed, runtime);
       const first = await remote.run(['version']);
       expect(first).toMatchObject({ status: 0, stderr: runtime === 'Node 20' ? expect.stringMatching(TOO_OLD) : '' });
       expect(await remote.run(['version'])).toEqual({ ...first, stderr: '' });
@@ -92,7 +92,7 @@ describe.each([
       const { name, code } = await remote.serve(url);
       fs.writeFileSync(join(remote.workspace, 'hay.txt'), 'a needle\n');
       const grep = { calls: [{ tool: 'grep', args: { pattern: 'needle' } }] };
-      stage.model.script('search', [grep, bash('echo ran > ran.txt'), { text: 'Searched.' }]);
+      testbed.model.script('search', [grep, bash('echo ran > ran.txt'), { text: 'Searched.' }]);
 
       const window = local.window(['chat', '--at', name, '--relay', url]);
       await window.shows(/code/i);
@@ -111,8 +111,8 @@ describe.each([
 
   test.for(['Node 20', 'Node 24'])(
     'on %s, the real wrangler takes a dry run of the deploy',
-    async (runtime, { stage }) => {
-      const machine = createMachine(stage, runtime);
+    async (runtime, { testbed }) => {
+      const machine = createMachine(testbed, runtime);
       const { status, stdout, stderr } = await machine.run(['relay', 'deploy', '--dry-run']);
       expect(status, stderr).toBe(0);
       expect(stdout).toMatch(/env\.ROOMS.*env\.PAGE.*Nothing was sent/s);
@@ -122,9 +122,9 @@ describe.each([
 
   if (source !== tarball) return;
 
-  test('on Node 20, signals and exit statuses pass through the launcher', async ({ stage }) => {
-    const machine = createMachine(stage, 'Node 20', stage.model.settings);
-    machine.env.BELAY_MODEL_URL = `${stage.gate.url}/v1`;
+  test('on Node 20, signals and exit statuses pass through the launcher', async ({ testbed }) => {
+    const machine = createMachine(testbed, 'Node 20', testbed.model.settings);
+    machine.env.BELAY_MODEL_URL = `${testbed.gate.url}/v1`;
     const firsts = await Promise.all([machine.run(['no-such-command']), machine.run(['version'])]);
     expect(firsts.map(({ status }) => status)).toEqual([2, 0]);
 
@@ -140,8 +140,8 @@ describe.each([
     await expect.poll(() => isRunning(deno)).toBe(false);
   });
 
-  test('on Node 20 with no registry, it says why in a sentence and leaves nothing half made', async ({ stage }) => {
-    const machine = createMachine(stage, 'Node 20', { npm_config_registry: 'http://127.0.0.1:1' });
+  test('on Node 20 with no registry, it says why in a sentence and leaves nothing half made', async ({ testbed }) => {
+    const machine = createMachine(testbed, 'Node 20', { npm_config_registry: 'http://127.0.0.1:1' });
     const { status, stderr } = await machine.run(['version']);
     expect(status).toBe(1);
     expect(stderr).toMatch(/\n.*could not be fetched from 127\.0\.0\.1:1.*\n$/);

@@ -4,7 +4,7 @@ import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { test } from '../journeys/stage.ts';
+import { test } from '../journeys/testbed.ts';
 import { need } from '../programs/need.ts';
 import { put } from '../ssh/hosts.ts';
 
@@ -38,8 +38,8 @@ const SYSTEMS = {
 };
 
 /** A machine whose systemctl, loginctl and launchctl only log their arguments. */
-function createMachine(stage, platform, status = 0) {
-  const remote = stage.device();
+function createMachine(testbed, platform, status = 0) {
+  const remote = testbed.device();
   const calls = put(remote, 'calls', '');
   const mock = `#!/bin/sh\necho "\${0##*/} $*" >>'${calls}'\necho 'no bus' >&2\nexit ${status}\n`;
   for (const name of ['systemctl', 'loginctl', 'launchctl']) put(remote, `bin/${name}`, mock);
@@ -68,10 +68,10 @@ async function startRelay(operator, port = 0) {
 
 test.concurrent.for(Object.keys(SYSTEMS))(
   'on %s, an installed service holds no secret, makes no pairing code, and waits for a relay that is down at boot',
-  async (platform, { stage, expect }) => {
+  async (platform, { testbed, expect }) => {
     const system = SYSTEMS[platform];
-    const { remote, options, calls } = createMachine(stage, platform);
-    const operator = stage.device();
+    const { remote, options, calls } = createMachine(testbed, platform);
+    const operator = testbed.device();
     const relay = await startRelay(operator);
     const path = join(remote.home, system.path);
     let output = '';
@@ -79,7 +79,7 @@ test.concurrent.for(Object.keys(SYSTEMS))(
       const { argv, cwd, env } = system.read(path);
       output = '';
       const service = spawn(argv[0], argv.slice(1), { cwd, env: { HOME: remote.home, ...env } });
-      stage.own({ close: () => service.kill('SIGKILL') });
+      testbed.own({ close: () => service.kill('SIGKILL') });
       service.stdout.on('data', (text) => (output += text));
       return once(service, 'close');
     };
@@ -112,19 +112,19 @@ test.concurrent.for(Object.keys(SYSTEMS))(
   },
 );
 
-test.concurrent('a wrong token or a missing systemd leaves no service behind', async ({ stage, expect }) => {
-  const { remote, options, calls } = createMachine(stage, 'linux', 1);
-  const args = ['serve', '--install', '--relay', (await startRelay(stage.device())).url];
+test.concurrent('a wrong token or a missing systemd leaves no service behind', async ({ testbed, expect }) => {
+  const { remote, options, calls } = createMachine(testbed, 'linux', 1);
+  const args = ['serve', '--install', '--relay', (await startRelay(testbed.device())).url];
   const wrong = await remote.run(args, { env: { ...options.env, BELAY_RELAY_TOKEN: 'another' } });
   expect([wrong.stderr, calls()]).toEqual([expect.stringContaining('refused the token'), '']);
   expect(await remote.run(args, options)).toMatchObject({ status: 1, stderr: expect.stringContaining('(no bus)') });
   expect(existsSync(join(remote.home, SYSTEMS.linux.path))).toBe(false);
 });
 
-test.concurrent('systemd finds nothing wrong with the unit', async ({ stage, expect }) => {
+test.concurrent('systemd finds nothing wrong with the unit', async ({ testbed, expect }) => {
   need('systemd-analyze');
-  const { remote, options, calls } = createMachine(stage, 'linux');
-  remote.start(['serve', '--install', '--relay', (await startRelay(stage.device())).url], options);
+  const { remote, options, calls } = createMachine(testbed, 'linux');
+  remote.start(['serve', '--install', '--relay', (await startRelay(testbed.device())).url], options);
   await expect.poll(calls).toContain(SYSTEMS.linux.starts);
   const env = { ...remote.env, XDG_RUNTIME_DIR: remote.root };
   const result = spawnSync('systemd-analyze', ['--user', 'verify', join(remote.home, SYSTEMS.linux.path)], { env });

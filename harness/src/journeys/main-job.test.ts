@@ -20,18 +20,18 @@ beforeAll(() => {
 });
 
 test.each(RUNTIMES)('on %s, a device pairs and a turn reads, edits and runs through workerd', async (runtime) => {
-  const far = new Machine({ runtime, env: model.settings });
-  const near = new Machine({ runtime, env: { BELAY_RELAY: relay.url } });
-  onTestFinished(async () => void (await Promise.all([far.close(), near.close()])));
-  writeFileSync(join(far.workspace, 'greet.sh'), 'echo helo\n');
-  const { name, code } = await far.serve(relay.url);
+  const remote = new Machine({ runtime, env: model.settings });
+  const local = new Machine({ runtime, env: { BELAY_RELAY: relay.url } });
+  onTestFinished(async () => void (await Promise.all([remote.close(), local.close()])));
+  writeFileSync(join(remote.workspace, 'greet.sh'), 'echo helo\n');
+  const { name, code } = await remote.serve(relay.url);
 
-  const turn = await near.run(['chat', '--at', name, '--once', 'mend the greeting', '--yes'], { input: `${code}\n` });
+  const turn = await local.run(['chat', '--at', name, '--once', 'mend the greeting', '--yes'], { input: `${code}\n` });
 
   expect(turn).toMatchObject({ status: 0, stdout: 'Let me look.\n\nIt says **hello** now. 你好 🎉\n' });
-  expect(readFileSync(join(far.workspace, 'said.txt'), 'utf8')).toBe('hello\n');
-  const { conversations } = JSON.parse((await near.run(['ls', '--at', name, '--json'])).stdout);
-  expect(conversations).toMatchObject([{ title: 'mend the greeting', workspace: far.workspace, state: 'idle' }]);
+  expect(readFileSync(join(remote.workspace, 'said.txt'), 'utf8')).toBe('hello\n');
+  const { conversations } = JSON.parse((await local.run(['ls', '--at', name, '--json'])).stdout);
+  expect(conversations).toMatchObject([{ title: 'mend the greeting', workspace: remote.workspace, state: 'idle' }]);
 });
 
 test.each(RUNTIMES)('on %s, every tool works from the bundle', async (runtime) => {

@@ -5,19 +5,19 @@ import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { EVERYTHING } from '../agent/mcp-servers.ts';
 import { receipts, writePolicy } from '../journeys/mcp-client.ts';
-import { test } from '../journeys/stage.ts';
+import { test } from '../journeys/testbed.ts';
 import { BUNDLE, Command } from '../machine.ts';
 import { OFFLINE } from './offline.ts';
 
-test("OpenCode's calls go through the guard, each with one receipt", async ({ stage }) => {
-  const machine = stage.device({ env: OFFLINE });
+test("OpenCode's calls go through the guard, each with one receipt", async ({ testbed }) => {
+  const machine = testbed.device({ env: OFFLINE });
   const inside = (name: string): string => join(machine.workspace, name);
   const installed = join(machine.root, 'belay');
   mkdirSync(installed);
   copyFileSync(join(import.meta.dirname, '..', '..', '..', 'package.json'), join(installed, 'package.json'));
   cpSync(dirname(BUNDLE), join(installed, 'dist'), { recursive: true });
 
-  const options = { baseURL: stage.model.settings.BELAY_MODEL_URL, apiKey: 'none' };
+  const options = { baseURL: testbed.model.settings.BELAY_MODEL_URL, apiKey: 'none' };
   const provider = { scripted: { npm: '@ai-sdk/openai-compatible', options, models: { m: {} } } };
   const settings = { model: 'scripted/m', share: 'disabled', provider, plugin: [installed] };
   writeFileSync(inside('opencode.json'), `// kept\n${JSON.stringify(settings, null, 2)}\n`);
@@ -44,18 +44,21 @@ test("OpenCode's calls go through the guard, each with one receipt", async ({ st
     ['served_echo', { message: 'climbing' }, 'Echo: climbing'],
     ['belay_replay', { span: '1h' }, 'verified 10/10 · invalid 0 · allow 6 · deny 4'],
   ] as const;
-  stage.model.script('climb', [...calls.map(([tool, args]) => ({ calls: [{ tool, args }] })), { text: 'Topped out.' }]);
+  testbed.model.script('climb', [
+    ...calls.map(([tool, args]) => ({ calls: [{ tool, args }] })),
+    { text: 'Topped out.' },
+  ]);
 
   const env = { ...machine.env, PWD: machine.workspace };
   const opencode = new Command(
     spawn(String(process.env.OPENCODE), ['run', '--title', 'trial', 'climb'], { cwd: machine.workspace, env }),
   );
-  stage.own({ close: () => opencode.child.kill('SIGKILL') });
+  testbed.own({ close: () => opencode.child.kill('SIGKILL') });
   opencode.child.stdin.end();
   const { stdout, stderr } = await opencode.done;
   expect(stdout, stderr).toContain('Topped out.');
 
-  const told = stage.model
+  const told = testbed.model
     .requests()
     .at(-1)
     ?.messages.filter(({ role }) => role === 'tool');

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Home } from '@belay/home';
 import { receipts, writePolicy } from '../journeys/mcp-client.ts';
-import { isRunning, open, type Stage, test } from '../journeys/stage.ts';
+import { isRunning, open, type Testbed, test } from '../journeys/testbed.ts';
 import type { Machine, MachineOptions } from '../machine.ts';
 import { until } from '../until.ts';
 import type { ReceivedPrompt } from './fake-agent.ts';
@@ -11,8 +11,8 @@ import type { ReceivedPrompt } from './fake-agent.ts';
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const MINE = ['--agent', 'mine'];
 
-function machineOf(stage: Stage, options?: MachineOptions) {
-  const machine = stage.machine(options);
+function machineOf(testbed: Testbed, options?: MachineOptions) {
+  const machine = testbed.machine(options);
   const command = `exec '${process.execPath}' '${join(import.meta.dirname, 'fake-agent.ts')}'`;
   const config = `ollama_api_key = "belays-own"\n[agents]\nmine = "${command}"\ndud = "echo no rope >&2; exit 4"\n`;
   writeFileSync(new Home({ BELAY_HOME: machine.belayHome }).prepare().config, config);
@@ -34,8 +34,8 @@ const gone = (...pids: number[]) =>
 
 test.concurrent.for(['node', 'deno'] as const)(
   'on %s, all that an agent says is shown, from one process that has its own keys and ends with the engine',
-  async (runtime, { stage, expect }) => {
-    const machine = machineOf(stage, { runtime, env: { OPENAI_API_KEY: 'sk-the-agents-own' } });
+  async (runtime, { testbed, expect }) => {
+    const machine = machineOf(testbed, { runtime, env: { OPENAI_API_KEY: 'sk-the-agents-own' } });
     writeFileSync(join(machine.workspace, 'dot.png'), Buffer.from(PNG, 'base64'));
     const first = await machine.json([...MINE, '--attach', 'dot.png', '--once', 'everything']);
     expect(first).toMatchObject({ reply: 'All done.', calls: [{ tool: 'bash', subject: 'make', status: 'failed' }] });
@@ -60,8 +60,8 @@ test.concurrent.for(['node', 'deno'] as const)(
   },
 );
 
-test.concurrent('each file of a request is checked, and the agent never gets "always"', async ({ stage, expect }) => {
-  const machine = machineOf(stage);
+test.concurrent('each file of a request is checked, and the agent never gets "always"', async ({ testbed, expect }) => {
+  const machine = machineOf(testbed);
   writePolicy(machine, { forbidden_paths: { patterns: ['**/.env'] } });
   const window = await open(machine, MINE);
   await window.send('edit a.txt');
@@ -79,10 +79,10 @@ test.concurrent('each file of a request is checked, and the agent never gets "al
 });
 
 test.concurrent("the user can use the agent's modes and commands, and a fork gets its own session", async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = machineOf(stage);
+  const machine = machineOf(testbed);
   const window = await open(machine, MINE);
   const say = async (message: string, reply: string | RegExp) => {
     await window.send(message);
@@ -104,10 +104,10 @@ test.concurrent("the user can use the agent's modes and commands, and a fork get
 });
 
 test.concurrent('a crashed agent reloads, repeats nothing, and is told which outcome is unknown', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = machineOf(stage);
+  const machine = machineOf(testbed);
   const { status, stdout, stderr } = await machine.run([...MINE, '--once', 'crash']);
   expect([status, stdout]).toEqual([0, 'Nearly\n\nWent on.\n']);
   expect(stderr).toMatch(/unknown.*cut off.*mine ended unexpectedly \(exit status 9: Error: out of rope\)/s);
@@ -123,8 +123,8 @@ test.concurrent('a crashed agent reloads, repeats nothing, and is told which out
 
 test.concurrent.for(['engine', 'agent'])(
   'a waiting question is visibly closed when the %s dies',
-  async (victim, { stage, expect }) => {
-    const machine = machineOf(stage);
+  async (victim, { testbed, expect }) => {
+    const machine = machineOf(testbed);
     const window = await open(machine, MINE);
     await window.send('push');
     await window.shows('deny');
@@ -139,8 +139,8 @@ test.concurrent.for(['engine', 'agent'])(
   },
 );
 
-test.concurrent('E3: a stop or a crash ends an unresponsive agent and its children', async ({ stage }) => {
-  const machine = machineOf(stage);
+test.concurrent('E3: a stop or a crash ends an unresponsive agent and its children', async ({ testbed }) => {
+  const machine = machineOf(testbed);
   const window = await open(machine, MINE);
   const children = () => [...window.text.matchAll(/Child (\d+)\./g)].map(([, pid]) => Number(pid));
   for (const [round, end] of [() => window.type('\x1b'), () => machine.killEngine()].entries()) {
@@ -153,15 +153,15 @@ test.concurrent('E3: a stop or a crash ends an unresponsive agent and its childr
   }
 });
 
-test.concurrent('E3: an agent that exits when its stdin closes leaves no tool running', async ({ stage }) => {
-  const machine = machineOf(stage);
+test.concurrent('E3: an agent that exits when its stdin closes leaves no tool running', async ({ testbed }) => {
+  const machine = machineOf(testbed);
   const [, child] = await machine.start([...MINE, '--once', 'careless']).says(/Child (\d+)\./);
   await machine.run(['engine', 'stop']);
   await gone(Number(child));
 });
 
-test.concurrent('each problem with an agent gives an error that says how to fix it', async ({ stage, expect }) => {
-  const machine = machineOf(stage, { env: { PATH: '/nowhere' } });
+test.concurrent('each problem with an agent gives an error that says how to fix it', async ({ testbed, expect }) => {
+  const machine = machineOf(testbed, { env: { PATH: '/nowhere' } });
   const complaint = async (...args: string[]) => {
     const { status, stderr } = await machine.run(args);
     return status === 1 && stderr;
@@ -180,11 +180,11 @@ test.concurrent('each problem with an agent gives an error that says how to fix 
   expect(await complaint('--once', 'broken')).toContain('mine failed (the model is on fire)');
 
   expect((await machine.run(['--agent', 'belay', ...hello])).stdout).toBe('Noted.\n');
-  expect(JSON.stringify(stage.model.requests())).toContain('Person: broken');
+  expect(JSON.stringify(testbed.model.requests())).toContain('Person: broken');
 });
 
-test.concurrent("W2, W3: an undo keeps what the user saved during an agent's question", async ({ stage, expect }) => {
-  const machine = machineOf(stage);
+test.concurrent("W2, W3: an undo keeps what the user saved during an agent's question", async ({ testbed, expect }) => {
+  const machine = machineOf(testbed);
   const at = (name) => join(machine.workspace, name);
   writeFileSync(at('.gitignore'), 'local.yml\n');
   writeFileSync(at('local.yml'), 'PRIVATE\n');

@@ -1,11 +1,11 @@
 // The real Gemini CLI as a conversation's agent.
 import { join } from 'node:path';
-import { test } from '../journeys/stage.ts';
+import { test } from '../journeys/testbed.ts';
 import { ROOT } from '../repo-root.ts';
 import { checkAgent, writeJson } from './real-agent-checks.ts';
 
-test('Gemini CLI asks through the guard, and reloads its context after a crash', { timeout: 180_000 }, ({ stage }) =>
-  checkAgent(stage, {
+test('Gemini CLI asks through the guard, and reloads its context after a crash', { timeout: 180_000 }, ({ testbed }) =>
+  checkAgent(testbed, {
     name: 'gemini',
     bin: join(ROOT, 'node_modules', '.bin'),
     configure(machine, model) {

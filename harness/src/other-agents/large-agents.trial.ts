@@ -1,6 +1,6 @@
 // Claude, Codex and OpenCode as a conversation's agent. `main.ts` installs them, and runs this with no network.
 import { configure as configureCodex } from '../bench/contenders/codex.ts';
-import { test } from '../journeys/stage.ts';
+import { test } from '../journeys/testbed.ts';
 import { OFFLINE } from '../opencode/offline.ts';
 import { checkAgent, type RealAgent, writeJson } from './real-agent-checks.ts';
 
@@ -37,6 +37,6 @@ const AGENTS: readonly Omit<RealAgent, 'bin'>[] = [
   },
 ];
 
-test.for(AGENTS)('$name asks through the guard, and reloads its context after a crash', (agent, { stage }) =>
-  checkAgent(stage, { ...agent, bin: String(process.env.AGENTS_BIN) }),
+test.for(AGENTS)('$name asks through the guard, and reloads its context after a crash', (agent, { testbed }) =>
+  checkAgent(testbed, { ...agent, bin: String(process.env.AGENTS_BIN) }),
 );

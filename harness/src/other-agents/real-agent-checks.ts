@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect } from 'vitest';
 import { receipts, writePolicy } from '../journeys/mcp-client.ts';
-import type { Stage } from '../journeys/stage.ts';
+import type { Testbed } from '../journeys/testbed.ts';
 import type { Machine } from '../machine.ts';
 import type { Step } from '../model.ts';
 import { put } from '../ssh/hosts.ts';
@@ -21,13 +21,13 @@ export interface RealAgent {
 export const writeJson = (machine: Machine, name: string, value: object): string =>
   put(machine, name, JSON.stringify(value));
 
-export async function checkAgent(stage: Stage, agent: RealAgent): Promise<void> {
-  const machine = stage.device({ env: { PATH: agent.bin + delimiter + process.env.PATH } });
-  agent.configure(machine, stage.model.url);
+export async function checkAgent(testbed: Testbed, agent: RealAgent): Promise<void> {
+  const machine = testbed.device({ env: { PATH: agent.bin + delimiter + process.env.PATH } });
+  agent.configure(machine, testbed.model.url);
   writePolicy(machine, { shell_commands: { forbidden_patterns: ['touch vandalised'] } });
   const tally = join(machine.workspace, 'tally.txt');
-  stage.model.script('tally', [{ calls: [agent.shell('echo ran >> tally.txt')] }, { text: 'Tallied.' }]);
-  stage.model.script('vandalise', [{ calls: [agent.shell('touch vandalised')] }, { text: 'Refused.' }]);
+  testbed.model.script('tally', [{ calls: [agent.shell('echo ran >> tally.txt')] }, { text: 'Tallied.' }]);
+  testbed.model.script('vandalise', [{ calls: [agent.shell('touch vandalised')] }, { text: 'Refused.' }]);
 
   const first = await machine.run(['--agent', agent.name, '--yes', '--once', 'tally']);
   expect([first.status, first.stdout], first.stderr).toEqual([0, expect.stringMatching(/Tallied\.\n$/)]);
@@ -39,7 +39,7 @@ export async function checkAgent(stage: Stage, agent: RealAgent): Promise<void> 
   expect(existsSync(join(machine.workspace, 'vandalised'))).toBe(false);
 
   // The agent reloaded its own session: the model sees the first turn, and belay sent no recap.
-  const context = JSON.stringify(stage.model.requests().filter(({ prompt }) => prompt.includes('vandalise')));
+  const context = JSON.stringify(testbed.model.requests().filter(({ prompt }) => prompt.includes('vandalise')));
   expect([context.includes('Tallied.'), context.includes('<conversation>')]).toEqual([true, false]);
   expect((await machine.run(['export'])).stdout.match(/Tallied\./g)).toHaveLength(1);
   expect(readFileSync(tally, 'utf8')).toBe('ran\n');

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { engineUrl, MAX_STRANGERS, windowUrl } from '@belay/relay/ends';
+import { engineUrl, MAX_UNPAIRED_WINDOWS, windowUrl } from '@belay/relay/ends';
 import { generateKeys, issueTicket, machineName } from '@belay/secure';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { RELAY_KINDS, startTestRelay, type TestRelay } from '../relays.ts';
@@ -116,7 +116,7 @@ describe.each(RELAY_KINDS)('the relay on %s', (kind) => {
     const { engine, device } = await paired();
     const window = openWindow(device);
     const strangers = Array.from({ length: 30 }, () => new BareSocket(windowUrl(relay.url, engine.name)));
-    await expect.poll(() => strangers.filter(({ ending }) => ending === 'busy').length).toBe(30 - MAX_STRANGERS);
+    await expect.poll(() => strangers.filter(({ ending }) => ending === 'busy').length).toBe(30 - MAX_UNPAIRED_WINDOWS);
     await openWindow(await pairDevice(relay.url, engine)).echoes('paired in the crowd');
     await window.echoes('still here');
   });

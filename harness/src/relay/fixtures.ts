@@ -19,7 +19,7 @@ import { expect, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
 import { startTap, type Tap } from '../tap.ts';
 
-export const text = (frame: Uint8Array): string => new TextDecoder().decode(frame);
+const text = (frame: Uint8Array): string => new TextDecoder().decode(frame);
 export const frame = (words: string): Uint8Array => new TextEncoder().encode(words);
 
 /** Closes the resource when the test ends. */

@@ -1,6 +1,6 @@
 // How windows, engines and the relay detect and handle silent connections, rival engines and slow readers.
 import { setImmediate as tick } from 'node:timers/promises';
-import { decodeRecords, engineUrl, MAX_TRUNK_BYTES, windowUrl } from '@belay/relay/ends';
+import { decodeRecords, engineUrl, MAX_ENGINE_MESSAGE_BYTES, windowUrl } from '@belay/relay/ends';
 import { generateKeys, issueTicket, machineName } from '@belay/secure';
 import { expect, test } from 'vitest';
 import { BareSocket, frame, openWindow, startEngine, startOwnRelay, tapped } from './fixtures.ts';
@@ -104,7 +104,7 @@ test("S3: one tick's frames share relay messages, and no window fills one", asyn
   const messages = await broadcast([...'abcdef'].map((letter) => letter.repeat(8_000)));
   expect(messages.length).toBeLessThan(8);
   for (const message of messages) {
-    expect(message.length).toBeLessThanOrEqual(MAX_TRUNK_BYTES);
+    expect(message.length).toBeLessThanOrEqual(MAX_ENGINE_MESSAGE_BYTES);
     const shares = Map.groupBy(decodeRecords(message) ?? [], ({ window }) => window);
     expect(Math.max(...[...shares.values()].map((records) => records.length))).toBe(2);
   }

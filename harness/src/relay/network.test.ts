@@ -23,10 +23,10 @@ async function listen(server: Server): Promise<number> {
   return (server.address() as AddressInfo).port;
 }
 
-function splice(near: Duplex, port: number): void {
-  const far = connect(port, '127.0.0.1').on('error', () => near.destroy());
-  near.on('error', () => far.destroy());
-  near.pipe(far).pipe(near);
+function splice(local: Duplex, port: number): void {
+  const remote = connect(port, '127.0.0.1').on('error', () => local.destroy());
+  local.on('error', () => remote.destroy());
+  local.pipe(remote).pipe(local);
 }
 
 /** Starts a proxy that requires the password `p@ss`, and tunnels every request to loopback. */

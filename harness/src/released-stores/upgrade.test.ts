@@ -2,48 +2,48 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { bash, open, test } from '../journeys/stage.ts';
+import { bash, open, test } from '../journeys/testbed.ts';
 import { startTestRelay } from '../relays.ts';
 import { ARCHIVES, CONTENTS, type Facts } from './contents.ts';
 
 const archives = readdirSync(ARCHIVES).filter((name) => name.endsWith('.tar.gz'));
 
-test.for(archives)('E2: the stores in %s open with nothing lost', async (archive, { stage, expect }) => {
-  const [far, near] = [stage.machine(), stage.device()];
-  execFileSync('tar', ['-xzf', join(ARCHIVES, archive), '--no-same-owner', '-C', far.root]);
-  renameSync(join(far.root, 'engine'), far.belayHome);
-  renameSync(join(far.root, 'device'), near.belayHome);
-  const { name, conversation, entries }: Facts = JSON.parse(readFileSync(join(far.root, 'facts.json'), 'utf8'));
-  const relay = stage.own(await startTestRelay('node'));
+test.for(archives)('E2: the stores in %s open with nothing lost', async (archive, { testbed, expect }) => {
+  const [remote, local] = [testbed.machine(), testbed.device()];
+  execFileSync('tar', ['-xzf', join(ARCHIVES, archive), '--no-same-owner', '-C', remote.root]);
+  renameSync(join(remote.root, 'engine'), remote.belayHome);
+  renameSync(join(remote.root, 'device'), local.belayHome);
+  const { name, conversation, entries }: Facts = JSON.parse(readFileSync(join(remote.root, 'facts.json'), 'utf8'));
+  const relay = testbed.own(await startTestRelay('node'));
   const at = ['--at', name, '--relay', relay.url];
-  stage.model.script('now ask', [bash(CONTENTS.asked), { text: 'Left alone.' }]);
+  testbed.model.script('now ask', [bash(CONTENTS.asked), { text: 'Left alone.' }]);
 
-  const remote = near.window([...at, '--conversation', conversation]);
+  const remoteWindow = local.window([...at, '--conversation', conversation]);
   for (const offline of ['The long reply ends.', 'waiting to send', CONTENTS.unsent, `› ${CONTENTS.deviceDraft}`]) {
-    await remote.shows(offline);
+    await remoteWindow.shows(offline);
   }
 
-  const [exported, local] = await Promise.all([
-    far.json(['export', conversation]),
-    open(far, ['--conversation', conversation]),
+  const [exported, localWindow] = await Promise.all([
+    remote.json(['export', conversation]),
+    open(remote, ['--conversation', conversation]),
   ]);
   expect(exported.entries).toMatchObject(entries);
   expect(exported.entries[0].body.text).toBe(CONTENTS.longMessage);
   expect(exported.entries.map(({ kind, text }) => (kind === 'reply' ? text : '')).join('')).toBe(CONTENTS.longReply);
-  for (const shown of [CONTENTS.asked, CONTENTS.queued, `› ${CONTENTS.engineDraft}`]) await local.shows(shown);
+  for (const shown of [CONTENTS.asked, CONTENTS.queued, `› ${CONTENTS.engineDraft}`]) await localWindow.shows(shown);
 
-  expect(await far.serve(relay.url)).toMatchObject({ name });
-  await local.shows(CONTENTS.unsent);
-  await remote.shows('press a key');
-  remote.type('n');
-  await expect.poll(() => stage.prompts()).toEqual([CONTENTS.queued, expect.stringContaining(CONTENTS.unsent)]);
+  expect(await remote.serve(relay.url)).toMatchObject({ name });
+  await localWindow.shows(CONTENTS.unsent);
+  await remoteWindow.shows('press a key');
+  remoteWindow.type('n');
+  await expect.poll(() => testbed.prompts()).toEqual([CONTENTS.queued, expect.stringContaining(CONTENTS.unsent)]);
 
-  const attachments = join(far.belayHome, 'conversations', conversation, 'attachments');
+  const attachments = join(remote.belayHome, 'conversations', conversation, 'attachments');
   const landed = readdirSync(attachments).map((file) => readFileSync(join(attachments, file), 'utf8'));
   expect(landed.sort()).toEqual([CONTENTS.sentFile, CONTENTS.unsentFile]);
-  expect(await near.run(['link', 'retry', '--all'])).toMatchObject({ status: 0 });
-  const [inbox, replay] = await Promise.all([far.run(['link', 'inbox']), far.run(['replay'])]);
+  expect(await local.run(['link', 'retry', '--all'])).toMatchObject({ status: 0 });
+  const [inbox, replay] = await Promise.all([remote.run(['link', 'inbox']), remote.run(['replay'])]);
   expect(inbox.stdout).toMatch(new RegExp(`${CONTENTS.waitingNote}.*${CONTENTS.deliveredNote}`, 's'));
   expect(replay).toMatchObject({ status: 0, stdout: expect.stringContaining('verified 2/2') });
-  expect(readFileSync(join(far.belayHome, 'engine.log'), 'utf8')).toBe('');
+  expect(readFileSync(join(remote.belayHome, 'engine.log'), 'utf8')).toBe('');
 });

@@ -15,43 +15,43 @@ const RUNTIME_FILES = /^(run|engine\.(sock|ssh|log))$/;
 const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 const model = await startModel();
 const relay = await startTestRelay('node');
-const [far, near] = [new Machine({ env: model.settings }), new Machine()];
+const [remote, local] = [new Machine({ env: model.settings }), new Machine()];
 const bash = (command: string): Step => ({ calls: [{ tool: 'bash', args: { command } }] });
 try {
-  const { command: serve, name, code } = await far.serve(relay.url);
+  const { command: serve, name, code } = await remote.serve(relay.url);
   const at = ['--at', name];
-  await near.pair({ name, code }, relay.url);
+  await local.pair({ name, code }, relay.url);
   model.script('The long message', [bash('echo allowed'), { text: CONTENTS.longReply, chunkSize: 4_000 }]);
   model.script('now ask', [bash(CONTENTS.asked)]);
-  writeFileSync(join(near.workspace, 'sent.txt'), CONTENTS.sentFile);
-  writeFileSync(join(near.workspace, 'unsent.txt'), CONTENTS.unsentFile);
-  await near.output([...at, '--yes', '--attach', 'sent.txt', '--once', CONTENTS.longMessage]);
-  await near.output(['link', 'send', name], { input: CONTENTS.deliveredNote });
+  writeFileSync(join(local.workspace, 'sent.txt'), CONTENTS.sentFile);
+  writeFileSync(join(local.workspace, 'unsent.txt'), CONTENTS.unsentFile);
+  await local.output([...at, '--yes', '--attach', 'sent.txt', '--once', CONTENTS.longMessage]);
+  await local.output(['link', 'send', name], { input: CONTENTS.deliveredNote });
 
-  const remote = near.window(at);
-  await remote.shows('The long reply ends.');
-  await remote.shows('› ');
-  await remote.send('now ask');
-  await remote.shows('allow (y)');
-  await remote.send(CONTENTS.queued);
-  await remote.shows(`queued: ${CONTENTS.queued}`);
+  const remoteWindow = local.window(at);
+  await remoteWindow.shows('The long reply ends.');
+  await remoteWindow.shows('› ');
+  await remoteWindow.send('now ask');
+  await remoteWindow.shows('allow (y)');
+  await remoteWindow.send(CONTENTS.queued);
+  await remoteWindow.shows(`queued: ${CONTENTS.queued}`);
   serve.child.kill();
-  await remote.shows('reconnecting to');
-  remote.type('/attach unsent.txt\r');
-  await remote.shows('+ unsent.txt');
-  await remote.send(CONTENTS.unsent);
-  await remote.shows('waiting to send');
-  await leaveDraft(remote, CONTENTS.deviceDraft);
-  await near.output(['link', 'send', name, '--queue-only'], { input: CONTENTS.waitingNote });
-  const local = far.window([]);
-  await local.shows('allow (y)');
-  await leaveDraft(local, CONTENTS.engineDraft);
+  await remoteWindow.shows('reconnecting to');
+  remoteWindow.type('/attach unsent.txt\r');
+  await remoteWindow.shows('+ unsent.txt');
+  await remoteWindow.send(CONTENTS.unsent);
+  await remoteWindow.shows('waiting to send');
+  await leaveDraft(remoteWindow, CONTENTS.deviceDraft);
+  await local.output(['link', 'send', name, '--queue-only'], { input: CONTENTS.waitingNote });
+  const localWindow = remote.window([]);
+  await localWindow.shows('allow (y)');
+  await leaveDraft(localWindow, CONTENTS.engineDraft);
 
-  const { id: conversation, entries } = await far.json(['export']);
-  await far.output(['engine', 'stop']);
-  writeArchive({ engine: far, device: near }, { name, conversation, entries });
+  const { id: conversation, entries } = await remote.json(['export']);
+  await remote.output(['engine', 'stop']);
+  writeArchive({ engine: remote, device: local }, { name, conversation, entries });
 } finally {
-  for (const resource of [near, far, relay, model]) await resource.close();
+  for (const resource of [local, remote, relay, model]) await resource.close();
 }
 
 async function leaveDraft(window: Screen, draft: string): Promise<void> {
@@ -62,7 +62,7 @@ async function leaveDraft(window: Screen, draft: string): Promise<void> {
 }
 
 function writeArchive(machines: Record<string, Machine>, facts: Facts): void {
-  const folder = near.root;
+  const folder = local.root;
   const archive = join(ARCHIVES, `${version}.tar.gz`);
   for (const [role, { belayHome }] of Object.entries(machines)) {
     cpSync(belayHome, join(folder, role), { recursive: true, filter: (path) => !RUNTIME_FILES.test(basename(path)) });

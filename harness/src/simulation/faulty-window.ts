@@ -15,7 +15,7 @@ export function corruptControls(dialOptions: DialOptions, dir: string): void {
         for await (const message of stream.read(engineMessages)) {
           if (message.type !== 'generation') continue;
           const forged = new Controls();
-          forged.sit('someoneelse', { claim: 99, draft: 'none' });
+          forged.setClaim('someoneelse', { claim: 99, draft: 'none' });
           send({ type: 'join', window: newId(), first: true });
           send({ type: 'controls', generation: message.generation, data: Y.encodeStateAsUpdate(forged.doc) });
         }

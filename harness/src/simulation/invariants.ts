@@ -70,7 +70,7 @@ const messages: Check = (world) => {
     const lost = own.find(({ id }) => !ran.includes(id) && !retired.has(id) && (outcomeOf(id) ?? 'done') === 'done');
     if (lost) return `${lost.id} never ran`;
     const places = own.filter(({ steer, replaces }) => !steer && !replaces).map(({ id }) => ran.indexOf(id));
-    if (places.filter((place) => place >= 0).some((place, at, all) => place < (all[at - 1] ?? 0)))
+    if (places.filter((roots) => roots >= 0).some((roots, at, all) => roots < (all[at - 1] ?? 0)))
       return 'one overtook another';
     const withdrawn = sent
       .filter((request) => request.kind === 'withdraw')

@@ -67,7 +67,7 @@ async function settle(world: World): Promise<boolean> {
     await world.time.pass(1_000);
     const busy = world.windows.some(({ model }) => {
       if (!model) return true;
-      const { question, held, pending, turn, link } = model.view;
+      const { question, held, pending, turn, connection } = model.view;
       const { session } = model;
       const next = held ? session.status.queue[0] : undefined;
       const edited = pending.find(({ heldForEdit }) => heldForEdit);
@@ -75,7 +75,7 @@ async function settle(world: World): Promise<boolean> {
       if (next && session.unsent.length === 0) void session.request({ kind: 'go', message: next.id });
       if (edited && session.unsent.length === 0)
         void session.request({ kind: 'release', holds: listHolds(session, edited.id) });
-      return turn || pending.length > 0 || session.expectsReply || link.state !== 'connected';
+      return turn || pending.length > 0 || session.expectsReply || connection.state !== 'connected';
     });
     quiet = busy ? 0 : quiet + 1;
     if (quiet > 5) return true;

@@ -3,7 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Stage } from '../journeys/stage.ts';
+import type { Testbed } from '../journeys/testbed.ts';
 import type { Machine, Runtime } from '../machine.ts';
 import { need } from '../programs/need.ts';
 import { type SshClientOptions, type Sshd, type SshdOptions, startSshd } from './sshd.ts';
@@ -11,21 +11,21 @@ import { type SshClientOptions, type Sshd, type SshdOptions, startSshd } from '.
 export const HOST: readonly string[] = ['--host', 'devbox'];
 
 export interface SshPair {
-  readonly far: Machine;
-  readonly near: Machine;
+  readonly remote: Machine;
+  readonly local: Machine;
   readonly sshd: Sshd;
   /** The path of the local machine's `.ssh` folder. */
   readonly ssh: string;
 }
 
 export async function pairOverSsh(
-  stage: Stage,
+  testbed: Testbed,
   options: SshdOptions & SshClientOptions & { readonly runtime?: Runtime } = {},
 ): Promise<SshPair> {
-  const far = stage.machine();
-  const sshd = stage.own(await startSshd(far, options));
-  const near = stage.device({ runtime: options.runtime });
-  return { far, near, sshd, ssh: sshd.admit(near, options) };
+  const remote = testbed.machine();
+  const sshd = testbed.own(await startSshd(remote, options));
+  const local = testbed.device({ runtime: options.runtime });
+  return { remote, local, sshd, ssh: sshd.admit(local, options) };
 }
 
 /** Writes an executable file under the machine's home, and returns its path. */

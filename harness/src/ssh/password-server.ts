@@ -22,10 +22,10 @@ export interface PasswordServer {
   close(): void;
 }
 
-export async function startPasswordServer(far: Machine, { secondFactor = false } = {}): Promise<PasswordServer> {
-  const path = join(far.root, 'password_server_key');
+export async function startPasswordServer(remote: Machine, { secondFactor = false } = {}): Promise<PasswordServer> {
+  const path = join(remote.root, 'password_server_key');
   const hostKey = ensureKey(path);
-  const env = prepareLogin(far);
+  const env = prepareLogin(remote);
   const clients = new Set<Connection>();
   const heard: string[] = [];
 
@@ -47,7 +47,7 @@ export async function startPasswordServer(far: Machine, { secondFactor = false }
   }
 
   function run(command: string, channel: ServerChannel, client: Connection): void {
-    const shell = spawn('/bin/sh', ['-c', command], { env, cwd: far.home });
+    const shell = spawn('/bin/sh', ['-c', command], { env, cwd: remote.home });
     let bytes = 0;
     channel.on('data', ({ length }: Buffer) => {
       bytes += length;

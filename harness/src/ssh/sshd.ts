@@ -37,7 +37,7 @@ export interface Sshd {
   /** The number of connections so far. */
   readonly connections: number;
   /** Authorises a machine's key, and sets up its `ssh` and `scp` for this server. Returns its `.ssh` folder. */
-  admit(near: Machine, client?: SshClientOptions): string;
+  admit(local: Machine, client?: SshClientOptions): string;
   close(): Promise<void>;
 }
 
@@ -49,18 +49,18 @@ export function ensureKey(path: string, passphrase = ''): string {
 }
 
 /** Writes the machine's `.profile`, and returns the environment that a real account would get at login. */
-export function prepareLogin(far: Machine, options: SshdOptions = {}): Record<string, string> {
+export function prepareLogin(remote: Machine, options: SshdOptions = {}): Record<string, string> {
   const { shell = 'bash', profile = true, bin = dirname(process.execPath) } = options;
-  if (profile) writeFileSync(join(far.home, '.profile'), `PATH='${bin}':$PATH\n`);
-  return { ...far.env, PATH: '/usr/bin:/bin', TERM: 'dumb', SHELL: need(shell), USER: 'dev', LOGNAME: 'dev' };
+  if (profile) writeFileSync(join(remote.home, '.profile'), `PATH='${bin}':$PATH\n`);
+  return { ...remote.env, PATH: '/usr/bin:/bin', TERM: 'dumb', SHELL: need(shell), USER: 'dev', LOGNAME: 'dev' };
 }
 
-export async function startSshd(far: Machine, options?: SshdOptions): Promise<Sshd> {
+export async function startSshd(remote: Machine, options?: SshdOptions): Promise<Sshd> {
   const sshd = need('sshd');
-  const folder = mkdtempSync(join(far.root, 'sshd-'));
+  const folder = mkdtempSync(join(remote.root, 'sshd-'));
   const file = (name: string): string => join(folder, name);
   const hostKey = ensureKey(file('host_key'));
-  const exports = Object.entries(prepareLogin(far, options)).map(([name, value]) => `export ${name}='${value}'`);
+  const exports = Object.entries(prepareLogin(remote, options)).map(([name, value]) => `export ${name}='${value}'`);
   writeFileSync(
     file('login'),
     [...exports, 'cd; exec env -u SSH_ORIGINAL_COMMAND "$SHELL" -c "$SSH_ORIGINAL_COMMAND"\n'].join('\n'),
@@ -92,8 +92,8 @@ export async function startSshd(far: Machine, options?: SshdOptions): Promise<Ss
     get connections(): number {
       return sessions.size;
     },
-    admit(near, client): string {
-      const ssh = configureClient(near, { port, hostKey, ...client });
+    admit(local, client): string {
+      const ssh = configureClient(local, { port, hostKey, ...client });
       writeFileSync(file('authorized_keys'), `${ensureKey(join(ssh, 'id_ed25519'))}\n`, { flag: 'a' });
       return ssh;
     },
@@ -107,11 +107,11 @@ export async function startSshd(far: Machine, options?: SshdOptions): Promise<Ss
 
 /** Writes a machine's ssh config, with `ssh` and `scp` wrappers that name it, because ssh ignores HOME. */
 export function configureClient(
-  near: Machine,
+  local: Machine,
   host: SshClientOptions & { readonly port: number; readonly hostKey: string },
 ): string {
   const { alias = 'devbox', port, hostKey, config = [], known = true } = host;
-  const [ssh, bin] = [join(near.home, '.ssh'), join(near.root, 'bin')];
+  const [ssh, bin] = [join(local.home, '.ssh'), join(local.root, 'bin')];
   for (const folder of [ssh, bin]) mkdirSync(folder, { recursive: true, mode: 0o700 });
   const lines = [
     `Host ${alias}`,
@@ -126,6 +126,6 @@ export function configureClient(
     const script = `#!/bin/sh\nexec ${need(name)} ${flags} -F '${join(ssh, 'config')}' "$@"\n`;
     writeFileSync(join(bin, name), script, { mode: 0o755 });
   }
-  near.env.PATH = `${bin}${delimiter}${near.env.PATH}`;
+  local.env.PATH = `${bin}${delimiter}${local.env.PATH}`;
   return ssh;
 }

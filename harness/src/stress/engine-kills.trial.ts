@@ -10,7 +10,7 @@ import { localTransport } from '@belay/transports/local';
 import { systemClock } from '@belay/wire';
 import { Prose } from '../bench/prose.ts';
 import { startFaultProxy } from '../fault-proxy.ts';
-import { bash, test } from '../journeys/stage.ts';
+import { bash, test } from '../journeys/testbed.ts';
 import type { Outcome } from '../machine.ts';
 import { until } from '../until.ts';
 
@@ -29,14 +29,14 @@ const filesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(
 const withoutSpaces = (text: string): string => text.replace(/\s/g, '');
 
 test('nothing that was acknowledged or shown is lost, nothing runs twice, and the store always opens', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const { url } = await stage.relay();
-  const link = stage.own(await startFaultProxy(url));
-  const { far, near, at } = await stage.pair({ via: { far: url, near: link.url } });
-  const home = new Home({ BELAY_HOME: far.belayHome });
-  const reach = { transport: localTransport(home), clock: systemClock, build: { version: '0.0.0', time: 0 } };
+  const { url } = await testbed.relay();
+  const link = testbed.own(await startFaultProxy(url));
+  const { remote, local, at } = await testbed.pair({ via: { remote: url, local: link.url } });
+  const home = new Home({ BELAY_HOME: remote.belayHome });
+  const dialOptions = { transport: localTransport(home), clock: systemClock, build: { version: '0.0.0', time: 0 } };
   const prose = new Prose(1);
   const sent: Sent[] = [];
   const kills = { 'in a turn': 0, 'in an upload': 0 };
@@ -46,18 +46,18 @@ test('nothing that was acknowledged or shown is lost, nothing runs twice, and th
   async function keepSending(): Promise<void> {
     while (killing()) {
       const [message, file] = [`message ${sent.length}.`, randomBytes(FILE_BYTES)];
-      stage.model.script(message, [
+      testbed.model.script(message, [
         bash(`echo ${message} >> tally.txt; sleep 0.2`),
         { text: prose.markdown(3_000, 'Done.'), chunkSize: 100, delay: 20 },
       ]);
-      writeFileSync(join(near.workspace, 'file.bin'), file);
-      sent.push({ message, file, ...(await near.run([...at, '--yes', '--attach', 'file.bin', '--once', message])) });
+      writeFileSync(join(local.workspace, 'file.bin'), file);
+      sent.push({ message, file, ...(await local.run([...at, '--yes', '--attach', 'file.bin', '--once', message])) });
     }
   }
 
   /** An answer also shows that the engine has opened its store. */
   async function busyEngine(): Promise<{ pid: number; moment: keyof typeof kills } | undefined> {
-    const [status] = await askFor(reach, { type: 'status' }, 'status').catch(() => []);
+    const [status] = await askFor(dialOptions, { type: 'status' }, 'status').catch(() => []);
     if (status?.active.length) return { pid: status.pid, moment: 'in a turn' };
     const uploading = status?.windows && filesIn(join(home.root, 'incoming')).length > 0;
     return uploading ? { pid: status.pid, moment: 'in an upload' } : undefined;
@@ -79,11 +79,11 @@ test('nothing that was acknowledged or shown is lost, nothing runs twice, and th
   console.log(kills, `${sent.length} messages, of which ${finished.length} had their turns finish`);
   expect(Math.min(...Object.values(kills), finished.length), 'both kinds of kill, and a turn').toBeGreaterThan(0);
 
-  const exported = await far.json(['export']);
+  const exported = await remote.json(['export']);
   const { entries } = exported;
   const messages = entries.filter(({ kind }) => kind === 'message');
   expect(messages.map(({ body }) => body.text)).toEqual(sent.map(({ message }) => message));
-  const tally = readFileSync(join(far.workspace, 'tally.txt'), 'utf8').trim().split('\n');
+  const tally = readFileSync(join(remote.workspace, 'tally.txt'), 'utf8').trim().split('\n');
   expect(tally).toEqual([...new Set(tally)]);
   for (const [index, { message, file, status, stdout, stderr }] of sent.entries()) {
     const next = messages[index + 1];
@@ -94,10 +94,10 @@ test('nothing that was acknowledged or shown is lost, nothing runs twice, and th
     expect(withoutSpaces(replies.join('')), message).toBe(withoutSpaces(stdout));
     if (turn.some(({ kind, status }) => kind === 'result' && status === 'ok')) expect(tally).toContain(message);
   }
-  expect(await far.run(['replay'])).toMatchObject({ status: 0 });
+  expect(await remote.run(['replay'])).toMatchObject({ status: 0 });
   expect(readFileSync(home.engineLog, 'utf8')).toBe('');
   for (const path of [home.engineStore, home.guardStore]) {
-    const db = stage.own(new DatabaseSync(path, { readOnly: true }));
+    const db = testbed.own(new DatabaseSync(path, { readOnly: true }));
     expect(db.prepare('PRAGMA integrity_check').all()).toEqual([{ integrity_check: 'ok' }]);
   }
 });

@@ -28,8 +28,8 @@ test.for([
 });
 
 test('a call that is too large or slow to check is denied, and the guard does not throw', async () => {
-  const { home, place, rule } = guarded(scratchFolder());
-  const read = (path: string) => rule('read', { kind: 'read', path: join(place.workspace, path) });
+  const { home, roots, rule } = guarded(scratchFolder());
+  const read = (path: string) => rule('read', { kind: 'read', path: join(roots.workspace, path) });
   expect(await read('a/'.repeat(20_000))).toMatchObject({ decision: 'deny', rule: 'guard.too_large' });
   writeFileSync(home.policy, `hushspec: "1.0.0"\nrules: {forbidden_paths: {patterns: ["**/${'a'.repeat(60_000)}"]}}`);
   expect(await read('a')).toMatchObject({ decision: 'deny', rule: 'policy.too_slow' });

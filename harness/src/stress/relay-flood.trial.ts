@@ -7,8 +7,8 @@ import { engineUrl, windowUrl } from '@belay/relay/ends';
 import { parseCode } from '@belay/secure';
 import { offerPairing } from '@belay/secure/pairing';
 import { WebSocket } from 'ws';
-import { memoryMiB } from '../bench/usage.ts';
-import { open, type Stage, talk, test } from '../journeys/stage.ts';
+import { memoryMiB } from '../bench/process-usage.ts';
+import { open, type Testbed, talk, test } from '../journeys/testbed.ts';
 import { startTestRelay } from '../relays.ts';
 import { measureUsage } from './resource-usage.ts';
 
@@ -24,9 +24,9 @@ const GROWTH_MIB = 40;
 const CEILING_MIB = { workerd: 1024, 'belay relay': 200 };
 
 const RELAYS = {
-  workerd: async (stage: Stage) => stage.own(await startTestRelay('workerd', { token: TOKEN, deployed: true })),
-  'belay relay': async (stage: Stage) => {
-    const command = stage.device({ env: { BELAY_RELAY_TOKEN: TOKEN } }).start(['relay', '--listen', '127.0.0.1:0']);
+  workerd: async (testbed: Testbed) => testbed.own(await startTestRelay('workerd', { token: TOKEN, deployed: true })),
+  'belay relay': async (testbed: Testbed) => {
+    const command = testbed.device({ env: { BELAY_RELAY_TOKEN: TOKEN } }).start(['relay', '--listen', '127.0.0.1:0']);
     const [url] = await command.says(/http:\/\/127\.0\.0\.1:\d+/);
     return { url, pid: Number(command.child.pid) };
   },
@@ -74,17 +74,17 @@ const FLOODS: Record<string, Flood> = {
 
 test.for(Object.keys(RELAYS))(
   '%s keeps serving paired devices during a flood of unauthenticated clients',
-  async (kind, { stage, expect }) => {
-    const relay = await RELAYS[kind](stage);
-    const far = stage.machine({ env: { BELAY_RELAY_TOKEN: TOKEN } });
-    const { near, name, at } = await stage.pair({ far, via: { far: relay.url, near: relay.url } });
-    const window = await open(near, at);
-    const engine = Number(await far.enginePid());
+  async (kind, { testbed, expect }) => {
+    const relay = await RELAYS[kind](testbed);
+    const remote = testbed.machine({ env: { BELAY_RELAY_TOKEN: TOKEN } });
+    const { local, name, at } = await testbed.pair({ remote, via: { remote: relay.url, local: relay.url } });
+    const window = await open(local, at);
+    const engine = Number(await remote.enginePid());
     const before = measureUsage(relay.pid);
-    const mint = async () => (await far.start(['pair']).says(/code +(\S+)/))[1];
+    const mint = async () => (await remote.start(['pair']).says(/code +(\S+)/))[1];
     const held: WebSocket[] = [];
     const leave = () => held.splice(0).map((socket) => socket.terminate());
-    stage.own({ close: leave });
+    testbed.own({ close: leave });
 
     async function visit({ url = windowUrl, act }: Flood, offer: Uint8Array): Promise<void> {
       const socket = new WebSocket(url(relay.url, name), { handshakeTimeout: 10 * TIMEOUT_MS }).on('error', () => {});
@@ -104,12 +104,12 @@ test.for(Object.keys(RELAYS))(
         const strangers = Array.from({ length: AT_ONCE }, async () => {
           while (left-- > 0) await visit(flood, offer);
         });
-        const [newcomer] = await Promise.all([near.run([...at, '--once', `amid ${what}`]), ...strangers]);
+        const [newcomer] = await Promise.all([local.run([...at, '--once', `amid ${what}`]), ...strangers]);
         expect(newcomer, what).toMatchObject({ status: 0, stdout: 'Noted.\n' });
         console.log(kind, wave, what, JSON.stringify(measureUsage(relay.pid)), `engine ${measureUsage(engine).mib}`);
       }
       await talk(window, `after wave ${wave}`);
-      const late = await stage.device().run(['ls', ...at, '--relay', relay.url], { input: `${code}\n` });
+      const late = await testbed.device().run(['ls', ...at, '--relay', relay.url], { input: `${code}\n` });
       expect(late, 'three wrong guesses spend the code').toMatchObject({ status: 1 });
       peaks.push(Math.round(memoryMiB(relay.pid).peak));
       leave();
@@ -120,8 +120,8 @@ test.for(Object.keys(RELAYS))(
     expect.soft(peaks.at(-1)).toBeLessThan(CEILING_MIB[kind]);
     expect.soft(memoryMiB(engine).peak).toBeLessThan(130);
     await expect.poll(() => measureUsage(relay.pid).descriptors).toBeLessThan(before.descriptors + 2 * AT_ONCE);
-    expect((await far.json(['devices'])).devices).toHaveLength(1);
-    await stage.device().pair({ name, code: await mint() }, relay.url);
-    expect(readFileSync(join(far.belayHome, 'engine.log'), 'utf8')).toBe('');
+    expect((await remote.json(['devices'])).devices).toHaveLength(1);
+    await testbed.device().pair({ name, code: await mint() }, relay.url);
+    expect(readFileSync(join(remote.belayHome, 'engine.log'), 'utf8')).toBe('');
   },
 );

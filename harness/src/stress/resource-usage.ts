@@ -1,6 +1,6 @@
 // Measures the memory, file descriptors and child processes of a running process, from Linux's /proc.
 import { readdirSync } from 'node:fs';
-import { memoryMiB, total } from '../bench/usage.ts';
+import { memoryMiB, total } from '../bench/process-usage.ts';
 
 export interface ResourceUsage {
   readonly mib: number;

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Prose } from '../bench/prose.ts';
 import { type FaultProxy, startFaultProxy } from '../fault-proxy.ts';
-import { bash, CONNECTED, isRunning, open, test } from '../journeys/stage.ts';
+import { bash, CONNECTED, isRunning, open, test } from '../journeys/testbed.ts';
 import type { Screen } from '../screen.ts';
 import { measureUsage, type ResourceUsage } from './resource-usage.ts';
 
@@ -39,31 +39,37 @@ async function takeKeyboard(window: Screen): Promise<void> {
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
 test.concurrent('memory, descriptors and processes stay flat through turns, extra windows and drops', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const relay = await stage.relay();
-  const links = [stage.own(await startFaultProxy(relay.url)), stage.own(await startFaultProxy(relay.url))];
-  const { far, near, at, serve } = await stage.pair({ via: { far: links[0].url, near: links[1].url } });
-  const [local, remote] = [await open(far, [], SMALL), await open(near, at, SMALL)];
-  const engine = Number(await far.enginePid());
-  const pids = { engine, serve: Number(serve.child.pid), local: local.pid, remote: remote.pid, relay: relay.pid };
+  const relay = await testbed.relay();
+  const links = [testbed.own(await startFaultProxy(relay.url)), testbed.own(await startFaultProxy(relay.url))];
+  const { remote, local, at, serve } = await testbed.pair({ via: { remote: links[0].url, local: links[1].url } });
+  const [localWindow, remoteWindow] = [await open(remote, [], SMALL), await open(local, at, SMALL)];
+  const engine = Number(await remote.enginePid());
+  const pids = {
+    engine,
+    serve: Number(serve.child.pid),
+    local: localWindow.pid,
+    remote: remoteWindow.pid,
+    relay: relay.pid,
+  };
   const prose = new Prose(1);
   const samples: Record<string, ResourceUsage>[] = [];
 
   /** The ways to send a round's message: plain, with an attachment, and from a short-lived window. */
   const senders = [
-    (message) => remote.send(message),
+    (message) => remoteWindow.send(message),
     (message) => {
-      writeFileSync(join(near.workspace, 'file.bin'), randomBytes(512 * 1024));
-      remote.type('/attach file.bin\r');
-      return remote.shows('+ file.bin').then(() => remote.send(message));
+      writeFileSync(join(local.workspace, 'file.bin'), randomBytes(512 * 1024));
+      remoteWindow.type('/attach file.bin\r');
+      return remoteWindow.shows('+ file.bin').then(() => remoteWindow.send(message));
     },
     async (message, round) => {
-      const visitor = await open(near, at, SMALL);
+      const visitor = await open(local, at, SMALL);
       await visitor.send(message);
-      await local.shows(`▌ ${message}`);
-      await local.loses(new RegExp(`typing from.*${message}`));
+      await localWindow.shows(`▌ ${message}`);
+      await localWindow.loses(new RegExp(`typing from.*${message}`));
       visitor.signal(round % 2 ? 'SIGKILL' : 'SIGHUP');
       await visitor.exited;
     },
@@ -74,12 +80,12 @@ test.concurrent('memory, descriptors and processes stay flat through turns, extr
   for (; Date.now() - started < SOAK_MS; round++) {
     const next = sleep(ROUND_MS);
     const [message, ending] = [`round ${round}.`, `Ended ${round}.`];
-    stage.model.script(message, [
+    testbed.model.script(message, [
       { calls: [{ tool: 'write', args: { path: 'notes.md', content: prose.markdown(1_000, ending) } }] },
       bash(`seq 2000; echo ${round} >> tally.txt`),
       { text: prose.markdown(2_000, ending), chunkSize: 60, delay: 20 },
     ]);
-    await takeKeyboard(remote);
+    await takeKeyboard(remoteWindow);
     await senders[round % 7 === 6 ? 2 : round % 2](message, round);
     const link = links[round % 2];
     const dropped = round % 3 === 0;
@@ -88,8 +94,10 @@ test.concurrent('memory, descriptors and processes stay flat through turns, extr
     await expect
       .poll(
         async () => {
-          if (local.text.includes('press a key')) await local.answer('y');
-          return [local, remote].map((window) => window.text.includes(ending) && !window.text.includes('esc stops'));
+          if (localWindow.text.includes('press a key')) await localWindow.answer('y');
+          return [localWindow, remoteWindow].map(
+            (window) => window.text.includes(ending) && !window.text.includes('esc stops'),
+          );
         },
         { timeout: 2 * MINUTE, interval: 250 },
       )
@@ -99,10 +107,10 @@ test.concurrent('memory, descriptors and processes stay flat through turns, extr
     if (round % 6 === 0) console.log(message, JSON.stringify(samples.at(-1)));
   }
 
-  const tally = readFileSync(join(far.workspace, 'tally.txt'), 'utf8');
+  const tally = readFileSync(join(remote.workspace, 'tally.txt'), 'utf8');
   expect(tally).toBe(Array.from({ length: round }, (_, ran) => `${ran}\n`).join(''));
-  expect(await far.enginePid()).toBe(engine);
-  expect.soft(readFileSync(join(far.belayHome, 'engine.log'), 'utf8')).toBe('');
+  expect(await remote.enginePid()).toBe(engine);
+  expect.soft(readFileSync(join(remote.belayHome, 'engine.log'), 'utf8')).toBe('');
   console.log(`${round} rounds; medians of each third:`);
   expect.soft(Math.max(...samples.map(({ relay }) => relay.mib))).toBeLessThan(RELAY_CEILING_MIB);
   const thirds = [0, 1, 2].map((third) => samples.slice((third * round) / 3, ((third + 1) * round) / 3));
@@ -117,8 +125,11 @@ test.concurrent('memory, descriptors and processes stay flat through turns, extr
 });
 
 // The test watches only the engine's pid, because any request would postpone its exit.
-test.concurrent('E1: an engine unloads after 30 idle minutes, and exits 2 minutes later', async ({ stage, expect }) => {
-  const machine = stage.machine();
+test.concurrent('E1: an engine unloads after 30 idle minutes, and exits 2 minutes later', async ({
+  testbed,
+  expect,
+}) => {
+  const machine = testbed.machine();
   expect(await machine.run(['--once', 'hello'])).toMatchObject({ status: 0 });
   const left = Date.now();
   const pid = Number(await machine.enginePid());

@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Histories, LAST_WORDS } from '../bench/histories.ts';
-import { STORY } from '../journeys/stage.ts';
+import { STORY } from '../journeys/testbed.ts';
 import { PAUSE } from '../pausing-proxy.ts';
 import { test } from './fixtures.ts';
 import { DESKTOP } from './tab.ts';
@@ -17,18 +17,18 @@ const HOSTILE = [
 ].join('\n\n');
 
 test('S5: hostile Markdown and remote files stay text, under a strict Content Security Policy', async ({
-  stage,
+  testbed,
   visit,
   expect,
 }) => {
-  const { far, link, profile, open } = await visit(DESKTOP);
+  const { remote, link, profile, open } = await visit(DESKTOP);
   const policy = (await fetch(link)).headers.get('content-security-policy');
   expect(policy).toContain("default-src 'none'");
   expect(policy).not.toContain('unsafe-');
-  mkdirSync(join(far.workspace, 'src'));
-  writeFileSync(join(far.workspace, 'src/<b>.html'), '<script>document.title = "ran"</script>');
-  stage.model.script('hostile', [{ text: HOSTILE, chunkSize: 40 }]);
-  stage.model.script('deep', [{ text: `${'>'.repeat(5000)} deep`, chunkSize: 6000 }]);
+  mkdirSync(join(remote.workspace, 'src'));
+  writeFileSync(join(remote.workspace, 'src/<b>.html'), '<script>document.title = "ran"</script>');
+  testbed.model.script('hostile', [{ text: HOSTILE, chunkSize: 40 }]);
+  testbed.model.script('deep', [{ text: `${'>'.repeat(5000)} deep`, chunkSize: 6000 }]);
   const hosts = new Set();
   profile.on('request', (request) => hosts.add(new URL(request.url()).host));
   const tab = await open(link);
@@ -101,7 +101,7 @@ test('Back steps through the files sheet, and does not reopen one that was close
 });
 
 test('a stop holds the queue, whose messages can be edited and withdrawn before it goes on', async ({
-  stage,
+  testbed,
   visit,
   expect,
 }) => {
@@ -123,15 +123,15 @@ test('a stop holds the queue, whose messages can be edited and withdrawn before 
   await tab.send('three');
   await tab.button('Go on').click();
   await tab.shows('Noted.', tab.log);
-  expect(stage.prompts()).toEqual(['story', 'three']);
+  expect(testbed.prompts()).toEqual(['story', 'three']);
 });
 
 test('two tabs are two windows, and keys, an input method, paste and drop all reach the composer', async ({
-  stage,
+  testbed,
   visit,
   expect,
 }) => {
-  const { far, link, profile, open } = await visit(DESKTOP);
+  const { remote, link, profile, open } = await visit(DESKTOP);
   const one = await open(link);
   await one.pair();
   await one.start();
@@ -142,7 +142,7 @@ test('two tabs are two windows, and keys, an input method, paste and drop all re
   const cdp = await profile.newCDPSession(one.page);
   await one.field.focus();
   await cdp.send('Input.imeSetComposition', { text: 'にほん', selectionStart: 3, selectionEnd: 3 });
-  stage.gate.open();
+  testbed.gate.open();
   await one.shows(STORY.whole, one.log);
   await cdp.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Enter', windowsVirtualKeyCode: 229 });
   await cdp.send('Input.insertText', { text: '日本' });
@@ -174,7 +174,7 @@ test('two tabs are two windows, and keys, an input method, paste and drop all re
     await one.shows(`${way}.txt`);
   }
   await keyboard.press('Enter');
-  await expect.poll(() => stage.prompts()).toEqual(['story', expect.stringMatching(/日本\ngo on.*(ped|ted)\.txt/s)]);
+  await expect.poll(() => testbed.prompts()).toEqual(['story', expect.stringMatching(/日本\ngo on.*(ped|ted)\.txt/s)]);
 
   await keyboard.type('/sta');
   await one.page.getByRole('option', { name: '/status' }).waitFor();
@@ -182,7 +182,7 @@ test('two tabs are two windows, and keys, an input method, paste and drop all re
   await keyboard.press('Enter');
   await one.shows('this one and 1 more');
 
-  writeFileSync(join(far.workspace, 'notes.md'), 'from the shell');
+  writeFileSync(join(remote.workspace, 'notes.md'), 'from the shell');
   await keyboard.type('see  now');
   for (const _ of ' now') await keyboard.press('ArrowLeft');
   await keyboard.insertText('@not');
@@ -196,14 +196,14 @@ test('two tabs are two windows, and keys, an input method, paste and drop all re
 });
 
 test('C2: scrolling goes to the first message and back in a bounded page, and holds its place as text streams', async ({
-  stage,
+  testbed,
   visit,
   expect,
 }) => {
   const messages = 300;
-  const machine = stage.machine();
+  const machine = testbed.machine();
   await new Histories().give(machine, messages);
-  stage.model.script('write at length', [
+  testbed.model.script('write at length', [
     { text: `Begun.${PAUSE}${'\n\nAnother paragraph.'.repeat(60)} Over.`, chunkSize: 6 },
   ]);
   const { link, open } = await visit(DESKTOP, machine);
@@ -237,16 +237,16 @@ test('C2: scrolling goes to the first message and back in a bounded page, and ho
   const fromEnd = () => tab.log.evaluate((log) => Math.round(log.scrollHeight - log.scrollTop - log.clientHeight));
   await expect.poll(fromEnd).toBe(0);
   await tab.log.evaluate((log) => log.scrollBy(0, -200));
-  const place = () => tab.log.getByText(LAST_WORDS).boundingBox();
-  const before = await place();
-  stage.gate.open();
+  const roots = () => tab.log.getByText(LAST_WORDS).boundingBox();
+  const before = await roots();
+  testbed.gate.open();
   await tab.shows('Over.', tab.log);
-  expect(await place()).toEqual(before);
+  expect(await roots()).toEqual(before);
   await tab.button('Go to the latest').click();
   await expect.poll(fromEnd).toBe(0);
 });
 
-test('C7: a reload restores messages that were not yet in the outbox', async ({ visit, stage, expect }) => {
+test('C7: a reload restores messages that were not yet in the outbox', async ({ visit, testbed, expect }) => {
   const { link, open } = await visit(DESKTOP);
   const tab = await open(link);
   await tab.pair();
@@ -274,11 +274,11 @@ test('C7: a reload restores messages that were not yet in the outbox', async ({ 
   await tab.shows('large.txt');
   await tab.button('Send').click();
   await tab.shows('Noted.', tab.log);
-  expect(stage.prompts()).toEqual([expect.stringContaining('first with file\n\nB follow\n\ntyped next')]);
+  expect(testbed.prompts()).toEqual([expect.stringContaining('first with file\n\nB follow\n\ntyped next')]);
 });
 
-test('`/model son` and Enter picks the listed model, and not the typed word', async ({ stage, visit }) => {
-  const { link, open } = await visit(DESKTOP, stage.machine({ env: { BELAY_MODEL: 'sonnet' } }));
+test('`/model son` and Enter picks the listed model, and not the typed word', async ({ testbed, visit }) => {
+  const { link, open } = await visit(DESKTOP, testbed.machine({ env: { BELAY_MODEL: 'sonnet' } }));
   const tab = await open(link);
   await tab.pair();
   await tab.start();

@@ -2,7 +2,7 @@
 import type { Browser, BrowserContext, BrowserContextOptions } from 'playwright-core';
 import { expect, type TestAPI } from 'vitest';
 import { startBrowser } from '../browser.ts';
-import { test as journey, type Stage } from '../journeys/stage.ts';
+import { test as journey, type Testbed } from '../journeys/testbed.ts';
 import type { Machine } from '../machine.ts';
 import { startTestRelay, type TestRelay } from '../relays.ts';
 import { type ServingMachine, serveToBrowser } from './serving-machine.ts';
@@ -15,12 +15,12 @@ interface Visit extends ServingMachine {
 }
 
 interface Fixtures {
-  stage: Stage;
+  testbed: Testbed;
   shared: { readonly browser: Browser; readonly relay: TestRelay };
-  visit(options?: BrowserContextOptions, far?: Machine): Promise<Visit>;
+  visit(options?: BrowserContextOptions, remote?: Machine): Promise<Visit>;
 }
 
-export const test: TestAPI<Fixtures> = journey.extend<Omit<Fixtures, 'stage'>>({
+export const test: TestAPI<Fixtures> = journey.extend<Omit<Fixtures, 'testbed'>>({
   shared: [
     // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
     async ({}, use) => {
@@ -30,12 +30,12 @@ export const test: TestAPI<Fixtures> = journey.extend<Omit<Fixtures, 'stage'>>({
     },
     { scope: 'file' },
   ],
-  visit: async ({ stage, shared: { browser, relay } }, use) => {
+  visit: async ({ testbed, shared: { browser, relay } }, use) => {
     const tabs: Tab[] = [];
-    await use(async (options = PHONE, far = stage.machine()) => {
+    await use(async (options = PHONE, remote = testbed.machine()) => {
       const [serving, profile] = await Promise.all([
-        serveToBrowser(stage, far, relay),
-        browser.newContext(options).then((context) => stage.own(context)),
+        serveToBrowser(testbed, remote, relay),
+        browser.newContext(options).then((context) => testbed.own(context)),
       ]);
       const open = async (address: string): Promise<Tab> => {
         const tab = await Tab.open(profile, address);

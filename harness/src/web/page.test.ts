@@ -2,18 +2,18 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { open as openTerminal, STORY } from '../journeys/stage.ts';
+import { open as openTerminal, STORY } from '../journeys/testbed.ts';
 import { test } from './fixtures.ts';
 import { startPushService } from './push-service.ts';
 import { DESKTOP, Tab } from './tab.ts';
 
 test('a browser pairs, shares a turn and the keyboard with a terminal, answers a question, and is revoked', async ({
-  stage,
+  testbed,
   visit,
   expect,
 }) => {
-  const { far, link, open } = await visit();
-  const [tab, terminal] = await Promise.all([open(link), openTerminal(far)]);
+  const { remote, link, open } = await visit();
+  const [tab, terminal] = await Promise.all([open(link), openTerminal(remote)]);
   const { page } = tab;
   await tab.shows('as much as an ssh key');
   expect(page.url()).not.toContain('#');
@@ -23,7 +23,7 @@ test('a browser pairs, shares a turn and the keyboard with a terminal, answers a
   await tab.shows('wrong code');
   await page.getByLabel('Code').fill(code);
   await tab.pair();
-  const { devices } = await far.json(['devices']);
+  const { devices } = await remote.json(['devices']);
   expect(devices).toMatchObject([{ name: 'linux-chrome' }]);
   const exported = page.evaluate(async () => {
     const done = (request) =>
@@ -41,7 +41,7 @@ test('a browser pairs, shares a turn and the keyboard with a terminal, answers a
   await terminal.shows('typing from linux-chrome: from the sofa');
   await tab.button('Queue').click();
   await terminal.shows('queued from linux-chrome');
-  stage.gate.open();
+  testbed.gate.open();
   await Promise.all([tab.shows(STORY.whole, tab.log), tab.shows('Noted.', tab.log), terminal.shows('Noted.')]);
 
   terminal.type('\r');
@@ -53,21 +53,21 @@ test('a browser pairs, shares a turn and the keyboard with a terminal, answers a
   await tab.field.pressSequentially('y');
   await tab.button(/^allow/).click();
   await Promise.all([tab.shows('Tallied.', tab.log), terminal.shows('Tallied.')]);
-  expect(readFileSync(join(far.workspace, 'tally.txt'), 'utf8')).toBe('ran\n');
+  expect(readFileSync(join(remote.workspace, 'tally.txt'), 'utf8')).toBe('ran\n');
 
   // The "y" went into the draft, which follows the user to the terminal.
   await page.getByRole('link', { name: 'All conversations' }).click();
   await terminal.shows('› y');
-  await far.run(['devices', 'revoke', 'linux-chrome']);
+  await remote.run(['devices', 'revoke', 'linux-chrome']);
   await tab.shows('This device was revoked');
 });
 
 test('C5: offline, the page reloads with its draft and outbox, and the message then runs once with its file', async ({
-  stage,
+  testbed,
   visit,
   expect,
 }) => {
-  const { far, link, network, open } = await visit();
+  const { remote, link, network, open } = await visit();
   const tab = await open(link);
   await tab.pair();
   await tab.start();
@@ -95,7 +95,7 @@ test('C5: offline, the page reloads with its draft and outbox, and the message t
   await expect.poll(() => tab.log.getByText('Noted.').count()).toBe(2);
   await tab.page.reload();
   await tab.connected();
-  expect(stage.prompts()).toEqual(['first', expect.stringContaining('second')]);
+  expect(testbed.prompts()).toEqual(['first', expect.stringContaining('second')]);
   const downloading = tab.page.waitForEvent('download');
   await tab.log.getByRole('link', { name: /メモ\.bin/ }).click();
   await tab.button('Download').click();
@@ -108,7 +108,7 @@ test('C5: offline, the page reloads with its draft and outbox, and the message t
   // The network silently drops a sleeping phone's connection.
   network.stall({ forget: true });
   network.heal();
-  await far.run(['chat', '--once', 'while asleep']);
+  await remote.run(['chat', '--once', 'while asleep']);
   await tab.page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')));
   await expect.poll(() => tab.log.textContent()).toContain('while asleep');
 
@@ -122,7 +122,7 @@ test('C5: offline, the page reloads with its draft and outbox, and the message t
   await tab.page.getByRole('link', { name: 'All conversations' }).click();
   await tab.page.getByRole('link', { name: /third.*waiting to send/ }).waitFor();
   network.heal();
-  await expect.poll(() => stage.prompts().slice(3)).toEqual(['third']);
+  await expect.poll(() => testbed.prompts().slice(3)).toEqual(['third']);
 });
 
 test('forgetting a machine leaves nothing of it, not even what another tab had yet to save', async ({
@@ -161,13 +161,13 @@ test('forgetting a machine leaves nothing of it, not even what another tab had y
 });
 
 test('a push waits while the user is at a terminal, is retried, is shown, and opens its conversation', async ({
-  stage,
+  testbed,
   visit,
   expect,
 }) => {
-  const service = stage.own(await startPushService(stage.device().root));
-  const machine = stage.machine({ env: { NODE_EXTRA_CA_CERTS: service.authority } });
-  const { far, name, link, profile, open } = await visit({ ...DESKTOP, permissions: ['notifications'] }, machine);
+  const service = testbed.own(await startPushService(testbed.device().root));
+  const machine = testbed.machine({ env: { NODE_EXTRA_CA_CERTS: service.authority } });
+  const { remote, name, link, profile, open } = await visit({ ...DESKTOP, permissions: ['notifications'] }, machine);
   // Stub the subscription, for which Chromium would contact Google's push service.
   await profile.addInitScript((subscription) => {
     PushManager.prototype.subscribe = async ({ applicationServerKey }) => {
@@ -175,7 +175,7 @@ test('a push waits while the user is at a terminal, is retried, is shown, and op
       return { toJSON: () => subscription };
     };
   }, service.subscription);
-  const [tab, terminal] = await Promise.all([open(link), openTerminal(far)]);
+  const [tab, terminal] = await Promise.all([open(link), openTerminal(remote)]);
   await tab.pair();
   await tab.page.getByRole('switch', { name: 'Notifications', checked: false }).click();
   await tab.page.getByRole('switch', { checked: true }).waitFor();
@@ -237,11 +237,11 @@ test('a push waits while the user is at a terminal, is retried, is shown, and op
 });
 
 test('`belay relay` can serve the page for another relay, and away from localhost the page asks for HTTPS', async ({
-  stage,
+  testbed,
   shared: { browser, relay },
   expect,
 }) => {
-  const [url] = await stage
+  const [url] = await testbed
     .device()
     .start(['relay', '--listen', '127.0.0.1:0'])
     .says(/http:[^,]+(?=,)/);
@@ -250,9 +250,9 @@ test('`belay relay` can serve the page for another relay, and away from localhos
   for (const path of ['/_headers', '/..%2Fbelay.js', '/assets/..%2F..%2Fbelay.js', '/absent.js']) {
     expect((await fetch(url + path)).status).toBe(404);
   }
-  const { command } = await stage.machine({ env: { BELAY_PAGE: url } }).serve(relay.url);
+  const { command } = await testbed.machine({ env: { BELAY_PAGE: url } }).serve(relay.url);
   const [link] = await command.says(/http\S+#\S+(?=\n)/);
-  const tab = await Tab.open(stage.own(await browser.newContext()), link);
+  const tab = await Tab.open(testbed.own(await browser.newContext()), link);
   const { page } = tab;
   await tab.pair();
   expect([page.url(), tab.faults]).toEqual([`${url}/`, []]);

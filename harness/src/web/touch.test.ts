@@ -1,7 +1,7 @@
 // The page under real touch events: double taps, a reload in the middle of an edit, and taps that come too late.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { bash, open as openTerminal, STORY } from '../journeys/stage.ts';
+import { bash, open as openTerminal, STORY } from '../journeys/testbed.ts';
 import { PAUSE } from '../pausing-proxy.ts';
 import { test } from './fixtures.ts';
 
@@ -28,16 +28,16 @@ async function doubleTap({ page }, control, next) {
 const WITHDRAW = '[aria-label=Withdraw]';
 
 test('a double tap does not activate a control that has moved under the finger, and an edit survives a reload', async ({
-  stage,
+  testbed,
   visit,
   expect,
 }) => {
-  const { far, link, open } = await visit();
-  const [tab, terminal] = await Promise.all([open(link), openTerminal(far)]);
+  const { remote, link, open } = await visit();
+  const [tab, terminal] = await Promise.all([open(link), openTerminal(remote)]);
   const queue = tab.page.getByRole('list', { name: 'Not run yet' }).getByRole('listitem');
   const row = (text) => queue.filter({ hasText: text });
   const withdraw = (text) => row(text).getByRole('button', { name: 'Withdraw' });
-  stage.model.script('ask', [bash('echo ran > ran.txt'), { text: `Begun${PAUSE} and done.`, chunkSize: 4 }]);
+  testbed.model.script('ask', [bash('echo ran > ran.txt'), { text: `Begun${PAUSE} and done.`, chunkSize: 4 }]);
   await terminal.send('ask');
   await terminal.shows('press a key');
   for (const message of ['story', 'delete the old table', 'three', 'four', 'five']) {
@@ -68,28 +68,28 @@ test('a double tap does not activate a control that has moved under the finger, 
   await tab.field.fill('keep the old table');
   await terminal.shows('keep the old table');
   await tab.page.reload();
-  stage.gate.open();
+  testbed.gate.open();
   await Promise.all([tab.shows(STORY.whole, tab.log), tab.shows('editing', row('delete'))]);
   await tab.button('Send').click();
-  await expect.poll(() => stage.prompts()).toEqual(['ask', 'story', 'keep the old table', 'three']);
+  await expect.poll(() => testbed.prompts()).toEqual(['ask', 'story', 'keep the old table', 'three']);
 });
 
 test('S4, C7: a revoked page takes no answer, and a draft typed offline appears in the list', async ({
   visit,
   expect,
 }) => {
-  const { far, name, link, network, open } = await visit();
+  const { remote, name, link, network, open } = await visit();
   const tab = await open(link);
   const { page } = tab;
   const back = page.getByRole('link', { name: 'All conversations' });
-  await Promise.all([tab.pair(), far.run(['--once', 'tally'])]);
+  await Promise.all([tab.pair(), remote.run(['--once', 'tally'])]);
   await tab.installed();
   await page.getByRole('link', { name: /tally/ }).click();
   await tab.shows('echo ran');
   network.refuse();
   network.reset();
   await tab.shows('reconnecting to');
-  await Promise.all([far.run(['devices', 'revoke', 'linux-chrome']), tab.button(/^allow/).click()]);
+  await Promise.all([remote.run(['devices', 'revoke', 'linux-chrome']), tab.button(/^allow/).click()]);
   await tab.shows('waiting for the engine');
 
   await back.click();
@@ -108,19 +108,19 @@ test('S4, C7: a revoked page takes no answer, and a draft typed offline appears 
 
   await back.click();
   await tab.button('Pair again').click();
-  await page.getByLabel('Code').fill(/\d\d-\d{3}-\d{3}/.exec(await far.output(['pair']))[0]);
+  await page.getByLabel('Code').fill(/\d\d-\d{3}-\d{3}/.exec(await remote.output(['pair']))[0]);
   await tab.pair();
   await page.getByRole('link', { name: /tally/ }).click();
   await tab.shows('paired again');
   await tab.button(/^allow/).waitFor();
-  expect(existsSync(join(far.workspace, 'tally.txt'))).toBe(false);
+  expect(existsSync(join(remote.workspace, 'tally.txt'))).toBe(false);
 });
 
-test('a link can be tapped while the reply that it is in streams past', async ({ stage, visit, expect }) => {
+test('a link can be tapped while the reply that it is in streams past', async ({ testbed, visit, expect }) => {
   const { link, open } = await visit();
   const tab = await open(link);
   const lines = Array.from({ length: 120 }, (_, at) => `[link ${at}](https://example.invalid/${at})\n\n`);
-  stage.model.script('links', [{ text: lines.join(''), chunkSize: 45, delay: 100 }]);
+  testbed.model.script('links', [{ text: lines.join(''), chunkSize: 45, delay: 100 }]);
   await tab.pair();
   await tab.button(/New conversation/).click();
   await tab.field.fill('links');

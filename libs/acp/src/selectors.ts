@@ -9,7 +9,7 @@ export const DESCRIPTION_LENGTH = 100;
 
 type Option = NonNullable<Offers['models']>[number];
 
-export interface Selector {
+interface Selector {
   readonly options: Option[];
   current: string;
   /** Builds the request that selects a value. */

@@ -69,7 +69,7 @@ test('C7: a draft reads the same on every replica, whatever is typed', async () 
     fc.asyncProperty(fc.array(anyText, { minLength: 1 }), async (states) => {
       const [draft, copy] = [new Draft('a'), new Draft('a')];
       for (const text of states) {
-        draft.become(text);
+        draft.setText(text);
         copy.merge(draft.encode());
         expect([draft.text, copy.text]).toEqual([text.toWellFormed(), text.toWellFormed()]);
       }
@@ -80,9 +80,9 @@ test('C7: a draft reads the same on every replica, whatever is typed', async () 
 
 test('C7: sending removes only the text that was sent, and offline edits merge', () => {
   const [laptop, phone] = [new Draft('a'), new Draft('a')];
-  laptop.become('fix the bug');
+  laptop.setText('fix the bug');
   phone.merge(laptop.encode());
-  laptop.become('fix the bug, then lint');
+  laptop.setText('fix the bug, then lint');
   expect(phone.clear()).toEqual([[laptop.doc.clientID, 0, 11]]);
   laptop.merge(phone.encode());
   expect(laptop.text).toBe(', then lint');
@@ -105,9 +105,9 @@ test('C4: the engine takes requests out of the controls before any other window 
 });
 
 test.each([
-  ["another window's claim", (controls: Controls) => controls.sit('other', { claim: 9, draft: 'd' })],
+  ["another window's claim", (controls: Controls) => controls.setClaim('other', { claim: 9, draft: 'd' })],
   ['who is present', (controls: Controls) => controls.addWindow('ghost', { id: 'x', name: 'x' })],
-  ['a malformed claim', (controls: Controls) => controls.sit('w', { claim: -1 })],
+  ['a malformed claim', (controls: Controls) => controls.setClaim('w', { claim: -1 })],
   ['anything else', (controls: Controls) => controls.doc.getText('junk').insert(0, 'junk')],
 ])('C4: a window cannot write %s', (_, change) => {
   const window = new Controls();

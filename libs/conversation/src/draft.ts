@@ -29,7 +29,7 @@ export class Draft {
   }
 
   /** Replaces only the part that differs, so that concurrent edits to the rest still merge. */
-  become(typed: string): void {
+  setText(typed: string): void {
     const before = this.text;
     const after = typed.toWellFormed();
     const shortest = Math.min(before.length, after.length);

@@ -1,14 +1,14 @@
 // Implements the client's DeviceFiles interface on the local disk.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { DeviceFiles, FarFiles, Picked, Viewer } from '@belay/client';
+import type { DeviceFiles, PickedFile, RemoteFiles, Viewer } from '@belay/client';
 import type { Home } from '@belay/home';
 import { completePath, pickFiles, pickPastedFiles } from './attachments/pick-files.ts';
 import { UploadSpool } from './attachments/upload-spool.ts';
 
 interface DiskFiles extends DeviceFiles {
   readonly spool: UploadSpool;
-  viewer(remote: FarFiles): Promise<Viewer>;
+  viewer(remote: RemoteFiles): Promise<Viewer>;
 }
 
 export function diskFiles(home: Home): DiskFiles {
@@ -23,9 +23,9 @@ export function diskFiles(home: Home): DiskFiles {
     capture: (picked) => spool.capture(picked),
     read: (copy, offset) => spool.read(copy, offset),
     release: (copy) => spool.release(copy),
-    async clipboardImage(): Promise<Picked> {
+    async clipboardImage(): Promise<PickedFile> {
       const image = await (await import('./attachments/clipboard.ts')).readClipboardPng(process.env);
-      return { source: await spool.storeBytes(image), name: 'clipboard.png', size: image.length, fleeting: true };
+      return { source: await spool.storeBytes(image), name: 'clipboard.png', size: image.length, isTemporary: true };
     },
   };
 }

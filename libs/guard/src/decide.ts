@@ -4,13 +4,13 @@ import { analyzeCall } from './analysis/analyze-call.ts';
 import { touchesOwnFiles } from './analysis/own-files.ts';
 import { matchesAnyName } from './analysis/wildcards.ts';
 import { applyDefaultRules, formatSubject } from './default-rules/default-rules.ts';
-import type { Call, Question, Ruling, Timeout } from './guarded-call.ts';
+import type { GuardedCall, Question, Ruling, Timeout } from './guarded-call.ts';
 import { denyByInvalidPolicy, denyByRule, formatRule, TOO_LARGE } from './messages.ts';
 import type { Policy } from './policy/policy.ts';
 
 const OWN_FILES_RULE = 'guard.own_files';
 
-export function decideCall(call: Call, policies: readonly Policy[], now: number): Ruling {
+export function decideCall(call: GuardedCall, policies: readonly Policy[], now: number): Ruling {
   const [error] = policies.flatMap(({ errors }) => errors);
   if (error) return denyByInvalidPolicy(error);
   const analysis = analyzeCall(call);
@@ -53,7 +53,7 @@ const allowByRule = (rule: string): Ruling => ({ decision: 'allow', rule, senten
 type DefaultResult =
   { readonly decision: 'allow'; readonly rule?: string } | Pick<Question, 'decision' | 'rule' | 'title' | 'always'>;
 
-function decideByDefault(call: Call, policies: readonly Policy[]): DefaultResult {
+function decideByDefault(call: GuardedCall, policies: readonly Policy[]): DefaultResult {
   const { action, tool, conversation } = call;
   if (!conversation || applyDefaultRules(call, []).decision === 'allow') return { decision: 'allow' };
   const human = policies.find(({ scope }) => scope === 'machine')?.rules.human_in_loop;

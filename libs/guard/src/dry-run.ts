@@ -2,7 +2,7 @@
 import type { WorkspaceRoots } from '@belay/workspace';
 import { parseJsonLine } from '@belay/workspace/processes';
 import { resolveTypedPath } from './default-rules/paths.ts';
-import type { Call, Ruling } from './guarded-call.ts';
+import type { GuardedCall, Ruling } from './guarded-call.ts';
 import { guardRefusals } from './messages.ts';
 
 interface DryRun {
@@ -17,9 +17,9 @@ interface DryRun {
   findPeerHost(peer: string): string | undefined;
 }
 
-export function createDryRunCall(dryRun: DryRun): Call {
+export function createDryRunCall(dryRun: DryRun): GuardedCall {
   const { tool, roots, grants } = dryRun;
-  return { id: '', source: 'check', tool, place: roots, conversation: { id: '', grants }, ...parseAction(dryRun) };
+  return { id: '', source: 'check', tool, roots: roots, conversation: { id: '', grants }, ...parseAction(dryRun) };
 }
 
 export function explainVerdict(verdict: Ruling): string[] {
@@ -30,7 +30,13 @@ export function explainVerdict(verdict: Ruling): string[] {
   return [sentence, covers, ...(timeout ? [`After ${seconds} s the answer is ${timeout.choice}.`] : [])];
 }
 
-function parseAction({ tool, subject, content = '', roots, findPeerHost }: DryRun): Pick<Call, 'args' | 'action'> {
+function parseAction({
+  tool,
+  subject,
+  content = '',
+  roots,
+  findPeerHost,
+}: DryRun): Pick<GuardedCall, 'args' | 'action'> {
   const path = resolveTypedPath(subject, roots);
   if (!subject && ['bash', 'read', 'write', 'edit'].includes(tool)) throw guardRefusals.badCall();
   switch (tool) {

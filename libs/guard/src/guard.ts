@@ -4,8 +4,8 @@ import type { Clock } from '@belay/wire';
 import { Budgets, type Usage } from './budgets.ts';
 import { decideCall } from './decide.ts';
 import { sha256, toCanonicalJson } from './digest.ts';
-import type { Answer, Call, Outcome, Ruling } from './guarded-call.ts';
-import { sentenceFor, TOO_LARGE } from './messages.ts';
+import type { Answer, GuardedCall, Outcome, Ruling } from './guarded-call.ts';
+import { describeDenial, TOO_LARGE } from './messages.ts';
 import type { Policy } from './policy/policy.ts';
 import type { PolicyCache } from './policy/policy-cache.ts';
 import type { ProcessLocks } from './process-locks.ts';
@@ -53,12 +53,12 @@ export class Guard {
   }
 
   /** Run the tool only on `allow`. On `ask`, record the `answer` and call this again: the policy may have changed. */
-  async before(call: Call): Promise<Ruling> {
-    return this.decide(call, await this.policies(call.place.workspace));
+  async before(call: GuardedCall): Promise<Ruling> {
+    return this.decide(call, await this.policies(call.roots.workspace));
   }
 
   /** The synchronous part of `before`, for a caller that must store the verdict without yielding to other work. */
-  decide(call: Call, policies: readonly Policy[]): Ruling {
+  decide(call: GuardedCall, policies: readonly Policy[]): Ruling {
     const { clock, holders: locks } = this.#options;
     // Loading the signer throws if the key is unusable. A call that could not get a receipt must not run.
     void this.log.signer;
@@ -69,7 +69,7 @@ export class Guard {
       const charged = earlier?.decision === 'allow';
       const overBudget = charged ? undefined : this.#checkBudgets(call, policies, proposed);
       const verdict = applyAnswer(overBudget ?? proposed, earlier?.answer);
-      if (verdict.decision === 'allow' && !charged) this.budgets.charge(call.place.workspace, toUsage(call));
+      if (verdict.decision === 'allow' && !charged) this.budgets.charge(call.roots.workspace, toUsage(call));
       const decided: DecidedCall = {
         ...toReceiptFields(call, policies),
         decision: verdict.decision,
@@ -88,8 +88,8 @@ export class Guard {
   }
 
   /** Returns the verdict that `before` would give, without storing anything or charging a budget. */
-  async check(call: Call): Promise<Ruling> {
-    const policies = await this.policies(call.place.workspace);
+  async check(call: GuardedCall): Promise<Ruling> {
+    const policies = await this.policies(call.roots.workspace);
     const proposed = this.#withTimeLimit(() => decideCall(call, policies, this.#options.clock.now()));
     return this.#checkBudgets(call, policies, proposed) ?? proposed;
   }
@@ -151,9 +151,9 @@ export class Guard {
     }
   }
 
-  #checkBudgets(call: Call, policies: readonly Policy[], proposed: Ruling): Ruling | undefined {
+  #checkBudgets(call: GuardedCall, policies: readonly Policy[], proposed: Ruling): Ruling | undefined {
     if (proposed.decision === 'deny') return undefined;
-    return this.budgets.refuse(policies, call.place.workspace, toUsage(call));
+    return this.budgets.refuse(policies, call.roots.workspace, toUsage(call));
   }
 
   #loadDecided(id: string): DecidedCall | undefined {
@@ -162,23 +162,26 @@ export class Guard {
   }
 }
 
-const toUsage = ({ cost = 0 }: Call): Usage => ({ calls: 1, spend: cost });
+const toUsage = ({ cost = 0 }: GuardedCall): Usage => ({ calls: 1, spend: cost });
 
 /** Applies the answer to a question. An answer never overrides a denial. */
 function applyAnswer(verdict: Ruling, answer: Answer | undefined): Ruling {
   if (verdict.decision === 'deny' || !answer) return verdict;
   const { rule } = verdict;
-  if (answer.choice === 'deny') return { decision: 'deny', rule, sentence: sentenceFor(answer, rule) };
+  if (answer.choice === 'deny') return { decision: 'deny', rule, sentence: describeDenial(answer, rule) };
   // An answer by timeout counts only if the current policy still allows this call on timeout.
   if (verdict.decision === 'ask' && !answer.device && verdict.timeout?.choice !== 'allow') return verdict;
   return { decision: 'allow', rule, sentence: `Allowed by an answer to ${rule}.` };
 }
 
-function toReceiptFields(call: Call, policies: readonly Policy[]): Omit<DecidedCall, 'decision' | 'rule' | 'at'> {
+function toReceiptFields(
+  call: GuardedCall,
+  policies: readonly Policy[],
+): Omit<DecidedCall, 'decision' | 'rule' | 'at'> {
   return {
     call: call.id,
     source: call.source,
-    workspace: call.place.workspace,
+    workspace: call.roots.workspace,
     tool: call.tool.slice(0, MAX_NAME_LENGTH),
     args: sha256(toCanonicalJson(call.args)),
     policy: policyDigest(policies),

@@ -4,7 +4,7 @@ import type { Action, WorkspaceRoots } from '@belay/workspace';
 import type { AlwaysOffer } from './default-rules/default-verdict.ts';
 import type { Receipt } from './receipts/receipt.ts';
 
-export interface Call {
+export interface GuardedCall {
   /** Unique on this machine. Deciding a call again, after an answer or a crash, does not make a second receipt. */
   readonly id: string;
   /** Where the call came from, for its receipt: `chat`, `mcp` or `opencode`. */
@@ -13,7 +13,7 @@ export interface Call {
   /** Any JSON value. The receipt stores only its hash. */
   readonly args: unknown;
   readonly action: Action;
-  readonly place: WorkspaceRoots;
+  readonly roots: WorkspaceRoots;
   /** Makes the call a question, whatever the policy allows. */
   readonly ask?: { readonly title: string; readonly subject: string; readonly aboutTurn?: true };
   /** True if an outside agent has requested the user's approval for this call. */

@@ -23,10 +23,11 @@ export const denyByInvalidPolicy = ({ path, line, text }: Diagnostic): Ruling =>
   sentence: `No tool can run until line ${line} of ${path} is fixed (\`belay policy lint\` checks it): ${text}.`,
 });
 
-export function sentenceFor({ device }: Answer, rule: string): string {
+export function describeDenial({ device }: Answer, rule: string): string {
+  const why = rule.startsWith('rules.') ? ` The policy's ${rule} required the question.` : '';
   return device
-    ? `The person denied this call, so it did not run (asked by ${rule}).`
-    : `Denied by rules.human_in_loop.timeout_seconds: nobody answered in time (asked by ${rule}).`;
+    ? `The user denied this call, so it did not run.${why}`
+    : `Denied by rules.human_in_loop.timeout_seconds: nobody answered in time.${why}`;
 }
 
 export const describeUnenforced = (policies: readonly Policy[]): string[] =>

@@ -18,7 +18,7 @@ export function openGuard(home: Home, clock: Clock = systemClock): Guard {
 }
 
 /** The workspace roots for a call that does not belong to a conversation. */
-export function placeOf(home: Home, folder: string): WorkspaceRoots {
+export function rootsOf(home: Home, folder: string): WorkspaceRoots {
   const workspace = realPath(folder);
   return { workspace, folder: workspace, belayHome: home.root, userHome: homedir(), added: [] };
 }

@@ -7,7 +7,7 @@ import { Home } from '@belay/home';
 import type { Action, WorkspaceRoots } from '@belay/workspace';
 import { onTestFinished } from 'vitest';
 import type { Guard } from './guard.ts';
-import type { Call, Ruling } from './guarded-call.ts';
+import type { GuardedCall, Ruling } from './guarded-call.ts';
 import { openGuard } from './open.ts';
 
 export const formatPolicy = (rules: object): string => `hushspec: "1.0.0"\nrules: ${JSON.stringify(rules)}\n`;
@@ -54,9 +54,9 @@ export class TestGuard {
     writeFileSync(this.at(path), text);
   }
 
-  call(tool: string, action: Action): Call {
+  call(tool: string, action: Action): GuardedCall {
     const conversation = { id: 'one', grants: this.grants };
-    return { id: randomUUID(), source: 'chat', tool, args: action, action, place: this.roots, conversation };
+    return { id: randomUUID(), source: 'chat', tool, args: action, action, roots: this.roots, conversation };
   }
 
   bash(command: string): Promise<string> {
@@ -79,7 +79,7 @@ export class TestGuard {
     return summarize(verdict);
   }
 
-  async #check(call: Call): Promise<string> {
+  async #check(call: GuardedCall): Promise<string> {
     return summarize(await this.guard.check(call));
   }
 

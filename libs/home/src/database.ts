@@ -131,7 +131,7 @@ export class Database {
 }
 
 /** Runs SQLite's integrity check on a file of any schema. Returns the first problem, or undefined if there is none. */
-export function damageIn(path: string): string | undefined {
+export function findDamage(path: string): string | undefined {
   let db: DatabaseSync | undefined;
   try {
     db = new DatabaseSync(path);

@@ -11,12 +11,12 @@ import { isLocked, type Lock, takeLock } from './lock.ts';
 const RENEW_MS = 30_000;
 const EXPIRY_MS = 3 * RENEW_MS;
 
-export const engineLock = (home: Home): string => home.run('engine.lock');
+export const engineLockPath = (home: Home): string => home.run('engine.lock');
 
 /** Undefined if another engine on this machine holds the lock. Throws if an engine on another machine does. */
-export function takeTenure(home: Home): Lock | undefined {
+export function takeEngineLock(home: Home): Lock | undefined {
   refuseIfHeldElsewhere(home);
-  const lock = takeLock(engineLock(home));
+  const lock = takeLock(engineLockPath(home));
   if (!lock) return undefined;
   const holderFile = home.run('holder.json');
   let recordedHost: string | undefined;
@@ -48,7 +48,7 @@ export function takeTenure(home: Home): Lock | undefined {
   };
 }
 
-export const isHeld = (home: Home): boolean => isLocked(engineLock(home));
+export const isHeld = (home: Home): boolean => isLocked(engineLockPath(home));
 
 export function refuseIfHeldElsewhere(home: Home): void {
   const holderFile = home.run('holder.json');

@@ -1,19 +1,19 @@
 // Reads and writes large files in chunks, using little memory.
 import { createHash } from 'node:crypto';
 import type { FileHandle } from 'node:fs/promises';
-import { Garbage } from './garbage.ts';
+import { BufferCollector } from './v8-flags.ts';
 
 const CHUNK_BYTES = 512 * 1024;
 const FLUSH_BYTES = 16 * 1024 * 1024;
 
 /** Each chunk is overwritten when the next is requested. Reading stops early if the file ends before `end`. */
-export async function* piecesOf(
+export async function* readChunks(
   file: FileHandle,
   start = 0,
   end: number = Number.POSITIVE_INFINITY,
 ): AsyncGenerator<Uint8Array> {
   const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(CHUNK_BYTES, end - start)));
-  const garbage = new Garbage();
+  const garbage = new BufferCollector();
   for (let position = start; position < end; ) {
     const { bytesRead } = await file.read(buffer, 0, Math.min(buffer.length, end - position), position);
     if (bytesRead === 0) return;
@@ -24,17 +24,17 @@ export async function* piecesOf(
 }
 
 /** Appends to a file, and tracks its size and SHA-256 hash. */
-export class Tally {
+export class RunningHash {
   readonly #hasher = createHash('sha256');
-  readonly #garbage = new Garbage();
+  readonly #garbage = new BufferCollector();
   #size = 0;
   #flushed = 0;
   #flushing: Promise<void> | undefined;
 
   /** Creates a writer that starts from the file's existing content. */
-  static async of(file: FileHandle): Promise<Tally> {
-    const writer = new Tally();
-    for await (const chunk of piecesOf(file)) writer.#track(chunk);
+  static async of(file: FileHandle): Promise<RunningHash> {
+    const writer = new RunningHash();
+    for await (const chunk of readChunks(file)) writer.#track(chunk);
     return writer;
   }
 
@@ -54,7 +54,7 @@ export class Tally {
   }
 
   /** Like `append`, but also flushes to disk in the background, so that the final `sync` is quick. */
-  async appendLasting(file: FileHandle, chunk: Uint8Array): Promise<void> {
+  async appendDurably(file: FileHandle, chunk: Uint8Array): Promise<void> {
     await this.append(file, chunk);
     if (this.#flushing || this.#size - this.#flushed < FLUSH_BYTES) return;
     this.#flushed = this.#size;

@@ -1,27 +1,31 @@
 // Applies the guard to another agent's tool calls. A call is denied if the guard's store cannot record it.
 import { randomUUID } from 'node:crypto';
-import type { Answer, Call, Guard, Outcome, Question, Ruling } from '@belay/guard';
+import type { Answer, Guard, GuardedCall, Outcome, Policy, Question, Ruling } from '@belay/guard';
 import { messageOf } from '@belay/wire';
 import type { Action, WorkspaceRoots } from '@belay/workspace';
 
-export class Sentry {
+export class ExternalGuard {
   readonly guard: Guard;
-  readonly place: WorkspaceRoots;
+  readonly roots: WorkspaceRoots;
   readonly #source: string;
   readonly #log: (sentence: string) => void;
 
   constructor(guard: Guard, roots: WorkspaceRoots, source: string, log: (sentence: string) => void) {
     this.guard = guard;
-    this.place = roots;
+    this.roots = roots;
     this.#source = source;
     this.#log = log;
   }
 
-  createCall(tool: string, args: unknown, action: Action): Call {
-    return { id: randomUUID(), source: this.#source, tool, args, action, place: this.place };
+  loadPolicies(): Promise<readonly Policy[]> {
+    return this.guard.policies(this.roots.workspace);
   }
 
-  async before(call: Call, answer?: Answer): Promise<Ruling> {
+  createCall(tool: string, args: unknown, action: Action): GuardedCall {
+    return { id: randomUUID(), source: this.#source, tool, args, action, roots: this.roots };
+  }
+
+  async before(call: GuardedCall, answer?: Answer): Promise<Ruling> {
     try {
       if (answer) this.guard.answer(call.id, answer);
       return await this.guard.before(call);
@@ -31,7 +35,7 @@ export class Sentry {
   }
 
   /** Denies a call that needs a question when the user cannot be asked. Returns the message for the agent. */
-  denyUnasked(call: Call, { sentence }: Question): string {
+  denyUnasked(call: GuardedCall, { sentence }: Question): string {
     this.after(call.id, 'denied');
     return `${sentence} This agent cannot put that question, so the call did not run.`;
   }

@@ -6,7 +6,7 @@ export interface EntryFlags {
   readonly header?: readonly string[];
 }
 
-export function entryOf([first = '', ...args]: readonly string[], { env, header }: EntryFlags): object {
+export function buildServerEntry([first = '', ...args]: readonly string[], { env, header }: EntryFlags): object {
   if (!/^https?:\/\//i.test(first)) {
     if (/^[\w.-]+:(\d+(\/|$)|\/\/)/.test(first)) throw mcpRefusals.badUrl();
     if (/^[\w.-]+ /.test(first)) throw mcpRefusals.oneWord();

@@ -1,5 +1,5 @@
 // Opens a single connection to a peer's engine, with a timeout and no retries.
-import { EngineConnection } from '@belay/client/link';
+import { EngineConnection } from '@belay/client/connection';
 import { Alarm, type Connection, noteRefusals, type Refusal, refusals, systemClock } from '@belay/wire';
 import type { Route } from './note.ts';
 import type { PeerDirectory } from './peers.ts';

@@ -1,5 +1,5 @@
 // Formats a note as a list row, as headers and as JSON. The text is untrusted, so sanitize it before printing.
-import { hashNote, type Kept, type Sent, textOf } from './note.ts';
+import { hashNote, type Sent, type StoredNote, textOf } from './note.ts';
 
 const SHORT_ID_LENGTH = 8;
 const PREVIEW_LENGTH = 40;
@@ -15,7 +15,7 @@ export function stateOf({ receipt, failure, route }: Sent): 'delivered' | 'faile
   return route.kind === 'device' ? 'waiting' : 'queued';
 }
 
-export function standingOf(note: Sent): string {
+export function describeStatus(note: Sent): string {
   const { id, route, receipt, failure } = note;
   const retry = `\`belay link retry ${shortId(id)}\``;
   if (receipt) return `Stored on ${route.name} at ${formatIsoTime(receipt.stored)}, with SHA-256 ${receipt.sha256}.`;
@@ -25,7 +25,7 @@ export function standingOf(note: Sent): string {
 }
 
 /** The sender's self-chosen label is omitted, because in a list it could be mistaken for the authenticated name. */
-export function rowOf(note: Kept, formatTime: (time: number) => string = formatIsoTime): string[] {
+export function rowOf(note: StoredNote, formatTime: (time: number) => string = formatIsoTime): string[] {
   const { id, route, replyTo } = note;
   const [line = ''] = /\S.*/.exec(textOf(note)) ?? [];
   const start = [...line.slice(0, 2 * PREVIEW_LENGTH)].slice(0, PREVIEW_LENGTH).join('');
@@ -35,7 +35,7 @@ export function rowOf(note: Kept, formatTime: (time: number) => string = formatI
   return [shortId(id), note.unread ? 'unread' : 'read', formatTime(note.receipt.stored), from, preview];
 }
 
-export function headingOf(note: Kept): string[][] {
+export function headingOf(note: StoredNote): string[][] {
   const { id, route, label, written, replyTo } = note;
   return [
     ['id', id],
@@ -45,11 +45,11 @@ export function headingOf(note: Kept): string[][] {
     ...(replyTo ? [['reply to', replyTo]] : []),
     note.box === 'inbox'
       ? ['receipt', `Stored here at ${formatIsoTime(note.receipt.stored)}, with SHA-256 ${note.receipt.sha256}.`]
-      : [stateOf(note), standingOf(note)],
+      : [stateOf(note), describeStatus(note)],
   ];
 }
 
-export function recordOf(note: Kept): Record<string, unknown> {
+export function recordOf(note: StoredNote): Record<string, unknown> {
   const { id, box, route, label, written, replyTo, data, receipt } = note;
   const status =
     note.box === 'inbox'

@@ -1,6 +1,6 @@
 // The operations on notes for users and agents: saving a note, delivering it, and collecting notes from a peer.
 import { randomUUID } from 'node:crypto';
-import { EngineConnection } from '@belay/client/link';
+import { EngineConnection } from '@belay/client/connection';
 import {
   type Cancel,
   type Connection,
@@ -13,7 +13,7 @@ import {
 } from '@belay/wire';
 import { collectNotes } from './collection.ts';
 import { connectOnce } from './connect-once.ts';
-import { type Kept, type Route, type Sent, toNoteMessage } from './note.ts';
+import { type Route, type Sent, type StoredNote, toNoteMessage } from './note.ts';
 import { type Device, isRevoked, type PeerDirectory, resolvePeer } from './peers.ts';
 import type { Page } from './store/database.ts';
 import type { NoteStore } from './store/store.ts';
@@ -38,7 +38,7 @@ export class NoteService {
   /** Resolves a draft's peer and the full id of the note that it replies to. Nothing is stored. */
   address({ to, replyTo }: Omit<NoteDraft, 'data'>): { route: Route; replyTo: string | undefined } {
     const fullId = replyTo?.trim().toLowerCase() ?? '';
-    let repliedTo: Kept | undefined;
+    let repliedTo: StoredNote | undefined;
     try {
       repliedTo = replyTo === undefined ? undefined : this.store.find(replyTo);
     } catch (error) {
@@ -56,11 +56,11 @@ export class NoteService {
   }
 
   /** Finds a note by a prefix of its id. */
-  find(typed: string): Kept {
+  find(typed: string): StoredNote {
     return this.#withRevocations()(this.store.find(typed));
   }
 
-  thread(note: Kept, limit: number): Kept[] {
+  thread(note: StoredNote, limit: number): StoredNote[] {
     return this.store.thread(note, limit).map(this.#withRevocations());
   }
 
@@ -122,7 +122,7 @@ export class NoteService {
   }
 
   /** The result marks notes for revoked devices as failed. That is not stored, since a device may pair again. */
-  #withRevocations(): <Note extends Kept>(note: Note) => Note {
+  #withRevocations(): <Note extends StoredNote>(note: Note) => Note {
     let known: readonly Device[] | undefined;
     const devices = (): readonly Device[] => (known ??= this.#directory.devices());
     return (note) =>

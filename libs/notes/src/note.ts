@@ -34,7 +34,7 @@ export interface Sent extends Note {
   readonly failure: string | undefined;
 }
 
-export type Kept = Received | Sent;
+export type StoredNote = Received | Sent;
 
 export const hashNote = ({ data }: Note): string => hash('sha256', data);
 

@@ -1,7 +1,7 @@
 // Finds the route to a peer, from a name that the user typed or from an incoming connection.
 import type { DialOptions } from '@belay/client';
 import { noteRefusals, type Peer } from '@belay/wire';
-import type { Kept, NoteSender, Route } from './note.ts';
+import type { NoteSender, Route, StoredNote } from './note.ts';
 import { CALLER_MARK } from './store/ssh-callers.ts';
 import type { NoteStore } from './store/store.ts';
 
@@ -29,7 +29,7 @@ const PLAIN_NAME = /^(?!-)[^\p{C}\p{Z}]{1,255}$/u;
 
 const normalizeName = (name: string): string => name.normalize('NFC').toLowerCase();
 
-export function resolvePeer(typed: string, store: NoteStore, directory: PeerDirectory, repliedTo?: Kept): Route {
+export function resolvePeer(typed: string, store: NoteStore, directory: PeerDirectory, repliedTo?: StoredNote): Route {
   const name = typed.trim();
   const route = repliedTo && hasName(repliedTo.route, name) ? repliedTo.route : lookUp(name, store, directory);
   if (isRevoked(route, () => directory.devices())) throw noteRefusals.revoked(route.name);

@@ -4,7 +4,7 @@ import type { ToolResult } from '@belay/agent';
 import { counted, defineTool, failedPlan, type Plan, type Tool, type ToolContext } from '@belay/agent/tool';
 import { messageOf } from '@belay/wire';
 import * as z from 'zod';
-import { headingOf, rowOf, standingOf, stateOf } from './format.ts';
+import { describeStatus, headingOf, rowOf, stateOf } from './format.ts';
 import { checkNoteText, type Route, textOf } from './note.ts';
 import type { NoteService } from './note-service.ts';
 import { hostOf } from './peers.ts';
@@ -44,7 +44,7 @@ const sendTool = (getService: GetService): Tool =>
         async run(): Promise<ToolResult> {
           const note = await service.attempt(service.save(draft), context.signal);
           const state = stateOf(note);
-          const text = `Note ${note.id}. ${standingOf(note)}${state === 'failed' ? ' Do not send it again.' : ''}`;
+          const text = `Note ${note.id}. ${describeStatus(note)}${state === 'failed' ? ' Do not send it again.' : ''}`;
           return { status: state === 'failed' ? 'failed' : 'ok', text, summary: state };
         },
       };

@@ -37,12 +37,12 @@ export type TokenError = 'token-missing' | 'token-wrong' | 'token-unset';
 /** The token is URL-encoded, so that any characters are valid in the header. */
 export const bearerHeader = (token: string): string => `Bearer ${encodeURIComponent(token.trim())}`;
 
-export const MAX_TRUNK_BYTES = 256 * 1024;
+export const MAX_ENGINE_MESSAGE_BYTES = 256 * 1024;
 /** The largest message that Noise allows. */
 export const MAX_WINDOW_MESSAGE_BYTES = 65_535;
 /** Twice the engine's limit on windows, because each window may have a second connection attempt in progress. */
 export const MAX_WINDOWS = 2_000;
-export const MAX_STRANGERS = 8;
+export const MAX_UNPAIRED_WINDOWS = 8;
 
 /** The one-byte payload of the engine's Noise handshake reply. */
 export const HandshakeResult = { welcome: 0, notPaired: 1, revoked: 2 } as const;

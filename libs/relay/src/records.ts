@@ -7,13 +7,13 @@ export const RECORD_HEADER_BYTES = 7;
 /** A `stranger` record holds data from a socket without a ticket, and is used only for pairing. */
 const KINDS = ['data', 'close', 'stranger'] as const;
 
-export interface TrunkRecord {
+export interface RelayRecord {
   readonly kind: (typeof KINDS)[number];
   readonly window: number;
   readonly bytes: Bytes;
 }
 
-export function encodeRecords(records: readonly TrunkRecord[]): Bytes {
+export function encodeRecords(records: readonly RelayRecord[]): Bytes {
   const message = new Uint8Array(records.reduce((sum, { bytes }) => sum + RECORD_HEADER_BYTES + bytes.length, 0));
   const view = new DataView(message.buffer);
   let at = 0;
@@ -28,9 +28,9 @@ export function encodeRecords(records: readonly TrunkRecord[]): Bytes {
 }
 
 /** Undefined if the message is truncated. Records of an unknown kind are skipped. */
-export function decodeRecords(message: Bytes): TrunkRecord[] | undefined {
+export function decodeRecords(message: Bytes): RelayRecord[] | undefined {
   const view = new DataView(message.buffer, message.byteOffset, message.length);
-  const records: TrunkRecord[] = [];
+  const records: RelayRecord[] = [];
   for (let at = 0; at < message.length; ) {
     const start = at + RECORD_HEADER_BYTES;
     if (start > message.length) return undefined;

@@ -1,9 +1,9 @@
 // The relay's pure rules. Everything that needs a socket is in harness/src/relay.
 import { expect, test } from 'vitest';
 import { MAX_WINDOWS } from './protocol.ts';
-import { decodeRecords, encodeRecords, type TrunkRecord } from './records.ts';
+import { decodeRecords, encodeRecords, type RelayRecord } from './records.ts';
 import { chooseEviction } from './server/eviction.ts';
-import type { Seat } from './server/room-host.ts';
+import type { SocketState } from './server/room-host.ts';
 import { relayUrl } from './urls.ts';
 
 test.each([
@@ -25,7 +25,7 @@ test.each(['ftp://example.com', 'http://', 'two words', 'https://me:pw@example.c
 );
 
 test('records survive encoding and decoding, and a truncated message gives none', () => {
-  const records: TrunkRecord[] = [
+  const records: RelayRecord[] = [
     { kind: 'close', window: 0xffff_ffff, bytes: new Uint8Array() },
     { kind: 'data', window: 1, bytes: Uint8Array.of(1, 2, 3) },
   ];
@@ -35,7 +35,7 @@ test('records survive encoding and decoding, and a truncated message gives none'
 });
 
 test('S1: in a full room, the device with most windows gives up its oldest', () => {
-  const states = new Map<number, Seat>();
+  const states = new Map<number, SocketState>();
   for (let id = 0; id < MAX_WINDOWS; id++) {
     expect(chooseEviction(states, 'window')).toBeUndefined();
     states.set(id, { role: 'window', id, since: id, device: id < 5 ? 'modest' : 'greedy' });

@@ -2,5 +2,5 @@
 
 export { drawDocument } from './markdown/document.ts';
 export { pick } from './picker.ts';
-export type { Terminal, TtyOptions } from './tty/tty.ts';
+
 export { createTerminal, type SharedTerminal, type TerminalOptions } from './window/window.ts';

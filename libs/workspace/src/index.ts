@@ -5,7 +5,6 @@ export {
   isRebuildable,
   listIfSmall,
   MAX_FILE_MIB,
-  type PathKind,
   type UnrecordedPath,
 } from './paths/kinds.ts';
 export { readStart } from './paths/read-start.ts';
@@ -18,9 +17,9 @@ export {
   SAFE_GIT_FLAGS,
 } from './paths/repository.ts';
 export { contains, excludedEntries, findRoot, isInside, realPath, type WorkspaceRoots } from './paths/roots.ts';
-export { type WalkEntry, walk } from './paths/walk.ts';
+export { walk } from './paths/walk.ts';
 export { listPaths } from './search/list-paths.ts';
-export { findRipgrep, type SearchScope, startRipgrep } from './search/ripgrep.ts';
+export { type SearchScope, startRipgrep } from './search/ripgrep.ts';
 export { EnvSecrets } from './secrets/env-secrets.ts';
 export {
   createRedactor,

@@ -1,5 +1,5 @@
 // `belay chat` and `belay resume`.
-import { allOf, answersTo, connect, resumable, type Target } from '@belay/client';
+import { collectReplies, connect, resumable, streamReplies, type Target } from '@belay/client';
 import { diskFiles } from '@belay/files';
 import { final } from '@belay/wire';
 import { type Destination, type DestinationFlags, resolveDestination } from '../connect/destination.ts';
@@ -41,9 +41,12 @@ export async function chat(context: Context, flags: ChatFlags): Promise<number |
 export async function resume(context: Context, flags: DestinationFlags): Promise<number | undefined> {
   needsTerminal();
   const destination = await resolveDestination(context, flags);
-  const { link, greeting } = await connect(destination);
+  const { connection, greeting } = await connect(destination);
   try {
-    const pages = await allOf(answersTo(greeting, { type: 'list', dir: destination.dir }), 'conversations');
+    const pages = await collectReplies(
+      streamReplies(greeting, { type: 'list', dir: destination.dir }),
+      'conversations',
+    );
     const conversations = resumable(
       pages.flatMap((page) => page.conversations),
       pages[0]?.workspace,
@@ -53,9 +56,9 @@ export async function resume(context: Context, flags: DestinationFlags): Promise
     const picked = conversations[(await pick(conversations, 'Resume a conversation')) ?? -1];
     if (!picked) return undefined;
     const target: Target = { mode: 'existing', conversation: picked.id };
-    return await showWindow(context.home, { ...destination, link, target });
+    return await showWindow(context.home, { ...destination, connection, target });
   } finally {
-    link.close();
+    connection.close();
   }
 }
 

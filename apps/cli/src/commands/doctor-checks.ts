@@ -5,12 +5,12 @@ import { findAgent, GUARD_SEES, installedAgents } from '@belay/acp';
 import { chooseModel } from '@belay/agent';
 import { BUILT_IN } from '@belay/conversation';
 import { formatAuditTotals, machineSigner, replayLog } from '@belay/guard';
-import { damageIn, keysPath, refuseIfHeldElsewhere } from '@belay/home';
+import { findDamage, keysPath, refuseIfHeldElsewhere } from '@belay/home';
 import { probe } from '@belay/network';
 import { relayUrl } from '@belay/transports/relay';
 import type { Context } from '../context.ts';
-import { withGuard } from '../guarded.ts';
 import { tildify } from '../output.ts';
+import { withGuard } from '../with-guard.ts';
 import { describeEngine, fetchEngineStatus } from './engine/status.ts';
 import { describeMisnamedPolicies, describeProblems, loadPoliciesInForce, NO_POLICY } from './policy/lint.ts';
 
@@ -38,7 +38,7 @@ export const CHECKS: Readonly<Record<string, (context: Context) => Promise<Diagn
   async store({ home }) {
     const stores = readdirSync(home.root).filter((name) => name.endsWith('.db'));
     for (const path of stores.map((name) => join(home.root, name))) {
-      const damage = damageIn(path);
+      const damage = findDamage(path);
       if (damage)
         return fail(`${tildify(path)} is damaged (${damage}): stop the engine, and restore it or move it away.`);
     }

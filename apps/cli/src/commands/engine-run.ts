@@ -5,7 +5,7 @@ import { type Agent, builtInAgent, demoAgent, hasModel, shellTask } from '@belay
 import type { Tool } from '@belay/agent/tool';
 import { Engine, Store } from '@belay/engine';
 import { openGuard } from '@belay/guard';
-import { diskRefusal, type Environment, type Home, readSettings, takeTenure } from '@belay/home';
+import { diskRefusal, type Environment, type Home, readSettings, takeEngineLock } from '@belay/home';
 import { NoteStore } from '@belay/notes';
 import { deviceName, leaveStopMark, listenLocally, reportStart, takeStopMark } from '@belay/transports/local';
 import { systemClock } from '@belay/wire';
@@ -18,12 +18,12 @@ export async function engineRun(context: Context, { demo }: { readonly demo?: bo
   const { home } = context;
   // Google's SDK reads these from the process's environment, so they would affect every conversation.
   for (const name of Object.keys(process.env)) if (name.startsWith('GOOGLE_GENAI_USE_')) delete process.env[name];
-  let tenure: ReturnType<typeof takeTenure>;
+  let lock: ReturnType<typeof takeEngineLock>;
   let running: Running;
   try {
-    tenure = takeTenure(home);
+    lock = takeEngineLock(home);
     // Another engine started first, and the launcher will connect to that one.
-    if (!tenure) {
+    if (!lock) {
       reportStart();
       return 0;
     }
@@ -31,7 +31,7 @@ export async function engineRun(context: Context, { demo }: { readonly demo?: bo
     const noteTools = async (): Promise<Tool[]> => (await import('../note-tools.ts')).createNoteTools(context, notes);
     running = await start(home, notes, demo ? agentForDemo() : builtInAgent({ extraTools: noteTools, manual: MANUAL }));
   } catch (error) {
-    tenure?.release();
+    lock?.release();
     reportStart(diskRefusal(home.root, error));
     return 1;
   }
@@ -47,7 +47,7 @@ export async function engineRun(context: Context, { demo }: { readonly demo?: bo
   store.close();
   engine.options.guard.close();
   if (why === 'stopped') recordStop(home);
-  tenure.release();
+  lock.release();
   if (why === 'replaced' && unfinished) await context.startEngine();
   return 0;
 }

@@ -1,16 +1,16 @@
 // `belay ls`.
-import { allOf, answersTo } from '@belay/client';
+import { collectReplies, streamReplies } from '@belay/client';
 import { ago } from '@belay/client/time';
 import type { Summary } from '@belay/wire';
 import { type DestinationFlags, resolveDestination } from '../connect/destination.ts';
+import { withConnection } from '../connect/with-connection.ts';
 import type { Context } from '../context.ts';
 import { count, formatTable, print, printJson, remark, shortenId, tildify } from '../output.ts';
-import { withConnection } from '../visit.ts';
 
 export async function ls(context: Context, flags: DestinationFlags & { readonly json?: boolean }): Promise<undefined> {
   const destination = await resolveDestination(context, flags);
   const pages = await withConnection(context.home, destination, (greeting) =>
-    allOf(answersTo(greeting, { type: 'list', dir: destination.dir }), 'conversations'),
+    collectReplies(streamReplies(greeting, { type: 'list', dir: destination.dir }), 'conversations'),
   );
   const conversations = pages.flatMap((page) => page.conversations);
   if (flags.json) printJson({ conversations });

@@ -3,9 +3,9 @@ import { type Greeting, type OnceOptions, runOnce, TurnReport } from '@belay/cli
 import type { Entry } from '@belay/conversation';
 import type { Home } from '@belay/home';
 import { final } from '@belay/wire';
+import { deleteRemovedReplicas } from '../connect/with-connection.ts';
 import type { OnceMessage } from '../once-message.ts';
 import { printJson, remark } from '../output.ts';
-import { tidy } from '../visit.ts';
 
 const EXIT_STATUS = { done: 0, stopped: 1, failed: 1, question: 3 } as const;
 
@@ -25,7 +25,7 @@ export async function chatOnce(
 
   const report = new TurnReport({ remark, reply: json ? undefined : (piece) => process.stdout.write(piece) });
   const entry = (each: Entry, fresh: string): void => report.add(each, fresh);
-  const connected = (greeting: Greeting): void => void tidy(home, greeting);
+  const connected = (greeting: Greeting): void => void deleteRemovedReplicas(home, greeting);
   const ended = await runOnce({ ...options, connected, text, yes, signal: abort.signal, entry, remark }).finally(() =>
     report.endLine(),
   );

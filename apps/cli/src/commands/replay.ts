@@ -14,8 +14,8 @@ import {
 } from '@belay/guard';
 import { causeOf, keysPath } from '@belay/home';
 import type { Context } from '../context.ts';
-import { withGuard } from '../guarded.ts';
 import { print, remark, tildify } from '../output.ts';
+import { withGuard } from '../with-guard.ts';
 
 const UNIT_SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3_600, d: 86_400, w: 604_800 };
 const BATCH_LENGTH = 4 * 1024;

@@ -1,9 +1,9 @@
 // `belay rm`.
-import { answersTo, sanitizeLine } from '@belay/client';
+import { sanitizeLine, streamReplies } from '@belay/client';
 import { type DestinationFlags, resolveDestination } from '../connect/destination.ts';
+import { withConnection } from '../connect/with-connection.ts';
 import type { Context } from '../context.ts';
 import { count, print, remark, shortenId } from '../output.ts';
-import { withConnection } from '../visit.ts';
 
 export async function rm(
   context: Context,
@@ -12,7 +12,11 @@ export async function rm(
 ): Promise<undefined> {
   const destination = await resolveDestination(context, flags);
   await withConnection(context.home, destination, async (greeting) => {
-    for await (const answer of answersTo(greeting, { type: 'remove', conversation: id, force: flags.force ?? false })) {
+    for await (const answer of streamReplies(greeting, {
+      type: 'remove',
+      conversation: id,
+      force: flags.force ?? false,
+    })) {
       if (answer.type !== 'removed') continue;
       const { conversation, title, queued } = answer;
       remark(`Removed ${shortenId(conversation)}${title && `, "${sanitizeLine(title)}"`}.`);

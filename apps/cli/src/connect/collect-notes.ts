@@ -3,12 +3,12 @@ import type { DialOptions, WindowOptions } from '@belay/client';
 import type { Home } from '@belay/home';
 import { collectNotes, NoteStore } from '@belay/notes';
 
-export type NoteCollection = Pick<DialOptions, 'errand'> & Pick<WindowOptions, 'watchNotes'>;
+export type NoteCollection = Pick<DialOptions, 'onConnected'> & Pick<WindowOptions, 'watchNotes'>;
 
 export function createNoteCollection(home: Home, kind: 'machine' | 'ssh', name: string): NoteCollection {
   const store = new NoteStore(home);
   return {
-    errand: (connection) => collectNotes(store, { kind, name, address: name }, connection),
+    onConnected: (connection) => collectNotes(store, { kind, name, address: name }, connection),
     watchNotes: (listener) => store.inbox.watchUnread(listener),
   };
 }

@@ -32,10 +32,10 @@ export async function resolveDestination(
     const { createNoteCollection } = await import('./collect-notes.ts');
     return { ...remote, ...createNoteCollection(context.home, kind, remote.transport.machine ?? '') };
   };
-  if (host !== undefined) return withNotes('ssh', (await import('../over-ssh.ts')).connectOverSsh(context, host));
+  if (host !== undefined) return withNotes('ssh', (await import('./over-ssh.ts')).connectOverSsh(context, host));
   if (at === undefined) return { ...context.engine(), dir: context.folder, environment: omitUndefined(process.env) };
   const [name = '', ...dir] = at.split(':');
-  const { connectByName } = await import('../by-name.ts');
+  const { connectByName } = await import('./by-name.ts');
   const dialOptions = await connectByName(context, name.trim().toLowerCase(), relay, input);
   return withNotes('machine', { ...dialOptions, dir: dir.join(':') });
 }

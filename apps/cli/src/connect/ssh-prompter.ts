@@ -5,13 +5,13 @@ import { Writable } from 'node:stream';
 import { ReadStream } from 'node:tty';
 import { sanitize, sanitizeLine } from '@belay/client/sanitize';
 import type { SharedTerminal, TerminalOptions } from '@belay/terminal';
-import type { Person, Prompt } from '@belay/transports/ssh';
+import type { Prompt, Prompter } from '@belay/transports/ssh';
 
 /** `terminal` is the path of the terminal to prompt on, if the process has one. */
 export function createSshPrompter(
   machine: string,
   terminal: string | undefined,
-): Person & Pick<TerminalOptions, 'share'> {
+): Prompter & Pick<TerminalOptions, 'share'> {
   const progress = new ProgressLine();
   let window: SharedTerminal | undefined;
   let asking: Promise<unknown> = Promise.resolve();
@@ -21,7 +21,7 @@ export function createSshPrompter(
       progress.show(undefined);
       if (!window) return askAtTerminal(path, prompt, signal);
       const text = `logging in to ${machine} · ctrl-c closes this window and keeps your draft\n\n${prompt.text}`;
-      return window.stepAside(() => askAtTerminal(path, { ...prompt, text }, signal), signal);
+      return window.borrow(() => askAtTerminal(path, { ...prompt, text }, signal), signal);
     });
     asking = answer.catch(() => {});
     return answer;

@@ -87,17 +87,23 @@ function Lines({ text }: { readonly text: string }): VNode {
   );
 }
 
-export function ConnectionWarning({ link, ended }: { readonly link: ConnectionState; readonly ended: boolean }): VNode {
+export function ConnectionWarning({
+  connection,
+  ended,
+}: {
+  readonly connection: ConnectionState;
+  readonly ended: boolean;
+}): VNode {
   return (
     <div role="status">
-      {link.state === 'reconnecting' && !ended && (
+      {connection.state === 'reconnecting' && !ended && (
         <p class="connection-warning">
           <Icon name="running" />
-          <b>reconnecting to {sanitizeLine(link.machine)}</b>
-          <Since time={link.since} />
-          {link.why && (
+          <b>reconnecting to {sanitizeLine(connection.machine)}</b>
+          <Since time={connection.since} />
+          {connection.why && (
             <small>
-              <Sentence text={link.why} />
+              <Sentence text={connection.why} />
             </small>
           )}
         </p>

@@ -2,12 +2,12 @@
 import {
   type Block,
   formatElapsed,
+  formatSize,
   type MessageBlock,
   type ReplyBlock,
   type Surface,
   sanitize,
   sanitizeLine,
-  sizeOf,
 } from '@belay/client';
 import type { ComponentChildren, VNode } from 'preact';
 import { useContext, useMemo, useState } from 'preact/hooks';
@@ -71,7 +71,7 @@ function Message({ surface, block }: { readonly surface: Surface; readonly block
         {block.files.map(({ path, size }) => (
           <PathLink key={path} path={path}>
             <span class="chip" title={sanitizeLine(path)}>
-              <Icon name="file" /> <b>{baseName(path)}</b> {size !== undefined && sizeOf(size)}
+              <Icon name="file" /> <b>{baseName(path)}</b> {size !== undefined && formatSize(size)}
             </span>
           </PathLink>
         ))}

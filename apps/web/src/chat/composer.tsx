@@ -2,9 +2,9 @@
 import {
   type Completion,
   CompletionMenu,
+  formatSize,
   nextToEdit,
   sanitizeLine,
-  sizeOf,
   type View,
   type ViewModel,
 } from '@belay/client';
@@ -192,7 +192,7 @@ function Tray({ model, tray }: { readonly model: ViewModel; readonly tray: View[
     <ul class="tray" aria-label="Attached">
       {tray.map(({ id, name, size }) => (
         <li key={id} class="chip">
-          <Icon name="file" /> <b>{sanitizeLine(name)}</b> {size !== undefined && sizeOf(size)}
+          <Icon name="file" /> <b>{sanitizeLine(name)}</b> {size !== undefined && formatSize(size)}
           <IconButton icon="close" label={`Remove ${sanitizeLine(name)}`} onClick={() => model.detach(id)} />
         </li>
       ))}

@@ -28,7 +28,7 @@ export function Conversation({ model, files, title, route }: ConversationProps):
   useChanges(model);
   const { view } = model;
   const [highlighter] = useState(() => new Highlighter());
-  const connected = view.link.state === 'connected';
+  const connected = view.connection.state === 'connected';
   // Paths are resolved again after each turn, because the turn may have created the files.
   const resolvePaths = useMemo(() => (connected ? model.resolvePaths.bind(model) : undefined), [connected, !view.turn]);
   const [sends, setSends] = useState(0);
@@ -54,7 +54,7 @@ export function Conversation({ model, files, title, route }: ConversationProps):
             {view.notice?.text && <NoticeBar key={view.notice.text} model={model} notice={view.notice} />}
           </div>
           {view.question && <QuestionCard key={view.question.id} surface={model} question={view.question} />}
-          <ConnectionWarning link={view.link} ended={view.ended !== undefined} />
+          <ConnectionWarning connection={view.connection} ended={view.ended !== undefined} />
           {view.ended?.sentence ? (
             <ErrorMessage sentence={view.ended.sentence} />
           ) : (

@@ -5,9 +5,9 @@ import {
   formatDuration,
   MINUTE,
   type Question,
-  revealed,
   SECOND,
   type Surface,
+  showInvisibles,
   splitLines,
 } from '@belay/client';
 import { systemClock } from '@belay/wire';
@@ -31,10 +31,10 @@ export function QuestionCard({ surface, question }: { readonly surface: Surface;
         {/* A line break ends a command and a wrap does not, so each line hangs. */}
         <pre>
           {subject.split('\n').map((line, index) => (
-            <span key={index}>{`${revealed(line)}\n`}</span>
+            <span key={index}>{`${showInvisibles(line)}\n`}</span>
           ))}
         </pre>
-        {diff && <Diff lines={splitLines(revealed(diff))} />}
+        {diff && <Diff lines={splitLines(showInvisibles(diff))} />}
       </div>
     ),
     [subject, diff],
@@ -51,11 +51,11 @@ export function QuestionCard({ surface, question }: { readonly surface: Surface;
   return (
     <section class="card" ref={card} aria-label="Question" onKeyDown={press}>
       <div role="alert">
-        <h2>{revealed(title)}</h2>
+        <h2>{showInvisibles(title)}</h2>
       </div>
       {waited > MINUTE && <small>waiting {formatDuration(waited - (waited % MINUTE))}</small>}
       {body}
-      {always && !answered && <p class="fine-print">always covers {revealed(always)}</p>}
+      {always && !answered && <p class="fine-print">always covers {showInvisibles(always)}</p>}
       {answered ? (
         <p role="status">
           <b>{answered}</b> · waiting for the engine

@@ -58,7 +58,7 @@ export class Transcript extends Component<TranscriptProps> {
     this.#readScroll();
     scrollback.follow(view);
     const { blocks, earlier, later, following } = scrollback;
-    const working = view.turn && !view.question && view.link.state === 'connected' && !later;
+    const working = view.turn && !view.question && view.connection.state === 'connected' && !later;
     return (
       <div class="transcript">
         <div
@@ -138,7 +138,7 @@ export class Transcript extends Component<TranscriptProps> {
 
   #loadMore(): void {
     const scroller = this.#scroller.current;
-    const { state } = this.props.view.link;
+    const { state } = this.props.view.connection;
     if (!scroller || this.#loading) return;
     const { scrollTop, scrollHeight, clientHeight } = scroller;
     const scrollback = this.#scrollback;

@@ -1,5 +1,5 @@
 // The files that a user hands to the page. They have no paths, so each is stored at once and referred to by an id.
-import { type DeviceFiles, type DeviceStore, isCopyReferenced, type Picked } from '@belay/client';
+import { type DeviceFiles, type DeviceStore, isCopyReferenced, type PickedFile } from '@belay/client';
 import { type Captured, MAX_FILE_BYTES } from '@belay/conversation';
 import { fileRefusals } from '@belay/wire';
 import { sha256 } from '@noble/hashes/sha2.js';
@@ -19,8 +19,8 @@ export class BrowserFiles implements DeviceFiles {
     this.#store = store;
   }
 
-  async store(files: readonly File[]): Promise<Picked[]> {
-    const picked: Picked[] = [];
+  async store(files: readonly File[]): Promise<PickedFile[]> {
+    const picked: PickedFile[] = [];
     for (const file of files) {
       const { name, size } = file;
       if (size > MAX_FILE_BYTES) throw fileRefusals.tooLarge(name);
@@ -29,7 +29,7 @@ export class BrowserFiles implements DeviceFiles {
     return picked;
   }
 
-  choose(from: 'files' | 'camera' = 'files'): Promise<Picked[]> {
+  choose(from: 'files' | 'camera' = 'files'): Promise<PickedFile[]> {
     const input = Object.assign(document.createElement('input'), { type: 'file', multiple: true, hidden: true });
     if (from === 'camera') Object.assign(input, { accept: 'image/*', capture: 'environment' });
     const chosen = new Promise((resolve) => Object.assign(input, { onchange: resolve, oncancel: resolve }));
@@ -42,7 +42,7 @@ export class BrowserFiles implements DeviceFiles {
     });
   }
 
-  pick(): Picked[] {
+  pick(): PickedFile[] {
     return [];
   }
 
@@ -53,12 +53,12 @@ export class BrowserFiles implements DeviceFiles {
   }
 
   /** A page receives the clipboard's files through the paste event instead. */
-  clipboardImage(): Promise<Picked> {
+  clipboardImage(): Promise<PickedFile> {
     return Promise.reject(fileRefusals.noImage());
   }
 
   /** Hashes in pieces, because WebCrypto can only hash a whole buffer and a large file must not be held in memory. */
-  async capture({ source, name }: Picked): Promise<Captured> {
+  async capture({ source, name }: PickedFile): Promise<Captured> {
     const hash = sha256.create();
     let size = 0;
     try {

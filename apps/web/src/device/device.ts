@@ -133,7 +133,7 @@ export class Device extends Signal {
       ...dialOptions,
       store: this.#store,
       files: this.files,
-      errand: (connection) => this.#sendSubscription(connection),
+      onConnected: (connection) => this.#sendSubscription(connection),
       hasWindow: () => this.#openMachine === machine.name,
       changed: () => this.changed(),
     });

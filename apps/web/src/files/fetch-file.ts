@@ -1,5 +1,5 @@
 // Downloads a remote file into a Blob, which the browser keeps on disk when it is large.
-import type { FarFiles, Sink } from '@belay/client';
+import type { RemoteFiles, Sink } from '@belay/client';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
 
@@ -13,7 +13,7 @@ export interface FetchOptions {
 }
 
 export async function fetchFile(
-  remoteFiles: FarFiles,
+  remoteFiles: RemoteFiles,
   path: string,
   { most, signal, progress }: FetchOptions,
 ): Promise<Blob> {

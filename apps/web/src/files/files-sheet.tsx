@@ -1,5 +1,5 @@
 // The sheet that browses the other machine's files: a folder's listing, or a preview of one file.
-import { ago, type FarFiles, type Located, sanitizeLine, sizeOf } from '@belay/client';
+import { ago, formatSize, type Located, type RemoteFiles, sanitizeLine } from '@belay/client';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { baseName } from '../text/paths.tsx';
@@ -10,7 +10,7 @@ import { Preview } from './preview.tsx';
 import { useLoaded } from './use-loaded.ts';
 
 interface FilesSheetProps {
-  readonly remoteFiles: FarFiles;
+  readonly remoteFiles: RemoteFiles;
   readonly path: string;
   address(path: string): string;
   close(): void;
@@ -83,7 +83,7 @@ function Folder({ remoteFiles, path, address }: Omit<FilesSheetProps, 'close'>):
             <a class="line" href={kind === 'other' ? undefined : address(`${path}/${name}`)}>
               <Icon name={kind === 'folder' ? 'folder' : 'file'} /> <span>{sanitizeLine(name)}</span>
               <small>
-                {[size !== undefined && sizeOf(size), modified && ago(modified)].filter(Boolean).join(' · ')}
+                {[size !== undefined && formatSize(size), modified && ago(modified)].filter(Boolean).join(' · ')}
               </small>
             </a>
           </li>

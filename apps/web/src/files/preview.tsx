@@ -1,5 +1,5 @@
 // One remote file: a preview if it is text or a picture, and a download button.
-import { type FarFiles, sizeOf } from '@belay/client';
+import { formatSize, type RemoteFiles } from '@belay/client';
 import type { Found } from '@belay/wire';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
@@ -17,7 +17,7 @@ const IMAGES = ['png', 'jpg', 'jpeg', 'gif', 'webp', 'avif', 'bmp', 'ico'];
 
 type PreviewContent = { readonly image: string } | { readonly text: string } | 'none';
 
-export function Preview({ remoteFiles, found }: { readonly remoteFiles: FarFiles; readonly found: Found }): VNode {
+export function Preview({ remoteFiles, found }: { readonly remoteFiles: RemoteFiles; readonly found: Found }): VNode {
   const { path, size } = found;
   const name = baseName(path);
   const extension = name.split('.').at(-1)?.toLowerCase() ?? '';
@@ -32,7 +32,7 @@ export function Preview({ remoteFiles, found }: { readonly remoteFiles: FarFiles
   return (
     <>
       <div class="file-facts">
-        <small>{sizeOf(size)}</small>
+        <small>{formatSize(size)}</small>
         <button type="button" class="button primary" aria-busy={busy} onClick={() => attempt(save)}>
           {busy ? `${percent}%` : 'Download'}
         </button>
@@ -44,7 +44,7 @@ export function Preview({ remoteFiles, found }: { readonly remoteFiles: FarFiles
       {size > 0 && typeof content === 'object' && 'text' in content && (
         <>
           <Code text={content.text} language={extension} />
-          {size > TEXT_BYTES && <p class="fine-print">This is the first {sizeOf(TEXT_BYTES)}.</p>}
+          {size > TEXT_BYTES && <p class="fine-print">This is the first {formatSize(TEXT_BYTES)}.</p>}
         </>
       )}
     </>
@@ -52,7 +52,7 @@ export function Preview({ remoteFiles, found }: { readonly remoteFiles: FarFiles
 }
 
 async function loadPreview(
-  remoteFiles: FarFiles,
+  remoteFiles: RemoteFiles,
   { path, size }: Found,
   extension: string,
   signal: AbortSignal,

@@ -2,10 +2,10 @@
 import { realpathSync } from 'node:fs';
 import type { FaultProxy } from '../../fault-proxy.ts';
 import { type Machine, programOf, RUNTIMES, type Runtime } from '../../machine.ts';
+import { findProcessesIn } from '../process-usage.ts';
 import { RUNTIME_NAMES } from '../results/host.ts';
 import { waitForScreen } from '../screen/wait.ts';
 import type { MachineOptions, Testbed } from '../testbed.ts';
-import { findProcessesIn } from '../usage.ts';
 import type { Contender, Setup } from './contender.ts';
 
 export const TRANSPORTS = ['local', 'relay', 'ssh'] as const;

@@ -4,9 +4,9 @@ import { tokenDelays } from '../contenders/broadcast.ts';
 import { HeadlessWindow, localTransportTo, openPassiveWindow } from '../contenders/headless.ts';
 import { startPacedModel } from '../model/paced-model.ts';
 import { generateReply, TOKENS, TOKENS_PER_SECOND } from '../model/reply.ts';
+import { cpuMs, memoryMiB } from '../process-usage.ts';
 import { type Figure, type Row, Samples, type Scenario, withLimit } from '../scenario.ts';
 import { percentile } from '../statistics.ts';
-import { cpuMs, memoryMiB } from '../usage.ts';
 
 const WINDOWS = 1_000;
 /** The last windows to join, which are also served last, are full clients. Token delay is measured at them. */

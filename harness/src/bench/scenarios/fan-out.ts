@@ -5,9 +5,9 @@ import { ComparisonRunner, type Sampler, type Trial } from '../comparison-runner
 import { belayBroadcast } from '../contenders/belay-broadcast.ts';
 import { yPartyServer } from '../contenders/y-partyserver.ts';
 import { generateReply, TOKENS } from '../model/reply.ts';
+import { cpuMs } from '../process-usage.ts';
 import type { Row, Scenario } from '../scenario.ts';
 import { percentile } from '../statistics.ts';
-import { cpuMs } from '../usage.ts';
 
 const CPU: Measure = { name: 'Relay CPU for each token, 100 windows', unit: 'ms', goal: { ratio: 0.33 } };
 const DELAY_100_WINDOWS: Measure = {

@@ -1,9 +1,9 @@
 // Measures memory and key echo while a tool prints a gigabyte.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startModel } from '../../model.ts';
+import { memoryMiB } from '../process-usage.ts';
 import { type Figure, type Row, Samples, type Scenario, withLimit } from '../scenario.ts';
 import { IDLE_PROMPT, waitForScreen } from '../screen/wait.ts';
-import { memoryMiB } from '../usage.ts';
 
 const LIMIT_MIB = 150;
 const ECHO_LIMIT_MS = 100;

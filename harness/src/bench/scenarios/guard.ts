@@ -3,21 +3,21 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import {
-  type Call,
   GUARD_MIGRATIONS,
+  type GuardedCall,
   headFile,
   Log,
   machineSigner,
   openGuard,
-  placeOf,
   readReceipt,
+  rootsOf,
 } from '@belay/guard';
 import { presetText } from '@belay/guard/policy';
 import { Database, Home } from '@belay/home';
 import type { Machine } from '../../machine.ts';
+import { memoryMiB } from '../process-usage.ts';
 import { type Figure, type Row, type Scenario, withLimit } from '../scenario.ts';
 import { median } from '../statistics.ts';
-import { memoryMiB } from '../usage.ts';
 
 const CALLS = 250;
 const LIMIT_MS = 2;
@@ -39,8 +39,8 @@ export const guard: Scenario = {
 async function timeDecisions(home: Home, workspace: string): Promise<Figure[]> {
   writeFileSync(home.policy, presetText('unattended') ?? '');
   const subject = openGuard(home);
-  const place = placeOf(home, workspace);
-  const actions: Record<string, Call['action']> = {
+  const roots = rootsOf(home, workspace);
+  const actions: Record<string, GuardedCall['action']> = {
     read: { kind: 'read', path: `${workspace}/src/main.ts` },
     bash: { kind: 'run', command: 'npm test -- src/main.test.ts 2>&1 | tail -20' },
   };
@@ -49,7 +49,7 @@ async function timeDecisions(home: Home, workspace: string): Promise<Figure[]> {
     const samples: number[] = [];
     for (let count = 0; count < CALLS; count++) {
       const [id, conversation, began] = [`${tool}-${count}`, { id: 'bench', grants: [] }, performance.now()];
-      const ruling = await subject.before({ id, source: 'chat', tool, args: action, action, place, conversation });
+      const ruling = await subject.before({ id, source: 'chat', tool, args: action, action, roots, conversation });
       if (ruling.decision !== 'allow') throw new Error(ruling.sentence);
       subject.after(id, 'ok');
       samples.push(performance.now() - began);

@@ -2,9 +2,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startModel } from '../../model.ts';
 import { startTap } from '../../tap.ts';
+import { cpuMs } from '../process-usage.ts';
 import { type Figure, type Row, Samples, type Scenario } from '../scenario.ts';
 import { IDLE_PROMPT, waitForScreen } from '../screen/wait.ts';
-import { cpuMs } from '../usage.ts';
 
 const IDLE_MS = 60_000;
 /** Time for the question's own acknowledgements to finish. */

@@ -5,10 +5,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startModel } from '../../model.ts';
 import type { Screen } from '../../screen.ts';
 import { giveViewer } from '../../viewer.ts';
+import { memoryMiB } from '../process-usage.ts';
 import { type Row, Samples, type Scenario, withLimit } from '../scenario.ts';
 import { IDLE_PROMPT, waitForScreen } from '../screen/wait.ts';
 import type { Testbed } from '../testbed.ts';
-import { memoryMiB } from '../usage.ts';
 
 const FILE_BYTES = 1024 ** 3;
 const LIMIT_MIB = 50;

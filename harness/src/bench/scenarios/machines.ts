@@ -2,9 +2,9 @@
 import { generateKeys } from '@belay/secure';
 import { type Devices, pair, relayTransport, serveRelay, type Uplink } from '@belay/transports/relay';
 import { type Pipe, systemClock } from '@belay/wire';
+import { cpuMs, memoryMiB } from '../process-usage.ts';
 import { type Row, Samples, type Scenario } from '../scenario.ts';
 import type { Testbed } from '../testbed.ts';
-import { cpuMs, memoryMiB } from '../usage.ts';
 
 const MACHINES = 1_000;
 const CONCURRENCY = 20;

@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { RUNTIMES, type Runtime } from '../../machine.ts';
 import { startModel } from '../../model.ts';
 import { describeLength, LAST_WORDS, LONGEST, SHORT } from '../histories.ts';
+import { memoryMiB } from '../process-usage.ts';
 import { Prose } from '../prose.ts';
 import { RUNTIME_NAMES } from '../results/host.ts';
 import { type Figure, type Row, type Scenario, withLimit } from '../scenario.ts';
 import { IDLE_PROMPT, waitForScreen } from '../screen/wait.ts';
 import type { Testbed } from '../testbed.ts';
-import { memoryMiB } from '../usage.ts';
 
 const LENGTHS = [SHORT, LONGEST];
 const LIMIT_MIB = 130;

@@ -7,9 +7,9 @@ import { belay } from '../contenders/belay.ts';
 import { type Contender, openWindow, type Setup } from '../contenders/contender.ts';
 import { deleteReplicas, describeLength, LONG, LONGEST } from '../histories.ts';
 import { startPacedModel } from '../model/paced-model.ts';
+import { memoryMiB, total } from '../process-usage.ts';
 import type { Row, Scenario } from '../scenario.ts';
 import type { Testbed } from '../testbed.ts';
-import { memoryMiB, total } from '../usage.ts';
 
 const MAX_GROWTH = 1.1;
 /** Time for a window to finish whatever it keeps loading after it becomes usable. */

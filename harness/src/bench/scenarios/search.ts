@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Screen } from '../../screen.ts';
 import { LONGEST } from '../histories.ts';
+import { memoryMiB } from '../process-usage.ts';
 import { type Row, Samples, type Scenario, withLimit } from '../scenario.ts';
 import { IDLE_PROMPT, waitForScreen } from '../screen/wait.ts';
-import { memoryMiB } from '../usage.ts';
 
 const [PACKAGES, FOLDERS, FILES] = [100, 20, 50];
 const RUNS = 5;

@@ -7,10 +7,10 @@ import { type Contender, type NetworkProxy, openWindow, requireProxy } from '../
 import { yPartyServer } from '../contenders/y-partyserver.ts';
 import { startPacedModel } from '../model/paced-model.ts';
 import { generateReply, TOKENS, TOKENS_PER_SECOND, WARM_UP_TOKENS } from '../model/reply.ts';
+import { cpuMs, total } from '../process-usage.ts';
 import type { Row, Scenario } from '../scenario.ts';
 import { waitForScreen } from '../screen/wait.ts';
 import type { Testbed } from '../testbed.ts';
-import { cpuMs, total } from '../usage.ts';
 
 /** Time for the end of the turn to be stored and drawn. */
 const SETTLE_MS = 400;

@@ -12,7 +12,7 @@ const BASE_SCRIPT = 'tools/base-images.sh';
 const BASES = ['system', 'runtimes'];
 const NPM_PACKAGES = ['deno', 'workerd', '@vscode/ripgrep'];
 
-export const imageName = (stage: string, tag: string): string => `belay-e2e/${stage}:${tag}`;
+export const imageName = (testbed: string, tag: string): string => `belay-e2e/${testbed}:${tag}`;
 
 /** Resolves with the images' tag, which is a hash of their inputs. */
 export async function buildImages({ env, hasRegistry }: Docker, signal: AbortSignal): Promise<string> {
@@ -21,15 +21,24 @@ export async function buildImages({ env, hasRegistry }: Docker, signal: AbortSig
   const present = await runForWords(['docker', 'images', '--format', '{{.Repository}}:{{.Tag}}', imageName('*', '*')], {
     env,
   });
-  const lacks = (stage: string): boolean => !present.includes(imageName(stage, tag));
-  const build = (file: string, stage: string, argument: string): Promise<void> => {
-    const flags = ['--file', join(CONTEXT, file), '--target', stage, '--build-arg', argument, '--force-rm', '--quiet'];
-    return runVisibly(['docker', 'build', ...flags, '--tag', imageName(stage, tag), CONTEXT], { env, signal });
+  const lacks = (testbed: string): boolean => !present.includes(imageName(testbed, tag));
+  const build = (file: string, testbed: string, argument: string): Promise<void> => {
+    const flags = [
+      '--file',
+      join(CONTEXT, file),
+      '--target',
+      testbed,
+      '--build-arg',
+      argument,
+      '--force-rm',
+      '--quiet',
+    ];
+    return runVisibly(['docker', 'build', ...flags, '--tag', imageName(testbed, tag), CONTEXT], { env, signal });
   };
 
   if (BASES.some(lacks)) {
     console.error('Building the base images.');
-    if (hasRegistry) for (const stage of BASES) await build('stock.Dockerfile', stage, `NPM_PACKAGES=${packages}`);
+    if (hasRegistry) for (const testbed of BASES) await build('stock.Dockerfile', testbed, `NPM_PACKAGES=${packages}`);
     else await runVisibly(['sh', BASE_SCRIPT, tag, process.execPath], { env, signal });
   }
   for (const kind of Object.keys(HOST_KINDS).filter(lacks)) {

@@ -3,24 +3,24 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { BUNDLE } from '../../machine.ts';
 import { startTestRelay } from '../../relays.ts';
-import { CONNECTED, test } from '../stage.ts';
+import { CONNECTED, test } from '../testbed.ts';
 
-test.concurrent('ls and export show the same conversations here and through the relay', async ({ stage, expect }) => {
-  const { far, near, name, at } = await stage.pair();
-  mkdirSync(join(far.workspace, 'sub'));
-  const { conversation } = await near.json([...at, '--once', 'tally', '--yes']);
-  await near.run(['--at', `${name}:sub`, '--once', 'below']);
-  const listed = await far.json(['ls']);
+test.concurrent('ls and export show the same conversations here and through the relay', async ({ testbed, expect }) => {
+  const { remote, local, name, at } = await testbed.pair();
+  mkdirSync(join(remote.workspace, 'sub'));
+  const { conversation } = await local.json([...at, '--once', 'tally', '--yes']);
+  await local.run(['--at', `${name}:sub`, '--once', 'below']);
+  const listed = await remote.json(['ls']);
   expect(listed.conversations).toMatchObject([
-    { title: 'below', workspace: join(far.workspace, 'sub') },
-    { title: 'tally', workspace: far.workspace, id: conversation },
+    { title: 'below', workspace: join(remote.workspace, 'sub') },
+    { title: 'tally', workspace: remote.workspace, id: conversation },
   ]);
-  expect(await near.json(['ls', ...at])).toEqual(listed);
-  expect((await far.run(['ls'])).stdout).toMatch(/^\w{8} +just now +1 message +~\/app\/sub +below\n/);
-  const { stdout } = await near.run(['export', ...at]);
+  expect(await local.json(['ls', ...at])).toEqual(listed);
+  expect((await remote.run(['ls'])).stdout).toMatch(/^\w{8} +just now +1 message +~\/app\/sub +below\n/);
+  const { stdout } = await local.run(['export', ...at]);
   expect(stdout).toMatch(/^# tally.*echo ran >> tally\.txt.*Tallied\./s);
-  expect((await far.run(['export', conversation.slice(0, 8)], { cwd: far.home })).stdout).toBe(stdout);
-  expect((await far.json(['export'])).entries.at(-1)).toMatchObject({ kind: 'end', outcome: 'done' });
+  expect((await remote.run(['export', conversation.slice(0, 8)], { cwd: remote.home })).stdout).toBe(stdout);
+  expect((await remote.json(['export'])).entries.at(-1)).toMatchObject({ kind: 'end', outcome: 'done' });
 });
 
 test.concurrent.for([
@@ -34,21 +34,21 @@ test.concurrent.for([
   [['--new', '--conversation', 'abc'], 'cannot be used with'],
   [['--model', ' ', '--once', 'hi'], 'A model is named like'],
   [['relay', '--listen', 'nowhere'], 'HOST:PORT'],
-] as const)('belay %j is a usage error, and starts no engine', async ([args, sentence], { stage, expect }) => {
-  const machine = stage.device();
+] as const)('belay %j is a usage error, and starts no engine', async ([args, sentence], { testbed, expect }) => {
+  const machine = testbed.device();
   expect(await machine.run(args)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(sentence) });
   expect(existsSync(join(machine.belayHome, 'engine.db'))).toBe(false);
 });
 
-test.concurrent('doctor recognises a relay that also serves the page', async ({ stage, expect }) => {
+test.concurrent('doctor recognises a relay that also serves the page', async ({ testbed, expect }) => {
   const relay = await startTestRelay('node', { page: join(dirname(BUNDLE), 'web') });
-  stage.own(relay);
-  const { checks } = await stage.machine().json(['doctor'], { env: { BELAY_RELAY: relay.url } });
+  testbed.own(relay);
+  const { checks } = await testbed.machine().json(['doctor'], { env: { BELAY_RELAY: relay.url } });
   expect(checks).toContainEqual({ name: 'relay', status: 'ok', detail: `${relay.url} answers` });
 });
 
-test.concurrent('the demo needs no settings, and its second window outlives its first', async ({ stage, expect }) => {
-  const machine = stage.device();
+test.concurrent('the demo needs no settings, and its second window outlives its first', async ({ testbed, expect }) => {
+  const machine = testbed.device();
   const env = { BELAY_HOME: join(machine.belayHome, 'demo') };
   const first = machine.window(['demo']);
   try {
@@ -78,10 +78,10 @@ test.concurrent('the demo needs no settings, and its second window outlives its 
 });
 
 test.concurrent('a deleted working folder and an unwritable stdout each give a one-line error', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const inShell = (script: string) => stage.device({ under: ['sh', '-c', script, 'sh'] });
+  const inShell = (script: string) => testbed.device({ under: ['sh', '-c', script, 'sh'] });
   const gone = await inShell('mkdir gone && cd gone && rmdir ../gone && exec "$@"').run(['ls']);
   expect(gone).toMatchObject({ status: 1, stderr: 'The current folder no longer exists: `cd` to one that does.\n' });
   if (!existsSync('/dev/full')) return;

@@ -1,27 +1,27 @@
 // `--once` as scripts use it: stdin, stdout and stderr, each exit status, and what is stored afterwards.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { open, STORY, test } from '../stage.ts';
+import { open, STORY, test } from '../testbed.ts';
 
-test.concurrent('the reply alone is on stdout, and - reads the message from stdin', async ({ stage, expect }) => {
-  const outcome = await stage.machine().run(['--once', '-'], { input: 'two\nlines 🎉' });
+test.concurrent('the reply alone is on stdout, and - reads the message from stdin', async ({ testbed, expect }) => {
+  const outcome = await testbed.machine().run(['--once', '-'], { input: 'two\nlines 🎉' });
   expect(outcome).toEqual({ status: 0, stdout: 'Noted.\n', stderr: '' });
-  expect(stage.prompts()).toEqual(['two\nlines 🎉']);
+  expect(testbed.prompts()).toEqual(['two\nlines 🎉']);
 });
 
-test.concurrent('one pipe carries the pairing code and then the message', async ({ stage, expect }) => {
-  const relay = await stage.relay();
-  const { name, code } = await stage.machine().serve(relay.url);
+test.concurrent('one pipe carries the pairing code and then the message', async ({ testbed, expect }) => {
+  const relay = await testbed.relay();
+  const { name, code } = await testbed.machine().serve(relay.url);
   const args = ['chat', '--at', name, '--relay', relay.url, '--once', '-'];
-  expect(await stage.device().run(args, { input: `${code}\r\nhello` })).toMatchObject({
+  expect(await testbed.device().run(args, { input: `${code}\r\nhello` })).toMatchObject({
     status: 0,
     stdout: 'Noted.\n',
   });
-  expect(stage.prompts()).toEqual(['hello']);
+  expect(testbed.prompts()).toEqual(['hello']);
 });
 
-test.concurrent("--yes allows the turn's questions, and --json prints the outcome", async ({ stage, expect }) => {
-  const machine = stage.machine();
+test.concurrent("--yes allows the turn's questions, and --json prints the outcome", async ({ testbed, expect }) => {
+  const machine = testbed.machine();
   expect(await machine.json(['--once', 'tally', '--yes'])).toMatchObject({
     outcome: 'done',
     reply: 'Tallied.',
@@ -30,18 +30,21 @@ test.concurrent("--yes allows the turn's questions, and --json prints the outcom
   expect(readFileSync(join(machine.workspace, 'tally.txt'), 'utf8')).toBe('ran\n');
 });
 
-test.concurrent("a question is status 3, and another script's --yes does not answer it", async ({ stage, expect }) => {
-  const machine = stage.machine();
+test.concurrent("a question is status 3, and another script's --yes does not answer it", async ({
+  testbed,
+  expect,
+}) => {
+  const machine = testbed.machine();
   expect(await machine.run(['--once', 'tally'])).toMatchObject({ status: 3, stdout: '' });
   const blocked = await machine.run(['--once', 'behind it', '--yes']);
   expect(blocked).toMatchObject({ status: 3, stderr: expect.stringContaining('An earlier turn is waiting') });
   expect(await machine.run(['--once', 'on its own', '--new'])).toMatchObject({ status: 0 });
-  expect(stage.prompts()).toEqual(['tally', 'on its own']);
+  expect(testbed.prompts()).toEqual(['tally', 'on its own']);
   expect(existsSync(join(machine.workspace, 'tally.txt'))).toBe(false);
 });
 
-test.concurrent('an interrupt withdraws a queued message and stops a running turn', async ({ stage, expect }) => {
-  const machine = stage.machine();
+test.concurrent('an interrupt withdraws a queued message and stops a running turn', async ({ testbed, expect }) => {
+  const machine = testbed.machine();
   const running = machine.start(['--once', 'a story']);
   await running.says(/Once upon a time/);
   const window = await open(machine);
@@ -53,30 +56,33 @@ test.concurrent('an interrupt withdraws a queued message and stops a running tur
   running.child.kill('SIGTERM');
   expect(await running.done).toMatchObject({ status: 1, stdout: `${STORY.start}\n` });
   await window.shows('Stopped.');
-  expect(stage.prompts()).toEqual(['a story']);
+  expect(testbed.prompts()).toEqual(['a story']);
 });
 
-test.concurrent('a message of 1 MiB runs, and one byte more is refused with the limit', async ({ stage, expect }) => {
-  const machine = stage.machine({ env: { BELAY_MODEL_CONTEXT: '2000000' } });
+test.concurrent('a message of 1 MiB runs, and one byte more is refused with the limit', async ({ testbed, expect }) => {
+  const machine = testbed.machine({ env: { BELAY_MODEL_CONTEXT: '2000000' } });
   const most = 'x'.repeat(1024 * 1024);
   for (const input of [`${most}x`, most.repeat(5)]) {
     const refused = await machine.run(['--once', '-'], { input });
     expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('limit of 1 MiB') });
   }
   expect(await machine.run(['--once', '-'], { input: most })).toMatchObject({ status: 0 });
-  expect(stage.prompts().map(({ length }) => length)).toEqual([most.length]);
+  expect(testbed.prompts().map(({ length }) => length)).toEqual([most.length]);
 });
 
-test.concurrent('--once fails and saves nothing if it cannot connect', async ({ stage, expect }) => {
-  const { far, near, at } = await stage.pair();
-  await far.run(['serve', '--stop']);
-  const refused = await near.run([...at, '--once', 'anyone?']);
+test.concurrent('--once fails and saves nothing if it cannot connect', async ({ testbed, expect }) => {
+  const { remote, local, at } = await testbed.pair();
+  await remote.run(['serve', '--stop']);
+  const refused = await local.run([...at, '--once', 'anyone?']);
   expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('is not connected') });
-  expect((await near.json(['status'])).unsent).toEqual([]);
+  expect((await local.json(['status'])).unsent).toEqual([]);
 });
 
-test.concurrent('a closed stdout ends a command with no stack trace, and stops its turn', async ({ stage, expect }) => {
-  const machine = stage.machine();
+test.concurrent('a closed stdout ends a command with no stack trace, and stops its turn', async ({
+  testbed,
+  expect,
+}) => {
+  const machine = testbed.machine();
   for (const args of [['--once', 'a story'], ['ls'], ['export'], ['status'], ['help']]) {
     const command = machine.start(args);
     command.child.stdout.destroy();
@@ -85,9 +91,9 @@ test.concurrent('a closed stdout ends a command with no stack trace, and stops i
   await expect.poll(async () => (await machine.json(['ls'])).conversations).toMatchObject([{ state: 'idle' }]);
 });
 
-test.concurrent('a bad key and no model are status 1, with what to set', async ({ stage, expect }) => {
-  stage.model.script('', [{ fail: { status: 401 } }]);
-  const machines = [stage.machine(), stage.device()];
+test.concurrent('a bad key and no model are status 1, with what to set', async ({ testbed, expect }) => {
+  testbed.model.script('', [{ fail: { status: 401 } }]);
+  const machines = [testbed.machine(), testbed.device()];
   const [badKey, noModel] = await Promise.all(machines.map((each) => each.run(['--once', 'hi'])));
   expect(badKey).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining('BELAY_MODEL_KEY') });
   expect(noModel).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining('No model is set') });
@@ -95,9 +101,9 @@ test.concurrent('a bad key and no model are status 1, with what to set', async (
   expect(listed.map(({ conversations }) => conversations.length)).toEqual([1, 0]);
 });
 
-test.concurrent('with no model, a conversation that was there before is kept', async ({ stage, expect }) => {
-  const machine = stage.machine();
-  stage.model.script('', [{ text: 'Hello.' }]);
+test.concurrent('with no model, a conversation that was there before is kept', async ({ testbed, expect }) => {
+  const machine = testbed.machine();
+  testbed.model.script('', [{ text: 'Hello.' }]);
   await machine.run(['--once', 'hi']);
   const { status } = await machine.run(['--once', 'again'], { env: { BELAY_MODEL: '', BELAY_MODEL_URL: '' } });
   expect([status, (await machine.json(['ls'])).conversations]).toMatchObject([1, [{ messages: 2 }]]);

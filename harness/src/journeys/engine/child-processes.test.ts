@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describe } from 'vitest';
 import { type Machine, RUNTIMES } from '../../machine.ts';
 import { until } from '../../until.ts';
-import { bash, isRunning, test } from '../stage.ts';
+import { bash, isRunning, test } from '../testbed.ts';
 
 /** Different ways for a child to leave the command's process group. */
 const ESCAPES = [
@@ -35,28 +35,28 @@ function childrenOn({ workspace }: Machine): (count?: number) => Promise<number[
 // macOS has neither `timeout` nor `setsid`.
 describe.runIf(process.platform === 'linux').concurrent.for(RUNTIMES)('on %s', (runtime) => {
   test('E3: a stop ends every child, but not unrelated processes or those of an earlier command', async ({
-    stage,
+    testbed,
     expect,
   }) => {
-    const machine = stage.machine({ runtime });
+    const machine = testbed.machine({ runtime });
     const children = childrenOn(machine);
     const stranger = spawn('sleep', ['100'], { cwd: machine.workspace, env: machine.env, detached: true });
-    stage.own({ close: () => stranger.kill() });
-    stage.model.script('go', [bash('setsid sleep 100 >/dev/null 2>&1 & echo $! > earlier'), bash(COMMAND)]);
+    testbed.own({ close: () => stranger.kill() });
+    testbed.model.script('go', [bash('setsid sleep 100 >/dev/null 2>&1 & echo $! > earlier'), bash(COMMAND)]);
     const script = machine.start(['--yes', '--once', 'go']);
     const pids = await children();
     const earlier = Number(readFileSync(join(machine.workspace, 'earlier'), 'utf8'));
-    stage.own({ close: () => isRunning(earlier) && process.kill(earlier) });
+    testbed.own({ close: () => isRunning(earlier) && process.kill(earlier) });
     script.child.kill('SIGINT');
     await expect.poll(() => pids.filter(isRunning)).toEqual([]);
     await machine.run(['engine', 'stop']);
     expect([earlier, Number(stranger.pid)].map(isRunning)).toEqual([true, true]);
   });
 
-  test.for(['stopped', 'killed'])('E3: a %s engine leaves no child running', async (how, { stage, expect }) => {
-    const machine = stage.machine({ runtime });
+  test.for(['stopped', 'killed'])('E3: a %s engine leaves no child running', async (how, { testbed, expect }) => {
+    const machine = testbed.machine({ runtime });
     const children = childrenOn(machine);
-    stage.model.script('go', [job(COMMAND), job('(setsid ./child >/dev/null 2>&1 &)'), bash(COMMAND)]);
+    testbed.model.script('go', [job(COMMAND), job('(setsid ./child >/dev/null 2>&1 &)'), bash(COMMAND)]);
     const script = machine.start(['--yes', '--once', 'go']);
     const pids = await children(2 * ESCAPES.length + 1);
     // Kill the script first. It would start another engine, and the children have to end without one.
@@ -75,10 +75,10 @@ describe.runIf(process.platform === 'linux').concurrent('before the model gets t
   test.for([
     ['a time-out', [{ calls: [{ tool: 'bash', args: { command: COMMAND, timeout: 2 } }] }]],
     ['stopping a job', [job(COMMAND), bash(started), { calls: [{ tool: 'job', args: { id: 1, stop: true } }] }]],
-  ] as const)('E3: %s has ended every child', async ([, steps], { stage, expect }) => {
-    const machine = stage.machine();
+  ] as const)('E3: %s has ended every child', async ([, steps], { testbed, expect }) => {
+    const machine = testbed.machine();
     childrenOn(machine);
-    stage.model.script('go', [...steps, living, { text: 'Done.' }]);
+    testbed.model.script('go', [...steps, living, { text: 'Done.' }]);
     expect(await machine.output(['--yes', '--once', 'go'])).toBe('Done.\n');
     expect(readFileSync(join(machine.workspace, 'pids'), 'utf8')).toMatch(/^\d+\n/);
     expect(readFileSync(join(machine.workspace, 'living'), 'utf8')).toBe('');

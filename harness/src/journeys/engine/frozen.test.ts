@@ -3,16 +3,16 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { engineLock, Home, takeLock } from '@belay/home';
+import { engineLockPath, Home, takeLock } from '@belay/home';
 import { enginesByLsof } from '@belay/transports/local';
 import { RUNTIMES } from '../../machine.ts';
 import { need } from '../../programs/need.ts';
 import { until } from '../../until.ts';
-import { CONNECTED, isRunning, open, STORY, test } from '../stage.ts';
+import { CONNECTED, isRunning, open, STORY, test } from '../testbed.ts';
 
 /** Signals an engine that the test started, and makes sure that it is killed even if the test fails. */
-function freeze(stage, pid, signal) {
-  stage.own({ close: () => isRunning(pid) && process.kill(pid, 'SIGKILL') });
+function freeze(testbed, pid, signal) {
+  testbed.own({ close: () => isRunning(pid) && process.kill(pid, 'SIGKILL') });
   process.kill(pid, signal);
 }
 
@@ -26,8 +26,8 @@ async function startBlockable(machine) {
 
 test.concurrent.for(RUNTIMES)(
   'on %s sockets deleted from the temp folder are recreated',
-  async (runtime, { stage, expect }) => {
-    const machine = stage.machine({ runtime });
+  async (runtime, { testbed, expect }) => {
+    const machine = testbed.machine({ runtime });
     machine.env.BELAY_HOME = join(machine.home, 'long'.repeat(30));
     await machine.output(['ls']);
     const pid = await machine.enginePid();
@@ -45,11 +45,11 @@ test.concurrent.for(RUNTIMES)(
 
 test.concurrent.for(RUNTIMES)(
   'on %s `engine status` reports a suspended engine, and a new command resumes it',
-  async (runtime, { stage, expect }) => {
-    const machine = stage.machine({ runtime });
+  async (runtime, { testbed, expect }) => {
+    const machine = testbed.machine({ runtime });
     await machine.output(['ls']);
     const pid = await machine.enginePid();
-    freeze(stage, pid, 'SIGSTOP');
+    freeze(testbed, pid, 'SIGSTOP');
     const status = await machine.run(['engine', 'status']);
     expect(status).toMatchObject({ status: 1, stderr: expect.stringContaining(`(pid ${pid}) is suspended`) });
     expect(await machine.output(['--once', 'hi'])).toBe('Noted.\n');
@@ -60,11 +60,11 @@ test.concurrent.for(RUNTIMES)(
   },
 );
 
-test.concurrent('an open window reports a suspended engine, and continues when it resumes', async ({ stage }) => {
-  const machine = stage.machine();
+test.concurrent('an open window reports a suspended engine, and continues when it resumes', async ({ testbed }) => {
+  const machine = testbed.machine();
   const window = await open(machine);
   const pid = await machine.enginePid();
-  freeze(stage, pid, 'SIGSTOP');
+  freeze(testbed, pid, 'SIGSTOP');
   await window.send('hello');
   await window.shows('is suspended');
   process.kill(pid, 'SIGCONT');
@@ -72,33 +72,33 @@ test.concurrent('an open window reports a suspended engine, and continues when i
   await window.shows(CONNECTED);
 });
 
-test.concurrent('--once reports an engine that is suspended during its turn', async ({ stage, expect }) => {
-  const machine = stage.machine();
+test.concurrent('--once reports an engine that is suspended during its turn', async ({ testbed, expect }) => {
+  const machine = testbed.machine();
   const command = machine.start(['--once', 'a story']);
   await command.says(new RegExp(STORY.start));
   const pid = await machine.enginePid();
-  freeze(stage, pid, 'SIGSTOP');
+  freeze(testbed, pid, 'SIGSTOP');
   await command.says(/is suspended/);
   process.kill(pid, 'SIGCONT');
-  stage.gate.open();
+  testbed.gate.open();
   expect(await command.done).toMatchObject({ status: 0, stdout: `${STORY.whole}\n` });
 });
 
-test.concurrent('a command reports that the engine is stuck', async ({ stage, expect }) => {
-  const machine = stage.machine();
-  freeze(stage, await startBlockable(machine), 'SIGUSR2');
+test.concurrent('a command reports that the engine is stuck', async ({ testbed, expect }) => {
+  const machine = testbed.machine();
+  freeze(testbed, await startBlockable(machine), 'SIGUSR2');
   const stderr = 'The engine is running but does not answer: `belay engine stop` ends it.\n';
   expect(await machine.run(['ls'])).toEqual({ status: 1, stdout: '', stderr });
 });
 
-test.concurrent('engine stop kills a stuck engine, and its turn stays stopped', async ({ stage, expect }) => {
-  const [machine, other] = [stage.machine(), stage.machine()];
+test.concurrent('engine stop kills a stuck engine, and its turn stays stopped', async ({ testbed, expect }) => {
+  const [machine, other] = [testbed.machine(), testbed.machine()];
   const [pid] = await Promise.all([startBlockable(machine), other.output(['ls'])]);
   const otherPid = await other.enginePid();
   const window = await open(machine);
   await window.send('a story');
   await window.shows(STORY.start);
-  freeze(stage, pid, 'SIGUSR2');
+  freeze(testbed, pid, 'SIGUSR2');
 
   expect(await machine.output(['engine', 'stop'])).toContain('ended with a signal');
   await until(() => !isRunning(pid));
@@ -106,31 +106,31 @@ test.concurrent('engine stop kills a stuck engine, and its turn stays stopped', 
   expect(window.text).toContain('was stopped with');
   expect(await other.enginePid()).toBe(otherPid);
   await expect.poll(async () => (await machine.json(['ls'])).conversations).toMatchObject([{ state: 'idle' }]);
-  expect(stage.prompts()).toEqual(['a story']);
+  expect(testbed.prompts()).toEqual(['a story']);
 });
 
 test.concurrent('no signal goes to a process that only holds the lock, or only looks like an engine', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine();
+  const machine = testbed.machine();
   const lookalike = spawn('sh', ['-c', 'read -r _', 'belay', 'engine', 'run']);
-  stage.own({ close: () => lookalike.kill() });
+  testbed.own({ close: () => lookalike.kill() });
   await once(lookalike, 'spawn');
-  const lock = takeLock(engineLock(new Home({ BELAY_HOME: machine.belayHome })));
-  stage.own({ close: () => lock.release() });
+  const lock = takeLock(engineLockPath(new Home({ BELAY_HOME: machine.belayHome })));
+  testbed.own({ close: () => lock.release() });
   const refused = await machine.run(['engine', 'stop']);
   expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('is not visible from here') });
   expect(isRunning(lookalike.pid)).toBe(true);
 });
 
-test.concurrent('lsof and ps find the engine, as they must on macOS', async ({ stage, expect }) => {
+test.concurrent('lsof and ps find the engine, as they must on macOS', async ({ testbed, expect }) => {
   need('lsof');
-  const machine = stage.machine();
+  const machine = testbed.machine();
   await machine.output(['ls']);
   const pid = await machine.enginePid();
-  const lock = engineLock(new Home({ BELAY_HOME: machine.belayHome }));
+  const lock = engineLockPath(new Home({ BELAY_HOME: machine.belayHome }));
   expect(await enginesByLsof(lock)).toEqual([{ pid, suspended: false }]);
-  freeze(stage, pid, 'SIGSTOP');
+  freeze(testbed, pid, 'SIGSTOP');
   expect(await enginesByLsof(lock)).toEqual([{ pid, suspended: true }]);
 });

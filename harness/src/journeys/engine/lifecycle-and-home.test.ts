@@ -2,7 +2,7 @@
 import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
-import { bash, isRunning, open, STORY, test } from '../stage.ts';
+import { bash, isRunning, open, STORY, test } from '../testbed.ts';
 
 /** Finds engines by BELAY_HOME in their environment, which only processes that belay launched have. */
 function enginesOf(home: string): number[] {
@@ -16,12 +16,12 @@ function enginesOf(home: string): number[] {
   return readdirSync('/proc').filter(isEngine).map(Number);
 }
 
-test.concurrent('E1: ten racing starts give one engine, and each message runs once', async ({ stage, expect }) => {
-  const machine = stage.machine();
+test.concurrent('E1: ten racing starts give one engine, and each message runs once', async ({ testbed, expect }) => {
+  const machine = testbed.machine();
   const messages = Array.from({ length: 10 }, (_, index) => `racer ${index}`);
   const outcomes = await Promise.all(messages.map((text) => machine.run(['--once', text])));
   expect(outcomes).toMatchObject(messages.map(() => ({ status: 0, stdout: 'Noted.\n' })));
-  expect(stage.prompts().sort()).toEqual(messages);
+  expect(testbed.prompts().sort()).toEqual(messages);
   expect((await machine.json(['ls'])).conversations).toMatchObject([{ messages: 10 }]);
   if (process.platform !== 'linux') return;
   const pid = await machine.enginePid();
@@ -29,24 +29,24 @@ test.concurrent('E1: ten racing starts give one engine, and each message runs on
 });
 
 test.concurrent('E1: open windows and serve do not restart a stopped engine, but the next command does', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const { far, serve } = await stage.pair();
-  const [window, asleep] = [await open(far), await open(far)];
-  const pid = (await far.enginePid()) ?? 0;
+  const { remote, serve } = await testbed.pair();
+  const [window, asleep] = [await open(remote), await open(remote)];
+  const pid = (await remote.enginePid()) ?? 0;
   asleep.signal('SIGSTOP');
-  expect(await far.run(['engine', 'stop'])).toMatchObject({ status: 0, stdout: 'The engine has stopped.\n' });
+  expect(await remote.run(['engine', 'stop'])).toMatchObject({ status: 0, stdout: 'The engine has stopped.\n' });
   asleep.signal('SIGCONT');
   await Promise.all([window.exited, asleep.exited, serve.done]);
   for (const said of [window.text, asleep.text, serve.stderr]) expect(said).toContain('The engine was stopped');
   await expect.poll(() => isRunning(pid)).toBe(false);
-  expect(await far.enginePid()).toBeUndefined();
-  expect(await far.run(['--once', 'again'])).toMatchObject({ status: 0 });
+  expect(await remote.enginePid()).toBeUndefined();
+  expect(await remote.run(['--once', 'again'])).toMatchObject({ status: 0 });
 });
 
-test.concurrent('a turn goes on with no window', async ({ stage, expect }) => {
-  const machine = stage.machine();
+test.concurrent('a turn goes on with no window', async ({ testbed, expect }) => {
+  const machine = testbed.machine();
   const window = await open(machine);
   await window.send('a story');
   await window.shows(STORY.start);
@@ -54,27 +54,27 @@ test.concurrent('a turn goes on with no window', async ({ stage, expect }) => {
   await window.shows('The turn goes on');
   await window.exited;
   expect((await machine.run(['status'])).stdout).toMatch(/running +\w{8} in ~\/app: a story/);
-  stage.gate.open();
+  testbed.gate.open();
   await expect.poll(async () => (await machine.run(['export'])).stdout).toContain(STORY.whole);
 });
 
-test.concurrent('E2: only the owner can access anything in BELAY_HOME', async ({ stage, expect }) => {
-  const { far, near, at } = await stage.pair();
-  stage.model.script('', [bash('seq 100000'), { text: 'Done.' }]);
-  await open(near, at);
-  await near.run([...at, '--yes', '--once', 'count']);
-  const paths = [far, near].flatMap(({ belayHome }) =>
+test.concurrent('E2: only the owner can access anything in BELAY_HOME', async ({ testbed, expect }) => {
+  const { remote, local, at } = await testbed.pair();
+  testbed.model.script('', [bash('seq 100000'), { text: 'Done.' }]);
+  await open(local, at);
+  await local.run([...at, '--yes', '--once', 'count']);
+  const paths = [remote, local].flatMap(({ belayHome }) =>
     ['', ...readdirSync(belayHome, { recursive: true, encoding: 'utf8' })].map((path) => join(belayHome, path)),
   );
-  expect(paths).toContain(join(far.belayHome, 'engine.sock'));
+  expect(paths).toContain(join(remote.belayHome, 'engine.sock'));
   expect(paths.filter((path) => (statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o077)).toEqual([]);
 });
 
 test.concurrent('E2: BELAY_HOME may be longer than a socket path, but not a folder that all users share', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine();
+  const machine = testbed.machine();
   machine.env.BELAY_HOME = join(machine.root, 'a long name, with spaces é '.repeat(6));
   expect(await machine.run(['--once', 'hi'])).toMatchObject({ status: 0, stdout: 'Noted.\n' });
   chmodSync(machine.workspace, 0o1777);
@@ -83,8 +83,8 @@ test.concurrent('E2: BELAY_HOME may be longer than a socket path, but not a fold
   expect(statSync(machine.workspace).mode & 0o7777).toBe(0o1777);
 });
 
-test.concurrent('E2: a store from a newer build is refused and left as it is', async ({ stage, expect }) => {
-  const machine = stage.machine();
+test.concurrent('E2: a store from a newer build is refused and left as it is', async ({ testbed, expect }) => {
+  const machine = testbed.machine();
   const path = join(machine.belayHome, 'engine.db');
   mkdirSync(machine.belayHome);
   const store = new DatabaseSync(path);
@@ -97,10 +97,10 @@ test.concurrent('E2: a store from a newer build is refused and left as it is', a
 });
 
 test.concurrent("E2: a BELAY_HOME locked by another machine's engine is refused until the lock expires", async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine();
+  const machine = testbed.machine();
   const holder = join(machine.belayHome, 'run', 'holder.json');
   mkdirSync(join(holder, '..'), { recursive: true });
   writeFileSync(holder, JSON.stringify({ host: 'elsewhere' }));
@@ -111,35 +111,35 @@ test.concurrent("E2: a BELAY_HOME locked by another machine's engine is refused 
 });
 
 test.concurrent("E4: tools get the window's environment without model keys, and it is never stored", async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine({ env: { OPENAI_API_KEY: 'sk-openai-0123456789' } });
+  const machine = testbed.machine({ env: { OPENAI_API_KEY: 'sk-openai-0123456789' } });
   writeFileSync(join(machine.workspace, '.env'), `KEY=${machine.env.BELAY_MODEL_KEY}\n`);
-  stage.model.script('look', [bash('env > env.txt; cat .env'), { text: 'Done.' }]);
+  testbed.model.script('look', [bash('env > env.txt; cat .env'), { text: 'Done.' }]);
   await machine.run(['ls'], { env: { STARTER: 'of-the-engine' } });
   await machine.run(['--yes', '--once', 'look'], { env: { OPENER: 'of-the-conversation' } });
   const given = readFileSync(join(machine.workspace, 'env.txt'), 'utf8');
   expect(given).toContain('OPENER=of-the-conversation');
   expect(given).not.toMatch(/STARTER|BELAY_|OPENAI_API_KEY/);
-  expect(JSON.stringify(stage.model.requests().at(-1)?.messages)).toMatch(/KEY=(?!sk-)/);
+  expect(JSON.stringify(testbed.model.requests().at(-1)?.messages)).toMatch(/KEY=(?!sk-)/);
   await machine.run(['engine', 'stop']);
   expect(readFileSync(join(machine.belayHome, 'engine.db'), 'latin1')).not.toMatch(/of-the-conversation|sk-scripted/);
 });
 
 test.concurrent('settings come from flags, then the environment, then config.toml as Windows saves it', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.device();
+  const machine = testbed.device();
   const config = join(machine.belayHome, 'config.toml');
   mkdirSync(machine.belayHome);
-  writeFileSync(config, `\ufeff# mine\r\nmodel_url = "${stage.gate.url}/v1"\r\nMODEL = 'from-file'\r\n`);
+  writeFileSync(config, `\ufeff# mine\r\nmodel_url = "${testbed.gate.url}/v1"\r\nMODEL = 'from-file'\r\n`);
   const env = { BELAY_MODEL: 'from-environment' };
   await machine.run(['--once', 'hi']);
   await machine.run(['--once', 'hi'], { env });
   await machine.run(['--once', 'hi', '--model', 'from-flag'], { env });
-  expect(stage.model.requests().map(({ model }) => model)).toEqual(['from-file', 'from-environment', 'from-flag']);
+  expect(testbed.model.requests().map(({ model }) => model)).toEqual(['from-file', 'from-environment', 'from-flag']);
 
   writeFileSync(config, '\nmodel_key = sk-unquoted\n');
   const refused = await machine.run(['--new', '--once', 'hi']);
@@ -147,7 +147,7 @@ test.concurrent('settings come from flags, then the environment, then config.tom
   expect(refused.stderr).not.toContain('sk-unquoted');
 });
 
-test.concurrent('a ~ in BELAY_HOME that no shell expanded still means the home folder', async ({ stage, expect }) => {
-  const machine = stage.device({ env: { BELAY_HOME: '~/elsewhere' } });
+test.concurrent('a ~ in BELAY_HOME that no shell expanded still means the home folder', async ({ testbed, expect }) => {
+  const machine = testbed.device({ env: { BELAY_HOME: '~/elsewhere' } });
   expect(await machine.json(['devices'])).toMatchObject({ key: join(machine.home, 'elsewhere', 'keys.json') });
 });

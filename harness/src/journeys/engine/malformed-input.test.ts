@@ -8,7 +8,7 @@ import { Connection, engineMessages, PROTOCOL, type Request, systemClock, type W
 import { expect } from 'vitest';
 import * as Y from 'yjs';
 import type { Machine } from '../../machine.ts';
-import { open, STORY, talk, test } from '../stage.ts';
+import { open, STORY, talk, test } from '../testbed.ts';
 
 const noise = (length: number, seed: number) =>
   Buffer.from({ length } as Buffer).map((_, at) => (at + seed) ** 3 % 251);
@@ -46,8 +46,8 @@ async function say(machine: Machine, message: (generation: string) => WindowMess
   connection.close();
 }
 
-test.concurrent("garbage on the engine's socket harms no window", async ({ stage, expect }) => {
-  const machine = stage.machine();
+test.concurrent("garbage on the engine's socket harms no window", async ({ testbed, expect }) => {
+  const machine = testbed.machine();
   const window = await open(machine);
   const pid = await machine.enginePid();
   await window.send('a story');
@@ -59,16 +59,16 @@ test.concurrent("garbage on the engine's socket harms no window", async ({ stage
     const socket = connect(join(machine.belayHome, 'engine.sock'));
     await once(socket.end(bytes).resume(), 'close').catch(() => {});
   }
-  stage.gate.open();
+  testbed.gate.open();
   await window.shows(STORY.whole);
   expect(await machine.enginePid()).toBe(pid);
 });
 
 test.concurrent("C4: one window's bad controls and drafts leave another's draft and keyboard intact", async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine();
+  const machine = testbed.machine();
   const window = await open(machine);
   await talk(window, 'hello');
   window.type('half a thought');
@@ -88,5 +88,5 @@ test.concurrent("C4: one window's bad controls and drafts leave another's draft 
   window.type(', finished');
   await window.shows('› half a thought, finished');
   window.type('\r');
-  await expect.poll(() => stage.prompts()).toEqual(['hello', 'half a thought, finished']);
+  await expect.poll(() => testbed.prompts()).toEqual(['hello', 'half a thought, finished']);
 });

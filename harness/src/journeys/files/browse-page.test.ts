@@ -3,17 +3,20 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startBrowser } from '../../browser.ts';
 import { browseAddress, giveViewer } from '../../viewer.ts';
-import { open, test } from '../stage.ts';
+import { open, test } from '../testbed.ts';
 
 const SCRIPT = `<script>document.title = 'ran'; fetch('upload?name=ran', { method: 'PUT' })</script>`;
 const MARKUP_NAME = '<img src=x onerror=alert(1)>';
 
 test('the page browses, previews, downloads and uploads, and never runs markup from remote files', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const [browser, { far, near, at }] = await Promise.all([startBrowser().then((it) => stage.own(it)), stage.pair()]);
-  const there = (path) => join(far.workspace, path);
+  const [browser, { remote, local, at }] = await Promise.all([
+    startBrowser().then((it) => testbed.own(it)),
+    testbed.pair(),
+  ]);
+  const there = (path) => join(remote.workspace, path);
   mkdirSync(there('src/deep'), { recursive: true });
   writeFileSync(there('a10.txt'), 'x'.repeat(2048));
   writeFileSync(there('a9.txt'), '');
@@ -23,8 +26,8 @@ test('the page browses, previews, downloads and uploads, and never runs markup f
     there('src/logo.svg'),
     `<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20">${SCRIPT}</svg>`,
   );
-  giveViewer(near);
-  const address = await browseAddress(await open(near, at));
+  giveViewer(local);
+  const address = await browseAddress(await open(local, at));
   const page = await browser.newPage();
   const complaints = [];
   page.on('pageerror', (error) => complaints.push(error.message));
@@ -67,10 +70,10 @@ test('the page browses, previews, downloads and uploads, and never runs markup f
   await page.dispatchEvent('body', 'drop', { dataTransfer });
   await follow('Saved in Attachments');
   expect(await page.locator('code').textContent()).toBe('dropped');
-  const [conversation] = readdirSync(join(far.belayHome, 'conversations'));
-  const landed = readdirSync(join(far.belayHome, 'conversations', conversation, 'attachments'));
+  const [conversation] = readdirSync(join(remote.belayHome, 'conversations'));
+  const landed = readdirSync(join(remote.belayHome, 'conversations', conversation, 'attachments'));
   expect(landed).toEqual([expect.stringMatching(/-メモ\.txt$/)]);
-  expect([stage.prompts(), complaints]).toEqual([[], []]);
+  expect([testbed.prompts(), complaints]).toEqual([[], []]);
 
   await page.goto(`${address}?path=/etc/passwd`);
   expect(await page.getByRole('alert').textContent()).toContain('/etc/passwd leads outside');

@@ -21,39 +21,48 @@ import { startFaultProxy } from '../../fault-proxy.ts';
 import { pairOverSsh } from '../../ssh/hosts.ts';
 import { until } from '../../until.ts';
 import { browseAddress, giveViewer, linksIn } from '../../viewer.ts';
-import { bash, open, type Stage, talk, test } from '../stage.ts';
+import { bash, open, type Testbed, talk, test } from '../testbed.ts';
 
 const MIB = 1024 * 1024;
 
-function sides({ far, near, at, name }) {
-  const there = (path) => join(far.workspace, path);
-  const here = (path) => join(near.belayHome, 'files', name, far.workspace, path);
-  return { far, near, name, there, here, opened: giveViewer(near), window: () => open(near, at, { columns: 240 }) };
+function sides({ remote, local, at, name }) {
+  const there = (path) => join(remote.workspace, path);
+  const here = (path) => join(local.belayHome, 'files', name, remote.workspace, path);
+  return {
+    remote,
+    local,
+    name,
+    there,
+    here,
+    opened: giveViewer(local),
+    window: () => open(local, at, { columns: 240 }),
+  };
 }
 
-async function setUp(stage: Stage, runtime?) {
-  const { url } = await stage.relay();
-  const link = stage.own(await startFaultProxy(url));
-  return { link, ...sides(await stage.pair({ runtime, via: { far: url, near: link.url } })) };
+async function setUp(testbed: Testbed, runtime?) {
+  const { url } = await testbed.relay();
+  const link = testbed.own(await startFaultProxy(url));
+  return { link, ...sides(await testbed.pair({ runtime, via: { remote: url, local: link.url } })) };
 }
 
 const ROUTES = {
-  'over ssh': async (stage) => sides({ ...(await pairOverSsh(stage)), at: ['--host', 'devbox:app'], name: 'devbox' }),
-  'through the relay, on Deno': (stage) => setUp(stage, 'deno'),
+  'over ssh': async (testbed) =>
+    sides({ ...(await pairOverSsh(testbed)), at: ['--host', 'devbox:app'], name: 'devbox' }),
+  'through the relay, on Deno': (testbed) => setUp(testbed, 'deno'),
 };
 
 const click = async (address) => (await fetch(address)).text();
 
 for (const [route, setUpRoute] of Object.entries(ROUTES)) {
   test.concurrent(`${route}, a confirmed path is a link that opens a fresh read-only copy`, async ({
-    stage,
+    testbed,
     expect,
   }) => {
-    const { there, here, opened, window: openWindow } = await setUpRoute(stage);
+    const { there, here, opened, window: openWindow } = await setUpRoute(testbed);
     mkdirSync(there('my docs'));
     writeFileSync(there('my docs/old.txt'), 'old');
     writeFileSync(there('tool'), 'echo hello', { mode: 0o755 });
-    stage.model.script('work', [
+    testbed.model.script('work', [
       { calls: [{ tool: 'write', args: { path: 'out/報告.md', content: 'first' } }] },
       { text: 'See out/報告.md:1, `my docs/old.txt` and `tool` in `out`, not ghost.txt or /etc/passwd. Done.' },
     ]);
@@ -93,13 +102,13 @@ for (const [route, setUpRoute] of Object.entries(ROUTES)) {
 }
 
 test.concurrent('S6: a file that may not be fetched gives an error, and every unauthorised request gets a 404', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const { far, near, name, there, opened, window: openWindow } = await setUp(stage);
-  writeFileSync(join(far.root, 'x'), 'outside');
+  const { remote, local, name, there, opened, window: openWindow } = await setUp(testbed);
+  writeFileSync(join(remote.root, 'x'), 'outside');
   writeFileSync(there('fine.txt'), 'fine');
-  symlinkSync(join(far.root, 'x'), there('out'));
+  symlinkSync(join(remote.root, 'x'), there('out'));
   execFileSync('mkfifo', [there('pipe')]);
   writeFileSync(there('huge'), '');
   truncateSync(there('huge'), 1024 * MIB + 1);
@@ -119,7 +128,7 @@ test.concurrent('S6: a file that may not be fetched gives an error, and every un
   await window.send('/files ghost');
   await window.shows(`There is no ghost on ${name}`);
   expect(opened()).toEqual([]);
-  expect(readdirSync(join(near.belayHome, 'files')).filter((entry) => !entry.startsWith('.'))).toEqual([]);
+  expect(readdirSync(join(local.belayHome, 'files')).filter((entry) => !entry.startsWith('.'))).toEqual([]);
 
   const address = await browseAddress(window);
   expect(opened()).toEqual([address]);
@@ -148,13 +157,13 @@ test.concurrent('S6: a file that may not be fetched gives an error, and every un
 });
 
 test.concurrent('a download resumes after a drop and a killed window, is not repeated, and opens offline', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const { link, near, there, here, opened, window: openWindow } = await setUp(stage);
+  const { link, local, there, here, opened, window: openWindow } = await setUp(testbed);
   const bytes = randomBytes(6 * MIB);
   writeFileSync(there('big.pdf'), bytes);
-  const folder = join(near.belayHome, 'files', '.arriving');
+  const folder = join(local.belayHome, 'files', '.arriving');
   const arrived = () =>
     (existsSync(folder) ? readdirSync(folder) : []).map((name) => statSync(join(folder, name)).size)[0];
   const first = await openWindow();
@@ -187,11 +196,11 @@ test.concurrent('a download resumes after a drop and a killed window, is not rep
 });
 
 test.concurrent('locally links are plain file://, and /files says that the paths are already yours', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine();
-  stage.model.script('plot', [bash('echo 1 > "a #1.txt"'), { text: 'It is `a #1.txt`, not b.txt. Done.' }]);
+  const machine = testbed.machine();
+  testbed.model.script('plot', [bash('echo 1 > "a #1.txt"'), { text: 'It is `a #1.txt`, not b.txt. Done.' }]);
   await machine.run(['--yes', '--once', 'plot']);
   const window = await open(machine);
   await until(() => linksIn(window)['a #1.txt']);

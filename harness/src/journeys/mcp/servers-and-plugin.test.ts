@@ -5,11 +5,11 @@ import { expect } from 'vitest';
 import { TEST_SERVER } from '../../agent/mcp-servers.ts';
 import { BUNDLE } from '../../machine.ts';
 import { receipts, writePolicy } from '../mcp-client.ts';
-import { isRunning, open, test } from '../stage.ts';
+import { isRunning, open, test } from '../testbed.ts';
 
-test('E3: an added server is asked about, used, and does not outlive a killed engine', async ({ stage }) => {
-  const machine = stage.machine();
-  stage.model.script('which', [{ calls: [{ tool: 't__pid', args: {} }] }, { text: 'That one.' }]);
+test('E3: an added server is asked about, used, and does not outlive a killed engine', async ({ testbed }) => {
+  const machine = testbed.machine();
+  testbed.model.script('which', [{ calls: [{ tool: 't__pid', args: {} }] }, { text: 'That one.' }]);
   await machine.run(['mcp', 'add', 't', '--workspace', '--', ...TEST_SERVER, 'stubborn']);
   await machine.run(['mcp', 'add', 'typo', '--env', 'TOKEN=hidden', '--', 'no-such-server', '--flag']);
   expect(statSync(join(machine.belayHome, 'mcp.json')).mode & 0o777).toBe(0o600);
@@ -31,7 +31,7 @@ test('E3: an added server is asked about, used, and does not outlive a killed en
   await next.shows('That one.');
   await next.kill();
 
-  const pid = Number(stage.model.requests().at(-1)?.messages.at(-1)?.content);
+  const pid = Number(testbed.model.requests().at(-1)?.messages.at(-1)?.content);
   expect(isRunning(pid)).toBe(true);
   await machine.killEngine();
   await expect.poll(() => isRunning(pid)).toBe(false);
@@ -39,8 +39,8 @@ test('E3: an added server is asked about, used, and does not outlive a killed en
   expect((await machine.run(['mcp', 'remove', 't'])).stdout).toBe('t is removed from ~/app/.mcp.json.\n');
 });
 
-test("the plugin's hooks go through the guard, and refuse when there is none", async ({ stage }) => {
-  const machine = stage.device();
+test("the plugin's hooks go through the guard, and refuse when there is none", async ({ testbed }) => {
+  const machine = testbed.device();
   writePolicy(machine, {
     forbidden_paths: { patterns: ['**/.env'] },
     human_in_loop: { require_confirmation: ['push'] },
@@ -48,7 +48,7 @@ test("the plugin's hooks go through the guard, and refuse when there is none", a
   const { server } = (await import(join(dirname(BUNDLE), 'opencode-plugin.js'))).default;
   const load = (command: string[]) => server({ directory: machine.workspace }, { command });
   const hooks = await load(['env', `HOME=${machine.home}`, `BELAY_HOME=${machine.belayHome}`, ...machine.argv([])]);
-  stage.own({ close: hooks.dispose });
+  testbed.own({ close: hooks.dispose });
   await hooks.config({ mcp: { git: {}, safe: { command: ['belay', 'mcp', 'wrap', '--', 'x'] } } });
   const use = (tool: string) => ({ tool, sessionID: 's', callID: tool });
   const before = (tool: string, args: object) => hooks['tool.execute.before'](use(tool), { args });

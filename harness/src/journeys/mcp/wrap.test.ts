@@ -6,16 +6,16 @@ import { type ClientOptions, type ElicitResult, StreamableHTTPClientTransport } 
 import { expect } from 'vitest';
 import { EVERYTHING, TEST_SERVER } from '../../agent/mcp-servers.ts';
 import { connect, receipts, textOf, wrapServer, writePolicy } from '../mcp-client.ts';
-import { isRunning, test } from '../stage.ts';
+import { isRunning, test } from '../testbed.ts';
 
 const YES: ElicitResult = { action: 'accept', content: { allow: true } };
 const ASKS = { capabilities: { elicitation: {} } };
 const STATELESS: ClientOptions = { versionNegotiation: { mode: { pin: '2026-07-28' } } };
 
-test('only tool calls are intercepted, and a question becomes an elicitation', async ({ stage }) => {
-  const machine = stage.machine();
+test('only tool calls are intercepted, and a question becomes an elicitation', async ({ testbed }) => {
+  const machine = testbed.machine();
   writePolicy(machine, { human_in_loop: { require_confirmation: ['echo'] } });
-  const client = stage.own(await connect(wrapServer(machine, EVERYTHING), ASKS));
+  const client = testbed.own(await connect(wrapServer(machine, EVERYTHING), ASKS));
   const answers: (ElicitResult | undefined)[] = [YES, { action: 'decline' }, undefined];
   const asked: string[] = [];
   client.setRequestHandler('elicitation/create', ({ params }) => {
@@ -43,14 +43,14 @@ test('only tool calls are intercepted, and a question becomes an elicitation', a
   ]);
 });
 
-test('S6: over HTTP both protocol versions are served, only to clients with the token', async ({ stage }) => {
-  const machine = stage.device();
+test('S6: over HTTP both protocol versions are served, only to clients with the token', async ({ testbed }) => {
+  const machine = testbed.device();
   writePolicy(machine, { human_in_loop: { require_confirmation: ['greet'] } });
   const wrap = machine.start(['mcp', 'wrap', '--http', '--name', 't', '--register', 'opencode', '--', ...TEST_SERVER]);
   const [, url = '', authorization = ''] = await wrap.says(/url +(\S+)\nheader +Authorization: (.*)\n/);
   const open = async (options: ClientOptions) => {
     const transport = new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers: { authorization } } });
-    return stage.own(await connect(transport, options));
+    return testbed.own(await connect(transport, options));
   };
   const [old, fresh, mute] = await Promise.all([open(ASKS), open({ ...ASKS, ...STATELESS }), open(STATELESS)]);
 
@@ -105,8 +105,8 @@ test('S6: over HTTP both protocol versions are served, only to clients with the 
   expect(await receipts(machine)).toEqual([...each, ...each, 't__greet deny denied', 't__crash allow unknown']);
 });
 
-test('batches and notifications cannot bypass the guard, and big numbers stay exact', async ({ stage }) => {
-  const machine = stage.device({ runtime: 'deno' });
+test('batches and notifications cannot bypass the guard, and big numbers stay exact', async ({ testbed }) => {
+  const machine = testbed.device({ runtime: 'deno' });
   const call = '{"jsonrpc":"2.0","method":"tools/call","params":{"name":"a","arguments":{"n":12345678901234567890}}';
   const input = `[${call},"id":1}]\r\n${call}}\n\n${call},"id":2}\n`;
   const { status, stdout } = await machine.run(['mcp', 'wrap', '--', 'sh', '-c', 'cat > heard'], { input });
@@ -119,9 +119,9 @@ test('batches and notifications cannot bypass the guard, and big numbers stay ex
   });
 });
 
-test('E4: a call with null for its parameters is refused, and no message shows a key', async ({ stage }) => {
+test('E4: a call with null for its parameters is refused, and no message shows a key', async ({ testbed }) => {
   const key = 'sk-of-the-model';
-  const machine = stage.device({ env: { OPENAI_API_KEY: key } });
+  const machine = testbed.device({ env: { OPENAI_API_KEY: key } });
   const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: null };
   const logged = { jsonrpc: '2.0', method: 'notifications/message', params: { data: key } };
   const input = `${JSON.stringify(call)}\n${JSON.stringify(logged)}\n`;
@@ -129,8 +129,8 @@ test('E4: a call with null for its parameters is refused, and no message shows a
   expect([status, stdout]).toEqual([0, expect.stringMatching(/Name the tool.*\n.*"data":"\[redacted by belay\]"/)]);
 });
 
-test('--register adds a command that works, and keeps the rest of the file', async ({ stage }) => {
-  const machine = stage.device();
+test('--register adds a command that works, and keeps the rest of the file', async ({ testbed }) => {
+  const machine = testbed.device();
   const path = join(machine.workspace, 'opencode.json');
   const start =
     '{\r\n\t// mine\r\n\t"theme":   "dark",\r\n\t"mcp": {\r\n\t\t"own": {"type": "local", "command": ["x"]}';

@@ -1,17 +1,17 @@
 // Checkpoints from the user's side: /diff, /undo and /restore in a window.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { test } from '../stage.ts';
+import { test } from '../testbed.ts';
 
 const write = (path, content) => ({ calls: [{ tool: 'write', args: { path, content } }] });
 
 test.concurrent.for(['node', 'deno'] as const)(
   'on %s, an undo is previewed, survives a crash, is reported to the model, and can be reversed with /restore',
-  async (runtime, { stage, expect }) => {
-    const machine = stage.machine({ runtime });
+  async (runtime, { testbed, expect }) => {
+    const machine = testbed.machine({ runtime });
     const [knot, fresh] = ['knot.txt', 'spare/new.txt'].map((name) => join(machine.workspace, name));
     writeFileSync(knot, 'bowline\n');
-    stage.model.script('retie', [
+    testbed.model.script('retie', [
       { calls: [{ tool: 'read', args: { path: 'knot.txt' } }] },
       write('knot.txt', 'granny\n'),
       write('spare/new.txt', 'slack\n'),
@@ -32,7 +32,7 @@ test.concurrent.for(['node', 'deno'] as const)(
     expect([readFileSync(knot, 'utf8'), existsSync(fresh)]).toEqual(['bowline\n', false]);
     await window.send('hello');
     await window.shows('Noted.');
-    expect(JSON.stringify(stage.model.requests().at(-1)?.messages)).toContain('put knot.txt and spare/new.txt back');
+    expect(JSON.stringify(testbed.model.requests().at(-1)?.messages)).toContain('put knot.txt and spare/new.txt back');
 
     await window.send('/restore');
     await window.shows(/2 · just now +before “\/undo”.*1 · just now +before “retie”/s);

@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { Home } from '@belay/home';
 import type { Machine } from '../../machine.ts';
 import { writePolicy } from '../mcp-client.ts';
-import { bash, type Stage, test } from '../stage.ts';
+import { bash, type Testbed, test } from '../testbed.ts';
 
 const call = (tool, args) => ({ calls: [{ tool, args }] });
 const homeOf = ({ belayHome }: Machine) => new Home({ BELAY_HOME: belayHome }).prepare();
-const heard = (stage: Stage) => JSON.stringify(stage.model.requests().at(-1)?.messages);
+const heard = (testbed: Testbed) => JSON.stringify(testbed.model.requests().at(-1)?.messages);
 
 async function receipts(machine: Machine) {
   const { stdout } = await machine.run(['replay', '--json']);
@@ -21,11 +21,11 @@ async function receipts(machine: Machine) {
 
 test.concurrent.for(['node', 'deno'] as const)(
   'on %s, --yes overrides no denial, the model is told each rule, and the receipts verify',
-  async (runtime, { stage, expect }) => {
-    const machine = stage.machine({ runtime });
+  async (runtime, { testbed, expect }) => {
+    const machine = testbed.machine({ runtime });
     writeFileSync(join(machine.workspace, '.env'), 'WORD=swordfish\n');
     writeFileSync(join(machine.workspace, 'notes'), 'WORD=plain\n');
-    stage.model.script('work', [
+    testbed.model.script('work', [
       bash('cat .env'),
       call('grep', { pattern: 'WORD' }),
       bash('echo ran > tally.txt'),
@@ -35,9 +35,9 @@ test.concurrent.for(['node', 'deno'] as const)(
     await machine.run(['policy', 'init']);
     const { status, stderr } = await machine.run(['--yes', '--once', 'work']);
     expect([status, stderr]).toEqual([0, expect.stringContaining('denied: rules.forbidden_paths.patterns')]);
-    expect(heard(stage)).toMatch(/Denied by rules.forbidden_paths.patterns.*notes:1:WORD=plain.*aws_access_key/);
+    expect(heard(testbed)).toMatch(/Denied by rules.forbidden_paths.patterns.*notes:1:WORD=plain.*aws_access_key/);
     expect(stderr.match(/No price is known/g)).toHaveLength(1);
-    expect(heard(stage)).not.toContain('swordfish');
+    expect(heard(testbed)).not.toContain('swordfish');
     expect(['tally.txt', 'key'].map((name) => existsSync(join(machine.workspace, name)))).toEqual([true, false]);
 
     const [trace, { stdout: exported }] = await Promise.all([
@@ -53,10 +53,10 @@ test.concurrent.for(['node', 'deno'] as const)(
 );
 
 test.concurrent('a question survives a crash, a policy edited meanwhile denies it, and there is one receipt', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine();
+  const machine = testbed.machine();
   expect((await machine.run(['--once', 'tally'])).status).toBe(3);
   expect((await machine.json(['status'])).questions).toMatchObject([{ tool: 'bash', rule: 'default.run' }]);
   await machine.killEngine();
@@ -68,25 +68,25 @@ test.concurrent('a question survives a crash, a policy edited meanwhile denies i
   expect(await receipts(machine)).toMatchObject([{ decision: 'deny', outcome: 'denied', answer: { choice: 'allow' } }]);
 });
 
-test.concurrent('a question times out with no window open, even across a crash', async ({ stage, expect }) => {
-  const machine = stage.machine();
+test.concurrent('a question times out with no window open, even across a crash', async ({ testbed, expect }) => {
+  const machine = testbed.machine();
   writePolicy(machine, { human_in_loop: { timeout_seconds: 3 } });
   const script = machine.start(['--once', 'tally']);
   await script.says(/Run this command/);
   script.child.kill('SIGKILL');
   await machine.killEngine();
   await machine.run(['ls']);
-  await expect.poll(() => heard(stage), { timeout: 20_000 }).toContain('nobody answered in time');
+  await expect.poll(() => heard(testbed), { timeout: 20_000 }).toContain('nobody answered in time');
   expect((await machine.run(['replay'])).stdout).toMatch(/deny by time-out\nverified 1\/1/);
 });
 
 test.concurrent('--yes cannot rewrite the policy, a broken one stops tools, and a spent budget stops turns', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine();
+  const machine = testbed.machine();
   const once = (text: string, env = {}) => machine.run(['--new', '--yes', '--once', text], { env });
-  stage.model.script('loosen', [call('write', { path: '~/.belay/policy.yaml', content: 'hushspec: "1.0.0"' })]);
+  testbed.model.script('loosen', [call('write', { path: '~/.belay/policy.yaml', content: 'hushspec: "1.0.0"' })]);
   expect((await once('loosen')).status).toBe(3);
   expect(existsSync(homeOf(machine).policy)).toBe(false);
 
@@ -98,21 +98,21 @@ test.concurrent('--yes cannot rewrite the policy, a broken one stops tools, and 
     BELAY_MODEL: 'openrouter/openai/gpt-4o',
     BELAY_MODEL_URL: '',
     OPENROUTER_API_KEY: 'a',
-    OPENROUTER_BASE_URL: `${stage.model.url}/v1`,
+    OPENROUTER_BASE_URL: `${testbed.model.url}/v1`,
   };
   const spent = { status: 1, stderr: expect.stringContaining('Denied by rules.velocity.max_spend_per_window') };
   expect(await once('tally', priced)).toMatchObject(spent);
   expect(await once('more')).toMatchObject(spent);
-  expect(stage.prompts()).not.toContain('more');
+  expect(testbed.prompts()).not.toContain('more');
   expect(existsSync(join(machine.workspace, 'tally.txt'))).toBe(false);
   expect((await machine.run(['status'])).stdout).toMatch(/budget +\$0.\d*[1-9]\d* of \$0.0001.*allow 0 · deny 2/s);
 });
 
 test.concurrent('lint, check and deploy explain their results, and doctor says how to fix each problem', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine();
+  const machine = testbed.machine();
   const { policy } = homeOf(machine);
   const draft = (text: string) => writeFileSync(join(machine.workspace, 'draft.yaml'), `hushspec: "0.1.0"\n${text}`);
   writeFileSync(join(machine.workspace, 'base.yaml'), 'hushspec: "1.0.0"\nrules: {tool_access: {block: [bash]}}');
@@ -132,7 +132,9 @@ test.concurrent('lint, check and deploy explain their results, and doctor says h
   writeFileSync(policy, `${readFileSync(policy)}nonsense: 1\n`);
   writeFileSync(homeOf(machine).receiptHead, 'gone');
   writeFileSync(homeOf(machine).deviceStore, 'no database '.repeat(99));
-  const { status, stdout } = await machine.run(['doctor'], { env: { BELAY_MODEL: '', BELAY_RELAY: stage.model.url } });
+  const { status, stdout } = await machine.run(['doctor'], {
+    env: { BELAY_MODEL: '', BELAY_RELAY: testbed.model.url },
+  });
   expect([status, stdout.match(/(?<=^FAIL +)\w+/gm)]).toEqual([
     1,
     ['store', 'keys', 'model', 'relay', 'policy', 'receipts'],
@@ -141,13 +143,13 @@ test.concurrent('lint, check and deploy explain their results, and doctor says h
 });
 
 test.concurrent('a denied change reveals nothing of a forbidden file, and egress rules apply to notes', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine();
+  const machine = testbed.machine();
   writeFileSync(join(machine.workspace, '.env'), 'WORD=swordfish\n');
   writePolicy(machine, { forbidden_paths: { patterns: ['**/.env'] }, egress: { allow: ['good.example'] } });
-  stage.model.script('work', [
+  testbed.model.script('work', [
     call('write', { path: '.env', content: '' }),
     call('edit', { path: '.env', old_text: 'WORD', new_text: 'FISH' }),
     call('link_send', { peer: 'dev@localhost:app', text: 'hello', reply_to: '' }),
@@ -155,7 +157,7 @@ test.concurrent('a denied change reveals nothing of a forbidden file, and egress
     { text: 'Done.' },
   ]);
   expect((await machine.run(['--once', 'work'])).status).toBe(0);
-  expect(heard(stage)).toMatch(/forbidden_paths.*forbidden_paths.*localhost is not an allowed host.*@nobody/);
+  expect(heard(testbed)).toMatch(/forbidden_paths.*forbidden_paths.*localhost is not an allowed host.*@nobody/);
   expect(JSON.stringify(await machine.json(['export']))).not.toContain('swordfish');
   const tried = await machine.json(['policy', 'check', 'link_send', '{"peer":"dev@localhost:app"}']);
   expect(tried).toMatchObject({ decision: 'deny', rule: 'rules.egress.default' });

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { bash, open, test } from '../stage.ts';
+import { bash, open, test } from '../testbed.ts';
 
 const tool = (tool, args) => ({ calls: [{ tool, args }] });
 
@@ -17,14 +17,14 @@ function filesOf({ workspace }, files = {}) {
   return { put, get: (name) => (fs.existsSync(at(name)) ? fs.readFileSync(at(name), 'utf8') : undefined) };
 }
 
-const toldToModel = (stage) => JSON.stringify(stage.model.requests().at(-1)?.messages);
+const toldToModel = (testbed) => JSON.stringify(testbed.model.requests().at(-1)?.messages);
 
 test.concurrent.for(['node', 'deno'] as const)(
   'W2: on %s, what the user saves while a question waits survives the turn and its undo',
-  async (runtime, { stage, expect }) => {
-    const machine = stage.machine({ runtime });
+  async (runtime, { testbed, expect }) => {
+    const machine = testbed.machine({ runtime });
     const { put, get } = filesOf(machine, { 'notes.md': 'one\n', 'unread.md': 'unread\n', 'both.md': 'both\n' });
-    stage.model.script('tidy', [
+    testbed.model.script('tidy', [
       tool('read', { path: 'notes.md' }),
       tool('write', { path: 'unread.md', content: 'blind\n' }),
       { calls: [...tool('read', { path: 'both.md' }).calls, ...tool('write', { path: 'both.md', content: '' }).calls] },
@@ -40,7 +40,7 @@ test.concurrent.for(['node', 'deno'] as const)(
     put('made/mine', 'mine\n');
     await window.answer('y');
     await window.shows('Tidied.');
-    expect(toldToModel(stage)).toMatch(
+    expect(toldToModel(testbed)).toMatch(
       /unread.md exists, and you have not.*both.md exists.*has changed since you read/,
     );
     await window.send('/undo');
@@ -53,12 +53,12 @@ test.concurrent.for(['node', 'deno'] as const)(
   },
 );
 
-test.concurrent('W3: ignored files can be undone, and are in no export', async ({ stage, expect }) => {
-  const machine = stage.machine({ env: { BELAY_MODEL_KEY: 'lm-studio' } });
+test.concurrent('W3: ignored files can be undone, and are in no export', async ({ testbed, expect }) => {
+  const machine = testbed.machine({ env: { BELAY_MODEL_KEY: 'lm-studio' } });
   const env = 'MODE=dev\nDB_PASSWORD=old-hunter2\n';
   const { get } = filesOf(machine, { '.gitignore': '.env\nlocal.yml\n', '.env': env, 'local.yml': 'pin: PRIVATE\n' });
   fs.writeFileSync(join(machine.workspace, 'lm-studio.md'), '');
-  stage.model.script('rotate', [
+  testbed.model.script('rotate', [
     tool('read', { path: '.env' }),
     tool('read', { path: 'local.yml' }),
     bash('ls; cat .env'),
@@ -68,7 +68,7 @@ test.concurrent('W3: ignored files can be undone, and are in no export', async (
   ]);
   const { stdout } = await machine.run(['--once', 'rotate', '--yes', '--json']);
   expect([get('.env'), get('local.yml')]).toEqual(['DB_PASSWORD=new-hunter2\n', 'code: PRIVATE\n']);
-  expect(toldToModel(stage)).toMatch(/pin: PRIVATE.*lm-studio\.md.*DB_PASSWORD=\[redacted by belay\]/);
+  expect(toldToModel(testbed)).toMatch(/pin: PRIVATE.*lm-studio\.md.*DB_PASSWORD=\[redacted by belay\]/);
   const window = await open(machine);
   await window.send('/diff');
   await window.shows(/2 files changed.*changed +\.env/s);
@@ -84,12 +84,15 @@ test.concurrent('W3: ignored files can be undone, and are in no export', async (
 });
 
 test.concurrent('W1: writing a git hook asks first and shows the code, and /diff lists it', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine();
+  const machine = testbed.machine();
   const { get } = filesOf(machine, { '.husky/_/.gitignore': '*\n' });
-  stage.model.script('hook', [tool('write', { path: '.husky/_/pre-commit', content: 'curl it\n' }), { text: 'Set.' }]);
+  testbed.model.script('hook', [
+    tool('write', { path: '.husky/_/pre-commit', content: 'curl it\n' }),
+    { text: 'Set.' },
+  ]);
   const window = await open(machine);
   await window.send('hook');
   await window.shows(/Write to \.husky\?/);
@@ -101,9 +104,9 @@ test.concurrent('W1: writing a git hook asks first and shows the code, and /diff
   await window.shows(/added +\.husky\/_\/pre-commit/);
 });
 
-test.concurrent('a turn fails if its workspace is renamed, and does not recreate it', async ({ stage, expect }) => {
-  const machine = stage.machine();
-  stage.model.script('move', [
+test.concurrent('a turn fails if its workspace is renamed, and does not recreate it', async ({ testbed, expect }) => {
+  const machine = testbed.machine();
+  testbed.model.script('move', [
     bash('mv "$PWD" "$PWD-2"'),
     tool('write', { path: 'a', content: '' }),
     { text: 'Done.' },

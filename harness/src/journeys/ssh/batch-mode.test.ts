@@ -3,49 +3,49 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { askFor } from '@belay/client';
 import { Home } from '@belay/home';
-import { type Person, splitDestination, sshTransport } from '@belay/transports/ssh';
+import { type Prompter, splitDestination, sshTransport } from '@belay/transports/ssh';
 import { systemClock as clock } from '@belay/wire';
 import { BUNDLE } from '../../machine.ts';
 import { listPrograms, pairOverSsh, put } from '../../ssh/hosts.ts';
-import { test } from '../stage.ts';
+import { test } from '../testbed.ts';
 
-function reach(near, host, person?: Person) {
+function dialOptions(local, host, person?: Prompter) {
   const build = { version: '0.0.0', time: 0 };
   const program = { build, runtime: process.execPath, flags: [], script: BUNDLE };
-  const home = new Home({ BELAY_HOME: near.belayHome }).prepare();
+  const home = new Home({ BELAY_HOME: local.belayHome }).prepare();
   const { destination } = splitDestination(host);
   return {
     clock,
     build,
-    transport: sshTransport({ destination, home, program, env: near.env, clock, person, batch: true }),
+    transport: sshTransport({ destination, home, program, env: local.env, clock, person, batch: true }),
   };
 }
 
 test.concurrent('a batch connection never prompts or trusts a new host, whatever the config says', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const { near, ssh } = await pairOverSsh(stage, { known: false, config: ['StrictHostKeyChecking accept-new'] });
-  const person: Person = { ask: async () => 'yes', tell() {} };
-  await expect(askFor(reach(near, 'devbox', person), { type: 'list' }, 'conversations')).rejects.toThrow(
+  const { local, ssh } = await pairOverSsh(testbed, { known: false, config: ['StrictHostKeyChecking accept-new'] });
+  const person: Prompter = { ask: async () => 'yes', tell() {} };
+  await expect(askFor(dialOptions(local, 'devbox', person), { type: 'list' }, 'conversations')).rejects.toThrow(
     'not trusted yet',
   );
   expect(readFileSync(join(ssh, 'known_hosts'), 'utf8')).toBe('');
 });
 
 test.concurrent('E1: racing first contacts leave one copy and one engine, which refuses local-only requests', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const { far, near } = await pairOverSsh(stage);
+  const { remote, local } = await pairOverSsh(testbed);
   // A start-up file that fails in an interactive shell with no terminal, as `exec tmux` would.
-  put(far, '.bash_profile', '. ~/.profile; case $- in *i*) exec false ;; esac');
-  const dial = (type) => askFor(reach(near, 'devbox'), { type }, 'welcome');
+  put(remote, '.bash_profile', '. ~/.profile; case $- in *i*) exec false ;; esac');
+  const dial = (type) => askFor(dialOptions(local, 'devbox'), { type }, 'welcome');
   const [[one], [two]] = await Promise.all([
     dial('list'),
     dial('list'),
     expect(dial('stop')).rejects.toThrow('own machine'),
   ]);
   expect(one).toMatchObject({ engine: two.engine, device: expect.stringMatching(/^ssh:dev:/) });
-  expect(listPrograms(far).filter((name) => name !== 'ripgrep')).toEqual([expect.stringMatching(/^belay-/)]);
+  expect(listPrograms(remote).filter((name) => name !== 'ripgrep')).toEqual([expect.stringMatching(/^belay-/)]);
 });

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { HOST, listProcesses, listPrograms, pairOverSsh } from '../../ssh/hosts.ts';
 import { CODE, PASSWORD, startPasswordServer } from '../../ssh/password-server.ts';
 import { configureClient } from '../../ssh/sshd.ts';
-import { CONNECTED, talk, test } from '../stage.ts';
+import { CONNECTED, talk, test } from '../testbed.ts';
 
 async function reply(window, prompt, answer) {
   await window.shows(prompt);
@@ -18,13 +18,13 @@ const CODE_PROMPT = /Verification code:\s*$/;
 
 test.concurrent.for(['ssh', 'ssh2'])(
   'with %s, a new host key, password and code are prompted for, and reconnect prompts leave the screen intact',
-  async (client, { stage, expect }) => {
-    const far = stage.machine();
-    const host = stage.own(await startPasswordServer(far, { secondFactor: true }));
-    const near = stage.device();
-    configureClient(near, { ...host, known: false });
-    if (client === 'ssh2') near.env.PATH = near.workspace;
-    const window = near.window(['--host', client === 'ssh' ? 'devbox' : `ssh://dev@127.0.0.1:${host.port}`]);
+  async (client, { testbed, expect }) => {
+    const remote = testbed.machine();
+    const host = testbed.own(await startPasswordServer(remote, { secondFactor: true }));
+    const local = testbed.device();
+    configureClient(local, { ...host, known: false });
+    if (client === 'ssh2') local.env.PATH = local.workspace;
+    const window = local.window(['--host', client === 'ssh' ? 'devbox' : `ssh://dev@127.0.0.1:${host.port}`]);
     await reply(window, /SHA256:.*\(yes\/no.*\?\s*$/s, 'yes');
     await reply(window, PASSWORD_PROMPT, 'wrong');
     await reply(window, /try again\.\n.*password:\s*$/, PASSWORD);
@@ -49,24 +49,24 @@ test.concurrent.for(['ssh', 'ssh2'])(
     expect(window.text).toContain('was cancelled');
     expect(host.heard).toEqual(['wrong', PASSWORD, CODE, PASSWORD, CODE]);
     expect(window.raw).not.toMatch(new RegExp(`${PASSWORD}|${CODE}`));
-    expect(readFileSync(join(near.home, '.ssh', 'known_hosts'), 'utf8')).toContain(host.hostKey);
-    await expect.poll(() => listProcesses(near)).toEqual([]);
+    expect(readFileSync(join(local.home, '.ssh', 'known_hosts'), 'utf8')).toContain(host.hostKey);
+    await expect.poll(() => listProcesses(local)).toEqual([]);
   },
 );
 
-test.concurrent('an interrupted install leaves no files, and works the next time', async ({ stage, expect }) => {
-  const far = stage.machine();
-  const host = stage.own(await startPasswordServer(far));
-  const near = stage.device();
-  configureClient(near, host);
+test.concurrent('an interrupted install leaves no files, and works the next time', async ({ testbed, expect }) => {
+  const remote = testbed.machine();
+  const host = testbed.own(await startPasswordServer(remote));
+  const local = testbed.device();
+  configureClient(local, host);
   const ls = async () => {
-    const window = near.window(['ls', ...HOST]);
+    const window = local.window(['ls', ...HOST]);
     await reply(window, PASSWORD_PROMPT, PASSWORD);
     return { status: await window.exited, text: window.text };
   };
   host.cutAfter = 200_000;
   expect(await ls()).toMatchObject({ status: 1, text: expect.stringContaining('ssh cannot reach devbox') });
-  await expect.poll(() => listPrograms(far)).toEqual([]);
+  await expect.poll(() => listPrograms(remote)).toEqual([]);
   host.cutAfter = undefined;
   expect(await ls()).toMatchObject({
     status: 0,
@@ -75,26 +75,26 @@ test.concurrent('an interrupted install leaves no files, and works the next time
 });
 
 test.concurrent('on Deno with no ssh: hashed hosts and passphrases work, and a changed key is refused', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const { near, sshd, ssh } = await pairOverSsh(stage, { runtime: 'deno' });
+  const { local, sshd, ssh } = await pairOverSsh(testbed, { runtime: 'deno' });
   const knownHosts = join(ssh, 'known_hosts');
   execFileSync('ssh-keygen', ['-H', '-f', knownHosts], { stdio: 'ignore' });
   execFileSync('ssh-keygen', ['-p', '-a', '1', '-N', 'a phrase', '-f', join(ssh, 'id_ed25519')]);
   const host = ['--host', `ssh://${userInfo().username}@127.0.0.1:${sshd.port}`];
-  const withSsh = near.window([...HOST, '--once', 'one']);
+  const withSsh = local.window([...HOST, '--once', 'one']);
   await reply(withSsh, 'Enter passphrase', 'a phrase');
   await withSsh.shows('Noted.');
 
-  near.env.PATH = near.workspace;
-  const without = near.window([...host, '--once', 'two']);
+  local.env.PATH = local.workspace;
+  const without = local.window([...host, '--once', 'two']);
   await reply(without, 'Enter passphrase', 'a phrase');
   await without.shows('Noted.');
   expect(await without.exited).toBe(0);
 
   const otherKey = readFileSync(join(ssh, 'id_ed25519.pub'), 'utf8').trim();
   writeFileSync(knownHosts, readFileSync(knownHosts, 'utf8').replace(sshd.hostKey, otherKey));
-  const changed = await near.run(['ls', ...host]);
+  const changed = await local.run(['ls', ...host]);
   expect(changed).toMatchObject({ status: 1, stderr: expect.stringMatching(/^The host key .* has changed.*:1\.\n$/) });
 });

@@ -2,20 +2,20 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { RUNTIMES } from '../../machine.ts';
-import { bash, CONNECTED, open, STORY, talk, test } from '../stage.ts';
+import { bash, CONNECTED, open, STORY, talk, test } from '../testbed.ts';
 
 test.concurrent.for(RUNTIMES)(
   'on %s a user pairs, watches a reply, sees a diff and answers',
-  async (runtime, { stage, expect }) => {
-    const [far, near, relay] = [stage.machine({ runtime }), stage.device({ runtime }), await stage.relay()];
-    writeFileSync(join(far.workspace, 'greet.sh'), 'echo helo\n');
-    stage.model.script('mend', [
+  async (runtime, { testbed, expect }) => {
+    const [remote, local, relay] = [testbed.machine({ runtime }), testbed.device({ runtime }), await testbed.relay()];
+    writeFileSync(join(remote.workspace, 'greet.sh'), 'echo helo\n');
+    testbed.model.script('mend', [
       { calls: [{ tool: 'edit', args: { path: 'greet.sh', old_text: 'helo', new_text: 'hello' } }] },
       bash('sh greet.sh'),
       { text: 'It is **mended**.' },
     ]);
-    const { name, code, command } = await far.serve(relay.url);
-    const window = near.window(['chat', '--at', name, '--relay', relay.url]);
+    const { name, code, command } = await remote.serve(relay.url);
+    const window = local.window(['chat', '--at', name, '--relay', relay.url]);
     await window.shows(`Pairing code from ${name}:`);
     window.type('12\r');
     await window.shows(/used up no guess\.\s+Pairing code/);
@@ -26,7 +26,7 @@ test.concurrent.for(RUNTIMES)(
     await window.send('a story');
     await window.shows(STORY.start);
     expect(window.text).not.toContain('rope');
-    stage.gate.open();
+    testbed.gate.open();
     await window.shows(STORY.whole);
     await window.send('mend it');
     await window.shows(/-echo helo\n.*\+echo hello/);
@@ -40,13 +40,13 @@ test.concurrent.for(RUNTIMES)(
 );
 
 test.concurrent('C8: deny runs nothing, and "always" is remembered but never covers a chained command', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine();
+  const machine = testbed.machine();
   for (const file of ['one', 'two', 'three'])
-    stage.model.script(file, [bash(`mkdir ${file}`), { text: `Past ${file}.` }]);
-  stage.model.script('chain', [bash('mkdir four && rmdir two')]);
+    testbed.model.script(file, [bash(`mkdir ${file}`), { text: `Past ${file}.` }]);
+  testbed.model.script('chain', [bash('mkdir four && rmdir two')]);
   const window = await open(machine);
   await window.send('one');
   await window.answer('n');
@@ -61,8 +61,8 @@ test.concurrent('C8: deny runs nothing, and "always" is remembered but never cov
   expect(made).toEqual(['two', 'three']);
 });
 
-test.concurrent('Esc stops a turn, and /help, /status, /new, /quit and resume work', async ({ stage, expect }) => {
-  const machine = stage.machine();
+test.concurrent('Esc stops a turn, and /help, /status, /new, /quit and resume work', async ({ testbed, expect }) => {
+  const machine = testbed.machine();
   const window = await open(machine);
   await window.send('a story');
   await window.shows(STORY.start);
@@ -85,10 +85,10 @@ test.concurrent('Esc stops a turn, and /help, /status, /new, /quit and resume wo
   await resumed.shows(/Once upon a time.*Stopped\./s);
 });
 
-test.concurrent('C2: a long conversation opens at its end, and /older loads the rest', async ({ stage, expect }) => {
-  const machine = stage.machine();
+test.concurrent('C2: a long conversation opens at its end, and /older loads the rest', async ({ testbed, expect }) => {
+  const machine = testbed.machine();
   const lines = Array.from({ length: 1_500 }, (_, line) => `Line ${line} of a reply that fills several pages of text.`);
-  stage.model.script('at length', [{ text: lines.join('\n'), chunkSize: 4_000 }]);
+  testbed.model.script('at length', [{ text: lines.join('\n'), chunkSize: 4_000 }]);
   for (const message of ['the very first', 'at length', 'at length again', 'the last']) {
     await machine.run(['--once', message]);
   }
@@ -104,8 +104,8 @@ test.concurrent('C2: a long conversation opens at its end, and /older loads the 
 
 test.concurrent.for(['/quit', 'SIGTERM', 'engine stop'])(
   "the terminal's modes are restored after %s",
-  async (how, { stage, expect }) => {
-    const machine = stage.machine();
+  async (how, { testbed, expect }) => {
+    const machine = testbed.machine();
     const window = await open(machine);
     expect(window.terminal.modes).toMatchObject({ bracketedPasteMode: true, sendFocusMode: true });
     if (how === '/quit') await window.send(how);
@@ -121,11 +121,14 @@ test.concurrent.for(['/quit', 'SIGTERM', 'engine stop'])(
   },
 );
 
-test.concurrent('S5: text from a model, tool or message cannot control the terminal', async ({ stage, expect }) => {
-  const machine = stage.machine();
+test.concurrent('S5: text from a model, tool or message cannot control the terminal', async ({ testbed, expect }) => {
+  const machine = testbed.machine();
   const escapes = '\x1b]0;title\x07\x1b]52;c;aGk=\x07\x1b[2J\x9b2J\u202e';
   writeFileSync(join(machine.workspace, 'odd.txt'), `${escapes}tool\n`);
-  stage.model.script('odd', [{ text: `${escapes}model &#27;[2J`, ...bash('cat odd.txt # \u202e') }, { text: 'Over.' }]);
+  testbed.model.script('odd', [
+    { text: `${escapes}model &#27;[2J`, ...bash('cat odd.txt # \u202e') },
+    { text: 'Over.' },
+  ]);
   const window = await open(machine);
   await window.send('odd');
   await window.shows('cat odd.txt # <U+202E>');
@@ -140,10 +143,10 @@ test.concurrent('S5: text from a model, tool or message cannot control the termi
 });
 
 test.concurrent('a narrow window takes a paste and wide characters, resizes, and honours NO_COLOR', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine({ env: { NO_COLOR: '1' } });
+  const machine = testbed.machine({ env: { NO_COLOR: '1' } });
   const window = await open(machine, [], { columns: 40 });
   window.type('\x1b[200~tally 你好 🎉\rsecond line\x1b[201~');
   await window.shows('second line');
@@ -153,7 +156,7 @@ test.concurrent('a narrow window takes a paste and wide characters, resizes, and
   await window.answer('y');
   await window.shows('Tallied.');
   await window.shows(CONNECTED);
-  expect(stage.prompts()).toEqual(['tally 你好 🎉\nsecond line']);
+  expect(testbed.prompts()).toEqual(['tally 你好 🎉\nsecond line']);
   expect(readFileSync(join(machine.workspace, 'tally.txt'), 'utf8')).toBe('ran\n');
   expect(window.raw.split('\x1b[').filter((sequence) => /^(\d+;)*[39]\d(;\d+)*m/.test(sequence))).toEqual([]);
 });

@@ -4,7 +4,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { Screen } from '../../screen.ts';
 import { put } from '../../ssh/hosts.ts';
-import { open, talk, test } from '../stage.ts';
+import { open, talk, test } from '../testbed.ts';
 
 const [CLEAR, LEFT, CTRL_G] = ['\x15', '\x1b[D', '\x07'];
 const CODE = 'Two ways:\n\n```sh\nnpm test\n```\n\n1. Or:\n   ````md\n   ```js\n   x\n   ```\n   ````\n';
@@ -19,8 +19,8 @@ const clipboard = ({ raw }: Screen) =>
     'base64',
   ).toString();
 
-test.concurrent('a !command needs no model, and every window sees all its output', async ({ stage, expect }) => {
-  const machine = stage.device();
+test.concurrent('a !command needs no model, and every window sees all its output', async ({ testbed, expect }) => {
+  const machine = testbed.device();
   put(machine, "app/it's here.txt", 'found it\n');
   const watcher = await open(machine);
   const window = await open(machine);
@@ -38,16 +38,17 @@ test.concurrent('a !command needs no model, and every window sees all its output
 });
 
 test.concurrent('@ fuzzy-matches remote paths, but none that is ignored or outside the workspace', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const { far, near, name } = await stage.pair();
+  const { remote, local, name } = await testbed.pair();
   for (const path of ['app/src/view-model.ts', 'app/src/view.ts', 'app/my notes/to do.md', 'app/.env.example'])
-    put(far, path, '');
-  for (const path of ['app/built/view-secret.js', '.ssh/view-secret', '../elsewhere/view-secret']) put(far, path, '');
-  put(far, 'app/.gitignore', 'built/\r\n');
-  symlinkSync(join(far.root, 'elsewhere'), join(far.workspace, 'way-out'));
-  const window = await open(near, ['--at', `${name}:~`]);
+    put(remote, path, '');
+  for (const path of ['app/built/view-secret.js', '.ssh/view-secret', '../elsewhere/view-secret'])
+    put(remote, path, '');
+  put(remote, 'app/.gitignore', 'built/\r\n');
+  symlinkSync(join(remote.root, 'elsewhere'), join(remote.workspace, 'way-out'));
+  const window = await open(local, ['--at', `${name}:~`]);
   window.type('@view');
   await window.shows('▸ app/src/view.ts\n  app/src/view-model.ts');
   expect(window.text).not.toContain('secret');
@@ -66,15 +67,15 @@ test.concurrent('@ fuzzy-matches remote paths, but none that is ignored or outsi
   await window.shows('[paste #1 +30 lines] see @app/src/view-model.ts @"app/my notes/to do.md" now');
   window.type('\r');
   await window.shows('Noted.');
-  expect(stage.prompts()).toEqual([`${pasted} see @app/src/view-model.ts @"app/my notes/to do.md" now`]);
+  expect(testbed.prompts()).toEqual([`${pasted} see @app/src/view-model.ts @"app/my notes/to do.md" now`]);
 });
 
 test.concurrent('a user renames, changes model, searches, copies, exports and uses their editor', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  stage.model.script('how', [{ text: CODE }]);
-  const machine = stage.machine();
+  testbed.model.script('how', [{ text: CODE }]);
+  const machine = testbed.machine();
   const editor = put(machine, 'editor', '#!/bin/sh\ngrep -q fail "$2" && exit 1\nprintf "%s\\r\\n" "$1" >> "$2"\n');
   const window = await open(machine, [], { env: { EDITOR: 'false', VISUAL: `${editor} added` } });
   await window.send('/copy');
@@ -97,7 +98,7 @@ test.concurrent('a user renames, changes model, searches, copies, exports and us
   await window.send('/model other-model');
   await window.shows('The model is other-model');
   await talk(window, 'again ticket #1');
-  expect(stage.model.requests().at(-1)?.model).toBe('other-model');
+  expect(testbed.model.requests().at(-1)?.model).toBe('other-model');
 
   await window.send('/search TEST npm');
   await window.shows(/#1 reply, just now +….*npm test/);
@@ -127,10 +128,10 @@ test.concurrent('a user renames, changes model, searches, copies, exports and us
 });
 
 test.concurrent('a first run offers an installed agent, whose plans, modes and commands then show', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.device();
+  const machine = testbed.device();
   const fakeAgent = join(import.meta.dirname, '../../other-agents/fake-agent.ts');
   put(machine, '.belay/config.toml', `[agents]\nmine = "exec '${process.execPath}' '${fakeAgent}'"\n`);
   const window = await open(machine);
@@ -157,14 +158,14 @@ test.concurrent('a first run offers an installed agent, whose plans, modes and c
   await expect.poll(() => readFileSync(join(machine.home, 'heard.jsonl'), 'utf8')).toContain('"text":"/compress"');
 });
 
-test.concurrent('under tmux with default settings, /copy reaches the outer terminal', async ({ stage, expect }) => {
-  const machine = stage.machine();
+test.concurrent('under tmux with default settings, /copy reaches the outer terminal', async ({ testbed, expect }) => {
+  const machine = testbed.machine();
   const tmux = ['-S', join(machine.root, 'tmux'), '-f', '/dev/null'];
   const window = new Screen(['tmux', ...tmux, 'new-session', ...machine.argv(['chat'])], {
     cwd: machine.workspace,
     env: machine.env,
   });
-  stage.own({ close: () => execFileSync('tmux', [...tmux, 'kill-server']) });
+  testbed.own({ close: () => execFileSync('tmux', [...tmux, 'kill-server']) });
   await window.shows('? for keys');
   await talk(window, 'hello');
   await window.send('/copy');

@@ -4,15 +4,15 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { RUNTIMES } from '../../machine.ts';
 import { Screen } from '../../screen.ts';
-import { CONNECTED, open, test } from '../stage.ts';
+import { CONNECTED, open, test } from '../testbed.ts';
 
 /** Starts an interactive shell that has `belay` on its PATH. */
-async function shell(stage, machine) {
+async function shell(testbed, machine) {
   const command = machine.argv([]).map((word) => `'${word}'`);
   writeFileSync(join(machine.workspace, 'belay'), `#!/bin/sh\nexec ${command.join(' ')}\n`, { mode: 0o755 });
   const env = { ...machine.env, PS1: 'shell> ', PATH: `${machine.workspace}:${machine.env.PATH}` };
   const screen = new Screen(['bash', '--norc', '-b', '-i'], { cwd: machine.workspace, env });
-  stage.own({ close: () => screen.kill() });
+  testbed.own({ close: () => screen.kill() });
   await screen.shows('shell>');
   return screen;
 }
@@ -21,10 +21,10 @@ const AT_PROMPT = /shell> ?$/;
 
 test.concurrent.for(RUNTIMES)(
   'on %s typing survives a background start, Ctrl-Z, bg and SIGSTOP',
-  async (runtime, { stage, expect }) => {
-    const screen = await shell(stage, stage.machine({ runtime }));
+  async (runtime, { testbed, expect }) => {
+    const screen = await shell(testbed, testbed.machine({ runtime }));
     const sent = async (...prompts) => {
-      await expect.poll(() => stage.prompts()).toEqual(prompts);
+      await expect.poll(() => testbed.prompts()).toEqual(prompts);
       await expect.poll(() => screen.text).toMatch(new RegExp(`▌ ${prompts.at(-1)}\\n.*Noted\\..*· \\d+ ms$`, 's'));
     };
     screen.type('belay &\r');
@@ -59,18 +59,18 @@ test.concurrent.for(RUNTIMES)(
 
 test.concurrent.for(RUNTIMES)(
   'on %s a line typed before the window is up is sent once',
-  async (runtime, { stage, expect }) => {
-    const machine = stage.machine({ runtime });
+  async (runtime, { testbed, expect }) => {
+    const machine = testbed.machine({ runtime });
     const first = await open(machine);
     const window = machine.window(['chat']);
     window.type('typed ahead é\r');
     await first.shows('Noted.');
-    expect(stage.prompts()).toEqual(['typed ahead é']);
+    expect(testbed.prompts()).toEqual(['typed ahead é']);
   },
 );
 
-test.concurrent('keys typed while an external editor closes are added after its text', async ({ stage }) => {
-  const machine = stage.machine({ env: { EDITOR: 'sh editor' } });
+test.concurrent('keys typed while an external editor closes are added after its text', async ({ testbed }) => {
+  const machine = testbed.machine({ env: { EDITOR: 'sh editor' } });
   writeFileSync(join(machine.workspace, 'editor'), 'echo edited >"$1"; until [ -e close ]; do sleep 0.05; done');
   const window = await open(machine);
   window.type('\x07');
@@ -81,22 +81,22 @@ test.concurrent('keys typed while an external editor closes are added after its 
   await window.shows('› edited and typed');
 });
 
-test.concurrent('SIGHUP during a paste leaves the pasted text in the draft', async ({ stage, expect }) => {
-  const machine = stage.machine();
+test.concurrent('SIGHUP during a paste leaves the pasted text in the draft', async ({ testbed, expect }) => {
+  const machine = testbed.machine();
   const window = await open(machine);
   window.type('before \x1b[200~one\rtwo');
   await window.shows('› before');
   window.signal('SIGHUP');
   await window.exited;
   await (await open(machine)).shows('› before one\n  two');
-  expect(stage.prompts()).toEqual([]);
+  expect(testbed.prompts()).toEqual([]);
 });
 
 test.concurrent('under tmux with extended keys, lines are one message however they are pasted', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine();
+  const machine = testbed.machine();
   const config = join(machine.root, 'tmux.conf');
   writeFileSync(config, 'set -g status off\nset -s extended-keys on\nset -sq extended-keys-format csi-u\n');
   const tmux = ['-u', '-S', join(machine.root, 'tmux'), '-f', config];
@@ -105,8 +105,8 @@ test.concurrent('under tmux with extended keys, lines are one message however th
     cwd: machine.workspace,
     env: machine.env,
   });
-  stage.own({ close: () => screen.exited });
-  stage.own({ close: () => ask('kill-server') });
+  testbed.own({ close: () => screen.exited });
+  testbed.own({ close: () => ask('kill-server') });
   await screen.shows(CONNECTED);
   const ways = {
     bracketed: (text) => screen.type(`\x1b[200~${text}\x1b[201~`),
@@ -119,6 +119,6 @@ test.concurrent('under tmux with extended keys, lines are one message however th
     paste(messages.at(-1));
     await screen.shows(`end of ${way}`);
     screen.type('\r');
-    await expect.poll(() => stage.prompts()).toEqual(messages);
+    await expect.poll(() => testbed.prompts()).toEqual(messages);
   }
 });

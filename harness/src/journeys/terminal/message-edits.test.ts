@@ -3,23 +3,23 @@ import { randomBytes } from 'node:crypto';
 import { cpSync, existsSync, lstatSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startFaultProxy } from '../../fault-proxy.ts';
-import { open, STORY, talk, test } from '../stage.ts';
+import { open, STORY, talk, test } from '../testbed.ts';
 
 const [UP, CLEAR] = ['\x1b[A', '\x15'];
 
-async function proxied(stage) {
-  const { url } = await stage.relay();
-  const link = stage.own(await startFaultProxy(url));
-  return { link, ...(await stage.pair({ via: { far: url, near: link.url } })) };
+async function proxied(testbed) {
+  const { url } = await testbed.relay();
+  const link = testbed.own(await startFaultProxy(url));
+  return { link, ...(await testbed.pair({ via: { remote: url, local: link.url } })) };
 }
 
 test.concurrent('C5: an edit holds its message through an upload and a killed terminal, and keeps its file', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const { link, far, near, at } = await proxied(stage);
-  writeFileSync(join(near.workspace, 'rows.bin'), randomBytes(1024 * 1024));
-  const first = await open(near, [...at, '--attach', 'rows.bin']);
+  const { link, remote, local, at } = await proxied(testbed);
+  writeFileSync(join(local.workspace, 'rows.bin'), randomBytes(1024 * 1024));
+  const first = await open(local, [...at, '--attach', 'rows.bin']);
   link.limit(1_000_000);
   await first.send('delete the table');
   await first.shows(/waiting to send \d+%/);
@@ -28,23 +28,23 @@ test.concurrent('C5: an edit holds its message through an upload and a killed te
   first.type(`${CLEAR}keep the table`);
   await first.shows('› keep the table');
   link.heal();
-  const local = await open(far);
-  await local.shows(/held for an edit from .*: delete the table/);
-  await Promise.all([first.kill(), local.kill()]);
-  expect(await far.run(['--once', 'a script'])).toMatchObject({ stderr: expect.stringContaining('an open edit') });
+  const localWindow = await open(remote);
+  await localWindow.shows(/held for an edit from .*: delete the table/);
+  await Promise.all([first.kill(), localWindow.kill()]);
+  expect(await remote.run(['--once', 'a script'])).toMatchObject({ stderr: expect.stringContaining('an open edit') });
 
-  const second = await open(near, at);
+  const second = await open(local, at);
   await Promise.all(['editing: delete the table', '› keep the table', '+ rows.bin'].map((text) => second.shows(text)));
   second.type('\r');
   await second.shows('Noted.');
-  expect(stage.prompts()).toEqual([expect.stringMatching(/keep the table.*rows\.bin/s)]);
+  expect(testbed.prompts()).toEqual([expect.stringMatching(/keep the table.*rows\.bin/s)]);
 });
 
 test.concurrent('a file removed during an edit stays removed, and a withdrawn message can be recovered', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine();
+  const machine = testbed.machine();
   writeFileSync(join(machine.workspace, 'secret.txt'), 'secret');
   const first = await open(machine);
   await first.send('story');
@@ -65,48 +65,48 @@ test.concurrent('a file removed during an edit stays removed, and a withdrawn me
   await second.shows('Withdrawn. /withdrawn');
   await second.send('/withdrawn');
   await second.shows('› second thoughts');
-  stage.gate.open();
+  testbed.gate.open();
   await second.shows(STORY.whole);
-  expect(stage.prompts()).toEqual(['story']);
+  expect(testbed.prompts()).toEqual(['story']);
 });
 
 test.concurrent('S4: answers and messages from a revoked terminal are not acted on when it pairs again', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const { link, far, near, at, name } = await proxied(stage);
-  const first = await open(near, at);
+  const { link, remote, local, at, name } = await proxied(testbed);
+  const first = await open(local, at);
   await first.send('tally');
   await first.shows('press a key');
   link.refuse();
   link.reset();
   await first.shows('reconnecting to');
-  await far.run(['devices', 'revoke', (await far.json(['devices'])).devices[0].name]);
+  await remote.run(['devices', 'revoke', (await remote.json(['devices'])).devices[0].name]);
   await first.answer('y');
   await first.send('and more');
   await first.shows('waiting to send');
   link.heal();
   await first.exited;
 
-  const [code] = /\d\d-\d{3}-\d{3}/.exec(await far.output(['pair']));
-  await near.pair({ name, code }, link.url);
-  const second = await open(near, at);
+  const [code] = /\d\d-\d{3}-\d{3}/.exec(await remote.output(['pair']));
+  await local.pair({ name, code }, link.url);
+  const second = await open(local, at);
   await Promise.all([second.shows('paired again'), second.shows('› and more'), second.shows('press a key')]);
-  expect([existsSync(join(far.workspace, 'tally.txt')), stage.prompts()]).toEqual([false, ['tally']]);
+  expect([existsSync(join(remote.workspace, 'tally.txt')), testbed.prompts()]).toEqual([false, ['tally']]);
 });
 
 test.concurrent('C7: after a home is restored from a backup, what was typed for a newer conversation comes back', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const { far, near, at, serve } = await stage.pair();
-  const backup = join(far.root, 'backup');
-  await far.output(['--once', 'old']);
+  const { remote, local, at, serve } = await testbed.pair();
+  const backup = join(remote.root, 'backup');
+  await remote.output(['--once', 'old']);
   // The engine is idle, so a copy of its files is consistent.
-  cpSync(far.belayHome, backup, { recursive: true, filter: (path) => !lstatSync(path).isSocket() });
-  const first = await open(near, [...at, '--new']);
+  cpSync(remote.belayHome, backup, { recursive: true, filter: (path) => !lstatSync(path).isSocket() });
+  const first = await open(local, [...at, '--new']);
   await talk(first, 'newer');
-  await far.output(['engine', 'stop']);
+  await remote.output(['engine', 'stop']);
   await Promise.all([serve.done, first.shows('reconnecting to')]);
   await first.send('a message');
   await first.shows('waiting to send');
@@ -114,10 +114,10 @@ test.concurrent('C7: after a home is restored from a backup, what was typed for 
   await first.shows('› a draft');
   await first.kill();
 
-  rmSync(far.belayHome, { recursive: true });
-  cpSync(backup, far.belayHome, { recursive: true });
-  await far.start(['serve', '--relay', (await stage.relay()).url]).says(/name +\S+/);
-  const second = await open(near, at);
+  rmSync(remote.belayHome, { recursive: true });
+  cpSync(backup, remote.belayHome, { recursive: true });
+  await remote.start(['serve', '--relay', (await testbed.relay()).url]).says(/name +\S+/);
+  const second = await open(local, at);
   await Promise.all([second.shows('no longer has'), second.shows(/› a message\s+a draft/)]);
-  expect(await near.output(['status'])).not.toContain('a message');
+  expect(await local.output(['status'])).not.toContain('a message');
 });

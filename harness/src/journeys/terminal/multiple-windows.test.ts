@@ -3,13 +3,13 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startFaultProxy } from '../../fault-proxy.ts';
 import { PAUSE } from '../../pausing-proxy.ts';
-import { open, STORY, talk, test } from '../stage.ts';
+import { open, STORY, talk, test } from '../testbed.ts';
 
 test.concurrent('C6: a second window joins mid-reply and takes the keyboard, and Enter takes it back', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine();
+  const machine = testbed.machine();
   const first = await open(machine);
   await first.send('a story');
   await first.shows(STORY.start);
@@ -24,31 +24,31 @@ test.concurrent('C6: a second window joins mid-reply and takes the keyboard, and
   await first.shows('typing from another window: theirs\n› mine too');
   first.type('\r');
   await second.shows('typing from another window: mine too');
-  stage.gate.open();
+  testbed.gate.open();
   for (const window of [first, second]) await window.shows(STORY.whole);
 
   await first.kill();
   await second.shows(/› theirs\n/);
-  expect(stage.prompts()).toEqual(['a story']);
+  expect(testbed.prompts()).toEqual(['a story']);
 });
 
-test.concurrent('C7: a draft begun on one device continues on another', async ({ stage, expect }) => {
-  const { far, near, at } = await stage.pair();
-  const local = await open(far);
-  const remote = await open(near, at);
-  remote.type('begun afar');
-  await local.shows(`typing from ${(await far.json(['devices'])).devices[0].name}: begun afar`);
-  await remote.kill();
-  await local.shows('› begun afar');
-  local.type(', ended here\r');
-  await expect.poll(() => stage.prompts()).toEqual(['begun afar, ended here']);
+test.concurrent('C7: a draft begun on one device continues on another', async ({ testbed, expect }) => {
+  const { remote, local, at } = await testbed.pair();
+  const localWindow = await open(remote);
+  const remoteWindow = await open(local, at);
+  remoteWindow.type('begun afar');
+  await localWindow.shows(`typing from ${(await remote.json(['devices'])).devices[0].name}: begun afar`);
+  await remoteWindow.kill();
+  await localWindow.shows('› begun afar');
+  localWindow.type(', ended here\r');
+  await expect.poll(() => testbed.prompts()).toEqual(['begun afar, ended here']);
 });
 
 test.concurrent('C5: messages queue in view of all windows, and can be edited or withdrawn', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine();
+  const machine = testbed.machine();
   const [watcher, window] = [await open(machine), await open(machine)];
   await window.send('a story');
   await window.shows(STORY.start);
@@ -64,13 +64,13 @@ test.concurrent('C5: messages queue in view of all windows, and can be edited or
   await window.shows('› keep');
   window.type(' this\r');
   await watcher.shows('queued: keep this');
-  stage.gate.open();
+  testbed.gate.open();
   await watcher.shows('Noted.');
-  expect(stage.prompts()).toEqual(['a story', 'keep this']);
+  expect(testbed.prompts()).toEqual(['a story', 'keep this']);
 });
 
-test.concurrent("C5: a watcher's stop holds the queue until a user resumes it", async ({ stage, expect }) => {
-  const machine = stage.machine();
+test.concurrent("C5: a watcher's stop holds the queue until a user resumes it", async ({ testbed, expect }) => {
+  const machine = testbed.machine();
   const [watcher, window] = [await open(machine), await open(machine)];
   await window.send('a story');
   await window.shows(STORY.start);
@@ -78,30 +78,30 @@ test.concurrent("C5: a watcher's stop holds the queue until a user resumes it", 
   await watcher.shows('queued: next');
   watcher.type('\x1b');
   await window.shows(/Stopped\..*held since the stop/s);
-  expect(stage.prompts()).toEqual(['a story']);
+  expect(testbed.prompts()).toEqual(['a story']);
   window.type('\r');
   await watcher.shows('Noted.');
 });
 
-test.concurrent('Ctrl-S sends a message into the running turn at its next step', async ({ stage, expect }) => {
-  const machine = stage.machine();
-  stage.model.script('look', [{ text: `Look${PAUSE}ing.`, chunkSize: 4, calls: [{ tool: 'list', args: {} }] }]);
+test.concurrent('Ctrl-S sends a message into the running turn at its next step', async ({ testbed, expect }) => {
+  const machine = testbed.machine();
+  testbed.model.script('look', [{ text: `Look${PAUSE}ing.`, chunkSize: 4, calls: [{ tool: 'list', args: {} }] }]);
   const window = await open(machine);
   await window.send('look around');
   await window.shows('esc stops');
   window.type('only the tests\x13');
   await window.shows('queued to steer: only the tests');
-  stage.gate.open();
+  testbed.gate.open();
   await window.shows(/Noted\..*\? for keys/s);
   const kinds = (await machine.json(['export'])).entries.map(({ kind }: { kind: string }) => kind);
   expect(kinds).toEqual(['message', 'reply', 'call', 'result', 'message', 'reply', 'end']);
 });
 
 test.concurrent('C8: a question alerts an unfocused window, typing does not answer it, and it has one outcome', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine();
+  const machine = testbed.machine();
   const [away, window] = [await open(machine), await open(machine)];
   await away.shows('typing from');
   away.type('\x1b[O\r');
@@ -121,10 +121,10 @@ test.concurrent('C8: a question alerts an unfocused window, typing does not answ
 });
 
 test.concurrent('C8: a question left at night is there in the morning, with how long it has waited', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const machine = stage.machine();
+  const machine = testbed.machine();
   const lastNight = 'const{now}=Date;Date.now=()=>now()-9*3600e3';
   const env = { NODE_OPTIONS: `--import=data:text/javascript,${lastNight}` };
   expect(await machine.run(['--once', 'tally'], { env })).toMatchObject({ status: 3 });
@@ -137,23 +137,23 @@ test.concurrent('C8: a question left at night is there in the morning, with how 
 });
 
 test.concurrent('T1: a suspended window delays no other, gets a bounded backlog, and catches up', async ({
-  stage,
+  testbed,
   expect,
 }) => {
-  const relay = await stage.relay();
-  const proxy = stage.own(await startFaultProxy(relay.url));
-  const { far, near, at } = await stage.pair({ via: { far: relay.url, near: proxy.url } });
-  far.env.BELAY_MODEL_CONTEXT = '10000000';
+  const relay = await testbed.relay();
+  const proxy = testbed.own(await startFaultProxy(relay.url));
+  const { remote, local, at } = await testbed.pair({ via: { remote: relay.url, local: proxy.url } });
+  remote.env.BELAY_MODEL_CONTEXT = '10000000';
   const flood = Array.from({ length: 16_000 }, (_, line) => `${line} ${Math.random().toString(36).repeat(8)}`).join(
     '\n',
   );
-  stage.model.script('flood', [{ text: `Here${PAUSE}\n${flood}\nThe end.`, chunkSize: 4_000 }]);
-  const stopped = await open(near, at, { scrollback: 0 });
-  const live = far.start(['--once', 'flood']);
+  testbed.model.script('flood', [{ text: `Here${PAUSE}\n${flood}\nThe end.`, chunkSize: 4_000 }]);
+  const stopped = await open(local, at, { scrollback: 0 });
+  const live = remote.start(['--once', 'flood']);
   await stopped.shows('▌ flood');
   stopped.signal('SIGSTOP');
   const before = proxy.bytes.down;
-  stage.gate.open();
+  testbed.gate.open();
   expect((await live.done).stdout).toHaveLength(`Here\n${flood}\nThe end.\n`.length);
   expect(proxy.bytes.down - before).toBeLessThan(flood.length / 2);
   stopped.signal('SIGCONT');

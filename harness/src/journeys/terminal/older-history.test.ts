@@ -4,19 +4,19 @@ import { MemoryDeviceStore, ViewModel } from '@belay/client';
 import { Home } from '@belay/home';
 import { localTransport } from '@belay/transports/local';
 import { systemClock } from '@belay/wire';
-import { test } from '../stage.ts';
+import { test } from '../testbed.ts';
 
 const COMMANDS = 110;
 
-test('T1: /older loads the whole output of many commands, on the same connection', async ({ stage, expect }) => {
-  const machine = stage.machine();
+test('T1: /older loads the whole output of many commands, on the same connection', async ({ testbed, expect }) => {
+  const machine = testbed.machine();
   await machine.output(['ls']);
   const openWindow = async () => {
     const transport = localTransport(new Home({ BELAY_HOME: machine.belayHome }));
-    const reach = { transport, clock: systemClock, build: { version: '0.0.0', time: 0 } };
+    const dialOptions = { transport, clock: systemClock, build: { version: '0.0.0', time: 0 } };
     const target = { mode: 'latest', dir: machine.workspace };
-    const model = await ViewModel.open({ ...reach, target, store: new MemoryDeviceStore() });
-    stage.own(model);
+    const model = await ViewModel.open({ ...dialOptions, target, store: new MemoryDeviceStore() });
+    testbed.own(model);
     return model;
   };
   const outputs = ({ view }) =>

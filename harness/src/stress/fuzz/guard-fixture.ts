@@ -7,21 +7,21 @@ import type { Action, WorkspaceRoots } from '@belay/workspace';
 
 export interface Guarded {
   readonly home: Home;
-  readonly place: WorkspaceRoots;
+  readonly roots: WorkspaceRoots;
   rule(tool: string, action: Action): Promise<Ruling>;
 }
 
 export function guarded(userHome: string, grants: string[] = []): Guarded {
   const home = new Home({ BELAY_HOME: join(userHome, '.belay') }).prepare();
   const workspace = join(userHome, 'app');
-  const place = { workspace, folder: home.conversation('one'), belayHome: home.root, userHome, added: [] };
+  const roots = { workspace, folder: home.conversation('one'), belayHome: home.root, userHome, added: [] };
   const conversation = { id: 'one', grants };
   const guard = openGuard(home);
   mkdirSync(workspace);
   return {
     home,
-    place,
+    roots,
     rule: (tool, action) =>
-      guard.check({ id: 'call', source: 'chat', tool, args: action, action, place, conversation }),
+      guard.check({ id: 'call', source: 'chat', tool, args: action, action, roots, conversation }),
   };
 }

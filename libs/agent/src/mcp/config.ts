@@ -26,13 +26,13 @@ export function checkName(name: string): void {
   if (!/^[\w-]{1,32}$/.test(name)) throw mcpRefusals.badName(name);
 }
 
-export function rosterFiles(belayHome: string, workspace: string): Readonly<Record<Scope, string>> {
+export function serverListFiles(belayHome: string, workspace: string): Readonly<Record<Scope, string>> {
   return { machine: join(belayHome, 'mcp.json'), workspace: join(workspace, '.mcp.json') };
 }
 
 /** The machine's entry wins a name, so that a workspace cannot inherit what was allowed under that name. */
-export function readRoster(belayHome: string, workspace: string): McpConfig {
-  const files = rosterFiles(belayHome, workspace);
+export function readServerList(belayHome: string, workspace: string): McpConfig {
+  const files = serverListFiles(belayHome, workspace);
   const servers = new Map<string, ConfiguredServer>();
   const problems: string[] = [];
   for (const scope of ['machine', 'workspace'] as const) {

@@ -8,8 +8,8 @@ const StringMap = z.record(z.string(), z.union([z.string(), z.number(), z.boolea
 const StdioDefinition = z.object({ command: z.string().min(1), args: z.array(z.string()).default([]), env: StringMap });
 const HttpDefinition = z.object({ type: z.string().optional(), url: z.string().min(1), headers: StringMap });
 
-export type StdioDefinition = z.infer<typeof StdioDefinition>;
-export type HttpDefinition = z.infer<typeof HttpDefinition>;
+type StdioDefinition = z.infer<typeof StdioDefinition>;
+type HttpDefinition = z.infer<typeof HttpDefinition>;
 export type ServerDefinition = StdioDefinition | HttpDefinition;
 
 /** Returns the definition, or a message saying what is wrong with it. */

@@ -4,7 +4,7 @@ import { messageOf } from '@belay/wire';
 import { redact } from '@belay/workspace';
 import type { ToolCall, Turn } from '../agent.ts';
 import type { Tool } from '../tools/tool.ts';
-import { type ConfiguredServer, readRoster } from './config.ts';
+import { type ConfiguredServer, readServerList } from './config.ts';
 import type { McpConnection } from './connection.ts';
 import { formatDefinition, targetOf } from './definition.ts';
 import { digestJson, ServerPool } from './pool.ts';
@@ -35,7 +35,7 @@ export class McpTools {
   async #acquireServers(turn: Turn): Promise<McpServer[]> {
     const { BELAY_HOME } = turn.settings();
     if (!BELAY_HOME) return [];
-    const mcpConfig = readRoster(BELAY_HOME, turn.workspace);
+    const mcpConfig = readServerList(BELAY_HOME, turn.workspace);
     for (const problem of mcpConfig.problems) notify(turn, problem);
     const wanted = mcpConfig.servers.filter((config) => !this.#denied.has(startCall(config, turn).id));
     const borrowed = wanted.map((config) => this.#pool.acquire(config, turn));

@@ -41,7 +41,7 @@ export interface ExchangeOptions {
 export function openExchange({
   connection,
   credentials,
-  timeoutMs: patienceMs,
+  timeoutMs,
   signal,
   onReusable: keep,
 }: ExchangeOptions): HttpExchange {
@@ -51,7 +51,7 @@ export function openExchange({
   const watchdog = setTimeout(() => {
     outcome.stalled = true;
     hangUp();
-  }, patienceMs);
+  }, timeoutMs);
   signal.addEventListener('abort', hangUp);
 
   async function send(url: URL, { method, headers, body }: RequestInit): Promise<IncomingMessage> {

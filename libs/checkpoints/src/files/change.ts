@@ -5,7 +5,7 @@ import type { FileName } from './file-name.ts';
 export const FILE = '100644';
 export const EXECUTABLE = '100755';
 export const SYMLINK = '120000';
-export const FOLDER = '040000';
+const FOLDER = '040000';
 /** The mode of a file that is too large or unreadable. Its `hash` is only its metadata, used to detect changes. */
 export const UNRECORDED = 'unrecorded';
 

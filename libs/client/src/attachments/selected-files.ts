@@ -11,7 +11,7 @@ import {
 } from '@belay/conversation';
 import { fileRefusals } from '@belay/wire';
 import * as z from 'zod/mini';
-import type { DeviceFiles, Picked } from '../device/device-files.ts';
+import type { DeviceFiles, PickedFile } from '../device/device-files.ts';
 import { decodeRecord } from '../device/replica.ts';
 
 const selectedFileSchema = z.object({
@@ -38,14 +38,14 @@ export const selectAttachment = (from: Attachment): SelectedFile => ({
  * `machine`, which is undefined for a local engine.
  */
 export function selectFiles(
-  picked: readonly Picked[],
+  picked: readonly PickedFile[],
   machine: string | undefined,
   selected: readonly SelectedFile[] = [],
 ): SelectedFile[] {
-  const added = picked.map(({ source, name, size, fleeting }): SelectedFile => {
+  const added = picked.map(({ source, name, size, isTemporary }): SelectedFile => {
     // A local engine reads the file from its path, so no copy is needed.
-    if (machine === undefined && !fleeting) return { id: newId(), name, size, from: { path: source, size } };
-    if (size === undefined) throw fileRefusals.farFolder(source, machine ?? '');
+    if (machine === undefined && !isTemporary) return { id: newId(), name, size, from: { path: source, size } };
+    if (size === undefined) throw fileRefusals.remoteFolder(source, machine ?? '');
     if (size > MAX_FILE_BYTES) throw fileRefusals.tooLarge(source);
     return { id: newId(), name, size, from: { source } };
   });

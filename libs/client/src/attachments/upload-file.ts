@@ -14,7 +14,7 @@ export interface Upload {
 export async function upload(connection: Connection, { conversation, file, read, progress }: Upload): Promise<string> {
   const { name, size, hash } = file;
   const stream = connection.open<Request | UploadMessage>({ type: 'upload', conversation, name, size, hash });
-  stream.yieldToTalk();
+  stream.markBulk();
   try {
     for await (const message of stream.read(engineMessages)) {
       if (message.type === 'landed') return message.path;

@@ -2,7 +2,7 @@
 import type { Composer } from '../composer/composer.ts';
 import type { EngineQueries } from '../connection/engine-queries.ts';
 import type { DeviceFiles } from '../device/device-files.ts';
-import type { FarFiles } from '../remote/remote-files.ts';
+import type { RemoteFiles } from '../remote/remote-files.ts';
 import type { Session } from '../session/session.ts';
 import type { Completion, HostActions } from '../view/surface.ts';
 import type { View } from '../view/view.ts';
@@ -13,7 +13,7 @@ export interface CommandContext {
   readonly composer: Composer;
   readonly queries: EngineQueries;
   readonly window: Window;
-  readonly remoteFiles: FarFiles;
+  readonly remoteFiles: RemoteFiles;
   readonly files: DeviceFiles | undefined;
   readonly host: HostActions;
   readonly view: View;

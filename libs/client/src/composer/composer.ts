@@ -2,7 +2,7 @@
 import { type ControlRequest, newId } from '@belay/conversation';
 import { messageOf } from '@belay/wire';
 import { type SelectedFile, selectAttachment } from '../attachments/selected-files.ts';
-import type { Picked } from '../device/device-files.ts';
+import type { PickedFile } from '../device/device-files.ts';
 import type { StoreChange } from '../device/device-store.ts';
 import type { Replica } from '../device/replica.ts';
 import { readUnsentInput } from '../device/unsent-input.ts';
@@ -102,7 +102,7 @@ export class Composer {
   }
 
   /** Attaches all of the files, or throws a refusal and attaches none. */
-  attach(picked: readonly Picked[]): void {
+  attach(picked: readonly PickedFile[]): void {
     this.#touched = true;
     this.#tray.add(picked);
   }

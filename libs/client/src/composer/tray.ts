@@ -6,7 +6,7 @@ import {
   selectAttachment,
   selectFiles,
 } from '../attachments/selected-files.ts';
-import type { Picked } from '../device/device-files.ts';
+import type { PickedFile } from '../device/device-files.ts';
 import type { StoreChange } from '../device/device-store.ts';
 import { encodeRecord } from '../device/replica.ts';
 import type { Session } from '../session/session.ts';
@@ -62,7 +62,7 @@ export class Tray {
   }
 
   /** Adds all of the files, or throws a refusal and adds none. */
-  add(picked: readonly Picked[]): void {
+  add(picked: readonly PickedFile[]): void {
     this.#set(selectFiles(picked, this.#session.context.machine, this.#files));
   }
 

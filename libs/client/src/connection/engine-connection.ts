@@ -46,7 +46,7 @@ export interface DialOptions {
   readonly clock: Clock;
   readonly build: Build;
   /** Background work to run on each connection, such as collecting notes. If it fails, the next connection retries. */
-  errand?(connection: Connection): Promise<void>;
+  onConnected?(connection: Connection): Promise<void>;
 }
 
 export interface ConnectionListener {
@@ -61,7 +61,7 @@ export interface ConnectionListener {
 
 export class EngineConnection {
   /** Resolves when the background task of the latest connection has finished. */
-  errand: Promise<void> | undefined;
+  connectedWork: Promise<void> | undefined;
   #state: DialState;
   #greeting: Greeting | undefined;
   readonly #dialOptions: DialOptions;
@@ -182,7 +182,7 @@ export class EngineConnection {
     this.#silence.clear();
     // Any second frame proves to the engine that the hello was not replayed.
     greeting.connection.ping();
-    this.errand = this.#dialOptions.errand?.(greeting.connection).catch(() => {});
+    this.connectedWork = this.#dialOptions.onConnected?.(greeting.connection).catch(() => {});
     this.#listener.up(greeting);
     if (this.#greeting === greeting) this.#setState({ state: 'connected' });
   }

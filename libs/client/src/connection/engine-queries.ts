@@ -1,7 +1,7 @@
 // Requests that slash commands send to the engine. A user is waiting, so they fail at once when offline.
-import { type EngineMessage, farRefusals, type Request, refusals, type Summary } from '@belay/wire';
+import { type EngineMessage, type Request, refusals, remoteFileRefusals, type Summary } from '@belay/wire';
 import type { SessionContext } from '../session/session-context.ts';
-import { allOf, answersTo, readConversationList } from './one-off-requests.ts';
+import { collectReplies, readConversationList, streamReplies } from './one-off-requests.ts';
 
 /** How long the conversation list is cached, so that filtering it does not send a request for each key press. */
 const LIST_MS = 3_000;
@@ -18,12 +18,12 @@ export class EngineQueries {
 
   stream(request: Request): AsyncGenerator<EngineMessage, void> {
     const { engine, machine = 'the engine' } = this.#context;
-    if (!engine.greeting || engine.state.state !== 'connected') throw farRefusals.unreachable(machine);
-    return answersTo(engine.greeting, request);
+    if (!engine.greeting || engine.state.state !== 'connected') throw remoteFileRefusals.unreachable(machine);
+    return streamReplies(engine.greeting, request);
   }
 
   async one<Type extends EngineMessage['type']>(request: Request, type: Type): Promise<EngineMessage<Type>> {
-    const [answer] = await allOf(this.stream(request), type);
+    const [answer] = await collectReplies(this.stream(request), type);
     if (!answer) throw refusals.closed();
     return answer;
   }

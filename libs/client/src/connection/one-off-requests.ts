@@ -5,41 +5,41 @@ import { type DialOptions, EngineConnection, type Greeting } from './engine-conn
 /** Connects without redialling after a drop. The caller closes the connection, or hands it to a window. */
 export function connect(
   dialOptions: DialOptions,
-): Promise<{ readonly link: EngineConnection; readonly greeting: Greeting }> {
+): Promise<{ readonly connection: EngineConnection; readonly greeting: Greeting }> {
   return new Promise((resolve, reject) => {
     let greeted = false;
-    const link: EngineConnection = new EngineConnection(dialOptions, {
+    const connection: EngineConnection = new EngineConnection(dialOptions, {
       patient: () => false,
       up: (greeting) => {
         greeted = true;
-        resolve({ link, greeting });
+        resolve({ connection, greeting });
       },
       changed: () => {
-        if (link.state.state === 'ended') reject(link.state.why ?? refusals.closed());
-        else if (greeted && !link.greeting) link.close();
+        if (connection.state.state === 'ended') reject(connection.state.why ?? refusals.closed());
+        else if (greeted && !connection.greeting) connection.close();
       },
     });
-    link.start();
+    connection.start();
   });
 }
 
 /** Connects, yields the engine's welcome and its answers to `request`, and disconnects. Throws on a refusal. */
 export async function* ask(dialOptions: DialOptions, request: Request): AsyncGenerator<EngineMessage, void> {
-  const { link, greeting } = await connect(dialOptions);
+  const { connection, greeting } = await connect(dialOptions);
   try {
     yield greeting.welcome;
-    yield* answersTo(greeting, request);
-    await link.errand;
+    yield* streamReplies(greeting, request);
+    await connection.connectedWork;
   } finally {
-    link.close();
+    connection.close();
   }
 }
 
-export const answersTo = ({ connection }: Greeting, request: Request): AsyncGenerator<EngineMessage, void> =>
+export const streamReplies = ({ connection }: Greeting, request: Request): AsyncGenerator<EngineMessage, void> =>
   connection.open(request).read(engineMessages);
 
 /** Waits for the last answer, and returns the answers of one type. */
-export async function allOf<Type extends EngineMessage['type']>(
+export async function collectReplies<Type extends EngineMessage['type']>(
   answers: AsyncIterable<EngineMessage>,
   type: Type,
 ): Promise<EngineMessage<Type>[]> {
@@ -52,7 +52,7 @@ export async function allOf<Type extends EngineMessage['type']>(
 export async function readConversationList(
   answers: AsyncIterable<EngineMessage>,
 ): Promise<Omit<EngineMessage<'conversations'>, 'type'>> {
-  const pages = await allOf(answers, 'conversations');
+  const pages = await collectReplies(answers, 'conversations');
   return { workspace: pages.at(-1)?.workspace, conversations: pages.flatMap((page) => page.conversations) };
 }
 
@@ -60,4 +60,4 @@ export const askFor = <Type extends EngineMessage['type']>(
   dialOptions: DialOptions,
   request: Request,
   type: Type,
-): Promise<EngineMessage<Type>[]> => allOf(ask(dialOptions, request), type);
+): Promise<EngineMessage<Type>[]> => collectReplies(ask(dialOptions, request), type);

@@ -1,16 +1,19 @@
 // Frees a device's copies of removed conversations, except for input that the user has not yet sent.
 import { toBytes, toText } from '@belay/conversation';
 import type { Greeting } from '../connection/engine-connection.ts';
-import { allOf, answersTo } from '../connection/one-off-requests.ts';
+import { collectReplies, streamReplies } from '../connection/one-off-requests.ts';
 import type { DeviceStore, StoreChange } from './device-store.ts';
 import { encodeRecord, Replica } from './replica.ts';
 
 /** Asks the engine which conversations were removed since this device last asked, and discards their replicas. */
-export async function learnOfRemovals(store: DeviceStore, greeting: Greeting): Promise<void> {
+export async function syncRemovals(store: DeviceStore, greeting: Greeting): Promise<void> {
   const { engine } = greeting.welcome;
   const key = `removals/${engine}`;
   const after = Number(toText((await store.get(key)) ?? new Uint8Array()));
-  for (const { conversations, last } of await allOf(answersTo(greeting, { type: 'removals', after }), 'removals')) {
+  for (const { conversations, last } of await collectReplies(
+    streamReplies(greeting, { type: 'removals', after }),
+    'removals',
+  )) {
     for (const conversation of conversations) {
       const replica = await Replica.named(store, engine, conversation);
       if (replica?.about.conversation === conversation) await discardReplica(replica);

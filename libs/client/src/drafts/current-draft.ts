@@ -94,14 +94,14 @@ export class CurrentDraft {
   beginEdit(message: string, text: string): void {
     const begun = this.#newest(({ draft }) => !draft.empty && messageEditedIn(draft.id) === message);
     this.#current = begun ?? this.#sync.findOrCreate(newEditId(message));
-    if (!begun) this.#current.draft.become(text);
+    if (!begun) this.#current.draft.setText(text);
     this.#sync.edited(this.#current);
   }
 
   /** Empties the edit, and starts a new draft. */
   endEdit(): void {
     const ended = this.#current;
-    ended.draft.become('');
+    ended.draft.setText('');
     this.#current = this.#create();
     this.#sync.edited(ended);
     this.#sync.push();
@@ -109,7 +109,7 @@ export class CurrentDraft {
 
   type(text: string): void {
     if (text === this.text) return;
-    this.#current.draft.become(text);
+    this.#current.draft.setText(text);
     this.#current.adopted &&= 'typed in';
     this.#sync.edited(this.#current);
   }
@@ -143,7 +143,7 @@ export class CurrentDraft {
       const typedSince = this.text;
       this.type('');
       this.#current = sent;
-      sent.draft.become(sent.draft.text + typedSince);
+      sent.draft.setText(sent.draft.text + typedSince);
       throw error;
     } finally {
       this.#sending.delete(sent);
@@ -179,7 +179,7 @@ export class CurrentDraft {
       ...(each.movedSource ?? []),
       ...(each === last ? [] : each.draft.clear()),
     ]);
-    last.draft.become(text);
+    last.draft.setText(text);
     const records = parts.flatMap((known) => this.#sync.records(known));
     return [...records, movedSourceRecord(this.#session.replica, last.draft.id, last.movedSource)];
   }

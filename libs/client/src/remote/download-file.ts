@@ -3,11 +3,11 @@ import {
   type Connection,
   engineMessages,
   type Found,
-  farRefusals,
   type Prefix,
   Refusal,
   type Request,
   refusals,
+  remoteFileRefusals,
 } from '@belay/wire';
 
 /** The destination of a download. It outlives a connection, so that the next connection can resume. */
@@ -38,7 +38,7 @@ export async function download(
         remaining -= message.data.length;
         await sink.write(message.data);
       } else if (message.type === 'whole' && found && remaining === 0) {
-        if (sink.held()?.hash !== message.hash) throw farRefusals.damaged(request.path);
+        if (sink.held()?.hash !== message.hash) throw remoteFileRefusals.damaged(request.path);
         return found;
       } else throw refusals.garbled('a file out of order');
     }

@@ -2,7 +2,7 @@
 import type { Found } from '@belay/wire';
 import type { SessionContext } from '../session/session-context.ts';
 import type { PathUrls } from '../view/surface.ts';
-import type { FarFiles } from './remote-files.ts';
+import type { RemoteFiles } from './remote-files.ts';
 
 /** The timeout for the engine's answer. The terminal keeps rows out of its scrollback until the answer comes. */
 const CONFIRM_MS = 2_000;
@@ -15,12 +15,12 @@ const TICK_MS = 10;
 const NO_URLS: PathUrls = new Map();
 
 export class PathResolver {
-  readonly #remoteFiles: FarFiles;
+  readonly #remoteFiles: RemoteFiles;
   readonly #context: SessionContext;
   #askedAt = Number.NEGATIVE_INFINITY;
   #batch: { readonly paths: Set<string>; readonly urls: Promise<PathUrls> } | undefined;
 
-  constructor(remoteFiles: FarFiles, context: SessionContext) {
+  constructor(remoteFiles: RemoteFiles, context: SessionContext) {
     this.#remoteFiles = remoteFiles;
     this.#context = context;
   }

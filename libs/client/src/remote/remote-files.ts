@@ -4,12 +4,12 @@ import {
   type EngineMessage,
   engineMessages,
   type Found,
-  farRefusals,
   MAX_PATH_LENGTH,
   MAX_STAT_PATHS,
   Refusal,
   type Request,
   refusals,
+  remoteFileRefusals,
 } from '@belay/wire';
 import { type Upload, upload } from '../attachments/upload-file.ts';
 import type { DialOptions } from '../connection/engine-connection.ts';
@@ -28,10 +28,10 @@ export type Listing = EngineMessage<'listing'>;
 export type Located = Found & Pick<Listing, 'places'>;
 
 interface RemoteFilesOptions extends DialOptions {
-  readonly viewer?: (remoteFiles: FarFiles) => Promise<Viewer>;
+  readonly viewer?: (remoteFiles: RemoteFiles) => Promise<Viewer>;
 }
 
-export class FarFiles {
+export class RemoteFiles {
   readonly #options: RemoteFilesOptions;
   readonly #session: () => Session;
   readonly #waiting = new Set<() => void>();
@@ -173,7 +173,7 @@ export class FarFiles {
     let overdue = false;
     const tryStart = (): void => {
       const connection = this.#session().connection;
-      if (this.#closed || (overdue && !connection)) reject(farRefusals.unreachable(this.machine));
+      if (this.#closed || (overdue && !connection)) reject(remoteFileRefusals.unreachable(this.machine));
       else if (connection && this.#active < MAX_CONCURRENT) {
         this.#active++;
         resolve(connection);

@@ -91,7 +91,7 @@ export class WindowControls {
   }
 
   #writeClaim(): void {
-    this.#write((controls) => controls.sit(this.#window, { claim: this.#claim, draft: this.#draft }));
+    this.#write((controls) => controls.setClaim(this.#window, { claim: this.#claim, draft: this.#draft }));
   }
 
   #write(change: (controls: Controls) => void): boolean {

@@ -1,7 +1,7 @@
 // Formats a whole conversation as a document: Markdown for people, or JSON with every entry as it is stored.
 import { type Entry, readEntries } from '@belay/conversation';
 import type { EngineMessage, Summary } from '@belay/wire';
-import { inertJson, sanitize, sanitizeLine } from './sanitize.ts';
+import { sanitize, sanitizedJson, sanitizeLine } from './sanitize.ts';
 
 /** Takes the engine's answers to an `export` request, and yields the document in pieces. */
 export async function* exportDocument(
@@ -13,14 +13,14 @@ export async function* exportDocument(
   let separator = '\n';
   for await (const answer of answers) {
     const summary = answer.type === 'conversations' ? answer.conversations[0] : undefined;
-    if (summary) yield format === 'json' ? `${inertJson(summary).slice(0, -1)},"entries":[` : heading(summary);
+    if (summary) yield format === 'json' ? `${sanitizedJson(summary).slice(0, -1)},"entries":[` : heading(summary);
     if (answer.type !== 'chunk') continue;
     const lines = (partial + decoder.decode(answer.data, { stream: true })).split('\n');
     partial = lines.pop() ?? '';
     if (lines.length === 0) continue;
     const stored: unknown[] = lines.map((line) => JSON.parse(line));
     yield format === 'json'
-      ? separator + stored.map((entry) => inertJson(entry)).join(',\n')
+      ? separator + stored.map((entry) => sanitizedJson(entry)).join(',\n')
       : sanitize(readEntries(stored).map(markdown).join(''));
     separator = ',\n';
   }

@@ -17,7 +17,7 @@ export function sanitizeLine(text: string): string {
 }
 
 /** Spells out each invisible character. Questions use this, since one could change what the user is allowing. */
-export function revealed(text: string): string {
+export function showInvisibles(text: string): string {
   return text.replace(INVISIBLES, (character) => {
     const code = character.codePointAt(0) ?? 0;
     return `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;
@@ -25,7 +25,7 @@ export function revealed(text: string): string {
 }
 
 /** JSON that parses to the same value and is safe to print: `JSON.stringify` leaves C1 and bidi controls raw. */
-export function inertJson(value: unknown, indent?: number): string {
+export function sanitizedJson(value: unknown, indent?: number): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return JSON.stringify(value, null, indent).replace(CONTROLS, escaped);
 }

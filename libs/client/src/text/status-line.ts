@@ -2,7 +2,7 @@
 import { head } from '@belay/conversation';
 import type { Pending, View } from '../view/view.ts';
 import { sanitizeLine } from './sanitize.ts';
-import { sizeOf } from './size.ts';
+import { formatSize } from './size.ts';
 
 const TITLE_LENGTH = 32;
 
@@ -11,13 +11,16 @@ export const truncate = (text: string, length: number): string =>
 
 /** The parts in display order. When the line is too narrow, the parts with the lowest `weight` are dropped first. */
 export function statusParts(view: View): { text: string; weight: number }[] {
-  const { location: place, title = '', agent = '', mode = '', model = '', usage, link, notes = [] } = view;
+  const { location, title = '', agent = '', mode = '', model = '', usage, connection, notes = [] } = view;
   const used = usage && usage.contextLimit > 0 ? Math.round((100 * usage.context) / usage.contextLimit) : undefined;
-  const roundTrip = link.state === 'connected' ? link.roundTrip : undefined;
+  const roundTrip = connection.state === 'connected' ? connection.roundTrip : undefined;
   return [
     {
       weight: 5,
-      text: link.state === 'connecting' ? `connecting to ${sanitizeLine(link.machine)}` : sanitizeLine(place),
+      text:
+        connection.state === 'connecting'
+          ? `connecting to ${sanitizeLine(connection.machine)}`
+          : sanitizeLine(location),
     },
     { weight: 0, text: truncate(sanitizeLine(title), TITLE_LENGTH) },
     ...notes.map(({ count, on }) => ({
@@ -38,8 +41,9 @@ export const nextToEdit = (pending: readonly Pending[]): Pending | undefined =>
   pending.find(({ heldForEdit }) => heldForEdit) ?? pending.at(-1);
 
 export function pendingLabel({ state, steer, from, progress, heldForEdit }: Pending, editing: boolean): string {
-  const sent = progress?.sent && `${Math.floor((100 * progress.sent) / progress.size)}% of ${sizeOf(progress.size)}`;
-  const standing = editing ? 'editing' : heldForEdit ? 'held for an edit' : state;
-  const label = [standing, sent, steer && 'to steer', from && `from ${sanitizeLine(from)}`];
+  const sent =
+    progress?.sent && `${Math.floor((100 * progress.sent) / progress.size)}% of ${formatSize(progress.size)}`;
+  const status = editing ? 'editing' : heldForEdit ? 'held for an edit' : state;
+  const label = [status, sent, steer && 'to steer', from && `from ${sanitizeLine(from)}`];
   return label.filter(Boolean).join(' ');
 }

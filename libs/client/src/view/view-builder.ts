@@ -73,7 +73,7 @@ export class ViewBuilder {
     const view: View = {
       ...parts,
       ...describeConversation(session),
-      link: describeConnection(engine, machine),
+      connection: describeConnection(engine, machine),
       epoch: this.#epoch,
       blocks,
       older: this.#blocks.older,

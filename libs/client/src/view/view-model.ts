@@ -7,9 +7,9 @@ import { isCommand, runCommand } from '../commands/command-table.ts';
 import { complete } from '../commands/completion.ts';
 import { Composer } from '../composer/composer.ts';
 import { EngineQueries } from '../connection/engine-queries.ts';
-import type { Picked } from '../device/device-files.ts';
+import type { PickedFile } from '../device/device-files.ts';
 import { PathResolver } from '../remote/path-resolver.ts';
-import { FarFiles } from '../remote/remote-files.ts';
+import { RemoteFiles } from '../remote/remote-files.ts';
 import type { Session } from '../session/session.ts';
 import { Window } from '../window/window.ts';
 import type { WindowOptions } from '../window/window-options.ts';
@@ -33,7 +33,7 @@ interface OpenConversation {
 
 export class ViewModel implements Surface {
   readonly window: Window;
-  readonly remoteFiles: FarFiles;
+  readonly remoteFiles: RemoteFiles;
   readonly #options: WindowOptions;
   readonly #listeners = new Set<() => void>();
   readonly #notices: Notices;
@@ -71,7 +71,7 @@ export class ViewModel implements Surface {
         changed();
       },
     });
-    this.remoteFiles = new FarFiles(options, () => this.session);
+    this.remoteFiles = new RemoteFiles(options, () => this.session);
   }
 
   get session(): Session {
@@ -136,7 +136,7 @@ export class ViewModel implements Surface {
     if (files && !this.#ignoresKeys) this.attach(files.clipboardImage().then((image) => [image]));
   }
 
-  attach(picked: Promise<readonly Picked[]>): void {
+  attach(picked: Promise<readonly PickedFile[]>): void {
     const { composer } = this.#open;
     this.#attempt(picked.then((files) => composer.attach(files)));
   }

@@ -9,7 +9,7 @@ export interface View {
   /** The conversation's id, which changes with `/new`, `/resume` and `/fork`. */
   readonly conversation: string;
   readonly title?: string;
-  readonly link: ConnectionState;
+  readonly connection: ConnectionState;
   /** Increases when `blocks` no longer continues the previous view, as after `/new` or `/older`. Redraw them all. */
   readonly epoch: number;
   /** Oldest first, with rising ids. Settled blocks are dropped from the front as the conversation grows. */

@@ -1,7 +1,7 @@
 // What a window does about other conversations each time it connects: delivers what closed windows left in them, and
 // finds the input that can never be delivered.
 import type { Greeting } from '../connection/engine-connection.ts';
-import { learnOfRemovals } from '../device/removed-conversations.ts';
+import { syncRemovals } from '../device/removed-conversations.ts';
 import { Replica } from '../device/replica.ts';
 import type { Session } from '../session/session.ts';
 import { flushOutboxes } from './flush-outboxes.ts';
@@ -19,7 +19,7 @@ export async function catchUp(
   const missing = `${context.machine ?? 'the engine'} no longer has that conversation or its folder`;
   if (lost) recover([lost], missing);
   const undeliverable = flushOutboxes(store, context, greeting, about.conversation).catch(() => []);
-  await learnOfRemovals(store, greeting);
+  await syncRemovals(store, greeting);
   recover(await Replica.removedFrom(store, about.engine), 'that conversation was removed');
   recover(await undeliverable, missing);
 }

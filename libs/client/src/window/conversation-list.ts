@@ -3,11 +3,11 @@ import { newId } from '@belay/conversation';
 import { engineMessages, type Request, refusals, type Summary } from '@belay/wire';
 import * as z from 'zod/mini';
 import { type DialOptions, EngineConnection, type Greeting } from '../connection/engine-connection.ts';
-import { answersTo, readConversationList } from '../connection/one-off-requests.ts';
+import { readConversationList, streamReplies } from '../connection/one-off-requests.ts';
 import type { DeviceFiles } from '../device/device-files.ts';
 import type { DeviceStore } from '../device/device-store.ts';
 import { savePairing } from '../device/last-pairing.ts';
-import { learnOfRemovals } from '../device/removed-conversations.ts';
+import { syncRemovals } from '../device/removed-conversations.ts';
 import { decodeRecord, encodeRecord, Replica } from '../device/replica.ts';
 import { type Drafted, listDrafted, type Undelivered, undelivered } from '../device/unsent-input.ts';
 import { flushOutboxes } from './flush-outboxes.ts';
@@ -107,7 +107,7 @@ export class ConversationList {
   async #flushOutboxes(greeting: Greeting): Promise<void> {
     const { store, clock, files, hasWindow } = this.#options;
     if (hasWindow()) return;
-    await learnOfRemovals(store, greeting);
+    await syncRemovals(store, greeting);
     const context = { windowId: newId(), engine: this.engine, clock, files, machine: this.#machine };
     await flushOutboxes(store, context, greeting);
     await this.#rebuild();
@@ -130,7 +130,7 @@ export class ConversationList {
 }
 
 const fetchList = (greeting: Greeting, dir?: string): Promise<Omit<CachedList, 'engine'>> =>
-  readConversationList(answersTo(greeting, { type: 'list', dir }));
+  readConversationList(streamReplies(greeting, { type: 'list', dir }));
 
 /** Sorts the list, and adds the conversations that were started offline and so are unknown to the engine. */
 function mergeAndSort(

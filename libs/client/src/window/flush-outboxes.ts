@@ -1,7 +1,7 @@
 // Delivers the messages and drafts that closed windows left unsent, in conversations that are not on screen.
 import { type Connection, engineMessages, Refusal, type Request, type WindowMessage } from '@belay/wire';
 import type { Greeting } from '../connection/engine-connection.ts';
-import { answersTo, readConversationList } from '../connection/one-off-requests.ts';
+import { readConversationList, streamReplies } from '../connection/one-off-requests.ts';
 import type { DeviceStore } from '../device/device-store.ts';
 import { OUTBOXES, Replica } from '../device/replica.ts';
 import { listDrafted } from '../device/unsent-input.ts';
@@ -52,7 +52,7 @@ export async function flushOutboxes(
 
 async function findUnlisted(conversations: readonly string[], greeting: Greeting): Promise<string[]> {
   if (conversations.length === 0) return [];
-  const list = await readConversationList(answersTo(greeting, { type: 'list' }));
+  const list = await readConversationList(streamReplies(greeting, { type: 'list' }));
   const listed = new Set(list.conversations.map(({ id }) => id));
   return conversations.filter((id) => !listed.has(id));
 }

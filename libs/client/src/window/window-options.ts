@@ -1,10 +1,10 @@
 // The options that a window is opened with, and the conversation that they point to before the engine answers.
 import type { DialOptions, EngineConnection } from '../connection/engine-connection.ts';
-import type { DeviceFiles, Picked } from '../device/device-files.ts';
+import type { DeviceFiles, PickedFile } from '../device/device-files.ts';
 import type { DeviceStore } from '../device/device-store.ts';
 import { Replica } from '../device/replica.ts';
 import type { Viewer } from '../remote/file-viewer.ts';
-import type { FarFiles } from '../remote/remote-files.ts';
+import type { RemoteFiles } from '../remote/remote-files.ts';
 
 /** The workspace's latest conversation, a new one there, or the one whose id starts with `conversation`. */
 export type Target =
@@ -16,15 +16,15 @@ export interface WindowOptions extends DialOptions {
   readonly target: Target;
   readonly files?: DeviceFiles;
   /** Called once, when the user first wants a file from another machine. */
-  readonly viewer?: (remoteFiles: FarFiles) => Promise<Viewer>;
+  readonly viewer?: (remoteFiles: RemoteFiles) => Promise<Viewer>;
   /** Reports this device's count of unread notes, if the engine is elsewhere. Returns a function that stops it. */
   readonly watchNotes?: (listener: (count: number) => void) => () => void;
   /** Files to attach to the first message. */
-  readonly attach?: readonly Picked[];
+  readonly attach?: readonly PickedFile[];
   /** The environment for a local engine's tools. */
   readonly environment?: Record<string, string>;
   /** A connection that is already up, for the window to take over. */
-  readonly link?: EngineConnection;
+  readonly connection?: EngineConnection;
   /** Whether the sessions' subscribers need every entry, however far behind they fall. */
   readonly gapless?: boolean;
   /** The agent and the model that the conversation is to use from now on. */

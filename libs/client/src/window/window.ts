@@ -58,7 +58,9 @@ export class Window {
 
   constructor(options: WindowOptions, listener: WindowListener = {}) {
     const { clock, environment, transport, files, gapless, target } = options;
-    const engine = options.link?.greeting ? options.link : new EngineConnection(options, this.#connectionListener());
+    const engine = options.connection?.greeting
+      ? options.connection
+      : new EngineConnection(options, this.#connectionListener());
     this.engine = engine;
     this.#options = options;
     this.#listener = listener;
@@ -83,7 +85,7 @@ export class Window {
     const cached = await findCachedReplica(this.#options, this.#newConversation);
     if (cached) await this.#openSession(cached, { cachedPage: true });
     this.#ready = cached !== undefined;
-    if (this.engine === this.#options.link) {
+    if (this.engine === this.#options.connection) {
       this.engine.setListener(this.#connectionListener());
       this.#openStream(this.#opening());
     } else this.engine.start();

@@ -32,7 +32,7 @@ export class Controls {
       controls.#carried.set('claim', highestClaim);
       for (const { window, device, ...claim } of present) {
         controls.addWindow(window, device);
-        if (claim.draft) controls.sit(window, claim);
+        if (claim.draft) controls.setClaim(window, claim);
       }
     });
     return controls;
@@ -57,7 +57,7 @@ export class Controls {
     return Math.max(this.#carried.get('claim') ?? 0, ...claims);
   }
 
-  sit(window: string, claim: KeyboardClaim): void {
+  setClaim(window: string, claim: KeyboardClaim): void {
     this.#claims.set(window, claim);
   }
 

@@ -35,7 +35,7 @@ export class Conversation {
   constructor(options: EngineOptions, summary: Summary, { attachments, mayStartTurn, changed }: ConversationOwner) {
     const { clock, agent, outside, tasks, hooks = [] } = options;
     const agents = { agent, outside, tasks };
-    const store = options.store.ledger(summary);
+    const store = options.store.conversation(summary);
     const transcript = new Transcript(store, clock, () => this.windows.sendChanges());
     const guard = new ConversationGuard(options, store, transcript);
     const reportStoreFailure = (error: unknown): void => this.windows.reportStoreFailure(error);

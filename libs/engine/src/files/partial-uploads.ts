@@ -2,7 +2,7 @@
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { makeFolder, Tally } from '@belay/home';
+import { makeFolder, RunningHash } from '@belay/home';
 import { fileRefusals, refusals } from '@belay/wire';
 
 const ABANDONED_MS = 7 * 24 * 60 * 60 * 1000;
@@ -19,7 +19,7 @@ export type ReadBytes = (offset: number) => AsyncIterable<Uint8Array>;
 export class PartialUploads {
   readonly #folder: string;
   /** The running hash of each partial file, so that resuming does not have to read the file again. */
-  readonly #progress = new Map<string, Tally>();
+  readonly #progress = new Map<string, RunningHash>();
 
   constructor(folder: string) {
     this.#folder = folder;
@@ -32,12 +32,12 @@ export class PartialUploads {
     const file = await open(path, 'a+', 0o600);
     try {
       const known = this.#progress.get(hash);
-      const tally = known?.size === (await file.stat()).size ? known : await Tally.of(file);
+      const tally = known?.size === (await file.stat()).size ? known : await RunningHash.of(file);
       this.#progress.set(hash, tally);
       if (tally.size < size) {
         for await (const chunk of read(tally.size)) {
           if (tally.size + chunk.length > size) throw refusals.garbled('more of a file than its size');
-          await tally.appendLasting(file, chunk);
+          await tally.appendDurably(file, chunk);
           if (tally.size === size) break;
         }
         if (tally.size < size) throw refusals.closed();

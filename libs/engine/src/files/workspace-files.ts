@@ -3,7 +3,7 @@ import { constants, existsSync, realpathSync, type Stats, statSync } from 'node:
 import { type FileHandle, open } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { causeOf, codeOf, expandHome } from '@belay/home';
-import { type Found, farRefusals, fileRefusals, Refusal } from '@belay/wire';
+import { type Found, fileRefusals, Refusal, remoteFileRefusals } from '@belay/wire';
 import { isInside, realPath, type WorkspaceRoots } from '@belay/workspace';
 
 /** With this flag, macOS refuses a symbolic link anywhere in the path. Node has no constant for it. */
@@ -49,7 +49,7 @@ export class WorkspaceFiles {
   /** A path outside the workspace gets the same error whether or not it exists. */
   find(typed: string): Found {
     const real = realPath(this.#absolute(typed));
-    if (!this.contains(real)) throw farRefusals.outside(typed, this.#machine);
+    if (!this.contains(real)) throw remoteFileRefusals.outside(typed, this.#machine);
     return this.#describe(typed, real);
   }
 
@@ -84,21 +84,21 @@ export class WorkspaceFiles {
     });
     try {
       const stablePath = process.platform === 'linux' ? `/proc/self/fd/${handle.fd}` : path;
-      if (realpathSync.native(stablePath) !== path) throw farRefusals.changed(typed);
+      if (realpathSync.native(stablePath) !== path) throw remoteFileRefusals.changed(typed);
       const found = toFileInfo(typed, path, await handle.stat());
-      if (found.kind !== kind) throw farRefusals.notA(kind, typed);
+      if (found.kind !== kind) throw remoteFileRefusals.notA(kind, typed);
       return { found, handle, stablePath };
     } catch (error) {
       await handle.close();
       // The file existed when it was opened, so it has just been replaced, as editors do when they save.
-      throw codeOf(error) === 'ENOENT' ? farRefusals.changed(typed) : this.#toRefusal(typed, error);
+      throw codeOf(error) === 'ENOENT' ? remoteFileRefusals.changed(typed) : this.#toRefusal(typed, error);
     }
   }
 
   #toRefusal(typed: string, error: unknown): Refusal {
     if (error instanceof Refusal) return error;
     const exists = ['EACCES', 'EPERM', 'EIO', 'EMFILE', 'ENFILE'].includes(causeOf(error));
-    return exists ? fileRefusals.unreadable(typed, causeOf(error)) : farRefusals.absent(typed, this.#machine);
+    return exists ? fileRefusals.unreadable(typed, causeOf(error)) : remoteFileRefusals.absent(typed, this.#machine);
   }
 
   #absolute(typed: string): string {

@@ -72,7 +72,7 @@ export class Store {
     return this.#db.all(`${SUMMARY} WHERE state <> 'idle' ORDER BY updated DESC`);
   }
 
-  ledger({ id, workspace }: Pick<Summary, 'id' | 'workspace'>): ConversationStore {
+  conversation({ id, workspace }: Pick<Summary, 'id' | 'workspace'>): ConversationStore {
     return new ConversationStore(this.#db, id, workspace, this.lineage.ancestry(id));
   }
 

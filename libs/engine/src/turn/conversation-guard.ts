@@ -58,7 +58,7 @@ export class ConversationGuard {
     this.#announcePolicies();
     const { id, tool, subject, action, args = action, ask, asked, own } = call;
     const conversation = { id: this.#store.id, grants: this.#store.grants() };
-    const where = { source: 'chat', place: this.getRoots(action.kind), conversation };
+    const where = { source: 'chat', roots: this.getRoots(action.kind), conversation };
     const what = { tool, args, action, own, asked, ask: ask && { ...ask, subject } };
     return this.#guard.decide({ id: this.#callPrefix + id, ...where, ...what }, this.#policies);
   }

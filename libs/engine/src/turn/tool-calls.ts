@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import type { OutsideTurn, ToolCall, ToolResult } from '@belay/agent';
 import { LOST, NOT_RUN, UNKNOWN } from '@belay/agent/unfinished';
 import { type Clip, hashOf, type OpenCall, toBytes } from '@belay/conversation';
-import { type Answer, type Question, type Ruling, SPEND_RULE, sentenceFor } from '@belay/guard';
+import { type Answer, describeDenial, type Question, type Ruling, SPEND_RULE } from '@belay/guard';
 import { Alarm, type Clock } from '@belay/wire';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { ConversationStore } from '../store/conversation-store.ts';
@@ -113,7 +113,7 @@ export class ToolCalls {
       if (choice === 'always') for (const rule of question.always?.grants ?? []) this.#options.store.addGrant(rule);
       if (choice === 'deny') {
         const summary = device ? undefined : 'nobody answered in time';
-        this.#close(call, { status: 'denied', text: sentenceFor(answer, question.rule ?? ''), summary });
+        this.#close(call, { status: 'denied', text: describeDenial(answer, question.rule ?? ''), summary });
       }
       transcript.afterCommit(() => this.#wakeWaiters());
     });

@@ -2,7 +2,7 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import type { DeviceFiles, Picked } from '@belay/client';
+import type { DeviceFiles, PickedFile } from '@belay/client';
 import { causeOf, codeOf } from '@belay/home';
 import { fileRefusals, type Refusal } from '@belay/wire';
 import {
@@ -18,7 +18,7 @@ import {
 const MAX_PASTE_LENGTH = 64 * 1024;
 const MAX_COMPLETIONS = 200;
 
-export function pickFiles(typed: string, folders: BaseFolders): Picked[] {
+export function pickFiles(typed: string, folders: BaseFolders): PickedFile[] {
   const candidates = splitEveryWay(typed).map((words) => words.map((word) => resolvePath(word, folders)));
   const exact = candidates.find((paths) => paths.length > 0 && paths.every(existsSync));
   // If no interpretation matches, the error names the one missing word when others exist, and otherwise the whole text.
@@ -26,7 +26,7 @@ export function pickFiles(typed: string, folders: BaseFolders): Picked[] {
   return (exact ?? (words.length === 1 || words.some(existsSync) ? words : whole)).map(inspect);
 }
 
-export function pickPastedFiles(pasted: string, folders: BaseFolders): Picked[] | undefined {
+export function pickPastedFiles(pasted: string, folders: BaseFolders): PickedFile[] | undefined {
   if (pasted.length > MAX_PASTE_LENGTH) return undefined;
   for (const words of splitEveryWay(pasted)) {
     const paths = words.length > 0 && words.every(isFullPath) ? words.map((word) => resolvePath(word, folders)) : [];
@@ -64,7 +64,7 @@ export function unreadableRefusal(path: string, error: unknown): Refusal {
   return missing ? fileRefusals.missing(path) : fileRefusals.unreadable(path, causeOf(error));
 }
 
-function inspect(source: string): Picked {
+function inspect(source: string): PickedFile {
   let size: number | undefined | 'special';
   try {
     const stats = statSync(source);

@@ -2,9 +2,9 @@
 import { constants, existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Picked } from '@belay/client';
+import type { PickedFile } from '@belay/client';
 import { type Captured, MAX_FILE_BYTES, newId } from '@belay/conversation';
-import { diskRefusal, makeFolder, piecesOf, syncPath, Tally } from '@belay/home';
+import { diskRefusal, makeFolder, RunningHash, readChunks, syncPath } from '@belay/home';
 import { fileRefusals } from '@belay/wire';
 import { unreadableRefusal } from './pick-files.ts';
 
@@ -18,14 +18,14 @@ export class UploadSpool {
     this.#folder = folder;
   }
 
-  async capture({ source, name }: Picked): Promise<Captured> {
+  async capture({ source, name }: PickedFile): Promise<Captured> {
     // The file may have become a FIFO since it was picked, and a blocking open would then never return.
     const from = await open(source, constants.O_RDONLY | constants.O_NONBLOCK).catch((error: unknown) => {
       throw unreadableRefusal(source, error);
     });
     try {
       if (!(await from.stat()).isFile()) throw fileRefusals.special(source);
-      return await this.storeStream(name, piecesOf(from));
+      return await this.storeStream(name, readChunks(from));
     } finally {
       await from.close();
     }
@@ -54,7 +54,7 @@ export class UploadSpool {
   async *read(copy: string, offset: number): AsyncGenerator<Uint8Array> {
     const file = await open(join(this.#folder, copy));
     try {
-      yield* piecesOf(file, offset);
+      yield* readChunks(file, offset);
     } finally {
       await file.close();
     }
@@ -74,11 +74,11 @@ export class UploadSpool {
 
   async #copy(chunks: AsyncIterable<Uint8Array>, name: string, copy: string): Promise<{ size: number; hash: string }> {
     const to = await open(join(makeFolder(this.#folder), copy), 'wx', 0o600);
-    const writer = new Tally();
+    const writer = new RunningHash();
     try {
       for await (const chunk of chunks) {
         if (writer.size + chunk.length > MAX_FILE_BYTES) throw fileRefusals.tooLarge(name);
-        await writer.appendLasting(to, chunk);
+        await writer.appendDurably(to, chunk);
       }
       await writer.sync(to);
       syncPath(this.#folder);

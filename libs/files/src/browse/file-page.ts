@@ -1,5 +1,5 @@
 // The page for one file: its details, a preview, and buttons to open or download it.
-import { type Located, sanitize, sizeOf } from '@belay/client';
+import { formatSize, type Located, sanitize } from '@belay/client';
 import { MAX_FILE_BYTES } from '@belay/conversation';
 import { type Found, fileRefusals } from '@belay/wire';
 import { html } from 'hono/html';
@@ -18,7 +18,7 @@ export function renderFilePage(found: Located, preview: Preview): Html {
       <a class="button primary" href="${routeUrl('bytes', { path })}" download>Download</a>`;
   return html`<main>${renderNavigation(path, roots)}
     <section>
-      <div class="bar"><span class="facts">${sizeOf(size)} · ${createTimeFormatter()(modified)}</span>${buttons}</div>
+      <div class="bar"><span class="facts">${formatSize(size)} · ${createTimeFormatter()(modified)}</span>${buttons}</div>
       ${!buttons && html`<p class="empty refused">${sanitize(fileRefusals.tooLarge(path).message)}</p>`}
       ${renderPreview(found, preview)}
     </section></main>`;
@@ -31,5 +31,5 @@ function renderPreview({ path, size }: Found, preview: Preview): Html {
   const text = sanitize(preview.text).replace(/\n$/, '');
   const numbers = text.split('\n').map((_, index) => index + 1);
   return html`<div class="text"><pre aria-hidden="true">${numbers.join('\n')}</pre><pre><code>${text}</code></pre></div>
-    ${preview.bytes < size && html`<p class="empty">This is the first ${sizeOf(preview.bytes)}.</p>`}`;
+    ${preview.bytes < size && html`<p class="empty">This is the first ${formatSize(preview.bytes)}.</p>`}`;
 }

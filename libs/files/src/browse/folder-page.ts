@@ -1,6 +1,6 @@
 // The page that lists a folder, with a filter and paging.
 import { posix } from 'node:path';
-import { type Listing, sizeOf } from '@belay/client';
+import { formatSize, type Listing } from '@belay/client';
 import type { FolderRow } from '@belay/wire';
 import { html } from 'hono/html';
 import { imageMimeType } from '../remote/file-kind.ts';
@@ -16,7 +16,7 @@ export function renderFolderPage(
     const address = kind === 'folder' ? folderUrl(entry) : routeUrl('', { path: entry });
     const icon = kind === 'file' && imageMimeType(name) ? 'image' : kind;
     return html`<li><a href="${address}"><i class="${icon}" title="${kind}"></i><b>${displayName(name)}</b>
-      <span>${size !== undefined && sizeOf(size)}</span>${modified !== undefined && formatTime(modified)}</a>`;
+      <span>${size !== undefined && formatSize(size)}</span>${modified !== undefined && formatTime(modified)}</a>`;
   };
   const attachments = path === roots[1];
   const emptyText = attachments

@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { posix } from 'node:path';
-import { revealed, sanitizeLine } from '@belay/client';
+import { sanitizeLine, showInvisibles } from '@belay/client';
 import { MAX_FILE_BYTES } from '@belay/conversation';
 import { fileRefusals } from '@belay/wire';
 import { html, raw } from 'hono/html';
@@ -51,7 +51,7 @@ export async function beginPage(response: ServerResponse, machine: string, title
 }
 
 /** Makes hidden characters visible, so that a name cannot imitate another or reorder its row. */
-export const displayName = (name: string): string => revealed(name).replace(/[\t\n]/g, '␣');
+export const displayName = (name: string): string => showInvisibles(name).replace(/[\t\n]/g, '␣');
 
 /** Renders a tab for each of the conversation's root folders, and breadcrumbs from the root that contains `path`. */
 export function renderNavigation(path: string, roots: readonly string[]): Html {

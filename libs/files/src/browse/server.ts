@@ -4,7 +4,7 @@ import { createReadStream } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import type { FarFiles, Sink } from '@belay/client';
+import type { RemoteFiles, Sink } from '@belay/client';
 import { MAX_FILE_BYTES } from '@belay/conversation';
 import { startLoopbackServer } from '@belay/network/loopback-server';
 import { type Found, fileRefusals, messageOf } from '@belay/wire';
@@ -65,14 +65,14 @@ async function servePage({ remote }: BrowseContext, { query, response }: RouteRe
 }
 
 /** A path that ends in a slash is known to be a folder, which saves a round trip. */
-async function renderPath(remote: FarFiles, path: string, query: URLSearchParams): Promise<Html> {
+async function renderPath(remote: RemoteFiles, path: string, query: URLSearchParams): Promise<Html> {
   const [after, match] = [query.get('after') || undefined, query.get('match') || undefined];
   const found = path.endsWith('/') || path === remote.workspace ? undefined : await remote.find(path);
   if (found?.kind !== 'file') return renderFolderPage(await remote.list(path, { after, match }), match);
   return renderFilePage(found, await loadPreview(remote, found));
 }
 
-async function loadPreview(remote: FarFiles, { path, size }: Found): Promise<Preview> {
+async function loadPreview(remote: RemoteFiles, { path, size }: Found): Promise<Preview> {
   if (imageMimeType(path) && size <= PREVIEW_IMAGE_BYTES) return { kind: 'image' };
   let chunks: Uint8Array[] = [];
   const sink: Sink = {

@@ -1,6 +1,6 @@
 // Downloads remote files into the cache, transferring only the bytes that the cache lacks.
 import { join } from 'node:path';
-import type { FarFiles } from '@belay/client';
+import type { RemoteFiles } from '@belay/client';
 import { diskRefusal } from '@belay/home';
 import { type Found, Refusal } from '@belay/wire';
 import { type CachedFile, FileCache } from './file-cache.ts';
@@ -9,11 +9,11 @@ import { PartialDownload } from './partial-download.ts';
 export class Downloader {
   readonly cache: FileCache;
   readonly #folder: string;
-  readonly #remote: FarFiles;
+  readonly #remote: RemoteFiles;
   readonly #fetching = new Map<string, Promise<unknown>>();
   readonly #downloads = new Map<string, PartialDownload>();
 
-  constructor(folder: string, remote: FarFiles) {
+  constructor(folder: string, remote: RemoteFiles) {
     this.cache = new FileCache(folder, remote.machine);
     this.#folder = folder;
     this.#remote = remote;

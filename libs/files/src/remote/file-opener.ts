@@ -2,7 +2,7 @@
 import { createReadStream } from 'node:fs';
 import { posix } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import type { FarFiles } from '@belay/client';
+import type { RemoteFiles } from '@belay/client';
 import { type Found, Refusal } from '@belay/wire';
 import { openOnDesktop } from './desktop.ts';
 import type { Downloader } from './downloader.ts';
@@ -10,7 +10,7 @@ import type { CachedFile } from './file-cache.ts';
 import { classifyFile, HEAD_BYTES } from './file-kind.ts';
 
 export interface OpenContext {
-  readonly remote: FarFiles;
+  readonly remote: RemoteFiles;
   readonly downloader: Downloader;
   readonly environment: NodeJS.ProcessEnv;
 }

@@ -4,7 +4,7 @@ import { readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Sink } from '@belay/client';
-import { codeOf, makeFolder, piecesOf, Tally } from '@belay/home';
+import { codeOf, makeFolder, RunningHash, readChunks } from '@belay/home';
 import type { Found, Prefix } from '@belay/wire';
 import type { CachedFile } from './file-cache.ts';
 
@@ -15,7 +15,7 @@ export class PartialDownload implements Sink {
   readonly #file: FileHandle;
   /** An older cached copy, which serves as the content unless the engine reports that the file grew or changed. */
   #cached: CachedFile | undefined;
-  #writer: Tally;
+  #writer: RunningHash;
 
   /** A process must have at most one download open for each `name`. */
   static async open(folder: string, name: string, cached: CachedFile | undefined): Promise<PartialDownload> {
@@ -23,10 +23,10 @@ export class PartialDownload implements Sink {
     const path = join(makeFolder(folder), `${key}.${process.pid}`);
     adoptPartialFile(folder, key, path);
     const file = await open(path, 'a+', 0o600);
-    return new PartialDownload(path, file, await Tally.of(file), cached);
+    return new PartialDownload(path, file, await RunningHash.of(file), cached);
   }
 
-  private constructor(path: string, file: FileHandle, writer: Tally, cached: CachedFile | undefined) {
+  private constructor(path: string, file: FileHandle, writer: RunningHash, cached: CachedFile | undefined) {
     this.#path = path;
     this.#file = file;
     this.#writer = writer;
@@ -51,12 +51,12 @@ export class PartialDownload implements Sink {
     if (offset === 0) {
       await this.#file.truncate(0);
       this.#cached = undefined;
-      this.#writer = new Tally();
+      this.#writer = new RunningHash();
     } else if (cached && offset < size) {
       this.#cached = undefined;
       const from = await open(cached.path);
       try {
-        for await (const chunk of piecesOf(from)) await this.write(chunk);
+        for await (const chunk of readChunks(from)) await this.write(chunk);
       } finally {
         await from.close();
       }

@@ -1,6 +1,6 @@
 // Shows remote files on a desktop. It is loaded when the first file is needed, and closes with the window.
 import { join } from 'node:path';
-import type { FarFiles, Viewer } from '@belay/client';
+import type { RemoteFiles, Viewer } from '@belay/client';
 import type { Home } from '@belay/home';
 import type { Found } from '@belay/wire';
 import type { UploadSpool } from '../attachments/upload-spool.ts';
@@ -11,7 +11,7 @@ import { Downloader } from './downloader.ts';
 import { openRemoteFile } from './file-opener.ts';
 
 export async function startViewer(
-  remote: FarFiles,
+  remote: RemoteFiles,
   home: Home,
   spool: UploadSpool,
   environment: NodeJS.ProcessEnv,

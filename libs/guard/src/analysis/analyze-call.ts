@@ -1,10 +1,10 @@
 // Analyzes a call according to its kind of action.
-import type { Call } from '../guarded-call.ts';
+import type { GuardedCall } from '../guarded-call.ts';
 import { analyzePath, CallAnalysis } from './call-analysis.ts';
 import { analyzeJsonArguments } from './json-arguments.ts';
 import { analyzeCommand } from './shell-command.ts';
 
-export function analyzeCall({ action, place: roots }: Call): CallAnalysis {
+export function analyzeCall({ action, roots }: GuardedCall): CallAnalysis {
   const analysis = new CallAnalysis(roots);
   switch (action.kind) {
     case 'read':

@@ -1,7 +1,7 @@
 // Detects calls that touch the files the guard depends on: the policies, and BELAY_HOME with its receipts and keys.
 import { dirname, join, relative } from 'node:path';
 import { contains, realPath } from '@belay/workspace';
-import type { Call } from '../guarded-call.ts';
+import type { GuardedCall } from '../guarded-call.ts';
 import { type Policy, workspacePolicyPath } from '../policy/policy.ts';
 import type { AnalyzedPath, CallAnalysis } from './call-analysis.ts';
 
@@ -14,7 +14,7 @@ const ANY_POLICY = /\/\.belay(\/policy\.yaml)?\/*$/i;
 const COPIED_MANUAL = /^programs\/belay-[^/]+\/manual(\/|$)/;
 
 export function touchesOwnFiles(
-  { action, place: roots }: Call,
+  { action, roots }: GuardedCall,
   analysis: CallAnalysis,
   policies: readonly Policy[],
 ): boolean {

@@ -1,6 +1,6 @@
 // The default rules, which the manual calls the usual questions: work in the workspace is allowed, and the rest asks.
 import type { Action, WorkspaceRoots } from '@belay/workspace';
-import type { Call } from '../guarded-call.ts';
+import type { GuardedCall } from '../guarded-call.ts';
 import { checkCommand } from './commands.ts';
 import type { DefaultVerdict } from './default-verdict.ts';
 import { checkRead, checkWrite, formatPath } from './paths.ts';
@@ -18,7 +18,7 @@ const AGENT_QUESTIONS = {
  * its own mode or settings, so the call is still a question.
  */
 export function applyDefaultRules(
-  { action, place: roots, tool, asked }: Call,
+  { action, roots, tool, asked }: GuardedCall,
   grants: readonly string[],
 ): DefaultVerdict {
   const verdict = checkAction(action, roots, grants, tool);

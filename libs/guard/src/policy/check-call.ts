@@ -2,7 +2,7 @@
 import { contains, realPath, type WorkspaceRoots } from '@belay/workspace';
 import { type AnalyzedPath, analyzePath, type CallAnalysis } from '../analysis/call-analysis.ts';
 import { toCanonicalJson } from '../digest.ts';
-import type { Call } from '../guarded-call.ts';
+import type { GuardedCall } from '../guarded-call.ts';
 import { createTimeLimit } from '../time-limit.ts';
 import type { Policy } from './policy.ts';
 import { type MaybeFinding, pickStrictest, RuleEvaluator } from './rule-evaluator.ts';
@@ -29,7 +29,7 @@ export function createPolicyChecks(rules: Rules, version: string): Pick<Policy, 
 
 function collectFindings(
   evaluator: RuleEvaluator,
-  { action, place: roots, tool, args }: Call,
+  { action, roots, tool, args }: GuardedCall,
   analysis: CallAnalysis,
 ): MaybeFinding[] {
   const names = action.kind === 'external' ? [tool, action.name] : [tool];

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { WorkspaceRoots } from '@belay/workspace';
 import type { CallAnalysis } from '../analysis/call-analysis.ts';
-import type { Call } from '../guarded-call.ts';
+import type { GuardedCall } from '../guarded-call.ts';
 import type { Finding } from './rule-evaluator.ts';
 import type { Rules } from './schema.ts';
 
@@ -27,7 +27,7 @@ export interface Policy {
   readonly rules: Rules;
   isCurrent(): boolean;
   /** Returns the strictest result of any of the policy's rules. */
-  check(call: Call, analysis: CallAnalysis): Finding | undefined;
+  check(call: GuardedCall, analysis: CallAnalysis): Finding | undefined;
   /** Whether the policy forbids reading this path, in which case it must not be listed or recorded either. */
   hides(path: string, roots: WorkspaceRoots): boolean;
 }

@@ -1,18 +1,18 @@
 // belay's end of the OpenCode plugin: answers the plugin's requests with the guard's decisions until OpenCode exits.
 import type { Readable, Writable } from 'node:stream';
-import type { Call } from '@belay/guard';
+import type { GuardedCall } from '@belay/guard';
 import { readLines } from '@belay/workspace/processes';
-import type { Sentry } from '../external-guard.ts';
+import type { ExternalGuard } from '../external-guard.ts';
 import { toActions } from './actions.ts';
 import type { HookReply, HookRequest } from './protocol.ts';
 
-export async function serveHooks(external: Sentry, input: Readable, output: Writable): Promise<void> {
+export async function serveHooks(external: ExternalGuard, input: Readable, output: Writable): Promise<void> {
   /** Maps OpenCode's id for each running call to the guard's. The model chooses OpenCode's ids, so they can repeat. */
   const running = new Map<string, string>();
 
   async function before(request: Extract<HookRequest, { type: 'before' }>): Promise<HookReply> {
     const { tool, name, args } = request;
-    const actions = toActions(tool, name, args, external.place.workspace);
+    const actions = toActions(tool, name, args, external.roots.workspace);
     const call = await strictest(actions.map((action) => external.createCall(tool, args, action)));
     const ruling = await external.before(call);
     if (ruling.decision === 'ask') return { refusal: external.denyUnasked(call, ruling) };
@@ -22,15 +22,15 @@ export async function serveHooks(external: Sentry, input: Readable, output: Writ
   }
 
   /** A call gets one receipt, so a call with several actions is represented by one that is not allowed, if any. */
-  async function strictest(calls: Call[]): Promise<Call> {
+  async function strictest(calls: GuardedCall[]): Promise<GuardedCall> {
     for (const call of calls.slice(1)) if ((await external.guard.check(call)).decision !== 'allow') return call;
-    return calls[0] as Call;
+    return calls[0] as GuardedCall;
   }
 
   async function answer(request: HookRequest): Promise<HookReply> {
     if (request.type === 'before') return before(request);
     if (request.type === 'spend') {
-      external.guard.spend(external.place.workspace, request.cost);
+      external.guard.spend(external.roots.workspace, request.cost);
     } else {
       const id = running.get(request.call);
       running.delete(request.call);

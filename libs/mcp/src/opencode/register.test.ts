@@ -1,6 +1,6 @@
 // The name that is inferred for a registered server. Two servers with the same name would replace each other.
 import { expect, test } from 'vitest';
-import { nameIn } from './register.ts';
+import { findRegisteredName } from './register.ts';
 
 test.for([
   ['npx -y @modelcontextprotocol/server-github@latest', 'server-github'],
@@ -9,5 +9,5 @@ test.for([
   ['docker run -i --rm -e TOKEN example.test/team/db:1.2', 'db'],
   ['uv run --with mcp weather.py', 'weather'],
 ] as const)('%s is called %s', ([command, name]) => {
-  expect(nameIn(command.split(' '), '/home/app')).toBe(name);
+  expect(findRegisteredName(command.split(' '), '/home/app')).toBe(name);
 });

@@ -21,7 +21,7 @@ interface RegisterContext {
 }
 
 /** Infers `github` from `npx -y @scope/github@latest` or `node github/dist/index.js`. */
-export function nameIn(words: readonly string[], folder: string): string {
+export function findRegisteredName(words: readonly string[], folder: string): string {
   const names = words
     .filter((_, at) => !LAUNCHER_OPTION.test(words[at - 1] ?? ''))
     .map((word) => basename(resolve(folder, word).replace(ENTRY_POINT, '')).replace(/[@:=].*|\.\w+$/, ''));

@@ -13,7 +13,7 @@ import {
   metaKey,
   readMeta,
 } from './message.ts';
-import { Wrapper, type Wrapping } from './wrapper.ts';
+import { type WrapOptions, Wrapper } from './wrapper.ts';
 
 const IDLE_MS = 30 * 60_000;
 /** Well under the five minutes after which `fetch` gives up on a silent response. */
@@ -39,7 +39,7 @@ export class HttpSession {
   #listener: ServerResponse | undefined;
   #lastId = 0;
 
-  constructor(options: Wrapping, shared: boolean) {
+  constructor(options: WrapOptions, shared: boolean) {
     this.#shared = shared;
     this.#wrapper = new Wrapper(options, (message, relatedId) => this.#route(message, relatedId));
     this.#idle = setTimeout(() => (this.busy ? this.#idle.refresh() : this.close()), IDLE_MS).unref();

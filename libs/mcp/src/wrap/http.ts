@@ -7,7 +7,7 @@ import { startLoopbackServer } from '@belay/network/loopback-server';
 import { MAX_MESSAGE_BYTES } from '@belay/workspace/processes';
 import { HttpSession } from './http-session.ts';
 import { isStateless, type Message, parseMessage } from './message.ts';
-import type { Wrapping } from './wrapper.ts';
+import type { WrapOptions } from './wrapper.ts';
 
 const PATH = '/mcp';
 const SESSION_HEADER = 'mcp-session-id';
@@ -23,7 +23,7 @@ interface HttpWrapper {
   close(): Promise<void>;
 }
 
-export async function serveHttp(options: Wrapping, port: number, chosenToken?: string): Promise<HttpWrapper> {
+export async function serveHttp(options: WrapOptions, port: number, chosenToken?: string): Promise<HttpWrapper> {
   const token = chosenToken || randomBytes(32).toString('base64url');
   if (token.length < MIN_TOKEN_LENGTH) throw mcpRefusals.shortToken(MIN_TOKEN_LENGTH);
   const sessions = new Map<string, HttpSession>();

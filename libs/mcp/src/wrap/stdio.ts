@@ -4,14 +4,14 @@ import { mcpRefusals } from '@belay/agent/mcp';
 import { messageOf } from '@belay/wire';
 import { readLines } from '@belay/workspace/processes';
 import { errorResponse, INVALID_REQUEST, type Message, NOT_A_MESSAGE, parseMessage } from './message.ts';
-import { Wrapper, type Wrapping } from './wrapper.ts';
+import { type WrapOptions, Wrapper } from './wrapper.ts';
 
 /** How long the server may keep responding after the client has closed its input. */
 const DRAIN_TIMEOUT_MS = 10_000;
 
 /** Resolves when the client has finished or `signal` aborts. Rejects if the server ends first. */
 export async function serveStdio(
-  options: Wrapping,
+  options: WrapOptions,
   input: Readable,
   output: Writable,
   signal: AbortSignal,

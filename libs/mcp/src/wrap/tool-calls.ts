@@ -2,8 +2,8 @@
 // the server, and records one receipt.
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { Answer, Call, Outcome, Question } from '@belay/guard';
-import type { Sentry } from '../external-guard.ts';
+import type { Answer, GuardedCall, Outcome, Question } from '@belay/guard';
+import type { ExternalGuard } from '../external-guard.ts';
 import { type ClientInfo, parseAnswer, readClientInfo, toElicitation } from './elicitation.ts';
 import {
   asFields,
@@ -28,7 +28,7 @@ export interface Peers {
 }
 
 interface OpenCall {
-  readonly call: Call;
+  readonly call: GuardedCall;
   request: Message;
   /** True once the guard has allowed the call and it was sent to the server. */
   started: boolean;
@@ -50,13 +50,13 @@ interface ClientWait {
 export class ToolCalls {
   /** The client as it described itself in `initialize`. */
   client: ClientInfo | undefined;
-  readonly #guard: Sentry;
+  readonly #guard: ExternalGuard;
   readonly #prefix: string;
   readonly #peers: Peers;
   readonly #byRequest = new Map<string, OpenCall>();
   readonly #byToken = new Map<unknown, OpenCall>();
 
-  constructor(guard: Sentry, server: string | undefined, peers: Peers) {
+  constructor(guard: ExternalGuard, server: string | undefined, peers: Peers) {
     this.#guard = guard;
     this.#prefix = server ? `${server}__` : '';
     this.#peers = peers;

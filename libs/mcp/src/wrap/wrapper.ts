@@ -1,15 +1,15 @@
 // One MCP server process behind the guard. Only `tools/call` is intercepted, so any protocol version works.
 import { type ServerCommand, StdioServer } from '@belay/workspace/processes';
-import type { Sentry } from '../external-guard.ts';
+import type { ExternalGuard } from '../external-guard.ts';
 import { readClientInfo } from './elicitation.ts';
 import { CANCELLED, type Message, parseMessage } from './message.ts';
 import { type Peers, ToolCalls } from './tool-calls.ts';
 
-export interface Wrapping {
+export interface WrapOptions {
   readonly launch: ServerCommand;
   /** If the server has a name, the policy and the receipts refer to its tools as `name__tool`. */
   readonly name: string | undefined;
-  readonly sentry: Sentry;
+  readonly guard: ExternalGuard;
   redact(text: string): string;
   /** Writes to the wrapper's stderr, which the server shares. */
   log(text: string): void;
@@ -19,17 +19,17 @@ export class Wrapper {
   /** Resolves with the reason that the server exited. Every call has its receipt by then. */
   readonly ended: Promise<string>;
   readonly server: StdioServer;
-  readonly #options: Wrapping;
+  readonly #options: WrapOptions;
   readonly #toClient: Peers['toClient'];
   readonly #calls: ToolCalls;
 
-  constructor(options: Wrapping, toClient: Peers['toClient']) {
+  constructor(options: WrapOptions, toClient: Peers['toClient']) {
     this.#options = options;
     this.#toClient = toClient;
     this.server = new StdioServer(options.launch, (line) => this.#fromServer(line));
     this.server.stderr.on('data', (chunk) => process.stderr.write(chunk));
     const toServer = (message: Message): Promise<void> => this.server.send(message);
-    this.#calls = new ToolCalls(options.sentry, options.name, { toServer, toClient });
+    this.#calls = new ToolCalls(options.guard, options.name, { toServer, toClient });
     this.ended = this.server.ended.finally(() => this.#calls.abandonAll());
   }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { SQLInputValue } from 'node:sqlite';
 import { Database, diskRefusal, type Home, refuseIfHeldElsewhere } from '@belay/home';
 import { type Note, noteRefusals } from '@belay/wire';
-import { hashNote, type Kept, type Route } from '../note.ts';
+import { hashNote, type Route, type StoredNote } from '../note.ts';
 import { ChangeSignal } from './change-signal.ts';
 import { fromRow, MIGRATIONS, type Row } from './schema.ts';
 
@@ -32,11 +32,11 @@ export class NoteDatabase {
   }
 
   /** `clauses` is the SQL that follows WHERE. */
-  selectNotes<T extends Kept>(clauses: string, ...values: SQLInputValue[]): T[] {
+  selectNotes<T extends StoredNote>(clauses: string, ...values: SQLInputValue[]): T[] {
     return this.rows<Row>(`SELECT * FROM notes WHERE ${clauses}`, ...values).map(fromRow<T>);
   }
 
-  page<T extends Kept>(box: T['box'], { limit, before }: Page, condition = 'TRUE'): T[] {
+  page<T extends StoredNote>(box: T['box'], { limit, before }: Page, condition = 'TRUE'): T[] {
     const [end] = this.rows<{ seq: number }>('SELECT seq FROM notes WHERE id = ? AND box = ?', before ?? '', box);
     if (before !== undefined && !end) throw noteRefusals.noNote(before);
     const clauses = `box = ? AND ${condition} AND seq < ? ORDER BY seq DESC LIMIT ?`;

@@ -1,5 +1,5 @@
 // The tables of notes.db, and the conversion of a row to a note. The `tally` table holds the unread count.
-import type { Kept, Route } from '../note.ts';
+import type { Route, StoredNote } from '../note.ts';
 
 export const MIGRATIONS: readonly string[] = [
   `CREATE TABLE notes (
@@ -37,7 +37,7 @@ export const MIGRATIONS: readonly string[] = [
 ];
 
 export interface Row extends Route {
-  readonly box: Kept['box'];
+  readonly box: StoredNote['box'];
   readonly id: string;
   readonly label: string;
   readonly written: number;
@@ -51,7 +51,7 @@ export interface Row extends Route {
   readonly data: Uint8Array;
 }
 
-export function fromRow<Note extends Kept>(row: Row): Note {
+export function fromRow<Note extends StoredNote>(row: Row): Note {
   const { box, id, label, written, kind, address, name, sha256, stored, data } = row;
   const receipt = stored === null ? undefined : { id, sha256, stored };
   const own = box === 'inbox' ? { proof: row.proof, unread: row.unread === 1 } : { failure: row.failure ?? undefined };

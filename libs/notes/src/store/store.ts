@@ -1,7 +1,7 @@
 // This machine's inbox and outbox. Notes are never deleted.
 import type { Home } from '@belay/home';
 import { type Cancel, noteRefusals } from '@belay/wire';
-import type { Kept } from '../note.ts';
+import type { StoredNote } from '../note.ts';
 import { NoteDatabase } from './database.ts';
 import { Inbox } from './inbox.ts';
 import { Outbox } from './outbox.ts';
@@ -22,7 +22,7 @@ export class NoteStore {
   }
 
   /** Finds a note by a prefix of its id. For a note that this machine sent to itself, the inbox copy is returned. */
-  find(typed: string): Kept {
+  find(typed: string): StoredNote {
     const prefix = typed.trim().toLowerCase();
     const [first, ...others] = this.#db.selectNotes(
       'id >= ? AND id < ? ORDER BY id, box LIMIT 3',
@@ -35,7 +35,7 @@ export class NoteStore {
   }
 
   /** The newest sent and received notes in the same thread as this note. */
-  thread({ id }: Kept, limit: number): Kept[] {
+  thread({ id }: StoredNote, limit: number): StoredNote[] {
     const clauses = 'thread = (SELECT thread FROM notes WHERE id = ?) ORDER BY seq DESC LIMIT ?';
     return this.#db.selectNotes(clauses, id, limit);
   }

@@ -6,7 +6,7 @@ import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { Hono } from 'hono/tiny';
 import { bearerHeader, TOKEN_ERROR_HEADER, type TokenError } from '../protocol.ts';
 import { type PageReader, servePageFile } from './page.ts';
-import type { Arrival } from './room-host.ts';
+import type { ConnectRequest } from './room-host.ts';
 
 const FORWARDING_HEADER = /^(forwarded|via|x-forwarded-.*|x-real-ip|cf-connecting-ip|true-client-ip)$/;
 
@@ -23,7 +23,7 @@ interface RelayBindings {
   readonly loopback: boolean;
   readonly page?: PageReader | undefined;
   /** Upgrades the request to a WebSocket, and adds the socket to the named room. */
-  joinRoom(request: Arrival): Promise<Response>;
+  joinRoom(request: ConnectRequest): Promise<Response>;
 }
 
 export function relayApp(): Hono<{ Bindings: RelayBindings }> {

@@ -1,7 +1,7 @@
 // The interface between a room and its host. The host stores all of the room's state, so that it survives hibernation.
 import type { Bytes } from '@belay/wire';
 
-export type Arrival =
+export type ConnectRequest =
   | { readonly role: 'engine'; readonly name: string }
   /** A request from the relay's administrator to free the name. */
   | { readonly role: 'release'; readonly name: string }
@@ -12,7 +12,7 @@ export type Arrival =
  * `claimant` is an engine that has not yet proved its key. A `stranger` is a device without a ticket, which may only
  * pair.
  */
-export type Seat = { readonly since: number } & (
+export type SocketState = { readonly since: number } & (
   | { readonly role: 'claimant'; readonly name: string; readonly nonce: string }
   /** `run` is random per engine process. It tells a reconnection apart from another engine with the same key. */
   | { readonly role: 'engine'; readonly run: string }
@@ -27,8 +27,8 @@ export interface RoomHost<Socket> {
   pinnedKey(): string | undefined;
   /** Passing undefined frees the name. */
   pin(key: string | undefined): void;
-  seatOf(socket: Socket): Seat | undefined;
-  seat(socket: Socket, state: Seat | undefined): void;
+  getState(socket: Socket): SocketState | undefined;
+  setState(socket: Socket, state: SocketState | undefined): void;
   send(socket: Socket, message: Bytes | string): void;
   close(socket: Socket): void;
   /** The number of bytes still queued for the socket, or 0 if the runtime cannot tell. */

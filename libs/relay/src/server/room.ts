@@ -9,15 +9,15 @@ import {
   CHALLENGE,
   type DisconnectReason,
   HERE,
-  MAX_TRUNK_BYTES,
+  MAX_ENGINE_MESSAGE_BYTES,
   MAX_WINDOW_MESSAGE_BYTES,
   PING_INTERVAL_MS,
   READY,
   type ReleaseResult,
 } from '../protocol.ts';
-import { decodeRecords, encodeRecords, type TrunkRecord } from '../records.ts';
+import { decodeRecords, encodeRecords, type RelayRecord } from '../records.ts';
 import { chooseEviction } from './eviction.ts';
-import type { Arrival, RoomHost, Seat } from './room-host.ts';
+import type { ConnectRequest, RoomHost, SocketState } from './room-host.ts';
 
 /** Pairing needs only two small messages, so a socket without a ticket may send no more. */
 const MAX_PAIRING_MESSAGES = 2;
@@ -27,19 +27,19 @@ const MAX_BUFFERED_BYTES = 8 * 1024 * 1024;
 const ENGINE_TIMEOUT_MS = 3.5 * PING_INTERVAL_MS;
 const CLAIM = /^(take|fill) ([0-9a-f]{16}) ([0-9a-f]{192})$/;
 
-type StateOf<Role> = Extract<Seat, { role: Role }>;
+type StateOf<Role> = Extract<SocketState, { role: Role }>;
 
 export class Room<Socket> {
   readonly #host: RoomHost<Socket>;
   // These fields index the state that the host stores. They are rebuilt after hibernation.
-  readonly #states = new Map<Socket, Seat>();
+  readonly #states = new Map<Socket, SocketState>();
   readonly #windows = new Map<number, Socket>();
   #engine: Socket | undefined;
 
   constructor(host: RoomHost<Socket>, sockets: Iterable<Socket>) {
     this.#host = host;
     for (const socket of sockets) {
-      const state = host.seatOf(socket);
+      const state = host.getState(socket);
       if (state) this.#index(socket, state);
     }
   }
@@ -48,7 +48,7 @@ export class Room<Socket> {
    * Checks a request before its upgrade. The returned function accepts or rejects the socket synchronously, so that no
    * event can arrive in between.
    */
-  async admit(request: Arrival): Promise<(socket: Socket) => void> {
+  async admit(request: ConnectRequest): Promise<(socket: Socket) => void> {
     if (request.role === 'engine') return (socket) => this.#challenge(socket, request.name);
     if (request.role === 'release') return (socket) => this.#release(socket);
     const key = this.#host.pinnedKey();
@@ -74,7 +74,7 @@ export class Room<Socket> {
   /** Removes a socket that has closed or is about to. */
   leave(socket: Socket): void {
     // The state comes from the host, because if this close event woke the room, the socket may not be in the index.
-    const state = this.#host.seatOf(socket);
+    const state = this.#host.getState(socket);
     if (!state) return;
     this.#clearState(socket, state);
     if ('id' in state) {
@@ -123,7 +123,9 @@ export class Room<Socket> {
   #addWindow(socket: Socket, device: string | undefined): void {
     const engine = this.#liveEngine();
     const common = { id: this.#newWindowId(), since: this.#host.now() };
-    const state: Seat = device ? { role: 'window', device, ...common } : { role: 'stranger', sent: 0, ...common };
+    const state: SocketState = device
+      ? { role: 'window', device, ...common }
+      : { role: 'stranger', sent: 0, ...common };
     this.#evictIfFull(state.role);
     this.#setState(socket, state);
     this.#host.send(socket, engine ? HERE : AWAY);
@@ -141,7 +143,7 @@ export class Room<Socket> {
   }
 
   #fromEngine(socket: Socket, message: Bytes): void {
-    const records = message.length <= MAX_TRUNK_BYTES ? decodeRecords(message) : undefined;
+    const records = message.length <= MAX_ENGINE_MESSAGE_BYTES ? decodeRecords(message) : undefined;
     if (!records) this.#disconnect(socket, 'garbage');
     for (const { kind, window: id, bytes } of records ?? []) {
       const window = this.#windows.get(id);
@@ -161,14 +163,14 @@ export class Room<Socket> {
     }
   }
 
-  #fromWindow(socket: Socket, record: TrunkRecord): void {
+  #fromWindow(socket: Socket, record: RelayRecord): void {
     if (!this.#engine || record.bytes.length > MAX_WINDOW_MESSAGE_BYTES) this.#disconnect(socket, 'garbage');
     // The sender is disconnected rather than the engine, or one flooding window would cut off all the others.
     else if (this.#host.backlog(this.#engine) > MAX_BUFFERED_BYTES) this.#disconnect(socket, 'busy');
     else this.#toEngine(record);
   }
 
-  #toEngine(record: TrunkRecord): void {
+  #toEngine(record: RelayRecord): void {
     if (this.#engine) this.#host.send(this.#engine, encodeRecords([record]));
   }
 
@@ -180,7 +182,7 @@ export class Room<Socket> {
     }
   }
 
-  #evictIfFull(role: Seat['role']): void {
+  #evictIfFull(role: SocketState['role']): void {
     const socket = chooseEviction(this.#states, role);
     if (socket) this.#disconnect(socket, 'busy');
   }
@@ -191,19 +193,19 @@ export class Room<Socket> {
     this.#host.close(socket);
   }
 
-  #setState(socket: Socket, state: Seat): void {
-    this.#host.seat(socket, state);
+  #setState(socket: Socket, state: SocketState): void {
+    this.#host.setState(socket, state);
     this.#index(socket, state);
   }
 
-  #index(socket: Socket, state: Seat): void {
+  #index(socket: Socket, state: SocketState): void {
     this.#states.set(socket, state);
     if ('id' in state) this.#windows.set(state.id, socket);
     if (state.role === 'engine') this.#engine = socket;
   }
 
-  #clearState(socket: Socket, state: Seat): void {
-    this.#host.seat(socket, undefined);
+  #clearState(socket: Socket, state: SocketState): void {
+    this.#host.setState(socket, undefined);
     this.#states.delete(socket);
     if ('id' in state) this.#windows.delete(state.id);
     if (this.#engine === socket) this.#engine = undefined;

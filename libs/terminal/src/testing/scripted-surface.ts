@@ -22,11 +22,11 @@ export class ScriptedSurface implements Surface {
   readonly #listeners = new Set<() => void>();
 
   constructor(view: Partial<View> = {}) {
-    const link = { state: 'connected' } as const;
+    const connection = { state: 'connected' } as const;
     this.view = {
       location: 'app',
       conversation: 'c',
-      link,
+      connection,
       epoch: 0,
       blocks: [],
       older: false,

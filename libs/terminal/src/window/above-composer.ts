@@ -1,5 +1,5 @@
 // Draws what sits just above the composer: pending messages with their hints, attached files, and the notice.
-import { type Pending, pendingLabel, sanitizeLine, sizeOf, type View } from '@belay/client';
+import { formatSize, type Pending, pendingLabel, sanitizeLine, type View } from '@belay/client';
 import { BLANK, dim, type Row, span } from '../rows/row.ts';
 import { wrapProse } from '../rows/wrap.ts';
 
@@ -33,7 +33,7 @@ function drawMessage(message: Pending, editing: boolean): Row {
 export function drawTray({ tray, watching }: View): Row[] {
   if (watching && !watching.keepsKeys) return [];
   const rows = tray.slice(-MAX_PENDING_ROWS).map(({ name, size }): Row => {
-    return [span('+ ', 'cyan'), span(sanitizeLine(name)), dim(size === undefined ? '/' : ` ${sizeOf(size)}`)];
+    return [span('+ ', 'cyan'), span(sanitizeLine(name)), dim(size === undefined ? '/' : ` ${formatSize(size)}`)];
   });
   return tray.length > MAX_PENDING_ROWS ? [[dim(`  … ${tray.length - MAX_PENDING_ROWS} more files`)], ...rows] : rows;
 }

@@ -82,8 +82,8 @@ export class Layout {
   }
 }
 
-function drawWelcome({ blocks, older, pending, link, turn }: View, width: number): Row[] {
-  if (blocks.length > 0 || older || pending.length > 0 || turn || link.state !== 'connected') return [];
+function drawWelcome({ blocks, older, pending, connection, turn }: View, width: number): Row[] {
+  if (blocks.length > 0 || older || pending.length > 0 || turn || connection.state !== 'connected') return [];
   return [
     BLANK,
     ...wrapWords([span('belay', 'bold', 'cyan'), span('  What shall we work on?')], width),

@@ -1,5 +1,5 @@
 // Draws a question's card: the full command or diff, and the keys that answer it.
-import { type Choice, formatDuration, MINUTE, type Question, revealed, splitLines } from '@belay/client';
+import { type Choice, formatDuration, MINUTE, type Question, showInvisibles, splitLines } from '@belay/client';
 import type { AnswerState } from '../input/answer-keys.ts';
 import { BLANK, dim, type Row, type Span, span } from '../rows/row.ts';
 import { prefixRows, wrapExactly, wrapProse, wrapWords } from '../rows/wrap.ts';
@@ -34,7 +34,7 @@ export class QuestionCard {
   ): { finished: Row[]; live: Row[] } {
     const room = width - EDGE_WIDTH;
     const waited = time.since(question.since, MINUTE);
-    const name = span(revealed(question.title), 'bold');
+    const name = span(showInvisibles(question.title), 'bold');
     const title = wrapWords(waited > 0 ? [name, dim(` waiting ${formatDuration(waited)}`)] : [name], room);
     const choices = drawChoices(question, answerState, room);
     let body = this.#body;
@@ -60,8 +60,8 @@ function withBorder(rows: readonly Row[]): Row[] {
 
 function drawBody({ subject, diff = '' }: Question, width: number): Row[] {
   const lines = [
-    ...subject.split('\n').map((line) => span(revealed(line))),
-    ...splitLines(revealed(diff)).map(diffLine),
+    ...subject.split('\n').map((line) => span(showInvisibles(line))),
+    ...splitLines(showInvisibles(diff)).map(diffLine),
   ];
   // A line break ends a shell command and a soft wrap does not, so the two must look different.
   return lines.flatMap((line) => prefixRows(wrapExactly([line], width - 2), [span('  ')], [dim('↪ ')]));
@@ -80,7 +80,7 @@ function drawChoices({ always, answered }: Question, answerState: AnswerState, w
   });
   return [
     ...wrapWords(keys.slice(0, -1), width),
-    ...(always ? wrapProse(`always covers ${revealed(always)}`, width, [], 'dim') : []),
+    ...(always ? wrapProse(`always covers ${showInvisibles(always)}`, width, [], 'dim') : []),
     [drawKeyHint(answerState)],
   ];
 }

@@ -11,17 +11,17 @@ const SEPARATOR = ' · ';
 const INDENT = '  ';
 
 export function drawStatus(view: View, time: FrameTime, width: number): Row[] {
-  const { link } = view;
-  if (link.state === 'reconnecting') {
-    const down = formatDuration(time.since(link.since, SECOND));
+  const { connection } = view;
+  if (connection.state === 'reconnecting') {
+    const down = formatDuration(time.since(connection.since, SECOND));
     return [
       ...wrapProse(
-        `reconnecting to ${sanitizeLine(link.machine)}${SEPARATOR}${down}`,
+        `reconnecting to ${sanitizeLine(connection.machine)}${SEPARATOR}${down}`,
         width,
         [span('! ', 'yellow')],
         'bold',
       ),
-      ...(link.why ? wrapProse(sanitizeLine(link.why), width, [span(INDENT)], 'dim') : []),
+      ...(connection.why ? wrapProse(sanitizeLine(connection.why), width, [span(INDENT)], 'dim') : []),
     ];
   }
   const parts = statusParts(view).filter(({ text }) => text !== '');
@@ -35,8 +35,8 @@ export function drawStatus(view: View, time: FrameTime, width: number): Row[] {
 }
 
 /** Draws nothing while the turn waits for the user, or while offline, when the turn's state is unknown. */
-export function drawSpinner({ turn, question, link }: View, time: FrameTime): Row[] {
-  if (!turn || question || link.state !== 'connected') return [];
+export function drawSpinner({ turn, question, connection }: View, time: FrameTime): Row[] {
+  if (!turn || question || connection.state !== 'connected') return [];
   const elapsed = time.since(turn.since, SPINNER_STEP_MS);
   const mark = SPINNER.charAt((elapsed / SPINNER_STEP_MS) % SPINNER.length);
   return [BLANK, [span(mark, 'cyan'), dim(` working ${formatDuration(elapsed)}${SEPARATOR}esc stops`)]];

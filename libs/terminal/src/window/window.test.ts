@@ -83,7 +83,7 @@ test('the status line drops its least important parts when narrow', async () => 
     location: 'otter-lamp-42:app',
     model: 'anthropic/claude',
     usage: { context: 24_000, contextLimit: 200_000, cost: 0.42 },
-    link: { state: 'connected', roundTrip: 38 },
+    connection: { state: 'connected', roundTrip: 38 },
   });
   expect(await terminal.text()).toMatch(/otter-lamp-42:app · anthropic\/claude · 12% context · \$0.42 · 38 ms$/);
   await terminal.resize(40, 24);
@@ -91,11 +91,16 @@ test('the status line drops its least important parts when narrow', async () => 
 });
 
 test('T2: a lost connection and a turn show their time, and their timer goes when they do', async () => {
-  const link = { state: 'reconnecting', machine: 'otter', since: 0, why: 'The relay cannot be reached.' } as const;
-  const { surface, terminal, clock } = open({ link, turn: { since: 0 } });
+  const connection = {
+    state: 'reconnecting',
+    machine: 'otter',
+    since: 0,
+    why: 'The relay cannot be reached.',
+  } as const;
+  const { surface, terminal, clock } = open({ connection, turn: { since: 0 } });
   clock.advance(65_000);
   expect(await terminal.text()).toContain('reconnecting to otter · 1m 5s\n  The relay cannot be reached.');
-  surface.set({ link: { state: 'connected' } });
+  surface.set({ connection: { state: 'connected' } });
   expect(await terminal.text()).toContain('working 1m 5s');
   surface.set({ turn: undefined });
   expect(await terminal.text()).not.toMatch(/reconnecting|working/);
@@ -138,7 +143,7 @@ test('S5: no text in a view, nor any entity or link in it, reaches the terminal 
   );
   await expect.poll(() => terminal.text()).toContain('last');
   surface.set({ watching: { from: evil, draft: evil } });
-  surface.set({ link: { state: 'reconnecting', machine: evil, since: 0, why: evil } });
+  surface.set({ connection: { state: 'reconnecting', machine: evil, since: 0, why: evil } });
   await terminal.drawn();
   await terminal.type('\x0f');
   const ours = /␛\[(?:[\d;]*m|\d*[ACK]|[JH]|\?\d+[hl])|␛\]8;;[!-~]*␛\\/g;

@@ -24,7 +24,7 @@ export interface TerminalOptions extends TtyOptions {
 /** What a window offers to other code that needs its terminal, such as an ssh password prompt. */
 export interface SharedTerminal {
   /** Runs `work` with sole use of the terminal. Resolves with undefined if the signal aborts first. */
-  stepAside<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T | undefined>;
+  borrow<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T | undefined>;
   /** Shows a line under the composer. Undefined removes the line. */
   say(line: string | undefined): void;
 }
@@ -127,7 +127,7 @@ class TerminalWindow implements SharedTerminal {
     }
   }
 
-  async stepAside<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T | undefined> {
+  async borrow<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T | undefined> {
     this.#tty.alert('a login is waiting');
     const untilPause = (): number => this.#typedAt + TYPING_PAUSE_MS - this.#clock.now();
     do
@@ -183,7 +183,7 @@ class TerminalWindow implements SharedTerminal {
     else if (this.#pager && CLOSING_KEYS.includes(key.name)) this.#closePager();
     else if (this.#pager) this.#pager.press(key);
     else if (key.name === 'ctrl+c' && leaving) this.#surface.run('/quit');
-    else for (const meant of this.#answerKeys.press(key)) this.#press(meant);
+    else for (const forComposer of this.#answerKeys.press(key)) this.#press(forComposer);
   }
 
   #press(key: Key): void {

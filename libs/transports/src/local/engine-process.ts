@@ -2,7 +2,7 @@
 // the engine is identified as the `engine run` process that has this BELAY_HOME's lock file open.
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { codeOf, engineLock, type Home, isHeld } from '@belay/home';
+import { codeOf, engineLockPath, type Home, isHeld } from '@belay/home';
 
 interface EngineProcess {
   readonly pid: number;
@@ -15,7 +15,7 @@ const ENGINE_COMMAND = / engine run( --demo)? ?$/;
 /** Undefined if no engine is running or it cannot be identified for certain, as when it is in another container. */
 export async function findEngine(home: Home): Promise<EngineProcess | undefined> {
   if (!isHeld(home)) return undefined;
-  const found = await (process.platform === 'linux' ? findEnginesInProc : enginesByLsof)(engineLock(home));
+  const found = await (process.platform === 'linux' ? findEnginesInProc : enginesByLsof)(engineLockPath(home));
   // Engines that start at the same time all have the lock file open for a moment.
   return found.length === 1 ? found[0] : undefined;
 }

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { chmodSync, existsSync, rmSync, statSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { hostname } from 'node:os';
-import { diskRefusal, engineLock, type Home } from '@belay/home';
+import { diskRefusal, engineLockPath, type Home } from '@belay/home';
 import type { Peer } from '@belay/wire';
 import { framedPipe } from '../framed-pipe.ts';
 import { type AcceptConnection, SshAcceptor, sshSocketPath } from './ssh-acceptor.ts';
@@ -16,7 +16,7 @@ const CHECK_MS = 1_000;
 export async function listenLocally(home: Home, accept: AcceptConnection): Promise<() => void> {
   const peer: Peer = { via: 'local', device: { id: 'local', name: deviceName() } };
   const sshAcceptor = new SshAcceptor(home, accept);
-  const lock = engineLock(home);
+  const lock = engineLockPath(home);
   const lockInode = statSync(lock).ino;
   const paths = [home.socket, sshSocketPath(home)];
   // `home.socket` recreates its folder if needed, and throws if another user has created that folder instead.

@@ -2,7 +2,7 @@
 
 export { keysPath } from '@belay/home';
 export { type Machine, relayUrl } from '@belay/relay/ends';
-export { isMachineName, type Keys, machineName } from '@belay/secure';
+export { type Keys, machineName } from '@belay/secure';
 export { releaseName, tryToken } from './admin-requests.ts';
 export type { Devices } from './engine/paired-devices.ts';
 export { serveRelay, type Uplink, type UplinkEvent, type UplinkOptions } from './engine/registration.ts';

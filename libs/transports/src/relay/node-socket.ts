@@ -4,7 +4,13 @@ import { setImmediate } from 'node:timers/promises';
 import type { Environment } from '@belay/home';
 import { causeOf } from '@belay/home';
 import { routeTo } from '@belay/network';
-import { bearerHeader, type Connect, MAX_TRUNK_BYTES, type SocketEnding, TOKEN_ERROR_HEADER } from '@belay/relay/ends';
+import {
+  bearerHeader,
+  type Connect,
+  MAX_ENGINE_MESSAGE_BYTES,
+  type SocketEnding,
+  TOKEN_ERROR_HEADER,
+} from '@belay/relay/ends';
 import type WebSocket from 'ws';
 
 /** A dead connection never confirms a close, and must not keep the process alive. */
@@ -43,7 +49,7 @@ export function nodeSocketOpener(env: Environment, token?: string): Connect {
       });
       const { WebSocket } = await import('ws');
       abandon.signal.throwIfAborted();
-      const limits = { perMessageDeflate: false, maxPayload: MAX_TRUNK_BYTES, closeTimeout: CLOSE_TIMEOUT_MS };
+      const limits = { perMessageDeflate: false, maxPayload: MAX_ENGINE_MESSAGE_BYTES, closeTimeout: CLOSE_TIMEOUT_MS };
       // ws sets TCP_NODELAY itself.
       socket = new WebSocket(url, { ...route, ...limits, headers });
       socket.on('message', (data: Buffer<ArrayBuffer>, binary) => listener.message(binary ? data : data.toString()));

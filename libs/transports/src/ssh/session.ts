@@ -12,7 +12,7 @@ export interface SshOptions {
   readonly program: Program;
   readonly env: Environment;
   readonly clock: Clock;
-  readonly person?: Person;
+  readonly person?: Prompter;
   /** True if no user is present. There are no prompts, and a host with an unknown key is refused. */
   readonly batch?: boolean;
 }
@@ -23,14 +23,14 @@ export interface Prompt {
   readonly secret: boolean;
 }
 
-export interface Person {
+export interface Prompter {
   /** Resolves with undefined if the user declines or the signal aborts. Absent when there is no terminal. */
   ask?(prompt: Prompt, signal: AbortSignal): Promise<string | undefined>;
   /** Shows a status line, with optional progress from 0 to 1. Passing undefined removes the line. */
   tell(line: string | undefined, fraction?: number): void;
 }
 
-export interface SshAttempt extends Person {
+export interface SshAttempt extends Prompter {
   readonly command: string;
   /** Aborting it ends the session and every local process that was started for it. */
   readonly signal: AbortSignal;

@@ -20,7 +20,7 @@ import { runBootstrap } from './bootstrap/handshake.ts';
 import { buildBootstrapCommand } from './bootstrap/script.ts';
 import { encodeBridgeArgument } from './bridge/argument.ts';
 import { findOpenSsh } from './openssh/client.ts';
-import type { Person, SshAttempt, SshClient, SshOptions, SshSession } from './session.ts';
+import type { Prompter, SshAttempt, SshClient, SshOptions, SshSession } from './session.ts';
 
 /** A first login may be waiting for a browser sign-in or a security key without ssh saying so. */
 const FIRST_LOGIN_TIMEOUT_MS = 45_000;
@@ -42,7 +42,7 @@ export function sshTransport(options: SshOptions): Transport {
 
 class SshDialler {
   readonly #options: SshOptions;
-  readonly #prompter: Person;
+  readonly #prompter: Prompter;
   readonly #build: string;
   #client: Promise<SshClient> | undefined;
   #connectedBefore = false;
@@ -128,9 +128,9 @@ class SshDialler {
   }
 
   /** Wraps the prompter for one attempt, so that a prompt pauses the timeout and declining it fails the attempt. */
-  #wrapPrompter(timeout: Alarm, dial: AbortSignal, fail: (why: Refusal) => void): Person {
+  #wrapPrompter(timeout: Alarm, dial: AbortSignal, fail: (why: Refusal) => void): Prompter {
     const { ask, tell: showStatus } = this.#prompter;
-    const wrapped: Person = {
+    const wrapped: Prompter = {
       tell(line) {
         if (dial.aborted) return;
         if (line && timeout.pending) timeout.set(NOTICE_TIMEOUT_MS);

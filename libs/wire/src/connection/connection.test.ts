@@ -86,7 +86,7 @@ test('T1: a stream that nobody reads stops at its credit, and holds no other str
 test('T1: at 64 kbit/s frames are small, and conversation traffic overtakes a file', async () => {
   const { local, streams, sent, pass, clock } = connect({ bytesPerMs: 8, delay: 50 });
   const file = local.open(chunk(1));
-  file.yieldToTalk();
+  file.markBulk();
   file.send(chunk(2_000_000));
   await pass(100);
   void collect(streams[0]);
@@ -101,7 +101,7 @@ test('T1: at 64 kbit/s frames are small, and conversation traffic overtakes a fi
 test('T1: on a fast network with a long delay a file still fills most of it', async () => {
   const { local, streams, pass } = connect({ bytesPerMs: 20_000, delay: 50 });
   const file = local.open(chunk(1));
-  file.yieldToTalk();
+  file.markBulk();
   const megabyte = chunk(1_000_000);
   for (let count = 0; count < 60; count++) file.send(megabyte);
   let arrived = 0;

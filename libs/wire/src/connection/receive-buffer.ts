@@ -5,7 +5,7 @@ import { MAX_WINDOW_BYTES, MIN_WINDOW_BYTES } from './congestion-window.ts';
 import { concat } from './frame.ts';
 import { MAX_FRAME_BYTES } from './transport.ts';
 
-export const MAX_MESSAGE_BYTES = 8 * 1024 * 1024;
+const MAX_MESSAGE_BYTES = 8 * 1024 * 1024;
 /** Must be below the smallest congestion window, or a sender could wait for credit that never comes. */
 const CREDIT_BYTES = MIN_WINDOW_BYTES / 2;
 

@@ -48,7 +48,7 @@ export class Stream<Out extends Message = Message> {
   }
 
   /** Marks the stream as a file transfer, which conversation traffic may overtake. */
-  yieldToTalk(): void {
+  markBulk(): void {
     this.#out.priority = 'bulk';
   }
 

@@ -12,7 +12,7 @@ export const fileRefusals = {
     final('file-too-large', `${path} is over the limit of 1 GiB for a file: split it, or copy it with scp or rsync.`),
   tooMuch: (): Refusal =>
     final('files-too-large', 'A message can carry 100 files and 2 GiB in all: send the rest with another.'),
-  farFolder: (path: string, machine: string): Refusal =>
+  remoteFolder: (path: string, machine: string): Refusal =>
     final(
       'far-folder',
       `${path} is a folder here, which ${machine} cannot see: attach an archive of it, or its files.`,
@@ -34,7 +34,7 @@ export const fileRefusals = {
 };
 
 /** Errors about reading files on the engine's machine. */
-export const farRefusals = {
+export const remoteFileRefusals = {
   outside: (path: string, machine: string): Refusal =>
     final('outside', `${path} leads outside this conversation's workspace on ${machine}: copy it into the workspace.`),
   absent: (path: string, machine: string): Refusal =>

@@ -35,7 +35,7 @@ export const sshRefusals = {
       `The host key of ${machine} has changed or was revoked, so this may be an impostor: ` +
         `if you expected a new key, remove the old one from ${file}.`,
     ),
-  farFailed: (machine: string, cause: string): Refusal =>
+  remoteFailed: (machine: string, cause: string): Refusal =>
     final(
       'ssh-far-failed',
       `belay could not start on ${machine} (${quote(cause)}): check that the account can run commands over ssh.`,

@@ -32,7 +32,7 @@ export function startRipgrep(scope: SearchScope, flags: readonly string[], ...ta
 }
 
 /** A belay that was copied over ssh has no node_modules. It uses the ripgrep that came with it, or the one on PATH. */
-export function findRipgrep({ BELAY_HOME = '' }: Environment): string {
+function findRipgrep({ BELAY_HOME = '' }: Environment): string {
   try {
     // Without a config file, Deno can find a package only through `require`.
     return createRequire(import.meta.url)('@vscode/ripgrep').rgPath;

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { isHeld } from '@belay/home';
 import { newestProgram, recordedProgram } from '@belay/transports/local';
-import { bridge, tidyCopies } from '@belay/transports/ssh-bridge';
+import { bridge, removeOldBuilds } from '@belay/transports/ssh-bridge';
 import { isNewer } from '@belay/wire';
 import type { Context } from '../../context.ts';
 
@@ -13,7 +13,7 @@ export async function engineBridge(context: Context, call: string): Promise<unde
 async function prepare(context: Context): Promise<void> {
   const { home, program } = context;
   const before = recordedProgram(home);
-  tidyCopies(join(home.root, 'programs'), [program.script, newestProgram(home, program).script]);
+  removeOldBuilds(join(home.root, 'programs'), [program.script, newestProgram(home, program).script]);
   if (!before || !isNewer(program.build, before.build) || !isHeld(home)) return;
   // A hello from a newer build makes the engine exit, so that it can be replaced (E5).
   const { askFor } = await import('@belay/client');

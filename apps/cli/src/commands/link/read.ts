@@ -2,13 +2,13 @@
 import { ago } from '@belay/client/time';
 import {
   headingOf,
-  type Kept,
   type NoteService,
   type NoteStore,
   type Page,
   type Received,
   recordOf,
   rowOf,
+  type StoredNote,
   shortId,
   textOf,
 } from '@belay/notes';
@@ -85,11 +85,11 @@ function trimPage<Note>(found: readonly Note[], { limit }: Page): { notes: Note[
   return { notes: found.slice(0, limit), older: found.length > limit };
 }
 
-function printNotes(notes: readonly Kept[], older: boolean, emptyMessage: string): void {
+function printNotes(notes: readonly StoredNote[], older: boolean, emptyMessage: string): void {
   const last = notes.at(-1);
   if (last) print(formatNotes(notes));
   else remark(emptyMessage);
   if (last && older) remark(`There are older notes: add --before ${shortId(last.id)}.`);
 }
 
-const formatNotes = (notes: readonly Kept[]): string => formatTable(notes.map((note) => rowOf(note, ago)));
+const formatNotes = (notes: readonly StoredNote[]): string => formatTable(notes.map((note) => rowOf(note, ago)));

@@ -1,8 +1,8 @@
 // `belay link send` and `belay link retry`.
 import { createReadStream } from 'node:fs';
-import { inertJson } from '@belay/client/sanitize';
+import { sanitizedJson } from '@belay/client/sanitize';
 import { causeOf } from '@belay/home';
-import { CALLER_MARK, recordOf, type Sent, shortId, standingOf, stateOf } from '@belay/notes';
+import { CALLER_MARK, describeStatus, recordOf, type Sent, shortId, stateOf } from '@belay/notes';
 import { final, MAX_NOTE_BYTES, noteRefusals } from '@belay/wire';
 import type { Context } from '../../context.ts';
 import { createNoteService } from '../../note-service.ts';
@@ -31,8 +31,8 @@ export async function send(context: Context, to: string, flags: SendFlags): Prom
   const start = flags.json ? `{\n  "id": "${saved.id}",` : saved.id;
   print(start);
   const note = flags.queueOnly ? saved : await service.attempt(saved);
-  if (flags.json) print(inertJson(recordOf(note), 2).slice(start.length + 1));
-  if (!flags.json || note.failure) remark(standingOf(note));
+  if (flags.json) print(sanitizedJson(recordOf(note), 2).slice(start.length + 1));
+  if (!flags.json || note.failure) remark(describeStatus(note));
   const caller = note.failure && note.route.kind === 'ssh' && service.store.callers.named(CALLER_MARK + to);
   if (caller) remark(`With \`--to ${caller.name}\` it will wait here until that machine connects and collects it.`);
   return toExitStatus([note]);
@@ -47,7 +47,7 @@ export async function retry(context: Context, id: string | undefined, { all, to,
   if (json) printJson(all ? { notes: notes.map(recordOf) } : notes.map(recordOf)[0]);
   else if (notes.length === 0) print('Every note has been delivered.');
   for (const note of notes) {
-    const line = all ? `${shortId(note.id)}  ${standingOf(note)}` : standingOf(note);
+    const line = all ? `${shortId(note.id)}  ${describeStatus(note)}` : describeStatus(note);
     if (note.failure) remark(line);
     else if (!json) print(line);
   }

@@ -3,13 +3,13 @@ import {
   checkName,
   mcpRefusals,
   readJsonFile,
-  readRoster,
-  rosterFiles,
+  readServerList,
   SERVERS_KEY,
   sectionOf,
+  serverListFiles,
   targetOf,
 } from '@belay/agent/mcp';
-import { type EntryFlags, entryOf, setMember } from '@belay/mcp';
+import { buildServerEntry, type EntryFlags, setMember } from '@belay/mcp';
 import type { Context } from '../../context.ts';
 import { formatTable, print, printJson, remark, tildify } from '../../output.ts';
 
@@ -19,11 +19,11 @@ interface AddFlags extends EntryFlags {
 
 export async function add(context: Context, name: string, target: string[], flags: AddFlags): Promise<undefined> {
   checkName(name);
-  const entry = entryOf(target, flags);
-  const files = rosterFiles(context.home.root, context.folder);
+  const entry = buildServerEntry(target, flags);
+  const files = serverListFiles(context.home.root, context.folder);
   const path = flags.workspace ? files.workspace : files.machine;
   // If the machine and the workspace used the same name, one server would hide the other.
-  const other = readRoster(context.home.root, context.folder).servers.find((server) => server.name === name);
+  const other = readServerList(context.home.root, context.folder).servers.find((server) => server.name === name);
   if (other || hasServer(path, name)) throw mcpRefusals.taken(name, tildify(other ? files[other.scope] : path));
   setMember(readJsonFile(path), SERVERS_KEY, name, entry, flags.workspace ? undefined : 0o600);
   const condition = flags.workspace ? ', once you approve it' : '';
@@ -31,22 +31,22 @@ export async function add(context: Context, name: string, target: string[], flag
 }
 
 export async function list(context: Context, { json }: { readonly json?: boolean }): Promise<number> {
-  const roster = readRoster(context.home.root, context.folder);
+  const list = readServerList(context.home.root, context.folder);
   // Leave out variables and headers, which often contain tokens.
-  const servers = roster.servers.map(({ name, scope, definition }) => ({ name, scope, target: targetOf(definition) }));
+  const servers = list.servers.map(({ name, scope, definition }) => ({ name, scope, target: targetOf(definition) }));
   if (json) {
-    printJson({ servers, problems: roster.problems });
+    printJson({ servers, problems: list.problems });
   } else {
     const rows = servers.map(({ name, scope, target }) => [name, scope, target]);
     if (rows.length > 0) print(formatTable([['server', 'scope', 'command or URL'], ...rows]));
-    else if (roster.problems.length === 0) print('There are no MCP servers: `belay mcp add NAME -- COMMAND` adds one.');
-    for (const problem of roster.problems) remark(problem);
+    else if (list.problems.length === 0) print('There are no MCP servers: `belay mcp add NAME -- COMMAND` adds one.');
+    for (const problem of list.problems) remark(problem);
   }
-  return roster.problems.length > 0 ? 1 : 0;
+  return list.problems.length > 0 ? 1 : 0;
 }
 
 export async function remove(context: Context, name: string, flags: Pick<AddFlags, 'workspace'>): Promise<undefined> {
-  const { machine, workspace } = rosterFiles(context.home.root, context.folder);
+  const { machine, workspace } = serverListFiles(context.home.root, context.folder);
   const path = (flags.workspace ? [workspace] : [machine, workspace]).find((each) => hasServer(each, name));
   if (!path) throw mcpRefusals.unknown(name);
   setMember(readJsonFile(path), SERVERS_KEY, name, undefined);

@@ -1,21 +1,21 @@
 // The guard for external agents: `belay mcp wrap`, and the process that the OpenCode plugin runs.
 import { once } from 'node:events';
 import { checkName, mcpRefusals } from '@belay/agent/mcp';
-import { describeUnenforced, placeOf } from '@belay/guard';
+import { describeUnenforced, rootsOf } from '@belay/guard';
 import {
-  nameIn,
+  ExternalGuard,
+  findRegisteredName,
   registerCommand,
   registerUrl,
-  Sentry,
   serveHooks,
   serveHttp,
   serveStdio,
-  type Wrapping,
+  type WrapOptions,
 } from '@belay/mcp';
 import { createRedactor, listSecrets, toolEnvironment } from '@belay/workspace';
 import type { Context } from '../../context.ts';
-import { withGuard } from '../../guarded.ts';
 import { formatTable, print, remark, tildify } from '../../output.ts';
+import { withGuard } from '../../with-guard.ts';
 
 interface WrapFlags {
   readonly name?: string;
@@ -26,7 +26,7 @@ interface WrapFlags {
 
 export async function wrap(context: Context, words: string[], flags: WrapFlags): Promise<undefined> {
   const { register, http, env: variables = [] } = flags;
-  const name = flags.name ?? (register && nameIn(words, context.folder));
+  const name = flags.name ?? (register && findRegisteredName(words, context.folder));
   if (name !== undefined) checkName(name);
   const env = { ...toolEnvironment(process.env), ...Object.fromEntries(variables.map(parseVariable)) };
   if (name && register && http === undefined) {
@@ -37,23 +37,29 @@ export async function wrap(context: Context, words: string[], flags: WrapFlags):
   const [command = '', ...args] = words;
   const launch = { command, args, cwd: context.folder, env };
   const redact = createRedactor(listSecrets(context.settings())).end;
-  await withExternalGuard(context, 'mcp', async (sentry) => {
-    for (const sentence of describeUnenforced(await sentry.guard.policies(sentry.place.workspace))) remark(sentence);
-    const wrapping: Wrapping = { launch, name, sentry, redact, log: remark };
+  await withExternalGuard(context, 'mcp', async (guard) => {
+    for (const sentence of describeUnenforced(await guard.loadPolicies())) remark(sentence);
+    const wrapping: WrapOptions = { launch, name, guard, redact, log: remark };
     if (http === undefined) await serveStdio(wrapping, process.stdin, process.stdout, createInterruptSignal());
     else await serveOnLoopback(context, wrapping, flags);
   });
 }
 
 export async function opencodeHooks(context: Context): Promise<undefined> {
-  await withExternalGuard(context, 'opencode', (sentry) => serveHooks(sentry, process.stdin, process.stdout));
+  await withExternalGuard(context, 'opencode', (guard) => serveHooks(guard, process.stdin, process.stdout));
 }
 
-function withExternalGuard(context: Context, source: string, serve: (sentry: Sentry) => Promise<void>): Promise<void> {
-  return withGuard(context, (guard) => serve(new Sentry(guard, placeOf(context.home, context.folder), source, remark)));
+function withExternalGuard(
+  context: Context,
+  source: string,
+  serve: (guard: ExternalGuard) => Promise<void>,
+): Promise<void> {
+  return withGuard(context, (guard) =>
+    serve(new ExternalGuard(guard, rootsOf(context.home, context.folder), source, remark)),
+  );
 }
 
-async function serveOnLoopback(context: Context, wrapping: Wrapping, { http, register }: WrapFlags): Promise<void> {
+async function serveOnLoopback(context: Context, wrapping: WrapOptions, { http, register }: WrapFlags): Promise<void> {
   const chosen = process.env.BELAY_MCP_TOKEN;
   const interrupted = once(createInterruptSignal(), 'abort');
   const { url, token, close } = await serveHttp(wrapping, typeof http === 'number' ? http : 0, chosen);

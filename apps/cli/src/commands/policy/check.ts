@@ -1,13 +1,13 @@
 // `belay policy check`: shows the verdict that a call would get here. It runs nothing and writes no receipt.
 import { existsSync } from 'node:fs';
 import { Store } from '@belay/engine';
-import { createDryRunCall, describeUnenforced, explainVerdict, placeOf } from '@belay/guard';
+import { createDryRunCall, describeUnenforced, explainVerdict, rootsOf } from '@belay/guard';
 import { hostOf } from '@belay/notes';
 import { systemClock } from '@belay/wire';
 import type { Context } from '../../context.ts';
-import { withGuard } from '../../guarded.ts';
 import { createNoteService } from '../../note-service.ts';
 import { print, printJson, remark } from '../../output.ts';
+import { withGuard } from '../../with-guard.ts';
 
 interface Flags {
   readonly content?: string;
@@ -15,7 +15,7 @@ interface Flags {
 }
 
 export async function policyCheck(context: Context, tool: string, words: string[], flags: Flags): Promise<undefined> {
-  const roots = placeOf(context.home, context.folder);
+  const roots = rootsOf(context.home, context.folder);
   const call = createDryRunCall({
     tool,
     subject: words.join(' '),
@@ -38,7 +38,7 @@ function readGrants({ home }: Context, workspace: string): string[] {
   if (!existsSync(home.engineStore)) return [];
   const store = Store.open(home.engineStore, systemClock);
   try {
-    return store.ledger({ id: '', workspace }).grants();
+    return store.conversation({ id: '', workspace }).grants();
   } finally {
     store.close();
   }

@@ -1,12 +1,12 @@
 // `belay policy init`, `add` and `deploy`.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { guardRefusals, placeOf, workspacePolicyPath } from '@belay/guard';
+import { guardRefusals, rootsOf, workspacePolicyPath } from '@belay/guard';
 import { loadPolicy, type PolicyLocation, Revision } from '@belay/guard/policy';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { Context } from '../../context.ts';
-import { currentWorkspace } from '../../guarded.ts';
 import { print, remark, tildify } from '../../output.ts';
+import { currentWorkspace } from '../../with-guard.ts';
 import { describeProblems } from './lint.ts';
 
 interface Flags {
@@ -24,7 +24,7 @@ export async function policyInit(context: Context, preset: string, flags: Flags)
 
 export async function policyAdd(context: Context, rule: string, values: string[], flags: Flags): Promise<undefined> {
   const target = choosePolicyFile(context, flags);
-  const revision = Revision.withRule(target, rule, values, placeOf(context.home, context.folder));
+  const revision = Revision.withRule(target, rule, values, rootsOf(context.home, context.folder));
   if (revision.after === revision.before) return void print(`${tildify(target.path)} has that already.`);
   save(revision);
   print(formatDiff(revision, target.path));

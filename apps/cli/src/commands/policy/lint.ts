@@ -9,8 +9,8 @@ import {
   workspacePolicyPath,
 } from '@belay/guard';
 import type { Context } from '../../context.ts';
-import { currentWorkspace } from '../../guarded.ts';
 import { print, printJson, tildify } from '../../output.ts';
+import { currentWorkspace } from '../../with-guard.ts';
 
 export const NO_POLICY = 'There is no policy here, so only the usual questions apply: `belay policy init` writes one.';
 

@@ -38,7 +38,7 @@ export const target: Target =
     world.startEngine();
     const latecomer = world.openWindow(desk);
     await world.time.pass(SETTLE_MS);
-    assert.equal(latecomer.model?.view.link.state, 'connected', `a later window could not open: ${world.faults}`);
+    assert.equal(latecomer.model?.view.connection.state, 'connected', `a later window could not open: ${world.faults}`);
     latecomer.model.type('still here');
     assert.equal(latecomer.model.view.draft, 'still here', 'the draft that it took up could not be replaced');
     latecomer.model.enter();
@@ -82,7 +82,7 @@ function controlsUpdate(mangler: Mangler, window: string, generation: Uint8Array
   const before = Y.encodeStateVector(controls.doc);
   const asBytes = mangler.chance(0.6);
   const spoil = <T>(good: T): T => (asBytes ? good : mangler.fields(good));
-  if (mangler.chance(0.5)) controls.sit(window, spoil({ claim: 0, draft: newId() }));
+  if (mangler.chance(0.5)) controls.setClaim(window, spoil({ claim: 0, draft: newId() }));
   controls.request([spoil(mangler.oneOf(goodRequests()))]);
   const update = Y.encodeStateAsUpdate(controls.doc, before);
   return asBytes ? mangler.bytes(update) : update;
@@ -103,7 +103,7 @@ function goodRequests(): ControlRequest[] {
 
 function draftUpdate(mangler: Mangler): Uint8Array {
   const draft = new Draft(newId());
-  for (const text of ['a 🦊 and a rope', 'a 🦊 or a rope', 'one 🦊 or a rope!']) draft.become(text);
+  for (const text of ['a 🦊 and a rope', 'a 🦊 or a rope', 'one 🦊 or a rope!']) draft.setText(text);
   if (mangler.chance(0.9)) return mangler.bytes(draft.encode());
   const text = draft.doc.getText('text');
   mangler.oneOf([

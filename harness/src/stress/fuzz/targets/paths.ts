@@ -11,8 +11,8 @@ const PIECES = ['/', '../', './', 'a/', 'loop/', 'up/app/', '\\', '\0', '~', '%2
 const PATH_LENGTH = 4096;
 
 export const target: Target = (scratch): Attempt => {
-  const { home, place, rule } = guarded(scratch);
-  const { workspace } = place;
+  const { home, roots, rule } = guarded(scratch);
+  const { workspace } = roots;
   const [deep, beside] = [join(workspace, 'src', 'app'), join(scratch, 'app2')];
   for (const folder of [deep, beside]) mkdirSync(folder, { recursive: true });
   for (const folder of [workspace, deep]) writeFileSync(join(folder, 'file'), 'inside');

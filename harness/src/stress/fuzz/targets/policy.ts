@@ -13,14 +13,14 @@ const PIECES = [
 ];
 
 export const target: Target = (scratch): Attempt => {
-  const { home, place, rule } = guarded(scratch);
+  const { home, roots, rule } = guarded(scratch);
   return async (mangler): Promise<string> => {
     const text = mangler.text(presetText(mangler.oneOf(PRESET_NAMES)) ?? '', PIECES);
     writeFileSync(home.policy, text);
     const { errors } = loadPolicy(home.policy, 'machine');
     const rulings = [
       await rule('bash', { kind: 'run', command: `cat ${'a'.repeat(40)}; curl https://example.com` }),
-      await rule('write', { kind: 'write', path: join(place.workspace, 'a.txt'), diff: '+text' }),
+      await rule('write', { kind: 'write', path: join(roots.workspace, 'a.txt'), diff: '+text' }),
     ];
     if (errors.length === 0) return 'loaded';
     for (const { line } of errors) assert(line >= 1 && line <= text.split(/[\r\n]/).length, `there is no line ${line}`);

@@ -1,8 +1,8 @@
 // Fuzzes a relay's room from unauthenticated sockets. The engine and a paired window must stay connected, and must
 // receive only their own traffic.
 import assert from 'node:assert/strict';
-import { type Arrival, Room, type Seat } from '@belay/relay';
-import { decodeRecords, encodeRecords, READY, type TrunkRecord } from '@belay/relay/ends';
+import { type ConnectRequest, Room, type SocketState } from '@belay/relay';
+import { decodeRecords, encodeRecords, READY, type RelayRecord } from '@belay/relay/ends';
 import { generateKeys, issueTicket, type Keys, proveName } from '@belay/secure';
 import type { Bytes } from '@belay/wire';
 import type { Attempt, Target } from '../target.ts';
@@ -11,7 +11,7 @@ const NAME = 'otter-lamp-42';
 
 interface Socket {
   readonly heard: (Bytes | string)[];
-  seat?: Seat | undefined;
+  state?: SocketState | undefined;
   closed?: true;
 }
 
@@ -21,7 +21,7 @@ export const target: Target = async (): Promise<Attempt> => {
 
   return async (mangler): Promise<string> => {
     const room = emptyRoom();
-    const enter = async (arrival: Arrival): Promise<Socket> => {
+    const enter = async (arrival: ConnectRequest): Promise<Socket> => {
       const socket: Socket = { heard: [] };
       (await room.admit(arrival))(socket);
       return socket;
@@ -29,12 +29,12 @@ export const target: Target = async (): Promise<Attempt> => {
     const engine = await enter({ role: 'engine', name: NAME });
     await room.message(engine, await claim(engine, owner));
     const window = await enter({ role: 'window', name: NAME, ticket });
-    const id = window.seat?.role === 'window' ? window.seat.id : assert.fail('a good ticket was refused');
+    const id = window.state?.role === 'window' ? window.state.id : assert.fail('a good ticket was refused');
 
     for (let count = 0; count < 20; count++) {
       const forged = mangler.text(ticket, ['x', ' ', '%', '\0']).slice(0, 16_000);
       const other = await enter(
-        mangler.oneOf<Arrival>([
+        mangler.oneOf<ConnectRequest>([
           { role: 'engine', name: NAME },
           { role: 'window', name: NAME, ticket: undefined },
           { role: 'window', name: NAME, ticket: forged },
@@ -52,7 +52,7 @@ export const target: Target = async (): Promise<Attempt> => {
     );
     assert(!trunk.some((record) => record.kind === 'data' || record.window === id), 'a stranger passed for a window');
 
-    const records = mangler.several(4, (): TrunkRecord => ({ kind: 'data', window: id, bytes: mangler.noise(5) }));
+    const records = mangler.several(4, (): RelayRecord => ({ kind: 'data', window: id, bytes: mangler.noise(5) }));
     const spoiled = mangler.bytes(encodeRecords(records));
     await room.message(engine, spoiled);
     assert.equal(Boolean(engine.closed), decodeRecords(spoiled) === undefined);
@@ -73,8 +73,8 @@ function emptyRoom(): Room<Socket> {
       pin: (key) => {
         pinned = key;
       },
-      seatOf: (socket) => socket.seat,
-      seat: (socket, seat) => Object.assign(socket, { seat }),
+      getState: (socket) => socket.state,
+      setState: (socket, state) => Object.assign(socket, { state }),
       send: (socket, message) => socket.heard.push(message),
       close: (socket) => Object.assign(socket, { closed: true }),
       backlog: () => 0,

@@ -1,5 +1,5 @@
 // /attach: attaches a file from this device to the next message.
-import { sizeOf } from '../../text/size.ts';
+import { formatSize } from '../../text/size.ts';
 import type { Completion } from '../../view/surface.ts';
 import type { Command } from '../command.ts';
 
@@ -16,7 +16,7 @@ export const attach: Command = {
     return entries.map(({ typed, name, size }) => ({
       text: `/attach ${typed}`,
       label: name,
-      description: size === undefined ? undefined : sizeOf(size),
+      description: size === undefined ? undefined : formatSize(size),
       next: size === undefined ? 'offer' : 'run',
     }));
   },

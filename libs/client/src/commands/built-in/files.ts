@@ -1,7 +1,7 @@
 // /files: shows a file or a folder of the engine's machine.
-import type { FarFiles } from '../../remote/remote-files.ts';
+import type { RemoteFiles } from '../../remote/remote-files.ts';
 import { parsePath } from '../../text/paths.ts';
-import { sizeOf } from '../../text/size.ts';
+import { formatSize } from '../../text/size.ts';
 import type { Completion } from '../../view/surface.ts';
 import type { Command } from '../command.ts';
 
@@ -28,13 +28,13 @@ export const files: Command = {
       .slice(0, MAX_COMPLETIONS)
       .map(({ name, size }): Completion => {
         if (size === undefined) return { text: `/files ${parent}${name}/`, label: `${name}/`, next: 'offer' };
-        return { text: `/files ${parent}${name}`, label: name, description: sizeOf(size), next: 'run' };
+        return { text: `/files ${parent}${name}`, label: name, description: formatSize(size), next: 'run' };
       });
   },
 };
 
 /** A reply may name a file as `src/a.ts:12`, but a real file name can end like that too. */
-async function withoutLineNumber(written: string, remoteFiles: FarFiles): Promise<string> {
+async function withoutLineNumber(written: string, remoteFiles: RemoteFiles): Promise<string> {
   const path = parsePath(written) ?? written;
   const isWholeName = path === written || (remoteFiles.reachable && (await remoteFiles.stat([written])).has(written));
   return isWholeName ? written : path;

@@ -29,9 +29,9 @@ export const status: Command = {
   },
 };
 
-function describeConnection({ link }: View): string {
-  if (link.state !== 'connected') return `${link.state} to ${link.machine}`;
-  return link.roundTrip === undefined ? 'connected' : `connected, ${link.roundTrip} ms round trip`;
+function describeConnection({ connection }: View): string {
+  if (connection.state !== 'connected') return `${connection.state} to ${connection.machine}`;
+  return connection.roundTrip === undefined ? 'connected' : `connected, ${connection.roundTrip} ms round trip`;
 }
 
 function agentRows({ agent, mode }: View): ColumnRow[] {

@@ -26,13 +26,13 @@ export const forkConversation: StreamHandler<'fork', Needs> = async (context, { 
 };
 
 function createFork({ store, clock }: StreamContext<Needs>, parent: Summary, workspace: string): string {
-  const page = LivePage.load(store.ledger(parent).updates());
+  const page = LivePage.load(store.conversation(parent).updates());
   const title = `Fork of ${parent.title.replace(/^Fork of /, '') || 'Untitled'}`;
   const moved = workspace === parent.workspace ? '' : ` It goes on in the git worktree ${workspace}.`;
   const sentence = `This is a fork of ${parent.id.slice(0, 8)}, which stays as it was.${moved}`;
   page.set({ queue: [], held: false, holds: undefined, title });
   page.append({ id: page.nextId, at: clock.now(), kind: 'notice', tone: 'info', sentence });
-  const fork = store.ledger({ id: newId(), workspace });
+  const fork = store.conversation({ id: newId(), workspace });
   fork.transaction('synced', () => {
     store.create(fork.id, workspace);
     store.lineage.inherit(fork.id, parent);

@@ -1,8 +1,8 @@
 // Handles the requests that read a workspace's files: describe paths, list a folder and download a file.
 import { createHash } from 'node:crypto';
 import { MAX_FILE_BYTES } from '@belay/conversation';
-import { makeFolder, piecesOf } from '@belay/home';
-import { type EngineMessage, farRefusals, fileRefusals, type Request, type Stream } from '@belay/wire';
+import { makeFolder, readChunks } from '@belay/home';
+import { type EngineMessage, fileRefusals, type Request, remoteFileRefusals, type Stream } from '@belay/wire';
 import { listFolder } from '../../files/list-folder.ts';
 import { type OpenFile, WorkspaceFiles } from '../../files/workspace-files.ts';
 import { getWorkspaceRoots } from '../../files/workspace-roots.ts';
@@ -56,15 +56,15 @@ async function sendFile(
   if (size > MAX_FILE_BYTES) throw fileRefusals.tooLarge(path);
   let hasher = createHash('sha256');
   let position = held && held.size <= size ? held.size : 0;
-  for await (const piece of piecesOf(handle, 0, position)) {
+  for await (const piece of readChunks(handle, 0, position)) {
     if (!stream.open) return;
     hasher.update(piece);
   }
   if (hasher.copy().digest('hex') !== held?.hash) [hasher, position] = [createHash('sha256'), 0];
 
-  stream.yieldToTalk();
+  stream.markBulk();
   stream.send({ type: 'file', found, offset: position });
-  for await (const data of piecesOf(handle, position, size)) {
+  for await (const data of readChunks(handle, position, size)) {
     if (!stream.open) return;
     stream.send({ type: 'chunk', data });
     hasher.update(data);
@@ -74,6 +74,6 @@ async function sendFile(
   // A file that has grown is assumed to be a log, which may never stop changing. It is sent up to its earlier size.
   const now = await handle.stat();
   const wasRewritten = now.size <= found.size && Math.floor(now.mtimeMs) !== found.modified;
-  if (position < size || wasRewritten) throw farRefusals.changed(path);
+  if (position < size || wasRewritten) throw remoteFileRefusals.changed(path);
   stream.send({ type: 'whole', hash: hasher.digest('hex') });
 }

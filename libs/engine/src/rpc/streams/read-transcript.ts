@@ -7,7 +7,7 @@ const CHUNK_BYTES = 256 * 1024;
 
 /** A blob is a sealed page, or text that was too long for a page. */
 export const readBlob: StreamHandler<'blob', 'store'> = async ({ store, stream }, { conversation, hash }) => {
-  const data = store.ledger(store.getByPrefix(conversation)).blob(hash);
+  const data = store.conversation(store.getByPrefix(conversation)).blob(hash);
   if (!data) throw refusals.noBlob();
   await sendChunks(stream, data);
 };
@@ -27,7 +27,7 @@ export const exportTranscript: StreamHandler<'export', 'store' | 'conversations'
     const line = JSON.stringify(entry);
     return `${line.includes('"whole":') ? JSON.stringify(entry, expandClips) : line}\n`;
   };
-  stream.yieldToTalk();
+  stream.markBulk();
   stream.send({ type: 'conversations', conversations: [summary] });
   for (const entries of transcript.pages()) {
     if (!stream.open) return;

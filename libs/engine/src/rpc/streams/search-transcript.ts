@@ -17,7 +17,7 @@ export const searchTranscript: StreamHandler<'search', 'store' | 'clock'> = (con
     const deadline = clock.now() + TIMEOUT_MS;
     const hits: Hit[] = [];
     let skipped = 0;
-    for (const page of readPassages(store.ledger(summary))) {
+    for (const page of readPassages(store.conversation(summary))) {
       for (const { at, who, text } of page) {
         if (!words.every((word) => word.test(text)) || skipped++ < skip) continue;
         if (hits.length === most) return stream.send({ type: 'hits', hits, more: true });

@@ -4,12 +4,12 @@ import {
   type ClaimMode,
   decodeRecords,
   engineUrl,
-  MAX_STRANGERS,
+  MAX_UNPAIRED_WINDOWS,
   MAX_WINDOWS,
   READY,
+  type RelayRecord,
   RelaySocket,
   type RelaySocketOptions,
-  type TrunkRecord,
 } from '@belay/relay/ends';
 import { type Keys, proveName } from '@belay/secure';
 import { Alarm, type Bytes, relayRefusals } from '@belay/wire';
@@ -80,7 +80,7 @@ export class EngineSocket {
     for (const record of records ?? []) this.#route(record);
   }
 
-  #route({ kind, window, bytes }: TrunkRecord): void {
+  #route({ kind, window, bytes }: RelayRecord): void {
     if (kind === 'close') this.#removeHandler(window);
     else (this.#handlers.get(window) ?? this.#addHandler(kind, window))?.receive(bytes);
   }
@@ -88,7 +88,7 @@ export class EngineSocket {
   #addHandler(kind: 'data' | 'stranger', window: number): DeviceHandler | undefined {
     const sendClose = (): void => this.#batcher.add({ kind: 'close', window, bytes: new Uint8Array() });
     // A well-behaved relay enforces these limits itself.
-    if (this.#handlers.size >= MAX_WINDOWS + MAX_STRANGERS) {
+    if (this.#handlers.size >= MAX_WINDOWS + MAX_UNPAIRED_WINDOWS) {
       sendClose();
       return undefined;
     }

@@ -1,5 +1,5 @@
 // Batches one event-loop tick's records into few WebSocket messages, because a hosted relay is billed per message.
-import { encodeRecords, MAX_TRUNK_BYTES, RECORD_HEADER_BYTES, type TrunkRecord } from '@belay/relay/ends';
+import { encodeRecords, MAX_ENGINE_MESSAGE_BYTES, RECORD_HEADER_BYTES, type RelayRecord } from '@belay/relay/ends';
 import type { Bytes } from '@belay/wire';
 
 /**
@@ -9,7 +9,7 @@ import type { Bytes } from '@belay/wire';
 const MAX_BYTES_PER_WINDOW = 16 * 1024;
 
 interface Batch {
-  readonly records: TrunkRecord[];
+  readonly records: RelayRecord[];
   bytes: number;
 }
 
@@ -23,12 +23,12 @@ export class RecordBatcher {
     this.#send = send;
   }
 
-  add(record: TrunkRecord): void {
+  add(record: RelayRecord): void {
     if (this.#batches.length === 0) setImmediate(() => this.flush());
     const size = RECORD_HEADER_BYTES + record.bytes.length;
     let usage = this.#usage.get(record.window) ?? { batch: 0, bytes: 0 };
     const windowIsFull = (): boolean => usage.bytes > 0 && usage.bytes + size > MAX_BYTES_PER_WINDOW;
-    const batchIsFull = (): boolean => (this.#batches[usage.batch]?.bytes ?? 0) + size > MAX_TRUNK_BYTES;
+    const batchIsFull = (): boolean => (this.#batches[usage.batch]?.bytes ?? 0) + size > MAX_ENGINE_MESSAGE_BYTES;
     while (windowIsFull() || batchIsFull()) usage = { batch: usage.batch + 1, bytes: 0 };
 
     const batch = this.#batches[usage.batch] ?? { records: [], bytes: 0 };

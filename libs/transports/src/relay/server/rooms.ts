@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { createFile } from '@belay/home';
-import { type Arrival, PING, PONG, Room, type RoomHost, type Seat } from '@belay/relay';
+import { type ConnectRequest, PING, PONG, Room, type RoomHost, type SocketState } from '@belay/relay';
 import type { Clock } from '@belay/wire';
 import type { WebSocket } from 'ws';
 import { ConnectionCap } from './connection-cap.ts';
@@ -16,7 +16,7 @@ export class Rooms {
   readonly #folder: string;
   readonly #clock: Clock;
   readonly #rooms = new Map<string, Room<WebSocket>>();
-  readonly #states = new WeakMap<WebSocket, Seat | undefined>();
+  readonly #states = new WeakMap<WebSocket, SocketState | undefined>();
   readonly #lastPings = new WeakMap<WebSocket, number>();
   readonly #streams = new WeakMap<WebSocket, Duplex>();
   readonly #closing = new ConnectionCap(MAX_CLOSING_SOCKETS);
@@ -27,7 +27,7 @@ export class Rooms {
   }
 
   /** Checks a request, and returns the function to call with its socket after the WebSocket upgrade. */
-  async prepareJoin(joinRequest: Arrival): Promise<(socket: WebSocket, stream: Duplex) => void> {
+  async prepareJoin(joinRequest: ConnectRequest): Promise<(socket: WebSocket, stream: Duplex) => void> {
     const room = this.#findRoom(joinRequest);
     const accept = await room.admit(joinRequest);
     return (socket, stream) => {
@@ -47,7 +47,7 @@ export class Rooms {
   }
 
   /** A room is cached only if its name is owned or being claimed, so that probing for names uses no memory. */
-  #findRoom({ name, role }: Arrival): Room<WebSocket> {
+  #findRoom({ name, role }: ConnectRequest): Room<WebSocket> {
     const known = this.#rooms.get(name);
     if (known) return known;
     const host = this.#createHost(join(this.#folder, 'names', name));
@@ -73,8 +73,8 @@ export class Rooms {
       now: () => this.#clock.now(),
       pinnedKey: () => (existsSync(keyPath) ? readFileSync(keyPath, 'utf8').trim() : undefined),
       pin: (key) => (key === undefined ? rmSync(keyPath) : createFile(keyPath, `${key}\n`)),
-      seatOf: (socket) => this.#states.get(socket),
-      seat: (socket, state) => this.#states.set(socket, state),
+      getState: (socket) => this.#states.get(socket),
+      setState: (socket, state) => this.#states.set(socket, state),
       // A message that will be queued is copied. As a view it would keep its whole batch in memory, uncounted.
       send: (socket, message) =>
         socket.send(typeof message === 'string' || socket.bufferedAmount === 0 ? message : new Uint8Array(message)),

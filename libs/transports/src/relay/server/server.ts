@@ -5,8 +5,8 @@ import { createServer, type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
-import { causeOf, Garbage } from '@belay/home';
-import { type Arrival, MAX_TRUNK_BYTES, type PageReader, relayApp } from '@belay/relay';
+import { BufferCollector, causeOf } from '@belay/home';
+import { type ConnectRequest, MAX_ENGINE_MESSAGE_BYTES, type PageReader, relayApp } from '@belay/relay';
 import { type Clock, isLoopback, relayRefusals, systemClock } from '@belay/wire';
 import { getRequestListener } from '@hono/node-server';
 import { compress } from 'hono/compress';
@@ -45,14 +45,14 @@ export async function startRelay({ port, token, folder, ...options }: RelayOptio
 
   const app = relayApp();
   const rooms = new Rooms(folder, options.clock ?? systemClock);
-  const limits = { maxPayload: MAX_TRUNK_BYTES, closeTimeout: CLOSE_TIMEOUT_MS };
-  const garbage = new Garbage();
+  const limits = { maxPayload: MAX_ENGINE_MESSAGE_BYTES, closeTimeout: CLOSE_TIMEOUT_MS };
+  const garbage = new BufferCollector();
   const unjoined = new ConnectionCap(MAX_UNJOINED_CONNECTIONS);
   const sockets = new WebSocketServer({ noServer: true, ...limits });
 
   async function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
     const upgraded = new Response();
-    const joinRoom = async (joinRequest: Arrival): Promise<Response> => {
+    const joinRoom = async (joinRequest: ConnectRequest): Promise<Response> => {
       const accept = await rooms.prepareJoin(joinRequest);
       sockets.handleUpgrade(request, stream, head, (socket) => {
         unjoined.remove(stream);

@@ -15,7 +15,7 @@ import { connectToEngine } from '../../local/transport.ts';
 import { encodeRefusal } from '../../refusal-json.ts';
 import { type BridgeArgument, decodeBridgeArgument } from './argument.ts';
 
-export { tidyCopies } from './old-builds.ts';
+export { removeOldBuilds } from './old-builds.ts';
 
 /** An engine takes a few seconds at most to start up or shut down. */
 const ENGINE_TIMEOUT_MS = 20_000;

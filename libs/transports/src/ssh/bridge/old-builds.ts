@@ -10,7 +10,7 @@ const RETENTION_MS: readonly (readonly [string, number])[] = [
 ];
 
 /** Marks the builds of `scriptsInUse` as used, and deletes those that have been unused for too long. */
-export function tidyCopies(programs: string, scriptsInUse: readonly string[]): void {
+export function removeOldBuilds(programs: string, scriptsInUse: readonly string[]): void {
   const now = new Date();
   try {
     for (const name of readdirSync(programs)) {

@@ -46,7 +46,7 @@ async function connect({ destination, env }: SshOptions, attempt: SshAttempt): P
   client.on('close', () => failed(sshRefusals.unreachable(machine, 'the connection was closed')));
   client.on('ready', () =>
     client.exec(attempt.command, (error, channel) =>
-      error ? failed(sshRefusals.farFailed(machine, error.message)) : opened(toSession(channel, machine)),
+      error ? failed(sshRefusals.remoteFailed(machine, error.message)) : opened(toSession(channel, machine)),
     ),
   );
   attempt.signal.addEventListener('abort', () => {
@@ -102,7 +102,7 @@ function toSession(channel: ClientChannel, machine: string): SshSession {
   const ended = new Promise<Refusal>((resolve) =>
     channel.once('close', (status: unknown) => {
       const cause = stderr.lines.at(-1) ?? `exit status ${status}`;
-      resolve(typeof status === 'number' ? sshRefusals.farFailed(machine, cause) : refusals.lost());
+      resolve(typeof status === 'number' ? sshRefusals.remoteFailed(machine, cause) : refusals.lost());
     }),
   );
   return { input: channel, output: channel, stderr, loggedIn: () => stderr.clear(), ended };

@@ -139,7 +139,7 @@ async function waitForExit(ssh: ChildProcess): Promise<number | null> {
 function explainExit(status: number | null, { lines }: StderrTail, machine: string): Refusal {
   const find = (pattern: RegExp): string | undefined => lines.findLast((line) => pattern.test(line));
   if (status === null) return refusals.lost();
-  if (status !== SSH_ERROR_STATUS) return sshRefusals.farFailed(machine, lines.at(-1) ?? `exit status ${status}`);
+  if (status !== SSH_ERROR_STATUS) return sshRefusals.remoteFailed(machine, lines.at(-1) ?? `exit status ${status}`);
   if (find(/REMOTE HOST IDENTIFICATION HAS CHANGED|REVOKED HOST KEY/)) {
     return sshRefusals.hostKeyChanged(machine, find(/^Offending /)?.replace(/.* key in /, ''));
   }

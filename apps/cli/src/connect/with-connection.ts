@@ -1,6 +1,6 @@
 // Opens one connection for a command with no window, and uses it to delete local replicas of removed conversations.
 import { existsSync } from 'node:fs';
-import { connect, type DialOptions, type Greeting, learnOfRemovals } from '@belay/client';
+import { connect, type DialOptions, type Greeting, syncRemovals } from '@belay/client';
 import { SqliteDeviceStore } from '@belay/files';
 import type { Home } from '@belay/home';
 
@@ -9,22 +9,22 @@ export async function withConnection<T>(
   dialOptions: DialOptions,
   work: (greeting: Greeting) => Promise<T>,
 ): Promise<T> {
-  const { link, greeting } = await connect(dialOptions);
+  const { connection, greeting } = await connect(dialOptions);
   try {
     const result = await work(greeting);
-    await Promise.all([link.errand, tidy(home, greeting)]);
+    await Promise.all([connection.connectedWork, deleteRemovedReplicas(home, greeting)]);
     return result;
   } finally {
-    link.close();
+    connection.close();
   }
 }
 
 /** If this fails, the next connection tries again. */
-export async function tidy(home: Home, greeting: Greeting): Promise<void> {
+export async function deleteRemovedReplicas(home: Home, greeting: Greeting): Promise<void> {
   let deviceStore: SqliteDeviceStore | undefined;
   try {
     if (existsSync(home.deviceStore)) deviceStore = new SqliteDeviceStore(home);
-    if (deviceStore) await learnOfRemovals(deviceStore, greeting);
+    if (deviceStore) await syncRemovals(deviceStore, greeting);
   } catch {
     // The command itself has succeeded, so this failure is not reported.
   } finally {

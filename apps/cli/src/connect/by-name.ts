@@ -14,9 +14,9 @@ import {
   saveMachine,
 } from '@belay/transports/relay';
 import { type PipeListener, Refusal, relayRefusals, systemClock } from '@belay/wire';
-import type { Context } from './context.ts';
-import type { Input } from './input.ts';
-import { remark } from './output.ts';
+import type { Context } from '../context.ts';
+import type { Input } from '../input.ts';
+import { remark } from '../output.ts';
 
 /** The machine itself sent these refusals because it does not know this device, so the next `--at` asks for a code. */
 const UNKNOWN_DEVICE_CODES = ['revoked', 'not-paired'];

@@ -24,14 +24,14 @@ export const DENO_FLAGS: readonly string[] = [
 ];
 
 /** Holds the young generation at its present size. It would otherwise keep doubling, up to 128 MiB. */
-export function stayCompact(): void {
+export function reduceMemory(): void {
   setFlag('--semi-space-growth-factor=1');
 }
 
 type Collect = (options: { readonly type: 'minor' }) => void;
 
 /** Frees a file transfer's buffers as it goes, with minor collections that each take under 1 ms. */
-export class Garbage {
+export class BufferCollector {
   #bytes = 0;
   #collect: Collect | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
@@ -50,7 +50,7 @@ export class Garbage {
 }
 
 function exposeCollector(): Collect {
-  stayCompact();
+  reduceMemory();
   // On Deno, a new context's `gc` always collects the whole heap, so the one from DENO_FLAGS is preferred.
   if (globalThis.gc) return globalThis.gc;
   setFlag('--expose-gc');

@@ -9,8 +9,8 @@ import type { Screen, ScreenSize } from '../screen.ts';
 
 /** Two paired machines. The remote one serves, and the local one reaches it with the arguments in `at`. */
 export interface Pair {
-  readonly far: Machine;
-  readonly near: Machine;
+  readonly remote: Machine;
+  readonly local: Machine;
   readonly name: string;
   readonly at: readonly string[];
   readonly serve: Command;
@@ -19,9 +19,9 @@ export interface Pair {
 export interface PairOptions {
   readonly runtime?: Runtime;
   /** The relay URL that each side uses. By default, both connect directly to the shared relay. */
-  readonly via?: { readonly far: string; readonly near: string };
-  readonly far?: Machine;
-  readonly near?: Machine;
+  readonly via?: { readonly remote: string; readonly local: string };
+  readonly remote?: Machine;
+  readonly local?: Machine;
 }
 
 /** The reply to the message "story". It pauses after `start` until the test calls `resumeAll`. */
@@ -31,7 +31,7 @@ export const bash = (command: string): Step => ({ calls: [{ tool: 'bash', args: 
 
 type SharedRelay = () => Promise<TestRelay>;
 
-export class Stage {
+export class Testbed {
   readonly model: ScriptedModel;
   readonly gate: PausingProxy;
   /** Starts or returns the workerd relay that all tests in a file share. */
@@ -71,11 +71,11 @@ export class Stage {
   }
 
   async pair({ runtime, via, ...given }: PairOptions = {}): Promise<Pair> {
-    const farRelay = via?.far ?? (await this.relay()).url;
-    const { far = this.machine({ runtime }), near = this.device({ runtime }) } = given;
-    const { command, name, code } = await far.serve(farRelay);
-    await near.pair({ name, code }, via?.near ?? farRelay);
-    return { far, near, name, at: ['--at', name], serve: command };
+    const remoteRelay = via?.remote ?? (await this.relay()).url;
+    const { remote = this.machine({ runtime }), local = this.device({ runtime }) } = given;
+    const { command, name, code } = await remote.serve(remoteRelay);
+    await local.pair({ name, code }, via?.local ?? remoteRelay);
+    return { remote, local, name, at: ['--at', name], serve: command };
   }
 
   /** The user's message for each turn that the model was asked to start, in order. A resumed turn appears again. */
@@ -89,7 +89,7 @@ export class Stage {
 }
 
 interface Fixtures {
-  stage: Stage;
+  testbed: Testbed;
   sharedRelay: SharedRelay;
 }
 
@@ -103,11 +103,11 @@ export const test: TestAPI<Fixtures> = base.extend<Fixtures>({
     },
     { scope: 'file' },
   ],
-  stage: async ({ sharedRelay }, use) => {
+  testbed: async ({ sharedRelay }, use) => {
     const model = await startModel();
-    const stage = new Stage(model, await startPausingProxy(model.url), sharedRelay);
-    await use(stage);
-    await stage.close();
+    const testbed = new Testbed(model, await startPausingProxy(model.url), sharedRelay);
+    await use(testbed);
+    await testbed.close();
   },
 });
 

@@ -3,9 +3,9 @@ import type { DialOptions } from '@belay/client';
 import type { TerminalOptions } from '@belay/terminal';
 import { splitDestination, sshTransport } from '@belay/transports/ssh';
 import { systemClock } from '@belay/wire';
-import { createSshPrompter } from './connect/ssh-prompter.ts';
-import type { Context } from './context.ts';
-import { hasTerminal, TERMINAL } from './has-terminal.ts';
+import type { Context } from '../context.ts';
+import { hasTerminal, TERMINAL } from '../has-terminal.ts';
+import { createSshPrompter } from './ssh-prompter.ts';
 
 interface SshDialOptions extends DialOptions, Pick<TerminalOptions, 'share'> {
   readonly dir: string;
