@@ -1,6 +1,5 @@
 // Reads standard input, which may have a pairing code on its first line and a message after it.
 import { isUtf8 } from 'node:buffer';
-import { createInterface } from 'node:readline/promises';
 import { refusals } from '@belay/wire';
 import { remark } from './output.ts';
 
@@ -69,6 +68,7 @@ export class Input {
 }
 
 async function promptUser(prompt: string): Promise<string | undefined> {
+  const { createInterface } = await import('node:readline/promises');
   const lines = createInterface({ input: process.stdin, output: process.stderr });
   try {
     return await lines.question(prompt);

@@ -1,7 +1,6 @@
 // Atomic file writes. The content goes to a temporary file that is synced and then moved into place, so after a crash
 // or power loss the path holds either the old content or all of the new. This file must also run on Node 20.
 import * as fs from 'node:fs';
-import { open, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { codeOf, diskRefusal } from './errors.ts';
 import { makeFolder } from './home.ts';
@@ -31,11 +30,11 @@ export async function replaceFileWith(path: string, write: (tempPath: string) =>
   const tempPath = tempPathBeside(path);
   try {
     await write(tempPath);
-    const file = await open(tempPath);
+    const file = await fs.promises.open(tempPath);
     await file.sync().finally(() => file.close());
-    await rename(tempPath, path);
+    await fs.promises.rename(tempPath, path);
   } finally {
-    await rm(tempPath, { force: true });
+    await fs.promises.rm(tempPath, { force: true });
   }
 }
 

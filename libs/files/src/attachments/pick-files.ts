@@ -1,6 +1,5 @@
 // Finds the files to attach from typed or pasted paths, and completes partly typed ones.
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
-import { readdir, stat } from 'node:fs/promises';
+import { accessSync, constants, existsSync, promises as fs, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { DeviceFiles, PickedFile } from '@belay/client';
 import { causeOf, codeOf } from '@belay/home';
@@ -42,7 +41,7 @@ export async function completePath(typed: string, folders: BaseFolders): ReturnT
   const parent = path.slice(0, path.lastIndexOf('/') + 1);
   const wanted = path.slice(parent.length).toLowerCase();
   const folder = resolvePath(parent, folders);
-  const names = (await readdir(folder).catch(() => [])).filter(
+  const names = (await fs.readdir(folder).catch(() => [])).filter(
     (name) => wanted.startsWith('.') || !name.startsWith('.'),
   );
   const prefixMatches = names.filter((name) => name.toLowerCase().startsWith(wanted));
@@ -52,7 +51,7 @@ export async function completePath(typed: string, folders: BaseFolders): ReturnT
     .sort()
     .slice(0, MAX_COMPLETIONS)
     .map(async (name) => {
-      const stats = await stat(join(folder, name)).catch(() => undefined);
+      const stats = await fs.stat(join(folder, name)).catch(() => undefined);
       if (stats?.isDirectory()) return [{ typed: escapePath(`${parent}${name}/`), name: `${name}/` }];
       return stats?.isFile() ? [{ typed: escapePath(parent + name), name, size: stats.size }] : [];
     });

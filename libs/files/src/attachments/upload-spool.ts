@@ -1,6 +1,5 @@
 // Holds copies of attached files until they have been uploaded to the engine.
-import { constants, existsSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { open, writeFile } from 'node:fs/promises';
+import { constants, existsSync, promises as fs, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { PickedFile } from '@belay/client';
 import { type Captured, MAX_FILE_BYTES, newId } from '@belay/conversation';
@@ -20,7 +19,7 @@ export class UploadSpool {
 
   async capture({ source, name }: PickedFile): Promise<Captured> {
     // The file may have become a FIFO since it was picked, and a blocking open would then never return.
-    const from = await open(source, constants.O_RDONLY | constants.O_NONBLOCK).catch((error: unknown) => {
+    const from = await fs.open(source, constants.O_RDONLY | constants.O_NONBLOCK).catch((error: unknown) => {
       throw unreadableRefusal(source, error);
     });
     try {
@@ -45,14 +44,14 @@ export class UploadSpool {
   /** Writes bytes, such as a clipboard image, to a new file and returns its path. */
   async storeBytes(bytes: Uint8Array): Promise<string> {
     const path = join(makeFolder(this.#folder), newId());
-    await writeFile(path, bytes, { mode: 0o600 }).catch((error: unknown) => {
+    await fs.writeFile(path, bytes, { mode: 0o600 }).catch((error: unknown) => {
       throw diskRefusal(this.#folder, error);
     });
     return path;
   }
 
   async *read(copy: string, offset: number): AsyncGenerator<Uint8Array> {
-    const file = await open(join(this.#folder, copy));
+    const file = await fs.open(join(this.#folder, copy));
     try {
       yield* readChunks(file, offset);
     } finally {
@@ -73,7 +72,7 @@ export class UploadSpool {
   }
 
   async #copy(chunks: AsyncIterable<Uint8Array>, name: string, copy: string): Promise<{ size: number; hash: string }> {
-    const to = await open(join(makeFolder(this.#folder), copy), 'wx', 0o600);
+    const to = await fs.open(join(makeFolder(this.#folder), copy), 'wx', 0o600);
     const writer = new RunningHash();
     try {
       for await (const chunk of chunks) {

@@ -1,7 +1,7 @@
 // Runs the user's own editor on a private copy of the draft.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { promises as fs } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { commandRefusals } from '@belay/wire';
@@ -17,16 +17,16 @@ export function edit(text: string, tty: Tty): Promise<string> {
 
 async function editCopy(text: string): Promise<string> {
   const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
-  const folder = await mkdtemp(join(tmpdir(), 'belay-draft-'));
+  const folder = await fs.mkdtemp(join(tmpdir(), 'belay-draft-'));
   const path = join(folder, 'message.md');
   try {
-    await writeFile(path, text && `${text}\n`);
+    await fs.writeFile(path, text && `${text}\n`);
     // The editor runs through a shell, as in git, so that it can have arguments. The echo is for graphical editors.
     const script = `echo 'Waiting for the editor to close the file…'; ${editor} "$1"`;
     const [status] = await once(spawn('sh', ['-c', script, 'sh', path], { stdio: 'inherit' }), 'exit');
     if (status !== 0) throw commandRefusals.editorFailed(editor, status === NOT_FOUND ? 'was not found' : 'failed');
-    return plainText(new TextDecoder().decode(await readFile(path))).replace(/\n$/, '');
+    return plainText(new TextDecoder().decode(await fs.readFile(path))).replace(/\n$/, '');
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    await fs.rm(folder, { recursive: true, force: true });
   }
 }

@@ -1,5 +1,5 @@
 // Saves a new file on this device. It never overwrites a file, and removes a partly written one.
-import { open, rm, writeFile } from 'node:fs/promises';
+import { promises as fs } from 'node:fs';
 import { resolve } from 'node:path';
 import { expandHome } from '@belay/home';
 import { commandRefusals, messageOf, Refusal } from '@belay/wire';
@@ -12,12 +12,12 @@ export async function save(name: string, pieces: AsyncIterable<string>): Promise
       ? commandRefusals.exists(path)
       : commandRefusals.notSaved(path, error.code ?? messageOf(error));
   };
-  const file = await open(path, 'wx', 0o600).catch(refuse);
+  const file = await fs.open(path, 'wx', 0o600).catch(refuse);
   try {
-    await writeFile(file, pieces).catch(refuse);
+    await fs.writeFile(file, pieces).catch(refuse);
     return path;
   } catch (error) {
-    await rm(path, { force: true });
+    await fs.rm(path, { force: true });
     throw error;
   } finally {
     await file.close();
