@@ -137,7 +137,7 @@ test.for(['stateless', 'reject'] as const)(
       response.end();
     });
     chat.settings = { ...chat.settings, HTTP_PROXY: `http://127.0.0.1:${await listen(proxy)}` };
-    name(chat, { remote: { type: 'http', url: 'http://mcp.test/mcp', headers: { Authorization: 'Bearer t' } } });
+    name(chat, { far: { type: 'http', url: 'http://mcp.test/mcp', headers: { Authorization: 'Bearer t' } } });
     model.script('', [call('far__text_repeat_0ee6de', { text: 'ab', times: 50_000 }), call('far__hang'), DONE]);
     chat.onEvent = (event) => event.type === 'output' && cut();
 

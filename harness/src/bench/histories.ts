@@ -92,7 +92,7 @@ async function makeStore(folder: string, messages: number): Promise<void> {
         transcript.set({ queue: [{ id: newId(), device, body: transcript.clip(asked) }] });
         turns.advance();
       });
-      await turns.working;
+      await turns.agentFinished;
     }
   }
   await engine.exit('idle');

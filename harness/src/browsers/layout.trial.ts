@@ -32,7 +32,7 @@ describe.each(BROWSERS)('%s', (browser) => {
     expect,
   }) => {
     const machine = testbed.machine();
-    await new Histories().give(machine, 150);
+    await new Histories().copyTo(machine, 150);
     const { link, tab } = await visit(browser, machine);
     await tab.open(link);
     await tab.pair();

@@ -29,9 +29,9 @@ export class Device {
       list: (prefix) => store.list(prefix),
       clear: (prefixes) => store.clear(prefixes),
       isAlive: (window) => store.isAlive(window),
-      live: (window) => {
+      markAlive: (window) => {
         process.onDeath(() => store.alive.delete(window));
-        return process.alive ? store.live(window) : Promise.resolve();
+        return process.alive ? store.markAlive(window) : Promise.resolve();
       },
       write: async (changes, durability) => {
         if (!process.alive) return;

@@ -7,7 +7,7 @@ import * as Y from 'yjs';
 export function corruptControls(dialOptions: DialOptions, dir: string): void {
   const link: EngineConnection = new EngineConnection(dialOptions, {
     opening: () => ({ mode: 'latest', conversation: newId(), dir }),
-    patient: () => false,
+    shouldRetry: () => false,
     changed: () => {},
     up: async ({ stream }) => {
       const send = (message: WindowMessage): void => stream.send(message);

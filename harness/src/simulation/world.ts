@@ -130,6 +130,6 @@ export class World {
     const entries = [...transcript.pages()].flat().map((entry) => {
       return entry.kind === 'message' ? { ...entry, body: { text: transcript.expand(entry.body) } } : entry;
     });
-    return { entries, outcomeOf: (id) => store.conversation(summary).used(id)?.outcome };
+    return { entries, outcomeOf: (id) => store.conversation(summary).findRequest(id)?.outcome };
   }
 }

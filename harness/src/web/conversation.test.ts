@@ -202,7 +202,7 @@ test('C2: scrolling goes to the first message and back in a bounded page, and ho
 }) => {
   const messages = 300;
   const machine = testbed.machine();
-  await new Histories().give(machine, messages);
+  await new Histories().copyTo(machine, messages);
   testbed.model.script('write at length', [
     { text: `Begun.${PAUSE}${'\n\nAnother paragraph.'.repeat(60)} Over.`, chunkSize: 6 },
   ]);

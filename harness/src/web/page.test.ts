@@ -15,7 +15,7 @@ test('a browser pairs, shares a turn and the keyboard with a terminal, answers a
   const { remote, link, open } = await visit();
   const [tab, terminal] = await Promise.all([open(link), openTerminal(remote)]);
   const { page } = tab;
-  await tab.shows('as much as an ssh key');
+  await tab.shows('as much access as an ssh key');
   expect(page.url()).not.toContain('#');
   const code = await page.getByLabel('Code').inputValue();
   await page.getByLabel('Code').fill(code.replace(/\d$/, (digit) => String((Number(digit) + 1) % 10)));

@@ -1,12 +1,12 @@
 // Everything that a surface needs apart from drawing: sessions, windows, the view model and shared text formatting.
 export * from './attachments/upload-file.ts';
 export { type DialOptions, EngineConnection, type Greeting } from './connection/engine-connection.ts';
-export { type KeptServing, keepServing } from './connection/keep-serving.ts';
 export * from './connection/one-off-requests.ts';
+export { type KeptServing, keepServing } from './connection/serve-via-relay.ts';
 export type * from './device/device-files.ts';
 export * from './device/device-store.ts';
 export { syncRemovals } from './device/removed-conversations.ts';
-export { isCopyReferenced } from './device/replica.ts';
+export { isCopyReferenced } from './device/replica-keys.ts';
 export { undelivered } from './device/unsent-input.ts';
 export { type OnceOptions, runOnce } from './once/run-once.ts';
 export { TurnReport } from './once/turn-report.ts';
@@ -26,10 +26,10 @@ export * from './text/status-line.ts';
 export * from './text/time.ts';
 export * from './text/tool-calls.ts';
 export * from './text/wrap.ts';
-export { AnswerGuard } from './view/answer-guard.ts';
+export { AnswerDelay } from './view/answer-delay.ts';
 export { CompletionMenu } from './view/completion-menu.ts';
 export type { Scrollback } from './view/scrollback.ts';
-export type * from './view/surface.ts';
+export type * from './view/surface-api.ts';
 export type * from './view/view.ts';
 export { ViewModel } from './view/view-model.ts';
 export { ConversationList } from './window/conversation-list.ts';

@@ -15,7 +15,7 @@ import type { Origin, PeerConnection } from './rpc/peer-connection.ts';
 type AcceptPeer = (peer: Peer, open: OpenPipe, origin: Origin) => PeerConnection;
 
 /** One run of `belay serve`. */
-interface Session {
+interface ServeRun {
   readonly request: Request<'serve'>;
   readonly stream: Stream<EngineMessage>;
   uplink?: Uplink;
@@ -28,7 +28,7 @@ export class RelayService {
   readonly #connections: ReadonlySet<PeerConnection>;
   readonly #relayed = new WeakSet<PeerConnection>();
   readonly #accept: AcceptPeer;
-  #session: Session | undefined;
+  #session: ServeRun | undefined;
 
   constructor(options: Pick<EngineOptions, 'serve' | 'store'>, all: ReadonlySet<PeerConnection>, accept: AcceptPeer) {
     this.#options = options;
@@ -50,7 +50,7 @@ export class RelayService {
   async serve(request: Request<'serve'>, stream: Stream<EngineMessage>): Promise<void> {
     if (this.state) throw refusals.alreadyServing(this.state.name);
     const { relay, token, dir, environment } = request;
-    const session: Session = { request, stream, down: 'It is still connecting.' };
+    const session: ServeRun = { request, stream, down: 'It is still connecting.' };
     this.#session = session;
     try {
       session.uplink = await this.#options.serve({
@@ -94,11 +94,11 @@ export class RelayService {
   }
 }
 
-function describe({ request: { relay, dir }, uplink, down }: Session): Serving {
+function describe({ request: { relay, dir }, uplink, down }: ServeRun): Serving {
   return { name: uplink?.name ?? '', relay, dir, down };
 }
 
-function report(session: Session, event: UplinkEvent): void {
+function report(session: ServeRun, event: UplinkEvent): void {
   const { stream } = session;
   if (event.type === 'code-spent') {
     stream.send({ type: 'spent', why: event.why });

@@ -44,7 +44,7 @@ export class SqliteDeviceStore implements DeviceStore {
     this.#db.shrink();
   }
 
-  async live(window: string): Promise<void> {
+  async markAlive(window: string): Promise<void> {
     this.#locks.set(window, takeLock(this.#lockPath(window)));
   }
 

@@ -17,7 +17,7 @@ export async function connectOnce(
   const dialOptions = await directory.reach(route);
   const { promise: connected, resolve, reject } = Promise.withResolvers<Connection>();
   const engine: EngineConnection = new EngineConnection(dialOptions, {
-    patient: () => false,
+    shouldRetry: () => false,
     up: ({ connection }) => resolve(connection),
     changed: () => {
       if (engine.state.state === 'ended') reject(engine.state.why ?? refusals.closed());

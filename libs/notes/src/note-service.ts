@@ -106,7 +106,7 @@ export class NoteService {
     let caughtUp = false;
     const fail = (why: Refusal): void => (caughtUp ? failed(why) : first.reject(why));
     const engine: EngineConnection = new EngineConnection(await this.#directory.reach(route), {
-      patient: () => caughtUp,
+      shouldRetry: () => caughtUp,
       up: ({ connection }) => {
         collectNotes(this.store, route, connection).then(first.resolve, (why) => (why.final || !caughtUp) && fail(why));
       },

@@ -37,18 +37,18 @@ export async function serve(context: Context, flags: ServeFlags): Promise<undefi
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, serving.close);
   if (flags.service) return runService(serving, `Serving ${tildify(dir)} through ${relay}.`);
   if (flags.background) {
-    await serving.up.then(() => reportStart(), reportStart);
+    await serving.started.then(() => reportStart(), reportStart);
   } else {
-    await serving.up;
+    await serving.started;
     await showCode(context, `Serving ${tildify(dir)}, until Ctrl-C.\n\n`);
   }
-  await serving.over;
+  await serving.stopped;
 }
 
 /** Exits with 0 when the engine is stopped. A failed service is restarted, which would undo `belay engine stop`. */
 async function runService(serving: KeptServing, heading: string): Promise<undefined> {
   print(`${heading} \`belay pair\` gives its name and a code.`);
-  await serving.over.catch((why: Refusal) => {
+  await serving.stopped.catch((why: Refusal) => {
     if (why.code !== 'engine-stopped') throw why;
     print(why.message);
   });

@@ -12,7 +12,7 @@ export async function withConnection<T>(
   const { connection, greeting } = await connect(dialOptions);
   try {
     const result = await work(greeting);
-    await Promise.all([connection.connectedWork, deleteRemovedReplicas(home, greeting)]);
+    await Promise.all([connection.onConnectedDone, deleteRemovedReplicas(home, greeting)]);
     return result;
   } finally {
     connection.close();

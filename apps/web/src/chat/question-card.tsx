@@ -1,6 +1,6 @@
 // A question's card: the full command or diff, and the buttons that answer it (C8).
 import {
-  AnswerGuard,
+  AnswerDelay,
   type Choice,
   formatDuration,
   MINUTE,
@@ -21,7 +21,7 @@ const KEYS: Readonly<Record<Choice, string>> = { deny: 'n', always: 'a', allow: 
 export function QuestionCard({ surface, question }: { readonly surface: Surface; readonly question: Question }): VNode {
   const { id, title, subject, diff, always, answered, since } = question;
   const card = useRef<HTMLElement>(null);
-  const armed = useAnswerGuard(id);
+  const armed = useAnswerDelay(id);
   const waited = useNow(10 * SECOND) - since;
   const choices = (Object.keys(KEYS) as Choice[]).filter((choice) => choice !== 'always' || always);
   const answer = (choice: Choice): void => void (armed && surface.answer(id, choice));
@@ -80,9 +80,9 @@ export function QuestionCard({ surface, question }: { readonly surface: Surface;
 }
 
 /** Whether the question may be answered now. */
-function useAnswerGuard(question: number): boolean {
+function useAnswerDelay(question: number): boolean {
   const redraw = useRedraw();
-  const [guard] = useState(() => new AnswerGuard(systemClock, redraw));
+  const [guard] = useState(() => new AnswerDelay(systemClock, redraw));
   useEffect(() => {
     const typed = (): void => {
       guard.restart();

@@ -33,7 +33,7 @@ export class BrowserDeviceStore implements DeviceStore {
     return this.#change('synced', (store) => prefixes.map((prefix) => store.delete(startingWith(prefix))));
   }
 
-  live(window: string): Promise<void> {
+  markAlive(window: string): Promise<void> {
     return new Promise((held) => {
       const hold = (): Promise<void> => {
         held();

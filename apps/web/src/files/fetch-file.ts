@@ -20,7 +20,7 @@ export async function fetchFile(
   let [hash, size, stored] = [sha256.create(), 0, new Blob()];
   let pieces: Uint8Array<ArrayBuffer>[] = [];
   const sink: Sink = {
-    held: () => ({ size, hash: bytesToHex(hash.clone().digest()) }),
+    downloadedPrefix: () => ({ size, hash: bytesToHex(hash.clone().digest()) }),
     begin(_, offset): void {
       if (offset === 0) [hash, size, stored, pieces] = [sha256.create(), 0, new Blob(), []];
     },

@@ -63,8 +63,8 @@ export function openPassiveWindow(testbed: Testbed, transport: Transport, dir: s
     }
     const link = new EngineConnection(dialOptions(transport), {
       opening: () => ({ mode: 'latest', dir, conversation: newId() }),
-      expecting: () => false,
-      patient: () => true,
+      expectsReply: () => false,
+      shouldRetry: () => true,
       up: ({ stream }) => void follow(stream).catch(reject),
       changed(): void {},
     });

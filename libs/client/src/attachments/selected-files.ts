@@ -12,7 +12,7 @@ import {
 import { fileRefusals } from '@belay/wire';
 import * as z from 'zod/mini';
 import type { DeviceFiles, PickedFile } from '../device/device-files.ts';
-import { decodeRecord } from '../device/replica.ts';
+import { decodeRecord } from '../device/replica-keys.ts';
 
 const selectedFileSchema = z.object({
   id: z.string(),
@@ -56,7 +56,7 @@ export function selectFiles(
 }
 
 /** Copies the files that need it, and passes the attachments to `use`. A failure releases the new copies. */
-export async function withCaptured<T>(
+export async function withFileCopies<T>(
   selected: readonly SelectedFile[],
   files: DeviceFiles | undefined,
   use: (attachments: Attachment[]) => Promise<T>,

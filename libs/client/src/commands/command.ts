@@ -4,7 +4,7 @@ import type { EngineQueries } from '../connection/engine-queries.ts';
 import type { DeviceFiles } from '../device/device-files.ts';
 import type { RemoteFiles } from '../remote/remote-files.ts';
 import type { Session } from '../session/session.ts';
-import type { Completion, HostActions } from '../view/surface.ts';
+import type { Completion, HostActions } from '../view/surface-api.ts';
 import type { View } from '../view/view.ts';
 import type { Window } from '../window/window.ts';
 
@@ -18,7 +18,7 @@ export interface CommandContext {
   readonly host: HostActions;
   readonly view: View;
   /** Roughly how many characters of the transcript are on screen. */
-  readonly shownWeight: number;
+  readonly shownChars: number;
   /** Shows a notice in this window only. Empty text clears the notice. */
   say(text: string): void;
   quit(): void;

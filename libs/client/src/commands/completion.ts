@@ -1,6 +1,6 @@
 // Lists the completions of typed text: a command's name, its argument, or a path on the engine after an `@`.
 import { MAX_QUERY_LENGTH, Refusal } from '@belay/wire';
-import type { Completion } from '../view/surface.ts';
+import type { Completion } from '../view/surface-api.ts';
 import type { CommandContext } from './command.ts';
 import { commandsFor, parse } from './command-table.ts';
 

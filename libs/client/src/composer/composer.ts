@@ -4,7 +4,7 @@ import { messageOf } from '@belay/wire';
 import { type SelectedFile, selectAttachment } from '../attachments/selected-files.ts';
 import type { PickedFile } from '../device/device-files.ts';
 import type { StoreChange } from '../device/device-store.ts';
-import type { Replica } from '../device/replica.ts';
+import type { Replica } from '../device/replica-keys.ts';
 import { readUnsentInput } from '../device/unsent-input.ts';
 import { CurrentDraft } from '../drafts/current-draft.ts';
 import { findPending, listVersions } from '../session/pending-messages.ts';
@@ -219,7 +219,7 @@ export class Composer {
     const others = windows.filter((window) => window !== this.#session.context.windowId);
     if ((await Promise.all(others.map((window) => store.isAlive(window)))).includes(true)) return false;
     // The input must not be mixed into a draft that another window started, so that draft is put back first.
-    if (!empty && this.#draft.borrowed && (this.files.length > 0 || !this.#draft.putBack())) return false;
+    if (!empty && this.#draft.isAdoptedOrEdit && (this.files.length > 0 || !this.#draft.releaseAdopted())) return false;
     const restored = empty ? [] : this.restore(text, files);
     await store.write([...restored, ...[replica.removed, ...keys].map((key): StoreChange => [key])], 'synced');
     return !empty;

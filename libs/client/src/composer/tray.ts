@@ -8,7 +8,7 @@ import {
 } from '../attachments/selected-files.ts';
 import type { PickedFile } from '../device/device-files.ts';
 import type { StoreChange } from '../device/device-store.ts';
-import { encodeRecord } from '../device/replica.ts';
+import { encodeRecord } from '../device/replica-keys.ts';
 import type { Session } from '../session/session.ts';
 
 export class Tray {

@@ -52,16 +52,16 @@ export interface DialOptions {
 export interface ConnectionListener {
   opening?(): Opening | undefined;
   /** Whether the engine owes a reply, in which case silence means that the connection is dead. */
-  expecting?(): boolean;
+  expectsReply?(): boolean;
   /** Whether to keep redialling after a failure. If not, the failure ends the connection. */
-  patient(): boolean;
+  shouldRetry(): boolean;
   up(greeting: Greeting): void;
   changed(): void;
 }
 
 export class EngineConnection {
   /** Resolves when the background task of the latest connection has finished. */
-  connectedWork: Promise<void> | undefined;
+  onConnectedDone: Promise<void> | undefined;
   #state: DialState;
   #greeting: Greeting | undefined;
   readonly #dialOptions: DialOptions;
@@ -142,7 +142,7 @@ export class EngineConnection {
 
   /** Call whenever the listener's `expectsReply` may have changed. */
   updateSilenceTimer(): void {
-    const expecting = this.#greeting?.connection.awaitsPong || this.#listener.expecting?.();
+    const expecting = this.#greeting?.connection.awaitsPong || this.#listener.expectsReply?.();
     if (this.#state.state === 'connected' && expecting) this.#silence.ensure(SILENCE_MS);
     else this.#silence.clear();
   }
@@ -182,7 +182,7 @@ export class EngineConnection {
     this.#silence.clear();
     // Any second frame proves to the engine that the hello was not replayed.
     greeting.connection.ping();
-    this.connectedWork = this.#dialOptions.onConnected?.(greeting.connection).catch(() => {});
+    this.onConnectedDone = this.#dialOptions.onConnected?.(greeting.connection).catch(() => {});
     this.#listener.up(greeting);
     if (this.#greeting === greeting) this.#setState({ state: 'connected' });
   }
@@ -190,7 +190,7 @@ export class EngineConnection {
   #down(why: Refusal): void {
     this.#greeting = undefined;
     const transient = TRANSIENT_CODES.includes(why.code);
-    if (why.final || !(this.#listener.patient() || (transient && ++this.#failures < MAX_TRANSIENT_FAILURES))) {
+    if (why.final || !(this.#listener.shouldRetry() || (transient && ++this.#failures < MAX_TRANSIENT_FAILURES))) {
       this.close(why);
       return;
     }

@@ -9,7 +9,7 @@ export function connect(
   return new Promise((resolve, reject) => {
     let greeted = false;
     const connection: EngineConnection = new EngineConnection(dialOptions, {
-      patient: () => false,
+      shouldRetry: () => false,
       up: (greeting) => {
         greeted = true;
         resolve({ connection, greeting });
@@ -29,7 +29,7 @@ export async function* ask(dialOptions: DialOptions, request: Request): AsyncGen
   try {
     yield greeting.welcome;
     yield* streamReplies(greeting, request);
-    await connection.connectedWork;
+    await connection.onConnectedDone;
   } finally {
     connection.close();
   }

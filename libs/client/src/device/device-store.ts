@@ -13,7 +13,7 @@ export interface DeviceStore {
   /** Deletes every key that starts with one of the prefixes, and frees the space. */
   clear(prefixes: readonly string[]): Promise<void>;
   /** Marks a window as alive until its process ends. */
-  live(window: string): Promise<void>;
+  markAlive(window: string): Promise<void>;
   isAlive(window: string): Promise<boolean>;
 }
 
@@ -42,7 +42,7 @@ export class MemoryDeviceStore implements DeviceStore {
       if (prefixes.some((prefix) => key.startsWith(prefix))) this.#values.delete(key);
   }
 
-  async live(window: string): Promise<void> {
+  async markAlive(window: string): Promise<void> {
     this.alive.add(window);
   }
 

@@ -3,7 +3,7 @@ import { toBytes, toText } from '@belay/conversation';
 import type { Greeting } from '../connection/engine-connection.ts';
 import { collectReplies, streamReplies } from '../connection/one-off-requests.ts';
 import type { DeviceStore, StoreChange } from './device-store.ts';
-import { encodeRecord, Replica } from './replica.ts';
+import { encodeRecord, Replica } from './replica-keys.ts';
 
 /** Asks the engine which conversations were removed since this device last asked, and discards their replicas. */
 export async function syncRemovals(store: DeviceStore, greeting: Greeting): Promise<void> {
@@ -15,7 +15,7 @@ export async function syncRemovals(store: DeviceStore, greeting: Greeting): Prom
     'removals',
   )) {
     for (const conversation of conversations) {
-      const replica = await Replica.named(store, engine, conversation);
+      const replica = await Replica.findByIdPrefix(store, engine, conversation);
       if (replica?.about.conversation === conversation) await discardReplica(replica);
     }
     await store.write([[key, toBytes(String(last))]], 'lazy');
@@ -27,5 +27,5 @@ export async function discardReplica(replica: Replica): Promise<void> {
   const { store, about } = replica;
   const indexEntries = (await replica.indexKeys()).map((key): StoreChange => [key]);
   await store.write([[replica.removed, encodeRecord(about)], ...indexEntries], 'lazy');
-  await store.clear([...replica.copies, replica.withdrawn, replica.sending]);
+  await store.clear([...replica.cachePrefixes, replica.withdrawn, replica.sending]);
 }

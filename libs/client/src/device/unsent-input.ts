@@ -3,7 +3,7 @@ import { decodeSelectedFiles, type SelectedFile, selectAttachment } from '../att
 import { readDrafts } from '../drafts/draft-records.ts';
 import { listUnsent } from '../session/outbox.ts';
 import type { DeviceStore } from './device-store.ts';
-import { type ConversationInfo, DRAFTS, OUTBOXES, Replica, TRAYS } from './replica.ts';
+import { type ConversationInfo, DRAFTS, OUTBOXES, Replica, TRAYS } from './replica-keys.ts';
 
 export interface Undelivered extends ConversationInfo {
   readonly at: number;
@@ -35,7 +35,7 @@ export async function undelivered(store: DeviceStore): Promise<Undelivered[]> {
   for (const { key, at, request } of await listUnsent(store, OUTBOXES)) {
     if (request.kind !== 'message') continue;
     const [engine = '', conversation = ''] = key.slice(OUTBOXES.length).split('/');
-    const about = (await Replica.named(store, engine, conversation))?.about;
+    const about = (await Replica.findByIdPrefix(store, engine, conversation))?.about;
     messages.push({ engine, conversation, machine: '', workspace: '', ...about, at, text: request.text });
   }
   return messages;
@@ -49,7 +49,7 @@ export async function listDrafted(store: DeviceStore, engine: string): Promise<D
     const newest = readDrafts(own.filter(([key]) => key.startsWith(DRAFTS))).findLast(({ text }) => text !== '');
     const files = own.flatMap(([key, record]) => (key.startsWith(TRAYS) ? decodeSelectedFiles(record) : []));
     const text = newest?.text ?? files.map(({ name }) => name).join(', ');
-    const replica = text === '' ? undefined : await Replica.named(store, engine, conversation);
+    const replica = text === '' ? undefined : await Replica.findByIdPrefix(store, engine, conversation);
     if (replica) drafted.push({ replica, text, at: newest?.at, windows: own.map(([key]) => windowInKey(key)) });
   }
   return drafted;

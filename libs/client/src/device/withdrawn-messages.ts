@@ -1,7 +1,7 @@
 // Stores the text of recently withdrawn messages and cancelled edits, for `/withdrawn`.
 import { type Clip, clipSchema, newId } from '@belay/conversation';
 import type { StoreChange } from './device-store.ts';
-import { decodeRecord, encodeRecord, type Replica } from './replica.ts';
+import { decodeRecord, encodeRecord, type Replica } from './replica-keys.ts';
 
 const MAX_KEPT = 20;
 const POSITION_DIGITS = 12;

@@ -47,7 +47,7 @@ export class CurrentDraft {
   }
 
   /** Whether another window started this draft, or it is an edit. */
-  get borrowed(): boolean {
+  get isAdoptedOrEdit(): boolean {
     return this.#current.adopted !== undefined || this.#isEdit;
   }
 
@@ -83,7 +83,7 @@ export class CurrentDraft {
   }
 
   /** Leaves an adopted draft as it is, and starts a new one. Returns false if the user is working on it here. */
-  putBack(): boolean {
+  releaseAdopted(): boolean {
     if (this.#isEdit || (this.#current.adopted === 'typed in' && !this.empty)) return false;
     this.#current = this.#create();
     this.#listener.changed();

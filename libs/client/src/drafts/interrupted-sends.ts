@@ -2,12 +2,12 @@
 import { type Span, spanSchema } from '@belay/conversation';
 import * as z from 'zod/mini';
 import type { StoreChange } from '../device/device-store.ts';
-import { decodeRecord, encodeRecord, type Replica } from '../device/replica.ts';
+import { decodeRecord, encodeRecord, type Replica } from '../device/replica-keys.ts';
 
 const orderPrefix = ({ sending }: Replica): string => `${sending}order/`;
 const sourcePrefix = ({ sending }: Replica): string => `${sending}source/`;
 
-/** Lists the drafts that a window is sending, oldest first, and then its current draft. No list deletes the record. */
+/** Lists the drafts that a window is sending, oldest first, and then its current draft. Omit `drafts` to delete the record. */
 export function sendOrderRecord(replica: Replica, window: string, drafts?: readonly string[]): StoreChange {
   return [orderPrefix(replica) + window, drafts && encodeRecord(drafts)];
 }
@@ -17,7 +17,7 @@ export function listSendOrders(replica: Replica): Promise<[string, string[]][]> 
   return listUnder(replica, orderPrefix(replica), z.array(z.string()));
 }
 
-/** Names the characters of other drafts that were moved into `draft`. No `source` deletes the record. */
+/** Names the characters of other drafts that were moved into `draft`. Omit `source` to delete the record. */
 export function movedSourceRecord(replica: Replica, draft: string, source?: readonly Span[]): StoreChange {
   return [sourcePrefix(replica) + draft, source && encodeRecord(source)];
 }

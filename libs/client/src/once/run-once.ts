@@ -64,7 +64,7 @@ class OnceRun {
   constructor(options: OnceOptions) {
     this.#options = options;
     this.#window = new Window(
-      { ...options, store: new MemoryDeviceStore(), gapless: true },
+      { ...options, store: new MemoryDeviceStore(), needsEveryEntry: true },
       { opened: (session) => void this.#subscribe(session), changed: () => this.#changed() },
     );
   }

@@ -12,7 +12,7 @@ import {
 
 /** The destination of a download. It outlives a connection, so that the next connection can resume. */
 export interface Sink {
-  held(): Prefix | undefined;
+  downloadedPrefix(): Prefix | undefined;
   /** The bytes will follow from `offset`, which is either 0 or the size that `held` returned. */
   begin(found: Found, offset: number): void | Promise<void>;
   /** The buffer of `data` may be reused once this has finished. */
@@ -24,7 +24,7 @@ export async function download(
   request: Omit<Request<'download'>, 'type' | 'held'>,
   sink: Sink,
 ): Promise<Found> {
-  const held = sink.held();
+  const held = sink.downloadedPrefix();
   const stream = connection.open<Request>({ type: 'download', ...request, held });
   let found: Found | undefined;
   let remaining = 0;
@@ -38,7 +38,7 @@ export async function download(
         remaining -= message.data.length;
         await sink.write(message.data);
       } else if (message.type === 'whole' && found && remaining === 0) {
-        if (sink.held()?.hash !== message.hash) throw remoteFileRefusals.damaged(request.path);
+        if (sink.downloadedPrefix()?.hash !== message.hash) throw remoteFileRefusals.damaged(request.path);
         return found;
       } else throw refusals.garbled('a file out of order');
     }

@@ -1,7 +1,7 @@
 // Reads sealed pages and long texts by hash: from the replica if cached, and otherwise from the engine.
 import { type Clip, hashOf, toText } from '@belay/conversation';
 import { type Connection, concat, engineMessages, type Request, refusals } from '@belay/wire';
-import type { Replica } from '../device/replica.ts';
+import type { Replica } from '../device/replica-keys.ts';
 
 export class BlobCache {
   readonly #replica: Replica;

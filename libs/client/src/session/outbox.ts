@@ -5,7 +5,7 @@ import * as z from 'zod/mini';
 import { UploadQueue } from '../attachments/upload-queue.ts';
 import type { DeviceStore, StoreChange } from '../device/device-store.ts';
 import { loadPairing } from '../device/last-pairing.ts';
-import { decodeRecord, encodeRecord, type Replica } from '../device/replica.ts';
+import { decodeRecord, encodeRecord, type Replica } from '../device/replica-keys.ts';
 import { SerialQueue } from './serial-queue.ts';
 import type { SessionContext } from './session-context.ts';
 

@@ -13,5 +13,5 @@ export interface SessionContext {
   /** The environment for the agent's tools. Only a local engine uses it. */
   readonly environment?: Record<string, string>;
   /** Whether subscribers need every entry. Otherwise a session that falls far behind skips to the newest ones. */
-  readonly gapless?: boolean;
+  readonly needsEveryEntry?: boolean;
 }

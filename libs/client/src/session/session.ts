@@ -23,9 +23,9 @@ import {
   type WindowMessage,
 } from '@belay/wire';
 import { bytesToHex } from '@noble/hashes/utils.js';
-import { type SelectedFile, withCaptured } from '../attachments/selected-files.ts';
+import { type SelectedFile, withFileCopies } from '../attachments/selected-files.ts';
 import type { StoreChange } from '../device/device-store.ts';
-import type { Replica } from '../device/replica.ts';
+import type { Replica } from '../device/replica-keys.ts';
 import { BlobCache } from './blob-cache.ts';
 import { type Ack, Outbox, type Unsent } from './outbox.ts';
 import type { SessionContext } from './session-context.ts';
@@ -64,7 +64,7 @@ export class Session {
   #existsOnEngine = false;
 
   constructor(replica: Replica, context: SessionContext) {
-    const { windowId, engine, clock, gapless = false } = context;
+    const { windowId, engine, clock, needsEveryEntry = false } = context;
     const changed = (): void => this.#emit('changed');
     this.replica = replica;
     this.context = context;
@@ -72,7 +72,7 @@ export class Session {
     this.blobs = new BlobCache(replica, () => engine.greeting?.connection);
     this.controls = new WindowControls(windowId);
     this.transcript = new TranscriptReader(this.blobs, {
-      gapless,
+      needsEveryEntry,
       reset: (entries, older) => this.#emit('reset', entries, older),
       entry: (entry) => this.#emit('entry', entry),
       changed,
@@ -127,7 +127,7 @@ export class Session {
   async send(message: NewMessage, alongside?: () => StoreChange[]): Promise<ControlRequest<'message'>> {
     const { id = newId(), files = [], ...fields } = message;
     checkMessage(message);
-    return withCaptured(files, this.context.files, async (attached) => {
+    return withFileCopies(files, this.context.files, async (attached) => {
       const request = { id, kind: 'message' as const, ...fields, files: attached.length > 0 ? attached : undefined };
       await this.outbox.put(request, alongside?.());
       return request;

@@ -2,7 +2,7 @@
 import { type Entry, hashOf, LivePage, type Page, readPage, readStatus, type Status } from '@belay/conversation';
 import * as Y from 'yjs';
 import type { BlobCache } from './blob-cache.ts';
-import { findRecentStart } from './recent-entries.ts';
+import { findRecentStart } from './first-shown-entry.ts';
 
 /** About two screens, so that opening a conversation costs the same at any length. */
 const FIRST_WEIGHT = 12_000;
@@ -12,7 +12,7 @@ const MAX_CATCH_UP_PAGES = 4;
 
 interface EntryConsumer {
   /** Whether the consumer needs every entry, however far behind it falls. */
-  readonly gapless: boolean;
+  readonly needsEveryEntry: boolean;
   /** Discard the earlier entries and start with these. `older` is true if the transcript has entries before them. */
   reset(entries: readonly Entry[], older: boolean): void;
   /** The next entry, or the last one again because its text has grown. */
@@ -136,12 +136,12 @@ export class TranscriptReader {
   /** Returns false if a page cannot be fetched. The next update from the engine causes a retry. */
   async #load(live: Page): Promise<boolean> {
     const from = this.#cursor?.page ?? Number.POSITIVE_INFINITY;
-    const { gapless } = this.#consumer;
+    const { needsEveryEntry } = this.#consumer;
     const pages = [live];
-    if (from <= live.number && (gapless || live.number - from <= MAX_CATCH_UP_PAGES)) {
+    if (from <= live.number && (needsEveryEntry || live.number - from <= MAX_CATCH_UP_PAGES)) {
       if (!(await this.#prepend(pages, () => pages.length > live.number - from))) return false;
       if (pages.every((page) => this.#read(page))) return true;
-      if (gapless) return this.#restart(pages, 0);
+      if (needsEveryEntry) return this.#restart(pages, 0);
     }
     const start = (): number | undefined => findRecentStart(pages, this.#weight, this.#status.calls[0]?.entry);
     this.#incomplete = !(await this.#prepend(pages, () => start() !== undefined));

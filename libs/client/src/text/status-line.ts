@@ -9,30 +9,30 @@ const TITLE_LENGTH = 32;
 export const truncate = (text: string, length: number): string =>
   text.length > length ? `${head(text, length - 1).trimEnd()}…` : text;
 
-/** The parts in display order. When the line is too narrow, the parts with the lowest `weight` are dropped first. */
-export function statusParts(view: View): { text: string; weight: number }[] {
+/** The parts in display order. When the line is too narrow, the parts with the lowest `priority` are dropped first. */
+export function statusParts(view: View): { text: string; priority: number }[] {
   const { location, title = '', agent = '', mode = '', model = '', usage, connection, notes = [] } = view;
   const used = usage && usage.contextLimit > 0 ? Math.round((100 * usage.context) / usage.contextLimit) : undefined;
   const roundTrip = connection.state === 'connected' ? connection.roundTrip : undefined;
   return [
     {
-      weight: 5,
+      priority: 5,
       text:
         connection.state === 'connecting'
           ? `connecting to ${sanitizeLine(connection.machine)}`
           : sanitizeLine(location),
     },
-    { weight: 0, text: truncate(sanitizeLine(title), TITLE_LENGTH) },
+    { priority: 0, text: truncate(sanitizeLine(title), TITLE_LENGTH) },
     ...notes.map(({ count, on }) => ({
-      weight: 4.5,
+      priority: 4.5,
       text: `${count} unread ${count === 1 ? 'note' : 'notes'}${on ? ` on ${sanitizeLine(on)}` : ''}`,
     })),
-    { weight: 4.2, text: sanitizeLine(agent) },
-    { weight: 4.1, text: sanitizeLine(mode) },
-    { weight: 3, text: sanitizeLine(model) },
-    { weight: 4, text: used === undefined ? '' : `${used}% context` },
-    { weight: 2, text: usage?.cost ? `$${usage.cost.toFixed(usage.cost < 0.01 ? 3 : 2)}` : '' },
-    { weight: 1, text: roundTrip === undefined ? '' : `${Math.max(1, Math.round(roundTrip))} ms` },
+    { priority: 4.2, text: sanitizeLine(agent) },
+    { priority: 4.1, text: sanitizeLine(mode) },
+    { priority: 3, text: sanitizeLine(model) },
+    { priority: 4, text: used === undefined ? '' : `${used}% context` },
+    { priority: 2, text: usage?.cost ? `$${usage.cost.toFixed(usage.cost < 0.01 ? 3 : 2)}` : '' },
+    { priority: 1, text: roundTrip === undefined ? '' : `${Math.max(1, Math.round(roundTrip))} ms` },
   ];
 }
 

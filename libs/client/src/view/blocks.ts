@@ -1,7 +1,7 @@
 // Groups transcript entries into the blocks that a surface draws: a reply with its continuations, a call with its
 // result.
 import { type Clip, type Entry, tail } from '@belay/conversation';
-import { BLOCK_WEIGHT } from '../session/recent-entries.ts';
+import { BLOCK_OVERHEAD_CHARS } from '../session/first-shown-entry.ts';
 import type { Block, CallBlock, NoticeBlock } from './view.ts';
 
 /** This is more than a window can receive at once, so no block is dropped before it has been drawn. */
@@ -64,10 +64,10 @@ export class Blocks {
       this.#replace(open, { ...open, ...change });
       if (continues) return;
     }
-    this.#fold(entry, text.slice(seen));
+    this.#applyEntry(entry, text.slice(seen));
   }
 
-  #fold(entry: Entry, text: string): void {
+  #applyEntry(entry: Entry, text: string): void {
     if (entry.kind === 'message' && entry.turn === undefined) this.#task = entry.task?.name;
     const block = startBlock(entry, text, this.#task, this.#isOwn);
     if (block) this.#push(block);
@@ -179,7 +179,7 @@ function updateCall(
 }
 
 function weightOf(block: Block): number {
-  if (block.kind === 'message') return BLOCK_WEIGHT + block.text.text.length;
-  if (block.kind === 'call' && block.unfolded) return BLOCK_WEIGHT + block.output.text.length;
-  return BLOCK_WEIGHT + (block.kind === 'reply' ? block.text.length : 0);
+  if (block.kind === 'message') return BLOCK_OVERHEAD_CHARS + block.text.text.length;
+  if (block.kind === 'call' && block.unfolded) return BLOCK_OVERHEAD_CHARS + block.output.text.length;
+  return BLOCK_OVERHEAD_CHARS + (block.kind === 'reply' ? block.text.length : 0);
 }

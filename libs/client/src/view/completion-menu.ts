@@ -1,6 +1,6 @@
 // The state of the completion menu: when it opens, what it lists, and which item Enter or Tab picks.
 import { opensMenu } from '../commands/completion.ts';
-import type { Completion, Surface } from './surface.ts';
+import type { Completion, Surface } from './surface-api.ts';
 
 /** A command with an empty argument, as `/model` leaves in the composer for the user to complete. */
 const COMMAND_PROMPT = /^\/\S+ $/;

@@ -55,7 +55,7 @@ export class ViewBuilder {
   }
 
   /** Roughly how many characters of the transcript are in the view. */
-  get shownWeight(): number {
+  get shownChars(): number {
     return this.#blocks.weight;
   }
 

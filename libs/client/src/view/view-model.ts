@@ -8,7 +8,7 @@ import { complete } from '../commands/completion.ts';
 import { Composer } from '../composer/composer.ts';
 import { EngineQueries } from '../connection/engine-queries.ts';
 import type { PickedFile } from '../device/device-files.ts';
-import { PathResolver } from '../remote/path-resolver.ts';
+import { PathResolver } from '../remote/path-links.ts';
 import { RemoteFiles } from '../remote/remote-files.ts';
 import type { Session } from '../session/session.ts';
 import { Window } from '../window/window.ts';
@@ -16,7 +16,7 @@ import type { WindowOptions } from '../window/window-options.ts';
 import { Notices } from './notices.ts';
 import { PresenceReporter } from './presence-reporter.ts';
 import type { Scrollback } from './scrollback.ts';
-import type { Completion, HostActions, PathUrls, Surface } from './surface.ts';
+import type { Completion, HostActions, PathUrls, Surface } from './surface-api.ts';
 import { UnreadNotes } from './unread-notes.ts';
 import type { View } from './view.ts';
 import { ViewBuilder } from './view-builder.ts';
@@ -239,7 +239,7 @@ export class ViewModel implements Surface {
       files: this.#options.files,
       host: this.#host,
       view: this.view,
-      shownWeight: builder.shownWeight,
+      shownChars: builder.shownChars,
       say: (text) => this.#notices.showOutput(text),
       quit: () => {
         this.#quit = true;

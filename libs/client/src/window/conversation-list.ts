@@ -8,7 +8,7 @@ import type { DeviceFiles } from '../device/device-files.ts';
 import type { DeviceStore } from '../device/device-store.ts';
 import { savePairing } from '../device/last-pairing.ts';
 import { syncRemovals } from '../device/removed-conversations.ts';
-import { decodeRecord, encodeRecord, Replica } from '../device/replica.ts';
+import { decodeRecord, encodeRecord, Replica } from '../device/replica-keys.ts';
 import { type Drafted, listDrafted, type Undelivered, undelivered } from '../device/unsent-input.ts';
 import { flushOutboxes } from './flush-outboxes.ts';
 
@@ -38,7 +38,7 @@ export class ConversationList {
     this.#options = options;
     this.#machine = options.transport.machine ?? '';
     this.engine = new EngineConnection(options, {
-      patient: () => true,
+      shouldRetry: () => true,
       up: (greeting) => void this.#follow(greeting).catch(() => {}),
       changed: options.changed,
     });

@@ -3,7 +3,7 @@ import { type Connection, engineMessages, Refusal, type Request, type WindowMess
 import type { Greeting } from '../connection/engine-connection.ts';
 import { readConversationList, streamReplies } from '../connection/one-off-requests.ts';
 import type { DeviceStore } from '../device/device-store.ts';
-import { OUTBOXES, Replica } from '../device/replica.ts';
+import { OUTBOXES, Replica } from '../device/replica-keys.ts';
 import { listDrafted } from '../device/unsent-input.ts';
 import { DraftSync } from '../drafts/draft-sync.ts';
 import { listUnsent } from '../session/outbox.ts';
@@ -41,7 +41,7 @@ export async function flushOutboxes(
   for (const conversation of await findUnlisted(drafted, greeting)) conversations.add(conversation);
   const missing: Replica[] = [];
   for (const conversation of conversations) {
-    const replica = await Replica.named(store, engine, conversation);
+    const replica = await Replica.findByIdPrefix(store, engine, conversation);
     if (!replica) continue;
     await flush(new Session(replica, context), greeting.connection).catch((error: unknown) => {
       if (error instanceof Refusal && MISSING_CODES.includes(error.code)) missing.push(replica);

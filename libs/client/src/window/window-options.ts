@@ -2,7 +2,7 @@
 import type { DialOptions, EngineConnection } from '../connection/engine-connection.ts';
 import type { DeviceFiles, PickedFile } from '../device/device-files.ts';
 import type { DeviceStore } from '../device/device-store.ts';
-import { Replica } from '../device/replica.ts';
+import { Replica } from '../device/replica-keys.ts';
 import type { Viewer } from '../remote/file-viewer.ts';
 import type { RemoteFiles } from '../remote/remote-files.ts';
 
@@ -26,7 +26,7 @@ export interface WindowOptions extends DialOptions {
   /** A connection that is already up, for the window to take over. */
   readonly connection?: EngineConnection;
   /** Whether the sessions' subscribers need every entry, however far behind they fall. */
-  readonly gapless?: boolean;
+  readonly needsEveryEntry?: boolean;
   /** The agent and the model that the conversation is to use from now on. */
   readonly agent?: string;
   readonly model?: string;
@@ -38,7 +38,7 @@ export async function findCachedReplica(options: WindowOptions, newConversation:
   const address = transport.machine ?? '';
   if (target.mode === 'existing') {
     const engine = await Replica.engineAt(store, address);
-    return engine === undefined ? undefined : Replica.named(store, engine, target.conversation);
+    return engine === undefined ? undefined : Replica.findByIdPrefix(store, engine, target.conversation);
   }
   const latest = await Replica.latest(store, address, target.dir);
   if (!latest || target.mode === 'latest') return latest;

@@ -15,11 +15,11 @@ import type { Composer } from '../composer/composer.ts';
 import { type ConnectionListener, EngineConnection, type Greeting } from '../connection/engine-connection.ts';
 import { savePairing } from '../device/last-pairing.ts';
 import { discardReplica } from '../device/removed-conversations.ts';
-import { type ConversationInfo, Replica } from '../device/replica.ts';
+import { type ConversationInfo, Replica } from '../device/replica-keys.ts';
 import { readUnsentInput } from '../device/unsent-input.ts';
 import { Session } from '../session/session.ts';
 import type { SessionContext } from '../session/session-context.ts';
-import { catchUp } from './catch-up.ts';
+import { catchUp } from './recover-unsent-input.ts';
 import { findCachedReplica, type WindowOptions } from './window-options.ts';
 
 interface WindowListener {
@@ -57,14 +57,22 @@ export class Window {
   #attempt = 0;
 
   constructor(options: WindowOptions, listener: WindowListener = {}) {
-    const { clock, environment, transport, files, gapless, target } = options;
+    const { clock, environment, transport, files, needsEveryEntry, target } = options;
     const engine = options.connection?.greeting
       ? options.connection
       : new EngineConnection(options, this.#connectionListener());
     this.engine = engine;
     this.#options = options;
     this.#listener = listener;
-    this.#context = { windowId: this.id, engine, clock, environment, files, gapless, machine: transport.machine };
+    this.#context = {
+      windowId: this.id,
+      engine,
+      clock,
+      environment,
+      files,
+      needsEveryEntry,
+      machine: transport.machine,
+    };
     this.#dir = 'dir' in target ? target.dir : undefined;
   }
 
@@ -81,7 +89,7 @@ export class Window {
   /** Resolves when there is a conversation to show, from the device's cache or the engine. Rejects with neither. */
   async open(): Promise<Session> {
     const { store, agent, model } = this.#options;
-    await store.live(this.id);
+    await store.markAlive(this.id);
     const cached = await findCachedReplica(this.#options, this.#newConversation);
     if (cached) await this.#openSession(cached, { cachedPage: true });
     this.#ready = cached !== undefined;
@@ -147,8 +155,8 @@ export class Window {
   #connectionListener(): ConnectionListener {
     return {
       opening: () => this.#opening(),
-      expecting: () => this.#listener.expectsReply?.() || (this.#session?.expectsReply ?? true),
-      patient: () => this.#ready,
+      expectsReply: () => this.#listener.expectsReply?.() || (this.#session?.expectsReply ?? true),
+      shouldRetry: () => this.#ready,
       up: (greeting) => void this.#follow(greeting, greeting.stream),
       changed: () => this.#changed(),
     };

@@ -30,7 +30,7 @@ export class Conversation {
   readonly calls: ToolCalls;
   readonly turns: TurnRunner;
   /** The environment that tools get (E4), and the distance of the window that supplied it. It is never stored. */
-  #opener: { readonly environment: Environment; readonly distance: number } | undefined;
+  #toolEnvironment: { readonly environment: Environment; readonly distance: number } | undefined;
 
   constructor(options: EngineOptions, summary: Summary, { attachments, mayStartTurn, changed }: ConversationOwner) {
     const { clock, agent, outside, tasks, hooks = [] } = options;
@@ -70,7 +70,7 @@ export class Conversation {
   }
 
   get environment(): Environment | undefined {
-    return this.#opener?.environment;
+    return this.#toolEnvironment?.environment;
   }
 
   get working(): boolean {
@@ -91,9 +91,9 @@ export class Conversation {
    */
   offerEnvironment(environment: Environment, { distance }: PeerRole, isFirstJoin: boolean): void {
     const inUse = this.windows.presence.connections().map(({ role }) => role.distance);
-    if (this.working && this.#opener) inUse.push(this.#opener.distance);
+    if (this.working && this.#toolEnvironment) inUse.push(this.#toolEnvironment.distance);
     const wins = distance === 0 ? isFirstJoin : inUse.every((other) => other >= distance);
-    if (wins || !this.#opener) this.#opener = { environment, distance };
+    if (wins || !this.#toolEnvironment) this.#toolEnvironment = { environment, distance };
   }
 
   /** Resolves when its tools have ended. An open turn stays open in the store. */

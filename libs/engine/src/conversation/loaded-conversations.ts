@@ -62,7 +62,7 @@ export class LoadedConversations {
     return Promise.allSettled(
       working.map(async ({ turns, transcript }) => {
         if (transcript.status.turn) turns.stop(transcript.status.turn.id);
-        await turns.working;
+        await turns.agentFinished;
       }),
     );
   }

@@ -94,7 +94,9 @@ export class MessageQueue {
 
   /** Removes the holds whose message has been replaced or withdrawn. */
   pruneHolds(): void {
-    this.#removeHolds(({ messages }) => !this.#isQueued(messages) && messages.every((id) => this.#store.used(id)));
+    this.#removeHolds(
+      ({ messages }) => !this.#isQueued(messages) && messages.every((id) => this.#store.findRequest(id)),
+    );
   }
 
   /** Resumes a queue that a stop has paused, if `first` is still its first message. */
@@ -150,12 +152,12 @@ export class MessageQueue {
   /** A message can be edited while one of its versions is queued, and also before any has arrived. */
   #checkEditable(versions: readonly string[]): Rejection | undefined {
     if (this.#hasStarted(versions)) return 'late';
-    const wasAccepted = versions.some((id) => this.#store.used(id)?.outcome === 'done');
+    const wasAccepted = versions.some((id) => this.#store.findRequest(id)?.outcome === 'done');
     return wasAccepted && !this.#isQueued(versions) ? 'superseded' : undefined;
   }
 
   #hasStarted(versions: readonly string[]): boolean {
-    return versions.some((id) => this.#store.used(id)?.taken);
+    return versions.some((id) => this.#store.findRequest(id)?.taken);
   }
 
   #isQueued(versions: readonly string[]): boolean {

@@ -34,7 +34,7 @@ function dispatch(caller: PeerConnection, conversation: Conversation, request: C
   try {
     authorize(row, caller.peer);
     const digest = hashOf(toBytes(JSON.stringify(request)));
-    const earlier = store.used(id);
+    const earlier = store.findRequest(id);
     if (earlier?.digest && earlier.digest !== digest) throw refusals.idReused();
     if (earlier) return { type: 'ack', id, outcome: earlier.outcome };
     if (pairing !== undefined && (request.pairing ?? pairing) !== pairing) throw refusals.earlierPairing();

@@ -88,7 +88,7 @@ export class ConversationStore {
     this.#db.run('UPDATE conversations SET claim = ? WHERE id = ?', claim, this.id);
   }
 
-  used(id: string): StoredRequest | undefined {
+  findRequest(id: string): StoredRequest | undefined {
     return this.#db.get('SELECT digest, outcome, taken FROM requests WHERE conversation = ? AND id = ?', this.id, id);
   }
 

@@ -3,7 +3,7 @@ import { isWorking } from '@belay/conversation';
 import { Alarm, type Clock, type EngineMessage, messageOf, Refusal, refusals, type Stream } from '@belay/wire';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { ConversationStore } from '../store/conversation-store.ts';
-import { ControlsGeneration } from './controls-generation.ts';
+import { ControlsGeneration } from './engine-controls.ts';
 import { Presence } from './presence.ts';
 import { SharedDrafts } from './shared-drafts.ts';
 import type { Version } from './update-feed.ts';

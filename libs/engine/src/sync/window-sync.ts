@@ -1,7 +1,7 @@
 // Keeps one window's replica up to date. A congested window is sent nothing, and later a single diff (T1).
 import { covers, LivePage } from '@belay/conversation';
 import type { EngineMessage, Stream } from '@belay/wire';
-import type { ControlsGeneration } from './controls-generation.ts';
+import type { ControlsGeneration } from './engine-controls.ts';
 import type { SharedDraft } from './shared-drafts.ts';
 import type { UpdateFeed, Version } from './update-feed.ts';
 

@@ -8,7 +8,7 @@ import { getWorkspaceRoots } from '../files/workspace-roots.ts';
 import type { EngineOptions } from '../options.ts';
 import type { ConversationStore } from '../store/conversation-store.ts';
 
-const UNPRICED = 'No price is known for this model, so rules.velocity.max_spend_per_window does not count its cost.';
+const UNPRICED = "No price is known for this model, so the policy's spending limit does not count its cost.";
 
 type GuardOptions = Pick<EngineOptions, 'guard' | 'store' | 'home' | 'userHome' | 'manual'>;
 

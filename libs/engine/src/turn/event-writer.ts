@@ -1,8 +1,8 @@
 // Writes the events that an agent reports to the transcript and to the agent's history.
 import type { AgentEvent } from '@belay/agent';
 import { setTitle } from '../conversation/title.ts';
-import { cutStep, finishStep } from './model-steps.ts';
 import { OutputSampler } from './output-sampler.ts';
+import { cutStep, finishStep } from './record-model-call.ts';
 import { TextBatcher } from './text-batcher.ts';
 import type { CallingTurn } from './tool-calls.ts';
 import type { TurnContext } from './turn-context.ts';

@@ -26,7 +26,7 @@ async function runTurn(hooks, work) {
   const conversation = new Conversation(options, store.create('c', userHome), owner);
   conversation.queue.add({ id: 'm', text: 'Hello' }, { id: 'local', name: 'test' });
   conversation.turns.advance();
-  await conversation.turns.working;
+  await conversation.turns.agentFinished;
   await conversation.unload();
   return conversation.transcript.since(0);
 }

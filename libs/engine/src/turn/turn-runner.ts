@@ -5,7 +5,7 @@ import { Alarm, messageOf, Refusal } from '@belay/wire';
 import { killOrphans } from '@belay/workspace/processes';
 import { summarizeMessage } from '../conversation/title.ts';
 import { AgentTurn } from './agent-turn.ts';
-import { cutStep } from './model-steps.ts';
+import { cutStep } from './record-model-call.ts';
 import { findTaskAgent, runAgent } from './run-agent.ts';
 import type { TurnContext } from './turn-context.ts';
 
@@ -31,7 +31,7 @@ export class TurnRunner {
   }
 
   /** Resolves when the agent that was started last has returned. */
-  get working(): Promise<unknown> {
+  get agentFinished(): Promise<unknown> {
     return this.#finished;
   }
 

@@ -76,7 +76,7 @@ async function loadPreview(remote: RemoteFiles, { path, size }: Found): Promise<
   if (imageMimeType(path) && size <= PREVIEW_IMAGE_BYTES) return { kind: 'image' };
   let chunks: Uint8Array[] = [];
   const sink: Sink = {
-    held: () => {
+    downloadedPrefix: () => {
       const all = Buffer.concat(chunks);
       return { size: all.length, hash: hash('sha256', all) };
     },

@@ -44,7 +44,7 @@ export class Downloader {
     this.#downloads.set(wanted.path, download);
     try {
       const found = await this.#remote.download(wanted.path, download);
-      return this.cache.add(found, download.path, download.held());
+      return this.cache.add(found, download.path, download.downloadedPrefix());
     } catch (error) {
       interrupted = error instanceof Refusal && error.code === 'far-unreachable';
       throw error;

@@ -42,7 +42,7 @@ export class PartialDownload implements Sink {
     return (this.#cached ?? this.#writer).size;
   }
 
-  held(): Prefix {
+  downloadedPrefix(): Prefix {
     return { size: this.size, hash: (this.#cached ?? this.#writer).hash };
   }
 

@@ -96,13 +96,13 @@ test('writers that race and are killed leave a valid chain, a receipt for each c
   const fixture = new TestGuard({ velocity: { max_invocations_per_window: 40 } });
   const writer = `
     import { writeSync } from 'node:fs';
-    import { openGuard, placeOf } from '@belay/guard';
+    import { openGuard, rootsOf } from '@belay/guard';
     import { Home } from '@belay/home';
     const home = new Home(process.env);
-    const [guard, place] = [openGuard(home), placeOf(home, process.env.WORKSPACE)];
+    const [guard, roots] = [openGuard(home), rootsOf(home, process.env.WORKSPACE)];
     for (let count = 0; ; count++) {
       const id = process.pid + '-' + count;
-      await guard.before({ id, source: 'mcp', tool: 'a', args: {}, action: { kind: 'none' }, place });
+      await guard.before({ id, source: 'mcp', tool: 'a', args: {}, action: { kind: 'none' }, roots });
       writeSync(1, id + '\\n');
       if (count > 0) guard.after(id, 'ok');
       await new Promise((resolve) => setTimeout(resolve));

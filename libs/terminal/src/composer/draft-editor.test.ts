@@ -54,6 +54,11 @@ test('a draft wraps between words, and scrolls to keep the cursor in view', () =
   expect(draw('pageUp up')).toEqual([['aaa bbb', 'ccc→dd', '', '日本語日', '本', '↓ 2 more'], { row: 0, column: 1 }]);
 });
 
+test('spaces that pass the edge go on to the next row', () => {
+  const { rows, cursor } = edit('aaaaaaa    b|', '').draw(9);
+  expect([rows.map(textOf), cursor]).toEqual([['aaaaaaa', '   b'], { row: 1, column: 4 }]);
+});
+
 test.each([
   ['e\u0301', 1],
   ['日本', 4],

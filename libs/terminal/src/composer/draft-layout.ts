@@ -17,8 +17,11 @@ export class DraftLayout {
     this.#width = width;
     for (let start = 0; start <= units.length; ) {
       const end = findLineEdge(units, start, 1);
-      // One character stands for each unit, so that offsets in this text are positions.
-      const line = units.slice(start, end).map((unit) => (unit === ' ' ? ' ' : unitWidth(unit) > 1 ? 'W' : 'x'));
+      // One character stands for each unit, so that offsets in this text are positions. Only the first of several
+      // spaces counts as one, because the spaces at a break are not drawn.
+      const line = units
+        .slice(start, end)
+        .map((unit, at, all) => (unit === ' ' && all[at - 1] !== ' ' ? ' ' : unitWidth(unit) > 1 ? 'W' : 'x'));
       const findEnd = (from: number): number => Math.max(from + 1, this.#advance(start + from, width, end) - start);
       for (const [from] of findLineBreaks(line.join(''), findEnd, (each) => each === 'W'))
         this.#starts.push(start + from);

@@ -1,5 +1,5 @@
 // Decides whether y, a or n is an answer or the next letter of a message (C8).
-import { AnswerGuard, type Choice, type Surface } from '@belay/client';
+import { AnswerDelay, type Choice, type Surface } from '@belay/client';
 import { Alarm, type Clock } from '@belay/wire';
 import { isInsertion, type Key } from './keys.ts';
 
@@ -19,13 +19,13 @@ export type AnswerState = { readonly state: 'unarmed' } | { readonly state: 'arm
 
 export class AnswerKeys {
   readonly #surface: Surface;
-  readonly #guard: AnswerGuard;
+  readonly #delay: AnswerDelay;
   readonly #graceTimer: Alarm;
   #chosen: Chosen | undefined;
 
   constructor(surface: Surface, clock: Clock, changed: () => void) {
     this.#surface = surface;
-    this.#guard = new AnswerGuard(clock, changed);
+    this.#delay = new AnswerDelay(clock, changed);
     this.#graceTimer = new Alarm(clock, () => {
       this.#answer();
       changed();
@@ -33,12 +33,12 @@ export class AnswerKeys {
   }
 
   get answerState(): AnswerState {
-    return this.#chosen ?? { state: this.#guard.answerable === undefined ? 'unarmed' : 'armed' };
+    return this.#chosen ?? { state: this.#delay.answerable === undefined ? 'unarmed' : 'armed' };
   }
 
   /** Sets the question whose card is on screen and can be answered, if any. */
   showing(question: number | undefined): void {
-    if (this.#guard.show(question)) this.#disarm();
+    if (this.#delay.show(question)) this.#disarm();
   }
 
   /** Returns the keys that were meant for the composer: none, this one, or a held letter and then this one. */
@@ -51,7 +51,7 @@ export class AnswerKeys {
       return ['enter', 'escape', 'backspace', 'ctrl+c'].includes(key.name) ? [] : [chosen.key, key];
     }
     const choice = !isInsertion(key) && key.text.length === 1 ? CHOICES[key.text] : undefined;
-    if (this.#guard.answerable === undefined || !choice || (choice === 'always' && !question?.always)) {
+    if (this.#delay.answerable === undefined || !choice || (choice === 'always' && !question?.always)) {
       this.#disarm();
       return [key];
     }
@@ -61,7 +61,7 @@ export class AnswerKeys {
   }
 
   #answer(): void {
-    const [question, chosen] = [this.#guard.answerable, this.#chosen];
+    const [question, chosen] = [this.#delay.answerable, this.#chosen];
     this.#disarm();
     if (question !== undefined && chosen) this.#surface.answer(question, chosen.choice);
   }
@@ -69,6 +69,6 @@ export class AnswerKeys {
   #disarm(): void {
     this.#chosen = undefined;
     this.#graceTimer.clear();
-    this.#guard.restart();
+    this.#delay.restart();
   }
 }

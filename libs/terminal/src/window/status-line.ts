@@ -27,8 +27,8 @@ export function drawStatus(view: View, time: FrameTime, width: number): Row[] {
   const parts = statusParts(view).filter(({ text }) => text !== '');
   const line = (): string => INDENT + parts.map(({ text }) => text).join(SEPARATOR);
   while (parts.length > 1 && cellWidth(line()) > width) {
-    const least = Math.min(...parts.map(({ weight }) => weight));
-    const index = parts.findIndex(({ weight }) => weight === least);
+    const least = Math.min(...parts.map(({ priority }) => priority));
+    const index = parts.findIndex(({ priority }) => priority === least);
     parts.splice(index, 1);
   }
   return [[dim(line())]];

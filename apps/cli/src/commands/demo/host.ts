@@ -46,9 +46,9 @@ async function host(remote: Context, environment: Record<string, string>, onRead
   const finished = new AbortController();
   try {
     writeRecord(remote.home.run('relay.json'), relay.url);
-    await serving.up;
+    await serving.started;
     onReady();
-    await Promise.race([serving.over, waitForNoWindows(remote, finished.signal)]);
+    await Promise.race([serving.stopped, waitForNoWindows(remote, finished.signal)]);
   } finally {
     finished.abort();
     serving.close();

@@ -1,6 +1,6 @@
 // /attach: attaches a file from this device to the next message.
 import { formatSize } from '../../text/size.ts';
-import type { Completion } from '../../view/surface.ts';
+import type { Completion } from '../../view/surface-api.ts';
 import type { Command } from '../command.ts';
 
 export const attach: Command = {

@@ -1,7 +1,7 @@
 // /copy: puts the last reply, or one of its code blocks, on the clipboard.
 import { commandRefusals } from '@belay/wire';
 import { sanitize } from '../../text/sanitize.ts';
-import type { Completion } from '../../view/surface.ts';
+import type { Completion } from '../../view/surface-api.ts';
 import type { View } from '../../view/view.ts';
 import type { Command } from '../command.ts';
 

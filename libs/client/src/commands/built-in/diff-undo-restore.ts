@@ -1,7 +1,7 @@
 // /diff, /undo and /restore, which the engine runs as tasks.
 import { sanitizeLine } from '../../text/sanitize.ts';
 import { ago } from '../../text/time.ts';
-import type { Completion } from '../../view/surface.ts';
+import type { Completion } from '../../view/surface-api.ts';
 import type { Command } from '../command.ts';
 
 export const diff: Command = {

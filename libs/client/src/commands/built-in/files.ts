@@ -2,7 +2,7 @@
 import type { RemoteFiles } from '../../remote/remote-files.ts';
 import { parsePath } from '../../text/paths.ts';
 import { formatSize } from '../../text/size.ts';
-import type { Completion } from '../../view/surface.ts';
+import type { Completion } from '../../view/surface-api.ts';
 import type { Command } from '../command.ts';
 
 const MAX_COMPLETIONS = 200;

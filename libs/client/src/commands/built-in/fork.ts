@@ -1,6 +1,6 @@
 // /fork: continues in a copy of the conversation.
 import { commandRefusals } from '@belay/wire';
-import type { Completion } from '../../view/surface.ts';
+import type { Completion } from '../../view/surface-api.ts';
 import type { Command, CommandContext } from '../command.ts';
 
 const WORKTREE = '--worktree';

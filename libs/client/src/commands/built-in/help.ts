@@ -1,5 +1,5 @@
 // /help: lists the commands and keys that this window has.
-import { type ColumnRow, formatColumns } from '../../text/columns.ts';
+import { type ColumnRow, formatColumns } from '../../text/two-column-list.ts';
 import type { Command, CommandContext } from '../command.ts';
 
 const PREFIXES: readonly ColumnRow[] = [

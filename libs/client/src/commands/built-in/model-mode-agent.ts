@@ -3,7 +3,7 @@ import { BUILT_IN, type Offers, type Status } from '@belay/conversation';
 import { commandRefusals } from '@belay/wire';
 import type { NewRequest } from '../../session/session.ts';
 import { hasWords } from '../../text/resume-list.ts';
-import type { Completion } from '../../view/surface.ts';
+import type { Completion } from '../../view/surface-api.ts';
 import type { Command } from '../command.ts';
 
 type Option = NonNullable<Offers['models']>[number];

@@ -5,9 +5,9 @@ import type { Command } from '../command.ts';
 export const older: Command = {
   name: 'older',
   description: 'show earlier messages',
-  async run({ session, host, view, shownWeight, say }): Promise<void> {
+  async run({ session, host, view, shownChars, say }): Promise<void> {
     if (!view.older) say('This is the whole conversation.');
     else if (host.scrollToTop) host.scrollToTop();
-    else if (!(await session.transcript.loadOlder(shownWeight))) throw refusals.offline();
+    else if (!(await session.transcript.loadOlder(shownChars))) throw refusals.offline();
   },
 };

@@ -2,7 +2,7 @@
 import { commandRefusals } from '@belay/wire';
 import { hasWords, type Resumable, resumable } from '../../text/resume-list.ts';
 import { truncate } from '../../text/status-line.ts';
-import type { Completion } from '../../view/surface.ts';
+import type { Completion } from '../../view/surface-api.ts';
 import type { Command, CommandContext } from '../command.ts';
 
 const MAX_COMPLETIONS = 200;

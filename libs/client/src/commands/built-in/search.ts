@@ -1,9 +1,9 @@
 // /search: lists the matches in a conversation, or shows one of them in full.
 import { commandRefusals, type EngineMessage, type Hit, MAX_EXCERPT_LENGTH, MAX_QUERY_LENGTH } from '@belay/wire';
-import { type ColumnRow, formatColumns } from '../../text/columns.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import { truncate } from '../../text/status-line.ts';
 import { ago } from '../../text/time.ts';
+import { type ColumnRow, formatColumns } from '../../text/two-column-list.ts';
 import type { Command, CommandContext } from '../command.ts';
 
 const PAGE = 10;

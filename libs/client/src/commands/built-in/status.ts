@@ -1,6 +1,6 @@
 // /status: shows where the conversation is, and the state of its connection, agent and model.
 
-import { type ColumnRow, formatColumns } from '../../text/columns.ts';
+import { type ColumnRow, formatColumns } from '../../text/two-column-list.ts';
 import type { View } from '../../view/view.ts';
 import type { Command } from '../command.ts';
 

@@ -2,7 +2,7 @@
 import { commandRefusals } from '@belay/wire';
 import { listWithdrawn } from '../../device/withdrawn-messages.ts';
 import { truncate } from '../../text/status-line.ts';
-import type { Completion } from '../../view/surface.ts';
+import type { Completion } from '../../view/surface-api.ts';
 import type { Command } from '../command.ts';
 
 const LABEL_LENGTH = 60;

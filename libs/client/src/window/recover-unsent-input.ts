@@ -2,7 +2,7 @@
 // finds the input that can never be delivered.
 import type { Greeting } from '../connection/engine-connection.ts';
 import { syncRemovals } from '../device/removed-conversations.ts';
-import { Replica } from '../device/replica.ts';
+import { Replica } from '../device/replica-keys.ts';
 import type { Session } from '../session/session.ts';
 import { flushOutboxes } from './flush-outboxes.ts';
 

@@ -3,7 +3,7 @@ import { Alarm, type Clock } from '@belay/wire';
 
 const QUIET_MS = 1_000;
 
-export class AnswerGuard {
+export class AnswerDelay {
   readonly #timer: Alarm;
   #question: number | undefined;
 

@@ -51,7 +51,7 @@ export class Replica {
   }
 
   /** The conversation whose id starts with `prefix`, if exactly one does. */
-  static async named(store: DeviceStore, engine: string, prefix: string): Promise<Replica | undefined> {
+  static async findByIdPrefix(store: DeviceStore, engine: string, prefix: string): Promise<Replica | undefined> {
     const [first, second] = await store.list(`about/${engine}/${prefix}`);
     return first && !second ? new Replica(store, decodeRecord(aboutSchema, first[1])) : undefined;
   }
@@ -92,7 +92,7 @@ export class Replica {
   }
 
   /** The key prefixes of everything that can be fetched from the engine again. */
-  get copies(): string[] {
+  get cachePrefixes(): string[] {
     return [this.livePage, this.blob('')];
   }
 

@@ -2,7 +2,7 @@
 import type { Entry, Page } from '@belay/conversation';
 
 /** Weight approximates characters on screen. Every block takes a couple of lines, whatever its text. */
-export const BLOCK_WEIGHT = 160;
+export const BLOCK_OVERHEAD_CHARS = 160;
 /** The user's own `!command` is drawn with all of its output. */
 const COMMAND_WEIGHT = 1_000;
 
@@ -18,7 +18,7 @@ export function findRecentStart(
     if (entry.kind === 'reply') weight += entry.text.length;
     if (entry.kind === 'message' && entry.task?.name === 'shell') weight += COMMAND_WEIGHT;
     if (!startsBlock(entry)) continue;
-    weight += BLOCK_WEIGHT;
+    weight += BLOCK_OVERHEAD_CHARS;
     if (weight >= wanted && entry.id <= (openCall ?? entry.id)) return entry.id;
   }
   return undefined;

@@ -1,5 +1,5 @@
 // Everything that the terminal or the page can do with a window, and what they provide in return.
-import type { ColumnRow } from '../text/columns.ts';
+import type { ColumnRow } from '../text/two-column-list.ts';
 import type { Choice, Clip, View } from './view.ts';
 
 /** Maps a path, as it was written in the conversation, to the URL that opens it. */

@@ -4,9 +4,9 @@ import { type DialOptions, EngineConnection } from './engine-connection.ts';
 
 export interface KeptServing {
   /** Resolves when the relay first accepts the machine's name. Rejects if the first attempt fails. */
-  readonly up: Promise<EngineMessage<'serving'>>;
+  readonly started: Promise<EngineMessage<'serving'>>;
   /** Resolves when serving is stopped, and rejects on a final refusal. */
-  readonly over: Promise<void>;
+  readonly stopped: Promise<void>;
   close(): void;
 }
 
@@ -15,13 +15,13 @@ export function keepServing(
   dialOptions: DialOptions,
   request: Request<'serve'>,
   onMessage: (message: EngineMessage) => void,
-  patient = false,
+  retryFirst = false,
 ): KeptServing {
   const up = Promise.withResolvers<EngineMessage<'serving'>>();
   const over = Promise.withResolvers<void>();
-  let served = patient;
+  let served = retryFirst;
   const engine: EngineConnection = new EngineConnection(dialOptions, {
-    patient: () => served,
+    shouldRetry: () => served,
     changed: () => {
       if (engine.state.state !== 'ended') return;
       const { why } = engine.state;
@@ -46,5 +46,5 @@ export function keepServing(
     },
   });
   engine.start();
-  return { up: up.promise, over: over.promise, close: () => engine.close() };
+  return { started: up.promise, stopped: over.promise, close: () => engine.close() };
 }

@@ -1,7 +1,7 @@
 // Turns the paths that a conversation mentions into URLs, for those that exist on the engine.
 import type { Found } from '@belay/wire';
 import type { SessionContext } from '../session/session-context.ts';
-import type { PathUrls } from '../view/surface.ts';
+import type { PathUrls } from '../view/surface-api.ts';
 import type { RemoteFiles } from './remote-files.ts';
 
 /** The timeout for the engine's answer. The terminal keeps rows out of its scrollback until the answer comes. */
