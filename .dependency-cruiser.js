@@ -38,7 +38,7 @@ export default {
     forbid(
       'start-processes-through-workspace-processes',
       {
-        path: '^libs/(agent|acp|engine|guard|checkpoints|workspace)/',
+        path: '^libs/(agent|acp|engine|guard|checkpoints|sandbox|workspace)/',
         pathNot: [TESTS, '^libs/workspace/src/processes/'],
       },
       { path: '^child_process$' },

@@ -43,6 +43,7 @@ export async function buildCli(folder: string): Promise<string[]> {
     ...SHARED_OPTIONS,
     entryPoints: {
       'run-on-deno': 'apps/cli/src/launch/run-on-deno.ts',
+      'sandbox-bridge': 'libs/sandbox/src/linux/bridge.ts',
       'opencode-plugin': 'libs/mcp/src/opencode-plugin.ts',
     },
     outdir: folder,

@@ -88,6 +88,8 @@ export class Machine {
       TERM: 'xterm-256color',
       HOME: this.home,
       DENO_NO_UPDATE_CHECK: '1',
+      // Most tests use a command to get a question. Those in journeys/sandbox switch the sandbox on.
+      BELAY_SANDBOX: 'off',
       // All machines share one cache, or nearly every command in a test would have to compile belay.
       BELAY_CODE_CACHE: join(import.meta.dirname, '..', '..', '.cache', 'code-cache'),
       ...env,

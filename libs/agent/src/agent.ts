@@ -1,7 +1,9 @@
 // The interface between the engine and any agent. The engine owns storage; the agent owns the model and the tools.
+
 import type { Entry, Offers, Status, Task } from '@belay/conversation';
 import type { Environment } from '@belay/home';
 import type { Action } from '@belay/workspace';
+import type { JobHandle, Limits, TurnSandbox } from './sandbox.ts';
 
 export type { Offers, Task };
 
@@ -59,6 +61,11 @@ export interface Turn {
   keep?(write: FileWrite): Promise<KeptWrite | undefined>;
   /** Whether the policy hides this file from a search of its folder. */
   hides?(path: string): boolean;
+  /** Without these, commands run as they are and every tool is offered. */
+  readonly sandbox?: TurnSandbox;
+  limits?(): Promise<Limits>;
+  /** Call this once the user has approved a plan. */
+  leavePlanMode?(): void;
   /** Call between steps. Moves steering messages into the history, and returns true if there were any. */
   steer(): boolean;
 }
@@ -96,7 +103,7 @@ export type HistoryItem =
   | { readonly kind: 'step'; readonly data: unknown }
   | { readonly kind: 'result'; readonly call: string; readonly result: ToolResult }
   /** Something that happened outside the model's replies, such as a command that the user ran. */
-  | { readonly kind: 'aside'; readonly text: string }
+  | { readonly kind: 'aside'; readonly text: string; readonly startsTurn?: true }
   /** Text that had streamed when a stop or a crash interrupted the step. */
   | { readonly kind: 'cut'; readonly text: string };
 
@@ -126,6 +133,8 @@ export type AgentEvent =
   | { readonly type: 'session'; readonly session: OutsideSession }
   /** An outside agent has started this call without asking. It may still ask later, through `permit`. */
   | { readonly type: 'unasked'; readonly call: ToolCall }
+  /** Accepted even after the run has returned. */
+  | { readonly type: 'job'; readonly job: JobHandle }
   | { readonly type: 'output'; readonly call: string; readonly text: string }
   /** The call started this process group. If the engine crashes, the next engine kills the group. */
   | { readonly type: 'spawned'; readonly call: string; readonly pid: number }
@@ -169,7 +178,7 @@ export interface ToolResult {
   /** A few words for the collapsed call, such as `42 lines` or `exit 1`. */
   readonly summary?: string;
   readonly images?: readonly { readonly type: string; readonly base64: string }[];
-  /** Replaces `text` in the transcript, when only the model may see `text` (W3). */
+  /** Replaces `text` in the transcript, when `text` has notes for the model, or is for it alone (W3). */
   readonly shown?: string;
   readonly seen?: FileView;
 }

@@ -2,3 +2,4 @@
 export type * from './agent.ts';
 export { builtInAgent, demoAgent, shellTask } from './built-in.ts';
 export { chooseModel, hasModel } from './models/config.ts';
+export type * from './sandbox.ts';

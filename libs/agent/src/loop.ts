@@ -21,7 +21,7 @@ export interface LoopOptions {
 const DONE: TurnOutcome = { status: 'done' };
 
 export async function runTurn(turn: Turn, { openModel, jobs, manual, moreTools }: LoopOptions): Promise<TurnOutcome> {
-  const own = builtInTools(jobs);
+  const own = builtInTools(jobs, turn);
   const tools = (): Tool[] => [...own, ...(moreTools?.() ?? [])];
   const steps = new StepRunner(turn, openModel, tools, manual);
   if (turn.task?.name === 'compact') return toOutcome(await steps.compact(turn.task.argument));
@@ -58,7 +58,7 @@ function readProgress(turn: Turn): Progress {
   const answered = new Set<string>();
   for (const { item } of readHistory(turn)) {
     if (item.kind === 'result') answered.add(item.call);
-    if (item.kind === 'result' || item.kind === 'aside') continue;
+    if (item.kind === 'result' || (item.kind === 'aside' && !item.startsTurn)) continue;
     if (item.kind !== 'step') return { calls: [], next: 'first step' };
     const calls = listCalls(item.step);
     return { calls: calls.filter(({ id }) => !answered.has(id)), next: calls.length > 0 ? 'later step' : 'nothing' };

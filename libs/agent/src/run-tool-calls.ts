@@ -5,7 +5,7 @@ import { redact } from '@belay/workspace';
 import type { AgentEvent, ToolCall, ToolResult, Turn } from './agent.ts';
 import { findFileViews } from './context/file-views.ts';
 import type { StepCall } from './step.ts';
-import { failedPlan, failedResult, type Plan, type Tool, type ToolContext } from './tools/tool.ts';
+import { failedPlan, failedResult, type Plan, type Tool, type ToolContext, ToolFailure } from './tools/tool.ts';
 import { NOT_RUN } from './unfinished-results.ts';
 
 const MAX_RESULT_BYTES = 64 * 1024;
@@ -56,7 +56,7 @@ export async function startCall(
     }
   };
 
-  const { subject, action, run } = await plan(block, tools, {
+  const { subject, action, ask, run } = await plan(block, tools, {
     call: id,
     workspace: turn.workspace,
     folder: turn.folder,
@@ -70,12 +70,23 @@ export async function startCall(
     output: (text) => report({ type: 'output', call: id, text }),
     isHidden: (path) => turn.hides?.(path) ?? false,
     spawned: (pid) => report({ type: 'spawned', call: id, pid }),
+    jobStarted: (job) => report({ type: 'job', job }),
+    sandbox: marks.own ? undefined : turn.sandbox,
   });
   if (turn.signal.aborted) return undefined;
   const shown = action.kind === 'write' ? { ...action, diff: redact(action.diff, turn.settings()) } : action;
   // A diff would copy a file that the policy hides into the transcript, and from there to every device.
   const withheld = action.kind === 'write' && turn.hides?.(action.path) && { diff: '' };
-  const call = { id, tool: block.name, subject, args: block.arguments, action: shown, ...withheld, ...marks };
+  const call = {
+    id,
+    tool: block.name,
+    subject,
+    args: block.arguments,
+    action: shown,
+    ...(ask && { ask }),
+    ...withheld,
+    ...marks,
+  };
   if (!(await turn.permit(call))) return undefined;
 
   async function finish(): Promise<ToolResult> {
@@ -86,7 +97,8 @@ export async function startCall(
       : await run().catch((error) => (turn.signal.aborted ? STOPPED : failedResult(error)));
     if (mayChangeAnyFile) await turn.afterChange?.();
     if (storageErrors.length > 0) throw storageErrors[0];
-    return { ...result, text: truncateResult(redact(result.text, turn.settings())) };
+    const clean = (text: string): string => truncateResult(redact(text, turn.settings()));
+    return { ...result, text: clean(result.text), ...(result.shown && { shown: clean(result.shown) }) };
   }
   return { result: finish() };
 }
@@ -95,7 +107,11 @@ async function plan(block: StepCall['block'], tools: readonly Tool[], context: T
   const tool = tools.find(({ name }) => name === block.name);
   if (!tool)
     return failedPlan('', `There is no tool "${block.name}". Use ${tools.map(({ name }) => name).join(', ')}.`);
-  return block.argumentsError ? failedPlan('', block.argumentsError) : tool.plan(block.arguments, context);
+  if (block.argumentsError) return failedPlan('', block.argumentsError);
+  return tool.plan(block.arguments, context).catch((error: unknown) => {
+    if (!(error instanceof ToolFailure)) throw error;
+    return failedPlan('', error.message);
+  });
 }
 
 function truncateResult(text: string): string {

@@ -1,17 +1,19 @@
 // Gets the next step from the model, first compacting the context if it is full.
+
 import { randomBytes } from 'node:crypto';
 import type { Turn, Usage } from './agent.ts';
 import type { Context, ContextBudget } from './context/budget.ts';
 import { buildContext } from './context/build-context.ts';
 import { chooseTail, compact, type Tail } from './context/compact.ts';
 import { estimateTokens, readHistory } from './context/history.ts';
-import { readInstructionFiles } from './context/instruction-files.ts';
+import { type InstructionFile, readInstructionFiles } from './context/instruction-files.ts';
 import { halveResultBudget } from './context/shorten-results.ts';
 import { buildSystemPrompt } from './context/system-prompt.ts';
 import { emptyReplyFailure, isEmpty, runnableContent } from './models/incomplete-replies.ts';
 import type { Failure, Model, ModelRequest, OpenModel, Reply } from './models/model.ts';
 import { callWithRetries } from './models/retry.ts';
 import { CALL_PREFIX, listCalls, type Step } from './step.ts';
+import { listOfferedTools } from './tools/offered-tools.ts';
 import type { Tool } from './tools/tool.ts';
 
 const MAX_COMPACTIONS = 3;
@@ -60,7 +62,9 @@ export class StepRunner {
   readonly #openModel: OpenModel;
   readonly #tools: () => Tool[];
   readonly #manual: string | undefined;
-  #instructions: { readonly limit: number; readonly text: string } | undefined;
+  #instructionFiles: { readonly limit: number; readonly files: readonly InstructionFile[] } | undefined;
+  /** Fixed for the turn, so that midnight does not invalidate the prompt cache. */
+  readonly #today = new Date();
 
   constructor(turn: Turn, openModel: OpenModel, tools: () => Tool[], manual: string | undefined) {
     this.#turn = turn;
@@ -120,12 +124,13 @@ export class StepRunner {
     const model = await this.#openModel(turn.settings());
     if (typeof model === 'string') return model;
     const limit = model.contextLimit;
-    if (this.#instructions?.limit !== limit) {
-      const instructionFiles = readInstructionFiles(workspace, turn.settings(), limit);
-      this.#instructions = { limit, text: buildSystemPrompt({ workspace, manual: this.#manual, instructionFiles }) };
+    if (this.#instructionFiles?.limit !== limit) {
+      this.#instructionFiles = { limit, files: readInstructionFiles(workspace, turn.settings(), limit) };
     }
-    const { text } = this.#instructions;
-    const tools = this.#tools();
+    const instructionFiles = this.#instructionFiles.files;
+    const limits = await turn.limits?.();
+    const text = buildSystemPrompt({ workspace, manual: this.#manual, instructionFiles, limits, today: this.#today });
+    const tools = listOfferedTools(this.#tools(), limits).map(({ sandboxedParameters, ...tool }) => tool);
     const onText: ModelRequest['onText'] = (type, piece) => turn.report({ type, text: piece });
     const onNotice = (sentence: string): void => turn.report({ type: 'notice', sentence });
     return {
@@ -183,6 +188,12 @@ export class StepRunner {
     const { origin, tokens, sent, isCutOff: outOfRoom } = reply;
     const id = CALL_PREFIX + randomBytes(8).toString('hex');
     const step: Step = { id, tokens, sent, origin, content: runnableContent(reply) };
+    for (const { block } of listCalls(step)) {
+      const text = this.#tools()
+        .find(({ name }) => name === block.name)
+        ?.toReply?.(block.arguments);
+      if (text) this.#turn.report({ type: 'text', text: `\n\n${text}` });
+    }
     this.#turn.report({ type: 'step', data: step, usage: usageOf(reply, context, model) });
     const unfinished = outOfRoom && listCalls(step).length === 0;
     return unfinished ? "The reply reached the model's limit on length: ask it to go on." : undefined;

@@ -73,6 +73,11 @@ export class Checkpoints {
     });
   }
 
+  /** Undefined if the workspace could not be recorded. Call this after `beforeChange` or `afterChange`. */
+  listUnrecorded(turn: Turn): readonly string[] | undefined {
+    return this.#recorder.listUnrecorded(turn);
+  }
+
   /** Lists the checkpoints that can be restored, newest first. */
   list(conversation: string): CheckpointSummary[] {
     const checkpoints = this.#recorder.catalogue.list(conversation).filter(({ expired }) => expired !== 'all');

@@ -28,6 +28,8 @@ export * from './text/tool-calls.ts';
 export * from './text/wrap.ts';
 export { AnswerDelay } from './view/answer-delay.ts';
 export { CompletionMenu } from './view/completion-menu.ts';
+export { describeTypedAnswer } from './view/denial-reason.ts';
+export { nextMode } from './view/modes.ts';
 export type { Scrollback } from './view/scrollback.ts';
 export type * from './view/surface-api.ts';
 export type * from './view/view.ts';

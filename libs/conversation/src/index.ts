@@ -11,6 +11,7 @@ export * from './transcript/activity.ts';
 export * from './transcript/clip.ts';
 export * from './transcript/entry.ts';
 export * from './transcript/live-page.ts';
+export * from './transcript/modes.ts';
 export * from './transcript/offers.ts';
 export * from './transcript/queue.ts';
 export * from './transcript/sealed-page.ts';

@@ -1,4 +1,5 @@
 // The engine: builds the services that requests use, accepts connections, and decides when to exit.
+
 import { Alarm, type OpenPipe, type Peer, type Refusal, refusals } from '@belay/wire';
 import { LoadedConversations } from './conversation/loaded-conversations.ts';
 import { Attachments } from './files/attachments.ts';
@@ -10,6 +11,7 @@ import { RelayService } from './relay-service.ts';
 import { dispatchStream } from './rpc/dispatch.ts';
 import type { ExitReason, Lifecycle, Services } from './rpc/handler.ts';
 import { type Origin, PeerConnection } from './rpc/peer-connection.ts';
+import { WakeLock } from './wake-lock.ts';
 
 const IDLE_EXIT_MS = 2 * 60 * 1000;
 /** Tools end within 3 s of a stop. The engine exits without waiting for an agent that takes longer than this. */
@@ -25,6 +27,7 @@ export class Engine implements Lifecycle {
   readonly #services: Services;
   readonly #connections = new Set<PeerConnection>();
   readonly #exitTimer: Alarm;
+  readonly #wakeLock: WakeLock | undefined;
   #state: 'open' | 'retiring' | ExitReason = 'open';
 
   constructor(options: EngineOptions) {
@@ -47,6 +50,7 @@ export class Engine implements Lifecycle {
       lifecycle: this,
     };
     this.#exitTimer = new Alarm(clock, () => void this.exit(this.#state === 'retiring' ? 'replaced' : 'idle'));
+    this.#wakeLock = options.keepAwake && new WakeLock(clock, options.keepAwake);
     conversations.changes.listen((id, before, after) => notifier.changed(id, before, after));
     conversations.resume();
     this.#updateExitTimer();
@@ -87,6 +91,7 @@ export class Engine implements Lifecycle {
     notifier.close();
     pathCache.close();
     this.#exitTimer.clear();
+    this.#wakeLock?.set(false);
     conversations.mayStartTurns = false;
     if (reason === 'stopped') await this.#waitWithTimeout(conversations.stopTurns());
     // Unload before closing any connection, so that no window sees another leave and inherits its keyboard.
@@ -112,6 +117,7 @@ export class Engine implements Lifecycle {
 
   #updateExitTimer(): void {
     if (this.isExiting) return;
+    this.#wakeLock?.set(this.conversations.all().some(({ working, jobs }) => working || jobs.isAnyRunning));
     const isRetiring = this.#state === 'retiring';
     const isNeeded = isRetiring ? this.#isBusy() : this.#connections.size > 0 || this.conversations.all().length > 0;
     if (isNeeded) this.#exitTimer.clear();

@@ -35,13 +35,25 @@ export interface EngineOptions extends Agents {
   /** Merges a window's environment over the config. With no environment, it uses the engine's own. */
   settings(environment: Environment | undefined): Environment;
   /** Without this, the engine lists no checkpoints and makes no worktrees. */
-  checkpoints?(): Promise<Pick<Checkpoints, 'list' | 'worktree' | 'forget'>>;
+  checkpoints?(): Promise<Pick<Checkpoints, 'list' | 'listUnrecorded' | 'worktree' | 'forget'>>;
+  /** Without this, commands run with no sandbox, and so are questions. */
+  readonly sandbox?: SandboxSupport;
+  /** Keeps the machine from sleeping until the function that it returns is called. */
+  keepAwake?(): () => void;
   /** Connects to a relay, so that paired devices can reach the engine. */
   serve(request: UplinkRequest): Promise<Uplink>;
   /** Posts to a push service, using the proxy settings in `env`. Resolves with the HTTP status. */
   post?(url: URL, headers: Record<string, string>, body: Uint8Array, env: Environment): Promise<number>;
   /** Logs an unexpected error. */
   log(error: unknown): void;
+}
+
+interface SandboxSupport {
+  load(): Promise<typeof import('@belay/sandbox')>;
+  /** The program and arguments that run the sandbox's bridge. */
+  readonly bridge: readonly string[];
+  /** The ports of the model and MCP servers that these settings name. No job's port is mirrored onto one. */
+  listReservedPorts(settings: Environment, workspace: string): Promise<readonly number[]>;
 }
 
 interface UplinkRequest {

@@ -1,13 +1,20 @@
 // Combines the policies, the own-files check and the default rules into a verdict. Deny beats ask, and ask beats allow.
 
+import type { Access, Action } from '@belay/workspace';
 import { analyzeCall } from './analysis/analyze-call.ts';
 import { touchesOwnFiles } from './analysis/own-files.ts';
 import { matchesAnyName } from './analysis/wildcards.ts';
-import { applyDefaultRules, formatSubject } from './default-rules/default-rules.ts';
+import { formatAccessTitle, listMissingAccess, offerAlways } from './default-rules/access.ts';
+import { applyDefaultRules, formatSubject, isContained } from './default-rules/default-rules.ts';
 import type { GuardedCall, Question, Ruling, Timeout } from './guarded-call.ts';
 import { denyByInvalidPolicy, denyByRule, formatRule, TOO_LARGE } from './messages.ts';
 import type { Policy } from './policy/policy.ts';
 
+const IN_PLAN_MODE: Ruling = {
+  decision: 'deny',
+  rule: 'mode.plan',
+  sentence: 'Denied, because nothing is written in plan mode. Finish looking, and propose a plan.',
+};
 const OWN_FILES_RULE = 'guard.own_files';
 
 export function decideCall(call: GuardedCall, policies: readonly Policy[], now: number): Ruling {
@@ -33,19 +40,47 @@ export function decideCall(call: GuardedCall, policies: readonly Policy[], now: 
     timeout: pickTimeout(policies, now, mayAllow),
   });
   if (call.ask) return { ...question('person.confirm', call.ask.title, false), ...call.ask, byHand: true };
-  if (touchesOwnFiles(call, analysis, policies)) {
+  const { action, conversation } = call;
+  if (conversation?.mode === 'plan' && mayChangeFiles(action)) return IN_PLAN_MODE;
+  const missing =
+    conversation?.mode === 'full' ? [] : listMissingAccess(listAccess(action), conversation?.grants ?? [], policies);
+  const isOwn = touchesOwnFiles(call, analysis, policies);
+  if (missing.length > 0) {
+    const reason = 'reason' in action ? action.reason : undefined;
+    const always = isOwn || asked[0] ? undefined : offerAlways(missing, call.roots);
+    const title = formatAccessTitle(missing) + (isOwn ? " That reaches belay's own policy, receipts or keys." : '');
+    return {
+      ...question(isOwn ? OWN_FILES_RULE : 'sandbox.access', title, false),
+      reason,
+      always,
+      byHand: isOwn || undefined,
+    };
+  }
+  if (isOwn) {
     return { ...question(OWN_FILES_RULE, "Access belay's own policy, receipts or keys?", false), byHand: true };
   }
+  // Without a sandbox, only a person lets a command run (X4).
+  const isUncontained = action.kind === 'run' && action.sandbox === 'unavailable' && conversation?.mode !== 'full';
   if (asked[0]) {
     const { policy, rule, cause } = asked[0];
-    const mayAllow = asked.every((each) => each.policy.scope === 'machine');
+    const mayAllow = !isUncontained && asked.every((each) => each.policy.scope === 'machine');
     const sentence = `${formatRule(policy, rule)} asks first: ${cause}.`;
     return { ...question(rule, `Allow this call? (${rule})`, mayAllow), sentence };
   }
-  const verdict = decideByDefault(call, policies);
+  const verdict = decideByDefault(call, isUncontained ? [] : policies);
   if (verdict.decision === 'ask')
-    return { ...question(verdict.rule, verdict.title, call.action.kind !== 'start'), always: verdict.always };
-  return allowByRule(verdict.rule ?? findings[0]?.rule ?? `default.${call.action.kind}`);
+    return {
+      ...question(verdict.rule, verdict.title, action.kind !== 'start' && !isUncontained),
+      always: verdict.always,
+    };
+  return allowByRule(verdict.rule ?? findings[0]?.rule ?? `default.${action.kind}`);
+}
+
+export const listAccess = (action: Action): readonly Access[] => ('access' in action && action.access) || [];
+
+function mayChangeFiles(action: Action): boolean {
+  const writes = listAccess(action).some(({ kind }) => ['write', 'git', 'outside', 'unrecorded'].includes(kind));
+  return writes || action.kind === 'write' || (action.kind === 'run' && action.sandbox === 'workspace');
 }
 
 const allowByRule = (rule: string): Ruling => ({ decision: 'allow', rule, sentence: `Allowed by ${rule}.` });
@@ -55,9 +90,28 @@ type DefaultResult =
 
 function decideByDefault(call: GuardedCall, policies: readonly Policy[]): DefaultResult {
   const { action, tool, conversation } = call;
-  if (!conversation || applyDefaultRules(call, []).decision === 'allow') return { decision: 'allow' };
+  const leaves = listAccess(action).some(({ kind }) => kind === 'outside');
+  if (leaves || action.kind === 'access') return { decision: 'allow', rule: 'sandbox.access' };
+  if (!conversation) return { decision: 'allow' };
+  const usual = applyDefaultRules(call, []);
+  if (usual.decision === 'allow')
+    return { decision: 'allow', rule: isContained(action) ? 'sandbox.contained' : undefined };
+  if (conversation.mode === 'full') return { decision: 'allow', rule: 'mode.full' };
+  // Nothing shows that these calls only read, so an earlier "always" does not cover them.
+  if (conversation.mode === 'plan' && (action.kind === 'run' || action.kind === 'external')) {
+    return {
+      decision: 'ask',
+      rule: 'mode.plan',
+      title: `${usual.title} In plan mode, allow it only if it writes nothing.`,
+    };
+  }
   const human = policies.find(({ scope }) => scope === 'machine')?.rules.human_in_loop;
-  if (action.kind !== 'start' && human?.enabled && matchesAnyName(human.skip_confirmation, [tool])) {
+  if (
+    action.kind !== 'start' &&
+    conversation.mode !== 'ask' &&
+    human?.enabled &&
+    matchesAnyName(human.skip_confirmation, [tool])
+  ) {
     return { decision: 'allow', rule: 'rules.human_in_loop.skip_confirmation' };
   }
   const verdict = applyDefaultRules(call, conversation.grants);

@@ -1,5 +1,6 @@
 // Supports `belay policy check`: builds a call from what the user typed, and explains the verdict on it.
-import type { WorkspaceRoots } from '@belay/workspace';
+import type { Mode } from '@belay/conversation';
+import type { Containment, WorkspaceRoots } from '@belay/workspace';
 import { parseJsonLine } from '@belay/workspace/processes';
 import { resolveTypedPath } from './default-rules/paths.ts';
 import type { GuardedCall, Ruling } from './guarded-call.ts';
@@ -13,13 +14,15 @@ interface DryRun {
   readonly content?: string;
   readonly roots: WorkspaceRoots;
   readonly grants: readonly string[];
+  readonly mode?: Mode;
+  readonly sandbox?: Containment;
   /** Returns the host that sending a note to this peer would connect to. */
   findPeerHost(peer: string): string | undefined;
 }
 
 export function createDryRunCall(dryRun: DryRun): GuardedCall {
-  const { tool, roots, grants } = dryRun;
-  return { id: '', source: 'check', tool, roots: roots, conversation: { id: '', grants }, ...parseAction(dryRun) };
+  const { tool, roots, grants, mode } = dryRun;
+  return { id: '', source: 'check', tool, roots, conversation: { id: '', grants, mode }, ...parseAction(dryRun) };
 }
 
 export function explainVerdict(verdict: Ruling): string[] {
@@ -35,13 +38,14 @@ function parseAction({
   subject,
   content = '',
   roots,
+  sandbox,
   findPeerHost,
 }: DryRun): Pick<GuardedCall, 'args' | 'action'> {
   const path = resolveTypedPath(subject, roots);
   if (!subject && ['bash', 'read', 'write', 'edit'].includes(tool)) throw guardRefusals.badCall();
   switch (tool) {
     case 'bash':
-      return { args: { command: subject }, action: { kind: 'run', command: subject } };
+      return { args: { command: subject }, action: { kind: 'run', command: subject, sandbox } };
     case 'read':
     case 'list':
     case 'grep':

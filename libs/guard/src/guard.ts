@@ -1,8 +1,10 @@
 // The guard decides each tool call before it runs, and writes its receipt after. Processes can share one BELAY_HOME.
+
 import type { Database } from '@belay/home';
 import type { Clock } from '@belay/wire';
 import { Budgets, type Usage } from './budgets.ts';
-import { decideCall } from './decide.ts';
+import { decideCall, listAccess } from './decide.ts';
+import { isContained } from './default-rules/default-rules.ts';
 import { sha256, toCanonicalJson } from './digest.ts';
 import type { Answer, GuardedCall, Outcome, Ruling } from './guarded-call.ts';
 import { describeDenial, TOO_LARGE } from './messages.ts';
@@ -62,7 +64,7 @@ export class Guard {
     const { clock, holders: locks } = this.#options;
     // Loading the signer throws if the key is unusable. A call that could not get a receipt must not run.
     void this.log.signer;
-    const proposed = this.#withTimeLimit(() => decideCall(call, policies, clock.now()));
+    const proposed = this.evaluate(call, policies);
     const holder = call.conversation ? null : locks.mine();
     const verdict = this.#db.transaction('synced', () => {
       const earlier = this.#loadDecided(call.id);
@@ -90,8 +92,13 @@ export class Guard {
   /** Returns the verdict that `before` would give, without storing anything or charging a budget. */
   async check(call: GuardedCall): Promise<Ruling> {
     const policies = await this.policies(call.roots.workspace);
-    const proposed = this.#withTimeLimit(() => decideCall(call, policies, this.#options.clock.now()));
+    const proposed = this.evaluate(call, policies);
     return this.#checkBudgets(call, policies, proposed) ?? proposed;
+  }
+
+  /** Applies only the rules, and not the budgets. */
+  evaluate(call: GuardedCall, policies: readonly Policy[]): Ruling {
+    return this.#withTimeLimit(() => decideCall(call, policies, this.#options.clock.now()));
   }
 
   answer(id: string, answer: Answer): void {
@@ -178,6 +185,10 @@ function toReceiptFields(
   call: GuardedCall,
   policies: readonly Policy[],
 ): Omit<DecidedCall, 'decision' | 'rule' | 'at'> {
+  // The target of `outside` is the command, of which a receipt keeps only the hash.
+  const access = listAccess(call.action).map(({ kind, target }) =>
+    kind === 'outside' ? kind : `${kind} ${target}`.trim(),
+  );
   return {
     call: call.id,
     source: call.source,
@@ -185,6 +196,9 @@ function toReceiptFields(
     tool: call.tool.slice(0, MAX_NAME_LENGTH),
     args: sha256(toCanonicalJson(call.args)),
     policy: policyDigest(policies),
+    ...(call.conversation &&
+      call.action.kind === 'run' && { sandbox: isContained(call.action) ? call.action.sandbox : 'none' }),
+    ...(access.length > 0 && { access }),
   };
 }
 

@@ -1,5 +1,6 @@
 // The guard's input and output: a tool call, the verdict on it, and the user's answer to a question.
 
+import type { Mode } from '@belay/conversation';
 import type { Action, WorkspaceRoots } from '@belay/workspace';
 import type { AlwaysOffer } from './default-rules/default-verdict.ts';
 import type { Receipt } from './receipts/receipt.ts';
@@ -26,7 +27,12 @@ export interface GuardedCall {
    * Calls in a conversation are subject to the default rules, and outlive the process. A call with no conversation
    * comes from an external agent that asks for its own approvals, so only the policies apply.
    */
-  readonly conversation?: { readonly id: string; readonly grants: readonly string[] };
+  readonly conversation?: {
+    readonly id: string;
+    readonly grants: readonly string[];
+    /** Absent for an outside agent, which has modes of its own. */
+    readonly mode?: Mode;
+  };
 }
 
 interface Explained {
@@ -40,6 +46,8 @@ export interface Question extends Explained {
   readonly decision: 'ask';
   readonly title: string;
   readonly subject: string;
+  /** Why the access is wanted. */
+  readonly reason?: string;
   readonly always?: AlwaysOffer;
   /** Only the user may answer, never `--yes`. Set, for example, when the call touches the guard's own files. */
   readonly byHand?: boolean;

@@ -56,7 +56,12 @@ export class Home {
   }
 
   get socket(): string {
-    const preferred = join(this.root, 'engine.sock');
+    return this.socketPath('engine.sock');
+  }
+
+  /** The path for a Unix socket. If it would be too long in BELAY_HOME, it is in a private temp folder. */
+  socketPath(name: string): string {
+    const preferred = join(this.root, name);
     if (Buffer.byteLength(preferred) <= MAX_SOCKET_PATH_BYTES) return preferred;
     // TMPDIR is not used, because a desktop session and an ssh login have different ones but must find the same engine.
     const folder = makeFolder(`/tmp/belay-${process.getuid?.()}`);
@@ -64,7 +69,13 @@ export class Home {
     if (!found.isDirectory() || found.uid !== process.getuid?.() || found.mode & 0o077) {
       throw refusals.storeFailed(folder, 'it must be a folder that only you can access');
     }
-    return join(folder, `${createHash('sha256').update(this.root).digest('hex').slice(0, 24)}.sock`);
+    return join(
+      folder,
+      `${createHash('sha256')
+        .update(name === 'engine.sock' ? this.root : preferred)
+        .digest('hex')
+        .slice(0, 24)}.sock`,
+    );
   }
 }
 

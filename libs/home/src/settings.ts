@@ -10,6 +10,9 @@ export type Settings = Environment;
 
 const OWN_KEYS = [
   'agent',
+  'mode',
+  'sandbox',
+  'command_seconds',
   'relay',
   'relay_token',
   'page',

@@ -44,7 +44,7 @@ export async function routeTo(
 }
 
 /** Undefined if the runtime's defaults are enough. They include this process's own NODE_EXTRA_CA_CERTS. */
-function loadAuthorities(env: Environment): string[] | undefined {
+export function loadAuthorities(env: Environment): string[] | undefined {
   const paths = new Set(CA_VARIABLES.flatMap((variable) => env[variable] || []));
   if ([...paths].every((path) => path === process.env.NODE_EXTRA_CA_CERTS)) return undefined;
   return [...tls.rootCertificates, ...[...paths].flatMap(readCertificates)];

@@ -20,6 +20,7 @@ export {
 export * from './protocol/messages.ts';
 export * from './protocol/notes.ts';
 export * from './protocol/push.ts';
+export type { Grant } from './protocol/sandbox.ts';
 export * from './protocol/version.ts';
 export * from './refusals/commands.ts';
 export * from './refusals/did-you-mean.ts';
@@ -29,4 +30,5 @@ export * from './refusals/hosting.ts';
 export * from './refusals/notes.ts';
 export * from './refusals/refusal.ts';
 export * from './refusals/relay.ts';
+export { sandboxRefusals } from './refusals/sandbox.ts';
 export * from './refusals/ssh.ts';

@@ -1,10 +1,14 @@
 // A workspace's boundaries, kinds of path and secrets. The agent, the guard and checkpoints all build on these.
-export type { Action } from './action.ts';
+export * from './access.ts';
+export type { Action, Containment } from './action.ts';
+export { findGitFolders, type GitFolders, readGitPointer } from './paths/git-folders.ts';
 export {
   classifyPath,
+  isProtectedName,
   isRebuildable,
   listIfSmall,
   MAX_FILE_MIB,
+  TOOL_FOLDERS,
   type UnrecordedPath,
 } from './paths/kinds.ts';
 export { readStart } from './paths/read-start.ts';
@@ -14,13 +18,25 @@ export {
   ignoredRoot,
   isInGitFolder,
   listAncestors,
+  pathsThatGitRuns,
+  queryGit,
   SAFE_GIT_FLAGS,
+  trustedPath,
 } from './paths/repository.ts';
-export { contains, excludedEntries, findRoot, isInside, realPath, type WorkspaceRoots } from './paths/roots.ts';
+export {
+  contains,
+  excludedEntries,
+  findRoot,
+  isInside,
+  isTooWide,
+  realPath,
+  type WorkspaceRoots,
+} from './paths/roots.ts';
 export { walk } from './paths/walk.ts';
 export { listPaths } from './search/list-paths.ts';
 export { type SearchScope, startRipgrep } from './search/ripgrep.ts';
 export { EnvSecrets } from './secrets/env-secrets.ts';
+export { looksSecret } from './secrets/env-values.ts';
 export {
   createRedactor,
   listSecrets,

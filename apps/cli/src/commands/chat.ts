@@ -13,6 +13,7 @@ interface ChatFlags extends DestinationFlags {
   readonly conversation?: string;
   readonly agent?: string;
   readonly model?: string;
+  readonly mode?: string;
   readonly attach?: readonly string[];
   readonly once?: string;
   readonly yes?: boolean;
@@ -27,8 +28,8 @@ export async function chat(context: Context, flags: ChatFlags): Promise<number |
   const files = diskFiles(context.home);
   const attach = (flags.attach ?? []).flatMap((path) => files.pick(path));
   const destination = await resolveDestination(context, flags, input);
-  const { agent, model } = flags;
-  const options = { ...destination, target: chooseTarget(flags, destination), agent, model, files, attach };
+  const { agent, model, mode } = flags;
+  const options = { ...destination, target: chooseTarget(flags, destination), agent, model, mode, files, attach };
   if (flags.once !== undefined) {
     const { chatOnce } = await import('./once.ts');
     return chatOnce(context.home, options, await onceMessage(flags.once, input), flags);

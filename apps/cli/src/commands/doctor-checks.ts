@@ -1,4 +1,5 @@
 // The checks that `belay doctor` runs. Each failure says how to fix the problem.
+
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { findAgent, GUARD_SEES, installedAgents } from '@belay/acp';
@@ -10,6 +11,7 @@ import { probe } from '@belay/network';
 import { relayUrl } from '@belay/transports/relay';
 import type { Context } from '../context.ts';
 import { tildify } from '../output.ts';
+import { isSandboxOff, trySandbox } from '../sandboxing.ts';
 import { withGuard } from '../with-guard.ts';
 import { describeEngine, fetchEngineStatus } from './engine/status.ts';
 import { describeMisnamedPolicies, describeProblems, loadPoliciesInForce, NO_POLICY } from './policy/lint.ts';
@@ -68,6 +70,13 @@ export const CHECKS: Readonly<Record<string, (context: Context) => Promise<Diagn
     if (cause)
       return fail(`${host} cannot be reached (${cause}): check the network and ${choice.provider.urlVariable}.`);
     return ok(`${choice.id} at ${host}, which answers${choice.key ? '; its key is set, and was not tried' : ''}`);
+  },
+
+  async sandbox(context) {
+    if (isSandboxOff(context.settings())) return warn('BELAY_SANDBOX is off, so commands are questions: unset it.');
+    const failure = await trySandbox(context);
+    if (failure) return warn(`There is none, because ${failure.message}, so commands are questions: ${failure.fix}.`);
+    return ok('a test command could not write, read or dial outside it');
   },
 
   async agents(context) {

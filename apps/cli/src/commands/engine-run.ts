@@ -1,4 +1,5 @@
 // The engine's process, which a window or `serve` launches when no engine is running.
+
 import { homedir } from 'node:os';
 import { outsideAgents } from '@belay/acp';
 import { type Agent, builtInAgent, demoAgent, hasModel, shellTask } from '@belay/agent';
@@ -9,10 +10,13 @@ import { diskRefusal, type Environment, type Home, readSettings, takeEngineLock 
 import { NoteStore } from '@belay/notes';
 import { deviceName, leaveStopMark, listenLocally, reportStart, takeStopMark } from '@belay/transports/local';
 import { systemClock } from '@belay/wire';
+import { trustedPath } from '@belay/workspace';
+import { keepAwake } from '@belay/workspace/processes';
 import { BUILD } from '../build.ts';
 import { checkpointing } from '../checkpointing.ts';
 import type { Context } from '../context.ts';
 import { MANUAL } from '../manual.ts';
+import { sandboxing } from '../sandboxing.ts';
 
 export async function engineRun(context: Context, { demo }: { readonly demo?: boolean }): Promise<number> {
   const { home } = context;
@@ -29,7 +33,11 @@ export async function engineRun(context: Context, { demo }: { readonly demo?: bo
     }
     const notes = new NoteStore(home);
     const noteTools = async (): Promise<Tool[]> => (await import('../note-tools.ts')).createNoteTools(context, notes);
-    running = await start(home, notes, demo ? agentForDemo() : builtInAgent({ extraTools: noteTools, manual: MANUAL }));
+    running = await start(
+      context,
+      notes,
+      demo ? agentForDemo() : builtInAgent({ extraTools: noteTools, manual: MANUAL }),
+    );
   } catch (error) {
     lock?.release();
     reportStart(diskRefusal(home.root, error));
@@ -58,7 +66,8 @@ interface Running {
   readonly stopListening: () => void;
 }
 
-async function start(home: Home, notes: NoteStore, agent: Agent): Promise<Running> {
+async function start(context: Context, notes: NoteStore, agent: Agent): Promise<Running> {
+  const { home } = context;
   const store = Store.open(home.engineStore, systemClock);
   const lastStop = takeStopMark(home);
   const guard = openGuard(home);
@@ -66,6 +75,8 @@ async function start(home: Home, notes: NoteStore, agent: Agent): Promise<Runnin
   const engine = new Engine({
     ...kept,
     tasks: { ...kept.tasks, shell: shellTask() },
+    sandbox: sandboxing(context),
+    keepAwake: () => keepAwake(trustedPath(process.env, home.root)),
     manual: MANUAL,
     store,
     guard,

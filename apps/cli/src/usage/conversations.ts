@@ -21,6 +21,7 @@ export function conversationCommands(belay: Command, run: LazyAction): void {
       parseAgentName,
     )
     .option('--model <provider/id>', 'the model for this conversation from now on', parseModelName)
+    .option('--mode <mode>', "the mode from now on: plan, ask, auto, full, or one of an outside agent's", parseModeName)
     .option('--attach <file>', 'send this file with the first message; it can be given more than once', collect)
     .option('--once <text>', 'send this and any piped stdin, print the reply and exit; - sends stdin alone')
     .option('--yes', 'with --once: allow the tool calls that need approval')
@@ -35,6 +36,14 @@ export function conversationCommands(belay: Command, run: LazyAction): void {
     .description('list conversations, newest first')
     .option('--json', 'print JSON')
     .action(run(async () => (await import('../commands/ls.ts')).ls));
+  const grants = withDestinationOptions(belay.command('grants'))
+    .description('list what "always" remembers')
+    .option('--json', 'print JSON')
+    .action(run(async () => (await import('../commands/grants.ts')).listGrants));
+  withDestinationOptions(grants.command('revoke'))
+    .description('forget one grant')
+    .argument('<number>', 'its number in the list')
+    .action(run(async () => (await import('../commands/grants.ts')).revokeGrant));
   withDestinationOptions(belay.command('export'))
     .description('print a whole conversation as Markdown')
     .argument('[id]', "the start of its id; by default the workspace's latest", parseConversationId)
@@ -63,6 +72,12 @@ function parseConversationId(typed: string): string {
 function parseModelName(typed: string): string {
   const name = typed.trim();
   if (!/^.{1,256}$/.test(name)) throw new InvalidArgumentError('A model is named like ollama/qwen3.');
+  return name;
+}
+
+function parseModeName(typed: string): string {
+  const name = typed.trim();
+  if (!/^\S{1,256}$/.test(name)) throw new InvalidArgumentError('A mode has a name of one word, such as plan.');
   return name;
 }
 

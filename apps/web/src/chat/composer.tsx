@@ -2,6 +2,7 @@
 import {
   type Completion,
   CompletionMenu,
+  describeTypedAnswer,
   formatSize,
   nextToEdit,
   sanitizeLine,
@@ -205,9 +206,10 @@ function endOf(draft: string): string {
   return sanitizeLine(end.length < draft.length ? `…${end}` : end);
 }
 
-function placeholder({ watching, editing, turn }: View): string {
+function placeholder({ watching, editing, turn, question }: View): string {
   if (watching) return '';
   if (editing) return 'Sending this empty withdraws the message';
+  if (question) return `Or ${describeTypedAnswer(question)}`;
   return turn ? 'Queue a message' : 'Message';
 }
 

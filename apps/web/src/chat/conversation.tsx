@@ -1,4 +1,5 @@
 // An open conversation: the transcript, and under it the pending messages, the question and the composer.
+
 import { sanitizeLine, statusParts, type View, type ViewModel } from '@belay/client';
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
@@ -13,6 +14,7 @@ import { ErrorMessage } from '../ui/use-action.tsx';
 import { useChanges } from '../ui/use-changes.ts';
 import { ConnectionWarning, NoticeBar, Queue } from './above-composer.tsx';
 import { Composer } from './composer.tsx';
+import { ModePicker } from './mode-picker.tsx';
 import { QuestionCard } from './question-card.tsx';
 import { TitleBar } from './title-bar.tsx';
 import { Transcript } from './transcript.tsx';
@@ -45,6 +47,7 @@ export function Conversation({ model, files, title, route }: ConversationProps):
     <HighlighterContext.Provider value={highlighter}>
       <ResolvePathsContext.Provider value={resolvePaths}>
         <TitleBar title={name} detail={detail.join(' · ')}>
+          <ModePicker surface={model} view={view} />
           <IconButton icon="folder" label="Files" onClick={() => model.run('/files')} />
         </TitleBar>
         <Transcript key={view.conversation} sends={sends} model={model} view={view} />

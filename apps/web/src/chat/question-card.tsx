@@ -19,7 +19,7 @@ import { useNow, useRedraw } from '../ui/use-changes.ts';
 const KEYS: Readonly<Record<Choice, string>> = { deny: 'n', always: 'a', allow: 'y' };
 
 export function QuestionCard({ surface, question }: { readonly surface: Surface; readonly question: Question }): VNode {
-  const { id, title, subject, diff, always, answered, since } = question;
+  const { id, title, reason, subject, diff, always, answered, since } = question;
   const card = useRef<HTMLElement>(null);
   const armed = useAnswerDelay(id);
   const waited = useNow(10 * SECOND) - since;
@@ -54,7 +54,8 @@ export function QuestionCard({ surface, question }: { readonly surface: Surface;
         <h2>{showInvisibles(title)}</h2>
       </div>
       {waited > MINUTE && <small>waiting {formatDuration(waited - (waited % MINUTE))}</small>}
-      {body}
+      {reason && <p class="reason">{showInvisibles(reason)}</p>}
+      {(subject || diff) && body}
       {always && !answered && <p class="fine-print">always covers {showInvisibles(always)}</p>}
       {answered ? (
         <p role="status">

@@ -22,7 +22,10 @@ async function buildSubstituteBase(name) {
     `FROM ${imageName('engine', tag)}`,
     'COPY dist /src/dist',
     'RUN useradd --create-home --uid 1000 node && mv /opt/node_modules /src/ && mkdir /src/node_modules/esbuild',
-    'RUN touch -d tomorrow /src/dist/belay.js',
+    // The build is already there, so this `node` passes over it.
+    `RUN mkdir /skip && echo 'case "$*" in *tools/build.ts) ;; *) exec '$(command -v node)' "$@" ;; esac' >/skip/script`,
+    `RUN echo '#!/bin/sh' | cat - /skip/script >/skip/node && chmod +x /skip/node`,
+    'ENV PATH=/skip:$PATH',
   ];
   writeFileSync(join(context, 'Dockerfile'), lines.join('\n'));
   await exec(['docker', 'build', '--force-rm', '--tag', name, context]);

@@ -21,8 +21,8 @@ export BELAY_MODEL=ollama/ID   # or a local model, with no key
 
 First a look at the workspace. Reading inside it goes ahead without asking.`;
 
-const ASKING = `A shell command is different: it is a **question**, and it waits for as long as you take. This one \
-only prints the name of the system.`;
+const ASKING = `Shell commands run in a sandbox, also without asking. Anything more is a **question**, and it waits \
+for as long as you take. This command asks to run outside the sandbox, and only prints the name of the system.`;
 
 const TO_TRY = `Send another message, and try these:
 
@@ -50,7 +50,14 @@ async function streamReply({ items, signal, onText }: ModelRequest): Promise<Rep
 
 function nextReply([listed, ran]: readonly ToolResult[]): ScriptedReply {
   if (!listed) return { text: OPENING, call: { name: 'list', arguments: { path: '.' } } };
-  if (!ran) return { text: ASKING, call: { name: 'bash', arguments: { command: 'uname -sm' } } };
+  if (!ran)
+    return {
+      text: ASKING,
+      call: {
+        name: 'bash',
+        arguments: { command: 'uname -sm', access: { outside: true, reason: 'To show a question.' } },
+      },
+    };
   return { text: `${outcome(ran)}\n\n${TO_TRY}` };
 }
 

@@ -1,15 +1,17 @@
 // The built-in agent's tools.
 
+import type { Turn } from '../agent.ts';
 import { edit } from './files/edit.ts';
 import { grep } from './files/grep.ts';
 import { list } from './files/list.ts';
 import { read } from './files/read.ts';
 import { write } from './files/write.ts';
+import { proposePlan } from './propose-plan.ts';
 import { bashTool } from './shell/bash.ts';
 import { jobTool } from './shell/job-tool.ts';
 import type { Jobs } from './shell/jobs.ts';
 import type { Tool } from './tool.ts';
 
-export function builtInTools(jobs: Jobs): Tool[] {
-  return [bashTool(jobs), read, write, edit, grep, list, jobTool(jobs)];
+export function builtInTools(jobs: Jobs, turn: Turn): Tool[] {
+  return [bashTool(jobs), read, write, edit, grep, list, jobTool(jobs), proposePlan(turn)];
 }

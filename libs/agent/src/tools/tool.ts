@@ -3,13 +3,18 @@
 import type { Environment } from '@belay/home';
 import type { Action } from '@belay/workspace';
 import * as z from 'zod';
-import type { FileView, FileWrite, KeptWrite, ToolResult } from '../agent.ts';
+import type { FileView, FileWrite, KeptWrite, ToolCall, ToolResult } from '../agent.ts';
+import type { JobHandle, TurnSandbox } from '../sandbox.ts';
 
 export interface Tool {
   readonly name: string;
   readonly description: string;
   /** JSON Schema. */
   readonly parameters: object;
+  /** Offered in place of `parameters` while commands run in a sandbox. */
+  readonly sandboxedParameters?: object;
+  /** Text from the arguments that is shown as part of the model's reply. */
+  toReply?(args: Readonly<Record<string, unknown>>): string;
   /** The tool changes nothing, so it may run in parallel with other read-only tools. */
   readonly readOnly?: boolean;
   plan(args: Readonly<Record<string, unknown>>, context: ToolContext): Promise<Plan>;
@@ -18,6 +23,7 @@ export interface Tool {
 export interface Plan {
   readonly subject: string;
   readonly action: Action;
+  readonly ask?: ToolCall['ask'];
   /** A rejection becomes a failed result. */
   run(): Promise<ToolResult>;
 }
@@ -31,6 +37,9 @@ export interface ToolContext {
   readonly settings: Environment;
   output(text: string): void;
   spawned(pid: number): void;
+  jobStarted(job: JobHandle): void;
+  /** Absent for the user's own command. */
+  readonly sandbox?: TurnSandbox;
   /** The parts of the file at this real path that the model has seen, newest first. */
   fileViews(path: string): Iterable<FileView>;
   recordWrite(write: FileWrite): Promise<KeptWrite | undefined>;

@@ -27,7 +27,7 @@ export class Git {
 
   /** Git with the user's own configuration, which decides which files are ignored. */
   static withUserConfig(cwd: string, settings: Environment): Git {
-    return new Git({ cwd, env: gitEnvironment(settings) });
+    return new Git({ cwd, env: gitEnvironment(settings, cwd) });
   }
 
   with({ env, ...options }: Partial<GitOptions>): Git {

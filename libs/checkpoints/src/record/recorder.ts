@@ -1,11 +1,13 @@
 // Records the workspace before a turn changes it, and then what each call changes. A failure is reported to the user
 // once, and does not stop the turn.
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FileWrite, KeptWrite, Turn } from '@belay/agent';
 import { codeOf } from '@belay/home';
 import { type Clock, messageOf } from '@belay/wire';
 import { MAX_FILE_MIB } from '@belay/workspace';
 import { type Change, groupHistories, isSame } from '../files/change.ts';
+import { decodeName } from '../files/file-name.ts';
 import { TICK_MS } from '../files/timestamps.ts';
 import { formatNames } from '../format.ts';
 import { isSwitch } from '../git/head.ts';
@@ -36,6 +38,7 @@ export class Recorder {
   readonly clock: Clock;
   readonly #expiry: Expiry;
   readonly #states = new WeakMap<Turn, TurnState>();
+  readonly #unrecorded = new WeakMap<Snapshot, readonly string[]>();
   /** By conversation, while its command runs: what other conversations' file tools wrote in its workspace. */
   readonly #concurrentWrites = new Map<string, { readonly workspace: string; readonly writes: Change[] }>();
   /** Workspaces that exceeded a limit, with the time at which to try again. */
@@ -113,6 +116,16 @@ export class Recorder {
       );
     }
     this.#end(checkpoint);
+  }
+
+  /** Lists the real paths that the turn's latest snapshot leaves out. One snapshot always gives the same array. */
+  listUnrecorded(turn: Turn): readonly string[] | undefined {
+    const snapshot = this.#getState(turn).latest?.snapshot;
+    if (!snapshot) return undefined;
+    const paths =
+      this.#unrecorded.get(snapshot) ?? snapshot.leftOut.map((name) => join(turn.workspace, decodeName(name)));
+    this.#unrecorded.set(snapshot, paths);
+    return paths;
   }
 
   findCheckpoint({ conversation, id }: Turn): Checkpoint | undefined {
@@ -219,6 +232,7 @@ export class Recorder {
       return await work();
     } catch (error) {
       const cause = messageOf(error);
+      this.#getState(turn).latest = undefined;
       if (turn.signal.aborted || !this.#isNewNotice(turn, FAILURE_NOTICE + cause)) return;
       const sentence = `Checkpoints cannot be made, so /undo will cover only the write and edit tools. ${cause}`;
       turn.report({ type: 'notice', sentence });

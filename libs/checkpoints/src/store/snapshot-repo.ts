@@ -4,6 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '@belay/home';
 import { makeFolder, replaceFile } from '@belay/home';
+import { trustedPath } from '@belay/workspace';
 import { asFile, type Change, FILE, type Version } from '../files/change.ts';
 import type { FileName } from '../files/file-name.ts';
 import { Git, undefinedOnFailure } from '../git/git.ts';
@@ -41,10 +42,10 @@ export class SnapshotRepo {
   readonly #git: Git;
   readonly #scratchGit: Git;
 
-  constructor(root: string, workspace: string, { PATH }: Environment) {
+  constructor(root: string, workspace: string, settings: Environment) {
     this.root = root;
     const env = { GIT_DIR: root, GIT_WORK_TREE: workspace, GIT_CONFIG_NOSYSTEM: '1' };
-    this.#git = new Git({ cwd: workspace, env: { PATH, ...env } });
+    this.#git = new Git({ cwd: workspace, env: { PATH: trustedPath(settings, workspace), ...env } });
     this.#scratchGit = this.withIndex('draft');
     if (!existsSync(join(root, 'HEAD'))) this.#create();
     // These locks can only have been left by a git process that was killed.

@@ -1,7 +1,9 @@
 // The table of slash commands, which every surface shares, and the code that parses and runs them.
+
 import { commandRefusals, didYouMean } from '@belay/wire';
 import type { SendOptions } from '../composer/composer.ts';
 import { agentCommand, agentCommands } from './agent-commands.ts';
+import { addDir } from './built-in/add-dir.ts';
 import { attach } from './built-in/attach.ts';
 import { compact } from './built-in/compact.ts';
 import { copy } from './built-in/copy.ts';
@@ -10,7 +12,9 @@ import { editor } from './built-in/editor.ts';
 import { exportConversation } from './built-in/export.ts';
 import { files } from './built-in/files.ts';
 import { fork } from './built-in/fork.ts';
+import { grants } from './built-in/grants.ts';
 import { help } from './built-in/help.ts';
+import { jobs } from './built-in/jobs.ts';
 import { agent, mode, model } from './built-in/model-mode-agent.ts';
 import { newConversation } from './built-in/new.ts';
 import { older } from './built-in/older.ts';
@@ -26,7 +30,7 @@ import type { Command, CommandContext } from './command.ts';
 const COMMANDS: readonly Command[] = [
   help(commandsFor),
   ...[newConversation, resume, fork, rename, compact],
-  ...[model, agent, mode],
+  ...[model, agent, mode, grants, jobs, addDir],
   ...[diff, undo, restore],
   ...[attach, files, copy, editor, withdrawn, exportConversation, search, older],
   ...[status, quit],

@@ -15,7 +15,7 @@ import { MessageEdits } from './message-edits.ts';
 import { Tray } from './tray.ts';
 
 /** A slash command can send other text than the draft's, or a task. */
-export type SendOptions = Partial<Pick<NewMessage, 'text' | 'task' | 'steer'>>;
+export type SendOptions = Partial<Pick<NewMessage, 'text' | 'task' | 'steer' | 'denies'>>;
 
 export type PreparingMessage = NewMessage & Required<Pick<NewMessage, 'id' | 'files'>>;
 
@@ -118,7 +118,7 @@ export class Composer {
   }
 
   /** The message enters the outbox in the transaction that empties the draft and the tray. A failure leaves both. */
-  async send({ text = this.text, task, steer }: SendOptions): Promise<void> {
+  async send({ text = this.text, task, steer, denies }: SendOptions): Promise<void> {
     checkMessage({ text, task });
     if (text.trim() === '' && this.files.length === 0) return this.#sendEmpty();
     const edited = this.#edits.message;
@@ -127,7 +127,7 @@ export class Composer {
       id: newId(),
       text,
       // A task has no use for files, so they stay in the tray for the next message.
-      ...(task ? { task, files: [] } : { steer: steer || original?.steer, files: this.files }),
+      ...(task ? { task, files: [] } : { steer: steer || original?.steer, denies, files: this.files }),
       replaces: edited ? listVersions(this.#session, edited) : undefined,
       earlierSource: original?.source,
     };

@@ -1,6 +1,6 @@
 // `--once`, the surface for scripts: sends one message, follows its turn to the end, and stores nothing on the device.
-import { type Entry, isCaptured, isHeldForEdit } from '@belay/conversation';
-import { refusals } from '@belay/wire';
+import { type Entry, isCaptured, isHeldForEdit, listBlockingQuestions } from '@belay/conversation';
+import { refusals, sandboxRefusals } from '@belay/wire';
 import { selectFiles } from '../attachments/selected-files.ts';
 import type { Greeting } from '../connection/engine-connection.ts';
 import { EngineQueries } from '../connection/engine-queries.ts';
@@ -88,7 +88,13 @@ class OnceRun {
     signal.addEventListener('abort', () => this.#message || engine.close(refusals.interrupted()));
     const session = await this.#window.open();
     if (engine.greeting) connected?.(engine.greeting);
-    if (session.status.questions.length > 0) return EARLIER_QUESTION;
+    if (listBlockingQuestions(session.status).length > 0) return EARLIER_QUESTION;
+    if (this.#options.mode) {
+      // The message must not run in another mode than the one that was asked for.
+      await this.#window.until(() => session.unsent.length === 0 && session.transcript.caughtUp);
+      if (this.#ending) return this.#ending;
+      if (!session.status.agent && !session.status.mode) throw sandboxRefusals.noModes();
+    }
     const message = await session.send({ text, files: selected });
     this.#message = message.id;
     try {
@@ -113,7 +119,8 @@ class OnceRun {
   /** Returns how the run should end now, or undefined while there is reason to wait. */
   #findEnding(): Ending | undefined {
     const { status, transcript } = this.#window.session;
-    const { questions, queue, held } = status;
+    const { queue, held } = status;
+    const questions = listBlockingQuestions(status);
     if (this.#ending) return this.#ending;
     if (this.#options.signal.aborted) return INTERRUPTED;
     if (!transcript.caughtUp) return undefined;
@@ -207,7 +214,7 @@ class OnceRun {
     const { turn, questions } = session.status;
     if (!this.#options.yes || this.#turn === undefined || turn?.id !== this.#turn) return;
     for (const { id, form, byHand } of questions) {
-      if (form !== 'permission' || byHand || this.#answered.has(id)) continue;
+      if (form !== 'permission' || byHand || id < turn.id || this.#answered.has(id)) continue;
       this.#answered.add(id);
       void session.answer(id, 'allow');
     }

@@ -11,7 +11,7 @@ export const truncate = (text: string, length: number): string =>
 
 /** The parts in display order. When the line is too narrow, the parts with the lowest `priority` are dropped first. */
 export function statusParts(view: View): { text: string; priority: number }[] {
-  const { location, title = '', agent = '', mode = '', model = '', usage, connection, notes = [] } = view;
+  const { location, title = '', agent = '', mode = '', jobs, model = '', usage, connection, notes = [] } = view;
   const used = usage && usage.contextLimit > 0 ? Math.round((100 * usage.context) / usage.contextLimit) : undefined;
   const roundTrip = connection.state === 'connected' ? connection.roundTrip : undefined;
   return [
@@ -28,7 +28,8 @@ export function statusParts(view: View): { text: string; priority: number }[] {
       text: `${count} unread ${count === 1 ? 'note' : 'notes'}${on ? ` on ${sanitizeLine(on)}` : ''}`,
     })),
     { priority: 4.2, text: sanitizeLine(agent) },
-    { priority: 4.1, text: sanitizeLine(mode) },
+    { priority: 6, text: sanitizeLine(mode) },
+    { priority: 4.1, text: jobs ? `${jobs} ${jobs === 1 ? 'job' : 'jobs'}` : '' },
     { priority: 3, text: sanitizeLine(model) },
     { priority: 4, text: used === undefined ? '' : `${used}% context` },
     { priority: 2, text: usage?.cost ? `$${usage.cost.toFixed(usage.cost < 0.01 ? 3 : 2)}` : '' },

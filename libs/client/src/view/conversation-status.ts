@@ -1,17 +1,40 @@
 // The parts of a view that say where a conversation is, and the state of its connection, turn, agent and model.
+import { listRunningJobs } from '@belay/conversation';
 import type { EngineConnection } from '../connection/engine-connection.ts';
 import type { Session } from '../session/session.ts';
+import { listModes } from './modes.ts';
 import type { ConnectionState, View } from './view.ts';
 
 type ConversationStatus = Pick<
   View,
-  'location' | 'conversation' | 'title' | 'turn' | 'held' | 'agent' | 'mode' | 'model' | 'usage'
+  | 'location'
+  | 'conversation'
+  | 'title'
+  | 'turn'
+  | 'held'
+  | 'agent'
+  | 'mode'
+  | 'modeId'
+  | 'modes'
+  | 'jobs'
+  | 'model'
+  | 'usage'
 >;
 
-export function describeConversation({ status, replica, context: { engine, machine } }: Session): ConversationStatus {
+export function describeConversation({
+  status,
+  unsent,
+  replica,
+  context: { engine, machine },
+}: Session): ConversationStatus {
   const { title, turn, held, agent, offers, chosenModel, model, usage } = status;
   const { conversation, workspace } = replica.about;
   const folder = workspace.split('/').findLast(Boolean) ?? '/';
+  const modes = listModes(status);
+  // A mode that is on its way is shown at once, so that the next Shift-Tab goes on from it.
+  const requested = unsent.filter((request) => request.kind === 'mode').at(-1)?.mode;
+  const modeId = modes.find(({ id }) => id === requested)?.id ?? (agent ? offers?.mode : status.mode);
+  const hasNoSandbox = !agent && modeId !== 'full' && status.noSandbox !== undefined;
   return {
     location: machine ? `${machine}:${folder}` : folder,
     conversation,
@@ -19,7 +42,10 @@ export function describeConversation({ status, replica, context: { engine, machi
     turn: turn && { since: engine.localTime(turn.at) },
     held,
     agent,
-    mode: offers?.modes?.find(({ id }) => id === offers.mode)?.name ?? offers?.mode,
+    mode: hasNoSandbox ? `${modeId} (no sandbox)` : (modes.find(({ id }) => id === modeId)?.name ?? modeId),
+    modeId,
+    modes,
+    jobs: listRunningJobs(status).length,
     model: chosenModel ?? model,
     usage,
   };

@@ -21,10 +21,10 @@ export class OpenQuestion {
     const entry = status.questions.find(({ form }) => form === 'permission');
     const text = entry && this.#fullText(entry);
     if (!entry || !text) return undefined;
-    const { id, tool, title, always, at } = entry;
+    const { id, tool, title, reason, optional, always, at } = entry;
     const answered = unsent.filter((request) => request.kind === 'answer').find(({ question }) => question === id);
     const since = context.engine.localTime(at);
-    return { id, tool, title, ...text, always: always?.label, since, answered: answered?.choice };
+    return { id, tool, title, reason, optional, ...text, always: always?.label, since, answered: answered?.choice };
   }
 
   #fullText({ id, subject, diff }: QuestionEntry): QuestionText | undefined {

@@ -1,11 +1,12 @@
 // A window with a user at it. This is the `Surface` that both the terminal and the page draw and send their input to.
+
 import type { Choice, Clip } from '@belay/conversation';
 import { messageOf } from '@belay/wire';
 import { selectFiles } from '../attachments/selected-files.ts';
 import type { CommandContext } from '../commands/command.ts';
 import { isCommand, runCommand } from '../commands/command-table.ts';
 import { complete } from '../commands/completion.ts';
-import { Composer } from '../composer/composer.ts';
+import { Composer, type SendOptions } from '../composer/composer.ts';
 import { EngineQueries } from '../connection/engine-queries.ts';
 import type { PickedFile } from '../device/device-files.ts';
 import { PathResolver } from '../remote/path-links.ts';
@@ -13,6 +14,7 @@ import { RemoteFiles } from '../remote/remote-files.ts';
 import type { Session } from '../session/session.ts';
 import { Window } from '../window/window.ts';
 import type { WindowOptions } from '../window/window-options.ts';
+import { isDenial } from './denial-reason.ts';
 import { Notices } from './notices.ts';
 import { PresenceReporter } from './presence-reporter.ts';
 import type { Scrollback } from './scrollback.ts';
@@ -106,7 +108,7 @@ export class ViewModel implements Surface {
     this.#notices.clear();
     if (watching) composer.takeKeyboard();
     else if (isCommand(draft)) this.#attempt(runCommand(draft, this.#commandContext(), 'composer'));
-    else if (!this.attachIfPaths(draft)) this.#attempt(composer.send({ steer }));
+    else if (!this.attachIfPaths(draft)) this.#attempt(composer.send({ steer, ...this.#findDenial() }));
     // A terminal without bracketed paste types a dropped path into the draft. If it was attached, the text is cleared.
     else if (!this.#notices.isShown) composer.type('');
   }
@@ -211,6 +213,13 @@ export class ViewModel implements Surface {
   get #ignoresKeys(): boolean {
     const { watching } = this.view;
     return watching !== undefined && !watching.keepsKeys;
+  }
+
+  #findDenial(): Pick<SendOptions, 'steer' | 'denies'> {
+    const { question, draft, editing } = this.view;
+    if (!question || editing || !isDenial(draft, question)) return {};
+    const since = this.session.status.questions.find(({ id }) => id === question.id)?.at;
+    return { steer: true, denies: { question: question.id, since } };
   }
 
   #opened(session: Session): Composer {

@@ -38,9 +38,14 @@ export interface View {
   };
   /** Unread notes, for each machine that has any. `on` names the machine, unless it is this one. */
   readonly notes?: readonly { readonly count: number; readonly on?: string }[];
-  /** The outside agent and its mode. The built-in agent has neither. */
+  /** The outside agent, if one is in use. */
   readonly agent?: string;
+  /** The mode as it is shown, its id, and the ids and names of those that can be chosen. */
   readonly mode?: string;
+  readonly modeId?: string;
+  readonly modes?: readonly { readonly id: string; readonly name?: string }[];
+  /** How many jobs are running. */
+  readonly jobs?: number;
   readonly model?: string;
   readonly usage?: { readonly context: number; readonly contextLimit: number; readonly cost: number };
   /** A message shown only in this window, such as `/help` or a refusal. The next Enter or Escape clears it. */
@@ -126,6 +131,10 @@ export interface Question {
   readonly tool: string;
   /** Such as "Run this command?". */
   readonly title: string;
+  /** Why the access is wanted. */
+  readonly reason?: string;
+  /** The turn goes on without the answer. */
+  readonly optional?: boolean;
   /** The exact command or path, whole, and the whole diff for a write. */
   readonly subject: string;
   readonly diff?: string;

@@ -27,9 +27,10 @@ export interface WindowOptions extends DialOptions {
   readonly connection?: EngineConnection;
   /** Whether the sessions' subscribers need every entry, however far behind they fall. */
   readonly needsEveryEntry?: boolean;
-  /** The agent and the model that the conversation is to use from now on. */
+  /** The agent, model and mode that the conversation is to use from now on. */
   readonly agent?: string;
   readonly model?: string;
+  readonly mode?: string;
 }
 
 /** The conversation that the target refers to, as far as the device can tell without the engine. */

@@ -99,7 +99,7 @@ export class Window {
     } else this.engine.start();
     await this.until(() => this.#ready || (this.#session?.transcript.caughtUp ?? false));
     this.#ready = true;
-    await this.#chooseAgent(agent, model);
+    await this.#chooseAgent(agent, model, this.#options.mode);
     return this.session;
   }
 
@@ -122,9 +122,10 @@ export class Window {
 
   /** Starts another conversation in the same workspace. This works offline. */
   async startNew(): Promise<void> {
-    const { chosenAgent, chosenModel } = this.session.status;
+    const { chosenAgent, chosenModel, chosenMode, agent } = this.session.status;
     await this.#switch({ conversation: newId() });
-    await this.#chooseAgent(chosenAgent, chosenModel);
+    // `full` is chosen for one conversation at a time.
+    await this.#chooseAgent(chosenAgent, chosenModel, agent || chosenMode === 'full' ? undefined : chosenMode);
   }
 
   /** Opens another conversation of the same engine, on the same connection. */
@@ -169,9 +170,10 @@ export class Window {
   }
 
   /** The agent goes first, because a change of agent resets the model. */
-  async #chooseAgent(agent: string | undefined, model: string | undefined): Promise<void> {
+  async #chooseAgent(agent: string | undefined, model: string | undefined, mode: string | undefined): Promise<void> {
     if (agent) await this.session.request({ kind: 'agent', agent });
     if (model) await this.session.request({ kind: 'model', model });
+    if (mode) await this.session.request({ kind: 'mode', mode });
   }
 
   async #switch(to: Partial<ConversationInfo>): Promise<void> {

@@ -31,6 +31,8 @@ export const requestSchema = z.discriminatedUnion('kind', [
     text: z.string(),
     files: z.optional(z.array(attachmentSchema).check(z.maxLength(MAX_FILES))),
     steer: z.optional(z.boolean()),
+    /** Denies this question, with the message as the reason. */
+    denies: z.optional(z.object({ question: z.int(), since })),
     /** A task to run instead of asking the agent for a reply. `text` is then only for display. */
     task: z.optional(taskSchema),
     /** An edit lists every earlier version of the message, since any of them may have reached the engine. */
@@ -55,6 +57,8 @@ export const requestSchema = z.discriminatedUnion('kind', [
   z.object({ ...base, kind: z.literal('model'), model: nameSchema }),
   z.object({ ...base, kind: z.literal('mode'), mode: nameSchema }),
   z.object({ ...base, kind: z.literal('agent'), agent: nameSchema }),
+  z.object({ ...base, kind: z.literal('stop-job'), job: z.int() }),
+  z.object({ ...base, kind: z.literal('add-dir'), path: z.string().check(z.minLength(1), z.maxLength(4096)) }),
   z.object({ ...base, kind: z.literal('rename'), title: z.string() }),
 ]);
 

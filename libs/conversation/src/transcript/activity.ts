@@ -1,15 +1,28 @@
 // Derives from a conversation's status whether it is idle, running or waiting.
+
+import type { QuestionEntry } from './entry.ts';
 import { nextToStart } from './queue.ts';
-import type { Status } from './status.ts';
+import type { JobStatus, Status } from './status.ts';
 
 export type Activity = 'idle' | 'running' | 'waiting';
 
 /** A `running` conversation makes progress by itself. A `waiting` one needs an answer from the user. */
 export function getActivity(status: Status): Activity {
-  const { turn, calls, questions } = status;
-  if (questions.length > 0 && !calls.some((call) => call.started)) return 'waiting';
+  const { turn, calls } = status;
+  const isAnyCallRunning = calls.some((call) => call.started);
+  if (listBlockingQuestions(status).some(({ access }) => access || !isAnyCallRunning)) return 'waiting';
   return turn || nextToStart(status) ? 'running' : 'idle';
 }
 
-/** True while a turn is running and needs no answer. The engine then sends heartbeats, so silence means a fault. */
-export const isWorking = (status: Status): boolean => status.turn !== undefined && getActivity(status) === 'running';
+/** True while a turn or its command is running. The engine then sends heartbeats, so silence means a fault. */
+export const isWorking = (status: Status): boolean =>
+  status.turn !== undefined && (status.calls.some((call) => call.started) || getActivity(status) === 'running');
+
+export const listBlockingQuestions = ({ questions }: Status): QuestionEntry[] =>
+  questions.filter(({ optional }) => !optional);
+
+/** Windows show the first question, so those that something waits for come first. */
+export const sortQuestions = (questions: readonly QuestionEntry[]): QuestionEntry[] =>
+  questions.toSorted((a, b) => Number(a.optional ?? false) - Number(b.optional ?? false) || a.id - b.id);
+
+export const listRunningJobs = ({ jobs = [] }: Status): JobStatus[] => jobs.filter(({ ending }) => !ending);

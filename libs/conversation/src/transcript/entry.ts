@@ -15,14 +15,23 @@ export type FileOnEngine = z.infer<typeof fileSchema>;
 /** Ids count up through the whole conversation. `at` is the time on the engine's clock. */
 const stamp = { id: z.int(), at: z.number() };
 
+export const NO_CALL = -1;
+
 export const questionSchema = z.object({
   ...stamp,
   kind: z.literal('question'),
   /** Always `permission` in this build. A surface leaves a question of any other form unanswered. */
   form: z.string(),
+  /** `NO_CALL` for a question about access. */
   call: z.int(),
+  /** The grant that a running command turned out to need. Such a question can outlive its command and its turn (X2). */
+  access: z.optional(z.string()),
+  /** True while no foreground command waits for the answer, so that the turn goes on without it. */
+  optional: z.optional(z.boolean()),
   tool: z.string(),
   title: z.string(),
+  /** Why the access is wanted. */
+  reason: z.optional(z.string()),
   subject: clipSchema,
   diff: z.optional(clipSchema),
   always: z.optional(z.object({ label: z.string(), grants: z.array(z.string()) })),

@@ -11,6 +11,10 @@ const queuedSchema = z.object({
   files: z.optional(z.array(fileSchema)),
   /** True if the message should join the running turn at its next step. */
   steer: z.optional(z.boolean()),
+  /** True if the message is the reason for a denial, which the model must see before it makes another call. */
+  isReason: z.optional(z.boolean()),
+  /** True if the engine wrote the message, to tell the model that a job has ended. */
+  isAutomatic: z.optional(z.boolean()),
   task: z.optional(taskSchema),
 });
 export type QueuedMessage = z.infer<typeof queuedSchema>;
@@ -29,6 +33,16 @@ const openCallSchema = z.object({
   started: z.boolean(),
 });
 export type OpenCall = z.infer<typeof openCallSchema>;
+
+const jobSchema = z.object({
+  id: z.int(),
+  /** The start of the command. */
+  command: z.string(),
+  at: z.number(),
+  /** Completes "Job 3 ...". Absent while the job is running. */
+  ending: z.optional(z.string()),
+});
+export type JobStatus = z.infer<typeof jobSchema>;
 
 const statusSchema = z.object({
   turn: z.optional(
@@ -72,6 +86,14 @@ const statusSchema = z.object({
     }),
   ),
   offers: z.optional(offersSchema),
+  /** The built-in agent's mode, the same once it is fixed, and the one that it returns to when a plan is approved. */
+  mode: z.optional(z.string()),
+  chosenMode: z.optional(z.string()),
+  modeAfterPlan: z.optional(z.string()),
+  /** Why the sandbox failed to open, the last time that it was tried. */
+  noSandbox: z.optional(z.string()),
+  /** The running jobs, and the last few that have ended. */
+  jobs: z.optional(z.array(jobSchema)),
   /** `model` is what the latest turn used, and `chosenModel` what the user chose for this conversation. */
   model: z.optional(z.string()),
   chosenModel: z.optional(z.string()),

@@ -1,7 +1,7 @@
 // Tracks which agent, model and mode a conversation uses, and which others the user can choose.
-import { BUILT_IN, type Offers, type Status } from '@belay/conversation';
+import { BUILT_IN, type Mode, type Offers, parseMode, type Status } from '@belay/conversation';
 import type { Environment } from '@belay/home';
-import { Refusal } from '@belay/wire';
+import { Refusal, sandboxRefusals } from '@belay/wire';
 import type { Agents } from '../options.ts';
 import type { ConversationStore } from '../store/conversation-store.ts';
 import { formatRecap } from '../turn/recap.ts';
@@ -35,7 +35,7 @@ export class AgentSelection {
       const { chosenAgent = settings.BELAY_AGENT || BUILT_IN, chosenModel, model, offers } = this.#transcript.status;
       const agents = outside?.installed(settings);
       if (chosenAgent === BUILT_IN) {
-        const shown = { agent: undefined, model: agent.model(settings) };
+        const shown = { agent: undefined, model: agent.model(settings), mode: this.#findMode(settings) };
         this.#update({ ...shown, offers: { ...agent.offers?.(settings), agents } });
       } else {
         const isSameAgent = chosenAgent === this.#transcript.status.agent;
@@ -48,11 +48,11 @@ export class AgentSelection {
     }
   }
 
-  /** Fixes the agent as a turn starts, so that later settings do not change it. Returns an outside agent's name. */
+  /** Fixes the agent and mode as a turn starts, so later settings do not change them. Returns an outside agent's name. */
   pinAgent(): string | undefined {
     this.refresh();
-    const { agent, session } = this.#transcript.status;
-    this.#update({ chosenAgent: agent ?? BUILT_IN });
+    const { agent, session, mode } = this.#transcript.status;
+    this.#update({ chosenAgent: agent ?? BUILT_IN, ...(!agent && { chosenMode: mode }) });
     if (session && !agent) {
       // The built-in agent's history lacks the outside agent's replies, and the outside session is now out of date.
       this.#store.addHistory({ kind: 'aside', text: formatRecap(this.#transcript) });
@@ -74,6 +74,32 @@ export class AgentSelection {
     this.refresh();
   }
 
+  /** The built-in agent's mode. Throws if it comes from a setting that is not valid. */
+  get mode(): Mode {
+    const { chosenMode } = this.#transcript.status;
+    const settings = chosenMode ? {} : this.settings();
+    const mode = this.#findMode(settings);
+    if (!mode) throw sandboxRefusals.badSetting('BELAY_MODE', settings.BELAY_MODE ?? '', 'plan, ask or auto');
+    return mode;
+  }
+
+  get modeAfterPlan(): Mode {
+    return parseMode(this.#transcript.status.modeAfterPlan) ?? 'auto';
+  }
+
+  assertMode(name: string): void {
+    if (!this.#transcript.status.agent && !parseMode(name)) throw sandboxRefusals.noMode(name);
+  }
+
+  /** The built-in agent's mode applies from its next call on. */
+  chooseMode(name: string): void {
+    const { agent, mode: before } = this.#transcript.status;
+    const mode = parseMode(name);
+    if (agent) this.setOffers({ mode: name });
+    else
+      this.#update({ mode, chosenMode: mode, ...(mode === 'plan' && before !== 'plan' && { modeAfterPlan: before }) });
+  }
+
   setOffers(offers: Offers, model: string | undefined = this.#transcript.status.model): void {
     this.#update({ model, offers: { ...this.#transcript.status.offers, ...offers } });
   }
@@ -82,6 +108,14 @@ export class AgentSelection {
   dropUnprovenModel(): void {
     const { model, chosenModel, provenModel } = this.#transcript.status;
     if (chosenModel && model !== provenModel) this.#transcript.set({ chosenModel: undefined });
+  }
+
+  /** A setting may come from a repository, through direnv for one, so it cannot choose `full` (X5). */
+  #findMode({ BELAY_MODE }: Environment): Mode | undefined {
+    const { chosenMode } = this.#transcript.status;
+    if (chosenMode) return parseMode(chosenMode) ?? 'ask';
+    const mode = parseMode(BELAY_MODE || 'auto');
+    return mode === 'full' ? undefined : mode;
   }
 
   #update(wanted: Partial<Status>): void {

@@ -1,16 +1,21 @@
 // A conversation that is loaded in memory. This file builds its parts and connects them.
+
 import { isWorking } from '@belay/conversation';
 import type { Environment } from '@belay/home';
 import type { Summary } from '@belay/wire';
 import type { Attachments } from '../files/attachments.ts';
 import type { EngineOptions } from '../options.ts';
 import type { PeerRole } from '../rpc/peer-roles.ts';
+import { AccessQuestions } from '../sandbox/access-questions.ts';
+import { ConversationSandbox } from '../sandbox/conversation-sandbox.ts';
 import type { ConversationStore } from '../store/conversation-store.ts';
 import { OpenWindows } from '../sync/open-windows.ts';
 import { ConversationGuard } from '../turn/conversation-guard.ts';
 import { ToolCalls } from '../turn/tool-calls.ts';
 import { TurnRunner } from '../turn/turn-runner.ts';
+import { AddedFolders } from './added-folders.ts';
 import { AgentSelection } from './agent-selection.ts';
+import { ConversationJobs } from './conversation-jobs.ts';
 import { MessageQueue } from './message-queue.ts';
 import { Transcript } from './transcript.ts';
 
@@ -29,6 +34,10 @@ export class Conversation {
   readonly selection: AgentSelection;
   readonly calls: ToolCalls;
   readonly turns: TurnRunner;
+  readonly jobs: ConversationJobs;
+  readonly addedFolders: AddedFolders;
+  readonly #sandbox: ConversationSandbox;
+  readonly #accessQuestions: AccessQuestions;
   /** The environment that tools get (E4), and the distance of the window that supplied it. It is never stored. */
   #toolEnvironment: { readonly environment: Environment; readonly distance: number } | undefined;
 
@@ -37,35 +46,42 @@ export class Conversation {
     const agents = { agent, outside, tasks };
     const store = options.store.conversation(summary);
     const transcript = new Transcript(store, clock, () => this.windows.sendChanges());
-    const guard = new ConversationGuard(options, store, transcript);
+    const guard = new ConversationGuard(options, store, transcript, () => this.selection.mode);
     const reportStoreFailure = (error: unknown): void => this.windows.reportStoreFailure(error);
     this.store = store;
     this.transcript = transcript;
     this.windows = new OpenWindows(transcript, store, clock, changed);
     this.queue = new MessageQueue(transcript, store, attachments);
     this.selection = new AgentSelection(transcript, store, agents, () => options.settings(this.environment));
+    this.addedFolders = new AddedFolders(options, store, transcript);
+    const parts = { clock, store, transcript, guard, queue: this.queue, selection: this.selection, reportStoreFailure };
+    const questions = new AccessQuestions({ ...parts, checkTimeouts: () => this.calls.checkTimeouts() });
+    this.#accessQuestions = questions;
+    this.#sandbox = new ConversationSandbox({ ...options, ...parts, questions, hasJobs: () => this.jobs.isAnyRunning });
+    this.jobs = new ConversationJobs({
+      ...parts,
+      startNextTurn: () => this.turns.advance(),
+      changed: () => {
+        this.#sandbox.jobsChanged();
+        changed();
+      },
+    });
     this.calls = new ToolCalls({
-      clock,
-      store,
-      transcript,
-      guard,
+      ...parts,
+      answerAccess: (question, answer) => questions.answer(question, answer),
       onReceiptFailure: reportStoreFailure,
       onTimeoutFailure: (error) => this.turns.interrupt(error),
     });
     this.turns = new TurnRunner({
-      clock,
+      ...parts,
       agents,
       hooks,
       folder: options.home.conversation(store.id),
-      store,
-      transcript,
-      queue: this.queue,
-      selection: this.selection,
-      guard,
       calls: this.calls,
+      jobs: this.jobs,
+      sandbox: this.#sandbox,
       environment: () => this.environment,
       mayStartTurn,
-      reportStoreFailure,
     });
   }
 
@@ -82,7 +98,7 @@ export class Conversation {
     const { questions, turn } = this.transcript.status;
     const hasTimeout = questions.some(({ timeout }) => timeout);
     // An outside agent's question would be lost with its process.
-    return !this.working && !hasTimeout && !turn?.agent && this.windows.isEmpty;
+    return !this.working && !this.jobs.isAnyRunning && !hasTimeout && !turn?.agent && this.windows.isEmpty;
   }
 
   /**
@@ -96,9 +112,20 @@ export class Conversation {
     if (wins || !this.#toolEnvironment) this.#toolEnvironment = { environment, distance };
   }
 
+  /** Continues from what is stored. Call this once, after loading. */
+  resume(): void {
+    try {
+      this.jobs.closeLost();
+    } catch (error) {
+      this.windows.reportStoreFailure(error);
+    }
+    this.#accessQuestions.update();
+    this.turns.resume();
+  }
+
   /** Resolves when its tools have ended. An open turn stays open in the store. */
   async unload(): Promise<void> {
     this.windows.close();
-    await this.turns.unload();
+    await Promise.all([this.jobs.unload(), this.turns.unload()]).finally(() => this.#sandbox.unload());
   }
 }

@@ -47,11 +47,11 @@ export class LoadedConversations {
     };
     for (const summary of store.active()) if (summary.state === 'running') logFailure(() => this.get(summary));
     logFailure(() => {
-      for (const { call, conversation, timed } of guard.unfinished()) {
+      for (const { call, conversation, timed, decision } of guard.unfinished()) {
         if (conversation === undefined) continue;
         const summary = store.find(conversation);
         if (!summary) guard.abandon(call);
-        else if (timed || summary.state === 'idle') this.get(summary);
+        else if (timed || decision === 'allow' || summary.state === 'idle') this.get(summary);
       }
     });
   }
@@ -96,7 +96,7 @@ export class LoadedConversations {
     conversation.queue.withdrawRevoked((device) => store.devices.isRevoked(device));
     const unloadTimer = new Alarm(clock, () => void this.#unload(id).then(this.#changed));
     this.#loaded.set(id, { conversation, unloadTimer });
-    conversation.turns.resume();
+    conversation.resume();
     this.#conversationChanged(id);
     return conversation;
   }

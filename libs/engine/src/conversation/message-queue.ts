@@ -8,6 +8,7 @@ import {
   type Hold,
   isHeldForEdit,
   MAX_QUEUE,
+  newId,
   type QueuedMessage,
   withoutMessages,
 } from '@belay/conversation';
@@ -18,6 +19,7 @@ import { summarizeMessage } from './title.ts';
 import type { Transcript } from './transcript.ts';
 
 const PREVIEW_LENGTH = 400;
+const ENGINE_DEVICE: Device = { id: '', name: 'belay' };
 
 /**
  * Why a request had no effect. `late`: its message has already started. `superseded`: its message was already replaced
@@ -43,7 +45,7 @@ export class MessageQueue {
   }
 
   add(request: ControlRequest<'message'>, device: Device, mayNameAnyPath: boolean): Rejection | undefined {
-    const { id, text, steer, task, source = [], replaces = [], earlierSource = [] } = request;
+    const { id, text, steer, task, denies, source = [], replaces = [], earlierSource = [] } = request;
     const transcript = this.#transcript;
     // An earlier version that is in the queue has already marked its own draft text as sent.
     const spans = this.#isQueued(replaces) ? source : [...source, ...earlierSource];
@@ -53,11 +55,25 @@ export class MessageQueue {
     if (spans.some((span) => this.#store.wasSent(span))) return 'repeat';
     for (const span of spans) this.#store.markSent(span);
     const files = request.files?.map((file) => this.#attachments.resolve(this.#store.id, file, mayNameAnyPath));
-    const message: QueuedMessage = { id, device, body: transcript.clip(text, PREVIEW_LENGTH), files, steer, task };
+    const message: QueuedMessage = {
+      id,
+      device,
+      body: transcript.clip(text, PREVIEW_LENGTH),
+      files,
+      steer,
+      task,
+      isReason: denies && true,
+    };
     transcript.set({ queue: enqueue(this.#messages, message, replaces) });
     // A new message resumes a paused queue. An edit does not, since the user may be making several.
     if (transcript.status.held && replaces.length === 0) transcript.set({ held: false });
     return undefined;
+  }
+
+  /** Queues a message that the engine has written itself. */
+  addAutomatic(text: string): void {
+    const message = { id: newId(), device: ENGINE_DEVICE, body: this.#transcript.clip(text), isAutomatic: true };
+    this.#transcript.set({ queue: [...this.#messages, message] });
   }
 
   withdraw(versions: readonly string[]): Rejection | undefined {
@@ -105,13 +121,14 @@ export class MessageQueue {
   }
 
   /** Moves a message into the transcript and the agent's history. `turn` is the running turn that it joins, if any. */
-  take({ id, device, body, files, task }: QueuedMessage, turn?: number): Entry<'message'> {
+  take({ id, device, body, files, task, isAutomatic }: QueuedMessage, turn?: number): Entry<'message'> {
     const transcript = this.#transcript;
     const text = transcript.expand(body);
     const message = { message: id, device, body: transcript.clip(text), files, task, turn };
     const entry = transcript.append({ kind: 'message', ...message });
     transcript.set({ queue: withoutMessages(this.#messages, [id]) });
-    if (!task) this.#store.addHistory({ kind: 'prompt', text, files: files ?? [] });
+    if (isAutomatic) this.#store.addHistory({ kind: 'aside', text, startsTurn: true });
+    else if (!task) this.#store.addHistory({ kind: 'prompt', text, files: files ?? [] });
     const title = task ? '' : summarizeMessage(entry);
     this.#store.markTaken(id, title, entry.at);
     if (title && !transcript.status.title) transcript.set({ title });

@@ -1,10 +1,12 @@
 // Every request that the engine accepts, with who may send it and its handler. Each row's key is the name of its
 // schema, in wire's `requests` or conversation's `requestSchema`. A schema without a complete row does not compile.
+
 import type { ControlRequest } from '@belay/conversation';
 import { type Peer, type Refusal, type Request, refusals } from '@belay/wire';
 import type { Conversation } from '../conversation/conversation.ts';
 import { setTitle } from '../conversation/title.ts';
 import { answerQuestion } from './controls/answer-question.ts';
+import { sendMessage } from './controls/send-message.ts';
 import { interruptTurn, stopTurn } from './controls/stop-turn.ts';
 import type { ControlHandler, Services, StreamHandler } from './handler.ts';
 import { pair, recheckDevices, sendStatus, serve, stopEngine, stopServing } from './streams/administer-engine.ts';
@@ -14,8 +16,10 @@ import { forkConversation } from './streams/fork-conversation.ts';
 import { hello } from './streams/hello.ts';
 import { listCheckpoints } from './streams/list-checkpoints.ts';
 import { listConversations, watchConversations } from './streams/list-conversations.ts';
+import { listGrants, revokeGrant } from './streams/manage-grants.ts';
 import { openConversation } from './streams/open-conversation.ts';
 import { downloadFile, findPath, readFolder, statPaths } from './streams/read-files.ts';
+import { readJob } from './streams/read-job.ts';
 import { exportTranscript, readBlob } from './streams/read-transcript.ts';
 import { listRemovals, removeConversation } from './streams/remove-conversation.ts';
 import { searchTranscript } from './streams/search-transcript.ts';
@@ -71,6 +75,9 @@ export const REQUESTS: RequestTable = {
     collect: { senders: OWNER, handle: collectNotes },
     unread: { senders: OWNER, handle: watchUnread },
     push: { senders: OWNER, handle: subscribeToPush },
+    grants: { senders: OWNER, handle: listGrants },
+    revoke: { senders: OWNER, handle: revokeGrant },
+    job: { senders: OWNER, handle: readJob },
     status: { senders: LOCAL, handle: sendStatus },
     stop: { senders: LOCAL, handle: stopEngine },
     serve: { senders: LOCAL, handle: serve },
@@ -82,7 +89,7 @@ export const REQUESTS: RequestTable = {
     message: {
       senders: OWNER,
       check: ({ queue }, request) => queue.assertFits(request),
-      handle: ({ queue }, request, { device, role }) => queue.add(request, device, role.mayNameAnyPath),
+      handle: sendMessage,
     },
     withdraw: { senders: OWNER, handle: ({ queue }, { messages }) => queue.withdraw(messages) },
     hold: { senders: OWNER, handle: ({ queue }, request, { device }) => queue.hold(request, device) },
@@ -91,7 +98,21 @@ export const REQUESTS: RequestTable = {
     answer: { senders: OWNER, handle: answerQuestion },
     stop: { senders: OWNER, handle: stopTurn, onStoreFailure: interruptTurn },
     model: { senders: OWNER, handle: ({ selection }, { model }) => selection.chooseModel(model) },
-    mode: { senders: OWNER, handle: ({ selection }, { mode }) => selection.setOffers({ mode }) },
+    mode: {
+      senders: OWNER,
+      check: ({ selection }, { mode }) => selection.assertMode(mode),
+      handle: ({ selection }, { mode }) => selection.chooseMode(mode),
+    },
+    'stop-job': {
+      senders: OWNER,
+      check: ({ jobs }, { job }) => void jobs.find(job),
+      handle: ({ jobs }, { job }) => jobs.stop(job),
+    },
+    'add-dir': {
+      senders: OWNER,
+      check: ({ addedFolders }, { path }) => void addedFolders.resolve(path),
+      handle: ({ addedFolders }, { path }) => addedFolders.add(path),
+    },
     agent: { senders: OWNER, handle: ({ selection }, { agent }) => selection.chooseAgent(agent) },
     rename: {
       senders: OWNER,

@@ -146,16 +146,6 @@ export class ConversationStore {
     return this.#db.get<Pick<ToolResult, 'status'>>(sql, this.id, call)?.status;
   }
 
-  /** Lists the rules that "always" answers have allowed in this conversation's workspace. */
-  grants(): string[] {
-    const rows = this.#db.all<{ rule: string }>('SELECT rule FROM grants WHERE workspace = ?', this.workspace);
-    return rows.map((row) => row.rule);
-  }
-
-  addGrant(rule: string): void {
-    this.#db.run('INSERT OR IGNORE INTO grants VALUES (?, ?)', this.workspace, rule);
-  }
-
   addProcess(call: string, { pid, started }: ToolProcess): void {
     this.#db.run('INSERT INTO processes VALUES (?, ?, ?, ?)', this.id, call, pid, started);
   }

@@ -1,4 +1,5 @@
 // The engine's database: its identity, its list of conversations, and access to the other tables.
+
 import { setImmediate } from 'node:timers/promises';
 import { newId } from '@belay/conversation';
 import { Database } from '@belay/home';
@@ -7,6 +8,7 @@ import { AttachedFiles } from './attached-files.ts';
 import { ConversationStore } from './conversation-store.ts';
 import { Devices } from './devices.ts';
 import { ForksAndRemovals } from './forks-and-removals.ts';
+import { Grants } from './grants.ts';
 import { PushSubscriptions } from './push-subscriptions.ts';
 import { MIGRATIONS } from './schema.ts';
 
@@ -19,6 +21,7 @@ export class Store {
   readonly devices: Devices;
   readonly subscriptions: PushSubscriptions;
   readonly attachedFiles: AttachedFiles;
+  readonly grants: Grants;
   readonly lineage: ForksAndRemovals;
   readonly #db: Database;
   readonly #clock: Clock;
@@ -33,6 +36,7 @@ export class Store {
     this.devices = new Devices(db, clock);
     this.subscriptions = new PushSubscriptions(db);
     this.attachedFiles = new AttachedFiles(db);
+    this.grants = new Grants(db);
     this.lineage = new ForksAndRemovals(db);
     const identity = (): string | undefined => db.get<{ id: string }>('SELECT id FROM engine')?.id;
     if (!identity()) db.run('INSERT INTO engine SELECT ? WHERE NOT EXISTS (SELECT 1 FROM engine)', newId());

@@ -1,6 +1,17 @@
 // The `Turn` that an agent is given, which is all that it sees of the engine. After a crash, a turn gets a new one.
-import type { AgentEvent, FileWrite, HistoryItem, KeptWrite, OutsideTurn, Task, ToolCall } from '@belay/agent';
+import type {
+  AgentEvent,
+  FileWrite,
+  HistoryItem,
+  KeptWrite,
+  Limits,
+  OutsideTurn,
+  Task,
+  ToolCall,
+  TurnSandbox,
+} from '@belay/agent';
 import type { Status } from '@belay/conversation';
+import { describePolicies } from '@belay/guard';
 import type { Environment } from '@belay/home';
 import { messageOf } from '@belay/wire';
 import { withSecrets } from '@belay/workspace';
@@ -31,6 +42,7 @@ export class AgentTurn implements OutsideTurn {
   readonly unloaded: AbortSignal;
   readonly fail: TurnControl['fail'];
   readonly events: EventWriter;
+  readonly sandbox: TurnSandbox;
   readonly #context: TurnContext;
   readonly #abort = new AbortController();
   readonly signal: AbortSignal = this.#abort.signal;
@@ -49,6 +61,11 @@ export class AgentTurn implements OutsideTurn {
     this.unloaded = control.unloaded;
     this.fail = control.fail;
     this.events = new EventWriter(context, this, control.interrupt);
+    this.sandbox = {
+      open: () => context.sandbox.open(),
+      start: (command, call) => context.sandbox.start(this, command, call),
+      findPrivatePath: (path, mayCreate) => context.sandbox.findPrivatePath(path, mayCreate),
+    };
     this.#context = context;
   }
 
@@ -58,6 +75,24 @@ export class AgentTurn implements OutsideTurn {
 
   hides(path: string): boolean {
     return this.#context.guard.hides(path);
+  }
+
+  async limits(): Promise<Limits> {
+    const { guard, selection, sandbox, transcript } = this.#context;
+    await guard.loadPolicies();
+    const { policies } = guard;
+    return {
+      mode: selection.mode,
+      modeAfterPlan: selection.modeAfterPlan,
+      isSandboxed: sandbox.isWanted && !transcript.status.noSandbox,
+      rules: describePolicies(policies),
+      allowsTool: (name) => policies.every((policy) => policy.allowsTool(name)),
+    };
+  }
+
+  leavePlanMode(): void {
+    const { selection } = this.#context;
+    if (selection.mode === 'plan') selection.chooseMode(selection.modeAfterPlan);
   }
 
   settings(): Environment {
@@ -92,7 +127,7 @@ export class AgentTurn implements OutsideTurn {
   }
 
   report(event: AgentEvent): void {
-    const outlivesTurn = event.type === 'title' || event.type === 'offers';
+    const outlivesTurn = ['title', 'offers', 'job'].includes(event.type);
     if (outlivesTurn ? this.unloaded.aborted : this.#isAbandoned) return;
     this.events.write(event);
   }

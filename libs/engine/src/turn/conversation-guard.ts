@@ -1,7 +1,15 @@
 // Applies the guard to one conversation: loads its policies, warns about them, judges calls and completes receipts.
 import type { ToolCall } from '@belay/agent';
-import type { OpenCall } from '@belay/conversation';
-import { type Answer, type Guard, type Policy, policyDigest, type Ruling, warningsOf } from '@belay/guard';
+import type { Mode, OpenCall } from '@belay/conversation';
+import {
+  type Answer,
+  type Guard,
+  type GuardedCall,
+  type Policy,
+  policyDigest,
+  type Ruling,
+  warningsOf,
+} from '@belay/guard';
 import { type Action, EnvSecrets, type WorkspaceRoots } from '@belay/workspace';
 import type { Transcript } from '../conversation/transcript.ts';
 import { getWorkspaceRoots } from '../files/workspace-roots.ts';
@@ -18,6 +26,7 @@ export class ConversationGuard {
   readonly #guard: Guard;
   readonly #store: ConversationStore;
   readonly #transcript: Transcript;
+  readonly #getMode: () => Mode;
   /** The guard serves every conversation, so it knows a call by this prefix and the agent's id for the call. */
   readonly #callPrefix: string;
   #policies: readonly Policy[] = [];
@@ -25,7 +34,8 @@ export class ConversationGuard {
   /** True if spending is limited, and the user has not yet been warned about a model with no price. */
   #needsPrice = false;
 
-  constructor(options: GuardOptions, store: ConversationStore, transcript: Transcript) {
+  constructor(options: GuardOptions, store: ConversationStore, transcript: Transcript, getMode: () => Mode) {
+    this.#getMode = getMode;
     this.secrets = new EnvSecrets(store.workspace, options.userHome);
     this.#options = options;
     this.#guard = options.guard;
@@ -54,13 +64,39 @@ export class ConversationGuard {
     return this.#policies.some((policy) => policy.hides(path, this.getRoots('read')));
   }
 
+  get policies(): readonly Policy[] {
+    return this.#policies;
+  }
+
+  get grants(): string[] {
+    return this.#options.store.grants.rulesFor(this.#store);
+  }
+
+  addGrant(rule: string, scope: 'always' | 'conversation'): void {
+    const { grants } = this.#options.store;
+    if (scope === 'always') grants.addAlways(this.#store, rule);
+    else grants.addForConversation(this.#store, rule);
+  }
+
   decide(call: ToolCall): Ruling {
     this.#announcePolicies();
-    const { id, tool, subject, action, args = action, ask, asked, own } = call;
-    const conversation = { id: this.#store.id, grants: this.#store.grants() };
-    const where = { source: 'chat', roots: this.getRoots(action.kind), conversation };
-    const what = { tool, args, action, own, asked, ask: ask && { ...ask, subject } };
-    return this.#guard.decide({ id: this.#callPrefix + id, ...where, ...what }, this.#policies);
+    return this.#guard.decide(this.#toGuardedCall(call), this.#policies);
+  }
+
+  /** Rules on a call without storing anything. */
+  evaluate(call: ToolCall): Ruling {
+    return this.#guard.evaluate(this.#toGuardedCall(call), this.#policies);
+  }
+
+  /** Makes the receipt of something that is over once it is decided, such as a connection. */
+  record(call: ToolCall, answer?: Answer): void {
+    const { id } = this.#toGuardedCall(call);
+    let { decision } = this.decide(call);
+    if (answer) {
+      this.#guard.answer(id, answer);
+      ({ decision } = this.decide(call));
+    }
+    this.#guard.after(id, decision === 'allow' ? 'ok' : 'denied');
   }
 
   recordAnswer(call: string, answer: Answer): void {
@@ -94,6 +130,13 @@ export class ConversationGuard {
       const outcome = this.#store.findResultStatus(id);
       if (outcome || isTurnOver) this.#guard.after(call, outcome ?? (decision === 'deny' ? 'denied' : 'stopped'));
     }
+  }
+
+  #toGuardedCall({ id, tool, subject, action, args = action, ask, asked, own }: ToolCall): GuardedCall {
+    const mode = own || ask || this.#transcript.status.turn?.agent ? undefined : this.#getMode();
+    const conversation = { id: this.#store.id, grants: this.grants, mode };
+    const where = { source: 'chat', roots: this.getRoots(action.kind), conversation };
+    return { id: this.#callPrefix + id, ...where, tool, args, action, own, asked, ask: ask && { ...ask, subject } };
   }
 
   /** Tells the user once when the policy has changed, is broken, or has a rule that is not enforced. */

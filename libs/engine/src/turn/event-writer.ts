@@ -23,7 +23,7 @@ export class EventWriter {
   }
 
   write(event: AgentEvent): void {
-    const { transcript, store, calls, guard, selection, clock } = this.#context;
+    const { transcript, store, calls, guard, selection, jobs, clock } = this.#context;
     switch (event.type) {
       case 'text':
       case 'thought':
@@ -70,6 +70,9 @@ export class EventWriter {
         if (transcript.status.agent === this.#turn.agent) selection.setOffers(offers, model);
         break;
       }
+      case 'job':
+        jobs.add(event.job);
+        break;
       case 'session':
         transcript.set({ session: event.session });
         break;

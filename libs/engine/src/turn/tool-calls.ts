@@ -2,7 +2,15 @@
 import { existsSync } from 'node:fs';
 import type { OutsideTurn, ToolCall, ToolResult } from '@belay/agent';
 import { LOST, NOT_RUN, UNKNOWN } from '@belay/agent/unfinished';
-import { type Clip, hashOf, type OpenCall, toBytes } from '@belay/conversation';
+import {
+  type Clip,
+  type Device,
+  hashOf,
+  type OpenCall,
+  type QuestionEntry,
+  sortQuestions,
+  toBytes,
+} from '@belay/conversation';
 import { type Answer, describeDenial, type Question, type Ruling, SPEND_RULE } from '@belay/guard';
 import { Alarm, type Clock } from '@belay/wire';
 import type { Transcript } from '../conversation/transcript.ts';
@@ -13,8 +21,13 @@ import { redactCall } from './redact-call.ts';
 /** Timeouts are checked at least this often, since a timer pauses while the machine sleeps and overflows at 24 days. */
 const MAX_TIMER_MS = 60_000;
 /** Shown in place of a device when a question has timed out. */
-const TIMEOUT_DEVICE = { id: '', name: 'the time-out' };
+export const TIMEOUT_DEVICE: Device = { id: '', name: 'the time-out' };
 const NOT_SHOWN = '[Not shown here, because git ignores this file or it holds secrets.]';
+const OVERTAKEN: ToolResult = {
+  status: 'stopped',
+  summary: 'not run',
+  text: "Not run: read the person's message first.",
+};
 const FILE_CHANGED: ToolResult = {
   status: 'failed',
   text: 'The file changed while the question waited, so this call did not run. Read it again.',
@@ -33,6 +46,8 @@ interface ToolCallsOptions {
   readonly store: ConversationStore;
   readonly transcript: Transcript;
   readonly guard: ConversationGuard;
+  /** Handles the answer to a question that belongs to no call. */
+  answerAccess(question: QuestionEntry, answer: Answer): void;
   /** The guard could not store a receipt. It tries again after the next call. */
   onReceiptFailure(error: unknown): void;
   /** The answer to a question that timed out could not be stored. */
@@ -104,13 +119,14 @@ export class ToolCalls {
     const { questions, calls } = transcript.status;
     const question = questions.find((each) => each.id === id);
     const call = calls.find((each) => each.entry === question?.call);
+    if (question?.access) this.#options.answerAccess(question, answer);
     if (!question || !call) return;
     const { choice, device } = answer;
     this.#guard.recordAnswer(call.id, answer);
     transcript.commit(() => {
       transcript.append({ kind: 'answer', question: id, call: call.entry, choice, device: device ?? TIMEOUT_DEVICE });
       transcript.set({ questions: questions.filter((each) => each !== question) });
-      if (choice === 'always') for (const rule of question.always?.grants ?? []) this.#options.store.addGrant(rule);
+      if (choice === 'always') for (const rule of question.always?.grants ?? []) this.#guard.addGrant(rule, 'always');
       if (choice === 'deny') {
         const summary = device ? undefined : 'nobody answered in time';
         this.#close(call, { status: 'denied', text: describeDenial(answer, question.rule ?? ''), summary });
@@ -188,6 +204,15 @@ export class ToolCalls {
         await new Promise<void>((resolve) => this.#waiters.push(resolve));
         continue;
       }
+      if (
+        !turn.agent &&
+        this.#transcript.status.queue.some(({ isReason, steer }) => isReason && steer) &&
+        !call.own &&
+        !call.ask
+      ) {
+        this.#transcript.commit(() => this.#close(open ?? this.#show(call), OVERTAKEN));
+        return false;
+      }
       const { decision, rule, sentence } = this.#submit(call);
       wasShown = true;
       this.checkTimeouts();
@@ -221,23 +246,30 @@ export class ToolCalls {
   #ask(call: ToolCall, open: OpenCall, ruling: Question): void {
     if (open.started) this.#setStarted(open, false);
     const transcript = this.#transcript;
-    const { title, always, rule, byHand, timeout } = ruling;
-    const shown = { tool: call.tool, title, subject: transcript.clip(ruling.subject), diff: this.#clipDiff(call) };
+    const { title, reason, always, rule, byHand, timeout } = ruling;
+    const shown = {
+      tool: call.tool,
+      title,
+      reason,
+      subject: transcript.clip(ruling.subject),
+      diff: this.#clipDiff(call),
+    };
     const about = { form: 'permission', call: open.entry, always, rule, byHand, timeout };
     const question = transcript.append({ kind: 'question', ...about, ...shown });
-    transcript.set({ questions: [...transcript.status.questions, question] });
+    transcript.set({ questions: sortQuestions([...transcript.status.questions, question]) });
   }
 
   /** Writes the result to the transcript and to the agent's history in one transaction. */
   #close({ entry, id }: OpenCall, result: ToolResult): void {
     const { transcript, store } = this.#options;
     transcript.commit(() => {
-      const { status, summary, text, shown = text } = result;
+      const { shown = result.text, ...forModel } = result;
+      const { status, summary } = result;
       const { calls, questions } = transcript.status;
       transcript.append({ kind: 'result', call: entry, status, summary, output: transcript.clipMiddle(shown) });
       transcript.set({ calls: calls.filter((call) => call.entry !== entry) });
       if (questions.length > 0) transcript.set({ questions: questions.filter((question) => question.call !== entry) });
-      store.addHistory({ kind: 'result', call: id, result });
+      store.addHistory({ kind: 'result', call: id, result: forModel });
       store.deleteProcesses(id);
       this.completeReceipts(false);
     });
@@ -246,7 +278,10 @@ export class ToolCalls {
   /** An answer applies only to what the user was shown, and after a restart the same call may produce another diff. */
   #closeIfChanged(call: ToolCall): void {
     const open = this.find(call.id);
-    if (open && !open.started && open.action !== hashAction(call)) this.#close(open, FILE_CHANGED);
+    // An answer that was given for no sandbox also covers running in one.
+    const uncontained = call.action.kind === 'run' ? { ...call, action: { ...call.action, sandbox: undefined } } : call;
+    if (open && !open.started && ![call, uncontained].map(hashAction).includes(open.action))
+      this.#close(open, FILE_CHANGED);
   }
 
   #setStarted({ entry }: OpenCall, started: boolean): void {

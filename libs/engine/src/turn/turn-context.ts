@@ -1,10 +1,13 @@
 // The parts of a conversation that its turns work with. `Conversation` builds one context, and every turn shares it.
+
 import type { Environment } from '@belay/home';
 import type { Clock } from '@belay/wire';
 import type { AgentSelection } from '../conversation/agent-selection.ts';
+import type { ConversationJobs } from '../conversation/conversation-jobs.ts';
 import type { MessageQueue } from '../conversation/message-queue.ts';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { Agents } from '../options.ts';
+import type { ConversationSandbox } from '../sandbox/conversation-sandbox.ts';
 import type { ConversationStore } from '../store/conversation-store.ts';
 import type { ConversationGuard } from './conversation-guard.ts';
 import type { TurnHooks } from './hooks.ts';
@@ -22,6 +25,8 @@ export interface TurnContext {
   readonly selection: AgentSelection;
   readonly guard: ConversationGuard;
   readonly calls: ToolCalls;
+  readonly jobs: ConversationJobs;
+  readonly sandbox: ConversationSandbox;
   /** The environment of the window that opened the conversation, if one has. */
   environment(): Environment | undefined;
   /** False while the engine is shutting down or making way for a newer build. */

@@ -127,7 +127,7 @@ export class TurnRunner {
   }
 
   #end(ending: Ending): void {
-    const { transcript, calls, selection, clock } = this.#context;
+    const { transcript, calls, selection, jobs, clock } = this.#context;
     this.#current?.events.flush();
     this.#suspend();
     transcript.commit(() => {
@@ -140,6 +140,9 @@ export class TurnRunner {
       transcript.append({ kind: 'end', turn: turn.id, took: clock.now() - turn.at, ...ending });
       transcript.set({ turn: undefined });
       if (ending.outcome === 'failed' && !turn.task) selection.dropUnprovenModel();
+      jobs.turnEnded(turn.task ? undefined : ending.outcome === 'done');
+      // A question about access may still be open.
+      transcript.afterCommit(() => calls.checkTimeouts());
       this.advance();
     });
   }

@@ -1,4 +1,5 @@
 // Analyzes a call according to its kind of action.
+import { type Access, resolvePathTarget } from '@belay/workspace';
 import type { GuardedCall } from '../guarded-call.ts';
 import { analyzePath, CallAnalysis } from './call-analysis.ts';
 import { analyzeJsonArguments } from './json-arguments.ts';
@@ -14,6 +15,10 @@ export function analyzeCall({ action, roots }: GuardedCall): CallAnalysis {
     case 'run':
       analysis.texts.push(action.command);
       analyzeCommand(analysis, action.command, roots.workspace);
+      for (const access of action.access ?? []) addAccess(analysis, access);
+      break;
+    case 'access':
+      for (const access of action.access) addAccess(analysis, access);
       break;
     case 'start':
       if (action.command) analyzeCommand(analysis, action.command, roots.workspace);
@@ -23,4 +28,12 @@ export function analyzeCall({ action, roots }: GuardedCall): CallAnalysis {
       analyzeJsonArguments(analysis, action.name, action.args);
   }
   return analysis;
+}
+
+function addAccess(analysis: CallAnalysis, { kind, target }: Access): void {
+  if (kind === 'host' || kind === 'local') analysis.hosts.add(target);
+  if (kind === 'port') analysis.hosts.add('localhost');
+  if (kind === 'read' || kind === 'write') {
+    analysis.paths.push(analyzePath(resolvePathTarget(target, analysis.roots.workspace), kind));
+  }
 }

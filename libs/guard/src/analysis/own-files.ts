@@ -1,11 +1,13 @@
 // Detects calls that touch the files the guard depends on: the policies, and BELAY_HOME with its receipts and keys.
+
 import { dirname, join, relative } from 'node:path';
 import { contains, realPath } from '@belay/workspace';
+import { isContained } from '../default-rules/default-rules.ts';
 import type { GuardedCall } from '../guarded-call.ts';
 import { type Policy, workspacePolicyPath } from '../policy/policy.ts';
 import type { AnalyzedPath, CallAnalysis } from './call-analysis.ts';
 
-const OWN_COMMAND = /(^|[\s/])belay(\.js|@\S*)? (policy (init|add|deploy)|mcp (add|remove))( |$)/;
+const OWN_COMMAND = /(^|[\s/])belay(\.js|@\S*)? (policy (init|add|deploy)|mcp (add|remove)|(.* )?--mode[ =]full)( |$)/i;
 /** Matches one of these files inside an inline script, where its path is not a separate word of the command. */
 const OWN_FILE_NAME = /\.belay\W{1,6}(policy\.yaml|keys\.json|guard\.db|receipts\.head)/i;
 /** Matches the policy of any workspace, not only the current one. */
@@ -18,6 +20,13 @@ export function touchesOwnFiles(
   analysis: CallAnalysis,
   policies: readonly Policy[],
 ): boolean {
+  // The sandbox hides these files, unless the command asks for a path that leads to them.
+  if (
+    action.kind === 'run' &&
+    isContained(action) &&
+    !action.access?.some(({ kind }) => kind === 'read' || kind === 'write')
+  )
+    return false;
   const mentionsOwnFile = (command: string): boolean =>
     OWN_COMMAND.test(command) || OWN_FILE_NAME.test(command.replaceAll(roots.belayHome, '.belay'));
   if ([...analysis.commands].some(mentionsOwnFile)) return true;
@@ -32,7 +41,8 @@ export function touchesOwnFiles(
     // A fork may read the attachments of its ancestors.
     const attached = (path: string): boolean => /^\w+\/attachments\//.test(relative(join(home, 'conversations'), path));
     const inherited = roots.added.map(normalize).filter(attached);
-    const isReadable = (real: string): boolean => inherited.includes(real) || COPIED_MANUAL.test(relative(home, real));
+    const isReadable = (real: string): boolean =>
+      inherited.some((each) => contains(each, real)) || COPIED_MANUAL.test(relative(home, real));
     return analysis.paths.map(({ real }) => real.toLowerCase()).some((real) => inHome(real) && !isReadable(real));
   }
 

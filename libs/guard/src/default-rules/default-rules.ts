@@ -5,6 +5,8 @@ import { checkCommand } from './commands.ts';
 import type { DefaultVerdict } from './default-verdict.ts';
 import { checkRead, checkWrite, formatPath } from './paths.ts';
 
+/** Marks a grant that was given for a command in the sandbox, and so does not cover one outside it. */
+export const SANDBOXED_GRANT = 'sandboxed:';
 const TOOL_GRANT = 'tool:';
 const START_GRANT = 'start:';
 const ASKED_GRANT = 'asked:';
@@ -18,15 +20,41 @@ const AGENT_QUESTIONS = {
  * its own mode or settings, so the call is still a question.
  */
 export function applyDefaultRules(
-  { action, roots, tool, asked }: GuardedCall,
+  { action, roots, tool, asked, conversation }: GuardedCall,
   grants: readonly string[],
 ): DefaultVerdict {
+  if (action.kind === 'run' && isContained(action)) {
+    return conversation?.mode === 'ask' ? checkContainedCommand(action.command, grants, roots) : { decision: 'allow' };
+  }
+  if (
+    action.kind === 'write' &&
+    conversation?.mode === 'ask' &&
+    checkAction(action, roots, grants).decision === 'allow'
+  ) {
+    return { decision: 'ask', title: AGENT_QUESTIONS.write.title, subject: formatSubject(action) };
+  }
   const verdict = checkAction(action, roots, grants, tool);
   if (!asked || (action.kind !== 'read' && action.kind !== 'write')) return verdict;
   const grant = ASKED_GRANT + action.kind;
   if (grants.includes(grant) || checkAction(action, roots, []).decision === 'ask') return verdict;
   const { title, label } = AGENT_QUESTIONS[action.kind];
   return { decision: 'ask', title, subject: formatSubject(action), always: { label, grants: [grant] } };
+}
+
+export const isContained = (action: Action): boolean =>
+  action.kind === 'run' && (action.sandbox === 'workspace' || action.sandbox === 'read-only');
+
+function checkContainedCommand(command: string, grants: readonly string[], roots: WorkspaceRoots): DefaultVerdict {
+  const plain = grants.map((grant) =>
+    grant.startsWith(SANDBOXED_GRANT) ? grant.slice(SANDBOXED_GRANT.length) : grant,
+  );
+  const verdict = checkCommand(command, plain, roots.workspace);
+  if (verdict.decision === 'allow' || !verdict.always) return verdict;
+  const { label, grants: offered } = verdict.always;
+  return {
+    ...verdict,
+    always: { label: `${label}, in the sandbox`, grants: offered.map((grant) => SANDBOXED_GRANT + grant) },
+  };
 }
 
 export function checkAction(
@@ -37,6 +65,7 @@ export function checkAction(
 ): DefaultVerdict {
   switch (action.kind) {
     case 'none':
+    case 'access':
       return { decision: 'allow' };
     case 'read':
       return checkRead(action.path, roots, grants);
@@ -63,6 +92,8 @@ export function formatSubject(action: Action): string {
   switch (action.kind) {
     case 'none':
       return '';
+    case 'access':
+      return action.access.map(({ target }) => target).join('\n');
     case 'run':
       return action.command;
     case 'external':

@@ -1,10 +1,11 @@
 // Runs a policy's rules over everything that the analysis found in a call, within a time limit.
+import { join } from 'node:path';
 import { contains, realPath, type WorkspaceRoots } from '@belay/workspace';
 import { type AnalyzedPath, analyzePath, type CallAnalysis } from '../analysis/call-analysis.ts';
 import { toCanonicalJson } from '../digest.ts';
 import type { GuardedCall } from '../guarded-call.ts';
 import { createTimeLimit } from '../time-limit.ts';
-import type { Policy } from './policy.ts';
+import type { PathVerdict, Policy } from './policy.ts';
 import { type MaybeFinding, pickStrictest, RuleEvaluator } from './rule-evaluator.ts';
 import type { Rules } from './schema.ts';
 
@@ -15,7 +16,10 @@ const TOO_SLOW: MaybeFinding = {
   cause: 'its patterns took over a second on this call; simplify them, or make the call smaller',
 };
 
-export function createPolicyChecks(rules: Rules, version: string): Pick<Policy, 'check' | 'hides'> {
+export function createPolicyChecks(
+  rules: Rules,
+  version: string,
+): Pick<Policy, 'check' | 'hides' | 'allowsHost' | 'allowsTool' | 'judgePaths'> {
   const evaluator = new RuleEvaluator(rules, version);
   const withTimeLimit = createTimeLimit<MaybeFinding>(LIMIT_MS, TOO_SLOW);
   return {
@@ -23,6 +27,16 @@ export function createPolicyChecks(rules: Rules, version: string): Pick<Policy, 
     hides: (path, roots) => {
       const check = (): MaybeFinding[] => checkPaths(evaluator, [analyzePath(path, 'read')], roots, 'write');
       return withTimeLimit(() => pickStrictest(check()))?.decision === 'deny';
+    },
+    allowsHost: (host) => withTimeLimit(() => evaluator.egress(host))?.decision === 'allow',
+    allowsTool: (name) => evaluator.tool([name, name.split('__').at(-1) ?? name], () => 0)?.decision !== 'deny',
+    judgePaths: (entries, roots) => {
+      let verdicts = entries.map((): PathVerdict => 'none');
+      withTimeLimit(() => {
+        verdicts = entries.map(evaluator.pathJudge(roots));
+        return undefined;
+      });
+      return verdicts;
     },
   };
 }
@@ -35,8 +49,10 @@ function collectFindings(
   const names = action.kind === 'external' ? [tool, action.name] : [tool];
   const diff = action.kind === 'write' ? action.diff : undefined;
   return [
-    // Starting an MCP server is not a tool call, so the rules about tools do not apply to it.
-    action.kind === 'start' ? undefined : evaluator.tool(names, () => Buffer.byteLength(toCanonicalJson(args))),
+    // Starting an MCP server and dialling a host are not tool calls, so the rules about tools do not apply to them.
+    action.kind === 'start' || action.kind === 'access'
+      ? undefined
+      : evaluator.tool(names, () => Buffer.byteLength(toCanonicalJson(args))),
     ...[...analysis.commands].map((command) => evaluator.shell(command)),
     ...checkPaths(evaluator, analysis.paths, roots, tool === 'edit' ? 'patch' : 'write'),
     ...[...analysis.hosts].map((host) => evaluator.egress(host)),
@@ -58,7 +74,8 @@ function checkPaths(
   const isInConversationFolder = (real: string): boolean =>
     roots.folder !== roots.workspace && contains(realPath(roots.folder), real);
   const checkAllowlist = (analyzed: AnalyzedPath): MaybeFinding => {
-    if (analyzed.use === 'write') return evaluator.pathAllowlist(analyzed, change, roots);
+    if (analyzed.use === 'write' && !contains(realPath(join(roots.folder, 'sandbox')), analyzed.real))
+      return evaluator.pathAllowlist(analyzed, change, roots);
     const found = analyzed.use === 'read' ? evaluator.pathAllowlist(analyzed, 'read', roots) : undefined;
     return found?.decision === 'deny' && isInConversationFolder(analyzed.real) ? undefined : found;
   };

@@ -15,6 +15,15 @@ export interface Diagnostic {
   readonly text: string;
 }
 
+export interface PathEntry {
+  readonly path: string;
+  readonly isFolder: boolean;
+}
+
+/** From the least access to the most. A folder's verdict is what holds for anything in it. */
+export const PATH_VERDICTS = ['none', 'forbidden', 'read', 'write'] as const;
+export type PathVerdict = (typeof PATH_VERDICTS)[number];
+
 export interface Policy {
   readonly scope: Scope;
   readonly path: string;
@@ -30,6 +39,11 @@ export interface Policy {
   check(call: GuardedCall, analysis: CallAnalysis): Finding | undefined;
   /** Whether the policy forbids reading this path, in which case it must not be listed or recorded either. */
   hides(path: string, roots: WorkspaceRoots): boolean;
+  allowsHost(host: string): boolean;
+  /** False if every call to the tool would be denied. */
+  allowsTool(name: string): boolean;
+  /** Judges many real paths at once, for the sandbox's mounts. */
+  judgePaths(entries: readonly PathEntry[], roots: WorkspaceRoots): PathVerdict[];
 }
 
 export const workspacePolicyPath = (workspace: string): string => join(workspace, '.belay', 'policy.yaml');

@@ -2,7 +2,7 @@
 
 const formatHeader = (name: string, about: string): string => `# ${about}
 # \`belay policy lint\` checks this file, and \`belay policy check bash "git push"\` tries a call. Edits apply at once.
-# It judges what can be seen of a call. It is not a sandbox: a program that is allowed to run can do anything.
+# In the sandbox, the rules on paths and hosts hold for everything that a command does.
 hushspec: "1.0.0"
 name: ${name}
 
@@ -62,7 +62,7 @@ const UNATTENDED = `
       - "/tmp/**"
       - "/private/tmp/**"
 
-  # The hosts that a command or a tool may name.
+  # The only hosts that a command or a tool may reach. They need no question.
   egress:
     allow:
       - localhost
@@ -73,10 +73,7 @@ const UNATTENDED = `
     default: block
 
   human_in_loop:
-    # These tools get none of the usual questions.
-    skip_confirmation:
-      - bash
-    # Any other question is denied after five minutes, and the turn goes on.
+    # A question is denied after five minutes, and the turn goes on.
     timeout_seconds: 300
     on_timeout: deny
 `;
@@ -95,7 +92,7 @@ const READ_ONLY = `
 const PRESETS: Readonly<Record<string, readonly [about: string, ...rules: string[]]>> = {
   careful: ['The usual questions, with secrets and the worst commands out of reach.', LIMITS, formatBudget(1000, 20)],
   unattended: [
-    'For work with nobody watching: commands run unasked, within limits.',
+    'For work with nobody watching: commands run in the sandbox, and no question waits for long.',
     LIMITS,
     UNATTENDED,
     formatBudget(600, 10),

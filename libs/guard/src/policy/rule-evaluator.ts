@@ -1,8 +1,10 @@
 // Evaluates HushSpec's rule blocks. Each method is one block, applied to the actions that the specification gives it.
+
 import type { WorkspaceRoots } from '@belay/workspace';
 import type { AnalyzedPath } from '../analysis/call-analysis.ts';
 import { matchesAnyName } from '../analysis/wildcards.ts';
 import { compileHostPattern, Glob, normalizePath, parseHost } from './globs.ts';
+import type { PathEntry, PathVerdict } from './policy.ts';
 import { compileRegex } from './regex.ts';
 import type { Rules } from './schema.ts';
 
@@ -69,6 +71,21 @@ export class RuleEvaluator {
     const list = use === 'patch' && lists.patch.length === 0 ? 'write' : use;
     const listed = this.#matcher(lists[list], roots)(real, kind) !== undefined;
     return finding(listed ? 'allow' : 'deny', 'path_allowlist', `${real} is not in its ${list} list`);
+  }
+
+  pathJudge(roots: WorkspaceRoots): (entry: PathEntry) => PathVerdict {
+    const { forbidden_paths: forbidden, path_allowlist: lists } = this.#rules;
+    const banned = this.#matcher(forbidden?.patterns ?? [], roots, true);
+    const excepted = this.#matcher(forbidden?.exceptions ?? [], roots);
+    const [read, write] = [this.#matcher(lists?.read ?? [], roots), this.#matcher(lists?.write ?? [], roots)];
+    return ({ path, isFolder }) => {
+      // A pattern covers a whole folder if it matches any name at any depth, for which NUL stands.
+      const inside = isFolder ? `${path}/\0/\0` : path;
+      const matches = (matcher: Matcher, each: string): boolean => matcher(each, 'file') !== undefined;
+      if (lists && !matches(read, inside)) return 'none';
+      if ([path, inside].some((each) => matches(banned, each) && !matches(excepted, each))) return 'forbidden';
+      return !lists || matches(write, inside) ? 'write' : 'read';
+    };
   }
 
   shell(command: string): MaybeFinding {

@@ -13,13 +13,14 @@ export const formatUnfinishedCall = (call: DecidedCall): string =>
   formatRow('open', call, call.decision === 'ask' ? 'waiting' : 'running');
 
 function formatRow(seq: string, call: DecidedCall, outcome: string): string {
-  const { at, decision, tool, source, args, policy, rule, answer } = call;
+  const { at, decision, tool, source, args, policy, rule, answer, sandbox, access } = call;
   const time = new Date(at).toJSON()?.replace(/\.\d+/, '');
   const digests = `args ${args.slice(0, SHORT_DIGEST)}  policy ${policy.slice(0, SHORT_DIGEST)}`;
   const who = answer ? `  ${answer.choice} ${answer.device ? `from ${answer.device.name}` : 'by time-out'}` : '';
   const what = `${decision.padEnd(5)}  ${outcome.padEnd(7)}  ${`${source}:${tool}`.padEnd(10)}`;
+  const contained = `${sandbox ? `  sandbox ${sandbox}` : ''}${access ? `  access ${access.join(', ')}` : ''}`;
   // The model chooses the tool's name, and must not be able to add a line to the output with it.
-  return `${seq.padStart(4)}  ${time}  ${what}  ${digests}  ${rule}${who}`.replace(/\s/g, ' ');
+  return `${seq.padStart(4)}  ${time}  ${what}  ${digests}  ${rule}${who}${contained}`.replace(/\s/g, ' ');
 }
 
 export const formatDecisionCounts = ({ allow, ask, deny }: DecisionCounts): string =>

@@ -17,6 +17,10 @@ const receiptSchema = z.object({
   tool: z.string(),
   args: z.string(),
   policy: z.string(),
+  /** For a command in a conversation: `workspace` or `read-only` if it was sandboxed, and otherwise `none`. */
+  sandbox: z.optional(z.string()),
+  /** What the call wanted beyond the sandbox. It was granted if the decision is `allow`. */
+  access: z.optional(z.array(z.string())),
   /** This stays `ask` if the call ended before its question was answered. */
   decision: z.enum(['allow', 'ask', 'deny']),
   rule: z.string(),

@@ -1,5 +1,5 @@
 // The text field: routes keys to the editor and the menu, and keeps the editor's text in step with the draft.
-import { CompletionMenu, nextToEdit, type Surface, sanitizeLine, type View } from '@belay/client';
+import { CompletionMenu, nextMode, nextToEdit, type Surface, sanitizeLine, type View } from '@belay/client';
 import { drawKeyGuide, isInsertion, type Key, plainText } from '../input/keys.ts';
 import { dim, type Row, spaces, span } from '../rows/row.ts';
 import { cellWidth } from '../rows/width.ts';
@@ -10,7 +10,7 @@ import { DraftEditor } from './draft-editor.ts';
 
 const NEWLINE_KEYS: readonly string[] = ['ctrl+j', 'alt+enter', 'shift+enter', 'ctrl+enter'];
 /** These keys send, complete or open something, so they are ignored while another window has the keyboard. */
-const HOLDER_KEYS: readonly string[] = ['ctrl+s', 'ctrl+g', 'tab'];
+const HOLDER_KEYS: readonly string[] = ['ctrl+s', 'ctrl+g', 'tab', 'shift+tab'];
 const PROMPT_WIDTH = 2;
 
 export class Composer {
@@ -64,6 +64,7 @@ export class Composer {
     // A line typed before the window opened is sent only if no restored draft or file would go with it unseen.
     else if (key.name === 'line' && draft === '' && !lastFile) this.#enterLine(key);
     else if (key.name === 'ctrl+g') this.#surface.run('/editor');
+    else if (key.name === 'shift+tab') this.#surface.run(`/mode ${nextMode(this.#surface.view) ?? ''}`);
     else if (key.name === 'ctrl+s') this.#enter(true);
     else if (key.name === 'tab')
       void this.#menu.open(this.#editor.beforeCursor, (only) => this.#applyCompletion(only.text));

@@ -50,6 +50,7 @@ export const KEY_GUIDE = [
   ['esc', 'stop the turn'],
   ['up', 'edit a queued message, or go through history'],
   ['/ tab', 'commands and completion'],
+  ['shift-tab', 'change the mode'],
   ['ctrl-g', 'write in $VISUAL or $EDITOR'],
   ['ctrl-v', "attach the clipboard's image"],
   ['ctrl-o', 'unfold tool calls'],
@@ -58,5 +59,5 @@ export const KEY_GUIDE = [
 ] as const;
 
 export function drawKeyGuide(width: number): Row[] {
-  return KEY_GUIDE.flatMap(([key, effect]) => wrapProse(effect, width, [dim('  '), span(key.padEnd(8))], 'dim'));
+  return KEY_GUIDE.flatMap(([key, effect]) => wrapProse(effect, width, [dim('  '), span(key.padEnd(10))], 'dim'));
 }

@@ -1,5 +1,13 @@
 // Draws a question's card: the full command or diff, and the keys that answer it.
-import { type Choice, formatDuration, MINUTE, type Question, showInvisibles, splitLines } from '@belay/client';
+import {
+  type Choice,
+  describeTypedAnswer,
+  formatDuration,
+  MINUTE,
+  type Question,
+  showInvisibles,
+  splitLines,
+} from '@belay/client';
 import type { AnswerState } from '../input/answer-keys.ts';
 import { BLANK, dim, type Row, type Span, span } from '../rows/row.ts';
 import { prefixRows, wrapExactly, wrapProse, wrapWords } from '../rows/wrap.ts';
@@ -58,16 +66,19 @@ function withBorder(rows: readonly Row[]): Row[] {
   return prefixRows(rows, EDGE, EDGE);
 }
 
-function drawBody({ subject, diff = '' }: Question, width: number): Row[] {
+function drawBody({ subject, reason, diff = '' }: Question, width: number): Row[] {
   const lines = [
     ...subject.split('\n').map((line) => span(showInvisibles(line))),
     ...splitLines(showInvisibles(diff)).map(diffLine),
   ];
   // A line break ends a shell command and a soft wrap does not, so the two must look different.
-  return lines.flatMap((line) => prefixRows(wrapExactly([line], width - 2), [span('  ')], [dim('↪ ')]));
+  const rows = lines.flatMap((line) => prefixRows(wrapExactly([line], width - 2), [span('  ')], [dim('↪ ')]));
+  const why = reason ? wrapWords([span(showInvisibles(reason), 'italic')], width) : [];
+  return [...why, ...(subject || diff ? rows : [])];
 }
 
-function drawChoices({ always, answered }: Question, answerState: AnswerState, width: number): Row[] {
+function drawChoices(question: Question, answerState: AnswerState, width: number): Row[] {
+  const { always, answered } = question;
   if (answered) return [[span(answered, 'bold'), dim(' · waiting for the engine')]];
   const offered = KEYS.filter(([choice]) => choice !== 'always' || always);
   const keys = offered.flatMap(([choice, key]): Span[] => {
@@ -81,12 +92,12 @@ function drawChoices({ always, answered }: Question, answerState: AnswerState, w
   return [
     ...wrapWords(keys.slice(0, -1), width),
     ...(always ? wrapProse(`always covers ${showInvisibles(always)}`, width, [], 'dim') : []),
-    [drawKeyHint(answerState)],
+    [drawKeyHint(question, answerState)],
   ];
 }
 
-function drawKeyHint(answerState: AnswerState): Span {
+function drawKeyHint(question: Question, answerState: AnswerState): Span {
   if (answerState.state === 'unarmed') return dim('keys act after a pause in typing');
-  if (answerState.state === 'armed') return dim('press a key, or type a message');
+  if (answerState.state === 'armed') return dim(`press a key, or ${describeTypedAnswer(question)}`);
   return answerState.choice === 'always' ? span('enter confirms always · esc cancels', 'bold') : dim('esc cancels');
 }

@@ -36,7 +36,7 @@ export function drawStatus(view: View, time: FrameTime, width: number): Row[] {
 
 /** Draws nothing while the turn waits for the user, or while offline, when the turn's state is unknown. */
 export function drawSpinner({ turn, question, connection }: View, time: FrameTime): Row[] {
-  if (!turn || question || connection.state !== 'connected') return [];
+  if (!turn || (question && !question.optional) || connection.state !== 'connected') return [];
   const elapsed = time.since(turn.since, SPINNER_STEP_MS);
   const mark = SPINNER.charAt((elapsed / SPINNER_STEP_MS) % SPINNER.length);
   return [BLANK, [span(mark, 'cyan'), dim(` working ${formatDuration(elapsed)}${SEPARATOR}esc stops`)]];

@@ -1,4 +1,5 @@
 // Gathers the schemas of all messages between a surface and an engine. Each stream starts with one of `requests`.
+
 import * as z from 'zod/mini';
 import type { MessageOf } from '../connection/message.ts';
 import { conversationMessages, conversationRequests } from './conversations.ts';
@@ -6,6 +7,7 @@ import { bytes, count, hashSchema as hash, idSchema as id, nothing } from './fie
 import { fileMessages, fileRequests } from './files.ts';
 import { noteMessages, noteRequests } from './notes.ts';
 import { attention, pushRequests } from './push.ts';
+import { sandboxMessages, sandboxRequests } from './sandbox.ts';
 import { buildSchema as build } from './version.ts';
 
 const hex = z.string().check(z.regex(/^(?:[0-9a-f]{2})*$/));
@@ -44,6 +46,7 @@ export const requests = {
   ...fileRequests,
   ...noteRequests,
   ...pushRequests,
+  ...sandboxRequests,
 };
 export type Request<Type extends keyof typeof requests = keyof typeof requests> = MessageOf<typeof requests, Type>;
 
@@ -128,6 +131,7 @@ export const engineMessages = {
   ...conversationMessages,
   ...fileMessages,
   ...noteMessages,
+  ...sandboxMessages,
 };
 export type EngineMessage<Type extends keyof typeof engineMessages = keyof typeof engineMessages> = MessageOf<
   typeof engineMessages,

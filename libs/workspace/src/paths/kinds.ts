@@ -51,6 +51,11 @@ export const foldCase = (name: string): string =>
     .replace(/\p{DI}/gu, '')
     .toLowerCase();
 
+export function isProtectedName(name: string): boolean {
+  const folded = foldCase(name);
+  return PROTECTED.includes(folded) || PROTECTED_SETTINGS.test(folded);
+}
+
 /** Classifies a file that is about to be written. `root` is the real path of its workspace, if it is in one. */
 export function classifyPath(path: string, root: string | undefined, roots: WorkspaceRoots): PathKind {
   const real = realPath(path);
@@ -109,7 +114,7 @@ function protectedName(
   // The path as written counts too, since `.git` may be a symlink to a folder with another name.
   const written = [root, roots.workspace, roots.folder, ...roots.added].find((each) => each && contains(each, path));
   const names = [relative(root ?? sep, real), relative(written ?? sep, path)].flatMap((each) => each.split(sep));
-  const named = names.map(foldCase).find((name) => PROTECTED.includes(name) || PROTECTED_SETTINGS.test(name));
+  const named = names.map(foldCase).find(isProtectedName);
   if (named) return named;
   // Writing HEAD is enough to turn a folder into a repository.
   if (foldCase(basename(real)) === 'head' || isInGitFolder(real)) return "a git repository's own files";

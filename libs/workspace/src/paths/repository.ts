@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { type Environment, expandHome } from '@belay/home';
 import { runProcessSync } from '../processes/start.ts';
-import type { WorkspaceRoots } from './roots.ts';
+import { contains, realPath, type WorkspaceRoots } from './roots.ts';
 
 /** Options that stop git from running any program that a repository configures. */
 export const SAFE_GIT_FLAGS: readonly string[] = ['core.fsmonitor=', 'core.hooksPath=/dev/null', 'protocol.allow=never']
@@ -16,8 +16,26 @@ const NOT_A_REPOSITORY = 128;
 const NAMES_A_PATH = /^(core\.hookspath|core\.fsmonitor|include\.path|includeif\..*\.path)$/;
 
 /** Enough for git to find the user's config, and nothing that could point it at another repository. */
-export function gitEnvironment({ PATH, HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL }: Environment): Environment {
-  return { PATH, HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL };
+export function gitEnvironment(settings: Environment, folder: string): Environment {
+  const { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL } = settings;
+  return { PATH: trustedPath(settings, folder), HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL };
+}
+
+/**
+ * The PATH for programs that belay runs by itself, outside the sandbox. It leaves out the folders in which a sandboxed
+ * command could plant one, such as an activated `.venv/bin`.
+ */
+export function trustedPath({ PATH = '/usr/bin:/bin', HOME = '/' }: Environment, folder: string): string {
+  const project = findCheckoutRoot(folder) ?? folder;
+  const isWritable = (entry: string): boolean =>
+    (contains(project, realPath(entry)) && !contains(project, realPath(HOME))) ||
+    entry.includes('/node_modules/') ||
+    existsSync(join(entry, '..', 'pyvenv.cfg'));
+  return (
+    PATH.split(':')
+      .filter((entry) => entry.startsWith('/') && !isWritable(entry))
+      .join(':') || '/nonexistent'
+  );
 }
 
 /** The path itself and each folder above it, nearest first. */
@@ -48,7 +66,8 @@ export function ignoredRoot(real: string, root: string, roots: WorkspaceRoots): 
   const here = nested < 0 ? steps : steps.slice(0, nested + 1);
   // The ./ prefix stops git from reading a name as pathspec magic.
   const input = ['.', ...here.map((each) => `./${relative(root, each)}`)].join('\0');
-  const ask = (env?: Environment): GitResult => git(root, ['check-ignore', '-z', '--stdin'], roots, { input, env });
+  const ask = (env?: Environment): GitResult =>
+    queryGit(root, ['check-ignore', '-z', '--stdin'], roots, { input, env });
   let { status, records } = ask();
   // Outside a repository, or in a folder that its repository ignores entirely, the folder's own rules still apply.
   if (status === NOT_A_REPOSITORY || records[0] === '.') {
@@ -65,12 +84,12 @@ export function isTracked(path: string, roots: Pick<WorkspaceRoots, 'userHome'>)
   const top = findCheckoutRoot(dirname(path));
   if (!top) return false;
   const args = ['--literal-pathspecs', 'ls-files', '-z', '--error-unmatch', '--', relative(top, path)];
-  return git(top, args, roots).status === 0;
+  return queryGit(top, args, roots).status === 0;
 }
 
 /** The files and folders that git would run or read config from, in the checkout at `top`. */
 export function pathsThatGitRuns(top: string, roots: WorkspaceRoots): string[] {
-  const { records } = git(top, ['config', '--list', '--show-origin', '-z'], roots);
+  const { records } = queryGit(top, ['config', '--list', '--show-origin', '-z'], roots);
   const settings = records.flatMap((record, at) => {
     const origin = records[at - 1] ?? '';
     if (at % 2 === 0 || !origin.startsWith('file:')) return [];
@@ -93,22 +112,24 @@ function listFiles(folder: string): string[] {
   }
 }
 
-interface GitResult {
+export interface GitResult {
   /** Null if git is not installed, or timed out. */
   readonly status: number | null;
+  readonly stdout: string;
   readonly records: readonly string[];
 }
 
-function git(
+/** Runs a git command that answers in milliseconds, and splits its output at NULs. */
+export function queryGit(
   cwd: string,
   args: readonly string[],
   { userHome }: Pick<WorkspaceRoots, 'userHome'>,
   { input, env }: { readonly input?: string; readonly env?: Environment } = {},
 ): GitResult {
-  const environment = { ...gitEnvironment({ ...process.env, HOME: userHome }), ...env };
+  const environment = { ...gitEnvironment({ ...process.env, HOME: userHome }, cwd), ...env };
   const command = { program: 'git', args: [...SAFE_GIT_FLAGS, ...args], cwd, env: environment };
   const { status, stdout } = runProcessSync(command, { input, timeoutMs: TIME_LIMIT_MS });
-  return { status, records: stdout.split('\0').slice(0, -1) };
+  return { status, stdout, records: stdout.split('\0').slice(0, -1) };
 }
 
 function emptyRepository({ belayHome }: WorkspaceRoots): string {

@@ -49,6 +49,11 @@ function belongsTo({ parent, name }: ExcludedEntry, real: string): boolean {
   return name === undefined ? entry.startsWith('.') : entry === name;
 }
 
+/** Whether a real folder is too wide to hand to commands: it holds the user's dotfiles, or others' temp files. */
+export function isTooWide(folder: string, userHome: string): boolean {
+  return [userHome, '/tmp', '/var/tmp'].some((path) => contains(folder, realPath(path)));
+}
+
 /** Whether `path` is `folder` or is under it. Symlinks are not resolved. */
 export function contains(folder: string, path: string): boolean {
   return relative(folder, path).split(sep)[0] !== '..';

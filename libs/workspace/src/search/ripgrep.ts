@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import type { Environment } from '@belay/home';
+import { trustedPath } from '../paths/repository.ts';
 import { excludedEntries } from '../paths/roots.ts';
 import { type Subprocess, startProcess } from '../processes/start.ts';
 import { toolEnvironment } from '../secrets/redact.ts';
@@ -26,7 +27,12 @@ export function startRipgrep(scope: SearchScope, flags: readonly string[], ...ta
   const excluded = ['!.git', ...exclusions(folder, settings)].map((glob) => `--glob=${glob}`);
   const args = [...FLAGS, ...flags, ...excluded, ...targets];
   return startProcess(
-    { program: findRipgrep(settings), args, cwd: folder, env: toolEnvironment(settings) },
+    {
+      program: findRipgrep(settings),
+      args,
+      cwd: folder,
+      env: { ...toolEnvironment(settings), PATH: trustedPath(settings, folder) },
+    },
     { signal },
   );
 }

@@ -5,6 +5,8 @@ import { isPlaceholder, secretAfter } from './redact.ts';
 const ASSIGNMENT = /^[ \t]*(?:export +)?(([\w.-]+)[ \t]*=[ \t]*)(?:"((?:\\.|[^"])*)"|'([^']*)'|`([^`]*)`|(.*))/gm;
 const SECRET_NAME =
   /(SECRET|PASS(WORD|WD|PHRASE)?|PWD?|TOKEN|KEY|CREDENTIAL|AUTH|SALT)S?(_(BASE|VALUE|HASH|PROD|DEV|TEST|LIVE|OLD|NEW))?_?\d*$/i;
+const SECRET_WORD =
+  /SECRET|PASSW(OR)?D|PASSPHRASE|TOKEN(?!IZE)|CREDENTIAL|APIKEY|._PWD?$|(^|_)(PASS|KEY|AUTH|SALT|COOKIE|PAT|DSN|JWT|WEBHOOK)S?(_|\d*$)/i;
 /** Variables with these names describe a secret, or look random, but are not secret. */
 const NO_SECRET = /PUBLIC|(^|_)(PATH|FILE|DIR|ID|SHA|COMMIT|VERSION)$/i;
 const PASSWORD_IN_URL = /(:\/\/[^/\s:@]*:)([^\s/]+)@/g;
@@ -30,6 +32,12 @@ export function secretValues(text: string, example: string): string[] {
     // Each line is a secret of its own, so that a key is found whatever line endings or numbers are added to it.
     return [...passwords, ...value.split(/\n|\\n/).flatMap((line) => secret(lead, line))];
   });
+}
+
+/** Whether an environment variable may hold a secret. Leaving one out costs little, so this errs towards yes (X1). */
+export function looksSecret(name: string, value: string): boolean {
+  if (SECRET_WORD.test(name) || value.search(PASSWORD_IN_URL) >= 0 || value.includes('PRIVATE KEY')) return true;
+  return !NO_SECRET.test(name) && !value.startsWith('/') && !name.endsWith('FLAGS') && RANDOM.test(value);
 }
 
 function parseAssignments(text: string): { lead: string; name: string; value: string }[] {

@@ -1,5 +1,7 @@
 // `belay policy check`: shows the verdict that a call would get here. It runs nothing and writes no receipt.
+
 import { existsSync } from 'node:fs';
+import { parseMode } from '@belay/conversation';
 import { Store } from '@belay/engine';
 import { createDryRunCall, describeUnenforced, explainVerdict, rootsOf } from '@belay/guard';
 import { hostOf } from '@belay/notes';
@@ -7,6 +9,7 @@ import { systemClock } from '@belay/wire';
 import type { Context } from '../../context.ts';
 import { createNoteService } from '../../note-service.ts';
 import { print, printJson, remark } from '../../output.ts';
+import { isSandboxOff, trySandbox } from '../../sandboxing.ts';
 import { withGuard } from '../../with-guard.ts';
 
 interface Flags {
@@ -16,7 +19,13 @@ interface Flags {
 
 export async function policyCheck(context: Context, tool: string, words: string[], flags: Flags): Promise<undefined> {
   const roots = rootsOf(context.home, context.folder);
+  const settings = context.settings();
+  const mode = parseMode(settings.BELAY_MODE);
+  const contained = mode === 'plan' ? 'read-only' : 'workspace';
+  const isSandboxed = tool === 'bash' && !isSandboxOff(settings);
   const call = createDryRunCall({
+    mode: mode === 'full' ? undefined : mode,
+    sandbox: isSandboxed ? ((await trySandbox(context, roots.workspace)) ? 'unavailable' : contained) : undefined,
     tool,
     subject: words.join(' '),
     content: flags.content,
@@ -38,7 +47,7 @@ function readGrants({ home }: Context, workspace: string): string[] {
   if (!existsSync(home.engineStore)) return [];
   const store = Store.open(home.engineStore, systemClock);
   try {
-    return store.conversation({ id: '', workspace }).grants();
+    return store.grants.rulesFor({ id: '', workspace });
   } finally {
     store.close();
   }

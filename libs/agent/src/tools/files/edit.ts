@@ -19,8 +19,8 @@ export const edit: Tool = defineTool({
   description: `Replace text in a file that you have read. Copy old_text exactly, with its indentation and without the \
 line numbers. Write line ends as \\n: the file's own are kept. Several edits in one reply are made in order.`,
   schema: Edit,
-  plan(args, context): Promise<Plan> {
-    const target = resolveTarget(args.path, context);
+  async plan(args, context): Promise<Plan> {
+    const target = await resolveTarget(args.path, context);
     return planChange(target, context, (before) => {
       if (!before) throw new ToolFailure(`${target.shown} does not exist: create it with write.`);
       const readState = findReadState(target, before, context);

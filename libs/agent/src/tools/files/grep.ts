@@ -28,8 +28,8 @@ export const grep: Tool = defineTool({
   description: `Search a file or a folder for lines that match, and get up to ${MAX_MATCHES} as path:line:text. It \
 skips binary files, secrets and what git ignores, unless path names them. With names_only, the pattern . and a glob, it finds files by name.`,
   schema: Search,
-  plan(args, context): Plan {
-    const target = resolveTarget(args.path, context);
+  async plan(args, context): Promise<Plan> {
+    const target = await resolveTarget(args.path, context);
     const subject = `${args.pattern} in ${target.shown}${args.glob ? ` (${args.glob})` : ''}`;
     return { ...planToRead(target, () => search(args, target, context)), subject };
   },

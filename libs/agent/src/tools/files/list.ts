@@ -15,8 +15,8 @@ export const list: Tool = defineTool({
   description:
     'List one folder, where a folder ends in / and a symbolic link in @. To find files at any depth, use grep.',
   schema: z.object({ path: Path.default('.') }),
-  plan({ path }, context): Plan {
-    const target = resolveTarget(path, context);
+  async plan({ path }, context): Promise<Plan> {
+    const target = await resolveTarget(path, context);
     return planToRead(target, () => listFolder(target.real, context.signal));
   },
 });

@@ -10,6 +10,8 @@ import { digestContent, MAX_FILE_BYTES } from './read-state.ts';
 import { saveFile } from './save.ts';
 import { planToRead, requireFile, requireUnmoved, type Target } from './target.ts';
 
+const PRIVATE_NOTE = " It is in the sandbox's private folder, where commands see it and the person does not.";
+
 /** The model has not read the file. This failure reveals nothing about the file's content. */
 export class FileNotRead extends ToolFailure {}
 
@@ -37,7 +39,7 @@ export async function planChange(
       action: { kind: 'write', path: target.path, diff },
       async run(): Promise<ToolResult> {
         const note = await recordAndSave(target, before, after, context);
-        const text = `${before ? 'Changed' : 'Created'} ${target.shown} (${summary}).${note}`;
+        const text = `${before ? 'Changed' : 'Created'} ${target.shown} (${summary}).${note}${target.isPrivate ? PRIVATE_NOTE : ''}`;
         const seen = { path: target.real, digest: digestContent(after), written: true } as const;
         return { status: 'ok', text, summary, ...(isKnown && { seen }) };
       },

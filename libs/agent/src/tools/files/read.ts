@@ -25,8 +25,8 @@ long.`,
     offset: z.int().min(0).default(1).describe('The first line to read, counting from 1'),
     limit: z.int().min(1).default(MAX_LINES).describe('How many lines to read'),
   }),
-  plan({ path, offset, limit }, context): Plan {
-    const target = resolveTarget(path, context);
+  async plan({ path, offset, limit }, context): Promise<Plan> {
+    const target = await resolveTarget(path, context);
     return planToRead(target, async () => {
       const stats = await stat(target.real);
       requireFile(stats, target);

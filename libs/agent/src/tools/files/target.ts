@@ -3,6 +3,7 @@
 import type { Stats } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { expandHome } from '@belay/home';
+import { messageOf } from '@belay/wire';
 import { contains, realPath } from '@belay/workspace';
 import type { ToolResult } from '../../agent.ts';
 import { Argument, type Plan, type ToolContext, ToolFailure } from '../tool.ts';
@@ -15,10 +16,20 @@ export interface Target {
   readonly real: string;
   /** The path as a user would write it. */
   readonly shown: string;
+  /** The file is in the sandbox's private home or temp folder. */
+  readonly isPrivate?: true;
 }
 
-export function resolveTarget(written: string, { workspace, settings }: ToolContext): Target {
+export async function resolveTarget(
+  written: string,
+  { workspace, settings, sandbox }: ToolContext,
+  mayCreate = false,
+): Promise<Target> {
   const path = resolve(workspace, expandHome(written, settings.HOME));
+  const inSandbox = await sandbox?.findPrivatePath(path, mayCreate).catch((error: unknown) => {
+    throw new ToolFailure(messageOf(error));
+  });
+  if (inSandbox) return { path: inSandbox, real: inSandbox, shown: path, isPrivate: true };
   return { path, real: realPath(path), shown: contains(workspace, path) ? relative(workspace, path) || '.' : path };
 }
 

@@ -18,8 +18,8 @@ export const write: Tool = defineTool({
   description: `Create a file and its folders, or replace all of a file that you have read. Its line ends and BOM are \
 kept. To change part of a file, use edit.`,
   schema: z.object({ path: Path, content: z.string() }),
-  plan({ path, content }, context): Promise<Plan> {
-    const target = resolveTarget(path, context);
+  async plan({ path, content }, context): Promise<Plan> {
+    const target = await resolveTarget(path, context, true);
     return planChange(target, context, (before) => {
       if (!before) return { after: Buffer.from(content), isKnown: true };
       const readState = findReadState(target, before, context);

@@ -1,6 +1,8 @@
 // Handles a command's output in bounded memory: streams it to windows, keeps both ends for the model, and saves it.
+
 import { appendFileSync, closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { ToolResult } from '../../agent.ts';
 import type { ToolContext } from '../tool.ts';
 import { HeadAndTail, isBinary } from './head-and-tail.ts';
 
@@ -64,4 +66,15 @@ export class CommandOutput {
       this.#saving = 'failed';
     }
   }
+}
+
+/** The notes are for the model alone. */
+export function toResult(
+  status: ToolResult['status'],
+  summary: string,
+  output: string,
+  notes: readonly string[],
+): ToolResult {
+  const shown = output.replace(/\n$/, '');
+  return { status, summary, text: [shown || [], notes].flat().join('\n'), ...(notes.length > 0 && { shown }) };
 }

@@ -8,7 +8,7 @@ export function jobTool(jobs: Jobs): Tool {
   return defineTool({
     name: 'job',
     description: `Get what a background job has printed since you last looked, and whether it is still running. With \
-no id, list the jobs. They last from turn to turn, until the conversation is closed or belay stops.`,
+no id, list the jobs. They last from turn to turn, until belay stops. If one ends after your turn, you are woken.`,
     schema: z.object({
       id: z.int().min(1).optional(),
       wait: z.number().min(0).max(3600).default(0).describe('First wait up to this many seconds for it to end'),

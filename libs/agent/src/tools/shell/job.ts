@@ -1,9 +1,10 @@
 // One background command, with its unread output and a log of limited size.
-import { appendFileSync, renameSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, renameSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Environment } from '@belay/home';
+import { messageOf } from '@belay/wire';
+import type { JobHandle } from '../../sandbox.ts';
 import { HeadAndTail } from './head-and-tail.ts';
-import { readOutput, type ShellProcess } from './shell-process.ts';
+import type { ShellProcess } from './shell-process.ts';
 
 /** At this size the log is rotated, and one older log is kept. */
 const MAX_LOG_BYTES = 4 * 2 ** 20;
@@ -11,10 +12,13 @@ const MAX_LOG_BYTES = 4 * 2 ** 20;
 const PAUSE_MS = 5;
 /** How long to wait for final output after a stop. What outlasts it cannot be signalled, for example under `sudo`. */
 const DRAIN_MS = 500;
+const LATEST_BYTES = 8 * 1024;
+const SHOWN_COMMAND = 200;
 
-export class Job {
+export class Job implements JobHandle {
+  readonly id: number;
   readonly command: string;
-  readonly ended: Promise<void>;
+  readonly ended: Promise<string>;
   /** Whether the model has been told how the job ended. */
   endReported = false;
   readonly #shell: ShellProcess;
@@ -24,11 +28,15 @@ export class Job {
   #cause: string | undefined;
   #ending: string | undefined;
 
-  constructor(command: string, shell: ShellProcess, log: string, settings: Environment) {
-    this.command = command;
+  constructor(id: number, command: string, shell: ShellProcess, log: string, timeout: number | undefined) {
+    this.id = id;
+    this.command = command.slice(0, SHOWN_COMMAND).toWellFormed();
     this.#shell = shell;
     this.#log = log;
-    this.ended = this.#follow(settings);
+    const cancel = timeout
+      ? shell.afterRunning(timeout, () => void this.stop(`timed out after ${timeout} s`))
+      : undefined;
+    this.ended = this.#follow().finally(cancel);
   }
 
   get isRunning(): boolean {
@@ -42,38 +50,58 @@ export class Job {
 
   /** A phrase that completes "Job 3 ...". */
   get state(): string {
-    return this.#ending ?? `is running as process group ${this.#shell.pid}`;
+    // A sandbox has process ids of its own.
+    return this.#ending ?? (this.#shell.sandboxed ? 'is running' : `is running as process group ${this.#shell.pid}`);
   }
 
+  describe(): string {
+    return `Job ${this.id} (${this.command}) ${this.state}.`;
+  }
+
+  takeNews(): string | undefined {
+    if (this.isRunning || this.endReported || this.#cause?.startsWith('was stopped')) return undefined;
+    this.endReported = true;
+    return this.describe();
+  }
+
+  /** Returns what the model has not yet seen. */
   read(): string {
     const text = this.#unread.text(() => `The latest output is in ${this.#log}`);
     this.#unread = new HeadAndTail();
     return text;
   }
 
+  readLatestOutput(): string {
+    const read = (path: string): Buffer => (existsSync(path) ? readFileSync(path) : Buffer.alloc(0));
+    return Buffer.concat([read(`${this.#log}.old`), read(this.#log)])
+      .subarray(-LATEST_BYTES)
+      .toString();
+  }
+
   async stop(cause = 'was stopped'): Promise<void> {
-    this.#cause ??= cause;
+    if (this.isRunning) this.#cause ??= cause;
     await this.#shell.watcher.end();
     await Promise.race([this.ended, sleep(DRAIN_MS, undefined, { ref: false })]);
     this.#shell.close();
     await this.ended;
   }
 
-  async #follow(settings: Environment): Promise<void> {
+  async #follow(): Promise<string> {
     try {
-      for await (const bytes of readOutput(this.#shell, settings)) {
+      await this.#shell.follow((bytes) => {
         this.#unread.add(bytes);
         this.#save(bytes);
-        await sleep(PAUSE_MS);
-      }
+        return sleep(PAUSE_MS);
+      });
       const status = await this.#shell.exited;
       this.#ending = this.#cause ?? `ended with exit status ${status}`;
       this.#shell.watcher.leaderExited();
-    } catch {
-      this.#ending = 'was stopped, since its output could not be read';
+    } catch (error) {
+      this.#ending = `failed (${messageOf(error)})`;
       void this.#shell.watcher.end();
     }
     this.#shell.close();
+    return this.#ending;
   }
 
   #save(bytes: Buffer): void {

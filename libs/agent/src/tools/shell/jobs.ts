@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ToolResult } from '../../agent.ts';
 import { counted, type ToolContext, ToolFailure } from '../tool.ts';
+import { toResult } from './command-output.ts';
 import { Job } from './job.ts';
-import { startShell } from './shell-process.ts';
+import type { ShellProcess } from './shell-process.ts';
 
 const MAX_RUNNING = 8;
 const MAX_KEPT = 16;
 /** Long enough to see a command fail at once. */
 const FIRST_LOOK_SECONDS = 0.5;
-const SHOWN_COMMAND = 200;
 
 export class Jobs {
   readonly folder: string;
@@ -24,19 +24,38 @@ export class Jobs {
     });
   }
 
-  async start(command: string, timeout: number | undefined, context: ToolContext): Promise<ToolResult> {
-    if ([...this.#jobs.values()].filter((job) => job.isRunning).length >= MAX_RUNNING) {
-      throw new ToolFailure(`${MAX_RUNNING} jobs are running, which is the limit: stop one first.`);
-    }
-    const id = this.#nextId();
-    writeFileSync(this.#logPath(id), '', { mode: 0o600 });
-    const job = new Job(command, await startShell(command, context), this.#logPath(id), context.settings);
-    this.#jobs.set(id, job);
-    if (timeout) {
-      const timer = setTimeout(() => job.stop(`timed out after ${timeout} s`), timeout * 1000);
-      void job.ended.then(() => clearTimeout(timer));
-    }
-    return this.read(id, FIRST_LOOK_SECONDS, context.signal);
+  get hasRoom(): boolean {
+    return [...this.#jobs.values()].filter((job) => job.isRunning).length < MAX_RUNNING;
+  }
+
+  assertRoom(): void {
+    if (!this.hasRoom) throw new ToolFailure(`${MAX_RUNNING} jobs are running, which is the limit: stop one first.`);
+  }
+
+  async start(
+    command: string,
+    shell: ShellProcess,
+    timeout: number | undefined,
+    context: ToolContext,
+  ): Promise<ToolResult> {
+    const job = this.#add(command, shell, timeout, '');
+    const result = await this.read(job.id, FIRST_LOOK_SECONDS, context.signal);
+    const notes = (await shell.sandboxed?.finish(result.text, !job.isRunning)) ?? [];
+    if (!job.endReported) context.jobStarted(job);
+    return { ...result, text: [result.text, ...notes].join('\n') };
+  }
+
+  /** Takes over a command from the foreground, where it has printed `output`. Returns the job's id. */
+  adopt(
+    command: string,
+    shell: ShellProcess,
+    timeout: number | undefined,
+    context: ToolContext,
+    output: string,
+  ): number {
+    const job = this.#add(command, shell, timeout, output);
+    context.jobStarted(job);
+    return job.id;
   }
 
   async read(id: number, waitSeconds: number, signal: AbortSignal): Promise<ToolResult> {
@@ -46,8 +65,9 @@ export class Jobs {
     await Promise.race([job.ended, waited.catch(() => {})]);
     over.abort();
     job.endReported = !job.isRunning;
-    const text = `${job.read().replace(/\n$/, '') || '[No new output.]'}\n[Job ${id} ${job.state}.]`;
-    return { status: 'ok', text, summary: `job ${id} ${job.isRunning ? 'is running' : job.state}` };
+    const output = job.read();
+    const notes = [...(output ? [] : ['[No new output.]']), `[Job ${id} ${job.state}.]`];
+    return toResult('ok', `job ${id} ${job.isRunning ? 'is running' : job.state}`, output, notes);
   }
 
   async stop(id: number, signal: AbortSignal): Promise<ToolResult> {
@@ -56,15 +76,28 @@ export class Jobs {
   }
 
   list(): ToolResult {
-    const lines = [...this.#jobs].map(([id, job]) => describe(id, job));
-    return { status: 'ok', text: lines.join('\n') || '[No jobs.]', summary: counted(lines.length, 'job') };
+    const lines = [...this.#jobs.values()].map((job) => job.describe());
+    return toResult('ok', counted(lines.length, 'job'), lines.join('\n'), lines.length > 0 ? [] : ['[No jobs.]']);
   }
 
   /** Describes the jobs that have ended since the model was last told. */
   takeEndings(): string[] {
     const ended = [...this.#jobs].filter(([, job]) => !job.isRunning && !job.endReported);
     for (const [, job] of ended) job.endReported = true;
-    return ended.map(([id, job]) => describe(id, job));
+    return ended.map(([, job]) => job.describe());
+  }
+
+  #add(command: string, shell: ShellProcess, timeout: number | undefined, output: string): Job {
+    try {
+      const id = this.#nextId();
+      writeFileSync(this.#logPath(id), output, { mode: 0o600 });
+      const job = new Job(id, command, shell, this.#logPath(id), timeout);
+      this.#jobs.set(id, job);
+      return job;
+    } catch (error) {
+      void shell.watcher.end().then(() => shell.sandboxed?.finish('', false));
+      throw error;
+    }
   }
 
   #find(id: number): Job {
@@ -92,8 +125,4 @@ export class Jobs {
   #logPath(id: number): string {
     return join(this.folder, `${id}.log`);
   }
-}
-
-function describe(id: number, { command, state }: Job): string {
-  return `Job ${id} (${command.slice(0, SHOWN_COMMAND).toWellFormed()}) ${state}.`;
 }

@@ -4,16 +4,22 @@ import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import type { Environment } from '@belay/home';
 import { codeOf } from '@belay/home';
+import type { Cancel } from '@belay/wire';
 import { createRedactor, listSecrets, toolEnvironment } from '@belay/workspace';
 import { newMark, startProcess, Watcher } from '@belay/workspace/processes';
+import type { SandboxedCall, SandboxedProcess } from '../../sandbox.ts';
 import { type ToolContext, ToolFailure } from '../tool.ts';
 
 export interface ShellProcess {
   readonly pid: number;
-  readonly output: Readable;
   /** Resolves with the exit status. Background processes may still be printing. */
   readonly exited: Promise<number>;
   readonly watcher: Watcher;
+  readonly sandboxed: SandboxedProcess | undefined;
+  /** Sends the rest of the output to `sink`, in place of any earlier one. Resolves when the output ends or is closed. */
+  follow(sink: (bytes: Buffer) => unknown): Promise<void>;
+  /** Calls back once the command has run this long, not counting time spent waiting for the user's answers. */
+  afterRunning(seconds: number, callback: () => void): Cancel;
   /** Closes the output streams without ending any process. */
   close(): void;
 }
@@ -26,31 +32,64 @@ export interface ShellProcess {
 const WRAPPER = `trap : TERM
 { trap : TERM; "$BASH" -c "$1" 2>&1 3>&-; echo $? >&3; } | { trap '' TERM; cat; }`;
 const GRACE_SECONDS = 1.5;
+const RECHECK_MS = 50;
 const KILLED = 128 + 9;
 /** Turns off pagers, editors and prompts, since nobody can type into the command. */
 const NON_INTERACTIVE = { PAGER: 'cat', GIT_PAGER: 'cat', GIT_EDITOR: 'true', GIT_TERMINAL_PROMPT: '0', TERM: 'dumb' };
 
-export async function startShell(command: string, context: ToolContext): Promise<ShellProcess> {
+/** With `call`, the command runs in the sandbox. */
+export async function startShell(command: string, context: ToolContext, call?: SandboxedCall): Promise<ShellProcess> {
   const { workspace, settings } = context;
   const mark = newMark();
   const script = `exec 3>&2 2>/dev/null </dev/null\n${mark.prelude}\n${WRAPPER}`;
   const args = ['--norc', '-c', script, 'bash', command];
   const env = { ...toolEnvironment(settings), ...NON_INTERACTIVE, ...mark.env, PWD: workspace };
-  const child = startProcess({ program: 'bash', args, cwd: workspace, env }, { detached: true });
+  const bash = { program: 'bash', args, cwd: workspace, env };
+  const sandboxed = call && (await context.sandbox?.start(bash, call));
+  const child = sandboxed?.child ?? startProcess(bash, { detached: true });
   const { pid, stdout, stderr } = child;
   if (pid === undefined || !stdout || !stderr) {
     const [error] = await once(child, 'error');
+    await sandboxed?.finish('', false);
     throw new ToolFailure(`bash could not start in ${workspace} (${error.code}): check that both are there.`);
   }
-  child.stdin.destroy();
+  if (!sandboxed) child.stdin.destroy();
   child.unref();
+  const exited = new Promise<number>((resolve, reject) => {
+    stderr
+      .once('close', () => resolve(KILLED))
+      .once('data', (said: Buffer) => {
+        // Anything but a number is the sandbox's own error, from before the command started.
+        const status = Number(said.toString());
+        if (Number.isInteger(status)) resolve(status);
+        else reject(new ToolFailure(`The command did not run: ${said.toString().trim()}`));
+      });
+  });
+  exited.catch(() => {});
+  const started = performance.now();
+  let currentSink: (bytes: Buffer) => unknown;
+  let copied: Promise<void> | undefined;
   return {
     pid,
-    output: stdout,
-    exited: new Promise((resolve) => {
-      stderr.once('data', (status: Buffer) => resolve(Number(status.toString()))).once('close', () => resolve(KILLED));
-    }),
+    exited,
+    sandboxed,
     watcher: new Watcher({ leader: pid, mark, secondsBeforeTerm: 0, secondsBeforeKill: GRACE_SECONDS }),
+    follow(sink): Promise<void> {
+      currentSink = sink;
+      copied ??= (async () => {
+        for await (const bytes of readOutput(stdout, settings)) await currentSink(bytes);
+      })();
+      return copied;
+    },
+    afterRunning(seconds, callback): Cancel {
+      const remaining = (): number => seconds * 1000 - (performance.now() - started - (sandboxed?.waitedMs() ?? 0));
+      const check = (): void => {
+        if (remaining() <= 0) callback();
+        else timer = setTimeout(check, Math.max(remaining(), RECHECK_MS));
+      };
+      let timer = setTimeout(check, Math.max(remaining(), 0));
+      return () => clearTimeout(timer);
+    },
     close(): void {
       for (const stream of [stdout, stderr]) stream.destroy();
     },
@@ -58,7 +97,7 @@ export async function startShell(command: string, context: ToolContext): Promise
 }
 
 /** Yields the output with secrets redacted and every other byte unchanged, until it ends or is closed. */
-export async function* readOutput({ output }: ShellProcess, settings: Environment): AsyncGenerator<Buffer> {
+async function* readOutput(output: Readable, settings: Environment): AsyncGenerator<Buffer> {
   // Latin-1 has one character for each byte.
   const redact = createRedactor(listSecrets(settings).map((secret) => Buffer.from(secret).toString('latin1')));
   try {

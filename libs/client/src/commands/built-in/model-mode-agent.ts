@@ -1,8 +1,10 @@
 // /model, /mode and /agent: each picks from the options that the engine lists, or takes a typed name.
+
 import { BUILT_IN, type Offers, type Status } from '@belay/conversation';
-import { commandRefusals } from '@belay/wire';
+import { commandRefusals, sandboxRefusals } from '@belay/wire';
 import type { NewRequest } from '../../session/session.ts';
 import { hasWords } from '../../text/resume-list.ts';
+import { listModes } from '../../view/modes.ts';
 import type { Completion } from '../../view/surface-api.ts';
 import type { Command } from '../command.ts';
 
@@ -32,15 +34,13 @@ export const model: Command = choiceCommand({
 
 export const mode: Command = choiceCommand({
   name: 'mode',
-  description: "choose an outside agent's mode",
-  options: ({ offers }) => offers?.modes ?? [],
-  current: ({ offers }) => offers?.mode,
+  description: 'choose how much the agent may do without asking',
+  options: listModes,
+  current: ({ agent, offers, mode }) => (agent ? offers?.mode : mode),
   request: (mode) => ({ kind: 'mode', mode }),
   exhaustive: true,
   whenEmpty: ({ agent }) =>
-    agent
-      ? `${agent} has not listed its modes yet: type a name.`
-      : 'The built-in agent has no modes: its policy decides.',
+    agent ? `${agent} has not listed its modes yet: type a name.` : sandboxRefusals.noModes().message,
 });
 
 export const agent: Command = choiceCommand({
@@ -67,7 +67,7 @@ function choiceCommand({ name, description, options, current, request, exhaustiv
     description,
     run({ session, prompt, say }, argument): void | Promise<void> {
       const { status } = session;
-      if (name === 'mode' && !status.agent) return say(whenEmpty(status));
+      if (name === 'mode' && !status.agent && !status.mode) return say(whenEmpty(status));
       if (argument === '') {
         if (options(status).length === 0) say(whenEmpty(status));
         return prompt(`/${name} `);
@@ -77,7 +77,9 @@ function choiceCommand({ name, description, options, current, request, exhaustiv
       const all = options(status).map((option) => option.id);
       if (!offered && exhaustive && all.length > 0) throw commandRefusals.notOffered(name, argument, all);
       if (!offered && !/^\S{1,256}$/.test(id)) throw commandRefusals.usage(name, 'one name');
-      return session.request(request(id)).then(() => say(`The ${name} is ${id} from the next message on.`));
+      const isAtOnce = name === 'mode' && !status.agent;
+      const effect = isAtOnce ? `: ${offered?.description}` : ' from the next message on';
+      return session.request(request(id)).then(() => say(`The ${name} is ${id}${effect}.`));
     },
     async complete({ session }, argument): Promise<Completion[]> {
       const { status } = session;

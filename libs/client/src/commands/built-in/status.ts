@@ -35,7 +35,7 @@ function describeConnection({ connection }: View): string {
 }
 
 function agentRows({ agent, mode }: View): ColumnRow[] {
-  if (!agent) return [];
+  if (!agent) return mode ? [['mode', mode]] : [];
   return [
     ['agent', mode ? `${agent}, in mode ${mode}` : agent],
     ['guard', `sees only what ${agent} asks about`],

@@ -30,7 +30,7 @@ function createFork({ store, clock }: StreamContext<Needs>, parent: Summary, wor
   const title = `Fork of ${parent.title.replace(/^Fork of /, '') || 'Untitled'}`;
   const moved = workspace === parent.workspace ? '' : ` It goes on in the git worktree ${workspace}.`;
   const sentence = `This is a fork of ${parent.id.slice(0, 8)}, which stays as it was.${moved}`;
-  page.set({ queue: [], held: false, holds: undefined, title });
+  page.set({ queue: [], held: false, holds: undefined, questions: [], jobs: undefined, title });
   page.append({ id: page.nextId, at: clock.now(), kind: 'notice', tone: 'info', sentence });
   const fork = store.conversation({ id: newId(), workspace });
   fork.transaction('synced', () => {

@@ -1,9 +1,12 @@
 // Removes a conversation and frees its space, and lists removals so that devices can delete their replicas.
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { refusals } from '@belay/wire';
 import { contains } from '@belay/workspace';
+import { startProcess } from '@belay/workspace/processes';
 import type { StreamContext, StreamHandler } from '../handler.ts';
 
 const REMOVALS_PER_MESSAGE = 1_000;
@@ -42,12 +45,22 @@ export const listRemovals: StreamHandler<'removals', 'lifecycle' | 'log' | Sweep
 async function sweep({ store, home, settings, checkpoints }: StreamContext<SweepNeeds>): Promise<void> {
   for (const { id, workspace } of store.lineage.unswept()) {
     for (const _ of store.lineage.sweep(id)) await setImmediate();
+    store.grants.forgetConversation(id);
     const folder = home.conversation(id);
+    await makeRemovable(join(folder, 'sandbox'));
     await deleteExcept(folder, store.lineage.filesUnder(folder));
     await (await checkpoints?.())?.forget(id, workspace, settings(undefined));
     await store.shrink();
     store.lineage.markSwept(id);
   }
+}
+
+/** Tools such as Go's leave read-only folders in the sandbox's private home. `chmod -R` follows no link in it. */
+async function makeRemovable(folder: string): Promise<void> {
+  if (!existsSync(folder)) return;
+  const child = startProcess({ program: '/bin/chmod', args: ['-R', 'u+rwX', folder], env: {} });
+  child.stderr.resume();
+  await once(child, 'close');
 }
 
 async function deleteExcept(path: string, keep: readonly string[]): Promise<void> {

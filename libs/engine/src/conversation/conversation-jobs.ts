@@ -1,0 +1,114 @@
+// Tracks a conversation's jobs: lists them in its status, tells the windows when one ends, and wakes the agent.
+import type { JobHandle } from '@belay/agent';
+import { type JobStatus, listRunningJobs } from '@belay/conversation';
+import { type Clock, sandboxRefusals } from '@belay/wire';
+import type { ConversationStore } from '../store/conversation-store.ts';
+import type { MessageQueue } from './message-queue.ts';
+import type { Transcript } from './transcript.ts';
+
+const KEPT_ENDED = 4;
+const LOST = 'ended when the engine stopped';
+
+interface JobsOptions {
+  readonly clock: Clock;
+  readonly store: ConversationStore;
+  readonly transcript: Transcript;
+  readonly queue: MessageQueue;
+  startNextTurn(): void;
+  /** A job has started or ended. */
+  changed(): void;
+  reportStoreFailure(error: unknown): void;
+}
+
+export class ConversationJobs {
+  readonly #options: JobsOptions;
+  readonly #handles = new Map<number, JobHandle>();
+  readonly #running = new Set<JobHandle>();
+  /** False after a turn that was stopped or failed, which must not start again by itself. */
+  #mayWake = true;
+  #isUnloading = false;
+
+  constructor(options: JobsOptions) {
+    this.#options = options;
+  }
+
+  get isAnyRunning(): boolean {
+    return this.#running.size > 0;
+  }
+
+  find(id: number): JobHandle {
+    const job = this.#handles.get(id);
+    if (!job) throw sandboxRefusals.noJob(id);
+    return job;
+  }
+
+  add(job: JobHandle): void {
+    const { transcript, clock, changed, reportStoreFailure } = this.#options;
+    const { id, command } = job;
+    this.#handles.set(id, job);
+    this.#running.add(job);
+    job.ended.then((ending) => this.#ended(job, ending)).catch(reportStoreFailure);
+    this.#setJobs([...(transcript.status.jobs ?? []), { id, command, at: clock.now() }]);
+    changed();
+  }
+
+  stop(id: number): void {
+    const job = this.find(id);
+    this.#options.transcript.afterCommit(() => void job.stop('was stopped by the user'));
+  }
+
+  /** Call this when the conversation is loaded. No job outlives its engine. */
+  closeLost(): void {
+    const { transcript, store } = this.#options;
+    const lost = listRunningJobs(transcript.status).filter(({ id }) => !this.#handles.has(id));
+    if (lost.length === 0) return;
+    transcript.commit(() => {
+      for (const { id, command } of lost) {
+        const sentence = `Job ${id} (${command}) ${LOST}.`;
+        transcript.append({ kind: 'notice', tone: 'warning', sentence });
+        store.addHistory({ kind: 'aside', text: sentence });
+      }
+      transcript.set({ jobs: undefined });
+    });
+  }
+
+  /** Call this in the commit that ends a turn, since a job may have ended after the model's last step began. */
+  turnEnded(isAgentDone: boolean | undefined): void {
+    this.#mayWake = isAgentDone ?? this.#mayWake;
+    this.#wake();
+  }
+
+  async unload(): Promise<void> {
+    this.#isUnloading = true;
+    await Promise.all([...this.#handles.values()].map((job) => job.stop(LOST)));
+  }
+
+  #ended(job: JobHandle, ending: string): void {
+    const { transcript, startNextTurn, changed } = this.#options;
+    this.#running.delete(job);
+    if (this.#isUnloading) return;
+    transcript.commit(() => {
+      this.#setJobs((transcript.status.jobs ?? []).map((each) => (each.id === job.id ? { ...each, ending } : each)));
+      // The message that wakes the agent says the same.
+      if (this.#wake()) startNextTurn();
+      else transcript.append({ kind: 'notice', tone: 'info', sentence: `Job ${job.id} (${job.command}) ${ending}.` });
+    });
+    changed();
+  }
+
+  /** A running or queued turn needs no waking, because the agent tells the model before its next step. */
+  #wake(): boolean {
+    const { transcript, queue } = this.#options;
+    const { turn, queue: queued, agent } = transcript.status;
+    if (!this.#mayWake || turn || agent || queued.some(({ task }) => !task)) return false;
+    const news = [...this.#handles.values()].flatMap((job) => job.takeNews() ?? []);
+    if (news.length > 0) queue.addAutomatic(news.join('\n'));
+    return news.length > 0;
+  }
+
+  #setJobs(jobs: readonly JobStatus[]): void {
+    const dropped = jobs.filter(({ ending }) => ending).slice(0, -KEPT_ENDED);
+    for (const { id } of dropped) this.#handles.delete(id);
+    this.#options.transcript.set({ jobs: jobs.filter((job) => !dropped.includes(job)) });
+  }
+}

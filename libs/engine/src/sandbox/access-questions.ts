@@ -1,0 +1,207 @@
+// Questions about access that a running command turns out to need, such as a host that it dials (X2). They belong to no
+// call, so one stays open after its connection, its command and its turn have ended.
+import type { ToolCall } from '@belay/agent';
+import { NO_CALL, newId, type QuestionEntry, sortQuestions } from '@belay/conversation';
+import type { Answer, Question } from '@belay/guard';
+import type { Clock } from '@belay/wire';
+import { type Access, describeAccess, parseGrant, toGrant } from '@belay/workspace';
+import type { Transcript } from '../conversation/transcript.ts';
+import type { ConversationStore } from '../store/conversation-store.ts';
+import type { ConversationGuard } from '../turn/conversation-guard.ts';
+import { TIMEOUT_DEVICE } from '../turn/tool-calls.ts';
+
+/** A program that dials hosts without end must not bury the user in questions, or fill the audit log. */
+const MAX_OPEN = 5;
+const MAX_REFUSALS = 100;
+const REASONS: Partial<Record<Access['kind'], string>> = {
+  unrecorded: 'Checkpoints cannot cover this workspace. If you deny this, commands can only read it.',
+};
+
+interface AccessQuestionsOptions {
+  readonly clock: Clock;
+  readonly store: ConversationStore;
+  readonly transcript: Transcript;
+  readonly guard: ConversationGuard;
+  /** A question with a time limit may have been asked. */
+  checkTimeouts(): void;
+  reportStoreFailure(error: unknown): void;
+}
+
+export class AccessQuestions {
+  readonly #options: AccessQuestionsOptions;
+  /** Callbacks that resume the requests which are waiting, with the grant that each waits for. */
+  readonly #waiters = new Map<() => void, string>();
+  /** Why each grant was refused. The user is not asked again unless the model asks for it. */
+  readonly #denied = new Map<string, string>();
+  readonly #recorded = new Set<string>();
+  #foreground: Map<string, string> | undefined;
+  #waitedMs = 0;
+  #waitingSince: number | undefined;
+
+  constructor(options: AccessQuestionsOptions) {
+    this.#options = options;
+  }
+
+  /** The total time during which some request was waiting for an answer. */
+  get waitedMs(): number {
+    const now = this.#options.clock.now();
+    return this.#waitedMs + now - (this.#waitingSince ?? now);
+  }
+
+  /** Call this as a command starts. The function that it returns lists, for the model, what was blocked meanwhile. */
+  beginCommand(): () => string[] {
+    const blocked = new Map<string, string>();
+    this.#foreground = blocked;
+    return () => {
+      if (this.#foreground === blocked) this.#foreground = undefined;
+      this.update();
+      return [...blocked.values()].slice(0, MAX_OPEN * 2);
+    };
+  }
+
+  /** Resolves with the reason if the access is refused, or if `signal` aborts before the answer. */
+  async request(access: Access, signal: AbortSignal): Promise<string | undefined> {
+    const { guard, transcript } = this.#options;
+    const grant = toGrant(access);
+    const note = (why: string): string => {
+      this.#foreground?.set(grant, `Not allowed to ${describeAccess(access)}. ${why}`);
+      return why;
+    };
+    for (;;) {
+      await guard.loadPolicies();
+      const ruling = guard.evaluate(toCall(access));
+      if (ruling.decision === 'allow') return void this.#foreground?.delete(grant);
+      if (ruling.decision !== 'ask') return note(this.#recordDenial(access, ruling.sentence));
+      const denial = this.#denied.get(grant);
+      if (denial) return note(denial);
+      const open = transcript.status.questions.filter((question) => question.access);
+      if (!open.some((question) => question.access === grant)) {
+        if (open.length >= MAX_OPEN && access.kind !== 'unrecorded') return note('Too many questions are open.');
+        this.#ask(access, ruling);
+      }
+      const unanswered = note('The person has been asked, and has not answered yet.');
+      if (!signal.aborted) await this.#wait(grant, signal);
+      if (signal.aborted) return unanswered;
+    }
+  }
+
+  answer(question: QuestionEntry, answer: Answer): void {
+    const { transcript, store, guard } = this.#options;
+    const { access: grant = '', id } = question;
+    const access = parseGrant(grant);
+    const { choice, device } = answer;
+    if (access) guard.record(toCall(access), answer);
+    transcript.commit(() => {
+      const sentence = `Commands may ${choice === 'deny' ? 'not ' : ''}${access ? describeAccess(access) : grant}.`;
+      transcript.append({ kind: 'answer', question: id, call: NO_CALL, choice, device: device ?? TIMEOUT_DEVICE });
+      transcript.append({
+        kind: 'notice',
+        tone: 'info',
+        sentence: device ? sentence : `Nobody answered in time. ${sentence}`,
+      });
+      transcript.set({ questions: transcript.status.questions.filter((each) => each.id !== id) });
+      if (choice !== 'deny') guard.addGrant(grant, choice === 'always' && question.always ? 'always' : 'conversation');
+      if (question.optional && device)
+        store.addHistory({ kind: 'aside', text: `The person has answered. ${sentence}` });
+      transcript.afterCommit(() => {
+        if (choice === 'deny') this.#denied.set(grant, device ? 'The person denied it.' : 'Nobody answered in time.');
+        this.#wake(grant);
+      });
+    });
+  }
+
+  /** Grants access that was allowed with a call, and closes any question about it. */
+  grant(access: Access): void {
+    const { transcript, guard } = this.#options;
+    const grant = toGrant(access);
+    const { questions } = transcript.status;
+    transcript.commit(() => {
+      if (guard.evaluate(toCall(access)).decision === 'ask') guard.addGrant(grant, 'conversation');
+      if (questions.some((each) => each.access === grant))
+        transcript.set({ questions: questions.filter((each) => each.access !== grant) });
+    });
+    this.#denied.delete(grant);
+    this.#wake(grant);
+  }
+
+  /** Marks which questions a foreground command is waiting for. Call this also when the conversation is loaded. */
+  update(): void {
+    const { transcript, clock, reportStoreFailure } = this.#options;
+    this.#waitedMs = this.waitedMs;
+    this.#waitingSince = this.#waiters.size > 0 ? clock.now() : undefined;
+    const awaited = [...this.#waiters.values()].filter((grant) => this.#foreground?.has(grant));
+    const { questions } = transcript.status;
+    const updated = questions.map((each) =>
+      each.access ? { ...each, optional: !awaited.includes(each.access) } : each,
+    );
+    try {
+      if (updated.some(({ optional }, index) => optional !== questions[index]?.optional))
+        transcript.set({ questions: sortQuestions(updated) });
+    } catch (error) {
+      reportStoreFailure(error);
+    }
+  }
+
+  #ask(access: Access, { title, subject, always, rule, timeout }: Question): void {
+    const { transcript, checkTimeouts } = this.#options;
+    const about = {
+      form: 'permission',
+      call: NO_CALL,
+      access: toGrant(access),
+      optional: !this.#foreground,
+      always,
+      rule,
+      timeout,
+    };
+    const reason =
+      REASONS[access.kind] ?? `${this.#foreground ? 'The running command' : 'A job'} is trying to connect.`;
+    transcript.commit(() => {
+      const question = transcript.append({
+        kind: 'question',
+        ...about,
+        tool: TOOL,
+        title,
+        reason,
+        subject: { text: subject },
+      });
+      transcript.set({ questions: sortQuestions([...transcript.status.questions, question]) });
+    });
+    checkTimeouts();
+  }
+
+  #wait(grant: string, signal: AbortSignal): Promise<void> {
+    return new Promise((resolve) => {
+      const resume = (): void => {
+        signal.removeEventListener('abort', resume);
+        this.#waiters.delete(resume);
+        this.update();
+        resolve();
+      };
+      signal.addEventListener('abort', resume);
+      this.#waiters.set(resume, grant);
+      this.update();
+    });
+  }
+
+  #wake(grant: string): void {
+    for (const [resume, awaited] of [...this.#waiters]) if (awaited === grant) resume();
+  }
+
+  #recordDenial(access: Access, sentence: string): string {
+    const grant = toGrant(access);
+    if (!this.#recorded.has(grant) && this.#recorded.size < MAX_REFUSALS) {
+      this.#recorded.add(grant);
+      this.#options.guard.record(toCall(access));
+    }
+    return sentence;
+  }
+}
+
+const TOOL = 'sandbox';
+
+const toCall = (access: Access): ToolCall => ({
+  id: `access_${newId()}`,
+  tool: TOOL,
+  subject: access.target,
+  action: { kind: 'access', access: [access] },
+});

@@ -1,0 +1,200 @@
+// Runs a conversation's commands in its sandbox (X1 to X4), mirrors its jobs' ports, and closes it when it is idle.
+import { join } from 'node:path';
+import type { SandboxedCall, SandboxedProcess, Turn } from '@belay/agent';
+import { lastsForConversation } from '@belay/guard';
+import { makeFolder } from '@belay/home';
+import type { Profile, Sandbox } from '@belay/sandbox';
+import { Alarm, sandboxRefusals } from '@belay/wire';
+import { type Containment, contains, isInside, realPath } from '@belay/workspace';
+import type { Command } from '@belay/workspace/processes';
+import type { AgentSelection } from '../conversation/agent-selection.ts';
+import type { Transcript } from '../conversation/transcript.ts';
+import type { EngineOptions } from '../options.ts';
+import type { ConversationStore } from '../store/conversation-store.ts';
+import type { ConversationGuard } from '../turn/conversation-guard.ts';
+import type { AccessQuestions } from './access-questions.ts';
+import { buildPathRules, buildProfile } from './build-profile.ts';
+
+const POLL_MS = 500;
+/** An open sandbox holds about 40 MB, and opening one again takes about a tenth of a second. */
+const IDLE_MS = 120_000;
+
+interface SandboxOptions extends Pick<EngineOptions, 'sandbox' | 'checkpoints' | 'home' | 'clock' | 'log'> {
+  readonly store: ConversationStore;
+  readonly transcript: Transcript;
+  readonly guard: ConversationGuard;
+  readonly selection: AgentSelection;
+  readonly questions: AccessQuestions;
+  hasJobs(): boolean;
+}
+
+export class ConversationSandbox {
+  readonly #options: SandboxOptions;
+  readonly #timer: Alarm;
+  #sandbox: Sandbox | undefined;
+  #isCommandRunning = false;
+  /** Whether anything was left running after the last command, and so may have changed the workspace since. */
+  #hadProcesses = false;
+  #usedAt = 0;
+  #isUnloaded = false;
+  #mirroring: Promise<void> = Promise.resolve();
+
+  constructor(options: SandboxOptions) {
+    this.#options = options;
+    this.#timer = new Alarm(options.clock, () => void this.#poll().catch(options.log));
+  }
+
+  /** Whether the mode and the settings call for a sandbox. */
+  get isWanted(): boolean {
+    const { sandbox, selection } = this.#options;
+    const setting = selection.settings().BELAY_SANDBOX || 'on';
+    if (!/^(on|off)$/i.test(setting)) throw sandboxRefusals.badSetting('BELAY_SANDBOX', setting, 'on or off');
+    return sandbox !== undefined && setting.toLowerCase() === 'on' && selection.mode !== 'full';
+  }
+
+  async open(): Promise<Containment | undefined> {
+    const { transcript, selection } = this.#options;
+    if (!this.isWanted) return undefined;
+    const { SandboxUnavailable } = await this.#load();
+    const failure = await (await this.#get()).open().catch((error: unknown) => error);
+    if (failure && !(failure instanceof SandboxUnavailable)) throw failure;
+    const cause = failure instanceof SandboxUnavailable ? failure.message : undefined;
+    if (cause !== transcript.status.noSandbox) {
+      transcript.commit(() => {
+        transcript.set({ noSandbox: cause });
+        if (!(failure instanceof SandboxUnavailable)) return;
+        const sentence = `There is no sandbox, because ${cause}, so commands are questions. To get one, ${failure.fix}.`;
+        transcript.append({ kind: 'notice', tone: 'warning', sentence });
+      });
+    }
+    return cause ? 'unavailable' : selection.mode === 'plan' ? 'read-only' : 'workspace';
+  }
+
+  async findPrivatePath(path: string, mayCreate: boolean): Promise<string | undefined> {
+    const roots = this.#options.guard.getRoots('read');
+    const isShared = [roots.workspace, roots.belayHome, ...roots.added].some((root) => contains(root, path));
+    const mayBePrivate = [roots.userHome, realPath(roots.userHome), '/tmp'].some((folder) => contains(folder, path));
+    if (isShared || !mayBePrivate || isInside(path, roots)) return undefined;
+    const containment = await this.open();
+    return containment && containment !== 'unavailable' ? this.#sandbox?.findPrivatePath(path, mayCreate) : undefined;
+  }
+
+  async start(turn: Turn, command: Command, { script, isReadOnly, access }: SandboxedCall): Promise<SandboxedProcess> {
+    const { guard, questions, checkpoints } = this.#options;
+    const [{ explainFailure, saveRefs }, sandbox, recorder] = [
+      await this.#load(),
+      await this.#get(),
+      await checkpoints?.(),
+    ];
+    const readState = (): Pick<Profile, 'unrecorded' | 'rules'> => ({
+      unrecorded: recorder?.listUnrecorded(turn),
+      rules: buildPathRules(guard),
+    });
+    const warn = async (isCertain: boolean): Promise<string[]> => {
+      const warnings = await sandbox.review(readState(), isCertain);
+      for (const sentence of warnings) turn.report({ type: 'notice', sentence });
+      return warnings;
+    };
+    const endCommand = questions.beginCommand();
+    this.#isCommandRunning = true;
+    const end = (): string[] => {
+      this.#isCommandRunning = false;
+      this.#usedAt = this.#options.clock.now();
+      return endCommand();
+    };
+    try {
+      if (this.#hadProcesses) await warn(false);
+      for (const each of access.filter(lastsForConversation)) questions.grant(each);
+      const mayWrite =
+        !isReadOnly &&
+        ((await sandbox.isRecoverable(readState())) ||
+          !(await questions.request({ kind: 'unrecorded', target: '' }, turn.signal)));
+      turn.signal.throwIfAborted();
+      const profile = { ...buildProfile(guard, access, !mayWrite), ...readState() };
+      if (profile.mayWriteGit) saveRefs(guard.getRoots('run'), script);
+      const { child, mounts } = await sandbox.start(command, script, profile);
+      const waitedBefore = questions.waitedMs;
+      return {
+        child,
+        waitedMs: () => questions.waitedMs - waitedBefore,
+        finish: async (output, hasFailed) => {
+          const blocked = end();
+          await turn.afterChange?.();
+          const hints =
+            hasFailed || profile.mayWriteGit || /Read-only file system/.test(output)
+              ? explainFailure(output, mounts, turn.workspace)
+              : [];
+          const warnings = await warn(true);
+          this.#hadProcesses = sandbox.hasProcesses;
+          await this.#mirrorPorts();
+          return [...blocked, ...hints, ...warnings].map((note) => `[Sandbox: ${note}]`);
+        },
+      };
+    } catch (error) {
+      end();
+      throw error;
+    }
+  }
+
+  /** Call this when a job has started or ended. */
+  jobsChanged(): void {
+    if (this.#sandbox && !this.#isUnloaded) this.#timer.set(0);
+  }
+
+  unload(): void {
+    this.#isUnloaded = true;
+    this.#timer.clear();
+    this.#sandbox?.close();
+  }
+
+  async #poll(): Promise<void> {
+    const { clock, hasJobs } = this.#options;
+    if (this.#isCommandRunning || this.#sandbox?.hasProcesses) this.#usedAt = clock.now();
+    if (clock.now() - this.#usedAt >= IDLE_MS) return this.#sandbox?.close();
+    this.#timer.set(hasJobs() ? POLL_MS : IDLE_MS);
+    await this.#mirrorPorts();
+  }
+
+  /** Waits while a foreground command runs, because the ports that its tests listen on are of no use to the user. */
+  #mirrorPorts(): Promise<void> {
+    const { transcript, store, selection, sandbox: support, log } = this.#options;
+    const mirror = async (): Promise<void> => {
+      if (this.#isCommandRunning || this.#isUnloaded) return;
+      const reserved = async (): Promise<readonly number[]> =>
+        (await support?.listReservedPorts(selection.settings(), store.workspace)) ?? [];
+      for (const { inside, outside } of (await this.#sandbox?.mirrorPorts(reserved)) ?? []) {
+        const sentence = `Port ${inside} in the sandbox is now http://localhost:${outside} on this machine.`;
+        transcript.commit(() => {
+          transcript.append({ kind: 'notice', tone: 'info', sentence });
+          store.addHistory({
+            kind: 'aside',
+            text: `${sentence} The person can open that, and commands keep using ${inside}.`,
+          });
+        });
+      }
+    };
+    this.#mirroring = this.#mirroring.then(mirror).catch(log);
+    return this.#mirroring;
+  }
+
+  #load(): Promise<typeof import('@belay/sandbox')> {
+    return this.#options.sandbox?.load() ?? Promise.reject(new Error('This engine has no sandbox.'));
+  }
+
+  async #get(): Promise<Sandbox> {
+    const { guard, home, store, selection, questions, clock, sandbox: support } = this.#options;
+    const { Sandbox } = await this.#load();
+    if (this.#isUnloaded) throw new Error('The conversation has been closed.');
+    makeFolder(home.conversation(store.id));
+    this.#sandbox ??= new Sandbox({
+      roots: guard.getRoots('run'),
+      bridge: support?.bridge ?? [],
+      socketPath: (name) => home.socketPath(join('run', `${store.id.slice(0, 12)}-${name}.sock`)),
+      permit: (access, signal) => questions.request(access, signal),
+      settings: () => selection.settings(),
+    });
+    this.#usedAt = clock.now();
+    this.#timer.ensure(IDLE_MS);
+    return this.#sandbox;
+  }
+}

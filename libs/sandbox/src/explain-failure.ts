@@ -1,0 +1,64 @@
+// Tells the model when a command's output suggests that the sandbox was in its way, and what to ask for (X2).
+import { existsSync } from 'node:fs';
+import { contains } from '@belay/workspace';
+import type { Mount } from './backend.ts';
+import { listListeningPorts } from './linux/proc-net.ts';
+
+const READ_ONLY = /Read-only file system|EROFS|Device or resource busy|EBUSY|Operation not permitted/i;
+const MISSING = /No such file or directory|ENOENT|not found|Permission denied|EACCES/i;
+const REFUSED = /Connection refused|ECONNREFUSED|Failed to connect|Couldn't connect/i;
+const NO_NETWORK =
+  /EAI_AGAIN|ENOTFOUND|ENETUNREACH|Could not resolve host|name resolution|Network is unreachable|UnknownHost/i;
+const PATH = /(?<![\w/.:])\/[\w.@+-]+(?:\/[\w.@+-]+)+/g;
+const MAX_EXAMINED = 50;
+
+export function explainFailure(output: string, mounts: readonly Mount[], workspace: string): string[] {
+  const lines = output.split('\n');
+  const matching = (pattern: RegExp): string =>
+    lines
+      .filter((line) => pattern.test(line))
+      .slice(-MAX_EXAMINED)
+      .join('\n');
+  const mountOf = (path: string): Mount | undefined => mounts.findLast((mount) => contains(mount.path, path));
+  const hints: string[] = [];
+
+  const readOnly = matching(READ_ONLY);
+  if (readOnly && mountOf(workspace)?.access !== 'write') hints.push('The workspace is read-only for this command.');
+  else if (/\.git\b/.test(readOnly)) {
+    hints.push("Writing to .git needs access.git. Git's config and hooks can be changed only with access.outside.");
+  } else if (readOnly) {
+    const kept = mounts.filter(
+      ({ path, access }) => access === 'read' && contains(workspace, path) && !path.endsWith('/.git'),
+    );
+    const names = kept.slice(0, 10).map(({ path }) => path.slice(workspace.length + 1));
+    const except = names.length > 0 ? `, except for ${names.join(', ')}` : '';
+    hints.push(`Only the workspace is writable${except}. To write another path, ask with access.write.`);
+  }
+
+  const isHidden = (path: string): boolean => {
+    const mount = mountOf(path);
+    return (
+      (!mount || mount.access === 'none' || !!mount.source) &&
+      !/^\/(bin|sbin|lib\w*|dev|proc)\//.test(path) &&
+      existsSync(path)
+    );
+  };
+  const hidden = [...new Set(matching(MISSING).match(PATH))].filter(isHidden).slice(0, 5);
+  if (hidden.length > 0) hints.push(`The sandbox hides ${hidden.join(', ')}. If you need it, ask with access.read.`);
+
+  const open = listListeningPorts('self');
+  const refused = [...new Set(matching(REFUSED).match(/(?<=:|port )\d{2,5}\b/g))].filter((port) =>
+    open.has(Number(port)),
+  );
+  if (refused.length > 0) {
+    hints.push(
+      `Commands have their own loopback. To reach port ${refused.join(', ')} of the machine, ask with access.ports.`,
+    );
+  }
+  if (matching(NO_NETWORK)) {
+    hints.push(
+      "The only way to the network is the HTTP proxy in HTTPS_PROXY. Node's fetch uses it with NODE_USE_ENV_PROXY=1. For ssh, ask with access.outside.",
+    );
+  }
+  return hints;
+}

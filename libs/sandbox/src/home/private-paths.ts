@@ -1,0 +1,36 @@
+// Lets the file tools see the private home and temp folder as commands do (X1).
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { contains, listAncestors, realPath, type WorkspaceRoots } from '@belay/workspace';
+import type { Backend } from '../backend.ts';
+import { tryList, tryLstat } from '../mounts/scan.ts';
+
+/**
+ * Returns the real path of the private file that `path` names. A path that is not there still names the machine's own
+ * file, which is a question. A new file is private unless its folder exists only on the machine.
+ */
+export function findPrivatePath(
+  path: string,
+  mayCreate: boolean,
+  { home, temp }: Backend,
+  roots: WorkspaceRoots,
+): string | undefined {
+  const homes = [roots.userHome, realPath(roots.userHome)].map((top) => ({ top, source: home.source }));
+  const found = [...homes, { top: temp.path, source: temp.source }].find(({ top }) => contains(top, path));
+  if (!found) return undefined;
+  const inside = join(found.source, relative(found.top, path));
+  const countMissing = (each: string): number => listAncestors(each).findIndex((step) => tryLstat(step));
+  const isThere = tryLstat(inside) && !(existsSync(path) && path !== found.top && isMountPoint(inside));
+  if (!isThere && !(mayCreate && !tryLstat(path) && countMissing(inside) <= countMissing(path))) return undefined;
+  const real = realPath(inside);
+  if (!contains(found.source, real))
+    throw new Error(`${path} is a link that leads out of the sandbox's private folder.`);
+  return real;
+}
+
+/** Mounting leaves empty files and folders behind, which stand for the machine's own. */
+function isMountPoint(path: string): boolean {
+  const stats = tryLstat(path);
+  if (stats?.isDirectory()) return tryList(path).every(({ name }) => isMountPoint(join(path, name)));
+  return stats?.isFile() === true && stats.size === 0;
+}

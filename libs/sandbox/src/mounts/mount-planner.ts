@@ -1,0 +1,111 @@
+// Decides what each command of a conversation can read and write (X1, W1).
+import { basename } from 'node:path';
+import { contains, findGitFolders, realPath, type WorkspaceRoots } from '@belay/workspace';
+import type { Backend, Mount } from '../backend.ts';
+import { listGitControls } from '../git/controls.ts';
+import { listSocketPaths } from '../linux/proc-net.ts';
+import { MountTable } from './mount-table.ts';
+import { toPolicyMounts } from './policy-mounts.ts';
+import type { PathRules, Profile } from './profile.ts';
+import { Scanner, tryLstat } from './scan.ts';
+import { readWorkspaceState, type WorkspaceState } from './workspace-state.ts';
+
+export class MountPlanner {
+  readonly #roots: WorkspaceRoots;
+  readonly #scanners = new Map<string, Scanner>();
+  #latest: { readonly key: unknown; readonly digest: string; readonly state: WorkspaceState } | undefined;
+
+  /** The paths in `roots` must be real ones. */
+  constructor(roots: WorkspaceRoots) {
+    this.#roots = roots;
+  }
+
+  async readState(profile: Pick<Profile, 'unrecorded' | 'rules'>): Promise<WorkspaceState> {
+    const {
+      unrecorded: key,
+      rules: { digest },
+    } = profile;
+    if (key && this.#latest?.key === key && this.#latest.digest === digest) return this.#latest.state;
+    const { workspace } = this.#roots;
+    const state = await readWorkspaceState(this.#scanner(workspace), this.#roots, findGitFolders(workspace), profile);
+    this.#latest = { key, digest, state };
+    return state;
+  }
+
+  /** `base` has the system, the toolchains and their caches. */
+  async plan(profile: Profile, state: WorkspaceState, backend: Backend, base: readonly Mount[]): Promise<Mount[]> {
+    const { workspace, folder, belayHome, userHome } = this.#roots;
+    const { readable, writable, rules } = profile;
+    const git = findGitFolders(workspace);
+    const gitFolders = git ? [...new Set([git.common, git.own])] : [];
+    // Git would list the rest of the checkout as deleted if it could not see it.
+    const checkout = git && git.checkout !== workspace && !contains(git.checkout, userHome) ? [git.checkout] : [];
+    const table = new MountTable();
+    const add = (access: Mount['access'], paths: readonly string[]): void =>
+      table.add(...paths.filter((path) => tryLstat(path) && realPath(path) === path).map((path) => ({ path, access })));
+    table.add(...base, backend.home, backend.temp);
+    add(
+      'read',
+      [...checkout, ...readable].filter((path) => !contains(workspace, path)),
+    );
+    add('write', writable);
+    if (![...readable, ...writable].includes(belayHome)) table.limit(belayHome, 'none');
+    add('read', [folder, ...(git && !contains(git.checkout, userHome) ? gitFolders : [])]);
+    add(profile.workspace, [workspace]);
+    if (contains(workspace, belayHome)) table.limit(belayHome, 'none');
+
+    // A link cannot be mounted over, but its target can.
+    const kept = [...state.protectedPaths.map(realPath), ...(state.unrecoverable ?? [])];
+    for (const path of kept) if (!contains(path, workspace)) table.limit(path, 'read');
+    add(
+      'write',
+      writable.filter((path) => contains(workspace, path) && path !== workspace),
+    );
+    for (const path of kept) if (writable.some((each) => path.startsWith(`${each}/`))) table.limit(path, 'read');
+    if (git && profile.mayWriteGit) {
+      add('write', gitFolders);
+      for (const path of listGitControls(git.common, git.own)) table.limit(path, 'read');
+    }
+
+    if (rules.judge) {
+      table.restrict(toPolicyMounts(state.findings, 'write', this.#roots));
+      for (const path of [...checkout, ...readable, ...writable]) {
+        if (!contains(workspace, path)) table.restrict(await this.#judge(path, rules));
+      }
+      const named = rules.named.filter((path) => table.accessTo(path) !== 'none' && !contains(workspace, path));
+      for (const path of named) table.restrict(await this.#judge(path, onlyForbidding(rules)));
+    }
+    for (const socket of listForeignSockets(state, backend))
+      if (![...readable, ...writable].includes(socket)) table.limit(socket, 'none');
+    return table.list();
+  }
+
+  async #judge(path: string, rules: PathRules): Promise<Mount[]> {
+    const isSkipped = (folder: string): boolean => [this.#roots.workspace, this.#roots.belayHome].includes(folder);
+    const isFile = tryLstat(path)?.isDirectory() === false;
+    const judge: PathRules['judge'] = isFile ? () => rules.judge?.([{ path, isFolder: false }]) ?? [] : rules.judge;
+    const findings = await this.#scanner(`${rules.digest} ${path}`).scan(path, { ...rules, judge }, isSkipped);
+    return toPolicyMounts(findings, 'write', this.#roots);
+  }
+
+  #scanner(key: string): Scanner {
+    const scanner = this.#scanners.get(key) ?? new Scanner();
+    this.#scanners.set(key, scanner);
+    return scanner;
+  }
+}
+
+/** An allowlist does not apply to the system, without which nothing could run. */
+function onlyForbidding(rules: PathRules): PathRules {
+  const judge: PathRules['judge'] = (entries) =>
+    rules.judge?.(entries).map((rule) => (rule === 'forbidden' ? rule : 'write')) ?? [];
+  return { ...rules, digest: `forbidden ${rules.digest}`, judge };
+}
+
+/** A socket can be connected to even on a read-only mount. Those that the sandbox's own processes made are left. */
+function listForeignSockets({ findings }: WorkspaceState, { loopback }: Backend): string[] {
+  if (!loopback) return [];
+  const own = findings.sockets.length > 0 ? listSocketPaths(loopback.pid).map((path) => basename(path)) : [];
+  const bound = listSocketPaths('self').filter((path) => path.startsWith('/'));
+  return [...bound.map(realPath), ...findings.sockets.filter((path) => !own.includes(basename(path)))];
+}

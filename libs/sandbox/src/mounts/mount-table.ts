@@ -1,0 +1,68 @@
+// Collects a command's mounts, and reduces them to the fewest that have the same effect.
+import { contains, listAncestors, realPath } from '@belay/workspace';
+import type { Mount } from '../backend.ts';
+import { tryLstat } from './scan.ts';
+
+const MAX_MOUNTS = 600;
+const RANKS: Readonly<Record<Mount['access'], number>> = { none: 0, read: 1, write: 2 };
+
+export class MountTable {
+  readonly #mounts = new Map<string, Mount>();
+
+  /** Replaces any mount at the same path. */
+  add(...mounts: readonly Mount[]): void {
+    for (const mount of mounts) this.#mounts.set(mount.path, mount);
+  }
+
+  /** What commands can do with the machine's own file at this path. */
+  accessTo(path: string): Mount['access'] {
+    const mount = this.#findMount(path);
+    return !mount || (mount.source ?? mount.path) !== mount.path ? 'none' : mount.access;
+  }
+
+  /** Lowers the access to a path and to everything in it. A link is not followed, and a missing path is passed over. */
+  limit(path: string, access: Mount['access']): void {
+    if (!tryLstat(path) || realPath(path) !== path) return;
+    const lower = (each: string): void => {
+      if (RANKS[this.accessTo(each)] > RANKS[access]) this.add({ path: each, access });
+    };
+    for (const inner of [...this.#mounts.keys()]) if (inner.startsWith(`${path}/`)) lower(inner);
+    lower(path);
+  }
+
+  /** Applies mounts that may lower the access to a folder and restore it for paths inside. None raises it. */
+  restrict(mounts: readonly Mount[]): void {
+    const before = mounts.map(({ path }) => this.accessTo(path));
+    for (const [index, { path, access }] of mounts.entries()) {
+      const earlier = before[index] ?? 'none';
+      const wanted = RANKS[earlier] < RANKS[access] ? earlier : access;
+      if (RANKS[wanted] < RANKS[this.accessTo(path)]) this.limit(path, wanted);
+      else if (wanted !== this.accessTo(path) && realPath(path) === path && tryLstat(path))
+        this.add({ path, access: wanted });
+    }
+  }
+
+  /** Outermost first. */
+  list(): Mount[] {
+    const isNeeded = ({ path, access, source }: Mount): boolean => {
+      const outer = this.#findMount(path, 1);
+      if (outer && !outer.source && outer.access === access && (!source || access === 'read')) return false;
+      return access !== 'none' || (!!outer && !outer.source && contains(outer.path, path));
+    };
+    const mounts = [...this.#mounts.values()].filter(isNeeded).sort((a, b) => a.path.length - b.path.length);
+    if (mounts.length > MAX_MOUNTS) {
+      throw new Error(
+        `The sandbox would have to cover ${mounts.length} paths one by one, and its limit is ${MAX_MOUNTS}.`,
+      );
+    }
+    return mounts;
+  }
+
+  #findMount(path: string, skip = 0): Mount | undefined {
+    return this.#mounts.get(
+      listAncestors(path)
+        .slice(skip)
+        .find((each) => this.#mounts.has(each)) ?? '',
+    );
+  }
+}

@@ -1,0 +1,98 @@
+// The HTTP proxy that is a sandboxed command's only way to the network.
+import { Agent, createServer, type IncomingMessage, request, type ServerResponse, STATUS_CODES } from 'node:http';
+import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { messageOf } from '@belay/wire';
+import { type Dialler, DialRefused, dial } from './dial.ts';
+import { splice } from './splice.ts';
+
+const HOP_HEADERS = ['connection', 'proxy-connection', 'proxy-authorization', 'keep-alive'];
+
+class BadRequest extends Error {}
+class NoPassword extends Error {}
+
+/** Returns a function that serves one connection to the proxy. */
+export function createProxy(dialler: Dialler): (socket: Socket, password?: string) => void {
+  let authorization: string | undefined;
+  const open = async (incoming: IncomingMessage, address: string, signal: AbortSignal): Promise<Duplex> => {
+    if (authorization && incoming.headers['proxy-authorization'] !== authorization) throw new NoPassword();
+    const url = URL.parse(address);
+    if (url?.protocol !== 'http:' || !/^([\w.-]{1,253}|\[[\da-f:.]+\])$/.test(url.hostname)) {
+      throw new BadRequest('This is a proxy for HTTP and CONNECT.');
+    }
+    return dial(url.hostname, Number(url.port || 80), dialler, signal);
+  };
+
+  // A request may wait for hours for its question to be answered.
+  const server = createServer({ requestTimeout: 0 }, (incoming, response) => {
+    const gone = new AbortController();
+    response.on('close', () => gone.abort());
+    open(incoming, incoming.url ?? '', gone.signal).then(
+      (upstream) => forward(incoming, response, upstream),
+      (error: unknown) => response.writeHead(...describeFailure(error)).end(`belay: ${messageOf(error)}\n`),
+    );
+  });
+  server.on('connect', (incoming: IncomingMessage, client: Duplex, head: Buffer) => {
+    open(incoming, `http://${incoming.url}`, watchClient(client)).then(
+      (upstream) => {
+        client.write('HTTP/1.1 200 Connection established\r\n\r\n');
+        upstream.write(head);
+        splice(client, upstream);
+      },
+      (error: unknown) => {
+        const [status, headers] = describeFailure(error);
+        const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`);
+        client.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${lines.join('')}\r\n`);
+      },
+    );
+  });
+  return (socket, password) => {
+    authorization = password && `Basic ${btoa(`belay:${password}`)}`;
+    server.emit('connection', socket);
+  };
+}
+
+/** Connects a client to a port of the machine, once that is allowed. */
+export function forwardToPort(client: Duplex, port: number, dialler: Dialler): void {
+  dial('localhost', port, dialler, watchClient(client)).then(
+    (upstream) => splice(client, upstream),
+    () => client.destroy(),
+  );
+}
+
+/** The signal aborts when the client's socket closes, which includes a client that leaves before it is connected. */
+function watchClient(client: Duplex): AbortSignal {
+  const gone = new AbortController();
+  client.on('error', () => {}).on('close', () => gone.abort());
+  client.on(
+    'end',
+    () => client.writableEnded || (client as Socket).bytesWritten > 0 || client.readableDidRead || client.destroy(),
+  );
+  return gone.signal;
+}
+
+function forward(incoming: IncomingMessage, response: ServerResponse, upstream: Duplex): void {
+  const { host, pathname, search } = new URL(incoming.url ?? '');
+  const withoutHopHeaders = ({ headers }: IncomingMessage): IncomingMessage['headers'] =>
+    Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_HEADERS.includes(name)));
+  const agent = Object.assign(new Agent(), { createConnection: () => upstream });
+  // The Host header is the one that was allowed, since one address may serve many hosts.
+  const options = {
+    agent,
+    method: incoming.method,
+    path: pathname + search,
+    headers: { ...withoutHopHeaders(incoming), host },
+  };
+  const outgoing = request(options, (reply) => {
+    response.writeHead(reply.statusCode ?? 502, withoutHopHeaders(reply));
+    reply.on('error', () => response.destroy()).pipe(response);
+  });
+  outgoing.on('error', () => response.destroy());
+  response.on('close', () => upstream.destroy());
+  incoming.pipe(outgoing);
+}
+
+function describeFailure(error: unknown): [status: number, headers: Record<string, string>] {
+  if (error instanceof NoPassword) return [407, { 'proxy-authenticate': 'Basic', connection: 'close' }];
+  return [error instanceof DialRefused ? 403 : error instanceof BadRequest ? 400 : 502, { connection: 'close' }];
+}

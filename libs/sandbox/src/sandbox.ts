@@ -1,0 +1,222 @@
+// One conversation's sandbox. It opens when a command needs it, and is probed each time that it does (X4).
+
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { type Environment, makeFolder } from '@belay/home';
+import { messageOf } from '@belay/wire';
+import { contains, findGitFolders, isTooWide, realPath, trustedPath, type WorkspaceRoots } from '@belay/workspace';
+import type { Command, Subprocess } from '@belay/workspace/processes';
+import { type Backend, type Mount, SandboxUnavailable } from './backend.ts';
+import { toSandboxEnvironment } from './environment.ts';
+import { Caches } from './home/caches.ts';
+import { findPrivatePath } from './home/private-paths.ts';
+import { copySettingsFiles, REGISTRY_FILES, readIfFile } from './home/settings-files.ts';
+import { openBubblewrap, PROXY_PORT } from './linux/bubblewrap.ts';
+import { listListeningPorts } from './linux/proc-net.ts';
+import { MountPlanner } from './mounts/mount-planner.ts';
+import type { Profile } from './mounts/profile.ts';
+import { findToolchains, type Toolchains } from './mounts/system.ts';
+import type { Dialler } from './network/dial.ts';
+import { listLoopbackPorts } from './network/loopback-ports.ts';
+import { type MirroredPort, PortMirror } from './network/port-mirror.ts';
+import { createProxy, forwardToPort } from './network/proxy.ts';
+import { probe } from './probe.ts';
+import { type Baseline, review, takeBaseline } from './review.ts';
+
+const REGISTRY_LINE = /^.*(registry|index[-_]url|goproxy).*$/gim;
+
+export interface SandboxOptions extends Dialler {
+  readonly roots: WorkspaceRoots;
+  /** The program and arguments that run `linux/bridge.ts`. */
+  readonly bridge: readonly string[];
+  /** Returns the path for one of this sandbox's Unix sockets. */
+  socketPath(name: string): string;
+}
+
+export interface StartedCommand {
+  readonly child: Subprocess;
+  readonly mounts: readonly Mount[];
+}
+
+interface Opened {
+  readonly backend: Backend;
+  readonly caches: Caches | undefined;
+  readonly mirror: PortMirror | undefined;
+  /** The ports on which belay itself listens inside the sandbox. */
+  readonly ownPorts: Set<number>;
+}
+
+export class Sandbox {
+  readonly #options: SandboxOptions;
+  readonly #roots: WorkspaceRoots;
+  readonly #planner: MountPlanner;
+  #opening: Promise<Opened> | undefined;
+  #opened: Opened | undefined;
+  #toolchains: (Toolchains & { readonly forPath: string | undefined }) | undefined;
+  #baseline: Baseline | undefined;
+
+  constructor(options: SandboxOptions) {
+    const { workspace, folder, belayHome, userHome } = options.roots;
+    this.#options = options;
+    this.#roots = {
+      workspace,
+      folder: realPath(folder),
+      belayHome: realPath(belayHome),
+      userHome: realPath(userHome),
+      added: [],
+    };
+    this.#planner = new MountPlanner(this.#roots);
+  }
+
+  get hasProcesses(): boolean {
+    return this.#opened?.backend.hasProcesses() ?? false;
+  }
+
+  /** Rejects with `SandboxUnavailable` unless the sandbox has passed its probe. */
+  async open(): Promise<void> {
+    await this.#open();
+  }
+
+  /** Whether all that a command could change in the workspace can be undone or rebuilt (W1). */
+  async isRecoverable(profile: Pick<Profile, 'unrecorded' | 'rules'>): Promise<boolean> {
+    return (await this.#planner.readState(profile)).unrecoverable !== undefined;
+  }
+
+  /** `script` is what the model wrote, which shows the caches and registries that the command may want. */
+  async start(command: Command, script: string, profile: Profile): Promise<StartedCommand> {
+    const opened = await this.#open();
+    const { backend, caches } = opened;
+    const state = await this.#planner.readState(profile);
+    const toolchains = this.#findToolchains(command.env);
+    const mounts = await this.#planner.plan(profile, state, backend, [...toolchains.mounts, ...(caches?.mounts ?? [])]);
+    const env = toSandboxEnvironment({ ...command.env, PATH: toolchains.path }, backend);
+    for (const args of caches?.takeWanted(script, state.findings.markers) ?? []) {
+      const child = backend.start({ program: 'sh', args, env }, mounts, false);
+      for (const stream of [child.stdout, child.stderr]) stream.resume();
+      await once(child, 'close');
+    }
+    await this.#offerPorts(opened, [...profile.ports, ...this.#findRegistryPorts(command.env, script)]);
+    this.#baseline = takeBaseline(state, findGitFolders(this.#roots.workspace));
+    return { child: backend.start({ ...command, env }, mounts, profile.mayUseLocalPorts), mounts };
+  }
+
+  /** Returns warnings about what has been created since the last start or review. See `review.ts`. */
+  async review(profile: Pick<Profile, 'unrecorded' | 'rules'>, isCertain: boolean): Promise<string[]> {
+    const before = this.#baseline;
+    if (!before) return [];
+    this.#baseline = takeBaseline(await this.#planner.readState(profile), before.git);
+    return review(before, this.#baseline, this.#roots.workspace, isCertain);
+  }
+
+  async findPrivatePath(path: string, mayCreate: boolean): Promise<string | undefined> {
+    return findPrivatePath(path, mayCreate, (await this.#open()).backend, this.#options.roots);
+  }
+
+  /** Brings the mirrored ports up to date, and returns the new ones. */
+  async mirrorPorts(reserved: () => Promise<readonly number[]>): Promise<MirroredPort[]> {
+    return (await this.#opened?.mirror?.update(this.#opened.ownPorts, reserved)) ?? [];
+  }
+
+  /** Ends every process in the sandbox. The private folders stay. */
+  close(): void {
+    const closeOpened = ({ backend, mirror }: Opened): void => {
+      mirror?.close();
+      backend.close();
+    };
+    if (this.#opened) closeOpened(this.#opened);
+    else this.#opening?.then(closeOpened, () => {});
+    this.#opening = this.#opened = this.#toolchains = undefined;
+  }
+
+  async #open(): Promise<Opened> {
+    if (this.#opened && !this.#opened.backend.isOpen) this.close();
+    this.#opening ??= this.#openBackend();
+    const opening = this.#opening;
+    try {
+      const opened = await opening;
+      if (this.#opening === opening) this.#opened = opened;
+      return opened;
+    } catch (error) {
+      this.#opening = undefined;
+      throw error instanceof SandboxUnavailable
+        ? error
+        : new SandboxUnavailable(messageOf(error), 'fix that, and try again');
+    }
+  }
+
+  async #openBackend(): Promise<Opened> {
+    const { workspace, userHome, belayHome } = this.#roots;
+    if (isTooWide(workspace, userHome)) {
+      throw new SandboxUnavailable('the workspace holds your home or temp folder', "open belay in a project's folder");
+    }
+    const settings = this.#options.settings();
+    const folder = join(this.#roots.folder, 'sandbox');
+    makeFolder(join(folder, 'tmp'));
+    const options = {
+      ...this.#options,
+      folder,
+      userHome,
+      belayHome,
+      path: trustedPath(settings, workspace),
+      proxy: createProxy(this.#options),
+    };
+    copySettingsFiles(makeFolder(join(folder, 'home')), this.#roots, settings);
+    const backend = await openBackend(options);
+    try {
+      await probe(backend, this.#findToolchains(settings).mounts, join(folder, 'probe'));
+    } catch (error) {
+      backend.close();
+      throw error;
+    }
+    const { loopback } = backend;
+    const caches = loopback && new Caches(settings, userHome, (path) => this.#isExcluded(path));
+    return { backend, caches, mirror: loopback && new PortMirror(loopback), ownPorts: new Set([PROXY_PORT]) };
+  }
+
+  #findToolchains(env: Environment): Toolchains {
+    if (!this.#toolchains || this.#toolchains.forPath !== env.PATH) {
+      this.#toolchains = {
+        ...findToolchains(env, this.#roots.userHome, (path) => this.#isExcluded(path)),
+        forPath: env.PATH,
+      };
+    }
+    return this.#toolchains;
+  }
+
+  /** A command could turn a path in the workspace into a link to anywhere, so none counts as a toolchain. */
+  #isExcluded(path: string): boolean {
+    const { workspace, userHome, belayHome } = this.#roots;
+    return (
+      isTooWide(path, userHome) || contains(workspace, path) || contains(belayHome, path) || contains(path, belayHome)
+    );
+  }
+
+  /** Package managers do not use the proxy for a registry on loopback, so its port is offered in the sandbox. */
+  #findRegistryPorts(env: Environment, script: string): number[] {
+    if (!this.#opened?.backend.loopback) return [];
+    const { workspace, userHome } = this.#roots;
+    const files = [userHome, workspace].flatMap((folder) =>
+      REGISTRY_FILES.map((name) => readIfFile(join(folder, name))),
+    );
+    const text = [script, ...files, ...Object.entries(env).map((variable) => variable.join('='))].join('\n');
+    const named = listLoopbackPorts(text.match(REGISTRY_LINE)?.join('\n') ?? '');
+    return named.filter((port) => listListeningPorts('self').has(port) && !this.#opened?.mirror?.has(port));
+  }
+
+  async #offerPorts({ backend, ownPorts }: Opened, ports: readonly number[]): Promise<void> {
+    for (const port of ports) {
+      if (ownPorts.has(port)) continue;
+      ownPorts.add(port);
+      const isListening = await backend.loopback?.listen(port, (socket) => forwardToPort(socket, port, this.#options));
+      if (!isListening) ownPorts.delete(port);
+    }
+  }
+}
+
+async function openBackend(
+  options: Parameters<typeof openBubblewrap>[0] & { readonly belayHome: string },
+): Promise<Backend> {
+  if (process.platform === 'linux') return openBubblewrap(options);
+  if (process.platform === 'darwin') return (await import('./macos/seatbelt.ts')).openSeatbelt(options);
+  throw new SandboxUnavailable(`belay has no sandbox for ${process.platform}`, 'use Linux or macOS');
+}
