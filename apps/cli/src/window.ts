@@ -24,7 +24,7 @@ export async function showWindow(
   needsTerminal();
   setTimeout(reduceMemory, COMPACT_AFTER_MS).unref();
   const store = new SqliteDeviceStore(home);
-  const files = diskFiles(home);
+  const files = diskFiles(home, options.transport.machine !== undefined);
   try {
     // The terminal's code loads while the window dials.
     const terminal = import('@belay/terminal').then((lib) => lib.createTerminal({ share: options.share, banner }));

@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { DeviceFiles, PickedFile, RemoteFiles, Viewer } from '@belay/client';
+import type { Captured } from '@belay/conversation';
 import type { Home } from '@belay/home';
 import { completePath, pickFiles, pickPastedFiles } from './attachments/pick-files.ts';
 import { UploadSpool } from './attachments/upload-spool.ts';
@@ -11,16 +12,21 @@ interface DiskFiles extends DeviceFiles {
   viewer(remote: RemoteFiles): Promise<Viewer>;
 }
 
-export function diskFiles(home: Home): DiskFiles {
+/** A pasted folder is attached only if the engine `isRemote`, since locally that would add it to the workspace. */
+export function diskFiles(home: Home, isRemote = false): DiskFiles {
   const folders = { cwd: process.cwd(), home: homedir() };
   const spool = new UploadSpool(join(home.root, 'outgoing'));
   return {
     spool,
     viewer: async (remote) => (await import('./remote/viewer.ts')).startViewer(remote, home, spool, process.env),
     pick: (typed) => pickFiles(typed, folders),
-    recognise: (pasted) => pickPastedFiles(pasted, folders),
+    recognise: (pasted) => pickPastedFiles(pasted, folders, isRemote),
     complete: (typed) => completePath(typed, folders),
     capture: (picked) => spool.capture(picked),
+    async captureFolder(picked, notify): Promise<Captured> {
+      const { captureFolder } = await import('./attachments/capture-folder.ts');
+      return captureFolder(picked, spool, { belayHome: home.root, userHome: folders.home }, notify);
+    },
     read: (copy, offset) => spool.read(copy, offset),
     release: (copy) => spool.release(copy),
     async clipboardImage(): Promise<PickedFile> {

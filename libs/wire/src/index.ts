@@ -25,6 +25,7 @@ export * from './refusals/commands.ts';
 export * from './refusals/did-you-mean.ts';
 export * from './refusals/engine.ts';
 export * from './refusals/files.ts';
+export * from './refusals/folders.ts';
 export * from './refusals/hosting.ts';
 export * from './refusals/notes.ts';
 export * from './refusals/refusal.ts';

@@ -1,5 +1,6 @@
 // A workspace's boundaries, kinds of path and secrets. The agent, the guard and checkpoints all build on these.
 export type { Action } from './action.ts';
+export { FolderTally, isPlainPath, MAX_UPLOAD_ENTRIES } from './paths/folder-tally.ts';
 export {
   classifyPath,
   isRebuildable,
@@ -16,9 +17,18 @@ export {
   listAncestors,
   SAFE_GIT_FLAGS,
 } from './paths/repository.ts';
-export { contains, excludedEntries, findRoot, isInside, realPath, type WorkspaceRoots } from './paths/roots.ts';
+export {
+  contains,
+  excludedEntries,
+  findRoot,
+  type Homes,
+  isInside,
+  realPath,
+  type WorkspaceRoots,
+} from './paths/roots.ts';
 export { walk } from './paths/walk.ts';
 export { listPaths } from './search/list-paths.ts';
+export { listUnignored } from './search/list-unignored.ts';
 export { type SearchScope, startRipgrep } from './search/ripgrep.ts';
 export { EnvSecrets } from './secrets/env-secrets.ts';
 export {

@@ -21,7 +21,11 @@ export function conversationCommands(belay: Command, run: LazyAction): void {
       parseAgentName,
     )
     .option('--model <provider/id>', 'the model for this conversation from now on', parseModelName)
-    .option('--attach <file>', 'send this file with the first message; it can be given more than once', collect)
+    .option(
+      '--attach <path>',
+      'send this file or folder with the first message; it can be given more than once',
+      collect,
+    )
     .option('--once <text>', 'send this and any piped stdin, print the reply and exit; - sends stdin alone')
     .option('--yes', 'with --once: allow the tool calls that need approval')
     .option('--json', 'with --once: print the outcome as JSON')

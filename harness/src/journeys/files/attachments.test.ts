@@ -138,16 +138,14 @@ test.concurrent('a message whose file is damaged on the device never runs, and r
 });
 
 test.concurrent('a file that cannot be attached gives an error, and the draft stays', async ({ testbed, expect }) => {
-  const { local, at, name } = await testbed.pair();
+  const { local, at } = await testbed.pair();
   execFileSync('mkfifo', [join(local.workspace, 'pipe')]);
   truncateSync(write(local, 'huge', ''), 1024 * MIB + 1);
-  mkdirSync(join(local.workspace, 'folder'));
   const window = await open(local, at, { columns: 200 });
   const sentences = {
     absent: 'There is no file',
     pipe: 'is a device, a pipe or a socket',
     huge: 'over the limit of 1 GiB',
-    folder: `which ${name} cannot see: attach an archive`,
   };
   for (const [path, sentence] of Object.entries(sentences)) {
     await window.send(`/attach ${path}`);

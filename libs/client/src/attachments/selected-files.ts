@@ -17,6 +17,7 @@ import { decodeRecord } from '../device/replica-keys.ts';
 const selectedFileSchema = z.object({
   id: z.string(),
   name: z.string(),
+  /** Undefined for a folder that has not been copied. */
   size: z.optional(z.int()),
   /** Either the source that must still be copied, or a finished attachment. */
   from: z.union([z.object({ source: z.string() }), attachmentSchema]),
@@ -45,8 +46,7 @@ export function selectFiles(
   const added = picked.map(({ source, name, size, isTemporary }): SelectedFile => {
     // A local engine reads the file from its path, so no copy is needed.
     if (machine === undefined && !isTemporary) return { id: newId(), name, size, from: { path: source, size } };
-    if (size === undefined) throw fileRefusals.remoteFolder(source, machine ?? '');
-    if (size > MAX_FILE_BYTES) throw fileRefusals.tooLarge(source);
+    if (size !== undefined && size > MAX_FILE_BYTES) throw fileRefusals.tooLarge(source);
     return { id: newId(), name, size, from: { source } };
   });
   const identity = ({ from }: SelectedFile): string => JSON.stringify('path' in from ? from.path : from);
@@ -59,13 +59,15 @@ export function selectFiles(
 export async function withFileCopies<T>(
   selected: readonly SelectedFile[],
   files: DeviceFiles | undefined,
+  notify: (sentence: string) => void,
   use: (attachments: Attachment[]) => Promise<T>,
 ): Promise<T> {
   const attachments: Attachment[] = [];
   try {
-    for (const { from, name } of selected) {
+    for (const { from, name, size } of selected) {
       if (!('source' in from)) attachments.push(from);
-      else if (files) attachments.push(await files.capture({ source: from.source, name }));
+      else if (files && size !== undefined) attachments.push(await files.capture({ source: from.source, name }));
+      else if (files?.captureFolder) attachments.push(await files.captureFolder({ source: from.source, name }, notify));
       else throw fileRefusals.copyLost(name);
     }
     // A file may have grown since it was picked.

@@ -12,8 +12,8 @@ export interface Upload {
 
 /** Resolves with the file's path on the engine. An error from `read` is rethrown unchanged. */
 export async function upload(connection: Connection, { conversation, file, read, progress }: Upload): Promise<string> {
-  const { name, size, hash } = file;
-  const stream = connection.open<Request | UploadMessage>({ type: 'upload', conversation, name, size, hash });
+  const { name, size, hash, folder } = file;
+  const stream = connection.open<Request | UploadMessage>({ type: 'upload', conversation, name, size, hash, folder });
   stream.markBulk();
   try {
     for await (const message of stream.read(engineMessages)) {

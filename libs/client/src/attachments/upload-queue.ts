@@ -1,6 +1,15 @@
 // Uploads the files of unsent messages, one at a time. A message is delivered only after its files.
 import { type Captured, type ControlRequest, isCaptured } from '@belay/conversation';
-import { Alarm, type Clock, type Connection, fileRefusals, Refusal } from '@belay/wire';
+import {
+  Alarm,
+  type Clock,
+  type Connection,
+  engineMessages,
+  fileRefusals,
+  Refusal,
+  type Request,
+  refusals,
+} from '@belay/wire';
 import type { DeviceFiles } from '../device/device-files.ts';
 import { upload } from './upload-file.ts';
 
@@ -88,7 +97,7 @@ export class UploadQueue {
         .some((each) => each.copy === copy);
     this.#current = current;
     try {
-      await upload(connection, {
+      const path = await upload(connection, {
         conversation: host.conversation,
         file,
         read: (offset) => host.files?.read(copy, offset) ?? nothing(),
@@ -98,6 +107,11 @@ export class UploadQueue {
           return wanted();
         },
       });
+      if (file.folder && !(await isFolder(connection, host.conversation, path))) {
+        host.trouble(
+          `The engine is too old to unpack folders, so the agent gets the archive ${file.name} instead: update belay there.`,
+        );
+      }
       this.#uploaded.add(copy);
     } catch (error) {
       const why = this.#reasonFor(error, file);
@@ -119,6 +133,15 @@ export class UploadQueue {
     this.#damaged.add(copy);
     return error;
   }
+}
+
+/** An engine that predates folders ignores the `folder` field, and stores the archive as a file. */
+async function isFolder(connection: Connection, conversation: string, path: string): Promise<boolean> {
+  const stream = connection.open<Request>({ type: 'stat', conversation, paths: [path] });
+  for await (const message of stream.read(engineMessages)) {
+    if (message.type === 'stats') return message.paths[0]?.kind !== 'file';
+  }
+  throw refusals.closed();
 }
 
 async function* nothing(): AsyncGenerator<Uint8Array> {}

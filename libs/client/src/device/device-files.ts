@@ -15,7 +15,7 @@ export interface PickedFile {
 export interface DeviceFiles {
   /** Resolves a typed path, in any of the ways that terminals quote paths. Throws a refusal if that fails. */
   pick(typed: string): PickedFile[];
-  /** Returns the files if the pasted text consists only of absolute paths of existing files. */
+  /** Returns the files if the pasted text consists only of absolute paths of things to attach. */
   recognise(pasted: string): PickedFile[] | undefined;
   /** Completes a partly typed path. `typed` in each result is quoted as the user would have to type it. */
   complete(typed: string): Promise<{ readonly typed: string; readonly name: string; readonly size?: number }[]>;
@@ -24,6 +24,8 @@ export interface DeviceFiles {
   clipboardImage(): Promise<PickedFile>;
   /** Takes a durable copy of the file's current content. */
   capture(picked: PickedFile): Promise<Captured>;
+  /** Copies a folder as one archive, and tells `notify` what it left out. A browser cannot pick folders. */
+  captureFolder?(picked: PickedFile, notify: (sentence: string) => void): Promise<Captured>;
   /** Reads a copy in chunks. A chunk's buffer may be reused once the next chunk is requested. */
   read(copy: string, offset: number): AsyncIterable<Uint8Array>;
   release(copy: string): void;

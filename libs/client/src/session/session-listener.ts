@@ -13,7 +13,10 @@ export interface SessionListener {
   entry?(entry: Entry): void;
   /** The engine did not carry out a request. */
   rejected?(request: ControlRequest, ack: Ack): void;
-  /** Something failed and will be retried, such as the `request` that the engine's full disk has deferred. */
+  /**
+   * Something failed and will be retried, such as the `request` that the engine's full disk has deferred, or went ahead
+   * only in part, such as a folder without its secrets.
+   */
   trouble?(sentence: string, request?: string): void;
 
   // The remaining events serve drafts and the composer.

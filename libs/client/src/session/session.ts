@@ -127,9 +127,12 @@ export class Session {
   async send(message: NewMessage, alongside?: () => StoreChange[]): Promise<ControlRequest<'message'>> {
     const { id = newId(), files = [], ...fields } = message;
     checkMessage(message);
-    return withFileCopies(files, this.context.files, async (attached) => {
+    const notices: string[] = [];
+    const notify = (sentence: string): void => void notices.push(sentence);
+    return withFileCopies(files, this.context.files, notify, async (attached) => {
       const request = { id, kind: 'message' as const, ...fields, files: attached.length > 0 ? attached : undefined };
       await this.outbox.put(request, alongside?.());
+      if (notices.length > 0) this.#emit('trouble', notices.join(' '));
       return request;
     });
   }

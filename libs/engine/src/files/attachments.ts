@@ -1,12 +1,15 @@
 // Receives attached files, storing each only once, and finds the path of a message's attachments on this machine.
-import { createReadStream, type Stats, statSync } from 'node:fs';
+import { createReadStream, readdirSync, rmSync, type Stats, statSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Attachment, type FileOnEngine, isCaptured } from '@belay/conversation';
-import { diskRefusal, type Home } from '@belay/home';
-import { type Clock, fileRefusals } from '@belay/wire';
+import { type Attachment, type FileOnEngine, isCaptured, originalName } from '@belay/conversation';
+import { diskRefusal, type Home, makeFolder } from '@belay/home';
+import { type Clock, fileRefusals, Refusal } from '@belay/wire';
 import type { AttachedFile, AttachedFiles } from '../store/attached-files.ts';
 import { PartialUploads, type ReadBytes, type UploadInfo } from './partial-uploads.ts';
+import { isFolderStamp, readStamp } from './read-stamp.ts';
 import { saveAttachment } from './save-attachment.ts';
+import { unpackFolder } from './unpack-folder.ts';
 
 const COPY_CHUNK_BYTES = 1024 * 1024;
 
@@ -52,7 +55,7 @@ export class Attachments {
     if (isCaptured(attachment)) {
       const found = this.#findIntactCopies(attachment.hash).find((each) => isSame(each, conversation, attachment));
       if (!found) throw fileRefusals.notArrived(attachment.name);
-      return { path: found.path, size: attachment.size };
+      return { path: found.path, size: attachment.folder ? undefined : attachment.size };
     }
     const { path } = attachment;
     const stats = mayNameAnyPath || this.#files.has(conversation, path) ? tryStat(path) : undefined;
@@ -66,18 +69,39 @@ export class Attachments {
     const copies = this.#findIntactCopies(hash);
     const same = copies.find((each) => isSame(each, conversation, upload));
     if (same) return same.path;
-    const [localCopy] = copies;
+    const localCopy = copies.find(({ stamp }) => !isFolderStamp(stamp));
     const readLocalCopy: ReadBytes | undefined =
       localCopy && ((start) => createReadStream(localCopy.path, { start, highWaterMark: COPY_CHUNK_BYTES }));
     const folder = join(this.#home.conversation(conversation), 'attachments');
     try {
       const received = await this.#partialUploads.receive(upload, readLocalCopy ?? read);
-      const path = saveAttachment(received, folder, name, hash, this.#clock.now());
+      const save = (source: string): string =>
+        saveAttachment(source, folder, originalName(upload), hash, this.#clock.now());
+      const path = upload.folder ? await this.#unpack(received, upload, save) : save(received);
       this.#files.add({ conversation, path, kind: 'copy', hash, name, stamp: readStamp(path) });
       return path;
     } catch (error) {
       if (localCopy) this.#files.clearHash(localCopy);
       throw diskRefusal(folder, error);
+    }
+  }
+
+  /** Unpacks where the agent cannot see or interfere, so that `save` makes the folder appear whole or not at all. */
+  async #unpack(archive: string, upload: UploadInfo, save: (source: string) => string): Promise<string> {
+    const staging = makeFolder(join(this.#home.root, 'unpacking'));
+    const leftByCrash = readdirSync(staging).filter((hash) => hash === upload.hash || !this.#receiving.has(hash));
+    for (const hash of leftByCrash) rmSync(join(staging, hash), { recursive: true });
+    const unpacked = join(staging, upload.hash);
+    try {
+      await unpackFolder(archive, unpacked, originalName(upload));
+      const path = save(unpacked);
+      rmSync(archive);
+      return path;
+    } catch (error) {
+      // After a disk error the archive stays, so that the next attempt need not upload it again.
+      if (error instanceof Refusal) rmSync(archive);
+      await rm(unpacked, { recursive: true, force: true });
+      throw error;
     }
   }
 
@@ -87,8 +111,8 @@ export class Attachments {
   }
 }
 
-const isSame = (file: AttachedFile, conversation: string, { name }: UploadInfo): boolean =>
-  file.conversation === conversation && file.name === name.toWellFormed();
+const isSame = (file: AttachedFile, conversation: string, { name, folder = false }: UploadInfo): boolean =>
+  file.conversation === conversation && file.name === name.toWellFormed() && isFolderStamp(file.stamp) === folder;
 
 function tryStat(path: string): Stats | undefined {
   try {
@@ -96,9 +120,4 @@ function tryStat(path: string): Stats | undefined {
   } catch {
     return undefined;
   }
-}
-
-function readStamp(path: string): string {
-  const stats = tryStat(path);
-  return stats?.isFile() ? `${stats.size} ${stats.mtimeMs}` : 'gone';
 }

@@ -11,6 +11,8 @@ export interface UploadInfo {
   readonly name: string;
   readonly size: number;
   readonly hash: string;
+  /** The file is the archive of a folder. */
+  readonly folder?: boolean;
 }
 
 /** Reads the file's bytes from `offset` on. */

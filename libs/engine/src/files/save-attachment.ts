@@ -1,5 +1,5 @@
 // Moves a completed upload into a conversation's attachments folder, under a safe and unique name.
-import { linkSync, rmSync } from 'node:fs';
+import { existsSync, linkSync, renameSync, rmSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { codeOf, makeFolder, syncPath } from '@belay/home';
 
@@ -8,21 +8,24 @@ const NAME_BYTES = 220;
 const EXTENSION_BYTES = 20;
 const DIGEST_LENGTH = 8;
 
-/** Moves the file at `source`, and returns its new path. */
+/** Moves the file or folder at `source`, and returns its new path. */
 export function saveAttachment(source: string, folder: string, name: string, hash: string, at: number): string {
   const time = new Date(at).toISOString().replace(/[-:]|\.\d+/g, '');
+  const isFolder = statSync(source).isDirectory();
   for (let attempt = 1; ; attempt++) {
     const digest = hash.slice(0, DIGEST_LENGTH) + (attempt > 1 ? `.${attempt}` : '');
     const path = join(makeFolder(folder), `${time}-${digest}-${safeName(name)}`);
+    if (isFolder && existsSync(path)) continue;
     try {
-      // Unlike a rename, a hard link never replaces an existing file.
-      linkSync(source, path);
+      // Unlike a rename, a hard link never replaces an existing file. A folder cannot be linked.
+      if (isFolder) renameSync(source, path);
+      else linkSync(source, path);
     } catch (error) {
       if (codeOf(error) === 'EEXIST') continue;
       throw error;
     }
     syncPath(folder);
-    rmSync(source);
+    if (!isFolder) rmSync(source);
     return path;
   }
 }

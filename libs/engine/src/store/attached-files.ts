@@ -4,8 +4,9 @@ import type { Database } from '@belay/home';
 export interface AttachedFile {
   readonly conversation: string;
   readonly path: string;
+  /** An uploaded folder is a `copy` too. A `folder` is one that the user added to the workspace. */
   readonly kind: 'copy' | 'file' | 'folder';
-  /** Set for a copy: the hash of its content, its name on the device, and its size and mtime when it was saved. */
+  /** Set for a copy: the hash of its content, its name on the device, and its stamp when it was saved. */
   readonly hash?: string;
   readonly name?: string;
   readonly stamp?: string;

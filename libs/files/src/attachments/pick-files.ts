@@ -25,12 +25,13 @@ export function pickFiles(typed: string, folders: BaseFolders): PickedFile[] {
   return (exact ?? (words.length === 1 || words.some(existsSync) ? words : whole)).map(inspect);
 }
 
-export function pickPastedFiles(pasted: string, folders: BaseFolders): PickedFile[] | undefined {
+export function pickPastedFiles(pasted: string, folders: BaseFolders, takesFolders = false): PickedFile[] | undefined {
+  const isAttachable = (path: string): boolean =>
+    existsSync(path) && (statSync(path).isFile() || (takesFolders && statSync(path).isDirectory()));
   if (pasted.length > MAX_PASTE_LENGTH) return undefined;
   for (const words of splitEveryWay(pasted)) {
     const paths = words.length > 0 && words.every(isFullPath) ? words.map((word) => resolvePath(word, folders)) : [];
-    if (paths.length > 0 && paths.every((path) => existsSync(path) && statSync(path).isFile()))
-      return paths.map(inspect);
+    if (paths.length > 0 && paths.every(isAttachable)) return paths.map(inspect);
   }
   return undefined;
 }

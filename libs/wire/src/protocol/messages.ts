@@ -29,7 +29,7 @@ export const requests = {
   hello: z.object({ protocol: z.int(), oldest: z.int(), build, open: z.optional(opening) }),
   open: opening,
   blob: z.object({ conversation: id, hash }),
-  upload: z.object({ conversation: id, name: z.string(), size: count, hash }),
+  upload: z.object({ conversation: id, name: z.string(), size: count, hash, folder: z.optional(z.boolean()) }),
   list: z.object({ dir: z.optional(z.string()) }),
   export: z.object({ conversation: z.optional(id), dir: z.optional(z.string()) }),
   checkpoints: z.object({ conversation: id }),

@@ -12,11 +12,6 @@ export const fileRefusals = {
     final('file-too-large', `${path} is over the limit of 1 GiB for a file: split it, or copy it with scp or rsync.`),
   tooMuch: (): Refusal =>
     final('files-too-large', 'A message can carry 100 files and 2 GiB in all: send the rest with another.'),
-  remoteFolder: (path: string, machine: string): Refusal =>
-    final(
-      'far-folder',
-      `${path} is a folder here, which ${machine} cannot see: attach an archive of it, or its files.`,
-    ),
   noImage: (): Refusal => final('no-image', 'There is no image on the clipboard: copy one, or use /attach PATH.'),
   noClipboard: (): Refusal =>
     final(

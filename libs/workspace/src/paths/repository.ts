@@ -111,7 +111,8 @@ function git(
   return { status, records: stdout.split('\0').slice(0, -1) };
 }
 
-function emptyRepository({ belayHome }: WorkspaceRoots): string {
+/** A repository with no files, through which git applies ignore rules to a folder that is in no repository. */
+export function emptyRepository({ belayHome }: Pick<WorkspaceRoots, 'belayHome'>): string {
   const folder = join(belayHome, 'checkpoints', 'empty');
   if (existsSync(join(folder, 'HEAD'))) return folder;
   for (const name of ['objects', 'refs']) mkdirSync(join(folder, name), { recursive: true, mode: 0o700 });

@@ -13,7 +13,7 @@ export interface WorkspaceRoots {
   readonly added: readonly string[];
 }
 
-type Homes = Pick<WorkspaceRoots, 'belayHome' | 'userHome'>;
+export type Homes = Pick<WorkspaceRoots, 'belayHome' | 'userHome'>;
 
 /** Matches the entry of `parent` with this name or, without a name, every entry that starts with a dot. */
 export interface ExcludedEntry {
@@ -43,7 +43,7 @@ export function excludedEntries(root: string, homes: Homes): ExcludedEntry[] {
   return parts.filter(({ parent }) => contains(root, parent));
 }
 
-function belongsTo({ parent, name }: ExcludedEntry, real: string): boolean {
+export function belongsTo({ parent, name }: ExcludedEntry, real: string): boolean {
   if (!contains(parent, real)) return false;
   const [entry = ''] = relative(parent, real).split(sep);
   return name === undefined ? entry.startsWith('.') : entry === name;
