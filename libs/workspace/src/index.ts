@@ -1,7 +1,13 @@
 // A workspace's boundaries, kinds of path and secrets. The agent, the guard and checkpoints all build on these.
+
 export * from './access.ts';
 export type { Action, Containment } from './action.ts';
 export { findGitFolders, type GitFolders, readGitPointer } from './paths/git-folders.ts';
+
+
+export { FolderTally, isPlainPath, MAX_UPLOAD_ENTRIES } from './paths/folder-tally.ts';
+
+
 export {
   classifyPath,
   isProtectedName,
@@ -23,17 +29,21 @@ export {
   SAFE_GIT_FLAGS,
   trustedPath,
 } from './paths/repository.ts';
-export {
+export type {
   contains,
   excludedEntries,
   findRoot,
+
   isInside,
   isTooWide,
+  type Homes,
   realPath,
   type WorkspaceRoots,
 } from './paths/roots.ts';
+
 export { walk } from './paths/walk.ts';
 export { listPaths } from './search/list-paths.ts';
+export { listUnignored } from './search/list-unignored.ts';
 export { type SearchScope, startRipgrep } from './search/ripgrep.ts';
 export { EnvSecrets } from './secrets/env-secrets.ts';
 export { looksSecret } from './secrets/env-values.ts';
