@@ -17,6 +17,10 @@ const OPENSSH = { debian: 'openssh-client', conda: 'openssh' };
 
 /** For `npm test`. */
 export const SUITE_PROGRAMS = {
+  bwrap: { debian: 'bubblewrap', conda: 'bubblewrap' },
+  cargo: { debian: 'cargo', brew: 'rust' },
+  curl: { debian: 'curl', conda: 'curl' },
+  make: { debian: 'make', conda: 'make' },
   chromium: {
     debian: 'chromium',
     brew: 'google-chrome',

@@ -2,11 +2,8 @@
 
 export * from './access.ts';
 export type { Action, Containment } from './action.ts';
-export { findGitFolders, type GitFolders, readGitPointer } from './paths/git-folders.ts';
-
-
 export { FolderTally, isPlainPath, MAX_UPLOAD_ENTRIES } from './paths/folder-tally.ts';
-
+export { findGitFolders, type GitFolders, readGitPointer } from './paths/git-folders.ts';
 
 export {
   classifyPath,
@@ -29,18 +26,17 @@ export {
   SAFE_GIT_FLAGS,
   trustedPath,
 } from './paths/repository.ts';
-export type {
+export {
   contains,
   excludedEntries,
   findRoot,
-
+  type Homes,
   isInside,
   isTooWide,
-  type Homes,
   realPath,
   type WorkspaceRoots,
 } from './paths/roots.ts';
-
+export { withStablePath } from './paths/stable-path.ts';
 export { walk } from './paths/walk.ts';
 export { listPaths } from './search/list-paths.ts';
 export { listUnignored } from './search/list-unignored.ts';

@@ -1,10 +1,12 @@
 // Runs one operation at a time on a workspace's snapshot repository, which all the conversations there share.
+
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Turn } from '@belay/agent';
 import type { Policy } from '@belay/guard';
 import type { Environment, Home } from '@belay/home';
+import { trustedPath } from '@belay/workspace';
 import { PathFilter } from '../files/path-filter.ts';
 import { refusals } from '../refusals.ts';
 import { INDEXES, SnapshotRepo } from './snapshot-repo.ts';
@@ -56,7 +58,9 @@ export class WorkspaceQueue {
 
   /** For work that needs only the repository. The workspace itself may no longer exist. */
   runOnRepo(workspace: string, settings: Environment, work: (repo: SnapshotRepo) => Promise<void>): Promise<void> {
-    return this.#enqueue(workspace, (root) => work(new SnapshotRepo(root, root, settings)));
+    return this.#enqueue(workspace, (root) =>
+      work(new SnapshotRepo(root, root, { ...settings, PATH: trustedPath(settings, workspace) })),
+    );
   }
 
   hasIndex(workspace: string): boolean {

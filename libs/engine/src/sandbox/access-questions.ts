@@ -42,7 +42,7 @@ export class AccessQuestions {
     this.#options = options;
   }
 
-  /** The total time during which some request was waiting for an answer. */
+  /** The total time during which a foreground command was waiting for an answer. */
   get waitedMs(): number {
     const now = this.#options.clock.now();
     return this.#waitedMs + now - (this.#waitingSince ?? now);
@@ -127,9 +127,9 @@ export class AccessQuestions {
   /** Marks which questions a foreground command is waiting for. Call this also when the conversation is loaded. */
   update(): void {
     const { transcript, clock, reportStoreFailure } = this.#options;
-    this.#waitedMs = this.waitedMs;
-    this.#waitingSince = this.#waiters.size > 0 ? clock.now() : undefined;
     const awaited = [...this.#waiters.values()].filter((grant) => this.#foreground?.has(grant));
+    this.#waitedMs = this.waitedMs;
+    this.#waitingSince = awaited.length > 0 ? clock.now() : undefined;
     const { questions } = transcript.status;
     const updated = questions.map((each) =>
       each.access ? { ...each, optional: !awaited.includes(each.access) } : each,

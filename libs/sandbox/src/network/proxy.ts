@@ -33,7 +33,7 @@ export function createProxy(dialler: Dialler): (socket: Socket, password?: strin
     );
   });
   server.on('connect', (incoming: IncomingMessage, client: Duplex, head: Buffer) => {
-    open(incoming, `http://${incoming.url}`, watchClient(client)).then(
+    whileClientWaits(client, (signal) => open(incoming, `http://${incoming.url}`, signal)).then(
       (upstream) => {
         client.write('HTTP/1.1 200 Connection established\r\n\r\n');
         upstream.write(head);
@@ -54,21 +54,22 @@ export function createProxy(dialler: Dialler): (socket: Socket, password?: strin
 
 /** Connects a client to a port of the machine, once that is allowed. */
 export function forwardToPort(client: Duplex, port: number, dialler: Dialler): void {
-  dial('localhost', port, dialler, watchClient(client)).then(
+  whileClientWaits(client, (signal) => dial('localhost', port, dialler, signal)).then(
     (upstream) => splice(client, upstream),
     () => client.destroy(),
   );
 }
 
-/** The signal aborts when the client's socket closes, which includes a client that leaves before it is connected. */
-function watchClient(client: Duplex): AbortSignal {
+/** Gives up if the client leaves while it waits to be connected. */
+async function whileClientWaits(client: Duplex, connect: (signal: AbortSignal) => Promise<Duplex>): Promise<Duplex> {
   const gone = new AbortController();
-  client.on('error', () => {}).on('close', () => gone.abort());
-  client.on(
-    'end',
-    () => client.writableEnded || (client as Socket).bytesWritten > 0 || client.readableDidRead || client.destroy(),
-  );
-  return gone.signal;
+  const abort = (): void => gone.abort();
+  client.on('end', abort).on('close', abort);
+  try {
+    return await connect(gone.signal);
+  } finally {
+    client.off('end', abort).off('close', abort);
+  }
 }
 
 function forward(incoming: IncomingMessage, response: ServerResponse, upstream: Duplex): void {

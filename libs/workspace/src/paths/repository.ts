@@ -26,11 +26,15 @@ export function gitEnvironment(settings: Environment, folder: string): Environme
  * command could plant one, such as an activated `.venv/bin`.
  */
 export function trustedPath({ PATH = '/usr/bin:/bin', HOME = '/' }: Environment, folder: string): string {
-  const project = findCheckoutRoot(folder) ?? folder;
-  const isWritable = (entry: string): boolean =>
-    (contains(project, realPath(entry)) && !contains(project, realPath(HOME))) ||
-    entry.includes('/node_modules/') ||
-    existsSync(join(entry, '..', 'pyvenv.cfg'));
+  const isWritable = (entry: string): boolean => {
+    const real = realPath(entry);
+    // Homebrew is a git checkout too.
+    const checkout = /^\/(usr|opt\/homebrew|home\/linuxbrew)\//.test(real) ? undefined : findCheckoutRoot(real);
+    const isInProject = [folder, checkout].some((top) => top && contains(top, real) && !contains(top, realPath(HOME)));
+    return (
+      isInProject || /\/(node_modules|\.?venv)\//.test(entry) || (contains(folder, entry) && !contains(folder, HOME))
+    );
+  };
   return (
     PATH.split(':')
       .filter((entry) => entry.startsWith('/') && !isWritable(entry))

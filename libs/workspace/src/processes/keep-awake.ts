@@ -6,8 +6,8 @@ import { startExitHook } from './exit-hook.ts';
  * allowed to block sleep, but can still keep the machine from counting as idle.
  */
 const SCRIPT = `PATH=$1
-inhibit() { systemd-inhibit --what="$1" --who=belay --why='An agent is working' cat; }
-caffeinate -i -s cat || inhibit idle:sleep || inhibit idle`;
+inhibit() { systemd-inhibit --what="$1" --who=belay --why='An agent is working' /bin/cat; }
+/usr/bin/caffeinate -i -s /bin/cat || inhibit idle:sleep || inhibit idle`;
 
 /** Returns a function that lets the machine sleep again. It does nothing on a machine with neither program. */
 export function keepAwake(path: string): () => void {

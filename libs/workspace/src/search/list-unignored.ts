@@ -33,7 +33,7 @@ export async function* listUnignored(folder: string, homes: Homes): AsyncGenerat
 
 async function askGit(folder: string, homes: Homes): Promise<Set<string>> {
   const repository = findCheckoutRoot(folder) ? {} : { GIT_DIR: emptyRepository(homes), GIT_WORK_TREE: '.' };
-  const env = { ...gitEnvironment({ ...process.env, HOME: homes.userHome }), ...repository };
+  const env = { ...gitEnvironment({ ...process.env, HOME: homes.userHome }, folder), ...repository };
   const signal = AbortSignal.timeout(TIME_LIMIT_MS);
   const git = startProcess({ program: 'git', args: LIST_FILES, cwd: folder, env }, { signal });
   const [[status], names, errors] = await Promise.all([once(git, 'close'), text(git.stdout), text(git.stderr)]).catch(

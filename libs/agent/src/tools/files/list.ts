@@ -1,6 +1,8 @@
 // The list tool: the entries of one folder.
+
 import type { Dirent } from 'node:fs';
 import { opendir } from 'node:fs/promises';
+import { withStablePath } from '@belay/workspace';
 import * as z from 'zod';
 import type { ToolResult } from '../../agent.ts';
 import { counted, defineTool, type Plan, type Tool } from '../tool.ts';
@@ -17,7 +19,7 @@ export const list: Tool = defineTool({
   schema: z.object({ path: Path.default('.') }),
   async plan({ path }, context): Promise<Plan> {
     const target = await resolveTarget(path, context);
-    return planToRead(target, () => listFolder(target.real, context.signal));
+    return planToRead(target, () => withStablePath(target.real, (stable) => listFolder(stable, context.signal)));
   },
 });
 

@@ -1,7 +1,8 @@
 // Plans a change to a file as a diff, and applies it only if the file has not changed since the diff was made.
+
 import { readFile, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { isSecretFile, REDACTED } from '@belay/workspace';
+import { isSecretFile, REDACTED, withStablePath } from '@belay/workspace';
 import { diffTexts } from '@belay/workspace/diff';
 import type { ToolResult } from '../../agent.ts';
 import { type Plan, type ToolContext, ToolFailure } from '../tool.ts';
@@ -67,7 +68,7 @@ async function readIfExists(target: Target): Promise<Buffer | undefined> {
   if (!stats) return undefined;
   requireFile(stats, target);
   if (stats.size > MAX_FILE_BYTES) throw new ToolFailure(`${target.shown} is over 4 MiB: change it with bash.`);
-  return readFile(target.real);
+  return withStablePath(target.real, (stable) => readFile(stable));
 }
 
 async function recordAndSave(

@@ -2,7 +2,7 @@
 import { createReadStream } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { Readable } from 'node:stream';
-import { redactStream } from '@belay/workspace';
+import { redactStream, withStablePath } from '@belay/workspace';
 import * as z from 'zod';
 import type { FileView, ToolResult } from '../../agent.ts';
 import { readImage } from '../../images/image.ts';
@@ -27,14 +27,14 @@ long.`,
   }),
   async plan({ path, offset, limit }, context): Promise<Plan> {
     const target = await resolveTarget(path, context);
-    return planToRead(target, async () => {
-      const stats = await stat(target.real);
+    const readAt = async (stable: string): Promise<ToolResult> => {
+      const stats = await stat(stable);
       requireFile(stats, target);
-      const image = await readImage(target.real, context.signal);
+      const image = await readImage(stable, context.signal);
       if (image) return { status: 'ok', text: `${target.shown} (${image.type})`, summary: 'image', images: [image] };
       // A file small enough to be written is read in one piece, so that the digest covers exactly the bytes shown.
-      const whole = stats.size <= MAX_FILE_BYTES ? await readFile(target.real) : undefined;
-      const bytes = whole ? Readable.from(whole) : createReadStream(target.real, { signal: context.signal });
+      const whole = stats.size <= MAX_FILE_BYTES ? await readFile(stable) : undefined;
+      const bytes = whole ? Readable.from(whole) : createReadStream(stable, { signal: context.signal });
       const first = Math.max(offset, 1);
       const { page, last, more } = await readPage(bytes, target, first, Math.min(limit, MAX_LINES), context);
       const result = toResult(page, last, more);
@@ -42,7 +42,8 @@ long.`,
       const isCut = page.lines.some((line) => line.length - line.indexOf('\t') - 1 > LONGEST_LINE);
       const seen: FileView = { path: target.real, digest: digestContent(whole), lines: [first, last] };
       return { ...result, seen: { ...seen, ...(!more && { end: last }), ...(isCut && { cut: true }) } };
-    });
+    };
+    return planToRead(target, () => withStablePath(target.real, readAt));
   },
 });
 

@@ -1,8 +1,8 @@
 // Writes a file tool's bytes to disk.
 import type { Stats } from 'node:fs';
 import { mkdir, open, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { contains } from '@belay/workspace';
+import { basename, dirname, join } from 'node:path';
+import { contains, withStablePath } from '@belay/workspace';
 
 /** Resolves with an extra remark for the model, which is usually empty. */
 export async function saveFile(
@@ -15,14 +15,17 @@ export async function saveFile(
     // Rejects if the workspace has been moved, since `mkdir` would otherwise recreate it.
     if (contains(workspace, path)) await stat(workspace);
     await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, after, { flag: 'wx' });
+    await inStableFolder(path, (stable) => writeFile(stable, after, { flag: 'wx' }));
     return '';
   }
   const stats = await stat(path);
-  if (stats.nlink === 1) await overwrite(path, before.length, after);
-  else await replace(path, stats, after);
+  if (stats.nlink === 1) await withStablePath(path, (stable) => overwrite(stable, before.length, after));
+  else await inStableFolder(path, (stable) => replace(stable, stats, after));
   return stats.nlink === 1 ? '' : ' It was a hard link, and is now a file of its own: its other names are unchanged.';
 }
+
+const inStableFolder = (path: string, use: (stable: string) => Promise<void>): Promise<void> =>
+  withStablePath(dirname(path), (folder) => use(join(folder, basename(path))));
 
 /** Writes in place, which keeps mode, owner and attributes. The file grows first, so a full disk leaves it intact. */
 async function overwrite(path: string, oldLength: number, bytes: Buffer): Promise<void> {
