@@ -15,6 +15,8 @@ const SLOW = findTests([
   'harness/src/relay/hibernation.test.ts',
   'harness/src/journeys/notes/*.test.ts',
   'harness/src/journeys/relay/*.test.ts',
+  'harness/src/journeys/sandbox/{jobs,network,projects,undo}.test.ts',
+  'harness/src/journeys/files/folder*.test.ts',
   'harness/src/journeys/engine/child-processes.test.ts',
   'harness/src/journeys/engine/frozen.test.ts',
   'harness/src/journeys/engine/full-disk.test.ts',

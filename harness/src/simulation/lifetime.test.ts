@@ -129,3 +129,33 @@ test('the preview of a long result ends as the result does', async () => {
   expect(output.text).toMatch(/^1\n2\n.*\n…\n.*\n1999\n2000$/s);
   expect(output.whole.size).toBe(text.length);
 });
+
+test('E1: a running job keeps its conversation loaded, and its end wakes the agent once', async () => {
+  const ending = Promise.withResolvers();
+  const news = ['Job 1 has ended.'];
+  const job = {
+    id: 1,
+    command: 'build',
+    ended: ending.promise,
+    stop: async () => {},
+    takeNews: () => (isOver ? news.pop() : undefined),
+  };
+  let [runs, isOver] = [0, false];
+  const run = async (turn) => {
+    if (++runs === 1) turn.report({ type: 'job', job });
+    return { status: 'done' };
+  };
+  const world = new World(1, { model: () => 'none', run });
+  const window = world.openWindow(world.devices[0]);
+  await world.time.pass(10_000);
+  window.model.type('build it');
+  window.model.enter();
+  await world.time.pass(10_000);
+  world.closeWindow(window);
+  await world.time.pass(600 * MINUTE);
+  expect([world.engineProcess.alive, runs]).toEqual([true, 1]);
+  isOver = true;
+  ending.resolve('ended with exit status 0');
+  await world.time.pass(33 * MINUTE);
+  expect([world.engineProcess.alive, runs]).toEqual([false, 2]);
+});

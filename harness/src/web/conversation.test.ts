@@ -287,3 +287,28 @@ test('`/model son` and Enter picks the listed model, and not the typed word', as
   await tab.field.press('Enter');
   await tab.shows('The model is sonnet from');
 });
+
+test('X5: the page changes the mode, approves a plan, and denies a question with a reason', async ({
+  testbed,
+  visit,
+  expect,
+}) => {
+  testbed.model.script('plan it', [
+    { calls: [{ tool: 'propose_plan', args: { plan: 'First **this**.' } }] },
+    { calls: [{ tool: 'bash', args: { command: 'npm install' } }] },
+  ]);
+  const { link, open } = await visit();
+  const tab = await open(link);
+  await tab.pair();
+  await tab.start();
+  const picker = tab.page.getByLabel('Mode', { exact: true });
+  await picker.selectOption('plan');
+  await tab.send('plan it');
+  await tab.shows('Go ahead with the plan above, in auto mode?');
+  await tab.page.locator('.choices[aria-disabled="false"] .allow').click();
+  await tab.shows('Run this command?');
+  expect(await picker.inputValue()).toBe('auto');
+  await tab.send('no, use pnpm');
+  await tab.shows('Noted.');
+  expect(testbed.model.requests().at(-1).messages.at(-2).content).toContain('denied this call');
+});

@@ -252,5 +252,8 @@ test("a preset's bans hold for the usual spellings, and stop at the end of a com
   fixture.file(fixture.home.policy, 'hushspec: "1.0.0"\nextends: unattended\n');
   const banned = ['git push -fu origin a', 'git push origin +a', 'rm -rf "$HOME"', '/usr/bin/sudo ls', 'nice sudo ls'];
   for (const command of banned) expect(await fixture.bash(command), command).toMatch(/^deny shell_commands/);
-  await expectAll((command) => fixture.bash(command), SKIPPED, ['git push && rm -f a', 'rm -rf "$HOME/app/build"']);
+  await expectAll((command) => fixture.bash(command), 'ask default.run', [
+    'git push && rm -f a',
+    'rm -rf "$HOME/app/build"',
+  ]);
 });

@@ -17,7 +17,16 @@ const IN_PLAN_MODE: Ruling = {
 };
 const OWN_FILES_RULE = 'guard.own_files';
 
+/** A running job can change where a link leads at any moment, so the file that will be opened is judged as well. */
 export function decideCall(call: GuardedCall, policies: readonly Policy[], now: number): Ruling {
+  const { action } = call;
+  const ruling = decideAction(call, policies, now);
+  if (ruling.decision === 'deny' || !('real' in action) || !action.real) return ruling;
+  const opened = decideAction({ ...call, action: { ...action, path: action.real } }, policies, now);
+  return opened.decision === 'deny' || (ruling.decision === 'allow' && opened.decision === 'ask') ? opened : ruling;
+}
+
+function decideAction(call: GuardedCall, policies: readonly Policy[], now: number): Ruling {
   const [error] = policies.flatMap(({ errors }) => errors);
   if (error) return denyByInvalidPolicy(error);
   const analysis = analyzeCall(call);

@@ -4,10 +4,10 @@ import type { Access } from './access.ts';
 /** What a sandboxed command may do to the workspace. `unavailable` means that the sandbox failed its probe (X4). */
 export type Containment = 'workspace' | 'read-only' | 'unavailable';
 
-/** Paths are absolute. */
+/** Paths are absolute. `real` is the file that the tool will open, if a link makes that differ from `path`. */
 export type Action =
-  | { readonly kind: 'read'; readonly path: string }
-  | { readonly kind: 'write'; readonly path: string; readonly diff: string }
+  | { readonly kind: 'read'; readonly path: string; readonly real?: string }
+  | { readonly kind: 'write'; readonly path: string; readonly real?: string; readonly diff: string }
   | {
       readonly kind: 'run';
       readonly command: string;

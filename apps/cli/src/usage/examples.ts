@@ -5,12 +5,15 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   belay: ['belay', 'belay --host devbox:code/app', "belay --once 'why does the build fail?'", 'belay help ssh'],
   chat: [
     'belay chat --new --model ollama/qwen3',
+    "belay chat --mode plan --once 'how would you add retries?'",
     'belay chat --at otter-lamp-42:code/app',
     "belay chat --attach crash.log --once 'what went wrong?'",
     'git diff | belay chat --new --once - --json',
   ],
   resume: ['belay resume', 'belay resume --host devbox'],
   ls: ['belay ls', 'belay ls --at otter-lamp-42 --json'],
+  grants: ['belay grants', 'belay grants --host devbox --json'],
+  'grants revoke': ['belay grants revoke 2'],
   export: ['belay export > conversation.md', 'belay export 3f9a --json'],
   rm: ['belay rm 3f9a', 'belay rm 3f9a --host devbox'],
 

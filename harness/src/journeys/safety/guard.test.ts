@@ -1,8 +1,10 @@
 // The guard from the user's side: a policy, a conversation under that policy, and the resulting receipts.
+
 import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Home } from '@belay/home';
 import type { Machine } from '../../machine.ts';
+import { need } from '../../programs/need.ts';
 import { writePolicy } from '../mcp-client.ts';
 import { bash, type Testbed, test } from '../testbed.ts';
 
@@ -44,7 +46,9 @@ test.concurrent.for(['node', 'deno'] as const)(
       machine.run(['replay', '1h']),
       machine.run(['replay', '--json']),
     ]);
-    expect(trace.stdout).toMatch(/default.run {2}allow from \S+\n.*\nverified 4\/4 · invalid 0 · allow 2 · deny 2\n$/);
+    expect(trace.stdout).toMatch(
+      /default.run {2}sandbox none {2}allow from \S+\n.*\nverified 4\/4 · invalid 0 · allow 2 · deny 2\n$/,
+    );
     expect(exported).not.toMatch(/AKIA|tally/);
     const verify = (input: string) => machine.run(['replay', '--file', '-'], { input });
     const [whole, edited] = await Promise.all([verify(exported), verify(exported.replace('"deny"', '"allow"'))]);
@@ -127,7 +131,10 @@ test.concurrent('lint, check and deploy explain their results, and doctor says h
   expect(await machine.json(['policy', 'check', 'bash', 'ls'])).toMatchObject({ rule: 'rules.tool_access.block' });
 
   await machine.run(['replay']);
-  expect((await machine.json(['doctor'])).checks.map(({ status }) => status)).toEqual(Array(9).fill('ok'));
+  need('bwrap');
+  expect((await machine.json(['doctor'], { env: { BELAY_SANDBOX: 'on' } })).checks.map(({ status }) => status)).toEqual(
+    Array(10).fill('ok'),
+  );
   chmodSync(join(machine.belayHome, 'keys.json'), 0o644);
   writeFileSync(policy, `${readFileSync(policy)}nonsense: 1\n`);
   writeFileSync(homeOf(machine).receiptHead, 'gone');

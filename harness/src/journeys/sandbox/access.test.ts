@@ -121,7 +121,12 @@ test.concurrent('X2: a path is granted for one command, and for no more than was
   expect(results.slice(1)).toEqual(
     ['No such file', 'forbidden_paths', 'does not exist'].map((text) => expect.stringContaining(text)),
   );
-  const wide = await runTurn(testbed, machine, [{ command: 'ls ~/data ~/.b*', access: { read: ['~'] } }], '--yes');
+  const wide = await runTurn(
+    testbed,
+    machine,
+    [{ command: 'ls ~/data; find ~ -name keys.json', access: { read: ['~'] } }],
+    '--yes',
+  );
   expect([wide.results[0].includes('in\n'), wide.results[0].includes('keys.json')]).toEqual([true, false]);
   const own = await runTurn(testbed, machine, [{ command: 'ls', access: { read: ['~/.belay'] } }], '--yes');
   expect(own).toMatchObject({ status: 3, stderr: expect.stringContaining('--yes does not cover') });

@@ -33,7 +33,7 @@ test.concurrent.for(RUNTIMES)(
     await window.shows(/allow \(y\) +always \(a\) +deny \(n\)/);
     await window.answer('y');
     await window.shows(/│ hello\s+It is mended\./);
-    await window.shows(new RegExp(`${name}:app · a story · scripted · \\d+% context · \\d+ ms`));
+    await window.shows(new RegExp(`${name}:app · a story · auto · scripted · \\d+% context · \\d+ ms`));
     await window.send('/quit');
     expect(await window.exited).toBe(0);
   },

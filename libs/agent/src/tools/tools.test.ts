@@ -72,7 +72,12 @@ function living(): string[] {
 describe('bash', () => {
   test('streams both outputs in order, has no stdin, and gives the exit status', async () => {
     const result = await call('bash', { command: 'echo a; echo b > /dev/stderr; cat; pwd; exit 3' });
-    expect(result).toEqual({ status: 'failed', text: `a\nb\n${home}\n[Exit status 3.]`, summary: 'exit 3' });
+    expect(result).toEqual({
+      status: 'failed',
+      text: `a\nb\n${home}\n[Exit status 3.]`,
+      shown: `a\nb\n${home}`,
+      summary: 'exit 3',
+    });
     expect(streamed).toBe(`a\nb\n${home}\n`);
   });
 

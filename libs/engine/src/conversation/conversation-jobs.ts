@@ -52,9 +52,9 @@ export class ConversationJobs {
     changed();
   }
 
+  /** A job that is no longer known has ended already. */
   stop(id: number): void {
-    const job = this.find(id);
-    this.#options.transcript.afterCommit(() => void job.stop('was stopped by the user'));
+    this.#options.transcript.afterCommit(() => void this.#handles.get(id)?.stop('was stopped by the user'));
   }
 
   /** Call this when the conversation is loaded. No job outlives its engine. */

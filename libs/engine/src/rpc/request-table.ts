@@ -105,7 +105,7 @@ export const REQUESTS: RequestTable = {
     },
     'stop-job': {
       senders: OWNER,
-      check: ({ jobs }, { job }) => void jobs.find(job),
+
       handle: ({ jobs }, { job }) => jobs.stop(job),
     },
     'add-dir': {

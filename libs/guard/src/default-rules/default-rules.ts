@@ -101,6 +101,6 @@ export function formatSubject(action: Action): string {
     case 'start':
       return action.shown;
     default:
-      return formatPath(action.path);
+      return formatPath(action.path, action.real);
   }
 }

@@ -57,8 +57,7 @@ function ask(title: string, path: string, always?: AlwaysOffer): DefaultVerdict 
   return { decision: 'ask', title, subject: formatPath(path), ...(always && { always }) };
 }
 
-export function formatPath(path: string): string {
-  const real = realPath(path);
+export function formatPath(path: string, real: string = realPath(path)): string {
   return path === real ? path : `${path} → ${real}`;
 }
 

@@ -5,7 +5,8 @@ import { type AnalyzedPath, analyzePath, type CallAnalysis } from '../analysis/c
 import { toCanonicalJson } from '../digest.ts';
 import type { GuardedCall } from '../guarded-call.ts';
 import { createTimeLimit } from '../time-limit.ts';
-import type { PathVerdict, Policy } from './policy.ts';
+import type { PathVerdict } from './path-verdict.ts';
+import type { Policy } from './policy.ts';
 import { type MaybeFinding, pickStrictest, RuleEvaluator } from './rule-evaluator.ts';
 import type { Rules } from './schema.ts';
 

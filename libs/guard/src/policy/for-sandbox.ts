@@ -2,7 +2,8 @@
 import { resolve } from 'node:path';
 import { expandHome } from '@belay/home';
 import { realPath, type WorkspaceRoots } from '@belay/workspace';
-import { PATH_VERDICTS, type PathEntry, type PathVerdict, type Policy } from './policy.ts';
+import { PATH_VERDICTS, type PathEntry, type PathVerdict } from './path-verdict.ts';
+import type { Policy } from './policy.ts';
 
 const MAX_LINE_LENGTH = 600;
 

@@ -1,8 +1,10 @@
 // A loaded policy, as the rest of the guard sees it.
+
 import { join } from 'node:path';
 import type { WorkspaceRoots } from '@belay/workspace';
 import type { CallAnalysis } from '../analysis/call-analysis.ts';
 import type { GuardedCall } from '../guarded-call.ts';
+import type { PathEntry, PathVerdict } from './path-verdict.ts';
 import type { Finding } from './rule-evaluator.ts';
 import type { Rules } from './schema.ts';
 
@@ -14,15 +16,6 @@ export interface Diagnostic {
   readonly line: number;
   readonly text: string;
 }
-
-export interface PathEntry {
-  readonly path: string;
-  readonly isFolder: boolean;
-}
-
-/** From the least access to the most. A folder's verdict is what holds for anything in it. */
-export const PATH_VERDICTS = ['none', 'forbidden', 'read', 'write'] as const;
-export type PathVerdict = (typeof PATH_VERDICTS)[number];
 
 export interface Policy {
   readonly scope: Scope;

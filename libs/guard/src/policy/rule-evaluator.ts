@@ -4,7 +4,7 @@ import type { WorkspaceRoots } from '@belay/workspace';
 import type { AnalyzedPath } from '../analysis/call-analysis.ts';
 import { matchesAnyName } from '../analysis/wildcards.ts';
 import { compileHostPattern, Glob, normalizePath, parseHost } from './globs.ts';
-import type { PathEntry, PathVerdict } from './policy.ts';
+import type { PathEntry, PathVerdict } from './path-verdict.ts';
 import { compileRegex } from './regex.ts';
 import type { Rules } from './schema.ts';
 

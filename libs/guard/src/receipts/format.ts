@@ -20,7 +20,7 @@ function formatRow(seq: string, call: DecidedCall, outcome: string): string {
   const what = `${decision.padEnd(5)}  ${outcome.padEnd(7)}  ${`${source}:${tool}`.padEnd(10)}`;
   const contained = `${sandbox ? `  sandbox ${sandbox}` : ''}${access ? `  access ${access.join(', ')}` : ''}`;
   // The model chooses the tool's name, and must not be able to add a line to the output with it.
-  return `${seq.padStart(4)}  ${time}  ${what}  ${digests}  ${rule}${who}${contained}`.replace(/\s/g, ' ');
+  return `${seq.padStart(4)}  ${time}  ${what}  ${digests}  ${rule}${contained}${who}`.replace(/\s/g, ' ');
 }
 
 export const formatDecisionCounts = ({ allow, ask, deny }: DecisionCounts): string =>

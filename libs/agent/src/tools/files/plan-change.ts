@@ -9,7 +9,7 @@ import { type Plan, type ToolContext, ToolFailure } from '../tool.ts';
 import { endsLinesWithCr } from './lines.ts';
 import { digestContent, MAX_FILE_BYTES } from './read-state.ts';
 import { saveFile } from './save.ts';
-import { planToRead, requireFile, requireUnmoved, type Target } from './target.ts';
+import { planToRead, requireFile, requireUnmoved, type Target, toActionPaths } from './target.ts';
 
 const PRIVATE_NOTE = " It is in the sandbox's private folder, where commands see it and the person does not.";
 
@@ -37,7 +37,7 @@ export async function planChange(
     const { diff, summary } = diffTexts(toDiffText(before), toDiffText(after));
     return {
       subject: target.shown,
-      action: { kind: 'write', path: target.path, diff },
+      action: { kind: 'write', ...toActionPaths(target), diff },
       async run(): Promise<ToolResult> {
         const note = await recordAndSave(target, before, after, context);
         const text = `${before ? 'Changed' : 'Created'} ${target.shown} (${summary}).${note}${target.isPrivate ? PRIVATE_NOTE : ''}`;

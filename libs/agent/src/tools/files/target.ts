@@ -33,10 +33,13 @@ export async function resolveTarget(
   return { path, real: realPath(path), shown: contains(workspace, path) ? relative(workspace, path) || '.' : path };
 }
 
+export const toActionPaths = ({ path, real }: Target): { path: string; real?: string } =>
+  path === real ? { path } : { path, real };
+
 export function planToRead(target: Target, read: () => Promise<ToolResult>): Plan {
   return {
     subject: target.shown,
-    action: { kind: 'read', path: target.path },
+    action: { kind: 'read', ...toActionPaths(target) },
     async run(): Promise<ToolResult> {
       requireUnmoved(target);
       return read();
