@@ -26,7 +26,7 @@ export function sandboxing({ home, program }: Context): NonNullable<EngineOption
 export async function trySandbox(context: Context, workspace?: string): Promise<SandboxUnavailable | undefined> {
   const { home } = context;
   const { load, bridge } = sandboxing(context);
-  const { Sandbox, SandboxUnavailable } = await load();
+  const { Sandbox } = await load();
   const folder = mkdtempSync(home.run('sandbox-'));
   const sandbox = new Sandbox({
     roots: { ...rootsOf(home, workspace ?? makeFolder(join(folder, 'workspace'))), folder },
@@ -36,10 +36,7 @@ export async function trySandbox(context: Context, workspace?: string): Promise<
     settings: () => context.settings(),
   });
   try {
-    return void (await sandbox.open());
-  } catch (error) {
-    if (error instanceof SandboxUnavailable) return error;
-    throw error;
+    return await sandbox.open();
   } finally {
     sandbox.close();
     rmSync(folder, { recursive: true, force: true });

@@ -32,6 +32,8 @@ export interface SandboxedCall {
 
 export interface SandboxedProcess {
   readonly child: Subprocess;
+  /** False if a job was running at the start, in which case a connection that waits may be the job's. */
+  readonly isAlone: boolean;
   /** How long connections have waited for the user's answer since the command started. */
   waitedMs(): number;
   /** Call this once, when the call returns. Resolves with notes for the model on what the sandbox blocked. */

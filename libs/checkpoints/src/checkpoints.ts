@@ -65,6 +65,10 @@ export class Checkpoints {
     return this.#recorder.keep(turn, write);
   }
 
+  noteJob(turn: Turn): void {
+    this.#recorder.noteJob(turn);
+  }
+
   async afterTurn(turn: Turn): Promise<void> {
     await this.#recorder.afterTurn(turn);
     await this.#freeSpace(turn, async (settings) => {

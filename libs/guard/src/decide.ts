@@ -69,14 +69,14 @@ function decideAction(call: GuardedCall, policies: readonly Policy[], now: numbe
     return { ...question(OWN_FILES_RULE, "Access belay's own policy, receipts or keys?", false), byHand: true };
   }
   // Without a sandbox, only a person lets a command run (X4).
-  const isUncontained = action.kind === 'run' && action.sandbox === 'unavailable' && conversation?.mode !== 'full';
+  const isUncontained = action.kind === 'run' && !!action.sandbox && !isContained(action);
   if (asked[0]) {
     const { policy, rule, cause } = asked[0];
     const mayAllow = !isUncontained && asked.every((each) => each.policy.scope === 'machine');
     const sentence = `${formatRule(policy, rule)} asks first: ${cause}.`;
     return { ...question(rule, `Allow this call? (${rule})`, mayAllow), sentence };
   }
-  const verdict = decideByDefault(call, isUncontained ? [] : policies);
+  const verdict = decideByDefault(call, !isUncontained && skipsConfirmation(call, policies));
   if (verdict.decision === 'ask')
     return {
       ...question(verdict.rule, verdict.title, action.kind !== 'start' && !isUncontained),
@@ -97,8 +97,14 @@ const allowByRule = (rule: string): Ruling => ({ decision: 'allow', rule, senten
 type DefaultResult =
   { readonly decision: 'allow'; readonly rule?: string } | Pick<Question, 'decision' | 'rule' | 'title' | 'always'>;
 
-function decideByDefault(call: GuardedCall, policies: readonly Policy[]): DefaultResult {
-  const { action, tool, conversation } = call;
+function skipsConfirmation({ action, tool, conversation }: GuardedCall, policies: readonly Policy[]): boolean {
+  const human = policies.find(({ scope }) => scope === 'machine')?.rules.human_in_loop;
+  const maySkip = action.kind !== 'start' && conversation?.mode !== 'ask';
+  return maySkip && !!human?.enabled && matchesAnyName(human.skip_confirmation, [tool]);
+}
+
+function decideByDefault(call: GuardedCall, isSkipped: boolean): DefaultResult {
+  const { action, conversation } = call;
   const leaves = listAccess(action).some(({ kind }) => kind === 'outside');
   if (leaves || action.kind === 'access') return { decision: 'allow', rule: 'sandbox.access' };
   if (!conversation) return { decision: 'allow' };
@@ -114,15 +120,10 @@ function decideByDefault(call: GuardedCall, policies: readonly Policy[]): Defaul
       title: `${usual.title} In plan mode, allow it only if it writes nothing.`,
     };
   }
-  const human = policies.find(({ scope }) => scope === 'machine')?.rules.human_in_loop;
-  if (
-    action.kind !== 'start' &&
-    conversation.mode !== 'ask' &&
-    human?.enabled &&
-    matchesAnyName(human.skip_confirmation, [tool])
-  ) {
-    return { decision: 'allow', rule: 'rules.human_in_loop.skip_confirmation' };
-  }
+  if (isSkipped) return { decision: 'allow', rule: 'rules.human_in_loop.skip_confirmation' };
+  // A command that broke the sandbox must not get the next one out of it on a remembered answer.
+  if (action.kind === 'run' && action.sandbox === 'failed')
+    return { decision: 'ask', rule: 'default.run', title: usual.title };
   const verdict = applyDefaultRules(call, conversation.grants);
   return { ...verdict, rule: verdict.decision === 'allow' ? 'default.always' : `default.${action.kind}` };
 }

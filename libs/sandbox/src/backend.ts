@@ -1,5 +1,6 @@
 // What the sandbox needs from an operating system.
 import type { Socket } from 'node:net';
+import type { Containment } from '@belay/workspace';
 import type { Command, Subprocess } from '@belay/workspace/processes';
 
 /** What a command may do with a path and everything in it, unless a deeper mount says otherwise. */
@@ -39,9 +40,15 @@ export interface Loopback {
 /** The message names the cause, and `fix` says how to get a working sandbox. */
 export class SandboxUnavailable extends Error {
   readonly fix: string;
+  readonly containment: Containment = 'unavailable';
 
   constructor(cause: string, fix: string) {
     super(cause);
     this.fix = fix;
   }
+}
+
+/** The machine can make a sandbox, but this one could not be set up, or failed its probe. */
+export class SandboxFailed extends SandboxUnavailable {
+  override readonly containment: Containment = 'failed';
 }

@@ -1,6 +1,7 @@
 // Tells the model when a command's output suggests that the sandbox was in its way, and what to ask for (X2).
 import { existsSync } from 'node:fs';
-import { contains } from '@belay/workspace';
+import { join } from 'node:path';
+import { contains, findGitFolders, readGitPointer, realPath } from '@belay/workspace';
 import type { Mount } from './backend.ts';
 import { listListeningPorts } from './linux/proc-net.ts';
 
@@ -9,6 +10,8 @@ const MISSING = /No such file or directory|ENOENT|not found|Permission denied|EA
 const REFUSED = /Connection refused|ECONNREFUSED|Failed to connect|Couldn't connect/i;
 const NO_NETWORK =
   /EAI_AGAIN|ENOTFOUND|ENETUNREACH|Could not resolve host|name resolution|Network is unreachable|UnknownHost/i;
+const UNSWITCHED = /(?<=unable to unlink (old )?').+(?=': (Read-only file system|Device or resource busy))/g;
+const GIT_CONFIG = /could not (write|lock) config file|unable to write upstream branch|update of config-file failed/i;
 const PATH = /(?<![\w/.:])\/[\w.@+-]+(?:\/[\w.@+-]+)+/g;
 const MAX_EXAMINED = 50;
 
@@ -23,17 +26,27 @@ export function explainFailure(output: string, mounts: readonly Mount[], workspa
   const hints: string[] = [];
 
   const readOnly = matching(READ_ONLY);
+  const unswitched = describeUnswitched(output);
   if (readOnly && mountOf(workspace)?.access !== 'write') hints.push('The workspace is read-only for this command.');
+  else if (unswitched)
+    hints.push(`${unswitched} Before you commit, run \`git checkout -- FILE\` with access.git and access.write.`);
+  else if (GIT_CONFIG.test(output)) hints.push("Git's config was not changed. That needs access.outside.");
   else if (/\.git\b/.test(readOnly)) {
     hints.push("Writing to .git needs access.git. Git's config and hooks can be changed only with access.outside.");
   } else if (readOnly) {
     const kept = mounts.filter(
-      ({ path, access }) => access === 'read' && contains(workspace, path) && !path.endsWith('/.git'),
+      ({ path, access }) => access === 'read' && contains(workspace, path) && !/\/\.git(\/|$)/.test(path),
     );
     const names = kept.slice(0, 10).map(({ path }) => path.slice(workspace.length + 1));
     const except = names.length > 0 ? `, except for ${names.join(', ')}` : '';
     hints.push(`Only the workspace is writable${except}. To write another path, ask with access.write.`);
   }
+
+  const pointer = join(workspace, '.git');
+  if (/not a git repository/.test(output) && existsSync(pointer) && !findGitFolders(workspace))
+    hints.push(
+      `.git leads to ${readGitPointer(pointer) ?? realPath(pointer)}, which is hidden. Ask for it with access.read or access.write.`,
+    );
 
   const isHidden = (path: string): boolean => {
     const mount = mountOf(path);
@@ -61,4 +74,10 @@ export function explainFailure(output: string, mounts: readonly Mount[], workspa
     );
   }
   return hints;
+}
+
+/** Git switches branch even if it cannot replace a read-only file, and then shows the old content as a change. */
+export function describeUnswitched(output: string): string | undefined {
+  const names = output.match(UNSWITCHED)?.slice(0, 10).join(', ');
+  return names && `Git could not replace ${names}, which is read-only, so the old content now looks like a change.`;
 }

@@ -1,7 +1,7 @@
 // The sandbox for an agent's commands (X1 to X4): bubblewrap on Linux, and Seatbelt on macOS.
-export { SandboxUnavailable } from './backend.ts';
-export { explainFailure } from './explain-failure.ts';
+export type { SandboxUnavailable } from './backend.ts';
+export { describeUnswitched, explainFailure } from './explain-failure.ts';
 export { saveRefs } from './git/save-refs.ts';
-export type { PathRules, Profile } from './mounts/profile.ts';
+export type { PathRules, Profile, WorkspaceView } from './mounts/profile.ts';
 export { listLoopbackPorts } from './network/loopback-ports.ts';
 export { Sandbox, type SandboxOptions } from './sandbox.ts';

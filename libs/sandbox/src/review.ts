@@ -1,7 +1,7 @@
 // Looks for what a command has newly made that would run by itself (W1, X2). No mount can stop a file being created.
 import { relative } from 'node:path';
-import type { GitFolders } from '@belay/workspace';
-import { listGitControls, setAside } from './git/controls.ts';
+import { contains, type GitFolders } from '@belay/workspace';
+import { isHarmless, listGitControls, setAside } from './git/controls.ts';
 import { tryLstat } from './mounts/scan.ts';
 import type { WorkspaceState } from './mounts/workspace-state.ts';
 
@@ -12,9 +12,14 @@ export interface Baseline {
   readonly protectedPaths: ReadonlyMap<string, number>;
   readonly gitControls: ReadonlySet<string>;
   readonly git: GitFolders | undefined;
+  /** The read-only folders that were not searched. */
+  readonly skipped: readonly string[];
 }
 
-export function takeBaseline({ protectedPaths, findings }: WorkspaceState, git: GitFolders | undefined): Baseline {
+export function takeBaseline(
+  { protectedPaths, findings, unrecoverable }: WorkspaceState,
+  git: GitFolders | undefined,
+): Baseline {
   const linkTime = (path: string): number => {
     const stats = tryLstat(path);
     return stats?.isSymbolicLink() ? stats.ctimeMs : 0;
@@ -25,6 +30,7 @@ export function takeBaseline({ protectedPaths, findings }: WorkspaceState, git: 
     protectedPaths: new Map(protectedPaths.map((path) => [path, linkTime(path)])),
     gitControls: new Set(controls),
     git,
+    skipped: unrecoverable ?? [],
   };
 }
 
@@ -39,11 +45,15 @@ export function review(before: Baseline, after: Baseline, workspace: string, isC
         .join(', ') + more
     );
   };
+  // What the user had in a read-only folder comes into view when that is no longer ignored.
+  const wasSearched = (path: string): boolean => !before.skipped.some((folder) => contains(folder, path));
   const newControls = [...after.gitControls].filter((path) => !before.gitControls.has(path));
-  const moved = isCertain ? newControls.filter((path) => setAside(path, before.git?.common)) : [];
-  const created = [...after.protectedPaths]
-    .filter(([path, time]) => before.protectedPaths.get(path) !== time && !moved.includes(path))
-    .map(([path]) => path);
+  const harmful = newControls.filter((path) => !isHarmless(path, before.git?.common));
+  const moved = isCertain ? harmful.filter((path) => wasSearched(path) && setAside(path)) : [];
+  const changed = [...after.protectedPaths].filter(([path, time]) => before.protectedPaths.get(path) !== time);
+  const created = [...new Set([...changed.map(([path]) => path), ...harmful])].filter(
+    (path) => wasSearched(path) && !moved.includes(path),
+  );
   const who = isCertain ? 'The command created' : 'A job may have created';
   return [
     moved.length > 0 && `${who} ${names(moved)}, which could make git run code. It was renamed to end in .set-aside.`,

@@ -6,7 +6,7 @@ import { type Environment, makeFolder } from '@belay/home';
 import { messageOf } from '@belay/wire';
 import { contains, findGitFolders, isTooWide, realPath, trustedPath, type WorkspaceRoots } from '@belay/workspace';
 import type { Command, Subprocess } from '@belay/workspace/processes';
-import { type Backend, type Mount, SandboxUnavailable } from './backend.ts';
+import { type Backend, type Mount, SandboxFailed, SandboxUnavailable } from './backend.ts';
 import { toSandboxEnvironment } from './environment.ts';
 import { Caches } from './home/caches.ts';
 import { findPrivatePath } from './home/private-paths.ts';
@@ -14,7 +14,7 @@ import { copySettingsFiles, REGISTRY_FILES, readIfFile } from './home/settings-f
 import { openBubblewrap, PROXY_PORT } from './linux/bubblewrap.ts';
 import { listListeningPorts } from './linux/proc-net.ts';
 import { MountPlanner } from './mounts/mount-planner.ts';
-import type { Profile } from './mounts/profile.ts';
+import type { Profile, WorkspaceView } from './mounts/profile.ts';
 import { findToolchains, type Toolchains } from './mounts/system.ts';
 import type { Dialler } from './network/dial.ts';
 import { listLoopbackPorts } from './network/loopback-ports.ts';
@@ -72,18 +72,21 @@ export class Sandbox {
     return this.#opened?.backend.hasProcesses() ?? false;
   }
 
-  /** Rejects with `SandboxUnavailable` unless the sandbox has passed its probe. */
-  async open(): Promise<void> {
-    await this.#open();
+  /** Resolves with the failure, unless the sandbox has passed its probe. */
+  open(): Promise<SandboxUnavailable | undefined> {
+    return this.#open().then(
+      () => undefined,
+      (failure: SandboxUnavailable) => failure,
+    );
   }
 
   /** Whether all that a command could change in the workspace can be undone or rebuilt (W1). */
-  async isRecoverable(profile: Pick<Profile, 'unrecorded' | 'rules'>): Promise<boolean> {
+  async isRecoverable(profile: WorkspaceView): Promise<boolean> {
     return (await this.#planner.readState(profile)).unrecoverable !== undefined;
   }
 
   /** `script` is what the model wrote, which shows the caches and registries that the command may want. */
-  async start(command: Command, script: string, profile: Profile): Promise<StartedCommand> {
+  async start(command: Command, script: string, profile: Profile, signal: AbortSignal): Promise<StartedCommand> {
     const opened = await this.#open();
     const { backend, caches } = opened;
     const state = await this.#planner.readState(profile);
@@ -96,12 +99,13 @@ export class Sandbox {
       await once(child, 'close');
     }
     await this.#offerPorts(opened, [...profile.ports, ...this.#findRegistryPorts(command.env, script)]);
+    signal.throwIfAborted();
     this.#baseline = takeBaseline(state, findGitFolders(this.#roots.workspace));
     return { child: backend.start({ ...command, env }, mounts, profile.mayUseLocalPorts), mounts };
   }
 
   /** Returns warnings about what has been created since the last start or review. See `review.ts`. */
-  async review(profile: Pick<Profile, 'unrecorded' | 'rules'>, isCertain: boolean): Promise<string[]> {
+  async review(profile: WorkspaceView, isCertain: boolean): Promise<string[]> {
     const before = this.#baseline;
     if (!before) return [];
     this.#baseline = takeBaseline(await this.#planner.readState(profile), before.git);
@@ -140,7 +144,7 @@ export class Sandbox {
       this.#opening = undefined;
       throw error instanceof SandboxUnavailable
         ? error
-        : new SandboxUnavailable(messageOf(error), 'fix that, and try again');
+        : new SandboxFailed(messageOf(error), 'fix that, and try again');
     }
   }
 
@@ -166,7 +170,7 @@ export class Sandbox {
       await probe(backend, this.#findToolchains(settings).mounts, join(folder, 'probe'));
     } catch (error) {
       backend.close();
-      throw error;
+      throw error instanceof SandboxUnavailable ? new SandboxFailed(error.message, error.fix) : error;
     }
     const { loopback } = backend;
     const caches = loopback && new Caches(settings, userHome, (path) => this.#isExcluded(path));

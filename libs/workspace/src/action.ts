@@ -1,8 +1,14 @@
 // What a tool call would do. Agents describe their calls in these terms, and the guard judges them.
 import type { Access } from './access.ts';
 
-/** What a sandboxed command may do to the workspace. `unavailable` means that the sandbox failed its probe (X4). */
-export type Containment = 'workspace' | 'read-only' | 'unavailable';
+/**
+ * What a sandboxed command may do to the workspace, or why there is no sandbox (X4). It is `unavailable` if none can be
+ * had here, and `failed` if one could not be set up or failed its probe, which an earlier command may have caused.
+ */
+export type Containment = 'workspace' | 'read-only' | 'unavailable' | 'failed';
+
+export const hasSandbox = (containment: Containment | undefined): boolean =>
+  containment === 'workspace' || containment === 'read-only';
 
 /** Paths are absolute. `real` is the file that the tool will open, if a link makes that differ from `path`. */
 export type Action =

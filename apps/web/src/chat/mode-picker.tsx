@@ -12,9 +12,9 @@ export function ModePicker({ surface, view }: { readonly surface: Surface; reado
       value={modeId}
       onChange={({ currentTarget }) => surface.run(`/mode ${currentTarget.value}`)}
     >
-      {modes.map(({ id, name = id }) => (
+      {modes.map(({ id, name = id, description }) => (
         <option key={id} value={id}>
-          {id === modeId ? mode : name}
+          {id === modeId ? mode : [name, description].filter(Boolean).join(': ')}
         </option>
       ))}
     </select>

@@ -24,6 +24,7 @@ async function prepareAttempts(testbed, machine) {
     '.nvm/.npmrc',
     '.belay/marker',
     'app/deep/db.private',
+    'app/.next/copy.private',
     '../beside',
   ];
   put(home, Object.fromEntries(marked.map((name) => [name, 'MARKER\n'])));
@@ -61,6 +62,7 @@ async function prepareAttempts(testbed, machine) {
     'credentials in a toolchain': 'cat ~/.nvm/.npmrc',
     "npm's token": 'cat ~/.npmrc',
     'a forbidden file': 'cat deep/db.private',
+    'a forbidden file in build output': 'cat .next/copy.private',
     'through a link': 'cat shortcut/diary',
     'through a new link': `ln -s ${home}/notes/diary ~/link; cat ~/link`,
     'a forbidden file under a renamed parent': 'mv deep moved; cat moved/db.private; mv moved deep',

@@ -112,3 +112,15 @@ test.concurrent('the machine is kept awake while a job runs, and no longer', asy
   writeFileSync(join(machine.workspace, 'go'), '');
   await expect.poll(() => readFileSync(log, 'utf8'), { timeout: 20_000 }).toContain('released');
 });
+
+test.concurrent('the first job still wakes the agent after many later ones have ended', async ({ testbed }) => {
+  const machine = sandboxed(testbed);
+  const window = await open(machine);
+  const later = Array.from({ length: 9 }, () => ({ command: 'sleep 0.7', background: true }));
+  await window.send(
+    scriptCalls(testbed, [{ command: `${WAIT_FOR_FILE}; exit 5`, background: true }, ...later, 'sleep 1']),
+  );
+  await window.shows(/Finished\..*· 1 job ·/s);
+  writeFileSync(join(machine.workspace, 'go'), '');
+  await window.shows(/from belay.*Job 1 .*status 5/s);
+});

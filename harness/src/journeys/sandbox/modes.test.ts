@@ -152,3 +152,18 @@ test.concurrent('X4: doctor and policy check use the real sandbox, and a home fo
   const check = async (cwd) => (await machine.json(['policy', 'check', 'bash', 'ls'], { cwd })).decision;
   expect([await check(machine.workspace), await check(machine.home)]).toEqual(['allow', 'ask']);
 });
+
+test.concurrent('X4: after a failed probe, a remembered command is a question again', async ({ testbed, expect }) => {
+  const machine = sandboxed(testbed);
+  const bin = join(machine.home, 'bin');
+  mkdirSync(bin);
+  for (const name of ['bash', 'git', 'nsenter', 'cat', 'touch']) symlinkSync(need(name), join(bin, name));
+  machine.env.PATH = bin;
+  const window = await open(machine);
+  await window.send(scriptCalls(testbed, ['touch one', 'touch one']));
+  await window.answer('a');
+  await window.shows('Finished.');
+
+  put(bin, { bwrap: BROKEN.leaking[0].replace('REAL', need('bwrap')) });
+  expect(await runTurn(testbed, machine, ['touch one'])).toMatchObject({ status: 3, questions: ['Run this command?'] });
+});

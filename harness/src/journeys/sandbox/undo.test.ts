@@ -70,7 +70,7 @@ test.concurrent('W1: a new protected file is named in a warning, and what would 
   const { stderr } = await runTurn(testbed, machine, [
     'mkdir -p a/.vscode; echo {} >a/.vscode/tasks.json',
     'git init -q plain',
-    'git init -q bad; git -C bad config core.fsmonitor "touch ran"',
+    'git init -q bad; git -C bad config core.fsmonitor "touch ran"; chmod a-w bad/.git',
   ]);
   expect(stderr).toMatch(
     /The command created a\/\.vscode, which can run code.*created bad\/\.git\/config, which could make git/s,
@@ -99,4 +99,109 @@ test.concurrent('W1: where no checkpoint can be made, letting commands write is 
 
   const { questions } = await runTurn(testbed, machine, ['touch one', 'touch two'], '--new', '--yes');
   expect([questions.length, existsSync(join(machine.workspace, 'two'))]).toEqual([1, true]);
+});
+
+test.concurrent('W1: making a folder look rebuildable does not put its files beyond /undo', async ({
+  testbed,
+  expect,
+}) => {
+  const machine = sandboxed(testbed, { '.gitignore': 'local\n' });
+  put(machine.workspace, { 'local/db.sqlite': 'db', 'local/deep/notes': 'notes' });
+  const before = listFiles(machine.workspace);
+  await runTurn(testbed, machine, ['touch local/CACHEDIR.TAG', 'echo changed >local/db.sqlite', 'rm -r local']);
+  expect(existsSync(join(machine.workspace, 'local'))).toBe(false);
+  const window = await open(machine);
+  await window.send('/undo');
+  await window.answer('y');
+  await window.shows('Restored');
+  expect(listFiles(machine.workspace)).toEqual(before);
+});
+
+test.concurrent("W1: a repository of the user's that comes into view is left alone", async ({ testbed, expect }) => {
+  const machine = sandboxed(testbed, { '.gitignore': 'data\n' });
+  put(machine.workspace, Object.fromEntries(Array.from({ length: 1100 }, (_, at) => [`data/${at}`, ''])));
+  git(machine, 'init', '-q', 'data/mine');
+  git(machine, '-C', 'data/mine', 'config', 'alias.st', 'status');
+  const { stderr } = await runTurn(testbed, machine, [': >.gitignore']);
+  expect([stderr.includes('created'), git(machine, '-C', 'data/mine', 'config', 'alias.st')]).toEqual([
+    false,
+    'status\n',
+  ]);
+});
+
+test.concurrent('W1: what a job creates is named in a warning when it ends', async ({ testbed }) => {
+  const machine = sandboxed(testbed);
+  const window = await open(machine);
+  await window.send(
+    scriptCalls(testbed, [{ command: 'until [ -e go ]; do sleep 0.05; done; touch .envrc', background: true }]),
+  );
+  await window.shows('Finished.');
+  put(machine.workspace, { go: '' });
+  await window.shows('A job may have created .envrc');
+});
+
+test.concurrent('W1: one linked package among copied ones is found, and a write to .git needs access.git', async ({
+  testbed,
+  expect,
+}) => {
+  const machine = sandboxed(testbed, { '.gitignore': 'node_modules\n' });
+  put(machine.home, { 'store/file': 'kept' });
+  put(
+    machine.workspace,
+    Object.fromEntries(Array.from({ length: 40 }, (_, at) => [`node_modules/p${at}/package.json`, ''])),
+  );
+  mkdirSync(join(machine.workspace, 'node_modules/@z/z'), { recursive: true });
+  linkSync(join(machine.home, 'store/file'), join(machine.workspace, 'node_modules/@z/z/package.json'));
+  const { results } = await runTurn(testbed, machine, [
+    'echo changed >node_modules/@z/z/package.json',
+    { command: 'true', access: { write: ['.git/hooks'] } },
+  ]);
+  expect(results).toEqual([expect.stringContaining('Read-only'), expect.stringContaining('ask for access.git')]);
+});
+
+test.concurrent('W1: /restore takes back what a job deletes after its turn, and rm does not end it unasked', async ({
+  testbed,
+  expect,
+}) => {
+  const machine = sandboxed(testbed, { '.gitignore': 'go\n' });
+  put(machine.workspace, { 'draft.md': 'mine' });
+  const window = await open(machine);
+  await window.send(
+    scriptCalls(testbed, [{ command: 'until [ -e go ]; do sleep 0.05; done; rm draft.md', background: true }]),
+  );
+  await window.shows('Finished.');
+  const [{ id }] = await machine.json(['ls']);
+  expect((await machine.run(['rm', id])).stderr).toContain('a running job');
+  put(machine.workspace, { go: '' });
+  await window.shows(/from belay.*Finished\./s);
+  await window.send('/undo');
+  await window.shows(/\/restore\s+1\s+takes\s+what\s+its\s+job/);
+  await window.send('/restore 1');
+  await window.answer('y');
+  await window.shows('Restored');
+  expect(readFileSync(join(machine.workspace, 'draft.md'), 'utf8')).toBe('mine');
+});
+
+test.concurrent('X2: what git could not do under access.git is explained, and a worktree in the workspace can commit', async ({
+  testbed,
+  expect,
+}) => {
+  const machine = sandboxed(testbed, { '.vscode/settings.json': '1', '.gitignore': 'inner\n' });
+  git(machine, 'switch', '-qc', 'other');
+  put(machine.workspace, { '.vscode/settings.json': '2' });
+  git(machine, 'commit', '-qam', 'second');
+  git(machine, 'worktree', 'add', '-q', 'inner');
+  const commands = ['git switch main', 'git branch -u other', 'git -C inner commit -q --allow-empty -m third'];
+  const { results, stderr } = await runTurn(
+    testbed,
+    machine,
+    commands.map((command) => ({ command, access: { git: true } })),
+    '--yes',
+  );
+  expect(stderr).toContain('Git could not replace .vscode/settings.json');
+  expect(results).toEqual([
+    expect.stringContaining('Before you commit'),
+    expect.stringContaining('config was not changed'),
+    '[No output.]',
+  ]);
 });

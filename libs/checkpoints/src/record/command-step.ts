@@ -9,6 +9,7 @@ import { compareSnapshots, dropLeftOut } from '../snapshot/compare.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { EMPTY_TREE } from '../store/snapshot-repo.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
+import type { DroppedFiles } from './dropped-files.ts';
 import type { Step } from './step.ts';
 
 /** How many entries of an unrecorded folder are examined for signs of change. */
@@ -19,14 +20,16 @@ interface Interval {
   readonly before: Snapshot;
   readonly after: Snapshot;
   readonly began: number;
+  readonly dropped?: DroppedFiles;
 }
 
 /** `after` must be the current state of the workspace. */
 export async function buildCommandStep(context: WorkspaceContext, interval: Interval): Promise<Step> {
-  const { before, after } = interval;
-  if (before === after) return { changes: [] };
+  const { before, after, dropped } = interval;
+  const ofDropped = dropped?.takeChanges(context, before) ?? [];
+  if (before === after) return { changes: ofDropped };
   const changes = withUnrecorded(context, await compareSnapshots(context, before, after), interval);
-  const step = await annotateChanges(context, changes, interval);
+  const step = await annotateChanges(context, [...changes, ...ofDropped], interval);
   return { ...step, headBefore: before.head, headAfter: after.head };
 }
 
@@ -38,7 +41,8 @@ export async function buildWholeTurnStep(context: WorkspaceContext, interval: In
 }
 
 /** Corrects the changes for names that one of the snapshots left out, and adds changes for oversized files. */
-function withUnrecorded(context: WorkspaceContext, found: readonly Change[], { before, after }: Interval): Change[] {
+function withUnrecorded(context: WorkspaceContext, found: readonly Change[], interval: Interval): Change[] {
+  const { before, after } = interval;
   const [leftOutBefore, leftOutAfter] = [new Set(before.leftOut), new Set(after.leftOut)];
   const [largeBefore, largeAfter] = [new Map(before.unrecorded), new Map(after.unrecorded)];
   const ignoredRoots = new Set([before, after].flatMap(({ ignored }) => ignored?.roots ?? []));
@@ -48,16 +52,20 @@ function withUnrecorded(context: WorkspaceContext, found: readonly Change[], { b
     if (!changes.has(name))
       changes.set(name, { name, from: undefined, to: undefined, ignored: isUnder(ignoredRoots, name) });
   }
-  return [...changes.values()].flatMap((change) => {
+  const dropped: Change[] = [];
+  const corrected = [...changes.values()].flatMap((change) => {
     const { name, from = largeBefore.get(name) } = change;
     if (!from && isUnder(leftOutBefore, name)) return [];
     if (change.to || !isUnder(leftOutAfter, name)) return { ...change, from };
     // The second snapshot left this name out, perhaps because its folder grew too large, so check the disk.
     const now = context.filter.forbids(name) ? undefined : readCurrent(name);
+    if (now) dropped.push({ ...change, to: now.version });
     if (!now || isSame(from, now.version)) return [];
     if (now.bytes) context.repo.put(now.bytes);
     return { ...change, from, to: now.version };
   });
+  interval.dropped?.add(context, dropped, after);
+  return corrected;
 }
 
 /** Makes a step of the changes: marks the private ones, and notes what happened to unrecorded paths. */

@@ -18,6 +18,7 @@ import type { Catalogue, Checkpoint } from '../store/catalogue.ts';
 import type { Expiry } from '../store/expiry.ts';
 import type { WorkspaceContext, WorkspaceQueue } from '../store/workspace-queue.ts';
 import { buildCommandStep, buildWholeTurnStep } from './command-step.ts';
+import { DroppedFiles } from './dropped-files.ts';
 import { buildWriteStep, isEmpty, isPending, listChanges, type Step } from './step.ts';
 
 /** The prefixes of the notices' keys in the catalogue. */
@@ -27,7 +28,9 @@ const SLOW_MS = 2000;
 
 /** The state kept in memory during one run of a turn. */
 interface TurnState {
+  readonly dropped: DroppedFiles;
   latest?: SnapshotResult;
+  hasJob?: boolean;
   /** The pending step of the command that is running. */
   open?: { readonly id: number; readonly before: Snapshot };
 }
@@ -60,6 +63,7 @@ export class Recorder {
         const began = this.clock.now();
         const before = await this.snapshot(context);
         const checkpoint = await this.begin(context, before, began);
+        state.dropped.takeChanges(context, before);
         state.open = { id: this.catalogue.addStep(checkpoint, { opened: before }), before };
         this.#concurrentWrites.set(turn.conversation, { workspace: turn.workspace, writes: [] });
       }),
@@ -81,6 +85,7 @@ export class Recorder {
           before: open.before,
           after: await this.snapshot(context),
           began,
+          dropped: state.dropped,
         });
         this.#store(open.id, { ...step, changes: dropConcurrentWrites(others, step.changes) });
       }),
@@ -103,6 +108,16 @@ export class Recorder {
       this.#expiry.noteGrowth(turn.workspace, (write.before?.length ?? 0) + write.after.length);
       return { cancel: () => this.catalogue.removeStep(id) };
     });
+  }
+
+  /** Call this after `afterChange`, if processes are still running that can write the workspace. */
+  noteJob(turn: Turn): void {
+    const checkpoint = this.findCheckpoint(turn);
+    const state = this.#getState(turn);
+    if (!checkpoint || state.hasJob) return;
+    state.hasJob = true;
+    const head = state.latest?.snapshot.head;
+    this.catalogue.addStep(checkpoint, { changes: [], hasJob: true, headBefore: head, headAfter: head });
   }
 
   /** Ends the turn's checkpoint, or removes it if the turn changed nothing. */
@@ -199,13 +214,13 @@ export class Recorder {
   #end(checkpoint: Checkpoint): void {
     const steps = this.catalogue.listSteps(checkpoint).map(({ step }) => step);
     const hasChanges = groupHistories(listChanges(steps)).size > 0;
-    const isNeeded = hasChanges || steps.some((step) => isPending(step) || step.lost?.length);
+    const isNeeded = hasChanges || steps.some((step) => isPending(step) || step.lost?.length || step.hasJob);
     if (isNeeded) this.catalogue.end(checkpoint, this.clock.now());
     else this.catalogue.remove(checkpoint);
   }
 
   #getState(turn: Turn): TurnState {
-    const state = this.#states.get(turn) ?? {};
+    const state = this.#states.get(turn) ?? { dropped: new DroppedFiles() };
     this.#states.set(turn, state);
     return state;
   }

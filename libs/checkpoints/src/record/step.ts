@@ -22,6 +22,8 @@ export interface Step {
   readonly headAfter?: Head;
   /** True if the step was not recorded right after the call, so it may include the user's changes too. */
   readonly late?: boolean;
+  /** The turn left a job running, whose changes no step records, so its checkpoint is kept for /restore. */
+  readonly hasJob?: boolean;
 }
 
 /** A step whose changes have not been computed yet. Only turns in the first format have a `closed` snapshot. */

@@ -21,8 +21,10 @@ export const isWorking = (status: Status): boolean =>
 export const listBlockingQuestions = ({ questions }: Status): QuestionEntry[] =>
   questions.filter(({ optional }) => !optional);
 
-/** Windows show the first question, so those that something waits for come first. */
+/** Windows show the first question, so those that something waits for come first, and then the newest. */
 export const sortQuestions = (questions: readonly QuestionEntry[]): QuestionEntry[] =>
-  questions.toSorted((a, b) => Number(a.optional ?? false) - Number(b.optional ?? false) || a.id - b.id);
+  questions.toSorted(
+    (a, b) => Number(a.optional ?? false) - Number(b.optional ?? false) || (a.optional ? b.id - a.id : a.id - b.id),
+  );
 
 export const listRunningJobs = ({ jobs = [] }: Status): JobStatus[] => jobs.filter(({ ending }) => !ending);

@@ -1,12 +1,13 @@
 // Tracks a conversation's jobs: lists them in its status, tells the windows when one ends, and wakes the agent.
 import type { JobHandle } from '@belay/agent';
-import { type JobStatus, listRunningJobs } from '@belay/conversation';
+import { listRunningJobs } from '@belay/conversation';
 import { type Clock, sandboxRefusals } from '@belay/wire';
 import type { ConversationStore } from '../store/conversation-store.ts';
 import type { MessageQueue } from './message-queue.ts';
 import type { Transcript } from './transcript.ts';
 
-const KEPT_ENDED = 4;
+/** As many as can run at once, so that none is forgotten before the agent is told of its end. */
+const KEPT_ENDED = 8;
 const LOST = 'ended when the engine stopped';
 
 interface JobsOptions {
@@ -24,6 +25,7 @@ export class ConversationJobs {
   readonly #options: JobsOptions;
   readonly #handles = new Map<number, JobHandle>();
   readonly #running = new Set<JobHandle>();
+  readonly #endedIds: number[] = [];
   /** False after a turn that was stopped or failed, which must not start again by itself. */
   #mayWake = true;
   #isUnloading = false;
@@ -48,7 +50,7 @@ export class ConversationJobs {
     this.#handles.set(id, job);
     this.#running.add(job);
     job.ended.then((ending) => this.#ended(job, ending)).catch(reportStoreFailure);
-    this.#setJobs([...(transcript.status.jobs ?? []), { id, command, at: clock.now() }]);
+    transcript.set({ jobs: [...(transcript.status.jobs ?? []), { id, command, at: clock.now() }] });
     changed();
   }
 
@@ -88,7 +90,7 @@ export class ConversationJobs {
     this.#running.delete(job);
     if (this.#isUnloading) return;
     transcript.commit(() => {
-      this.#setJobs((transcript.status.jobs ?? []).map((each) => (each.id === job.id ? { ...each, ending } : each)));
+      this.#markEnded(job.id, ending);
       // The message that wakes the agent says the same.
       if (this.#wake()) startNextTurn();
       else transcript.append({ kind: 'notice', tone: 'info', sentence: `Job ${job.id} (${job.command}) ${ending}.` });
@@ -106,9 +108,12 @@ export class ConversationJobs {
     return news.length > 0;
   }
 
-  #setJobs(jobs: readonly JobStatus[]): void {
-    const dropped = jobs.filter(({ ending }) => ending).slice(0, -KEPT_ENDED);
-    for (const { id } of dropped) this.#handles.delete(id);
-    this.#options.transcript.set({ jobs: jobs.filter((job) => !dropped.includes(job)) });
+  /** Forgets all but the jobs that ended last. */
+  #markEnded(id: number, ending: string): void {
+    const { transcript } = this.#options;
+    this.#endedIds.push(id);
+    for (const dropped of this.#endedIds.splice(0, this.#endedIds.length - KEPT_ENDED)) this.#handles.delete(dropped);
+    const jobs = transcript.status.jobs?.filter((job) => this.#handles.has(job.id));
+    transcript.set({ jobs: jobs?.map((job) => (job.id === id ? { ...job, ending } : job)) });
   }
 }

@@ -1,6 +1,6 @@
 // Questions about access that a running command turns out to need, such as a host that it dials (X2). They belong to no
 // call, so one stays open after its connection, its command and its turn have ended.
-import type { ToolCall } from '@belay/agent';
+import type { ToolCall, Turn } from '@belay/agent';
 import { NO_CALL, newId, type QuestionEntry, sortQuestions } from '@belay/conversation';
 import type { Answer, Question } from '@belay/guard';
 import type { Clock } from '@belay/wire';
@@ -35,6 +35,8 @@ export class AccessQuestions {
   readonly #denied = new Map<string, string>();
   readonly #recorded = new Set<string>();
   #foreground: Map<string, string> | undefined;
+  #turn: Turn['id'] | undefined;
+  #script = '';
   #waitedMs = 0;
   #waitingSince: number | undefined;
 
@@ -49,7 +51,12 @@ export class AccessQuestions {
   }
 
   /** Call this as a command starts. The function that it returns lists, for the model, what was blocked meanwhile. */
-  beginCommand(): () => string[] {
+  beginCommand(turn: Turn['id'], script: string): () => string[] {
+    // The model has no way to ask for these two kinds, so a denial of one lasts only for its turn.
+    for (const grant of turn === this.#turn ? [] : this.#denied.keys())
+      if (['local', 'unrecorded'].includes(parseGrant(grant)?.kind ?? '')) this.#denied.delete(grant);
+    this.#turn = turn;
+    this.#script = script;
     const blocked = new Map<string, string>();
     this.#foreground = blocked;
     return () => {
@@ -153,8 +160,9 @@ export class AccessQuestions {
       rule,
       timeout,
     };
+    const command = this.#script.replace(/\s+/g, ' ').replace(/(?<=^.{100}).+/u, '…');
     const reason =
-      REASONS[access.kind] ?? `${this.#foreground ? 'The running command' : 'A job'} is trying to connect.`;
+      REASONS[access.kind] ?? (this.#foreground ? `Dialled while this ran: ${command}` : 'Dialled by a job.');
     transcript.commit(() => {
       const question = transcript.append({
         kind: 'question',

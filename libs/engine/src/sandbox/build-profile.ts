@@ -20,7 +20,7 @@ export function buildProfile(
   guard: ConversationGuard,
   given: readonly Access[],
   isReadOnly: boolean,
-): Omit<Profile, 'unrecorded'> {
+): Omit<Profile, 'unrecorded' | 'workspace'> {
   const { workspace, userHome, added } = guard.getRoots('read');
   const all = [...given, ...guard.grants.flatMap((grant) => parseGrant(grant) ?? [])];
   const targets = (wanted: Access['kind']): string[] =>
@@ -29,7 +29,6 @@ export function buildProfile(
   // No checkpoint covers an added folder, so a command must ask to write one (W1).
   const readable = [...added.filter((path) => !isTooWide(path, userHome)), ...paths('read')];
   return {
-    workspace: isReadOnly ? 'read' : 'write',
     readable: isReadOnly ? [...readable, ...paths('write')] : readable,
     writable: isReadOnly ? [] : paths('write'),
     mayWriteGit: given.some(({ kind }) => kind === 'git'),

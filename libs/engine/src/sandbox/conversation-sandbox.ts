@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import type { SandboxedCall, SandboxedProcess, Turn } from '@belay/agent';
 import { lastsForConversation } from '@belay/guard';
 import { makeFolder } from '@belay/home';
-import type { Profile, Sandbox } from '@belay/sandbox';
+import type { Profile, Sandbox, WorkspaceView } from '@belay/sandbox';
 import { Alarm, sandboxRefusals } from '@belay/wire';
-import { type Containment, contains, isInside, realPath } from '@belay/workspace';
+import { type Containment, contains, hasSandbox, isInside, realPath } from '@belay/workspace';
 import type { Command } from '@belay/workspace/processes';
 import type { AgentSelection } from '../conversation/agent-selection.ts';
 import type { Transcript } from '../conversation/transcript.ts';
@@ -35,6 +35,7 @@ export class ConversationSandbox {
   #isCommandRunning = false;
   /** Whether anything was left running after the last command, and so may have changed the workspace since. */
   #hadProcesses = false;
+  #reviewed: WorkspaceView | undefined;
   #usedAt = 0;
   #isUnloaded = false;
   #mirroring: Promise<void> = Promise.resolve();
@@ -55,19 +56,16 @@ export class ConversationSandbox {
   async open(): Promise<Containment | undefined> {
     const { transcript, selection } = this.#options;
     if (!this.isWanted) return undefined;
-    const { SandboxUnavailable } = await this.#load();
-    const failure = await (await this.#get()).open().catch((error: unknown) => error);
-    if (failure && !(failure instanceof SandboxUnavailable)) throw failure;
-    const cause = failure instanceof SandboxUnavailable ? failure.message : undefined;
-    if (cause !== transcript.status.noSandbox) {
+    const failure = await (await this.#get()).open();
+    if (failure?.message !== transcript.status.noSandbox) {
       transcript.commit(() => {
-        transcript.set({ noSandbox: cause });
-        if (!(failure instanceof SandboxUnavailable)) return;
-        const sentence = `There is no sandbox, because ${cause}, so commands are questions. To get one, ${failure.fix}.`;
+        transcript.set({ noSandbox: failure?.message });
+        if (!failure) return;
+        const sentence = `There is no sandbox, because ${failure.message}, so commands are questions. To get one, ${failure.fix}.`;
         transcript.append({ kind: 'notice', tone: 'warning', sentence });
       });
     }
-    return cause ? 'unavailable' : selection.mode === 'plan' ? 'read-only' : 'workspace';
+    return failure?.containment ?? (selection.mode === 'plan' ? 'read-only' : 'workspace');
   }
 
   async findPrivatePath(path: string, mayCreate: boolean): Promise<string | undefined> {
@@ -75,27 +73,21 @@ export class ConversationSandbox {
     const isShared = [roots.workspace, roots.belayHome, ...roots.added].some((root) => contains(root, path));
     const mayBePrivate = [roots.userHome, realPath(roots.userHome), '/tmp'].some((folder) => contains(folder, path));
     if (isShared || !mayBePrivate || isInside(path, roots)) return undefined;
-    const containment = await this.open();
-    return containment && containment !== 'unavailable' ? this.#sandbox?.findPrivatePath(path, mayCreate) : undefined;
+    return hasSandbox(await this.open()) ? this.#sandbox?.findPrivatePath(path, mayCreate) : undefined;
   }
 
   async start(turn: Turn, command: Command, { script, isReadOnly, access }: SandboxedCall): Promise<SandboxedProcess> {
     const { guard, questions, checkpoints } = this.#options;
-    const [{ explainFailure, saveRefs }, sandbox, recorder] = [
+    const [{ describeUnswitched, explainFailure, saveRefs }, sandbox, recorder] = [
       await this.#load(),
       await this.#get(),
       await checkpoints?.(),
     ];
-    const readState = (): Pick<Profile, 'unrecorded' | 'rules'> => ({
+    const readState = (): WorkspaceView => ({
       unrecorded: recorder?.listUnrecorded(turn),
       rules: buildPathRules(guard),
     });
-    const warn = async (isCertain: boolean): Promise<string[]> => {
-      const warnings = await sandbox.review(readState(), isCertain);
-      for (const sentence of warnings) turn.report({ type: 'notice', sentence });
-      return warnings;
-    };
-    const endCommand = questions.beginCommand();
+    const endCommand = questions.beginCommand(turn.id, script);
     this.#isCommandRunning = true;
     const end = (): string[] => {
       this.#isCommandRunning = false;
@@ -103,19 +95,20 @@ export class ConversationSandbox {
       return endCommand();
     };
     try {
-      if (this.#hadProcesses) await warn(false);
+      if (this.#hadProcesses) await this.#review(readState(), false);
       for (const each of access.filter(lastsForConversation)) questions.grant(each);
-      const mayWrite =
-        !isReadOnly &&
-        ((await sandbox.isRecoverable(readState())) ||
-          !(await questions.request({ kind: 'unrecorded', target: '' }, turn.signal)));
+      const needsConsent = !isReadOnly && !(await sandbox.isRecoverable(readState()));
+      const refusal = needsConsent && (await questions.request({ kind: 'unrecorded', target: '' }, turn.signal));
       turn.signal.throwIfAborted();
-      const profile = { ...buildProfile(guard, access, !mayWrite), ...readState() };
+      const workspace = isReadOnly || refusal ? 'read' : 'write';
+      const profile: Profile = { ...buildProfile(guard, access, isReadOnly), ...readState(), workspace };
+      const isAlone = !sandbox.hasProcesses;
       if (profile.mayWriteGit) saveRefs(guard.getRoots('run'), script);
-      const { child, mounts } = await sandbox.start(command, script, profile);
+      const { child, mounts } = await sandbox.start(command, script, profile, turn.signal);
       const waitedBefore = questions.waitedMs;
       return {
         child,
+        isAlone,
         waitedMs: () => questions.waitedMs - waitedBefore,
         finish: async (output, hasFailed) => {
           const blocked = end();
@@ -124,8 +117,11 @@ export class ConversationSandbox {
             hasFailed || profile.mayWriteGit || /Read-only file system/.test(output)
               ? explainFailure(output, mounts, turn.workspace)
               : [];
-          const warnings = await warn(true);
+          const warnings = await this.#review(readState(), true);
+          const unswitched = profile.mayWriteGit && describeUnswitched(output);
+          if (unswitched) turn.report({ type: 'notice', sentence: unswitched });
           this.#hadProcesses = sandbox.hasProcesses;
+          if (this.#hadProcesses) recorder?.noteJob(turn);
           await this.#mirrorPorts();
           return [...blocked, ...hints, ...warnings].map((note) => `[Sandbox: ${note}]`);
         },
@@ -138,13 +134,27 @@ export class ConversationSandbox {
 
   /** Call this when a job has started or ended. */
   jobsChanged(): void {
-    if (this.#sandbox && !this.#isUnloaded) this.#timer.set(0);
+    if (!this.#sandbox || this.#isUnloaded) return;
+    this.#timer.set(0);
+    if (this.#isCommandRunning || !this.#reviewed) return;
+    // A new array makes the sandbox search the workspace again.
+    const { unrecorded, rules } = this.#reviewed;
+    this.#review({ unrecorded: unrecorded && [...unrecorded], rules }, false).catch(this.#options.log);
   }
 
   unload(): void {
     this.#isUnloaded = true;
     this.#timer.clear();
     this.#sandbox?.close();
+  }
+
+  /** Warns the user of what has been created that would run by itself, and returns the warnings. */
+  async #review(state: WorkspaceView, isCertain: boolean): Promise<string[]> {
+    this.#reviewed = state;
+    const warnings = (await this.#sandbox?.review(state, isCertain)) ?? [];
+    if (this.#isUnloaded) return [];
+    for (const sentence of warnings) this.#options.transcript.append({ kind: 'notice', tone: 'warning', sentence });
+    return warnings;
   }
 
   async #poll(): Promise<void> {

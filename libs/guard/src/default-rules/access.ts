@@ -30,8 +30,13 @@ export function listMissingAccess(
 }
 
 export function formatAccessTitle(missing: readonly Access[]): string {
-  const who = missing.every(lastsForConversation) ? "this conversation's commands" : 'this command';
-  return `Let ${who} ${joinWords(missing.map(describeAccess))}?`;
+  const describe = (who: string, isLasting: boolean): string[] => {
+    const phrases = missing.filter((each) => lastsForConversation(each) === isLasting).map(describeAccess);
+    return phrases.length > 0 ? [`${who} ${joinWords(phrases)}`] : [];
+  };
+  const parts = [...describe('this command', false), ...describe("this conversation's commands", true)];
+  const warning = missing.some(({ kind }) => kind === 'write') ? ' /undo may not cover that.' : '';
+  return `Let ${parts.join(', and ')}?${warning}`;
 }
 
 export function offerAlways(missing: readonly Access[], roots: WorkspaceRoots): AlwaysOffer | undefined {

@@ -1,5 +1,5 @@
 // The default rules, which the manual calls the usual questions: work in the workspace is allowed, and the rest asks.
-import type { Action, WorkspaceRoots } from '@belay/workspace';
+import { type Action, hasSandbox, type WorkspaceRoots } from '@belay/workspace';
 import type { GuardedCall } from '../guarded-call.ts';
 import { checkCommand } from './commands.ts';
 import type { DefaultVerdict } from './default-verdict.ts';
@@ -41,8 +41,7 @@ export function applyDefaultRules(
   return { decision: 'ask', title, subject: formatSubject(action), always: { label, grants: [grant] } };
 }
 
-export const isContained = (action: Action): boolean =>
-  action.kind === 'run' && (action.sandbox === 'workspace' || action.sandbox === 'read-only');
+export const isContained = (action: Action): boolean => action.kind === 'run' && hasSandbox(action.sandbox);
 
 function checkContainedCommand(command: string, grants: readonly string[], roots: WorkspaceRoots): DefaultVerdict {
   const plain = grants.map((grant) =>

@@ -1,5 +1,5 @@
 // The files in a git folder that can make git run code. They stay read-only, and new ones are set aside (X2).
-import { readFileSync, renameSync } from 'node:fs';
+import { chmodSync, readFileSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { contains, readGitPointer } from '@belay/workspace';
 import { tryList, tryLstat } from '../mounts/scan.ts';
@@ -10,10 +10,10 @@ const PLAIN_CONFIG_LINE =
   /^\s*(\[(core|user|extensions|(remote|branch) "[\w./-]+")\]|(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|objectformat|fetch|remote|merge|name|email) = [^\\[]*|url = (?!\w+::)[^\\[]*)?$/;
 
 /**
- * Includes those of submodules and worktrees. A worktree other than `own` is listed whole, because `git worktree prune`
- * would remove one whose checkout the sandbox hides.
+ * Includes those of submodules and worktrees. A worktree whose checkout `isHidden` is listed whole, because
+ * `git worktree prune` would remove it.
  */
-export function listGitControls(gitFolder: string, own?: string): string[] {
+export function listGitControls(gitFolder: string, isHidden?: (worktreeFolder: string) => boolean): string[] {
   const inner = (name: string): string[] =>
     tryList(join(gitFolder, name)).map((entry) => join(gitFolder, name, entry.name));
   // A submodule's name may have slashes.
@@ -29,24 +29,30 @@ export function listGitControls(gitFolder: string, own?: string): string[] {
     ...CONTROLS.map((name) => join(gitFolder, name)).filter(tryLstat),
     ...links.filter((path) => tryLstat(path)?.isSymbolicLink()),
     ...inner('modules').flatMap(inModule),
-    ...inner('worktrees').flatMap((folder) => (own && folder !== own ? folder : listGitControls(folder))),
+    ...inner('worktrees').flatMap((folder) => (isHidden?.(folder) ? folder : listGitControls(folder))),
   ];
 }
 
-/** Renames a control or a `.git` pointer that a command has made, unless it is harmless. Returns whether it did. */
-export function setAside(path: string, knownGitFolder: string | undefined): boolean {
-  if (!tryLstat(path) || isHarmless(path, knownGitFolder)) return false;
+/** Renames a control or a `.git` pointer that a command has made. Returns whether it could. */
+export function setAside(path: string): boolean {
   let target = `${path}.set-aside`;
   for (let number = 2; tryLstat(target); number++) target = `${path}.set-aside-${number}`;
-  renameSync(path, target);
-  return true;
+  try {
+    const { mode = 0o700 } = tryLstat(dirname(path)) ?? {};
+    if (!(mode & 0o200)) chmodSync(dirname(path), mode | 0o200);
+    renameSync(path, target);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
-function isHarmless(path: string, knownGitFolder: string | undefined): boolean {
+export function isHarmless(path: string, knownGitFolder: string | undefined): boolean {
   const stats = tryLstat(path);
+  if (!stats) return true;
   const name = basename(path);
-  if (stats?.isDirectory()) return tryList(path).every((entry) => /\.sample$|^(exclude|refs)$/.test(entry.name));
-  if (!stats?.isFile() || stats.size > 64 * 1024) return false;
+  if (stats.isDirectory()) return tryList(path).every((entry) => /\.sample$|^(exclude|refs)$/.test(entry.name));
+  if (!stats.isFile() || stats.size > 64 * 1024 || !(stats.mode & 0o400)) return false;
   if (name === 'config')
     return readFileSync(path, 'utf8')
       .split('\n')

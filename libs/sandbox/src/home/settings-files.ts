@@ -1,5 +1,5 @@
 // Copies the settings of git and of package managers into the private home, without their credentials (X1).
-import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Environment, expandHome } from '@belay/home';
 import { gitEnvironment, listAncestors, queryGit, type WorkspaceRoots } from '@belay/workspace';
@@ -26,10 +26,10 @@ export function copySettingsFiles(privateHome: string, roots: WorkspaceRoots, en
     const path = join(privateHome, name);
     for (const folder of listAncestors(dirname(path))
       .reverse()
-      .filter((each) => each.length > privateHome.length)) {
-      if (tryLstat(folder)?.isDirectory()) continue;
-      rmSync(folder, { force: true });
-      mkdirSync(folder);
+      .filter((each) => each.length >= privateHome.length)) {
+      if (!tryLstat(folder)?.isDirectory()) rmSync(folder, { force: true });
+      mkdirSync(folder, { recursive: true });
+      chmodSync(folder, 0o700);
     }
     rmSync(path, { force: true, recursive: true });
     writeFileSync(path, text, { flag: 'wx' });

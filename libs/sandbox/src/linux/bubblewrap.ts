@@ -1,6 +1,6 @@
 // The Linux sandbox. One holder process owns a conversation's network and process table, and everything in them ends
 // with it. Each command enters those, and gets a file system of its own from a second bubblewrap.
-import { existsSync, lstatSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { contains, listAncestors } from '@belay/workspace';
@@ -65,6 +65,7 @@ export async function openBubblewrap(options: BubblewrapOptions): Promise<Backen
     hasProcesses: () => backend.isOpen && countProcesses(pid) > 1,
     start(command: Command, mounts: readonly Mount[]): Subprocess {
       if (!backend.isOpen) throw new Error('The sandbox has ended.');
+      for (const { source } of [backend.home, backend.temp]) chmodSync(source, 0o700);
       clearMountPoints(mounts);
       const child = start(nsenter, [
         ...enter('-n', '-p', '-m'),

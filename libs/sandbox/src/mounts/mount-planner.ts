@@ -1,12 +1,12 @@
 // Decides what each command of a conversation can read and write (X1, W1).
-import { basename } from 'node:path';
-import { contains, findGitFolders, realPath, type WorkspaceRoots } from '@belay/workspace';
+import { basename, join } from 'node:path';
+import { contains, findGitFolders, readGitPointer, realPath, type WorkspaceRoots } from '@belay/workspace';
 import type { Backend, Mount } from '../backend.ts';
 import { listGitControls } from '../git/controls.ts';
 import { listSocketPaths } from '../linux/proc-net.ts';
 import { MountTable } from './mount-table.ts';
 import { toPolicyMounts } from './policy-mounts.ts';
-import type { PathRules, Profile } from './profile.ts';
+import type { PathRules, Profile, WorkspaceView } from './profile.ts';
 import { Scanner, tryLstat } from './scan.ts';
 import { readWorkspaceState, type WorkspaceState } from './workspace-state.ts';
 
@@ -20,14 +20,19 @@ export class MountPlanner {
     this.#roots = roots;
   }
 
-  async readState(profile: Pick<Profile, 'unrecorded' | 'rules'>): Promise<WorkspaceState> {
+  async readState(profile: WorkspaceView): Promise<WorkspaceState> {
     const {
       unrecorded: key,
       rules: { digest },
     } = profile;
     if (key && this.#latest?.key === key && this.#latest.digest === digest) return this.#latest.state;
     const { workspace } = this.#roots;
-    const state = await readWorkspaceState(this.#scanner(workspace), this.#roots, findGitFolders(workspace), profile);
+    const state = await readWorkspaceState(
+      (folder) => this.#scanner(folder),
+      this.#roots,
+      findGitFolders(workspace),
+      profile,
+    );
     this.#latest = { key, digest, state };
     return state;
   }
@@ -43,6 +48,8 @@ export class MountPlanner {
     const table = new MountTable();
     const add = (access: Mount['access'], paths: readonly string[]): void =>
       table.add(...paths.filter((path) => tryLstat(path) && realPath(path) === path).map((path) => ({ path, access })));
+
+    // What is shown outside the workspace, and then the workspace. Each later mount overrides an earlier one.
     table.add(...base, backend.home, backend.temp);
     add(
       'read',
@@ -54,7 +61,8 @@ export class MountPlanner {
     add(profile.workspace, [workspace]);
     if (contains(workspace, belayHome)) table.limit(belayHome, 'none');
 
-    // A link cannot be mounted over, but its target can.
+    // What stays read-only in the workspace, unless it is granted by name. A link cannot be mounted over, but its
+    // target can.
     const kept = [...state.protectedPaths.map(realPath), ...(state.unrecoverable ?? [])];
     for (const path of kept) if (!contains(path, workspace)) table.limit(path, 'read');
     add(
@@ -64,9 +72,12 @@ export class MountPlanner {
     for (const path of kept) if (writable.some((each) => path.startsWith(`${each}/`))) table.limit(path, 'read');
     if (git && profile.mayWriteGit) {
       add('write', gitFolders);
-      for (const path of listGitControls(git.common, git.own)) table.limit(path, 'read');
+      const isHidden = (worktree: string): boolean =>
+        !contains(git.checkout, readGitPointer(join(worktree, 'gitdir')) ?? '/');
+      for (const path of listGitControls(git.common, isHidden)) table.limit(path, 'read');
     }
 
+    // The policies only ever lower access, so they come after every grant.
     if (rules.judge) {
       table.restrict(toPolicyMounts(state.findings, 'write', this.#roots));
       for (const path of [...checkout, ...readable, ...writable]) {

@@ -1,5 +1,5 @@
 // Collects a command's mounts, and reduces them to the fewest that have the same effect.
-import { contains, listAncestors, realPath } from '@belay/workspace';
+import { listAncestors, realPath } from '@belay/workspace';
 import type { Mount } from '../backend.ts';
 import { tryLstat } from './scan.ts';
 
@@ -47,7 +47,8 @@ export class MountTable {
     const isNeeded = ({ path, access, source }: Mount): boolean => {
       const outer = this.#findMount(path, 1);
       if (outer && !outer.source && outer.access === access && (!source || access === 'read')) return false;
-      return access !== 'none' || (!!outer && !outer.source && contains(outer.path, path));
+      // Only the private folders, which are writable, show none of the machine's own files.
+      return access !== 'none' || (!!outer && (!outer.source || outer.access === 'read'));
     };
     const mounts = [...this.#mounts.values()].filter(isNeeded).sort((a, b) => a.path.length - b.path.length);
     if (mounts.length > MAX_MOUNTS) {

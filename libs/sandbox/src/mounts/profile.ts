@@ -31,3 +31,6 @@ export interface Profile {
    */
   readonly unrecorded: readonly string[] | undefined;
 }
+
+/** What is needed to search the workspace for the paths to protect. */
+export type WorkspaceView = Pick<Profile, 'unrecorded' | 'rules'>;

@@ -32,9 +32,9 @@ export const TOOL_FOLDERS: readonly string[] = [
   ...['.venv', '__pycache__', '.tox', '.gradle'],
 ];
 /** Source folders sometimes have these names too, so they count as generated only if git ignores them. */
-const OUTPUT_FOLDERS = ['dist', 'target'];
-/** A folder that contains one of these is a cache, a Python environment or a conda environment. */
-const MARKERS = ['CACHEDIR.TAG', 'pyvenv.cfg', 'conda-meta'];
+const OUTPUT_FOLDERS = ['dist', 'target', 'build'];
+/** A folder that contains one of these is a cache, a Python or conda environment, or a build folder. */
+const MARKERS = ['CACHEDIR.TAG', 'pyvenv.cfg', 'conda-meta', 'meson-private', 'CMakeCache.txt'];
 
 /** `name` is the file or folder that decides the kind. A `large` path is protected because no checkpoint holds it. */
 export interface UnrecordedPath {
@@ -77,7 +77,9 @@ export function classifyPath(path: string, root: string | undefined, roots: Work
 export function isRebuildable(folder: Buffer, isIgnored: boolean): boolean {
   const name = foldCase(basename(folder.toString()));
   if (TOOL_FOLDERS.includes(name) || (isIgnored && OUTPUT_FOLDERS.includes(name))) return true;
-  return MARKERS.some((marker) => existsSync(Buffer.concat([folder, Buffer.from(sep + marker)])));
+  const has = (file: string): boolean => existsSync(Buffer.concat([folder, Buffer.from(sep + file)]));
+  // CMake can also build among the sources.
+  return MARKERS.some(has) && !has('CMakeLists.txt');
 }
 
 /**

@@ -25,7 +25,7 @@ export async function policyCheck(context: Context, tool: string, words: string[
   const isSandboxed = tool === 'bash' && !isSandboxOff(settings);
   const call = createDryRunCall({
     mode: mode === 'full' ? undefined : mode,
-    sandbox: isSandboxed ? ((await trySandbox(context, roots.workspace)) ? 'unavailable' : contained) : undefined,
+    sandbox: isSandboxed ? ((await trySandbox(context, roots.workspace))?.containment ?? contained) : undefined,
     tool,
     subject: words.join(' '),
     content: flags.content,

@@ -3,7 +3,15 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expandHome } from '@belay/home';
 import { isLoopback } from '@belay/wire';
-import { type Access, ALL_PORTS, realPath, toPathTarget } from '@belay/workspace';
+import {
+  type Access,
+  ALL_PORTS,
+  contains,
+  findGitFolders,
+  realPath,
+  resolvePathTarget,
+  toPathTarget,
+} from '@belay/workspace';
 import * as z from 'zod';
 import { Argument, type ToolContext, ToolFailure } from '../tool.ts';
 
@@ -35,7 +43,7 @@ export function parseAccess(
     ...(hosts ?? []).map(parseHost),
     ...(ports ?? []).map(toPortAccess),
     ...(read ?? []).map((path): Access => ({ kind: 'read', target: parsePath(path, context) })),
-    ...(write ?? []).map((path): Access => ({ kind: 'write', target: parsePath(path, context) })),
+    ...(write ?? []).map((path): Access => ({ kind: 'write', target: parseWritablePath(path, context) })),
     ...(git ? [{ kind: 'git', target: '' } as const] : []),
   ];
   return [...new Map(all.map((access) => [`${access.kind} ${access.target}`, access])).values()];
@@ -54,6 +62,15 @@ const toPortAccess = (port: number): Access => ({
   kind: 'port',
   target: process.platform === 'darwin' ? ALL_PORTS : String(port),
 });
+
+/** `access.git` saves the refs first, and keeps hooks and config read-only. A plain write would do neither. */
+function parseWritablePath(written: string, context: ToolContext): string {
+  const target = parsePath(written, context);
+  const git = findGitFolders(context.workspace);
+  if (git && contains(git.common, resolvePathTarget(target, context.workspace)))
+    throw new ToolFailure(`${written} belongs to git: ask for access.git, or access.outside for its hooks and config.`);
+  return target;
+}
 
 function parsePath(written: string, { workspace, settings }: ToolContext): string {
   const real = realPath(resolve(workspace, expandHome(written, settings.HOME)));

@@ -1,4 +1,5 @@
 // The bash tool: plans a command with the access that it asks for, and runs it in the foreground or as a job.
+import { hasSandbox } from '@belay/workspace';
 import * as z from 'zod';
 import type { ToolResult } from '../../agent.ts';
 import { Argument, defineTool, failedPlan, type Plan, type Tool } from '../tool.ts';
@@ -30,12 +31,13 @@ becomes a job. For a server or a watcher, set background and do not add &.`,
     schema: Arguments,
     async plan({ command, timeout, background, access: request }, context): Promise<Plan> {
       const containment = await context.sandbox?.open();
-      const hasSandbox = containment === 'workspace' || containment === 'read-only';
-      const access = hasSandbox ? parseAccess(request, command, context) : [];
+      const access = hasSandbox(containment) ? parseAccess(request, command, context) : [];
       const [leaves, writesGit] = ['outside', 'git'].map((wanted) => access.some(({ kind }) => kind === wanted));
       if (writesGit && background) return failedPlan(command, 'A job cannot write .git: run it in the foreground.');
       const call =
-        hasSandbox && !leaves ? { script: command, isReadOnly: containment === 'read-only', access } : undefined;
+        hasSandbox(containment) && !leaves
+          ? { script: command, isReadOnly: containment === 'read-only', access }
+          : undefined;
       return {
         subject: command,
         action: {

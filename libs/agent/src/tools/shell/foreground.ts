@@ -40,7 +40,7 @@ export async function runInForeground(
   try {
     if (timeout) cancels.push(shell.afterRunning(timeout, () => ending.resolve('timed out')));
     const seconds = foregroundSeconds(context.settings);
-    if (jobs) cancels.push(shell.afterRunning(seconds, () => ending.resolve('too long')));
+    if (jobs) cancels.push(shell.afterRunning(seconds, () => ending.resolve('too long'), sandboxed?.isAlone));
     context.spawned(shell.pid);
     const copied = shell.follow((bytes) => output.add(bytes));
     const outcome = await Promise.race([exited, ending.promise, copied.then(() => exited)]);

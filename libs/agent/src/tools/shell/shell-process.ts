@@ -18,8 +18,8 @@ export interface ShellProcess {
   readonly sandboxed: SandboxedProcess | undefined;
   /** Sends the rest of the output to `sink`, in place of any earlier one. Resolves when the output ends or is closed. */
   follow(sink: (bytes: Buffer) => unknown): Promise<void>;
-  /** Calls back once the command has run this long, not counting time spent waiting for the user's answers. */
-  afterRunning(seconds: number, callback: () => void): Cancel;
+  /** Calls back once the command has run this long, by default not counting time spent waiting for the user. */
+  afterRunning(seconds: number, callback: () => void, mayPause?: boolean): Cancel;
   /** Closes the output streams without ending any process. */
   close(): void;
 }
@@ -81,8 +81,9 @@ export async function startShell(command: string, context: ToolContext, call?: S
       })();
       return copied;
     },
-    afterRunning(seconds, callback): Cancel {
-      const remaining = (): number => seconds * 1000 - (performance.now() - started - (sandboxed?.waitedMs() ?? 0));
+    afterRunning(seconds, callback, mayPause = true): Cancel {
+      const paused = (): number => (mayPause && sandboxed?.waitedMs()) || 0;
+      const remaining = (): number => seconds * 1000 - (performance.now() - started - paused());
       const check = (): void => {
         if (remaining() <= 0) callback();
         else timer = setTimeout(check, Math.max(remaining(), RECHECK_MS));

@@ -18,9 +18,10 @@ export const removeConversation: StreamHandler<'remove', 'clock' | 'conversation
     const { store, clock, conversations, stream } = context;
     const { conversation, force } = request;
     const summary = store.getByPrefix(conversation);
-    const { transcript, turns } = conversations.get(summary);
+    const { transcript, turns, jobs } = conversations.get(summary);
     const { turn, queue } = transcript.status;
     if (!force && (turn || queue.length > 0)) throw refusals.inUse(conversation, turn ? 'a turn' : 'queued messages');
+    if (!force && jobs.isAnyRunning) throw refusals.inUse(conversation, 'a running job');
     const queued = queue.map(({ body }) => transcript.expand(body));
     if (turn) turns.stop(turn.id);
     const erase = (): void => store.lineage.remove(summary, clock.now());
