@@ -112,7 +112,9 @@ test.concurrent('X2: a path is granted for one command, and for no more than was
     ],
     '--yes',
   );
-  expect(questions).toEqual([`Let this command read ${machine.home}/data and write ${machine.home}/out?`]);
+  expect(questions).toEqual([
+    `Let this command read ${machine.home}/data and write ${machine.home}/out? /undo may not cover that.`,
+  ]);
   expect([existsSync(join(machine.home, 'out/copy')), existsSync(join(machine.home, 'data/new'))]).toEqual([
     true,
     false,
