@@ -170,7 +170,7 @@ test.concurrent('W1: /restore takes back what a job deletes after its turn, and 
     scriptCalls(testbed, [{ command: 'until [ -e go ]; do sleep 0.05; done; rm draft.md', background: true }]),
   );
   await window.shows('Finished.');
-  const [{ id }] = await machine.json(['ls']);
+  const [{ id }] = (await machine.json(['ls'])).conversations;
   expect((await machine.run(['rm', id])).stderr).toContain('a running job');
   put(machine.workspace, { go: '' });
   await window.shows(/from belay.*Finished\./s);
