@@ -24,6 +24,8 @@ CMD ["relay", "--listen", "0.0.0.0:8787"]
 
 # The full image has git, curl, Python and a C compiler for the agent. Build on this stage to add your own tools.
 FROM $FULL_BASE AS engine
+# The sandbox also needs the security options in compose.yaml.
+RUN apt-get update && apt-get install --yes --no-install-recommends bubblewrap && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/belay /opt/belay
 RUN ln -s /opt/belay/dist/belay.js /usr/local/bin/belay \
   && install -d -m 700 -o 1000 -g 1000 /data && install -d -o 1000 -g 1000 /work

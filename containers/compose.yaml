@@ -31,7 +31,12 @@ services:
       OPENROUTER_API_KEY: ${OPENROUTER_API_KEY:-}
     volumes: [engine:/data, "${BELAY_WORKSPACE:-work}:/work"]
     cap_drop: [ALL]
-    security_opt: [no-new-privileges:true]
+    security_opt:
+      - no-new-privileges:true
+      # The sandbox needs these three: to make namespaces, to mount in them, and to mount a /proc of its own.
+      - seccomp=./seccomp.json
+      - apparmor=unconfined
+      - systempaths=unconfined
     restart: unless-stopped
 
 volumes:
