@@ -4,7 +4,6 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Network, type StartedNetwork } from 'testcontainers';
 import { onTestFinished } from 'vitest';
-import type { Runtime } from '../machine.ts';
 import { Engine } from './engine.ts';
 import { Host, type HostOptions } from './host.ts';
 import type { HostKind } from './host-kinds.ts';
@@ -68,10 +67,10 @@ export interface Hosts {
 }
 
 /** Starts an engine, a relay and a surface (the user's device), which are not yet paired. */
-export async function threeHosts(runtime?: Runtime): Promise<Hosts> {
+export async function threeHosts({ runtime, allowsSandbox }: Omit<HostOptions, 'name'> = {}): Promise<Hosts> {
   const cluster = await Cluster.open();
   const [engine, relay, surface] = await Promise.all([
-    cluster.add('engine', { runtime }).then(Engine.start),
+    cluster.add('engine', { runtime, allowsSandbox }).then(Engine.start),
     cluster.add('relay').then(Relay.start),
     cluster.add('surface', { runtime }),
   ]);
@@ -89,8 +88,8 @@ export interface PairedHosts extends Hosts {
 export const CONNECTED = /scripted.* \d+ ms$/m;
 
 /** Starts the same hosts as `threeHosts`, with the engine serving and the surface paired. */
-export async function pairedHosts(runtime?: Runtime): Promise<PairedHosts> {
-  const hosts = await threeHosts(runtime);
+export async function pairedHosts(options?: Omit<HostOptions, 'name'>): Promise<PairedHosts> {
+  const hosts = await threeHosts(options);
   const { engine, relay, surface } = hosts;
   const { name, code } = await engine.serve(relay);
   await surface.run(`echo ${code} | belay ls --at ${name} --relay ${relay.url}`);

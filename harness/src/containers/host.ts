@@ -20,11 +20,22 @@ export interface HostOptions {
   /** The host name, which is also its device name. Defaults to the kind, so set it when two hosts share a kind. */
   readonly name?: string;
   readonly runtime?: Runtime;
+  /** Starts the container with the options that `belay doctor` asks for. Without them, commands are questions. */
+  readonly allowsSandbox?: boolean;
 }
 
 interface CommandOptions {
   readonly root?: boolean;
   readonly env?: Record<string, string>;
+}
+
+class UnconfinedContainer extends GenericContainer {
+  constructor(image: string) {
+    super(image);
+    this.withSecurityOpt('seccomp=unconfined', 'apparmor=unconfined');
+    // The daemon does not know `systempaths=unconfined`. The `docker` command translates it into this.
+    Object.assign(this.hostConfig, { MaskedPaths: [], ReadonlyPaths: [] });
+  }
 }
 
 export class Host {
@@ -38,7 +49,8 @@ export class Host {
     const { name = kind, runtime = 'node' } = options;
     const { artifacts } = HOST_KINDS[kind];
     const launcher = `#!/bin/sh\nexec ${LAUNCHERS[runtime]} /opt/belay/dist/belay.js "$@"\n`;
-    const container = await new GenericContainer(imageName(kind, run.tag))
+    const Container = options.allowsSandbox ? UnconfinedContainer : GenericContainer;
+    const container = await new Container(imageName(kind, run.tag))
       .withPullPolicy(PullPolicy.neverPull())
       .withName(`${network.getName()}-${name}`)
       .withHostname(name)

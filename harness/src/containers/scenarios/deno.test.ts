@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { pairedHosts } from '../cluster.ts';
 
 test('the engine and the surface run on Deno', async () => {
-  const { engine, model, surface, chat } = await pairedHosts('deno');
+  const { engine, model, surface, chat } = await pairedHosts({ runtime: 'deno' });
   await engine.host.write('greet.sh', 'echo helo\n');
   await model.script('mend the greeting', [
     { calls: [{ tool: 'grep', args: { pattern: 'helo' } }] },
