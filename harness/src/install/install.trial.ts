@@ -42,6 +42,7 @@ async function tarball() {
       'CHANGELOG.md',
       'dist/NOTICES.txt',
       'dist/relay/worker.js',
+      'dist/sandbox-bridge.js',
       'dist/web/index.html',
     ]),
   );
@@ -85,7 +86,9 @@ describe.each([
       const first = await remote.run(['version']);
       expect(first).toMatchObject({ status: 0, stderr: runtime === 'Node 20' ? expect.stringMatching(TOO_OLD) : '' });
       expect(await remote.run(['version'])).toEqual({ ...first, stderr: '' });
-      expect((await remote.run(['doctor'])).stdout).toMatch(new RegExp(`${runtimes[runtime].runsOn} \\d`));
+      const doctor = await remote.run(['doctor'], { env: { BELAY_SANDBOX: '' } });
+      expect(doctor.stdout).toMatch(new RegExp(`${runtimes[runtime].runsOn} \\d`));
+      expect(doctor.stdout).toMatch(/^ok +sandbox /m);
       expect((await remote.run(['help', 'install'])).stdout).toMatch(/^# Install/);
       const [, url] = await remote.start(['relay', '--listen', '127.0.0.1:0']).says(/listening on (\S+),/);
       expect(await (await fetch(url)).text()).toContain('<script');
