@@ -34,8 +34,14 @@ jobs:
         with:
           node-version: 24
           cache: npm
-      # Ubuntu denies user namespaces to ordinary users. The full-disk tests and WebKit's sandbox need them.
+      # Ubuntu denies user namespaces to ordinary users. belay's sandbox, WebKit's and the full-disk tests need them.
+      # An AppArmor profile for bubblewrap alone would not do, because tests also run `unshare`.
       - run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Install bubblewrap, and stop early if it cannot run
+        run: |
+          sudo apt-get update --quiet
+          sudo apt-get install --yes --quiet --no-install-recommends bubblewrap
+          bwrap --unshare-all --ro-bind / / --proc /proc --dev /dev true
       # The runner has Firefox and geckodriver, and .ci/run installs WebKit.
       - run: bash .ci/run
         env:
