@@ -65,8 +65,8 @@ export class Checkpoints {
     return this.#recorder.keep(turn, write);
   }
 
-  noteJob(turn: Turn): void {
-    this.#recorder.noteJob(turn);
+  noteJob(turn: Turn): Promise<void> {
+    return this.#recorder.noteJob(turn);
   }
 
   async afterTurn(turn: Turn): Promise<void> {

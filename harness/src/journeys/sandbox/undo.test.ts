@@ -163,11 +163,12 @@ test.concurrent('W1: /restore takes back what a job deletes after its turn, and 
   testbed,
   expect,
 }) => {
-  const machine = sandboxed(testbed, { '.gitignore': 'go\n' });
-  put(machine.workspace, { 'draft.md': 'mine' });
+  const machine = sandboxed(testbed, { '.gitignore': 'go\nlocal\n' });
+  put(machine.workspace, { 'draft.md': 'mine', 'local/deep/db': 'ignored' });
+  const before = listFiles(machine.workspace);
   const window = await open(machine);
   await window.send(
-    scriptCalls(testbed, [{ command: 'until [ -e go ]; do sleep 0.05; done; rm draft.md', background: true }]),
+    scriptCalls(testbed, [{ command: 'until [ -e go ]; do sleep 0.05; done; git clean -fdx', background: true }]),
   );
   await window.shows('Finished.');
   const [{ id }] = (await machine.json(['ls'])).conversations;
@@ -179,7 +180,7 @@ test.concurrent('W1: /restore takes back what a job deletes after its turn, and 
   await window.send('/restore 1');
   await window.answer('y');
   await window.shows('Restored');
-  expect(readFileSync(join(machine.workspace, 'draft.md'), 'utf8')).toBe('mine');
+  expect(listFiles(machine.workspace)).toEqual(before);
 });
 
 test.concurrent('X2: what git could not do under access.git is explained, and a worktree in the workspace can commit', async ({

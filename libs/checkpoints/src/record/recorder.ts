@@ -19,7 +19,7 @@ import type { Expiry } from '../store/expiry.ts';
 import type { WorkspaceContext, WorkspaceQueue } from '../store/workspace-queue.ts';
 import { buildCommandStep, buildWholeTurnStep } from './command-step.ts';
 import { DroppedFiles } from './dropped-files.ts';
-import { buildWriteStep, isEmpty, isPending, listChanges, type Step } from './step.ts';
+import { buildJobStep, buildWriteStep, isEmpty, isPending, listChanges, type Step } from './step.ts';
 
 /** The prefixes of the notices' keys in the catalogue. */
 const FAILURE_NOTICE = 'trouble:';
@@ -111,13 +111,17 @@ export class Recorder {
   }
 
   /** Call this after `afterChange`, if processes are still running that can write the workspace. */
-  noteJob(turn: Turn): void {
+  async noteJob(turn: Turn): Promise<void> {
     const checkpoint = this.findCheckpoint(turn);
     const state = this.#getState(turn);
-    if (!checkpoint || state.hasJob) return;
+    const now = state.latest?.snapshot;
+    if (!checkpoint || !now || state.hasJob) return;
     state.hasJob = true;
-    const head = state.latest?.snapshot.head;
-    this.catalogue.addStep(checkpoint, { changes: [], hasJob: true, headBefore: head, headAfter: head });
+    await this.#warnOnFailure(turn, () =>
+      this.queue.run(turn, undefined, async (context) =>
+        this.catalogue.addStep(checkpoint, await buildJobStep(context, now)),
+      ),
+    );
   }
 
   /** Ends the turn's checkpoint, or removes it if the turn changed nothing. */
@@ -214,7 +218,7 @@ export class Recorder {
   #end(checkpoint: Checkpoint): void {
     const steps = this.catalogue.listSteps(checkpoint).map(({ step }) => step);
     const hasChanges = groupHistories(listChanges(steps)).size > 0;
-    const isNeeded = hasChanges || steps.some((step) => isPending(step) || step.lost?.length || step.hasJob);
+    const isNeeded = hasChanges || steps.some((step) => isPending(step) || step.lost?.length || step.job);
     if (isNeeded) this.catalogue.end(checkpoint, this.clock.now());
     else this.catalogue.remove(checkpoint);
   }

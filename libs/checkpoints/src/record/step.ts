@@ -7,7 +7,8 @@ import { type Change, FILE, folderVersion } from '../files/change.ts';
 import { encodeName, type FileName, listParents, statName } from '../files/file-name.ts';
 import { fileVersion } from '../files/read-current.ts';
 import { type Head, readHead } from '../git/head.ts';
-import type { Snapshot } from '../snapshot/snapshot.ts';
+import { compareSnapshots } from '../snapshot/compare.ts';
+import { type Snapshot, withoutIgnored } from '../snapshot/snapshot.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
 
 export interface Step {
@@ -22,8 +23,11 @@ export interface Step {
   readonly headAfter?: Head;
   /** True if the step was not recorded right after the call, so it may include the user's changes too. */
   readonly late?: boolean;
-  /** The turn left a job running, whose changes no step records, so its checkpoint is kept for /restore. */
-  readonly hasJob?: boolean;
+  /**
+   * Present if the turn left a job running. No step records a job's changes, so the checkpoint is kept for /restore,
+   * with the changes that would create each ignored file again.
+   */
+  readonly job?: { readonly ignored: readonly Change[] };
 }
 
 /** A step whose changes have not been computed yet. Only turns in the first format have a `closed` snapshot. */
@@ -37,7 +41,16 @@ export const isPending = (step: Step | PendingStep): step is PendingStep => 'ope
 export const listChanges = (steps: readonly (Step | PendingStep)[]): Change[] =>
   steps.flatMap((step) => (isPending(step) ? [] : step.changes));
 
+export const listKeptForJobs = (steps: readonly (Step | PendingStep)[]): Change[] =>
+  steps.flatMap((step) => (isPending(step) ? [] : (step.job?.ignored ?? [])));
+
 export const isEmpty = ({ changes, lost = [] }: Step): boolean => changes.length + lost.length === 0;
+
+export async function buildJobStep(context: WorkspaceContext, now: Snapshot): Promise<Step> {
+  const all = await compareSnapshots(context, withoutIgnored(now), now);
+  const ignored = all.filter(({ from, to, ignored }) => ignored && !from && to);
+  return { changes: [], job: { ignored }, headBefore: now.head, headAfter: now.head };
+}
 
 /** Builds the step for a write that a file tool is about to make. */
 export async function buildWriteStep(context: WorkspaceContext, { path, before, after }: FileWrite): Promise<Step> {

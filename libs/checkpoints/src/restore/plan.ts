@@ -6,7 +6,7 @@ import { createStatReader, type FileName, isUnder, joinName, listParents } from 
 import { listDatabaseFiles, mainDatabaseFile } from '../files/sqlite-files.ts';
 import { EMPTY_FILE } from '../git/loose-objects.ts';
 import { MIB } from '../limits.ts';
-import { listChanges, type Step } from '../record/step.ts';
+import { listChanges, listKeptForJobs, type Step } from '../record/step.ts';
 import { compareSnapshots, dropForbidden } from '../snapshot/compare.ts';
 import { type Snapshot, withoutIgnored } from '../snapshot/snapshot.ts';
 import type { Checkpoint } from '../store/catalogue.ts';
@@ -40,7 +40,10 @@ export async function planUndo(context: WorkspaceContext, turns: readonly PastTu
   return { ...(await skipUnsafeChanges(context, changes, skipped, turns)), edited: [] };
 }
 
-/** Restores everything in the checkpoint. In an ignored file, only the changes that calls have made are reverted. */
+/**
+ * Restores everything in the checkpoint. In an ignored file, only the changes that calls have made are reverted, but one
+ * that a job may have deleted is brought back.
+ */
 export async function planRestore(
   context: WorkspaceContext,
   target: Snapshot,
@@ -57,9 +60,15 @@ export async function planRestore(
   const changes = allowed.filter(({ name }) => !isOutsideSnapshot(name));
   const unrecorded = allowed.filter(({ name }) => isOutsideSnapshot(name) && !made.has(name));
   const skipped = [...reverted.skipped, ...unrecorded.map((change): Skipped => [change, 'unrecorded'])];
-  const plan = await skipUnsafeChanges(context, [...changes, ...reverted.changes], skipped, since);
+  const stat = createStatReader(context.workspace);
+  const kept = since[0]?.checkpoint.expired ? [] : listKeptForJobs(since[0]?.steps ?? []);
+  const gone = await dropForbidden(
+    context,
+    kept.filter(({ name }) => !made.has(name) && !stat(name)),
+  );
+  const plan = await skipUnsafeChanges(context, [...changes, ...reverted.changes, ...gone], skipped, since);
   const wasMadeByCalls = ({ name, from, to }: Change): boolean => {
-    if (isOutsideSnapshot(name)) return true;
+    if (isOutsideSnapshot(name)) return made.has(name);
     const [only, ...more] = made.get(name) ?? [];
     return only !== undefined && more.length === 0 && isSame(only.from, to) && isSame(only.to, from);
   };

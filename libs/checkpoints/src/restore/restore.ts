@@ -56,7 +56,7 @@ async function propose(
   const exceptions = describeExceptions(planned);
   if (plan.changes.length === 0) {
     const overwrite = [...plan.skipped.values()].includes('overlapping') && scope === 'turn' && checkpoint.before;
-    const hadJob = scope === 'turn' && checkpoint.before && turns[0]?.steps.some(({ hasJob }) => hasJob);
+    const hadJob = scope === 'turn' && checkpoint.before && turns[0]?.steps.some(({ job }) => job);
     const others = hadJob ? 'what its job changed, and your edits,' : 'your edits';
     const hint = overwrite || hadJob ? [`/restore ${checkpoint.number} takes ${others} back too.`] : [];
     const sentence = [`There is nothing to take back for ${name}.`, ...exceptions, ...hint].join(' ');

@@ -4,7 +4,7 @@ import type { Environment } from '@belay/home';
 import type { Clock } from '@belay/wire';
 import { blobHashes } from '../files/change.ts';
 import { MIB, type Retention } from '../limits.ts';
-import { isPending, listChanges } from '../record/step.ts';
+import { isPending, listChanges, listKeptForJobs } from '../record/step.ts';
 import type { Catalogue, Checkpoint } from './catalogue.ts';
 import type { Objects, SnapshotRepo } from './snapshot-repo.ts';
 import type { WorkspaceQueue } from './workspace-queue.ts';
@@ -128,7 +128,8 @@ export class Expiry {
   }
 
   #listBlobs(checkpoint: Checkpoint, ignored: boolean): string[] {
-    const changes = listChanges(this.#catalogue.listSteps(checkpoint).map(({ step }) => step));
+    const steps = this.#catalogue.listSteps(checkpoint).map(({ step }) => step);
+    const changes = [...listChanges(steps), ...listKeptForJobs(steps)];
     return changes.filter((change) => (change.ignored ?? false) === ignored).flatMap(blobHashes);
   }
 

@@ -121,7 +121,7 @@ export class ConversationSandbox {
           const unswitched = profile.mayWriteGit && describeUnswitched(output);
           if (unswitched) turn.report({ type: 'notice', sentence: unswitched });
           this.#hadProcesses = sandbox.hasProcesses;
-          if (this.#hadProcesses) recorder?.noteJob(turn);
+          if (this.#hadProcesses) await recorder?.noteJob(turn);
           await this.#mirrorPorts();
           return [...blocked, ...hints, ...warnings].map((note) => `[Sandbox: ${note}]`);
         },

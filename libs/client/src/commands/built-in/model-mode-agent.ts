@@ -1,6 +1,6 @@
 // /model, /mode and /agent: each picks from the options that the engine lists, or takes a typed name.
 
-import { BUILT_IN, type Offers, type Status } from '@belay/conversation';
+import { BUILT_IN, listRunningJobs, type Offers, type Status } from '@belay/conversation';
 import { commandRefusals, sandboxRefusals } from '@belay/wire';
 import type { NewRequest } from '../../session/session.ts';
 import { hasWords } from '../../text/resume-list.ts';
@@ -79,7 +79,9 @@ function choiceCommand({ name, description, options, current, request, exhaustiv
       if (!offered && !/^\S{1,256}$/.test(id)) throw commandRefusals.usage(name, 'one name');
       const isAtOnce = name === 'mode' && !status.agent;
       const effect = isAtOnce ? `: ${offered?.description}` : ' from the next message on';
-      return session.request(request(id)).then(() => say(`The ${name} is ${id}${effect}.`));
+      const jobs =
+        isAtOnce && listRunningJobs(status).length > 0 ? ' Running jobs keep the access that they have.' : '';
+      return session.request(request(id)).then(() => say(`The ${name} is ${id}${effect}.${jobs}`));
     },
     async complete({ session }, argument): Promise<Completion[]> {
       const { status } = session;
