@@ -17,9 +17,10 @@ export const formatRange = (values: readonly number[], format: (value: number) =
 /** Formats the median, followed by the range if there are several samples. */
 export function formatSamples(samples: readonly number[]): string {
   const middle = formatNumber(median(samples));
-  return samples.length > 1
-    ? `${middle} (${formatNumber(Math.min(...samples))}-${formatNumber(Math.max(...samples))})`
-    : middle;
+  const [least, most] = [Math.min(...samples), Math.max(...samples)];
+  // A difference can be negative, and a hyphen would then read as a minus sign.
+  const separator = least < 0 ? ' to ' : '-';
+  return samples.length > 1 ? `${middle} (${formatNumber(least)}${separator}${formatNumber(most)})` : middle;
 }
 
 export function formatVerdict({ ratio, met }: Pick<ComparedEntry, 'ratio' | 'met'>): string {

@@ -1,6 +1,5 @@
 // Measures how long a turn waits for its checkpoint, and for the snapshots around each command, in a large repository.
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { Checkpoints } from '@belay/checkpoints';
@@ -9,10 +8,10 @@ import { openGuard } from '@belay/guard';
 import { presetText } from '@belay/guard/policy';
 import { Home } from '@belay/home';
 import { systemClock } from '@belay/wire';
+import { makeRepository } from '../repository.ts';
 import { type Row, Samples, type Scenario, withLimit } from '../scenario.ts';
 
-const FOLDERS = 1_000;
-const FILES_EACH = 20;
+const FILES = 20_000;
 const RUNS = 10;
 const LIMIT_MS = 300;
 const UNCHANGED = 'unchanged';
@@ -22,7 +21,7 @@ export const checkpoints: Scenario = {
   about: 'a checkpoint of a repository of 20,000 files under the careful preset, in this process',
   async run(testbed): Promise<Row[]> {
     const { workspace, belayHome, env } = await testbed.machine();
-    await makeRepository(workspace);
+    await makeRepository(workspace, FILES);
     const home = new Home({ BELAY_HOME: belayHome }).prepare();
     writeFileSync(home.policy, presetText('careful') ?? '');
     const guard = openGuard(home);
@@ -54,20 +53,3 @@ export const checkpoints: Scenario = {
     return samples.figures().map((figure) => (figure.name === UNCHANGED ? withLimit(LIMIT_MS, figure) : figure));
   },
 };
-
-async function makeRepository(workspace: string): Promise<void> {
-  for (let folder = 0; folder < FOLDERS; folder++) {
-    mkdirSync(join(workspace, `src/${folder}`), { recursive: true });
-    for (let file = 0; file < FILES_EACH; file++) {
-      writeFileSync(
-        join(workspace, `src/${folder}/${file}.ts`),
-        `export const at = [${folder}, ${file}];\n`.repeat(30),
-      );
-    }
-  }
-  writeFileSync(join(workspace, '.gitignore'), 'node_modules\n*.log\n');
-  // Git rereads a file every time if the index was written in the same second as the file.
-  await setTimeout(1000);
-  execFileSync('git', ['init', '--quiet'], { cwd: workspace });
-  execFileSync('git', ['-c', 'core.bigFileThreshold=1', 'add', '.'], { cwd: workspace });
-}
