@@ -32,7 +32,7 @@ export function copySettingsFiles(privateHome: string, roots: WorkspaceRoots, en
       chmodSync(folder, 0o700);
     }
     rmSync(path, { force: true, recursive: true });
-    writeFileSync(path, text, { flag: 'wx' });
+    writeFileSync(path, text, { flag: 'wx', mode: 0o600 });
   };
   for (const name of REGISTRY_FILES) {
     const lines = readIfFile(join(roots.userHome, name))?.split('\n');
