@@ -43,7 +43,7 @@ export interface View {
   /** The mode as it is shown, its id, and the ids and names of those that can be chosen. */
   readonly mode?: string;
   readonly modeId?: string;
-  readonly modes?: readonly { readonly id: string; readonly name?: string }[];
+  readonly modes?: readonly { readonly id: string; readonly name?: string; readonly description?: string }[];
   /** How many jobs are running. */
   readonly jobs?: number;
   readonly model?: string;
