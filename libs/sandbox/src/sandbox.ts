@@ -118,7 +118,16 @@ export class Sandbox {
 
   /** Brings the mirrored ports up to date, and returns the new ones. */
   async mirrorPorts(reserved: () => Promise<readonly number[]>): Promise<MirroredPort[]> {
-    return (await this.#opened?.mirror?.update(this.#opened.ownPorts, reserved)) ?? [];
+    if (!this.#opened) return [];
+    const { backend, mirror, ownPorts } = this.#opened;
+    // The kernel takes several milliseconds to list TCP sockets, however few there are.
+    const all = backend.loopback && backend.hasProcesses() ? [...listListeningPorts(backend.loopback.pid)] : [];
+    return (
+      (await mirror?.update(
+        all.filter(([port]) => !ownPorts.has(port)),
+        reserved,
+      )) ?? []
+    );
   }
 
   /** Ends every process in the sandbox. The private folders stay. */

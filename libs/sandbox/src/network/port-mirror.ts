@@ -27,9 +27,11 @@ export class PortMirror {
     this.#loopback = loopback;
   }
 
-  /** Returns the ports that have a new number. `own` are belay's listeners, and `reserved` are never taken outside. */
-  async update(own: ReadonlySet<number>, reserved: () => Promise<readonly number[]>): Promise<MirroredPort[]> {
-    const listening = [...listListeningPorts(this.#loopback.pid)].filter(([port]) => !own.has(port));
+  /** Mirrors these ports and no others, and returns those that have a new number. `reserved` are never taken outside. */
+  async update(
+    listening: [port: number, host: string][],
+    reserved: () => Promise<readonly number[]>,
+  ): Promise<MirroredPort[]> {
     const wanted = new Map(
       listening
         .sort(([a], [b]) => a - b)
