@@ -6,6 +6,8 @@ interface Bug {
   readonly file: string;
   readonly sound: string;
   readonly buggy: string;
+  /** A second check that would hide the bug. */
+  readonly also?: Bug;
 }
 
 export const BUGS: Readonly<Record<Invariant, Bug>> = {
@@ -44,6 +46,11 @@ export const BUGS: Readonly<Record<Invariant, Bug>> = {
     file: 'libs/engine/src/turn/tool-calls.ts',
     sound: 'questions.find((each) => each.id === id)',
     buggy: 'questions[0]',
+    also: {
+      file: 'libs/engine/src/rpc/controls/answer-question.ts',
+      sound: 'if (isOpenQuestion(request, transcript.status))',
+      buggy: '',
+    },
   },
   // A call that a crash interrupted is forgotten, so the agent makes it again.
   tools: {
@@ -59,7 +66,8 @@ export const BUGS: Readonly<Record<Invariant, Bug>> = {
   },
 };
 
-export function plant({ file, sound, buggy }: Bug): void {
+export function plant({ file, sound, buggy, also }: Bug): void {
+  if (also) plant(also);
   registerHooks({
     load(url, context, next) {
       const loaded = next(url, context);

@@ -91,6 +91,8 @@ test.concurrent('a dropped folder outside a repository is sent, and kept until i
 }) => {
   const { remote, local, at } = await testbed.pair();
   const folder = write(join(local.home, 'notes'), { '.gitignore': '*.log\n', 'a.log': '', 'b/c': 'x', '.env': 'A=1' });
+  // An empty .git makes no repository.
+  fs.mkdirSync(join(local.home, '.git'));
   const window = await open(local, at, { columns: 200 });
   window.type(paste(folder));
   await window.shows('+ notes/');

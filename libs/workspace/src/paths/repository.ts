@@ -47,9 +47,12 @@ export function listAncestors(path: string): string[] {
   return dirname(path) === path ? [path] : [path, ...listAncestors(dirname(path))];
 }
 
-/** The root of the checkout that contains a path. */
+/** The root of the checkout that contains a path. Like git, it passes over an empty `.git`, which Codex can leave. */
 export function findCheckoutRoot(path: string): string | undefined {
-  return listAncestors(path).find((folder) => existsSync(join(folder, '.git')));
+  // With a trailing slash, only a folder matches.
+  const isCheckout = (folder: string): boolean =>
+    existsSync(join(folder, existsSync(join(folder, '.git/')) ? '.git/HEAD' : '.git'));
+  return listAncestors(path).find(isCheckout);
 }
 
 /** Git treats any folder with these files as a repository, whatever its name, and runs what its config names. */
