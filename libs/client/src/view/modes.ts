@@ -10,7 +10,7 @@ export function listModes({ agent, offers, mode }: Status): Readonly<Modes> {
 }
 
 /** A stray key must not remove the sandbox, so it never leads to `full`, or to any mode of an outside agent. */
-export function nextMode({ agent, modeId }: View): string | undefined {
-  if (agent || !modeId) return undefined;
+export function nextMode({ agent, modeId = 'auto' }: View): string | undefined {
+  if (agent) return undefined;
   return { auto: 'plan', plan: 'ask' }[modeId] ?? 'auto';
 }

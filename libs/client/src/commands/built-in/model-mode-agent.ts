@@ -1,6 +1,6 @@
 // /model, /mode and /agent: each picks from the options that the engine lists, or takes a typed name.
 
-import { BUILT_IN, listRunningJobs, type Offers, type Status } from '@belay/conversation';
+import { BUILT_IN, listRunningJobs, type Offers, parseMode, type Status } from '@belay/conversation';
 import { commandRefusals, sandboxRefusals } from '@belay/wire';
 import type { NewRequest } from '../../session/session.ts';
 import { hasWords } from '../../text/resume-list.ts';
@@ -67,7 +67,12 @@ function choiceCommand({ name, description, options, current, request, exhaustiv
     description,
     run({ session, prompt, say }, argument): void | Promise<void> {
       const { status } = session;
-      if (name === 'mode' && !status.agent && !status.mode) return say(whenEmpty(status));
+      if (name === 'mode' && !status.agent && !status.mode) {
+        if (session.transcript.caughtUp) return say(whenEmpty(status));
+        // The engine has not been heard from yet. The request goes now, so that it stays ahead of the next message.
+        const id = parseMode(argument);
+        return id ? session.request(request(id)) : prompt(`/${name} ${argument}`);
+      }
       if (argument === '') {
         if (options(status).length === 0) say(whenEmpty(status));
         return prompt(`/${name} `);
