@@ -2,7 +2,7 @@
 
 import { BUILT_IN, listRunningJobs, type Offers, parseMode, type Status } from '@belay/conversation';
 import { commandRefusals, sandboxRefusals } from '@belay/wire';
-import type { NewRequest } from '../../session/session.ts';
+import type { NewRequest, Session } from '../../session/session.ts';
 import { hasWords } from '../../text/resume-list.ts';
 import { listModes } from '../../view/modes.ts';
 import type { Completion } from '../../view/surface-api.ts';
@@ -55,6 +55,17 @@ export const agent: Command = choiceCommand({
   whenEmpty: () => '',
 });
 
+/** The status has no mode until a window has joined, or if the engine is too old. Only its reply tells which. */
+async function requestFirstMode(session: Session, mode: string): Promise<void> {
+  await session.request({ kind: 'mode', mode });
+  const { promise, resolve } = Promise.withResolvers<void>();
+  const changed = (): void => void (session.unsent.length === 0 && session.transcript.caughtUp && resolve());
+  const unsubscribe = session.subscribe({ changed });
+  changed();
+  await promise.finally(unsubscribe);
+  if (!session.status.agent && !session.status.mode) throw sandboxRefusals.noModes();
+}
+
 function choiceCommand({ name, description, options, current, request, exhaustive, whenEmpty }: ChoiceSpec): Command {
   const isNamed = (option: Option, typed: string): boolean =>
     [option.id, option.name].some((each) => each?.toLowerCase() === typed.toLowerCase());
@@ -68,10 +79,8 @@ function choiceCommand({ name, description, options, current, request, exhaustiv
     run({ session, prompt, say }, argument): void | Promise<void> {
       const { status } = session;
       if (name === 'mode' && !status.agent && !status.mode) {
-        if (session.transcript.caughtUp) return say(whenEmpty(status));
-        // The engine has not been heard from yet. The request goes now, so that it stays ahead of the next message.
         const id = parseMode(argument);
-        return id ? session.request(request(id)) : prompt(`/${name} ${argument}`);
+        return id ? requestFirstMode(session, id) : prompt(`/${name} ${argument}`);
       }
       if (argument === '') {
         if (options(status).length === 0) say(whenEmpty(status));
