@@ -86,13 +86,18 @@ test('Back steps through the files sheet, and does not reopen one that was close
   await files.waitFor();
   const workspace = page.url();
   await files.getByRole('link', { name: 'attachments' }).click();
+  await expect.poll(() => page.evaluate(() => history.state?.depth)).toBe(2);
   await page.goBack();
-  expect(page.url()).toBe(workspace);
+  // The page's own `replaceState` can make `goBack` resolve before the browser has gone back.
+  await expect.poll(() => page.url()).toBe(workspace);
   await files.getByRole('link', { name: 'attachments' }).click();
+  await expect.poll(() => page.evaluate(() => history.state?.depth)).toBe(2);
   await page.reload();
   await tab.button('Close').click();
   await files.waitFor({ state: 'detached' });
+  const closed = page.url();
   await page.goBack();
+  await expect.poll(() => page.url()).not.toBe(closed);
   expect(page.url()).not.toContain('file=');
 
   await page.goto(workspace);

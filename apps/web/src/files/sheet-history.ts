@@ -19,7 +19,11 @@ export function trackSheetHistory(): void {
     }
     last = { under, depth: depth() };
   };
-  addEventListener('hashchange', mark);
+  addEventListener('hashchange', ({ newURL }) => {
+    // If the page has moved again before this event, the previous entry is not the one that was last seen.
+    if (newURL !== location.href) last = undefined;
+    mark();
+  });
   mark();
 }
 
