@@ -1,8 +1,8 @@
 // Looks for what a command has newly made that would run by itself (W1, X2). No mount can stop a file being created.
+
 import { relative } from 'node:path';
-import { contains, type GitFolders } from '@belay/workspace';
+import { contains, type GitFolders, tryLstat } from '@belay/workspace';
 import { isHarmless, listGitControls, setAside } from './git/controls.ts';
-import { tryLstat } from './mounts/scan.ts';
 import type { WorkspaceState } from './mounts/workspace-state.ts';
 
 const MAX_NAMES = 8;

@@ -37,6 +37,7 @@ export {
   type WorkspaceRoots,
 } from './paths/roots.ts';
 export { withStablePath } from './paths/stable-path.ts';
+export { tryList, tryLstat } from './paths/try-read.ts';
 export { walk } from './paths/walk.ts';
 export { listPaths } from './search/list-paths.ts';
 export { listUnignored } from './search/list-unignored.ts';

@@ -1,5 +1,7 @@
 // Detects changes to files and folders from their timestamps, without reading them.
-import { lstatSync, type PathLike, type Stats } from 'node:fs';
+
+import type { PathLike, Stats } from 'node:fs';
+import { tryLstat } from '@belay/workspace';
 
 /** A second change within one tick of the file system's clock does not change a file's timestamps. */
 export const TICK_MS = 11;
@@ -20,11 +22,3 @@ export function createUnchangedCheck(
 }
 
 const fingerprint = (stats: Stats | undefined): string => `${stats?.ino} ${stats?.ctimeMs}`;
-
-export function tryLstat(path: PathLike): Stats | undefined {
-  try {
-    return lstatSync(path);
-  } catch {
-    return undefined;
-  }
-}

@@ -1,9 +1,8 @@
 // Works out what a command changed, from the snapshots before and after it.
-import { isRebuildable, walk } from '@belay/workspace';
+import { isRebuildable, tryLstat, walk } from '@belay/workspace';
 import { blobHash, type Change, isSame } from '../files/change.ts';
 import { createStatReader, type FileName, isUnder, joinName } from '../files/file-name.ts';
 import { createCurrentReader } from '../files/read-current.ts';
-import { tryLstat } from '../files/timestamps.ts';
 import { EMPTY_FILE } from '../git/loose-objects.ts';
 import { compareSnapshots, dropLeftOut } from '../snapshot/compare.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';

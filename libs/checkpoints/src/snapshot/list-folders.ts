@@ -1,7 +1,6 @@
 // Lists a workspace's folders, which git does not track.
-import { walk } from '@belay/workspace';
+import { tryLstat, walk } from '@belay/workspace';
 import type { FileName } from '../files/file-name.ts';
-import { tryLstat } from '../files/timestamps.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
 import { timeSlice } from '../time-slice.ts';
 

@@ -1,10 +1,11 @@
 // Takes a snapshot of the workspace.
 
 import { codeOf } from '@belay/home';
+import { tryLstat } from '@belay/workspace';
 import type { Version } from '../files/change.ts';
 import { type FileName, isUnder, joinName } from '../files/file-name.ts';
 import { unrecordedVersion } from '../files/read-current.ts';
-import { createUnchangedCheck, tryLstat } from '../files/timestamps.ts';
+import { createUnchangedCheck } from '../files/timestamps.ts';
 import { awaitAll } from '../git/git.ts';
 import { type Head, readHead } from '../git/head.ts';
 import { MAX_LISTING_SECONDS, MAX_RECORDING_SECONDS } from '../limits.ts';

@@ -1,6 +1,6 @@
 // Works out a command's sandbox from the grants, the policies and the access that its call was given.
 import { createPathJudge, listForbiddenBases, policyDigest } from '@belay/guard';
-import type { PathRules, Profile } from '@belay/sandbox';
+import type { PathRules, Profile, WorkspaceView } from '@belay/sandbox';
 import { type Access, ALL_PORTS, isTooWide, parseGrant, realPath, resolvePathTarget } from '@belay/workspace';
 import type { ConversationGuard } from '../turn/conversation-guard.ts';
 
@@ -20,7 +20,7 @@ export function buildProfile(
   guard: ConversationGuard,
   given: readonly Access[],
   isReadOnly: boolean,
-): Omit<Profile, 'unrecorded' | 'workspace'> {
+): Omit<Profile, keyof WorkspaceView | 'workspace'> {
   const { workspace, userHome, added } = guard.getRoots('read');
   const all = [...given, ...guard.grants.flatMap((grant) => parseGrant(grant) ?? [])];
   const targets = (wanted: Access['kind']): string[] =>
@@ -34,6 +34,5 @@ export function buildProfile(
     mayWriteGit: given.some(({ kind }) => kind === 'git'),
     ports: targets('port').map(Number).filter(Number.isInteger),
     mayUseLocalPorts: targets('port').includes(ALL_PORTS),
-    rules: buildPathRules(guard),
   };
 }

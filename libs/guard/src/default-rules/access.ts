@@ -62,5 +62,4 @@ export function describeGrantedAccess(access: Access): string {
 const reachesBelayHome = (path: string, { belayHome }: WorkspaceRoots): boolean =>
   contains(path, realPath(belayHome)) || contains(realPath(belayHome), path);
 
-const joinWords = (words: readonly string[]): string =>
-  words.length > 1 ? `${words.slice(0, -1).join(', ')} and ${words.at(-1)}` : words.join('');
+const joinWords = (words: readonly string[]): string => new Intl.ListFormat('en-GB').format(words);

@@ -1,8 +1,8 @@
 // The files in a git folder that can make git run code. They stay read-only, and new ones are set aside (X2).
+
 import { chmodSync, readFileSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { contains, readGitPointer } from '@belay/workspace';
-import { tryList, tryLstat } from '../mounts/scan.ts';
+import { contains, readGitPointer, tryList, tryLstat } from '@belay/workspace';
 
 const CONTROLS = ['config', 'config.worktree', 'hooks', 'info', 'commondir', 'gitdir', 'objects/info/alternates'];
 /** The lines that `git init` and `git clone` write. */

@@ -1,9 +1,9 @@
 // Lets the file tools see the private home and temp folder as commands do (X1).
+
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { contains, listAncestors, realPath, type WorkspaceRoots } from '@belay/workspace';
+import { contains, listAncestors, realPath, tryList, tryLstat, type WorkspaceRoots } from '@belay/workspace';
 import type { Backend } from '../backend.ts';
-import { tryList, tryLstat } from '../mounts/scan.ts';
 
 /**
  * Returns the real path of the private file that `path` names. A path that is not there still names the machine's own

@@ -1,9 +1,9 @@
 // Copies the settings of git and of package managers into the private home, without their credentials (X1).
+
 import { chmodSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Environment, expandHome } from '@belay/home';
-import { gitEnvironment, listAncestors, queryGit, type WorkspaceRoots } from '@belay/workspace';
-import { tryLstat } from '../mounts/scan.ts';
+import { gitEnvironment, listAncestors, queryGit, tryLstat, type WorkspaceRoots } from '@belay/workspace';
 
 /** Relative to the home folder. They say which registry to use. */
 export const REGISTRY_FILES: readonly string[] = [

@@ -1,13 +1,14 @@
 // Decides what each command of a conversation can read and write (X1, W1).
+
 import { basename, join } from 'node:path';
-import { contains, findGitFolders, readGitPointer, realPath, type WorkspaceRoots } from '@belay/workspace';
+import { contains, findGitFolders, readGitPointer, realPath, tryLstat, type WorkspaceRoots } from '@belay/workspace';
 import type { Backend, Mount } from '../backend.ts';
 import { listGitControls } from '../git/controls.ts';
 import { listSocketPaths } from '../linux/proc-net.ts';
 import { MountTable } from './mount-table.ts';
 import { toPolicyMounts } from './policy-mounts.ts';
 import type { PathRules, Profile, WorkspaceView } from './profile.ts';
-import { Scanner, tryLstat } from './scan.ts';
+import { Scanner } from './scan.ts';
 import { readWorkspaceState, type WorkspaceState } from './workspace-state.ts';
 
 export class MountPlanner {

@@ -1,7 +1,6 @@
 // Collects a command's mounts, and reduces them to the fewest that have the same effect.
-import { listAncestors, realPath } from '@belay/workspace';
+import { listAncestors, realPath, tryLstat } from '@belay/workspace';
 import type { Mount } from '../backend.ts';
-import { tryLstat } from './scan.ts';
 
 const MAX_MOUNTS = 600;
 const RANKS: Readonly<Record<Mount['access'], number>> = { none: 0, read: 1, write: 2 };

@@ -1,9 +1,10 @@
 // Turns the policies' rules about paths into mounts, so that they hold for whatever a program works out by itself.
+
 import { dirname } from 'node:path';
-import { contains, queryGit, type WorkspaceRoots } from '@belay/workspace';
+import { contains, queryGit, tryList, tryLstat, type WorkspaceRoots } from '@belay/workspace';
 import type { Mount } from '../backend.ts';
 import type { PathRule } from './profile.ts';
-import { type Findings, tryList, tryLstat } from './scan.ts';
+import type { Findings } from './scan.ts';
 
 /** `access` is the most that commands get in the scanned folder. */
 export function toPolicyMounts(

@@ -1,7 +1,8 @@
 // Searches a folder for what needs a mount of its own. A subfolder is listed again only when its time has changed.
-import { type Dirent, lstatSync, readdirSync, type Stats } from 'node:fs';
+
+import type { Stats } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { isProtectedName, TOOL_FOLDERS } from '@belay/workspace';
+import { isProtectedName, TOOL_FOLDERS, tryList, tryLstat } from '@belay/workspace';
 import { CACHE_MARKERS } from '../home/caches.ts';
 import type { PathRule, PathRules } from './profile.ts';
 
@@ -127,19 +128,3 @@ const emptyFindings = (): Findings => ({
   rules: new Map(),
   isComplete: true,
 });
-
-export function tryLstat(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
-export function tryList(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}

@@ -1,10 +1,10 @@
 // What every command may read: the system, and the toolchains that the user has installed (X1).
+
 import { accessSync, constants, existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Environment } from '@belay/home';
-import { contains, realPath } from '@belay/workspace';
+import { contains, realPath, tryList, tryLstat } from '@belay/workspace';
 import type { Mount } from '../backend.ts';
-import { tryList, tryLstat } from './scan.ts';
 
 /** /run, /var and the real /tmp are left out, because they hold the sockets of the machine's services. */
 const SYSTEM = ['/usr', '/etc', '/opt', '/sys', '/nix/store', '/gnu/store', '/home/linuxbrew/.linuxbrew'];

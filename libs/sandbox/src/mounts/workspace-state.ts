@@ -1,4 +1,5 @@
 // Works out which paths of the workspace commands must not change (W1).
+
 import { basename, join } from 'node:path';
 import {
   contains,
@@ -6,11 +7,13 @@ import {
   isRebuildable,
   pathsThatGitRuns,
   realPath,
+  tryList,
+  tryLstat,
   type WorkspaceRoots,
   walk,
 } from '@belay/workspace';
 import type { WorkspaceView } from './profile.ts';
-import { type Findings, type Scanner, tryList, tryLstat } from './scan.ts';
+import type { Findings, Scanner } from './scan.ts';
 
 /** Each mount slows every command: 100 add about 50 ms, and 1,000 add 1.7 s. */
 const MAX_UNRECOVERABLE = 150;

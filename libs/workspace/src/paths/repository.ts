@@ -1,10 +1,11 @@
 // Asks the user's git about a path. Each query takes a few milliseconds, changes nothing and runs no hooks.
 
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { type Environment, expandHome } from '@belay/home';
 import { runProcessSync } from '../processes/start.ts';
 import { contains, realPath, type WorkspaceRoots } from './roots.ts';
+import { tryList } from './try-read.ts';
 
 /** Options that stop git from running any program that a repository configures. */
 export const SAFE_GIT_FLAGS: readonly string[] = ['core.fsmonitor=', 'core.hooksPath=/dev/null', 'protocol.allow=never']
@@ -107,16 +108,10 @@ export function pathsThatGitRuns(top: string, roots: WorkspaceRoots): string[] {
   });
   const hookFolders = settings.flatMap(({ key, path }) => (key === 'core.hookspath' ? path : []));
   // A hook is often a symlink to a script in the checkout.
-  const hooks = [join(top, '.git', 'hooks'), ...hookFolders].flatMap(listFiles);
+  const hooks = [join(top, '.git', 'hooks'), ...hookFolders].flatMap((folder) =>
+    tryList(folder).map(({ name }) => join(folder, name)),
+  );
   return [...settings.map(({ path }) => path), ...hooks];
-}
-
-function listFiles(folder: string): string[] {
-  try {
-    return readdirSync(folder).map((name) => join(folder, name));
-  } catch {
-    return [];
-  }
 }
 
 export interface GitResult {
