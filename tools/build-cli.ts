@@ -7,12 +7,26 @@ import { type BuildOptions, build, type Plugin, transform } from 'esbuild';
 
 const ROOT = join(import.meta.dirname, '..');
 const manifest = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
-const photonWasm = createRequire(join(ROOT, 'libs/agent/package.json')).resolve('@cf-wasm/photon/photon.wasm');
+const { resolve: resolveDependency } = createRequire(join(ROOT, 'libs/agent/package.json'));
+
+function readCompressed(path: string): string {
+  return JSON.stringify(gzipSync(readFileSync(path)).toString('base64'));
+}
 
 /** Lets esbuild drop an unused import of one of Node's modules, some of which take milliseconds to load. */
 const dropUnusedBuiltins: Plugin = {
   name: 'drop-unused-builtins',
   setup: ({ onResolve }) => onResolve({ filter: /^node:/ }, () => ({ external: true, sideEffects: false })),
+};
+
+/** pi-ai's lists of models are a megabyte of JSON, and a tenth of that when compressed. */
+const compressModelLists: Plugin = {
+  name: 'compress-model-lists',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /pi-ai\/dist\/providers\/data\/[^/]+\.json$/ }, ({ path }) => ({
+      contents: `import { gunzipSync } from 'node:zlib';
+        export default JSON.parse(gunzipSync(Buffer.from(${readCompressed(path)}, 'base64')));`,
+    })),
 };
 
 const SHARED_OPTIONS = {
@@ -23,17 +37,21 @@ const SHARED_OPTIONS = {
   format: 'esm',
   platform: 'node',
   target: 'node22',
-  // This package's main file is a UMD module, whose `require` calls esbuild cannot follow.
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  alias: {
+    // This package's main file is a UMD module, whose `require` calls esbuild cannot follow.
+    'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+    // nx pins an older version, so npm installs a copy of this package for each library that uses it.
+    yaml: resolveDependency('yaml'),
+  },
   external: [...Object.keys(manifest.dependencies), 'cpu-features', '*.node'],
   define: {
     BELAY_BUILD: JSON.stringify({ version: manifest.version, time: Date.now() }),
-    BELAY_PHOTON_WASM: JSON.stringify(gzipSync(readFileSync(photonWasm)).toString('base64')),
+    BELAY_PHOTON_WASM: readCompressed(resolveDependency('@cf-wasm/photon/photon.wasm')),
     // Without these, ws searches the disk for its optional native add-ons.
     'process.env.WS_NO_BUFFER_UTIL': 'true',
     'process.env.WS_NO_UTF_8_VALIDATE': 'true',
   },
-  plugins: [dropUnusedBuiltins],
+  plugins: [dropUnusedBuiltins, compressModelLists],
   legalComments: 'external',
   logLevel: 'warning',
 } satisfies BuildOptions;
