@@ -7,6 +7,7 @@ export { describeCheckout, findGitFolders, type GitFolders, readGitPointer } fro
 
 export {
   classifyPath,
+  foldCase,
   hasOutputName,
   isDisposable,
   isProtectedName,
