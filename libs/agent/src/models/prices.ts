@@ -8,12 +8,15 @@ import type { Price } from './provider.ts';
 
 export const FREE: Price = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
+/** Names of models that cannot run on a user's machine, so a loopback address for one is a gateway or a tunnel. */
+const HOSTED_ONLY = /(^|[/.])(claude-|gpt-[3-9]|o[1-9](-|$)|gemini-|grok-)|[-:]cloud$/i;
+
 /** Undefined if the model may cost money, and nothing says how much. */
 export function findPrice({ id, url, price }: ModelConfig, listed: Price | undefined): Price | undefined {
   if (price) return price;
   // The catalogue also has zero, or less, for routers and prepaid plans, so only its name shows that a model is free.
   if (listed && (listed.output > 0 || /[-:/]free$/.test(id))) return listed;
-  return isLoopback(new URL(url).hostname) ? FREE : undefined;
+  return isLoopback(new URL(url).hostname) && !HOSTED_ONLY.test(id) ? FREE : undefined;
 }
 
 /** Prices a reply that came with no cost, as when a server counts no tokens. */

@@ -79,6 +79,11 @@ test.each([
   ['openrouter/openrouter/auto', {}, false],
   ['ollama/qwen3', {}, true],
   ['ollama/qwen3', { OLLAMA_HOST: 'gpu.test' }, false],
+  ['ollama/qwen3:480b-cloud', {}, false],
+  ['gpt-oss-20b', { BELAY_MODEL_URL: 'http://localhost:4000' }, true],
+  ['qwen3-claude-distill', { BELAY_MODEL_URL: 'http://localhost:4000' }, true],
+  ['GPT-6', { BELAY_MODEL_URL: 'http://localhost:4000' }, false],
+  ['bedrock/us.anthropic.claude-sonnet', { BELAY_MODEL_URL: 'http://localhost:4000' }, false],
 ])('%s with %o has a price: %s', async (BELAY_MODEL, more, hasPrice) => {
   const model = await modelOpener()({ OPENAI_API_KEY: 'k', OPENROUTER_API_KEY: 'k', BELAY_MODEL, ...more });
   expect(model).toHaveProperty('call');
