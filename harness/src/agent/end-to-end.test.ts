@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { writePolicy } from '../journeys/mcp-client.ts';
 import { isRunning, open, talk, test } from '../journeys/testbed.ts';
 import { BUNDLE } from '../machine.ts';
 import { SUMMARY } from '../model.ts';
@@ -51,4 +52,17 @@ test('the manual needs no approval, a long message gets a title, and a job dies 
   expect(isRunning(pid)).toBe(true);
   await machine.killEngine();
   await expect.poll(() => isRunning(pid), { timeout: 10_000 }).toBe(false);
+});
+
+test('the call for a title counts against a spending limit', async ({ testbed }) => {
+  const { model } = testbed;
+  const machine = testbed.machine();
+  writePolicy(machine, { velocity: { max_spend_per_window: 50 } });
+  model.scriptSide('title', { text: 'Far too long for a title. '.repeat(20) });
+  model.script('', [{ text: 'So.' }]);
+  const dollarForEachToken = { BELAY_MODEL: 'm', BELAY_MODEL_PRICES: 'm=0,1000000' };
+  const once = (text: string) => machine.run(['--once', text], { env: dollarForEachToken });
+  expect(await once('two\nlines')).toMatchObject({ status: 0 });
+  await expect.poll(async () => (await machine.run(['status'])).stdout, { timeout: 10_000 }).toMatch(/budget +\$\d{3}/);
+  expect((await once('more')).stderr).toContain('max_spend_per_window');
 });

@@ -275,6 +275,8 @@ export type AgentEvent =
   | ({ readonly type: 'remember' } & Aside)
   /** Accepted even after the run has returned, until `unloaded` aborts. */
   | { readonly type: 'title'; readonly title: string }
+  /** US dollars spent on a call that is not a step. Like a title, it is accepted after the run has returned. */
+  | { readonly type: 'cost'; readonly cost: number }
   /** The conversation's total of changed lines. Like a title, it is accepted after the run has returned. */
   | { readonly type: 'lines'; readonly added: number; readonly removed: number }
   /** What this turn changed, for the entry that ends it. */

@@ -27,7 +27,9 @@ export async function generateTitle(turn: Turn, openModel: OpenModel, message: s
     if (typeof model === 'string') return;
     const signal = AbortSignal.any([turn.unloaded, AbortSignal.timeout(TIMEOUT_MS)]);
     const reply = await model.call({ ...oneOffRequest(turn, INSTRUCTIONS, shorten(message, MESSAGE_TOKENS)), signal });
-    if (reply.kind !== 'step' || reply.isCutOff || signal.aborted) return;
+    if (reply.kind !== 'step') return;
+    if (reply.cost > 0) turn.report({ type: 'cost', cost: reply.cost });
+    if (reply.isCutOff || signal.aborted) return;
     const title = replyText(reply).replace(/^[\s"'“#*]+|[\s"'”*.]+$/g, '');
     if (title && title.length <= LONGEST_TITLE && !title.includes('\n')) turn.report({ type: 'title', title });
   } catch {

@@ -226,7 +226,7 @@ export class AgentTurn implements OutsideTurn {
   }
 
   report(event: AgentEvent): void {
-    const outlivesTurn = ['title', 'lines', 'offers', 'job'].includes(event.type);
+    const outlivesTurn = ['title', 'cost', 'lines', 'offers', 'job'].includes(event.type);
     if (outlivesTurn ? this.unloaded.aborted : this.abandoned.aborted) return;
     this.events.write(event);
   }

@@ -3,7 +3,7 @@ import type { AgentEvent } from '@belay/agent';
 import type { Entry } from '@belay/conversation';
 import { setTitle } from '../conversation/title.ts';
 import { OutputSampler } from './output-sampler.ts';
-import { cutStep, finishStep } from './record-model-call.ts';
+import { addCost, cutStep, finishStep } from './record-model-call.ts';
 import { updatePlan } from './record-plan.ts';
 import { TextBatcher } from './text-batcher.ts';
 import type { CallingTurn } from './tool-calls.ts';
@@ -69,6 +69,10 @@ export class EventWriter {
       }
       case 'title':
         setTitle(transcript, store, event.title, 'agent');
+        break;
+      case 'cost':
+        guard.spend(event.cost);
+        addCost(transcript, event.cost);
         break;
       case 'changes':
         this.changes = event.changes;

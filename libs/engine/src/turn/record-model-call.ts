@@ -17,6 +17,11 @@ export function finishStep({ transcript, store, link }: TurnContext, data: unkno
   });
 }
 
+export function addCost(transcript: Transcript, cost: number): void {
+  const { usage } = transcript.status;
+  if (usage) transcript.commit(() => transcript.set({ usage: { ...usage, cost: usage.cost + cost } }));
+}
+
 /** Marks the reply that has streamed since the last step as cut off. With `remember`, the model is told its text. */
 export function cutStep({ transcript, store }: TurnContext, history: 'remember' | 'forget'): void {
   transcript.commit(() => {
