@@ -18,7 +18,9 @@ export {
   MAX_STAT_PATHS,
   type Prefix,
 } from './protocol/files.ts';
+export * from './protocol/forwarding.ts';
 export * from './protocol/messages.ts';
+export * from './protocol/move.ts';
 export * from './protocol/notes.ts';
 export * from './protocol/push.ts';
 export * from './protocol/remote-commands.ts';
@@ -42,6 +44,7 @@ export * from './refusals/folders.ts';
 export * from './refusals/forms.ts';
 export * from './refusals/hosting.ts';
 export * from './refusals/machines.ts';
+export * from './refusals/move.ts';
 export * from './refusals/notes.ts';
 export * from './refusals/refusal.ts';
 export * from './refusals/relay.ts';

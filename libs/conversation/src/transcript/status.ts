@@ -1,4 +1,5 @@
 // The current state of a conversation. Each live page starts with a copy, so a window needs no earlier page to show it.
+import { forwardingSchema } from '@belay/wire';
 import * as z from 'zod/mini';
 import { clipSchema } from './clip.ts';
 import { deviceSchema, fileSchema, questionSchema } from './entry.ts';
@@ -56,6 +57,8 @@ const statusSchema = z.object({
       step: z.int(),
       crashes: z.int(),
       stopping: z.optional(z.boolean()),
+      /** True if a move has suspended the turn, so that its next start is not that of a crash. */
+      isPaused: z.optional(z.boolean()),
       /** The start of the turn's message, on one line. */
       gist: z.optional(z.string()),
       task: z.optional(taskSchema),
@@ -81,6 +84,10 @@ const statusSchema = z.object({
   origins: z.optional(z.array(z.object({ conversation: z.string(), at: z.number() }))),
   /** If a rewind made this conversation, when the message that it went back to was sent. */
   rewoundTo: z.optional(z.number()),
+  /** Set on the read-only copy that a move has left (M2). */
+  moved: z.optional(forwardingSchema),
+  /** The machine that the conversation was last moved from, and when. Its earlier checkpoints are there. */
+  arrived: z.optional(z.object({ from: z.string(), at: z.number() })),
   calls: z._default(z.array(openCallSchema), []),
   questions: z._default(z.array(questionSchema), []),
   queue: z._default(z.array(queuedSchema), []),

@@ -21,6 +21,7 @@ import { listCheckpoints } from './streams/list-checkpoints.ts';
 import { listConversations, watchConversations } from './streams/list-conversations.ts';
 import { listGrants, revokeGrant } from './streams/manage-grants.ts';
 import { inspectWorktree, startInWorktree } from './streams/manage-worktrees.ts';
+import { refuseMove } from './streams/move-conversation.ts';
 import { openConversation } from './streams/open-conversation.ts';
 import { readChanges } from './streams/read-changes.ts';
 import { downloadFile, findPath, readFolder, statPaths } from './streams/read-files.ts';
@@ -94,6 +95,13 @@ export const REQUESTS: RequestTable = {
     comments: { senders: OWNER, handle: syncComments },
     remove: { senders: OWNER, handle: removeConversation },
     removals: { senders: OWNER, handle: listRemovals },
+    'move-check': { senders: OWNER, handle: refuseMove },
+    'move-plan': { senders: OWNER, handle: refuseMove },
+    'move-out': { senders: OWNER, handle: refuseMove },
+    'move-in': { senders: OWNER, handle: refuseMove },
+    'move-start': { senders: OWNER, handle: refuseMove },
+    'move-settle': { senders: OWNER, handle: refuseMove },
+    'move-discard': { senders: OWNER, handle: refuseMove },
     upload: { senders: OWNER, handle: uploadAttachment },
     paths: { senders: OWNER, handle: completePaths },
     stat: { senders: OWNER, handle: statPaths },

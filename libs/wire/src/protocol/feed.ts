@@ -1,6 +1,7 @@
 // Schemas for the feed: the summaries of an engine's conversations, and every change to them (M1).
 import * as z from 'zod/mini';
 import { count, idSchema as id } from './fields.ts';
+import { forwardingSchema } from './forwarding.ts';
 
 export const summarySchema = z.object({
   id,
@@ -33,6 +34,8 @@ export const summarySchema = z.object({
   progress: z.optional(z.object({ done: count, total: count })),
   /** In US dollars. */
   cost: z.optional(z.number()),
+  /** Set on the read-only copy that a move has left. */
+  moved: z.optional(forwardingSchema),
 });
 export type Summary = z.infer<typeof summarySchema>;
 

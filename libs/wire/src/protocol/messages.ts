@@ -7,6 +7,7 @@ import { conversationMessages, conversationRequests } from './conversations.ts';
 import { feedMessages, feedRequests, summarySchema } from './feed.ts';
 import { bytes, count, hashSchema as hash, idSchema as id, nothing } from './fields.ts';
 import { fileMessages, fileRequests } from './files.ts';
+import { moveMessages, moveRequests } from './move.ts';
 import { noteMessages, noteRequests } from './notes.ts';
 import { attention, pushRequests } from './push.ts';
 import { remoteCommandMessages, remoteCommandRequests } from './remote-commands.ts';
@@ -63,6 +64,7 @@ export const requests = {
   ...conversationRequests,
   ...feedRequests,
   ...fileRequests,
+  ...moveRequests,
   ...noteRequests,
   ...pushRequests,
   ...remoteCommandRequests,
@@ -120,12 +122,14 @@ export const engineMessages = {
   generation: z.object({ generation: id, data: bytes }),
   controls: z.object({ data: bytes }),
   draft: z.object({ id, at: z.number(), empty: z.boolean(), data: bytes }),
-  /** Answers a control request. Every outcome but `retry` is final. All but `done` return the text to the user. */
+  /**
+   * Answers a control request. Every outcome but `retry` is final. All but `done` return the text to the user,
+   * except that after `moved` a window may send the request to the conversation's new engine.
+   */
   ack: z.object({ id, outcome: z.string(), sentence: z.optional(z.string()) }),
   /** An error that the engine could not write in the transcript, such as a full disk. */
   trouble: z.object({ sentence: z.string() }),
 
-  chunk: z.object({ data: bytes }),
   /** Asks an uploader for the file's bytes from `offset` on. */
   want: z.object({ offset: count }),
   checkpoints: z.object({ checkpoints: z.array(z.object({ number: z.int(), gist: z.string(), at: z.number() })) }),
@@ -149,6 +153,8 @@ export const engineMessages = {
   ...conversationMessages,
   ...feedMessages,
   ...fileMessages,
+  ...moveMessages,
+  chunk: z.object({ data: bytes }),
   ...noteMessages,
   ...remoteCommandMessages,
   ...reviewMessages,
