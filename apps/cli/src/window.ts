@@ -46,7 +46,12 @@ export async function showWindow(home: Home, options: TerminalWindowOptions): Pr
   const files = diskFiles(home, options.transport.machine !== undefined);
   // The terminal's code loads while the window dials.
   const terminal = import('@belay/terminal').then((lib) => lib.createTerminal({ share, banner, showBoard }));
-  const host = terminal.then(({ host }) => host);
+  const host = terminal.then(
+    ({ host, lend }): HostActions => ({
+      ...host,
+      applyHere: async (request) => (await import('./apply-to-device.ts')).applyFromWindow(home, request, lend),
+    }),
+  );
   const model = await ViewModel.open({ ...options, files, viewer: files.viewer }, host);
   try {
     opened?.(model, await host);

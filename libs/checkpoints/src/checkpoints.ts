@@ -7,6 +7,7 @@ import { type Clock, messageOf } from '@belay/wire';
 import { countChangedLines, type DiffSummary, writeChanges } from './conversation-changes.ts';
 import { RETENTION, type Retention } from './limits.ts';
 import { Recorder } from './record/recorder.ts';
+import { createOffer, type Offer } from './remote-apply/offer.ts';
 import { runDiff } from './restore/diff.ts';
 import { runRestore } from './restore/restore.ts';
 import { runRevert } from './review/revert-task.ts';
@@ -102,6 +103,11 @@ export class Checkpoints {
   /** Writes a conversation's changes to the file at `path`, as a patch. */
   writeDiff(conversation: string, scope: Scope, path: string): Promise<DiffSummary> {
     return writeChanges(this.#recorder, conversation, scope, path);
+  }
+
+  /** Offers a conversation's changes to a checkout on another machine. */
+  offerChanges(conversation: string, scope: Scope): Promise<Offer> {
+    return createOffer(this.#recorder, conversation, scope);
   }
 
   /** Undefined if the workspace could not be recorded. Call this after `beforeChange` or `afterChange`. */

@@ -5,7 +5,7 @@ import { writeFile } from 'node:fs/promises';
 import type { Turn } from '@belay/agent';
 import { Refusal } from '@belay/wire';
 import { redactStream } from '@belay/workspace';
-import { asFile, type Change, isSame } from './files/change.ts';
+import { asFile, type Change, isSame, type Version } from './files/change.ts';
 import { type FileName, formatName } from './files/file-name.ts';
 import { listOncePrivate } from './record/once-private.ts';
 import type { Recorder } from './record/recorder.ts';
@@ -17,7 +17,7 @@ import type { LineCount } from './store/snapshot-repo.ts';
 import type { Scope, WorkspaceContext } from './store/workspace-queue.ts';
 import { worktreeRefusals } from './worktree/refusals.ts';
 import { scopeOf } from './worktree/scope.ts';
-import { readTaskChanges } from './worktree/task-changes.ts';
+import { readTaskChanges, type TaskChanges } from './worktree/task-changes.ts';
 
 export interface DiffSummary {
   /** The changed files that the patch leaves out, because they are ignored, secret or too large. */
@@ -26,12 +26,18 @@ export interface DiffSummary {
   readonly isPartial: boolean;
 }
 
-interface ChangeSource {
+export interface ChangeSource {
   readonly scope: Scope;
   readonly isPartial: boolean;
-  read(
-    context: WorkspaceContext,
-  ): Promise<{ readonly changes: readonly Change[]; readonly hidden: readonly FileName[] }>;
+  /** Whether others work in the same folder. */
+  readonly isShared: boolean;
+  /** Those of the `applied` files that have been changed back are listed too, with equal `from` and `to`. */
+  read(context: WorkspaceContext, applied?: readonly FileName[]): Promise<ReadChanges>;
+}
+
+interface ReadChanges extends Pick<TaskChanges, 'changes' | 'hidden'>, Partial<Pick<TaskChanges, 'merged' | 'now'>> {
+  /** For each file, the last version that a worktree has had in common with another checkout. */
+  readonly shared?: ReadonlyMap<FileName, Version | undefined>;
 }
 
 export async function writeChanges(
@@ -68,23 +74,31 @@ export async function countChangedLines(recorder: Recorder, turn: Turn): Promise
   }
 }
 
-function findSource({ catalogue }: Recorder, conversation: string, scope: Scope): ChangeSource {
+export function findSource({ catalogue }: Recorder, conversation: string, scope: Scope): ChangeSource {
   const worktree = catalogue.worktrees.findContaining(scope.workspace);
   if (worktree?.start) {
     if (!existsSync(worktree.path)) throw worktreeRefusals.gone(worktree.path, worktree.branch);
-    const read: ChangeSource['read'] = async (context) => {
-      const { changes, hidden } = await readTaskChanges(context, worktree);
-      return { changes, hidden: [...hidden, ...listOncePrivate(catalogue, conversation, worktree.subfolder)] };
+    const read: ChangeSource['read'] = async (context, applied = []) => {
+      const given = applied.map((name) => ({ name, version: undefined, replaced: undefined }));
+      const task = await readTaskChanges(context, { ...worktree, applied: [...worktree.applied, ...given] });
+      const hidden = [...task.hidden, ...listOncePrivate(catalogue, conversation, worktree.subfolder)];
+      return { ...task, hidden, shared: new Map(worktree.applied.map(({ name, version }) => [name, version])) };
     };
-    return { scope: scopeOf(worktree, scope), isPartial: false, read };
+    return { scope: scopeOf(worktree, scope), isPartial: false, isShared: false, read };
   }
-  const read: ChangeSource['read'] = async (context) => {
+  const read: ChangeSource['read'] = async (context, applied = []) => {
     const checkpoints = catalogue.list(conversation);
     const made = checkpoints.flatMap((each) => listChanges(catalogue.listSteps(each).map(({ step }) => step)));
-    const changes = await dropForbidden(context, await combineChanges(context, made));
+    const combined = await combineChanges(context, made);
+    const unchanged = new Set(applied);
+    for (const { name } of combined) unchanged.delete(name);
+    const changedBack = new Map(made.filter(({ name }) => unchanged.has(name)).map((each) => [each.name, each]));
+    const same = [...changedBack.values()].map((change) => ({ ...change, from: change.to }));
+    const changes = await dropForbidden(context, [...combined, ...same]);
     return { changes, hidden: listOncePrivate(catalogue, conversation) };
   };
-  return { scope, isPartial: catalogue.list(conversation).some(({ expired }) => expired === 'all'), read };
+  const isPartial = catalogue.list(conversation).some(({ expired }) => expired === 'all');
+  return { scope, isPartial, isShared: true, read };
 }
 
 const selectFiles = (changes: readonly Change[]): Change[] =>

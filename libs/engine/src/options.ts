@@ -38,7 +38,15 @@ export interface EngineOptions extends Agents {
   checkpoints?(): Promise<
     Pick<
       Checkpoints,
-      'list' | 'listUnrecorded' | 'noteJob' | 'noteJobsEnded' | 'worktrees' | 'reviews' | 'writeDiff' | 'forget'
+      | 'list'
+      | 'listUnrecorded'
+      | 'noteJob'
+      | 'noteJobsEnded'
+      | 'worktrees'
+      | 'reviews'
+      | 'writeDiff'
+      | 'offerChanges'
+      | 'forget'
     >
   >;
   /** Without this, commands run with no sandbox, and so are questions. */

@@ -8,6 +8,7 @@ export type { Stream } from './connection/stream.ts';
 export * from './connection/transport.ts';
 export * from './loopback.ts';
 export type { SavedSession } from './protocol/agent-sessions.ts';
+export * from './protocol/apply.ts';
 export * from './protocol/feed.ts';
 export { hashSchema, idSchema } from './protocol/fields.ts';
 export {

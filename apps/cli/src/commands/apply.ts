@@ -1,10 +1,12 @@
-// `belay apply`, which runs /apply in the conversation and asks its question here.
+// `belay apply`. For a conversation on another machine it merges the changes into the checkout on this device.
+// Otherwise, and with --there, it runs /apply in the conversation and asks its question here.
 import { runTask } from '@belay/client/run-task';
-import { showInvisibles } from '@belay/client/sanitize';
-import { canConfirm, confirm } from '../confirm.ts';
+import { final } from '@belay/wire';
+import { askToApply } from '../ask-to-apply.ts';
+import { canConfirm } from '../confirm.ts';
 import { type DestinationFlags, resolveDestination } from '../connect/destination.ts';
 import type { Context } from '../context.ts';
-import { print, remark } from '../output.ts';
+import { remark } from '../output.ts';
 
 const UNANSWERED_STATUS = 3;
 
@@ -12,32 +14,44 @@ interface ApplyFlags extends DestinationFlags {
   readonly yes?: boolean;
   readonly markers?: boolean;
   readonly undo?: boolean;
+  readonly there?: boolean;
 }
 
 export async function apply(context: Context, conversation: string, flags: ApplyFlags): Promise<number> {
+  const isRemote = flags.host !== undefined || flags.at !== undefined;
+  if (flags.there && !isRemote) throw final('usage', '--there is for another machine: add --host DEST or --at NAME.');
   const destination = await resolveDestination(context, flags);
-  const argument = (['markers', 'undo', 'yes'] as const).flatMap((name) => (flags[name] ? `--${name}` : [])).join(' ');
   const abort = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => abort.abort());
+  if (isRemote && !flags.there) {
+    const { applyFromShell } = await import('../apply-to-device.ts');
+    const said = await applyFromShell(context, destination, { conversation, flags, signal: abort.signal }).catch(
+      (error: unknown) => Promise.reject(abort.signal.aborted ? final('stopped', 'Stopped.') : error),
+    );
+    if (said === undefined) return reportDenied(flags);
+    remark(said);
+    return 0;
+  }
+  const argument = (['markers', 'undo', 'yes'] as const).flatMap((name) => (flags[name] ? `--${name}` : [])).join(' ');
   const { outcome, sentence } = await runTask({
     ...destination,
     target: { mode: 'existing', conversation },
     task: { name: 'apply', argument },
     signal: abort.signal,
-    notice: remark,
-    async confirm({ title, diff }, answered): Promise<boolean> {
-      print(showInvisibles(diff.replaceAll('\r\n', '\n')));
-      remark(title);
-      return canConfirm() && (await confirm('Go ahead?', answered)) === true;
-    },
+    // The engine does not know how this device reaches it.
+    notice: (text) =>
+      remark(isRemote ? text.replace(' --undo`', ` --undo --there ${destination.machineOption}\``) : text),
+    confirm: askToApply,
   });
-  if (outcome === 'denied' && !canConfirm()) {
-    const advice = flags.yes ? '--yes does not cover those files: run this in a terminal' : 'add --yes to go ahead';
-    remark(`Nothing was changed: ${advice}.`);
-    return UNANSWERED_STATUS;
-  }
-  if (outcome === 'denied') remark('Nothing was changed.');
-  else if (outcome === 'stopped') remark('Stopped.');
+  if (outcome === 'denied') return reportDenied(flags);
+  if (outcome === 'stopped') remark('Stopped.');
   else if (sentence) remark(sentence);
   return outcome === 'done' ? 0 : 1;
+}
+
+/** Returns the exit status. */
+function reportDenied({ yes }: ApplyFlags): number {
+  const advice = yes ? '--yes does not cover those files: run this in a terminal' : 'add --yes to go ahead';
+  remark(canConfirm() ? 'Nothing was changed.' : `Nothing was changed: ${advice}.`);
+  return canConfirm() ? 1 : UNANSWERED_STATUS;
 }

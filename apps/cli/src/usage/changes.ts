@@ -9,10 +9,11 @@ export function changeCommands(belay: Command, run: LazyAction): void {
     .argument('<id>', 'the start of its id', parseConversationId)
     .action(run(async () => (await import('../commands/diff.ts')).diff));
   withDestinationOptions(belay.command('apply'))
-    .description("merge a worktree's changes into the main checkout")
+    .description("merge a conversation's changes into a checkout")
     .argument('<id>', "the start of its conversation's id", parseConversationId)
     .option('--yes', 'do not show the changes and ask first')
     .option('--markers', 'on a conflict, apply the rest and write conflict markers')
+    .option('--there', 'with --host or --at, change the main checkout on that machine instead of this one')
     .addOption(new Option('--undo', 'take back what was last applied').conflicts('markers'))
     .action(run(async () => (await import('../commands/apply.ts')).apply));
   withDestinationOptions(belay.command('rm'))

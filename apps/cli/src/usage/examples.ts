@@ -28,7 +28,12 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   'grants revoke': ['belay grants revoke 2'],
   export: ['belay export > conversation.md', 'belay export 3f9a --json'],
   diff: ['belay diff 3f9a', 'belay diff 3f9a --host devbox | git apply'],
-  apply: ['belay apply 3f9a', 'belay apply 3f9a --markers --yes', 'belay apply 3f9a --undo'],
+  apply: [
+    'belay apply 3f9a',
+    'belay apply 3f9a --at devbox',
+    'belay apply 3f9a --markers --yes',
+    'belay apply 3f9a --undo',
+  ],
   rm: ['belay rm 3f9a', 'belay rm 3f9a --worktree remove', 'belay rm 3f9a --host devbox'],
 
   machines: ['belay machines', 'belay machines --json'],

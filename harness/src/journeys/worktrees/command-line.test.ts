@@ -71,11 +71,11 @@ test.concurrent('tasks by ssh and by relay, from a subfolder, are applied on the
   ]);
   expect(await local.output(['diff', one, ...host])).toContain('+++ b/web/page\n@@ -1 +1 @@\n-old\n+one\n');
   expect(await local.output(['diff', two, ...at])).toContain('+ M page\n');
-  await local.output(['apply', one, '--yes', ...host]);
-  const conflict = await local.run(['apply', two, '--yes', ...at]);
+  await local.output(['apply', one, '--yes', '--there', ...host]);
+  const conflict = await local.run(['apply', two, '--yes', '--there', ...at]);
   expect([conflict.status, conflict.stderr]).toEqual([1, expect.stringContaining('the same lines of web/page')]);
   expect(git(remote, 'status', '-s')).toBe(' M web/page\n');
-  await local.output(['apply', two, '--yes', '--markers', ...at]);
+  await local.output(['apply', two, '--yes', '--markers', '--there', ...at]);
   expect(read(remote.workspace, 'web/page')).toMatch(
     /^<<<<<<< main checkout\none\n=======\ntwo\n>>>>>>> belay\/task-\d\n$/,
   );

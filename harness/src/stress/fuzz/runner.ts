@@ -20,6 +20,7 @@ export const TARGETS = {
   policy: 60,
   commands: 200,
   paths: 500,
+  patches: 25,
 } as const;
 
 export interface FuzzJob {

@@ -12,7 +12,7 @@ export const MAX_PATH_BYTES = 4095;
 const MAX_NAME_BYTES = 255;
 const MAX_SHOWN_BYTES = 200;
 const MAX_LINK_HOPS = 40;
-const MODES = [FILE, EXECUTABLE, SYMLINK, GITLINK];
+export const MODES: readonly string[] = [FILE, EXECUTABLE, SYMLINK, GITLINK];
 /** NTFS drops dots and spaces at the end, reads a colon as the start of a stream's name, and has short names. */
 const GIT_FOLDER = /^(\.git|git~\d)[. ]*(:|$)/;
 

@@ -24,12 +24,21 @@ export class Expiry {
   readonly #queue: WorkspaceQueue;
   readonly #clock: Clock;
   readonly #retention: Retention;
+  readonly #listPinned: () => string[];
   /** The bytes added to each workspace's repository since it was last measured. */
   readonly #added = new Map<string, number>();
   readonly #measured = new Set<string>();
   #nextAgeCheck = 0;
 
-  constructor(catalogue: Catalogue, queue: WorkspaceQueue, clock: Clock, retention: Retention) {
+  /** `listPinned` gives the blobs to keep besides those that the catalogue refers to. */
+  constructor(
+    catalogue: Catalogue,
+    queue: WorkspaceQueue,
+    clock: Clock,
+    retention: Retention,
+    listPinned: () => string[] = () => [],
+  ) {
+    this.#listPinned = listPinned;
     this.#catalogue = catalogue;
     this.#queue = queue;
     this.#clock = clock;
@@ -143,6 +152,9 @@ export class Expiry {
     const trees = [...checkpoints.map(({ before }) => before), ...pending.map((each) => each?.tree ?? '')];
     const blobs = checkpoints.flatMap((each) => [...this.#listBlobs(each, false), ...this.#listIgnoredBlobs(each)]);
     if (worktree?.start) trees.push(worktree.start.tree);
-    return { trees: new Set(trees.filter(Boolean)), blobs: new Set([...blobs, ...listAppliedBlobs(worktree)]) };
+    return {
+      trees: new Set(trees.filter(Boolean)),
+      blobs: new Set([...blobs, ...listAppliedBlobs(worktree), ...this.#listPinned()]),
+    };
   }
 }

@@ -185,11 +185,15 @@ export class SnapshotRepo {
   }
 
   /** Copies blobs, and trees with everything in them, to the repository at `root`. */
-  async copyTo({ root }: SnapshotRepo, hashes: readonly string[]): Promise<void> {
+  async copyTo(other: SnapshotRepo, hashes: readonly string[]): Promise<void> {
     if (hashes.length === 0) return;
     const lines = Buffer.from(hashes.map((hash) => `${hash}\n`).join(''));
-    const base = join(makeFolder(join(root, 'objects', 'pack')), 'pack');
-    await this.#git.run(['pack-objects', '--revs', '--window=0', '-q', base], lines);
+    await this.#git.run(['pack-objects', '--revs', '--window=0', '-q', other.packPrefix()], lines);
+  }
+
+  /** What to give `git pack-objects` for it to write a pack into this repository. */
+  packPrefix(): string {
+    return join(makeFolder(join(this.root, 'objects', 'pack')), 'pack');
   }
 
   /** Lists the files in which a line matches an extended regular expression, before or after the change. */

@@ -1,5 +1,7 @@
 // Applies worktrees to their main checkouts.
+
 import * as fs from 'node:fs';
+import { hostname } from 'node:os';
 import { expect, test } from 'vitest';
 import { MIB } from '../limits.ts';
 import { contents } from '../test-workspace.ts';
@@ -38,7 +40,7 @@ test('changes of every kind, committed or not, are applied and undone without to
   expect(files(main.workspace)).toEqual({ ...expected, ...own });
   expect((await task.command('/apply')).said).toContain('There is nothing to apply');
 
-  expect((await task.command('/undo')).title).toContain(`This changes ${main.workspace}.`);
+  expect((await task.command('/undo')).title).toContain(`This changes ${main.workspace} on ${hostname()}.`);
   expect(files(main.workspace)).toEqual(before);
   await task.command('/apply');
   expect(files(main.workspace)).toEqual({ ...expected, ...own });

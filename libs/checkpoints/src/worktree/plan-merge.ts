@@ -42,6 +42,10 @@ export interface MainCheckout {
   findRenames?(missing: readonly Change[]): Promise<ReadonlyMap<FileName, FileName>>;
 }
 
+/** A worktree, or the like of one for changes from another machine, which has no `path` and no snapshot `now`. */
+type MergeSides = Pick<Worktree, 'main' | 'branch' | 'applied'> & Partial<Pick<Worktree, 'path'>>;
+type MergedChanges = Pick<TaskChanges, 'changes' | 'merged'> & Partial<Pick<TaskChanges, 'now'>>;
+
 /** One changed file of the worktree. `target` is its name in the main checkout, where its version is `ours`. */
 interface FileMerge {
   readonly name: FileName;
@@ -60,8 +64,8 @@ interface Outcome {
 
 export async function planMerge(
   context: WorkspaceContext,
-  worktree: Worktree,
-  task: TaskChanges,
+  worktree: MergeSides,
+  task: MergedChanges,
   main: MainCheckout,
 ): Promise<MergePlan> {
   const obstacles = new Map<FileName, Obstacle>();
@@ -91,8 +95,8 @@ export async function planMerge(
 /** Returns the files that have changed since they were last applied, and adds those that cannot be to `obstacles`. */
 async function readFiles(
   { repo, signal }: WorkspaceContext,
-  worktree: Worktree,
-  task: TaskChanges,
+  worktree: MergeSides,
+  task: MergedChanges,
   main: MainCheckout,
   obstacles: Map<FileName, Obstacle>,
 ): Promise<FileMerge[]> {
@@ -104,7 +108,8 @@ async function readFiles(
   });
   const renames = missing.length > 0 ? await main.findRenames?.(missing) : undefined;
   // Without its git folder, a submodule or a clone would become ordinary files of the main checkout.
-  const repositories = new Set(listInnerRepositories(task.now).filter((name) => !stat(`${name}/.git`)));
+  const inner = task.now ? listInnerRepositories(task.now) : [];
+  const repositories = new Set(inner.filter((name) => !stat(`${name}/.git`)));
   const files: FileMerge[] = [];
   for await (const { name, from, to: theirs } of timeSlice(task.changes, signal)) {
     const target = renames?.get(name) ?? name;
@@ -162,15 +167,15 @@ async function mergeFile(repo: SnapshotRepo, file: FileMerge, branch: string): P
 }
 
 /** Adds the folders that the files need, and removes those that the task has removed, so that an undo covers both. */
-function withFolders({ main, path }: Worktree, files: readonly Change[]): Change[] {
-  const [inMain, inWorktree] = [createStatReader(main), createStatReader(path)];
+function withFolders({ main, path }: MergeSides, files: readonly Change[]): Change[] {
+  const [inMain, inWorktree] = [createStatReader(main), path === undefined ? undefined : createStatReader(path)];
   const changes = new Map(files.map((change) => [change.name, change]));
   for (const { name, to } of files) {
     for (const folder of listParents(name)) {
       const [stats, known] = [inMain(folder), changes.get(folder)];
       if (to && (!stats || (known && !known.to && asFile(known.from))))
         changes.set(folder, { name: folder, from: known?.from, to: folderVersion() });
-      else if (!to && !known && stats?.isDirectory() && !inWorktree(folder)?.isDirectory())
+      else if (!to && !known && stats?.isDirectory() && !inWorktree?.(folder)?.isDirectory())
         changes.set(folder, { name: folder, from: folderVersion(stats.mode & 0o7777), to: undefined });
     }
   }

@@ -1,4 +1,5 @@
 // Everything that the terminal or the page can do with a window, and what they provide in return.
+import type { Greeting } from '../connection/engine-connection.ts';
 import type { Match } from '../search/match.ts';
 import type { Advice } from '../text/describe-error.ts';
 import type { ColumnRow } from '../text/two-column-list.ts';
@@ -75,6 +76,16 @@ export interface HostActions {
   save?(name: string, pieces: AsyncIterable<string>): Promise<string>;
   /** Opens the text in the user's own editor, and resolves with the edited text. */
   edit?(text: string): Promise<string>;
+  /** Applies a remote conversation's changes to the checkout on this device. Resolves with what to tell the user. */
+  applyHere?(request: ApplyHereRequest): Promise<string>;
+}
+
+export interface ApplyHereRequest {
+  readonly conversation: string;
+  readonly machine: string;
+  readonly flags: { readonly markers: boolean; readonly undo: boolean; readonly yes: boolean };
+  /** Undefined while the window is offline. */
+  readonly greeting: Greeting | undefined;
 }
 
 export interface Completion {

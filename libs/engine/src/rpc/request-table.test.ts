@@ -39,6 +39,7 @@ const STREAMS = {
   'new-worktree': ['local ssh relay', { conversation }],
   worktree: ['local ssh relay', { conversation }],
   diff: ['local ssh relay', { conversation }],
+  'offer-changes': ['local ssh relay', { conversation }],
   review: ['local ssh relay', { conversation, scope: { kind: 'turn' } }],
   'review-file': ['local ssh relay', { conversation, scope: { kind: 'turn' }, file: 'a' }],
   comments: ['local ssh relay', { conversation }],

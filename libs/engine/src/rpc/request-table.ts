@@ -22,6 +22,7 @@ import { listConversations, watchConversations } from './streams/list-conversati
 import { listGrants, revokeGrant } from './streams/manage-grants.ts';
 import { inspectWorktree, startInWorktree } from './streams/manage-worktrees.ts';
 import { refuseMove } from './streams/move-conversation.ts';
+import { offerChanges } from './streams/offer-changes.ts';
 import { openConversation } from './streams/open-conversation.ts';
 import { readChanges } from './streams/read-changes.ts';
 import { downloadFile, findPath, readFolder, statPaths } from './streams/read-files.ts';
@@ -90,6 +91,7 @@ export const REQUESTS: RequestTable = {
     'new-worktree': { senders: OWNER, handle: startInWorktree },
     worktree: { senders: OWNER, handle: inspectWorktree },
     diff: { senders: OWNER, handle: readChanges },
+    'offer-changes': { senders: OWNER, handle: offerChanges },
     review: { senders: OWNER, handle: listReviewedFiles },
     'review-file': { senders: OWNER, handle: readReviewedFile },
     comments: { senders: OWNER, handle: syncComments },

@@ -46,6 +46,8 @@ const QUIT_HINT = 'ctrl-c again closes this window';
 interface TerminalSurface {
   /** What to open the view model with. */
   readonly host: HostActions;
+  /** Lets `work` print and read lines below the transcript, where they can be scrolled. */
+  lend(work: () => Promise<void>): Promise<void>;
   /** Draws the surface until its view has ended, and then restores the terminal. */
   run(surface: Surface): Promise<void>;
 }
@@ -62,6 +64,7 @@ export function createTerminal(options: TerminalOptions = {}): TerminalSurface {
       clearScreen: () => window?.clearScreen(),
       showMatch: (match, label) => window?.showMatch(match, label),
     },
+    lend: async (work) => window?.giveWayTo(work),
     async run(surface): Promise<void> {
       window = new TerminalWindow(surface, tty, options);
       if (options.share) await options.share(window);

@@ -3,6 +3,7 @@
 import * as z from 'zod/mini';
 import type { MessageOf } from '../connection/message.ts';
 import { agentSessionMessages, agentSessionRequests } from './agent-sessions.ts';
+import { applyMessages, applyRequests } from './apply.ts';
 import { conversationMessages, conversationRequests } from './conversations.ts';
 import { feedMessages, feedRequests, summarySchema } from './feed.ts';
 import { bytes, count, hashSchema as hash, idSchema as id, nothing } from './fields.ts';
@@ -61,6 +62,7 @@ export const requests = {
   /** Tells the engine to read the device list from its store again. The request itself cannot revoke anything (S4). */
   recheck: nothing,
   ...agentSessionRequests,
+  ...applyRequests,
   ...conversationRequests,
   ...feedRequests,
   ...fileRequests,
@@ -157,6 +159,7 @@ export const engineMessages = {
   chunk: z.object({ data: bytes }),
   ...noteMessages,
   ...remoteCommandMessages,
+  ...applyMessages,
   ...reviewMessages,
   ...sandboxMessages,
   ...searchMessages,

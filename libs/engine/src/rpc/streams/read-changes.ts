@@ -17,7 +17,7 @@ interface OpenChanges {
   readonly id: string;
   /** Its settings have the secrets to redact. */
   readonly place: Scope;
-  readonly checkpoints: Pick<Checkpoints, 'writeDiff' | 'reviews'>;
+  readonly checkpoints: Pick<Checkpoints, 'writeDiff' | 'offerChanges' | 'reviews'>;
 }
 
 export async function openChanges(context: StreamContext<ChangeNeeds>, conversation: string): Promise<OpenChanges> {

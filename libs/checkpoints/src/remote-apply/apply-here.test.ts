@@ -1,0 +1,175 @@
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { type OfferedFile, systemClock } from '@belay/wire';
+import { expect, test } from 'vitest';
+import { hashBlob } from '../git/loose-objects.ts';
+import { contents, createWorkspace, type TestWorkspace } from '../test-workspace.ts';
+import { addWorktree, createRepository, FORK, lines } from '../worktree/test-worktree.ts';
+import { type ApplyHereOptions, applyHere, type Offer } from './apply-here.ts';
+
+function cloneOf(source: TestWorkspace) {
+  const device = createWorkspace();
+  device.git('clone', source.workspace, '.');
+  return device;
+}
+
+const offerOf = (source: TestWorkspace, { conversation = 'one', workspace = source.workspace } = {}) => {
+  const scope = { workspace, folder: source.home.conversation('one'), settings: () => source.settings };
+  return () => source.subject.offerChanges(conversation, scope);
+};
+
+async function apply(device: TestWorkspace, open: () => Promise<Offer>, options: Partial<ApplyHereOptions> = {}) {
+  const seen = { title: '', diff: '', crossed: '' };
+  const said = await applyHere({
+    home: device.home,
+    userHome: join(device.root, 'home'),
+    clock: systemClock,
+    settings: device.settings,
+    folder: device.workspace,
+    machine: 'devbox',
+    conversation: 'on',
+    undoCommand: 'UNDO',
+    flags: {},
+    signal: new AbortController().signal,
+    confirm: async (question) => Boolean(Object.assign(seen, question)),
+    async withOffer(use) {
+      const offer = await open();
+      async function* watch(blob: AsyncIterable<Uint8Array>) {
+        for await (const chunk of blob) {
+          seen.crossed += Buffer.from(chunk).toString();
+          yield chunk;
+        }
+      }
+      return use({
+        ...offer,
+        origin: { ...offer.origin, conversation: 'one' },
+        async *read(hashes) {
+          for await (const blob of offer.read(hashes)) yield watch(blob);
+        },
+      });
+    },
+    ...options,
+  }).catch((error) => `refused: ${error.message}`);
+  return { ...seen, said };
+}
+
+test('M3: a worktree is merged into a clone that is ahead, again with only what is new, and after an undo', async () => {
+  const source = createRepository({ text: lines(), 'old/name': 'moved\n', run: 'go\n', '.gitignore': '.env\n' });
+  const [device, second] = [cloneOf(source), cloneOf(source)];
+  source.write({ unpushed: 'the device lacks this commit\n' });
+  source.commit();
+  const task = await addWorktree(source);
+  const offer = offerOf(source, task.info);
+  device.write({ text: lines({ 1: 'ahead' }) });
+  device.commit();
+  task.write({ text: lines({ 10: 'task' }), old: null, name: 'moved\n', image: new Uint8Array([0, 255]) });
+  task.commit('Work');
+  task.write({ '.env': 'hidden=1\n', copy: 'hidden=1\n' });
+  fs.chmodSync(task.at('run'), 0o755);
+  fs.symlinkSync('text', task.at('link'));
+
+  const first = await apply(device, offer);
+  expect(first.title).toMatch(
+    /^Apply 6 files to .*checkout on this device, and nothing on devbox.*Left on devbox.*copy/,
+  );
+  expect(first.crossed).not.toMatch(/hidden|moved|line 10/);
+  expect(device.git('status', '-s')).toBe(' D old/name\n M run\n M text\n?? image\n?? link\n?? name\n');
+  expect([device.read('link'), device.has('old')]).toEqual([lines({ 1: 'ahead', 10: 'task' }), false]);
+  expect([...fs.readFileSync(device.at('image'))]).toEqual([0, 255]);
+  expect(await apply(device, offer)).toMatchObject({ crossed: '', said: expect.stringContaining('nothing to apply') });
+
+  task.write({ text: lines({ 10: 'again' }), image: null });
+  expect((await apply(device, offer)).title).toContain('(image and text)');
+  expect((await apply(device, offer, { flags: { undo: true } })).said).toContain('Restored 2 files. UNDO reverses');
+  expect(device.read('text')).toBe(lines({ 1: 'ahead', 10: 'task' }));
+  await apply(device, offer);
+  expect([device.read('text'), device.has('image')]).toEqual([lines({ 1: 'ahead', 10: 'again' }), false]);
+  expect((await apply(second, offer, { home: device.home })).said).toContain('Applied 5 files');
+});
+
+test("M3: from a plain checkout, the conversation's changes come without anyone else's", async () => {
+  const source = createRepository({ 'web/text': lines(), 'web/back': 'first\n', '.gitignore': '*.log\n' });
+  const device = cloneOf(source);
+  const inWeb = { workspace: source.at('web') };
+  const offer = offerOf(source, inWeb);
+  source.write({ 'web/text': lines({ 1: 'own' }), 'web/own': 'own\n' });
+  await source.turn({ 'web/text': lines({ 1: 'own', 10: 'task' }), 'web/back': 'next\n', 'web/a.log': 'log' }, inWeb);
+  await apply(device, offer);
+  expect([device.read('web/text'), device.git('status', '-s', '--ignored')]).toEqual([
+    lines({ 10: 'task' }),
+    ' M web/back\n M web/text\n',
+  ]);
+  source.write({ 'web/text': lines({ 1: 'own', 10: 'task', 20: 'own' }) });
+  await source.turn({ 'web/text': lines({ 1: 'own', 10: 'more', 20: 'own' }), 'web/back': 'first\n' }, inWeb);
+  await apply(device, offer);
+  expect([device.read('web/text'), device.read('web/back')]).toEqual([lines({ 10: 'more' }), 'first\n']);
+});
+
+test('M3: work that the checkout still has is no conflict, and one that lacks it gets it too', async () => {
+  const source = createRepository({ text: lines() });
+  const [device, clean] = [cloneOf(source), cloneOf(source)];
+  for (const each of [source, device]) each.write({ text: lines({ 10: 'begun' }), added: lines() });
+  const task = await addWorktree(source, { fork: FORK });
+  task.write({ text: lines({ 10: 'finished' }), added: lines({ 10: 'finished' }) });
+  device.write({ text: lines({ 1: 'own', 10: 'begun' }), added: lines({ 1: 'own' }) });
+  for (const each of [device, clean]) await apply(each, offerOf(source, task.info));
+  expect(['text', 'added'].map(device.read)).toEqual(Array(2).fill(lines({ 1: 'own', 10: 'finished' })));
+  expect(['text', 'added'].map(clean.read)).toEqual(Array(2).fill(lines({ 10: 'finished' })));
+});
+
+test('M3: unsafe changes are refused whole, and protected ones are a question despite --yes', async () => {
+  const source = createRepository({ text: 'one\n', '.gitignore': 'secret\nbuilt/\n' });
+  const device = cloneOf(source);
+  device.write({ secret: 'mine\n', untracked: 'mine\n', text: 'mine\n', '../outside/file': 'outside\n' });
+  fs.symlinkSync('../outside', device.at('out'));
+  const { origin } = await offerOf(source)();
+  const blobs = new Map<string, Buffer>();
+  const version = (text: string, mode = '100644') => {
+    blobs.set(hashBlob(Buffer.from(text)), Buffer.from(text));
+    return { mode, hash: hashBlob(Buffer.from(text)) };
+  };
+  const offering =
+    (...files: OfferedFile[]) =>
+    async (): Promise<Offer> => ({
+      origin,
+      list: async () => [{ name: 'fine', to: version('fine\n') }, ...files],
+      async *read(hashes) {
+        for (const hash of hashes) yield ReadableStream.from([blobs.get(hash) ?? Buffer.alloc(0)]);
+      },
+    });
+  const to = version('theirs\n');
+  const look = () => [contents(device.workspace), contents(device.at('../outside'))];
+  const before = look();
+  const flags = { yes: true, markers: true };
+  for (const [problem, ...files] of [
+    ['leads out', { name: '../outside/file', to }],
+    ['is in .git', { name: '.GIT/hooks/post-merge', to }],
+    ['through a link', { name: 'out/file', to }],
+    ['through a link', { name: 'a', to: version('.', '120000') }, { name: 'a/b', to }],
+    ['may lead out', { name: 'a', to: version('/', '120000') }],
+    ['neither a file', { name: 'a', to: version('', '160000') }],
+    ['move untracked aside', { name: 'untracked', to }],
+    ['move secret aside', { name: 'secret', from: version('mine\n'), to }],
+    ['did not arrive', { name: 'a', to: { mode: '100644', hash: '1'.repeat(40) } }],
+    ['over 16 MiB', { name: 'a', to: version('x'.repeat(2 ** 24 + 1)) }],
+  ] as const) {
+    expect((await apply(device, offering(...files), { flags })).said).toMatch(new RegExp(`^refused: Noth.*${problem}`));
+  }
+  expect((await apply(device, offering({ name: 'text', from: version('one\n'), to }))).said).toContain('same lines');
+  for (const name of ['.vscode/tasks.json', 'built/main.js', 'bare/HEAD']) {
+    const { said } = await apply(device, offering({ name, to }), { flags, confirm: async () => false });
+    expect(said, name).toBeUndefined();
+  }
+  expect(look()).toEqual(before);
+});
+
+test('another repository, and a folder that is no checkout, are refused', async () => {
+  const source = createRepository({ text: 'one\n' });
+  const other = createRepository({ text: 'other\n' });
+  expect((await apply(other, offerOf(source))).said).toContain('no commit or remote in common');
+  expect((await apply(createWorkspace(), offerOf(source))).said).toContain('is not in a git checkout, so');
+  expect((await apply(other, offerOf(createWorkspace()))).said).toContain('cannot be matched');
+  source.git('remote', 'add', 'origin', 'https://user:password@example.com/team/app.git');
+  other.git('remote', 'add', 'upstream', 'git@example.com:team/app');
+  expect((await apply(other, offerOf(source))).said).toContain('nothing to apply');
+});

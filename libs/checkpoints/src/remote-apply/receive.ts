@@ -1,0 +1,102 @@
+// Checks the files that another machine offers, and puts the versions that a merge needs in the snapshot repository.
+// It writes nothing in the checkout, so a refusal or a lost connection leaves that as it was (M3).
+import type { OfferedFile } from '@belay/wire';
+import { MAX_FILE_MIB } from '@belay/workspace';
+import { asFile, type Change, isSame, SYMLINK } from '../files/change.ts';
+import { createCurrentReader } from '../files/read-current.ts';
+import { Git } from '../git/git.ts';
+import { hashBlob } from '../git/loose-objects.ts';
+import {
+  checkIncomingTree,
+  findPathProblem,
+  GITLINK,
+  type IncomingEntry,
+  MAX_PATH_BYTES,
+  MODES,
+  unsafeFile,
+} from '../incoming/check-tree.ts';
+import { MAX_NEW_MIB, MIB } from '../limits.ts';
+import type { WorkspaceContext } from '../store/workspace-queue.ts';
+import { timeSlice } from '../time-slice.ts';
+import { listVersions, type Offer } from './offer.ts';
+import { remoteApplyRefusals } from './refusals.ts';
+
+/** Call this before anything else uses the names. */
+export function checkOfferedFiles(files: readonly OfferedFile[]): void {
+  const names = new Set<string>();
+  for (const file of files) {
+    const { name } = file;
+    const problem = names.has(name) ? 'is listed twice' : findPathProblem(name);
+    if (problem) throw unsafeFile(name, problem);
+    if (listVersions(file).some(({ mode }) => mode === GITLINK || !MODES.includes(mode)))
+      throw unsafeFile(name, 'is neither a file nor a link');
+    names.add(name);
+  }
+}
+
+/** Throws if making these changes would write through a link, or make one that leads outside. */
+export async function checkChanges({ workspace, repo }: WorkspaceContext, changes: readonly Change[]): Promise<void> {
+  const links = changes.flatMap(({ to }) => (to?.mode === SYMLINK ? to.hash : []));
+  const sizes = await repo.measureBlobs(links);
+  const entries: IncomingEntry[] = [];
+  for (const change of changes) {
+    const to = asFile(change.to);
+    const hasTarget = to?.mode === SYMLINK && (sizes.get(to.hash) ?? 0) <= MAX_PATH_BYTES;
+    const target = hasTarget ? (await repo.readBlob(to.hash)).toString('latin1') : undefined;
+    if (to || asFile(change.from)) entries.push({ name: change.name, mode: to?.mode, target });
+  }
+  checkIncomingTree(entries, workspace);
+}
+
+/** Asks the other machine only for what neither the checkout's files nor its git history have. */
+export async function fetchVersions(
+  context: WorkspaceContext,
+  offer: Offer,
+  files: readonly OfferedFile[],
+  wasApplied: (file: OfferedFile) => boolean,
+): Promise<void> {
+  const { repo, workspace, signal } = context;
+  const readCurrent = createCurrentReader(workspace);
+  const needed = new Set<string>();
+  for await (const file of timeSlice(files, signal)) {
+    const { version, bytes } = readCurrent(file.name) ?? {};
+    const isThere = file.to && isSame(file.to, version) && !wasApplied(file);
+    for (const { hash } of isThere && file.to ? [file.to] : listVersions(file)) needed.add(hash);
+    if (bytes && version && needed.has(version.hash)) repo.put(bytes);
+  }
+  const dropStored = async (): Promise<string[]> => {
+    for (const hash of (await repo.measureBlobs([...needed])).keys()) needed.delete(hash);
+    return [...needed];
+  };
+  await copyFromHistory(context, await dropStored());
+  const wanted = await dropStored();
+  let total = 0;
+  for await (const blob of offer.read(wanted)) {
+    const bytes = await readWhole(blob);
+    total += bytes.length;
+    if (total > MAX_NEW_MIB * MIB) throw remoteApplyRefusals.tooLarge(`over ${MAX_NEW_MIB} MiB of files`);
+    if (!needed.delete(hashBlob(bytes))) throw remoteApplyRefusals.damaged();
+    repo.put(bytes);
+  }
+  if (needed.size > 0) throw remoteApplyRefusals.damaged();
+}
+
+async function copyFromHistory(context: WorkspaceContext, hashes: readonly string[]): Promise<void> {
+  const { workspace, settings, signal, repo } = context;
+  const git = Git.withUserConfig(workspace, settings).with({ signal });
+  const toLines = (list: readonly string[]): Buffer => Buffer.from(list.map((hash) => `${hash}\n`).join(''));
+  const rows = (await git.run(['cat-file', '--batch-check'], toLines(hashes))).matchAll(/^(\w{40}) blob (\d+)$/gm);
+  const found = [...rows].flatMap(([, hash = '', size]) => (Number(size) <= MAX_FILE_MIB * MIB ? hash : []));
+  if (found.length > 0) await git.run(['pack-objects', '--window=0', '-q', repo.packPrefix()], toLines(found));
+}
+
+async function readWhole(blob: AsyncIterable<Uint8Array>): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of blob) {
+    size += chunk.length;
+    if (size > MAX_FILE_MIB * MIB) throw remoteApplyRefusals.tooLarge(`a file of over ${MAX_FILE_MIB} MiB`);
+    if (chunk.length > 0) chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
