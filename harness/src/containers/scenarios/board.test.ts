@@ -55,7 +55,7 @@ test('M1: a board follows tasks on two machines through an outage, and their res
 
   const changes = () => Promise.all([tower, devbox].map(({ host }) => host.run('git status --short')));
   expect(await changes()).toEqual(['', '']);
-  await surface.run(`belay apply ${notes} --yes ${byRelay}; belay apply ${build} --yes ${bySsh}`);
+  await surface.run(`belay apply ${notes} --yes --there ${byRelay}; belay apply ${build} --yes --there ${bySsh}`);
   expect(await changes()).toEqual(['?? notes.txt\n', '?? runs.txt\n']);
   expect(await tower.host.read('notes.txt')).toBe('notes\n');
   expect(await devbox.host.read('runs.txt')).toBe('ran\n');
