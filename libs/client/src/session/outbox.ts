@@ -47,6 +47,11 @@ export async function listUnsent(store: DeviceStore, prefix: string): Promise<Un
   return (await store.list(prefix)).map(([key, bytes]) => ({ key, ...decodeRecord(recordSchema, bytes) }));
 }
 
+export function outboxRecord({ outbox }: Replica, { place, window, at, request }: Omit<Unsent, 'key'>): StoreChange {
+  const key = `${outbox}${String(place).padStart(POSITION_DIGITS, '0')}-${request.id}`;
+  return [key, encodeRecord({ place, window, at, request })];
+}
+
 export class Outbox {
   readonly uploads: UploadQueue;
   readonly #replica: Replica;
@@ -126,15 +131,15 @@ export class Outbox {
       // An edit must run in the mode that its message asked for.
       if (request.kind === 'message' && original?.kind === 'message' && original.mode) request.mode ??= original.mode;
       const place = replaced[0]?.place ?? (this.#stored.at(-1)?.place ?? 0) + 1;
-      const key = `${this.#replica.outbox}${String(place).padStart(POSITION_DIGITS, '0')}-${request.id}`;
       const record = { place, window: windowId, at: clock.now(), request };
+      const change = outboxRecord(this.#replica, record);
       const removals = replaced.map((item): StoreChange => [item.key]);
       try {
-        await store.write([[key, encodeRecord(record)], ...removals, ...alongside], 'synced');
+        await store.write([change, ...removals, ...alongside], 'synced');
         for (const item of replaced) this.uploads.release(item.request, request);
       } catch (error) {
         if (request.kind === 'message' || request.kind === 'withdraw') throw error;
-        this.#unstored.push({ key, ...record });
+        this.#unstored.push({ key: change[0], ...record });
       }
       await this.#read();
     });

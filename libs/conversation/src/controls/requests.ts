@@ -21,6 +21,8 @@ const base = {
    * The device's pairing when the user made the request. The engine refuses it if the device was paired again since.
    */
   pairing: z.optional(z.number()),
+  /** It was made for an earlier owner of the conversation (M2): if `stale`, under a pairing that has since ended. */
+  forwarded: z.optional(z.enum(['current', 'stale'])),
 };
 /** When the question or turn began. An engine restored from a backup reuses entry ids, so the time tells them apart. */
 const since = z.optional(z.number());
