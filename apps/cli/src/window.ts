@@ -65,11 +65,12 @@ export async function showWindow(home: Home, options: TerminalWindowOptions): Pr
 }
 
 /** Returns the exit status. */
-export function reportClosed({ view, window }: ViewModel): number {
+export function reportClosed({ view, window, closingRemark }: ViewModel): number {
   const { ended, pending, turn, question, draft } = view;
   const unsent = pending.filter(({ state }) => state === 'waiting to send').length;
+  if (closingRemark) remark(closingRemark);
   if (ended?.sentence) remark(ended.sentence);
-  else if (turn)
+  else if (turn && !window.session.status.moved)
     remark(`${question ? 'The question will wait' : 'The turn goes on'}: the same command comes back to it.`);
   const { state } = window.engine;
   if (state.state === 'ended' && state.why?.code === 'removed') {

@@ -35,6 +35,8 @@ export const PAGE_ADVICE: Advice = {
   'bad-machine-name': 'use the name that `belay serve` prints on the machine, like otter-lamp-42',
   'engine-stopped': 'run `belay serve` on that machine, and then reload this page',
   'file-too-large': 'split it, or copy it to the machine another way',
+  'moved-unknown': 'pair this browser with that machine',
+  'moved-unreachable': 'this page follows once `belay serve` is running there',
   'no-conversation': 'pick one from the list',
   removed: 'pick another from the list, or start a new one',
   version: 'update the older of the machine and the relay that serves this page, and then reload',

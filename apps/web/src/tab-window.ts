@@ -35,6 +35,8 @@ export class TabWindow extends Signal {
   #route: Route = {};
   #paired: PairedMachine | undefined;
   #connected = false;
+  /** What the next window says first: that it has followed its conversation, or what became of a move. */
+  #firstNotice: string | undefined;
   /** The next window waits for this, so that it can take over the previous window's draft and outbox. */
   #closing: Promise<void> = Promise.resolve();
 
@@ -85,11 +87,14 @@ export class TabWindow extends Signal {
       const viewer = async (): Promise<Viewer> => this.#viewer();
       const machines = this.#device;
       const host = { ...browserHost, ...this.search.host };
-      const model = await ViewModel.open({ ...dialOptions, store, files, target, viewer, machines }, host);
+      const moving = { directory: this.#device.directory, firstNotice: this.#firstNotice };
+      this.#firstNotice = undefined;
+      const model = await ViewModel.open({ ...dialOptions, store, files, target, viewer, machines, ...moving }, host);
       const stop = this.#track(model, paired);
       const close = async (): Promise<void> => {
         stop();
         await model.close().catch(reportError);
+        this.#firstNotice ??= model.closingRemark;
         await store.close();
         await this.#device.wipeIfForgotten(paired).catch(reportError);
         void list.refresh();
@@ -120,7 +125,10 @@ export class TabWindow extends Signal {
         this.#route = { machine: this.#route.machine, conversation };
         location.hash = formatRoute(this.#route);
       }
-      if (ended && !ended.sentence) location.hash = formatRoute({});
+      if (model.arrival) {
+        this.#firstNotice = model.arrival.notice;
+        location.replace(formatRoute({ machine: model.arrival.machine.address, conversation }));
+      } else if (ended && !ended.sentence) location.hash = formatRoute({});
       const before = { unsent, drafted };
       drafted = draft !== '' || tray.length > 0;
       unsent = pending.length + model.session.unsent.length;

@@ -19,6 +19,7 @@ export * from './diff/format-counts.ts';
 export { type DiffLine, isCode, languageOf, NO_NEWLINE, numberOf, SIGNS } from './diff/parse-patch.ts';
 export * from './diff/styled-diff.ts';
 export type { ScriptEvent } from './events/turn-event.ts';
+export type { DirectoryEntry, MachineDirectory } from './follow/machine-directory.ts';
 export { answerQuestion, stopTurn } from './once/answer-and-stop.ts';
 export type { Ending } from './once/endings.ts';
 export { type OnceOptions, runOnce } from './once/run-once.ts';

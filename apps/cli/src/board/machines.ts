@@ -101,6 +101,11 @@ export class Machines implements BoardMachines {
     return { ...(await resolveDestination(this.#context, flags)), flags };
   }
 
+  /** Prepares for a window on the machine at `address`, whether or not it has a list yet. */
+  borrowAt(address: string | undefined, flags: DestinationFlags): Promise<Dialled> {
+    return this.borrow(this.#add(address, flags).list);
+  }
+
   /** Follows a machine on the connection of a window that has opened there. */
   windowOpened(dialled: Dialled, engine: EngineConnection, folder: () => string): void {
     const machine = this.#add(dialled.transport.machine, dialled.flags);

@@ -4,9 +4,11 @@ import type { ViewModel, WindowOptions } from '@belay/client';
 import { BoardDrafts } from '@belay/client/board';
 import type { FoundRow } from '@belay/client/search';
 import type { SqliteDeviceStore } from '@belay/files';
+import type { SharedTerminal } from '@belay/terminal';
 import type { Board, BoardChoice } from '@belay/terminal/board';
 import { messageOf } from '@belay/wire';
 import type { DestinationFlags } from '../connect/destination.ts';
+import { KnownMachines } from '../connect/machine-directory.ts';
 import type { Context } from '../context.ts';
 import { count, print, remark } from '../output.ts';
 import { reportClosed, showWindow, useTerminal } from '../window.ts';
@@ -30,6 +32,9 @@ class WindowsAndBoard {
   readonly #store: SqliteDeviceStore;
   readonly #machines: Machines;
   readonly #drafts: BoardDrafts;
+  readonly #directory: KnownMachines;
+  /** The open window's terminal, on which a dial of another machine asks for a password. */
+  #terminal: SharedTerminal | undefined;
   #board: Board | undefined;
   #followsKnown = true;
   /** The window that closed last, unless the board was shown after it. */
@@ -40,6 +45,7 @@ class WindowsAndBoard {
     this.#store = store;
     this.#machines = new Machines(context, store);
     this.#drafts = new BoardDrafts(store);
+    this.#directory = new KnownMachines(context, ({ share }) => share?.(this.#terminal));
   }
 
   startWithWindow(request: WindowRequest): Promise<number> {
@@ -85,6 +91,15 @@ class WindowsAndBoard {
 
   /** Resolves with what the user chose on the board that closed the window, or with `back` if it closed by itself. */
   async #showWindow(request: WindowRequest, row?: FoundRow): Promise<BoardChoice> {
+    const choice = await this.#showOneWindow(request, row);
+    const arrival = choice === 'back' ? this.#closed?.arrival : undefined;
+    if (!arrival) return choice;
+    const { machine, conversation, notice } = arrival;
+    const dialled = await this.#machines.borrowAt(machine.address, this.#directory.flagsOf(machine));
+    return this.#showWindow({ ...dialled, target: { mode: 'existing', conversation }, firstNotice: notice });
+  }
+
+  async #showOneWindow(request: WindowRequest, row?: FoundRow): Promise<BoardChoice> {
     const machines = this.#machines;
     let model: ViewModel;
     let choice: BoardChoice = 'back';
@@ -93,6 +108,11 @@ class WindowsAndBoard {
       ...request,
       store: this.#store,
       machines,
+      directory: this.#directory,
+      share: async (terminal) => {
+        this.#terminal = terminal;
+        await request.share?.(terminal);
+      },
       opened: (opened, host) => {
         model = opened;
         if (row?.hit) {
@@ -117,7 +137,7 @@ class WindowsAndBoard {
         model.setPresent(false);
         const chosen = await this.#showBoard();
         const isOpen = typeof chosen === 'object' ? chosen.id === model.view.conversation : chosen === 'back';
-        if (isOpen && !model.view.ended) return model.setPresent(true);
+        if (isOpen && (!model.view.ended || model.arrival)) return model.setPresent(true);
         choice = chosen === 'back' ? 'quit' : chosen;
         model.run('/quit');
       },

@@ -67,6 +67,7 @@ function describeRow(row: BoardRow, machines: Machines): object {
     questionId: question?.id,
     fields: question?.fields,
     progress: row.progress,
+    movedTo: row.moved?.machine,
     live: list.isLive,
     host,
     at: relayName,

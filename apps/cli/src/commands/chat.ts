@@ -2,6 +2,7 @@
 import {
   collectReplies,
   connect,
+  describeError,
   importable,
   resumable,
   streamReplies,
@@ -9,8 +10,9 @@ import {
   type WindowOptions,
 } from '@belay/client';
 import { diskFiles } from '@belay/files';
-import { final } from '@belay/wire';
+import { final, Refusal } from '@belay/wire';
 import { startWithWindow } from '../board/windows-and-board.ts';
+import { atOwner } from '../connect/at-owner.ts';
 import { type Destination, type DestinationFlags, resolveDestination } from '../connect/destination.ts';
 import type { Context } from '../context.ts';
 import { Input } from '../input.ts';
@@ -33,6 +35,8 @@ interface ChatFlags extends DestinationFlags {
   readonly events?: boolean;
 }
 
+type ChatOptions = Destination & Omit<WindowOptions, 'store'>;
+
 export async function chat(context: Context, text: string | undefined, flags: ChatFlags): Promise<number | undefined> {
   if (text !== undefined && flags.once !== undefined) {
     throw final('usage', '--once takes the whole message: put it in one pair of quotes.');
@@ -47,7 +51,8 @@ export async function chat(context: Context, text: string | undefined, flags: Ch
   const options = await readOptions(context, text === undefined ? flags : { ...flags, new: true }, input);
   if (flags.once !== undefined) {
     const { chatOnce } = await import('./once.ts');
-    return chatOnce(context.home, options, await onceMessage(flags.once, input), flags);
+    const message = await onceMessage(flags.once, input);
+    return sendToOwner(context, flags, options, (owner) => chatOnce(context.home, owner, message, flags));
   }
   // Without a terminal, a piped code can pair the device but no window can open.
   if (options.paired && !isTerminal() && text === undefined) return 0;
@@ -61,7 +66,27 @@ async function chatWithEvents(context: Context, flags: ChatFlags): Promise<numbe
   return printEvents(async (event) => {
     const input = new Input();
     const options = await readOptions(context, flags, input);
-    return runTurn(context.home, { ...options, yes, event }, await onceMessage(once, input));
+    const message = await onceMessage(once, input);
+    return sendToOwner(context, flags, options, (owner) => runTurn(context.home, { ...owner, yes, event }, message));
+  });
+}
+
+/** A script follows only a conversation that it has named, since one that names none expects to work in this folder. */
+function sendToOwner<T>(
+  context: Context,
+  flags: ChatFlags,
+  options: ChatOptions,
+  send: (options: ChatOptions) => Promise<T>,
+): Promise<T> {
+  if (flags.conversation) {
+    return atOwner(context, flags.conversation, flags, async (owner) =>
+      send(owner === flags ? options : await readOptions(context, owner, new Input())),
+    );
+  }
+  return send(options).catch((error: unknown) => {
+    if (!(error instanceof Refusal && error.code === 'moved')) throw error;
+    const moved = 'add --new to start another in this folder, or --conversation and that id to send the message there';
+    throw final(error.code, describeError(error, { moved }));
   });
 }
 
@@ -107,11 +132,7 @@ export async function resume(context: Context, flags: DestinationFlags): Promise
   }
 }
 
-async function readOptions(
-  context: Context,
-  flags: ChatFlags,
-  input: Input,
-): Promise<Destination & Omit<WindowOptions, 'store'>> {
+async function readOptions(context: Context, flags: ChatFlags, input: Input): Promise<ChatOptions> {
   const files = diskFiles(context.home);
   const attach = (flags.attach ?? []).flatMap((path) => files.pick(path));
   const destination = await resolveDestination(context, flags, input);

@@ -19,9 +19,9 @@ export async function ls(context: Context, flags: DestinationFlags & { readonly 
 }
 
 export function formatConversationRow(
-  { id, updated, state, messages, workspace, title }: Summary,
+  { id, updated, state, messages, workspace, title, moved }: Summary,
   local: boolean,
 ): string[] {
-  const status = state === 'idle' ? ago(updated) : state;
+  const status = moved ? `moved to ${moved.machine}` : state === 'idle' ? ago(updated) : state;
   return [shortenId(id), status, count(messages, 'message'), local ? tildify(workspace) : workspace, title];
 }

@@ -2,6 +2,7 @@
 import { answerQuestion, formatTitledForm, sanitize, sanitizeLine, stopTurn, waitForTurn } from '@belay/client';
 import { formatValues, questionSchema } from '@belay/conversation';
 import { final } from '@belay/wire';
+import { atOwner } from '../connect/at-owner.ts';
 import { type DestinationFlags, resolveDestination } from '../connect/destination.ts';
 import type { Context } from '../context.ts';
 import { EXIT_STATUS } from '../exit-status.ts';
@@ -17,9 +18,15 @@ export async function wait(
   if (flags.events) {
     const { followTurn } = await import('@belay/client/follow-turn');
     return printEvents(async (emit) =>
-      followTurn(await resolveDestination(context, flags), id, emit, abortOnSignals().signal),
+      atOwner(context, id, flags, async (owner) =>
+        followTurn(await resolveDestination(context, owner), id, emit, abortOnSignals().signal),
+      ),
     );
   }
+  return atOwner(context, id, flags, (owner) => printTurn(context, id, owner));
+}
+
+async function printTurn(context: Context, id: string, flags: DestinationFlags): Promise<number> {
   const destination = await resolveDestination(context, flags);
   const reconnecting = (): void => remark(`reconnecting to ${destination.machineName ?? 'the engine'}`);
   const { summary, replies, warnings, end } = await waitForTurn(destination, id, reconnecting);
@@ -48,8 +55,9 @@ export async function answer(
   if (reason !== undefined && words.join(' ') !== 'deny')
     throw final('usage', '--reason is for deny: leave it out to allow.');
   if (reason?.trim() === '') throw final('usage', 'The reason is empty: give some text, or leave out --reason.');
-  const destination = await resolveDestination(context, flags);
-  const answered = await answerQuestion({ ...destination, conversation }, { words, reason, question: id });
+  const answered = await atOwner(context, conversation, flags, async (owner) =>
+    answerQuestion({ ...(await resolveDestination(context, owner)), conversation }, { words, reason, question: id }),
+  );
   const { question, choice, values } = answered;
   const { title, subject, fields = [] } = question;
   if (values) remark(sanitize(formatValues(fields, values)));
@@ -57,6 +65,8 @@ export async function answer(
 }
 
 export async function stop(context: Context, conversation: string, flags: DestinationFlags): Promise<undefined> {
-  const wasRunning = await stopTurn({ ...(await resolveDestination(context, flags)), conversation });
+  const wasRunning = await atOwner(context, conversation, flags, async (owner) =>
+    stopTurn({ ...(await resolveDestination(context, owner)), conversation }),
+  );
   remark(wasRunning ? 'Stopped.' : 'No turn was running.');
 }

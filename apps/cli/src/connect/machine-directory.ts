@@ -19,7 +19,9 @@ export class KnownMachines implements MachineDirectory {
 
   async list(): Promise<DirectoryEntry[]> {
     const { listKnownMachines } = await import('./known-machines.ts');
-    const others = listKnownMachines(this.#context).map(({ name, address, flags }) => this.create(name, flags, address));
+    const others = listKnownMachines(this.#context).map(({ name, address, flags }) =>
+      this.create(name, flags, address),
+    );
     return [this.create(deviceName(), {}), ...others];
   }
 
@@ -37,10 +39,15 @@ export class KnownMachines implements MachineDirectory {
       name,
       address,
       option: address === undefined ? undefined : `${flags.host === undefined ? '--at' : '--host'} ${name}`,
+      route: flags.host === undefined ? undefined : { via: 'ssh', address: flags.host },
       prepare: async ({ mayPrompt }) => {
         // A machine that has never had an engine owns no conversation, so a search does not start one there.
-        if (address === undefined && !mayPrompt && !existsSync(context.home.engineStore)) return context.runningEngine();
-        const destination = await resolveDestination(context, { ...flags, batch: !mayPrompt || flags.at !== undefined });
+        if (address === undefined && !mayPrompt && !existsSync(context.home.engineStore))
+          return context.runningEngine();
+        const destination = await resolveDestination(context, {
+          ...flags,
+          batch: !mayPrompt || flags.at !== undefined,
+        });
         if (mayPrompt) await this.#prompting?.(destination);
         return { ...destination, files: diskFiles(context.home, address !== undefined) };
       },

@@ -44,7 +44,7 @@ export function createSshPrompter(
 }
 
 /** A line on stderr that is rewritten in place. If stderr is not a terminal, each new message is printed once. */
-class ProgressLine {
+export class ProgressLine {
   #shown = '';
 
   show(line: string | undefined, percent = ''): void {

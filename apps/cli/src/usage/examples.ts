@@ -27,6 +27,7 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   grants: ['belay grants', 'belay grants --host devbox --json'],
   'grants revoke': ['belay grants revoke 2'],
   export: ['belay export > conversation.md', 'belay export 3f9a --json'],
+  move: ['belay move 3f9a --to-host devbox', 'belay move 3f9a --at otter-lamp-42 --to-here'],
   diff: ['belay diff 3f9a', 'belay diff 3f9a --host devbox | git apply'],
   apply: [
     'belay apply 3f9a',

@@ -1,5 +1,5 @@
 // The board, and the commands that let a script run a task in the background.
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { withChatOptions } from './chat-options.ts';
 import type { LazyAction } from './lazy-action.ts';
 import { parseConversationId, withDestinationOptions } from './shared-options.ts';
@@ -29,6 +29,13 @@ export function taskCommands(belay: Command, run: LazyAction): void {
   onConversation('stop')
     .description("stop a conversation's turn")
     .action(run(async () => (await import('../commands/tasks.ts')).stop));
+  onConversation('move')
+    .description('move a conversation and its work to another machine, where its turn goes on')
+    .addOption(new Option('--to-host <dest[:dir]>', 'to a machine that ssh can reach').conflicts(['toAt', 'toHere']))
+    .addOption(new Option('--to-at <name[:dir]>', 'to a machine that runs `belay serve`').conflicts('toHere'))
+    .option('--to-here', 'to this machine')
+    .option('--yes', 'do not ask before ending its jobs')
+    .action(run(async () => (await import('../commands/move.ts')).move));
 }
 
 function parseQuestionId(typed: string): number {

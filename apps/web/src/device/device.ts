@@ -1,5 +1,5 @@
 // This browser as a device: its key, the machines that it has paired with, and each one's conversations.
-import type { DialOptions, EngineConnection, Greeting } from '@belay/client';
+import type { DialOptions, DirectoryEntry, EngineConnection, Greeting, MachineDirectory } from '@belay/client';
 import { ConversationList, type ConversationLists, keepConnected } from '@belay/client/board';
 import { type Invitation, type Machine, pairThrough, transportThrough } from '@belay/relay/ends';
 import { type Keys, webCipher } from '@belay/secure';
@@ -58,6 +58,13 @@ export class Device extends Signal implements ConversationLists {
 
   get lists(): ConversationList[] {
     return [...this.paired.values()].map(({ list }) => list);
+  }
+
+  get directory(): MachineDirectory {
+    const toEntry = ({ machine: { name }, dialOptions }: PairedMachine): DirectoryEntry => {
+      return { name, address: name, prepare: async () => ({ ...dialOptions, files: this.files }) };
+    };
+    return { list: async () => [...this.paired.values()].map(toEntry) };
   }
 
   async pair({ name, code, relay }: Invitation, deviceName: string): Promise<void> {

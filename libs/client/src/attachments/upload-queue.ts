@@ -40,6 +40,7 @@ export class UploadQueue {
   readonly #damaged = new Set<string>();
   readonly #retryTimer: Alarm;
   readonly #progressTimer: Alarm;
+  #isMoved = false;
   #current: { readonly copy: string; sent: number; active: boolean } | undefined;
 
   constructor(host: UploadQueueHost) {
@@ -56,7 +57,8 @@ export class UploadQueue {
   ready(request: ControlRequest): boolean {
     const next = capturedFiles(request).find(({ copy }) => !this.#uploaded.has(copy));
     const connection = this.#host.connection();
-    if (next && connection && !this.busy && !this.#retryTimer.pending) void this.#send(connection, request.id, next);
+    if (next && connection && !this.busy && !this.#retryTimer.pending && !this.#isMoved)
+      void this.#send(connection, request.id, next);
     return next === undefined;
   }
 
@@ -83,6 +85,7 @@ export class UploadQueue {
   }
 
   reconnected(): void {
+    this.#isMoved = false;
     this.#retryTimer.clear();
   }
 
@@ -117,7 +120,9 @@ export class UploadQueue {
       const why = this.#reasonFor(error, file);
       if (wanted() && connection === host.connection()) {
         this.#retryTimer.set(RETRY_MS);
-        if (why.final) host.refused(message, why.message);
+        // After a move, the message waits for the conversation's new engine.
+        if (why.code === 'moved') this.#isMoved = true;
+        else if (why.final) host.refused(message, why.message);
         else if (why.code === 'disk-full' || why.code === 'store') host.trouble(why.message, message);
       }
     }

@@ -8,6 +8,7 @@ import type { DeviceStore } from '../device/device-store.ts';
 import { savePairing } from '../device/last-pairing.ts';
 import { syncRemovals } from '../device/removed-conversations.ts';
 import { type ConversationInfo, Replica } from '../device/replica-keys.ts';
+import { listWaitingElsewhere } from '../follow/forward-input.ts';
 import { Session } from '../session/session.ts';
 import type { SessionContext } from '../session/session-context.ts';
 import { flushOutboxes, flushSession } from '../window/flush-outboxes.ts';
@@ -55,6 +56,7 @@ export class ConversationList {
   #failure: string | undefined;
   #waitingOnly = true;
   #wasLive = false;
+  #arrivals = new Set<string>();
 
   /** Until `open` is called, the list has only the conversations that are waiting. */
   constructor(name: string, options: ConversationListOptions) {
@@ -64,6 +66,7 @@ export class ConversationList {
     this.#feed = new FeedCopy(store, machine, clock, () => {
       this.#conversations = undefined;
       this.#changed();
+      this.#deliverToArrivals().catch(() => {});
     });
     this.#pingTimer = new Alarm(clock, () => {
       this.#engine?.ping();
@@ -186,8 +189,8 @@ export class ConversationList {
       if (!greeting) return;
       const flush = (): Promise<void> => flushSession(session, greeting.connection);
       await this.#redelivery.during(replica.about.conversation, flush).catch((error: unknown) => {
-        const isLost = engine.greeting !== greeting || (error instanceof Refusal && !error.final);
-        if (!isLost) throw error;
+        const isKept = error instanceof Refusal && (!error.final || error.code === 'moved');
+        if (!isKept && engine.greeting === greeting) throw error;
       });
     } finally {
       await session.close();
@@ -239,6 +242,18 @@ export class ConversationList {
     const session = new Session(replica, this.#createContext(engine));
     await flushSession(session, engine.greeting.connection);
     return session.unsent;
+  }
+
+  /** A conversation that has just moved here may have requests waiting for the machine that it left. */
+  async #deliverToArrivals(): Promise<void> {
+    const { source, summaries } = this.#feed;
+    const before = this.#arrivals;
+    this.#arrivals = new Set();
+    for (const { id, hasArrived } of summaries.values()) if (hasArrived) this.#arrivals.add(id);
+    const fresh = [...this.#arrivals].filter((id) => !before.has(id));
+    if (!source || !this.isLive || fresh.length === 0) return;
+    const waiting = await listWaitingElsewhere(this.options.store, source.engine);
+    if (fresh.some((id) => waiting.has(id))) await this.refresh();
   }
 
   #createContext(engine: EngineConnection): SessionContext {

@@ -15,7 +15,19 @@ export function listDistinct(lists: readonly ConversationList[]): ConversationLi
 
 export function listRows(lists: readonly ConversationList[], now: number): BoardRow[] {
   const rows = listDistinct(lists).flatMap((list) => list.conversations ?? []);
-  return sortByUrgency(rows, now);
+  return sortByUrgency(omitCopies(rows), now);
+}
+
+/** A conversation that has moved is listed at its owner, or else once, as the copy with the latest record. */
+function omitCopies(rows: BoardRow[]): BoardRow[] {
+  const ids = new Set(rows.flatMap(({ id, moved, hasArrived }) => (moved || hasArrived ? id : [])));
+  if (ids.size === 0) return rows;
+  // A machine that was switched off straight after a move is last known as the owner.
+  const rank = ({ moved, isOnlyHere, list }: BoardRow): number => (moved || isOnlyHere ? 0 : list.isLive ? 2 : 1);
+  const time = ({ moved, updated }: BoardRow): number => moved?.at ?? updated;
+  const sorted = rows.filter(({ id }) => ids.has(id)).sort((a, b) => rank(a) - rank(b) || time(a) - time(b));
+  const best = new Map(sorted.map((row) => [row.id, row]));
+  return rows.filter((row) => (best.get(row.id) ?? row) === row);
 }
 
 export const filterRows = (rows: readonly BoardRow[], words: string): readonly BoardRow[] =>
@@ -25,11 +37,13 @@ export const filterRows = (rows: readonly BoardRow[], words: string): readonly B
 export function formatPlace(row: BoardRow): string {
   const branch = row.checkout?.branch;
   const folder = findHomeFolder(row).split('/').findLast(Boolean) ?? '/';
-  return `${row.list.name}:${folder}${branch ? ` (${branch})` : ''}`;
+  const after = row.moved ? ` → ${row.moved.machine}` : branch ? ` (${branch})` : '';
+  return `${row.list.name}:${folder}${after}`;
 }
 
 /** What was in progress on a machine that cannot be reached is not claimed to be so still. */
-export function formatState({ state, unsent, isDraft, refusal }: Listed, isLive: boolean): string {
+export function formatState({ state, unsent, isDraft, refusal, moved }: Listed, isLive: boolean): string {
+  if (moved) return unsent.length > 0 ? 'waiting to send' : 'moved';
   if (refusal) return 'refused';
   if (unsent.length > 0 && (!isLive || state !== 'waiting')) return 'waiting to send';
   if (isDraft) return 'draft';

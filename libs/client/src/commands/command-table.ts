@@ -20,6 +20,7 @@ import { help } from './built-in/help.ts';
 import { jobs } from './built-in/jobs.ts';
 import { mcp } from './built-in/mcp.ts';
 import { agent, mode, model, thinking } from './built-in/model-mode-agent.ts';
+import { move } from './built-in/move.ts';
 import { clear, newConversation } from './built-in/new.ts';
 import { older } from './built-in/older.ts';
 import { exit, quit } from './built-in/quit.ts';
@@ -35,7 +36,7 @@ import type { Command, CommandContext } from './command.ts';
 
 const COMMANDS: readonly Command[] = [
   help(commandsFor),
-  ...[newConversation, clear, resume, board, fork, rewind, rename, compact],
+  ...[newConversation, clear, resume, board, fork, move, rewind, rename, compact],
   ...[model, thinking, agent, mode, grants, jobs, addDir],
   ...[subAgents, parent],
   ...[diff, undo, restore, apply],

@@ -2,6 +2,7 @@
 import type { Composer } from '../composer/composer.ts';
 import type { EngineQueries } from '../connection/engine-queries.ts';
 import type { DeviceFiles } from '../device/device-files.ts';
+import type { LazyMoves } from '../follow/lazy-moves.ts';
 import type { RemoteFiles } from '../remote/remote-files.ts';
 import type { LazyReview } from '../review/lazy-review.ts';
 import type { Session } from '../session/session.ts';
@@ -15,6 +16,7 @@ export interface CommandContext {
   readonly queries: EngineQueries;
   readonly review: LazyReview;
   readonly window: Window;
+  readonly moves: LazyMoves;
   readonly remoteFiles: RemoteFiles;
   readonly files: DeviceFiles | undefined;
   readonly host: HostActions;

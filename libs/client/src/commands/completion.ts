@@ -7,7 +7,7 @@ import { commandsFor, parse } from './command-table.ts';
 /** The `@` must start a word, so that an email address does not match. A path with spaces is quoted. */
 const MENTION = /(?<=^|[\s([])@(?:"([^"\n]*)|([^\s"]*))$/;
 const COMMAND_NAME = /^\/\S*$/;
-const PICKING = /^\/(?:resume|rewind|thinking|model|mode|agent) [^\n]*$/i;
+const PICKING = /^\/(?:resume|move|rewind|thinking|model|mode|agent) [^\n]*$/i;
 
 /** Whether the menu should open for this text without the user pressing Tab. */
 export const opensMenu = (text: string): boolean =>

@@ -123,6 +123,9 @@ export class HeadlessCommands {
       view: { ...describeConversation(session), connection, ...nothingShown },
       shownChars: 0,
       quit: () => {},
+      get moves(): never {
+        throw new Error('This surface cannot move a conversation.');
+      },
       get composer(): never {
         throw new Error('This surface has no composer.');
       },

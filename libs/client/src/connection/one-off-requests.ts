@@ -5,7 +5,6 @@ import { type DialOptions, EngineConnection, type Greeting } from './engine-conn
 /** Connects without redialling after a drop. The caller closes the connection, or hands it to a window. */
 export function connect(
   dialOptions: DialOptions,
-  signal?: AbortSignal,
 ): Promise<{ readonly connection: EngineConnection; readonly greeting: Greeting }> {
   return new Promise((resolve, reject) => {
     let greeted = false;
@@ -20,7 +19,6 @@ export function connect(
         else if (greeted && !connection.greeting) connection.close();
       },
     });
-    signal?.addEventListener('abort', () => greeted || connection.close(refusals.interrupted()));
     connection.start();
   });
 }

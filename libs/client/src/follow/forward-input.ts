@@ -2,6 +2,8 @@
 // when it moves, so this needs no word from the earlier owner, which may be switched off.
 import { type Attachment, type ControlRequest, isCaptured, nameOf, toText } from '@belay/conversation';
 import { decodeSelectedFiles } from '../attachments/selected-files.ts';
+import type { Greeting } from '../connection/engine-connection.ts';
+import { readConversationList, streamReplies } from '../connection/one-off-requests.ts';
 import type { DeviceStore, StoreChange } from '../device/device-store.ts';
 import { loadPairing } from '../device/last-pairing.ts';
 import { encodeRecord, OUTBOXES, Replica } from '../device/replica-keys.ts';
@@ -17,6 +19,24 @@ const INPUT = ['drafts', 'trays', 'sending', 'comments', 'withdrawn'] as const;
 export async function listWaitingElsewhere(store: DeviceStore, engine: string): Promise<Set<string>> {
   const paths = (await store.list(OUTBOXES)).map(([key]) => key.split('/'));
   return new Set(paths.flatMap(([, owner, conversation = '']) => (owner === engine ? [] : conversation)));
+}
+
+/** Forwards the input of each conversation that has requests waiting for another engine, and is now this one's. */
+export async function forwardWaiting(
+  store: DeviceStore,
+  context: Context,
+  greeting: Greeting,
+  onScreen?: string,
+): Promise<void> {
+  const { engine, pairing } = greeting.welcome;
+  const waiting = await listWaitingElsewhere(store, engine);
+  if (waiting.size === 0) return;
+  const { conversations } = await readConversationList(streamReplies(greeting, { type: 'list' }));
+  const machine = context.machine ?? greeting.welcome.machine;
+  for (const { id: conversation, workspace, moved, hasArrived } of conversations) {
+    if (!waiting.has(conversation) || !hasArrived || moved || conversation === onScreen) continue;
+    await forwardInput(new Replica(store, { engine, machine, conversation, workspace }), context, pairing);
+  }
 }
 
 /**
@@ -62,7 +82,9 @@ async function moveInput(from: Replica, to: Replica, { windowId }: Context): Pro
 /** A local engine is given only a file's path, which means nothing on another machine. */
 function markForCopying(tray: Uint8Array): Uint8Array {
   const files = decodeSelectedFiles(tray);
-  return encodeRecord(files.map((file) => ('path' in file.from ? { ...file, from: { source: file.from.path } } : file)));
+  return encodeRecord(
+    files.map((file) => ('path' in file.from ? { ...file, from: { source: file.from.path } } : file)),
+  );
 }
 
 async function moveOutbox(from: Replica, to: Replica, context: Context, pairing?: number): Promise<StoreChange[]> {

@@ -1,11 +1,11 @@
 // The machines that a device can reach by itself, and the search among them for one engine. A forwarding record comes
 // from another machine, so it only ever selects one of these, and nothing that it names is dialled (M3).
 import { toBytes } from '@belay/conversation';
-import { refusals } from '@belay/wire';
+import { type EngineRoute, refusals } from '@belay/wire';
 import type { DialOptions, EngineConnection, Greeting } from '../connection/engine-connection.ts';
-import { connect } from '../connection/one-off-requests.ts';
 import type { DeviceStore } from '../device/device-store.ts';
 import { Replica } from '../device/replica-keys.ts';
+import { connectForMove, reach } from '../move/move-end.ts';
 import type { SessionContext } from '../session/session-context.ts';
 
 /** A machine that has not answered by then counts as unreachable. */
@@ -20,6 +20,8 @@ export interface DirectoryEntry {
   readonly address?: string;
   /** What makes a shell command on this device run there, such as `--host devbox`. */
   readonly option?: string;
+  /** How this device reaches it, as a hint for the user of another device. */
+  readonly route?: EngineRoute;
   /** Only with `mayPrompt` can a dial ask for a password, or install belay with progress shown. */
   prepare(how: { readonly mayPrompt: boolean }): Promise<MachineOptions>;
 }
@@ -50,46 +52,49 @@ export async function listAddressesOf(
 }
 
 /** Notes which engine is at an address, so that a later search starts there. A failed write only slows that search. */
-export function rememberEngine(store: DeviceStore, { address = '' }: DirectoryEntry, engine: string): Promise<void> {
+export function rememberEngine(
+  store: DeviceStore,
+  { address = '' }: Pick<DirectoryEntry, 'address'>,
+  engine: string,
+): Promise<void> {
   return store.write([[`engine/${address}`, toBytes(engine)]], 'lazy').catch(() => {});
 }
 
-/**
- * Connects to the engine under any name or transport that this device has for it, without a prompt. Only a `thorough`
- * search dials the machines where another engine was last found.
- */
-export async function findEngine(
+export interface Search {
+  /** The machines where this engine was last found are tried first. */
+  readonly engine: string;
+  /** Only a thorough search dials the machines where another engine was last found. */
+  readonly isThorough: boolean;
+  isWanted(greeting: Greeting): boolean | Promise<boolean>;
+}
+
+/** Connects, without a prompt, to the first machine that is wanted. */
+export async function findMachine(
   directory: MachineDirectory,
   store: DeviceStore,
-  engine: string,
-  { thorough }: { readonly thorough: boolean },
+  { engine, isThorough, isWanted }: Search,
 ): Promise<Reached | undefined> {
   const likely = await listAddressesOf(directory, store, engine);
   const unknown = await listAddressesOf(directory, store, undefined);
-  const isLikely = ({ address }: DirectoryEntry): boolean => likely.some((each) => each.address === address);
-  const others = thorough ? (await directory.list()).filter((each) => !isLikely(each)) : unknown;
-  for (const machines of [likely, others]) {
-    let found: Reached | undefined;
-    const attempt = async (machine: DirectoryEntry): Promise<Reached> => {
-      const reached = await reach(machine);
-      const { engine: there } = reached.greeting.welcome;
-      const isWanted = there === engine && !found;
-      if (isWanted) found = reached;
-      else reached.connection.close();
-      if (isWanted || unknown.some(({ address }) => address === machine.address))
-        await rememberEngine(store, machine, there);
-      if (!isWanted) throw refusals.closed();
-      return reached;
-    };
-    const reached = await Promise.any(machines.map(attempt)).catch(() => undefined);
-    if (reached) return reached;
-  }
-  return undefined;
+  const others = isThorough ? (await directory.list()).filter((each) => !isAmong(likely, each)) : unknown;
+  let found: Reached | undefined;
+  const attempt = async (machine: DirectoryEntry): Promise<void> => {
+    const options = await machine.prepare({ mayPrompt: false });
+    const connection = connectForMove(options);
+    const cancel = options.clock.after(ANSWER_MS, () => connection.close());
+    try {
+      const greeting = await reach({ engine: connection, machine: machine.name }, options.clock);
+      if (isAmong(unknown, machine)) await rememberEngine(store, machine, greeting.welcome.engine);
+      if (!(await isWanted(greeting)) || found) throw refusals.closed();
+      found = { machine, options, connection, greeting };
+    } finally {
+      cancel();
+      if (found?.connection !== connection) connection.close();
+    }
+  };
+  for (const machines of [likely, others]) if (!found) await Promise.any(machines.map(attempt)).catch(() => {});
+  return found;
 }
 
-async function reach(machine: DirectoryEntry): Promise<Reached> {
-  const options = await machine.prepare({ mayPrompt: false });
-  const timeout = new AbortController();
-  const cancel = options.clock.after(ANSWER_MS, () => timeout.abort());
-  return { machine, options, ...(await connect(options, timeout.signal).finally(cancel)) };
-}
+const isAmong = (machines: readonly DirectoryEntry[], { address }: DirectoryEntry): boolean =>
+  machines.some((each) => each.address === address);

@@ -29,6 +29,9 @@ export interface MovePlan {
   readonly bytes: number;
   /** Phrases, such as "2 running jobs, which are stopped". */
   readonly staysBehind: readonly string[];
+  /** As in the `move-source` message. */
+  readonly losses: readonly string[];
+  readonly protectedPaths: readonly string[];
   /** Sentences about what is different at the target, such as the model. */
   readonly changes: readonly string[];
   readonly target: Request<'move-out'>['target'];
@@ -60,6 +63,8 @@ export async function checkMove(options: MoveOptions, signal?: AbortSignal): Pro
     to: planned.workspace,
     bytes,
     staysBehind,
+    losses: found.losses ?? [],
+    protectedPaths: found.protectedPaths ?? [],
     changes: planned.changes,
     target: { engine: to.welcome.engine, machine: target.machine, routes: [...routes, ...added] },
     landing: planned.landing,

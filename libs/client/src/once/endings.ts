@@ -48,3 +48,11 @@ export const WAITS_FOR_ANSWER: Ending = {
   outcome: 'question',
   sentence: 'The turn is waiting on a question: answer it in a window, or with `belay answer`.',
 };
+
+export const movedMeanwhile = (conversation: string, machine: string, wasDelivered: boolean): Ending => ({
+  outcome: 'failed',
+  sentence:
+    `The conversation has moved to ${machine}, ` +
+    (wasDelivered ? 'and the message went with it' : 'and the message may not have reached it') +
+    `: \`belay wait ${conversation.slice(0, 8)}\` follows its turn there.`,
+});

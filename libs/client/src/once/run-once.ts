@@ -19,6 +19,7 @@ import {
   HELD_BY_EDIT,
   HELD_BY_STOP,
   INTERRUPTED,
+  movedMeanwhile,
   NEEDS_ANSWER,
   NEEDS_USER,
   OWN_QUESTION,
@@ -110,6 +111,12 @@ class OnceRun {
     this.#message = message.id;
     try {
       return await this.#follow(message.id);
+    } catch (error) {
+      const { moved } = session.status;
+      if (!moved) throw error;
+      return (
+        this.#ending ?? movedMeanwhile(session.replica.about.conversation, moved.machine, session.unsent.length === 0)
+      );
     } finally {
       for (const { copy } of message.files?.filter(isCaptured) ?? []) files?.release(copy);
     }

@@ -1,6 +1,6 @@
 // `belay wait`: follows the feed until a conversation has nothing left to do, or needs a user.
 import { questionSchema } from '@belay/conversation';
-import { Alarm, engineMessages, Refusal, type Request, refusals, type Summary } from '@belay/wire';
+import { Alarm, engineMessages, moveRefusals, Refusal, type Request, refusals, type Summary } from '@belay/wire';
 import { type DialOptions, EngineConnection, type Greeting } from '../connection/engine-connection.ts';
 import { type LastTurn, readLastTurn } from '../connection/last-turn.ts';
 
@@ -47,18 +47,24 @@ export function waitForTurn(
 async function follow(greeting: Greeting, conversation: string): Promise<LastTurn> {
   const feed = greeting.connection.open<Request>({ type: 'watch' });
   let turn = await readLastTurn(greeting, conversation);
-  if (hasSettled(turn.summary)) return turn;
+  if (hasSettled(turn.summary)) return unlessMoved(turn);
   const { id } = turn.summary;
   for await (const message of feed.read(engineMessages)) {
     if (message.type !== 'conversations') continue;
     const summary = message.conversations.find((each) => each.id === id);
     if (summary ? !hasSettled(summary) : !message.removed?.includes(id)) continue;
     turn = await readLastTurn(greeting, id);
-    if (hasSettled(turn.summary)) return turn;
+    if (hasSettled(turn.summary)) return unlessMoved(turn);
   }
   throw refusals.closed();
 }
 
+function unlessMoved(turn: LastTurn): LastTurn {
+  const { id, moved } = turn.summary;
+  if (moved) throw moveRefusals.moved(id, moved.machine);
+  return turn;
+}
+
 /** The engine itself answers a question that has a timeout. */
-const hasSettled = ({ state, question }: Summary): boolean =>
-  state === 'waiting' ? !questionSchema.safeParse(question).data?.timeout : state !== 'running';
+const hasSettled = ({ state, question, moved }: Summary): boolean =>
+  !!moved || (state === 'waiting' ? !questionSchema.safeParse(question).data?.timeout : state !== 'running');

@@ -163,7 +163,9 @@ export class Outbox {
   async #settle(ack: Ack): Promise<void> {
     this.#inFlight.delete(ack.id);
     const item = [...this.#stored, ...this.#unstored].find(({ request }) => request.id === ack.id);
-    if (ack.outcome === 'retry') {
+    // The request stays stored, for `forwardInput` to hand to the conversation's new engine.
+    if (ack.outcome === 'moved') this.#deferred.add(ack.id);
+    else if (ack.outcome === 'retry') {
       this.#deferred.add(ack.id);
       this.#retry.ensure(RETRY_MS);
       this.#listener.trouble(ack.sentence ?? '', ack.id);

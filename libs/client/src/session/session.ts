@@ -212,12 +212,15 @@ export class Session {
         this.blobs.cache(hashOf(message.data), message.data);
         break;
       case 'page':
-      case 'live':
+      case 'live': {
+        const wasMoved = this.status.moved !== undefined;
         if (message.type === 'page') this.transcript.replace(message.data);
         else this.transcript.update(message.data);
         if (isWorking(this.status)) this.#savePageTimer.ensure(SAVE_PAGE_MS);
         else this.#savePageTimer.set(0);
+        if (wasMoved && !this.status.moved) this.#cameBack();
         break;
+      }
       case 'generation':
         this.#join(message);
         break;
@@ -244,8 +247,18 @@ export class Session {
     const send = (update: Uint8Array): void => this.#stream?.send({ type: 'controls', generation, data: update });
     if (this.controls.begin(data, send)) this.#emit('otherWindowLeft');
     this.#emit('joined');
-    this.outbox.resendAll().catch((error: unknown) => this.#emit('trouble', messageOf(error)));
+    this.#resend();
     this.#emit('changed');
+  }
+
+  /** The engine owns the conversation again, so what was waiting for another engine goes to this one. */
+  #cameBack(): void {
+    this.outbox.uploads.reconnected();
+    this.#resend();
+  }
+
+  #resend(): void {
+    this.outbox.resendAll().catch((error: unknown) => this.#emit('trouble', messageOf(error)));
   }
 
   #leave(): void {

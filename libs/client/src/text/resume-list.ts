@@ -21,7 +21,7 @@ export function resumable(conversations: readonly Summary[], here: string | unde
       const { title, state, updated, messages, workspace } = summary;
       const count = `${messages.toLocaleString('en')} ${messages === 1 ? 'message' : 'messages'}`;
       const detail = [
-        STATES[state] ?? ENDINGS[getListedState(summary)],
+        summary.moved ? `→ moved to ${summary.moved.machine}` : (STATES[state] ?? ENDINGS[getListedState(summary)]),
         ago(updated),
         count,
         workspace !== here && workspace,

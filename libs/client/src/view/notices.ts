@@ -29,6 +29,9 @@ const CONSEQUENCES: Readonly<Record<string, string>> = {
 export class Notices {
   /** Whether the notice is a warning or the output of a command. Escape then only closes the notice. */
   takesEscape = false;
+  /** What is shown for as long as it holds, whenever there is no other notice. */
+  #standing: Notice;
+  #cancel: (() => void) | undefined;
   readonly #changed: () => void;
   readonly #troubleTimer: Alarm;
   #notice: Notice;
@@ -51,6 +54,7 @@ export class Notices {
     // The other window may turn out to be dead.
     if (this.#notice === OTHER_WINDOW && (others.length === 0 || holder)) this.#notice = undefined;
     this.#checkedForOthers ||= joined;
+    if (this.#standing && (!this.#notice || this.#notice === OTHER_WINDOW)) return this.#standing;
     if (unsentComments && (!this.#notice || this.#notice === OTHER_WINDOW)) return unsentComments;
     return this.#notice;
   }
@@ -65,6 +69,25 @@ export class Notices {
         if (this.#notice && this.#notice === this.#connectionWarning) this.clear();
       },
     });
+  }
+
+  /** With `cancel`, the notice describes work in progress, which Escape cancels. */
+  setStanding(notice: Notice, cancel?: () => void): void {
+    this.#standing = notice;
+    this.#cancel = cancel;
+    this.#changed();
+  }
+
+  /** Returns whether there was work to cancel. */
+  cancelStanding(): boolean {
+    const cancel = this.#cancel;
+    cancel?.();
+    return cancel !== undefined;
+  }
+
+  /** Unlike a command's output, this does not take Escape from the turn. */
+  inform(text: string): void {
+    this.#show({ tone: 'info', text }, false);
   }
 
   showOutput(text: string): void {

@@ -12,6 +12,7 @@ import { Composer, type SendOptions } from '../composer/composer.ts';
 import type { ConnectionListener } from '../connection/engine-connection.ts';
 import { EngineQueries } from '../connection/engine-queries.ts';
 import type { PickedFile } from '../device/device-files.ts';
+import { type Arrival, LazyMoves } from '../follow/lazy-moves.ts';
 import { PathResolver } from '../remote/path-links.ts';
 import { RemoteFiles } from '../remote/remote-files.ts';
 import { LazyReview } from '../review/lazy-review.ts';
@@ -45,6 +46,10 @@ interface OpenConversation {
 export class ViewModel implements Surface {
   readonly window: Window;
   readonly remoteFiles: RemoteFiles;
+  /** Set if the window has ended to follow its conversation. The surface then opens a window there. */
+  arrival: Arrival | undefined;
+  /** Set once the window has closed, if that cut a move short. */
+  closingRemark: string | undefined;
   readonly #options: WindowOptions;
   readonly #listeners = new Set<() => void>();
   readonly #noModel = new NoModelHint();
@@ -52,6 +57,7 @@ export class ViewModel implements Surface {
   readonly #unread: UnreadNotes;
   #elsewhere: WaitingElsewhere | undefined;
   #host: HostActions = {};
+  #moves: LazyMoves | undefined;
   /** Set before `open` resolves. */
   #open!: OpenConversation;
   #view: View | undefined;
@@ -73,6 +79,8 @@ export class ViewModel implements Surface {
     else if (attach.length > 0) model.#open.composer.attach(attach);
     model.#unread.watchDevice();
     model.#watchElsewhere();
+    if (options.firstNotice) model.#notices.inform(options.firstNotice);
+    model.#getMoves().changed();
     return model;
   }
 
@@ -86,8 +94,10 @@ export class ViewModel implements Surface {
       expectsReply: () => this.remoteFiles.busy || (this.#open?.review.current?.isBusy ?? false),
       changed: () => {
         this.remoteFiles.retryWaiting();
+        this.#moves?.changed();
         changed();
       },
+      movedAway: (conversations) => this.#attempt(this.#getMoves().deliver(conversations)),
     });
     this.remoteFiles = new RemoteFiles(options, () => this.session);
   }
@@ -186,7 +196,7 @@ export class ViewModel implements Surface {
   escape(): void {
     const { takesEscape } = this.#notices;
     this.#notices.clear();
-    if (takesEscape) return;
+    if (takesEscape || this.#notices.cancelStanding()) return;
     const { editing, watching, turn, draft } = this.view;
     if (editing && !watching) this.cancelEdit();
     else if (turn) this.stop();
@@ -250,6 +260,7 @@ export class ViewModel implements Surface {
   /** With a `successor`, the connection stays open and passes to that. */
   async close(successor?: ConnectionListener): Promise<void> {
     this.#elsewhere?.close();
+    if (this.#moves) this.closingRemark = await this.#moves.close();
     await Promise.all([this.#open?.review.end(), this.remoteFiles.close(), this.window.close(successor)]);
     this.#unread.close();
   }
@@ -269,6 +280,22 @@ export class ViewModel implements Surface {
     const shown = (): string => this.session.replica.about.conversation;
     this.#elsewhere = machines && new WaitingElsewhere(machines, { clock, shown, changed: () => this.#changed() });
     this.#stale = true;
+  }
+
+  #getMoves(): LazyMoves {
+    const { store, clock, machines, directory = { list: async () => [] } } = this.#options;
+    this.#moves ??= new LazyMoves({
+      ...{ store, clock, machines, directory },
+      window: this.window,
+      notices: this.#notices,
+      advice: () => this.#host.advice,
+      arrived: (arrival) => {
+        if (!this.#quit) this.arrival = arrival;
+        this.#quit = true;
+        this.#changed();
+      },
+    });
+    return this.#moves;
   }
 
   get #ignoresKeys(): boolean {
@@ -310,6 +337,7 @@ export class ViewModel implements Surface {
       queries,
       review,
       window: this.window,
+      moves: this.#getMoves(),
       remoteFiles: this.remoteFiles,
       files: this.#options.files,
       host: this.#host,

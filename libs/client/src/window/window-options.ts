@@ -5,6 +5,7 @@ import type { DialOptions, EngineConnection } from '../connection/engine-connect
 import type { DeviceFiles, PickedFile } from '../device/device-files.ts';
 import type { DeviceStore } from '../device/device-store.ts';
 import { Replica } from '../device/replica-keys.ts';
+import type { MachineDirectory } from '../follow/machine-directory.ts';
 import type { Viewer } from '../remote/file-viewer.ts';
 import type { RemoteFiles } from '../remote/remote-files.ts';
 
@@ -26,6 +27,10 @@ export interface WindowOptions extends DialOptions {
   readonly machineOption?: string;
   /** Every machine's list, from which the window counts the conversations that wait elsewhere. */
   readonly machines?: ConversationLists;
+  /** The machines that the conversation can be moved to, and followed to. */
+  readonly directory?: MachineDirectory;
+  /** What to say as the window opens, such as that it has followed its conversation here. */
+  readonly firstNotice?: string;
   /** A message to send as the window opens. A draft that the window restores stays as it is. */
   readonly firstMessage?: string;
   /** Files to attach to the first message. */

@@ -6,6 +6,7 @@ import {
   engineMessages,
   final,
   messageOf,
+  moveRefusals,
   type Opening,
   Refusal,
   type Request,
@@ -19,8 +20,10 @@ import { savePairing } from '../device/last-pairing.ts';
 import { discardReplica } from '../device/removed-conversations.ts';
 import { type ConversationInfo, Replica } from '../device/replica-keys.ts';
 import { readUnsentInput } from '../device/unsent-input.ts';
+import { forwardInput } from '../follow/forward-input.ts';
 import { Session } from '../session/session.ts';
 import type { SessionContext } from '../session/session-context.ts';
+import type { MovedAway } from './flush-outboxes.ts';
 import { catchUp } from './recover-unsent-input.ts';
 import { findCachedReplica, type WindowOptions } from './window-options.ts';
 
@@ -37,6 +40,11 @@ interface WindowListener {
   expectsReply?(): boolean;
   /** The connection or the session has changed. */
   changed?(): void;
+  /**
+   * Closed windows left input for these conversations, which have moved to other machines. A surface without this
+   * cannot follow a move, so its window ends with the refusal `moved`.
+   */
+  movedAway?(conversations: readonly MovedAway[]): void;
 }
 
 export class Window {
@@ -206,6 +214,10 @@ export class Window {
   }
 
   #changed(): void {
+    const session = this.#session;
+    const moved = session?.status.moved;
+    if (moved && !this.#listener.movedAway)
+      this.engine.close(moveRefusals.moved(session.replica.about.conversation, moved.machine));
     this.engine.updateSilenceTimer();
     for (const check of this.#waiters) check();
     this.#listener.changed?.();
@@ -287,11 +299,20 @@ export class Window {
         stream.end();
         return this.#openStream(this.session.opening);
       }
+      // The session is opened again, so that it loads the forwarded drafts and outbox before it sends anything.
+      if (opened.hasArrived && (await this.#forwardInput(session, greeting))) {
+        stream.end();
+        return isStale() ? undefined : await this.#switch({});
+      }
+      if (isStale()) return stream.end();
       this.#chosen = true;
       const following = session.follow(stream);
       catchUp(session, greeting, this.#lost, (replicas, why) => {
         if (!isStale()) this.#composer?.recover(replicas, why);
-      }).catch(() => {});
+      }).then(
+        (moved) => moved.length > 0 && !isStale() && this.#listener.movedAway?.(moved),
+        () => {},
+      );
       this.#lost = undefined;
       await following;
       throw refusals.closed();
@@ -301,6 +322,11 @@ export class Window {
       if (why.final) this.engine.close(why);
       else greeting.connection.close(why);
     }
+  }
+
+  /** If the disk is full, the input stays where it is for a later connection. */
+  #forwardInput({ replica }: Session, { welcome }: Greeting): Promise<boolean> {
+    return forwardInput(replica, this.#context, welcome.pairing).catch(() => false);
   }
 
   /** Undefined if the engine opened a different conversation from the one that the window is pinned to. */

@@ -49,6 +49,7 @@ export class SummaryWriter {
       lines,
       progress: plan && plan.turn === (turn ?? lastTurn)?.id ? countProgress(plan.steps) : undefined,
       cost: usage?.cost || undefined,
+      hasArrived: status.arrived && !status.moved ? true : undefined,
     }));
     this.#written = status;
   }

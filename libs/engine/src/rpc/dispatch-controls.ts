@@ -2,6 +2,7 @@
 import { type ControlRequest, hashOf, requestSchema, toBytes } from '@belay/conversation';
 import { type EngineMessage, idSchema, Refusal, refusals, subAgentRefusals } from '@belay/wire';
 import type { Conversation } from '../conversation/conversation.ts';
+import { checkForwarded } from './check-forwarded.ts';
 import type { PeerConnection } from './peer-connection.ts';
 import { authorize, type ControlRow, REQUESTS } from './request-table.ts';
 
@@ -35,9 +36,11 @@ function dispatch(caller: PeerConnection, conversation: Conversation, request: C
     authorize(row, caller.peer);
     const digest = hashOf(toBytes(JSON.stringify(request)));
     const earlier = store.findRequest(id);
-    if (earlier?.digest && earlier.digest !== digest) throw refusals.idReused();
+    // Forwarding a request rewrites its pairing and its attachments.
+    if (earlier?.digest && earlier.digest !== digest && !request.forwarded) throw refusals.idReused();
     if (earlier) return { type: 'ack', id, outcome: earlier.outcome };
     if (pairing !== undefined && (request.pairing ?? pairing) !== pairing) throw refusals.earlierPairing();
+    checkForwarded(request);
     const { parent } = transcript.status;
     if (parent && !row.suitsSubAgent?.(request, transcript.status)) throw subAgentRefusals.onlyForLooking(parent);
     row.check?.(conversation, request, caller);

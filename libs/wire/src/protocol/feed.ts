@@ -36,6 +36,8 @@ export const summarySchema = z.object({
   cost: z.optional(z.number()),
   /** Set on the read-only copy that a move has left. */
   moved: z.optional(forwardingSchema),
+  /** True if it was moved here, and is still here. */
+  hasArrived: z.optional(z.boolean()),
 });
 export type Summary = z.infer<typeof summarySchema>;
 

@@ -113,7 +113,13 @@ export const engineMessages = {
   }),
 
   /** `inWorktree` confirms that the engine has read the opening's `worktree`, which an older one ignores. */
-  opened: z.object({ conversation: id, workspace: z.string(), inWorktree: z.optional(z.boolean()) }),
+  opened: z.object({
+    conversation: id,
+    workspace: z.string(),
+    inWorktree: z.optional(z.boolean()),
+    /** As in its summary. */
+    hasArrived: z.optional(z.boolean()),
+  }),
   /** The latest sealed page, sent ahead because the window is about to need it. */
   sealed: z.object({ data: bytes }),
   /** A whole live page, which replaces the window's copy. */

@@ -82,7 +82,15 @@ export const moveMessages = {
   ...moveSourceMessages,
   ...moveTargetMessages,
   /** Each of `staysBehind` is a phrase, such as "2 running jobs, which are stopped". */
-  'move-source': z.extend(described, { title: z.string(), workspace: z.string(), staysBehind: z.array(z.string()) }),
+  'move-source': z.extend(described, {
+    title: z.string(),
+    workspace: z.string(),
+    staysBehind: z.array(z.string()),
+    /** What the move ends for good, as phrases. The user is asked first. */
+    losses: z.optional(z.array(z.string())),
+    /** The changed files that run by themselves or configure an agent. Only a person lets them go (M3). */
+    protectedPaths: z.optional(z.array(z.string())),
+  }),
   /** `changes` has a sentence for each thing that will be different there, such as the model. */
   'move-target': z.object({
     workspace: z.string(),

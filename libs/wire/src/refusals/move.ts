@@ -10,6 +10,11 @@ export const moveRefusals = {
       `Conversation ${conversation.slice(0, 8)} has moved to ${machine}, and the copy that it left is read-only: ` +
         'go on there, or /fork the copy.',
     ),
+  notForwarded: (what: string): Refusal =>
+    final(
+      'not-forwarded',
+      `${what} was meant for the machine that this conversation has left, so nothing was done: repeat it if you want it here.`,
+    ),
   paused: (): Refusal => retryable('moving', 'The conversation is being moved: this waits until that is over.'),
   changed: (): Refusal => retryable('move-changed', 'The conversation changed while it was being moved: try again.'),
   leaseOver: (): Refusal => retryable('move-lease', 'The move went silent, so the conversation went on: try again.'),

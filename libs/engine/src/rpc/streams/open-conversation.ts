@@ -25,6 +25,7 @@ export const openConversation: StreamHandler<'open', OpenNeeds> = async (context
     conversation: summary.id,
     workspace: summary.workspace,
     inWorktree: request.worktree && true,
+    hasArrived: conversation.transcript.status.arrived && !conversation.transcript.status.moved,
   });
   const sync = windows.add(stream, request.vector ? hexToBytes(request.vector) : undefined);
   if (request.vector) conversation.turns.sendBufferedText();
