@@ -15,6 +15,7 @@ import { createLazyAction, type LazyAction } from './usage/lazy-action.ts';
 import { linkCommands } from './usage/link.ts';
 import { machineCommands } from './usage/machines.ts';
 import { mcpCommands } from './usage/mcp.ts';
+import { sharingCommands } from './usage/sharing.ts';
 import { taskCommands } from './usage/tasks.ts';
 
 /** Time for sockets to flush their last messages. After that the process exits, whatever handles are still open. */
@@ -24,6 +25,7 @@ const GROUPS = [
   conversationCommands,
   taskCommands,
   changeCommands,
+  sharingCommands,
   machineCommands,
   linkCommands,
   guardCommands,

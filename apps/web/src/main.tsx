@@ -45,10 +45,19 @@ function installServiceWorker(): void {
   };
 }
 
+const isShareLink = (): boolean => location.hash.startsWith('#watch/');
+
 async function start(): Promise<void> {
   takeInvitation();
   if (!isSecureContext) throw pageRefusals.insecure();
   if (!('withResolvers' in Promise && 'parse' in URL)) throw pageRefusals.oldBrowser();
+  const isGuest = isShareLink();
+  // A guest's page is apart from the owner's, and is for one link.
+  addEventListener('hashchange', () => (isGuest || isShareLink()) && location.reload());
+  if (isGuest) {
+    const loading = import('./guest/guest-page.tsx').catch(() => Promise.reject(pageRefusals.notFetched()));
+    return (await loading).showGuestPage();
+  }
   const device = await Device.open();
   const tab = new TabWindow(device);
   const downloads = new Downloads();

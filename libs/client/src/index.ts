@@ -31,6 +31,7 @@ export type { Viewer } from './remote/file-viewer.ts';
 export type { Listing, Located, RemoteFiles } from './remote/remote-files.ts';
 export * from './search/match.ts';
 export { listHolds } from './session/pending-messages.ts';
+export { createGuestOptions, GUEST_QUESTION_HINT } from './sharing/guest-view.ts';
 export * from './text/describe-error.ts';
 export * from './text/export-document.ts';
 export * from './text/filter-by-words.ts';

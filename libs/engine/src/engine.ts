@@ -11,6 +11,7 @@ import { RelayService } from './relay-service.ts';
 import { dispatchStream } from './rpc/dispatch.ts';
 import type { ExitReason, Lifecycle, Services } from './rpc/handler.ts';
 import { type Origin, PeerConnection } from './rpc/peer-connection.ts';
+import { Guests } from './sharing/guests.ts';
 import { WakeLock } from './wake-lock.ts';
 
 const IDLE_EXIT_MS = 2 * 60 * 1000;
@@ -34,7 +35,8 @@ export class Engine implements Lifecycle {
     const { clock, store, home } = options;
     const attachments = new Attachments(store.attachedFiles, home, clock);
     const conversations = new LoadedConversations(options, attachments, () => this.#updateExitTimer());
-    const relay = new RelayService(options, this.#connections, (...connection) => this.accept(...connection));
+    const guests = new Guests(options);
+    const relay = new RelayService({ ...options, guests }, this.#connections, (...connection) => this.accept(...connection));
     const notifier = new Notifier(clock, createPushSender(options, relay));
     this.options = options;
     this.conversations = conversations;
@@ -43,6 +45,7 @@ export class Engine implements Lifecycle {
       ...options,
       conversations,
       relay,
+      guests,
       notifier,
       attachments,
       pathCache: new PathCache(clock),
@@ -65,6 +68,7 @@ export class Engine implements Lifecycle {
       stream: (stream) => void dispatchStream(this.#services, caller, stream),
       ended: () => {
         this.#connections.delete(caller);
+        this.#services.guests.remove(caller);
         this.#updateExitTimer();
       },
     });
@@ -88,6 +92,7 @@ export class Engine implements Lifecycle {
     if (this.isExiting) return;
     const { conversations, notifier, pathCache, relay } = this.#services;
     this.#state = reason;
+    this.#services.guests.close();
     notifier.close();
     pathCache.close();
     this.#exitTimer.clear();

@@ -6,6 +6,7 @@ import type { Environment, Home } from '@belay/home';
 import type { NoteStore } from '@belay/notes';
 import type { Accept, Build, Clock, Refusal } from '@belay/wire';
 import type { Devices } from './store/devices.ts';
+import type { Shares } from './store/shares.ts';
 import type { Store } from './store/store.ts';
 import type { TurnHooks } from './turn/hooks.ts';
 
@@ -71,12 +72,13 @@ interface SandboxSupport {
   listReservedPorts(settings: Environment, workspace: string): Promise<readonly number[]>;
 }
 
-interface UplinkRequest {
+export interface UplinkRequest {
   readonly relay: string;
   readonly token: string | undefined;
   /** Supplies the proxy settings. */
   readonly env: Environment;
   readonly devices: Devices;
+  readonly guests: Pick<Shares, 'findByGuest' | 'spendGuess' | 'admit'>;
   readonly accept: Accept;
   report(event: UplinkEvent): void;
 }
@@ -90,6 +92,9 @@ export type UplinkEvent =
 /** The engine's connection to a relay. */
 export interface Uplink {
   readonly name: string;
+  /** The bytes that wait to be sent to the relay. */
+  readonly backlog: number;
   mintCode(): string;
+  invite(share: { invitation: string; conversation: string }, page?: string): { link: string; code: string };
   close(): Promise<void>;
 }

@@ -11,7 +11,10 @@ import {
 } from '@belay/wire';
 import type { EngineOptions, Uplink, UplinkEvent } from './options.ts';
 import type { Origin, PeerConnection } from './rpc/peer-connection.ts';
+import { limitGuestPipe } from './sharing/guest-pipe.ts';
+import type { Guests } from './sharing/guests.ts';
 
+type RelayServiceOptions = Pick<EngineOptions, 'serve' | 'store'> & { readonly guests: Guests };
 type AcceptPeer = (peer: Peer, open: OpenPipe, origin: Origin) => PeerConnection;
 
 /** One run of `belay serve`. */
@@ -24,13 +27,13 @@ interface ServeRun {
 }
 
 export class RelayService {
-  readonly #options: Pick<EngineOptions, 'serve' | 'store'>;
+  readonly #options: RelayServiceOptions;
   readonly #connections: ReadonlySet<PeerConnection>;
   readonly #relayed = new WeakSet<PeerConnection>();
   readonly #accept: AcceptPeer;
   #session: ServeRun | undefined;
 
-  constructor(options: Pick<EngineOptions, 'serve' | 'store'>, all: ReadonlySet<PeerConnection>, accept: AcceptPeer) {
+  constructor(options: RelayServiceOptions, all: ReadonlySet<PeerConnection>, accept: AcceptPeer) {
     this.#options = options;
     this.#connections = all;
     this.#accept = accept;
@@ -39,6 +42,10 @@ export class RelayService {
   /** Undefined while the engine is not serving. */
   get state(): Serving | undefined {
     return this.#session && describe(this.#session);
+  }
+
+  get uplink(): Uplink | undefined {
+    return this.#session?.uplink;
   }
 
   /** The environment of `belay serve`, which has the proxy settings. */
@@ -58,8 +65,11 @@ export class RelayService {
         token,
         env: environment,
         devices: this.#options.store.devices,
+        guests: this.#options.guests.invitations,
         accept: (peer, open) => {
-          this.#relayed.add(this.#accept(peer, open, { folder: dir, environment, machine: session.uplink?.name }));
+          const origin = { folder: dir, environment, machine: session.uplink?.name };
+          if (peer.via === 'guest') this.#acceptGuest(peer, open, origin.machine);
+          else this.#relayed.add(this.#accept(peer, open, origin));
         },
         report: (event) => report(session, event),
       });
@@ -91,6 +101,16 @@ export class RelayService {
     this.#session = undefined;
     for (const caller of this.#connections) if (this.#relayed.has(caller)) caller.connection.close();
     await uplink?.close();
+  }
+
+  #acceptGuest(peer: Peer, open: OpenPipe, machine: string | undefined): void {
+    const limited = limitGuestPipe(open, {
+      backlog: () => this.uplink?.backlog ?? 0,
+      refuse: (why) => caller.connection.close(why),
+    });
+    const caller: PeerConnection = this.#accept(peer, limited, { folder: '', machine });
+    this.#relayed.add(caller);
+    this.#options.guests.add(caller);
   }
 }
 

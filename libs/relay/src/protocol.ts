@@ -54,3 +54,9 @@ export const NO_CODE = 0xff;
 /** The engine sends this instead of a ticket when it cannot store the new device. */
 export const NOT_SAVED = 'not-saved';
 export const MAX_DEVICE_NAME = 64;
+
+/** A guest's first message is the id of its invitation, followed by an offer as in pairing. */
+export const INVITATION_BYTES = 16;
+export const OFFER_BYTES = 80;
+/** Differs from every pairing code, whatever the digits. */
+export const guestPassword = (invitation: string, digits: string): string => `guest ${invitation} ${digits}`;

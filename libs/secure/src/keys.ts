@@ -1,6 +1,6 @@
 // A device's keys, on WebCrypto so that a browser can keep them non-extractable.
 import type { Bytes } from '@belay/wire';
-import { hexToBytes } from '@noble/hashes/utils.js';
+import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
 
 export const KEY_BYTES = 32;
 
@@ -17,7 +17,7 @@ export interface Keys {
 }
 
 /** Keys in hex. Private keys are PKCS #8, and public keys are raw. */
-type StoredKeys = Record<keyof Keys, { readonly privateKey: string; readonly publicKey: string }>;
+export type StoredKeys = Record<keyof Keys, { readonly privateKey: string; readonly publicKey: string }>;
 
 /** WebKit on Linux randomly fails to generate about one key in a hundred. */
 const GENERATE_ATTEMPTS = 6;
@@ -40,6 +40,15 @@ export async function generateKeys({ extractable = false }: { readonly extractab
     exchange: await generate('X25519', ['deriveBits'], extractable),
     signing: await generate('Ed25519', ['sign', 'verify'], extractable),
   };
+}
+
+export async function generateStoredKeys(): Promise<StoredKeys> {
+  const { exchange, signing } = await generateKeys({ extractable: true });
+  const store = async ({ privateKey, publicKey }: KeyPair): Promise<StoredKeys[keyof Keys]> => ({
+    privateKey: bytesToHex(new Uint8Array((await crypto.subtle.exportKey('pkcs8', privateKey)) as ArrayBuffer)),
+    publicKey: bytesToHex(publicKey),
+  });
+  return { exchange: await store(exchange), signing: await store(signing) };
 }
 
 export async function importKeys(stored: StoredKeys): Promise<Keys> {

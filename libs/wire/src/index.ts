@@ -1,7 +1,7 @@
 // The protocol between a surface and an engine, independent of the transport.
 export * from './clock.ts';
 export * from './connection/connection.ts';
-export { concat } from './connection/frame.ts';
+export { concat, decodeFrame } from './connection/frame.ts';
 export type { Message } from './connection/message.ts';
 export * from './connection/redial.ts';
 export type { Stream } from './connection/stream.ts';
@@ -36,6 +36,7 @@ export {
   toWordPatterns,
 } from './protocol/search.ts';
 export type { ArgumentCompletion, CustomCommand, ServerStatus } from './protocol/setup.ts';
+export { MAX_SHARE_MS, type ShareSummary } from './protocol/sharing.ts';
 export * from './protocol/version.ts';
 export * from './refusals/commands.ts';
 export * from './refusals/did-you-mean.ts';
@@ -50,6 +51,7 @@ export * from './refusals/notes.ts';
 export * from './refusals/refusal.ts';
 export * from './refusals/relay.ts';
 export { sandboxRefusals } from './refusals/sandbox.ts';
+export * from './refusals/sharing.ts';
 export * from './refusals/ssh.ts';
 export * from './refusals/sub-agents.ts';
 export * from './serial-queue.ts';

@@ -1,7 +1,7 @@
 // `belay replay`.
 import { createReadStream, existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { sanitize } from '@belay/client';
+import { parseSpan, sanitize } from '@belay/client';
 import {
   formatAuditTotals,
   formatReceipt,
@@ -17,7 +17,6 @@ import type { Context } from '../context.ts';
 import { print, remark, tildify } from '../output.ts';
 import { withGuard } from '../with-guard.ts';
 
-const UNIT_SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3_600, d: 86_400, w: 604_800 };
 const BATCH_LENGTH = 4 * 1024;
 
 interface Flags {
@@ -27,7 +26,7 @@ interface Flags {
 
 export async function replay(context: Context, span: string | undefined, { json, file }: Flags): Promise<number> {
   if (span !== undefined && file !== undefined) throw guardRefusals.spanWithFile();
-  const since = span === undefined ? undefined : Date.now() - parseSpanSeconds(span) * 1000;
+  const since = span === undefined ? undefined : Date.now() - readSpan(span);
   const keys = keysPath(context.home.root);
   return withGuard(context, async (guard) => {
     const signedHere = file !== undefined || !guard.log.isEmpty();
@@ -38,11 +37,10 @@ export async function replay(context: Context, span: string | undefined, { json,
   });
 }
 
-function parseSpanSeconds(span: string): number {
-  const [, number, unit = ''] = /^(\d+(?:\.\d+)?) ?([smhdw])$/.exec(span.toLowerCase()) ?? [];
-  const seconds = UNIT_SECONDS[unit];
-  if (!seconds) throw guardRefusals.badSpan(span);
-  return Number(number) * seconds;
+function readSpan(span: string): number {
+  const ms = parseSpan(span);
+  if (ms === undefined) throw guardRefusals.badSpan(span);
+  return ms;
 }
 
 async function* readLines({ hasRemoteUser }: Context, file: string): AsyncGenerator<string> {

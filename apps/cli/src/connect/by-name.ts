@@ -94,11 +94,15 @@ async function pairWith(name: string, relay: string, keys: Keys, input: Input | 
     if (code === undefined) throw relayRefusals.notPaired(name);
     return code;
   };
+  const machine = await retryMistypedCode(() => pair({ relay, name, keys, deviceName: deviceName(), askCode }));
+  remark(`Paired with ${name}.`);
+  return machine;
+}
+
+export async function retryMistypedCode<T>(attempt: () => Promise<T>): Promise<T> {
   for (let attempts = 1; ; attempts++) {
     try {
-      const machine = await pair({ relay, name, keys, deviceName: deviceName(), askCode });
-      remark(`Paired with ${name}.`);
-      return machine;
+      return await attempt();
     } catch (error) {
       const again = error instanceof Refusal && MISTYPED_CODES.includes(error.code) && process.stdin.isTTY;
       if (!again || attempts === MAX_ATTEMPTS) throw error;

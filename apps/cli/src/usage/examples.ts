@@ -35,6 +35,8 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
     'belay apply 3f9a --markers --yes',
     'belay apply 3f9a --undo',
   ],
+  share: ['belay share 3f9a', 'belay share 3f9a --for 2h --host devbox', 'belay share 3f9a --end'],
+  watch: ["belay watch 'https://relay.example.com/#watch/...' --name reviewer"],
   rm: ['belay rm 3f9a', 'belay rm 3f9a --worktree remove', 'belay rm 3f9a --host devbox'],
 
   machines: ['belay machines', 'belay machines --json'],
@@ -44,7 +46,7 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   serve: ['belay serve --relay https://relay.example.com', 'belay serve --detach', 'belay serve --install'],
   pair: ['belay pair'],
   devices: ['belay devices', 'belay devices --json'],
-  'devices revoke': ['belay devices revoke old-laptop'],
+  'devices revoke': ['belay devices revoke old-laptop', 'belay devices revoke guest:reviewer'],
   relay: ['belay relay', 'BELAY_RELAY_TOKEN=... belay relay --listen 0.0.0.0:8787', 'belay relay deploy'],
   'relay deploy': ['belay relay deploy --dry-run', 'belay relay deploy', 'belay relay deploy --new-token'],
   'relay release': ['belay relay release otter-lamp-42'],

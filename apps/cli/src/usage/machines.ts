@@ -52,12 +52,12 @@ export function machineCommands(belay: Command, run: LazyAction): void {
     .action(run(async () => (await import('../commands/serve.ts')).pair));
   const devices = belay
     .command('devices')
-    .description('list the devices that are paired with this machine')
+    .description('list the devices that are paired with this machine, and its guests')
     .option('--json', 'print JSON')
     .action(run(async () => (await import('../commands/devices.ts')).devices));
   devices
     .command('revoke <name>')
-    .description('unpair a device and disconnect it immediately')
+    .description('unpair a device or end the share of a guest, and disconnect it immediately')
     .action(run(async () => (await import('../commands/devices.ts')).revoke));
   const relay = belay
     .command('relay')

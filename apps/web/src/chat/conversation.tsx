@@ -101,7 +101,7 @@ export function Conversation({ model, files, title, route, search }: Conversatio
 }
 
 /** Announces each reply to a screen reader once it is complete, and not token by token. */
-function Announcer({ view }: { readonly view: View }): VNode {
+export function Announcer({ view }: { readonly view: View }): VNode {
   const last = view.blocks.findLast((block) => block.settled && (block.kind === 'reply' || block.kind === 'notice'));
   const [before] = useState(last?.id);
   const news = last && last.id !== before && 'text' in last && typeof last.text === 'string' ? last.text : '';
@@ -113,7 +113,7 @@ function Announcer({ view }: { readonly view: View }): VNode {
 }
 
 /** Sets the tab's title. A background tab gets a dot for each event that would ring a terminal's bell. */
-function useTitle(name: string, { alert }: View): void {
+export function useTitle(name: string, { alert }: View): void {
   useEffect(() => {
     const show = (mark: string): void => {
       document.title = `${mark}${sanitizeLine(name.slice(0, 80))} · belay`;

@@ -3,6 +3,7 @@ import {
   AnswerDelay,
   type Choice,
   formatDuration,
+  GUEST_QUESTION_HINT,
   MINUTE,
   type Question,
   SECOND,
@@ -33,7 +34,7 @@ export function QuestionCard(props: CardProps): VNode {
 }
 
 function PermissionCard({ surface, question }: CardProps): VNode {
-  const { id, title, reason, subject, diff, always, answered, since } = question;
+  const { id, title, reason, subject, diff, always, answered, since, isReadOnly } = question;
   const card = useRef<HTMLElement>(null);
   const scroller = useRef<HTMLDivElement>(null);
   const [subjectEnd, end] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
@@ -89,13 +90,15 @@ function PermissionCard({ surface, question }: CardProps): VNode {
         {hasMore && (
           <button type="button" class="more-below" tabIndex={-1} onMouseDown={keepFocus} onClick={showMore}>
             <span>
-              {isRead ? 'More below' : 'Read to the end to allow'} <Icon name="down" />
+              {isRead || isReadOnly ? 'More below' : 'Read to the end to allow'} <Icon name="down" />
             </span>
           </button>
         )}
       </div>
       {always && !answered && <p class="fine-print">always covers {showInvisibles(always)}</p>}
-      {answered ? (
+      {isReadOnly ? (
+        <p role="status">{GUEST_QUESTION_HINT}</p>
+      ) : answered ? (
         <p role="status">
           <b>{answered}</b> · waiting for the engine
         </p>

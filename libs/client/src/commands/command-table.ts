@@ -28,6 +28,7 @@ import { rename } from './built-in/rename.ts';
 import { resume } from './built-in/resume.ts';
 import { rewind } from './built-in/rewind.ts';
 import { search } from './built-in/search.ts';
+import { share } from './built-in/share.ts';
 import { shell } from './built-in/shell.ts';
 import { status } from './built-in/status.ts';
 import { parent, subAgents } from './built-in/sub-agents.ts';
@@ -40,7 +41,7 @@ const COMMANDS: readonly Command[] = [
   ...[model, thinking, agent, mode, grants, jobs, addDir],
   ...[subAgents, parent],
   ...[diff, undo, restore, apply],
-  ...[attach, files, copy, editor, withdrawn, exportConversation, search, older],
+  ...[attach, files, copy, editor, withdrawn, exportConversation, share, search, older],
   ...[showContext(isBuiltIn), mcp, status, quit, exit],
 ];
 
@@ -60,6 +61,7 @@ export function isBuiltIn(name: string): boolean {
 
 /** The commands available in this window: belay's own, followed by the outside agent's or the user's. */
 export function commandsFor({ host, session, queries, view }: CommandContext): Command[] {
+  if (session.context.isGuest) return [older, quit];
   const own = COMMANDS.filter(({ needs }) => !needs || host[needs]);
   if (session.status.agent) return [...own, ...agentCommands(session.status, own)];
   return [...own, ...customCommands(queries.customCommands(view.conversation).known, isBuiltIn)];

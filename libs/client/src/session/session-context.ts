@@ -20,4 +20,6 @@ export interface SessionContext {
   readonly keepsEnvironment?: boolean;
   /** Whether subscribers need every entry. Otherwise a session that falls far behind skips to the newest ones. */
   readonly needsEveryEntry?: boolean;
+  /** A guest gets only the transcript, and never joins the controls. */
+  readonly isGuest?: boolean;
 }

@@ -20,6 +20,7 @@ import {
   type Opening,
   Refusal,
   refusals,
+  type ShareSummary,
   type Stream,
   type WindowMessage,
 } from '@belay/wire';
@@ -58,6 +59,10 @@ export class Session {
   readonly transcript: TranscriptReader;
   readonly controls: WindowControls;
   readonly outbox: Outbox;
+  /** The conversation's guests and open invitations, as the engine last reported them. */
+  shares: readonly ShareSummary[] = [];
+  /** For a guest, when its share expires, on the engine's clock. */
+  expires: number | undefined;
   readonly #listeners = new Set<SessionListener>();
   readonly #savePageTimer: Alarm;
   #stream: Stream<WindowMessage> | undefined;
@@ -105,7 +110,8 @@ export class Session {
 
   /** Whether the engine owes this session something, in which case silence means that the connection is dead. */
   get expectsReply(): boolean {
-    return !this.controls.joined || isWorking(this.status) || this.outbox.busy || this.blobs.busy;
+    const isOpen = this.context.isGuest ? this.#stream !== undefined : this.controls.joined;
+    return !isOpen || isWorking(this.status) || this.outbox.busy || this.blobs.busy;
   }
 
   /** The request that opens exactly this conversation. */
@@ -183,6 +189,7 @@ export class Session {
     this.#stream = stream;
     this.#existsOnEngine = true;
     this.#seenTurn = undefined;
+    this.shares = [];
     this.controls.leave();
     this.transcript.reconnected();
     this.outbox.uploads.reconnected();
@@ -230,6 +237,10 @@ export class Session {
         break;
       case 'draft':
         this.#emit('draft', message);
+        break;
+      case 'shares':
+        this.shares = message.shares;
+        this.#emit('changed');
         break;
       case 'ack':
         this.outbox.acknowledged(message);

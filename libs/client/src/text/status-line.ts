@@ -1,5 +1,6 @@
 // The text of the status line and of the labels on pending messages.
 import { head } from '@belay/conversation';
+import { summarizeShares } from '../sharing/describe-shares.ts';
 import type { Pending, View } from '../view/view.ts';
 import { sanitizeLine } from './sanitize.ts';
 import { formatSize } from './size.ts';
@@ -10,6 +11,9 @@ export const truncate = (text: string, length: number): string =>
   text.length > length ? `${head(text, length - 1).trimEnd()}…` : text;
 
 export const formatCost = (cost: number): string => (cost ? `$${cost.toFixed(cost < 0.01 ? 3 : 2)}` : '');
+
+const formatExpiry = (at: number): string =>
+  new Date(at).toLocaleString('en', { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });
 
 /** The parts in display order. When the line is too narrow, the parts with the lowest `priority` are dropped first. */
 export function statusParts(view: View): { text: string; priority: number; isElsewhere?: boolean }[] {
@@ -26,6 +30,8 @@ export function statusParts(view: View): { text: string; priority: number; isEls
     },
     { priority: 5.5, text: view.elsewhere?.waiting ? `${view.elsewhere.waiting} waiting` : '', isElsewhere: true },
     { priority: 7, text: view.isSubAgent ? 'sub-agent (/parent goes back)' : '' },
+    { priority: 8, text: summarizeShares(view.shares ?? []) },
+    { priority: 6, text: view.guest?.expires ? `shared until ${formatExpiry(view.guest.expires)}` : '' },
     { priority: 0, text: truncate(sanitizeLine(title), TITLE_LENGTH) },
     ...notes.map(({ count, on }) => ({
       priority: 4.5,

@@ -5,6 +5,15 @@ export const MINUTE = 60 * SECOND;
 const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
+const UNITS: Readonly<Record<string, number>> = { s: SECOND, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
+
+/** Reads a span such as `30m` or `1.5d`, and returns milliseconds. */
+export function parseSpan(text: string): number | undefined {
+  const [, number, unit = ''] = /^(\d+(?:\.\d+)?) ?([smhdw])$/.exec(text.toLowerCase()) ?? [];
+  const ms = UNITS[unit];
+  return ms && Number(number) * ms;
+}
+
 /** Such as `12s`, `3m 5s`, `3m` or `9h 2m`. */
 export function formatDuration(ms: number): string {
   if (ms < MINUTE) return `${Math.floor(ms / SECOND)}s`;

@@ -2,6 +2,7 @@
 // result.
 import { type Clip, type Entry, isRewindPoint, PLAN_LIST_TOOL, tail } from '@belay/conversation';
 import { BLOCK_OVERHEAD_CHARS } from '../session/first-shown-entry.ts';
+import { toGuestBlock } from '../sharing/guest-view.ts';
 import type { Block, CallBlock, NoticeBlock } from './view.ts';
 
 /** This is more than a window can receive at once, so no block is dropped before it has been drawn. */
@@ -19,6 +20,8 @@ export class Blocks {
   older = false;
   readonly #isOwn: (device: string) => boolean;
   readonly #expander: ClipExpander | undefined;
+  /** In a guest's window, each block as it is shown. A block that has not changed must keep its identity. */
+  readonly #guestBlocks: WeakMap<Block, Block> | undefined;
   #blocks: Block[] = [];
   #published: readonly Block[] | undefined;
   #last: { readonly id: number; readonly length: number } | undefined;
@@ -28,13 +31,14 @@ export class Blocks {
   #task: string | undefined;
 
   /** With an `expander`, the block of a `!command` settles only once its full output has been fetched. */
-  constructor(isOwn: (device: string) => boolean, expander?: ClipExpander) {
+  constructor(isOwn: (device: string) => boolean, isGuest = false, expander?: ClipExpander) {
+    this.#guestBlocks = isGuest ? new WeakMap() : undefined;
     this.#expander = expander;
     this.#isOwn = isOwn;
   }
 
   get all(): readonly Block[] {
-    this.#published ??= [...this.#blocks];
+    this.#published ??= this.#blocks.map((block) => this.#toShown(block));
     return this.#published;
   }
 
@@ -65,6 +69,13 @@ export class Blocks {
       if (continues) return;
     }
     this.#applyEntry(entry, text.slice(seen));
+  }
+
+  #toShown(block: Block): Block {
+    if (!this.#guestBlocks) return block;
+    const shown = this.#guestBlocks.get(block) ?? toGuestBlock(block);
+    this.#guestBlocks.set(block, shown);
+    return shown;
   }
 
   #applyEntry(entry: Entry, text: string): void {

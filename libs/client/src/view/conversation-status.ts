@@ -11,6 +11,8 @@ type ConversationStatus = Pick<
   | 'conversation'
   | 'title'
   | 'isSubAgent'
+  | 'guest'
+  | 'shares'
   | 'turn'
   | 'held'
   | 'agent'
@@ -28,7 +30,9 @@ export function describeConversation({
   status,
   unsent,
   replica,
-  context: { engine, machineName: machine },
+  shares,
+  expires,
+  context: { engine, machineName: machine, isGuest },
 }: Session): ConversationStatus {
   const { title, turn, held, agent, offers, chosenModel, model, usage, plan } = status;
   const { conversation, workspace } = replica.about;
@@ -43,6 +47,8 @@ export function describeConversation({
     conversation,
     title,
     isSubAgent: status.parent ? true : undefined,
+    shares,
+    ...(isGuest && { location: machine, guest: { expires: expires && engine.localTime(expires) } }),
     turn: turn && {
       since: engine.localTime(turn.at),
       ...(!canSteer(status) && { onlyQueues: true }),

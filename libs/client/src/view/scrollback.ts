@@ -138,7 +138,7 @@ export class Scrollback {
 
   /** Leaves out the end of a reply that began before these pages. */
   #fold(pages: readonly Page[]): readonly Block[] {
-    const blocks = new Blocks(this.#isOwn);
+    const blocks = new Blocks(this.#isOwn, this.#session.context.isGuest);
     const entries: Entry[] = pages.flatMap((page) => page.entries);
     blocks.reset(entries, false);
     return blocks.all.filter(({ id }) => id >= (pages[0]?.first ?? 0));

@@ -2,6 +2,7 @@
 import { isAnswerable } from '@belay/conversation';
 import type { Composer } from '../composer/composer.ts';
 import type { Session } from '../session/session.ts';
+import { toGuestQuestion } from '../sharing/guest-view.ts';
 import { nextAlert } from './alerts.ts';
 import { Blocks } from './blocks.ts';
 import { describeConnection, describeConversation } from './conversation-status.ts';
@@ -33,7 +34,7 @@ export class ViewBuilder {
     this.#deviceId = previous ? previous.#deviceId : undefined;
     this.#workStartedAt = previous?.workStartedAt;
     this.#question = new OpenQuestion(session.blobs, changed);
-    this.#blocks = new Blocks((device) => this.#isOwn(device), {
+    this.#blocks = new Blocks((device) => this.#isOwn(device), session.context.isGuest, {
       expand: (clip) => session.blobs.bestText(clip),
       changed,
     });
@@ -91,6 +92,7 @@ export class ViewBuilder {
         keepsKeys: this.grace.active,
       },
     };
+    if (view.guest) return { ...view, question: view.question && toGuestQuestion(view.question) };
     return { ...view, alert: nextAlert(previous, view, clock.now()) };
   }
 

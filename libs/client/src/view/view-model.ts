@@ -186,7 +186,7 @@ export class ViewModel implements Surface {
 
   answer(question: number, choice: Choice, values?: Values): void {
     const shown = this.view.question;
-    if (shown?.id === question && !shown.answered) this.#attempt(this.session.answer(question, choice, values));
+    if (shown?.id === question && !shown.answered && !shown.isReadOnly) this.#attempt(this.session.answer(question, choice, values));
   }
 
   stop(): void {
@@ -239,6 +239,7 @@ export class ViewModel implements Surface {
   }
 
   resolvePaths(paths: readonly string[]): Promise<PathUrls> {
+    if (this.#options.isGuest) return Promise.resolve(new Map());
     return this.#open.paths.resolve(paths, this.#open.builder.workStartedAt ?? Number.POSITIVE_INFINITY);
   }
 
@@ -359,7 +360,7 @@ export class ViewModel implements Surface {
 
   /** Any number of changes in one task cause a single call to each listener. */
   #changed(): void {
-    this.#unread.follow(this.window.engine);
+    if (!this.#options.isGuest) this.#unread.follow(this.window.engine);
     this.#stale = true;
     if (this.#notifyScheduled) return;
     this.#notifyScheduled = true;

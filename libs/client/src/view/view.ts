@@ -1,5 +1,6 @@
 // The view: everything that a surface draws. Its text is raw, so sanitize it before drawing.
 import type { Choice, Clip, Field, Values } from '@belay/conversation';
+import type { ShareSummary } from '@belay/wire';
 import type { Review } from '../review/review.ts';
 
 export type { Choice, Clip, Values };
@@ -12,6 +13,10 @@ export interface View {
   readonly title?: string;
   /** Set in a sub-agent's conversation, which takes no messages. `/parent` leaves it. */
   readonly isSubAgent?: boolean;
+  /** Set in a guest's window, which has no composer and takes no answers. */
+  readonly guest?: { readonly expires: number | undefined };
+  /** In an owner's window, the conversation's guests and open invitations. */
+  readonly shares?: readonly ShareSummary[];
   readonly connection: ConnectionState;
   /** Increases when `blocks` no longer continues the previous view, as after `/new` or `/older`. Redraw them all. */
   readonly epoch: number;
@@ -178,6 +183,8 @@ export interface Question {
   /** What "always" would cover, such as "`npm test` in this workspace". Absent when it is not on offer. */
   readonly always?: string;
   readonly since: number;
+  /** Set for a guest, who sees the question and no way to answer it. */
+  readonly isReadOnly?: boolean;
   /** The answer that this device has given, until the engine confirms it. */
   readonly answered?: Choice;
 }

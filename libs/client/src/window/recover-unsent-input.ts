@@ -17,6 +17,7 @@ export async function catchUp(
   lost: Replica | undefined,
   recover: (replicas: readonly Replica[], why: string) => void,
 ): Promise<readonly MovedAway[]> {
+  if (context.isGuest) return [];
   const missing = `${context.machineName ?? context.machine ?? 'the engine'} no longer has that conversation or its folder`;
   if (lost) recover([lost], missing);
   const undeliverable = flushOutboxes(store, context, greeting, about.conversation).catch(() => undefined);

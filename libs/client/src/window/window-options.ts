@@ -45,6 +45,8 @@ export interface WindowOptions extends DialOptions {
   readonly needsEveryEntry?: boolean;
   /** Whether the window opens from the engine alone, and leaves the folder's latest conversation as the device has it. */
   readonly waitsForEngine?: boolean;
+  /** Whether the window is a guest's, which only reads. */
+  readonly isGuest?: boolean;
   /** The agent, model, mode and level of thinking that the conversation is to use from now on. */
   readonly agent?: string;
   readonly model?: string;

@@ -86,6 +86,7 @@ export class Window {
       keepsEnvironment,
       files,
       needsEveryEntry,
+      isGuest: options.isGuest,
       machine: transport.machine,
       machineName: options.machineName ?? transport.machine,
       machineOption: options.machineOption,
@@ -306,6 +307,7 @@ export class Window {
       }
       if (isStale()) return stream.end();
       this.#chosen = true;
+      session.expires = opened.expires;
       const following = session.follow(stream);
       catchUp(session, greeting, this.#lost, (replicas, why) => {
         if (!isStale()) this.#composer?.recover(replicas, why);

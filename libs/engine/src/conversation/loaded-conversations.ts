@@ -1,5 +1,5 @@
 // The conversations that are in memory. Each is loaded on demand, and unloaded when it has been idle for a while (E1).
-import { Alarm, type Refusal, type Summary } from '@belay/wire';
+import { Alarm, type Cancel, type Refusal, type Summary } from '@belay/wire';
 import type { Attachments } from '../files/attachments.ts';
 import type { EngineOptions } from '../options.ts';
 import { ActivityChanges } from './activity-changes.ts';
@@ -15,6 +15,7 @@ export class LoadedConversations {
   readonly #attachments: Attachments;
   readonly #changed: () => void;
   readonly #loaded = new Map<string, { readonly conversation: Conversation; readonly unloadTimer: Alarm }>();
+  readonly #watchers = new Map<() => void, string>();
 
   /** `changed` is called when a conversation may have been loaded or unloaded, or become busy or idle. */
   constructor(options: EngineOptions, attachments: Attachments, changed: () => void) {
@@ -34,6 +35,12 @@ export class LoadedConversations {
   get(summary: Summary): Conversation {
     if (summary.parent) return this.get(this.#options.store.getByPrefix(summary.parent)).subAgents.get(summary);
     return this.#loaded.get(summary.id)?.conversation ?? this.#load(summary);
+  }
+
+  /** Reports possible changes, perhaps from inside a commit. Watching does not keep the conversation loaded. */
+  watch(id: string, listener: () => void): Cancel {
+    this.#watchers.set(listener, id);
+    return () => this.#watchers.delete(listener);
   }
 
   /** Loads each conversation that has work to do: a running turn, a question with a timeout, or a missing receipt. */
@@ -111,6 +118,7 @@ export class LoadedConversations {
     const loaded = this.#loaded.get(id);
     if (!loaded) return;
     this.changes.observe(id, loaded.conversation.transcript);
+    for (const [listener, watched] of this.#watchers) if (watched === id) listener();
     if (loaded.conversation.idle) loaded.unloadTimer.ensure(IDLE_MS);
     else loaded.unloadTimer.clear();
     this.#changed();

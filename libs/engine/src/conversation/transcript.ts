@@ -82,6 +82,15 @@ export class Transcript {
     return this.#page.nextId;
   }
 
+  get pageNumber(): number {
+    return this.#page.header.number;
+  }
+
+  /** Returns the live page, from the entry with this id on. */
+  readLive(from?: number): Page {
+    return this.#page.read(from);
+  }
+
   /** Runs `change` as one transaction over the live page and the database. Nested commits join the outer one. */
   commit<T>(change: () => T, durability: Durability = 'synced'): T {
     if (this.#commit) return change();

@@ -1,9 +1,12 @@
 // Dispatches the request that opens a stream to its handler. An error ends only that stream or its connection.
-import { messageOf, Refusal, type Request, refusals, requests, type Stream } from '@belay/wire';
+import { guestRefusals, messageOf, Refusal, refusals, requests, type Stream } from '@belay/wire';
 import { dispatchControls } from './dispatch-controls.ts';
 import type { Services, StreamContext } from './handler.ts';
 import type { PeerConnection } from './peer-connection.ts';
-import { authorize, REQUESTS, type StreamRow } from './request-table.ts';
+import { authorizeStream } from './request-table.ts';
+
+/** Any other refusal could name a path on this machine, so a guest is not told it. */
+const GUEST_CODES = ['guest', 'share-over', 'garbled', 'unsupported', 'restarting', 'version'];
 
 export async function dispatchStream(services: Services, caller: PeerConnection, stream: Stream): Promise<void> {
   const { lifecycle, log } = services;
@@ -19,14 +22,15 @@ export async function dispatchStream(services: Services, caller: PeerConnection,
     const isHello = request !== 'unknown' && request.type === 'hello';
     if (isHello === caller.greeted) throw refusals.garbled('a hello out of place');
     if (request === 'unknown') throw refusals.unsupported();
-    const row = REQUESTS.streams[request.type] as StreamRow<Request['type']>;
-    authorize(row, caller.peer);
+    const handle = authorizeStream(request, caller.peer);
     if (lifecycle.isExiting) throw lifecycle.shutdownReason(caller);
-    await row.handle(context, request);
+    await handle(context, request);
     stream.end();
   } catch (error) {
     if (!(error instanceof Refusal)) log(error);
-    const refusal = error instanceof Refusal ? error : refusals.internal(messageOf(error));
+    const cause = error instanceof Refusal ? error : refusals.internal(messageOf(error));
+    const isHidden = caller.peer.via === 'guest' && !GUEST_CODES.includes(cause.code);
+    const refusal = isHidden ? guestRefusals.unavailable() : cause;
     if (refusal.code === 'garbled' || !caller.greeted) caller.connection.close(refusal);
     else stream.end(refusal);
   }

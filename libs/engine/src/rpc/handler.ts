@@ -9,6 +9,7 @@ import type { PathCache } from '../files/path-cache.ts';
 import type { EngineOptions } from '../options.ts';
 import type { Notifier } from '../push/notifier.ts';
 import type { RelayService } from '../relay-service.ts';
+import type { Guests } from '../sharing/guests.ts';
 import type { PeerConnection } from './peer-connection.ts';
 
 /** `stopped` is by `belay engine stop`, `replaced` makes way for a newer build, and `interrupted` is by a signal. */
@@ -32,6 +33,7 @@ export interface Services extends EngineOptions {
   readonly pathCache: PathCache;
   readonly notifier: Notifier;
   readonly relay: RelayService;
+  readonly guests: Guests;
 }
 
 /** What the handler of a stream gets: the services in `Needs`, and the request's connection and stream. */

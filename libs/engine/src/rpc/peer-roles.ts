@@ -46,4 +46,13 @@ export const PEER_ROLES: Readonly<Record<Peer['via'], PeerRole>> = {
     isPaired: true,
     waitsAfterEngineStop: true,
   },
+  guest: {
+    distance: 3,
+    reconnectGraceMs: 0,
+    suppliesEnvironment: false,
+    mayNameAnyPath: false,
+    mayReplaceEngine: false,
+    isPaired: false,
+    waitsAfterEngineStop: true,
+  },
 };

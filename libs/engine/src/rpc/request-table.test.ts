@@ -65,6 +65,8 @@ const STREAMS = {
   collect: ['local ssh relay', {}],
   unread: ['local ssh relay', {}],
   push: ['local ssh relay', {}],
+  share: ['local ssh relay', { conversation, ms: 1 }],
+  unshare: ['local ssh relay', { conversation }],
   grants: ['local ssh relay', {}],
   revoke: ['local ssh relay', { number: 1 }],
   commands: ['local ssh relay', { conversation }],

@@ -2,7 +2,7 @@
 // schema, in wire's `requests` or conversation's `requestSchema`. A schema without a complete row does not compile.
 
 import type { ControlRequest, Status } from '@belay/conversation';
-import { type Peer, type Refusal, type Request, refusals } from '@belay/wire';
+import { guestRefusals, type Peer, type Refusal, type Request, refusals } from '@belay/wire';
 import type { Conversation } from '../conversation/conversation.ts';
 import { setTitle } from '../conversation/title.ts';
 import { answerQuestion, checkAnswer } from './controls/answer-question.ts';
@@ -20,6 +20,7 @@ import { describeContext, listCustomCommands } from './streams/inspect-setup.ts'
 import { listCheckpoints } from './streams/list-checkpoints.ts';
 import { listConversations, watchConversations } from './streams/list-conversations.ts';
 import { listGrants, revokeGrant } from './streams/manage-grants.ts';
+import { endShares, startShare } from './streams/manage-shares.ts';
 import { inspectWorktree, startInWorktree } from './streams/manage-worktrees.ts';
 import { refuseMove } from './streams/move-conversation.ts';
 import { offerChanges } from './streams/offer-changes.ts';
@@ -34,15 +35,23 @@ import { listRewindPoints, rewindConversation } from './streams/rewind-conversat
 import { runCommand } from './streams/run-command.ts';
 import { searchConversations } from './streams/search-conversations.ts';
 import { findPageHash, searchTranscript } from './streams/search-transcript.ts';
+import { findSharedPageHash, greetGuest, readSharedBlob } from './streams/serve-guest.ts';
 import { subscribeToPush } from './streams/subscribe-to-push.ts';
 import { syncComments } from './streams/sync-comments.ts';
 import { uploadAttachment } from './streams/upload-attachment.ts';
 
-type Senders = readonly [Peer['via'], ...Peer['via'][]];
+/** A guest cannot be listed here. Only a row's `guest` opens a request to guests. */
+type Sender = Exclude<Peer['via'], 'guest'>;
+type Senders = readonly [Sender, ...Sender[]];
 
-export interface StreamRow<Type extends Request['type']> {
+interface StreamRow<Type extends Request['type']> {
   readonly senders: Senders;
   readonly handle: StreamHandler<Type, keyof Services>;
+  /** Opens the request, with a handler of its own, to a guest of the conversation that it names in full. */
+  readonly guest?: {
+    conversation(request: Request<Type>): string | undefined;
+    readonly handle: StreamHandler<Type, keyof Services>;
+  };
 }
 
 export interface ControlRow<Kind extends ControlRequest['kind']> {
@@ -72,16 +81,16 @@ const LOCAL: Senders = ['local'];
 
 export const REQUESTS: RequestTable = {
   streams: {
-    hello: { senders: OWNER, handle: hello },
+    hello: { senders: OWNER, handle: hello, guest: { conversation: ({ open }) => open?.conversation, handle: greetGuest } },
     open: { senders: OWNER, handle: openConversation },
     list: { senders: OWNER, handle: listConversations },
     watch: { senders: OWNER, handle: watchConversations },
-    blob: { senders: OWNER, handle: readBlob },
+    blob: { senders: OWNER, handle: readBlob, guest: { conversation: ({ conversation }) => conversation, handle: readSharedBlob } },
     export: { senders: OWNER, handle: exportTranscript },
     'last-turn': { senders: OWNER, handle: readLastTurn },
     search: { senders: OWNER, handle: searchTranscript },
     'search-all': { senders: OWNER, handle: searchConversations },
-    'page-hash': { senders: OWNER, handle: findPageHash },
+    'page-hash': { senders: OWNER, handle: findPageHash, guest: { conversation: ({ conversation }) => conversation, handle: findSharedPageHash } },
     checkpoints: { senders: OWNER, handle: listCheckpoints },
     'agent-sessions': { senders: OWNER, handle: listAgentSessions },
     'import-session': { senders: OWNER, handle: importSession },
@@ -114,6 +123,8 @@ export const REQUESTS: RequestTable = {
     collect: { senders: OWNER, handle: collectNotes },
     unread: { senders: OWNER, handle: watchUnread },
     push: { senders: OWNER, handle: subscribeToPush },
+    share: { senders: OWNER, handle: startShare },
+    unshare: { senders: OWNER, handle: endShares },
     grants: { senders: OWNER, handle: listGrants },
     revoke: { senders: OWNER, handle: revokeGrant },
     commands: { senders: OWNER, handle: listCustomCommands },
@@ -184,5 +195,16 @@ export const REQUESTS: RequestTable = {
 
 /** Throws unless the peer may send this row's request. */
 export function authorize({ senders }: { readonly senders: Senders }, peer: Peer): void {
+  if (peer.via === 'guest') throw guestRefusals.readOnly();
   if (!senders.includes(peer.via)) throw refusals.localOnly();
+}
+
+/** Returns the handler for this peer's request, or throws if the peer may not send it. */
+export function authorizeStream(request: Request, peer: Peer): StreamHandler<Request['type'], keyof Services> {
+  const row = REQUESTS.streams[request.type] as StreamRow<Request['type']>;
+  const { guest } = row;
+  if (peer.via === 'guest' && peer.conversation && guest?.conversation(request) === peer.conversation)
+    return guest.handle;
+  authorize(row, peer);
+  return row.handle;
 }

@@ -14,6 +14,11 @@ type Row = { id: string; name: string; paired: number; used: number | null; revo
 
 const fromRow = (row: Row): PairedDevice => ({ ...row, used: row.used ?? undefined, revoked: row.revoked === 1 });
 
+export function toPlainName(wanted: string): string {
+  const words = wanted.normalize('NFC').match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}._]*/gu);
+  return [...(words?.join('-') ?? 'device')].slice(0, 40).join('');
+}
+
 export class Devices {
   readonly #db: Database;
   readonly #clock: Clock;
@@ -43,14 +48,9 @@ export class Devices {
 
   /** Adjusts the name so that it is unique and easy to type when revoking the device. */
   add(id: string, wanted: string): { readonly id: string; readonly name: string } {
-    const plain =
-      wanted
-        .normalize('NFC')
-        .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}._]*/gu)
-        ?.join('-') ?? 'device';
-    const base = [...plain].slice(0, 40).join('');
+    const base = toPlainName(wanted);
     let name = base;
-    for (let count = 2; (this.#findByName(name)?.id ?? id) !== id; count++) name = `${base}-${count}`;
+    for (let count = 2; (this.findByName(name)?.id ?? id) !== id; count++) name = `${base}-${count}`;
     this.#db.run('INSERT OR REPLACE INTO devices (id, name, paired) VALUES (?, ?, ?)', id, name, this.#clock.now());
     return { id, name };
   }
@@ -62,13 +62,13 @@ export class Devices {
 
   /** The row stays, so that the device can be told why it is refused. */
   revoke(name: string): PairedDevice {
-    const device = this.#findByName(name);
+    const device = this.findByName(name);
     if (!device) throw refusals.noDevice(name);
     this.#db.run('UPDATE devices SET revoked = 1 WHERE id = ?', device.id);
     return device;
   }
 
-  #findByName(name: string): PairedDevice | undefined {
+  findByName(name: string): PairedDevice | undefined {
     const folded = name.normalize('NFC').toLowerCase();
     return this.list().find((device) => device.name.toLowerCase() === folded);
   }

@@ -86,4 +86,9 @@ export const MIGRATIONS: readonly string[] = [
   // For a sub-agent's conversation, the one that started it.
   `ALTER TABLE conversations ADD COLUMN parent TEXT;
   CREATE INDEX conversations_by_parent ON conversations (parent) WHERE parent IS NOT NULL`,
+  // A share is an invitation until `guest` has a key.
+  `CREATE TABLE shares (
+    id TEXT PRIMARY KEY, conversation TEXT NOT NULL, code TEXT NOT NULL, guesses INTEGER NOT NULL,
+    expires INTEGER NOT NULL, guest TEXT UNIQUE, name TEXT NOT NULL, ended TEXT
+  )`,
 ];

@@ -13,6 +13,7 @@ import { Grants } from './grants.ts';
 import { PushSubscriptions } from './push-subscriptions.ts';
 import { ReviewComments } from './review-comments.ts';
 import { MIGRATIONS } from './schema.ts';
+import { Shares } from './shares.ts';
 import { SummaryChanges } from './summary-changes.ts';
 
 const SUMMARY = 'SELECT id, workspace, title, updated, messages, state, details, parent FROM conversations';
@@ -27,6 +28,7 @@ export class Store {
   /** Identifies this engine across transports. Devices keep their replicas under this id. */
   readonly id: string;
   readonly devices: Devices;
+  readonly shares: Shares;
   readonly subscriptions: PushSubscriptions;
   readonly attachedFiles: AttachedFiles;
   readonly grants: Grants;
@@ -44,6 +46,7 @@ export class Store {
     this.#db = db;
     this.#clock = clock;
     this.devices = new Devices(db, clock);
+    this.shares = new Shares(db, clock);
     this.subscriptions = new PushSubscriptions(db);
     this.attachedFiles = new AttachedFiles(db);
     this.grants = new Grants(db);

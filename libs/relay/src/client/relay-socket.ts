@@ -10,6 +10,8 @@ export type Connect = (url: string, listener: SocketListener) => RawSocket;
 interface RawSocket {
   /** Never throws. A message is dropped if the socket is not open. */
   send(message: Bytes | string): void;
+  /** The bytes that have been sent and are still queued here. */
+  backlog?(): number;
   /** Resolves once queued messages have been sent, or the close has timed out. */
   close(): Promise<void>;
   /** Closes without waiting for anything. */
@@ -63,6 +65,10 @@ export class RelaySocket {
       message: (message) => this.#receive(message),
       closed: (reason) => this.end(reason),
     });
+  }
+
+  get backlog(): number {
+    return this.#socket.backlog?.() ?? 0;
   }
 
   send(message: Bytes | string): void {

@@ -30,7 +30,7 @@ export class Transcript {
   #blocks: readonly Block[] | undefined;
   #epoch: number | undefined;
   #newest = Number.NEGATIVE_INFINITY;
-  #older = false;
+  #olderHint = '';
   #written: 'nothing' | 'an earlier epoch' | Shape = 'nothing';
 
   constructor(grammars: Grammars, seen: (block: Block) => void, linker: PathLinker) {
@@ -40,10 +40,10 @@ export class Transcript {
   }
 
   /** Call with every view, drawn or not, because a block can settle and drop off the front between two frames. */
-  follow({ blocks, epoch, older }: View): void {
+  follow({ blocks, epoch, older, guest }: View): void {
     if (epoch !== this.#epoch) this.restart();
     this.#epoch = epoch;
-    if (this.#entries.length === 0) this.#older = older;
+    if (this.#entries.length === 0) this.#olderHint = older ? `↑ ${guest ? 'o' : '/older'} shows earlier messages` : '';
     if (blocks === this.#blocks) return;
     this.#blocks = blocks;
     for (const entry of this.#entries) {
@@ -74,7 +74,7 @@ export class Transcript {
       this.#written = 'nothing';
     }
     if (this.#written === 'nothing' && this.#entries.length > 0) {
-      if (this.#older) finished.push([BLANK, ...wrapProse('↑ /older shows earlier messages', width, [], 'dim')]);
+      if (this.#olderHint) finished.push([BLANK, ...wrapProse(this.#olderHint, width, [], 'dim')]);
       this.#written = 'other';
     }
     let above = this.#written;

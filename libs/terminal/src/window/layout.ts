@@ -11,6 +11,7 @@ import type { Frame } from '../tty/screen.ts';
 import { drawNotice, drawPending, drawTray } from './above-composer.ts';
 import { drawForm } from './form-card.ts';
 import type { FrameTime } from './frame-time.ts';
+import { drawGuestLine } from './guest.ts';
 import { QuestionCard } from './question-card.ts';
 import { drawSpinner, drawStatus } from './status-line.ts';
 
@@ -49,7 +50,9 @@ export class Layout {
     const banner = this.#banner ? wrapProse(this.#banner.trimEnd(), width, [], 'dim') : [];
     this.#banner = undefined;
     const conversation = this.#transcript.draw(width, height);
-    const composer = this.#composer.draw(view, width);
+    const composer: ReturnType<Composer['draw']> = view.guest
+      ? { rows: drawGuestLine(view, width), below: [] }
+      : this.#composer.draw(view, width);
     let under = composer.below;
     if (hint) under = wrapProse(hint, width, [span('  ')]);
     else if (under.length === 0) under = drawStatus(view, time, width);
@@ -88,8 +91,8 @@ export class Layout {
   }
 }
 
-function drawWelcome({ blocks, older, pending, connection, turn }: View, width: number): Row[] {
-  if (blocks.length > 0 || older || pending.length > 0 || turn || connection.state !== 'connected') return [];
+function drawWelcome({ blocks, older, pending, connection, turn, guest }: View, width: number): Row[] {
+  if (guest || blocks.length > 0 || older || pending.length > 0 || turn || connection.state !== 'connected') return [];
   return [
     BLANK,
     ...wrapWords([span('belay', 'bold', 'cyan'), span('  What shall we work on?')], width),

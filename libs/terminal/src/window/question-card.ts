@@ -4,6 +4,7 @@ import {
   describeTypedAnswer,
   formatDuration,
   type Grammars,
+  GUEST_QUESTION_HINT,
   languageOf,
   MINUTE,
   type Question,
@@ -89,6 +90,7 @@ export function drawBody({ subject, reason, diff = '' }: Question, width: number
 
 export function drawChoices(question: Question, answerState: AnswerState, width: number): Row[] {
   const { always, answered } = question;
+  if (question.isReadOnly) return [[dim(GUEST_QUESTION_HINT)]];
   if (answered) return [[span(answered, 'bold'), dim(' · waiting for the engine')]];
   const offered = KEYS.filter(([choice]) => choice !== 'always' || always);
   const keys = offered.flatMap(([choice, key]): Span[] => {

@@ -45,11 +45,11 @@ export function formatTitle({ connection, question, turn, title, location, elsew
 }
 
 /** Draws nothing while the turn waits for the user, or while offline, when the turn's state is unknown. */
-export function drawSpinner({ turn, question, connection }: View, time: FrameTime): Row[] {
+export function drawSpinner({ turn, question, connection, guest }: View, time: FrameTime): Row[] {
   if (!turn || (question && !question.optional) || connection.state !== 'connected') return [];
   const elapsed = time.since(turn.since, SPINNER_STEP_MS);
   const mark = SPINNER.charAt((elapsed / SPINNER_STEP_MS) % SPINNER.length);
   const silence = turn.silentSince && `silent for ${formatDuration(time.since(turn.silentSince, SPINNER_STEP_MS))}`;
-  const parts = [`working ${formatDuration(elapsed)}`, silence, 'esc stops'];
+  const parts = [`working ${formatDuration(elapsed)}`, silence, !guest && 'esc stops'];
   return [BLANK, [span(mark, 'cyan'), dim(` ${parts.filter(Boolean).join(SEPARATOR)}`)]];
 }

@@ -13,6 +13,7 @@ import { Transcript } from '../transcript/transcript.ts';
 import { Screen } from '../tty/screen.ts';
 import { Tty, type TtyOptions } from '../tty/tty.ts';
 import { FrameTime } from './frame-time.ts';
+import { GUEST_KEYS } from './guest.ts';
 import { Layout } from './layout.ts';
 import { formatTitle } from './status-line.ts';
 
@@ -222,7 +223,7 @@ class TerminalWindow implements SharedTerminal {
     this.#nextPaint = undefined;
     if (this.#tty.lent) return;
     const { view } = this.#surface;
-    const question = this.#pager ? undefined : view.question;
+    const question = this.#pager || view.guest ? undefined : view.question;
     this.#answerKeys.showing(question?.answered || question?.fields ? undefined : question?.id);
     this.#formKeys.showing(question);
     this.#tty.setTitle(formatTitle(view));
@@ -245,6 +246,7 @@ class TerminalWindow implements SharedTerminal {
     if (key.name === 'ctrl+z') this.#tty.suspend();
     else if (this.#pager && CLOSING_KEYS.includes(key.name)) this.#closePager();
     else if (this.#pager) this.#pager.press(key);
+    else if (this.#surface.view.guest) this.#pressAsGuest(key);
     else if (key.name === 'ctrl+c' && leaving) this.#surface.run('/quit');
     else {
       const notForForm = this.#formKeys.press(key);
@@ -266,6 +268,13 @@ class TerminalWindow implements SharedTerminal {
       this.#layout.restart();
       this.#transcript.follow(view);
     } else this.#composer.press(key);
+  }
+
+  #pressAsGuest(key: Key): void {
+    const command = GUEST_KEYS.get(key.name) ?? GUEST_KEYS.get(key.text);
+    if (command) this.#surface.run(command);
+    else if (key.name === 'ctrl+o' || key.name === 'ctrl+l') this.#press(key);
+    else this.#showHint('a guest can only read');
   }
 
   #showHint(hint: string | undefined): void {

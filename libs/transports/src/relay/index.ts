@@ -8,4 +8,4 @@ export type { Devices } from './engine/paired-devices.ts';
 export { serveRelay, type Uplink, type UplinkEvent, type UplinkOptions } from './engine/registration.ts';
 export { loadKeys } from './load-keys.ts';
 export { findMachine, forgetPairing, relayOf, saveMachine } from './paired-machines.ts';
-export { pair, relayTransport } from './transport.ts';
+export { guestNetwork, pair, relayTransport } from './transport.ts';

@@ -68,6 +68,7 @@ export function nodeSocketOpener(env: Environment, token?: string): Connect {
       send(message) {
         if (isOpen()) socket?.send(message);
       },
+      backlog: () => socket?.bufferedAmount ?? 0,
       close() {
         if (!isOpen()) abandon.abort();
         socket?.close(1000);

@@ -2,6 +2,7 @@
 
 import type { Environment } from '@belay/home';
 import { type Machine, type PairOptions, pairThrough, transportThrough } from '@belay/relay/ends';
+import type { GuestOptions } from '@belay/relay/guest';
 import type { Keys } from '@belay/secure';
 import { type Clock, systemClock, type Transport } from '@belay/wire';
 import { nodeCipher } from './node-cipher.ts';
@@ -15,6 +16,12 @@ interface ProxyOptions {
 export function pair(options: Omit<PairOptions, 'connect' | 'clock'> & ProxyOptions): Promise<Machine> {
   return pairThrough({ ...options, connect: nodeSocketOpener(options.env ?? process.env), clock: systemClock });
 }
+
+export const guestNetwork = (): Omit<GuestOptions, 'link' | 'store'> => ({
+  connect: nodeSocketOpener(process.env),
+  cipher: nodeCipher,
+  clock: systemClock,
+});
 
 export function relayTransport(options: { machine: Machine; keys: Keys; clock: Clock } & ProxyOptions): Transport {
   return transportThrough({ ...options, connect: nodeSocketOpener(options.env ?? process.env), cipher: nodeCipher });

@@ -40,7 +40,9 @@ export interface Transport {
 
 /** Who is at the other end of a pipe, as authenticated by the transport. */
 export interface Peer {
-  readonly via: 'local' | 'ssh' | 'relay';
+  readonly via: 'local' | 'ssh' | 'relay' | 'guest';
+  /** Set for a guest: the one conversation that it may read. */
+  readonly conversation?: string;
   readonly device: { readonly id: string; readonly name: string };
   /** Set over ssh: the account that was logged in to, and the name that the calling machine gives itself. */
   readonly login?: { readonly account: string; readonly caller: string };

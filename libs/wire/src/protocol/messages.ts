@@ -16,6 +16,7 @@ import { reviewMessages, reviewRequests } from './review.ts';
 import { sandboxMessages, sandboxRequests } from './sandbox.ts';
 import { searchMessages, searchRequests } from './search.ts';
 import { setupMessages, setupRequests } from './setup.ts';
+import { sharingMessages, sharingRequests } from './sharing.ts';
 import { buildSchema as build } from './version.ts';
 
 const hex = z.string().check(z.regex(/^(?:[0-9a-f]{2})*$/));
@@ -74,6 +75,7 @@ export const requests = {
   ...sandboxRequests,
   ...searchRequests,
   ...setupRequests,
+  ...sharingRequests,
 };
 export type Request<Type extends keyof typeof requests = keyof typeof requests> = MessageOf<typeof requests, Type>;
 
@@ -119,6 +121,8 @@ export const engineMessages = {
     inWorktree: z.optional(z.boolean()),
     /** As in its summary. */
     hasArrived: z.optional(z.boolean()),
+    /** For a guest, when the share expires. */
+    expires: z.optional(z.number()),
   }),
   /** The latest sealed page, sent ahead because the window is about to need it. */
   sealed: z.object({ data: bytes }),
@@ -170,6 +174,7 @@ export const engineMessages = {
   ...sandboxMessages,
   ...searchMessages,
   ...setupMessages,
+  ...sharingMessages,
 };
 export type EngineMessage<Type extends keyof typeof engineMessages = keyof typeof engineMessages> = MessageOf<
   typeof engineMessages,

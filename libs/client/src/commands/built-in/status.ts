@@ -1,6 +1,7 @@
 // /status: shows where the conversation is, and the state of its connection, agent and model.
 
 import type { Status } from '@belay/conversation';
+import { summarizeShares } from '../../sharing/describe-shares.ts';
 import { type ColumnRow, formatColumns } from '../../text/two-column-list.ts';
 import type { View } from '../../view/view.ts';
 import type { Command } from '../command.ts';
@@ -28,6 +29,8 @@ export const status: Command = {
         others.length > 0 ? `this one and ${others.length} more (${[...new Set(others)].join(', ')})` : 'this one',
       ],
     ];
+    const guests = summarizeShares(session.shares);
+    if (guests) rows.push(['guests', `${guests} (/share list)`]);
     say(formatColumns(rows));
   },
 };

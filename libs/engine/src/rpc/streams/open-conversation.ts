@@ -7,7 +7,7 @@ import type { StreamContext, StreamHandler } from '../handler.ts';
 
 const MAX_WINDOWS = 1_000;
 
-export type OpenNeeds = 'conversations' | 'notifier' | 'lifecycle' | WorktreeNeeds;
+export type OpenNeeds = 'conversations' | 'notifier' | 'lifecycle' | 'guests' | WorktreeNeeds;
 
 export const openConversation: StreamHandler<'open', OpenNeeds> = async (context, request) => {
   const { conversations, notifier, lifecycle, caller, stream, dispatchControls } = context;
@@ -29,6 +29,7 @@ export const openConversation: StreamHandler<'open', OpenNeeds> = async (context
   });
   const sync = windows.add(stream, request.vector ? hexToBytes(request.vector) : undefined);
   if (request.vector) conversation.turns.sendBufferedText();
+  const stopFollowingShares = context.guests.follow(summary.id, stream);
   const pairing = caller.findPairing();
   let window: string | undefined;
   let how: 'closed' | 'disconnected' = 'closed';
@@ -54,6 +55,7 @@ export const openConversation: StreamHandler<'open', OpenNeeds> = async (context
     if (window) windows.presence.leave(window, stream, how);
     if (window && how === 'closed') notifier.markAway(window);
     windows.remove(sync);
+    stopFollowingShares();
   }
 };
 

@@ -66,7 +66,7 @@ async function sendEntries(
   }
 }
 
-async function sendChunks(stream: Stream<EngineMessage>, data: Uint8Array): Promise<void> {
+export async function sendChunks(stream: Stream<EngineMessage>, data: Uint8Array): Promise<void> {
   for (let start = 0; start < data.length && stream.open; start += CHUNK_BYTES) {
     stream.send({ type: 'chunk', data: data.subarray(start, start + CHUNK_BYTES) });
     await stream.drained();

@@ -16,7 +16,7 @@ const REMOVALS_PER_MESSAGE = 1_000;
 
 type SweepNeeds = 'store' | 'home' | 'settings' | 'checkpoints';
 
-export const removeConversation: StreamHandler<'remove', 'clock' | 'conversations' | SweepNeeds> = (context, request) =>
+export const removeConversation: StreamHandler<'remove', 'clock' | 'conversations' | 'guests' | SweepNeeds> = (context, request) =>
   context.caller.withHeartbeat(async () => {
     const { store, clock, conversations, stream } = context;
     const { conversation, force, worktree: digest } = request;
@@ -32,6 +32,7 @@ export const removeConversation: StreamHandler<'remove', 'clock' | 'conversation
     if (turn) turns.stop(turn.id);
     const erase = (): void => store.lineage.remove(summary, clock.now());
     await conversations.remove(summary.id, refusals.removed(summary.id), erase);
+    context.guests.recheck();
     stream.send({ type: 'removed', conversation: summary.id, title: summary.title, queued });
     if (worktree)
       stream.send({ type: 'worktree-removed', ...(await removeWorktree(context, summary, worktree, digest)) });

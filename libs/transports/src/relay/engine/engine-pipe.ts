@@ -1,16 +1,17 @@
 // The engine's end of one window's connection: answers the Noise handshake, then encrypts and decrypts frames.
 import { HandshakeResult, prologue } from '@belay/relay/ends';
 import { type Channel, type Keys, respond } from '@belay/secure';
-import { type Accept, type Bytes, type PipeListener, type Refusal, relayRefusals } from '@belay/wire';
+import { type Accept, type Bytes, type Peer, type PipeListener, type Refusal, relayRefusals } from '@belay/wire';
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { nodeCipher } from '../node-cipher.ts';
 import type { DeviceHandler, ReplyChannel } from './device-handler.ts';
-import type { Devices } from './paired-devices.ts';
+import type { Devices, Guests } from './paired-devices.ts';
 
 interface EnginePipeOptions {
   readonly name: string;
   readonly keys: Keys;
   readonly devices: Devices;
+  readonly guests?: Guests | undefined;
   readonly accept: Accept;
 }
 
@@ -44,27 +45,34 @@ export class EnginePipe implements DeviceHandler {
   }
 
   async #answerHandshake(message: Bytes): Promise<void> {
-    const { name, keys, devices, accept } = this.#options;
+    const { name, keys, accept } = this.#options;
     this.#state = { is: 'answering' };
     const handshake = await respond({ cipher: nodeCipher, prologue: prologue(name), ours: keys.exchange }, message);
     const id = bytesToHex(handshake.remoteKey);
-    const known = devices.find(id);
-    const { welcome, revoked, notPaired } = HandshakeResult;
-    const result = known ? (known.revoked ? revoked : welcome) : notPaired;
+    const known = this.#identify(id);
+    const result = HandshakeResult[typeof known === 'string' ? known : 'welcome'];
     const { message: reply, channel } = await handshake.reply(Uint8Array.of(result));
     if (this.#state.is !== 'answering') return;
     this.#replies.send(reply);
 
     // The device is looked up again, because a revocation during the handshake had no connection to close.
-    const device = result === welcome ? devices.find(id) : undefined;
-    if (!device || device.revoked) return this.#close();
+    const peer = typeof known === 'string' ? known : this.#identify(id);
+    if (typeof peer === 'string') return this.#close();
     const state: State = { is: 'open', channel, device: id, confirmed: false };
     this.#state = state;
-    accept({ via: 'relay', device: { id, name: device.name } }, (listener) => {
+    accept(peer, (listener) => {
       this.#listener = listener;
       return { send: (frame) => this.#send(frame), close: () => this.#close() };
     });
     if (this.#state === state) this.#listener?.frame(handshake.payload);
+  }
+
+  /** Paired devices come first, so that a guest who names a device's key as its own takes nothing from that device. */
+  #identify(id: string): Peer | 'revoked' | 'notPaired' {
+    const device = this.#options.devices.find(id);
+    if (device) return device.revoked ? 'revoked' : { via: 'relay', device: { id, name: device.name } };
+    const share = this.#options.guests?.findByGuest(id);
+    return share ? { via: 'guest', device: { id, name: share.name }, conversation: share.conversation } : 'notPaired';
   }
 
   #send(frame: Uint8Array): void {

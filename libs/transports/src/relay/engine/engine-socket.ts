@@ -50,6 +50,10 @@ export class EngineSocket {
     });
   }
 
+  get backlog(): number {
+    return this.#socket.backlog;
+  }
+
   /** Flushes queued records, then disconnects every device. */
   close(): Promise<void> {
     this.#batcher.flush();

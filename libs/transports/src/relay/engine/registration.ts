@@ -2,7 +2,8 @@
 import { randomBytes } from 'node:crypto';
 import type { Environment } from '@belay/home';
 import { type Connect, relayUrl, type SocketEnding } from '@belay/relay/ends';
-import { type Keys, machineName } from '@belay/secure';
+import { formatShareLink, type ShareLink } from '@belay/relay/guest';
+import { formatCode, type Keys, machineName, randomCode } from '@belay/secure';
 import {
   type Accept,
   Alarm,
@@ -15,9 +16,11 @@ import {
 } from '@belay/wire';
 import { tokenRefusal } from '../admin-requests.ts';
 import { nodeSocketOpener } from '../node-socket.ts';
+import type { DeviceHandler, ReplyChannel } from './device-handler.ts';
 import { EnginePipe } from './engine-pipe.ts';
 import { EngineSocket } from './engine-socket.ts';
-import type { Devices } from './paired-devices.ts';
+import { createGuestResponder, isGuestOffer } from './guest-responder.ts';
+import type { Devices, Guests } from './paired-devices.ts';
 import { type PairingEvent, PairingResponder } from './pairing-responder.ts';
 
 /** How often an engine that was replaced by another checks whether its name is free again. */
@@ -31,6 +34,7 @@ export interface UplinkOptions {
   readonly token?: string | undefined;
   readonly keys: Keys;
   readonly devices: Devices;
+  readonly guests?: Guests;
   readonly accept: Accept;
   readonly clock: Clock;
   /** Receives changes of status. An outage is reported once per cause, however many attempts fail. */
@@ -72,6 +76,17 @@ export class Uplink {
     return this.#pairing.createCode();
   }
 
+  /** Makes the link and the code of a share. `page` is the browser page's address, if the relay does not serve it. */
+  invite(share: Pick<ShareLink, 'invitation' | 'conversation'>, page?: string): { link: string; code: string } {
+    const link = formatShareLink({ ...share, relay: this.#relay, name: this.name }, page ? relayUrl(page) : undefined);
+    return { link, code: formatCode(randomCode()) };
+  }
+
+  /** The bytes that wait to be sent to the relay. */
+  get backlog(): number {
+    return this.#socket?.backlog ?? 0;
+  }
+
   /** Resolves once the engine's queued messages have been sent. */
   async close(): Promise<void> {
     this.#pairing.cancelCode();
@@ -106,7 +121,7 @@ export class Uplink {
   }
 
   #dial(report: DialReport<EngineSocket>): Cancel {
-    const { keys, clock, devices, accept } = this.#options;
+    const { keys, clock, devices, guests, accept } = this.#options;
     const { name } = this;
     const socket: EngineSocket = new EngineSocket({
       connect: this.#connect,
@@ -119,14 +134,30 @@ export class Uplink {
       connectedBefore: this.#socket !== undefined,
       createHandler: (kind, replies) =>
         kind === 'stranger'
-          ? this.#pairing.createHandler(replies)
-          : new EnginePipe({ name, keys, devices, accept }, replies),
+          ? this.#createStrangerHandler(replies)
+          : new EnginePipe({ name, keys, devices, guests, accept }, replies),
       ready: () => report.answered(socket),
       unresponsive: () => this.#redial.seek(),
       recovered: () => this.#redial.settle(),
       ended: (why, reason) => report.ended(this.#finalRefusal(reason) ?? why),
     });
     return () => void socket.close();
+  }
+
+  /** A stranger's first message shows whether it wants to pair or has an invitation. */
+  #createStrangerHandler(replies: ReplyChannel): DeviceHandler {
+    const { keys, guests } = this.#options;
+    let handler: DeviceHandler | undefined;
+    return {
+      receive: (bytes) => {
+        handler ??=
+          guests && isGuestOffer(bytes)
+            ? createGuestResponder({ name: this.name, keys, guests }, replies)
+            : this.#pairing.createHandler(replies);
+        handler.receive(bytes);
+      },
+      disconnected: (why) => handler?.disconnected(why),
+    };
   }
 
   #finalRefusal(reason: SocketEnding): Refusal | undefined {

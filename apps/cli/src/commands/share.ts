@@ -1,0 +1,35 @@
+// `belay share`.
+import { collectReplies, streamReplies } from '@belay/client';
+import { describeEnded, describeInvitation, parseShareSpan, SHARE_WARNING } from '@belay/client/shares';
+import { type EngineMessage, type Request, refusals } from '@belay/wire';
+import { type DestinationFlags, resolveDestination } from '../connect/destination.ts';
+import { withConnection } from '../connect/with-connection.ts';
+import type { Context } from '../context.ts';
+import { print, printJson, remark } from '../output.ts';
+
+interface ShareFlags extends DestinationFlags {
+  readonly for?: string;
+  readonly end?: boolean;
+  readonly json?: boolean;
+}
+
+export async function share(context: Context, conversation: string, flags: ShareFlags): Promise<undefined> {
+  const ms = parseShareSpan(flags.for);
+  const destination = await resolveDestination(context, { ...flags, remember: false });
+  const ask = async <Type extends EngineMessage['type']>(request: Request, type: Type): Promise<EngineMessage<Type>> => {
+    const [reply] = await withConnection(context.home, destination, (greeting) =>
+      collectReplies(streamReplies(greeting, request), type),
+    );
+    if (!reply) throw refusals.closed();
+    return reply;
+  };
+  if (flags.end) return void remark(describeEnded((await ask({ type: 'unshare', conversation }, 'shares')).shares));
+
+  const invitation = await ask({ type: 'share', conversation, ms }, 'invitation');
+  const { link, code } = invitation;
+  const end = ['belay share', conversation, '--end', destination.machineOption].filter(Boolean).join(' ');
+  remark(SHARE_WARNING);
+  if (flags.json) printJson({ link, code, expires: new Date(Date.now() + ms).toISOString() });
+  else print(`\n  link  ${link}\n  code  ${code}\n`);
+  remark([...describeInvitation(invitation, ms), `\`${end}\` ends it.`].join('\n'));
+}
