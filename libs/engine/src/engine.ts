@@ -36,7 +36,9 @@ export class Engine implements Lifecycle {
     const attachments = new Attachments(store.attachedFiles, home, clock);
     const conversations = new LoadedConversations(options, attachments, () => this.#updateExitTimer());
     const guests = new Guests(options);
-    const relay = new RelayService({ ...options, guests }, this.#connections, (...connection) => this.accept(...connection));
+    const relay = new RelayService({ ...options, guests }, this.#connections, (...connection) =>
+      this.accept(...connection),
+    );
     const notifier = new Notifier(clock, createPushSender(options, relay));
     this.options = options;
     this.conversations = conversations;

@@ -23,5 +23,10 @@ export function readShareLink(text: string): ShareLink {
   const url = URL.parse(text.replace(/\s/g, ''));
   const [, name = '', conversation, invitation, query] = FRAGMENT.exec(url?.hash ?? '') ?? [];
   if (!url || !conversation || !invitation || !isMachineName(name)) throw guestRefusals.badLink();
-  return { relay: relayUrl(new URLSearchParams(query).get('relay') ?? servedFrom(url)), name, conversation, invitation };
+  return {
+    relay: relayUrl(new URLSearchParams(query).get('relay') ?? servedFrom(url)),
+    name,
+    conversation,
+    invitation,
+  };
 }

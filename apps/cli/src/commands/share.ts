@@ -16,7 +16,10 @@ interface ShareFlags extends DestinationFlags {
 export async function share(context: Context, conversation: string, flags: ShareFlags): Promise<undefined> {
   const ms = parseShareSpan(flags.for);
   const destination = await resolveDestination(context, { ...flags, remember: false });
-  const ask = async <Type extends EngineMessage['type']>(request: Request, type: Type): Promise<EngineMessage<Type>> => {
+  const ask = async <Type extends EngineMessage['type']>(
+    request: Request,
+    type: Type,
+  ): Promise<EngineMessage<Type>> => {
     const [reply] = await withConnection(context.home, destination, (greeting) =>
       collectReplies(streamReplies(greeting, request), type),
     );

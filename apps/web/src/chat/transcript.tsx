@@ -90,7 +90,9 @@ export class Transcript extends Component<TranscriptProps> {
             ))}
             {working && <Working {...view.turn} />}
           </div>
-          {blocks.length === 0 && <EmptyPane>{view.guest ? 'Nothing has been said yet.' : 'What shall we work on?'}</EmptyPane>}
+          {blocks.length === 0 && (
+            <EmptyPane>{view.guest ? 'Nothing has been said yet.' : 'What shall we work on?'}</EmptyPane>
+          )}
         </div>
         {!following && <IconButton icon="down" kind="latest" label="Go to the latest" onClick={() => this.#toEnd()} />}
       </div>

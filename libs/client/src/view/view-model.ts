@@ -186,7 +186,8 @@ export class ViewModel implements Surface {
 
   answer(question: number, choice: Choice, values?: Values): void {
     const shown = this.view.question;
-    if (shown?.id === question && !shown.answered && !shown.isReadOnly) this.#attempt(this.session.answer(question, choice, values));
+    if (shown?.id === question && !shown.answered && !shown.isReadOnly)
+      this.#attempt(this.session.answer(question, choice, values));
   }
 
   stop(): void {

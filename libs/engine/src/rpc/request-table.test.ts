@@ -6,11 +6,11 @@ import { Controls, capture, hashOf, toBytes } from '@belay/conversation';
 import { openGuard } from '@belay/guard';
 import { Home } from '@belay/home';
 import { NoteStore } from '@belay/notes';
-import { Connection, engineMessages, PROTOCOL, refusals, systemClock } from '@belay/wire';
+import { Connection, engineMessages, guestRefusals, PROTOCOL, refusals, systemClock } from '@belay/wire';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Engine } from '../engine.ts';
 import { Store } from '../store/store.ts';
-import { REQUESTS } from './request-table.ts';
+import { authorize, REQUESTS } from './request-table.ts';
 
 const PEERS = ['local', 'ssh', 'relay'];
 const build = { version: '1.0.0', time: 0 };
@@ -105,14 +105,19 @@ const withEveryPeer = (expected) =>
     PEERS.map((via) => ({ name, via, fields, isAllowed: senders.split(' ').includes(via) })),
   );
 
-/** Starts an engine that has one conversation, and connects to it as this kind of peer. */
-function connect(via) {
+/** Starts an engine that has one conversation. Its relay is a list of the requests to serve through one. */
+function startEngine() {
+  const uplinks = [];
+  const serve = async (request) => {
+    uplinks.push(request);
+    return { name: 'otter-lamp-42', backlog: 0, invite: () => ({ link: 'link', code: 'code' }), close() {} };
+  };
   const userHome = realpathSync(mkdtempSync(join(tmpdir(), 'belay-requests-')));
   const home = new Home({ BELAY_HOME: join(userHome, '.belay') }).prepare();
   const [store, guard, notes] = [Store.open(home.engineStore, systemClock), openGuard(home), new NoteStore(home)];
   const agent = { model: () => 'none', run: async () => ({ status: 'done' }) };
   const options = { store, guard, notes, agent, home, userHome, build, clock: systemClock, machine: 'test' };
-  const engine = new Engine({ ...options, settings: () => ({}), log: console.error });
+  const engine = new Engine({ ...options, serve, settings: () => ({}), log: console.error });
   store.create(conversation, userHome);
   onTestFinished(async () => {
     await engine.exit('idle');
@@ -120,12 +125,20 @@ function connect(via) {
     guard.close();
     rmSync(userHome, { recursive: true });
   });
+  const connect = (via) =>
+    dial((open) => engine.accept({ via, device: { id: via, name: via } }, open, { folder: userHome }));
+  return { store, uplinks, connect };
+}
+
+const connect = (via) => startEngine().connect(via);
+
+function dial(accept) {
   const listeners = [];
   const pipe = (side) => (listener) => {
     listeners[side] = listener;
     return { send: (frame) => queueMicrotask(() => listeners[1 - side].frame(frame)), close() {} };
   };
-  engine.accept({ via, device: { id: via, name: via } }, pipe(0), { folder: userHome });
+  accept(pipe(0));
   return new Connection(pipe(1), systemClock, { ended() {} });
 }
 
@@ -185,4 +198,49 @@ test.for(Object.keys(CONTROLS))('control %s is refused if its row does not list 
   const ack = await sendControl('relay', { kind, ...CONTROLS[kind][1] });
   expect(ack).toMatchObject({ outcome: 'refused', sentence: refusals.localOnly().message });
   expect(handler).not.toHaveBeenCalled();
+});
+
+test('M4: a guest can send three requests of the whole table, and only about its own conversation', async () => {
+  const { store, uplinks, connect } = startEngine();
+  const owner = connect('local');
+  await waitFor(owner.open({ type: 'hello', ...HELLO }), 'welcome');
+  owner.open({ type: 'serve', ...STREAMS.serve[1] });
+  await expect.poll(() => uplinks.length).toBe(1);
+  await waitFor(owner.open({ type: 'share', conversation, ms: 60_000 }), 'invitation');
+  uplinks[0].guests.admit(store.shares.list()[0].id, 'key', 'reviewer');
+  store.create('decaf', '/');
+  const peer = { via: 'guest', device: { id: 'key', name: 'reviewer' }, conversation };
+  const greet = (named = conversation) => {
+    const connection = dial((open) => uplinks[0].accept(peer, open));
+    const open = { mode: 'existing', conversation: named };
+    return { connection, stream: connection.open({ type: 'hello', ...HELLO, open }) };
+  };
+  const ending = (stream) => stream.waitForEnd().catch(({ code }) => code);
+  const ownerHandlers = [...Object.values(REQUESTS.streams), ...Object.values(REQUESTS.controls)].map(spyOnHandler);
+
+  const { connection, stream } = greet();
+  await waitFor(stream, 'welcome');
+  const served = ['hello'];
+  for (const [type, row] of Object.entries(REQUESTS.streams).filter(([type]) => type !== 'hello')) {
+    const fields = STREAMS[type][1];
+    const handler = row.guest && spyOnHandler(row.guest).mockReturnValue(undefined);
+    for (const other of ['decaf', conversation.slice(0, 3)])
+      expect([type, await ending(connection.open({ type, ...fields, conversation: other }))]).toEqual([type, 'guest']);
+    const refusal = await ending(connection.open({ type, ...fields }));
+    expect([type, refusal]).toEqual([type, handler ? undefined : 'guest']);
+    if (handler?.mock.calls.length === 1) served.push(type);
+  }
+  expect(served.sort()).toEqual(['blob', 'hello', 'page-hash']);
+  expect(await ending(greet('decaf').stream)).toBe('guest');
+
+  for (const [kind, row] of Object.entries(REQUESTS.controls)) {
+    const { stream } = greet();
+    await waitFor(stream, 'welcome');
+    const controls = new Controls();
+    const data = capture(controls.doc, () => controls.request([{ id: 'r', kind, ...CONTROLS[kind][1] }]));
+    stream.send({ type: 'controls', generation: 'g', data });
+    expect([kind, await ending(stream)]).toEqual([kind, 'guest']);
+    expect(() => authorize(row, peer)).toThrow(guestRefusals.readOnly());
+  }
+  for (const handler of ownerHandlers) expect(handler).not.toHaveBeenCalled();
 });

@@ -81,16 +81,28 @@ const LOCAL: Senders = ['local'];
 
 export const REQUESTS: RequestTable = {
   streams: {
-    hello: { senders: OWNER, handle: hello, guest: { conversation: ({ open }) => open?.conversation, handle: greetGuest } },
+    hello: {
+      senders: OWNER,
+      handle: hello,
+      guest: { conversation: ({ open }) => open?.conversation, handle: greetGuest },
+    },
     open: { senders: OWNER, handle: openConversation },
     list: { senders: OWNER, handle: listConversations },
     watch: { senders: OWNER, handle: watchConversations },
-    blob: { senders: OWNER, handle: readBlob, guest: { conversation: ({ conversation }) => conversation, handle: readSharedBlob } },
+    blob: {
+      senders: OWNER,
+      handle: readBlob,
+      guest: { conversation: ({ conversation }) => conversation, handle: readSharedBlob },
+    },
     export: { senders: OWNER, handle: exportTranscript },
     'last-turn': { senders: OWNER, handle: readLastTurn },
     search: { senders: OWNER, handle: searchTranscript },
     'search-all': { senders: OWNER, handle: searchConversations },
-    'page-hash': { senders: OWNER, handle: findPageHash, guest: { conversation: ({ conversation }) => conversation, handle: findSharedPageHash } },
+    'page-hash': {
+      senders: OWNER,
+      handle: findPageHash,
+      guest: { conversation: ({ conversation }) => conversation, handle: findSharedPageHash },
+    },
     checkpoints: { senders: OWNER, handle: listCheckpoints },
     'agent-sessions': { senders: OWNER, handle: listAgentSessions },
     'import-session': { senders: OWNER, handle: importSession },

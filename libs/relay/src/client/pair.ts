@@ -36,7 +36,11 @@ export async function pairThrough(given: PairOptions): Promise<Machine> {
   const [typed, { offerPairing }] = await Promise.all([options.askCode(), import('@belay/secure/pairing')]);
   const code = parseCode(typed);
   if (!code) throw wording.malformedCode();
-  const offer = offerPairing(invitation ? guestPassword(invitation, code) : code, name, options.keys.exchange.publicKey);
+  const offer = offerPairing(
+    invitation ? guestPassword(invitation, code) : code,
+    name,
+    options.keys.exchange.publicKey,
+  );
 
   return withPairingSocket(options, async (sendAndWait) => {
     const answer = await sendAndWait(concatBytes(utf8ToBytes(invitation), offer.message));

@@ -26,7 +26,9 @@ export const stopServing: StreamHandler<'unserve', 'relay'> = ({ relay }) => rel
 export const pair: StreamHandler<'pair', 'relay'> = ({ relay, stream }) => stream.send(relay.createCode());
 
 /** A revocation is written directly to the store (S4). This request only makes the engine act on it. */
-export const recheckDevices: StreamHandler<'recheck', 'store' | 'connections' | 'conversations' | 'guests'> = (context) => {
+export const recheckDevices: StreamHandler<'recheck', 'store' | 'connections' | 'conversations' | 'guests'> = (
+  context,
+) => {
   const { store, connections, conversations, guests } = context;
   guests.recheck();
   const isRevoked = (device: string): boolean => store.devices.isRevoked(device);

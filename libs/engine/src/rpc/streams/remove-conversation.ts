@@ -16,7 +16,10 @@ const REMOVALS_PER_MESSAGE = 1_000;
 
 type SweepNeeds = 'store' | 'home' | 'settings' | 'checkpoints';
 
-export const removeConversation: StreamHandler<'remove', 'clock' | 'conversations' | 'guests' | SweepNeeds> = (context, request) =>
+export const removeConversation: StreamHandler<'remove', 'clock' | 'conversations' | 'guests' | SweepNeeds> = (
+  context,
+  request,
+) =>
   context.caller.withHeartbeat(async () => {
     const { store, clock, conversations, stream } = context;
     const { conversation, force, worktree: digest } = request;
