@@ -15,6 +15,8 @@ import { Reviews } from './review/reviews.ts';
 import { Catalogue, toMainKey } from './store/catalogue.ts';
 import { Expiry } from './store/expiry.ts';
 import { type Scope, WorkspaceQueue, type WorkspaceQueueOptions } from './store/workspace-queue.ts';
+import { standsAlone } from './store/worktree-table.ts';
+import { Transfers } from './transfer/transfers.ts';
 import { Worktrees } from './worktree/worktrees.ts';
 
 interface CheckpointsOptions extends WorkspaceQueueOptions {
@@ -34,6 +36,7 @@ interface CheckpointSummary {
 export class Checkpoints {
   readonly worktrees: Worktrees;
   readonly reviews: Reviews;
+  readonly transfers: Transfers;
   readonly #options: CheckpointsOptions;
   readonly #recorder: Recorder;
   readonly #expiry: Expiry;
@@ -45,10 +48,9 @@ export class Checkpoints {
     this.#expiry = new Expiry(catalogue, queue, options.clock, options.retention ?? RETENTION);
     this.#recorder = new Recorder(catalogue, queue, options.clock, this.#expiry);
     this.reviews = new Reviews(this.#recorder);
-    this.worktrees = new Worktrees(this.#recorder, this.#expiry, {
-      userHome: options.userHome,
-      belayHome: options.home.root,
-    });
+    const homes = { userHome: options.userHome, belayHome: options.home.root };
+    this.worktrees = new Worktrees(this.#recorder, this.#expiry, homes);
+    this.transfers = new Transfers(this.#recorder, this.worktrees, homes);
   }
 
   /** Runs the tasks `undo`, `restore`, `rewind`, `revert`, `diff` and `apply`. */
@@ -126,6 +128,8 @@ export class Checkpoints {
     const { catalogue } = this.#recorder;
     const main = catalogue.latest(toMainKey(conversation))?.workspace;
     for (const key of [conversation, toMainKey(conversation)]) catalogue.forget(key);
+    const own = catalogue.worktrees.findMadeFor(conversation);
+    if (own && standsAlone(own)) await this.worktrees.forget(own, settings);
     for (const each of main ? [workspace, main] : [workspace]) await this.#expiry.release(each, settings);
   }
 

@@ -24,7 +24,10 @@ export const unrecordedVersion = ({ ino, size, mtimeMs }: Stats): Version => ({
 });
 
 export function canRecord(path: Buffer, stats: Stats): boolean {
-  if (!stats.isFile() || stats.size > MAX_FILE_MIB * MIB) return false;
+  return stats.isFile() && stats.size <= MAX_FILE_MIB * MIB && isReadable(path);
+}
+
+export function isReadable(path: Buffer): boolean {
   try {
     accessSync(path, constants.R_OK);
     return true;

@@ -1,5 +1,7 @@
 // Runs git's plumbing commands, with settings that stop a repository or the environment from making git run a program.
 
+import type { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import type { Environment } from '@belay/home';
 import { codeOf } from '@belay/home';
 import { gitEnvironment, SAFE_GIT_FLAGS } from '@belay/workspace';
@@ -9,8 +11,8 @@ import { refusals } from '../refusals.ts';
 
 const MAX_STDERR_LENGTH = 2000;
 
-/** Raw bytes, or a list of records for a command that reads its input with `-z`. */
-type GitInput = Buffer | readonly FileName[];
+/** Raw bytes, a stream of them, or a list of records for a command that reads its input with `-z`. */
+type GitInput = Buffer | AsyncIterable<Buffer> | readonly FileName[];
 
 interface GitOptions {
   readonly cwd: string;
@@ -62,8 +64,7 @@ export class Git {
     const ended = new Promise<number | null>((resolve) => child.on('close', resolve));
     child.on('error', (error) => (failure = error));
     child.stderr.setEncoding('utf8').on('data', (text) => (stderr = (stderr + text).slice(-MAX_STDERR_LENGTH)));
-    const bytes = Buffer.isBuffer(input) ? input : Buffer.from(input.map((record) => `${record}\0`).join(''), 'latin1');
-    child.stdin.end(bytes);
+    const fed = feed(child.stdin, input);
     let status: number | null;
     try {
       yield* child.stdout;
@@ -72,6 +73,7 @@ export class Git {
       // A child with no pid never started, so there is nothing to kill.
       if (child.pid) child.kill();
       status = await ended;
+      failure ??= await fed;
     }
     signal?.throwIfAborted();
     if (codeOf(failure) === 'ENOENT') throw refusals.noGit();
@@ -101,6 +103,16 @@ export class Git {
     }
     return records;
   }
+}
+
+/** Resolves with the error of an input that failed, since git may take what it got until then for the whole. */
+async function feed(stdin: Writable, input: GitInput): Promise<unknown> {
+  if (Buffer.isBuffer(input)) return void stdin.end(input);
+  if (!(Symbol.asyncIterator in input))
+    return void stdin.end(Buffer.from(input.map((record) => `${record}\0`).join(''), 'latin1'));
+  // If git stopped reading, its own exit status says why.
+  const isClosed = (error: unknown): boolean => /^(EPIPE|ECONNRESET|ERR_STREAM_)/.test(String(codeOf(error)));
+  return pipeline(input, stdin).catch((error: unknown) => (isClosed(error) ? undefined : error));
 }
 
 /** Resolves with undefined if git exits with a non-zero status, which is how many of its commands answer no. */

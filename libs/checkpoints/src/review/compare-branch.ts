@@ -7,7 +7,7 @@ import { refusals } from '../refusals.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { EMPTY_TREE } from '../store/snapshot-repo.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
-import type { Worktree } from '../store/worktree-table.ts';
+import { standsAlone, type Worktree } from '../store/worktree-table.ts';
 import { readCommitted } from '../worktree/task-changes.ts';
 
 const BASES = ['origin/HEAD', 'origin/main', 'origin/master', 'main', 'master'];
@@ -25,7 +25,7 @@ export async function compareWithBase(
   const { workspace, settings, repo } = context;
   if (!now.head) throw refusals.noBranch(workspace);
   const git = await Git.withUserConfig(workspace, settings).withoutFilters();
-  const main = worktree && (await readHead({ workspace: worktree.main, settings }));
+  const main = worktree && !standsAlone(worktree) && (await readHead({ workspace: worktree.main, settings }));
   const names = main ? [main.branch === 'HEAD' ? main.commit : main.branch] : BASES;
   const base = await findBase(git, names, now.head.branch);
   const commit = base?.commit ?? now.head.commit;

@@ -39,7 +39,21 @@ export interface Worktree {
   readonly state: 'making' | 'new' | 'ready';
   /** What the user should know about what was not copied. */
   readonly warnings: readonly string[];
+  /** Set if it came from another machine. `start` then has the uncommitted work that the checkout there has too. */
+  readonly arrival?: Arrival;
 }
+
+export interface Arrival {
+  readonly move: string;
+  /** Identifies what was landed. */
+  readonly digest: string;
+}
+
+/**
+ * Whether it is a folder that came from another machine and found no clone here. Such a folder is no git worktree. It
+ * has no `commit` before its first one, and no `repository` or `branch` either if it is no repository.
+ */
+export const standsAlone = ({ main, path }: Worktree): boolean => main === path;
 
 export const listAppliedBlobs = (worktree: Worktree | undefined): string[] =>
   worktree?.applied.flatMap(({ version }) => blobHash(version) ?? []) ?? [];
@@ -57,6 +71,10 @@ export class WorktreeTable {
 
   findMadeFor(conversation: string): Worktree | undefined {
     return this.#read('conversation', conversation);
+  }
+
+  findLanded(move: string): Worktree | undefined {
+    return this.#read("worktree ->> '$.arrival.move'", move);
   }
 
   /** Returns the top folder of the worktree that contains this one. */
@@ -86,11 +104,20 @@ export class WorktreeTable {
     this.#db.run('UPDATE worktrees SET worktree = ? WHERE path = ?', updated, path);
   }
 
+  /** A conversation that moves back may have left an earlier worktree here, which then belongs to none. */
+  assign(path: string, conversation: string): void {
+    const sql =
+      "UPDATE worktrees SET conversation = ?1, worktree = json_set(worktree, '$.conversation', ?1) WHERE path = ?2";
+    const earlier = this.findMadeFor(conversation);
+    if (earlier) this.#db.run(sql, `left:${crypto.randomUUID()}`, earlier.path);
+    this.#db.run(sql, conversation, path);
+  }
+
   delete(path: string): void {
     this.#db.run('DELETE FROM worktrees WHERE path = ?', path);
   }
 
-  #read(column: 'path' | 'conversation', key: string): Worktree | undefined {
+  #read(column: string, key: string): Worktree | undefined {
     const row = this.#db.get<{ worktree: string }>(`SELECT worktree FROM worktrees WHERE ${column} = ?`, key);
     return row && JSON.parse(row.worktree);
   }

@@ -112,7 +112,7 @@ export class Application {
       return undefined;
     }
     const names = selectListed(plan.changes).map(({ name }) => name);
-    const automatic = listProtected(merge, names);
+    const automatic = listProtected(merge.main, names);
     const unreviewable = (await this.#source.listUnreviewable?.(merge, names)) ?? [];
     const title = [
       `Apply ${formatFileCount(names.length)} to ${main}${now.head ? `, on ${describeHead(now.head)}` : ''}`,
@@ -173,7 +173,10 @@ function describeExceptions(plan: MergePlan): string[] {
 }
 
 /** A sandboxed command can create such a file in the worktree, and in the main checkout it would run unasked (W1). */
-function listProtected({ main: { workspace, filter } }: Merge, names: readonly FileName[]): FileName[] {
+export function listProtected(
+  { workspace, filter }: Pick<WorkspaceContext, 'workspace' | 'filter'>,
+  names: readonly FileName[],
+): FileName[] {
   // A protected name may be a link to another path in the checkout.
   const named = readdirSync(workspace).flatMap((name) => (isProtectedName(name) ? join(workspace, name) : []));
   const paths = [...pathsThatGitRuns(workspace, filter.roots), ...filter.policyFiles, ...named].map(realPath);

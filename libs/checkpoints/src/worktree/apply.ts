@@ -8,7 +8,7 @@ import type { FileName } from '../files/file-name.ts';
 import { listOncePrivate } from '../record/once-private.ts';
 import type { Recorder } from '../record/recorder.ts';
 import { EMPTY_TREE } from '../store/snapshot-repo.ts';
-import type { Worktree } from '../store/worktree-table.ts';
+import { standsAlone, type Worktree } from '../store/worktree-table.ts';
 import { Application, type ApplySource, type Merge, undoApply } from './application.ts';
 import { findRepository } from './choose-place.ts';
 import { planMerge } from './plan-merge.ts';
@@ -22,6 +22,7 @@ export async function runApply(recorder: Recorder, turn: Turn, worktree: Worktre
   const flags = argument.split(/\s+/).filter(Boolean);
   const [withMarkers = false, isUndo, isConfirmed = false] = FLAGS.map((flag) => flags.includes(flag));
   if (flags.some((flag) => !FLAGS.includes(flag)) || (isUndo && withMarkers)) throw worktreeRefusals.badApply();
+  if (standsAlone(worktree)) throw worktreeRefusals.noClone(worktree.path);
   if ((await findRepository(worktree.main, turn.settings())) !== worktree.repository)
     throw worktreeRefusals.mainGone(worktree.main);
   const inMain = turnInMain(turn, worktree);

@@ -82,22 +82,25 @@ export function chooseParent(main: string, { BELAY_WORKTREES: setting }: Environ
 
 async function checkBranch(git: Git, name: string, branches: readonly string[]): Promise<void> {
   if (Buffer.byteLength(name) > MAX_BRANCH_BYTES) throw worktreeRefusals.longBranch(MAX_BRANCH_BYTES);
-  const isReserved = /^(-|HEAD$|@$|refs\/)|\p{C}/u.test(name);
-  if (isReserved || (await git.tryRun(['check-ref-format', `refs/heads/${name}`])) === undefined)
-    throw worktreeRefusals.badBranch(name);
+  if (!(await isValidBranch(git, name))) throw worktreeRefusals.badBranch(name);
   const clash = findClash(name, branches);
   if (clash) throw worktreeRefusals.takenBranch(name, clash);
 }
 
+export async function isValidBranch(git: Git, name: string): Promise<boolean> {
+  const isReserved = /^(-|HEAD$|@$|refs\/)|\p{C}/u.test(name);
+  return !isReserved && (await git.tryRun(['check-ref-format', `refs/heads/${name}`])) !== undefined;
+}
+
 /** Branches are files, so `a` excludes `a/b`, and on some disks `A`. */
-function findClash(name: string, branches: readonly string[]): string | undefined {
+export function findClash(name: string, branches: readonly string[]): string | undefined {
   const asFolder = (branch: string): string => `${branch.toLowerCase()}/`;
   return branches.find(
     (each) => asFolder(each).startsWith(asFolder(name)) || asFolder(name).startsWith(asFolder(each)),
   );
 }
 
-const toFolderSuffix = (branch: string): string =>
+export const toFolderSuffix = (branch: string): string =>
   [...branch.replace(/[^\p{L}\p{N}._]+/gu, '-')].slice(0, MAX_SUFFIX_LENGTH).join('');
 
 function tryCreate(path: string): boolean {

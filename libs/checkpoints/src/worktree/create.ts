@@ -18,7 +18,7 @@ import { recordWorktree } from './record-worktree.ts';
 import { worktreeRefusals } from './refusals.ts';
 import { scopeOf } from './scope.ts';
 
-const TOO_LARGE_WARNING =
+export const TOO_LARGE_WARNING =
   'It is too large to record, so /apply will not work: commit its changes and merge them with git.';
 
 export interface WorktreeRequest extends Scope {

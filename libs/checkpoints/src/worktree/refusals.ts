@@ -53,6 +53,12 @@ export const worktreeRefusals = {
       `This conversation works in ${workspace}, which is not a worktree that belay made, so there is nothing ` +
         'to apply: start a task with --worktree.',
     ),
+  noClone: (path: string): Refusal =>
+    final(
+      'no-worktree',
+      `This conversation moved to ${path}, which has no other checkout on its machine: run \`belay apply\` with ` +
+        '--at or --host on the machine that has yours.',
+    ),
   gone: (path: string, branch: string): Refusal =>
     final(
       'no-folder',

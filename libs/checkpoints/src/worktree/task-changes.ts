@@ -10,7 +10,7 @@ import { EMPTY_FILE } from '../git/loose-objects.ts';
 import { type Snapshot, takeSnapshot } from '../snapshot/snapshot.ts';
 import { EMPTY_TREE } from '../store/snapshot-repo.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
-import type { Worktree } from '../store/worktree-table.ts';
+import { standsAlone, type Worktree } from '../store/worktree-table.ts';
 import { timeSlice } from '../time-slice.ts';
 import { findRepository } from './choose-place.ts';
 import { worktreeRefusals } from './refusals.ts';
@@ -31,7 +31,8 @@ type StoreFilter = (file: Pick<Change, 'name' | 'to'>) => boolean;
 export async function readTaskChanges(context: WorkspaceContext, worktree: Worktree): Promise<TaskChanges> {
   const { repo, filter, settings, workspace } = context;
   const { start, path, branch, repository, applied } = worktree;
-  if ((await findRepository(path, settings)) !== repository) throw worktreeRefusals.gone(path, branch);
+  if (!standsAlone(worktree) && (await findRepository(path, settings)) !== repository)
+    throw worktreeRefusals.gone(path, branch);
   if (!start) throw worktreeRefusals.notRecorded(branch);
   const { snapshot: now } = await takeSnapshot(context);
   const changes = new Map((await repo.diffTrees(start.tree, now.tree)).map((change) => [change.name, change]));
@@ -76,6 +77,7 @@ async function readMergedVersions(
   { main, path, commit }: Worktree,
   shouldStore: StoreFilter,
 ): Promise<Map<FileName, Version | undefined>> {
+  if (main === path) return new Map();
   const git = Git.withUserConfig(path, context.settings).with({ signal: context.signal });
   const mainHead = await git.tryRun(['-C', main, 'rev-parse', '--verify', 'HEAD']);
   const shared = mainHead && (await git.tryRun(['merge-base', 'HEAD', mainHead]));

@@ -11,7 +11,7 @@ import type { Recorder } from '../record/recorder.ts';
 import { toMainKey } from '../store/catalogue.ts';
 import type { Expiry } from '../store/expiry.ts';
 import type { Scope } from '../store/workspace-queue.ts';
-import type { Worktree, WorktreeTable } from '../store/worktree-table.ts';
+import { standsAlone, type Worktree, type WorktreeTable } from '../store/worktree-table.ts';
 import { runApply } from './apply.ts';
 import { isFile, SETUP_SCRIPT } from './copy-settings.ts';
 import { WorktreeCreator, type WorktreeRequest } from './create.ts';
@@ -73,7 +73,7 @@ export class Worktrees {
   /** Returns the worktree that contains a workspace, if belay made it. */
   find(workspace: string): WorktreeInfo | undefined {
     const worktree = this.#table.findContaining(workspace);
-    return worktree && toInfo(worktree);
+    return worktree && !standsAlone(worktree) ? toInfo(worktree) : undefined;
   }
 
   findPendingSetup(turn: Turn): PendingSetup | undefined {
@@ -142,7 +142,7 @@ export class Worktrees {
   }
 
   /** From here on it is an ordinary worktree, if it still exists. */
-  async forget({ path }: WorktreeInfo, settings: Environment): Promise<void> {
+  async forget({ path }: Pick<WorktreeInfo, 'path'>, settings: Environment): Promise<void> {
     this.#table.delete(path);
     await this.#expiry.release(path, settings);
   }

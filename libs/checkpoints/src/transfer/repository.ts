@@ -1,0 +1,58 @@
+// Reads what both ends of a move need to know about a git repository. Nothing is written.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Change } from '../files/change.ts';
+import type { Git } from '../git/git.ts';
+import { MAX_COMMITS } from './limits.ts';
+import type { RepositoryDescription } from './schemas.ts';
+import { fromLines, toLines } from './scratch-repo.ts';
+
+const MAX_WALKED_COMMITS = 20_000;
+const MAX_ROOTS = 16;
+/** Each commit that is offered is this much further back than the last, so at most 3% too many commits are sent. */
+const SPACING = 1.03;
+
+export type Traits = Pick<RepositoryDescription, 'format' | 'shallow' | 'isPartial' | 'autocrlf'>;
+
+/** `repository` is the git folder that its worktrees share. */
+export async function readTraits(git: Git, repository: string): Promise<Traits> {
+  const promisor = await git.tryRun(['config', '--get-regexp', '^(remote\\..*\\.promisor|extensions\\.partialclone)$']);
+  const autocrlf = (await git.tryRun(['config', '--get', 'core.autocrlf']))?.toLowerCase() ?? '';
+  return {
+    format: (await git.run(['rev-parse', '--show-object-format'])) === 'sha256' ? 'sha256' : 'sha1',
+    shallow: readShallow(repository),
+    isPartial: promisor !== undefined,
+    autocrlf: autocrlf === 'input' ? 'input' : /^(true|yes|on|1)$/.test(autocrlf) ? 'true' : 'false',
+  };
+}
+
+export function readShallow(repository: string | undefined): string[] {
+  const path = repository && join(repository, 'shallow');
+  return path && existsSync(path) ? fromLines(readFileSync(path, 'utf8')) : [];
+}
+
+/** Lists the commits from which another clone can tell how much of this history it has. */
+export async function sampleHistory(git: Git, head: string): Promise<string[]> {
+  const all = fromLines(await git.run(['rev-list', `--max-count=${MAX_WALKED_COMMITS}`, head, '--']));
+  const roots = fromLines(await git.run(['rev-list', '--max-parents=0', head, '--'])).slice(-MAX_ROOTS);
+  const sample: string[] = [];
+  for (let at = 0; at < all.length; at = Math.floor(at * SPACING) + 1) sample.push(all[at] ?? head);
+  return [...new Set([...sample, ...roots])].slice(0, MAX_COMMITS);
+}
+
+/** Returns those of these commits that the repository has, in the same order. */
+export async function selectKnown(git: Git, commits: readonly string[]): Promise<string[]> {
+  const answer = await git.run(['cat-file', '--batch-check=%(objectname) %(objecttype)'], toLines(commits));
+  return [...answer.matchAll(/^(\w+) commit$/gm)].map(([, hash = '']) => hash);
+}
+
+/** Runs `diff-tree` or `diff-index`. */
+export async function readRawDiff(git: Git, command: string, args: readonly string[]): Promise<Change[]> {
+  const records = await git.records([command, '-r', '-z', '--no-renames', '--ignore-submodules=none', ...args, '--']);
+  const toVersion = (mode = '', hash = ''): Change['to'] => (Number(mode) === 0 ? undefined : { mode, hash });
+  return records.flatMap((record, at) => {
+    if (at % 2 === 1) return [];
+    const [fromMode, toMode, fromHash, toHash] = record.slice(1).split(' ');
+    return { name: records[at + 1] ?? '', from: toVersion(fromMode, fromHash), to: toVersion(toMode, toHash) };
+  });
+}

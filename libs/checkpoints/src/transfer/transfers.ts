@@ -1,0 +1,158 @@
+// Everything that an engine does with the workspace of a conversation that moves: at the source `describe` and `pack`,
+// and at the target `plan`, `land`, and then `keep` or `discard`.
+import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Environment } from '@belay/home';
+import type { Homes } from '@belay/workspace';
+import { Git } from '../git/git.ts';
+import type { Recorder } from '../record/recorder.ts';
+import type { Scope } from '../store/workspace-queue.ts';
+import { standsAlone, type Worktree } from '../store/worktree-table.ts';
+import type { Worktrees } from '../worktree/worktrees.ts';
+import { type Base, readBase } from './base.ts';
+import { describeSource, type Source } from './describe.ts';
+import { digestManifest, fillLanding, type LandRequest, reserveLanding, scratchPathOf, toPendingKey } from './land.ts';
+import { writePack } from './pack.ts';
+import { type PlanOptions, planLanding } from './plan-landing.ts';
+import { readTraits } from './repository.ts';
+import type { LandingPlan, PackManifest, WorkspaceDescription } from './schemas.ts';
+import { ScratchRepo } from './scratch-repo.ts';
+import { findSourceFolder, surveyFolder } from './survey.ts';
+
+export interface PlanRequest extends Pick<PlanOptions, 'workspace' | 'folder' | 'known' | 'settings'> {}
+
+export interface PackRequest extends Scope {
+  readonly plan: LandingPlan;
+  /** Where the pack is written, outside the workspace. It appears whole or not at all. */
+  readonly file: string;
+  readonly signal?: AbortSignal;
+}
+
+export interface Landing {
+  /** Where the conversation now works: `path`, or a folder in it. */
+  readonly workspace: string;
+  readonly path: string;
+  /** The checkout of which it is a worktree. */
+  readonly clone: string | undefined;
+  readonly branch: string | undefined;
+  readonly warnings: readonly string[];
+}
+
+export class Transfers {
+  readonly #recorder: Recorder;
+  readonly #worktrees: Worktrees;
+  readonly #homes: Homes;
+  /** Landings are made one at a time, since two could choose the same branch, or be two tries at one move. */
+  #landing: Promise<unknown> = Promise.resolve();
+
+  constructor(recorder: Recorder, worktrees: Worktrees, homes: Homes) {
+    this.#recorder = recorder;
+    this.#worktrees = worktrees;
+    this.#homes = homes;
+  }
+
+  /** Refuses a workspace that cannot move. */
+  describe(scope: Scope): Promise<WorkspaceDescription> {
+    return this.#withSource(scope, undefined, describeSource);
+  }
+
+  plan(request: PlanRequest): Promise<LandingPlan> {
+    const table = this.#recorder.catalogue.worktrees;
+    return planLanding({
+      ...request,
+      homes: this.#homes,
+      findMain: (top) => table.get(top)?.main,
+      isRecorded: (path) => table.getState(path) !== undefined,
+    });
+  }
+
+  /** Changes nothing in the workspace or its repository. */
+  pack(request: PackRequest): Promise<PackManifest> {
+    const { plan, file, signal } = request;
+    return this.#withSource(request, signal, async (source, scratch) => {
+      const { top, workspace: inner, worktree } = source;
+      const workspace = await describeSource(source);
+      const write = (base?: Base): Promise<PackManifest> => writePack({ source, workspace, plan, base, scratch, file });
+      if (!worktree?.start) return write();
+      const scope = { ...request, workspace: top, inner };
+      return this.#recorder.queue.runIn(scope, signal, async (context) => write(await readBase(context, worktree)));
+    });
+  }
+
+  /** Safe to repeat after a crash at any point. Until `keep`, another pack for the same move replaces the landing. */
+  land(request: LandRequest): Promise<Landing> {
+    return this.#inTurn(async () => {
+      const table = this.#recorder.catalogue.worktrees;
+      const { move, manifest } = request;
+      const earlier = table.findLanded(move);
+      const isSame = earlier?.state === 'ready' && earlier.arrival?.digest === digestManifest(manifest);
+      if (earlier && (isSame || earlier.conversation !== toPendingKey(move))) return toLanding(earlier);
+      await this.#discard(move, request.settings());
+      const reserved = await reserveLanding(this.#recorder, request, this.#homes);
+      try {
+        const filled = await fillLanding(this.#recorder, reserved, request, this.#homes);
+        table.update(filled.path, filled);
+        return toLanding(filled);
+      } catch (error) {
+        await this.#discard(move, request.settings());
+        throw error;
+      }
+    });
+  }
+
+  /** Call this when the move is committed. The landing is then the conversation's, and is never discarded. */
+  keep(move: string, conversation: string): void {
+    const table = this.#recorder.catalogue.worktrees;
+    const landed = table.findMadeFor(toPendingKey(move));
+    if (landed?.state === 'ready') table.assign(landed.path, conversation);
+  }
+
+  /** Deletes the folder and the branch of a landing that has not been kept. */
+  discard(move: string, settings: Environment): Promise<void> {
+    return this.#inTurn(() => this.#discard(move, settings));
+  }
+
+  async #discard(move: string, settings: Environment): Promise<void> {
+    const landed = this.#recorder.catalogue.worktrees.findMadeFor(toPendingKey(move));
+    if (landed?.repository) await rm(scratchPathOf(landed), { recursive: true, force: true });
+    await this.#worktrees.discard(toPendingKey(move), settings);
+  }
+
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#landing.then(work);
+    this.#landing = result.catch(() => {});
+    return result;
+  }
+
+  async #withSource<Result>(
+    scope: Scope,
+    signal: AbortSignal | undefined,
+    use: (source: Source, scratch: ScratchRepo) => Promise<Result>,
+  ): Promise<Result> {
+    const { catalogue, queue } = this.#recorder;
+    const { workspace, folder } = scope;
+    const settings = scope.settings();
+    const found = await findSourceFolder(workspace, settings, this.#homes);
+    const { top, repository } = found;
+    const own = Git.withUserConfig(top, settings).with({ signal });
+    const format = repository ? (await readTraits(own, repository)).format : undefined;
+    const root = join(folder, `pack-${randomUUID()}`);
+    const scratch = new ScratchRepo({ root, workTree: top, settings, format, borrows: repository, signal });
+    try {
+      const git = await own.with({ env: repository ? {} : { GIT_DIR: root, GIT_WORK_TREE: top } }).withoutFilters();
+      const filter = await queue.createFilter({ workspace: top, inner: workspace, folder });
+      const survey = await surveyFolder(git, found, filter);
+      const [worktree, { userHome }] = [catalogue.worktrees.get(top), this.#homes];
+      return await use({ ...found, workspace, userHome, git, filter, survey, worktree }, scratch);
+    } finally {
+      scratch.remove();
+    }
+  }
+}
+
+function toLanding(worktree: Worktree): Landing {
+  const { path, subfolder, main, branch, warnings } = worktree;
+  const clone = standsAlone(worktree) ? undefined : main;
+  return { workspace: join(path, subfolder), path, clone, branch: branch || undefined, warnings };
+}
