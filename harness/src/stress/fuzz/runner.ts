@@ -20,7 +20,7 @@ export const TARGETS = {
   policy: 60,
   commands: 200,
   paths: 500,
-  patches: 25,
+  patches: 40,
 } as const;
 
 export interface FuzzJob {

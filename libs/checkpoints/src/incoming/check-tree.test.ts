@@ -21,6 +21,7 @@ test.each([
     (name) => [name, 'is in .git'],
   ),
   ['a\0b', 'not a file name'],
+  [`${'a/'.repeat(100)}a`, 'too many folders'],
   ['x'.repeat(256), 'too long'],
 ])('M3: the path %j is refused', (name, problem) => {
   expect(() => checkIncomingTree([file('fine'), file(name)])).toThrow(problem);

@@ -11,6 +11,8 @@ export const GITLINK = '160000';
 export const MAX_PATH_BYTES = 4095;
 const MAX_NAME_BYTES = 255;
 const MAX_SHOWN_BYTES = 200;
+/** The checks look at each of a path's folders, so their time grows with the square of this. */
+const MAX_DEPTH = 100;
 const MAX_LINK_HOPS = 40;
 export const MODES: readonly string[] = [FILE, EXECUTABLE, SYMLINK, GITLINK];
 /** NTFS drops dots and spaces at the end, reads a colon as the start of a stream's name, and has short names. */
@@ -53,6 +55,7 @@ export function findPathProblem(name: FileName): string | undefined {
   if (name.includes('\0') || /[\u0100-\uffff]/.test(name)) return 'is not a file name';
   const parts = name.split('/');
   if (name.length > MAX_PATH_BYTES || parts.some(({ length }) => length > MAX_NAME_BYTES)) return 'is too long a name';
+  if (parts.length > MAX_DEPTH) return 'is in too many folders';
   if (name.startsWith('/') || name.split(/[/\\]/).includes('..')) return 'leads out of the folder';
   if (parts.some((part) => part === '' || part === '.')) return 'is not a plain path';
   return parts.some(isGitFolder) ? 'is in .git' : undefined;
@@ -104,7 +107,7 @@ function staysInside(link: FileName, readLink: LinkReader): boolean {
   const rest = link.split('/');
   let hops = 0;
   for (let part = rest.shift(); part !== undefined; part = rest.shift()) {
-    if (isGitFolder(part) || (part === '..' && place.length === 0)) return false;
+    if (isGitFolder(part) || place.length > MAX_DEPTH || (part === '..' && place.length === 0)) return false;
     const target = part === '..' ? undefined : readLink([...place, part].join('/'));
     if (part === '..') place.pop();
     else if (target === undefined) place.push(part);

@@ -1,11 +1,11 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { type OfferedFile, systemClock } from '@belay/wire';
+import { type OfferedFile, refusals, systemClock } from '@belay/wire';
 import { expect, test } from 'vitest';
 import { hashBlob } from '../git/loose-objects.ts';
 import { contents, createWorkspace, type TestWorkspace } from '../test-workspace.ts';
 import { addWorktree, createRepository, FORK, lines } from '../worktree/test-worktree.ts';
-import { type ApplyHereOptions, applyHere, type Offer } from './apply-here.ts';
+import { type ApplyHereOptions, applyHere, type Offer, readOffer } from './apply-here.ts';
 
 function cloneOf(source: TestWorkspace) {
   const device = createWorkspace();
@@ -163,12 +163,30 @@ test('M3: unsafe changes are refused whole, and protected ones are a question de
   expect(look()).toEqual(before);
 });
 
-test('another repository, and a folder that is no checkout, are refused', async () => {
+test('M3: a drop changes nothing, and what had arrived is not sent again', async () => {
+  const source = createRepository({ '.gitignore': 'secret\n' });
+  const device = cloneOf(source);
+  await source.turn({ a: 'first\n', b: 'second\n', secret: 'hidden\n' });
+  const offer = await offerOf(source)();
+  async function* read(hashes: readonly string[]) {
+    yield* offer.read(hashes.slice(0, 1));
+    throw refusals.closed();
+  }
+  expect((await apply(device, async () => ({ ...offer, read }))).said).toContain(refusals.closed().message);
+  expect(device.git('status', '-s')).toBe('');
+  expect((await apply(device, offerOf(source))).crossed).toBe('second\n');
+  const asking = offer.read([hashBlob(Buffer.from('hidden\n'))])[Symbol.asyncIterator]();
+  await expect(asking.next(), 'W3: an ignored file cannot be asked for').rejects.toThrow('Nothing was applied');
+});
+
+test('another repository, a folder that is no checkout and an older engine are refused', async () => {
   const source = createRepository({ text: 'one\n' });
   const other = createRepository({ text: 'other\n' });
   expect((await apply(other, offerOf(source))).said).toContain('no commit or remote in common');
   expect((await apply(createWorkspace(), offerOf(source))).said).toContain('is not in a git checkout, so');
   expect((await apply(other, offerOf(createWorkspace()))).said).toContain('cannot be matched');
+  const older = { send: () => {}, read: () => ({ next: () => Promise.reject(refusals.unsupported()) }) as never };
+  expect((await apply(other, () => readOffer(older, 'devbox'))).said).toContain('belay on devbox is too old');
   source.git('remote', 'add', 'origin', 'https://user:password@example.com/team/app.git');
   other.git('remote', 'add', 'upstream', 'git@example.com:team/app');
   expect((await apply(other, offerOf(source))).said).toContain('nothing to apply');

@@ -1,8 +1,11 @@
 // Checks the files that another machine offers, and puts the versions that a merge needs in the snapshot repository.
 // It writes nothing in the checkout, so a refusal or a lost connection leaves that as it was (M3).
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { OfferedFile } from '@belay/wire';
 import { MAX_FILE_MIB } from '@belay/workspace';
 import { asFile, type Change, isSame, SYMLINK } from '../files/change.ts';
+import type { FileName } from '../files/file-name.ts';
 import { createCurrentReader } from '../files/read-current.ts';
 import { Git } from '../git/git.ts';
 import { hashBlob } from '../git/loose-objects.ts';
@@ -37,14 +40,14 @@ export function checkOfferedFiles(files: readonly OfferedFile[]): void {
 /** Throws if making these changes would write through a link, or make one that leads outside. */
 export async function checkChanges({ workspace, repo }: WorkspaceContext, changes: readonly Change[]): Promise<void> {
   const links = changes.flatMap(({ to }) => (to?.mode === SYMLINK ? to.hash : []));
-  const sizes = await repo.measureBlobs(links);
-  const entries: IncomingEntry[] = [];
-  for (const change of changes) {
+  const short = [...(await repo.measureBlobs(links))].flatMap(([hash, size]) => (size <= MAX_PATH_BYTES ? hash : []));
+  const readAll = async (folder: string): Promise<Map<string, FileName>> =>
+    new Map(short.map((hash) => [hash, readFileSync(join(folder, hash), 'latin1')]));
+  const targets = short.length > 0 ? await repo.unpack(short, readAll) : undefined;
+  const entries = changes.flatMap((change): IncomingEntry | [] => {
     const to = asFile(change.to);
-    const hasTarget = to?.mode === SYMLINK && (sizes.get(to.hash) ?? 0) <= MAX_PATH_BYTES;
-    const target = hasTarget ? (await repo.readBlob(to.hash)).toString('latin1') : undefined;
-    if (to || asFile(change.from)) entries.push({ name: change.name, mode: to?.mode, target });
-  }
+    return to || asFile(change.from) ? { name: change.name, mode: to?.mode, target: to && targets?.get(to.hash) } : [];
+  });
   checkIncomingTree(entries, workspace);
 }
 
