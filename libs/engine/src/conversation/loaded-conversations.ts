@@ -1,5 +1,5 @@
 // The conversations that are in memory. Each is loaded on demand, and unloaded when it has been idle for a while (E1).
-import { Alarm, type Cancel, type Refusal, type Summary } from '@belay/wire';
+import { Alarm, type Cancel, Refusal, type Summary } from '@belay/wire';
 import type { Attachments } from '../files/attachments.ts';
 import type { EngineOptions } from '../options.ts';
 import { ActivityChanges } from './activity-changes.ts';
@@ -61,7 +61,7 @@ export class LoadedConversations {
       for (const { call, conversation, timed, decision } of guard.unfinished()) {
         if (conversation === undefined) continue;
         const summary = store.find(conversation);
-        if (!summary) guard.abandon(call);
+        if (!summary) this.#abandon(call);
         else if (timed || decision === 'allow' || summary.state === 'idle') this.get(summary);
       }
     });
@@ -91,11 +91,20 @@ export class LoadedConversations {
       this.#changed();
     }
     for (const { call, conversation } of guard.unfinished())
-      if (conversation !== undefined && !store.find(conversation)) guard.abandon(call);
+      if (conversation !== undefined && !store.find(conversation)) this.#abandon(call);
   }
 
   async unloadAll(): Promise<void> {
     await Promise.all([...this.#loaded.keys()].map((id) => this.#unload(id)));
+  }
+
+  /** Writes the receipt of a removed conversation's call. After a full disk, the next removal or start writes it. */
+  #abandon(call: string): void {
+    try {
+      this.#options.guard.abandon(call);
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === 'disk-full')) throw error;
+    }
   }
 
   #load(summary: Summary): Conversation {
