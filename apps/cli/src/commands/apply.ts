@@ -4,6 +4,7 @@ import { runTask } from '@belay/client/run-task';
 import { final } from '@belay/wire';
 import { askToApply } from '../ask-to-apply.ts';
 import { canConfirm } from '../confirm.ts';
+import { atOwner } from '../connect/at-owner.ts';
 import { type DestinationFlags, resolveDestination } from '../connect/destination.ts';
 import type { Context } from '../context.ts';
 import { remark } from '../output.ts';
@@ -17,7 +18,10 @@ interface ApplyFlags extends DestinationFlags {
   readonly there?: boolean;
 }
 
-export async function apply(context: Context, conversation: string, flags: ApplyFlags): Promise<number> {
+export const apply = (context: Context, conversation: string, flags: ApplyFlags): Promise<number> =>
+  atOwner(context, conversation, flags, (owner) => applyFrom(context, conversation, owner));
+
+async function applyFrom(context: Context, conversation: string, flags: ApplyFlags): Promise<number> {
   const isRemote = flags.host !== undefined || flags.at !== undefined;
   if (flags.there && !isRemote) throw final('usage', '--there is for another machine: add --host DEST or --at NAME.');
   const destination = await resolveDestination(context, flags);

@@ -2,11 +2,15 @@
 import { pipeline } from 'node:stream/promises';
 import { ask, sanitize, sanitizeLine } from '@belay/client';
 import type { EngineMessage } from '@belay/wire';
+import { atOwner } from '../connect/at-owner.ts';
 import { type DestinationFlags, resolveDestination } from '../connect/destination.ts';
 import type { Context } from '../context.ts';
 import { count, remark } from '../output.ts';
 
-export async function diff(context: Context, conversation: string, flags: DestinationFlags): Promise<undefined> {
+export const diff = (context: Context, conversation: string, flags: DestinationFlags): Promise<undefined> =>
+  atOwner(context, conversation, flags, (owner) => printDiff(context, conversation, owner));
+
+async function printDiff(context: Context, conversation: string, flags: DestinationFlags): Promise<undefined> {
   const answers = ask(await resolveDestination(context, flags), { type: 'diff', conversation });
   try {
     await pipeline(readPatch(answers), process.stdout, { end: false });

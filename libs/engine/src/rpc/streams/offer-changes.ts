@@ -1,13 +1,14 @@
 // Offers a conversation's changes to a device that applies them to a checkout of its own. Nothing changes here.
 import { offerReplies, refusals, toOfferPages } from '@belay/wire';
 import type { StreamContext, StreamHandler } from '../handler.ts';
-import { type ChangeNeeds, openChanges } from './read-changes.ts';
+import { assertNotMoved, type ChangeNeeds, openChanges } from './read-changes.ts';
 
 /** Two versions and a shared one, for the most files that a checkpoint records. */
 const MAX_LISTED = 300_000;
 
 export const offerChanges: StreamHandler<'offer-changes', ChangeNeeds> = async (context, request) => {
   const { caller, conversations, store, stream } = context;
+  assertNotMoved(context, request.conversation);
   const { id, place, checkpoints } = await openChanges(context, request.conversation);
   const assertIdle = (): void => {
     if (conversations.get(store.getOwner(id)).transcript.status.turn) throw refusals.busy(id, 'a turn');

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Checkpoints, Scope } from '@belay/checkpoints';
 import { newId } from '@belay/conversation';
 import { makeFolder } from '@belay/home';
-import { refusals } from '@belay/wire';
+import { moveRefusals, refusals } from '@belay/wire';
 import { withSecrets } from '@belay/workspace';
 import type { StreamContext, StreamHandler } from '../handler.ts';
 import { toScope } from './manage-worktrees.ts';
@@ -31,8 +31,15 @@ export async function openChanges(context: StreamContext<ChangeNeeds>, conversat
   return { id: summary.id, place: { ...toScope(context, summary), settings: () => settings }, checkpoints };
 }
 
+/** The changes of a conversation that has moved are those at its new engine, which has them all. */
+export function assertNotMoved({ store }: StreamContext<'store'>, conversation: string): void {
+  const { id, moved } = store.getOwner(conversation);
+  if (moved) throw moveRefusals.moved(id, moved.machine);
+}
+
 export const readChanges: StreamHandler<'diff', ChangeNeeds> = async (context, request) => {
   const { caller, stream } = context;
+  assertNotMoved(context, request.conversation);
   const { id, place, checkpoints } = await openChanges(context, request.conversation);
   // The patch goes through a file, so that a slow reader does not hold up the conversation's checkpoints.
   const path = join(makeFolder(place.folder), `sending-${newId()}.diff`);
