@@ -15,6 +15,7 @@ import { createLazyAction, type LazyAction } from './usage/lazy-action.ts';
 import { linkCommands } from './usage/link.ts';
 import { machineCommands } from './usage/machines.ts';
 import { mcpCommands } from './usage/mcp.ts';
+import { portCommands } from './usage/ports.ts';
 import { sharingCommands } from './usage/sharing.ts';
 import { taskCommands } from './usage/tasks.ts';
 
@@ -27,6 +28,7 @@ const GROUPS = [
   changeCommands,
   sharingCommands,
   machineCommands,
+  portCommands,
   linkCommands,
   guardCommands,
   mcpCommands,

@@ -52,7 +52,7 @@ export async function showWindow(home: Home, options: TerminalWindowOptions): Pr
       applyHere: async (request) => (await import('./apply-to-device.ts')).applyFromWindow(home, request, lend),
     }),
   );
-  const model = await ViewModel.open({ ...options, files, viewer: files.viewer }, host);
+  const model = await ViewModel.open({ ...options, files, viewer: files.viewer, forwards: files.forwards }, host);
   try {
     opened?.(model, await host);
     await (await terminal).run(model);

@@ -1,6 +1,8 @@
 // What an agent is told about its limits, and how it runs a command in the conversation's sandbox.
+
 import type { Mode } from '@belay/conversation';
 import type { Access, Containment } from '@belay/workspace';
+import type { ProcessFamily } from '@belay/workspace/port-finder';
 import type { Command, Subprocess } from '@belay/workspace/processes';
 
 export interface Limits {
@@ -52,6 +54,8 @@ export interface JobHandle {
   readonly command: string;
   /** Resolves with a phrase that completes "Job 3 ...". */
   readonly ended: Promise<string>;
+  /** Its processes, if they listen on the machine's own loopback and not on a sandbox's. */
+  readonly family?: ProcessFamily;
   /** If the job ended by itself and the model has not been told, returns what to tell it, once. */
   takeNews(): string | undefined;
   readLatestOutput(): string;

@@ -8,6 +8,7 @@ export {
   EngineConnection,
   type Greeting,
 } from './connection/engine-connection.ts';
+export { KEEP_CONNECTED } from './connection/keep-connected.ts';
 export * from './connection/one-off-requests.ts';
 export { type KeptServing, keepServing } from './connection/serve-via-relay.ts';
 export type * from './device/device-files.ts';
@@ -26,6 +27,8 @@ export { type OnceOptions, runOnce } from './once/run-once.ts';
 export { TurnReport } from './once/turn-report.ts';
 export { formatForm, formatTitledForm } from './once/typed-answers.ts';
 export { waitForTurn } from './once/wait-for-turn.ts';
+export type * from './ports/forwards.ts';
+export { findPortLinks } from './ports/port-links.ts';
 export type { Sink } from './remote/download-file.ts';
 export type { Viewer } from './remote/file-viewer.ts';
 export type { Listing, Located, RemoteFiles } from './remote/remote-files.ts';

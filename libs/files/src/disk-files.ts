@@ -1,7 +1,7 @@
 // Implements the client's DeviceFiles interface on the local disk.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { DeviceFiles, PickedFile, RemoteFiles, Viewer } from '@belay/client';
+import type { DeviceFiles, Forwards, ForwardsOptions, PickedFile, RemoteFiles, Viewer } from '@belay/client';
 import type { Captured } from '@belay/conversation';
 import type { Home } from '@belay/home';
 import { completePath, pickFiles, pickPastedFiles } from './attachments/pick-files.ts';
@@ -10,6 +10,7 @@ import { UploadSpool } from './attachments/upload-spool.ts';
 interface DiskFiles extends DeviceFiles {
   readonly spool: UploadSpool;
   viewer(remote: RemoteFiles): Promise<Viewer>;
+  forwards(options: ForwardsOptions): Promise<Forwards>;
 }
 
 /** A pasted folder is attached only if the engine `isRemote`, since locally that would add it to the workspace. */
@@ -19,6 +20,7 @@ export function diskFiles(home: Home, isRemote = false): DiskFiles {
   return {
     spool,
     viewer: async (remote) => (await import('./remote/viewer.ts')).startViewer(remote, home, spool, process.env),
+    forwards: async (options) => new (await import('./ports/window-forwards.ts')).WindowForwards(home, options),
     pick: (typed) => pickFiles(typed, folders),
     recognise: (pasted) => pickPastedFiles(pasted, folders, isRemote),
     complete: (typed) => completePath(typed, folders),

@@ -127,6 +127,10 @@ export class Sandbox {
     return findPrivatePath(path, mayCreate, (await this.#open()).backend, this.#options.roots);
   }
 
+  get mirroredPorts(): MirroredPort[] {
+    return this.#opened?.mirror?.list() ?? [];
+  }
+
   /** Brings the mirrored ports up to date, and returns the new ones. */
   async mirrorPorts(reserved: () => Promise<readonly number[]>): Promise<MirroredPort[]> {
     if (!this.#opened) return [];

@@ -44,6 +44,7 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   'machines rename': ['belay machines rename otter-lamp-42 studio'],
   'machines forget': ['belay machines forget studio'],
   serve: ['belay serve --relay https://relay.example.com', 'belay serve --detach', 'belay serve --install'],
+  forward: ['belay forward 5173 --host devbox', 'belay forward 15432:5432 --at otter-lamp-42'],
   pair: ['belay pair'],
   devices: ['belay devices', 'belay devices --json'],
   'devices revoke': ['belay devices revoke old-laptop', 'belay devices revoke guest:reviewer'],

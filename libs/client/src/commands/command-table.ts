@@ -23,6 +23,7 @@ import { agent, mode, model, thinking } from './built-in/model-mode-agent.ts';
 import { move } from './built-in/move.ts';
 import { clear, newConversation } from './built-in/new.ts';
 import { older } from './built-in/older.ts';
+import { ports } from './built-in/ports.ts';
 import { exit, quit } from './built-in/quit.ts';
 import { rename } from './built-in/rename.ts';
 import { resume } from './built-in/resume.ts';
@@ -38,7 +39,7 @@ import type { Command, CommandContext } from './command.ts';
 const COMMANDS: readonly Command[] = [
   help(commandsFor),
   ...[newConversation, clear, resume, board, fork, move, rewind, rename, compact],
-  ...[model, thinking, agent, mode, grants, jobs, addDir],
+  ...[model, thinking, agent, mode, grants, jobs, ports, addDir],
   ...[subAgents, parent],
   ...[diff, undo, restore, apply],
   ...[attach, files, copy, editor, withdrawn, exportConversation, share, search, older],

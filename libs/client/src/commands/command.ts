@@ -3,6 +3,7 @@ import type { Composer } from '../composer/composer.ts';
 import type { EngineQueries } from '../connection/engine-queries.ts';
 import type { DeviceFiles } from '../device/device-files.ts';
 import type { LazyMoves } from '../follow/lazy-moves.ts';
+import type { WindowPorts } from '../ports/window-ports.ts';
 import type { RemoteFiles } from '../remote/remote-files.ts';
 import type { LazyReview } from '../review/lazy-review.ts';
 import type { Session } from '../session/session.ts';
@@ -18,6 +19,7 @@ export interface CommandContext {
   readonly window: Window;
   readonly moves: LazyMoves;
   readonly remoteFiles: RemoteFiles;
+  readonly ports: WindowPorts;
   readonly files: DeviceFiles | undefined;
   readonly host: HostActions;
   readonly view: View;

@@ -126,6 +126,9 @@ export class HeadlessCommands {
       get moves(): never {
         throw new Error('This surface cannot move a conversation.');
       },
+      get ports(): never {
+        throw new Error('This surface has no ports.');
+      },
       get composer(): never {
         throw new Error('This surface has no composer.');
       },

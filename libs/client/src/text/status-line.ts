@@ -40,12 +40,21 @@ export function statusParts(view: View): { text: string; priority: number; isEls
     { priority: 4.2, text: sanitizeLine(agent) },
     { priority: 6, text: sanitizeLine(mode) },
     { priority: 4.1, text: jobs ? `${jobs} ${jobs === 1 ? 'job' : 'jobs'}` : '' },
+    { priority: 4.15, text: describePorts(view) },
     { priority: 3, text: sanitizeLine(model) },
     { priority: 2.5, text: view.thinking ? `thinking ${sanitizeLine(view.thinking)}` : '' },
     { priority: 4, text: used === undefined ? '' : `${used}% context` },
     { priority: 2, text: formatCost(usage?.cost ?? 0) },
     { priority: 1, text: roundTrip === undefined ? '' : `${Math.max(1, Math.round(roundTrip))} ms` },
   ];
+}
+
+function describePorts({ ports = [] }: View): string {
+  const [first, ...others] = ports;
+  if (!first) return '';
+  const key = ports.some(({ canOpen }) => canOpen) ? ' (ctrl-p)' : '';
+  if (others.length > 0) return `${ports.length} ports${key}`;
+  return first.local ? `localhost:${first.local}` : `port ${first.port}${key}`;
 }
 
 /** The message that the Up key edits: one that is already held for an edit, or else the last. */

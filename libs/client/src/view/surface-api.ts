@@ -47,7 +47,10 @@ export interface Surface {
   withdraw(message: string): void;
   /** Fetches the full text of a clip. Resolves with the preview if the full text is unavailable. */
   expand(clip: Clip): Promise<string>;
-  /** Returns URLs for the paths that exist on the engine. It resolves within seconds even on a bad connection. */
+  /**
+   * Returns URLs for the paths that exist on the engine, and for the links to its ports that are open here. It resolves
+   * within seconds even on a bad connection.
+   */
   resolvePaths(paths: readonly string[]): Promise<PathUrls>;
   /** Call when the user presses a key or focuses the window. A lost connection is then redialled at once. */
   noteActivity(): void;

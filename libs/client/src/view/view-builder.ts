@@ -13,7 +13,7 @@ import { Scrollback } from './scrollback.ts';
 import type { View } from './view.ts';
 
 /** The parts of a view that belong to the window and not to one conversation. */
-type WindowParts = Pick<View, 'notes' | 'elsewhere' | 'notice' | 'ended' | 'review'>;
+type WindowParts = Pick<View, 'notes' | 'ports' | 'elsewhere' | 'notice' | 'ended' | 'review'>;
 
 export class ViewBuilder {
   readonly grace: KeyboardGracePeriod;
@@ -59,6 +59,11 @@ export class ViewBuilder {
   /** Roughly how many characters of the transcript are in the view. */
   get shownChars(): number {
     return this.#blocks.weight;
+  }
+
+  /** Has the surface draw the blocks again. */
+  redraw(): void {
+    this.#epoch++;
   }
 
   createScrollback(): Scrollback {

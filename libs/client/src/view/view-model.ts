@@ -13,6 +13,7 @@ import type { ConnectionListener } from '../connection/engine-connection.ts';
 import { EngineQueries } from '../connection/engine-queries.ts';
 import type { PickedFile } from '../device/device-files.ts';
 import { type Arrival, LazyMoves } from '../follow/lazy-moves.ts';
+import { WindowPorts } from '../ports/window-ports.ts';
 import { PathResolver } from '../remote/path-links.ts';
 import { RemoteFiles } from '../remote/remote-files.ts';
 import { LazyReview } from '../review/lazy-review.ts';
@@ -55,6 +56,7 @@ export class ViewModel implements Surface {
   readonly #noModel = new NoModelHint();
   readonly #notices: Notices;
   readonly #unread: UnreadNotes;
+  readonly #ports: WindowPorts;
   #elsewhere: WaitingElsewhere | undefined;
   #host: HostActions = {};
   #moves: LazyMoves | undefined;
@@ -89,6 +91,11 @@ export class ViewModel implements Surface {
     this.#options = options;
     this.#notices = new Notices(options.clock, changed);
     this.#unread = new UnreadNotes(options, changed);
+    this.#ports = new WindowPorts(options, {
+      changed,
+      failed: (error) => this.#notices.fail(error),
+      linksChanged: () => this.#open.builder.redraw(),
+    });
     this.window = new Window(options, {
       opened: (session) => this.#opened(session),
       expectsReply: () => this.remoteFiles.busy || (this.#open?.review.current?.isBusy ?? false),
@@ -114,11 +121,12 @@ export class ViewModel implements Surface {
       const notice =
         this.#notices.current(this.session, this.#open.review.hint) ??
         this.#unread.hint ??
+        this.#ports.hint ??
         this.#noModel.current(this.session);
       const { current } = this.#open.review;
       const review = current?.isOpen && !ended ? current : undefined;
       const parts = { notes: this.#unread.counts, elsewhere: this.#elsewhere?.current, notice, ended, review };
-      this.#view = this.#open.builder.build(parts, this.#view);
+      this.#view = this.#open.builder.build({ ...parts, ports: this.#ports.listed }, this.#view);
       this.#stale = false;
     }
     return this.#view;
@@ -142,6 +150,7 @@ export class ViewModel implements Surface {
     const { composer } = this.#open;
     const { watching, draft } = this.view;
     this.#unread.dismissHint();
+    this.#ports.dismissHint();
     this.#notices.clear();
     if (watching) composer.takeKeyboard();
     else if (isCommand(draft)) this.#attempt(runCommand(draft, this.#commandContext(), 'composer'));
@@ -213,6 +222,7 @@ export class ViewModel implements Surface {
   dismiss(): void {
     const { review } = this.#open;
     if (this.view.notice === review.hint) review.dismissHint();
+    if (this.view.notice === this.#ports.hint) this.#ports.dismissHint();
     this.#noModel.dismiss(this.view.notice);
     this.#notices.clear();
   }
@@ -239,9 +249,13 @@ export class ViewModel implements Surface {
     return this.session.blobs.bestText(clip);
   }
 
-  resolvePaths(paths: readonly string[]): Promise<PathUrls> {
-    if (this.#options.isGuest) return Promise.resolve(new Map());
-    return this.#open.paths.resolve(paths, this.#open.builder.workStartedAt ?? Number.POSITIVE_INFINITY);
+  async resolvePaths(written: readonly string[]): Promise<PathUrls> {
+    if (this.#options.isGuest) return new Map();
+    const isLink = (each: string): boolean => /^https?:\/\//i.test(each);
+    const paths = written.filter((each) => !isLink(each));
+    const since = this.#open.builder.workStartedAt ?? Number.POSITIVE_INFINITY;
+    const files = paths.length > 0 ? await this.#open.paths.resolve(paths, since) : [];
+    return new Map([...files, ...(await this.#ports.resolveLinks(written.filter(isLink)))]);
   }
 
   /** The scrollback serves only the conversation that is open now. */
@@ -263,6 +277,7 @@ export class ViewModel implements Surface {
   async close(successor?: ConnectionListener): Promise<void> {
     this.#elsewhere?.close();
     if (this.#moves) this.closingRemark = await this.#moves.close();
+    await this.#ports.close();
     await Promise.all([this.#open?.review.end(), this.remoteFiles.close(), this.window.close(successor)]);
     this.#unread.close();
   }
@@ -341,6 +356,7 @@ export class ViewModel implements Surface {
       window: this.window,
       moves: this.#getMoves(),
       remoteFiles: this.remoteFiles,
+      ports: this.#ports,
       files: this.#options.files,
       host: this.#host,
       view: this.view,
@@ -362,6 +378,7 @@ export class ViewModel implements Surface {
   /** Any number of changes in one task cause a single call to each listener. */
   #changed(): void {
     if (!this.#options.isGuest) this.#unread.follow(this.window.engine);
+    if (!this.#options.isGuest && this.#open) this.#ports.follow(this.session);
     this.#stale = true;
     if (this.#notifyScheduled) return;
     this.#notifyScheduled = true;

@@ -1,5 +1,5 @@
 // The view: everything that a surface draws. Its text is raw, so sanitize it before drawing.
-import type { Choice, Clip, Field, Values } from '@belay/conversation';
+import type { Choice, Clip, Field, PortStatus, Values } from '@belay/conversation';
 import type { ShareSummary } from '@belay/wire';
 import type { Review } from '../review/review.ts';
 
@@ -70,6 +70,8 @@ export interface View {
   readonly modes?: readonly { readonly id: string; readonly name?: string; readonly description?: string }[];
   /** How many jobs are running. */
   readonly jobs?: number;
+  /** The ports that jobs listen on. `local` leads to one from this device, and `canOpen` says that `/ports open` would. */
+  readonly ports?: readonly (PortStatus & { readonly local?: number; readonly canOpen: boolean })[];
   readonly model?: string;
   /** The level of thinking, if one was chosen for this conversation. */
   readonly thinking?: string;

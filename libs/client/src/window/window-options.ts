@@ -6,6 +6,7 @@ import type { DeviceFiles, PickedFile } from '../device/device-files.ts';
 import type { DeviceStore } from '../device/device-store.ts';
 import { Replica } from '../device/replica-keys.ts';
 import type { MachineDirectory } from '../follow/machine-directory.ts';
+import type { Forwards, ForwardsOptions } from '../ports/forwards.ts';
 import type { Viewer } from '../remote/file-viewer.ts';
 import type { RemoteFiles } from '../remote/remote-files.ts';
 
@@ -21,6 +22,8 @@ export interface WindowOptions extends DialOptions {
   readonly files?: DeviceFiles;
   /** Called once, when the user first wants a file from another machine. */
   readonly viewer?: (remoteFiles: RemoteFiles) => Promise<Viewer>;
+  /** Called once, when a remote conversation first has a port or a link to one. A page cannot listen, and has none. */
+  readonly forwards?: (options: ForwardsOptions) => Promise<Forwards>;
   /** Reports this device's count of unread notes, if the engine is elsewhere. Returns a function that stops it. */
   readonly watchNotes?: (listener: (count: number) => void) => () => void;
   /** What makes a shell command on this device run on the engine's machine, such as `--host devbox`. */

@@ -48,6 +48,12 @@ const jobSchema = z.object({
 });
 export type JobStatus = z.infer<typeof jobSchema>;
 
+export const MAX_PORTS = 16;
+const portNumber = z.int().check(z.gte(1), z.lte(65_535));
+/** `port` is the number that a job listens on. `at` leads there on the machine's loopback, and differs for a mirror. */
+const portSchema = z.object({ port: portNumber, at: portNumber });
+export type PortStatus = z.infer<typeof portSchema>;
+
 const statusSchema = z.object({
   turn: z.optional(
     z.object({
@@ -128,6 +134,7 @@ const statusSchema = z.object({
   noSandbox: z.optional(z.string()),
   /** The running jobs, and the last few that have ended. */
   jobs: z.optional(z.array(jobSchema)),
+  ports: z.optional(z.array(portSchema)),
   /** `model` is what the latest turn used, and `chosenModel` what the user chose for this conversation. */
   model: z.optional(z.string()),
   chosenModel: z.optional(z.string()),

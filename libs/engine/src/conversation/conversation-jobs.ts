@@ -3,6 +3,7 @@ import type { JobHandle } from '@belay/agent';
 import { listRunningJobs } from '@belay/conversation';
 import { type Clock, sandboxRefusals } from '@belay/wire';
 import type { ConversationStore } from '../store/conversation-store.ts';
+import type { ConversationPorts } from './conversation-ports.ts';
 import type { MessageQueue } from './message-queue.ts';
 import type { Transcript } from './transcript.ts';
 
@@ -15,6 +16,7 @@ interface JobsOptions {
   readonly store: ConversationStore;
   readonly transcript: Transcript;
   readonly queue: MessageQueue;
+  readonly ports: ConversationPorts;
   startNextTurn(): void;
   changed(change: 'started' | 'ended'): void;
   reportStoreFailure(error: unknown): void;
@@ -50,6 +52,7 @@ export class ConversationJobs {
     this.#running.add(job);
     job.ended.then((ending) => this.#ended(job, ending)).catch(reportStoreFailure);
     transcript.set({ jobs: [...(transcript.status.jobs ?? []), { id, command, at: clock.now() }] });
+    this.#options.ports.watch(job);
     changed('started');
   }
 

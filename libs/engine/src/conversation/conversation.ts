@@ -22,6 +22,7 @@ import { AddedFolders } from './added-folders.ts';
 import { AgentCheck } from './agent-check.ts';
 import { AgentSelection } from './agent-selection.ts';
 import { ConversationJobs } from './conversation-jobs.ts';
+import { ConversationPorts } from './conversation-ports.ts';
 import { MessageQueue } from './message-queue.ts';
 import { ModelSearch } from './model-search.ts';
 import { Transcript } from './transcript.ts';
@@ -51,6 +52,7 @@ export class Conversation {
   readonly subAgents: SubAgents<Conversation>;
   /** What is redacted from the transcript, and so from every diff (W3). */
   readonly secrets: EnvSecrets;
+  readonly #ports: ConversationPorts;
   readonly #sandbox: ConversationSandbox;
   readonly #accessQuestions: AccessQuestions;
   /** The environment that tools get (E4), and the distance of the window that supplied it. It is never stored. */
@@ -93,9 +95,11 @@ export class Conversation {
     const parts = { clock, store, transcript, guard, queue: this.queue, selection: this.selection, reportStoreFailure };
     const questions = new AccessQuestions({ ...parts, checkTimeouts: () => this.calls.checkTimeouts() });
     this.#accessQuestions = questions;
+    const ports = parent ? parent.#ports : new ConversationPorts({ clock, transcript, log: options.log });
+    this.#ports = ports;
     this.#sandbox = parent
       ? parent.#sandbox
-      : new ConversationSandbox({ ...options, ...parts, questions, hasJobs: () => this.hasJobs });
+      : new ConversationSandbox({ ...options, ...parts, questions, ports, hasJobs: () => this.hasJobs });
     this.subAgents = new SubAgents<Conversation>({
       ...options,
       parent: this,
@@ -111,6 +115,7 @@ export class Conversation {
     });
     this.jobs = new ConversationJobs({
       ...parts,
+      ports,
       startNextTurn: () => this.turns.advance(),
       changed: (change) => {
         if (change === 'started') this.#sandbox.jobStarted();
@@ -177,6 +182,7 @@ export class Conversation {
   resume(): void {
     try {
       this.jobs.closeLost();
+      this.#ports.publish();
     } catch (error) {
       this.windows.reportStoreFailure(error);
     }
@@ -189,6 +195,7 @@ export class Conversation {
     this.windows.close();
     this.agentCheck.unload();
     this.modelSearch.unload();
+    if (this.store.owner.id === this.store.id) this.#ports.unload();
     await Promise.all([this.jobs.unload(), this.turns.unload(), this.subAgents.unload()]).finally(() => {
       if (this.store.owner.id === this.store.id) this.#sandbox.unload();
     });

@@ -74,6 +74,7 @@ const STREAMS = {
   'mcp-servers': ['local ssh relay', { conversation }],
   'complete-argument': ['local ssh relay', { conversation, command: 'a:b', argument: '' }],
   job: ['local ssh relay', { conversation, job: 1 }],
+  forward: ['local ssh relay', { port: 1 }],
   run: ['local ssh relay', { command: 'status', options: [], operands: [] }],
   status: ['local', {}],
   stop: ['local', {}],

@@ -13,6 +13,7 @@ import { pair, recheckDevices, sendStatus, serve, stopEngine, stopServing } from
 import { completePaths } from './streams/complete-paths.ts';
 import { collectNotes, receiveNote, watchUnread } from './streams/exchange-notes.ts';
 import { forkConversation } from './streams/fork-conversation.ts';
+import { forwardPort } from './streams/forward-port.ts';
 import { hello } from './streams/hello.ts';
 import { importSession, listAgentSessions } from './streams/import-session.ts';
 import { completeArgument, describeServers } from './streams/inspect-mcp.ts';
@@ -144,6 +145,7 @@ export const REQUESTS: RequestTable = {
     'mcp-servers': { senders: OWNER, handle: describeServers },
     'complete-argument': { senders: OWNER, handle: completeArgument },
     job: { senders: OWNER, handle: readJob },
+    forward: { senders: OWNER, handle: forwardPort },
     run: { senders: OWNER, handle: runCommand },
     status: { senders: LOCAL, handle: sendStatus },
     stop: { senders: LOCAL, handle: stopEngine },

@@ -8,6 +8,7 @@ import { Alarm, SerialQueue, sandboxRefusals } from '@belay/wire';
 import { type Access, type Containment, contains, hasSandbox, isInside, realPath, trustedPath } from '@belay/workspace';
 import type { Command } from '@belay/workspace/processes';
 import type { AgentSelection } from '../conversation/agent-selection.ts';
+import type { ConversationPorts } from '../conversation/conversation-ports.ts';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { EngineOptions } from '../options.ts';
 import type { ConversationStore } from '../store/conversation-store.ts';
@@ -25,6 +26,7 @@ interface SandboxOptions extends Pick<EngineOptions, 'sandbox' | 'checkpoints' |
   readonly guard: ConversationGuard;
   readonly selection: AgentSelection;
   readonly questions: AccessQuestions;
+  readonly ports: ConversationPorts;
   hasJobs(): boolean;
 }
 
@@ -226,7 +228,7 @@ export class ConversationSandbox {
 
   /** Waits while a foreground command runs, because the ports that its tests listen on are of no use to the user. */
   #mirrorPorts(): Promise<void> {
-    const { transcript, store, selection, sandbox: support, log } = this.#options;
+    const { transcript, store, selection, sandbox: support, ports, log } = this.#options;
     const mirror = async (): Promise<void> => {
       if (this.#isCommandRunning || this.#isUnloaded) return;
       const reserved = async (): Promise<readonly number[]> =>
@@ -241,6 +243,7 @@ export class ConversationSandbox {
           });
         });
       }
+      ports.setMirrored(this.#sandbox?.mirroredPorts ?? []);
     };
     this.#mirroring = this.#mirroring.then(mirror).catch(log);
     return this.#mirroring;

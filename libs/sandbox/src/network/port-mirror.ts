@@ -12,6 +12,7 @@ export interface MirroredPort {
 }
 
 interface Mirror {
+  readonly inside: number;
   readonly path: string;
   outside?: number;
   server?: Server;
@@ -41,7 +42,7 @@ export class PortMirror {
     for (const [key, mirror] of this.#mirrors) if (!wanted.has(key)) stop(mirror);
     const added: MirroredPort[] = [];
     for (const [key, [inside, host]] of wanted) {
-      const mirror = this.#mirrors.get(key) ?? { path: await this.#loopback.expose(host, inside) };
+      const mirror = this.#mirrors.get(key) ?? { inside, path: await this.#loopback.expose(host, inside) };
       this.#mirrors.set(key, mirror);
       if (mirror.server) continue;
       const before = mirror.outside;
@@ -51,6 +52,12 @@ export class PortMirror {
       else if (mirror.outside && mirror.outside !== before) added.push({ inside, outside: mirror.outside });
     }
     return added;
+  }
+
+  list(): MirroredPort[] {
+    return [...this.#mirrors.values()].flatMap(({ inside, outside, server }) =>
+      server && outside ? [{ inside, outside }] : [],
+    );
   }
 
   /** Whether this port of the machine is one of the mirrors. */

@@ -1,18 +1,28 @@
 // Marks spans that may be file paths. This happens before wrapping, so each part of a wrapped path knows the whole
 // path.
-import { findPaths, parsePath } from '@belay/client';
+import { findPaths, findPortLinks, parsePath } from '@belay/client';
 import { type Row, slice, textOf } from './row.ts';
 
-/** Marks each word that looks like a path, in prose or a command. */
+/** Marks each word that looks like a path, in prose or a command, and each link to a port. */
 export function markPaths(row: Row): Row {
+  return markPortLinks(markFound(row, findPaths(textOf(row))));
+}
+
+/** A link to a port of the engine's machine is resolved as a path is, since the port may have another number here. */
+export function markPortLinks(row: Row): Row {
   const text = textOf(row);
+  const links = findPortLinks(text).map(({ start, end }) => ({ start, end, path: text.slice(start, end) }));
+  return markFound(row, links);
+}
+
+function markFound(row: Row, found: Iterable<{ start: number; end: number; path: string }>): Row {
   const parts: Row[] = [];
   let done = 0;
-  for (const { start, end, path } of findPaths(text)) {
+  for (const { start, end, path } of found) {
     parts.push(slice(row, done, start), marked(slice(row, start, end), path));
     done = end;
   }
-  return done === 0 ? row : [...parts.flat(), ...slice(row, done, text.length)];
+  return done === 0 ? row : [...parts.flat(), ...slice(row, done, textOf(row).length)];
 }
 
 /** Marks the whole row, such as a code span, as one possible path. */

@@ -11,7 +11,7 @@ import {
   sanitizeLine,
   type TurnChanges,
 } from '@belay/client';
-import { markAsPath } from '../rows/mark-paths.ts';
+import { markAsPath, markPortLinks } from '../rows/mark-paths.ts';
 import { dim, type Row, span, widthOf } from '../rows/row.ts';
 import { prefixRows, truncateRow, wrapProse, wrapWords } from '../rows/wrap.ts';
 import { drawPlan } from './plan.ts';
@@ -75,6 +75,6 @@ function drawEnd(took: number | undefined, changes: TurnChanges | undefined, wid
 
 function drawNotice({ tone, took, ...notice }: NoticeBlock, width: number): Row[] {
   const text = took === undefined ? notice.text : `${notice.text} (${formatElapsed(took)})`;
-  if (tone === 'info') return wrapProse(text, width, [dim('· ')], 'dim');
+  if (tone === 'info') return wrapProse(text, width, [dim('· ')], 'dim').map(markPortLinks);
   return wrapProse(text, width, [tone === 'error' ? span('✗ ', 'red', 'bold') : span('! ', 'yellow', 'bold')]);
 }

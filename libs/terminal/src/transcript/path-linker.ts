@@ -56,5 +56,7 @@ export class PathLinker {
 
 function linked(part: Span, known: ReadonlyMap<string, string | undefined>): Span {
   const address = part.paths?.map((path) => known.get(path)).find(Boolean);
-  return address && !part.link ? { ...part, link: new URL(address) } : part;
+  // A web link keeps its target, unless it is the link itself that has been resolved.
+  const isTarget = !part.link || part.paths?.some((path) => path.includes('://') && known.get(path) === address);
+  return address && isTarget ? { ...part, link: new URL(address) } : part;
 }

@@ -59,6 +59,7 @@ export class Transcript {
 
   /** Makes the next view's blocks be drawn again, under a horizontal rule. Earlier output stays in the scrollback. */
   restart(): void {
+    this.#linker.clearCache();
     this.#entries = [];
     this.#blocks = undefined;
     this.#newest = Number.NEGATIVE_INFINITY;

@@ -262,6 +262,7 @@ class TerminalWindow implements SharedTerminal {
     } else if (key.name === 'ctrl+d' && (view.draft === '' || view.watching)) this.#surface.run('/quit');
     else if (key.name === 'ctrl+t') this.#surface.run('/board');
     else if (key.name === 'ctrl+r') this.#surface.run('/diff last');
+    else if (key.name === 'ctrl+p' && view.ports?.some(({ canOpen }) => canOpen)) this.#surface.run('/ports open');
     else if (key.name === 'ctrl+o') this.#openPager();
     else if (key.name === 'ctrl+l') {
       this.#screen.erase();

@@ -16,6 +16,7 @@ const LONG_LIVED: ReadonlyMap<string, Kind> = new Map<Request['type'], Kind>([
   ['unread', 'subscription'],
   ['collect', 'subscription'],
   ['serve', 'subscription'],
+  ['forward', 'subscription'],
   ['upload', 'transfer'],
   ['download', 'transfer'],
   ['export', 'transfer'],

@@ -10,6 +10,7 @@ import { bytes, count, hashSchema as hash, idSchema as id, nothing } from './fie
 import { fileMessages, fileRequests } from './files.ts';
 import { moveMessages, moveRequests } from './move.ts';
 import { noteMessages, noteRequests } from './notes.ts';
+import { portMessages, portRequests } from './ports.ts';
 import { attention, pushRequests } from './push.ts';
 import { remoteCommandMessages, remoteCommandRequests } from './remote-commands.ts';
 import { reviewMessages, reviewRequests } from './review.ts';
@@ -69,6 +70,7 @@ export const requests = {
   ...fileRequests,
   ...moveRequests,
   ...noteRequests,
+  ...portRequests,
   ...pushRequests,
   ...remoteCommandRequests,
   ...reviewRequests,
@@ -168,6 +170,7 @@ export const engineMessages = {
   ...moveMessages,
   chunk: z.object({ data: bytes }),
   ...noteMessages,
+  ...portMessages,
   ...remoteCommandMessages,
   ...applyMessages,
   ...reviewMessages,

@@ -3,6 +3,7 @@ import { appendFileSync, existsSync, readFileSync, renameSync, rmSync } from 'no
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '@belay/home';
 import { messageOf } from '@belay/wire';
+import type { ProcessFamily } from '@belay/workspace/port-finder';
 import type { JobHandle, SandboxedCall } from '../../sandbox.ts';
 import type { Overflow } from '../output/overflow-file.ts';
 import { CommandOutput } from './command-output.ts';
@@ -33,6 +34,7 @@ export class Job implements JobHandle {
   readonly id: number;
   readonly command: string;
   readonly ended: Promise<string>;
+  readonly family: ProcessFamily | undefined;
   /** Whether the model has been told how the job ended. */
   endReported = false;
   readonly #shell: ShellProcess;
@@ -50,6 +52,7 @@ export class Job implements JobHandle {
     this.id = id;
     this.command = command.slice(0, SHOWN_COMMAND).toWellFormed();
     this.#shell = shell;
+    this.family = shell.sandboxed && process.platform === 'linux' ? undefined : { leader: shell.pid, mark: shell.mark };
     this.#log = log;
     this.#output = new CommandOutput(this.#nextOverflow(), settings, (text) => this.#save(Buffer.from(text)));
     const cancel = timeout

@@ -6,13 +6,14 @@ import type { Environment } from '@belay/home';
 import { codeOf } from '@belay/home';
 import type { Cancel } from '@belay/wire';
 import { createRedactor, listSecrets, toolEnvironment } from '@belay/workspace';
-import { newMark, startProcess, Watcher } from '@belay/workspace/processes';
+import { type Mark, newMark, startProcess, Watcher } from '@belay/workspace/processes';
 import type { SandboxedCall, SandboxedProcess } from '../../sandbox.ts';
 import { type ToolContext, ToolFailure } from '../tool.ts';
 import { IN_TERMINAL, writeReadlineSettings } from './terminal.ts';
 
 export interface ShellProcess {
   readonly pid: number;
+  readonly mark: Mark;
   /** Resolves with the exit status. Background processes may still be printing. */
   readonly exited: Promise<number>;
   readonly watcher: Watcher;
@@ -83,6 +84,7 @@ export async function startShell(
   let copied: Promise<void> | undefined;
   return {
     pid,
+    mark,
     exited,
     sandboxed,
     call: sandboxed && call,

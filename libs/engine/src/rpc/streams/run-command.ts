@@ -55,7 +55,11 @@ const quote = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : 
  * Has the guard judge the command as if the user had typed it after `!` in a window, which is how a paired device could
  * otherwise run it. Returns the id of the call, which must be given its outcome.
  */
-async function permit(context: StreamContext<'guard' | 'home'>, call: RemoteCall, workspace: string): Promise<string> {
+export async function permit(
+  context: StreamContext<'guard' | 'home'>,
+  call: RemoteCall,
+  workspace: string,
+): Promise<string> {
   const { guard, home, caller } = context;
   const id = `remote_${newId()}`;
   const command = ['belay', ...toWords(call)].map(quote).join(' ');

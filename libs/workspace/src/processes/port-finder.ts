@@ -1,0 +1,84 @@
+// Finds the TCP ports that commands and their descendants listen on, and that the loopback reaches.
+import { readdir, readFile, readlink } from 'node:fs/promises';
+import { text } from 'node:stream/consumers';
+import { startProcess } from './start.ts';
+import type { Watched } from './watcher.ts';
+
+/** A command with everything that it has started. */
+export type ProcessFamily = Pick<Watched, 'leader' | 'mark'>;
+
+/** Maps each port to the command that listens on it. */
+type Owners = ReadonlyMap<number, ProcessFamily>;
+
+/** A listening row of /proc/net/tcp or tcp6 whose address is any, 127.0.0.1 or ::1. It captures the port and inode. */
+const PROC_LISTENER = /^ *\d+: (?:0+|(?:0{16}FFFF0000)?0100007F|0{24}01000000):(\w{4}) \S+ 0A(?: +\S+){5} +(\d+)/gm;
+const LSOF_LISTENER = /^n(?:\*|127\.0\.0\.1|\[::1?\]):(\d+)$/gm;
+const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin';
+
+export class PortFinder {
+  readonly #hasProc: boolean;
+  #last: { readonly key: string; readonly owners: Owners } | undefined;
+
+  constructor(platform: string = process.platform) {
+    this.#hasProc = platform === 'linux';
+  }
+
+  /** How long to wait between calls. Without /proc, each starts two programs. */
+  get intervalMs(): number {
+    return this.#hasProc ? 500 : 2_000;
+  }
+
+  async find(families: readonly ProcessFamily[]): Promise<Owners> {
+    if (!this.#hasProc) return findWithLsof(families);
+    const tables = await Promise.all(['tcp', 'tcp6'].map((name) => read(`/proc/self/net/${name}`)));
+    const rows = [...tables.join('\n').matchAll(PROC_LISTENER)];
+    const sockets = new Map(rows.map(([, port = '', inode]) => [`socket:[${inode}]`, Number.parseInt(port, 16)]));
+    // The processes are read only when a listener or a command has come or gone.
+    const key = [...sockets.keys(), ...families.map(({ leader }) => leader)].join();
+    if (this.#last?.key !== key) this.#last = { key, owners: await findInProc(families, sockets) };
+    return this.#last.owners;
+  }
+}
+
+/** A process can end at any moment, and another user's cannot be read. */
+const read = (path: string): Promise<string> => readFile(path, 'latin1').catch(() => '');
+
+async function findInProc(families: readonly ProcessFamily[], sockets: ReadonlyMap<string, number>): Promise<Owners> {
+  const owners = new Map<number, ProcessFamily>();
+  for (const pid of (await readdir('/proc')).filter((name) => /^\d+$/.test(name))) {
+    const [, value] = /^Max file locks +(\d+)/m.exec(await read(`/proc/${pid}/limits`)) ?? [];
+    const family = value && families.find(({ mark }) => mark?.value === value);
+    if (!family) continue;
+    for (const descriptor of await readdir(`/proc/${pid}/fd`).catch(() => [])) {
+      const port = sockets.get(await readlink(`/proc/${pid}/fd/${descriptor}`).catch(() => ''));
+      if (port) owners.set(port, family);
+    }
+  }
+  return owners;
+}
+
+async function findWithLsof(families: readonly ProcessFamily[]): Promise<Owners> {
+  const table = await run('ps', ['-A', '-o', 'pid=,ppid=,pgid=']);
+  const processes = table.split('\n').map((line) => line.trim().split(/ +/).map(Number));
+  const owners = new Map<number, ProcessFamily>();
+  for (const family of families) {
+    const pids = new Set([family.leader]);
+    for (const known of pids) {
+      for (const [pid = 0, parent, group] of processes) if (parent === known || group === known) pids.add(pid);
+    }
+    const listed = await run('lsof', ['-nP', '-a', '-p', [...pids].join(), '-iTCP', '-sTCP:LISTEN', '-Fn']);
+    for (const [, port] of listed.matchAll(LSOF_LISTENER)) owners.set(Number(port), family);
+  }
+  return owners;
+}
+
+/** The exit status is ignored, because lsof fails when nothing matches. */
+function run(program: string, args: readonly string[]): Promise<string> {
+  const child = startProcess({ program, args, cwd: '/', env: { PATH: SYSTEM_PATH } });
+  child.stdin.destroy();
+  child.stderr.resume();
+  return new Promise((resolve, reject) => {
+    child.once('error', reject);
+    text(child.stdout).then(resolve, reject);
+  });
+}
