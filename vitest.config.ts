@@ -20,6 +20,7 @@ const SLOW = findTests([
   'harness/src/journeys/control/*.test.ts',
   'harness/src/journeys/editors/*.test.ts',
   'harness/src/journeys/notes/*.test.ts',
+  'harness/src/journeys/ports/*.test.ts',
   'harness/src/journeys/worktrees/*.test.ts',
   'harness/src/journeys/tools/*.test.ts',
   'harness/src/journeys/relay/*.test.ts',

@@ -27,6 +27,7 @@ import { memory } from './scenarios/memory.ts';
 import { noteInbox, noteSend } from './scenarios/notes.ts';
 import { open } from './scenarios/open.ts';
 import { outage } from './scenarios/outage.ts';
+import { ports } from './scenarios/ports.ts';
 import { reset } from './scenarios/reset.ts';
 import { review } from './scenarios/review.ts';
 import { sandbox } from './scenarios/sandbox.ts';
@@ -56,6 +57,7 @@ const SCENARIOS: Scenarios = {
   fetch: largeDownload,
   transfer,
   'transfer-far': highLatencyTransfer,
+  ports,
   folder,
   guard,
   'link-send': noteSend,

@@ -130,6 +130,10 @@ export class Host {
     return this.#container.copyFilesToContainer([{ source, target, mode: 0o644 }]);
   }
 
+  copyFolderIn(source: string, target: string): Promise<void> {
+    return this.#container.copyDirectoriesToContainer([{ source, target }]);
+  }
+
   /** Lists the files that contain `text`, in every folder that a user can write to. */
   async findFilesContaining(text: string): Promise<string[]> {
     const script = 'grep -rlF -D skip -e "$TEXT" /home /tmp /var/tmp /var/log/e2e /dev/shm || [ $? = 1 ]';
