@@ -79,10 +79,16 @@ export function findSource({ catalogue }: Recorder, conversation: string, scope:
   if (worktree?.start) {
     if (!existsSync(worktree.path)) throw worktreeRefusals.gone(worktree.path, worktree.branch);
     const read: ChangeSource['read'] = async (context, applied = []) => {
-      const given = applied.map((name) => ({ name, version: undefined, replaced: undefined }));
+      const { carried = [] } = worktree;
+      const given = [...applied, ...carried.map(({ name }) => name)].map((name) => ({
+        name,
+        version: undefined,
+        replaced: undefined,
+      }));
       const task = await readTaskChanges(context, { ...worktree, applied: [...worktree.applied, ...given] });
       const hidden = [...task.hidden, ...listOncePrivate(catalogue, conversation, worktree.subfolder)];
-      return { ...task, hidden, shared: new Map(worktree.applied.map(({ name, version }) => [name, version])) };
+      const shared = new Map([...worktree.applied, ...carried].map(({ name, version }) => [name, version]));
+      return { ...task, hidden, shared };
     };
     return { scope: scopeOf(worktree, scope), isPartial: false, isShared: false, read };
   }

@@ -18,33 +18,54 @@ interface ApplyFlags extends DestinationFlags {
   readonly there?: boolean;
 }
 
-export const apply = (context: Context, conversation: string, flags: ApplyFlags): Promise<number> =>
-  atOwner(context, conversation, flags, (owner) => applyFrom(context, conversation, owner));
+const isRemote = ({ host, at }: DestinationFlags): boolean => host !== undefined || at !== undefined;
 
-async function applyFrom(context: Context, conversation: string, flags: ApplyFlags): Promise<number> {
-  const isRemote = flags.host !== undefined || flags.at !== undefined;
-  if (flags.there && !isRemote) throw final('usage', '--there is for another machine: add --host DEST or --at NAME.');
-  const destination = await resolveDestination(context, flags);
+export async function apply(context: Context, conversation: string, flags: ApplyFlags): Promise<number> {
+  if (flags.there && !isRemote(flags))
+    throw final('usage', '--there is for another machine: add --host DEST or --at NAME.');
   const abort = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => abort.abort());
-  if (isRemote && !flags.there) {
-    const { applyFromShell } = await import('../apply-to-device.ts');
-    const said = await applyFromShell(context, destination, { conversation, flags, signal: abort.signal }).catch(
-      (error: unknown) => Promise.reject(abort.signal.aborted ? final('stopped', 'Stopped.') : error),
-    );
-    if (said === undefined) return reportDenied(flags);
-    remark(said);
-    return 0;
-  }
+  // A conversation that has moved is followed only if that cannot change which machine is written to.
+  if (flags.there) return applyAtEngine(context, conversation, flags, abort.signal);
+  return atOwner(context, conversation, flags, (owner) => {
+    if (isRemote(owner)) return applyToDevice(context, conversation, owner, abort.signal);
+    if (isRemote(flags)) throw final('usage', 'Nothing was applied. To apply it here, leave out --host and --at.');
+    return applyAtEngine(context, conversation, owner, abort.signal);
+  });
+}
+
+async function applyToDevice(
+  context: Context,
+  conversation: string,
+  flags: ApplyFlags,
+  signal: AbortSignal,
+): Promise<number> {
+  const destination = await resolveDestination(context, flags);
+  const { applyFromShell } = await import('../apply-to-device.ts');
+  const said = await applyFromShell(context, destination, { conversation, flags, signal }).catch((error: unknown) =>
+    Promise.reject(signal.aborted ? final('stopped', 'Stopped.') : error),
+  );
+  if (said === undefined) return reportDenied(flags);
+  remark(said);
+  return 0;
+}
+
+async function applyAtEngine(
+  context: Context,
+  conversation: string,
+  flags: ApplyFlags,
+  signal: AbortSignal,
+): Promise<number> {
+  const destination = await resolveDestination(context, flags);
   const argument = (['markers', 'undo', 'yes'] as const).flatMap((name) => (flags[name] ? `--${name}` : [])).join(' ');
   const { outcome, sentence } = await runTask({
     ...destination,
     target: { mode: 'existing', conversation },
     task: { name: 'apply', argument },
-    signal: abort.signal,
+    signal,
     // The engine does not know how this device reaches it.
     notice: (text) =>
-      remark(isRemote ? text.replace(' --undo`', ` --undo --there ${destination.machineOption}\``) : text),
+      remark(flags.there ? text.replace(' --undo`', ` --undo --there ${destination.machineOption}\``) : text),
     confirm: askToApply,
   });
   if (outcome === 'denied') return reportDenied(flags);

@@ -4,6 +4,7 @@ import { type OfferedFile, refusals, systemClock } from '@belay/wire';
 import { expect, test } from 'vitest';
 import { hashBlob } from '../git/loose-objects.ts';
 import { contents, createWorkspace, type TestWorkspace } from '../test-workspace.ts';
+import { createTarget, move } from '../transfer/test-move.ts';
 import { addWorktree, createRepository, FORK, lines } from '../worktree/test-worktree.ts';
 import { type ApplyHereOptions, applyHere, type Offer, readOffer } from './apply-here.ts';
 
@@ -115,6 +116,22 @@ test('M3: work that the checkout still has is no conflict, and one that lacks it
   for (const each of [device, clean]) await apply(each, offerOf(source, task.info));
   expect(['text', 'added'].map(device.read)).toEqual(Array(2).fill(lines({ 1: 'own', 10: 'finished' })));
   expect(['text', 'added'].map(clean.read)).toEqual(Array(2).fill(lines({ 10: 'finished' })));
+});
+
+test('M3: after a task has moved, its old worktree gets what is new, and its main checkout gets everything', async () => {
+  const laptop = createRepository({ text: lines() });
+  const [task, devbox] = [await addWorktree(laptop), createTarget()];
+  task.write({ text: lines({ 10: 'begun' }), added: 'begun\n', dropped: 'begun\n' });
+  const there = await move(laptop, devbox, { workspace: task.info.workspace });
+  there.write({ text: lines({ 10: 'finished' }), added: 'finished\n', dropped: null });
+  for (const each of [task, laptop]) {
+    await apply(laptop, offerOf(devbox, there.info), { folder: each.at('.') });
+    expect([each.read('text'), each.read('added'), each.has('dropped')]).toEqual([
+      lines({ 10: 'finished' }),
+      'finished\n',
+      false,
+    ]);
+  }
 });
 
 test('M3: unsafe changes are refused whole, and protected ones are a question despite --yes', async () => {

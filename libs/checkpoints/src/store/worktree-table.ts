@@ -41,6 +41,8 @@ export interface Worktree {
   readonly warnings: readonly string[];
   /** Set if it came from another machine. `start` then has the uncommitted work that the checkout there has too. */
   readonly arrival?: Arrival;
+  /** The files that differed from `start` when it arrived. The worktree that it left has these versions too. */
+  readonly carried?: readonly Pick<AppliedVersion, 'name' | 'version'>[];
 }
 
 export interface Arrival {
@@ -56,7 +58,7 @@ export interface Arrival {
 export const standsAlone = ({ main, path }: Worktree): boolean => main === path;
 
 export const listAppliedBlobs = (worktree: Worktree | undefined): string[] =>
-  worktree?.applied.flatMap(({ version }) => blobHash(version) ?? []) ?? [];
+  [...(worktree?.applied ?? []), ...(worktree?.carried ?? [])].flatMap(({ version }) => blobHash(version) ?? []);
 
 export class WorktreeTable {
   readonly #db: Database;

@@ -155,11 +155,13 @@ async function recordLanding(
   const now = await recordWorktree(queue, scope);
   const tree =
     now && (await queue.runIn(scope, request.signal, (context) => restoreBase(context, scratch, contents, now.tree)));
+  const changes = now && tree ? await queue.runIn(scope, undefined, ({ repo }) => repo.diffTrees(tree, now.tree)) : [];
+  const carried = changes.map(({ name, to }) => ({ name, version: to }));
   const hasSetup = [subfolder, ''].some((folder) => isFile(join(path, folder, SETUP_SCRIPT)));
   const warnings = [
     ...(now ? [] : [TOO_LARGE_WARNING]),
     ...(hasSetup ? [`${SETUP_SCRIPT} came from another machine, so it has not been run.`] : []),
   ];
   // A worktree that is `new` would run its setup script.
-  return { ...worktree, start: now && tree ? { ...now, tree } : undefined, warnings, state: 'ready' };
+  return { ...worktree, start: now && tree ? { ...now, tree } : undefined, carried, warnings, state: 'ready' };
 }

@@ -1,6 +1,6 @@
 // Runs one task, such as /apply, in a conversation from the command line, and lets the caller answer its question.
 import { type Entry, listBlockingQuestions, type QuestionEntry, type Task } from '@belay/conversation';
-import { refusals } from '@belay/wire';
+import { moveRefusals, refusals } from '@belay/wire';
 import { MemoryDeviceStore } from '../device/device-store.ts';
 import { Window } from '../window/window.ts';
 import type { WindowOptions } from '../window/window-options.ts';
@@ -45,7 +45,8 @@ export async function runTask(options: TaskOptions): Promise<TaskResult> {
   );
   try {
     const session = await window.open();
-    const { turn, queue } = session.status;
+    const { turn, queue, moved } = session.status;
+    if (moved) throw moveRefusals.moved(session.replica.about.conversation, moved.machine);
     // The task would have to wait, and would resume a queue that the user has paused.
     if (turn || queue.length > 0)
       throw refusals.busy(session.replica.about.conversation, turn ? 'a turn' : 'queued messages');
