@@ -18,6 +18,11 @@ interface ApplyFlags extends DestinationFlags {
   readonly there?: boolean;
 }
 
+interface Run {
+  readonly conversation: string;
+  readonly signal: AbortSignal;
+}
+
 const isRemote = ({ host, at }: DestinationFlags): boolean => host !== undefined || at !== undefined;
 
 export async function apply(context: Context, conversation: string, flags: ApplyFlags): Promise<number> {
@@ -25,21 +30,17 @@ export async function apply(context: Context, conversation: string, flags: Apply
     throw final('usage', '--there is for another machine: add --host DEST or --at NAME.');
   const abort = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => abort.abort());
+  const run = { conversation, signal: abort.signal };
   // A conversation that has moved is followed only if that cannot change which machine is written to.
-  if (flags.there) return applyAtEngine(context, conversation, flags, abort.signal);
+  if (flags.there) return applyAtEngine(context, flags, run);
   return atOwner(context, conversation, flags, (owner) => {
-    if (isRemote(owner)) return applyToDevice(context, conversation, owner, abort.signal);
+    if (isRemote(owner)) return applyToDevice(context, owner, run);
     if (isRemote(flags)) throw final('usage', 'Nothing was applied. To apply it here, leave out --host and --at.');
-    return applyAtEngine(context, conversation, owner, abort.signal);
+    return applyAtEngine(context, owner, run);
   });
 }
 
-async function applyToDevice(
-  context: Context,
-  conversation: string,
-  flags: ApplyFlags,
-  signal: AbortSignal,
-): Promise<number> {
+async function applyToDevice(context: Context, flags: ApplyFlags, { conversation, signal }: Run): Promise<number> {
   const destination = await resolveDestination(context, flags);
   const { applyFromShell } = await import('../apply-to-device.ts');
   const said = await applyFromShell(context, destination, { conversation, flags, signal }).catch((error: unknown) =>
@@ -50,12 +51,7 @@ async function applyToDevice(
   return 0;
 }
 
-async function applyAtEngine(
-  context: Context,
-  conversation: string,
-  flags: ApplyFlags,
-  signal: AbortSignal,
-): Promise<number> {
+async function applyAtEngine(context: Context, flags: ApplyFlags, { conversation, signal }: Run): Promise<number> {
   const destination = await resolveDestination(context, flags);
   const argument = (['markers', 'undo', 'yes'] as const).flatMap((name) => (flags[name] ? `--${name}` : [])).join(' ');
   const { outcome, sentence } = await runTask({

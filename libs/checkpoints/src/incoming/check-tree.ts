@@ -5,7 +5,7 @@ import { foldCase } from '@belay/workspace';
 import { EXECUTABLE, FILE, SYMLINK } from '../files/change.ts';
 import { createStatReader, decodeName, type FileName, formatName, joinName, listParents } from '../files/file-name.ts';
 
-export const UNSAFE = 'unsafe-files';
+const UNSAFE = 'unsafe-files';
 export const GITLINK = '160000';
 /** Linux's limits, which no file system that belay runs on exceeds. */
 export const MAX_PATH_BYTES = 4095;

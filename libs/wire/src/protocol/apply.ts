@@ -7,7 +7,7 @@ import { hashSchema, idSchema as id, nothing } from './fields.ts';
 export const MAX_OFFERED_COMMITS = 1000;
 export const MAX_OFFERED_REMOTES = 20;
 /** The most items that a message of this stream lists. */
-export const OFFER_PAGE = 500;
+const OFFER_PAGE = 500;
 
 /** A path from the top of the checkout, with one character for each byte. */
 const name = z.string().check(z.maxLength(8192));
