@@ -1,21 +1,11 @@
 // Sends every request from every kind of peer to a real engine, and checks who is refused.
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { Controls, capture, hashOf, toBytes } from '@belay/conversation';
-import { openGuard } from '@belay/guard';
-import { Home } from '@belay/home';
-import { NoteStore } from '@belay/notes';
-import { Connection, engineMessages, guestRefusals, PROTOCOL, refusals, systemClock } from '@belay/wire';
+import { guestRefusals, refusals } from '@belay/wire';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Engine } from '../engine.ts';
-import { Store } from '../store/store.ts';
 import { authorize, REQUESTS } from './request-table.ts';
+import { CONVERSATION as conversation, HELLO, startEngine, waitFor } from './test-engine.ts';
 
 const PEERS = ['local', 'ssh', 'relay'];
-const build = { version: '1.0.0', time: 0 };
-const HELLO = { protocol: PROTOCOL, oldest: PROTOCOL, build };
-const conversation = 'c0ffee';
 const hash = hashOf(toBytes(''));
 
 /** For each request: the peers that may send it, and valid fields. */
@@ -106,54 +96,12 @@ const withEveryPeer = (expected) =>
     PEERS.map((via) => ({ name, via, fields, isAllowed: senders.split(' ').includes(via) })),
   );
 
-/** Starts an engine that has one conversation. Its relay is a list of the requests to serve through one. */
-function startEngine() {
-  const uplinks = [];
-  const serve = async (request) => {
-    uplinks.push(request);
-    return { name: 'otter-lamp-42', backlog: 0, invite: () => ({ link: 'link', code: 'code' }), close() {} };
-  };
-  const userHome = realpathSync(mkdtempSync(join(tmpdir(), 'belay-requests-')));
-  const home = new Home({ BELAY_HOME: join(userHome, '.belay') }).prepare();
-  const [store, guard, notes] = [Store.open(home.engineStore, systemClock), openGuard(home), new NoteStore(home)];
-  const agent = { model: () => 'none', run: async () => ({ status: 'done' }) };
-  const options = { store, guard, notes, agent, home, userHome, build, clock: systemClock, machine: 'test' };
-  const engine = new Engine({ ...options, serve, settings: () => ({}), log: console.error });
-  store.create(conversation, userHome);
-  onTestFinished(async () => {
-    await engine.exit('idle');
-    store.close();
-    guard.close();
-    rmSync(userHome, { recursive: true });
-  });
-  const connect = (via) =>
-    dial((open) => engine.accept({ via, device: { id: via, name: via } }, open, { folder: userHome }));
-  return { store, uplinks, connect };
-}
-
 const connect = (via) => startEngine().connect(via);
-
-function dial(accept) {
-  const listeners = [];
-  const pipe = (side) => (listener) => {
-    listeners[side] = listener;
-    return { send: (frame) => queueMicrotask(() => listeners[1 - side].frame(frame)), close() {} };
-  };
-  accept(pipe(0));
-  return new Connection(pipe(1), systemClock, { ended() {} });
-}
 
 function spyOnHandler(row) {
   const spy = vi.spyOn(row, 'handle');
   onTestFinished(() => spy.mockRestore());
   return spy;
-}
-
-async function waitFor(stream, type) {
-  for (;;) {
-    const message = await stream.next(engineMessages);
-    if (message.type === type) return message;
-  }
 }
 
 /** Opens the conversation, writes one request in its controls, and returns the acknowledgement. */
@@ -202,20 +150,9 @@ test.for(Object.keys(CONTROLS))('control %s is refused if its row does not list 
 });
 
 test('M4: a guest can send three requests of the whole table, and only about its own conversation', async () => {
-  const { store, uplinks, connect } = startEngine();
-  const owner = connect('local');
-  await waitFor(owner.open({ type: 'hello', ...HELLO }), 'welcome');
-  owner.open({ type: 'serve', ...STREAMS.serve[1] });
-  await expect.poll(() => uplinks.length).toBe(1);
-  await waitFor(owner.open({ type: 'share', conversation, ms: 60_000 }), 'invitation');
-  uplinks[0].guests.admit(store.shares.list()[0].id, 'key', 'reviewer');
+  const { store, share } = startEngine();
+  const { peer, greet } = await share(conversation);
   store.create('decaf', '/');
-  const peer = { via: 'guest', device: { id: 'key', name: 'reviewer' }, conversation };
-  const greet = (named = conversation) => {
-    const connection = dial((open) => uplinks[0].accept(peer, open));
-    const open = { mode: 'existing', conversation: named };
-    return { connection, stream: connection.open({ type: 'hello', ...HELLO, open }) };
-  };
   const ending = (stream) => stream.waitForEnd().catch(({ code }) => code);
   const ownerHandlers = [...Object.values(REQUESTS.streams), ...Object.values(REQUESTS.controls)].map(spyOnHandler);
 
