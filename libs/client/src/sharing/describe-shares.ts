@@ -24,7 +24,7 @@ export function describeInvitation({ link, down }: EngineMessage<'invitation'>, 
   const { protocol, hostname } = new URL(link);
   const isLocal = isLoopback(hostname);
   return [
-    `They let in one guest, and expire in ${formatDuration(ms)}. The guest opens the link in a browser, or runs \`belay watch LINK\`.`,
+    `They let in one guest, and expire in ${formatDuration(ms)}. The guest opens the link in a browser, or passes it to belay watch.`,
     isLocal && 'The relay is on loopback, so the link works only on that machine.',
     !isLocal && protocol !== 'https:' && 'A browser needs the relay behind HTTPS.',
     down && `The link will work once the relay is reached again. ${down}`,

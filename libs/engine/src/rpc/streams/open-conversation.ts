@@ -29,7 +29,7 @@ export const openConversation: StreamHandler<'open', OpenNeeds> = async (context
   });
   const sync = windows.add(stream, request.vector ? hexToBytes(request.vector) : undefined);
   if (request.vector) conversation.turns.sendBufferedText();
-  const stopFollowingShares = context.guests.follow(summary.id, stream);
+  const stopFollowingShares = context.guests.follow(summary.parent ?? summary.id, stream);
   const pairing = caller.findPairing();
   let window: string | undefined;
   let how: 'closed' | 'disconnected' = 'closed';
