@@ -15,6 +15,7 @@ import { combineChanges } from './restore/revert.ts';
 import { dropForbidden } from './snapshot/compare.ts';
 import type { LineCount } from './store/snapshot-repo.ts';
 import type { Scope, WorkspaceContext } from './store/workspace-queue.ts';
+import { standsAlone } from './store/worktree-table.ts';
 import { worktreeRefusals } from './worktree/refusals.ts';
 import { scopeOf } from './worktree/scope.ts';
 import { readTaskChanges, type TaskChanges } from './worktree/task-changes.ts';
@@ -76,7 +77,8 @@ export async function countChangedLines(recorder: Recorder, turn: Turn): Promise
 
 export function findSource({ catalogue }: Recorder, conversation: string, scope: Scope): ChangeSource {
   const worktree = catalogue.worktrees.findContaining(scope.workspace);
-  if (worktree?.start) {
+  // To any other conversation, a folder that stands alone is an ordinary checkout.
+  if (worktree?.start && (!standsAlone(worktree) || worktree.conversation === conversation)) {
     if (!existsSync(worktree.path)) throw worktreeRefusals.gone(worktree.path, worktree.branch);
     const read: ChangeSource['read'] = async (context, applied = []) => {
       const { carried = [] } = worktree;

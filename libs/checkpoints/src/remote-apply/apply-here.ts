@@ -1,6 +1,5 @@
 // Applies the changes of a conversation on another machine to a checkout on this device, or takes them back. It runs in
 // the window's process, so each checkout has a store of checkpoints apart from the engine's, with a lock.
-import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentEvent, ToolCall, Turn } from '@belay/agent';
@@ -15,6 +14,7 @@ import { Expiry } from '../store/expiry.ts';
 import { WorkspaceQueue } from '../store/workspace-queue.ts';
 import { Application, undoApply } from '../worktree/application.ts';
 import { AppliedLog } from './applied-log.ts';
+import { appliedStorePath } from './applied-store.ts';
 import { receiveChanges } from './incoming-source.ts';
 import type { Offer } from './offer.ts';
 import { remoteApplyRefusals } from './refusals.ts';
@@ -52,7 +52,7 @@ export async function applyHere(options: ApplyHereOptions): Promise<string | und
   const { home, clock, settings, folder } = options;
   const checkout = findCheckoutRoot(realPath(folder));
   if (!checkout) throw remoteApplyRefusals.noCheckout(folder);
-  const root = makeFolder(join(home.root, 'applied', createHash('sha256').update(checkout).digest('hex').slice(0, 24)));
+  const root = makeFolder(appliedStorePath(home.root, checkout));
   const lock = takeLock(join(root, 'lock'));
   if (!lock) throw remoteApplyRefusals.alreadyApplying(checkout);
   const previews = join(root, 'previews');

@@ -151,7 +151,7 @@ export class Expiry {
       .flatMap(({ step }) => (isPending(step) ? [step.opened, step.opened.ignored, step.closed] : []));
     const trees = [...checkpoints.map(({ before }) => before), ...pending.map((each) => each?.tree ?? '')];
     const blobs = checkpoints.flatMap((each) => [...this.#listBlobs(each, false), ...this.#listIgnoredBlobs(each)]);
-    if (worktree?.start) trees.push(worktree.start.tree);
+    if (worktree?.start) trees.push(worktree.start.tree, worktree.arrival?.inClone?.tree ?? '');
     return {
       trees: new Set(trees.filter(Boolean)),
       blobs: new Set([...blobs, ...listAppliedBlobs(worktree), ...this.#listPinned()]),

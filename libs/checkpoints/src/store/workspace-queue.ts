@@ -40,6 +40,10 @@ export interface WorkspaceQueueOptions {
   policies(workspace: string): Promise<readonly Policy[]>;
 }
 
+/** Names a folder of belay's after the workspace that it is for. */
+export const toFolderName = (workspace: string): string =>
+  createHash('sha256').update(workspace).digest('hex').slice(0, 24);
+
 export class WorkspaceQueue {
   readonly #options: WorkspaceQueueOptions;
   readonly #root: string;
@@ -121,7 +125,7 @@ export class WorkspaceQueue {
   }
 
   #repoPath(workspace: string): string {
-    return join(this.#root, createHash('sha256').update(workspace).digest('hex').slice(0, 24));
+    return join(this.#root, toFolderName(workspace));
   }
 
   async #enqueue<Result>(workspace: string, work: (root: string) => Promise<Result>): Promise<Result> {

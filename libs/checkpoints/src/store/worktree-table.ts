@@ -49,6 +49,8 @@ export interface Arrival {
   readonly move: string;
   /** Identifies what was landed. */
   readonly digest: string;
+  /** The last commit that it shared with its main checkout here, and a tree of that commit's files. */
+  readonly inClone?: { readonly commit: string; readonly tree: string };
 }
 
 /**

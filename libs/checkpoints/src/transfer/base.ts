@@ -1,6 +1,6 @@
 // Carries the state from which a conversation's changes are measured. For a checkout of the user's, that is the
-// checkout as it leaves. A folder that belay made has changes already, which the user's checkout still lacks.
-import { mkdirSync } from 'node:fs';
+// checkout as it leaves. A folder that belay made has changes already, which the user's checkout may still lack.
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { blobHash, isSame, isUnrecorded } from '../files/change.ts';
 import { isUnder } from '../files/file-name.ts';
@@ -10,63 +10,70 @@ import type { WorkspaceContext } from '../store/workspace-queue.ts';
 import type { Worktree } from '../store/worktree-table.ts';
 import { timeSlice } from '../time-slice.ts';
 import { listInnerRepositories, readTaskChanges } from '../worktree/task-changes.ts';
-import type { PackContents } from './schemas.ts';
+import type { PackedVersions } from './schemas.ts';
 import { fromLines, type ScratchRepo, type TreeEntry, toLines } from './scratch-repo.ts';
 
 export interface Base {
-  /** The earlier version of each file that has changed, as `repo` has it. */
-  readonly entries: readonly TreeEntry[];
+  /** The earlier version of each file that has changed. */
+  readonly start: readonly TreeEntry[];
+  /** The versions that some checkout has been given since, though perhaps not the one that is applied to next. */
+  readonly applied: readonly TreeEntry[];
+  /** Has the blobs of both. */
   readonly repo: SnapshotRepo;
 }
 
 export async function readBase(context: WorkspaceContext, worktree: Worktree): Promise<Base> {
   const { changes, now } = await readTaskChanges(context, worktree);
-  // What a folder that moved here has given to this machine's clone, the machine that it came from still lacks.
-  const applied = new Map((worktree.arrival ? [] : worktree.applied).map(({ name, version }) => [name, version]));
+  const given = new Map(worktree.applied.map(({ name, version }) => [name, version]));
   const inner = new Set(listInnerRepositories(now));
-  const entries = changes.flatMap(({ name, from, to }): TreeEntry[] => {
-    const version = applied.has(name) ? applied.get(name) : from;
-    return isSame(version, to) || isUnrecorded(version) || isUnder(inner, name) ? [] : [[name, version]];
+  const canGo = ([name, version]: TreeEntry): boolean => !isUnrecorded(version) && !isUnder(inner, name);
+  const start = changes.flatMap(({ name, from, to }): TreeEntry[] => {
+    // If the task began here, what it has applied is in the user's checkout.
+    const version = !worktree.arrival && given.has(name) ? given.get(name) : from;
+    return isSame(version, to) ? [] : [[name, version]];
   });
-  return { entries, repo: context.repo };
+  return { start: start.filter(canGo), applied: worktree.arrival ? [...given].filter(canGo) : [], repo: context.repo };
 }
 
 /** The blobs are hashed again, since the two repositories may not use the same function. */
-export async function writeBase(scratch: ScratchRepo, base?: Base): Promise<Pick<PackContents, 'base' | 'added'>> {
-  const entries = base?.entries ?? [];
+export async function packVersions(
+  scratch: ScratchRepo,
+  entries: readonly TreeEntry[] = [],
+  repo?: SnapshotRepo,
+): Promise<PackedVersions> {
   const hashes = [...new Set(entries.flatMap(([, version]) => blobHash(version) ?? []))];
   const store = (folder: string): Promise<string> =>
     scratch.git.run(
       ['hash-object', '-w', '--no-filters', '--stdin-paths'],
       toLines(hashes.map((hash) => join(folder, hash))),
     );
-  const stored = fromLines(hashes.length > 0 ? await base?.repo.unpack(hashes, store) : '');
+  const stored = fromLines(hashes.length > 0 ? await repo?.unpack(hashes, store) : '');
   const rehashed = new Map(hashes.map((hash, at) => [hash, stored[at] ?? '']));
   await scratch.fillIndex(
     undefined,
     entries.flatMap(([name, each]) => (each ? [[name, { ...each, hash: rehashed.get(each.hash) ?? '' }]] : [])),
   );
-  return { base: await scratch.writeTree(), added: entries.flatMap(([name, version]) => (version ? [] : name)) };
+  return { tree: await scratch.writeTree(), missing: entries.flatMap(([name, version]) => (version ? [] : name)) };
 }
 
-/** Puts the base's files in a landing's snapshot repository. Returns `tree` with them in place of the landed ones. */
-export async function restoreBase(
+/** Puts the versions in a landing's snapshot repository. */
+export async function unpackVersions(
   { repo, signal }: WorkspaceContext,
   scratch: ScratchRepo,
-  { base, added }: PackContents,
-  tree: string,
-): Promise<string> {
-  const names = await scratch.git.records(['ls-tree', '-r', '-z', '--name-only', base]);
-  if (names.length + added.length === 0) return tree;
-  const folder = join(scratch.root, 'base');
+  { tree, missing }: PackedVersions,
+): Promise<TreeEntry[]> {
+  const entries = missing.map((name): TreeEntry => [name, undefined]);
+  const names = await scratch.git.records(['ls-tree', '-r', '-z', '--name-only', tree]);
+  if (names.length === 0) return entries;
+  const folder = join(scratch.root, 'versions');
+  rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder);
-  await scratch.fillIndex(base, []);
+  await scratch.fillIndex(tree, []);
   await scratch.git.run(['checkout-index', '--all', `--prefix=${folder}/`]);
   const read = createCurrentReader(folder);
-  const entries = added.map((name): TreeEntry => [name, undefined]);
   for await (const name of timeSlice(names, signal)) {
     const { version, bytes } = read(name) ?? {};
     if (version && bytes) entries.push([name, { mode: version.mode, hash: repo.put(bytes) }]);
   }
-  return repo.amendTree(tree, entries);
+  return entries;
 }

@@ -92,7 +92,11 @@ async function listLeftInRepository(source: Source, { branch, remotes }: Reposit
   const local = (await readRemotes(git)).filter(({ name }) => !remotes.some((each) => each.name === name));
   const filtered = await git.records(['ls-files', '-z', '--', ':(exclude,attr:!filter)', ':(exclude,attr:-filter)']);
   return [
-    ...describeList('Uncommitted work and unpushed commits in the submodules', submodules),
+    ...describeList(
+      'The contents of the submodules',
+      submodules,
+      ' Push their work, and run `git submodule update --init` there.',
+    ),
     ...describeList(
       "What Git LFS or another of git's filters makes of",
       filtered,

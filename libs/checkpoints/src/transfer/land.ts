@@ -8,15 +8,15 @@ import { encodeName } from '../files/file-name.ts';
 import { Git } from '../git/git.ts';
 import { unsafeFile } from '../incoming/check-tree.ts';
 import type { Recorder } from '../record/recorder.ts';
+import { copyApplied } from '../remote-apply/applied-store.ts';
 import type { Scope } from '../store/workspace-queue.ts';
 import type { Worktree } from '../store/worktree-table.ts';
 import { findRepository } from '../worktree/choose-place.ts';
 import { isFile, SETUP_SCRIPT } from '../worktree/copy-settings.ts';
 import { TOO_LARGE_WARNING } from '../worktree/create.ts';
-import { recordWorktree } from '../worktree/record-worktree.ts';
 import { worktreeRefusals } from '../worktree/refusals.ts';
 import { scopeOf } from '../worktree/scope.ts';
-import { restoreBase } from './base.ts';
+import { fillFromClone } from './fill-from-clone.ts';
 import {
   checkOutStaged,
   createRefs,
@@ -27,6 +27,7 @@ import {
 } from './fill-landing.ts';
 import { checkPlace, chooseBranch, findFreePath } from './plan-landing.ts';
 import { admitPack, receivePack } from './receive.ts';
+import { recordLanding } from './record-landing.ts';
 import { transferRefusals } from './refusals.ts';
 import { readTraits } from './repository.ts';
 import type { LandingPlan, PackContents, PackManifest } from './schemas.ts';
@@ -35,6 +36,7 @@ import { ScratchRepo } from './scratch-repo.ts';
 export interface LandRequest extends Omit<Scope, 'workspace' | 'inner'> {
   /** The move's id. */
   readonly move: string;
+  readonly conversation: string;
   /** As this machine made it. */
   readonly plan: LandingPlan;
   readonly manifest: PackManifest;
@@ -111,7 +113,15 @@ export async function fillLanding(
     await writeUnstaged(scratch, path, contents);
     if (described) await restoreMarks(git, path, contents);
     makeSubfolder(path, subfolder);
-    return await recordLanding(recorder, { ...reserved, branch }, request, scratch, contents);
+    const scope = scopeOf(reserved, { ...request, workspace: path });
+    const filter = plan.clone && (await recorder.queue.createFilter(scopeOf(reserved, scope, plan.clone)));
+    const warnings = filter ? await fillFromClone(reserved, filter, settings) : [];
+    const recorded = await recordLanding(recorder, { ...reserved, branch }, scope, scratch, contents);
+    if (!recorded.start) warnings.push(TOO_LARGE_WARNING);
+    if ([subfolder, ''].some((folder) => isFile(join(path, folder, SETUP_SCRIPT))))
+      warnings.push(`${SETUP_SCRIPT} came from another machine, so it has not been run.`);
+    // A worktree that is `new` would run its setup script.
+    return await addApplied(recorder, { ...recorded, warnings, state: 'ready' }, scope, request.conversation, homes);
   } finally {
     scratch.remove();
   }
@@ -142,26 +152,16 @@ function makeSubfolder(path: string, subfolder: string): void {
   mkdirSync(workspace, { recursive: true });
 }
 
-async function recordLanding(
-  { catalogue, queue, clock }: Recorder,
+/** A conversation that comes back may have been applied to this clone from where it was. */
+async function addApplied(
+  { queue }: Recorder,
   worktree: Worktree,
-  request: LandRequest,
-  scratch: ScratchRepo,
-  contents: PackContents,
+  scope: Scope,
+  conversation: string,
+  { belayHome }: Homes,
 ): Promise<Worktree> {
-  const { path, subfolder } = worktree;
-  const scope = scopeOf(worktree, { ...request, workspace: path });
-  catalogue.markRepoUsed(path, clock.now());
-  const now = await recordWorktree(queue, scope);
-  const tree =
-    now && (await queue.runIn(scope, request.signal, (context) => restoreBase(context, scratch, contents, now.tree)));
-  const changes = now && tree ? await queue.runIn(scope, undefined, ({ repo }) => repo.diffTrees(tree, now.tree)) : [];
-  const carried = changes.map(({ name, to }) => ({ name, version: to }));
-  const hasSetup = [subfolder, ''].some((folder) => isFile(join(path, folder, SETUP_SCRIPT)));
-  const warnings = [
-    ...(now ? [] : [TOO_LARGE_WARNING]),
-    ...(hasSetup ? [`${SETUP_SCRIPT} came from another machine, so it has not been run.`] : []),
-  ];
-  // A worktree that is `new` would run its setup script.
-  return { ...worktree, start: now && tree ? { ...now, tree } : undefined, carried, warnings, state: 'ready' };
+  const given = await queue.runIn(scope, undefined, ({ repo, settings }) =>
+    copyApplied(belayHome, worktree.main, conversation, repo, settings),
+  );
+  return { ...worktree, applied: [...worktree.applied, ...given] };
 }

@@ -2,7 +2,7 @@
 import { rename, rm, stat, writeFile } from 'node:fs/promises';
 import { codeOf } from '@belay/home';
 import type { Git } from '../git/git.ts';
-import { type Base, writeBase } from './base.ts';
+import { type Base, packVersions } from './base.ts';
 import type { Source } from './describe.ts';
 import { transferRefusals } from './refusals.ts';
 import { readShallow, selectKnown } from './repository.ts';
@@ -19,10 +19,11 @@ interface PackOptions {
 }
 
 export async function writePack(options: PackOptions): Promise<PackManifest> {
-  const { source, workspace, plan, scratch, file } = options;
+  const { source, workspace, plan, base, scratch, file } = options;
   const contents: PackContents = {
     ...(await writeTrees(options)),
-    ...(await writeBase(scratch, options.base)),
+    start: await packVersions(scratch, base?.start, base?.repo),
+    applied: await packVersions(scratch, base?.applied, base?.repo),
     ...source.survey.marks,
     ...(await readRefs(source.git, workspace, plan)),
   };
@@ -84,7 +85,7 @@ async function readRefs(
 /** Yields the input of `git pack-objects`, in which `-COMMIT` lets it send only how a file differs from that one's. */
 async function* listObjects(
   { source, workspace: { repository }, plan, scratch }: PackOptions,
-  { staged, files, base, refs }: PackContents,
+  { staged, files, start, applied, refs }: PackContents,
   blob: string,
 ): AsyncGenerator<Buffer> {
   const { git } = scratch;
@@ -105,5 +106,5 @@ async function* listObjects(
   }
   // A partial clone may have HEAD without its files.
   const known = head && !plan.lacksFiles ? [`^${head}^{tree}`] : [];
-  yield* walk(['--objects', missing], [staged, files, base, ...known]);
+  yield* walk(['--objects', missing], [staged, files, start.tree, applied.tree, ...known]);
 }

@@ -43,15 +43,25 @@ export async function receivePack(
     await git.run(['index-pack', '--stdin', '--fix-thin', check], createReadStream(file));
     if (repository?.head) await git.run(['cat-file', 'commit', repository.head]);
     const contents = await readContents(git, manifest.contents);
-    const { staged, files, base, added, intended, skipped, assumed, absent, ownerOnly } = contents;
-    const names = [subfolder ? [encodeName(subfolder)] : [], added, intended, skipped, assumed, absent, ownerOnly];
+    const { staged, files, start, applied, intended, skipped, assumed, absent, ownerOnly } = contents;
+    const names = [
+      subfolder ? [encodeName(subfolder)] : [],
+      start.missing,
+      applied.missing,
+      intended,
+      skipped,
+      assumed,
+      absent,
+      ownerOnly,
+    ];
     for (const name of names.flat()) {
       const problem = findPathProblem(name);
       if (problem) throw unsafeFile(name, problem);
     }
     const ignoresCase = existsSync(join(root, 'head'));
     let bytes = 0;
-    for (const tree of new Set([staged, files, base])) bytes = Math.max(bytes, await checkTree(git, tree, ignoresCase));
+    for (const tree of new Set([staged, files, start.tree, applied.tree]))
+      bytes = Math.max(bytes, await checkTree(git, tree, ignoresCase));
     return { contents, bytes };
   } catch (error) {
     if (codeOf(error) !== 'git-failed') throw error;

@@ -68,14 +68,17 @@ export const packManifestSchema = z.object({
   contents: hash,
 });
 
+/** Some files' versions, including that of not being there. */
+const versionsSchema = z.object({ tree: hash, missing: z.array(text) });
+
 /** Names are `FileName`s. */
 export const packContentsSchema = z.object({
   /** The trees of the index, and of the files on disk. Where the second differs, it has a file's bytes as they are. */
   staged: hash,
   files: hash,
-  /** The conversation's changes are measured from `files`, with the versions in this tree and without `added`. */
-  base: hash,
-  added: z.array(text),
+  /** The conversation's changes are measured from `files`, with the versions in `start`. */
+  start: versionsSchema,
+  applied: versionsSchema,
   /** The files that `git add -N`, `--skip-worktree` and `--assume-unchanged` have marked. */
   intended: z.array(text),
   skipped: z.array(text),
@@ -93,4 +96,5 @@ export type RepositoryDescription = z.infer<typeof repositorySchema>;
 export type WorkspaceDescription = z.infer<typeof workspaceDescriptionSchema>;
 export type LandingPlan = z.infer<typeof landingPlanSchema>;
 export type PackManifest = z.infer<typeof packManifestSchema>;
+export type PackedVersions = z.infer<typeof versionsSchema>;
 export type PackContents = z.infer<typeof packContentsSchema>;

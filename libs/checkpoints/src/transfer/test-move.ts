@@ -19,6 +19,8 @@ export const toScope = ({ home, settings, ...machine }: TestWorkspace, workspace
   settings: () => settings,
 });
 
+const conversation = 'moving';
+
 const overWire = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
 
 /** A machine that has no clone. */
@@ -36,16 +38,18 @@ export async function pack(from: TestWorkspace, to: TestWorkspace, options: Move
   const workspace = workspaceDescriptionSchema.parse(overWire(await from.subject.transfers.describe(scope)));
   const planned = await to.subject.transfers.plan({ workspace, folder, known: [], settings: to.settings });
   const [plan, file] = [landingPlanSchema.parse(overWire(planned)), join(to.root, `${crypto.randomUUID()}.pack`)];
-  const manifest = packManifestSchema.parse(overWire(await from.subject.transfers.pack({ ...scope, plan, file })));
-  return { ...toScope(to), move, plan, manifest, file };
+  const manifest = packManifestSchema.parse(
+    overWire(await from.subject.transfers.pack({ ...scope, conversation, plan, file })),
+  );
+  return { ...toScope(to), conversation, move, plan, manifest, file };
 }
 
 /** Returns the landing, which need not be a worktree. */
 export async function move(from: TestWorkspace, to: TestWorkspace, options?: MoveOptions): Promise<TestWorktree> {
   const request = await pack(from, to, options);
   const { clone, branch = '', ...landing } = await to.subject.transfers.land(request);
-  to.subject.transfers.keep(request.move, 'moving');
-  return new TestWorktree(to, { ...landing, branch, main: clone ?? landing.path, commit: '', conversation: 'moving' });
+  to.subject.transfers.keep(request.move, conversation);
+  return new TestWorktree(to, { ...landing, branch, main: clone ?? landing.path, commit: '', conversation });
 }
 
 /** Every file and link under a folder, with its content and whether it is executable. */

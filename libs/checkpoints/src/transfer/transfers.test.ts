@@ -212,21 +212,41 @@ test.each([
   there.git('fsck', '--connectivity-only');
 });
 
-test('what cannot go is named, and a policy goes even if it is ignored', async () => {
+const forbid = (pattern) => `hushspec: "0.1.0"\nrules:\n  forbidden_paths:\n    patterns: ["${pattern}"]\n`;
+
+test('what cannot go is named, an ignored policy goes, and the clone supplies submodules and included files', async () => {
   const source = createRepository({
     '.gitattributes': '*.psd filter=lfs',
     'art.psd': 'pointer',
-    '.gitignore': '.belay',
+    '.gitignore': '.belay\n.env',
   });
   addSubmodule(source, { 'lib.c': 'lib' });
-  source.write({ 'nested/a': 'a', 'vendor/lib/lib.c': 'edited' });
+  const target = createClone(source);
+  target.git('-c', 'protocol.file.allow=always', 'submodule', 'update', '--init');
+  target.write({ '.worktreeinclude': '.env', '.env': 'THERE=1' });
+  source.write({ 'nested/a': 'a', 'vendor/lib/lib.c': 'edited', key: 'k', '.belay/policy.yaml': forbid('**/key') });
   source.commit('nested');
   source.git('remote', 'add', 'run', 'ext::true');
-  const { manifest } = await pack(source, createTarget());
-  expect(manifest.workspace.repository?.remotes).toEqual([]);
-  expect(manifest.workspace.staysBehind.join('\n')).toMatch(
-    /inside this one: nested\/.*vendor\/lib.*of: art\.psd\..*: run\./s,
-  );
+  const { repository, staysBehind } = await source.subject.transfers.describe(toScope(source));
+  expect(repository?.remotes).toEqual([]);
+  expect(staysBehind.join('\n')).toMatch(/forbids: key.*this one: nested\/.*vendor\/lib.*of: art\.psd\..*: run\./s);
+  const there = await move(source, target);
+  expect(['.belay/policy.yaml', 'key', 'nested'].filter(there.has)).toEqual(['.belay/policy.yaml']);
+  expect(['vendor/lib/lib.c', '.env'].map(there.read)).toEqual(['lib', 'THERE=1']);
+});
+
+test('a clone that lacks the carried work gets all of it from /apply, and until then it counts as unsaved', async () => {
+  const source = createRepository({ 'a.txt': lines(), 'b.txt': 'b' });
+  const target = createClone(source);
+  source.write({ 'b.txt': 'unpushed' });
+  source.git('commit', '-am', 'Unpushed');
+  source.write({ 'a.txt': lines({ 5: 'carried' }), 'new.txt': 'carried' });
+  const there = await move(source, target);
+  expect((await there.unsaved()).join()).toMatch(/a\.txt and new\.txt.*Unpushed/);
+  there.write({ 'a.txt': lines({ 5: 'carried', 6: 'since' }) });
+  await there.command('/apply --yes');
+  expect(readFiles(target.workspace)).toEqual(readFiles(there.info.path));
+  expect(await there.unsaved()).toEqual([]);
 });
 
 test('a merge in progress, and a folder that will not do, are refused with the cause', async () => {

@@ -1,6 +1,5 @@
 // Everything that an engine does with the workspace of a conversation that moves: at the source `describe` and `pack`,
 // and at the target `plan`, `land`, and then `keep` or `discard`.
-import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '@belay/home';
@@ -20,9 +19,10 @@ import type { LandingPlan, PackManifest, WorkspaceDescription } from './schemas.
 import { ScratchRepo } from './scratch-repo.ts';
 import { findSourceFolder, surveyFolder } from './survey.ts';
 
-export interface PlanRequest extends Pick<PlanOptions, 'workspace' | 'folder' | 'known' | 'settings'> {}
+export type PlanRequest = Pick<PlanOptions, 'workspace' | 'folder' | 'known' | 'settings'>;
 
 export interface PackRequest extends Scope {
+  readonly conversation: string;
   readonly plan: LandingPlan;
   /** Where the pack is written, outside the workspace. It appears whole or not at all. */
   readonly file: string;
@@ -43,6 +43,7 @@ export class Transfers {
   readonly #recorder: Recorder;
   readonly #worktrees: Worktrees;
   readonly #homes: Homes;
+  readonly #scratches = new Set<string>();
   /** Landings are made one at a time, since two could choose the same branch, or be two tries at one move. */
   #landing: Promise<unknown> = Promise.resolve();
 
@@ -74,7 +75,7 @@ export class Transfers {
       const { top, workspace: inner, worktree } = source;
       const workspace = await describeSource(source);
       const write = (base?: Base): Promise<PackManifest> => writePack({ source, workspace, plan, base, scratch, file });
-      if (!worktree?.start) return write();
+      if (!worktree?.start || (standsAlone(worktree) && worktree.conversation !== request.conversation)) return write();
       const scope = { ...request, workspace: top, inner };
       return this.#recorder.queue.runIn(scope, signal, async (context) => write(await readBase(context, worktree)));
     });
@@ -137,7 +138,7 @@ export class Transfers {
     const { top, repository } = found;
     const own = Git.withUserConfig(top, settings).with({ signal });
     const format = repository ? (await readTraits(own, repository)).format : undefined;
-    const root = join(folder, `pack-${randomUUID()}`);
+    const root = this.#reserveScratch(folder);
     const scratch = new ScratchRepo({ root, workTree: top, settings, format, borrows: repository, signal });
     try {
       const git = await own.with({ env: repository ? {} : { GIT_DIR: root, GIT_WORK_TREE: top } }).withoutFilters();
@@ -147,6 +148,17 @@ export class Transfers {
       return await use({ ...found, workspace, userHome, git, filter, survey, worktree }, scratch);
     } finally {
       scratch.remove();
+      this.#scratches.delete(root);
+    }
+  }
+
+  /** The names are used again, so that what a killed engine left is replaced. */
+  #reserveScratch(folder: string): string {
+    for (let number = 1; ; number++) {
+      const root = join(folder, `packing-${number}`);
+      if (this.#scratches.has(root)) continue;
+      this.#scratches.add(root);
+      return root;
     }
   }
 }

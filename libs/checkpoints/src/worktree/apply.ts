@@ -11,6 +11,7 @@ import { EMPTY_TREE } from '../store/snapshot-repo.ts';
 import { standsAlone, type Worktree } from '../store/worktree-table.ts';
 import { Application, type ApplySource, type Merge, undoApply } from './application.ts';
 import { findRepository } from './choose-place.ts';
+import { measureForMain } from './measure-for-main.ts';
 import { planMerge } from './plan-merge.ts';
 import { worktreeRefusals } from './refusals.ts';
 import { scopeOf, turnInMain } from './scope.ts';
@@ -64,7 +65,7 @@ function withMerge<Result>(
   if (!existsSync(path)) return Promise.reject(worktreeRefusals.gone(path, branch));
   return queue.runIn(scopeOf(known, turn), signal, async (source) => {
     // Another conversation in the worktree may have applied it meanwhile.
-    const worktree = catalogue.worktrees.get(path) ?? known;
+    const worktree = await measureForMain(source.repo, catalogue.worktrees.get(path) ?? known);
     const task = await readTaskChanges(source, worktree);
     return queue.run(inMain, signal, async (main) => {
       catalogue.markRepoUsed(main.workspace, recorder.clock.now());

@@ -38,10 +38,8 @@ interface IndexEntry {
 
 /** Checks out the commit that `to` is on. Returns that repository, and each submodule that was checked out in it. */
 export async function checkOut(options: CheckOutOptions, prefix: FileName = ''): Promise<Repository[]> {
-  const [from, to] = [join(options.from, decodeName(prefix)), join(options.to, decodeName(prefix))];
-  const open = (folder: string): Promise<Git> => Git.withUserConfig(folder, options.settings).withoutFilters();
-  const [source, target] = [await open(from), await open(to)];
-  const repository = { from, to, prefix, source, target, forbids: (name: FileName) => options.forbids(prefix + name) };
+  const repository = await openRepository(options, prefix);
+  const { target } = repository;
   await target.run(['reset', '--hard', '--quiet', '--no-recurse-submodules']);
   const entries = await listIndex(target);
   const files = entries.filter(({ mode }) => mode !== SUBMODULE_MODE);
@@ -49,8 +47,24 @@ export async function checkOut(options: CheckOutOptions, prefix: FileName = ''):
   const withheld = (await withholdForbidden(repository, files)).map((name) => prefix + name);
   if (withheld.length > 0)
     options.warn(`A policy forbids ${formatNames(withheld)}, so the worktree does not have that.`);
-  const repositories: Repository[] = [repository];
-  for (const entry of entries.filter(({ mode }) => mode === SUBMODULE_MODE)) {
+  return [repository, ...(await checkOutSubmodules(repository, options, entries))];
+}
+
+export async function openRepository(options: CheckOutOptions, prefix: FileName): Promise<Repository> {
+  const [from, to] = [join(options.from, decodeName(prefix)), join(options.to, decodeName(prefix))];
+  const open = (folder: string): Promise<Git> => Git.withUserConfig(folder, options.settings).withoutFilters();
+  const [source, target] = [await open(from), await open(to)];
+  return { from, to, prefix, source, target, forbids: (name: FileName) => options.forbids(prefix + name) };
+}
+
+export async function checkOutSubmodules(
+  repository: Repository,
+  options: CheckOutOptions,
+  index?: readonly IndexEntry[],
+): Promise<Repository[]> {
+  const { prefix, target } = repository;
+  const repositories: Repository[] = [];
+  for (const entry of (index ?? (await listIndex(target))).filter(({ mode }) => mode === SUBMODULE_MODE)) {
     if (await cloneSubmodule(repository, entry, options))
       repositories.push(...(await checkOut(options, `${prefix}${entry.name}/`)));
   }

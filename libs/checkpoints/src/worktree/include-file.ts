@@ -10,7 +10,11 @@ import { mirrorFiles } from './copy-files.ts';
 const INCLUDE_FILE = '.worktreeinclude';
 
 /** Reads the file in each of these folders of the checkout. Returns warnings about what it names and is not copied. */
-export async function copyIncluded(repository: Repository, folders: readonly string[]): Promise<string[]> {
+export async function copyIncluded(
+  repository: Repository,
+  folders: readonly string[],
+  isWanted: (name: FileName) => boolean = () => true,
+): Promise<string[]> {
   const names = new Set<FileName>();
   for (const folder of folders) for (const name of await listIncluded(repository, folder)) names.add(name);
   const {
@@ -21,7 +25,7 @@ export async function copyIncluded(repository: Repository, folders: readonly str
     if (name.endsWith('/')) return 'nested';
     return repository.forbids(name) ? 'forbidden' : 'files';
   });
-  await mirrorFiles(repository, files);
+  await mirrorFiles(repository, files.filter(isWanted));
   return [
     forbidden && `The policy forbids ${formatNames(forbidden)}, so ${INCLUDE_FILE} did not copy that.`,
     nested && `${INCLUDE_FILE} does not copy git repositories: ${formatNames(nested)}.`,

@@ -15,6 +15,7 @@ import type { Scope, WorkspaceContext, WorkspaceQueue } from '../store/workspace
 import type { Worktree } from '../store/worktree-table.ts';
 import { timeSlice } from '../time-slice.ts';
 import { findRepository } from './choose-place.ts';
+import { measureForMain } from './measure-for-main.ts';
 import { planMerge } from './plan-merge.ts';
 import { worktreeRefusals } from './refusals.ts';
 import { scopeOf } from './scope.ts';
@@ -32,9 +33,10 @@ export async function describeUnsavedWork(queue: WorkspaceQueue, worktree: Workt
     if ((await findRepository(main, settings)) !== repository) throw worktreeRefusals.mainGone(main);
     if (!existsSync(path)) return describeCommits(await listOwnCommits(worktree, settings, []));
     return await queue.runIn(scopeOf(worktree, user), undefined, async (context) => {
-      const task = await readTaskChanges(context, worktree);
+      const measured = await measureForMain(context.repo, worktree);
+      const task = await readTaskChanges(context, measured);
       const filter = await queue.createFilter(scopeOf(worktree, user, main));
-      return describeAll(context, worktree, task, (await planMerge(context, worktree, task, { filter })).unapplied);
+      return describeAll(context, worktree, task, (await planMerge(context, measured, task, { filter })).unapplied);
     });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
