@@ -1,5 +1,5 @@
 // Opens and closes this tab's one window as the route changes.
-import { type Viewer, ViewModel } from '@belay/client';
+import { type Viewer, ViewModel, type WindowOptions } from '@belay/client';
 import type { Conversation } from './chat/conversation.tsx';
 import { BrowserDeviceStore } from './device/browser-device-store.ts';
 import type { Device, PairedMachine } from './device/device.ts';
@@ -35,8 +35,8 @@ export class TabWindow extends Signal {
   #route: Route = {};
   #paired: PairedMachine | undefined;
   #connected = false;
-  /** What the next window says first: that it has followed its conversation, or what became of a move. */
-  #firstNotice: string | undefined;
+  /** What the next window takes over from one that has followed its conversation, or was closed during a move. */
+  #handedOn: Pick<WindowOptions, 'windowId' | 'firstNotice'> = {};
   /** The next window waits for this, so that it can take over the previous window's draft and outbox. */
   #closing: Promise<void> = Promise.resolve();
 
@@ -87,14 +87,14 @@ export class TabWindow extends Signal {
       const viewer = async (): Promise<Viewer> => this.#viewer();
       const machines = this.#device;
       const host = { ...browserHost, ...this.search.host };
-      const moving = { directory: this.#device.directory, firstNotice: this.#firstNotice };
-      this.#firstNotice = undefined;
+      const moving = { directory: this.#device.directory, ...this.#handedOn };
+      this.#handedOn = {};
       const model = await ViewModel.open({ ...dialOptions, store, files, target, viewer, machines, ...moving }, host);
       const stop = this.#track(model, paired);
       const close = async (): Promise<void> => {
         stop();
         await model.close().catch(reportError);
-        this.#firstNotice ??= model.closingRemark;
+        if (model.closingRemark) this.#handedOn = { firstNotice: model.closingRemark };
         await store.close();
         await this.#device.wipeIfForgotten(paired).catch(reportError);
         void list.refresh();
@@ -126,7 +126,7 @@ export class TabWindow extends Signal {
         location.hash = formatRoute(this.#route);
       }
       if (model.arrival) {
-        this.#firstNotice = model.arrival.notice;
+        this.#handedOn = model.arrival.options;
         location.replace(formatRoute({ machine: model.arrival.machine.address, conversation }));
       } else if (ended && !ended.sentence) location.hash = formatRoute({});
       const before = { unsent, drafted };

@@ -94,9 +94,9 @@ class WindowsAndBoard {
     const choice = await this.#showOneWindow(request, row);
     const arrival = choice === 'back' ? this.#closed?.arrival : undefined;
     if (!arrival) return choice;
-    const { machine, conversation, notice } = arrival;
+    const { machine, options } = arrival;
     const dialled = await this.#machines.borrowAt(machine.address, this.#directory.flagsOf(machine));
-    return this.#showWindow({ ...dialled, target: { mode: 'existing', conversation }, firstNotice: notice });
+    return this.#showWindow({ ...dialled, ...options });
   }
 
   async #showOneWindow(request: WindowRequest, row?: FoundRow): Promise<BoardChoice> {

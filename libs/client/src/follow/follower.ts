@@ -129,12 +129,12 @@ export class Follower {
       this.#arrive(session, machine);
   }
 
-  #arrive({ replica, context }: Session, machine: DirectoryEntry, workspace?: string): void {
+  #arrive({ context }: Session, machine: DirectoryEntry, workspace?: string): void {
     const place = workspace ? `${machine.name}:${workspace}` : machine.name;
     const hint = context.machine === undefined ? ' `belay --new` starts another in the old folder.' : '';
     const notice = `This conversation has moved to ${place}, and the window has followed.${hint}`;
     this.close();
-    this.#context.arrived({ machine, conversation: replica.about.conversation, notice });
+    this.#context.arrived(machine, notice);
   }
 
   async #deliverTo({ machine, options, connection, greeting, summary }: Owner): Promise<void> {

@@ -9,11 +9,10 @@ import type { Follower } from './follower.ts';
 import type { DirectoryEntry, MachineDirectory } from './machine-directory.ts';
 import type { WindowMover } from './window-mover.ts';
 
-/** Where the surface is to open its next window, and what that window says first. */
+/** Where the surface is to open its next window, and with which options. */
 export interface Arrival {
   readonly machine: DirectoryEntry;
-  readonly conversation: string;
-  readonly notice: string;
+  readonly options: Pick<WindowOptions, 'target' | 'windowId' | 'firstNotice'>;
 }
 
 export interface MoveContext extends Pick<WindowOptions, 'store' | 'clock' | 'machines'> {
@@ -22,7 +21,7 @@ export interface MoveContext extends Pick<WindowOptions, 'store' | 'clock' | 'ma
   readonly notices: Notices;
   advice(): Advice | undefined;
   /** Ends the window. */
-  arrived(arrival: Arrival): void;
+  arrived(machine: DirectoryEntry, notice: string): void;
 }
 
 interface Moves {
@@ -35,6 +34,7 @@ export class LazyMoves {
   readonly #unsubscribe: Cancel | undefined;
   #loading: Promise<Moves> | undefined;
   #loaded: Moves | undefined;
+  #isClosed = false;
 
   constructor(context: MoveContext) {
     this.#context = context;
@@ -55,6 +55,7 @@ export class LazyMoves {
   /** Call whenever the open window has changed. A conversation can also move while its machine is out of reach. */
   changed(): void {
     const { window, machines } = this.#context;
+    if (this.#isClosed) return;
     this.#loaded?.follower.changed();
     const isLost = window.engine.state.state === 'reconnecting' && machines?.lists.some(({ isLive }) => isLive);
     // If the code cannot be fetched, the next change tries again.
@@ -72,6 +73,7 @@ export class LazyMoves {
 
   /** Resolves with what the user should know about a move that closing the window has cut short. */
   async close(): Promise<string | undefined> {
+    this.#isClosed = true;
     this.#unsubscribe?.();
     const moves = await this.#loading?.catch(() => undefined);
     moves?.follower.close();

@@ -113,7 +113,7 @@ export class WindowMover {
     else {
       this.#follower.close();
       this.#running = undefined;
-      arrived({ machine, conversation: moved.conversation, notice });
+      arrived(machine, notice);
     }
     return sentence;
   }

@@ -306,8 +306,9 @@ export class ViewModel implements Surface {
       window: this.window,
       notices: this.#notices,
       advice: () => this.#host.advice,
-      arrived: (arrival) => {
-        if (!this.#quit) this.arrival = arrival;
+      arrived: (machine, firstNotice) => {
+        const target = { mode: 'existing', conversation: this.session.replica.about.conversation } as const;
+        if (!this.#quit) this.arrival = { machine, options: { target, windowId: this.window.id, firstNotice } };
         this.#quit = true;
         this.#changed();
       },

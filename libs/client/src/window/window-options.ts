@@ -32,6 +32,8 @@ export interface WindowOptions extends DialOptions {
   readonly machines?: ConversationLists;
   /** The machines that the conversation can be moved to, and followed to. */
   readonly directory?: MachineDirectory;
+  /** The id of a window that has closed to follow its conversation, so that its draft and tray are this one's. */
+  readonly windowId?: string;
   /** What to say as the window opens, such as that it has followed its conversation here. */
   readonly firstNotice?: string;
   /** A message to send as the window opens. A draft that the window restores stays as it is. */

@@ -48,7 +48,7 @@ interface WindowListener {
 }
 
 export class Window {
-  readonly id: string = newId();
+  readonly id: string;
   readonly engine: EngineConnection;
   readonly #options: WindowOptions;
   readonly #listener: WindowListener;
@@ -75,6 +75,7 @@ export class Window {
     const engine = options.connection?.greeting
       ? options.connection
       : new EngineConnection(options, this.#connectionListener());
+    this.id = options.windowId ?? newId();
     this.engine = engine;
     this.#options = options;
     this.#listener = listener;
