@@ -65,7 +65,9 @@ class DeviceList implements Devices {
   }
 }
 
-type EngineOptions = Partial<Pick<UplinkOptions, 'token' | 'keys' | 'clock' | 'env'>> & { devices?: DeviceList };
+type EngineOptions = Partial<Pick<UplinkOptions, 'token' | 'keys' | 'clock' | 'env' | 'guests'>> & {
+  devices?: DeviceList;
+};
 
 /** The engine's end of one window's pipe. */
 interface EnginePipe {
