@@ -1,11 +1,6 @@
 // Runs a window in the terminal until the user closes it, and then says what is still running or unsent.
-import {
-  type ConnectionListener,
-  type HostActions,
-  isCopyReferenced,
-  ViewModel,
-  type WindowOptions,
-} from '@belay/client';
+import { type ConnectionListener, type HostActions, isCopyReferenced, type WindowOptions } from '@belay/client';
+import { ViewModel } from '@belay/client/view-model';
 import { diskFiles, SqliteDeviceStore } from '@belay/files';
 import { type Home, reduceMemory } from '@belay/home';
 import type { TerminalOptions } from '@belay/terminal';

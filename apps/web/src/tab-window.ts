@@ -1,5 +1,5 @@
 // Opens and closes this tab's one window as the route changes.
-import { type Viewer, ViewModel, type WindowOptions } from '@belay/client';
+import type { Viewer, ViewModel, WindowOptions } from '@belay/client';
 import type { Conversation } from './chat/conversation.tsx';
 import { BrowserDeviceStore } from './device/browser-device-store.ts';
 import type { Device, PairedMachine } from './device/device.ts';
@@ -19,12 +19,9 @@ export type Shown =
       close(): Promise<void>;
     };
 
-/** The first screen does not need this code, which draws Markdown, the composer and the files. */
-const loadConversation = (): Promise<typeof Conversation> =>
-  import('./chat/conversation.tsx').then(
-    (loaded) => loaded.Conversation,
-    () => Promise.reject(pageRefusals.notFetched()),
-  );
+/** The first screen does not need this code, which runs a window and draws Markdown, the composer and the files. */
+const loadConversation = (): Promise<typeof import('./chat/window.ts')> =>
+  import('./chat/window.ts').catch(() => Promise.reject(pageRefusals.notFetched()));
 
 export class TabWindow extends Signal {
   shown: Shown = { is: 'nothing' };
@@ -82,7 +79,7 @@ export class TabWindow extends Signal {
     const store = new BrowserDeviceStore(db);
     this.#show(opening);
     try {
-      const [Conversation] = await Promise.all([loadConversation(), this.#closing]);
+      const [{ Conversation, ViewModel }] = await Promise.all([loadConversation(), this.#closing]);
       const target = { mode: 'existing', conversation } as const;
       const viewer = async (): Promise<Viewer> => this.#viewer();
       const machines = this.#device;

@@ -1,7 +1,8 @@
 // One simulated world: the real engine and the real client, on simulated time, disks and network.
 import type { Agent } from '@belay/agent';
-import { type DialOptions, ViewModel } from '@belay/client';
+import type { DialOptions } from '@belay/client';
 import { KEEP_CONNECTED, keepConnected } from '@belay/client/board';
+import { ViewModel } from '@belay/client/view-model';
 import type { Entry, Status } from '@belay/conversation';
 import { Engine, MIGRATIONS, Store } from '@belay/engine';
 import { Home } from '@belay/home';

@@ -60,6 +60,7 @@ export { nextMode } from './view/modes.ts';
 export type { Scrollback } from './view/scrollback.ts';
 export type * from './view/surface-api.ts';
 export type * from './view/view.ts';
-export { ViewModel } from './view/view-model.ts';
+// The class is in its own entry point, or the page's first screen would load it with this file.
+export type { ViewModel } from './view/view-model.ts';
 export { Window } from './window/window.ts';
 export type { Target, WindowOptions } from './window/window-options.ts';

@@ -1,5 +1,6 @@
 // `belay watch`: a guest's window. The machine that it shows does not become one of this device's machines.
-import { createGuestOptions, ViewModel } from '@belay/client';
+import { createGuestOptions } from '@belay/client';
+import { ViewModel } from '@belay/client/view-model';
 import { acceptInvitation, findGuestTransport, type GuestOptions, readShareLink } from '@belay/relay/guest';
 import { createTerminal } from '@belay/terminal';
 import { deviceName } from '@belay/transports/local';

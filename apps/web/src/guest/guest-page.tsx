@@ -1,5 +1,6 @@
 // The page for the link of a share. It is apart from the owner's page: it has no board, and loads no paired machine.
-import { createGuestOptions, ViewModel } from '@belay/client';
+import { createGuestOptions } from '@belay/client';
+import { ViewModel } from '@belay/client/view-model';
 import { acceptInvitation, findGuestTransport, type GuestOptions, readShareLink } from '@belay/relay/guest';
 import { webCipher } from '@belay/secure';
 import { systemClock, type Transport } from '@belay/wire';

@@ -1,5 +1,6 @@
 // A belay window with the real client and view model, but no terminal.
-import { type DialOptions, EngineConnection, MemoryDeviceStore, type Target, ViewModel } from '@belay/client';
+import { type DialOptions, EngineConnection, MemoryDeviceStore, type Target } from '@belay/client';
+import { ViewModel } from '@belay/client/view-model';
 import { newId } from '@belay/conversation';
 import { Home } from '@belay/home';
 import { localTransport } from '@belay/transports/local';

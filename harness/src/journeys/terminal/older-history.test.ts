@@ -1,6 +1,7 @@
 // Loading older history that has more long outputs than a connection has streams.
 
-import { MemoryDeviceStore, ViewModel } from '@belay/client';
+import { MemoryDeviceStore } from '@belay/client';
+import { ViewModel } from '@belay/client/view-model';
 import { Home } from '@belay/home';
 import { localTransport } from '@belay/transports/local';
 import { systemClock } from '@belay/wire';
