@@ -208,3 +208,16 @@ test('another repository, a folder that is no checkout and an older engine are r
   other.git('remote', 'add', 'upstream', 'git@example.com:team/app');
   expect((await apply(other, offerOf(source))).said).toContain('nothing to apply');
 });
+
+test('a conversation that was applied from afar and then moves back applies only what is newer', async () => {
+  const [laptop, devbox] = [createRepository({ text: lines() }), createTarget()];
+  laptop.write({ text: lines({ 1: 'carried' }) });
+  const there = await move(laptop, devbox, { conversation: 'one' });
+  there.write({ text: lines({ 1: 'first' }) });
+  await apply(laptop, offerOf(devbox, there.info));
+  there.write({ text: lines({ 1: 'second' }) });
+  const back = await move(devbox, laptop, { ...there.info, folder: laptop.workspace });
+  expect(laptop.read('text')).toBe(lines({ 1: 'first' }));
+  await back.command('/apply --yes');
+  expect(laptop.read('text')).toBe(lines({ 1: 'second' }));
+});

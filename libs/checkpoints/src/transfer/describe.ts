@@ -76,7 +76,7 @@ async function listLeftBehind(source: Source, repository: RepositoryDescription 
   const ignored = left.ignored.toSorted((one, other) => rank(one) - rank(other) || one.length - other.length);
   return [
     ...describeList('Ignored files', ignored),
-    ...describeList('Uncommitted files that a policy forbids', left.forbidden),
+    ...describeList('Uncommitted files that a policy forbids', [...new Set(left.forbidden)]),
     ...describeList('Files that cannot be read', left.unreadable),
     ...describeList('Repositories inside this one', left.nested),
     ...(repository ? await listLeftInRepository(source, repository) : []),
@@ -88,7 +88,7 @@ async function listLeftInRepository(source: Source, { branch, remotes }: Reposit
   const submodules = survey.left.submodules.filter((name) => statName(top, `${name}/.git`));
   const stashes = Number((await git.tryRun(['rev-list', '--walk-reflogs', '--count', 'refs/stash', '--'])) ?? 0);
   const branches = await git.records(['for-each-ref', '--format=%(refname:lstrip=2)%00', 'refs/heads']);
-  const others = branches.map((name) => name.trim()).filter((name) => decodeName(name) !== branch);
+  const others = branches.map((name) => name.replace(/^\n/, '')).filter((name) => decodeName(name) !== branch);
   const local = (await readRemotes(git)).filter(({ name }) => !remotes.some((each) => each.name === name));
   const filtered = await git.records(['ls-files', '-z', '--', ':(exclude,attr:!filter)', ':(exclude,attr:-filter)']);
   return [

@@ -1,5 +1,5 @@
 // Gives a new folder the repository, index and files that a pack describes. No hook or filter runs.
-import { chmodSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { createStatReader, type FileName, joinName, listParents } from '../files/file-name.ts';
 import type { Git } from '../git/git.ts';
@@ -45,6 +45,8 @@ export async function setUpstream(git: Git, branch: string, { upstream }: PackCo
 
 /** Checks out the staged files, with the line endings that this repository gives them. */
 export async function checkOutStaged(git: Git, { staged, absent }: PackContents): Promise<void> {
+  // A new worktree inherits the patterns of a sparse clone, by which git would later delete files that have arrived.
+  rmSync(join(await git.run(['rev-parse', '--absolute-git-dir']), 'info', 'sparse-checkout'), { force: true });
   await git.run(['read-tree', '--no-recurse-submodules', staged]);
   const left = new Set(absent);
   const names = (await git.records(['ls-files', '-z'])).filter((name) => !left.has(name));

@@ -81,7 +81,7 @@ export async function surveyFolder(git: Git, { top, repository }: SourceFolder, 
   const untracked = await git
     .records(others, MAX_UNCOMMITTED_FILES)
     .catch(whenTooMany(transferRefusals.tooManyUncommitted(top)));
-  const changed = await readIndex(git, top, survey);
+  const changed = await readIndex(git, top, filter, survey);
   // A policy that is ignored would otherwise stop protecting the files that it names.
   const inside = filter.policyFiles.filter((path) => contains(top, path) && existsSync(path));
   const policies = inside.map((path) => encodeName(path.slice(top.length + 1)));
@@ -101,7 +101,7 @@ export const whenTooMany =
   };
 
 /** Returns the tracked files that may differ from the index. */
-async function readIndex(git: Git, top: string, survey: Survey): Promise<FileName[]> {
+async function readIndex(git: Git, top: string, filter: PathFilter, survey: Survey): Promise<FileName[]> {
   const { marks, left, bytes } = survey;
   const stat = createStatReader(top);
   const entries = await git
@@ -123,10 +123,13 @@ async function readIndex(git: Git, top: string, survey: Survey): Promise<FileNam
   if (unmerged.size > 0) throw transferRefusals.unmerged(top, formatNames([...unmerged]));
   const base = survey.head ?? (await git.run(['hash-object', '-t', 'tree', '--stdin']));
   const compare = (flag: string): Promise<Change[]> => readRawDiff(git, 'diff-index', ['--cached', flag, base]);
-  for (const change of await compare('--ita-invisible-in-index')) survey.staged.push(change);
+  for await (const change of timeSlice(await compare('--ita-invisible-in-index'))) {
+    if (filter.forbids(change.name)) left.forbidden.push(change.name);
+    else survey.staged.push(change);
+  }
   const staged = new Set(survey.staged.flatMap(({ name, to }) => (to ? name : [])));
   for (const { name, to } of await compare('--ita-visible-in-index'))
-    if (to && !staged.has(name)) marks.intended.push(name);
+    if (to && !staged.has(name) && !filter.forbids(name)) marks.intended.push(name);
   const submodules = new Set(left.submodules);
   const modified = await git.records(['ls-files', '-z', '--modified']);
   return [...modified, ...marked, ...marks.intended].filter((name) => !submodules.has(name));

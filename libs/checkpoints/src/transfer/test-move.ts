@@ -11,6 +11,7 @@ interface MoveOptions {
   readonly workspace?: string;
   readonly folder?: string;
   readonly move?: string;
+  readonly conversation?: string;
 }
 
 export const toScope = ({ home, settings, ...machine }: TestWorkspace, workspace = machine.workspace): Scope => ({
@@ -18,8 +19,6 @@ export const toScope = ({ home, settings, ...machine }: TestWorkspace, workspace
   folder: home.conversation('moving'),
   settings: () => settings,
 });
-
-const conversation = 'moving';
 
 const overWire = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
 
@@ -33,7 +32,7 @@ export function createClone(source: TestWorkspace, ...flags: string[]): TestWork
 }
 
 export async function pack(from: TestWorkspace, to: TestWorkspace, options: MoveOptions = {}): Promise<LandRequest> {
-  const { folder, move = crypto.randomUUID() } = options;
+  const { folder, conversation = 'moving', move = crypto.randomUUID() } = options;
   const scope = toScope(from, options.workspace);
   const workspace = workspaceDescriptionSchema.parse(overWire(await from.subject.transfers.describe(scope)));
   const planned = await to.subject.transfers.plan({ workspace, folder, known: [], settings: to.settings });
@@ -48,6 +47,7 @@ export async function pack(from: TestWorkspace, to: TestWorkspace, options: Move
 export async function move(from: TestWorkspace, to: TestWorkspace, options?: MoveOptions): Promise<TestWorktree> {
   const request = await pack(from, to, options);
   const { clone, branch = '', ...landing } = await to.subject.transfers.land(request);
+  const { conversation } = request;
   to.subject.transfers.keep(request.move, conversation);
   return new TestWorktree(to, { ...landing, branch, main: clone ?? landing.path, commit: '', conversation });
 }

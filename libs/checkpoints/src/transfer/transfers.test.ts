@@ -1,7 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { systemClock } from '@belay/wire';
 import { expect, test } from 'vitest';
+import { Checkpoints } from '../checkpoints.ts';
 import { createWorkspace } from '../test-workspace.ts';
 import { addSubmodule, addWorktree, createRepository, lines } from '../worktree/test-worktree.ts';
 import { createClone, createTarget, move, pack, readFiles, toScope } from './test-move.ts';
@@ -140,6 +142,23 @@ test('a landing can be repeated, redone and discarded until it is kept', async (
   expect(fs.readFileSync(join(landing.path, 'later'), 'utf8')).toBe('later');
 });
 
+test('a landing that was cut short is made again', async () => {
+  const source = createRepository(FILES);
+  const target = createClone(source);
+  const request = await pack(source, target);
+  // The clone's policy is read once the files are written. Never answering stands for a kill at that point.
+  const reached = Promise.withResolvers<void>();
+  const policies = () => new Promise<never>(() => reached.resolve());
+  const killed = new Checkpoints({ home: target.home, userHome: target.at('../..'), clock: systemClock, policies });
+  void killed.transfers.land(request);
+  await reached.promise;
+  killed.close();
+  const { path, branch } = await target.subject.transfers.land(request);
+  expect([path, branch]).toEqual([request.plan.path, 'belay/main']);
+  expect(readFiles(path)).toEqual(readFiles(source.workspace));
+  expect(fs.readdirSync(target.at('.git/objects')).sort()).toEqual(['info', 'pack']);
+});
+
 test('a folder that is no repository moves without what tools make, and a home folder does not', async () => {
   const source = createWorkspace('home/.notes');
   source.write({ 'a.txt': 'a', 'node_modules/x/index.js': '', '.env': 'A=1', '.belay/setup': 'exit 1' });
@@ -194,7 +213,7 @@ test.each([
   ['--depth=1', '--quiet'],
   ['--filter=blob:none --sparse', undefined],
   ['--filter=blob:none', '--quiet'],
-  ['--quiet', '--depth=1'],
+  ['--quiet', '--depth=1 --sparse'],
   ['--quiet', '--filter=blob:none --no-checkout'],
   ['--config=core.autocrlf=true', '--quiet'],
 ])('a clone with %s moves to one with %s', async (from, to) => {
@@ -210,6 +229,8 @@ test.each([
   expect(readFiles(there.info.path)).toEqual({ ...readFiles(source.workspace), ...converted });
   expect(there.git(...STATUS)).toBe(' M a.txt\n');
   there.git('fsck', '--connectivity-only');
+  there.git('reset', '--hard');
+  expect(there.has('docs/b.txt')).toBe(source.has('docs/b.txt'));
 });
 
 const forbid = (pattern) => `hushspec: "0.1.0"\nrules:\n  forbidden_paths:\n    patterns: ["${pattern}"]\n`;
@@ -226,6 +247,7 @@ test('what cannot go is named, an ignored policy goes, and the clone supplies su
   target.write({ '.worktreeinclude': '.env', '.env': 'THERE=1' });
   source.write({ 'nested/a': 'a', 'vendor/lib/lib.c': 'edited', key: 'k', '.belay/policy.yaml': forbid('**/key') });
   source.commit('nested');
+  source.git('add', 'key');
   source.git('remote', 'add', 'run', 'ext::true');
   const { repository, staysBehind } = await source.subject.transfers.describe(toScope(source));
   expect(repository?.remotes).toEqual([]);
