@@ -10,11 +10,11 @@ import { formatNames } from '../format.ts';
 import type { Git } from '../git/git.ts';
 import { checkIncomingTree, findPathProblem, unsafeFile } from '../incoming/check-tree.ts';
 import { MIB } from '../limits.ts';
-import { MAX_CONTENTS_MIB, MAX_TRACKED_FILES, MAX_UNCOMMITTED_FILES } from './limits.ts';
+import { MAX_CONTENTS_MIB } from './limits.ts';
 import { transferRefusals } from './refusals.ts';
+import { listTree } from './repository.ts';
 import { type PackContents, type PackManifest, packContentsSchema } from './schemas.ts';
 import type { ScratchRepo } from './scratch-repo.ts';
-import { whenTooMany } from './survey.ts';
 
 /** Harmless flaws that old tools left in the history of many well-known repositories. */
 const TOLERATED = [
@@ -92,19 +92,11 @@ async function readContents(git: Git, blob: string): Promise<PackContents> {
 
 /** Returns the size of its files. */
 async function checkTree(git: Git, tree: string, ignoresCase: boolean): Promise<number> {
-  const records = await git
-    .records(['ls-tree', '-r', '-z', '--long', tree], MAX_TRACKED_FILES + MAX_UNCOMMITTED_FILES)
-    .catch(whenTooMany(transferRefusals.tooManyTracked()));
-  let bytes = 0;
-  const entries = records.map((record) => {
-    const [, mode, size, name = ''] = /^(\d+) \w+ \w+ +(\S+)\t(.*)$/s.exec(record) ?? [];
-    bytes += Number(size) || 0;
-    // A link may point anywhere, as in any clone: the folder is new, and nothing is written through one.
-    return { name, mode, target: mode === SYMLINK ? '.' : undefined };
-  });
-  checkIncomingTree(entries);
-  if (ignoresCase) checkCase(entries.map(({ name }) => name));
-  return bytes;
+  const files = await listTree(git, tree);
+  // A link may point anywhere, as in any clone: the folder is new, and nothing is written through one.
+  checkIncomingTree(files.map(({ name, mode }) => ({ name, mode, target: mode === SYMLINK ? '.' : undefined })));
+  if (ignoresCase) checkCase(files.map(({ name }) => name));
+  return files.reduce((sum, { size = 0 }) => sum + size, 0);
 }
 
 /** Folders that differ only in case become one, which loses nothing. Files would overwrite each other. */

@@ -1,15 +1,22 @@
 // Records the states from which a landing's changes are measured: for the checkout that it left, and for a clone here.
+import { join } from 'node:path';
+import { makeFolder } from '@belay/home';
+import { MAX_FILE_MIB } from '@belay/workspace';
 import { isUnrecorded } from '../files/change.ts';
 import type { FileName } from '../files/file-name.ts';
 import { Git, undefinedOnFailure } from '../git/git.ts';
+import { MAX_FILES, MIB } from '../limits.ts';
 import type { Recorder } from '../record/recorder.ts';
+import { EMPTY_TREE } from '../store/snapshot-repo.ts';
 import type { Scope, WorkspaceContext } from '../store/workspace-queue.ts';
 import { type Arrival, standsAlone, type Worktree } from '../store/worktree-table.ts';
+import { timeSlice } from '../time-slice.ts';
 import { recordWorktree } from '../worktree/record-worktree.ts';
 import { readCommitted } from '../worktree/task-changes.ts';
 import { unpackVersions } from './base.ts';
+import { listTree } from './repository.ts';
 import type { PackContents } from './schemas.ts';
-import type { ScratchRepo, TreeEntry } from './scratch-repo.ts';
+import { type ScratchRepo, type TreeEntry, toLines } from './scratch-repo.ts';
 
 /** The worktree has no `start` if it is too large to record. */
 export async function recordLanding(
@@ -20,6 +27,7 @@ export async function recordLanding(
   contents: PackContents,
 ): Promise<Worktree> {
   catalogue.markRepoUsed(worktree.path, clock.now());
+  await queue.runIn(scope, undefined, (context) => seedSnapshots(context, scratch, contents.files));
   const now = await recordWorktree(queue, scope);
   if (!now) return worktree;
   return queue.runIn(scope, undefined, async (context) => {
@@ -35,6 +43,19 @@ export async function recordLanding(
       : await recordClone(context, worktree, contents, now.tree, unseen);
     return { ...worktree, start, applied, carried, arrival: worktree.arrival && { ...worktree.arrival, inClone } };
   });
+}
+
+/** Copies the files in one pack. The first snapshot would otherwise write each by itself, which is far slower. */
+async function seedSnapshots({ repo, filter }: WorkspaceContext, { git }: ScratchRepo, tree: string): Promise<void> {
+  // A snapshot repository uses SHA-1.
+  if (tree.length !== EMPTY_TREE.length) return;
+  const files = await listTree(git, tree);
+  if (files.length > MAX_FILES) return;
+  const hashes: string[] = [];
+  for await (const { name, hash, size = Infinity } of timeSlice(files))
+    if (size <= MAX_FILE_MIB * MIB && !filter.forbids(name)) hashes.push(hash);
+  const base = join(makeFolder(join(repo.root, 'objects', 'pack')), 'pack');
+  if (hashes.length > 0) await git.run(['pack-objects', '--window=0', '-q', base], toLines(hashes));
 }
 
 /** Returns `tree` without the commits and the uncommitted work that the clone's checkout lacks. */

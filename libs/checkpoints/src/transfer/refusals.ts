@@ -1,12 +1,21 @@
 // The errors for a workspace that cannot move or land. Each has the cause and the next step.
+import { codeOf } from '@belay/home';
 import { final, type Refusal } from '@belay/wire';
 import { MIB } from '../limits.ts';
+import { TOO_LARGE } from '../refusals.ts';
 import { MAX_TRACKED_FILES, MAX_UNCOMMITTED_FILES, MAX_UNCOMMITTED_GIB } from './limits.ts';
 
 const formatMib = (bytes: number): string => `${Math.ceil(bytes / MIB).toLocaleString('en')} MiB`;
 
 const tooLarge = (top: string, what: string): Refusal =>
   final('too-large-to-move', `${top} has over ${what}, so it does not move: list what is generated in .gitignore.`);
+
+/** Replaces the error for a listing that is over its limit, which speaks of checkpoints. */
+export const whenTooMany =
+  (refusal: Error) =>
+  (error: unknown): never => {
+    throw codeOf(error) === TOO_LARGE ? refusal : error;
+  };
 
 export const transferRefusals = {
   homeFolder: (top: string): Refusal =>

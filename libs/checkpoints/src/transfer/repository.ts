@@ -1,9 +1,11 @@
 // Reads what both ends of a move need to know about a git repository. Nothing is written.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Change } from '../files/change.ts';
+import type { Change, Version } from '../files/change.ts';
+import type { FileName } from '../files/file-name.ts';
 import type { Git } from '../git/git.ts';
-import { MAX_COMMITS } from './limits.ts';
+import { MAX_COMMITS, MAX_TRACKED_FILES, MAX_UNCOMMITTED_FILES } from './limits.ts';
+import { transferRefusals, whenTooMany } from './refusals.ts';
 import type { RepositoryDescription } from './schemas.ts';
 import { fromLines, toLines } from './scratch-repo.ts';
 
@@ -44,6 +46,22 @@ export async function sampleHistory(git: Git, head: string): Promise<string[]> {
 export async function selectKnown(git: Git, commits: readonly string[]): Promise<string[]> {
   const answer = await git.run(['cat-file', '--batch-check=%(objectname) %(objecttype)'], toLines(commits));
   return [...answer.matchAll(/^(\w+) commit$/gm)].map(([, hash = '']) => hash);
+}
+
+interface TreeFile extends Version {
+  readonly name: FileName;
+  /** Undefined for a submodule, and for a file that a partial clone lacks. */
+  readonly size: number | undefined;
+}
+
+export async function listTree(git: Git, tree: string): Promise<TreeFile[]> {
+  const records = await git
+    .records(['ls-tree', '-r', '-z', '--long', tree], MAX_TRACKED_FILES + MAX_UNCOMMITTED_FILES)
+    .catch(whenTooMany(transferRefusals.tooManyTracked()));
+  return records.map((record) => {
+    const [, mode = '', hash = '', size, name = ''] = /^(\d+) \w+ (\w+) +(?:(\d+)|\S+)\t(.*)$/s.exec(record) ?? [];
+    return { name, mode, hash, size: size === undefined ? undefined : Number(size) };
+  });
 }
 
 /** Runs `diff-tree` or `diff-index`. */

@@ -1,7 +1,7 @@
 // Finds the folder that moves with a conversation, and its uncommitted work. Nothing in it is written.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf, type Environment } from '@belay/home';
+import type { Environment } from '@belay/home';
 import { contains, findCheckoutRoot, type Homes, realPath, TOOL_FOLDERS } from '@belay/workspace';
 import type { Change } from '../files/change.ts';
 import { createStatReader, encodeName, type FileName, joinName } from '../files/file-name.ts';
@@ -11,11 +11,11 @@ import { formatNames } from '../format.ts';
 import { Git } from '../git/git.ts';
 import { GITLINK } from '../incoming/check-tree.ts';
 import { MIB } from '../limits.ts';
-import { refusals, TOO_LARGE } from '../refusals.ts';
+import { refusals } from '../refusals.ts';
 import { timeSlice } from '../time-slice.ts';
 import { findRepository } from '../worktree/choose-place.ts';
 import { MAX_TRACKED_FILES, MAX_UNCOMMITTED_FILES, MAX_UNCOMMITTED_GIB } from './limits.ts';
-import { transferRefusals } from './refusals.ts';
+import { transferRefusals, whenTooMany } from './refusals.ts';
 import { readRawDiff } from './repository.ts';
 
 /** What git keeps in its folder while each command waits for the user. */
@@ -93,12 +93,6 @@ export async function surveyFolder(git: Git, { top, repository }: SourceFolder, 
   await classify(top, new Set([...changed, ...untracked, ...ignoredPolicies]), filter, survey);
   return survey;
 }
-
-export const whenTooMany =
-  (refusal: Error) =>
-  (error: unknown): never => {
-    throw codeOf(error) === TOO_LARGE ? refusal : error;
-  };
 
 /** Returns the tracked files that may differ from the index. */
 async function readIndex(git: Git, top: string, filter: PathFilter, survey: Survey): Promise<FileName[]> {
