@@ -3,6 +3,7 @@ import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 import type { OutsideTurn } from '@belay/agent';
 import { head, tail } from '@belay/conversation';
 import { redact } from '@belay/workspace';
+import type { ProcessFamily } from '@belay/workspace/port-finder';
 import { readTerminal } from './describe-call.ts';
 import type { Signal } from './signals.ts';
 
@@ -19,6 +20,8 @@ interface Job {
 }
 
 interface JobOwner {
+  /** The agent's processes. No agent says which of them belong to which job. */
+  readonly family: ProcessFamily | undefined;
   /** The latest turn, which accepts jobs even after it has ended. */
   turn(): OutsideTurn;
   /** Resolves once the agent's process has ended, and its jobs with it. No agent lets belay stop just one. */
@@ -91,6 +94,7 @@ export class BackgroundJobs {
         id,
         command: head(redact(command, settings).replace(/\s+/g, ' '), COMMAND_LENGTH),
         ended,
+        family: this.#owner.family,
         takeNews: () => undefined,
         readLatestOutput: () => redact(job.output, settings) || NO_OUTPUT,
         stop,

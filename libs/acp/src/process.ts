@@ -67,6 +67,10 @@ export class AgentProcess {
     this.ended = Promise.race([told, this.#connection.closed.then(() => sleep(EXIT_WAIT_MS, 'it gave no reason'))]);
   }
 
+  get pid(): number | undefined {
+    return this.#process.pid;
+  }
+
   get alive(): boolean {
     return !this.#connection.signal.aborted;
   }

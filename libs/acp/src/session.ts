@@ -60,6 +60,7 @@ export class AcpSession {
       errorOutput: (text) => this.#translator?.silence.addErrorOutput(text),
     });
     this.jobs = new BackgroundJobs({
+      family: this.process.pid === undefined ? undefined : { leader: this.process.pid },
       turn: () => this.#turn,
       close: () => {
         this.process.close();

@@ -62,9 +62,11 @@ export class WindowPorts {
     if (session !== this.#session) this.#linked.clear();
     this.#session = session;
     const { workspace } = session.replica.about;
-    const ports = session.status.ports?.slice(0, MAX_PORTS) ?? [];
-    const isSame =
-      ports.length + this.#jobs.ports.length === 0 || JSON.stringify(ports) === JSON.stringify(this.#jobs.ports);
+    // One remembered number must not open several ports here, however often the engine lists it.
+    const ports = (session.status.ports ?? [])
+      .slice(0, MAX_PORTS)
+      .filter(({ port }, index, all) => all.findIndex((each) => each.port === port) === index);
+    const isSame = JSON.stringify(ports) === JSON.stringify(this.#jobs.ports);
     if (isSame && workspace === this.#jobs.workspace) return;
     this.#jobs = { workspace, ports };
     if (ports.length > 0 || this.#loading) this.getForwards().catch(this.#listener.failed);

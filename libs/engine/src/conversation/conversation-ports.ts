@@ -2,7 +2,7 @@
 import type { JobHandle } from '@belay/agent';
 import { MAX_PORTS, type PortStatus } from '@belay/conversation';
 import { Alarm, type Clock } from '@belay/wire';
-import type { PortFinder } from '@belay/workspace/port-finder';
+import type { PortFinder, ProcessFamily } from '@belay/workspace/port-finder';
 import type { Transcript } from './transcript.ts';
 
 interface PortsOptions {
@@ -14,8 +14,9 @@ interface PortsOptions {
 export class ConversationPorts {
   readonly #options: PortsOptions;
   readonly #timer: Alarm;
-  /** The running jobs that use the machine's own loopback, with the ports that each has been announced on. */
-  readonly #jobs = new Map<JobHandle, Set<number>>();
+  /** The running jobs that use the machine's own loopback. Those of an outside agent share one family. */
+  readonly #jobs = new Set<JobHandle>();
+  readonly #announced = new WeakMap<ProcessFamily, Set<number>>();
   #finder: PortFinder | undefined;
   #direct: readonly PortStatus[] = [];
   #mirrored: readonly PortStatus[] = [];
@@ -30,7 +31,7 @@ export class ConversationPorts {
   /** Looks for the job's ports until it ends. Those of a job with a private loopback come through `setMirrored`. */
   watch(job: JobHandle): void {
     if (!job.family) return;
-    this.#jobs.set(job, new Set());
+    this.#jobs.add(job);
     void job.ended.then(() => this.#jobs.delete(job));
     if (!this.#isPolling) this.#timer.set(0);
   }
@@ -63,19 +64,22 @@ export class ConversationPorts {
 
   async #look(): Promise<void> {
     this.#finder ??= new (await import('@belay/workspace/port-finder')).PortFinder();
-    const owners = await this.#finder.find([...this.#jobs.keys()].flatMap(({ family }) => family ?? []));
+    const families = new Set([...this.#jobs].flatMap(({ family }) => family ?? []));
+    const owners = await this.#finder.find([...families]);
     if (this.#isUnloaded) return;
-    const ports = [...owners.keys()].sort((a, b) => a - b).slice(0, MAX_PORTS);
-    this.#direct = ports.map((port) => ({ port, at: port }));
-    for (const [job, announced] of this.#jobs) {
-      for (const port of ports) {
-        // A job that runs tests may listen on a new port every second.
-        if (owners.get(port) !== job.family || announced.has(port) || announced.size >= MAX_PORTS) continue;
-        announced.add(port);
-        const sentence = `Job ${job.id} listens on http://localhost:${port}.`;
-        this.#options.transcript.append({ kind: 'notice', tone: 'info', sentence });
-      }
-    }
+    const found = [...owners].sort(([a], [b]) => a - b).slice(0, MAX_PORTS);
+    this.#direct = found.map(([port]) => ({ port, at: port }));
+    for (const [port, family] of found) this.#announce(port, family);
     this.publish();
+  }
+
+  #announce(port: number, family: ProcessFamily): void {
+    const announced = this.#announced.get(family) ?? new Set();
+    // A job that runs tests may listen on a new port every second.
+    if (announced.has(port) || announced.size >= MAX_PORTS) return;
+    this.#announced.set(family, announced.add(port));
+    const [job, ...others] = [...this.#jobs].filter((each) => each.family === family);
+    const sentence = `${job && others.length === 0 ? `Job ${job.id}` : 'A job'} listens on http://localhost:${port}.`;
+    this.#options.transcript.append({ kind: 'notice', tone: 'info', sentence });
   }
 }

@@ -20,7 +20,15 @@ export interface ForkPoint {
 /** Drops from the page what stays with the parent. */
 export function detachPage({ parent, page }: ForkPoint, workspace: string, at: number): void {
   const origins = [...(page.status.origins ?? []), { conversation: parent.id, at }].slice(-MAX_ORIGINS);
-  page.set({ queue: [], held: false, holds: undefined, questions: [], jobs: undefined, rewoundTo: undefined });
+  page.set({
+    queue: [],
+    held: false,
+    holds: undefined,
+    questions: [],
+    jobs: undefined,
+    ports: undefined,
+    rewoundTo: undefined,
+  });
   page.set({ lastTurn: undefined, lines: undefined, origins: workspace === parent.workspace ? origins : undefined });
 }
 

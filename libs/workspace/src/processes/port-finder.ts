@@ -7,6 +7,13 @@ import type { Watched } from './watcher.ts';
 /** A command with everything that it has started. */
 export type ProcessFamily = Pick<Watched, 'leader' | 'mark'>;
 
+interface ProcessRow {
+  readonly pid: number;
+  readonly parent: number | undefined;
+  readonly group: number | undefined;
+  readonly mark?: string;
+}
+
 /** Maps each port to the command that listens on it. */
 type Owners = ReadonlyMap<number, ProcessFamily>;
 
@@ -45,13 +52,21 @@ const read = (path: string): Promise<string> => readFile(path, 'latin1').catch((
 
 async function findInProc(families: readonly ProcessFamily[], sockets: ReadonlyMap<string, number>): Promise<Owners> {
   const owners = new Map<number, ProcessFamily>();
-  for (const pid of (await readdir('/proc')).filter((name) => /^\d+$/.test(name))) {
-    const [, value] = /^Max file locks +(\d+)/m.exec(await read(`/proc/${pid}/limits`)) ?? [];
-    const family = value && families.find(({ mark }) => mark?.value === value);
-    if (!family) continue;
-    for (const descriptor of await readdir(`/proc/${pid}/fd`).catch(() => [])) {
-      const port = sockets.get(await readlink(`/proc/${pid}/fd/${descriptor}`).catch(() => ''));
-      if (port) owners.set(port, family);
+  const processes: ProcessRow[] = [];
+  for (const pid of (await readdir('/proc')).map(Number).filter(Number.isInteger)) {
+    const [stat, limits] = await Promise.all([read(`/proc/${pid}/stat`), read(`/proc/${pid}/limits`)]);
+    const [, parent, group] = stat
+      .slice(stat.lastIndexOf(') ') + 2)
+      .split(' ')
+      .map(Number);
+    processes.push({ pid, parent, group, mark: /^Max file locks +(\d+)/m.exec(limits)?.[1] });
+  }
+  for (const family of families) {
+    for (const pid of listMembers(family, processes)) {
+      for (const descriptor of await readdir(`/proc/${pid}/fd`).catch(() => [])) {
+        const port = sockets.get(await readlink(`/proc/${pid}/fd/${descriptor}`).catch(() => ''));
+        if (port) owners.set(port, family);
+      }
     }
   }
   return owners;
@@ -59,17 +74,26 @@ async function findInProc(families: readonly ProcessFamily[], sockets: ReadonlyM
 
 async function findWithLsof(families: readonly ProcessFamily[]): Promise<Owners> {
   const table = await run('ps', ['-A', '-o', 'pid=,ppid=,pgid=']);
-  const processes = table.split('\n').map((line) => line.trim().split(/ +/).map(Number));
+  const processes = table.split('\n').map((line): ProcessRow => {
+    const [pid = 0, parent, group] = line.trim().split(/ +/).map(Number);
+    return { pid, parent, group };
+  });
   const owners = new Map<number, ProcessFamily>();
   for (const family of families) {
-    const pids = new Set([family.leader]);
-    for (const known of pids) {
-      for (const [pid = 0, parent, group] of processes) if (parent === known || group === known) pids.add(pid);
-    }
+    const pids = listMembers(family, processes);
     const listed = await run('lsof', ['-nP', '-a', '-p', [...pids].join(), '-iTCP', '-sTCP:LISTEN', '-Fn']);
     for (const [, port] of listed.matchAll(LSOF_LISTENER)) owners.set(Number(port), family);
   }
   return owners;
+}
+
+function listMembers({ leader, mark }: ProcessFamily, processes: readonly ProcessRow[]): Set<number> {
+  const marked = mark ? processes.filter((row) => row.mark === mark.value) : [];
+  const pids = new Set([leader, ...marked.map(({ pid }) => pid)]);
+  for (const known of pids) {
+    for (const { pid, parent, group } of processes) if (parent === known || group === known) pids.add(pid);
+  }
+  return pids;
 }
 
 /** The exit status is ignored, because lsof fails when nothing matches. */

@@ -41,6 +41,10 @@ export class StdioServer {
     this.ended = Promise.all([this.#read(onLine), exited]).then(([fault, exit]) => fault ?? exit);
   }
 
+  get pid(): number | undefined {
+    return this.#child.pid;
+  }
+
   /** The caller must read this, or the server will block. */
   get stderr(): Readable {
     return this.#child.stderr;
