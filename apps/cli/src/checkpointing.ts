@@ -7,7 +7,7 @@ import type { Home } from '@belay/home';
 import { systemClock } from '@belay/wire';
 import { findGitFolders } from '@belay/workspace';
 
-type Checkpointing = Required<Pick<EngineOptions, 'checkpoints' | 'hooks' | 'tasks'>>;
+type Checkpointing = Required<Pick<EngineOptions, 'checkpoints' | 'transfers' | 'hooks' | 'tasks'>>;
 
 export function checkpointing(home: Home, guard: Guard, log: (error: unknown) => void): Checkpointing {
   let opened: Checkpoints | undefined;
@@ -23,6 +23,7 @@ export function checkpointing(home: Home, guard: Guard, log: (error: unknown) =>
   };
   return {
     checkpoints,
+    transfers: async () => (await checkpoints()).transfers,
     hooks: [
       {
         async beforeWork(turn): Promise<void> {

@@ -14,6 +14,8 @@ export type { Offers, Task };
 export interface Agent {
   /** The model that these settings would use, as `provider/id` or a bare id. */
   model(settings: Environment): string | undefined;
+  /** Resolves with the reason why the model of these settings could not be called, if one is known. */
+  checkModel?(settings: Environment): Promise<string | undefined>;
   /** The models, modes and commands that a user can choose from. Called often, so it must be fast. */
   offers?(settings: Environment): Offers;
   /** The models of a server that is running on this machine, or undefined if none is. Asked only if no model is set. */
@@ -75,6 +77,8 @@ export interface Turn {
   readonly conversation: string;
   /** Real path of the workspace. */
   readonly workspace: string;
+  /** The machine that the conversation was last moved from, if any. */
+  readonly movedFrom?: string;
   /** The conversation's private folder, which may not exist yet. Output too long for the model is saved here. */
   readonly folder: string;
   readonly signal: AbortSignal;
@@ -255,6 +259,8 @@ interface Aside {
   readonly replacesPrompt?: true;
   /** It stands for a message that a hook blocked, whose text has this hash. */
   readonly blocked?: string;
+  /** Cancels the calls of the step before it that have no result yet, except for these. */
+  readonly keptCalls?: readonly string[];
 }
 
 /** A file or folder attached to a message, by its path on the engine's machine. */

@@ -4,7 +4,7 @@ import type { CustomCommand } from '@belay/wire';
 import type { Agent, ContextReport, ServerReport, Turn, TurnOutcome } from './agent.ts';
 import type { ToolVerdicts } from './mcp/tool-offer.ts';
 import type { McpTools } from './mcp/turn-tools.ts';
-import { modelName } from './models/config.ts';
+import { chooseModel, modelName } from './models/config.ts';
 import { listModels } from './models/list-models.ts';
 import type { OpenModel } from './models/model.ts';
 import type { Jobs } from './tools/shell/jobs.ts';
@@ -30,6 +30,10 @@ export function builtInAgent({ extraTools, manual }: BuiltInOptions = {}): Agent
   return {
     model: modelName,
     offers: listModels,
+    async checkModel(settings): Promise<string | undefined> {
+      const chosen = chooseModel(settings);
+      return typeof chosen === 'string' ? chosen : undefined;
+    },
     findLocalModels: async (settings) => (await import('./models/find-local-models.ts')).findLocalModels(settings),
     async listCommands(turn: Turn): Promise<CustomCommand[]> {
       const [{ listCustomCommands }, mcp] = await Promise.all([import('./setup/list-commands.ts'), loadServers()]);

@@ -73,12 +73,15 @@ interface Progress {
 /** Always derived from the history, so that resuming after a crash needs no special case. */
 function readProgress(turn: Turn): Progress {
   const answered = new Set<string>();
+  let kept: readonly string[] | undefined;
   for (const { item } of readHistory(turn)) {
     if (item.kind === 'result') answered.add(item.call);
+    if (item.kind === 'aside') kept ??= item.keptCalls;
     if (item.kind === 'result' || (item.kind === 'aside' && !item.startsTurn)) continue;
     if (item.kind !== 'step') return { calls: [], next: 'first step' };
     const calls = listCalls(item.step);
-    return { calls: calls.filter(({ id }) => !answered.has(id)), next: calls.length > 0 ? 'later step' : 'nothing' };
+    const open = calls.filter(({ id }) => !answered.has(id) && (kept?.includes(id) ?? true));
+    return { calls: open, next: calls.length > 0 ? 'later step' : 'nothing' };
   }
   return { calls: [], next: 'nothing' };
 }

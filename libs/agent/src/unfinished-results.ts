@@ -13,3 +13,9 @@ export const LOST: ToolResult = {
   summary: 'the agent that asked has gone',
   text: 'The agent was interrupted while its question waited, so the question is closed and this call did not run.',
 };
+
+export const MOVED: ToolResult = {
+  status: 'stopped',
+  summary: 'cancelled by the move',
+  text: 'This call did not run, because the conversation was being moved to another machine.',
+};

@@ -21,6 +21,11 @@ export const refusals = {
 
   noCheckpoints: (): Refusal =>
     final('no-checkpoint', 'This conversation has no checkpoint yet: one is made when a turn changes the workspace.'),
+  leftBehind: (machine: string): Refusal =>
+    final(
+      'no-checkpoint',
+      `The earlier checkpoints stayed on ${machine} when the conversation moved, and no turn has changed a file since.`,
+    ),
   noCheckpoint: (named: string): Refusal =>
     final('no-checkpoint', `There is no checkpoint ${named}: /restore alone lists them.`),
   expired: (number: number): Refusal =>

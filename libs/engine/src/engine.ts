@@ -4,6 +4,7 @@ import { Alarm, type OpenPipe, type Peer, type Refusal, refusals } from '@belay/
 import { LoadedConversations } from './conversation/loaded-conversations.ts';
 import { Attachments } from './files/attachments.ts';
 import { PathCache } from './files/path-cache.ts';
+import { MoveAttempts } from './move/attempts.ts';
 import type { EngineOptions } from './options.ts';
 import { Notifier } from './push/notifier.ts';
 import { createPushSender } from './push/sender.ts';
@@ -50,6 +51,7 @@ export class Engine implements Lifecycle {
       guests,
       notifier,
       attachments,
+      moves: new MoveAttempts(),
       pathCache: new PathCache(clock),
       connections: this.#connections,
       lifecycle: this,

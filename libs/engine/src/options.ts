@@ -50,6 +50,8 @@ export interface EngineOptions extends Agents {
       | 'forget'
     >
   >;
+  /** Without this, no conversation can move from or to this engine. */
+  transfers?(): Promise<WorkspaceTransfers>;
   /** Without this, commands run with no sandbox, and so are questions. */
   readonly sandbox?: SandboxSupport;
   /** The program and arguments that start `belay`. Without this, the engine runs no command for a remote user. */
@@ -63,6 +65,11 @@ export interface EngineOptions extends Agents {
   /** Logs an unexpected error. */
   log(error: unknown): void;
 }
+
+export type WorkspaceTransfers = Pick<
+  Checkpoints['transfers'],
+  'describe' | 'plan' | 'pack' | 'land' | 'keep' | 'discard'
+>;
 
 interface SandboxSupport {
   load(): Promise<typeof import('@belay/sandbox')>;

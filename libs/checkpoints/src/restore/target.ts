@@ -40,9 +40,9 @@ export interface PlannedRestore {
 export const toRestoreNumber = ({ conversation, number }: Checkpoint): number | undefined =>
   isMainKey(conversation) ? undefined : number;
 
-export function findTarget(catalogue: Catalogue, { conversation, workspace, task }: Turn): RestoreTarget {
+export function findTarget(catalogue: Catalogue, { conversation, workspace, task, movedFrom }: Turn): RestoreTarget {
   const all = catalogue.list(conversation);
-  if (all.length === 0) throw refusals.noCheckpoints();
+  if (all.length === 0) throw movedFrom ? refusals.leftBehind(movedFrom) : refusals.noCheckpoints();
   const isUndo = task?.name === 'undo';
   if (isUndo && task.argument) {
     const path = encodeName(relative(workspace, resolve(workspace, task.argument)));

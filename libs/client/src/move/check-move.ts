@@ -27,7 +27,7 @@ export interface MovePlan {
   readonly to: string;
   /** An estimate of the most that is sent. */
   readonly bytes: number;
-  /** Phrases, such as "2 running jobs, which are stopped". */
+  /** Phrases, such as "the added folder /data". */
   readonly staysBehind: readonly string[];
   /** As in the `move-source` message. */
   readonly losses: readonly string[];
@@ -61,7 +61,7 @@ export async function checkMove(options: MoveOptions, signal?: AbortSignal): Pro
     title,
     from: found.workspace,
     to: planned.workspace,
-    bytes,
+    bytes: planned.bytes,
     staysBehind,
     losses: found.losses ?? [],
     protectedPaths: found.protectedPaths ?? [],

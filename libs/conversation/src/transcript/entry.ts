@@ -110,7 +110,14 @@ const entrySchema = z.discriminatedUnion('kind', [
     kind: z.literal('plan'),
     steps: planStepsSchema,
   }),
-  z.object({ ...stamp, kind: z.literal('notice'), tone: z.enum(['info', 'warning']), sentence: z.string() }),
+  z.object({
+    ...stamp,
+    kind: z.literal('notice'),
+    tone: z.enum(['info', 'warning']),
+    sentence: z.string(),
+    /** What an agent that takes over from a recap must know of this. */
+    recap: z.optional(z.string()),
+  }),
   z.object({
     ...stamp,
     kind: z.literal('end'),

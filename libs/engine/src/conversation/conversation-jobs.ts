@@ -110,8 +110,8 @@ export class ConversationJobs {
   /** A running or queued turn needs no waking, because the agent tells the model before its next step. */
   #wake(): boolean {
     const { transcript, queue } = this.#options;
-    const { turn, queue: queued, agent, parent } = transcript.status;
-    if (!this.#mayWake || turn || agent || parent || queued.some(({ task }) => !task)) return false;
+    const { turn, queue: queued, agent, parent, moved } = transcript.status;
+    if (!this.#mayWake || turn || agent || parent || moved || queued.some(({ task }) => !task)) return false;
     const news = [...this.#handles.values()].flatMap((job) => job.takeNews() ?? []);
     if (news.length > 0) queue.addAutomatic(news.join('\n'));
     return news.length > 0;

@@ -25,6 +25,7 @@ import { ConversationJobs } from './conversation-jobs.ts';
 import { ConversationPorts } from './conversation-ports.ts';
 import { MessageQueue } from './message-queue.ts';
 import { ModelSearch } from './model-search.ts';
+import { MovePause } from './move-pause.ts';
 import { Transcript } from './transcript.ts';
 
 interface ConversationOwner {
@@ -49,6 +50,8 @@ export class Conversation {
   readonly turns: TurnRunner;
   readonly jobs: ConversationJobs;
   readonly addedFolders: AddedFolders;
+  /** A sub-agent has its parent's. */
+  readonly pause: MovePause;
   readonly subAgents: SubAgents<Conversation>;
   /** What is redacted from the transcript, and so from every diff (W3). */
   readonly secrets: EnvSecrets;
@@ -76,6 +79,7 @@ export class Conversation {
     const readSettings = (): Environment =>
       link?.assignment?.turn.settings() ?? options.settings((parent ?? this).environment);
     this.store = store;
+    this.pause = parent?.pause ?? new MovePause();
     this.transcript = transcript;
     this.secrets = guard.secrets;
     this.windows = new OpenWindows(transcript, store, clock, changed);
@@ -140,6 +144,7 @@ export class Conversation {
       calls: this.calls,
       jobs: this.jobs,
       sandbox: this.#sandbox,
+      pause: this.pause,
       environment,
       mayStartTurn,
     });
@@ -164,7 +169,7 @@ export class Conversation {
     const hasTimeout = questions.some(({ timeout }) => timeout);
     const isWatched = [this, ...this.subAgents.loaded].some(({ windows }) => !windows.isEmpty);
     // An outside agent's question would be lost with its process.
-    return !this.working && !this.hasJobs && !hasTimeout && !turn?.agent && !isWatched;
+    return !this.working && !this.hasJobs && !hasTimeout && !turn?.agent && !isWatched && this.pause.isOpen;
   }
 
   /**

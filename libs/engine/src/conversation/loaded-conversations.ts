@@ -1,5 +1,5 @@
 // The conversations that are in memory. Each is loaded on demand, and unloaded when it has been idle for a while (E1).
-import { Alarm, type Cancel, Refusal, type Summary } from '@belay/wire';
+import { Alarm, type Cancel, Refusal, refusals, type Summary } from '@belay/wire';
 import type { Attachments } from '../files/attachments.ts';
 import type { EngineOptions } from '../options.ts';
 import { ActivityChanges } from './activity-changes.ts';
@@ -92,6 +92,11 @@ export class LoadedConversations {
     }
     for (const { call, conversation } of guard.unfinished())
       if (conversation !== undefined && !store.find(conversation)) this.#abandon(call);
+  }
+
+  /** Like `remove`, for a copy that `write` replaces. Its windows open the conversation again. */
+  replace(id: string, write: () => void): Promise<void> {
+    return this.remove(id, refusals.restarting(), write);
   }
 
   async unloadAll(): Promise<void> {

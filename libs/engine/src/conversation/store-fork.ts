@@ -27,6 +27,7 @@ export function detachPage({ parent, page }: ForkPoint, workspace: string, at: n
     questions: [],
     jobs: undefined,
     ports: undefined,
+    moved: undefined,
     rewoundTo: undefined,
   });
   page.set({ lastTurn: undefined, lines: undefined, origins: workspace === parent.workspace ? origins : undefined });

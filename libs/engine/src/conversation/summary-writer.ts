@@ -37,7 +37,7 @@ export class SummaryWriter {
   write(transcript: ReadableTranscript): void {
     const { status } = transcript;
     if (status === this.#written) return;
-    const { turn, questions, lastTurn, lines, usage, plan } = status;
+    const { turn, questions, lastTurn, lines, usage, plan, moved } = status;
     this.#store.updateSummary(getActivity(status), (before, wasSame) => ({
       since: wasSame ? before.since : this.#clock.now(),
       doing: this.#describeWork(transcript) ?? this.#describeEnding(transcript, before.turn?.id) ?? before.doing,
@@ -49,6 +49,7 @@ export class SummaryWriter {
       lines,
       progress: plan && plan.turn === (turn ?? lastTurn)?.id ? countProgress(plan.steps) : undefined,
       cost: usage?.cost || undefined,
+      moved,
       hasArrived: status.arrived && !status.moved ? true : undefined,
     }));
     this.#written = status;
@@ -57,6 +58,7 @@ export class SummaryWriter {
   #describeWork(transcript: ReadableTranscript): string | undefined {
     const { status } = transcript;
     const { turn, calls, questions } = status;
+    if (status.moved) return toLine(`moved to ${status.moved.machine}`);
     const [question] = questions;
     if (question && getActivity(status) === 'waiting') return toLine(describeQuestion(question));
     if (!turn) return undefined;

@@ -1,6 +1,6 @@
 // Dispatches the requests in a window's controls to their handlers, so that each acts at most once (C4).
 import { type ControlRequest, hashOf, requestSchema, toBytes } from '@belay/conversation';
-import { type EngineMessage, idSchema, Refusal, refusals, subAgentRefusals } from '@belay/wire';
+import { type EngineMessage, idSchema, moveRefusals, Refusal, refusals, subAgentRefusals } from '@belay/wire';
 import type { Conversation } from '../conversation/conversation.ts';
 import { checkForwarded } from './check-forwarded.ts';
 import type { PeerConnection } from './peer-connection.ts';
@@ -41,7 +41,9 @@ function dispatch(caller: PeerConnection, conversation: Conversation, request: C
     if (earlier) return { type: 'ack', id, outcome: earlier.outcome };
     if (pairing !== undefined && (request.pairing ?? pairing) !== pairing) throw refusals.earlierPairing();
     checkForwarded(request);
-    const { parent } = transcript.status;
+    const { parent, moved } = transcript.status;
+    if (moved) return { ...refuse(id, moveRefusals.moved(store.id, moved.machine)), outcome: 'moved' };
+    if (conversation.pause.isFrozen) throw moveRefusals.paused();
     if (parent && !row.suitsSubAgent?.(request, transcript.status)) throw subAgentRefusals.onlyForLooking(parent);
     row.check?.(conversation, request, caller);
     // The request's effect and the record of its id are one transaction.
@@ -54,7 +56,7 @@ function dispatch(caller: PeerConnection, conversation: Conversation, request: C
     });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    if (!error.final) row.onStoreFailure?.(conversation, request, error);
+    if (!error.final && !conversation.pause.isFrozen) row.onStoreFailure?.(conversation, request, error);
     return refuse(id, error);
   }
 }

@@ -6,6 +6,7 @@ import type { LoadedConversations } from '../conversation/loaded-conversations.t
 import type { Rejection } from '../conversation/message-queue.ts';
 import type { Attachments } from '../files/attachments.ts';
 import type { PathCache } from '../files/path-cache.ts';
+import type { MoveAttempts } from '../move/attempts.ts';
 import type { EngineOptions } from '../options.ts';
 import type { Notifier } from '../push/notifier.ts';
 import type { RelayService } from '../relay-service.ts';
@@ -31,6 +32,7 @@ export interface Services extends EngineOptions {
   readonly conversations: LoadedConversations;
   readonly attachments: Attachments;
   readonly pathCache: PathCache;
+  readonly moves: MoveAttempts;
   readonly notifier: Notifier;
   readonly relay: RelayService;
   readonly guests: Guests;

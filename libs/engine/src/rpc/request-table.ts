@@ -23,7 +23,7 @@ import { listConversations, watchConversations } from './streams/list-conversati
 import { listGrants, revokeGrant } from './streams/manage-grants.ts';
 import { endShares, startShare } from './streams/manage-shares.ts';
 import { inspectWorktree, startInWorktree } from './streams/manage-worktrees.ts';
-import { refuseMove } from './streams/move-conversation.ts';
+import { moveConversation } from './streams/move-conversation.ts';
 import { offerChanges } from './streams/offer-changes.ts';
 import { openConversation } from './streams/open-conversation.ts';
 import { readChanges } from './streams/read-changes.ts';
@@ -119,13 +119,13 @@ export const REQUESTS: RequestTable = {
     comments: { senders: OWNER, handle: syncComments },
     remove: { senders: OWNER, handle: removeConversation },
     removals: { senders: OWNER, handle: listRemovals },
-    'move-check': { senders: OWNER, handle: refuseMove },
-    'move-plan': { senders: OWNER, handle: refuseMove },
-    'move-out': { senders: OWNER, handle: refuseMove },
-    'move-in': { senders: OWNER, handle: refuseMove },
-    'move-start': { senders: OWNER, handle: refuseMove },
-    'move-settle': { senders: OWNER, handle: refuseMove },
-    'move-discard': { senders: OWNER, handle: refuseMove },
+    'move-check': { senders: OWNER, handle: moveConversation },
+    'move-plan': { senders: OWNER, handle: moveConversation },
+    'move-out': { senders: OWNER, handle: moveConversation },
+    'move-in': { senders: OWNER, handle: moveConversation },
+    'move-start': { senders: OWNER, handle: moveConversation },
+    'move-settle': { senders: OWNER, handle: moveConversation },
+    'move-discard': { senders: OWNER, handle: moveConversation },
     upload: { senders: OWNER, handle: uploadAttachment },
     paths: { senders: OWNER, handle: completePaths },
     stat: { senders: OWNER, handle: statPaths },

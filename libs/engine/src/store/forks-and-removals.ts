@@ -5,7 +5,17 @@ import type { SummaryChanges } from './summary-changes.ts';
 
 /** The tables that a fork shares. The `lineage` column of the same name holds the last row id that the fork can see. */
 const SHARED = ['blobs', 'memos'];
-const UNSHARED = ['updates', 'requests', 'spans', 'drafts', 'comments', 'attachments', 'processes', 'lineage'];
+const UNSHARED = [
+  'updates',
+  'requests',
+  'spans',
+  'drafts',
+  'comments',
+  'attachments',
+  'processes',
+  'departures',
+  'lineage',
+];
 const BATCH_ROWS = 200;
 const ALL = Number.MAX_SAFE_INTEGER;
 
@@ -81,6 +91,23 @@ export class ForksAndRemovals {
     this.#changes.report(id);
   }
 
+  /**
+   * Frees the id of a conversation that is here or was removed, for one that arrives with it. The rows that forks read
+   * pass to `alias`, which counts as removed, so that `sweep` deletes the rest. Call this in a transaction.
+   */
+  retire(id: string, alias: string, at: number): void {
+    const db = this.#db;
+    const add = 'INSERT INTO removals (id, workspace, at) SELECT ?, workspace, ? FROM conversations WHERE id = ?';
+    // A removal keeps its number, because devices ask for those after the last that they saw.
+    const rename = 'UPDATE removals SET id = ?, swept = 0 WHERE id = ?';
+    if (db.run(rename, alias, id) + db.run(add, alias, at, id) === 0) return;
+    db.run('UPDATE removals SET swept = 0 WHERE id IN (SELECT ancestor FROM lineage WHERE conversation = ?)', id);
+    db.run('DELETE FROM conversations WHERE id = ?', id);
+    db.run('UPDATE lineage SET ancestor = ? WHERE ancestor = ?', alias, id);
+    for (const table of SHARED) db.run(`UPDATE ${table} SET conversation = ? WHERE conversation = ?`, alias, id);
+    for (const table of UNSHARED) db.run(`DELETE FROM ${table} WHERE conversation = ?`, id);
+  }
+
   isRemoved(id: string): boolean {
     return this.#db.get('SELECT 1 FROM removals WHERE id = ?', id) !== undefined;
   }
@@ -100,8 +127,11 @@ export class ForksAndRemovals {
     for (const table of SHARED) {
       const kept = db.get<{ last: number }>(`SELECT max(${table}) AS last FROM ${forks}`, id)?.last ?? 0;
       const batch = `SELECT id FROM ${table} WHERE conversation = ? AND id > ? LIMIT ${BATCH_ROWS}`;
-      while (db.transaction('lazy', () => db.run(`DELETE FROM ${table} WHERE id IN (${batch})`, id, kept)) > 0) yield;
+      const sql = `DELETE FROM ${table} WHERE id IN (${batch})`;
+      // The conversation may move back here between two batches.
+      while (this.isRemoved(id) && db.transaction('lazy', () => db.run(sql, id, kept)) > 0) yield;
     }
+    if (!this.isRemoved(id)) return;
     db.transaction('lazy', () => {
       for (const table of UNSHARED) db.run(`DELETE FROM ${table} WHERE conversation = ?`, id);
     });

@@ -91,4 +91,12 @@ export const MIGRATIONS: readonly string[] = [
     id TEXT PRIMARY KEY, conversation TEXT NOT NULL, code TEXT NOT NULL, guesses INTEGER NOT NULL,
     expires INTEGER NOT NULL, guest TEXT UNIQUE, name TEXT NOT NULL, ended TEXT
   )`,
+  // Moves. A departure holds the turn and queue that a commit suspended, and an arrival the copy that is staged.
+  `CREATE TABLE departures (conversation TEXT PRIMARY KEY, work TEXT NOT NULL);
+  CREATE TABLE arrivals (
+    move TEXT PRIMARY KEY, conversation TEXT NOT NULL, at INTEGER NOT NULL, lock TEXT NOT NULL, staged TEXT
+  );
+  CREATE TABLE received_parts (
+    conversation TEXT NOT NULL, hash TEXT NOT NULL, at INTEGER NOT NULL, data BLOB NOT NULL, UNIQUE (conversation, hash)
+  )`,
 ];

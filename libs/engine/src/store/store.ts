@@ -10,6 +10,8 @@ import { ConversationStore, type SummaryDetails } from './conversation-store.ts'
 import { Devices } from './devices.ts';
 import { ForksAndRemovals } from './forks-and-removals.ts';
 import { Grants } from './grants.ts';
+import { MovedRows } from './moved-rows.ts';
+import { Moves } from './moves.ts';
 import { PushSubscriptions } from './push-subscriptions.ts';
 import { ReviewComments } from './review-comments.ts';
 import { MIGRATIONS } from './schema.ts';
@@ -34,6 +36,8 @@ export class Store {
   readonly grants: Grants;
   readonly comments: ReviewComments;
   readonly lineage: ForksAndRemovals;
+  readonly moves: Moves;
+  readonly movedRows: MovedRows;
   readonly changes: SummaryChanges = new SummaryChanges();
   readonly #db: Database;
   readonly #clock: Clock;
@@ -52,6 +56,8 @@ export class Store {
     this.grants = new Grants(db);
     this.comments = new ReviewComments(db);
     this.lineage = new ForksAndRemovals(db, this.changes);
+    this.moves = new Moves(db);
+    this.movedRows = new MovedRows(db);
     const identity = (): string | undefined => db.get<{ id: string }>('SELECT id FROM engine')?.id;
     if (!identity()) db.run('INSERT INTO engine SELECT ? WHERE NOT EXISTS (SELECT 1 FROM engine)', newId());
     this.id = identity() ?? '';

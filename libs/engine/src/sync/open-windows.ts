@@ -92,6 +92,10 @@ export class OpenWindows {
     }
   }
 
+  saveDrafts(): void {
+    this.#drafts.save();
+  }
+
   reportStoreFailure(error: unknown): void {
     const sentence = messageOf(error);
     for (const { stream } of this.#syncs) if (!stream.congested) stream.send({ type: 'trouble', sentence });

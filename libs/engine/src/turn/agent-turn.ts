@@ -55,6 +55,7 @@ export class AgentTurn implements OutsideTurn {
   readonly isUnprompted: boolean;
   readonly conversation: string;
   readonly workspace: string;
+  readonly movedFrom: string | undefined;
   readonly folder: string;
   readonly unloaded: AbortSignal;
   readonly fail: TurnControl['fail'];
@@ -88,6 +89,7 @@ export class AgentTurn implements OutsideTurn {
     this.#pinned = pinned;
     this.conversation = context.store.id;
     this.workspace = context.store.workspace;
+    this.movedFrom = context.transcript.status.arrived?.from;
     this.folder = context.folder;
     this.unloaded = control.unloaded;
     this.fail = control.fail;
@@ -232,6 +234,8 @@ export class AgentTurn implements OutsideTurn {
   }
 
   async permit(call: ToolCall): Promise<boolean> {
+    const { pause } = this.#context;
+    if (!pause.isOpen) await pause.whenOpen(this.signal);
     if (this.signal.aborted) return false;
     this.events.flush();
     return this.#context.calls.permit(call, this);

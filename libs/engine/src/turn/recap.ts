@@ -49,6 +49,8 @@ function formatEntry(entry: Entry): string {
       return `\n\nTool call ${entry.id}: ${entry.tool} ${entry.subject.text}`;
     case 'result':
       return `\nResult of ${entry.call}, ${entry.status}: ${head(entry.output.text, OUTPUT_LENGTH)}`;
+    case 'notice':
+      return entry.recap ? `\n\nbelay: ${entry.recap}` : '';
     default:
       return '';
   }

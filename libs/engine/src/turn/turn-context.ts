@@ -5,6 +5,7 @@ import type { Clock } from '@belay/wire';
 import type { AgentSelection } from '../conversation/agent-selection.ts';
 import type { ConversationJobs } from '../conversation/conversation-jobs.ts';
 import type { MessageQueue } from '../conversation/message-queue.ts';
+import type { MovePause } from '../conversation/move-pause.ts';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { Agents } from '../options.ts';
 import type { ConversationSandbox } from '../sandbox/conversation-sandbox.ts';
@@ -29,6 +30,7 @@ export interface TurnContext {
   readonly calls: ToolCalls;
   readonly jobs: ConversationJobs;
   readonly sandbox: ConversationSandbox;
+  readonly pause: MovePause;
   readonly subAgents: SubAgentControl;
   /** Set for a sub-agent's conversation. */
   readonly link?: ParentLink;

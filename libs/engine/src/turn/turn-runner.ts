@@ -47,7 +47,8 @@ export class TurnRunner {
 
   /** Starts a turn for an outside agent's own work, or else for the next queued message, if one may start. */
   advance(): void {
-    const { transcript, agents, selection, queue, mayStartTurn } = this.#context;
+    const { transcript, agents, selection, queue, mayStartTurn, pause, link } = this.#context;
+    if (transcript.status.moved || (!pause.isOpen && !link)) return;
     if (transcript.status.turn?.agent)
       transcript.commit(() => transcript.afterCommit(() => this.#current?.offerSteering()));
     else if (!transcript.status.turn && this.#unprompted?.isWanted()) this.#startUnprompted(this.#unprompted.agent);
@@ -62,6 +63,27 @@ export class TurnRunner {
       transcript.set({ turn: { id, at, task, agent, pinned, gist, step: transcript.nextId, crashes: 0 } });
       transcript.afterCommit(() => this.#startAgent());
     });
+  }
+
+  advanceOrRetry(): void {
+    this.#catchFailure(() => this.advance());
+  }
+
+  /** Suspends the turn for a move. Its reply is cut off and its running calls are ended, as by a crash. */
+  pause(): void {
+    const { transcript, calls } = this.#context;
+    try {
+      this.#current?.events.flush();
+      transcript.commit(() => {
+        const { turn } = transcript.status;
+        if (!turn) return;
+        transcript.set({ turn: { ...turn, isPaused: true, silentSince: undefined } });
+        cutStep(this.#context, turn.task ? 'forget' : 'remember');
+        calls.closeInterrupted();
+      });
+    } finally {
+      this.suspend();
+    }
   }
 
   /** Stops the turn and pauses the queue. Does nothing unless `id` is the running turn. */
@@ -82,7 +104,8 @@ export class TurnRunner {
 
   /** Continues from what is stored: first the turn that was left open, if any, and then the queue (E3). */
   resume(): void {
-    const { transcript, store, calls, link } = this.#context;
+    const { transcript, store, calls, link, pause } = this.#context;
+    if (pause.isFrozen) return;
     this.#catchFailure(() => {
       killOrphans(store.processes());
       calls.completeReceipts(!transcript.status.turn);
@@ -178,7 +201,7 @@ export class TurnRunner {
       interrupt: (error) => this.interrupt(error),
       requestTurn: (agent, isWanted) => {
         this.#unprompted = { agent, isWanted };
-        this.#catchFailure(() => this.advance());
+        this.advanceOrRetry();
       },
     });
     this.#current = turn;
@@ -240,6 +263,9 @@ export class TurnRunner {
     if (turn.agent && !turn.stopping) calls.closeUnstarted('lost');
     if (turn.stopping) {
       this.#end({ outcome: 'stopped' });
+    } else if (turn.isPaused) {
+      transcript.set({ turn: { ...turn, isPaused: undefined } });
+      transcript.afterCommit(() => this.#startAgent());
     } else if (!wasWaiting && turn.crashes + 1 >= MAX_CRASHES) {
       const sentence = `The turn was interrupted ${MAX_CRASHES} times, so it has stopped: send a message to go on.`;
       this.#end({ outcome: 'failed', sentence });

@@ -24,7 +24,19 @@ export type MoveNeeds = z.infer<typeof needs>;
 /** A piece of a conversation, named by its hash so that a target which has it is not sent it again. */
 export const movePartSchema = z.object({
   /** A `file` belongs to an attachment, and the `pack` is the workspace. The other kinds come from the store. */
-  kind: z.enum(['page', 'text', 'history', 'requests', 'spans', 'draft', 'comments', 'state', 'file', 'pack']),
+  kind: z.enum([
+    'page',
+    'text',
+    'history',
+    'requests',
+    'spans',
+    'draft',
+    'comments',
+    'state',
+    'file',
+    'manifest',
+    'pack',
+  ]),
   /** The conversation, or one of its sub-agents'. */
   conversation: id,
   hash,
@@ -81,7 +93,7 @@ export type MoveTargetMessage = MessageOf<typeof moveTargetMessages>;
 export const moveMessages = {
   ...moveSourceMessages,
   ...moveTargetMessages,
-  /** Each of `staysBehind` is a phrase, such as "2 running jobs, which are stopped". */
+  /** Each of `staysBehind` is a phrase, such as "the added folder /data". */
   'move-source': z.extend(described, {
     title: z.string(),
     workspace: z.string(),
@@ -94,6 +106,8 @@ export const moveMessages = {
   /** `changes` has a sentence for each thing that will be different there, such as the model. */
   'move-target': z.object({
     workspace: z.string(),
+    /** An estimate of what is sent, with the workspace. */
+    bytes: count,
     landing: z.unknown(),
     changes: z.array(z.string()),
     routes: z.array(engineRouteSchema),

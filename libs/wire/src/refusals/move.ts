@@ -33,8 +33,6 @@ export const moveRefusals = {
       'move-taken',
       `${machine} has another conversation with the id ${conversation.slice(0, 8)}: /fork this one, and move the fork.`,
     ),
-  stillRemoving: (machine: string): Refusal =>
-    retryable('move-removing', `${machine} is still removing its earlier copy of the conversation: try again.`),
   noModel: (machine: string, cause?: string): Refusal =>
     final(
       'move-no-model',
@@ -45,6 +43,11 @@ export const moveRefusals = {
     final('move-no-room', `The move needs ${toMiB(needed)} on ${machine}, which has ${toMiB(free)}: free some space.`),
   badData: (what: string): Refusal =>
     final('move-bad-data', `The conversation was not accepted, because of ${what}. It stays where it was.`),
+  protectedChanged: (paths: readonly string[]): Refusal =>
+    final(
+      'move-protected',
+      `${paths.join(', ')} changed after the move was checked, and can run or configure an agent: move it again to be asked.`,
+    ),
   wrongSecret: (): Refusal => final('move-secret', 'That record does not belong to the move that is staged here.'),
   declined: (machine: string): Refusal =>
     final(

@@ -5,7 +5,7 @@ import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { WorktreeInfo } from '@belay/checkpoints';
-import { type EngineMessage, Refusal, refusals, type Summary, subAgentRefusals } from '@belay/wire';
+import { type EngineMessage, moveRefusals, Refusal, refusals, type Summary, subAgentRefusals } from '@belay/wire';
 import { contains } from '@belay/workspace';
 import { startProcess } from '@belay/workspace/processes';
 import { loadWorktrees } from '../../conversation/create-in-worktree.ts';
@@ -30,6 +30,9 @@ export const removeConversation: StreamHandler<'remove', 'clock' | 'conversation
     const { transcript, turns, jobs } = conversations.get(summary);
     const { turn, queue } = transcript.status;
     if (!force && (turn || queue.length > 0)) throw refusals.inUse(conversation, turn ? 'a turn' : 'queued messages');
+    // Only this copy has the secret that starts the conversation at the target.
+    const { moved } = summary;
+    if (!force && moved && !moved.isStarted) throw moveRefusals.unfinished(summary.id, moved.machine);
     if (!force && jobs.isAnyRunning) throw refusals.inUse(conversation, 'a running job');
     const queued = queue.map(({ body }) => transcript.expand(body));
     if (turn) turns.stop(turn.id);
@@ -93,9 +96,10 @@ export const listRemovals: StreamHandler<'removals', 'lifecycle' | 'log' | Sweep
 };
 
 /** Deletes the rows, files and checkpoints of removed conversations. Each step is safe to repeat. */
-async function sweep({ store, home, settings, checkpoints }: StreamContext<SweepNeeds>): Promise<void> {
+export async function sweep({ store, home, settings, checkpoints }: StreamContext<SweepNeeds>): Promise<void> {
   for (const { id, workspace } of store.lineage.unswept()) {
     for (const _ of store.lineage.sweep(id)) await setImmediate();
+    if (!store.lineage.isRemoved(id)) continue;
     store.grants.forgetConversation(id);
     const folder = home.conversation(id);
     await makeRemovable(join(folder, 'sandbox'));
