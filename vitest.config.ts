@@ -19,6 +19,7 @@ const SLOW = findTests([
   'harness/src/journeys/cli/login.test.ts',
   'harness/src/journeys/control/*.test.ts',
   'harness/src/journeys/editors/*.test.ts',
+  'harness/src/journeys/move/*.test.ts',
   'harness/src/journeys/notes/*.test.ts',
   'harness/src/journeys/ports/*.test.ts',
   'harness/src/journeys/worktrees/*.test.ts',

@@ -24,6 +24,7 @@ import { idle } from './scenarios/idle.ts';
 import { largeDownload, largeUpload } from './scenarios/large-file.ts';
 import { machines } from './scenarios/machines.ts';
 import { memory } from './scenarios/memory.ts';
+import { move } from './scenarios/move.ts';
 import { noteInbox, noteSend } from './scenarios/notes.ts';
 import { open } from './scenarios/open.ts';
 import { outage } from './scenarios/outage.ts';
@@ -57,6 +58,7 @@ const SCENARIOS: Scenarios = {
   fetch: largeDownload,
   transfer,
   'transfer-far': highLatencyTransfer,
+  move,
   ports,
   folder,
   guard,

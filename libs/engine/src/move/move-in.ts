@@ -36,7 +36,7 @@ async function stage(context: MoveContext, request: Request<'move-in'>): Promise
   const file = join(findReceivedFolder(home, conversation), findHash('pack'));
   const transfers = await loadTransfers(context);
   const settings = context.settings(environment);
-  const scope = { folder: home.conversation(conversation), settings: () => settings };
+  const scope = { conversation, folder: home.conversation(conversation), settings: () => settings };
   const record = (staged: object): void =>
     store.moves.stage({ move, conversation, lock, staged: JSON.stringify(staged) }, clock.now());
   // If the engine dies during the landing, this row has the next attempt remove the folder.

@@ -20,7 +20,7 @@ export async function* packWorkspace(
 ): AsyncGenerator<OutgoingPart> {
   const folder = makeFolder(findPackFolder(context.home, id));
   const settings = context.settings(environment);
-  const scope = { workspace, folder: context.home.conversation(id), settings: () => settings };
+  const scope = { conversation: id, workspace, folder: context.home.conversation(id), settings: () => settings };
   const made = await (await loadTransfers(context)).pack({ ...scope, plan, file: join(folder, 'new'), signal });
   const unseen = made.workspace.protectedFiles.filter((path) => !protectedFiles.includes(path));
   if (unseen.length > 0) throw moveRefusals.protectedChanged(unseen);

@@ -37,7 +37,7 @@ async function start(context: MoveContext, request: Request<'move-start'>): Prom
     await conversations.replace(id, () => commit(context, move, environment));
   } catch (error) {
     if (error instanceof Refusal && !error.final) throw error;
-    log(error);
+    if (!(error instanceof Refusal)) log(error);
     return dropStaged(context, move);
   }
   transfers.keep(move, id);
