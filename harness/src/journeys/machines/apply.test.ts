@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startSshd } from '../../ssh/sshd.ts';
-import { git, put, sandboxed } from '../sandbox/fixtures.ts';
+import { git, put, sandboxed, scriptCalls } from '../sandbox/fixtures.ts';
 import { open, STORY, test } from '../testbed.ts';
 import { read, runTask } from '../worktrees/fixtures.ts';
 
@@ -51,4 +51,30 @@ test('M3: changes are applied on this device, by ssh and by relay, from the shel
   await window.send('a story');
   await window.shows(STORY.start);
   expect((await local.run(['apply', id, ...host])).stderr).toContain('still has a turn');
+});
+
+test('M3: after a move, the laptop gets just the new changes, on top of its uncommitted work', async ({
+  testbed,
+  expect,
+}) => {
+  const laptop = sandboxed(testbed);
+  const devbox = testbed.machine();
+  const { at, name } = await testbed.pair({ remote: devbox, local: laptop });
+  put(laptop.workspace, { 'README.md': 'Edited by hand.\n', notes: 'untouched\n' });
+  const { conversation: id } = await laptop.json(['--once', scriptCalls(testbed, ['echo begun >plan'])]);
+  await laptop.output(['move', id, '--to-at', name, '--yes']);
+  const finish = scriptCalls(testbed, ['echo finished >plan; echo Edited there. >>README.md']);
+  await laptop.output(['--conversation', id, '--once', finish, '--yes', ...at]);
+
+  const patch = await laptop.output(['diff', id, ...at]);
+  expect(patch.match(/^[-+]\w.*/gm)).toEqual(['+Edited there.', '-begun', '+finished']);
+  const applied = await laptop.run(['apply', id, '--yes']);
+  expect([applied.status, applied.stderr]).toEqual([0, expect.stringContaining('Applied 2 files')]);
+  expect(['README.md', 'plan', 'notes'].map((file) => read(laptop.workspace, file))).toEqual([
+    'Edited by hand.\nEdited there.\n',
+    'finished\n',
+    'untouched\n',
+  ]);
+  await laptop.output(['apply', id, '--undo', '--yes']);
+  expect(read(laptop.workspace, 'plan')).toBe('begun\n');
 });
