@@ -21,6 +21,8 @@ export function commitDeparture(store: Store, conversation: Conversation, moved:
     calls.completeReceipts(true);
     const { turn, queue, held, holds } = transcript.status;
     store.moves.saveSuspended(conversation.store.id, JSON.stringify({ turn, queue, held, holds }));
+    // In this transaction, so that no guest is sent the notice, which names the target.
+    store.shares.end(store.shares.list(conversation.store.id), 'moved');
     const sentence = `The conversation has moved to ${moved.machine}, in ${moved.workspace}. This copy is read-only.`;
     transcript.append({ kind: 'notice', tone: 'info', sentence });
     transcript.set({ moved, turn: undefined, queue: [], held: false, holds: undefined, questions: [] });

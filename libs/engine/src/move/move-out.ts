@@ -69,6 +69,7 @@ async function attempt(
     if (describeVersion(store, conversation) !== version) throw moveRefusals.changed();
     const forwarding = { ...target, move, at: clock.now(), workspace, secret };
     commitDeparture(store, conversation, forwarding);
+    context.guests.recheck();
     return forwarding;
   } finally {
     answers.close();

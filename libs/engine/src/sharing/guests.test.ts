@@ -2,6 +2,7 @@
 import { hashOf, LivePage, toBytes, toText } from '@belay/conversation';
 import { engineMessages } from '@belay/wire';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { commitDeparture } from '../move/departure.ts';
 import { CONVERSATION as conversation, HELLO, startEngine, waitFor } from '../rpc/test-engine.ts';
 
 const device = { id: 'laptop', name: 'laptop' };
@@ -92,6 +93,18 @@ test('removing the conversation ends its share', async () => {
   await waitFor(stream, 'page');
   await owner.open({ type: 'remove', conversation, force: false }).waitForEnd();
   expect(await ending(stream)).toContain('the conversation was removed');
+});
+
+test('M2: a move ends the share before its guest is sent anything about the target', async () => {
+  const { greet, owner, store, loaded } = await startGuest();
+  const { stream } = greet();
+  await waitFor(stream, 'page');
+  const target = { engine: 'e', machine: 'devbox', routes: [{ via: 'ssh', address: 'dev@devbox' }], workspace: '/app' };
+  commitDeparture(store, loaded, { ...target, move: 'm', at: 0, secret: 'a'.repeat(64) });
+  const sentence = 'This share has ended, because the conversation was moved: ask for a new link to watch again.';
+  await expect(stream.next(engineMessages)).rejects.toThrow(sentence);
+  await expect(greet().stream.next(engineMessages)).rejects.toThrow(sentence);
+  expect(await ending(owner.open({ type: 'share', conversation, ms: 60_000 }))).toContain('devbox');
 });
 
 test('a guest is limited in its windows, in what it sends, and in what waits to be sent to it', async () => {

@@ -1,6 +1,6 @@
 // Starts and ends shares, for any of the owner's windows.
 import { newId } from '@belay/conversation';
-import { shareRefusals, subAgentRefusals } from '@belay/wire';
+import { moveRefusals, shareRefusals, subAgentRefusals } from '@belay/wire';
 import type { StreamHandler } from '../handler.ts';
 
 const MAX_SHARES = 32;
@@ -9,8 +9,9 @@ export const startShare: StreamHandler<'share', 'store' | 'relay' | 'guests' | '
   { store, relay, guests, clock, settings, caller, stream },
   request,
 ) => {
-  const { id: conversation, parent } = store.getByPrefix(request.conversation);
+  const { id: conversation, parent, moved } = store.getByPrefix(request.conversation);
   if (parent) throw subAgentRefusals.onlyForLooking(parent);
+  if (moved) throw moveRefusals.moved(conversation, moved.machine);
   const { uplink, state, environment } = relay;
   if (!uplink) throw shareRefusals.notServing(caller.machine, Boolean(settings(undefined).BELAY_RELAY));
   if (store.shares.list().length >= MAX_SHARES) throw shareRefusals.tooMany(MAX_SHARES);
