@@ -1,0 +1,124 @@
+// Moving a conversation as its user does, over ssh and through a relay, and what follows it (M2, M3).
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { startFaultProxy } from '../../fault-proxy.ts';
+import { startSshd } from '../../ssh/sshd.ts';
+import { git, put } from '../sandbox/fixtures.ts';
+import { bash, open, talk, test } from '../testbed.ts';
+
+const WIDE = { columns: 200, rows: 50 };
+const owned = async (machine) => (await machine.json(['ls'])).conversations.filter(({ moved }) => !moved);
+
+async function pairAnother(serving, device, relay) {
+  const [, name, code] = /name +(\S+)\s+code +(\S+)/.exec(await serving.output(['pair'])) ?? [];
+  await device.pair({ name, code }, relay);
+}
+
+function makeLaptop(testbed) {
+  const laptop = testbed.machine({ env: { PLACE: 'laptop' } });
+  put(laptop.home, { '.gitconfig': '[user]\n\tname = Test\n\temail = test@example.com\n' });
+  put(laptop.workspace, { 'README.md': 'Hello.\n', '.gitignore': '.env\n', '.env': 'A=1\n' });
+  for (const args of ['init -q -b main', 'add .', 'commit -qm first']) git(laptop, ...args.split(' '));
+  return laptop;
+}
+
+test('M2: over ssh, the windows follow a move, scripts find the conversation, and it can come back', async ({
+  testbed,
+  expect,
+}) => {
+  const [laptop, devbox] = [makeLaptop(testbed), testbed.machine({ env: { PLACE: 'devbox' } })];
+  testbed.own(await startSshd(devbox)).admit(laptop);
+  testbed.model.script('where', [bash('echo $PLACE >place.txt'), { text: 'Written.' }]);
+  const other = await open(laptop, [], WIDE);
+  await talk(other, 'hello');
+  put(laptop.home, { 'notes.txt': 'my notes\n' });
+  await other.send(`/attach ${laptop.home}/notes.txt`);
+  await other.shows('notes.txt');
+  other.type('half a thought');
+  await other.shows('› half a thought');
+  const [{ id }] = await owned(laptop);
+
+  const window = await open(laptop, [], WIDE);
+  put(laptop.workspace, { '.envrc': 'export A=1\n' });
+  const guarded = await laptop.run(['move', id, '--to-host', 'devbox', '--yes']);
+  expect([guarded.status, guarded.stderr]).toEqual([3, expect.stringMatching(/\.env\b.*\.envrc.*--yes does not/s)]);
+  await window.send('/move devbox');
+  await window.shows('/move yes goes ahead');
+  await window.send('/move cancel');
+  await window.shows('The move was cancelled');
+  await window.send('/move devbox');
+  await window.shows('/move yes goes ahead');
+  await window.send('/move yes');
+  await window.shows(/Moved to devbox:.*It is safe to close the lid/);
+  await other.shows(/the window has followed.*notes\.txt.*half a thought.*devbox:app/s);
+  for (const each of [window, other]) await each.kill();
+
+  const [{ workspace }] = await owned(devbox);
+  expect(await laptop.run(['--once', 'hello'])).toMatchObject({ status: 1, stderr: expect.stringContaining('--new') });
+  const sent = await laptop.run(['--once', 'where', '--conversation', id, '--yes']);
+  expect(sent).toMatchObject({ status: 0, stdout: 'Written.\n', stderr: expect.stringContaining('now on devbox') });
+  expect(readFileSync(join(workspace, 'place.txt'), 'utf8')).toBe('devbox\n');
+  expect(await laptop.output(['wait', id])).toBe('Written.\n');
+  expect(await laptop.output(['diff', id])).toContain('+devbox');
+  expect((await laptop.json(['board'])).conversations).toMatchObject([{ id, machine: 'devbox' }]);
+  expect(await laptop.output(['move', id, '--to-host', 'devbox'])).toContain('safe to close the lid');
+
+  const back = await open(laptop, [], WIDE);
+  await back.shows('the window has followed');
+  back.type('\x15');
+  await back.send('/move here');
+  await back.shows('/move yes goes ahead');
+  await back.send('/move yes');
+  await back.shows('It now runs on this machine');
+  expect([await owned(laptop), await owned(devbox)]).toMatchObject([[{ id }], []]);
+});
+
+test('M2: waiting messages run once at the target, from a device that never hears from the source', async ({
+  testbed,
+  expect,
+}) => {
+  const relay = (await testbed.relay()).url;
+  const network = testbed.own(await startFaultProxy(relay));
+  const [laptop, tower, phone, stranger] = [makeLaptop(testbed), testbed.machine(), testbed.device(), testbed.device()];
+  const { at } = await testbed.pair({ remote: laptop, local: phone, via: { remote: relay, local: network.url } });
+  await pairAnother(laptop, stranger, relay);
+  const { name } = await testbed.pair({ remote: tower, local: laptop });
+  await pairAnother(tower, phone, relay);
+
+  const offline = await open(phone, at, WIDE);
+  await talk(offline, 'hello');
+  network.refuse();
+  network.reset();
+  await offline.shows('reconnecting');
+  put(phone.workspace, { 'photo.txt': 'a photo\n' });
+  await offline.send('/attach photo.txt');
+  await offline.shows('photo.txt');
+  for (const text of ['first', '!touch ran.txt', 'second']) {
+    await offline.send(text);
+    await offline.shows(new RegExp(`${text}.*waiting to send|waiting to send.*${text}`));
+  }
+  await offline.kill();
+
+  const [{ id }] = await owned(laptop);
+  const left = await open(stranger, at, WIDE);
+  expect(await laptop.output(['move', id, '--to-at', name])).toContain('safe to close the lid');
+  await left.shows(new RegExp(`belay chat --at ${name} --relay \\S+ --conversation ${id.slice(0, 8)}`));
+  await left.send('/fork');
+  await left.loses('read-only copy');
+  await talk(left, 'a fork');
+
+  await phone.output(['board']);
+  const there = await open(phone, ['--at', name, '--conversation', id], WIDE);
+  await there.shows(/▌ second\n.*Noted\..*meant for the machine that this conversation has left.*› !touch ran\.txt/s);
+  const prompts = testbed.prompts();
+  expect(prompts.map((prompt) => /hello|a fork|first|second/.exec(prompt)?.[0])).toEqual([
+    'hello',
+    'a fork',
+    'first',
+    'second',
+  ]);
+  const [path = ''] = /\/\S+photo\.txt/.exec(prompts[2] ?? '') ?? [];
+  expect([path.startsWith(tower.home), readFileSync(path, 'utf8')]).toEqual([true, 'a photo\n']);
+  const [{ workspace }] = await owned(tower);
+  expect(existsSync(join(workspace, 'ran.txt'))).toBe(false);
+});
