@@ -16,9 +16,12 @@ export const move: Command = {
 
 async function listTargets({ moves, session }: CommandContext, argument: string): Promise<Completion[]> {
   const targets = await (await moves.load()).mover.listTargets(session);
+  const typed = argument.trim().toLowerCase();
   return targets.flatMap(({ name, address }): Completion[] => {
     const label = address === undefined ? 'here' : name;
     const description = address === undefined ? `this machine, ${name}` : address === name ? undefined : address;
-    return label.startsWith(argument.trim().toLowerCase()) ? [{ text: `/move ${label}`, label, description }] : [];
+    // Enter only completes a name that is partly typed, so that it never starts a move to an unmeant machine.
+    const next = label === typed ? 'run' : undefined;
+    return label.startsWith(typed) ? [{ text: `/move ${label}`, label, description, next }] : [];
   });
 }
