@@ -64,7 +64,7 @@ test('M2: over ssh, the windows follow a move, scripts find the conversation, an
   expect(await laptop.output(['move', id, '--to-host', 'devbox'])).toContain('safe to close the lid');
 
   const back = await open(laptop, [], WIDE);
-  await back.shows('the window has followed');
+  await back.shows(/the window has followed.*› half a thought.*devbox:app.* ms$/s);
   back.type('\x15');
   await back.send('/move here');
   await back.shows('/move yes goes ahead');

@@ -1,7 +1,8 @@
-import { newId, toBytes } from '@belay/conversation';
+import { Draft, newId, toBytes } from '@belay/conversation';
 import { expect, test } from 'vitest';
 import { MemoryDeviceStore } from '../device/device-store.ts';
 import { Replica } from '../device/replica-keys.ts';
+import { encodeDraft, readDrafts } from '../drafts/draft-records.ts';
 import { listUnsent, outboxRecord } from '../session/outbox.ts';
 import { forwardInput } from './forward-input.ts';
 
@@ -47,4 +48,15 @@ test("a local engine's attachment is copied, and an open window keeps its draft"
   await forwardInput(to, { ...context, files } as never, undefined);
   expect(await waiting()).toMatchObject([{ files: [copy] }]);
   expect((await store.list('draft/')).map(([key]) => key)).toEqual([`${to.drafts}gone/d`, `${from.drafts}open/d`]);
+});
+
+test('C7: what a window has typed since it followed is merged with its earlier draft', async () => {
+  const { store, from, to } = await setUp('laptop');
+  const draft = new Draft('d');
+  draft.setText('half');
+  await store.write([[`${from.drafts}mine/d`, encodeDraft(1, draft.encode())]]);
+  draft.setText('half a thought');
+  await store.write([[`${to.drafts}mine/d`, encodeDraft(2, draft.encode())]]);
+  await forwardInput(to, context, undefined);
+  expect(readDrafts(await store.list('draft/'))).toEqual([{ text: 'half a thought', at: 2 }]);
 });

@@ -1,12 +1,13 @@
 // Hands what a device holds for a conversation's earlier owners to its present one (M2). A conversation keeps its id
 // when it moves, so this needs no word from the earlier owner, which may be switched off.
-import { type Attachment, type ControlRequest, isCaptured, nameOf, toText } from '@belay/conversation';
+import { type Attachment, type ControlRequest, Draft, isCaptured, nameOf, toText } from '@belay/conversation';
 import { decodeSelectedFiles } from '../attachments/selected-files.ts';
 import type { Greeting } from '../connection/engine-connection.ts';
 import { readConversationList, streamReplies } from '../connection/one-off-requests.ts';
 import type { DeviceStore, StoreChange } from '../device/device-store.ts';
 import { loadPairing } from '../device/last-pairing.ts';
 import { encodeRecord, OUTBOXES, Replica } from '../device/replica-keys.ts';
+import { encodeDraft, mergeRecord } from '../drafts/draft-records.ts';
 import { listUnsent, outboxRecord, type Unsent } from '../session/outbox.ts';
 import type { SessionContext } from '../session/session-context.ts';
 
@@ -73,11 +74,22 @@ async function moveInput(from: Replica, to: Replica, { windowId }: Context): Pro
       if (hasWindow && window !== windowId && (await store.isAlive(window))) open.push(window);
       if (open.some((each) => rest.includes(each))) continue;
       const hasLocalPaths = kind === 'trays' && (await isOnThisDevice(from));
-      changes.push([key], [to[kind] + rest, hasLocalPaths ? markForCopying(record) : record]);
+      const moved = hasLocalPaths ? markForCopying(record) : record;
+      // A window that has followed may have written its own record already.
+      const present = hasWindow ? await store.get(to[kind] + rest) : undefined;
+      const merge = kind === 'drafts' ? mergeDrafts : mergeTrays;
+      changes.push([key], [to[kind] + rest, present ? merge(moved, present) : moved]);
     }
   }
   return changes;
 }
+
+function mergeDrafts(...records: Uint8Array[]): Uint8Array {
+  const draft = new Draft('');
+  return encodeDraft(Math.max(...records.map((record) => mergeRecord(draft, record))), draft.encode());
+}
+
+const mergeTrays = (...records: Uint8Array[]): Uint8Array => encodeRecord(records.flatMap(decodeSelectedFiles));
 
 /** A local engine is given only a file's path, which means nothing on another machine. */
 function markForCopying(tray: Uint8Array): Uint8Array {

@@ -16,7 +16,7 @@ import {
 } from '@belay/wire';
 import type { Composer } from '../composer/composer.ts';
 import { type ConnectionListener, EngineConnection, type Greeting } from '../connection/engine-connection.ts';
-import { savePairing } from '../device/last-pairing.ts';
+import { loadPairing, savePairing } from '../device/last-pairing.ts';
 import { discardReplica } from '../device/removed-conversations.ts';
 import { type ConversationInfo, Replica } from '../device/replica-keys.ts';
 import { readUnsentInput } from '../device/unsent-input.ts';
@@ -116,6 +116,9 @@ export class Window {
     const { store } = this.#options;
     await store.markAlive(this.id);
     const cached = await findCachedReplica(this.#options, this.#newConversation);
+    // A window that is following its conversation shows its draft at once.
+    if (cached && this.#options.windowId)
+      await this.#forwardInput(cached, await loadPairing(store, cached.about.engine));
     if (cached) await this.#openSession(cached, { cachedPage: true });
     this.#ready = cached !== undefined;
     if (this.engine === this.#options.connection) {
@@ -302,7 +305,7 @@ export class Window {
         return this.#openStream(this.session.opening);
       }
       // The session is opened again, so that it loads the forwarded drafts and outbox before it sends anything.
-      if (opened.hasArrived && (await this.#forwardInput(session, greeting))) {
+      if (opened.hasArrived && (await this.#forwardInput(session.replica, greeting.welcome.pairing))) {
         stream.end();
         return isStale() ? undefined : await this.#switch({});
       }
@@ -328,8 +331,8 @@ export class Window {
   }
 
   /** If the disk is full, the input stays where it is for a later connection. */
-  #forwardInput({ replica }: Session, { welcome }: Greeting): Promise<boolean> {
-    return forwardInput(replica, this.#context, welcome.pairing).catch(() => false);
+  #forwardInput(replica: Replica, pairing: number | undefined): Promise<boolean> {
+    return forwardInput(replica, this.#context, pairing).catch(() => false);
   }
 
   /** Undefined if the engine opened a different conversation from the one that the window is pinned to. */
