@@ -4,6 +4,7 @@ import type { FileWrite, KeptWrite, Turn, TurnOutcome, UnrecordedWork } from '@b
 import type { Environment } from '@belay/home';
 import { codeOf, makeFolder } from '@belay/home';
 import { type Clock, messageOf } from '@belay/wire';
+import { contains } from '@belay/workspace';
 import { countChangedLines, type DiffSummary, writeChanges } from './conversation-changes.ts';
 import { RETENTION, type Retention } from './limits.ts';
 import { Recorder } from './record/recorder.ts';
@@ -129,7 +130,7 @@ export class Checkpoints {
     const main = catalogue.latest(toMainKey(conversation))?.workspace;
     for (const key of [conversation, toMainKey(conversation)]) catalogue.forget(key);
     const own = catalogue.worktrees.findMadeFor(conversation);
-    if (own && standsAlone(own)) await this.worktrees.forget(own, settings);
+    if (own && standsAlone(own) && contains(own.path, workspace)) await this.worktrees.forget(own, settings);
     for (const each of main ? [workspace, main] : [workspace]) await this.#expiry.release(each, settings);
   }
 

@@ -55,6 +55,38 @@ async function commitOnly(id, from, to) {
 }
 
 describe.concurrent('M2', () => {
+  test('an untidy repository lands beside a clone as it was, and comes back with what was done since', async () => {
+    const [a, b] = [start('laptop'), start('devbox')];
+    const sh = (cwd, script) => {
+      const git = 'git() { command git -c user.name=a -c user.email=a@a "$@"; }';
+      return String(execFileSync('sh', ['-ec', `${git}; ${script}`], { cwd, env: a.settings, stdio: 'pipe' }));
+    };
+    sh(a.workspace, 'git init -qb main; echo .env > .gitignore; for f in a b c d; do echo $f > $f; done');
+    sh(a.workspace, `git add .; git commit -m Start; git clone . ${b.workspace}; git commit --allow-empty -m Unpushed`);
+    sh(a.workspace, 'echo stashed > a; git stash; echo staged > a; git add a; echo unstaged >> a; git mv b moved');
+    sh(a.workspace, 'rm c; chmod +x d; ln -s a link; head -c 99 /dev/urandom > binary; echo A=1 > .env');
+    const state = (folder) =>
+      sh(folder, 'git status -s; git log --format=%H; git diff; git diff --cached; cksum binary');
+    const [before, clone] = [state(a.workspace), sh(b.workspace, 'git status -s; git rev-parse main')];
+    const id = await say(a, await a.open(), 'untidy');
+
+    const planned = await plan(id, a, b);
+    expect(planned.staysBehind.join()).toMatch(/\.env.*1 stash/);
+    const { workspace } = await runMove(planned);
+    expect(workspace).toBe(`${b.workspace}-main`);
+    expect([state(workspace), state(a.workspace)]).toEqual([before, before]);
+    expect(sh(b.workspace, 'git status -s; git rev-parse main')).toBe(clone);
+    expect(existsSync(join(workspace, '.env'))).toBe(false);
+
+    sh(workspace, 'echo since >> a');
+    const back = await move(id, b, a);
+    expect(state(back.workspace)).toBe(state(workspace));
+    const [checkpoints, patch] = [await a.engine.options.checkpoints(), join(a.userHome, 'patch')];
+    const scope = { workspace: back.workspace, folder: a.home.conversation(id), settings: () => a.settings };
+    await checkpoints.writeDiff(id, scope, patch);
+    expect(readFileSync(patch, 'utf8').match(/^[-+]\w.*/gm)).toEqual(['+since']);
+  });
+
   test('a running turn goes on at the target, with its files, queue and attachments, and no call runs twice', async () => {
     const [a, b] = [start('laptop'), start('devbox', { BELAY_MODE: 'auto' })];
     const git = (...args) => execFileSync('git', args, { cwd: a.workspace, env: a.settings });
