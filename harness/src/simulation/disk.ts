@@ -63,7 +63,8 @@ class LoggedDatabase extends Database {
 
   override run(sql: string, ...values: SQLInputValue[]): number {
     return this.transaction('synced', () => {
-      this.#statements?.push([sql, values]);
+      // The caller may free a buffer once it is stored.
+      this.#statements?.push([sql, values.map((value) => (value instanceof Uint8Array ? value.slice() : value))]);
       return super.run(sql, ...values);
     });
   }

@@ -144,7 +144,7 @@ const EVENTS: Readonly<Record<string, Event>> = {
   },
 };
 
-function crash(world: World): void {
+export function crash(world: World): void {
   world.engineProcess.kill();
   if (world.random.chance(0.7)) for (const disk of world.disks) disk.losePower(world.random);
   world.time.after(world.random.between(0, 3_000), () => world.startEngine());
@@ -155,9 +155,9 @@ const WEIGHTED_EVENTS = Object.entries(EVENTS).flatMap(([name, { weight }]) =>
 );
 
 /** Runs one random event, and returns a description of it for the trace. */
-export function happen(world: World): string {
+export function happen(world: World, leftOut: readonly string[] = []): string {
   const { random: dice, windows, devices } = world;
-  const name = dice.pick(WEIGHTED_EVENTS) ?? '';
+  const name = dice.pick(WEIGHTED_EVENTS.filter((each) => !leftOut.includes(each))) ?? '';
   const window = dice.pick(windows);
   const device = dice.pick(devices);
   if (device) EVENTS[name]?.happen({ world, device, window, model: window?.model });

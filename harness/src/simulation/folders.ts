@@ -12,3 +12,5 @@ function makeEmptyFolder(name: string): string {
 export const WINDOWS_FOLDER: string = makeEmptyFolder('windows');
 /** Tasks have a folder of their own, so that the windows' conversation stays the latest in theirs. */
 export const TASK_FOLDER: string = makeEmptyFolder('tasks');
+/** Holds the homes of engines that move conversations, while a seed runs. */
+export const HOMES_FOLDER: string = makeEmptyFolder('homes');

@@ -77,7 +77,10 @@ const messages: Check = (world) =>
     world.devices.map((device) => device.sentTo(world.truth().id)),
   );
 
-function checkMessages({ entries, outcomeOf }: Truth, sentByDevice: readonly ControlRequest[][]): string | undefined {
+export function checkMessages(
+  { entries, outcomeOf }: Truth,
+  sentByDevice: readonly ControlRequest[][],
+): string | undefined {
   const ran = ofKind(entries, 'message').map(({ message }) => message);
   const retired = retiredIn(sentByDevice.flat(), 'anything');
   if (findDuplicate(ran)) return `${findDuplicate(ran)} ran twice`;

@@ -1,17 +1,15 @@
-// Runs the simulation: `[--seeds N] [--from N] [--kept] [--trace] [--plant BUG]`.
+// Runs the simulation: `[--seeds N] [--from N] [--kept] [--moves] [--trace] [--plant BUG]`.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import './random.ts';
 import { BUGS, getInvariant, plant } from './planted.ts';
-
-/** Seeds that have ever failed. They are run with every test. */
-const KEPT = new URL('kept-seeds.json', import.meta.url);
 
 const { values } = parseArgs({
   options: {
     seeds: { type: 'string', default: '10000' },
     from: { type: 'string', default: '1' },
     kept: { type: 'boolean' },
+    moves: { type: 'boolean' },
     trace: { type: 'boolean' },
     plant: { type: 'string' },
   },
@@ -21,7 +19,12 @@ if (values.plant) {
   if (!bug) throw new Error(`There is no such bug: plant one of ${Object.keys(BUGS).join(', ')}.`);
   plant(bug);
 }
-const { simulate } = await import('./simulate.ts');
+const hasMoves = values.moves || values.plant?.startsWith('owners') || values.plant?.endsWith(':moved');
+const simulate = hasMoves
+  ? (await import('./simulate-moves.ts')).simulateMoves
+  : (await import('./simulate.ts')).simulate;
+/** Seeds that have ever failed. They are run with every test. */
+const KEPT = new URL(hasMoves ? 'kept-move-seeds.json' : 'kept-seeds.json', import.meta.url);
 
 const kept: number[] = JSON.parse(readFileSync(KEPT, 'utf8'));
 const seeds = values.kept ? kept : Array.from({ length: Number(values.seeds) }, (_, at) => Number(values.from) + at);

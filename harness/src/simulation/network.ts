@@ -76,16 +76,18 @@ export class Network {
   server: Server | undefined;
   readonly #time: Time;
   readonly #dice: Dice;
+  readonly #machine: string;
   readonly #unplugged = new Set<string>();
   #connections: SimulatedConnection[] = [];
 
-  constructor(time: Time, dice: Dice) {
+  constructor(time: Time, dice: Dice, machine: string) {
+    this.#machine = machine;
     this.#time = time;
     this.#dice = dice;
   }
 
   transport(device: string, process: Process): Transport {
-    return { machine: 'far', dial: (listener) => this.#dial(device, process, listener) };
+    return { machine: this.#machine, dial: (listener) => this.#dial(device, process, listener) };
   }
 
   resetOne(): void {

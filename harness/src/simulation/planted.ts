@@ -113,6 +113,24 @@ export const BUGS: Readonly<Record<Invariant, Bug> & Record<string, Bug>> = {
     sound: "await store.write(replica.indexEntries(machine ?? '', undefined), 'lazy');",
     buggy: '',
   },
+  // The commit is not synced, so a source that loses power forgets that it has handed the conversation over.
+  owners: {
+    file: 'libs/engine/src/move/departure.ts',
+    sound: 'transcript.commit(() => {\n    calls.closeStarted();',
+    buggy: "conversation.store.transaction('lazy', () => {\n    calls.closeStarted();",
+  },
+  // The source never takes back a conversation that its target has declined.
+  'owners:none': {
+    file: 'libs/engine/src/move/departure.ts',
+    sound: 'if (isStarted) return transcript.set({ moved: { ...moved, isStarted } });',
+    buggy: 'return transcript.set({ moved: { ...moved, isStarted } });',
+  },
+  // The used ids stay behind, so a message whose acknowledgement was lost runs again at the target.
+  'messages:moved': {
+    file: 'libs/engine/src/move/list-parts.ts',
+    sound: "yield toJsonPart('requests', id, rows);",
+    buggy: 'continue;',
+  },
 };
 
 export const getInvariant = (bug: string): string | undefined => bug.split(':')[0];

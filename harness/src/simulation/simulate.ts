@@ -11,12 +11,12 @@ import { World } from './world.ts';
 
 const EVENTS = 90;
 /** Longer than any fault that is still scheduled, and than a dial that waits for its time-out. */
-const HEALING_MS = 30_000;
+export const HEALING_MS = 30_000;
 const MAX_ROUNDS = 400;
 
 export interface Failure {
   /** An invariant's name, or `faults` for an uncaught error, or `settles` if the world never became idle. */
-  readonly broken: Invariant | 'faults' | 'settles';
+  readonly broken: Invariant | 'owners' | 'faults' | 'settles';
   readonly detail: string;
 }
 
@@ -75,7 +75,7 @@ async function heal(world: World): Promise<void> {
  * Answers every question and releases every held queue of the windows' conversation, until nothing is left to do.
  * Returns false if that never ends. A task may be left waiting, so that a list of those has something to show.
  */
-async function settle(world: World): Promise<boolean> {
+export async function settle(world: World): Promise<boolean> {
   for (let round = 0, quiet = 0; round < MAX_ROUNDS; round++) {
     await world.time.pass(1_000);
     const busy = world.windows.some(({ model }) => {

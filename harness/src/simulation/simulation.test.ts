@@ -12,3 +12,9 @@ test('every seed that has ever failed holds', async () => {
   const { length } = JSON.parse(readFileSync(join(import.meta.dirname, 'kept-seeds.json'), 'utf8'));
   expect(await spawnSimulation('--kept')).toBe(`${length} of ${length} seeds held\n`);
 });
+
+test('M2, C5: a conversation that moves has one owner, for 5 seeds and those that have failed', async () => {
+  const { length } = JSON.parse(readFileSync(join(import.meta.dirname, 'kept-move-seeds.json'), 'utf8'));
+  expect(await spawnSimulation('--moves', '--seeds', '5')).toBe('5 of 5 seeds held\n');
+  expect(await spawnSimulation('--moves', '--kept')).toBe(`${length} of ${length} seeds held\n`);
+});

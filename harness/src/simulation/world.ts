@@ -1,10 +1,10 @@
 // One simulated world: the real engine and the real client, on simulated time, disks and network.
 import type { Agent } from '@belay/agent';
-import type { DialOptions } from '@belay/client';
+import type { DialOptions, WindowOptions } from '@belay/client';
 import { KEEP_CONNECTED, keepConnected } from '@belay/client/board';
 import { ViewModel } from '@belay/client/view-model';
 import type { Entry, Status } from '@belay/conversation';
-import { Engine, MIGRATIONS, Store } from '@belay/engine';
+import { Engine, type EngineOptions, MIGRATIONS, Store } from '@belay/engine';
 import { Home } from '@belay/home';
 import { Refusal, refusals } from '@belay/wire';
 import { simulatedAgent } from './agent.ts';
@@ -36,9 +36,18 @@ export interface Truth {
   outcomeOf(request: string): string | undefined;
 }
 
+/** What makes a world one of several, between whose engines a conversation moves. */
+interface Site {
+  readonly name: string;
+  /** The world whose time, devices and records this one shares. */
+  readonly beside?: World;
+  readonly engine?: Partial<EngineOptions>;
+}
+
 export class World {
+  readonly name: string;
   readonly random: Dice;
-  readonly time: Time = new Time();
+  readonly time: Time;
   readonly disk: Disk = new Disk(MIGRATIONS);
   readonly guard: SimulatedGuard = new SimulatedGuard();
   readonly disks: readonly Disk[] = [this.disk, this.guard.disk];
@@ -46,26 +55,36 @@ export class World {
   readonly devices: readonly Device[];
   readonly workspace: string = WINDOWS_FOLDER;
   /** Every word that was typed, every word of an edit that was given up, and every tool call that ran. */
-  readonly typed: string[] = [];
-  readonly givenUp: Set<string> = new Set();
-  readonly ran: string[] = [];
+  readonly typed: string[];
+  readonly givenUp: Set<string>;
+  readonly ran: string[];
   /** The text of each task that a board gave back as refused, and the ids of the requests removed with their row. */
   readonly takenBack: string[] = [];
   readonly discarded: Set<string> = new Set();
   /** Errors that should never happen, such as any in the engine's log. */
-  readonly faults: unknown[] = [];
+  readonly faults: unknown[];
   #windows: SimulatedWindow[] = [];
   #boards: SimulatedBoard[] = [];
   #engine!: Engine;
   #engineProcess!: Process;
   readonly #agent: Agent | undefined;
+  readonly #engineOptions: Site['engine'];
 
   /** Without `agent`, the world uses one that acts at random. */
-  constructor(seed: number, agent?: Agent) {
+  constructor(seed: number, agent?: Agent, { name, beside, engine }: Site = { name: 'far' }) {
+    this.name = name;
+    this.#engineOptions = engine;
+    this.time = beside?.time ?? new Time();
+    this.typed = beside?.typed ?? [];
+    this.givenUp = beside?.givenUp ?? new Set();
+    this.ran = beside?.ran ?? [];
+    this.faults = beside?.faults ?? [];
     this.#agent = agent;
-    this.random = new Dice(seed);
-    this.network = new Network(this.time, this.random);
-    this.devices = ['laptop', 'phone', 'desk'].map((name) => new Device(name, this.random.between(-DAY_MS, DAY_MS)));
+    this.random = beside?.random ?? new Dice(seed);
+    this.network = new Network(this.time, this.random, name);
+    this.devices =
+      beside?.devices ??
+      ['laptop', 'phone', 'desk'].map((each) => new Device(each, this.random.between(-DAY_MS, DAY_MS)));
     this.startEngine();
   }
 
@@ -102,12 +121,13 @@ export class World {
       agent: this.#agent ?? simulatedAgent(process, this.random, this.ran),
       clock: process,
       build: BUILD,
-      machine: 'far',
+      machine: this.name,
       home: new Home({ BELAY_HOME: '/nonexistent/.belay' }),
       userHome: '/nonexistent',
       settings: () => ({}),
       serve: () => Promise.reject(refusals.notServing()),
       log: (error) => process.alive && this.faults.push(error),
+      ...this.#engineOptions,
     });
     this.#engine = engine;
     void engine.exited.then(() => process.kill());
@@ -121,15 +141,26 @@ export class World {
     return { transport: this.network.transport(device.name, process), clock: process, build: BUILD };
   }
 
-  openWindow(device: Device): SimulatedWindow {
+  openWindow(
+    device: Device,
+    more?: (process: Process) => Partial<WindowOptions>,
+    opened?: (model: ViewModel) => void,
+  ): SimulatedWindow {
     const process = new Process(this.time, device.skew);
     const window: SimulatedWindow = { device, process };
     const target = { mode: 'latest', dir: this.workspace } as const;
     this.#windows.push(window);
     const { files } = device;
-    ViewModel.open({ ...this.dialOptions(device, process), store: device.storeFor(process), files, target }).then(
+    ViewModel.open({
+      ...this.dialOptions(device, process),
+      store: device.storeFor(process),
+      files,
+      target,
+      ...more?.(process),
+    }).then(
       (model) => {
         window.model = model;
+        opened?.(model);
       },
       (error: unknown) => {
         // A device with no replica has nothing to show without a network, and says so.

@@ -6,8 +6,10 @@ import { finishMove } from './finish-move.ts';
 import { askUntilAnswered, isRetryable, PATIENCE_MS, sleep, TICK_MS } from './move-end.ts';
 import { type MoveProgress, passMessages } from './pass-messages.ts';
 
-/** Each attempt that reaches the pause interrupts the turn, so a failure that repeats there must not go on for ever. */
-const MAX_STAGINGS = 5;
+/** An attempt interrupts the turn, so a failure that repeats, such as a full disk, must not go on for ever. */
+const MAX_FAILURES = 5;
+/** These are retried for as long as the move gets further. */
+const PASSING_CODES = ['lost', 'closed', 'restarting', 'moving', 'move-lease'];
 
 interface RunOptions {
   onProgress?(progress: MoveProgress): void;
@@ -32,7 +34,7 @@ export async function runMove(plan: MovePlan, runOptions: RunOptions = {}): Prom
 
 async function commit(plan: MovePlan, { onProgress, signal }: RunOptions): Promise<Forwarding> {
   const { clock } = plan.options;
-  let [sent, stagings, advancedAt] = [0, 0, clock.now()];
+  let [sent, failures, advancedAt] = [0, 0, clock.now()];
   for (;;) {
     const move = newId();
     let mayBeStaged = false;
@@ -46,8 +48,9 @@ async function commit(plan: MovePlan, { onProgress, signal }: RunOptions): Promi
     } catch (error) {
       const committed = mayBeStaged ? await findCommit(plan, move) : undefined;
       if (committed) return committed;
-      if (mayBeStaged) stagings++;
-      if (!isRetryable(error) || stagings >= MAX_STAGINGS || clock.now() - advancedAt > PATIENCE_MS) throw error;
+      if (!isRetryable(error)) throw error;
+      if (mayBeStaged || !PASSING_CODES.includes(error.code)) failures++;
+      if (failures >= MAX_FAILURES || clock.now() - advancedAt > PATIENCE_MS) throw error;
       onProgress?.({ stage: 'retrying', why: error.message });
     }
     await sleep(clock, TICK_MS);

@@ -20,17 +20,20 @@ export type ReadBytes = (offset: number) => AsyncIterable<Uint8Array>;
 
 export class PartialUploads {
   readonly #folder: string;
+  readonly #expires: boolean;
   /** The running hash of each partial file, so that resuming does not have to read the file again. */
   readonly #progress = new Map<string, RunningHash>();
 
-  constructor(folder: string) {
+  /** With `expires: false`, the caller deletes what has been abandoned. */
+  constructor(folder: string, { expires = true } = {}) {
+    this.#expires = expires;
     this.#folder = folder;
   }
 
   /** Resolves with the path of the verified, synced file, which the caller must move. One call per hash at a time. */
   async receive({ name, size, hash }: UploadInfo, read: ReadBytes): Promise<string> {
-    this.#deleteAbandoned();
-    const path = join(this.#folder, hash);
+    if (this.#expires) this.#deleteAbandoned();
+    const path = join(makeFolder(this.#folder), hash);
     const file = await open(path, 'a+', 0o600);
     try {
       const known = this.#progress.get(hash);

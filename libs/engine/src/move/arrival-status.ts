@@ -14,7 +14,7 @@ export interface ArrivalPlace {
 }
 
 /** The open calls are still in it, to be closed once it has a transcript. */
-export function toArrivalStatus(status: Status, place: ArrivalPlace): Partial<Status> {
+export function toArrivalStatus(status: Status, conversation: string, place: ArrivalPlace): Partial<Status> {
   const { lastTurn, lines, plan, calls, held, holds, title, renamed, usage, chosenThinking } = status;
   const { runner, settings, usualModel } = place;
   const isSame = isSameRunner(findRunner(status), runner);
@@ -36,9 +36,14 @@ export function toArrivalStatus(status: Status, place: ArrivalPlace): Partial<St
     chosenMode: mode,
     modeAfterPlan: status.modeAfterPlan && limitMode(status.modeAfterPlan, settings),
     offers: runner.agent && isSame && plans ? { mode: status.offers?.mode } : undefined,
-    // With no id, a new session is opened, which is told what the old one has done.
-    session: status.session && { ...status.session, id: '', reopen: undefined, cost: undefined },
+    session: toArrivalSession(status, conversation, runner),
   };
+}
+
+/** With no id, an outside agent opens a new session. It is told what has been done, in the running turn too. */
+function toArrivalSession({ session, turn }: Status, conversation: string, { agent }: Runner): Status['session'] {
+  if (agent && turn && !turn.task) return { agent, conversation, id: '', turn: turn.id };
+  return session && { agent: session.agent, conversation, id: '', turn: session.turn };
 }
 
 /** A sub-agent uses its parent's model, unless it had one of its own and the parent's is the same as before. */

@@ -112,8 +112,8 @@ export class PartLister {
 }
 
 function toState(summary: Summary, page: LivePage, attachments: MovedAttachment[]): MovedState {
-  const { workspace, title, updated, messages } = summary;
-  return { workspace, title, updated, messages, page: toText(page.seal()), status: page.status, attachments };
+  const { workspace, title, doing, updated, messages } = summary;
+  return { workspace, title, doing, updated, messages, page: toText(page.seal()), status: page.status, attachments };
 }
 
 const toPart = (kind: MovePart['kind'], conversation: string, data: Uint8Array, name?: string): OutgoingPart => ({

@@ -1,5 +1,4 @@
 // One attempt at the source. It sends ahead what will not change, pauses, sends the rest, and commits (M2).
-import { rm } from 'node:fs/promises';
 import { toBytes } from '@belay/conversation';
 import {
   Alarm,
@@ -8,6 +7,7 @@ import {
   type MoveTargetMessage,
   moveRefusals,
   moveTargetMessages,
+  Refusal,
   type Request,
   refusals,
 } from '@belay/wire';
@@ -16,7 +16,7 @@ import type { Conversation } from '../conversation/conversation.ts';
 import { findMovable, type MoveContext, readLanding } from './context.ts';
 import { commitDeparture, describeVersion } from './departure.ts';
 import { PartLister } from './list-parts.ts';
-import { findPackFolder, packWorkspace } from './pack-workspace.ts';
+import { packWorkspace, removePack } from './pack-workspace.ts';
 import { hashBytes } from './part-formats.ts';
 import { pauseConversation, resumeConversation } from './pause-conversation.ts';
 import { type Receiver, sendParts } from './send-parts.ts';
@@ -33,8 +33,7 @@ export async function moveOut(context: MoveContext, request: Request<'move-out'>
     summary.moved ??
     (await moves.run(id, { move: request.move, caller, stream }, () => attempt(context, request, conversation)));
   stream.send({ type: 'moved', conversation: id, forwarding });
-  const removed = rm(findPackFolder(home, id), { recursive: true, force: true });
-  Promise.all([conversation.jobs.stopAll(JOB_ENDING), outside?.release(id), removed]).catch(log);
+  Promise.all([conversation.jobs.stopAll(JOB_ENDING), outside?.release(id), removePack(home, id)]).catch(log);
 }
 
 async function attempt(
@@ -71,6 +70,10 @@ async function attempt(
     commitDeparture(store, conversation, forwarding);
     context.guests.recheck();
     return forwarding;
+  } catch (error) {
+    // After any other failure, the next attempt resumes sending this pack.
+    if (error instanceof Refusal && error.final) await removePack(home, id);
+    throw error;
   } finally {
     answers.close();
     if (isLoaded()) resumeConversation(conversation);

@@ -9,7 +9,10 @@ import type { Conversation } from '../conversation/conversation.ts';
 import { type Landing, loadTransfers, type MoveContext } from './context.ts';
 import { type OutgoingPart, type PartLister, toJsonPart } from './list-parts.ts';
 
-export const findPackFolder = (home: Home, id: string): string => join(home.conversation(id), 'move');
+const findPackFolder = (home: Home, id: string): string => join(home.conversation(id), 'move');
+
+export const removePack = (home: Home, id: string): Promise<void> =>
+  rm(findPackFolder(home, id), { recursive: true, force: true });
 
 export async function* packWorkspace(
   context: MoveContext,

@@ -37,6 +37,7 @@ export type MovedAttachment = z.infer<typeof attachmentSchema>;
 export const stateSchema = z.object({
   workspace: z.string(),
   title: z.string(),
+  doing: z.optional(z.string()),
   updated: z.number(),
   messages: z.int().check(z.gte(0)),
   /** The live page, as it would be sealed. */

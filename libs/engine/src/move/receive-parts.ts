@@ -29,7 +29,7 @@ export class PartReceiver {
     this.#context = context;
     this.#conversation = conversation;
     this.#folder = findReceivedFolder(context.home, conversation);
-    this.#files = new PartialUploads(this.#folder);
+    this.#files = new PartialUploads(this.#folder, { expires: false });
     this.#messages = context.stream.consume(moveSourceMessages);
   }
 

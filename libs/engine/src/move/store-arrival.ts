@@ -43,7 +43,7 @@ export function storeArrival(context: MoveContext, id: string, copy: StagedCopy,
   for (const child of children)
     openTranscript(context, child, toSubAgentStatus(child.status, id, keepsModel, place), root, copy);
   const arrived = { from: copy.from, at: clock.now() };
-  openTranscript(context, root, { ...toArrivalStatus(root.status, place), arrived }, root, copy);
+  openTranscript(context, root, { ...toArrivalStatus(root.status, id, place), arrived }, root, copy);
 }
 
 function storeRecord(
@@ -88,7 +88,7 @@ function openTranscript(
   const conversation = store.conversation(store.getByPrefix(member.id));
   const page = LivePage.reopen(member.page, { calls: [], questions: [], queue: [], held: false, ...status });
   conversation.addUpdate(Y.encodeStateAsUpdate(page.doc));
-  conversation.updateSummary('idle', () => ({ checkout: describeCheckout(copy.workspace) }));
+  conversation.updateSummary('idle', () => ({ doing: member.doing, checkout: describeCheckout(copy.workspace) }));
   if (member !== root && !status.turn) return;
   const transcript = new Transcript(conversation, clock, () => {});
   transcript.commit(() => {
