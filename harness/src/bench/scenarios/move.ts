@@ -1,4 +1,5 @@
 // Checks that moving a long conversation adds little to the memory of the mover and of both engines.
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Machine } from '../../machine.ts';
 import { startModel } from '../../model.ts';
@@ -42,7 +43,7 @@ async function measure(testbed: Testbed, messages: number): Promise<Measured> {
   const model = testbed.own(await startModel());
   const source = await testbed.machine({ model, messages });
   const { remote, name, enginePid } = await testbed.pair({ model, local: source });
-  const before = await findLongest(source);
+  const before = await findLongest(source, source.workspace);
   const began = performance.now();
   const { child, done } = source.start(['move', before.id, '--to-at', name]);
   let mover = 0;
@@ -53,10 +54,14 @@ async function measure(testbed: Testbed, messages: number): Promise<Measured> {
   if (status !== 0) throw new Error(`The move failed: ${stderr}`);
   const sourcePeak = memoryMiB(Number(await source.enginePid())).peak;
   const peaks = { 'source engine': sourcePeak, mover, 'target engine': memoryMiB(enginePid).peak };
-  return { peaks, took, missing: before.messages - (await findLongest(remote)).messages };
+  return {
+    peaks,
+    took,
+    missing: before.messages - (await findLongest(remote, join(remote.home, 'belay-work', 'app'))).messages,
+  };
 }
 
-async function findLongest(machine: Machine): Promise<{ readonly id: string; readonly messages: number }> {
-  const { conversations } = await machine.json(['ls', '--all']);
+async function findLongest(machine: Machine, cwd: string): Promise<{ readonly id: string; readonly messages: number }> {
+  const { conversations } = await machine.json(['ls'], { cwd });
   return conversations.toSorted((a: { messages: number }, b: { messages: number }) => b.messages - a.messages)[0];
 }

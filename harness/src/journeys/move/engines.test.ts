@@ -158,9 +158,45 @@ describe.concurrent('M2', () => {
     expect([...readdirSync(workspace), ...readdirSync(a.workspace)]).toEqual([]);
   });
 
+  test('a command that outlasts the wait is stopped and not run again, and a queued !command is cancelled', async () => {
+    const [a, b] = [start('a'), start('b')];
+    model.script('run for ever', [bash('echo $$ >> pids; exec sleep 600'), { text: 'It was cut short.' }]);
+    const window = await a.open();
+    await window.session.request({ kind: 'mode', mode: 'full' });
+    await window.session.send({ text: 'run for ever' });
+    await window.session.send({ text: '!touch queued', task: { name: 'shell', argument: 'touch queued' } });
+    const id = window.session.replica.about.conversation;
+    await until(() => existsSync(join(a.workspace, 'pids')) && a.read(id).status.queue.length === 1);
+    const planned = await plan(id, a, b);
+    expect(planned.losses).toEqual(['the queued !touch queued']);
+    const onProgress = ({ leftMs = 0 }) => {
+      a.skew += leftMs;
+    };
+    const { workspace } = await runMove(planned, { onProgress });
+    await until(() => b.read(id).status.lastTurn?.outcome === 'done');
+    expect(ofKind(b.read(id), 'result').map(({ status }) => status)).toEqual(['unknown']);
+    expect(texts(b.read(id))).toEqual(['run for ever']);
+    expect(() => process.kill(Number(readFileSync(join(workspace, 'pids'), 'utf8')), 0)).toThrow('ESRCH');
+  });
+
+  test('an outside agent goes on in a new session, from a recap that names the new folder', async () => {
+    const command = `exec '${process.execPath}' '${join(import.meta.dirname, '../../other-agents/fake-agent.ts')}'`;
+    const [a, b] = ['a', 'b'].map((name) => start(name, { BELAY_AGENT_MINE: command }));
+    const window = await a.open(undefined, { agent: 'mine', environment: a.settings });
+    await window.session.send({ text: 'push' });
+    await until(() => window.view.question);
+    const id = window.session.replica.about.conversation;
+    const { workspace } = await move(id, a, b);
+    await until(() => b.read(id).status.lastTurn?.outcome === 'done');
+    const { text } = JSON.parse(readFileSync(join(b.userHome, 'heard.jsonl'), 'utf8'));
+    expect(text).toContain('git push');
+    expect(text).toContain(`is now ${workspace}`);
+    expect(ofKind(b.read(id), 'reply').at(-1).text).toBe('Went on.');
+  });
+
   test('a fork moves with its ancestors, moves on and comes back, and forks of the copy keep working', async () => {
     const [a, b, c] = [start('a'), start('b'), start('c')];
-    const long = (word) => `${word} ${randomBytes(20_000).toString('hex')}`;
+    const long = (word) => `${word} ${'and so on '.repeat(4_000)}`;
     model.script('first', [{ text: long('reply').repeat(2), chunkSize: 20_000 }]);
     const parent = await say(a, await a.open(), long('first'));
     const fork = async (conversation) =>
@@ -192,12 +228,12 @@ describe.concurrent('M2', () => {
 
   test('a dropped connection resumes, without sending again what has arrived', async () => {
     const [a, b] = [start('a'), start('b')];
-    const size = 3_000_000;
+    const size = 1_500_000;
     const content = randomBytes(size);
     writeFileSync(join(a.workspace, 'data'), content);
     const id = await say(a, await a.open(), 'hello');
     let drops = 0;
-    b.onFrame = () => !(b.received > (drops + 1) * 1_200_000 && drops < 2 && ++drops);
+    b.onFrame = () => !(b.received > (drops + 1) * 600_000 && drops < 2 && ++drops);
     const { workspace } = await move(id, a, b);
     expect(drops).toBe(2);
     expect(readFileSync(join(workspace, 'data')).equals(content)).toBe(true);

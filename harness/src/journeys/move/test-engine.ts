@@ -2,6 +2,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { outsideAgents } from '@belay/acp';
 import { builtInAgent } from '@belay/agent';
 import { Checkpoints } from '@belay/checkpoints';
 import { type DialOptions, MemoryDeviceStore, type WindowOptions } from '@belay/client';
@@ -22,6 +23,8 @@ export class TestEngine {
   readonly home: Home = new Home({ BELAY_HOME: join(this.userHome, '.belay') }).prepare();
   readonly logged: unknown[] = [];
   settings: Environment;
+  /** How far the engine's clock is ahead. */
+  skew = 0;
   /** The bytes that have come in from all peers. */
   received = 0;
   /** Sees each frame on its way in. It may change the frame, or return false to drop the connection instead. */
@@ -77,8 +80,10 @@ export class TestEngine {
     const [store, guard] = [Store.open(home.engineStore, systemClock), openGuard(home)];
     const kept = new Checkpoints({ home, userHome, clock: systemClock, policies: guard.policies.bind(guard), log });
     const engine = new Engine({
-      ...{ store, guard, home, userHome, log, clock: systemClock, build: BUILD, machine: this.name },
+      ...{ store, guard, home, userHome, log, build: BUILD, machine: this.name },
+      clock: { ...systemClock, now: () => Date.now() + this.skew },
       agent: builtInAgent(),
+      outside: outsideAgents(BUILD.version, async () => []),
       tasks: { undo: { model: () => undefined, run: (turn) => kept.run(turn) } },
       checkpoints: async () => kept,
       transfers: async () => kept.transfers,
@@ -109,6 +114,7 @@ export class TestEngine {
         };
         this.engine.accept({ via: 'local', device: { id: 'test', name: 'test' } }, toWindow, {
           folder: this.workspace,
+          environment: this.settings,
         });
         const deliver = (frame: Uint8Array): void => {
           this.received += frame.length;
