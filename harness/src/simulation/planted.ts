@@ -125,7 +125,7 @@ export const BUGS: Readonly<Record<Invariant, Bug> & Record<string, Bug>> = {
     sound: 'if (isStarted) return transcript.set({ moved: { ...moved, isStarted } });',
     buggy: 'return transcript.set({ moved: { ...moved, isStarted } });',
   },
-  // The used ids stay behind, so a message whose acknowledgement was lost runs again at the target.
+  // The used ids stay behind, so the target cannot tell which requests the source has dealt with.
   'messages:moved': {
     file: 'libs/engine/src/move/list-parts.ts',
     sound: "yield toJsonPart('requests', id, rows);",
