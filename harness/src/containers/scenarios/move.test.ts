@@ -19,12 +19,17 @@ test('M2: a running turn moves, ends while the laptop is off, and its result is 
     cluster.add('relay').then(Relay.start),
   ]);
   const { name, code } = await tower.serve(relay);
-  const first = { text: `Starting${PAUSE}.`, calls: [write('first.txt', 'laptop\n')] };
-  const rest = [{ text: `Going on${PAUSE}.`, calls: [write('second.txt', 'tower\n')] }, { text: 'Both are written.' }];
+  const steps = [
+    { calls: [write('first.txt', 'laptop\n')] },
+    // The move comes during this reply, so its call is cancelled, and the model makes it again at the target.
+    { text: `Starting${PAUSE}.`, calls: [write('second.txt', 'cancelled\n')] },
+    { text: `Going on${PAUSE}.`, calls: [write('second.txt', 'tower\n')] },
+    { text: 'Both are written.' },
+  ];
   await Promise.all([
     laptop.host.run(MAKE_REPOSITORY),
     laptop.host.run(`echo ${code} | belay ls --at ${name} --relay ${relay.url}; belay machines rename ${name} tower`),
-    ...[laptop, tower].map(({ model }) => model.script('write two files', [first, ...rest])),
+    ...[laptop, tower].map(({ model }) => model.script('write two files', steps)),
   ]);
   const window = await laptop.host.window('belay');
   await window.shows(CONNECTED);

@@ -1,7 +1,12 @@
 // Moving a conversation as its user does, over ssh and through a relay, and what follows it (M2, M3).
-import { existsSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { checkMove, connectForMove, runMove } from '@belay/client/move';
+import { Home } from '@belay/home';
+import { localTransport } from '@belay/transports/local';
+import { systemClock } from '@belay/wire';
 import { startFaultProxy } from '../../fault-proxy.ts';
+import { PAUSE } from '../../pausing-proxy.ts';
 import { startSshd } from '../../ssh/sshd.ts';
 import { git, put } from '../sandbox/fixtures.ts';
 import { bash, open, talk, test } from '../testbed.ts';
@@ -12,6 +17,18 @@ const owned = async (machine) => (await machine.json(['ls'])).conversations.filt
 async function pairAnother(serving, device, relay) {
   const [, name, code] = /name +(\S+)\s+code +(\S+)/.exec(await serving.output(['pair'])) ?? [];
   await device.pair({ name, code }, relay);
+}
+
+/** Moves the conversation until the source has committed, and loses the target there. */
+async function cutOffMove(conversation, from, to) {
+  const [source, target] = [from, to].map(({ belayHome }) => {
+    const transport = localTransport(new Home({ BELAY_HOME: belayHome }));
+    const engine = connectForMove({ transport, clock: systemClock, build: { version: '0.0.0', time: 0 } });
+    return { engine, machine: 'there' };
+  });
+  const plan = await checkMove({ conversation, source, target, clock: systemClock });
+  const onProgress = ({ stage }) => stage === 'starting' && target.engine.close();
+  return runMove(plan, { onProgress }).finally(() => source.engine.close());
 }
 
 function makeLaptop(testbed) {
@@ -121,4 +138,48 @@ test('M2: waiting messages run once at the target, from a device that never hear
   expect([path.startsWith(tower.home), readFileSync(path, 'utf8')]).toEqual([true, 'a photo\n']);
   const [{ workspace }] = await owned(tower);
   expect(existsSync(join(workspace, 'ran.txt'))).toBe(false);
+});
+
+test('M2, E4: a turn outlasts its mover, a closed window cancels, and a move that was cut off is finished', async ({
+  testbed,
+  expect,
+}) => {
+  const laptop = makeLaptop(testbed);
+  const devbox = testbed.machine();
+  testbed.own(await startSshd(devbox)).admit(laptop);
+  appendFileSync(join(devbox.home, '.profile'), 'export PLACE=login\n');
+  const report = bash('echo $PLACE >~/place.txt');
+  testbed.model.script('work', [
+    { calls: [{ tool: 'list', args: {} }], text: `On it${PAUSE}.`, chunkSize: 1 },
+    report,
+    { text: 'Done.' },
+  ]);
+  const window = await open(laptop, [], WIDE);
+  await window.send('work');
+  await window.shows('On it');
+  await window.send('/move devbox');
+  await window.shows('Waiting for');
+  window.type('\x04');
+  await window.shows(/The move was cancelled.*The turn goes on/s);
+  const [{ id, state }] = await owned(laptop);
+  expect(state).toBe('running');
+
+  const mover = laptop.start(['move', id, '--to-host', 'devbox']);
+  await mover.says(/Waiting for/);
+  testbed.gate.open();
+  expect(await mover.done).toMatchObject({ status: 0, stdout: expect.stringContaining('safe to close the lid') });
+  await laptop.killEngine();
+  expect((await devbox.run(['wait', id])).status).toBe(3);
+  await devbox.output(['answer', id, 'allow']);
+  expect(await devbox.output(['wait', id])).toContain('Done.');
+  expect(readFileSync(join(devbox.home, 'place.txt'), 'utf8')).toBe('login\n');
+
+  await laptop.output(['ls']);
+  await expect(cutOffMove(id, devbox, laptop)).rejects.toThrow('is not finished');
+  expect(await laptop.output(['move', id, '--host', 'devbox', '--to-here'])).toContain('now runs on this machine');
+  await expect(cutOffMove(id, laptop, devbox)).rejects.toThrow('is not finished');
+  expect(await owned(devbox)).toEqual([]);
+  const following = await open(laptop, ['--conversation', id], WIDE);
+  await following.shows(/has moved to devbox:.*the window has followed/);
+  expect(await owned(devbox)).toMatchObject([{ id }]);
 });
