@@ -10,8 +10,8 @@ import { describeError } from '../text/describe-error.ts';
 import { flushSession, type MovedAway } from '../window/flush-outboxes.ts';
 import { findOwner, isOwner, type Owner } from './find-owner.ts';
 import { forwardInput } from './forward-input.ts';
-import type { MoveContext } from './lazy-moves.ts';
 import type { DirectoryEntry } from './machine-directory.ts';
+import type { MoveContext } from './move-context.ts';
 
 const FIRST_RETRY_MS = 2_000;
 const LAST_RETRY_MS = 60_000;

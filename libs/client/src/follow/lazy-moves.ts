@@ -1,27 +1,16 @@
 // A window's part in moving its conversation. The code for that loads only once a move is asked for or suspected.
 import type { Cancel } from '@belay/wire';
-import type { Advice } from '../text/describe-error.ts';
-import type { Notices } from '../view/notices.ts';
 import type { MovedAway } from '../window/flush-outboxes.ts';
-import type { Window } from '../window/window.ts';
 import type { WindowOptions } from '../window/window-options.ts';
 import type { Follower } from './follower.ts';
-import type { DirectoryEntry, MachineDirectory } from './machine-directory.ts';
+import type { DirectoryEntry } from './machine-directory.ts';
+import type { MoveContext } from './move-context.ts';
 import type { WindowMover } from './window-mover.ts';
 
 /** Where the surface is to open its next window, and with which options. */
 export interface Arrival {
   readonly machine: DirectoryEntry;
   readonly options: Pick<WindowOptions, 'target' | 'windowId' | 'firstNotice'>;
-}
-
-export interface MoveContext extends Pick<WindowOptions, 'store' | 'clock' | 'machines'> {
-  readonly window: Window;
-  readonly directory: MachineDirectory;
-  readonly notices: Notices;
-  advice(): Advice | undefined;
-  /** Ends the window. */
-  arrived(machine: DirectoryEntry, notice: string): void;
 }
 
 interface Moves {

@@ -11,7 +11,7 @@ import type { SessionContext } from '../session/session-context.ts';
 /** A machine that has not answered by then counts as unreachable. */
 const ANSWER_MS = 20_000;
 
-export type MachineOptions = DialOptions & Pick<SessionContext, 'environment' | 'files'>;
+type MachineOptions = DialOptions & Pick<SessionContext, 'environment' | 'files'>;
 
 export interface DirectoryEntry {
   /** What the user calls the machine. */

@@ -4,8 +4,8 @@ import { connectForMove } from '../move/move-end.ts';
 import type { Session } from '../session/session.ts';
 import { Follower } from './follower.ts';
 import { describeMoved, guideMove, type Moved, type MoveQuestion } from './guided-move.ts';
-import type { MoveContext } from './lazy-moves.ts';
 import { type DirectoryEntry, listAddressesOf, rememberEngine } from './machine-directory.ts';
+import type { MoveContext } from './move-context.ts';
 
 /** How long a closing window waits for its move to be cancelled, or to finish if it is past that. */
 const CLOSE_MS = 5_000;

@@ -85,6 +85,13 @@ export class Notices {
     return cancel !== undefined;
   }
 
+  /** Closing a question is a no. Progress stays, since its work goes on. */
+  dismissStanding(shown: Notice): void {
+    if (shown !== this.#standing || shown?.tone !== 'warning') return;
+    this.cancelStanding();
+    this.setStanding(undefined);
+  }
+
   /** Unlike a command's output, this does not take Escape from the turn. */
   inform(text: string): void {
     this.#show({ tone: 'info', text }, false);

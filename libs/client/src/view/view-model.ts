@@ -224,6 +224,7 @@ export class ViewModel implements Surface {
     if (this.view.notice === review.hint) review.dismissHint();
     if (this.view.notice === this.#ports.hint) this.#ports.dismissHint();
     this.#noModel.dismiss(this.view.notice);
+    this.#notices.dismissStanding(this.view.notice);
     this.#notices.clear();
   }
 

@@ -1,7 +1,8 @@
 // Offers a conversation's changes to a device that applies them to a checkout of its own. Nothing changes here.
 import { offerReplies, refusals, toOfferPages } from '@belay/wire';
+import { assertNotMoved } from '../assert-not-moved.ts';
 import type { StreamContext, StreamHandler } from '../handler.ts';
-import { assertNotMoved, type ChangeNeeds, openChanges } from './read-changes.ts';
+import { type ChangeNeeds, openChanges } from './read-changes.ts';
 
 /** Two versions and a shared one, for the most files that a checkpoint records. */
 const MAX_LISTED = 300_000;

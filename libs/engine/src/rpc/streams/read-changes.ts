@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import type { Checkpoints, Scope } from '@belay/checkpoints';
 import { newId } from '@belay/conversation';
 import { makeFolder } from '@belay/home';
-import { moveRefusals, refusals } from '@belay/wire';
+import { refusals } from '@belay/wire';
 import { withSecrets } from '@belay/workspace';
+import { assertNotMoved } from '../assert-not-moved.ts';
 import type { StreamContext, StreamHandler } from '../handler.ts';
 import { toScope } from './manage-worktrees.ts';
 
@@ -29,12 +30,6 @@ export async function openChanges(context: StreamContext<ChangeNeeds>, conversat
   secrets.search();
   const settings = withSecrets(context.settings(environment), secrets.values());
   return { id: summary.id, place: { ...toScope(context, summary), settings: () => settings }, checkpoints };
-}
-
-/** The changes of a conversation that has moved are those at its new engine, which has them all. */
-export function assertNotMoved({ store }: StreamContext<'store'>, conversation: string): void {
-  const { id, moved } = store.getOwner(conversation);
-  if (moved) throw moveRefusals.moved(id, moved.machine);
 }
 
 export const readChanges: StreamHandler<'diff', ChangeNeeds> = async (context, request) => {
