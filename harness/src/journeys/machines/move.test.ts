@@ -8,6 +8,7 @@ import { systemClock } from '@belay/wire';
 import { startFaultProxy } from '../../fault-proxy.ts';
 import { PAUSE } from '../../pausing-proxy.ts';
 import { startSshd } from '../../ssh/sshd.ts';
+import { Editor } from '../editors/editor.ts';
 import { git, put } from '../sandbox/fixtures.ts';
 import { bash, open, talk, test } from '../testbed.ts';
 
@@ -76,6 +77,8 @@ test('M2: over ssh, the windows follow a move, scripts find the conversation, an
   expect(sent).toMatchObject({ status: 0, stdout: 'Written.\n', stderr: expect.stringContaining('now on devbox') });
   expect(readFileSync(join(workspace, 'place.txt'), 'utf8')).toBe('devbox\n');
   expect(await laptop.output(['wait', id])).toBe('Written.\n');
+  const editor = await testbed.own(new Editor(laptop)).initialize();
+  await expect(editor.load(id)).rejects.toThrow('has moved to devbox');
   expect(await laptop.output(['diff', id])).toContain('+devbox');
   expect((await laptop.json(['board'])).conversations).toMatchObject([{ id, machine: 'devbox' }]);
   expect(await laptop.output(['move', id, '--to-host', 'devbox'])).toContain('safe to close the lid');
@@ -182,4 +185,36 @@ test('M2, E4: a turn outlasts its mover, a closed window cancels, and a move tha
   const following = await open(laptop, ['--conversation', id], WIDE);
   await following.shows(/has moved to devbox:.*the window has followed/);
   expect(await owned(devbox)).toMatchObject([{ id }]);
+});
+
+test('M2: a window that has lost the source finds the target, and a script is told that its turn has moved', async ({
+  testbed,
+  expect,
+}) => {
+  const relay = (await testbed.relay()).url;
+  const network = testbed.own(await startFaultProxy(relay));
+  const [laptop, tower, phone] = [makeLaptop(testbed), testbed.machine(), testbed.device()];
+  const { at } = await testbed.pair({ remote: laptop, local: phone, via: { remote: relay, local: network.url } });
+  const { name } = await testbed.pair({ remote: tower, local: phone });
+  testbed.own(await startSshd(tower)).admit(laptop);
+  testbed.model.script('work', [
+    { text: `On it${PAUSE}.`, chunkSize: 1, calls: [{ tool: 'list', args: {} }] },
+    { text: 'Done.' },
+  ]);
+  const script = laptop.start(['--once', 'work']);
+  await script.says(/On it/);
+  const window = await open(phone, at, WIDE);
+  network.refuse();
+  network.reset();
+  await window.shows('reconnecting');
+  await window.send('meanwhile');
+
+  const [{ id }] = await owned(laptop);
+  const mover = laptop.start(['move', id, '--to-host', 'devbox']);
+  await mover.says(/Waiting for/);
+  testbed.gate.open();
+  expect((await mover.done).status).toBe(0);
+  await window.shows(new RegExp(`▌ meanwhile\\n.*Noted\\..*has moved to ${name}, and the window has followed`, 's'));
+  expect(testbed.prompts().filter((prompt) => prompt.includes('meanwhile'))).toHaveLength(1);
+  expect(await script.done).toMatchObject({ status: 1, stderr: expect.stringMatching(/went with it: `belay wait/) });
 });

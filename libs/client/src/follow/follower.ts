@@ -1,6 +1,6 @@
 // Takes a window to the machine that its conversation has moved to, or says why it cannot (M2).
 import { newId } from '@belay/conversation';
-import { Alarm, type Forwarding, Refusal } from '@belay/wire';
+import { Alarm, engineMessages, type Forwarding, Refusal, type Request, type Stream } from '@belay/wire';
 import type { ConversationList } from '../board/conversation-list.ts';
 import type { Greeting } from '../connection/engine-connection.ts';
 import { Replica } from '../device/replica-keys.ts';
@@ -28,8 +28,9 @@ export class Follower {
   readonly #context: MoveContext;
   readonly #retry: Alarm;
   #pursuit: Pursuit | undefined;
-  /** The connections to other machines that were asked for the conversation during this outage. */
-  #asked = new WeakSet<Greeting>();
+  /** The other machines' feeds, which are followed only while the open conversation's machine is out of reach. */
+  readonly #watches = new Map<Greeting, Stream>();
+  #session: Session | undefined;
   #isHeld = false;
   #isClosed = false;
 
@@ -57,13 +58,15 @@ export class Follower {
       this.#pursuit = { session, forwarding, stop: new AbortController(), failures: 0 };
       void this.#pursue(this.#pursuit);
     }
-    if (!isLost) this.#asked = new WeakSet();
-    else for (const list of this.#context.machines?.lists ?? []) this.#lookIn(list, session).catch(() => {});
+    if (!isLost || session !== this.#session) this.#endWatches();
+    this.#session = session;
+    if (isLost) for (const list of this.#context.machines?.lists ?? []) this.#lookIn(list, session).catch(() => {});
   }
 
   /** Follows nothing while `work` lasts, since a move that this window makes ends in its own way. */
   async holdDuring<T>(work: () => Promise<T>): Promise<T> {
     this.#isHeld = true;
+    this.#endWatches();
     this.#stop();
     try {
       return await work();
@@ -88,6 +91,7 @@ export class Follower {
 
   close(): void {
     this.#isClosed = true;
+    this.#endWatches();
     this.#stop();
   }
 
@@ -117,16 +121,18 @@ export class Follower {
   async #lookIn(list: ConversationList, session: Session): Promise<void> {
     const { conversation, engine } = session.replica.about;
     const greeting = list.isLive && list.engineId !== engine ? list.engine?.greeting : undefined;
-    if (!greeting) return;
-    const isListed = list.conversations?.some(
-      ({ id, moved, isOnlyHere }) => id === conversation && !moved && !isOnlyHere,
-    );
-    const isNew = !this.#asked.has(greeting);
-    this.#asked.add(greeting);
-    if (!isListed && !(isNew && (await isOwner(greeting, conversation)))) return;
+    if (!greeting || this.#watches.has(greeting)) return;
+    // The list itself may have only the conversations that are waiting.
+    const watch = greeting.connection.open<Request>({ type: 'watch' });
+    this.#watches.set(greeting, watch);
+    if (!(await isOwner(greeting, conversation)) && !(await waitForArrival(watch, conversation))) return;
     const machine = (await this.#context.directory.list()).find(({ address }) => address === list.options.machine);
-    if (machine && !this.#isHeld && !this.#isClosed && this.#context.window.session === session)
-      this.#arrive(session, machine);
+    if (machine && this.#watches.get(greeting) === watch) this.#arrive(session, machine);
+  }
+
+  #endWatches(): void {
+    for (const watch of this.#watches.values()) watch.end();
+    this.#watches.clear();
   }
 
   #arrive({ context }: Session, machine: DirectoryEntry, workspace?: string): void {
@@ -161,4 +167,12 @@ export class Follower {
     pursuit?.stop.abort();
     if (pursuit) this.#context.notices.setStanding(undefined);
   }
+}
+
+async function waitForArrival(watch: Stream, conversation: string): Promise<boolean> {
+  for await (const message of watch.read(engineMessages)) {
+    const summaries = message.type === 'conversations' ? message.conversations : [];
+    if (summaries.some(({ id, hasArrived }) => id === conversation && hasArrived)) return true;
+  }
+  return false;
 }
