@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { DeviceFiles, Forwards, ForwardsOptions, PickedFile, RemoteFiles, Viewer } from '@belay/client';
 import type { Captured } from '@belay/conversation';
-import type { Home } from '@belay/home';
+import { BufferCollector, type Home } from '@belay/home';
 import { completePath, pickFiles, pickPastedFiles } from './attachments/pick-files.ts';
 import { UploadSpool } from './attachments/upload-spool.ts';
 
@@ -17,6 +17,7 @@ interface DiskFiles extends DeviceFiles {
 export function diskFiles(home: Home, isRemote = false): DiskFiles {
   const folders = { cwd: process.cwd(), home: homedir() };
   const spool = new UploadSpool(join(home.root, 'outgoing'));
+  const garbage = new BufferCollector();
   return {
     spool,
     viewer: async (remote) => (await import('./remote/viewer.ts')).startViewer(remote, home, spool, process.env),
@@ -31,6 +32,7 @@ export function diskFiles(home: Home, isRemote = false): DiskFiles {
     },
     read: (copy, offset) => spool.read(copy, offset),
     release: (copy) => spool.release(copy),
+    passed: (bytes) => garbage.moved(bytes),
     async clipboardImage(): Promise<PickedFile> {
       const image = await (await import('./attachments/clipboard.ts')).readClipboardPng(process.env);
       return { source: await spool.storeBytes(image), name: 'clipboard.png', size: image.length, isTemporary: true };

@@ -2,6 +2,7 @@
 import { describeMoved, guideMove, type MoveDialogue, rememberEngine } from '@belay/client/follow';
 import { connectForMove, type MoveEnd, reach } from '@belay/client/move';
 import { SqliteDeviceStore } from '@belay/files';
+import { BufferCollector } from '@belay/home';
 import { deviceName } from '@belay/transports/local';
 import { final, Refusal } from '@belay/wire';
 import { canConfirm, confirm } from '../confirm.ts';
@@ -59,7 +60,9 @@ async function moveBetween(
     await remember(context, to, target);
     const routes = toHost === undefined ? [] : [{ via: 'ssh' as const, address: transport.machine ?? '' }];
     const dir = toHere ? undefined : to.dir || undefined;
-    const options = { conversation, source, target, routes, dir, environment, clock };
+    const garbage = new BufferCollector();
+    const passed = (bytes: number): void => garbage.moved(bytes);
+    const options = { conversation, source, target, routes, dir, environment, passed, clock };
     const moved = await guideMove(options, createDialogue(line, yes, signal), signal);
     line.show(undefined);
     print(describeMoved(moved, target.machine, toHere));

@@ -29,4 +29,6 @@ export interface DeviceFiles {
   /** Reads a copy in chunks. A chunk's buffer may be reused once the next chunk is requested. */
   read(copy: string, offset: number): AsyncIterable<Uint8Array>;
   release(copy: string): void;
+  /** Frees the buffers of a transfer that only passes through this device. */
+  passed?(bytes: number): void;
 }

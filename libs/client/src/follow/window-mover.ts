@@ -124,9 +124,10 @@ export class WindowMover {
     const options = await machine.prepare({ mayPrompt: true });
     const target = { engine: connectForMove(options), machine: machine.name };
     const ends = { source: this.#follower.source, target, routes: machine.route && [machine.route] };
+    const passed = (bytes: number): void => options.files?.passed?.(bytes);
     try {
       return await guideMove(
-        { ...ends, conversation, dir, environment: options.environment, clock },
+        { ...ends, conversation, dir, environment: options.environment, passed, clock },
         {
           showPlan: (lines) => {
             running.plan = lines;

@@ -13,6 +13,8 @@ export interface MoveOptions {
   readonly dir?: string;
   /** Give this only if the target is this machine: its tools then get this environment, as from a window. */
   readonly environment?: Readonly<Record<string, string>>;
+  /** Told of the bytes that pass through, for a runtime that would be slow to free their buffers by itself. */
+  passed?(bytes: number): void;
   readonly clock: Clock;
 }
 

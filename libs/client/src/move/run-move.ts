@@ -35,6 +35,11 @@ export async function runMove(plan: MovePlan, runOptions: RunOptions = {}): Prom
 async function commit(plan: MovePlan, { onProgress, signal }: RunOptions): Promise<Forwarding> {
   const { clock } = plan.options;
   let [sent, failures, advancedAt] = [0, 0, clock.now()];
+  const countSent = (bytes: number): number => {
+    plan.options.passed?.(bytes);
+    sent += bytes;
+    return sent;
+  };
   for (;;) {
     const move = newId();
     let mayBeStaged = false;
@@ -44,7 +49,7 @@ async function commit(plan: MovePlan, { onProgress, signal }: RunOptions): Promi
       onProgress?.(progress);
     };
     try {
-      return await passMessages(plan, { move, signal, report, countSent: (bytes) => (sent += bytes) });
+      return await passMessages(plan, { move, signal, report, countSent });
     } catch (error) {
       const committed = mayBeStaged ? await findCommit(plan, move) : undefined;
       if (committed) return committed;

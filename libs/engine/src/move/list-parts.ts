@@ -7,7 +7,8 @@ import type { Store } from '../store/store.ts';
 import { listAttachments, listFiles } from './list-attachments.ts';
 import { hashBytes, type MovedAttachment, type MovedState } from './part-formats.ts';
 
-const HISTORY_PART_LENGTH = 128 * 1024;
+/** Small enough that its text is no large object to V8, which would free it late. */
+const HISTORY_PART_LENGTH = 32 * 1024;
 const COMMENTS_PER_PART = 100;
 
 export type OutgoingPart = { readonly part: MovePart } & (

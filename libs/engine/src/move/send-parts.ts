@@ -5,7 +5,8 @@ import { type EngineMessage, MAX_OFFERED_PARTS, moveRefusals, refusals, type Str
 import type { OutgoingPart } from './list-parts.ts';
 import { freeBytes } from './part-formats.ts';
 
-const CHUNK_BYTES = 256 * 1024;
+/** One frame, so that no buffer waits for the rest of its message for long enough to reach the old generation. */
+const CHUNK_BYTES = 60 * 1024;
 /** An offer's parts wait in memory for a round trip, unless they can be read again. */
 const HELD_BYTES = 2 * 1024 * 1024;
 
