@@ -26,8 +26,15 @@ export async function rm(context: Context, id: string, flags: RemoveFlags): Prom
       remark(`Its queue held ${count(queued.length, 'message')} that never ran:`);
       print(queued.join('\n\n'));
     }
+    if (destination.machineName) await forgetApplied(context, conversation);
     return worktree?.outcome === 'failed' ? 1 : 0;
   });
+}
+
+/** Deletes what this device has kept in order to apply the conversation again, or to undo that. */
+async function forgetApplied({ home }: Context, conversation: string): Promise<void> {
+  const { sweepAppliedStores } = await import('@belay/checkpoints/apply-here');
+  sweepAppliedStores(home.root, Date.now(), conversation);
 }
 
 async function shouldRemoveWorktree(
@@ -37,7 +44,9 @@ async function shouldRemoveWorktree(
   if (choice === 'keep' || (!choice && !canConfirm())) return false;
   const hasWork = unsaved.length > 0;
   if (hasWork)
-    remark([`The worktree ${path} has work that is nowhere else:`, ...unsaved.map(sanitizeLine)].join('\n  '));
+    remark(
+      [`The worktree ${path} has work that is nowhere else on its machine:`, ...unsaved.map(sanitizeLine)].join('\n  '),
+    );
   if (choice === 'remove' && hasWork)
     throw final('unsaved-work', 'Nothing was removed: apply or push that work, or use --worktree discard or keep.');
   if (choice) return true;

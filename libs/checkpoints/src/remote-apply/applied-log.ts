@@ -1,13 +1,20 @@
 // What one checkout on this device has been given from each conversation on another machine.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { makeFolder, replaceFile } from '@belay/home';
-import { blobHash, type Version } from '../files/change.ts';
+import type { OfferedFile } from '@belay/wire';
+import { blobHash, isSame, type Version } from '../files/change.ts';
 import type { AppliedVersion } from '../store/worktree-table.ts';
 
 export interface LoggedVersion extends AppliedVersion {
   /** The file without the conversation's changes, as the other machine had it then. */
   readonly start: Version | undefined;
+}
+
+/** Keeps the version as it was offered, which may have other line endings than the one that was merged. */
+export function toLogged(applied: AppliedVersion, offered: OfferedFile | undefined): LoggedVersion {
+  const merged = applied.merged ?? (isSame(applied.version, offered?.to) ? undefined : applied.version);
+  return { ...applied, version: offered?.to, merged, start: offered?.from };
 }
 
 export class AppliedLog {
@@ -31,6 +38,14 @@ export class AppliedLog {
 
   add(conversation: string, versions: readonly LoggedVersion[]): void {
     replaceFile(join(this.#folder, conversation), JSON.stringify([...this.read(conversation), ...versions]));
+  }
+
+  /** Returns whether that was the last conversation. */
+  forget(conversation: string): boolean {
+    const all = this.#list();
+    if (!all.includes(conversation)) return false;
+    rmSync(join(this.#folder, conversation));
+    return all.length === 1;
   }
 
   /** The blobs that later merges start from. */

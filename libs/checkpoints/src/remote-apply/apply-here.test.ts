@@ -1,12 +1,14 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { type OfferedFile, refusals, systemClock } from '@belay/wire';
 import { expect, test } from 'vitest';
 import { hashBlob } from '../git/loose-objects.ts';
+import { DAY_MS } from '../limits.ts';
 import { contents, createWorkspace, type TestWorkspace } from '../test-workspace.ts';
 import { createTarget, move } from '../transfer/test-move.ts';
 import { addWorktree, createRepository, FORK, lines } from '../worktree/test-worktree.ts';
-import { type ApplyHereOptions, applyHere, type Offer, readOffer } from './apply-here.ts';
+import { type ApplyHereOptions, applyHere, type Offer, readOffer, sweepAppliedStores } from './apply-here.ts';
 
 function cloneOf(source: TestWorkspace) {
   const device = createWorkspace();
@@ -35,17 +37,14 @@ async function apply(device: TestWorkspace, open: () => Promise<Offer>, options:
     confirm: async (question) => Boolean(Object.assign(seen, question)),
     async withOffer(use) {
       const offer = await open();
-      async function* watch(blob: AsyncIterable<Uint8Array>) {
-        for await (const chunk of blob) {
-          seen.crossed += Buffer.from(chunk).toString();
-          yield chunk;
-        }
-      }
       return use({
         ...offer,
         origin: { ...offer.origin, conversation: 'one' },
         async *read(hashes) {
-          for await (const blob of offer.read(hashes)) yield watch(blob);
+          for await (const blob of offer.read(hashes)) {
+            seen.crossed += inflateRawSync(blob).toString();
+            yield blob;
+          }
         },
       });
     },
@@ -151,7 +150,7 @@ test('M3: unsafe changes are refused whole, and protected ones are a question de
       origin,
       list: async () => [{ name: 'fine', to: version('fine\n') }, ...files],
       async *read(hashes) {
-        for (const hash of hashes) yield ReadableStream.from([blobs.get(hash) ?? Buffer.alloc(0)]);
+        for (const hash of hashes) yield deflateRawSync(blobs.get(hash) ?? '');
       },
     });
   const to = version('theirs\n');
@@ -220,4 +219,58 @@ test('a conversation that was applied from afar and then moves back applies only
   expect(laptop.read('text')).toBe(lines({ 1: 'first' }));
   await back.command('/apply --yes');
   expect(laptop.read('text')).toBe(lines({ 1: 'second' }));
+});
+
+test('line endings that git converts on one machine only are no conflict, and a change of them is applied', async () => {
+  const crlf = (text: string) => text.replaceAll('\n', '\r\n');
+  const source = createRepository({ text: lines(), gone: 'gone\n' });
+  const device = createWorkspace();
+  device.git('clone', '-c', 'core.autocrlf=true', source.workspace, '.');
+  const task = await addWorktree(source);
+  const offer = offerOf(source, task.info);
+  task.write({ text: lines({ 10: 'task' }), gone: null, added: lines(), script: 'run\n' });
+  await apply(device, offer);
+  expect([device.read('text'), device.has('gone')]).toEqual([crlf(lines({ 10: 'task' })), false]);
+  expect((await apply(device, offer)).said).toContain('nothing to apply');
+
+  device.write({ text: crlf(lines({ 1: 'own', 10: 'task' })), added: crlf(lines()) });
+  task.write({ text: lines({ 10: 'again' }), added: lines({ 10: 'again' }), script: 'run\r\n' });
+  await apply(device, offer);
+  expect(['text', 'added', 'script'].map(device.read)).toEqual(
+    [lines({ 1: 'own', 10: 'again' }), lines({ 10: 'again' }), 'run\n'].map(crlf),
+  );
+});
+
+test('a folder that is no repository gets back what was done after it moved, and no other folder does', async () => {
+  const [laptop, devbox] = [createWorkspace(), createTarget()];
+  laptop.write({ text: lines(), '.env': 'mine\n' });
+  const there = await move(laptop, devbox, { conversation: 'one' });
+  there.write({ text: lines({ 10: 'task' }), added: 'added\n', '.env': 'theirs\n' });
+  laptop.write({ text: lines({ 1: 'own' }) });
+  const offer = offerOf(devbox, there.info);
+  expect((await apply(createWorkspace(), offer)).said).toContain('did not move from');
+  await apply(laptop, offer);
+  expect(laptop.read('.env')).toBe('mine\n');
+  there.write({ '.env': null });
+  await apply(laptop, offer);
+  expect(['text', 'added', '.env'].map(laptop.read)).toEqual([lines({ 1: 'own', 10: 'task' }), 'added\n', 'mine\n']);
+  await apply(laptop, offer, { flags: { undo: true } });
+  expect([laptop.read('text'), laptop.has('added')]).toEqual([lines({ 1: 'own' }), false]);
+});
+
+test("a checkout's store is deleted with the checkout, with its last conversation, or after 30 days", async () => {
+  const source = createRepository({ text: 'one\n' });
+  await source.turn({ text: 'two\n' });
+  const [gone, device] = [cloneOf(source), cloneOf(source)];
+  const { home } = device;
+  const countAfter = (days: number, removed?: string) => {
+    sweepAppliedStores(home.root, Date.now() + days * DAY_MS, removed);
+    return fs.readdirSync(join(home.root, 'applied')).length;
+  };
+  await apply(gone, offerOf(source), { home });
+  fs.rmSync(gone.workspace, { recursive: true });
+  await apply(device, offerOf(source));
+  expect([countAfter(29), countAfter(0, 'other'), countAfter(0, 'one')]).toEqual([1, 1, 0]);
+  await apply(device, offerOf(source));
+  expect([countAfter(0), countAfter(31)]).toEqual([1, 0]);
 });

@@ -14,11 +14,12 @@ import { Expiry } from '../store/expiry.ts';
 import { WorkspaceQueue } from '../store/workspace-queue.ts';
 import { Application, undoApply } from '../worktree/application.ts';
 import { AppliedLog } from './applied-log.ts';
-import { appliedStorePath } from './applied-store.ts';
+import { appliedStorePath, markUsed, sweepAppliedStores } from './applied-store.ts';
 import { receiveChanges } from './incoming-source.ts';
 import type { Offer } from './offer.ts';
 import { remoteApplyRefusals } from './refusals.ts';
 
+export { sweepAppliedStores } from './applied-store.ts';
 export type { Offer } from './offer.ts';
 export { readOffer } from './stream-offer.ts';
 
@@ -50,8 +51,7 @@ export interface ApplyHereOptions {
 /** Resolves with what to tell the user, or with undefined if they said no. Rejects with a refusal if it failed. */
 export async function applyHere(options: ApplyHereOptions): Promise<string | undefined> {
   const { home, clock, settings, folder } = options;
-  const checkout = findCheckoutRoot(realPath(folder));
-  if (!checkout) throw remoteApplyRefusals.noCheckout(folder);
+  const checkout = findCheckoutRoot(realPath(folder)) ?? realPath(folder);
   const root = makeFolder(appliedStorePath(home.root, checkout));
   const lock = takeLock(join(root, 'lock'));
   if (!lock) throw remoteApplyRefusals.alreadyApplying(checkout);
@@ -59,6 +59,7 @@ export async function applyHere(options: ApplyHereOptions): Promise<string | und
   rmSync(previews, { recursive: true, force: true });
   const [catalogue, log] = [new Catalogue(join(root, 'catalogue.db')), new AppliedLog(join(root, 'conversations'))];
   try {
+    markUsed(root, checkout);
     const policies = new PolicyCache(home.policy);
     const queue = new WorkspaceQueue({ ...options, policies: (workspace) => policies.inForce(workspace) }, root);
     const expiry = new Expiry(catalogue, queue, clock, RETENTION, () => log.listBlobs());
@@ -67,6 +68,7 @@ export async function applyHere(options: ApplyHereOptions): Promise<string | und
     await expiry
       .afterGrowth(checkout, settings)
       .then(() => expiry.expireByAge(settings))
+      .then(() => sweepAppliedStores(home.root, clock.now()))
       .catch(() => {});
     return result;
   } finally {

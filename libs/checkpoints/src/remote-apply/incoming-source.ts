@@ -1,18 +1,18 @@
 // Fetches the changes that another machine offers, and presents them as the source of an apply.
 import { basename, join } from 'node:path';
 import type { Turn } from '@belay/agent';
-import { foldCase, isInGitFolder } from '@belay/workspace';
+import { findCheckoutRoot, foldCase, isInGitFolder } from '@belay/workspace';
 import { decodeName, type FileName, isUnder } from '../files/file-name.ts';
 import { formatNames } from '../format.ts';
 import { Git, undefinedOnFailure } from '../git/git.ts';
 import type { Recorder } from '../record/recorder.ts';
 import type { ApplySource, Merge } from '../worktree/application.ts';
-import type { AppliedLog } from './applied-log.ts';
+import { type AppliedLog, toLogged } from './applied-log.ts';
 import type { Offer } from './offer.ts';
 import { planIncoming } from './plan-incoming.ts';
 import { checkOfferedFiles, fetchVersions } from './receive.ts';
 import { remoteApplyRefusals } from './refusals.ts';
-import { findSharedCommit, sharesRemote } from './related.ts';
+import { findSharedCommit, identifyFolder, sharesRemote } from './related.ts';
 
 interface Wording {
   readonly machine: string;
@@ -30,7 +30,11 @@ export async function receiveChanges(
   const { workspace, signal } = turn;
   const git = Git.withUserConfig(workspace, turn.settings());
   const sharedCommit = await findSharedCommit(git, origin);
-  if (!sharedCommit && !(await sharesRemote(git, origin))) throw remoteApplyRefusals.unrelated(workspace, machine);
+  if (!sharedCommit && origin.firstFolder !== identifyFolder(workspace) && !(await sharesRemote(git, origin))) {
+    if (origin.commits.length === 0) throw remoteApplyRefusals.otherFolder(workspace);
+    if (!findCheckoutRoot(workspace)) throw remoteApplyRefusals.noCheckout(workspace);
+    throw remoteApplyRefusals.unrelated(workspace, machine);
+  }
   const logged = log.read(origin.conversation);
   const given = new Set(logged.map(({ name }) => name));
   const offered = await offer.list([...given]);
@@ -42,7 +46,7 @@ export async function receiveChanges(
 
   const label = `conversation ${origin.conversation.slice(0, 8)} on ${machine}`;
   const withheld = offered.flatMap(({ name, isWithheld }) => (isWithheld ? name : []));
-  const starts = new Map(files.map(({ name, from }) => [name, from]));
+  const byName = new Map(files.map((file) => [file.name, file]));
   return {
     label,
     place: `This changes the checkout on this device, and nothing on ${machine}.`,
@@ -63,7 +67,7 @@ export async function receiveChanges(
     record: ({ plan }) =>
       log.add(
         origin.conversation,
-        plan.applied.map((each) => ({ ...each, start: starts.get(each.name) })),
+        plan.applied.map((each) => toLogged(each, byName.get(each.name))),
       ),
   };
 }

@@ -1,6 +1,8 @@
 // The engine's side of an apply on another machine: the changes that `belay diff` shows, and their files' contents.
-import { createReadStream, renameSync, rmSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { promisify } from 'node:util';
+import { deflateRaw } from 'node:zlib';
 import { makeFolder } from '@belay/home';
 import type { OfferedFile, OfferOrigin } from '@belay/wire';
 import { findCheckoutRoot } from '@belay/workspace';
@@ -19,8 +21,8 @@ export interface Offer {
   readonly origin: OfferOrigin;
   /** The list also has those of the `applied` files that have been changed back. */
   list(applied: readonly FileName[]): Promise<OfferedFile[]>;
-  /** Yields the blobs in order. Read each one to its end before the next. */
-  read(hashes: readonly string[]): AsyncIterable<AsyncIterable<Uint8Array>>;
+  /** Yields the blobs in order, each compressed with raw deflate. */
+  read(hashes: readonly string[]): AsyncIterable<Uint8Array>;
 }
 
 export const listVersions = ({ from, to, shared }: OfferedFile): Version[] =>
@@ -29,13 +31,15 @@ export const listVersions = ({ from, to, shared }: OfferedFile): Version[] =>
 export async function createOffer(recorder: Recorder, conversation: string, workspace: Scope): Promise<Offer> {
   const source = findSource(recorder, conversation, workspace);
   const { scope, isPartial, isShared } = source;
-  const top = findCheckoutRoot(scope.workspace);
-  const identity = top && (await identifyRepository(top, scope.settings()));
-  if (!top || !identity) throw remoteApplyRefusals.noSourceCheckout(scope.workspace);
+  const firstFolder = recorder.catalogue.worktrees.get(scope.workspace)?.arrival?.firstFolder;
+  const root = findCheckoutRoot(scope.workspace);
+  const top = firstFolder ? scope.workspace : root;
+  const identity = root && root === top ? await identifyRepository(root, scope.settings()) : undefined;
+  if (!top || !(identity || firstFolder)) throw remoteApplyRefusals.noSourceCheckout(scope.workspace);
   const prefix = encodeName(relative(top, scope.workspace).replace(/[^/]$/, '$&/'));
   let offered = new Set<string>();
   return {
-    origin: { conversation, isPartial, isShared, ...identity },
+    origin: { conversation, isPartial, isShared, firstFolder, commits: [], remotes: [], ...identity },
     async list(applied): Promise<OfferedFile[]> {
       const own = applied.flatMap((name) => (name.startsWith(prefix) ? name.slice(prefix.length) : []));
       const files = await recorder.queue.runIn(scope, undefined, (context) =>
@@ -44,7 +48,7 @@ export async function createOffer(recorder: Recorder, conversation: string, work
       offered = new Set(files.flatMap(listVersions).map(({ hash }) => hash));
       return files.map((file) => ({ ...file, name: prefix + file.name }));
     },
-    async *read(hashes): AsyncGenerator<AsyncIterable<Uint8Array>> {
+    async *read(hashes): AsyncGenerator<Uint8Array> {
       // The repository also has ignored files (W3).
       if (!hashes.every((hash) => offered.has(hash))) throw remoteApplyRefusals.damaged();
       if (hashes.length === 0) return;
@@ -54,7 +58,7 @@ export async function createOffer(recorder: Recorder, conversation: string, work
         await recorder.queue.runIn(scope, undefined, ({ repo }) =>
           repo.unpack(hashes, async (unpacked) => renameSync(unpacked, folder)),
         );
-        for (const hash of hashes) yield createReadStream(join(folder, hash));
+        for (const hash of hashes) yield promisify(deflateRaw)(readFileSync(join(folder, hash)), { level: 3 });
       } finally {
         rmSync(folder, { recursive: true, force: true });
       }

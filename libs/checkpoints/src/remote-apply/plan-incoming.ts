@@ -12,6 +12,7 @@ import type { WorkspaceContext } from '../store/workspace-queue.ts';
 import type { AppliedVersion } from '../store/worktree-table.ts';
 import { type MergePlan, planMerge } from '../worktree/plan-merge.ts';
 import type { LoggedVersion } from './applied-log.ts';
+import { matchLineEndings } from './line-endings.ts';
 import { checkChanges } from './receive.ts';
 import { remoteApplyRefusals } from './refusals.ts';
 
@@ -26,7 +27,8 @@ export interface Incoming {
   readonly label: string;
 }
 
-export async function planIncoming(context: WorkspaceContext, now: Snapshot, incoming: Incoming): Promise<MergePlan> {
+export async function planIncoming(context: WorkspaceContext, now: Snapshot, offered: Incoming): Promise<MergePlan> {
+  const incoming = { ...offered, ...(await matchLineEndings(context, offered.files, offered.logged)) };
   const { workspace, filter } = context;
   const readCurrent = createCurrentReader(workspace);
   const logged = Map.groupBy(incoming.logged, ({ name }) => name);
@@ -99,7 +101,9 @@ async function resembles(repo: SnapshotRepo, ours: Version, theirs: Version): Pr
 /** `foreign` are the files here that the changes would overwrite, and that did not come from the conversation. */
 async function refuseUntracked({ workspace, settings }: WorkspaceContext, foreign: readonly FileName[]): Promise<void> {
   if (foreign.length === 0) return;
-  const tracked = new Set(await Git.withUserConfig(workspace, settings).records(['ls-files', '-z']));
+  const tracked = new Set(
+    await undefinedOnFailure(Git.withUserConfig(workspace, settings).records(['ls-files', '-z'])),
+  );
   const names = foreign.filter((name) => !tracked.has(name));
   if (names.length > 0) throw remoteApplyRefusals.inTheWay(workspace, formatNames(names));
 }

@@ -2,12 +2,13 @@
 // It writes nothing in the checkout, so a refusal or a lost connection leaves that as it was (M3).
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { inflateRawSync } from 'node:zlib';
 import type { OfferedFile } from '@belay/wire';
 import { MAX_FILE_MIB } from '@belay/workspace';
 import { asFile, type Change, isSame, SYMLINK } from '../files/change.ts';
 import type { FileName } from '../files/file-name.ts';
 import { createCurrentReader } from '../files/read-current.ts';
-import { Git } from '../git/git.ts';
+import { Git, undefinedOnFailure } from '../git/git.ts';
 import { hashBlob } from '../git/loose-objects.ts';
 import {
   checkIncomingTree,
@@ -59,47 +60,53 @@ export async function fetchVersions(
   wasApplied: (file: OfferedFile) => boolean,
 ): Promise<void> {
   const { repo, workspace, signal } = context;
-  const readCurrent = createCurrentReader(workspace);
   const needed = new Set<string>();
-  for await (const file of timeSlice(files, signal)) {
-    const { version, bytes } = readCurrent(file.name) ?? {};
-    const isThere = file.to && isSame(file.to, version) && !wasApplied(file);
-    for (const { hash } of isThere && file.to ? [file.to] : listVersions(file)) needed.add(hash);
-    if (bytes && version && needed.has(version.hash)) repo.put(bytes);
+  async function* readOwn(): AsyncGenerator<Buffer> {
+    const readCurrent = createCurrentReader(workspace);
+    for await (const file of timeSlice(files, signal)) {
+      const { version, bytes } = readCurrent(file.name) ?? {};
+      const isThere = file.to && isSame(file.to, version) && !wasApplied(file);
+      for (const { hash } of isThere && file.to ? [file.to] : listVersions(file)) needed.add(hash);
+      if (bytes && version && needed.has(version.hash)) yield bytes;
+    }
   }
   const dropStored = async (): Promise<string[]> => {
     for (const hash of (await repo.measureBlobs([...needed])).keys()) needed.delete(hash);
     return [...needed];
   };
+  await repo.putAll(readOwn());
   await copyFromHistory(context, await dropStored());
-  const wanted = await dropStored();
+  await repo.putAll(download(offer, await dropStored()));
+}
+
+async function* download(offer: Offer, hashes: readonly string[]): AsyncGenerator<Buffer> {
+  const missing = new Set(hashes);
   let total = 0;
-  for await (const blob of offer.read(wanted)) {
-    const bytes = await readWhole(blob);
+  for await (const blob of offer.read(hashes)) {
+    const bytes = inflate(blob);
     total += bytes.length;
     if (total > MAX_NEW_MIB * MIB) throw remoteApplyRefusals.tooLarge(`over ${MAX_NEW_MIB} MiB of files`);
-    if (!needed.delete(hashBlob(bytes))) throw remoteApplyRefusals.damaged();
-    repo.put(bytes);
+    if (!missing.delete(hashBlob(bytes))) throw remoteApplyRefusals.damaged();
+    yield bytes;
   }
-  if (needed.size > 0) throw remoteApplyRefusals.damaged();
+  if (missing.size > 0) throw remoteApplyRefusals.damaged();
 }
 
 async function copyFromHistory(context: WorkspaceContext, hashes: readonly string[]): Promise<void> {
   const { workspace, settings, signal, repo } = context;
   const git = Git.withUserConfig(workspace, settings).with({ signal });
   const toLines = (list: readonly string[]): Buffer => Buffer.from(list.map((hash) => `${hash}\n`).join(''));
-  const rows = (await git.run(['cat-file', '--batch-check'], toLines(hashes))).matchAll(/^(\w{40}) blob (\d+)$/gm);
+  const listed = (await undefinedOnFailure(git.run(['cat-file', '--batch-check'], toLines(hashes)))) ?? '';
+  const rows = listed.matchAll(/^(\w{40}) blob (\d+)$/gm);
   const found = [...rows].flatMap(([, hash = '', size]) => (Number(size) <= MAX_FILE_MIB * MIB ? hash : []));
   if (found.length > 0) await git.run(['pack-objects', '--window=0', '-q', repo.packPrefix()], toLines(found));
 }
 
-async function readWhole(blob: AsyncIterable<Uint8Array>): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of blob) {
-    size += chunk.length;
-    if (size > MAX_FILE_MIB * MIB) throw remoteApplyRefusals.tooLarge(`a file of over ${MAX_FILE_MIB} MiB`);
-    if (chunk.length > 0) chunks.push(chunk);
+function inflate(blob: Uint8Array): Buffer {
+  try {
+    return inflateRawSync(blob, { maxOutputLength: MAX_FILE_MIB * MIB });
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw remoteApplyRefusals.damaged();
+    throw remoteApplyRefusals.tooLarge(`a file of over ${MAX_FILE_MIB} MiB`);
   }
-  return Buffer.concat(chunks);
 }

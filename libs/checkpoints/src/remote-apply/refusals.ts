@@ -16,6 +16,12 @@ export const remoteApplyRefusals = {
       `The conversation works in ${workspace}, which is not in a git checkout with a commit, so its changes cannot ` +
         'be matched to one: `belay diff` prints them as a patch.',
     ),
+  otherFolder: (folder: string): Refusal =>
+    final(
+      'unrelated',
+      `The conversation's folder has no commit, and did not move from ${folder}, so nothing was applied: run belay ` +
+        'in the folder that it first moved from, or use `belay diff`, which prints the changes as a patch.',
+    ),
   unrelated: (checkout: string, machine: string): Refusal =>
     final(
       'unrelated',

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { Environment } from '@belay/home';
 import { MAX_OFFERED_COMMITS, MAX_OFFERED_REMOTES, type OfferOrigin } from '@belay/wire';
-import { Git } from '../git/git.ts';
+import { Git, undefinedOnFailure } from '../git/git.ts';
 
 const LATEST_COMMITS = 200;
 
@@ -18,10 +18,14 @@ export async function identifyRepository(top: string, settings: Environment): Pr
   return { commits, remotes: (await hashRemotes(git)).slice(0, MAX_OFFERED_REMOTES) };
 }
 
+/** A folder that has no commit can only be known by its real path. */
+export const identifyFolder = (path: string): string => createHash('sha256').update(path).digest('hex');
+
 /** Returns the newest of the other repository's commits that this one has. */
 export async function findSharedCommit(git: Git, { commits }: Identity): Promise<string | undefined> {
-  const found = await git.run(['cat-file', '--batch-check'], Buffer.from(commits.map((each) => `${each}\n`).join('')));
-  return /^(\w+) commit /m.exec(found)?.[1];
+  const lines = Buffer.from(commits.map((each) => `${each}\n`).join(''));
+  const found = await undefinedOnFailure(git.run(['cat-file', '--batch-check'], lines));
+  return /^(\w+) commit /m.exec(found ?? '')?.[1];
 }
 
 /** Two shallow clones may have no commit in common. */

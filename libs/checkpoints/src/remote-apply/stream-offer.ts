@@ -9,11 +9,14 @@ import {
   type Stream,
   toOfferPages,
 } from '@belay/wire';
+import { MAX_FILE_MIB } from '@belay/workspace';
 import { MAX_FILES, MIB } from '../limits.ts';
 import type { Offer } from './offer.ts';
 import { remoteApplyRefusals } from './refusals.ts';
 
 const MAX_NAME_MIB = 32;
+/** Compression makes some files slightly larger. */
+const MAX_BLOB_MIB = MAX_FILE_MIB + 1;
 
 export async function readOffer(stream: Pick<Stream<OfferReply>, 'read' | 'send'>, machine: string): Promise<Offer> {
   const messages = stream.read(engineMessages);
@@ -26,10 +29,16 @@ export async function readOffer(stream: Pick<Stream<OfferReply>, 'read' | 'send'
     for (const items of toOfferPages(list)) stream.send({ type, items });
     stream.send({ type: 'listed' });
   };
-  async function* readBlob(): AsyncGenerator<Uint8Array> {
-    for (let part = await next('chunk', 'blob-end'); part.type === 'chunk'; part = await next('chunk', 'blob-end'))
-      yield part.data;
-  }
+  const readBlob = async (): Promise<Uint8Array> => {
+    const chunks: Uint8Array[] = [];
+    for (let size = 0; ; ) {
+      const part = await next('chunk', 'blob-end');
+      if (part.type === 'blob-end') return Buffer.concat(chunks);
+      size += part.data.length;
+      if (part.data.length === 0 || size > MAX_BLOB_MIB * MIB) throw remoteApplyRefusals.damaged();
+      chunks.push(part.data);
+    }
+  };
   const origin = await next('offer').catch((error: unknown) => {
     throw codeOf(error) === refusals.unsupported().code ? remoteApplyRefusals.olderEngine(machine) : error;
   });
@@ -46,7 +55,7 @@ export async function readOffer(stream: Pick<Stream<OfferReply>, 'read' | 'send'
           throw remoteApplyRefusals.tooLarge('too many files');
       }
     },
-    async *read(hashes): AsyncGenerator<AsyncIterable<Uint8Array>> {
+    async *read(hashes): AsyncGenerator<Uint8Array> {
       sendList('wanted-blobs', hashes);
       for (const _ of hashes) yield readBlob();
     },

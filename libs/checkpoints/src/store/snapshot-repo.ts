@@ -81,6 +81,20 @@ export class SnapshotRepo {
     return writeObject(this.root, bytes);
   }
 
+  /** Far quicker than `put` for many blobs. If `blobs` fails, those that it gave until then are still stored. */
+  async putAll(blobs: AsyncIterable<Uint8Array>): Promise<void> {
+    const failures: unknown[] = [];
+    async function* toCommands(): AsyncGenerator<Buffer> {
+      try {
+        for await (const bytes of blobs) yield Buffer.concat([Buffer.from(`blob\ndata ${bytes.length}\n`), bytes]);
+      } catch (error) {
+        failures.push(error);
+      }
+    }
+    await this.#git.with({ config: ['pack.compression=1'] }).run(['fast-import', '--quiet', '--depth=0'], toCommands());
+    if (failures.length > 0) throw failures[0];
+  }
+
   /** The repository's size on disk, in bytes. */
   async size(): Promise<number> {
     const counts = (await this.#git.run(['count-objects', '-v'])).matchAll(/^size.*: (\d+)$/gm);

@@ -49,6 +49,8 @@ export interface Arrival {
   readonly move: string;
   /** Identifies what was landed. */
   readonly digest: string;
+  /** If the work first moved out of a folder that had no commit, what identifies that folder. */
+  readonly firstFolder?: string;
   /** The last commit that it shared with its main checkout here, and a tree of that commit's files. */
   readonly inClone?: { readonly commit: string; readonly tree: string };
 }

@@ -5,6 +5,7 @@ import { decodeName, encodeName, type FileName, formatName, statName } from '../
 import type { PathFilter } from '../files/path-filter.ts';
 import { formatNames } from '../format.ts';
 import type { Git } from '../git/git.ts';
+import { identifyFolder } from '../remote-apply/related.ts';
 import type { Worktree } from '../store/worktree-table.ts';
 import { listProtected } from '../worktree/application.ts';
 import { MAX_NAMED } from './limits.ts';
@@ -33,12 +34,13 @@ export async function describeSource(source: Source): Promise<WorkspaceDescripti
   const [project, home] = [worktree?.main ?? top, realPath(source.userHome)];
   const repository = source.repository ? await describeRepository(git, source.repository, survey.head) : undefined;
   const arriving = [...survey.written, ...survey.staged.flatMap(({ name, to }) => (to ? name : []))];
-  const names = listProtected({ workspace: top, filter }, [...new Set(arriving)]);
+  const names = listProtected({ workspace: top, filter }, [...new Set([...arriving, ...(await listUnpushed(source))])]);
   const more = names.length > MAX_NAMED ? [`${names.length - MAX_NAMED} more`] : [];
   const unpushed = survey.head && (await git.run(['rev-list', '--count', survey.head, '--not', '--remotes', '--']));
   return {
     name: basename(project),
     homePath: contains(home, project) ? relative(home, project) : undefined,
+    firstFolder: worktree?.arrival?.firstFolder ?? (survey.head ? undefined : identifyFolder(top)),
     subfolder: relative(top, workspace),
     repository,
     bytes: { ...survey.bytes, history: repository ? await measureHistory(git) : 0 },
@@ -57,6 +59,14 @@ async function describeRepository(git: Git, folder: string, head?: string): Prom
   const ends = head && traits.shallow.length > 0 ? await git.run(['rev-list', '--max-parents=0', head, '--']) : '';
   const shallow = fromLines(ends).filter((commit) => traits.shallow.includes(commit));
   return { ...traits, shallow, remotes: keepSafeRemotes(await readRemotes(git)), head, branch, commits };
+}
+
+/** Lists the files that commits which no remote has add or change. With no remote, there is nothing to compare with. */
+async function listUnpushed({ git, survey: { head } }: Source): Promise<FileName[]> {
+  const walk = head && (await git.run(['rev-list', '--boundary', head, '--not', '--remotes', '--']));
+  const pushed = /^-(\w+)$/m.exec(walk ?? '')?.[1];
+  if (!head || !pushed) return [];
+  return git.records(['diff-tree', '-r', '-z', '--name-only', '--diff-filter=d', pushed, head]);
 }
 
 async function measureHistory(git: Git): Promise<number> {

@@ -61,7 +61,7 @@ export const scratchPathOf = ({ repository, path }: Worktree): string =>
 export async function reserveLanding(recorder: Recorder, request: LandRequest, homes: Homes): Promise<Worktree> {
   const { worktrees } = recorder.catalogue;
   const { move, plan, manifest } = request;
-  const { repository: described, subfolder } = manifest.workspace;
+  const { repository: described, subfolder, firstFolder } = manifest.workspace;
   const settings = request.settings();
   const shared = plan.clone && (await findRepository(plan.clone, settings));
   if (plan.clone && !shared) throw worktreeRefusals.mainGone(plan.clone);
@@ -78,7 +78,7 @@ export async function reserveLanding(recorder: Recorder, request: LandRequest, h
   const worktree: Worktree = {
     ...{ conversation: toPendingKey(move), path, subfolder, branch, main: plan.clone ?? path },
     ...{ repository: shared ?? (described ? join(path, '.git') : ''), commit: described?.head ?? '' },
-    ...{ applied: [], state: 'making', warnings: [], arrival: { move, digest: digestManifest(manifest) } },
+    ...{ applied: [], state: 'making', warnings: [], arrival: { move, digest: digestManifest(manifest), firstFolder } },
   };
   worktrees.add(worktree);
   return worktree;

@@ -28,6 +28,8 @@ export const workspaceDescriptionSchema = z.object({
   /** The name of the project's top folder, and its path if that is under the home folder. */
   name: text,
   homePath: z.optional(text),
+  /** If the work has no commit, or had none when it first moved, a hash of the path of the folder it began in. */
+  firstFolder: z.optional(hash),
   /** The workspace, relative to the top folder. */
   subfolder: text,
   repository: z.optional(repositorySchema),
@@ -35,7 +37,7 @@ export const workspaceDescriptionSchema = z.object({
   bytes: z.object({ history: count, files: count, uncommitted: count }),
   uncommittedFiles: count,
   unpushedCommits: count,
-  /** The uncommitted files that run by themselves or configure an agent. The mover asks before they go (M3). */
+  /** The uncommitted and unpushed files that run by themselves or configure an agent. The mover asks before they go (M3). */
   protectedFiles: list(text, MAX_NAMED + 1),
   /** A sentence for each kind of thing that does not move. */
   staysBehind: list(text, 20),

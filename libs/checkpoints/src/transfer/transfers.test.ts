@@ -288,3 +288,10 @@ test('a merge in progress, and a folder that will not do, are refused with the c
   source.git('merge', '--no-commit', 'side');
   await refused(undefined, 'git merge --abort');
 });
+
+test('M3: a protected file in an unpushed commit is named, and one that a remote has is not', async () => {
+  const source = createClone(createRepository({ '.vscode/tasks.json': '{}' }));
+  source.write({ '.envrc': 'export A=1\n' });
+  source.commit();
+  expect((await source.subject.transfers.describe(toScope(source))).protectedFiles).toEqual(['.envrc']);
+});

@@ -20,7 +20,7 @@ export const describeRemoval = ({ turn }: BoardRow): string =>
 export function describeWorktreeRemoval({ path, branch, unsaved }: WorktreeState): string {
   const question = `Remove the worktree ${path} and the branch ${branch} too?`;
   if (unsaved.length === 0) return `${question} No work would be lost.`;
-  return [question, 'It has work that is nowhere else:', ...unsaved].join('\n');
+  return [question, 'It has work that is nowhere else on its machine:', ...unsaved].join('\n');
 }
 
 /** Pass the row that `describeRemoval` described, so that a turn which has started since is not stopped unasked. */

@@ -22,6 +22,8 @@ const origin = z.object({
   commits: z.array(z.string().check(z.regex(/^[0-9a-f]{40,64}$/))).check(z.maxLength(MAX_OFFERED_COMMITS)),
   /** A hash of the address of each git remote, since an address may hold a password. */
   remotes: z.array(hashSchema).check(z.maxLength(MAX_OFFERED_REMOTES)),
+  /** If the work moved out of a folder that had no commit, a hash of that folder's path. */
+  firstFolder: z.optional(hashSchema),
   /** Others work in the same folder, and their edits are in both versions of a file. */
   isShared: z.boolean(),
   /** The earliest changes are missing, because their checkpoints have expired. */
@@ -51,7 +53,7 @@ export const applyRequests = {
 export const offerReplies = {
   /** The files that this checkout has been given before. Answered with `offered-files`, and then `listed`. */
   'applied-files': z.object({ items: page(name) }),
-  /** Answered, for each blob in turn, with chunks and then `blob-end`. */
+  /** Answered, for each blob in turn, with chunks of it in raw deflate, and then `blob-end`. */
   'wanted-blobs': z.object({ items: page(blob) }),
   listed: nothing,
 };

@@ -6,6 +6,7 @@ import { type ChangeNeeds, openChanges } from './read-changes.ts';
 
 /** Two versions and a shared one, for the most files that a checkpoint records. */
 const MAX_LISTED = 300_000;
+const CHUNK_BYTES = 64 * 1024;
 
 export const offerChanges: StreamHandler<'offer-changes', ChangeNeeds> = async (context, request) => {
   const { caller, conversations, store, stream } = context;
@@ -33,9 +34,9 @@ export const offerChanges: StreamHandler<'offer-changes', ChangeNeeds> = async (
   if (!wanted) return;
   await caller.withHeartbeat(async () => {
     for await (const blob of offer.read(wanted)) {
-      for await (const data of blob) {
+      for (let at = 0; at < blob.length; at += CHUNK_BYTES) {
         if (!stream.open) return;
-        stream.send({ type: 'chunk', data });
+        stream.send({ type: 'chunk', data: blob.subarray(at, at + CHUNK_BYTES) });
         await stream.drained();
       }
       stream.send({ type: 'blob-end' });

@@ -1,0 +1,88 @@
+// Gives another machine's versions of a file the line endings that the file has here. Git may convert them on one
+// machine only, and every line would then be a conflict.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { OfferedFile } from '@belay/wire';
+import { isRegular, type Version } from '../files/change.ts';
+import type { FileName } from '../files/file-name.ts';
+import { createCurrentReader } from '../files/read-current.ts';
+import { hashBlob } from '../git/loose-objects.ts';
+import type { WorkspaceContext } from '../store/workspace-queue.ts';
+import { timeSlice } from '../time-slice.ts';
+import type { LoggedVersion } from './applied-log.ts';
+import { listVersions } from './offer.ts';
+
+type Ending = '\n' | '\r\n';
+
+interface Candidate {
+  readonly name: FileName;
+  /** The ending of the file here, and every version that the other machine is known to have had. */
+  readonly ending: Ending;
+  readonly hashes: readonly string[];
+}
+
+/** A file stays as it is if the conversation has itself changed its line endings. */
+export async function matchLineEndings(
+  context: WorkspaceContext,
+  files: readonly OfferedFile[],
+  logged: readonly LoggedVersion[],
+): Promise<{ readonly files: readonly OfferedFile[]; readonly logged: readonly LoggedVersion[] }> {
+  const candidates = await listCandidates(context, files, logged);
+  if (candidates.length === 0) return { files, logged };
+  const converted = new Map<FileName, Map<string, string>>();
+  async function* convertAll(folder: string): AsyncGenerator<Buffer> {
+    const read = (hash: string): string => readFileSync(join(folder, hash), 'latin1');
+    for await (const { name, ending, hashes } of timeSlice(candidates, context.signal)) {
+      if (!hashes.every((hash) => hasOnly(read(hash), ending === '\n' ? '\r\n' : '\n'))) continue;
+      const results = new Map<string, string>();
+      for (const hash of hashes) {
+        const bytes = Buffer.from(read(hash).replace(/\r?\n/g, ending), 'latin1');
+        results.set(hash, hashBlob(bytes));
+        yield bytes;
+      }
+      converted.set(name, results);
+    }
+  }
+  const { repo } = context;
+  await repo.unpack([...new Set(candidates.flatMap(({ hashes }) => hashes))], (folder) =>
+    repo.putAll(convertAll(folder)),
+  );
+  const convert = (name: FileName, version: Version | undefined): Version | undefined =>
+    version && { ...version, hash: converted.get(name)?.get(version.hash) ?? version.hash };
+  return {
+    files: files.map(({ name, from, to, shared, ...rest }) => ({
+      ...{ ...rest, name },
+      ...{ from: convert(name, from), to: convert(name, to), shared: convert(name, shared) },
+    })),
+    logged: logged.map(({ name, version, start, ...rest }) => ({
+      ...{ ...rest, name },
+      ...{ version: convert(name, version), start: convert(name, start) },
+    })),
+  };
+}
+
+async function listCandidates(
+  { workspace, signal }: WorkspaceContext,
+  files: readonly OfferedFile[],
+  logged: readonly LoggedVersion[],
+): Promise<Candidate[]> {
+  const [readCurrent, histories] = [createCurrentReader(workspace), Map.groupBy(logged, ({ name }) => name)];
+  const candidates: Candidate[] = [];
+  for await (const file of timeSlice(files, signal)) {
+    const { name } = file;
+    const { version: ours, bytes } = readCurrent(name) ?? {};
+    const earlier = (histories.get(name) ?? []).flatMap(({ version, start }) => [version ?? [], start ?? []].flat());
+    const versions = [...listVersions(file), ...earlier];
+    const hashes = [...new Set(versions.map(({ hash }) => hash))];
+    if (!isRegular(ours) || !bytes?.includes('\n') || hashes.includes(ours.hash) || !versions.every(isRegular))
+      continue;
+    const text = bytes.toString('latin1');
+    const ending = text.includes('\r\n') ? '\r\n' : '\n';
+    if (hasOnly(text, ending)) candidates.push({ name, ending, hashes });
+  }
+  return candidates;
+}
+
+/** Whether it is text, and has no other line ending. */
+const hasOnly = (text: string, ending: Ending): boolean =>
+  !text.includes('\0') && !(ending === '\n' ? /\r/ : /\r(?!\n)|(?<!\r)\n/).test(text);
