@@ -223,13 +223,16 @@ test('a conversation that was applied from afar and then moves back applies only
 
 test('line endings that git converts on one machine only are no conflict, and a change of them is applied', async () => {
   const crlf = (text: string) => text.replaceAll('\n', '\r\n');
-  const source = createRepository({ text: lines(), gone: 'gone\n' });
+  const source = createRepository({ text: lines(), gone: 'gone\n', old: `old\n${lines()}`.toUpperCase() });
   const device = createWorkspace();
   device.git('clone', '-c', 'core.autocrlf=true', source.workspace, '.');
   const task = await addWorktree(source);
   const offer = offerOf(source, task.info);
   task.write({ text: lines({ 10: 'task' }), gone: null, added: lines(), script: 'run\n' });
+  task.write({ old: null, renamed: task.read('old') });
+  device.write({ old: `${device.read('old')}own\r\n` });
   await apply(device, offer);
+  expect(device.read('renamed')).toBe(crlf(`${task.read('renamed')}own\n`));
   expect([device.read('text'), device.has('gone')]).toEqual([crlf(lines({ 10: 'task' })), false]);
   expect((await apply(device, offer)).said).toContain('nothing to apply');
 
@@ -245,14 +248,11 @@ test('a folder that is no repository gets back what was done after it moved, and
   const [laptop, devbox] = [createWorkspace(), createTarget()];
   laptop.write({ text: lines(), '.env': 'mine\n' });
   const there = await move(laptop, devbox, { conversation: 'one' });
-  there.write({ text: lines({ 10: 'task' }), added: 'added\n', '.env': 'theirs\n' });
+  there.write({ text: lines({ 10: 'task' }), added: 'added\n', '.env': 'theirs\n', 'node_modules/x/a.js': 'a' });
   laptop.write({ text: lines({ 1: 'own' }) });
   const offer = offerOf(devbox, there.info);
   expect((await apply(createWorkspace(), offer)).said).toContain('did not move from');
-  await apply(laptop, offer);
-  expect(laptop.read('.env')).toBe('mine\n');
-  there.write({ '.env': null });
-  await apply(laptop, offer);
+  expect((await apply(laptop, offer)).said).toMatch(/^Applied 2 files.*Left on devbox.*\.env/);
   expect(['text', 'added', '.env'].map(laptop.read)).toEqual([lines({ 1: 'own', 10: 'task' }), 'added\n', 'mine\n']);
   await apply(laptop, offer, { flags: { undo: true } });
   expect([laptop.read('text'), laptop.has('added')]).toEqual([lines({ 1: 'own' }), false]);
@@ -273,4 +273,13 @@ test("a checkout's store is deleted with the checkout, with its last conversatio
   expect([countAfter(29), countAfter(0, 'other'), countAfter(0, 'one')]).toEqual([1, 1, 0]);
   await apply(device, offerOf(source));
   expect([countAfter(0), countAfter(31)]).toEqual([1, 0]);
+});
+
+test('changes that have been taken back twice are applied a third time', async () => {
+  const source = createRepository({ text: lines() });
+  const device = cloneOf(source);
+  device.write({ text: lines({ 1: 'own' }) });
+  await source.turn({ text: lines({ 10: 'task' }), added: 'added\n' });
+  for (const undo of [false, true, false, true, false]) await apply(device, offerOf(source), { flags: { undo } });
+  expect(['text', 'added'].map(device.read)).toEqual([lines({ 1: 'own', 10: 'task' }), 'added\n']);
 });

@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { OfferedFile } from '@belay/wire';
-import { isRegular, type Version } from '../files/change.ts';
+import { type Change, isRegular, type Version } from '../files/change.ts';
 import type { FileName } from '../files/file-name.ts';
 import { createCurrentReader } from '../files/read-current.ts';
 import { hashBlob } from '../git/loose-objects.ts';
@@ -62,15 +62,17 @@ export async function matchLineEndings(
 }
 
 async function listCandidates(
-  { workspace, signal }: WorkspaceContext,
+  { workspace, signal, repo }: WorkspaceContext,
   files: readonly OfferedFile[],
   logged: readonly LoggedVersion[],
 ): Promise<Candidate[]> {
   const [readCurrent, histories] = [createCurrentReader(workspace), Map.groupBy(logged, ({ name }) => name)];
-  const candidates: Candidate[] = [];
+  const candidates = new Map<FileName, Candidate>();
+  const added = new Map<FileName, Change>();
   for await (const file of timeSlice(files, signal)) {
     const { name } = file;
     const { version: ours, bytes } = readCurrent(name) ?? {};
+    if (!ours && !file.from && isRegular(file.to)) added.set(name, { name, from: undefined, to: file.to });
     const earlier = (histories.get(name) ?? []).flatMap(({ version, start }) => [version ?? [], start ?? []].flat());
     const versions = [...listVersions(file), ...earlier];
     const hashes = [...new Set(versions.map(({ hash }) => hash))];
@@ -78,9 +80,17 @@ async function listCandidates(
       continue;
     const text = bytes.toString('latin1');
     const ending = text.includes('\r\n') ? '\r\n' : '\n';
-    if (hasOnly(text, ending)) candidates.push({ name, ending, hashes });
+    if (hasOnly(text, ending)) candidates.set(name, { name, ending, hashes });
   }
-  return candidates;
+  // A renamed file keeps the ending that it has here under its old name.
+  const deleted = files.flatMap(({ name, from, to }) =>
+    candidates.has(name) && from && !to ? { name, from, to } : [],
+  );
+  for (const [oldName, name] of await repo.findRenames([...deleted, ...added.values()])) {
+    const [old, to] = [candidates.get(oldName), added.get(name)?.to];
+    if (old && to) candidates.set(name, { name, ending: old.ending, hashes: [...old.hashes, to.hash] });
+  }
+  return [...candidates.values()];
 }
 
 /** Whether it is text, and has no other line ending. */

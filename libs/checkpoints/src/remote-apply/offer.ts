@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { deflateRaw } from 'node:zlib';
 import { makeFolder } from '@belay/home';
 import type { OfferedFile, OfferOrigin } from '@belay/wire';
-import { findCheckoutRoot } from '@belay/workspace';
+import { findCheckoutRoot, TOOL_FOLDERS } from '@belay/workspace';
 import { type ChangeSource, findSource } from '../conversation-changes.ts';
 import { asFile, isSame, type Version } from '../files/change.ts';
 import { encodeName, type FileName, isUnder } from '../files/file-name.ts';
@@ -42,9 +42,10 @@ export async function createOffer(recorder: Recorder, conversation: string, work
     origin: { conversation, isPartial, isShared, firstFolder, commits: [], remotes: [], ...identity },
     async list(applied): Promise<OfferedFile[]> {
       const own = applied.flatMap((name) => (name.startsWith(prefix) ? name.slice(prefix.length) : []));
-      const files = await recorder.queue.runIn(scope, undefined, (context) =>
+      const listed = await recorder.queue.runIn(scope, undefined, (context) =>
         listFiles(recorder, context, source, own),
       );
+      const files = root === top ? listed : listed.map(withholdLocal);
       offered = new Set(files.flatMap(listVersions).map(({ hash }) => hash));
       return files.map((file) => ({ ...file, name: prefix + file.name }));
     },
@@ -85,6 +86,13 @@ async function listFiles(
     if (!isChanged && !wasApplied.has(name) && !shared?.has(name)) return [];
     return { name, from, to, shared: toOffered(shared?.get(name)), isMerged: merged?.has(name) };
   });
+}
+
+/** With no repository, nothing marks `.env` files and tools' folders as ignored. They stay, as they do in a move. */
+function withholdLocal(file: OfferedFile): OfferedFile {
+  const folders = file.name.split('/');
+  const isEnv = /^\.env($|\.(?!example$))/.test(folders.pop() ?? '');
+  return isEnv || folders.some((each) => TOOL_FOLDERS.includes(each)) ? { name: file.name, isWithheld: true } : file;
 }
 
 /** As in git, a file is executable or not. Its other permissions belong to its machine. */

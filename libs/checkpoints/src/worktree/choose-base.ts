@@ -25,6 +25,8 @@ export async function chooseBase(
   const same = versions.findLastIndex(
     (version, at) => isSame(ours, version) || (at < applied.length && isSame(ours, applied[at]?.replaced)),
   );
+  // The apply that was taken back may itself have followed one that was, so its base is found in the same way.
+  if (same > 0 && !isSame(ours, versions[same])) return chooseBase(repo, start, applied.slice(0, same), ours);
   if (same >= 0) return versions[same];
   const latest = versions.at(-1);
   for (const earlier of versions.slice(0, -1)) {

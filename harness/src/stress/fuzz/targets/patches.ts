@@ -5,6 +5,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { deflateRawSync } from 'node:zlib';
 import { applyHere, type Offer } from '@belay/checkpoints/apply-here';
 import { Home } from '@belay/home';
 import { type OfferedFile, Refusal, systemClock } from '@belay/wire';
@@ -84,14 +85,11 @@ function createOffer(mangler: Mangler, origin: Offer['origin']): Offer {
     ...{ from: makeVersion(0.3), to: makeVersion(0.9), shared: makeVersion(0.2) },
   });
   const files = [makeFile(), ...mangler.several(3, makeFile)];
-  async function* readBlob(hash: string): AsyncGenerator<Uint8Array> {
-    yield blobs.get(hash) ?? new Uint8Array();
-  }
   return {
     origin,
     list: async () => files,
-    async *read(hashes): AsyncGenerator<AsyncIterable<Uint8Array>> {
-      for (const hash of hashes) yield readBlob(hash);
+    async *read(hashes): AsyncGenerator<Uint8Array> {
+      for (const hash of hashes) yield deflateRawSync(blobs.get(hash) ?? '');
     },
   };
 }
