@@ -1,17 +1,10 @@
 // Sharing, through workerd: an owner, a guest in a terminal and a guest in Chromium.
+import { readInvitation, watch } from '../journeys/sharing.ts';
 import { bash, CONNECTED, open, STORY, talk } from '../journeys/testbed.ts';
 import { test } from './fixtures.ts';
 import { DESKTOP } from './tab.ts';
 
-const PROMPT = 'The code that came with the link:';
 const otherThan = (code) => (code === '00-000-000' ? '11-111-111' : '00-000-000');
-
-async function watch(machine, { link, code }, name) {
-  const window = machine.window(['watch', link, '--name', name]);
-  await window.shows(PROMPT);
-  window.type(`${code}\r`);
-  return window;
-}
 
 test('M4: a terminal guest watches live and does nothing else, across a restart, until the share ends', async ({
   testbed,
@@ -21,14 +14,17 @@ test('M4: a terminal guest watches live and does nothing else, across a restart,
   const [remote, laptop] = [testbed.machine(), testbed.device()];
   const owner = await open(remote, [], { columns: 140 });
   await talk(owner, 'an early message');
-  await owner.send('/share');
+  await owner.send('/share yes');
   await owner.shows('is not serving through one: run `belay serve --detach --relay URL` there');
 
   // The guest's device is also paired, with a code that is older than the invitation.
   const serving = await remote.serve(relay.url);
   await owner.send('/share 2h');
-  await owner.shows(/A guest reads the whole transcript.*link +http.*code +\d.*expire in 2h/s);
-  const [, link, code] = /link +(\S+)\s+code +(\S+)/.exec(owner.text);
+  await owner.shows(/A guest reads the whole transcript.*› \/share yes 2h/s);
+  expect((await remote.json(['devices'])).guests).toEqual([]);
+  owner.type('\r');
+  const { link, code } = await readInvitation(owner);
+  await owner.shows(/expire\s+in\s+2h/);
   const at = ['--at', serving.name, '--relay', relay.url];
   expect((await laptop.run(['ls', ...at], { input: `${code}\n` })).stderr).toContain('wrong code');
   await laptop.pair(serving, relay.url);
@@ -123,6 +119,8 @@ test('M4: a browser is the guest of two conversations, and is cut off from each 
   await owner.shows('reviewer watching');
   await owner.send('/share');
   await owner.shows('A guest reads the whole transcript');
+  await owner.send('/share yes');
+  await owner.shows('They let one guest read');
   await owner.checkScreen('share');
   await owner.send('/share end reviewer');
   await tab.shows('The owner has ended this share');

@@ -8,7 +8,8 @@ export function sharingCommands(belay: Command, run: LazyAction): void {
     .description('print a link and a code with which one guest can watch a conversation')
     .argument('<id>', 'the start of its id', parseConversationId)
     .option('--for <span>', 'how long it lasts, such as 30m or 7d: a day by default, and 30 days at most')
-    .addOption(new Option('--end', "end the conversation's shares").conflicts(['for', 'json']))
+    .addOption(new Option('--end', "end the conversation's shares").conflicts(['for', 'json', 'yes']))
+    .option('--yes', 'in a terminal, do not ask first')
     .option('--json', 'print JSON')
     .action(run(async () => (await import('../commands/share.ts')).share));
   belay

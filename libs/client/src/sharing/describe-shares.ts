@@ -1,7 +1,7 @@
 // What an owner is told about shares, in a window and in a shell.
 import { type EngineMessage, isLoopback, MAX_SHARE_MS, type ShareSummary, shareRefusals } from '@belay/wire';
 import { sanitizeLine } from '../text/sanitize.ts';
-import { DAY, formatDuration, MINUTE, parseSpan } from '../text/time.ts';
+import { DAY, formatDuration, MINUTE, parseSpan, SECOND } from '../text/time.ts';
 
 export const SHARE_WARNING =
   'A guest reads the whole transcript: every message, command, output and diff, from its start, and what a fork took over from an earlier conversation. A guest can do nothing else.';
@@ -15,7 +15,7 @@ const STATES: Readonly<Record<string, string>> = {
 /** Returns milliseconds. */
 export function parseShareSpan(typed: string | undefined): number {
   const ms = typed === undefined ? DAY : Math.round(parseSpan(typed.trim()) ?? 0);
-  if (ms < 1 || ms > MAX_SHARE_MS) throw shareRefusals.badSpan(typed ?? '');
+  if (ms < SECOND || ms > MAX_SHARE_MS) throw shareRefusals.badSpan(typed ?? '');
   return ms;
 }
 
@@ -24,7 +24,7 @@ export function describeInvitation({ link, down }: EngineMessage<'invitation'>, 
   const { protocol, hostname } = new URL(link);
   const isLocal = isLoopback(hostname);
   return [
-    `They let in one guest, and expire in ${formatDuration(ms)}. The guest opens the link in a browser, or passes it to belay watch.`,
+    `They let one guest read the whole transcript, and expire in ${formatDuration(ms)}. The guest opens the link in a browser, or passes it to belay watch.`,
     isLocal && 'The relay is on loopback, so the link works only on that machine.',
     !isLocal && protocol !== 'https:' && 'A browser needs the relay behind HTTPS.',
     down && `The link will work once the relay is reached again. ${down}`,

@@ -49,7 +49,7 @@ async function listLeft({ store, checkpoints }: MoveContext, summary: Summary): 
     ...count(recorded.length, 'checkpoint', ', so /undo cannot reach back past the move'),
     ...count(store.grants.rulesFor(summary).length, 'grant', ', so those questions are asked again'),
     ...store.attachedFiles.addedRoots(summary.id, 'write').map((path) => `the added folder ${path}`),
-    ...count(store.shares.list(summary.id).length, 'guest', ', who cannot follow it'),
+    ...count(store.shares.list(summary.id).length, 'share', ', which the move ends'),
   ];
 }
 

@@ -20,7 +20,7 @@ export const shareRefusals = {
           : '`belay serve --detach --relay URL` there, and share again. `belay relay deploy` makes a relay.'),
     ),
   badSpan: (typed: string): Refusal =>
-    final('usage', `"${typed}" is not a span of up to 30 days: write it like 30m, 8h or 7d.`),
+    final('usage', `"${typed}" is not a span from a second to 30 days: write it like 30m, 8h or 7d.`),
   tooMany: (most: number): Refusal =>
     final('too-many-shares', `This machine has ${most} shares already: end one, which \`belay devices\` lists there.`),
   notShared: (): Refusal => final('no-share', 'This conversation is not shared, so there is nothing to end.'),

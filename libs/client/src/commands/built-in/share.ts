@@ -22,8 +22,13 @@ export const share: Command = {
     const ending = /^end(?: +(\S+))?$/i.exec(argument);
     if (ending) return end(context, ending[1]);
     if (argument.toLowerCase() === 'list') return list(context);
-    if (/^\D/.test(argument)) throw commandRefusals.usage('share', USAGE);
-    return invite(context, parseShareSpan(argument || undefined));
+    const span = argument.replace(/^yes(?: +|$)/i, '');
+    if (/^\D/.test(span)) throw commandRefusals.usage('share', USAGE);
+    const ms = parseShareSpan(span || undefined);
+    if (span !== argument) return invite(context, ms);
+    const agreement = `/share yes ${span}`.trimEnd();
+    context.prompt(agreement);
+    context.say(`${SHARE_WARNING}\nNothing is shared yet: send ${agreement} for the link and the code.`);
   },
   async complete({ session }, argument): Promise<Completion[]> {
     const choices = ['list', 'end', ...session.shares.map(({ name }) => `end ${sanitizeLine(name)}`)];
@@ -44,7 +49,7 @@ async function invite({ queries, view, host, say }: CommandContext, ms: number):
     ['code', code],
   ]);
   const next = `${isCopied ? 'The link has been copied. ' : ''}/share end ends it.`;
-  say([SHARE_WARNING, rows, ...describeInvitation(invitation, ms), next].join('\n'));
+  say([rows, ...describeInvitation(invitation, ms), next].join('\n'));
 }
 
 function list({ session: { shares, context }, say }: CommandContext): void {
