@@ -6,6 +6,8 @@ import { join } from 'node:path';
 import { askFor } from '@belay/client';
 import { checkMove, finishMove, reach, runMove } from '@belay/client/move';
 import { hashOf, toBytes } from '@belay/conversation';
+import { MIGRATIONS } from '@belay/engine';
+import { Database } from '@belay/home';
 import { engineMessages, systemClock } from '@belay/wire';
 import { afterAll, describe, expect, test } from 'vitest';
 import { startModel } from '../../model.ts';
@@ -25,8 +27,8 @@ afterAll(async () => {
   expect(engines.flatMap(({ logged }) => logged)).toEqual([]);
 });
 
-function start(name, settings = {}) {
-  engines.push(new TestEngine(name, { ...model.settings, ...settings }));
+function start(name, settings = {}, prepare = undefined) {
+  engines.push(new TestEngine(name, { ...model.settings, ...settings }, prepare));
   return engines.at(-1);
 }
 
@@ -224,6 +226,23 @@ describe.concurrent('M2', () => {
     await askFor(b.dialOptions, { type: 'remove', conversation: id, force: false }, 'removed');
     await move(id, a, b);
     expect(texts(b.read(id))).toHaveLength(4);
+  });
+
+  test('a conversation in a store of 0.1.1 moves, with its history and its used ids', async () => {
+    const a = start('a', {}, ({ home, workspace }) => {
+      const db = new Database(home.engineStore, MIGRATIONS.slice(0, 1));
+      db.run("INSERT INTO conversations (id, workspace, updated, messages) VALUES ('old', ?, 1, 1)", workspace);
+      const prompt = JSON.stringify({ kind: 'prompt', text: 'from long ago', files: [] });
+      db.run("INSERT INTO memos (conversation, memo) VALUES ('old', ?)", prompt);
+      db.run("INSERT INTO requests VALUES ('old', 'used', NULL, 'done', 1)");
+      db.close();
+    });
+    const b = start('b');
+    await move('old', a, b);
+    await say(b, await b.open('old'), 'years later');
+    const { store } = b.engine.options;
+    expect(lastSent('years later')).toContain('from long ago');
+    expect(store.conversation(store.find('old')).findRequest('used')).toMatchObject({ outcome: 'done', taken: 1 });
   });
 
   test('a dropped connection resumes, without sending again what has arrived', async () => {

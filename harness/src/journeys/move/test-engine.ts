@@ -33,10 +33,12 @@ export class TestEngine {
   readonly #closers: (() => unknown)[] = [];
   #stop!: () => Promise<void>;
 
-  constructor(name: string, settings: Environment) {
+  /** `prepare` runs before the engine's first start. */
+  constructor(name: string, settings: Environment, prepare?: (engine: TestEngine) => void) {
     this.name = name;
     this.settings = { PATH: process.env.PATH, HOME: this.userHome, BELAY_SANDBOX: 'off', ...settings };
     mkdirSync(this.workspace);
+    prepare?.(this);
     this.#start();
   }
 

@@ -41,8 +41,7 @@ export interface MovePlan {
 }
 
 /** A conversation that has `moved` already, to this target or another, is for `finishMove`. */
-export type MoveCheck =
-  MovePlan | { readonly kind: 'moved'; readonly conversation: string; readonly forwarding: Forwarding };
+type MoveCheck = MovePlan | { readonly kind: 'moved'; readonly conversation: string; readonly forwarding: Forwarding };
 
 /** Throws a refusal if the conversation cannot move. */
 export async function checkMove(options: MoveOptions, signal?: AbortSignal): Promise<MoveCheck> {

@@ -4,7 +4,7 @@ import { askUntilAnswered, type MoveEnd } from './move-end.ts';
 
 const SETTLE_MS = 3_000;
 
-export interface FinishOptions {
+interface FinishOptions {
   /** The whole id. */
   readonly conversation: string;
   readonly forwarding: Forwarding;

@@ -19,10 +19,9 @@ const needs = z.object({
   model: z.optional(z.string()),
   mode: z.optional(z.string()),
 });
-export type MoveNeeds = z.infer<typeof needs>;
 
 /** A piece of a conversation, named by its hash so that a target which has it is not sent it again. */
-export const movePartSchema = z.object({
+const movePartSchema = z.object({
   /** A `file` belongs to an attachment, and the `pack` is the workspace. The other kinds come from the store. */
   kind: z.enum([
     'page',
