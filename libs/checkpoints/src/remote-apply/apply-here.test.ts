@@ -275,11 +275,14 @@ test("a checkout's store is deleted with the checkout, with its last conversatio
   expect([countAfter(0), countAfter(31)]).toEqual([1, 0]);
 });
 
-test('changes that have been taken back twice are applied a third time', async () => {
+test('changes are applied again after being taken back twice, or after a crash in the middle of a write', async () => {
   const source = createRepository({ text: lines() });
   const device = cloneOf(source);
   device.write({ text: lines({ 1: 'own' }) });
   await source.turn({ text: lines({ 10: 'task' }), added: 'added\n' });
   for (const undo of [false, true, false, true, false]) await apply(device, offerOf(source), { flags: { undo } });
   expect(['text', 'added'].map(device.read)).toEqual([lines({ 1: 'own', 10: 'task' }), 'added\n']);
+  fs.renameSync(device.at('added'), device.at('.belay-restoring-0123abcd'));
+  await apply(device, offerOf(source));
+  expect(device.git('status', '-s')).toBe(' M text\n?? added\n');
 });

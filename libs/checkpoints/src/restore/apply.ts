@@ -22,8 +22,10 @@ import type { Catalogue } from '../store/catalogue.ts';
 import type { Checkpoint } from '../store/checkpoint.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
 
-/** A temporary file that a crash leaves behind is an ordinary new file, which the next restore deletes. */
+/** A temporary file that a crash leaves behind is deleted by the next restore, or the next write to its folder. */
 const TEMP_PREFIX = '.belay-restoring';
+
+export const isTemporary = (name: FileName): boolean => /(^|\/)\.belay-restoring-[0-9a-f]{8}$/.test(name);
 
 interface WriteFailure {
   readonly cause: string;
@@ -70,11 +72,21 @@ export function applyChanges({ workspace, repo }: WorkspaceContext, changes: rea
       if (to && isFolder(to)) await makeFolder(workspace, name, to);
       else if (to) await replacePath(workspace, name, to, join(unpacked, to.hash));
     }
+    await removeTemporaries(workspace, changes);
     // Set the folders' permissions last, because they may forbid writing.
     for (const { name, to } of innermostFirst) {
       if (isFolder(to) && to?.permissions !== undefined) await chmod(joinName(workspace, name), to.permissions);
     }
   });
+}
+
+async function removeTemporaries(workspace: string, changes: readonly Change[]): Promise<void> {
+  const written = new Set(changes.flatMap(({ name, to }) => (asFile(to) ? name : [])));
+  for (const folder of new Set([...written].map((name) => name.slice(0, name.lastIndexOf('/') + 1)))) {
+    const entries = await readdir(joinName(workspace, folder || '.'), 'latin1').catch(() => []);
+    for (const name of entries.map((entry) => folder + entry))
+      if (isTemporary(name) && !written.has(name)) await unlink(joinName(workspace, name)).catch(() => {});
+  }
 }
 
 /** Restricts the folder's permissions before any file is written into it. */

@@ -13,6 +13,7 @@ import {
 import { createStatReader, type FileName, isUnder, listParents } from '../files/file-name.ts';
 import type { PathFilter } from '../files/path-filter.ts';
 import { createCurrentReader } from '../files/read-current.ts';
+import { isTemporary } from '../restore/apply.ts';
 import { createRoomCheck } from '../restore/plan.ts';
 import { mergeVersions } from '../restore/revert.ts';
 import type { SnapshotRepo } from '../store/snapshot-repo.ts';
@@ -112,7 +113,9 @@ async function readFiles(
   const repositories = new Set(inner.filter((name) => !stat(`${name}/.git`)));
   const files: FileMerge[] = [];
   for await (const { name, from, to: theirs } of timeSlice(task.changes, signal)) {
-    const target = renames?.get(name) ?? name;
+    const renamed = renames?.get(name);
+    // What an interrupted apply was writing looks like a rename.
+    const target = renamed === undefined || isTemporary(renamed) ? name : renamed;
     const isForbidden = main.filter.forbids(target) || main.filter.isOutside(target);
     const current = isForbidden ? undefined : readCurrent(target);
     const ours = current?.version;
