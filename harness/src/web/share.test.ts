@@ -68,7 +68,7 @@ test('M4: a terminal guest watches live and does nothing else, across a restart,
   await laptop.output(['share', id, '--end', ...at]);
   await guest.shows('The owner has ended this share');
   expect(await guest.exited).toBe(1);
-  await owner.loses(/reviewer watching|· shared/);
+  await owner.loses(/reviewer watching|shared ·/);
   await laptop.window(['watch', link]).shows('The owner has ended this share');
 
   const visitor = testbed.device();
@@ -116,7 +116,7 @@ test('M4: a browser is the guest of two conversations, and is cut off from each 
   const owner = await openTab(pairingLink);
   await owner.pair();
   await owner.page.getByRole('link', { name: /count them/ }).click();
-  await owner.shows('reviewer watching');
+  await expect.poll(() => owner.page.locator('.bar p').textContent()).toMatch(/^reviewer watching · /);
   await owner.send('/share');
   await owner.shows('A guest reads the whole transcript');
   await owner.send('/share yes');

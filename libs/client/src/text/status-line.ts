@@ -21,6 +21,8 @@ export function statusParts(view: View): { text: string; priority: number; isEls
   const used = usage && usage.contextLimit > 0 ? Math.round((100 * usage.context) / usage.contextLimit) : undefined;
   const roundTrip = connection.state === 'connected' ? connection.roundTrip : undefined;
   return [
+    // This comes first, because a phone cuts the line off after a few words.
+    { priority: 8, text: summarizeShares(view.shares ?? []) },
     {
       priority: 5,
       text:
@@ -30,7 +32,6 @@ export function statusParts(view: View): { text: string; priority: number; isEls
     },
     { priority: 5.5, text: view.elsewhere?.waiting ? `${view.elsewhere.waiting} waiting` : '', isElsewhere: true },
     { priority: 7, text: view.isSubAgent ? 'sub-agent (/parent goes back)' : '' },
-    { priority: 8, text: summarizeShares(view.shares ?? []) },
     { priority: 6, text: view.guest?.expires ? `shared until ${formatExpiry(view.guest.expires)}` : '' },
     { priority: 0, text: truncate(sanitizeLine(title), TITLE_LENGTH) },
     ...notes.map(({ count, on }) => ({
