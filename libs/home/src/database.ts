@@ -9,7 +9,6 @@ const BUSY_TIMEOUT_MS = 10_000;
 /** A `synced` write survives a power loss. A `lazy` one skips the wait for the disk, and survives only a crash. */
 export type Durability = 'synced' | 'lazy';
 
-/** Write SQL parameters as a plain `?`. Node 22 treats `?1` as a named parameter and binds nothing to it. */
 export class Database {
   readonly #path: string;
   readonly #db: DatabaseSync;
@@ -116,7 +115,11 @@ export class Database {
   }
 
   #prepare(sql: string): StatementSync {
-    const statement = this.#statements.get(sql) ?? this.#db.prepare(sql);
+    const known = this.#statements.get(sql);
+    if (known) return known;
+    // Node 22 binds nothing to `?1`. Refusing it on every runtime lets any test find the mistake.
+    if (/\?\d/.test(sql)) throw new Error(`Write SQL parameters as a plain ?, with no number: ${sql}`);
+    const statement = this.#db.prepare(sql);
     this.#statements.set(sql, statement);
     return statement;
   }

@@ -112,11 +112,15 @@ export class WorktreeTable {
 
   /** A conversation that moves back may have left an earlier worktree here, which then belongs to none. */
   assign(path: string, conversation: string): void {
-    const sql =
-      "UPDATE worktrees SET conversation = ?1, worktree = json_set(worktree, '$.conversation', ?1) WHERE path = ?2";
     const earlier = this.findMadeFor(conversation);
-    if (earlier) this.#db.run(sql, `left:${crypto.randomUUID()}`, earlier.path);
-    this.#db.run(sql, conversation, path);
+    if (earlier) this.#setConversation(earlier.path, `left:${crypto.randomUUID()}`);
+    this.#setConversation(path, conversation);
+  }
+
+  #setConversation(path: string, id: string): void {
+    const sql =
+      "UPDATE worktrees SET conversation = ?, worktree = json_set(worktree, '$.conversation', ?) WHERE path = ?";
+    this.#db.run(sql, id, id, path);
   }
 
   delete(path: string): void {
