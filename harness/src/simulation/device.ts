@@ -5,9 +5,7 @@ import { refusals } from '@belay/wire';
 import type { Process } from './time.ts';
 
 interface SentRequest {
-  readonly engine: string;
   readonly conversation: string;
-  readonly window: string;
   readonly request: ControlRequest;
 }
 
@@ -70,9 +68,8 @@ export class Device {
 }
 
 const requestsIn = (changes: readonly StoreChange[]): SentRequest[] =>
-  changes.flatMap(([key, value]) => {
-    if (!value || !key.startsWith('outbox/')) return [];
-    const [, engine = '', conversation = ''] = key.split('/');
-    const { window, request } = JSON.parse(toText(value));
-    return [{ engine, conversation, window, request: requestSchema.parse(request) }];
-  });
+  changes.flatMap(([key, value]) =>
+    value && key.startsWith('outbox/')
+      ? [{ conversation: key.split('/')[2] ?? '', request: requestSchema.parse(JSON.parse(toText(value)).request) }]
+      : [],
+  );

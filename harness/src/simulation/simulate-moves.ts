@@ -2,7 +2,6 @@
 import { inspect } from 'node:util';
 import type { ControlRequest } from '@belay/conversation';
 import { Cluster } from './cluster.ts';
-import type { Device } from './device.ts';
 import { checkMessages, INVARIANTS } from './invariants.ts';
 import { happenInCluster } from './move-events.ts';
 import { seedEverything } from './random.ts';
@@ -62,23 +61,15 @@ async function checkOwner(cluster: Cluster, owner: World): Promise<Failure[]> {
   const { conversation, windows } = cluster;
   if (owner.windows.length < windows.length) return [{ broken: 'settles', detail: 'a window has not followed' }];
   if (!(await settle(owner))) return [{ broken: 'settles', detail: inspect(owner.truth(conversation).status) }];
+  // A request that is forwarded enters an outbox again.
+  const once = (sent: ControlRequest[]): ControlRequest[] =>
+    sent.filter(({ id }, index) => sent.findIndex((other) => other.id === id) === index);
+  const sent = owner.devices.map((device) => once(device.sentTo(conversation)));
   const found = [
-    ['messages', checkMessages(owner.truth(conversation), owner.devices.flatMap(listOrderedRuns))],
+    ['messages', checkMessages(owner.truth(conversation), sent)],
     ...(['replicas', 'tools', 'questions', 'summaries'] as const).map(
       (name) => [name, INVARIANTS[name](owner)] as const,
     ),
   ] as const;
   return found.flatMap(([broken, detail]) => (detail ? [{ broken, detail }] : []));
-}
-
-/**
- * A device has an outbox for each engine. Order holds within each, and for each window, but not between a window that has
- * followed and one that is still at the old engine. A request that is forwarded enters an outbox again.
- */
-function listOrderedRuns({ sent }: Device): ControlRequest[][] {
-  const first = sent.filter(
-    ({ request }, index) => sent.findIndex((other) => other.request.id === request.id) === index,
-  );
-  const runs = (['engine', 'window'] as const).flatMap((key) => [...Map.groupBy(first, (each) => each[key]).values()]);
-  return runs.map((run) => run.map(({ request }) => request));
 }

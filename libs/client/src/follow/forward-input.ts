@@ -8,7 +8,7 @@ import type { DeviceStore, StoreChange } from '../device/device-store.ts';
 import { loadPairing } from '../device/last-pairing.ts';
 import { encodeRecord, OUTBOXES, Replica } from '../device/replica-keys.ts';
 import { encodeDraft, mergeRecord } from '../drafts/draft-records.ts';
-import { listUnsent, outboxRecord, type Unsent } from '../session/outbox.ts';
+import { listUnsent, listUnsentElsewhere, outboxRecord, type Unsent } from '../session/outbox.ts';
 import type { SessionContext } from '../session/session-context.ts';
 
 type Context = Pick<SessionContext, 'windowId' | 'files' | 'machine'>;
@@ -57,6 +57,15 @@ export async function forwardInput(to: Replica, context: Context, pairing: numbe
     isAny = true;
   }
   return isAny;
+}
+
+/** Forwards only the requests, for a window that is already at the owner. Resolves with whether there were any. */
+export async function forwardRequests(to: Replica, context: Context, pairing: number | undefined): Promise<boolean> {
+  const { store, about } = to;
+  const engines = new Set((await listUnsentElsewhere(to)).map(({ engine }) => engine));
+  for (const engine of engines)
+    await store.write(await moveOutbox(new Replica(store, { ...about, engine }), to, context, pairing), 'synced');
+  return engines.size > 0;
 }
 
 const isOnThisDevice = async ({ store, about }: Replica): Promise<boolean> =>

@@ -13,14 +13,14 @@ import * as z from 'zod/mini';
 import { UploadQueue } from '../attachments/upload-queue.ts';
 import type { DeviceStore, StoreChange } from '../device/device-store.ts';
 import { loadPairing } from '../device/last-pairing.ts';
-import { decodeRecord, encodeRecord, type Replica } from '../device/replica-keys.ts';
+import { decodeRecord, encodeRecord, OUTBOXES, type Replica } from '../device/replica-keys.ts';
 import type { SessionContext } from './session-context.ts';
 
 const RETRY_MS = 2_000;
 const BATCH_LENGTH = 1024 * 1024;
 const POSITION_DIGITS = 12;
 
-/** `place` is the request's position in the outbox. */
+/** `place` is the request's position in the outbox. `at` orders it among those that wait for another engine. */
 const recordSchema = z.object({ place: z.int(), window: z.string(), at: z.number(), request: requestSchema });
 
 export interface Unsent extends z.infer<typeof recordSchema> {
@@ -32,6 +32,8 @@ export type Ack = EngineMessage<'ack'>;
 interface OutboxListener {
   /** Undefined until the session has joined the conversation. */
   connection(): Connection | undefined;
+  /** Takes over what the device holds for the conversation's earlier engines. Resolves with whether there was any. */
+  collect(): Promise<boolean>;
   /** Sends the requests. Returns false if there is no connection. */
   deliver(requests: readonly ControlRequest[]): boolean;
   /**
@@ -45,6 +47,15 @@ interface OutboxListener {
 
 export async function listUnsent(store: DeviceStore, prefix: string): Promise<Unsent[]> {
   return (await store.list(prefix)).map(([key, bytes]) => ({ key, ...decodeRecord(recordSchema, bytes) }));
+}
+
+/** Lists what waits for the same conversation at other engines, which it has moved from or to. */
+export async function listUnsentElsewhere({ store, about }: Replica): Promise<(Unsent & { engine: string })[]> {
+  return (await store.list(OUTBOXES)).flatMap(([key, bytes]) => {
+    const [, engine = '', conversation] = key.split('/');
+    if (engine === about.engine || conversation !== about.conversation) return [];
+    return { key, engine, ...decodeRecord(recordSchema, bytes) };
+  });
 }
 
 export function outboxRecord({ outbox }: Replica, { place, window, at, request }: Omit<Unsent, 'key'>): StoreChange {
@@ -68,6 +79,8 @@ export class Outbox {
   /** Requests, such as stops and answers, that could not be stored because the disk is full. They are sent anyway. */
   #unstored: Unsent[] = [];
   #used = false;
+  /** Set while earlier messages could not be collected, which later ones must not overtake. */
+  #isBehind = false;
 
   constructor(replica: Replica, context: SessionContext, listener: OutboxListener) {
     const { clock, files } = context;
@@ -85,7 +98,8 @@ export class Outbox {
     });
     this.#retry = new Alarm(clock, () => {
       this.#deferred.clear();
-      this.#flush();
+      if (this.#isBehind) void this.#enqueue(async () => {});
+      else this.#flush();
     });
   }
 
@@ -131,7 +145,9 @@ export class Outbox {
       // An edit must run in the mode that its message asked for.
       if (request.kind === 'message' && original?.kind === 'message' && original.mode) request.mode ??= original.mode;
       const place = replaced[0]?.place ?? (this.#stored.at(-1)?.place ?? 0) + 1;
-      const record = { place, window: windowId, at: clock.now(), request };
+      const waiting = [...this.#stored, ...(await listUnsentElsewhere(this.#replica))];
+      const at = replaced[0]?.at ?? waiting.reduce((time, item) => Math.max(time, item.at + 1), clock.now());
+      const record = { place, window: windowId, at, request };
       const change = outboxRecord(this.#replica, record);
       const removals = replaced.map((item): StoreChange => [item.key]);
       try {
@@ -187,7 +203,7 @@ export class Outbox {
   /** Messages go one batch at a time, so that a later message cannot overtake one that the engine defers. */
   #flush(): void {
     const unsent = this.requests.filter(({ id }) => !this.#inFlight.has(id) && !this.#deferred.has(id));
-    let room = this.#inFlight.size + this.#deferred.size > 0 ? 0 : BATCH_LENGTH;
+    let room = this.#isBehind || this.#inFlight.size + this.#deferred.size > 0 ? 0 : BATCH_LENGTH;
     const batch = unsent.filter((request) => {
       if (request.kind !== 'message') return true;
       const fits = room > 0 && !this.#refuseIfModeIgnored(request) && this.uploads.ready(request);
@@ -210,7 +226,20 @@ export class Outbox {
   }
 
   #enqueue(work: () => Promise<void>): Promise<void> {
-    return this.#queue.run(() => work().finally(() => this.#flush()));
+    return this.#queue.run(() => work().finally(() => this.#collectAndFlush()));
+  }
+
+  /** Another window may still be at an engine that the conversation has left, and what it sent earlier goes first (C5). */
+  async #collectAndFlush(): Promise<void> {
+    try {
+      if (this.requests.length > 0 && (await this.#listener.collect())) await this.#read();
+      this.#isBehind = false;
+    } catch (error) {
+      if (!this.#isBehind) this.#listener.trouble(messageOf(error));
+      this.#isBehind = true;
+      this.#retry.ensure(RETRY_MS);
+    }
+    this.#flush();
   }
 }
 

@@ -28,6 +28,7 @@ import { bytesToHex } from '@noble/hashes/utils.js';
 import { type SelectedFile, withFileCopies } from '../attachments/selected-files.ts';
 import type { StoreChange } from '../device/device-store.ts';
 import type { Replica } from '../device/replica-keys.ts';
+import { forwardRequests } from '../follow/forward-input.ts';
 import { BlobCache } from './blob-cache.ts';
 import { type Ack, Outbox, type Unsent } from './outbox.ts';
 import type { SessionContext } from './session-context.ts';
@@ -86,6 +87,7 @@ export class Session {
     });
     this.outbox = new Outbox(replica, context, {
       connection: () => this.connection,
+      collect: () => this.#collectRequests(),
       deliver: (requests) => this.controls.request(requests),
       rejected: (item, ack) => this.#rejected(item, ack),
       trouble: (sentence, request) => this.#emit('trouble', sentence, request),
@@ -211,6 +213,12 @@ export class Session {
     this.#stream?.end();
     this.#leave();
     if (this.#savePageTimer.pending) await this.#savePage();
+  }
+
+  async #collectRequests(): Promise<boolean> {
+    const { arrived, moved } = this.status;
+    if (!this.connection || !arrived || moved) return false;
+    return forwardRequests(this.replica, this.context, this.context.engine.greeting?.welcome.pairing);
   }
 
   #receive(message: EngineMessage): void {
