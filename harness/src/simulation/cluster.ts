@@ -36,6 +36,7 @@ const TRANSFERS: Awaited<ReturnType<NonNullable<EngineOptions['transfers']>>> = 
     ...{ path: WINDOWS_FOLDER, has: [], shallow: [], notes: [] },
     ...{ isPartial: false, lacksFiles: false, needsLf: false },
   }),
+  packAhead: async () => undefined,
   pack: async () => ({ bytes: 0, workspace: EMPTY_WORKSPACE, contents: NO_COMMIT }),
   land: async () => ({
     workspace: WINDOWS_FOLDER,

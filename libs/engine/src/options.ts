@@ -68,7 +68,7 @@ export interface EngineOptions extends Agents {
 
 export type WorkspaceTransfers = Pick<
   Checkpoints['transfers'],
-  'describe' | 'plan' | 'pack' | 'land' | 'keep' | 'discard'
+  'describe' | 'plan' | 'packAhead' | 'pack' | 'land' | 'keep' | 'discard'
 >;
 
 interface SandboxSupport {

@@ -259,6 +259,33 @@ describe.concurrent('M2', () => {
     expect(b.received).toBeLessThan(1.5 * size);
   });
 
+  test('the commits go before the pause, and resume after a drop though the work has changed', async () => {
+    const [a, b] = [start('a'), start('b')];
+    const git = (cwd, ...args) =>
+      String(execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@a', ...args], { cwd, env: a.settings }));
+    const commit = (name, content) => {
+      writeFileSync(join(a.workspace, name), content);
+      git(a.workspace, 'add', name);
+      git(a.workspace, 'commit', '-qm', name);
+    };
+    const size = 1_500_000;
+    git(a.workspace, 'init', '-q');
+    commit('data', randomBytes(size));
+    const id = await say(a, await a.open(), 'hello');
+    let [drops, sentBeforePause] = [0, undefined];
+    b.onFrame = () => !(b.received > (drops + 1) * 600_000 && drops < 2 && ++drops);
+    const onProgress = ({ stage, isPaused }) => {
+      if (stage === 'retrying') commit(`after-${drops}`, crypto.randomUUID());
+      if (isPaused) sentBeforePause ??= b.received;
+    };
+    const { workspace } = await move(id, a, b, { onProgress });
+    expect(git(workspace, 'log', '--format=%H %s')).toBe(git(a.workspace, 'log', '--format=%H %s'));
+    expect(git(workspace, 'log', '--format=%s')).toMatch(/^after-2\n/);
+    git(workspace, 'fsck', '--strict');
+    expect(sentBeforePause).toBeGreaterThan(size);
+    expect(b.received).toBeLessThan(1.5 * size);
+  });
+
   test('a message that is sent during the pause runs once at the source if the move is cancelled', async () => {
     const [a, b] = [start('a'), start('b')];
     const window = await a.open();

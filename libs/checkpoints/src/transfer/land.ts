@@ -42,6 +42,8 @@ export interface LandRequest extends Omit<Scope, 'workspace' | 'inner'> {
   readonly manifest: PackManifest;
   /** The pack, which the caller deletes. */
   readonly file: string;
+  /** The pack that went ahead, if the manifest has `aheadBytes`. */
+  readonly aheadFile?: string;
   readonly signal?: AbortSignal;
 }
 
@@ -68,7 +70,7 @@ export async function reserveLanding(recorder: Recorder, request: LandRequest, h
   if (plan.clone && !described?.head) throw transferRefusals.damaged('it has no commit');
   const branch = plan.clone ? await chooseBranch(Git.withUserConfig(plan.clone, settings), described?.branch) : '';
   const path = findFreePath(plan.path, (each) => worktrees.getState(each) !== undefined);
-  checkPlace(path, manifest.bytes, { homes });
+  checkPlace(path, manifest.bytes + (manifest.aheadBytes ?? 0), { homes });
   try {
     mkdirSync(dirname(path), { recursive: true });
     mkdirSync(path);
@@ -102,7 +104,7 @@ export async function fillLanding(
   const scratch = new ScratchRepo({ root, workTree: path, settings, format: traits?.format, borrows, signal });
   try {
     scratch.setShallow(traits?.shallow ?? []);
-    const { contents, bytes } = await receivePack(scratch, file, manifest, traits?.isPartial ?? false);
+    const { contents, bytes } = await receivePack(scratch, request, traits?.isPartial ?? false);
     checkPlace(path, 2 * bytes, { homes });
     const branch = described ? await addCheckout(own, scratch, reserved, request, contents) : '';
     const git = (await Git.withUserConfig(path, settings).withoutFilters()).with({

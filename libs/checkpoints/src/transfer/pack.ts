@@ -1,12 +1,9 @@
-// Writes a workspace's commits and uncommitted work to one git pack, leaving out what the target has.
-import { rename, rm, stat, writeFile } from 'node:fs/promises';
-import { codeOf } from '@belay/home';
+// Writes a workspace's commits and uncommitted work to one git pack, leaving out what the target has or was sent ahead.
 import type { Git } from '../git/git.ts';
 import { type Base, packVersions } from './base.ts';
 import type { Source } from './describe.ts';
-import { transferRefusals } from './refusals.ts';
-import { readShallow, selectKnown } from './repository.ts';
-import type { LandingPlan, PackContents, PackManifest, WorkspaceDescription } from './schemas.ts';
+import { listCommits, type PackTarget, packObjects, walk } from './pack-commits.ts';
+import type { LandingPlan, PackContents, PackedCommits, PackManifest, WorkspaceDescription } from './schemas.ts';
 import { fromLines, type ScratchRepo, toLines } from './scratch-repo.ts';
 
 interface PackOptions {
@@ -16,6 +13,7 @@ interface PackOptions {
   readonly base: Base | undefined;
   readonly scratch: ScratchRepo;
   readonly file: string;
+  readonly ahead: PackedCommits | undefined;
 }
 
 export async function writePack(options: PackOptions): Promise<PackManifest> {
@@ -28,18 +26,12 @@ export async function writePack(options: PackOptions): Promise<PackManifest> {
     ...(await readRefs(source.git, workspace, plan)),
   };
   const blob = await scratch.git.run(['hash-object', '-w', '--stdin'], Buffer.from(JSON.stringify(contents)));
-  const partial = `${file}.partial`;
-  try {
-    const objects = listObjects(options, contents, blob);
-    const pack = scratch.git.stream(['pack-objects', '--stdout', '--delta-base-offset', '-q'], objects);
-    await writeFile(partial, pack, { mode: 0o600 });
-    await rename(partial, file);
-  } catch (error) {
-    await rm(partial, { force: true });
-    const isBehind = codeOf(error) === 'git-failed' && workspace.repository?.isPartial && plan.clone;
-    throw isBehind ? transferRefusals.cloneIsBehind(isBehind) : error;
-  }
-  return { bytes: (await stat(file)).size, workspace, contents: blob };
+  const traits = workspace.repository;
+  const target = { scratch, plan, traits, file };
+  // A pack of commits ends where the clone was shallow, so it cannot be checked once that has changed.
+  const ahead = traits?.head && `${options.ahead?.shallow}` === `${traits.shallow}` ? options.ahead : undefined;
+  const bytes = await packObjects(target, listObjects(target, traits?.head, ahead, contents, blob));
+  return { bytes, aheadBytes: ahead?.bytes, workspace, contents: blob };
 }
 
 async function writeTrees({ source, plan, scratch }: PackOptions): Promise<Pick<PackContents, 'staged' | 'files'>> {
@@ -82,29 +74,17 @@ async function readRefs(
   return { refs: [...refs], upstream };
 }
 
-/** Yields the input of `git pack-objects`, in which `-COMMIT` lets it send only how a file differs from that one's. */
 async function* listObjects(
-  { source, workspace: { repository }, plan, scratch }: PackOptions,
+  target: PackTarget,
+  head: string | undefined,
+  ahead: PackedCommits | undefined,
   { staged, files, start, applied, refs }: PackContents,
   blob: string,
 ): AsyncGenerator<Buffer> {
-  const { git } = scratch;
-  const head = repository?.head;
-  const has = await selectKnown(git, plan.has);
-  // Only a partial clone may be left to fetch what the source never had.
-  const missing = repository?.isPartial && (!plan.clone || plan.isPartial) ? '--missing=allow-any' : '--missing=error';
-  const walk = (flags: readonly string[], revisions: readonly string[]): AsyncGenerator<Buffer> =>
-    git.stream(['rev-list', ...flags, '--stdin'], toLines(revisions));
+  const { has, lacksFiles } = target.plan;
   yield toLines([blob]);
-  if (head) {
-    const excluded = has.map((commit) => `^${commit}`);
-    const tips = [head, ...refs.map(([, hash]) => hash)];
-    // A shallow clone does not have the parents of its oldest commits, so the walk must not count those as known.
-    scratch.setShallow([...readShallow(source.repository), ...(await selectKnown(git, plan.shallow))]);
-    yield* walk([plan.isPartial ? '--objects' : '--objects-edge', missing], [...tips, ...excluded]);
-    if (has.includes(head) && !plan.isPartial) yield toLines([`-${head}`]);
-  }
+  if (head) yield* listCommits(target, [head, ...refs.map(([, hash]) => hash)], ahead ? [...has, ahead.head] : has);
   // A partial clone may have HEAD without its files.
-  const known = head && !plan.lacksFiles ? [`^${head}^{tree}`] : [];
-  yield* walk(['--objects', missing], [staged, files, start.tree, applied.tree, ...known]);
+  const known = head && !lacksFiles ? [`^${head}^{tree}`] : [];
+  yield* walk(target, '--objects', [staged, files, start.tree, applied.tree, ...known]);
 }

@@ -28,19 +28,25 @@ export interface Received {
   readonly bytes: number;
 }
 
+interface Packs {
+  readonly file: string;
+  readonly aheadFile?: string;
+  readonly manifest: PackManifest;
+}
+
 /** In a partial clone, an object may refer to one that only a remote has. */
 export async function receivePack(
   { git, root }: ScratchRepo,
-  file: string,
-  manifest: PackManifest,
+  { file, aheadFile, manifest }: Packs,
   isPartial: boolean,
 ): Promise<Received> {
-  const { size } = statSync(file);
-  if (size !== manifest.bytes) throw transferRefusals.damaged(`${size} of ${manifest.bytes} bytes`);
+  assertSize(aheadFile, manifest.aheadBytes ?? 0);
+  assertSize(file, manifest.bytes);
   const { subfolder, repository } = manifest.workspace;
   try {
     const check = isPartial ? '--fsck-objects' : `--strict=${TOLERATED.map((id) => `${id}=ignore`).join()}`;
-    await git.run(['index-pack', '--stdin', '--fix-thin', check], createReadStream(file));
+    for (const pack of aheadFile ? [aheadFile, file] : [file])
+      await git.run(['index-pack', '--stdin', '--fix-thin', check], createReadStream(pack));
     if (repository?.head) await git.run(['cat-file', 'commit', repository.head]);
     const contents = await readContents(git, manifest.contents);
     const { staged, files, start, applied, intended, skipped, assumed, absent, ownerOnly } = contents;
@@ -67,6 +73,11 @@ export async function receivePack(
     if (codeOf(error) !== 'git-failed') throw error;
     throw transferRefusals.damaged(/\((.*)\)/s.exec(messageOf(error))?.[1] ?? messageOf(error));
   }
+}
+
+function assertSize(file: string | undefined, bytes: number): void {
+  const size = file ? statSync(file).size : 0;
+  if (size !== bytes) throw transferRefusals.damaged(`${size} of ${bytes} bytes`);
 }
 
 /** Git sees a pack once it has an index, so that goes last. */

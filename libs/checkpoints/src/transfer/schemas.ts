@@ -64,11 +64,16 @@ export const landingPlanSchema = z.object({
 export const packManifestSchema = z.object({
   /** The size of the file. */
   bytes: count,
+  /** The size of the pack of commits that went ahead, if this one builds on it. */
+  aheadBytes: z.optional(count),
   /** The workspace as it was packed, which may be later than it was planned. */
   workspace: workspaceDescriptionSchema,
   /** The blob in the file that has its `PackContents`. */
   contents: hash,
 });
+
+/** A pack of `head` and its history. It stays valid whatever happens to the branch or the files. */
+export const packedCommitsSchema = z.object({ bytes: count, head: hash, shallow: list(hash, MAX_SHALLOW_COMMITS) });
 
 /** Some files' versions, including that of not being there. */
 const versionsSchema = z.object({ tree: hash, missing: z.array(text) });
@@ -98,5 +103,6 @@ export type RepositoryDescription = z.infer<typeof repositorySchema>;
 export type WorkspaceDescription = z.infer<typeof workspaceDescriptionSchema>;
 export type LandingPlan = z.infer<typeof landingPlanSchema>;
 export type PackManifest = z.infer<typeof packManifestSchema>;
+export type PackedCommits = z.infer<typeof packedCommitsSchema>;
 export type PackedVersions = z.infer<typeof versionsSchema>;
 export type PackContents = z.infer<typeof packContentsSchema>;

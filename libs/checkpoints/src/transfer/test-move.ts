@@ -12,6 +12,8 @@ interface MoveOptions {
   readonly folder?: string;
   readonly move?: string;
   readonly conversation?: string;
+  /** Runs after the commits have gone ahead, as a turn would. */
+  meanwhile?(): void;
 }
 
 export const toScope = ({ home, settings, ...machine }: TestWorkspace, workspace = machine.workspace): Scope => ({
@@ -37,10 +39,21 @@ export async function pack(from: TestWorkspace, to: TestWorkspace, options: Move
   const workspace = workspaceDescriptionSchema.parse(overWire(await from.subject.transfers.describe(scope)));
   const planned = await to.subject.transfers.plan({ workspace, folder, known: [], settings: to.settings });
   const [plan, file] = [landingPlanSchema.parse(overWire(planned)), join(to.root, `${crypto.randomUUID()}.pack`)];
+  const aheadFile = `${file}.ahead`;
+  const ahead = await from.subject.transfers.packAhead({ ...scope, conversation, plan, file: aheadFile });
+  options.meanwhile?.();
   const manifest = packManifestSchema.parse(
-    overWire(await from.subject.transfers.pack({ ...scope, conversation, plan, file })),
+    overWire(await from.subject.transfers.pack({ ...scope, conversation, plan, file, ahead })),
   );
-  return { ...toScope(to), conversation, move, plan, manifest, file };
+  return {
+    ...toScope(to),
+    conversation,
+    move,
+    plan,
+    manifest,
+    file,
+    aheadFile: manifest.aheadBytes ? aheadFile : undefined,
+  };
 }
 
 /** Returns the landing, which need not be a worktree. */

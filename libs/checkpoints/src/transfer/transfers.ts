@@ -1,5 +1,5 @@
-// Everything that an engine does with the workspace of a conversation that moves: at the source `describe` and `pack`,
-// and at the target `plan`, `land`, and then `keep` or `discard`.
+// Everything that an engine does with the workspace of a conversation that moves: at the source `describe`,
+// `packAhead` and `pack`, and at the target `plan`, `land`, and then `keep` or `discard`.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '@belay/home';
@@ -13,9 +13,10 @@ import { type Base, readBase } from './base.ts';
 import { describeSource, type Source } from './describe.ts';
 import { digestManifest, fillLanding, type LandRequest, reserveLanding, scratchPathOf, toPendingKey } from './land.ts';
 import { writePack } from './pack.ts';
+import { packCommits } from './pack-commits.ts';
 import { type PlanOptions, planLanding } from './plan-landing.ts';
 import { readTraits } from './repository.ts';
-import type { LandingPlan, PackManifest, WorkspaceDescription } from './schemas.ts';
+import type { LandingPlan, PackedCommits, PackManifest, WorkspaceDescription } from './schemas.ts';
 import { ScratchRepo } from './scratch-repo.ts';
 import { findSourceFolder, surveyFolder } from './survey.ts';
 
@@ -26,6 +27,8 @@ export interface PackRequest extends Scope {
   readonly plan: LandingPlan;
   /** Where the pack is written, outside the workspace. It appears whole or not at all. */
   readonly file: string;
+  /** What `packAhead` returned for the same plan, at any earlier time. */
+  readonly ahead?: PackedCommits;
   readonly signal?: AbortSignal;
 }
 
@@ -68,13 +71,46 @@ export class Transfers {
     });
   }
 
+  /** Packs the commits that the target lacks, if there are any. The workspace may be in use meanwhile. */
+  async packAhead({
+    workspace,
+    folder,
+    plan,
+    file,
+    signal,
+    ...scope
+  }: PackRequest): Promise<PackedCommits | undefined> {
+    const settings = scope.settings();
+    const { top, repository } = await findSourceFolder(workspace, settings, this.#homes);
+    const own = Git.withUserConfig(top, settings).with({ signal });
+    const head = repository && (await own.tryRun(['rev-parse', '--verify', 'HEAD^{commit}']));
+    if (!repository || !head || plan.has.includes(head)) return undefined;
+    const traits = await readTraits(own, repository);
+    const root = this.#reserveScratch(folder);
+    const scratch = new ScratchRepo({
+      root,
+      workTree: top,
+      settings,
+      format: traits.format,
+      borrows: repository,
+      signal,
+    });
+    try {
+      return await packCommits({ scratch, plan, traits, file }, head);
+    } finally {
+      scratch.remove();
+      this.#scratches.delete(root);
+    }
+  }
+
   /** Changes nothing in the workspace or its repository. */
   pack(request: PackRequest): Promise<PackManifest> {
-    const { plan, file, signal } = request;
+    const { plan, file, ahead, signal } = request;
     return this.#withSource(request, signal, async (source, scratch) => {
       const { top, workspace: inner, worktree } = source;
       const workspace = await describeSource(source);
-      const write = (base?: Base): Promise<PackManifest> => writePack({ source, workspace, plan, base, scratch, file });
+      const write = (base?: Base): Promise<PackManifest> =>
+        writePack({ source, workspace, plan, base, scratch, file, ahead });
       if (!worktree?.start || (standsAlone(worktree) && worktree.conversation !== request.conversation)) return write();
       const scope = { ...request, workspace: top, inner };
       return this.#recorder.queue.runIn(scope, signal, async (context) => write(await readBase(context, worktree)));

@@ -46,7 +46,7 @@ export class PartLister {
       for (const { path, name } of listFiles(attachment)) yield await this.describeFile('file', path, name);
   }
 
-  async describeFile(kind: 'file' | 'pack', path: string, name?: string): Promise<OutgoingPart> {
+  async describeFile(kind: 'file' | 'commits' | 'pack', path: string, name?: string): Promise<OutgoingPart> {
     const file = await open(path);
     try {
       const { size, mtimeMs } = await file.stat();

@@ -33,7 +33,8 @@ async function stage(context: MoveContext, request: Request<'move-in'>): Promise
   const findHash = (kind: MovePart['kind']): string => parts.find((part) => part.kind === kind)?.hash ?? 'none';
   const described = store.moves.readPart(conversation, findHash('manifest')) ?? new Uint8Array();
   const manifest = readJson('manifest', packManifestSchema, described);
-  const file = join(findReceivedFolder(home, conversation), findHash('pack'));
+  const findFile = (kind: MovePart['kind']): string => join(findReceivedFolder(home, conversation), findHash(kind));
+  const [file, aheadFile] = [findFile('pack'), findHash('commits') === 'none' ? undefined : findFile('commits')];
   const transfers = await loadTransfers(context);
   const settings = context.settings(environment);
   const scope = { conversation, folder: home.conversation(conversation), settings: () => settings };
@@ -42,7 +43,7 @@ async function stage(context: MoveContext, request: Request<'move-in'>): Promise
   // If the engine dies during the landing, this row has the next attempt remove the folder.
   record({});
   try {
-    const { workspace, warnings } = await transfers.land({ ...scope, move, plan, manifest, file });
+    const { workspace, warnings } = await transfers.land({ ...scope, move, plan, manifest, file, aheadFile });
     if (!stream.open) throw refusals.closed();
     record({ from, workspace, warnings, runner, parts } satisfies StagedCopy);
     stream.send({ type: 'move-staged', workspace });

@@ -16,7 +16,7 @@ import type { Conversation } from '../conversation/conversation.ts';
 import { findMovable, type MoveContext, readLanding } from './context.ts';
 import { commitDeparture, describeVersion } from './departure.ts';
 import { PartLister } from './list-parts.ts';
-import { packWorkspace, removePack } from './pack-workspace.ts';
+import { removePack, WorkspacePacker } from './pack-workspace.ts';
 import { hashBytes } from './part-formats.ts';
 import { pauseConversation, resumeConversation } from './pause-conversation.ts';
 import { type Receiver, sendParts } from './send-parts.ts';
@@ -51,9 +51,11 @@ async function attempt(
   const landing = readLanding(request.landing);
   const answers = new TargetAnswers(context);
   const lister = new PartLister(store, store.getByPrefix(id), home.root);
+  const packer = new WorkspacePacker(context, conversation, landing, lister, answers.ended);
   const secret = bytesToHex(crypto.getRandomValues(new Uint8Array(SECRET_BYTES)));
   stream.markBulk();
   try {
+    await sendParts(packer.listAhead(), false, answers);
     await sendParts(lister.list(false), false, answers);
     assertUsable();
     await pauseConversation(conversation, clock, stream);
@@ -61,7 +63,7 @@ async function attempt(
     stream.send({ type: 'move-paused' });
     const version = describeVersion(store, conversation);
     await sendParts(lister.list(true), true, answers);
-    await sendParts(packWorkspace(context, conversation, landing, lister, answers.ended), true, answers);
+    await sendParts(packer.listRest(), true, answers);
     stream.send({ type: 'move-sealed', lock: hashBytes(toBytes(secret)) });
     const { workspace } = await answers.next('move-staged');
     assertUsable();
@@ -71,7 +73,7 @@ async function attempt(
     context.guests.recheck();
     return forwarding;
   } catch (error) {
-    // After any other failure, the next attempt resumes sending this pack.
+    // After any other failure, the next attempt resumes sending these packs.
     if (error instanceof Refusal && error.final) await removePack(home, id);
     throw error;
   } finally {

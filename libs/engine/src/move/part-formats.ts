@@ -8,7 +8,7 @@ import * as z from 'zod/mini';
 export const MAX_STORED_PART_BYTES: number = 128 * 1024 * 1024;
 export const MAX_PARTS = 1_000_000;
 
-export const isFilePart = ({ kind }: MovePart): boolean => kind === 'file' || kind === 'pack';
+export const isFilePart = ({ kind }: MovePart): boolean => ['file', 'commits', 'pack'].includes(kind);
 
 export const hashBytes = (data: Uint8Array): string => createHash('sha256').update(data).digest('hex');
 

@@ -46,7 +46,7 @@ export function* readParts(moves: Moves, root: string, parts: readonly MovePart[
   const chains = new Map<string, Chain>();
   for (const part of parts) {
     const { kind, conversation, hash } = part;
-    if (kind === 'pack' || kind === 'manifest') continue;
+    if (kind === 'commits' || kind === 'pack' || kind === 'manifest') continue;
     if (kind === 'file') {
       assertAttached(part, chains.get(root)?.member);
       continue;

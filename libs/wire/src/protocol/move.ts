@@ -34,6 +34,7 @@ const movePartSchema = z.object({
     'state',
     'file',
     'manifest',
+    'commits',
     'pack',
   ]),
   /** The conversation, or one of its sub-agents'. */
