@@ -14,6 +14,12 @@ export const LOST: ToolResult = {
   text: 'The agent was interrupted while its question waited, so the question is closed and this call did not run.',
 };
 
+export const LEFT: ToolResult = {
+  status: 'stopped',
+  summary: 'left with the move',
+  text: 'The sub-agent was paused here, to go on where the conversation moved. It may have done part of its work.',
+};
+
 export const MOVED: ToolResult = {
   status: 'stopped',
   summary: 'cancelled by the move',

@@ -16,8 +16,7 @@ export function describeVersion(store: Store, conversation: Conversation): strin
 export function commitDeparture(store: Store, conversation: Conversation, moved: Forwarding): void {
   const { transcript, calls } = conversation;
   transcript.commit(() => {
-    calls.closeStarted();
-    calls.closeUnstarted('moved');
+    calls.closeMoved();
     calls.completeReceipts(true);
     const { turn, queue, held, holds } = transcript.status;
     store.moves.saveSuspended(conversation.store.id, JSON.stringify({ turn, queue, held, holds }));

@@ -1,7 +1,7 @@
 // Owns a conversation's tool calls. Each is shown, judged by the guard, put to the user if need be, and given a result.
 import { existsSync } from 'node:fs';
 import type { OutsideTurn, ToolCall, ToolResult } from '@belay/agent';
-import { LOST, MOVED, NOT_RUN, UNKNOWN } from '@belay/agent/unfinished';
+import { LEFT, LOST, MOVED, NOT_RUN, UNKNOWN } from '@belay/agent/unfinished';
 import {
   type Clip,
   type Device,
@@ -203,9 +203,15 @@ export class ToolCalls {
     for (const call of this.#transcript.status.calls) if (call.started && !call.subAgent) this.#close(call, UNKNOWN);
   }
 
+  /** Closes every call, in the copy that a move leaves. */
+  closeMoved(): void {
+    for (const call of this.#transcript.status.calls)
+      this.#close(call, !call.started ? MOVED : call.subAgent ? LEFT : UNKNOWN);
+  }
+
   /** Closes the calls that have not run. They are `lost` if the outside agent that asked for them has exited. */
-  closeUnstarted(reason: 'stopped' | 'lost' | 'moved'): void {
-    const result = { stopped: NOT_RUN, lost: LOST, moved: MOVED }[reason];
+  closeUnstarted(reason: 'stopped' | 'lost'): void {
+    const result = reason === 'lost' ? LOST : NOT_RUN;
     for (const call of this.#transcript.status.calls) if (!call.started) this.#close(call, result);
   }
 

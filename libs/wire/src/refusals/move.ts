@@ -27,7 +27,10 @@ export const moveRefusals = {
   sourceTooOld: (): Refusal =>
     final('move-source-old', "The belay on the conversation's machine is too old for this move: update it there."),
   notSupported: (machine: string): Refusal =>
-    final('unsupported', `The engine on ${machine} cannot move conversations: update belay there.`),
+    final(
+      'unsupported',
+      `The engine on ${machine} is too old to move conversations: update belay there, or close its windows if that is done.`,
+    ),
   taken: (conversation: string, machine: string): Refusal =>
     final(
       'move-taken',
