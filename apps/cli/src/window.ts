@@ -10,7 +10,9 @@ import { count, remark } from './output.ts';
 /** Memory is compacted only after start-up has finished and its bytecode has been cached. */
 const COMPACT_AFTER_MS = 5_000;
 
-export interface TerminalWindowOptions extends WindowOptions, Pick<TerminalOptions, 'share' | 'banner' | 'showBoard'> {
+export interface TerminalWindowOptions
+  extends WindowOptions,
+    Pick<TerminalOptions, 'share' | 'banner' | 'scrollback' | 'showBoard'> {
   readonly store: SqliteDeviceStore;
   opened?(model: ViewModel, host: HostActions): void;
   /** Returns the next owner of the connection, which then outlives the window. */
@@ -37,10 +39,12 @@ export async function useTerminal<T>(home: Home, work: (store: SqliteDeviceStore
 
 /** Resolves with the window once it has closed. */
 export async function showWindow(home: Home, options: TerminalWindowOptions): Promise<ViewModel> {
-  const { store, share, banner, showBoard, opened, closing } = options;
+  const { store, share, banner, scrollback, showBoard, opened, closing } = options;
   const files = diskFiles(home, options.transport.machine !== undefined);
   // The terminal's code loads while the window dials.
-  const terminal = import('@belay/terminal').then((lib) => lib.createTerminal({ share, banner, showBoard }));
+  const terminal = import('@belay/terminal').then((lib) =>
+    lib.createTerminal({ share, banner, scrollback, showBoard }),
+  );
   const host = terminal.then(
     ({ host, lend }): HostActions => ({
       ...host,

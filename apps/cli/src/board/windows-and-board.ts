@@ -11,13 +11,13 @@ import type { DestinationFlags } from '../connect/destination.ts';
 import { KnownMachines } from '../connect/machine-directory.ts';
 import type { Context } from '../context.ts';
 import { count, print, remark } from '../output.ts';
-import { reportClosed, showWindow, useTerminal } from '../window.ts';
+import { reportClosed, showWindow, type TerminalWindowOptions, useTerminal } from '../window.ts';
 import { type Dialled, Machines } from './machines.ts';
 
 /** A window follows the other machines only after this long, so that they cannot slow its opening. */
 const FOLLOW_OTHERS_MS = 500;
 
-type WindowRequest = Dialled & Omit<WindowOptions, 'store'>;
+type WindowRequest = Dialled & Omit<WindowOptions, 'store'> & Pick<TerminalWindowOptions, 'scrollback'>;
 
 /** Each of these resolves with the exit status. */
 export const startWithWindow = (context: Context, request: WindowRequest): Promise<number> =>
@@ -91,12 +91,13 @@ class WindowsAndBoard {
 
   /** Resolves with what the user chose on the board that closed the window, or with `back` if it closed by itself. */
   async #showWindow(request: WindowRequest, row?: FoundRow): Promise<BoardChoice> {
-    const choice = await this.#showOneWindow(request, row);
+    const { scrollback = {} } = request;
+    const choice = await this.#showOneWindow({ ...request, scrollback }, row);
     const arrival = choice === 'back' ? this.#closed?.arrival : undefined;
     if (!arrival) return choice;
     const { machine, options } = arrival;
     const dialled = await this.#machines.borrowAt(machine.address, this.#directory.flagsOf(machine));
-    return this.#showWindow({ ...dialled, ...options });
+    return this.#showWindow({ ...dialled, ...options, scrollback });
   }
 
   async #showOneWindow(request: WindowRequest, row?: FoundRow): Promise<BoardChoice> {

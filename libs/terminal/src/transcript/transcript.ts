@@ -5,6 +5,7 @@ import { BLANK, dim, type Row } from '../rows/row.ts';
 import { wrapProse } from '../rows/wrap.ts';
 import { drawBlock } from './blocks.ts';
 import type { PathLinker } from './path-linker.ts';
+import { PrintedBlocks } from './printed-blocks.ts';
 
 interface Entry {
   block: Block;
@@ -26,6 +27,9 @@ export class Transcript {
   readonly grammars: Grammars;
   readonly #seen: (block: Block) => void;
   readonly #linker: PathLinker;
+  readonly #printed: PrintedBlocks;
+  /** Until the first new block, a window that has followed a move skips what the window before it wrote. */
+  #isSkipping = true;
   #entries: Entry[] = [];
   #blocks: readonly Block[] | undefined;
   #epoch: number | undefined;
@@ -33,7 +37,13 @@ export class Transcript {
   #olderHint = '';
   #written: 'nothing' | 'an earlier epoch' | Shape = 'nothing';
 
-  constructor(grammars: Grammars, seen: (block: Block) => void, linker: PathLinker) {
+  constructor(
+    grammars: Grammars,
+    seen: (block: Block) => void,
+    linker: PathLinker,
+    printed: PrintedBlocks = new PrintedBlocks(),
+  ) {
+    this.#printed = printed;
     this.#linker = linker;
     this.grammars = grammars;
     this.#seen = seen;
@@ -51,15 +61,19 @@ export class Transcript {
       entry.block = blocks.findLast(({ id }) => id === entry.block.id) ?? { ...entry.block, settled: true };
     }
     for (const block of blocks.slice(blocks.findLastIndex(({ id }) => id <= this.#newest) + 1)) {
-      this.#entries.push({ block, finished: [], live: [], complete: false, begun: false });
       this.#newest = block.id;
       this.#seen(block);
+      if (this.#isSkipping && this.#printed.has(block)) continue;
+      if (this.#isSkipping && !this.#printed.isEmpty) this.#olderHint = '';
+      this.#isSkipping = false;
+      this.#entries.push({ block, finished: [], live: [], complete: false, begun: false });
     }
   }
 
   /** Makes the next view's blocks be drawn again, under a horizontal rule. Earlier output stays in the scrollback. */
   restart(): void {
     this.#linker.clearCache();
+    if (!this.#isSkipping) this.#printed.clear();
     this.#entries = [];
     this.#blocks = undefined;
     this.#newest = Number.NEGATIVE_INFINITY;
@@ -97,7 +111,7 @@ export class Transcript {
       if (index === done && entry.complete) done++;
       else live.push(gap, entry.finished.slice(-height), entry.live);
     }
-    this.#entries.splice(0, done);
+    for (const { block } of this.#entries.splice(0, done)) this.#printed.add(block);
     if (done > 0) this.#linker.clearCache();
     const { ready, waiting } = this.#linker.process(finished.flat(), height);
     return { finished: ready, live: [...waiting, ...live.flat()] };

@@ -9,6 +9,7 @@ import type { Key } from '../input/keys.ts';
 import { ReviewLayer } from '../review/review-layer.ts';
 import { CLOSING_KEYS, isFoldable, Pager } from '../transcript/pager.ts';
 import { PathLinker } from '../transcript/path-linker.ts';
+import { PrintedBlocks } from '../transcript/printed-blocks.ts';
 import { Transcript } from '../transcript/transcript.ts';
 import { Screen } from '../tty/screen.ts';
 import { Tty, type TtyOptions } from '../tty/tty.ts';
@@ -20,6 +21,8 @@ import { formatTitle } from './status-line.ts';
 export interface TerminalOptions extends TtyOptions {
   /** A few dim lines above the conversation. */
   readonly banner?: string;
+  /** Holds what is in the scrollback, from one window to the next, while they follow a conversation's moves. */
+  readonly scrollback?: { printed?: PrintedBlocks };
   readonly clock?: Clock;
   /** Shares the terminal with other code. It is awaited before the window opens, and gets undefined at the close. */
   share?(window: SharedTerminal | undefined): Promise<void>;
@@ -110,7 +113,9 @@ class TerminalWindow implements SharedTerminal {
     const seen = (block: Block): void => {
       if (block.kind === 'message' && !block.text.whole) this.#composer.remember(block.text.text);
     };
-    this.#transcript = new Transcript(this.#grammars, seen, new PathLinker(surface, changed));
+    const { scrollback = {} } = options;
+    scrollback.printed ??= new PrintedBlocks();
+    this.#transcript = new Transcript(this.#grammars, seen, new PathLinker(surface, changed), scrollback.printed);
     this.#answerKeys = new AnswerKeys(surface, this.#clock, changed);
     this.#formKeys = new FormKeys(surface, this.#clock, changed);
     this.#layout = new Layout(this.#transcript, this.#composer, options.banner);
