@@ -6,7 +6,7 @@ import type { ControlRequest } from '@belay/conversation';
 import { Alarm, type Refusal, refusals, remoteFileRefusals } from '@belay/wire';
 import { waitForOffers } from './agent-offers.ts';
 import type { Editor, EditorFiles, EditorStore } from './editor.ts';
-import type { StopReason } from './prompt-run.ts';
+import type { PromptRun, StopReason } from './prompt-run.ts';
 import { Prompts } from './prompts.ts';
 import { Questions } from './questions.ts';
 import { describeRefused, RefusedRequests } from './refused-requests.ts';
@@ -20,10 +20,18 @@ const OFFLINE_MS = 5_000;
 /** How long a closing session waits for the engine to take what is unsent. */
 const FLUSH_MS = 2_000;
 
+/** What a session leaves to the one that follows its conversation to another machine. */
+export interface Handover {
+  readonly runs: readonly PromptRun[];
+  /** The first entry that the editor has not been sent. */
+  readonly next: number;
+}
+
 interface SessionOptions extends Omit<WindowOptions, 'store' | 'files'>, Pick<Editor, 'client' | 'capabilities'> {
   readonly cwd: string;
   readonly files: EditorFiles;
   readonly store: EditorStore;
+  readonly handover?: Handover;
 }
 
 export class EditorSession {
@@ -44,6 +52,7 @@ export class EditorSession {
   /** The last update of each kind that carries state. */
   readonly #published = new Map<string, string>();
   #agentWarnings: readonly string[] = [];
+  #next = 0;
   #isSaidOffline = false;
   #lastTrouble: string | undefined;
 
@@ -67,8 +76,10 @@ export class EditorSession {
       if (options.mode) assertMode(session.status, options.mode);
       const opened = new EditorSession(window, refused, all);
       opened.#agentWarnings = agentWarnings;
-      await Promise.all([opened.#commands.reload(), replays && recent.reachBack(HISTORY_LENGTH)]);
-      await opened.#followFrom(recent, replays);
+      const { handover } = options;
+      await Promise.all([opened.#commands.reload(), (replays || handover) && recent.reachBack(HISTORY_LENGTH)]);
+      opened.#prompts.adopt(handover?.runs ?? []);
+      await opened.#followFrom(recent, replays, handover?.next);
       return opened;
     } catch (error) {
       await window.close();
@@ -113,7 +124,8 @@ export class EditorSession {
     return describeSelectors(this.#window.session.status);
   }
 
-  start(): void {
+  /** `followMove` takes the session's place once its conversation has moved. */
+  start(followMove: (handover: Handover) => Promise<void>): void {
     for (const warning of this.#agentWarnings) this.#editor.say(quote(warning));
     this.#refused.follow((request, why) => this.#rejected(request, why));
     this.#window.session.subscribe({
@@ -130,7 +142,12 @@ export class EditorSession {
     this.#window.until(follow, this.#closed.signal).catch((why: Refusal) => {
       this.#offlineTimer.clear();
       this.#questions.close();
-      if (!this.#prompts.fail(why)) this.#editor.say(quote(why.message));
+      const runs = this.#prompts.takeRuns();
+      const handOver = (): Promise<void> => followMove({ runs, next: this.#next });
+      (why.code === 'moved' ? handOver() : Promise.reject(why)).catch(() => {
+        for (const run of runs) run.fail(why);
+        if (runs.length === 0) this.#editor.say(quote(why.message));
+      });
     });
   }
 
@@ -173,14 +190,18 @@ export class EditorSession {
     return this.#window.session.context.machineName ?? 'the engine';
   }
 
-  async #followFrom(recent: RecentEntries, replays: boolean): Promise<void> {
+  async #followFrom(recent: RecentEntries, replays: boolean, next?: number): Promise<void> {
     const { all, hasOlder } = recent;
     if (replays && hasOlder) this.#editor.say(`> Earlier messages are left out: \`belay export ${this.id}\` has them.`);
     const first = replays ? (all[0]?.id ?? 0) : (all.at(-1)?.id ?? -1) + 1;
     const last = all.at(-1);
     // A reply that is streaming as the session resumes is sent from its start.
     const isStreaming = !replays && this.#window.session.status.turn && last?.kind === 'reply';
-    recent.follow(isStreaming ? last.id : first, (entry, fresh) => {
+    this.#next = next ?? (isStreaming ? last.id : first);
+    recent.follow(this.#next, (entry, fresh) => {
+      // The copy that a move leaves ends with entries of its own, and the owner has others with the same ids.
+      if (this.#window.session.status.moved && entry.id >= this.#next) return;
+      this.#next = Math.max(this.#next, entry.id + 1);
       this.#prompts.noteEntry(entry);
       this.#feed.add(entry, fresh);
     });

@@ -28,6 +28,8 @@ export interface EditorOptions {
   readonly choices: Pick<WindowOptions, 'agent' | 'model' | 'mode' | 'thinking'>;
   /** Called for each connection, so that a refusal reaches the editor, and a retry sees what the user has fixed. */
   destination(): Promise<Destination>;
+  /** Makes a function that finds where a conversation has moved to, from where it last found it. */
+  trackOwner(): (conversation: string) => Promise<Destination | undefined>;
   /** The store that the device's windows share. Called for each session, so that a failure reaches the editor. */
   store(): EditorStore;
   /** Writes a line to the editor's log. */

@@ -13,8 +13,8 @@ export type StopReason = 'end_turn' | 'cancelled';
 export class PromptRun {
   /** The id of the message that it sent, if it sent one. */
   readonly message: string | undefined;
-  readonly #window: Window;
-  readonly #say: (markdown: string) => void;
+  #window: Window;
+  #say: (markdown: string) => void;
   readonly #result = Promise.withResolvers<StopReason>();
   #turn: number | undefined;
   #isCancelled = false;
@@ -38,6 +38,12 @@ export class PromptRun {
     return this.#isCancelled;
   }
 
+  /** Goes on waiting in the window that has followed the conversation to another machine. */
+  moveTo(window: Window, say: (markdown: string) => void): void {
+    this.#window = window;
+    this.#say = say;
+  }
+
   /** Call with each message's entry. */
   noteStart(message: string, turn: number): void {
     if (message === this.message) this.#turn = turn;
@@ -54,7 +60,7 @@ export class PromptRun {
   /** Call when the session changes, to say why a message has not started. */
   checkQueue(): void {
     const { status, transcript } = this.#window.session;
-    if (this.#turn !== undefined || this.#isCancelled || !transcript.caughtUp) return;
+    if (this.#turn !== undefined || this.#isCancelled || !transcript.caughtUp || status.moved) return;
     const queued = status.queue.find(({ id }) => id === this.message);
     const isQueued = queued !== undefined;
     if (isQueued && !queued.steer && !this.#wasQueued)

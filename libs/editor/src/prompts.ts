@@ -114,6 +114,22 @@ export class Prompts {
     return runs.length > 0;
   }
 
+  /** Gives up the waiting prompts, for another session to adopt. */
+  takeRuns(): PromptRun[] {
+    const runs = [...this.#runs];
+    this.#runs.clear();
+    return runs;
+  }
+
+  adopt(runs: readonly PromptRun[]): void {
+    for (const run of runs) {
+      run.moveTo(this.#parts.window, this.#parts.editor.say);
+      if (run.message) this.#sent.add(run.message);
+      // The request that began the run reports its failure.
+      this.#wait(run).catch(() => {});
+    }
+  }
+
   release(reason: StopReason): void {
     for (const run of this.#runs) run.release(reason);
   }

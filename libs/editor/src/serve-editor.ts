@@ -3,7 +3,7 @@ import * as acp from '@agentclientprotocol/sdk';
 import { connect, type EngineConnection, type Greeting, sanitizeLine, type Target } from '@belay/client';
 import { final, messageOf, Refusal, refusals } from '@belay/wire';
 import type { Destination, EditorOptions } from './editor.ts';
-import { EditorSession } from './editor-session.ts';
+import { EditorSession, type Handover } from './editor-session.ts';
 import { findWorkspace, listSessions } from './find-workspace.ts';
 
 const CAPABILITIES: acp.AgentCapabilities = {
@@ -17,15 +17,25 @@ const INTERNAL_ERROR = -32603;
 
 type OpenRequest = Omit<acp.ResumeSessionRequest, 'sessionId'> & { readonly sessionId?: string };
 
+/** The way to a conversation that is not, or no longer, on the machine that `belay acp` was given. */
+interface Trail {
+  readonly findOwner: ReturnType<EditorOptions['trackOwner']>;
+  readonly owner?: Destination;
+  readonly handover?: Handover;
+}
+
 export async function serveEditor(
   output: WritableStream<Uint8Array>,
   input: ReadableStream<Uint8Array>,
   options: EditorOptions,
 ): Promise<void> {
   const sessions = new Map<string, EditorSession>();
+  /** Settles when a session has followed its conversation's move, or has failed to. */
+  const following = new Map<string, Promise<unknown>>();
   let capabilities: acp.ClientCapabilities = {};
 
-  function find(id: string): EditorSession {
+  async function find(id: string): Promise<EditorSession> {
+    await following.get(id);
     const session = sessions.get(id);
     if (!session) throw final('no-conversation', `The session ${id} is not open: load it first.`);
     return session;
@@ -37,15 +47,30 @@ export async function serveEditor(
     await session?.close();
   }
 
-  async function dial(): Promise<{ destination: Destination; connection: EngineConnection; greeting: Greeting }> {
-    const destination = await options.destination();
+  async function dial(
+    owner?: Destination,
+  ): Promise<{ destination: Destination; connection: EngineConnection; greeting: Greeting }> {
+    const destination = owner ?? (await options.destination());
     return { destination, ...(await connect(destination)) };
   }
 
-  async function open(request: OpenRequest, replays: boolean): Promise<acp.NewSessionResponse> {
+  function followMove(request: acp.ResumeSessionRequest, trail: Trail): Promise<void> {
+    const followed = trail.findOwner(request.sessionId).then(async (owner) => {
+      if (!owner) throw refusals.closed();
+      await open(request, false, { ...trail, owner });
+    });
+    following.set(request.sessionId, Promise.allSettled([followed]));
+    return followed;
+  }
+
+  async function open(
+    request: OpenRequest,
+    replays: boolean,
+    trail: Trail = { findOwner: options.trackOwner() },
+  ): Promise<acp.NewSessionResponse> {
     const { cwd, sessionId } = request;
     if (sessionId !== undefined && !/^[0-9a-z]{1,32}$/.test(sessionId)) throw refusals.noConversation(sessionId);
-    const { destination, connection, greeting } = await dial();
+    const { destination, connection, greeting } = await dial(trail.owner);
     try {
       // Only now, so that a reload while the link is down leaves the session open.
       if (sessionId) await close(sessionId);
@@ -64,6 +89,7 @@ export async function serveEditor(
         cwd,
         client: editor.client,
         capabilities,
+        handover: trail.handover,
       };
       const session = await EditorSession.open(all, replays);
       const unused = listUnused(request);
@@ -73,11 +99,16 @@ export async function serveEditor(
       sessions.set(session.id, session);
       void replaced?.close();
       // The response goes first.
-      setImmediate(() => session.start());
+      setImmediate(() =>
+        session.start((handover) => followMove({ cwd, sessionId: session.id }, { ...trail, handover })),
+      );
       return { sessionId: session.id, ...session.selectors };
     } catch (error) {
       connection.close();
-      throw error;
+      const hasMoved = sessionId && error instanceof Refusal && error.code === 'moved';
+      const owner = hasMoved && (await trail.findOwner(sessionId));
+      if (!owner) throw error;
+      return open(request, replays, { ...trail, owner });
     }
   }
 
@@ -103,21 +134,34 @@ export async function serveEditor(
     .onRequest('session/load', ({ params }) => explain(() => open(params, true)))
     .onRequest('session/resume', ({ params }) => explain(() => open(params, false)))
     .onRequest('session/list', ({ params }) => explain(() => list(params)))
-    .onRequest('session/close', ({ params }) => explain(() => close(params.sessionId)))
-    .onRequest('session/prompt', ({ params }) =>
-      explain(async () => ({ stopReason: await find(params.sessionId).prompt(params.prompt) })),
+    .onRequest('session/close', ({ params }) =>
+      explain(async () => {
+        await following.get(params.sessionId);
+        await close(params.sessionId);
+      }),
     )
-    .onRequest('session/set_mode', ({ params }) => explain(() => find(params.sessionId).select('mode', params.modeId)))
+    .onRequest('session/prompt', ({ params }) =>
+      explain(async () => ({ stopReason: await (await find(params.sessionId)).prompt(params.prompt) })),
+    )
+    .onRequest('session/set_mode', ({ params }) =>
+      explain(async () => (await find(params.sessionId)).select('mode', params.modeId)),
+    )
     .onRequest('session/set_config_option', ({ params }) =>
       explain(async () => {
-        const session = find(params.sessionId);
+        const session = await find(params.sessionId);
         await session.select(params.configId, params.value);
         return { configOptions: session.selectors.configOptions };
       }),
     )
-    .onNotification('session/cancel', ({ params }) => sessions.get(params.sessionId)?.cancel())
+    .onNotification('session/cancel', ({ params }) =>
+      find(params.sessionId).then(
+        (session) => session.cancel(),
+        () => {},
+      ),
+    )
     .connect(acp.ndJsonStream(output, input));
   await editor.closed;
+  await Promise.all(following.values());
   await Promise.all([...sessions.keys()].map(close));
 }
 

@@ -5,6 +5,7 @@ import { isCopyReferenced, type WindowOptions } from '@belay/client';
 import { serveEditor } from '@belay/editor';
 import { diskFiles, SqliteDeviceStore } from '@belay/files';
 import { BUILD } from '../build.ts';
+import { trackOwner } from '../connect/at-owner.ts';
 import { type DestinationFlags, resolveDestination } from '../connect/destination.ts';
 import type { Context } from '../context.ts';
 import { remark } from '../output.ts';
@@ -25,6 +26,7 @@ export async function acp(context: Context, flags: AcpFlags): Promise<undefined>
     choices: { agent, model, mode, thinking },
     // Stdin is the protocol's, and the terminal, if there is one, is the editor's.
     destination: () => resolveDestination(context, { host, at, relay, batch: true, remember: true }),
+    trackOwner: () => trackOwner(context, { host, at, relay, batch: true }),
     log: remark,
   });
   if (store) await files.spool.sweep((copy) => isCopyReferenced(openStore(), copy));

@@ -4,6 +4,7 @@ import {
   connect,
   describeError,
   importable,
+  type OnceOptions,
   resumable,
   streamReplies,
   type Target,
@@ -12,7 +13,7 @@ import {
 import { diskFiles } from '@belay/files';
 import { final, Refusal } from '@belay/wire';
 import { startWithWindow } from '../board/windows-and-board.ts';
-import { atOwner } from '../connect/at-owner.ts';
+import { atOwner, trackOwner } from '../connect/at-owner.ts';
 import { type Destination, type DestinationFlags, resolveDestination } from '../connect/destination.ts';
 import type { Context } from '../context.ts';
 import { Input } from '../input.ts';
@@ -76,14 +77,15 @@ function sendToOwner<T>(
   context: Context,
   flags: ChatFlags,
   options: ChatOptions,
-  send: (options: ChatOptions) => Promise<T>,
+  send: (options: ChatOptions & Pick<OnceOptions, 'findOwner'>) => Promise<T>,
 ): Promise<T> {
   if (flags.conversation) {
-    return atOwner(context, flags.conversation, flags, async (owner) =>
-      send(owner === flags ? options : await readOptions(context, owner, new Input())),
-    );
+    return atOwner(context, flags.conversation, flags, async (owner) => {
+      const there = owner === flags ? options : await readOptions(context, owner, new Input());
+      return send({ ...there, findOwner: trackOwner(context, owner) });
+    });
   }
-  return send(options).catch((error: unknown) => {
+  return send({ ...options, findOwner: trackOwner(context, flags) }).catch((error: unknown) => {
     if (!(error instanceof Refusal && error.code === 'moved')) throw error;
     const moved = 'add --new to start another in this folder, or --conversation and that id to send the message there';
     throw final(error.code, describeError(error, { moved }));

@@ -1,7 +1,8 @@
 // Runs a command on a conversation where that is now, if the machine that was named has only its read-only copy (M2).
-import { Refusal } from '@belay/wire';
+import { messageOf, Refusal } from '@belay/wire';
 import type { Context } from '../context.ts';
-import type { DestinationFlags } from './destination.ts';
+import { remark } from '../output.ts';
+import { type Destination, type DestinationFlags, type DestinationOptions, resolveDestination } from './destination.ts';
 
 /** `work` is run again after each refusal `moved`, so it must have changed nothing by then. */
 export async function atOwner<Flags extends DestinationFlags, T>(
@@ -24,4 +25,22 @@ export async function atOwner<Flags extends DestinationFlags, T>(
       work,
     );
   }
+}
+
+/** For a command that is under way when its conversation moves. Each call starts from where the last one led. */
+export function trackOwner(
+  context: Context,
+  flags: DestinationOptions,
+): (conversation: string) => Promise<Destination | undefined> {
+  let current = flags;
+  return async (conversation) => {
+    const { followRecord } = await import('./follow-record.ts');
+    const owner = await followRecord(context, conversation, current).catch((error: unknown) => {
+      remark(messageOf(error));
+      return undefined;
+    });
+    if (!owner) return undefined;
+    current = { ...owner, batch: flags.batch };
+    return resolveDestination(context, current);
+  };
 }

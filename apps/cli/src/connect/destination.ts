@@ -12,7 +12,7 @@ export interface DestinationFlags {
   readonly relay?: string;
 }
 
-interface DestinationOptions extends DestinationFlags {
+export interface DestinationOptions extends DestinationFlags {
   /**
    * Never prompts, reads stdin or writes to the terminal. Where it would have asked, the call or the dial fails with a
    * final refusal that `needsLogin` recognizes.

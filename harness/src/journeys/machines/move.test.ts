@@ -69,6 +69,7 @@ test('M2: over ssh, the windows follow a move, scripts find the conversation, an
   await window.send('/move yes');
   await window.shows(/Moved to devbox:.*It is safe to close the lid/);
   await other.shows(/the window has followed.*notes\.txt.*half a thought.*devbox:app/s);
+  expect([window.count('▌ hello'), other.count('▌ hello'), other.count('has moved here')]).toEqual([1, 1, 1]);
   for (const each of [window, other]) await each.kill();
 
   const [{ workspace }] = await owned(devbox);
@@ -78,7 +79,9 @@ test('M2: over ssh, the windows follow a move, scripts find the conversation, an
   expect(readFileSync(join(workspace, 'place.txt'), 'utf8')).toBe('devbox\n');
   expect(await laptop.output(['wait', id])).toBe('Written.\n');
   const editor = await testbed.own(new Editor(laptop)).initialize();
-  await expect(editor.load(id)).rejects.toThrow('has moved to devbox');
+  await editor.load(id);
+  await editor.shows('Written.');
+  await editor.close();
   expect(await laptop.output(['diff', id])).toContain('+devbox');
   expect((await laptop.json(['board'])).conversations).toMatchObject([{ id, machine: 'devbox' }]);
   expect(await laptop.output(['move', id, '--to-host', 'devbox'])).toContain('safe to close the lid');
@@ -157,8 +160,10 @@ test('M2, E4: a turn outlasts its mover, a closed window cancels, and a move tha
     report,
     { text: 'Done.' },
   ]);
+  const editor = await testbed.own(new Editor(laptop)).initialize();
+  await editor.create();
+  const prompt = editor.prompt('work');
   const window = await open(laptop, [], WIDE);
-  await window.send('work');
   await window.shows('On it');
   await window.send('/move devbox');
   await window.shows('Waiting for');
@@ -171,11 +176,14 @@ test('M2, E4: a turn outlasts its mover, a closed window cancels, and a move tha
   await mover.says(/Waiting for/);
   testbed.gate.open();
   expect(await mover.done).toMatchObject({ status: 0, stdout: expect.stringContaining('safe to close the lid') });
+  await editor.shows('has moved here');
   await laptop.killEngine();
   expect((await devbox.run(['wait', id])).status).toBe(3);
   await devbox.output(['answer', id, 'allow']);
   expect(await devbox.output(['wait', id])).toContain('Done.');
   expect(readFileSync(join(devbox.home, 'place.txt'), 'utf8')).toBe('login\n');
+  expect([await prompt, editor.text()]).toEqual(['end_turn', expect.stringMatching(/^On it\..*moved here.*Done\./s)]);
+  await editor.close();
 
   await laptop.output(['ls']);
   await expect(cutOffMove(id, devbox, laptop)).rejects.toThrow('is not finished');
@@ -187,7 +195,7 @@ test('M2, E4: a turn outlasts its mover, a closed window cancels, and a move tha
   expect(await owned(devbox)).toMatchObject([{ id }]);
 });
 
-test('M2: a window that has lost the source finds the target, and a script is told that its turn has moved', async ({
+test('M2: a window that has lost the source finds the target, and a script follows its turn', async ({
   testbed,
   expect,
 }) => {
@@ -199,9 +207,10 @@ test('M2: a window that has lost the source finds the target, and a script is to
   testbed.own(await startSshd(tower)).admit(laptop);
   testbed.model.script('work', [
     { text: `On it${PAUSE}.`, chunkSize: 1, calls: [{ tool: 'list', args: {} }] },
+    { calls: [{ tool: 'write', args: { path: 'made.txt', content: 'made\n' } }] },
     { text: 'Done.' },
   ]);
-  const script = laptop.start(['--once', 'work']);
+  const script = laptop.start(['--once', 'work', '--yes']);
   await script.says(/On it/);
   const window = await open(phone, at, WIDE);
   network.refuse();
@@ -216,5 +225,7 @@ test('M2: a window that has lost the source finds the target, and a script is to
   expect((await mover.done).status).toBe(0);
   await window.shows(new RegExp(`▌ meanwhile\\n.*Noted\\..*has moved to ${name}, and the window has followed`, 's'));
   expect(testbed.prompts().filter((prompt) => prompt.includes('meanwhile'))).toHaveLength(1);
-  expect(await script.done).toMatchObject({ status: 1, stderr: expect.stringMatching(/went with it: `belay wait/) });
+  // It named no conversation, so it must not go on as if the file were in its folder.
+  const stderr = expect.stringMatching(/now on devbox.*write: made\.txt.*not in this folder: `belay apply/s);
+  expect(await script.done).toEqual({ status: 1, stdout: 'On it.\n\nDone.\n', stderr });
 });

@@ -56,3 +56,10 @@ export const movedMeanwhile = (conversation: string, machine: string, wasDeliver
     (wasDelivered ? 'and the message went with it' : 'and the message may not have reached it') +
     `: \`belay wait ${conversation.slice(0, 8)}\` follows its turn there.`,
 });
+
+export const changedElsewhere = (conversation: string, machine: string): Ending => ({
+  outcome: 'failed',
+  sentence:
+    `The turn has finished on ${machine}, so what it changed there is not in this folder: ` +
+    `\`belay apply ${conversation.slice(0, 8)}\` brings it.`,
+});

@@ -1,46 +1,27 @@
 // `belay wait --events`: reports the latest turn from its start, until there is nothing left to do or a user is needed.
 import { type Entry, getActivity, listBlockingQuestions } from '@belay/conversation';
 import { final } from '@belay/wire';
-import { MemoryDeviceStore } from '../device/device-store.ts';
 import type { EventFeed } from '../events/event-feed.ts';
-import { RecentEntries } from '../events/recent-entries.ts';
 import { startScriptFeed } from '../events/script-feed.ts';
 import type { ScriptEvent } from '../events/turn-event.ts';
-import { Window } from '../window/window.ts';
-import type { WindowOptions } from '../window/window-options.ts';
 import { type Ending, WAITS_FOR_ANSWER } from './endings.ts';
-
-const FIRST_REACH = 64_000;
+import { joinConversation, type OwnerOptions } from './script-window.ts';
 
 export async function followTurn(
-  options: Omit<WindowOptions, 'store' | 'target'>,
+  options: OwnerOptions,
   conversation: string,
   emit: (event: ScriptEvent) => void,
   signal: AbortSignal,
 ): Promise<Ending> {
-  let recent!: RecentEntries;
   let feed: EventFeed | undefined;
   let end: Entry<'end'> | undefined;
-  const target = { mode: 'existing', conversation } as const;
-  const window = new Window(
-    { ...options, target, store: new MemoryDeviceStore(), keepsEnvironment: true, needsEveryEntry: true },
-    {
-      opened: (session) => {
-        recent = new RecentEntries(session);
-      },
-      changed: () => feed?.readStatus(),
-    },
-  );
+  const isStart = (entry: Entry): boolean => entry.kind === 'message' && entry.turn === undefined;
+  const changed = (): void => feed?.readStatus();
+  const { window, recent } = await joinConversation(options, conversation, { isStart, changed, signal });
+  const { session } = window;
   try {
-    const session = await window.open();
-    const findStart = (): Entry | undefined =>
-      recent.all.findLast((entry) => entry.kind === 'message' && entry.turn === undefined);
-    for (let reach = FIRST_REACH; !findStart() && recent.hasOlder && !signal.aborted; reach *= 2) {
-      await window.until(() => session.connection !== undefined, signal);
-      await recent.reachBack(reach);
-    }
     feed = startScriptFeed(window, emit, signal);
-    recent.follow(findStart()?.id ?? 0, (entry, fresh) => {
+    recent.follow(recent.all.findLast(isStart)?.id ?? 0, (entry, fresh) => {
       if (entry.kind === 'end') end = entry;
       feed?.add(entry, fresh);
     });

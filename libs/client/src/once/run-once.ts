@@ -4,15 +4,15 @@ import { refusals } from '@belay/wire';
 import { selectFiles } from '../attachments/selected-files.ts';
 import type { Greeting } from '../connection/engine-connection.ts';
 import { EngineQueries } from '../connection/engine-queries.ts';
-import { MemoryDeviceStore } from '../device/device-store.ts';
 import type { EventFeed } from '../events/event-feed.ts';
 import { startScriptFeed } from '../events/script-feed.ts';
 import { SeenEntries } from '../events/seen-entries.ts';
 import type { ScriptEvent } from '../events/turn-event.ts';
 import { checkMessage, type Session } from '../session/session.ts';
-import { Window } from '../window/window.ts';
+import type { Window } from '../window/window.ts';
 import type { WindowOptions } from '../window/window-options.ts';
 import {
+  changedElsewhere,
   DELIVERED,
   EARLIER_QUESTION,
   type Ending,
@@ -26,6 +26,7 @@ import {
   REMOVED_ELSEWHERE,
   UNCONFIRMED,
 } from './endings.ts';
+import { createScriptWindow, joinConversation, type OwnerOptions } from './script-window.ts';
 
 /** How long to wait, before exiting, for the engine to confirm a withdrawal or a stop. */
 const CONFIRM_MS = 5_000;
@@ -46,6 +47,8 @@ export interface OnceOptions extends Omit<WindowOptions, 'store'> {
   remark(sentence: string): void;
   /** Lets the caller tidy the device's real store, which this surface does not use. */
   connected?(greeting: Greeting): void;
+  /** Finds the machine that the conversation has moved to from where the run last was, if it can be reached. */
+  findOwner?(conversation: string): Promise<OwnerOptions | undefined>;
 }
 
 interface OnceResult extends Ending {
@@ -58,7 +61,7 @@ export function runOnce(options: OnceOptions): Promise<OnceResult> {
 
 class OnceRun {
   readonly #options: OnceOptions;
-  readonly #window: Window;
+  #window: Window;
   readonly #answered = new Set<number>();
   readonly #reported = new SeenEntries();
   #feed: EventFeed | undefined;
@@ -72,12 +75,17 @@ class OnceRun {
   #wasQueued = false;
   #wasOffline = false;
   #notices = 0;
+  /** The last entry that was seen before any move. */
+  #newest = 0;
+  /** The machine that the run has followed the conversation to. */
+  #movedTo: string | undefined;
 
   constructor(options: OnceOptions) {
     this.#options = options;
-    this.#window = new Window(
-      { ...options, store: new MemoryDeviceStore(), needsEveryEntry: true },
-      { opened: (session) => void this.#subscribe(session), changed: () => this.#changed() },
+    this.#window = createScriptWindow(
+      options,
+      (session) => this.#subscribe(session),
+      () => this.#changed(),
     );
   }
 
@@ -110,16 +118,44 @@ class OnceRun {
     const message = await session.send({ text, files: selected });
     this.#message = message.id;
     try {
-      return await this.#follow(message.id);
-    } catch (error) {
-      const { moved } = session.status;
-      if (!moved) throw error;
-      return (
-        this.#ending ?? movedMeanwhile(session.replica.about.conversation, moved.machine, session.unsent.length === 0)
-      );
+      return await this.#followAcrossMoves(message.id);
     } finally {
       for (const { copy } of message.files?.filter(isCaptured) ?? []) files?.release(copy);
     }
+  }
+
+  async #followAcrossMoves(message: string): Promise<Ending> {
+    const { session } = this.#window;
+    try {
+      return await this.#follow(message);
+    } catch (error) {
+      const { moved } = session.status;
+      if (!moved) throw error;
+      if (this.#ending) return this.#ending;
+      const { conversation } = session.replica.about;
+      const wasDelivered = session.unsent.length === 0;
+      const owner = wasDelivered && (await this.#options.findOwner?.(conversation));
+      if (!owner) return movedMeanwhile(conversation, moved.machine, wasDelivered);
+      this.#movedTo = moved.machine;
+      await this.#rejoin(owner, conversation);
+      return this.#followAcrossMoves(message);
+    }
+  }
+
+  /** Entries keep their ids in a move, so the report goes on where it was. */
+  async #rejoin(owner: OwnerOptions, conversation: string): Promise<void> {
+    const { signal, event } = this.#options;
+    const first = this.#turn ?? this.#newest;
+    await this.#feed?.after(() => {});
+    await this.#window.close();
+    const isStart = ({ id }: Entry): boolean => id <= first;
+    const changed = (): void => this.#changed();
+    const { window, recent } = await joinConversation(owner, conversation, { isStart, changed, signal });
+    this.#window = window;
+    if (event) this.#feed = startScriptFeed(window, event, signal);
+    recent.follow(first, (entry) => this.#report(entry));
+    window.session.subscribe({ trouble: (sentence) => this.#trouble(sentence) });
+    this.#changed();
   }
 
   async #follow(message: string): Promise<Ending> {
@@ -146,7 +182,7 @@ class OnceRun {
     if (this.#ending) return this.#ending;
     if (this.#options.signal.aborted) return INTERRUPTED;
     if (this.#options.detaches) return unsent.length === 0 ? DELIVERED : undefined;
-    if (!transcript.caughtUp) return undefined;
+    if (!transcript.caughtUp || status.moved) return undefined;
     if (this.#turn !== undefined) {
       const blocking = questions.filter(({ timeout }) => !timeout);
       if (blocking.some(({ fields }) => fields)) return NEEDS_ANSWER;
@@ -208,6 +244,9 @@ class OnceRun {
   }
 
   #report(entry: Entry): void {
+    // The copy that a move leaves closes its calls, and the owner's transcript says what really became of them.
+    if (this.#message && this.#window.session.status.moved && ['result', 'notice'].includes(entry.kind)) return;
+    this.#newest = Math.max(this.#newest, entry.id);
     // The notices that a conversation starts with say where its worktree is.
     if (!this.#message && entry.kind === 'notice' && 'worktree' in this.#options.target && entry.id >= this.#notices) {
       this.#notices = entry.id + 1;
@@ -219,7 +258,14 @@ class OnceRun {
     if (fresh === undefined) return;
     if (entry.id > this.#turn) this.#options.entry?.(entry, fresh);
     this.#feed?.add(entry, fresh);
-    if (entry.kind === 'end') this.#ending = { outcome: entry.outcome, sentence: entry.sentence };
+    if (entry.kind === 'end') this.#ending = this.#toEnding(entry);
+  }
+
+  /** A script that names no conversation expects its changes in this folder, and must not go on without them. */
+  #toEnding({ outcome, sentence, changes }: Entry<'end'>): Ending {
+    const isElsewhere = outcome === 'done' && changes && this.#options.target.mode !== 'existing';
+    if (!isElsewhere || !this.#movedTo) return { outcome, sentence };
+    return changedElsewhere(this.#window.session.replica.about.conversation, this.#movedTo);
   }
 
   /** A script should not wait for room on the engine, so the run fails if the engine defers its message. */
