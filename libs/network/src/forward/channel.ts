@@ -88,7 +88,7 @@ export class Channel {
   take(): Segment | undefined {
     const connection = this.id;
     if (this.#isClosed) return undefined;
-    if (this.#written >= CREDIT_BYTES) return { kind: 'credit', connection, credit: this.#takeCredit() };
+    if (this.#written >= CREDIT_BYTES) return this.#takeCredit();
     const data = this.#takeData();
     if (data) return { kind: 'data', connection, data };
     const kind = this.#last;
@@ -98,6 +98,16 @@ export class Channel {
     this.#hasSentEnd = true;
     if (kind !== 'end' || this.#isSocketClosed) this.#close();
     return { kind, connection };
+  }
+
+  /** Grows the window by `extra`. Returns the credit for that, and for all that the socket has taken. */
+  widen(extra: number): Segment {
+    const credit = this.#written + extra;
+    this.#owner.growth.left -= extra;
+    this.#window += extra;
+    this.#receiveCredit += credit;
+    this.#written = 0;
+    return { kind: 'credit', connection: this.id, credit };
   }
 
   /** Resets the socket without telling the other end. */
@@ -128,16 +138,10 @@ export class Channel {
     return data;
   }
 
-  #takeCredit(): number {
+  #takeCredit(): Segment {
     const { growth } = this.#owner;
     const keepsUp = this.#socket?.writableLength === 0;
-    const extra = keepsUp ? Math.min(this.#written, MAX_WINDOW_BYTES - this.#window, growth.left) : 0;
-    const credit = this.#written + extra;
-    growth.left -= extra;
-    this.#window += extra;
-    this.#receiveCredit += credit;
-    this.#written = 0;
-    return credit;
+    return this.widen(keepsUp ? Math.min(this.#written, MAX_WINDOW_BYTES - this.#window, growth.left) : 0);
   }
 
   #finishWith(last: 'end' | 'reset' | 'refused'): void {

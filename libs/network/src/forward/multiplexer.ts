@@ -8,6 +8,7 @@ import { decodeSegments, encodeSegments, type Segment, sizeOf } from './segments
 /** For one port. A connection past this is reset. */
 export const MAX_CONNECTIONS = 1_000;
 const WINDOW_GROWTH_BYTES = 32 * 1024 * 1024;
+const OPENING_CREDIT_BYTES = 1024 * 1024;
 /** A message takes no more segments once it is this large, so that it fits in one frame. */
 const MESSAGE_BYTES = 44 * 1024;
 
@@ -42,6 +43,7 @@ export class Multiplexer {
 
   constructor(stream: Stream<PortMessage>, options: MultiplexerOptions) {
     stream.markBulk();
+    stream.markTwoWay();
     this.#stream = stream;
     this.#options = options;
   }
@@ -54,6 +56,8 @@ export class Multiplexer {
     }
     const channel = this.#addChannel(this.#lastId + 1);
     this.#queue({ kind: 'open', connection: channel.id });
+    // A large first reply would otherwise stop for a round trip. Half of the growth is kept for proven readers.
+    if (this.#owner.growth.left > WINDOW_GROWTH_BYTES / 2) this.#queue(channel.widen(OPENING_CREDIT_BYTES));
     channel.attach(socket);
   }
 

@@ -113,6 +113,30 @@ test('T1: on a fast network with a long delay a file still fills most of it', as
   expect(arrived).toBeGreaterThan(40);
 });
 
+test("P2: a two-way stream's credit goes with its next message", async () => {
+  const { local, streams, sent, pass } = connect();
+  local.open(chunk(3_000));
+  await pass();
+  streams[0].markTwoWay();
+  void collect(streams[0]);
+  await pass();
+  expect(sent[1]).toHaveLength(0);
+  streams[0].send(chunk(1));
+  expect(sent[1]).toHaveLength(2);
+});
+
+test('T1: a burst that has crossed without a queue goes at once the next time', async () => {
+  const { local, streams, pass } = connect({ delay: 50 });
+  const page = local.open(chunk(1));
+  page.markBulk();
+  await pass();
+  void collect(streams[0]);
+  page.send(chunk(370_000));
+  await pass();
+  page.send(chunk(370_000));
+  expect(page.congested).toBe(false);
+});
+
 test('a refusal crosses with its code, its sentence and whether it is final', async () => {
   const { local, streams, pass } = connect();
   const outcome = collect(local.open(chunk(1))).catch((why) => why);

@@ -20,7 +20,7 @@ export interface FrameWriter {
 export class SendBuffer {
   priority: Priority = 'interactive';
   readonly #writer: FrameWriter;
-  readonly #sendTimes: { readonly upTo: number; readonly at: number }[] = [];
+  readonly #sendTimes: { readonly upTo: number; readonly at: number; readonly inFlight: number }[] = [];
   #unsent: EncodedMessage[] = [];
   #waiters: (() => void)[] = [];
   #sent = 0;
@@ -58,11 +58,13 @@ export class SendBuffer {
 
   credit(bytes: number): void {
     if (bytes > this.inFlight) throw new Error('credit for data that was never sent');
-    const inFlight = this.priority === 'bulk' ? this.#writer.bulkInFlight() : this.inFlight;
+    const inFlight = this.#sharedInFlight();
     this.#credited += bytes;
     const arrived = this.#sendTimes.findLastIndex((sendTime) => sendTime.upTo <= this.#credited) + 1;
     const newest = this.#sendTimes.splice(0, arrived).at(-1);
-    if (newest) this.#writer.congestion.adjust(bytes, this.#writer.clock.now() - newest.at, inFlight);
+    if (!newest) return;
+    // The end of a burst counts too, though little is in flight by the time that it is credited.
+    this.#writer.congestion.adjust(bytes, this.#writer.clock.now() - newest.at, Math.max(inFlight, newest.inFlight));
   }
 
   flush(): void {
@@ -74,7 +76,7 @@ export class SendBuffer {
       if (last) this.#unsent.shift();
       else this.#unsent[0] = [head.subarray(size), data.subarray(dataBytes)];
       this.#sent += size;
-      this.#sendTimes.push({ upTo: this.#sent, at: this.#writer.clock.now() });
+      this.#sendTimes.push({ upTo: this.#sent, at: this.#writer.clock.now(), inFlight: this.#sharedInFlight() });
       this.#writer.write([head.subarray(0, size), data.subarray(0, dataBytes)], last);
     }
     if (this.congested || this.#waiters.length === 0) return;
@@ -86,6 +88,10 @@ export class SendBuffer {
   discard(): void {
     this.#unsent = [];
     this.flush();
+  }
+
+  #sharedInFlight(): number {
+    return this.priority === 'bulk' ? this.#writer.bulkInFlight() : this.inFlight;
   }
 
   #hasRoom(): boolean {

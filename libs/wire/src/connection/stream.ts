@@ -3,6 +3,7 @@
 import { refusals } from '../refusals/engine.ts';
 import { messageOf, type Refusal } from '../refusals/refusal.ts';
 import { decodeNumber, encodeNumber, type Frame, type FrameKind } from './frame.ts';
+import { HeldCredit } from './held-credit.ts';
 import {
   decodeEnding,
   decodeMessage,
@@ -26,11 +27,12 @@ export class Stream<Out extends Message = Message> {
   readonly #owner: StreamOwner;
   readonly #in: ReceiveBuffer;
   readonly #out: SendBuffer;
+  #heldCredit: HeldCredit | undefined;
   #state: 'open' | 'ending' | 'over' = 'open';
 
   constructor(owner: StreamOwner) {
     this.#owner = owner;
-    this.#in = new ReceiveBuffer((bytes) => owner.write('credit', encodeNumber(bytes)));
+    this.#in = new ReceiveBuffer((bytes) => (this.#heldCredit ? this.#heldCredit.add(bytes) : this.#sendCredit(bytes)));
     this.#out = new SendBuffer({ ...owner, write: (piece, last) => owner.write(last ? 'last' : 'more', ...piece) });
   }
 
@@ -52,11 +54,18 @@ export class Stream<Out extends Message = Message> {
     this.#out.priority = 'bulk';
   }
 
+  /** Marks the stream as one of requests and replies, whose credit can wait a moment to go with the next of them. */
+  markTwoWay(): void {
+    this.#heldCredit ??= new HeldCredit(this.#owner.clock, (bytes) => this.#sendCredit(bytes));
+  }
+
   /**
    * Does nothing once the stream has ended. `data` is not copied, so it must not change until the stream has drained.
    */
   send(message: Out): void {
-    if (this.open) this.#out.send(encodeMessage(message));
+    if (!this.open) return;
+    this.#out.send(encodeMessage(message));
+    this.#heldCredit?.flush();
   }
 
   /** Resolves when the send buffer is empty, or the stream has ended. */
@@ -134,5 +143,10 @@ export class Stream<Out extends Message = Message> {
     this.#owner.ended();
     this.#in.end(why);
     this.#out.discard();
+    this.#heldCredit?.discard();
+  }
+
+  #sendCredit(bytes: number): void {
+    this.#owner.write('credit', encodeNumber(bytes));
   }
 }
