@@ -8,6 +8,10 @@ import type { Cursor } from '../tty/screen.ts';
 import { drawMenu } from './completion-menu.ts';
 import { DraftEditor } from './draft-editor.ts';
 
+const READLINE_ARROWS = new Map([
+  ['ctrl+p', 'up'],
+  ['ctrl+n', 'down'],
+]);
 /** These keys send, complete or open something, so they are ignored while another window has the keyboard. */
 const HOLDER_KEYS: readonly string[] = ['ctrl+s', 'ctrl+g', 'tab', 'shift+tab'];
 const PROMPT_WIDTH = 2;
@@ -43,7 +47,8 @@ export class Composer {
     this.#editor.remember(plainText(message));
   }
 
-  press(key: Key): void {
+  press(pressed: Key): void {
+    const key = { ...pressed, name: READLINE_ARROWS.get(pressed.name) ?? pressed.name };
     // Several keys can arrive before the subscription fires, and an Enter among them may have emptied the draft.
     this.follow(this.#surface.view);
     const { watching, pending, draft, editing, tray } = this.#surface.view;

@@ -59,7 +59,7 @@ export const KEY_GUIDE = [
   ['ctrl-t', 'the board of all conversations'],
   ['ctrl-r', "review the last turn's changes"],
   ['ctrl-o', 'unfold tool calls and thoughts'],
-  ['ctrl-p', "open a remote job's port on this device"],
+  ['ctrl-p', "open a remote job's port here, or else as up"],
   ['ctrl-l', 'draw the conversation again'],
   ['ctrl-d', 'close this window'],
 ] as const;
