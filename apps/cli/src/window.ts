@@ -41,9 +41,10 @@ export async function useTerminal<T>(home: Home, work: (store: SqliteDeviceStore
 export async function showWindow(home: Home, options: TerminalWindowOptions): Promise<ViewModel> {
   const { store, share, banner, scrollback, showBoard, opened, closing } = options;
   const files = diskFiles(home, options.transport.machine !== undefined);
+  const suspendWith = (suspend: () => void): void => model.suspendWith(suspend);
   // The terminal's code loads while the window dials.
   const terminal = import('@belay/terminal').then((lib) =>
-    lib.createTerminal({ share, banner, scrollback, showBoard }),
+    lib.createTerminal({ share, banner, scrollback, showBoard, suspendWith }),
   );
   const host = terminal.then(
     ({ host, lend }): HostActions => ({

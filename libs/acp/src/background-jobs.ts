@@ -9,6 +9,8 @@ import type { Signal } from './signals.ts';
 
 const COMMAND_LENGTH = 200;
 const OUTPUT_LENGTH = 16 * 1024;
+/** An agent may start a command before it reports the call. */
+const REPORT_LAG_MS = 1_000;
 const NO_OUTPUT = 'The agent has passed on no output from this job.';
 const ENDINGS: Readonly<Record<string, string>> = { completed: 'ended', failed: 'failed', stopped: 'was stopped' };
 
@@ -20,8 +22,8 @@ interface Job {
 }
 
 interface JobOwner {
-  /** The agent's processes. No agent says which of them belong to which job. */
-  readonly family: ProcessFamily | undefined;
+  /** The agent's process. */
+  readonly pid: number | undefined;
   /** The latest turn, which accepts jobs even after it has ended. */
   turn(): OutsideTurn;
   /** Resolves once the agent's process has ended, and its jobs with it. No agent lets belay stop just one. */
@@ -32,6 +34,8 @@ export class BackgroundJobs {
   readonly #owner: JobOwner;
   /** By the agent's own id. */
   readonly #running = new Map<string, Job>();
+  /** The processes that may be a job's. No agent says which of them belong to which job. */
+  #family: ProcessFamily | undefined;
 
   constructor(owner: JobOwner) {
     this.#owner = owner;
@@ -39,6 +43,12 @@ export class BackgroundJobs {
 
   get isAnyRunning(): boolean {
     return this.#running.size > 0;
+  }
+
+  /** What ran before the first call is no job's: the agent itself, and its MCP servers. */
+  noteToolCall(): void {
+    const { pid } = this.#owner;
+    if (pid !== undefined) this.#family ??= { leader: pid, since: Date.now() - REPORT_LAG_MS };
   }
 
   /** Takes over a command that is still running at the end of its turn. Returns the job's id. */
@@ -70,6 +80,7 @@ export class BackgroundJobs {
   }
 
   #start(kind: Job['kind'], key: string, command: string): number {
+    this.noteToolCall();
     const turn = this.#owner.turn();
     const id = turn.nextJobId();
     const settings = turn.settings();
@@ -94,7 +105,7 @@ export class BackgroundJobs {
         id,
         command: head(redact(command, settings).replace(/\s+/g, ' '), COMMAND_LENGTH),
         ended,
-        family: this.#owner.family,
+        family: this.#family,
         takeNews: () => undefined,
         readLatestOutput: () => redact(job.output, settings) || NO_OUTPUT,
         stop,

@@ -60,7 +60,7 @@ export class AcpSession {
       errorOutput: (text) => this.#translator?.silence.addErrorOutput(text),
     });
     this.jobs = new BackgroundJobs({
-      family: this.process.pid === undefined ? undefined : { leader: this.process.pid },
+      pid: this.process.pid,
       turn: () => this.#turn,
       close: () => {
         this.process.close();
@@ -202,6 +202,7 @@ export class AcpSession {
 
   #update(update: acp.SessionUpdate): void {
     this.#updates++;
+    if (this.#translator && update.sessionUpdate === 'tool_call') this.jobs.noteToolCall();
     if (update.sessionUpdate === 'tool_call_update' && this.jobs.update(update)) return;
     if (update.sessionUpdate === 'session_info_update') {
       // Codex's first title is the start of the prompt, which may be belay's own remarks.

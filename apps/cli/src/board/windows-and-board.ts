@@ -136,7 +136,7 @@ class WindowsAndBoard {
       },
       showBoard: async () => {
         model.setPresent(false);
-        const chosen = await this.#showBoard();
+        const chosen = await this.#showBoard(model);
         const isOpen = typeof chosen === 'object' ? chosen.id === model.view.conversation : chosen === 'back';
         if (isOpen && (!model.view.ended || model.arrival)) return model.setPresent(true);
         choice = chosen === 'back' ? 'quit' : chosen;
@@ -150,11 +150,12 @@ class WindowsAndBoard {
     return choice;
   }
 
-  async #showBoard(): Promise<BoardChoice> {
+  async #showBoard(behind?: ViewModel): Promise<BoardChoice> {
     const machines = this.#machines;
     const [{ Board }] = await Promise.all([import('@belay/terminal/board'), this.#addKnown(true)]);
     await Promise.all([this.#drafts.load(), ...machines.lists.map((list) => list.open())]);
     this.#board ??= new Board(machines, this.#drafts);
+    this.#board.behind = behind;
     this.#closed = undefined;
     // The device's copy is on screen before anything is dialled.
     const chosen = this.#board.run();

@@ -15,7 +15,7 @@ export interface TestServer {
 }
 
 /** The first byte of a connection says what to do: `e`cho, `c`ount until the end, end `f`irst, `r`eset or f`l`ood. */
-export async function startTestServer(host: string): Promise<TestServer> {
+export async function startTestServer(host: string, port = 0): Promise<TestServer> {
   const sockets = new Set<Socket>();
   const state = { heard: [] as string[], flooded: 0 };
   const flood = (socket: Socket): void => {
@@ -36,7 +36,7 @@ export async function startTestServer(host: string): Promise<TestServer> {
     sockets.add(socket.on('error', ({ code = '' }: NodeJS.ErrnoException) => state.heard.push(code)));
     socket.once('readable', () => setImmediate(actions[String(socket.read(1))] ?? (() => socket.end()), socket));
   });
-  await once(server.listen({ host, port: 0, backlog: 1_024 }), 'listening');
+  await once(server.listen({ host, port, backlog: 1_024 }), 'listening');
   return Object.assign(state, {
     port: (server.address() as AddressInfo).port,
     close(): void {

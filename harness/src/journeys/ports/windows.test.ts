@@ -1,4 +1,5 @@
 // The ports of a conversation's jobs, in remote windows.
+import { once } from 'node:events';
 import { join } from 'node:path';
 import { startBrowser } from '../../browser.ts';
 import { ROOT } from '../../repo-root.ts';
@@ -8,10 +9,11 @@ import { until } from '../../until.ts';
 import { createViteApp, VITE, writeMessage } from '../../vite-app.ts';
 import { put, sandboxed, toStep } from '../sandbox/fixtures.ts';
 import { open, talk, test } from '../testbed.ts';
-import { exchange, findFreePort, startTestServer } from './sockets.ts';
+import { dial, exchange, findFreePort, startTestServer } from './sockets.ts';
 
-const CTRL_P = '\x10';
-const echo = (port) => `${process.execPath} -e "net.createServer((s) => s.pipe(s)).listen(${port}, '::1')"`;
+const [CTRL_N, CTRL_P, CTRL_Z] = ['\x0e', '\x10', '\x1a'];
+const echo = (port) =>
+  `${process.execPath} -e "net.createServer((s) => s.on('error', () => {}).pipe(s)).listen(${port}, '::1')"`;
 
 function scriptJob(testbed, message, command, reply) {
   testbed.model.script(message, [toStep({ command, background: true }), { text: reply }]);
@@ -24,6 +26,8 @@ test('P1, P3: one key opens a port, which windows share and the device remembers
   const [remote, local] = [testbed.machine(), testbed.device()];
   testbed.own(await startSshd(remote)).admit(local);
   const [port, other] = [await findFreePort(), await findFreePort()];
+  // The job has ::1. This other server would answer none of what is sent below.
+  testbed.own(await startTestServer('127.0.0.1', port));
   scriptJob(testbed, 'serve', echo(port), `It is at http://localhost:${port}/a?b=1.`);
   scriptJob(testbed, 'another', echo(other), 'And one more.');
   const first = await open(local, [...HOST, '--mode', 'full'], { columns: 140 });
@@ -56,8 +60,26 @@ test('P1, P3: one key opens a port, which windows share and the device remembers
   const third = await open(local, HOST, { columns: 140 });
   expect(await findOpened(third)).toBe(here);
   await third.shows('It is at');
-  expect(third.raw).toContain(`\x1b]8;;http://localhost:${here}/a?b=1\x1b\\`);
+  await until(() => third.raw.includes(`\x1b]8;;http://localhost:${here}/a?b=1\x1b\\`));
   expect(third.count('It is at')).toBe(1);
+  // With no port to open, Ctrl-P and Ctrl-N go through the history.
+  const seen = third.count('another');
+  third.type(CTRL_P);
+  await until(() => third.count('another') === seen + 1);
+  third.type(CTRL_N);
+  await until(() => third.count('another') === seen);
+
+  // Without job control, Ctrl-Z returns at once.
+  const kept = dial(here);
+  await once(
+    kept.setEncoding('utf8').on('error', () => {}),
+    'connect',
+  );
+  kept.write('.');
+  await once(kept, 'data');
+  third.type(CTRL_Z);
+  await until(() => kept.errored);
+  await until(async () => (await exchange(here, 'back')) === 'back');
   await third.send(`/ports close ${port}`);
   await third.shows(`port ${port} (ctrl-p)`);
   await untilClosed(here);

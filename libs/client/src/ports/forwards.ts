@@ -31,5 +31,7 @@ export interface Forwards {
   open(port: PortStatus): Promise<void>;
   /** Closes the port in all of the device's windows. */
   forget(port: number): Promise<void>;
+  /** Gives up this window's ports, which another may take over, and wants them again once `work` has returned. */
+  whileClosed(work: () => void): Promise<void>;
   stop(): Promise<void>;
 }

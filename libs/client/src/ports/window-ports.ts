@@ -35,9 +35,9 @@ export class WindowPorts {
   /** `local` is the port that leads to it from this device, if any does. */
   get listed(): NonNullable<View['ports']> {
     const isLocal = this.#options.transport.machine === undefined;
-    return this.#jobs.ports.map(({ port, at }) => {
-      const local = isLocal ? at : this.#forwards?.opened.get(at);
-      return { port, at, local, canOpen: !local && this.#forwards !== undefined && this.#settled === this.#jobs };
+    return this.#jobs.ports.map((each) => {
+      const local = isLocal ? each.at : this.#forwards?.opened.get(each.at);
+      return { ...each, local, canOpen: !local && this.#forwards !== undefined && this.#settled === this.#jobs };
     });
   }
 
@@ -104,6 +104,12 @@ export class WindowPorts {
   describeCommand({ port, at }: PortStatus): string {
     const option = this.#options.machineOption ?? `--at ${this.#options.transport.machine}`;
     return `belay forward ${port === at ? port : `${port}:${at}`} ${option}`;
+  }
+
+  /** Calls `suspend`, which stops this process for a while, with no port left that would accept and never answer. */
+  suspendWith(suspend: () => void): void {
+    if (this.#forwards) this.#forwards.whileClosed(suspend).catch(this.#listener.failed);
+    else suspend();
   }
 
   async close(): Promise<void> {

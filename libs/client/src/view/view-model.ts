@@ -264,6 +264,10 @@ export class ViewModel implements Surface {
     return this.#open.builder.createScrollback();
   }
 
+  suspendWith(suspend: () => void): void {
+    this.#ports.suspendWith(suspend);
+  }
+
   noteActivity(): void {
     this.window.engine.noteActivity();
     this.#open.presence.noteActivity();

@@ -51,7 +51,12 @@ export type JobStatus = z.infer<typeof jobSchema>;
 export const MAX_PORTS = 16;
 const portNumber = z.int().check(z.gte(1), z.lte(65_535));
 /** `port` is the number that a job listens on. `at` leads there on the machine's loopback, and differs for a mirror. */
-const portSchema = z.object({ port: portNumber, at: portNumber });
+const portSchema = z.object({
+  port: portNumber,
+  at: portNumber,
+  /** Set if the job has only this address, so that another program may have the same number on 127.0.0.1. */
+  host: z.optional(z.literal('::1')),
+});
 export type PortStatus = z.infer<typeof portSchema>;
 
 const statusSchema = z.object({

@@ -68,8 +68,8 @@ export class ConversationPorts {
     const owners = await this.#finder.find([...families]);
     if (this.#isUnloaded) return;
     const found = [...owners].sort(([a], [b]) => a - b).slice(0, MAX_PORTS);
-    this.#direct = found.map(([port]) => ({ port, at: port }));
-    for (const [port, family] of found) this.#announce(port, family);
+    this.#direct = found.map(([port, { host }]) => ({ port, at: port, ...(host && { host }) }));
+    for (const [port, { family }] of found) this.#announce(port, family);
     this.publish();
   }
 

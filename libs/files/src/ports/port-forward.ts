@@ -31,6 +31,7 @@ export interface ForwardOptions {
   readonly machine: string;
   /** The port there, and the workspace whose policy applies. */
   readonly port: number;
+  readonly host?: '::1';
   readonly dir: string;
   /** Nothing listens on the port there, or the connection that someone made to it was turned down. */
   refused?(): void;
@@ -111,11 +112,11 @@ export class PortForward {
 
   /** After a drop this waits for the next use, so that an idle forward sends nothing and adds no receipt. */
   #openTunnel(): Tunnel | undefined {
-    const { engine, port, dir, refused } = this.#options;
+    const { engine, port, host, dir, refused } = this.#options;
     const connection = engine.state.state === 'connected' ? engine.greeting?.connection : undefined;
     if (!connection || this.#isClosed) return undefined;
     if (this.#tunnel?.connection === connection && this.#tunnel.stream.open) return this.#tunnel;
-    const stream = connection.open<Request | PortMessage>({ type: 'forward', port, dir });
+    const stream = connection.open<Request | PortMessage>({ type: 'forward', port, host, dir });
     const multiplexer = new Multiplexer(stream, {
       refused,
       accepted: this.#accepted.resolve,

@@ -1,5 +1,6 @@
 // Keeps a window's forwards in step with the ports that jobs listen on, and with what the user has chosen to open.
 // Of the windows that want a port, one listens. The others check on it, and one takes over when it has gone.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Forwards, ForwardsOptions, JobPorts } from '@belay/client';
 import type { PortStatus } from '@belay/conversation';
 import type { Home, Lock } from '@belay/home';
@@ -14,6 +15,7 @@ interface Held {
   readonly forward: PortForward;
   readonly lock: Lock;
   readonly local: number;
+  readonly host: PortStatus['host'];
 }
 
 export class WindowForwards implements Forwards {
@@ -41,10 +43,11 @@ export class WindowForwards implements Forwards {
     return this.#queue.run(() => this.#update()).catch(this.#options.failed);
   }
 
-  async open({ port, at }: PortStatus): Promise<void> {
+  async open(status: PortStatus): Promise<void> {
+    const { port, at } = status;
     const { workspace } = this.#jobs;
     // An engine that would refuse is found out before anything listens or is remembered.
-    const forward = this.#createForward(at);
+    const forward = this.#createForward(status);
     await forward.confirm().catch((error: unknown) => {
       forward.close();
       throw error;
@@ -65,6 +68,16 @@ export class WindowForwards implements Forwards {
     });
   }
 
+  async whileClosed(work: () => void): Promise<void> {
+    await this.#queue.run(async () => {
+      for (const at of this.#held.keys()) this.#release(at);
+      // The open connections are reset by then.
+      await nextTurn();
+      work();
+    });
+    await this.follow(this.#jobs);
+  }
+
   stop(): Promise<void> {
     this.#isStopped = true;
     this.#timer.clear();
@@ -80,12 +93,15 @@ export class WindowForwards implements Forwards {
     const chosen = await this.#choices.list(workspace);
     // The machine says which of its ports leads to the job. It has no say in the local one beyond what was chosen.
     const wanted = ports.filter(({ port, at }) => chosen.has(port) && !this.#failed.has(at));
-    for (const at of this.#held.keys()) if (!wanted.some((each) => each.at === at)) this.#release(at);
+    for (const [at, { host }] of this.#held) {
+      if (!wanted.some((each) => each.at === at && each.host === host)) this.#release(at);
+    }
     const opened = new Map<number, number>();
-    for (const { port, at } of wanted) {
+    for (const status of wanted) {
+      const { port, at } = status;
       const candidates = [this.opened.get(at), port, chosen.get(port)].filter((each) => each !== undefined);
       const forward = confirmed?.at === at ? confirmed.forward : undefined;
-      const local = this.#held.get(at)?.local ?? (await this.#listenOrFind(at, candidates, forward));
+      const local = this.#held.get(at)?.local ?? (await this.#listenOrFind(status, candidates, forward));
       if (local) opened.set(at, local);
       if (!local || local === this.opened.get(at) || local === chosen.get(port)) continue;
       chosen.set(port, local);
@@ -98,15 +114,16 @@ export class WindowForwards implements Forwards {
   }
 
   /** Resolves with the local port, on which this window or another listens. */
-  async #listenOrFind(at: number, ports: number[], confirmed: PortForward | undefined): Promise<number | undefined> {
+  async #listenOrFind(status: PortStatus, ports: number[], confirmed?: PortForward): Promise<number | undefined> {
+    const { at, host } = status;
     const lock = this.#choices.claim(at);
     if (!lock) return (await this.#choices.findAnnounced(at)) ?? this.opened.get(at);
-    const forward = confirmed ?? this.#createForward(at);
+    const forward = confirmed ?? this.#createForward(status);
     try {
       await this.#choices.announce(at, undefined);
       const local = await forward.listen({ ports: [...new Set(ports)] });
       await this.#choices.announce(at, local);
-      this.#held.set(at, { forward, lock, local });
+      this.#held.set(at, { forward, lock, local, host });
       return local;
     } catch (error) {
       forward.close();
@@ -116,13 +133,14 @@ export class WindowForwards implements Forwards {
     }
   }
 
-  #createForward(at: number): PortForward {
+  #createForward({ at, host }: PortStatus): PortForward {
     const { engine, clock, machine, failed } = this.#options;
     const forward: PortForward = new PortForward({
       engine,
       clock,
       machine,
       port: at,
+      host,
       dir: this.#jobs.workspace,
       failed: (why) => {
         if (this.#held.get(at)?.forward !== forward) return;

@@ -16,13 +16,13 @@ export interface LoopbackListener {
   close(): void;
 }
 
-export function dialLoopback(port: number): Promise<Socket> {
+export function dialLoopback(port: number, only?: '::1'): Promise<Socket> {
   const dial = async (host: string): Promise<Socket> => {
     const socket = connect({ ...SOCKET_OPTIONS, host, port });
     await once(socket, 'connect');
     return socket;
   };
-  return dial('127.0.0.1').catch(() => dial('::1'));
+  return only ? dial(only) : dial('127.0.0.1').catch(() => dial('::1'));
 }
 
 /** Takes the first of `ports` that is free in both families. Failing that, it takes any port unless `isExact`. */

@@ -12,7 +12,7 @@ import type { Key } from '../input/keys.ts';
 import { BLANK, dim, type Row, span } from '../rows/row.ts';
 import { wrapProse } from '../rows/wrap.ts';
 import { Screen } from '../tty/screen.ts';
-import { Tty } from '../tty/tty.ts';
+import { Tty, type TtyOptions } from '../tty/tty.ts';
 import { FrameTime } from '../window/frame-time.ts';
 import { ListPane } from './list-pane.ts';
 import { type BoardActions, type BoardMachines, drawKeys, type Pane } from './pane.ts';
@@ -29,7 +29,12 @@ const FINISH_MS = 2_000;
 export class Board implements BoardActions {
   readonly machines: BoardMachines;
   readonly clock: Clock = systemClock;
-  readonly #tty = new Tty({ isFullScreen: true });
+  /** The window that is open behind the board, if any. */
+  behind: Pick<TtyOptions, 'suspendWith'> | undefined;
+  readonly #tty = new Tty({
+    isFullScreen: true,
+    suspendWith: (suspend) => (this.behind?.suspendWith ? this.behind.suspendWith(suspend) : suspend()),
+  });
   readonly #screen = new Screen(this.#tty);
   readonly #tick = new Alarm(this.clock, () => this.changed());
   readonly #drafts: BoardDrafts;

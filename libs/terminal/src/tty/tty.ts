@@ -14,6 +14,8 @@ export interface TtyOptions {
   readonly colour?: boolean;
   /** Whether to draw on the alternate screen. */
   readonly isFullScreen?: boolean;
+  /** Prepares for Ctrl-Z, and then calls `suspend`, which returns when the job is continued. */
+  readonly suspendWith?: (suspend: () => void) => void;
 }
 
 interface TtyListener {
@@ -46,6 +48,7 @@ export class Tty {
   readonly #terminal: Terminal;
   readonly #isProcessTerminal: boolean;
   readonly #isFullScreen: boolean;
+  readonly #suspendWith: TtyOptions['suspendWith'];
   #listener: TtyListener | undefined;
   #hooks: [NodeJS.EventEmitter, string, () => void][] = [];
   /** Handles SIGCONT. If an outside signal stopped the job, the shell has reset the terminal's modes meanwhile. */
@@ -68,6 +71,7 @@ export class Tty {
     this.#terminal = options.terminal ?? new ProcessTerminal();
     this.#isProcessTerminal = !options.terminal;
     this.#isFullScreen = options.isFullScreen ?? false;
+    this.#suspendWith = options.suspendWith;
   }
 
   get columns(): number {
@@ -132,6 +136,12 @@ export class Tty {
 
   suspend(): void {
     if (process.platform === 'win32') return;
+    if (this.#suspendWith) this.#suspendWith(() => this.#stopJob());
+    else this.#stopJob();
+  }
+
+  #stopJob(): void {
+    if (!this.#held) return;
     this.#release();
     // This returns when the job is continued. Without job control it returns at once, and no SIGCONT arrives.
     process.kill(0, 'SIGTSTP');

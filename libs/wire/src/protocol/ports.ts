@@ -6,8 +6,14 @@ import { bytes, nothing } from './fields.ts';
 export const MAX_PORT = 65_535;
 
 export const portRequests = {
-  /** `port` is on the loopback of the engine's machine. `dir` is the workspace whose policy applies. */
-  forward: z.object({ port: z.int().check(z.gte(1), z.lte(MAX_PORT)), dir: z.optional(z.string()) }),
+  forward: z.object({
+    /** On the loopback of the engine's machine. */
+    port: z.int().check(z.gte(1), z.lte(MAX_PORT)),
+    /** Without this, 127.0.0.1 is tried first. */
+    host: z.optional(z.literal('::1')),
+    /** The workspace whose policy applies. */
+    dir: z.optional(z.string()),
+  }),
 };
 
 export const portMessages = {

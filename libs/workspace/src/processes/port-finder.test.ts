@@ -13,7 +13,7 @@ Promise.all(servers.map((each) => events.once(each, 'listening')))
 
 async function expectOwnPortsOnly(platform, { isDaemon = false } = {}) {
   const stranger = createServer().listen(0, '127.0.0.1');
-  const mark = newMark();
+  const [mark, before] = [newMark(), Date.now()];
   const args = ['-c', `${mark.prelude}\n${isDaemon ? 'setsid -f' : ''} "$0" -e "$1" | cat`, process.execPath, SERVERS];
   const child = startProcess({ program: 'bash', args, cwd: '/', env: { PATH: process.env.PATH } }, { detached: true });
   onTestFinished(() => {
@@ -22,7 +22,15 @@ async function expectOwnPortsOnly(platform, { isDaemon = false } = {}) {
   });
   const ports = JSON.parse((await once(child.stdout, 'data'))[0]);
   const family = { leader: child.pid, mark: isDaemon ? mark : undefined };
-  expect(await new PortFinder(platform).find([family])).toEqual(new Map(ports.map((port) => [port, family])));
+  const find = (each) => new PortFinder(platform).find([each]);
+  expect(await find(family)).toEqual(
+    new Map([
+      [ports[0], { family }],
+      [ports[1], { family, host: '::1' }],
+    ]),
+  );
+  expect((await find({ ...family, since: before - 1_000 })).size).toBe(2);
+  expect((await find({ ...family, since: Date.now() + 2_000 })).size).toBe(0);
 }
 
 test("a command's descendants' ports are found, and no others", () => expectOwnPortsOnly(process.platform));

@@ -2,7 +2,7 @@
 import type { StreamHandler } from '../handler.ts';
 import { permit } from './run-command.ts';
 
-export const forwardPort: StreamHandler<'forward', 'guard' | 'home'> = async (context, { port, dir }) => {
+export const forwardPort: StreamHandler<'forward', 'guard' | 'home'> = async (context, { port, host, dir }) => {
   const { guard, caller, stream } = context;
   const [{ dialLoopback, Multiplexer }] = await Promise.all([import('@belay/network/forward'), caller.confirmed]);
   // An ssh login has a shell on this machine, so there is nothing that the policy could withhold from it.
@@ -11,5 +11,5 @@ export const forwardPort: StreamHandler<'forward', 'guard' | 'home'> = async (co
     guard.after(await permit(context, call, caller.resolveWorkspace(dir)), 'ok');
   }
   stream.send({ type: 'forwarding' });
-  await new Multiplexer(stream, { dial: () => dialLoopback(port) }).run();
+  await new Multiplexer(stream, { dial: () => dialLoopback(port, host) }).run();
 };
