@@ -102,8 +102,17 @@ export class Machines implements BoardMachines {
   }
 
   /** Prepares for a window on the machine at `address`, whether or not it has a list yet. */
-  borrowAt(address: string | undefined, flags: DestinationFlags): Promise<Dialled> {
-    return this.borrow(this.#add(address, flags).list);
+  async borrowAt(address: string | undefined, flags: DestinationFlags): Promise<Dialled> {
+    const { list, destination } = this.#add(address, flags);
+    // A connection that has just been kept may not have brought its list yet.
+    const isUp = destination && list.engine?.state.state === 'connected';
+    return isUp ? { ...destination, flags, connection: list.engine } : this.borrow(list);
+  }
+
+  /** Follows a machine on a connection that was dialled for a move. */
+  keep(dialled: Dialled, engine: EngineConnection): void {
+    const machine = this.#add(dialled.transport.machine, dialled.flags);
+    this.#use(machine, dialled, engine.setListener(chooseOwner(dialled, engine)));
   }
 
   /** Follows a machine on the connection of a window that has opened there. */

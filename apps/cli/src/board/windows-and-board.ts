@@ -45,7 +45,10 @@ class WindowsAndBoard {
     this.#store = store;
     this.#machines = new Machines(context, store);
     this.#drafts = new BoardDrafts(store);
-    this.#directory = new KnownMachines(context, ({ share }) => share?.(this.#terminal));
+    this.#directory = new KnownMachines(context, {
+      prompting: ({ share }) => share?.(this.#terminal),
+      keep: (dialled, connection) => this.#machines.keep(dialled, connection),
+    });
   }
 
   startWithWindow(request: WindowRequest): Promise<number> {

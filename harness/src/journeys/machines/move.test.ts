@@ -7,7 +7,8 @@ import { localTransport } from '@belay/transports/local';
 import { systemClock } from '@belay/wire';
 import { startFaultProxy } from '../../fault-proxy.ts';
 import { PAUSE } from '../../pausing-proxy.ts';
-import { startSshd } from '../../ssh/sshd.ts';
+import { PASSWORD, startPasswordServer } from '../../ssh/password-server.ts';
+import { configureClient, startSshd } from '../../ssh/sshd.ts';
 import { Editor } from '../editors/editor.ts';
 import { git, put } from '../sandbox/fixtures.ts';
 import { bash, open, talk, test } from '../testbed.ts';
@@ -228,4 +229,32 @@ test('M2: a window that has lost the source finds the target, and a script follo
   // It named no conversation, so it must not go on as if the file were in its folder.
   const stderr = expect.stringMatching(/now on devbox.*write: made\.txt.*not in this folder: `belay apply/s);
   expect(await script.done).toEqual({ status: 1, stdout: 'On it.\n\nDone.\n', stderr });
+});
+
+test('M2: a move to a host with a password asks for it once, and a command that follows can ask for it', async ({
+  testbed,
+  expect,
+}) => {
+  const laptop = makeLaptop(testbed);
+  const host = testbed.own(await startPasswordServer(testbed.machine()));
+  configureClient(laptop, host);
+  const logIn = async (screen) => {
+    await screen.shows(/password:\s*$/);
+    screen.type(`${PASSWORD}\r`);
+  };
+  const window = await open(laptop, [], WIDE);
+  await talk(window, 'hello');
+  const [{ id }] = await owned(laptop);
+  await window.send('/move devbox');
+  await logIn(window);
+  await window.shows('It is safe to close the lid');
+  await talk(window, 'again');
+  expect(host.heard).toEqual([PASSWORD]);
+  host.drop();
+  await logIn(window);
+  await talk(window, 'after a drop');
+
+  const waiting = laptop.window(['wait', id]);
+  await logIn(waiting);
+  expect([await waiting.exited, waiting.text]).toEqual([0, expect.stringContaining('Noted.')]);
 });

@@ -87,7 +87,7 @@ async function outOfReach({ directory, store, conversation, forwarding }: Trail)
   const option = known ? (known.option ?? '') : suggestOption(forwarding);
   const command = `\`${['belay chat', option, `--conversation ${id}`].filter(Boolean).join(' ')}\``;
   const step = option === undefined ? `${command} on that machine opens it` : `${command} opens it there`;
-  const why = known ? 'cannot reach now' : 'has not reached';
+  const why = known ? 'cannot reach now' : 'does not know';
   return final(
     known ? 'moved-unreachable' : 'moved-unknown',
     `Conversation ${id} has moved to ${name}, which this device ${why}: ${step}.`,

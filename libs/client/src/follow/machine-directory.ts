@@ -24,6 +24,8 @@ export interface DirectoryEntry {
   readonly route?: EngineRoute;
   /** Only with `mayPrompt` can a dial ask for a password, or install belay with progress shown. */
   prepare(how: { readonly mayPrompt: boolean }): Promise<MachineOptions>;
+  /** Takes over a connection that was dialled with `mayPrompt`, so that the next window needs no second login. */
+  keep?(connection: EngineConnection): void;
 }
 
 export interface MachineDirectory {

@@ -125,8 +125,9 @@ export class WindowMover {
     const target = { engine: connectForMove(options), machine: machine.name };
     const ends = { source: this.#follower.source, target, routes: machine.route && [machine.route] };
     const passed = (bytes: number): void => options.files?.passed?.(bytes);
+    let isKept = false;
     try {
-      return await guideMove(
+      const moved = await guideMove(
         { ...ends, conversation, dir, environment: options.environment, passed, clock },
         {
           showPlan: (lines) => {
@@ -138,9 +139,12 @@ export class WindowMover {
         },
         stop.signal,
       );
+      isKept = !this.#isClosed && machine.keep !== undefined;
+      if (isKept) machine.keep?.(target.engine);
+      return moved;
     } finally {
       const engine = target.engine.greeting?.welcome.engine;
-      target.engine.close();
+      if (!isKept) target.engine.close();
       if (engine) await rememberEngine(store, machine, engine);
     }
   }
