@@ -234,7 +234,7 @@ export class ConversationSandbox {
       const reserved = async (): Promise<readonly number[]> =>
         (await support?.listReservedPorts(selection.settings(), store.workspace)) ?? [];
       for (const { inside, outside } of (await this.#sandbox?.mirrorPorts(reserved)) ?? []) {
-        const sentence = `Port ${inside} in the sandbox is now http://localhost:${outside} on this machine.`;
+        const sentence = `Port ${inside} in the sandbox is now http://localhost:${outside} on the conversation's machine.`;
         transcript.commit(() => {
           transcript.append({ kind: 'notice', tone: 'info', sentence });
           store.addHistory({
