@@ -19,6 +19,29 @@ const FOLLOW_OTHERS_MS = 500;
 
 type WindowRequest = Dialled & Omit<WindowOptions, 'store'> & Pick<TerminalWindowOptions, 'scrollback'>;
 
+/** Blanks all that is not about the machine, since its next window is opened with what the last one dialled. */
+const ONE_WINDOW_ONLY: Record<Exclude<keyof WindowRequest, keyof Dialled>, undefined> = {
+  target: undefined,
+  files: undefined,
+  viewer: undefined,
+  forwards: undefined,
+  machines: undefined,
+  directory: undefined,
+  windowId: undefined,
+  firstNotice: undefined,
+  firstMessage: undefined,
+  attach: undefined,
+  keepsEnvironment: undefined,
+  needsEveryEntry: undefined,
+  waitsForEngine: undefined,
+  isGuest: undefined,
+  agent: undefined,
+  model: undefined,
+  mode: undefined,
+  thinking: undefined,
+  scrollback: undefined,
+};
+
 /** Each of these resolves with the exit status. */
 export const startWithWindow = (context: Context, request: WindowRequest): Promise<number> =>
   useTerminal(context.home, (store) => new WindowsAndBoard(context, store).startWithWindow(request));
@@ -125,7 +148,11 @@ class WindowsAndBoard {
             // The window then stays at the conversation's end, and its status line says if the connection is lost.
             .catch(() => {});
         }
-        machines.windowOpened(request, model.window.engine, () => model.session.replica.about.workspace);
+        machines.windowOpened(
+          { ...request, ...ONE_WINDOW_ONLY },
+          model.window.engine,
+          () => model.session.replica.about.workspace,
+        );
         // No conversation can be waiting on a machine that has never had an engine, so none is started there.
         const withLocal = existsSync(this.#context.home.engineStore);
         timer = setTimeout(

@@ -242,8 +242,9 @@ test('M2: a move to a host with a password asks for it once, and a command that 
     await screen.shows(/password:\s*$/);
     screen.type(`${PASSWORD}\r`);
   };
-  const window = await open(laptop, [], WIDE);
-  await talk(window, 'hello');
+  await laptop.output(['--once', 'an earlier task']);
+  const window = await open(laptop, ['hello'], WIDE);
+  await window.shows(/Noted\.\n· /);
   const [{ id }] = await owned(laptop);
   await window.send('/move devbox');
   await logIn(window);
@@ -257,4 +258,14 @@ test('M2: a move to a host with a password asks for it once, and a command that 
   const waiting = laptop.window(['wait', id]);
   await logIn(waiting);
   expect([await waiting.exited, waiting.text]).toEqual([0, expect.stringContaining('Noted.')]);
+
+  // A later window on the laptop has neither the first one's message nor its place in the scrollback.
+  await window.send('/board');
+  await window.shows('an earlier task');
+  window.type('earlier');
+  await window.shows('› earlier');
+  window.type('\r');
+  await window.shows('▌ an earlier task');
+  await talk(window, 'last');
+  expect(testbed.prompts()).toEqual(['an earlier task', 'hello', 'again', 'after a drop', 'last']);
 });
