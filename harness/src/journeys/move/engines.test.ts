@@ -1,7 +1,7 @@
 // Moves conversations between real engines, with the real mover, git and the built-in agent.
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { askFor } from '@belay/client';
 import { checkMove, finishMove, reach, runMove } from '@belay/client/move';
@@ -226,6 +226,49 @@ describe.concurrent('M2', () => {
     await askFor(b.dialOptions, { type: 'remove', conversation: id, force: false }, 'removed');
     await move(id, a, b);
     expect(texts(b.read(id))).toHaveLength(4);
+  });
+
+  test('a long history arrives whole with the modes of its attached folder, and a removal frees its rows', async () => {
+    const [a, b] = [start('a'), start('b')];
+    const folder = join(a.userHome, 'tools');
+    const modes = { run: 0o755, same: 0o644, secret: 0o600 };
+    mkdirSync(folder);
+    for (const [name, mode] of Object.entries(modes)) writeFileSync(join(folder, name), 'same bytes', { mode });
+    const window = await a.open();
+    const id = await say(a, window, 'see these', { files: [{ from: { path: join(folder, 'run') }, name: 'run' }] });
+    a.engine.options.store.attachedFiles.add({ conversation: id, path: folder, kind: 'copy' });
+    for (const word of ['one ', 'two ', 'six ']) await say(a, window, word.repeat(9_000));
+    await move(id, a, b);
+
+    const { store } = b.engine.options;
+    expect(texts(b.read(id))).toEqual(texts(a.read(id)));
+    const prompts = ({ engine }) =>
+      [...engine.options.store.conversation(engine.options.store.find(id)).history()].filter(({ files }) => files);
+    expect(prompts(b).map(({ text }) => text)).toEqual(prompts(a).map(({ text }) => text));
+    const [{ path }] = prompts(b).at(-1).files;
+    expect(path.startsWith(b.home.root)).toBe(true);
+    const placed = store.movedRows.listAttachments(id).find((each) => each.path.endsWith('tools')).path;
+    for (const name of Object.keys(modes))
+      expect(statSync(join(placed, name)).mode).toBe(statSync(join(folder, name)).mode);
+
+    const [, { ancestor }] = store.lineage.ancestry(id);
+    const { connection } = await reach(b.connect(), clock);
+    expect(store.lineage.findLastRows(ancestor).memos).toBeGreaterThan(0);
+    await connection.open({ type: 'remove', conversation: id, force: false }).waitForEnd();
+    await until(() => store.lineage.findLastRows(ancestor).memos + store.lineage.findLastRows(ancestor).blobs === 0);
+  });
+
+  test('what a move left at the target expires when a window opens there, a week later', async () => {
+    const [a, b] = [start('a'), start('b')];
+    writeFileSync(join(a.workspace, 'file'), 'work');
+    const id = await say(a, await a.open(), 'hello');
+    const { workspace } = await commitOnly(id, a, b);
+    const left = () => [workspace, join(b.home.root, 'moves', id)].filter((path) => existsSync(path));
+    await say(b, await b.open(), 'too early');
+    expect(left()).toHaveLength(2);
+    b.skew = 8 * 24 * 60 * 60 * 1000;
+    await b.open();
+    await until(() => left().length === 0 && !b.engine.options.store.moves.hasUnfinished());
   });
 
   test('a conversation in a store of 0.1.1 moves, with its history and its used ids', async () => {

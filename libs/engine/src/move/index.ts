@@ -9,6 +9,8 @@ import { planTarget } from './plan-target.ts';
 import { dropStaged } from './staged-copies.ts';
 import { startArrival } from './start-arrival.ts';
 
+export { dropStale } from './staged-copies.ts';
+
 export type MoveRequest = Extract<Request, { type: `move-${string}` }>;
 
 export async function handleMove(context: MoveContext, request: MoveRequest): Promise<void> {

@@ -49,12 +49,12 @@ export class PartLister {
   async describeFile(kind: 'file' | 'commits' | 'pack', path: string, name?: string): Promise<OutgoingPart> {
     const file = await open(path);
     try {
-      const { size, mtimeMs } = await file.stat();
+      const { size, mtimeMs, mode } = await file.stat();
       const stamp = `${size} ${mtimeMs}`;
       const known = this.#hashes.get(path);
       const { hash } = known?.stamp === stamp ? known : await RunningHash.of(file);
       this.#hashes.set(path, { stamp, hash });
-      return { part: { kind, conversation: this.#summary.id, hash, size, name }, path };
+      return { part: { kind, conversation: this.#summary.id, hash, size, name, mode: mode & 0o777 }, path };
     } finally {
       await file.close();
     }

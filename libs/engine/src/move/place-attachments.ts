@@ -1,5 +1,5 @@
 // Puts a moved conversation's attachments in its folder at the target, and maps their old paths to the new ones.
-import { existsSync, linkSync, realpathSync, rmSync } from 'node:fs';
+import { chmodSync, constants, copyFileSync, existsSync, linkSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { FileOnEngine } from '@belay/conversation';
 import { codeOf, diskRefusal, makeFolder, syncPath } from '@belay/home';
@@ -18,7 +18,7 @@ export const findAttachmentFolder = ({ home }: MoveContext, id: string): string 
   join(home.conversation(id), 'attachments');
 
 /** Safe to repeat. */
-export function placeAttachments(context: MoveContext, root: Member, { parts, workspace }: StagedCopy): MapFiles {
+export function placeAttachments(context: MoveContext, root: Member, { parts }: StagedCopy): void {
   const folder = findAttachmentFolder(context, root.id);
   const received = findReceivedFolder(context.home, root.id);
   try {
@@ -29,22 +29,35 @@ export function placeAttachments(context: MoveContext, root: Member, { parts, wo
     }
     const files = parts
       .filter(({ kind }) => kind === 'file')
-      .map(({ hash, name = '' }) => ({ hash, path: join(folder, name) }));
-    for (const { hash, path } of files) {
-      makeFolder(dirname(path));
-      linkSync(join(received, hash), path);
+      .map(({ hash, name = '', mode = 0 }) => ({ hash, mode, path: join(folder, name) }));
+    const seen = new Set<string>();
+    for (const { hash, mode, path } of files) {
+      placeFile(join(received, hash), path, mode, seen.has(hash));
+      seen.add(hash);
     }
     for (const parent of new Set(files.map(({ path }) => dirname(path)))) syncPath(parent);
   } catch (error) {
     const isClash = ['ENOENT', 'EEXIST', 'ENOTDIR'].includes(String(codeOf(error)));
     throw isClash ? moveRefusals.badData('an attachment that is missing or listed twice') : diskRefusal(folder, error);
   }
-  const placed = new Map<string, string>();
-  for (const { path: old, saveAs, upload } of root.attachments) {
+  for (const { saveAs, upload } of root.attachments) {
     const path = join(folder, saveAs);
-    placed.set(old, path);
     context.store.attachedFiles.add({ conversation: root.id, path, kind: 'copy', ...upload, stamp: readStamp(path) });
   }
+}
+
+/** Links share one mode, so a file with the content of an earlier one is copied. */
+function placeFile(received: string, path: string, mode: number, isRepeat: boolean): void {
+  makeFolder(dirname(path));
+  if (isRepeat) copyFileSync(received, path, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+  else linkSync(received, path);
+  chmodSync(path, (mode & 0o755) | 0o600);
+  if (isRepeat) syncPath(path);
+}
+
+export function createFileMapper(context: MoveContext, root: Member, { workspace }: StagedCopy): MapFiles {
+  const folder = findAttachmentFolder(context, root.id);
+  const placed = new Map(root.attachments.map(({ path, saveAs }) => [path, join(folder, saveAs)]));
   const findInWorkspace = (old: string): string | undefined => {
     const path = join(workspace, relative(root.workspace, old));
     return existsSync(path) && contains(workspace, realpathSync(path)) ? path : undefined;

@@ -1,4 +1,4 @@
-// Turns received parts into checked records. It runs once before the source commits, and again to store them (M3).
+// Turns received parts into checked records. It runs before the source commits, and again to store them (M3).
 import type { HistoryItem } from '@belay/agent';
 import { Draft, type Page, readPage, readStatus, type Status, toBytes } from '@belay/conversation';
 import { idSchema, type MovePart, moveRefusals, type ReviewComment } from '@belay/wire';
@@ -24,10 +24,10 @@ export interface Member extends Omit<MovedState, 'page' | 'status'> {
   readonly status: Status;
 }
 
-/** A `member` comes before the records that belong to it. `data` is freed when the next record is read. */
+/** A `member` comes before the records that belong to it. */
 export type ArrivedRecord = { readonly member: Member } & (
   | { readonly kind: 'member' }
-  | { readonly kind: 'blob'; readonly hash: string; readonly page: number | null; readonly data: Uint8Array }
+  | { readonly kind: 'blob' }
   | { readonly kind: 'history'; readonly items: readonly HistoryItem[] }
   | { readonly kind: 'requests'; readonly rows: readonly RequestRow[] }
   | { readonly kind: 'spans'; readonly rows: readonly SpanRow[] }
@@ -43,6 +43,17 @@ interface Chain {
 }
 
 export function* readParts(moves: Moves, root: string, parts: readonly MovePart[]): Generator<ArrivedRecord> {
+  const chains = yield* readRecords(moves, root, parts);
+  if (chains.length === 0) throw moveRefusals.badData('a missing part');
+  for (const chain of chains) assertNextPage(chain, chain.member.page);
+}
+
+/** Unlike `readParts`, this takes a selection of the parts, with the `state` of each member. */
+export function* readRecords(
+  moves: Moves,
+  root: string,
+  parts: readonly MovePart[],
+): Generator<ArrivedRecord, Chain[]> {
   const chains = new Map<string, Chain>();
   for (const part of parts) {
     const { kind, conversation, hash } = part;
@@ -62,8 +73,7 @@ export function* readParts(moves: Moves, root: string, parts: readonly MovePart[
     else throw moveRefusals.badData('a part of another conversation');
     freeBytes(data);
   }
-  if (chains.size === 0) throw moveRefusals.badData('a missing part');
-  for (const chain of chains.values()) assertNextPage(chain, chain.member.page);
+  return [...chains.values()];
 }
 
 function readMember(id: string, data: Uint8Array): Member {
@@ -90,9 +100,10 @@ function readRecord({ kind, hash, name }: MovePart, data: Uint8Array, chain: Cha
         checked('page', () => readPage(data)),
       );
       chain.last = hash;
-      return { kind: 'blob', member, hash, page: chain.count++, data };
+      chain.count++;
+      return { kind: 'blob', member };
     case 'text':
-      return { kind: 'blob', member, hash, page: null, data };
+      return { kind: 'blob', member };
     case 'history':
       return { kind, member, items: readJson(kind, historySchema, data) as HistoryItem[] };
     case 'requests':

@@ -1,7 +1,7 @@
 // Receives the parts of a conversation at the target, and keeps them by hash so that a later attempt can resume.
 import { createReadStream, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { diskRefusal, type Home } from '@belay/home';
+import { BufferCollector, diskRefusal, type Home } from '@belay/home';
 import {
   type MovePart,
   type MoveSourceMessage,
@@ -23,6 +23,7 @@ export class PartReceiver {
   readonly #folder: string;
   readonly #files: PartialUploads;
   readonly #messages: AsyncGenerator<MoveSourceMessage, void>;
+  readonly #collector = new BufferCollector();
   readonly #verifiedFiles = new Set<string>();
 
   constructor(context: MoveContext, conversation: string) {
@@ -36,6 +37,7 @@ export class PartReceiver {
   /** Resolves with the final list of parts once all of them are here, each with the hash that it claims. */
   async receiveAll(): Promise<{ readonly parts: MovePart[]; readonly lock: string }> {
     const parts: MovePart[] = [];
+    this.#context.store.moves.markAttempt(this.#conversation, this.#context.clock.now());
     for (;;) {
       const message = await this.#next();
       if (message.type === 'move-sealed') return { parts, lock: message.lock };
@@ -99,6 +101,7 @@ export class PartReceiver {
     if (hashBytes(data) !== hash) throw moveRefusals.badData('a part that does not match its hash');
     store.moves.addPart(this.#conversation, hash, data, clock.now());
     freeBytes(data);
+    this.#collector.moved(size);
   }
 
   async *#readChunks(length: number): AsyncGenerator<Uint8Array> {

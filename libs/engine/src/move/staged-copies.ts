@@ -22,8 +22,8 @@ export async function dropStaged(context: MoveContext, move: string): Promise<vo
   await (await loadTransfers(context)).discard(move, settings(undefined));
 }
 
-/** Drops the earlier copies of this conversation, and what has expired of any other. */
-export async function dropStale(context: MoveContext, conversation: string): Promise<void> {
+/** Drops the earlier copies of this conversation, if one is given, and what has expired of any. */
+export async function dropStale(context: MoveContext, conversation: string = ''): Promise<void> {
   const { store, clock, home } = context;
   const before = clock.now() - KEPT_MS;
   for (const move of store.moves.listStaged(conversation, before)) await dropStaged(context, move);

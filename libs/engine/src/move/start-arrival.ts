@@ -10,6 +10,7 @@ import { hashBytes } from './part-formats.ts';
 import { findReceivedFolder } from './receive-parts.ts';
 import { dropStaged, type StagedCopy } from './staged-copies.ts';
 import { storeArrival } from './store-arrival.ts';
+import { withStoredPast } from './store-past.ts';
 
 export async function startArrival(context: MoveContext, request: Request<'move-start'>): Promise<void> {
   const { store, moves, caller, stream } = context;
@@ -30,22 +31,20 @@ async function start(context: MoveContext, request: Request<'move-start'>): Prom
   const { conversation: id, move } = request;
   const environment = findEnvironment(context, request);
   const transfers = await loadTransfers(context);
-  // What is left of a removed copy must go first, because it would take the new one's files with it.
-  if (store.lineage.isRemoved(id)) await sweep(context);
-  if (store.find(id)?.moved) await forgetEarlierCopy(context, id);
   try {
-    await conversations.replace(id, () => commit(context, move, environment));
+    await commit(context, move, environment);
   } catch (error) {
     if (error instanceof Refusal && !error.final) throw error;
     if (!(error instanceof Refusal)) log(error);
-    return dropStaged(context, move);
+    return await dropStaged(context, move);
+  } finally {
+    sweep(context).catch((error: unknown) => error instanceof Refusal || log(error));
   }
   transfers.keep(move, id);
   const summary = store.find(id);
   if (summary && environment) conversations.get(summary).offerEnvironment(environment, caller.role, true);
   else if (summary) conversations.get(summary);
   await rm(findReceivedFolder(home, id), { recursive: true, force: true });
-  sweep(context).catch((error: unknown) => error instanceof Refusal || log(error));
 }
 
 /** Its checkpoints are of another folder. */
@@ -54,14 +53,24 @@ async function forgetEarlierCopy({ store, checkpoints, settings }: MoveContext, 
   await (await checkpoints?.())?.forget(id, workspace, settings(undefined));
 }
 
-function commit(context: MoveContext, move: string, environment: Environment | undefined): void {
-  const { store } = context;
+async function commit(context: MoveContext, move: string, environment: Environment | undefined): Promise<void> {
+  const { store, conversations } = context;
   const arrival = store.moves.findArrival(move);
   if (!arrival?.staged) return;
+  const id = arrival.conversation;
   const copy: StagedCopy = JSON.parse(arrival.staged);
-  if (!existsSync(copy.workspace)) throw moveRefusals.badData(`the loss of ${copy.workspace}`);
-  store.movedRows.transaction('synced', () => {
-    storeArrival(context, arrival.conversation, copy, context.settings(environment));
-    store.moves.markStarted(arrival);
+  await withStoredPast(context, id, copy, async (past) => {
+    // What is left of a removed copy must go first, because it would take the new one's files with it.
+    if (store.lineage.isRemoved(id)) await sweep(context);
+    if (store.find(id)?.moved) await forgetEarlierCopy(context, id);
+    await conversations.replace(id, () => {
+      // It may have been discarded meanwhile.
+      if (!store.moves.findArrival(move)?.staged) return;
+      if (!existsSync(copy.workspace)) throw moveRefusals.badData(`the loss of ${copy.workspace}`);
+      store.movedRows.transaction('synced', () => {
+        storeArrival(context, id, copy, past, context.settings(environment));
+        store.moves.markStarted(arrival);
+      });
+    });
   });
 }

@@ -10,35 +10,39 @@ import { formatRecap } from '../turn/recap.ts';
 import { type ArrivalPlace, toArrivalStatus, toSubAgentStatus } from './arrival-status.ts';
 import { assertReplaceable, type MoveContext } from './context.ts';
 import { findAttachmentFolder, placeAttachments } from './place-attachments.ts';
-import { type ArrivedRecord, type Member, readParts } from './read-parts.ts';
+import { type ArrivedRecord, type Member, readRecords } from './read-parts.ts';
 import { describeRunner, findRunner, isCancelledByMove, isSameRunner } from './runner.ts';
 import type { StagedCopy } from './staged-copies.ts';
+import { addHistory, type StoredPast } from './store-past.ts';
 
-export function storeArrival(context: MoveContext, id: string, copy: StagedCopy, settings: Environment): void {
+export function storeArrival(
+  context: MoveContext,
+  id: string,
+  copy: StagedCopy,
+  past: StoredPast,
+  settings: Environment,
+): void {
   const { store, agent, clock } = context;
   const { workspace, runner } = copy;
   const members: Member[] = [];
-  let place: ArrivalPlace | undefined;
+  const place = { runner, settings, usualModel: agent.model(settings), mapFiles: past.mapFiles };
   assertReplaceable(context, id);
   for (const earlier of [...store.movedRows.listChildren(id), id]) store.lineage.retire(earlier, newId(), clock.now());
   store.grants.forgetConversation(id);
-  for (const record of readParts(store.moves, id, copy.parts)) {
+  for (const record of readRecords(store.moves, id, past.rest)) {
     const { member } = record;
-    place ??= {
-      runner,
-      settings,
-      usualModel: agent.model(settings),
-      mapFiles: placeAttachments(context, member, copy),
-    };
     if (record.kind === 'member') {
       assertReplaceable(context, member.id, id);
       store.lineage.retire(member.id, newId(), clock.now());
       store.movedRows.addConversation({ ...member, workspace, parent: member.id === id ? undefined : id });
+      const ancestor = past.ancestors.get(member.id);
+      if (ancestor) store.lineage.adopt(member.id, ancestor);
       members.push(member);
     } else storeRecord(context, store.conversation({ id: member.id, workspace }), record, place);
   }
   const [root, ...children] = members;
-  if (!root || !place) return;
+  if (!root) return;
+  placeAttachments(context, root, copy);
   const keepsModel = isSameRunner(findRunner(root.status), runner);
   for (const child of children)
     openTranscript(context, child, toSubAgentStatus(child.status, id, keepsModel, place), root, copy);
@@ -54,12 +58,8 @@ function storeRecord(
 ): void {
   const { id } = conversation;
   switch (record.kind) {
-    case 'blob':
-      store.movedRows.addBlob(id, record.hash, record.page, record.data);
-      break;
     case 'history':
-      for (const item of record.items)
-        conversation.addHistory(item.kind === 'prompt' ? { ...item, files: mapFiles(item.files) } : item);
+      addHistory(conversation, record.items, mapFiles);
       break;
     case 'requests':
       for (const row of record.rows) store.movedRows.addRequest(id, row);

@@ -23,14 +23,14 @@ import { listConversations, watchConversations } from './streams/list-conversati
 import { listGrants, revokeGrant } from './streams/manage-grants.ts';
 import { endShares, startShare } from './streams/manage-shares.ts';
 import { inspectWorktree, startInWorktree } from './streams/manage-worktrees.ts';
-import { moveConversation } from './streams/move-conversation.ts';
+import { listRemovalsAndExpire, moveConversation } from './streams/move-conversation.ts';
 import { offerChanges } from './streams/offer-changes.ts';
 import { openConversation } from './streams/open-conversation.ts';
 import { readChanges } from './streams/read-changes.ts';
 import { downloadFile, findPath, readFolder, statPaths } from './streams/read-files.ts';
 import { readJob } from './streams/read-job.ts';
 import { exportTranscript, readBlob, readLastTurn } from './streams/read-transcript.ts';
-import { listRemovals, removeConversation } from './streams/remove-conversation.ts';
+import { removeConversation } from './streams/remove-conversation.ts';
 import { listReviewedFiles, readReviewedFile } from './streams/review-changes.ts';
 import { listRewindPoints, rewindConversation } from './streams/rewind-conversation.ts';
 import { runCommand } from './streams/run-command.ts';
@@ -118,7 +118,7 @@ export const REQUESTS: RequestTable = {
     'review-file': { senders: OWNER, handle: readReviewedFile },
     comments: { senders: OWNER, handle: syncComments },
     remove: { senders: OWNER, handle: removeConversation },
-    removals: { senders: OWNER, handle: listRemovals },
+    removals: { senders: OWNER, handle: listRemovalsAndExpire },
     'move-check': { senders: OWNER, handle: moveConversation },
     'move-plan': { senders: OWNER, handle: moveConversation },
     'move-out': { senders: OWNER, handle: moveConversation },

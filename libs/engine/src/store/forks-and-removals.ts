@@ -35,6 +35,7 @@ interface Removal {
 export class ForksAndRemovals {
   readonly #db: Database;
   readonly #changes: SummaryChanges;
+  readonly #reserved = new Set<string>();
 
   constructor(db: Database, changes: SummaryChanges) {
     this.#db = db;
@@ -80,7 +81,8 @@ export class ForksAndRemovals {
     const db = this.#db;
     db.transaction('synced', () => {
       db.run('INSERT INTO removals (id, workspace, at) VALUES (?, ?, ?)', id, workspace, at);
-      db.run('UPDATE removals SET swept = 0 WHERE id IN (SELECT ancestor FROM lineage WHERE conversation = ?)', id);
+      const ancestors = 'SELECT ancestor FROM lineage JOIN conversations ON id = conversation WHERE ? IN (id, parent)';
+      db.run(`UPDATE removals SET swept = 0 WHERE id IN (${ancestors})`, id);
       db.run(
         'INSERT INTO removals (id, workspace, at) SELECT id, workspace, ? FROM conversations WHERE parent = ?',
         at,
@@ -108,6 +110,26 @@ export class ForksAndRemovals {
     for (const table of UNSHARED) db.run(`DELETE FROM ${table} WHERE conversation = ?`, id);
   }
 
+  /**
+   * Makes an id under which rows can be written bit by bit, for a conversation to `adopt`. It counts as removed, so that
+   * after `release`, or a crash, `sweep` deletes the rows if none did.
+   */
+  reserve({ id, workspace, at }: Removal): void {
+    const sql = 'INSERT INTO removals (id, workspace, at) VALUES (?, ?, ?)';
+    this.#db.transaction('lazy', () => this.#db.run(sql, id, workspace, at));
+    this.#reserved.add(id);
+  }
+
+  /** Call this in the transaction that creates the conversation. */
+  adopt(conversation: string, reserved: string): void {
+    const { blobs, memos } = this.findLastRows(reserved);
+    this.#db.run('INSERT INTO lineage VALUES (?, ?, ?, ?)', conversation, reserved, blobs, memos);
+  }
+
+  release(reserved: string): void {
+    this.#reserved.delete(reserved);
+  }
+
   isRemoved(id: string): boolean {
     return this.#db.get('SELECT 1 FROM removals WHERE id = ?', id) !== undefined;
   }
@@ -117,7 +139,8 @@ export class ForksAndRemovals {
   }
 
   unswept(): Removal[] {
-    return this.#db.all('SELECT id, workspace, at FROM removals WHERE swept = 0');
+    const removals = this.#db.all<Removal>('SELECT id, workspace, at FROM removals WHERE swept = 0');
+    return removals.filter(({ id }) => !this.#reserved.has(id));
   }
 
   /** Deletes the rows of a removed conversation that no fork reads. Yields after each batch. */

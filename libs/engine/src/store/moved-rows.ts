@@ -1,6 +1,6 @@
 // Reads a conversation's rows in batches for a move, and writes those that arrive. Nothing here loads all of them.
 import type { Database, Durability } from '@belay/home';
-import type { Summary } from '@belay/wire';
+import { moveRefusals, type Summary } from '@belay/wire';
 import type { AttachedFile } from './attached-files.ts';
 import type { VisibleRows } from './forks-and-removals.ts';
 
@@ -86,11 +86,12 @@ export class MovedRows {
     this.#db.run(sql, id, workspace, title, updated, messages, parent);
   }
 
-  /** Unlike `ConversationStore.addBlob`, this takes a hash that has been checked already. */
-  addBlob(conversation: string, hash: string, page: number | null, data: Uint8Array): void {
-    const sql = `INSERT INTO blobs (conversation, hash, page, data) VALUES (?, ?, ?, ?)
+  /** Copies a part that was received for `root`, and has been checked, without reading it into memory. */
+  addBlob(conversation: string, root: string, hash: string, page: number | null): void {
+    const sql = `INSERT INTO blobs (conversation, hash, page, data)
+      SELECT ?, hash, ?, data FROM received_parts WHERE conversation = ? AND hash = ?
       ON CONFLICT DO UPDATE SET page = coalesce(excluded.page, page)`;
-    this.#db.run(sql, conversation, hash, page, data);
+    if (this.#db.run(sql, conversation, page, root, hash) === 0) throw moveRefusals.badData('a missing part');
   }
 
   addRequest(conversation: string, row: RequestRow): void {

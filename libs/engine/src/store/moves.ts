@@ -55,11 +55,24 @@ export class Moves {
   /** Returns whether the part is here now. It is taken from an earlier copy of `owner` if that has it. */
   gatherPart(conversation: string, owner: string, hash: string, at: number): boolean {
     const db = this.#db;
-    const copy = 'INSERT INTO received_parts SELECT ?, hash, ?, data FROM blobs WHERE conversation = ? AND hash = ?';
+    const copy = `INSERT INTO received_parts SELECT ?, hash, ?, data FROM blobs
+      WHERE conversation IN (SELECT ? UNION SELECT ancestor FROM lineage WHERE conversation = ?) AND hash = ? LIMIT 1`;
     return (
       db.get('SELECT 1 FROM received_parts WHERE conversation = ? AND hash = ?', conversation, hash) !== undefined ||
-      db.transaction('lazy', () => db.run(copy, conversation, at, owner, hash)) > 0
+      db.transaction('lazy', () => db.run(copy, conversation, at, owner, owner, hash)) > 0
     );
+  }
+
+  /** What has been received expires counting from here, even if it is only files, or this attempt adds nothing. */
+  markAttempt(conversation: string, at: number): void {
+    const sql = "INSERT OR REPLACE INTO received_parts VALUES (?, '', ?, x'')";
+    this.#db.transaction('lazy', () => this.#db.run(sql, conversation, at));
+  }
+
+  /** Whether anything is kept for a move that has not started. */
+  hasUnfinished(): boolean {
+    const sql = 'SELECT 1 FROM received_parts UNION ALL SELECT 1 FROM arrivals WHERE staged IS NOT NULL LIMIT 1';
+    return this.#db.get(sql) !== undefined;
   }
 
   /** The write is synced along with the copy that is staged after it. */

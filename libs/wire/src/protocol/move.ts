@@ -43,6 +43,8 @@ const movePartSchema = z.object({
   size: count,
   /** A draft's id, or a file's path in the folder of attachments. */
   name: z.optional(z.string().check(z.maxLength(4096))),
+  /** A file's permission bits. */
+  mode: z.optional(count),
 });
 export type MovePart = z.infer<typeof movePartSchema>;
 
