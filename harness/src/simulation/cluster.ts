@@ -62,6 +62,8 @@ export class Cluster {
   readonly conversation: string = 'moving';
   /** How many moves a mover has seen through. */
   finished = 0;
+  /** Set once a mover may find that the conversation has been removed. */
+  isRemoving = false;
   #movers: Mover[] = [];
   readonly #root = mkdtempSync(join(HOMES_FOLDER, 'seed-'));
 
@@ -149,7 +151,8 @@ export class Cluster {
         const isFirstDial = [from, to].some(({ engine }) => engine.state.state === 'ended');
         const isExpected =
           error instanceof Refusal && (!error.final || isFirstDial || EXPECTED_CODES.includes(error.code));
-        if (!isExpected && clock.alive) faults.push(error);
+        const isRemoved = this.isRemoving && error instanceof Refusal && error.code === 'removed';
+        if (!isExpected && !isRemoved && clock.alive) faults.push(error);
       })
       .finally(() => clock.kill());
   }

@@ -5,6 +5,7 @@ import { Cluster } from './cluster.ts';
 import { checkMessages, INVARIANTS } from './invariants.ts';
 import { happenInCluster } from './move-events.ts';
 import { seedEverything } from './random.ts';
+import { removeDuringMove } from './remove-during-move.ts';
 import { type Failure, HEALING_MS, settle } from './simulate.ts';
 import type { World } from './world.ts';
 
@@ -34,6 +35,8 @@ export async function simulateMoves(seed: number, trace: (line: string) => void)
     const [owner] = cluster.owners;
     if (!owner) failures.push({ broken: 'owners', detail: 'nobody owns it' });
     else if (failures.length === 0) failures.push(...(await checkOwner(cluster, owner)));
+    const detail = owner && failures.length === 0 && (await removeDuringMove(cluster, owner, pass, trace));
+    if (detail) failures.push({ broken: 'owners', detail });
   } catch (error) {
     fault(error);
   }
