@@ -18,9 +18,9 @@ const BUILD = { version: '1.0.0', time: 0 };
 
 export class TestEngine {
   readonly name: string;
-  readonly userHome: string = realpathSync(mkdtempSync(join(tmpdir(), 'belay-move-')));
-  readonly workspace: string = join(this.userHome, 'app');
-  readonly home: Home = new Home({ BELAY_HOME: join(this.userHome, '.belay') }).prepare();
+  readonly userHome: string;
+  readonly workspace: string;
+  readonly home: Home;
   readonly logged: unknown[] = [];
   settings: Environment;
   /** How far the engine's clock is ahead. */
@@ -34,8 +34,11 @@ export class TestEngine {
   #stop!: () => Promise<void>;
 
   /** `prepare` runs before the engine's first start. */
-  constructor(name: string, settings: Environment, prepare?: (engine: TestEngine) => void) {
+  constructor(name: string, settings: Environment, prepare?: (engine: TestEngine) => void, under: string = tmpdir()) {
     this.name = name;
+    this.userHome = realpathSync(mkdtempSync(join(under, 'belay-move-')));
+    this.workspace = join(this.userHome, 'app');
+    this.home = new Home({ BELAY_HOME: join(this.userHome, '.belay') }).prepare();
     this.settings = { PATH: process.env.PATH, HOME: this.userHome, BELAY_SANDBOX: 'off', ...settings };
     mkdirSync(this.workspace);
     prepare?.(this);

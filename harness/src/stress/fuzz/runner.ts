@@ -21,6 +21,7 @@ export const TARGETS = {
   commands: 200,
   paths: 500,
   patches: 40,
+  moves: 20,
 } as const;
 
 export interface FuzzJob {

@@ -76,8 +76,8 @@ export async function receivePack(
 }
 
 function assertSize(file: string | undefined, bytes: number): void {
-  const size = file ? statSync(file).size : 0;
-  if (size !== bytes) throw transferRefusals.damaged(`${size} of ${bytes} bytes`);
+  const size = file ? statSync(file, { throwIfNoEntry: false })?.size : 0;
+  if (size !== bytes) throw transferRefusals.damaged(`${size ?? 'none'} of ${bytes} bytes`);
 }
 
 /** Git sees a pack once it has an index, so that goes last. */
