@@ -11,7 +11,7 @@ import { PASSWORD, startPasswordServer } from '../../ssh/password-server.ts';
 import { configureClient, startSshd } from '../../ssh/sshd.ts';
 import { Editor } from '../editors/editor.ts';
 import { git, put } from '../sandbox/fixtures.ts';
-import { bash, open, talk, test } from '../testbed.ts';
+import { bash, CONNECTED, open, talk, test } from '../testbed.ts';
 
 const WIDE = { columns: 200, rows: 50 };
 const owned = async (machine) => (await machine.json(['ls'])).conversations.filter(({ moved }) => !moved);
@@ -253,6 +253,7 @@ test('M2: a move to a host with a password asks for it once, and a command that 
   expect(host.heard).toEqual([PASSWORD]);
   host.drop();
   await logIn(window);
+  await window.shows(CONNECTED);
   await talk(window, 'after a drop');
 
   const waiting = laptop.window(['wait', id]);
