@@ -28,7 +28,7 @@ export async function readTraits(git: Git, repository: string): Promise<Traits> 
   };
 }
 
-export function readShallow(repository: string | undefined): string[] {
+function readShallow(repository: string | undefined): string[] {
   const path = repository && join(repository, 'shallow');
   return path && existsSync(path) ? fromLines(readFileSync(path, 'utf8')) : [];
 }
