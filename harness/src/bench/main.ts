@@ -34,6 +34,7 @@ import { review } from './scenarios/review.ts';
 import { sandbox } from './scenarios/sandbox.ts';
 import { search } from './scenarios/search.ts';
 import { ssh } from './scenarios/ssh.ts';
+import { steps } from './scenarios/steps.ts';
 import { stream } from './scenarios/stream.ts';
 import { highLatencyTransfer, transfer } from './scenarios/transfer.ts';
 
@@ -68,6 +69,7 @@ const SCENARIOS: Scenarios = {
   review,
   checkpoints,
   sandbox,
+  steps,
   idle,
   'heavy-day': heavyDay,
 };

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { startFaultProxy } from '../../fault-proxy.ts';
 import type { Machine } from '../../machine.ts';
 import { generateTurns } from '../histories.ts';
-import { peerProgram } from '../install.ts';
+import { NPM_PEERS, peerProgram } from '../install.ts';
 import { MODEL, startPacedModel } from '../model/paced-model.ts';
 import type { Testbed } from '../testbed.ts';
 import type { Contender, Setup, SetupOptions } from './contender.ts';
@@ -49,6 +49,10 @@ async function prepare(
   configure(machine, model.url);
   return { machine, resume };
 }
+
+/** The `codex` on npm's PATH is a Node script that starts this binary, and would add Node's start-up to each run. */
+export const findCodexBinary = (): string =>
+  globSync(join(NPM_PEERS, 'node_modules/@openai/*/vendor/*/bin/codex'))[0] ?? '';
 
 export function configure(machine: Machine, url: string): void {
   const config = `model = "${MODEL}"

@@ -61,14 +61,20 @@ export const piOverMosh: Contender = {
   },
 };
 
-function standalone(testbed: Testbed, { model, messages }: SetupOptions): Setup {
+/** Returns a machine on which `command` starts pi with the model at `baseUrl`. */
+export function setUpPi(testbed: Testbed, baseUrl: string, contextWindow?: number): Pick<Setup, 'device' | 'command'> {
   const device = peerMachine(testbed, PI, { PI_OFFLINE: '1', PI_TELEMETRY: '0' });
-  const bench = { baseUrl: model.url, api: 'openai-completions', apiKey: 'none', models: [{ id: MODEL }] };
+  const bench = { baseUrl, api: 'openai-completions', apiKey: 'none', models: [{ id: MODEL, contextWindow }] };
   put(device, '.pi/agent/models.json', JSON.stringify({ providers: { bench } }));
+  return { device, command: [PI, '--model', `bench/${MODEL}`] };
+}
+
+function standalone(testbed: Testbed, { model, messages }: SetupOptions): Setup {
+  const { device, command } = setUpPi(testbed, model.url);
   const session = messages > 0 ? ['--session', put(device, 'session.jsonl', buildSession(device, messages))] : [];
   return {
     device,
-    command: [PI, '--model', `bench/${MODEL}`, ...session],
+    command: [...command, ...session],
     readyText: MODEL,
     serverPids: async () => [],
   };

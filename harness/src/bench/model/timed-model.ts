@@ -1,8 +1,9 @@
 // The scripted model behind a proxy that records when each step of a turn was asked for and answered.
 import { createServer, request } from 'node:http';
 import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { listenOnLoopback } from '../../loopback.ts';
-import { type Step, startModel } from '../../model.ts';
+import { type ModelRequest, type Step, startModel } from '../../model.ts';
 
 /** Both times are from `performance.now()`. */
 interface StepTimes {
@@ -15,11 +16,12 @@ export interface TimedModel {
   readonly settings: Readonly<Record<string, string>>;
   /** Returns the times of the steps since the last call. */
   takeTimes(): StepTimes[];
+  lastRequest(): ModelRequest | undefined;
   close(): Promise<void>;
 }
 
-/** Every turn gets the same steps. */
-export async function startTimedModel(steps: readonly Step[]): Promise<TimedModel> {
+/** Every turn gets the same steps. Each reply is held back for `thinkingMs`. */
+export async function startTimedModel(steps: readonly Step[], thinkingMs = 0): Promise<TimedModel> {
   const model = await startModel();
   model.script('', steps);
   const times: StepTimes[] = [];
@@ -31,6 +33,7 @@ export async function startTimedModel(steps: readonly Step[]): Promise<TimedMode
     const { method, headers, url = '' } = incoming;
     request(model.url + url, { method, headers }, async (reply) => {
       const whole = await buffer(reply);
+      if (thinkingMs > 0) await sleep(thinkingMs);
       step.answeredAt = performance.now();
       response.writeHead(reply.statusCode ?? 502, reply.headers).end(whole);
     })
@@ -42,6 +45,7 @@ export async function startTimedModel(steps: readonly Step[]): Promise<TimedMode
     url,
     settings: { ...model.settings, BELAY_MODEL_URL: url },
     takeTimes: () => times.splice(0),
+    lastRequest: () => model.requests().at(-1),
     async close(): Promise<void> {
       server.close();
       server.closeAllConnections();

@@ -1,13 +1,12 @@
 // Measures what a sandbox adds to a command: the time with it, minus the time of the same command without it.
-import { globSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
+import { readFileSync, readlinkSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Machine } from '../../machine.ts';
 import type { Step } from '../../model.ts';
 import type { Measure, Participant } from '../comparison.ts';
 import { ComparisonRunner, type Sampler } from '../comparison-runner.ts';
-import { configure } from '../contenders/codex.ts';
+import { configure, findCodexBinary } from '../contenders/codex.ts';
 import { peerMachine, runOn } from '../contenders/peer.ts';
-import { NPM_PEERS } from '../install.ts';
 import { startTimedModel, type TimedModel } from '../model/timed-model.ts';
 import { makeRepository } from '../repository.ts';
 import { RUNTIME_NAMES } from '../results/host.ts';
@@ -128,9 +127,6 @@ async function setUpCodexCommand(testbed: Testbed): Promise<CommandRunner> {
   }
   return { machine, run };
 }
-
-/** The `codex` on npm's PATH is a Node script that starts this binary, and would add Node's start-up to each command. */
-const findCodexBinary = (): string => globSync(join(NPM_PEERS, 'node_modules/@openai/*/vendor/*/bin/codex'))[0] ?? '';
 
 async function scriptCommands(testbed: Testbed, toStep: (command: string) => Step): Promise<TimedModel> {
   return testbed.own(await startTimedModel([...COMMANDS.map(toStep), { text: 'Done.' }]));
