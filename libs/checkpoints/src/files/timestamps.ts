@@ -17,8 +17,20 @@ export function createUnchangedCheck(
   const isSettled = (stats: Stats | undefined): boolean =>
     !stats || stats.ctimeMs < since - (stats.ctimeMs % 1000 === 0 ? COARSE_TICK_MS : TICK_MS);
   if (!all.every(isSettled)) return () => false;
-  const fingerprints = all.map(fingerprint);
-  return () => paths.every((path, at) => fingerprints[at] === fingerprint(tryLstat(path)));
+  return compareWith(
+    paths,
+    all.map((stats) => stats?.ino),
+    all.map((stats) => stats?.ctimeMs),
+  );
 }
 
-const fingerprint = (stats: Stats | undefined): string => `${stats?.ino} ${stats?.ctimeMs}`;
+type Numbers = readonly (number | undefined)[];
+
+/** The check is kept for a whole turn, so it holds two numbers for each path and not its `Stats`. */
+function compareWith(paths: readonly PathLike[], inodes: Numbers, times: Numbers): () => boolean {
+  return () =>
+    paths.every((path, at) => {
+      const stats = tryLstat(path);
+      return stats?.ino === inodes[at] && stats?.ctimeMs === times[at];
+    });
+}

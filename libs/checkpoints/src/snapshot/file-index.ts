@@ -18,6 +18,8 @@ const PACK_THRESHOLD = 500;
 const PACK_FLAGS = ['-c', 'core.bigFileThreshold=1', '-c', 'core.fsyncMethod=fsync'];
 /** Git compares times in whole seconds, so it misses a `chmod` that comes this soon after another change. */
 const RECENT_MS = 2000;
+/** Reading this many files' timestamps blocks the engine for about as long as it takes to start git. */
+const MAX_CHECKED_WITHOUT_GIT = 5000;
 
 /** Stored beside an index: the digest of the policies that its files passed, and the permissions that git omits. */
 const metadataSchema = z.object({
@@ -61,6 +63,7 @@ export const withExecute = (permissions: number): number => permissions | ((perm
 export class FileIndex {
   /** The indexed files that have not changed. The caller deletes from this set each file that is to stay indexed. */
   readonly untouched: Promise<Set<FileName>>;
+  readonly #held: Promise<FileName[]>;
   readonly #touched: Promise<FileName[]>;
   readonly #context: WorkspaceContext;
   readonly #name: IndexName;
@@ -80,7 +83,8 @@ export class FileIndex {
     this.#metadata = repo.hasIndex(name) ? metadata : undefined;
     const query = async (args: string[]): Promise<FileName[]> => (this.#metadata ? this.#git.records(args) : []);
     this.#touched = query(['diff-files', '-z', '--name-only']);
-    this.untouched = awaitAll([query(['ls-files', '-z']), this.#touched]).then(([held, touched]) => {
+    this.#held = query(['ls-files', '-z']);
+    this.untouched = awaitAll([this.#held, this.#touched]).then(([held, touched]) => {
       const rest = new Set(held);
       for (const each of touched) rest.delete(each);
       return rest;
@@ -101,17 +105,20 @@ export class FileIndex {
     }
     const tree = await git.run(['write-tree']);
     if (tree === EMPTY_TREE) this.#context.repo.dropIndexes(this.#name);
-    return { recorded: { tree, ...permissions }, ...classified, isCurrent: this.#createCurrentCheck(recent) };
+    const isCurrent = this.#createCurrentCheck(fresh.concat(await this.#held), recent);
+    return { recorded: { tree, ...permissions }, ...classified, isCurrent };
   }
 
-  #createCurrentCheck(recent: readonly FileName[]): () => Promise<boolean> {
+  #createCurrentCheck(all: readonly FileName[], recent: readonly FileName[]): () => Promise<boolean> {
     const { workspace, repo } = this.#context;
     const git = repo.withIndex(this.#name);
     // Another conversation may update the index in the meantime.
     const isSameIndex = createUnchangedCheck([join(repo.root, this.#name)]);
-    const paths = recent.map((name) => joinName(workspace, name));
+    const needsGit = all.length > MAX_CHECKED_WITHOUT_GIT;
+    const paths = (needsGit ? recent : all).map((name) => joinName(workspace, name));
     const areSame = createUnchangedCheck(paths, this.#began);
-    return async () => isSameIndex() && areSame() && (await git.tryRun(['diff-files', '--quiet'])) !== undefined;
+    return async () =>
+      isSameIndex() && areSame() && (!needsGit || (await git.tryRun(['diff-files', '--quiet'])) !== undefined);
   }
 
   async #classify(
