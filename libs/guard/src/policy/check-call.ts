@@ -6,6 +6,7 @@ import { type AnalyzedPath, analyzePath, type CallAnalysis } from '../analysis/c
 import { toCanonicalJson } from '../digest.ts';
 import type { GuardedCall } from '../guarded-call.ts';
 import { createTimeLimit } from '../time-limit.ts';
+import { createHiddenLister } from './list-hidden.ts';
 import type { PathVerdict } from './path-verdict.ts';
 import type { PolicyChecks } from './policy.ts';
 import { type MaybeFinding, pickStrictest, RuleEvaluator } from './rule-evaluator.ts';
@@ -23,16 +24,23 @@ export function createPolicyChecks(rules: Rules, version: string): PolicyChecks 
   const evaluator = new RuleEvaluator(rules, version);
   const withTimeLimit = createTimeLimit<MaybeFinding>(LIMIT_MS, TOO_SLOW);
   const forbidden = rules.forbidden_paths?.enabled ? rules.forbidden_paths.patterns : [];
+  const limitsPaths = Boolean(rules.forbidden_paths?.enabled || rules.path_allowlist?.enabled);
+  const listHidden = createHiddenLister();
   return {
-    limitsPaths: Boolean(rules.forbidden_paths?.enabled || rules.path_allowlist?.enabled),
+    limitsPaths,
     listForbiddenBases: ({ workspace, userHome }) =>
       forbidden
         .filter((pattern) => !pattern.startsWith('**'))
         .map((pattern) => realPath(resolve(workspace, expandHome(pattern.replace(/[^/]*[*?].*/s, ''), userHome)))),
     check: (call, analysis) => withTimeLimit(() => pickStrictest(collectFindings(evaluator, call, analysis))),
     hides: (path, roots) => {
-      const check = (): MaybeFinding[] => checkPaths(evaluator, [analyzePath(path, 'read')], roots, 'write');
+      const check = (): MaybeFinding[] => createPathCheck(evaluator, roots, 'write')(analyzePath(path, 'read'));
       return withTimeLimit(() => pickStrictest(check()))?.decision === 'deny';
+    },
+    listHidden: (paths, roots) => {
+      if (!limitsPaths) return [];
+      const check = createPathCheck(evaluator, roots, 'write');
+      return listHidden(paths, (path) => check(path).some((finding) => finding?.decision === 'deny'));
     },
     allowsHost: (host) => withTimeLimit(() => evaluator.egress(host))?.decision === 'allow',
     allowsTool: (name) =>
@@ -59,7 +67,7 @@ function collectFindings(evaluator: RuleEvaluator, call: GuardedCall, analysis: 
       ? undefined
       : evaluator.tool(names, kindsOfCall(call, analysis.commands), () => Buffer.byteLength(toCanonicalJson(args))),
     ...[...analysis.commands].map((command) => evaluator.shell(command)),
-    ...checkPaths(evaluator, analysis.paths, roots, names.includes('edit') ? 'patch' : 'write'),
+    ...analysis.paths.flatMap(createPathCheck(evaluator, roots, names.includes('edit') ? 'patch' : 'write')),
     ...[...analysis.hosts].map((host) => evaluator.egress(host)),
     ...analysis.texts.map((text) => evaluator.secrets(text, roots)),
     ...(diff === undefined
@@ -75,12 +83,11 @@ function findOtherName(action: Action): string | undefined {
   return action.kind === 'run' && action.job ? 'bash' : undefined;
 }
 
-function checkPaths(
+function createPathCheck(
   evaluator: RuleEvaluator,
-  paths: readonly AnalyzedPath[],
   roots: WorkspaceRoots,
   change: 'write' | 'patch',
-): MaybeFinding[] {
+): (path: AnalyzedPath) => MaybeFinding[] {
   const forbidden = evaluator.forbiddenPaths(roots);
   // The conversation's folder holds attachments and long output, whose paths no allowlist could list in advance.
   const isInConversationFolder = (real: string): boolean =>
@@ -91,7 +98,7 @@ function checkPaths(
     const found = analyzed.use === 'read' ? evaluator.pathAllowlist(analyzed, 'read', roots) : undefined;
     return found?.decision === 'deny' && isInConversationFolder(analyzed.real) ? undefined : found;
   };
-  return paths.flatMap((analyzed) => [forbidden(analyzed), checkAllowlist(analyzed)]);
+  return (analyzed) => [forbidden(analyzed), checkAllowlist(analyzed)];
 }
 
 /** Only the added lines are scanned for secrets, so that removing a secret from a file is allowed. */

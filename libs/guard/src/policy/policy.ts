@@ -47,6 +47,8 @@ export interface PolicyChecks {
   check(call: GuardedCall, analysis: CallAnalysis): Finding | undefined;
   /** Whether the policy forbids reading this path, in which case it must not be listed or recorded either. */
   hides(path: string, roots: WorkspaceRoots, reader?: Reader): boolean;
+  /** Selects the paths that `hides` would, many times faster than asking about each. */
+  listHidden(paths: readonly string[], roots: WorkspaceRoots, reader?: Reader): string[];
   allowsHost(host: string): boolean;
   /** False if every call to the tool would be denied. */
   allowsTool(name: string): boolean;

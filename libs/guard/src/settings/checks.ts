@@ -4,6 +4,7 @@ import { listToolNames } from '@belay/setup';
 import { realPath, type WorkspaceRoots } from '@belay/workspace';
 import { type AnalyzedPath, analyzePath, type CallAnalysis } from '../analysis/call-analysis.ts';
 import type { GuardedCall } from '../guarded-call.ts';
+import { createHiddenLister } from '../policy/list-hidden.ts';
 import type { PathEntry, PathVerdict } from '../policy/path-verdict.ts';
 import type { PolicyChecks, Reader } from '../policy/policy.ts';
 import type { MaybeFinding } from '../policy/rule-evaluator.ts';
@@ -24,6 +25,7 @@ export class SettingsChecks implements PolicyChecks {
   /** The file's path as a user would write it. */
   readonly #label: string;
   readonly #withTimeLimit = createTimeLimit(LIMIT_MS, false);
+  readonly #listHidden = createHiddenLister();
   #paths: Partial<Record<`${List} ${Reader}`, PathsByUse>> = {};
 
   constructor(settings: Settings, label: string) {
@@ -45,6 +47,12 @@ export class SettingsChecks implements PolicyChecks {
     if (!this.limitsPaths) return false;
     const { read } = this.#getPaths('deny', reader);
     return !this.#withTimeLimit(() => read.findEither(analyzePath(path, 'read')) === undefined);
+  }
+
+  listHidden(paths: readonly string[], _: WorkspaceRoots, reader: Reader = 'model'): string[] {
+    if (!this.limitsPaths) return [];
+    const { read } = this.#getPaths('deny', reader);
+    return this.#listHidden(paths, (path) => read.findEither(path) !== undefined);
   }
 
   allowsHost(): boolean {

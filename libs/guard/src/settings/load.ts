@@ -65,6 +65,7 @@ function toPolicy(settings: Settings, hooks: readonly Hook[], roots: SetupRoots)
     },
     check: (call, analysis) => checks.check(call, analysis),
     hides: (...args) => checks.hides(...args),
+    listHidden: (...args) => checks.listHidden(...args),
     allowsHost: () => checks.allowsHost(),
     allowsTool: (name) => checks.allowsTool(name),
     judgePaths: (entries) => checks.judgePaths(entries),
