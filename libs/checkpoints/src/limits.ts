@@ -3,14 +3,18 @@
 export const MIB: number = 2 ** 20;
 export const DAY_MS: number = 24 * 60 * 60_000;
 
-export const MAX_FILES = 100_000;
+export const MAX_FILES = 500_000;
+/** The limit on the files in one apply from another machine. */
+export const MAX_OFFERED_FILES = 100_000;
 /** The limit on files that are new or changed since the workspace was last recorded. */
 export const MAX_NEW_MIB = 1024;
+/** What each of those files adds to that limit, so that it stops large data and not a large tree of source files. */
+export const EXTRA_KIB_EACH = 10;
 /** The limits on all the ignored files in one workspace. Files beyond either limit are left out. */
 export const MAX_IGNORED_FILES = 5_000;
 export const MAX_IGNORED_MIB = 128;
-export const MAX_LISTING_SECONDS = 5;
-export const MAX_RECORDING_SECONDS = 60;
+export const MAX_LISTING_SECONDS = 20;
+export const MAX_RECORDING_SECONDS = 180;
 /** After a workspace exceeds a limit, no snapshot is tried for this long, so that turns are not delayed by it. */
 export const RETRY_AFTER_MS: number = 5 * 60_000;
 export const MAX_SHOWN_CHARACTERS: number = 256 * 1024;

@@ -14,3 +14,7 @@ export async function* timeSlice<Item>(items: Iterable<Item>, signal?: AbortSign
     since = performance.now();
   }
 }
+
+export function* inBatches<Item>(items: readonly Item[], size: number): Generator<Item[]> {
+  for (let at = 0; at < items.length; at += size) yield items.slice(at, at + size);
+}

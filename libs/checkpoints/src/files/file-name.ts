@@ -16,8 +16,11 @@ export const formatName = (name: FileName): string =>
 export const joinName = (root: string, name: FileName): Buffer => Buffer.from(`${encodeName(root)}/${name}`, 'latin1');
 
 /** Lists the folders that contain a name, outermost first. */
-export const listParents = (name: FileName): FileName[] =>
-  [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index));
+export function listParents(name: FileName): FileName[] {
+  const parents: FileName[] = [];
+  for (let at = name.indexOf('/'); at >= 0; at = name.indexOf('/', at + 1)) parents.push(name.slice(0, at));
+  return parents;
+}
 
 /** Whether the name, or any folder that contains it, is in `names`. */
 export const isUnder = (names: ReadonlySet<FileName>, name: FileName): boolean =>
@@ -35,11 +38,14 @@ export function statName(root: string, name: FileName): Stats | undefined {
 /** Returns a version of `statName` that never looks through a symlink. It caches folders, so use it for one pass. */
 export function createStatReader(root: string): (name: FileName) => Stats | undefined {
   const known = new Map<FileName, boolean>();
-  const isFolder = (name: FileName): boolean => {
-    if (!known.has(name)) known.set(name, statName(root, name)?.isDirectory() === true);
-    return known.get(name) === true;
+  const stat = (name: FileName): Stats | undefined => {
+    const end = name.lastIndexOf('/');
+    if (end < 0) return statName(root, name);
+    const folder = name.slice(0, end);
+    if (!known.has(folder)) known.set(folder, stat(folder)?.isDirectory() === true);
+    return known.get(folder) ? statName(root, name) : undefined;
   };
-  return (name) => (listParents(name).every(isFolder) ? statName(root, name) : undefined);
+  return stat;
 }
 
 /** Creates the folders one at a time, because Deno's recursive `mkdir` does not accept a path as bytes. */

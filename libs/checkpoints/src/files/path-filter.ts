@@ -3,7 +3,10 @@ import { join, relative } from 'node:path';
 import type { Policy } from '@belay/guard';
 import { excludedEntries, type WorkspaceRoots } from '@belay/workspace';
 import { refusals } from '../refusals.ts';
+import { inBatches, timeSlice } from '../time-slice.ts';
 import { decodeName, encodeName, type FileName } from './file-name.ts';
+
+const JUDGED_AT_ONCE = 500;
 
 export class PathFilter {
   /** Changes whenever the policies do, and so whenever the set of forbidden paths may have changed. */
@@ -39,13 +42,28 @@ export class PathFilter {
     return this.#outsidePrefixes.some((prefix) => name.startsWith(prefix));
   }
 
-  /** This is slow, so call it only for files that have changed. */
+  /** This is slow. For many names, use `selectForbidden`. */
   forbids(name: FileName): boolean {
-    return this.#hides(join(this.roots.workspace, decodeName(name)));
+    return this.#listHidden([this.#toPath(name)]).length > 0;
   }
 
-  #hides(path: string): boolean {
-    const isHidden = this.#policies.some((policy) => policy.hides(path, this.roots, 'programs'));
-    return isHidden || (this.#inner ? this.#inner.#hides(path) : false);
+  async selectForbidden(names: readonly FileName[], signal?: AbortSignal): Promise<Set<FileName>> {
+    const forbidden = new Set<FileName>();
+    if (this.#policies.length === 0 && !this.#inner) return forbidden;
+    for await (const batch of timeSlice(inBatches(names, JUDGED_AT_ONCE), signal)) {
+      const paths = batch.map((name) => this.#toPath(name));
+      const hidden = new Set(this.#listHidden(paths));
+      for (const [at, name] of batch.entries()) if (hidden.has(paths[at] ?? '')) forbidden.add(name);
+    }
+    return forbidden;
+  }
+
+  #toPath(name: FileName): string {
+    return join(this.roots.workspace, decodeName(name));
+  }
+
+  #listHidden(paths: readonly string[]): string[] {
+    const own = this.#policies.flatMap((policy) => policy.listHidden(paths, this.roots, 'programs'));
+    return this.#inner ? [...own, ...this.#inner.#listHidden(paths)] : own;
   }
 }

@@ -10,7 +10,7 @@ import {
   toOfferPages,
 } from '@belay/wire';
 import { MAX_FILE_MIB } from '@belay/workspace';
-import { MAX_FILES, MIB } from '../limits.ts';
+import { MAX_OFFERED_FILES, MIB } from '../limits.ts';
 import type { Offer } from './offer.ts';
 import { remoteApplyRefusals } from './refusals.ts';
 
@@ -51,7 +51,7 @@ export async function readOffer(stream: Pick<Stream<OfferReply>, 'read' | 'send'
         const page = await next('offered-files', 'listed');
         if (page.type === 'listed') return files;
         bytes += page.items.reduce((sum, { name }) => sum + name.length, 0);
-        if (files.push(...page.items) > MAX_FILES || bytes > MAX_NAME_MIB * MIB)
+        if (files.push(...page.items) > MAX_OFFERED_FILES || bytes > MAX_NAME_MIB * MIB)
           throw remoteApplyRefusals.tooLarge('too many files');
       }
     },

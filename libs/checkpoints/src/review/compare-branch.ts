@@ -34,7 +34,8 @@ export async function compareWithBase(
     ...(await git.records(['diff-index', '-z', '--name-only', '--relative', '--ignore-submodules', commit, '--'])),
     ...(await git.records(['ls-files', '-z', '--others', '--exclude-standard'])),
   ]);
-  const allowed = [...candidates].filter((name) => !context.filter.forbids(name));
+  const forbidden = await context.filter.selectForbidden([...candidates], context.signal);
+  const allowed = [...candidates].filter((name) => !forbidden.has(name));
   const top = await git.run(['rev-parse', '--show-toplevel']);
   const prefix = encodeName(await git.run(['rev-parse', '--show-prefix']));
   const fromTop = allowed.map((name) => prefix + name);

@@ -12,7 +12,6 @@ import {
 import { type FileName, isUnder } from '../files/file-name.ts';
 import { EMPTY_TREE } from '../store/snapshot-repo.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
-import { timeSlice } from '../time-slice.ts';
 import { NO_FILES, type RecordedFiles, withExecute } from './file-index.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -46,11 +45,13 @@ export function dropLeftOut(changes: readonly Change[], before: Snapshot, after:
 /** Drops changes to forbidden paths. The policy may have become stricter since they were recorded. */
 export async function dropForbidden(
   { filter, signal }: WorkspaceContext,
-  changes: Iterable<Change>,
+  changes: readonly Change[],
 ): Promise<Change[]> {
-  const kept: Change[] = [];
-  for await (const change of timeSlice(changes, signal)) if (!filter.forbids(change.name)) kept.push(change);
-  return kept;
+  const forbidden = await filter.selectForbidden(
+    changes.map(({ name }) => name),
+    signal,
+  );
+  return changes.filter(({ name }) => !forbidden.has(name));
 }
 
 async function compareFiles(

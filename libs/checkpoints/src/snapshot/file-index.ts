@@ -1,4 +1,5 @@
 // Updates one of a snapshot repository's git indexes from the workspace. Only changed files are checked and read.
+import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import { readRecord, replaceFile } from '@belay/home';
 import * as z from 'zod/mini';
@@ -6,16 +7,13 @@ import { createStatReader, type FileName, joinName } from '../files/file-name.ts
 import { canRecord } from '../files/read-current.ts';
 import { createUnchangedCheck } from '../files/timestamps.ts';
 import { awaitAll, type Git } from '../git/git.ts';
-import { MAX_NEW_MIB, MIB } from '../limits.ts';
+import { EXTRA_KIB_EACH, MAX_NEW_MIB, MIB } from '../limits.ts';
 import { refusals } from '../refusals.ts';
 import { EMPTY_TREE, type IndexName } from '../store/snapshot-repo.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
 import { timeSlice } from '../time-slice.ts';
+import { addToIndex } from './add-to-index.ts';
 
-/** More new files than this are written as one pack, which is several times faster and smaller than loose objects. */
-const PACK_THRESHOLD = 500;
-/** Git's batched fsync fails on a pack whose first file is empty or a symlink. */
-const PACK_FLAGS = ['-c', 'core.bigFileThreshold=1', '-c', 'core.fsyncMethod=fsync'];
 /** Git compares times in whole seconds, so it misses a `chmod` that comes this soon after another change. */
 const RECENT_MS = 2000;
 /** Reading this many files' timestamps blocks the engine for about as long as it takes to start git. */
@@ -46,6 +44,12 @@ export interface IndexUpdate {
   readonly bytes: number;
   /** Returns true only if neither the index nor any file in it has changed since the update. */
   isCurrent(): Promise<boolean>;
+}
+
+/** What the disk says of some files, beyond what git records. */
+interface Examined {
+  readonly permissions: Map<FileName, number>;
+  readonly recent: FileName[];
 }
 
 export const NO_FILES: RecordedFiles = { tree: EMPTY_TREE, modes: [] };
@@ -95,17 +99,16 @@ export class FileIndex {
   async update(files: readonly FileName[]): Promise<IndexUpdate> {
     if (!this.#metadata && files.length === 0) return NO_UPDATE;
     const stale = [...(await this.#touched), ...(await this.untouched)];
-    const { fresh, ...classified } = await this.#classify(files);
-    const { recent, ...permissions } = await this.#savePermissions(stale, fresh);
+    const examined = await this.#examineRecent(stale);
+    const { fresh, ...classified } = await this.#classify(files, examined);
+    const permissions = this.#savePermissions(stale, examined);
     const git = this.#git;
-    if (stale.length > 0) await git.run(['update-index', '--force-remove', '-z', '--stdin'], stale);
-    if (fresh.length > 0) {
-      const packing = fresh.length > PACK_THRESHOLD && (await canPack(git)) ? PACK_FLAGS : [];
-      await git.run([...packing, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'], fresh);
-    }
+    // Git moves all the later entries for each one that it removes, so the last goes first.
+    if (stale.length > 0) await git.run(['update-index', '--force-remove', '-z', '--stdin'], stale.sort().reverse());
+    await addToIndex(git, fresh);
     const tree = await git.run(['write-tree']);
     if (tree === EMPTY_TREE) this.#context.repo.dropIndexes(this.#name);
-    const isCurrent = this.#createCurrentCheck(fresh.concat(await this.#held), recent);
+    const isCurrent = this.#createCurrentCheck(fresh.concat(await this.#held), examined.recent);
     return { recorded: { tree, ...permissions }, ...classified, isCurrent };
   }
 
@@ -121,61 +124,60 @@ export class FileIndex {
       isSameIndex() && areSame() && (!needsGit || (await git.tryRun(['diff-files', '--quiet'])) !== undefined);
   }
 
+  async #examineRecent(stale: readonly FileName[]): Promise<Examined> {
+    const [stat, gone] = [createStatReader(this.#context.workspace), new Set(stale)];
+    const examined: Examined = { permissions: new Map(), recent: [] };
+    const names = this.#metadata?.recent.filter((name) => !gone.has(name)) ?? [];
+    for await (const name of timeSlice(names, this.#context.signal)) this.#note(examined, name, stat(name));
+    return examined;
+  }
+
+  #note({ permissions, recent }: Examined, name: FileName, stats: Stats | undefined): void {
+    if (stats?.isFile()) permissions.set(name, stats.mode & 0o777);
+    if (stats && stats.ctimeMs > this.#began - RECENT_MS) recent.push(name);
+  }
+
   async #classify(
     names: readonly FileName[],
+    examined: Examined,
   ): Promise<Omit<IndexUpdate, 'recorded' | 'isCurrent'> & { fresh: FileName[] }> {
-    const { workspace, filter } = this.#context;
+    const { workspace, filter, signal } = this.#context;
     const classified = { fresh: [] as FileName[], forbidden: [] as FileName[], missed: [] as FileName[], bytes: 0 };
     const stat = createStatReader(workspace);
-    for await (const name of timeSlice(names, this.#context.signal)) {
+    const forbidden = await filter.selectForbidden(names, signal);
+    const maxBytes = MAX_NEW_MIB * MIB + names.length * EXTRA_KIB_EACH * 1024;
+    for await (const name of timeSlice(names, signal)) {
       try {
         const stats = stat(name);
         if (!stats || stats.isDirectory()) continue;
-        if (filter.forbids(name)) classified.forbidden.push(name);
-        else if (stats.isSymbolicLink()) classified.fresh.push(name);
-        else if (!canRecord(joinName(workspace, name), stats)) classified.missed.push(name);
+        if (forbidden.has(name)) classified.forbidden.push(name);
+        else if (!stats.isSymbolicLink() && !canRecord(joinName(workspace, name), stats)) classified.missed.push(name);
         else {
           classified.fresh.push(name);
           classified.bytes += stats.size;
+          this.#note(examined, name, stats);
         }
       } catch {
         classified.missed.push(name);
       }
-      if (classified.bytes > MAX_NEW_MIB * MIB) throw refusals.tooManyBytes();
+      if (classified.bytes > maxBytes) throw refusals.tooManyBytes();
     }
     return classified;
   }
 
   /** Saves the permissions before the index changes, so that after a crash the same files are examined again. */
-  async #savePermissions(
-    stale: readonly FileName[],
-    fresh: readonly FileName[],
-  ): Promise<Omit<RecordedFiles, 'tree'> & { recent: FileName[] }> {
-    const stat = createStatReader(this.#context.workspace);
+  #savePermissions(stale: readonly FileName[], { permissions: found, recent }: Examined): Omit<RecordedFiles, 'tree'> {
     const gone = new Set(stale);
-    const found = new Map<FileName, number>();
-    const recent: FileName[] = [];
-    const again = this.#metadata?.recent.filter((name) => !gone.has(name)) ?? [];
-    for await (const name of timeSlice([...again, ...fresh], this.#context.signal)) {
-      const stats = stat(name);
-      if (stats?.isFile()) found.set(name, stats.mode & 0o777);
-      if (stats && stats.ctimeMs > this.#began - RECENT_MS) recent.push(name);
-    }
     const usual = this.#metadata?.usual ?? findCommonestMode(found.values());
     const modes = new Map(this.#metadata?.modes.filter(([name]) => !gone.has(name) && !found.has(name)));
     for (const [name, mode] of found) if (mode !== usual && mode !== withExecute(usual)) modes.set(name, mode);
     const json = JSON.stringify({ policies: this.#context.filter.digest, usual, modes: [...modes], recent });
     if (json !== JSON.stringify(this.#metadata)) replaceFile(this.#metadataFile, json);
-    return { usual, modes: [...modes], recent };
+    return { usual, modes: [...modes] };
   }
 }
 
 function findCommonestMode(modes: Iterable<number>): number {
   const groups = [...Map.groupBy(modes, (mode) => mode & 0o666)];
   return groups.sort(([, one], [, other]) => other.length - one.length)[0]?.[0] ?? 0o644;
-}
-
-/** Before version 2.37, git would write a separate pack for each file. */
-async function canPack(git: Git): Promise<boolean> {
-  return (await git.run(['version'])).localeCompare('git version 2.37', 'en', { numeric: true }) >= 0;
 }

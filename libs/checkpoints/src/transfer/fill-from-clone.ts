@@ -20,7 +20,7 @@ export async function fillFromClone(
   const warnings: string[] = [];
   const options = {
     ...{ from, to, settings, followsSource: false },
-    forbids: (name: FileName) => filter.forbids(name),
+    selectForbidden: (names: readonly FileName[]) => filter.selectForbidden(names),
     warn: (sentence: string) => void warnings.push(sentence),
   };
   const repository = await openRepository(options, '');

@@ -10,7 +10,6 @@ import type { Recorder } from '../record/recorder.ts';
 import { EMPTY_TREE } from '../store/snapshot-repo.ts';
 import type { Scope, WorkspaceContext } from '../store/workspace-queue.ts';
 import { type Arrival, standsAlone, type Worktree } from '../store/worktree-table.ts';
-import { timeSlice } from '../time-slice.ts';
 import { recordWorktree } from '../worktree/record-worktree.ts';
 import { readCommitted } from '../worktree/task-changes.ts';
 import { unpackVersions } from './base.ts';
@@ -51,9 +50,10 @@ async function seedSnapshots({ repo, filter }: WorkspaceContext, { git }: Scratc
   if (tree.length !== EMPTY_TREE.length) return;
   const files = await listTree(git, tree);
   if (files.length > MAX_FILES) return;
-  const hashes: string[] = [];
-  for await (const { name, hash, size = Infinity } of timeSlice(files))
-    if (size <= MAX_FILE_MIB * MIB && !filter.forbids(name)) hashes.push(hash);
+  const forbidden = await filter.selectForbidden(files.map(({ name }) => name));
+  const hashes = files.flatMap(({ name, hash, size = Infinity }) =>
+    size <= MAX_FILE_MIB * MIB && !forbidden.has(name) ? hash : [],
+  );
   const base = join(makeFolder(join(repo.root, 'objects', 'pack')), 'pack');
   if (hashes.length > 0) await git.run(['pack-objects', '--window=0', '-q', base], toLines(hashes));
 }

@@ -117,8 +117,10 @@ async function readIndex(git: Git, top: string, filter: PathFilter, survey: Surv
   if (unmerged.size > 0) throw transferRefusals.unmerged(top, formatNames([...unmerged]));
   const base = survey.head ?? (await git.run(['hash-object', '-t', 'tree', '--stdin']));
   const compare = (flag: string): Promise<Change[]> => readRawDiff(git, 'diff-index', ['--cached', flag, base]);
-  for await (const change of timeSlice(await compare('--ita-invisible-in-index'))) {
-    if (filter.forbids(change.name)) left.forbidden.push(change.name);
+  const changes = await compare('--ita-invisible-in-index');
+  const forbidden = await filter.selectForbidden(changes.map(({ name }) => name));
+  for (const change of changes) {
+    if (forbidden.has(change.name)) left.forbidden.push(change.name);
     else survey.staged.push(change);
   }
   const staged = new Set(survey.staged.flatMap(({ name, to }) => (to ? name : [])));
@@ -129,13 +131,14 @@ async function readIndex(git: Git, top: string, filter: PathFilter, survey: Surv
   return [...modified, ...marked, ...marks.intended].filter((name) => !submodules.has(name));
 }
 
-async function classify(top: string, names: Iterable<FileName>, filter: PathFilter, survey: Survey): Promise<void> {
+async function classify(top: string, names: ReadonlySet<FileName>, filter: PathFilter, survey: Survey): Promise<void> {
   const { written, deleted, marks, left, bytes } = survey;
   const stat = createStatReader(top);
+  const forbidden = await filter.selectForbidden([...names]);
   for await (const name of timeSlice(names)) {
     const stats = name.endsWith('/') ? undefined : stat(name);
     if (name.endsWith('/')) left.nested.push(name);
-    else if (filter.forbids(name)) left.forbidden.push(name);
+    else if (forbidden.has(name)) left.forbidden.push(name);
     else if (!stats?.isFile() && !stats?.isSymbolicLink()) deleted.push(name);
     else if (stats.isFile() && !isReadable(joinName(top, name))) left.unreadable.push(name);
     else {

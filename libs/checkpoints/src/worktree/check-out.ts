@@ -9,7 +9,6 @@ import { createStatReader, decodeName, type FileName } from '../files/file-name.
 import { formatNames } from '../format.ts';
 import { Git, undefinedOnFailure } from '../git/git.ts';
 import { MAX_FILES } from '../limits.ts';
-import { timeSlice } from '../time-slice.ts';
 import { type CheckoutPair, mirrorFiles, removeFile } from './copy-files.ts';
 
 const SUBMODULE_MODE = '160000';
@@ -18,7 +17,7 @@ interface CheckOutOptions extends CheckoutPair {
   readonly settings: Environment;
   /** Whether a submodule gets the commit that it has in `from`, instead of the one that the repository records. */
   readonly followsSource: boolean;
-  forbids(name: FileName): boolean;
+  selectForbidden(names: readonly FileName[]): Promise<ReadonlySet<FileName>>;
   warn(sentence: string): void;
 }
 
@@ -27,7 +26,7 @@ export interface Repository extends CheckoutPair {
   readonly prefix: FileName;
   readonly source: Git;
   readonly target: Git;
-  forbids(name: FileName): boolean;
+  selectForbidden(names: readonly FileName[]): Promise<ReadonlySet<FileName>>;
 }
 
 interface IndexEntry {
@@ -54,7 +53,11 @@ export async function openRepository(options: CheckOutOptions, prefix: FileName)
   const [from, to] = [join(options.from, decodeName(prefix)), join(options.to, decodeName(prefix))];
   const open = (folder: string): Promise<Git> => Git.withUserConfig(folder, options.settings).withoutFilters();
   const [source, target] = [await open(from), await open(to)];
-  return { from, to, prefix, source, target, forbids: (name: FileName) => options.forbids(prefix + name) };
+  const selectForbidden = async (names: readonly FileName[]): Promise<Set<FileName>> => {
+    const forbidden = await options.selectForbidden(names.map((name) => prefix + name));
+    return new Set(names.filter((name) => forbidden.has(prefix + name)));
+  };
+  return { from, to, prefix, source, target, selectForbidden };
 }
 
 export async function checkOutSubmodules(
@@ -73,15 +76,19 @@ export async function checkOutSubmodules(
 
 /** Copies the staged changes and the uncommitted files. Returns the nested repositories, which it leaves out. */
 export async function copyUncommitted(repository: Repository): Promise<FileName[]> {
-  const { source, target, prefix, forbids } = repository;
+  const { source, target, prefix, selectForbidden } = repository;
   const changed = await source.records(['diff-index', '-z', '--name-only', '--ignore-submodules=all', 'HEAD', '--']);
   const untracked = await source.records(['ls-files', '-z', '--others', '--exclude-standard'], MAX_FILES);
   // Git does not look at a file that is marked `assume-unchanged` or `skip-worktree`.
   const marked = (await source.records(['ls-files', '-z', '-v'])).flatMap((each) =>
     /^[a-zS] /.test(each) ? each.slice(2) : [],
   );
-  const files = [...changed, ...marked, ...untracked].filter((name) => !name.endsWith('/') && !forbids(name));
-  await mirrorFiles(repository, files);
+  const files = [...changed, ...marked, ...untracked].filter((name) => !name.endsWith('/'));
+  const forbidden = await selectForbidden(files);
+  await mirrorFiles(
+    repository,
+    files.filter((name) => !forbidden.has(name)),
+  );
   const gitFolder = ['rev-parse', '--absolute-git-dir'];
   const [from, to] = [await source.run(gitFolder), await target.run(gitFolder)];
   for (const name of readdirSync(from)) {
@@ -126,11 +133,10 @@ async function copyFiltered(
 }
 
 async function withholdForbidden(
-  { to, target, forbids }: Repository,
+  { to, target, selectForbidden }: Repository,
   entries: readonly IndexEntry[],
 ): Promise<FileName[]> {
-  const withheld: FileName[] = [];
-  for await (const { name } of timeSlice(entries)) if (forbids(name)) withheld.push(name);
+  const withheld = [...(await selectForbidden(entries.map(({ name }) => name)))];
   for (const name of withheld) removeFile(to, name);
   // Otherwise git would report the withheld files as deleted, and the next commit might delete them.
   if (withheld.length > 0) await target.run(['update-index', '--skip-worktree', '-z', '--stdin'], withheld);
@@ -139,13 +145,14 @@ async function withholdForbidden(
 
 /** Lays the clone out as `git submodule update` would. Returns false if the submodule is left empty. */
 async function cloneSubmodule(
-  { from, to, prefix, target, forbids }: Repository,
+  { from, to, prefix, target, selectForbidden }: Repository,
   { name, hash }: IndexEntry,
   { settings, followsSource, warn }: CheckOutOptions,
 ): Promise<boolean> {
   const [sourcePath, path] = [join(from, decodeName(name)), join(to, decodeName(name))];
   const isFolderInBoth = [from, to].every((top) => createStatReader(top)(name)?.isDirectory());
-  if (!isFolderInBoth || !existsSync(join(sourcePath, '.git')) || forbids(name)) return false;
+  if (!isFolderInBoth || !existsSync(join(sourcePath, '.git'))) return false;
+  if ((await selectForbidden([name])).size > 0) return false;
   const source = Git.withUserConfig(sourcePath, settings);
   const commit = await source.tryRun(['rev-parse', '--verify', `${followsSource ? 'HEAD' : hash}^{commit}`]);
   const modules = join(await target.run(['rev-parse', '--absolute-git-dir']), 'modules');

@@ -140,7 +140,7 @@ export class WorktreeCreator {
       to,
       settings: request.settings(),
       followsSource: request.fork !== undefined,
-      forbids: (name) => filter.forbids(name),
+      selectForbidden: (names) => filter.selectForbidden(names),
       warn: (sentence) => warnings.push(sentence),
     });
     const folders = [...new Set(['', subfolder])];

@@ -17,13 +17,14 @@ export async function copyIncluded(
 ): Promise<string[]> {
   const names = new Set<FileName>();
   for (const folder of folders) for (const name of await listIncluded(repository, folder)) names.add(name);
+  const withheld = await repository.selectForbidden([...names]);
   const {
     files = [],
     forbidden,
     nested,
   } = Object.groupBy(names, (name) => {
     if (name.endsWith('/')) return 'nested';
-    return repository.forbids(name) ? 'forbidden' : 'files';
+    return withheld.has(name) ? 'forbidden' : 'files';
   });
   await mirrorFiles(repository, files.filter(isWanted));
   return [

@@ -112,11 +112,13 @@ async function readFiles(
   const inner = task.now ? listInnerRepositories(task.now) : [];
   const repositories = new Set(inner.filter((name) => !stat(`${name}/.git`)));
   const files: FileMerge[] = [];
+  const names = [...task.changes.map(({ name }) => name), ...(renames?.values() ?? [])];
+  const forbidden = await main.filter.selectForbidden(names, signal);
   for await (const { name, from, to: theirs } of timeSlice(task.changes, signal)) {
     const renamed = renames?.get(name);
     // What an interrupted apply was writing looks like a rename.
     const target = renamed === undefined || isTemporary(renamed) ? name : renamed;
-    const isForbidden = main.filter.forbids(target) || main.filter.isOutside(target);
+    const isForbidden = forbidden.has(target) || main.filter.isOutside(target);
     const current = isForbidden ? undefined : readCurrent(target);
     const ours = current?.version;
     if (isUnder(repositories, name)) obstacles.set(name, 'repository');

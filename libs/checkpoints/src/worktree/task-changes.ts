@@ -55,11 +55,12 @@ export async function readTaskChanges(context: WorkspaceContext, worktree: Workt
   // A file that is still there but has become ignored or unreadable is missing from the snapshot, and was not deleted.
   const isUnseen = ({ name, to }: Change): boolean =>
     isUnder(ignored, name) ? stat(name) !== undefined : !to && isUnder(leftOut, name);
+  const forbidden = await filter.selectForbidden([...changes.keys()], context.signal);
   const kept = [...changes.values()].filter(
     (change) =>
       (!isSame(change.from, change.to) || wasApplied.has(change.name)) &&
       !isUnseen(change) &&
-      !filter.forbids(change.name),
+      !forbidden.has(change.name),
   );
   const secrets = await repo.diffTrees(EMPTY_TREE, now.ignored?.tree ?? EMPTY_TREE);
   const hashes = new Set(secrets.map(({ to }) => blobHash(to)).filter((hash) => hash !== EMPTY_FILE));
