@@ -87,7 +87,7 @@ export class Network {
   }
 
   transport(device: string, process: Process): Transport {
-    return { machine: this.#machine, dial: (listener) => this.#dial(device, process, listener) };
+    return { machine: this.#machine, isRelayed: true, dial: (listener) => this.#dial(device, process, listener) };
   }
 
   resetOne(): void {

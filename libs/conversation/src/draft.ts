@@ -5,7 +5,9 @@ import { splitsPair } from './transcript/clip.ts';
 import { applyWhole, capture } from './yjs-updates.ts';
 
 /** No message can be longer. A longer draft stays on its device and is not synced. */
-export const MAX_DRAFT_LENGTH = 1024 * 1024;
+const MAX_DRAFT_LENGTH = 1024 * 1024;
+/** Each edit away from the last one leaves a piece or two in the document, even after its text has been deleted. */
+const MAX_PIECES = 25_000;
 
 export class Draft {
   readonly id: string;
@@ -26,6 +28,12 @@ export class Draft {
 
   get empty(): boolean {
     return this.#text.length === 0;
+  }
+
+  /** Whether the draft is within `times` the limits for syncing it. */
+  fits(times = 1): boolean {
+    const pieces = [...this.doc.store.clients.values()].reduce((sum, { length }) => sum + length, 0);
+    return this.length <= times * MAX_DRAFT_LENGTH && pieces <= times * MAX_PIECES;
   }
 
   /** Replaces only the part that differs, so that concurrent edits to the rest still merge. */

@@ -11,7 +11,9 @@ import { createPushSender } from './push/sender.ts';
 import { RelayService } from './relay-service.ts';
 import { dispatchStream } from './rpc/dispatch.ts';
 import type { ExitReason, Lifecycle, Services } from './rpc/handler.ts';
+import { DEVICE_BYTES, MemoryBudget } from './rpc/memory-budget.ts';
 import { type Origin, PeerConnection } from './rpc/peer-connection.ts';
+import { PEER_ROLES } from './rpc/peer-roles.ts';
 import { Guests } from './sharing/guests.ts';
 import { WakeLock } from './wake-lock.ts';
 
@@ -28,6 +30,7 @@ export class Engine implements Lifecycle {
   readonly exited: Promise<ExitReason> = this.#exited.promise;
   readonly #services: Services;
   readonly #connections = new Set<PeerConnection>();
+  readonly #budgets = new Map<string, MemoryBudget>();
   readonly #exitTimer: Alarm;
   readonly #wakeLock: WakeLock | undefined;
   #state: 'open' | 'retiring' | ExitReason = 'open';
@@ -68,7 +71,8 @@ export class Engine implements Lifecycle {
   }
 
   accept(peer: Peer, open: OpenPipe, origin: Origin): PeerConnection {
-    const caller: PeerConnection = new PeerConnection(this.options, peer, open, origin, {
+    const options = { ...this.options, memory: this.memoryOf(peer) };
+    const caller: PeerConnection = new PeerConnection(options, peer, open, origin, {
       stream: (stream) => void dispatchStream(this.#services, caller, stream),
       ended: () => {
         this.#connections.delete(caller);
@@ -79,6 +83,14 @@ export class Engine implements Lifecycle {
     this.#connections.add(caller);
     this.#updateExitTimer();
     return caller;
+  }
+
+  /** A budget outlives its connections, as their requests may. */
+  memoryOf({ via, device }: Peer): MemoryBudget {
+    if (!PEER_ROLES[via].isRelayed) return new MemoryBudget(Number.POSITIVE_INFINITY);
+    const budget = this.#budgets.get(device.id) ?? new MemoryBudget(DEVICE_BYTES);
+    this.#budgets.set(device.id, budget);
+    return budget;
   }
 
   shutdownReason({ role }: PeerConnection): Refusal {

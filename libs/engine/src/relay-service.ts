@@ -2,6 +2,7 @@
 import type { Environment } from '@belay/home';
 import {
   type EngineMessage,
+  limitRefusals,
   type OpenPipe,
   type Peer,
   type Request,
@@ -16,6 +17,8 @@ import type { Guests } from './sharing/guests.ts';
 
 type RelayServiceOptions = Pick<EngineOptions, 'serve' | 'store'> & { readonly guests: Guests };
 type AcceptPeer = (peer: Peer, open: OpenPipe, origin: Origin) => PeerConnection;
+
+const MAX_BACKLOG_BYTES = 64 * 1024 * 1024;
 
 /** One run of `belay serve`. */
 interface ServeRun {
@@ -69,7 +72,7 @@ export class RelayService {
         accept: (peer, open) => {
           const origin = { folder: dir, environment, machine: session.uplink?.name };
           if (peer.via === 'guest') this.#acceptGuest(peer, open, origin.machine);
-          else this.#relayed.add(this.#accept(peer, open, origin));
+          else this.#acceptDevice(peer, open, origin);
         },
         report: (event) => report(session, event),
       });
@@ -101,6 +104,20 @@ export class RelayService {
     this.#session = undefined;
     for (const caller of this.#connections) if (this.#relayed.has(caller)) caller.connection.close();
     await uplink?.close();
+  }
+
+  /** Flow control trusts the reader's credit, so only the socket itself shows that a device takes more than it reads. */
+  #acceptDevice(peer: Peer, open: OpenPipe, origin: Origin): void {
+    const limited: OpenPipe = (listener) =>
+      open({
+        ...listener,
+        frame: (bytes) => {
+          if ((this.uplink?.backlog ?? 0) <= MAX_BACKLOG_BYTES) listener.frame(bytes);
+          else caller.connection.close(limitRefusals.uplinkFull(MAX_BACKLOG_BYTES));
+        },
+      });
+    const caller: PeerConnection = this.#accept(peer, limited, origin);
+    this.#relayed.add(caller);
   }
 
   #acceptGuest(peer: Peer, open: OpenPipe, machine: string | undefined): void {

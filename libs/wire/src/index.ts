@@ -1,4 +1,6 @@
 // The protocol between a surface and an engine, independent of the transport.
+
+export { BEAT_MS, PADDING_BYTES, untilNextBeat } from './beat.ts';
 export * from './clock.ts';
 export * from './connection/connection.ts';
 export { concat, decodeFrame } from './connection/frame.ts';
@@ -46,6 +48,7 @@ export * from './refusals/files.ts';
 export * from './refusals/folders.ts';
 export * from './refusals/forms.ts';
 export * from './refusals/hosting.ts';
+export { limitRefusals } from './refusals/limits.ts';
 export * from './refusals/machines.ts';
 export * from './refusals/move.ts';
 export * from './refusals/notes.ts';

@@ -69,7 +69,7 @@ export async function connectByName(
   if (known) input?.skipPairingCode();
   else save();
 
-  const { dial } = relayTransport({ machine, keys, clock: systemClock });
+  const transport = relayTransport({ machine, keys, clock: systemClock });
   const watched = (listener: PipeListener): PipeListener => ({
     ...listener,
     frame: (frame) => {
@@ -85,7 +85,8 @@ export async function connectByName(
       listener.ended(why);
     },
   });
-  return { ...context.dialOptions({ machine: name, dial: (listener) => dial(watched(listener)) }), paired: !known };
+  const dialOptions = context.dialOptions({ ...transport, dial: (listener) => transport.dial(watched(listener)) });
+  return { ...dialOptions, paired: !known };
 }
 
 async function pairWith(name: string, relay: string, keys: Keys, input: Input | undefined): Promise<Machine> {

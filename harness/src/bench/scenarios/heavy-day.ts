@@ -1,5 +1,6 @@
 // Estimates how much of Cloudflare's free plan a heavy day uses, by counting the messages that a real relay receives.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { BEAT_MS } from '@belay/wire';
 import type { Screen } from '../../screen.ts';
 import { startTap } from '../../tap.ts';
 import { startPacedModel } from '../model/paced-model.ts';
@@ -17,8 +18,9 @@ const AWAKE_AFTER_S = 10;
 const PACES = [200, 50];
 const STREAM_S = 10;
 const KEY_MS = 200;
-const MESSAGE = 'please go on with the next part';
-const SETTLE_MS = 1_500;
+const SLOW_KEY_MS = 333;
+const MESSAGE = 'please go on with the next part, and run the tests afterwards ';
+const SETTLE_MS = BEAT_MS + 500;
 
 export const heavyDay: Scenario = {
   about: '8 hours, 200,000 tokens in 100 turns, 20,000 keys, 100 dials and three windows, from counted messages',
@@ -51,15 +53,23 @@ async function measure(testbed: Testbed, pace: number): Promise<Figure[]> {
     }
   });
   const screen = screens[0] as Screen;
-  const typing = await count(async () => {
-    for (const key of MESSAGE) await sleep(KEY_MS, screen.type(key));
-  });
+  const countKeys = async (typist: Screen, gapMs: number): Promise<number> => {
+    const typing = await count(async () => {
+      for (const key of MESSAGE) await sleep(gapMs, typist.type(key));
+    });
+    return typing / MESSAGE.length;
+  };
+  const [perKey, perSlowKey] = [await countKeys(screen, KEY_MS), await countKeys(screen, SLOW_KEY_MS)];
   const streaming = await count(() => {
     screen.type('\r');
     return waitForScreen(screen, reply.ending);
   });
 
-  const [perDial, perKey, perToken] = [opening / DAY.windows, typing / MESSAGE.length, streaming / reply.tokens.length];
+  const local = window('local');
+  await count(() => waitForScreen(local, IDLE_PROMPT));
+  const perLocalKey = await countKeys(local, KEY_MS);
+
+  const [perDial, perToken] = [opening / DAY.windows, streaming / reply.tokens.length];
   const messages = perDial * DAY.dials + perKey * DAY.keys + perToken * DAY.tokens;
   const busyS = DAY.tokens / pace + (DAY.keys * KEY_MS) / 1000 + (2 * DAY.turns + DAY.dials) * AWAKE_AFTER_S;
   const requests = (perRequest: number): number => (100 * (DAY.dials + messages / perRequest)) / FREE.requests;
@@ -68,6 +78,8 @@ async function measure(testbed: Testbed, pace: number): Promise<Figure[]> {
     samples.add(`${pace} tokens a second: ${name}`, unit, sample);
   add('messages to the relay for each token', '', perToken);
   add('for each key', '', perKey);
+  add('for each key, at three a second', '', perSlowKey);
+  add("for each key in a window on the engine's machine", '', perLocalKey);
   add('for each dial', '', perDial);
   add('in the day', '', messages);
   add('share of the requests, billed 20 to 1', '%', requests(MESSAGES_PER_REQUEST));

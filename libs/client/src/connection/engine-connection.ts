@@ -104,6 +104,10 @@ export class EngineConnection {
     return this.#greeting;
   }
 
+  get isRelayed(): boolean {
+    return this.#dialOptions.transport.isRelayed ?? false;
+  }
+
   get roundTrip(): number | undefined {
     return this.#roundTrip;
   }

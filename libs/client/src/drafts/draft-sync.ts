@@ -1,7 +1,7 @@
 // Keeps a conversation's drafts saved on this device and in step with the engine (C7). It knows this window's drafts,
 // those that the device's closed windows left, and those that the engine sends.
-import { Draft, MAX_DRAFT_LENGTH, type Span } from '@belay/conversation';
-import { Alarm, type EngineMessage, messageOf } from '@belay/wire';
+import { Draft, type Span } from '@belay/conversation';
+import { Alarm, type EngineMessage, messageOf, untilNextBeat } from '@belay/wire';
 import * as Y from 'yjs';
 import type { StoreChange } from '../device/device-store.ts';
 import type { Session } from '../session/session.ts';
@@ -59,6 +59,7 @@ export class DraftSync {
     session.subscribe({
       streamOpened: () => this.#streamOpened(),
       joined: () => this.push(),
+      handingOver: () => this.push(),
       draft: (update) => this.#receive(update),
     });
   }
@@ -91,22 +92,24 @@ export class DraftSync {
 
   /** Call after this window has changed a draft, to save it and send it to the engine. */
   edited(known: KnownDraft): void {
-    known.at = this.#session.context.clock.now();
+    const { clock, engine } = this.#session.context;
+    known.at = clock.now();
     this.#unpushed.add(known);
     this.#scheduleSave(known);
     this.#owner?.changed();
-    if (!this.#pushTimer.pending) this.push();
+    if (engine.isRelayed) this.#pushTimer.ensure(untilNextBeat(clock));
+    else if (!this.#pushTimer.pending) this.push();
   }
 
   /** Sends the engine what it lacks. Later edits wait a moment, so that fast typing makes few updates. */
   push(): void {
     for (const known of this.#unpushed) {
       const { draft } = known;
-      if (draft.length > MAX_DRAFT_LENGTH) continue;
+      if (!draft.fits()) continue;
       if (!this.#session.sendIfJoined({ type: 'draft', id: draft.id, data: draft.encode(known.pushed) })) return;
       known.pushed = Y.encodeStateVector(draft.doc);
       this.#unpushed.delete(known);
-      this.#pushTimer.set(PUSH_MS);
+      if (!this.#session.context.engine.isRelayed) this.#pushTimer.set(PUSH_MS);
     }
   }
 

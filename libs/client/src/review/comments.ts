@@ -13,6 +13,7 @@ import {
   type ReviewComment,
   type Stream,
   supersedes,
+  untilNextBeat,
 } from '@belay/wire';
 import type { StoreChange } from '../device/device-store.ts';
 import { encodeRecord } from '../device/replica-keys.ts';
@@ -53,6 +54,7 @@ export class Comments {
       void this.#save();
       this.connect();
     });
+    session.subscribe({ handingOver: () => this.#push() });
   }
 
   get all(): readonly ReviewComment[] {
@@ -132,7 +134,8 @@ export class Comments {
     if (!this.#merge(comment)) return;
     this.#unsaved.add(comment.id);
     this.#unpushed.add(comment.id);
-    this.#pushTimer.ensure(PUSH_MS);
+    const { clock, engine } = this.#session.context;
+    this.#pushTimer.ensure(engine.isRelayed ? untilNextBeat(clock) : PUSH_MS);
     void this.#save();
   }
 
@@ -167,13 +170,14 @@ export class Comments {
     const stream = this.#link?.stream;
     if (!stream?.open) return;
     for (const comment of [...this.#unpushed].flatMap((id) => this.#known.get(id) ?? []))
-      stream.send({ type: 'comment', comment });
+      stream.send({ type: 'comment', comment }, { isPadded: this.#session.context.engine.isRelayed });
     this.#unpushed.clear();
   }
 
   async #follow(connection: Connection): Promise<void> {
     const { conversation } = this.#session.replica.about;
     const stream = connection.open<Request | EngineMessage<'comment'>>({ type: 'comments', conversation });
+    stream.expectInteractive();
     this.#link = { connection, stream };
     for (const id of this.#known.keys()) if (this.#listKeys(id).length > 0) this.#unpushed.add(id);
     this.#push();

@@ -26,6 +26,8 @@ export interface SessionListener {
   /** The session has joined a generation of the controls, and can now write to the engine. */
   joined?(): void;
   otherWindowLeft?(): void;
+  /** The keyboard has changed hands, or this window has been hidden. */
+  handingOver?(): void;
   draft?(update: EngineMessage<'draft'>): void;
   /**
    * Takes back a rejected message for the user to see, and returns the changes to store as it leaves the outbox. If no

@@ -174,8 +174,14 @@ export class Session {
 
   /** Sends a message that bypasses the outbox, such as a draft's update. Returns false if the session is offline. */
   sendIfJoined(message: WindowMessage): boolean {
-    if (this.controls.joined) this.#stream?.send(message);
+    const isPadded = message.type === 'draft' && this.context.engine.isRelayed;
+    if (this.controls.joined) this.#stream?.send(message, { isPadded });
     return this.controls.joined;
+  }
+
+  /** Sends what has been typed without waiting for the beat, because the user may go on in another window. */
+  handOver(): void {
+    this.#emit('handingOver');
   }
 
   /** Reads the replica. Skip the cached page when the engine is about to send a whole page anyway. */
@@ -189,6 +195,7 @@ export class Session {
   /** Reads a stream on which the engine has sent `opened`, until it ends or is replaced. Throws if the stream fails. */
   async follow(stream: Stream<WindowMessage>): Promise<void> {
     this.#stream = stream;
+    if (!this.context.isGuest) stream.expectInteractive();
     this.#existsOnEngine = true;
     this.#seenTurn = undefined;
     this.shares = [];
@@ -239,10 +246,13 @@ export class Session {
       case 'generation':
         this.#join(message);
         break;
-      case 'controls':
+      case 'controls': {
+        const holder = this.controls.holder?.window;
         if (this.controls.update(message.data)) this.#emit('otherWindowLeft');
+        if (this.controls.holder?.window !== holder) this.handOver();
         this.#emit('changed');
         break;
+      }
       case 'draft':
         this.#emit('draft', message);
         break;

@@ -30,6 +30,7 @@ export class PresenceReporter {
   report(present: boolean): void {
     this.#activeAt = present ? this.#session.context.clock.now() : Number.NEGATIVE_INFINITY;
     if (present) this.#session.markSeen();
+    else this.#session.handOver();
     const sent = this.#session.sendIfJoined({ type: 'attention', present });
     this.#reportedAt = sent && present ? this.#session.context.clock.now() : Number.NEGATIVE_INFINITY;
   }

@@ -1,11 +1,20 @@
 // The conversations that are in memory. Each is loaded on demand, and unloaded when it has been idle for a while (E1).
-import { Alarm, type Cancel, Refusal, refusals, type Summary } from '@belay/wire';
+import { Alarm, type Cancel, limitRefusals, Refusal, refusals, type Summary } from '@belay/wire';
 import type { Attachments } from '../files/attachments.ts';
 import type { EngineOptions } from '../options.ts';
 import { ActivityChanges } from './activity-changes.ts';
 import { Conversation } from './conversation.ts';
 
 const IDLE_MS = 30 * 60 * 1000;
+/** Past this many idle conversations, those that were used longest ago are unloaded at once. */
+const MAX_IDLE = 64;
+const MAX_IN_USE = 256;
+
+interface Loaded {
+  readonly conversation: Conversation;
+  readonly unloadTimer: Alarm;
+  usedAt: number;
+}
 
 export class LoadedConversations {
   /** False while the engine is shutting down or making way for a newer build. */
@@ -14,7 +23,7 @@ export class LoadedConversations {
   readonly #options: EngineOptions;
   readonly #attachments: Attachments;
   readonly #changed: () => void;
-  readonly #loaded = new Map<string, { readonly conversation: Conversation; readonly unloadTimer: Alarm }>();
+  readonly #loaded = new Map<string, Loaded>();
   readonly #watchers = new Map<() => void, string>();
 
   /** `changed` is called when a conversation may have been loaded or unloaded, or become busy or idle. */
@@ -34,7 +43,17 @@ export class LoadedConversations {
 
   get(summary: Summary): Conversation {
     if (summary.parent) return this.get(this.#options.store.getByPrefix(summary.parent)).subAgents.get(summary);
-    return this.#loaded.get(summary.id)?.conversation ?? this.#load(summary);
+    const loaded = this.#loaded.get(summary.id);
+    if (!loaded) return this.#load(summary);
+    loaded.usedAt = this.#options.clock.now();
+    return loaded.conversation;
+  }
+
+  /** Throws if opening this conversation, or a new one, would put too many in use. */
+  assertRoomFor(summary: Summary | undefined): void {
+    if (summary && this.#loaded.get(summary.parent ?? summary.id)?.conversation.idle === false) return;
+    if (this.all().filter(({ idle }) => !idle).length >= MAX_IN_USE)
+      throw limitRefusals.tooManyConversations(MAX_IN_USE);
   }
 
   /** Reports possible changes, perhaps from inside a commit. Watching does not keep the conversation loaded. */
@@ -122,9 +141,11 @@ export class LoadedConversations {
     });
     conversation.queue.withdrawRevoked((device) => store.devices.isRevoked(device));
     const unloadTimer = new Alarm(clock, () => void this.#unload(id).then(this.#changed));
-    this.#loaded.set(id, { conversation, unloadTimer });
+    this.#loaded.set(id, { conversation, unloadTimer, usedAt: clock.now() });
     conversation.resume();
     this.#conversationChanged(id);
+    const idle = [...this.#loaded.values()].filter((each) => each.conversation.idle);
+    for (const oldest of idle.sort((a, b) => a.usedAt - b.usedAt).slice(0, -MAX_IDLE)) oldest.unloadTimer.set(0);
     return conversation;
   }
 

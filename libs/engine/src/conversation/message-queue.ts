@@ -13,13 +13,15 @@ import {
   type QueuedMessage,
   withoutMessages,
 } from '@belay/conversation';
-import { refusals } from '@belay/wire';
+import { limitRefusals, refusals } from '@belay/wire';
 import type { Attachments } from '../files/attachments.ts';
 import type { ConversationStore } from '../store/conversation-store.ts';
 import { summarizeMessage } from './title.ts';
 import type { Transcript } from './transcript.ts';
 
 const PREVIEW_LENGTH = 400;
+/** The ids in all holds together, which every live page carries. */
+const MAX_HELD = 2_000;
 const ENGINE_DEVICE: Device = { id: '', name: 'belay' };
 const PARENT_DEVICE: Device = { id: '', name: 'the parent agent' };
 
@@ -109,9 +111,9 @@ export class MessageQueue {
     const others = this.#holds.filter((hold) => !hold.messages.some((version) => messages.includes(version)));
     // Holds on messages that never arrive must not make the list grow without limit.
     const evicted = others.length < 2 * MAX_QUEUE ? undefined : others.find((hold) => !this.#isQueued(hold.messages));
-    this.#transcript.set({
-      holds: [...others.filter((hold) => hold !== evicted), { id, device: device.id, messages }],
-    });
+    const holds = [...others.filter((hold) => hold !== evicted), { id, device: device.id, messages }];
+    if (holds.flatMap((hold) => hold.messages).length > MAX_HELD) throw limitRefusals.tooManyHeld(MAX_HELD);
+    this.#transcript.set({ holds });
     return undefined;
   }
 

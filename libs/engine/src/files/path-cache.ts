@@ -2,6 +2,7 @@
 import { Alarm, type Clock } from '@belay/wire';
 import { FuzzyPaths } from './fuzzy-paths.ts';
 
+const MAX_WORKSPACES = 8;
 const KEEP_MS = 60_000;
 /** Keystrokes this close together share a list. After a longer pause it is refreshed, since files may have changed. */
 const PAUSE_MS = 1_500;
@@ -33,7 +34,12 @@ export class PathCache {
       usedAt: 0,
     };
     const { paths, usedAt } = entry;
+    this.#entries.delete(workspace);
     this.#entries.set(workspace, entry);
+    for (const [oldest, { expiry }] of [...this.#entries].slice(0, -MAX_WORKSPACES)) {
+      expiry.clear();
+      this.#entries.delete(oldest);
+    }
     entry.expiry.set(KEEP_MS);
     entry.usedAt = clock.now();
     if (paths && (entry.refreshing || entry.usedAt - usedAt < PAUSE_MS)) return paths;

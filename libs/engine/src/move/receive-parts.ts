@@ -3,6 +3,7 @@ import { createReadStream, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { BufferCollector, diskRefusal, type Home } from '@belay/home';
 import {
+  type Cancel,
   type MovePart,
   type MoveSourceMessage,
   moveRefusals,
@@ -36,12 +37,22 @@ export class PartReceiver {
 
   /** Resolves with the final list of parts once all of them are here, each with the hash that it claims. */
   async receiveAll(): Promise<{ readonly parts: MovePart[]; readonly lock: string }> {
+    const reserved: Cancel[] = [];
+    try {
+      return await this.#receiveAll((bytes) => reserved.push(this.#context.caller.memory.reserve(bytes)));
+    } finally {
+      for (const release of reserved) release();
+    }
+  }
+
+  async #receiveAll(reserve: (bytes: number) => void): ReturnType<PartReceiver['receiveAll']> {
     const parts: MovePart[] = [];
     this.#context.store.moves.markAttempt(this.#conversation, this.#context.clock.now());
     for (;;) {
       const message = await this.#next();
       if (message.type === 'move-sealed') return { parts, lock: message.lock };
       if (message.type !== 'move-offer') throw refusals.garbled('a chunk that was not asked for');
+      if (message.isFinal && message.parts.length > 0) reserve(JSON.stringify(message.parts).length);
       if (message.isFinal && parts.push(...message.parts) > MAX_PARTS)
         throw moveRefusals.badData(`more than ${MAX_PARTS} parts`);
       await this.#receiveOffer(message.parts);
@@ -60,7 +71,10 @@ export class PartReceiver {
     this.#context.stream.send({ type: 'move-want', offsets });
     for (const part of wanted.values()) {
       if (isFilePart(part)) await this.#receiveFile(part, (offset) => this.#readChunks(part.size - offset));
-      else await this.#receiveStored(part);
+      else {
+        const release = this.#context.caller.memory.reserve(part.size);
+        await this.#receiveStored(part).finally(release);
+      }
     }
   }
 

@@ -5,6 +5,7 @@ import type { Device } from '@belay/conversation';
 import { type Environment, expandHome } from '@belay/home';
 import { Alarm, Connection, type OpenPipe, type Peer, refusals, SILENCE_MS, type Stream } from '@belay/wire';
 import type { EngineOptions } from '../options.ts';
+import type { MemoryBudget } from './memory-budget.ts';
 import { PEER_ROLES, type PeerRole } from './peer-roles.ts';
 
 /** A connection that sends nothing after its first frame is a replay, or a dial that lost a race. */
@@ -20,7 +21,7 @@ export interface Origin {
   readonly machine?: string;
 }
 
-type PeerOptions = Pick<EngineOptions, 'clock' | 'machine' | 'userHome' | 'store'>;
+type PeerOptions = Pick<EngineOptions, 'clock' | 'machine' | 'userHome' | 'store'> & { readonly memory: MemoryBudget };
 
 interface PeerListener {
   stream(stream: Stream): void;
@@ -32,6 +33,8 @@ export class PeerConnection {
   readonly device: Device;
   readonly role: PeerRole;
   readonly origin: Origin;
+  /** Shared by all of the device's connections. */
+  readonly memory: MemoryBudget;
   /** This machine's name as the peer knows it, for error messages. Its `hello` may give a better one. */
   machine: string;
   readonly connection: Connection;
@@ -49,6 +52,7 @@ export class PeerConnection {
     this.device = peer.device;
     this.role = PEER_ROLES[peer.via];
     this.origin = origin;
+    this.memory = options.memory;
     this.machine = origin.machine ?? options.machine;
     this.confirmed = confirmation.promise;
     this.#options = options;
@@ -56,6 +60,7 @@ export class PeerConnection {
     this.#deadline.set(CONFIRM_TIMEOUT_MS);
     this.connection = new Connection(open, options.clock, {
       stream: listener.stream,
+      buffered: (change) => this.countBuffered(change),
       heard: () => {
         if (++frames < 2) return;
         this.#deadline.clear();
@@ -82,6 +87,12 @@ export class PeerConnection {
       // Whatever the error, the path cannot be used as a workspace.
     }
     throw refusals.noFolder(path, this.machine);
+  }
+
+  /** Counts data that waits for its reader. That cannot be refused, so past the limit the connection is closed. */
+  countBuffered(change: number): void {
+    const refusal = this.memory.add(change);
+    if (refusal) this.connection.close(refusal);
   }
 
   /** Pings the peer, and closes the connection unless a frame arrives soon. */

@@ -14,6 +14,8 @@ export interface PeerRole {
   readonly mayReplaceEngine: boolean;
   /** The device has paired, and its requests count only under the pairing that they were made in (C4). */
   readonly isPaired: boolean;
+  /** Typed text reaches the peer on a beat (T4), and what it can make the engine hold is limited (E6). */
+  readonly isRelayed: boolean;
   /** After `belay engine stop`, the peer keeps reconnecting. Other peers must not, or they would restart the engine. */
   readonly waitsAfterEngineStop: boolean;
 }
@@ -26,6 +28,7 @@ export const PEER_ROLES: Readonly<Record<Peer['via'], PeerRole>> = {
     mayNameAnyPath: true,
     mayReplaceEngine: true,
     isPaired: false,
+    isRelayed: false,
     waitsAfterEngineStop: false,
   },
   ssh: {
@@ -35,6 +38,7 @@ export const PEER_ROLES: Readonly<Record<Peer['via'], PeerRole>> = {
     mayNameAnyPath: false,
     mayReplaceEngine: true,
     isPaired: false,
+    isRelayed: false,
     waitsAfterEngineStop: false,
   },
   relay: {
@@ -44,6 +48,7 @@ export const PEER_ROLES: Readonly<Record<Peer['via'], PeerRole>> = {
     mayNameAnyPath: false,
     mayReplaceEngine: false,
     isPaired: true,
+    isRelayed: true,
     waitsAfterEngineStop: true,
   },
   guest: {
@@ -53,6 +58,7 @@ export const PEER_ROLES: Readonly<Record<Peer['via'], PeerRole>> = {
     mayNameAnyPath: false,
     mayReplaceEngine: false,
     isPaired: false,
+    isRelayed: true,
     waitsAfterEngineStop: true,
   },
 };

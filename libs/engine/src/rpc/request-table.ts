@@ -45,7 +45,17 @@ import { uploadAttachment } from './streams/upload-attachment.ts';
 type Sender = Exclude<Peer['via'], 'guest'>;
 type Senders = readonly [Sender, ...Sender[]];
 
+/** What a request reserves of its device's memory while it runs, besides its buffers (E6). */
+const RESERVED_BYTES = {
+  /** It waits for changes, or reserves what it needs as it goes. */
+  small: 16 * 1024,
+  usual: 512 * 1024,
+  /** It starts a process, or reads a whole conversation. */
+  large: 8 * 1024 * 1024,
+} as const;
+
 interface StreamRow<Type extends Request['type']> {
+  readonly size?: keyof typeof RESERVED_BYTES;
   readonly senders: Senders;
   readonly handle: StreamHandler<Type, keyof Services>;
   /** Opens the request, with a handler of its own, to a guest of the conversation that it names in full. */
@@ -84,46 +94,49 @@ export const REQUESTS: RequestTable = {
   streams: {
     hello: {
       senders: OWNER,
+      size: 'small',
       handle: hello,
       guest: { conversation: ({ open }) => open?.conversation, handle: greetGuest },
     },
-    open: { senders: OWNER, handle: openConversation },
+    open: { senders: OWNER, size: 'small', handle: openConversation },
     list: { senders: OWNER, handle: listConversations },
-    watch: { senders: OWNER, handle: watchConversations },
+    watch: { senders: OWNER, size: 'small', handle: watchConversations },
     blob: {
       senders: OWNER,
+      size: 'small',
       handle: readBlob,
       guest: { conversation: ({ conversation }) => conversation, handle: readSharedBlob },
     },
     export: { senders: OWNER, handle: exportTranscript },
     'last-turn': { senders: OWNER, handle: readLastTurn },
     search: { senders: OWNER, handle: searchTranscript },
-    'search-all': { senders: OWNER, handle: searchConversations },
+    'search-all': { senders: OWNER, size: 'large', handle: searchConversations },
     'page-hash': {
       senders: OWNER,
+      size: 'small',
       handle: findPageHash,
       guest: { conversation: ({ conversation }) => conversation, handle: findSharedPageHash },
     },
     checkpoints: { senders: OWNER, handle: listCheckpoints },
-    'agent-sessions': { senders: OWNER, handle: listAgentSessions },
-    'import-session': { senders: OWNER, handle: importSession },
-    fork: { senders: OWNER, handle: forkConversation },
+    'agent-sessions': { senders: OWNER, size: 'large', handle: listAgentSessions },
+    'import-session': { senders: OWNER, size: 'large', handle: importSession },
+    fork: { senders: OWNER, size: 'large', handle: forkConversation },
     'rewind-points': { senders: OWNER, handle: listRewindPoints },
-    rewind: { senders: OWNER, handle: rewindConversation },
-    'new-worktree': { senders: OWNER, handle: startInWorktree },
-    worktree: { senders: OWNER, handle: inspectWorktree },
-    diff: { senders: OWNER, handle: readChanges },
-    'offer-changes': { senders: OWNER, handle: offerChanges },
-    review: { senders: OWNER, handle: listReviewedFiles },
+    rewind: { senders: OWNER, size: 'large', handle: rewindConversation },
+    'new-worktree': { senders: OWNER, size: 'large', handle: startInWorktree },
+    worktree: { senders: OWNER, size: 'large', handle: inspectWorktree },
+    diff: { senders: OWNER, size: 'large', handle: readChanges },
+    'offer-changes': { senders: OWNER, size: 'large', handle: offerChanges },
+    review: { senders: OWNER, size: 'large', handle: listReviewedFiles },
     'review-file': { senders: OWNER, handle: readReviewedFile },
-    comments: { senders: OWNER, handle: syncComments },
+    comments: { senders: OWNER, size: 'small', handle: syncComments },
     remove: { senders: OWNER, handle: removeConversation },
     removals: { senders: OWNER, handle: listRemovalsAndExpire },
-    'move-check': { senders: OWNER, handle: moveConversation },
-    'move-plan': { senders: OWNER, handle: moveConversation },
-    'move-out': { senders: OWNER, handle: moveConversation },
-    'move-in': { senders: OWNER, handle: moveConversation },
-    'move-start': { senders: OWNER, handle: moveConversation },
+    'move-check': { senders: OWNER, size: 'large', handle: moveConversation },
+    'move-plan': { senders: OWNER, size: 'large', handle: moveConversation },
+    'move-out': { senders: OWNER, size: 'large', handle: moveConversation },
+    'move-in': { senders: OWNER, size: 'large', handle: moveConversation },
+    'move-start': { senders: OWNER, size: 'large', handle: moveConversation },
     'move-settle': { senders: OWNER, handle: moveConversation },
     'move-discard': { senders: OWNER, handle: moveConversation },
     upload: { senders: OWNER, handle: uploadAttachment },
@@ -133,8 +146,8 @@ export const REQUESTS: RequestTable = {
     folder: { senders: OWNER, handle: readFolder },
     download: { senders: OWNER, handle: downloadFile },
     note: { senders: OWNER, handle: receiveNote },
-    collect: { senders: OWNER, handle: collectNotes },
-    unread: { senders: OWNER, handle: watchUnread },
+    collect: { senders: OWNER, size: 'small', handle: collectNotes },
+    unread: { senders: OWNER, size: 'small', handle: watchUnread },
     push: { senders: OWNER, handle: subscribeToPush },
     share: { senders: OWNER, handle: startShare },
     unshare: { senders: OWNER, handle: endShares },
@@ -145,8 +158,8 @@ export const REQUESTS: RequestTable = {
     'mcp-servers': { senders: OWNER, handle: describeServers },
     'complete-argument': { senders: OWNER, handle: completeArgument },
     job: { senders: OWNER, handle: readJob },
-    forward: { senders: OWNER, handle: forwardPort },
-    run: { senders: OWNER, handle: runCommand },
+    forward: { senders: OWNER, size: 'small', handle: forwardPort },
+    run: { senders: OWNER, size: 'large', handle: runCommand },
     status: { senders: LOCAL, handle: sendStatus },
     stop: { senders: LOCAL, handle: stopEngine },
     serve: { senders: LOCAL, handle: serve },
@@ -222,3 +235,5 @@ export function authorizeStream(request: Request, peer: Peer): StreamHandler<Req
   authorize(row, peer);
   return row.handle;
 }
+
+export const reservedBytes = ({ type }: Request): number => RESERVED_BYTES[REQUESTS.streams[type].size ?? 'usual'];

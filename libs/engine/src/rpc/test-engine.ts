@@ -31,7 +31,7 @@ interface TestEngine {
   readonly store: Store;
   /** Stands for the socket to a relay. */
   readonly uplink: { backlog: number };
-  connect(via: Peer['via']): Connection;
+  connect(via: Peer['via'], device?: string): Connection;
   /** Shares a conversation for a minute, and lets a guest take the invitation. */
   share(conversation: string): Promise<TestGuest>;
 }
@@ -41,6 +41,8 @@ interface TestGuest {
   readonly owner: Connection;
   /** Dials as the guest, and says hello with this conversation. */
   greet(named?: string): { readonly connection: Connection; readonly stream: Stream };
+  /** Dials as a paired device, through the same relay. */
+  dialAsDevice(): Connection;
 }
 
 export function startEngine(): TestEngine {
@@ -64,8 +66,8 @@ export function startEngine(): TestEngine {
     guard.close();
     rmSync(userHome, { recursive: true });
   });
-  const connect = (via: Peer['via']): Connection =>
-    dial((open) => engine.accept({ via, device: { id: via, name: via } }, open, { folder: userHome }));
+  const connect = (via: Peer['via'], id: string = via): Connection =>
+    dial((open) => engine.accept({ via, device: { id, name: id } }, open, { folder: userHome }));
 
   async function share(conversation: string): Promise<TestGuest> {
     const owner = connect('local');
@@ -81,7 +83,8 @@ export function startEngine(): TestEngine {
       connection.ping();
       return { connection, stream };
     };
-    return { peer, owner, greet };
+    const device: Peer = { via: 'relay', device: { id: 'phone', name: 'phone' } };
+    return { peer, owner, greet, dialAsDevice: () => dial((open) => relay?.accept(device, open)) };
   }
   return { engine, store, uplink, connect, share };
 }

@@ -136,9 +136,9 @@ export class ConversationStore {
   }
 
   /** Lists the drafts that are not empty, newest first. */
-  drafts(limit: number): StoredDraft[] {
-    const sql = 'SELECT id, at, data FROM drafts WHERE conversation = ? AND empty = 0 ORDER BY at DESC LIMIT ?';
-    return this.#db.all(sql, this.id, limit);
+  draftIds(limit: number): string[] {
+    const sql = 'SELECT id FROM drafts WHERE conversation = ? AND empty = 0 ORDER BY at DESC LIMIT ?';
+    return this.#db.all<{ id: string }>(sql, this.id, limit).map(({ id }) => id);
   }
 
   saveDraft({ id, at, data }: StoredDraft, empty: boolean): void {

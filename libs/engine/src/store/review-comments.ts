@@ -21,11 +21,23 @@ export class ReviewComments {
     return rows.map(({ data }) => JSON.parse(data));
   }
 
+  /** Reads one at a time, so that the caller may wait between them. */
+  *each(conversation: string): Generator<ReviewComment> {
+    const sql = 'SELECT id, data FROM comments WHERE conversation = ? AND id > ? ORDER BY id LIMIT 1';
+    const findNext = (after: string): { id: string; data: string } | undefined =>
+      this.#db.get(sql, conversation, after);
+    for (let row = findNext(''); row; row = findNext(row.id)) yield JSON.parse(row.data);
+  }
+
+  find(conversation: string, id: string): ReviewComment | undefined {
+    const sql = 'SELECT data FROM comments WHERE conversation = ? AND id = ?';
+    const row = this.#db.get<{ data: string }>(sql, conversation, id);
+    return row && JSON.parse(row.data);
+  }
+
   /** Stores the comment and tells the subscribers. If the stored one is at least as new, returns that instead. */
   merge(conversation: string, comment: ReviewComment): ReviewComment | undefined {
-    const sql = 'SELECT data FROM comments WHERE conversation = ? AND id = ?';
-    const row = this.#db.get<{ data: string }>(sql, conversation, comment.id);
-    const stored: ReviewComment | undefined = row && JSON.parse(row.data);
+    const stored = this.find(conversation, comment.id);
     if (!supersedes(comment, stored)) return stored;
     // A device keeps its copy of a text, but forgets a deletion once the engine has it.
     this.#db.transaction(comment.text === '' ? 'synced' : 'lazy', () =>

@@ -5,6 +5,8 @@ import * as Y from 'yjs';
 import { UpdateFeed } from './update-feed.ts';
 
 const MIN_BUDGET_BYTES = 64 * 1024;
+/** A new writer uses up some of the budget, even if its update changes nothing. */
+const WRITER_BYTES = 8;
 
 export class ControlsGeneration {
   readonly id: string = newId();
@@ -52,6 +54,7 @@ export class ControlsGeneration {
   applyWindowUpdate(window: string, connection: symbol, update: Uint8Array): unknown[] {
     for (const { id } of Y.decodeUpdate(update).structs) {
       if ((this.#writers.get(id.client) ?? connection) !== connection) throw new Error("another window's update");
+      if (!this.#writers.has(id.client)) this.#budget -= WRITER_BYTES;
       this.#writers.set(id.client, connection);
     }
     try {

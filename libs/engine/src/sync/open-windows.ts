@@ -1,7 +1,17 @@
 // The windows that have a conversation open: sends them its changes, and receives their controls and drafts.
 import { isWorking } from '@belay/conversation';
-import { Alarm, type Clock, type EngineMessage, messageOf, Refusal, refusals, type Stream } from '@belay/wire';
+import {
+  Alarm,
+  type Clock,
+  type EngineMessage,
+  messageOf,
+  Refusal,
+  refusals,
+  type Stream,
+  untilNextBeat,
+} from '@belay/wire';
 import type { Transcript } from '../conversation/transcript.ts';
+import type { PeerRole } from '../rpc/peer-roles.ts';
 import type { ConversationStore } from '../store/conversation-store.ts';
 import { ControlsGeneration } from './engine-controls.ts';
 import { Presence } from './presence.ts';
@@ -18,13 +28,15 @@ const BATCH_MS = 100;
 export class OpenWindows {
   readonly transcript: Transcript;
   readonly presence: Presence;
+  readonly drafts: SharedDrafts;
   generation: ControlsGeneration;
   readonly #store: ConversationStore;
   readonly #changed: () => void;
-  readonly #drafts: SharedDrafts;
+  readonly #clock: Clock;
   readonly #syncs = new Set<WindowSync>();
   readonly #heartbeatTimer: Alarm;
   readonly #batchTimer: Alarm;
+  readonly #beatTimer: Alarm;
 
   /** `changed` is called when the transcript or the set of windows may have changed. */
   constructor(transcript: Transcript, store: ConversationStore, clock: Clock, changed: () => void) {
@@ -36,7 +48,11 @@ export class OpenWindows {
     });
     this.#store = store;
     this.#changed = changed;
-    this.#drafts = new SharedDrafts(store, clock);
+    this.#clock = clock;
+    this.drafts = new SharedDrafts(store, clock);
+    this.#beatTimer = new Alarm(clock, () => {
+      for (const sync of this.#syncs) sync.sendWithDrafts();
+    });
     this.#batchTimer = new Alarm(clock, () => this.sendChanges());
     this.#heartbeatTimer = new Alarm(clock, () => {
       if (!isWorking(transcript.status)) return;
@@ -50,11 +66,11 @@ export class OpenWindows {
   }
 
   /** Starts sending the conversation on `stream`. `vector` describes the live page that the window has, if any. */
-  add(stream: Stream<EngineMessage>, vector: Version | undefined): WindowSync {
-    const sync = new WindowSync(stream, this, vector);
+  add(stream: Stream<EngineMessage>, vector: Version | undefined, { isRelayed }: PeerRole): WindowSync {
+    const sync = new WindowSync(stream, this, vector, isRelayed);
     const sealed = vector ? undefined : this.transcript.recentSealedPage();
     if (sealed) stream.send({ type: 'sealed', data: sealed });
-    for (const draft of this.#drafts.all()) sync.draftChanged(draft);
+    for (const id of this.drafts.list()) sync.draftChanged(id);
     refuseBadData(() => sync.sendChanges());
     this.#syncs.add(sync);
     this.#sendOrBatch();
@@ -85,15 +101,18 @@ export class OpenWindows {
   }
 
   receiveDraft(from: WindowSync, id: string, update: Uint8Array): void {
-    const { shared, changed } = refuseBadData(() => this.#drafts.merge(id, update));
+    const { shared, changed } = refuseBadData(() => this.drafts.merge(id, update));
+    // What came through a relay has had its beat. A draft that was sent must not be left for a window to adopt.
+    const isDue = from.isRelayed || shared.draft.empty;
     for (const sync of changed ? this.#syncs : [from]) {
-      sync.draftChanged(shared);
-      sync.sendChanges();
+      sync.draftChanged(id);
+      if (isDue || !sync.isRelayed) sync.sendWithDrafts();
+      else this.#beatTimer.ensure(untilNextBeat(this.#clock));
     }
   }
 
   saveDrafts(): void {
-    this.#drafts.save();
+    this.drafts.save();
   }
 
   reportStoreFailure(error: unknown): void {
@@ -108,8 +127,9 @@ export class OpenWindows {
   close(): void {
     this.#heartbeatTimer.clear();
     this.#batchTimer.clear();
+    this.#beatTimer.clear();
     this.presence.close();
-    this.#drafts.save();
+    this.drafts.close();
   }
 
   #changeControls<T>(change: () => T): T {

@@ -1,11 +1,14 @@
 // The engine's copies of a conversation's drafts, so that another window can watch a draft or take it over.
 import { Draft } from '@belay/conversation';
-import { Alarm, type Clock, Refusal } from '@belay/wire';
+import { Alarm, type Clock, limitRefusals, Refusal } from '@belay/wire';
 import type { ConversationStore, StoredDraft } from '../store/conversation-store.ts';
 import { UpdateFeed } from './update-feed.ts';
 
-/** How many stored drafts are loaded and sent to windows. Older ones stay stored, and appear as these are used. */
-const MAX_LOADED = 16;
+/** How many stored drafts a window is sent when it opens. Older ones stay stored, and appear as these are used. */
+const MAX_LISTED = 16;
+const MAX_LOADED = 8;
+/** Each window keeps within the limits of a draft, but their edits may merge into a larger one. */
+const MERGED_DRAFTS = 4;
 /** Saving can be delayed, because each draft is already safe on its own device. */
 const SAVE_MS = 1_000;
 /** An emptied draft is kept this long, to tell a returning window that its text was sent from another window. */
@@ -17,32 +20,51 @@ export interface SharedDraft {
   at: number;
 }
 
+/** A draft is in memory only for a moment after it is used, so that drafts cost no memory however many there are. */
 export class SharedDrafts {
   readonly #store: ConversationStore;
   readonly #clock: Clock;
   readonly #loaded = new Map<string, SharedDraft>();
   readonly #unsaved = new Set<SharedDraft>();
-  readonly #save: Alarm;
+  readonly #unloadTimer: Alarm;
 
   constructor(store: ConversationStore, clock: Clock) {
     this.#store = store;
     this.#clock = clock;
-    this.#save = new Alarm(clock, () => this.save());
-    for (const stored of store.drafts(MAX_LOADED)) this.#loaded.set(stored.id, restore(stored));
+    this.#unloadTimer = new Alarm(clock, () => {
+      this.save();
+      if (this.#unsaved.size === 0) this.#loaded.clear();
+    });
   }
 
-  /** Lists the drafts that are not empty. */
-  all(): Iterable<SharedDraft> {
-    return this.#loaded.values();
+  /** The ids of the newest drafts that are not empty. */
+  list(): string[] {
+    const ids = new Set(this.#store.draftIds(MAX_LISTED));
+    for (const { draft } of this.#unsaved) {
+      if (draft.empty) ids.delete(draft.id);
+      else ids.add(draft.id);
+    }
+    return [...ids];
+  }
+
+  get(id: string): SharedDraft {
+    this.#unloadTimer.ensure(SAVE_MS);
+    const loaded = this.#loaded.get(id);
+    if (loaded) return loaded;
+    if (this.#loaded.size >= MAX_LOADED) this.#makeRoom();
+    const shared = restore(this.#store.draft(id) ?? { id, at: this.#clock.now() });
+    this.#loaded.set(id, shared);
+    return shared;
   }
 
   /** Throws if the update is bad, after dropping the in-memory copy that the update may have damaged. */
   merge(id: string, update: Uint8Array): { readonly shared: SharedDraft; readonly changed: boolean } {
-    const shared = this.#find(id);
+    const shared = this.get(id);
     this.#loaded.delete(id);
     const unsaved = this.#unsaved.delete(shared);
     const change = shared.draft.merge(update);
-    if (!shared.draft.empty) this.#loaded.set(id, shared);
+    if (!shared.draft.fits(MERGED_DRAFTS)) throw limitRefusals.draftTooLarge();
+    this.#loaded.set(id, shared);
     if (change || unsaved) this.#unsaved.add(shared);
     if (change) {
       shared.feed.advance(change);
@@ -50,12 +72,10 @@ export class SharedDrafts {
     }
     // Save an empty draft at once, because a device deletes its own copy when it learns that this one is empty.
     if (shared.draft.empty) this.save();
-    else this.#save.ensure(SAVE_MS);
     return { shared, changed: change !== undefined };
   }
 
   save(): void {
-    this.#save.clear();
     if (this.#unsaved.size === 0) return;
     try {
       this.#store.transaction('lazy', () => {
@@ -71,9 +91,16 @@ export class SharedDrafts {
     }
   }
 
-  #find(id: string): SharedDraft {
-    const inMemory = this.#loaded.get(id) ?? [...this.#unsaved].find(({ draft }) => draft.id === id);
-    return inMemory ?? restore(this.#store.draft(id) ?? { id, at: this.#clock.now() });
+  close(): void {
+    this.#unloadTimer.clear();
+    this.save();
+  }
+
+  /** If the disk is full, this loses what is unsaved. A window that sends more then redials, and sends all of it. */
+  #makeRoom(): void {
+    this.save();
+    this.#unsaved.clear();
+    this.#loaded.clear();
   }
 }
 

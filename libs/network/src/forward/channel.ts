@@ -10,12 +10,15 @@ const MAX_WINDOW_BYTES = 4 * 1024 * 1024;
 const CREDIT_BYTES = INITIAL_WINDOW_BYTES / 4;
 /** What one connection sends before the next has its turn. */
 const TURN_BYTES = 16 * 1024;
+/** The memory that a pending write takes besides its data. */
+const WRITE_BYTES = 256;
 
 export interface ChannelOwner {
   /** The bytes by which all the windows together may still grow. */
   readonly growth: { left: number };
   /** `take` may now have a segment. */
   ready(channel: Channel): void;
+  buffered(change: number): void;
   closed(channel: Channel): void;
 }
 
@@ -120,8 +123,11 @@ export class Channel {
     if (!socket.writable) return;
     if (kind === 'end') socket.end();
     if (!data) return;
+    const held = data.length + WRITE_BYTES;
+    this.#owner.buffered(held);
     // Data that has to wait is copied, or a few bytes would keep their whole message in memory.
     socket.write(socket.writableLength > 0 ? Buffer.from(data) : data, () => {
+      this.#owner.buffered(-held);
       this.#written += data.length;
       if (this.#written >= CREDIT_BYTES) this.#owner.ready(this);
     });

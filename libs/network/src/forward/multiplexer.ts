@@ -20,6 +20,8 @@ interface MultiplexerOptions {
   refused?(): void;
   /** A message is on its way. */
   sent?(): void;
+  /** The memory of the data that waits for the sockets has changed by this many bytes. */
+  buffered?(change: number): void;
 }
 
 export class Multiplexer {
@@ -36,6 +38,7 @@ export class Multiplexer {
       this.#ready.add(channel);
       this.#scheduleFlush();
     },
+    buffered: (change) => this.#options.buffered?.(change),
     closed: ({ id }) => this.#channels.delete(id),
   };
   #lastId = 0;

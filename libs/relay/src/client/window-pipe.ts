@@ -50,6 +50,7 @@ export function transportThrough(options: WindowOptions): Transport {
   };
   return {
     machine: options.machine.name,
+    isRelayed: true,
     dial: (listener) => new WindowPipe(options, { connectedBefore, activity }, listener),
   };
 }

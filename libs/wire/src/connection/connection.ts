@@ -20,6 +20,8 @@ interface ConnectionListener {
   stream?(stream: Stream): void;
   /** A frame of any kind has arrived. */
   heard?(): void;
+  /** The memory in the streams' buffers has changed by this many bytes. The listener may close the connection. */
+  buffered?(change: number): void;
   parked?(why: Refusal): void;
   ended(why: Refusal): void;
 }
@@ -144,6 +146,7 @@ export class Connection {
     return new Stream({
       clock: this.#clock,
       congestion: this.#congestion,
+      buffered: (change) => this.#listener.buffered?.(change),
       bulkInFlight: () => [...this.#streams.values()].reduce((sum, each) => sum + each.bulkInFlight, 0),
       write: (kind, ...payload) => {
         const id = getId();

@@ -20,13 +20,23 @@ export type MessageOf<V extends MessageSchemas, Type extends keyof V = keyof V> 
 /** An encoded message in two parts, so that `data` need not be copied. */
 export type EncodedMessage = readonly [head: Uint8Array, data: Uint8Array];
 
-export function encodeMessage({ type, data = NO_BYTES, ...fields }: Message): EncodedMessage {
+/** From this length on, the length of the JSON takes two bytes, so that padding does not change that. */
+const MIN_PADDED_JSON = 128;
+
+/** The message is padded to a multiple of `block` bytes with spaces after its JSON, which every release skips. */
+export function encodeMessage({ type, data = NO_BYTES, ...fields }: Message, block?: number): EncodedMessage {
   const json = JSON.stringify(fields);
-  const head = encoding.encode((encoder) => {
+  if (!block) return [encodeHead(type, json === '{}' ? '' : json), data];
+  const shortest = json.padEnd(MIN_PADDED_JSON);
+  const size = encodeHead(type, shortest).length + data.length;
+  return [encodeHead(type, shortest + ' '.repeat(Math.ceil(size / block) * block - size)), data];
+}
+
+function encodeHead(type: string, json: string): Uint8Array {
+  return encoding.encode((encoder) => {
     encoding.writeVarString(encoder, type);
-    encoding.writeVarString(encoder, json === '{}' ? '' : json);
+    encoding.writeVarString(encoder, json);
   });
-  return [head, data];
 }
 
 /** Throws on bad bytes or fields. Returns undefined for an unknown type, so that newer peers can add messages. */

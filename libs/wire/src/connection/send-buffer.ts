@@ -1,10 +1,14 @@
 // The sending half of a stream: cuts messages into frames, and buffers them until there is credit.
 import type { Clock } from '../clock.ts';
+import { type BufferMeter, ITEM_BYTES } from './buffer-meter.ts';
 import { type CongestionWindow, MIN_WINDOW_BYTES } from './congestion-window.ts';
 import type { EncodedMessage } from './message.ts';
 
 /** Enough for a whole live page in one round trip. It is also the most that a stalled window makes the relay buffer. */
-const INTERACTIVE_WINDOW_BYTES = 128 * 1024;
+export const INTERACTIVE_WINDOW_BYTES = 128 * 1024;
+
+/** What is remembered of each frame in flight. */
+const SEND_TIME_BYTES = 64;
 
 /** An `interactive` stream sends at once. All `bulk` streams share the connection's congestion window. */
 type Priority = 'interactive' | 'bulk';
@@ -20,15 +24,20 @@ export interface FrameWriter {
 export class SendBuffer {
   priority: Priority = 'interactive';
   readonly #writer: FrameWriter;
+  readonly #meter: BufferMeter;
   readonly #sendTimes: { readonly upTo: number; readonly at: number; readonly inFlight: number }[] = [];
   #unsent: EncodedMessage[] = [];
   #waiters: (() => void)[] = [];
+  /** The size of all messages so far, and of those that have been sent whole. */
+  #queued = 0;
+  #finished = 0;
   #sent = 0;
   #credited = 0;
   #started = false;
 
-  constructor(writer: FrameWriter) {
+  constructor(writer: FrameWriter, meter: BufferMeter) {
     this.#writer = writer;
+    this.#meter = meter;
   }
 
   get inFlight(): number {
@@ -47,6 +56,7 @@ export class SendBuffer {
 
   send(message: EncodedMessage): void {
     this.#unsent.push(message);
+    this.#queued += message[0].length + message[1].length;
     this.flush();
   }
 
@@ -76,9 +86,12 @@ export class SendBuffer {
       if (last) this.#unsent.shift();
       else this.#unsent[0] = [head.subarray(size), data.subarray(dataBytes)];
       this.#sent += size;
+      if (last) this.#finished = this.#sent;
       this.#sendTimes.push({ upTo: this.#sent, at: this.#writer.clock.now(), inFlight: this.#sharedInFlight() });
       this.#writer.write([head.subarray(0, size), data.subarray(0, dataBytes)], last);
     }
+    const overhead = this.#unsent.length * ITEM_BYTES + this.#sendTimes.length * SEND_TIME_BYTES;
+    this.#meter.set(this.#queued - this.#finished + overhead);
     if (this.congested || this.#waiters.length === 0) return;
     const waiters = this.#waiters;
     this.#waiters = [];
@@ -87,6 +100,8 @@ export class SendBuffer {
 
   discard(): void {
     this.#unsent = [];
+    this.#sendTimes.length = 0;
+    this.#queued = this.#finished;
     this.flush();
   }
 

@@ -1,7 +1,9 @@
 // One stream of a connection. It carries messages in both directions until either side ends it.
 
+import { PADDING_BYTES } from '../beat.ts';
 import { refusals } from '../refusals/engine.ts';
 import { messageOf, type Refusal } from '../refusals/refusal.ts';
+import { BufferMeter } from './buffer-meter.ts';
 import { decodeNumber, encodeNumber, type Frame, type FrameKind } from './frame.ts';
 import { HeldCredit } from './held-credit.ts';
 import {
@@ -14,10 +16,11 @@ import {
   type MessageSchemas,
 } from './message.ts';
 import { ReceiveBuffer } from './receive-buffer.ts';
-import { type FrameWriter, SendBuffer } from './send-buffer.ts';
+import { type FrameWriter, INTERACTIVE_WINDOW_BYTES, SendBuffer } from './send-buffer.ts';
 
 interface StreamOwner extends Omit<FrameWriter, 'write'> {
   write(kind: FrameKind, ...payload: Uint8Array[]): void;
+  buffered(change: number): void;
   /** Called once, when the stream has ended. */
   ended(): void;
 }
@@ -32,8 +35,14 @@ export class Stream<Out extends Message = Message> {
 
   constructor(owner: StreamOwner) {
     this.#owner = owner;
-    this.#in = new ReceiveBuffer((bytes) => (this.#heldCredit ? this.#heldCredit.add(bytes) : this.#sendCredit(bytes)));
-    this.#out = new SendBuffer({ ...owner, write: (piece, last) => owner.write(last ? 'last' : 'more', ...piece) });
+    this.#in = new ReceiveBuffer(
+      (bytes) => (this.#heldCredit ? this.#heldCredit.add(bytes) : this.#sendCredit(bytes)),
+      new BufferMeter(owner.buffered),
+    );
+    this.#out = new SendBuffer(
+      { ...owner, write: (piece, last) => owner.write(last ? 'last' : 'more', ...piece) },
+      new BufferMeter(owner.buffered),
+    );
   }
 
   get open(): boolean {
@@ -59,12 +68,17 @@ export class Stream<Out extends Message = Message> {
     this.#heldCredit ??= new HeldCredit(this.#owner.clock, (bytes) => this.#sendCredit(bytes));
   }
 
+  /** Grants credit in large steps, since a relay bills for each. The peer must not mark this stream as bulk. */
+  expectInteractive(): void {
+    this.#in.creditBytes = INTERACTIVE_WINDOW_BYTES / 4;
+  }
+
   /**
    * Does nothing once the stream has ended. `data` is not copied, so it must not change until the stream has drained.
    */
-  send(message: Out): void {
+  send(message: Out, { isPadded = false } = {}): void {
     if (!this.open) return;
-    this.#out.send(encodeMessage(message));
+    this.#out.send(encodeMessage(message, isPadded ? PADDING_BYTES : undefined));
     this.#heldCredit?.flush();
   }
 
@@ -117,6 +131,11 @@ export class Stream<Out extends Message = Message> {
       if (this.#state !== 'over') this.#owner.write('end', encodeEnding(why));
       this.closeLocally(why);
     });
+  }
+
+  /** Frees what has not been read. Call this after `end`, when the stream's reader has finished. */
+  discardUnread(): void {
+    this.#in.discard();
   }
 
   /** Called by the connection with each incoming frame. Throws if the frame breaks the protocol. */

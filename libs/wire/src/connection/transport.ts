@@ -34,6 +34,8 @@ export interface Transport {
   readonly costly?: boolean;
   /** The transport times out its own dials, and reports why the engine is silent. */
   readonly selfTimed?: boolean;
+  /** A relay carries the frames, and sees the time and size of each. */
+  readonly isRelayed?: boolean;
   /** The first frame may reach the engine more than once, so it must not change any state there. */
   readonly dial: OpenPipe;
 }

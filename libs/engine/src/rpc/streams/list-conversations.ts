@@ -5,6 +5,8 @@ import type { StreamHandler } from '../handler.ts';
 const ROWS_PER_MESSAGE = 500;
 /** A change is sent at once, and those that follow within this time are sent together. */
 const PAUSE_MS = 50;
+/** How many summaries are remembered, so that they are not sent twice. */
+const MAX_REMEMBERED = 64;
 
 export const listConversations: StreamHandler<'list', 'store'> = async ({ store, caller, stream }, request) => {
   const workspace = caller.resolveWorkspace(request.dir);
@@ -31,7 +33,9 @@ export const watchConversations: StreamHandler<'watch', 'store' | 'clock'> = asy
       const summary = selectFor(request, store.findListed(id));
       const text = JSON.stringify(summary ?? null);
       if (lastSent.get(id) === text) continue;
+      lastSent.delete(id);
       lastSent.set(id, text);
+      if (lastSent.size > MAX_REMEMBERED) lastSent.delete(lastSent.keys().next().value ?? id);
       if (summary) conversations.push(summary);
       else removed.push(id);
     }

@@ -12,10 +12,13 @@ export type OpenNeeds = 'conversations' | 'notifier' | 'lifecycle' | 'guests' | 
 export const openConversation: StreamHandler<'open', OpenNeeds> = async (context, request) => {
   const { conversations, notifier, lifecycle, caller, stream, dispatchControls } = context;
   let summary = findConversation(context, request);
+  if (!summary) await caller.confirmed;
+  if (caller.role.isRelayed) conversations.assertRoomFor(summary);
   if (!summary) {
-    await caller.confirmed;
     // Another window may have created the conversation during the wait.
     summary = findConversation(context, request) ?? (await createConversation(context, request));
+    // And many may have opened others.
+    if (caller.role.isRelayed) conversations.assertRoomFor(summary);
   }
   if (lifecycle.isExiting) throw refusals.restarting();
   const conversation = conversations.get(summary);
@@ -27,7 +30,8 @@ export const openConversation: StreamHandler<'open', OpenNeeds> = async (context
     inWorktree: request.worktree && true,
     hasArrived: conversation.transcript.status.arrived && !conversation.transcript.status.moved,
   });
-  const sync = windows.add(stream, request.vector ? hexToBytes(request.vector) : undefined);
+  stream.expectInteractive();
+  const sync = windows.add(stream, request.vector ? hexToBytes(request.vector) : undefined, caller.role);
   if (request.vector) conversation.turns.sendBufferedText();
   const stopFollowingShares = context.guests.follow(summary.parent ?? summary.id, stream);
   const pairing = caller.findPairing();

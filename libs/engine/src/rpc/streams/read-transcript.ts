@@ -1,16 +1,17 @@
 // Sends a stored part of a transcript by its hash, its latest turn, or the whole of it.
 import { clipSchema, type Entry, toBytes } from '@belay/conversation';
-import { type EngineMessage, refusals, type Stream } from '@belay/wire';
+import { refusals } from '@belay/wire';
 import type { Transcript } from '../../conversation/transcript.ts';
-import type { StreamHandler } from '../handler.ts';
+import type { StreamContext, StreamHandler } from '../handler.ts';
 
 const CHUNK_BYTES = 256 * 1024;
 
 /** A blob is a sealed page, or text that was too long for a page. */
-export const readBlob: StreamHandler<'blob', 'store'> = async ({ store, stream }, { conversation, hash }) => {
+export const readBlob: StreamHandler<'blob', 'store'> = async (context, { conversation, hash }) => {
+  const { store } = context;
   const data = store.conversation(store.getByPrefix(conversation)).blob(hash);
   if (!data) throw refusals.noBlob();
-  await sendChunks(stream, data);
+  await sendChunks(context, data);
 };
 
 /** Sends the conversation's summary, and then its entries as JSON Lines, with the full text of every clip. */
@@ -22,7 +23,7 @@ export const exportTranscript: StreamHandler<'export', 'store' | 'conversations'
   const { transcript } = conversations.get(summary);
   stream.markBulk();
   stream.send({ type: 'conversations', conversations: [summary] });
-  await sendEntries(stream, transcript, transcript.pages());
+  await sendEntries(context, transcript, transcript.pages());
 };
 
 export const readLastTurn: StreamHandler<'last-turn', 'store' | 'conversations'> = async (context, request) => {
@@ -38,7 +39,7 @@ export const readLastTurn: StreamHandler<'last-turn', 'store' | 'conversations'>
   const ofTurn = start < 0 ? [] : entries.slice(start, end < 0 ? undefined : end + 1);
   // Loading the conversation may have changed its summary.
   stream.send({ type: 'conversations', conversations: [store.getByPrefix(summary.id)] });
-  await sendEntries(stream, transcript, [ofTurn.filter(isOutcome)]);
+  await sendEntries(context, transcript, [ofTurn.filter(isOutcome)]);
   if (lastTurn && stream.open) turns.markSeen(lastTurn.id);
 };
 
@@ -48,7 +49,7 @@ const isOutcome = (entry: Entry): boolean =>
   entry.kind === 'end';
 
 async function sendEntries(
-  stream: Stream<EngineMessage>,
+  context: StreamContext,
   transcript: Transcript,
   pages: Iterable<readonly Entry[]>,
 ): Promise<void> {
@@ -61,14 +62,21 @@ async function sendEntries(
     return `${line.includes('"whole":') ? JSON.stringify(entry, expandClips) : line}\n`;
   };
   for (const entries of pages) {
-    if (!stream.open) return;
-    await sendChunks(stream, toBytes(entries.map(toLine).join('')));
+    if (!context.stream.open) return;
+    await sendChunks(context, toBytes(entries.map(toLine).join('')));
   }
 }
 
-export async function sendChunks(stream: Stream<EngineMessage>, data: Uint8Array): Promise<void> {
-  for (let start = 0; start < data.length && stream.open; start += CHUNK_BYTES) {
-    stream.send({ type: 'chunk', data: data.subarray(start, start + CHUNK_BYTES) });
+/** All of `data` counts against the device's memory until its last chunk has gone. */
+export async function sendChunks(
+  { caller, stream }: StreamContext,
+  data: Uint8Array,
+  size = CHUNK_BYTES,
+): Promise<void> {
+  const release = caller.memory.reserve(data.length);
+  for (let start = 0; start < data.length && stream.open; start += size) {
+    stream.send({ type: 'chunk', data: data.subarray(start, start + size) });
     await stream.drained();
   }
+  release();
 }

@@ -3,6 +3,7 @@ import { toBytes } from '@belay/conversation';
 import type { FileDiff } from '@belay/wire';
 import type { StreamContext, StreamHandler } from '../handler.ts';
 import { type ChangeNeeds, openChanges } from './read-changes.ts';
+import { sendChunks } from './read-transcript.ts';
 
 const CHUNK_BYTES = 32 * 1024;
 /** Enough to fill a screen. */
@@ -22,11 +23,8 @@ export const readReviewedFile: StreamHandler<'review-file', ChangeNeeds> = async
   await sendJson(context, await context.caller.withHeartbeat(read));
 };
 
-async function sendJson({ stream }: StreamContext, value: object): Promise<void> {
+function sendJson(context: StreamContext, value: object): Promise<void> {
   const bytes = toBytes(JSON.stringify(value));
-  if (bytes.length > CHUNK_BYTES) stream.markBulk();
-  for (let at = 0; at < bytes.length && stream.open; at += CHUNK_BYTES) {
-    stream.send({ type: 'chunk', data: bytes.subarray(at, at + CHUNK_BYTES) });
-    await stream.drained();
-  }
+  if (bytes.length > CHUNK_BYTES) context.stream.markBulk();
+  return sendChunks(context, bytes, CHUNK_BYTES);
 }

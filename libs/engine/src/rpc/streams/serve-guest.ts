@@ -72,7 +72,7 @@ export const readSharedBlob: StreamHandler<'blob', Needs> = (context, { hash }) 
     const data = isReferenced ? conversation.store.blob(hash) : undefined;
     if (!data) throw guestRefusals.readOnly();
     stream.markBulk();
-    await sendChunks(stream, data);
+    await sendChunks(context, data);
   });
 
 export const findSharedPageHash: StreamHandler<'page-hash', Needs> = (context, request) => {
