@@ -17,7 +17,11 @@ function start() {
   const budget = started.engine.memoryOf({ via: 'relay', device: { id: 'relay', name: 'relay' } });
   const dial = (device?) => greet(started.connect('relay', device));
   /** Leaves the device this much of its budget, so that a test need not move all of it. */
-  const leave = (bytes) => budget.reserve(DEVICE_BYTES - budget.used - bytes);
+  const leave = (bytes) => {
+    const taken = DEVICE_BYTES - budget.used - bytes;
+    budget.add(taken);
+    return () => budget.add(-taken);
+  };
   return { ...started, budget, dial, leave };
 }
 
@@ -29,7 +33,7 @@ describe("E6: a device's memory", () => {
     const connections = await Promise.all([dial(), dial(), dial(), dial()]);
     const streams = connections.flatMap((each) => Array.from({ length: 10 }, () => each.open(read)));
     await setImmediate();
-    expect(budget.used).toBeGreaterThan(DEVICE_BYTES - 5 * MIB);
+    expect(budget.used).toBeGreaterThan(DEVICE_BYTES - 21 * MIB);
     expect(budget.used).toBeLessThanOrEqual(DEVICE_BYTES);
     await expect(streams.at(-1).waitForEnd()).rejects.toMatchObject(LIMIT);
     await (await dial('other')).open(read).waitForEnd();
@@ -40,8 +44,9 @@ describe("E6: a device's memory", () => {
   test('messages that arrive in pieces count, and past the limit the connection is closed', async () => {
     const { budget, dial, leave } = start();
     const connection = await dial();
-    const release = leave(8 * MIB);
     const streams = Array.from({ length: 5 }, () => connection.open({ type: 'watch' }));
+    await setImmediate();
+    const release = leave(8 * MIB);
     for (const stream of streams) stream.send({ type: 'unknown', data: new Uint8Array(2 * MIB) });
     await expect(streams[0].waitForEnd()).rejects.toMatchObject(LIMIT);
     release();
@@ -52,6 +57,7 @@ describe("E6: a device's memory", () => {
     const { dial, leave } = start();
     const connection = await dial();
     const [window, watch] = [await openWindow(connection), connection.open({ type: 'watch' })];
+    await setImmediate();
     leave(MIB);
     window.write(Array.from({ length: 10_000 }, () => ({ id: 'bad' })));
     await expect(watch.waitForEnd()).rejects.toMatchObject(LIMIT);
@@ -81,11 +87,10 @@ describe("E6: a device's memory", () => {
     });
     const multiplexer = new Multiplexer(connection.open({ type: 'forward', port: server.address().port }), {});
     const ended = multiplexer.run();
-    const release = leave(MIB / 2);
-    for (let count = 0; count < 6; count++) {
-      const socket = createConnection(entrance.address().port, '127.0.0.1').on('error', () => {});
-      sockets.push(socket.end(new Uint8Array(16 * MIB)));
-    }
+    const client = createConnection(entrance.address().port, '127.0.0.1').on('error', () => {});
+    await once(server, 'connection');
+    const release = leave(100 * 1024);
+    sockets.push(client.end(new Uint8Array(32 * MIB)));
     await expect(ended).rejects.toMatchObject(LIMIT);
     release();
     await expect.poll(() => budget.used).toBe(0);
@@ -95,7 +100,7 @@ describe("E6: a device's memory", () => {
     const { dial, budget } = start();
     const connection = await dial();
     const search = { type: 'search-all', query: 'rope' };
-    for (let count = 0; count < 15; count++) connection.open(search).end();
+    for (let count = 0; count < 13; count++) connection.open(search).end();
     const last = connection.open(search);
     await expect(last.waitForEnd()).rejects.toMatchObject(LIMIT);
     await expect.poll(() => budget.used).toBe(0);

@@ -3,6 +3,8 @@ import { type Cancel, limitRefusals, type Refusal } from '@belay/wire';
 
 /** For a paired device or a guest. Any other peer has a shell on this machine, so a limit would withhold nothing. */
 export const DEVICE_BYTES: number = 128 * 1024 * 1024;
+/** Kept for buffers, so that a device with too many requests has some refused, and does not lose its connection. */
+const HEADROOM_BYTES = 16 * 1024 * 1024;
 
 export class MemoryBudget {
   readonly #limit: number;
@@ -24,7 +26,7 @@ export class MemoryBudget {
 
   /** Returns a function that frees the bytes. Throws if they do not fit. */
   reserve(bytes: number): Cancel {
-    if (this.#used + bytes > this.#limit) throw limitRefusals.deviceMemory(this.#limit);
+    if (this.#used + bytes > this.#limit - HEADROOM_BYTES) throw limitRefusals.deviceMemory(this.#limit);
     let held = bytes;
     this.#used += held;
     return () => {
