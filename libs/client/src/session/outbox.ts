@@ -139,13 +139,15 @@ export class Outbox {
       };
       // Every later window must be able to parse the stored record.
       if (!requestSchema.safeParse(request).success) throw refusals.badRequest();
+      const elsewhere = await listUnsentElsewhere(this.#replica);
+      // Nothing else is awaited between this and the write, or another window could take the same place meanwhile.
       await this.#read();
       const replaced = this.#stored.filter((item) => replacedBy(request).includes(item.request.id));
       const original = replaced[0]?.request;
       // An edit must run in the mode that its message asked for.
       if (request.kind === 'message' && original?.kind === 'message' && original.mode) request.mode ??= original.mode;
       const place = replaced[0]?.place ?? (this.#stored.at(-1)?.place ?? 0) + 1;
-      const waiting = [...this.#stored, ...(await listUnsentElsewhere(this.#replica))];
+      const waiting = [...this.#stored, ...elsewhere];
       const at = replaced[0]?.at ?? waiting.reduce((time, item) => Math.max(time, item.at + 1), clock.now());
       const record = { place, window: windowId, at, request };
       const change = outboxRecord(this.#replica, record);
