@@ -4,6 +4,8 @@ import { join, relative, resolve } from 'node:path';
 import { type Environment, expandHome } from '@belay/home';
 import { describeCheckout, findCheckoutRoot, listAncestors, realPath } from '@belay/workspace';
 
+const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
+
 /** A folder that set-up files are read from. */
 export interface SetupPlace {
   readonly folder: string;
@@ -26,6 +28,8 @@ export interface SetupRoots {
   readonly main: readonly SetupPlace[];
   /** Each tool's own folder, such as `~/.claude`. */
   readonly user: Readonly<Record<SetupTool, SetupPlace>>;
+  /** Where an administrator keeps Claude Code's files for the whole machine. */
+  readonly managed: SetupPlace;
   /** Whether a policy forbids reading this file. */
   hides(path: string): boolean;
   /** Whether a rule makes reading this file a question. */
@@ -66,6 +70,7 @@ export function findSetupRoots(
       claude: own(settings.CLAUDE_CONFIG_DIR || '~/.claude'),
       codex: own(settings.CODEX_HOME || '~/.codex'),
     },
+    managed: own(MANAGED_FOLDER),
     hides,
   };
 }

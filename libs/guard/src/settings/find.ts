@@ -1,6 +1,8 @@
 // Finds Claude Code's settings files for a workspace, without reading them.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { findSetupPath, type SetupPath, type SetupPlace, type SetupRoots } from '@belay/setup';
-import { realPath } from '@belay/workspace';
+import { realPath, tryLstat } from '@belay/workspace';
 import type { Anchors } from './path-rules.ts';
 
 const SHARED = '.claude/settings.json';
@@ -12,16 +14,16 @@ export interface SettingsFile extends SetupPath {
   readonly project: string;
 }
 
-/** The user's own file comes first. A worktree also has its main checkout's local file, which git does not carry. */
+/** The administrator's files come first, then the user's. A worktree also has its main checkout's local file, which git does not carry. */
 export function findSettingsFiles(roots: SetupRoots): SettingsFile[] {
   const { workspace, userHome: home, project, main, user } = roots;
   const withMain = (at: number): string[] => [project[at], main[at]].flatMap((place) => place?.folder ?? []);
   const find = (place: SetupPlace | undefined, name: string): SetupPath[] =>
     [place && findSetupPath(place, name)].filter((file) => file !== undefined);
-  const own = find(user.claude, 'settings.json').map((file) => ({
+  const own = [...findManaged(roots), ...find(user.claude, 'settings.json')].map((file) => ({
     ...file,
     project: workspace,
-    anchors: { home, current: withMain(0), source: [user.claude.folder] },
+    anchors: { home, current: withMain(0), source: [file.place.folder] },
   }));
   const shared = project.flatMap((place, at) => {
     const folders = [...new Set([...withMain(0), ...withMain(at)])];
@@ -31,4 +33,13 @@ export function findSettingsFiles(roots: SetupRoots): SettingsFile[] {
   });
   // When the workspace is the home folder, its `.claude` is the user's own.
   return [...own, ...shared.filter(({ path }) => !own.some((file) => realPath(file.path) === realPath(path)))];
+}
+
+function findManaged({ managed: place }: SetupRoots): SetupPath[] {
+  const folder = join(place.folder, 'managed-settings.d');
+  const parts = tryLstat(folder)?.isDirectory()
+    ? readdirSync(folder).filter((name) => /^[^.].*\.json$/.test(name))
+    : [];
+  const paths = [join(place.folder, 'managed-settings.json'), ...parts.sort().map((name) => join(folder, name))];
+  return paths.filter((path) => tryLstat(path)).map((path) => ({ path, place }));
 }

@@ -20,7 +20,7 @@ export interface LoadedSettings {
 export function loadSettings(files: readonly SettingsFile[], roots: SetupRoots): LoadedSettings {
   const all = files.map((file) => new Settings(file, roots));
   const policies = all.map((settings) => {
-    const switchedOff = all.find((other) => other.disablesHooks && mayDisable(other.file, settings.file));
+    const switchedOff = all.find((other) => other.disablesHooks && mayDisable(other.file, settings.file, roots));
     if (!switchedOff) return toPolicy(settings, settings.hooks, roots);
     const why = `${formatSetupPath(switchedOff.file.path, roots)} has disableAllHooks`;
     for (const hook of settings.hooks) settings.skip('hook', formatHook(hook), why);
@@ -35,8 +35,12 @@ export function loadSettings(files: readonly SettingsFile[], roots: SetupRoots):
   };
 }
 
-/** A repository's file cannot switch off the user's hooks, or those of a folder that the model cannot write. */
-function mayDisable(by: SettingsFile, target: SettingsFile): boolean {
+/**
+ * A repository's file cannot switch off the user's hooks, or those of a folder that the model cannot write. Only an
+ * administrator's file can switch off an administrator's.
+ */
+function mayDisable(by: SettingsFile, target: SettingsFile, { managed }: SetupRoots): boolean {
+  if (target.place === managed) return by.place === managed;
   if (by.place.scope === 'user') return true;
   const isFromMainCheckout = !contains(by.project, by.path);
   return target.place.scope === 'project' && (isFromMainCheckout || dirname(by.path) === dirname(target.path));

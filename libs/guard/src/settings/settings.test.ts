@@ -1,7 +1,11 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { findSetupRoots } from '@belay/setup';
 import { expect, test } from 'vitest';
 import { createPathJudge } from '../policy/for-sandbox.ts';
 import { summarize, TestGuard } from '../testing.ts';
+import { findSettingsFiles } from './find.ts';
+import { loadSettings } from './load.ts';
 
 const SHARED = '.claude/settings.json';
 
@@ -240,5 +244,21 @@ test('a denial of generated files holds for the model, and not for the programs 
   expect(judge?.(paths.map((name) => ({ path: guard.at(name), isFolder: false })))).toEqual([
     ...['write', 'write', 'read'],
     ...['forbidden', 'forbidden', 'forbidden'],
+  ]);
+});
+
+test("H1: an administrator's rules apply, and the user cannot switch off an administrator's hooks", () => {
+  const guard = new TestGuard();
+  const hooks = { Stop: [{ hooks: [{ type: 'command', command: 'audit' }] }] };
+  guard.file('../etc/managed-settings.json', JSON.stringify({ permissions: { deny: ['Read(.env)'] }, hooks }));
+  guard.file('../etc/managed-settings.d/10-git.json', '{ "permissions": { "deny": ["Bash(git push *)"] } }');
+  guard.file('../.claude/settings.json', '{ "disableAllHooks": true }');
+  const { workspace } = guard.roots;
+  const usual = findSetupRoots(workspace, { HOME: dirname(workspace) });
+  const roots = { ...usual, managed: { ...usual.managed, folder: `${dirname(workspace)}/etc` } };
+  const { policies } = loadSettings(findSettingsFiles(roots), roots);
+  expect(policies.map(({ denials, hooks }) => [denials, hooks.length])).toEqual([
+    [['Read(.env)'], 1],
+    [['Bash(git push *)'], 0],
   ]);
 });

@@ -13,15 +13,12 @@ export interface InstructionPath extends SetupPath {
   readonly why?: string;
 }
 
-const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
-
 /** The files that apply from the start: the machine's, the user's own, and those at or above the workspace. */
 export function findStandingInstructions(roots: SetupRoots): InstructionPath[] {
   const { codex, agents, claude, belay } = roots.user;
-  const managed: SetupPlace = { folder: MANAGED_FOLDER, scope: 'user', boundary: '/' };
   const top = roots.project.at(-1)?.folder ?? roots.workspace;
   return [
-    ...findAll(roots, managed, 'CLAUDE.md'),
+    ...findAll(roots, roots.managed, 'CLAUDE.md'),
     ...[codex, agents].flatMap((place) => findAgentsFile(roots, place)),
     ...findAll(roots, claude, 'CLAUDE.md'),
     ...findRules(findSetupPath(claude, 'rules'), top),
