@@ -1,5 +1,5 @@
 // `--once` as scripts use it: stdin, stdout and stderr, each exit status, and what is stored afterwards.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { open, STORY, test } from '../testbed.ts';
 
@@ -107,4 +107,19 @@ test.concurrent('with no model, a conversation that was there before is kept', a
   await machine.run(['--once', 'hi']);
   const { status } = await machine.run(['--once', 'again'], { env: { BELAY_MODEL: '', BELAY_MODEL_URL: '' } });
   expect([status, (await machine.json(['ls'])).conversations]).toMatchObject([1, [{ messages: 2 }]]);
+});
+
+test.concurrent("a window's command is never sent silently, and a bad config is named once", async ({
+  testbed,
+  expect,
+}) => {
+  const machine = testbed.machine();
+  expect(await machine.run(['--once', '/mcp'])).toMatchObject({
+    stdout: '',
+    stderr: expect.stringContaining('needs a window'),
+  });
+  expect((await machine.run(['--once', '/diff is odd'])).stderr).toContain('goes to the model as text');
+  expect(testbed.prompts()).toEqual(['/diff is odd']);
+  writeFileSync(join(machine.belayHome, 'config.toml'), 'model =');
+  expect((await machine.run(['--once', 'hi'])).stderr.match(/is not TOML/g)).toHaveLength(1);
 });

@@ -153,6 +153,24 @@ test("a shared server's questions reach the conversation that called it, and clo
   expect(lastSent(testbed)).toContain('was lost during this call');
 });
 
+test("the open menu gets a slow server's prompts, and /agent takes only a name that exists", async ({ testbed }) => {
+  const machine = testbed.machine();
+  const slow = ['sh', '-c', 'until [ -e ~/go ]; do sleep 0.1; done; exec "$@"', 'sh', ...EVERYTHING];
+  put(machine.belayHome, { 'mcp.json': list({ slow: entry(slow) }) });
+  const window = await open(machine, [], WIDE);
+  window.type('/slow:');
+  await window.shows('the server is starting');
+  put(machine.home, { go: '' });
+  await window.shows('/slow:args-prompt');
+  window.type('\x15');
+
+  await window.send('/agent goose');
+  await window.shows('There is no agent goose');
+  put(machine.belayHome, { 'config.toml': '[agents]\ngoose = "goose acp"\n' });
+  await window.send('/agent goose');
+  await window.shows('The agent is goose');
+});
+
 test('/mcp restarts and shows the servers that an outside agent is given', async ({ testbed }) => {
   const machine = testbed.machine({ env: OUTSIDE_AGENT });
   put(machine.belayHome, { 'mcp.json': list({ kit: entry(TEST_SERVER) }) });

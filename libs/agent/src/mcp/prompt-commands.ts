@@ -37,7 +37,8 @@ export function namePrompts({ config, prompts }: McpServer): Map<string, Prompt>
 
 /** A server that is not ready is listed by its prefix alone, so that a window sends whatever starts with that. */
 export function listPromptCommands(name: string, server: McpServer | undefined): CustomCommand[] {
-  if (!server?.connection) return [{ name: prefixOf(name), description: '', scope: SCOPE }];
+  if (!server?.connection)
+    return [{ name: prefixOf(name), description: '', scope: SCOPE, isStarting: (server?.waitedMs ?? 0) > 0 }];
   return [...namePrompts(server)].map(([command, prompt]) => ({
     name: command,
     description: (prompt.description ?? prompt.title ?? '').slice(0, MAX_DESCRIPTION_LENGTH).toWellFormed(),

@@ -159,3 +159,14 @@ test.each([
   const { settings } = await serve('anthropic', [status, {}]);
   expect(await tryKey(chooseModel(settings) as ModelConfig, settings)).toMatchObject({ kind });
 });
+
+test.each([
+  ['The model `gpt-0` does not exist.', true],
+  ['gpt-0 is not a valid model ID', true],
+  ['messages.3: text content blocks must be non-empty', false],
+  ["Unsupported value: 'temperature' does not support 0 with this model.", false],
+])("a 400 blames the model's name only if the provider does: %s", async (message, isBlamed) => {
+  const { model } = await serve('openai', [400, { error: { message } }]);
+  const fix = expect.stringContaining(isBlamed ? 'check BELAY_MODEL' : '/rewind');
+  expect(await model.call(request as never)).toMatchObject({ kind: 'rejected', fix });
+});

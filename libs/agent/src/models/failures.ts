@@ -24,6 +24,10 @@ import {
 import { refusedKey } from './refused-key.ts';
 
 const TRY_AGAIN = 'send a message to try again';
+const AFTER_REJECTION = 'go back with /rewind if a message caused it, or choose another model with /model or --model';
+/** Some servers answer an unknown model with 400, and not 404. */
+const BLAMES_MODEL_NAME =
+  /(unknown|invalid|unsupported|no such|a valid) model|model\b.{0,80}\b(not (be )?found|not exist|is invalid)/i;
 const LONGEST_RETRY_AFTER_MS = 300_000;
 const MAX_DETAIL_CHARACTERS = 240;
 /** Stop reasons that blame the provider or a one-off mistake by the model, and not the request. */
@@ -98,8 +102,10 @@ export function classifyFailure(
       return { kind: 'transient', cause, fix: TRY_AGAIN, waitMs };
     return { kind: 'final', cause, fix: `${TRY_AGAIN} in ${Math.ceil(waitMs / 60_000)} minutes` };
   }
-  if (status >= 400)
-    return { kind: 'rejected', cause: `${label} refused the request${detail}`, fix: check('BELAY_MODEL') };
+  if (status >= 400) {
+    const fix = BLAMES_MODEL_NAME.test(detail) ? check('BELAY_MODEL') : AFTER_REJECTION;
+    return { kind: 'rejected', cause: `${label} refused the request${detail}`, fix };
+  }
   if (status !== 200) return { kind: 'final', cause: `${label} gave no reply${detail}`, fix: check(urlVariable) };
   if (message.rawStopReason && !TRANSIENT_STOP_REASONS.includes(message.rawStopReason)) {
     return {

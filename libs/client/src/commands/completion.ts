@@ -1,5 +1,6 @@
 // Lists the completions of typed text: a command's name, its argument, or a path on the engine after an `@`.
 import { MAX_QUERY_LENGTH, Refusal } from '@belay/wire';
+import { sanitizeLine } from '../text/sanitize.ts';
 import type { Completion } from '../view/surface-api.ts';
 import type { Command, CommandContext } from './command.ts';
 import { commandsFor, parse } from './command-table.ts';
@@ -13,27 +14,38 @@ const PICKING = /^\/(?:resume|move|rewind|thinking|model|mode|agent) [^\n]*$/i;
 export const opensMenu = (text: string): boolean =>
   COMMAND_NAME.test(text) || PICKING.test(text) || mentionIn(text) !== null;
 
-/** Never rejects. When offline, it resolves with no completions. */
-export async function complete(text: string, context: CommandContext): Promise<readonly Completion[]> {
-  if (COMMAND_NAME.test(text)) {
-    if (!context.session.status.agent) await context.queries.customCommands(context.view.conversation).refresh();
-    const typed = text.slice(1).toLowerCase();
-    const all = commandsFor(context);
-    const starts = ({ name }: Command): boolean => name.toLowerCase().startsWith(typed);
-    // A nested or prefixed command is found by its last part too.
-    const inner = all.filter((command) => !starts(command) && command.name.toLowerCase().includes(`:${typed}`));
-    return [...all.filter(starts), ...inner].map(({ name, description, takesArgument }): Completion => {
-      const label = `/${name}`;
-      return takesArgument
-        ? { text: `${label} `, label, description }
-        : { text: label, label, description, next: 'run' };
-    });
-  }
+/** Never rejects. When offline, it resolves with no completions. `outdated` is called if more have come since. */
+export async function complete(
+  text: string,
+  context: CommandContext,
+  outdated?: () => void,
+): Promise<readonly Completion[]> {
+  if (COMMAND_NAME.test(text)) return completeName(text.slice(1).toLowerCase(), context, outdated);
   const { command, argument = '' } = parse(text, context);
   return (command?.complete?.(context, argument) ?? completeMention(text, context)).catch((error: unknown) => {
     if (error instanceof Refusal && error.code === 'no-paths') context.say(error.message);
     return [];
   });
+}
+
+async function completeName(typed: string, context: CommandContext, outdated?: () => void): Promise<Completion[]> {
+  const custom = context.session.status.agent ? undefined : context.queries.customCommands(context.view.conversation);
+  await custom?.refresh(outdated);
+  const all = commandsFor(context);
+  const starts = ({ name }: Pick<Command, 'name'>): boolean => name.toLowerCase().startsWith(typed);
+  // A nested or prefixed command is found by its last part too.
+  const inner = all.filter((command) => !starts(command) && command.name.toLowerCase().includes(`:${typed}`));
+  const commands = [...all.filter(starts), ...inner].map(({ name, description, takesArgument }): Completion => {
+    const label = `/${name}`;
+    return takesArgument ? { text: `${label} `, label, description } : { text: label, label, description, next: 'run' };
+  });
+  const servers = (custom?.known ?? [])
+    .filter((each) => each.isStarting && starts(each))
+    .map(({ name }): Completion => {
+      const label = `/${sanitizeLine(name)}`;
+      return { text: label, label, description: 'the server is starting', next: 'offer' };
+    });
+  return [...commands, ...servers];
 }
 
 /** Only the end of the text is searched, since a draft can be long. */

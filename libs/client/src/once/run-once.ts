@@ -1,7 +1,8 @@
 // `--once`, the surface for scripts: sends one message, follows its turn to the end, and stores nothing on the device.
 import { type Entry, isCaptured, isHeldForEdit, listBlockingQuestions } from '@belay/conversation';
-import { refusals } from '@belay/wire';
+import { commandRefusals, refusals } from '@belay/wire';
 import { selectFiles } from '../attachments/selected-files.ts';
+import { needsWindow } from '../commands/command-table.ts';
 import type { Greeting } from '../connection/engine-connection.ts';
 import { EngineQueries } from '../connection/engine-queries.ts';
 import type { EventFeed } from '../events/event-feed.ts';
@@ -115,6 +116,7 @@ class OnceRun {
       if (!this.#ending) throw error;
     });
     if (this.#ending) return this.#ending;
+    this.#checkNotCommand(text);
     const message = await session.send({ text, files: selected });
     this.#message = message.id;
     try {
@@ -156,6 +158,14 @@ class OnceRun {
     recent.follow(first, (entry) => this.#report(entry));
     window.session.subscribe({ trouble: (sentence) => this.#trouble(sentence) });
     this.#changed();
+  }
+
+  /** An outside agent has slash commands of its own, and the engine expands a custom one. */
+  #checkNotCommand(text: string): void {
+    if (!text.startsWith('/') || this.#window.session.status.agent || !needsWindow(text)) return;
+    const [name = '', ...words] = text.trim().split(/\s+/);
+    if (words.length === 0) throw commandRefusals.needsWindow();
+    this.#options.remark(`${name} is a command only in a window, so this message goes to the model as text.`);
   }
 
   async #follow(message: string): Promise<Ending> {

@@ -96,9 +96,21 @@ export class CompletionMenu {
     return this.isOpen && /\S$/.test(text);
   }
 
+  /** Keeps the highlight on its item, so that a key which is on its way picks what the user saw. */
+  #reload(text: string): void {
+    const highlighted = this.#items[this.#index]?.text;
+    void this.#load(text, (items) => {
+      if (this.#index !== NONE)
+        this.#index = Math.max(
+          0,
+          items.findIndex((item) => item.text === highlighted),
+        );
+    });
+  }
+
   async #load(text: string, loaded: (items: readonly Completion[]) => void): Promise<void> {
     const request = ++this.#latestRequest;
-    const items = await this.#surface.complete(text);
+    const items = await this.#surface.complete(text, () => request === this.#latestRequest && this.#reload(text));
     if (request !== this.#latestRequest) return;
     this.#text = text;
     this.#items = items;

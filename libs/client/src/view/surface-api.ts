@@ -25,7 +25,7 @@ export interface Surface {
   /** Runs a slash command without touching the draft, for a key or a button. */
   run(command: string): void;
   /** Lists the completions of the draft up to the cursor. `CompletionMenu` decides when to call this. */
-  complete(text: string): Promise<readonly Completion[]>;
+  complete(text: string, outdated?: () => void): Promise<readonly Completion[]>;
   /** If the pasted text is only file paths, as when files are dropped, attaches the files and returns true. */
   attachIfPaths(pasted: string): boolean;
   /** Attaches the image on the clipboard. */

@@ -163,8 +163,8 @@ export class ViewModel implements Surface {
     this.#attempt(runCommand(command, this.#commandContext(), 'shortcut'));
   }
 
-  complete(text: string): Promise<readonly Completion[]> {
-    return complete(text, this.#commandContext());
+  complete(text: string, outdated?: () => void): Promise<readonly Completion[]> {
+    return complete(text, this.#commandContext(), outdated);
   }
 
   attachIfPaths(pasted: string): boolean {

@@ -11,7 +11,7 @@ export const isAgentName = (name: string, others: readonly string[]): boolean =>
   [BUILT_IN, ...INSTALLABLE_AGENTS, ...others].includes(name.toLowerCase().replaceAll('_', '-'));
 
 export const describeUnknownAgent = (name: string, others: readonly string[]): string =>
-  `There is no agent ${name}: pass --agent with ${[...new Set([...INSTALLABLE_AGENTS, ...others])].join(', ')} ` +
+  `There is no agent ${name}: choose ${[...new Set([...INSTALLABLE_AGENTS, ...others])].join(', ')} ` +
   `or ${BUILT_IN}, or add its command under [agents] in config.toml.`;
 
 /** The tool in whose name belay asks to install an outside agent. */

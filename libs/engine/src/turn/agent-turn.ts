@@ -285,8 +285,9 @@ export class AgentTurn implements OutsideTurn {
     if (!this.#context.subAgents.isCommandRunning(this)) await this.#runHooks((hook) => hook.afterChange?.(this));
   }
 
-  afterTurn(): Promise<void> {
-    return this.#runHooks((hook) => hook.afterTurn?.(this));
+  /** `failure` is what the turn will end with. A hook that fails for the same reason does not repeat it. */
+  afterTurn(failure?: string): Promise<void> {
+    return this.#runHooks((hook) => hook.afterTurn?.(this), failure);
   }
 
   keep(write: FileWrite): Promise<KeptWrite> {
@@ -319,13 +320,13 @@ export class AgentTurn implements OutsideTurn {
   }
 
   /** Hooks are queued so that they never overlap, because an outside agent may make several calls at once. */
-  #runHooks(run: (hook: TurnHooks) => Promise<void> | undefined): Promise<void> {
+  #runHooks(run: (hook: TurnHooks) => Promise<void> | undefined, known?: string): Promise<void> {
     const runAll = async (): Promise<void> => {
       for (const hook of this.#context.hooks) {
         try {
           if (!this.abandoned.aborted) await run(hook);
         } catch (error) {
-          this.report({ type: 'notice', sentence: messageOf(error) });
+          if (messageOf(error) !== known) this.report({ type: 'notice', sentence: messageOf(error) });
         }
       }
     };

@@ -1,5 +1,6 @@
 // Picks who does the work of a turn, and runs it: a task, an outside agent or the built-in agent.
 import type { Agent, Task, TurnOutcome } from '@belay/agent';
+import { messageOf } from '@belay/wire';
 import type { Agents } from '../options.ts';
 import type { AgentTurn } from './agent-turn.ts';
 
@@ -8,11 +9,15 @@ export function findTaskAgent({ tasks = {} }: Agents, task: Task | undefined): A
 }
 
 export async function runAgent(agents: Agents, turn: AgentTurn): Promise<TurnOutcome> {
+  let failure: string | undefined;
   try {
     if (!turn.task || turn.task.name === 'shell') await turn.beforeWork();
     return await (findTaskAgent(agents, turn.task)?.run(turn) ?? runSelectedAgent(agents, turn));
+  } catch (error) {
+    failure = messageOf(error);
+    throw error;
   } finally {
-    await turn.afterTurn();
+    await turn.afterTurn(failure);
   }
 }
 

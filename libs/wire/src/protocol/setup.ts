@@ -5,7 +5,14 @@ import { idSchema as id } from './fields.ts';
 const text = z.optional(z.string());
 
 /** A name that ends in a colon stands for the prompts of an MCP server that is not ready. */
-const command = z.object({ name: z.string(), alias: text, description: z.string(), hint: text, scope: z.string() });
+const command = z.object({
+  name: z.string(),
+  alias: text,
+  description: z.string(),
+  hint: text,
+  scope: z.string(),
+  isStarting: z.optional(z.boolean()),
+});
 export type CustomCommand = z.infer<typeof command>;
 
 /** `state` is `loaded`, `on demand` or `not loaded`. `path` is as a user would write it. */

@@ -1,12 +1,21 @@
 // /model, /thinking, /mode and /agent: each picks from a list of options, or takes a typed name.
 
-import { BUILT_IN, listRunningJobs, type Offers, parseMode, type Status, THINKING_LEVELS } from '@belay/conversation';
-import { commandRefusals, sandboxRefusals } from '@belay/wire';
+import {
+  BUILT_IN,
+  describeUnknownAgent,
+  isAgentName,
+  listRunningJobs,
+  type Offers,
+  parseMode,
+  type Status,
+  THINKING_LEVELS,
+} from '@belay/conversation';
+import { commandRefusals, final, sandboxRefusals } from '@belay/wire';
 import type { NewRequest, Session } from '../../session/session.ts';
 import { filterByWords } from '../../text/filter-by-words.ts';
 import { listModes } from '../../view/modes.ts';
 import type { Completion } from '../../view/surface-api.ts';
-import type { Command } from '../command.ts';
+import type { Command, CommandContext } from '../command.ts';
 
 type Option = NonNullable<Offers['models']>[number];
 
@@ -68,7 +77,7 @@ export const mode: Command = choiceCommand({
     agent ? `${agent} has not listed its modes yet: type a name.` : sandboxRefusals.noModes().message,
 });
 
-export const agent: Command = choiceCommand({
+const agentChoice = choiceCommand({
   name: 'agent',
   description: 'choose the agent for this conversation',
   options: ({ offers }) => [
@@ -79,6 +88,29 @@ export const agent: Command = choiceCommand({
   request: (agent) => ({ kind: 'agent', agent }),
   whenEmpty: () => '',
 });
+
+export const agent: Command = {
+  ...agentChoice,
+  run(context, argument): void | Promise<void> {
+    if (!/^\S+$/.test(argument) || !findUnknown(context.session, argument)) return agentChoice.run(context, argument);
+    return refreshAgents(context).then(() => {
+      const sentence = findUnknown(context.session, argument);
+      if (sentence) throw final('no-agent', sentence);
+      return agentChoice.run(context, argument);
+    });
+  },
+};
+
+function findUnknown({ status }: Session, name: string): string | undefined {
+  const installed = status.offers?.agents;
+  return installed && !isAgentName(name, installed) ? describeUnknownAgent(name, installed) : undefined;
+}
+
+/** Choosing the same agent has the engine read its settings, to which the user may just have added one. */
+async function refreshAgents({ session, window }: CommandContext): Promise<void> {
+  await session.request({ kind: 'agent', agent: expectedStatus(session).agent ?? BUILT_IN });
+  await window.until(() => !session.connection || (session.unsent.length === 0 && session.transcript.caughtUp));
+}
 
 /** The status has no mode until a window has joined, or if the engine is too old. Only its reply tells which. */
 async function requestFirstMode(session: Session, mode: string): Promise<void> {
