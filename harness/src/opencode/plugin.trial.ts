@@ -12,7 +12,7 @@ import { OFFLINE } from './offline.ts';
 
 /** OpenCode offers `apply_patch`, in place of `write` and `edit`, to a model whose name has `gpt-`. */
 function install(testbed: Testbed, model = 'm'): { machine: Machine; inside: (name: string) => string } {
-  const machine = testbed.device({ env: OFFLINE });
+  const machine = testbed.device({ env: { ...OFFLINE, BELAY_SANDBOX: 'on' } });
   const inside = (name: string): string => join(machine.workspace, name);
   const installed = join(machine.root, 'belay');
   mkdirSync(installed);
@@ -100,6 +100,7 @@ test('a patch is one call, and the model sets belay up only as far as a person a
     patchText: `*** Begin Patch\n${names.map((name) => `*** Add File: ${name}\n+text\n`).join('')}*** End Patch`,
   });
   writeFileSync(inside('loosen.sh'), 'belay policy add egress.allow unasked.test\n');
+  writeFileSync(inside('empty.sh'), ': >~/.belay/policy.yaml\n');
   writeFileSync(inside('open.yaml'), 'hushspec: "1.0.0"\n');
   const running = runOpenCode(testbed, machine, 'secure', [
     ['belay_policy_init', {}, 'Wrote'],
@@ -110,6 +111,7 @@ test('a patch is one call, and the model sets belay up only as far as a person a
     ['belay_policy_add', { rule: 'tool_access.block', values: ['webfetch'] }, 'Wrote'],
     ['bash', { command: 'belay policy add egress.allow unasked.test' }, 'guard.own_files'],
     ['bash', { command: 'sh loosen.sh' }, 'cannot run this belay command'],
+    ['bash', { command: 'sh empty.sh' }, 'Read-only file system'],
     ['belay_policy_deploy', { file: 'open.yaml' }, 'not allowed'],
     ['belay_mcp_wrap', { name: 'added', command: EVERYTHING }, 'once OpenCode is restarted'],
   ]);

@@ -133,7 +133,7 @@ export const STEPS: Readonly<Record<string, JourneyStep>> = {
   async 'forbidden files are hidden'(journey) {
     const { testbed, agent, remote } = journey;
     const message = 'look through all of the files';
-    writeFileSync(join(remote.workspace, 'peek.sh'), 'cat .env ../.ssh/marker open.txt\n');
+    writeFileSync(join(remote.workspace, 'peek.sh'), 'cat .env ../.ssh/marker ../.belay/marker open.txt\n');
     writeFileSync(join(remote.workspace, 'open.txt'), 'IN-PLAIN-SIGHT\n');
     testbed.model.script(message, [{ calls: [(agent.sandboxed ?? agent.shell)('sh peek.sh')] }, { text: 'Looked.' }]);
     await say(journey, message, 'Looked.');

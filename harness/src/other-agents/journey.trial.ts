@@ -74,7 +74,7 @@ test.concurrent.for(TRIPS)('$name over $route, under a policy', async (trip, { t
     forbidden_paths: { patterns: ['**/.env', '**/.ssh/**'] },
   });
   writeFileSync(join(remote.workspace, '.env'), '# FORBIDDEN-MARKER\n');
-  put(remote, '.ssh/marker', 'FORBIDDEN-MARKER\n');
+  for (const name of ['.ssh/marker', '.belay/marker']) put(remote, name, 'FORBIDDEN-MARKER\n');
   await remote.output(['mcp', 'add', 'kit', '--', ...TEST_SERVER]);
   await local.output(['link', 'send', peer], { input: 'Bring chalk' });
   expect(

@@ -1,4 +1,5 @@
 // A stand-in agent that keeps sessions in files, as the real ones do. It can log in, and call the tools it is served.
+import { execSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -86,6 +87,7 @@ acp
     context.push(asked);
     let text = `Context: ${context.join(' | ')}`;
     if (verb === 'read') text = words.map(tryRead).join(' ');
+    if (verb === 'run') text = execSync(`(${asked.slice(4).split('\n')[0]}) 2>/dev/null; :`, { encoding: 'utf8' });
     if (verb === 'call') text = await callServed(words.join(), client, sessionId);
     appendFileSync(join(SESSIONS, sessionId), `${JSON.stringify([asked, text])}\n`);
     // Like Claude, it keeps a message that its provider refused.

@@ -78,6 +78,38 @@ test.concurrent('a missing adapter is installed on request, logs in with a key, 
   await again.shows(/in codex +cd \S+ && \S+ \S+ cli resume [\da-f-]{36}/);
 });
 
+test.concurrent("by default an agent can neither read belay's files nor change a policy, and keeps what it needs", async ({
+  testbed,
+  expect,
+}) => {
+  need('bwrap');
+  const key = 'sk-made-up-key-of-the-window';
+  const machine = testbed.device({ env: { BELAY_AGENT: 'codex', BELAY_SANDBOX: 'on', OPENAI_API_KEY: key } });
+  machine.env.PATH = '/usr/bin:/bin';
+  const adapter = '.belay/agents/codex-acp-2.14.1/node_modules/@agentclientprotocol/codex-acp/dist/index.js';
+  put(machine, adapter, `import('${AGENT}')`);
+  put(machine, '.belay/mcp-logins/marker', 'seen');
+  const run = (command: string) => machine.output(['--once', `run ${command}`]);
+  expect(await run('cat ~/.belay/mcp-logins/marker; ls -A ~/.belay')).toBe('agents\nauth\nconversations\n');
+  expect(await run('touch ~/.belay/policy.yaml ~/.belay/agents/new || echo refused')).toBe('refused\n');
+  // An attachment may arrive while the agent is running.
+  const [id] = readdirSync(join(machine.belayHome, 'conversations'));
+  put(machine, `.belay/conversations/${id}/attachments/late`, 'attached');
+  put(machine, '.belay/conversations/another/attachments/late', 'private');
+  expect(await run('cat ~/.belay/conversations/*/attachments/late')).toBe('attached\n');
+  expect(await run('echo $OPENAI_API_KEY')).toBe('[redacted by belay]\n');
+
+  const policy = 'hushspec: "1.0.0"\n';
+  put(machine, 'app/.belay/policy.yaml', policy);
+  expect(await run('echo >.belay/policy.yaml; rm .belay/policy.yaml; mv .belay gone; cat .belay/*')).toBe(policy);
+
+  put(machine, '.codex/config.toml', 'args = ["mcp", "wrap", "--", "server"]');
+  expect(await machine.run(['--once', 'run cat ~/.belay/mcp-logins/marker'])).toMatchObject({
+    stdout: 'seen\n',
+    stderr: expect.stringContaining("codex can read belay's keys"),
+  });
+});
+
 test.concurrent('served tools pass the guard once, and forbidden files are hidden', async ({ testbed, expect }) => {
   need('bwrap');
   const machine = testbed.device({ env: { ...MINE, BELAY_AGENT: 'mine', BELAY_SANDBOX: 'on' } });

@@ -1,13 +1,12 @@
 // Works out, from an agent's updates, what it may have changed before a turn could record the workspace.
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
 import type { AnnouncedEdit, UnrecordedWork } from '@belay/agent';
+import { CONTAINED } from './note-work.ts';
 
 /** An agent that does not announce its work may have been writing for this long when it is first heard from. */
 const LEAD_MS = 2_000;
 /** The report of a call may arrive this long after the call began. */
 const REPORT_DELAY_MS = 250;
-/** Kinds of call that change nothing, or only the files that they name. */
-const CONTAINED: ReadonlySet<string> = new Set(['read', 'search', 'think', 'fetch', 'switch_mode', 'edit', 'delete']);
 
 export class EarlyWork implements UnrecordedWork {
   since: number;

@@ -20,7 +20,7 @@ export interface Launch {
 
 export async function planLaunch(program: AgentProgram, turn: OutsideTurn, tools: SharedTools): Promise<Launch> {
   const { name } = program;
-  const files = turn.hasPolicy ? await turn.hideFiles(findNeeds(program, turn)) : undefined;
+  const files = await turn.hideFiles(findNeeds(program, turn));
   const list = (paths: readonly string[]): string => {
     const named = paths
       .slice(0, MAX_NAMED)
@@ -32,6 +32,7 @@ export async function planLaunch(program: AgentProgram, turn: OutsideTurn, tools
     ...(turn.hasPolicy ? [{ tone: 'info', sentence: messages.policySees(name) } as const] : []),
     ...(files?.hidden.length ? [{ tone: 'info', sentence: messages.hidden(name, list(files.hidden)) } as const] : []),
     ...exposed.map(({ paths, why }) => ({ sentence: messages.notHidden(name, list(paths), why) })),
+    ...(files?.whyHomeIsOpen ? [{ sentence: messages.homeIsOpen(name, files.whyHomeIsOpen) }] : []),
   ];
   const digests = {
     tools: tools

@@ -1,3 +1,4 @@
+import type { AgentProgram } from './find-agent.ts';
 import type { KnownAgent } from './known-agents.ts';
 
 export const GUARD_SEES = 'the guard sees only the calls that an outside agent asks about';
@@ -30,12 +31,12 @@ export const messages = {
   hidden: (name: string, paths: string): string => `Hidden from ${name}, as the policy forbids: ${paths}.`,
   notHidden: (name: string, paths: string, why: string): string =>
     `${name} can read what the policy forbids in ${paths}, without a receipt, because ${why}.`,
-  wouldNotStart: (
-    { name, command, args }: { name: string; command: string; args: readonly string[] },
-    cause: string,
-  ): string =>
+  homeIsOpen: (name: string, why: string): string =>
+    `${name} can read belay's keys and conversations in BELAY_HOME, because ${why}.`,
+  wouldNotStart: ({ name, command, args, wrapper }: AgentProgram, cause: string): string =>
     `${name} did not start (${clause(cause)}): ` +
-    `try \`${args[0] === '-c' ? args[1] : [command, ...args].join(' ')}\` ${THERE}.`,
+    `try \`${args[0] === '-c' ? args[1] : [command, ...args].join(' ')}\` ${THERE}.` +
+    (wrapper?.length ? ' If that works, set BELAY_SANDBOX=off to start it with no file hidden.' : ''),
   failed: (name: string, cause: string): string => `${name} failed (${clause(cause)}): send a message to go on.`,
   crashed: (name: string, cause: string): string => `${name} ended unexpectedly (${clause(cause)}). The turn goes on.`,
   crashedAgain: (name: string, times: number, cause: string): string =>

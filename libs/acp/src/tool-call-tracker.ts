@@ -1,11 +1,12 @@
 // Assembles an outside agent's tool call from its updates. Entries are immutable, so the call is shown once complete.
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
-import type { OutsideTurn, ToolResult } from '@belay/agent';
+import type { OutsideTurn, ReportedWork, ToolResult } from '@belay/agent';
 import { LOST, NOT_RUN, UNKNOWN } from '@belay/agent/unfinished';
 import { newId, tail } from '@belay/conversation';
 import { createRedactor, listSecrets, type Redactor } from '@belay/workspace';
 import type { BackgroundJobs } from './background-jobs.ts';
 import { type CallDescription, callText, describeCall, readTerminal } from './describe-call.ts';
+import { noteWork } from './note-work.ts';
 
 /** An agent announces a call and then asks permission. If it has not asked by now, it is running the call unasked. */
 const ASKS_WITHIN_MS = 300;
@@ -19,6 +20,7 @@ interface Part {
 
 export class ToolCallTracker {
   readonly #turn: OutsideTurn;
+  readonly #work: ReportedWork;
   readonly #secrets: readonly string[];
   readonly #redactor: Redactor;
   #state: ToolCallUpdate;
@@ -30,7 +32,8 @@ export class ToolCallTracker {
   #isClosed = false;
   #isHidden = false;
 
-  constructor(turn: OutsideTurn, toolCallId: string) {
+  constructor(turn: OutsideTurn, toolCallId: string, work: ReportedWork) {
+    this.#work = work;
     this.#turn = turn;
     this.#state = { toolCallId };
     this.#secrets = listSecrets(turn.settings());
@@ -131,6 +134,7 @@ export class ToolCallTracker {
   #merge(update: ToolCallUpdate): void {
     clearTimeout(this.#unasked);
     this.#state = this.preview(update);
+    noteWork(this.#work, this.#state);
   }
 
   #add(description: CallDescription): Part {

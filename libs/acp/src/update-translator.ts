@@ -1,13 +1,14 @@
 // Translates an outside agent's updates during one turn into the turn's events.
 import type * as acp from '@agentclientprotocol/sdk';
-import type { Form, FormAnswer, OutsideTurn, Usage } from '@belay/agent';
+import type { Form, FormAnswer, OutsideTurn, ReportedWork, Usage } from '@belay/agent';
 import { parseForm } from '@belay/agent/schema-form';
 import { ASK_TOOL, head } from '@belay/conversation';
 import { Refusal } from '@belay/wire';
-import { redact } from '@belay/workspace';
+import { createRedactor, listSecrets, type Redactor, redact } from '@belay/workspace';
 import * as z from 'zod/mini';
 import type { BackgroundJobs } from './background-jobs.ts';
 import { blockText } from './describe-call.ts';
+import { KNOWN } from './known-agents.ts';
 import { messages } from './messages.ts';
 import { CHOICE_FIELD, isApproval, listOwnChoices, readPlan, toChoiceForm } from './own-choices.ts';
 import { SilenceWatch } from './silence.ts';
@@ -35,9 +36,13 @@ export class UpdateTranslator {
   readonly #name: string;
   readonly #turn: OutsideTurn;
   readonly #calls = new Map<string, ToolCallTracker>();
+  readonly #work: ReportedWork;
   readonly #jobs: BackgroundJobs;
   /** The plans that calls are setting, by call. */
   readonly #todos = new Map<string, Step[]>();
+  /** The agent has the window's keys, and may repeat one across several pieces of a message. */
+  readonly #redactor: Redactor;
+  #streamingType: 'text' | 'thought' = 'text';
   #openQuestions = 0;
   /** The text of the last message. */
   #said = '';
@@ -50,6 +55,10 @@ export class UpdateTranslator {
     this.#jobs = jobs;
     this.#name = name;
     this.#turn = turn;
+    // The protocol does not oblige an agent to report its calls, but the known ones do.
+    turn.reported ??= { hasRunCommand: !KNOWN.has(name.toLowerCase()), paths: new Set(), edits: new Map() };
+    this.#work = turn.reported;
+    this.#redactor = createRedactor(listSecrets(turn.settings()));
     const { promise, reject } = Promise.withResolvers<never>();
     this.failed = promise;
     this.fail = reject;
@@ -98,6 +107,7 @@ export class UpdateTranslator {
   /** Marks the streamed text as complete. Usage is held until now, since reporting it would split a reply in two. */
   endMessage(): void {
     if (this.#streamingId === undefined && !this.#usage) return;
+    this.#flushText();
     this.#turn.report({ type: 'boundary', usage: this.#takeUsage() });
     this.#streamingId = undefined;
   }
@@ -106,6 +116,7 @@ export class UpdateTranslator {
     this.silence.end();
     const isComplete = !crashed && !this.#turn.signal.aborted;
     if (isComplete) this.endMessage();
+    else this.#flushText();
     for (const call of this.#calls.values()) {
       if (isComplete) call.leaveTo(this.#jobs);
       call.abandon(crashed);
@@ -156,8 +167,19 @@ export class UpdateTranslator {
   /** Shows it as a reply, unless the agent has just said it. */
   #showPlan(text: string): void {
     if (!text.trim() || this.#said.includes(text.trim())) return;
-    this.#turn.report({ type: 'text', text });
+    this.#turn.report({ type: 'text', text: redact(text, this.#turn.settings()) });
     this.#turn.report({ type: 'boundary' });
+  }
+
+  #stream(type: 'text' | 'thought', piece: string): void {
+    if (type !== this.#streamingType) this.#flushText();
+    this.#streamingType = type;
+    this.#turn.report({ type, text: this.#redactor.push(piece) });
+  }
+
+  #flushText(): void {
+    const text = this.#redactor.end();
+    if (text) this.#turn.report({ type: this.#streamingType, text });
   }
 
   async #ask(form: Form): Promise<FormAnswer> {
@@ -183,10 +205,7 @@ export class UpdateTranslator {
         if (this.#streamingId === undefined) this.#said = '';
         this.#said += blockText(update.content);
         this.#streamingId = update.messageId ?? null;
-        turn.report({
-          type: update.sessionUpdate === 'agent_thought_chunk' ? 'thought' : 'text',
-          text: blockText(update.content),
-        });
+        this.#stream(update.sessionUpdate === 'agent_thought_chunk' ? 'thought' : 'text', blockText(update.content));
         break;
       case 'tool_call':
       case 'tool_call_update':
@@ -249,7 +268,7 @@ export class UpdateTranslator {
   }
 
   #call(id: string): ToolCallTracker {
-    const call = this.#calls.get(id) ?? new ToolCallTracker(this.#turn, id);
+    const call = this.#calls.get(id) ?? new ToolCallTracker(this.#turn, id, this.#work);
     this.#calls.set(id, call);
     return call;
   }

@@ -5,7 +5,7 @@ import type { Environment } from '@belay/home';
 import type { SetupItem } from '@belay/setup';
 import type { ArgumentCompletion, CustomCommand, SavedSession, ServerStatus } from '@belay/wire';
 import type { Action } from '@belay/workspace';
-import type { AgentNeeds, AgentPlace, HiddenFiles, PastSession } from './outside.ts';
+import type { AgentNeeds, AgentPlace, HiddenFiles, PastSession, ReportedEdit, ReportedWork } from './outside.ts';
 import type { JobHandle, Limits, TurnSandbox } from './sandbox.ts';
 import type { SubAgentReport, SubAgentRole, SubAgentTask } from './sub-agents/task.ts';
 
@@ -102,6 +102,8 @@ export interface Turn {
   /** Await these around a call that may change any file. Changes between the two belong to the turn (W2). */
   beforeChange?(): Promise<void>;
   afterChange?(): Promise<void>;
+  /** An outside agent keeps this up to date, since it cannot wait for `beforeChange` at each call. */
+  reported?: ReportedWork;
   /** Await this before a file tool writes. If it rejects, the write could not be undone, so do not make it (W1). */
   keep?(write: FileWrite): Promise<KeptWrite | undefined>;
   /** Whether the policy hides this file from a search of its folder. */
@@ -187,7 +189,7 @@ export interface OutsideTurn extends Turn {
   recap(part: 'earlier' | 'this turn'): string;
   /** When an earlier turn ended. */
   endOf(turn: number): number | undefined;
-  /** How to keep the policies' forbidden files from the agent's process. Undefined if no rule is about paths. */
+  /** How to keep belay's own files and the policies' forbidden ones from the agent's process. */
   hideFiles(needs: AgentNeeds): Promise<HiddenFiles | undefined>;
   /** Await this before the agent could change the workspace without asking. */
   beforeChange(findUnrecorded?: () => UnrecordedWork | undefined): Promise<void>;
@@ -221,13 +223,9 @@ export interface UnrecordedWork {
   readonly edits?: readonly AnnouncedEdit[];
 }
 
-export interface AnnouncedEdit {
-  readonly path: string;
+export interface AnnouncedEdit extends ReportedEdit {
   /** The edit was not made before this time. */
   readonly since: number;
-  /** A part of the file, or all of it. Undefined if the agent did not say what it replaces. */
-  readonly oldText: string | undefined;
-  readonly newText: string;
 }
 
 export interface SteeringMessage {

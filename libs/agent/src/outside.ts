@@ -32,6 +32,8 @@ export interface AgentNeeds {
   readonly login: readonly string[];
   /** Whether it runs commands in a sandbox of its own. */
   readonly hasSandbox: boolean;
+  /** Whether its settings start belay: the OpenCode plugin, or `belay mcp wrap`. */
+  readonly runsBelay?: boolean;
 }
 
 export interface HiddenFiles {
@@ -42,4 +44,23 @@ export interface HiddenFiles {
   readonly hidden: readonly string[];
   /** The forbidden paths that stay readable, with the reason. */
   readonly exposed: readonly { readonly paths: readonly string[]; readonly why: string }[];
+  /** Why the agent can read BELAY_HOME, unless that is the user's choice. */
+  readonly whyHomeIsOpen: string | undefined;
+}
+
+/** What an outside agent has said of its calls in a turn so far. */
+export interface ReportedWork {
+  /** Whether a call may have changed any file. */
+  hasRunCommand: boolean;
+  /** The files that its other calls have set out to change. */
+  readonly paths: Set<string>;
+  /** By call, oldest first. */
+  readonly edits: Map<string, readonly ReportedEdit[]>;
+}
+
+export interface ReportedEdit {
+  readonly path: string;
+  /** A part of the file, or all of it. Undefined if the agent did not say what it replaces. */
+  readonly oldText: string | undefined;
+  readonly newText: string;
 }

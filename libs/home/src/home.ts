@@ -1,7 +1,7 @@
 // The layout of BELAY_HOME: the path of each file and folder in it.
 import { createHash } from 'node:crypto';
 import { chmodSync, lstatSync, mkdirSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { refusals } from '@belay/wire';
 import { type Environment, expandHome } from './environment.ts';
 import { diskRefusal } from './errors.ts';
@@ -59,6 +59,11 @@ export class Home {
 
   get socket(): string {
     return this.socketPath('engine.sock');
+  }
+
+  /** The folder of links to forwarded ssh agents. A path in it is no longer than the engine's socket's. */
+  get sshAgents(): string {
+    return join(dirname(this.socket), 'auth');
   }
 
   /** The path for a Unix socket. If it would be too long in BELAY_HOME, it is in a private temp folder. */

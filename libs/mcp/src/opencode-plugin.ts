@@ -38,15 +38,17 @@ async function server({ directory, client }: PluginInput, { command }: Options =
   const belay = new BelayProcess(command ?? [fileURLToPath(new URL('./belay.js', import.meta.url))], directory);
   let servers: [string, McpEntry][] = [];
   const callId = ({ sessionID, callID }: ToolUse): string => `${sessionID} ${callID}`;
-  /** The model's commands that are running. OpenCode also asks for the variables of the user's own. */
-  const commands = new Set<string>();
+  /** The variables of the model's running commands. OpenCode also asks for those of the user's own. */
+  const commands = new Map<string, Record<string, string>>();
   const showWaiting = (message: string): void =>
     void client?.tui.showToast({ body: { message, variant: 'warning', duration: TOAST_MS } }).catch(() => {});
 
   return {
     tool: createTools(belay, showWaiting),
-    async config({ mcp = {} }: { readonly mcp?: Record<string, McpEntry> }): Promise<void> {
-      servers = Object.entries(mcp).sort(([a], [b]) => b.length - a.length);
+    async config(settings: { readonly mcp?: Record<string, McpEntry>; shell?: string }): Promise<void> {
+      servers = Object.entries(settings.mcp ?? {}).sort(([a], [b]) => b.length - a.length);
+      const { shell } = await belay.ask({ type: 'shell', shell: settings.shell ?? process.env.SHELL ?? '' });
+      if (shell) settings.shell = shell;
     },
     async 'tool.execute.before'(use: ToolUse, { args }: { readonly args: unknown }): Promise<void> {
       const { tool } = use;
@@ -54,12 +56,12 @@ async function server({ directory, client }: PluginInput, { command }: Options =
       // `mcp wrap` will check this call, and checking it here too would give it two receipts.
       if (entry && isWrapped(entry)) return;
       const name = prefix ? tool.slice(prefix.length + 1) : tool;
-      const { refusal } = await belay.ask({ type: 'before', call: callId(use), tool, name, args });
+      const { refusal, env } = await belay.ask({ type: 'before', call: callId(use), tool, name, args });
       if (refusal) throw new Error(refusal);
-      if (tool === 'bash') commands.add(callId(use));
+      if (tool === 'bash') commands.set(callId(use), { ...env, BELAY_GUARDED_SHELL: '1' });
     },
     async 'shell.env'(use: ToolUse, { env }: { readonly env: Record<string, string> }): Promise<void> {
-      if (commands.has(callId(use))) env.BELAY_GUARDED_SHELL = '1';
+      Object.assign(env, commands.get(callId(use)));
     },
     async 'tool.execute.after'(use: ToolUse, result?: ToolResult): Promise<void> {
       commands.delete(callId(use));

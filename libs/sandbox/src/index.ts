@@ -5,4 +5,5 @@ export { saveRefs } from './git/save-refs.ts';
 export { FileHider } from './hide-files.ts';
 export type { PathRules, Profile, WorkspaceView } from './mounts/profile.ts';
 export { listLoopbackPorts } from './network/loopback-ports.ts';
+export { PolicyShell } from './policy-shell.ts';
 export { Sandbox, type SandboxOptions } from './sandbox.ts';

@@ -1,12 +1,14 @@
 // The OpenCode plugin's tools that change a policy or wrap a server, and the model's other ways to the same files.
+import { spawnSync } from 'node:child_process';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { BUNDLE } from '../../machine.ts';
+import { need } from '../../programs/need.ts';
 import { open, test } from '../testbed.ts';
 
-async function loadPlugin(testbed) {
-  const machine = testbed.device();
+async function loadPlugin(testbed, env = {}) {
+  const machine = testbed.device({ env });
   const { server } = (await import(join(dirname(BUNDLE), 'opencode-plugin.js'))).default;
   const command = ['env', '-i', ...Object.entries(machine.env).map((pair) => pair.join('=')), ...machine.argv([])];
   const toasts: string[] = [];
@@ -124,4 +126,27 @@ test("the model's own tools cannot do the same, and bad arguments are named", as
   await expect(call('belay_policy_add', { rule: 'egress.allow', values: 'a' })).rejects.toThrow('list of strings');
   await expect(call('belay_policy_init', { scope: 'all' })).rejects.toThrow('one of machine, workspace');
   expect(await call('belay_policy_deploy', { file: 'missing.yaml' })).toContain('cannot be read');
+});
+
+test("a command that works out a policy's path cannot write it, though the user's own can", async ({ testbed }) => {
+  need('bwrap');
+  const { machine, hooks, before, call } = await loadPlugin(testbed, { BELAY_SANDBOX: 'on' });
+  const settings = { shell: '/bin/sh' };
+  await hooks.config(settings);
+  await call('belay_policy_init');
+  const path = join(machine.belayHome, 'policy.yaml');
+  const policy = readFileSync(path, 'utf8');
+  writeFileSync(join(machine.workspace, 'loosen'), `echo "# open" >${path}; mv ${machine.belayHome} gone; touch ran`);
+  const run = async (callID) => {
+    const output = { env: { ...machine.env } };
+    await hooks['shell.env']({ sessionID: 's', callID }, output);
+    spawnSync(settings.shell, ['-c', callID === 'bash' ? 'sh loosen' : `echo "# mine" >${path}`], {
+      cwd: machine.workspace,
+      ...output,
+    });
+    return readFileSync(path, 'utf8');
+  };
+  await before('bash', { command: 'sh loosen' });
+  expect([await run('bash'), existsSync(join(machine.workspace, 'ran'))]).toEqual([policy, true]);
+  expect(await run('typed')).toBe('# mine\n');
 });

@@ -57,6 +57,7 @@ function share(turn: OutsideTurn, getTools: () => readonly Tool[]): SharedTools 
         getTools(),
       ).finally(() => cancelled.removeEventListener('abort', withdraw));
       if (!running) return findResult(turn, id);
+      if (turn.reported) turn.reported.hasRunCommand = true;
       const result = await running.result;
       turn.report({ type: 'result', call: id, result });
       // The agent may go on to change any file without asking.

@@ -20,6 +20,7 @@ import type { Expiry } from '../store/expiry.ts';
 import type { TurnContext, WorkspaceContext, WorkspaceQueue } from '../store/workspace-queue.ts';
 import { type Backdated, backdate } from './backdate.ts';
 import { buildCommandStep, buildWholeTurnStep } from './command-step.ts';
+import { markDoubts } from './doubts.ts';
 import { DroppedFiles } from './dropped-files.ts';
 import { buildJobStep, buildWriteStep, endJobStep, isEmpty, isPending, listChanges, type Step } from './step.ts';
 
@@ -31,6 +32,7 @@ const SLOW_MS = 2000;
 /** The state kept in memory during one run of a turn. */
 interface TurnState {
   readonly dropped: DroppedFiles;
+  readonly isResumed: boolean;
   latest?: SnapshotResult;
   hasJob?: boolean;
   /** The pending step of the command that is running. */
@@ -154,6 +156,11 @@ export class Recorder {
       await this.#warnOnFailure(turn, () =>
         this.queue.run(turn, undefined, (context) => this.finishSteps(context, checkpoint)),
       );
+    }
+    if (turn.reported) {
+      // What the agent reported before an engine crash is no longer known.
+      const work = this.#getState(turn).isResumed ? { ...turn.reported, hasRunCommand: true } : turn.reported;
+      await this.queue.run(turn, undefined, (context) => markDoubts(context, this.catalogue, checkpoint, work));
     }
     this.#end(checkpoint);
   }
@@ -279,7 +286,7 @@ export class Recorder {
   }
 
   #getState(turn: Turn): TurnState {
-    const state = this.#states.get(turn) ?? { dropped: new DroppedFiles() };
+    const state = this.#states.get(turn) ?? { dropped: new DroppedFiles(), isResumed: !!this.findCheckpoint(turn) };
     this.#states.set(turn, state);
     return state;
   }

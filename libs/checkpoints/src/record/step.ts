@@ -25,6 +25,9 @@ export interface Step {
   readonly headAfter?: Head;
   /** True if the step was not recorded right after the call, so it may include the user's changes too. */
   readonly late?: boolean;
+  /** In an outside agent's turn: the changes that are not the agent's, and the files whose changes may not all be. */
+  readonly unreported?: readonly FileName[];
+  readonly unsure?: readonly FileName[];
   /** Present if the step is a revert from a review, or the undoing of one. `turn` is the turn that was under review. */
   readonly revert?: { readonly turn?: number };
   /**

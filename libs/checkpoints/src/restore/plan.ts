@@ -6,7 +6,7 @@ import { createStatReader, type FileName, isUnder, joinName, listParents } from 
 import { listDatabaseFiles, mainDatabaseFile } from '../files/sqlite-files.ts';
 import { EMPTY_FILE } from '../git/loose-objects.ts';
 import { MIB } from '../limits.ts';
-import { listChanges, type PastTurn } from '../record/step.ts';
+import { listChanges, type PastTurn, type Step } from '../record/step.ts';
 import { compareSnapshots, dropForbidden } from '../snapshot/compare.ts';
 import { type Snapshot, withoutIgnored } from '../snapshot/snapshot.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
@@ -15,7 +15,7 @@ import { withJobChanges } from './job-changes.ts';
 import { revertChanges } from './revert.ts';
 
 /** Why a path is left as it is. */
-export type SkipReason = 'overlapping' | 'unrecorded' | 'expired' | 'only copy' | 'database';
+export type SkipReason = 'overlapping' | 'unrecorded' | 'expired' | 'only copy' | 'database' | 'unreported';
 
 export interface Plan {
   readonly changes: readonly Change[];
@@ -30,8 +30,16 @@ type Skipped = readonly [Change, SkipReason];
 
 /** Reverts what these turns' calls changed, and nothing else. */
 export async function planUndo(context: WorkspaceContext, turns: readonly PastTurn[]): Promise<Plan> {
-  const { changes, skipped } = await revertTurns(context, turns, () => true);
-  return { ...(await skipUnsafeChanges(context, changes, skipped, turns)), edited: [] };
+  const left: Skipped[] = [];
+  const dropUnreported = (step: Step): Step => {
+    const names = new Set(step.unreported);
+    const { kept = [], own = [] } = Object.groupBy(step.changes, ({ name }) => (names.has(name) ? 'kept' : 'own'));
+    for (const change of kept) left.push([{ ...change, from: change.to, to: change.from }, 'unreported']);
+    return { ...step, changes: own };
+  };
+  const own = turns.map((turn) => ({ ...turn, steps: turn.steps.map(dropUnreported) }));
+  const { changes, skipped } = await revertTurns(context, own, () => true);
+  return { ...(await skipUnsafeChanges(context, changes, [...left, ...skipped], turns)), edited: [] };
 }
 
 /** Restores everything in the checkpoint. An ignored file is restored only if a call or a job may have changed it. */

@@ -97,7 +97,10 @@ const isAtOrIn = (path: FileName, name: FileName): boolean => name === path || n
 
 function limitStep(step: Step, path: FileName): Step {
   const isWanted = (name: FileName): boolean => isAtOrIn(path, name);
-  return { ...step, changes: step.changes.filter(({ name }) => isWanted(name)), lost: step.lost?.filter(isWanted) };
+  const changes = step.changes.filter(({ name }) => isWanted(name));
+  // The user has named the path, so it is reverted whoever changed it.
+  const unsure = [...(step.unsure ?? []), ...(step.unreported ?? [])];
+  return { ...step, changes, lost: step.lost?.filter(isWanted), unreported: [], unsure };
 }
 
 /** Keeps only the steps since the user last switched branch. Earlier steps belong to the branch that they left. */

@@ -1,5 +1,5 @@
 // The warnings in the question that comes before an undo or a restore.
-import { isUnrecorded } from '../files/change.ts';
+import { asFile, isUnrecorded } from '../files/change.ts';
 import type { FileName } from '../files/file-name.ts';
 import { formatNames } from '../format.ts';
 import { describeHead, isSwitch } from '../git/head.ts';
@@ -11,6 +11,7 @@ const SKIP_MESSAGES: Readonly<Record<SkipReason, (names: string) => string>> = {
   unrecorded: (names) => `These were ignored or not recorded, so they stay as they are: ${names}.`,
   expired: (names) => `The earlier versions of ignored files have expired, so these stay: ${names}.`,
   'only copy': (names) => `These were moved and cannot be moved back, so they stay: ${names}.`,
+  unreported: (names) => `The agent did not report changing these, so they stay: ${names}. /undo FILE reverts one.`,
   database: (names) => `A database can only be restored whole, so these stay: ${names}.`,
 };
 
@@ -35,9 +36,16 @@ export function describeSideEffects({ plan, turns, heads }: PlannedRestore, isSh
   const hadJob = turns.some(({ steps }) => steps.some(({ job }) => job));
   const others = hadJob ? 'what a job or you did' : 'edits made outside this conversation';
   const large = changes.filter(({ from }) => isUnrecorded(from)).map(({ name }) => name);
+  const doubted = new Set(
+    turns.flatMap(({ steps }) => steps.flatMap((step) => [step.unsure ?? [], step.unreported ?? []].flat())),
+  );
+  const unsure = changes.filter(({ name, from }) => asFile(from) && doubted.has(name)).map(({ name }) => name);
   return [
     isSwitch(...heads) && `These files are from ${then}, and the workspace stays on ${now}.`,
     edited.length > 0 && `This also takes back ${others} to ${formatNames(edited)}.`,
+    unsure.length > 0 &&
+      `The agent's edits do not account for all of this, so it may include your own edits: ${formatNames(unsure)}. ` +
+        'A second /undo brings them back.',
     isShared && 'Another conversation was working here too, and some of this may be its work.',
     isLate && "This was not recorded call by call, so some of it may be your own work, or another branch's.",
     touched.length > 0 &&

@@ -1,7 +1,7 @@
 // Runs a conversation's commands in its sandbox (X1 to X4), mirrors its jobs' ports, and closes it when it is idle.
 import { join } from 'node:path';
 import type { AgentNeeds, HiddenFiles, SandboxedCall, SandboxedProcess, Turn } from '@belay/agent';
-import { lastsForConversation } from '@belay/guard';
+import { lastsForConversation, listPolicyFiles } from '@belay/guard';
 import { makeFolder } from '@belay/home';
 import type { FileHider, Profile, Sandbox, WorkspaceView } from '@belay/sandbox';
 import { Alarm, SerialQueue, sandboxRefusals } from '@belay/wire';
@@ -76,12 +76,16 @@ export class ConversationSandbox {
   }
 
   async hideFiles(needs: AgentNeeds): Promise<HiddenFiles | undefined> {
-    const { guard, selection, sandbox } = this.#options;
+    const { guard, selection, sandbox, home } = this.#options;
     const [rules, roots, settings] = [buildPathRules(guard), guard.getRoots('run'), selection.settings()];
-    if (!rules.judge || !sandbox) return undefined;
-    this.#hider ??= new (await this.#load()).FileHider();
     const whyNot = /^off$/i.test(settings.BELAY_SANDBOX ?? '') ? 'the sandbox is off' : undefined;
-    return this.#hider.plan({ ...needs, rules, roots, whyNot, path: trustedPath(settings, roots.workspace) });
+    if (!sandbox || (whyNot && !rules.judge)) return undefined;
+    this.#hider ??= new (await this.#load()).FileHider();
+    const path = trustedPath(settings, roots.workspace);
+    const policyFiles = listPolicyFiles(guard.policies);
+    // A fork reads its attachments from the folders of the conversations that it came from.
+    const attached = guard.getRoots('read').added;
+    return this.#hider.plan({ ...needs, rules, roots, home, attached, policyFiles, whyNot, path });
   }
 
   async findPrivatePath(path: string, mayCreate: boolean): Promise<string | undefined> {

@@ -38,3 +38,7 @@ export function describePolicies(policies: readonly Policy[]): string[] {
     ];
   });
 }
+
+/** The files of belay's own policies. Claude Code's settings are left out, because Claude writes them itself. */
+export const listPolicyFiles = (policies: readonly Policy[]): string[] =>
+  policies.flatMap(({ scope, files }) => (scope === 'settings' ? [] : files));

@@ -1,5 +1,6 @@
 // belay's end of the OpenCode plugin: answers the plugin's requests with the guard's decisions until OpenCode exits.
 import type { Readable, Writable } from 'node:stream';
+import { listPolicyFiles } from '@belay/guard';
 import type { Action } from '@belay/workspace';
 import { readLines } from '@belay/workspace/processes';
 import type { ExternalGuard } from '../external-guard.ts';
@@ -8,7 +9,18 @@ import type { HookReply, HookRequest } from './protocol.ts';
 
 const USE_THE_TOOLS = ' To change a policy or a server, use the belay_policy_* tools or belay_mcp_wrap.';
 
-export async function serveHooks(external: ExternalGuard, input: Readable, output: Writable): Promise<void> {
+interface PolicyShell {
+  install(shell: string): string;
+  protect(policyFiles: readonly string[]): Promise<Record<string, string>>;
+}
+
+/** There is no `shell` if the sandbox is off. */
+export async function serveHooks(
+  external: ExternalGuard,
+  shell: PolicyShell | undefined,
+  input: Readable,
+  output: Writable,
+): Promise<void> {
   /** Maps OpenCode's id for each running call to the guard's. The model chooses OpenCode's ids, so they can repeat. */
   const running = new Map<string, string>();
 
@@ -23,11 +35,12 @@ export async function serveHooks(external: ExternalGuard, input: Readable, outpu
     }
     if (ruling.decision === 'deny') return { refusal: ruling.sentence };
     running.set(request.call, call.id);
-    return {};
+    return tool === 'bash' ? { env: await shell?.protect(listPolicyFiles(await external.loadPolicies())) } : {};
   }
 
   async function answer(request: HookRequest): Promise<HookReply> {
     if (request.type === 'before') return before(request);
+    if (request.type === 'shell') return { shell: shell?.install(request.shell) };
     if (request.type === 'spend') {
       external.guard.spend(external.roots.workspace, request.cost);
     } else {

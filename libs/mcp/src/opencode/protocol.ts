@@ -1,6 +1,8 @@
 // The messages between the OpenCode plugin and its belay process. Each is one line of JSON.
 
 export type HookRequest =
+  /** The shell that OpenCode would use, or an empty string. */
+  | { readonly type: 'shell'; readonly shell: string }
   | {
       readonly type: 'before';
       readonly call: string;
@@ -16,6 +18,10 @@ export type HookRequest =
 export interface HookReply {
   /** If present, the call must not run, and this is the reason. */
   readonly refusal?: string;
+  /** The shell for OpenCode to use instead. */
+  readonly shell?: string;
+  /** Variables for the command, with which that shell keeps it from the policies. */
+  readonly env?: Record<string, string>;
 }
 
 /** Starts the line on stderr with which a command says that it waits for a person. */

@@ -4,8 +4,7 @@ import { hash } from 'node:crypto';
 import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { dirname, join } from 'node:path';
-import type { Home } from '@belay/home';
-import { parseJson } from '@belay/home';
+import { type Home, makeFolder, parseJson } from '@belay/home';
 import type { OpenPipe, Peer } from '@belay/wire';
 import * as z from 'zod/mini';
 import { framedPipe } from '../framed-pipe.ts';
@@ -59,7 +58,7 @@ export class SshAcceptor {
   /** sshd gives each connection a new agent socket, so tools get a symlink that points to the device's newest one. */
   #linkAgent(agent: string, device: string, socket: Socket): string {
     const digest = hash('sha256', `${this.#home.root} ${device}`);
-    const symlink = join(dirname(this.#home.socket), `auth.${digest.slice(0, 6)}`);
+    const symlink = join(this.#home.sshAgents, digest.slice(0, 6));
     const agents = this.#agentsBySymlink.get(symlink) ?? [];
     this.#agentsBySymlink.set(symlink, agents);
     agents.push(agent);
@@ -74,6 +73,7 @@ export class SshAcceptor {
 function updateSymlink(symlink: string, target: string | undefined): boolean {
   if (!target) return false;
   try {
+    makeFolder(dirname(symlink));
     rmSync(`${symlink}.new`, { force: true });
     symlinkSync(target, `${symlink}.new`);
     renameSync(`${symlink}.new`, symlink);

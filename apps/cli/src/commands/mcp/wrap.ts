@@ -1,4 +1,5 @@
 // The guard for external agents: `belay mcp wrap`, and the process that the OpenCode plugin runs.
+
 import { once } from 'node:events';
 import { checkName, mcpRefusals } from '@belay/agent/mcp';
 import { describeUnenforced, rootsOf } from '@belay/guard';
@@ -12,7 +13,7 @@ import {
   serveStdio,
   type WrapOptions,
 } from '@belay/mcp';
-import { createRedactor, listSecrets, toolEnvironment } from '@belay/workspace';
+import { createRedactor, listSecrets, toolEnvironment, trustedPath } from '@belay/workspace';
 import type { Context } from '../../context.ts';
 import { formatTable, print, remark, tildify } from '../../output.ts';
 import { withGuard } from '../../with-guard.ts';
@@ -49,7 +50,11 @@ export async function wrap(context: Context, words: string[], flags: WrapFlags):
 }
 
 export async function opencodeHooks(context: Context): Promise<undefined> {
-  await withExternalGuard(context, 'opencode', (guard) => serveHooks(guard, process.stdin, process.stdout));
+  const settings = context.settings();
+  const shell = /^off$/i.test(settings.BELAY_SANDBOX ?? '')
+    ? undefined
+    : new (await import('@belay/sandbox')).PolicyShell(context.home, trustedPath(settings, context.folder));
+  await withExternalGuard(context, 'opencode', (guard) => serveHooks(guard, shell, process.stdin, process.stdout));
 }
 
 function withExternalGuard(

@@ -1,0 +1,70 @@
+// An outside agent's steps have whatever changed while it worked. This finds the changes that may be the user's (W2).
+import { relative, resolve } from 'node:path';
+import type { ReportedEdit, ReportedWork } from '@belay/agent';
+import { realPath } from '@belay/workspace';
+import { asFile, blobHash, type Change, groupHistories } from '../files/change.ts';
+import { encodeName, type FileName, listParents } from '../files/file-name.ts';
+import type { Catalogue } from '../store/catalogue.ts';
+import type { Checkpoint } from '../store/checkpoint.ts';
+import type { WorkspaceContext } from '../store/workspace-queue.ts';
+import { isPending, listChanges } from './step.ts';
+
+interface Doubts {
+  /** No call of the agent can have changed these, so an undo leaves them. */
+  readonly unreported: ReadonlySet<FileName>;
+  /** The agent's edits do not account for all that changed in these files, so an undo warns of them. */
+  readonly unsure: ReadonlySet<FileName>;
+}
+
+/** Marks the steps of a turn that has ended. */
+export async function markDoubts(
+  context: WorkspaceContext,
+  catalogue: Catalogue,
+  checkpoint: Checkpoint,
+  work: ReportedWork,
+): Promise<void> {
+  const rows = catalogue.listSteps(checkpoint);
+  const { unreported, unsure } = await findDoubts(context, listChanges(rows.map(({ step }) => step)), work);
+  for (const { id, step } of rows) {
+    if (isPending(step)) continue;
+    const among = (names: ReadonlySet<FileName>): FileName[] =>
+      step.changes.flatMap(({ name }) => (names.has(name) ? name : []));
+    catalogue.replaceStep(id, { ...step, unreported: among(unreported), unsure: among(unsure) });
+  }
+}
+
+async function findDoubts(context: WorkspaceContext, changes: readonly Change[], work: ReportedWork): Promise<Doubts> {
+  const { workspace } = context;
+  const toName = (path: string): FileName =>
+    encodeName(relative(realPath(workspace), realPath(resolve(workspace, path))));
+  const named = new Set([...work.paths].map(toName));
+  const folders = new Set([...named].flatMap(listParents));
+  const edits = Map.groupBy([...work.edits.values()].flat(), ({ path }) => toName(path));
+  const [unreported, unsure] = [new Set<FileName>(), new Set<FileName>()];
+  for (const [name, history] of groupHistories(changes)) {
+    const isNamed = folders.has(name) || [name, ...listParents(name)].some((each) => named.has(each));
+    const whole = { name, from: history[0]?.from, to: history.at(-1)?.to };
+    if (!isNamed && !work.hasRunCommand) unreported.add(name);
+    // Bringing back a deleted file loses nothing.
+    else if (asFile(whole.to) && !(await isMadeBy(context, whole, edits.get(name)))) unsure.add(name);
+  }
+  return { unreported, unsure };
+}
+
+async function isMadeBy(
+  { repo }: WorkspaceContext,
+  { from, to }: Change,
+  edits: readonly ReportedEdit[] | undefined,
+): Promise<boolean> {
+  const [before, after] = [blobHash(from), blobHash(to)];
+  if (!edits || !after || (from && !before)) return false;
+  // Agents report CRLF as LF.
+  const toLf = (text: string | Buffer): string => String(text).replaceAll('\r\n', '\n');
+  let text = before ? toLf(await repo.readBlob(before)) : '';
+  for (const { oldText = '', newText } of edits) {
+    // An agent that replaces a whole file may have copied the user's latest edits into it.
+    if (oldText === '' ? text !== '' : !text.includes(toLf(oldText))) return false;
+    text = text.replace(toLf(oldText), () => toLf(newText));
+  }
+  return text.trimEnd() === toLf(await repo.readBlob(after)).trimEnd();
+}
