@@ -244,6 +244,35 @@ test('line endings that git converts on one machine only are no conflict, and a 
   );
 });
 
+test.each(['autocrlf=false', 'autocrlf=true', 'autocrlf=input', 'eol=crlf'])(
+  'with core.%s, a new file gets the line endings that git would give it here',
+  async (setting) => {
+    const rules = '*.txt text\n*.auto text=auto\n*.bat eol=crlf\n*.sh text eol=lf\n*.raw -text\n*.old -crlf\n';
+    const source = createRepository({ '.gitattributes': rules });
+    const [device, reference] = [createWorkspace(), createWorkspace()];
+    for (const each of [device, reference]) each.git('clone', '-c', `core.${setting}`, source.workspace, '.');
+    const texts = { lf: 'a\nb\n', crlf: 'a\r\nb\r\n' };
+    const names = ['txt', 'auto', 'bat', 'sh', 'raw', 'old', 'other'];
+    const files = {
+      ...Object.fromEntries(
+        names.flatMap((name) => Object.entries(texts).map(([kind, text]) => [`new/${kind}.${name}`, text])),
+      ),
+      'new/nul.auto': 'a\0\n',
+      'new/controls.auto': '\x01\x02\n',
+      'new/own/.gitattributes': '* -text\n',
+      'new/own/kept.bat': texts.lf,
+    };
+    await source.turn(files);
+    reference.write(files);
+    reference.git('add', '.');
+    reference.write({ new: null });
+    reference.git('checkout', '.');
+    await apply(device, offerOf(source));
+    expect(contents(device.at('new'))).toEqual(contents(reference.at('new')));
+    expect((await apply(device, offerOf(source))).said).toContain('nothing to apply');
+  },
+);
+
 test('a folder that is no repository gets back what was done after it moved, and no other folder does', async () => {
   const [laptop, devbox] = [createWorkspace(), createTarget()];
   laptop.write({ text: lines(), '.env': 'mine\n' });
