@@ -3,7 +3,7 @@
 export const MIB: number = 2 ** 20;
 export const DAY_MS: number = 24 * 60 * 60_000;
 
-export const MAX_FILES = 500_000;
+export const MAX_FILES = 300_000;
 /** The limit on the files in one apply from another machine. */
 export const MAX_OFFERED_FILES = 100_000;
 /** The limit on files that are new or changed since the workspace was last recorded. */

@@ -103,8 +103,11 @@ export class FileIndex {
     const { fresh, ...classified } = await this.#classify(files, examined);
     const permissions = this.#savePermissions(stale, examined);
     const git = this.#git;
+    // Each command rewrites the whole index, so a file that is added again is not removed first.
+    const removed = [...new Set(stale).difference(new Set(fresh))];
     // Git moves all the later entries for each one that it removes, so the last goes first.
-    if (stale.length > 0) await git.run(['update-index', '--force-remove', '-z', '--stdin'], stale.sort().reverse());
+    if (removed.length > 0)
+      await git.run(['update-index', '--force-remove', '-z', '--stdin'], removed.sort().reverse());
     await addToIndex(git, fresh);
     const tree = await git.run(['write-tree']);
     if (tree === EMPTY_TREE) this.#context.repo.dropIndexes(this.#name);
