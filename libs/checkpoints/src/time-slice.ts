@@ -1,7 +1,9 @@
 // Keeps a long synchronous loop from blocking the engine.
 import { setImmediate } from 'node:timers/promises';
+import { awaitAll } from './git/git.ts';
 
 const SLICE_MS = 10;
+const BATCH_SIZE = 100;
 
 /** Iterates over items that each block briefly, and lets the event loop run every few milliseconds. */
 export async function* timeSlice<Item>(items: Iterable<Item>, signal?: AbortSignal): AsyncGenerator<Item> {
@@ -17,4 +19,17 @@ export async function* timeSlice<Item>(items: Iterable<Item>, signal?: AbortSign
 
 export function* inBatches<Item>(items: readonly Item[], size: number): Generator<Item[]> {
   for (let at = 0; at < items.length; at += size) yield items.slice(at, at + size);
+}
+
+/** Works on a batch of items at once, so that their merges or writes overlap. After a failure, no batch is started. */
+export async function mapInBatches<Item, Result>(
+  items: readonly Item[],
+  work: (item: Item) => Promise<Result>,
+  signal?: AbortSignal,
+  size: number = BATCH_SIZE,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  for await (const batch of timeSlice(inBatches(items, size), signal))
+    results.push(...(await awaitAll(batch.map(work))));
+  return results;
 }

@@ -2,14 +2,15 @@
 import type { OfferedFile, OfferOrigin } from '@belay/wire';
 import { asFile, type Change, isSame, isUnrecorded, type Version } from '../files/change.ts';
 import { type FileName, isUnder } from '../files/file-name.ts';
-import { createCurrentReader } from '../files/read-current.ts';
 import { formatNames } from '../format.ts';
 import { Git, undefinedOnFailure } from '../git/git.ts';
 import { mergeVersions } from '../restore/revert.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { EMPTY_TREE, type SnapshotRepo } from '../store/snapshot-repo.ts';
+import { storeCurrent } from '../store/store-current.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
 import type { AppliedVersion } from '../store/worktree-table.ts';
+import { mapInBatches } from '../time-slice.ts';
 import { type MergePlan, planMerge } from '../worktree/plan-merge.ts';
 import type { LoggedVersion } from './applied-log.ts';
 import { matchLineEndings } from './line-endings.ts';
@@ -30,15 +31,19 @@ export interface Incoming {
 export async function planIncoming(context: WorkspaceContext, now: Snapshot, offered: Incoming): Promise<MergePlan> {
   const incoming = { ...offered, ...(await matchLineEndings(context, offered.files, offered.logged)) };
   const { workspace, filter } = context;
-  const readCurrent = createCurrentReader(workspace);
+  const byName = new Map(incoming.files.map((file) => [file.name, file]));
+  const current = await storeCurrent(context, workspace, byName.keys(), (name, ours) => {
+    const { shared, to } = byName.get(name) ?? {};
+    return shared !== undefined && !isSame(ours, to);
+  });
   const logged = Map.groupBy(incoming.logged, ({ name }) => name);
   const [changes, applied, differing]: [Change[], AppliedVersion[], Change[]] = [[], [], []];
-  for (const file of incoming.files) {
-    const { name, from, to } = file;
-    const current = readCurrent(name);
-    const ours = asFile(current?.version);
-    if (current?.bytes && file.shared && !isSame(ours, to)) context.repo.put(current.bytes);
-    const history = await readHistory(context, incoming.origin, file, logged.get(name) ?? [], ours);
+  const withHistory = async (file: OfferedFile): Promise<[OfferedFile, AppliedVersion[]]> => [
+    file,
+    await readHistory(context, incoming.origin, file, logged.get(file.name) ?? [], asFile(current.get(file.name))),
+  ];
+  for (const [{ name, from, to }, history] of await mapInBatches(incoming.files, withHistory, context.signal)) {
+    const ours = asFile(current.get(name));
     if (history.length === 0 && isSame(from, to)) continue;
     changes.push({ name, from, to });
     applied.push(...history);

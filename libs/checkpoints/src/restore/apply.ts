@@ -1,7 +1,8 @@
 // Writes a plan's changes to the workspace. Each file is replaced atomically, so it is never left half written.
-import { createReadStream, type Stats } from 'node:fs';
-import { chmod, open, readdir, readFile, rename, rm, rmdir, symlink, unlink, writeFile } from 'node:fs/promises';
+import * as fs from 'node:fs';
+import { chmod, readdir, rmdir, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { causeOf } from '@belay/home';
 import {
   asFile,
@@ -21,9 +22,14 @@ import { withExecute } from '../snapshot/file-index.ts';
 import type { Catalogue } from '../store/catalogue.ts';
 import type { Checkpoint } from '../store/checkpoint.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
+import { mapInBatches } from '../time-slice.ts';
 
 /** A temporary file that a crash leaves behind is deleted by the next restore, or the next write to its folder. */
 const TEMP_PREFIX = '.belay-restoring';
+/** Most of a write is the wait for the disk, and writes that wait together share it. */
+const WRITTEN_AT_ONCE = 16;
+
+const fsync = promisify(fs.fsync);
 
 export const isTemporary = (name: FileName): boolean => /(^|\/)\.belay-restoring-[0-9a-f]{8}$/.test(name);
 
@@ -68,10 +74,11 @@ export function applyChanges({ workspace, repo }: WorkspaceContext, changes: rea
       if (asFile(from) && !asFile(to)) await unlink(joinName(workspace, name));
       if (isFolder(from) && !isFolder(to)) await removeEmpty(workspace, name);
     }
-    for (const { name, to } of outermostFirst) {
-      if (to && isFolder(to)) await makeFolder(workspace, name, to);
-      else if (to) await replacePath(workspace, name, to, join(unpacked, to.hash));
-    }
+    for (const { name, to } of outermostFirst) if (to && isFolder(to)) await makeFolder(workspace, name, to);
+    const write = async ({ name, to }: Change): Promise<void> => {
+      if (to && !isFolder(to)) await replacePath(workspace, name, to, join(unpacked, to.hash));
+    };
+    await mapInBatches(outermostFirst, write, undefined, WRITTEN_AT_ONCE);
     await removeTemporaries(workspace, changes);
     // Set the folders' permissions last, because they may forbid writing.
     for (const { name, to } of innermostFirst) {
@@ -103,27 +110,41 @@ async function replacePath(workspace: string, name: FileName, version: Version, 
   makeParents(workspace, name);
   try {
     await writeVersion(source, tempPath, version, old?.isFile() ? old : undefined);
-    await rename(tempPath, joinName(workspace, name));
-  } finally {
-    await rm(tempPath, { force: true });
+    fs.renameSync(tempPath, joinName(workspace, name));
+  } catch (error) {
+    fs.rmSync(tempPath, { force: true });
+    throw error;
   }
 }
 
 /** If no permissions were recorded, an existing file keeps its own, and a new file gets the umask's default. */
-async function writeVersion(source: string, tempPath: Buffer, version: Version, old: Stats | undefined): Promise<void> {
-  if (version.mode === SYMLINK) return symlink(await readFile(source), tempPath);
+async function writeVersion(
+  source: string,
+  tempPath: Buffer,
+  version: Version,
+  old: fs.Stats | undefined,
+): Promise<void> {
+  if (version.mode === SYMLINK) return fs.symlinkSync(fs.readFileSync(source), tempPath);
   const adjusted = (permissions: number): number =>
     version.mode === EXECUTABLE ? withExecute(permissions) : permissions;
   const mode = version.permissions ?? (old && adjusted(old.mode & 0o666));
-  const file = await open(tempPath, 'wx', mode ?? adjusted(0o666));
+  const file = fs.openSync(tempPath, 'wx', mode ?? adjusted(0o666));
   try {
-    if (mode !== undefined) await file.chmod(mode);
-    // Keep the owner. Only root can, and root needs to, for example in a container with a mounted workspace.
-    if (old) await file.chown(old.uid, old.gid).catch(() => {});
-    await writeFile(file, createReadStream(source));
-    await file.sync();
+    if (mode !== undefined) fs.fchmodSync(file, mode);
+    if (old) keepOwner(file, old);
+    fs.writeFileSync(file, fs.readFileSync(source));
+    await fsync(file);
   } finally {
-    await file.close();
+    fs.closeSync(file);
+  }
+}
+
+/** Root needs to, for example in a container with a mounted workspace. */
+function keepOwner(file: number, { uid, gid }: fs.Stats): void {
+  try {
+    fs.fchownSync(file, uid, gid);
+  } catch {
+    // Only root can give a file away.
   }
 }
 

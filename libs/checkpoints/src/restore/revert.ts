@@ -2,10 +2,10 @@
 
 import { type Change, groupHistories, isFolder, isRegular, isSame, type Version } from '../files/change.ts';
 import type { FileName } from '../files/file-name.ts';
-import { createCurrentReader } from '../files/read-current.ts';
 import type { SnapshotRepo } from '../store/snapshot-repo.ts';
+import { storeCurrent } from '../store/store-current.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
-import { timeSlice } from '../time-slice.ts';
+import { mapInBatches } from '../time-slice.ts';
 
 interface Reverted {
   /** The changes to make, starting from what is on the disk now. */
@@ -15,33 +15,32 @@ interface Reverted {
 }
 
 export async function revertChanges(context: WorkspaceContext, made: readonly Change[]): Promise<Reverted> {
-  const reverted: Reverted = { changes: [], overlapping: [] };
-  const readCurrent = createCurrentReader(context.workspace);
-  for await (const [name, history] of timeSlice(groupHistories(made), context.signal)) {
-    const now = readCurrent(name);
-    if (!now) {
-      reverted.overlapping.push(...history);
-      continue;
-    }
-    if (now.bytes && now.version?.hash !== history.at(-1)?.to?.hash) context.repo.put(now.bytes);
-    const { version, left } = await revertHistory(context.repo, history, now.version);
-    reverted.overlapping.push(...left);
-    if (!isSame(now.version, version)) reverted.changes.push(createChange(name, history, now.version, version));
-  }
-  return reverted;
+  const histories = groupHistories(made);
+  const isEdited = (name: FileName, { hash }: Version): boolean => hash !== histories.get(name)?.at(-1)?.to?.hash;
+  const versions = await storeCurrent(context, context.workspace, histories.keys(), isEdited);
+  const revertFile = async ([name, history]: [FileName, Change[]]): Promise<Reverted> => {
+    if (!versions.has(name)) return { changes: [], overlapping: history };
+    const now = versions.get(name);
+    const { version, left } = await revertHistory(context.repo, history, now);
+    return { changes: isSame(now, version) ? [] : [createChange(name, history, now, version)], overlapping: [...left] };
+  };
+  const files = await mapInBatches([...histories], revertFile, context.signal);
+  return {
+    changes: files.flatMap(({ changes }) => changes),
+    overlapping: files.flatMap(({ overlapping }) => overlapping),
+  };
 }
 
 /** Combines the calls' changes into one change for each file, excluding the edits that the user made between them. */
 export async function combineChanges({ repo, signal }: WorkspaceContext, made: readonly Change[]): Promise<Change[]> {
-  const changes: Change[] = [];
-  for await (const [name, history] of timeSlice(groupHistories(made), signal)) {
+  const combine = async ([name, history]: [FileName, Change[]]): Promise<Change[]> => {
     const to = history.at(-1)?.to;
     // Skip the merge for an ignored file, whose content is not shown and may have expired.
     const isIgnored = history.some(({ ignored }) => ignored);
     const version = isIgnored ? history[0]?.from : (await revertHistory(repo, history, to)).version;
-    if (!isSame(version, to)) changes.push(createChange(name, history, version, to));
-  }
-  return changes;
+    return isSame(version, to) ? [] : [createChange(name, history, version, to)];
+  };
+  return (await mapInBatches([...groupHistories(made)], combine, signal)).flat();
 }
 
 function createChange(

@@ -1,6 +1,5 @@
 // A workspace's snapshot repository: a private git repository under BELAY_HOME that stores the recorded files.
 import { existsSync, rmSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '@belay/home';
 import { makeFolder, replaceFile } from '@belay/home';
@@ -9,6 +8,7 @@ import { asFile, type Change, FILE, type Version } from '../files/change.ts';
 import type { FileName } from '../files/file-name.ts';
 import { Git, undefinedOnFailure } from '../git/git.ts';
 import { writeObject } from '../git/loose-objects.ts';
+import { type KnownMerges, type MergeInputs, Merger } from './merger.ts';
 
 const CONFIG = `[core]
 bare = false
@@ -46,19 +46,26 @@ export interface FileCount extends LineCount {
   readonly oldName?: FileName;
 }
 
-type MergeInputs = readonly [ours: string, base: string, theirs: string];
-
 /** Needs exclusive access to the repository, which `WorkspaceQueue` provides. */
 export class SnapshotRepo {
   readonly root: string;
   readonly #git: Git;
   readonly #scratchGit: Git;
+  readonly #merger: Merger;
+  #scratchUser: Promise<unknown> = Promise.resolve();
 
-  constructor(root: string, workspace: string, settings: Environment, signal?: AbortSignal) {
+  constructor(
+    root: string,
+    workspace: string,
+    settings: Environment,
+    signal?: AbortSignal,
+    merges: KnownMerges = new Map(),
+  ) {
     this.root = root;
     const env = { GIT_DIR: root, GIT_WORK_TREE: workspace, GIT_CONFIG_NOSYSTEM: '1' };
     this.#git = new Git({ cwd: workspace, env: { PATH: trustedPath(settings, workspace), ...env }, signal });
     this.#scratchGit = this.withIndex('draft');
+    this.#merger = new Merger(this, this.#git, merges);
     if (!existsSync(join(root, 'HEAD'))) this.#create();
     // These locks can only have been left by a git process that was killed.
     for (const index of [...INDEXES, 'draft']) rmSync(join(root, `${index}.lock`), { force: true });
@@ -83,12 +90,20 @@ export class SnapshotRepo {
 
   /** Far quicker than `put` for many blobs. If `blobs` fails, those that it gave until then are still stored. */
   async putAll(blobs: AsyncIterable<Uint8Array>): Promise<void> {
+    const iterator = blobs[Symbol.asyncIterator]();
+    const first = await iterator.next();
+    if (first.done) return;
     const failures: unknown[] = [];
+    const toCommand = (bytes: Uint8Array): Buffer =>
+      Buffer.concat([Buffer.from(`blob\ndata ${bytes.length}\n`), bytes]);
     async function* toCommands(): AsyncGenerator<Buffer> {
       try {
-        for await (const bytes of blobs) yield Buffer.concat([Buffer.from(`blob\ndata ${bytes.length}\n`), bytes]);
+        yield toCommand(first.value);
+        for await (const bytes of { [Symbol.asyncIterator]: () => iterator }) yield toCommand(bytes);
       } catch (error) {
         failures.push(error);
+      } finally {
+        await iterator.return?.();
       }
     }
     await this.#git.with({ config: ['pack.compression=1'] }).run(['fast-import', '--quiet', '--depth=0'], toCommands());
@@ -102,6 +117,7 @@ export class SnapshotRepo {
   }
 
   async measureBlobs(hashes: readonly string[]): Promise<Map<string, number>> {
+    if (hashes.length === 0) return new Map();
     const lines = Buffer.from(hashes.map((hash) => `${hash}\n`).join(''));
     const rows = (await this.#git.run(['cat-file', '--batch-check'], lines)).matchAll(/^(\w+) blob (\d+)$/gm);
     return new Map([...rows].map(([, hash = '', size]) => [hash, Number(size)]));
@@ -194,7 +210,9 @@ export class SnapshotRepo {
       env: other && { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(other.root, 'objects')) },
     });
     const args = ['diff-tree', '-r', '-z', '-M', '--diff-filter=R', '--name-status'];
-    const records = await git.records([...args, ...(await this.#writeTrees(changes, ['--missing-ok']))]);
+    const compare = async (): Promise<FileName[]> =>
+      git.records([...args, ...(await this.#writeTrees(changes, ['--missing-ok']))]);
+    const records = await this.#withScratch(compare);
     return new Map(records.flatMap((from, at) => (at % 3 === 1 ? [[from, records[at + 1] ?? '']] : [])));
   }
 
@@ -220,36 +238,40 @@ export class SnapshotRepo {
   }
 
   /** Writes these blobs to a temporary folder, each named by its hash, and deletes the folder when `use` finishes. */
-  async unpack<Result>(hashes: readonly string[], use: (folder: string) => Promise<Result>): Promise<Result> {
+  unpack<Result>(hashes: readonly string[], use: (folder: string) => Promise<Result>): Promise<Result> {
     const folder = join(this.root, 'unpacked');
     const clear = (): void => rmSync(folder, { recursive: true, force: true });
-    clear();
-    try {
-      await this.#fillScratchIndex(hashes.map((hash) => [hash, { mode: FILE, hash }]));
-      await this.#scratchGit.run(['checkout-index', '--all', `--prefix=${folder}/`]);
-      return await use(folder);
-    } finally {
+    return this.#withScratch(async () => {
       clear();
-    }
+      try {
+        await this.#fillScratchIndex([...new Set(hashes)].sort().map((hash) => [hash, { mode: FILE, hash }]));
+        await this.#scratchGit.run(['checkout-index', '--all', `--prefix=${folder}/`]);
+        return await use(folder);
+      } finally {
+        clear();
+      }
+    });
   }
 
-  /** Merges the change from `base` to `theirs` into `ours`. Returns undefined on a conflict, or if a file is binary. */
+  /**
+   * Merges the change from `base` to `theirs` into `ours`. Returns undefined on a conflict, or if a file is binary.
+   * For many files, call it through `mapInBatches`.
+   */
   merge(ours: string, base: string, theirs: string): Promise<string | undefined> {
-    return this.unpack([ours, base, theirs], async (folder) => {
-      const files = [ours, base, theirs].map((hash) => join(folder, hash));
-      const merged = await this.#git.tryRun(['merge-file', '--quiet', ...files]);
-      return merged === undefined ? undefined : this.put(await readFile(join(folder, ours)));
-    });
+    return this.#merger.merge({ hashes: [ours, base, theirs] });
   }
 
   /** Like `merge`, but writes conflict markers with these labels. Returns undefined only if a file is binary. */
-  mergeWithMarkers(hashes: MergeInputs, labels: MergeInputs): Promise<string | undefined> {
-    return this.unpack(hashes, async (folder) => {
-      const files = hashes.map((hash) => join(folder, hash));
-      await this.#git.tryRun(['merge-file', '--quiet', ...labels.flatMap((label) => ['-L', label]), ...files]);
-      const merged = this.put(await readFile(join(folder, hashes[0])));
-      return merged === hashes[0] ? undefined : merged;
-    });
+  async mergeWithMarkers(hashes: MergeInputs, labels: MergeInputs): Promise<string | undefined> {
+    const merged = await this.#merger.merge({ hashes, labels });
+    return merged === hashes[0] ? undefined : merged;
+  }
+
+  /** Several merges and searches for renames may be asked for at once, and there is one scratch index. */
+  #withScratch<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#scratchUser.then(work);
+    this.#scratchUser = result.catch(() => {});
+    return result;
   }
 
   async #writeTrees(changes: readonly Change[], options: readonly string[] = []): Promise<string[]> {

@@ -9,6 +9,7 @@ import type { Environment, Home } from '@belay/home';
 import { trustedPath } from '@belay/workspace';
 import { PathFilter } from '../files/path-filter.ts';
 import { refusals } from '../refusals.ts';
+import type { KnownMerges } from './merger.ts';
 import { INDEXES, SnapshotRepo } from './snapshot-repo.ts';
 
 /** The folder that an operation records or changes, and the conversation on whose behalf it does. */
@@ -50,6 +51,7 @@ export class WorkspaceQueue {
   readonly #queues = new Map<string, Promise<unknown>>();
   /** For each workspace, the background operation that the next operation interrupts. */
   readonly #background = new Map<string, AbortController>();
+  readonly #merges: KnownMerges = new Map();
 
   constructor(options: WorkspaceQueueOptions, root: string) {
     this.#options = options;
@@ -120,7 +122,7 @@ export class WorkspaceQueue {
     const settings = scope.settings();
     const filter = await this.createFilter(scope);
     repoSignal?.throwIfAborted();
-    const repo = new SnapshotRepo(root, workspace, settings, repoSignal);
+    const repo = new SnapshotRepo(root, workspace, settings, repoSignal, this.#merges);
     return { workspace, folder, repo, filter, settings, signal };
   }
 

@@ -12,14 +12,14 @@ import {
 } from '../files/change.ts';
 import { createStatReader, type FileName, isUnder, listParents } from '../files/file-name.ts';
 import type { PathFilter } from '../files/path-filter.ts';
-import { createCurrentReader } from '../files/read-current.ts';
 import { isTemporary } from '../restore/apply.ts';
 import { createRoomCheck } from '../restore/plan.ts';
 import { mergeVersions } from '../restore/revert.ts';
 import type { SnapshotRepo } from '../store/snapshot-repo.ts';
+import { storeCurrent } from '../store/store-current.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
 import type { AppliedVersion, Worktree } from '../store/worktree-table.ts';
-import { timeSlice } from '../time-slice.ts';
+import { mapInBatches } from '../time-slice.ts';
 import { chooseBase, isSettled } from './choose-base.ts';
 import { listInnerRepositories, type TaskChanges } from './task-changes.ts';
 
@@ -102,7 +102,7 @@ async function readFiles(
   obstacles: Map<FileName, Obstacle>,
 ): Promise<FileMerge[]> {
   const histories = Map.groupBy(worktree.applied, ({ name }) => name);
-  const [stat, readCurrent] = [createStatReader(worktree.main), createCurrentReader(worktree.main)];
+  const stat = createStatReader(worktree.main);
   const missing = task.changes.flatMap(({ name, from }) => {
     const last = histories.get(name)?.at(-1) ?? { version: from };
     return isRegular(last.version) && !stat(name) ? { name, from: last.version, to: undefined } : [];
@@ -111,27 +111,36 @@ async function readFiles(
   // Without its git folder, a submodule or a clone would become ordinary files of the main checkout.
   const inner = task.now ? listInnerRepositories(task.now) : [];
   const repositories = new Set(inner.filter((name) => !stat(`${name}/.git`)));
-  const files: FileMerge[] = [];
-  const names = [...task.changes.map(({ name }) => name), ...(renames?.values() ?? [])];
-  const forbidden = await main.filter.selectForbidden(names, signal);
-  for await (const { name, from, to: theirs } of timeSlice(task.changes, signal)) {
-    const renamed = renames?.get(name);
+  const changes = task.changes.map((change) => {
+    const renamed = renames?.get(change.name);
     // What an interrupted apply was writing looks like a rename.
-    const target = renamed === undefined || isTemporary(renamed) ? name : renamed;
-    const isForbidden = forbidden.has(target) || main.filter.isOutside(target);
-    const current = isForbidden ? undefined : readCurrent(target);
-    const ours = current?.version;
+    return { ...change, target: renamed === undefined || isTemporary(renamed) ? change.name : renamed };
+  });
+  const byTarget = new Map(changes.map((change) => [change.target, change]));
+  const forbidden = await main.filter.selectForbidden([...byTarget.keys()], signal);
+  const isAllowed = (target: FileName): boolean => !forbidden.has(target) && !main.filter.isOutside(target);
+  const current = await storeCurrent(
+    { repo, signal },
+    worktree.main,
+    [...byTarget.keys()].filter(isAllowed),
+    (target, { hash }) => {
+      const { from, to } = byTarget.get(target) ?? {};
+      return hash !== from?.hash && hash !== to?.hash;
+    },
+  );
+  const unsettled = changes.filter(({ name, target, from, to }) => {
+    const ours = current.get(target);
     if (isUnder(repositories, name)) obstacles.set(name, 'repository');
-    else if (!current) obstacles.set(name, isForbidden ? 'forbidden' : 'blocked');
-    else if ([from, theirs, ours].some(isUnrecorded)) obstacles.set(name, 'large');
-    else if (!isSettled(histories.get(name)?.at(-1), ours, theirs)) {
-      if (current.bytes && ![from?.hash, theirs?.hash].includes(ours?.hash)) repo.put(current.bytes);
-      const base = await chooseBase(repo, from, histories.get(name) ?? [], asFile(ours));
-      const otherBase = task.merged.has(name) ? from : undefined;
-      if (!isSame(base, theirs)) files.push({ name, target, ours, base, theirs, otherBase });
-    }
-  }
-  return files;
+    else if (!current.has(target)) obstacles.set(name, isAllowed(target) ? 'blocked' : 'forbidden');
+    else if ([from, to, ours].some(isUnrecorded)) obstacles.set(name, 'large');
+    return !obstacles.has(name) && !isSettled(histories.get(name)?.at(-1), ours, to);
+  });
+  const withBase = async ({ name, target, from, to: theirs }: (typeof changes)[number]): Promise<FileMerge> => {
+    const ours = current.get(target);
+    const base = await chooseBase(repo, from, histories.get(name) ?? [], asFile(ours));
+    return { name, target, ours, base, theirs, otherBase: task.merged.has(name) ? from : undefined };
+  };
+  return (await mapInBatches(unsettled, withBase, signal)).filter(({ base, theirs }) => !isSame(base, theirs));
 }
 
 async function mergeFiles(
@@ -139,19 +148,20 @@ async function mergeFiles(
   files: readonly FileMerge[],
   branch: string,
 ): Promise<Map<FileMerge, Outcome>> {
-  const outcomes = new Map<FileMerge, Outcome>();
-  for await (const file of timeSlice(files, signal)) outcomes.set(file, await mergeFile(repo, file, branch));
+  const merge = async (file: FileMerge): Promise<[FileMerge, Outcome]> => [file, await mergeFile(repo, file, branch)];
+  const outcomes = new Map(await mapInBatches(files, merge, signal));
   // If the task has renamed a file that the main checkout has edited, those edits go with it.
   const deleted = files.filter((file) => !file.theirs && outcomes.get(file)?.obstacle === 'deleted');
   const added = files.filter(({ base, ours }) => !base && !ours);
   const byName = new Map([...deleted, ...added].map((file) => [file.name, file]));
   const candidates = [...byName.values()].map(({ name, base, theirs }) => ({ name, from: base, to: theirs }));
-  for (const [from, to] of await repo.findRenames(candidates)) {
+  const followRename = async ([from, to]: [FileName, FileName]): Promise<void> => {
     const [old, renamed] = [byName.get(from), byName.get(to)];
     const outcome = old && (await mergeFile(repo, { ...old, theirs: renamed?.theirs }, branch));
-    if (!old || !renamed || !outcome || (outcome.obstacle ?? 'lines') !== 'lines') continue;
+    if (!old || !renamed || !outcome || (outcome.obstacle ?? 'lines') !== 'lines') return;
     outcomes.set(old, { to: undefined }).set(renamed, outcome);
-  }
+  };
+  await mapInBatches([...(await repo.findRenames(candidates))], followRename, signal);
   return outcomes;
 }
 

@@ -4,14 +4,13 @@ import { join } from 'node:path';
 import { makeFolder } from '@belay/home';
 import { blobHash, type Change, isSame, isUnrecorded, type Version } from '../files/change.ts';
 import { createStatReader, type FileName, isUnder } from '../files/file-name.ts';
-import { createCurrentReader } from '../files/read-current.ts';
 import { Git } from '../git/git.ts';
 import { EMPTY_FILE } from '../git/loose-objects.ts';
 import { type Snapshot, takeSnapshot } from '../snapshot/snapshot.ts';
 import { EMPTY_TREE } from '../store/snapshot-repo.ts';
+import { storeCurrent } from '../store/store-current.ts';
 import type { WorkspaceContext } from '../store/workspace-queue.ts';
 import { standsAlone, type Worktree } from '../store/worktree-table.ts';
-import { timeSlice } from '../time-slice.ts';
 import { findRepository } from './choose-place.ts';
 import { worktreeRefusals } from './refusals.ts';
 
@@ -123,12 +122,10 @@ export async function readCommitted(
     const folder = makeFolder(join(scratch, 'files'));
     await git.run(['update-index', '-z', '--index-info'], entries);
     await git.run(['checkout-index', '--all', `--prefix=${folder}/`]);
-    const readCurrent = createCurrentReader(folder);
-    for await (const name of timeSlice(entries.map(nameOf), signal)) {
-      const { version, bytes } = readCurrent(name) ?? {};
-      if (bytes && shouldStore({ name, to: version })) repo.put(bytes);
-      if (version) versions.set(name, { mode: version.mode, hash: version.hash });
-    }
+    const read = await storeCurrent({ repo, signal }, folder, entries.map(nameOf), (name, to) =>
+      shouldStore({ name, to }),
+    );
+    for (const [name, version] of read) if (version) versions.set(name, { mode: version.mode, hash: version.hash });
     return versions;
   } finally {
     rmSync(scratch, { recursive: true, force: true });
