@@ -104,7 +104,8 @@ export class FileIndex {
     const permissions = this.#savePermissions(stale, examined);
     const git = this.#git;
     // Each command rewrites the whole index, so a file that is added again is not removed first.
-    const removed = [...new Set(stale).difference(new Set(fresh))];
+    const added = new Set(stale.length > 0 ? fresh : []);
+    const removed = stale.filter((name) => !added.has(name));
     // Git moves all the later entries for each one that it removes, so the last goes first.
     if (removed.length > 0)
       await git.run(['update-index', '--force-remove', '-z', '--stdin'], removed.sort().reverse());

@@ -2,10 +2,12 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import type { Git } from '../git/git.ts';
+import { awaitAll, type Git } from '../git/git.ts';
 import { hashBlob } from '../git/loose-objects.ts';
+import { inBatches } from '../time-slice.ts';
 
 const MAX_REMEMBERED = 20_000;
+const MERGED_AT_ONCE = 4;
 
 export type MergeInputs = readonly [ours: string, base: string, theirs: string];
 
@@ -70,20 +72,23 @@ export class Merger {
 
   async *#mergeEach(
     folder: string,
-    requests: Iterable<[string, Request]>,
+    requests: readonly [string, Request][],
     results: KnownMerges,
   ): AsyncGenerator<Buffer> {
-    for (const [key, request] of requests) {
-      const bytes = await this.#mergeFile(folder, request);
-      if (!bytes) continue;
-      results.set(key, hashBlob(bytes));
-      yield bytes;
+    for (const batch of inBatches(requests, MERGED_AT_ONCE)) {
+      const merged = await awaitAll(batch.map(([, request]) => this.#mergeFile(folder, request)));
+      for (const [at, [key]] of batch.entries()) {
+        const bytes = merged[at];
+        if (!bytes) continue;
+        results.set(key, hashBlob(bytes));
+        yield bytes;
+      }
     }
   }
 
   async #mergeFile(folder: string, { hashes: [ours, base, theirs], labels }: Request): Promise<Buffer | undefined> {
     // Git writes the result over its first file, which another merge may need.
-    const result = join(folder, 'result');
+    const result = join(folder, crypto.randomUUID());
     writeFileSync(result, readFileSync(join(folder, ours)));
     const options = ['--quiet', ...(labels ?? []).flatMap((label) => ['-L', label])];
     const clean = await this.#git.tryRun(['merge-file', ...options, result, join(folder, base), join(folder, theirs)]);
