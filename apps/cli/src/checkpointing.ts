@@ -34,6 +34,7 @@ export function checkpointing(home: Home, guard: Guard, log: (error: unknown) =>
           await (await import('@belay/agent/setup')).runSetupScript(turn, setup.folder, setup.markStarted);
           await setup.finish();
         },
+        prepareChange: async (turn, signal) => (await checkpoints()).prepareChange(turn, signal),
         beforeChange: async (turn, findUnrecorded) => (await checkpoints()).beforeChange(turn, findUnrecorded),
         afterChange: async (turn) => opened?.afterChange(turn),
         keep: async (turn, write) => (await checkpoints()).keep(turn, write),

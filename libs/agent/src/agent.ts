@@ -99,6 +99,8 @@ export interface Turn {
   permit(call: ToolCall): Promise<boolean>;
   /** Puts a form to the user, and waits. Only a person answers one. Rejects if the form is too large to show. */
   ask?(form: Form): Promise<FormAnswer>;
+  /** Call this before asking the model, if its reply may well run a command. That command then starts sooner. */
+  expectCommand?(): void;
   /** Await these around a call that may change any file. Changes between the two belong to the turn (W2). */
   beforeChange?(): Promise<void>;
   afterChange?(): Promise<void>;

@@ -9,6 +9,7 @@ import { chooseTail, compact, type Tail } from './context/compact.ts';
 import { estimateTokens, readHistory } from './context/history.ts';
 import { halveResultBudget } from './context/shorten-results.ts';
 import { buildSystemPrompt } from './context/system-prompt.ts';
+import { isCommandLikely } from './expect-command.ts';
 import { describeServerInstructions } from './mcp/instructions.ts';
 import type { ToolOffer } from './mcp/tool-offer.ts';
 import { emptyReplyFailure, isEmpty, runnableContent } from './models/incomplete-replies.ts';
@@ -95,6 +96,7 @@ export class StepRunner {
           ...context.entries.map(({ item }) => item).reverse(),
           ...(attempts.emptyReplies > 0 ? [EMPTY_REPLY_REMINDER] : []),
         ];
+        if (request.tools.some(({ name }) => name === 'bash') && isCommandLikely(turn)) turn.expectCommand?.();
         const reply = await callWithRetries(turn, model, { ...request, items }, reachedBefore);
         if (turn.signal.aborted) break;
         const onCost = (cost: number): void =>

@@ -68,6 +68,10 @@ export class Checkpoints {
     }
   }
 
+  prepareChange(turn: Turn, signal: AbortSignal): Promise<void> {
+    return this.#recorder.prepareChange(turn, signal);
+  }
+
   beforeChange(turn: Turn, findUnrecorded?: () => UnrecordedWork | undefined): Promise<void> {
     return this.#recorder.beforeChange(turn, findUnrecorded);
   }

@@ -1,4 +1,4 @@
-// One conversation's sandbox. It opens when a command needs it, and is probed each time that it does (X4).
+// One conversation's sandbox. It opens when a command is expected, and is probed each time that it does (X4).
 
 import { once } from 'node:events';
 import { join } from 'node:path';
@@ -70,6 +70,10 @@ export class Sandbox {
       added: [],
     };
     this.#planner = new MountPlanner(this.#roots);
+  }
+
+  get isOpen(): boolean {
+    return this.#opened?.backend.isOpen ?? false;
   }
 
   get hasProcesses(): boolean {

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { FileWrite, KeptWrite, Turn, UnrecordedWork } from '@belay/agent';
 import { codeOf } from '@belay/home';
 import { type Clock, messageOf } from '@belay/wire';
-import { MAX_FILE_MIB } from '@belay/workspace';
+import { findGitFolders, MAX_FILE_MIB } from '@belay/workspace';
 import { type Change, groupHistories, isSame } from '../files/change.ts';
 import { decodeName } from '../files/file-name.ts';
 import { TICK_MS } from '../files/timestamps.ts';
@@ -34,6 +34,13 @@ interface TurnState {
   readonly dropped: DroppedFiles;
   readonly isResumed: boolean;
   latest?: SnapshotResult;
+  /** The latest snapshot that a call has used, as opposed to one that was only prepared. */
+  used?: SnapshotResult;
+  /** The latest work of `prepareChange`. It never rejects. */
+  preparing?: Promise<void>;
+  /** Whether there is nothing to prepare: a snapshot has been tried, and no file tool is known to have outdated it. */
+  isPrepared?: boolean;
+  hasRunCommand?: boolean;
   hasJob?: boolean;
   /** The pending step of the command that is running. */
   open?: { readonly id: number; readonly before: Snapshot };
@@ -60,10 +67,32 @@ export class Recorder {
     this.#expiry = expiry;
   }
 
+  /**
+   * Takes the snapshot that the turn's next command will probably need. It makes no checkpoint and tells the user
+   * nothing. `beforeChange` uses the snapshot only if the workspace is still the same (W2).
+   */
+  async prepareChange(turn: Turn, signal: AbortSignal): Promise<void> {
+    const { workspace } = turn;
+    const state = this.#getState(turn);
+    // Any other folder may be the user's downloads or home, which is not worth copying on a guess.
+    if (state.isPrepared || !(this.queue.hasIndex(workspace) || findGitFolders(workspace))) return;
+    state.isPrepared = true;
+    const prepare = async (context: TurnContext): Promise<void> => {
+      signal.throwIfAborted();
+      // Without this row, the repository would never expire.
+      this.catalogue.markRepoUsed(workspace, this.clock.now());
+      if (!state.open) await this.#refresh(context);
+    };
+    state.preparing = this.queue.run(turn, signal, prepare).catch(() => {});
+    await state.preparing;
+  }
+
   /** Call this before a command. Changes made before this point count as the user's, except for unrecorded work. */
   async beforeChange(turn: Turn, findUnrecorded?: () => UnrecordedWork | undefined): Promise<void> {
     const state = this.#getState(turn);
     if (state.open) return;
+    state.hasRunCommand = state.isPrepared = true;
+    if (state.preparing) await this.#noteIfSlow(turn, state.preparing);
     await this.#warnOnFailure(turn, () =>
       this.queue.run(turn, turn.signal, async (context) => {
         const { before, began } = await this.#findStart(context, findUnrecorded);
@@ -101,7 +130,11 @@ export class Recorder {
   }
 
   /** Records a file tool's write before it happens. This works even without git or a snapshot. */
-  keep(turn: Turn, write: FileWrite): Promise<KeptWrite> {
+  async keep(turn: Turn, write: FileWrite): Promise<KeptWrite> {
+    const state = this.#getState(turn);
+    if (state.preparing) await this.#noteIfSlow(turn, state.preparing);
+    // A turn that only edits files would pay for a snapshot after each edit, and use none.
+    state.isPrepared = !state.hasRunCommand;
     return this.queue.run(turn, turn.signal, async (context) => {
       const began = this.clock.now();
       const isFirst = !this.findCheckpoint(turn);
@@ -184,22 +217,13 @@ export class Recorder {
   async snapshot(context: TurnContext): Promise<Snapshot> {
     const { turn } = context;
     const state = this.#getState(turn);
-    if (state.latest && (await state.latest.isCurrent(context))) return state.latest.snapshot;
-    // Wait until the command's last writes are older than one clock tick, so that this snapshot can be reused.
-    if (state.latest) await sleep(TICK_MS + 1);
-    const cancel = this.clock.after(SLOW_MS, () => {
-      if (!this.#isNewNotice(turn, 'slow')) return;
-      turn.report({ type: 'notice', tone: 'info', sentence: 'Recording the workspace first, so that /undo can work.' });
-    });
-    try {
-      state.latest = await this.#takeSnapshot(context);
-    } finally {
-      cancel();
-    }
-    this.#lastSnapshots.set(turn.unloaded, state.latest.snapshot);
+    const latest = await this.#noteIfSlow(turn, this.#refresh(context));
+    if (state.used === latest) return latest.snapshot;
+    state.used = latest;
+    this.#lastSnapshots.set(turn.unloaded, latest.snapshot);
     this.catalogue.resetNotices(turn.conversation, FAILURE_NOTICE);
-    this.#warnOfMissed(turn, state.latest);
-    return state.latest.snapshot;
+    this.#warnOfMissed(turn, latest);
+    return latest.snapshot;
   }
 
   /** Takes a snapshot outside any turn. */
@@ -230,6 +254,23 @@ export class Recorder {
       this.#dropCoveredWrites(checkpoint, id, done.changes);
     }
     return this.catalogue.listSteps(checkpoint).flatMap(({ step }) => (isPending(step) ? [] : step));
+  }
+
+  async #refresh(context: TurnContext): Promise<SnapshotResult> {
+    const state = this.#getState(context.turn);
+    if (state.latest && (await state.latest.isCurrent(context))) return state.latest;
+    // Wait until the command's last writes are older than one clock tick, so that this snapshot can be reused.
+    if (state.latest) await sleep(TICK_MS + 1);
+    state.latest = await this.#takeSnapshot(context);
+    return state.latest;
+  }
+
+  #noteIfSlow<Result>(turn: Turn, recording: Promise<Result>): Promise<Result> {
+    const cancel = this.clock.after(SLOW_MS, () => {
+      if (!this.#isNewNotice(turn, 'slow')) return;
+      turn.report({ type: 'notice', tone: 'info', sentence: 'Recording the workspace first, so that /undo can work.' });
+    });
+    return recording.finally(cancel);
   }
 
   async #findStart(context: TurnContext, findUnrecorded?: () => UnrecordedWork | undefined): Promise<Backdated> {

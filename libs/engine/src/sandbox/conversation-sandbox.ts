@@ -45,6 +45,8 @@ export class ConversationSandbox {
   #reviewed: WorkspaceView | undefined;
   #usedAt = 0;
   #isUnloaded = false;
+  /** Whether the sandbox was opened ahead of a command, and none has come. */
+  #isUnused = false;
   #mirroring: Promise<void> = Promise.resolve();
 
   constructor(options: SandboxOptions) {
@@ -63,6 +65,7 @@ export class ConversationSandbox {
   async open(): Promise<Containment | undefined> {
     const { transcript, selection } = this.#options;
     if (!this.isWanted) return undefined;
+    this.#isUnused = false;
     const failure = await (await this.#get()).open();
     if (failure?.message !== transcript.status.noSandbox) {
       transcript.commit(() => {
@@ -73,6 +76,28 @@ export class ConversationSandbox {
       });
     }
     return failure?.containment ?? (selection.mode === 'plan' ? 'read-only' : 'workspace');
+  }
+
+  /** Opens the sandbox before a command has asked for it. A failure is left for `open` to find again and report. */
+  async openAhead(): Promise<void> {
+    if (!this.isWanted || this.#sandbox?.isOpen || this.#options.transcript.status.noSandbox) return;
+    this.#isUnused = true;
+    await (await this.#get()).open();
+  }
+
+  /** Finds what a command must not change. The result is used only while the turn's snapshot stays current. */
+  async scanAhead(turn: Turn): Promise<void> {
+    const { guard, checkpoints } = this.#options;
+    const sandbox = this.#sandbox;
+    if (!this.isWanted || !sandbox?.isOpen) return;
+    const unrecorded = (await checkpoints?.())?.listUnrecorded(turn);
+    if (!unrecorded || this.#isCommandRunning) return;
+    await this.#queue.run(() => sandbox.isRecoverable({ unrecorded, rules: buildPathRules(guard) }));
+  }
+
+  closeIfUnused(): void {
+    if (this.#isUnused) this.#sandbox?.close();
+    this.#isUnused = false;
   }
 
   async hideFiles(needs: AgentNeeds): Promise<HiddenFiles | undefined> {
@@ -124,7 +149,7 @@ export class ConversationSandbox {
     try {
       if (this.#hadProcesses && this.#commands.size === 1) await this.#review(readState(), false);
       this.keepAccess(access);
-      const needsConsent = !isReadOnly && !(await sandbox.isRecoverable(readState()));
+      const needsConsent = !isReadOnly && !(await this.#queue.run(() => sandbox.isRecoverable(readState())));
       const refusal = needsConsent && (await questions.request({ kind: 'unrecorded', target: '' }, turn.signal));
       turn.signal.throwIfAborted();
       const workspace = isReadOnly || refusal ? 'read' : 'write';

@@ -28,6 +28,7 @@ import { withSecrets } from '@belay/workspace';
 import type { PinnedModel } from '../conversation/agent-selection.ts';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { ConversationHooks } from '../hooks/conversation-hooks.ts';
+import { CommandPreparation } from './command-preparation.ts';
 import { EventWriter } from './event-writer.ts';
 import { runKeepHooks, type TurnHooks } from './hooks.ts';
 import { formatRecap } from './recap.ts';
@@ -65,6 +66,7 @@ export class AgentTurn implements OutsideTurn {
   readonly hooks: UserHooks;
   readonly #userHooks: ConversationHooks;
   readonly #context: TurnContext;
+  readonly #preparation: CommandPreparation;
   readonly #pinned: PinnedModel | undefined;
   readonly #abort = new AbortController();
   readonly signal: AbortSignal = this.#abort.signal;
@@ -111,6 +113,7 @@ export class AgentTurn implements OutsideTurn {
     this.hooks = control.userHooks.forTurn(this);
     this.#userHooks = control.userHooks;
     this.#context = context;
+    this.#preparation = new CommandPreparation(context, this);
   }
 
   get hasPolicy(): boolean {
@@ -235,6 +238,7 @@ export class AgentTurn implements OutsideTurn {
 
   async permit(call: ToolCall): Promise<boolean> {
     const { pause } = this.#context;
+    this.#preparation.unschedule();
     if (!pause.isOpen) await pause.whenOpen(this.signal);
     if (this.signal.aborted) return false;
     this.events.flush();
@@ -276,6 +280,11 @@ export class AgentTurn implements OutsideTurn {
     for (const hook of this.#context.hooks) await hook.beforeWork?.(this);
   }
 
+  expectCommand(): void {
+    // A sub-agent's parent has prepared already.
+    if (!this.subAgent) this.#preparation.schedule();
+  }
+
   beforeChange(findUnrecorded?: () => UnrecordedWork | undefined): Promise<void> {
     return this.#runHooks((hook) => hook.beforeChange?.(this, findUnrecorded));
   }
@@ -286,8 +295,9 @@ export class AgentTurn implements OutsideTurn {
   }
 
   /** `failure` is what the turn will end with. A hook that fails for the same reason does not repeat it. */
-  afterTurn(failure?: string): Promise<void> {
-    return this.#runHooks((hook) => hook.afterTurn?.(this), failure);
+  async afterTurn(failure?: string): Promise<void> {
+    await this.#preparation.end();
+    await this.#runHooks((hook) => hook.afterTurn?.(this), failure);
   }
 
   keep(write: FileWrite): Promise<KeptWrite> {

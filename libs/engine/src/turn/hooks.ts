@@ -8,6 +8,8 @@ import type { FileWrite, KeptWrite, Turn, UnrecordedWork } from '@belay/agent';
 export interface TurnHooks {
   /** Runs before the agent or a `!command` starts, and again when its turn resumes after a crash. It may make calls. */
   beforeWork?(turn: Turn): Promise<void>;
+  /** Runs while the model thinks, beside the other hooks, to make `beforeChange` quick. An error is ignored. */
+  prepareChange?(turn: Turn, signal: AbortSignal): Promise<void>;
   /** Runs before a tool call that may change any file. An outside agent may have changed some already. */
   beforeChange?(turn: Turn, findUnrecorded?: () => UnrecordedWork | undefined): Promise<void>;
   /** Runs after such a call. */
