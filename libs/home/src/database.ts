@@ -30,6 +30,10 @@ export class Database {
     }
   }
 
+  get isInTransaction(): boolean {
+    return this.#inTransaction;
+  }
+
   get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
     return this.#translateErrors(() => this.#prepare(sql).get(...values) as Row | undefined);
   }

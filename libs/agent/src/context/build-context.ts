@@ -25,7 +25,7 @@ export async function buildContext(turn: HistorySource, budget: ContextBudget): 
   let counted: number | undefined;
   for (const each of shortenResults(readHistory(turn), budget)) {
     let { item } = each;
-    if (item.kind === 'result') item = { ...item, result: limitImages(item.result, allowance) };
+    if (item.kind === 'result' && item.result.images) item = { ...item, result: limitImages(item.result, allowance) };
     if (item.kind === 'prompt' && item.files.length > 0) item = await attachImages(item, turn, allowance);
     if (item.kind === 'step' && item.step.tokens && !each.kept) counted ??= estimate + item.step.tokens;
     entries.push({ ...each, item });

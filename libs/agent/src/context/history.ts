@@ -3,6 +3,7 @@ import { estimateTokens } from '@belay/setup';
 import type { HistoryItem, PromptFile, Turn } from '../agent.ts';
 import type { Image } from '../images/image.ts';
 import { CALL_PREFIX, Step, Summary } from '../step.ts';
+import { memoize } from './memoize.ts';
 
 export type ContextItem =
   | (Extract<HistoryItem, { kind: 'prompt' }> & { readonly images?: readonly Image[] })
@@ -54,9 +55,13 @@ export function* readHistory(turn: Pick<Turn, 'history'>): Generator<HistoryEntr
 function parseItem(item: HistoryItem): ContextItem | undefined {
   if (item.kind === 'result') return item.call.startsWith(CALL_PREFIX) ? item : undefined;
   if (item.kind !== 'step') return item;
-  const { data: step } = Step.safeParse(item.data);
-  return step && { kind: 'step', step };
+  return parseStep(item);
 }
+
+const parseStep = memoize(({ data }: Extract<HistoryItem, { kind: 'step' }>): ContextItem | undefined => {
+  const { data: step } = Step.safeParse(data);
+  return step && { kind: 'step', step };
+});
 
 export function itemText(item: ContextItem): string {
   switch (item.kind) {
@@ -86,9 +91,9 @@ export function itemImages(item: ContextItem): readonly Image[] {
 }
 
 /** Errs on the high side. */
-export function estimateItemTokens(item: ContextItem): number {
-  return TOKENS_PER_ITEM + estimateTokens(itemText(item)) + itemImages(item).length * TOKENS_PER_IMAGE;
-}
+export const estimateItemTokens: (item: ContextItem) => number = memoize(
+  (item) => TOKENS_PER_ITEM + estimateTokens(itemText(item)) + itemImages(item).length * TOKENS_PER_IMAGE,
+);
 
 /** Cuts the middle out of a text that is longer than `tokens`. */
 export function shorten(text: string, tokens: number): string {

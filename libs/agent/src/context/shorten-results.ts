@@ -44,7 +44,8 @@ function shortenStepResults(
   return results.map((each) => {
     const { item } = each;
     if (item.kind !== 'result') return each;
-    return { ...each, item: { ...item, result: { ...item.result, text: shorten(item.result.text, tokens) } } };
+    const text = shorten(item.result.text, tokens);
+    return text === item.result.text ? each : { ...each, item: { ...item, result: { ...item.result, text } } };
   });
 }
 

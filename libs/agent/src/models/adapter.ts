@@ -141,6 +141,7 @@ async function callThroughPi(
     fetch: isChat ? withSeparateCalls((localCall ?? exchange).fetch) : exchange.fetch,
     signal: request.signal,
     ...providerOptions(config, settings, request.conversation),
+    ...(localCall && { onPayload: localCall.adapt }),
     identity: { userAgent: { custom: 'belay' } },
     sessionId: request.conversation,
     cacheRetention: request.isOneOff ? 'none' : 'short',

@@ -1,5 +1,6 @@
 // Uses a server's own token counts to detect that it silently dropped part of a request.
 import { type ContextItem, estimateItemTokens, itemText } from '../context/history.ts';
+import { memoize } from '../context/memoize.ts';
 import type { Step } from '../step.ts';
 import type { ModelRequest } from './model.ts';
 
@@ -55,10 +56,13 @@ export class TruncationCheck {
 
 /** Steps are not counted, since chat templates leave out thinking, tools and parts of the model's own replies. */
 export function countWords({ instructions, items }: ModelRequest): number {
-  const texts = [instructions, ...items.filter(({ kind }) => kind !== 'step').map(itemText)];
-  const counts = texts.map((text) => Math.min(text.match(WORD)?.length ?? 0, text.length / CHARACTERS_PER_WORD));
-  return Math.floor(counts.reduce((sum, count) => sum + count, 0));
+  return Math.floor(items.reduce((sum, item) => sum + countInItem(item), countInText(instructions)));
 }
+
+const countInText = (text: string): number =>
+  Math.min(text.match(WORD)?.length ?? 0, text.length / CHARACTERS_PER_WORD);
+
+const countInItem = memoize((item: ContextItem) => (item.kind === 'step' ? 0 : countInText(itemText(item))));
 
 /** True if the count is too low for the words sent, or has not grown with them since the turn's previous step. */
 function isTooLow({ tokens, words }: Sent, before: Sent | undefined): boolean {

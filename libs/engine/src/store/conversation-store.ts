@@ -6,6 +6,7 @@ import type { Database, Durability } from '@belay/home';
 import type { Summary } from '@belay/wire';
 import type { ToolProcess } from '@belay/workspace/processes';
 import type { VisibleRows } from './forks-and-removals.ts';
+import { HistoryCache, type HistoryRow } from './history-cache.ts';
 import type { SummaryChanges } from './summary-changes.ts';
 
 /** The part of a summary that has no column of its own. */
@@ -31,6 +32,7 @@ export class ConversationStore {
   readonly #db: Database;
   readonly #changes: SummaryChanges;
   readonly #ancestry: readonly VisibleRows[];
+  #historyCache: HistoryCache | undefined;
 
   constructor(
     db: Database,
@@ -163,12 +165,27 @@ export class ConversationStore {
 
   /** Like `history`, with the conversation and the row that hold each item. */
   *historyRows(): Generator<{ readonly item: HistoryItem; readonly ancestor: string; readonly row: number }> {
-    const sql = 'SELECT id, memo FROM memos WHERE conversation = ? AND id <= ? ORDER BY id DESC LIMIT 1';
+    // A transaction may be rolled back, and its rows' ids then used again.
+    const getCache = (): HistoryCache | undefined => (this.#db.isInTransaction ? undefined : this.#historyCache);
     for (const { ancestor, memos } of this.#ancestry) {
-      const upTo = (id: number): { id: number; memo: string } | undefined => this.#db.get(sql, ancestor, id);
-      for (let row = upTo(memos); row; row = upTo(row.id - 1))
-        yield { item: JSON.parse(row.memo), ancestor, row: row.id };
+      for (let row = this.#readRowUpTo(ancestor, memos); row; ) {
+        const { id, item } = row;
+        yield { item, ancestor, row: id };
+        const read = (): HistoryRow | undefined => this.#readRowUpTo(ancestor, id - 1);
+        const cache = getCache();
+        row = cache ? cache.findPrevious(id, read) : read();
+      }
     }
+  }
+
+  /** Keeps the history in memory as it is read, until the returned function is called. Readers then share its items. */
+  cacheHistory(): () => void {
+    const cache = new HistoryCache();
+    this.#historyCache = cache;
+    return () => {
+      if (this.#historyCache === cache) this.#historyCache = undefined;
+      cache.clear();
+    };
   }
 
   /** The messages since the model's last step that are in a later row than `after`, oldest first. */
@@ -180,6 +197,7 @@ export class ConversationStore {
   }
 
   replaceHistory(row: number, item: HistoryItem): void {
+    this.#historyCache?.clear();
     this.#db.run('UPDATE memos SET memo = ? WHERE conversation = ? AND id = ?', JSON.stringify(item), this.id, row);
   }
 
@@ -199,6 +217,12 @@ export class ConversationStore {
 
   deleteProcesses(call: string): void {
     this.#db.run('DELETE FROM processes WHERE conversation = ? AND call = ?', this.id, call);
+  }
+
+  #readRowUpTo(ancestor: string, id: number): HistoryRow | undefined {
+    const sql = 'SELECT id, memo FROM memos WHERE conversation = ? AND id <= ? ORDER BY id DESC LIMIT 1';
+    const row = this.#db.get<{ id: number; memo: string }>(sql, ancestor, id);
+    return row && { id: row.id, item: JSON.parse(row.memo), characters: row.memo.length };
   }
 
   #findBlob(column: 'hash' | 'page', key: string | number): Uint8Array | undefined {

@@ -76,6 +76,7 @@ export class AgentTurn implements OutsideTurn {
   #steeringListener: (() => void) | undefined;
   #runningHooks: Promise<void> = Promise.resolve();
   #hasSearchedSecrets = false;
+  #stopCaching: (() => void) | undefined;
 
   constructor(
     context: TurnContext,
@@ -277,6 +278,7 @@ export class AgentTurn implements OutsideTurn {
 
   /** These are not queued with the other hooks, because the calls that they make run those. */
   async beforeWork(): Promise<void> {
+    this.#stopCaching = this.#context.store.cacheHistory();
     for (const hook of this.#context.hooks) await hook.beforeWork?.(this);
   }
 
@@ -296,6 +298,7 @@ export class AgentTurn implements OutsideTurn {
 
   /** `failure` is what the turn will end with. A hook that fails for the same reason does not repeat it. */
   async afterTurn(failure?: string): Promise<void> {
+    this.#stopCaching?.();
     await this.#preparation.end();
     await this.#runHooks((hook) => hook.afterTurn?.(this), failure);
   }

@@ -15,6 +15,8 @@ interface ChatRequest {
 }
 
 export interface LocalCall {
+  /** Suits the request that pi-ai has built to a local server. */
+  adapt(payload: unknown): unknown;
   readonly fetch: typeof fetch;
   /** Why the call failed, if the reason is one that only local servers have. */
   explain(): Failure | undefined;
@@ -26,15 +28,22 @@ export class LocalServer {
 
   begin(config: ModelConfig, settings: Environment, exchange: HttpExchange): LocalCall {
     let lacksTools = false;
+    let offersTools = false;
     return {
+      adapt(payload): ChatRequest {
+        const request = payload as ChatRequest;
+        const tools = request.tools?.map((tool) => ({
+          ...tool,
+          function: { ...tool.function, parameters: forGrammar(tool.function.parameters) },
+        }));
+        offersTools = Boolean(tools?.length);
+        return { ...request, messages: alternate(request.messages), tools };
+      },
       fetch: async (input, init): Promise<Response> => {
-        const request: ChatRequest = JSON.parse(String(init?.body));
-        request.messages = alternate(request.messages);
-        for (const { function: tool } of request.tools ?? []) tool.parameters = forGrammar(tool.parameters);
-        const response = await exchange.fetch(input, { ...init, body: JSON.stringify(request) });
+        const response = await exchange.fetch(input, init);
         const description = await this.#describe(config, settings, exchange.outcome);
         this.context = description?.context ?? this.context;
-        lacksTools = description?.hasTools === false && Boolean(request.tools?.length);
+        lacksTools = description?.hasTools === false && offersTools;
         if (lacksTools) throw new Error(NO_TOOLS.cause);
         return response;
       },
