@@ -27,7 +27,7 @@ const SLOW = findTests([
   'harness/src/journeys/relay/*.test.ts',
   'harness/src/journeys/review/*.test.ts',
   'harness/src/journeys/setup/*.test.ts',
-  'harness/src/journeys/sandbox/{access,fetch,jobs,network,projects,stray-writes,undo}.test.ts',
+  'harness/src/journeys/sandbox/{access,fetch,jobs,network,preparation,projects,stray-writes,undo}.test.ts',
   'harness/src/journeys/safety/{hooks,permissions}.test.ts',
   'harness/src/journeys/files/folder*.test.ts',
   'harness/src/journeys/engine/child-processes.test.ts',

@@ -1,4 +1,5 @@
 // Measures the time from one model call to the next, when each reply runs a shell command.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Machine } from '../../machine.ts';
 import type { Step } from '../../model.ts';
 import type { Measure, Participant } from '../comparison.ts';
@@ -11,6 +12,7 @@ import { copyOwnRepository } from '../repository.ts';
 import { RUNTIME_NAMES } from '../results/host.ts';
 import type { Row, Scenario } from '../scenario.ts';
 import { median } from '../statistics.ts';
+import { measureStepFloor } from '../step-floor.ts';
 import type { Testbed } from '../testbed.ts';
 
 const STEPS = 300;
@@ -109,7 +111,8 @@ export const steps: Scenario = {
       },
     }));
     await runner.run(slowTurns, { runs: 2 * RUNS - 1 });
-    return runner.results([sandboxed, bare, early, late, later, first]);
+    const floor = await measureStepFloor(await testbed.machine());
+    return [...runner.results([sandboxed, bare, early, late, later, first]), ...floor];
   },
 };
 
@@ -126,6 +129,8 @@ async function prepare(
   const model = testbed.own(await startTimedModel([...script, { text: 'Done.' }], thinkingMs));
   const { machine, runTurn } = await contender.setUp(testbed, model);
   copyOwnRepository(machine.workspace);
+  // Git reads a file's content every time if the file is no older than the index, in whole seconds.
+  await sleep(1000);
   return async () => {
     await runTurn();
     const times = model.takeTimes();
