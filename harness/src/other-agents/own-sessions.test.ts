@@ -78,7 +78,7 @@ test.concurrent('a missing adapter is installed on request, logs in with a key, 
   await again.shows(/in codex +cd \S+ && \S+ \S+ cli resume [\da-f-]{36}/);
 });
 
-test.concurrent("by default an agent can neither read belay's files nor change a policy, and keeps what it needs", async ({
+test.concurrent("an agent can neither read belay's files nor change a policy, and keeps what it needs", async ({
   testbed,
   expect,
 }) => {

@@ -1,7 +1,13 @@
-import type { AgentProgram } from './find-agent.ts';
 import type { KnownAgent } from './known-agents.ts';
 
 export const GUARD_SEES = 'the guard sees only the calls that an outside agent asks about';
+
+interface Started {
+  readonly name: string;
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly wrapper?: readonly string[];
+}
 
 const THERE = "on the engine's machine";
 
@@ -33,7 +39,7 @@ export const messages = {
     `${name} can read what the policy forbids in ${paths}, without a receipt, because ${why}.`,
   homeIsOpen: (name: string, why: string): string =>
     `${name} can read belay's keys and conversations in BELAY_HOME, because ${why}.`,
-  wouldNotStart: ({ name, command, args, wrapper }: AgentProgram, cause: string): string =>
+  wouldNotStart: ({ name, command, args, wrapper }: Started, cause: string): string =>
     `${name} did not start (${clause(cause)}): ` +
     `try \`${args[0] === '-c' ? args[1] : [command, ...args].join(' ')}\` ${THERE}.` +
     (wrapper?.length ? ' If that works, set BELAY_SANDBOX=off to start it with no file hidden.' : ''),

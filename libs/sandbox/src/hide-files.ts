@@ -1,4 +1,4 @@
-// Hides belay's own files and the policies' forbidden ones from an outside agent, which otherwise has the whole machine.
+// Hides belay's own files and the policies' forbidden ones from an outside agent. It keeps the rest of the machine.
 import { basename, dirname, relative } from 'node:path';
 import type { Home } from '@belay/home';
 import { contains, realPath, tryLstat, type WorkspaceRoots } from '@belay/workspace';

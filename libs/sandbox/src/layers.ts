@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { makeFolder } from '@belay/home';
 import { tryLstat } from '@belay/workspace';
 
-/** ssh refuses to run if it includes a file that is neither root's nor the user's, as root's are in a user namespace. */
+/** ssh refuses to include a file that is neither root's nor the user's, and in a user namespace root's are nobody's. */
 const SSH_INCLUDES = '/etc/ssh/ssh_config.d';
 
 /** The innermost layer over a path decides what the program can do with it. */

@@ -17,11 +17,11 @@ async function runTurn(place, files, edits, hasRunCommand, early?) {
 
 test('W2: an undo leaves what an agent that ran no command did not report, until the file is named', async () => {
   const place = createWorkspace();
-  place.write({ edited: 'one\r\ntwo\r\n', mine: 'old', gone: 'old' });
+  place.write({ edited: '\tone\r\ntwo\r\n', mine: 'old', gone: 'old' });
   place.commit();
-  const files = { edited: 'one\r\n$&\r\n', 'new/file': 'agent', mine: 'the user', gone: null, 'notes/a': 'the user' };
+  const files = { edited: '\tone\r\n$&\r\n', 'new/file': 'agent', mine: 'the user', gone: null, 'notes/a': 'the user' };
   const edits = [
-    ['edited', 'one\ntwo', 'one\n$&'],
+    ['edited', '  one\ntwo', '  one\n$&'],
     ['new/file', undefined, 'agent'],
   ];
   await runTurn(place, files, edits, false);
@@ -29,7 +29,7 @@ test('W2: an undo leaves what an agent that ran no command did not report, until
   expect(title).toContain('The agent did not report changing these, so they stay: gone, mine and notes/a.');
   expect(title).not.toContain('may include');
   expect(['new', 'gone'].map(place.has)).toEqual([false, false]);
-  expect(['edited', 'mine', 'notes/a'].map(place.read)).toEqual(['one\r\ntwo\r\n', 'the user', 'the user']);
+  expect(['edited', 'mine', 'notes/a'].map(place.read)).toEqual(['\tone\r\ntwo\r\n', 'the user', 'the user']);
   expect((await place.command('/undo mine')).title).toContain('may include your own edits: mine.');
   expect(place.read('mine')).toBe('old');
 });

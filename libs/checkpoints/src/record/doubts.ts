@@ -58,13 +58,17 @@ async function isMadeBy(
 ): Promise<boolean> {
   const [before, after] = [blobHash(from), blobHash(to)];
   if (!edits || !after || (from && !before)) return false;
-  // Agents report CRLF as LF.
-  const toLf = (text: string | Buffer): string => String(text).replaceAll('\r\n', '\n');
-  let text = before ? toLf(await repo.readBlob(before)) : '';
+  let text = before ? normalise(await repo.readBlob(before)) : '';
   for (const { oldText = '', newText } of edits) {
     // An agent that replaces a whole file may have copied the user's latest edits into it.
-    if (oldText === '' ? text !== '' : !text.includes(toLf(oldText))) return false;
-    text = text.replace(toLf(oldText), () => toLf(newText));
+    if (oldText === '' ? text !== '' : !text.includes(normalise(oldText))) return false;
+    text = text.replace(normalise(oldText), () => normalise(newText));
   }
-  return text.trimEnd() === toLf(await repo.readBlob(after)).trimEnd();
+  return text.trimEnd() === normalise(await repo.readBlob(after)).trimEnd();
 }
+
+/** Agents report CRLF as LF, and Claude reports each tab of an indent as two spaces. */
+const normalise = (text: string | Buffer): string =>
+  String(text)
+    .replaceAll('\r\n', '\n')
+    .replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length));

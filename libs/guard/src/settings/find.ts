@@ -14,7 +14,10 @@ export interface SettingsFile extends SetupPath {
   readonly project: string;
 }
 
-/** The administrator's files come first, then the user's. A worktree also has its main checkout's local file, which git does not carry. */
+/**
+ * The administrator's files come first, then the user's. A worktree also has its main checkout's local file, which git
+ * does not carry.
+ */
 export function findSettingsFiles(roots: SetupRoots): SettingsFile[] {
   const { workspace, userHome: home, project, main, user } = roots;
   const withMain = (at: number): string[] => [project[at], main[at]].flatMap((place) => place?.folder ?? []);
