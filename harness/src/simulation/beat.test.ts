@@ -75,6 +75,7 @@ describe('T4: typing through a relay', () => {
   test.each([
     ['loses the keyboard', (_, other) => other.enter()],
     ['is hidden', (model) => model.setPresent(false)],
+    ['is suspended', (model) => model.suspendWith(() => {})],
     ['closes', (model) => void model.close()],
   ])('a window that %s sends its text at once', async (_, leave) => {
     const { scene, time, model, afterBeat } = await tapped();

@@ -6,8 +6,8 @@ import { memoryMiB } from '../bench/process-usage.ts';
 import { open, talk, test } from '../journeys/testbed.ts';
 
 const MIB = 1024 * 1024;
-/** The device's 128 MiB, and the garbage that hundreds of MiB of traffic leave between collections. */
-const GROWTH_MIB = 320;
+/** The device's 128 MiB, and two copies as garbage, since a message is decrypted and then joined. */
+const GROWTH_MIB = 3 * 128;
 const CONNECTIONS = 8;
 const STREAMS = 40;
 

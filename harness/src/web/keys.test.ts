@@ -1,4 +1,5 @@
 // The page with a real keyboard: focus, Escape, the page keys and the completion menu. Also drafts that windows leave.
+import { BEAT_MS } from '@belay/wire';
 import { open as openTerminal, STORY } from '../journeys/testbed.ts';
 import { test } from './fixtures.ts';
 import { DESKTOP } from './tab.ts';
@@ -77,4 +78,17 @@ test("C7: a closed terminal's draft is offered beside the page's own, and neithe
   await expect.poll(() => tab.field.inputValue()).toBe('from the phone');
   await expect.poll(() => testbed.prompts()).toEqual(['first', 'from the desk']);
   expect(await tab.page.getByText('Another draft').count()).toBe(0);
+});
+
+test('C7, T4: a tab that is closed before the beat leaves its text for the next window', async ({ visit }) => {
+  const { remote, link, open } = await visit();
+  const tab = await open(link);
+  await tab.pair();
+  await tab.start();
+  await tab.send('first');
+  await tab.shows('Noted.', tab.log);
+  await tab.page.waitForFunction((beatMs) => Date.now() % beatMs < beatMs / 5, BEAT_MS);
+  await tab.field.fill('the last words');
+  await tab.page.close({ runBeforeUnload: true });
+  await (await openTerminal(remote)).shows('the last words');
 });

@@ -26,7 +26,7 @@ export interface SessionListener {
   /** The session has joined a generation of the controls, and can now write to the engine. */
   joined?(): void;
   otherWindowLeft?(): void;
-  /** The keyboard has changed hands, or this window has been hidden. */
+  /** The keyboard has changed hands, or this window is being hidden or suspended. */
   handingOver?(): void;
   draft?(update: EngineMessage<'draft'>): void;
   /**

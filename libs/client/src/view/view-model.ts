@@ -265,6 +265,7 @@ export class ViewModel implements Surface {
   }
 
   suspendWith(suspend: () => void): void {
+    this.session.handOver();
     this.#ports.suspendWith(suspend);
   }
 
