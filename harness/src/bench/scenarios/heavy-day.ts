@@ -16,7 +16,6 @@ const OBJECT_GB = 0.128;
 const AWAKE_AFTER_S = 10;
 /** Tokens a second. A slow model costs more messages, because updates are sent at a fixed rate. */
 const PACES = [200, 50];
-const STREAM_S = 10;
 const KEY_MS = 200;
 const SLOW_KEY_MS = 333;
 const MESSAGE = 'please go on with the next part, and run the tests afterwards ';
@@ -33,7 +32,7 @@ export const heavyDay: Scenario = {
 };
 
 async function measure(testbed: Testbed, pace: number): Promise<Figure[]> {
-  const reply = generateReply(testbed.seed, 1, pace * STREAM_S);
+  const reply = generateReply(testbed.seed, 1, DAY.tokens / DAY.turns);
   const model = testbed.own(await startPacedModel(pace, () => reply.tokens));
   const tap = testbed.own(await startTap((await testbed.relay()).url));
   const { window } = await testbed.pair({ model, through: tap });
