@@ -1,6 +1,6 @@
 // The protocol between a surface and an engine, independent of the transport.
 
-export { BEAT_MS, PADDING_BYTES, untilNextBeat } from './beat.ts';
+export { BEAT_MS, untilNextBeat } from './beat.ts';
 export * from './clock.ts';
 export * from './connection/connection.ts';
 export { concat, decodeFrame } from './connection/frame.ts';
