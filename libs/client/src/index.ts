@@ -1,5 +1,5 @@
 // Everything that a surface needs apart from drawing: sessions, windows, the view model and shared text formatting.
-export { ASK_TOOL, nameOf } from '@belay/conversation';
+export { ASK_TOOL, head, nameOf } from '@belay/conversation';
 export * from './attachments/upload-file.ts';
 export { REWIND_SCOPES } from './commands/built-in/rewind.ts';
 export {

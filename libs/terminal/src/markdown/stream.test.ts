@@ -67,6 +67,7 @@ test.each([
   ['text without spaces', '漢'.repeat(8000), 30],
   ['an open fence', `\`\`\`\n${'code();\n'.repeat(600)}`, 1],
   ['a table', `|a|b|\n|-|-|\n${'|1|2|\n'.repeat(600)}`, 22],
+  ['a table with a huge cell', `|a|b|\n|-|-|\n|1|${'word '.repeat(5000)}|\n|3|4|\n`, 2],
 ])('only the end of %s stays live', (_, text, most) => {
   expect(draw(text, 79, 50).mostLive).toBeLessThanOrEqual(most);
 });

@@ -118,8 +118,9 @@ export class MarkdownStream {
   }
 
   #unfinished(line: string, width: number): Row[] {
-    if (this.#fence) return this.#fence.preview(line.slice(0, MAX_PREVIEW_LENGTH), width);
-    const { text } = unquote(line);
+    const start = line.slice(0, MAX_PREVIEW_LENGTH);
+    if (this.#fence) return this.#fence.preview(start, width);
+    const { text } = unquote(start);
     const opensFence = /^\s*(?:```|~~~)/.test(text);
     if (
       !this.#prose &&
@@ -137,7 +138,7 @@ export class MarkdownStream {
       return this.#prose.rest(line, width);
     }
     // Half a table row or a bare list mark is not drawn, because it would flicker into another shape.
-    const hidden = opensFence || /^\s*(?:\||[-#*`\s]*$)/.test(text);
+    const hidden = opensFence || /^\s*\||^[-#*`\s]*$/.test(text);
     const head = this.#maybeHead?.trimStart().startsWith('|') ? undefined : this.#maybeHead;
     const lines = [head, hidden ? undefined : line].flatMap((each) => each?.slice(0, MAX_PREVIEW_LENGTH) ?? []);
     const rows = lines.flatMap((each) => new ProseLine(each, width).finish(each, width));

@@ -1,9 +1,12 @@
 // Draws a Markdown table. It is redrawn while new rows can widen its columns. A long table then fixes them and streams.
+import { MAX_INLINE_LENGTH } from '@belay/client';
 import { BLANK, dim, type Row, type Span, spaces, span, styled, widthOf } from '../rows/row.ts';
 import { prefixRows, wrapWords } from '../rows/wrap.ts';
 import { inline } from './inline.ts';
 
 const MAX_LIVE_ROWS = 20;
+/** Rows with more characters than this in all are not redrawn either. */
+const MAX_LIVE_LENGTH = 20_000;
 const GAP = 2;
 /** With columns narrower than this, each row is listed as "heading: value" lines instead. */
 const MIN_COLUMN_WIDTH = 10;
@@ -20,10 +23,13 @@ export class Table {
   #body: (readonly Row[])[] = [];
   /** Each column's widest cell among the rows that were seen before the first was written. */
   readonly #widest: number[];
+  #liveLength = 0;
   #begun = false;
 
   /** Returns the table that these two lines begin, if any. */
   static from(head: string, rule: string, edge: Row): Table | undefined {
+    // Every row may repeat the headings, so a table with huge ones is drawn as prose.
+    if (head.length > MAX_INLINE_LENGTH) return undefined;
     const rules = split(rule);
     const headings = split(head);
     const valid =
@@ -47,7 +53,8 @@ export class Table {
     for (const [column, cell] of cells.entries()) {
       this.#widest[column] = Math.max(this.#widest[column] ?? 0, widthOf(cell));
     }
-    return this.#body.length > MAX_LIVE_ROWS ? this.finish(width) : [];
+    this.#liveLength += line.length;
+    return this.#body.length > MAX_LIVE_ROWS || this.#liveLength > MAX_LIVE_LENGTH ? this.finish(width) : [];
   }
 
   finish(width: number): Row[] {

@@ -1,7 +1,7 @@
 // Marks spans that may be file paths. This happens before wrapping, so each part of a wrapped path knows the whole
 // path.
 import { findPaths, findPortLinks, parsePath } from '@belay/client';
-import { type Row, slice, textOf } from './row.ts';
+import { type Row, sliceRow, textOf } from './row.ts';
 
 /** Marks each word that looks like a path, in prose or a command, and each link to a port. */
 export function markPaths(row: Row): Row {
@@ -16,13 +16,19 @@ export function markPortLinks(row: Row): Row {
 }
 
 function markFound(row: Row, found: Iterable<{ start: number; end: number; path: string }>): Row {
-  const parts: Row[] = [];
+  const pieces: { range: [number, number]; path?: string }[] = [];
   let done = 0;
   for (const { start, end, path } of found) {
-    parts.push(slice(row, done, start), marked(slice(row, start, end), path));
+    pieces.push({ range: [done, start] }, { range: [start, end], path });
     done = end;
   }
-  return done === 0 ? row : [...parts.flat(), ...slice(row, done, textOf(row).length)];
+  if (done === 0) return row;
+  pieces.push({ range: [done, Number.POSITIVE_INFINITY] });
+  const ranges = pieces.map(({ range }) => range);
+  return sliceRow(row, ranges).flatMap((part, index) => {
+    const path = pieces[index]?.path;
+    return path === undefined ? part : marked(part, path);
+  });
 }
 
 /** Marks the whole row, such as a code span, as one possible path. */

@@ -58,15 +58,22 @@ export function widthOf(row: Row): number {
   return cellWidth(textOf(row));
 }
 
-/** The part of a row between two offsets in its text. */
-export function slice(row: Row, start: number, end: number): Row {
-  const parts: Span[] = [];
+/** The part of a row between each pair of offsets in its text. The ranges must be in order, and must not overlap. */
+export function sliceRow(row: Row, ranges: readonly (readonly [start: number, end: number])[]): Row[] {
+  let index = 0;
   let offset = 0;
-  for (const part of row) {
-    if (offset >= end) break;
-    const text = part.text.slice(Math.max(0, start - offset), end - offset);
-    if (text) parts.push({ ...part, text });
-    offset += part.text.length;
-  }
-  return parts;
+  return ranges.map(([start, end]) => {
+    const parts: Span[] = [];
+    for (let part = row[index]; part && offset < end; part = row[++index]) {
+      const text = part.text.slice(Math.max(0, start - offset), end - offset);
+      if (text) parts.push({ ...part, text });
+      if (offset + part.text.length > end) break;
+      offset += part.text.length;
+    }
+    return parts;
+  });
+}
+
+export function slice(row: Row, start: number, end: number): Row {
+  return sliceRow(row, [[start, end]])[0] ?? BLANK;
 }

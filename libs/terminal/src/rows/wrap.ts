@@ -1,6 +1,6 @@
 // Fits rows to a width: by wrapping words for prose, by wrapping at the edge for code, or by truncating.
 import { findLineBreaks } from '@belay/client';
-import { dim, type Row, type Style, slice, spaces, span, textOf, widthOf } from './row.ts';
+import { dim, type Row, type Style, slice, sliceRow, spaces, span, textOf, widthOf } from './row.ts';
 import { cellWidth, graphemesOf, graphemeWidth, isNarrow } from './width.ts';
 
 /** Bounds the search for a row's end in text made of combining marks. */
@@ -25,20 +25,20 @@ export function wrapWords(row: Row, width: number): Row[] {
   const text = textOf(row);
   const findEnd = (start: number): number => findRowEnd(text, start, width);
   const isWide = (character: string): boolean => cellWidth(character) >= 2;
-  return findLineBreaks(text, findEnd, isWide).map(([start, end]) => slice(row, start, end));
+  return sliceRow(row, findLineBreaks(text, findEnd, isWide));
 }
 
 /** Breaks at the edge and keeps every character. */
 export function wrapExactly(row: Row, width: number): Row[] {
   const text = textOf(row);
-  const rows: Row[] = [];
+  const ranges: [number, number][] = [];
   let start = 0;
   do {
     const end = findRowEnd(text, start, width);
-    rows.push(slice(row, start, end));
+    ranges.push([start, end]);
     start = end;
   } while (start < text.length);
-  return rows;
+  return sliceRow(row, ranges);
 }
 
 /** Cuts a row that is too wide, and marks the cut. */
