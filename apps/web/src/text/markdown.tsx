@@ -7,6 +7,7 @@ import { Code } from './code.tsx';
 import { IncrementalLexer } from './lexer.ts';
 import { PathLink, withPaths } from './paths.tsx';
 import { Table } from './table.tsx';
+import { usePaced } from './use-paced.ts';
 
 const MAX_DEPTH = 16;
 /** The conversation's title is the page's first level. */
@@ -14,7 +15,11 @@ const TOP_LEVEL = 2;
 
 export function Markdown({ text }: { readonly text: string }): VNode {
   const [lexer] = useState(() => new IncrementalLexer());
-  const tokens = useMemo(() => lexer.read(text), [text]);
+  const shown = usePaced(text);
+  return useMemo(() => drawBlocks(lexer.read(shown)), [shown]);
+}
+
+function drawBlocks(tokens: readonly MarkedToken[]): VNode {
   const levels = outlineLevels(tokens);
   return (
     <div class="markdown">
