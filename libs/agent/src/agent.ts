@@ -92,6 +92,8 @@ export interface Turn {
   startFacts?(): StartFacts | undefined;
   /** Every event but streamed text is stored before this returns. A storage error is thrown, and should end the run. */
   report(event: AgentEvent): void;
+  /** Calls back just before streamed text is next stored, or at once if text would not have to wait. */
+  whenTextIsDue?(run: () => void): void;
   /**
    * Shows the call, and waits for the guard or the user to decide. On true, run the call and report its result. On
    * false, the engine has already recorded a result. After a crash, a call with no result may be permitted again.

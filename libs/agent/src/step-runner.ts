@@ -147,6 +147,7 @@ export class StepRunner {
       ...fromSetup,
     });
     const onText: ModelRequest['onText'] = (type, piece) => turn.report({ type, text: piece });
+    const whenTextIsDue = turn.whenTextIsDue?.bind(turn);
     const onNotice = (sentence: string): void => turn.report({ type: 'notice', sentence });
     return {
       model,
@@ -155,7 +156,7 @@ export class StepRunner {
         fixed: estimateTokens(text + JSON.stringify(tools.map(({ server, ...tool }) => tool))),
         images: model.seesImages,
       },
-      request: { conversation, signal, tools, onText, onNotice, instructions: text },
+      request: { conversation, signal, tools, onText, whenTextIsDue, onNotice, instructions: text },
     };
   }
 

@@ -5,7 +5,6 @@ import type { Environment } from '@belay/home';
 import { routeTo } from '@belay/network';
 import { MAX_MESSAGE_BYTES, MESSAGE_TOO_LONG } from '@belay/workspace/processes';
 import type { FetchLike } from '@modelcontextprotocol/client';
-import { toWebStream } from '../models/http-exchange.ts';
 
 /** `Response` does not accept a body with these statuses. */
 const BODILESS = [204, 205, 304];
@@ -49,5 +48,18 @@ function limitMessageSize(response: IncomingMessage): ReadableStream<Uint8Array>
   return toWebStream(response, (chunk) => {
     length = events && chunk.includes(0x0a) ? 0 : length + chunk.length;
     if (length > MAX_MESSAGE_BYTES) response.destroy(new Error(MESSAGE_TOO_LONG));
+  });
+}
+
+function toWebStream(response: IncomingMessage, onChunk: (chunk: Uint8Array) => void): ReadableStream<Uint8Array> {
+  const chunks: AsyncIterator<Uint8Array> = response[Symbol.asyncIterator]();
+  return new ReadableStream({
+    async pull(controller): Promise<void> {
+      const { done, value } = await chunks.next();
+      if (done) return controller.close();
+      onChunk(value);
+      controller.enqueue(value);
+    },
+    cancel: (): void => void response.destroy(),
   });
 }

@@ -11,7 +11,7 @@ import { CloudCredentials } from './cloud/credentials.ts';
 import { chooseModel, type ModelConfig } from './config.ts';
 import { ConnectionPool } from './connection.ts';
 import { classifyFailure, overflow, suspectedTruncation, truncation } from './failures.ts';
-import { type HttpExchange, openExchange } from './http-exchange.ts';
+import { openExchange } from './http-exchange.ts';
 import { rawCallFailure } from './local/raw-call.ts';
 import { LocalServer } from './local/server.ts';
 import { toMessages } from './messages.ts';
@@ -65,12 +65,13 @@ async function openModel(
   servers.set(key, server);
   if (config.provider.id === 'ollama') server.ollama ??= new OllamaServer();
 
-  const open = (signal: AbortSignal): HttpExchange => {
+  const open: ModelAccess['open'] = ({ signal, whenTextIsDue }) => {
     const connection = connections.acquire(config.url, settings);
     const credentials = keyHeaders(config, listing.api);
     const sign = cloud.signer(config, settings, signal);
     const keep = (): void => connections.release(connection);
-    return openExchange({ connection, credentials, sign, timeoutMs: config.timeoutMs, signal, onReusable: keep });
+    const { timeoutMs } = config;
+    return openExchange({ connection, credentials, sign, timeoutMs, signal, whenTextIsDue, onReusable: keep });
   };
   const access = { config, settings, listing, open, cloud, thinkingNotices: server.thinkingNotices };
 
@@ -121,7 +122,7 @@ async function callThroughPi(
   const { streamSimple } = await PROTOCOLS[listing.api].load();
   const thinking = clampThinkingLevel(listing, config.thinking ?? 'medium');
   thinkingNotices.check(config, thinking, request);
-  const exchange = open(request.signal);
+  const exchange = open(request);
   const context = normalizeContext({
     systemPrompt: request.instructions,
     tools: request.tools.map(({ name, description, parameters, server }) => ({

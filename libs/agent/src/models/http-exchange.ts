@@ -1,6 +1,8 @@
 // The `fetch` for one model call. It records the status and errors, which the SDKs would reduce to a string.
 import type { IncomingMessage } from 'node:http';
 import type { Connection } from './connection.ts';
+import { gatheredBody } from './gathered-body.ts';
+import type { ModelRequest } from './model.ts';
 import { watchForErrors } from './provider-error.ts';
 
 export interface HttpOutcome {
@@ -29,12 +31,10 @@ const PASSED_HEADERS =
 const MAX_ERROR_CHARACTERS = 16_384;
 const DRAIN_MS = 1_000;
 
-const leaveOpen = (): void => {};
-
 /** Returns the headers that authorise one POST. */
 export type Sign = (url: URL, body: unknown) => Promise<Record<string, string>>;
 
-export interface ExchangeOptions {
+export interface ExchangeOptions extends Pick<ModelRequest, 'whenTextIsDue'> {
   readonly connection: Connection;
   readonly credentials: Record<string, string>;
   readonly sign?: Sign;
@@ -51,6 +51,7 @@ export function openExchange({
   sign,
   timeoutMs,
   signal,
+  whenTextIsDue,
   onReusable: keep,
 }: ExchangeOptions): HttpExchange {
   const outcome: HttpOutcome = {};
@@ -95,7 +96,7 @@ export function openExchange({
         watchdog.refresh();
         watch(chunk);
       };
-      const body = outcome.body ?? toWebStream(response, heard, leaveOpen);
+      const body = outcome.body ?? gatheredBody(response, heard, whenTextIsDue);
       return new Response(body, { status, headers: { 'content-type': headers['content-type'] ?? 'text/plain' } });
     },
     close(complete): void {
@@ -105,23 +106,6 @@ export function openExchange({
       else hangUp();
     },
   };
-}
-
-export function toWebStream(
-  response: IncomingMessage,
-  onChunk: (chunk: Uint8Array) => void,
-  cancel: () => void = () => void response.destroy(),
-): ReadableStream<Uint8Array> {
-  const chunks: AsyncIterator<Uint8Array> = response[Symbol.asyncIterator]();
-  return new ReadableStream({
-    async pull(controller): Promise<void> {
-      const { done, value } = await chunks.next();
-      if (done) return controller.close();
-      onChunk(value);
-      controller.enqueue(value);
-    },
-    cancel,
-  });
 }
 
 async function drain(response: IncomingMessage): Promise<void> {

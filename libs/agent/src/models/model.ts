@@ -28,6 +28,8 @@ export interface ModelRequest {
   /** The most tokens in the reply, if that is to be fewer than the model can write. */
   readonly outputLimit?: number;
   onText(type: 'text' | 'thought', text: string): void;
+  /** Calls back when `onText` would next take effect, so that a stream need not be parsed any sooner. */
+  whenTextIsDue?(run: () => void): void;
   /** Receives messages for the user about the model. */
   onNotice?(sentence: string): void;
 }

@@ -17,6 +17,8 @@ export class LivePage {
   readonly #about: Y.Map<unknown> = this.doc.getMap('about');
   readonly #entries: Y.Array<StoredEntry> = this.doc.getArray('entries');
   readonly #statusMap: Y.Map<unknown> = this.doc.getMap('status');
+  /** The header is written once, as the page begins. */
+  #header: PageHeader | undefined;
   #status: Status | undefined;
 
   private constructor() {
@@ -72,7 +74,8 @@ export class LivePage {
   }
 
   get header(): PageHeader {
-    return headerSchema.parse(this.#about.get('header'));
+    this.#header ??= headerSchema.parse(this.#about.get('header'));
+    return this.#header;
   }
 
   get nextId(): number {

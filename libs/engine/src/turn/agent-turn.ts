@@ -237,6 +237,10 @@ export class AgentTurn implements OutsideTurn {
     this.events.write(event);
   }
 
+  whenTextIsDue(run: () => void): void {
+    this.events.whenTextIsDue(run);
+  }
+
   async permit(call: ToolCall): Promise<boolean> {
     const { pause } = this.#context;
     this.#preparation.unschedule();

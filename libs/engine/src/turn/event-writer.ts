@@ -122,6 +122,10 @@ export class EventWriter {
     this.#batcher.skipPause();
   }
 
+  whenTextIsDue(run: () => void): void {
+    this.#batcher.whenDue(run);
+  }
+
   flush(): void {
     this.#batcher.flush();
   }

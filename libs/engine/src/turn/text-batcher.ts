@@ -13,19 +13,33 @@ type Streamed = NewEntry<StreamedKind>;
 export class TextBatcher {
   readonly #transcript: Transcript;
   readonly #pause: Alarm;
+  readonly #onDue: (() => void)[] = [];
   #buffered: Streamed[] = [];
+  /** Set while those who waited for the end of the pause add their text. */
+  #lastCall: NodeJS.Immediate | undefined;
 
   /** `catchFailure` runs a write that no caller is waiting for, and handles its error. */
   constructor(transcript: Transcript, clock: Clock, catchFailure: (write: () => void) => void) {
     this.#transcript = transcript;
-    this.#pause = new Alarm(clock, () => catchFailure(() => this.#tick()));
+    this.#pause = new Alarm(clock, () => {
+      const tick = (): void => catchFailure(() => this.#tick());
+      if (this.#onDue.length === 0) return tick();
+      this.#lastCall = setImmediate(tick);
+      this.#callDue();
+    });
   }
 
   add(entry: Streamed): void {
     const last = this.#buffered.at(-1);
     if (last && streamKey(last) === streamKey(entry)) last.text += entry.text;
     else this.#buffered.push({ ...entry });
-    if (!this.#pause.pending) this.#tick();
+    if (!this.#pause.pending && !this.#lastCall) this.#tick();
+  }
+
+  /** Text that `run` adds within the same turn of the event loop is written no later than if it had been added now. */
+  whenDue(run: () => void): void {
+    if (this.#pause.pending) this.#onDue.push(run);
+    else run();
   }
 
   /** Writes the buffered text without waiting for the rest of the interval. */
@@ -35,16 +49,28 @@ export class TextBatcher {
 
   /** Writes all buffered text. Call this before appending an entry that must follow it. */
   flush(): void {
-    this.#pause.clear();
+    this.#endPause();
     this.#write(this.#buffered.splice(0));
   }
 
   discard(): void {
-    this.#pause.clear();
+    this.#endPause();
     this.#buffered = [];
   }
 
+  #endPause(): void {
+    this.#pause.clear();
+    clearImmediate(this.#lastCall);
+    this.#lastCall = undefined;
+    this.#callDue();
+  }
+
+  #callDue(): void {
+    for (const run of this.#onDue.splice(0)) run();
+  }
+
   #tick(): void {
+    this.#lastCall = undefined;
     const ready = this.#buffered.splice(0);
     const last = ready.at(-1);
     if (!last) return;

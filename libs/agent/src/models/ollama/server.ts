@@ -23,7 +23,7 @@ export interface ModelAccess {
   readonly settings: Environment;
   readonly listing: Listing<Api>;
   readonly thinkingNotices: ThinkingNotices;
-  open(signal: AbortSignal): HttpExchange;
+  open(request: Pick<ModelRequest, 'signal' | 'whenTextIsDue'>): HttpExchange;
 }
 
 /** Ollama's /v1 puts this fingerprint in each chunk of a reply. */
@@ -73,7 +73,7 @@ export class OllamaServer {
     const { config, settings } = access;
     let failure: Failure | undefined;
     async function query(path: string, body?: object): Promise<unknown> {
-      const exchange = access.open(signal);
+      const exchange = access.open({ signal });
       const text = await send(exchange, config, path, body)
         .then((response) => response.text())
         .catch(() => undefined);
@@ -101,7 +101,7 @@ async function chat(
   thinkingNotices.check(config, chooseThinking(config, model) ?? 'off', request);
   const body = chatBody(config, model, request, toMessages(request.items, listing));
   const origin = { api: listing.api, provider: listing.provider, model: listing.id };
-  const exchange = open(request.signal);
+  const exchange = open(request);
   // A storage error thrown by `onText` must end the run, and not be reported as the model's failure.
   const storageErrors: unknown[] = [];
   const onText: ModelRequest['onText'] = (type, text) => {
