@@ -4,7 +4,7 @@ import { ViewModel } from '@belay/client/view-model';
 import { diskFiles, SqliteDeviceStore } from '@belay/files';
 import { type Home, reduceMemory } from '@belay/home';
 import type { TerminalOptions } from '@belay/terminal';
-import { final } from '@belay/wire';
+import { needsTerminal } from './needs-terminal.ts';
 import { count, remark } from './output.ts';
 
 /** Memory is compacted only after start-up has finished and its bytecode has been cached. */
@@ -17,12 +17,6 @@ export interface TerminalWindowOptions
   opened?(model: ViewModel, host: HostActions): void;
   /** Returns the next owner of the connection, which then outlives the window. */
   closing?(): ConnectionListener;
-}
-
-export const isTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
-
-export function needsTerminal(): void {
-  if (!isTerminal()) throw final('usage', 'A window needs a terminal: in a script, use `belay chat --once TEXT`.');
 }
 
 /** Gives `work` the terminal and the device's store. */

@@ -16,8 +16,8 @@ import { Machines } from '../board/machines.ts';
 import { startWithBoard } from '../board/windows-and-board.ts';
 import type { DestinationFlags } from '../connect/destination.ts';
 import type { Context } from '../context.ts';
+import { isTerminal } from '../needs-terminal.ts';
 import { formatTable, print, printJson, remark, shortenId } from '../output.ts';
-import { isTerminal } from '../window.ts';
 
 /** A machine that has neither answered nor failed by then is printed as last known. */
 const ANSWER_MS = 8_000;

@@ -12,13 +12,12 @@ import {
 } from '@belay/client';
 import { diskFiles } from '@belay/files';
 import { final, Refusal } from '@belay/wire';
-import { startWithWindow } from '../board/windows-and-board.ts';
 import { atOwner, trackOwner } from '../connect/at-owner.ts';
 import { type Destination, type DestinationFlags, resolveDestination } from '../connect/destination.ts';
 import type { Context } from '../context.ts';
 import { Input } from '../input.ts';
+import { isTerminal, needsTerminal } from '../needs-terminal.ts';
 import { onceMessage } from '../once-message.ts';
-import { isTerminal, needsTerminal } from '../window.ts';
 
 interface ChatFlags extends DestinationFlags {
   readonly new?: boolean;
@@ -57,6 +56,7 @@ export async function chat(context: Context, text: string | undefined, flags: Ch
   }
   // Without a terminal, a piped code can pair the device but no window can open.
   if (options.paired && !isTerminal() && text === undefined) return 0;
+  const { startWithWindow } = await import('../board/windows-and-board.ts');
   return startWithWindow(context, { ...options, flags, firstMessage: text });
 }
 
@@ -128,6 +128,7 @@ export async function resume(context: Context, flags: DestinationFlags): Promise
     const conversation =
       'session' in picked ? (await importSaved(greeting, destination, picked.session)).conversation : picked.id;
     const target: Target = { mode: 'existing', conversation };
+    const { startWithWindow } = await import('../board/windows-and-board.ts');
     return await startWithWindow(context, { ...destination, flags, connection, target });
   } finally {
     connection.close();

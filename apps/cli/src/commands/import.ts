@@ -5,8 +5,8 @@ import { type EngineMessage, final, refusals, type SavedSession } from '@belay/w
 import { startWithWindow } from '../board/windows-and-board.ts';
 import { type Destination, type DestinationFlags, resolveDestination } from '../connect/destination.ts';
 import type { Context } from '../context.ts';
+import { isTerminal } from '../needs-terminal.ts';
 import { count, formatTable, print, printJson, remark, shortenId } from '../output.ts';
-import { isTerminal } from '../window.ts';
 
 interface ImportFlags extends DestinationFlags {
   readonly agent?: string;

@@ -9,8 +9,9 @@ import { final, guestRefusals, type Transport } from '@belay/wire';
 import { retryMistypedCode } from '../connect/by-name.ts';
 import type { Context } from '../context.ts';
 import { Input } from '../input.ts';
+import { isTerminal } from '../needs-terminal.ts';
 import { remark } from '../output.ts';
-import { isTerminal, useTerminal } from '../window.ts';
+import { useTerminal } from '../window.ts';
 
 export async function watch(context: Context, typed: string, { name }: { readonly name?: string }): Promise<number> {
   const link = readShareLink(typed);

@@ -9,7 +9,8 @@ import { findMachine, loadKeys, type Machine, pair, relayTransport, saveMachine 
 import { type Serving, systemClock, type Transport } from '@belay/wire';
 import * as z from 'zod/mini';
 import type { Context } from '../../context.ts';
-import { needsTerminal, reportClosed, showWindow, useTerminal } from '../../window.ts';
+import { needsTerminal } from '../../needs-terminal.ts';
+import { reportClosed, showWindow, useTerminal } from '../../window.ts';
 import { fetchEngineStatus } from '../engine/status.ts';
 import { stopEngine } from '../engine/stop.ts';
 import { createDemoContext } from './host.ts';
