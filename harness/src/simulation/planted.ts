@@ -104,7 +104,7 @@ export const BUGS: Readonly<Record<Invariant, Bug> & Record<string, Bug>> = {
   // A task whose connection is lost is given back to the user, though the engine may have it.
   tasks: {
     file: 'libs/client/src/board/conversation-list.ts',
-    sound: 'if (!isLost) throw error;',
+    sound: 'if (!isKept && engine.greeting === greeting) throw error;',
     buggy: 'throw error;',
   },
   // The device does not record where a task belongs, so one that was started offline is never delivered.
@@ -116,8 +116,8 @@ export const BUGS: Readonly<Record<Invariant, Bug> & Record<string, Bug>> = {
   // The commit is not synced, so a source that loses power forgets that it has handed the conversation over.
   owners: {
     file: 'libs/engine/src/move/departure.ts',
-    sound: 'transcript.commit(() => {\n    calls.closeStarted();',
-    buggy: "conversation.store.transaction('lazy', () => {\n    calls.closeStarted();",
+    sound: 'transcript.commit(() => {\n    calls.closeMoved();',
+    buggy: "conversation.store.transaction('lazy', () => {\n    calls.closeMoved();",
   },
   // The source never takes back a conversation that its target has declined.
   'owners:none': {
