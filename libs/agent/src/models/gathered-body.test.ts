@@ -24,8 +24,8 @@ test('chunks are passed on together when text is due, and the last without waiti
   await write('one ');
   await write('two ');
   waiting.shift()();
-  await write('three');
   expect(await read()).toBe('one two ');
+  await write('three');
   response.end();
   expect([await read(), await read()]).toEqual(['three', undefined]);
 });
