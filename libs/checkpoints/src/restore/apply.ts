@@ -1,6 +1,6 @@
 // Writes a plan's changes to the workspace. Each file is replaced atomically, so it is never left half written.
 import * as fs from 'node:fs';
-import { chmod, readdir, rmdir, unlink } from 'node:fs/promises';
+import { chmod, readdir, rename, rmdir, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { causeOf } from '@belay/home';
@@ -110,7 +110,7 @@ async function replacePath(workspace: string, name: FileName, version: Version, 
   makeParents(workspace, name);
   try {
     await writeVersion(source, tempPath, version, old?.isFile() ? old : undefined);
-    fs.renameSync(tempPath, joinName(workspace, name));
+    await rename(tempPath, joinName(workspace, name));
   } catch (error) {
     fs.rmSync(tempPath, { force: true });
     throw error;

@@ -1,5 +1,6 @@
 // A workspace's snapshot repository: a private git repository under BELAY_HOME that stores the recorded files.
 import { existsSync, rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '@belay/home';
 import { makeFolder, replaceFile } from '@belay/home';
@@ -240,15 +241,15 @@ export class SnapshotRepo {
   /** Writes these blobs to a temporary folder, each named by its hash, and deletes the folder when `use` finishes. */
   unpack<Result>(hashes: readonly string[], use: (folder: string) => Promise<Result>): Promise<Result> {
     const folder = join(this.root, 'unpacked');
-    const clear = (): void => rmSync(folder, { recursive: true, force: true });
+    const clear = (): Promise<void> => rm(folder, { recursive: true, force: true });
     return this.#withScratch(async () => {
-      clear();
+      await clear();
       try {
         await this.#fillScratchIndex([...new Set(hashes)].sort().map((hash) => [hash, { mode: FILE, hash }]));
         await this.#scratchGit.run(['checkout-index', '--all', `--prefix=${folder}/`]);
         return await use(folder);
       } finally {
-        clear();
+        await clear();
       }
     });
   }
