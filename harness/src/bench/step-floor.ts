@@ -10,17 +10,18 @@ import { type Figure, Samples } from './scenario.ts';
 const RUNS = 50;
 /** The reply, the guard's decision, the call's start, its result and its receipt. */
 const SYNCED_WRITES = 5;
-const COMMAND = ['bash', '-c', 'seq 1000 1399'];
+const COMMAND = ['bash', '--norc', '-c', 'seq 1000 1399'];
 /** Far less than a real sandbox, which has a mount for each toolchain and each protected path. */
 const SMALLEST_SANDBOX = 'bwrap --unshare-user --unshare-ipc --ro-bind / / --dev /dev'.split(' ');
 
-export async function measureStepFloor({ root, workspace }: Machine): Promise<Figure[]> {
+export async function measureStepFloor({ root, workspace, env }: Machine): Promise<Figure[]> {
   copyOwnRepository(workspace);
   const paths = readdirSync(workspace, { recursive: true, encoding: 'utf8' })
     .filter((name) => !name.startsWith('.git/'))
     .map((name) => join(workspace, name));
   const log = openSync(join(root, 'synced'), 'w');
-  const run = ([program = '', ...args]: readonly string[]): Promise<unknown> => promisify(execFile)(program, args);
+  const run = ([program = '', ...args]: readonly string[]): Promise<unknown> =>
+    promisify(execFile)(program, args, { cwd: workspace, env });
   const parts: Record<string, () => unknown> = {
     'floor: the command, started from Node': () => run(COMMAND),
     'floor: the same in the smallest sandbox (X1)': () => run([...SMALLEST_SANDBOX, ...COMMAND]),
