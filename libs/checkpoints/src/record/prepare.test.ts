@@ -50,3 +50,31 @@ test('a folder that is not in a repository is not copied on a guess', async () =
   await here.subject.prepareChange(turn, turn.signal);
   expect(fs.globSync(join(here.home.root, 'checkpoints/*/config'))).toEqual([]);
 });
+
+test('a large workspace: a stopped preparation leaves no partial pack, and git finds a later edit', async () => {
+  const here = createWorkspace();
+  const names = Array.from({ length: 5001 }, (_, at) => `src/${at % 50}/${at}`);
+  here.write(Object.fromEntries(names.map((name) => [name, name])));
+  here.git('init');
+  const written = Date.now();
+  const listPartial = () => fs.globSync(join(here.home.root, 'checkpoints/*/objects/pack/tmp_*'));
+  const stop = new AbortController();
+  const first = here.next().turn;
+  const stopped = here.subject.prepareChange(first, stop.signal);
+  // On a busy machine git may finish between two looks.
+  await expect.poll(() => listPartial().length > 0 || here.subject.listUnrecorded(first), { interval: 1 }).toBeTruthy();
+  stop.abort();
+  await stopped;
+  expect(listPartial()).toEqual([]);
+
+  // Files that have changed in the last two seconds are checked without git.
+  await expect.poll(() => Date.now() - written).toBeGreaterThan(2100);
+  const { turn } = here.next();
+  await here.subject.prepareChange(turn, turn.signal);
+  here.write({ 'src/0/0': 'mine' });
+  await here.subject.beforeChange(turn);
+  here.write({ 'src/1/1': 'by the command' });
+  await here.subject.afterTurn(turn);
+  await here.command('/undo');
+  expect([here.read('src/0/0'), here.read('src/1/1')]).toEqual(['mine', 'src/1/1']);
+});

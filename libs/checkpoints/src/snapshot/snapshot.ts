@@ -45,6 +45,7 @@ export async function takeSnapshot(context: WorkspaceContext): Promise<SnapshotR
   try {
     return await withTimeout(context, MAX_RECORDING_SECONDS, record);
   } catch (error) {
+    context.repo.dropPartialPacks();
     // A corrupt index may be the cause.
     if (codeOf(error) === 'git-failed') context.repo.dropIndexes();
     throw error;

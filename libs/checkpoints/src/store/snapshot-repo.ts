@@ -4,7 +4,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '@belay/home';
 import { makeFolder, replaceFile } from '@belay/home';
-import { trustedPath } from '@belay/workspace';
+import { trustedPath, tryList } from '@belay/workspace';
 import { asFile, type Change, FILE, type Version } from '../files/change.ts';
 import type { FileName } from '../files/file-name.ts';
 import { Git, undefinedOnFailure } from '../git/git.ts';
@@ -83,6 +83,12 @@ export class SnapshotRepo {
   /** Deleting an index is safe, because it is only a cache of the workspace as it was last recorded. */
   dropIndexes(...indexes: IndexName[]): void {
     for (const index of indexes.length > 0 ? indexes : INDEXES) rmSync(join(this.root, index), { force: true });
+  }
+
+  /** Deletes the half-written packs that git leaves when it is stopped. */
+  dropPartialPacks(): void {
+    const packs = join(this.root, 'objects', 'pack');
+    for (const { name } of tryList(packs)) if (name.startsWith('tmp_')) rmSync(join(packs, name), { force: true });
   }
 
   put(bytes: Uint8Array): string {
