@@ -16,7 +16,7 @@ const SLOW = findTests([
   'harness/src/relay/hibernation.test.ts',
   'harness/src/journeys/machines/*.test.ts',
   'harness/src/journeys/board/*.test.ts',
-  'harness/src/journeys/cli/login.test.ts',
+  'harness/src/journeys/cli/{demo,login}.test.ts',
   'harness/src/journeys/control/*.test.ts',
   'harness/src/journeys/editors/*.test.ts',
   'harness/src/journeys/move/*.test.ts',

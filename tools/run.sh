@@ -63,7 +63,8 @@ case $task in
   # nx's targets run this first, so that those that run in parallel do not each install the packages.
   setup) ;;
   build) exec nx run belay:build ;;
-  start) build && exec node dist/belay.js demo ;;
+  # The demo keeps only compiled code in BELAY_HOME, and this keeps that inside the clone.
+  start) build && BELAY_HOME="$PWD/.cache/demo" exec node dist/belay.js demo ;;
   test)
     # This does not use nx's `test` targets, so no result ever comes from a cache.
     [ $# -gt 0 ] || export SUITE=quick

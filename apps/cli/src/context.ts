@@ -6,8 +6,6 @@ import { final, systemClock, type Transport } from '@belay/wire';
 import { BUILD } from './build.ts';
 
 export interface ContextOptions {
-  readonly home?: Home;
-  readonly engineArgs?: readonly string[];
   readonly hasRemoteUser?: boolean;
 }
 
@@ -16,15 +14,12 @@ export class Context {
   readonly program: Program;
   /** True if the engine is running this command for a user on another machine. */
   readonly hasRemoteUser: boolean;
-  readonly #engineArgs: readonly string[];
 
-  constructor(script: string, options: ContextOptions = {}) {
-    const { home = new Home(process.env), engineArgs = ['engine', 'run'], hasRemoteUser = false } = options;
+  constructor(script: string, { hasRemoteUser = false }: ContextOptions = {}) {
     this.hasRemoteUser = hasRemoteUser;
-    this.home = home.prepare();
+    this.home = new Home(process.env).prepare();
     const flags = [...(process.versions.deno ? DENO_FLAGS : NODE_FLAGS)];
     this.program = { build: BUILD, runtime: process.execPath, flags, script };
-    this.#engineArgs = engineArgs;
   }
 
   /** The current folder. Throws a refusal if the folder has been deleted. */
@@ -56,7 +51,7 @@ export class Context {
   }
 
   startEngine(): Promise<void> {
-    return launch(this.home, newestProgram(this.home, this.program), this.#engineArgs);
+    return launch(this.home, newestProgram(this.home, this.program), ['engine', 'run']);
   }
 }
 

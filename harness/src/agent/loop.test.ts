@@ -1,10 +1,8 @@
 // How the agent loop continues a turn from its history, after a crash, a stop or a denial.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { demoAgent } from '@belay/agent';
 import { expect } from 'vitest';
 import type { Step } from '../model.ts';
-import { Conversation } from './conversation.ts';
 import { contents, test } from './fixtures.ts';
 
 const bash = (...commands: string[]): Step => ({
@@ -120,19 +118,3 @@ test('E4: a key in a file reaches neither the diff, the result nor the model', a
   expect(chat.results.filter(({ text }) => text.includes('KEY=[redacted by belay]'))).toHaveLength(3);
   expect(JSON.stringify([chat.events, chat.calls, model.requests()])).not.toContain(key);
 });
-
-test.concurrent.for([
-  [true, 'You allowed it'],
-  [false, 'You denied it'],
-] as const)(
-  'the demo says it is scripted, changes nothing, and reflects an answer of %s',
-  async ([answer, said], { expect, onTestFinished }) => {
-    const chat = new Conversation(demoAgent(), {});
-    onTestFinished(() => chat.remove());
-    chat.answer = ({ action }) => action.kind === 'read' || answer;
-    expect(await chat.send('anything')).toEqual({ status: 'done' });
-    expect(chat.calls.map(({ tool }) => tool)).toEqual(['list', 'bash']);
-    expect(chat.streamed('text')).toMatch(new RegExp(`scripted demo.*\`\`\`sh.*${said}.*second window`, 's'));
-    expect(readdirSync(chat.home, { recursive: true })).toEqual(['work']);
-  },
-);

@@ -24,7 +24,7 @@ export interface PairOptions {
   readonly local?: Machine;
 }
 
-/** The reply to the message "story". It pauses after `start` until the test calls `resumeAll`. */
+/** The reply to the message "story". It pauses after `start` until the test calls `gate.open`. */
 export const STORY = { start: 'Once upon a time', whole: 'Once upon a time there was a rope.' } as const;
 
 export const bash = (command: string): Step => ({ calls: [{ tool: 'bash', args: { command } }] });

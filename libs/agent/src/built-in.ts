@@ -1,4 +1,4 @@
-// The agents that belay ships: the built-in agent, the scripted demo, and the task that runs `!command`.
+// The agents that belay ships: the built-in agent, and the task that runs `!command`.
 import { MCP_RESTART_TASK } from '@belay/conversation';
 import type { CustomCommand } from '@belay/wire';
 import type { Agent, ContextReport, ServerReport, Turn, TurnOutcome } from './agent.ts';
@@ -82,21 +82,6 @@ export function builtInAgent({ extraTools, manual }: BuiltInOptions = {}): Agent
       // The title is requested after the turn, because a local model answers one request at a time.
       if (message && outcome.status === 'done') void generateTitle(turn, options.openModel, message);
       return outcome;
-    },
-  };
-}
-
-export function demoAgent(): Agent {
-  return {
-    model: () => 'scripted demo',
-    async run(turn: Turn): Promise<TurnOutcome> {
-      if (turn.task) return { status: 'failed', sentence: 'The demo has no model to do that with: set a key first.' };
-      const [{ runTurn }, { Jobs }, { demoModel }] = await Promise.all([
-        import('./loop.ts'),
-        import('./tools/shell/jobs.ts'),
-        import('./models/demo.ts'),
-      ]);
-      return runTurn(turn, { openModel: async () => demoModel(), jobs: new Jobs(turn.folder, turn.signal) });
     },
   };
 }

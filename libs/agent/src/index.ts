@@ -1,6 +1,6 @@
 // The agent interface and the built-in agent. Large dependencies load when the first turn runs.
 export type * from './agent.ts';
-export { builtInAgent, demoAgent, shellTask } from './built-in.ts';
+export { builtInAgent, shellTask } from './built-in.ts';
 export { chooseModel, hasModel, modelName } from './models/config.ts';
 export { endpointProviders } from './models/endpoints.ts';
 export { PROVIDERS } from './models/providers.ts';

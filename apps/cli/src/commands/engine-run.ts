@@ -2,11 +2,11 @@
 
 import { homedir } from 'node:os';
 import { outsideAgents } from '@belay/acp';
-import { type Agent, builtInAgent, demoAgent, hasModel, shellTask } from '@belay/agent';
+import { type Agent, builtInAgent, shellTask } from '@belay/agent';
 import type { Tool } from '@belay/agent/tool';
 import { Engine, Store } from '@belay/engine';
 import { openGuard } from '@belay/guard';
-import { diskRefusal, type Environment, type Home, readSettings, takeEngineLock } from '@belay/home';
+import { diskRefusal, type Home, readSettings, takeEngineLock } from '@belay/home';
 import { NoteStore } from '@belay/notes';
 import { deviceName, leaveStopMark, listenLocally, reportStart, takeStopMark } from '@belay/transports/local';
 import { systemClock } from '@belay/wire';
@@ -18,7 +18,7 @@ import type { Context } from '../context.ts';
 import { MANUAL } from '../manual.ts';
 import { sandboxing } from '../sandboxing.ts';
 
-export async function engineRun(context: Context, { demo }: { readonly demo?: boolean }): Promise<number> {
+export async function engineRun(context: Context): Promise<number> {
   const { home } = context;
   // Google's SDK reads these from the process's environment, so they would affect every conversation.
   for (const name of Object.keys(process.env)) if (name.startsWith('GOOGLE_GENAI_USE_')) delete process.env[name];
@@ -35,7 +35,7 @@ export async function engineRun(context: Context, { demo }: { readonly demo?: bo
     running = await start(
       context,
       notes,
-      demo ? agentForDemo() : builtInAgent({ extraTools: () => loadNoteTools(context, notes), manual: MANUAL }),
+      builtInAgent({ extraTools: () => loadNoteTools(context, notes), manual: MANUAL }),
     );
   } catch (error) {
     lock?.release();
@@ -111,19 +111,6 @@ function approvalTask(context: Context): Agent {
   return {
     model: () => undefined,
     run: async (turn) => (await import('./mcp/opencode-change.ts')).approveChange(context, turn),
-  };
-}
-
-function agentForDemo(): Agent {
-  const [real, scripted] = [builtInAgent(), demoAgent()];
-  const agentFor = (settings: Environment): Agent => (hasModel(settings) ? real : scripted);
-  return {
-    listCommands: real.listCommands,
-    describeContext: real.describeContext,
-    describeServers: real.describeServers,
-    completeArgument: real.completeArgument,
-    model: (settings) => agentFor(settings).model(settings),
-    run: (turn) => agentFor(turn.settings()).run(turn),
   };
 }
 

@@ -26,11 +26,7 @@ export function engineCommands(belay: Command, run: LazyAction): void {
     .action(run(async () => (await import('../commands/engine/stop.ts')).engineStop));
   engine
     .command('run', { hidden: true })
-    .option('--demo')
     .action(run(async () => (await import('../commands/engine-run.ts')).engineRun));
-  engine
-    .command('demo-host', { hidden: true })
-    .action(run(async () => (await import('../commands/demo/host.ts')).demoHost));
   engine
     .command('bridge <call>', { hidden: true })
     .action(run(async () => (await import('../commands/engine/bridge.ts')).engineBridge));
@@ -39,6 +35,6 @@ export function engineCommands(belay: Command, run: LazyAction): void {
   });
   belay
     .command('demo')
-    .description('try belay with nothing to set up: a relay, an engine and a paired window')
+    .description('try belay with no API key: start a task, see it on the board, review it and apply it')
     .action(run(async () => (await import('../commands/demo/demo.ts')).demo));
 }

@@ -5,7 +5,7 @@ import type { Machine, RunOptions } from '../../machine.ts';
 import { LONGEST, SHORT } from '../histories.ts';
 import { startPacedModel } from '../model/paced-model.ts';
 import { type Row, Samples, type Scenario } from '../scenario.ts';
-import { IDLE_PROMPT, waitForScreen } from '../screen/wait.ts';
+import { waitForScreen } from '../screen/wait.ts';
 import { median } from '../statistics.ts';
 import type { PairedMachines, Testbed } from '../testbed.ts';
 import { timeMcpWrap } from './mcp-wrap.ts';
@@ -109,7 +109,7 @@ async function fixedJobs(
       return time(remote, ['devices', 'revoke', (await remote.json(['devices'])).devices.at(-1).name]);
     },
     '`relay`, to listening': () => timeUntilShown(freshMachine, ['relay', '--listen', '127.0.0.1:0'], '127.0.0.1:'),
-    '`demo`, to its window': () => timeUntilShown(freshMachine, ['demo'], IDLE_PROMPT, '\x04'),
+    '`demo`, to its tasks': () => timeUntilShown(freshMachine, ['demo'], 'Press Enter'),
   };
 }
 
@@ -119,16 +119,11 @@ async function time(machine: Machine, args: readonly string[], options?: RunOpti
   return performance.now() - began;
 }
 
-async function timeUntilShown(
-  machine: Machine,
-  args: readonly string[],
-  wanted: string,
-  quitKeys = '\x03',
-): Promise<number> {
+async function timeUntilShown(machine: Machine, args: readonly string[], wanted: string): Promise<number> {
   const began = performance.now();
   const screen = machine.window(args);
   const shown = await waitForScreen(screen, wanted);
-  screen.type(quitKeys);
+  screen.type('\x03');
   await screen.exited;
   return shown - began;
 }

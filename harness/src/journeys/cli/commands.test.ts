@@ -1,9 +1,9 @@
-// The commands around a conversation: ls, export, status, demo, and usage errors.
+// The commands around a conversation: ls, export, status, and usage errors.
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { BUNDLE } from '../../machine.ts';
 import { startTestRelay } from '../../relays.ts';
-import { CONNECTED, test } from '../testbed.ts';
+import { test } from '../testbed.ts';
 
 test.concurrent('ls and export show the same conversations here and through the relay', async ({ testbed, expect }) => {
   const { remote, local, name, at } = await testbed.pair();
@@ -45,36 +45,6 @@ test.concurrent('doctor recognises a relay that also serves the page', async ({ 
   testbed.own(relay);
   const { checks } = await testbed.machine().json(['doctor'], { env: { BELAY_RELAY: relay.url } });
   expect(checks).toContainEqual({ name: 'relay', status: 'ok', detail: `${relay.url} answers` });
-});
-
-test.concurrent('the demo needs no settings, and its second window outlives its first', async ({ testbed, expect }) => {
-  const machine = testbed.device();
-  const env = { BELAY_HOME: join(machine.belayHome, 'demo') };
-  const first = machine.window(['demo']);
-  try {
-    await first.shows(/a scripted one answers.*second window/s);
-    await first.shows(CONNECTED);
-    const { serving } = await machine.json(['engine', 'status'], { env });
-    expect(await (await fetch(serving.relay)).text()).toMatch(/^<!doctype html>/i);
-    await first.send('hello');
-    await first.shows('allow (y)');
-    const window = machine.window(['demo']);
-    await first.shows('typing from another window');
-    // This has the effect of Ctrl-Z in a shell with job control.
-    first.signal('SIGSTOP');
-    await window.answer('y');
-    await window.shows('✓ bash');
-    first.signal('SIGCONT');
-    await first.shows('✓ bash');
-    first.type('\x04');
-    expect(await first.exited).toBe(0);
-    await window.shows('? for keys');
-    await window.send('/quit');
-    expect(await window.exited).toBe(0);
-    expect(await machine.json(['engine', 'status'], { env })).toMatchObject({ running: false });
-  } finally {
-    await machine.run(['engine', 'stop'], { env });
-  }
 });
 
 test.concurrent('a deleted working folder and an unwritable stdout each give a one-line error', async ({

@@ -1,88 +1,102 @@
-// `belay demo`: a relay, an engine and a paired window, in a separate BELAY_HOME.
-import { join } from 'node:path';
+// `belay demo`: starts two tasks in a sample project, shows them on the board, and applies one.
+import { createInterface } from 'node:readline/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasModel } from '@belay/agent';
-import { askFor } from '@belay/client';
-import { Home, isLocked, readRecord } from '@belay/home';
-import { deviceName, launch } from '@belay/transports/local';
-import { findMachine, loadKeys, type Machine, pair, relayTransport, saveMachine } from '@belay/transports/relay';
-import { type Serving, systemClock, type Transport } from '@belay/wire';
-import * as z from 'zod/mini';
+import { styleText } from 'node:util';
+import { wrapText } from '@belay/client/wrap';
 import type { Context } from '../../context.ts';
-import { needsTerminal } from '../../needs-terminal.ts';
-import { reportClosed, showWindow, useTerminal } from '../../window.ts';
-import { fetchEngineStatus } from '../engine/status.ts';
-import { stopEngine } from '../engine/stop.ts';
-import { createDemoContext } from './host.ts';
+import { EXIT_STATUS } from '../../exit-status.ts';
+import { print, shortenId } from '../../output.ts';
+import { isTerminal } from '../../window.ts';
+import { serveScriptedModel } from './model.ts';
+import { FILES, FIX, TAG } from './project.ts';
+import { type CommandLine, ScratchHome } from './scratch-home.ts';
 
-const POLL_MS = 25;
-const UNUSED_CHECKS = 5;
+const MS_PER_WORD = 100;
+const POLL_MS = 100;
+const WIDTH = 100;
 
-export async function demo(context: Context): Promise<number> {
-  needsTerminal();
-  const settings = context.settings();
-  const remote = createDemoContext(context);
-  const device = new Home({ BELAY_HOME: join(remote.home.root, 'device') }).prepare();
-  let starting: Promise<void> | undefined;
-  const ensureHost = async (): Promise<void> => {
-    if (!starting && isLocked(remote.home.run('demo.lock'))) return;
-    starting ??= launch(context.home, context.program, ['engine', 'demo-host'], context.folder).finally(() => {
-      starting = undefined;
-    });
-    await starting;
-  };
-  try {
-    const serving = await waitUntilServing(remote, ensureHost);
-    const keys = await loadKeys(device.root);
-    const machine = findMachine(device.root, serving.name) ?? (await pairDevice(remote, device, serving));
-    // The relay exits while every window is suspended, and restarts on a different port.
-    const relay = (): string => readRecord(remote.home.run('relay.json'), z.string()) ?? serving.relay;
-    const transport: Transport = {
-      machine: machine.name,
-      dial(listener) {
-        // If the relay cannot start, this dial fails and the next one tries again.
-        ensureHost().catch(() => {});
-        return relayTransport({ machine: { ...machine, relay: relay() }, keys, clock: systemClock }).dial(listener);
-      },
-    };
-    const again = process.env.npm_lifecycle_event === 'start' ? 'npm start' : 'belay demo';
-    const banner = [
-      `Demo: this window reaches ${machine.name} through a relay on this machine, which sees only ciphertext.`,
-      hasModel(settings) ? 'It uses your own model.' : 'No model is set, so a scripted one answers. Type anything.',
-      `For a second window, run \`${again}\` in another terminal.`,
-    ];
-    const target = { mode: 'latest', dir: context.folder } as const;
-    const options = { ...remote.dialOptions(transport), target, banner: banner.join('\n') };
-    return reportClosed(await useTerminal(device, (store) => showWindow(device, { ...options, store })));
-  } finally {
-    // Stopping the engine also stops the relay.
-    if (await isUnused(remote)) await stopEngine(remote);
+export async function demo(context: Context): Promise<undefined> {
+  const home = new ScratchHome(context, await serveScriptedModel(isTerminal() ? MS_PER_WORD : 0));
+  await home.createRepository(FILES);
+  explain('Only the model is scripted. The commands are real, and run in a temporary project.');
+  await show(home, ['sh', 'test.sh']);
+
+  explain('Start two tasks, each in a checkout of its own.');
+  const [fix, tag] = [await start(home, FIX), await start(home, TAG)];
+
+  explain('You can walk away. The tasks go on with no window open, and a question waits until you are back.');
+  await (isTerminal() ? reviewOnBoard(home) : printReview(home, fix, tag));
+  await finishTask(home, fix);
+
+  explain('Merge the fix into your own checkout.');
+  await show(home, isTerminal() ? ['belay', 'apply', fix] : ['belay', 'apply', fix, '--yes']);
+  await show(home, ['sh', 'test.sh']);
+  explain('That was the demo. In a project of your own, run `belay login PROVIDER` and then `belay`.');
+}
+
+async function start(home: ScratchHome, { message, branch }: typeof FIX): Promise<string> {
+  const line: CommandLine = ['belay', 'start', message, '--worktree', '--branch', branch];
+  printCommand(line);
+  const id = (await home.output(line, ['ignore', 'pipe', 'inherit'])).trim();
+  print(id);
+  return shortenId(id);
+}
+
+async function reviewOnBoard(home: ScratchHome): Promise<void> {
+  explain(
+    `On the board, Tab shows a question and Enter opens a task. In "${FIX.message}", Ctrl-R reviews the changes. ` +
+      'Ctrl-D in a task, or Ctrl-C on the board, goes on with the demo.',
+  );
+  await waitForEnter('Press Enter for the board. ');
+  await show(home, ['belay', 'board']);
+}
+
+async function printReview(home: ScratchHome, fix: string, tag: string): Promise<void> {
+  await finishTask(home, fix);
+  await waitForRest(home, tag);
+  await show(home, ['belay', 'board']);
+  explain('Review what the first task has changed. In a terminal, the board and the review are live screens.');
+  await show(home, ['belay', 'diff', fix]);
+}
+
+/** Where there is no sandbox each command is a question, which the demo answers unless the user has. */
+async function finishTask(home: ScratchHome, id: string): Promise<void> {
+  for (let asked = 0; (await waitForRest(home, id)) === 'waiting'; asked++) {
+    if (asked === 0) explain('Commands are questions here, as they are with no sandbox: `belay doctor` says why.');
+    if ((await show(home, ['belay', 'answer', id, 'allow'])) !== 0) return;
   }
 }
 
-/** Checks several times, because this window's disconnection passes through the relay and may arrive a little late. */
-async function isUnused(remote: Context): Promise<boolean> {
-  for (let checks = 0; checks < UNUSED_CHECKS; checks++) {
-    const status = await fetchEngineStatus(remote);
-    if (!status || status.active.some(({ state }) => state === 'running')) return false;
-    if (status.windows === 0) return true;
-    await sleep(POLL_MS);
-  }
-  return false;
-}
-
-async function waitUntilServing(remote: Context, ensureHost: () => Promise<void>): Promise<Serving> {
-  for (;;) {
-    await ensureHost();
-    const serving = (await fetchEngineStatus(remote).catch(() => undefined))?.serving;
-    if (serving && !serving.down) return serving;
-    await sleep(POLL_MS);
+/** Resolves with the task's state once it is not running. `belay wait` would mark its turn as seen. */
+async function waitForRest(home: ScratchHome, id: string): Promise<string | undefined> {
+  for (; ; await sleep(POLL_MS)) {
+    const rows: { id: string; state: string }[] = JSON.parse(
+      await home.output(['belay', 'board', '--json']),
+    ).conversations;
+    const state = rows.find((row) => row.id.startsWith(id))?.state;
+    if (state !== 'running') return state;
   }
 }
 
-async function pairDevice(remote: Context, device: Home, { name, relay }: Serving): Promise<Machine> {
-  const askCode = async (): Promise<string> => (await askFor(remote.engine(), { type: 'pair' }, 'code'))[0]?.code ?? '';
-  const machine = await pair({ relay, name, keys: await loadKeys(device.root), deviceName: deviceName(), askCode });
-  saveMachine(device.root, machine);
-  return machine;
+async function show(home: ScratchHome, line: CommandLine): Promise<number> {
+  printCommand(line);
+  // Without a terminal, one stream keeps each command's output in order.
+  return (await home.run(line, isTerminal() ? 'inherit' : ['ignore', 1, 1])).status;
+}
+
+async function waitForEnter(prompt: string): Promise<void> {
+  const lines = createInterface({ input: process.stdin, output: process.stdout });
+  // Ctrl-C and Ctrl-D reject the question.
+  await lines.question(prompt).catch(() => process.exit(EXIT_STATUS.stopped));
+  lines.close();
+}
+
+function printCommand(line: CommandLine): void {
+  const words = line.map((word) => (word.includes(' ') ? `'${word}'` : word));
+  process.stdout.write(`${styleText('bold', `$ ${words.join(' ')}`)}\n`);
+}
+
+function explain(text: string): void {
+  const lines = wrapText(text, Math.min(process.stdout.columns || WIDTH, WIDTH) - 2).map((line) => `# ${line}`);
+  process.stdout.write(`\n${styleText('cyan', lines.join('\n'))}\n`);
 }
