@@ -108,6 +108,11 @@ export class EngineConnection {
     return this.#dialOptions.transport.isRelayed ?? false;
   }
 
+  /** Whether the connected engine is from before the sandbox, and so has no modes and reports no jobs or ports. */
+  get predatesSandbox(): boolean {
+    return this.#greeting !== undefined && !this.#greeting.welcome.checksModes;
+  }
+
   get roundTrip(): number | undefined {
     return this.#roundTrip;
   }

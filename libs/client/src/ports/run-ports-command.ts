@@ -1,5 +1,5 @@
 // What /ports does.
-import { commandRefusals, portRefusals } from '@belay/wire';
+import { commandRefusals, portRefusals, sandboxRefusals } from '@belay/wire';
 import type { CommandContext } from '../commands/command.ts';
 import { formatColumns } from '../text/two-column-list.ts';
 import type { Forwards } from './forwards.ts';
@@ -7,6 +7,7 @@ import type { Forwards } from './forwards.ts';
 export async function runPortsCommand(context: CommandContext, argument: string): Promise<void> {
   const [, verb, number] = /^(open|close)(?: +(\d+))?$/.exec(argument.toLowerCase()) ?? [];
   if (argument !== '' && !verb) throw commandRefusals.usage('ports', 'nothing, or open or close and perhaps a port');
+  if (verb !== 'close' && context.session.context.engine.predatesSandbox) throw sandboxRefusals.noJobList();
   const forwards = await context.ports.getForwards();
   const port = number === undefined ? undefined : Number(number);
   if (!verb || !forwards) context.say(list(context, forwards));

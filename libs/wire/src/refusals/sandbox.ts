@@ -5,6 +5,8 @@ export const sandboxRefusals = {
   noMode: (name: string): Refusal => final('usage', `There is no mode ${name}: use plan, ask, auto or full.`),
   noModes: (): Refusal =>
     final('unsupported', "The engine's belay is too old to have modes: update it on that machine."),
+  noJobList: (): Refusal =>
+    final('unsupported', "The engine's belay is too old to list jobs and their ports: update it on that machine."),
   otherMode: (wanted: string): Refusal =>
     final('other-mode', `The message did not run, because the mode is not ${wanted}: set it, and send it again.`),
   badSetting: (name: string, value: string, wanted: string): Refusal =>

@@ -14,6 +14,7 @@ export const jobs: Command = {
   name: 'jobs',
   description: 'list the background jobs; "N" shows one\'s output, and "stop N" stops it',
   run(context, argument): void | Promise<void> {
+    if (context.session.context.engine.predatesSandbox) throw sandboxRefusals.noJobList();
     const all = context.session.status.jobs ?? [];
     if (argument === '') return list(context, all);
     const [, verb = 'show', id] = /^(?:(show|stop) +)?(\d+)$/.exec(argument.toLowerCase()) ?? [];
