@@ -22,6 +22,8 @@ export interface MachineOptions {
   readonly env?: Readonly<Record<string, string>>;
   /** A command that wraps every `belay` on this machine, such as `nsenter`. */
   readonly under?: readonly string[];
+  /** The build that is installed here, if it is not the one under test. */
+  readonly bundle?: string;
 }
 
 export interface RunOptions {
@@ -74,14 +76,16 @@ export class Machine {
   readonly env: Record<string, string>;
   readonly #runtime: Runtime;
   readonly #under: readonly string[];
+  readonly #bundle: string;
   readonly #commands: Command[] = [];
   readonly #screens: Screen[] = [];
   #closed = false;
 
-  constructor({ runtime = 'node', env = {}, under = [] }: MachineOptions = {}) {
+  constructor({ runtime = 'node', env = {}, under = [], bundle = BUNDLE }: MachineOptions = {}) {
     mkdirSync(this.workspace, { recursive: true });
     this.#runtime = runtime;
     this.#under = under;
+    this.#bundle = bundle;
     this.env = {
       PATH: process.env.PATH ?? '',
       LANG: 'C.UTF-8',
@@ -99,7 +103,7 @@ export class Machine {
   }
 
   /** The program and arguments that run `belay` here. */
-  argv(args: readonly string[], bundle: string = BUNDLE): [string, ...string[]] {
+  argv(args: readonly string[], bundle: string = this.#bundle): [string, ...string[]] {
     // A test keeps running after it times out, and nothing would stop a process that it started after `close`.
     if (this.#closed) throw new Error('The machine is closed.');
     const runtime = [programOf(this.#runtime), ...(this.#runtime === 'deno' ? DENO_FLAGS : [])];
