@@ -36,7 +36,7 @@ test('in a terminal, the user reviews a sandboxed task from the board and applie
 test('with no terminal and no sandbox, it answers the questions and runs to its end', async ({ testbed }) => {
   const { machine, expectNothingLeft } = prepare(testbed);
   expect(await machine.output(['demo'])).toMatch(
-    /FAIL.*Allowed.*waiting .*tag the last.*done .*fix the failing.*\+ +sed.*Applied 1 file.*All tests pass\./s,
+    /FAIL.*Allowed.*waiting .*tag the last.*done .*fix the failing.*\+ +tr -d.*Applied 1 file.*All tests pass\./s,
   );
   await expectNothingLeft();
 });

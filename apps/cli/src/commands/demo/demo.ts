@@ -37,9 +37,9 @@ export async function demo(context: Context): Promise<undefined> {
 async function start(home: ScratchHome, { message, branch }: typeof FIX): Promise<string> {
   const line: CommandLine = ['belay', 'start', message, '--worktree', '--branch', branch];
   printCommand(line);
-  const id = (await home.output(line, ['ignore', 'pipe', 'inherit'])).trim();
-  print(id);
-  return shortenId(id);
+  const { stdout, stderr } = await home.runOrThrow(line);
+  print([...wrap(stderr.trim()), stdout.trim()].join('\n'));
+  return shortenId(stdout);
 }
 
 async function reviewOnBoard(home: ScratchHome): Promise<void> {
@@ -70,9 +70,8 @@ async function finishTask(home: ScratchHome, id: string): Promise<void> {
 /** Resolves with the task's state once it is not running. `belay wait` would mark its turn as seen. */
 async function waitForRest(home: ScratchHome, id: string): Promise<string | undefined> {
   for (; ; await sleep(POLL_MS)) {
-    const rows: { id: string; state: string }[] = JSON.parse(
-      await home.output(['belay', 'board', '--json']),
-    ).conversations;
+    const { stdout } = await home.runOrThrow(['belay', 'board', '--json']);
+    const rows: { id: string; state: string }[] = JSON.parse(stdout).conversations;
     const state = rows.find((row) => row.id.startsWith(id))?.state;
     if (state !== 'running') return state;
   }
@@ -97,6 +96,9 @@ function printCommand(line: CommandLine): void {
 }
 
 function explain(text: string): void {
-  const lines = wrapText(text, Math.min(process.stdout.columns || WIDTH, WIDTH) - 2).map((line) => `# ${line}`);
+  const lines = wrap(text).map((line) => `# ${line}`);
   process.stdout.write(`\n${styleText('cyan', lines.join('\n'))}\n`);
 }
+
+/** Leaves room for a comment's `# `. */
+const wrap = (text: string): string[] => wrapText(text, Math.min(process.stdout.columns || WIDTH, WIDTH) - 2);

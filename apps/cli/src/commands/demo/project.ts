@@ -39,13 +39,13 @@ export const FIX: ScriptedTask = {
     { text: 'I will run the test first.', call: { name: 'bash', arguments: { command: 'sh test.sh' } } },
     { text: '', call: { name: 'read', arguments: { path: 'slug.sh' } } },
     {
-      text: 'Only spaces become hyphens, so punctuation ends up in the URL.',
+      text: 'Nothing removes punctuation, so it ends up in the URL.',
       call: {
         name: 'edit',
         arguments: {
           path: 'slug.sh',
           old_text: "tr ' ' '-'",
-          new_text: "tr -cs 'a-z0-9\\n' '-' |\n    sed 's/^-//; s/-$//'",
+          new_text: "tr -d '[:punct:]' |\n    tr ' ' '-'",
         },
       },
     },

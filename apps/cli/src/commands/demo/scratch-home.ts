@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { final } from '@belay/wire';
 import { type Context, omitUndefined } from '../../context.ts';
 
@@ -13,10 +14,11 @@ const GIT_CONFIG = '[user]\nname = belay demo\nemail = demo@example.invalid\n[in
 
 export type CommandLine = readonly [program: string, ...args: string[]];
 
-export interface Outcome {
+/** A stream that was not a pipe is empty. */
+interface Outcome {
   readonly status: number;
-  /** Whatever was printed to a pipe. */
-  readonly output: string;
+  readonly stdout: string;
+  readonly stderr: string;
 }
 
 export class ScratchHome {
@@ -45,31 +47,28 @@ export class ScratchHome {
 
   async createRepository(files: Readonly<Record<string, string>>): Promise<void> {
     writeFileSync(join(this.#root, '.gitconfig'), GIT_CONFIG);
-    for (const [name, text] of Object.entries(files)) writeFileSync(join(this.#workspace, name), text);
-    for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Add slugs']]) await this.output(['git', ...args]);
+    for (const [name, content] of Object.entries(files)) writeFileSync(join(this.#workspace, name), content);
+    for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Add slugs']]) await this.runOrThrow(['git', ...args]);
   }
 
   async run(line: CommandLine, stdio: StdioOptions = ['ignore', 'pipe', 'pipe']): Promise<Outcome> {
     const [program, ...args] = line[0] === 'belay' ? [...this.#belay, ...line.slice(1)] : line;
     const child = spawn(program, args, { cwd: this.#workspace, env: this.#env, stdio });
     this.#running = child;
-    let output = '';
-    for (const stream of [child.stdout, child.stderr]) {
-      stream?.setEncoding('utf8').on('data', (text: string) => {
-        output += text;
-      });
-    }
-    const [status] = await once(child, 'close').catch(({ code }: NodeJS.ErrnoException) => {
-      throw final('demo', `The demo needs ${line[0]}, which could not be run (${code}): install it.`);
-    });
-    return { status: status ?? 1, output };
+    const [[status], stdout, stderr] = await Promise.all([
+      once(child, 'close').catch(({ code }: NodeJS.ErrnoException) => {
+        throw final('demo', `The demo needs ${line[0]}, which could not be run (${code}): install it.`);
+      }),
+      child.stdout ? text(child.stdout) : '',
+      child.stderr ? text(child.stderr) : '',
+    ]);
+    return { status: status ?? 1, stdout, stderr };
   }
 
-  /** Throws if the command fails. */
-  async output(line: CommandLine, stdio?: StdioOptions): Promise<string> {
-    const { status, output } = await this.run(line, stdio);
-    if (status !== 0) throw final('demo', `The demo stopped, because \`${line.join(' ')}\` failed. ${output}`.trim());
-    return output;
+  async runOrThrow(line: CommandLine): Promise<Outcome> {
+    const outcome = await this.run(line);
+    if (outcome.status === 0) return outcome;
+    throw final('demo', `The demo stopped, because \`${line.join(' ')}\` failed: ${outcome.stderr.trim()}`);
   }
 
   #remove(): void {
