@@ -11,7 +11,7 @@ export async function walkThroughDemo(screen: Screen, read: (seconds: number) =>
   await step('Press Enter for the board', 5, '\r');
   await step(/▸ waiting +tag the last release.*done +fix the failing test/s, 3, '\x1b[B');
   await step(/▸ done/, 1, '\r');
-  await step(/the tests pass\..*ctrl-r/s, 4, '\x12');
+  await step(/1 file, .* · ctrl-r\n/, 4, '\x12');
   await step(/In the turn.*\+ +tr -d/s, 4, 'Q');
   await screen.loses(/In the turn/);
   await step('? for keys', 0.5, '\x04');

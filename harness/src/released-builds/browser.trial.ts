@@ -29,7 +29,7 @@ test.for([
   testbed.gate.open();
   await tab.shows(STORY.whole, tab.log);
   await tab.send('tally');
-  await tab.button('Allow').click();
+  await tab.page.locator('.choices:not([aria-disabled="true"]) .allow').click();
   await tab.shows('Tallied.', tab.log);
   await tab.page.reload();
   await tab.shows('Tallied.', tab.log);
@@ -64,9 +64,11 @@ test.for(RELEASES)("E2: a browser's store of %s opens with nothing lost", async 
   relay.command.child.kill();
   await relay.command.done;
   await startRelay(host, BUNDLE, new URL(relay.url).port);
-  // The service worker serves the old page until it has cached the new one.
+  // The service worker serves the old page until it has cached the new one, which it looks for once a page is idle.
   const after = await Tab.open(profile, address);
-  await expect.poll(() => after.page.reload().then(() => scriptOf(after)), { interval: 500 }).not.toBe(oldScript);
+  await expect
+    .poll(() => after.page.reload().then(() => scriptOf(after)), { interval: 5_000, timeout: 60_000 })
+    .not.toBe(oldScript);
   for (const text of ['Noted.', 'an unsent message', 'waiting to send']) await after.shows(text);
   await expect.poll(() => after.field.inputValue()).toBe('a draft');
 
