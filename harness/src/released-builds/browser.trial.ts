@@ -76,8 +76,7 @@ test.for(RELEASES)("E2: a browser's store of %s opens with nothing lost", async 
   await after.connected();
   await expect.poll(() => testbed.prompts()).toEqual(['hello', expect.stringContaining('an unsent message')]);
   const [conversation = ''] = readdirSync(join(remote.belayHome, 'conversations'));
-  expect(readFileSync(join(remote.belayHome, 'conversations', conversation, 'attachments', file.name))).toEqual(
-    file.buffer,
-  );
+  const folder = join(remote.belayHome, 'conversations', conversation, 'attachments');
+  expect(readdirSync(folder).map((name) => readFileSync(join(folder, name)))).toEqual([file.buffer]);
   expect(after.faults).toEqual([]);
 });
