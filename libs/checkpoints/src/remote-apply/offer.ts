@@ -2,7 +2,7 @@
 import { readFileSync, renameSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { promisify } from 'node:util';
-import { deflateRaw } from 'node:zlib';
+import { deflateRaw, deflateRawSync } from 'node:zlib';
 import { makeFolder } from '@belay/home';
 import type { OfferedFile, OfferOrigin } from '@belay/wire';
 import { findCheckoutRoot, TOOL_FOLDERS } from '@belay/workspace';
@@ -12,9 +12,12 @@ import { encodeName, type FileName, isUnder } from '../files/file-name.ts';
 import type { Recorder } from '../record/recorder.ts';
 import { isRecorded } from '../restore/preview.ts';
 import type { Scope, WorkspaceContext } from '../store/workspace-queue.ts';
+import { timeSlice } from '../time-slice.ts';
 import { listInnerRepositories } from '../worktree/task-changes.ts';
 import { remoteApplyRefusals } from './refusals.ts';
 import { identifyRepository } from './related.ts';
+
+const SMALL_BYTES = 64 * 1024;
 
 /** A conversation's changes, on this machine or at the other end of a stream. Call each method once, in order. */
 export interface Offer {
@@ -59,12 +62,18 @@ export async function createOffer(recorder: Recorder, conversation: string, work
         await recorder.queue.runIn(scope, undefined, ({ repo }) =>
           repo.unpack(hashes, async (unpacked) => renameSync(unpacked, folder)),
         );
-        for (const hash of hashes) yield promisify(deflateRaw)(readFileSync(join(folder, hash)), { level: 3 });
+        for await (const hash of timeSlice(hashes)) yield compress(readFileSync(join(folder, hash)));
       } finally {
         rmSync(folder, { recursive: true, force: true });
       }
     },
   };
+}
+
+/** Handing a small file to another thread takes longer than compressing it. */
+async function compress(bytes: Buffer): Promise<Uint8Array> {
+  const options = { level: 3 };
+  return bytes.length < SMALL_BYTES ? deflateRawSync(bytes, options) : promisify(deflateRaw)(bytes, options);
 }
 
 async function listFiles(

@@ -180,12 +180,10 @@ export function listProtected(
   // A protected name may be a link to another path in the checkout.
   const named = readdirSync(workspace).flatMap((name) => (isProtectedName(name) ? join(workspace, name) : []));
   const paths = [...pathsThatGitRuns(workspace, filter.roots), ...filter.policyFiles, ...named].map(realPath);
-  const inside = paths.filter((path) => !contains(path, workspace));
+  const inside = paths.filter((path) => !contains(path, workspace)).map((path) => `${foldCase(path)}/`);
   return names.filter((name) => {
     const text = decodeName(name);
-    return (
-      text.split('/').some(isProtectedName) ||
-      inside.some((path) => contains(foldCase(path), foldCase(join(workspace, text))))
-    );
+    const path = `${foldCase(join(workspace, text))}/`;
+    return text.split('/').some(isProtectedName) || inside.some((prefix) => path.startsWith(prefix));
   });
 }
