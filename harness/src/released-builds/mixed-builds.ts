@@ -4,7 +4,7 @@ import { BUNDLE, type Command, type Machine } from '../machine.ts';
 import { bundleOf } from './releases.ts';
 
 export const BUNDLES = { old: bundleOf('0.1.1'), new: BUNDLE } as const;
-export type Age = keyof typeof BUNDLES;
+type Age = keyof typeof BUNDLES;
 export type Mix = Readonly<Record<'window' | 'relay' | 'engine', Age>>;
 
 const AGES: readonly Age[] = ['old', 'new'];

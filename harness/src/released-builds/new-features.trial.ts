@@ -1,5 +1,6 @@
-// What one side cannot do for the other is refused with advice to update, and never done in part.
+// Features that one side lacks either work, or are refused with advice to update.
 import { execFileSync } from 'node:child_process';
+import { plan } from '../journeys/control/fixtures.ts';
 import { open, test } from '../journeys/testbed.ts';
 import { BUNDLES, pairMix } from './mixed-builds.ts';
 
@@ -47,4 +48,24 @@ test('E5: beside a new engine, an old command that reads its store says to updat
   // With no engine running, the old window starts the new build's.
   await machine.output(['engine', 'stop']);
   expect(await machine.output(['--once', 'again'], { bundle: BUNDLES.old })).toContain('Noted.');
+});
+
+test("E5: an old window follows a plan and a sub-agent, and answers the sandbox's question", async ({
+  testbed,
+  expect,
+}) => {
+  const { remote, local, at } = await testbed.pair({
+    remote: testbed.machine({ env: { BELAY_SANDBOX: '' } }),
+    local: testbed.device({ bundle: BUNDLES.old }),
+  });
+  execFileSync('git', ['init', '--quiet'], { cwd: remote.workspace });
+  const task = { tool: 'task', args: { title: 'Count', prompt: 'tally' } };
+  const add = { tool: 'bash', args: { command: 'git add tally.txt', access: { git: true } } };
+  testbed.model.script('build', [plan(0), { calls: [task] }, { calls: [add] }, plan(3), { text: 'Built.' }]);
+  const window = await open(local, at);
+  await window.send('build');
+  await window.shows('write to .git');
+  await window.answer('y');
+  await window.shows('Built.');
+  expect(execFileSync('git', ['ls-files'], { cwd: remote.workspace, encoding: 'utf8' })).toBe('tally.txt\n');
 });

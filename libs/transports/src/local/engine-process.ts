@@ -10,7 +10,7 @@ interface EngineProcess {
   readonly suspended: boolean;
 }
 
-const ENGINE_COMMAND = / engine run( --demo)? ?$/;
+const ENGINE_COMMAND = / engine run ?$/;
 
 /** Undefined if no engine is running or it cannot be identified for certain, as when it is in another container. */
 export async function findEngine(home: Home): Promise<EngineProcess | undefined> {

@@ -23,7 +23,7 @@ export async function engineStop(context: Context): Promise<undefined> {
 }
 
 /** Resolves when the engine has released its lock on BELAY_HOME, or with undefined if it was not running. */
-export async function stopEngine(context: Context): Promise<StopKind | undefined> {
+async function stopEngine(context: Context): Promise<StopKind | undefined> {
   const { home } = context;
   const before = await findEngine(home);
   if (before?.suspended) await signalEngine(home, before.pid, 'SIGCONT');
