@@ -106,3 +106,30 @@ test('a wide table shows that it has more, and a sent photo keeps its name and g
   await tab.page.reload();
   await expect.poll(thumbnailWidth).toBe(360);
 });
+
+test('a huge line arrives whole, fits the screen, and is copied as it was written', async ({
+  testbed,
+  visit,
+  expect,
+}) => {
+  const [line, code] = ['Words, 漢字 and 😀 go on. '.repeat(1000).trim(), '[1,"😀"],'.repeat(3000)];
+  testbed.model.script('write', [{ text: `${line}\n\n\`\`\`\n${code}\n\`\`\`\nOver.`, chunkSize: 4000, delay: 20 }]);
+  const { link, open } = await visit();
+  const tab = await open(link);
+  await tab.pair();
+  await tab.start();
+  await tab.send('write');
+  await tab.shows('Over.', tab.log);
+  const copy = (selector) =>
+    tab.log
+      .locator(selector)
+      .first()
+      .evaluate((element) => {
+        getSelection().selectAllChildren(element);
+        return getSelection().toString().trimEnd();
+      });
+  expect(await copy('.markdown p')).toBe(line);
+  expect(await copy('.markdown pre')).toBe(code);
+  expect(await tab.log.evaluate((log) => log.scrollWidth - log.clientWidth)).toBe(0);
+  expect((await tab.log.locator('pre').boundingBox()).height).toBeLessThan(100);
+});

@@ -1,6 +1,6 @@
 // An open conversation: the transcript, and under it the pending messages, the question and the composer.
 
-import { sanitizeLine, statusParts, type View, type ViewModel } from '@belay/client';
+import { head, sanitizeLine, statusParts, type View, type ViewModel } from '@belay/client';
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { BrowserFiles } from '../device/browser-files.ts';
@@ -23,6 +23,9 @@ import { LivePlan } from './plan.tsx';
 import { QuestionCard } from './question-card.tsx';
 import { TitleBar } from './title-bar.tsx';
 import { Transcript } from './transcript.tsx';
+
+/** About ten minutes of speech. */
+const MAX_ANNOUNCED_LENGTH = 10_000;
 
 interface ConversationProps {
   readonly model: ViewModel;
@@ -107,7 +110,8 @@ export function Announcer({ view }: { readonly view: View }): VNode {
   const news = last && last.id !== before && 'text' in last && typeof last.text === 'string' ? last.text : '';
   return (
     <div class="visually-hidden" aria-live="polite">
-      {useMemo(() => sanitizeLine(news), [news])}
+      {useMemo(() => sanitizeLine(head(news, MAX_ANNOUNCED_LENGTH)), [news])}
+      {news.length > MAX_ANNOUNCED_LENGTH && ' The rest is in the conversation.'}
     </div>
   );
 }

@@ -5,6 +5,7 @@ import { useContext, useLayoutEffect, useMemo } from 'preact/hooks';
 import { CopyButton } from '../ui/copy-button.tsx';
 import { useAction } from '../ui/use-action.tsx';
 import { Signal, useRedraw } from '../ui/use-changes.ts';
+import { withLongLines } from './long-lines.tsx';
 
 /** Longer code is not coloured, because a block is highlighted from the start each time that it grows. */
 const MAX_HIGHLIGHTED_LENGTH = 20_000;
@@ -22,7 +23,7 @@ export function Code({ text, language }: { readonly text: string; readonly langu
   useLayoutEffect(() => (loading ? highlighter?.subscribe(redraw) : undefined), [loading]);
   const code = sanitize(text);
   const runs = useMemo(() => {
-    if (!highlight || code.length > MAX_HIGHLIGHTED_LENGTH) return code;
+    if (!highlight || code.length > MAX_HIGHLIGHTED_LENGTH) return withLongLines(code);
     return [...parseHighlightRuns(highlight(code))].map((run, index) =>
       run.scope ? (
         <span key={index} class={run.scope}>

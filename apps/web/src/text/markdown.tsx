@@ -5,6 +5,7 @@ import { type ComponentChildren, h, type VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { Code } from './code.tsx';
 import { IncrementalLexer } from './lexer.ts';
+import { withLongLines } from './long-lines.tsx';
 import { PathLink, withPaths } from './paths.tsx';
 import { Table } from './table.tsx';
 import { usePaced } from './use-paced.ts';
@@ -88,9 +89,9 @@ function draw(token: MarkedToken, depth: number, level: number): ComponentChildr
     case 'escape':
       return sanitize(token.text);
     case 'text':
-      return token.tokens ? inner(token.tokens) : withPaths(sanitize(decodeEntities(token.text)));
+      return token.tokens ? inner(token.tokens) : withLongLines(sanitize(decodeEntities(token.text)), withPaths);
     case 'html':
-      if (token.block) return <p>{sanitize(token.raw.trimEnd())}</p>;
+      if (token.block) return <p>{withLongLines(sanitize(token.raw.trimEnd()))}</p>;
       return /^<br ?\/?>$/i.test(token.raw) ? <br /> : sanitize(token.raw);
   }
 }
