@@ -92,7 +92,7 @@ export const MIGRATIONS: readonly string[] = [
     expires INTEGER NOT NULL, guest TEXT UNIQUE, name TEXT NOT NULL, ended TEXT
   )`,
   // Moves. A departure holds the turn and queue that a commit suspended, and an arrival the copy that is staged.
-  `CREATE TABLE departures (conversation TEXT PRIMARY KEY, work TEXT NOT NULL);
+  `CREATE TABLE departures (conversation TEXT PRIMARY KEY, work TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE arrivals (
     move TEXT PRIMARY KEY, conversation TEXT NOT NULL, at INTEGER NOT NULL, lock TEXT NOT NULL, staged TEXT
   );
