@@ -65,8 +65,9 @@ export class ConversationSandbox {
   async open(): Promise<Containment | undefined> {
     const { transcript, selection } = this.#options;
     if (!this.isWanted) return undefined;
-    this.#isUnused = false;
     const failure = await (await this.#get()).open();
+    // This comes after the wait, during which `openAhead` may have found the sandbox not yet open.
+    this.#isUnused = false;
     if (failure?.message !== transcript.status.noSandbox) {
       transcript.commit(() => {
         transcript.set({ noSandbox: failure?.message });
