@@ -79,7 +79,7 @@ const UNATTENDED = `
 `;
 
 const READ_ONLY = `
-  # Every tool that is not listed is denied. glob is OpenCode's.
+  # Every tool that is not listed is denied.
   tool_access:
     allow:
       - read
