@@ -1,11 +1,16 @@
-// Half an hour of turns and dropped connections in real time. Meanwhile a second engine is left idle.
+// Half an hour of turns, jobs, sub-agents and dropped connections in real time, with a board open and a port forwarded.
+// Meanwhile a second engine is left idle.
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Prose } from '../bench/prose.ts';
 import { type FaultProxy, startFaultProxy } from '../fault-proxy.ts';
+import { openBoard } from '../journeys/board/board.ts';
+import { dial, exchange, startTestServer } from '../journeys/ports/sockets.ts';
 import { bash, CONNECTED, isRunning, open, test } from '../journeys/testbed.ts';
+import type { Step } from '../model.ts';
 import type { Screen } from '../screen.ts';
 import { measureUsage, type ResourceUsage } from './resource-usage.ts';
 
@@ -36,9 +41,20 @@ async function takeKeyboard(window: Screen): Promise<void> {
   await window.loses('typing from');
 }
 
+const job = (command: string): Step => ({ calls: [{ tool: 'bash', args: { command, background: true } }] });
+
+/** Makes connections that end in each way: in order, reset by the server, and reset by the client. */
+async function usePort(port: number): Promise<string[]> {
+  const replies = await Promise.all([`c${'x'.repeat(100_000)}`, 'eecho', 'r'].map((sent) => exchange(port, sent)));
+  const impatient = dial(port);
+  impatient.write('l');
+  await once(impatient, 'data').finally(() => impatient.resetAndDestroy());
+  return replies;
+}
+
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
-test.concurrent('memory, descriptors and processes stay flat through turns, extra windows and drops', async ({
+test.concurrent('memory, descriptors and processes stay flat through turns, jobs, sub-agents, windows and drops', async ({
   testbed,
   expect,
 }) => {
@@ -47,11 +63,17 @@ test.concurrent('memory, descriptors and processes stay flat through turns, extr
   const { remote, local, at, serve } = await testbed.pair({ via: { remote: links[0].url, local: links[1].url } });
   const [localWindow, remoteWindow] = [await open(remote, [], SMALL), await open(local, at, SMALL)];
   const engine = Number(await remote.enginePid());
+  const board = await openBoard(local, SMALL);
+  const server = testbed.own(await startTestServer('127.0.0.1'));
+  const forward = local.start(['forward', String(server.port), ...at]);
+  const port = Number((await forward.says(/localhost:(\d+), because/))[1]);
   const pids = {
     engine,
     serve: Number(serve.child.pid),
     local: localWindow.pid,
     remote: remoteWindow.pid,
+    board: board.pid,
+    forward: Number(forward.child.pid),
     relay: relay.pid,
   };
   const prose = new Prose(1);
@@ -80,7 +102,14 @@ test.concurrent('memory, descriptors and processes stay flat through turns, extr
   for (; Date.now() - started < SOAK_MS; round++) {
     const next = sleep(ROUND_MS);
     const [message, ending] = [`round ${round}.`, `Ended ${round}.`];
+    const errand = `errand ${round}.`;
+    // The sub-agent's job is stopped when it reports.
+    testbed.model.script(errand, [job('sleep 600'), bash(`echo ${round} >> errands.txt`), { text: 'Reported.' }]);
     testbed.model.script(message, [
+      // The first job prints throughout, like a development server. The others end within their turn.
+      ...(round === 0 ? [job('exec node -e "setInterval(() => console.log(Date.now(), process.versions), 100)"')] : []),
+      job(`seq 2000; echo ${round} >> jobs.txt`),
+      { calls: [{ tool: 'task', args: { title: 'Run an errand', prompt: errand } }] },
       { calls: [{ tool: 'write', args: { path: 'notes.md', content: prose.markdown(1_000, ending) } }] },
       bash(`seq 2000; echo ${round} >> tally.txt`),
       { text: prose.markdown(2_000, ending), chunkSize: 60, delay: 20 },
@@ -102,13 +131,17 @@ test.concurrent('memory, descriptors and processes stay flat through turns, extr
         { timeout: 2 * MINUTE, interval: 250 },
       )
       .toEqual([true, true]);
-    await Promise.all([healed, next]);
+    await healed;
+    await expect.poll(() => usePort(port), { timeout: 2 * MINUTE }).toEqual(['100000 bytes', 'echo', 'ECONNRESET']);
+    await next;
     samples.push(Object.fromEntries(Object.entries(pids).map(([who, pid]) => [who, measureUsage(pid)])));
     if (round % 6 === 0) console.log(message, JSON.stringify(samples.at(-1)));
   }
 
-  const tally = readFileSync(join(remote.workspace, 'tally.txt'), 'utf8');
-  expect(tally).toBe(Array.from({ length: round }, (_, ran) => `${ran}\n`).join(''));
+  const eachRound = Array.from({ length: round }, (_, ran) => `${ran}\n`).join('');
+  for (const name of ['tally.txt', 'jobs.txt', 'errands.txt'])
+    expect(readFileSync(join(remote.workspace, name), 'utf8'), name).toBe(eachRound);
+  await board.shows(/idle +round 0\..*\n.*just now/);
   expect(await remote.enginePid()).toBe(engine);
   expect.soft(readFileSync(join(remote.belayHome, 'engine.log'), 'utf8')).toBe('');
   console.log(`${round} rounds; medians of each third:`);
