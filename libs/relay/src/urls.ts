@@ -10,7 +10,7 @@ export function relayUrl(text: string): string {
   if (!/^https?:\/\/[^/]/i.test(guess) || !URL.canParse(guess)) throw relayRefusals.badRelayAddress();
   const url = new URL(bare && !isLoopback(new URL(guess).hostname) ? `https://${written}` : guess);
   if (url.username || url.password) throw relayRefusals.badRelayAddress();
-  return url.origin + url.pathname.replace(/\/+$/, '');
+  return url.origin + url.pathname.replace(/(?<!\/)\/+$/, '');
 }
 
 const roomUrl = (relay: string, name: string): string => `${relay.replace(/^http/, 'ws')}/v1/${name}`;
@@ -41,4 +41,7 @@ export function readInvitation(link: URL): Invitation | undefined {
   return code === null ? undefined : { name: name ?? '', code, relay: fields.get('relay') ?? servedFrom(link) };
 }
 
-export const servedFrom = (link: URL): string => relayUrl(new URL('.', link).href);
+export function servedFrom(link: URL): string {
+  if (!URL.canParse('.', link.href)) throw relayRefusals.badRelayAddress();
+  return relayUrl(new URL('.', link).href);
+}

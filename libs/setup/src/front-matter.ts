@@ -41,7 +41,7 @@ export class FrontMatter {
     if (!field?.written || field.parsed === '') return undefined;
     const { parsed, written } = field;
     const items = Array.isArray(parsed) && parsed.every((item) => typeof item === 'string') ? parsed : undefined;
-    const text = typeof parsed === 'string' ? parsed : written.replace(/^\[(.*)\]$/s, '$1').replace(/^\s*- /gm, '');
+    const text = typeof parsed === 'string' ? parsed : written.replace(/^\[(.*)\]$/s, '$1').replace(/^[ \t]*- /gm, '');
     return (items ?? [text]).flatMap((item) => splitOutsideBrackets(item, bySpace ? /[,\s]/ : /[,\n]/));
   }
 

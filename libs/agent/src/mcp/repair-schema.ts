@@ -71,6 +71,7 @@ function repair(node: unknown, refer: (reference: unknown) => string | undefined
     ),
   );
   schema.$ref = refer(schema.$ref);
+  if (typeof schema.description !== 'string') delete schema.description;
   if (!Array.isArray(schema.enum) || schema.enum.length === 0) delete schema.enum;
   for (const fix of [repairType, repairItems, repairBounds, repairRequired]) fix(schema);
   return mapSubschemas(schema, (inner) => repair(inner, refer));
@@ -79,7 +80,9 @@ function repair(node: unknown, refer: (reference: unknown) => string | undefined
 /** Reads OpenAPI's `nullable`, and Python's names. A type that is not known allows any value. */
 function repairType(schema: Schema): void {
   const written = [schema.type ?? [], schema.type && schema.nullable === true ? 'null' : []].flat();
-  const types = [...new Set(written.map((type) => TYPES.get(String(type).toLowerCase())))];
+  const read = (type: unknown): string | undefined =>
+    typeof type === 'string' ? TYPES.get(type.toLowerCase()) : undefined;
+  const types = [...new Set(written.map((type) => read(type ?? 'null')))];
   schema.type = types.includes(undefined) ? undefined : types.length > 1 ? types : types[0];
   delete schema.nullable;
 }

@@ -44,6 +44,11 @@ export function parseHooks(events: JsonValue, sink: HookSink): void {
 
 function addHook(event: HookEvent, matcher: unknown, handler: JsonValue, sink: HookSink): void {
   if (sink.hooks.length > MAX_HOOKS) return;
+  const nested = findNestedKey(handler);
+  if (nested) {
+    sink.warn(handler, 'hook', event, `its "${nested}" has an object or a list in place of a value`);
+    return;
+  }
   const type = String(handler.get('type') ?? 'command').toLowerCase();
   const hook = type === 'command' ? parseCommand(event, matcher ?? '', handler) : 'belay runs only command hooks';
   if (typeof hook === 'string') {
@@ -58,6 +63,12 @@ function addHook(event: HookEvent, matcher: unknown, handler: JsonValue, sink: H
   sink.hooks.push({ ...hook, number, path, project, origin: 'settings', isOwn: place.scope === 'user' });
   for (const key of handler.otherKeys(KEYS))
     sink.skip('setting', `${key} of a ${event} hook`, 'it has no effect in belay');
+}
+
+function findNestedKey(handler: JsonValue): string | undefined {
+  const isNested = ({ type }: JsonValue): boolean => type === 'object' || type === 'array';
+  if (handler.all('args').at(-1)?.items.some(isNested)) return 'args';
+  return ['type', 'timeout', 'if', 'shell'].find((key) => handler.all(key).slice(-1).some(isNested));
 }
 
 type ParsedHook = Omit<Hook, 'path' | 'project' | 'origin' | 'isOwn'>;
