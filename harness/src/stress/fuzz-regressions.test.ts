@@ -1,7 +1,11 @@
 // Minimal cases of bugs that the fuzzers found. Seeds are not kept, since their meaning changes with the target.
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { toGeminiSchema, toPortableSchema } from '@belay/agent/parsers';
 import { Draft } from '@belay/conversation';
+import { readShareLink } from '@belay/relay/guest';
+import { parseFrontMatter } from '@belay/setup/front-matter';
+import { Refusal } from '@belay/wire';
 import { expect, test } from 'vitest';
 import * as Y from 'yjs';
 import { scratchFolder } from '../relay/fixtures.ts';
@@ -42,4 +46,35 @@ test.for([
   const { home, rule } = guarded(scratchFolder());
   writeFileSync(home.policy, text);
   expect((await rule('bash', { kind: 'run', command: 'ls' })).sentence).toContain(cause);
+});
+
+test.for(['type', 'description'])("a tool's schema is still usable when its %s is an object", (key) => {
+  const { parameters } = toPortableSchema({ properties: { name: { [key]: { toString: 1 }, minLength: 1 } } });
+  expect(toGeminiSchema(parameters).properties).toEqual({ name: { description: '{"minLength":1}' } });
+});
+
+test.for([{ type: {} }, { timeout: {} }, { if: {} }, { shell: [{}] }, { args: [{}] }])(
+  'a hook with %j does not stop the guard from applying the rest of the settings',
+  async (odd) => {
+    const userHome = scratchFolder();
+    const { roots, rule } = guarded(userHome, [], { HOME: userHome });
+    const hooks = { PreToolUse: [{ hooks: [{ command: 'true', ...odd }] }] };
+    const settings = JSON.stringify({ hooks, permissions: { deny: ['Read(secret)'] } });
+    mkdirSync(join(roots.workspace, '.claude'));
+    writeFileSync(join(roots.workspace, '.claude/settings.json'), settings);
+    const read = (name: string) => rule('read', { kind: 'read', path: join(roots.workspace, name) });
+    expect([await read('secret'), await read('other')]).toMatchObject([{ decision: 'deny' }, { decision: 'allow' }]);
+  },
+);
+
+test('a share link whose address has no host is refused', () => {
+  expect(() => readShareLink('https-:relay.test/#watch/otter-lamp-12/c1/0123456789abcdef')).toThrow(Refusal);
+});
+
+// With time that grows as the square of the run, each of these would take minutes.
+test('long runs of slashes in a link, and of blank lines in front matter, are read', async () => {
+  const relay = `https://relay.test${'/'.repeat(1_000_000)}a`;
+  expect(readShareLink(`${relay}/#watch/otter-lamp-12/c1/0123456789abcdef`).relay).toHaveLength(relay.length);
+  const matter = await parseFrontMatter(`---\ntools: [a${'\n'.repeat(500_000)}b\n---\n`);
+  expect(matter.list('tools')).toEqual(['[a', 'b']);
 });

@@ -11,12 +11,12 @@ export interface Guarded {
   rule(tool: string, action: Action): Promise<Ruling>;
 }
 
-export function guarded(userHome: string, grants: string[] = []): Guarded {
+export function guarded(userHome: string, grants: string[] = [], environment?: NodeJS.ProcessEnv): Guarded {
   const home = new Home({ BELAY_HOME: join(userHome, '.belay') }).prepare();
   const workspace = join(userHome, 'app');
   const roots = { workspace, folder: home.conversation('one'), belayHome: home.root, userHome, added: [] };
   const conversation = { id: 'one', grants };
-  const guard = openGuard(home);
+  const guard = openGuard(home, undefined, environment);
   mkdirSync(workspace);
   return {
     home,

@@ -46,6 +46,22 @@ export class Mangler extends Dice {
     return times === 1 && this.chance(0.5) ? this.text(mutated, pieces) : mutated;
   }
 
+  /** Cuts the text at a few places, as a stream might. */
+  split(text: string): string[] {
+    const cuts = this.several(8, () => this.between(0, text.length)).sort((a, b) => a - b);
+    return [0, ...cuts].map((start, at) => text.slice(start, cuts[at]));
+  }
+
+  /** Replaces a few values of an object, and gives the result as it would arrive in JSON. */
+  json(valid: object): Record<string, unknown> {
+    const mutated = { ...valid };
+    for (let left = this.between(1, 3); left > 0; left--) {
+      const key = this.oneOf(Object.keys(valid));
+      Reflect.set(mutated, key, this.fields(Reflect.get(mutated, key)));
+    }
+    return JSON.parse(JSON.stringify(mutated));
+  }
+
   /** Replaces one value, at any depth. */
   fields<T>(valid: T): T {
     const keys = typeof valid === 'object' && valid && !(valid instanceof Uint8Array) ? Object.keys(valid) : [];

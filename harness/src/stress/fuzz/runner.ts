@@ -22,6 +22,15 @@ export const TARGETS = {
   paths: 500,
   patches: 40,
   moves: 20,
+  'model-patches': 200,
+  'terminal-output': 100,
+  'think-tags': 200,
+  'front-matter': 100,
+  settings: 60,
+  'tool-schemas': 300,
+  forms: 300,
+  segments: 200,
+  'share-links': 100,
 } as const;
 
 export interface FuzzJob {
