@@ -71,9 +71,10 @@ describe.concurrent('M2', () => {
       sh(folder, 'git status -s; git log --format=%H; git diff; git diff --cached; cksum binary');
     const [before, clone] = [state(a.workspace), sh(b.workspace, 'git status -s; git rev-parse main')];
     const id = await say(a, await a.open(), 'untidy');
+    writeFileSync(a.engine.options.home.policy, 'hushspec: "0.1.0"\n');
 
     const planned = await plan(id, a, b);
-    expect(planned.staysBehind.join()).toMatch(/\.env.*1 stash/);
+    expect(planned.staysBehind.join()).toMatch(/the machine's policy.*\.env.*1 stash/);
     const { workspace } = await runMove(planned);
     expect(workspace).toBe(`${b.workspace}-main`);
     expect([state(workspace), state(a.workspace)]).toEqual([before, before]);

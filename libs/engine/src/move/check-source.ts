@@ -1,4 +1,5 @@
 // Tells a mover what a conversation needs, how large it is, and what would stay behind.
+import { existsSync } from 'node:fs';
 import { listRunningJobs, type Status } from '@belay/conversation';
 import { MOVE_FORMAT, type Request, type Summary } from '@belay/wire';
 import { findMovable, loadTransfers, type MoveContext } from './context.ts';
@@ -43,9 +44,10 @@ function measure({ store, home }: MoveContext, summary: Summary): number {
 const count = (number: number, noun: string, rest: string): string[] =>
   number > 0 ? [`${number} ${noun}${number === 1 ? '' : 's'}${rest}`] : [];
 
-async function listLeft({ store, checkpoints }: MoveContext, summary: Summary): Promise<string[]> {
+async function listLeft({ store, checkpoints, home }: MoveContext, summary: Summary): Promise<string[]> {
   const recorded = (await checkpoints?.())?.list(summary.id) ?? [];
   return [
+    ...(existsSync(home.policy) ? ["the machine's policy, so its rules and budget no longer apply"] : []),
     ...count(recorded.length, 'checkpoint', ', so /undo cannot reach back past the move'),
     ...count(store.grants.rulesFor(summary).length, 'grant', ', so those questions are asked again'),
     ...store.attachedFiles.addedRoots(summary.id, 'write').map((path) => `the added folder ${path}`),
