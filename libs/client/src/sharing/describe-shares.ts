@@ -41,7 +41,10 @@ export function formatTimeLeft(expires: number, now: number): string {
 
 const listNames = (shares: readonly ShareSummary[]): string => shares.map(({ name }) => sanitizeLine(name)).join(', ');
 
-export const describeEnded = (shares: readonly ShareSummary[]): string => `Ended the share for ${listNames(shares)}.`;
+export function describeEnded(shares: readonly ShareSummary[]): string {
+  const isUnused = shares.every(({ state }) => state === 'invited' || state === 'locked');
+  return isUnused ? 'Ended the share. Nobody had used its link.' : `Ended the share for ${listNames(shares)}.`;
+}
 
 /** For the status line. */
 export function summarizeShares(shares: readonly ShareSummary[]): string {
