@@ -1,9 +1,10 @@
 // Runs a fuzz target with a limit on memory and on the time that each input takes. A failure names its seed.
+import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
+import { cpuMs, total } from '../../bench/process-usage.ts';
 
 const HEAP_MIB = 256;
 /** The limit for one input. It counts CPU time rather than elapsed time, so a busy machine causes no failures. */
@@ -37,8 +38,6 @@ export interface FuzzJob {
   readonly name: string;
   readonly seeds: readonly number[];
   readonly scratch: string;
-  /** Shared memory that holds the seed being tried, or 0 before the first. */
-  readonly current: Int32Array;
 }
 
 export interface FuzzReport {
@@ -46,34 +45,38 @@ export interface FuzzReport {
   readonly failures: string[];
 }
 
+/** The seed that is about to be tried, or the report after the last. */
+export type FuzzProgress = number | FuzzReport;
+
 export const seedRange = (first: number, length: number): number[] => Array.from({ length }, (_, at) => first + at);
 
-/** Run only one target at a time in a process, because CPU time is measured for the whole process. */
+/** Uses a process, because V8 can crash when threads that have each stripped types with WebAssembly come and go. */
 export async function fuzz(name: string, seeds: readonly number[]): Promise<FuzzReport> {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'belay-fuzz-')));
-  const current = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
-  const worker = new Worker(new URL('worker.ts', import.meta.url), {
-    workerData: { name, seeds, scratch, current } satisfies FuzzJob,
-    resourceLimits: { maxOldGenerationSizeMb: HEAP_MIB, stackSizeMb: 1 },
-    execArgv: ['--no-warnings'],
+  const worker = fork(new URL('worker.ts', import.meta.url), {
+    execArgv: ['--no-warnings', `--max-old-space-size=${HEAP_MIB}`],
   });
-  let [seed, since] = [0, process.cpuUsage()];
+  const exited = once(worker, 'close');
+  const usedMs = (): number => total([worker.pid ?? 0], cpuMs);
+  let [seed, since, ending] = [0, 0, ''];
+  let report: FuzzReport | undefined;
+  worker.on('message', (message: FuzzProgress) => {
+    if (typeof message === 'number') [seed, since] = [message, usedMs()];
+    else report = message;
+    if (report) worker.kill('SIGKILL');
+  });
   const watch = setInterval(() => {
-    if (Atomics.load(current, 0) !== seed) [seed, since] = [Atomics.load(current, 0), process.cpuUsage()];
-    const { user, system } = process.cpuUsage(since);
-    if (seed && (user + system) / 1000 > STUCK_MS) worker.emit('error', new Error(`stuck for ${STUCK_MS} ms`));
+    if (!seed || usedMs() - since <= STUCK_MS) return;
+    ending = `stuck for ${STUCK_MS} ms`;
+    worker.kill('SIGKILL');
   }, WATCH_MS);
-  worker.on(
-    'exit',
-    () => worker.listenerCount('message') > 0 && worker.emit('error', new Error('the worker exited without a report')),
-  );
+  worker.send({ name, seeds, scratch } satisfies FuzzJob);
   try {
-    return (await once(worker, 'message'))[0];
-  } catch (error) {
-    return { outcomes: {}, failures: [`${name}, seed ${Atomics.load(current, 0)}: ${(error as Error).stack}`] };
+    const [status, signal] = await exited;
+    ending ||= `the worker exited with ${signal ?? status}, and no report`;
+    return report ?? { outcomes: {}, failures: [`${name}, seed ${seed}: ${ending}`] };
   } finally {
     clearInterval(watch);
-    await worker.terminate();
-    rmSync(scratch, { recursive: true, force: true });
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
   }
 }
