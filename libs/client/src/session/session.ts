@@ -292,6 +292,8 @@ export class Session {
 
   #leave(): void {
     this.#stream = undefined;
+    // No more of the turn will arrive, and a page that is reloaded offline has only what was saved.
+    if (this.#savePageTimer.pending) this.#savePageTimer.set(0);
     this.controls.leave();
     this.#emit('changed');
   }
