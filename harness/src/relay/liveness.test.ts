@@ -1,4 +1,5 @@
 // How windows, engines and the relay detect and handle silent connections, rival engines and slow readers.
+import { once } from 'node:events';
 import { setImmediate as tick } from 'node:timers/promises';
 import { decodeRecords, engineUrl, MAX_ENGINE_MESSAGE_BYTES, windowUrl } from '@belay/relay/ends';
 import { generateKeys, issueTicket, machineName } from '@belay/secure';
@@ -87,6 +88,29 @@ test('T2: an engine that has stopped pinging counts as away', async () => {
   expect(await greeting()).toBe('here');
   clock.advance(60_000);
   expect(await greeting()).toBe('away');
+});
+
+test('T2: a window that has stopped pinging is dropped when another connects, and its engine is told', async () => {
+  const clock = new ManualClock();
+  const { url } = await startOwnRelay({ clock });
+  const keys = await generateKeys();
+  const engine = new BareSocket(engineUrl(url, machineName(keys)));
+  await engine.claim(keys);
+  const address = windowUrl(url, machineName(keys), await issueTicket(keys, machineName(keys), 'ab'.repeat(32)));
+  const [silent, hidden] = [new BareSocket(address), new BareSocket(address)];
+  await Promise.all([silent.greeting(), hidden.greeting()]);
+  const ping = ({ socket }: BareSocket) => Promise.all([once(socket, 'message'), socket.send('ping')]);
+  clock.advance(60_000);
+  await ping(hidden);
+  clock.advance(120_000);
+  await ping(engine);
+
+  expect(await new BareSocket(address).greeting()).toBe('here');
+  await silent.ends('hung-up');
+  expect(String((await ping(hidden))[0][0])).toBe('pong');
+  await expect
+    .poll(() => engine.heard.filter(Buffer.isBuffer).flatMap(decodeRecords))
+    .toMatchObject([{ kind: 'close' }]);
 });
 
 test("S3: one tick's frames share relay messages, and no window fills one", async () => {

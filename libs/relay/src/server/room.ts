@@ -25,6 +25,8 @@ const MAX_PAIRING_MESSAGE_BYTES = 512;
 /** Flow control keeps a well-behaved window far below this limit. */
 const MAX_BUFFERED_BYTES = 8 * 1024 * 1024;
 const ENGINE_TIMEOUT_MS = 3.5 * PING_INTERVAL_MS;
+/** Longer than the engine's, because a browser runs a hidden page's timers only once a minute. */
+const WINDOW_TIMEOUT_MS = 9 * PING_INTERVAL_MS;
 const CLAIM = /^(take|fill) ([0-9a-f]{16}) ([0-9a-f]{192})$/;
 
 type StateOf<Role> = Extract<SocketState, { role: Role }>;
@@ -122,6 +124,7 @@ export class Room<Socket> {
 
   #addWindow(socket: Socket, device: string | undefined): void {
     const engine = this.#liveEngine();
+    if (device) this.#dropSilentWindows();
     const common = { id: this.#newWindowId(), since: this.#host.now() };
     const state: SocketState = device
       ? { role: 'window', device, ...common }
@@ -136,10 +139,24 @@ export class Room<Socket> {
     const socket = this.#engine;
     const state = socket && this.#states.get(socket);
     if (!socket || state?.role !== 'engine') return undefined;
-    const silence = this.#host.now() - Math.max(state.since, this.#host.lastPing(socket));
-    if (silence < ENGINE_TIMEOUT_MS) return { socket, state };
+    if (!this.#isSilent(socket, state, ENGINE_TIMEOUT_MS)) return { socket, state };
     this.#disconnect(socket, 'hung-up');
     return undefined;
+  }
+
+  /**
+   * A window whose network has vanished leaves a socket that looks open, here and to the engine. workerd has no TCP
+   * keep-alive, so it finds out only once something is written. Each such window's next connection clears the old ones.
+   */
+  #dropSilentWindows(): void {
+    for (const [socket, state] of this.#states) {
+      if ('id' in state && this.#isSilent(socket, state, WINDOW_TIMEOUT_MS)) this.#disconnect(socket, 'hung-up');
+    }
+  }
+
+  #isSilent(socket: Socket, { since }: SocketState, limitMs: number): boolean {
+    const cutoff = this.#host.now() - limitMs;
+    return since <= cutoff && this.#host.lastPing(socket) <= cutoff;
   }
 
   #fromEngine(socket: Socket, message: Bytes): void {
