@@ -2,10 +2,12 @@
 import type { StepCall } from '../../step.ts';
 import { PATCH_TOOL } from './apply-patch.ts';
 
-const CD = String.raw`(?:cd +(?<quote>['"]?)(?<folder>[\w./@+ -]+?)\k<quote> *&& *)?`;
+/** A space is matched in one way only, or a long run of them would take time that grows as its cube. */
+const FOLDER = String.raw`[\w./@+-]+(?: +[\w./@+-]+)*`;
+const CD = String.raw`(?:cd +(?<quote>['"]?)(?<folder>${FOLDER})\k<quote> *&& *)?`;
 const HEREDOC = String.raw`<<-? *['"]?(?<word>\w+)['"]? *\r?\n(?<patch>[^]*)\n\k<word>`;
 const SHELL_PATCH = new RegExp(`^${CD}apply_?patch *(?:${HEREDOC}|'(?<quoted>[^']*)')$`);
-const PATH_HEADER = /^(\*\*\* (?:(?:Add|Update|Delete) File|Move to): *)(?=[^/~ ])/gm;
+const PATH_HEADER = /\n\*\*\* (?:(?:Add|Update|Delete) File|Move to):[^\S\n]*(?=[^/~\s])/g;
 const NOT_A_PROGRAM = `${PATCH_TOOL} is a tool and not a program, so nothing was run. Call the tool with the patch as \
 its input, and run other commands in a call of their own.`;
 
