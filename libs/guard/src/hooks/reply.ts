@@ -32,7 +32,7 @@ const text = z.nullish(z.string());
 const word = <const Word extends string>(...words: Word[]): z.ZodMiniType<Word | null | undefined> =>
   z.nullish(
     z.pipe(
-      z.transform((value) => String(value).toLowerCase()),
+      z.transform((value) => (typeof value === 'string' ? value.toLowerCase() : value)),
       z.enum(words),
     ),
   );
@@ -87,7 +87,7 @@ function fromOutput(output: Output): Omit<HookReply, 'hook'> {
   const reason = tidy(all.permissionDecisionReason) ?? tidy(all.reason);
   // The call would run as the model wrote it, which is not what the hook agreed to.
   const rewrite = all.updatedInput
-    ? tidy(`belay does not let a hook change a call, and this one wanted ${JSON.stringify(all.updatedInput)}`)
+    ? tidy(`belay does not let a hook change a call, and this one wanted ${describeInput(all.updatedInput)}`)
     : undefined;
   const isBlocked = decisions.includes('deny') || decisions.includes('block');
   return {
@@ -97,6 +97,14 @@ function fromOutput(output: Output): Omit<HookReply, 'hook'> {
     message: tidy(all.systemMessage),
     halt: all.continue === false ? (tidy(all.stopReason) ?? NO_REASON) : undefined,
   };
+}
+
+function describeInput(input: unknown): string {
+  try {
+    return JSON.stringify(input);
+  } catch {
+    return 'an input that is nested too deeply to show';
+  }
 }
 
 /** Keeps both ends of a long text, since a test run ends with its summary. */
