@@ -1,6 +1,6 @@
 // Reads the MCP servers configured for a workspace, from the machine's mcp.json and the workspace's .mcp.json.
 import { join } from 'node:path';
-import { messageOf } from '@belay/wire';
+import { messageOf, Refusal } from '@belay/wire';
 import { parseDefinition, type ServerDefinition } from './definition.ts';
 import {
   describeIgnoredKeys,
@@ -73,7 +73,7 @@ export function readServerList(belayHome: string, workspace: string): McpConfig 
         } else problems.push(mcpRefusals.badFile(`The server ${name} in ${files[scope]}`, definition).message);
       }
     } catch (error) {
-      problems.push(messageOf(error));
+      problems.push((error instanceof Refusal ? error : mcpRefusals.badFile(files[scope], messageOf(error))).message);
     }
   }
   for (const name of servers.keys()) disabled.delete(name);

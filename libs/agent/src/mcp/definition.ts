@@ -66,7 +66,7 @@ export function expandVariables(
   return { ...filled, env: { ...fromFile, ...filled.env } };
 }
 
-function expandText(text: string, environment: Environment, workspace: string): string {
+function expandText(written: string, environment: Environment, workspace: string): string {
   const known: Environment = {
     CLAUDE_PROJECT_DIR: workspace,
     ...environment,
@@ -76,10 +76,13 @@ function expandText(text: string, environment: Environment, workspace: string): 
     userHome: environment.HOME ?? homedir(),
     pathSeparator: sep,
   };
-  return text
-    .replaceAll(`\${/}`, sep)
+  const text = written.replaceAll(`\${/}`, sep);
+  // Past the last brace, each start of a variable would search the rest of the text in vain.
+  const end = text.lastIndexOf('}') + 1;
+  const filled = text
+    .slice(0, end)
     .replace(
-      /(?:\$\{(?:env:(?!-))?|\{env:)(\w+)(?::-([^}]*))?\}|\$\{(?:input|config|command):[^}]*\}|\{file:[^\s}]+\}/g,
+      /(?:\$\{(?:env:(?!-))?|\{env:)(\w+)(?::-([^}]*))?\}|\$\{(?:input|config|command):[^}]*\}|\{file:[^\s{}]+\}/g,
       (form, name: string | undefined, fallback: string | undefined) => {
         if (!name) throw new Error(`${form} is not supported: use an environment variable`);
         const value = known[name] || (fallback ?? known[name]);
@@ -87,6 +90,7 @@ function expandText(text: string, environment: Environment, workspace: string): 
         return value;
       },
     );
+  return filled + text.slice(end);
 }
 
 /** The server's command line, quoted for a shell, or its URL. */

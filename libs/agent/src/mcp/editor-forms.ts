@@ -26,7 +26,7 @@ const APPROVAL_KEYS = ['autoApprove', 'alwaysAllow', 'trust'];
 const ESSENTIAL_KEYS = ['headersHelper'];
 const TOP_LEVEL_KEYS = [...SECTIONS, 'inputs', '$schema'];
 /** Variables as Gemini CLI, GitHub Actions and others write them, which may also be meant as plain text. */
-const UNFILLED_VARIABLE = /(?<=^|\s)\$[A-Z_][A-Z\d_]*$|\$\{\{[^}]*\}\}|\$\{\w+\.[\w.]+\}|^%[A-Z_]+%/;
+const UNFILLED_VARIABLE = /(?<=^|\s)\$[A-Z_][A-Z\d_]*$|\$\{\{[^{}]*\}\}|\$\{\w+\.[\w.]+\}|^%[A-Z_]+%/;
 
 type Entry = Readonly<Record<string, unknown>>;
 
@@ -56,7 +56,7 @@ const isStringList = (value: unknown): boolean =>
 
 /** `${input:api-key}` becomes `${MCP_INPUT_API_KEY}`. Without the prefix, an input called `path` would get PATH. */
 function replaceInputs(text: string, inputs: unknown): string {
-  return text.replace(/\$\{input:([^}]+)\}/g, (_, id: string) => {
+  return text.replace(/\$\{input:([^{}]+)\}/g, (_, id: string) => {
     const fallback = (Array.isArray(inputs) ? inputs : []).find((input) => input?.id === id)?.default;
     const name = `MCP_INPUT_${id.toUpperCase().replace(/\W/g, '_')}`;
     return typeof fallback === 'string' && !fallback.includes('}') ? `\${${name}:-${fallback}}` : `\${${name}}`;
@@ -77,7 +77,7 @@ export function describeIgnoredSections(file: Entry): string[] {
 export function describeUnfilledVariables({ env, headers }: Entry): string[] {
   return [env, headers]
     .flatMap((values) => Object.entries(isObject(values) ? values : {}))
-    .filter(([, value]) => UNFILLED_VARIABLE.test(String(value)))
+    .filter(([, value]) => typeof value === 'string' && UNFILLED_VARIABLE.test(value))
     .map(([name]) => `the value of ${name} is passed as it is, as only the form \${NAME} is filled in`);
 }
 
