@@ -30,7 +30,9 @@ export async function listGeminiSessions(place: AgentPlace, id = ''): Promise<Sa
   const folder = join(root, 'tmp', project, 'chats');
   const sessions = new Map<string, SavedSession>();
   for (const name of await fs.readdir(folder).catch(() => [])) {
-    const session = name.endsWith(`${id.slice(0, 8)}.jsonl`) && (await readStart(join(folder, name)));
+    if (!name.endsWith(`${id.slice(0, 8)}.jsonl`)) continue;
+    // A file that cannot be read, or has just been deleted, must not hide the others.
+    const session = await readStart(join(folder, name)).catch(() => undefined);
     if (session && session.updated > (sessions.get(session.id)?.updated ?? 0)) sessions.set(session.id, session);
   }
   return [...sessions.values()];
