@@ -1,8 +1,10 @@
 // Minimal cases of bugs that the fuzzers found. Seeds are not kept, since their meaning changes with the target.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { toGeminiSchema, toPortableSchema } from '@belay/agent/parsers';
+import { readServerList } from '@belay/agent/mcp';
+import { redirectShellPatch, toGeminiSchema, toPortableSchema } from '@belay/agent/parsers';
 import { Draft } from '@belay/conversation';
+import { readReply } from '@belay/guard/hooks';
 import { readShareLink } from '@belay/relay/guest';
 import { parseFrontMatter } from '@belay/setup/front-matter';
 import { Refusal } from '@belay/wire';
@@ -77,4 +79,46 @@ test('long runs of slashes in a link, and of blank lines in front matter, are re
   expect(readShareLink(`${relay}/#watch/otter-lamp-12/c1/0123456789abcdef`).relay).toHaveLength(relay.length);
   const matter = await parseFrontMatter(`---\ntools: [a${'\n'.repeat(500_000)}b\n---\n`);
   expect(matter.list('tools')).toEqual(['[a', 'b']);
+});
+
+const redirect = (command: string) =>
+  redirectShellPatch({ id: '', block: { name: 'bash', arguments: { command } } }).block;
+
+test('a patch after `cd` has the folder added to its paths and to nothing else', () => {
+  const patch = (path: string) => `*** Begin Patch\n*** Add File:\t${path}\n+a\r*** Add File: b\n*** End Patch`;
+  expect(redirect(`cd app && apply_patch '${patch('a')}'`).arguments.input).toBe(patch('app/a'));
+});
+
+test('a long run of spaces before a patch in a shell command is read', () => {
+  expect(redirect(`cd${' '.repeat(100_000)}; apply_patch '*** Begin Patch'`).argumentsError).toContain('not a program');
+});
+
+test.for([
+  ['a decision that is an object', '{"decision":{"toString":1}}'],
+  ['a deeply nested input', `{"updatedInput":${'['.repeat(30_000)}${']'.repeat(30_000)}}`],
+])('a hook that blocks is obeyed though it prints %s', ([, stdout]) => {
+  expect(readReply({ event: 'PreToolUse' }, { status: 2, stdout, stderr: 'No.' }).block).toBe('No.');
+});
+
+function readServers(text: string) {
+  const workspace = scratchFolder();
+  writeFileSync(join(workspace, '.mcp.json'), text);
+  return readServerList(workspace, workspace);
+}
+
+test.for([
+  ['a header that is an object', { headers: { a: { toString: 1 } } }],
+  ...['${input:', '${{', '${A:-', '${config:', '{file:'].map((start) => {
+    const run = start.repeat(1_000_000 / start.length);
+    return [`a megabyte of ${start}`, start === '${{' ? { env: { A: run } } : { envFile: run }];
+  }),
+])("a repository's MCP servers are read though one has %s", ([, odd]) => {
+  const { servers } = readServers(
+    JSON.stringify({ mcpServers: { odd: { command: 'a', ...odd }, last: { command: 'a' } } }),
+  );
+  expect(servers.at(-1).name).toBe('last');
+});
+
+test('a list of MCP servers that is nested too deeply is named', () => {
+  expect(readServers('['.repeat(100_000)).problems).toEqual([expect.stringContaining('.mcp.json cannot be used')]);
 });

@@ -6,3 +6,4 @@ export { ControlCodes } from './tools/output/control-codes.ts';
 export { Screen } from './tools/output/screen.ts';
 export { applyHunks } from './tools/patch/apply-hunks.ts';
 export { parsePatch } from './tools/patch/parse-patch.ts';
+export { redirectShellPatch } from './tools/patch/shell-patch.ts';

@@ -32,6 +32,10 @@ export const TARGETS = {
   forms: 300,
   segments: 200,
   'share-links': 100,
+  'shell-patches': 300,
+  'hook-output': 300,
+  'past-sessions': 100,
+  'mcp-config': 200,
 } as const;
 
 export interface FuzzJob {
