@@ -47,3 +47,19 @@ test("C6, C7: a session leaves a user's keyboard and draft alone, and stores no 
   expect(model.view).toMatchObject({ draft: 'half a thought', watching: undefined });
   expect(await store.list('draft/')).toEqual([]);
 });
+
+test('a running turn is saved on the device as soon as the connection is lost', async () => {
+  const scene = new Scene();
+  const { time, engineProcess } = scene.world;
+  const store = new MemoryDeviceStore();
+  const session = await openSession(scene, store);
+  const saved = () => store.get(session.replica.livePage);
+  await session.send({ text: 'long' });
+  while (!session.status.turn) await time.pass(1);
+  expect(await saved()).not.toEqual(session.transcript.snapshot());
+
+  engineProcess.kill();
+  while (session.connection) await time.pass(1);
+  await time.pass(1);
+  expect(await saved()).toEqual(session.transcript.snapshot());
+});
