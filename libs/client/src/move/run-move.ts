@@ -36,7 +36,8 @@ async function commit(plan: MovePlan, { onProgress, signal }: RunOptions): Promi
   const { clock } = plan.options;
   let [sent, failures, advancedAt] = [0, 0, clock.now()];
   const countSent = (bytes: number): number => {
-    plan.options.passed?.(bytes);
+    // The mover receives each byte and sends it again, and both leave buffers behind.
+    plan.options.passed?.(2 * bytes);
     sent += bytes;
     return sent;
   };
