@@ -19,6 +19,8 @@ export const CONTENTS = {
   deviceDraft: 'a draft on the device',
   deliveredNote: 'a delivered note',
   waitingNote: 'a waiting note',
+  planStep: 'Choose a knot',
+  comment: 'a comment that was not sent',
 } as const;
 
 export interface Facts {
@@ -26,4 +28,12 @@ export interface Facts {
   readonly conversation: string;
   /** The output of `belay export --json` when the archive was written. */
   readonly entries: readonly object[];
+  /** From 0.2.0 on, an archive also has the folder `task`, which is a user's whole home. */
+  readonly task?: TaskFacts;
+}
+
+export interface TaskFacts {
+  readonly conversation: string;
+  /** The exported entries of the conversation and of its sub-agent, by id. */
+  readonly transcripts: Readonly<Record<string, readonly object[]>>;
 }

@@ -5,15 +5,19 @@ import { join } from 'node:path';
 import { bash, open, test } from '../journeys/testbed.ts';
 import { startTestRelay } from '../relays.ts';
 import { ARCHIVES, CONTENTS, type Facts } from './contents.ts';
+import { withHome } from './fixed-home.ts';
 
 const archives = readdirSync(ARCHIVES).filter((name) => name.endsWith('.tar.gz'));
+
+const factsOf = (archive: string): Facts =>
+  JSON.parse(execFileSync('tar', ['-xzOf', join(ARCHIVES, archive), 'facts.json'], { encoding: 'utf8' }));
 
 test.for(archives)('E2: the stores in %s open with nothing lost', async (archive, { testbed, expect }) => {
   const [remote, local] = [testbed.machine(), testbed.device()];
   execFileSync('tar', ['-xzf', join(ARCHIVES, archive), '--no-same-owner', '-C', remote.root]);
   renameSync(join(remote.root, 'engine'), remote.belayHome);
   renameSync(join(remote.root, 'device'), local.belayHome);
-  const { name, conversation, entries }: Facts = JSON.parse(readFileSync(join(remote.root, 'facts.json'), 'utf8'));
+  const { name, conversation, entries } = factsOf(archive);
   const relay = testbed.own(await startTestRelay('node'));
   const at = ['--at', name, '--relay', relay.url];
   testbed.model.script('now ask', [bash(CONTENTS.asked), { text: 'Left alone.' }]);
@@ -47,3 +51,23 @@ test.for(archives)('E2: the stores in %s open with nothing lost', async (archive
   expect(replay).toMatchObject({ status: 0, stdout: expect.stringContaining('verified 2/2') });
   expect(readFileSync(join(remote.belayHome, 'engine.log'), 'utf8')).toBe('');
 });
+
+test.for(archives.filter((archive) => factsOf(archive).task))(
+  'E2: the task in %s keeps its plan, sub-agent and comment, and can be reviewed and applied',
+  async (archive, { testbed, expect }) => {
+    const { root } = testbed.device();
+    execFileSync('tar', ['-xzf', join(ARCHIVES, archive), '--no-same-owner', '-C', root, 'task']);
+    const machine = testbed.machine(withHome(join(root, 'task')));
+    const { conversation, transcripts } = factsOf(archive).task;
+
+    for (const [id, entries] of Object.entries(transcripts)) {
+      expect((await machine.json(['export', id])).entries).toMatchObject(entries);
+    }
+    await machine.output(['apply', conversation, '--yes']);
+    expect(readFileSync(join(root, 'task/app/knots.txt'), 'utf8')).toBe('bowline\nhitch\n');
+    const window = await open(machine, ['--conversation', conversation]);
+    await window.shows(CONTENTS.planStep);
+    await window.send('/diff last knots.txt');
+    await window.shows(new RegExp(`\\+hitch.*${CONTENTS.comment}|${CONTENTS.comment}.*\\+hitch`, 's'));
+  },
+);

@@ -8,6 +8,7 @@ import { startTestRelay } from '../relays.ts';
 import { ROOT } from '../repo-root.ts';
 import type { Screen } from '../screen.ts';
 import { ARCHIVES, CONTENTS, type Facts } from './contents.ts';
+import { runTask } from './run-task.ts';
 
 /** Files that matter only while processes are running, and so are left out of the archive. */
 const RUNTIME_FILES = /^(run|engine\.(sock|ssh|log))$/;
@@ -49,7 +50,10 @@ try {
 
   const { id: conversation, entries } = await remote.json(['export']);
   await remote.output(['engine', 'stop']);
-  writeArchive({ engine: remote, device: local }, { name, conversation, entries });
+  const taskHome = join(remote.root, 'task');
+  const task = await runTask(taskHome, model);
+  const folders = { engine: remote.belayHome, device: local.belayHome, task: taskHome };
+  writeArchive(folders, { name, conversation, entries, task });
 } finally {
   for (const resource of [local, remote, relay, model]) await resource.close();
 }
@@ -61,13 +65,13 @@ async function leaveDraft(window: Screen, draft: string): Promise<void> {
   await window.exited;
 }
 
-function writeArchive(machines: Record<string, Machine>, facts: Facts): void {
+function writeArchive(sources: Record<string, string>, facts: Facts): void {
   const folder = local.root;
   const archive = join(ARCHIVES, `${version}.tar.gz`);
-  for (const [role, { belayHome }] of Object.entries(machines)) {
-    cpSync(belayHome, join(folder, role), { recursive: true, filter: (path) => !RUNTIME_FILES.test(basename(path)) });
+  for (const [role, source] of Object.entries(sources)) {
+    cpSync(source, join(folder, role), { recursive: true, filter: (path) => !RUNTIME_FILES.test(basename(path)) });
   }
   writeFileSync(join(folder, 'facts.json'), JSON.stringify(facts));
-  execFileSync('tar', ['-czf', archive, '--numeric-owner', '-C', folder, 'facts.json', ...Object.keys(machines)]);
+  execFileSync('tar', ['-czf', archive, '--numeric-owner', '-C', folder, 'facts.json', ...Object.keys(sources)]);
   console.log(`Wrote ${archive}`);
 }
