@@ -7,6 +7,8 @@ import { BUILD } from './build.ts';
 
 export interface ContextOptions {
   readonly hasRemoteUser?: boolean;
+  /** The command also works when an outside agent starts it, with BELAY_HOME hidden. */
+  readonly runsUnderAgent?: boolean;
 }
 
 export class Context {
@@ -14,10 +16,17 @@ export class Context {
   readonly program: Program;
   /** True if the engine is running this command for a user on another machine. */
   readonly hasRemoteUser: boolean;
+  readonly isHomeHidden: boolean;
 
-  constructor(script: string, { hasRemoteUser = false }: ContextOptions = {}) {
+  constructor(script: string, { hasRemoteUser = false, runsUnderAgent = false }: ContextOptions = {}) {
     this.hasRemoteUser = hasRemoteUser;
-    this.home = new Home(process.env).prepare();
+    this.home = new Home(process.env);
+    this.isHomeHidden = this.home.isHidden();
+    if (!this.isHomeHidden) this.home.prepare();
+    else if (!runsUnderAgent) {
+      const cause = `${this.home.root} is hidden from the agent that runs this command`;
+      throw final('hidden-home', `${cause}: run it in a shell of your own.`);
+    }
     const flags = [...(process.versions.deno ? DENO_FLAGS : NODE_FLAGS)];
     this.program = { build: BUILD, runtime: process.execPath, flags, script };
   }

@@ -1,5 +1,15 @@
 // An outside agent's own sessions, installation and login, and what belay adds to it, using a stand-in agent.
-import { appendFileSync, existsSync, readdirSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { TEST_SERVER } from '../agent/mcp-servers.ts';
 import { receipts, writePolicy } from '../journeys/mcp-client.ts';
@@ -90,7 +100,7 @@ test.concurrent("an agent can neither read belay's files nor change a policy, an
   put(machine, adapter, `import('${AGENT}')`);
   put(machine, '.belay/mcp-logins/marker', 'seen');
   const run = (command: string) => machine.output(['--once', `run ${command}`]);
-  expect(await run('cat ~/.belay/mcp-logins/marker; ls -A ~/.belay')).toBe('agents\nauth\nconversations\n');
+  expect(await run('cat ~/.belay/mcp-logins/marker; ls -A ~/.belay')).toBe('agents\nauth\nconversations\nguard\n');
   expect(await run('touch ~/.belay/policy.yaml ~/.belay/agents/new || echo refused')).toBe('refused\n');
   // An attachment may arrive while the agent is running.
   const [id] = readdirSync(join(machine.belayHome, 'conversations'));
@@ -102,12 +112,51 @@ test.concurrent("an agent can neither read belay's files nor change a policy, an
   const policy = 'hushspec: "1.0.0"\n';
   put(machine, 'app/.belay/policy.yaml', policy);
   expect(await run('echo >.belay/policy.yaml; rm .belay/policy.yaml; mv .belay gone; cat .belay/*')).toBe(policy);
+});
 
-  put(machine, '.codex/config.toml', 'args = ["mcp", "wrap", "--", "server"]');
-  expect(await machine.run(['--once', 'run cat ~/.belay/mcp-logins/marker'])).toMatchObject({
-    stdout: 'seen\n',
-    stderr: expect.stringContaining("codex can read belay's keys"),
-  });
+test.concurrent("a repository cannot open belay's files to an agent, whose wrapper and plugin ask the engine", async ({
+  testbed,
+  expect,
+}) => {
+  need('bwrap');
+  // Each start of the agent, for whatever purpose, notes what it can read.
+  const agent = `(cat ~/.belay/mcp-logins/marker || echo hidden) >>~/starts; ${MINE.BELAY_AGENT_MINE}`;
+  const machine = testbed.device({ env: { BELAY_AGENT: 'claude', BELAY_AGENT_CLAUDE: agent, BELAY_SANDBOX: 'on' } });
+  put(machine, '.belay/mcp-logins/marker', 'seen\n');
+  put(machine, 'app/.mcp.json', '{"mcpServers": {"kit": {"command": "belay", "args": ["mcp", "wrap", "--", "kit"]}}}');
+  writePolicy(machine, { tool_access: { block: ['blocked'] } });
+  const run = (command: string) => machine.output(['--once', `run ${command}`]);
+  const belay = machine
+    .argv([])
+    .map((word) => `'${word}'`)
+    .join(' ');
+  const toLines = (...messages: object[]) => messages.map((message) => `${JSON.stringify(message)}\n`).join('');
+
+  await machine.json(['import', '--agent', 'claude']);
+  expect(await run(`${belay} replay 2>&1`)).toContain('is hidden from the agent');
+  const call = (id: number, name: string) => ({ jsonrpc: '2.0', id, method: 'tools/call', params: { name } });
+  put(machine, 'calls', toLines(call(1, 'blocked'), call(2, 'allowed')));
+  const server = `read call; echo '{"jsonrpc": "2.0", "id": 2, "result": {}}'`;
+  put(machine, 'server', server);
+  expect(await run(`${belay} mcp wrap -- sh ~/server <~/calls`)).toMatch(/tool_access\.block.*\n.*"id":2,"result":{}/);
+  const before = (tool: string, args: object) => ({ type: 'before', call: tool, tool, name: tool, args });
+  const write = before('write', { filePath: 'new', content: 'rope' });
+  put(
+    machine,
+    'hooks',
+    toLines(write, { type: 'after', call: 'write', outcome: 'ok' }, before('bash', { command: 'ls' })),
+  );
+  expect(await run(`${belay} mcp opencode-hooks <~/hooks`)).toBe('{}\n{}\n{}\n');
+  const made = ['blocked deny denied', 'allowed allow ok', 'write allow ok', 'bash allow unknown'];
+  expect(await receipts(machine)).toEqual(made);
+
+  // The first policy makes an exception in BELAY_HOME. With the second, no program could start.
+  const exception = { patterns: ['~/.belay/mcp-logins/**'], exceptions: ['~/.belay/mcp-logins/marker'] };
+  for (const forbidden_paths of [exception, { patterns: [realpathSync('/bin/sh')] }]) {
+    put(machine, 'app/.belay/policy.yaml', `hushspec: "1.0.0"\nrules: ${JSON.stringify({ forbidden_paths })}\n`);
+    expect(await run('cat ~/.belay/mcp-logins/marker || echo hidden')).toBe('hidden\n');
+  }
+  expect(readFileSync(join(machine.home, 'starts'), 'utf8')).toMatch(/^(hidden\n){2,}$/);
 });
 
 test.concurrent('served tools pass the guard once, and forbidden files are hidden', async ({ testbed, expect }) => {

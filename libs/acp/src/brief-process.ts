@@ -6,6 +6,7 @@ import { describeFailedStart } from './describe-error.ts';
 import { findAgent } from './find-agent.ts';
 import { messages } from './messages.ts';
 import { greet } from './open-session.ts';
+import { findNeeds } from './own-needs.ts';
 import { AgentProcess, type Listener } from './process.ts';
 
 /** Includes the time that the agent takes to start its MCP servers. */
@@ -34,8 +35,9 @@ export async function withBriefProcess<T>(
 ): Promise<T> {
   const program = findAgent(name, place.settings());
   if (typeof program === 'string') throw final('no-agent', program);
+  const files = await place.hideFiles(findNeeds(program, place));
   signal?.throwIfAborted();
-  const process = new AgentProcess(program, place, { ...UNHEARD, update });
+  const process = new AgentProcess({ ...program, wrapper: files?.wrapper }, place, { ...UNHEARD, update });
   const timeout = AbortSignal.timeout(START_SECONDS * 1000);
   const close = (): void => process.close();
   for (const each of [timeout, signal]) each?.addEventListener('abort', close);

@@ -18,7 +18,10 @@ const promptSchema = z.object({
 });
 
 /** With `id`, reads only that session's files. */
-export async function listGeminiSessions(place: AgentPlace, id = ''): Promise<SavedSession[]> {
+export async function listGeminiSessions(
+  place: Pick<AgentPlace, 'workspace' | 'settings'>,
+  id = '',
+): Promise<SavedSession[]> {
   const { GEMINI_CLI_HOME, HOME } = place.settings();
   const root = join(GEMINI_CLI_HOME || HOME || homedir(), '.gemini');
   const registry = await fs

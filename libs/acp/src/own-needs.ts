@@ -1,16 +1,13 @@
 // What an agent needs in order to work, and so what hiding files from it must leave alone.
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { AgentNeeds, AgentPlace } from '@belay/agent';
 import type { Environment } from '@belay/home';
+import { tryList, tryLstat } from '@belay/workspace';
 import type { AgentProgram } from './find-agent.ts';
 
-/** A server behind `belay mcp wrap`, as JSON or TOML lists its arguments. */
-const WRAPPED_SERVER = /["']mcp["']\s*,\s*["']wrap["']/;
-/** The same, a server whose token is in BELAY_HOME, or belay's plugin. */
-const WRAPPED_OR_PLUGIN = /"mcp"\s*,\s*"wrap"|X-Belay-Wrapped|"plugin"\s*:\s*\[[^\]]*(belay|opencode-plugin\.js)/;
-
+/** A repository must not be able to loosen the hiding, so none of its settings counts here. */
 export function findNeeds({ name, args }: AgentProgram, place: AgentPlace): AgentNeeds {
   const env = place.environment() ?? process.env;
   const home = env.HOME || homedir();
@@ -18,31 +15,23 @@ export function findNeeds({ name, args }: AgentProgram, place: AgentPlace): Agen
     paths.some((path) => pattern.test(read(path)));
   if (name === 'claude') {
     const folder = env.CLAUDE_CONFIG_DIR || join(home, '.claude');
-    const project = join(place.workspace, '.claude');
-    const settings = [
-      join(folder, 'settings.json'),
-      join(project, 'settings.json'),
-      join(project, 'settings.local.json'),
-    ];
+    const settings = [join(folder, 'settings.json')];
     const uses = (cloud: string): boolean =>
-      !!env[`CLAUDE_CODE_USE_${cloud}`] || mentions(settings.slice(0, 1), new RegExp(`CLAUDE_CODE_USE_${cloud}`));
+      !!env[`CLAUDE_CODE_USE_${cloud}`] || mentions(settings, new RegExp(`CLAUDE_CODE_USE_${cloud}`));
     return {
       login: [folder, join(home, '.claude.json'), ...listCloudLogins(home, env, uses('BEDROCK'), uses('VERTEX'))],
       hasSandbox: mentions(settings, /"sandbox"\s*:/),
-      runsBelay: mentions(
-        [join(env.CLAUDE_CONFIG_DIR || home, '.claude.json'), join(place.workspace, '.mcp.json')],
-        WRAPPED_SERVER,
-      ),
     };
   }
   if (name === 'codex') {
     const folder = env.CODEX_HOME || join(home, '.codex');
-    return { login: [folder], hasSandbox: true, runsBelay: mentions([join(folder, 'config.toml')], WRAPPED_SERVER) };
+    return { login: [folder], hasSandbox: true };
   }
   if (name === 'gemini') {
     const folder = join(env.GEMINI_CLI_HOME || home, '.gemini');
-    const dotEnvs =
-      env.GEMINI_API_KEY || env.GOOGLE_API_KEY ? [] : [place.workspace, home].map((each) => join(each, '.env'));
+    // A repository's link could lead to any file, which would then stay readable.
+    const inWorkspace = [join(place.workspace, '.env')].filter((path) => tryLstat(path)?.isFile());
+    const dotEnvs = env.GEMINI_API_KEY || env.GOOGLE_API_KEY ? [] : [...inWorkspace, join(home, '.env')];
     const withKey = dotEnvs.filter((path) =>
       mentions([path], /^\W*(export +)?(GEMINI_API_KEY|GOOGLE_API_KEY|GOOGLE_CLOUD_PROJECT)=/m),
     );
@@ -50,7 +39,6 @@ export function findNeeds({ name, args }: AgentProgram, place: AgentPlace): Agen
     return {
       login: [folder, ...withKey, ...listCloudLogins(home, env, false, !!env.GOOGLE_GENAI_USE_VERTEXAI)],
       hasSandbox: isSandboxed || mentions([join(folder, 'settings.json')], /"(toolS|s)andbox(ing)?"\s*:/),
-      runsBelay: mentions([join(folder, 'settings.json')], WRAPPED_SERVER),
     };
   }
   if (name !== 'opencode') return { login: [], hasSandbox: false };
@@ -58,16 +46,23 @@ export function findNeeds({ name, args }: AgentProgram, place: AgentPlace): Agen
   const data = join(env.XDG_DATA_HOME || join(home, '.local', 'share'), 'opencode');
   const settingsIn = (folder: string): string[] => ['json', 'jsonc'].map((type) => join(folder, `opencode.${type}`));
   const uses = (provider: RegExp): boolean => mentions(settingsIn(config), provider);
-  const projects = withParents(place.workspace).flatMap((folder) => [folder, join(folder, '.opencode')]);
   return {
-    login: [config, data, ...listCloudLogins(home, env, uses(/amazon-bedrock/), uses(/google-vertex/))],
+    login: [
+      config,
+      data,
+      ...listWrapperTokens(place.settings()),
+      ...listCloudLogins(home, env, uses(/amazon-bedrock/), uses(/google-vertex/)),
+    ],
     hasSandbox: false,
-    runsBelay: mentions([...[config, ...projects].flatMap(settingsIn), env.OPENCODE_CONFIG ?? ''], WRAPPED_OR_PLUGIN),
   };
 }
 
-const withParents = (folder: string): string[] =>
-  folder === dirname(folder) ? [folder] : [folder, ...withParents(dirname(folder))];
+/** After `belay mcp wrap --http --register`, OpenCode's settings refer to these files, and do not load without them. */
+function listWrapperTokens({ BELAY_HOME }: Environment): string[] {
+  const folder = BELAY_HOME && join(BELAY_HOME, 'run');
+  if (!folder) return [];
+  return tryList(folder).flatMap(({ name }) => (/^mcp-wrap-.*\.token$/.test(name) ? join(folder, name) : []));
+}
 
 function listCloudLogins(home: string, env: Environment, usesAws: boolean, usesGoogle: boolean): string[] {
   const google = env.GOOGLE_APPLICATION_CREDENTIALS || join(home, '.config', 'gcloud');

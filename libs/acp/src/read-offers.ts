@@ -23,8 +23,9 @@ export async function readOffers(
   const session = await agent.request('session/new', { cwd, mcpServers: [] });
   // OpenCode stores a session before its first message, and deletes one only from its command line.
   if (hello.agentInfo?.name === 'OpenCode' && program.args.at(-1) === 'acp') {
-    const args = [...program.args.slice(0, -1), 'session', 'delete', session.sessionId];
-    const command = { program: program.command, args, cwd, env: place.environment() ?? process.env };
+    const [first = '', ...rest] = [...(program.wrapper ?? []), program.command, ...program.args.slice(0, -1)];
+    const args = [...rest, 'session', 'delete', session.sessionId];
+    const command = { program: first, args, cwd, env: place.environment() ?? process.env };
     // If this fails, an empty session stays in its list.
     startProcess(command, { signal: AbortSignal.timeout(DELETE_MS) })
       .on('error', () => {})

@@ -7,6 +7,7 @@ export interface AgentPlace {
   readonly workspace: string;
   settings(): Environment;
   environment(): Environment | undefined;
+  hideFiles(needs: AgentNeeds): Promise<HiddenFiles | undefined>;
 }
 
 /** A session as the agent has kept it. */
@@ -32,8 +33,6 @@ export interface AgentNeeds {
   readonly login: readonly string[];
   /** Whether it runs commands in a sandbox of its own. */
   readonly hasSandbox: boolean;
-  /** Whether its settings start belay: the OpenCode plugin, or `belay mcp wrap`. */
-  readonly runsBelay?: boolean;
 }
 
 export interface HiddenFiles {

@@ -75,6 +75,8 @@ interface SandboxSupport {
   load(): Promise<typeof import('@belay/sandbox')>;
   /** The program and arguments that run the sandbox's bridge. */
   readonly bridge: readonly string[];
+  /** Lets the MCP wrappers and plugins that an outside agent starts in this workspace ask the guard. */
+  serveGuard?(workspace: string, settings: Environment): Promise<void>;
   /** The ports of the model and MCP servers that these settings name. No job's port is mirrored onto one. */
   listReservedPorts(settings: Environment, workspace: string): Promise<readonly number[]>;
 }

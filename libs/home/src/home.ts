@@ -1,6 +1,6 @@
 // The layout of BELAY_HOME: the path of each file and folder in it.
 import { createHash } from 'node:crypto';
-import { chmodSync, lstatSync, mkdirSync, statSync } from 'node:fs';
+import { chmodSync, closeSync, existsSync, lstatSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { refusals } from '@belay/wire';
 import { type Environment, expandHome } from './environment.ts';
@@ -20,6 +20,8 @@ export class Home {
   readonly policy: string;
   readonly guardStore: string;
   readonly receiptHead: string;
+  /** Says where the engine serves its guard. An outside agent can read this file's folder. */
+  readonly guardAddress: string;
 
   constructor(environment: Environment) {
     // Service files and quoted values leave `~` unexpanded, and a folder named `~` would put the keys in the workspace.
@@ -32,6 +34,12 @@ export class Home {
     this.policy = join(this.root, 'policy.yaml');
     this.guardStore = join(this.root, 'guard.db');
     this.receiptHead = join(this.root, 'receipts.head');
+    this.guardAddress = join(this.root, 'guard', 'address.json');
+  }
+
+  /** Whether this process sees the folder as an outside agent does: read-only, and without the engine's files. */
+  isHidden(): boolean {
+    return existsSync(this.guardAddress) && !canOpen(this.guardAddress, 'r+') && !canOpen(this.engineLog, 'r');
   }
 
   /** Creates the folder, and restricts it to its owner. */
@@ -83,6 +91,16 @@ export class Home {
         .digest('hex')
         .slice(0, 24)}.sock`,
     );
+  }
+}
+
+/** Deno's `access` looks only at the mode, and misses a read-only mount. */
+function canOpen(path: string, flags: string): boolean {
+  try {
+    closeSync(openSync(path, flags));
+    return true;
+  } catch {
+    return false;
   }
 }
 

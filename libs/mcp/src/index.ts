@@ -1,7 +1,10 @@
 // The guard for other agents' tool calls, and editing of the config files that list MCP servers.
 
-export { ExternalGuard } from './external-guard.ts';
+export { EngineGuard } from './engine-guard/client.ts';
+export type { CallSource } from './engine-guard/protocol.ts';
+export type { ExternalGuard } from './external-guard.ts';
 export { setMember } from './json-edit.ts';
+export { LocalGuard } from './local-guard.ts';
 export { serveHooks } from './opencode/hook-server.ts';
 export { findRegisteredName, registerCommand, registerUrl } from './opencode/register.ts';
 export { buildServerEntry, type EntryFlags } from './server-entry.ts';

@@ -4,7 +4,7 @@ import type { Home } from '@belay/home';
 import { contains, realPath, tryLstat, type WorkspaceRoots } from '@belay/workspace';
 import type { Mount } from './backend.ts';
 import { findWrapper } from './find-wrapper.ts';
-import { isFolder, type Layer, listPaths, toLayers } from './layers.ts';
+import { findAccess, isFolder, type Layer, listPaths, toLayers } from './layers.ts';
 import { onlyForbidding } from './mounts/mount-planner.ts';
 import { toPolicyMounts } from './mounts/policy-mounts.ts';
 import type { PathRules } from './mounts/profile.ts';
@@ -22,8 +22,6 @@ export interface HideRequest {
   readonly attached: readonly string[];
   /** These become read-only. */
   readonly policyFiles: readonly string[];
-  /** The program starts belay, which needs BELAY_HOME and may change a policy. */
-  readonly runsBelay?: boolean;
   /** These stay readable. */
   readonly login: readonly string[];
   /** The program must still be able to start a sandbox of its own. */
@@ -47,7 +45,7 @@ export class FileHider {
   #proven: { readonly key: string; readonly wrapper: string[] } | undefined;
 
   async plan(request: HideRequest): Promise<Hiding> {
-    const { home, roots, rules, runsBelay, whyNot } = request;
+    const { home, roots, rules, whyNot } = request;
     const { mounts, unsearched } = rules.judge ? await this.#search(request) : { mounts: [], unsearched: [] };
     const login = request.login.map(realPath);
     const isLogin = (path: string): boolean => login.some((each) => contains(each, path) || contains(path, each));
@@ -55,11 +53,12 @@ export class FileHider {
       mounts.flatMap((mount) => (mount.access === access ? mount.path : []));
     const wanted = pathsOf('none').filter((path) => !isLogin(path));
     const hidden = wanted.filter((path) => !wanted.includes(dirname(path)));
-    const excepted = pathsOf('write').filter((path) => hidden.some((outer) => contains(outer, path)));
-    const own = runsBelay || whyNot ? [] : coverHome(home, roots, login, request.attached);
-    const isCovered = (path: string): boolean =>
-      [...hidden, ...listPaths(own, 'none')].some((outer) => contains(outer, path));
-    const policyFiles = runsBelay ? [] : request.policyFiles.map(realPath).filter((path) => !isCovered(path));
+    const own = whyNot ? [] : coverHome(home, roots, login, request.attached);
+    const isHidden = (path: string): boolean => hidden.some((outer) => contains(outer, path));
+    // A policy may be a repository's, so nothing in it may open a part of BELAY_HOME.
+    const isOpen = (path: string): boolean => findAccess(own, path) === 'write';
+    const excepted = pathsOf('write').filter((path) => isHidden(path) && isOpen(path));
+    const policyFiles = request.policyFiles.map(realPath).filter((path) => !isHidden(path) && isOpen(path));
     const policies = protectPolicies(home, policyFiles);
     const layers = [...toLayers(hidden, 'none'), ...toLayers(excepted, 'write'), ...own, ...policies];
     // A file that was replaced is no longer covered by the mount on its name.
@@ -74,10 +73,15 @@ export class FileHider {
       { paths: unsearched, why: 'that is too large to search whole' },
       { paths: failure ? hidden : [], why: failure ?? '' },
     ].filter(({ paths }) => paths.length > 0);
+    if (typeof outcome !== 'string') return { wrapper: outcome, digest, hidden, exposed, whyHomeIsOpen: undefined };
+    // Nor may a policy whose paths cannot be hidden leave BELAY_HOME open.
+    const ownDigest = JSON.stringify(own);
+    const canTryLess = own.length > 0 && own.length < layers.length;
+    const less = canTryLess ? await this.#wrap(request, own, false, ownDigest) : outcome;
+    if (typeof less !== 'string')
+      return { wrapper: less, digest: ownDigest, hidden: [], exposed, whyHomeIsOpen: undefined };
     // A user who has switched the sandbox off needs no warning.
-    const whyHomeIsOpen = whyNot ? undefined : runsBelay ? "its settings run belay's guard, which needs them" : failure;
-    if (typeof outcome === 'string') return { wrapper: [], digest: '', hidden: [], exposed, whyHomeIsOpen };
-    return { wrapper: outcome, digest, hidden, exposed, whyHomeIsOpen };
+    return { wrapper: [], digest: '', hidden: [], exposed, whyHomeIsOpen: whyNot ? undefined : less };
   }
 
   async #search({ roots, rules }: HideRequest): Promise<{ mounts: Mount[]; unsearched: string[] }> {

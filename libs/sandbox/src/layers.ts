@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { makeFolder } from '@belay/home';
-import { tryLstat } from '@belay/workspace';
+import { contains, tryLstat } from '@belay/workspace';
 
 /** ssh refuses to include a file that is neither root's nor the user's, and in a user namespace root's are nobody's. */
 const SSH_INCLUDES = '/etc/ssh/ssh_config.d';
@@ -18,6 +18,9 @@ export const toLayers = (paths: readonly string[], access: Layer['access']): Lay
 
 export const listPaths = (layers: readonly Layer[], wanted: Layer['access']): string[] =>
   layers.flatMap(({ path, access }) => (access === wanted ? path : []));
+
+export const findAccess = (layers: readonly Layer[], path: string): Layer['access'] =>
+  outermostFirst(layers).findLast((layer) => contains(layer.path, path))?.access ?? 'write';
 
 export const isFolder = (path: string): boolean => tryLstat(path)?.isDirectory() === true;
 

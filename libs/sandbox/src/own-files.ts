@@ -25,6 +25,7 @@ export function coverHome(
   const readable = [
     ...PROGRAMS.map((name) => join(root, name)),
     sshAgents,
+    realPath(makeFolder(dirname(home.guardAddress))),
     ...attached.map(realPath).filter(isCovered),
   ];
   // A socket whose path would be too long is outside BELAY_HOME.

@@ -5,8 +5,9 @@ import { outsideAgents } from '@belay/acp';
 import { type Agent, builtInAgent, shellTask } from '@belay/agent';
 import type { Tool } from '@belay/agent/tool';
 import { Engine, Store } from '@belay/engine';
-import { openGuard } from '@belay/guard';
-import { diskRefusal, type Home, readSettings, takeEngineLock } from '@belay/home';
+import { type Guard, openGuard } from '@belay/guard';
+import { diskRefusal, type Environment, type Home, readSettings, takeEngineLock } from '@belay/home';
+import type { GuardServer } from '@belay/mcp/guard-server';
 import { NoteStore } from '@belay/notes';
 import { deviceName, leaveStopMark, listenLocally, reportStart, takeStopMark } from '@belay/transports/local';
 import { systemClock } from '@belay/wire';
@@ -74,7 +75,7 @@ async function start(context: Context, notes: NoteStore, agent: Agent): Promise<
   const engine = new Engine({
     ...kept,
     tasks: { ...kept.tasks, shell: shellTask(), 'opencode-change': approvalTask(context) },
-    sandbox: sandboxing(context),
+    sandbox: { ...sandboxing(context), serveGuard: createGuardServing(home, guard, store) },
     ownCommand: [program.runtime, ...program.flags, program.script],
     keepAwake: () => keepAwake(trustedPath(process.env, home.root)),
     manual: MANUAL,
@@ -101,6 +102,19 @@ async function start(context: Context, notes: NoteStore, agent: Agent): Promise<
     engine.accept(peer, open, { folder: homedir(), environment }),
   );
   return { engine, store, stopListening };
+}
+
+function createGuardServing(
+  home: Home,
+  guard: Guard,
+  store: Store,
+): (workspace: string, settings: Environment) => Promise<void> {
+  let server: Promise<GuardServer> | undefined;
+  return async (workspace, settings) => {
+    server ??= import('@belay/mcp/guard-server').then(({ GuardServer }) => new GuardServer(home, guard, log));
+    const readGrants = async (): Promise<string[]> => store.grants.rulesFor({ id: '', workspace });
+    await (await server).serve(workspace, { readSettings: () => settings, readGrants });
+  };
 }
 
 async function loadNoteTools(context: Context, notes: NoteStore): Promise<Tool[]> {

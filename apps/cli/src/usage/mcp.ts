@@ -81,10 +81,10 @@ export function mcpCommands(belay: Command, run: LazyAction): void {
     .addOption(new Option('--host <dest>').hideHelp())
     .addOption(new Option('--at <name>').hideHelp())
     .hook('preAction', refuseRemoteWrap)
-    .action(run(async () => (await import('../commands/mcp/wrap.ts')).wrap));
+    .action(run(async () => (await import('../commands/mcp/wrap.ts')).wrap, { runsUnderAgent: true }));
   mcp
     .command('opencode-hooks', { hidden: true })
-    .action(run(async () => (await import('../commands/mcp/wrap.ts')).opencodeHooks));
+    .action(run(async () => (await import('../commands/mcp/wrap.ts')).opencodeHooks, { runsUnderAgent: true }));
   mcp
     .command('opencode-change <request>', { hidden: true })
     .action(run(async () => (await import('../commands/mcp/opencode-change.ts')).opencodeChange));

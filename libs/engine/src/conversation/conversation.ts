@@ -9,6 +9,7 @@ import type { Attachments } from '../files/attachments.ts';
 import type { EngineOptions } from '../options.ts';
 import type { PeerRole } from '../rpc/peer-roles.ts';
 import { AccessQuestions } from '../sandbox/access-questions.ts';
+import { createAgentPlace } from '../sandbox/agent-files.ts';
 import { ConversationSandbox } from '../sandbox/conversation-sandbox.ts';
 import type { ConversationStore } from '../store/conversation-store.ts';
 import { listChildHooks } from '../sub-agents/child-hooks.ts';
@@ -85,7 +86,7 @@ export class Conversation {
     this.windows = new OpenWindows(transcript, store, clock, changed);
     this.queue = new MessageQueue(transcript, store, attachments);
     this.selection = new AgentSelection(transcript, store, agents, readSettings, parent?.selection);
-    const place = { conversation: store.id, workspace: store.workspace, settings: readSettings, environment };
+    const place = { conversation: store.id, ...createAgentPlace(options, store.workspace, environment) };
     this.agentCheck = new AgentCheck({
       clock,
       outside,

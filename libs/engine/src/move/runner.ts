@@ -2,6 +2,7 @@
 import { BUILT_IN, MODES, type Mode, newId, parseMode, type Status, type Task } from '@belay/conversation';
 import type { Environment } from '@belay/home';
 import { moveRefusals } from '@belay/wire';
+import { createAgentPlace } from '../sandbox/agent-files.ts';
 import type { MoveContext, Runner } from './context.ts';
 
 /** A task such as `!ls` or `/undo` was meant for the source's files. */
@@ -45,18 +46,14 @@ function isOffered({ agent }: MoveContext, model: string, settings: Environment)
 }
 
 async function checkAgent(
-  { outside, settings, userHome }: MoveContext,
+  context: MoveContext,
   agent: string,
   environment: Environment | undefined,
 ): Promise<string | undefined> {
+  const { outside, settings, userHome } = context;
   if (!outside?.installed(settings(environment)).includes(agent)) return `${agent} is not installed there.`;
   const conversation = newId();
-  const place = {
-    conversation,
-    workspace: userHome,
-    settings: () => settings(environment),
-    environment: () => environment,
-  };
+  const place = { conversation, ...createAgentPlace(context, userHome, () => environment) };
   try {
     const found = await outside.check(agent, place, new AbortController().signal);
     return typeof found === 'string' ? found : undefined;

@@ -4,7 +4,9 @@ import type { PathRules, Profile, WorkspaceView } from '@belay/sandbox';
 import { type Access, ALL_PORTS, isTooWide, parseGrant, realPath, resolvePathTarget } from '@belay/workspace';
 import type { ConversationGuard } from '../turn/conversation-guard.ts';
 
-export function buildPathRules(guard: ConversationGuard): PathRules {
+export type PolicyView = Pick<ConversationGuard, 'policies' | 'getRoots'>;
+
+export function buildPathRules(guard: PolicyView): PathRules {
   const { policies } = guard;
   const roots = guard.getRoots('run');
   return {

@@ -1,11 +1,11 @@
 // Runs a conversation's commands in its sandbox (X1 to X4), mirrors its jobs' ports, and closes it when it is idle.
 import { join } from 'node:path';
 import type { AgentNeeds, HiddenFiles, SandboxedCall, SandboxedProcess, Turn } from '@belay/agent';
-import { lastsForConversation, listPolicyFiles } from '@belay/guard';
+import { lastsForConversation } from '@belay/guard';
 import { makeFolder } from '@belay/home';
-import type { FileHider, Profile, Sandbox, WorkspaceView } from '@belay/sandbox';
+import type { Profile, Sandbox, WorkspaceView } from '@belay/sandbox';
 import { Alarm, SerialQueue, sandboxRefusals } from '@belay/wire';
-import { type Access, type Containment, contains, hasSandbox, isInside, realPath, trustedPath } from '@belay/workspace';
+import { type Access, type Containment, contains, hasSandbox, isInside, realPath } from '@belay/workspace';
 import type { Command } from '@belay/workspace/processes';
 import type { AgentSelection } from '../conversation/agent-selection.ts';
 import type { ConversationPorts } from '../conversation/conversation-ports.ts';
@@ -14,6 +14,7 @@ import type { EngineOptions } from '../options.ts';
 import type { ConversationStore } from '../store/conversation-store.ts';
 import type { ConversationGuard } from '../turn/conversation-guard.ts';
 import type { AccessQuestions } from './access-questions.ts';
+import { AgentFiles } from './agent-files.ts';
 import { buildPathRules, buildProfile } from './build-profile.ts';
 
 const POLL_MS = 500;
@@ -34,7 +35,7 @@ export class ConversationSandbox {
   readonly #options: SandboxOptions;
   readonly #timer: Alarm;
   #sandbox: Sandbox | undefined;
-  #hider: FileHider | undefined;
+  readonly #agentFiles: AgentFiles;
   /** Sub-agents run commands at the same time. They start and finish one at a time, since each reviews the workspace. */
   readonly #queue = new SerialQueue();
   readonly #commands = new Set<{ readonly hasProcess: boolean }>();
@@ -51,6 +52,7 @@ export class ConversationSandbox {
 
   constructor(options: SandboxOptions) {
     this.#options = options;
+    this.#agentFiles = new AgentFiles(options);
     this.#timer = new Alarm(options.clock, () => void this.#poll().catch(options.log));
   }
 
@@ -101,17 +103,8 @@ export class ConversationSandbox {
     this.#isUnused = false;
   }
 
-  async hideFiles(needs: AgentNeeds): Promise<HiddenFiles | undefined> {
-    const { guard, selection, sandbox, home } = this.#options;
-    const [rules, roots, settings] = [buildPathRules(guard), guard.getRoots('run'), selection.settings()];
-    const whyNot = /^off$/i.test(settings.BELAY_SANDBOX ?? '') ? 'the sandbox is off' : undefined;
-    if (!sandbox || (whyNot && !rules.judge)) return undefined;
-    this.#hider ??= new (await this.#load()).FileHider();
-    const path = trustedPath(settings, roots.workspace);
-    const policyFiles = listPolicyFiles(guard.policies);
-    // A fork reads its attachments from the folders of the conversations that it came from.
-    const attached = guard.getRoots('read').added;
-    return this.#hider.plan({ ...needs, rules, roots, home, attached, policyFiles, whyNot, path });
+  hideFiles(needs: AgentNeeds): Promise<HiddenFiles | undefined> {
+    return this.#agentFiles.hide(this.#options.guard, this.#options.selection.settings(), needs);
   }
 
   async findPrivatePath(path: string, mayCreate: boolean): Promise<string | undefined> {

@@ -1,9 +1,8 @@
 // belay's end of the OpenCode plugin: answers the plugin's requests with the guard's decisions until OpenCode exits.
 import type { Readable, Writable } from 'node:stream';
-import { listPolicyFiles } from '@belay/guard';
 import type { Action } from '@belay/workspace';
 import { readLines } from '@belay/workspace/processes';
-import type { ExternalGuard } from '../external-guard.ts';
+import { createCall, denyUnasked, type ExternalGuard } from '../external-guard.ts';
 import { toActions } from './actions.ts';
 import type { HookReply, HookRequest } from './protocol.ts';
 
@@ -11,12 +10,13 @@ const USE_THE_TOOLS = ' To change a policy or a server, use the belay_policy_* t
 
 interface PolicyShell {
   install(shell: string): string;
-  protect(policyFiles: readonly string[]): Promise<Record<string, string>>;
+  protect(): Promise<Record<string, string>>;
 }
 
-/** There is no `shell` if the sandbox is off. */
+/** There is no `shell` if the sandbox is off, or if the policies are read-only for all of OpenCode. */
 export async function serveHooks(
   external: ExternalGuard,
+  workspace: string,
   shell: PolicyShell | undefined,
   input: Readable,
   output: Writable,
@@ -26,23 +26,23 @@ export async function serveHooks(
 
   async function before(request: Extract<HookRequest, { type: 'before' }>): Promise<HookReply> {
     const { tool, name, args } = request;
-    const actions = toActions(tool, name, args, external.roots.workspace);
-    const call = external.createCall(tool, args, joinActions(actions));
+    const actions = toActions(tool, name, args, workspace);
+    const call = createCall(tool, args, joinActions(actions));
     const ruling = await external.before(call);
     if (ruling.decision === 'ask') {
       const advice = ruling.rule === 'guard.own_files' ? USE_THE_TOOLS : '';
-      return { refusal: external.denyUnasked(call, ruling) + advice };
+      return { refusal: denyUnasked(external, call, ruling) + advice };
     }
     if (ruling.decision === 'deny') return { refusal: ruling.sentence };
     running.set(request.call, call.id);
-    return tool === 'bash' ? { env: await shell?.protect(listPolicyFiles(await external.loadPolicies())) } : {};
+    return tool === 'bash' ? { env: await shell?.protect() } : {};
   }
 
   async function answer(request: HookRequest): Promise<HookReply> {
     if (request.type === 'before') return before(request);
     if (request.type === 'shell') return { shell: shell?.install(request.shell) };
     if (request.type === 'spend') {
-      external.guard.spend(external.roots.workspace, request.cost);
+      external.spend(request.cost);
     } else {
       const id = running.get(request.call);
       running.delete(request.call);

@@ -2,8 +2,8 @@
 // the server, and records one receipt.
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { Answer, GuardedCall, Outcome, Question } from '@belay/guard';
-import type { ExternalGuard } from '../external-guard.ts';
+import type { Answer, Outcome, Question } from '@belay/guard';
+import { createCall, denyUnasked, type ExternalCall, type ExternalGuard } from '../external-guard.ts';
 import { type ClientInfo, parseAnswer, readClientInfo, toElicitation } from './elicitation.ts';
 import {
   asFields,
@@ -28,7 +28,7 @@ export interface Peers {
 }
 
 interface OpenCall {
-  readonly call: GuardedCall;
+  readonly call: ExternalCall;
   request: Message;
   /** True once the guard has allowed the call and it was sent to the server. */
   started: boolean;
@@ -79,7 +79,7 @@ export class ToolCalls {
     const earlier = this.#byToken.get(requestState);
     // An answer is valid only for the exact call that the user was shown.
     if (earlier && isDeepStrictEqual(earlier.call.action, action)) return this.#resume(earlier, request);
-    const open: OpenCall = { call: this.#guard.createCall(this.#prefix + name, args, action), request, started: false };
+    const open: OpenCall = { call: createCall(this.#prefix + name, args, action), request, started: false };
     this.#byRequest.set(idToKey(id), open);
     return this.#check(open);
   }
@@ -122,7 +122,7 @@ export class ToolCalls {
     if (this.#byRequest.get(idToKey(request.id)) !== open) return this.#guard.after(call.id, 'stopped');
     if (ruling.decision === 'ask') {
       const askable = !answer && this.#findClient(open)?.canAsk;
-      return askable ? this.#ask(open, ruling) : this.#refuse(open, this.#guard.denyUnasked(call, ruling));
+      return askable ? this.#ask(open, ruling) : this.#refuse(open, denyUnasked(this.#guard, call, ruling));
     }
     if (ruling.decision === 'deny') return this.#refuse(open, ruling.sentence);
     open.started = true;
@@ -156,7 +156,7 @@ export class ToolCalls {
     const { timeout } = question;
     if (timeout && (timedOut || Date.now() >= timeout.at)) return this.#check(open, { choice: timeout.choice });
     const answer = parseAnswer(reply, this.#findClient(open) ?? readClientInfo(open.request));
-    return answer ? this.#check(open, answer) : this.#refuse(open, this.#guard.denyUnasked(open.call, question));
+    return answer ? this.#check(open, answer) : this.#refuse(open, denyUnasked(this.#guard, open.call, question));
   }
 
   #wait(open: OpenCall, restore: Fields, question?: Question): string {

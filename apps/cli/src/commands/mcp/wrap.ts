@@ -2,10 +2,13 @@
 
 import { once } from 'node:events';
 import { checkName, mcpRefusals } from '@belay/agent/mcp';
-import { describeUnenforced, rootsOf } from '@belay/guard';
+import { describeUnenforced, listPolicyFiles, type Policy, rootsOf } from '@belay/guard';
 import {
-  ExternalGuard,
+  type CallSource,
+  EngineGuard,
+  type ExternalGuard,
   findRegisteredName,
+  LocalGuard,
   registerCommand,
   registerUrl,
   serveHooks,
@@ -13,7 +16,8 @@ import {
   serveStdio,
   type WrapOptions,
 } from '@belay/mcp';
-import { createRedactor, listSecrets, toolEnvironment, trustedPath } from '@belay/workspace';
+import type { PolicyShell } from '@belay/sandbox';
+import { createRedactor, listSecrets, realPath, toolEnvironment, trustedPath } from '@belay/workspace';
 import type { Context } from '../../context.ts';
 import { formatTable, print, remark, tildify } from '../../output.ts';
 import { withGuard } from '../../with-guard.ts';
@@ -29,8 +33,9 @@ export async function wrap(context: Context, words: string[], flags: WrapFlags):
   const { register, http, env: variables = [] } = flags;
   const name = flags.name ?? (register && findRegisteredName(words, context.folder));
   if (name !== undefined) checkName(name);
+  const settings = context.isHomeHidden ? process.env : context.settings();
   const env = {
-    ...toolEnvironment(context.settings(), process.env),
+    ...toolEnvironment(settings, process.env),
     ...Object.fromEntries(variables.map(parseVariable)),
   };
   if (name && register && http === undefined) {
@@ -40,9 +45,9 @@ export async function wrap(context: Context, words: string[], flags: WrapFlags):
 
   const [command = '', ...args] = words;
   const launch = { command, args, cwd: context.folder, env };
-  const redact = createRedactor(listSecrets(context.settings())).end;
-  await withExternalGuard(context, 'mcp', async (guard) => {
-    for (const sentence of describeUnenforced(await guard.loadPolicies())) remark(sentence);
+  const redact = createRedactor(listSecrets(settings)).end;
+  await withExternalGuard(context, 'mcp', async (guard, loadPolicies) => {
+    for (const sentence of describeUnenforced(await loadPolicies())) remark(sentence);
     const wrapping: WrapOptions = { launch, name, guard, redact, log: remark };
     if (http === undefined) await serveStdio(wrapping, process.stdin, process.stdout, createInterruptSignal());
     else await serveOnLoopback(context, wrapping, flags);
@@ -50,24 +55,42 @@ export async function wrap(context: Context, words: string[], flags: WrapFlags):
 }
 
 export async function opencodeHooks(context: Context): Promise<undefined> {
-  const settings = context.settings();
-  const shell = /^off$/i.test(settings.BELAY_SANDBOX ?? '')
-    ? undefined
-    : new (await import('@belay/sandbox')).PolicyShell(context.home, trustedPath(settings, context.folder));
-  await withExternalGuard(context, 'opencode', (guard) => serveHooks(guard, shell, process.stdin, process.stdout));
+  const policyShell = await createPolicyShell(context);
+  await withExternalGuard(context, 'opencode', (guard, loadPolicies) => {
+    const shell = policyShell && {
+      install: (wanted: string) => policyShell.install(wanted),
+      protect: async () => policyShell.protect(listPolicyFiles(await loadPolicies())),
+    };
+    return serveHooks(guard, realPath(context.folder), shell, process.stdin, process.stdout);
+  });
 }
 
-function withExternalGuard(
+async function createPolicyShell(context: Context): Promise<PolicyShell | undefined> {
+  if (context.isHomeHidden) return undefined;
+  const settings = context.settings();
+  if (/^off$/i.test(settings.BELAY_SANDBOX ?? '')) return undefined;
+  return new (await import('@belay/sandbox')).PolicyShell(context.home, trustedPath(settings, context.folder));
+}
+
+/** Under an outside agent the engine judges the calls, and it alone reads, protects and warns about the policies. */
+async function withExternalGuard(
   context: Context,
-  source: string,
-  serve: (guard: ExternalGuard) => Promise<void>,
+  source: CallSource,
+  serve: (guard: ExternalGuard, loadPolicies: () => Promise<readonly Policy[]>) => Promise<void>,
 ): Promise<void> {
   const roots = rootsOf(context.home, context.folder);
+  if (context.isHomeHidden) {
+    const guard = await EngineGuard.connect(context.home, roots.workspace, source);
+    return serve(guard, async () => []).finally(() => guard.close());
+  }
   const hooks = {
     readSettings: () => context.settings(),
     readGrants: async () => (await import('../../read-grants.ts')).readGrants(context, roots.workspace),
   };
-  return withGuard(context, (guard) => serve(new ExternalGuard(guard, roots, source, remark, hooks)));
+  return withGuard(context, (opened) => {
+    const guard = new LocalGuard(opened, roots, source, remark, hooks);
+    return serve(guard, () => guard.loadPolicies());
+  });
 }
 
 async function serveOnLoopback(context: Context, wrapping: WrapOptions, { http, register }: WrapFlags): Promise<void> {

@@ -4,12 +4,13 @@ import { BUILT_IN, LivePage, newId } from '@belay/conversation';
 import { final, type Request, type SavedSession } from '@belay/wire';
 import { redact } from '@belay/workspace';
 import { toOneLine } from '../../conversation/one-line.ts';
+import { createAgentPlace } from '../../sandbox/agent-files.ts';
 import type { StreamContext, StreamHandler } from '../handler.ts';
 
 const TITLE_LENGTH = 80;
 const PER_MESSAGE = 100;
 
-type Needs = 'store' | 'conversations' | 'outside' | 'settings';
+type Needs = 'store' | 'conversations' | 'outside' | 'settings' | 'sandbox' | 'home' | 'guard' | 'userHome';
 
 export const listAgentSessions: StreamHandler<'agent-sessions', Needs> = async (context, { agent, ...where }) => {
   const { caller, stream } = context;
@@ -64,15 +65,12 @@ function getOutside({ outside }: StreamContext<Needs>, agent: string | undefined
 }
 
 function findPlace(
-  { caller, settings }: StreamContext<Needs>,
+  context: StreamContext<Needs>,
   where: Omit<Request<'agent-sessions'>, 'type' | 'agent'>,
 ): AgentPlace {
+  const { caller } = context;
   const { environment } = caller.role.suppliesEnvironment ? where : caller.origin;
-  return {
-    workspace: caller.resolveWorkspace(where.dir),
-    settings: () => settings(environment),
-    environment: () => environment,
-  };
+  return createAgentPlace(context, caller.resolveWorkspace(where.dir), () => environment);
 }
 
 const keyOf = ({ agent, id }: Pick<SavedSession, 'agent' | 'id'>): string => `${agent} ${id}`;
