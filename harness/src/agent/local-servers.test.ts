@@ -11,6 +11,7 @@ const FINE = completion([{ content: 'Fine.' }]);
 const failedWith = (text: string) => ({ status: 'failed', sentence: expect.stringContaining(text) });
 const limitOf = ({ events }: Conversation) => events.findLast((event) => event.type === 'step')?.usage.contextLimit;
 const stream = (deltas: object[], tail = ''): RawReply => ({ lines: completion(deltas).lines.slice(0, -1), tail });
+const unstreamed = (body: object): RawReply => ({ lines: [], tail: JSON.stringify(body, null, 2) });
 const call = (fields: object, name?: string, args?: unknown) => ({
   tool_calls: [{ ...fields, function: { name, arguments: args } }],
 });
@@ -33,6 +34,7 @@ test.for<[string, RawReply]>([
   ['arguments as an object', completion([call(X, 'read', { path: 'a' })], {}, 'tool_calls')],
   ['{} before its arguments', completion([call(X, 'read', '{}'), call({ index: 0 }, undefined, PATH)])],
   ['finish_reason stop', completion([call(X, 'read', PATH)], {}, 'stop')],
+  ['no stream', unstreamed({ choices: [{ message: call({ id: 'x' }, 'read', PATH) }] })],
   ['[DONE] and no finish_reason', stream([call(X, 'read', PATH)], DONE)],
 ])('a call with %s runs once', async ([, reply], { chat }) => {
   writeFileSync(join(chat.workspace, 'a'), 'an ox');
@@ -59,6 +61,10 @@ test.for<[string, RawReply]>([
   ['reasoning', completion([{ reasoning: 'Hm.' }, YES])],
   ['both of those', completion([{ ...HM, reasoning: 'Hm.' }, YES])],
   ['<think> tags', completion([{ content: '<thi' }, { content: 'nk>Hm.</th' }, { content: 'ink>\n\nYes.' }])],
+  ['content in parts', completion([{ content: [{ thinking: [{ text: 'Hm.' }] }] }, { content: [{ text: 'Yes.' }] }])],
+  ['a refusal', completion([HM, { refusal: 'Yes.' }])],
+  ['finish_reason eos', completion([HM, YES], {}, 'eos')],
+  ['no stream', unstreamed({ choices: [{ message: { ...HM, ...YES }, finish_reason: 'stop' }] })],
   ['null fields', completion([HM, { content: null, tool_calls: null }, { ...YES, tool_calls: [] }])],
   ['[DONE] and no finish_reason', stream([HM, YES], DONE)],
   ['no line end after [DONE]', stream([HM, YES], DONE.trim())],
@@ -82,6 +88,14 @@ test.for<[string, RawReply, string]>([
 ])('a stream with %s is asked for again', async ([, reply, cause], { chat }) => {
   await replyFirst(chat, reply);
   expect([await chat.send('go'), chat.retries]).toEqual([{ status: 'done' }, [expect.stringContaining(cause)]]);
+});
+
+test.for<[string, RawReply]>([
+  ['a web page', { lines: [], tail: '<!doctype html>', headers: { 'content-type': 'text/html' } }],
+  ['Unexpected endpoint', unstreamed({ error: 'Unexpected endpoint or method.' })],
+])('a wrong address that answers 200 with %s is named, and not asked again', async ([cause, reply], { chat }) => {
+  await replyFirst(chat, reply);
+  expect([await chat.send('go'), chat.retries]).toEqual([failedWith(cause), []]);
 });
 
 const refusal = (error: unknown, status = 400): RawReply => ({ status, lines: [{ error }] });

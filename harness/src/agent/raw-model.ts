@@ -25,7 +25,7 @@ export async function startRawModel(
     const request = { path: incoming.url ?? '', body: JSON.parse((await text(incoming)) || '{}') };
     const { status = 200, lines, tail, headers } = answer(request, requests.push(request) - 1);
     const isEvents = status === 200 && request.path.startsWith('/v1/');
-    outgoing.writeHead(status, { ...headers, 'content-type': isEvents ? 'text/event-stream' : 'application/x-ndjson' });
+    outgoing.writeHead(status, { 'content-type': isEvents ? 'text/event-stream' : 'application/x-ndjson', ...headers });
     for (const line of lines.map((each) => JSON.stringify(each)))
       outgoing.write(isEvents ? `data: ${line}\n\n` : `${line}\n`);
     outgoing.end(tail);

@@ -26,8 +26,8 @@ async function serve(id: string, ...replies: [number, unknown, object?][]) {
     sent.push((await incoming.toArray()).join(''));
     const [status, body, headers] = replies[sent.length - 1] ?? replies[0] ?? [500, {}];
     response.writeHead(status, {
-      ...headers,
       'content-type': status === 200 ? 'text/event-stream' : 'application/json',
+      ...headers,
     });
     response.end(status === 200 ? `event: error\ndata: ${JSON.stringify(body)}\n\n` : JSON.stringify(body));
   }).listen(0, '127.0.0.1');
@@ -158,6 +158,11 @@ test.each([
 ])('a key that is answered with %i is %s', async (status, kind) => {
   const { settings } = await serve('anthropic', [status, {}]);
   expect(await tryKey(chooseModel(settings) as ModelConfig, settings)).toMatchObject({ kind });
+});
+
+test('a web page does not count as accepting a key', async () => {
+  const { settings } = await serve('anthropic', [200, {}, { 'content-type': 'text/html' }]);
+  expect(await tryKey(chooseModel(settings) as ModelConfig, settings)).toMatchObject({ kind: 'unknown' });
 });
 
 test.each([

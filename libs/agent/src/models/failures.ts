@@ -42,7 +42,7 @@ export function classifyFailure(
   settings: Environment,
 ): Failure {
   const { label, urlVariable } = config.provider;
-  const error = parseError(outcome.body);
+  const error = readError(outcome);
   const status = statusOf(outcome, error);
   const quote = (text: string | undefined): string => formatDetail(text, settings);
   const detail = quote(error ? gist(error.message) : message.errorMessage);
@@ -106,7 +106,9 @@ export function classifyFailure(
     const fix = BLAMES_MODEL_NAME.test(detail) ? check('BELAY_MODEL') : AFTER_REJECTION;
     return { kind: 'rejected', cause: `${label} refused the request${detail}`, fix };
   }
-  if (status !== 200) return { kind: 'final', cause: `${label} gave no reply${detail}`, fix: check(urlVariable) };
+  if (outcome.isHtml && outcome.document?.trimStart().startsWith('<')) return webPage(config, settings);
+  if (status !== 200 || parseError(outcome.document))
+    return { kind: 'final', cause: `${label} gave no reply${detail}`, fix: check(urlVariable) };
   if (message.rawStopReason && !TRANSIENT_STOP_REASONS.includes(message.rawStopReason)) {
     return {
       kind: 'final',
@@ -118,8 +120,18 @@ export function classifyFailure(
 }
 
 export function isKeyRefused(outcome: HttpOutcome): boolean {
-  const error = parseError(outcome.body);
+  const error = readError(outcome);
   return statusOf(outcome, error) === 401 || (error !== undefined && isWrongKey(error));
+}
+
+export function webPage({ provider, url }: ModelConfig, settings: Environment): Failure {
+  const cause = `${provider.label} answered with a web page at ${new URL(url).host}`;
+  return { kind: 'final', cause, fix: `check the network's login, and ${whereToSet(provider.urlVariable, settings)}` };
+}
+
+/** Some servers send an error with the status 200, in place of the stream. */
+function readError({ body, document }: HttpOutcome): ProviderError | undefined {
+  return parseError(body ?? document);
 }
 
 export function overflow({ id }: ModelConfig): Failure {

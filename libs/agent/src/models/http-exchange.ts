@@ -12,6 +12,10 @@ export interface HttpOutcome {
   software?: string;
   /** The start of the body, when the status is not a success, or else the stream's last error event. */
   body?: string;
+  /** The `Content-Type` header says that the body is a web page. */
+  isHtml?: boolean;
+  /** The start of a successful response whose body opens as JSON or HTML does, and not as a stream of events. */
+  document?: string;
   /** Why there was no response. */
   error?: NodeJS.ErrnoException;
   proxied?: boolean;
@@ -88,13 +92,18 @@ export function openExchange({
       outcome.status = status;
       outcome.software = (headers.server ?? headers['x-powered-by'])?.toString();
       outcome.retryAfter = headers['retry-after'];
+      outcome.isHtml = headers['content-type']?.startsWith('text/html');
       outcome.body = status === 200 ? undefined : await readErrorBody(response);
       const watch = watchForErrors((event) => {
         outcome.body = event;
       });
+      let start = '';
       const heard = (chunk: Uint8Array): void => {
         watchdog.refresh();
         watch(chunk);
+        if (start.length > MAX_ERROR_CHARACTERS || /^\s*[^\s{<]/.test(start)) return;
+        start += Buffer.from(chunk).toString();
+        if (/^\s*[{<]/.test(start)) outcome.document = start;
       };
       const body = outcome.body ?? gatheredBody(response, heard, whenTextIsDue);
       return new Response(body, { status, headers: { 'content-type': headers['content-type'] ?? 'text/plain' } });

@@ -4,6 +4,7 @@
 import { parseJsonLine } from '@belay/workspace/processes';
 import * as z from 'zod';
 import { ReplyRepair } from './local/reply-repair.ts';
+import { toSingleChunk } from './local/whole-reply.ts';
 
 const CallDelta = z.looseObject({
   index: z.number().nullish(),
@@ -42,15 +43,20 @@ function separator(): TransformStream<Uint8Array, Uint8Array> {
     calls.every(({ args, beganEmpty }) => (args ? isCompleteJson(args) : beganEmpty));
   const rewrite = (line: string): string => repair.rewrite(rewriteLine(line, calls), areCallsWhole);
   let unfinished = '';
+  let isStream = false;
   return new TransformStream({
     transform(bytes, controller): void {
-      const lines = decoder.decode(bytes, { stream: true }).split('\n');
+      const text = decoder.decode(bytes, { stream: true });
+      isStream ||= /^\s*[^\s{]/.test(unfinished + text);
+      const lines = isStream ? text.split('\n') : [text];
       lines[0] = unfinished + lines[0];
       unfinished = lines.pop() ?? '';
       controller.enqueue(encoder.encode(lines.map((line) => `${rewrite(line)}\n`).join('')));
     },
     // The last event may lack the blank line after it. One that was cut is dropped.
     flush(controller): void {
+      const whole = isStream ? undefined : toSingleChunk(unfinished);
+      if (whole) unfinished = `${DATA} ${JSON.stringify(whole)}`;
       const data = unfinished.slice(unfinished.indexOf(':') + 1).trim();
       const isWhole = data === '[DONE]' || isCompleteJson(data);
       controller.enqueue(encoder.encode(`${isWhole ? rewrite(unfinished) : ''}\n\n`));

@@ -2,7 +2,7 @@
 import type { Environment } from '@belay/home';
 import type { ModelConfig } from './config.ts';
 import { Connection } from './connection.ts';
-import { classifyFailure, isKeyRefused } from './failures.ts';
+import { classifyFailure, isKeyRefused, webPage } from './failures.ts';
 import { openExchange } from './http-exchange.ts';
 
 const TIMEOUT_MS = 15_000;
@@ -42,6 +42,7 @@ async function listModels(config: ModelConfig, settings: Environment): Promise<K
   await exchange.fetch(`${config.url}${path}`, { method: 'GET' }).catch(() => undefined);
   exchange.close(false);
   const { outcome } = exchange;
+  if (outcome.status === 200 && outcome.isHtml) return { ...webPage(config, settings), kind: 'unknown' };
   // OpenAI has recognised a restricted key, which may call models without being allowed to list them.
   if (outcome.status === 200 || outcome.body?.includes('Missing scopes: api.model.read')) return { kind: 'accepted' };
   if (outcome.status === 404) {

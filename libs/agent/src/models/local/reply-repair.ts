@@ -3,10 +3,17 @@ import { parseJsonLine } from '@belay/workspace/processes';
 import * as z from 'zod';
 import { ThinkTags } from './think-tags.ts';
 
+const Text = z.object({ text: z.string().optional() });
+/** Mistral's models send their thoughts as `thinking` parts, and Databricks as a `summary`. */
+const Part = Text.extend({
+  thinking: z.union([z.string().transform((text) => [{ text }]), z.array(Text)]).optional(),
+  summary: z.array(Text).optional(),
+});
 const Choice = z.looseObject({
   delta: z
     .looseObject({
-      content: z.string().nullish(),
+      content: z.union([z.string(), z.array(Part)]).nullish(),
+      refusal: z.string().nullish(),
       reasoning_content: z.string().nullish(),
       reasoning: z.string().nullish(),
       tool_calls: z.array(z.unknown()).nullish(),
@@ -15,6 +22,15 @@ const Choice = z.looseObject({
   finish_reason: z.string().nullish(),
 });
 const Chunk = z.looseObject({ choices: z.array(Choice) });
+
+/** Other words for the usual endings, from Together, TGI and gateways that pass on a provider's own. */
+const ENDINGS: ReadonlyMap<string | undefined, string> = new Map([
+  ...['stop', 'eos', 'eos_token', 'stop_sequence', 'end_turn'].map((word) => [word, 'stop'] as const),
+  ...['max_tokens', 'model_length'].map((word) => [word, 'length'] as const),
+  ['tool_use', 'tool_calls'],
+]);
+
+const joinTexts = (parts: readonly z.infer<typeof Text>[]): string => parts.map(({ text = '' }) => text).join('');
 
 const DATA = 'data:';
 /** Older versions of llama.cpp send an error in a field of this name, which SSE clients skip, and then `[DONE]`. */
@@ -41,13 +57,18 @@ export class ReplyRepair {
     const choice = chunk?.choices[0];
     if (!choice) return line;
     const { delta, finish_reason: finish } = choice;
-    const content = delta?.content ?? '';
-    const reasoning = delta?.reasoning_content || delta?.reasoning || '';
+    const given = delta?.content ?? '';
+    const parts: z.infer<typeof Part>[] = typeof given === 'string' ? [{ text: given }] : given;
+    const content = joinTexts(parts) + (delta?.refusal ?? '');
+    const inParts = joinTexts(parts.flatMap(({ thinking, summary }) => thinking ?? summary ?? []));
+    const reasoning = delta?.reasoning_content || delta?.reasoning || inParts;
+    const ending = ENDINGS.get(finish?.toLowerCase()) ?? finish;
     if (finish) this.#state = 'finished';
     else if (this.#state === 'empty' && (content || reasoning || delta?.tool_calls?.length)) this.#state = 'started';
     const { thought, text } = this.#tags.split(content, Boolean(finish));
-    if (!thought && text === content) return line;
-    choice.delta = { ...delta, content: text, ...(thought && { reasoning_content: reasoning + thought }) };
+    if (!thought && text === given && ending === finish) return line;
+    choice.finish_reason = ending;
+    choice.delta = { ...delta, content: text, ...((thought || inParts) && { reasoning_content: reasoning + thought }) };
     return `${DATA} ${JSON.stringify(chunk)}`;
   }
 }
