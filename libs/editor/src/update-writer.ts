@@ -111,7 +111,8 @@ export class UpdateWriter {
     const call = this.#calls.get(id);
     if (!call) return;
     this.#calls.delete(id);
-    const why = status === 'unknown' ? UNKNOWN_OUTCOME : [status, sanitizeLine(summary)].filter(Boolean).join(': ');
+    const why =
+      status === 'unknown' ? UNKNOWN_OUTCOME : [...new Set([status, sanitizeLine(summary)])].filter(Boolean).join(': ');
     const content = [...call.content, ...(status === 'ok' ? [] : [toContent(why)])];
     if (output.trim() !== '') content.push(formatOutput(output));
     const toolCallId = `call-${id}`;
