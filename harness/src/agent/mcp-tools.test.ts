@@ -24,6 +24,13 @@ function serve(chat: Conversation, server: object, entry = {}) {
   writeFileSync(join(chat.home, '.belay', 'mcp.json'), JSON.stringify({ servers }));
 }
 
+test('a list whose cursor never advances is read once', async ({ chat, model }) => {
+  serve(chat, { tools: numbered(2), nextCursor: 'same' });
+  model.script('', [DONE]);
+  await chat.send('go');
+  expect([served(model.requests().at(-1)?.tools), chat.notices]).toEqual([['s__t0', 's__t1'], []]);
+});
+
 test('instructions and structured content reach the model, and filters and odd names hold', async ({ chat, model }) => {
   const outputSchema = { type: 'object', properties: { rows: { type: 'string' } } };
   const tools = [

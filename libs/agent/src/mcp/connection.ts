@@ -184,18 +184,19 @@ export class McpConnection {
   }
 
   async #fetchList(kind: 'tools' | 'prompts' | 'resources', signal?: AbortSignal): Promise<unknown[]> {
-    const pages: unknown[][] = [];
-    let cursor: string | null | undefined;
-    do {
-      if (pages.length === MAX_PAGES) throw new Error(`its list of ${kind} has over ${MAX_PAGES} pages`);
+    const pages = new Map<string, unknown[]>();
+    let cursor = '';
+    // Some servers give the last page's own cursor as the next.
+    while (!pages.has(cursor)) {
+      if (pages.size === MAX_PAGES) throw new Error(`its list of ${kind} has over ${MAX_PAGES} pages`);
       const request = { method: `${kind}/list`, params: cursor ? { cursor } : {} };
       const page = await this.#client.request(request, Page, { timeout: LIST_MS, signal });
       const items = page[kind];
       if (!Array.isArray(items)) throw new Error(`its answer has no list of ${kind}`);
-      pages.push(items);
-      cursor = page.nextCursor;
-    } while (cursor);
-    return pages.flat();
+      pages.set(cursor, items);
+      cursor = page.nextCursor ?? '';
+    }
+    return [...new Map([...pages.values()].flat().map((item) => [JSON.stringify(item), item])).values()];
   }
 
   async #start(): Promise<this> {

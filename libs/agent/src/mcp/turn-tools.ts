@@ -212,7 +212,7 @@ async function waitUntilReady(server: McpServer, turn: Turn): Promise<string | u
     return await unlessAborted(Promise.race([connected.then(() => undefined), timeout]), turn.signal);
   } catch (error) {
     const cause = messageOf(error);
-    return `The MCP server ${name} did not start (${cause}), so its tools are left out: see \`belay mcp list\`.`;
+    return `The MCP server ${name} did not start (${cause}), so its tools are left out: the next message tries again.`;
   }
 }
 
