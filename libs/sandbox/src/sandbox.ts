@@ -88,9 +88,9 @@ export class Sandbox {
     );
   }
 
-  /** Whether all that a command could change in the workspace can be undone or rebuilt (W1). */
-  async isRecoverable(profile: WorkspaceView): Promise<boolean> {
-    return (await this.#planner.readState(profile)).unrecoverable !== undefined;
+  /** Says why, if a command could change something in the workspace that cannot be undone or rebuilt (W1). */
+  async findRisk(profile: WorkspaceView): Promise<string | undefined> {
+    return (await this.#planner.readState(profile)).risk;
   }
 
   /** `script` is what the model wrote, which shows the caches and registries that the command may want. */

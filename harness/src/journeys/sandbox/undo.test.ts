@@ -90,6 +90,7 @@ test.concurrent('W1: where no checkpoint can be made, letting commands write is 
   const denied = scriptCalls(testbed, ['touch one', 'cat README.md']);
   await window.send(denied);
   await window.shows('where /undo cannot take it back?');
+  await window.shows('/undo does not cover 300 paths');
   await window.answer('n');
   await window.shows('Finished.');
   expect(listResults(testbed, denied)).toEqual([

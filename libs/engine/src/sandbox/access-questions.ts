@@ -14,9 +14,6 @@ import { TIMEOUT_DEVICE } from '../turn/tool-calls.ts';
 /** A program that dials hosts without end must not bury the user in questions, or fill the audit log. */
 const MAX_OPEN = 5;
 const MAX_REFUSALS = 100;
-const REASONS: Partial<Record<Access['kind'], string>> = {
-  unrecorded: 'Checkpoints cannot cover this workspace. If you deny this, commands can only read it.',
-};
 
 interface AccessQuestionsOptions {
   readonly clock: Clock;
@@ -74,8 +71,11 @@ export class AccessQuestions {
     };
   }
 
-  /** Resolves with the reason if the access is refused, or if `signal` aborts before the answer. */
-  async request(access: Access, signal: AbortSignal): Promise<string | undefined> {
+  /**
+   * Resolves with why the access is refused, as it also is if `signal` aborts before the answer. Without a `reason`,
+   * the question names the commands that may have dialled.
+   */
+  async request(access: Access, signal: AbortSignal, reason?: string): Promise<string | undefined> {
     const { guard, transcript } = this.#options;
     const grant = toGrant(access);
     const note = (why: string): string => {
@@ -96,7 +96,7 @@ export class AccessQuestions {
       const open = transcript.status.questions.filter((question) => question.access);
       if (!open.some((question) => question.access === grant)) {
         if (open.length >= MAX_OPEN && access.kind !== 'unrecorded') return note('Too many questions are open.');
-        this.#ask(access, ruling);
+        this.#ask(access, ruling, reason);
       }
       const unanswered = note('The person has been asked, and has not answered yet.');
       if (!signal.aborted) await this.#wait(grant, signal);
@@ -166,7 +166,7 @@ export class AccessQuestions {
     }
   }
 
-  #ask(access: Access, { title, subject, always, rule, timeout }: Question): void {
+  #ask(access: Access, { title, subject, always, rule, timeout }: Question, reason: string | undefined): void {
     const { transcript, checkTimeouts } = this.#options;
     const about = {
       form: 'permission',
@@ -178,7 +178,6 @@ export class AccessQuestions {
       timeout,
     };
     const commands = [...this.#foreground.keys()];
-    const reason = REASONS[access.kind] ?? describeDiallers(commands);
     const subAgents = commands.flatMap(({ subAgent }) => subAgent ?? []);
     transcript.commit(() => {
       const question = transcript.append({
@@ -186,7 +185,7 @@ export class AccessQuestions {
         ...about,
         tool: TOOL,
         title: subAgents.length > 0 ? nameAskers(subAgents, title) : title,
-        reason,
+        reason: reason ?? describeDiallers(commands),
         subject: { text: subject },
       });
       transcript.set({ questions: sortQuestions([...transcript.status.questions, question]) });

@@ -95,7 +95,7 @@ export class ConversationSandbox {
     if (!this.isWanted || !sandbox?.isOpen) return;
     const unrecorded = (await checkpoints?.())?.listUnrecorded(turn);
     if (!unrecorded || this.#isCommandRunning) return;
-    await this.#queue.run(() => sandbox.isRecoverable({ unrecorded, rules: buildPathRules(guard) }));
+    await this.#queue.run(() => sandbox.findRisk({ unrecorded, rules: buildPathRules(guard) }));
   }
 
   closeIfUnused(): void {
@@ -143,8 +143,9 @@ export class ConversationSandbox {
     try {
       if (this.#hadProcesses && this.#commands.size === 1) await this.#review(readState(), false);
       this.keepAccess(access);
-      const needsConsent = !isReadOnly && !(await this.#queue.run(() => sandbox.isRecoverable(readState())));
-      const refusal = needsConsent && (await questions.request({ kind: 'unrecorded', target: '' }, turn.signal));
+      const risk = !isReadOnly && (await this.#queue.run(() => sandbox.findRisk(readState())));
+      const reason = risk && `${risk} If you deny this, commands can only read the workspace.`;
+      const refusal = reason && (await questions.request({ kind: 'unrecorded', target: '' }, turn.signal, reason));
       turn.signal.throwIfAborted();
       const workspace = isReadOnly || refusal ? 'read' : 'write';
       const profile: Profile = {

@@ -4,15 +4,19 @@ import { dirname } from 'node:path';
 import { contains, queryGit, tryList, tryLstat, type WorkspaceRoots } from '@belay/workspace';
 import type { Mount } from '../backend.ts';
 import type { PathRule } from './profile.ts';
-import type { Findings } from './scan.ts';
+import { type Findings, SCAN_LIMIT } from './scan.ts';
 
 /** `access` is the most that commands get in the scanned folder. */
 export function toPolicyMounts(
-  { rules, isComplete }: Findings,
+  { root, rules, isComplete }: Findings,
   access: 'read' | 'write',
   roots: WorkspaceRoots,
 ): Mount[] {
-  if (!isComplete) throw new Error("A folder is too large to search for the policy's paths: name a smaller one.");
+  if (!isComplete) {
+    throw new Error(
+      `${root} has over ${SCAN_LIMIT}, too many to search for the policy's paths: use a smaller folder, or a policy with no rule about paths.`,
+    );
+  }
   return [...rules].flatMap(([path, rule]): Mount[] => {
     if (rule === 'forbidden') return hideUntracked(path, roots);
     return [{ path, access: rule === 'write' ? access : (rule satisfies PathRule) }];

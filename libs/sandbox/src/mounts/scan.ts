@@ -6,12 +6,15 @@ import { isProtectedName, TOOL_FOLDERS, tryList, tryLstat } from '@belay/workspa
 import { CACHE_MARKERS } from '../home/caches.ts';
 import type { PathRule, PathRules } from './profile.ts';
 
-const MAX_ENTRIES = 300_000;
+/** Counts files and folders. It leaves room for the folders and ignored files of the largest workspace with checkpoints. */
+const MAX_ENTRIES = 1_000_000;
+export const SCAN_LIMIT: string = `${MAX_ENTRIES.toLocaleString('en')} files and folders`;
 const SLICE_MS = 10;
 /** A folder that changed this recently could change again without its time showing it. */
 const SETTLED_MS = 2_000;
 
 export interface Findings {
+  readonly root: string;
   /** What runs by itself or configures an agent, which includes every repository (W1). */
   readonly protectedPaths: string[];
   /** Git folders, and `.git` files that point to one. */
@@ -46,11 +49,16 @@ interface Listing {
 }
 
 export class Scanner {
+  readonly #maxEntries: number;
   #listings = new Map<string, Listing>();
+
+  constructor(maxEntries: number = MAX_ENTRIES) {
+    this.#maxEntries = maxEntries;
+  }
 
   /** `isSkipped` names the folders whose contents do not matter. */
   async scan(root: string, rules: PathRules, isSkipped: (folder: string) => boolean): Promise<Findings> {
-    const found = emptyFindings();
+    const found = emptyFindings(root);
     const links = new Map<number, Entry[]>();
     const listings = new Map<string, Listing>();
     const [rootRule = 'write'] = rules.judge?.([{ path: root, isFolder: true }]) ?? [];
@@ -58,13 +66,13 @@ export class Scanner {
     const folders = [{ path: root, rule: rootRule, isProtected: false }];
     let [count, sliceEnd] = [0, performance.now() + SLICE_MS];
     for (const folder of folders) {
-      const listing = this.#list(folder.path, folder.rule, rules);
-      listings.set(folder.path, listing);
-      count += listing.size;
-      if (count > MAX_ENTRIES) {
+      if (count > this.#maxEntries) {
         found.isComplete = false;
         break;
       }
+      const listing = this.#list(folder.path, folder.rule, rules);
+      listings.set(folder.path, listing);
+      count += listing.size;
       if (listing.isRepository) {
         found.repositories.push(folder.path);
         if (!folder.isProtected) found.protectedPaths.push(folder.path);
@@ -118,7 +126,8 @@ export class Scanner {
   }
 }
 
-const emptyFindings = (): Findings => ({
+const emptyFindings = (root: string): Findings => ({
+  root,
   protectedPaths: [],
   repositories: [],
   sockets: [],

@@ -1,6 +1,6 @@
 // Works out which paths of the workspace commands must not change (W1).
 
-import { basename, join } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import {
   contains,
   type GitFolders,
@@ -13,12 +13,15 @@ import {
   walk,
 } from '@belay/workspace';
 import type { WorkspaceView } from './profile.ts';
-import type { Findings, Scanner } from './scan.ts';
+import { type Findings, SCAN_LIMIT, type Scanner } from './scan.ts';
 
 /** Each mount slows every command: 100 add about 50 ms, and 1,000 add 1.7 s. */
 const MAX_UNRECOVERABLE = 150;
+const NAMED_PATHS = 3;
 const SAMPLED_FILES = 30;
 const SAMPLED_ENTRIES = 2_000;
+const NO_CHECKPOINT = 'No checkpoint can be made of this workspace.';
+const UNSEARCHED = `The workspace has over ${SCAN_LIMIT}, so a repository or a file that runs by itself deep inside it cannot be kept read-only.`;
 
 export interface WorkspaceState {
   readonly findings: Findings;
@@ -26,6 +29,8 @@ export interface WorkspaceState {
   readonly protectedPaths: readonly string[];
   /** What /undo could not bring back. Undefined if that is not known, or is too much to protect. */
   readonly unrecoverable: readonly string[] | undefined;
+  /** Why a command that may write the workspace could change one of those two kinds of path all the same. */
+  readonly risk: string | undefined;
 }
 
 export async function readWorkspaceState(
@@ -57,14 +62,25 @@ export async function readWorkspaceState(
     ...findings.hardLinks,
     ...[...new Set([...rebuildable, ...findings.toolFolders])].flatMap(findLinkedPackages),
   ];
-  // A name that is not UTF-8 cannot be given to the sandbox.
-  const canProtectAll =
-    unrecorded && unrecoverable.length <= MAX_UNRECOVERABLE && !unrecoverable.join().includes('\ufffd');
+  const whyUnprotected = unrecorded ? explainUnprotected(unrecoverable, workspace) : NO_CHECKPOINT;
   return {
     findings,
     protectedPaths: [...new Set([...findings.protectedPaths, ...[...runByGit, ...rules.files].filter(isProtectable)])],
-    unrecoverable: canProtectAll ? unrecoverable : undefined,
+    unrecoverable: whyUnprotected ? undefined : unrecoverable,
+    risk: [whyUnprotected, !findings.isComplete && UNSEARCHED].filter(Boolean).join(' ') || undefined,
   };
+}
+
+function explainUnprotected(paths: readonly string[], workspace: string): string | undefined {
+  if (paths.length > MAX_UNRECOVERABLE) {
+    const names = paths.slice(0, NAMED_PATHS).map((path) => relative(workspace, path));
+    return `/undo does not cover ${paths.length} paths, such as ${names.join(', ')}, and only ${MAX_UNRECOVERABLE} can be kept read-only.`;
+  }
+  const unnamed = paths.find((path) => path.includes('\ufffd'));
+  return (
+    unnamed &&
+    `/undo does not cover ${relative(workspace, unnamed)}, which cannot be kept read-only because its name is not UTF-8.`
+  );
 }
 
 const holdsOnlyPackages = (folder: string): boolean =>
