@@ -188,6 +188,17 @@ test('a huge file, a huge workspace and a missing git are each reported once, an
   expect(await here.turn({})).toBe('');
 });
 
+test("W1: the user's own files are recorded in an ignored folder that only looks rebuildable", async () => {
+  const here = createWorkspace();
+  const own = { 'scratch/build/notes.md': 'mine', 'project/main.py': 'mine', 'dist/CNAME': 'mine' };
+  here.write({ ...own, '.gitignore': 'scratch\nproject\ndist\n', 'project/pyvenv.cfg': '' });
+  here.write({ 'dist/app.js': new Uint8Array(5 * 2 ** 20) });
+  here.git('init', 'dist');
+  await here.turn(Object.fromEntries(Object.keys(own).map((name) => [name, null])));
+  await here.command('/undo');
+  expect(Object.keys(own).filter(here.has)).toEqual(Object.keys(own));
+});
+
 test('a long diff names every file, and the file that has all of it', async () => {
   const here = createWorkspace();
   await here.turn({ a: 'line\n'.repeat(100_000), z: 'the end\n' });

@@ -44,3 +44,13 @@ test.for([
 ] as const)('W1: a risk is named by its cause (%#)', async ([leftOut, cause]) => {
   expect((await createWorkspace([]).read(leftOut)).risk).toContain(cause);
 });
+
+test('W1: a repository or a project is kept read-only, even in a folder that looks rebuildable', async () => {
+  const environments = ['.venv', 'env', 'project'];
+  const { at, read } = createWorkspace([
+    ...environments.map((name) => `${name}/pyvenv.cfg`),
+    ...['.venv/src/clone/.git/HEAD', 'project/main.py', 'dist/.git/HEAD', 'build/main.py'],
+  ]);
+  const { unrecoverable } = await read([...environments, 'dist', 'build']);
+  expect(unrecoverable).toEqual(['project', 'dist', '.venv/src/clone'].map(at));
+});

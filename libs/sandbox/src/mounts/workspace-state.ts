@@ -60,7 +60,10 @@ export async function readWorkspaceState(
       (path) => !rebuildable.has(path) && !findings.toolFolders.includes(path) && !findings.sockets.includes(path),
     ),
     ...findings.hardLinks,
-    ...[...new Set([...rebuildable, ...findings.toolFolders])].flatMap(findLinkedPackages),
+    ...[...new Set([...rebuildable, ...findings.toolFolders])].flatMap((folder) => [
+      ...findLinkedPackages(folder),
+      ...findEditableClones(folder),
+    ]),
   ];
   const whyUnprotected = unrecorded ? explainUnprotected(unrecoverable, workspace) : NO_CHECKPOINT;
   return {
@@ -90,6 +93,13 @@ const listSitePackages = (folder: string): string[] =>
   tryList(join(folder, 'lib'))
     .map(({ name }) => join(folder, 'lib', name, 'site-packages'))
     .filter((path) => tryLstat(path)?.isDirectory());
+
+/** `pip install -e git+URL` clones into the environment, and the user then works in that clone. */
+function findEditableClones(folder: string): string[] {
+  if (!tryLstat(join(folder, 'pyvenv.cfg'))) return [];
+  const sources = tryList(join(folder, 'src')).map(({ name }) => join(folder, 'src', name));
+  return sources.filter((path) => tryLstat(join(path, '.git')));
+}
 
 /** pnpm, bun, uv and conda install packages as hard links, through which a write would change the user's store. */
 function findLinkedPackages(folder: string): string[] {

@@ -10,6 +10,7 @@ import {
   pathsThatGitRuns,
 } from './repository.ts';
 import { contains, realPath, type WorkspaceRoots } from './roots.ts';
+import { tryList } from './try-read.ts';
 import { type WalkEntry, walk } from './walk.ts';
 
 export const MAX_FILE_MIB = 16;
@@ -36,6 +37,9 @@ export const TOOL_FOLDERS: readonly string[] = [
 const OUTPUT_FOLDERS = ['dist', 'target', 'build'];
 /** A folder that contains one of these is a cache, a Python or conda environment, or a build folder. */
 const MARKERS = ['CACHEDIR.TAG', 'pyvenv.cfg', 'conda-meta', 'meson-private', 'CMakeCache.txt'];
+/** CMake can build among the sources, and `python -m venv .` makes an environment of a project's own folder. */
+const SOURCES = /^(CMakeLists\.txt|pyproject\.toml|requirements\.txt)$/;
+const PYTHON_SOURCES = /\.(py|ipynb)$/;
 
 /** `name` is the file or folder that decides the kind. A `large` path is protected because no checkpoint holds it. */
 export interface UnrecordedPath {
@@ -79,27 +83,39 @@ export const hasOutputName = (path: string): boolean => OUTPUT_FOLDERS.includes(
 /** Whether a tool can regenerate this untracked folder. */
 export function isRebuildable(folder: Buffer, isIgnored: boolean): boolean {
   const name = foldCase(basename(folder.toString()));
-  if (TOOL_FOLDERS.includes(name) || (isIgnored && hasOutputName(name))) return true;
+  if (TOOL_FOLDERS.includes(name)) return true;
   const has = (file: string): boolean => existsSync(Buffer.concat([folder, Buffer.from(sep + file)]));
-  // CMake can also build among the sources.
-  return MARKERS.some(has) && !has('CMakeLists.txt');
+  // A repository, such as a site that is published from `dist`, may have commits that are nowhere else.
+  if (isIgnored && hasOutputName(name)) return !has('.git');
+  if (!MARKERS.some(has) || has('.git')) return false;
+  const isEnvironment = has('pyvenv.cfg');
+  const isSource = (file: string): boolean => SOURCES.test(file) || (isEnvironment && PYTHON_SOURCES.test(file));
+  return !tryList(folder).some((entry) => isSource(entry.name));
 }
 
 /** An ignored folder that is rebuildable by its name alone may hold the user's own files, so a small one is kept. */
 export function isDisposable(folder: Buffer): boolean {
   if (isRebuildable(folder, false)) return true;
-  return hasOutputName(folder.toString()) && (listIfSmall(folder)?.bytes ?? Infinity) > MAX_OUTPUT_FOLDER_MIB * MIB;
+  if (!hasOutputName(folder.toString()) || !isRebuildable(folder, true)) return false;
+  const listing = listWithinLimits(folder, (inner) => isRebuildable(inner, true));
+  return (listing?.bytes ?? Infinity) > MAX_OUTPUT_FOLDER_MIB * MIB;
 }
 
-/**
- * Lists an ignored folder if it is small enough to record. Repositories and rebuildable folders in it are `left` out.
- */
-export function listIfSmall(folder: Buffer): { entries: WalkEntry[]; left: string[]; bytes: number } | undefined {
+interface SmallFolder {
+  readonly entries: WalkEntry[];
+  readonly left: string[];
+  readonly bytes: number;
+}
+
+/** Lists an ignored folder if it is small enough to record. Each `.git` and disposable folder in it is `left` out. */
+export const listIfSmall = (folder: Buffer): SmallFolder | undefined => listWithinLimits(folder, isDisposable);
+
+function listWithinLimits(folder: Buffer, isLeftOut: (inner: Buffer) => boolean): SmallFolder | undefined {
   const entries: WalkEntry[] = [];
   const left: string[] = [];
   const pathOf = (name: string): Buffer => Buffer.concat([folder, Buffer.from(sep + name, 'latin1')]);
   const found = walk(folder, (name, entry) => {
-    const isLeft = entry.name === '.git' || (entry.isDirectory() && isRebuildable(pathOf(name), true));
+    const isLeft = entry.name === '.git' || (entry.isDirectory() && isLeftOut(pathOf(name)));
     if (isLeft) left.push(name);
     return isLeft;
   });

@@ -9,7 +9,7 @@ export function tryLstat(path: PathLike): Stats | undefined {
   }
 }
 
-export function tryList(folder: string): Dirent[] {
+export function tryList(folder: PathLike): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch {
