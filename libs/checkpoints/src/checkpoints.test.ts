@@ -199,6 +199,17 @@ test("W1: the user's own files are recorded in an ignored folder that only looks
   expect(Object.keys(own).filter(here.has)).toEqual(Object.keys(own));
 });
 
+test("W1: a tool's folder that ignores its own contents is left out whole, so that commands can write it", async () => {
+  const here = createWorkspace();
+  for (const folder of ['env', '.mypy_cache', 'notes'])
+    here.write({ [`${folder}/.gitignore`]: '*', [`${folder}/lib/file`]: `of ${folder}` });
+  here.write({ 'env/pyvenv.cfg': '', '.mypy_cache/CACHEDIR.TAG': '' });
+  const { turn } = here.next();
+  await here.subject.beforeChange(turn);
+  expect(here.subject.listUnrecorded(turn)?.toSorted()).toEqual(['.mypy_cache', 'env'].map(here.at));
+  expect(here.recorded()).toContain('of notes');
+});
+
 test('a long diff names every file, and the file that has all of it', async () => {
   const here = createWorkspace();
   await here.turn({ a: 'line\n'.repeat(100_000), z: 'the end\n' });

@@ -1,6 +1,7 @@
 // Lists a workspace's files and ignored paths, as the user's own git sees them. Nothing is written.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { isRebuildable } from '@belay/workspace';
 import { createStatReader, decodeName, type FileName, joinName } from '../files/file-name.ts';
 import { awaitAll, Git } from '../git/git.ts';
 import { MAX_FILES } from '../limits.ts';
@@ -30,7 +31,8 @@ export async function listFiles(context: WorkspaceContext, known: Promise<Set<Fi
     const { entries, ignored } = await listFolder(git, repo.root, prefix ? [] : filter.gitExcludes);
     count += entries.length;
     if (count > MAX_FILES) throw refusals.tooManyFiles();
-    for (const name of ignored) if (!filter.isOutside(`${prefix}${name}/`)) listing.ignored.push(prefix + name);
+    const roots = findIgnoredRoots(ignored, (name) => isRebuildable(joinName(workspace, prefix + name), false));
+    for (const name of roots) if (!filter.isOutside(`${prefix}${name}/`)) listing.ignored.push(prefix + name);
     const unlisted = await known;
     const others = entries.filter((entry) => !filter.isOutside(prefix + entry) && !unlisted.delete(prefix + entry));
     for await (const entry of timeSlice(others)) {
@@ -67,8 +69,20 @@ async function runLsFiles(git: Git, excludes: readonly string[]): Promise<Folder
     git.records([...others, '--cached'], MAX_FILES),
     git.records([...others, '--ignored', '--directory']),
   ]);
-  // Git also lists a folder that is not ignored but contains only ignored files, followed by those files.
-  const isItselfIgnored = (name: FileName, at: number): boolean =>
-    !(name.endsWith('/') && ignored[at + 1]?.startsWith(name));
-  return { entries, ignored: ignored.filter(isItselfIgnored).map((name) => name.replace(/\/$/, '')) };
+  return { entries, ignored };
+}
+
+/**
+ * Git also lists a folder that is not ignored but contains only ignored files, followed by those files. It is taken
+ * whole only if a tool made it, since environments and caches often ignore their contents with a `.gitignore` inside.
+ */
+function findIgnoredRoots(listed: readonly FileName[], isMadeByTool: (folder: FileName) => boolean): FileName[] {
+  const roots: FileName[] = [];
+  for (const [at, name] of listed.entries()) {
+    const last = roots.at(-1);
+    if (last?.endsWith('/') && name.startsWith(last)) continue;
+    const isOpened = name.endsWith('/') && listed[at + 1]?.startsWith(name);
+    if (!isOpened || isMadeByTool(name.slice(0, -1))) roots.push(name);
+  }
+  return roots.map((name) => name.replace(/\/$/, ''));
 }
