@@ -210,6 +210,22 @@ test("W1: a tool's folder that ignores its own contents is left out whole, so th
   expect(here.recorded()).toContain('of notes');
 });
 
+test('W1: a command that took the workspace past a limit can be undone as soon as its output is removed', async () => {
+  const here = createWorkspace();
+  here.write({ draft: 'mine' });
+  await here.turn(() => {
+    here.write({ draft: null });
+    for (let number = 0; number < 70; number++) {
+      here.write({ [`out/${number}`]: '' });
+      fs.truncateSync(here.at(`out/${number}`), 15 * 2 ** 20);
+    }
+  });
+  expect((await here.command('/undo')).said).toContain('over 1 GiB of new files');
+  here.write({ out: null });
+  await here.command('/undo');
+  expect(here.read('draft')).toBe('mine');
+});
+
 test('a long diff names every file, and the file that has all of it', async () => {
   const here = createWorkspace();
   await here.turn({ a: 'line\n'.repeat(100_000), z: 'the end\n' });

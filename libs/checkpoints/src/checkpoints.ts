@@ -58,6 +58,7 @@ export class Checkpoints {
   async run(turn: Turn): Promise<TurnOutcome> {
     try {
       const name = turn.task?.name;
+      this.#recorder.retryNow(turn.workspace);
       if (name === 'diff') await runDiff(this.#recorder, turn);
       else if (name === 'revert') await runRevert(this.#recorder, this.reviews, turn);
       else if (name === 'apply') await this.worktrees.apply(turn);

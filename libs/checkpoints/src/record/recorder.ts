@@ -226,6 +226,11 @@ export class Recorder {
     return latest.snapshot;
   }
 
+  /** Has the next snapshot try a workspace that exceeded a limit, since the user may have just made it smaller. */
+  retryNow(workspace: string): void {
+    this.#overLimit.delete(workspace);
+  }
+
   /** Takes a snapshot outside any turn. */
   async snapshotNow(context: WorkspaceContext): Promise<Snapshot> {
     return (await this.#takeSnapshot(context)).snapshot;
