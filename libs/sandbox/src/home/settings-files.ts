@@ -16,6 +16,11 @@ export const REGISTRY_FILES: readonly string[] = [
 const CREDENTIAL = /token|passw|pass\b|secret|credential|auth(?!or)|cookie|extraheader|key\b/i;
 /** Settings that name the machine's own proxy, or files that commands cannot see. */
 const OF_THE_MACHINE = /proxy|^include/i;
+/** A line of a settings file, or all the lines of a TOML array. */
+const ENTRY = /^[^=\n#;]*=[ \t]*\[[^\]]*\].*|^.+/gm;
+/** A TOML or INI section's heading, or an npm scope's registry. The user chose those names, so they say nothing. */
+const NAMED_BY_USER = /^\s*(\[[^=#;]*\]\s*(#|$)|"?@[\w.-]+:registry\b)/;
+const INLINE_KEY = /(?<=[{,]\s{0,8})[\w"'.-]+(?=\s*=)/g;
 const LOGIN_IN_URL = /(?<=:\/\/)[^/\s@]+@/g;
 /** Settings that name a file, and where git looks for that file by default. */
 const GIT_FILES = { 'core.excludesfile': 'git/ignore', 'core.attributesfile': 'git/attributes' };
@@ -35,19 +40,19 @@ export function copySettingsFiles(privateHome: string, roots: WorkspaceRoots, en
     writeFileSync(path, text, { flag: 'wx', mode: 0o600 });
   };
   for (const name of REGISTRY_FILES) {
-    const lines = readIfFile(join(roots.userHome, name))?.split('\n');
-    const kept = lines?.filter((line) => !isLeftOut(line.split('=')[0]?.trim() ?? ''));
-    if (kept) put(name, kept.join('\n').replace(LOGIN_IN_URL, ''));
+    const kept = readIfFile(join(roots.userHome, name))?.match(ENTRY)?.filter(isKept);
+    if (kept) put(name, `${kept.join('\n').replace(LOGIN_IN_URL, '')}\n`);
   }
 
   // Git resolves the includes here, where it can see their files and which repository this is.
   const query = ['config', '--global', '--includes', '--list', '-z'];
   const { records } = queryGit(roots.workspace, query, roots, { env: gitEnvironment(env, roots.workspace) });
-  const settings = records.map((record) => /^([^\n]*)\n?(.*)$/s.exec(record)?.slice(1) ?? []);
+  const settings = records.map((record) => /^([^\n]*)(?:\n(.*))?$/s.exec(record)?.slice(1) ?? []);
   const kept = settings.filter(([key = '']) => !isLeftOut(key) && !key.match(LOGIN_IN_URL) && !(key in GIT_FILES));
+  // To git, a key with no value is true, and one with an empty value is false.
   put(
     '.gitconfig',
-    kept.map(([key = '', value = '']) => formatGitSetting(key, value.replace(LOGIN_IN_URL, ''))).join(''),
+    kept.map(([key = '', value = 'true']) => formatGitSetting(key, value.replace(LOGIN_IN_URL, ''))).join(''),
   );
   for (const [key, name] of Object.entries(GIT_FILES)) {
     const named = settings.findLast(([each]) => each === key)?.[1];
@@ -58,6 +63,13 @@ export function copySettingsFiles(privateHome: string, roots: WorkspaceRoots, en
 }
 
 const isLeftOut = (key: string): boolean => CREDENTIAL.test(key) || OF_THE_MACHINE.test(key);
+
+function isKept(entry: string): boolean {
+  if (NAMED_BY_USER.test(entry)) return true;
+  const keys = [entry.split('=')[0]?.trim() ?? '', ...(entry.match(INLINE_KEY) ?? [])];
+  // A comment is often an old credential.
+  return !/^\s*[#;]/.test(entry) && !keys.some(isLeftOut);
+}
 
 export function readIfFile(path: string): string | undefined {
   try {

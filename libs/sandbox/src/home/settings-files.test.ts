@@ -1,0 +1,31 @@
+// The copies of the user's settings that commands get.
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { copySettingsFiles } from './settings-files.ts';
+
+const MIRRORS = '[source.rsproxy]\nregistry = "https://a.test"\n[source.rsproxy-sparse]\nregistry = "https://b.test"\n';
+
+test.for([
+  ['.cargo/config.toml', MIRRORS, MIRRORS],
+  ['.cargo/config.toml', '[registries]\nmine = { index = "https://a.test", token = "MARKER" }\n', '[registries]\n'],
+  [
+    '.cargo/config.toml',
+    '[registry]\r\nglobal-credential-providers = [\r\n  "MARKER",\r\n]\r\n[build]\r\nrustflags = [\r\n  "-g",\r\n]\r\n',
+    '[registry]\n[build]\nrustflags = [\r\n  "-g",\r\n]\n',
+  ],
+  [
+    '.npmrc',
+    '@auth0:registry=https://me:MARKER@a.test/\n//a.test/:_authToken=MARKER\n; the old one: MARKER\n',
+    '@auth0:registry=https://a.test/\n',
+  ],
+  ['.gitconfig', '[core]\n\tautocrlf\n\tpager =\n', '[core]\n\tautocrlf = "true"\n[core]\n\tpager = ""\n'],
+] as const)('X1: the copy of %s has the same meaning, and no credential (%#)', ([name, text, copy]) => {
+  const home = mkdtempSync(join(tmpdir(), 'belay-settings-'));
+  onTestFinished(() => rmSync(home, { recursive: true }));
+  mkdirSync(dirname(join(home, name)), { recursive: true });
+  writeFileSync(join(home, name), text);
+  copySettingsFiles(join(home, 'private'), { workspace: home, userHome: home }, { HOME: home, PATH: process.env.PATH });
+  expect(readFileSync(join(home, 'private', name), 'utf8')).toBe(copy);
+});
