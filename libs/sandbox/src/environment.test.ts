@@ -10,7 +10,7 @@ const isKept = (variable) => {
 
 test('X1: a command gets no variable that looks like a secret, or that leads to a service of the machine', () => {
   const secrets =
-    'GH_TOKEN=a AWS_ACCESS_KEY_ID=a PGPASSWORD=a MYSQL_PWD=a SENTRY_DSN=a npm_config__auth=a STRIPE=sk1a2b3c4d5e6f7g8h9i0j1';
+    'GH_TOKEN=a BW_SESSION=a OP_SESSION_me=a AWS_ACCESS_KEY_ID=a PGPASSWORD=a MYSQL_PWD=a SENTRY_DSN=a npm_config__auth=a STRIPE=sk1a2b3c4d5e6f7g8h9i0j1';
   const services =
     'REDIS_URL=redis://:pw@db SSH_AUTH_SOCK=/a DOCKER_HOST=a TMUX=a https_proxy=http://corp GIT_CONFIG_COUNT=1';
   expect(`${secrets} ${services}`.split(' ').filter(isKept)).toEqual([]);

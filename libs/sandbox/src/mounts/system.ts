@@ -57,7 +57,7 @@ export function findToolchains(env: Environment, home: string, isExcluded: (path
 
 function listNeededBy(entry: string, home: string): string[] {
   const prefix = dirname(entry);
-  if (['shims', '.bin'].includes(basename(entry))) return [entry, prefix];
+  if (basename(entry) === 'shims' || entry.endsWith('/node_modules/.bin')) return [entry, prefix];
   const hasPrefix = basename(entry) === 'bin' && !contains(prefix, home) && prefix !== join(home, '.local');
   return [entry, ...(hasPrefix ? BESIDE_BIN.map((name) => join(prefix, name)) : [])];
 }

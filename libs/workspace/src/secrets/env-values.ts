@@ -6,7 +6,7 @@ const ASSIGNMENT = /^[ \t]*(?:export +)?(([\w.-]+)[ \t]*=[ \t]*)(?:"((?:\\.|[^"]
 const SECRET_NAME =
   /(SECRET|PASS(WORD|WD|PHRASE)?|PWD?|TOKEN|KEY|CREDENTIAL|AUTH|SALT)S?(_(BASE|VALUE|HASH|PROD|DEV|TEST|LIVE|OLD|NEW))?_?\d*$/i;
 const SECRET_WORD =
-  /SECRET|PASSW(OR)?D|PASSPHRASE|TOKEN(?!IZE)|CREDENTIAL|APIKEY|._PWD?$|(^|_)(PASS|KEY|AUTH|SALT|COOKIE|PAT|DSN|JWT|WEBHOOK)S?(_|\d*$)/i;
+  /SECRET|PASSW(OR)?D|PASSPHRASE|TOKEN(?!IZE)|CREDENTIAL|APIKEY|._PWD?$|^(BW|OP)_SESSION|(^|_)(PASS|KEY|AUTH|SALT|COOKIE|PAT|DSN|JWT|WEBHOOK)S?(_|\d*$)/i;
 /** Variables with these names describe a secret, or look random, but are not secret. */
 const NO_SECRET = /PUBLIC|(^|_)(PATH|FILE|DIR|ID|SHA|COMMIT|VERSION)$/i;
 const PASSWORD_IN_URL = /(:\/\/[^/\s:@]*:)([^\s/]+)@/g;
