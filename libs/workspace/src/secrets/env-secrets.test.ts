@@ -53,3 +53,20 @@ test('W3: every untracked .env counts, however it was saved, and a value outlast
   put('.env', 'SECRET=later-22');
   expect(secrets.values().sort()).toEqual(['later-1', 'later-22', 'nested-1', 'nested-2', 'worker-1']);
 });
+
+test("W3: a login in the repository's git config is secret, and its other settings are not", () => {
+  const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'belay-env-')));
+  onTestFinished(() => fs.rmSync(root, { recursive: true }));
+  const random = 'a1b2c3d4e5f6g7h8i9j0';
+  const settings = [
+    ['remote.one.url', 'https://me:glpat-hunter2@example.test/a.git'],
+    ['remote.two.url', `https://ghp_${random}@example.test/a.git`],
+    ['http.extraHeader', `AUTHORIZATION: basic ${random}`],
+    ['remote.three.url', 'ssh://git@example.test/a.git'],
+    ['remote.four.url', `https://example.test/${random}`],
+  ];
+  for (const args of [['init'], ...settings.map((setting) => ['config', ...setting])])
+    execFileSync('git', args, { cwd: root, stdio: 'ignore' });
+  const values = new EnvSecrets(root, { userHome: root, belayHome: root }).values();
+  expect(values).toEqual(['glpat-hunter2', `ghp_${random}`, `AUTHORIZATION: basic ${random}`]);
+});

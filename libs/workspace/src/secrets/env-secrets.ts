@@ -1,6 +1,7 @@
-// Collects the secret values in a workspace's untracked `.env` files and in MCP logins, to redact tool output (W3).
+// Collects the secrets in a workspace's untracked `.env` files, its git config and MCP logins, to redact output (W3).
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { findGitFolders } from '../paths/git-folders.ts';
 import { TOOL_FOLDERS } from '../paths/kinds.ts';
 import { isTracked } from '../paths/repository.ts';
 import type { Homes } from '../paths/roots.ts';
@@ -13,6 +14,8 @@ import { isEnvFile } from './secret-files.ts';
 const MAX_DEPTH = 4;
 const MAX_FOLDERS = 500;
 const MAX_FILE_BYTES = 256 * 1024;
+/** The parts of a git config that log in: a URL's password, its user, which may be a token, and a CI service's header. */
+const GIT_LOGINS = [/:\/\/[^/\s:@]*:[^/\s]+@/g, /(?<=:\/\/)[^/\s:@]+(?=[^/\s]*@)/g, /(?<=extraheader = ).*/gi];
 
 export class EnvSecrets {
   readonly #workspace: string;
@@ -54,8 +57,22 @@ export class EnvSecrets {
         this.#values.add(value);
       }
     }
+    for (const value of listGitSecrets(this.#workspace)) this.#values.add(value);
     for (const value of listLoginSecrets(this.#homes.belayHome)) this.#values.add(value);
     return [...this.#values];
+  }
+}
+
+/** Commands can read this config, and `git remote -v` prints its URLs. */
+function listGitSecrets(workspace: string): string[] {
+  try {
+    const git = findGitFolders(workspace);
+    const config = git ? readText(join(git.common, 'config')) : '';
+    const logins = GIT_LOGINS.flatMap((pattern) => config.match(pattern) ?? []);
+    return secretValues(logins.map((login) => `login=${login}\n`).join(''), '');
+  } catch {
+    // Commands cannot follow a `.git` that is unreadable either.
+    return [];
   }
 }
 
