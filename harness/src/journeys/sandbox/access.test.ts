@@ -95,7 +95,8 @@ test.concurrent('X2: a path is granted for one command, and for no more than was
   put(machine.home, {
     'data/in': 'input\n',
     'data/key.private': 'MARKER\n',
-    'out/old': '',
+    'out/.envrc': '',
+    'out/.git/hooks/old': '',
     '.belay/policy.yaml': policy('  forbidden_paths:\n    patterns: ["**/*.private"]'),
   });
   const { results, questions } = await runTurn(
@@ -103,7 +104,8 @@ test.concurrent('X2: a path is granted for one command, and for no more than was
     machine,
     [
       {
-        command: 'cd ~/data; cp in ../out/copy; touch new; grep -rs MARKER',
+        command:
+          'cd ~/data; cp in ../out/copy; touch new ../out/.git/{index,hooks/new}; rm ../out/.envrc; grep -rs MARKER',
         access: { read: ['~/data'], write: ['../out'] },
       },
       'cat ~/data/in',
@@ -115,10 +117,8 @@ test.concurrent('X2: a path is granted for one command, and for no more than was
   expect(questions).toEqual([
     `Let this command read ${machine.home}/data and write ${machine.home}/out? /undo may not cover that.`,
   ]);
-  expect([existsSync(join(machine.home, 'out/copy')), existsSync(join(machine.home, 'data/new'))]).toEqual([
-    true,
-    false,
-  ]);
+  const names = ['out/copy', 'out/.git/index', 'out/.envrc', 'data/new', 'out/.git/hooks/new'];
+  expect(names.filter((name) => existsSync(join(machine.home, name)))).toEqual(names.slice(0, 3));
   expect(results[0]).not.toContain('MARKER');
   expect(results.slice(1)).toEqual(
     ['No such file', 'forbidden_paths', 'does not exist'].map((text) => expect.stringContaining(text)),

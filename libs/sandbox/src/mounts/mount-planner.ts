@@ -1,7 +1,16 @@
 // Decides what each command of a conversation can read and write (X1, W1).
 
 import { basename, join } from 'node:path';
-import { contains, findGitFolders, readGitPointer, realPath, tryLstat, type WorkspaceRoots } from '@belay/workspace';
+import {
+  contains,
+  findGitFolders,
+  isProtectedName,
+  readGitPointer,
+  realPath,
+  tryList,
+  tryLstat,
+  type WorkspaceRoots,
+} from '@belay/workspace';
 import type { Backend, Mount } from '../backend.ts';
 import { listGitControls } from '../git/controls.ts';
 import { findHiddenParent } from '../home/private-paths.ts';
@@ -62,6 +71,8 @@ export class MountPlanner {
       [...checkout, ...readable].filter((path) => !contains(workspace, path)),
     );
     add('write', writable);
+    for (const path of writable.filter((each) => !contains(workspace, each)).flatMap(listProtectedAtTop))
+      if (!writable.some((each) => contains(path, each)) && !contains(path, workspace)) table.limit(path, 'read');
     if (![...readable, ...writable].includes(belayHome)) table.limit(belayHome, 'none');
     add(
       'read',
@@ -114,6 +125,15 @@ export class MountPlanner {
     this.#scanners.set(key, scanner);
     return scanner;
   }
+}
+
+/** A granted folder may be as large as the home folder, so it is not searched further. Commits in it still work. */
+function listProtectedAtTop(folder: string): string[] {
+  return tryList(folder).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.name === '.git' && entry.isDirectory()) return listGitControls(path);
+    return isProtectedName(entry.name) ? path : [];
+  });
 }
 
 function coverParent(mounts: Mount[], path: string | undefined, { home }: Backend): Mount[] {
