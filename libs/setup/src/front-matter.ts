@@ -63,15 +63,10 @@ export async function parseFrontMatter(text: string): Promise<FrontMatter> {
   const sources = header ? splitFields(header) : [];
   // Two rules with prose between them are Markdown.
   if (!block || (sources.length === 0 && header?.replace(/^#.*/gm, '').trim())) return new FrontMatter(text, []);
-  const { parse } = await import('yaml');
-  const fields = sources.map(({ key, value }): Field => {
-    const field = { key, written: value.trim(), parsed: undefined };
-    try {
-      return { ...field, parsed: parse(`value: ${value}`, { schema: 'failsafe', logLevel: 'error' }).value };
-    } catch {
-      return field;
-    }
-  });
+  const { parseYamlValue } = await import('./yaml-value.ts');
+  const fields = sources.map(
+    ({ key, value }): Field => ({ key, written: value.trim(), parsed: parseYamlValue(value) }),
+  );
   return new FrontMatter(text.slice(block.length), fields);
 }
 

@@ -14,6 +14,7 @@ test.concurrent('a skill is loaded on demand, and its files can be read and run 
 }) => {
   const machine = sandboxed(testbed, {
     '.agents/skills/release/SKILL.md': skill('release'),
+    '.agents/skills/lint/SKILL.md': '---\nname: lint # Short.\ndescription: >\n  Checks the\n  style\n---\nLint.',
     '.claude/skills/deploy/SKILL.md': skill('deploy', 'disable-model-invocation: true\n'),
   });
   const [pdf, csv] = [join(machine.home, '.claude/skills/pdf'), join(machine.belayHome, 'skills/csv')];
@@ -37,13 +38,14 @@ test.concurrent('a skill is loaded on demand, and its files can be read and run 
   ]);
   const [{ content: system }] = testbed.model.requests()[0].messages;
   expect(system).toContain('- release: Use when: release comes up');
+  expect(system).toContain('- lint: Checks the style');
   expect(system).not.toMatch(/Steps for|deploy/);
 
   for (let n = 0; n < 900; n++) put(machine.home, { [`.agents/skills/s${n}/SKILL.md`]: skill(`a-long-name-${n}x`) });
   const many = await runTurn(testbed, machine, [{ tool: 'skill', search: '999x 899x' }]);
   expect(many.results).toEqual([expect.stringMatching(/match:\n- a-long-name-899x: [^\n]*$/)]);
   const [{ content: crowded }] = testbed.model.requests().at(-1).messages;
-  expect(crowded).toMatch(/- release: Use when.*There are 903 skills/s);
+  expect(crowded).toMatch(/- release: Use when.*There are 904 skills/s);
   expect(crowded.length - system.length).toBeLessThan(12_500);
 });
 
