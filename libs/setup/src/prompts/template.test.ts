@@ -31,8 +31,30 @@ test("Codex's prompts take NAME=value, and run nothing", () => {
   expect(findMissingArguments(prompt(template, codex), 'FILE=a')).toEqual(['TITLE']);
 });
 
-test.for(['$ARGUMENTS', '"$ARGUMENTS"', "'$ARGUMENTS'", '"$1"', '$1'])('an argument stays text in echo %s', (place) => {
-  const argument = "it's;$(false)`false`*\\$HOME";
-  const [{ command }] = fill(`!\`echo ${place}\``, argument).filter((part) => 'command' in part);
-  expect(execFileSync('bash', ['-c', command], { encoding: 'utf8' })).toBe(`${argument}\n`);
+function run(script, argument) {
+  const [{ command }] = fill(`\`\`\`!\n${script}\n\`\`\``, argument).filter((part) => 'command' in part);
+  return execFileSync('bash', ['-c', command], { encoding: 'utf8' });
+}
+
+test.for([
+  ...['$ARGUMENTS', '"$ARGUMENTS"', "'$ARGUMENTS'", '"$1"', '$1'].map((place) => `echo ${place}`),
+  'echo "$(echo $1)"',
+  'echo "$( (echo "$1") )"',
+  "# Don't.\necho $1",
+  'cat <<< $1',
+  'cat <<END\n$ARGUMENTS\nEND',
+  "cat <<-'END' | cat\n$1\n\tEND",
+  "true <<END\nit's\nEND\necho $1",
+])('an argument stays text in %j', (script) => {
+  for (const argument of ["it's;$(false)`false`*\\$HOME", '*{a,b}'])
+    expect(run(script, argument)).toBe(`${argument}\n`);
+});
+
+test('an argument cannot end a here-document, or run where its quoting is unclear', () => {
+  expect(run("cat <<'END'\n$ARGUMENTS\nEND", 'a\nEND\necho ran')).toBe('a\n END\necho ran\n');
+  expect(run('echo "`echo $1`"', '"$(echo ran)"')).toBe('$(echo ran)\n');
+});
+
+test('plain arguments are written into the command, where rules can see them', () => {
+  expect(textOf(fill('!`git $ARGUMENTS`', 'push "a b"'))).toBe("<git push 'a b'>");
 });

@@ -1,5 +1,6 @@
 // Fills a skill's or a command's template with its arguments, and picks out the shell commands in it.
 import type { SavedPrompt } from './saved-prompt.ts';
+import { insertValues, type ShellValue } from './shell-quoting.ts';
 
 export type TemplatePart = { readonly text: string } | { readonly command: string };
 
@@ -71,18 +72,14 @@ class Placeholders {
     return text.replace(PLACEHOLDER, (name) => this.#find(name) ?? name);
   }
 
-  /** Each value is quoted to suit its place, so that the shell takes it as text. */
   fillCommand(command: string): string {
-    let quote = '';
-    const tokens = new RegExp(String.raw`\\[^']|["']|${PLACEHOLDER.source}`, 'g');
-    return command.replace(tokens, (token) => {
-      if (token === quote) quote = '';
-      else if (!quote && `"'`.includes(token)) quote = token;
-      const value = this.#find(token);
-      if (value === undefined) return token;
-      if (quote) return /^[\w ./:@+-]*$/.test(value) ? value : `${quote}${quoteWord(value)}${quote}`;
-      return (isWholeArgument(token) ? this.#words : [value]).map(quoteWord).join(' ');
-    });
+    const values = new Map<number, ShellValue>();
+    for (const { 0: name, index } of command.matchAll(PLACEHOLDER)) {
+      const text = command[index - 1] === '\\' ? undefined : this.#find(name);
+      if (text !== undefined)
+        values.set(index, { length: name.length, text, words: isWholeArgument(name) ? this.#words : [text] });
+    }
+    return insertValues(command, values);
   }
 
   /** Undefined leaves the placeholder as it is, since `$5` may be a price and `$HOME` the shell's. */
@@ -100,5 +97,3 @@ const isWholeArgument = (name: string): boolean => /^\$(ARGUMENTS|\{ARGUMENTS\})
 export function splitWords(text: string): string[] {
   return (text.match(WORD) ?? []).map((word) => word.replace(/"([^"]*)"|(?<=^|=)'([^']*)'$/g, '$1$2'));
 }
-
-const quoteWord = (word: string): string => (/^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
