@@ -15,6 +15,8 @@ export interface ShellValue {
   readonly text: string;
   /** What it stands for outside quotes. */
   readonly words: readonly string[];
+  /** The command has `text` after a backslash, which is removed wherever the shell would not remove it. */
+  readonly isEscaped?: true;
 }
 
 const DOCUMENT = /^<<-?[ \t]*(['"\\]?)([A-Za-z_][\w-]*)['"]?/;
@@ -42,7 +44,9 @@ export function insertValues(command: string, values: ReadonlyMap<number, ShellV
     const value = values.get(at);
     const length = value?.length ?? reader.read(command, at);
     const words = place.quoting === 'none' ? value?.words : value && [value.text];
-    filled += words?.map((word) => quote(word, place)).join(' ') ?? command.slice(at, at + length);
+    const written = command.slice(at, at + length);
+    if (value?.isEscaped) filled += place.quoting === "'" || place.quoting === 'quoted document' ? value.text : written;
+    else filled += words?.map((word) => quote(word, place)).join(' ') ?? written;
     at += length;
   }
   const assignments = variables.map((text, index) => `argument${index + 1}='${text.replaceAll("'", "'\\''")}'\n`);

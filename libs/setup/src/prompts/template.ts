@@ -16,12 +16,18 @@ type Template = Pick<SavedPrompt, 'template' | 'argumentNames' | 'dialect' | 'fo
 /** A block fenced with "```!", or "!`command`" at the start of a word. */
 const SHELL = /^[ \t]*```![ \t]*\n([\s\S]*?)\n[ \t]*```[ \t]*$|(?<=^|\s)!`([^`\n]+)`/gm;
 const PLACEHOLDER = /\$(?:\$|ARGUMENTS\[\d+\]|\{\w+\}|\d+(?![\w]|[.,]\d)|[A-Za-z]\w*)/g;
+/** A backslash before the placeholder of an argument keeps it as it is. */
+const ESCAPED = /\\\$(?:\d|\{?ARGUMENTS)/;
+const PLACEHOLDER_OR_ESCAPED = new RegExp(`${ESCAPED.source}|${PLACEHOLDER.source}`, 'g');
+/** `awk` with its options, and then its program, in which `$1` is a field. */
+const AWK = /(\b[gmn]?awk(?: +-[Fv] ?(?:'[^'\n]*'|[^\s'])+){0,9} +)('[^']{1,2000}')/g;
 const WORD = /(?:"[^"]*"|(?<=^|[\s=])'[^']*'(?=\s|$)|\S)+/g;
 
 /** The commands are found before the arguments go in, so an argument can neither add a command nor change one. */
 export function fillTemplate(prompt: Template, values: TemplateValues): TemplatePart[] {
-  const { template, dialect } = prompt;
-  const placeholders = new Placeholders(prompt, values);
+  const { dialect } = prompt;
+  const template = dialect === 'claude' ? escapeAwkFields(prompt.template) : prompt.template;
+  const placeholders = new Placeholders({ ...prompt, template }, values);
   const parts: TemplatePart[] = [];
   let end = 0;
   for (const { 0: all, 1: block, 2: inline, index } of dialect === 'claude' ? template.matchAll(SHELL) : []) {
@@ -44,6 +50,9 @@ export function findMissingArguments({ template, dialect }: Template, argument: 
   );
 }
 
+const escapeAwkFields = (template: string): string =>
+  template.replace(AWK, (_, start: string, program: string) => start + program.replace(/(?<!\\)\$(?=\d)/g, '\\$&'));
+
 class Placeholders {
   usedArgument = false;
   readonly #typed: string;
@@ -57,7 +66,7 @@ class Placeholders {
     this.#words = splitWords(values.argument);
     this.#isCodex = dialect === 'codex';
     // Claude Code counts from $0 now, and used to count from $1, as Codex does. A template shows which it means.
-    const first = !this.#isCodex && /\$0(?![\w]|[.,]\d)|\$ARGUMENTS\[/.test(template) ? 0 : 1;
+    const first = !this.#isCodex && /(?<!\\)\$(?:0(?!\w|[.,]\d)|ARGUMENTS\[)/.test(template) ? 0 : 1;
     for (const [index, word] of this.#words.entries()) {
       this.#arguments.set(`$${index + first}`, word).set(`$ARGUMENTS[${index}]`, word);
       const [, name, value = ''] = /^([A-Z][A-Z\d_]*)=(.*)$/s.exec(word) ?? [];
@@ -69,13 +78,16 @@ class Placeholders {
   }
 
   fillText(text: string): string {
-    return text.replace(PLACEHOLDER, (name) => this.#find(name) ?? name);
+    const pattern = this.#isCodex ? PLACEHOLDER : PLACEHOLDER_OR_ESCAPED;
+    return text.replace(pattern, (name) => (ESCAPED.test(name) ? name.slice(1) : (this.#find(name) ?? name)));
   }
 
   fillCommand(command: string): string {
     const values = new Map<number, ShellValue>();
-    for (const { 0: name, index } of command.matchAll(PLACEHOLDER)) {
-      const text = command[index - 1] === '\\' ? undefined : this.#find(name);
+    for (const { 0: name, index } of command.matchAll(PLACEHOLDER_OR_ESCAPED)) {
+      if (ESCAPED.test(name))
+        values.set(index, { length: name.length, text: name.slice(1), words: [], isEscaped: true });
+      const text = this.#find(name);
       if (text !== undefined)
         values.set(index, { length: name.length, text, words: isWholeArgument(name) ? this.#words : [text] });
     }
