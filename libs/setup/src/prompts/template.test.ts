@@ -17,6 +17,7 @@ test.for([
   ["$1: awk -F':' '{print $0, $2}'", 'a b', "a: awk -F':' '{print $0, $2}'"],
   ["!`awk -v n=$1 '$1 == n'`", 'a', "<awk -v n=a '$1 == n'>"],
   ['!`echo $1 \'\\$1\' "\\$1"`', 'a', '<echo a \'$1\' "\\$1">'],
+  ['<!--\n!`a`\n-->\nWrite `` !`b` ``, as in !`c`', '', '<!--\n!`a`\n-->\nWrite `` !`b` ``, as in <c>'],
   ['No placeholder, $HOME.', 'a', 'No placeholder, $HOME.\n\nArguments: a'],
   ['${CLAUDE_SKILL_DIR}/run', '', '/skill/run'],
   ['Say $ARGUMENTS', '!`touch x`', 'Say !`touch x`'],

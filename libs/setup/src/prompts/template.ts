@@ -14,7 +14,10 @@ export interface TemplateValues {
 type Template = Pick<SavedPrompt, 'template' | 'argumentNames' | 'dialect' | 'folder' | 'project'>;
 
 /** A block fenced with "```!", or "!`command`" at the start of a word. */
-const SHELL = /^[ \t]*```![ \t]*\n([\s\S]*?)\n[ \t]*```[ \t]*$|(?<=^|\s)!`([^`\n]+)`/gm;
+const SHELL = /^[ \t]*```![ \t]*\n([\s\S]*?)\n[ \t]*```[ \t]*$|(?<=^|\s)!`([^`\n]+)`/;
+/** A comment that starts a line, or a code span that shows the syntax of a command. */
+const NOT_RUN = /^ {0,3}<!--[\s\S]*?(?:-->|(?![\s\S]))|`` !`[^`\n]+` ``/;
+const SHELL_OR_NOT_RUN = new RegExp(`${NOT_RUN.source}|${SHELL.source}`, 'gm');
 const PLACEHOLDER = /\$(?:\$|ARGUMENTS\[\d+\]|\{\w+\}|\d+(?![\w]|[.,]\d)|[A-Za-z]\w*)/g;
 /** A backslash before the placeholder of an argument keeps it as it is. */
 const ESCAPED = /\\\$(?:\d|\{?ARGUMENTS)/;
@@ -30,9 +33,13 @@ export function fillTemplate(prompt: Template, values: TemplateValues): Template
   const placeholders = new Placeholders({ ...prompt, template }, values);
   const parts: TemplatePart[] = [];
   let end = 0;
-  for (const { 0: all, 1: block, 2: inline, index } of dialect === 'claude' ? template.matchAll(SHELL) : []) {
+  for (const { 0: all, 1: block, 2: inline, index } of dialect === 'claude'
+    ? template.matchAll(SHELL_OR_NOT_RUN)
+    : []) {
+    const command = block ?? inline;
+    if (command === undefined) continue;
     parts.push({ text: placeholders.fillText(template.slice(end, index)) });
-    parts.push({ command: placeholders.fillCommand(block ?? inline ?? '') });
+    parts.push({ command: placeholders.fillCommand(command) });
     end = index + all.length;
   }
   parts.push({ text: placeholders.fillText(template.slice(end)) });
