@@ -5,6 +5,7 @@ import { parseFrontMatter } from './front-matter.ts';
 import { readSetupFile } from './read.ts';
 import { describeUnusedKeys, type SetupItem } from './report.ts';
 import { formatSetupPath, type SetupRoots } from './roots.ts';
+import { isKnownTool } from './tool-names.ts';
 
 export interface AgentDefinition {
   readonly name: string;
@@ -53,16 +54,25 @@ async function readDefinition(file: SetupPath, roots: SetupRoots): Promise<{ age
   const description = matter.text('description');
   if (!description) return { why: 'its front matter has no description' };
   const model = matter.text('model');
-  const tools = matter.list('tools');
+  const tools = matter.list('tools')?.flatMap(splitAllowed);
   const agent = {
     name: matter.text('name') ?? basename(file.path).replace(/\.md$/i, ''),
     description,
     tools: tools?.includes('*') ? undefined : tools,
-    disallowedTools: matter.list('disallowedTools') ?? [],
+    disallowedTools: matter.list('disallowedTools')?.flatMap(splitTools) ?? [],
     model: model?.toLowerCase() === 'inherit' ? undefined : model,
     prompt: matter.body,
     path: file.path,
     scope: file.place.scope,
   };
   return { agent, why: describeUnusedKeys(matter.otherKeys(KEYS)) };
+}
+
+/** Tools may be separated by spaces. Each keeps the brackets that follow it, as in `Bash(git diff:*)`. */
+const splitTools = (item: string): string[] => item.match(/[^\s(]+(?:\s*\(.*?(?:\)(?=\s|$)|$))?/gs) ?? [];
+
+/** Prose such as "all but Bash" stays whole, since its words would give the wrong tools. */
+function splitAllowed(item: string): string[] {
+  const words = splitTools(item);
+  return words.every((word) => /^([A-Z]|mcp__)/.test(word) || isKnownTool(word)) ? words : [item];
 }

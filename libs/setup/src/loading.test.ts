@@ -154,3 +154,12 @@ test("a linked skill's text names its real folder, and a command above the works
   expect(pdf?.template).toBe(`Run ${roots.userHome}/.agents/skills/pdf/a.sh, and not ~/.agents/skills/pdf/b.sh.`);
   expect(fix?.project).toBe(join(roots.userHome, 'app'));
 });
+
+test.for([
+  ['tools', 'Read Bash (git diff:*) mcp__db', ['Read', 'Bash (git diff:*)', 'mcp__db']],
+  ['tools', 'All but Bash', ['All but Bash']],
+  ['disallowedTools', 'Write edit, Bash(rm *)', ['Write', 'edit', 'Bash(rm *)']],
+])("a sub-agent's %s can be %j", async ([key, written, tools]) => {
+  const roots = create({ '.claude/agents/a.md': `---\ndescription: A\n${key}: ${written}\n---\n` });
+  expect((await loadAgentDefinitions(roots)).agents[0][key]).toEqual(tools);
+});
