@@ -28,7 +28,9 @@ test("the user's hooks guard calls, add context, block a message and keep a turn
     ],
     PostToolUse: [on('sed -i "s/  */ /g" a.txt; echo "Line 1 is long." >&2; exit 2', 'Edit|Write')],
     PostToolUseFailure: [on(say({ hookSpecificOutput: { additionalContext: 'Try make.' } }))],
-    SubagentStop: [on('cat > ~/child.json', 'Explore')],
+    SubagentStop: [
+      on(`tee ~/child.json | grep '"stop_hook_active":true' >/dev/null || { echo Again. >&2; exit 2; }`, 'Explore'),
+    ],
     Stop: [
       on(`grep -q '"last_assistant_message":"Stuck' && ${say({ decision: 'block', reason: 'Tests fail.' })}; true`),
     ],
@@ -51,7 +53,8 @@ test("the user's hooks guard calls, add context, block a message and keep a turn
   });
   expect((await machine.run(['replay', '--json'])).stdout).toMatch(/"decision":"deny","rule":"PreToolUse hook 1 in/);
 
-  await runTurn(testbed, machine, [{ tool: 'task', title: 'Look', prompt: 'look around', agent: 'explore' }]);
+  const look = { tool: 'task', title: 'Look', prompt: 'look around', agent: 'explore' };
+  expect((await runTurn(testbed, machine, [look])).results).toEqual(['Noted.\n\nNoted.']);
   expect(JSON.parse(readFileSync(join(machine.home, 'child.json'), 'utf8'))).toMatchObject({
     agent_type: 'explore',
     last_assistant_message: 'Noted.',

@@ -9,7 +9,9 @@ export function readReport(transcript: Transcript): Omit<SubAgentReport, 'stoppe
   for (const entries of transcript.pages()) {
     for (const entry of entries) {
       if (entry.kind === 'end') ending = { outcome: entry.outcome, sentence: entry.sentence };
-      else if (entry.kind === 'reply' && !entry.thought) text += entry.text;
+      // There are several replies if a hook had it go on.
+      else if (entry.kind === 'reply' && !entry.thought)
+        text += entry.continues === undefined ? `\n\n${entry.text}` : entry.text;
       else if (entry.kind === 'call') calls++;
       // A reply that was cut off is either made again or not to be relied on.
       if (entry.kind === 'call' || entry.kind === 'cut' || entry.kind === 'message') text = '';
