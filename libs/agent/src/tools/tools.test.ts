@@ -214,6 +214,13 @@ describe('edit and write', () => {
     expect(await said('edit', { path: 'a', old_text: 'x', new_text: 'é' })).toContain('is not UTF-8');
   });
 
+  test('edit will not change the second byte of a character in Shift JIS', async () => {
+    put('a', 'x\\y\n\x95\\\n');
+    expect(await said('edit', { path: 'a', old_text: '\\', new_text: '/', replace_all: true })).toContain('at line 2');
+    await call('edit', { path: 'a', old_text: 'x\\', new_text: 'x/' });
+    expect(get('a')).toBe('x/y\n\x95\\\n');
+  });
+
   test('S6: an edit that misses is judged as a read, so it cannot probe a file unasked', async () => {
     put('a', 'secret');
     expect((await plan('edit', { path: 'a', old_text: 'guess', new_text: '' })).action.kind).toBe('read');

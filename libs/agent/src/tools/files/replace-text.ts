@@ -30,6 +30,8 @@ export function replaceText({ old_text, new_text, replace_all }: Replacement, by
   const spans = find(wanted, file);
   if (spans.length === 0 || (spans.length > 1 && !replace_all)) return listLines(spans, file);
 
+  if (wanted[0] !== replacement[0] && !isUtf8(bytes)) requireWholeCharacters(spans, file);
+
   let edited = '';
   let done = 0;
   for (const { start, end } of spans) {
@@ -40,6 +42,16 @@ export function replaceText({ old_text, new_text, replace_all }: Replacement, by
   }
   edited += file.slice(done);
   return Buffer.from(inCr ? edited.replaceAll('\n', '\r') : edited, 'latin1');
+}
+
+/** In Shift JIS, GBK and Big5, a character's second byte can be an ASCII letter, a backslash or a bracket. */
+function requireWholeCharacters(spans: readonly { start: number }[], file: string): void {
+  const unclear = spans.filter(({ start }) => start > 0 && /[\x80-\xff][@-~]/.test(file.slice(start - 1, start + 1)));
+  if (unclear.length === 0) return;
+  const [line] = listLines(unclear, file);
+  throw new ToolFailure(
+    `The file is not UTF-8, and at line ${line} old_text may start inside a character: change it with bash and iconv.`,
+  );
 }
 
 function listLines(spans: readonly { start: number }[], file: string): number[] {
