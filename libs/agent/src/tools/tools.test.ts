@@ -234,6 +234,11 @@ describe('edit and write', () => {
     expect(get('new/a')).toBe('one\n');
   });
 
+  test("write makes no file with a folder's name", async () => {
+    expect(await said('write', { path: 'new/', content: '' })).toContain('names a folder');
+    expect(fs.readdirSync(home)).toEqual([]);
+  });
+
   test('a rewrite too large to compare is still shown in full', async () => {
     put('a', 'old\n'.repeat(1500));
     await call('read', { path: 'a' });

@@ -1,6 +1,6 @@
 // The write tool: creates a file, or replaces all of one that the model has read.
 import * as z from 'zod';
-import { defineTool, type Plan, type Tool } from '../tool.ts';
+import { defineTool, failedPlan, type Plan, type Tool } from '../tool.ts';
 import { matchFormat } from './match-format.ts';
 import { FileNotRead, planChange } from './plan-change.ts';
 import { findReadState, type ReadState } from './read-state.ts';
@@ -19,6 +19,7 @@ export const write: Tool = defineTool({
 kept. To change part of a file, use edit.`,
   schema: z.object({ path: Path, content: z.string() }),
   async plan({ path, content }, context): Promise<Plan> {
+    if (path.endsWith('/')) return failedPlan(path, `${path} names a folder: write a file in it, or use mkdir.`);
     const target = await resolveTarget(path, context, true);
     return planChange(target, context, (before) => {
       if (!before) return { after: Buffer.from(content), isKnown: true };
