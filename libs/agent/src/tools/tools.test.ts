@@ -371,6 +371,7 @@ describe('grep and list', () => {
     ['*', 'a.ts src/.b.ts src/c.md src/deep/d.ts'],
     ['**/*', 'a.ts src/.b.ts src/c.md src/deep/d.ts'],
     ['*.{ts,env}', 'a.ts src/.b.ts src/deep/d.ts'],
+    ['*.md, a.ts', 'a.ts src/c.md'],
     ['src/**', 'src/.b.ts src/c.md src/deep/d.ts'],
     ['src/*.ts', 'src/.b.ts'],
     ['{a.ts,src/deep/*,node_modules/**}', 'a.ts src/deep/d.ts'],
@@ -394,6 +395,13 @@ describe('grep and list', () => {
     expect(await said('grep', { pattern: '-x$', path: '.config', glob: '*.ts' })).toBe('.config/a.ts:1:-x');
     expect(await said('grep', { pattern: 'x', path: '.config/b.md' })).toBe('.config/b.md:1:-x');
     expect(await said('grep', { pattern: '.', path: '.config', names_only: true })).toBe('.config/a.ts\n.config/b.md');
+  });
+
+  test('W3: grep finds a file whose name has a line break, unless it is secret', async () => {
+    put('a\n\nb', 'hit');
+    put('late', `hit\n${'x\n'.repeat(100_000)}\0`);
+    for (const name of ['c\nd', 'e\r\nf']) put(name, '-----BEGIN PRIVATE KEY-----\nhit\n');
+    expect(await said('grep', { pattern: 'hit' })).toBe('a\n\nb:1:hit\nlate:1:hit');
   });
 
   test('grep pages through its matches in order, and gives context', async () => {

@@ -1,4 +1,6 @@
 // Runs ripgrep for the grep tool, and collects the lines that it prints, with a long one cut down to its match.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { redactStream, type SearchScope, startRipgrep } from '@belay/workspace';
 import { ToolFailure } from '../tool.ts';
 import { describeNoRipgrep } from './glob-filter.ts';
@@ -7,6 +9,7 @@ import { compareNames } from './paging.ts';
 
 const FLAGS = ['--line-number', '--column', '--with-filename', '--crlf', '--no-context-separator'];
 const ROW = /^\.\/([^\0]+)\0(\d+)(?::(\d+):|-)/;
+const BINARY_NOTE = /\(found "\\0" byte around offset \d+\)$/;
 /** Lines are sorted here, because asking ripgrep to sort would stop it searching in parallel. */
 const MAX_LINES = 20_000;
 const MAX_HELD_CHARACTERS = 16 * 2 ** 20;
@@ -45,12 +48,16 @@ export async function findMatches(
   const closed = new Promise<number | null>((resolve) => child.on('close', resolve));
   const lines: FoundLine[] = [];
   let isBinary = false;
+  /** The rows so far of a file name that has line breaks. */
+  let nameStart = '';
   try {
     for await (const rows of splitLines(redactStream(child.stdout, scope.settings), MAX_HELD_CHARACTERS)) {
       for (const row of rows) {
-        const line = parseRow(row.text);
-        isBinary ||= !line && name !== '' && row.text.includes('binary file matches');
-        if (line && isWanted(line.file)) lines.push(line);
+        const text = nameStart + row.text;
+        const line = parseRow(text);
+        nameStart = text.includes('\0') || BINARY_NOTE.test(text) ? '' : `${text}\n`;
+        isBinary ||= !line && name !== '' && text.includes('binary file matches');
+        if (line && isWanted(line.file) && isExactName(line.file, scope)) lines.push(line);
       }
       if (lines.length > MAX_LINES) return { lines: lines.sort(compareLines), isComplete: false, isBinary };
     }
@@ -75,7 +82,10 @@ const compareLines = (one: FoundLine, other: FoundLine): number =>
     ? one.number - other.number
     : compareNames(one.file, other.file) || (one.file < other.file ? -1 : 1);
 
-/** A row that a line break in its file name has split cannot be checked against the policy, so it is left out. */
+/** A CRLF in a name comes out as LF, and a wrong name cannot be checked against the policy. */
+const isExactName = (file: string, { folder }: SearchScope): boolean =>
+  !file.includes('\n') || existsSync(join(folder, file));
+
 function parseRow(row: string): FoundLine | undefined {
   const [lead, file, number, byte] = ROW.exec(row) ?? [];
   if (!lead || !file) return undefined;

@@ -23,7 +23,8 @@ const LAST_PART = /(?:^|\/)((?:[^/:{}]|\{[^/:{}]*\})+)$/;
 
 /**
  * Chooses how to read a glob, by whether any file matches. Its brackets may be part of a name, as in `app/[id]/*.tsx`,
- * and it may begin with the path of the folder that is searched. `flags` are those of the search itself.
+ * it may begin with the path of the folder that is searched, and it may be a list such as `*.ts,*.tsx`. `flags` are
+ * those of the search itself.
  */
 export async function interpretGlob(
   glob: string,
@@ -35,6 +36,7 @@ export async function interpretGlob(
   const given = anchor(glob.slice(sign.length), ['./', `${path}/`]);
   const anchored = [given, anchor(given, [`${shown}/`, `/${shown}/`])];
   const readings = new Set(anchored.flatMap((each) => [each.replace(/(?<!\\)[[\]]/g, '\\$&'), each]));
+  if (/^[^{}]+,[^{}]+$/.test(given)) readings.add(`{${given.replace(/, +/g, ',')}}`);
   for (const reading of readings.size > 1 ? readings : []) {
     // What is excluded may be a folder.
     const inside = sign ? [`--glob=${reading.includes('/') ? '' : '**/'}${reading}/**`] : [];
