@@ -24,7 +24,7 @@ export type { DirectoryEntry, MachineDirectory } from './follow/machine-director
 export { answerQuestion, stopTurn } from './once/answer-and-stop.ts';
 export type { Ending } from './once/endings.ts';
 export { type OnceOptions, runOnce } from './once/run-once.ts';
-export { TurnReport } from './once/turn-report.ts';
+export { formatSubject, TurnReport } from './once/turn-report.ts';
 export { formatForm, formatTitledForm } from './once/typed-answers.ts';
 export { waitForTurn } from './once/wait-for-turn.ts';
 export type * from './ports/forwards.ts';

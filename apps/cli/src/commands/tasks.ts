@@ -1,5 +1,13 @@
 // `belay wait`, `belay answer` and `belay stop`.
-import { answerQuestion, formatTitledForm, sanitize, sanitizeLine, stopTurn, waitForTurn } from '@belay/client';
+import {
+  answerQuestion,
+  formatSubject,
+  formatTitledForm,
+  sanitize,
+  sanitizeLine,
+  stopTurn,
+  waitForTurn,
+} from '@belay/client';
 import { formatValues, questionSchema } from '@belay/conversation';
 import { final } from '@belay/wire';
 import { atOwner } from '../connect/at-owner.ts';
@@ -34,10 +42,16 @@ async function printTurn(context: Context, id: string, flags: DestinationFlags):
   if (replies.length > 0) print(replies.join('\n\n').replace(/\n$/, ''));
   if (summary.state === 'waiting') {
     const machine = flags.host ? ` --host ${flags.host}` : flags.at ? ` --at ${flags.at}` : '';
-    const { title = '', fields } = questionSchema.safeParse(summary.question).data ?? {};
+    const { title = '', subject, fields, byHand } = questionSchema.safeParse(summary.question).data ?? {};
     const command = `belay answer ${shortenId(summary.id)}${machine} ${fields?.map(() => 'ANSWER').join(' ') ?? 'allow'}`;
-    const asked = fields ? formatTitledForm(title, fields) : sanitizeLine(summary.doing ?? '');
-    remark(`${asked}\nThe turn is waiting on that question: \`${command}\` or \`deny\` answers it.`);
+    const asked = fields
+      ? formatTitledForm(title, fields)
+      : formatSubject(sanitizeLine(title), subject?.text ?? summary.doing ?? '');
+    const advice =
+      byHand && !fields
+        ? ', which only a person can allow: answer it in a window, or on `belay board`'
+        : `: \`${command}\` or \`deny\` answers it`;
+    remark(`${asked}\nThe turn is waiting on that question${advice}.`);
     return EXIT_STATUS.question;
   }
   if (!end) throw final('no-turn', `${id} has had no turn yet, so there is nothing to wait for.`);

@@ -73,7 +73,7 @@ test("the user's hooks guard calls, add context, block a message and keep a turn
 
   const slow = await runTurn(testbed, machine, [{ tool: 'grep', pattern: 'a' }], '--yes');
   expect(slow.questions).toEqual(['A hook could not check this call. Allow it anyway?']);
-  expect(slow.stderr).toContain('--yes does not cover');
+  expect(slow.stderr).toMatch(/did not finish in 0\.1 s.*--yes does not cover/s);
 
   const window = machine.window(['chat']);
   await window.answer('n');
@@ -103,6 +103,9 @@ test("a repository's hooks need a person's yes, stay in the sandbox, and are ask
   expect(unattended.stderr).toMatch(
     /guard\.sh.*BELAY_HOOKS=own.*Run this repository's hooks, in the sandbox\?.*--yes does not/s,
   );
+  const waited = await machine.run(['wait', (await machine.json(['export'])).id]);
+  for (const { stderr } of [unattended, waited]) expect(stderr).toMatch(/guard\.sh\n {2}│ PostToolUse \(Write\)/);
+  expect(waited.stderr).toContain('only a person can allow');
   expect(testbed.model.requests()).toEqual([]);
 
   await machine.killEngine();

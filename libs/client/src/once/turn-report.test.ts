@@ -29,3 +29,15 @@ test('a form says who asks and why, without control codes', () => {
   );
   expect(lines).toEqual(['The MCP server db asks: Drop the table?\nTable']);
 });
+
+test('a subject keeps its lines, and a question that needs a person gives its reason', () => {
+  const lines: string[] = [];
+  const report = new TurnReport({ remark: (line) => lines.push(line) });
+  const subject = { text: 'Stop: a\u0007\n\nStop: b' };
+  const question = { at: 0, kind: 'question', call: 1, form: 'permission', title: 'Run?', subject };
+  report.add({ id: 1, at: 0, kind: 'call', tool: 'hooks', subject }, '');
+  report.add({ ...question, id: 2, byHand: true, reason: 'It timed out.' }, '');
+  report.add({ ...question, id: 3, relays: 1 }, '');
+  const block = '\n  │ Stop: a\n  │\n  │ Stop: b';
+  expect(lines).toEqual([`hooks:${block}`, '  Run?', '  It timed out.', `  Run?${block}`]);
+});

@@ -1,5 +1,5 @@
 // Formats a turn for `--once`: the reply as it streams, and a separate remark for every other event.
-import { ASK_TOOL, describeQuestion, type Entry, PLAN_LIST_TOOL } from '@belay/conversation';
+import { ASK_TOOL, type Entry, PLAN_LIST_TOOL } from '@belay/conversation';
 import { sanitize, sanitizeLine } from '../text/sanitize.ts';
 import { truncate } from '../text/status-line.ts';
 import { formatTitledForm } from './typed-answers.ts';
@@ -16,6 +16,13 @@ interface ReportedCall {
   readonly tool: string;
   readonly subject: string;
   status: string;
+}
+
+/** A subject of several lines goes under its heading, with a mark that tells its lines from remarks. */
+export function formatSubject(heading: string, subject: string): string {
+  const lines = sanitize(subject).trim().split('\n');
+  if (lines.length === 1) return `${heading} ${sanitizeLine(subject)}`;
+  return [heading, ...lines.map((line) => `  │ ${line}`.trimEnd())].join('\n');
 }
 
 export class TurnReport {
@@ -56,13 +63,10 @@ export class TurnReport {
         this.#calls.set(entry.id, { tool: entry.tool, subject: entry.subject.text, status: 'waiting' });
         // The plan or the questions are printed instead.
         if (entry.tool !== PLAN_LIST_TOOL && entry.tool !== ASK_TOOL)
-          this.#remark(`${entry.tool}: ${sanitizeLine(entry.subject.text)}`, entry.id);
+          this.#remark(formatSubject(`${entry.tool}:`, entry.subject.text), entry.id);
         break;
       case 'question':
-        if (entry.fields) this.#remark(formatTitledForm(entry.title, entry.fields));
-        // A sub-agent's calls are not among the remarks, so its question says what it is about.
-        else if (entry.relays !== undefined) this.#remarkOnCall(entry.call, sanitizeLine(describeQuestion(entry)));
-        else this.#remarkOnCall(entry.call, entry.title);
+        this.#remarkOnQuestion(entry);
         break;
       case 'answer':
         this.#remarkOnCall(entry.call, entry.values ? 'answered' : entry.choice);
@@ -85,6 +89,14 @@ export class TurnReport {
     this.#replies.set(reply, (this.#replies.get(reply) ?? '') + text);
     this.#output.reply?.(sanitize(text));
     if (text) this.#midLine = !text.endsWith('\n');
+  }
+
+  #remarkOnQuestion({ call, title, subject, reason, fields, relays, byHand }: Entry<'question'>): void {
+    if (fields) this.#remark(formatTitledForm(title, fields));
+    // A sub-agent's calls are not among the remarks, so its question says what it is about.
+    else this.#remarkOnCall(call, relays === undefined ? title : formatSubject(sanitizeLine(title), subject.text));
+    // The run ends at such a question, so it says what went wrong.
+    if (byHand && reason) this.#remark(`  ${sanitizeLine(reason)}`, this.#lastCall);
   }
 
   #finishCall({ call: id, status, summary }: Entry<'result'>): void {
