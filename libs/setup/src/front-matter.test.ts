@@ -10,6 +10,9 @@ test.for([
   ['key: Wrapped: over\n  two lines', 'Wrapped: over two lines'],
   ['key: [message]', '[message]'],
   ['key: [issue] [priority]', '[issue] [priority]'],
+  ['key: Fixes issue #12 and more', 'Fixes issue #12 and more'],
+  ['key: Two words # A comment', 'Two words'],
+  ['key: !IMPORTANT Use it', '!IMPORTANT Use it'],
   ['key: 1.10', '1.10'],
   ['KEY:tight', 'tight'],
   ['key: See <example>\nuser: "hi"\n</example>\nother: x', 'See <example> user: "hi" </example>'],
@@ -25,6 +28,8 @@ test.for([
   ['key:\n- Read\n# A comment\n- Grep', ['Read', 'Grep']],
   ['key: **/*.{ts,tsx}, src/**', ['**/*.{ts,tsx}', 'src/**']],
   ['key:\n  - **/*.ts\n  - "a/**"', ['**/*.ts', 'a/**']],
+  ['key:\n  - src/** # All\n  - !src/made/**', ['src/**', '!src/made/**']],
+  ['key: !*.md, src/**', ['!*.md', 'src/**']],
   ['key: []', []],
   ['key:', undefined],
 ])('list: %j', async ([header, list]) => {

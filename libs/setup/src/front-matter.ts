@@ -2,6 +2,9 @@
 
 const BLOCK = /^\s*---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 const KEY = /^["']?([A-Za-z][\w-]*)["']?[ \t]*:(?!\/\/)/;
+/** Unquoted prose such as "Fixes issue #12", in which YAML would see a comment. */
+const PROSE_WITH_HASH = /^[^"'>|#\s][^#\s]* [^#]+ #\S/;
+const COMMENT = /[ \t]#.*/g;
 const FLAGS: Readonly<Record<string, boolean>> = {
   true: true,
   yes: true,
@@ -32,7 +35,8 @@ export class FrontMatter {
   /** Undefined if the key is missing or empty. A hint such as `[message]` is text, and not a list. */
   text(key: string): string | undefined {
     const { parsed, written = '' } = this.#fields.get(normalize(key)) ?? {};
-    return (typeof parsed === 'string' ? parsed : unquote(written.replace(/\n\s*/g, ' '))).trim() || undefined;
+    const isYaml = typeof parsed === 'string' && !PROSE_WITH_HASH.test(written);
+    return (isYaml ? parsed : unquote(written.replace(/\n\s*/g, ' '))).trim() || undefined;
   }
 
   /** Takes a YAML list, or items separated by commas. With `bySpace`, spaces separate items too. */
@@ -41,7 +45,8 @@ export class FrontMatter {
     if (!field?.written || field.parsed === '') return undefined;
     const { parsed, written } = field;
     const items = Array.isArray(parsed) && parsed.every((item) => typeof item === 'string') ? parsed : undefined;
-    const text = typeof parsed === 'string' ? parsed : written.replace(/^\[(.*)\]$/s, '$1').replace(/^[ \t]*- /gm, '');
+    const bare = written.replace(COMMENT, '').trim();
+    const text = typeof parsed === 'string' ? parsed : bare.replace(/^\[(.*)\]$/s, '$1').replace(/^[ \t]*- /gm, '');
     return (items ?? [text]).flatMap((item) => splitOutsideBrackets(item, bySpace ? /[,\s]/ : /[,\n]/));
   }
 

@@ -1,10 +1,11 @@
 // Parses one YAML value. Load the parser through this file: in the bundle, `import('yaml')` has only a default export.
-import { parse } from 'yaml';
+import { parseDocument } from 'yaml';
 
-/** Every scalar is text. Returns undefined if the source is not valid YAML. */
+/** Every scalar is text. Returns undefined if the source is not valid YAML, or has a tag such as `!test/**`. */
 export function parseYamlValue(source: string): unknown {
   try {
-    return parse(`value: ${source}`, { schema: 'failsafe', logLevel: 'error' }).value;
+    const document = parseDocument(`value: ${source}`, { schema: 'failsafe', logLevel: 'error' });
+    return document.errors.length + document.warnings.length > 0 ? undefined : document.toJS().value;
   } catch {
     return undefined;
   }
