@@ -115,6 +115,13 @@ test.concurrent("the user can use the agent's modes and commands, and a fork get
   await say('onwards', /onwards\n.*Noted/s);
   expect(latest(machine).text).toMatch(/Person: hello\n\nAgent: Noted\..*<\/belay>\n\nonwards$/s);
   expect(new Set(heard(machine).map(({ session }) => session)).size).toBe(2);
+
+  expect(await machine.run(['--once', '/undo'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('no /undo'),
+  });
+  await machine.output(['--once', ' /undo']);
+  expect(latest(machine).text).toContain('/undo');
 });
 
 test.concurrent('a crashed agent reloads, repeats nothing, and is told which outcome is unknown', async ({

@@ -56,6 +56,8 @@ export const messages = {
       ? `${name} has no ${what} ${wanted}: use ${offered.slice(0, 20).join(', ')}.`
       : `${name} offers no choice of ${what}: send the message again to go on without one.`,
   noCommand: (name: string, command: string): string => `${name} has no /${command}: /help lists what there is.`,
+  notItsCommand: (name: string, command: string): string =>
+    `${name} has no /${command}: type belay's own commands in a window, or put a space in front to send it as text.`,
   commandInterrupted: (command: string): string =>
     `/${command} was interrupted, and was not run again: check what it did, and send it again if need be.`,
   onlyAlways: (name: string): string =>

@@ -72,6 +72,8 @@ async function prepare(session: AcpSession, turn: OutsideTurn): Promise<ContentB
   const own = asked?.name.startsWith(`${name}:`) ? { ...asked, name: asked.name.slice(name.length + 1) } : asked;
   const command = own && formatSlashCommand(own, await session.commands());
   if (turn.task && !command) return messages.noCommand(name, turn.task.name);
+  // A model that was sent `/undo` as text might try to do it.
+  if (own && !command && !own.argument && !wasSent) return messages.notItsCommand(name, own.name);
   if (asked && command && wasSent) return messages.commandInterrupted(asked.name);
   // Text before a slash command would turn it into a message, so a new agent gets the recap with the next message.
   const text = command ?? withContext(same?.failed ? markRepeat(message) : message, turn, isNew, wasSent);
