@@ -31,7 +31,7 @@ const USAGE = `Usage: nx run harness:bench -- [SCENARIO]... [OPTION]...
   --publish       with --peers: write the results into the manual's tables, summary and chart
   --prepare       only install and seed what a run needs
   --runtime deno  for the scenarios that take one runtime at a time; with no SCENARIO, run only those
-  --only PATTERN  in comparisons, only the contenders that match, such as 'relay, Node|mosh'
+  --only PATTERN  only the contenders that match, such as 'relay, Node|mosh', or the groups of features
   --runs N        in comparisons, at most this many runs
   --seed N        reuse the text of an earlier run's replies
   --verbose       show the screen of each window that failed

@@ -14,6 +14,7 @@ import { checkpoints } from './scenarios/checkpoints.ts';
 import { commands } from './scenarios/commands.ts';
 import { conversations, windows } from './scenarios/engine-load.ts';
 import { fanOut } from './scenarios/fan-out.ts';
+import { features } from './scenarios/features/features.ts';
 import { flood } from './scenarios/flood.ts';
 import { folder } from './scenarios/folder.ts';
 import { guard } from './scenarios/guard.ts';
@@ -70,6 +71,7 @@ const SCENARIOS: Scenarios = {
   checkpoints,
   sandbox,
   steps,
+  features,
   idle,
   'heavy-day': heavyDay,
 };

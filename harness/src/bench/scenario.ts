@@ -12,13 +12,25 @@ export interface Scenario {
 }
 
 /** One row of results. A string is a remark, such as why something could not be measured. */
-export type Row = Figure | Comparison | string;
+export type Row = Figure | Comparison | Growth | string;
 
 export interface Figure {
   readonly name: string;
   readonly unit: string;
   readonly samples: readonly number[];
   readonly target?: Target;
+}
+
+/** The milliseconds that some cases take at a usual size, which `name` describes, and at ten times that. */
+export interface Growth {
+  readonly name: string;
+  readonly cases: readonly GrowthCase[];
+}
+
+export interface GrowthCase {
+  readonly name: string;
+  readonly usual: readonly number[];
+  readonly tenfold: readonly number[];
 }
 
 interface Target {

@@ -88,6 +88,12 @@ export class Testbed {
     return resource;
   }
 
+  /** Runs one part of a scenario in a testbed of its own, so that its processes are gone before the next part. */
+  part<T>(job: (testbed: Testbed) => Promise<T>): Promise<T> {
+    const testbed = this.own(new Testbed(this.#options));
+    return job(testbed).finally(() => testbed.close());
+  }
+
   relay(): Promise<TestRelay> {
     this.#relay ??= startTestRelay('workerd').then((relay) => this.own(relay));
     return this.#relay;

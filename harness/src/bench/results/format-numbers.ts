@@ -1,5 +1,6 @@
 // Formats numbers in the same way for the terminal, the manual and the chart.
 import type { ComparedEntry } from '../comparison.ts';
+import type { GrowthCase } from '../scenario.ts';
 import { median } from '../statistics.ts';
 
 export function formatNumber(value: number): string {
@@ -32,3 +33,5 @@ export function formatVerdict({ ratio, met }: Pick<ComparedEntry, 'ratio' | 'met
 /** For a failure, only the first line of the error is shown. The rest is the screen. */
 export const formatEntry = ({ samples, failure }: ComparedEntry): string =>
   failure === undefined ? formatSamples(samples) : `no figure: ${failure.split('\n')[0]}`;
+
+export const formatGrowth = ({ usual, tenfold }: GrowthCase): string => formatRatio(median(tenfold) / median(usual));

@@ -39,6 +39,13 @@ test('the summary and the chart include an entry that is exempt from the target'
   expect(read('guide/performance.svg')).toContain('0.40x to 1.20x');
 });
 
+test('a case that is timed at two sizes has one row, with its growth', () => {
+  const { docs, read } = copyManual();
+  const rows = [{ name: '10 files', cases: [{ name: 'undo', usual: [10, 20, 30], tenfold: [50] }] }];
+  publish(docs, ['new'], [{ ...RESULT, scenario: 'new', runtime: 'node', rows }]);
+  expect(read('internals/benchmarks.md')).toContain('| undo | 20 (10-30) | 50 | 2.50x |');
+});
+
 test('a new scenario gets a section, and the summary is kept until every comparison has a result', () => {
   const { docs, read } = copyManual();
   const [tables, summary] = [read('internals/benchmarks.md'), read('guide/performance.md')];

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Runtime } from '../../machine.ts';
 import { CACHE } from '../cache.ts';
 import type { Comparison } from '../comparison.ts';
-import type { Figure, Row } from '../scenario.ts';
+import type { Figure, Growth, Row } from '../scenario.ts';
 
 export interface Result {
   readonly scenario: string;
@@ -33,4 +33,5 @@ export function loadResults(folder: ResultFolder): Result[] {
 }
 
 export const isComparison = (row: Row): row is Comparison => typeof row !== 'string' && 'standings' in row;
+export const isGrowth = (row: Row): row is Growth => typeof row !== 'string' && 'cases' in row;
 export const isFigure = (row: Row): row is Figure => typeof row !== 'string' && 'samples' in row;

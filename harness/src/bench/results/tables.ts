@@ -2,15 +2,24 @@
 import { RUNTIMES } from '../../machine.ts';
 import type { ComparedEntry, Comparison } from '../comparison.ts';
 import { median } from '../statistics.ts';
-import { formatEntry, formatNumber, formatRange, formatRatio, formatSamples, formatVerdict } from './format-numbers.ts';
+import {
+  formatEntry,
+  formatGrowth,
+  formatNumber,
+  formatRange,
+  formatRatio,
+  formatSamples,
+  formatVerdict,
+} from './format-numbers.ts';
 import { RUNTIME_NAMES } from './host.ts';
-import { isComparison, isFigure, type Result } from './result.ts';
+import { isComparison, isFigure, isGrowth, type Result } from './result.ts';
 
 /** Formats one scenario's results. There is one result for each runtime, or a single one for both. */
 export function formatTables(results: readonly Result[]): string {
   const rows = results.flatMap((result) => result.rows);
   const remarks = new Set(rows.filter((row) => typeof row === 'string'));
-  return [...rows.filter(isComparison).map(comparisonTable), ...figureTable(results), ...remarks].join('\n\n');
+  const comparisons = rows.filter(isComparison).map(comparisonTable);
+  return [...comparisons, ...results.flatMap(growthTables), ...figureTable(results), ...remarks].join('\n\n');
 }
 
 /** Returns the comparisons whose target is a ratio to a peer. */
@@ -72,6 +81,15 @@ function comparisonTable({ name, unit, wanted, rival, standings }: Comparison): 
     each.name === rival?.name ? '1x' : formatVerdict(each),
   ]);
   return table([name, unit, wanted ? `target: ${wanted}` : 'ratio'], lines);
+}
+
+function growthTables({ runtime = 'node', rows }: Result): string[] {
+  return rows.filter(isGrowth).map(({ name, cases }) =>
+    table(
+      [name, `${RUNTIME_NAMES[runtime]}, ms`, 'at ten times the size', 'growth'],
+      cases.map((each) => [each.name, formatSamples(each.usual), formatSamples(each.tenfold), formatGrowth(each)]),
+    ),
+  );
 }
 
 function figureTable(results: readonly Result[]): string[] {

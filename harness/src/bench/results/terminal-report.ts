@@ -1,8 +1,8 @@
 // Formats a scenario's result for the terminal.
 import type { Comparison } from '../comparison.ts';
-import type { Figure, Row } from '../scenario.ts';
-import { formatEntry, formatSamples, formatVerdict } from './format-numbers.ts';
-import { isComparison, type Result } from './result.ts';
+import type { Figure, Growth, Row } from '../scenario.ts';
+import { formatEntry, formatGrowth, formatSamples, formatVerdict } from './format-numbers.ts';
+import { isComparison, isGrowth, type Result } from './result.ts';
 
 export function formatReport({ scenario, about, seconds, load, rows }: Result): string {
   return [`\n${scenario}: ${about} (${seconds} s, load ${load})`, ...rows.flatMap(formatRow)].join('\n');
@@ -16,6 +16,7 @@ export function failureDetails({ rows }: Result): string[] {
 
 function formatRow(row: Row): string[] {
   if (typeof row === 'string') return [`  ${row}`];
+  if (isGrowth(row)) return formatCases(row);
   return isComparison(row) ? formatComparison(row) : [formatFigure(row)];
 }
 
@@ -39,6 +40,16 @@ function formatComparison({ name, unit, wanted, rival, standings }: Comparison):
         each.name === rival?.name ? '1x' : formatVerdict(each),
       ),
     ),
+  ];
+}
+
+function formatCases({ name, cases }: Growth): string[] {
+  return [
+    `  ${name}, in ms`,
+    ...cases.map((each) => {
+      const remark = `ten times: ${formatSamples(each.tenfold)}, ${formatGrowth(each)}`;
+      return line(`  ${each.name}`, formatSamples(each.usual), each.usual.length, remark);
+    }),
   ];
 }
 
