@@ -112,6 +112,8 @@ export interface Turn {
   keep?(write: FileWrite): Promise<KeptWrite | undefined>;
   /** Whether the policy hides this file from a search of its folder. */
   hides?(path: string): boolean;
+  /** Selects the normalized paths that `hides` would, many times faster than asking about each. */
+  listHidden?(paths: readonly string[]): string[];
   /** Whether a policy or a permission rule makes reading this file a question. */
   asksToRead?(path: string): boolean;
   /** Lets tools and sandboxed commands read these folders without a question. A deny rule still wins. */

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { findInToolFolders, isMarkdown, listSetupFiles, type SetupPath } from './find.ts';
 import { parseFrontMatter } from './front-matter.ts';
-import { readSetupFile } from './read.ts';
+import { judgeTogether, readSetupFile } from './read.ts';
 import { describeUnusedKeys, type SetupItem } from './report.ts';
 import { formatSetupPath, type SetupRoots } from './roots.ts';
 import { isKnownTool } from './tool-names.ts';
@@ -33,8 +33,10 @@ export async function loadAgentDefinitions(roots: SetupRoots): Promise<AgentDefi
   const agents = new Map<string, AgentDefinition>();
   const report: SetupItem[] = [];
   const folders = findInToolFolders(roots, ['belay', 'claude'], 'agents');
-  for (const file of folders.flatMap((folder) => listSetupFiles(folder)).filter(isMarkdown)) {
-    const { agent, why } = await readDefinition(file, roots);
+  const files = folders.flatMap((folder) => listSetupFiles(folder)).filter(isMarkdown);
+  const judged = judgeTogether(roots, files);
+  for (const file of files) {
+    const { agent, why } = await readDefinition(file, judged);
     const item = { kind: KIND, name: agent?.name, path: file.path };
     const winner = agent && agents.get(agent.name.toLowerCase());
     if (winner) {

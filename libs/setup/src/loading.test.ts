@@ -1,8 +1,8 @@
 // Finding and reading set-up in real folders.
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { basename, dirname, join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { loadAgentDefinitions } from './agent-definitions.ts';
 import { loadInstructions, loadInstructionsFor } from './instructions/load.ts';
 import { findSavedPrompt, loadCatalogue } from './prompts/catalogue.ts';
@@ -87,6 +87,24 @@ test("W3, S6: a project's imports and links reach no secret and nothing outside 
   expect(texts(set).slice(0, 2)).toEqual(['Mine @~/notes.md', 'Notes.']);
   expect(texts(set).slice(3)).toEqual(['guard: it leads to a file that holds secrets', outside, outside, outside]);
   expect(reasons(set)).toContain('a policy forbids reading it');
+});
+
+test('a policy is asked once about all the files of a kind, and about where their links lead', async () => {
+  const kinds = { rules: loadInstructions, commands: loadCatalogue, agents: loadAgentDefinitions };
+  for (const [kind, load] of Object.entries(kinds)) {
+    const roots = create({
+      [`app/.claude/${kind}/allowed.md`]: skill('allowed'),
+      [`app/.claude/${kind}/forbidden.md`]: skill('forbidden'),
+      [`app/.claude/${kind}/linked.md`]: '->../../forbidden.md',
+      'app/forbidden.md': skill('linked'),
+    });
+    const hides = vi.fn(roots.hides);
+    const listHidden = vi.fn((paths) => paths.filter(roots.hides));
+    const { report } = await load({ ...roots, hides, listHidden });
+    const hidden = report.filter(({ why }) => why === 'a policy forbids reading it');
+    expect(hidden.map(({ path }) => basename(path))).toEqual(['forbidden.md', 'linked.md']);
+    expect([listHidden.mock.calls.length, hides.mock.calls.length]).toEqual([1, 0]);
+  }
 });
 
 test('a worktree gets the local files that only its main checkout has', async () => {

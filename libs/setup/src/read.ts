@@ -21,6 +21,14 @@ export interface ReadOptions {
 
 const MAX_BYTES = 1024 * 1024;
 
+/** Returns roots for reading these files, which have asked the policies about all of them at once. */
+export function judgeTogether(roots: SetupRoots, files: readonly SetupPath[]): SetupRoots {
+  if (!roots.listHidden || files.length === 0) return roots;
+  const judged = new Set(files.flatMap(({ path }) => [path, realPath(path)]));
+  const hidden = new Set(roots.listHidden([...judged]));
+  return { ...roots, hides: (path) => (judged.has(path) ? hidden.has(path) : roots.hides(path)) };
+}
+
 /** The text has LF line ends and no BOM, whether the file is UTF-8 or UTF-16. Never throws. */
 export function readSetupFile(file: SetupPath, roots: SetupRoots, options: ReadOptions = {}): SetupText {
   const { maxBytes = MAX_BYTES, mayCut, isImport } = options;

@@ -32,6 +32,8 @@ export interface SetupRoots {
   readonly managed: SetupPlace;
   /** Whether a policy forbids reading this file. */
   hides(path: string): boolean;
+  /** Selects the paths that `hides` would, many times faster than asking about each. */
+  listHidden?(paths: readonly string[]): string[];
   /** Whether a rule makes reading this file a question. */
   asks?(path: string): boolean;
 }

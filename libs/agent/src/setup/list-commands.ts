@@ -1,8 +1,9 @@
 // Lists the custom commands, skills and MCP prompts that a user can call, for a window's menu.
-import { findSetupRoots, loadCatalogue } from '@belay/setup';
+import { loadCatalogue } from '@belay/setup';
 import type { CustomCommand } from '@belay/wire';
 import type { Turn } from '../agent.ts';
 import { withInit } from './init-command.ts';
+import { findTurnRoots } from './turn-roots.ts';
 
 const MAX_DESCRIPTION_LENGTH = 160;
 
@@ -17,8 +18,7 @@ export async function listCustomCommands(turn: Turn, prompts: Promise<CustomComm
 }
 
 async function listFromFiles(turn: Turn): Promise<CustomCommand[]> {
-  const roots = findSetupRoots(turn.workspace, turn.settings(), (path) => turn.hides?.(path) ?? false);
-  return withInit(await loadCatalogue(roots))
+  return withInit(await loadCatalogue(findTurnRoots(turn)))
     .filter(({ isForUser }) => isForUser)
     .map(({ name, alias, description, hint, scope }) => {
       return { name, alias, hint, scope, description: description.slice(0, MAX_DESCRIPTION_LENGTH).toWellFormed() };

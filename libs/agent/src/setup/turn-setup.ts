@@ -1,7 +1,6 @@
 // The user's set-up as one turn uses it. It is read at the start of each turn, so an edit applies to the next.
 import {
   type Catalogue,
-  findSetupRoots,
   formatSetupPath,
   type InstructionSet,
   loadCatalogue,
@@ -17,6 +16,7 @@ import type { PromptInputs } from '../context/system-prompt.ts';
 import type { Tool } from '../tools/tool.ts';
 import { addLaterInstructions, isGuardedImport } from './later-instructions.ts';
 import { listSkills, skillTool } from './skills.ts';
+import { findTurnRoots } from './turn-roots.ts';
 
 export class TurnSetup {
   readonly roots: SetupRoots;
@@ -32,7 +32,7 @@ export class TurnSetup {
 
   static async load(turn: Turn): Promise<TurnSetup> {
     const roots: SetupRoots = {
-      ...findSetupRoots(turn.workspace, turn.settings(), (path) => turn.hides?.(path) ?? false),
+      ...findTurnRoots(turn),
       asks: (path) => turn.asksToRead?.(path) ?? false,
     };
     const loaded = await Promise.all([loadStartFacts(turn), loadInstructions(roots), loadCatalogue(roots)]);

@@ -1,6 +1,7 @@
 // The kinds of sub-agent that a turn can start: two of belay's own, and those that the user has defined.
-import { type AgentDefinition, findSetupRoots, loadAgentDefinitions } from '@belay/setup';
+import { type AgentDefinition, loadAgentDefinitions } from '@belay/setup';
 import type { Turn } from '../agent.ts';
+import { findTurnRoots } from '../setup/turn-roots.ts';
 import type { SubAgentKind } from './task.ts';
 import { selectTools } from './tool-names.ts';
 
@@ -22,7 +23,7 @@ const BUILT_IN: readonly OfferedKind[] = [
 
 /** A definition replaces a built-in kind of the same name. */
 export async function listKinds(turn: Turn): Promise<OfferedKind[]> {
-  const roots = findSetupRoots(turn.workspace, turn.settings(), (path) => turn.hides?.(path) ?? false);
+  const roots = findTurnRoots(turn);
   const defined = (await loadAgentDefinitions(roots)).agents.map(toKind);
   return [...new Map([...BUILT_IN, ...defined].map((kind) => [kind.name.toLowerCase(), kind])).values()];
 }

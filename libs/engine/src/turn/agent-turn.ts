@@ -125,6 +125,10 @@ export class AgentTurn implements OutsideTurn {
     return this.#context.guard.hides(path);
   }
 
+  listHidden(paths: readonly string[]): string[] {
+    return this.#context.guard.listHidden(paths);
+  }
+
   asksToRead(path: string): boolean {
     const { decision, rule } = this.#context.guard.evaluate({
       id: '',

@@ -92,6 +92,10 @@ export class ConversationGuard {
     return this.#policies.some((policy) => policy.hides(path, this.getRoots('read')));
   }
 
+  listHidden(paths: readonly string[]): string[] {
+    return this.#policies.flatMap((policy) => policy.listHidden(paths, this.getRoots('read')));
+  }
+
   get policies(): readonly Policy[] {
     return this.#policies;
   }

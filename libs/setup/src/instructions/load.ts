@@ -2,6 +2,7 @@
 import { join, relative } from 'node:path';
 import type { Environment } from '@belay/home';
 import { contains, listPaths } from '@belay/workspace';
+import { judgeTogether } from '../read.ts';
 import type { SetupRoots } from '../roots.ts';
 import { InstructionSet, type PathRule } from './instruction-set.ts';
 import { findStandingInstructions, findSubfolderInstructions } from './locations.ts';
@@ -16,7 +17,8 @@ const FOR_MODEL_ONLY = 'for the model, once it uses a file in that subfolder';
 const SEARCH_MS = 3000;
 
 export function loadInstructions(roots: SetupRoots): Promise<InstructionSet> {
-  return new InstructionSet(roots).add(findStandingInstructions(roots));
+  const files = findStandingInstructions(roots);
+  return new InstructionSet(judgeTogether(roots, files)).add(files);
 }
 
 /** What applies to the files at these real paths, besides `standing`. */

@@ -3,7 +3,7 @@ import { basename, dirname, relative } from 'node:path';
 import { contains, isTooWide, realPath } from '@belay/workspace';
 import { findInToolFolders, findSetupPath, isMarkdown, listSetupFiles, type SetupPath, tryStat } from '../find.ts';
 import { listSubfolders } from '../instructions/locations.ts';
-import { staysInPlace } from '../read.ts';
+import { judgeTogether, staysInPlace } from '../read.ts';
 import type { SetupItem } from '../report.ts';
 import { formatSetupPath, type SetupRoots } from '../roots.ts';
 import { type PromptFile, readSavedPrompt, type SavedPrompt } from './saved-prompt.ts';
@@ -26,8 +26,9 @@ export async function loadCatalogue(roots: SetupRoots): Promise<Catalogue> {
   const skillFolders = findInToolFolders(roots, SKILL_TOOLS, 'skills');
   const files = [...skillFolders.flatMap((folder) => listSkills(folder, report)), ...listCommands(roots, report)];
   const taken = new Set<string>();
+  const judged = judgeTogether(roots, files);
   for (const file of files.sort((one, other) => rank(one) - rank(other))) {
-    const { prompt, why } = await readSavedPrompt(file, roots);
+    const { prompt, why } = await readSavedPrompt(file, judged);
     // Installers link one skill into each tool's folder.
     const real = realPath(file.path);
     if (prompt && file.kind === 'skill' && taken.has(real)) continue;
