@@ -12,18 +12,18 @@ async function openSession(scene: Scene, store = new MemoryDeviceStore()) {
   return opening;
 }
 
-test('a session sends, answers and stops, and a subscriber sees the entries until it unsubscribes', async () => {
+test('a session sends, answers and stops, and a subscriber sees each entry once until it unsubscribes', async () => {
   const scene = new Scene();
   const session = await openSession(scene);
-  const kinds = new Map<number, string>();
-  const unsubscribe = session.subscribe({ entry: ({ id, kind }) => kinds.set(id, kind) });
+  const kinds: string[] = [];
+  const unsubscribe = session.subscribe({ entry: ({ kind }) => kinds.push(kind) });
 
   await session.send({ text: './command' });
   await scene.settle();
   await session.answer(session.status.questions[0].id, 'allow');
   await scene.settle();
   expect(scene.ran).toEqual(['./command']);
-  const seen = [...kinds.values()];
+  const seen = [...kinds];
   expect(seen).toEqual(['message', 'call', 'question', 'answer', 'result', 'end']);
 
   unsubscribe();
@@ -32,7 +32,7 @@ test('a session sends, answers and stops, and a subscriber sees the entries unti
   expect(session.status.turn).toBeDefined();
   await session.stop();
   await scene.settle();
-  expect([session.status.turn, session.unsent, [...kinds.values()]]).toEqual([undefined, [], seen]);
+  expect([session.status.turn, session.unsent, kinds]).toEqual([undefined, [], seen]);
 });
 
 test("C6, C7: a session leaves a user's keyboard and draft alone, and stores no draft of its own", async () => {

@@ -27,8 +27,13 @@ export class PendingReverts {
     });
   }
 
+  /** Whether the last turn in the transcript is a revert whose end has not been read. */
+  get hasBegun(): boolean {
+    return this.#outcome !== undefined;
+  }
+
   get isRunning(): boolean {
-    return this.#outcome !== undefined && this.#session.status.turn !== undefined;
+    return this.hasBegun && this.#session.status.turn !== undefined;
   }
 
   /** Whether a revert is in the outbox or the queue. */

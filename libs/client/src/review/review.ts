@@ -78,7 +78,8 @@ export class Review {
     this.#try(() => this.#comments.load());
     session.subscribe({
       changed: () => this.#followSession(),
-      entry: ({ kind }) => (kind === 'result' || kind === 'end') && !this.#reverts.isRunning && this.#refresh(),
+      // A revert's outcome brings its own list. This hears of its end before `PendingReverts` does.
+      entry: ({ kind }) => (kind === 'result' || kind === 'end') && !this.#reverts.hasBegun && this.#refresh(),
     });
     this.#reverts = new PendingReverts(session, (outcome) =>
       this.#try(async () => {

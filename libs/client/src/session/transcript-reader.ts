@@ -128,7 +128,7 @@ export class TranscriptReader {
       if (again?.id !== last.id || again.at !== last.at || again.kind !== last.kind) return false;
       if ('text' in again && 'text' in last && again.text.length < last.text.length) return false;
     }
-    for (const entry of fresh) this.#consumer.entry(entry);
+    for (const entry of fresh) if (entry.id !== last?.id || 'text' in entry) this.#consumer.entry(entry);
     this.#cursor = { page: number, entry: fresh.at(-1) };
     return true;
   }
