@@ -53,6 +53,8 @@ export class SnapshotRepo {
   readonly #git: Git;
   readonly #scratchGit: Git;
   readonly #merger: Merger;
+  /** By their entries. One operation often searches the same changes, and then counts or prints them. */
+  readonly #trees = new Map<string, string>();
   #scratchUser: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -134,6 +136,7 @@ export class SnapshotRepo {
   async keepOnly({ trees, blobs }: Objects): Promise<void> {
     // Prune only older objects, so that a git which outlives a killed engine cannot delete what the next engine writes.
     const expire = `--expire=@${Math.ceil(Date.now() / 1000)} +0000`;
+    this.#trees.clear();
     const kept = new Set(trees);
     for (const index of INDEXES) if (this.hasIndex(index)) kept.add(await this.withIndex(index).run(['write-tree']));
     const entries = [
@@ -251,7 +254,7 @@ export class SnapshotRepo {
     return this.#withScratch(async () => {
       await clear();
       try {
-        await this.#fillScratchIndex([...new Set(hashes)].sort().map((hash) => [hash, { mode: FILE, hash }]));
+        await this.#fillScratchIndex([...new Set(hashes)].sort().map((hash) => `${FILE} ${hash}\t${hash}`));
         await this.#scratchGit.run(['checkout-index', '--all', `--prefix=${folder}/`]);
         return await use(folder);
       } finally {
@@ -284,15 +287,27 @@ export class SnapshotRepo {
   async #writeTrees(changes: readonly Change[], options: readonly string[] = []): Promise<string[]> {
     const trees: string[] = [];
     for (const side of ['from', 'to'] as const) {
-      await this.#fillScratchIndex(changes.map((change) => [change.name, asFile(change[side])]));
-      trees.push(await this.#scratchGit.run(['write-tree', ...options]));
+      const entries = changes.flatMap((change) => {
+        const file = asFile(change[side]);
+        return file ? `${file.mode} ${file.hash}\t${change.name}` : [];
+      });
+      trees.push(entries.length > 0 ? await this.#writeTree(entries, options) : EMPTY_TREE);
     }
     return trees;
   }
 
-  async #fillScratchIndex(files: readonly (readonly [FileName, Version | undefined])[]): Promise<void> {
+  async #writeTree(entries: readonly string[], options: readonly string[]): Promise<string> {
+    const key = [...options, ...entries.toSorted()].join('\0');
+    const known = this.#trees.get(key);
+    if (known) return known;
+    await this.#fillScratchIndex(entries);
+    const tree = await this.#scratchGit.run(['write-tree', ...options]);
+    this.#trees.set(key, tree);
+    return tree;
+  }
+
+  async #fillScratchIndex(entries: readonly string[]): Promise<void> {
     rmSync(join(this.root, 'draft'), { force: true });
-    const entries = files.flatMap(([name, version]) => (version ? `${version.mode} ${version.hash}\t${name}` : []));
     await this.#scratchGit.run(['update-index', '-z', '--index-info'], entries);
   }
 
