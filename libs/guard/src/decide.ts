@@ -1,6 +1,6 @@
 // Combines the policies, the own-files check and the default rules into a verdict. Deny beats ask, and ask beats allow.
 
-import type { Access, Action } from '@belay/workspace';
+import { type Access, type Action, withGitBatch } from '@belay/workspace';
 import { analyzeCall } from './analysis/analyze-call.ts';
 import { touchesOwnFiles } from './analysis/own-files.ts';
 import { matchesAnyName } from './analysis/wildcards.ts';
@@ -22,7 +22,9 @@ const OWN_FILES_RULE = 'guard.own_files';
 export function decideCall(call: GuardedCall, policies: readonly Policy[], now: number): Ruling {
   const { action } = call;
   if (action.kind === 'files') {
-    const rulings = action.files.map((file) => decideCall({ ...call, action: file }, policies, now));
+    const paths = action.files.map(({ path }) => path);
+    const roots = withGitBatch(call.roots, paths);
+    const rulings = action.files.map((file) => decideCall({ ...call, roots, action: file }, policies, now));
     return mergeRulings(rulings, formatSubject(action));
   }
   const ruling = decideAction(call, policies, now);

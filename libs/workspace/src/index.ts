@@ -28,6 +28,7 @@ export {
   queryGit,
   SAFE_GIT_FLAGS,
   trustedPath,
+  withGitBatch,
 } from './paths/repository.ts';
 export {
   contains,

@@ -14,6 +14,7 @@ import {
   realPath,
   redact,
   type WorkspaceRoots,
+  withGitBatch,
 } from '@belay/workspace';
 
 interface RedactedCall {
@@ -51,7 +52,9 @@ export function redactFilesCall(
   settings: () => Environment,
   hides: (path: string) => boolean,
 ): RedactedCall {
-  const redactFile = (action: FileAction): RedactedCall => redactCall({ ...call, action }, roots, settings);
+  const all = files.map(({ path }) => path);
+  const batched = withGitBatch(roots, all);
+  const redactFile = (action: FileAction): RedactedCall => redactCall({ ...call, action }, batched, settings);
   const writes = files.filter((file) => file.kind === 'write');
   if (writes.length === 0) return { call, isPrivate: files.some((file) => redactFile(file).isPrivate) };
 

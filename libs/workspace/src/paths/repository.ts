@@ -66,25 +66,58 @@ export function isInGitFolder(path: string): boolean {
   return nearest !== undefined && !has(nearest, '.git');
 }
 
+/** Returns roots with which git is asked once about all these paths. Discard them before anything can change. */
+export function withGitBatch(roots: WorkspaceRoots, paths: readonly string[]): WorkspaceRoots {
+  return { ...roots, batch: { paths: paths.map(realPath), ignored: new Map(), runByGit: new Map() } };
+}
+
 /** The outermost ignored file or folder that is or contains `real`, a real path under `root` that need not exist. */
 export function ignoredRoot(real: string, root: string, roots: WorkspaceRoots): string | undefined {
+  const steps = listSteps(real, root);
+  const ignored = selectIgnoredInBatch(real, root, roots) ?? selectIgnored(steps, root, roots).ignored;
+  const inner = steps.at(-1) ?? real;
+  const first = steps.find((each) => ignored.has(each.toWellFormed()));
+  return first ?? (inner === real ? undefined : ignoredRoot(real, inner, roots));
+}
+
+/** The paths that lead from `root` down to `real`, as far as the first nested repository. */
+function listSteps(real: string, root: string): string[] {
   const steps = listAncestors(real).filter((each) => each.length > root.length);
   steps.reverse();
   const nested = steps.findIndex((each) => each !== real && existsSync(join(each, '.git')));
-  const here = nested < 0 ? steps : steps.slice(0, nested + 1);
+  return nested < 0 ? steps : steps.slice(0, nested + 1);
+}
+
+function selectIgnoredInBatch(real: string, root: string, roots: WorkspaceRoots): ReadonlySet<string> | undefined {
+  const { batch } = roots;
+  if (!batch?.paths.includes(real)) return undefined;
+  if (!batch.ignored.has(root)) {
+    const steps = batch.paths.flatMap((path) => (contains(root, path) ? listSteps(path, root) : []));
+    const { ignored, isSure } = selectIgnored([...new Set(steps)], root, roots);
+    batch.ignored.set(root, isSure ? ignored : undefined);
+  }
+  return batch.ignored.get(root);
+}
+
+/** The answer is not sure if git failed. One path can cause that, such as one in a submodule that is not checked out. */
+function selectIgnored(
+  paths: readonly string[],
+  root: string,
+  roots: WorkspaceRoots,
+): { readonly ignored: ReadonlySet<string>; readonly isSure: boolean } {
   // The ./ prefix stops git from reading a name as pathspec magic.
-  const input = ['.', ...here.map((each) => `./${relative(root, each)}`)].join('\0');
+  const input = ['.', ...paths.map((each) => `./${relative(root, each)}`)].join('\0');
   const ask = (env?: Environment): GitResult =>
     queryGit(root, ['check-ignore', '-z', '--stdin'], roots, { input, env });
-  let { status, records } = ask();
+  const first = ask();
+  const isRefused = first.status === NOT_A_REPOSITORY;
   // Outside a repository, or in a folder that its repository ignores entirely, the folder's own rules still apply.
-  if (status === NOT_A_REPOSITORY || records[0] === '.') {
-    records = ask({ GIT_DIR: emptyRepository(roots), GIT_WORK_TREE: '.' }).records;
-  }
-  const first = records.find((name) => name !== '.');
-  if (first) return join(root, first);
-  const inner = steps[nested];
-  return inner && ignoredRoot(real, inner, roots);
+  const { status, records } =
+    isRefused || first.records[0] === '.' ? ask({ GIT_DIR: emptyRepository(roots), GIT_WORK_TREE: '.' }) : first;
+  return {
+    ignored: new Set(records.map((name) => join(root, name))),
+    isSure: (status === 0 || status === 1) && !(isRefused && findCheckoutRoot(root)),
+  };
 }
 
 /** Whether git tracks this file, or any file in this folder. */
@@ -97,7 +130,9 @@ export function isTracked(path: string, roots: Pick<WorkspaceRoots, 'userHome'>)
 
 /** The files and folders that git would run or read config from, in the checkout at `top`. */
 export function pathsThatGitRuns(top: string, roots: WorkspaceRoots): string[] {
-  const { records } = queryGit(top, ['config', '--list', '--show-origin', '-z'], roots);
+  const known = roots.batch?.runByGit.get(top);
+  if (known) return known;
+  const { status, records } = queryGit(top, ['config', '--list', '--show-origin', '-z'], roots);
   const settings = records.flatMap((record, at) => {
     const origin = records[at - 1] ?? '';
     if (at % 2 === 0 || !origin.startsWith('file:')) return [];
@@ -111,7 +146,9 @@ export function pathsThatGitRuns(top: string, roots: WorkspaceRoots): string[] {
   const hooks = [join(top, '.git', 'hooks'), ...hookFolders].flatMap((folder) =>
     tryList(folder).map(({ name }) => join(folder, name)),
   );
-  return [...settings.map(({ path }) => path), ...hooks];
+  const paths = [...settings.map(({ path }) => path), ...hooks];
+  if (status === 0) roots.batch?.runByGit.set(top, paths);
+  return paths;
 }
 
 export interface GitResult {

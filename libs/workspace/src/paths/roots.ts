@@ -11,6 +11,15 @@ export interface WorkspaceRoots {
   readonly userHome: string;
   /** Other folders that count as part of the workspace. */
   readonly added: readonly string[];
+  readonly batch?: GitBatch;
+}
+
+/** Several real paths that are judged at one moment, and what git has said so far, so that it is not run for each. */
+interface GitBatch {
+  readonly paths: readonly string[];
+  /** By repository. Undefined if git could not answer for all the paths at once. */
+  readonly ignored: Map<string, ReadonlySet<string> | undefined>;
+  readonly runByGit: Map<string, string[]>;
 }
 
 export type Homes = Pick<WorkspaceRoots, 'belayHome' | 'userHome'>;
