@@ -1,9 +1,9 @@
 // Bundles the `belay` command: a small launcher, and chunks that are split at each `import()`.
 import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { type BuildOptions, build, type Plugin, transform } from 'esbuild';
+import { type BuildOptions, build, type Metafile, type Plugin, transform } from 'esbuild';
 
 const ROOT = join(import.meta.dirname, '..');
 const manifest = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
@@ -86,12 +86,21 @@ export async function buildCli(folder: string): Promise<string[]> {
   mkdirSync(join(folder, 'chunks'));
   await Promise.all(
     chunks.outputFiles.map(async ({ path, text }) => {
-      if (text) writeFileSync(path, path.endsWith('.cjs') ? await convertToCommonJs(text) : text);
+      const footer = isCommonJsEntry(path, chunks.metafile) ? EXPORT_BY_NAME : '';
+      if (text) writeFileSync(path, path.endsWith('.cjs') ? (await convertToCommonJs(text)) + footer : text);
     }),
   );
 
   const outputs = [launcher, standalone, chunks].flatMap(({ metafile }) => Object.values(metafile.outputs));
   return outputs.flatMap(({ inputs }) => Object.keys(inputs).map((path) => resolve(ROOT, path)));
+}
+
+/** esbuild gives the `import()` of a CommonJS package only a default export. Node also gives it the named ones. */
+const EXPORT_BY_NAME = 'module.exports=module.exports.default;\n';
+
+function isCommonJsEntry(path: string, { inputs, outputs }: Metafile): boolean {
+  const entryPoint = outputs[relative(ROOT, path)]?.entryPoint;
+  return entryPoint !== undefined && inputs[entryPoint]?.format === 'cjs';
 }
 
 /** esbuild can split only ES modules, but the launcher's code cache uses `vm.Script`, which cannot run them. */

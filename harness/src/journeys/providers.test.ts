@@ -133,6 +133,14 @@ test.for(RUNTIMES)(
       /token is not JSON/,
     );
     expect(seen).toEqual([]);
+
+    // Google's library looks at the engine's own environment too.
+    await machine.output(['engine', 'stop']);
+    const google = { ...vertex, GOOGLE_APPLICATION_CREDENTIALS: join(machine.home, 'google.json') };
+    expect(await work('vertex/gemini-3.8-flash', google)).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining('Done.'),
+    });
   },
 );
 

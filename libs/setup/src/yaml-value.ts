@@ -1,4 +1,4 @@
-// Parses one YAML value. Load the parser through this file: in the bundle, `import('yaml')` has only a default export.
+// Parses one YAML value. The parser is large, so this file is loaded only for a file that has front matter.
 import { parseDocument } from 'yaml';
 
 /** Every scalar is text. Returns undefined if the source is not valid YAML, or has a tag such as `!test/**`. */
