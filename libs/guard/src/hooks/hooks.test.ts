@@ -39,6 +39,10 @@ test.for([
   ],
   [0, '{"continue": false, "stopReason": "enough", "systemMessage": "hi"}', '', { halt: 'enough', message: 'hi' }],
   [0, specific({ permissionDecision: 'dney' }), '', { failure: expect.stringContaining('permissionDecision') }],
+  [0, `Now using node 24\n${specific({ permissionDecision: 'deny' })}\n`, '', { block: 'it gave no reason' }],
+  [0, 'checking\r\n{\r\n  "decision": "ask",\r\n  "reason": "why"\r\n}\r\ndone', '', { ask: 'why' }],
+  [0, 'got\n{"tool_name": "Bash"}\n{"continue": false}\n{"logged": true}', '', { halt: 'it gave no reason' }],
+  [0, 'got\n{"tool_name": "Bash", "systemMessage": "quoted"}', '', {}],
   [0, '{decision: block}', '', { failure: 'printed JSON that does not parse' }],
   [127, '', 'first\njq: not found\n', { failure: 'exited with status 127 (jq: not found)' }],
 ] as const)('status %i with %j', ([status, stdout, stderr, expected]) => {

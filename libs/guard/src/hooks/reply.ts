@@ -10,6 +10,7 @@ const MAX_QUOTED = 300;
 const BLOCKING_STATUS = 2;
 /** Node follows this line with a stack and its own version. */
 const EXCEPTION = /^\w*Error\b.*: /;
+const OBJECTION_KEY = /"(decision|permissionDecision|continue|updatedInput)"/;
 const NO_REASON = 'it gave no reason';
 
 export interface HookReply {
@@ -64,7 +65,7 @@ function interpret({ event }: Hook, { status, problem, stdout, stderr, hint }: H
   const printed = stdout.trim();
   const isJson = printed.startsWith('{') && printed.endsWith('}');
   const parsed = isJson ? outputSchema.safeParse(parseJsonLine(printed)) : undefined;
-  const said = parsed?.data && fromOutput(parsed.data);
+  const said = parsed?.data ? fromOutput(parsed.data) : findObjection(printed);
   if (status === BLOCKING_STATUS) return { ...said, block: said?.block ?? tidy(stderr) ?? NO_REASON };
   if (problem) return { failure: problem };
   if (said) return said;
@@ -79,6 +80,18 @@ function interpret({ event }: Hook, { status, problem, stdout, stderr, hint }: H
     return { failure: `exited with status ${status}${detail && ` (${detail})`}` };
   }
   return event === 'UserPromptSubmit' || event === 'SessionStart' ? { context: tidy(printed) } : {};
+}
+
+/** A profile's banner or a log line around the JSON must not let through what the hook meant to stop. */
+function findObjection(printed: string): Omit<HookReply, 'hook'> | undefined {
+  const lines = printed.split('\n').map((line) => line.trim());
+  const [first, last] = [lines.findIndex((line) => line[0] === '{'), lines.findLastIndex((line) => line.endsWith('}'))];
+  for (const candidate of [lines.slice(first, last + 1).join('\n'), ...lines]) {
+    const output = OBJECTION_KEY.test(candidate) && outputSchema.safeParse(parseJsonLine(candidate)).data;
+    const said = output ? fromOutput(output) : undefined;
+    if (said?.block || said?.ask || said?.halt) return said;
+  }
+  return undefined;
 }
 
 function fromOutput(output: Output): Omit<HookReply, 'hook'> {

@@ -60,9 +60,19 @@ function addHook(event: HookEvent, matcher: unknown, handler: JsonValue, sink: H
   }
   const { path, project, place } = sink.file;
   const number = sink.hooks.filter((other) => other.event === event).length + 1;
-  sink.hooks.push({ ...hook, number, path, project, origin: 'settings', isOwn: place.scope === 'user' });
+  const seconds = readTimeout(event, handler, sink);
+  sink.hooks.push({ ...hook, seconds, number, path, project, origin: 'settings', isOwn: place.scope === 'user' });
   for (const key of handler.otherKeys(KEYS))
     sink.skip('setting', `${key} of a ${event} hook`, 'it has no effect in belay');
+}
+
+/** A mistake here is no reason to leave a guard out. */
+function readTimeout(event: HookEvent, handler: JsonValue, sink: HookSink): number {
+  const usual = event === 'UserPromptSubmit' ? PROMPT_TIMEOUT_SECONDS : DEFAULT_TIMEOUT_SECONDS;
+  const seconds = Number(handler.get('timeout') ?? usual);
+  if (seconds > 0) return seconds;
+  sink.warn(handler, 'setting', `timeout of a ${event} hook`, `it must be a number of seconds, so ${usual} is used`);
+  return usual;
 }
 
 function findNestedKey(handler: JsonValue): string | undefined {
@@ -71,24 +81,20 @@ function findNestedKey(handler: JsonValue): string | undefined {
   return ['type', 'timeout', 'if', 'shell'].find((key) => handler.all(key).slice(-1).some(isNested));
 }
 
-type ParsedHook = Omit<Hook, 'path' | 'project' | 'origin' | 'isOwn'>;
+type ParsedHook = Omit<Hook, 'path' | 'project' | 'origin' | 'isOwn' | 'seconds'>;
 
 function parseCommand(event: HookEvent, matcher: unknown, handler: JsonValue): ParsedHook | string {
-  const usual = event === 'UserPromptSubmit' ? PROMPT_TIMEOUT_SECONDS : DEFAULT_TIMEOUT_SECONDS;
-  const [program, args, seconds = usual, written, shell = 'bash'] = ['command', 'args', 'timeout', 'if', 'shell'].map(
-    (key) => handler.get(key),
-  );
+  const [program, args, written, shell = 'bash'] = ['command', 'args', 'if', 'shell'].map((key) => handler.get(key));
   if (typeof program !== 'string' || !program.trim()) return 'it has no command';
   if (args !== undefined && !Array.isArray(args)) return 'its args must be a list';
   if (typeof matcher !== 'string' || !compileMatcher(matcher)) return 'its matcher is not a regular expression';
-  if (!(Number(seconds) > 0)) return 'its timeout must be a number of seconds';
   if (String(shell).toLowerCase() !== 'bash') return 'belay runs hooks only with bash';
   if (written !== undefined && !event.includes('ToolUse')) return '"if" applies only to the hooks of a tool';
   const condition = written === undefined ? undefined : parseRule(String(written));
   if (typeof condition === 'string') return `its "if" is wrong: ${condition}`;
   const command = args ? [program, ...args].map((word) => quoteArgument(String(word))).join(' ') : program;
   if (command.includes('\0')) return 'its command has a NUL character';
-  return { event, matcher, command, condition, seconds: Number(seconds), isAdvisory: handler.get('async') === true };
+  return { event, matcher, command, condition, isAdvisory: handler.get('async') === true };
 }
 
 /** With `args`, no shell reads the words, and only the project's folder is filled in. */

@@ -221,6 +221,14 @@ test('whatever is not applied is in the report, and a mistake is also a warning'
   expect((await guard.guard.policies(guard.roots.workspace))[0]?.unenforced).toHaveLength(3);
 });
 
+test('a hook with a mistyped timeout still runs, with the usual one and a warning', async () => {
+  const guard = new TestGuard();
+  guard.file(SHARED, JSON.stringify({ hooks: { PreToolUse: [{ hooks: [{ command: 'check', timeout: '10s' }] }] } }));
+  const [policy] = await guard.guard.policies(guard.roots.workspace);
+  expect(policy.hooks).toMatchObject([{ command: 'check', seconds: 600 }]);
+  expect(JSON.stringify(policy.unenforced)).toContain('it must be a number of seconds, so 600 is used');
+});
+
 test("a repository's disableAllHooks leaves the user's hooks on", async () => {
   const guard = new TestGuard();
   const hooks = (command: string) => ({ Stop: [{ hooks: [{ type: 'command', command }] }] });
