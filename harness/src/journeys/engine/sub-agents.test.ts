@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { until } from '../../until.ts';
 import { git, listResults, put, sandboxed } from '../sandbox/fixtures.ts';
 import { networked } from '../sandbox/networked.ts';
-import { bash, open, test } from '../testbed.ts';
+import { bash, open, talk, test } from '../testbed.ts';
 
 const task = (prompt, agent = undefined) => ({ tool: 'task', args: { title: `Do ${prompt}`, prompt, agent } });
 const call = (tool, args) => ({ calls: [{ tool, args }] });
@@ -63,6 +63,25 @@ test.concurrent('A1, A3: sub-agents work at once in the sandbox, can be looked a
   await window.answer('y');
   await window.shows('Restored');
   expect(git(machine, 'status', '--short')).toBe('');
+});
+
+test.concurrent("a fork during a sub-agent's work has its finished changes, and the model is told so", async ({
+  testbed,
+  expect,
+}) => {
+  const machine = sandboxed(testbed);
+  testbed.model.script('hand over', [{ calls: [task('errand')] }]);
+  testbed.model.script('errand', [bash('echo done >first'), bash(`touch began; ${after('never')}`)]);
+  const window = await open(machine, [], { columns: 240 });
+  await window.send('hand over');
+  await exists(machine, 'began');
+  await window.send('/fork --worktree other');
+  await window.shows('from its last finished step');
+  await talk(window, 'carry on');
+  expect(read({ workspace: `${machine.workspace}-other` }, 'first')).toBe('done\n');
+  expect(JSON.stringify(testbed.model.requests().at(-1).messages)).toContain(
+    'The changes that it had finished are in the workspace.',
+  );
 });
 
 test.concurrent("A1, A4: a sub-agent's question is its parent's, and a crash repeats nothing", async ({

@@ -12,6 +12,10 @@ import { detachPage, type ForkPoint, storeFork } from '../../conversation/store-
 import type { StreamContext, StreamHandler } from '../handler.ts';
 
 const LEFT_BEHIND = 'The fork was made before this call finished, and goes on without it.';
+const PARTLY_DONE = {
+  status: 'stopped',
+  text: 'This conversation was forked before the sub-agent reported. The changes that it had finished are in the workspace.',
+} as const;
 
 type Needs = WorktreeNeeds | 'conversations';
 
@@ -75,6 +79,7 @@ function createFork(
   const sentence = page.status.turn
     ? `${origin} from its last finished step. Its turn goes on there, and this one waits for your message.`
     : `${origin}, which stays as it was.`;
+  const delegating = page.status.calls.filter(({ started, subAgent }) => started && subAgent);
   closeTurn(page, at);
   detachPage(point, workspace, at);
   page.set({ title });
@@ -82,6 +87,7 @@ function createFork(
   if (worktree) appendWorktreeNotices(page, at, `${sentence} It works in ${describeWorktree(worktree)}.`, worktree);
   else page.append({ id: page.nextId, at, kind: 'notice', tone: 'info', sentence });
   return storeFork(store, { id, workspace }, point, (fork) => {
+    for (const call of delegating) fork.addHistory({ kind: 'result', call: call.id, result: PARTLY_DONE });
     const text = `The workspace is now ${workspace}, a copy of ${parent.workspace}. Leave the original alone.`;
     if (worktree) fork.addHistory({ kind: 'aside', text });
   });
