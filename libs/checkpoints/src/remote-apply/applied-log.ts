@@ -4,11 +4,15 @@ import { join } from 'node:path';
 import { makeFolder, replaceFile } from '@belay/home';
 import type { OfferedFile } from '@belay/wire';
 import { blobHash, isSame, type Version } from '../files/change.ts';
+import type { FileName } from '../files/file-name.ts';
 import type { AppliedVersion } from '../store/worktree-table.ts';
+import { followUndo } from '../worktree/follow-undo.ts';
 
 export interface LoggedVersion extends AppliedVersion {
   /** The file without the conversation's changes, as the other machine had it then. */
   readonly start: Version | undefined;
+  /** Set while an undo has taken it back. */
+  readonly isUndone?: boolean;
 }
 
 /** Keeps the version as it was offered, which may have other line endings than the one that was merged. */
@@ -26,8 +30,7 @@ export class AppliedLog {
 
   /** Oldest first. */
   read(conversation: string): LoggedVersion[] {
-    const path = join(this.#folder, conversation);
-    return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : [];
+    return this.#readAll(conversation).filter(({ isUndone }) => !isUndone);
   }
 
   /** Returns the id that starts this way, if just one does. */
@@ -37,7 +40,16 @@ export class AppliedLog {
   }
 
   add(conversation: string, versions: readonly LoggedVersion[]): void {
-    replaceFile(join(this.#folder, conversation), JSON.stringify([...this.read(conversation), ...versions]));
+    this.#write(conversation, [...this.read(conversation), ...versions]);
+  }
+
+  noteUndo(conversation: string, restored: ReadonlySet<FileName>): void {
+    const earlier = this.#readAll(conversation).filter(({ isUndone }) => isUndone);
+    const { applied, undone } = followUndo({ applied: this.read(conversation), undone: earlier }, restored);
+    this.#write(conversation, [
+      ...applied.map((each) => ({ ...each, isUndone: undefined })),
+      ...undone.map((each) => ({ ...each, isUndone: true })),
+    ]);
   }
 
   /** Returns whether that was the last conversation. */
@@ -50,8 +62,17 @@ export class AppliedLog {
 
   /** The blobs that later merges start from. */
   listBlobs(): string[] {
-    const all = this.#list().flatMap((conversation) => this.read(conversation));
+    const all = this.#list().flatMap((conversation) => this.#readAll(conversation));
     return all.flatMap(({ version, start }) => [version, start].flatMap((each) => blobHash(each) ?? []));
+  }
+
+  #readAll(conversation: string): LoggedVersion[] {
+    const path = join(this.#folder, conversation);
+    return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : [];
+  }
+
+  #write(conversation: string, versions: readonly LoggedVersion[]): void {
+    replaceFile(join(this.#folder, conversation), JSON.stringify(versions));
   }
 
   #list(): string[] {

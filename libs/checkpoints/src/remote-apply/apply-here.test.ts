@@ -82,6 +82,9 @@ test('M3: a worktree is merged into a clone that is ahead, again with only what 
   expect((await apply(device, offer)).title).toContain('(image and text)');
   expect((await apply(device, offer, { flags: { undo: true } })).said).toContain('Restored 2 files. UNDO reverses');
   expect(device.read('text')).toBe(lines({ 1: 'ahead', 10: 'task' }));
+  device.write({ text: lines({ 1: 'ahead', 10: 'mine' }) });
+  expect((await apply(device, offer)).said).toContain('Both changed the same lines of text');
+  device.write({ text: lines({ 1: 'ahead', 10: 'task' }) });
   await apply(device, offer);
   expect([device.read('text'), device.has('image')]).toEqual([lines({ 1: 'ahead', 10: 'again' }), false]);
   expect((await apply(second, offer, { home: device.home })).said).toContain('Applied 5 files');

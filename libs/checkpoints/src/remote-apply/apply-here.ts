@@ -101,15 +101,16 @@ async function run(
     steer: () => false,
     report: (event) => void events.push(event),
   });
+  const logged = log.find(options.conversation) ?? options.conversation;
   const { turn, source } = flags.undo
-    ? { turn: createTurn(log.find(options.conversation) ?? options.conversation), source: undefined }
+    ? { turn: createTurn(logged), source: undefined }
     : await options.withOffer(async (offer) => {
         const turn = createTurn(offer.origin.conversation);
         return { turn, source: await receiveChanges(recorder, turn, offer, log, options) };
       });
   try {
     if (source) await new Application(recorder, turn, source).run(flags.markers === true, flags.yes === true);
-    else await undoApply(recorder, turn, flags.yes === true, `${workspace} on this device`);
+    else log.noteUndo(logged, await undoApply(recorder, turn, flags.yes === true, `${workspace} on this device`));
   } finally {
     await recorder.afterTurn(turn);
   }

@@ -14,6 +14,8 @@ export interface AppliedVersion {
   readonly replaced: Version | undefined;
   /** What the main checkout got, if that was a merge with its own changes. Finding it there saves merging again. */
   readonly merged?: Version;
+  /** The file's name in the main checkout, if it has another there. */
+  readonly renamed?: FileName;
 }
 
 /** Stored as JSON. Its trees and blobs are in the snapshot repository of `path`. */
@@ -35,6 +37,8 @@ export interface Worktree {
   readonly start?: Snapshot;
   /** Oldest first. */
   readonly applied: readonly AppliedVersion[];
+  /** What an undo has taken back of the last apply, which another undo would bring again. */
+  readonly undone?: readonly AppliedVersion[];
   /** `new` until its setup script has been started. */
   readonly state: 'making' | 'new' | 'ready';
   /** What the user should know about what was not copied. */
@@ -62,7 +66,9 @@ export interface Arrival {
 export const standsAlone = ({ main, path }: Worktree): boolean => main === path;
 
 export const listAppliedBlobs = (worktree: Worktree | undefined): string[] =>
-  [...(worktree?.applied ?? []), ...(worktree?.carried ?? [])].flatMap(({ version }) => blobHash(version) ?? []);
+  [...(worktree?.applied ?? []), ...(worktree?.undone ?? []), ...(worktree?.carried ?? [])].flatMap(
+    ({ version }) => blobHash(version) ?? [],
+  );
 
 export class WorktreeTable {
   readonly #db: Database;

@@ -11,6 +11,7 @@ import { decodeName, type FileName, isUnder } from '../files/file-name.ts';
 import { formatFileCount, formatNames } from '../format.ts';
 import { describeHead } from '../git/head.ts';
 import type { Recorder } from '../record/recorder.ts';
+import { listChanges } from '../record/step.ts';
 import { applyAsStep } from '../restore/apply.ts';
 import { formatPreview, selectListed } from '../restore/preview.ts';
 import { findCommonPath, runRestore } from '../restore/restore.ts';
@@ -56,7 +57,13 @@ export interface ApplySource {
   record(merge: Merge): void;
 }
 
-export async function undoApply(recorder: Recorder, turn: Turn, isConfirmed: boolean, place: string): Promise<void> {
+/** Resolves with the files that it changed. */
+export async function undoApply(
+  recorder: Recorder,
+  turn: Turn,
+  isConfirmed: boolean,
+  place: string,
+): Promise<Set<FileName>> {
   if (!recorder.catalogue.latest(turn.conversation)) throw worktreeRefusals.nothingApplied();
   const permit = ({ ask, ...call }: ToolCall): Promise<boolean> =>
     turn.permit({
@@ -64,6 +71,9 @@ export async function undoApply(recorder: Recorder, turn: Turn, isConfirmed: boo
       ...(isConfirmed ? { own: true } : { ask: { title: `${ask?.title} This changes ${place}.` } }),
     });
   await runRestore(recorder, { ...turn, permit });
+  const checkpoint = recorder.findCheckpoint(turn);
+  const steps = checkpoint ? recorder.catalogue.listSteps(checkpoint).map(({ step }) => step) : [];
+  return new Set(listChanges(steps).map(({ name }) => name));
 }
 
 export class Application {

@@ -90,6 +90,24 @@ test('a second apply brings only what is new, and what was taken back with git i
   expect([main.read('a'), main.read('added')]).toEqual([lines({ 2: 'first', 6: 'mine', 18: 'second' }), 'two']);
 });
 
+test('W4: an undone change counts as unapplied, even once its line has been edited, until it is redone', async () => {
+  const main = createRepository({ a: lines() });
+  const task = await addWorktree(main);
+  task.write({ a: lines({ 5: 'task' }) });
+  for (const command of ['/apply', '/apply --undo']) await task.command(command);
+  main.write({ a: lines({ 5: 'mine' }) });
+  expect((await task.command('/apply')).said).toContain('Both changed the same lines of a');
+  expect(await task.unsaved()).toEqual(['Changes that are neither committed nor applied: a.']);
+
+  main.write({ a: lines() });
+  await task.command('/apply --undo');
+  main.write({ a: lines({ 5: 'task, polished' }) });
+  expect([(await task.command('/apply')).said, await task.unsaved()]).toEqual([
+    expect.stringContaining('nothing to apply'),
+    [],
+  ]);
+});
+
 test('edits follow a file that either side has renamed', async () => {
   const main = createRepository({ a: lines({ 1: 'a' }), b: lines().replaceAll('line', 'row') });
   const task = await addWorktree(main);

@@ -11,6 +11,7 @@ import { EMPTY_TREE } from '../store/snapshot-repo.ts';
 import { standsAlone, type Worktree } from '../store/worktree-table.ts';
 import { Application, type ApplySource, type Merge, undoApply } from './application.ts';
 import { findRepository } from './choose-place.ts';
+import { followUndo } from './follow-undo.ts';
 import { measureForMain } from './measure-for-main.ts';
 import { planMerge } from './plan-merge.ts';
 import { worktreeRefusals } from './refusals.ts';
@@ -28,12 +29,19 @@ export async function runApply(recorder: Recorder, turn: Turn, worktree: Worktre
     throw worktreeRefusals.mainGone(worktree.main);
   const inMain = turnInMain(turn, worktree);
   try {
-    if (isUndo) await undoApply(recorder, inMain, isConfirmed, `${worktree.main} on ${hostname()}`);
+    if (isUndo) await undo(recorder, inMain, worktree, isConfirmed);
     else
       await new Application(recorder, inMain, toSource(recorder, turn, inMain, worktree)).run(withMarkers, isConfirmed);
   } finally {
     await recorder.afterTurn(inMain);
   }
+}
+
+async function undo(recorder: Recorder, inMain: Turn, { main, path }: Worktree, isConfirmed: boolean): Promise<void> {
+  const { worktrees } = recorder.catalogue;
+  const restored = await undoApply(recorder, inMain, isConfirmed, `${main} on ${hostname()}`);
+  const worktree = worktrees.get(path);
+  if (worktree) worktrees.update(path, followUndo(worktree, restored));
 }
 
 function toSource(recorder: Recorder, turn: Turn, inMain: Turn, worktree: Worktree): ApplySource {
@@ -46,7 +54,7 @@ function toSource(recorder: Recorder, turn: Turn, inMain: Turn, worktree: Worktr
     withMerge: (work) => withMerge(recorder, turn, inMain, worktree, work),
     record({ source, plan }): void {
       const earlier = worktrees.get(source.workspace)?.applied ?? [];
-      worktrees.update(source.workspace, { applied: [...earlier, ...plan.applied] });
+      worktrees.update(source.workspace, { applied: [...earlier, ...plan.applied], undone: [] });
     },
   };
 }

@@ -88,6 +88,7 @@ export async function planMerge(
       version: theirs,
       merged: isSame(results.get(target), theirs) ? undefined : asFile(results.get(target)),
       replaced: results.has(target) ? asFile(ours) : base,
+      renamed: target === name ? undefined : target,
     }));
   const changing = files.filter(({ target }) => results.has(target)).map(({ name }) => name);
   return { changes, obstacles, applied, unapplied: [...new Set([...changing, ...obstacles.keys()])].sort() };
