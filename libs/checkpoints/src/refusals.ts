@@ -44,7 +44,10 @@ export const refusals = {
       `No turn has changed ${path}: /undo takes a path that /diff lists, and /restore goes further back.`,
     ),
   noTurn: (): Refusal =>
-    final('no-checkpoint', 'That turn has no checkpoint here, as after a fork or an expiry: /diff shows what is left.'),
+    final(
+      'no-checkpoint',
+      'That turn has no checkpoint here, as after a fork, a move or an expiry: /diff shows what is left.',
+    ),
   noBranch: (workspace: string): Refusal =>
     final('no-branch', `${workspace} is not in a git repository that has a commit: review the conversation instead.`),
   staleReview: (): Refusal => final('changed', 'That file has changed since it was listed: reload the review.'),

@@ -26,6 +26,7 @@ export interface Comparison extends Omit<ChangeList, 'files' | 'total'> {
 }
 
 const NO_CHANGES = 'No turn of this conversation has changed the workspace.';
+const BEFORE_MOVE = 'Its checkpoints stayed behind when it moved here. /diff branch includes its earlier changes.';
 
 export async function compareScope(
   recorder: Recorder,
@@ -46,17 +47,26 @@ export async function compareScope(
   const all = catalogue.list(conversation);
   const live = all.filter(({ expired }) => expired !== 'all');
   const [first] = live;
-  if (!first && scope.turn === undefined) {
+  const worktree = catalogue.worktrees.findMadeFor(conversation);
+  // Against its start, a landed folder shows the task's unapplied work too. A subfolder has snapshots of its own.
+  const isLanded = scope.kind === 'conversation' && worktree?.arrival && worktree.path === context.workspace;
+  const landed = isLanded ? worktree.start : undefined;
+  const moved = worktree?.arrival && BEFORE_MOVE;
+  if (!first && !landed && scope.turn === undefined) {
     // A workspace that cannot be recorded has no checkpoints either, and the reason says more than an empty list.
     await recorder.snapshotNow(context);
-    return { title: 'No changes', remark: all[0] ? 'Its checkpoints have expired.' : NO_CHANGES, changes: [] };
+    return {
+      title: 'No changes',
+      remark: all[0] ? 'Its checkpoints have expired.' : (moved ?? NO_CHANGES),
+      changes: [],
+    };
   }
   let remark: string | undefined;
   const now = await recorder.snapshotNow(context).catch((error: unknown) => {
     remark = `Only the changes that were recorded are shown. ${messageOf(error)}`;
     return undefined;
   });
-  if (scope.kind === 'turn' || !first) {
+  if (scope.kind === 'turn' || !(first || landed)) {
     const turns = live.filter((each) => each.turn !== '' && !isRevert(catalogue, each));
     const checkpoint = scope.turn === undefined ? (turns.at(-1) ?? live.at(-1)) : findTurn(live, scope.turn);
     if (!checkpoint) throw refusals.noTurn();
@@ -72,15 +82,16 @@ export async function compareScope(
   }
   const made: Change[] = [];
   for (const each of live) for (const change of await readMade(catalogue, context, each, now)) made.push(change);
-  const then = catalogue.readSnapshot(first);
+  const then = landed ?? (first && catalogue.readSnapshot(first));
   const recorded = now && withoutIgnored(now);
   const ignored = new Set([then, recorded].flatMap((snapshot) => snapshot?.leftOut ?? []));
   const found =
     then && recorded ? await diffSince(context, then, recorded, made, ignored) : await combineChanges(context, made);
-  const start = first === all[0] ? 'this conversation first changed the workspace' : `checkpoint ${first.number}`;
+  const start = first === all[0] ? 'this conversation first changed the workspace' : `checkpoint ${first?.number}`;
   const hidden = [...ignored, ...listPrivateNames(made), ...listOncePrivate(catalogue, conversation)];
   const changes = await markPrivate(context, found, hidden, now);
-  return { title: `Since ${start}`, remark, changes };
+  if (landed && worktree?.carried?.length) return { title: 'Before and since it moved here', remark, changes };
+  return { title: `Since ${landed ? 'it moved here' : start}`, remark: remark ?? moved, changes };
 }
 
 /** What the turn's calls changed, less what has been reverted from the review of that turn. */

@@ -3,6 +3,8 @@ import * as fs from 'node:fs';
 import type { Hunk, ReviewScope } from '@belay/wire';
 import { expect, test } from 'vitest';
 import { createWorkspace, type TestWorkspace } from '../test-workspace.ts';
+import { createTarget, move } from '../transfer/test-move.ts';
+import { addWorktree, createRepository } from '../worktree/test-worktree.ts';
 
 const numbered = (count: number): string => Array.from({ length: count }, (_, at) => `line ${at + 1}\n`).join('');
 
@@ -144,6 +146,21 @@ test('a branch is compared with where it left its base, in a subfolder too, and 
   });
   await shown.revert('a');
   expect([here.read('a'), hasRun()]).toEqual(['0\n', false]);
+});
+
+test('after a move, the review of a task has the work that it brought, and can revert that', async () => {
+  const source = createRepository({ a: numbered(3) });
+  const task = await addWorktree(source, { conversation: 'moving' });
+  task.write({ a: 'before the move\n' });
+  const target = createTarget();
+  const there = await move(source, target, { workspace: task.info.workspace });
+  const list = (kind) => target.subject.reviews.list('moving', there.scope, { kind });
+  there.write({ b: 'since\n' });
+  const { files } = await list('conversation');
+  expect(files.map(({ path }) => path)).toEqual(['a', 'b']);
+  expect((await list('turn')).remark).toContain('stayed behind when it moved');
+  await there.command(`/revert ${JSON.stringify({ scope: { kind: 'conversation' }, file: files[0].id })}`);
+  expect(there.read('a')).toBe(numbered(3));
 });
 
 test('/undo FILE takes back the last turn that changed that file, and nothing else', async () => {
