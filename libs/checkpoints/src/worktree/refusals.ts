@@ -64,6 +64,8 @@ export const worktreeRefusals = {
       'no-folder',
       `The worktree ${path} has been moved or deleted: put it back, or get its commits with \`git merge ${branch}\`.`,
     ),
+  checkedOut: (folder: string): Refusal =>
+    final('branch-in-use', `It is checked out in ${folder}: delete it with git once you are done there.`),
   mainGone: (main: string): Refusal =>
     final('no-folder', `The main checkout ${main} has been moved or deleted: put it back.`),
   notRecorded: (branch: string): Refusal =>

@@ -56,7 +56,7 @@ test('a locked worktree and a branch in use elsewhere stay, and a deleted folder
   expect(await remove(locked)).toEqual({ isComplete: false, sentences: [expect.stringMatching(/was kept.*locked/)] });
   switched.git('switch', '-c', 'its-own');
   main.git('switch', switched.info.branch);
-  expect((await remove(switched)).sentences[1]).toContain('The branch belay/task-2 was kept');
+  expect((await remove(switched)).sentences[1]).toContain(`task-2 was kept. It is checked out in ${main.workspace}:`);
   deleted.git('commit', '--allow-empty', '-m', 'Only on the branch');
   fs.rmSync(deleted.info.path, { recursive: true });
   expect(await deleted.unsaved()).toEqual([expect.stringContaining('Only on the branch')]);

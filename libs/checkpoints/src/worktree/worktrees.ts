@@ -124,11 +124,16 @@ export class Worktrees {
     let subject = `The worktree ${path}`;
     try {
       if (!existsSync(main)) throw worktreeRefusals.mainGone(main);
-      const isRegistered = (await git.run(['worktree', 'list', '--porcelain'])).includes(`worktree ${path}\n`);
+      const listWorktrees = (): Promise<string> => git.run(['worktree', 'list', '--porcelain']);
+      const isRegistered = (await listWorktrees()).includes(`worktree ${path}\n`);
       // One --force still respects `git worktree lock`, and git refuses a folder that is no longer this worktree.
       if (isRegistered || existsSync(path)) await git.run(['worktree', 'remove', '--force', path]);
       sentences.push(isRegistered ? `Removed the worktree ${path}.` : `The worktree ${path} was already gone.`);
       subject = `The branch ${branch}`;
+      const user = (await listWorktrees())
+        .split('\n\n')
+        .find((each) => each.split('\n').includes(`branch refs/heads/${branch}`));
+      if (user) throw worktreeRefusals.checkedOut(/^worktree (.*)/.exec(user)?.[1] ?? main);
       const tip = await git.tryRun(['rev-parse', '--verify', '--short', `refs/heads/${branch}`]);
       if (tip) await git.run(['branch', '-D', '--', branch]);
       return {
