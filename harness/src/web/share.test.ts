@@ -124,6 +124,7 @@ test('M4: a browser is the guest of two conversations, and is cut off from each 
   await owner.checkScreen('share');
   await owner.send('/share end reviewer');
   await tab.shows('The owner has ended this share');
+  expect(await tab.page.locator('.bar p').textContent()).not.toMatch(/connecting|shared until/);
   await second.tab.connected();
   await remote.output(['devices', 'revoke', 'guest:reviewer-2']);
   await second.tab.shows('The owner has ended this share');

@@ -26,13 +26,13 @@ export function statusParts(view: View): { text: string; priority: number; isEls
     {
       priority: 5,
       text:
-        connection.state === 'connecting'
+        connection.state === 'connecting' && !view.ended
           ? `connecting to ${sanitizeLine(connection.machine)}`
           : sanitizeLine(location),
     },
     { priority: 5.5, text: view.elsewhere?.waiting ? `${view.elsewhere.waiting} waiting` : '', isElsewhere: true },
     { priority: 7, text: view.isSubAgent ? 'sub-agent (/parent goes back)' : '' },
-    { priority: 6, text: view.guest?.expires ? `shared until ${formatExpiry(view.guest.expires)}` : '' },
+    { priority: 6, text: view.guest?.expires && !view.ended ? `shared until ${formatExpiry(view.guest.expires)}` : '' },
     { priority: 0, text: truncate(sanitizeLine(title), TITLE_LENGTH) },
     ...notes.map(({ count, on }) => ({
       priority: 4.5,
