@@ -18,8 +18,8 @@ export function CommentCard({ review, comment, withPlace }: CommentCardProps): V
     <div class="review-comment">
       <div>
         {withPlace && (
-          <small>
-            {formatPath(path)}:{line} · <code>{sanitizeLine(quote)}</code>
+          <small title={formatPath(path)}>
+            {formatPath(path.slice(path.lastIndexOf('/') + 1))}:{line} · <code>{sanitizeLine(quote)}</code>
           </small>
         )}
         <p dir="auto">{sanitize(text)}</p>

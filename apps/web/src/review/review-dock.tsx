@@ -94,7 +94,7 @@ function Confirmation({ review, question }: { readonly review: Review; readonly 
   const cancel = useRef<HTMLButtonElement>(null);
   useLayoutEffect(() => cancel.current?.focus(), [question]);
   return (
-    <div class="actions">
+    <div class="actions confirmation">
       <p role="alert">
         <b>{question}</b>
       </p>
