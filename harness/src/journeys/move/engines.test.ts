@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { askFor } from '@belay/client';
+import { askFor, runOnce } from '@belay/client';
 import { checkMove, finishMove, reach, runMove } from '@belay/client/move';
 import { hashOf, toBytes } from '@belay/conversation';
 import { MIGRATIONS } from '@belay/engine';
@@ -270,6 +270,32 @@ describe.concurrent('M2', () => {
     b.skew = 8 * 24 * 60 * 60 * 1000;
     await b.open();
     await until(() => left().length === 0 && !b.engine.options.store.moves.hasUnfinished());
+  });
+
+  test("C5: a script's message that meets the pause runs once at the target", async () => {
+    const [a, b] = [start('a'), start('b')];
+    const conversation = await say(a, await a.open(), 'hello');
+    const told = Promise.withResolvers();
+    const transfers = await b.engine.options.transfers();
+    const land = transfers.land.bind(transfers);
+    let script: Promise<unknown> | undefined;
+    transfers.land = async (request) => {
+      script = runOnce({
+        ...a.dialOptions,
+        text: 'from a script',
+        yes: false,
+        target: { mode: 'existing', conversation },
+        signal: new AbortController().signal,
+        remark: told.resolve,
+        findOwner: () => moving.then(() => b.dialOptions),
+      });
+      await Promise.race([told.promise, script]);
+      return land(request);
+    };
+    const moving = move(conversation, a, b);
+    await moving;
+    expect(await script).toEqual({ outcome: 'done', conversation });
+    expect(texts(b.read(conversation))).toEqual(['hello', 'from a script']);
   });
 
   test('a conversation in a store of 0.1.1 moves, with its history and its used ids', async () => {

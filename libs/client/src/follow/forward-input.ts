@@ -132,7 +132,7 @@ async function moveOutbox(from: Replica, to: Replica, context: Context, pairing?
 }
 
 /** A file that cannot be copied keeps its path, so the engine refuses the message and the user gets it back. */
-async function copyFiles(request: ControlRequest, { files }: Context): Promise<ControlRequest> {
+export async function copyFiles(request: ControlRequest, { files }: Context): Promise<ControlRequest> {
   if (request.kind !== 'message' || !request.files || !files) return request;
   const copy = async (file: Attachment): Promise<Attachment> => {
     if (isCaptured(file)) return file;

@@ -1,6 +1,6 @@
 // `--once`, the surface for scripts: sends one message, follows its turn to the end, and stores nothing on the device.
-import { type Entry, isCaptured, isHeldForEdit, listBlockingQuestions } from '@belay/conversation';
-import { commandRefusals, refusals } from '@belay/wire';
+import { type ControlRequest, type Entry, isCaptured, isHeldForEdit, listBlockingQuestions } from '@belay/conversation';
+import { commandRefusals, Refusal, refusals } from '@belay/wire';
 import { selectFiles } from '../attachments/selected-files.ts';
 import { needsWindow } from '../commands/command-table.ts';
 import type { Greeting } from '../connection/engine-connection.ts';
@@ -9,7 +9,9 @@ import type { EventFeed } from '../events/event-feed.ts';
 import { startScriptFeed } from '../events/script-feed.ts';
 import { SeenEntries } from '../events/seen-entries.ts';
 import type { ScriptEvent } from '../events/turn-event.ts';
+import { copyFiles } from '../follow/forward-input.ts';
 import { checkMessage, type Session } from '../session/session.ts';
+import type { SessionListener } from '../session/session-listener.ts';
 import type { Window } from '../window/window.ts';
 import type { WindowOptions } from '../window/window-options.ts';
 import {
@@ -135,29 +137,44 @@ class OnceRun {
       if (!moved) throw error;
       if (this.#ending) return this.#ending;
       const { conversation } = session.replica.about;
-      const wasDelivered = session.unsent.length === 0;
-      const owner = wasDelivered && (await this.#options.findOwner?.(conversation));
-      if (!owner) return movedMeanwhile(conversation, moved.machine, wasDelivered);
+      // The move has cancelled the question that a waiting answer was for.
+      const unsent = session.unsent.filter(({ kind }) => kind !== 'answer');
+      const owner = await this.#options.findOwner?.(conversation);
+      if (!owner || !(await this.#rejoin(owner, conversation, unsent)))
+        return movedMeanwhile(conversation, moved.machine, unsent.length === 0);
       this.#movedTo = moved.machine;
-      await this.#rejoin(owner, conversation);
       return this.#followAcrossMoves(message);
     }
   }
 
-  /** Entries keep their ids in a move, so the report goes on where it was. */
-  async #rejoin(owner: OwnerOptions, conversation: string): Promise<void> {
-    const { signal, event } = this.#options;
+  /**
+   * Entries and requests keep their ids in a move, so the report goes on where it was, and a request whose
+   * acknowledgement was lost does not act twice (C5). Resolves with false if the conversation has moved on again.
+   */
+  async #rejoin(owner: OwnerOptions, conversation: string, unsent: readonly ControlRequest[]): Promise<boolean> {
+    const { signal, event, files } = this.#options;
     const first = this.#turn ?? this.#newest;
     await this.#feed?.after(() => {});
     await this.#window.close();
     const isStart = ({ id }: Entry): boolean => id <= first;
     const changed = (): void => this.#changed();
-    const { window, recent } = await joinConversation(owner, conversation, { isStart, changed, signal });
+    const joined = await joinConversation({ ...owner, files }, conversation, { isStart, changed, signal }).catch(
+      (error: unknown) => {
+        // The caller would take this refusal to mean that nothing was sent, and send the message again.
+        if (!(error instanceof Refusal && error.code === 'moved')) throw error;
+      },
+    );
+    if (!joined) return false;
+    const { window, recent } = joined;
+    const { session } = window;
     this.#window = window;
     if (event) this.#feed = startScriptFeed(window, event, signal);
     recent.follow(first, (entry) => this.#report(entry));
-    window.session.subscribe({ trouble: (sentence) => this.#trouble(sentence) });
+    session.subscribe(this.#listenForFailures());
+    for (const request of unsent)
+      await session.outbox.put({ ...(await copyFiles(request, session.context)), forwarded: 'current' });
     this.#changed();
+    return true;
   }
 
   /** An outside agent has slash commands of its own, and the engine expands a custom one. */
@@ -246,11 +263,17 @@ class OnceRun {
         for (const entry of entries) this.#report(entry);
       },
       entry: (entry) => this.#report(entry),
+      ...this.#listenForFailures(),
+    });
+  }
+
+  #listenForFailures(): SessionListener {
+    return {
       rejected: ({ kind }, { sentence }) => {
         if (kind !== 'withdraw') this.#ending = { outcome: 'failed', sentence };
       },
       trouble: (sentence, request) => this.#trouble(sentence, request),
-    });
+    };
   }
 
   #report(entry: Entry): void {

@@ -186,7 +186,8 @@ export class Outbox {
     else if (ack.outcome === 'retry') {
       this.#deferred.add(ack.id);
       this.#retry.ensure(RETRY_MS);
-      this.#listener.trouble(ack.sentence ?? '', ack.id);
+      // A move's pause is nothing wrong with the request, which then runs here or at the target.
+      this.#listener.trouble(ack.sentence ?? '', ack.code === 'moving' ? undefined : ack.id);
     } else if (item && !this.#settled.has(ack.id)) {
       const alongside = ack.outcome === 'done' ? [] : await this.#listener.rejected(item, ack);
       this.#settled.add(ack.id);

@@ -62,5 +62,5 @@ function dispatch(caller: PeerConnection, conversation: Conversation, request: C
 }
 
 function refuse(id: string, why: Refusal): Ack {
-  return { type: 'ack', id, outcome: why.final ? 'refused' : 'retry', sentence: why.message };
+  return { type: 'ack', id, outcome: why.final ? 'refused' : 'retry', sentence: why.message, code: why.code };
 }

@@ -140,7 +140,7 @@ export const engineMessages = {
    * Answers a control request. Every outcome but `retry` is final. All but `done` return the text to the user,
    * except that after `moved` a window may send the request to the conversation's new engine.
    */
-  ack: z.object({ id, outcome: z.string(), sentence: z.optional(z.string()) }),
+  ack: z.object({ id, outcome: z.string(), sentence: z.optional(z.string()), code: z.optional(z.string()) }),
   /** An error that the engine could not write in the transcript, such as a full disk. */
   trouble: z.object({ sentence: z.string() }),
 
