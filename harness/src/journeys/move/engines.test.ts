@@ -272,6 +272,26 @@ describe.concurrent('M2', () => {
     await until(() => left().length === 0 && !b.engine.options.store.moves.hasUnfinished());
   });
 
+  test("an abandoned move's packs go a day later, or with their conversation", async () => {
+    const [a, b] = [start('a'), start('b')];
+    writeFileSync(join(a.workspace, 'file'), 'work');
+    const abandon = async () => {
+      const planned = await plan(await say(a, await a.open(), 'hello'), a, b);
+      const { source, target } = planned.options;
+      const onProgress = ({ stage }) => stage === 'staging' && [source, target].map(({ engine }) => engine.close());
+      await expect(runMove(planned, { onProgress })).rejects.toThrow();
+      return planned.conversation;
+    };
+    const countPacks = () => readdirSync(join(a.home.root, 'packs')).length;
+    const [conversation] = [await abandon(), await abandon()];
+    expect(countPacks()).toBe(2);
+    await askFor(a.dialOptions, { type: 'remove', conversation, force: false }, 'removed');
+    await until(() => countPacks() === 1);
+    a.skew = 25 * 60 * 60 * 1000;
+    await a.open();
+    await until(() => countPacks() === 0);
+  });
+
   test("C5: a script's message that meets the pause runs once at the target", async () => {
     const [a, b] = [start('a'), start('b')];
     const conversation = await say(a, await a.open(), 'hello');

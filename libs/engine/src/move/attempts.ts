@@ -25,6 +25,10 @@ export class MoveAttempts {
     }
   }
 
+  has(conversation: string): boolean {
+    return this.#running.has(conversation);
+  }
+
   cancel(conversation: string, move: string): void {
     const attempt = this.#running.get(conversation);
     if (attempt?.move === move) attempt.stream.end(moveRefusals.cancelled());

@@ -16,7 +16,8 @@ import type { Conversation } from '../conversation/conversation.ts';
 import { findMovable, type MoveContext, readLanding } from './context.ts';
 import { commitDeparture, describeVersion } from './departure.ts';
 import { PartLister } from './list-parts.ts';
-import { removePack, WorkspacePacker } from './pack-workspace.ts';
+import { removePacks } from './pack-folders.ts';
+import { WorkspacePacker } from './pack-workspace.ts';
 import { hashBytes } from './part-formats.ts';
 import { pauseConversation, resumeConversation } from './pause-conversation.ts';
 import { type Receiver, sendParts } from './send-parts.ts';
@@ -33,7 +34,7 @@ export async function moveOut(context: MoveContext, request: Request<'move-out'>
     summary.moved ??
     (await moves.run(id, { move: request.move, caller, stream }, () => attempt(context, request, conversation)));
   stream.send({ type: 'moved', conversation: id, forwarding });
-  Promise.all([conversation.jobs.stopAll(JOB_ENDING), outside?.release(id), removePack(home, id)]).catch(log);
+  Promise.all([conversation.jobs.stopAll(JOB_ENDING), outside?.release(id), removePacks(home, id)]).catch(log);
 }
 
 async function attempt(
@@ -73,8 +74,8 @@ async function attempt(
     context.guests.recheck();
     return forwarding;
   } catch (error) {
-    // After any other failure, the next attempt resumes sending these packs.
-    if (error instanceof Refusal && error.final) await removePack(home, id);
+    // After a failure that the mover retries, the next attempt resumes sending these packs.
+    if (!(error instanceof Refusal) || error.final) await removePacks(home, id);
     throw error;
   } finally {
     answers.close();

@@ -3,17 +3,13 @@ import { existsSync, statSync } from 'node:fs';
 import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type PackedCommits, type PackManifest, packedCommitsSchema } from '@belay/checkpoints/transfer';
-import { type Home, makeFolder } from '@belay/home';
+import { makeFolder } from '@belay/home';
 import { moveRefusals } from '@belay/wire';
 import type { Conversation } from '../conversation/conversation.ts';
 import type { WorkspaceTransfers } from '../options.ts';
 import { type Landing, loadTransfers, type MoveContext } from './context.ts';
 import { type OutgoingPart, type PartLister, toJsonPart } from './list-parts.ts';
-
-const findPackFolder = (home: Home, id: string): string => join(home.conversation(id), 'move');
-
-export const removePack = (home: Home, id: string): Promise<void> =>
-  rm(findPackFolder(home, id), { recursive: true, force: true });
+import { findPackFolder } from './pack-folders.ts';
 
 type PackRequest = Parameters<WorkspaceTransfers['pack']>[0];
 

@@ -2,6 +2,7 @@
 import { Refusal, type Request } from '@belay/wire';
 import type { MoveContext } from '../../move/context.ts';
 import type { MoveRequest } from '../../move/index.ts';
+import { removeAbandonedPacks } from '../../move/pack-folders.ts';
 import { listRemovals } from './remove-conversation.ts';
 
 export async function moveConversation(context: MoveContext, request: MoveRequest): Promise<void> {
@@ -12,6 +13,7 @@ export async function moveConversation(context: MoveContext, request: MoveReques
 /** Every window asks for the removals, so what an abandoned move left goes even if no other move ever arrives. */
 export async function listRemovalsAndExpire(context: MoveContext, request: Request<'removals'>): Promise<void> {
   await listRemovals(context, request);
+  removeAbandonedPacks(context.home, context.moves, context.clock.now());
   if (!context.store.moves.hasUnfinished()) return;
   import('../../move/index.ts')
     .then(({ dropStale }) => dropStale(context))

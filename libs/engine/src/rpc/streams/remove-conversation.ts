@@ -9,6 +9,7 @@ import { type EngineMessage, moveRefusals, Refusal, refusals, type Summary, subA
 import { contains } from '@belay/workspace';
 import { startProcess } from '@belay/workspace/processes';
 import { loadWorktrees } from '../../conversation/create-in-worktree.ts';
+import { removePacks } from '../../move/pack-folders.ts';
 import type { StreamContext, StreamHandler } from '../handler.ts';
 import { listUsers, toScope } from './manage-worktrees.ts';
 
@@ -104,6 +105,7 @@ export async function sweep({ store, home, settings, checkpoints }: StreamContex
     const folder = home.conversation(id);
     await makeRemovable(join(folder, 'sandbox'));
     await deleteExcept(folder, store.lineage.filesUnder(folder));
+    await removePacks(home, id);
     const recorded = await checkpoints?.();
     await recorded?.forget(id, workspace, settings(undefined));
     const worktree = recorded?.worktrees.find(workspace);
