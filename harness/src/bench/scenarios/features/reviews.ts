@@ -73,7 +73,8 @@ export const pageReview: Group = defineGroup({
   async prepare(testbed, scale) {
     const project = await startProject(testbed, scale);
     const { tab } = await pairPhone(testbed, project.machine);
-    await tab.start();
+    await tab.page.getByRole('listitem').getByRole('link').first().click();
+    await tab.connected();
     return { ...project, tab, tag: '' };
   },
   cases: {
