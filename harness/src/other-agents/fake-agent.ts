@@ -114,6 +114,10 @@ const BEHAVIOURS: Readonly<Record<string, (words: string[]) => Promise<unknown>>
       writeFileSync('kept', 'agent\n');
       rmSync('old', { force: true });
       await signal('task_notification', { task_id: 'tests', status: 'failed', summary: 'failed (exit code 2)' });
+      // Only a report can show that these are the agent's, however late it comes.
+      const locations = ['report', 'kept', 'old'].map((name) => ({ path: join(process.cwd(), name) }));
+      const edit = { toolCallId: 'early', title: 'Edit', kind: 'edit', status: 'completed', locations } as const;
+      await notify({ sessionUpdate: 'tool_call', ...edit });
       await signal('session_state_changed', { state: 'running' });
       const call = await run('git push', 'about to\n');
       const answer = await ask(call);

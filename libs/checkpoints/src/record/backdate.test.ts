@@ -46,3 +46,33 @@ test("W2: /undo keeps the user's edit to a file that the agent also edited early
   await place.command('/undo');
   expect(contents(place.workspace)).toEqual(before);
 });
+
+test.for([
+  { command: '/undo', files: { seen: 'agent' } },
+  { command: '/undo', files: {} },
+  { command: '/restore 1', files: { seen: 'agent' } },
+])('W2: $command names the early changes that came before any report of a command', async ({ command, files }) => {
+  const place = createWorkspace();
+  const unloaded = new AbortController().signal;
+  place.write({ edited: '1', gone: '1' });
+  place.commit();
+  await place.turn({}, { unloaded });
+  const goOn = async (hasRunCommand: boolean, later = {}) => {
+    const { turn } = place.next({ unloaded });
+    await place.subject.beforeChange(turn, () => ({ since: Number.POSITIVE_INFINITY, paths: [] }));
+    turn.reported = { hasRunCommand, paths: new Set(), edits: new Map() };
+    place.write(later);
+    await place.subject.afterTurn(turn);
+    return place.subject.list(turn.conversation);
+  };
+  // An agent that has only talked cannot have done this.
+  place.write({ mine: 'the user' });
+  expect(await goOn(false)).toEqual([]);
+
+  place.write({ edited: 'either', gone: null, 'out/report': 'either' });
+  const before = contents(place.workspace);
+  const [checkpoint] = await goOn(true, files);
+  const { title, said } = await place.command(command.replace('1', String(checkpoint?.number)));
+  expect(title + said).toContain("may be yours or the agent's, so they stay: edited, gone and out/report.");
+  expect(contents(place.workspace)).toEqual(before);
+});

@@ -2,7 +2,7 @@
 import type { Stats } from 'node:fs';
 import { relative } from 'node:path';
 import type { AnnouncedEdit, UnrecordedWork } from '@belay/agent';
-import { asFile, type Change, isFolder } from '../files/change.ts';
+import { asFile, type Change, isFolder, isSame } from '../files/change.ts';
 import { createStatReader, encodeName, type FileName, listParents, statName } from '../files/file-name.ts';
 import { compareSnapshots, dropLeftOut } from '../snapshot/compare.ts';
 import type { RecordedFiles } from '../snapshot/file-index.ts';
@@ -13,9 +13,11 @@ export interface Backdated {
   readonly before: Snapshot;
   /** No file that the agent has created is older than this. */
   readonly began: number;
+  /** Files with other changes. These may be the agent's too, since its reports can arrive late by any amount. */
+  readonly unattributed?: readonly FileName[];
 }
 
-/** Returns `now` with the agent's files as they were in `earlier`. Whatever else differs is the user's (W2). */
+/** Returns `now` with the agent's files as they were in `earlier`. Whatever else differs is left as it is (W2). */
 export async function backdate(
   context: WorkspaceContext,
   earlier: Snapshot,
@@ -50,7 +52,11 @@ export async function backdate(
       ...(earlier.folders ?? []).filter(([name]) => names.has(name)),
     ],
   };
-  return { before, began: Math.floor(Math.min(since, edits[0]?.since ?? Date.now(), ...births)) };
+  const starts = new Map(changes.map(({ name, from }) => [name, from]));
+  const unattributed = all
+    .filter(({ name, from, to }) => asFile(from ?? to) && !(starts.has(name) && isSame(starts.get(name), from)))
+    .map(({ name }) => name);
+  return { before, began: Math.floor(Math.min(since, edits[0]?.since ?? Date.now(), ...births)), unattributed };
 }
 
 /** Starts the change from the file without the agent's edits, so that the user's edits to the same file are kept. */

@@ -14,6 +14,7 @@ interface Doubts {
   readonly unreported: ReadonlySet<FileName>;
   /** The agent's edits do not account for all that changed in these files, so an undo warns of them. */
   readonly unsure: ReadonlySet<FileName>;
+  mayHaveChanged(name: FileName): boolean;
 }
 
 /** Marks the steps of a turn that has ended. */
@@ -24,12 +25,14 @@ export async function markDoubts(
   work: ReportedWork,
 ): Promise<void> {
   const rows = catalogue.listSteps(checkpoint);
-  const { unreported, unsure } = await findDoubts(context, listChanges(rows.map(({ step }) => step)), work);
+  const changes = listChanges(rows.map(({ step }) => step));
+  const { unreported, unsure, mayHaveChanged } = await findDoubts(context, changes, work);
   for (const { id, step } of rows) {
     if (isPending(step)) continue;
     const among = (names: ReadonlySet<FileName>): FileName[] =>
       step.changes.flatMap(({ name }) => (names.has(name) ? name : []));
-    catalogue.replaceStep(id, { ...step, unreported: among(unreported), unsure: among(unsure) });
+    const unattributed = step.unattributed?.filter(mayHaveChanged);
+    catalogue.replaceStep(id, { ...step, unattributed, unreported: among(unreported), unsure: among(unsure) });
   }
 }
 
@@ -40,15 +43,16 @@ async function findDoubts(context: WorkspaceContext, changes: readonly Change[],
   const named = new Set([...work.paths].map(toName));
   const folders = new Set([...named].flatMap(listParents));
   const edits = Map.groupBy([...work.edits.values()].flat(), ({ path }) => toName(path));
+  const mayHaveChanged = (name: FileName): boolean =>
+    work.hasRunCommand || folders.has(name) || [name, ...listParents(name)].some((each) => named.has(each));
   const [unreported, unsure] = [new Set<FileName>(), new Set<FileName>()];
   for (const [name, history] of groupHistories(changes)) {
-    const isNamed = folders.has(name) || [name, ...listParents(name)].some((each) => named.has(each));
     const whole = { name, from: history[0]?.from, to: history.at(-1)?.to };
-    if (!isNamed && !work.hasRunCommand) unreported.add(name);
+    if (!mayHaveChanged(name)) unreported.add(name);
     // Bringing back a deleted file loses nothing.
     else if (asFile(whole.to) && !(await isMadeBy(context, whole, edits.get(name)))) unsure.add(name);
   }
-  return { unreported, unsure };
+  return { unreported, unsure, mayHaveChanged };
 }
 
 async function isMadeBy(

@@ -95,8 +95,10 @@ export class Recorder {
     if (state.preparing) await this.#noteIfSlow(turn, state.preparing);
     await this.#warnOnFailure(turn, () =>
       this.queue.run(turn, turn.signal, async (context) => {
-        const { before, began } = await this.#findStart(context, findUnrecorded);
+        const { before, began, unattributed } = await this.#findStart(context, findUnrecorded);
         const checkpoint = await this.begin(context, before, began);
+        const heads = { headBefore: before.head, headAfter: before.head };
+        if (unattributed?.length) this.catalogue.addStep(checkpoint, { changes: [], unattributed, ...heads });
         state.dropped.takeChanges(context, before);
         state.open = { id: this.catalogue.addStep(checkpoint, { opened: before }), before };
         this.#concurrentWrites.set(turn.conversation, { workspace: turn.workspace, writes: [] });
@@ -326,7 +328,8 @@ export class Recorder {
   #end(checkpoint: Checkpoint): void {
     const steps = this.catalogue.listSteps(checkpoint).map(({ step }) => step);
     const hasChanges = groupHistories(listChanges(steps)).size > 0;
-    const isNeeded = hasChanges || steps.some((step) => isPending(step) || step.lost?.length || step.job);
+    const isNeeded =
+      hasChanges || steps.some((step) => isPending(step) || step.lost?.length || step.unattributed?.length || step.job);
     if (isNeeded) this.catalogue.end(checkpoint, this.clock.now());
     else this.catalogue.remove(checkpoint);
   }

@@ -28,6 +28,8 @@ export interface Step {
   /** In an outside agent's turn: the changes that are not the agent's, and the files whose changes may not all be. */
   readonly unreported?: readonly FileName[];
   readonly unsure?: readonly FileName[];
+  /** Files that changed since the previous turn, before belay heard that an outside agent had gone on by itself. */
+  readonly unattributed?: readonly FileName[];
   /** Present if the step is a revert from a review, or the undoing of one. `turn` is the turn that was under review. */
   readonly revert?: { readonly turn?: number };
   /**

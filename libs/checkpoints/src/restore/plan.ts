@@ -22,9 +22,14 @@ export interface Plan {
   readonly skipped: ReadonlyMap<FileName, SkipReason>;
   /** Files in which a restore also reverts changes that none of the conversation's calls made. */
   readonly edited: readonly FileName[];
+  /** Files with changes that stay, although an outside agent may have made them just before one of the turns. */
+  readonly unattributed?: readonly FileName[];
 }
 
 export const listTurnChanges = ({ steps }: PastTurn): Change[] => listChanges(steps);
+
+const listUnattributed = (turns: readonly PastTurn[]): FileName[] =>
+  [...new Set(turns.flatMap(({ steps }) => steps.flatMap((step) => step.unattributed ?? [])))].sort();
 
 type Skipped = readonly [Change, SkipReason];
 
@@ -39,7 +44,8 @@ export async function planUndo(context: WorkspaceContext, turns: readonly PastTu
   };
   const own = turns.map((turn) => ({ ...turn, steps: turn.steps.map(dropUnreported) }));
   const { changes, skipped } = await revertTurns(context, own, () => true);
-  return { ...(await skipUnsafeChanges(context, changes, [...left, ...skipped], turns)), edited: [] };
+  const plan = await skipUnsafeChanges(context, changes, [...left, ...skipped], turns);
+  return { ...plan, edited: [], unattributed: listUnattributed(turns) };
 }
 
 /** Restores everything in the checkpoint. An ignored file is restored only if a call or a job may have changed it. */
@@ -68,7 +74,7 @@ export async function planRestore(
     return only !== undefined && more.length === 0 && isSame(only.from, to) && isSame(only.to, from);
   };
   const edited = plan.changes.filter((change) => asFile(change.from ?? change.to) && !wasMadeByCalls(change));
-  return { ...plan, edited: edited.map(({ name }) => name) };
+  return { ...plan, edited: edited.map(({ name }) => name), unattributed: listUnattributed(turns.slice(0, 1)) };
 }
 
 async function revertTurns(

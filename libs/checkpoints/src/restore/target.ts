@@ -100,7 +100,8 @@ function limitStep(step: Step, path: FileName): Step {
   const changes = step.changes.filter(({ name }) => isWanted(name));
   // The user has named the path, so it is reverted whoever changed it.
   const unsure = [...(step.unsure ?? []), ...(step.unreported ?? [])];
-  return { ...step, changes, lost: step.lost?.filter(isWanted), unreported: [], unsure };
+  const unattributed = step.unattributed?.filter(isWanted);
+  return { ...step, changes, lost: step.lost?.filter(isWanted), unreported: [], unsure, unattributed };
 }
 
 /** Keeps only the steps since the user last switched branch. Earlier steps belong to the branch that they left. */

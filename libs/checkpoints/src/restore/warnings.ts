@@ -16,12 +16,14 @@ const SKIP_MESSAGES: Readonly<Record<SkipReason, (names: string) => string>> = {
 };
 
 /** Describes what will not be restored. */
-export function describeExceptions({ plan: { skipped }, turns }: PlannedRestore): string[] {
+export function describeExceptions({ plan: { skipped, unattributed = [] }, turns }: PlannedRestore): string[] {
   const byReason = Map.groupBy([...skipped.keys()].sort(), (name: FileName) => skipped.get(name) ?? 'unrecorded');
   const lost = turns.flatMap(({ steps }) => steps.flatMap((step) => step.lost ?? []));
   const isPartial = turns.some(({ checkpoint }) => !checkpoint.before && checkpoint.expired !== 'all');
   return [
     ...[...byReason].map(([reason, names]) => SKIP_MESSAGES[reason](formatNames(names))),
+    unattributed.length > 0 &&
+      `Changes from before the agent was heard from may be yours or the agent's, so they stay: ${formatNames(unattributed)}.`,
     lost.length > 0 && `These were deleted but never recorded, so they cannot come back: ${formatNames(lost)}.`,
     isPartial && 'The workspace could not be recorded, so what commands changed may stay.',
   ].filter((sentence) => sentence !== false);
