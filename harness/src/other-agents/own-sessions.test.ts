@@ -150,11 +150,19 @@ test.concurrent("a repository cannot open belay's files to an agent, whose wrapp
   const made = ['blocked deny denied', 'allowed allow ok', 'write allow ok', 'bash allow unknown'];
   expect(await receipts(machine)).toEqual(made);
 
-  // The first policy makes an exception in BELAY_HOME. With the second, no program could start.
+  // The first policy makes an exception in BELAY_HOME. With the second, no program could start. The third covers the
+  // machine's forbidden file, and the agent's login too.
+  writePolicy(machine, { forbidden_paths: { patterns: ['**/.ssh/**'] } });
+  for (const name of ['.ssh/marker', 'app/private']) put(machine, name, 'seen\n');
   const exception = { patterns: ['~/.belay/mcp-logins/**'], exceptions: ['~/.belay/mcp-logins/marker'] };
-  for (const forbidden_paths of [exception, { patterns: [realpathSync('/bin/sh')] }]) {
+  const shell = realpathSync('/bin/sh');
+  for (const forbidden_paths of [exception, { patterns: [shell, '**/private'] }, { patterns: ['~/**'] }]) {
     put(machine, 'app/.belay/policy.yaml', `hushspec: "1.0.0"\nrules: ${JSON.stringify({ forbidden_paths })}\n`);
-    expect(await run('cat ~/.belay/mcp-logins/marker || echo hidden')).toBe('hidden\n');
+    const isShell = forbidden_paths.patterns.includes(shell);
+    const files = `~/.belay/mcp-logins/marker ~/.ssh/marker ${isShell ? 'private' : ''}`;
+    const { stdout, stderr } = await machine.run(['--once', `run cat ${files} || echo hidden`]);
+    expect.soft(stdout).toBe('hidden\n');
+    if (isShell) expect.soft(stderr).toContain(`can read what the policy forbids in ${shell}, without`);
   }
   expect(readFileSync(join(machine.home, 'starts'), 'utf8')).toMatch(/^(hidden\n){2,}$/);
 });

@@ -63,13 +63,14 @@ function findHidden(layers: readonly Layer[]): string | undefined {
 
 /** Resolves with the error output if the command fails. */
 async function probe([program = '', ...args]: readonly string[], PATH: string): Promise<string | undefined> {
-  const child = startProcess(
-    { program, args, cwd: '/', env: { PATH } },
-    { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) },
-  );
-  child.stdin.end();
-  child.stdout.resume();
   try {
+    // This throws if there are too many arguments.
+    const child = startProcess(
+      { program, args, cwd: '/', env: { PATH } },
+      { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) },
+    );
+    child.stdin.end();
+    child.stdout.resume();
     const [[status], said] = await Promise.all([once(child, 'close'), text(child.stderr)]);
     return status === 0 ? undefined : said;
   } catch (error) {

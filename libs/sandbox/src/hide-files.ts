@@ -4,6 +4,7 @@ import type { Home } from '@belay/home';
 import { contains, realPath, tryLstat, type WorkspaceRoots } from '@belay/workspace';
 import type { Mount } from './backend.ts';
 import { findWrapper } from './find-wrapper.ts';
+import { keepWorking } from './keep-working.ts';
 import { findAccess, isFolder, type Layer, listPaths, toLayers } from './layers.ts';
 import { onlyForbidding } from './mounts/mount-planner.ts';
 import { toPolicyMounts } from './mounts/policy-mounts.ts';
@@ -17,6 +18,8 @@ const HOME_DEPTH = 2;
 export interface HideRequest {
   readonly roots: WorkspaceRoots;
   readonly rules: PathRules;
+  /** The same rules for each policy alone, with the user's own policies first. */
+  readonly rulesByPolicy: readonly PathRules[];
   readonly home: Home;
   /** These stay readable, even in BELAY_HOME. */
   readonly attached: readonly string[];
@@ -40,51 +43,83 @@ interface Hiding {
   readonly whyHomeIsOpen: string | undefined;
 }
 
+/** The layers for some of the paths that are to be hidden or made read-only. */
+interface Cover {
+  readonly layers: Layer[];
+  readonly hidden: string[];
+  readonly digest: string;
+}
+
+interface Search {
+  readonly mounts: Mount[];
+  readonly unsearched: string[];
+}
+
 export class FileHider {
   readonly #scanners = new Map<string, Scanner>();
   #proven: { readonly key: string; readonly wrapper: string[] } | undefined;
 
   async plan(request: HideRequest): Promise<Hiding> {
     const { home, roots, rules, whyNot } = request;
-    const { mounts, unsearched } = rules.judge ? await this.#search(request) : { mounts: [], unsearched: [] };
+    const { mounts, unsearched } = await this.#search(roots, rules, 'all');
     const login = request.login.map(realPath);
     const isLogin = (path: string): boolean => login.some((each) => contains(each, path) || contains(path, each));
-    const pathsOf = (access: Mount['access']): string[] =>
-      mounts.flatMap((mount) => (mount.access === access ? mount.path : []));
-    const wanted = pathsOf('none').filter((path) => !isLogin(path));
-    const hidden = wanted.filter((path) => !wanted.includes(dirname(path)));
+    const listWanted = (found: Mount[]): string[] => outermost(pathsOf(found, 'none').filter((path) => !isLogin(path)));
     const own = whyNot ? [] : coverHome(home, roots, login, request.attached);
-    const isHidden = (path: string): boolean => hidden.some((outer) => contains(outer, path));
-    // A policy may be a repository's, so nothing in it may open a part of BELAY_HOME.
-    const isOpen = (path: string): boolean => findAccess(own, path) === 'write';
-    const excepted = pathsOf('write').filter((path) => isHidden(path) && isOpen(path));
-    const policyFiles = request.policyFiles.map(realPath).filter((path) => !isHidden(path) && isOpen(path));
-    const policies = protectPolicies(home, policyFiles);
-    const layers = [...toLayers(hidden, 'none'), ...toLayers(excepted, 'write'), ...own, ...policies];
-    // A file that was replaced is no longer covered by the mount on its name.
-    const inodes = [...hidden, ...listPaths(policies, 'read')].map((path) => tryLstat(path)?.ino);
-    const digest = JSON.stringify([layers, inodes]);
-    const outcome =
-      layers.length === 0 ? [] : (whyNot ?? (await this.#wrap(request, layers, hidden.length > 0, digest)));
-    const failure = typeof outcome === 'string' ? outcome : undefined;
+    const policyFiles = request.policyFiles.map(realPath);
+    const logins = pathsOf(mounts, 'none').filter(isLogin);
+    // A folder that one policy forbids may have to stay readable, and contain what another policy forbids.
+    const listByPolicy = async (): Promise<string[][]> => {
+      const groups: string[][] = [];
+      for (const [index, each] of request.rulesByPolicy.entries())
+        groups.push(listWanted((await this.#search(roots, each, String(index))).mounts));
+      return groups;
+    };
+    const wanted = outermost([...listWanted(mounts), ...(logins.length > 0 ? await listByPolicy() : []).flat()]);
+    const toCover = (hidden: readonly string[], files: readonly string[]): Cover =>
+      buildCover(home, own, outermost(hidden), pathsOf(mounts, 'write'), files);
+
+    let cover = toCover(wanted, policyFiles);
+    let outcome = await this.#wrap(request, cover);
+    let why = typeof outcome === 'string' ? outcome : '';
+    if (why && !whyNot) {
+      // A policy may be a repository's, so one whose paths cannot be hidden must not uncover anything else.
+      cover = toCover([], []);
+      outcome = await this.#wrap(request, cover);
+      if (typeof outcome !== 'string') {
+        const [first = [], ...others] = (await listByPolicy()).map((paths) => outsideFirst(paths, roots.workspace));
+        const forbidden = new Set([first, ...others, wanted].flat());
+        const works = async (paths: readonly string[]): Promise<boolean> => {
+          const tried = toCover(
+            paths.filter((path) => forbidden.has(path)),
+            paths.filter((path) => !forbidden.has(path)),
+          );
+          const wrapper = await this.#wrap(request, tried);
+          if (typeof wrapper !== 'string') [cover, outcome] = [tried, wrapper];
+          return typeof wrapper !== 'string';
+        };
+        await keepWorking([first, policyFiles, ...others, wanted], works);
+        if (cover.layers.length > 0) why = 'the sandbox does not start with that hidden';
+      }
+    }
+
+    const hidden = typeof outcome === 'string' ? [] : cover.hidden;
+    const covered = new Set(hidden);
     const exposed = [
-      { paths: pathsOf('none').filter(isLogin), why: 'it logs in from there' },
-      { paths: pathsOf('read').filter((path) => !isFolder(path)), why: 'git has the same content' },
+      { paths: logins, why: 'it logs in from there' },
+      { paths: pathsOf(mounts, 'read').filter((path) => !isFolder(path)), why: 'git has the same content' },
       { paths: unsearched, why: 'that is too large to search whole' },
-      { paths: failure ? hidden : [], why: failure ?? '' },
+      { paths: wanted.filter((path) => !covered.has(path)), why },
     ].filter(({ paths }) => paths.length > 0);
-    if (typeof outcome !== 'string') return { wrapper: outcome, digest, hidden, exposed, whyHomeIsOpen: undefined };
-    // Nor may a policy whose paths cannot be hidden leave BELAY_HOME open.
-    const ownDigest = JSON.stringify(own);
-    const canTryLess = own.length > 0 && own.length < layers.length;
-    const less = canTryLess ? await this.#wrap(request, own, false, ownDigest) : outcome;
-    if (typeof less !== 'string')
-      return { wrapper: less, digest: ownDigest, hidden: [], exposed, whyHomeIsOpen: undefined };
+    if (typeof outcome !== 'string')
+      return { wrapper: outcome, digest: cover.digest, hidden, exposed, whyHomeIsOpen: undefined };
     // A user who has switched the sandbox off needs no warning.
-    return { wrapper: [], digest: '', hidden: [], exposed, whyHomeIsOpen: whyNot ? undefined : less };
+    return { wrapper: [], digest: '', hidden, exposed, whyHomeIsOpen: whyNot ? undefined : outcome };
   }
 
-  async #search({ roots, rules }: HideRequest): Promise<{ mounts: Mount[]; unsearched: string[] }> {
+  /** Searches with one `name` share what they remember of the folders. */
+  async #search(roots: WorkspaceRoots, rules: PathRules, name: string): Promise<Search> {
+    if (!rules.judge) return { mounts: [], unsearched: [] };
     const { workspace, belayHome } = roots;
     const home = realPath(roots.userHome);
     const named = [...roots.added, ...rules.named].filter((path) => tryLstat(path) && !contains(workspace, path));
@@ -97,8 +132,8 @@ export class FileHider {
         const isOutOfReach = isShallow && (steps.length > HOME_DEPTH || !steps[0]?.startsWith('.'));
         return isOutOfReach || [workspace, belayHome].includes(folder) || basename(folder) === '.cache';
       };
-      const scanner = this.#scanners.get(root) ?? new Scanner();
-      this.#scanners.set(root, scanner);
+      const scanner = this.#scanners.get(name + root) ?? new Scanner();
+      this.#scanners.set(name + root, scanner);
       const forbidding = onlyForbidding(rules);
       const asFile: PathRules['judge'] = () => forbidding.judge?.([{ path: root, isFolder: false }]) ?? [];
       const findings = await scanner.scan(
@@ -113,16 +148,44 @@ export class FileHider {
     return { mounts: [...mounts.values()], unsearched };
   }
 
-  async #wrap(
-    request: HideRequest,
-    layers: Layer[],
-    hasForbidden: boolean,
-    digest: string,
-  ): Promise<string[] | string> {
+  async #wrap(request: HideRequest, { layers, hidden, digest }: Cover): Promise<string[] | string> {
+    if (layers.length === 0) return [];
+    if (request.whyNot) return request.whyNot;
     const key = `${request.hasSandbox} ${digest}`;
     if (this.#proven?.key === key) return this.#proven.wrapper;
-    const outcome = await findWrapper(request, layers, !hasForbidden);
+    const outcome = await findWrapper(request, layers, hidden.length === 0);
     if (typeof outcome !== 'string') this.#proven = { key, wrapper: outcome };
     return outcome;
   }
+}
+
+const pathsOf = (mounts: readonly Mount[], access: Mount['access']): string[] =>
+  mounts.flatMap((mount) => (mount.access === access ? mount.path : []));
+
+function outermost(paths: readonly string[]): string[] {
+  const all = new Set(paths);
+  return [...all].filter((path) => !all.has(dirname(path)));
+}
+
+/** A repository may have more matching files than a sandbox has room for. */
+const outsideFirst = (paths: readonly string[], workspace: string): string[] =>
+  paths.toSorted((a, b) => Number(contains(workspace, a)) - Number(contains(workspace, b)));
+
+function buildCover(
+  home: Home,
+  own: readonly Layer[],
+  hidden: string[],
+  allowed: readonly string[],
+  files: readonly string[],
+): Cover {
+  const isHidden = (path: string): boolean => hidden.some((outer) => contains(outer, path));
+  // A policy may be a repository's, so nothing in it may open a part of BELAY_HOME.
+  const isOpen = (path: string): boolean => findAccess(own, path) === 'write';
+  const excepted = allowed.filter((path) => isHidden(path) && isOpen(path));
+  const policyFiles = files.filter((path) => !isHidden(path) && isOpen(path));
+  const policies = protectPolicies(home, policyFiles);
+  const layers = [...toLayers(hidden, 'none'), ...toLayers(excepted, 'write'), ...own, ...policies];
+  // A file that was replaced is no longer covered by the mount on its name.
+  const inodes = [...hidden, ...listPaths(policies, 'read')].map((path) => tryLstat(path)?.ino);
+  return { layers, hidden, digest: JSON.stringify([layers, inodes]) };
 }

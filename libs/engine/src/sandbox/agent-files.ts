@@ -1,9 +1,9 @@
 // Works out how to keep belay's own files, and the policies' forbidden ones, from an outside agent's process.
 import type { AgentNeeds, AgentPlace, HiddenFiles } from '@belay/agent';
-import { listPolicyFiles } from '@belay/guard';
+import { listPolicyFiles, type Policy } from '@belay/guard';
 import type { Environment } from '@belay/home';
 import type { FileHider } from '@belay/sandbox';
-import { trustedPath, type WorkspaceRoots } from '@belay/workspace';
+import { contains, trustedPath, type WorkspaceRoots } from '@belay/workspace';
 import type { EngineOptions } from '../options.ts';
 import { buildPathRules, type PolicyView } from './build-profile.ts';
 
@@ -27,10 +27,20 @@ export class AgentFiles {
     const policyFiles = listPolicyFiles(guard.policies);
     // A fork reads its attachments from the folders of the conversations that it came from.
     const attached = guard.getRoots('read').added;
-    const hiding = await this.#hider.plan({ ...needs, rules, roots, home, attached, policyFiles, whyNot, path });
+    const rulesByPolicy = sortOwnFirst(guard.policies, roots.workspace).map((policy) =>
+      buildPathRules({ policies: [policy], getRoots: () => roots }),
+    );
+    const place = { roots, home, attached, path };
+    const hiding = await this.#hider.plan({ ...needs, ...place, rules, rulesByPolicy, policyFiles, whyNot });
     if (hiding.wrapper.length > 0) await sandbox.serveGuard?.(roots.workspace, settings);
     return hiding;
   }
+}
+
+function sortOwnFirst(policies: readonly Policy[], workspace: string): Policy[] {
+  const rank = ({ scope, path }: Policy): number =>
+    scope === 'machine' ? 0 : scope === 'settings' && !contains(workspace, path) ? 1 : 2;
+  return policies.toSorted((a, b) => rank(a) - rank(b));
 }
 
 /** A place for an agent that is started only to be asked something. Even then it may run a repository's programs. */
