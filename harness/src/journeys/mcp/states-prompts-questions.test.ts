@@ -49,7 +49,9 @@ test('a remote window shows each state, restarts a server, and completes and sen
     };
     await expect.poll(ask, { timeout: 20_000, interval: 500 }).toMatch(wanted);
   };
-  await state(/all +ready: \d+ tools, 4 prompts, \d+ resources\n.*trust.*\n.*broken +failed: .*no rope/);
+  await state(
+    /all +ready: \d+ tools, 4 prompts, \d+ resources\n.*trust.*\n.*Left out.*MCP task.*\n.*broken +failed: .*no rope/,
+  );
   expect(window.text).toMatch(/own +not started: .*approval\n.*off +disabled/);
   expect(window.text).toContain('The server bad in');
 

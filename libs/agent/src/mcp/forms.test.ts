@@ -17,6 +17,13 @@ test('a malformed tool is named, and the rest are kept', () => {
   expect(leftOut).toEqual(['b (its input is not an object)']);
 });
 
+test('a tool that runs only as a task is left out', () => {
+  const modes = ['required', 'optional', 'forbidden'];
+  const { tools, leftOut } = readToolList(modes.map((name) => ({ name, execution: { taskSupport: name } })));
+  expect(tools.map(({ name }) => name)).toEqual(['optional', 'forbidden']);
+  expect(leftOut).toEqual(['required (it runs only as an MCP task, which belay does not support)']);
+});
+
 test('a root anyOf keeps its parameters, and a tuple its items', () => {
   const { parameters: schema, rule } = toPortableSchema({
     anyOf: [{ $ref: '#/$defs/a' }, { properties: { at: { items: [{ type: 'number' }] } }, required: ['at'] }],

@@ -23,6 +23,8 @@ export function readToolList(listed: readonly unknown[]): ToolList {
 
 function readTool(entry: unknown): McpTool | string {
   if (!isObject(entry) || typeof entry.name !== 'string' || !entry.name) return 'it has no name';
+  if (isObject(entry.execution) && entry.execution.taskSupport === 'required')
+    return 'it runs only as an MCP task, which belay does not support';
   const schema = entry.inputSchema ?? {};
   if (!isObject(schema) || ![schema.type ?? 'object'].flat().includes('object')) return 'its input is not an object';
   if (isDeeperThan(schema, MAX_DEPTH)) return `its schema is nested over ${MAX_DEPTH} levels deep`;
