@@ -2,7 +2,13 @@
 import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
-const { instructions, tools, nextCursor, results = {} } = JSON.parse(readFileSync(process.argv[2] ?? '', 'utf8'));
+const {
+  instructions,
+  tools,
+  nextCursor,
+  results = {},
+  errors = {},
+} = JSON.parse(readFileSync(process.argv[2] ?? '', 'utf8'));
 
 for await (const line of createInterface({ input: process.stdin })) {
   const { id, method, params } = JSON.parse(line);
@@ -16,5 +22,7 @@ for await (const line of createInterface({ input: process.stdin })) {
     'tools/list': () => ({ tools, nextCursor }),
     'tools/call': () => results[params.name] ?? { content: [{ type: 'text', text: JSON.stringify(params.arguments) }] },
   };
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: answers[method]?.() ?? {} }));
+  const error = errors[params?.name];
+  const answer = error ? { error } : { result: answers[method]?.() ?? {} };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...answer }));
 }

@@ -10,7 +10,7 @@ export const EVERYTHING: readonly string[] = [
 
 export const TEST_SERVER: readonly string[] = [process.execPath, join(import.meta.dirname, 'mcp-server.ts')];
 
-/** Takes the path of a JSON file with its `tools`, and optionally `instructions` and `results` by tool. */
+/** Takes the path of a JSON file with its `tools`, and optionally `instructions`, and `results` or `errors` by tool. */
 export const LOOSE_SERVER: readonly string[] = [process.execPath, join(import.meta.dirname, 'loose-mcp-server.ts')];
 
 export const ASKING_SERVER: readonly string[] = [process.execPath, join(import.meta.dirname, 'asking-server.ts')];

@@ -64,6 +64,21 @@ test('a result that the SDK would refuse still reaches the model', async ({ chat
   expect(chat.results).toMatchObject([{ status: 'ok', text: 'kept\n{"type":"video"}\nhello\n[1]' }]);
 });
 
+test("E4: an error's data reaches the model, redacted and limited like a result", async ({ chat, model }) => {
+  const errors = {
+    bad: { code: -32602, message: 'Invalid params', data: { field: 'rope', key: model.settings.BELAY_MODEL_KEY } },
+    long: { code: -32603, message: 'Failed', data: 'trace\n'.repeat(100_000) },
+  };
+  serve(chat, { tools: [{ name: 'bad' }, { name: 'long' }], errors });
+  model.script('', [call('s__bad'), call('s__long'), DONE]);
+  await chat.send('go');
+  expect(chat.results).toMatchObject([
+    { status: 'failed', text: 'Invalid params\n{"field":"rope","key":"[redacted by belay]"}' },
+    { status: 'failed', text: expect.stringMatching(/^Failed\ntrace\n/) },
+  ]);
+  expect(chat.results[1]?.text.length).toBeLessThan(100_000);
+});
+
 test.for([
   ['by name', () => "Invalid schema for function 's__t7': array schema missing items.", 1],
   ['by position', (at: number) => `tools.${at}.custom.input_schema: JSON schema is invalid.`, 1],

@@ -31,6 +31,14 @@ export async function toToolResult(
   return { status: 'ok', text, summary, images };
 }
 
+/** An error response often has its real cause in `data`. */
+export function toErrorResult(error: unknown, context: ToolContext): Promise<ToolResult> {
+  const { data } = error as { data?: unknown };
+  const details = data === undefined || data === null ? [] : [typeof data === 'string' ? data : JSON.stringify(data)];
+  const text = [failedResult(error).text, ...details].join('\n');
+  return toToolResult({ content: [{ type: 'text', text }], isError: true }, context);
+}
+
 /** Servers often repeat their structured content as text. */
 function isJsonOf(text: string, value: unknown): boolean {
   try {

@@ -6,7 +6,7 @@ import type { ToolResult, Turn } from '../agent.ts';
 import { type Tool, type ToolContext, ToolFailure } from '../tools/tool.ts';
 import type { McpConnection } from './connection.ts';
 import { digestJson } from './pool.ts';
-import { toToolResult } from './result.ts';
+import { toErrorResult, toToolResult } from './result.ts';
 import { type PortableSchema, toPortableSchema } from './schema.ts';
 import type { McpServer } from './server.ts';
 import { filterTools } from './tool-filter.ts';
@@ -48,7 +48,8 @@ function wrapTool(server: string, tool: McpTool, connect: Connect, turn: Turn): 
         const caller = { turn, call: context.call };
         return toToolResult(await connection.call(tool.name, args, caller, progressReporter(context)), context);
       } catch (error) {
-        if (context.signal.aborted || !connection.closeReason) throw error;
+        if (context.signal.aborted) throw error;
+        if (!connection.closeReason) return toErrorResult(error, context);
         const text = `The MCP server ${server} was lost during this call (${connection.closeReason}), which may have run.`;
         return { status: 'unknown', text };
       }
