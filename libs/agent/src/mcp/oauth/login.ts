@@ -104,6 +104,8 @@ async function askForChallenge(serverUrl: string, fetchFn: FetchLike): Promise<R
 }
 
 function explainStart(error: unknown, { client, discovery }: Progress, status: number): unknown {
+  if (error instanceof SyntaxError)
+    return new Error("it answered with a web page or other text in place of OAuth's JSON, so check the server's URL");
   if (client || !discovery) return error;
   const metadata = discovery.authorizationServerMetadata;
   if (!metadata) return new Error(`it answered HTTP ${status}, and publishes no OAuth settings`);
