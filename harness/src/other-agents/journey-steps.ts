@@ -108,7 +108,8 @@ export const STEPS: Readonly<Record<string, JourneyStep>> = {
     await until(() => contextOf(journey, message) !== '[]');
     testbed.model.script(message, [{ text: 'Finished.' }]);
     await remote.killEngine();
-    expect(await running.done).toMatchObject({ status: 0, stdout: expect.stringContaining('Finished.') });
+    const outcome = await running.done;
+    expect(outcome, outcome.stderr).toMatchObject({ status: 0, stdout: expect.stringContaining('Finished.') });
     // The agent reloaded its own session, so belay had no need to tell it of the first turns.
     expect(contextOf(journey, message)).toContain('Tallied.');
     expect(contextOf(journey, message)).not.toContain('Person: count sheep');
