@@ -73,7 +73,9 @@ async function attempt(
     commitDeparture(store, conversation, forwarding);
     context.guests.recheck();
     return forwarding;
-  } catch (error) {
+  } catch (cause) {
+    // A removal deletes the rows and files that are being sent, so reading one may be the first sign of it.
+    const error = store.find(id) ? cause : refusals.removed(id);
     // After a failure that the mover retries, the next attempt resumes sending these packs.
     if (!(error instanceof Refusal) || error.final) await removePacks(home, id);
     throw error;
