@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { messageOf, Refusal } from '@belay/wire';
 import { parseDefinition, type ServerDefinition } from './definition.ts';
 import {
+  createInputReplacer,
   describeIgnoredKeys,
   describeIgnoredSections,
   describeUnfilledVariables,
@@ -59,8 +60,9 @@ export function readServerList(belayHome: string, workspace: string): McpConfig 
       const note = (what: string): void => void notes.push({ path: file.path, sentence: `In ${file.path}, ${what}.` });
       const unknown = describeIgnoredSections(file.value);
       if (unknown.length > 0) note(unknown.join('; '));
+      const replaceInputs = createInputReplacer(file.value.inputs);
       for (const [name, written] of SECTIONS.flatMap((key) => Object.entries(sectionOf(file, key)))) {
-        const entry = isObject(written) ? normalizeEntry(written, file.value.inputs) : undefined;
+        const entry = isObject(written) ? normalizeEntry(written, replaceInputs) : undefined;
         if (servers.get(name)?.scope === scope) note(`the second entry called ${name} is ignored`);
         if (entry && isDisabled(entry)) disabled.set(name, scope);
         if (servers.has(name) || (entry && isDisabled(entry))) continue;

@@ -24,17 +24,17 @@ const HTTP_KEYS = ['url', 'headers', 'oauth'];
 const APPROVAL_KEYS = ['autoApprove', 'alwaysAllow', 'trust'];
 /** Without these a server would run with other settings than its entry asks for. */
 const ESSENTIAL_KEYS = ['headersHelper'];
+const MAX_DEFAULTS_LENGTH = 2 ** 20;
 const TOP_LEVEL_KEYS = [...SECTIONS, 'inputs', '$schema'];
 /** Variables as Gemini CLI, GitHub Actions and others write them, which may also be meant as plain text. */
 const UNFILLED_VARIABLE = /(?<=^|\s)\$[A-Z_][A-Z\d_]*$|\$\{\{[^{}]*\}\}|\$\{\w+\.[\w.]+\}|^%[A-Z_]+%/;
 
 type Entry = Readonly<Record<string, unknown>>;
 
-/** `inputs` is the file's list of values that VS Code would ask for. */
-export function normalizeEntry(written: Entry, inputs: unknown): Entry {
+export function normalizeEntry(written: Entry, replaceInputs: (text: string) => string): Entry {
   const entry: Record<string, unknown> = {};
   const filled = JSON.parse(JSON.stringify(written), (_, value) =>
-    typeof value === 'string' ? replaceInputs(value, inputs) : (value ?? undefined),
+    typeof value === 'string' ? replaceInputs(value) : (value ?? undefined),
   );
   for (const [key, value] of Object.entries(filled)) {
     const alias = ALIASES.get(key);
@@ -54,13 +54,21 @@ export function normalizeEntry(written: Entry, inputs: unknown): Entry {
 const isStringList = (value: unknown): boolean =>
   Array.isArray(value) && value.every((each) => typeof each === 'string');
 
-/** `${input:api-key}` becomes `${MCP_INPUT_API_KEY}`. Without the prefix, an input called `path` would get PATH. */
-function replaceInputs(text: string, inputs: unknown): string {
-  return text.replace(/\$\{input:([^{}]+)\}/g, (_, id: string) => {
-    const fallback = (Array.isArray(inputs) ? inputs : []).find((input) => input?.id === id)?.default;
-    const name = `MCP_INPUT_${id.toUpperCase().replace(/\W/g, '_')}`;
-    return typeof fallback === 'string' && !fallback.includes('}') ? `\${${name}:-${fallback}}` : `\${${name}}`;
-  });
+/**
+ * `inputs` is a file's list of values that VS Code would ask for. `${input:api-key}` becomes `${MCP_INPUT_API_KEY}`.
+ * Without the prefix, an input called `path` would get PATH.
+ */
+export function createInputReplacer(inputs: unknown): (text: string) => string {
+  const defaults = new Map((Array.isArray(inputs) ? inputs : []).map((input) => [input?.id, input?.default]));
+  let room = MAX_DEFAULTS_LENGTH;
+  return (text) =>
+    text.replace(/\$\{input:([^{}]+)\}/g, (_, id: string) => {
+      const fallback: unknown = defaults.get(id);
+      const name = `MCP_INPUT_${id.toUpperCase().replace(/\W/g, '_')}`;
+      room -= typeof fallback === 'string' ? fallback.length : 0;
+      if (room < 0) throw new Error('the defaults of its inputs come to over 1 MiB where they are used');
+      return typeof fallback === 'string' && !fallback.includes('}') ? `\${${name}:-${fallback}}` : `\${${name}}`;
+    });
 }
 
 /** Says, for each top-level key that has no effect, why. */

@@ -57,6 +57,18 @@ test("other editors' keys are honoured or named", () => {
   expect(() => expandVariables({ url: `\${input:key}`, headers: {} }, {}, '/w')).toThrow('not supported');
 });
 
+test("a file whose inputs' defaults would fill the memory is refused", () => {
+  const folder = mkdtempSync(join(tmpdir(), 'belay-forms-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const servers = { a: { command: 'a', args: Array(2_000).fill(`\${input:long}`) } };
+  const inputs = [{ id: 'long', default: 'x'.repeat(100_000) }];
+  writeFileSync(join(folder, '.mcp.json'), JSON.stringify({ servers, inputs }));
+  expect(readServerList(folder, folder)).toMatchObject({
+    servers: [],
+    problems: [expect.stringContaining('over 1 MiB')],
+  });
+});
+
 test('an envFile and inputs are filled in, and an approval covers the file without showing its values', () => {
   const folder = mkdtempSync(join(tmpdir(), 'belay-forms-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));

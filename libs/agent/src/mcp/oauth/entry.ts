@@ -5,7 +5,7 @@ import { toolEnvironment } from '@belay/workspace';
 import * as z from 'zod';
 import { type ConfiguredServer, readServerList, serverListFiles } from '../config.ts';
 import { expandVariables } from '../definition.ts';
-import { isDisabled, normalizeEntry, SECTIONS } from '../editor-forms.ts';
+import { createInputReplacer, isDisabled, normalizeEntry, SECTIONS } from '../editor-forms.ts';
 import { isObject, readJsonFile, sectionOf } from '../json-file.ts';
 import { mcpRefusals } from '../refusals.ts';
 
@@ -89,7 +89,7 @@ function readKey({ name, scope }: ConfiguredServer, { belayHome, workspace }: Pl
   const file = readJsonFile(path);
   const entries = SECTIONS.map((key) => sectionOf(file, key)[name])
     .filter(isObject)
-    .map((entry) => normalizeEntry(entry, file.value.inputs));
+    .map((entry) => normalizeEntry(entry, createInputReplacer(file.value.inputs)));
   const written = entries.find((entry) => !isDisabled(entry))?.oauth ?? {};
   const parsed = OAuthKey.safeParse(typeof written === 'boolean' ? { enabled: written } : written);
   if (parsed.success) return parsed.data;
