@@ -4,6 +4,7 @@ import { relative } from 'node:path';
 import type { AnnouncedEdit, UnrecordedWork } from '@belay/agent';
 import { asFile, type Change, isFolder, isSame } from '../files/change.ts';
 import { createStatReader, encodeName, type FileName, listParents, statName } from '../files/file-name.ts';
+import { TICK_MS } from '../files/timestamps.ts';
 import { compareSnapshots, dropLeftOut } from '../snapshot/compare.ts';
 import type { RecordedFiles } from '../snapshot/file-index.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -56,7 +57,9 @@ export async function backdate(
   const unattributed = all
     .filter(({ name, from, to }) => asFile(from ?? to) && !(starts.has(name) && isSame(starts.get(name), from)))
     .map(({ name }) => name);
-  return { before, began: Math.floor(Math.min(since, edits[0]?.since ?? Date.now(), ...births)), unattributed };
+  // File times come from a coarser clock, so a file that is created next can look a tick older than this moment.
+  const began = Math.floor(Math.min(since, edits[0]?.since ?? since, Date.now() - TICK_MS, ...births));
+  return { before, began, unattributed };
 }
 
 /** Starts the change from the file without the agent's edits, so that the user's edits to the same file are kept. */
