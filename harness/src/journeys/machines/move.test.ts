@@ -196,40 +196,42 @@ test('M2, E4: a turn outlasts its mover, a closed window cancels, and a move tha
   expect(await owned(devbox)).toMatchObject([{ id }]);
 });
 
-test('M2: a window that has lost the source finds the target, and a script follows its turn', async ({
-  testbed,
-  expect,
-}) => {
-  const relay = (await testbed.relay()).url;
-  const network = testbed.own(await startFaultProxy(relay));
-  const [laptop, tower, phone] = [makeLaptop(testbed), testbed.machine(), testbed.device()];
-  const { at } = await testbed.pair({ remote: laptop, local: phone, via: { remote: relay, local: network.url } });
-  const { name } = await testbed.pair({ remote: tower, local: phone });
-  testbed.own(await startSshd(tower)).admit(laptop);
-  testbed.model.script('work', [
-    { text: `On it${PAUSE}.`, chunkSize: 1, calls: [{ tool: 'list', args: {} }] },
-    { calls: [{ tool: 'write', args: { path: 'made.txt', content: 'made\n' } }] },
-    { text: 'Done.' },
-  ]);
-  const script = laptop.start(['--once', 'work', '--yes']);
-  await script.says(/On it/);
-  const window = await open(phone, at, WIDE);
-  network.refuse();
-  network.reset();
-  await window.shows('reconnecting');
-  await window.send('meanwhile');
+test.for(['at once', 'after it has ended'])(
+  'M2: a window that has lost the source finds the target, and a script follows its turn %s',
+  async (when, { testbed, expect }) => {
+    const relay = (await testbed.relay()).url;
+    const network = testbed.own(await startFaultProxy(relay));
+    const [laptop, tower, phone] = [makeLaptop(testbed), testbed.machine(), testbed.device()];
+    const { at } = await testbed.pair({ remote: laptop, local: phone, via: { remote: relay, local: network.url } });
+    const { name } = await testbed.pair({ remote: tower, local: phone });
+    testbed.own(await startSshd(tower)).admit(laptop);
+    testbed.model.script('work', [
+      { text: `On it${PAUSE}.`, chunkSize: 1, calls: [{ tool: 'list', args: {} }] },
+      { calls: [{ tool: 'write', args: { path: 'made.txt', content: 'made\n' } }] },
+      { text: 'Done.' },
+    ]);
+    const script = laptop.start(['--once', 'work', '--yes']);
+    await script.says(/On it/);
+    const window = await open(phone, at, WIDE);
+    network.refuse();
+    network.reset();
+    await window.shows('reconnecting');
+    await window.send('meanwhile');
 
-  const [{ id }] = await owned(laptop);
-  const mover = laptop.start(['move', id, '--to-host', 'devbox']);
-  await mover.says(/Waiting for/);
-  testbed.gate.open();
-  expect((await mover.done).status).toBe(0);
-  await window.shows(new RegExp(`▌ meanwhile\\n.*Noted\\..*has moved to ${name}, and the window has followed`, 's'));
-  expect(testbed.prompts().filter((prompt) => prompt.includes('meanwhile'))).toHaveLength(1);
-  // It named no conversation, so it must not go on as if the file were in its folder.
-  const stderr = expect.stringMatching(/now on devbox.*write: made\.txt.*not in this folder: `belay apply/s);
-  expect(await script.done).toEqual({ status: 1, stdout: 'On it.\n\nDone.\n', stderr });
-});
+    const [{ id }] = await owned(laptop);
+    const mover = laptop.start(['move', id, '--to-host', 'devbox']);
+    await mover.says(/Waiting for/);
+    if (when !== 'at once') script.child.kill('SIGSTOP');
+    testbed.gate.open();
+    expect((await mover.done).status).toBe(0);
+    await window.shows(new RegExp(`▌ meanwhile\\n.*Noted\\..*has moved to ${name}, and the window has followed`, 's'));
+    expect(testbed.prompts().filter((prompt) => prompt.includes('meanwhile'))).toHaveLength(1);
+    script.child.kill('SIGCONT');
+    // It named no conversation, so it must not go on as if the file were in its folder.
+    const stderr = expect.stringMatching(/now on devbox.*write: made\.txt.*not in this folder: `belay apply/s);
+    expect(await script.done).toEqual({ status: 1, stdout: 'On it.\n\nDone.\n', stderr });
+  },
+);
 
 test('M2: a move to a host with a password asks for it once, and a command that follows can ask for it', async ({
   testbed,

@@ -140,9 +140,10 @@ class OnceRun {
       // The move has cancelled the question that a waiting answer was for.
       const unsent = session.unsent.filter(({ kind }) => kind !== 'answer');
       const owner = await this.#options.findOwner?.(conversation);
+      // The turn may already have ended there, and is then reported during the rejoin.
+      this.#movedTo = moved.machine;
       if (!owner || !(await this.#rejoin(owner, conversation, unsent)))
         return movedMeanwhile(conversation, moved.machine, unsent.length === 0);
-      this.#movedTo = moved.machine;
       return this.#followAcrossMoves(message);
     }
   }
