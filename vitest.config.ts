@@ -41,7 +41,9 @@ const SLOW = findTests([
   'harness/src/journeys/ssh/environment.test.ts',
   'harness/src/journeys/ssh/prompts.test.ts',
   'harness/src/journeys/terminal/older-history.test.ts',
+  'libs/checkpoints/src/remote-apply/apply-here.test.ts',
   'libs/checkpoints/src/store/expiry.test.ts',
+  'libs/checkpoints/src/transfer/transfers.test.ts',
   'libs/checkpoints/src/worktree/*.test.ts',
 ]);
 
