@@ -52,7 +52,8 @@ export async function showWindow(home: Home, options: TerminalWindowOptions): Pr
     await (await terminal).run(model);
   } finally {
     await model.close(closing?.());
-    store.markClosed(model.window.id);
+    // A window that follows its conversation keeps its id, and no other may take its draft in between.
+    if (!model.arrival) store.markClosed(model.window.id);
     await files.spool.sweep((copy) => isCopyReferenced(store, copy));
   }
   return model;

@@ -34,6 +34,8 @@ export class TabWindow extends Signal {
   #connected = false;
   /** What the next window takes over from one that has followed its conversation, or was closed during a move. */
   #handedOn: Pick<WindowOptions, 'windowId' | 'firstNotice'> = {};
+  /** The store of a window that is following its conversation. Its lock keeps other tabs from taking the draft. */
+  #followingStore: BrowserDeviceStore | undefined;
   /** The next window waits for this, so that it can take over the previous window's draft and outbox. */
   #closing: Promise<void> = Promise.resolve();
 
@@ -58,10 +60,15 @@ export class TabWindow extends Signal {
     this.#connected = connected;
     if (!moved && !retry && paired === this.#paired) return;
     if (this.shown.is === 'open') this.#closing = this.shown.close();
+    const store = this.#followingStore;
+    this.#followingStore = undefined;
     this.#paired = paired;
     this.#device.setOpenMachine(paired?.machine.name);
-    if (paired && route.conversation) void this.#open(paired, route.conversation);
-    else this.#show({ is: 'nothing' });
+    if (paired && route.conversation) void this.#open(paired, route.conversation, store);
+    else {
+      void this.#closing.then(() => store?.close());
+      this.#show({ is: 'nothing' });
+    }
   }
 
   /** Closes the window if it is on this conversation, and resolves once it has saved. */
@@ -72,11 +79,11 @@ export class TabWindow extends Signal {
     await this.#closing;
   }
 
-  async #open(paired: PairedMachine, conversation: string): Promise<void> {
+  async #open(paired: PairedMachine, conversation: string, inherited?: BrowserDeviceStore): Promise<void> {
     const { dialOptions, list } = paired;
     const opening: Shown = { is: 'opening' };
     const { db, files } = this.#device;
-    const store = new BrowserDeviceStore(db);
+    const store = inherited ?? new BrowserDeviceStore(db);
     this.#show(opening);
     try {
       const [{ Conversation, ViewModel }] = await Promise.all([loadConversation(), this.#closing]);
@@ -90,9 +97,11 @@ export class TabWindow extends Signal {
       const stop = this.#track(model, paired);
       const close = async (): Promise<void> => {
         stop();
+        const isFollowing = model.arrival !== undefined && this.shown.is === 'open' && this.shown.model === model;
+        if (isFollowing) this.#followingStore = store;
         await model.close().catch(reportError);
         if (model.closingRemark) this.#handedOn = { firstNotice: model.closingRemark };
-        await store.close();
+        if (!isFollowing) await store.close();
         await this.#device.wipeIfForgotten(paired).catch(reportError);
         void list.refresh();
       };

@@ -26,13 +26,30 @@ test('M2: /move takes the conversation to another machine, and a second tab foll
 
   const mover = await open(address);
   await mover.connected();
+  // A window whose lock is free counts as closed, and another tab may then take its draft.
+  const locks = await tab.page.evaluateHandle(async () => {
+    const { held } = await navigator.locks.query();
+    const freed = [];
+    for (const { name } of held) void navigator.locks.request(name, { mode: 'shared' }, () => freed.push(name));
+    return { held: held.length, freed };
+  });
   await mover.field.fill('/move ');
   await mover.page.getByRole('option', { name }).waitFor();
   await mover.send(`/move ${name}`);
   await mover.shows('It is safe to close the lid');
   await mover.checkScreen('moved');
   await second.shows('the window has followed');
-  await expect.poll(() => second.field.inputValue()).toBe('half a thought');
-  for (const { page } of [tab, second, mover]) await page.waitForURL(address.replace(source, name));
+  for (const each of [tab, second, mover]) {
+    await each.page.waitForURL(address.replace(source, name));
+    await each.connected();
+  }
+  expect(await locks.jsonValue()).toEqual({ held: 3, freed: [] });
+  // The last tab to arrive has the keyboard, and the others show its draft until they take it.
+  await expect
+    .poll(async () => {
+      await second.field.click();
+      return [await second.page.getByText('typing from').count(), await second.field.inputValue()];
+    })
+    .toEqual([0, 'half a thought']);
   expect((await target.json(['ls'])).conversations).toMatchObject([{ messages: 1 }]);
 });

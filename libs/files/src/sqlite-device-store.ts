@@ -45,7 +45,7 @@ export class SqliteDeviceStore implements DeviceStore {
   }
 
   async markAlive(window: string): Promise<void> {
-    this.#locks.set(window, takeLock(this.#lockPath(window)));
+    if (!this.#locks.has(window)) this.#locks.set(window, takeLock(this.#lockPath(window)));
   }
 
   async isAlive(window: string): Promise<boolean> {

@@ -5,7 +5,7 @@ import { type Database, throwStorageError, type WritableStore } from './database
 export class BrowserDeviceStore implements DeviceStore {
   readonly #db: Database;
   readonly #closed = Promise.withResolvers<void>();
-  readonly #held: Promise<void>[] = [];
+  readonly #held = new Map<string, Promise<void>>();
 
   constructor(db: Database) {
     this.#db = db;
@@ -34,12 +34,16 @@ export class BrowserDeviceStore implements DeviceStore {
   }
 
   markAlive(window: string): Promise<void> {
+    if (this.#held.has(window)) return Promise.resolve();
     return new Promise((held) => {
       const hold = (): Promise<void> => {
         held();
         return this.#closed.promise;
       };
-      this.#held.push(navigator.locks.request(window, hold).then(() => {}));
+      this.#held.set(
+        window,
+        navigator.locks.request(window, hold).then(() => {}),
+      );
     });
   }
 
@@ -50,7 +54,7 @@ export class BrowserDeviceStore implements DeviceStore {
   /** Resolves once the locks of this store's windows have been released. */
   async close(): Promise<void> {
     this.#closed.resolve();
-    await Promise.all(this.#held);
+    await Promise.all(this.#held.values());
   }
 
   async #change(durability: 'synced' | 'lazy', change: (store: WritableStore) => Promise<unknown>[]): Promise<void> {
